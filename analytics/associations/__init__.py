@@ -1,0 +1,1 @@
+"""Which appliances are used together: the usage matrix, rules and clusters."""

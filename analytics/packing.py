@@ -1,0 +1,22 @@
+"""Named arrays to compressed bytes and back, without pickle."""
+
+import io
+from typing import Any
+
+import numpy as np
+import zstandard
+from numpy.typing import NDArray
+
+
+def pack(**arrays: NDArray[Any]) -> bytes:
+    """Equal arrays give equal bytes, so that stored copies can be shared by their digest."""
+    buffer = io.BytesIO()
+    for array in (np.array(list(arrays)), *arrays.values()):
+        np.lib.format.write_array(buffer, np.ascontiguousarray(array), allow_pickle=False)
+    return zstandard.compress(buffer.getbuffer(), level=1)
+
+
+def unpack(packed: bytes) -> dict[str, NDArray[Any]]:
+    buffer = io.BytesIO(zstandard.decompress(packed))
+    names = np.lib.format.read_array(buffer, allow_pickle=False)
+    return {str(name): np.lib.format.read_array(buffer, allow_pickle=False) for name in names}

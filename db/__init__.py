@@ -1,0 +1,1 @@
+"""The store: SQLAlchemy models, queries and Alembic migrations."""

@@ -1,0 +1,1 @@
+"""What joins the layers. Pages, the API and the command line all call these."""
