@@ -1,0 +1,50 @@
+"""The simulated sample house and its street, each as a wide Parquet table of a year's minutes."""
+
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from analytics import clock
+from analytics.clock import MINUTES_A_DAY
+from analytics.simulation.household import PARTS, Habits, Loads, unmetered
+from analytics.simulation.year import DAYS, FIRST_DAY, Year
+
+SAMPLE_NAME = "Sample house (simulated)"
+SAMPLE_TIMEZONE = "Europe/London"
+STREET = tuple((f"{number} Example Street (simulated)", number) for number in range(1, 9))
+
+# In days and minutes of the year, by the local clock.
+SAMPLE_HOLIDAY = range(213, 227)
+SAMPLE_OUTAGE = range(132 * MINUTES_A_DAY + 14 * 60, 134 * MINUTES_A_DAY + 10 * 60)
+
+
+def write_sample(path: Path, seed: int = 0) -> None:
+    """The sample house, which has everything. Name the file *.parquet."""
+    year = Year(np.random.default_rng(seed), SAMPLE_HOLIDAY)
+    loads = {name: watts for part in PARTS for name, watts in part(year, Habits()).items()}
+    _write(path, year, loads, SAMPLE_OUTAGE)
+
+
+def write_house(path: Path, seed: int) -> None:
+    """A household with habits and large loads of its own, over the same dates as the sample."""
+    rng = np.random.default_rng(seed)
+    owned = [part for part, share in PARTS.items() if rng.random() < share]
+    leaves = int(rng.integers(160, 240))
+    year, habits = Year(rng, range(leaves, leaves + int(rng.integers(6, 16)))), Habits.drawn(rng)
+    loads = {name: watts for part in owned for name, watts in part(year, habits).items()}
+    fails = int(rng.integers(DAYS * MINUTES_A_DAY))
+    _write(path, year, loads, range(fails, fails + int(rng.exponential(2 * MINUTES_A_DAY))))
+
+
+def _write(path: Path, year: Year, loads: Loads, outage: range) -> None:
+    """Lay the local clock's minutes on real time. The logger fills its outage with zeros."""
+    start, end = (clock.day_start(day, SAMPLE_TIMEZONE) for day in (FIRST_DAY, FIRST_DAY + DAYS))
+    minutes = np.arange(start, end)
+    local = clock.wall_minutes(minutes, SAMPLE_TIMEZONE) - FIRST_DAY * MINUTES_A_DAY
+    working = (local < outage.start) | (local >= outage.stop)
+    time = pl.Series(minutes * 60_000).cast(pl.Datetime("ms", "UTC"))
+    columns = {"Time": time.dt.convert_time_zone(SAMPLE_TIMEZONE)}
+    for name, watts in {"Mains": sum(loads.values(), unmetered(year)), **loads}.items():
+        columns[f"{name} (W)"] = pl.Series(watts[local].round(1) * working)
+    pl.DataFrame(columns).write_parquet(path, compression="lz4", statistics=False)
