@@ -76,7 +76,7 @@ class Year:
         """Watts for each minute. `shape` is one run's power, stretched evenly over its length."""
         run = np.repeat(np.arange(len(runs.starts)), runs.lengths)
         age = np.arange(len(run)) - (np.cumsum(runs.lengths) - runs.lengths)[run]
-        power = np.array(shape)[age * len(shape) // runs.lengths[run]]
+        power = np.array(shape, np.float64)[age * len(shape) // runs.lengths[run]]
         power *= self.rng.normal(1, noise, len(run)).clip(0.3)
         # Nothing is switched exactly on the minute, so a run's first mean is a part of its power.
         power[age == 0] *= self.rng.uniform(0.4, 1, len(runs.starts))
