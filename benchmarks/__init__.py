@@ -1,0 +1,1 @@
+"""Timings of Coload beside what an analyst would use instead."""
