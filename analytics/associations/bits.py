@@ -1,0 +1,89 @@
+"""The usage matrix as bits: one 16-bit word for each 14-day block, with Monday in its lowest bit.
+
+Selecting days is then an AND, and counting them a population count.
+"""
+
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analytics.associations.days import FIRST_MONDAY, mined_rows
+from analytics.house import House
+
+Words = NDArray[np.uint16]
+
+BLOCK_DAYS = 14
+WEEKDAYS = 0b00_11111_00_11111
+WEEKENDS = 0b11_00000_11_00000
+
+
+def to_words(flags: NDArray[np.bool_], first_day: int) -> Words:
+    """Pack the last axis, which counts days from first_day, into blocks."""
+    lead = (first_day - FIRST_MONDAY) % BLOCK_DAYS
+    blocks = -(-(lead + flags.shape[-1]) // BLOCK_DAYS)
+    padded = np.zeros((*flags.shape[:-1], blocks * BLOCK_DAYS), np.bool_)
+    padded[..., lead : lead + flags.shape[-1]] = flags
+    by_block = padded.reshape(*flags.shape[:-1], blocks, BLOCK_DAYS)
+    return np.einsum("...d,d", by_block, 1 << np.arange(BLOCK_DAYS, dtype=np.uint16))
+
+
+@dataclass(frozen=True, eq=False)
+class DayBits:
+    """A house's mined appliances, laid out for counting."""
+
+    first_day: int
+    on: Words  # appliances × 24 × blocks
+    observed: Words
+    is_on: NDArray[np.bool_]  # 24 × days × appliances
+    energy_wh: NDArray[np.float32]  # the same, and 0 in the hours that are not on
+
+    @classmethod
+    def of(cls, house: House) -> "DayBits":
+        rows, usage = mined_rows(house), house.usage
+        on, observed = (
+            to_words(table[rows].swapaxes(1, 2), usage.days.start)
+            for table in (usage.on, usage.observed)
+        )
+        is_on = np.ascontiguousarray(usage.on[rows].T)
+        energy_wh = np.ascontiguousarray(usage.energy_wh[rows].T)
+        energy_wh *= is_on
+        return cls(usage.days.start, on, observed, is_on, energy_wh)
+
+    def energy_with(self, hours: slice, days: NDArray[np.bool_]) -> NDArray[np.float32]:
+        """For each x and y, the Wh that x used in the hours when both were on."""
+        is_on, energy_wh = (
+            table[hours].compress(days, axis=1).reshape(-1, len(self.on))
+            for table in (self.is_on, self.energy_wh)
+        )
+        return energy_wh.T @ is_on.astype(np.float32)
+
+    def select(self, hours: slice, days: NDArray[np.bool_]) -> "Selected":
+        wanted = to_words(days, self.first_day)
+        blocks = np.flatnonzero(wanted)
+        on, observed = (
+            words[:, hours].take(blocks, axis=2) & wanted[blocks]
+            for words in (self.on, self.observed)
+        )
+        origin = self.first_day - (self.first_day - FIRST_MONDAY) % BLOCK_DAYS
+        return Selected(on, observed, origin + BLOCK_DAYS * blocks)
+
+
+@dataclass(frozen=True, eq=False)
+class Selected:
+    """Some hours of some days."""
+
+    on: Words  # appliances × hours × blocks
+    observed: Words
+    block_starts: NDArray[np.int64]
+
+
+_BITS: WeakKeyDictionary[House, DayBits] = WeakKeyDictionary()
+
+
+def day_bits(house: House) -> DayBits:
+    """Packed once, and kept for as long as the house is."""
+    if house not in _BITS:
+        _BITS[house] = DayBits.of(house)
+    return _BITS[house]

@@ -1,0 +1,163 @@
+"""Clusters (A §3.3): appliances merged from the most alike upwards, and cuts through the tree."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.cluster import hierarchy
+
+from analytics.associations import distances
+from analytics.associations.days import DaySelection
+from analytics.associations.measures import Counts, Floats, ratio
+from analytics.associations.presets import Linkage, Measure
+from analytics.associations.utility import utilities
+from analytics.house import House
+
+_DIGITS = 12  # heights are rounded, so that a cut at 0.3 joins a merge at 0.1 + 0.2
+
+
+@dataclass(frozen=True)
+class Merge:
+    height: float
+    members: tuple[str, ...]  # keys, in leaf order
+    # The four corners of its bracket. The leaves stand at height 0, in places 0, 1, 2...
+    heights: tuple[float, float, float, float]
+    places: tuple[float, float, float, float]
+
+
+@dataclass(frozen=True)
+class Cluster:
+    members: tuple[str, ...]  # keys, in leaf order
+    profile: tuple[float, ...]  # the members' mean for each hour; NaN where none was observed
+
+
+@dataclass(frozen=True)
+class Cut:
+    height: float
+    clusters: tuple[Cluster, ...]  # in leaf order
+    branches: tuple[int | None, ...]  # each merge's place in clusters, or None above the cut
+    silhouette: float | None  # None for one cluster, or for nothing but single appliances
+
+
+@dataclass(frozen=True, eq=False)
+class Dendrogram:
+    measure: Measure
+    linkage: Linkage
+    leaves: tuple[str, ...]  # keys, in drawing order
+    merges: tuple[Merge, ...]  # lowest first
+    profiles: Floats  # leaves × 24: ftu, or for the other measures the share of observed days on
+    distances: Floats  # leaves × leaves
+
+    @property
+    def height(self) -> float:
+        return self.merges[-1].height if self.merges else 0.0
+
+    def cut(self, height: float) -> Cut:
+        """Join all that merges at or below a height."""
+        return self._cut(sum(merge.height <= height for merge in self.merges), height)
+
+    def cut_into(self, clusters: int) -> Cut:
+        """As near to so many clusters as there are appliances for. It parts tied merges too."""
+        joined = min(max(len(self.leaves) - clusters, 0), len(self.merges))
+        # The line goes midway between two merges, and a little above the last.
+        levels = [0.0, *(merge.height for merge in self.merges), self.height * 1.1]
+        return self._cut(joined, (levels[joined] + levels[joined + 1]) / 2)
+
+    def suggested_cut(self) -> Cut:
+        """The cut with the best mean silhouette, among those that a height can make."""
+        gaps = self._gaps()
+        scores = {
+            joined: _silhouette(self.distances, _starts(gaps, joined))
+            for joined in range(len(self.merges) - 1, 0, -1)
+            if self.merges[joined - 1].height < self.merges[joined].height
+        }
+        if not scores:  # Two appliances, or all equally far apart: there is no grouping to find.
+            return self.cut(self.height / 2)
+        return self.cut_into(len(self.leaves) - max(scores, key=scores.__getitem__))
+
+    def _gaps(self) -> Counts:
+        """For each two neighbouring leaves, the number of the merge that joins them."""
+        gaps = np.zeros(len(self.merges), np.int64)
+        for number, merge in reversed(list(enumerate(self.merges))):
+            first = self.leaves.index(merge.members[0])
+            gaps[first : first + len(merge.members) - 1] = number
+        return gaps
+
+    def _cut(self, joined: int, height: float) -> Cut:
+        starts = _starts(self._gaps(), joined)
+        known = ~np.isnan(self.profiles)
+        means = ratio(
+            np.add.reduceat(np.nan_to_num(self.profiles), starts), np.add.reduceat(known, starts)
+        )
+        clusters = tuple(
+            Cluster(self.leaves[start:stop], tuple(mean.tolist()))
+            for start, stop, mean in zip(starts, [*starts[1:], None], means, strict=True)
+        )
+        place = {key: at for at, each in enumerate(clusters) for key in each.members}
+        branches = tuple(
+            place[merge.members[0]] if number < joined else None
+            for number, merge in enumerate(self.merges)
+        )
+        scored = 1 < len(clusters) < len(self.leaves)
+        score = _silhouette(self.distances, starts) if scored else None
+        return Cut(height, clusters, branches, score)
+
+
+def cluster(
+    house: House, days: DaySelection, measure: Measure = "ftu", linkage: Linkage = "average"
+) -> Dendrogram:
+    found = utilities(house, days)
+    profiles = (found.ftu if measure == "ftu" else found.share_on).T
+    apart = {
+        "ftu": lambda: distances.euclidean(profiles),
+        "rhythm": lambda: distances.correlation(profiles),
+        "together": lambda: distances.jaccard(house, days),
+    }[measure]()
+    np.fill_diagonal(apart, 0)
+    if len(found.keys) < 2:
+        return Dendrogram(measure, linkage, found.keys, (), profiles, apart)
+
+    tree = hierarchy.linkage(apart[np.triu_indices(len(apart), 1)], linkage, optimal_ordering=True)
+    order = hierarchy.leaves_list(tree)
+    leaves = tuple(found.keys[row] for row in order)
+    merges = _merges(tree, found.keys, leaves)
+    return Dendrogram(measure, linkage, leaves, merges, profiles[order], apart[order][:, order])
+
+
+def merge_table(dendrogram: Dendrogram, names: Mapping[str, str]) -> pd.DataFrame:
+    """A row for each merge, lowest first, with its members' names as a JSON list."""
+    rows = [
+        (each.height, json.dumps(sorted(names[key] for key in each.members), ensure_ascii=False))
+        for each in dendrogram.merges
+    ]
+    return pd.DataFrame(rows, columns=["height", "members"])
+
+
+def _merges(tree: Floats, keys: tuple[str, ...], leaves: tuple[str, ...]) -> tuple[Merge, ...]:
+    nodes: list[tuple[tuple[str, ...], float, float]]  # members, height and place
+    nodes, merges = [((key,), 0.0, float(leaves.index(key))) for key in keys], []
+    for left, right, distance, _ in tree.tolist():
+        (first, first_height, start), (last, last_height, end) = nodes[int(left)], nodes[int(right)]
+        height = round(distance, _DIGITS)
+        corners = (first_height, height, height, last_height)
+        merges.append(Merge(height, first + last, corners, (start, start, end, end)))
+        nodes.append((first + last, height, (start + end) / 2))
+    return tuple(merges)
+
+
+def _starts(gaps: Counts, joined: int) -> Counts:
+    """Each cluster's first leaf, after so many merges. A cluster's leaves are always neighbours."""
+    return np.flatnonzero(np.append(True, gaps >= joined))
+
+
+def _silhouette(apart: Floats, starts: Counts) -> float:
+    """The mean over the appliances, of which one that is alone scores 0 (Rousseeuw's rule)."""
+    sizes = np.diff(starts, append=len(apart))
+    own = np.arange(len(apart)), np.repeat(np.arange(len(starts)), sizes)
+    totals = np.add.reduceat(apart, starts, axis=1)
+    within = ratio(totals[own], sizes[own[1]] - 1)
+    totals[own] = np.inf
+    nearest = (totals / sizes).min(axis=1)
+    return float(np.nan_to_num(ratio(nearest - within, np.maximum(nearest, within))).mean())

@@ -1,0 +1,118 @@
+"""Mining: everything that rules need, counted for every pair and slot, and not yet filtered."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analytics.associations import kernels
+from analytics.associations.bits import day_bits
+from analytics.associations.days import Days, DaySelection, all_days, mined_rows
+from analytics.associations.factors import SLOTS, Factor, partition
+from analytics.associations.history import STATUSES, status_codes, stopped_meters
+from analytics.associations.measures import Counts, Floats
+from analytics.associations.presets import Status
+from analytics.associations.significance import benjamini_hochberg, cmh_p_value
+from analytics.house import House, Role
+
+TESTED_DAYS = 5  # each of a pair must be on this often for the pair to be tested
+
+Flags = NDArray[np.bool_]
+
+
+@dataclass(frozen=True, eq=False)
+class RuleCounts:
+    """Tables of slots × antecedents × consequents, where no other shape is given.
+
+    With a factor other than the hour, the counts are of day-hours.
+    """
+
+    factor: Factor
+    keys: tuple[str, ...]
+    days: Days  # the selected days on which anything was observed
+    record_days: int  # see record_days()
+    background: Flags  # appliances
+    contains: Flags  # appliances × appliances: whether the second is part of the first
+    together: Counts  # its diagonal is IU
+    antecedent: Counts  # x on and y observed; transposed, it counts the consequent
+    observed: Counts
+    q_value: Floats
+    first_day: Counts
+    last_day: Counts
+    energy_wh: NDArray[np.float32]
+    status: NDArray[np.int8]  # places in STATUSES
+
+    @property
+    def slots(self) -> range:
+        return SLOTS[self.factor]
+
+    @property
+    def iu(self) -> Counts:
+        """Slots × appliances."""
+        return self.together.diagonal(axis1=1, axis2=2).astype(np.int64)
+
+
+def mine(house: House, days: DaySelection, factor: Factor = "hour") -> RuleCounts:
+    bits, selected = day_bits(house), days.mask(house)
+    keys = tuple(each.key for each in house.mined)
+    shape = (len(SLOTS[factor]), len(keys), len(keys))
+    counts, timelines = np.zeros((3, *shape), np.int32), np.zeros((5, *shape), np.int32)
+    moments, energy_wh = np.zeros((2, *shape)), np.zeros(shape, np.float32)
+    once = np.tri(len(keys), k=-1, dtype=np.bool_)  # each unordered pair
+    together, antecedent, observed = counts
+
+    for at, slot in enumerate(SLOTS[factor]):
+        hours, in_slot = partition(house, factor, slot)
+        part = bits.select(hours, selected & in_slot)
+        counts[:, at] = kernels.pair_counts(part)
+        often = antecedent[at] >= TESTED_DAYS
+        moments[:, at] = kernels.chance(part, once & often & often.T)
+        timelines[:, at] = kernels.timelines(part, once & (together[at] > 0))
+        energy_wh[at] = bits.energy_with(hours, selected & in_slot)
+
+    mean, variance = moments
+    tested = variance > 0
+    q_value = np.ones(shape)
+    p_values = cmh_p_value(together[tested] - mean[tested], variance[tested])
+    q_value[tested] = benjamini_hochberg(p_values)
+
+    status = _mirrored(status_codes(*timelines[2:]))
+    stopped = stopped_meters(house, days)
+    status[:, stopped[:, None] | stopped] = STATUSES.index(Status.METER_STOPPED)
+
+    contains = _containment(house, keys)
+    energy_wh[:, contains.T] = 0  # a part's energy is already in its container's
+    anything_observed = house.usage.observed[mined_rows(house)].any(axis=0).any(axis=1)
+    return RuleCounts(
+        factor=factor,
+        keys=keys,
+        days=all_days(house)[selected & anything_observed],
+        record_days=record_days(house),
+        background=np.array([each.role is Role.BACKGROUND for each in house.mined], np.bool_),
+        contains=contains,
+        together=together,
+        antecedent=antecedent,
+        observed=observed,
+        q_value=np.minimum(q_value, q_value.swapaxes(1, 2)),
+        first_day=_mirrored(timelines[0]),
+        last_day=_mirrored(timelines[1]),
+        energy_wh=_mirrored(energy_wh),
+        status=status,
+    )
+
+
+def record_days(house: House) -> int:
+    """The most days on which any one clock hour was observed."""
+    observed = np.bitwise_or.reduce(day_bits(house).observed, axis=0)
+    return int(np.bitwise_count(observed).sum(axis=1).max(initial=0))
+
+
+def _mirrored(table: Counts) -> Counts:
+    return table + table.swapaxes(1, 2)
+
+
+def _containment(house: House, keys: tuple[str, ...]) -> Flags:
+    contains = np.zeros((len(keys), len(keys)), np.bool_)
+    for part, key in enumerate(keys):
+        contains[[keys.index(each) for each in house.containers(key) if each in keys], part] = True
+    return contains

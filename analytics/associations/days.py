@@ -1,0 +1,94 @@
+"""Which days rules and clusters are counted over."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analytics.clock import to_day
+from analytics.house import House, Role
+
+DayType = Literal["all", "weekdays", "weekends"]
+Season = Literal["winter", "spring", "summer", "autumn"]
+Days = NDArray[np.int64]
+
+DAY_TYPES: tuple[DayType, ...] = get_args(DayType)
+SEASONS: tuple[Season, ...] = get_args(Season)
+FIRST_MONDAY = 4  # 1970-01-05
+AWAY_SHARE = 0.1  # of the median day's activity
+
+
+@dataclass(frozen=True)
+class DaySelection:
+    start: date | None = None
+    end: date | None = None  # inclusive
+    day_type: DayType = "all"
+    season: Season | None = None
+    away: bool = False  # whether away days are kept
+
+    def mask(self, house: House) -> NDArray[np.bool_]:
+        """Whether each of house.usage.days is selected."""
+        days = all_days(house)
+        chosen = np.ones(len(days), np.bool_) if self.away else ~away_mask(house)
+        if self.start is not None:
+            chosen &= days >= to_day(self.start)
+        if self.end is not None:
+            chosen &= days <= to_day(self.end)
+        if self.day_type != "all":
+            chosen &= (weekdays(days) > 5) == (self.day_type == "weekends")
+        if self.season is not None:
+            chosen &= seasons(days, house.is_southern) == SEASONS.index(self.season) + 1
+        return chosen
+
+
+EVERY_DAY = DaySelection(away=True)
+
+
+def all_days(house: House) -> Days:
+    return np.arange(house.usage.days.start, house.usage.days.stop, dtype=np.int64)
+
+
+def mined_rows(house: House) -> list[int]:
+    """Where the mined appliances are in the usage matrix."""
+    return [row for row, each in enumerate(house.appliances) if each.role is not Role.MAINS]
+
+
+def away_mask(house: House) -> NDArray[np.bool_]:
+    """Whether each day has at most a tenth of the median day's share of appliance-hours on."""
+    rows = [row for row in mined_rows(house) if house.appliances[row].role is not Role.BACKGROUND]
+    on, observed = (
+        table[rows].sum(axis=0, dtype=np.uint16).sum(axis=1)
+        for table in (house.usage.on, house.usage.observed)
+    )
+    share = on / np.maximum(observed, 1)
+    usual = np.median(share[observed > 0]) if observed.any() else 0.0
+    # Where the usual day uses nothing (only a washer is metered), an idle day is no holiday.
+    # The margin keeps a day of exactly a tenth on the right side of rounding.
+    return (observed > 0) & (usual > 0) & (share <= AWAY_SHARE * usual * (1 + 1e-12))
+
+
+def away_days(house: House) -> tuple[date, ...]:
+    return tuple(all_days(house)[away_mask(house)].astype("datetime64[D]").tolist())
+
+
+def weekdays(days: Days) -> Days:
+    """1 for Monday to 7 for Sunday."""
+    return (days - FIRST_MONDAY) % 7 + 1
+
+
+def weeks(days: Days) -> Days:
+    """The ISO week, 1 to 53. A week belongs to the year of its Thursday."""
+    thursday = (days + 4 - weekdays(days)).astype("datetime64[D]")
+    return (thursday - thursday.astype("datetime64[Y]")).astype(np.int64) // 7 + 1
+
+
+def months(days: Days) -> Days:
+    """1 for January to 12 for December."""
+    return days.astype("datetime64[D]").astype("datetime64[M]").astype(np.int64) % 12 + 1
+
+
+def seasons(days: Days, is_southern: bool) -> Days:
+    """The meteorological season, 1 for winter to 4 for autumn."""
+    return (months(days) // 3 + 2 * is_southern) % 4 + 1

@@ -1,0 +1,76 @@
+"""Time factors (A §3): the ways to partition day-hours into slots, and how slots are worded."""
+
+from collections.abc import Iterable
+from typing import Literal, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analytics.associations.days import SEASONS, all_days, months, seasons, weekdays, weeks
+from analytics.clock import HOURS
+from analytics.house import House
+
+Factor = Literal["hour", "weekday", "week", "month", "season"]
+FACTORS: tuple[Factor, ...] = get_args(Factor)
+SLOTS: dict[Factor, range] = {
+    "hour": range(HOURS),
+    "weekday": range(1, 8),
+    "week": range(1, 54),
+    "month": range(1, 13),
+    "season": range(1, 5),
+}
+_NAMES = {
+    "weekday": ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"),
+    "month": ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"),
+    "season": SEASONS,
+}
+_ALL = {"hour": "all day", "weekday": "all week"}
+
+
+def partition(house: House, factor: Factor, slot: int) -> tuple[slice, NDArray[np.bool_]]:
+    """The clock hours that a slot pools, and whether it holds each of the house's days."""
+    days = all_days(house)
+    if factor == "hour":
+        return slice(slot, slot + 1), np.ones(len(days), np.bool_)
+    if factor == "season":
+        return slice(0, HOURS), seasons(days, house.is_southern) == slot
+    slot_of = {"weekday": weekdays, "week": weeks, "month": months}[factor]
+    return slice(0, HOURS), slot_of(days) == slot
+
+
+def unit(factor: Factor) -> str:
+    """What a factor's counts count: a pooled slot has up to 24 transactions a day."""
+    return "days" if factor == "hour" else "hours"
+
+
+def slot_range(factor: Factor, first: int, last: int) -> tuple[int, ...]:
+    """The slots from first to last inclusive, going round if need be: 22, 23, 0, 1, 2."""
+    slots = SLOTS[factor]
+    length = (last - first) % len(slots) + 1
+    return tuple(slots[(first - slots.start + step) % len(slots)] for step in range(length))
+
+
+def slot_runs(factor: Factor, slots: Iterable[int]) -> tuple[tuple[int, int], ...]:
+    """The first and last slot of each unbroken run. A run may pass midnight or New Year."""
+    every, chosen = SLOTS[factor], set(slots)
+    firsts = [slot for slot in every if slot in chosen and slot - 1 not in chosen]
+    lasts = [slot for slot in every if slot in chosen and slot + 1 not in chosen]
+    if len(firsts) > 1 and firsts[0] == every[0] and lasts[-1] == every[-1]:
+        firsts, lasts = firsts[1:], [*lasts[1:-1], lasts[0]]
+    return tuple(zip(firsts, lasts, strict=True))
+
+
+def slot_name(factor: Factor, slot: int) -> str:
+    """A bare name, for an axis: 21, Mon, 14, Mar or winter."""
+    return _NAMES[factor][slot - 1] if factor in _NAMES else str(slot)
+
+
+def slots_text(factor: Factor, slots: Iterable[int]) -> str:
+    """Slots in words: '7, 22–1 h', 'Sat–Sun', 'week 3–5' or 'all day'."""
+    runs = slot_runs(factor, slots)
+    if runs == ((SLOTS[factor][0], SLOTS[factor][-1]),):
+        return _ALL.get(factor, "all year")
+    text = ", ".join(
+        "–".join(slot_name(factor, slot) for slot in dict.fromkeys(run)) for run in runs
+    )
+    return {"hour": f"{text} h", "week": f"week {text}"}.get(factor, text)

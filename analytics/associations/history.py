@@ -1,0 +1,60 @@
+"""A rule's status: its last 28 jointly observed days, set against those before."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analytics.associations.days import DaySelection, mined_rows
+from analytics.associations.kernels import RECENT_DAYS
+from analytics.associations.measures import Counts, Floats
+from analytics.associations.presets import Status
+from analytics.house import House
+
+STATUSES = tuple(Status)
+EXPECTED_DAYS = 5  # what a rule's earlier rate must predict before its absence means anything
+CHANGE_P = 0.01
+SILENT_DAYS = 14  # a meter has stopped when the rest of the house outlasts it by this much
+
+
+def status_codes(observed: Counts, together: Counts, recent: Counts) -> NDArray[np.int8]:
+    """Places in STATUSES, from each rule's days observed, together, and recently together."""
+    codes = np.full(observed.shape, STATUSES.index(Status.TOO_SHORT), np.int8)
+    long = observed >= 2 * RECENT_DAYS
+    observed, together, recent = observed[long], together[long], recent[long]
+    fell, rose = fisher_tails(observed, together, recent)
+    missed = together * RECENT_DAYS >= EXPECTED_DAYS * (observed - RECENT_DAYS)
+    cases = {
+        Status.EXPIRED: (recent == 0) & missed,
+        Status.FADING: fell < CHANGE_P,
+        Status.NEW: rose < CHANGE_P,
+    }
+    codes[long] = np.select(
+        list(cases.values()),
+        [STATUSES.index(status) for status in cases],
+        STATUSES.index(Status.STEADY),
+    )
+    return codes
+
+
+def fisher_tails(observed: Counts, together: Counts, recent: Counts) -> tuple[Floats, Floats]:
+    """The chances of so few, and of so many, of the days together falling in the recent days."""
+    # Each hypergeometric term follows from the one before, which is far quicker than scipy.stats.
+    held, apart = together.astype(np.float64), (observed - together).astype(np.float64)
+    fewest = RECENT_DAYS - np.minimum(observed - together, RECENT_DAYS)
+    term, total, at_most, at_least = np.zeros((4, len(held)))
+    for days in range(RECENT_DAYS + 1):
+        term[fewest == days] = 1
+        total += term
+        at_most += term * (days <= recent)
+        at_least += term * (days >= recent)
+        term *= (held - days) * ((RECENT_DAYS - days) / (days + 1))
+        term /= np.maximum(apart - (RECENT_DAYS - days - 1), 1)
+    return at_most / total, at_least / total
+
+
+def stopped_meters(house: House, days: DaySelection) -> NDArray[np.bool_]:
+    """Whether each mined appliance had fallen silent by the end of the selected period."""
+    period = DaySelection(end=days.end, away=True).mask(house)
+    observed = house.usage.observed[:, : period.sum()]
+    reporting = np.flatnonzero(observed.any(axis=0).any(axis=1))
+    end = int(reporting[-1]) + 1 if len(reporting) else 0
+    return ~observed[mined_rows(house), max(0, end - SILENT_DAYS) : end].any(axis=(1, 2))

@@ -1,0 +1,143 @@
+"""Compiled loops over every pair of appliances. They work on day bits, and fill arrays in place.
+
+They share one file because numba's cache notices a change only in a function's own file.
+"""
+
+from typing import Any
+
+import numpy as np
+from numba import njit
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+from analytics.associations.bits import BLOCK_DAYS, WEEKDAYS, WEEKENDS, Selected, Words
+from analytics.associations.measures import Counts, Floats
+
+RECENT_DAYS = 28
+
+# Reordering sums and dropping the check for a zero divisor let the loops use vector instructions.
+_compiled = njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+
+
+def pair_counts(selected: Selected) -> tuple[Counts, Counts, Counts]:
+    """For each x and y: the day-hours with both on, with x on and y observed, and both observed."""
+    on, observed = _wide(selected.on), _wide(selected.observed)
+    counts = np.zeros((3, len(on), len(on)), np.int32)
+    _count(on, observed, counts)
+    return counts[0], counts[1], counts[2]
+
+
+def chance(selected: Selected, wanted: NDArray[np.bool_]) -> tuple[Floats, Floats]:
+    """The mean and variance of the wanted pairs' days together, if independent within strata."""
+    on, observed = (
+        np.concatenate([words & WEEKDAYS, words & WEEKENDS], axis=1).reshape(len(words), -1)
+        for words in (selected.on, selected.observed)
+    )
+    moments = np.zeros((2, *wanted.shape))
+    _sum_strata(on, observed, wanted, moments)
+    return moments[0], moments[1]
+
+
+def timelines(selected: Selected, wanted: NDArray[np.bool_]) -> Counts:
+    """Five tables for the wanted pairs: the first and last day together, the days jointly observed,
+    the days together, and the days together among the last 28 jointly observed.
+
+    Where hours are pooled, a day counts if any of its hours does.
+    """
+    found = np.zeros((5, *wanted.shape), np.int32)
+    _trace(selected.on, selected.observed, selected.block_starts, wanted, found)
+    return found
+
+
+def _wide(words: Words) -> NDArray[np.uint64]:
+    flat = words.reshape(len(words), -1)
+    wide = np.zeros((len(flat), -(-flat.shape[1] // 4)), np.uint64)
+    wide.view(np.uint16)[:, : flat.shape[1]] = flat
+    return wide
+
+
+@intrinsic
+def _ones(_: Any, word: Any) -> Any:
+    """The processor's population count."""
+    return word(word), lambda _context, builder, _signature, args: builder.ctpop(args[0])
+
+
+_count_ones: Any = _ones
+
+
+@_compiled
+def _count(on: Any, observed: Any, counts: Any) -> None:
+    for x in range(len(on)):
+        for y in range(x + 1):
+            together = a = b = n = np.uint64(0)
+            for word in range(on.shape[1]):
+                together += _count_ones(on[x, word] & on[y, word])
+                a += _count_ones(on[x, word] & observed[y, word])
+                b += _count_ones(observed[x, word] & on[y, word])
+                n += _count_ones(observed[x, word] & observed[y, word])
+            counts[0, x, y] = counts[0, y, x] = together
+            counts[1, x, y], counts[1, y, x] = a, b
+            counts[2, x, y] = counts[2, y, x] = n
+
+
+@_compiled
+def _sum_strata(on: Any, observed: Any, wanted: Any, moments: Any) -> None:
+    for x in range(len(on)):
+        for y in range(len(on)):
+            if not wanted[x, y]:
+                continue
+            mean = variance = 0.0
+            for at in range(on.shape[1]):
+                a = np.float64(_count_ones(np.uint16(on[x, at] & observed[y, at])))
+                b = np.float64(_count_ones(np.uint16(observed[x, at] & on[y, at])))
+                n = np.float64(_count_ones(np.uint16(observed[x, at] & observed[y, at])))
+                # A stratum of under two days has no variance. One division serves both terms.
+                pairs = max(n * (n - 1), np.float64(1))
+                scaled = a * b / max(n * pairs, np.float64(1))
+                mean += scaled * pairs
+                variance += scaled * (n - a) * (n - b)
+            moments[0, x, y], moments[1, x, y] = mean, variance
+
+
+@_compiled
+def _trace(on: Any, observed: Any, block_starts: Any, wanted: Any, found: Any) -> None:
+    appliances, hours, blocks = on.shape
+    held, seen = np.empty(blocks, np.uint16), np.empty(blocks, np.uint16)
+    for x in range(appliances):
+        for y in range(appliances):
+            if not wanted[x, y]:
+                continue
+            for block in range(blocks):
+                held[block] = seen[block] = 0
+            for hour in range(hours):
+                for block in range(blocks):
+                    held[block] |= on[x, hour, block] & on[y, hour, block]
+                    seen[block] |= observed[x, hour, block] & observed[y, hour, block]
+            days_seen = days_held = 0
+            for block in range(blocks):
+                days_seen += _count_ones(seen[block])
+                days_held += _count_ones(held[block])
+
+            first, last = 0, blocks - 1
+            while not held[first]:
+                first += 1
+            while not held[last]:
+                last -= 1
+            low, high = 0, BLOCK_DAYS - 1
+            while not held[first] >> low & 1:
+                low += 1
+            while not held[last] >> high & 1:
+                high -= 1
+
+            left, recent = RECENT_DAYS, 0
+            for block in range(blocks - 1, -1, -1):
+                kept = seen[block]
+                while _count_ones(kept) > left:
+                    kept = np.uint16(kept & (kept - 1))  # drops the earliest day
+                left -= _count_ones(kept)
+                recent += _count_ones(np.uint16(kept & held[block]))
+                if not left:
+                    break
+
+            found[0, x, y], found[1, x, y] = block_starts[first] + low, block_starts[last] + high
+            found[2, x, y], found[3, x, y], found[4, x, y] = days_seen, days_held, recent

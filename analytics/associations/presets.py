@@ -1,0 +1,68 @@
+"""The limits that decide which rules are shown, and the two presets."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal, get_args
+
+from analytics.associations.days import EVERY_DAY, DaySelection
+
+Measure = Literal["ftu", "rhythm", "together"]
+Linkage = Literal["average", "single", "complete"]
+MEASURES: tuple[Measure, ...] = get_args(Measure)
+LINKAGES: tuple[Linkage, ...] = get_args(Linkage)
+
+
+class Status(StrEnum):
+    """A rule's last 28 jointly observed days, set against those before."""
+
+    TOO_SHORT = "too short to tell"
+    STEADY = "steady"
+    NEW = "new"
+    FADING = "fading"
+    EXPIRED = "expired"
+    METER_STOPPED = "meter stopped"
+
+
+@dataclass(frozen=True)
+class Limits:
+    """With nothing set, every rule with a day together is shown. An empty tuple means any."""
+
+    min_confidence: float | None = None  # ≥
+    min_days: int | None = None  # ≥, on days_together
+    min_lift: float | None = None  # ≥
+    max_q: float | None = None  # ≤
+    min_ftu: float | None = None  # >, on both ftu(x, y) and ftu(x), as in A's algorithms
+    min_utility_confidence: float | None = None  # >
+    min_energy_kwh: float | None = None  # ≥
+    background: bool = True  # whether rules with a background appliance are shown
+    part_of: bool = True  # whether rules between a channel and its own part are shown
+    antecedents: tuple[str, ...] = ()
+    consequents: tuple[str, ...] = ()
+    involving: tuple[str, ...] = ()  # on at least one side
+    among: tuple[str, ...] = ()  # on both sides, as for a cluster's own rules
+    slots: tuple[int, ...] = ()  # hours, or the slots of another time factor
+    statuses: tuple[Status, ...] = ()
+
+
+@dataclass(frozen=True)
+class Preset:
+    threshold_w: float | None  # None gives each appliance its automatic threshold
+    days: DaySelection
+    limits: Limits
+    linkage: Linkage
+
+
+PRESETS: dict[str, Preset] = {
+    "default": Preset(
+        threshold_w=None,
+        days=DaySelection(),
+        limits=Limits(min_confidence=0.75, min_days=5, max_q=0.05, background=False, part_of=False),
+        linkage="average",
+    ),
+    "paper": Preset(
+        threshold_w=5.0,
+        days=EVERY_DAY,
+        limits=Limits(min_ftu=0.02, min_utility_confidence=0.75),
+        linkage="single",
+    ),
+}

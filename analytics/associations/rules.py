@@ -1,0 +1,182 @@
+"""Rules (A §3.3): mined counts, seen through limits."""
+
+import operator
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from analytics.associations import measures
+from analytics.associations.counts import Flags, RuleCounts, mine, record_days
+from analytics.associations.history import STATUSES
+from analytics.associations.measures import Counts
+from analytics.associations.presets import PRESETS, Limits
+from analytics.house import House
+
+__all__ = ["BOUNDS", "Bound", "RuleCounts", "Rules", "mine", "rule_table", "too_short"]
+
+FEWEST_DAYS = 2  # whatever the limits: within one day, nothing can be seen to repeat
+
+
+@dataclass(frozen=True)
+class Bound:
+    """How one field of Limits bears on one column."""
+
+    limit: str
+    column: str
+    passes: Callable[[Any, Any], Any]
+    complaint: str  # formatted with the value and the limit
+
+
+BOUNDS = (
+    Bound("min_days", "days_together", operator.ge, "together only {} of the {} times needed"),
+    Bound("min_confidence", "confidence", operator.ge, "confidence of {:.1%} is under {:.1%}"),
+    Bound("max_q", "q_value", operator.le, "could be chance: q of {:.3g} is over {:g}"),
+    Bound("min_lift", "lift", operator.ge, "lift of {:.3g} is under {:g}"),
+    Bound("min_ftu", "ftu", operator.gt, "FTU of {:.3g} is not above {:g}"),
+    Bound("min_ftu", "ftu_antecedent", operator.gt, "antecedent's FTU of {:.3g} is not above {:g}"),
+    Bound(
+        "min_utility_confidence",
+        "utility_confidence",
+        operator.gt,
+        "utility confidence of {:.1%} is not above {:.1%}",
+    ),
+    Bound("min_energy_kwh", "energy_kwh", operator.ge, "{:.3g} kWh is under {:g} kWh"),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Rules:
+    """Some of the rules in a set of counts, each by its place in the tables."""
+
+    counts: RuleCounts
+    at: Counts  # a place in counts.slots
+    x: Counts
+    y: Counts
+
+    @classmethod
+    def in_view(cls, counts: RuleCounts, limits: Limits) -> "Rules":
+        """The rules with a day together, at the slots and between the appliances asked for."""
+        shown = (counts.together > 0) & _pairs_shown(counts, limits)
+        shown &= _chosen(counts.slots, limits.slots)[:, None, None]
+        if limits.statuses:
+            shown &= _chosen(STATUSES, limits.statuses)[counts.status]
+        return cls(counts, *np.nonzero(shown & (counts.record_days >= FEWEST_DAYS)))
+
+    @classmethod
+    def passing(cls, counts: RuleCounts, limits: Limits) -> "Rules":
+        rules = cls.in_view(counts, limits)
+        for bound in BOUNDS:
+            if (limit := getattr(limits, bound.limit)) is not None:
+                rules = rules.only(bound.passes(rules.column(bound.column), limit))
+        return rules
+
+    def only(self, which: NDArray[Any]) -> "Rules":
+        return Rules(self.counts, self.at[which], self.x[which], self.y[which])
+
+    def take(self, table: NDArray[Any]) -> NDArray[Any]:
+        return table.take(self._places)
+
+    @cached_property
+    def _places(self) -> Counts:
+        return np.ravel_multi_index((self.at, self.x, self.y), self.counts.together.shape)
+
+    @cached_property
+    def days(self) -> tuple[Counts, Counts, Counts, Counts]:
+        """The days together, of the antecedent, of the consequent, and observed."""
+        counts = self.counts
+        tables = counts.together, counts.antecedent, counts.antecedent.mT, counts.observed
+        together, antecedent, consequent, observed = (
+            self.take(table).astype(np.int64) for table in tables
+        )
+        return together, antecedent, consequent, observed
+
+    @cached_property
+    def _utilities(self) -> tuple[Counts, Counts, Counts]:
+        iu = self.counts.iu
+        return iu[self.at, self.x], iu[self.at, self.y], iu.max(axis=1)[self.at]
+
+    def column(self, name: str) -> Any:
+        return self._columns()[name]()
+
+    def table(self) -> pd.DataFrame:
+        return pd.DataFrame({name: make() for name, make in self._columns().items()}, copy=False)
+
+    def _columns(self) -> dict[str, Callable[[], Any]]:
+        """Made on demand, so that a limit costs only its own column."""
+        counts, take = self.counts, self.take
+        return {
+            "antecedent": lambda: texts(counts.keys, self.x),
+            "consequent": lambda: texts(counts.keys, self.y),
+            counts.factor: lambda: self.at + counts.slots.start,
+            "days_together": lambda: self.days[0],
+            "days_antecedent": lambda: self.days[1],
+            "days_observed": lambda: self.days[3],
+            "confidence": lambda: measures.confidence(*self.days[:2]),
+            "lift": lambda: measures.lift(*self.days),
+            "q_value": lambda: take(counts.q_value),
+            "ftu": lambda: measures.pair_ftu(self.days[0], *self._utilities),
+            "utility_confidence": lambda: measures.utility_confidence(
+                self.days[0], *self._utilities[:2]
+            ),
+            "first_day": lambda: iso_dates(take(counts.first_day)),
+            "last_day": lambda: iso_dates(take(counts.last_day)),
+            "days_consequent": lambda: self.days[2],
+            "energy_kwh": lambda: take(counts.energy_wh).astype(np.float64) / 1000,
+            "ftu_antecedent": lambda: measures.ftu(self._utilities[0], self._utilities[2]),
+            "strength": lambda: measures.strength(*self.days),
+            "status": lambda: texts([each.value for each in STATUSES], take(counts.status)),
+        }
+
+    def strongest_first(self) -> "Rules":
+        return self.only(np.argsort(-self.column("strength"), kind="stable"))
+
+
+def rule_table(counts: RuleCounts, limits: Limits) -> pd.DataFrame:
+    """A row for each rule that passes the limits, strongest first. Days are ISO text."""
+    return Rules.passing(counts, limits).strongest_first().table()
+
+
+def too_short(house: House, limits: Limits = PRESETS["default"].limits) -> str | None:
+    """Why the record can give no rule under these limits, if it is too short or too narrow."""
+    if len(house.mined) < 2:
+        return "A rule needs two appliances, and this record has only one."
+    days, needed = record_days(house), max(FEWEST_DAYS, limits.min_days or 0)
+    if days >= needed:
+        return None
+    covers = "a day or less" if days <= 1 else f"{days} days"
+    return (
+        f"This record is too short for rules: it covers {covers}, "
+        f"and a rule needs the same hour on at least {needed} days."
+    )
+
+
+def texts(choices: Sequence[str], places: Counts) -> Any:
+    return pd.array(list(choices), dtype="str").take(places)
+
+
+def iso_dates(days: Counts) -> Any:
+    first, last = (days.min(), days.max()) if len(days) else (0, 0)
+    calendar = np.arange(first, last + 1).astype("datetime64[D]")
+    return texts(np.datetime_as_string(calendar).tolist(), days - first)
+
+
+def _chosen(choices: Sequence[object], wanted: Sequence[object]) -> Flags:
+    return np.array([not wanted or each in wanted for each in choices], np.bool_)
+
+
+def _pairs_shown(counts: RuleCounts, limits: Limits) -> Flags:
+    keys = counts.keys
+    both = _chosen(keys, limits.among) & (limits.background | ~counts.background)
+    either = _chosen(keys, limits.involving)
+    shown = np.outer(
+        both & _chosen(keys, limits.antecedents), both & _chosen(keys, limits.consequents)
+    )
+    shown &= either[:, None] | either
+    shown &= limits.part_of | ~(counts.contains | counts.contains.T)
+    np.fill_diagonal(shown, False)
+    return shown

@@ -1,0 +1,76 @@
+"""Each appliance's utility by hour (A §3.2), and its daily rhythm."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from analytics.associations import measures
+from analytics.associations.days import DaySelection, mined_rows
+from analytics.associations.measures import Counts, Floats
+from analytics.clock import HOURS
+from analytics.house import House
+
+
+@dataclass(frozen=True, eq=False)
+class Utilities:
+    """Tables of 24 hours × appliances, where no other shape is given."""
+
+    keys: tuple[str, ...]
+    days: Counts  # n, for each hour: the selected days on which any appliance was observed
+    observed: Counts
+    iu: Counts
+
+    @property
+    def eu(self) -> Floats:
+        return measures.external_utility(self.iu, self.days[:, None])
+
+    @property
+    def u(self) -> Floats:
+        return measures.utility(self.iu, self.eu)
+
+    @property
+    def twu(self) -> Floats:
+        """One for each hour."""
+        return measures.transaction_weighted_utility(self.iu, self.eu)
+
+    @property
+    def ftu(self) -> Floats:
+        return measures.ftu(self.iu, self.iu.max(axis=1, keepdims=True))
+
+    @property
+    def share_on(self) -> Floats:
+        """Of the appliance's own observed days. NaN in an hour that was never observed."""
+        return measures.ratio(self.iu, self.observed)
+
+
+def utilities(house: House, days: DaySelection) -> Utilities:
+    rows, selected = mined_rows(house), days.mask(house)
+    on, observed = (
+        table[rows].compress(selected, axis=1) for table in (house.usage.on, house.usage.observed)
+    )
+    return Utilities(
+        keys=tuple(each.key for each in house.mined),
+        days=observed.any(axis=0).sum(axis=0),
+        observed=observed.sum(axis=1, dtype=np.int32).T,
+        iu=measures.internal_utility(on),
+    )
+
+
+def utility_table(found: Utilities, names: Mapping[str, str]) -> pd.DataFrame:
+    """A row for each appliance and hour."""
+    columns = {
+        "appliance": np.array([names[key] for key in found.keys], object),
+        "hour": np.arange(HOURS)[:, None],
+        "days": found.days[:, None],
+        "days_observed": found.observed,
+        "iu": found.iu,
+        "eu": found.eu,
+        "u": found.u,
+        "twu": found.twu[:, None],
+        "ftu": found.ftu,
+    }
+    return pd.DataFrame(
+        {name: np.broadcast_to(each, found.iu.shape).T.ravel() for name, each in columns.items()}
+    )
