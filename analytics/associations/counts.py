@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from analytics.associations import kernels
 from analytics.associations.bits import day_bits
-from analytics.associations.days import Days, DaySelection, all_days, mined_rows
+from analytics.associations.days import Days, DaySelection, all_days, days_with_any, mined_rows
 from analytics.associations.factors import SLOTS, Factor, partition
 from analytics.associations.history import STATUSES, status_codes, stopped_meters
 from analytics.associations.measures import Counts, Floats
@@ -82,11 +82,11 @@ def mine(house: House, days: DaySelection, factor: Factor = "hour") -> RuleCount
 
     contains = _containment(house, keys)
     energy_wh[:, contains.T] = 0  # a part's energy is already in its container's
-    anything_observed = house.usage.observed[mined_rows(house)].any(axis=0).any(axis=1)
+    reporting = days_with_any(house.usage.observed[mined_rows(house)])
     return RuleCounts(
         factor=factor,
         keys=keys,
-        days=all_days(house)[selected & anything_observed],
+        days=all_days(house)[reporting[selected[reporting]]],
         record_days=record_days(house),
         background=np.array([each.role is Role.BACKGROUND for each in house.mined], np.bool_),
         contains=contains,

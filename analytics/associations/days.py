@@ -55,6 +55,11 @@ def mined_rows(house: House) -> list[int]:
     return [row for row, each in enumerate(house.appliances) if each.role is not Role.MAINS]
 
 
+def days_with_any(flags: NDArray[np.bool_]) -> Days:
+    """The places of the days with any flag set, in a table of appliances × days × hours."""
+    return np.flatnonzero(np.logical_or.reduce(flags).any(axis=1))
+
+
 def away_mask(house: House) -> NDArray[np.bool_]:
     """Whether each day has at most a tenth of the median day's share of appliance-hours on."""
     rows = [row for row in mined_rows(house) if house.appliances[row].role is not Role.BACKGROUND]

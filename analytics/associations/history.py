@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from analytics.associations.days import DaySelection, mined_rows
+from analytics.associations.days import DaySelection, days_with_any, mined_rows
 from analytics.associations.kernels import RECENT_DAYS
 from analytics.associations.measures import Counts, Floats
 from analytics.associations.presets import Status
@@ -55,6 +55,6 @@ def stopped_meters(house: House, days: DaySelection) -> NDArray[np.bool_]:
     """Whether each mined appliance had fallen silent by the end of the selected period."""
     period = DaySelection(end=days.end, away=True).mask(house)
     observed = house.usage.observed[:, : period.sum()]
-    reporting = np.flatnonzero(observed.any(axis=0).any(axis=1))
+    reporting = days_with_any(observed)
     end = int(reporting[-1]) + 1 if len(reporting) else 0
-    return ~observed[mined_rows(house), max(0, end - SILENT_DAYS) : end].any(axis=(1, 2))
+    return observed[mined_rows(house), max(0, end - SILENT_DAYS) : end].sum(axis=(1, 2)) == 0

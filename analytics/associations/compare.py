@@ -1,0 +1,118 @@
+"""Two sets of counts side by side: two periods, or a house before and after an append.
+
+A rule that passes the limits on one side only has often just had more days there. So it is said to
+have appeared or gone only if the counts themselves differ by more than chance.
+"""
+
+from enum import StrEnum
+
+import numpy as np
+import pandas as pd
+
+from analytics.associations import measures
+from analytics.associations.counts import TESTED_DAYS
+from analytics.associations.measures import Counts
+from analytics.associations.presets import Limits
+from analytics.associations.rules import RuleCounts, Rules, texts
+from analytics.associations.significance import benjamini_hochberg, share_change_p_value
+
+CHANGE_Q = 0.05
+
+
+class Change(StrEnum):
+    APPEARED = "appeared"
+    WENT = "went"
+    STRONGER = "stronger"  # passes on both sides, with a higher confidence
+    WEAKER = "weaker"
+    MORE_OFTEN = "more often"  # passes on both sides, as reliable as it was, on more of the days
+    LESS_OFTEN = "less often"
+    SAME = "same"
+    UNCLEAR = "no clear change"  # passes on one side, but the counts could differ by chance
+    NO_DATA = "too little data"  # passes on one side, and was hardly observed on the other
+
+
+REAL_CHANGES = tuple(Change)[:6]
+
+
+def compare(before: RuleCounts, after: RuleCounts, limits: Limits) -> pd.DataFrame:
+    """A row for each rule that passes on either side, in the order of Change, strongest first.
+
+    If `after` is `before` with days added, it is the added days that are set against the old.
+    """
+    if before.factor != after.factor:
+        raise ValueError("Only counts of the same time factor can be compared.")
+    keys = tuple(dict.fromkeys(before.keys + after.keys))
+    passes = np.zeros((2, len(after.slots), len(keys), len(keys)), np.bool_)
+    for side, counts in zip(passes, (before, after), strict=True):
+        rules, places = Rules.passing(counts, limits), np.array([*map(keys.index, counts.keys)])
+        side[rules.at, places[rules.x], places[rules.y]] = True
+    at, x, y = np.nonzero(passes.any(axis=0))
+    was, now = passes[:, at, x, y]
+    old, new = (_day_counts(counts, keys, at, x, y) for counts in (before, after))
+    later = _added(old, new) if _extends(before, after) else new
+
+    # Two questions of each rule: has its confidence moved, and has its share of the days?
+    shares = old[0], old[[1, 3]], later[0], later[[1, 3]]
+    p_values = share_change_p_value(*shares)
+    q_values = benjamini_hochberg(p_values.ravel()).reshape(p_values.shape)
+    moved = np.sign(shares[2] * shares[1] - shares[0] * shares[3]) * (q_values <= CHANGE_Q)
+    confidence, frequency = moved
+    cases = {
+        Change.APPEARED: ~was & (moved > 0).any(axis=0),
+        Change.WENT: ~now & (moved < 0).any(axis=0),
+        Change.STRONGER: was & now & (confidence > 0),
+        Change.WEAKER: was & now & (confidence < 0),
+        Change.MORE_OFTEN: was & now & (frequency > 0),
+        Change.LESS_OFTEN: was & now & (frequency < 0),
+        Change.SAME: was & now,
+        Change.UNCLEAR: np.minimum(old[3], new[3]) >= TESTED_DAYS,
+        Change.NO_DATA: np.ones_like(was),
+    }
+    change = np.argmax(list(cases.values()), axis=0)
+    strength = np.fmax(measures.strength(*old), measures.strength(*new))
+    order = np.lexsort((-strength, change))
+
+    columns = {
+        "antecedent": texts(keys, x[order]),
+        "consequent": texts(keys, y[order]),
+        after.factor: at[order] + after.slots.start,
+        "change": texts([each.value for each in cases], change[order]),
+        "q_value": q_values.min(axis=0)[order],
+    }
+    for name, passed, days in (("before", was, old[:, order]), ("after", now, new[:, order])):
+        columns |= {
+            f"passes_{name}": passed[order],
+            f"days_together_{name}": days[0],
+            f"days_antecedent_{name}": days[1],
+            f"days_observed_{name}": days[3],
+            f"confidence_{name}": measures.confidence(days[0], days[1]),
+            f"lift_{name}": measures.lift(*days),
+        }
+    return pd.DataFrame(columns, copy=False)
+
+
+def _day_counts(
+    counts: RuleCounts, keys: tuple[str, ...], at: Counts, x: Counts, y: Counts
+) -> Counts:
+    """Rules.days for rules named by their places in keys; zeros where an appliance is missing."""
+    places = np.array([counts.keys.index(key) if key in counts.keys else -1 for key in keys])
+    x, y = places[x], places[y]
+    metered = (x >= 0) & (y >= 0)
+    days = np.zeros((4, len(at)), np.int64)
+    days[:, metered] = Rules(counts, at, x, y).only(metered).days
+    return days
+
+
+def _extends(before: RuleCounts, after: RuleCounts) -> bool:
+    """Whether `after` has later days, and the old ones too. An append may move a few to away."""
+    if not len(before.days) or not len(after.days) or after.days[-1] <= before.days[-1]:
+        return False
+    return bool(after.days[0] <= before.days[0] and np.isin(before.days, after.days).mean() > 0.9)
+
+
+def _added(old: Counts, new: Counts) -> Counts:
+    """The counts of the added days, or all the new ones where the old days were counted afresh."""
+    together, antecedent, consequent, observed = added = new - old
+    neither = observed - antecedent - consequent + together
+    possible = np.min([together, antecedent - together, consequent - together, neither], axis=0)
+    return np.where(possible >= 0, added, new)

@@ -1,0 +1,159 @@
+"""One rule, day by day: what its figures rest on, and how it has fared."""
+
+from dataclasses import dataclass, replace
+from datetime import date
+from enum import StrEnum
+
+import numpy as np
+import pandas as pd
+
+from analytics.associations import measures
+from analytics.associations.days import Days, DaySelection, all_days, weekdays
+from analytics.associations.factors import SLOTS, Factor, partition
+from analytics.associations.history import STATUSES, status_codes, stopped_meters
+from analytics.associations.kernels import RECENT_DAYS
+from analytics.associations.measures import Counts
+from analytics.associations.presets import Status
+from analytics.associations.rules import iso_dates, texts
+from analytics.clock import to_date
+from analytics.errors import InputError
+from analytics.house import House
+
+_WEEKLY_UP_TO = 120  # days; a longer record's confidence is shown by month
+
+
+class Outcome(StrEnum):
+    """What became of a rule on one day. The first that applies is given."""
+
+    NOT_SELECTED = "not selected"
+    AWAY = "away"  # left out only for that
+    UNOBSERVED = "not observed"
+    PARTLY = "partly held"  # in some of a pooled day's hours
+    HELD = "held"
+    FAILED = "failed"
+    CONSEQUENT_ONLY = "consequent only"
+    NEITHER = "neither on"
+
+
+@dataclass(frozen=True)
+class History:
+    status: Status
+    first_day: date | None  # the exhibition period; None if the two were never on together
+    last_day: date | None
+    recent_together: int  # of recent_days; always in days, also where hours are pooled
+    recent_days: int
+    earlier_together: int
+    earlier_days: int
+    stopped: tuple[str, ...]  # the keys of meters that have stopped
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """With a factor other than the hour, the counts are of day-hours."""
+
+    both: int
+    antecedent_only: int
+    consequent_only: int
+    neither: int
+    confidence: float  # NaN if the antecedent was never on, as are its bounds
+    interval: tuple[float, float]  # 95%, Wilson
+    base_rate: float  # how often the consequent is on anyway
+    history: History
+    calendar: pd.DataFrame  # every day: day, outcome, together, antecedent, consequent, observed
+    period: str  # "week" or "month"
+    over_time: pd.DataFrame  # every period: start, together, antecedent, confidence, low, high
+
+
+def evidence(
+    house: House,
+    days: DaySelection,
+    antecedent: str,
+    consequent: str,
+    slot: int,
+    factor: Factor = "hour",
+) -> Evidence:
+    mined, pair = [each.key for each in house.mined], (antecedent, consequent)
+    if unknown := [key for key in pair if key not in mined]:
+        raise InputError(f"This house has no appliance '{unknown[0]}' to make rules of.")
+    if antecedent == consequent:
+        raise InputError("A rule needs two different appliances.")
+    if slot not in SLOTS[factor]:
+        raise InputError(f"There is no {factor} {slot}.")
+
+    hours, in_slot = partition(house, factor, slot)
+    selected, rows = days.mask(house) & in_slot, [house.usage.keys.index(key) for key in pair]
+    seen = house.usage.observed[rows, :, hours].all(axis=0) & selected[:, None]
+    x, y = house.usage.on[rows, :, hours] & seen
+    both, x_on, y_on, observed = (flags.sum(axis=1) for flags in (x & y, x, y, seen))
+    outcomes = [
+        ~(replace(days, away=True).mask(house) & in_slot),
+        ~selected,
+        observed == 0,
+        (both > 0) & (both < x_on),
+        both > 0,
+        x_on > 0,
+        y_on > 0,
+        np.ones_like(selected),
+    ]
+    dates = all_days(house)
+    calendar = {
+        "day": iso_dates(dates),
+        "outcome": texts([each.value for each in Outcome], np.argmax(outcomes, axis=0)),
+        "together": both,
+        "antecedent": x_on,
+        "consequent": y_on,
+        "observed": observed,
+    }
+    silent = stopped_meters(house, days)
+    stopped = tuple(key for key in pair if silent[mined.index(key)])
+    low, high = measures.wilson_interval(both.sum(), x_on.sum())
+    period, over_time = _over_time(dates, both, x_on, observed)
+    return Evidence(
+        both=int(both.sum()),
+        antecedent_only=int((x & ~y).sum()),
+        consequent_only=int((y & ~x).sum()),
+        neither=int((seen & ~x & ~y).sum()),
+        confidence=float(measures.confidence(both.sum(), x_on.sum())),
+        interval=(float(low), float(high)),
+        base_rate=float(measures.ratio(y_on.sum(), observed.sum())),
+        history=_history(dates[observed > 0], both[observed > 0] > 0, stopped),
+        calendar=pd.DataFrame(calendar),
+        period=period,
+        over_time=over_time,
+    )
+
+
+def _history(observed: Days, held: Counts, stopped: tuple[str, ...]) -> History:
+    earlier, recent = held[:-RECENT_DAYS], held[-RECENT_DAYS:]
+    [code] = status_codes(*np.array([[len(held)], [held.sum()], [recent.sum()]]))
+    together = observed[held]
+    return History(
+        status=Status.METER_STOPPED if stopped else STATUSES[code],
+        first_day=to_date(together[0]) if len(together) else None,
+        last_day=to_date(together[-1]) if len(together) else None,
+        recent_together=int(recent.sum()),
+        recent_days=len(recent),
+        earlier_together=int(earlier.sum()),
+        earlier_days=len(earlier),
+        stopped=stopped,
+    )
+
+
+def _over_time(
+    days: Days, together: Counts, antecedent: Counts, observed: Counts
+) -> tuple[str, pd.DataFrame]:
+    seen = np.flatnonzero(observed)
+    span = slice(seen[0], seen[-1] + 1) if len(seen) else slice(0)
+    days = days[span]
+    if len(days) <= _WEEKLY_UP_TO:
+        period, starts = "week", days - weekdays(days) + 1
+    else:
+        months = days.astype("datetime64[D]").astype("datetime64[M]")
+        period, starts = "month", months.astype("datetime64[D]").astype(np.int64)
+    starts, firsts = np.unique(starts, return_index=True)
+    held, tried = (np.add.reduceat(each[span], firsts) for each in (together, antecedent))
+    low, high = measures.wilson_interval(held, tried)
+    columns = {"start": iso_dates(starts), "together": held, "antecedent": tried}
+    return period, pd.DataFrame(
+        columns | {"confidence": measures.confidence(held, tried), "low": low, "high": high}
+    )

@@ -1,0 +1,114 @@
+"""What to tell first: the few main findings, or else the strongest rules that are not proven."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from analytics.associations.factors import Factor, slots_text, unit
+from analytics.associations.folding import Folds
+from analytics.associations.presets import Limits, Status
+from analytics.associations.rules import BOUNDS, RuleCounts, Rules
+
+_RETOLD = 0.5  # what a pair is still worth for each time that one of its appliances has been told
+_ENDINGS = {
+    Status.NEW: " This has become more frequent lately.",
+    Status.FADING: " This has become less frequent lately.",
+    Status.EXPIRED: " This no longer happens.",
+    Status.METER_STOPPED: " One of the two meters has since stopped.",
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A pair, told by its strongest rule."""
+
+    antecedent: str
+    consequent: str
+    factor: Factor
+    slot: int
+    slots: tuple[int, ...]  # all in which this direction passes the limits
+    both_ways: bool  # whether the reverse rule also passes in `slot`
+    days_together: int
+    days_antecedent: int
+    confidence: float
+    lift: float
+    status: Status
+
+    def sentence(self, names: Mapping[str, str]) -> str:
+        if self.factor == "hour":
+            when = f"At {self.slot:02}:00"
+        else:
+            word = "On" if self.factor == "weekday" else "In"
+            when = f"{word} {slots_text(self.factor, [self.slot])}"
+        return (
+            f"{when}, when {names[self.antecedent]} is on, {names[self.consequent]} is also on: "
+            f"{self.days_together:,} of {self.days_antecedent:,} {unit(self.factor)}."
+            + _ENDINGS.get(self.status, "")
+        )
+
+
+def main_findings(counts: RuleCounts, limits: Limits, most: int = 5) -> tuple[Finding, ...]:
+    """The pairs with the greatest strength summed over their slots, each in its better direction.
+
+    An appliance counts for less each time that it is told, or one TV corner would fill the list.
+    """
+    folds = Folds.of(Rules.passing(counts, limits))
+    best, bits = folds.best, folds.slot_bits()
+    worth = folds.reduce(np.add, folds.rules.column("strength"))
+    untold, found = np.ones(len(worth), np.bool_), list[Finding]()
+    while untold.any() and len(found) < most:
+        at = int(np.where(untold, worth, -np.inf).argmax())
+        x, y = best.x[at], best.y[at]
+        reverse = np.flatnonzero((best.x == y) & (best.y == x))
+        both_ways = any(bits[each] >> int(best.at[at]) & 1 for each in reverse)
+        found.append(_finding(best.only(np.array([at])), folds.slots(bits[at]), both_ways))
+        untold[[at, *reverse]] = False
+        for told in (x, y):
+            worth[((best.x == told) | (best.y == told)) & (worth > 0)] *= _RETOLD
+    return tuple(found)
+
+
+def candidates(counts: RuleCounts, limits: Limits, most: int = 10) -> pd.DataFrame:
+    """The strongest rules that fail the limits, one for a pair: the rule table, and a `reason`.
+
+    They keep to the appliances and slots asked for, and are together more often than chance.
+    """
+    passed = np.zeros(counts.together.shape, np.bool_)
+    passing = Rules.passing(counts, limits)
+    passed[passing.at, passing.x, passing.y] = True
+    rules = Rules.in_view(counts, limits)
+    rules = rules.only(~rules.take(passed) & (rules.column("lift") > 1))
+    best = Folds.of(rules).best.strongest_first()
+    pairs = np.minimum(best.x, best.y) * len(counts.keys) + np.maximum(best.x, best.y)
+    table = best.only(np.sort(np.unique(pairs, return_index=True)[1])[:most]).table()
+    reasons = [why_not(row, limits) for _, row in table.iterrows()]
+    return table.assign(reason=pd.array(reasons, dtype="str"))
+
+
+def why_not(rule: "pd.Series[float]", limits: Limits) -> str:
+    """Each limit that a row of the rule table fails, in words. Empty if it passes them all."""
+    return "; ".join(
+        bound.complaint.format(rule[bound.column], limit)
+        for bound in BOUNDS
+        if (limit := getattr(limits, bound.limit)) is not None
+        and not bound.passes(rule[bound.column], limit)
+    )
+
+
+def _finding(rule: Rules, slots: tuple[int, ...], both_ways: bool) -> Finding:
+    factor = rule.counts.factor
+    return Finding(
+        antecedent=rule.column("antecedent")[0],
+        consequent=rule.column("consequent")[0],
+        factor=factor,
+        slot=rule.column(factor).item(),
+        slots=slots,
+        both_ways=both_ways,
+        days_together=rule.column("days_together").item(),
+        days_antecedent=rule.column("days_antecedent").item(),
+        confidence=rule.column("confidence").item(),
+        lift=rule.column("lift").item(),
+        status=Status(rule.column("status")[0]),
+    )

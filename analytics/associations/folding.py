@@ -1,0 +1,98 @@
+"""A pair's rules across the day (or another factor's slots), as one row or one line of a map."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analytics.associations.factors import slots_text
+from analytics.associations.measures import Counts, Floats
+from analytics.associations.presets import Limits
+from analytics.associations.rules import RuleCounts, Rules, iso_dates
+
+_SUMMED = ("days_together", "days_antecedent", "days_observed", "energy_kwh", "strength")
+_RANGED = ("confidence", "lift", "q_value", "ftu", "utility_confidence")
+
+
+@dataclass(frozen=True, eq=False)
+class Folds:
+    """Rules grouped by ordered pair."""
+
+    rules: Rules  # a pair's rules are neighbours
+    starts: Counts  # where each pair's begin
+    order: Counts  # the pairs, by their summed strength
+    best: Rules  # each pair's strongest rule, in that order
+
+    @classmethod
+    def of(cls, rules: Rules) -> "Folds":
+        pairs = rules.x * len(rules.counts.keys) + rules.y
+        grouped = np.argsort(pairs, kind="stable")
+        rules, starts = rules.only(grouped), np.flatnonzero(np.diff(pairs[grouped], prepend=-1))
+        strength = rules.column("strength")
+        order = np.argsort(-np.add.reduceat(strength, starts), kind="stable")
+        peak = np.repeat(np.maximum.reduceat(strength, starts), np.diff(starts, append=len(pairs)))
+        peaks = np.flatnonzero(strength == peak)
+        return cls(rules, starts, order, rules.only(peaks[peaks.searchsorted(starts)][order]))
+
+    def reduce(self, how: np.ufunc, values: Any) -> Any:
+        return how.reduceat(values, self.starts)[self.order]
+
+    def slot_bits(self) -> list[int]:
+        """For each pair, a number with a bit set for each place in counts.slots that has a rule."""
+        return self.reduce(np.bitwise_or, 1 << self.rules.at).tolist()
+
+    def slots(self, bits: int) -> tuple[int, ...]:
+        return tuple(slot for at, slot in enumerate(self.rules.counts.slots) if bits >> at & 1)
+
+
+@dataclass(frozen=True, eq=False)
+class PairMap:
+    pairs: tuple[tuple[str, str], ...]  # antecedent and consequent, strongest first
+    slots: range
+    values: Floats  # pairs × slots; NaN where no rule passes, as in the next two
+    days_together: Floats
+    days_antecedent: Floats
+    all_pairs: int  # how many there were to choose from
+
+
+def folded_table(counts: RuleCounts, limits: Limits) -> pd.DataFrame:
+    """A row for each ordered pair, strongest first, with its slots in words under `when`.
+
+    Counts and energy are summed, and each measure has its min_ and max_. The slot column and
+    the status are those of the pair's strongest rule.
+    """
+    folds = Folds.of(Rules.passing(counts, limits))
+    rules, best = folds.rules, folds.best
+    words = cache(lambda bits: slots_text(counts.factor, folds.slots(bits)))
+    columns = {
+        "antecedent": best.column("antecedent"),
+        "consequent": best.column("consequent"),
+        "when": pd.array([words(bits) for bits in folds.slot_bits()], dtype="str"),
+        "rules": folds.reduce(np.add, np.ones_like(rules.at)),
+        counts.factor: best.column(counts.factor),
+    }
+    for name in _RANGED:
+        values = rules.column(name)
+        columns[f"min_{name}"] = folds.reduce(np.minimum, values)
+        columns[f"max_{name}"] = folds.reduce(np.maximum, values)
+    columns |= {name: folds.reduce(np.add, rules.column(name)) for name in _SUMMED}
+    columns["first_day"] = iso_dates(folds.reduce(np.minimum, rules.take(counts.first_day)))
+    columns["last_day"] = iso_dates(folds.reduce(np.maximum, rules.take(counts.last_day)))
+    return pd.DataFrame(columns | {"status": best.column("status")})
+
+
+def pair_map(
+    counts: RuleCounts, limits: Limits, measure: str = "confidence", most: int = 30
+) -> PairMap:
+    """Any numeric column of the rule table, for the strongest pairs in every slot."""
+    folds = Folds.of(Rules.passing(counts, limits))
+    best = folds.best.only(np.arange(min(most, len(folds.order))))
+    row_of = np.full(counts.contains.shape, -1)
+    row_of[best.x, best.y] = np.arange(len(best.x))
+    rules = folds.rules.only(row_of[folds.rules.x, folds.rules.y] >= 0)
+    tables = np.full((3, len(best.x), len(counts.slots)), np.nan)
+    tables[:, row_of[rules.x, rules.y], rules.at] = rules.column(measure), *rules.days[:2]
+    pairs = tuple(zip(best.column("antecedent"), best.column("consequent"), strict=True))
+    return PairMap(pairs, counts.slots, tables[0], tables[1], tables[2], len(folds.order))
