@@ -1,5 +1,6 @@
 """Time factors (A §3): the ways to partition day-hours into slots, and how slots are worded."""
 
+from calendar import day_name, month_name
 from collections.abc import Iterable
 from typing import Literal, get_args
 
@@ -19,11 +20,7 @@ SLOTS: dict[Factor, range] = {
     "month": range(1, 13),
     "season": range(1, 5),
 }
-_NAMES = {
-    "weekday": ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"),
-    "month": ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"),
-    "season": SEASONS,
-}
+_NAMES = {"weekday": tuple(day_name), "month": tuple(month_name)[1:], "season": SEASONS}
 _ALL = {"hour": "all day", "weekday": "all week"}
 
 
@@ -61,12 +58,12 @@ def slot_runs(factor: Factor, slots: Iterable[int]) -> tuple[tuple[int, int], ..
 
 
 def slot_name(factor: Factor, slot: int) -> str:
-    """A bare name, for an axis: 21, Mon, 14, Mar or winter."""
+    """A bare name, for an axis: 21, Monday, 14, March or winter."""
     return _NAMES[factor][slot - 1] if factor in _NAMES else str(slot)
 
 
 def slots_text(factor: Factor, slots: Iterable[int]) -> str:
-    """Slots in words: '7, 22–1 h', 'Sat–Sun', 'week 3–5' or 'all day'."""
+    """Slots in words: '7, 22–1 h', 'May–July', 'week 3–5' or 'all day'."""
     runs = slot_runs(factor, slots)
     if runs == ((SLOTS[factor][0], SLOTS[factor][-1]),):
         return _ALL.get(factor, "all year")
