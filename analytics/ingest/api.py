@@ -1,0 +1,151 @@
+"""What goes into an import and what comes out. All but Source and Recording round-trip as JSON."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from analytics.errors import InputError
+from analytics.grid import Blocks, Channel
+
+PlainUnit = Literal["W", "kW", "Wh", "kWh"]
+Unit = Literal["W", "kW", "Wh", "kWh", "Wh counter", "kWh counter", "state"]
+"""Wh and kWh are energy per row. A counter is a running total, and a state is on or off."""
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path  # a file or a folder
+    name: str  # what the user calls it
+
+
+@dataclass(frozen=True)
+class Choices:
+    """An analyst's corrections. None or empty leaves the matter to the file.
+
+    A channel is named by its `source` or its `name`, as a Survey lists them.
+    """
+
+    timezone: str | None = None  # whose hours are shown; also the zone of times that carry none
+    source_timezone: str | None = None  # the zone of times that carry none, if different
+    unit: PlainUnit | None = None  # where the file does not say
+    only: tuple[str, ...] = ()  # mains are kept too, as they reveal outages
+    leave_out: tuple[str, ...] = ()
+    houses: tuple[str, ...] = ()
+    time_column: str | None = None
+    name_column: str | None = None  # the column of a long table that names the appliance
+    house_column: str | None = None
+    day_first: bool | None = None
+    decimal_comma: bool | None = None
+    time_is_end: bool | None = None  # a row's time ends its interval instead of starting it
+    change_only: bool | None = None  # a value holds until the next row, however long
+    units: Mapping[str, Unit] = field(default_factory=dict)  # also brings back an ignored column
+    names: Mapping[str, str] = field(default_factory=dict)  # channels of one new name are summed
+    mains: Mapping[str, bool] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Option:
+    value: bool | str
+    label: str
+
+
+@dataclass(frozen=True)
+class Question:
+    """Something that the files cannot settle and that changes the result."""
+
+    field: str  # the Choices field that answers it
+    text: str
+    options: tuple[Option, ...]
+
+
+class OpenQuestion(InputError):
+    def __init__(self, question: Question) -> None:
+        answers = " or ".join(option.label for option in question.options)
+        super().__init__(f"{question.text} Choose {answers}.")
+        self.question = question
+
+
+@dataclass(frozen=True)
+class SurveyedChannel:
+    source: str  # as the file has it, less any unit
+    name: str  # after Choices.names
+    unit: Unit
+    step_seconds: float  # the usual time between rows
+    is_mains: bool
+    change_only: bool
+    included: bool  # False if Choices.only or Choices.leave_out drops it
+    preview: tuple[float | None, ...]  # watts, or the share on, in equal steps over preview_span
+    preview_span: tuple[int, int]  # minutes
+
+
+@dataclass(frozen=True)
+class SurveyedHouse:
+    name: str
+    channels: tuple[SurveyedChannel, ...]
+    start: int  # minutes
+    end: int
+    merges: tuple[tuple[str, ...], ...] = ()  # sources that look like halves of one appliance
+    ignored: Mapping[str, str] = field(default_factory=dict)  # source: why it is not read
+
+
+@dataclass(frozen=True)
+class Survey:
+    """A quick look. While a question is open, the rest assumes its first option."""
+
+    format: str
+    timezone: str
+    houses: tuple[SurveyedHouse, ...]
+    is_sample: bool  # only parts were read, so there may be more time, channels and houses
+    time_columns: tuple[str, ...] = ()  # the one in use comes first
+    columns: tuple[str, ...] = ()  # all of a table's headings
+    assumptions: tuple[str, ...] = ()
+    questions: tuple[Question, ...] = ()
+
+
+@dataclass(frozen=True)
+class Skipped:
+    file: str
+    reason: str
+    rows: int
+    lines: tuple[int, ...]  # the first few
+
+
+@dataclass(frozen=True)
+class ChannelReport:
+    name: str
+    unit: Unit
+    readings: int
+    repeated: int  # readings at a time that already had one
+    known_minutes: int
+    gaps: int  # silences of over two minutes, between the first reading and the last
+    gap_minutes: int
+    frozen: int  # stretches of six hours or more at one value other than 0
+    frozen_minutes: int
+    resets: int  # of a counter
+    implausible: int  # readings dropped for their value or for a stray date
+    source_kwh: float | None  # summed from the readings themselves; None for states
+    grid_kwh: float | None  # summed from the stored minutes
+
+
+@dataclass(frozen=True)
+class Report:
+    """Where one table holds many houses, the rows are those of the whole table."""
+
+    files: int
+    rows_read: int
+    rows_skipped: int
+    rows_repeated: int
+    skipped: tuple[Skipped, ...]
+    channels: tuple[ChannelReport, ...]
+    assumptions: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Recording:
+    name: str
+    format: str
+    timezone: str
+    channels: tuple[Channel, ...]
+    blocks: Blocks  # by (channel name, month)
+    report: Report

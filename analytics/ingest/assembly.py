@@ -1,0 +1,199 @@
+"""Gridded feeds to a Recording: joined, merged, checked and reported on."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import reduce
+
+import numpy as np
+
+from analytics import clock
+from analytics.errors import InputError
+from analytics.grid import Block, Channel, Gaps, stretches
+from analytics.ingest.api import ChannelReport, Recording, Report
+from analytics.ingest.gridding import Gridded
+from analytics.ingest.meaning import Feed, chosen
+from analytics.ingest.stream import Layout, Notes, ReadChannel, listed
+from analytics.ingest.zones import shown_zone
+from analytics.minutes import HELD_MINUTES
+from analytics.outages import FROZEN_MINUTES
+
+Months = dict[int, bytes]
+
+
+def check_appliances(
+    house: str, feeds: Sequence[Feed], ignored: Mapping[str, str], notes: Notes
+) -> None:
+    if not feeds:
+        why = listed([f"{source} ({why})" for source, why in ignored.items()])
+        raise InputError(f"{house} has no readings of power, energy or on and off. Found: {why}.")
+    names = list(dict.fromkeys(feed.name for feed in feeds))
+    first = feeds[0]
+    is_named = first.name != first.column.source or first.name in notes.choices.mains
+    is_lone_meter = len(names) == 1 and first.column.is_unnamed and not is_named
+    if not notes.previous and (is_lone_meter or all(feed.is_mains for feed in feeds)):
+        raise InputError(
+            f"{house} has only a whole-house meter ({listed(names)}). Coload needs readings for "
+            "each appliance or circuit, from smart plugs or a circuit monitor."
+        )
+
+
+def assemble(
+    house: str, gridded: Sequence[Gridded], ignored: Mapping[str, str], layout: Layout, notes: Notes
+) -> Recording:
+    by_name: dict[str, list[Gridded]] = defaultdict(list)
+    for each in gridded:
+        _check(each, len(layout.files), notes)
+        if each.blocks or each.feed.before:
+            by_name[each.feed.name].append(each)
+    channels, reports, blocks = [], [], {}
+    for name, parts in by_name.items():
+        months = _merged(parts)
+        channel, report = _described(name, parts, months, notes)
+        channels.append(channel)
+        reports.append(report)
+        blocks |= {(name, month): packed for month, packed in months.items()}
+    if not channels:
+        raise InputError(f"{house} has too few readings to fill one minute.")
+
+    files = set(layout.files)
+    skipped = tuple(each for _, each in sorted(notes.skipped.items()) if each.file in files)
+    repeats = [each.repeated for each in gridded]
+    readings, rows = (
+        sum(each.readings for each in gridded),
+        sum(notes.rows.get(f, 0) for f in files),
+    )
+    summary = Report(
+        files=len(files),
+        rows_read=rows,
+        rows_skipped=sum(each.rows for each in skipped),
+        rows_repeated=max(repeats) if readings > rows else sum(repeats),  # a wide row has many
+        skipped=skipped,
+        channels=tuple(reports),
+        assumptions=assumptions(layout, ignored, notes),
+    )
+    zone = shown_zone(layout, notes)
+    return Recording(house, layout.format, zone, tuple(channels), blocks, summary)
+
+
+def assumptions(layout: Layout, ignored: Mapping[str, str], notes: Notes) -> tuple[str, ...]:
+    said = list(notes.assumptions)
+    if not notes.choices.timezone:
+        said.append(
+            f"Hours are shown in {shown_zone(layout, notes)}. Set the time zone if that is wrong."
+        )
+    for reason in dict.fromkeys(ignored.values()):
+        sources = [source for source, why in ignored.items() if why == reason]
+        said.append(f"Left out ({reason}): {listed(sources)}.")
+    return tuple(said)
+
+
+def _check(gridded: Gridded, files: int, notes: Notes) -> None:
+    """Refuse readings that, taken whole, do not fit the way they were understood."""
+    feed = gridded.feed
+    if gridded.too_high > max(5, gridded.readings / 20):
+        raise InputError(
+            f"{feed.name} has {gridded.too_high:,} readings that, in {feed.unit}, are more than "
+            "a house can draw. Correct its unit, or leave it out."
+        )
+    if gridded.conflicting > max(60, gridded.readings / 20) and files > 1:
+        raise InputError(
+            f"The files give different values for {feed.name} at the same times. If they are "
+            "different houses, import them one at a time, or name them house_1, house_2."
+        )
+    if gridded.off_step > max(24, gridded.readings / 50):
+        raise InputError(
+            f"The rows for {feed.name} are {feed.seconds:g} seconds apart in one stretch and not "
+            "in another. Put each stretch in a file of its own, and upload them together."
+        )
+    if gridded.conflicting and not feed.change_only:
+        notes.assume("Where one time has several different readings, their mean is used.")
+
+
+def _merged(parts: Sequence[Gridded]) -> Months:
+    """One source's feeds are laid over each other, and different sources are summed."""
+    if len(parts) == 1:
+        return parts[0].blocks
+    if len({part.feed.unit == "state" for part in parts}) > 1:
+        raise InputError(f"{parts[0].feed.name} cannot be both on/off states and power.")
+    sources = {part.feed.column.source for part in parts}
+    months = {}
+    for month in sorted({month for part in parts for month in part.blocks}):
+        layers = defaultdict(list)
+        # On a tie the last wins, and power says more than energy that was rounded.
+        for part in sorted(parts, key=lambda part: "Wh" not in part.feed.unit):
+            if month in part.blocks:
+                layers[part.feed.column.source].append(Block.unpack(part.blocks[month]))
+        whole = [reduce(Block.overlaid, layers[source]) for source in sorted(layers)]
+        weight = np.min([each.weight for each in whole], axis=0)
+        watts = np.sum([each.watts for each in whole], axis=0)
+        if len(layers) == len(sources) and weight.any():
+            months[month] = Block(
+                watts.clip(max=1) if parts[0].feed.unit == "state" else watts, weight
+            ).pack()
+    if not months:
+        raise InputError(f"{listed(sorted(sources))} share no minute, so they cannot be summed.")
+    return months
+
+
+def _described(
+    name: str, parts: Sequence[Gridded], months: Months, notes: Notes
+) -> tuple[Channel, ChannelReport]:
+    main = max(parts, key=lambda part: part.minutes / part.feed.step)
+    feed, column = main.feed, main.feed.column
+    offset = clock.month_start(min(months, default=0))
+    watts = np.full(clock.month_start(max(months, default=0) + 1) - offset, np.nan, np.float32)
+    coarse = np.zeros(61, np.int64)  # minutes by the step of the row that they came from
+    for month, packed in months.items():
+        block = Block.unpack(packed)
+        watts[clock.month_start(month) - offset :][: len(block.watts)] = block.watts
+        for step in {part.feed.step for part in parts} if len(parts) > 1 else ():
+            coarse[step] += np.count_nonzero(block.weight == np.float32(1 / step))
+    starts, ends = stretches(~np.isnan(watts))
+    span = (offset + int(starts[0]), offset + int(ends[-1])) if months else _span_of(feed.before)
+
+    is_exact = feed.change_only or "Wh" in feed.unit or feed.step > 1
+    parent = column.part_of and (chosen(notes.choices.names, column.part_of) or column.part_of)
+    is_merge = len({part.feed.column.source for part in parts}) > 1
+    channel = ReadChannel(
+        name,
+        *span,
+        step=max([feed.step, *np.flatnonzero(20 * coarse > coarse.sum()).tolist()]),
+        gaps=Gaps.EXACT if is_exact else column.gaps,
+        is_mains=feed.is_mains,
+        is_state=feed.unit == "state",
+        part_of=None if parent == name else parent,
+        tail=() if is_merge else main.tail,
+        unit=feed.unit,
+        change_only=feed.change_only,
+    )
+    silences = starts[1:] - ends[:-1]
+    silences = silences[silences > HELD_MINUTES]
+    starts_still, ends_still = stretches((watts[1:] == watts[:-1]) & (watts[1:] != 0))
+    still = ends_still - starts_still + 1
+    still = still[(still >= FROZEN_MINUTES) & (not channel.is_state and not feed.change_only)]
+    # Feeds of one source may cover the same days, so their energies do not add up.
+    is_summable = is_merge or sum(part.minutes for part in parts) <= (ends - starts).sum()
+    source_kwh = sum(part.watt_hours for part in (parts if is_summable else [main])) / 1000
+    grid_kwh = float(watts.sum(dtype=np.float64, where=~np.isnan(watts))) / 60_000
+    report = ChannelReport(
+        name,
+        feed.unit,
+        readings=sum(part.readings for part in parts),
+        repeated=sum(part.repeated for part in parts),
+        known_minutes=int((ends - starts).sum()),
+        gaps=len(silences),
+        gap_minutes=int(silences.sum()),
+        frozen=len(still),
+        frozen_minutes=int(still.sum()),
+        resets=sum(part.resets for part in parts),
+        implausible=sum(part.implausible for part in parts),
+        source_kwh=None if channel.is_state else float(source_kwh),
+        grid_kwh=None if channel.is_state else grid_kwh,
+    )
+    return channel, report
+
+
+def _span_of(before: Channel | None) -> tuple[int, int]:
+    """An append that fills no minute still passes on its tail, at the channel's present end."""
+    assert before
+    return before.end - 1, before.end

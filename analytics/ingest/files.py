@@ -1,0 +1,187 @@
+"""Uploads as a flat list of files, whatever folders and archives they came in.
+
+Nothing is ever extracted under its own name: a member's name is only a label.
+"""
+
+import gzip
+import io
+import shutil
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from pathlib import PurePosixPath
+from typing import IO, cast
+
+from analytics.errors import InputError
+from analytics.ingest import limits
+from analytics.ingest.api import Source
+
+_DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError)
+_ZIP, _GZIP = b"PK\x03\x04", b"\x1f\x8b"
+_ARCHIVES = {".zip", ".gz"}
+_REFUSED = {
+    b"\x89HDF": "is an HDF5 file, which is refused because opening one can run code. Export each "
+    "meter from NILMTK with meter.power_series_all_data().to_csv('kettle.csv'), and upload those.",
+    b"%PDF": "is a PDF. Export the readings as CSV or Excel.",
+    **dict.fromkeys(
+        (b"7z\xbc\xaf", b"Rar!", b"\xfd7zX", b"BZh9", b"\x28\xb5\x2f\xfd"),
+        "is a kind of archive that cannot be read. Pack it as zip or gzip.",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class File:
+    path: PurePosixPath  # the upload's name, then the names inside it
+    size: int  # unpacked; only an estimate for gzip
+    opener: Callable[[], IO[bytes]]
+    can_seek: bool = False  # cheaply
+
+    @property
+    def name(self) -> str:
+        return "/".join(self.path.parts[1:]) or self.path.name
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        with _undamaged(self.name), self.opener() as stream:
+            yield stream
+
+    def head(self, size: int) -> bytes:
+        with self.open() as stream:
+            return stream.read(size)
+
+    def refuse_foreign(self) -> None:
+        if reason := _REFUSED.get(self.head(4)):
+            raise InputError(f"{self.name} {reason}")
+
+
+def list_files(sources: Sequence[Source], stack: ExitStack) -> list[File]:
+    """Every file that may hold data. Archives stay open for as long as the stack does."""
+    given = list(islice((file for each in sources for file in _on_disk(each)), limits.FILES + 1))
+    _check_size(sum(file.size for file in given), limits.UPLOAD_BYTES, "The upload is")
+    files, size = [], 0
+    for file in (inner for outer in given for inner in _unpacked(outer, stack, 0)):
+        files.append(file)
+        size += file.size
+        _check_size(size, limits.UNPACKED_BYTES, "Unpacked, the upload is")
+        if len(files) > limits.FILES:
+            raise InputError(f"The upload holds more than {limits.FILES:,} files, the limit.")
+    if not size:
+        names = ", ".join(each.name for each in sources[:3])
+        raise InputError(f"{names or 'The upload'} is empty.")
+    return sorted(files, key=lambda file: file.path)
+
+
+def whole_lines(stream: IO[bytes], name: str, size: int) -> Iterator[bytes]:
+    """Blocks of about this size, each ending in a line break."""
+    total = 0
+    while block := stream.read(size):
+        rest = stream.readline(limits.LINE_BYTES)
+        if len(rest) == limits.LINE_BYTES:
+            raise InputError(f"{name} has a line of over {limits.LINE_BYTES:,} characters.")
+        total += len(block)
+        _check_size(total, limits.UNPACKED_BYTES, f"Unpacked, {name} is")
+        block += rest
+        yield block if block.endswith(b"\n") else block + b"\n"
+
+
+def sampled_lines(file: File, size: int) -> Iterator[bytes]:
+    """Whole lines of about this size in all: the first, and others from all over where cheap."""
+    with file.open() as stream:
+        yield from islice(whole_lines(stream, file.name, size), 1)
+        if file.can_seek and file.size > stream.tell():
+            probe = size // 16
+            for part in range(1, 17):
+                start = file.size * part // 16 - probe
+                if start > stream.tell():
+                    stream.seek(start)
+                    stream.readline(limits.LINE_BYTES)
+                yield from islice(whole_lines(stream, file.name, probe), 1)
+
+
+def seekable(file: File, stack: ExitStack) -> IO[bytes]:
+    """The file for random access, by way of a nameless copy if it lies in an archive."""
+    if file.can_seek:
+        return stack.enter_context(file.opener())
+    copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+    with file.open() as stream:
+        while block := stream.read(shutil.COPY_BUFSIZE):  # type: ignore[attr-defined]
+            copy.write(block)
+            _check_size(copy.tell(), limits.UPLOAD_BYTES, f"Unpacked, {file.name} is")
+    copy.seek(0)
+    return copy
+
+
+def _on_disk(source: Source) -> Iterator[File]:
+    root = PurePosixPath(source.name.replace("\\", "/").lstrip("/") or "upload")
+    if not source.path.exists():
+        raise InputError(f"{source.name} does not exist.")
+    for path in source.path.rglob("*") if source.path.is_dir() else [source.path]:
+        inner = PurePosixPath(path.relative_to(source.path).as_posix())
+        if path.is_file() and not _is_clutter(inner):
+            yield File(root / inner, path.stat().st_size, partial(path.open, "rb"), can_seek=True)
+
+
+def _unpacked(file: File, stack: ExitStack, depth: int) -> Iterator[File]:
+    suffix = file.path.suffix.lower()
+    magic = file.head(4) if file.can_seek or suffix in _ARCHIVES else b""
+    if not magic.startswith((_ZIP, _GZIP, b"PK\x05\x06")):
+        yield file
+    elif depth == limits.NESTING:
+        raise InputError(f"{file.name} is nested in more than {depth} archives, the limit.")
+    elif magic.startswith(_GZIP):
+        path = file.path.with_suffix("") if suffix == ".gz" else file.path
+        yield from _unpacked(File(path, file.size * 8, partial(_gunzip, file)), stack, depth + 1)
+    else:
+        with _undamaged(file.name):
+            archive = stack.enter_context(zipfile.ZipFile(seekable(file, stack)))
+        if any(name.startswith("xl/workbook") for name in archive.namelist()):
+            yield file
+            return
+        for member in archive.infolist():
+            inner = PurePosixPath(member.filename.replace("\\", "/").lstrip("/"))
+            if member.flag_bits & 1:
+                raise InputError(f"{file.name} is protected by a password. Zip it without one.")
+            if member.file_size and not _is_clutter(inner):
+                opener = partial(_unzip, archive, member)
+                yield from _unpacked(
+                    File(file.path / inner, member.file_size, opener), stack, depth + 1
+                )
+
+
+def _unzip(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
+    try:
+        return archive.open(member)
+    except (OSError, ValueError) as error:  # an offset or a name that makes no sense
+        raise zipfile.BadZipFile(error) from None
+
+
+def _gunzip(file: File) -> IO[bytes]:
+    stream = gzip.GzipFile(fileobj=(packed := file.opener()))
+    stream.myfileobj = cast(io.FileIO, packed)  # so that closing one closes both
+    return cast(IO[bytes], stream)
+
+
+def _is_clutter(path: PurePosixPath) -> bool:
+    hidden = any(part.startswith((".", "__MACOSX", "~$")) and part != ".." for part in path.parts)
+    return hidden or path.name.lower().startswith(("readme", "licen", "thumbs.db"))
+
+
+def _check_size(size: int, limit: int, subject: str) -> None:
+    if size > limit:
+        raise InputError(f"{subject} over {limit / limits.GB:g} GB, the limit.")
+
+
+@contextmanager
+def _undamaged(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (*_DAMAGE, UnicodeDecodeError) as error:
+        raise InputError(
+            f"{name} is damaged or cut short ({error}). Download or pack it again."
+        ) from None

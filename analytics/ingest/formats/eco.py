@@ -1,0 +1,93 @@
+"""ECO: NN/PP/YYYY-MM-DD.csv, a value for each second of the Swiss wall clock."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import date
+from functools import partial
+
+import numpy as np
+
+from analytics import clock
+from analytics.errors import InputError
+from analytics.ingest.files import File
+from analytics.ingest.stream import DAY, EARLIEST, LATEST, MINUTE, Column, Layout, Notes, Readings
+from analytics.ingest.zones import to_utc
+
+ZONE = "Europe/Zurich"
+_PLUGS = {
+    1: "fridge dryer coffee_machine kettle washing_machine pc freezer",
+    2: "tablet dishwasher air_exhaust fridge entertainment freezer kettle lamp laptops stove tv "
+    "stereo",
+    3: "tablet freezer coffee_machine pc fridge kettle entertainment",
+    4: "fridge kitchen_appliances lamp stereo_and_laptop freezer tablet entertainment microwave",
+    5: "tablet coffee_machine fountain microwave fridge entertainment pc kettle",
+    6: "lamp laptop router coffee_machine entertainment fridge kettle",
+}
+_PARTS = {(2, "tv"): "entertainment", (2, "stereo"): "entertainment"}
+_PATH = re.compile(r"(?:(?:^|/)(\d\d)(?:_plugs[^/]*)?)?/(\d\d)/(\d{4}-\d\d-\d\d)\.csv$")
+_SECONDS = DAY // 1000
+
+
+def find(files: Sequence[File], notes: Notes) -> list[Layout]:
+    houses: dict[int, dict[int, dict[int, File]]] = defaultdict(lambda: defaultdict(dict))
+    for file in files:
+        if (match := _PATH.search(str(file.path))) and (day := _day(match[3])):
+            houses[int(match[1] or 0)][int(match[2])][day] = file
+    firsts = (next(iter(days.values())) for plugs in houses.values() for days in plugs.values())
+    if not any(re.match(rb"-?[\d.]+\r?\n", file.head(40)) for file in firsts):
+        return []
+    notes.assume(f"Each row is one second of the wall clock in {_zone(notes)}, in watts.")
+    notes.assume("Plugs are named as ECO's documentation lists them.")
+    return [_layout(number, plugs, notes) for number, plugs in sorted(houses.items())]
+
+
+def _day(text: str) -> int | None:
+    try:
+        day = clock.to_day(date.fromisoformat(text))
+    except ValueError:
+        return None
+    return day if EARLIEST < day * DAY < LATEST - DAY else None
+
+
+def _zone(notes: Notes) -> str:
+    return notes.choices.source_timezone or ZONE
+
+
+def _layout(number: int, plugs: dict[int, dict[int, File]], notes: Notes) -> Layout:
+    house = f"ECO {number}" if number else "ECO"
+    names = dict(enumerate(_PLUGS.get(number, "").split(), 1))
+    parts = []
+    for plug, days in sorted(plugs.items()):
+        name = names.get(plug, f"plug_{plug:02}")
+        column = Column(
+            house, name, unit="W", change_only=False, step_seconds=1,
+            part_of=_PARTS.get((number, name)),
+        )  # fmt: skip
+        parts.append(partial(_read, column, days, notes))
+    files = [file for days in plugs.values() for file in days.values()]
+    size = sum(file.size for file in files)
+    return Layout("ECO", ZONE, parts, [file.name for file in files], size, house)
+
+
+def _read(column: Column, files: dict[int, File], notes: Notes) -> Iterator[Readings]:
+    from analytics.ingest.scan import minute_means
+
+    days = sorted(files)
+    if notes.is_survey and len(days) > 4:
+        days, notes.is_sample = [days[0], *days[len(days) // 2 :][:2], days[-1]], True
+    means = []
+    for file in map(files.__getitem__, days):
+        text = np.frombuffer(file.head(40 * _SECONDS).rstrip() + b"\n", np.uint8)
+        watts, bad, lines = minute_means(text, clock.MINUTES_A_DAY)
+        if lines > _SECONDS:
+            raise InputError(f"{file.name} has more than {_SECONDS:,} rows, one for each second.")
+        if lines < _SECONDS:
+            notes.assume(f"{file.name} is cut short, so the rest of its day is unknown.")
+        notes.count(file.name, lines, file.size)
+        notes.skip(file.name, "no number", bad + 1)
+        notes.check(file.name)
+        means.append(watts)
+    wall = (np.array(days)[:, None] * DAY + np.arange(0, DAY, MINUTE)).ravel()
+    times, _, exists = to_utc(wall, _zone(notes))
+    yield Readings(times[exists], {column: np.concatenate(means)[exists]})

@@ -1,0 +1,158 @@
+"""Tables with a time column: wide or long, one file or many, one house or many.
+
+The vendors' exports are such tables, and differ only in a few facts about their headings.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from analytics import clock
+from analytics.errors import InputError
+from analytics.ingest import times
+from analytics.ingest.files import File
+from analytics.ingest.headings import HOUSE_IN_PATH, Plan, plan
+from analytics.ingest.meaning import regularity, usual_gap
+from analytics.ingest.rows import TableReader, time_cells
+from analytics.ingest.sheets import NoTable, sheets_in
+from analytics.ingest.stream import MINUTE, SAMPLE_BYTES, Layout, Notes, Readings, listed
+
+_SURVEYED_FILES = 60
+_MONTH_FIRST = ("Emporia", "eGauge")
+
+
+@dataclass(frozen=True)
+class _Table:
+    plan: Plan
+    house: str
+    pace: int
+
+
+def find(files: Sequence[File], notes: Notes) -> list[Layout]:
+    if notes.is_survey and len(files) > _SURVEYED_FILES:
+        picks = np.linspace(0, len(files) - 1, _SURVEYED_FILES).round().astype(int)
+        files, notes.is_sample = [files[at] for at in picks], True
+    plans = _plans(files, notes)
+    order = _order(plans, notes)
+    # Files of one pace join up. At different paces, each is gridded alone and the finest wins.
+    paces = [_pace(each, order) for each in plans]
+    usual = next(filter(None, paces), 0)
+    tables = [
+        _Table(each, house, pace or usual)
+        for each, house, pace in zip(plans, _houses(plans), paces, strict=True)
+    ]
+    first, sheets = plans[0], [each.sheet for each in plans]
+    zone = first.zone or clock.zone_names().get((first.sheet.timezone or "").lower())
+    return [
+        Layout(
+            first.format,
+            zone,
+            [partial(_read, tables, order, notes)],
+            [sheet.file.name for sheet in sheets],
+            sum(sheet.file.size for sheet in sheets),
+            time_columns=first.time_columns,
+            columns=tuple(first.sheet.header),
+        )
+    ]
+
+
+def _plans(files: Sequence[File], notes: Notes) -> list[Plan]:
+    plans: list[Plan] = []
+    faults: dict[str, NoTable] = {}
+    for file in sorted(files, key=lambda file: -file.size):
+        try:
+            plans += [plan(sheet, notes.choices) for sheet in sheets_in(file)]
+        except NoTable as fault:
+            faults[file.name] = fault
+    if not plans:
+        raise next(iter(faults.values()))
+    if faults:
+        notes.assume(f"Left out (no table of readings): {listed(sorted(faults))}.")
+    plans.sort(key=lambda each: each.sheet.file.path)
+    # Only a few rows are needed from here on, and there may be thousands of files.
+    return [
+        replace(each, sheet=replace(each.sheet, head=each.sheet.head[:, list(each.time)]))
+        for each in plans
+    ]
+
+
+def _houses(plans: Sequence[Plan]) -> list[str]:
+    """Each table's house: as its path names it, if the paths name several."""
+    paths = [each.sheet.file.path for each in plans]
+    named = [HOUSE_IN_PATH.findall(str(path))[-1:] for path in paths]
+    first = {re.sub(r"[\W_]", "", each[0].lower()): each[0] for each in reversed(named) if each}
+    if len(first) > 1:
+        return [first[re.sub(r"[\W_]", "", each[0].lower())] if each else "other" for each in named]
+    upload = re.sub(r"(\.[A-Za-z]\w{1,6})+$", "", paths[0].parts[0])
+    return [upload or "house"] * len(plans)
+
+
+def _pace(table: Plan, order: times.Order) -> int:
+    """The minutes between the first rows, 1 at the least, or 0 if they are not regular."""
+    stamps = times.parse_times(time_cells(table.sheet.head, range(len(table.time))), order).times
+    gaps = np.diff(np.unique(stamps[stamps > 0]))
+    is_regular = table.name is None and len(gaps) >= 8 and regularity(gaps) > 0.9
+    return max(round(usual_gap(gaps) / MINUTE), 1) if is_regular else 0
+
+
+def _order(plans: Sequence[Plan], notes: Notes) -> times.Order:
+    """One order of day and month for the whole upload, read no further than it takes to tell."""
+    if notes.choices.day_first is not None:
+        return "dmy" if notes.choices.day_first else "mdy"
+
+    def dates_in(column: pl.Series) -> set[str]:
+        return set(column.cast(pl.String).str.extract(times.UNCLEAR_DATE).drop_nulls().unique())
+
+    unclear = [each for each in plans if dates_in(each.sheet.head[:, 0])]
+    dates = {date for each in unclear for date in dates_in(each.sheet.head[:, 0])}
+    if not dates:
+        return "dmy"
+    blocks = (
+        rows.frame[:, each.time[0]] for each in unclear for rows in each.sheet.blocks((), None)
+    )
+    # A handful of dates could be swayed by one that is mistyped.
+    while len(times.best_orders(dates)) > 1 or len(dates) < 5:
+        if (column := next(blocks, None)) is None:
+            break
+        dates |= dates_in(column)
+    orders, example = times.best_orders(dates), min(dates)
+    if len(orders) > 1:
+        orders = [_likely_order(dates, unclear[0], notes)]
+    words = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+    notes.assume(f"Dates such as {example} are {words[orders[0]]}.")
+    return orders[0]
+
+
+def _likely_order(dates: set[str], table: Plan, notes: Notes) -> times.Order:
+    column = pl.Series(sorted(dates))
+    either: tuple[times.Order, ...] = ("dmy", "mdy")
+    days = {order: times.parse_times(column, order).times // MINUTE for order in either}
+    if (days["dmy"] == days["mdy"]).all() or "." in column[0]:
+        return "dmy"
+    if notes.previous:
+        end = max(each.end for each in notes.previous)
+        near = [o for o in either if abs(days[o].min() - end) < 3 * clock.MINUTES_A_DAY]
+        if len(near) == 1:
+            return near[0]
+    if table.format in _MONTH_FIRST:
+        return "mdy"
+    text = f"Dates such as {column[0]} could have the day or the month first."
+    return (
+        "dmy" if notes.ask("day_first", text, {True: "day first", False: "month first"}) else "mdy"
+    )
+
+
+def _read(tables: Sequence[_Table], order: times.Order, notes: Notes) -> Iterator[Readings]:
+    share = SAMPLE_BYTES // len(tables)
+    for table in tables:
+        file = table.plan.sheet.file
+        if not table.plan.values:
+            raise InputError(f"{file.name} has times, but no column of readings.")
+        sample = share if notes.is_survey and file.size > share else None
+        notes.is_sample |= bool(sample)
+        yield from TableReader(table.plan, table.house, table.pace, order, notes).read(sample)
+        notes.check(file.name)

@@ -1,0 +1,97 @@
+"""UK-DALE and REDD: a folder a house, with labels.dat and a channel_N.dat of `epoch watts`."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import pairwise
+from pathlib import PurePosixPath
+
+import numpy as np
+
+from analytics.grid import Gaps
+from analytics.ingest.files import File, sampled_lines, whole_lines
+from analytics.ingest.stream import (
+    EARLIEST,
+    LATEST,
+    SAMPLE_BYTES,
+    Column,
+    Layout,
+    Notes,
+    Readings,
+    numbered,
+)
+
+_BLOCK_BYTES = 4_000_000
+_CHANNEL = re.compile(r"channel_(\d{1,6})\.dat|mains\.dat", re.IGNORECASE)
+_MAINS = re.compile(r"(aggregate|mains)(_\d+)?", re.IGNORECASE)
+_TWO_LEGS = re.compile("dryer|oven|heat|air_cond|stove|subpanel")
+
+
+def find(files: Sequence[File], notes: Notes) -> list[Layout]:
+    houses: dict[PurePosixPath, dict[int, File]] = defaultdict(dict)
+    for file in files:
+        if match := _CHANNEL.fullmatch(file.path.name):
+            houses[file.path.parent][int(match[1] or -1)] = file
+    labels = {file.path.parent: file for file in files if file.path.name.lower() == "labels.dat"}
+    names = numbered([folder.stem or "house" for folder in houses])
+    share = SAMPLE_BYTES // max(1, sum(map(len, houses.values())))
+    return [
+        _layout(name, channels, _labels(labels.get(folder)), notes, share)
+        for name, (folder, channels) in zip(names, houses.items(), strict=True)
+    ]
+
+
+def _labels(file: File | None) -> dict[int, str]:
+    text = file.head(100_000).decode("utf-8-sig", "replace") if file else ""
+    lines = (re.fullmatch(r"(\d{1,6})\s+(.+)", line.strip()) for line in text.splitlines())
+    return {int(line[1]): line[2] for line in lines if line}
+
+
+def _layout(
+    house: str, channels: dict[int, File], labels: dict[int, str], notes: Notes, share: int
+) -> Layout:
+    files = list(channels.values())
+    in_redd = re.search(r"low_freq|(?<![a-z])redd(?![a-z])", str(files[0].path).lower())
+    is_redd = bool(in_redd) or labels.get(1) == labels.get(2) == "mains"
+    if not labels:
+        notes.assume(f"{house} has no labels.dat, so its channels go by their numbers.")
+    # Every label is numbered, present or not, so that a later upload gets the same names.
+    labels = {n: f"channel_{n}" if n >= 0 else "mains" for n in channels} | labels
+    order = sorted(labels)
+    names = dict(zip(order, numbered([labels[n] for n in order]), strict=True))
+    gaps = Gaps.SAMPLED if is_redd else Gaps.OFF_AT_WALL
+    parts = []
+    for number, file in sorted(channels.items()):
+        is_mains = bool(_MAINS.fullmatch(names[number]))
+        column = Column(
+            house, names[number], unit="W", is_mains=is_mains, gaps=gaps, change_only=False
+        )
+        parts.append(partial(_read, column, file, notes, share))
+    merges = tuple(
+        (names[a], names[b])
+        for a, b in pairwise(sorted(channels))
+        if is_redd and b == a + 1 and labels[a] == labels[b] and _TWO_LEGS.search(labels[a])
+    )
+    notes.assume("Times are seconds since 1970 in UTC, and values are watts.")
+    kind, zone = ("REDD", "America/New_York") if is_redd else ("UK-DALE", "Europe/London")
+    size = sum(file.size for file in files)
+    return Layout(kind, zone, parts, [file.name for file in files], size, house, merges)
+
+
+def _read(column: Column, file: File, notes: Notes, share: int) -> Iterator[Readings]:
+    from analytics.ingest.scan import timed_values
+
+    line = 1
+    with file.open() as stream:
+        blocks = whole_lines(stream, file.name, _BLOCK_BYTES)
+        if notes.is_survey and file.size > share:
+            blocks, notes.is_sample = sampled_lines(file, share), True
+        for block in blocks:
+            text = np.frombuffer(block.removeprefix(b"\xef\xbb\xbf"), np.uint8)
+            times, watts, bad, lines = timed_values(text, EARLIEST, LATEST)
+            notes.count(file.name, len(times) + len(bad), len(block))
+            notes.skip(file.name, "no plausible time and value", bad + line)
+            line += lines
+            yield Readings(times, {column: watts})
+    notes.check(file.name)

@@ -1,0 +1,218 @@
+"""One feed's readings to minutes: samples, intervals, change-only logs and counters.
+
+A month is gridded just as an append is, from its own readings and the tail of those before it,
+and laid over what is there. So where a record is cut makes no difference.
+"""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analytics import clock
+from analytics.grid import Block
+from analytics.ingest import limits
+from analytics.ingest.counters import counter_spans
+from analytics.ingest.meaning import Feed
+from analytics.ingest.spool import Spool
+from analytics.ingest.stream import HOUR, MINUTE, SECOND, Times, Values
+
+_MISSING = (-1, -99, -999, -9999)  # what loggers write for no reading
+_NOISE_WATTS = 100  # An idle clamp can read a little below zero.
+
+
+@dataclass
+class Gridded:
+    feed: Feed
+    blocks: dict[int, bytes] = field(default_factory=dict)  # by month
+    tail: tuple[tuple[float, float | None], ...] = ()
+    minutes: int = 0
+    readings: int = 0
+    repeated: int = 0
+    conflicting: int = 0  # repeats that disagree
+    off_step: int = 0  # readings that came at another pace than the feed's step
+    resets: int = 0
+    implausible: int = 0
+    too_high: int = 0  # of the implausible
+    watt_hours: float = 0
+
+
+def grid(feed: Feed, spool: Spool, zone: str) -> Gridded:
+    gridder = _Gridder(feed, zone)
+    for month in spool.months(feed.column) if feed.column in spool.columns else ():
+        gridder.add(*spool.month(feed.column, month))
+    if feed.change_only:
+        gridder.hold_until((spool.latest[feed.column.house] // MINUTE + 1) * MINUTE)
+    gridder.result.implausible += spool.strays.get(feed.column, 0)
+    return gridder.finish()
+
+
+class _Gridder:
+    def __init__(self, feed: Feed, zone: str) -> None:
+        self.feed, self.zone, self.result = feed, zone, Gridded(feed)
+        self.months: dict[int, Block] = {}
+        before = feed.before
+        is_alike = before and before.unit.endswith("counter") == feed.is_counter
+        tail = before.tail if before and is_alike else ()
+        # Times and watts, or for a counter watt-hours.
+        self.times: Times = np.array([round(seconds * SECOND) for seconds, _ in tail], np.int64)
+        self.values: Values = np.array([value for _, value in tail], np.float64)
+
+    def add(self, times: Times, values: Values) -> None:
+        feed = self.feed
+        values = self._plausible(values)
+        if not feed.change_only and (unknown := np.isnan(values)).any():
+            times, values = times[~unknown], values[~unknown]
+        if not len(times):
+            return
+        self.result.readings += len(times)
+        times, values = self._distinct(times, values)
+        if feed.is_counter or feed.change_only:
+            earlier = self.times < times[0]
+            if not (feed.change_only or earlier.all()):
+                earlier[:] = False
+            self._hold(
+                np.concatenate([self.times[earlier], times]),
+                np.concatenate([self.values[earlier], values]),
+                int(earlier.sum()),
+            )
+        else:
+            self._sample(times - round(feed.seconds * SECOND) * feed.column.time_is_end, values)
+
+    def hold_until(self, end: int) -> None:
+        """A change-only log's last value stands for as long as the log goes on."""
+        if len(self.times) and end > self.times[-1]:
+            last = self.values[-1]
+            watts = np.array([last * 0 if self.feed.is_counter else last])
+            self.result.watt_hours += np.nansum(watts) * (end - self.times[-1]) / HOUR
+            if self.feed.is_counter:
+                edges, spans = counter_spans(self.times, self.values, 0, self.feed, self.zone)[:2]
+                self._spread(np.append(edges, end), np.append(spans, watts))
+            else:
+                self._spread(np.append(self.times, end), self.values)
+                self._keep_tail(self.times, self.values, end - 1)
+
+    def finish(self) -> Gridded:
+        result = self.result
+        for month, block in sorted(self.months.items()):
+            if known := np.count_nonzero(block.weight):
+                result.blocks[month] = block.pack()
+                result.minutes += known
+        result.tail = tuple(
+            (time / SECOND, None if np.isnan(value) else value)
+            for time, value in zip(self.times.tolist(), self.values.tolist(), strict=True)
+        )
+        return result
+
+    def _plausible(self, raw: Values) -> Values:
+        """The values scaled, with NaN for those that no load can have."""
+        feed = self.feed
+        if feed.unit == "state":
+            return np.where(raw >= 0, raw > 0, np.nan)
+        values = raw if feed.scale == 1 else raw * feed.scale
+        is_signed = feed.is_mains or feed.is_reversed
+        most = 1e15 if feed.is_counter else limits.WATTS
+        if np.fmin.reduce(values) >= 0 and np.fmax.reduce(values) <= most:
+            return values
+        wrong = (values > most) | (values < (-most if feed.is_mains else -_NOISE_WATTS))
+        wrong |= np.isin(raw, _MISSING[2:] if is_signed else _MISSING)
+        self.result.implausible += int(wrong.sum())
+        self.result.too_high += int((values > most).sum())
+        return np.where(wrong, np.nan, values if feed.is_mains else values.clip(0))
+
+    def _distinct(self, times: Times, values: Values) -> tuple[Times, Values]:
+        """One value for each time: the mean of its readings, or in a log of changes the last."""
+        repeats = times[1:] == times[:-1]
+        if not repeats.any():
+            return times, values
+        self.result.repeated += int(repeats.sum())
+        self.result.conflicting += int((repeats & (np.abs(np.diff(values)) > 0)).sum())
+        starts = np.flatnonzero(np.append(True, ~repeats))
+        counts = np.diff(starts, append=len(times))
+        if self.feed.change_only:
+            return times[starts], values[starts + counts - 1]
+        return times[starts], np.add.reduceat(values, starts, dtype=np.float64) / counts
+
+    def _sample(self, times: Times, watts: Values) -> None:
+        """The mean of each minute's readings. A coarser row covers the minutes of its step."""
+        feed, step = self.feed, self.feed.step
+        first = int(times[0]) // MINUTE
+        size = int(times[-1]) // MINUTE - first + step
+        if len(times) > 4 * size:
+            edges = np.searchsorted(times, (first + np.arange(size + 1)) * MINUTE)
+            counts = np.diff(edges)
+            sums = np.add.reduceat(watts, edges[:-1].clip(max=len(times) - 1), dtype=np.float64)
+        else:
+            minutes = times // MINUTE - first
+            counts, sums = np.bincount(minutes, None, size), np.bincount(minutes, watts, size)
+        means, weight = _ratio(sums, counts), counts.astype(np.float64)
+        if step > 1:
+            every = np.arange(size)
+            row = np.maximum.accumulate(np.where(counts > 0, every, 0))
+            weight = (every - row < step) / step
+            means = np.where(weight > 0, means[row], np.nan)
+        self._lay(first, means, weight)
+
+        # The source's own energy: each reading lasts until the next, or one step before a gap.
+        usual, gaps = feed.seconds * SECOND, np.diff(times).astype(np.float32)
+        if feed.unit.endswith("Wh") or step > 1:
+            steady = (gaps[1:] == gaps[:-1]) & (np.abs(gaps[1:] - usual) > usual / 3)
+            self.result.off_step += int((steady & (gaps[1:] <= HOUR)).sum())
+            self.result.watt_hours += float(watts.sum()) * usual / HOUR
+        elif feed.column.step_seconds:  # The format has already taken each minute's mean.
+            self.result.watt_hours += float(watts.sum()) / 60
+        else:
+            gaps[gaps > 1.5 * max(usual, MINUTE)] = usual
+            gaps *= watts[:-1]
+            self.result.watt_hours += (float(gaps.sum()) + float(watts[-1]) * usual) / HOUR
+
+    def _hold(self, times: Times, values: Values, carried: int) -> None:
+        if self.feed.is_counter:
+            spans = counter_spans(times, values, carried, self.feed, self.zone)
+            self._spread(spans.edges, spans.watts)
+            self.result.watt_hours += spans.watt_hours
+            self.result.resets += spans.resets
+            self.result.implausible += spans.faults
+            self.times, self.values = times[spans.tail], values[spans.tail]
+        else:
+            self._spread(times, values[:-1])
+            new = slice(max(carried - 1, 0), None)
+            self.result.watt_hours += (
+                float(np.nansum(values[new][:-1] * np.diff(times[new]))) / HOUR
+            )
+            self._keep_tail(times, values, int(times[-1]))
+
+    def _keep_tail(self, times: Times, values: Values, now: int) -> None:
+        """Keep what it takes to grid the present minute again, once more of it is known."""
+        start = now // MINUTE * MINUTE
+        first = max(int(np.searchsorted(times, start, "right")) - 1, 0)
+        self.times, self.values = times[first:].clip(start), values[first:]
+
+    def _spread(self, edges: Times, watts: Values) -> None:
+        """Time-weighted means of a load that is level from each edge to the next."""
+        if len(edges) < 2:
+            return
+        first = int(edges[0]) // MINUTE
+        size = -(-int(edges[-1]) // MINUTE) - first
+        cuts = np.concatenate([edges, (first + np.arange(1, size)) * MINUTE])
+        cuts.sort(kind="stable")
+        level = watts[np.searchsorted(edges[:-1], cuts[:-1], "right") - 1]
+        lengths = np.diff(cuts) * ~np.isnan(level)
+        minutes = cuts[:-1] // MINUTE - first
+        covered = np.bincount(minutes, lengths, size)
+        energy = np.bincount(minutes, lengths * np.nan_to_num(level), size)
+        self._lay(first, _ratio(energy, covered), covered / MINUTE / self.feed.step)
+
+    def _lay(self, first: int, watts: Values, weight: Values) -> None:
+        for month in clock.months_in(first, first + len(watts)):
+            start, end = clock.month_start(month), clock.month_start(month + 1)
+            block = Block(np.full(end - start, np.nan, np.float32), np.zeros(end - start, "f4"))
+            part = slice(max(start - first, 0), end - first)
+            into = slice(max(first - start, 0), first + len(watts) - start)
+            block.watts[into], block.weight[into] = watts[part], weight[part]
+            old = self.months.get(month)
+            self.months[month] = old.overlaid(block) if old else block
+
+
+def _ratio(sums: Values, counts: NDArray[np.int64] | Values) -> Values:
+    return np.divide(sums, counts, out=np.full(len(sums), np.nan), where=counts > 0)

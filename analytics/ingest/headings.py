@@ -1,0 +1,252 @@
+"""What each of a table's columns is for: the time, the house, the appliance's name, or readings."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from analytics import clock
+from analytics.errors import InputError
+from analytics.ingest import cells, limits, names, times
+from analytics.ingest.api import Choices, Unit
+from analytics.ingest.sheets import NoTable, Sheet
+from analytics.ingest.stream import HOUR, listed, numbered
+
+_TIME = re.compile(
+    r"time|date|epoch|unix|stamp|^ts$|^t$|^dt$|utc|zeit|datum|start|local|changed|^$"
+)
+_END = re.compile(r"\b(end|ending|until|to|stop|bis)\b")
+_HOUSE = re.compile(
+    r"(data ?id|house(hold)?|home|building|site|customer|dwelling|premises?|account|property)"
+    r"( ?(id|name|no|number|nr))?"
+)
+_NAME = re.compile(
+    r"(appliance|device|entity|statistic|channel|circuit|sensor|plug|load|meter|variable|label|"
+    r"series|item|name|friendly|equipment|socket|outlet|gerät)( ?(id|name|label|type))?"
+)
+_NO_NAME = re.compile(r"status|estado|quality|flag|type|notes?|comments?|source|tariff|unit.*")
+_UNIT = re.compile(r"units?( of measure(ment)?)?|uom")
+_MONTHS = "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|nov(ember)?|dec(ember)?"
+_PERIOD = re.compile(
+    rf"(?<![^\W_])((19|20)\d\d([-_.]?\d\d?){{0,2}}|\d\d?[-_.](\d\d?[-_.])?20\d\d|{_MONTHS}|"
+    r"(part|week|month|day|q)[-_ ]?\d+)(?![^\W_])| ?\(\d+\)",
+    re.IGNORECASE,
+)
+HOUSE_IN_PATH = re.compile(
+    r"(?:house(?:hold)?|home|building)[ _-]?(?:\d+|[a-z](?![^\W_]))", re.IGNORECASE
+)
+
+
+@dataclass(frozen=True)
+class Heading:
+    """A column of readings."""
+
+    at: int
+    name: str
+    unit: Unit | None
+    ignored: str | None
+    is_plain: bool  # only numbers so far
+    is_unnamed: bool = False
+
+
+@dataclass(frozen=True)
+class Plan:
+    sheet: Sheet
+    format: str
+    time: tuple[int, ...]  # one column, or the date's and the time of day's
+    time_columns: tuple[str, ...]
+    zone: str | None  # of times that carry none, where the file says
+    time_is_end: bool
+    house: int | None
+    name: int | None
+    unit: int | None
+    values: list[Heading]
+
+
+def plan(sheet: Sheet, choices: Choices) -> Plan:
+    if len(sheet.header) > 2 * limits.CHANNELS:
+        raise InputError(f"{sheet.file.name} has more than {limits.CHANNELS} channels, the limit.")
+    table = _Table(sheet)
+    kind = _format(table.words)
+    candidates = table.time_columns(prefer_exact=bool(choices.timezone) and kind != "REFIT")
+    labels = {" + ".join(table.labels[at] for at in each): each for each in candidates}
+    if choices.time_column:
+        time = labels.get(choices.time_column) or (table.find(choices.time_column),)
+    elif candidates:
+        time = candidates[0]
+    else:
+        raise NoTable(
+            f"{sheet.file.name} has no column of dates and times: {listed(table.labels)}."
+        )
+    rest = [at for at in range(len(table.labels)) if at not in {*time, *table.timelike}]
+
+    unit = next((at for at in rest if _UNIT.fullmatch(table.words[at])), None)
+    house = table.find(choices.house_column) if choices.house_column else table.house(rest)
+    rest = [at for at in rest if at not in (unit, house)]
+    name = table.find(choices.name_column) if choices.name_column else table.name(rest)
+    values = table.headings([at for at in rest if at != name], is_long=name is not None)
+    heading = " ".join(sheet.header[at] for at in time)
+    return Plan(
+        sheet,
+        kind or ("Wide table" if name is None else "Long table"),
+        time,
+        tuple(sorted(labels, key=lambda label: labels[label] != time)),
+        "Europe/London" if kind == "REFIT" else _zone_in(heading),
+        bool(_END.search(" ".join(names.words(heading))))
+        or any(re.search(r"(^|[ T])24:00", cell) for cell in table.cells[time[-1]]),
+        house,
+        name,
+        unit,
+        values,
+    )
+
+
+def name_in(path: PurePosixPath) -> str:
+    """The appliance that a file is named after, less any date, or else that its folder is."""
+    for part in reversed(path.parts):
+        stem = re.sub(r"\.[A-Za-z]\w{1,6}$", "", part)
+        stem = _PERIOD.sub("", HOUSE_IN_PATH.sub("", stem)).strip(" _-.")
+        if stem and not re.fullmatch(r"(?i)sheet ?\d*", stem):
+            return stem
+    return path.stem
+
+
+def _format(words: list[str]) -> str | None:
+    if {"time", "unix", "aggregate"} <= set(words):
+        return "REFIT"
+    if "entity id" in words and {"last changed", "last updated"} & set(words):
+        return "Home Assistant"
+    if "dataid" in words:
+        return "Pecan Street"
+    if words[0].startswith("time bucket"):
+        return "Emporia"
+    return (
+        "eGauge"
+        if words[0] == "date time" and {"use kw", "gen kw", "use kwh"} & set(words)
+        else None
+    )
+
+
+def _zone_in(heading: str) -> str | None:
+    for word in re.findall(r"[A-Za-z]+/[\w/+-]+", heading):
+        if zone := clock.zone_names().get(word.lower()):
+            return zone
+    if match := re.search(r"(?<![a-z])(?:utc|gmt)([+-][\d:]+)?(?![a-z])", heading.lower()):
+        hours, rest = divmod(times.offset_in(match[1] or "z") or 0, HOUR)
+        return clock.zone_names().get(f"etc/gmt{-hours:+}") if hours or rest else "UTC"
+    return None
+
+
+class _Table:
+    def __init__(self, sheet: Sheet) -> None:
+        self.sheet = sheet
+        self.labels = [each or f"column {at + 1}" for at, each in enumerate(sheet.header)]
+        self.words = [" ".join(names.words(each)) for each in sheet.header]
+        self.cells = [[cell for cell in column if cell] for column in sheet.head]
+        self.kinds = [[cells.read_cell(cell)[1] for cell in set(each[:60])] for each in self.cells]
+        self.timelike: set[int] = set()
+
+    def find(self, heading: str) -> int:
+        for at, label in enumerate(self.labels):
+            if label.casefold() == heading.strip().casefold():
+                return at
+        raise InputError(
+            f"{self.sheet.file.name} has no column '{heading}', only {listed(self.labels, 20)}."
+        )
+
+    def mostly(self, at: int, test: Callable[[str], object]) -> bool:
+        some = self.cells[at][:20]
+        return 2 * sum(bool(test(cell)) for cell in some) > len(some)
+
+    def is_text(self, at: int) -> bool:
+        return self.mostly(at, lambda cell: cells.read_cell(cell)[1] == cells.GARBLED)
+
+    def time_columns(self, prefer_exact: bool) -> list[tuple[int, ...]]:
+        every = range(len(self.labels))
+        named = [at for at in every if _TIME.search(self.words[at]) and (at == 0 or self.words[at])]
+        clocks = [at for at in every if self.mostly(at, times.TIME_OF_DAY.fullmatch)]
+        stamps = [at for at in every if at not in clocks and self.mostly(at, times.is_stamp)]
+        epochs = [
+            at for at in (named if stamps else named or [0]) if self.mostly(at, times.is_epoch)
+        ]
+        serials = [at for at in named if self.words[at] and self.mostly(at, times.is_serial)]
+        self.timelike = {*clocks, *stamps, *epochs, *serials}
+
+        def is_date(at: int) -> bool:
+            return not any(
+                re.search(r"[ T_]\d\d?[:.]\d", re.sub(" 00:00:00$", "", c)) for c in self.cells[at]
+            )
+
+        def rank(columns: tuple[int, ...]) -> tuple[bool, bool, bool]:
+            at, first = columns[-1], self.cells[columns[-1]][0]
+            is_exact = at in epochs or bool(re.search(r":\d\d(\.\d+)? ?(Z|[+-][\d:]+)$", first))
+            is_vague = len(columns) == 1 and at in stamps and is_date(at)
+            return is_vague, prefer_exact and not is_exact, bool(_END.search(self.words[at]))
+
+        hours = [at for at in every if re.fullmatch("hour( ending| of day)?|hr", self.words[at])]
+        pairs = [(day, at) for day in stamps + serials if is_date(day) for at in clocks or hours]
+        return sorted([*pairs, *((at,) for at in stamps + epochs + serials)], key=rank)
+
+    def house(self, columns: list[int]) -> int | None:
+        """A column called "house" names houses, unless it looks like the whole house's power."""
+        for at in columns:
+            if match := _HOUSE.fullmatch(self.words[at]):
+                ids = set(self.cells[at])
+                is_few = all(re.fullmatch(r"\d{1,2}", each) for each in ids) and len(ids) <= 30
+                if match[3] or match[1].startswith("data") or is_few or self.is_text(at):
+                    return at
+        return None
+
+    def name(self, columns: list[int]) -> int | None:
+        named = [at for at in columns if _NAME.fullmatch(self.words[at])]
+        texts = [
+            at for at in columns if self.is_text(at) and not _NO_NAME.fullmatch(self.words[at])
+        ]
+        for at in sorted({*named, *texts}, key=lambda at: (at not in texts, at not in named, at)):
+            others = [
+                each
+                for each in self.headings([c for c in columns if c != at], True)
+                if not each.ignored
+            ]
+            is_generic = any(each.is_unnamed for each in others)
+            if at not in texts and not all(map(str.isdigit, self.cells[at])):
+                continue
+            if is_generic if at not in texts or at not in named else len(others) == 1 or is_generic:
+                return at
+            if at in named and at in texts and len(set(self.cells[at])) > 1:
+                return at
+        return None
+
+    def headings(self, columns: list[int], is_long: bool) -> list[Heading]:
+        split = {at: names.split_unit(self.sheet.header[at]) for at in columns}
+        is_bare = not any(self.sheet.header)
+        found = []
+        for at, (name, unit) in split.items():
+            ignored = names.why_ignored(self.sheet.header[at])
+            is_unnamed = not names.subject(name)
+            if not self.sheet.header[at] and not is_bare:
+                ignored, is_unnamed = "no heading", False
+            elif self.is_text(at) and not (is_long and is_unnamed):
+                ignored = ignored or "text"
+            is_plain = all(re.fullmatch(r"-?[\d.]+(e-?\d+)?", each) for each in self.cells[at][:60])
+            found.append(Heading(at, name or self.labels[at], unit, ignored, is_plain, is_unnamed))
+        # The same name in two units is one appliance; in the same unit, two.
+        keys = numbered([f"{each.unit} {each.name}" for each in found])
+        found = [
+            Heading(h.at, key.partition(" ")[2], h.unit, h.ignored, h.is_plain, h.is_unnamed)
+            for h, key in zip(found, keys, strict=True)
+        ]
+        read = [each for each in found if not each.ignored]
+        unnamed = [each for each in read if each.is_unnamed]
+        if unnamed and (is_long or len(unnamed) == len(read)) and not (is_bare and len(read) > 1):
+            # Power, energy and state of one thing: the first of those says the most.
+            return [min(unnamed, key=lambda each: _rank(each, self.kinds[each.at]))]
+        return found
+
+
+def _rank(heading: Heading, kinds: list[int]) -> int:
+    if cells.UNITS.index("state") in kinds or (kinds and max(kinds) == cells.GARBLED):
+        return 3
+    if "Wh" in (heading.unit or "") or "energy" in names.words(heading.name):
+        return 2
+    return 0 if heading.unit else 1

@@ -1,0 +1,17 @@
+"""How much one import takes. docs/formats.md states the same figures."""
+
+GB = 10**9
+
+UPLOAD_BYTES = 50 * GB
+UNPACKED_BYTES = 100 * GB
+WORKBOOK_BYTES = 1 * GB  # unpacked; a sheet is read whole
+LINE_BYTES = 1_000_000
+FILES = 50_000
+NESTING = 3  # archives inside archives
+CHANNELS = 500  # in one house
+HOUSES = 2_000
+YEARS = 30
+WATTS = 250_000  # a reading beyond this is a fault, not a load
+STEP_SECONDS = 3_600
+SKIPPED_SHARE = 0.1  # of a file's rows, once there are more than SKIPPED_ROWS
+SKIPPED_ROWS = 5

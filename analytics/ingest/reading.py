@@ -1,0 +1,199 @@
+"""An import from end to end: files, layouts, the spool, feeds, minutes, and then Recordings."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TypeVar
+
+from analytics import clock
+from analytics.errors import InputError
+from analytics.grid import Channel
+from analytics.ingest import limits
+from analytics.ingest.api import Choices, Recording, Source
+from analytics.ingest.assembly import assemble, check_appliances
+from analytics.ingest.files import list_files
+from analytics.ingest.formats import find_layouts
+from analytics.ingest.gridding import Gridded, grid
+from analytics.ingest.meaning import Feed, chosen, is_included, understand
+from analytics.ingest.spool import Spool
+from analytics.ingest.stream import Column, Layout, Notes, Part, ReadChannel, listed
+from analytics.ingest.zones import shown_zone
+from analytics.progress import Progress, silent
+
+T = TypeVar("T")
+_THREADS = 2  # Each holds a spool, so more would cost memory.
+
+
+@dataclass(frozen=True)
+class House:
+    """One house's columns, or those of them that one part holds."""
+
+    name: str
+    gridded: list[Gridded]
+    ignored: dict[str, str]
+    left_out: list[Feed]
+
+
+def read(
+    sources: Sequence[Source],
+    choices: Choices,
+    progress: Progress = silent,
+    previous: Sequence[Channel] = (),
+) -> Iterator[Recording]:
+    """Each house of an upload. On an append, `previous` are the channels that the house has."""
+    notes = Notes(checked(choices), previous := [ReadChannel(**vars(c)) for c in previous])
+    with ExitStack() as stack:
+        for layout, house in houses(sources, notes, stack, progress):
+            feeds = [each.feed for each in house.gridded]
+            _check_names(choices, [*feeds, *house.left_out], house, previous)
+            check_appliances(house.name, feeds, house.ignored, notes)
+            yield assemble(house.name, house.gridded, house.ignored, layout, notes)
+
+
+def checked(choices: Choices) -> Choices:
+    zones = choices.timezone, choices.source_timezone
+    shown, source = (clock.find_zone(zone) if zone else None for zone in zones)
+    return replace(choices, timezone=shown, source_timezone=source)
+
+
+def houses(
+    sources: Sequence[Source], notes: Notes, stack: ExitStack, progress: Progress = silent
+) -> Iterator[tuple[Layout, House]]:
+    """The houses that were asked for, one at a time. A survey gets them all."""
+    progress("Reading files", 0)
+    layouts = find_layouts(list_files(sources, stack), notes)
+    seen = [each.house for each in layouts if each.house and not _is_wanted(each.house, notes)]
+    layouts = [each for each in layouts if each.house not in seen]
+    size = max(sum(each.size for each in layouts), 1)
+    pool = ThreadPoolExecutor(_THREADS)
+    stack.callback(pool.shutdown, cancel_futures=True)
+
+    def run(jobs: Sequence[Callable[[], T]]) -> list[T]:
+        # Progress is told from the caller's own thread, where it may write to a store or raise.
+        futures: list[Future[T]] = [pool.submit(job) for job in jobs]
+        for future in futures:
+            while wait([future], timeout=0.25).not_done:
+                progress("Reading files", min(notes.bytes_read / size, 1))
+            future.result()
+        return [future.result() for future in futures]
+
+    for layout in layouts:
+        if layout.house:
+            _check_count(len(layout.parts), limits.CHANNELS, "channels in a house")
+            parts = run(
+                [
+                    partial(_whole_part, part, notes, shown_zone(layout, notes))
+                    for part in layout.parts
+                ]
+            )
+            seen.append(layout.house)
+            yield layout, _joined(layout.house, [house for part in parts for house in part])
+            continue
+        spool = stack.enter_context(closing(Spool()))
+        for name, columns in run([partial(_fill, spool, layout.parts[0], notes)])[0].items():
+            seen.append(name)
+            if _is_wanted(name, notes):
+                yield layout, _house(name, columns, spool, notes, shown_zone(layout, notes), run)
+    if not seen:
+        raise InputError(f"{listed(layouts[0].files)} holds no readings.")
+    known = {name.casefold() for name in seen}
+    missing = [name for name in notes.choices.houses if name.strip().casefold() not in known]
+    if missing and not notes.is_survey:
+        raise InputError(f"There is no house '{missing[0]}' here, only {listed(seen, 20)}.")
+    progress("Reading files", 1)
+
+
+def _is_wanted(house: str, notes: Notes) -> bool:
+    wanted = dict.fromkeys(notes.choices.houses, True)
+    return bool(notes.is_survey or not wanted or chosen(wanted, house))
+
+
+def _fill(spool: Spool, part: Part, notes: Notes) -> dict[str, list[Column]]:
+    """Read a part to its end, and give each house's columns."""
+    sources: dict[str, set[str]] = defaultdict(set)
+    for readings in part():
+        for column in readings.values:
+            sources[column.house].add(column.source)
+            _check_count(len(sources[column.house]), limits.CHANNELS, "channels in a house")
+        _check_count(len(sources), limits.HOUSES, "houses")
+        if all(_is_wanted(column.house, notes) for column in readings.values):
+            spool.add(readings)
+    spool.drop_strays()
+    columns: dict[str, list[Column]] = {house: [] for house in sources}
+    for column in spool.columns.values():
+        columns[column.house].append(column)
+    return columns
+
+
+def _whole_part(part: Part, notes: Notes, zone: str) -> list[House]:
+    with closing(Spool()) as spool:
+        return [
+            _house(name, columns, spool, notes, zone, lambda jobs: [job() for job in jobs])
+            for name, columns in _fill(spool, part, notes).items()
+        ]
+
+
+def _house(
+    name: str,
+    columns: Sequence[Column],
+    spool: Spool,
+    notes: Notes,
+    zone: str,
+    run: Callable[[Sequence[Callable[[], Gridded]]], list[Gridded]],
+) -> House:
+    months = [month for column in columns for month in spool.months(column)]
+    if months:
+        months += [clock.month_of(at) for each in notes.previous for at in (each.start, each.end)]
+        check_span(min(months), max(months))
+    feeds, ignored = understand(columns, spool, notes)
+    if any(feed.change_only for feed in feeds) and not notes.is_survey:
+        feeds += _unchanged(name, feeds, notes.previous)
+    kept = [feed for feed in feeds if notes.is_survey or is_included(feed, notes.choices)]
+    gridded = run([partial(grid, feed, spool, zone) for feed in kept])
+    return House(name, gridded, ignored, [feed for feed in feeds if feed not in kept])
+
+
+def check_span(first: int, last: int) -> None:
+    if last - first > 12 * limits.YEARS:
+        raise InputError(
+            f"The readings run from {1970 + first // 12} to {1970 + last // 12}, and the limit "
+            f"is {limits.YEARS} years. Check the dates."
+        )
+
+
+def _unchanged(house: str, feeds: Sequence[Feed], previous: Sequence[Channel]) -> list[Feed]:
+    """A change-only channel with no row in an append still holds its last value."""
+    present = {feed.before for feed in feeds}
+    return [
+        Feed(Column(house, old.name), old.name, old.unit, 60, True, old.is_mains, False, old)  # type: ignore[arg-type]
+        for old in previous
+        if old.change_only and old not in present
+    ]
+
+
+def _joined(name: str, parts: Sequence[House]) -> House:
+    return House(
+        name,
+        [each for part in parts for each in part.gridded],
+        {source: why for part in parts for source, why in part.ignored.items()},
+        [each for part in parts for each in part.left_out],
+    )
+
+
+def _check_names(
+    choices: Choices, feeds: Sequence[Feed], house: House, previous: Sequence[Channel]
+) -> None:
+    """A misspelt name must not pass for a choice that was followed."""
+    names = [*(feed.name for feed in feeds), *house.ignored]
+    known = dict.fromkeys([*names, *(feed.column.source for feed in feeds)], True)
+    for name in () if previous else choices.only:
+        if not chosen(known, name.strip()):
+            raise InputError(f"{house.name} has no channel '{name}', only {listed(names, 60)}.")
+
+
+def _check_count(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise InputError(f"The upload has more than {limit:,} {what}, the limit.")

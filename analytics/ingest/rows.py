@@ -1,0 +1,203 @@
+"""One table's rows to the common stream."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from analytics.errors import InputError
+from analytics.grid import Gaps
+from analytics.ingest import cells, names, times
+from analytics.ingest.api import Unit
+from analytics.ingest.headings import Heading, Plan, name_in
+from analytics.ingest.meaning import chosen
+from analytics.ingest.sheets import Rows
+from analytics.ingest.stream import DAY, Column, Notes, Readings, Times, Values
+from analytics.ingest.zones import second_pass, to_utc
+
+_Group = tuple[str | None, str | None, str | None]  # a row's house, appliance and unit
+_CHANGE_ONLY = {"Home Assistant": True, "REFIT": False, "Emporia": False, "Pecan Street": False}
+
+
+def time_cells(frame: pl.DataFrame, columns: Sequence[int]) -> pl.Series:
+    """The time column, or the date and the time of day joined."""
+    if len(columns) == 1:
+        return frame[:, columns[0]]
+    day, hour = (frame[:, at].cast(pl.String).str.strip_chars() for at in columns)
+    hour = hour.str.replace(r"^(\d\d?)(\.0)?$", "$1:00")
+    hour = hour.str.extract(f"(?i)^{times.TIME_OF_DAY.pattern}$")
+    return day.str.strip_suffix(" 00:00:00") + " " + hour
+
+
+class TableReader:
+    def __init__(self, plan: Plan, house: str, pace: int, order: times.Order, notes: Notes) -> None:
+        self.plan, self.house, self.pace, self.order, self.notes = plan, house, pace, order, notes
+        self.file = plan.sheet.file.name
+        self.zone = notes.choices.source_timezone or plan.zone or notes.choices.timezone or "UTC"
+        self.decimal_comma = notes.choices.decimal_comma
+        self.units: dict[Column, Unit | None] = {}
+        # Rows in the hour that the clocks repeat wait here until their order is known.
+        self.repeated: dict[Column, list[tuple[Times, Times, Values]]] = defaultdict(list)
+        self.direction, self.earliest = 0, np.iinfo(np.int64).max
+
+    def read(self, sample: int | None) -> Iterator[Readings]:
+        plan = self.plan
+        may_group = self.decimal_comma or plan.sheet.separator == ";"
+        numeric = [] if may_group else [each.at for each in plan.values if each.is_plain]
+        for rows in plan.sheet.blocks(numeric, sample):
+            self.notes.skip(self.file, "too few or too many cells", rows.ragged)
+            self.notes.count(self.file, len(rows.ragged), rows.size)
+            if rows.frame.height:
+                yield from self._block(rows)
+        yield from self._repeated_hours()
+
+    def _block(self, rows: Rows) -> Iterator[Readings]:
+        frame, plan = rows.frame, self.plan
+        first, last, is_timed = self._times(rows)
+        self._settle_decimal_mark(frame)
+        is_garbled = np.zeros(frame.height, np.bool_)
+        numbers = {
+            each: cells.read_numbers(frame[:, each.at], bool(self.decimal_comma))
+            for each in plan.values
+        }
+        for group, at in self._groups(frame, is_timed):
+            values = {}
+            for heading, every in numbers.items():
+                own = every if at is None else every.rows(at)
+                column = self._column(heading, group)
+                readings, unit = own.in_one_unit(self.units.get(column, column.unit))
+                if unit:
+                    self.units[column] = unit
+                values[replace(column, unit=unit)] = readings
+                # A series with no number at all is another kind of thing, not a garbled one.
+                if own.kinds is not None and not column.ignored and not np.isnan(readings).all():
+                    is_garbled[slice(None) if at is None else at] |= (own.kinds != 0) & np.isnan(
+                        readings
+                    )
+            early, late = (first, last) if at is None else (first[at], last[at])
+            if (twice := early != late).any():
+                for column, each in values.items():
+                    self.repeated[column].append((early[twice], late[twice], each[twice]))
+                early, values = early[~twice], {key: each[~twice] for key, each in values.items()}
+            yield Readings(early, values)
+        self.notes.skip(self.file, "a value that is no number", rows.lines[is_garbled])
+
+    def _times(self, rows: Rows) -> tuple[Times, Times, NDArray[np.bool_]]:
+        """Each row's first and last possible instant, and whether it has one."""
+        notes, frame = self.notes, rows.frame
+        stamps = times.parse_times(time_cells(frame, self.plan.time), self.order)
+        notes.offsets |= stamps.offsets
+        is_timed, is_filled = stamps.times > 0, np.ones(frame.height, np.bool_)
+        if not is_timed.all():
+            untimed = frame.filter(~is_timed).cast(pl.String).fill_null("")
+            is_heading = untimed[:, self.plan.time[0]] == self.plan.sheet.header[self.plan.time[0]]
+            is_blank = untimed.select(
+                pl.all_horizontal(pl.all().str.strip_chars() == "")
+            ).to_series()
+            self._check_headings(untimed.filter(is_heading & ~is_blank))
+            is_filled[~is_timed] = ~(is_blank | is_heading).to_numpy()
+            notes.skip(self.file, "no plausible date and time", rows.lines[is_filled & ~is_timed])
+        notes.count(self.file, int(is_filled.sum()), 0)
+
+        first = last = stamps.times
+        if (stamps.is_wall & is_timed).any():
+            notes.assume(f"Times that carry no zone are read as {self.zone}.")
+            early, late, exists = to_utc(stamps.times, self.zone)
+            first, last = (np.where(stamps.is_wall, each, stamps.times) for each in (early, late))
+            skipped = stamps.is_wall & is_timed & ~exists
+            notes.skip(
+                self.file, f"a time that the clocks skip in {self.zone}", rows.lines[skipped]
+            )
+            is_timed &= ~skipped
+            self.direction += int(np.sign(np.diff(first)).sum())
+            self.earliest = first.min(where=is_timed & (first == last), initial=self.earliest)
+        return first, last, is_timed
+
+    def _check_headings(self, again: pl.DataFrame) -> None:
+        for row in again.unique().rows():
+            if [each.strip() for each in row] != self.plan.sheet.header:
+                raise InputError(
+                    f"{self.file} has other headings further down. Save each table as its own file."
+                )
+
+    def _settle_decimal_mark(self, frame: pl.DataFrame) -> None:
+        texts = [frame[:, each.at] for each in self.plan.values if not each.ignored]
+        texts = [each for each in texts if each.dtype == pl.String]
+        if self.decimal_comma is not None or not texts:
+            return
+        marked = pl.concat([each.filter(each.str.contains_any([".", ","])) for each in texts])
+        mark, unclear = cells.decimal_marks(marked.gather_every(len(marked) // 20_000 + 1))
+        separator = self.plan.sheet.separator
+        if mark:
+            self.decimal_comma = mark == ","
+        elif unclear and separator != "," and ("," in unclear or separator == ";"):
+            text = f"In {self.file}, {unclear} could be a decimal or a number of thousands."
+            options = {True: "a decimal comma", False: "a decimal point"}
+            self.decimal_comma = self.notes.ask("decimal_comma", text, options)
+
+    def _groups(
+        self, frame: pl.DataFrame, is_timed: NDArray[np.bool_]
+    ) -> Iterator[tuple[_Group, NDArray[np.intp] | None]]:
+        """The rows of each house and appliance. None stands for all of them."""
+        columns = self.plan.house, self.plan.name, self.plan.unit
+        keys = {str(n): frame[:, at] for n, at in enumerate(columns) if at is not None}
+        if not keys:
+            yield (None, None, None), None if is_timed.all() else np.flatnonzero(is_timed)
+            return
+        indexed = pl.DataFrame(keys).with_row_index().filter(is_timed)
+        groups = indexed.group_by(*keys, maintain_order=True).agg("index")
+        for at, key in enumerate(groups.drop("index").cast(pl.String).iter_rows(named=True)):
+            house, name, unit = ((key[n] or "").strip() if n in key else None for n in "012")
+            yield (house, name, unit), groups["index"][at].to_numpy()
+
+    def _column(self, heading: Heading, group: _Group) -> Column:
+        plan, choices = self.plan, self.notes.choices
+        house, label, unit_text = group
+        source, unit, ignored = heading.name, heading.unit, heading.ignored
+        is_alone = len(plan.values) == 1
+        is_unnamed = heading.is_unnamed and is_alone and label is None
+        if is_unnamed:
+            label = name_in(plan.sheet.file.path)
+        if label is not None:
+            name, named_unit = names.split_unit(label)
+            source = (name or label or "(no name)") + ("" if is_alone else f" {source}")
+            unit = unit or named_unit
+            ignored = ignored or (None if unit else names.why_ignored(label))
+            ignored = ignored if label else "no name"
+        if unit_text:
+            unit = names.unit_of(unit_text)
+            ignored = ignored if unit else "not in W, kW, Wh or kWh"
+        unit = unit or ("kW" if plan.format == "Pecan Street" else None)
+        is_total = heading.is_unnamed and label is None and any(plan.sheet.header)
+        return Column(
+            house or self.house,
+            source,
+            variant=f"{unit} {self.pace}",
+            unit=unit,
+            is_mains=names.is_mains(source) or (is_total and not names.subject(source)),
+            gaps=Gaps.EXACT if plan.format == "Emporia" else Gaps.SAMPLED,
+            change_only=_CHANGE_ONLY.get(plan.format),
+            time_is_end=plan.time_is_end if choices.time_is_end is None else choices.time_is_end,
+            ignored=None if chosen(choices.units, source) else ignored,
+            is_unnamed=is_unnamed,
+        )
+
+    def _repeated_hours(self) -> Iterator[Readings]:
+        oldest_first = slice(None, None, -1 if self.direction < 0 else 1)
+        for column, pieces in self.repeated.items():
+            early, late, values = (
+                np.concatenate(each)[oldest_first] for each in zip(*pieces, strict=True)
+            )
+            before = chosen({each.name: each for each in self.notes.previous}, column.source)
+            changes = (early - early.min() + DAY) // (100 * DAY)
+            for at in (changes == each for each in np.unique(changes)):
+                # A file that opens in this hour, and shows it once, goes on from its second pass.
+                opens = early[at].min() < self.earliest < late[at].max() + DAY
+                opens |= bool(
+                    before and early[at].min() < (before.end - 1) * 60_000 < late[at].min()
+                )
+                is_late = second_pass(early[at], values[at], opens)
+                yield Readings(np.where(is_late, late[at], early[at]), {column: values[at]})

@@ -1,0 +1,318 @@
+"""CSV, Excel and Parquet files as one thing: a header, and blocks of rows with their line numbers."""
+
+import csv
+import io
+import re
+import zipfile
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, islice
+from typing import NamedTuple
+
+import charset_normalizer
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from analytics.errors import InputError
+from analytics.ingest import limits, names, times
+from analytics.ingest.files import File, sampled_lines, seekable, whole_lines
+
+_HEAD_BYTES = 128_000
+_HEAD_ROWS = 200
+_BLOCK_BYTES = 16_000_000
+_BLOCK_CELLS = 4_000_000
+_NO_LINES = np.empty(0, np.int64)
+
+
+class NoTable(InputError):
+    """A file that holds no readings, which is no fault if others do."""
+
+
+class Rows(NamedTuple):
+    frame: pl.DataFrame
+    lines: NDArray[np.int64]
+    ragged: NDArray[np.int64]  # the lines that had too few or too many cells
+    size: int
+
+
+@dataclass(frozen=True)
+class Sheet:
+    file: File
+    header: list[str]
+    head: pl.DataFrame  # the first rows, as text
+    separator: str
+    # Called with the columns that may be parsed as numbers, and the bytes to sample (None for all).
+    blocks: Callable[[Collection[int], int | None], Iterator[Rows]]
+    timezone: str | None = None
+
+
+def sheets_in(file: File) -> list[Sheet]:
+    file.refuse_foreign()
+    magic = file.head(4)
+    if magic == b"PAR1":
+        return [_parquet(file)]
+    if magic not in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
+        return [_text(file)]
+    sheets, faults = [], [NoTable(f"{file.name} is empty.")]
+    for each in _workbook(file):
+        try:
+            sheets.append(_text(each))
+        except NoTable as fault:
+            faults.append(fault)
+    if not sheets:
+        raise faults[-1]
+    return sheets
+
+
+def _workbook(file: File) -> list[File]:
+    """Each sheet as CSV, so that everything a typed table needs is written once."""
+    import fastexcel
+
+    content = _whole(file)
+    with _readable(file, "an Excel workbook", fastexcel.FastExcelError, zipfile.BadZipFile):
+        if content.startswith(b"PK"):
+            members = zipfile.ZipFile(io.BytesIO(content)).infolist()
+            _check_whole(file, sum(member.file_size for member in members))
+        book = fastexcel.read_excel(content)
+        load = partial(book.load_sheet, header_row=None, skip_rows=0, dtypes="string")
+        frames = {name: load(name).to_polars() for name in book.sheet_names}
+    files = []
+    for name, frame in frames.items():
+        if frame.height:
+            path = file.path / name.replace("/", " ") if len(frames) > 1 else file.path
+            text = frame.select(pl.all().str.replace_all(r"[\r\n]+", " "))
+            files.append(_in_memory(replace(file, path=path), text.write_csv(include_header=False)))
+    return files
+
+
+def _parquet(file: File) -> Sheet:
+    def blocks(_: Collection[int], sample: int | None) -> Iterator[Rows]:
+        with ExitStack() as stack, _readable(file, "Parquet"):
+            table = pl.scan_parquet(seekable(file, stack)).select(header)
+            size = (
+                min(sample or _BLOCK_CELLS, _BLOCK_CELLS) // len(header) // (4 if sample else 1) + 1
+            )
+            starts = range(0, height, size)
+            for start in sorted({0, max(height - size, 0)}) if sample else starts:
+                frame = table.slice(start, size).collect()
+                lines = np.arange(frame.height) + start + 1
+                yield Rows(frame, lines, _NO_LINES, file.size * frame.height // height)
+
+    with ExitStack() as stack, _readable(file, "Parquet"):
+        table = pl.scan_parquet(seekable(file, stack))
+        schema = table.collect_schema()
+        header = [name for name, kind in schema.items() if not kind.is_nested()]
+        header = [name for name in header if schema[name] not in (pl.Binary, pl.Duration)]
+        height = table.select(pl.len()).collect().item()
+        head = table.select(header).head(_HEAD_ROWS).collect().cast(pl.String)
+    if not height or not header:
+        raise NoTable(f"{file.name} has no rows.")
+    if height * len(header) > limits.UNPACKED_BYTES // 8:
+        raise InputError(f"Unpacked, {file.name} is over the limit on size.")
+    zones = (kind.time_zone for kind in schema.values() if isinstance(kind, pl.Datetime))
+    return Sheet(file, header, head, ",", blocks, next(zones, None))
+
+
+def _text(file: File) -> Sheet:
+    start = file.head(_HEAD_BYTES)
+    guess = charset_normalizer.from_bytes(
+        start[: start.rfind(b"\n") // 2 * 2] or start, cp_isolation=["utf_8", "utf_16", "cp1252"]
+    ).best()
+    encoding = guess.encoding if guess else "utf_8"
+    if encoding == "utf_16" or (b"\r" in start and b"\n" not in start):
+        text = io.TextIOWrapper(io.BytesIO(_whole(file)), encoding, "replace").read()
+        file, encoding = _in_memory(file, text), "utf_8"
+        start = file.head(_HEAD_BYTES)
+    lines = start.decode(encoding, "replace").lstrip("\ufeff").replace("\r", "").split("\n")
+    lines = lines[: -1 if len(start) == _HEAD_BYTES else None][:_HEAD_ROWS]
+    if not any(line.strip() for line in lines):
+        raise NoTable(f"{file.name} is empty.")
+
+    splits = {each: _split(lines, each) for each in ("\t", ";", ",", "|", " ")}
+    separator = max(splits, key=lambda each: _fitness(splits[each], each))
+    rows = splits[separator]
+    timed = [at for at, row in enumerate(rows) if _has_time(row)]
+    if not _fitness(rows, separator)[0]:
+        if sum(map(any, rows)) == 1 and not timed and "\0" not in lines[0]:
+            raise NoTable(f"{file.name} has a heading but no rows of readings.")
+        raise NoTable(
+            f"{file.name} is not a table of readings: no column holds dates and times with values "
+            "beside them. Coload reads CSV, TSV, Excel and Parquet tables, and the UK-DALE, REDD "
+            "and ECO layouts."
+        )
+    header, first = _header(rows, timed)
+    widths = Counter(len(rows[at]) for at in timed if at >= first)
+    width = len(header) if 3 * widths[len(header)] > widths.total() else widths.most_common(1)[0][0]
+    if any(header[width:]) or (any(header) and width > len(header) + 1):
+        raise InputError(
+            f"{file.name} has {len(header)} headings, but {width} cells in most rows. If numbers "
+            "have commas in them, put them in quotes or separate the cells with semicolons."
+        )
+    header = (header + [""] * width)[:width]
+    head = [rows[at] for at in timed if at >= first and len(rows[at]) == width]
+    frame = pl.DataFrame(head, {str(at): pl.String for at in range(width)}, orient="row")
+    blocks = partial(_text_blocks, file, encoding, separator, width, first)
+    return Sheet(file, header, frame, separator, blocks)
+
+
+def _split(lines: list[str], separator: str) -> list[list[str]]:
+    if not any(separator in line for line in lines):
+        return []
+    cells = (csv.reader([line[:100_000]], delimiter=separator) for line in lines)
+    return [[cell.strip() for cell in next(each, [])] for each in cells]
+
+
+def _has_time(row: list[str]) -> bool:
+    ends = row[:8] + row[8:][-4:]
+    return (
+        any(map(times.is_stamp, ends))
+        or any(map(times.is_epoch, ends))
+        or any(map(times.is_serial, row[:1]))
+    )
+
+
+def _fitness(rows: list[list[str]], separator: str) -> tuple[bool, bool, int]:
+    """Whether a separator gives rows with times, is more than a space, and how many rows agree."""
+    timed = [row for row in rows if len(row) > 1 and _has_time(row)]
+    if separator == " ":  # It must do more than split a time from its date.
+        timed = [row for row in timed if re.fullmatch(r"[-\d.]+", row[-1])]
+    most = max(Counter(map(len, timed)).values(), default=0)
+    return most > 0, separator != " " or most > len(rows) / 2, most
+
+
+def _header(rows: list[list[str]], timed: list[int]) -> tuple[list[str], int]:
+    """The headings, below any title and with any row of units, and the first line after them."""
+    run = next(
+        (at for at, later in zip(timed, timed[7:], strict=False) if later == at + 7), timed[-1]
+    )
+    above = [at for at in range(run) if at not in timed and any(rows[at])]
+    width = sum(map(bool, rows[run]))
+
+    def is_units(at: int) -> bool:
+        cells = [cell for cell in rows[at][1:] if cell]
+        return 2 * sum(bool(names.unit_of(cell)) for cell in cells) > len(cells) and at - 1 in above
+
+    def filled(at: int) -> int:
+        return sum(map(bool, rows[at]))
+
+    # A garbled row among the first readings is no header, and nor is one that comes again.
+    fuller = [at for at in timed if sum(map(bool, rows[at])) >= max(width, 3)]
+    fits = [at for at in above if not is_units(at) and len(rows[at]) > 1]
+    fits = [at for at in fits if at < min(fuller, default=run)] or fits[:1]
+    if not fits:
+        return [], timed[0]
+    best = max(
+        fits,
+        key=lambda at: (filled(at) + (not rows[at][0]), _is_wordy(rows[at]), rows.index(rows[at])),
+    )
+    best = rows.index(rows[best])
+    if best + 1 in above and is_units(best + 1):
+        units = chain(rows[best + 1], [""] * len(rows[best]))
+        pairs = zip(rows[best], units, strict=False)
+        return [
+            f"{name} ({unit.strip('()[]')})" if unit else name for name, unit in pairs
+        ], best + 2
+    return (rows[best], best + 1) if best < timed[-1] else ([], timed[0])
+
+
+def _is_wordy(row: list[str]) -> bool:
+    return not any(re.fullmatch(r"[-\d.,]+", cell) for cell in row)
+
+
+def _text_blocks(
+    file: File,
+    encoding: str,
+    separator: str,
+    width: int,
+    first: int,
+    numeric: Collection[int],
+    sample: int | None,
+) -> Iterator[Rows]:
+    plain = {str(at): pl.String() for at in range(width)}
+    typed = {str(at): pl.Float64() if at in numeric else pl.String() for at in range(width)}
+    parse = partial(pl.read_csv, has_header=False, separator=separator, raise_if_empty=False)
+    line = 1
+    with file.open() as stream, _readable(file, "a table"):
+        blocks = (
+            sampled_lines(file, sample) if sample else whole_lines(stream, file.name, _BLOCK_BYTES)
+        )
+        for raw in blocks:
+            block = (
+                raw if raw.isascii() else raw.decode(encoding, "replace").lstrip("\ufeff").encode()
+            )
+            if line <= first:
+                cut = sum(map(len, titles := list(islice(io.BytesIO(block), first + 1 - line))))
+                block, line = block[cut:], line + len(titles)
+            text = np.frombuffer(block, np.uint8)
+            count = np.count_nonzero(text == ord("\n"))
+            lines, ragged, frame = np.arange(count) + line, _NO_LINES, None
+            line += count
+            if np.count_nonzero(text == ord(separator)) == count * (width - 1):
+                frame = _parsed(partial(parse, block), typed, plain)
+            if frame is None or frame.height != count:
+                block, is_whole, is_blank = _whole_rows(block, separator, width)
+                lines, ragged = lines[is_whole], lines[~is_whole & ~is_blank]
+                frame = _parsed(partial(parse, block), typed, plain)
+            if frame is None or frame.height != len(lines):
+                raise InputError(f"{file.name} has unmatched quotes after line {line - count}.")
+            yield Rows(frame, lines, ragged, len(raw))
+
+
+def _parsed(parse: Callable[..., pl.DataFrame], *schemas: object) -> pl.DataFrame | None:
+    for schema in schemas:
+        try:
+            return parse(schema=schema)
+        except pl.exceptions.PolarsError:
+            continue
+    return None
+
+
+def _whole_rows(
+    block: bytes, separator: str, width: int
+) -> tuple[bytes, NDArray[np.bool_], NDArray[np.bool_]]:
+    """The lines that have the right number of cells, which lines those are, and which are blank."""
+    mark = re.escape(separator).replace("\\ ", " ").replace("\\\t", "\t")
+    cell = rf'(?:"(?:[^"]|"")*"|[^"{mark}]*)'
+    lines = pl.Series([block.decode()]).str.split("\n").explode()[:-1].str.strip_chars_end("\r")
+    is_blank = lines.str.contains(rf"^[\s{mark}]*$|^#")
+    bare = lines.str.replace_all(rf'(^|{mark})"(?:[^"]|"")*"', "$1") if b'"' in block else lines
+    extra = bare.str.count_matches(separator, literal=True).cast(pl.Int64) - (width - 1)
+    if (extra > 0).any():  # Empty cells at the end of a row do no harm.
+        cut = lines.str.extract(rf"^({cell}(?:{mark}{cell}){{{width - 1}}})[\s{mark}]*$")
+        lines, extra = cut.fill_null(""), cut.is_null().cast(pl.Int64)
+    is_whole = (extra == 0) & ~is_blank
+    if b'"' in block:
+        is_whole &= lines.str.contains(rf"^{cell}(?:{mark}{cell})*$")
+    kept = lines.filter(is_whole).str.join("\n").item()
+    return kept.encode(), is_whole.to_numpy(), is_blank.to_numpy()
+
+
+def _in_memory(file: File, text: str) -> File:
+    content = text.encode()
+    return File(file.path, len(content), partial(io.BytesIO, content), can_seek=True)
+
+
+def _whole(file: File) -> bytes:
+    _check_whole(file, file.size)
+    content = file.head(min(limits.WORKBOOK_BYTES + 1, 200 * file.size))
+    _check_whole(file, len(content))
+    return content
+
+
+def _check_whole(file: File, size: int) -> None:
+    if size > limits.WORKBOOK_BYTES:
+        most = limits.WORKBOOK_BYTES / limits.GB
+        raise InputError(f"{file.name} unpacks to over {most:g} GB. Save it as UTF-8 CSV instead.")
+
+
+@contextmanager
+def _readable(file: File, kind: str, *faults: type[Exception]) -> Iterator[None]:
+    try:
+        yield
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, *faults) as error:
+        cause = str(error).partition("\n")[0]
+        raise InputError(f"{file.name} is damaged or cut short: not {kind} ({cause}).") from None

@@ -1,0 +1,88 @@
+"""The quick look before an import: the same reading, on a sample of anything large."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+
+import numpy as np
+
+from analytics import clock
+from analytics.grid import Block, Channel, stretches
+from analytics.ingest.api import Choices, Source, Survey, SurveyedChannel, SurveyedHouse
+from analytics.ingest.assembly import assumptions, check_appliances
+from analytics.ingest.gridding import Gridded
+from analytics.ingest.meaning import is_included
+from analytics.ingest.reading import House, checked, houses
+from analytics.ingest.stream import Layout, Notes
+from analytics.ingest.zones import shown_zone
+
+_PREVIEW_POINTS = 96
+_PREVIEW_MINUTES = 4 * clock.MINUTES_A_DAY
+
+
+def survey(sources: Sequence[Source], choices: Choices, previous: Sequence[Channel] = ()) -> Survey:
+    """What `read` would make of an upload. All its houses are listed, chosen or not."""
+    notes = Notes(checked(choices), previous, is_survey=True)
+    with ExitStack() as stack:
+        found = list(houses(sources, notes, stack))
+    layout, first = found[0]
+    if len(found) == 1 and not (notes.is_sample and first.gridded):
+        check_appliances(first.name, [each.feed for each in first.gridded], first.ignored, notes)
+    ignored = {source: why for _, house in found for source, why in house.ignored.items()}
+    return Survey(
+        format=layout.format,
+        timezone=shown_zone(layout, notes),
+        houses=tuple(_house(house, its, choices) for its, house in found),
+        is_sample=notes.is_sample,
+        time_columns=layout.time_columns,
+        columns=layout.columns,
+        assumptions=assumptions(layout, ignored, notes),
+        questions=tuple(notes.questions.values()),
+    )
+
+
+def _house(house: House, layout: Layout, choices: Choices) -> SurveyedHouse:
+    fullest: dict[str, Gridded] = {}
+    for each in house.gridded:
+        source = each.feed.column.source
+        if each.blocks and (source not in fullest or each.readings > fullest[source].readings):
+            fullest[source] = each
+    ends = [
+        (each, pick(each.blocks)) for each in house.gridded if each.blocks for pick in (min, max)
+    ]
+    spans = [_known(each, month)[1] for each, month in ends]
+    return SurveyedHouse(
+        house.name,
+        tuple(_channel(each, choices) for each in fullest.values()),
+        min((span[0] for span in spans), default=0),
+        max((span[1] for span in spans), default=0),
+        layout.merges,
+        house.ignored,
+    )
+
+
+def _known(gridded: Gridded, month: int) -> tuple[np.ndarray, tuple[int, int]]:
+    """A month's minutes from the first known one to the last, and their span."""
+    watts, offset = Block.unpack(gridded.blocks[month]).watts, clock.month_start(month)
+    starts, ends = stretches(~np.isnan(watts))
+    return watts[starts[0] : ends[-1]], (offset + int(starts[0]), offset + int(ends[-1]))
+
+
+def _channel(gridded: Gridded, choices: Choices) -> SurveyedChannel:
+    feed = gridded.feed
+    watts, (start, _) = _known(gridded, max(gridded.blocks, key=lambda m: len(gridded.blocks[m])))
+    watts = watts[: np.flatnonzero(~np.isnan(watts[:_PREVIEW_MINUTES]))[-1] + 1]
+    points = np.arange(len(watts)) * min(_PREVIEW_POINTS, len(watts)) // len(watts)
+    sums, counts = np.bincount(points, np.nan_to_num(watts)), np.bincount(points, ~np.isnan(watts))
+    return SurveyedChannel(
+        source=feed.column.source,
+        name=feed.name,
+        unit=feed.unit,
+        step_seconds=feed.seconds,
+        is_mains=feed.is_mains,
+        change_only=feed.change_only,
+        included=is_included(feed, choices),
+        preview=tuple(
+            round(float(s / n), 2) if n else None for s, n in zip(sums, counts, strict=True)
+        ),
+        preview_span=(start, start + len(watts)),
+    )

@@ -1,0 +1,211 @@
+"""Times as people and loggers spell them, to milliseconds."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from analytics.ingest.stream import DAY, EARLIEST, HOUR, LATEST, MINUTE, SECOND, Times
+
+Order = Literal["dmy", "mdy", "ymd"]
+"""Of a date whose year does not give its order away."""
+
+UNCLEAR_DATE = r"^\s*(?:[A-Za-z]{3,9},? )?(\d{1,2}[-/.]\d{1,2}[-/.](?:\d{4}|\d\d))(?:\D|$)"
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_CLOCK = r"\d{1,2}[:.]\d\d(?:[:.]\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?|\d{1,2} ?[ap]m"
+_HOURS_FROM_UTC = {
+    "z": 0, "utc": 0, "gmt": 0, "wet": 0, "bst": 1, "west": 1, "cet": 1, "cest": 2, "eet": 2,
+    "eest": 3, "est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8,
+    "pdt": -7, "aest": 10, "aedt": 11,
+}  # fmt: skip
+_OFFSET = rf" ?(?:(?:utc|gmt)?([+-])(\d\d?):?(\d\d)?|({'|'.join(_HOURS_FROM_UTC)}))"
+_STAMP = re.compile(
+    r"(?P<weekday>(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+    r"(?P<date>\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d)|(?:19|20)\d{6}|"
+    rf"\d\d?\.?[- /]{_MONTH}[- /,]+(?:\d{{4}}|\d\d)|{_MONTH} +\d\d?,? \d{{4}})"
+    rf"(?:(?P<gap>[ T,_-]+| at )(?P<clock>{_CLOCK}|\d{{4}}|\d{{6}})(?P<offset>{_OFFSET})?)?",
+    re.IGNORECASE,
+)
+TIME_OF_DAY = re.compile(
+    rf"(?:1899-12-3\d |1900-01-0\d )?({_CLOCK.replace('[:.]', ':')})(?: ?(?:-|to) ?(?:{_CLOCK}))?",
+    re.IGNORECASE,
+)
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
+_EXCEL_EPOCH = 25_569  # 1970-01-01 as a spreadsheet counts days
+_FORMATS = 24  # in one block of rows
+
+
+@dataclass(frozen=True)
+class Stamps:
+    times: Times  # 0 where a row has none
+    is_wall: NDArray[np.bool_]  # the row gave no offset from UTC
+    offsets: dict[int, int]  # a few times, with the offset that each one gave
+
+
+def is_stamp(text: str) -> bool:
+    return bool(_STAMP.fullmatch(text)) and not text.isdigit()
+
+
+def is_epoch(text: str) -> bool:
+    return bool(_NUMBER.fullmatch(text)) and len(re.split("[.,]", text)[0]) in (
+        9,
+        10,
+        12,
+        13,
+        14,
+        16,
+        19,
+    )
+
+
+def is_serial(text: str) -> bool:
+    """Whether it could be a spreadsheet's count of days, or a date such as 20240131."""
+    return bool(re.fullmatch(r"[3-6]\d{4}([.,]\d+)?|(19|20)\d{6}", text))
+
+
+def parse_times(column: pl.Series, order: Order) -> Stamps:
+    if isinstance(column.dtype, pl.Datetime):
+        times = column.dt.epoch("ms").fill_null(0).to_numpy()
+        return Stamps(_plausible(times), np.full(len(times), not column.dtype.time_zone), {})
+    if column.dtype.is_numeric():
+        return _from_numbers(column)
+    text = column.cast(pl.String)
+    stamps = Stamps(np.zeros(len(text), np.int64), np.ones(len(text), np.bool_), {})
+    rows, tried = np.arange(len(text)), set()
+    is_tidy = False
+    # One spelling at a time, each in one vectorised pass over the rows that are still unread.
+    while len(rows) and len(tried) < _FORMATS:
+        examples = text.gather_every(len(rows) // 50 + 1).drop_nulls()
+        spelling = next(
+            (s for e in examples if (s := _spelling(e, order)) and s not in tried), None
+        )
+        if spelling:
+            tried.add(spelling)
+            left = _fill(stamps, rows, text, *spelling)
+            rows, text = rows[left], text.filter(left)
+        elif is_tidy:
+            break
+        else:
+            text, is_tidy, tried = (
+                text.str.replace_all(r"\s+", " ").str.strip_chars(" '"),
+                True,
+                set(),
+            )
+    return stamps
+
+
+def _fill(
+    stamps: Stamps, rows: NDArray[np.intp], text: pl.Series, pattern: str, offset: int | None
+) -> NDArray[np.bool_]:
+    """Enter the times that fit one pattern, and tell which rows are left."""
+    if pattern == "number":
+        found = _from_numbers(text.str.replace(",", ".", literal=True))
+        times, is_wall = found.times, found.is_wall
+    else:
+        if "%p" in pattern and "%M" not in pattern:
+            text, pattern = text + " 00", pattern + " %M"
+        if ",%f" in pattern:
+            text, pattern = text.str.replace(r"(:\d\d),", "$1."), pattern.replace(",%f", "%.f")
+        parsed = text.str.to_datetime(pattern, time_unit="ms", strict=False, cache=False)
+        times = parsed.cast(pl.Int64).fill_null(0).to_numpy()
+        times = _plausible(times + (DAY if "24:" in pattern else 0) - (offset or 0))
+        is_wall = np.full(len(times), offset is None)
+    stamps.times[rows], stamps.is_wall[rows] = times, is_wall
+    if offset is not None and len(known := times[times > 0]):
+        stamps.offsets.update({int(known.min()): offset, int(known.max()): offset})
+    return times == 0
+
+
+def _from_numbers(column: pl.Series) -> Stamps:
+    """Seconds since 1970 or any thousandth of them, a spreadsheet's days, or 202401312359."""
+    numbers = (
+        column.cast(pl.Float64, strict=False).fill_nan(None).fill_null(0).to_numpy().clip(0, 9e18)
+    )
+    is_serial = numbers < 1e5
+    scale = np.select([numbers < 1e10, numbers < 1e13, numbers < 1e16], [1e3, 1, 1e-3], 1e-6)
+    days = ((numbers - _EXCEL_EPOCH) * 86_400).round() * SECOND
+    times = _plausible(np.where(is_serial, days, (numbers * scale).round()).astype(np.int64))
+    is_digits = ((numbers > 1.98e11) & (numbers < 2.09e11)) | (
+        (numbers > 1.98e13) & (numbers < 2.09e13)
+    )
+    if is_digits.any():
+        digits = pl.Series(np.where(numbers < 1e12, numbers * 100, numbers).astype(np.int64))
+        parsed = digits.cast(pl.String).str.to_datetime(
+            "%Y%m%d%H%M%S", time_unit="ms", strict=False
+        )
+        times = np.where(is_digits, parsed.cast(pl.Int64).fill_null(0).to_numpy(), times)
+    return Stamps(times, is_serial | is_digits, {})
+
+
+def _plausible(times: Times) -> Times:
+    if len(times) and (late := times % SECOND == SECOND - 1).any():
+        times = times + late  # A spreadsheet's 00:14:59.999 is a quarter past.
+    return times * ((times > EARLIEST + DAY) & (times < LATEST - DAY))
+
+
+def _spelling(text: str, order: Order) -> tuple[str, int | None] | None:
+    """The pattern that reads this text, and the offset from UTC that it names."""
+    match = _STAMP.fullmatch(text)
+    if not match:
+        return ("number", None) if _NUMBER.fullmatch(text) else None
+    day, clock = match["date"], match["clock"] or ""
+    if day.isdigit():
+        pattern = "%Y%m%d"
+    else:
+        parts = re.findall(r"\d+|[A-Za-z]+", day)
+        month, year = "%m", "%Y" if 4 in (len(parts[0]), len(parts[2])) else "%y"
+        if name := next((part for part in parts if part.isalpha()), None):
+            month, order = "%b" if len(name) == 3 else "%B", "mdy" if name == parts[0] else "dmy"
+        elif len(parts[0]) == 4:
+            order = "ymd"
+        fields = ({"d": "%d", "m": month, "y": year}[each] for each in order)
+        pattern = re.sub(r"\d+|[A-Za-z]+", lambda _: next(fields), day)
+    if weekday := match["weekday"]:
+        pattern = re.sub("[A-Za-z]+", lambda m: "%a" if len(m[0]) == 3 else "%A", weekday) + pattern
+    if clock.isdigit():
+        clock = "%H%M%S"[: len(clock)]
+    else:
+        hour = "24" if clock.startswith("24:") else "%I" if clock[-1:].isalpha() else "%H"
+        units = iter([hour, "%M", "%S", "%f"])
+        clock = re.sub(r"\d+", lambda _: next(units), re.sub("(?i)[ap]m", "%p", clock))
+        clock = clock.replace(".%f", "%.f")
+    suffix = match["offset"] or ""
+    return pattern + (match["gap"] or "") + clock + suffix, offset_in(suffix)
+
+
+def offset_in(text: str) -> int | None:
+    """The milliseconds east of UTC that +01:00, -05, Z or CET stand for."""
+    if not (match := re.fullmatch(_OFFSET, text, re.IGNORECASE)):
+        return None
+    sign, hours, minutes, name = match.groups()
+    if name:
+        return _HOURS_FROM_UTC[name.lower()] * HOUR
+    return (int(hours) * HOUR + int(minutes or 0) * MINUTE) * (-1 if sign == "-" else 1)
+
+
+def best_orders(dates: Collection[str]) -> list[Order]:
+    """The orders that make the most regular series of these dates: one, unless they are unclear."""
+    numbers = [[int(part) for part in re.split(r"\D", each)] for each in dates]
+    days = {order: _days(numbers, order) for order in ("dmy", "mdy", "ymd")}
+    scores = {order: (len(each) + sum(d + 1 in each for d in each)) for order, each in days.items()}
+    if scores["ymd"] > max(scores["dmy"], scores["mdy"]):
+        return ["ymd"]
+    if scores["dmy"] == scores["mdy"]:
+        return ["dmy", "mdy"]
+    return ["dmy" if scores["dmy"] > scores["mdy"] else "mdy"]
+
+
+def _days(numbers: list[list[int]], order: str) -> set[int]:
+    days = set()
+    for each in numbers:
+        year, month, day = (each[order.index(part)] for part in "ymd")
+        try:
+            days.add(date(year + 2000 * (year < 100), month, day).toordinal())
+        except ValueError:
+            continue
+    return days

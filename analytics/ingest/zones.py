@@ -1,0 +1,71 @@
+"""Wall-clock times to UTC, through both clock changes."""
+
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from analytics import clock
+from analytics.ingest.stream import MINUTE, Layout, Notes, Times, Values
+
+_QUARTER = 15 * MINUTE  # Clocks only change on a quarter of an hour.
+_LIKELY = (
+    "America/New_York America/Chicago America/Denver America/Los_Angeles Europe/London "
+    "Europe/Berlin Europe/Athens Australia/Sydney Australia/Adelaide Pacific/Auckland Asia/Kolkata"
+)
+
+
+def to_utc(wall: Times, zone: str) -> tuple[Times, Times, NDArray[np.bool_]]:
+    """The first and the last instant at which the clock read each time, and whether it ever did."""
+    if zone == "UTC":
+        return wall, wall, np.ones(len(wall), np.bool_)
+    # Rows mostly come in order, so converting one time for each run in a quarter saves the most.
+    quarters = wall // _QUARTER * _QUARTER
+    starts = np.flatnonzero(np.diff(quarters, prepend=-1))
+    lengths, clocks = np.diff(starts, append=len(wall)), pl.Series(quarters[starts])
+    first, last = (
+        clocks.cast(pl.Datetime("ms"))
+        .dt.replace_time_zone(zone, ambiguous=which, non_existent="null")
+        .cast(pl.Int64)
+        - clocks
+        for which in (pl.lit("earliest"), pl.lit("latest"))
+    )
+    early, late = (wall + each.fill_null(0).to_numpy().repeat(lengths) for each in (first, last))
+    return early, late, first.is_not_null().to_numpy().repeat(lengths)
+
+
+def second_pass(times: Times, values: Values, opens_file: bool) -> NDArray[np.bool_]:
+    """Which of a series' rows in one repeated hour, oldest first, came after the clock went back."""
+    back = np.diff(times, prepend=times[0]) <= -10 * MINUTE
+    if back.sum() == 1 or (back.sum() == 3 and len(times) > 8):  # 3: the rows all came twice
+        return back.cumsum() % 2 == 1
+    if len(np.unique(times)) == len(times):
+        return np.full(len(times), opens_file)
+    # The order shows no step back, as with hourly or sorted rows: a time's first value is first.
+    rows = pl.DataFrame({"time": times, "value": values})
+    same = pl.col("value") == pl.col("value").first()
+    later = pl.when(same.all()).then(pl.int_range(pl.len()) > 0).otherwise(~same)
+    return rows.select(later.over("time")).to_series().to_numpy()
+
+
+def shown_zone(layout: Layout, notes: Notes) -> str:
+    """Whose hours are shown: as chosen, as the format has it, or as the times' offsets suggest."""
+    if zone := notes.choices.timezone or layout.timezone or notes.choices.source_timezone:
+        return zone
+    return (any(notes.offsets.values()) and _zone_with(notes.offsets)) or "UTC"
+
+
+def _zone_with(offsets: dict[int, int]) -> str | None:
+    """A zone whose clocks have these offsets from UTC at these times, all in milliseconds."""
+    hours, rest = divmod(next(iter(offsets.values())), 60 * MINUTE)
+    fixed = [f"Etc/GMT{-hours:+}"] if not rest and -12 <= hours <= 14 else []
+    for zone in (*_LIKELY.split(), *fixed, *clock.zone_names().values()):
+        local = (datetime.fromtimestamp(t / 1000, UTC).astimezone(ZoneInfo(zone)) for t in offsets)
+        found = (
+            int(shift.total_seconds() * 1000) if (shift := t.utcoffset()) else 0 for t in local
+        )
+        if all(a == b for a, b in zip(found, offsets.values(), strict=True)):
+            return zone
+    return None
