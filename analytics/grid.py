@@ -37,6 +37,8 @@ class Channel:
     is_mains: bool = False  # a total or generation
     is_state: bool = False  # on and off, stored as 1 and 0: there is no power or energy
     part_of: str | None = None  # the name of a channel that is known to include this one
+    unit: str = ""  # how the source's numbers were read, so that a short append is read alike
+    change_only: bool = False  # each value held until the next row
     # The last raw (epoch seconds, value) readings, which a counter or a change-only log needs in
     # order to carry on in the next upload. None marks a reading that said "unavailable".
     tail: tuple[tuple[float, float | None], ...] = ()
@@ -71,7 +73,7 @@ def read_minutes(blocks: Blocks, channel: str, start: int, end: int) -> Watts:
     watts = np.full(end - start, np.nan, np.float32)
     for month in clock.months_in(start, end):
         if (packed := blocks.get((channel, month))) is not None:
-            stored, offset = Block.unpack(packed).watts, clock.month_start(month)
+            stored, offset = unpack(packed, count=1)["watts"], clock.month_start(month)
             first, last = max(start, offset), min(end, offset + len(stored))
             watts[first - start : last - start] = stored[first - offset : last - offset]
     return watts

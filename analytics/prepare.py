@@ -3,11 +3,13 @@
 All three rebuild only the days and appliances that their change can reach.
 """
 
+import math
 import re
 import unicodedata
 from collections import ChainMap
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 from analytics import clock
 from analytics.associations.usage import Usage, appliance_usage
@@ -16,12 +18,10 @@ from analytics.errors import InputError
 from analytics.grid import Block, Blocks, Channel, Gaps
 from analytics.house import Appliance, House, Role
 from analytics.minutes import HELD_MINUTES
-from analytics.outages import FROZEN_MINUTES, Spans, find_outages, join_spans, replace_outages
+from analytics.outages import REACH, Spans, differing, find_outages, join_spans, replace_outages
 from analytics.progress import Progress, silent
 from analytics.roles import detect_role
 from analytics.thresholds import STATE_THRESHOLD, automatic_threshold
-
-_REACH = FROZEN_MINUTES + HELD_MINUTES + 1  # how far a new minute can change its neighbours
 
 
 @dataclass(frozen=True)
@@ -59,33 +59,33 @@ def extended(
     """
     keys = match_keys(house, [channel.name for channel in channels], known_names or {})
     appliances = {each.key: each for each in house.appliances}
-    touched, derive = [], set()
+    arrived: dict[str, list[tuple[int, int]]] = {}
+    derive = set()
     for channel in channels:
         key = keys[channel.name]
+        arrived.setdefault(key, []).append((channel.start, channel.end + HELD_MINUTES))
         if old := appliances.get(key):
             appliances[key] = replace(old, channel=_continued(old.channel, channel))
-            touched.append(_reach(old.channel, channel))
+            if channel.end > old.channel.end:  # its last reading is now held, as any other is
+                arrived[key].append((old.channel.end, old.channel.end + HELD_MINUTES))
             continue
         role = Role.MAINS if channel.is_mains else Role.APPLIANCE
         threshold = STATE_THRESHOLD if channel.is_state else threshold_w
         if threshold is None:
             derive.add(key)
-        parent = keys.get(channel.part_of or "")
-        appliances[key] = Appliance(key, channel, threshold or 0.0, role, parent)
-        touched.append((channel.start, channel.end))
+        appliances[key] = Appliance(key, channel, threshold or 0.0, role)
 
-    added = {}
+    added: dict[tuple[str, int], bytes] = {}
+    merged = ChainMap(added, house.blocks)  # type: ignore[arg-type]  # only `added` is written
     for (name, month), packed in blocks.items():
-        if (stored := house.blocks.get((keys[name], month))) is not None:
+        if (stored := merged.get((keys[name], month))) is not None:
             packed = Block.unpack(stored).overlaid(Block.unpack(packed)).pack()
         added[keys[name], month] = packed
-    grown = replace(
-        house,
-        appliances=tuple(appliances.values()),
-        blocks=ChainMap(added, house.blocks),  # type: ignore[arg-type]  # only ever read
-    )
-    spans = join_spans((start - _REACH, end + _REACH) for start, end in touched)
-    return _rebuilt(grown, spans, appliances.keys(), derive, progress)
+    grown = replace(house, appliances=_with_parents(appliances.values(), house), blocks=merged)
+
+    news = (span for spans in arrived.values() for span in spans)
+    grown = _with_outages(grown, join_spans((start - REACH, end + REACH) for start, end in news))
+    return _rebuilt(grown, _stale(house, grown, arrived), derive, progress)
 
 
 def edited(house: House, edits: Edits, progress: Progress = silent) -> House:
@@ -93,6 +93,9 @@ def edited(house: House, edits: Edits, progress: Progress = silent) -> House:
     named = {*edits.thresholds, *edits.roles, *edits.part_of, *filter(None, edits.part_of.values())}
     if unknown := named - set(house.usage.keys):
         raise InputError(f"This house has no appliance '{min(unknown)}'.")
+    for key, watts in edits.thresholds.items():
+        if watts is not None and not 0 <= watts < math.inf:
+            raise InputError(f"The threshold of '{house[key].name}' must be 0 W or more.")
     changed = replace(house, appliances=tuple(_edit(each, edits) for each in house.appliances))
     if not changed.mined:
         raise InputError("Every channel would be mains. At least one must be an appliance.")
@@ -102,9 +105,11 @@ def edited(house: House, edits: Edits, progress: Progress = silent) -> House:
 
     powered = {key for key in edits.thresholds if not house[key].channel.is_state}
     derive = {key for key in powered if edits.thresholds[key] is None}
+    stale, whole = powered, ((house.start, house.end),)
     # Mains decide what is an outage and what is off at the wall, for every appliance.
-    keys = powered if changed.minutes.mains == house.minutes.mains else set(house.usage.keys)
-    return _rebuilt(changed, ((house.start, house.end),) if keys else (), keys, derive, progress)
+    if changed.minutes.mains != house.minutes.mains:
+        stale, changed = set(house.usage.keys), _with_outages(changed, whole)
+    return _rebuilt(changed, dict.fromkeys(stale, whole), derive, progress)
 
 
 def match_keys(
@@ -113,11 +118,11 @@ def match_keys(
     """Each source name's key: that of the appliance already known by it, or else a new one."""
     known = {each.name: each.key for each in house.appliances} | dict(known_names)
     keys = {name: known[name] for name in names if name in known}
-    loosely = {_slug(name): key for name, key in known.items() if name.isascii()}
+    loosely = {_words(name): key for name, key in known.items()}
     for name in names:
         if name in keys:
             continue
-        key = loosely.get(_slug(name)) if name.isascii() else None
+        key = loosely.get(_words(name))
         if key is None or key in keys.values():
             key, copy = _slug(name), 1
             while key in keys.values() or key in house.usage.keys:
@@ -125,6 +130,11 @@ def match_keys(
                 key = f"{_slug(name)}_{copy}"
         keys[name] = key
     return keys
+
+
+def _words(name: str) -> tuple[str, ...]:
+    """A name less its letter case and separators, which differ between exports of one meter."""
+    return tuple(re.findall(r"[^\s_.,:/()-]+", unicodedata.normalize("NFKC", name).casefold()))
 
 
 def _slug(name: str) -> str:
@@ -138,20 +148,47 @@ def _continued(old: Channel, new: Channel) -> Channel:
         raise InputError(
             f"'{old.name}' holds {kinds[old.is_state]}, but the new data has {kinds[new.is_state]}."
         )
+    latest = new if new.end >= old.end else old
     return replace(
         old,
         start=min(old.start, new.start),
         end=max(old.end, new.end),
         step=max(old.step, new.step),
-        tail=new.tail if new.end >= old.end else old.tail,
+        tail=latest.tail,
+        unit=latest.unit,
+        change_only=latest.change_only,
     )
 
 
-def _reach(old: Channel, new: Channel) -> tuple[int, int]:
-    """The minutes that new data can change. Silence before it may now prove to be off at the wall."""
-    if old.gaps is Gaps.OFF_AT_WALL:
-        return min(new.start, old.end), max(new.end, old.start)
-    return new.start, new.end
+def _with_parents(appliances: Collection[Appliance], before: House) -> tuple[Appliance, ...]:
+    """Appliances made part of the channel that their source names, when the two first meet."""
+    keys, old = {each.name: each.key for each in appliances}, set(before.usage.keys)
+    return tuple(
+        replace(each, part_of=parent)
+        if (parent := keys.get(each.channel.part_of or ""))
+        and each.part_of is None
+        and not {each.key, parent} <= old
+        else each
+        for each in appliances
+    )
+
+
+def _stale(
+    before: House, after: House, arrived: Mapping[str, list[tuple[int, int]]]
+) -> dict[str, Spans]:
+    """Each appliance's minutes that an upload can have changed."""
+    outages = differing(before.outages, after.outages)
+    mains = [span for each in after.mains for span in arrived.get(each.key, ())]
+    earlier = {each.key: each.channel for each in before.appliances}
+    stale = {}
+    for each in after.appliances:
+        spans = [*arrived.get(each.key, ()), *outages]
+        if (now := each.channel).gaps is Gaps.OFF_AT_WALL:
+            # Silence proves to be off at the wall once it has readings either side, and mains.
+            was = earlier.get(each.key, now)
+            spans += [*mains, (now.start, was.start), (was.end, now.end)]
+        stale[each.key] = tuple(spans) if each.key in earlier else ((now.start, now.end),)
+    return stale
 
 
 def _edit(appliance: Appliance, edits: Edits) -> Appliance:
@@ -165,37 +202,46 @@ def _edit(appliance: Appliance, edits: Edits) -> Appliance:
     return replace(appliance, part_of=edits.part_of.get(key, appliance.part_of))
 
 
-def _rebuilt(
-    house: House, spans: Spans, keys: Collection[str], derive: set[str], progress: Progress
-) -> House:
-    """Outages and these appliances' day records made afresh over the spans, and then every role."""
-    zone = house.timezone
-    all_days = _days(house.start, house.end, zone)
-    spans = tuple((max(start, house.start), min(end, house.end)) for start, end in spans)
+def _with_outages(house: House, spans: Spans) -> House:
+    """Outages found afresh over the spans."""
     outages = house.outages
-    for start, end in spans:
+    for start, end in _within(spans, house.start, house.end):
         outages = replace_outages(outages, start, end, find_outages(house.minutes, start, end))
-    house = replace(house, outages=outages)
+    return replace(house, outages=outages)
 
-    periods = [_days(start, end, zone) for start, end in spans]
-    slots = [HourSlots.of(days, zone) for days in periods]
+
+def _rebuilt(
+    house: House, stale: Mapping[str, Spans], derive: Collection[str], progress: Progress
+) -> House:
+    """The day records of each appliance's stale minutes made afresh, and then every role."""
+    zone = house.timezone
+    slots_of = cache(HourSlots.of)
     appliances, parts = list(house.appliances), [house.usage]
     for row, each in enumerate(appliances):
         progress("Finding states", row / len(appliances))
-        for days, hours in zip(periods, slots, strict=True) if each.key in keys else ():
+        spans = _within(stale.get(each.key, ()), each.channel.start, each.channel.end)
+        periods = [_days(start, end, zone) for start, end in spans]
+        for first, stop in join_spans((days.start, days.stop) for days in periods):
+            days = range(first, stop)
+            hours = slots_of(days, zone)
             watts = house.watts(each.key, hours.start, hours.end)
-            # A threshold is only derived for an appliance that one span covers whole.
-            if each.key in derive and hours.start <= each.channel.start < hours.end:
+            if each.key in derive:  # all of such an appliance is stale, so this is its one span
                 each = appliances[row] = replace(each, threshold_w=automatic_threshold(watts))
             is_state = each.channel.is_state
             parts.append(appliance_usage(each.key, days, hours, watts, each.threshold_w, is_state))
 
+    all_days = _days(house.start, house.end, zone)
     usage = Usage.joined(tuple(each.key for each in appliances), all_days, parts)
     appliances = [
         each if each.role_is_set else replace(each, role=detect_role(each.channel, usage, row))
         for row, each in enumerate(appliances)
     ]
     return replace(house, appliances=tuple(appliances), usage=usage)
+
+
+def _within(spans: Iterable[tuple[int, int]], start: int, end: int) -> Spans:
+    clipped = ((max(a, start), min(b, end)) for a, b in spans)
+    return join_spans((a, b) for a, b in clipped if a < b)
 
 
 def _days(start: int, end: int, zone: str) -> range:
