@@ -11,6 +11,7 @@ from analytics.associations.days import Days, DaySelection, all_days, days_with_
 from analytics.associations.factors import SLOTS, Factor, partition
 from analytics.associations.history import STATUSES, status_codes, stopped_meters
 from analytics.associations.measures import Counts, Floats
+from analytics.associations.pooling import design_effect
 from analytics.associations.presets import Status
 from analytics.associations.significance import benjamini_hochberg, cmh_p_value
 from analytics.house import House, Role
@@ -67,14 +68,16 @@ def mine(house: House, days: DaySelection, factor: Factor = "hour") -> RuleCount
         counts[:, at] = kernels.pair_counts(part)
         often = antecedent[at] >= TESTED_DAYS
         moments[:, at] = kernels.chance(part, once & often & often.T)
+        moments[0, at] = together[at] - moments[0, at]
+        if factor != "hour":
+            moments[:, at] /= design_effect(house, selected & in_slot)
         timelines[:, at] = kernels.timelines(part, once & (together[at] > 0))
         energy_wh[at] = bits.energy_with(hours, selected & in_slot)
 
-    mean, variance = moments
+    excess, variance = moments
     tested = variance > 0
     q_value = np.ones(shape)
-    p_values = cmh_p_value(together[tested] - mean[tested], variance[tested])
-    q_value[tested] = benjamini_hochberg(p_values)
+    q_value[tested] = benjamini_hochberg(cmh_p_value(excess[tested], variance[tested]))
 
     status = _mirrored(status_codes(*timelines[2:]))
     stopped = stopped_meters(house, days)

@@ -11,7 +11,7 @@ from analytics.associations.folding import Folds
 from analytics.associations.presets import Limits, Status
 from analytics.associations.rules import BOUNDS, RuleCounts, Rules
 
-_RETOLD = 0.5  # what a pair is still worth for each time that one of its appliances has been told
+_RETOLD = 0.3  # what a pair is still worth for each time that one of its appliances has been told
 _ENDINGS = {
     Status.NEW: " This has become more frequent lately.",
     Status.FADING: " This has become less frequent lately.",
@@ -52,7 +52,8 @@ class Finding:
 def main_findings(counts: RuleCounts, limits: Limits, most: int = 5) -> tuple[Finding, ...]:
     """The pairs with the greatest strength summed over their slots, each in its better direction.
 
-    An appliance counts for less each time that it is told, or one TV corner would fill the list.
+    An appliance counts for less each time that it, its part or its container is told. Otherwise
+    one TV corner would fill the list.
     """
     folds = Folds.of(Rules.passing(counts, limits))
     best, bits = folds.best, folds.slot_bits()
@@ -66,7 +67,9 @@ def main_findings(counts: RuleCounts, limits: Limits, most: int = 5) -> tuple[Fi
         found.append(_finding(best.only(np.array([at])), folds.slots(bits[at]), both_ways))
         untold[[at, *reverse]] = False
         for told in (x, y):
-            worth[((best.x == told) | (best.y == told)) & (worth > 0)] *= _RETOLD
+            same = counts.contains[told] | counts.contains[:, told]
+            same[told] = True
+            worth[(same[best.x] | same[best.y]) & (worth > 0)] *= _RETOLD
     return tuple(found)
 
 

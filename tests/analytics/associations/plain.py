@@ -1,11 +1,12 @@
 """A slow second implementation of every measure of a rule, with sets, fractions and scipy."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from datetime import date
 from fractions import Fraction
 from itertools import combinations
 from math import erfc, sqrt
 
+import numpy as np
 from scipy.stats import false_discovery_control, hypergeom
 
 from analytics.clock import to_date
@@ -23,6 +24,11 @@ def plain_rules(house, selected, factor):
     """{(antecedent, consequent, slot): {column: value}} for every rule with a day together."""
     keys, usage = [each.key for each in house.mined], house.usage
     seen, on, wh = defaultdict(set), defaultdict(set), {}
+    sizes = defaultdict(Counter)
+    for at in selected.nonzero()[0]:
+        day = to_date(usage.days[at])
+        for slot in {SLOT[factor](day, hour) for hour in range(24)}:
+            sizes[slot][_stratum(day)] += 1
     for key in keys:
         row = usage.keys.index(key)
         for at in selected.nonzero()[0]:
@@ -38,10 +44,12 @@ def plain_rules(house, selected, factor):
     rules, p_values = {}, {}
     for slot in {slot for _, slot in seen}:
         top = max(len(on[key, slot]) for key in keys)
+        deviations = {key: _deviations(seen[key, slot], on[key, slot]) for key in keys}
         for pair in combinations(keys, 2):
             joint = seen[pair[0], slot] & seen[pair[1], slot]
             both = on[pair[0], slot] & on[pair[1], slot]
-            if (p := _p_value(joint, *(on[key, slot] & joint for key in pair))) is not None:
+            effect = _design_effect(*(deviations[key] for key in pair), sizes[slot])
+            if (p := _p_value(joint, *(on[key, slot] & joint for key in pair), effect)) is not None:
                 p_values[frozenset(pair), slot] = p
             if not both:
                 continue
@@ -71,10 +79,32 @@ def plain_rules(house, selected, factor):
     return rules
 
 
-def _p_value(joint, x_on, y_on):
+def _stratum(day):
+    return (day - date(1970, 1, 5)).days // 14, day.weekday() > 4
+
+
+def _deviations(seen, on):
+    """For each stratum, the sums of products of deviations between each two clock hours."""
+    states = defaultdict(dict)
+    for day, hour in seen:
+        states[_stratum(day), hour][day] = (day, hour) in on
+    tables = defaultdict(lambda: np.zeros((14, 24)))
+    for (stratum, hour), by_day in states.items():
+        for day, state in by_day.items():
+            tables[stratum][day.toordinal() % 14, hour] = state - sum(by_day.values()) / len(by_day)
+    return {stratum: table.T @ table for stratum, table in tables.items()}
+
+
+def _design_effect(x, y, sizes):
+    products = [x[at] * y[at] / (sizes[at] - 1) for at in x.keys() & y.keys() if sizes[at] > 1]
+    by_hours = sum(map(np.trace, products))
+    return max(1, np.sum(products) / by_hours) if by_hours else 1
+
+
+def _p_value(joint, x_on, y_on, effect):
     strata = defaultdict(set)
     for day, hour in joint:
-        strata[(day - date(1970, 1, 5)).days // 14, day.weekday() > 4, hour].add((day, hour))
+        strata[_stratum(day), hour].add((day, hour))
     excess = variance = 0
     for stratum in strata.values():
         n, a, b = len(stratum), len(stratum & x_on), len(stratum & y_on)
@@ -82,7 +112,7 @@ def _p_value(joint, x_on, y_on):
         variance += a * b * (n - a) * (n - b) / (n * n * (n - 1)) if n > 1 else 0
     if min(len(x_on), len(y_on)) < 5 or variance == 0:
         return None
-    return erfc((excess - 0.5) / sqrt(2 * variance)) / 2
+    return erfc((excess / effect - 0.5) / sqrt(2 * variance / effect)) / 2
 
 
 def _status(observed, held):

@@ -32,7 +32,7 @@ def test_findings_tell_each_pair_once_and_reach_past_the_strongest_corner(home):
     found = main_findings(home, DEFAULT, most=99)
     assert len(found) == len({frozenset((each.antecedent, each.consequent)) for each in found}) == 7
     assert (found[0].slots, found[0].both_ways) == ((0, 22, 23), True)
-    toast = found[2]
+    [toast] = [each for each in found[:3] if each.consequent == "kettle"]
     assert (toast.antecedent, toast.consequent, toast.both_ways) == ("toaster", "kettle", False)
     days = row_of(rule_table(home, DEFAULT), "toaster", "kettle", 7).days_together
     assert toast.sentence({"toaster": "Toaster", "kettle": "Kettle"}) == (

@@ -48,7 +48,8 @@ def test_every_measure_equals_a_plain_implementation(seed, length, days, factor)
     assert expected
     assert found.keys() == expected.keys()
     for rule, values in expected.items():
-        assert found[rule]["q_value"] == pytest.approx(values.pop("q_value"), rel=1e-9)
+        digits = 1e-9 if factor == "hour" else 1e-4  # the design effect is in single precision
+        assert found[rule]["q_value"] == pytest.approx(values.pop("q_value"), rel=digits)
         # Exactly equal: that is what puts a value on a limit on the right side.
         assert {name: found[rule][name] for name in values} == values
 
@@ -89,6 +90,26 @@ def test_independent_appliances_give_no_rule(shared):
         looked_related += not rule_table(counts, replace(DEFAULT, max_q=None)).empty
     assert fooled <= 2
     assert looked_related >= 10  # so it is the test of significance that keeps them out
+
+
+@pytest.mark.parametrize("factor", FACTORS)
+def test_long_runs_make_no_rule_between_independent_appliances(factor):
+    fooled = 0
+    for seed in range(40):
+        rng = np.random.default_rng(seed)
+        age = np.arange(24) - rng.normal(9, 1, (6, 200, 1))
+        on = (rng.random((6, 200, 1)) < rng.uniform(0.4, 0.95, (6, 1, 1))) & (age > 0) & (age < 9)
+        house = hourly_house(dict(zip("abcdef", on, strict=True)))
+        fooled += not rules_of(house, DEFAULT, DaySelection(), factor).empty
+    assert fooled <= 2
+
+
+@pytest.mark.parametrize("factor", FACTORS)
+def test_a_real_habit_is_found_by_every_factor(factor):
+    use = at_hours(np.random.default_rng(0).random(730) < 0.5, 19, 20, 21, 22)
+    assert ("tv", "amp") in pairs_of(
+        rules_of(hourly_house({"tv": use, "amp": use}), DEFAULT, factor=factor)
+    )
 
 
 @pytest.fixture(scope="module")

@@ -1,0 +1,38 @@
+"""Pooled hours are not separate trials: one long evening puts two appliances together for hours.
+
+So where a slot pools hours, the test's counts are divided by a design effect: the variance of
+shuffling whole days within each stratum, over that of shuffling every clock hour apart.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analytics.associations.bits import BLOCK_DAYS
+from analytics.associations.days import FIRST_MONDAY, all_days, mined_rows, weekdays
+from analytics.associations.measures import Floats, ratio
+from analytics.house import House
+
+
+def design_effect(house: House, selected: NDArray[np.bool_]) -> Floats:
+    """For each pair, how many of these days' hours are worth one trial. At least 1."""
+    rows, places = np.array(mined_rows(house))[:, None, None], np.flatnonzero(selected)
+    days = all_days(house)[places]
+    strata = (days - FIRST_MONDAY) // BLOCK_DAYS * 2 + (weekdays(days) > 5)
+    order = np.argsort(strata, kind="stable")
+    places, sizes = places[order], np.bincount(strata - strata.min(initial=0))
+    sizes = np.repeat(sizes, sizes)
+    by_days, by_hours = np.zeros((2, len(rows), len(rows)))
+    for size in np.unique(sizes[sizes > 1]):
+        # Strata of one size make one array, of appliances × strata × days × hours.
+        at = rows, places[sizes == size].reshape(-1, size)
+        on, observed = (
+            table[at].astype(np.float32) for table in (house.usage.on, house.usage.observed)
+        )
+        usual = np.einsum("asdh->ash", on) / np.maximum(np.einsum("asdh->ash", observed), 1)
+        unusual = on - observed * usual[:, :, None]
+        products = unusual.mT.copy() @ unusual  # of each clock hour with each other
+        alike = products.reshape(len(rows), -1)
+        spread = products.diagonal(axis1=2, axis2=3).reshape(len(rows), -1)
+        by_days += alike @ alike.T / (size - 1)
+        by_hours += spread @ spread.T / (size - 1)
+    return np.maximum(1, ratio(by_days, by_hours, empty=1))
