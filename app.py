@@ -1,0 +1,41 @@
+"""Builds the Dash app. `python app.py` runs everything; `gunicorn app:server` serves the pages."""
+
+import sys
+from pathlib import Path
+
+from dash import Dash
+
+import pages
+from pages import frame
+from services.cache import cache
+from services.web import guard, tus
+
+app = Dash(
+    __name__,
+    title="Coload",
+    update_title=None,
+    assets_folder=str(Path(__file__).parent / "assets"),
+    index_string=frame.INDEX,
+    use_pages=True,
+    pages_folder="",
+    include_pages_meta=False,
+    routing_callback_inputs=frame.ROUTING_INPUTS,
+    on_error=frame.show_error,
+    compress=True,
+    enable_mcp=False,
+    # Without this, Dash puts the first visitor's rendered pages into everyone's index HTML.
+    suppress_callback_exceptions=True,
+)
+app.layout = frame.layout()
+pages.register()
+
+server = app.server
+server.register_blueprint(tus.blueprint)
+cache.init_app(server)
+guard.protect(server, app.csp_hashes)
+
+if __name__ == "__main__":
+    from services.cli import main
+
+    sys.modules["app"] = sys.modules[__name__]  # The command imports this; do not build it twice.
+    main(["serve", *sys.argv[1:]])

@@ -1,0 +1,44 @@
+// The address bar: it follows a view's controls, and the page follows it.
+(() => {
+  const here = () => location.pathname + location.search;
+  const set = (id, props) => window.dash_clientside.set_props(id, props);
+  const LINK_EVENT = "_dashprivate_pushstate"; // what Dash's own links announce
+
+  // The router does not notice replaceState. To it, a link back to where a page began is no
+  // change, so `visit` has the page drawn again.
+  let routed = here();
+  function arrived() {
+    if (here() === routed) set("visit", { data: Date.now() });
+    routed = here();
+    set("burger", { opened: false });
+  }
+  addEventListener("popstate", arrived);
+  addEventListener(LINK_EVENT, arrived);
+
+  function goTo(path) {
+    if (!path) return;
+    set("destination", { data: null });
+    history[path === here() ? "replaceState" : "pushState"]({}, "", path);
+    dispatchEvent(new CustomEvent(LINK_EVENT));
+  }
+
+  window.dash_clientside = {
+    ...window.dash_clientside,
+    navigation: {
+      goTo,
+
+      showView(view) {
+        if (view.path !== location.pathname) return; // The visitor has moved on.
+        history.replaceState(history.state, "", view.address);
+        if (view.run) set("copy-link", { value: location.origin + view.link });
+      },
+
+      switchHouse(id) {
+        const [, open, page] = location.pathname.match(/^\/houses\/([^/]+)\/([^/]+)/) ?? [];
+        if (id && id !== open) goTo(`/houses/${id}/${page ?? "overview"}`);
+      },
+
+      foldSideBar: (opened, navbar) => ({ ...navbar, collapsed: { mobile: !opened } }),
+    },
+  };
+})();

@@ -1,0 +1,1 @@
+"""Figures, grids and controls that pages share. Nothing here queries or mines."""

@@ -1,0 +1,93 @@
+"""The few shapes that every page is built from."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import dcc, html
+from dash.development.base_component import Component
+
+
+def aria(label: str) -> dict[str, Any]:
+    """The name that a screen reader gives to something with no visible label."""
+    return {"aria-label": label}
+
+
+def icon(name: str) -> Component:
+    """An SVG from assets/icons, in the colour of the text around it."""
+    return html.Span(className="icon", style={"maskImage": f"url(/assets/icons/{name}.svg)"})
+
+
+def heading(title: str, about: str, *actions: Any) -> Component:
+    text = html.Div([dmc.Title(title, order=1), dmc.Text(about, className="quiet")])
+    return html.Div([text, dmc.Group(list(actions), gap="xs")], className="heading")
+
+
+def card(
+    title: str, *children: Any, about: str = "", actions: Any = None, **props: Any
+) -> Component:
+    text = [dmc.Title(title, order=2), dmc.Text(about, className="quiet") if about else None]
+    head = html.Div([html.Div(text), actions], className="heading") if title else None
+    return html.Section([head, *children], className="card", **props)
+
+
+def side_by_side(*children: Any) -> Component:
+    """Equal columns, which stack on a narrow screen."""
+    return html.Div(list(children), className="side-by-side")
+
+
+def controls(*children: Any) -> Component:
+    """A row of labelled controls, which wraps."""
+    return html.Div(list(children), className="controls")
+
+
+def folded(title: str, *children: Any, is_open: bool = False) -> Component:
+    """Expert controls and fine print."""
+    return html.Details([html.Summary(title), *children], open=is_open, className="folded")
+
+
+def stat(label: Any, value: str, detail: str = "") -> Component:
+    parts = [html.Div(label, className="quiet"), html.Div(value, className="stat-value")]
+    return html.Div([*parts, html.Div(detail, className="quiet")], className="card stat")
+
+
+def stats(*children: Component) -> Component:
+    return html.Div(list(children), className="stats")
+
+
+def term(text: str, explanation: str) -> Component:
+    """A measure's name, which explains itself on hover and on focus."""
+    return dmc.Tooltip(
+        html.Span(text, className="term", tabIndex=0),
+        label=explanation,
+        boxWrapperProps={"component": "span", "display": "inline"},
+    )
+
+
+def notice(text: Any, *actions: Any, problem: bool = False) -> Component:
+    content = [html.Div(text), dmc.Group(list(actions), gap="xs") if actions else None]
+    kind = "notice problem" if problem else "notice"
+    return html.Div(content, className=kind, role="alert" if problem else "status")
+
+
+def empty_state(title: str, why: Any, *actions: Any, heading: int = 2) -> Component:
+    """Says why there is nothing to show, and offers what would show more."""
+    content = [dmc.Title(title, order=heading), dmc.Text(why, className="quiet", maw=560)]
+    return html.Div([*content, dmc.Group(list(actions), justify="center")], className="card empty")
+
+
+def pending(id_: str, height: int) -> Component:
+    """A place that a callback will fill. It holds its room meanwhile, so that nothing jumps."""
+    return html.Div(dmc.Skeleton(h=height), id=id_, className="stack")
+
+
+def link_button(label: Any, href: str, variant: str = "filled", size: str = "sm") -> Component:
+    """A link that looks like a button: filled, light or default; sm or xs."""
+    return dcc.Link(label, href=href, className=f"link-button {variant} {size}")
+
+
+def plain_table(label: str, headings: list[str], rows: list[list[Any]]) -> Component:
+    """For a few rows, or rows of controls. Figures that are sorted and exported go in a grid."""
+    head = html.Thead(html.Tr([html.Th(each) for each in headings]))
+    body = html.Tbody([html.Tr([html.Td(cell) for cell in row]) for row in rows])
+    table = html.Table([head, body], className="plain-table")
+    return html.Div(table, className="scrolls", tabIndex=0, role="region", **aria(label))

@@ -1,0 +1,93 @@
+"""The theme, the header and the side bar."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import dcc, html
+from dash.development.base_component import Component
+
+from components.blocks import aria, icon
+from components.figures import FONT
+
+THEME = {
+    "primaryColor": "indigo",
+    "primaryShade": {"light": 7, "dark": 7},
+    "fontFamily": FONT,
+    "defaultRadius": "md",
+    "cursorType": "pointer",
+    "respectReducedMotion": True,
+    "headings": {
+        "fontFamily": FONT,
+        "fontWeight": "650",
+        "sizes": {
+            "h1": {"fontSize": "24px"},
+            "h2": {"fontSize": "16px"},
+            "h3": {"fontSize": "14px"},
+        },
+    },
+    "components": {
+        "Text": {"defaultProps": {"size": "sm"}},
+        "Select": {"defaultProps": {"allowDeselect": False}},
+        "Tooltip": {
+            "defaultProps": {
+                "multiline": True,
+                "maw": 320,
+                "withArrow": True,
+                "events": {"hover": True, "focus": True, "touch": True},
+            }
+        },
+    },
+}
+
+
+def shell(content: Component, *hidden: Component) -> Component:
+    frame = dmc.AppShell(
+        [
+            dmc.AppShellHeader(_header()),
+            dmc.AppShellNavbar([], id="side-bar", p="sm"),
+            dmc.AppShellMain(content),
+        ],
+        id="shell",
+        header={"height": 56},
+        navbar={"width": 204, "breakpoint": "sm", "collapsed": {"mobile": True}},
+    )
+    messages = [dmc.NotificationContainer(id="notifications"), dcc.Store("destination")]
+    return dmc.MantineProvider([frame, *messages, *hidden], theme=THEME, defaultColorScheme="auto")
+
+
+def tab(title: str, icon_name: str, href: str, is_open: bool) -> Component:
+    return dmc.NavLink(label=title, href=href, active=is_open, leftSection=icon(icon_name))
+
+
+def side_bar(general: list[Component], house: str | None, of_house: list[Component]) -> list[Any]:
+    if not house:
+        return general
+    return [*general, dmc.Text(house, className="quiet side-bar-house", truncate=True), *of_house]
+
+
+def _header() -> Component:
+    logo = [html.Img(src="/assets/icons/logo.svg", alt="", height=26), html.Span("Coload")]
+    return html.Div(
+        [
+            dmc.Burger(id="burger", opened=False, size="sm", hiddenFrom="sm", **aria("Menu")),
+            dcc.Link(logo, href="/", className="logo", title="Coload"),
+            dmc.Select(
+                id="house-switcher",
+                placeholder="Open a house",
+                searchable=True,
+                limit=50,
+                nothingFoundMessage="No house found",
+                className="house-switcher",
+                **aria("House"),
+            ),
+            dmc.ColorSchemeToggle(
+                lightIcon=icon("sun"),
+                darkIcon=icon("moon"),
+                variant="default",
+                size="lg",
+                ml="auto",
+                **aria("Switch between light and dark"),
+            ),
+        ],
+        className="header",
+    )

@@ -1,0 +1,79 @@
+"""The packed months that runs are made of."""
+
+from collections.abc import Iterator, Mapping
+from itertools import islice
+
+from sqlalchemy import ColumnElement, delete, exists, insert, select
+from sqlalchemy.orm import Session
+
+from db.models import ACTIVE, BlobRow, JobRow, RunBlobRow, new_id
+from db.store import Store
+
+Manifest = dict[tuple[str, int], str]
+"""Blob ids by (series, month)."""
+
+_BATCH = 64  # months to a transaction: at most some 20 MB
+
+
+class StoredBlocks(Mapping[tuple[str, int], bytes]):
+    """A run's blobs, each fetched when asked for."""
+
+    def __init__(self, store: Store, manifest: Manifest) -> None:
+        self._store = store
+        self.manifest = manifest
+
+    def __getitem__(self, at: tuple[str, int]) -> bytes:
+        query = select(BlobRow.data).where(BlobRow.id == self.manifest[at])
+        with self._store.engine.connect() as connection:
+            return connection.execute(query).scalar_one()
+
+    def __contains__(self, at: object) -> bool:
+        return at in self.manifest
+
+    def __iter__(self) -> Iterator[tuple[str, int]]:
+        return iter(self.manifest)
+
+    def __len__(self) -> int:
+        return len(self.manifest)
+
+
+def manifest_of(session: Session, run_id: str) -> Manifest:
+    rows = session.execute(
+        select(RunBlobRow.series, RunBlobRow.month, RunBlobRow.blob_id).filter_by(run_id=run_id)
+    )
+    return {(series, month): blob_id for series, month, blob_id in rows}
+
+
+def series_of(session: Session, run_id: str, series: str) -> list[bytes]:
+    query = select(BlobRow.data).join(RunBlobRow).filter_by(run_id=run_id, series=series)
+    return list(session.scalars(query))
+
+
+def write(
+    store: Store, house_id: str, job_id: str, blobs: Mapping[tuple[str, int], bytes]
+) -> Manifest:
+    """Store blobs in short transactions. They stay unseen until a run names them."""
+    manifest = {at: new_id() for at in blobs}
+    rows = (
+        {"id": manifest[at], "house_id": house_id, "job_id": job_id, "data": data}
+        for at, data in blobs.items()
+    )
+    while batch := list(islice(rows, _BATCH)):
+        with store.writing() as session:
+            session.execute(insert(BlobRow), batch)
+    return manifest
+
+
+def attach(session: Session, run_id: str, manifest: Manifest) -> None:
+    rows = [
+        {"run_id": run_id, "series": series, "month": month, "blob_id": blob_id}
+        for (series, month), blob_id in manifest.items()
+    ]
+    session.connection().execute(insert(RunBlobRow), rows)
+
+
+def sweep(session: Session, *only: ColumnElement[bool]) -> None:
+    """Delete the blobs that no run names and no job is still working with."""
+    named = exists().where(RunBlobRow.blob_id == BlobRow.id)
+    wanted = exists().where(JobRow.id == BlobRow.job_id, JobRow.state.in_(ACTIVE))
+    session.execute(delete(BlobRow).where(~named, ~wanted, *only))

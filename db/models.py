@@ -1,0 +1,197 @@
+"""The tables. Everything durable is here, so one dump of the database is a whole backup."""
+
+import secrets
+from datetime import UTC, datetime
+from enum import StrEnum
+from typing import Any, ClassVar
+
+from sqlalchemy import JSON, BigInteger, DateTime, ForeignKey, MetaData, TypeDecorator
+from sqlalchemy.engine import Dialect
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+
+Json = dict[str, Any]
+
+_ID_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # none that can be misread for another
+
+
+def new_id() -> str:
+    return "".join(secrets.choice(_ID_LETTERS) for _ in range(12))
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+class UtcTime(TypeDecorator[datetime]):
+    """SQLite forgets the zone of a time, and Postgres gives it back in the server's."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+class Base(DeclarativeBase):
+    metadata = MetaData(
+        naming_convention={
+            "pk": "pk_%(table_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_name)s",
+            "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+            "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+        }
+    )
+    type_annotation_map: ClassVar = {Json: JSON, list[str]: JSON, datetime: UtcTime}
+
+
+def owned_by(column: str, **options: Any) -> Mapped[Any]:
+    """A reference to the row whose deletion takes this one with it."""
+    return mapped_column(ForeignKey(column, ondelete="CASCADE"), **options)
+
+
+class HouseRow(Base):
+    """A house appears together with its first run, in one transaction."""
+
+    __tablename__ = "houses"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    folded_name: Mapped[str] = mapped_column(unique=True)
+    latest_run_id: Mapped[str]
+    choices: Mapped[Json]  # how its files were read, so that the next ones are read alike
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class ApplianceRow(Base):
+    """What can change about an appliance without making a run."""
+
+    __tablename__ = "appliances"
+
+    house_id: Mapped[str] = owned_by("houses.id", primary_key=True)
+    key: Mapped[str] = mapped_column(primary_key=True)
+    display_name: Mapped[str]
+    source_names: Mapped[list[str]]
+
+
+class RunRow(Base):
+    """One version of a house's data, thresholds and roles. It never changes."""
+
+    __tablename__ = "runs"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    house_id: Mapped[str] = owned_by("houses.id", index=True)
+    number: Mapped[int]
+    cause: Mapped[str]
+    summary: Mapped[Json]
+    facts: Mapped[Json] = mapped_column(deferred=True)
+    report: Mapped[Json | None] = mapped_column(deferred=True)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class BlobRow(Base):
+    """A month of minutes or of day records. Written before its run, shared by later ones."""
+
+    __tablename__ = "blobs"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    house_id: Mapped[str] = mapped_column(index=True)
+    job_id: Mapped[str] = mapped_column(index=True)
+    data: Mapped[bytes]
+
+
+class RunBlobRow(Base):
+    __tablename__ = "run_blobs"
+
+    run_id: Mapped[str] = owned_by("runs.id", primary_key=True)
+    series: Mapped[str] = mapped_column(primary_key=True)  # an appliance's key, or the usage matrix
+    month: Mapped[int] = mapped_column(primary_key=True)
+    blob_id: Mapped[str] = mapped_column(ForeignKey("blobs.id"), index=True)
+
+
+class ResultRow(Base):
+    """Something computed from a run under given settings. It never changes either."""
+
+    __tablename__ = "results"
+
+    run_id: Mapped[str] = owned_by("runs.id", primary_key=True)
+    kind: Mapped[str] = mapped_column(primary_key=True)
+    key: Mapped[str] = mapped_column(primary_key=True)  # a digest of the settings
+    settings: Mapped[Json]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    data: Mapped[bytes] = mapped_column(deferred=True)
+
+
+class SavedViewRow(Base):
+    __tablename__ = "saved_views"
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
+    run_id: Mapped[str] = owned_by("runs.id", index=True)
+    name: Mapped[str]
+    page: Mapped[str]
+    query: Mapped[str]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class UploadRow(Base):
+    """A file on its way in. It is dropped once imported, or when abandoned."""
+
+    __tablename__ = "uploads"
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
+    name: Mapped[str]
+    size: Mapped[int] = mapped_column(BigInteger)
+    received: Mapped[int] = mapped_column(BigInteger, default=0)
+    touched_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class ChunkRow(Base):
+    __tablename__ = "upload_chunks"
+
+    upload_id: Mapped[str] = owned_by("uploads.id", primary_key=True)
+    offset: Mapped[int] = mapped_column(BigInteger, primary_key=True)
+    data: Mapped[bytes]
+
+
+class JobState(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+ACTIVE = (JobState.QUEUED, JobState.RUNNING)
+
+
+class JobRow(Base):
+    """The record of a job. Workers hand queued rows to DBOS, which decides who runs what when."""
+
+    __tablename__ = "jobs"
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
+    kind: Mapped[str]
+    title: Mapped[str]
+    lane: Mapped[str]
+    house_id: Mapped[str | None] = owned_by("houses.id", index=True)
+    subject: Mapped[str | None] = mapped_column(index=True)  # equal for jobs that make one result
+    params: Mapped[Json]
+    upload_ids: Mapped[list[str]] = mapped_column(default=list)
+    state: Mapped[str] = mapped_column(default=JobState.QUEUED, index=True)
+    dispatched: Mapped[bool] = mapped_column(default=False)
+    attempt: Mapped[int] = mapped_column(default=0)  # only the latest attempt may write
+    stages: Mapped[list[str]] = mapped_column(default=list)
+    done: Mapped[float] = mapped_column(default=0.0)  # the share of the last stage
+    error: Mapped[str | None]
+    outcome: Mapped[Json] = mapped_column(default=dict)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    updated_at: Mapped[datetime] = mapped_column(default=now, onupdate=now)
+
+
+class WorkerRow(Base):
+    __tablename__ = "workers"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    seen_at: Mapped[datetime]

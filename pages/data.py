@@ -1,0 +1,165 @@
+"""Data: add to a house, see what that changed, and read how its files were understood."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+import pandas as pd
+from dash import dcc, html
+from dash.development.base_component import Component
+
+from analytics.ingest import Report
+from components import words
+from components.blocks import card, folded, notice, plain_table, stat, stats
+from components.dropzone import dropzone
+from components.grid import Column
+from pages.house_view import HouseView
+from pages.imports import waiting
+from pages.table import Sheet, Table
+from pages.view import Stored
+from services.runs import Run, report_of, runs_of
+from services.views import data
+from services.views.data import DataQuery
+from services.views.query import ViewQuery, house_path
+
+SHOWN_RUNS = 50
+SHOWN_OUTAGES = 20
+
+view = HouseView("data", DataQuery)
+
+_CHANGES = [
+    Column("change", "Change"),
+    Column("antecedent", "When this is on"),
+    Column("consequent", "so is this"),
+    Column("hour", "Hour", "count", width=70),
+    *(
+        column
+        for side in ("before", "after")
+        for column in (
+            Column(f"confidence_{side}", f"Confidence {side}", "percent"),
+            Column(f"days_together_{side}", f"Days together {side}", "count"),
+            Column(f"days_antecedent_{side}", f"Of days {side}", "count"),
+        )
+    ),
+]
+_CHANNELS = [
+    Column("name", "Channel", width=170),
+    Column("unit", "Unit", width=80),
+    Column("readings", "Readings", "count"),
+    Column(
+        "repeated", "Repeated", "count", hint="Readings at a time that already had one", width=90
+    ),
+    Column("implausible", "Implausible", "count", hint="Dropped for their value or a stray date"),
+    Column("gaps", "Gaps", "count", hint="Silences of over two minutes", width=70),
+    Column("gap_minutes", "Minutes in gaps", "count"),
+    Column(
+        "frozen_minutes", "Minutes frozen", "count", hint="Six hours or more at one value, not 0"
+    ),
+    Column("resets", "Counter resets", "count", width=90),
+    Column("source_kwh", "kWh in the files", "number", 2, "Summed from the readings themselves"),
+    Column("grid_kwh", "kWh stored", "number", 2, "Summed from the stored minutes"),
+]
+
+
+def _changes_sheet(stored: Stored) -> Sheet:
+    run, _ = view.read(stored)
+    rules = (
+        found.rules
+        if (found := data.changes(run))
+        else pd.DataFrame(columns=[c.field for c in _CHANGES])
+    )
+    named = {side: rules[side].map(run.names) for side in ("antecedent", "consequent")}
+    return Sheet(
+        f"{run.house_name} changes in run {run.info.number}", _CHANGES, rules.assign(**named)
+    )
+
+
+def _channels_sheet(stored: Stored) -> Sheet:
+    run, _ = view.read(stored)
+    return Sheet(
+        f"{run.house_name} import report {run.info.number}", _CHANNELS, data.channel_table(run)
+    )
+
+
+changes_table = Table(view, "changes", _changes_sheet)
+channels_table = Table(view, "channels", _channels_sheet, sort="channel_sort")
+
+
+@view.page("Data", icon="data", order=70)
+def layout(run: Run, query: DataQuery) -> list[Any]:
+    report = report_of(run)
+    nothing_new = "The house already held all of that upload, so nothing has changed."
+    return [
+        notice(nothing_new) if query.unchanged else None,
+        _changes(run),
+        dropzone("Drop newer or older data for this house here, or choose it", run.house_id),
+        *waiting.layout(run.house_id, house_path(run.house_id, "data")),
+        *(_report(run, report) if report else []),
+        _outages(run),
+        _runs(run),
+    ]
+
+
+def _changes(run: Run) -> Component | None:
+    if (changes := data.changes(run)) is None:
+        return None
+    return card(
+        f"What run {run.info.number} changed",
+        html.P(changes.sentence, className="answer"),
+        None if changes.rules.empty else changes_table.layout(),
+        about="A new rule passes the default limits now, which may only mean that it has enough "
+        "days at last. A changed one differs from before by more than chance.",
+    )
+
+
+def _report(run: Run, report: Report) -> list[Component]:
+    skipped = [
+        f"Skipped {words.counted(each.rows, 'row')} in {each.file}: {each.reason}. "
+        f"See line {', '.join(map(str, each.lines))}."
+        for each in report.skipped
+    ]
+    facts = html.Ul([html.Li(each) for each in (*report.assumptions, *skipped)], className="facts")
+    figures = stats(
+        stat("Files", f"{report.files:,}"),
+        stat("Rows read", f"{report.rows_read:,}"),
+        stat("Rows skipped", f"{report.rows_skipped:,}"),
+        stat("Rows repeated", f"{report.rows_repeated:,}"),
+    )
+    return [
+        card(f"Import report of run {run.info.number}", figures, facts, channels_table.layout())
+    ]
+
+
+def _outages(run: Run) -> Component | None:
+    if not (outages := data.outages(run)):
+        return None
+    rows = [[began, f"{hours:,.1f}"] for began, hours in outages[:SHOWN_OUTAGES]]
+    return card(
+        "Outages",
+        dmc.Text(
+            f"{words.counted(len(outages), 'outage')}, {sum(hours for _, hours in outages):,.0f} "
+            "hours in all. The mains and every channel read 0 or stood frozen, so these minutes "
+            "count as unknown, not as off."
+        ),
+        folded(
+            "The longest", plain_table("Outages", [f"Began ({run.house.timezone})", "Hours"], rows)
+        ),
+    )
+
+
+def _runs(run: Run) -> Component:
+    rows = [
+        [
+            dcc.Link(
+                f"Run {each.number}", href=house_path(run.house_id, "data", ViewQuery(run=each.id))
+            ),
+            words.day(each.created_at),
+            each.cause,
+            words.span(each.summary.first_day, each.summary.last_day),
+            f"{each.summary.rules:,}",
+        ]
+        for each in runs_of(run)[:SHOWN_RUNS]
+    ]
+    table = plain_table("Runs", ["Run", "Made", "Why", "Data", "Rules"], rows)
+    return card(
+        "Runs", table, about="Each is a fixed version of the house, so links keep their numbers."
+    )

@@ -1,0 +1,116 @@
+"""An upload's way to a house: the first look, the review, and the import itself."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update
+from dash.development.base_component import Component
+
+from components import progress
+from components.blocks import card, heading, link_button, notice
+from components.messages import go_to
+from pages.imports import form, review
+from pages.imports.waiting import job_path
+from pages.routing import page
+from services import pending
+from services.imports import Plan, request_import, request_survey
+from services.jobs.records import Job, live_workers
+from services.runs import open_run
+from services.views.query import house_path
+
+
+@page("/imports/<job_id>", "Import")
+def layout(job_id: str, **_: Any) -> list[Any]:
+    job = pending.import_job(job_id)
+    plan, survey = pending.plan_of(job), pending.survey_of(job)
+    base = open_run(plan.house_id) if plan.house_id else None
+    title = f"Add data to {base.house_name}" if base else "Import a house"
+    discard = dmc.Button("Discard", id="import-discard", variant="default")
+    if survey:
+        ask = dmc.Button("Add this data" if base else "Import", id="import-start")
+        body, actions = review.layout(survey, plan, base), [discard, ask]
+    elif job.is_active:
+        body = [
+            card("", html.Div(_stages(job), id="import-stages")),
+            dcc.Interval("import-poll", 250),
+        ]
+        actions = [discard]
+    elif job.is_done:
+        body, actions = [notice("This import is done.", link_button("Open it", _result(job)))], []
+    else:
+        body, actions = _failure(job, plan), [discard]
+    return [dcc.Store("import-job", data=job.id), heading(title, job.title, *actions), *body]
+
+
+@callback(Input("uploaded", "data"), prevent_initial_call=True)
+def look_at_upload(uploaded: dict[str, Any]) -> None:
+    go_to(job_path(request_survey(uploaded["ids"], Plan(house_id=uploaded["house"] or None))))
+
+
+@callback(
+    Output("import-stages", "children"),
+    Output("import-poll", "disabled"),
+    Input("import-poll", "n_intervals"),
+    State("import-job", "data"),
+    prevent_initial_call=True,
+)
+def follow(_: int, job_id: str) -> tuple[Any, Any]:
+    job = pending.import_job(job_id)
+    if job.is_active:
+        return _stages(job), no_update
+    go_to(_result(job) if job.is_done and job.kind != "survey" else job_path(job))
+    return no_update, True
+
+
+@callback(
+    Input({"reading": ALL}, "value"),
+    Input("import-again", "n_clicks", allow_optional=True),
+    *form.STATES,
+    prevent_initial_call=True,
+)
+def look_again(*_: Any) -> None:
+    job, plan = form.read()
+    if ctx.triggered_id == "import-again" or form.reads_differently(job):
+        go_to(job_path(request_survey(job.upload_ids, plan)))
+
+
+@callback(
+    Input("import-start", "n_clicks"),
+    *form.STATES,
+    running=[(Output("import-start", "loading"), True, False)],
+    prevent_initial_call=True,
+)
+def start(*_: Any) -> None:
+    job, plan = form.read()
+    form.check_answered(job, plan)
+    go_to(job_path(request_import(job.upload_ids, plan)))
+
+
+@callback(
+    Input("import-discard", "n_clicks"), State("import-job", "data"), prevent_initial_call=True
+)
+def discard(_: int, job_id: str) -> None:
+    job = pending.import_job(job_id)
+    pending.discard(job)
+    house_id = pending.plan_of(job).house_id
+    go_to(house_path(house_id, "data") if house_id else "/")
+
+
+def _stages(job: Job) -> Component:
+    stage = job.stage
+    if not job.stages and not live_workers():
+        stage = "Waiting for a worker to start. Your upload is safe meanwhile."
+    return progress.stages(["Uploaded", *job.stages[:-1]], stage, job.done)
+
+
+def _result(job: Job) -> str:
+    if house_id := pending.plan_of(job).house_id:
+        return house_path(house_id, "data") + ("" if job.runs else "?unchanged=yes")
+    return house_path(job.runs[0][0], "rules") if len(job.runs) == 1 else "/"
+
+
+def _failure(job: Job, plan: Plan) -> list[Any]:
+    cause = notice(job.error or "This import was cancelled.", problem=True)
+    kept = "Nothing has been imported. The upload is kept, in case other settings would read it."
+    again = dmc.Group(dmc.Button("Look at it again", id="import-again", variant="default"))
+    return [cause, card("How the files are read", form.reading(plan, None), again, about=kept)]

@@ -1,0 +1,154 @@
+"""The corrections that an analyst can make to an import: as controls, and back again as a Plan."""
+
+from dataclasses import replace
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import ALL, State, ctx
+from dash.development.base_component import Component
+
+from analytics import clock
+from analytics.errors import InputError
+from analytics.ingest import Question, Survey
+from components.blocks import controls
+from services import pending
+from services.imports import Plan
+from services.jobs.records import Job
+from services.review import AUTOMATIC, Correction, corrected
+
+_ANSWERS = {"yes": True, "no": False, AUTOMATIC: None, "": None}
+_COLUMNS = {
+    "time_column": "Time column",
+    "name_column": "Column of appliance names",
+    "house_column": "Column of house names",
+}
+_EITHER = {
+    "day_first": ("Dates", "Day first", "Month first"),
+    "decimal_comma": ("Decimal mark", "Comma", "Point"),
+    "time_is_end": ("A row's time", "Ends its interval", "Starts its interval"),
+    "change_only": ("Between rows", "The value holds", "Power is unknown"),
+}
+
+STATES = (
+    State("import-job", "data"),
+    State({"reading": ALL}, "value"),
+    State({"plan": ALL}, "value"),
+    State({"plan_switch": ALL}, "checked"),
+    State({"channel": ALL, "part": ALL}, "value"),
+    State({"included": ALL}, "checked"),
+    State({"merge": ALL}, "checked"),
+)
+"""A control with a `reading` id changes how the files are read, and so has them looked at again."""
+
+
+def reading(plan: Plan, survey: Survey | None) -> Component:
+    """Everything about reading that is not being asked as a question."""
+    asked = {question.field for question in survey.questions} if survey else set()
+    zone = "Zone of the file's times"
+    fields = {"source_timezone": (zone, [(name, name) for name in clock.zone_names().values()])}
+    if survey is None or survey.columns:
+        fields |= {
+            field: (label, [(name, name) for name in survey.columns] if survey else [])
+            for field, label in _COLUMNS.items()
+        }
+        fields["unit"] = ("Unit, if not in the file", [(u, u) for u in ("W", "kW", "Wh", "kWh")])
+        fields |= {
+            f: (label, [("yes", yes), ("no", no)]) for f, (label, yes, no) in _EITHER.items()
+        }
+    return controls(
+        *(_choice(field, *fields[field], plan) for field in fields if field not in asked)
+    )
+
+
+def question(asked: Question) -> Component:
+    options = [dmc.Radio(label=each.label, value=_text(each.value)) for each in asked.options]
+    return dmc.RadioGroup(
+        dmc.Group(options, mt="xs"), id={"reading": asked.field}, label=asked.text, value=AUTOMATIC
+    )
+
+
+def zone(survey: Survey) -> Component:
+    zones = list(clock.zone_names().values())
+    label = "Time zone of the house"
+    return dmc.Select(
+        id={"reading": "timezone"},
+        label=label,
+        data=zones,
+        value=survey.timezone,
+        searchable=True,
+        limit=60,
+        w=240,
+    )
+
+
+def read() -> tuple[Job, Plan]:
+    """The job on screen, and its plan as the controls now have it."""
+    job_id, _, of_plan, switches, parts, included, merges = ctx.states_list
+    job = pending.import_job(job_id["value"])
+    plan, survey = pending.plan_of(job), pending.survey_of(job)
+    choices = replace(plan.choices, **_reading_changes(job))
+    given = _values(of_plan, "plan") | _values(switches, "plan_switch")
+    if (houses := given.pop("houses", None)) is not None:
+        choices = replace(choices, houses=tuple([houses] if isinstance(houses, str) else houses))
+    plan = replace(plan, choices=choices, **given)
+    if survey is None:
+        return job, plan
+    cells = {(each["id"]["channel"], each["id"]["part"]): each.get("value") for each in parts}
+    corrections = [
+        Correction(cells[row, "name"], cells[row, "unit"], cells[row, "role"], is_in)
+        for row, is_in in _values(included, "included").items()
+    ]
+    merged = [place for place, is_on in _values(merges, "merge").items() if is_on]
+    return job, corrected(plan, survey, corrections, merged)
+
+
+def reads_differently(job: Job) -> bool:
+    return bool(_reading_changes(job))
+
+
+def check_answered(job: Job, plan: Plan) -> None:
+    survey = pending.survey_of(job)
+    for asked in survey.questions if survey else ():
+        if getattr(plan.choices, asked.field) is None:
+            raise InputError(f"Answer this first: {asked.text}")
+
+
+def _reading_changes(job: Job) -> dict[str, Any]:
+    choices, survey = pending.plan_of(job).choices, pending.survey_of(job)
+    shown = replace(choices, timezone=survey.timezone) if survey else choices
+    values = {
+        field: _ANSWERS.get(text or "", text)
+        if field in _EITHER or text in (AUTOMATIC, "")
+        else text
+        for field, text in _values(ctx.states_list[1], "reading").items()
+    }
+    return {field: value for field, value in values.items() if value != getattr(shown, field)}
+
+
+def _choice(field: str, label: str, options: list[tuple[str, str]], plan: Plan) -> Component:
+    value = getattr(plan.choices, field)
+    if not options:
+        return dmc.TextInput(
+            id={"reading": field}, label=label, value=value or "", debounce=True, w=200
+        )
+    data = [
+        {"value": v, "label": text}
+        for v, text in [(AUTOMATIC, "As the file suggests"), *dict(options).items()]
+    ]
+    return dmc.Select(
+        id={"reading": field},
+        label=label,
+        data=data,
+        value=_text(value),
+        searchable=len(data) > 12,
+        limit=60,
+        w=200,
+    )
+
+
+def _text(value: bool | str | None) -> str:
+    return value if isinstance(value, str) else next(t for t, v in _ANSWERS.items() if v is value)
+
+
+def _values(states: list[dict[str, Any]], key: str) -> dict[Any, Any]:
+    return {each["id"][key]: each.get("value") for each in states}

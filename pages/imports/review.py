@@ -1,0 +1,142 @@
+"""What was understood of an upload, before anything is mined."""
+
+from collections import Counter
+from typing import Any, get_args
+
+import dash_mantine_components as dmc
+from dash import html
+from dash.development.base_component import Component
+
+from analytics import clock
+from analytics.house import Role
+from analytics.ingest import Survey, SurveyedChannel, Unit
+from components import words
+from components.blocks import aria, card, controls, folded, plain_table
+from components.sparkline import sparkline
+from pages.imports import form
+from services.houses import suggest_name
+from services.imports import Plan, matches
+from services.review import AUTOMATIC, Row, merges_of, rows_of
+from services.runs import Run
+
+_ROLES = [{"value": role, "label": role.capitalize()} for role in (AUTOMATIC, *map(str, Role))]
+
+
+def layout(survey: Survey, plan: Plan, base: Run | None) -> list[Any]:
+    rows = rows_of(survey, plan)
+    assumed = html.Ul([html.Li(each) for each in survey.assumptions], className="facts")
+    questions = [form.question(each) for each in survey.questions]
+    merges = [
+        dmc.Checkbox(id={"merge": place}, checked=False, label=f"Merge {words.listed(list(merge))}")
+        for place, merge in enumerate(merges_of(survey))
+    ]
+    halves = dmc.Text("These look like halves of one appliance:") if merges else None
+    return [
+        card("The files leave this open", *questions) if questions else None,
+        card(
+            "",
+            html.P(_answer(survey, rows), className="answer"),
+            assumed if survey.assumptions else None,
+            controls(*_house_controls(survey, plan, base)),
+            folded("Correct how the files are read", form.reading(plan, survey)),
+        ),
+        card(
+            "Channels",
+            halves,
+            *merges,
+            _channels(rows, base),
+            about="Channels given the same name are summed. Automatic roles come from the data.",
+        ),
+    ]
+
+
+def _answer(survey: Survey, rows: list[Row]) -> str:
+    channels = [row.channel for row in rows if row.channel]
+    read = [house for house in survey.houses if house.channels]
+    parts = [words.counted(len(channels), "channel")]
+    if len(survey.houses) > 1:
+        parts[0] += f" in {len(survey.houses):,} houses"
+    if read:
+        ends = min(house.start for house in read), max(house.end for house in read) - 1
+        first, last = (clock.to_local(minute, survey.timezone).date() for minute in ends)
+        step = Counter(map(_step, channels)).most_common(1)[0][0]
+        parts += [words.span(first, last), f"a reading {step}"]
+    sampled = " The files were sampled, so they may hold more." if survey.is_sample else ""
+    return f"{survey.format[:1].upper()}{survey.format[1:]}: {', '.join(parts)}.{sampled}"
+
+
+def _house_controls(survey: Survey, plan: Plan, base: Run | None) -> list[Any]:
+    names = [house.name for house in survey.houses]
+    several = len(names) > 1
+    if base:
+        fresh = dmc.Switch(
+            id={"plan_switch": "fresh_thresholds"},
+            label="Derive every threshold afresh, from all the data",
+            checked=plan.fresh_thresholds,
+        )
+        chosen = next(iter(plan.choices.houses), names[0])
+        which = dmc.Select(id={"plan": "houses"}, label="House to take", data=names, value=chosen)
+        return [which if several else None, fresh]
+    name = dmc.TextInput(
+        id={"plan": "name"},
+        label="Begin each name with" if several else "Name of the house",
+        value=plan.name or ("" if several else suggest_name(names[0])),
+        w=280,
+    )
+    which = dmc.MultiSelect(
+        id={"plan": "houses"},
+        label="Houses to import",
+        data=names,
+        value=list(plan.choices.houses),
+        placeholder=f"All {len(names):,}",
+        searchable=True,
+        limit=60,
+        w=280,
+    )
+    return [name, which if several else None, form.zone(survey)]
+
+
+def _channels(rows: list[Row], base: Run | None) -> Component:
+    headings = ["Use", "In the file", "Name", "Unit", "Role", "Readings", "A first look"]
+    cells = [_cells(place, row) for place, row in enumerate(rows)]
+    if base:
+        joins = matches(base, [row.now.name for row in rows])
+        headings.insert(3, "Adds to")
+        for row, line in zip(rows, cells, strict=True):
+            line.insert(
+                3, joins.get(row.now.name) or html.Strong("A new channel") if row.channel else ""
+            )
+    return plain_table("Channels", headings, cells)
+
+
+def _cells(place: int, row: Row) -> list[Any]:
+    def field(part: str) -> dict[str, Any]:
+        named = {"aria-label": f"{part.capitalize()} of {row.source}", "size": "xs"}
+        return {"id": {"channel": place, "part": part}, "value": getattr(row.now, part), **named}
+
+    use = dmc.Checkbox(
+        id={"included": place}, checked=row.now.included, **aria(f"Use {row.source}")
+    )
+    cells = [
+        use if row.channel else html.Div(use, hidden=True),
+        row.source,
+        dmc.TextInput(**field("name"), miw=160),
+        dmc.Select(**field("unit"), data=list(get_args(Unit)), placeholder="Not read", w=120),
+        dmc.Select(**field("role"), data=_ROLES, w=120),
+    ]
+    if row.channel is None:
+        return [*cells, "", html.Span(f"Not read: {row.why_ignored}", className="quiet")]
+    peak = max((value for value in row.channel.preview if value is not None), default=0)
+    height = "" if row.channel.unit == "state" else f"to {peak:,.0f} W"
+    plot = [
+        sparkline(row.channel.preview, f"A plot of {row.source}"),
+        html.Span(height, className="quiet"),
+    ]
+    return [*cells, _step(row.channel), dmc.Group(plot, gap="xs", wrap="nowrap", miw=220)]
+
+
+def _step(channel: SurveyedChannel) -> str:
+    if channel.change_only:
+        return "at each change"
+    seconds = channel.step_seconds
+    return f"every {seconds / 60:.3g} min" if seconds >= 60 else f"every {seconds:.3g} s"

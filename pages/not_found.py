@@ -1,0 +1,16 @@
+"""Any path that is no page."""
+
+from typing import Any
+
+import dash
+from dash.development.base_component import Component
+
+from components.blocks import empty_state, link_button
+
+
+def layout(**_: Any) -> Component:
+    advice = "The link may have been cut short or mistyped."
+    return empty_state("No such page", advice, link_button("See all houses", "/"), heading=1)
+
+
+dash.register_page("not_found_404", path="/not-found", title="Not found · Coload", layout=layout)

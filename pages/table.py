@@ -1,0 +1,89 @@
+"""A table that follows a view, keeps its order in the link, and exports what it shows."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic
+
+import pandas as pd
+from dash import Input, Output, callback, ctx, dcc
+from dash.development.base_component import Component
+
+from components import grid
+from components.grid import Column
+from pages.view import Query, Stored, View
+from services import exports
+
+MAX_ROWS = 500
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Rows in their natural order. An `id` column, shown or not, names the row that is clicked."""
+
+    title: str  # names the exported file
+    columns: Sequence[Column]
+    rows: pd.DataFrame
+
+
+class Table(Generic[Query]):
+    """`sort` names the query's field that holds this table's order."""
+
+    def __init__(
+        self, view: View[Query], name: str, sheet: Callable[[Stored], Sheet], sort: str = "sort"
+    ) -> None:
+        self.id = f"{view.name}-{name}"
+        self._view, self._sheet, self._sort = view, sheet, sort
+        callback(
+            Output(self.id, "columnDefs"),
+            Output(self.id, "rowData"),
+            Output(self.id, "style"),
+            Output(f"{self.id}-count", "children"),
+            view.input,
+        )(self._draw)
+        callback(Input(self.id, "columnState"), view.state, prevent_initial_call=True)(self._sorted)
+        callback(
+            Output(f"{self.id}-file", "data"),
+            Input(f"{self.id}-csv", "n_clicks"),
+            Input(f"{self.id}-excel", "n_clicks"),
+            view.state,
+            prevent_initial_call=True,
+        )(self._export)
+
+    def layout(self, clickable: bool = False) -> Component:
+        """With `clickable`, a click or Enter on a row sets the grid's `cellClicked`."""
+        return grid.grid(self.id, clickable)
+
+    def _ordered(self, stored: Stored) -> tuple[Sheet, pd.DataFrame, str]:
+        sheet = self._sheet(stored)
+        order = getattr(self._view.query_of(stored), self._sort) or ""
+        rows = sheet.rows
+        if (field := order.lstrip("-")) in rows:
+            rows = rows.sort_values(field, ascending=order == field, kind="stable")
+        return sheet, rows, order
+
+    def _draw(self, stored: Stored) -> tuple[Any, ...]:
+        sheet, rows, order = self._ordered(stored)
+        shown = rows.head(MAX_ROWS)
+        count = f"{len(rows):,} {'row' if len(rows) == 1 else 'rows'}"
+        if len(shown) < len(rows):
+            count = f"The first {MAX_ROWS} of {count}. Sorting and exports cover them all."
+        definitions = [column.definition(order) for column in sheet.columns]
+        return definitions, grid.records(shown, sheet.columns), grid.size(len(shown)), count
+
+    def _sorted(self, columns: list[dict[str, Any]] | None, stored: Stored) -> None:
+        signs = {"asc": "", "desc": "-"}
+        orders = [signs[each["sort"]] + each["colId"] for each in columns or [] if each.get("sort")]
+        old = getattr(self._view.query_of(stored), self._sort)
+        # A grid that does not have the sorted column yet has not been told to drop the order.
+        has_old = any(each["colId"] == (old or "").lstrip("-") for each in columns or [])
+        if orders != ([old] if old else []) and (orders or has_old):
+            self._view.change(**{self._sort: orders[0] if orders else None})
+
+    def _export(self, _csv: int, _excel: int, stored: Stored) -> dict[str, Any]:
+        sheet, rows, _ = self._ordered(stored)
+        table = pd.DataFrame({each.title: rows[each.field] for each in sheet.columns})
+        stem = exports.file_stem(sheet.title)
+        if ctx.triggered_id == f"{self.id}-csv":
+            # The byte order mark makes Excel read names as UTF-8.
+            return dcc.send_bytes(exports.to_csv(table).encode("utf-8-sig"), f"{stem}.csv")
+        return dcc.send_bytes(exports.to_excel(table), f"{stem}.xlsx")

@@ -1,0 +1,123 @@
+"""Ties a page's controls, its query class and the address bar together.
+
+One store holds the page's state. Controls and `change` write to it, callbacks that draw take it as
+their input, and the address bar follows it.
+"""
+
+from collections.abc import Mapping
+from typing import Any, Generic, TypeVar
+
+from dash import (
+    ALL,
+    ClientsideFunction,
+    Input,
+    Output,
+    State,
+    callback,
+    clientside_callback,
+    ctx,
+    dcc,
+    no_update,
+    set_props,
+)
+from dash.development.base_component import Component
+
+from components.messages import notify
+from services.views.query import BadLink, ViewQuery, as_text
+
+Query = TypeVar("Query", bound=ViewQuery)
+Stored = dict[str, Any]
+
+
+class View(Generic[Query]):
+    def __init__(self, name: str, query: type[Query]) -> None:
+        self.name = name
+        self.query = query
+        self._store, self._change = f"{name}-view", f"{name}-change"
+        self.input, self.state = Input(self._store, "data"), State(self._store, "data")
+        values = {"view": name, "field": ALL, "text": ALL, "copy": ALL}
+        switches = {"view": name, "switch": ALL}
+        callback(
+            Output(self._store, "data"),
+            Output(self._change, "data"),
+            Output(values, "value"),
+            Output(switches, "checked"),
+            Input(self._change, "data"),
+            Input(values, "value"),
+            Input(switches, "checked"),
+            self.state,
+            prevent_initial_call=True,
+        )(self._follow)
+        clientside_callback(ClientsideFunction("navigation", "showView"), self.input)
+
+    def stores(self, path: str, query: Query, **context: str) -> list[Component]:
+        """What a layout must include. `context` is handed back to callbacks, unchecked."""
+        stored = self._with_query({"path": path, **context}, query)
+        return [dcc.Store(self._store, data=stored), dcc.Store(self._change)]
+
+    def query_of(self, stored: Stored) -> Query:
+        return self.query.parse(stored["values"])
+
+    def control(
+        self, field: str, query: Query, text: bool = False, copy: int = 0
+    ) -> dict[str, Any]:
+        """The id and value that bind a control to a field.
+
+        `text` is for a control that holds strings only, and `copy` numbers further controls of
+        the same field.
+        """
+        control = {"view": self.name, "field": field, "text": text, "copy": copy}
+        return {"id": control, "value": _shown(control, query)}
+
+    def switch(self, field: str, query: Query) -> dict[str, Any]:
+        """The id and state that bind a switch or checkbox to a field."""
+        return {"id": {"view": self.name, "switch": field}, "checked": getattr(query, field)}
+
+    def change(self, **values: Any) -> None:
+        """From within a callback, set fields to JSON values. Controls and charts follow."""
+        set_props(self._change, {"data": values})
+
+    def _follow(self, change: Stored | None, _: Any, __: Any, stored: Stored) -> tuple[Any, ...]:
+        old = new = self.query_of(stored)
+        controls, switches = ctx.inputs_list[1:]
+        # Read every control, not just the one that fired: Dash drops an overtaken request.
+        edits = {
+            _field(each["id"]): each.get("value")
+            for each in [*controls, *switches]
+            if not _agrees(each, old)
+        }
+        try:
+            new = old.changed(**edits | (change or {}))
+        except BadLink as error:
+            notify(str(error), problem=True)
+        return (
+            no_update if new == old else self._with_query(stored, new),
+            None if change else no_update,
+            *(
+                [no_update if _agrees(each, new) else _shown(each["id"], new) for each in group]
+                for group in (controls, switches)
+            ),
+        )
+
+    def _with_query(self, stored: Stored, query: Query) -> Stored:
+        pinned = query.changed(run=stored.get("run"))
+        return stored | {
+            "values": query.values(),
+            "address": stored["path"] + query.search(),
+            "link": stored["path"] + pinned.search(),
+        }
+
+
+def _field(control: Mapping[str, Any]) -> str:
+    return control.get("field") or control["switch"]
+
+
+def _shown(control: Mapping[str, Any], query: ViewQuery) -> Any:
+    field = _field(control)
+    value = query.model_dump(mode="json", include={field})[field]
+    return as_text(value) if control.get("text") and value is not None else value
+
+
+def _agrees(control: Mapping[str, Any], query: ViewQuery) -> bool:
+    held, shown = control.get("value"), _shown(control["id"], query)
+    return held == shown or (held in (None, "") and shown is None)

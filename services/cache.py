@@ -1,0 +1,26 @@
+"""Computed views, kept in each web process's memory. Runs never change, so none goes stale."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from flask_caching import Cache
+
+from services.runs import Run
+
+T = TypeVar("T")
+
+cache = Cache(
+    config={"CACHE_TYPE": "SimpleCache", "CACHE_THRESHOLD": 128, "CACHE_DEFAULT_TIMEOUT": 1800}
+)
+
+
+def cached(run: Run, key: tuple[object, ...], compute: Callable[[], T]) -> T:
+    """A view of a run, by its name and canonical filters. Display names must stay out of it.
+
+    Taking a Run means that the caller has already been allowed to see the house.
+    """
+    full_key = repr((run.id, *key))
+    if (found := cache.get(full_key)) is None:
+        found = (compute(),)
+        cache.set(full_key, found)
+    return found[0]

@@ -1,0 +1,34 @@
+"""The command line. Each command imports only what it needs, so that `--help` is instant."""
+
+import importlib
+import sys
+from collections.abc import Sequence
+
+from analytics.errors import InputError
+from services.cli.options import FLAGS, parser
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    options = parser().parse_args(arguments)
+    module, function = options.command
+    try:
+        getattr(importlib.import_module(f"{__name__}.{module}"), function)(options)
+    except InputError as error:
+        sys.exit(f"coload: {_with_remedy(error)}")
+    except OSError as error:
+        sys.exit(f"coload: {error.filename or 'A file could not be used'}: {error.strerror}.")
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _with_remedy(error: InputError) -> str:
+    """An open question about a file is answered here by an option."""
+    if (question := getattr(error, "question", None)) is None:
+        return str(error)
+    flag = FLAGS[question.field]
+    spelt = {True: flag, False: f"--no-{flag[2:]}"}
+    answers = [
+        f"{spelt.get(each.value) or f'{flag} {each.value}'} for {each.label}"
+        for each in question.options
+    ]
+    return f"{question.text} Give {', or '.join(answers)}."

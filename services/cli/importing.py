@@ -1,0 +1,53 @@
+"""`coload import`: files into the store, returning once the rules are there."""
+
+from argparse import Namespace
+
+from analytics.errors import InputError
+from services.changes import changes_since_last_run
+from services.cli import reading
+from services.cli.reading import say
+from services.cli.running import open_store
+from services.houses import find_house, tidy_name
+from services.imports import Plan, import_now
+from services.runs import Run, open_run, report_of
+from services.views.query import house_path
+
+SHOWN_CHANGES = 10
+
+
+def import_files(options: Namespace) -> None:
+    if options.fresh_thresholds and not options.append:
+        raise InputError("--fresh-thresholds goes with --append.")
+    sources = reading.sources_of(options)
+    with open_store():
+        plan = Plan(
+            name=tidy_name(options.house),
+            house_id=find_house(options.house) if options.append else None,
+            choices=reading.choices_of(options),
+            threshold_w=reading.threshold_of(options),
+            fresh_thresholds=options.fresh_thresholds,
+            roles=reading.roles_of(options),
+        )
+        with reading.shown_progress() as progress:
+            job = import_now(sources, plan, progress)
+        for house_id, run_id in job.runs:
+            _tell_of(open_run(house_id, run_id))
+    if not job.runs:
+        say(f"{plan.name} already holds all of this data, so nothing has changed.")
+
+
+def _tell_of(run: Run) -> None:
+    summary = run.info.summary
+    say(
+        f"{run.house_name}, run {run.info.number}: {summary.appliances} appliances from "
+        f"{summary.first_day} to {summary.last_day}, with hours in {summary.timezone}."
+    )
+    if report := report_of(run):
+        reading.tell_of(report)
+    if changes := changes_since_last_run(run):
+        say(f"  {changes.sentence}")
+        for rule in changes.rules.head(SHOWN_CHANGES).to_dict("records"):
+            pair = f"{run.names[rule['antecedent']]} => {run.names[rule['consequent']]}"
+            say(f"    {pair} at {rule['hour']:02}:00: {rule['change']}")
+    found = f"Rules: {summary.rules:,}, at {house_path(run.house_id, 'rules')}"
+    say(f"  {summary.note or found}")

@@ -1,0 +1,187 @@
+"""Every command and option."""
+
+import argparse
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction
+from collections.abc import Callable
+from datetime import date
+from pathlib import Path
+from typing import Any, NoReturn
+
+MODELS = ("spmm", "forecaster")
+UNITS = ("W", "kW", "Wh", "kWh")
+ROLES = ("appliance", "background", "unused", "mains")
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"coload: {message}. See {self.prog} --help.\n")
+
+
+def _names(text: str) -> tuple[str, ...]:
+    return tuple(name.strip() for name in text.split(",") if name.strip())
+
+
+def _one_of(*choices: str) -> Callable[[str], str]:
+    """In any letter case."""
+
+    def choose(text: str) -> str:
+        for choice in choices:
+            if choice.lower() == text.strip().lower():
+                return choice
+        raise ArgumentTypeError(f"'{text}' is not one of {', '.join(choices)}")
+
+    return choose
+
+
+def _pair(value: Callable[[str], str] = str.strip) -> Callable[[str], tuple[str, str]]:
+    def split(text: str) -> tuple[str, str]:
+        name, equals, rest = text.rpartition("=")
+        if not (name.strip() and equals and rest.strip()):
+            raise ArgumentTypeError(f"'{text}' is not of the form NAME=VALUE")
+        return name.strip(), value(rest)
+
+    return split
+
+
+def _models(text: str) -> tuple[str, ...]:
+    return tuple(name for name in map(_one_of(*MODELS, "none"), _names(text)) if name != "none")
+
+
+def _number(kind: type, what: str, lowest: float, highest: float) -> Callable[[str], Any]:
+    def convert(text: str) -> Any:
+        try:
+            if lowest <= (number := kind(text)) <= highest:
+                return number
+        except ValueError:
+            pass
+        raise ArgumentTypeError(f"'{text}' is not {what} from {lowest:,} to {highest:,}")
+
+    return convert
+
+
+def _date(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise ArgumentTypeError(f"'{text}' is not a date such as 2012-11-01") from None
+
+
+def _option(flag: str, meaning: str, metavar: str = "", **how: Any) -> tuple[str, dict[str, Any]]:
+    return flag, {"help": meaning, **({"metavar": metavar} if metavar else {}), **how}
+
+
+_EITHER: dict[str, Any] = {"action": BooleanOptionalAction}
+_READING = {  # by the field of Choices that each sets
+    "timezone": _option(
+        "--timezone", "whose hours are shown; also the zone of times that carry none", "ZONE"
+    ),
+    "source_timezone": _option(
+        "--source-timezone", "the zone of times that carry none, if different", "ZONE"
+    ),
+    "unit": _option("--unit", "where the file does not say", "|".join(UNITS), type=_one_of(*UNITS)),
+    "only": _option("--only", "read only these appliances", "NAME,NAME", type=_names),
+    "leave_out": _option("--leave-out", "do not read these channels", "NAME,NAME", type=_names),
+    "houses": _option("--source-houses", "which of the files' houses", "NAME,NAME", type=_names),
+    "time_column": _option("--time-column", "the column that holds the time", "NAME"),
+    "name_column": _option("--name-column", "a long table's column of appliance names", "NAME"),
+    "house_column": _option("--house-column", "the column that names the house", "NAME"),
+    "day_first": _option("--day-first", "whether 01/02 is the first of February", **_EITHER),
+    "decimal_comma": _option("--decimal-comma", "whether 1,234 is less than 2", **_EITHER),
+    "time_is_end": _option("--time-is-end", "whether a row's time ends its interval", **_EITHER),
+    "change_only": _option("--change-only", "whether a value holds until the next row", **_EITHER),
+    "units": _option(
+        "--channel-unit",
+        f"one channel's unit: {', '.join(UNITS)}, 'Wh counter', 'kWh counter' or state",
+        "NAME=UNIT",
+        type=_pair(_one_of(*UNITS, "Wh counter", "kWh counter", "state")),
+        action="append",
+    ),
+    "names": _option(
+        "--rename",
+        "a channel's new name; channels given one name are summed",
+        "OLD=NEW",
+        type=_pair(),
+        action="append",
+    ),
+}
+FLAGS = {field: flag for field, (flag, _) in _READING.items()}
+
+
+def parser() -> ArgumentParser:
+    top = _Parser(
+        prog="coload",
+        description="Find which appliances are used together, and how well each can be predicted.",
+    )
+    commands = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    def command(name: str, meaning: str, module: str, function: str) -> ArgumentParser:
+        added = commands.add_parser(name, help=meaning, description=meaning, allow_abbrev=False)
+        added.set_defaults(command=(module, function))
+        return added
+
+    serve = command("serve", "run the app and a worker on this computer", "running", "serve")
+    serve.add_argument(
+        "--port", type=_number(int, "a port", 0, 65535), default=8050, help="default 8050"
+    )
+    serve.add_argument(
+        "--sample", default=True, help="put a simulated house into an empty store", **_EITHER
+    )
+
+    store = command("import", "read meter files into the store", "importing", "import_files")
+    _add_reading(store)
+    store.add_argument("--house", required=True, metavar="NAME", help="the house's name")
+    store.add_argument("--append", action="store_true", help="add to a house that exists")
+    store.add_argument(
+        "--fresh-thresholds", action="store_true", help="on an append, derive thresholds again"
+    )
+
+    analyze = command("analyze", "write results as files, with no store", "analyzing", "analyze")
+    _add_reading(analyze)
+    analyze.add_argument("--out", required=True, type=Path, metavar="DIR", help="where they go")
+    analyze.add_argument(
+        "--split", type=_date, metavar="DATE", help="train before this day, and score from it"
+    )
+    analyze.add_argument(
+        "--all-rules", action="store_true", help="every rule with a day together, unfiltered"
+    )
+    analyze.add_argument(
+        "--models",
+        type=_models,
+        default=MODELS,
+        metavar="NAME,NAME|none",
+        help="which of spmm and forecaster to run (default both)",
+    )
+
+    worker = command("worker", "run queued jobs", "running", "work")
+    worker.add_argument("--attached", action="store_true", help=argparse.SUPPRESS)
+    command("migrate", "bring the store's schema up to date", "running", "migrate")
+    return top
+
+
+def _add_reading(command: ArgumentParser) -> None:
+    command.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="files or folders")
+    reading = command.add_argument_group("how the files are read")
+    for field, (flag, how) in _READING.items():
+        reading.add_argument(flag, dest=field, **how)
+    states = command.add_argument_group("what counts as on")
+    states.add_argument(
+        "--preset",
+        type=_one_of("default", "paper"),
+        default="default",
+        metavar="default|paper",
+        help="Coload's settings, or those of the associations paper",
+    )
+    states.add_argument(
+        "--threshold",
+        type=_number(float, "a number of watts", 0, 250_000),
+        metavar="WATTS",
+        help="on above this power, instead of the preset's threshold",
+    )
+    states.add_argument(
+        "--role",
+        dest="roles",
+        type=_pair(_one_of(*ROLES)),
+        action="append",
+        metavar="NAME=ROLE",
+        help=f"one channel's role: {', '.join(ROLES)}",
+    )

@@ -1,0 +1,222 @@
+"""Files into the store: a first look at them, then a new house or an append to one."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from analytics import clock, ingest
+from analytics.errors import InputError
+from analytics.grid import Channel
+from analytics.house import House, Role
+from analytics.ingest import Choices, Recording, Source
+from analytics.prepare import Edits, edited, extended, match_keys, new_house
+from analytics.progress import Progress
+from db.models import ApplianceRow, HouseRow
+from services import houses, uploads
+from services.jobs.attempts import Attempt
+from services.jobs.records import Job, Lane, submit
+from services.publishing import Draft, Outrun, draft, outcome_of, publish
+from services.roles import role_edits
+from services.runs import Run, open_run
+from services.settings import store
+from services.stored import from_json, to_json
+
+BULK_BYTES = 100 * 10**6
+
+# What was said of a house's first files holds for later ones, unless it is said otherwise.
+_LASTING = ("source_timezone", "unit", "only", "leave_out", "day_first", "time_is_end")
+_LASTING_BY_CHANNEL = ("units", "names", "mains")
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What to make of some files."""
+
+    name: str = ""  # of a new house; by default, what the files call it
+    house_id: str | None = None  # the house to append to
+    choices: Choices = field(default_factory=Choices)
+    threshold_w: float | None = None  # for every new appliance, instead of an automatic one
+    fresh_thresholds: bool = False  # on an append, derive every threshold again
+    roles: Mapping[str, Role] = field(default_factory=dict)  # by channel name
+
+
+def request_survey(upload_ids: Sequence[str], plan: Plan) -> Job:
+    with store().writing() as session:
+        title = f"Look at {_describe(uploads.complete(session, upload_ids))}"
+        # Tied to no house, so that it does not wait its turn behind that house's appends.
+        return submit(session, "survey", title, Lane.QUICK, plan, upload_ids=upload_ids)
+
+
+def request_import(upload_ids: Sequence[str], plan: Plan) -> Job:
+    base = open_run(plan.house_id) if plan.house_id else None
+    with store().writing() as session:
+        files = uploads.complete(session, upload_ids)
+        is_bulk = base is None and sum(each.size for each in files) > BULK_BYTES
+        lane = Lane.BULK if is_bulk else Lane.QUICK
+        return _submit(session, plan, base, _describe(files), lane, upload_ids)
+
+
+def import_now(sources: Sequence[Source], plan: Plan, progress: Progress) -> Job:
+    """Import in this process, for a command that need not wait for a worker."""
+    base = open_run(plan.house_id) if plan.house_id else None
+    with store().writing() as session:
+        job = _submit(session, plan, base, _describe(sources), Lane.INLINE)
+    return Attempt.run_here(job.id, lambda attempt: import_files(attempt, sources), progress)
+
+
+def matches(run: Run, names: Sequence[str]) -> dict[str, str]:
+    """The display name of the appliance that each of these channels would be added to, if any."""
+    keys = match_keys(run.house, names, _known_names(run))
+    return {name: run.names[key] for name, key in keys.items() if key in run.names}
+
+
+def perform_survey(attempt: Attempt) -> None:
+    plan = from_json(Plan, attempt.job.params)
+    base = open_run(plan.house_id) if plan.house_id else None
+    attempt.progress("Looking at the files", 0)
+    with uploads.on_disk(attempt.job.upload_ids) as sources:
+        survey = ingest.survey(sources, _choices(plan, base), _channels(base))
+    with attempt.finishing(to_json(survey)):
+        pass
+
+
+def perform_import(attempt: Attempt) -> None:
+    attempt.progress("Reading files", 0)
+    with uploads.on_disk(attempt.job.upload_ids) as sources:
+        import_files(attempt, sources)
+
+
+def import_files(attempt: Attempt, sources: Sequence[Source]) -> None:
+    """All of an upload's houses appear in one transaction, or none does."""
+    plan = from_json(Plan, attempt.job.params)
+    while True:
+        base = open_run(plan.house_id) if plan.house_id else None
+        choices = _choices(plan, base)
+        recordings = ingest.read(sources, choices, attempt.progress, _channels(base))
+        if base:
+            drafts = list(_appended(attempt, plan, base, _only_one(recordings)))
+        else:
+            drafts = [(each.name, _first_run(attempt, plan, each)) for each in recordings]
+        try:
+            with attempt.finishing(outcome_of(run for _, run in drafts)) as session:
+                for name, run in drafts:
+                    if base is None:
+                        _add_house(session, run, _house_name(session, plan, name, len(drafts)))
+                    publish(session, run).choices = to_json(choices)
+                uploads.discard(session, attempt.job.upload_ids)
+            return
+        except Outrun:  # by a command, which takes no place in the queue
+            continue
+
+
+def _submit(
+    session: Session,
+    plan: Plan,
+    base: Run | None,
+    files: str,
+    lane: Lane,
+    upload_ids: Sequence[str] = (),
+) -> Job:
+    if base is None and plan.name:
+        houses.free_name(session, plan.name)  # Refuse now, and not after the reading.
+    _choices(plan, base)
+    title = f"Add {files} to {base.house_name}" if base else f"Import {files}"
+    return submit(session, "import", title, lane, plan, plan.house_id, upload_ids)
+
+
+def _first_run(attempt: Attempt, plan: Plan, recording: Recording) -> Draft:
+    channels, blocks = recording.channels, recording.blocks
+    house = new_house(channels, blocks, recording.timezone, plan.threshold_w, attempt.progress)
+    names = {each.key: each.name for each in house.appliances}
+    house = _with_plan(house, plan, names, attempt.progress)
+    attempt.progress("Mining rules", 0)
+    return draft(attempt.job.id, house, None, "Imported", house.blocks, recording.report, names)
+
+
+def _appended(
+    attempt: Attempt, plan: Plan, base: Run, recording: Recording
+) -> Iterator[tuple[str, Draft]]:
+    """The next run, unless the house already holds all of this."""
+    old, channels, blocks = base.house, recording.channels, recording.blocks
+    known = _known_names(base)
+    keys = match_keys(old, [each.name for each in channels], known)
+    house = extended(old, channels, blocks, known, plan.threshold_w, attempt.progress)
+    names = {key: name for name, key in keys.items()}
+    house = _with_plan(house, plan, names, attempt.progress)
+    months = [(keys[name], month) for name, month in blocks]
+    changed = [at for at in months if house.blocks[at] != old.blocks.get(at)]
+    if changed or house.appliances != old.appliances:
+        attempt.progress("Mining rules", 0)
+        run = draft(attempt.job.id, house, base, "Data added", changed, recording.report, names)
+        yield base.house_name, run
+
+
+def _with_plan(house: House, plan: Plan, names: Mapping[str, str], progress: Progress) -> House:
+    roles = role_edits(plan.roles, names).roles
+    thresholds = dict.fromkeys(house.usage.keys, plan.threshold_w) if plan.fresh_thresholds else {}
+    return edited(house, Edits(thresholds, roles), progress) if roles or thresholds else house
+
+
+def _choices(plan: Plan, base: Run | None) -> Choices:
+    given = plan.choices
+    if base is None:
+        return given
+    zone = base.info.summary.timezone
+    if given.timezone and clock.find_zone(given.timezone) != zone:
+        raise InputError(
+            f"{base.house_name} shows its hours in {zone}, and an append cannot change that. "
+            f"If these files' times are in {given.timezone}, give it as their source time zone."
+        )
+    with store().reading() as session:
+        first = from_json(Choices, session.get_one(HouseRow, base.house_id).choices)
+    lasting: dict[str, Any] = {
+        name: getattr(first, name) for name in _LASTING if getattr(given, name) in (None, ())
+    }
+    lasting |= {
+        name: {**getattr(first, name), **getattr(given, name)} for name in _LASTING_BY_CHANNEL
+    }
+    return replace(given, timezone=zone, **lasting)
+
+
+def _channels(base: Run | None) -> list[Channel]:
+    return [each.channel for each in base.house.appliances] if base else []
+
+
+def _known_names(run: Run) -> dict[str, str]:
+    """Keys by every name that an appliance has gone by. A source's name outranks a display name."""
+    with store().reading() as session:
+        rows = session.scalars(select(ApplianceRow).filter_by(house_id=run.house_id)).all()
+    shown = {row.display_name: row.key for row in rows}
+    return shown | {name: row.key for row in rows for name in row.source_names}
+
+
+def _only_one(recordings: Iterator[Recording]) -> Recording:
+    first = next(recordings)
+    if second := next(recordings, None):
+        raise InputError(
+            f"These files hold several houses ({first.name}, {second.name}…). "
+            "Choose the one to append."
+        )
+    return first
+
+
+def _house_name(session: Session, plan: Plan, own_name: str, among: int) -> str:
+    """The name asked for, or else one from the files, numbered if it is taken."""
+    if plan.name and among == 1:
+        return houses.free_name(session, plan.name)
+    return houses.numbered_name(session, f"{plan.name} {own_name}")
+
+
+def _add_house(session: Session, run: Draft, name: str) -> None:
+    row = HouseRow(
+        id=run.house_id, name=name, folded_name=name.casefold(), latest_run_id="", choices={}
+    )
+    session.add(row)
+    session.flush()
+
+
+def _describe(files: Sequence[uploads.Upload | Source]) -> str:
+    return files[0].name + (f" and {len(files) - 1} more" if len(files) > 1 else "")

@@ -1,0 +1,25 @@
+"""New thresholds, roles and parents for a house's appliances, which make a new run."""
+
+from analytics.prepare import Edits, edited
+from services.jobs.attempts import Attempt
+from services.jobs.records import Job, Lane, submit
+from services.publishing import draft, outcome_of, publish
+from services.runs import Run, open_run
+from services.settings import store
+from services.stored import from_json
+
+
+def request_edit(run: Run, edits: Edits) -> Job:
+    """The edits apply to whichever run is the house's latest when their turn comes."""
+    with store().writing() as session:
+        title = f"Apply settings to {run.house_name}"
+        return submit(session, "edit", title, Lane.QUICK, edits, run.house_id)
+
+
+def perform_edit(attempt: Attempt) -> None:
+    base = open_run(attempt.job.house_id or "")
+    house = edited(base.house, from_json(Edits, attempt.job.params), attempt.progress)
+    attempt.progress("Mining rules", 0)
+    run = draft(attempt.job.id, house, base, "Settings changed")
+    with attempt.finishing(outcome_of([run])) as session:
+        publish(session, run)

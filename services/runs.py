@@ -1,0 +1,118 @@
+"""Opening a run: the one door through which pages, the API and jobs reach a house's data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import lru_cache
+
+from sqlalchemy import select
+
+from analytics.associations.usage import Usage
+from analytics.house import Appliance, House
+from analytics.ingest import Report
+from db import blobs
+from db.models import ApplianceRow, HouseRow, RunRow
+from services.errors import NotFound
+from services.settings import store
+from services.stored import from_json
+
+USAGE = "(usage)"  # the series of day records; no appliance key has brackets
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What a stored run holds beside its blobs."""
+
+    timezone: str
+    appliances: tuple[Appliance, ...]
+    outages: tuple[tuple[int, int], ...]
+    days: tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What lists show of a run, without opening it."""
+
+    timezone: str
+    first_day: date
+    last_day: date
+    appliances: int
+    coverage: float  # the share of appliance-hours observed
+    rules: int  # under the default preset
+    note: str | None  # why there are none, if the record is too short
+
+
+@dataclass(frozen=True)
+class RunInfo:
+    id: str
+    number: int
+    cause: str
+    created_at: datetime
+    summary: Summary
+
+    @classmethod
+    def of(cls, row: RunRow) -> "RunInfo":
+        return cls(row.id, row.number, row.cause, row.created_at, from_json(Summary, row.summary))
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    info: RunInfo
+    house_id: str
+    house_name: str
+    is_latest: bool
+    names: Mapping[str, str]  # display names by key, as they are now
+
+    @property
+    def id(self) -> str:
+        return self.info.id
+
+    @property
+    def house(self) -> House:
+        return load_house(self.id)
+
+
+def open_run(house_id: str, run_id: str | None = None) -> Run:
+    """A run of a house, by default its latest."""
+    with store().reading() as session:
+        house = session.get(HouseRow, house_id)
+        if house is None:
+            raise NotFound("There is no such house. It may have been deleted.")
+        run = session.get(RunRow, run_id or house.latest_run_id)
+        if run is None or run.house_id != house_id:
+            raise NotFound(f"{house.name} has no such run. The link may have been cut short.")
+        names = select(ApplianceRow.key, ApplianceRow.display_name).filter_by(house_id=house_id)
+        is_latest = run.id == house.latest_run_id
+        return Run(
+            RunInfo.of(run), house_id, house.name, is_latest, dict(session.execute(names).all())
+        )
+
+
+def runs_of(run: Run) -> list[RunInfo]:
+    """Every run of the same house, newest first."""
+    query = select(RunRow).filter_by(house_id=run.house_id).order_by(RunRow.number.desc())
+    with store().reading() as session:
+        return [RunInfo.of(row) for row in session.scalars(query)]
+
+
+def report_of(run: Run) -> Report | None:
+    """The import report of the upload that made this run. An edit has none."""
+    with store().reading() as session:
+        report = session.scalar(select(RunRow.report).filter_by(id=run.id))
+    return from_json(Report, report) if report else None
+
+
+@lru_cache(maxsize=8)
+def load_house(run_id: str) -> House:
+    """Day records are read now, and minutes when asked for."""
+    with store().reading() as session:
+        if (stored := session.scalar(select(RunRow.facts).filter_by(id=run_id))) is None:
+            raise NotFound("This run has been deleted.")
+        manifest = blobs.manifest_of(session, run_id)
+        months = [Usage.unpack(packed) for packed in blobs.series_of(session, run_id, USAGE)]
+    facts = from_json(Facts, stored)
+    usage = Usage.joined(tuple(each.key for each in facts.appliances), range(*facts.days), months)
+    minutes = {at: blob for at, blob in manifest.items() if at[0] != USAGE}
+    return House(
+        facts.timezone, facts.appliances, facts.outages, usage, blobs.StoredBlocks(store(), minutes)
+    )

@@ -1,0 +1,21 @@
+"""Frozen dataclasses to plain JSON values and back, checked on the way in."""
+
+from functools import cache
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter
+
+T = TypeVar("T")
+
+
+@cache
+def _adapter(kind: type) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
+
+
+def to_json(value: object) -> dict[str, Any]:
+    return _adapter(type(value)).dump_python(value, mode="json")  # type: ignore[arg-type]
+
+
+def from_json(kind: type[T], data: object) -> T:
+    return _adapter(kind).validate_python(data)  # type: ignore[arg-type]

@@ -1,0 +1,116 @@
+"""Files on their way in, staged in the database a chunk at a time so that any process can go on."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
+
+from analytics.errors import InputError
+from analytics.ingest import Source
+from db.models import ChunkRow, UploadRow, now
+from services.errors import Conflict, NotFound
+from services.settings import MAX_UPLOAD_GB, store
+
+CHUNK_BYTES = 8 * 2**20
+
+
+class TooLarge(InputError):
+    pass
+
+
+@dataclass(frozen=True)
+class Upload:
+    id: str
+    name: str
+    size: int
+    received: int
+
+    @classmethod
+    def of(cls, row: UploadRow) -> "Upload":
+        return cls(row.id, row.name, row.size, row.received)
+
+
+def max_bytes() -> int:
+    return int(float(MAX_UPLOAD_GB()) * 10**9)
+
+
+def begin(name: str, size: int) -> Upload:
+    name = "".join(filter(str.isprintable, name))[-255:] or "upload"
+    if size > max_bytes():
+        raise TooLarge(f"{name} has {size / 10**9:.1f} GB. The limit is {MAX_UPLOAD_GB()} GB.")
+    with store().writing() as session:
+        session.add(row := UploadRow(name=name, size=size))
+        session.flush()
+        return Upload.of(row)
+
+
+def get_upload(upload_id: str) -> Upload:
+    with store().reading() as session:
+        return Upload.of(_row(session, upload_id))
+
+
+def add_stream(upload_id: str, offset: int, stream: IO[bytes]) -> Upload:
+    """Add all that a stream holds. Whatever arrived before a break is kept."""
+    upload = _add_chunk(upload_id, offset, stream.read(CHUNK_BYTES))
+    while data := stream.read(CHUNK_BYTES):
+        upload = _add_chunk(upload_id, upload.received, data)
+    return upload
+
+
+def _add_chunk(upload_id: str, offset: int, data: bytes) -> Upload:
+    with store().writing() as session:
+        row = _row(session, upload_id, lock=True)
+        if offset != row.received:
+            raise Conflict(f"The upload stands at byte {row.received}, not {offset}.")
+        if offset + len(data) > row.size:
+            raise TooLarge(f"{row.name} is longer than the {row.size} bytes announced.")
+        if data:
+            session.add(ChunkRow(upload_id=upload_id, offset=offset, data=data))
+        row.received, row.touched_at = offset + len(data), now()
+        return Upload.of(row)
+
+
+def complete(session: Session, upload_ids: Sequence[str]) -> list[Upload]:
+    """These uploads, each of which must have arrived whole. Using one puts off its expiry."""
+    if not upload_ids:
+        raise InputError("No file was uploaded.")
+    rows = [_row(session, upload_id) for upload_id in upload_ids]
+    for row in rows:
+        if row.received < row.size:
+            raise Conflict(f"Only {row.received} of the {row.size} bytes of {row.name} arrived.")
+        row.touched_at = now()
+    return [Upload.of(row) for row in rows]
+
+
+def discard(session: Session, upload_ids: Sequence[str]) -> None:
+    session.execute(delete(UploadRow).where(UploadRow.id.in_(upload_ids)))
+
+
+@contextmanager
+def on_disk(upload_ids: Sequence[str]) -> Iterator[list[Source]]:
+    """The uploads as temporary files. Their paths come from our ids, never from users' names."""
+    with tempfile.TemporaryDirectory(prefix="coload-") as folder:
+        yield [_write_out(get_upload(each), Path(folder)) for each in upload_ids]
+
+
+def _write_out(upload: Upload, folder: Path) -> Source:
+    path = folder / upload.id
+    with path.open("wb") as file:
+        while file.tell() < upload.size:
+            with store().reading() as session:
+                chunk = select(ChunkRow.data).filter_by(upload_id=upload.id, offset=file.tell())
+                if (data := session.scalar(chunk)) is None:
+                    raise NotFound(f"{upload.name} was discarded while it was being read.")
+                file.write(data)
+    return Source(path, upload.name)
+
+
+def _row(session: Session, upload_id: str, lock: bool = False) -> UploadRow:
+    if row := session.get(UploadRow, upload_id, with_for_update=lock):
+        return row
+    raise NotFound("This upload has expired or has already been imported. Upload the file again.")

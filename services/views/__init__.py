@@ -1,0 +1,1 @@
+"""What each page asks for: one class for its query string, and functions for its answers."""

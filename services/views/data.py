@@ -1,0 +1,35 @@
+"""A house's data: what each run added, and what that did to its rules."""
+
+import pandas as pd
+
+from analytics import clock
+from services.cache import cached
+from services.changes import Changes, changes_since_last_run
+from services.runs import Run, report_of
+from services.views.query import Sort, ViewQuery
+
+
+class DataQuery(ViewQuery):
+    sort: Sort | None = None
+    channel_sort: Sort | None = None
+    unchanged: bool = False  # An upload has just turned out to hold nothing new.
+
+
+def changes(run: Run) -> Changes | None:
+    return cached(run, ("changes",), lambda: changes_since_last_run(run))
+
+
+def channel_table(run: Run) -> pd.DataFrame:
+    """The import report's channels, in the run's own upload."""
+    report = report_of(run)
+    return pd.DataFrame(report.channels if report else ())
+
+
+def outages(run: Run) -> list[tuple[str, float]]:
+    """When each began by the local clock, and its hours. Longest first."""
+    house = run.house
+    longest = sorted(house.outages, key=lambda span: span[0] - span[1])
+    return [
+        (f"{clock.to_local(start, house.timezone):%Y-%m-%d %H:%M}", (end - start) / 60)
+        for start, end in longest
+    ]

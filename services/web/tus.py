@@ -1,0 +1,74 @@
+"""Resumable uploads over the tus 1.0 protocol, with its creation and termination extensions."""
+
+from base64 import b64decode
+
+from flask import Blueprint, Response, request, url_for
+
+from analytics.errors import InputError
+from services import uploads
+from services.settings import store
+
+blueprint = Blueprint("uploads", __name__, url_prefix="/uploads")
+
+
+@blueprint.route("", methods=["OPTIONS"])
+def describe() -> Response:
+    headers = {"Tus-Version": "1.0.0", "Tus-Extension": "creation,termination"}
+    return Response(status=204, headers=headers | {"Tus-Max-Size": str(uploads.max_bytes())})
+
+
+@blueprint.post("", provide_automatic_options=False)
+def create() -> Response:
+    upload = uploads.begin(_file_name(), _number("Upload-Length"))
+    return Response(status=201, headers={"Location": url_for(".status", upload_id=upload.id)})
+
+
+@blueprint.route("/<upload_id>", methods=["HEAD"])
+def status(upload_id: str) -> Response:
+    upload = uploads.get_upload(upload_id)
+    return _standing(upload, 200)
+
+
+@blueprint.patch("/<upload_id>")
+def receive(upload_id: str) -> Response:
+    if request.mimetype != "application/offset+octet-stream":
+        return Response(status=415)
+    request.max_content_length = uploads.max_bytes()
+    upload = uploads.add_stream(upload_id, _number("Upload-Offset"), request.stream)
+    return _standing(upload, 204)
+
+
+@blueprint.delete("/<upload_id>")
+def terminate(upload_id: str) -> Response:
+    upload = uploads.get_upload(upload_id)
+    with store().writing() as session:
+        uploads.discard(session, [upload.id])
+    return Response(status=204)
+
+
+@blueprint.after_request
+def name_protocol(response: Response) -> Response:
+    response.headers["Tus-Resumable"] = "1.0.0"
+    response.cache_control.no_store = True
+    return response
+
+
+def _standing(upload: uploads.Upload, status: int) -> Response:
+    headers = {"Upload-Offset": str(upload.received), "Upload-Length": str(upload.size)}
+    return Response(status=status, headers=headers)
+
+
+def _number(header: str) -> int:
+    value = request.headers.get(header, type=int)
+    if value is None or value < 0:
+        raise InputError(f"The {header} header must be a number of bytes.")
+    return value
+
+
+def _file_name() -> str:
+    pairs = request.headers.get("Upload-Metadata", "").split(",")
+    metadata = dict(pair.strip().partition(" ")[::2] for pair in pairs)
+    try:
+        return b64decode(metadata.get("filename", "")).decode()
+    except ValueError:
+        raise InputError("The file name in Upload-Metadata must be base64 of UTF-8.") from None

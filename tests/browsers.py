@@ -1,0 +1,77 @@
+"""Chromium, watched: a console error or a request to another origin is a fault."""
+
+import os
+import shutil
+from contextlib import contextmanager
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+expect.set_options(timeout=30_000)
+
+
+@contextmanager
+def chromium():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    path = os.environ.get("COLOAD_TEST_CHROMIUM") or next(filter(None, map(shutil.which, names)), 0)
+    if not path:
+        pytest.skip("needs Chromium (none on PATH, and COLOAD_TEST_CHROMIUM is not set)")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path)
+        yield browser
+        browser.close()
+
+
+def watched_page(browser, faults, width=1440, **options):
+    """A page in a browser profile of its own. What goes wrong in it is added to `faults`."""
+    context = browser.new_context(
+        viewport={"width": width, "height": 900},
+        permissions=["clipboard-read", "clipboard-write"],
+        **options,
+    )
+    page = context.new_page()
+
+    def check_origin(request):
+        url = urlsplit(request.url)
+        if url.scheme not in ("data", "blob") and url.hostname != "127.0.0.1":
+            faults.append(f"outside request to {request.url}")
+
+    context.on("request", check_origin)
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    page.on("pageerror", lambda error: faults.append(str(error)))
+    return page
+
+
+def settle(page):
+    """Wait until the page is drawn and Dash has nothing left to do."""
+    page.wait_for_selector("h1")
+    page.evaluate(
+        """() => new Promise((resolve) => {
+            let quiet = 0;
+            const timer = setInterval(() => {
+                const busy = document.querySelector("._dash-loading-callback,.dash-graph--pending");
+                quiet = busy ? 0 : quiet + 1;
+                if (quiet > 4) resolve(clearInterval(timer));
+            }, 30);
+        })"""
+    )
+
+
+def choose(page, label, option):
+    """Pick an option of a Select."""
+    page.get_by_label(label, exact=True).and_(page.locator("input")).click()
+    page.get_by_role("option", name=option, exact=True).click()
+
+
+def copied_link(page):
+    settle(page)
+    page.get_by_role("button", name="Copy link").click()
+    expect(page.get_by_role("button", name="Copied")).to_be_visible()
+    return page.evaluate("navigator.clipboard.readText()")
+
+
+def upload(page, *paths):
+    with page.expect_file_chooser() as chooser:
+        page.locator(".dropzone").click()
+    chooser.value.set_files(paths)

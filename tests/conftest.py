@@ -1,0 +1,53 @@
+import os
+
+import pytest
+from flask import Flask
+from hypothesis import settings
+
+from services.cache import cache
+from tests.stores import Postgres, using
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _never_the_users_store(tmp_path_factory):
+    os.environ["COLOAD_HOME"] = str(tmp_path_factory.mktemp("home"))
+    os.environ.pop("DATABASE_URL", None)
+    cache.init_app(Flask(__name__))
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    server = Postgres()
+    yield server
+    server.close()
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def environment(request, tmp_path):
+    """The settings of an empty store, once on each database."""
+    url = request.getfixturevalue("postgres").new_database() if request.param == "postgres" else ""
+    return {"COLOAD_HOME": str(tmp_path / "home"), "DATABASE_URL": url}
+
+
+@pytest.fixture
+def store(environment):
+    with using(environment) as opened:
+        yield opened
+
+
+@pytest.fixture
+def sqlite_store(tmp_path):
+    """For tests in which the kind of database plays no part."""
+    with using({"COLOAD_HOME": str(tmp_path / "home")}) as opened:
+        yield opened
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("COLOAD_TEST_NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"No test may skip here: {report.longrepr}"
+    return report

@@ -1,0 +1,120 @@
+import re
+
+import numpy as np
+from playwright.sync_api import expect
+
+from services.houses import find_house
+from services.runs import open_run
+from tests.browsers import choose, settle, upload
+from tests.files import four_appliances, write_days, write_table
+
+
+def imported(page, server, name):
+    page.get_by_label("Name of the house").fill(name)
+    page.get_by_role("button", name="Import", exact=True).click()
+    page.wait_for_url("**/houses/*/rules", timeout=90_000)
+    with server.store():
+        run = open_run(find_house(name))
+        return run, {each.name: each for each in run.house.appliances}, run.house
+
+
+def test_a_corrected_mapping_is_what_gets_imported(page, server, tmp_path):
+    series = four_appliances(days=7)
+    series["kettle"] /= 1000
+    page.goto(server.url)
+    upload(page, write_table(tmp_path / "flat.csv", series | {"spare": series["tv"]}))
+    expect(page.locator(".answer")).to_contain_text("5 channels, 1 Jan 2024 to 7 Jan 2024")
+
+    page.get_by_label("Name of tv").fill("<b>Telly</b>")
+    page.get_by_label("Time zone of the house").and_(page.locator("input")).fill("Zurich")
+    page.get_by_role("option", name="Europe/Zurich").click()
+    expect(page.locator(".answer")).to_contain_text("to 8 Jan 2024")
+    expect(page.get_by_label("Name of tv")).to_have_value("<b>Telly</b>")
+    choose(page, "Unit of kettle", "kW")
+    choose(page, "Role of lamp", "Background")
+    page.get_by_label("Use spare").uncheck()
+
+    _, appliances, house = imported(page, server, "Corrected")
+    assert set(appliances) == {"<b>Telly</b>", "lamp", "kettle", "fridge"}
+    assert appliances["lamp"].role == "background"
+    assert house.timezone == "Europe/Zurich"
+    assert house.usage.energy_wh[house.usage.keys.index("kettle")].sum() == 7 * 100
+
+
+def test_an_interrupted_upload_resumes_where_it_stopped(page, server, tmp_path, faults):
+    path = write_table(tmp_path / "long.csv", four_appliances(days=280))
+    assert path.stat().st_size > 2 * 8 * 2**20
+    offsets, allowed = [], [1]
+
+    def relay(route):
+        if route.request.method != "PATCH":
+            route.continue_()
+        elif len(offsets) < allowed[0]:
+            offsets.append(int(route.request.headers["upload-offset"]))
+            route.continue_()
+        else:
+            route.abort()
+
+    page.route("**/uploads/*", relay)
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.goto(server.url)
+    upload(page, path)
+    expect(page.locator("#upload-text")).to_contain_text("The connection is down")
+    allowed[0] = 2  # It goes on by itself,
+    while len(offsets) < 2:
+        page.wait_for_timeout(100)
+    expect(page.locator("#upload-text")).to_contain_text("The connection is down")
+    page.reload()  # and after a reload, when given the same file.
+    allowed[0] = 3
+    upload(page, path)
+
+    _, appliances, house = imported(page, server, "Resumed")
+    assert offsets == [0, 8 * 2**20, 16 * 2**20]
+    assert (house.usage.known_minutes == 60).all()
+    assert len(house.usage.days) == 280 and len(appliances) == 4
+    faults[:] = [each for each in faults if "ERR_FAILED" not in each]
+
+
+def test_an_open_question_must_be_answered(page, server, tmp_path):
+    rows = [f"01/02/2024 10:{minute:02},{minute * 30},80" for minute in range(60)]
+    (path := tmp_path / "one day.csv").write_text("\n".join(["time,tv (W),lamp (W)", *rows]))
+    page.goto(server.url)
+    upload(page, path)
+    page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.get_by_text("Answer this first")).to_be_visible()
+    page.get_by_role("radio", name=re.compile("month first", re.IGNORECASE)).check()
+    expect(page.get_by_role("radio")).to_have_count(0)
+    expect(page.locator(".answer")).to_contain_text("2 Jan 2024")
+    run, _, _ = imported(page, server, "Asked")
+    assert "too short" in run.info.summary.note
+
+
+def test_a_failure_names_its_cause_and_can_be_discarded(page, server, tmp_path):
+    (path := tmp_path / "nothing.csv").write_text("")
+    page.goto(server.url)
+    upload(page, path)
+    expect(page.locator(".notice.problem:visible")).to_contain_text("empty")
+    page.get_by_role("link", name="Houses").click()
+    row = page.locator(".pending", has_text="nothing.csv")
+    row.get_by_role("link").click()
+    page.get_by_role("button", name="Discard").click()
+    page.wait_for_url(f"{server.url}/")
+    settle(page)
+    expect(row).to_have_count(0)
+
+
+def test_an_append_says_what_changed_and_a_repeat_changes_nothing(page, server, tmp_path):
+    series = four_appliances()
+    first = server.add(write_days(tmp_path / "a.csv", series, 0, 4), "Growing")
+    later = write_days(tmp_path / "b.csv", series | {"fan": np.ones(56 * 1440)}, 4, 56)
+    page.goto(server.address(first, "data"))
+    upload(page, later)
+    expect(page.get_by_role("row", name="Use fan")).to_contain_text("A new channel")
+    page.get_by_role("button", name="Add this data").click()
+    expect(page.locator(".answer", has_text="since run 1")).to_contain_text("4 new, 0 expired")
+    expect(page.locator("#data-changes .ag-row").first).to_contain_text("100%")
+
+    upload(page, later)
+    page.get_by_role("button", name="Add this data").click()
+    expect(page.get_by_text("already held all of that upload")).to_be_visible()
+    expect(page.get_by_role("link", name=re.compile(r"^Run \d"))).to_have_count(2)
