@@ -12,7 +12,8 @@ from analytics.grid import Block, Channel, Gaps, stretches
 from analytics.ingest.api import ChannelReport, Recording, Report
 from analytics.ingest.gridding import Gridded
 from analytics.ingest.meaning import Feed, chosen
-from analytics.ingest.stream import Layout, Notes, ReadChannel, listed
+from analytics.ingest.names import NO_READING, TEXT
+from analytics.ingest.stream import Layout, Notes, listed
 from analytics.ingest.zones import shown_zone
 from analytics.minutes import HELD_MINUTES
 from analytics.outages import FROZEN_MINUTES
@@ -40,12 +41,14 @@ def check_appliances(
 def assemble(
     house: str, gridded: Sequence[Gridded], ignored: Mapping[str, str], layout: Layout, notes: Notes
 ) -> Recording:
+    may_be_mixed = len(layout.files) > 1 or not {TEXT, NO_READING}.isdisjoint(ignored.values())
     by_name: dict[str, list[Gridded]] = defaultdict(list)
     for each in gridded:
-        _check(each, len(layout.files), notes)
+        _check(each, may_be_mixed, notes)
         if each.blocks or each.feed.before:
             by_name[each.feed.name].append(each)
-    channels, reports, blocks = [], [], {}
+    channels, reports = [], []
+    blocks: dict[tuple[str, int], bytes] = {}
     for name, parts in by_name.items():
         months = _merged(parts)
         channel, report = _described(name, parts, months, notes)
@@ -87,7 +90,7 @@ def assumptions(layout: Layout, ignored: Mapping[str, str], notes: Notes) -> tup
     return tuple(said)
 
 
-def _check(gridded: Gridded, files: int, notes: Notes) -> None:
+def _check(gridded: Gridded, may_be_mixed: bool, notes: Notes) -> None:
     """Refuse readings that, taken whole, do not fit the way they were understood."""
     feed = gridded.feed
     if gridded.too_high > max(5, gridded.readings / 20):
@@ -95,10 +98,10 @@ def _check(gridded: Gridded, files: int, notes: Notes) -> None:
             f"{feed.name} has {gridded.too_high:,} readings that, in {feed.unit}, are more than "
             "a house can draw. Correct its unit, or leave it out."
         )
-    if gridded.conflicting > max(60, gridded.readings / 20) and files > 1:
+    if gridded.conflicting > max(60, gridded.readings / 20) and may_be_mixed:
         raise InputError(
-            f"The files give different values for {feed.name} at the same times. If they are "
-            "different houses, import them one at a time, or name them house_1, house_2."
+            f"There are different values for {feed.name} at the same times. If they come from "
+            "several houses, choose the column that names the house, or import one at a time."
         )
     if gridded.off_step > max(24, gridded.readings / 50):
         raise InputError(
@@ -154,7 +157,7 @@ def _described(
     is_exact = feed.change_only or "Wh" in feed.unit or feed.step > 1
     parent = column.part_of and (chosen(notes.choices.names, column.part_of) or column.part_of)
     is_merge = len({part.feed.column.source for part in parts}) > 1
-    channel = ReadChannel(
+    channel = Channel(
         name,
         *span,
         step=max([feed.step, *np.flatnonzero(20 * coarse > coarse.sum()).tolist()]),

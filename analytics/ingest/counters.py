@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from analytics import clock
 from analytics.ingest.meaning import Feed
 from analytics.ingest.stream import HOUR, MINUTE, Times, Values
 
@@ -25,12 +24,12 @@ class Spans(NamedTuple):
     tail: NDArray[np.intp]  # the readings that the next ones may need
 
 
-def counter_spans(times: Times, raw: Values, carried: int, feed: Feed, zone: str) -> Spans:
+def counter_spans(times: Times, raw: Values, carried: int, feed: Feed) -> Spans:
     """`raw` is in watt-hours, with NaN for "unavailable"."""
     rows = np.arange(len(raw))
     blind = np.isnan(raw)
     totals = raw[np.maximum.accumulate(np.where(blind, 0, rows))]
-    keep, restarts, settled = _sift(times, totals, blind, feed, zone)
+    keep, restarts, settled = _sift(times, totals, blind, feed)
     faults = int((~keep[carried:]).sum())
     rows, edges, totals = rows[keep], times[keep], totals[keep]
 
@@ -62,21 +61,19 @@ def counter_spans(times: Times, raw: Values, carried: int, feed: Feed, zone: str
 
 
 def _sift(
-    times: Times, totals: Values, blind: NDArray[np.bool_], feed: Feed, zone: str
+    times: Times, totals: Values, blind: NDArray[np.bool_], feed: Feed
 ) -> tuple[NDArray[np.bool_], NDArray[np.bool_], int]:
     """Which readings are true, which start again from zero, and how many no later one can upset."""
     size = len(totals)
     keep, restarts, settled = np.ones(size, np.bool_), np.zeros(size, np.bool_), size
     changes = np.append(np.flatnonzero(np.diff(totals) != 0) + 1, size)
     falls = np.flatnonzero(np.diff(totals) < 0) + 1
-    around = times[np.stack([np.maximum(falls - 2, 0), falls])] // MINUTE
-    days = clock.wall_minutes(around.ravel(), zone).reshape(2, -1) // clock.MINUTES_A_DAY
 
     def is_too_fast(rise: float, row: int) -> bool:
         return bool(rise * HOUR / max(times[row] - times[row - 1], MINUTE) > _MOST_WATTS)
 
     done = 0
-    for fall, at_midnight in zip(falls.tolist(), days[1] > days[0], strict=True):
+    for fall in falls.tolist():
         if fall < done:
             continue
         level, low = totals[fall - 1], totals[fall]
@@ -92,7 +89,9 @@ def _sift(
         elif after == size:
             restarts[fall], settled = True, fall - 1
         elif totals[after] >= level and (
-            blind[fall - 1] or not at_midnight or is_too_fast(totals[after] - low, after)
+            blind[fall - 1]
+            or times[after] - times[fall] <= HOUR
+            or is_too_fast(totals[after] - low, after)
         ):
             keep[fall : (done := after)] = False  # a false zero
         else:

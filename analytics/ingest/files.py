@@ -5,7 +5,6 @@ Nothing is ever extracted under its own name: a member's name is only a label.
 
 import gzip
 import io
-import shutil
 import tempfile
 import zipfile
 import zlib
@@ -14,7 +13,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import IO, cast
 
 from analytics.errors import InputError
@@ -110,7 +109,7 @@ def seekable(file: File, stack: ExitStack) -> IO[bytes]:
         return stack.enter_context(file.opener())
     copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
     with file.open() as stream:
-        while block := stream.read(shutil.COPY_BUFSIZE):  # type: ignore[attr-defined]
+        while block := stream.read(1_000_000):
             copy.write(block)
             _check_size(copy.tell(), limits.UPLOAD_BYTES, f"Unpacked, {file.name} is")
     copy.seek(0)
@@ -124,7 +123,7 @@ def _on_disk(source: Source) -> Iterator[File]:
     for path in source.path.rglob("*") if source.path.is_dir() else [source.path]:
         inner = PurePosixPath(path.relative_to(source.path).as_posix())
         if path.is_file() and not _is_clutter(inner):
-            yield File(root / inner, path.stat().st_size, partial(path.open, "rb"), can_seek=True)
+            yield File(root / inner, path.stat().st_size, partial(_open, path), can_seek=True)
 
 
 def _unpacked(file: File, stack: ExitStack, depth: int) -> Iterator[File]:
@@ -152,6 +151,13 @@ def _unpacked(file: File, stack: ExitStack, depth: int) -> Iterator[File]:
                 yield from _unpacked(
                     File(file.path / inner, member.file_size, opener), stack, depth + 1
                 )
+
+
+def _open(path: Path) -> IO[bytes]:
+    try:
+        return path.open("rb")
+    except OSError as error:
+        raise InputError(f"{path.name} cannot be opened: {error.strerror}.") from None
 
 
 def _unzip(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:

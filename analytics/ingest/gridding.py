@@ -5,6 +5,7 @@ and laid over what is there. So where a record is cut makes no difference.
 """
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,8 +38,8 @@ class Gridded:
     watt_hours: float = 0
 
 
-def grid(feed: Feed, spool: Spool, zone: str) -> Gridded:
-    gridder = _Gridder(feed, zone)
+def grid(feed: Feed, spool: Spool) -> Gridded:
+    gridder = _Gridder(feed)
     for month in spool.months(feed.column) if feed.column in spool.columns else ():
         gridder.add(*spool.month(feed.column, month))
     if feed.change_only:
@@ -48,8 +49,8 @@ def grid(feed: Feed, spool: Spool, zone: str) -> Gridded:
 
 
 class _Gridder:
-    def __init__(self, feed: Feed, zone: str) -> None:
-        self.feed, self.zone, self.result = feed, zone, Gridded(feed)
+    def __init__(self, feed: Feed) -> None:
+        self.feed, self.result = feed, Gridded(feed)
         self.months: dict[int, Block] = {}
         before = feed.before
         is_alike = before and before.unit.endswith("counter") == feed.is_counter
@@ -86,7 +87,7 @@ class _Gridder:
             watts = np.array([last * 0 if self.feed.is_counter else last])
             self.result.watt_hours += np.nansum(watts) * (end - self.times[-1]) / HOUR
             if self.feed.is_counter:
-                edges, spans = counter_spans(self.times, self.values, 0, self.feed, self.zone)[:2]
+                edges, spans = counter_spans(self.times, self.values, 0, self.feed)[:2]
                 self._spread(np.append(edges, end), np.append(spans, watts))
             else:
                 self._spread(np.append(self.times, end), self.values)
@@ -95,7 +96,7 @@ class _Gridder:
     def finish(self) -> Gridded:
         result = self.result
         for month, block in sorted(self.months.items()):
-            if known := np.count_nonzero(block.weight):
+            if known := int(np.count_nonzero(block.weight)):
                 result.blocks[month] = block.pack()
                 result.minutes += known
         result.tail = tuple(
@@ -136,6 +137,8 @@ class _Gridder:
     def _sample(self, times: Times, watts: Values) -> None:
         """The mean of each minute's readings. A coarser row covers the minutes of its step."""
         feed, step = self.feed, self.feed.step
+        if step > 1:  # A poll that comes a moment early still belongs to its own interval.
+            times = times + 10 * SECOND
         first = int(times[0]) // MINUTE
         size = int(times[-1]) // MINUTE - first + step
         if len(times) > 4 * size:
@@ -149,7 +152,9 @@ class _Gridder:
         if step > 1:
             every = np.arange(size)
             row = np.maximum.accumulate(np.where(counts > 0, every, 0))
-            weight = (every - row < step) / step
+            # A row that comes a little late leaves no gap.
+            lasts = np.bincount(row, minlength=size)[row]
+            weight = ((every - row < step) | (lasts <= step + max(1, step // 5))) / step
             means = np.where(weight > 0, means[row], np.nan)
         self._lay(first, means, weight)
 
@@ -168,7 +173,7 @@ class _Gridder:
 
     def _hold(self, times: Times, values: Values, carried: int) -> None:
         if self.feed.is_counter:
-            spans = counter_spans(times, values, carried, self.feed, self.zone)
+            spans = counter_spans(times, values, carried, self.feed)
             self._spread(spans.edges, spans.watts)
             self.result.watt_hours += spans.watt_hours
             self.result.resets += spans.resets
@@ -214,5 +219,5 @@ class _Gridder:
             self.months[month] = old.overlaid(block) if old else block
 
 
-def _ratio(sums: Values, counts: NDArray[np.int64] | Values) -> Values:
+def _ratio(sums: NDArray[Any], counts: NDArray[Any]) -> Values:
     return np.divide(sums, counts, out=np.full(len(sums), np.nan), where=counts > 0)

@@ -26,7 +26,10 @@ _NAME = re.compile(
 )
 _NO_NAME = re.compile(r"status|estado|quality|flag|type|notes?|comments?|source|tariff|unit.*")
 _UNIT = re.compile(r"units?( of measure(ment)?)?|uom")
-_MONTHS = "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|nov(ember)?|dec(ember)?"
+_MONTHS = (
+    "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|"
+    "oct(ober)?|nov(ember)?|dec(ember)?"
+)
 _PERIOD = re.compile(
     rf"(?<![^\W_])((19|20)\d\d([-_.]?\d\d?){{0,2}}|\d\d?[-_.](\d\d?[-_.])?20\d\d|{_MONTHS}|"
     r"(part|week|month|day|q)[-_ ]?\d+)(?![^\W_])| ?\(\d+\)",
@@ -227,7 +230,7 @@ class _Table:
             if not self.sheet.header[at] and not is_bare:
                 ignored, is_unnamed = "no heading", False
             elif self.is_text(at) and not (is_long and is_unnamed):
-                ignored = ignored or "text"
+                ignored = ignored or names.TEXT
             is_plain = all(re.fullmatch(r"-?[\d.]+(e-?\d+)?", each) for each in self.cells[at][:60])
             found.append(Heading(at, name or self.labels[at], unit, ignored, is_plain, is_unnamed))
         # The same name in two units is one appliance; in the same unit, two.

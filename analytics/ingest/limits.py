@@ -10,7 +10,6 @@ FILES = 50_000
 NESTING = 3  # archives inside archives
 CHANNELS = 500  # in one house
 HOUSES = 2_000
-YEARS = 30
 WATTS = 250_000  # a reading beyond this is a fault, not a load
 STEP_SECONDS = 3_600
 SKIPPED_SHARE = 0.1  # of a file's rows, once there are more than SKIPPED_ROWS

@@ -13,7 +13,7 @@ import numpy as np
 
 from analytics import clock
 from analytics.errors import InputError
-from analytics.grid import Channel
+from analytics.grid import Channel, Gaps
 from analytics.ingest import limits, names
 from analytics.ingest.api import Choices, Unit
 from analytics.ingest.spool import Spool
@@ -90,7 +90,8 @@ def understand(
             ignored[column.source] = reason
         else:
             looks.append(look)
-    units, steps = _units(looks, notes), _steps(looks)
+    units = _units(looks, notes)
+    steps = _steps(looks, units)
     feeds = [_feed(*each, notes) for each in zip(looks, units, steps, strict=True)]
     feeds = _without_coarse(_without_twins(feeds, choices, ignored), notes, ignored)
     read = {feed.column.source for feed in feeds}
@@ -103,7 +104,7 @@ def _why_ignored(look: _Look, choices: Choices) -> str | None:
     if chosen(choices.units, look.column.source, look.name):
         return None
     is_label = not look.column.unit and look.values.min() == look.values.max() > limits.WATTS
-    return look.column.ignored or ("not a reading" if is_label and not look.before else None)
+    return look.column.ignored or (names.NO_READING if is_label and not look.before else None)
 
 
 def _units(looks: Sequence[_Look], notes: Notes) -> list[Unit]:
@@ -136,6 +137,8 @@ def _stated(look: _Look, notes: Notes) -> Unit | None:
         # A change log mixes kinds of sensor, so no one unit can be meant for them all.
         notes.assume("Running totals that give no unit are in kWh.")
         return "kWh"
+    if before and not (look.column.unit or notes.choices.unit):
+        notes.assume("Where the file gives no unit, a channel is read in the one it had before.")
     return unit or None
 
 
@@ -147,22 +150,31 @@ def _guess(bare: Sequence[_Look], notes: Notes) -> Unit:
     if values.any() and np.isin(values, (0, 1)).all():
         notes.assume(f"Only 0 and 1 appear, so these are off and on: {which}.")
         return "state"
-    rising = [each for each in bare if len(each.values) > 20 and _is_counter(each, notes)]
+    rising = [each for each in bare if _climbs(each.values)]
     if 2 * len(rising) > len(bare) or all("energy" in names.words(each) for each in sources):
         text = f"The file gives no unit for what looks like energy: {which}."
         return cast(Unit, notes.ask("unit", text, {"kWh": "kWh", "Wh": "Wh", "W": "W", "kW": "kW"}))
     is_whole = (values == values.round()).all()
-    if is_whole or values.max() >= _PLAINLY_WATTS or bare[0].column.change_only:
+    if is_whole or np.quantile(values[values > 0], 0.999) >= _PLAINLY_WATTS:
         notes.assume(f"The file gives no unit, and the values look like watts: {which}.")
         return "W"
     text = f"The file gives no unit for {which}, and values up to {values.max():g} could be in any."
     return cast(Unit, notes.ask("unit", text, _UNITS))
 
 
+def _climbs(values: Values) -> bool:
+    """Whether values without a unit could hardly be anything but a running total."""
+    changes = np.diff(values)
+    rises, drops = np.count_nonzero(changes > 0), np.count_nonzero(changes < 0)
+    return bool(rises > 50 and rises > 20 * drops and len(np.unique(changes[changes > 0])) > 4)
+
+
 def _is_counter(look: _Look, notes: Notes) -> bool | None:
     """None where the readings do not tell, as when they never change."""
     if look.before and "Wh" in look.before.unit:
         return look.before.unit.endswith("counter")
+    if look.column.gaps is Gaps.EXACT:
+        return False
     if look.column.change_only and "Wh" in (look.column.unit or ""):
         return True
     values = np.abs(look.values)
@@ -181,9 +193,8 @@ def _is_counter(look: _Look, notes: Notes) -> bool | None:
     nightly = (days[drops + 1] > days[np.maximum(drops - 1, 0)]).mean() > 0.9
     to_zero = (values[drops + 1] <= values[drops] / 2).mean() > 0.9
     stays_up = len(drops) < np.count_nonzero(values) / 10
-    return bool(
-        to_zero and (rises >= len(drops) if nightly else stays_up and rises > 3 * len(drops))
-    )
+    is_daily = nightly and rises >= len(drops) and np.ptp(values[values > 0]) > 0
+    return bool(to_zero and (is_daily or (stays_up and rises > 3 * len(drops))))
 
 
 def _only_rises(values: Values, name: str) -> bool:
@@ -194,7 +205,7 @@ def _only_rises(values: Values, name: str) -> bool:
     return bool((np.diff(real) >= 0).all() and real[0] < real[-1] < 1.5 * real[0])
 
 
-def _steps(looks: Sequence[_Look]) -> list[float]:
+def _steps(looks: Sequence[_Look], units: Sequence[Unit]) -> list[float]:
     """Seconds between rows. A column with few or ragged readings goes by those beside it."""
     gaps = [(every := np.diff(each.times))[every > 0] for each in looks]
     pooled = defaultdict(list)
@@ -202,11 +213,14 @@ def _steps(looks: Sequence[_Look]) -> list[float]:
         pooled[look.column.variant].append(own[:2_000])
     shared = {variant: np.concatenate(each) for variant, each in pooled.items()}
     steps = []
-    for look, own in zip(looks, gaps, strict=True):
+    for look, unit, own in zip(looks, units, gaps, strict=True):
         is_clear = len(own) >= 10 and regularity(own) >= 0.6
-        usual = usual_gap(own if is_clear else shared[look.column.variant]) / SECOND
+        basis = own if is_clear else shared[look.column.variant]
+        usual = usual_gap(basis) / SECOND
         if look.before and not is_clear:
-            usual = look.before.step * 60 if look.before.step > 1 else min(usual or 60, 60)
+            usual = min(usual or np.inf, look.before.step * 60)
+        elif "Wh" not in unit and usual % 86_400 and regularity(basis, 0.4) <= 0.5:
+            usual = min(usual, 60)  # Ragged samples have no step: each speaks for its own moment.
         steps.append(look.column.step_seconds or usual or 60)
     return steps
 
@@ -215,10 +229,10 @@ def usual_gap(gaps: Times) -> int:
     return int(np.quantile(gaps, 0.5, method="lower")) if len(gaps) else 0
 
 
-def regularity(gaps: Times) -> float:
+def regularity(gaps: Times, tolerance: float = 0.1) -> float:
     """The share of gaps that are about the usual one."""
     usual = usual_gap(gaps)
-    return float((np.abs(gaps - usual) <= usual / 10).mean()) if len(gaps) else 0
+    return float((np.abs(gaps - usual) <= usual * tolerance).mean()) if len(gaps) else 0
 
 
 def _feed(look: _Look, unit: Unit, seconds: float, notes: Notes) -> Feed:
@@ -226,11 +240,15 @@ def _feed(look: _Look, unit: Unit, seconds: float, notes: Notes) -> Feed:
     is_mains = chosen(choices.mains, column.source, look.name)
     if is_mains is None:
         is_mains = column.is_mains
-    known = choices.change_only, column.change_only, look.before and look.before.change_only
+    known = (
+        choices.change_only,
+        column.change_only,
+        look.before.change_only if look.before else None,
+    )
     change_only = next((each for each in known if each is not None), None)
     if change_only is None and (change_only := _logs_changes(look, unit)):
         notes.assume("Rows come only when a value changes, so each value holds until the next.")
-    change_only = change_only and not unit.endswith("Wh")
+    change_only = bool(change_only) and not unit.endswith("Wh")
     feed = Feed(column, look.name, unit, seconds, change_only, is_mains, False, look.before)
     if feed.step > 1 and unit != "state" and not feed.is_counter:
         edge = "ends" if column.time_is_end else "starts"
@@ -282,7 +300,7 @@ def _without_coarse(feeds: list[Feed], notes: Notes, ignored: dict[str, str]) ->
     coarse = [
         each for each in feeds if each.seconds > limits.STEP_SECONDS * 1.05 and not each.change_only
     ]
-    if coarse and len(coarse) == len(feeds) and not coarse[0].column.gaps == "off_at_wall":
+    if coarse and len(coarse) == len(feeds):
         hours = coarse[0].seconds / 3600
         apart = "a day apart (daily totals)" if 23 <= hours <= 25 else f"{hours:.3g} hours apart"
         raise InputError(

@@ -5,6 +5,9 @@ from typing import cast
 
 from analytics.ingest.api import Unit
 
+# Why a column is ignored
+NO_POWER, NO_READING, TEXT = "not in W, kW, Wh or kWh", "not a reading", "text"
+
 _POWER = r"k(?:ilo)?[ -]?w(?:att)?s?|w(?:att)?s?"
 UNIT = rf"(?:{_POWER})(?:[ ·.-]?h(?:ou)?r?s?)?"
 _OTHER = r"m?v|volts?|m?a|amps?|k?va|k?varh?|k?vah|hz|pf|%|°\s?[cf]|deg\s?[cf]|[$€£]|eur|usd|gbp"
@@ -73,5 +76,5 @@ def why_ignored(heading: str) -> str | None:
         return None
     plain = " ".join(words(heading))
     if _NOT_POWER.search(heading) or _MEASURES.fullmatch(plain):
-        return "not in W, kW, Wh or kWh"
-    return "not a reading" if _BOOKKEEPING.fullmatch(plain) else None
+        return NO_POWER
+    return NO_READING if _BOOKKEEPING.fullmatch(plain) else None

@@ -6,21 +6,20 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from analytics import clock
 from analytics.errors import InputError
-from analytics.grid import Channel
+from analytics.grid import LONGEST_YEARS, Channel
 from analytics.ingest import limits
-from analytics.ingest.api import Choices, Recording, Source
+from analytics.ingest.api import Choices, Recording, Source, Unit
 from analytics.ingest.assembly import assemble, check_appliances
 from analytics.ingest.files import list_files
 from analytics.ingest.formats import find_layouts
 from analytics.ingest.gridding import Gridded, grid
 from analytics.ingest.meaning import Feed, chosen, is_included, understand
 from analytics.ingest.spool import Spool
-from analytics.ingest.stream import Column, Layout, Notes, Part, ReadChannel, listed
-from analytics.ingest.zones import shown_zone
+from analytics.ingest.stream import Column, Layout, Notes, Part, listed
 from analytics.progress import Progress, silent
 
 T = TypeVar("T")
@@ -44,7 +43,7 @@ def read(
     previous: Sequence[Channel] = (),
 ) -> Iterator[Recording]:
     """Each house of an upload. On an append, `previous` are the channels that the house has."""
-    notes = Notes(checked(choices), previous := [ReadChannel(**vars(c)) for c in previous])
+    notes = Notes(checked(choices), previous)
     with ExitStack() as stack:
         for layout, house in houses(sources, notes, stack, progress):
             feeds = [each.feed for each in house.gridded]
@@ -83,12 +82,7 @@ def houses(
     for layout in layouts:
         if layout.house:
             _check_count(len(layout.parts), limits.CHANNELS, "channels in a house")
-            parts = run(
-                [
-                    partial(_whole_part, part, notes, shown_zone(layout, notes))
-                    for part in layout.parts
-                ]
-            )
+            parts = run([partial(_whole_part, part, notes) for part in layout.parts])
             seen.append(layout.house)
             yield layout, _joined(layout.house, [house for part in parts for house in part])
             continue
@@ -96,7 +90,7 @@ def houses(
         for name, columns in run([partial(_fill, spool, layout.parts[0], notes)])[0].items():
             seen.append(name)
             if _is_wanted(name, notes):
-                yield layout, _house(name, columns, spool, notes, shown_zone(layout, notes), run)
+                yield layout, _house(name, columns, spool, notes, run)
     if not seen:
         raise InputError(f"{listed(layouts[0].files)} holds no readings.")
     known = {name.casefold() for name in seen}
@@ -128,10 +122,10 @@ def _fill(spool: Spool, part: Part, notes: Notes) -> dict[str, list[Column]]:
     return columns
 
 
-def _whole_part(part: Part, notes: Notes, zone: str) -> list[House]:
+def _whole_part(part: Part, notes: Notes) -> list[House]:
     with closing(Spool()) as spool:
         return [
-            _house(name, columns, spool, notes, zone, lambda jobs: [job() for job in jobs])
+            _house(name, columns, spool, notes, lambda jobs: [job() for job in jobs])
             for name, columns in _fill(spool, part, notes).items()
         ]
 
@@ -141,26 +135,25 @@ def _house(
     columns: Sequence[Column],
     spool: Spool,
     notes: Notes,
-    zone: str,
     run: Callable[[Sequence[Callable[[], Gridded]]], list[Gridded]],
 ) -> House:
     months = [month for column in columns for month in spool.months(column)]
     if months:
         months += [clock.month_of(at) for each in notes.previous for at in (each.start, each.end)]
-        check_span(min(months), max(months))
+        _check_span(min(months), max(months))
     feeds, ignored = understand(columns, spool, notes)
     if any(feed.change_only for feed in feeds) and not notes.is_survey:
         feeds += _unchanged(name, feeds, notes.previous)
     kept = [feed for feed in feeds if notes.is_survey or is_included(feed, notes.choices)]
-    gridded = run([partial(grid, feed, spool, zone) for feed in kept])
+    gridded = run([partial(grid, feed, spool) for feed in kept])
     return House(name, gridded, ignored, [feed for feed in feeds if feed not in kept])
 
 
-def check_span(first: int, last: int) -> None:
-    if last - first > 12 * limits.YEARS:
+def _check_span(first: int, last: int) -> None:
+    if last - first > 12 * LONGEST_YEARS:
         raise InputError(
             f"The readings run from {1970 + first // 12} to {1970 + last // 12}, and the limit "
-            f"is {limits.YEARS} years. Check the dates."
+            f"is {LONGEST_YEARS} years. Check the dates."
         )
 
 
@@ -168,9 +161,9 @@ def _unchanged(house: str, feeds: Sequence[Feed], previous: Sequence[Channel]) -
     """A change-only channel with no row in an append still holds its last value."""
     present = {feed.before for feed in feeds}
     return [
-        Feed(Column(house, old.name), old.name, old.unit, 60, True, old.is_mains, False, old)  # type: ignore[arg-type]
-        for old in previous
-        if old.change_only and old not in present
+        Feed(Column(house, c.name), c.name, cast(Unit, c.unit), 60, True, c.is_mains, False, c)
+        for c in previous
+        if c.change_only and c not in present
     ]
 
 

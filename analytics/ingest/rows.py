@@ -169,7 +169,7 @@ class TableReader:
             ignored = ignored if label else "no name"
         if unit_text:
             unit = names.unit_of(unit_text)
-            ignored = ignored if unit else "not in W, kW, Wh or kWh"
+            ignored = ignored if unit else names.NO_POWER
         unit = unit or ("kW" if plan.format == "Pecan Street" else None)
         is_total = heading.is_unnamed and label is None and any(plan.sheet.header)
         return Column(

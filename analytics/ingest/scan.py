@@ -6,50 +6,55 @@ from numpy.typing import NDArray
 
 Bytes = NDArray[np.uint8]
 _NEWLINE, _SPACE, _MINUS, _POINT, _ZERO, _NINE, _E = b"\n -.09e"
+_MOST_DIGITS = np.uint64(18)
 _TENTHS = 10.0 ** -np.arange(19)
 _ONE = np.uint64(1)  # Unsigned positions spare every look-up its check for a negative index.
+_inlined = njit(_nrt=False, forceinline=True)  # Counting references would take most of the time.
 
 
-@njit(cache=True, nogil=True, forceinline=True)
-def _digits(text: Bytes, at: np.uint64, number: int) -> tuple[int, np.uint64]:
+@_inlined
+def _digits(text: Bytes, at: np.uint64) -> tuple[int, np.uint64]:
+    """The whole number that starts here, to as many digits as 64 bits hold, and where it ends."""
+    number, last = 0, at + _MOST_DIGITS
     while _ZERO <= text[at] <= _NINE:
-        number = number * 10 + (text[at] - _ZERO)
+        if at < last:
+            number = number * 10 + (text[at] - _ZERO)
         at += _ONE
     return number, at
 
 
-@njit(cache=True, nogil=True, forceinline=True)
+@_inlined
 def _number(text: Bytes, at: np.uint64) -> tuple[float, np.uint64]:
     """The number that starts here, or NaN, and where it ends. The text must end in a newline."""
     sign = 1.0
     if text[at] == _MINUS:
         sign, at = -1.0, at + _ONE
     start = at
-    whole, at = _digits(text, at, 0)
+    whole, at = _digits(text, at)
     if text[at] == _POINT:
         point = at + _ONE
-        part, at = _digits(text, point, 0)
-        value = whole + part * _TENTHS[at - point] if at - point < len(_TENTHS) else whole
+        part, at = _digits(text, point)
+        value = whole + part * _TENTHS[min(at - point, _MOST_DIGITS)]
     else:
         point, value = at, whole
     if text[at] > _SPACE:
         if text[at] | _SPACE == _E and text[at + _ONE] > _SPACE:
             is_small = text[at + _ONE] == _MINUS
-            power, at = _digits(text, at + _ONE + np.uint64(text[at + _ONE] < _ZERO), 0)
+            power, at = _digits(text, at + _ONE + np.uint64(text[at + _ONE] < _ZERO))
             value *= 10.0 ** float(-power if is_small else power)
         if text[at] > _SPACE:
             return np.nan, at
-    return (sign * value if at > start and point - start < len(_TENTHS) else np.nan), at
+    return (sign * value if at > start and point - start <= _MOST_DIGITS else np.nan), at
 
 
-@njit(cache=True, nogil=True, forceinline=True)
+@_inlined
 def _past_blanks(text: Bytes, at: np.uint64) -> np.uint64:
     while text[at] <= _SPACE and text[at] != _NEWLINE:
         at += _ONE
     return at
 
 
-@njit(cache=True, nogil=True, forceinline=True)
+@_inlined
 def _next_line(text: Bytes, at: np.uint64) -> np.uint64:
     while text[at] != _NEWLINE:
         at += _ONE
@@ -105,4 +110,4 @@ def minute_means(text: Bytes, minutes: int) -> tuple[NDArray[np.float64], NDArra
             line += 1
         if count:
             means[minute] = total / count
-    return means, bad[:failed], line + (at < size)
+    return means, bad[:failed], line + int(at < size)

@@ -1,4 +1,4 @@
-"""CSV, Excel and Parquet files as one thing: a header, and blocks of rows with their line numbers."""
+"""CSV, Excel and Parquet as one thing: a header, and blocks of rows with their line numbers."""
 
 import csv
 import io
@@ -12,9 +12,9 @@ from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple
 
-import charset_normalizer
 import numpy as np
 import polars as pl
+from charset_normalizer import from_bytes
 from numpy.typing import NDArray
 
 from analytics.errors import InputError
@@ -25,6 +25,7 @@ _HEAD_BYTES = 128_000
 _HEAD_ROWS = 200
 _BLOCK_BYTES = 16_000_000
 _BLOCK_CELLS = 4_000_000
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
 _NO_LINES = np.empty(0, np.int64)
 
 
@@ -119,10 +120,8 @@ def _parquet(file: File) -> Sheet:
 
 def _text(file: File) -> Sheet:
     start = file.head(_HEAD_BYTES)
-    guess = charset_normalizer.from_bytes(
-        start[: start.rfind(b"\n") // 2 * 2] or start, cp_isolation=["utf_8", "utf_16", "cp1252"]
-    ).best()
-    encoding = guess.encoding if guess else "utf_8"
+    sample = start[: start.rfind(b"\n") // 2 * 2] or start  # which ends on a whole character
+    encoding = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=np.inf)[0].encoding
     if encoding == "utf_16" or (b"\r" in start and b"\n" not in start):
         text = io.TextIOWrapper(io.BytesIO(_whole(file)), encoding, "replace").read()
         file, encoding = _in_memory(file, text), "utf_8"
@@ -137,7 +136,7 @@ def _text(file: File) -> Sheet:
     rows = splits[separator]
     timed = [at for at, row in enumerate(rows) if _has_time(row)]
     if not _fitness(rows, separator)[0]:
-        if sum(map(any, rows)) == 1 and not timed and "\0" not in lines[0]:
+        if sum(map(bool, lines)) == 1 and not timed and "\0" not in lines[0]:
             raise NoTable(f"{file.name} has a heading but no rows of readings.")
         raise NoTable(
             f"{file.name} is not a table of readings: no column holds dates and times with values "
@@ -248,7 +247,7 @@ def _text_blocks(
                 cut = sum(map(len, titles := list(islice(io.BytesIO(block), first + 1 - line))))
                 block, line = block[cut:], line + len(titles)
             text = np.frombuffer(block, np.uint8)
-            count = np.count_nonzero(text == ord("\n"))
+            count = int(np.count_nonzero(text == ord("\n")))
             lines, ragged, frame = np.arange(count) + line, _NO_LINES, None
             line += count
             if np.count_nonzero(text == ord(separator)) == count * (width - 1):
@@ -278,7 +277,7 @@ def _whole_rows(
     mark = re.escape(separator).replace("\\ ", " ").replace("\\\t", "\t")
     cell = rf'(?:"(?:[^"]|"")*"|[^"{mark}]*)'
     lines = pl.Series([block.decode()]).str.split("\n").explode()[:-1].str.strip_chars_end("\r")
-    is_blank = lines.str.contains(rf"^[\s{mark}]*$|^#")
+    is_blank = lines.str.contains(rf"^[\s{mark}]*$|^#[^{mark}]*$")
     bare = lines.str.replace_all(rf'(^|{mark})"(?:[^"]|"")*"', "$1") if b'"' in block else lines
     extra = bare.str.count_matches(separator, literal=True).cast(pl.Int64) - (width - 1)
     if (extra > 0).any():  # Empty cells at the end of a row do no harm.
@@ -311,8 +310,10 @@ def _check_whole(file: File, size: int) -> None:
 
 @contextmanager
 def _readable(file: File, kind: str, *faults: type[Exception]) -> Iterator[None]:
+    known: tuple[type[BaseException], ...]
+    known = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, *faults)
     try:
         yield
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, *faults) as error:
+    except known as error:
         cause = str(error).partition("\n")[0]
         raise InputError(f"{file.name} is damaged or cut short: not {kind} ({cause}).") from None

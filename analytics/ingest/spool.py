@@ -77,7 +77,7 @@ class Spool:
         return sorted(self._pieces[column])
 
     def sample(self, column: Column, size: int) -> tuple[Times, Values]:
-        """A stretch of about this many readings with a value, from the column's fullest month on."""
+        """About this many readings with a value, in a row from the column's fullest month on."""
         months = self.months(column)
         fullest = max(range(len(months)), key=lambda at: self._size(column, months[at]), default=0)
         found, count = {-1: (np.empty(0, np.int64), np.empty(0))}, 0

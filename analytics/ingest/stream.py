@@ -26,14 +26,6 @@ _LINES_SHOWN = 10
 
 
 @dataclass(frozen=True)
-class ReadChannel(Channel):
-    """A Channel with what it takes to read a short append in the same way."""
-
-    unit: str = ""
-    change_only: bool = False
-
-
-@dataclass(frozen=True)
 class Column:
     """What a file says of one series. Equal columns, from any files, are one series."""
 

@@ -76,7 +76,8 @@ def parse_times(column: pl.Series, order: Order) -> Stamps:
         return _from_numbers(column)
     text = column.cast(pl.String)
     stamps = Stamps(np.zeros(len(text), np.int64), np.ones(len(text), np.bool_), {})
-    rows, tried = np.arange(len(text)), set()
+    rows = np.arange(len(text))
+    tried: set[tuple[str, int | None]] = set()
     is_tidy = False
     # One spelling at a time, each in one vectorised pass over the rows that are still unread.
     while len(rows) and len(tried) < _FORMATS:
@@ -109,11 +110,15 @@ def _fill(
     else:
         if "%p" in pattern and "%M" not in pattern:
             text, pattern = text + " 00", pattern + " %M"
+        next_day: NDArray[np.bool_] | bool = False
+        if "24:" in pattern:
+            next_day = text.str.contains("[ T]24:00").fill_null(False).to_numpy()
+            text, pattern = text.str.replace("([ T])24:", "${1}00:"), pattern.replace("24:", "%H:")
         if ",%f" in pattern:
             text, pattern = text.str.replace(r"(:\d\d),", "$1."), pattern.replace(",%f", "%.f")
         parsed = text.str.to_datetime(pattern, time_unit="ms", strict=False, cache=False)
         times = parsed.cast(pl.Int64).fill_null(0).to_numpy()
-        times = _plausible(times + (DAY if "24:" in pattern else 0) - (offset or 0))
+        times = _plausible(times + DAY * next_day - (offset or 0))
         is_wall = np.full(len(times), offset is None)
     stamps.times[rows], stamps.is_wall[rows] = times, is_wall
     if offset is not None and len(known := times[times > 0]):
@@ -170,7 +175,7 @@ def _spelling(text: str, order: Order) -> tuple[str, int | None] | None:
     if clock.isdigit():
         clock = "%H%M%S"[: len(clock)]
     else:
-        hour = "24" if clock.startswith("24:") else "%I" if clock[-1:].isalpha() else "%H"
+        hour = "24" if clock.startswith("24:00") else "%I" if clock[-1:].isalpha() else "%H"
         units = iter([hour, "%M", "%S", "%f"])
         clock = re.sub(r"\d+", lambda _: next(units), re.sub("(?i)[ap]m", "%p", clock))
         clock = clock.replace(".%f", "%.f")

@@ -1,6 +1,7 @@
 """Wall-clock times to UTC, through both clock changes."""
 
 from datetime import UTC, datetime
+from typing import Literal
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -11,6 +12,7 @@ from analytics import clock
 from analytics.ingest.stream import MINUTE, Layout, Notes, Times, Values
 
 _QUARTER = 15 * MINUTE  # Clocks only change on a quarter of an hour.
+_PASSES: tuple[Literal["earliest", "latest"], ...] = ("earliest", "latest")
 _LIKELY = (
     "America/New_York America/Chicago America/Denver America/Los_Angeles Europe/London "
     "Europe/Berlin Europe/Athens Australia/Sydney Australia/Adelaide Pacific/Auckland Asia/Kolkata"
@@ -30,14 +32,14 @@ def to_utc(wall: Times, zone: str) -> tuple[Times, Times, NDArray[np.bool_]]:
         .dt.replace_time_zone(zone, ambiguous=which, non_existent="null")
         .cast(pl.Int64)
         - clocks
-        for which in (pl.lit("earliest"), pl.lit("latest"))
+        for which in _PASSES
     )
     early, late = (wall + each.fill_null(0).to_numpy().repeat(lengths) for each in (first, last))
     return early, late, first.is_not_null().to_numpy().repeat(lengths)
 
 
 def second_pass(times: Times, values: Values, opens_file: bool) -> NDArray[np.bool_]:
-    """Which of a series' rows in one repeated hour, oldest first, came after the clock went back."""
+    """Which of one repeated hour's rows, oldest first, came after the clock went back."""
     back = np.diff(times, prepend=times[0]) <= -10 * MINUTE
     if back.sum() == 1 or (back.sum() == 3 and len(times) > 8):  # 3: the rows all came twice
         return back.cumsum() % 2 == 1

@@ -94,7 +94,7 @@ def _houses(plans: Sequence[Plan]) -> list[str]:
 def _pace(table: Plan, order: times.Order) -> int:
     """The minutes between the first rows, 1 at the least, or 0 if they are not regular."""
     stamps = times.parse_times(time_cells(table.sheet.head, range(len(table.time))), order).times
-    gaps = np.diff(np.unique(stamps[stamps > 0]))
+    gaps = np.diff(np.unique(stamps[stamps > 0])).astype(np.int64)
     is_regular = table.name is None and len(gaps) >= 8 and regularity(gaps) > 0.9
     return max(round(usual_gap(gaps) / MINUTE), 1) if is_regular else 0
 

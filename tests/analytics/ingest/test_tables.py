@@ -1,0 +1,276 @@
+import gzip
+import io
+import random
+import re
+from datetime import timedelta
+
+import numpy as np
+import polars as pl
+import pytest
+import xlsxwriter
+
+from analytics.errors import InputError
+from analytics.ingest import OpenQuestion, sheets, spool
+from tests.analytics.ingest.uploads import (
+    FIRST,
+    FRIDGE,
+    KETTLE,
+    START,
+    assert_clean,
+    at,
+    channel,
+    names,
+    read_all,
+    read_one,
+    reported,
+    seen,
+    stored,
+    table,
+    to_bytes,
+)
+
+HEADER, *ROWS = CLEAN = table()
+SHUFFLED = random.Random(1).sample(ROWS, len(ROWS))
+BOTH = {"kettle": KETTLE, "fridge": FRIDGE}
+FRAME = pl.read_csv(to_bytes(CLEAN), try_parse_dates=True)
+LONG = [f"{at(n)},{name},{values[n]}" for name, values in BOTH.items() for n in range(120)]
+
+
+def spelt(spell, **more):
+    return table({name: [spell(v) for v in values] for name, values in BOTH.items()}, **more)
+
+
+def written(write):
+    write(buffer := io.BytesIO())
+    return buffer.getvalue()
+
+
+def workbook(buffer):
+    """A notes sheet, a title, and the date and the time of day in cells of their own."""
+    with xlsxwriter.Workbook(buffer) as book:
+        book.add_worksheet("Notes").write(0, 0, "Exported for a study")
+        sheet = book.add_worksheet("Data")
+        day, hour = (book.add_format({"num_format": each}) for each in ("yyyy-mm-dd", "hh:mm"))
+        sheet.write_row(0, 0, ["From", "2024-01-15"])
+        sheet.write_row(2, 0, ["Date", "Time", "kettle (W)", "fridge (W)"])
+        for row, (when, *values) in enumerate(FRAME.rows(), 3):
+            sheet.write_datetime(row, 0, when.date(), day)
+            sheet.write_datetime(row, 1, when.time(), hour)
+            sheet.write_row(row, 2, values)
+
+
+SAME = {
+    "clean": CLEAN,
+    "unsorted": [HEADER, *SHUFFLED],
+    "newest first": [HEADER, *ROWS[::-1]],
+    "repeated rows": [HEADER, *ROWS, *ROWS[10:50]],
+    "repeated header": [*CLEAN[:40], HEADER, *CLEAN[40:]],
+    "tabs": table(sep="\t"),
+    "bars": table(sep="|"),
+    "spaces": table(sep=" ", spelling="%Y-%m-%dT%H:%M"),
+    "padded": table(sep=" , "),
+    "decimal commas": spelt(lambda v: str(v).replace(".", ","), sep=";"),
+    "quoted decimal commas": spelt(lambda v: f'"{v}"'.replace(".", ",")),
+    "thousands": spelt(lambda v: f'"{v:,}"'),
+    "thousands with points": spelt(lambda v: f"{v:_}".replace(".", ",").replace("_", "."), sep=";"),
+    "units after values": spelt(lambda v: f"{v / 1000} kW" if v > 1000 else f"{v}W"),
+    "BOM and CRLF": "\ufeff" + "\r\n".join(CLEAN),
+    "CR": "\r".join(CLEAN),
+    "UTF-16": "\r\n".join(table(sep="\t")).encode("utf-16"),
+    "titles": ["Energy report", "From,2024-01-15", "To,2024-01-16", "", *CLEAN],
+    "padded titles": ["Energy report,,", "Exported,2024-02-01 10:00,", ",,", *CLEAN],
+    "empty rows": ["", HEADER, "", *ROWS[:9], "", ",,", *ROWS[9:], ""],
+    "row of units": [HEADER, ",kW,kW", *spelt(lambda v: v / 1000)[1:]],
+    "all quoted": [re.sub("[^,]+", r'"\g<0>"', line) for line in CLEAN],
+    "trailing separators": [HEADER, *(f"{row}," for row in ROWS)],
+    "index column": [f",{HEADER}", *(f"{n},{row}" for n, row in enumerate(ROWS))],
+    "other columns": [f"{HEADER},Voltage (V),note", *(f'{row},230.1,"a, b"' for row in ROWS)],
+    "total row": [*CLEAN, "Total,52507.5,3876"],
+    "date and time": table(spelling="%d.%m.%Y,%H:%M", time="Date,Time"),
+    "time last": ["kettle,fridge,when", *(f"{row[20:]},{row[:19]}" for row in ROWS)],
+    "kW": table({"kettle [kW]": np.divide(KETTLE, 1000), "fridge_kw": np.divide(FRIDGE, 1000)}),
+    "Wh": table({"kettle (Wh)": np.divide(KETTLE, 60), "fridge kWh": np.divide(FRIDGE, 60_000)}),
+    "gzip": gzip.compress(to_bytes(CLEAN)),
+    "cluttered zip": {
+        "x/y/data.csv": CLEAN,
+        "x/.DS_Store": b"\0\1",
+        "__MACOSX/x/._data.csv": b"\0",
+        "README.txt": "Taken on, 2024-01-15",
+        "photo.png": b"\x89PNG\0\0\n\xff",
+    },
+    "nested": {"../../inner.zip": {"data.csv.gz": gzip.compress(to_bytes(CLEAN))}},
+    "file per period": {"b.csv": CLEAN[:61], "a.csv": [HEADER, *ROWS[50:]]},
+    "file per appliance": {
+        "kettle_2024-01.csv": table({"Power (W)": KETTLE}),
+        "fridge/2024-01-15.csv": table({"value": FRIDGE})[1:],
+    },
+    "long": ["time,appliance,watts", *LONG],
+    "long, any headings": ["Zeit,Verbraucher,Leistung", *sorted(LONG)],
+    "long with units": [
+        "time,device,value,unit",
+        *(f"{row},W" for row in LONG),
+        *(f"{at(n)},hall,21.5,°C" for n in range(50)),
+    ],
+    "Parquet": written(FRAME.write_parquet),
+    "zipped Parquet": {"a.parquet": written(FRAME.write_parquet)},
+    "Excel": written(FRAME.write_excel),
+    "typed Excel": written(workbook),
+}
+
+
+@pytest.mark.parametrize("kind", SAME)
+def test_a_file_as_people_save_it_reads_as_the_clean_one(kind):
+    assert_clean(read_one(SAME[kind]))
+
+
+@pytest.mark.parametrize("kind", ["unsorted", "repeated rows", "titles", "long", "Parquet"])
+def test_small_blocks_and_a_spool_on_disk_change_nothing(kind, monkeypatch):
+    monkeypatch.setattr(sheets, "_BLOCK_BYTES", 20)
+    monkeypatch.setattr(sheets, "_BLOCK_CELLS", 20)
+    monkeypatch.setattr(spool, "MEMORY_BYTES", 100)
+    assert_clean(read_one(SAME[kind]))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_names_keep_their_letters(encoding):
+    lines = table({"Kühlschrank (W)": FRIDGE, "=Café <b> (W)": KETTLE})
+    assert names(read_one("\n".join(lines).encode(encoding))) == ["Kühlschrank", "=Café <b>"]
+
+
+def test_repeated_headings_are_numbered():
+    assert names(read_one(["time,lamp,lamp", *ROWS])) == ["lamp_1", "lamp_2"]
+
+
+def test_repeated_rows_are_counted():
+    report = read_one(SAME["repeated rows"]).report
+    assert (report.rows_read, report.rows_repeated, report.rows_skipped) == (160, 40, 0)
+
+
+def test_bad_rows_are_skipped_and_reported_by_line():
+    lines = ["A title", *CLEAN]
+    lines[4], lines[9], lines[20] = lines[4][:23], "#@!,1,2", f"{at(18)},2o00,0"
+    lines[30] += ',"5'
+    recording = read_one(lines)
+    assert {each.reason: each.lines for each in recording.report.skipped} == {
+        "too few or too many cells": (5, 31),
+        "no plausible date and time": (10,),
+        "a value that is no number": (21,),
+    }
+    assert np.flatnonzero(np.isnan(stored(recording, "kettle"))).tolist() == [2, 7, 18, 28]
+
+
+def test_many_bad_rows_are_an_error():
+    lines = [row if n % 4 else row[:21] for n, row in enumerate(ROWS)]
+    with pytest.raises(InputError, match=r"30 of 120 rows.*too few or too many cells.*line 2, 6"):
+        read_one([HEADER, *lines])
+
+
+def test_a_number_that_could_be_thousands_is_asked_about():
+    lines = table({"oven (W)": ["1,500", "230"] * 9, "tv (W)": ["0", "90"] * 9}, sep=";")
+    with pytest.raises(OpenQuestion, match="1,500"):
+        read_one(lines)
+    assert stored(read_one(lines, decimal_comma=False), "oven")[0] == 1500
+    assert stored(read_one(lines, decimal_comma=True), "oven")[0] == 1.5
+
+
+def test_an_appliance_that_starts_late_costs_the_others_nothing():
+    recording = read_one(table({"kettle": [""] * 30 + KETTLE[30:90] + ["n/a"] * 30, "f": FRIDGE}))
+    kettle = channel(recording, "kettle")
+    assert (kettle.start - FIRST, kettle.end - FIRST) == (30, 90)
+    assert reported(recording, "f").known_minutes == 120
+
+
+def test_an_outage_written_as_zeros_or_frozen_values_is_unknown():
+    live = list(range(100, 160))
+    mains, tv = (live + [0] * 30 + live + [value] * 400 + live for value in (250, 90))
+    recording = read_one(table({"Aggregate": mains, "tv": tv}))
+    assert np.isnan(seen(recording, "tv")).sum() == pytest.approx(430, abs=1)
+    assert (reported(recording, "tv").frozen, reported(recording, "tv").frozen_minutes) == (1, 400)
+
+
+def test_pecan_street_holds_many_houses_in_kilowatts():
+    rows = [
+        f"{house},{at(15 * n)}-06,{0.5 * (n % 2)},,1.5,-0.2,121.3"
+        for n in range(30)
+        for house in (661, 1642)
+    ]
+    lines = ["dataid,local_15min,air1,car1,grid,solar,leg1v", *rows]
+    assert [each.name for each in read_all(lines)] == ["661", "1642"]
+    recording = read_one(lines, houses=("1642",))
+    assert (recording.format, recording.timezone) == ("Pecan Street", "America/Chicago")
+    mains = {each.name: each.is_mains for each in recording.channels}
+    assert mains == {"air1": False, "grid": True, "solar": True}
+    assert channel(recording, "air1").start == FIRST + 360
+    assert stored(recording, "air1")[14:16].tolist() == [0, 500]
+    with pytest.raises(InputError, match="no house '7' here, only 661, 1642"):
+        read_all(lines, houses=("7",))
+
+
+def test_files_named_for_houses_are_houses():
+    found = read_all({"House_1.csv": CLEAN, "House_2.csv": spelt(lambda v: v + 1)})
+    assert [(each.name, stored(each, "fridge")[0]) for each in found] == [
+        ("House_1", 80),
+        ("House_2", 81),
+    ]
+
+
+def test_houses_that_cannot_be_told_apart_are_not_averaged():
+    other = spelt(lambda v: v + 1)
+    with pytest.raises(InputError, match="different values for kettle at the same times"):
+        read_all({"smith.csv": CLEAN, "jones.csv": other})
+    lines = [f"{HEADER},flat", *(f"{r},north" for r in ROWS), *(f"{r},south" for r in other[1:])]
+    with pytest.raises(InputError, match="different values for kettle at the same times"):
+        read_all(lines)
+    assert [each.name for each in read_all(lines, house_column="flat")] == ["north", "south"]
+
+
+def test_egauge_counts_up_with_the_newest_row_first():
+    totals = 5000 + np.arange(60) * 0.25
+    columns = {"use [kWh]": totals * 2, "gen [kWh]": totals * 0, "Dryer [kWh]": totals}
+    header, *rows = table(columns, 30, "%-m/%-d/%y %-H:%M", time="Date & Time")
+    recording = read_one([header, *rows[::-1]])
+    assert [each.is_mains for each in recording.channels] == [True, True, False]
+    assert channel(recording, "Dryer").start == FIRST
+    np.testing.assert_allclose(stored(recording, "Dryer"), [500] * 59 * 30)
+
+
+def test_the_finest_of_several_exports_wins():
+    hourly = table({"kettle (kWh)": [1] * 24, "fridge (kWh)": [0.1, 0] * 12}, step=60)
+    daily = table({"kettle (kWh)": [24, 3] * 6, "fridge (kWh)": [1, 2] * 6}, step=1440)
+    recording = read_one({"1MIN.csv": CLEAN, "1H.csv": hourly, "1DAY.csv": daily})
+    np.testing.assert_allclose(stored(recording, "kettle"), KETTLE + [1000] * 22 * 60)
+    assert channel(recording, "kettle").step == 60
+
+
+def test_a_table_that_changes_pace_is_not_misread():
+    later = table({"a (Wh)": [1, 0] * 99, "b (Wh)": [0, 2] * 99}, start=START + timedelta(days=2))
+    with pytest.raises(InputError, match="in one stretch and not in another"):
+        read_one(table({"a (Wh)": [60, 0] * 24, "b (Wh)": [0, 9] * 24}, step=60) + later[1:])
+
+
+def test_channels_are_chosen_renamed_and_merged():
+    lines = table({"total": [3000] * 120, "kettle": KETTLE, "fridge": FRIDGE, "tv": FRIDGE})
+    assert names(read_one(lines, only=("Kettle",))) == ["total", "kettle"]
+    assert names(read_one(lines, leave_out=("total", "tv"))) == ["kettle", "fridge"]
+    merged = read_one(lines, names={"kettle": "kitchen", "fridge": "kitchen"}, mains={"tv": True})
+    np.testing.assert_allclose(stored(merged, "kitchen"), np.add(KETTLE, FRIDGE))
+    assert channel(merged, "tv").is_mains
+    with pytest.raises(InputError, match="no channel 'ketle'"):
+        read_one(lines, only=("ketle",))
+
+
+@pytest.mark.parametrize(
+    ("name", "is_mains"),
+    [
+        ("Barn-Mains_A", True),
+        ("House overall", True),
+        ("sensor.grid_power", True),
+        ("Total Consumption", True),
+        ("Main bedroom", False),
+        ("solar_thermal_pump", False),
+        ("Home office", False),
+        ("a", False),
+    ],
+)
+def test_mains_are_known_by_name(name, is_mains):
+    assert channel(read_one(table({name: KETTLE, "tv": FRIDGE})), name).is_mains == is_mains
