@@ -95,7 +95,7 @@ def test_exports_follow_the_screen_and_keep_names_as_text(page, server, tmp_path
     files = {}
     for kind in ("CSV", "Excel"):
         with page.expect_download() as download:
-            page.get_by_role("button", name=kind).click()
+            page.get_by_role("button", name=kind, exact=True).click()
         files[download.value.suggested_filename] = download.value.path().read_bytes()
     assert files["ex-port-import-report-1.csv"].splitlines()[1].startswith(b"'=1+1,W,10080,")
     sheet = fastexcel.read_excel(files["ex-port-import-report-1.xlsx"]).load_sheet(0).to_polars()
