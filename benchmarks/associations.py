@@ -1,7 +1,7 @@
 """Rules and clusters beside pyfim and mlxtend: python -m benchmarks.associations
 
-The house is simulated, with 1,570 days. Each figure is the best of several runs, but mlxtend runs
-once. The peers get their input ready made, stop at pairs, and must find the same counts.
+The house is simulated, with 1,570 days. Each figure is the least CPU time of several runs, but
+mlxtend runs once. The peers get their input ready made, stop at pairs, and must count the same.
 """
 
 import tracemalloc
@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import date
 from functools import partial
-from time import perf_counter
+from time import process_time
 from timeit import repeat
 from typing import Any
 
@@ -39,7 +39,7 @@ SIZES = (5, 10, 20, 52, 100, 200)
 
 
 def milliseconds(work: Callable[[], object], runs: int = 7) -> float:
-    return 1000 * min(repeat(work, number=1, repeat=runs))
+    return 1000 * min(repeat(work, timer=process_time, number=1, repeat=runs))
 
 
 def with_appliances(house: House, count: int) -> House:
@@ -113,9 +113,9 @@ def beside_peers(house: House) -> dict[str, float]:
     tables = hourly(house)
     baskets = [[np.flatnonzero(day).tolist() for day in table.to_numpy()] for table in tables]
     check_pyfim(house, pyfim_pairs(baskets, fim.fpgrowth))
-    started = perf_counter()
+    started = process_time()
     found = mlxtend_rules(tables)
-    mlxtend = 1000 * (perf_counter() - started)
+    mlxtend = 1000 * (process_time() - started)
     check_mlxtend(house, found)
     pyfim = min(
         milliseconds(partial(pyfim_pairs, baskets, miner), 3)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController  # type: ignore[import-untyped]
 
 from analytics.associations import kernels
 from analytics.associations.bits import day_bits
@@ -53,6 +54,8 @@ class RuleCounts:
         return self.together.diagonal(axis1=1, axis2=2).astype(np.int64)
 
 
+# The matrix products are small. Shared among threads on a busy machine, they take 50 times as long.
+@ThreadpoolController().wrap(limits=1, user_api="blas")
 def mine(house: House, days: DaySelection, factor: Factor = "hour") -> RuleCounts:
     bits, selected = day_bits(house), days.mask(house)
     keys = tuple(each.key for each in house.mined)
