@@ -4,6 +4,7 @@ A *minute* counts UTC minutes since 1970 and a *month* counts UTC months since t
 local calendar days since 1970-01-01. Spans include their start and exclude their end.
 """
 
+from bisect import bisect_left
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from functools import cache
@@ -11,7 +12,6 @@ from importlib.resources import files
 from zoneinfo import ZoneInfo, available_timezones
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
 from analytics.errors import InputError
@@ -20,6 +20,7 @@ HOURS = 24
 MINUTES_A_DAY = 1440
 EPOCH = date(1970, 1, 1)
 _QUARTER = 15  # Every zone's offset, and every clock change, falls on a quarter of an hour.
+_ERA = 128 * MINUTES_A_DAY  # Clock changes are looked up, and remembered, for this long at a time.
 
 
 def month_of(minute: int) -> int:
@@ -59,9 +60,26 @@ def day_start(day: int, zone: str) -> int:
 
 def wall_minutes(minutes: NDArray[np.int64], zone: str) -> NDArray[np.int64]:
     """What the local clock reads at each minute, as minutes since its 1970-01-01 00:00."""
-    instants = pl.Series(minutes * 60_000).cast(pl.Datetime("ms", "UTC"))
-    wall = instants.dt.convert_time_zone(zone).dt.replace_time_zone(None)
-    return wall.cast(pl.Int64).to_numpy() // 60_000
+    if not len(minutes):
+        return minutes
+    eras = range(int(minutes.min()) // _ERA, int(minutes.max()) // _ERA + 1)
+    since, offsets = np.array([change for era in eras for change in _offsets(era, zone)]).T
+    return minutes + offsets[np.searchsorted(since, minutes, side="right") - 1]
+
+
+@cache
+def _offsets(era: int, zone: str) -> tuple[tuple[int, int], ...]:
+    """An era's offsets from UTC in minutes, each after the minute from which it applies."""
+
+    def offset(minute: int) -> int:
+        return (to_local(minute, zone).utcoffset() or timedelta()) // timedelta(minutes=1)
+
+    found = [(era * _ERA, offset(era * _ERA))]
+    for start in range(era * _ERA, (era + 1) * _ERA, MINUTES_A_DAY):
+        if (later := offset(start + MINUTES_A_DAY)) != found[-1][1]:
+            day = range(start, start + MINUTES_A_DAY + 1)
+            found.append((day[bisect_left(day, True, key=lambda at: offset(at) == later)], later))
+    return tuple(found)
 
 
 @dataclass(frozen=True)
@@ -112,6 +130,12 @@ def find_zone(name: str) -> str:
 @cache
 def is_southern(zone: str) -> bool:
     """Whether the zone's main city lies south of the equator."""
-    table = files("tzdata").joinpath("zoneinfo/zone.tab").read_text(encoding="utf-8")
+    folder = files("tzdata").joinpath("zoneinfo")
+    table = folder.joinpath("zone.tab").read_text(encoding="utf-8")
     rows = (line.split("\t") for line in table.splitlines() if not line.startswith("#"))
-    return any(row[2] == zone and row[1].startswith("-") for row in rows)
+    southern = {row[2]: row[1].startswith("-") for row in rows}
+    # The table leaves out other names for a zone, such as Australia/Canberra.
+    rules = folder.joinpath("tzdata.zi").read_text(encoding="utf-8")
+    links = (line.split() for line in rules.splitlines() if line.startswith("L "))
+    proper = {alias: name for _, name, alias in links}
+    return southern.get(zone, southern.get(proper.get(zone, ""), False))

@@ -16,6 +16,8 @@ Watts = NDArray[np.float32]
 Blocks = Mapping[tuple[str, int], bytes]
 """Packed Blocks by (channel, month). A month with no reading has no entry."""
 
+LONGEST_YEARS = 30  # of one house's record
+
 
 class Gaps(StrEnum):
     """What a minute with no reading means."""

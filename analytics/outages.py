@@ -1,39 +1,97 @@
-"""Outages that a logger filled in, with zeros or with the last value, instead of leaving a gap."""
+"""Outages that a logger filled in, with zeros or with the last value, instead of leaving a gap.
 
+A minute's verdict depends only on the minutes within REACH of it, so that an append finds the
+same outages as one import would.
+"""
+
+import re
 from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
 
-from analytics.grid import Watts, stretches
+from analytics.clock import MINUTES_A_DAY
+from analytics.grid import Channel, stretches
 from analytics.minutes import Minutes
 
 FROZEN_MINUTES = 6 * 60
+FROZEN_ROWS = 24  # six equal hourly rows can be a quiet night
+CERTAIN_MINUTES = MINUTES_A_DAY  # no night is this long
+_NEARBY = MINUTES_A_DAY  # how far to look for signs of what the mains meter can see
+REACH = CERTAIN_MINUTES + _NEARBY + 2
+_FINE_W = 5  # a meter that never moves by this little rounds its readings
+_BLIND_MINUTES = 15  # fewer can be meters that stop and start a little apart
+_GENERATION = re.compile(
+    r"solar|photovolt|generat|produc|export|inverter|batter|(?<![a-z])(pv|gen|wind)(?![a-z])"
+)
 
 Spans = tuple[tuple[int, int], ...]
+Mask = NDArray[np.bool_]
 
 
 def find_outages(minutes: Minutes, start: int, end: int) -> Spans:
     """The spans within start..end in which mains and every channel read 0, or stood frozen.
 
-    A house without mains has none: there, all plugs at 0 is just a quiet hour.
+    A house without a total has none: there, all plugs at 0 is just a quiet hour.
     """
-    # A frozen stretch is judged by its whole length, so look that far past both ends.
-    first, last = start - FROZEN_MINUTES, end + FROZEN_MINUTES
-    zero, frozen = np.ones(last - first, np.bool_), np.ones(last - first, np.bool_)
-    reports = np.zeros(last - first, np.bool_)
-    for key in minutes.mains:
+    totals = [key for key in minutes.mains if _is_total(minutes.channels[key])]
+    if not totals:
+        return ()
+    first, last = start - REACH, end + REACH
+    reports, live, moves, fine_moves = np.zeros((4, last - first), np.bool_)
+
+    def watch(key: str) -> None:
         watts = minutes.held(key, first, last)
-        reports |= ~np.isnan(watts)
-        _narrow(zero, frozen, watts)
-    zero &= reports
-    frozen = _long_only(frozen & reports)
+        change = np.abs(np.diff(watts, prepend=watts[0]))
+        live[:] |= np.abs(watts) > 0  # an unknown minute shows no life
+        moves[:] |= change > 0
+        if key in totals:
+            reports[:] |= ~np.isnan(watts)
+            fine_moves[:] |= (change > 0) & (change <= _FINE_W)
+
+    for key in minutes.mains:
+        watch(key)
+    mains_zero = reports & ~live
+    rows = max(FROZEN_ROWS * minutes.channels[key].step for key in totals)
+    shortest = min(max(FROZEN_MINUTES, rows), CERTAIN_MINUTES)
+    # Most houses' mains rule out everything, and then no other channel need be read.
     for key in minutes.channels.keys() - set(minutes.mains):
-        if not (zero.any() or frozen.any()):
-            break
-        _narrow(zero, frozen, minutes.held(key, first, last))
-    out = (zero | _long_only(frozen))[FROZEN_MINUTES:-FROZEN_MINUTES]
-    return tuple((start + int(a), start + int(b)) for a, b in zip(*stretches(out), strict=True))
+        starts, ends = stretches(reports & ~moves)
+        if not (mains_zero & ~live).any() and not (ends - starts >= shortest).any():
+            return ()
+        watch(key)
+
+    zeros = _zeros(mains_zero, live, fine_moves)
+    frozen = _frozen(reports & live & ~moves, fine_moves, shortest)
+    found = (np.concatenate([zeros, frozen], axis=1) + first).clip(start, end)
+    return join_spans((a, b) for a, b in found.T.tolist() if a < b)
+
+
+def _is_total(channel: Channel) -> bool:
+    """Whether a mains channel shows the house's use. Solar panels read 0 every night."""
+    return not channel.is_state and not _GENERATION.search(channel.name.lower())
+
+
+def _zeros(mains_zero: Mask, live: Mask, fine_moves: Mask) -> NDArray[np.int64]:
+    """The runs with everything at 0, less those in which a quiet house would read the same."""
+    runs = np.array(stretches(mains_zero & ~live))
+    blind = _nearby(np.flatnonzero(mains_zero & live), runs) >= _BLIND_MINUTES
+    # Each fall to 0 and each rise from it, of which a run has two of its own.
+    often_zero = _nearby(np.flatnonzero(np.diff(mains_zero)), runs) > 2
+    rounded = often_zero & (_nearby(np.flatnonzero(fine_moves), runs) == 0)
+    return runs[:, (runs[1] - runs[0] >= CERTAIN_MINUTES) | ~(blind | rounded)]
+
+
+def _frozen(still: Mask, fine_moves: Mask, shortest: int) -> NDArray[np.int64]:
+    """The runs without any change that are too long for this meter."""
+    runs = np.array(stretches(still))
+    fine = _nearby(np.flatnonzero(fine_moves), runs) > 0
+    return runs[:, runs[1] - runs[0] >= np.where(fine, shortest, CERTAIN_MINUTES)]
+
+
+def _nearby(events: NDArray[np.int64], runs: NDArray[np.int64]) -> NDArray[np.int64]:
+    """How many of these ordered minutes lie in or near each run."""
+    return np.searchsorted(events, runs[1] + _NEARBY) - np.searchsorted(events, runs[0] - _NEARBY)
 
 
 def replace_outages(outages: Spans, start: int, end: int, found: Spans) -> Spans:
@@ -41,6 +99,12 @@ def replace_outages(outages: Spans, start: int, end: int, found: Spans) -> Spans
     before = [(a, min(b, start)) for a, b in outages if a < start]
     after = [(max(a, end), b) for a, b in outages if b > end]
     return join_spans([*before, *found, *after])
+
+
+def differing(these: Spans, those: Spans) -> Spans:
+    """The minutes that only one of two sets of joined spans covers."""
+    edges = sorted({at for span in these for at in span} ^ {at for span in those for at in span})
+    return tuple(zip(edges[::2], edges[1::2], strict=True))
 
 
 def join_spans(spans: Iterable[tuple[int, int]]) -> Spans:
@@ -52,18 +116,3 @@ def join_spans(spans: Iterable[tuple[int, int]]) -> Spans:
         else:
             joined.append((start, end))
     return tuple(joined)
-
-
-def _narrow(zero: NDArray[np.bool_], frozen: NDArray[np.bool_], watts: Watts) -> None:
-    """Rule out the minutes in which this channel shows life. An unknown minute shows none."""
-    zero &= ~(np.abs(watts) > 0)
-    frozen[1:] &= ~(np.abs(np.diff(watts)) > 0)
-
-
-def _long_only(mask: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    long = np.zeros_like(mask)
-    starts, ends = stretches(mask)
-    keep = ends - starts >= FROZEN_MINUTES
-    for start, end in zip(starts[keep], ends[keep], strict=True):
-        long[start:end] = True
-    return long

@@ -16,7 +16,8 @@ def pack(**arrays: NDArray[Any]) -> bytes:
     return zstandard.compress(buffer.getbuffer(), level=1)
 
 
-def unpack(packed: bytes) -> dict[str, NDArray[Any]]:
-    buffer = io.BytesIO(zstandard.decompress(packed))
-    names = np.lib.format.read_array(buffer, allow_pickle=False)
-    return {str(name): np.lib.format.read_array(buffer, allow_pickle=False) for name in names}
+def unpack(packed: bytes, count: int | None = None) -> dict[str, NDArray[Any]]:
+    """The arrays, or only the first `count` of them, which saves decompressing the rest."""
+    with zstandard.ZstdDecompressor().stream_reader(packed) as stream:
+        names = np.lib.format.read_array(stream, allow_pickle=False)[:count]
+        return {str(name): np.lib.format.read_array(stream, allow_pickle=False) for name in names}

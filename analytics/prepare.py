@@ -15,7 +15,7 @@ from analytics import clock
 from analytics.associations.usage import Usage, appliance_usage
 from analytics.clock import HourSlots
 from analytics.errors import InputError
-from analytics.grid import Block, Blocks, Channel, Gaps
+from analytics.grid import LONGEST_YEARS, Block, Blocks, Channel, Gaps
 from analytics.house import Appliance, House, Role
 from analytics.minutes import HELD_MINUTES
 from analytics.outages import REACH, Spans, differing, find_outages, join_spans, replace_outages
@@ -82,6 +82,12 @@ def extended(
             packed = Block.unpack(stored).overlaid(Block.unpack(packed)).pack()
         added[keys[name], month] = packed
     grown = replace(house, appliances=_with_parents(appliances.values(), house), blocks=merged)
+    if grown.end - grown.start > LONGEST_YEARS * 366 * clock.MINUTES_A_DAY:
+        first, last = (clock.to_local(at, house.timezone).year for at in (grown.start, grown.end))
+        raise InputError(
+            f"The record would run from {first} to {last}, but a house holds at most "
+            f"{LONGEST_YEARS} years. Check the dates in the new data."
+        )
 
     news = (span for spans in arrived.values() for span in spans)
     grown = _with_outages(grown, join_spans((start - REACH, end + REACH) for start, end in news))

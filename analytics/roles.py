@@ -1,4 +1,4 @@
-"""What part each channel plays, read from the usage matrix so that an append needs no old minutes."""
+"""What part each channel plays, read from the usage matrix so an append needs no old minutes."""
 
 from analytics.associations.usage import Usage
 from analytics.grid import Channel
