@@ -57,10 +57,9 @@ def _plan() -> tuple[list[_Plug], NDArray[np.float64]]:
     """The plugs, and each activity's chance at each hour of the day."""
     rng = np.random.default_rng(0)
     activities = list(_ACTIVITIES.values())
-    for number in range(27):  # as in the real house, half of the plugs are seldom used
-        watts = int(rng.choice([20, 40, 60, 250, 1200]))
-        share = float(rng.uniform(0.002, 0.035))
-        activities.append(((int(rng.integers(7, 23)),), share, {f"socket_{number + 1}": watts}))
+    for first in range(1, 28, 3):  # as in the real house, half of the plugs are seldom used
+        sockets = {f"socket_{first + n}": int(rng.choice([20, 60, 250, 1200])) for n in range(3)}
+        activities.append(((int(rng.integers(7, 23)),), float(rng.uniform(0.01, 0.05)), sockets))
     plugs, chances = [], np.ones((len(activities), HOURS))
     for row, (hours, share, members) in enumerate(activities):
         if hours:
@@ -68,7 +67,7 @@ def _plan() -> tuple[list[_Plug], NDArray[np.float64]]:
             liking = np.exp(-0.5 * (apart / 2.5) ** 2).sum(axis=1) + 0.02
             chances[row] = (liking * share / liking.mean()).clip(0, 0.92)
         for name, watts in members.items():
-            late = int(rng.integers(30, 900)) if len(members) == 1 and row >= 18 else 0
+            late = int(rng.integers(30, 900)) if row >= 13 else 0
             plugs.append(_Plug(name, row, watts, int(rng.choice([0, 0, 1, 1, 3])), late))
     return plugs, chances
 
@@ -87,8 +86,8 @@ def _month(month: int) -> Watts:
     table = np.empty((len(NAMES), last - first), np.float32)
     table[0] = 90 + 20 * rng.random(last - first, np.float32)
     for watts, plug in zip(table[1:], _PLUGS, strict=True):
-        joins = active[plug.activity] & (rng.random(hours) < 0.9)
-        used = np.flatnonzero(joins | (rng.random(hours) < 0.004))
+        joins = active[plug.activity] & (rng.random(hours) < 0.92)
+        used = np.flatnonzero(joins | (rng.random(hours) < 0.001))
         lengths = rng.integers(*((2, 6) if plug.name in _BRIEF else (15, 61)), len(used))
         age = np.arange(60) - rng.integers(61 - lengths)[:, None]
         power = plug.watts * rng.uniform(0.9, 1.1, age.shape)
@@ -117,7 +116,7 @@ def _months(days: range) -> range:
 def large_upload(days: range = range(DAYS)) -> tuple[list[Channel], dict[tuple[str, int], bytes]]:
     """An upload of these UTC days, counted from the house's first. They may go past its last."""
     spans: dict[str, list[int]] = {name: [] for name in NAMES}
-    blocks = {}
+    blocks: dict[tuple[str, int], bytes] = {}
     for month in _months(days):
         start, table = _minutes(days, month)
         for name, watts in zip(NAMES, table, strict=True):
@@ -139,7 +138,7 @@ def large_house(days: int = DAYS) -> House:
 def write_ukdale(folder: Path, days: int = DAYS, shuffled: bool = False) -> int:
     """Write the house's own folder of 6-second UK-DALE files, and return the number of rows.
 
-    In full that is about a billion rows and 14 GB. Shuffling mixes up the months, and the rows
+    In full that is about a billion rows. Shuffling mixes up the months, and the rows
     within each.
     """
     rng = np.random.default_rng(2)

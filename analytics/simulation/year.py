@@ -1,5 +1,6 @@
 """One household's year by the local clock: its weather, its holiday and its dice."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -18,7 +19,7 @@ DAY = np.arange(DAYS)
 WEEKEND = (FIRST_DAY + DAY + 3) % 7 >= 5
 WINTER = np.cos((DAY + 10) * 2 * np.pi / DAYS)  # 1 on the shortest day, -1 on the longest
 
-Numbers = NDArray[np.float64] | float
+Numbers = NDArray[np.floating] | float
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ class Year:
         return runs.where(runs.lengths > 0)
 
     def trace(
-        self, runs: Runs, shape: list[float], standby: float = 0, noise: float = 0.02
+        self, runs: Runs, shape: Sequence[float], standby: float = 0, noise: float = 0.02
     ) -> Watts:
         """Watts for each minute. `shape` is one run's power, stretched evenly over its length."""
         run = np.repeat(np.arange(len(runs.starts)), runs.lengths)
