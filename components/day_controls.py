@@ -1,0 +1,56 @@
+"""The controls that choose the days. `control` and `switch` bind one to a field of the link."""
+
+from collections.abc import Callable
+from datetime import date
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash.development.base_component import Component
+
+from analytics.associations.days import SEASONS
+from components.blocks import aria, term
+
+Bind = Callable[[str], dict[str, Any]]
+
+_DAY_TYPES = {"all": "Every day", "weekdays": "Weekdays", "weekends": "Weekends"}
+_AWAY = (
+    "Days with at most a tenth of the usual activity. Holidays make everything look associated, "
+    "so they are left out, except in the paper's view."
+)
+
+
+def options(labels: dict[Any, str]) -> list[Any]:
+    return [{"value": value, "label": label} for value, label in labels.items()]
+
+
+def day_controls(control: Bind, switch: Bind, first: date, last: date) -> list[Component]:
+    """`first` and `last` are the record's own days."""
+    dates = [
+        dmc.DateInput(
+            **control(field),
+            label=label,
+            placeholder=f"{shown:%Y-%m-%d}",
+            minDate=first.isoformat(),
+            maxDate=last.isoformat(),
+            valueFormat="YYYY-MM-DD",
+            debounce=400,
+            clearable=True,
+            clearButtonProps=aria(f"Clear the {label.lower()}"),
+            w=140,
+        )
+        for field, label, shown in (("start", "First day", first), ("end", "Last day", last))
+    ]
+    return [
+        *dates,
+        dmc.Select(**control("days"), label="Days", data=options(_DAY_TYPES), w=130),
+        dmc.Select(
+            **control("season"),
+            label="Season",
+            placeholder="All year",
+            data=options({each: each.title() for each in SEASONS}),
+            clearable=True,
+            clearButtonProps=aria("Clear the season"),
+            w=130,
+        ),
+        dmc.Switch(**switch("away"), label=term("Keep away days", _AWAY)),
+    ]

@@ -1,0 +1,78 @@
+"""The part of a link that chooses the preset and the days, which rules and clusters share."""
+
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import Any
+
+from pydantic import ValidationInfo, field_validator
+
+from analytics.associations.days import (
+    DaySelection,
+    DayType,
+    Season,
+    days_with_any,
+    mined_rows,
+)
+from analytics.associations.presets import PRESETS, Preset
+from services.cache import cached
+from services.runs import Run
+from services.views.query import ViewQuery
+
+
+class DaysQuery(ViewQuery):
+    paper: bool = False  # the paper's preset, which always keeps away days
+    start: date | None = None
+    end: date | None = None
+    days: DayType = "all"
+    season: Season | None = None
+    away: bool = False  # whether away days are kept
+
+    @field_validator("end")
+    @classmethod
+    def _follows_start(cls, end: date | None, info: ValidationInfo) -> date | None:
+        if end and (start := info.data.get("start")) and end < start:
+            raise ValueError("the last day is before the first")
+        return end
+
+    @property
+    def preset(self) -> Preset:
+        return PRESETS["paper" if self.paper else "default"]
+
+    @property
+    def selection(self) -> DaySelection:
+        away = self.away or self.preset.days.away
+        return DaySelection(self.start, self.end, self.days, self.season, away)
+
+    def shared(self) -> dict[str, Any]:
+        """The run, preset and days, for a link to another page that takes them."""
+        return {
+            name: each for name, each in self.values().items() if name in DaysQuery.model_fields
+        }
+
+
+@dataclass(frozen=True)
+class DayCount:
+    selected: int  # the selected days on which any appliance was observed
+    away: int  # the away days that the other filters let through
+    keeps_away: bool
+
+    @property
+    def sentence(self) -> str:
+        days = f"{self.selected:,} {'day' if self.selected == 1 else 'days'}"
+        away = f"{self.away:,} away {'day' if self.away == 1 else 'days'}"
+        if not self.away:
+            return f"Over {days}."
+        return f"Over {days}, {'including' if self.keeps_away else 'leaving out'} {away}."
+
+
+def count_days(run: Run, selection: DaySelection) -> DayCount:
+    def count() -> DayCount:
+        house = run.house
+        reporting = days_with_any(house.usage.observed[mined_rows(house)])
+        home, every = (
+            int(replace(selection, away=away).mask(house)[reporting].sum())
+            for away in (False, True)
+        )
+        return DayCount(every if selection.away else home, every - home, selection.away)
+
+    return cached(run, ("days", selection), count)
