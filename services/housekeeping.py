@@ -6,6 +6,7 @@ from sqlalchemy import delete, select, update
 
 from db import blobs
 from db.models import ACTIVE, JobRow, JobState, UploadRow, now
+from services import uploads
 from services.jobs.records import Lane
 from services.settings import UPLOAD_HOURS, store
 
@@ -25,11 +26,7 @@ def sweep() -> None:
         awaited = [
             id_ for ids in session.scalars(select(JobRow.upload_ids).where(active)) for id_ in ids
         ]
-        session.execute(
-            delete(UploadRow).where(UploadRow.touched_at < abandoned, UploadRow.id.not_in(awaited))
-        )
-        # A look at an upload holds a preview of it, and so goes when the upload would.
-        expired = (JobRow.kind == "survey") & (JobRow.updated_at < abandoned)
-        old = JobRow.updated_at < now() - JOB_HISTORY
-        session.execute(delete(JobRow).where(~active, expired | old))
+        expired = session.scalars(select(UploadRow.id).where(UploadRow.touched_at < abandoned))
+        uploads.discard(session, list(set(expired).difference(awaited)))
+        session.execute(delete(JobRow).where(~active, JobRow.updated_at < now() - JOB_HISTORY))
         blobs.sweep(session)

@@ -99,9 +99,9 @@ def delete_house(run: Run) -> None:
     """Remove the house with all that it owns. Its running jobs find their rows gone, and stop."""
     from services.cache import cache  # Commands that delete nothing need not import Flask.
 
+    staged = select(JobRow.upload_ids).filter_by(house_id=run.house_id)
     with store().writing() as session:
-        staged = session.scalars(select(JobRow.upload_ids).filter_by(house_id=run.house_id))
-        uploads.discard(session, [each for ids in staged for each in ids])
+        uploads.discard(session, [each for ids in session.scalars(staged) for each in ids])
         session.execute(delete(HouseRow).filter_by(id=run.house_id))
         session.execute(delete(BlobRow).filter_by(house_id=run.house_id))
     load_house.cache_clear()

@@ -14,7 +14,7 @@ from analytics.house import House, Role
 from analytics.ingest import Choices, Recording, Source
 from analytics.prepare import Edits, edited, extended, match_keys, new_house
 from analytics.progress import Progress
-from db.models import ApplianceRow, HouseRow
+from db.models import ApplianceRow, HouseRow, JobRow
 from services import houses, uploads
 from services.jobs.attempts import Attempt
 from services.jobs.records import Job, Lane, submit
@@ -44,14 +44,14 @@ class Plan:
 
 
 def request_survey(upload_ids: Sequence[str], plan: Plan) -> Job:
+    _base(plan)
     with store().writing() as session:
         title = f"Look at {_describe(uploads.complete(session, upload_ids))}"
-        # Tied to no house, so that it does not wait its turn behind that house's appends.
-        return submit(session, "survey", title, Lane.QUICK, plan, upload_ids=upload_ids)
+        return submit(session, "survey", title, Lane.QUICK, plan, plan.house_id, upload_ids)
 
 
 def request_import(upload_ids: Sequence[str], plan: Plan) -> Job:
-    base = open_run(plan.house_id) if plan.house_id else None
+    base = _base(plan)
     with store().writing() as session:
         files = uploads.complete(session, upload_ids)
         is_bulk = base is None and sum(each.size for each in files) > BULK_BYTES
@@ -61,7 +61,7 @@ def request_import(upload_ids: Sequence[str], plan: Plan) -> Job:
 
 def import_now(sources: Sequence[Source], plan: Plan, progress: Progress) -> Job:
     """Import in this process, for a command that need not wait for a worker."""
-    base = open_run(plan.house_id) if plan.house_id else None
+    base = _base(plan)
     with store().writing() as session:
         job = _submit(session, plan, base, _describe(sources), Lane.INLINE)
     return Attempt.run_here(job.id, lambda attempt: import_files(attempt, sources), progress)
@@ -75,7 +75,7 @@ def matches(run: Run, names: Sequence[str]) -> dict[str, str]:
 
 def perform_survey(attempt: Attempt) -> None:
     plan = from_json(Plan, attempt.job.params)
-    base = open_run(plan.house_id) if plan.house_id else None
+    base = _base(plan)
     attempt.progress("Looking at the files", 0)
     with uploads.on_disk(attempt.job.upload_ids) as sources:
         survey = ingest.survey(sources, _choices(plan, base), _channels(base))
@@ -93,7 +93,7 @@ def import_files(attempt: Attempt, sources: Sequence[Source]) -> None:
     """All of an upload's houses appear in one transaction, or none does."""
     plan = from_json(Plan, attempt.job.params)
     while True:
-        base = open_run(plan.house_id) if plan.house_id else None
+        base = _base(plan)
         choices = _choices(plan, base)
         recordings = ingest.read(sources, choices, attempt.progress, _channels(base))
         if base:
@@ -106,10 +106,17 @@ def import_files(attempt: Attempt, sources: Sequence[Source]) -> None:
                     if base is None:
                         _add_house(session, run, _house_name(session, plan, name, len(drafts)))
                     publish(session, run).choices = to_json(choices)
+                if len(drafts) == 1:  # so that deleting the house takes this record too
+                    session.get_one(JobRow, attempt.job.id).house_id = drafts[0][1].house_id
                 uploads.discard(session, attempt.job.upload_ids)
             return
         except Outrun:  # by a command, which takes no place in the queue
             continue
+
+
+def _base(plan: Plan) -> Run | None:
+    """The run that an append builds on."""
+    return open_run(plan.house_id) if plan.house_id else None
 
 
 def _submit(

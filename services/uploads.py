@@ -12,7 +12,7 @@ from sqlalchemy.orm import Session
 
 from analytics.errors import InputError
 from analytics.ingest import Source
-from db.models import ChunkRow, UploadRow, now
+from db.models import ChunkRow, JobRow, UploadRow, now
 from services.errors import Conflict, NotFound
 from services.settings import MAX_UPLOAD_GB, store
 
@@ -88,6 +88,10 @@ def complete(session: Session, upload_ids: Sequence[str]) -> list[Upload]:
 
 
 def discard(session: Session, upload_ids: Sequence[str]) -> None:
+    """Drop uploads, and the looks at them, which hold previews of their data."""
+    looks = session.execute(select(JobRow.id, JobRow.upload_ids).filter_by(kind="survey"))
+    spent = [job_id for job_id, ids in looks if set(ids) & set(upload_ids)]
+    session.execute(delete(JobRow).where(JobRow.id.in_(spent)))
     session.execute(delete(UploadRow).where(UploadRow.id.in_(upload_ids)))
 
 

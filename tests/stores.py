@@ -82,7 +82,7 @@ def import_file(path, name="House", to=None, threshold_w=None, models=False, **c
     plan = Plan(name, house_id, Choices(**choices), threshold_w)
     job = import_now([Source(path, path.name)], plan, silent)
     run = open_run(house_id or job.runs[0][0])
-    for each in () if models else list_jobs(JobRow.house_id == run.house_id):
+    for each in () if models else list_jobs(JobRow.subject.startswith(run.id)):
         cancel(each.id)
     return run
 

@@ -89,15 +89,16 @@ def _repeat(chore: Callable[[], None], seconds: float, stop: threading.Event) ->
 def _dispatch() -> None:
     """Enqueue new jobs. A job's id is its workflow's, so doing this twice does no harm."""
     waiting = (
-        select(JobRow.id, JobRow.lane, JobRow.house_id)
+        select(JobRow.id, JobRow.kind, JobRow.lane, JobRow.house_id)
         .filter_by(state=JobState.QUEUED, dispatched=False)
         .order_by(JobRow.created_at)
     )
     with store().reading() as session:
         jobs = session.execute(waiting).all()
-    for job_id, lane, house_id in jobs:
+    for job_id, kind, lane, house_id in jobs:
         # One partition runs one job at a time, which puts a house's changes in turn.
-        with SetWorkflowID(job_id), SetEnqueueOptions(queue_partition_key=house_id or job_id):
+        turn = house_id if house_id and kind != "survey" else job_id
+        with SetWorkflowID(job_id), SetEnqueueOptions(queue_partition_key=turn):
             DBOS.enqueue_workflow(lane, _workflow, job_id, lane)
         DBOS.wake_queue(lane)
         with store().writing() as session:

@@ -1,0 +1,122 @@
+import gzip
+import json
+
+import pandas as pd
+import pytest
+
+from tests.files import four_appliances, write_days, write_table
+from tests.real_data import real_file
+
+COLUMNS = {
+    "appliances": "appliance role threshold_w known_minutes on_minutes energy_kwh first_day last_day",
+    "rules": "antecedent consequent hour days_together days_antecedent days_observed confidence "
+    "lift q_value ftu utility_confidence first_day last_day",
+    "dendrogram": "height members",
+    "prediction": "appliance task model steps correct correct_off correct_on wrong device_off "
+    "device_on on_coverage off_coverage f1 mcc same_prediction",
+    "energy": "appliance model mae_w average_w mape",
+}
+
+
+def tables(folder):
+    found = {name: pd.read_csv(folder / f"{name}.csv") for name in COLUMNS}
+    for name, columns in COLUMNS.items():
+        assert list(found[name].columns)[: len(columns.split())] == columns.split()
+    return found
+
+
+def test_it_writes_every_file_with_the_right_numbers(coload, tmp_path):
+    series = four_appliances(days=28)
+    series["Living Room TV"] = series.pop("tv")
+    path = write_table(tmp_path / "a.csv", series)
+    coload(
+        "analyze", path, "--out", tmp_path, "--timezone", "europe/paris", "--split", "2024-01-22"
+    )
+    found = tables(tmp_path)
+    kettle = found["appliances"].set_index("appliance").loc["kettle"]
+    assert kettle[["on_minutes", "energy_kwh", "last_day"]].tolist() == [84, 2.8, "2024-01-29"]
+    rules = found["rules"].query("antecedent == 'Living Room TV'").sort_values("hour")
+    assert rules.iloc[:, 1:6].to_numpy().tolist() == [["lamp", h, 18, 18, 28] for h in (21, 22)]
+    assert json.loads(found["dendrogram"].members[0]) == ["Living Room TV", "lamp"]
+    overall = found["prediction"].query("appliance == '(overall)' and task == 'state'")
+    assert {"spmm", "forecaster", "same_as_now", "time_of_day"} < set(overall.model)
+    assert set(overall.steps) == {4 * (7 * 1440 + 60 - 5)}
+
+
+def test_an_option_overrides_its_preset(coload, tmp_path):
+    path = write_table(tmp_path / "a.csv", four_appliances(days=14))
+    common = "analyze", path, "--out", tmp_path, "--models", "none", "--preset", "paper"
+    coload(*common)
+    found = tables(tmp_path)
+    assert set(found["appliances"].threshold_w) == {5} and "fridge" in set(
+        found["rules"].consequent
+    )
+    coload(
+        *common, "--threshold", "50", "--only", "tv,Lamp", "--all-rules", "--role", "tv=background"
+    )
+    found = tables(tmp_path)
+    assert found["appliances"].iloc[:, :3].to_numpy().tolist() == [
+        ["tv", "background", 50],
+        ["lamp", "unused", 50],
+    ]
+    assert found["rules"].empty and found["prediction"].empty
+
+
+def test_a_short_record_says_so_and_has_empty_results(coload, tmp_path):
+    series = {name: watts[:8] for name, watts in four_appliances().items()}
+    said = coload("analyze", write_table(tmp_path / "a.csv", series), "--out", tmp_path)
+    assert "too short for rules" in said and said.count("too short") > 1
+    found = tables(tmp_path)
+    assert len(found["appliances"]) == 4 and found["rules"].empty and found["prediction"].empty
+
+
+def test_house_3_gives_the_papers_rules_and_clusters(coload, tmp_path):
+    path = real_file("ukdale/house_3_hourly_states.csv")
+    zone = "--timezone", "Etc/GMT-2"
+    coload("analyze", path, "--out", tmp_path, "--preset", "paper", *zone, "--models", "none")
+    found = tables(tmp_path)
+    rule = (
+        found["rules"]
+        .set_index(["antecedent", "consequent", "hour"])
+        .loc["electric_heater", "laptop", 2]
+    )
+    assert rule[["utility_confidence", "first_day", "last_day"]].tolist() == [
+        1,
+        "2013-03-12",
+        "2013-03-26",
+    ]
+    assert found["dendrogram"].height.tolist() == pytest.approx([0.682, 1.918, 4.238], abs=5e-4)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--timezone", "Mars/Olympus"], "not a time zone"),
+        (["--only", "toaster"], "no channel 'toaster'"),
+        (["--role", "toaster=background"], "'toaster'"),
+        (["--threshold", "nan"], "not a number of watts"),
+        (["--split", "1999-01-01"], "split"),
+        (["--split", "yesterday"], "not a date"),
+        (["--models", "lstm"], "not one of spmm"),
+        (["missing.csv"], "no file or folder missing.csv"),
+    ],
+)
+def test_a_bad_option_gets_one_line_and_writes_nothing(refusal, tmp_path, options, cause):
+    path = write_days(tmp_path / "a.csv", four_appliances(), 0, 3)
+    assert cause in refusal("analyze", path, *options, "--out", tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "empty"),
+        (b"%PDF-1.7\n\x00\x01\x02", "PDF"),
+        (gzip.compress(b"time,tv\n" + bytes(range(256)).hex("\n").encode())[:-40], "cut short"),
+        (b"time,tv (W),pc (W)\n01/02/2024 10:00,5,5\n01/02/2024 10:01,5,5\n", "--no-day-first"),
+    ],
+    ids=["empty", "wrong", "truncated", "ambiguous"],
+)
+def test_a_bad_file_names_its_cause(refusal, tmp_path, content, cause):
+    (tmp_path / "a.csv").write_bytes(content)
+    assert cause in refusal("analyze", tmp_path / "a.csv", "--out", tmp_path / "out")

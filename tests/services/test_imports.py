@@ -1,0 +1,194 @@
+import io
+
+import numpy as np
+import pytest
+from sqlalchemy import func, select
+
+from analytics.errors import InputError
+from analytics.house import Role
+from analytics.ingest import Choices, Source, read
+from analytics.prepare import Edits, new_house
+from db import blobs
+from db.models import Base, BlobRow, UploadRow
+from services import houses, imports, pending, publishing, uploads
+from services.changes import changes_since_last_run
+from services.errors import Conflict, NotFound
+from services.imports import Plan, request_import, request_survey
+from services.jobs.records import get_job
+from services.revisions import request_edit
+from services.runs import load_house, open_run, runs_of
+from services.saved_views import save_view
+from services.views.query import ViewQuery
+from tests.files import four_appliances, write_days, write_table
+from tests.stores import import_file, run_jobs
+
+SERIES = four_appliances(days=70)
+
+
+def staged(path):
+    upload = uploads.begin(path.name, path.stat().st_size)
+    uploads.add_stream(upload.id, 0, io.BytesIO(path.read_bytes()))
+    return [upload.id]
+
+
+def count(store, table):
+    with store.reading() as session:
+        return session.scalar(select(func.count()).select_from(table))
+
+
+def assert_same(house, other):
+    assert house.appliances == other.appliances
+    assert (house.usage.days, house.outages) == (other.usage.days, other.outages)
+    for name, table in house.usage.tables.items():
+        np.testing.assert_array_equal(table, other.usage.tables[name])
+    for key in house.usage.keys:
+        span = key, house.start, house.end
+        np.testing.assert_array_equal(house.watts(*span), other.watts(*span))
+
+
+def test_a_stored_house_opens_as_it_was_made(store, tmp_path):
+    path = write_table(tmp_path / "a.csv", SERIES)
+    job = request_import(staged(path), Plan("Flat", choices=Choices(timezone="Asia/Kolkata")))
+    run_jobs("import")
+    [ids] = get_job(job.id).runs
+    [recording] = read([Source(path, path.name)], Choices())
+    made = new_house(recording.channels, recording.blocks, "Asia/Kolkata")
+    assert_same(open_run(*ids).house, made)
+    assert count(store, UploadRow) == 0
+
+
+def test_an_append_shares_old_months_reads_none_of_them_and_leaves_the_old_run(
+    store, tmp_path, monkeypatch
+):
+    first = import_file(write_days(tmp_path / "a.csv", SERIES, 0, 65), threshold_w=10)
+    before, months_read, fetch = count(store, BlobRow), set(), blobs.StoredBlocks.__getitem__
+    with monkeypatch.context() as patch:
+        spy = lambda self, at: months_read.add(at[1]) or fetch(self, at)  # noqa: E731
+        patch.setattr(blobs.StoredBlocks, "__getitem__", spy)
+        second = import_file(write_days(tmp_path / "b.csv", SERIES, 65, 70), to=first)
+    assert months_read == {(2024 - 1970) * 12 + 2}
+    assert count(store, BlobRow) == before + 5  # March: four appliances and the day records
+
+    load_house.cache_clear()
+    whole = import_file(write_table(tmp_path / "c.csv", SERIES), "Whole", threshold_w=10)
+    assert_same(second.house, whole.house)
+    old = open_run(first.house_id, first.id)
+    assert (old.is_latest, len(old.house.usage.days)) == (False, 65)
+
+
+def test_thresholds_stay_unless_asked_for_afresh(sqlite_store, tmp_path):
+    first = import_file(write_days(tmp_path / "a.csv", SERIES, 0, 3), threshold_w=100)
+    later = write_days(tmp_path / "b.csv", SERIES, 3, 6)
+    assert import_file(later, to=first).house["lamp"].threshold_w == 100
+    request_import(staged(later), Plan(house_id=first.house_id, fresh_thresholds=True))
+    run_jobs("import")
+    assert open_run(first.house_id).house["lamp"].threshold_w == 5
+
+
+def test_a_repeated_upload_makes_no_run(sqlite_store, tmp_path):
+    path = write_days(tmp_path / "a.csv", SERIES, 0, 3)
+    first = import_file(path)
+    assert import_file(path, to=first).id == first.id
+
+
+def test_names_and_choices_outlast_a_rename_and_carry_into_appends(sqlite_store, tmp_path):
+    first = import_file(
+        write_days(tmp_path / "a.csv", SERIES, 0, 3), names={"tv": "Telly"}, leave_out=("fridge",)
+    )
+    houses.rename_appliances(first, {"lamp": "Reading light"})
+    renamed = {"Reading light" if name == "lamp" else name: w for name, w in SERIES.items()}
+    for start, series in ((3, SERIES), (6, renamed)):
+        run = import_file(write_days(tmp_path / "b.csv", series, start, start + 3), to=first)
+    assert run.names == {"telly": "Telly", "lamp": "Reading light", "kettle": "kettle"}
+    assert run.house.usage.observed.all() and len(run.house.usage.days) == 9
+    with pytest.raises(Conflict, match="Two appliances"):
+        houses.rename_appliances(run, {"kettle": "Telly"})
+    with pytest.raises(InputError, match="cannot change that"):
+        import_file(tmp_path / "b.csv", to=first, timezone="Europe/Paris")
+
+
+def test_an_append_that_is_overtaken_starts_again_and_loses_nothing(store, tmp_path, monkeypatch):
+    first = import_file(write_days(tmp_path / "a.csv", SERIES, 0, 3))
+
+    def overtaken(*arguments):
+        monkeypatch.setattr(imports, "draft", publishing.draft)
+        import_file(write_days(tmp_path / "c.csv", SERIES, 6, 9), to=first)
+        return publishing.draft(*arguments)
+
+    monkeypatch.setattr(imports, "draft", overtaken)
+    run = import_file(write_days(tmp_path / "b.csv", SERIES, 3, 6), to=first)
+    assert [each.number for each in runs_of(run)] == [3, 2, 1]
+    assert run.house.usage.observed.all() and len(run.house.usage.days) == 9
+
+
+def test_a_habit_that_stops_is_reported_as_expired(sqlite_store, tmp_path):
+    series = four_appliances(days=84)
+    series["lamp"][56 * 1440 :] = 0
+    first = import_file(write_days(tmp_path / "a.csv", series, 0, 56))
+    changes = changes_since_last_run(import_file(write_table(tmp_path / "b.csv", series), to=first))
+    found = changes.rules[["antecedent", "hour", "change"]].to_numpy().tolist()
+    assert sorted(found) == [
+        ["lamp", 20, "expired"],
+        ["lamp", 21, "expired"],
+        ["tv", 20, "no longer shown"],
+        ["tv", 21, "no longer shown"],
+    ]
+    assert changes_since_last_run(first) is None
+
+
+def test_an_edit_makes_a_run_and_copies_no_minutes(store, tmp_path):
+    first = import_file(write_days(tmp_path / "a.csv", SERIES, 0, 20))
+    before = count(store, BlobRow)
+    request_edit(first, Edits({"lamp": 50}, {"kettle": Role.BACKGROUND}, {"tv": "fridge"}))
+    run_jobs("edit")
+    house = open_run(first.house_id).house
+    assert (house["lamp"].role, house["kettle"].role) == (Role.UNUSED, Role.BACKGROUND)
+    assert house["tv"].part_of == "fridge"
+    assert count(store, BlobRow) == before + 1
+    assert first.house["lamp"].role is Role.APPLIANCE
+
+
+def test_a_failure_at_the_last_moment_leaves_only_its_cause_and_the_upload(store, tmp_path):
+    path = write_days(tmp_path / "a.csv", SERIES, 0, 3)
+    job = request_import(staged(path), Plan("Taken"))
+    import_file(path, "taken")
+    before = count(store, BlobRow)
+    run_jobs("import")
+    assert "A house called 'Taken' exists" in get_job(job.id).error
+    assert (len(houses.list_houses()), count(store, BlobRow)) == (1, before)
+    assert [each.id for each in pending.pending_jobs()] == [job.id]
+
+
+def test_a_table_of_several_houses_makes_them_all_and_cannot_be_appended(sqlite_store, tmp_path):
+    rows = [
+        f"{house},2024-01-01T10:{minute:02}:00Z,{name},{minute * 20}"
+        for house in "ab"
+        for name in ("tv", "lamp")
+        for minute in range(60)
+    ]
+    (path := tmp_path / "street.csv").write_text("\n".join(["house,time,appliance,watts", *rows]))
+    run = import_file(path, "Street")
+    assert list(houses.house_names().values()) == ["Street a", "Street b"]
+    with pytest.raises(InputError, match="several houses"):
+        import_file(path, to=run)
+
+
+def test_deleting_a_house_removes_all_that_is_its_own(store, tmp_path):
+    path = write_days(tmp_path / "a.csv", SERIES, 0, 20)
+    run = import_file(path, models=True)
+    run_jobs("spmm")
+    save_view(run, "Mine", "rules", ViewQuery())
+    request_import(staged(path), Plan(house_id=run.house_id))
+    request_survey(staged(path), Plan(house_id=run.house_id))
+    run_jobs("survey")
+    houses.delete_house(run)
+    assert [table.name for table in Base.metadata.sorted_tables if count(store, table)] == []
+    with pytest.raises(NotFound):
+        open_run(run.house_id, run.id)
+
+
+def test_a_run_opens_only_under_its_own_house(sqlite_store, tmp_path):
+    path = write_days(tmp_path / "a.csv", SERIES, 0, 2)
+    one, other = import_file(path, "One"), import_file(path, "Other")
+    with pytest.raises(NotFound, match="no such run"):
+        open_run(one.house_id, other.id)
