@@ -33,6 +33,12 @@
         if (view.run) set("copy-link", { value: location.origin + view.link });
       },
 
+      passOn(view, part) {
+        const watched = ({ values }) => JSON.stringify(part.fields.map((field) => values[field]));
+        if (watched(view) === watched(part)) return window.dash_clientside.no_update;
+        return { ...view, fields: part.fields };
+      },
+
       switchHouse(id) {
         const [, open, page] = location.pathname.match(/^\/houses\/([^/]+)\/([^/]+)/) ?? [];
         if (id && id !== open) goTo(`/houses/${id}/${page ?? "overview"}`);

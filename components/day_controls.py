@@ -23,6 +23,11 @@ def options(labels: dict[Any, str]) -> list[Any]:
     return [{"value": value, "label": label} for value, label in labels.items()]
 
 
+def preset_control(control: Bind) -> Component:
+    labels = {"default": "Standard", "paper": "Paper’s view"}
+    return dmc.SegmentedControl(**control("preset"), data=options(labels), **aria("Method"))
+
+
 def day_controls(control: Bind, switch: Bind, first: date, last: date) -> list[Component]:
     """`first` and `last` are the record's own days."""
     dates = [

@@ -26,10 +26,18 @@ class Sheet:
 
 
 class Table(Generic[Query]):
-    """`sort` names the query's field that holds this table's order."""
+    """`sort` names the query's field that holds this table's order.
+
+    `follows` is the part of the view that the table depends on, if not all of it.
+    """
 
     def __init__(
-        self, view: View[Query], name: str, sheet: Callable[[Stored], Sheet], sort: str = "sort"
+        self,
+        view: View[Query],
+        name: str,
+        sheet: Callable[[Stored], Sheet],
+        sort: str = "sort",
+        follows: Input | None = None,
     ) -> None:
         self.id = f"{view.name}-{name}"
         self._view, self._sheet, self._sort = view, sheet, sort
@@ -38,7 +46,7 @@ class Table(Generic[Query]):
             Output(self.id, "rowData"),
             Output(self.id, "style"),
             Output(f"{self.id}-count", "children"),
-            view.input,
+            follows or view.input,
         )(self._draw)
         callback(Input(self.id, "columnState"), view.state, prevent_initial_call=True)(self._sorted)
         callback(

@@ -4,7 +4,7 @@ One store holds the page's state. Controls and `change` write to it, callbacks t
 their input, and the address bar follows it.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, Generic, TypeVar
 
 from dash import (
@@ -35,6 +35,7 @@ class View(Generic[Query]):
         self.query = query
         self._store, self._change = f"{name}-view", f"{name}-change"
         self.input, self.state = Input(self._store, "data"), State(self._store, "data")
+        self._parts: dict[str, list[str]] = {}
         values = {"view": name, "field": ALL, "text": ALL, "copy": ALL}
         switches = {"view": name, "switch": ALL}
         callback(
@@ -53,7 +54,23 @@ class View(Generic[Query]):
     def stores(self, path: str, query: Query, **context: str) -> list[Component]:
         """What a layout must include. `context` is handed back to callbacks, unchecked."""
         stored = self._with_query({"path": path, **context}, query)
-        return [dcc.Store(self._store, data=stored), dcc.Store(self._change)]
+        parts = [
+            dcc.Store(id_, data=stored | {"fields": each}) for id_, each in self._parts.items()
+        ]
+        return [dcc.Store(self._store, data=stored), dcc.Store(self._change), *parts]
+
+    def part(self, name: str, fields: Collection[str]) -> Input:
+        """Like `input`, but silent until one of these fields changes. The others may be stale."""
+        id_ = f"{self._store}-{name}"
+        self._parts[id_] = sorted(fields)
+        clientside_callback(
+            ClientsideFunction("navigation", "passOn"),
+            Output(id_, "data"),
+            self.input,
+            State(id_, "data"),
+            prevent_initial_call=True,
+        )
+        return Input(id_, "data")
 
     def query_of(self, stored: Stored) -> Query:
         return self.query.parse(stored["values"])

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import ValidationInfo, field_validator
 
@@ -20,7 +20,7 @@ from services.views.query import ViewQuery
 
 
 class DaysQuery(ViewQuery):
-    paper: bool = False  # the paper's preset, which always keeps away days
+    preset: Literal["default", "paper"] = "default"  # the paper's always keeps away days
     start: date | None = None
     end: date | None = None
     days: DayType = "all"
@@ -35,12 +35,16 @@ class DaysQuery(ViewQuery):
         return end
 
     @property
-    def preset(self) -> Preset:
-        return PRESETS["paper" if self.paper else "default"]
+    def paper(self) -> bool:
+        return self.preset == "paper"
+
+    @property
+    def method(self) -> Preset:
+        return PRESETS[self.preset]
 
     @property
     def selection(self) -> DaySelection:
-        away = self.away or self.preset.days.away
+        away = self.away or self.method.days.away
         return DaySelection(self.start, self.end, self.days, self.season, away)
 
     def shared(self) -> dict[str, Any]:
