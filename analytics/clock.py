@@ -21,6 +21,7 @@ MINUTES_A_DAY = 1440
 EPOCH = date(1970, 1, 1)
 _QUARTER = 15  # Every zone's offset, and every clock change, falls on a quarter of an hour.
 _ERA = 128 * MINUTES_A_DAY  # Clock changes are looked up, and remembered, for this long at a time.
+_LOOKED_UP = 200 * 365 * MINUTES_A_DAY  # either side of 1970
 
 
 def month_of(minute: int) -> int:
@@ -62,9 +63,11 @@ def wall_minutes(minutes: NDArray[np.int64], zone: str) -> NDArray[np.int64]:
     """What the local clock reads at each minute, as minutes since its 1970-01-01 00:00."""
     if not len(minutes):
         return minutes
-    eras = range(int(minutes.min()) // _ERA, int(minutes.max()) // _ERA + 1)
+    # A stray date must neither overflow nor make every era up to it be searched.
+    bounded = minutes.clip(-_LOOKED_UP, _LOOKED_UP)
+    eras = np.unique(bounded // _ERA).tolist()
     since, offsets = np.array([change for era in eras for change in _offsets(era, zone)]).T
-    return minutes + offsets[np.searchsorted(since, minutes, side="right") - 1]
+    return minutes + offsets[np.searchsorted(since, bounded, side="right") - 1]
 
 
 @cache

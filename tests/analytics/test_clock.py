@@ -55,6 +55,11 @@ def test_wall_minutes_agree_with_datetime_in_any_order(zone):
     assert clock.wall_minutes(minutes, zone).tolist() == expected
 
 
+def test_wall_minutes_take_absurd_dates():
+    minutes = np.array([-(10**12), 0, 10**12])
+    assert (clock.wall_minutes(minutes, "Etc/GMT-2") - minutes).tolist() == [120] * 3
+
+
 def test_a_zone_is_found_however_it_is_typed():
     assert clock.find_zone(" america/new york ") == "America/New_York"
     with pytest.raises(InputError, match="'Mars' is not a time zone"):
