@@ -11,9 +11,8 @@ from analytics.associations.presets import PRESETS
 from analytics.associations.rules import mine, rule_table
 from analytics.containment import likely_containers
 from analytics.house import Role
-from analytics.ingest import Choices, Source, read
-from analytics.prepare import new_house
-from analytics.simulation import SAMPLE_NAME, SAMPLE_TIMEZONE, STREET, write_house, write_sample
+from analytics.simulation import SAMPLE_NAME, SAMPLE_TIMEZONE, STREET, write_house
+from tests.analytics.simulation.imported import sample_house
 
 # Appliances in different groups, or in none, were made independently.
 GROUPS = [
@@ -27,11 +26,8 @@ GROUPS = [
 
 
 @pytest.fixture(scope="module")
-def house(tmp_path_factory):
-    path = tmp_path_factory.mktemp("sample") / "sample.parquet"
-    write_sample(path)
-    [recording] = read([Source(path, path.name)], Choices(timezone=SAMPLE_TIMEZONE))
-    return new_house(recording.channels, recording.blocks, recording.timezone)
+def house():
+    return sample_house()
 
 
 @pytest.fixture(scope="module")
