@@ -1,0 +1,90 @@
+"""Scores as the tables that are shown and exported. A ratio with no cases is NaN."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Protocol, TypeVar
+
+import pandas as pd
+
+from analytics.prediction.scores import OVERALL, EnergyScore, Model, Scores, StateScore, Task
+from analytics.prediction.steps import Steps
+
+STATE_COLUMNS = (
+    *("steps", "correct", "correct_off", "correct_on", "wrong", "device_off", "device_on"),
+    *("on_coverage", "off_coverage", "f1", "mcc", "same_prediction"),
+    *("true_on", "false_on", "false_off", "true_off"),
+)
+ENERGY_COLUMNS = ("mae_w", "average_w", "mape", "steps")
+Score = TypeVar("Score", StateScore, EnergyScore)
+
+
+class Result(Protocol):
+    """An SpmmResult or a ForecastResult."""
+
+    @property
+    def steps(self) -> Steps: ...
+    @property
+    def scores(self) -> Scores: ...
+
+
+def prediction_table(results: Sequence[Result], names: Mapping[str, str]) -> pd.DataFrame:
+    """State and failed sensor at the main horizon, a row per appliance, task and model.
+
+    Results are meant to share a split and m. Where they do not, the baselines are the first's.
+    """
+    rows = [
+        (result, score)
+        for result in results
+        for score in result.scores.states
+        if score.horizon == result.scores.horizon and score.task is not Task.MAINS_ASSISTED
+    ]
+    table = _state_table(rows, names).drop_duplicates(["key", "task", "model"])
+    return table.reset_index(drop=True)
+
+
+def horizon_table(results: Sequence[Result], names: Mapping[str, str]) -> pd.DataFrame:
+    """Every state score, with the further horizons and the mains-assisted task."""
+    rows = [(result, score) for result in results for score in result.scores.states]
+    table = _state_table(rows, names).drop_duplicates(["key", "task", "horizon_minutes", "model"])
+    return table.reset_index(drop=True)
+
+
+def energy_table(results: Sequence[Result], names: Mapping[str, str]) -> pd.DataFrame:
+    scores = [(result, score) for result in results for score in result.scores.energy]
+    places = _places(score.key for _, score in scores)
+    scores.sort(key=lambda row: (places[row[1].key], list(Model).index(row[1].model)))
+    rows = [
+        (names.get(score.key, score.key), str(score.model), *_cells(result, score, ENERGY_COLUMNS))
+        for result, score in scores
+    ]
+    columns = ["appliance", "model", *ENERGY_COLUMNS, "no_better_than_baseline", "key"]
+    return pd.DataFrame(rows, columns=columns).drop_duplicates(["key", "model"], ignore_index=True)
+
+
+def _state_table(scores: list[tuple[Result, StateScore]], names: Mapping[str, str]) -> pd.DataFrame:
+    places = _places(score.key for _, score in scores)
+
+    def place(row: tuple[Result, StateScore]) -> tuple[int, ...]:
+        score = row[1]
+        task, model = list(Task).index(score.task), list(Model).index(score.model)
+        return task, places[score.key], score.horizon, model
+
+    rows = [
+        (
+            *(names.get(score.key, score.key), str(score.task), str(score.model)),
+            *_cells(result, score, STATE_COLUMNS),
+            score.horizon * result.steps.step,
+        )
+        for result, score in sorted(scores, key=place)
+    ]
+    extra = ["no_better_than_baseline", "key", "horizon_minutes"]
+    return pd.DataFrame(rows, columns=["appliance", "task", "model", *STATE_COLUMNS, *extra])
+
+
+def _cells(result: Result, score: Score, columns: tuple[str, ...]) -> tuple[object, ...]:
+    flag = result.scores.no_better_than_baseline(score)
+    return (*(getattr(score, name) for name in columns), flag, score.key)
+
+
+def _places(keys: Iterable[str]) -> dict[str, int]:
+    ordered = sorted(dict.fromkeys(keys), key=lambda key: key == OVERALL)
+    return {key: place for place, key in enumerate(ordered)}
