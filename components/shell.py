@@ -26,6 +26,7 @@ THEME = {
         },
     },
     "components": {
+        "Checkbox": {"defaultProps": {"radius": "sm"}},
         "Text": {"defaultProps": {"size": "sm"}},
         "Select": {"defaultProps": {"allowDeselect": False}},
         "Tooltip": {

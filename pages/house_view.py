@@ -78,7 +78,7 @@ class HouseView(View[Query]):
                 id="copy-link",
                 value="",
                 copiedChildren=[icon("check"), html.Span("Copied", className="after-icon")],
-                w=124,
+                w=132,
             ),
         ]
 

@@ -8,7 +8,8 @@ from tests.files import four_appliances, write_days, write_table
 from tests.real_data import real_file
 
 COLUMNS = {
-    "appliances": "appliance role threshold_w known_minutes on_minutes energy_kwh first_day last_day",
+    "appliances": "appliance role threshold_w known_minutes on_minutes energy_kwh "
+    "first_day last_day",
     "rules": "antecedent consequent hour days_together days_antecedent days_observed confidence "
     "lift q_value ftu utility_confidence first_day last_day",
     "dendrogram": "height members",
