@@ -35,13 +35,16 @@ def check_appliances(
         raise InputError(
             f"{house} has only a whole-house meter ({listed(names)}). Coload needs readings for "
             "each appliance or circuit, from smart plugs or a circuit monitor."
+            + " If this is one appliance, put its name in the heading."
+            * is_lone_meter
         )
 
 
 def assemble(
     house: str, gridded: Sequence[Gridded], ignored: Mapping[str, str], layout: Layout, notes: Notes
 ) -> Recording:
-    may_be_mixed = len(layout.files) > 1 or not {TEXT, NO_READING}.isdisjoint(ignored.values())
+    has_labels = bool(notes.unused) or not {TEXT, NO_READING}.isdisjoint(ignored.values())
+    may_be_mixed = len(layout.files) > 1 or has_labels
     by_name: dict[str, list[Gridded]] = defaultdict(list)
     for each in gridded:
         _check(each, may_be_mixed, notes)
@@ -84,6 +87,8 @@ def assumptions(layout: Layout, ignored: Mapping[str, str], notes: Notes) -> tup
         said.append(
             f"Hours are shown in {shown_zone(layout, notes)}. Set the time zone if that is wrong."
         )
+    if notes.unused:
+        said.append(f"Columns not read: {listed(list(notes.unused))}.")
     for reason in dict.fromkeys(ignored.values()):
         sources = [source for source, why in ignored.items() if why == reason]
         said.append(f"Left out ({reason}): {listed(sources)}.")
@@ -109,7 +114,10 @@ def _check(gridded: Gridded, may_be_mixed: bool, notes: Notes) -> None:
             "in another. Put each stretch in a file of its own, and upload them together."
         )
     if gridded.conflicting and not feed.change_only:
-        notes.assume("Where one time has several different readings, their mean is used.")
+        notes.assume(
+            "Where one time has several different readings, their mean is used. If they are the "
+            "hour that the clocks repeat, set the time zone."
+        )
 
 
 def _merged(parts: Sequence[Gridded]) -> Months:

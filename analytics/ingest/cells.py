@@ -2,6 +2,7 @@
 
 import re
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 import polars as pl
@@ -45,7 +46,7 @@ def _scale(given: str, wanted: str) -> float:
 
 def read_cell(text: str, decimal_comma: bool = False) -> tuple[float, int]:
     """A cell's number and kind."""
-    text = " ".join(text.lower().replace("−", "-").split()).lstrip("'")
+    text = " ".join(normalize("NFKC", text).lower().replace("−", "-").split()).lstrip("'")
     if _MISSING.fullmatch(text):
         return np.nan, PLAIN
     if text in _STATES:

@@ -20,7 +20,7 @@ from analytics.errors import InputError
 from analytics.ingest import limits
 from analytics.ingest.api import Source
 
-_DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError)
+DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError)
 _ZIP, _GZIP = b"PK\x03\x04", b"\x1f\x8b"
 _ARCHIVES = {".zip", ".gz"}
 _REFUSED = {
@@ -86,6 +86,7 @@ def whole_lines(stream: IO[bytes], name: str, size: int) -> Iterator[bytes]:
         total += len(block)
         _check_size(total, limits.UNPACKED_BYTES, f"Unpacked, {name} is")
         block += rest
+        block = block if b"\n" in block else block.replace(b"\r", b"\n")
         yield block if block.endswith(b"\n") else block + b"\n"
 
 
@@ -187,7 +188,7 @@ def _check_size(size: int, limit: int, subject: str) -> None:
 def _undamaged(name: str) -> Iterator[None]:
     try:
         yield
-    except (*_DAMAGE, UnicodeDecodeError) as error:
+    except (*DAMAGE, UnicodeDecodeError) as error:
         raise InputError(
             f"{name} is damaged or cut short ({error}). Download or pack it again."
         ) from None

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from analytics import clock
@@ -35,8 +35,10 @@ _PERIOD = re.compile(
     r"(part|week|month|day|q)[-_ ]?\d+)(?![^\W_])| ?\(\d+\)",
     re.IGNORECASE,
 )
-HOUSE_IN_PATH = re.compile(
-    r"(?:house(?:hold)?|home|building)[ _-]?(?:\d+|[a-z](?![^\W_]))", re.IGNORECASE
+_NO_APPLIANCE = re.compile(r"(sheet ?\d*|data|export|readings|history|log|to)?")
+HOUSE_IN_PATH = re.compile(  # house_2 or HomeC, but not house_2024, houses or greenhouse_1
+    r"(?<![a-z])(?i:house(?:hold)?|home|building)"
+    r"(?:[ _-]?(?!(?:19|20)\d\d)\d+|(?:[ _-][a-z]|[ _-]?[A-Z])(?![^\W_]))"
 )
 
 
@@ -64,6 +66,7 @@ class Plan:
     name: int | None
     unit: int | None
     values: list[Heading]
+    unused: list[str]
 
 
 def plan(sheet: Sheet, choices: Choices) -> Plan:
@@ -87,7 +90,9 @@ def plan(sheet: Sheet, choices: Choices) -> Plan:
     house = table.find(choices.house_column) if choices.house_column else table.house(rest)
     rest = [at for at in rest if at not in (unit, house)]
     name = table.find(choices.name_column) if choices.name_column else table.name(rest)
-    values = table.headings([at for at in rest if at != name], is_long=name is not None)
+    rest = [at for at in rest if at != name]
+    values = table.values(rest, is_long=name is not None)
+    used = {each.at for each in values}
     heading = " ".join(sheet.header[at] for at in time)
     return Plan(
         sheet,
@@ -96,11 +101,12 @@ def plan(sheet: Sheet, choices: Choices) -> Plan:
         tuple(sorted(labels, key=lambda label: labels[label] != time)),
         "Europe/London" if kind == "REFIT" else _zone_in(heading),
         bool(_END.search(" ".join(names.words(heading))))
-        or any(re.search(r"(^|[ T])24:00", cell) for cell in table.cells[time[-1]]),
+        or any(re.search(r"(^|[ T])24:00|^24$", cell) for cell in table.cells[time[-1]]),
         house,
         name,
         unit,
         values,
+        [table.labels[at] for at in rest if at not in used and table.cells[at]],
     )
 
 
@@ -109,7 +115,7 @@ def name_in(path: PurePosixPath) -> str:
     for part in reversed(path.parts):
         stem = re.sub(r"\.[A-Za-z]\w{1,6}$", "", part)
         stem = _PERIOD.sub("", HOUSE_IN_PATH.sub("", stem)).strip(" _-.")
-        if stem and not re.fullmatch(r"(?i)sheet ?\d*", stem):
+        if stem and not _NO_APPLIANCE.fullmatch(names.subject(stem)):
             return stem
     return path.stem
 
@@ -201,22 +207,19 @@ class _Table:
         return None
 
     def name(self, columns: list[int]) -> int | None:
-        named = [at for at in columns if _NAME.fullmatch(self.words[at])]
-        texts = [
+        """The column that names each row's appliance, if the table is a long one."""
+        named = {at for at in columns if _NAME.fullmatch(self.words[at])}
+        texts = {
             at for at in columns if self.is_text(at) and not _NO_NAME.fullmatch(self.words[at])
-        ]
-        for at in sorted({*named, *texts}, key=lambda at: (at not in texts, at not in named, at)):
-            others = [
-                each
-                for each in self.headings([c for c in columns if c != at], True)
-                if not each.ignored
-            ]
-            is_generic = any(each.is_unnamed for each in others)
-            if at not in texts and not all(map(str.isdigit, self.cells[at])):
-                continue
-            if is_generic if at not in texts or at not in named else len(others) == 1 or is_generic:
+        }
+        numbers = {at for at in named if all(map(str.isdigit, self.cells[at]))}
+        for at in sorted(texts | numbers, key=lambda at: (at not in texts, at not in named, at)):
+            others = self.headings([each for each in columns if each != at], is_long=True)
+            is_unnamed = [each.is_unnamed for each in others if not each.ignored]
+            if is_unnamed and all(is_unnamed):
                 return at
-            if at in named and at in texts and len(set(self.cells[at])) > 1:
+            is_varied = len(set(self.cells[at])) > 1
+            if at in named & texts and (is_varied or is_unnamed.count(False) <= 1):
                 return at
         return None
 
@@ -235,16 +238,17 @@ class _Table:
             found.append(Heading(at, name or self.labels[at], unit, ignored, is_plain, is_unnamed))
         # The same name in two units is one appliance; in the same unit, two.
         keys = numbered([f"{each.unit} {each.name}" for each in found])
-        found = [
-            Heading(h.at, key.partition(" ")[2], h.unit, h.ignored, h.is_plain, h.is_unnamed)
-            for h, key in zip(found, keys, strict=True)
-        ]
+        return [replace(h, name=key.partition(" ")[2]) for h, key in zip(found, keys, strict=True)]
+
+    def values(self, columns: list[int], is_long: bool) -> list[Heading]:
+        found = self.headings(columns, is_long)
         read = [each for each in found if not each.ignored]
         unnamed = [each for each in read if each.is_unnamed]
-        if unnamed and (is_long or len(unnamed) == len(read)) and not (is_bare and len(read) > 1):
-            # Power, energy and state of one thing: the first of those says the most.
+        is_one_thing = len(unnamed) == len(read) and any(self.sheet.header)
+        if unnamed and (is_long or is_one_thing or len(read) == 1):
+            # Of one thing's power, energy and state, the first says the most.
             return [min(unnamed, key=lambda each: _rank(each, self.kinds[each.at]))]
-        return found
+        return (is_long and read) or found
 
 
 def _rank(heading: Heading, kinds: list[int]) -> int:

@@ -5,6 +5,7 @@ GB = 10**9
 UPLOAD_BYTES = 50 * GB
 UNPACKED_BYTES = 100 * GB
 WORKBOOK_BYTES = 1 * GB  # unpacked; a sheet is read whole
+WORKBOOK_CELLS = 50_000_000  # in one sheet, from its first cell to its last
 LINE_BYTES = 1_000_000
 FILES = 50_000
 NESTING = 3  # archives inside archives

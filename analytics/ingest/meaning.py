@@ -116,6 +116,10 @@ def _units(looks: Sequence[_Look], notes: Notes) -> list[Unit]:
 
     energy = [at for at, unit in enumerate(units) if unit.endswith("Wh") and not fixed[at]]
     votes = {at: _is_counter(looks[at], notes) for at in energy}
+    # A column that hardly changes could be either, so it goes by those that do.
+    sure = {at: votes[at] for at in energy if np.count_nonzero(np.diff(looks[at].values)) > 10}
+    if len(set(sure.values())) == 1 and not notes.previous:
+        votes = dict.fromkeys(energy, next(iter(sure.values())))
     mostly = list(votes.values()).count(True) > list(votes.values()).count(False)
     counters = [at for at, vote in votes.items() if (mostly if vote is None else vote)]
     for at in counters:

@@ -1,6 +1,7 @@
 """What a heading says: the name, the unit, and whether it is mains or no load at all."""
 
 import re
+from functools import lru_cache
 from typing import cast
 
 from analytics.ingest.api import Unit
@@ -12,7 +13,9 @@ _POWER = r"k(?:ilo)?[ -]?w(?:att)?s?|w(?:att)?s?"
 UNIT = rf"(?:{_POWER})(?:[ ·.-]?h(?:ou)?r?s?)?"
 _OTHER = r"m?v|volts?|m?a|amps?|k?va|k?varh?|k?vah|hz|pf|%|°\s?[cf]|deg\s?[cf]|[$€£]|eur|usd|gbp"
 _SCALED = r"mwh?|gwh?|[km]?j|btu"
-_BRACKETED = re.compile(rf"\s*[(\[{{]\s*(?:in |avg\.? |mean )?({UNIT})\s*[)\]}}]", re.IGNORECASE)
+_BRACKETED = re.compile(
+    rf"\s*[(\[{{\uff08]\s*(?:in |avg\.? |mean )?({UNIT})\s*[)\]}}\uff09]", re.IGNORECASE
+)
 _SUFFIX = re.compile(rf"(?:^|[ _/,.:-]+(?:in )?)({UNIT})$", re.IGNORECASE)
 _PREFIX = re.compile(r"^(kwh?|wh)[ _:-]+", re.IGNORECASE)
 _NOT_POWER = re.compile(rf"[(\[]\s*(?:{_OTHER}|{_SCALED})\s*[)\]]", re.IGNORECASE)
@@ -20,8 +23,9 @@ _NOT_POWER = re.compile(rf"[(\[]\s*(?:{_OTHER}|{_SCALED})\s*[)\]]", re.IGNORECAS
 # Words that say what is measured, but not of which appliance.
 _GENERIC = re.compile(
     rf"{UNIT}|power|energy|value|val|reading|state|consum\w*|usage|load|demand|active|real|mean|"
-    r"avg|average|sensor|switch|binary|electric(ity|al)?|p|leistung|verbrauch|wert|energie|"
-    r"puissance|valeur|potencia|valor|vermogen|verbruik|registado|ativa|cumulative|counter|meter"
+    r"avg|average|sensor|switch|binary|electric(ity|al)?|leistung|verbrauch|wert|energie|"
+    r"puissance|valeur|potencia|valor|vermogen|verbruik|registado|ativa|cumulative|counter|meter|"
+    r"instant(aneous)?|apower"
 )
 _MAINS = re.compile(
     r"(.* )?(mains|aggregated?|whole (house|home)|(house|home) (overall|total))( .*)?|"
@@ -30,8 +34,8 @@ _MAINS = re.compile(
 )
 _NEEDS_MORE = re.compile(r"(panel|smart|phase|leg|[abc]|l?\d| )+")
 _MEASURES = re.compile(
-    r"(.* )?(volts?|voltage|leg\dv|amps?|amperage|current|frequency|factor|reactive|apparent|"
-    r"temp|temperature|humidity|rssi|linkquality|signal|cost|price|tariff|illuminance|co2|"
+    r"(.* )?(volts?|voltage|leg\dv|(min|max) v|amps?|amperage|current|frequency|factor|reactive|"
+    r"apparent|temp|temperature|humidity|rssi|linkquality|signal|cost|price|tariff|illuminance|co2|"
     r"intensity|irradiance)( [abc]| l?\d+)?|(.* )?(battery level|battery)|pressure|visibility|"
     r"wind (speed|bearing)|cloud cover|dew point|precip .*"
 )
@@ -61,9 +65,11 @@ def split_unit(heading: str) -> tuple[str, Unit | None]:
     return heading.strip(), None
 
 
+@lru_cache(maxsize=4096)
 def subject(name: str) -> str:
     """A name without its generic words: "kettle" for sensor.kettle_power, and "" for Power."""
-    return " ".join(word for word in words(name) if not _GENERIC.fullmatch(word))
+    plain = re.sub(r"(?i)current(?=[ _](power|consum))", "", name)
+    return " ".join(word for word in words(plain) if not _GENERIC.fullmatch(word))
 
 
 def is_mains(name: str) -> bool:
@@ -72,9 +78,11 @@ def is_mains(name: str) -> bool:
 
 def why_ignored(heading: str) -> str | None:
     """Why a column is no load, going by its heading alone."""
+    plain = " ".join(words(heading))
+    if plain.startswith(("returned ", "reactive ")):
+        return NO_READING
     if split_unit(heading)[1]:
         return None
-    plain = " ".join(words(heading))
     if _NOT_POWER.search(heading) or _MEASURES.fullmatch(plain):
         return NO_POWER
     return NO_READING if _BOOKKEEPING.fullmatch(plain) else None

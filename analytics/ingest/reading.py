@@ -44,12 +44,21 @@ def read(
 ) -> Iterator[Recording]:
     """Each house of an upload. On an append, `previous` are the channels that the house has."""
     notes = Notes(checked(choices), previous)
+    refusals, count = [], 0
     with ExitStack() as stack:
         for layout, house in houses(sources, notes, stack, progress):
+            count += 1
             feeds = [each.feed for each in house.gridded]
             _check_names(choices, [*feeds, *house.left_out], house, previous)
-            check_appliances(house.name, feeds, house.ignored, notes)
-            yield assemble(house.name, house.gridded, house.ignored, layout, notes)
+            try:
+                check_appliances(house.name, feeds, house.ignored, notes)
+            except InputError as refusal:  # One house with only mains does not stop the others.
+                refusals.append(refusal)
+                notes.assume(f"Left out: {refusal}")
+            else:
+                yield assemble(house.name, house.gridded, house.ignored, layout, notes)
+    if refusals and (choices.houses or len(refusals) == count):
+        raise refusals[0]
 
 
 def checked(choices: Choices) -> Choices:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import polars as pl
@@ -27,6 +28,8 @@ def time_cells(frame: pl.DataFrame, columns: Sequence[int]) -> pl.Series:
     if len(columns) == 1:
         return frame[:, columns[0]]
     day, hour = (frame[:, at].cast(pl.String).str.strip_chars() for at in columns)
+    serial = day.str.extract(r"^(\d{5})(?:\.0)?$").cast(pl.Int32) - times.EXCEL_EPOCH
+    day = day.zip_with(serial.is_null(), serial.cast(pl.Date).cast(pl.String))
     hour = hour.str.replace(r"^(\d\d?)(\.0)?$", "$1:00")
     hour = hour.str.extract(f"(?i)^{times.TIME_OF_DAY.pattern}$")
     return day.str.strip_suffix(" 00:00:00") + " " + hour
@@ -45,6 +48,7 @@ class TableReader:
 
     def read(self, sample: int | None) -> Iterator[Readings]:
         plan = self.plan
+        self.notes.unused |= dict.fromkeys(plan.unused)
         may_group = self.decimal_comma or plan.sheet.separator == ";"
         numeric = [] if may_group else [each.at for each in plan.values if each.is_plain]
         for rows in plan.sheet.blocks(numeric, sample):
@@ -59,24 +63,22 @@ class TableReader:
         first, last, is_timed = self._times(rows)
         self._settle_decimal_mark(frame)
         is_garbled = np.zeros(frame.height, np.bool_)
-        numbers = {
-            each: cells.read_numbers(frame[:, each.at], bool(self.decimal_comma))
-            for each in plan.values
-        }
+        numbers = cache(lambda at: cells.read_numbers(frame[:, at], bool(self.decimal_comma)))
         for group, at in self._groups(frame, is_timed):
             values = {}
-            for heading, every in numbers.items():
-                own = every if at is None else every.rows(at)
+            for heading in plan.values:
                 column = self._column(heading, group)
+                if column.ignored:
+                    yield Readings(first[:0], {column: np.empty(0)})
+                    continue
+                own = numbers(heading.at) if at is None else numbers(heading.at).rows(at)
                 readings, unit = own.in_one_unit(self.units.get(column, column.unit))
                 if unit:
                     self.units[column] = unit
                 values[replace(column, unit=unit)] = readings
                 # A series with no number at all is another kind of thing, not a garbled one.
-                if own.kinds is not None and not column.ignored and not np.isnan(readings).all():
-                    is_garbled[slice(None) if at is None else at] |= (own.kinds != 0) & np.isnan(
-                        readings
-                    )
+                if own.kinds is not None and not (is_lost := np.isnan(readings)).all():
+                    is_garbled[slice(None) if at is None else at] |= is_lost & (own.kinds != 0)
             early, late = (first, last) if at is None else (first[at], last[at])
             if (twice := early != late).any():
                 for column, each in values.items():
@@ -171,10 +173,10 @@ class TableReader:
             unit = names.unit_of(unit_text)
             ignored = ignored if unit else names.NO_POWER
         unit = unit or ("kW" if plan.format == "Pecan Street" else None)
-        is_total = heading.is_unnamed and label is None and any(plan.sheet.header)
+        is_total = heading.is_unnamed and label is None and len(source) > 3
         return Column(
             house or self.house,
-            source,
+            self.notes.spelt(source),
             variant=f"{unit} {self.pace}",
             unit=unit,
             is_mains=names.is_mains(source) or (is_total and not names.subject(source)),

@@ -1,6 +1,5 @@
 """CSV, Excel and Parquet as one thing: a header, and blocks of rows with their line numbers."""
 
-import csv
 import io
 import re
 import zipfile
@@ -9,7 +8,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain, islice
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -18,8 +17,9 @@ from charset_normalizer import from_bytes
 from numpy.typing import NDArray
 
 from analytics.errors import InputError
-from analytics.ingest import limits, names, times
-from analytics.ingest.files import File, sampled_lines, seekable, whole_lines
+from analytics.ingest import limits
+from analytics.ingest.files import DAMAGE, File, sampled_lines, seekable, whole_lines
+from analytics.ingest.header import find_start
 
 _HEAD_BYTES = 128_000
 _HEAD_ROWS = 200
@@ -74,10 +74,9 @@ def _workbook(file: File) -> list[File]:
     import fastexcel
 
     content = _whole(file)
-    with _readable(file, "an Excel workbook", fastexcel.FastExcelError, zipfile.BadZipFile):
+    with _readable(file, "an Excel workbook", fastexcel.FastExcelError, *DAMAGE):
         if content.startswith(b"PK"):
-            members = zipfile.ZipFile(io.BytesIO(content)).infolist()
-            _check_whole(file, sum(member.file_size for member in members))
+            _check_workbook(file, zipfile.ZipFile(io.BytesIO(content)))
         book = fastexcel.read_excel(content)
         load = partial(book.load_sheet, header_row=None, skip_rows=0, dtypes="string")
         frames = {name: load(name).to_polars() for name in book.sheet_names}
@@ -90,18 +89,35 @@ def _workbook(file: File) -> list[File]:
     return files
 
 
+def _check_workbook(file: File, archive: zipfile.ZipFile) -> None:
+    """A sheet is loaded as one rectangle, so a lone cell in a far corner could fill the memory."""
+    _check_whole(file, sum(member.file_size for member in archive.infolist()))
+    for name in filter(re.compile(r".*worksheets/[^/]+\.xml").fullmatch, archive.namelist()):
+        text = archive.read(name)
+        last = re.match(rb'row r="(\d{1,9})', text[text.rfind(b'row r="') :][:20])
+        if (height := int(last[1]) if last else 0) * 16_384 > limits.WORKBOOK_CELLS:
+            columns = set(re.findall(rb'c r="([A-Z]{2,3})\d', text))
+            widest = max(columns, key=lambda letters: (len(letters), letters), default=b"Z")
+            width = sum((letter - 64) * 26**at for at, letter in enumerate(widest[::-1]))
+            if height * width > limits.WORKBOOK_CELLS:
+                raise InputError(
+                    f"{file.name} spans more than {limits.WORKBOOK_CELLS:,} cells, the limit. "
+                    "Delete any stray cells, or save it as CSV."
+                )
+
+
 def _parquet(file: File) -> Sheet:
     def blocks(_: Collection[int], sample: int | None) -> Iterator[Rows]:
         with ExitStack() as stack, _readable(file, "Parquet"):
             table = pl.scan_parquet(seekable(file, stack)).select(header)
-            size = (
-                min(sample or _BLOCK_CELLS, _BLOCK_CELLS) // len(header) // (4 if sample else 1) + 1
-            )
-            starts = range(0, height, size)
-            for start in sorted({0, max(height - size, 0)}) if sample else starts:
-                frame = table.slice(start, size).collect()
-                lines = np.arange(frame.height) + start + 1
-                yield Rows(frame, lines, _NO_LINES, file.size * frame.height // height)
+            size = (sample or _BLOCK_CELLS) // len(header) + 1
+            ends = (table.head(size // 8 + 1), table.tail(size // 8 + 1))
+            frames = pl.collect_all(ends) if sample else table.collect_batches(chunk_size=size)
+            line = 1
+            for frame in frames:
+                share = file.size * frame.height // height
+                yield Rows(frame, np.arange(frame.height) + line, _NO_LINES, share)
+                line += frame.height
 
     with ExitStack() as stack, _readable(file, "Parquet"):
         table = pl.scan_parquet(seekable(file, stack))
@@ -131,20 +147,16 @@ def _text(file: File) -> Sheet:
     if not any(line.strip() for line in lines):
         raise NoTable(f"{file.name} is empty.")
 
-    splits = {each: _split(lines, each) for each in ("\t", ";", ",", "|", " ")}
-    separator = max(splits, key=lambda each: _fitness(splits[each], each))
-    rows = splits[separator]
-    timed = [at for at, row in enumerate(rows) if _has_time(row)]
-    if not _fitness(rows, separator)[0]:
-        if sum(map(bool, lines)) == 1 and not timed and "\0" not in lines[0]:
+    if not (found := find_start(lines)):
+        if sum(map(bool, lines)) == 1 and lines[0].isprintable():
             raise NoTable(f"{file.name} has a heading but no rows of readings.")
         raise NoTable(
             f"{file.name} is not a table of readings: no column holds dates and times with values "
             "beside them. Coload reads CSV, TSV, Excel and Parquet tables, and the UK-DALE, REDD "
             "and ECO layouts."
         )
-    header, first = _header(rows, timed)
-    widths = Counter(len(rows[at]) for at in timed if at >= first)
+    separator, header, first, rows = found
+    widths = Counter(map(len, rows))
     width = len(header) if 3 * widths[len(header)] > widths.total() else widths.most_common(1)[0][0]
     if any(header[width:]) or (any(header) and width > len(header) + 1):
         raise InputError(
@@ -152,74 +164,10 @@ def _text(file: File) -> Sheet:
             "have commas in them, put them in quotes or separate the cells with semicolons."
         )
     header = (header + [""] * width)[:width]
-    head = [rows[at] for at in timed if at >= first and len(rows[at]) == width]
+    head = [row for row in rows if len(row) == width]
     frame = pl.DataFrame(head, {str(at): pl.String for at in range(width)}, orient="row")
     blocks = partial(_text_blocks, file, encoding, separator, width, first)
     return Sheet(file, header, frame, separator, blocks)
-
-
-def _split(lines: list[str], separator: str) -> list[list[str]]:
-    if not any(separator in line for line in lines):
-        return []
-    cells = (csv.reader([line[:100_000]], delimiter=separator) for line in lines)
-    return [[cell.strip() for cell in next(each, [])] for each in cells]
-
-
-def _has_time(row: list[str]) -> bool:
-    ends = row[:8] + row[8:][-4:]
-    return (
-        any(map(times.is_stamp, ends))
-        or any(map(times.is_epoch, ends))
-        or any(map(times.is_serial, row[:1]))
-    )
-
-
-def _fitness(rows: list[list[str]], separator: str) -> tuple[bool, bool, int]:
-    """Whether a separator gives rows with times, is more than a space, and how many rows agree."""
-    timed = [row for row in rows if len(row) > 1 and _has_time(row)]
-    if separator == " ":  # It must do more than split a time from its date.
-        timed = [row for row in timed if re.fullmatch(r"[-\d.]+", row[-1])]
-    most = max(Counter(map(len, timed)).values(), default=0)
-    return most > 0, separator != " " or most > len(rows) / 2, most
-
-
-def _header(rows: list[list[str]], timed: list[int]) -> tuple[list[str], int]:
-    """The headings, below any title and with any row of units, and the first line after them."""
-    run = next(
-        (at for at, later in zip(timed, timed[7:], strict=False) if later == at + 7), timed[-1]
-    )
-    above = [at for at in range(run) if at not in timed and any(rows[at])]
-    width = sum(map(bool, rows[run]))
-
-    def is_units(at: int) -> bool:
-        cells = [cell for cell in rows[at][1:] if cell]
-        return 2 * sum(bool(names.unit_of(cell)) for cell in cells) > len(cells) and at - 1 in above
-
-    def filled(at: int) -> int:
-        return sum(map(bool, rows[at]))
-
-    # A garbled row among the first readings is no header, and nor is one that comes again.
-    fuller = [at for at in timed if sum(map(bool, rows[at])) >= max(width, 3)]
-    fits = [at for at in above if not is_units(at) and len(rows[at]) > 1]
-    fits = [at for at in fits if at < min(fuller, default=run)] or fits[:1]
-    if not fits:
-        return [], timed[0]
-    best = max(
-        fits,
-        key=lambda at: (filled(at) + (not rows[at][0]), _is_wordy(rows[at]), rows.index(rows[at])),
-    )
-    best = rows.index(rows[best])
-    if best + 1 in above and is_units(best + 1):
-        units = chain(rows[best + 1], [""] * len(rows[best]))
-        pairs = zip(rows[best], units, strict=False)
-        return [
-            f"{name} ({unit.strip('()[]')})" if unit else name for name, unit in pairs
-        ], best + 2
-    return (rows[best], best + 1) if best < timed[-1] else ([], timed[0])
-
-
-def _is_wordy(row: list[str]) -> bool:
-    return not any(re.fullmatch(r"[-\d.,]+", cell) for cell in row)
 
 
 def _text_blocks(

@@ -53,7 +53,7 @@ class Spool:
             if column.unit or column not in self.columns:
                 self.columns[column] = column
             self._pieces.setdefault(column, {})
-        for month, rows in _by_month(readings.times):
+        for month, rows in _by_month(readings.times) if readings.values else ():
             times = self._keep(readings.times[rows])
             for column, values in readings.values.items():
                 self._pieces[column].setdefault(month, []).append((times, self._keep(values[rows])))
@@ -83,7 +83,7 @@ class Spool:
         found, count = {-1: (np.empty(0, np.int64), np.empty(0))}, 0
         for month in months[fullest:] + months[:fullest][::-1]:
             times, values = self.month(column, month)
-            known = np.flatnonzero(~np.isnan(values))[:size]
+            known = np.flatnonzero(np.isfinite(values))[:size]
             found[month] = times[known], values[known].astype(np.float64)
             if (count := count + len(known)) >= size // 4:
                 break

@@ -1,9 +1,11 @@
 """The common stream: what every format yields, and the notes that it keeps on the way."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from threading import Lock
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,12 +65,19 @@ class Notes:
     rows: dict[str, int] = field(default_factory=dict)
     skipped: dict[tuple[str, str], Skipped] = field(default_factory=dict)
     offsets: dict[int, int] = field(default_factory=dict)  # from UTC, at some times that gave one
+    unused: dict[str, None] = field(default_factory=dict)  # headings of columns that were not read
     assumptions: dict[str, None] = field(default_factory=dict)
     questions: dict[str, Question] = field(default_factory=dict)
+    _spellings: dict[str, str] = field(default_factory=dict)
     _lock: Lock = field(default_factory=Lock)
 
     def assume(self, sentence: str) -> None:
         self.assumptions[sentence] = None
+
+    def spelt(self, name: str) -> str:
+        """A name as it was first met, whatever its letter case and spacing this time."""
+        tidy = " ".join(name.replace("\0", " ").split())
+        return self._spellings.setdefault(normalize("NFKC", tidy).casefold(), tidy)
 
     def ask(self, name: str, text: str, options: Mapping[Any, str]) -> Any:
         """Stop an import. A survey notes the question, and goes on with the first option."""
@@ -123,11 +132,12 @@ class Layout:
 
 def numbered(names: Sequence[str]) -> list[str]:
     """The names, with those that repeat told apart as name_1, name_2."""
-    taken, result = set(names), []
+    counts, result = Counter(name.casefold() for name in names), []
     for name in names:
-        if names.count(name) > 1:
+        if counts[name.casefold()] > 1:
             free = (f"{name}_{n}" for n in range(1, 2 * len(names)))
-            taken.add(name := next(each for each in free if each not in taken))
+            name = next(each for each in free if each.casefold() not in counts)
+            counts[name.casefold()] = 1
         result.append(name)
     return result
 

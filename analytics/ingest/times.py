@@ -36,7 +36,7 @@ TIME_OF_DAY = re.compile(
     re.IGNORECASE,
 )
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
-_EXCEL_EPOCH = 25_569  # 1970-01-01 as a spreadsheet counts days
+EXCEL_EPOCH = 25_569  # 1970-01-01 as a spreadsheet counts days
 _FORMATS = 24  # in one block of rows
 
 
@@ -133,7 +133,7 @@ def _from_numbers(column: pl.Series) -> Stamps:
     )
     is_serial = numbers < 1e5
     scale = np.select([numbers < 1e10, numbers < 1e13, numbers < 1e16], [1e3, 1, 1e-3], 1e-6)
-    days = ((numbers - _EXCEL_EPOCH) * 86_400).round() * SECOND
+    days = ((numbers - EXCEL_EPOCH) * 86_400).round() * SECOND
     times = _plausible(np.where(is_serial, days, (numbers * scale).round()).astype(np.int64))
     is_digits = ((numbers > 1.98e11) & (numbers < 2.09e11)) | (
         (numbers > 1.98e13) & (numbers < 2.09e13)

@@ -30,12 +30,15 @@ _SECONDS = DAY // 1000
 
 
 def find(files: Sequence[File], notes: Notes) -> list[Layout]:
-    houses: dict[int, dict[int, dict[int, File]]] = defaultdict(lambda: defaultdict(dict))
+    folders: dict[tuple[int, int], dict[int, File]] = defaultdict(dict)
     for file in files:
         if (match := _PATH.search(str(file.path))) and (day := _day(match[3])):
-            houses[int(match[1] or 0)][int(match[2])][day] = file
-    firsts = (next(iter(days.values())) for plugs in houses.values() for days in plugs.values())
-    if not any(re.match(rb"-?[\d.]+\r?\n", file.head(40)) for file in firsts):
+            folders[int(match[1] or 0), int(match[2])][day] = file
+    houses: dict[int, dict[int, dict[int, File]]] = defaultdict(dict)
+    for (house, plug), days in folders.items():
+        if any(re.match(rb"\s*-?[\d.]+[ \r]*\n", file.head(40)) for file in days.values()):
+            houses[house][plug] = days
+    if not houses:
         return []
     notes.assume(f"Each row is one second of the wall clock in {_zone(notes)}, in watts.")
     notes.assume("Plugs are named as ECO's documentation lists them.")

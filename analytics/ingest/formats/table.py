@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -15,11 +16,11 @@ from analytics import clock
 from analytics.errors import InputError
 from analytics.ingest import times
 from analytics.ingest.files import File
-from analytics.ingest.headings import HOUSE_IN_PATH, Plan, plan
+from analytics.ingest.headings import HOUSE_IN_PATH, Plan, name_in, plan
 from analytics.ingest.meaning import regularity, usual_gap
 from analytics.ingest.rows import TableReader, time_cells
 from analytics.ingest.sheets import NoTable, sheets_in
-from analytics.ingest.stream import MINUTE, SAMPLE_BYTES, Layout, Notes, Readings, listed
+from analytics.ingest.stream import MINUTE, SAMPLE_BYTES, Layout, Notes, Readings, Times, listed
 
 _SURVEYED_FILES = 60
 _MONTH_FIRST = ("Emporia", "eGauge")
@@ -38,6 +39,7 @@ def find(files: Sequence[File], notes: Notes) -> list[Layout]:
         files, notes.is_sample = [files[at] for at in picks], True
     plans = _plans(files, notes)
     order = _order(plans, notes)
+    plans = _named_by_file(plans, order)
     # Files of one pace join up. At different paces, each is gridded alone and the finest wins.
     paces = [_pace(each, order) for each in plans]
     usual = next(filter(None, paces), 0)
@@ -91,10 +93,31 @@ def _houses(plans: Sequence[Plan]) -> list[str]:
     return [upload or "house"] * len(plans)
 
 
+def _first_times(table: Plan, order: times.Order) -> Times:
+    stamps = times.parse_times(time_cells(table.sheet.head, range(len(table.time))), order).times
+    return np.unique(stamps[stamps > 0])
+
+
+def _named_by_file(plans: list[Plan], order: times.Order) -> list[Plan]:
+    """Files that each have one column of the same heading, at the same times, are one a plug."""
+    read = [[each for each in table.values if not each.ignored] for table in plans]
+    stems = [name_in(table.sheet.file.path) for table in plans]
+    is_long = any(table.name is not None for table in plans)
+    if is_long or {len(each) for each in read} != {1} or len({each[0].name for each in read}) > 1:
+        return plans
+    starts = [_first_times(table, order) for table in plans]
+    spans = sorted((t[0], t[-1], stem) for t, stem in zip(starts, stems, strict=True) if len(t))
+    if not any(a[1] > b[0] and a[2] != b[2] for a, b in pairwise(spans)):
+        return plans
+    return [
+        replace(table, values=[replace(heading, is_unnamed=True)])
+        for table, [heading] in zip(plans, read, strict=True)
+    ]
+
+
 def _pace(table: Plan, order: times.Order) -> int:
     """The minutes between the first rows, 1 at the least, or 0 if they are not regular."""
-    stamps = times.parse_times(time_cells(table.sheet.head, range(len(table.time))), order).times
-    gaps = np.diff(np.unique(stamps[stamps > 0])).astype(np.int64)
+    gaps = np.diff(_first_times(table, order))
     is_regular = table.name is None and len(gaps) >= 8 and regularity(gaps) > 0.9
     return max(round(usual_gap(gaps) / MINUTE), 1) if is_regular else 0
 

@@ -104,7 +104,19 @@ SAME = {
         "kettle_2024-01.csv": table({"Power (W)": KETTLE}),
         "fridge/2024-01-15.csv": table({"value": FRIDGE})[1:],
     },
+    "file per plug, any heading": {
+        "kettle/data.csv": table({"Momentanwert": KETTLE}),
+        "fridge/data.csv": table({"Momentanwert": FRIDGE}),
+    },
+    "names above measures": [",kettle,fridge", "time,Power (W),Power (W)", *ROWS],
+    "dates in a wide title": ["Report,Flat 2", "From,2024-01-15,to,2024-01-16", *CLEAN],
     "long": ["time,appliance,watts", *LONG],
+    "long, names spelt loosely": [
+        "time,appliance,watts",
+        *(row.replace("kettle", " Kettle\xa0") if n % 2 else row for n, row in enumerate(LONG)),
+    ],
+    "spreadsheet date and a time": table(spelling="45306,%H:%M", time="Date,Time"),
+    "years are not houses": {"house_2023.csv": CLEAN[:61], "house_2024.csv": [HEADER, *ROWS[60:]]},
     "long, any headings": ["Zeit,Verbraucher,Leistung", *sorted(LONG)],
     "long with units": [
         "time,device,value,unit",
@@ -204,6 +216,27 @@ def test_pecan_street_holds_many_houses_in_kilowatts():
     assert stored(recording, "air1")[14:16].tolist() == [0, 500]
     with pytest.raises(InputError, match="no house '7' here, only 661, 1642"):
         read_all(lines, houses=("7",))
+
+
+def test_a_house_with_only_mains_does_not_stop_the_others():
+    recording = read_one({"house1.csv": table({"mains": KETTLE}), "house2.csv": CLEAN})
+    assert_clean(recording)
+    assert any("house1 has only a whole-house" in each for each in recording.report.assumptions)
+
+
+def test_weather_beside_the_circuits_does_not_make_a_table_long():
+    columns = {"Usage [kW]": [2.5] * 120, "icon": ["rain", "fog"] * 60, "temperature": FRIDGE}
+    recording = read_one(table(columns | {"Furnace [kW]": [0.5, 0] * 60}))
+    assert [(c.name, c.is_mains) for c in recording.channels] == [("Usage", 1), ("Furnace", 0)]
+
+
+def test_a_workbook_with_a_cell_in_a_far_corner_is_refused():
+    def write(buffer):
+        with xlsxwriter.Workbook(buffer) as book:
+            book.add_worksheet().write(1_000_000, 16_000, 1)
+
+    with pytest.raises(InputError, match="Delete any stray cells"):
+        read_one(written(write))
 
 
 def test_files_named_for_houses_are_houses():

@@ -1,0 +1,94 @@
+"""Where a table starts in a text file: its separator, and its header below any title."""
+
+import csv
+import re
+from collections import Counter
+from itertools import zip_longest
+from typing import NamedTuple
+
+from analytics.ingest import names, times
+
+Row = list[str]
+
+
+class Start(NamedTuple):
+    separator: str
+    header: Row  # empty if the file has none
+    first: int  # how many lines come before the readings
+    rows: list[Row]  # the first of those
+
+
+def find_start(lines: list[str]) -> Start | None:
+    """None if no separator gives rows with a time and something beside it."""
+    splits = {each: _split(lines, each) for each in "\t;,| " if any(each in line for line in lines)}
+    timed = {each: _timed(rows, each) for each, rows in splits.items()}
+    if not any(timed.values()):
+        return None
+    separator = max(timed, key=lambda each: len(timed[each]) / (2 if each == " " else 1))
+    rows = splits[separator]
+    header, first = _header(rows, timed[separator])
+    return Start(separator, header, first, [rows[at] for at in timed[separator] if at >= first])
+
+
+def _split(lines: list[str], separator: str) -> list[Row]:
+    cells = (csv.reader([line[:100_000]], delimiter=separator) for line in lines)
+    return [[cell.strip() for cell in next(each, [])] for each in cells]
+
+
+def _time_cells(row: Row) -> list[int]:
+    ends = {*range(min(len(row), 8)), *range(max(len(row) - 4, 0), len(row))}
+    return [
+        at
+        for at in sorted(ends)
+        if times.is_stamp(row[at])
+        or times.is_epoch(row[at])
+        or (not at and times.is_serial(row[0]))
+    ]
+
+
+def _timed(rows: list[Row], separator: str) -> list[int]:
+    """The rows that have a time where most rows do."""
+    found = {at: _time_cells(row) for at, row in enumerate(rows) if len(row) > 1}
+    if separator == " ":  # It must do more than split a time from its date.
+        found = {at: cells for at, cells in found.items() if _is_number(rows[at][-1])}
+    places = Counter(place for cells in found.values() for place in cells).most_common(1)
+    return [at for at, cells in found.items() if places and places[0][0] in cells]
+
+
+def _header(rows: list[Row], timed: list[int]) -> tuple[Row, int]:
+    # A title may hold a date too, but its rows are shorter than those of readings.
+    width = max(min(_filled(rows[timed[-1]]), _filled(rows[timed[len(timed) // 2]])), 3)
+    steady = (at for at, later in zip(timed, timed[7:], strict=False) if later == at + 7)
+    end = min(next(steady, timed[-1]) + 7, timed[-1])
+    end = next((at for at in timed if at < end and _filled(rows[at]) >= width), end)
+    above = [at for at in range(end) if len(rows[at]) > 1 and not _time_cells(rows[at])]
+    fits = [at for at in above if any(rows[at]) and not _is_units(rows, at)]
+    if not fits:
+        return [], timed[0]
+
+    def merit(at: int) -> tuple[int, bool, int]:
+        row = rows[at]
+        return _filled(row) + (not row[0]), not any(map(_is_number, row)), rows.index(row)
+
+    best = max(fits, key=merit)
+    if not _is_units(rows, best + 1):
+        return rows[best], best + 1
+    pairs = zip_longest(rows[best], rows[best + 1], fillvalue="")
+    units = ((name or below, names.split_unit(below)[1]) for name, below in pairs)
+    return [f"{name} ({unit})" if unit else name for name, unit in units], best + 2
+
+
+def _is_units(rows: list[Row], at: int) -> bool:
+    """Whether a row gives the units of the headings just above it."""
+    cells = [names.split_unit(cell) for cell in rows[at][1:] if cell]
+    units = sum(bool(unit) and not names.subject(name) for name, unit in cells)
+    has_names = at > 0 and _filled(rows[at - 1][1:]) >= len(cells) and not _time_cells(rows[at - 1])
+    return has_names and 2 * units > len(cells) and (units > 1 or not cells[0][0])
+
+
+def _filled(row: Row) -> int:
+    return sum(map(bool, row))
+
+
+def _is_number(cell: str) -> bool:
+    return bool(re.fullmatch(r"[-\d.,]+", cell))
