@@ -1,6 +1,7 @@
 """The one factory for charts. They are drawn light, and assets/charts.css themes them."""
 
 import html
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from dash.html import Figure
 from plotly.basedatatypes import BaseTraceType
 
 from components.blocks import aria
+from components.words import shortened
 
 ACCENT = "#4c6ef5"
 CONTRAST = "#e8890c"  # tells apart from the accent with any colour vision
@@ -32,7 +34,7 @@ _AXIS = {
     "gridcolor": "#eceef2",
     "linecolor": "#d5d9e0",
     "zeroline": False,
-    "title": {"standoff": 8},
+    "title": {"standoff": 8, "font": {"size": 12}},
 }
 _TEMPLATE = {
     "layout": {
@@ -85,6 +87,39 @@ def graph(id_: str, label: str, height: int, zoom: bool = False, **config: Any) 
     }
     blank = figure(height=height, xaxis={"visible": False}, yaxis={"visible": False})
     return Figure(dcc.Graph(id_, figure=blank, config=options), className="chart", **aria(label))
+
+
+def colour_key(title: str, **settings: Any) -> dict[str, Any]:
+    """A heat map's scale, lying above its left end."""
+    place = {"x": 0, "xanchor": "left", "y": 1, "yanchor": "bottom", "xpad": 0, "ypad": 6}
+    shape = {"orientation": "h", "lenmode": "pixels", "len": 200, "thickness": 8, "outlinewidth": 0}
+    return (
+        {"title": {"text": title, "side": "top", "font": {"size": 12}}} | place | shape | settings
+    )
+
+
+def name_axis(names: Sequence[str]) -> dict[str, Any]:
+    """For rows at y = 0, 1, 2..., from the top down."""
+    return {
+        "tickvals": list(range(len(names))),
+        "ticktext": [shortened(each) for each in names],
+        "range": [len(names) - 0.5, -0.5],
+        "ticks": "",
+        "ticklabelstandoff": 6,
+        "fixedrange": True,
+        "showgrid": False,
+    }
+
+
+def rows_height(rows: int) -> int:
+    """Of a chart with a name_axis."""
+    return 120 + rows * (36 if rows <= 6 else 26 if rows <= 20 else 17)
+
+
+def hour_axis(zone: str) -> dict[str, Any]:
+    """For values at x = 0 to 23."""
+    ticks = {"tick0": 0, "dtick": 3, "tickformat": "02d", "tickangle": 0}
+    return {"title": {"text": f"Hour ({zone})"}, "range": [-0.5, 23.5], "fixedrange": True, **ticks}
 
 
 def _escaped(value: Any) -> Any:

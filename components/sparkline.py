@@ -9,7 +9,9 @@ from dash.development.base_component import Component
 from components.figures import ACCENT
 
 
-def sparkline(values: Sequence[float | None], label: str, width: int = 140) -> Component:
+def sparkline(
+    values: Sequence[float | None], label: str, width: int = 140, colour: str = ACCENT
+) -> Component:
     """Steps from 0 to the highest value. None leaves a gap."""
     height, known = 28, [value for value in values if value is not None]
     low, high = min([0, *known]), max([0, *known])
@@ -21,6 +23,6 @@ def sparkline(values: Sequence[float | None], label: str, width: int = 140) -> C
         pen = "M" if value is None else "L"
     image = (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}">'
-        f'<path d="{path}" fill="none" stroke="{ACCENT}" stroke-width="1.2"/></svg>'
+        f'<path d="{path}" fill="none" stroke="{colour}" stroke-width="1.2"/></svg>'
     )
     return html.Img(src=f"data:image/svg+xml,{quote(image)}", alt=label, width=width, height=height)

@@ -29,3 +29,8 @@ def percent(ratio: float | None, digits: int = 0) -> str:
 
 def listed(names: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def shortened(name: str, most: int = 26) -> str:
+    """For an axis. The middle goes, as long names often differ only at their end."""
+    return name if len(name) <= most else f"{name[: most - 9]}…{name[-8:]}"

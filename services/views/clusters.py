@@ -1,0 +1,82 @@
+"""Clusters: the dendrogram of the chosen days, and where it is cut."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+from urllib.parse import urlencode
+
+import pandas as pd
+from pydantic import Field, ValidationInfo, field_validator
+
+from analytics.associations.clusters import Cut, Dendrogram, cluster
+from analytics.associations.presets import Linkage, Measure
+from services.cache import cached
+from services.runs import Run
+from services.views.days import DaysQuery
+from services.views.query import Sort, as_text, house_path
+
+
+class ClustersQuery(DaysQuery):
+    measure: Measure = "ftu"
+    linkage: Linkage | None = None  # None is the preset's
+    cut: float | None = Field(None, ge=0, le=100)
+    k: int | None = Field(None, ge=1, le=10_000)
+    sort: Sort | None = None
+
+    @field_validator("k")
+    @classmethod
+    def _not_with_cut(cls, k: int | None, info: ValidationInfo) -> int | None:
+        if k is not None and info.data.get("cut") is not None:
+            raise ValueError("give a height or a number of clusters, not both")
+        return k
+
+    def changed(self, **values: Any) -> Self:
+        """A height and a number of clusters replace each other. A height suits one measure."""
+        dropped: dict[str, None] = {}
+        if values.get("cut") not in (None, ""):
+            dropped["k"] = None
+        if values.get("k") or values.get("measure", self.measure) != self.measure:
+            dropped["cut"] = None
+        return super().changed(**dropped | values)
+
+
+@dataclass(frozen=True)
+class Clustering:
+    tree: Dendrogram
+    cut: Cut
+    suggested: Cut
+
+    @property
+    def is_suggested(self) -> bool:
+        return self.cut.branches == self.suggested.branches
+
+
+def clustering(run: Run, query: ClustersQuery) -> Clustering:
+    settings = query.selection, query.measure, query.linkage or query.method.linkage
+
+    def grow() -> tuple[Dendrogram, Cut]:
+        tree = cluster(run.house, *settings)
+        return tree, tree.suggested_cut()
+
+    tree, suggested = cached(run, ("clusters", *settings), grow)
+    if query.cut is not None:
+        return Clustering(tree, tree.cut(query.cut), suggested)
+    return Clustering(tree, tree.cut_into(query.k) if query.k else suggested, suggested)
+
+
+def merges(run: Run, query: ClustersQuery) -> pd.DataFrame:
+    """A row for each merge, lowest first, with the two branches that it joins."""
+    found, rows = clustering(run, query), []
+    sizes: dict[str, int] = {}  # of the largest branch so far that begins with each leaf
+    for merge, branch in zip(found.tree.merges, found.cut.branches, strict=True):
+        names, split = [run.names[key] for key in merge.members], sizes.get(merge.members[0], 1)
+        sizes[merge.members[0]] = len(names)
+        sides = ", ".join(names[:split]), ", ".join(names[split:])
+        rows.append((merge.height, *sides, len(names), None if branch is None else branch + 1))
+    table = pd.DataFrame(rows, columns=["height", "first", "second", "size", "cluster"])
+    return table.astype({"cluster": "Int64"})
+
+
+def rules_link(run: Run, query: ClustersQuery, members: tuple[str, ...]) -> str:
+    values = query.shared() | {"among" if len(members) > 1 else "involving": list(members)}
+    pairs = {name: as_text(value) for name, value in values.items()}
+    return f"{house_path(run.house_id, 'rules')}?{urlencode(pairs, safe=',:')}"
