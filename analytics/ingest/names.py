@@ -34,7 +34,7 @@ _MAINS = re.compile(
 )
 _NEEDS_MORE = re.compile(r"(panel|smart|phase|leg|[abc]|l?\d| )+")
 _MEASURES = re.compile(
-    r"(.* )?(volts?|voltage|leg\dv|(min|max) v|amps?|amperage|current|frequency|factor|reactive|"
+    r"(.* )?(volts?|voltage|leg\dv|(min|max) v|amps|amperage|current|frequency|factor|reactive|"
     r"apparent|temp|temperature|humidity|rssi|linkquality|signal|cost|price|tariff|illuminance|co2|"
     r"intensity|irradiance)( [abc]| l?\d+)?|(.* )?(battery level|battery)|pressure|visibility|"
     r"wind (speed|bearing)|cloud cover|dew point|precip .*"
