@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import reduce
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial, reduce
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from analytics.ingest.api import ChannelReport, Recording, Report
 from analytics.ingest.gridding import Gridded
 from analytics.ingest.meaning import Feed, chosen
 from analytics.ingest.names import NO_READING, TEXT
-from analytics.ingest.stream import Layout, Notes, listed
+from analytics.ingest.stream import THREADS, Layout, Notes, listed
 from analytics.ingest.zones import shown_zone
 from analytics.minutes import HELD_MINUTES
 from analytics.outages import FROZEN_MINUTES
@@ -50,16 +51,14 @@ def assemble(
         _check(each, may_be_mixed, notes)
         if each.blocks or each.feed.before:
             by_name[each.feed.name].append(each)
-    channels, reports = [], []
-    blocks: dict[tuple[str, int], bytes] = {}
-    for name, parts in by_name.items():
-        months = _merged(parts)
-        channel, report = _described(name, parts, months, notes)
-        channels.append(channel)
-        reports.append(report)
-        blocks |= {(name, month): packed for month, packed in months.items()}
-    if not channels:
+    if not by_name:
         raise InputError(f"{house} has too few readings to fill one minute.")
+    with ThreadPoolExecutor(THREADS) as pool:
+        merged = dict(zip(by_name, pool.map(_merged, by_name.values()), strict=True))
+        describe = partial(_described, notes=notes)
+        described = pool.map(describe, by_name, by_name.values(), merged.values())
+        channels, reports = zip(*described, strict=True)
+    blocks = {(name, at): packed for name in merged for at, packed in merged[name].items()}
 
     files = set(layout.files)
     skipped = tuple(each for _, each in sorted(notes.skipped.items()) if each.file in files)
@@ -74,11 +73,11 @@ def assemble(
         rows_skipped=sum(each.rows for each in skipped),
         rows_repeated=max(repeats) if readings > rows else sum(repeats),  # a wide row has many
         skipped=skipped,
-        channels=tuple(reports),
+        channels=reports,
         assumptions=assumptions(layout, ignored, notes),
     )
     zone = shown_zone(layout, notes)
-    return Recording(house, layout.format, zone, tuple(channels), blocks, summary)
+    return Recording(house, layout.format, zone, channels, blocks, summary)
 
 
 def assumptions(layout: Layout, ignored: Mapping[str, str], notes: Notes) -> tuple[str, ...]:
@@ -159,7 +158,8 @@ def _described(
         watts[clock.month_start(month) - offset :][: len(block.watts)] = block.watts
         for step in {part.feed.step for part in parts} if len(parts) > 1 else ():
             coarse[step] += np.count_nonzero(block.weight == np.float32(1 / step))
-    starts, ends = stretches(~np.isnan(watts))
+    known = ~np.isnan(watts)
+    starts, ends = stretches(known)
     span = (offset + int(starts[0]), offset + int(ends[-1])) if months else _span_of(feed.before)
 
     is_exact = feed.change_only or "Wh" in feed.unit or feed.step > 1
@@ -185,7 +185,7 @@ def _described(
     # Feeds of one source may cover the same days, so their energies do not add up.
     is_summable = is_merge or sum(part.minutes for part in parts) <= (ends - starts).sum()
     source_kwh = sum(part.watt_hours for part in (parts if is_summable else [main])) / 1000
-    grid_kwh = float(watts.sum(dtype=np.float64, where=~np.isnan(watts))) / 60_000
+    grid_kwh = float(watts[known].sum(dtype=np.float64)) / 60_000
     report = ChannelReport(
         name,
         feed.unit,

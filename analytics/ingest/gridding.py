@@ -141,7 +141,11 @@ class _Gridder:
             times = times + 10 * SECOND
         first = int(times[0]) // MINUTE
         size = int(times[-1]) // MINUTE - first + step
-        if len(times) > 4 * size:
+        gaps = np.diff(times).astype(np.float32)
+        sums: NDArray[Any]
+        if len(times) == size and step == 1 and (gaps == MINUTE).all():
+            counts, sums = np.ones(size, np.int64), watts
+        elif len(times) > 4 * size:
             edges = np.searchsorted(times, (first + np.arange(size + 1)) * MINUTE)
             counts = np.diff(edges)
             sums = np.add.reduceat(watts, edges[:-1].clip(max=len(times) - 1), dtype=np.float64)
@@ -159,7 +163,7 @@ class _Gridder:
         self._lay(first, means, weight)
 
         # The source's own energy: each reading lasts until the next, or one step before a gap.
-        usual, gaps = feed.seconds * SECOND, np.diff(times).astype(np.float32)
+        usual = feed.seconds * SECOND
         if feed.unit.endswith("Wh") or step > 1:
             steady = (gaps[1:] == gaps[:-1]) & (np.abs(gaps[1:] - usual) > usual / 3)
             self.result.off_step += int((steady & (gaps[1:] <= HOUR)).sum())
@@ -220,4 +224,5 @@ class _Gridder:
 
 
 def _ratio(sums: NDArray[Any], counts: NDArray[Any]) -> Values:
-    return np.divide(sums, counts, out=np.full(len(sums), np.nan), where=counts > 0)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.where(counts > 0, sums / counts, np.nan)

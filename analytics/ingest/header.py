@@ -40,6 +40,7 @@ def _time_cells(row: Row) -> list[int]:
     return [
         at
         for at in sorted(ends)
+        if len(row[at]) >= 5
         if times.is_stamp(row[at])
         or times.is_epoch(row[at])
         or (not at and times.is_serial(row[0]))

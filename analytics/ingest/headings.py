@@ -1,6 +1,7 @@
 """What each of a table's columns is for: the time, the house, the appliance's name, or readings."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
@@ -151,8 +152,7 @@ class _Table:
         self.sheet = sheet
         self.labels = [each or f"column {at + 1}" for at, each in enumerate(sheet.header)]
         self.words = [" ".join(names.words(each)) for each in sheet.header]
-        self.cells = [[cell for cell in column if cell] for column in sheet.head]
-        self.kinds = [[cells.read_cell(cell)[1] for cell in set(each[:60])] for each in self.cells]
+        self.cells = [list(filter(None, column.to_list())) for column in sheet.head]
         self.timelike: set[int] = set()
 
     def find(self, heading: str) -> int:
@@ -164,8 +164,8 @@ class _Table:
         )
 
     def mostly(self, at: int, test: Callable[[str], object]) -> bool:
-        some = self.cells[at][:20]
-        return 2 * sum(bool(test(cell)) for cell in some) > len(some)
+        some = Counter(self.cells[at][:20])
+        return 2 * sum(count for cell, count in some.items() if test(cell)) > some.total()
 
     def is_text(self, at: int) -> bool:
         return self.mostly(at, lambda cell: cells.read_cell(cell)[1] == cells.GARBLED)
@@ -234,7 +234,7 @@ class _Table:
                 ignored, is_unnamed = "no heading", False
             elif self.is_text(at) and not (is_long and is_unnamed):
                 ignored = ignored or names.TEXT
-            is_plain = all(re.fullmatch(r"-?[\d.]+(e-?\d+)?", each) for each in self.cells[at][:60])
+            is_plain = not re.search(r"[^-+\d.e]", "".join(self.cells[at]))
             found.append(Heading(at, name or self.labels[at], unit, ignored, is_plain, is_unnamed))
         # The same name in two units is one appliance; in the same unit, two.
         keys = numbered([f"{each.unit} {each.name}" for each in found])
@@ -247,11 +247,12 @@ class _Table:
         is_one_thing = len(unnamed) == len(read) and any(self.sheet.header)
         if unnamed and (is_long or is_one_thing or len(read) == 1):
             # Of one thing's power, energy and state, the first says the most.
-            return [min(unnamed, key=lambda each: _rank(each, self.kinds[each.at]))]
+            return [min(unnamed, key=lambda each: _rank(each, self.cells[each.at]))]
         return (is_long and read) or found
 
 
-def _rank(heading: Heading, kinds: list[int]) -> int:
+def _rank(heading: Heading, first: list[str]) -> int:
+    kinds = [cells.read_cell(cell)[1] for cell in first[:60]]
     if cells.UNITS.index("state") in kinds or (kinds and max(kinds) == cells.GARBLED):
         return 3
     if "Wh" in (heading.unit or "") or "energy" in names.words(heading.name):

@@ -19,11 +19,10 @@ from analytics.ingest.formats import find_layouts
 from analytics.ingest.gridding import Gridded, grid
 from analytics.ingest.meaning import Feed, chosen, is_included, understand
 from analytics.ingest.spool import Spool
-from analytics.ingest.stream import Column, Layout, Notes, Part, listed
+from analytics.ingest.stream import THREADS, Column, Layout, Notes, Part, listed
 from analytics.progress import Progress, silent
 
 T = TypeVar("T")
-_THREADS = 2  # Each holds a spool, so more would cost memory.
 
 
 @dataclass(frozen=True)
@@ -76,7 +75,7 @@ def houses(
     seen = [each.house for each in layouts if each.house and not _is_wanted(each.house, notes)]
     layouts = [each for each in layouts if each.house not in seen]
     size = max(sum(each.size for each in layouts), 1)
-    pool = ThreadPoolExecutor(_THREADS)
+    pool = ThreadPoolExecutor(THREADS)
     stack.callback(pool.shutdown, cancel_futures=True)
 
     def run(jobs: Sequence[Callable[[], T]]) -> list[T]:

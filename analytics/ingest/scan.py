@@ -5,8 +5,8 @@ from numba import njit
 from numpy.typing import NDArray
 
 Bytes = NDArray[np.uint8]
-_NEWLINE, _SPACE, _MINUS, _POINT, _ZERO, _NINE, _E = b"\n -.09e"
-_MOST_DIGITS = np.uint64(18)
+_NEWLINE, _SPACE, _MINUS, _POINT, _ZERO, _E = b"\n -.0e"
+_MOST_DIGITS = np.uint64(18)  # that 64 bits are sure to hold
 _TENTHS = 10.0 ** -np.arange(19)
 _ONE = np.uint64(1)  # Unsigned positions spare every look-up its check for a negative index.
 _inlined = njit(_nrt=False, forceinline=True)  # Counting references would take most of the time.
@@ -14,11 +14,10 @@ _inlined = njit(_nrt=False, forceinline=True)  # Counting references would take 
 
 @_inlined
 def _digits(text: Bytes, at: np.uint64) -> tuple[int, np.uint64]:
-    """The whole number that starts here, to as many digits as 64 bits hold, and where it ends."""
-    number, last = 0, at + _MOST_DIGITS
-    while _ZERO <= text[at] <= _NINE:
-        if at < last:
-            number = number * 10 + (text[at] - _ZERO)
+    """The whole number that starts here, and where it ends."""
+    number = 0
+    while np.uint8(text[at] - _ZERO) < 10:
+        number = number * 10 + (text[at] - _ZERO)
         at += _ONE
     return number, at
 
@@ -34,6 +33,10 @@ def _number(text: Bytes, at: np.uint64) -> tuple[float, np.uint64]:
     if text[at] == _POINT:
         point = at + _ONE
         part, at = _digits(text, point)
+        if at - point > _MOST_DIGITS:
+            part = 0
+            for digit in range(_MOST_DIGITS):
+                part = part * 10 + (text[point + np.uint64(digit)] - _ZERO)
         value = whole + part * _TENTHS[min(at - point, _MOST_DIGITS)]
     else:
         point, value = at, whole
@@ -66,13 +69,19 @@ def timed_values(
     text: Bytes, earliest: int, latest: int
 ) -> tuple[NDArray[np.int64], NDArray[np.float32], NDArray[np.int64], int]:
     """From lines of `seconds value ...`: milliseconds, values, the bad lines and the line count."""
-    most = 0
-    for byte in text:
-        most += byte == _NEWLINE
+    most = len(text) // len("1e9 0\n") + 1
     times, values = np.empty(most, np.int64), np.empty(most, np.float32)
-    bad = np.empty(most, np.int64)
-    at, good, failed = np.uint64(0), 0, 0
-    for line in range(most):
+    bad = np.empty(len(text) // 2, np.int32)
+    at, size, line, good, failed = np.uint64(0), np.uint64(len(text)), 0, 0, 0
+    while at < size:
+        whole_seconds, gap = _digits(text, at)
+        if gap - at == 10 and text[gap] == _SPACE:  # The usual line has two whole numbers.
+            is_plausible = earliest <= whole_seconds * 1000 < latest
+            watts, end = _digits(text, gap + _ONE)
+            if text[end] == _NEWLINE and 1 < end - gap < 10 and is_plausible:
+                times[good], values[good] = whole_seconds * 1000, watts
+                at, line, good = end + _ONE, line + 1, good + 1
+                continue
         at = _past_blanks(text, at)
         if text[at] != _NEWLINE:
             seconds, at = _number(text, at)
@@ -83,8 +92,8 @@ def timed_values(
             else:
                 bad[failed] = line
                 failed += 1
-        at = _next_line(text, at)
-    return times[:good], values[:good], bad[:failed], most
+        at, line = _next_line(text, at), line + 1
+    return times[:good].copy(), values[:good].copy(), bad[:failed].astype(np.int64), line
 
 
 @njit(cache=True, nogil=True)

@@ -24,6 +24,7 @@ Values = NDArray[np.floating[Any]]
 SECOND, MINUTE, HOUR, DAY = 1_000, 60_000, 3_600_000, 86_400_000
 EARLIEST, LATEST = 3_652 * DAY, 43_830 * DAY  # 1980 and 2090: other dates come from a bad clock
 SAMPLE_BYTES = 6_000_000  # what a survey reads, shared among the files
+THREADS = 2  # Each may hold a spool, so more would cost memory.
 _LINES_SHOWN = 10
 
 

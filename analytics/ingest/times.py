@@ -75,6 +75,14 @@ def parse_times(column: pl.Series, order: Order) -> Stamps:
     if column.dtype.is_numeric():
         return _from_numbers(column)
     text = column.cast(pl.String)
+    if len(text) > 100 and text.head(100).n_unique() < 40:  # A long table repeats each time.
+        runs = text.rle().struct.unnest()
+        once, lengths = _from_text(runs["value"], order), runs["len"].to_numpy()
+        return Stamps(once.times.repeat(lengths), once.is_wall.repeat(lengths), once.offsets)
+    return _from_text(text, order)
+
+
+def _from_text(text: pl.Series, order: Order) -> Stamps:
     stamps = Stamps(np.zeros(len(text), np.int64), np.ones(len(text), np.bool_), {})
     rows = np.arange(len(text))
     tried: set[tuple[str, int | None]] = set()
