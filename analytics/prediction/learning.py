@@ -1,0 +1,143 @@
+"""Fitting one forecast on the training part, whose last quarter judges it against the baselines."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+
+import numpy as np
+from lightgbm import Booster
+from scipy.special import logit
+
+from analytics.prediction import boosting
+from analytics.prediction.baselines import off_power, state_baselines, usually_on
+from analytics.prediction.boosting import Cases, Floats
+from analytics.prediction.features import Inputs, Rows, Source, Track
+from analytics.prediction.forecasts import Fitted, Forecast, Reliance
+from analytics.prediction.scores import Model, Task
+from analytics.prediction.steps import Mask, any_ahead
+
+_FIT_SHARE = 0.75
+_FEWEST_ROWS = 200
+_BLOCKS = 16  # of the judging part, as neighbouring steps' errors are not independent
+_DOUBT = {True: 50.0, False: 2000.0}  # in calibration, by whether the forecast sees its appliance
+_CLEAR = {True: 0.5, False: 1.0}  # standard errors by which to beat the best baseline, likewise
+
+
+@dataclass(frozen=True)
+class Effort:
+    """What each forecast may cost. It shrinks as the house grows."""
+
+    rows: int  # to learn from
+    rounds: int
+    refit: bool  # on the whole training part, once the number of trees is known
+    stride: int  # steps between forecasts while nothing happens
+
+    @classmethod
+    def of(cls, appliances: int, steps: int) -> "Effort":
+        stride = min(appliances * steps // 4_000_000 + 1, 20)
+        rows = min(max(400_000 // appliances, 16_000), 60_000)
+        return cls(rows, 100 if stride < 5 else 50, stride < 5, stride)
+
+
+def learn(forecast: Forecast, inputs: Inputs, target: Track, m: int, effort: Effort) -> Fitted:
+    """`target` gives the answers. Only `inputs` reach the trees."""
+    steps, is_power = inputs.steps, forecast.task is Task.ENERGY
+    split, own = steps.split, target.states
+    learnable = own.learnable(m, forecast.horizon, split)[:split]
+    rows, on, truth = np.flatnonzero(learnable), own.on[:split], own.truth(forecast.horizon)[:split]
+    usual = usually_on(truth, learnable, steps.minute_of_day[:split])
+    now = on & forecast.sees_itself
+    rates = [_rate(truth, learnable & side, odds) for side, odds in ((~now, 0.1), (now, 0.9))]
+    forecast = replace(
+        forecast,
+        chosen=Model.SAME_AS_NOW if inputs.own else _commoner(rates[0]),
+        offsets=(0.0, 0.0) if is_power else (float(logit(rates[0])), float(logit(rates[1]))),
+        off_w=off_power(target.watts, own, split) if is_power else None,
+    )
+    if len(rows) < _FEWEST_ROWS:
+        return Fitted(forecast, "", usual)
+
+    judged_from = rows[int(len(rows) * _FIT_SHARE)]
+    most = effort.rows if inputs.own else effort.rows // 2
+    rows, weight = boosting.sample(rows, _strata(forecast, target, truth)[rows], most)
+    answer = target.at(rows + 1) - target.at(rows) if is_power else truth[rows]
+    offset = np.where(now[rows], forecast.offsets[1], forecast.offsets[0])
+    cases = Cases(inputs.table(rows), answer.astype(np.float64), weight, offset)
+    is_fit, is_judged = rows < judged_from - forecast.horizon, rows >= judged_from
+    fit, check, judged = cases.part(is_fit), cases.part(is_judged), rows[is_judged]
+    if not len(fit.answer) or not len(judged) or np.ptp(fit.answer) == 0:
+        return Fitted(forecast, "", usual)
+
+    params = boosting.POWER if is_power else boosting.STATE if inputs.own else boosting.BLIND
+    if forecast.mains:
+        params = params | {"num_leaves": boosting.STATE["num_leaves"]}
+    trees = boosting.grow(params, fit, effort.rounds, check)
+    said = check.offset + boosting.correction(trees, check.table)
+    if is_power:
+        stay_off = (forecast.off_w or 0) - target.at(judged)
+        guesses = {Model.SAME_AS_NOW: np.zeros(len(judged)), Model.ALWAYS_OFF: stay_off * 1.0}
+    else:
+        slope, intercept = boosting.calibrate(said, check, _DOUBT[forecast.sees_itself])
+        forecast = replace(forecast, slope=slope, intercept=intercept)
+        said = (slope * said + intercept > 0) * 1.0
+        learnable[judged_from:] = False
+        earlier = usually_on(truth, learnable, steps.minute_of_day[:split])
+        rules = state_baselines(forecast.task, on[judged], earlier, steps.minute_of_day[judged])
+        guesses = {model: each * 1.0 for model, each in rules.items()}
+    forecast = replace(forecast, chosen=_choose(forecast, said, guesses, check, judged))
+
+    if is_power and forecast.chosen.is_baseline:
+        return Fitted(forecast, "", usual)
+    if effort.refit:
+        trees = boosting.grow(params, cases, trees.current_iteration())
+    forecast = replace(forecast, reliance=_reliance(trees, inputs.sources()))
+    return Fitted(forecast, trees.model_to_string(), usual)
+
+
+def _choose(
+    forecast: Forecast, said: Floats, guesses: dict[Model, Floats], check: Cases, rows: Rows
+) -> Model:
+    """Start from the plainest baseline, and leave it only for what is clearly better."""
+    blocks = (rows - rows[0]) * _BLOCKS // (rows[-1] - rows[0] + 1)
+    errors = {
+        model: np.abs(each - check.answer) * check.weight
+        for model, each in (guesses | {Model.FORECASTER: said}).items()
+    }
+    best = forecast.chosen
+    for model, wrong in errors.items():
+        if boosting.is_clear_gain(errors[best] - wrong, blocks, _CLEAR[forecast.sees_itself]):
+            best = model
+    return best
+
+
+def _strata(forecast: Forecast, target: Track, truth: Mask) -> np.typing.NDArray[np.uint8]:
+    """Kinds of step to sample evenly, as nearly all of the learning is near a change."""
+    if not forecast.sees_itself:
+        return truth.view(np.uint8)
+    on = target.states.on[: len(truth)]
+    changes = on != truth
+    if forecast.task is Task.ENERGY:
+        changes[target.jumps[target.jumps < len(truth)] - 1] = True
+    near = changes | any_ahead(changes, 10, beyond=False)
+    near |= any_ahead(changes[::-1], 5, beyond=False)[::-1]
+    return on.view(np.uint8) + near * np.uint8(2) + changes * np.uint8(2)
+
+
+def _rate(truth: Mask, cases: Mask, prior: float) -> float:
+    return float((np.count_nonzero(truth & cases) + prior) / (np.count_nonzero(cases) + 1))
+
+
+def _commoner(rate: float) -> Model:
+    return Model.ALWAYS_ON if rate > 0.5 else Model.ALWAYS_OFF
+
+
+def _reliance(trees: Booster, sources: list[Source]) -> tuple[Reliance, ...]:
+    gains: dict[Source, float] = defaultdict(float)
+    for source, gain in zip(sources, trees.feature_importance("gain"), strict=True):
+        gains[source] += float(gain)
+    total = sum(gains.values())
+    ranked = sorted(gains.items(), key=lambda each: -each[1])
+    return tuple(
+        Reliance(cue.name, key, round(gain / total, 3))
+        for (cue, key), gain in ranked
+        if gain > total / 100
+    )
