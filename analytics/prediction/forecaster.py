@@ -1,7 +1,7 @@
 """The duration-aware forecaster: trained and scored for every appliance, task and horizon."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
@@ -44,8 +44,15 @@ class ForecastResult(Stored):
         found = (each for each in self.forecasts if (each.key, each.task, each.horizon) == wanted)
         return next(found, None)
 
-    def fitted(self, forecast: Forecast) -> Fitted:
-        return Fitted.unpack(forecast, self.packed_models[forecast.name])
+    def tracks(self, house: House, steps: Steps, keys: Iterable[str]) -> dict[str, Track]:
+        """Channels as the model knows them. One that the house lacks is unknown throughout."""
+        return {key: Track.of(steps.watts(house, key), self.thresholds[key]) for key in keys}
+
+    def predict(
+        self, forecast: Forecast, steps: Steps, tracks: Mapping[str, Track], first: int
+    ) -> NDArray[np.float32]:
+        fitted = Fitted.unpack(forecast, self.packed_models[forecast.name])
+        return fitted.predict(forecast.inputs(steps, tracks), first, self.stride)
 
 
 def train(house: House, settings: ForecastSettings, progress: Progress = silent) -> ForecastResult:
@@ -65,8 +72,7 @@ def train(house: House, settings: ForecastSettings, progress: Progress = silent)
     def run(plan: Forecast) -> tuple[Fitted, NDArray[np.float32]]:
         inputs = plan.inputs(steps, tracks)
         fitted = learn(plan, inputs, tracks[plan.key], m, effort)
-        predict = fitted.power if plan.task is Task.ENERGY else fitted.probability
-        return fitted, predict(inputs, split, effort.stride)
+        return fitted, fitted.predict(inputs, split, effort.stride)
 
     plans = list(_plans(house, settings, steps, tracks))
     card, forecasts, packed = Scorecard(house, steps, m), [], {}

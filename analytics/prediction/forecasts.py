@@ -63,8 +63,15 @@ class Forecast:
         return f"{self.key}/{self.task}/{self.horizon}"
 
     @property
+    def keys(self) -> tuple[str, ...]:
+        return self.key, *self.others, *self.mains
+
+    @property
     def sees_itself(self) -> bool:
         return self.task in (Task.STATE, Task.ENERGY)
+
+    def offset(self, on: Mask | np.bool_) -> NDArray[np.float64]:
+        return np.where(on, self.offsets[1], self.offsets[0])
 
     def explanation(self, names: Mapping[str, str]) -> str:
         if self.chosen.is_baseline:
@@ -97,22 +104,23 @@ class Fitted:
         on = inputs.own.states.on[first:] if inputs.own else np.zeros(len(minutes), np.bool_)
         return state_baselines(self.forecast.task, on, self.usual, minutes)
 
-    def probability(self, inputs: Inputs, first: int, stride: int) -> NDArray[np.float32]:
-        """Of being on within the horizon, at each step from `first`. Above 0.5 means on."""
+    def predict(self, inputs: Inputs, first: int, stride: int) -> NDArray[np.float32]:
+        """At each step from `first`: the next step's watts, or the probability of being on."""
+        method = self._power if self.forecast.task is Task.ENERGY else self._probability
+        return method(inputs, first, stride)
+
+    def _probability(self, inputs: Inputs, first: int, stride: int) -> NDArray[np.float32]:
         forecast = self.forecast
-        offset = forecast.offsets[0]
-        if inputs.own:
-            offset += inputs.own.states.on[first:] * (forecast.offsets[1] - offset)
+        offset = forecast.offset(inputs.own.states.on[first:] if inputs.own else np.False_)
         log_odds = offset + self._correction(inputs, first, stride, hold=True)
-        chance = expit((forecast.slope * log_odds + forecast.intercept).astype(np.float32))
+        chance = expit(forecast.slope * log_odds + forecast.intercept).astype(np.float32)
         if not forecast.chosen.is_baseline:
             return chance
         # The baseline decides on or off, and the trees only how surely.
         said = self.baselines(inputs, first)[forecast.chosen]
         return np.where(said, chance.clip(0.501), chance.clip(max=0.499))
 
-    def power(self, inputs: Inputs, first: int, stride: int) -> Watts:
-        """The next step's watts, at each step from `first`."""
+    def _power(self, inputs: Inputs, first: int, stride: int) -> Watts:
         assert inputs.own
         now = inputs.own.watts[first:]
         if self.forecast.chosen.is_baseline:

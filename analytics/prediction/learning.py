@@ -8,7 +8,7 @@ from lightgbm import Booster
 from scipy.special import logit
 
 from analytics.prediction import boosting
-from analytics.prediction.baselines import off_power, state_baselines, usually_on
+from analytics.prediction.baselines import energy_baselines, off_power, state_baselines, usually_on
 from analytics.prediction.boosting import Cases, Floats
 from analytics.prediction.features import Inputs, Rows, Source, Track
 from analytics.prediction.forecasts import Fitted, Forecast, Reliance
@@ -60,7 +60,7 @@ def learn(forecast: Forecast, inputs: Inputs, target: Track, m: int, effort: Eff
     most = effort.rows if inputs.own else effort.rows // 2
     rows, weight = boosting.sample(rows, _strata(forecast, target, truth)[rows], most)
     answer = target.at(rows + 1) - target.at(rows) if is_power else truth[rows]
-    offset = np.where(now[rows], forecast.offsets[1], forecast.offsets[0])
+    offset = forecast.offset(now[rows])
     cases = Cases(inputs.table(rows), answer.astype(np.float64), weight, offset)
     is_fit, is_judged = rows < judged_from - forecast.horizon, rows >= judged_from
     fit, check, judged = cases.part(is_fit), cases.part(is_judged), rows[is_judged]
@@ -73,16 +73,17 @@ def learn(forecast: Forecast, inputs: Inputs, target: Track, m: int, effort: Eff
     trees = boosting.grow(params, fit, effort.rounds, check)
     said = check.offset + boosting.correction(trees, check.table)
     if is_power:
-        stay_off = (forecast.off_w or 0) - target.at(judged)
-        guesses = {Model.SAME_AS_NOW: np.zeros(len(judged)), Model.ALWAYS_OFF: stay_off * 1.0}
+        watts = target.at(judged)
+        levels = energy_baselines(watts, forecast.off_w)
+        guesses = {model: (each - watts).astype(np.float64) for model, each in levels.items()}
     else:
         slope, intercept = boosting.calibrate(said, check, _DOUBT[forecast.sees_itself])
         forecast = replace(forecast, slope=slope, intercept=intercept)
-        said = (slope * said + intercept > 0) * 1.0
+        said = (slope * said + intercept > 0).astype(np.float64)
         learnable[judged_from:] = False
         earlier = usually_on(truth, learnable, steps.minute_of_day[:split])
         rules = state_baselines(forecast.task, on[judged], earlier, steps.minute_of_day[judged])
-        guesses = {model: each * 1.0 for model, each in rules.items()}
+        guesses = {model: each.astype(np.float64) for model, each in rules.items()}
     forecast = replace(forecast, chosen=_choose(forecast, said, guesses, check, judged))
 
     if is_power and forecast.chosen.is_baseline:

@@ -71,6 +71,10 @@ class Counts:
     def support(self) -> Floats:
         return self.followed / self.windows.clip(1)
 
+    @property
+    def supported(self) -> int:
+        return int(np.count_nonzero(self.followed))
+
     def pruned(self, r: float) -> "Counts":
         kept = self.support > r
         windows, followed = self.windows * kept, self.followed * kept

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import numpy as np
-
 from analytics.house import House
 from analytics.packing import pack, unpack
 from analytics.prediction import sequences
@@ -127,6 +125,6 @@ def evaluate(house: House, settings: SpmmSettings, progress: Progress = silent) 
                 key, power | energy_baselines(watts[split:], off_w), watts[split:], scored
             )
             packed[f"{key}/bands"] = pack(bands=model.bands, likeliest=model.likeliest)
-        targets[key] = Target(key, group, int(np.count_nonzero(counts.followed)), bands)
+        targets[key] = Target(key, group, counts.supported, bands)
     ordered = tuple(targets[key] for key in trial.states)
     return SpmmResult(settings, steps, card.scores(), ordered, packed_models=packed)

@@ -1,0 +1,217 @@
+import subprocess
+import sys
+from dataclasses import replace
+from datetime import date
+from functools import cache
+
+import numpy as np
+import pytest
+
+from analytics.prediction.features import Cue
+from analytics.prediction.forecaster import ForecastResult, train
+from analytics.prediction.learning import Effort
+from analytics.prediction.outlook import what_comes_next
+from analytics.prediction.scores import OVERALL, Model, Task
+from analytics.prediction.settings import ForecastSettings, SpmmSettings
+from analytics.prediction.spmm import evaluate
+from analytics.prediction.timeline import timeline
+from tests.analytics.prediction.made import eco, home
+from tests.houses import MONDAY, house_of
+
+DAYS = 6
+SPLIT, SPLIT_STEP = date(2024, 1, 5), 4 * 1440
+QUICK = ForecastSettings(SPLIT, minutes=())
+WIRING = {"mains": {"is_mains": True}, "tv": {"part_of": "strip"}}
+
+
+def wired():
+    """The tv is seen to share a socket, said to share a strip, and on the mains with the rest."""
+    series = home(DAYS)
+    shared = {"socket": series["tv"] + series["kettle"], "strip": series["tv"] + series["amp"]}
+    return series | shared | {"mains": sum(series.values()) + 50}
+
+
+@cache
+def trained():
+    house = house_of(wired(), facts=WIRING)
+    return house, train(house, ForecastSettings(SPLIT, minutes=(15,)))
+
+
+def after_split(house, result, key, task=Task.STATE):
+    return timeline(house, result, key, MONDAY + SPLIT_STEP, house.end, task)
+
+
+def test_a_cycle_is_learnt_from_how_long_it_has_lasted():
+    _, result = trained()
+    for horizon in (5, 15):
+        scores = result.scores.of_state("fridge", horizon=horizon)
+        assert scores[Model.FORECASTER].correct > 0.999 > 0.9 > scores[Model.SAME_AS_NOW].correct
+    energy = result.scores.of_energy("fridge")
+    assert energy[Model.FORECASTER].mae_w < energy[Model.SAME_AS_NOW].mae_w / 10
+    assert "Relies on" in result.forecast("fridge", Task.STATE).explanation({})
+
+
+def test_what_cannot_be_learnt_is_left_to_a_baseline():
+    _, result = trained()
+    forecast = result.forecast("kettle", Task.FAILED_SENSOR)
+    scores = result.scores.of_state("kettle", Task.FAILED_SENSOR)
+    assert forecast.chosen is Model.ALWAYS_OFF
+    assert scores[Model.FORECASTER].errors == scores[Model.ALWAYS_OFF].errors
+    assert forecast.explanation({}).startswith("Always says off")
+
+
+def test_a_failed_sensor_uses_a_companion_but_no_container():
+    _, result = trained()
+    forecast = result.forecast("tv", Task.FAILED_SENSOR)
+    assert set(forecast.keys) == {"tv", "amp", "fridge", "kettle"}
+    assert result.scores.of_state("tv", Task.FAILED_SENSOR)[Model.FORECASTER].correct > 0.95
+    assert "Amplifier" in forecast.explanation({"amp": "Amplifier"})
+
+
+def test_the_mains_helps_only_its_own_score():
+    _, result = trained()
+    blind, assisted = (
+        result.scores.of_state("fridge", task)[Model.FORECASTER]
+        for task in (Task.FAILED_SENSOR, Task.MAINS_ASSISTED)
+    )
+    assert assisted.correct > 0.9 > 0.7 > blind.correct
+    assert result.forecast("fridge", Task.MAINS_ASSISTED).reliance[0].cue == Cue.MAINS.name
+
+
+def test_nothing_of_a_failed_sensor_or_its_containers_reaches_its_forecast():
+    house, result = trained()
+    series = wired()
+    for name in ("tv", "socket", "strip", "mains"):
+        series[name][SPLIT_STEP - 500 :] = 777
+    lines = (
+        after_split(each, result, "tv", Task.FAILED_SENSOR)
+        for each in (house, house_of(series, facts=WIRING))
+    )
+    assert np.array_equal(*(each.certainty for each in lines))
+
+
+@pytest.mark.parametrize("offset", [0, 700])
+@pytest.mark.parametrize("model", ["spmm", "forecaster"])
+def test_changing_later_data_changes_no_prediction(model, offset):
+    series, t = home(DAYS), SPLIT_STEP + offset
+    changed = {
+        name: np.append(series[name][: t + 1], 3 * other[t + 1 :])
+        for name, other in home(DAYS, 1).items()
+    }
+    houses = house_of(series), house_of(changed)
+    if model == "spmm":
+        results = [evaluate(house, SpmmSettings(split=SPLIT)) for house in houses]
+    else:
+        results = [train(house, QUICK) for house in houses]
+    assert results[0].packed_models == results[1].packed_models
+    for key in series:
+        for task in (Task.STATE, Task.FAILED_SENSOR):
+            one, two = (after_split(*each, key, task) for each in zip(houses, results, strict=True))
+            assert np.array_equal(one.certainty[: offset + 1], two.certainty[: offset + 1])
+            if task is Task.STATE:
+                watts = one.predicted_watts, two.predicted_watts
+                assert np.array_equal(*(each[: offset + 1] for each in watts))
+                assert key != "tv" or not np.array_equal(*watts)
+
+
+@pytest.mark.parametrize("stride", [1, 7])
+def test_a_timeline_shows_the_predictions_that_were_scored(stride, monkeypatch):
+    monkeypatch.setattr(Effort, "of", lambda *_: Effort(2000, 20, False, stride))
+    series = home(DAYS)
+    series["fridge"][SPLIT_STEP + 900 :][:200] = np.nan
+    house = house_of(series)
+    result = train(house, QUICK)
+    for key in series:
+        for task in (Task.FAILED_SENSOR, Task.STATE):
+            line = after_split(house, result, key, task)
+            score = result.scores.of_state(key, task)[Model.FORECASTER]
+            assert (line.said_on != line.truth)[line.known].sum() == score.errors
+            part = timeline(house, result, key, house.end - 333, house.end, task)
+            assert np.array_equal(part.certainty, line.certainty[-333:])
+        errors = np.abs(line.predicted_watts - line.next_watts)[line.known]
+        assert errors.mean() == pytest.approx(
+            result.scores.of_energy(key)[Model.FORECASTER].mae_w, 1e-4
+        )
+
+
+def test_probabilities_are_calibrated():
+    _, result = trained()
+    bins = result.forecast("tv", Task.STATE, 15).calibration
+    steps = sum(each.steps for each in bins)
+    assert steps == result.scores.of_state("tv", horizon=15)[Model.FORECASTER].steps
+    assert sum(each.steps * abs(each.predicted - each.observed) for each in bins) / steps < 0.06
+
+
+def test_the_same_input_gives_the_same_bytes(monkeypatch):
+    house, result = trained()
+    monkeypatch.setattr("os.cpu_count", lambda: 1)
+    assert train(house, result.settings).pack() == result.pack()
+    assert ForecastResult.unpack(result.pack()) == result
+
+
+def test_scores_are_read_without_the_slow_libraries():
+    code = (
+        "import sys; from analytics.prediction.forecaster import ForecastResult;"
+        "assert ForecastResult.unpack(sys.stdin.buffer.read()).scores.states;"
+        "assert not {'lightgbm', 'numba', 'pandas'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", code], input=trained()[1].pack(), check=True)
+
+
+def test_an_error_from_progress_cancels():
+    def cancel(stage, done):
+        if stage == "Training the forecaster":
+            raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        train(house_of(home(DAYS)), QUICK, cancel)
+
+
+def test_coarse_on_off_data_has_whole_steps_and_no_energy():
+    lamp = np.repeat(np.arange(30 * 24) % 24 < 8, 60)
+    house = house_of({"lamp": lamp}, facts={"lamp": {"step": 60, "is_state": True}})
+    result = train(house, ForecastSettings())
+    assert result.horizons == (1, 5)
+    assert result.scores.energy == ()
+    assert result.scores.of_state("lamp", horizon=1)[Model.FORECASTER].correct == 1
+
+
+@pytest.mark.parametrize(("length", "is_empty"), [(30, True), (200, False), (600, False)])
+def test_short_records_and_dead_plugs_raise_nothing(length, is_empty):
+    late = np.where(np.arange(length) > 0.9 * length, 50.0, np.nan)
+    house = house_of({"steady": np.full(length, 40.0), "idle": np.ones(length), "late": late})
+    result = train(house, ForecastSettings())
+    assert ("too short" in result.note) == is_empty == (not result.forecasts)
+    assert bool(what_comes_next(house, result).note) == is_empty
+
+
+def test_what_comes_next_uses_newer_data_with_other_appliances():
+    _, result = trained()
+    length = 47 * 200 + 44  # the fridge starts again in 4 minutes
+    series = {name: watts[:length] for name, watts in home(8).items() if name != "kettle"}
+    series["tv"][-600:] = np.nan
+    series["amp"][-30:] = 40
+    outlook = what_comes_next(house_of(series | {"new": np.full(length, 5.0)}), result)
+    fridge, tv, _ = outlook.appliances
+    assert (outlook.minute, outlook.untrained) == (MONDAY + length, ("new",))
+    assert (fridge.is_on, fridge.since_minutes) == (False, 27)
+    assert [(minutes, chance > 0.9) for minutes, chance in fridge.chances] == [
+        (5, True),
+        (15, True),
+    ]
+    assert fridge.next_watts == pytest.approx(1, abs=2)
+    assert tv.is_on is None
+    assert tv.chances[0][1] > 0.5
+
+
+@pytest.mark.parametrize(
+    ("name", "state", "failed", "mae_w"), [("ECO 1", 0.98, 0.77, 9.7), ("ECO 2", 0.985, 0.83, 8.2)]
+)
+def test_eco_is_predicted_far_better_than_by_the_paper(name, state, failed, mae_w):
+    house, split = eco(name)
+    scores = train(house, replace(QUICK, split=split)).scores
+    keys = [each.key for each in house.mined]
+    for task, least in ((Task.STATE, state), (Task.FAILED_SENSOR, failed)):
+        assert np.mean([scores.of_state(k, task)[Model.FORECASTER].correct for k in keys]) >= least
+    assert sum(scores.of_energy(key)[Model.FORECASTER].mae_w for key in keys) <= mae_w
+    assert not scores.no_better_than_baseline(scores.of_state(OVERALL)[Model.FORECASTER])
