@@ -71,3 +71,10 @@ def slots_text(factor: Factor, slots: Iterable[int]) -> str:
         "–".join(slot_name(factor, slot) for slot in dict.fromkeys(run)) for run in runs
     )
     return {"hour": f"{text} h", "week": f"week {text}"}.get(factor, text)
+
+
+def occasion(factor: Factor, slot: int) -> str:
+    """How a sentence about one slot begins: 'At 21:00', 'On Monday' or 'In week 3'."""
+    if factor == "hour":
+        return f"At {slot:02}:00"
+    return f"{'On' if factor == 'weekday' else 'In'} {slots_text(factor, [slot])}"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from analytics.associations.factors import Factor, slots_text, unit
+from analytics.associations.factors import Factor, occasion, unit
 from analytics.associations.folding import Folds
 from analytics.associations.presets import Limits, Status
 from analytics.associations.rules import BOUNDS, RuleCounts, Rules
@@ -36,16 +36,37 @@ class Finding:
     lift: float
     status: Status
 
-    def sentence(self, names: Mapping[str, str]) -> str:
-        if self.factor == "hour":
-            when = f"At {self.slot:02}:00"
-        else:
-            word = "On" if self.factor == "weekday" else "In"
-            when = f"{word} {slots_text(self.factor, [self.slot])}"
+    def phrases(self, names: Mapping[str, str]) -> tuple[str, ...]:
+        """The sentence in pieces, of which every second is a name or the count."""
         return (
-            f"{when}, when {names[self.antecedent]} is on, {names[self.consequent]} is also on: "
-            f"{self.days_together:,} of {self.days_antecedent:,} {unit(self.factor)}."
-            + _ENDINGS.get(self.status, "")
+            f"{occasion(self.factor, self.slot)}, when the ",
+            names[self.antecedent],
+            " is on, the ",
+            names[self.consequent],
+            " is also on: ",
+            f"{self.days_together:,} of {self.days_antecedent:,} {unit(self.factor)}",
+            "." + _ENDINGS.get(self.status, ""),
+        )
+
+    def sentence(self, names: Mapping[str, str]) -> str:
+        return "".join(self.phrases(names))
+
+    @classmethod
+    def of(cls, rule: Rules, slots: tuple[int, ...] = (), both_ways: bool = False) -> "Finding":
+        """From a set of one rule."""
+        factor = rule.counts.factor
+        return cls(
+            antecedent=rule.column("antecedent")[0],
+            consequent=rule.column("consequent")[0],
+            factor=factor,
+            slot=rule.column(factor).item(),
+            slots=slots,
+            both_ways=both_ways,
+            days_together=rule.column("days_together").item(),
+            days_antecedent=rule.column("days_antecedent").item(),
+            confidence=rule.column("confidence").item(),
+            lift=rule.column("lift").item(),
+            status=Status(rule.column("status")[0]),
         )
 
 
@@ -64,7 +85,7 @@ def main_findings(counts: RuleCounts, limits: Limits, most: int = 5) -> tuple[Fi
         x, y = best.x[at], best.y[at]
         reverse = np.flatnonzero((best.x == y) & (best.y == x))
         both_ways = any(bits[each] >> int(best.at[at]) & 1 for each in reverse)
-        found.append(_finding(best.only(np.array([at])), folds.slots(bits[at]), both_ways))
+        found.append(Finding.of(best.only(np.array([at])), folds.slots(bits[at]), both_ways))
         untold[[at, *reverse]] = False
         for told in (x, y):
             same = counts.contains[told] | counts.contains[:, told]
@@ -97,21 +118,4 @@ def why_not(rule: "pd.Series[float]", limits: Limits) -> str:
         for bound in BOUNDS
         if (limit := getattr(limits, bound.limit)) is not None
         and not bound.passes(rule[bound.column], limit)
-    )
-
-
-def _finding(rule: Rules, slots: tuple[int, ...], both_ways: bool) -> Finding:
-    factor = rule.counts.factor
-    return Finding(
-        antecedent=rule.column("antecedent")[0],
-        consequent=rule.column("consequent")[0],
-        factor=factor,
-        slot=rule.column(factor).item(),
-        slots=slots,
-        both_ways=both_ways,
-        days_together=rule.column("days_together").item(),
-        days_antecedent=rule.column("days_antecedent").item(),
-        confidence=rule.column("confidence").item(),
-        lift=rule.column("lift").item(),
-        status=Status(rule.column("status")[0]),
     )

@@ -75,6 +75,12 @@ class Rules:
                 rules = rules.only(bound.passes(rules.column(bound.column), limit))
         return rules
 
+    @classmethod
+    def named(cls, counts: RuleCounts, antecedent: str, consequent: str, slot: int) -> "Rules":
+        """One rule, whatever its counts."""
+        x, y = map(counts.keys.index, (antecedent, consequent))
+        return cls(counts, *np.array([[counts.slots.index(slot)], [x], [y]]))
+
     def only(self, which: NDArray[Any]) -> "Rules":
         return Rules(self.counts, self.at[which], self.x[which], self.y[which])
 

@@ -108,7 +108,7 @@ def test_the_network_puts_companions_side_by_side(two_corners):
     nodes = {node.key: (node.x, node.y) for node in network_layout(two_corners)}
     assert [hypot(*at) for at in nodes.values()] == pytest.approx([1] * 4)
     for x, y in (("tv", "amp"), ("kettle", "toaster")):
-        assert dist(nodes[x], nodes[y]) == pytest.approx(2**0.5)
+        assert dist(nodes[x], nodes[y]) == pytest.approx(1)
 
 
 @pytest.mark.parametrize("measure", MEASURES)

@@ -36,7 +36,7 @@ def test_findings_tell_each_pair_once_and_reach_past_the_strongest_corner(home):
     assert (toast.antecedent, toast.consequent, toast.both_ways) == ("toaster", "kettle", False)
     days = row_of(rule_table(home, DEFAULT), "toaster", "kettle", 7).days_together
     assert toast.sentence({"toaster": "Toaster", "kettle": "Kettle"}) == (
-        f"At 07:00, when Toaster is on, Kettle is also on: {days} of {days} days."
+        f"At 07:00, when the Toaster is on, the Kettle is also on: {days} of {days} days."
     )
 
 
@@ -44,7 +44,7 @@ def test_a_pooled_finding_counts_hours():
     house = hourly_house(dict.fromkeys("xy", at_hours([1, 0, 0, 0, 0, 0, 0] * 2, 8, 9)))
     [finding] = main_findings(mine(house, EVERY_DAY, "weekday"), Limits())
     assert finding.sentence({"x": "x", "y": "y"}) == (
-        "On Monday, when x is on, y is also on: 4 of 4 hours."
+        "On Monday, when the x is on, the y is also on: 4 of 4 hours."
     )
 
 
