@@ -28,21 +28,27 @@ def preset_control(control: Bind) -> Component:
     return dmc.SegmentedControl(**control("preset"), data=options(labels), **aria("Method"))
 
 
+def date_control(
+    bound: dict[str, Any], label: str, placeholder: str, first: date, last: date
+) -> Component:
+    return dmc.DateInput(
+        **bound,
+        label=label,
+        placeholder=placeholder,
+        minDate=first.isoformat(),
+        maxDate=last.isoformat(),
+        valueFormat="YYYY-MM-DD",
+        debounce=400,
+        clearable=True,
+        clearButtonProps=aria(f"Clear the {label.lower()}"),
+        w=140,
+    )
+
+
 def day_controls(control: Bind, switch: Bind, first: date, last: date) -> list[Component]:
     """`first` and `last` are the record's own days."""
     dates = [
-        dmc.DateInput(
-            **control(field),
-            label=label,
-            placeholder=f"{shown:%Y-%m-%d}",
-            minDate=first.isoformat(),
-            maxDate=last.isoformat(),
-            valueFormat="YYYY-MM-DD",
-            debounce=400,
-            clearable=True,
-            clearButtonProps=aria(f"Clear the {label.lower()}"),
-            w=140,
-        )
+        date_control(control(field), label, f"{shown:%Y-%m-%d}", first, last)
         for field, label, shown in (("start", "First day", first), ("end", "Last day", last))
     ]
     return [

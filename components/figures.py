@@ -75,8 +75,18 @@ def figure(*traces: BaseTraceType, height: int, **layout: Any) -> dict[str, Any]
     return {"data": _escaped(data), "layout": _escaped(settings) | {"template": _TEMPLATE}}
 
 
-def graph(id_: str, label: str, height: int, zoom: bool = False, **config: Any) -> Component:
-    """A place for a figure. `label` names it for screen readers, and names its saved image."""
+def graph(
+    id_: str,
+    label: str,
+    height: int = 0,
+    zoom: bool = False,
+    drawn: dict[str, Any] | None = None,
+    **config: Any,
+) -> Component:
+    """A `drawn` figure, or a place of some height for a callback to fill.
+
+    `label` names it for screen readers, and names its saved image.
+    """
     buttons = ["toImage", *(["zoomIn2d", "zoomOut2d", "resetScale2d"] if zoom else [])]
     options: Any = {
         "showSendToCloud": False,  # The toolbar would offer to send a household's data away.
@@ -85,8 +95,8 @@ def graph(id_: str, label: str, height: int, zoom: bool = False, **config: Any) 
         "toImageButtonOptions": {"filename": label, "scale": 2},
         **config,
     }
-    blank = figure(height=height, xaxis={"visible": False}, yaxis={"visible": False})
-    return Figure(dcc.Graph(id_, figure=blank, config=options), className="chart", **aria(label))
+    shown = drawn or figure(height=height, xaxis={"visible": False}, yaxis={"visible": False})
+    return Figure(dcc.Graph(id_, figure=shown, config=options), className="chart", **aria(label))
 
 
 def colour_key(title: str, **settings: Any) -> dict[str, Any]:

@@ -1,0 +1,1 @@
+"""What the Rules page draws: findings, charts, columns and one rule's evidence."""

@@ -1,0 +1,239 @@
+"""The map, matrix, network and scatter. A point's `text` is the rule that a click opens."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from analytics.associations.factors import SLOTS, Factor, unit
+from analytics.associations.folding import PairMap
+from analytics.associations.network import Node
+from analytics.associations.presets import Status
+from components.figures import ACCENT, CONTRAST, MUTED, figure, tint
+from components.rules.measures import measure, rule_ids, slot_labels
+from components.words import shortened
+
+Figure = dict[str, Any]
+Names = Mapping[str, str]
+
+MAP_LEFT, MAP_RIGHT = 280, 76  # pixels; assets/rules.css sets the hour picker to match
+_ROW = 24
+_SCALE = [[0, tint(ACCENT, 0.25)], [1, ACCENT]]
+_BLANK = [[0, tint(MUTED, 0.12)], [1, tint(MUTED, 0.12)]]
+_FIXED = {"fixedrange": True, "showgrid": False}
+_ENDED = (Status.FADING, Status.EXPIRED)
+
+
+def pair_map(found: PairMap, names: Names, factor: Factor, colour: str, zone: str) -> Figure:
+    pairs = [(names[x], names[y]) for x, y in found.pairs]
+    labels, cells = slot_labels(factor), np.argwhere(~np.isnan(found.values)).tolist()
+    ids, told = np.full((2, *found.values.shape), None)
+    for row, at in cells:
+        ids[row, at] = ",".join([*found.pairs[row], str(found.slots[at])])
+        counts = found.days_together[row, at], found.days_antecedent[row, at]
+        told[row, at] = _told(*pairs[row], labels[at], *counts, factor)
+    return figure(
+        *_cells(found.values, ids, told, colour, factor),
+        height=_ROW * max(len(pairs), 4) + 56,
+        margin={"l": MAP_LEFT, "r": MAP_RIGHT, "t": 4, "b": 48, "autoexpand": False},
+        xaxis=_FIXED
+        | _ticks(slot_ticks(factor))
+        | {"title": f"Hour ({zone})" if factor == "hour" else factor.title(), "tickangle": 0},
+        yaxis=_FIXED | _ticks([_pair_label(*each) for each in pairs]) | {"autorange": "reversed"},
+    )
+
+
+def slot_ticks(factor: Factor) -> list[str]:
+    if factor in ("hour", "week"):
+        return [str(each) for each in SLOTS[factor]]
+    return [each if factor == "season" else each[:3] for each in slot_labels(factor)]
+
+
+def matrix(
+    pairs: pd.DataFrame, keys: Sequence[str], names: Names, factor: Factor, colour: str
+) -> Figure:
+    at = tuple(pd.Index(keys).get_indexer(pairs[side]) for side in ("antecedent", "consequent"))
+    values = np.full((len(keys), len(keys)), np.nan)
+    ids, told = np.full((2, *values.shape), None)
+    values[at], ids[at], told[at] = (
+        pairs[colour],
+        rule_ids(pairs, factor),
+        _each_told(pairs, names, factor),
+    )
+    axis = _FIXED | _ticks([shortened(names[key], 24) for key in keys]) | {"constrain": "domain"}
+    return figure(
+        *_cells(values, ids, told, colour, factor),
+        height=int(np.clip(44 * len(keys), 200, max(440, 16 * len(keys)))) + 150,
+        xaxis=axis | {"title": "so is this", "tickangle": -45},
+        yaxis=axis | {"title": "When this is on", "autorange": "reversed", "scaleanchor": "x"},
+    )
+
+
+def network(pairs: pd.DataFrame, nodes: Sequence[Node], names: Names, factor: Factor) -> Figure:
+    place = {node.key: complex(node.x, node.y) for node in nodes}
+    start, end = (
+        np.array([place[key] for key in pairs[side]], complex)
+        for side in ("antecedent", "consequent")
+    )
+    # Each link is a curve towards the middle, and to one side so that it clears its reverse.
+    bend = (start + end) / 2 * (1 - abs(end - start) / 2) * 0.8 + (end - start) * 0.08j
+    along = np.append(np.linspace(0, 1, 9), np.nan)[:, None]
+    curves = (1 - along) ** 2 * start + 2 * along * (1 - along) * bend + along**2 * end
+    weights = np.digitize(pairs["days_together"] / pairs["days_together"].max(), [1 / 3, 2 / 3])
+    links = [
+        go.Scatter(
+            **_xy(curves[:, weights == weight].T.ravel()),
+            mode="lines",
+            line={
+                "color": tint(ACCENT, 0.3 + 0.15 * weight),
+                "width": 1 + weight,
+                "shape": "spline",
+            },
+            hoverinfo="skip",
+        )
+        for weight in range(3)
+    ]
+    arrows = go.Scatter(
+        **_xy(curves[6]),
+        mode="markers",
+        marker={
+            "symbol": "triangle-up",
+            "angle": np.round(90 - np.angle(curves[7] - curves[5], deg=True)),
+            "size": 10,
+            "color": ACCENT,
+        },
+        text=rule_ids(pairs, factor).to_numpy(),
+        hovertext=_each_told(pairs, names, factor),
+        hovertemplate="%{hovertext}<extra></extra>",
+    )
+    linked = {*pairs["antecedent"], *pairs["consequent"]}
+    dots = go.Scatter(
+        **_xy(np.array([*place.values()])),
+        mode="markers+text",
+        marker={
+            "size": [13 if key in linked else 7 for key in place],
+            "color": [ACCENT if key in linked else tint(MUTED, 0.6) for key in place],
+            "opacity": 1,
+            "line": {"width": 0},
+        },
+        text=[f" {shortened(names[key], 26)} " for key in place],
+        textposition=["middle right" if node.x > 0 else "middle left" for node in nodes],
+        textfont={"weight": [700 if key in linked else 400 for key in place]},
+        customdata=list(place),
+        hovertemplate="Show only the rules of<br>%{text}<extra></extra>",
+        cliponaxis=False,
+    )
+    hidden = {"visible": False, "fixedrange": True, "range": [-1.05, 1.05]}
+    return figure(
+        *links,
+        arrows,
+        dots,
+        height=max(380, 12 * len(nodes)),
+        showlegend=False,
+        xaxis=hidden,
+        yaxis=hidden | {"scaleanchor": "x"},
+    )
+
+
+def scatter(rules: pd.DataFrame, names: Names, factor: Factor) -> Figure:
+    ended = rules["status"].isin(_ENDED)
+    size = (6 + 12 * np.sqrt(rules["days_together"] / rules["days_together"].max())).round()
+    groups = (
+        ("Rules", ~ended, ACCENT, "circle"),
+        ("Fading or expired", ended, CONTRAST, "diamond"),
+    )
+    traces = [
+        go.Scatter(
+            x=rules["lift"][chosen].to_numpy(),
+            y=rules["confidence"][chosen].to_numpy(),
+            name=name,
+            mode="markers",
+            marker={
+                "color": tint(colour, 0.55),
+                "size": size[chosen].to_numpy(),
+                "symbol": symbol,
+                "line": {"width": 0},
+            },
+            text=rule_ids(rules[chosen], factor).to_numpy(),
+            hovertext=_each_told(rules[chosen], names, factor),
+            hovertemplate="%{hovertext}<br>Confidence %{y:.0%}, lift %{x:.2f}<extra></extra>",
+        )
+        for name, chosen, colour, symbol in groups
+        if chosen.any()
+    ]
+    return figure(
+        *traces,
+        height=460,
+        showlegend=bool(ended.any()),
+        xaxis={
+            "title": "Lift (times as often as usual, log scale)",
+            "type": "log",
+            "minorloglabels": "complete",
+        },
+        yaxis={"title": "Confidence (%)", "tickformat": ".0%"},
+    )
+
+
+def _pair_label(x: str, y: str, room: int = 38) -> str:
+    first = shortened(x, max(room // 2, room - len(y)))
+    return f"{first} → {shortened(y, room - len(first))} "
+
+
+def _cells(values: Any, ids: Any, told: Any, colour: str, factor: Factor) -> list[go.Heatmap]:
+    column, gaps = measure(colour, factor), {"xgap": 2, "ygap": 2}
+    is_share = column.format == "percent"
+    digits = ".0%" if is_share else f",.{column.digits}f"
+    known = values[~np.isnan(values)]
+    scale = (
+        {"zmin": min(0.75, known.min(initial=1)), "zmax": 1}
+        if is_share
+        else {"zmin": 0, "zmax": known.max(initial=0) or 1}
+    )
+    bar = {
+        "title": {"text": column.title, "side": "right"},
+        "thickness": 8,
+        "outlinewidth": 0,
+        "tickformat": ".0%" if is_share else "~s" if scale["zmax"] > 999 else "",
+        "nticks": 4,
+        "ypad": 6,
+        "x": 1,
+        "xpad": 8,
+    }
+    blank = np.zeros(values.shape, np.int8)
+    return [
+        go.Heatmap(z=blank, colorscale=_BLANK, showscale=False, hoverinfo="skip", **gaps),
+        go.Heatmap(
+            z=values.round(4),
+            text=ids,
+            hovertext=told,
+            colorscale=_SCALE,
+            colorbar=bar,
+            hoverongaps=False,
+            hovertemplate=f"%{{hovertext}}<br>{column.title}: %{{z:{digits}}}<extra></extra>",
+            **scale,
+            **gaps,
+        ),
+    ]
+
+
+def _ticks(labels: Sequence[str]) -> dict[str, Any]:
+    """Labels on numbered places, since two appliances may share a name."""
+    return {"tickvals": list(range(len(labels))), "ticktext": labels}
+
+
+def _xy(points: Any) -> dict[str, Any]:
+    return {"x": points.real.round(3), "y": points.imag.round(3)}
+
+
+def _told(x: str, y: str, when: str, together: float, antecedent: float, factor: Factor) -> str:
+    return f"{x} → {y}, {when}: {together:,.0f} of {antecedent:,.0f} {unit(factor)}"
+
+
+def _each_told(rules: pd.DataFrame, names: Names, factor: Factor) -> Any:
+    labels = dict(zip(SLOTS[factor], slot_labels(factor), strict=True))
+    fields = ("antecedent", "consequent", factor, "days_together", "days_antecedent")
+    rows = zip(*(rules[each].tolist() for each in fields), strict=True)
+    told = [_told(names[x], names[y], labels[at], held, of, factor) for x, y, at, held, of in rows]
+    return np.array(told, object)

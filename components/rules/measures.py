@@ -1,0 +1,157 @@
+"""Each measure's name, format and explanation, and the tables' columns made of them."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from analytics.associations.factors import SLOTS, Factor, slot_name, unit
+from components.grid import Column
+
+MEASURES = {
+    each.field: each
+    for each in (
+        Column(
+            "confidence",
+            "Confidence",
+            "percent",
+            hint="When the first appliance is on, how often the second is on in the same hour.",
+        ),
+        Column(
+            "days_together",
+            "Days together",
+            "count",
+            hint="How often both were on in the same hour.",
+            width=88,
+        ),
+        Column(
+            "days_antecedent",
+            "Of days",
+            "count",
+            hint="How often the first was on, while both were observed.",
+            width=70,
+        ),
+        Column(
+            "lift",
+            "Lift",
+            "number",
+            2,
+            "Confidence over how often the second is on anyway. At 1, the first tells you nothing.",
+            width=70,
+        ),
+        Column(
+            "q_value",
+            "q-value",
+            "small",
+            hint="The share of chance findings to expect among rules this strong, allowing for "
+            "seasons and weekends. At 0.05 or less, a rule counts as proven.",
+            width=84,
+        ),
+        Column(
+            "energy_kwh",
+            "Energy (kWh)",
+            "number",
+            1,
+            "What both appliances used in the hours when they were on together.",
+            width=84,
+        ),
+        Column(
+            "ftu",
+            "Support (FTU)",
+            "number",
+            3,
+            "The paper’s support, from 0 to 1. It is near 0 for a rarely used appliance, however "
+            "reliable its rule.",
+            width=90,
+        ),
+        Column(
+            "utility_confidence",
+            "Utility confidence",
+            "percent",
+            hint="The paper’s confidence. It is no probability: it grows when the second "
+            "appliance is on a lot anyway, and can be 100% for a rule that often fails.",
+        ),
+        Column(
+            "status",
+            "History",
+            hint="Its last 28 observed days, set against those before.",
+            width=128,
+            options={"cellClass": {"function": "statusClass(params.value)"}},
+        ),
+        Column("first_day", "Exhibited from", "day", hint="The first day together.", width=110),
+        Column("last_day", "Exhibited to", "day", hint="The last day together.", width=110),
+        Column("reason", "Why it is unproven", width=420, options={"tooltipField": "reason"}),
+    )
+}
+_PAIR = [
+    Column(side, title, width=150, options={"tooltipField": side})
+    for side, title in (("antecedent", "When this is on"), ("consequent", "so is this"))
+]
+_PLAIN = ("confidence", "days_together", "days_antecedent")
+_STANDARD = (*_PLAIN, "lift", "q_value", "energy_kwh", "status")
+_PAPER = ("ftu", "utility_confidence", "first_day", "last_day", *_PLAIN, "energy_kwh")
+_RANGED = ("confidence", "lift", "q_value", "ftu", "utility_confidence")
+
+
+def measure(field: str, factor: Factor) -> Column:
+    """Where hours are pooled, the counts are of hours."""
+    column, counted = MEASURES[field], unit(factor)
+    return replace(
+        column, title=column.title.replace("Days", counted.title()).replace("days", counted)
+    )
+
+
+def rule_columns(factor: Factor, zone: str, paper: bool, unproven: bool = False) -> list[Column]:
+    fields = (*_PLAIN, "reason") if unproven else _PAPER if paper else _STANDARD
+    return [*_PAIR, _slot_column(factor, zone), *(measure(each, factor) for each in fields)]
+
+
+def folded_columns(factor: Factor, zone: str, paper: bool) -> list[Column]:
+    """A measure shows as a range, sorts by its lowest value, and exports as two columns."""
+    title = f"Hours ({zone})" if factor == "hour" else f"{factor.title()}s"
+    columns = [*_PAIR, Column("when", title, width=150, options={"tooltipField": "when"})]
+    for field in _PAPER if paper else _STANDARD:
+        each = measure(field, factor)
+        if field not in _RANGED:
+            columns.append(each)
+            continue
+        span = f"span({each.format}, params.value, params.data.max_{field}, {each.digits})"
+        shown = {"headerName": each.title, "valueFormatter": {"function": span}, "minWidth": 116}
+        columns += [
+            replace(each, field=f"min_{field}", title=f"{each.title}, lowest", options=shown),
+            replace(
+                each, field=f"max_{field}", title=f"{each.title}, highest", options={"hide": True}
+            ),
+        ]
+    return columns
+
+
+def comparison_columns(factor: Factor, zone: str) -> list[Column]:
+    sides = [
+        replace(each, field=f"{each.field}_{side}", title=f"{each.title} {side}")
+        for side in ("before", "after")
+        for each in (measure(field, factor) for field in _PLAIN)
+    ]
+    change = replace(MEASURES["status"], field="change", title="Change", hint="", width=140)
+    return [change, *_PAIR, _slot_column(factor, zone), *sides]
+
+
+def rule_ids(rules: pd.DataFrame, factor: Factor) -> "pd.Series[str]":
+    """Each row's rule, as a link names it."""
+    slots = pd.array([f",{each}" for each in range(SLOTS[factor].stop)], dtype="str")
+    return rules["antecedent"] + "," + rules["consequent"] + slots.take(rules[factor].to_numpy())
+
+
+def slot_labels(factor: Factor) -> list[str]:
+    """Each slot as a table or a tooltip shows it."""
+    numbered = {"hour": "{:02}:00", "week": "Week {}"}.get(factor)
+    return [
+        numbered.format(slot) if numbered else slot_name(factor, slot).title()
+        for slot in SLOTS[factor]
+    ]
+
+
+def _slot_column(factor: Factor, zone: str) -> Column:
+    """It holds the slot's number, which is what sorts and exports."""
+    labels = dict(zip(map(str, SLOTS[factor]), slot_labels(factor), strict=True))
+    title = f"Hour ({zone})" if factor == "hour" else factor.title()
+    return Column(factor, title, width=124, options={"refData": labels})

@@ -1,0 +1,34 @@
+"""Rules: the main findings, the whole day at once, linked views of one filter, and the evidence."""
+
+from typing import Any
+
+from components.blocks import card, controls, empty_state, link_button
+from pages.rules import days, evidence, explorer, filters, summary
+from pages.rules.view import view
+from pages.thresholds import ThresholdOffer
+from services.runs import Run
+from services.views.query import ViewQuery, house_path
+from services.views.rules import found
+from services.views.rules.query import RulesQuery
+
+offer = ThresholdOffer(view)
+
+
+@view.page("Rules", icon="rules", order=20)
+def layout(run: Run, query: RulesQuery) -> list[Any]:
+    query.check(run)
+    if reason := found.why_none(run):
+        data = house_path(run.house_id, "data", ViewQuery(run=query.run))
+        return [empty_state("No rules can be found yet", reason, link_button("Add data", data))]
+    return [
+        card(
+            "",
+            controls(*filters.main(run, query), *days.controls(run, query)),
+            filters.more(run, query),
+            id="rules-filters",
+        ),
+        offer.layout(run, query),
+        *summary.layout(run, query),
+        explorer.layout(run, query),
+        evidence.layout(run, query),
+    ]

@@ -1,0 +1,77 @@
+"""The evidence that tells of single days: a rule's history, its calendar and its power traces."""
+
+from typing import Any
+
+from dash import Output, callback, html
+from dash.development.base_component import Component
+
+from analytics.associations.factors import unit
+from components import words
+from components.figures import graph
+from components.rules import evidence as draw
+from components.rules.findings import changer, tag
+from pages.rules.view import opened, opens_on_click, view
+from pages.view import Stored
+from services.views.rules.evidence import day_by_day, traces
+
+
+def layout() -> Component:
+    return html.Div(
+        [
+            html.Div(id="rules-history", className="stack"),
+            html.Div(id="rules-day", className="stack"),
+        ],
+        className="stack",
+    )
+
+
+@callback(Output("rules-history", "children"), opened)
+def draw_history(stored: Stored) -> list[Any]:
+    run, query = view.read(stored)
+    if (rule := query.opened) is None:
+        return []
+    found = day_by_day(run, query, rule)
+    return [
+        _section(
+            ["History ", tag(found.history.status)], draw.history_text(found.history, run.names)
+        ),
+        graph(
+            "rules-over-time", "Confidence over time", drawn=draw.over_time(found, unit(query.by))
+        ),
+        _section("Day by day", "Click a day to see its power."),
+        graph("rules-calendar", "Calendar of the rule", drawn=draw.calendar(found.calendar)),
+    ]
+
+
+@callback(Output("rules-day", "children"), view.part("day", ["rule", "day"]))
+def draw_day(stored: Stored) -> list[Any]:
+    run, query = view.read(stored)
+    if (rule := query.opened) is None:
+        return []
+    found = traces(run, query, rule)
+    shown = [
+        (run.names[each.key], each, watts)
+        for each, watts in zip(found.appliances, found.watts, strict=True)
+    ]
+    hour = rule.slot if query.by == "hour" else None
+    figure = draw.traces(found.day, found.clock, shown, hour, run.house.timezone)
+    steps = [
+        changer(label, {"day": str(day)}, "chip", disabled=day is None)
+        for label, day in (
+            ("Earlier", found.earlier),
+            ("Later", found.later),
+            ("A day it failed", found.failure),
+        )
+    ]
+    title = f"{found.day:%A} {words.day(found.day)}: {draw.outcome_name(found.outcome).lower()}"
+    return [
+        html.Div([html.H3(title), html.Div(steps, className="chips")], className="heading"),
+        graph("rules-traces", "Power through the day", drawn=figure, zoom=True),
+    ]
+
+
+def _section(title: Any, about: str) -> Component:
+    return html.Div([html.H3(title), html.Div(about, className="quiet")])
+
+
+opens_on_click("rules-calendar", "clickData", "openDay")

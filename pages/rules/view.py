@@ -1,0 +1,43 @@
+"""The state that every part of the Rules page shares."""
+
+from typing import Any
+
+import pandas as pd
+from dash import ClientsideFunction, Input, Output, clientside_callback
+
+from components.grid import Column
+from components.rules.measures import rule_ids
+from pages.house_view import HouseView
+from pages.table import Sheet
+from services.runs import Run
+from services.views.rules.query import FILTER_FIELDS, RulesQuery
+
+view = HouseView("rules", RulesQuery)
+filtered = view.part("filtered", FILTER_FIELDS)
+opened = view.part("opened", ["rule"])  # The drawer covers the filters, so they cannot change.
+
+
+def opens_on_click(id_: str, event: str, handler: str = "openPoint") -> None:
+    """Let a chart or a table change the link, through a function in assets/rules.js."""
+    clientside_callback(
+        ClientsideFunction("rules", handler),
+        Output(id_, event),  # It is cleared, so that a second click on the same thing counts.
+        Input(id_, event),
+        prevent_initial_call=True,
+    )
+
+
+def has_energy(run: Run) -> bool:
+    return not all(each.channel.is_state for each in run.house.mined)
+
+
+def rule_sheet(
+    run: Run, query: RulesQuery, title: str, columns: list[Column], rules: pd.DataFrame
+) -> Sheet:
+    """Only what is shown goes to the browser, with appliances by their names."""
+    columns = [each for each in columns if each.field != "energy_kwh" or has_energy(run)]
+    named: dict[str, Any] = {
+        side: rules[side].map(run.names) for side in ("antecedent", "consequent")
+    }
+    rows = rules[[each.field for each in columns]].assign(id=rule_ids(rules, query.by), **named)
+    return Sheet(f"{run.house_name} {title}", columns, rows)

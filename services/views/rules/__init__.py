@@ -1,0 +1,1 @@
+"""A run's rules, as a RulesQuery selects them."""

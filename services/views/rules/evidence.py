@@ -1,0 +1,119 @@
+"""What one rule rests on. Its figures are totals; its days and minutes are asked for apart."""
+
+from dataclasses import dataclass, replace
+from datetime import date
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from analytics import clock
+from analytics.associations.evidence import Evidence, Outcome, evidence
+from analytics.associations.findings import Finding, why_not
+from analytics.associations.measures import ratio, wilson_interval
+from analytics.associations.rules import Rules
+from analytics.grid import Watts
+from analytics.house import Appliance
+from services.runs import Run
+from services.views.rules.found import counts
+from services.views.rules.query import RuleId, RulesQuery
+
+
+@dataclass(frozen=True)
+class Figures:
+    """Totals over the selected days, which tell nothing of any one day."""
+
+    finding: Finding  # its `slots` are all those in which the pair passes the limits
+    both: int
+    antecedent_only: int
+    consequent_only: int
+    neither: int
+    interval: tuple[float, float]  # of the confidence: 95%, Wilson
+    base_rate: float  # how often the consequent is on anyway
+    q_value: float
+    ftu: float
+    utility_confidence: float
+    energy_kwh: float
+    fails: str  # the limits that it fails, if any
+
+
+@dataclass(frozen=True, eq=False)
+class DayTraces:
+    day: date
+    outcome: Outcome
+    clock: NDArray[np.datetime64]  # what the local clock reads at each minute
+    appliances: tuple[Appliance, ...]
+    watts: tuple[Watts, ...]
+    earlier: date | None  # the nearest days on which the antecedent was on
+    later: date | None
+    failure: (
+        date | None
+    )  # the last day before this on which the rule failed, or else the last of all
+
+
+def figures(run: Run, query: RulesQuery, rule: RuleId) -> Figures:
+    mined = counts(run, query)
+    one = Rules.named(mined, rule.antecedent, rule.consequent, rule.slot)
+    pair = replace(
+        query.limits, antecedents=(rule.antecedent,), consequents=(rule.consequent,), slots=()
+    )
+    row = one.table().iloc[0]
+    both, antecedent, consequent, observed = (int(each[0]) for each in one.days)
+    low, high = wilson_interval(both, antecedent)
+    return Figures(
+        finding=Finding.of(one, tuple(Rules.passing(mined, pair).column(query.by).tolist())),
+        both=both,
+        antecedent_only=antecedent - both,
+        consequent_only=consequent - both,
+        neither=observed - antecedent - consequent + both,
+        interval=(float(low), float(high)),
+        base_rate=float(ratio(consequent, observed)),
+        q_value=row["q_value"],
+        ftu=row["ftu"],
+        utility_confidence=row["utility_confidence"],
+        energy_kwh=row["energy_kwh"],
+        fails=why_not(row, query.limits) if both else "the two were never on together",
+    )
+
+
+def day_by_day(run: Run, query: RulesQuery, rule: RuleId) -> Evidence:
+    query.check(run)
+    return evidence(
+        run.house, query.selection, rule.antecedent, rule.consequent, rule.slot, query.by
+    )
+
+
+def traces(run: Run, query: RulesQuery, rule: RuleId) -> DayTraces:
+    """Both appliances through the query's day, or else the last on which the rule held."""
+    house, calendar = run.house, day_by_day(run, query, rule).calendar
+    if query.day:
+        at = house.usage.days.index(clock.to_day(query.day))
+    else:
+        at = _last_telling_day(calendar)
+    day = house.usage.days[at]
+    start, end = (clock.day_start(each, house.timezone) for each in (day, day + 1))
+    keys = rule.antecedent, rule.consequent
+    days = np.array(house.usage.days)
+    tried = days[calendar["antecedent"] > 0]
+    failed = days[(calendar["antecedent"] > calendar["together"]) & (days != day)]
+    return DayTraces(
+        day=clock.to_date(day),
+        outcome=Outcome(calendar["outcome"].iloc[at]),
+        clock=clock.wall_minutes(np.arange(start, end), house.timezone).astype("datetime64[m]"),
+        appliances=tuple(house[key] for key in keys),
+        watts=tuple(house.watts(key, start, end) for key in keys),
+        earlier=_first(tried[tried < day][::-1]),
+        later=_first(tried[tried > day]),
+        failure=_first(failed[failed < day][::-1]) or _first(failed[::-1]),
+    )
+
+
+def _first(days: NDArray[np.int64]) -> date | None:
+    return clock.to_date(days[0]) if len(days) else None
+
+
+def _last_telling_day(calendar: pd.DataFrame) -> int:
+    tells = sum(
+        np.sign(calendar[name].to_numpy()) for name in ("together", "antecedent", "observed")
+    )
+    return int(np.flatnonzero(tells == np.max(tells))[-1])

@@ -1,0 +1,136 @@
+"""The rules that pass a query: in sentences, in tables, and laid out for each chart."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from analytics.associations import findings, folding
+from analytics.associations.days import DaySelection
+from analytics.associations.factors import Factor
+from analytics.associations.findings import Finding
+from analytics.associations.folding import Folds, PairMap
+from analytics.associations.network import Node, network_layout
+from analytics.associations.presets import PRESETS
+from analytics.associations.rules import RuleCounts, Rules, mine, too_short
+from services.cache import cached
+from services.runs import Run
+from services.views.rules.query import RulesQuery
+
+CANDIDATES = 5
+
+
+@dataclass(frozen=True)
+class Candidate:
+    finding: Finding
+    reason: str  # the limits that it fails
+
+
+@dataclass(frozen=True)
+class Doubts:
+    """What plain measures say against rules that pass on the paper's measures."""
+
+    unreliable: int  # with a confidence under the default limit
+    chance: int  # with a q-value over the default limit
+    worst: Finding | None  # the unreliable rule that utility confidence overstates most
+    worst_score: float  # its utility confidence
+
+
+@dataclass(frozen=True)
+class Answer:
+    rules: int
+    pairs: int  # unordered
+    findings: tuple[Finding, ...]
+    candidates: tuple[Candidate, ...]  # only where no rule passes
+    doubts: Doubts
+
+
+def counts_over(run: Run, days: DaySelection, factor: Factor) -> RuleCounts:
+    return cached(run, ("rule counts", days, factor), lambda: mine(run.house, days, factor))
+
+
+def counts(run: Run, query: RulesQuery) -> RuleCounts:
+    query.check(run)
+    return counts_over(run, query.selection, query.by)
+
+
+def why_none(run: Run) -> str | None:
+    """Why no filter at all could give this run a rule."""
+    return too_short(run.house, PRESETS["paper"].limits)
+
+
+def answer(run: Run, query: RulesQuery, most: int = 5) -> Answer:
+    mined, limits = counts(run, query), query.limits
+    rules = Rules.passing(mined, limits)
+    pairs = np.minimum(rules.x, rules.y) * len(mined.keys) + np.maximum(rules.x, rules.y)
+    return Answer(
+        rules=len(pairs),
+        pairs=int(np.count_nonzero(np.bincount(pairs))),
+        findings=findings.main_findings(mined, limits, most),
+        candidates=() if len(pairs) else _candidates(mined, query),
+        doubts=_doubts(rules),
+    )
+
+
+def rule_table(run: Run, query: RulesQuery, most: int | None = None) -> tuple[pd.DataFrame, int]:
+    """The strongest rules, each a row, and how many pass in all."""
+    rules = Rules.passing(counts(run, query), query.limits).strongest_first()
+    return rules.only(np.arange(len(rules.at))[:most]).table(), len(rules.at)
+
+
+def folded_table(run: Run, query: RulesQuery) -> pd.DataFrame:
+    return folding.folded_table(counts(run, query), query.limits)
+
+
+def candidate_table(run: Run, query: RulesQuery) -> pd.DataFrame:
+    return findings.candidates(counts(run, query), query.limits)
+
+
+def pair_table(run: Run, query: RulesQuery) -> pd.DataFrame:
+    """Each ordered pair's strongest rule, strongest pair first, and how many `rules` it has."""
+    folds = Folds.of(Rules.passing(counts(run, query), query.limits))
+    return folds.best.table().assign(rules=folds.reduce(np.add, np.ones_like(folds.rules.at)))
+
+
+def pair_map(run: Run, query: RulesQuery, most: int) -> PairMap:
+    """The whole day, whichever hours are picked."""
+    return folding.pair_map(counts(run, query), replace(query.limits, slots=()), query.colour, most)
+
+
+def rules_by_slot(run: Run, query: RulesQuery) -> list[int]:
+    rules = _all_day(run, query)
+    return np.bincount(rules.at, minlength=len(rules.counts.slots)).tolist()
+
+
+def ring(run: Run) -> tuple[Node, ...]:
+    return cached(run, ("network",), lambda: network_layout(run.house))
+
+
+def linked_appliances(run: Run, query: RulesQuery) -> list[str]:
+    """Those with a rule at any hour, in the ring's order, so that stepping hours moves none."""
+    rules = _all_day(run, query)
+    linked = {rules.counts.keys[each] for each in np.union1d(rules.x, rules.y)}
+    return [node.key for node in ring(run) if node.key in linked]
+
+
+def _all_day(run: Run, query: RulesQuery) -> Rules:
+    return Rules.passing(counts(run, query), replace(query.limits, slots=()))
+
+
+def _candidates(mined: RuleCounts, query: RulesQuery) -> tuple[Candidate, ...]:
+    rows = findings.candidates(mined, query.limits, CANDIDATES)
+    return tuple(
+        Candidate(Finding.of(Rules.named(mined, x, y, slot)), reason)
+        for x, y, slot, reason in rows[["antecedent", "consequent", query.by, "reason"]].to_numpy()
+    )
+
+
+def _doubts(rules: Rules) -> Doubts:
+    usual = PRESETS["default"].limits
+    confidence, score = rules.column("confidence"), rules.column("utility_confidence")
+    unreliable = confidence < usual.min_confidence
+    chance = int((rules.column("q_value") > usual.max_q).sum())
+    if not (overstated := np.where(unreliable, score - confidence, 0)).max(initial=0) > 0:
+        return Doubts(int(unreliable.sum()), chance, None, 0)
+    at = overstated.argmax(keepdims=True)
+    return Doubts(int(unreliable.sum()), chance, Finding.of(rules.only(at)), score[at].item())

@@ -1,0 +1,198 @@
+"""The link of the Rules page: which days are counted, which rules pass, and what is open."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
+
+from analytics.associations.factors import SLOTS, Factor, slot_range
+from analytics.associations.presets import PRESETS, Limits, Status
+from services.runs import Run
+from services.views.days import DaysQuery
+from services.views.query import BadLink, Key, Many, Sort
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Amount = Annotated[float, Field(ge=0)]
+Span = Annotated[
+    str, BeforeValidator(lambda value: re.sub(r"\s", "", str(value)).replace("–", "-"))
+]
+Colour = Literal["confidence", "lift", "days_together", "energy_kwh", "utility_confidence"]
+
+# Each field that a preset sets, with its name in Limits.
+LIMITS = {
+    "confidence": "min_confidence",
+    "together": "min_days",
+    "lift": "min_lift",
+    "q": "max_q",
+    "ftu": "min_ftu",
+    "utility": "min_utility_confidence",
+    "kwh": "min_energy_kwh",
+    "background": "background",
+    "parts": "part_of",
+}
+APPLIANCES = {
+    "involving": "involving",
+    "when": "antecedents",
+    "then": "consequents",
+    "among": "among",
+}
+
+# Fields by what they bear on.
+DAY_FIELDS = frozenset(DaysQuery.model_fields)
+LIMIT_FIELDS = DAY_FIELDS | {"by", "status", *LIMITS, *APPLIANCES}
+FILTER_FIELDS = LIMIT_FIELDS | {"hour", "slot"}
+PERIOD_FIELDS = ("before_start", "before_end", "after_start", "after_end")
+
+# A change of one field resets those whose meaning depends on it.
+_RESETS = {"preset": (*LIMITS, "sort"), "by": ("hour", "slot", "rule", "day"), "rule": ("day",)}
+
+
+@dataclass(frozen=True)
+class RuleId:
+    antecedent: str
+    consequent: str
+    slot: int
+
+    def __str__(self) -> str:
+        return f"{self.antecedent},{self.consequent},{self.slot}"
+
+    @classmethod
+    def parse(cls, text: str) -> "RuleId":
+        if not (found := re.fullmatch(r"(\w+),(\w+),(\d{1,2})", text, re.ASCII)):
+            raise ValueError("a rule is two appliances and an hour, as in tv,amplifier,21")
+        return cls(found[1], found[2], int(found[3]))
+
+
+class RulesQuery(DaysQuery):
+    """A limit that a link leaves out is the preset's. The defaults here mean no limit."""
+
+    by: Factor = "hour"
+    hour: Span = ""  # 21, or 22-2
+    slot: Span = ""  # the same, where `by` is not the hour
+
+    involving: Many[Key] = ()  # on either side
+    when: Many[Key] = ()
+    then: Many[Key] = ()
+    among: Many[Key] = ()  # on both sides
+    status: Many[Status] = ()
+
+    confidence: Share = 0
+    together: Annotated[int, Field(ge=1, le=1_000_000)] = 1
+    lift: Amount = 0
+    q: Share = 1
+    ftu: Share = 0
+    utility: Share = 0
+    kwh: Amount = 0
+    background: bool = True
+    parts: bool = True
+
+    view: Literal["table", "matrix", "network", "scatter", "compare"] = "table"
+    colour: Colour = "confidence"
+    more: bool = False  # more pairs on the map
+    fold: bool = False
+    sort: Sort | None = None
+
+    before_start: date | None = None
+    before_end: date | None = None
+    after_start: date | None = None
+    after_end: date | None = None
+    unchanged: bool = False  # whether the comparison also lists rules that did not clearly change
+    compare_sort: Sort | None = None
+
+    rule: str | None = None  # whose evidence is open
+    day: date | None = None  # of its power traces
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_preset(cls, given: Mapping[str, Any]) -> Mapping[str, Any]:
+        return cls._preset_values(str(given.get("preset", "default"))) | dict(given)
+
+    @field_validator("hour", "slot")
+    @classmethod
+    def _is_span(cls, text: str, info: ValidationInfo) -> str:
+        factor = info.data.get("by", "hour")
+        if (info.field_name == "hour") != (factor == "hour"):
+            raise ValueError(f"these rules are split by {factor}")
+        slots = SLOTS[factor]
+        is_span = re.fullmatch(r"\d{1,2}(-\d{1,2})?", text)
+        if not is_span or any(int(each) not in slots for each in text.split("-")):
+            raise ValueError(
+                f"give a number from {slots[0]} to {slots[-1]}, or a range such as {slots[-2]}-2"
+            )
+        return "-".join(dict.fromkeys(str(int(each)) for each in text.split("-")))
+
+    @field_validator("rule")
+    @classmethod
+    def _is_rule(cls, text: str, info: ValidationInfo) -> str:
+        rule, factor = RuleId.parse(text), info.data.get("by", "hour")
+        if rule.antecedent == rule.consequent:
+            raise ValueError("a rule needs two different appliances")
+        if rule.slot not in SLOTS[factor]:
+            raise ValueError(f"there is no {factor} {rule.slot}")
+        return str(rule)
+
+    @classmethod
+    def _preset_values(cls, preset: str) -> dict[str, Any]:
+        limits = PRESETS[preset].limits if preset in PRESETS else Limits()
+        return {
+            field: cls.model_fields[field].default if value is None else value
+            for field, name in LIMITS.items()
+            for value in [getattr(limits, name)]
+        }
+
+    def values(self) -> dict[str, Any]:
+        plain, preset = super().values(), self._preset_values(self.preset)
+        own = {field: value for field in LIMITS if (value := getattr(self, field)) != preset[field]}
+        return {field: value for field, value in plain.items() if field not in LIMITS} | own
+
+    def changed(self, **values: Any) -> Self:
+        stale = [
+            each
+            for field, others in _RESETS.items()
+            if field in values and values[field] != getattr(self, field)
+            for each in others
+        ]
+        return super().changed(**dict.fromkeys(stale) | values)
+
+    @property
+    def slot_field(self) -> str:
+        return "hour" if self.by == "hour" else "slot"
+
+    @property
+    def slots(self) -> tuple[int, ...]:
+        """The chosen hours, or other slots. Empty means all."""
+        if not (span := self.hour or self.slot):
+            return ()
+        ends = span.split("-")
+        return slot_range(self.by, int(ends[0]), int(ends[-1]))
+
+    @property
+    def limits(self) -> Limits:
+        chosen = {name: getattr(self, field) for field, name in (LIMITS | APPLIANCES).items()}
+        return Limits(**chosen, slots=self.slots, statuses=self.status)
+
+    @property
+    def opened(self) -> RuleId | None:
+        return RuleId.parse(self.rule) if self.rule else None
+
+    @property
+    def narrowing(self) -> frozenset[str]:
+        """The filters that differ from the preset's."""
+        return FILTER_FIELDS.intersection(self.values()) - {"run", "preset", "by"}
+
+    def check(self, run: Run) -> None:
+        """Refuse a link that names what this run does not have."""
+        named = {field: getattr(self, field) for field in APPLIANCES}
+        if rule := self.opened:
+            named["rule"] = (rule.antecedent, rule.consequent)
+        mined = {each.key for each in run.house.mined}
+        for field, keys in named.items():
+            if unknown := set(keys) - mined:
+                message = f"{run.house_name} has no appliance “{min(unknown)}” to make rules of."
+                raise BadLink(field, message)
+        summary = run.info.summary
+        if self.day and not summary.first_day <= self.day <= summary.last_day:
+            raise BadLink("day", f"{run.house_name} has no data for {self.day}.")
