@@ -94,8 +94,8 @@ def extended(
     return _rebuilt(grown, _stale(house, grown, arrived), derive, progress)
 
 
-def edited(house: House, edits: Edits, progress: Progress = silent) -> House:
-    """The house with other thresholds, roles or parents."""
+def with_settings(house: House, edits: Edits) -> House:
+    """The edits checked and written down, with nothing yet computed from them."""
     named = {*edits.thresholds, *edits.roles, *edits.part_of, *filter(None, edits.part_of.values())}
     if unknown := named - set(house.usage.keys):
         raise InputError(f"This house has no appliance '{min(unknown)}'.")
@@ -108,7 +108,12 @@ def edited(house: House, edits: Edits, progress: Progress = silent) -> House:
     for each in changed.appliances:
         if each.key in changed.containers(each.key):
             raise InputError(f"'{each.name}' cannot be part of itself, directly or through others.")
+    return changed
 
+
+def edited(house: House, edits: Edits, progress: Progress = silent) -> House:
+    """The house with other thresholds, roles or parents."""
+    changed = with_settings(house, edits)
     powered = {key for key in edits.thresholds if not house[key].channel.is_state}
     derive = {key for key in powered if edits.thresholds[key] is None}
     stale, whole = powered, ((house.start, house.end),)

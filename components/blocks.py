@@ -45,7 +45,7 @@ def folded(title: str, *children: Any, is_open: bool = False) -> Component:
     return html.Details([html.Summary(title), *children], open=is_open, className="folded")
 
 
-def stat(label: Any, value: str, detail: str = "") -> Component:
+def stat(label: Any, value: str, detail: Any = "") -> Component:
     parts = [html.Div(label, className="quiet"), html.Div(value, className="stat-value")]
     return html.Div([*parts, html.Div(detail, className="quiet")], className="card stat")
 

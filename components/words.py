@@ -27,6 +27,11 @@ def percent(ratio: float | None, digits: int = 0) -> str:
     return DASH if ratio is None or math.isnan(ratio) else f"{ratio:.{digits}%}"
 
 
+def amount(value: float) -> str:
+    """Three figures or so: 1,234, 12.3 or 0.12."""
+    return f"{value:,.{0 if abs(value) >= 100 else 1 if abs(value) >= 1 else 2}f}"
+
+
 def listed(names: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 

@@ -1,8 +1,10 @@
 """New thresholds, roles and parents for a house's appliances, which make a new run."""
 
 from analytics.prepare import Edits, edited
+from db.models import ACTIVE, JobRow
+from services.errors import NotFound
 from services.jobs.attempts import Attempt
-from services.jobs.records import Job, Lane, submit
+from services.jobs.records import Job, Lane, get_job, list_jobs, submit
 from services.publishing import draft, outcome_of, publish
 from services.runs import Run, open_run
 from services.settings import store
@@ -16,9 +18,24 @@ def request_edit(run: Run, edits: Edits) -> Job:
         return submit(session, "edit", title, Lane.QUICK, edits, run.house_id)
 
 
+def pending_edit(run: Run) -> Job | None:
+    """The house's latest edit that has not ended yet."""
+    waiting = JobRow.house_id == run.house_id, JobRow.kind == "edit", JobRow.state.in_(ACTIVE)
+    return next(iter(list_jobs(*waiting, limit=1)), None)
+
+
+def edit_job(run: Run, job_id: str) -> Job:
+    if (job := get_job(job_id)).house_id != run.house_id:
+        raise NotFound("This house has no such job.")
+    return job
+
+
 def perform_edit(attempt: Attempt) -> None:
     base = open_run(attempt.job.house_id or "")
     house = edited(base.house, from_json(Edits, attempt.job.params), attempt.progress)
+    if house.appliances == base.house.appliances:  # The automatic values were in force already.
+        with attempt.finishing(outcome_of([])):
+            return
     attempt.progress("Mining rules", 0)
     run = draft(attempt.job.id, house, base, "Settings changed")
     with attempt.finishing(outcome_of([run])) as session:

@@ -1,6 +1,6 @@
 """The base of every view's query string."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Annotated, Any, Self, TypeVar
 from urllib.parse import urlencode
 
@@ -70,6 +70,11 @@ class ViewQuery(BaseModel):
         """The query string, with its question mark unless it is empty."""
         pairs = {name: as_text(value) for name, value in self.values().items()}
         return f"?{urlencode(pairs, safe=',:')}" if pairs else ""
+
+
+def check_keys(parameter: str, keys: Iterable[str], known: Collection[str]) -> None:
+    if unknown := [key for key in keys if key not in known]:
+        raise BadLink(parameter, f"This run has no appliance “{unknown[0]}”.")
 
 
 def as_text(value: object) -> str:
