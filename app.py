@@ -7,8 +7,9 @@ from dash import Dash
 
 import pages
 from pages import frame
+from pages.guests import is_for_guests
 from services.cache import cache
-from services.web import guard, tus
+from services.web import guard, responses, tus
 
 app = Dash(
     __name__,
@@ -21,6 +22,7 @@ app = Dash(
     include_pages_meta=False,
     routing_callback_inputs=frame.ROUTING_INPUTS,
     on_error=frame.show_error,
+    hooks=frame.HOOKS,
     compress=True,
     enable_mcp=False,
     # Without this, Dash puts the first visitor's rendered pages into everyone's index HTML.
@@ -32,7 +34,8 @@ pages.register()
 server = app.server
 server.register_blueprint(tus.blueprint)
 cache.init_app(server)
-guard.protect(server, app.csp_hashes)
+guard.protect(server, is_for_guests)
+responses.install(server, app.csp_hashes)
 
 if __name__ == "__main__":
     from services.cli import main

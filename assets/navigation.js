@@ -15,6 +15,11 @@
   addEventListener("popstate", arrived);
   addEventListener(LINK_EVENT, arrived);
 
+  // When a session or a guest link has ended, a reload says so, and leads back here afterwards.
+  new PerformanceObserver((list) => {
+    if (list.getEntries().some((each) => each.responseStatus === 401)) location.reload();
+  }).observe({ type: "resource" });
+
   function goTo(path) {
     if (!path) return;
     set("destination", { data: null });
@@ -27,10 +32,16 @@
     navigation: {
       goTo,
 
+      // Each request from a guest's page carries the link's secret, which is all the guest has.
+      showGuestLink(request) {
+        request.guest = location.pathname.match(/^\/shared\/(.+)/)?.[1];
+      },
+
       showView(view) {
         if (view.path !== location.pathname) return; // The visitor has moved on.
         history.replaceState(history.state, "", view.address);
-        if (view.run) set("copy-link", { value: location.origin + view.link });
+        const copy = `${view.name}-copy`;
+        if (document.getElementById(copy)) set(copy, { value: location.origin + view.link });
       },
 
       passOn(view, part) {

@@ -69,6 +69,12 @@ def notice(text: Any, *actions: Any, problem: bool = False) -> Component:
     return html.Div(content, className=kind, role="alert" if problem else "status")
 
 
+def secret(warning: str, value: str) -> Component:
+    """Something that is shown once, to be copied."""
+    copy = dmc.CopyButton("Copy", value=value, copiedChildren="Copied", size="xs")
+    return notice([warning, html.Code(value, className="secret")], copy)
+
+
 def empty_state(title: str, why: Any, *actions: Any, heading: int = 2) -> Component:
     """Says why there is nothing to show, and offers what would show more."""
     content = [dmc.Title(title, order=heading), dmc.Text(why, className="quiet", maw=560)]

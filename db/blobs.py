@@ -24,8 +24,8 @@ class StoredBlocks(Mapping[tuple[str, int], bytes]):
 
     def __getitem__(self, at: tuple[str, int]) -> bytes:
         query = select(BlobRow.data).where(BlobRow.id == self.manifest[at])
-        with self._store.engine.connect() as connection:
-            return connection.execute(query).scalar_one()
+        with self._store.reading() as session:
+            return session.connection().execute(query).scalar_one()
 
     def __contains__(self, at: object) -> bool:
         return at in self.manifest

@@ -195,3 +195,74 @@ class WorkerRow(Base):
 
     id: Mapped[str] = mapped_column(primary_key=True)
     seen_at: Mapped[datetime]
+
+
+class UserRow(Base):
+    __tablename__ = "users"
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
+    name: Mapped[str] = mapped_column(unique=True)
+    role: Mapped[str]
+    password_hash: Mapped[str]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class TokenRow(Base):
+    """A session, or a token for the API."""
+
+    __tablename__ = "tokens"
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
+    user_id: Mapped[str] = owned_by("users.id", index=True)
+    kind: Mapped[str]
+    digest: Mapped[str] = mapped_column(unique=True)
+    label: Mapped[str] = mapped_column(default="")
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    expires_at: Mapped[datetime | None]
+
+
+class LoginRow(Base):
+    """A recent attempt to sign in that has not succeeded."""
+
+    __tablename__ = "logins"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    address: Mapped[str]
+    at: Mapped[datetime] = mapped_column(default=now)
+
+
+class LinkRow(Base):
+    """A link that was handed out. One for a guest has a digest and an end."""
+
+    __tablename__ = "links"
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
+    run_id: Mapped[str] = owned_by("runs.id", index=True)
+    page: Mapped[str]
+    search: Mapped[str]
+    made_by: Mapped[str]
+    digest: Mapped[str | None] = mapped_column(unique=True)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    expires_at: Mapped[datetime | None]
+
+
+class EventRow(Base):
+    """A line of the audit log. It names things in words, so that it outlasts them."""
+
+    __tablename__ = "events"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    at: Mapped[datetime] = mapped_column(default=now)
+    who: Mapped[str]
+    action: Mapped[str]
+    subject: Mapped[str]
+
+
+class SecretRow(Base):
+    """A random key that every web process must share, made on first use."""
+
+    __tablename__ = "secrets"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    value: Mapped[str]

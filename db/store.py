@@ -1,11 +1,11 @@
 """Connections and transactions, alike on SQLite and Postgres."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from sqlalchemy import Connection, create_engine, event, inspect, text
+from sqlalchemy import Connection, create_engine, event, func, inspect, select, text
 from sqlalchemy.orm import Session
 
 MIGRATIONS = Path(__file__).parent / "migrations"
@@ -13,7 +13,9 @@ BUSY_SECONDS = 120
 
 
 class Store:
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, admit: Callable[[bool], None]) -> None:
+        """`admit` is told whether a transaction writes, before each one. It may raise."""
+        self._admit = admit
         self.is_sqlite = url.startswith("sqlite")
         options = {"timeout": BUSY_SECONDS} if self.is_sqlite else {"connect_timeout": 10}
         # Parameters are household data, which must not reach the logs inside an error.
@@ -27,14 +29,21 @@ class Store:
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
+        self._admit(False)
         with Session(self.engine) as session:
             yield session
 
     @contextmanager
     def writing(self) -> Iterator[Session]:
         """One transaction. Keep it short: on SQLite it holds up every other writer."""
+        self._admit(True)
         with Session(self._writer, expire_on_commit=False) as session, session.begin():
             yield session
+
+    def take_turn(self, session: Session, name: str) -> None:
+        """Wait for other transactions that took this name's turn. SQLite's writers always do."""
+        if not self.is_sqlite:
+            session.execute(select(func.pg_advisory_xact_lock(func.hashtext(f"coload {name}"))))
 
     def is_current(self) -> bool:
         """Whether the schema is at the last migration. Files are named after their revision."""
@@ -52,10 +61,9 @@ class Store:
 
         settings = config.Config()
         settings.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-        with self._writer.begin() as connection:
-            if not self.is_sqlite:  # Two processes may start at once.
-                connection.execute(text("SELECT pg_advisory_xact_lock(hashtext('coload schema'))"))
-            settings.attributes["connection"] = connection
+        with self.writing() as session:
+            self.take_turn(session, "schema")  # Two processes may start at once.
+            settings.attributes["connection"] = session.connection()
             command.upgrade(settings, "head")
 
 

@@ -10,7 +10,6 @@ from dash.development.base_component import Component
 from analytics.ingest import Report
 from components import words
 from components.blocks import card, folded, notice, plain_table, stat, stats
-from components.dropzone import dropzone
 from components.grid import Column
 from pages.house_view import HouseView
 from pages.imports import waiting
@@ -91,8 +90,7 @@ def layout(run: Run, query: DataQuery) -> list[Any]:
     return [
         notice(nothing_new) if query.unchanged else None,
         _changes(run),
-        dropzone("Drop newer or older data for this house here, or choose it", run.house_id),
-        *waiting.layout(run.house_id, house_path(run.house_id, "data")),
+        *waiting.layout("Drop newer or older data for this house here, or choose it", run.house_id),
         *(_report(run, report) if report else []),
         _outages(run),
         _runs(run),

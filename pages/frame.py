@@ -8,11 +8,14 @@ from urllib.parse import parse_qs, urlencode
 import dash
 from dash import ClientsideFunction, Input, Output, State, callback, clientside_callback, dcc
 from dash.development.base_component import Component
+from dash.types import RendererHooks
 
 from analytics.errors import InputError
 from components import shell
 from components.messages import notify
+from pages.guests import for_guests
 from pages.routing import TABS
+from services.access.actor import Level, may
 from services.houses import house_names
 
 INDEX = """<!DOCTYPE html>
@@ -24,6 +27,10 @@ INDEX = """<!DOCTYPE html>
 
 ROUTING_INPUTS: dict[str, Input | State] = {"_visit": Input("visit", "data")}
 """Draws the page again when the router would see no change: see assets/navigation.js."""
+
+HOOKS: RendererHooks = {
+    "request_pre": "(request) => dash_clientside.navigation.showGuestLink(request)",
+}
 
 log = logging.getLogger(__name__)
 
@@ -50,14 +57,15 @@ def show_error(error: Exception) -> None:
     Input("address", "search"),
     Input("visit", "data"),
 )
+@for_guests
 def draw_navigation(path: str, search: str | None, _visit: object) -> tuple[Any, ...]:
-    names = house_names()
+    names = house_names() if may(Level.VIEWER) else {}
     match = re.match(r"/houses/([^/]+)/", path)
     house_id = match[1] if match and match[1] in names else None
     runs = parse_qs((search or "").lstrip("?")).get("run")
     pinned = f"?{urlencode({'run': runs[0]})}" if runs else ""
     general, of_house = [], []
-    for tab in sorted(TABS):
+    for tab in sorted(each for each in TABS if each.is_offered):
         if "<house_id>" not in tab.path:
             general.append(shell.tab(tab.title, tab.icon, tab.path, path == tab.path))
         elif house_id:

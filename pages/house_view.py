@@ -1,37 +1,31 @@
-"""A page about one run of one house: its heading, its link and its saved views."""
+"""A page about one run of one house, under a heading that says which."""
 
 from collections.abc import Callable
 from typing import Any
 
-import dash_mantine_components as dmc
-from dash import Input, Output, State, callback, html
 from dash.development.base_component import Component
 
 from components import words
-from components.blocks import heading, icon, link_button, notice
-from components.messages import notify
+from components.blocks import heading, link_button, notice
 from pages.routing import page
+from pages.sharing import Sharing
 from pages.view import Query, Stored, View
+from services.access.actor import Level, actor
+from services.errors import NotFound
 from services.runs import Run, open_run
-from services.saved_views import save_view
 from services.views.query import house_path
 
 Body = Callable[[Run, Query], list[Any]]
 
 
 class HouseView(View[Query]):
-    """The page at /houses/<house_id>/<name>."""
+    """The page at /houses/<house_id>/<name> and, if it is for guests, at /shared/<secret>."""
 
-    def __init__(self, name: str, query: type[Query]) -> None:
-        super().__init__(name, query)
-        callback(
-            Output(f"{name}-saving", "opened"),
-            Input(f"{name}-save", "n_clicks"),
-            Input(f"{name}-save-name", "n_submit"),
-            State(f"{name}-save-name", "value"),
-            self.state,
-            prevent_initial_call=True,
-        )(self._save)
+    def __init__(
+        self, name: str, query: type[Query], is_shareable: bool = True, for_guests: bool = False
+    ) -> None:
+        super().__init__(name, query, for_guests)
+        self._sharing = Sharing(self, self.read, for_guests) if is_shareable else None
 
     def page(
         self, title: str, icon: str = "", order: int = 0
@@ -46,13 +40,24 @@ class HouseView(View[Query]):
                 path = house_path(house_id, self.name)
                 return [
                     *self.stores(path, query, house=house_id, run=run.id),
-                    heading(title, _about(run), *self._sharing()),
+                    heading(
+                        title, _about(run), *(self._sharing.buttons() if self._sharing else ())
+                    ),
                     None if run.is_latest else self._newer(run, latest, query),
                     *body(run, query),
                 ]
 
-            layout.__name__ = self.name
+            def guest_layout(secret: str, **values: Any) -> list[Any]:
+                if (grant := actor().grant) is None:
+                    raise NotFound("This link has expired or has been withdrawn.")
+                run = open_run(grant.house_id, grant.run_id)
+                query = self.query_of({"values": values or grant.values})
+                stores = self.stores(f"/shared/{secret}", query, house=run.house_id, run=run.id)
+                return [*stores, heading(title, _about(run)), *body(run, query)]
+
             page(house_path("<house_id>", self.name), title, icon, order)(layout)
+            if self.for_guests:
+                page("/shared/<secret>", title, needs=Level.GUEST)(guest_layout)
             return body
 
         return register
@@ -61,27 +66,6 @@ class HouseView(View[Query]):
         """The run that the page was opened on, which stays even if a newer one appears."""
         return open_run(stored["house"], stored["run"]), self.query_of(stored)
 
-    def _sharing(self) -> list[Component]:
-        name = dmc.TextInput(id=f"{self.name}-save-name", label="Name this view", w=220)
-        form = dmc.Group([name, dmc.Button("Save", id=f"{self.name}-save")], align="end", gap="xs")
-        opener = dmc.Button("Save view", variant="default", leftSection=icon("bookmark"))
-        return [
-            dmc.Popover(
-                [dmc.PopoverTarget(opener), dmc.PopoverDropdown(form)],
-                id=f"{self.name}-saving",
-                position="bottom-end",
-                trapFocus=True,
-                keepMounted=True,
-            ),
-            dmc.CopyButton(
-                [icon("link"), html.Span("Copy link", className="after-icon")],
-                id="copy-link",
-                value="",
-                copiedChildren=[icon("check"), html.Span("Copied", className="after-icon")],
-                w=132,
-            ),
-        ]
-
     def _newer(self, run: Run, latest: Run, query: Query) -> Component:
         target = house_path(run.house_id, self.name, query.changed(run=None))
         return notice(
@@ -89,12 +73,6 @@ class HouseView(View[Query]):
             f"run {latest.info.number}, of {words.day(latest.info.created_at)}.",
             link_button("Open the latest", target, size="xs", variant="light"),
         )
-
-    def _save(self, _clicks: int, _submits: int, name: str | None, stored: Stored) -> bool:
-        run, query = self.read(stored)
-        save_view(run, name or "", self.name, query)
-        notify("Saved. The house's saved views are on its Overview.")
-        return False
 
 
 def _about(run: Run) -> str:

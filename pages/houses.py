@@ -9,7 +9,6 @@ from dash.development.base_component import Component
 from analytics.simulation import SAMPLE_NAME
 from components import words
 from components.blocks import aria, empty_state, heading, pending
-from components.dropzone import dropzone
 from components.messages import go_to
 from pages.imports import waiting
 from pages.routing import page
@@ -39,8 +38,7 @@ def layout(**values: Any) -> list[Any]:
         heading(
             "Houses", "Upload a house's meter data to see which appliances go together.", search
         ),
-        dropzone("Drop a house's files here, or choose them"),
-        *waiting.layout(),
+        *waiting.layout("Drop a house's files here, or choose them"),
         pending("house-list", 130),
         dmc.Pagination(
             **view.control("page", query), total=1, hideWithOnePage=True, withControls=False

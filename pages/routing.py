@@ -11,7 +11,8 @@ from dash.development.base_component import Component
 
 from analytics.errors import InputError
 from components.blocks import empty_state, link_button
-from services.errors import NotFound
+from services.access.actor import Level, actor, may, require
+from services.errors import Forbidden, NotFound
 from services.views.query import BadLink
 
 Layout = Callable[..., Any]
@@ -25,17 +26,31 @@ class Tab:
     title: str
     icon: str
     path: str
+    needs: Level
+    needs_account: bool
+
+    @property
+    def is_offered(self) -> bool:
+        return may(self.needs) and (actor().user_id is not None or not self.needs_account)
 
 
 TABS: list[Tab] = []
 
 
-def page(path: str, title: str, icon: str = "", order: int = 0) -> Callable[[Layout], Layout]:
+def page(
+    path: str,
+    title: str,
+    icon: str = "",
+    order: int = 0,
+    needs: Level = Level.VIEWER,
+    needs_account: bool = False,
+) -> Callable[[Layout], Layout]:
     """Serve `layout(**path_parts, **query)` at a path. With an icon, it joins the side bar."""
 
     def register(layout: Layout) -> Layout:
         def draw(_visit: object = None, **values: Any) -> Component:
             try:
+                require(needs)
                 content = layout(**values)
             except InputError as error:
                 content = _problem(error, path, values)
@@ -43,10 +58,9 @@ def page(path: str, title: str, icon: str = "", order: int = 0) -> Callable[[Lay
             return dash.remount(html.Div(content, className="page"))
 
         where: dict[str, Any] = {"path_template" if "<" in path else "path": path}
-        name = f"{layout.__module__}.{layout.__name__}"
-        dash.register_page(name, title=f"{title} · Coload", layout=draw, **where)
+        dash.register_page(path, title=f"{title} · Coload", layout=draw, **where)
         if icon:
-            TABS.append(Tab(order, title, icon, path))
+            TABS.append(Tab(order, title, icon, path, needs, needs_account))
         return layout
 
     return register
@@ -54,6 +68,8 @@ def page(path: str, title: str, icon: str = "", order: int = 0) -> Callable[[Lay
 
 def _problem(error: InputError, path: str, values: dict[str, Any]) -> Component:
     houses = link_button("See all houses", "/", variant="default")
+    if isinstance(error, Forbidden):
+        return empty_state("This page is closed to you", str(error), houses, heading=1)
     if isinstance(error, NotFound) and "run" not in values:
         return empty_state("Nothing is here", str(error), houses, heading=1)
     for name in [name for name in values if f"<{name}>" in path]:

@@ -12,6 +12,7 @@ from components import grid
 from components.grid import Column
 from pages.view import Query, Stored, View
 from services import exports
+from services.access import audit
 
 MAX_ROWS = 500
 
@@ -90,6 +91,7 @@ class Table(Generic[Query]):
     def _export(self, _csv: int, _excel: int, stored: Stored) -> dict[str, Any]:
         sheet, rows, _ = self._ordered(stored)
         table = pd.DataFrame({each.title: rows[each.field] for each in sheet.columns})
+        audit.record_export(sheet.title)
         stem = exports.file_stem(sheet.title)
         if ctx.triggered_id == f"{self.id}-csv":
             # The byte order mark makes Excel read names as UTF-8.

@@ -23,6 +23,8 @@ from dash import (
 from dash.development.base_component import Component
 
 from components.messages import notify
+from pages import guests
+from services.access.actor import actor
 from services.views.query import BadLink, ViewQuery, as_text
 
 Query = TypeVar("Query", bound=ViewQuery)
@@ -30,9 +32,10 @@ Stored = dict[str, Any]
 
 
 class View(Generic[Query]):
-    def __init__(self, name: str, query: type[Query]) -> None:
+    def __init__(self, name: str, query: type[Query], for_guests: bool = False) -> None:
         self.name = name
         self.query = query
+        self.for_guests = for_guests
         self._store, self._change = f"{name}-view", f"{name}-change"
         self.input, self.state = Input(self._store, "data"), State(self._store, "data")
         self._parts: dict[str, list[str]] = {}
@@ -48,12 +51,12 @@ class View(Generic[Query]):
             Input(switches, "checked"),
             self.state,
             prevent_initial_call=True,
-        )(self._follow)
+        )(guests.for_guests(self._follow) if for_guests else self._follow)
         clientside_callback(ClientsideFunction("navigation", "showView"), self.input)
 
     def stores(self, path: str, query: Query, **context: str) -> list[Component]:
         """What a layout must include. `context` is handed back to callbacks, unchecked."""
-        stored = self._with_query({"path": path, **context}, query)
+        stored = self._with_query({"name": self.name, "path": path, **context}, query)
         parts = [
             dcc.Store(id_, data=stored | {"fields": each}) for id_, each in self._parts.items()
         ]
@@ -73,7 +76,9 @@ class View(Generic[Query]):
         return Input(id_, "data")
 
     def query_of(self, stored: Stored) -> Query:
-        return self.query.parse(stored["values"])
+        query = self.query.parse(stored["values"])
+        grant = actor().grant
+        return query.within(self.query.parse(grant.values)) if grant else query
 
     def control(
         self, field: str, query: Query, text: bool = False, copy: int = 0
@@ -104,7 +109,7 @@ class View(Generic[Query]):
             if not _agrees(each, old)
         }
         try:
-            new = old.changed(**edits | (change or {}))
+            new = self.query_of({"values": old.values() | edits | (change or {})})
         except BadLink as error:
             notify(str(error), problem=True)
         return (

@@ -9,3 +9,15 @@ class NotFound(InputError):
 
 class Conflict(InputError):
     """The request was sound, but the state that it meets is not the one that it expects."""
+
+
+class Forbidden(InputError):
+    """The one who asks may not have this."""
+
+
+class TooMany(InputError):
+    """A limit on how often has been reached."""
+
+
+class TooLarge(InputError):
+    """A limit on size has been passed."""

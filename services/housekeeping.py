@@ -5,7 +5,7 @@ from datetime import timedelta
 from sqlalchemy import delete, select, update
 
 from db import blobs
-from db.models import ACTIVE, JobRow, JobState, UploadRow, now
+from db.models import ACTIVE, JobRow, JobState, LinkRow, TokenRow, UploadRow, now
 from services import uploads
 from services.jobs.records import Lane
 from services.settings import UPLOAD_HOURS, store
@@ -29,4 +29,6 @@ def sweep() -> None:
         expired = session.scalars(select(UploadRow.id).where(UploadRow.touched_at < abandoned))
         uploads.discard(session, list(set(expired).difference(awaited)))
         session.execute(delete(JobRow).where(~active, JobRow.updated_at < now() - JOB_HISTORY))
+        for table in (TokenRow, LinkRow):
+            session.execute(delete(table).where(table.expires_at < now()))
         blobs.sweep(session)

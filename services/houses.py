@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 from analytics.errors import InputError
 from db.models import ApplianceRow, BlobRow, HouseRow, JobRow, RunRow
 from services import uploads
+from services.access import audit
 from services.errors import Conflict, NotFound
 from services.runs import Run, RunInfo, load_house
 from services.settings import store
@@ -104,6 +105,7 @@ def delete_house(run: Run) -> None:
         uploads.discard(session, [each for ids in session.scalars(staged) for each in ids])
         session.execute(delete(HouseRow).filter_by(id=run.house_id))
         session.execute(delete(BlobRow).filter_by(house_id=run.house_id))
+        audit.record(session, "deleted", run.house_name)
     load_house.cache_clear()
     cache.clear()
 

@@ -16,6 +16,7 @@ from analytics.prepare import Edits, edited, extended, match_keys, new_house
 from analytics.progress import Progress
 from db.models import ApplianceRow, HouseRow, JobRow
 from services import houses, uploads
+from services.access import audit
 from services.jobs.attempts import Attempt
 from services.jobs.records import Job, Lane, submit
 from services.publishing import Draft, Outrun, draft, outcome_of, publish
@@ -131,6 +132,11 @@ def _submit(
         houses.free_name(session, plan.name)  # Refuse now, and not after the reading.
     _choices(plan, base)
     title = f"Add {files} to {base.house_name}" if base else f"Import {files}"
+    audit.record(
+        session,
+        "uploaded",
+        f"{files}, for {base.house_name if base else plan.name or 'a new house'}",
+    )
     return submit(session, "import", title, lane, plan, plan.house_id, upload_ids)
 
 

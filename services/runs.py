@@ -12,7 +12,8 @@ from analytics.house import Appliance, House
 from analytics.ingest import Report
 from db import blobs
 from db.models import ApplianceRow, HouseRow, RunRow
-from services.errors import NotFound
+from services.access.actor import actor, on_own_authority
+from services.errors import Forbidden, NotFound
 from services.settings import store
 from services.stored import from_json
 
@@ -69,11 +70,26 @@ class Run:
 
     @property
     def house(self) -> House:
-        return load_house(self.id)
+        """Having a Run is the right to its day records. Minutes are checked as they are read."""
+        with on_own_authority():
+            return load_house(self.id)
+
+    @property
+    def label(self) -> str:
+        return f"{self.house_name} (run {self.info.number})"
 
 
 def open_run(house_id: str, run_id: str | None = None) -> Run:
-    """A run of a house, by default its latest."""
+    """A run of a house, by default its latest. A guest has the one run that their link names."""
+    if (grant := actor().grant) is None:
+        return _open(house_id, run_id)
+    if (house_id, run_id) != (grant.house_id, grant.run_id):
+        raise Forbidden("This link does not open that.")
+    with on_own_authority():
+        return _open(house_id, run_id)
+
+
+def _open(house_id: str, run_id: str | None) -> Run:
     with store().reading() as session:
         house = session.get(HouseRow, house_id)
         if house is None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from db.store import Store
+from services.access.actor import admit
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,10 @@ MAX_UPLOAD_GB = Setting("COLOAD_MAX_UPLOAD_GB", "16", "The largest file that can
 UPLOAD_HOURS = Setting("COLOAD_UPLOAD_HOURS", "72", "How long an abandoned upload is kept.")
 WORKER_TIMEOUT = Setting(
     "COLOAD_WORKER_TIMEOUT", "20", "Seconds of silence before a worker's jobs pass to another."
+)
+SESSION_HOURS = Setting("COLOAD_SESSION_HOURS", "12", "How long a sign-in lasts.")
+PROXIES = Setting(
+    "COLOAD_PROXIES", "0", "How many proxies stand in front, whose X-Forwarded headers are trusted."
 )
 
 
@@ -49,7 +54,7 @@ def queue_url() -> str:
 
 @cache
 def store() -> Store:
-    return Store(database_url())
+    return Store(database_url(), admit)
 
 
 def _private_file(name: str) -> Path:

@@ -13,14 +13,11 @@ from sqlalchemy.orm import Session
 from analytics.errors import InputError
 from analytics.ingest import Source
 from db.models import ChunkRow, JobRow, UploadRow, now
-from services.errors import Conflict, NotFound
+from services.access.actor import Level, require
+from services.errors import Conflict, NotFound, TooLarge
 from services.settings import MAX_UPLOAD_GB, store
 
 CHUNK_BYTES = 8 * 2**20
-
-
-class TooLarge(InputError):
-    pass
 
 
 @dataclass(frozen=True)
@@ -50,6 +47,7 @@ def begin(name: str, size: int) -> Upload:
 
 
 def get_upload(upload_id: str) -> Upload:
+    require(Level.ANALYST)
     with store().reading() as session:
         return Upload.of(_row(session, upload_id))
 

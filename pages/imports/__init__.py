@@ -13,13 +13,14 @@ from pages.imports import form, review
 from pages.imports.waiting import job_path
 from pages.routing import page
 from services import pending
+from services.access.actor import Level
 from services.imports import Plan, request_import, request_survey
 from services.jobs.records import Job, live_workers
 from services.runs import open_run
 from services.views.query import house_path
 
 
-@page("/imports/<job_id>", "Import")
+@page("/imports/<job_id>", "Import", needs=Level.ANALYST)
 def layout(job_id: str, **_: Any) -> list[Any]:
     job = pending.import_job(job_id)
     plan, survey = pending.plan_of(job), pending.survey_of(job)

@@ -1,4 +1,4 @@
-"""Uploads that are not imported yet, listed under a drop zone."""
+"""A drop zone, and under it the uploads that are not imported yet."""
 
 from typing import Any
 
@@ -8,9 +8,12 @@ from dash.development.base_component import Component
 
 from components import progress
 from components.blocks import link_button
+from components.dropzone import dropzone
 from components.messages import go_to
+from services.access.actor import Level, may
 from services.jobs.records import Job
 from services.pending import pending_jobs
+from services.views.query import house_path
 
 SHOWN = 10
 
@@ -19,11 +22,15 @@ def job_path(job: Job) -> str:
     return f"/imports/{job.id}"
 
 
-def layout(house_id: str | None = None, path: str = "/") -> list[Component]:
-    """`path` is drawn afresh when one of the jobs ends."""
+def layout(invitation: str, house_id: str | None = None) -> list[Component]:
+    """For new houses, or for one house's appends. The page is drawn afresh when a job ends."""
+    if not may(Level.ANALYST):
+        return []
+    path = house_path(house_id, "data") if house_id else "/"
     jobs = pending_jobs(house_id)
     active = [job.id for job in jobs if job.is_active]
     return [
+        dropzone(invitation, house_id or ""),
         html.Div(_rows(jobs), id="waiting", className="stack"),
         dcc.Store("waiting-for", data={"house": house_id, "jobs": active, "path": path}),
         dcc.Interval("waiting-poll", 500, disabled=not active),

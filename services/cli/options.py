@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 MODELS = ("spmm", "forecaster")
 UNITS = ("W", "kW", "Wh", "kWh")
 ROLES = ("appliance", "background", "unused", "mains")
+ACCOUNT_ROLES = ("admin", "analyst", "viewer")
 
 
 class _Parser(ArgumentParser):
@@ -155,7 +156,30 @@ def parser() -> ArgumentParser:
     worker = command("worker", "run queued jobs", "running", "work")
     worker.add_argument("--attached", action="store_true", help=argparse.SUPPRESS)
     command("migrate", "bring the store's schema up to date", "running", "migrate")
+    users = commands.add_parser("users", help="manage the accounts of a shared server")
+    _add_accounts(users)
     return top
+
+
+def _add_accounts(users: ArgumentParser) -> None:
+    actions = users.add_subparsers(title="actions", metavar="ACTION", required=True)
+    role: dict[str, Any] = {"type": _one_of(*ACCOUNT_ROLES), "metavar": "|".join(ACCOUNT_ROLES)}
+
+    def action(name: str, meaning: str, function: str) -> ArgumentParser:
+        added = actions.add_parser(name, help=meaning, description=meaning)
+        added.set_defaults(command=("accounts", function))
+        if name != "list":
+            added.add_argument("name", metavar="NAME")
+        return added
+
+    add = action("add", "add a user; the password is asked for, or read from standard input", "add")
+    add.add_argument("--role", help="admin for the first user, and analyst after that", **role)
+    action("list", "list users and their roles", "show")
+    action("role", "change a user's role", "set_role").add_argument("role", **role)
+    action("password", "set a user's password", "set_password")
+    action("remove", "remove a user", "remove")
+    token = action("token", "print a new API token for a user", "new_token")
+    token.add_argument("--label", default="API token", help="what it is for")
 
 
 def _add_reading(command: ArgumentParser) -> None:

@@ -62,6 +62,10 @@ class ViewQuery(BaseModel):
     def changed(self, **values: Any) -> Self:
         return self.parse(self.values() | values)
 
+    def within(self, shared: Self) -> Self:
+        """As much of this query as a guest may have, who was given the shared one."""
+        return shared
+
     def values(self) -> dict[str, Any]:
         """The fields that differ from their default, as JSON values."""
         return self.model_dump(mode="json", exclude_defaults=True)
@@ -75,6 +79,12 @@ class ViewQuery(BaseModel):
 def check_keys(parameter: str, keys: Iterable[str], known: Collection[str]) -> None:
     if unknown := [key for key in keys if key not in known]:
         raise BadLink(parameter, f"This run has no appliance “{unknown[0]}”.")
+
+
+class SortedQuery(ViewQuery):
+    """For a page whose only control is the order of its table."""
+
+    sort: Sort | None = None
 
 
 def as_text(value: object) -> str:

@@ -49,7 +49,6 @@ def terminate(upload_id: str) -> Response:
 @blueprint.after_request
 def name_protocol(response: Response) -> Response:
     response.headers["Tus-Resumable"] = "1.0.0"
-    response.cache_control.no_store = True
     return response
 
 

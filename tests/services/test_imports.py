@@ -11,6 +11,7 @@ from analytics.prepare import Edits, new_house
 from db import blobs
 from db.models import Base, BlobRow, UploadRow
 from services import houses, imports, pending, publishing, uploads
+from services.access import audit
 from services.changes import changes_since_last_run
 from services.errors import Conflict, NotFound
 from services.imports import Plan, request_import, request_survey
@@ -182,7 +183,9 @@ def test_deleting_a_house_removes_all_that_is_its_own(store, tmp_path):
     request_survey(staged(path), Plan(house_id=run.house_id))
     run_jobs("survey")
     houses.delete_house(run)
-    assert [table.name for table in Base.metadata.sorted_tables if count(store, table)] == []
+    left = [table.name for table in Base.metadata.sorted_tables if count(store, table)]
+    assert left == ["events"]
+    assert [(each.action, each.subject) for each in audit.events(1)] == [("deleted", "House")]
     with pytest.raises(NotFound):
         open_run(run.house_id, run.id)
 

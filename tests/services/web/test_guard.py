@@ -1,11 +1,6 @@
 import pytest
 
 
-@pytest.mark.parametrize("path", ["/", "/_dash-layout", "/_dash-update-component", "/uploads"])
-def test_a_shared_server_shows_nothing(shared_client, path):
-    assert {shared_client.get(path).status_code, shared_client.post(path).status_code} == {403}
-
-
 @pytest.mark.parametrize(
     ("headers", "status"),
     [
@@ -15,9 +10,26 @@ def test_a_shared_server_shows_nothing(shared_client, path):
         ({"Host": "localhost.example"}, 403),
         ({"Origin": "https://elsewhere.example"}, 403),
         ({"Origin": "http://localhost:9999"}, 403),
+        ({"Origin": "null"}, 403),
         ({"X-Forwarded-For": "192.0.2.1"}, 403),
         ({"Forwarded": "for=192.0.2.1"}, 403),
     ],
 )
 def test_the_local_command_answers_only_this_computer(client, headers, status):
     assert client.get("/", headers=headers).status_code == status
+
+
+@pytest.mark.parametrize(
+    "headers", [{"Origin": "https://elsewhere.example"}, {"Sec-Fetch-Site": "same-site"}]
+)
+def test_another_site_cannot_use_a_session(sqlite_store, signed_in, headers):
+    analyst, size = signed_in("analyst"), {"Upload-Length": 1}
+    assert analyst.post("/uploads", headers=size | headers).status_code == 403
+    assert analyst.post("/uploads", headers=size).status_code == 201
+
+
+def test_answers_carry_a_policy_and_are_not_stored(sqlite_store, signed_in):
+    headers = signed_in("viewer").get("/", base_url="https://localhost").headers
+    scripts = next(p for p in headers["Content-Security-Policy"].split("; ") if "script-src" in p)
+    assert "unsafe" not in scripts and "'sha256-" in scripts
+    assert headers["Cache-Control"] == "no-store" and "Strict-Transport-Security" in headers

@@ -1,0 +1,90 @@
+"""Account: one's own password and API tokens."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import ALL, Input, Output, State, callback, ctx, html
+from dash.development.base_component import Component
+
+from components import words
+from components.blocks import card, controls, heading, plain_table, secret
+from components.messages import go_to, notify
+from pages.routing import page
+from services.access import passwords, tokens
+from services.access.actor import Level, actor
+from services.access.users import PASSWORD_LENGTHS
+
+
+@page("/account", "Account", icon="account", order=95, needs=Level.VIEWER, needs_account=True)
+def layout(**_: Any) -> list[Any]:
+    sign_out = html.Form(
+        html.Button("Sign out", className="link-button default"), action="/logout", method="POST"
+    )
+    password = controls(
+        dmc.PasswordInput(id="old-password", label="Present password", w=220),
+        dmc.PasswordInput(id="new-password", label="New password", w=220),
+        dmc.Button("Change password", id="change-password", variant="default"),
+    )
+    token = controls(
+        dmc.TextInput(
+            id="token-label", label="What it is for", placeholder="Nightly upload", w=220
+        ),
+        dmc.Button("Make a token", id="make-token", variant="default"),
+    )
+    return [
+        heading("Account", f"Signed in as {actor().name} ({actor().level.name.lower()})", sign_out),
+        card(
+            "API tokens",
+            html.Div(_tokens(), id="tokens", className="stack"),
+            token,
+            about="A token lets a program do through the API what you may do.",
+        ),
+        card(
+            "Password",
+            password,
+            about=f"At least {PASSWORD_LENGTHS[0]} characters. Changing it signs you out "
+            "everywhere, and ends your API tokens.",
+        ),
+    ]
+
+
+@callback(
+    Input("change-password", "n_clicks"),
+    State("old-password", "value"),
+    State("new-password", "value"),
+    prevent_initial_call=True,
+)
+def change_password(_: int, old: str | None, new: str | None) -> None:
+    passwords.change_own_password(old or "", new or "")
+    notify("Your password is changed.")
+    go_to("/account")  # which now leads through the login page
+
+
+@callback(
+    Output("tokens", "children"),
+    Input("make-token", "n_clicks"),
+    State("token-label", "value"),
+    prevent_initial_call=True,
+)
+def make_token(_: int, label: str | None) -> list[Any]:
+    made = tokens.new_api_token(label or "API token")
+    return [*_tokens(), secret("Copy the token now: it is not shown again.", made)]
+
+
+@callback(Input({"revoke-token": ALL}, "n_clicks"), prevent_initial_call=True)
+def revoke_token(clicks: list[int | None]) -> None:
+    if any(clicks) and ctx.triggered_id:
+        tokens.revoke_api_token(ctx.triggered_id["revoke-token"])
+        go_to("/account")
+
+
+def _tokens() -> list[Component]:
+    rows = [
+        [
+            each.label,
+            words.day(each.created_at),
+            dmc.Button("Revoke", id={"revoke-token": each.id}, variant="subtle", size="xs"),
+        ]
+        for each in tokens.own_api_tokens()
+    ]
+    return [plain_table("API tokens", ["For", "Made", "Action"], rows)] if rows else []

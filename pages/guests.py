@@ -1,0 +1,22 @@
+"""The allow-list of callbacks that a guest may call. All others are refused before they run."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from dash import get_app
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_ROUTER = ".._pages_content.children..._pages_store.data.."  # Each page then makes its own check.
+_allowed: set[Callable[..., Any]] = set()
+
+
+def for_guests(function: Function) -> Function:
+    """Goes below @callback. The function must show nothing of single days or minutes."""
+    _allowed.add(function)
+    return function
+
+
+def is_for_guests(callback_id: str) -> bool:
+    wrapper = get_app().callback_map.get(callback_id, {}).get("callback")
+    return callback_id == _ROUTER or getattr(wrapper, "__wrapped__", None) in _allowed

@@ -1,0 +1,63 @@
+"""Links: those of a house that have been handed out and still work."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import ALL, Input, callback, ctx, dcc
+
+from components import words
+from components.blocks import card, empty_state, plain_table
+from components.messages import go_to
+from pages.house_view import HouseView
+from pages.view import Stored
+from services.access import links
+from services.access.actor import Level, may
+from services.access.links import Link
+from services.runs import Run
+from services.views.query import ViewQuery
+
+SHOWN = 200
+
+view = HouseView("links", ViewQuery, is_shareable=False)
+
+
+@view.page("Links", icon="link", order=85)
+def layout(run: Run, _: ViewQuery) -> list[Any]:
+    live = links.live_links(run)
+    if not live:
+        why = "Links appear here when somebody copies one, or makes one for a guest."
+        return [empty_state("No links yet", why)]
+    guests = [_row(each, words.day(each.expires_at)) for each in live if each.expires_at]
+    colleagues = [_row(each) for each in live if not each.expires_at][:SHOWN]
+    headings = ["Opens", "Run", "Made by", "Made"]
+    cards = {
+        "For guests": (
+            "Anybody who has one sees that rule view, until it expires or is withdrawn.",
+            [*headings, "Expires", "Action"],
+            guests,
+        ),
+        "For colleagues": (
+            "They work for whoever can sign in. While one is listed, its run is never pruned.",
+            [*headings, "Action"],
+            colleagues,
+        ),
+    }
+    return [
+        card(title, plain_table(title, columns, rows), about=about)
+        for title, (about, columns, rows) in cards.items()
+        if rows
+    ]
+
+
+@callback(Input({"withdraw": ALL}, "n_clicks"), view.state, prevent_initial_call=True)
+def withdraw(_: list[int | None], stored: Stored) -> None:
+    links.withdraw(view.read(stored)[0], ctx.triggered_id["withdraw"])
+    go_to(stored["address"])
+
+
+def _row(link: Link, *expires: str) -> list[Any]:
+    label = "Withdraw" if expires else "Forget"
+    action = dmc.Button(label, id={"withdraw": link.id}, variant="subtle", size="xs")
+    opens = dcc.Link(link.page.capitalize(), href=link.path)
+    made = link.made_by, words.day(link.created_at)
+    return [opens, link.run_number, *made, *expires, action if may(Level.ANALYST) else ""]

@@ -1,0 +1,115 @@
+"""Team: accounts and the audit log, for admins."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+import pandas as pd
+from dash import ALL, Input, State, callback, ctx
+from dash.development.base_component import Component
+
+from components import words
+from components.blocks import aria, card, controls, folded, heading, plain_table
+from components.grid import Column
+from components.messages import go_to, notify
+from pages.routing import page
+from pages.table import Sheet, Table
+from pages.view import Stored, View
+from services.access import audit, users
+from services.access.actor import ROLES, Level
+from services.access.users import User
+from services.views.query import SortedQuery
+
+view = View("team", SortedQuery)
+
+_EVENTS = [
+    Column("at", "When (UTC)", width=160),
+    Column("who", "Who"),
+    Column("action", "Did"),
+    Column("subject", "What", width=420),
+]
+
+
+def _log(_: Stored) -> Sheet:
+    rows = [(f"{e.at:%Y-%m-%d %H:%M:%S}", e.who, e.action, e.subject) for e in audit.events()]
+    return Sheet(
+        "Coload audit log", _EVENTS, pd.DataFrame(rows, columns=[c.field for c in _EVENTS])
+    )
+
+
+log = Table(view, "log", _log)
+
+
+@page("/team", "Team", icon="team", order=90, needs=Level.ADMIN, needs_account=True)
+def layout(**values: Any) -> list[Any]:
+    everybody = users.list_users()
+    add = controls(
+        dmc.TextInput(id="user-name", label="User name", w=200),
+        dmc.Select(id="user-role", label="Role", data=list(ROLES), value="analyst", w=130),
+        dmc.PasswordInput(id="user-password", label="First password", w=200),
+        dmc.Button("Add user", id="add-user"),
+    )
+    manage = controls(
+        dmc.Select(id="managed", label="User", data=[each.name for each in everybody], w=200),
+        dmc.PasswordInput(id="managed-password", label="Their new password", w=200),
+        dmc.Button("Set password", id="set-password", variant="default"),
+        dmc.Button("Remove user", id="remove-user", color="red.9"),
+    )
+    roles = "Viewers look and export. Analysts also upload, edit and delete. Admins manage users."
+    return [
+        *view.stores("/team", SortedQuery.parse(values)),
+        heading("Team", words.counted(len(everybody), "account")),
+        card(
+            "Accounts",
+            plain_table("Accounts", ["User", "Role", "Since"], [_row(each) for each in everybody]),
+            add,
+            folded("Reset a password, or remove a user", manage),
+            about=roles,
+        ),
+        card("Audit log", log.layout(), about="Who uploaded, shared, exported and deleted what."),
+    ]
+
+
+@callback(
+    Input("add-user", "n_clicks"),
+    State("user-name", "value"),
+    State("user-role", "value"),
+    State("user-password", "value"),
+    prevent_initial_call=True,
+)
+def add_user(_: int, name: str | None, role: str, password: str | None) -> None:
+    users.add_user(name or "", role, password or "")
+    go_to("/team")
+
+
+@callback(Input({"role-of": ALL}, "value"), prevent_initial_call=True)
+def change_role(_: list[str]) -> None:
+    go_to("/team")  # also after a refusal, to put the control back
+    users.set_role(ctx.triggered_id["role-of"], ctx.triggered[0]["value"])
+
+
+@callback(
+    Input("set-password", "n_clicks"),
+    Input("remove-user", "n_clicks"),
+    State("managed", "value"),
+    State("managed-password", "value"),
+    prevent_initial_call=True,
+)
+def manage_user(_set: int, _remove: int, name: str | None, password: str | None) -> None:
+    if ctx.triggered_id == "remove-user":
+        users.remove_user(name or "")
+    else:
+        users.set_password(name or "", password or "")
+        notify(f"The password of {name} is changed.")
+    go_to("/team")
+
+
+def _row(user: User) -> list[str | Component]:
+    role = dmc.Select(
+        id={"role-of": user.name},
+        data=list(ROLES),
+        value=user.role,
+        size="xs",
+        w=120,
+        **aria(f"Role of {user.name}"),
+    )
+    return [user.name, role, words.day(user.created_at)]

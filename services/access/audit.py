@@ -1,0 +1,42 @@
+"""The log of who uploaded, shared, exported and deleted what."""
+
+import logging
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from db.models import EventRow
+from services.access.actor import Level, actor, on_own_authority, require
+from services.settings import store
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Event:
+    at: datetime
+    who: str
+    action: str
+    subject: str
+
+
+def record(session: Session, action: str, subject: str) -> None:
+    """Within the transaction of the deed itself, so that neither stands without the other."""
+    session.add(EventRow(who=actor().name, action=action, subject=subject))
+    log.info("who=%r action=%r subject=%r", actor().name, action, subject)
+
+
+def record_export(subject: str) -> None:
+    with on_own_authority(), store().writing() as session:
+        record(session, "exported", subject)
+
+
+def events(limit: int = 10_000) -> list[Event]:
+    """Newest first."""
+    require(Level.ADMIN)
+    columns = EventRow.at, EventRow.who, EventRow.action, EventRow.subject
+    with store().reading() as session:
+        rows = session.execute(select(*columns).order_by(EventRow.id.desc()).limit(limit))
+        return [Event(*row) for row in rows]

@@ -1,0 +1,39 @@
+"""What every response carries, and how a refusal is worded."""
+
+from collections.abc import Callable, Sequence
+
+from flask import Flask, Response, jsonify, request
+from werkzeug.exceptions import HTTPException
+
+from analytics.errors import InputError
+from services.errors import Conflict, Forbidden, NotFound, TooLarge, TooMany
+from services.web.guard import FILES
+
+_POLICY = (
+    "default-src 'self'; script-src 'self' {}; style-src 'self' 'unsafe-inline'; "
+    "img-src 'self' data: blob:; frame-ancestors 'none'; base-uri 'none'; form-action 'self'"
+)
+_STATUS = {Forbidden: 403, NotFound: 404, Conflict: 409, TooLarge: 413, TooMany: 429}
+
+
+def install(server: Flask, script_hashes: Callable[[], Sequence[str]]) -> None:
+    """The hashes are asked for late, as Dash adds a script on the first request."""
+
+    @server.after_request
+    def add_headers(response: Response) -> Response:
+        response.headers["Content-Security-Policy"] = _POLICY.format(" ".join(script_hashes()))
+        response.headers["X-Content-Type-Options"] = "nosniff"
+        response.headers["Referrer-Policy"] = "same-origin"  # A guest's secret is in the address.
+        if request.is_secure:
+            response.headers["Strict-Transport-Security"] = "max-age=31536000"
+        if request.endpoint not in FILES:
+            response.cache_control.no_store = True
+        return response
+
+    @server.errorhandler(InputError)
+    def explain(error: InputError) -> tuple[Response, int]:
+        return jsonify(error=str(error)), _STATUS.get(type(error), 400)
+
+    @server.errorhandler(HTTPException)
+    def refuse(error: HTTPException) -> tuple[Response, int]:
+        return jsonify(error=error.description), error.code or 500
