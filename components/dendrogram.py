@@ -21,6 +21,7 @@ from components.figures import (
     MUTED,
     SEQUENTIAL,
     colour_key,
+    draggable_line,
     figure,
     hour_axis,
     name_axis,
@@ -28,7 +29,6 @@ from components.figures import (
 )
 from components.sparkline import sparkline
 
-CUT_COLOUR = "#e03131"
 SHOWN_MEMBERS = 8
 _DISTANCES = {
     "ftu": "Euclidean distance between FTU profiles",
@@ -47,8 +47,6 @@ def dendrogram(tree: Dendrogram, cut: Cut, names: Mapping[str, str], zone: str) 
     labels = [names[key] for key in tree.leaves]
     reach = 1.12 * tree.height or 1.0
     at = min(cut.height, 0.98 * reach)  # A cut above the whole tree stays within reach.
-    # Its ends lie far outside the chart, so that it can be moved but never tilted.
-    line = {"type": "line", "xref": "x2", "yref": "paper", "x0": at, "x1": at, "y0": -1, "y1": 2}
     return figure(
         _heat_map(tree, labels),
         *_branches(tree, cut),
@@ -57,7 +55,7 @@ def dendrogram(tree: Dendrogram, cut: Cut, names: Mapping[str, str], zone: str) 
         showlegend=False,
         dragmode=False,
         margin={"t": 62},
-        shapes=[line | {"line": {"color": CUT_COLOUR, "width": 2, "dash": "dash"}}],
+        shapes=[draggable_line(at, "x2")],
         xaxis=hour_axis(zone) | {"domain": [0, 0.42], "showgrid": False, "ticks": ""},
         xaxis2={
             "domain": [0.43, 1],

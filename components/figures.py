@@ -108,6 +108,18 @@ def colour_key(title: str, **settings: Any) -> dict[str, Any]:
     )
 
 
+def draggable_line(x: float, axis: str = "x") -> dict[str, Any]:
+    """For a graph with `edits={"shapePosition": True}`. See `dragged_to`."""
+    # Its ends lie far outside the chart, so that it can be moved but never tilted.
+    place = {"xref": axis, "x0": x, "x1": x, "yref": "paper", "y0": -1, "y1": 2}
+    return {"type": "line", "line": {"color": "#e03131", "width": 2, "dash": "dash"}} | place
+
+
+def dragged_to(relayout: dict[str, Any] | None) -> float | None:
+    """Where a graph's `relayoutData` says that its line was dropped, if that is what happened."""
+    return (relayout or {}).get("shapes[0].x0")
+
+
 def name_axis(names: Sequence[str]) -> dict[str, Any]:
     """For rows at y = 0, 1, 2..., from the top down."""
     return {

@@ -11,7 +11,7 @@ from analytics.associations.clusters import Cut
 from components import dendrogram, words
 from components.blocks import card, controls, empty_state, folded, link_button, pending, term
 from components.day_controls import day_controls, options, preset_control
-from components.figures import graph, rows_height
+from components.figures import dragged_to, graph, rows_height
 from components.grid import Column
 from pages.house_view import HouseView
 from pages.table import Sheet, Table
@@ -148,7 +148,7 @@ def draw(stored: Stored) -> tuple[Any, ...]:
 
 @callback(Input("clusters-tree", "relayoutData"), prevent_initial_call=True)
 def drag_cut(moved: dict[str, Any] | None) -> None:
-    if (height := (moved or {}).get("shapes[0].x0")) is not None:
+    if (height := dragged_to(moved)) is not None:
         view.change(cut=float(f"{max(height, 0):.3g}"))
 
 

@@ -1,0 +1,22 @@
+// The editor of appliances: its unsaved changes are kept in the page until they are saved together.
+window.dash_clientside = {
+  ...window.dash_clientside,
+  appliances: {
+    remember(name, role, part_of, watts, saved, draft) {
+      // An empty box asks for the automatic threshold, and one half typed ("12.") holds text.
+      const threshold = Number.isFinite(parseFloat(watts)) ? parseFloat(watts) : null;
+      const held = Object.entries({ name, role, part_of: part_of ?? null, threshold });
+      const changes = held.filter(([field, value]) => value !== saved.form[field]);
+      const old = draft[saved.key] ?? {};
+      const same = changes.length === Object.keys(old).length;
+      if (same && changes.every(([field, value]) => old[field] === value)) {
+        return window.dash_clientside.no_update;
+      }
+      return { ...draft, [saved.key]: Object.fromEntries(changes) };
+    },
+
+    showEditor() {
+      document.getElementById("appliances-editor-card").scrollIntoView({ block: "nearest" });
+    },
+  },
+};

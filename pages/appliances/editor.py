@@ -1,0 +1,173 @@
+"""One appliance's settings, over its power histogram. Nothing here writes to the store."""
+
+from typing import Any
+
+import dash
+import dash_mantine_components as dmc
+from dash import (
+    ClientsideFunction,
+    Input,
+    Output,
+    State,
+    callback,
+    clientside_callback,
+    dcc,
+    html,
+    no_update,
+    set_props,
+)
+from dash.development.base_component import Component
+
+from analytics.house import Appliance, Role
+from components import histogram_chart, words
+from components.blocks import aria, card, pending, term
+from components.day_controls import options
+from components.figures import dragged_to, graph
+from pages.appliances.view import DRAFT, REFILL, draft_input, draft_state, set_draft, view
+from pages.view import Stored
+from services.drafts import AUTOMATIC, Changes, Draft, Form
+from services.houses import MAX_NAME
+from services.runs import Run
+from services.views import appliances
+from services.views.appliances import AppliancesQuery
+
+_ROLE = (
+    "Mains are totals and generation, and are never mined. Background runs round the clock, and "
+    "is hidden from the default rules. Unused is never on."
+)
+_PART_OF = "A channel that includes this one. The two make no default rule, and count once in kWh."
+_THRESHOLD = "A minute is on when its mean power is above this. Empty it for the automatic value."
+
+_chosen = view.part("chosen", ["appliance"])
+
+
+def layout(run: Run, query: AppliancesQuery) -> Component:
+    names = {key: run.names[key] for key in run.house.usage.keys}
+    chooser = dmc.Select(
+        **view.control("appliance", query),
+        data=options(names),
+        placeholder=names[run.house.mined[0].key],
+        searchable=True,
+        size="xs",
+        w=200,
+        **aria("Appliance"),
+    )
+    chart = graph(
+        "appliances-histogram",
+        "Power histogram",
+        histogram_chart.HEIGHT,
+        edits={"shapePosition": run.is_latest},
+    )
+    reset = dmc.Button("Back to automatic", id="appliances-automatic", variant="default", size="xs")
+    return card(
+        "Settings",
+        html.Fieldset(
+            [
+                pending("appliances-form", 132),
+                html.Div(chart, id="appliances-chart"),
+                dmc.Text(id="appliances-effect", className="quiet", mih=40),
+                html.Div(reset, hidden=not run.is_latest),
+            ],
+            id="appliances-fields",
+            className="stack bare",
+            disabled=not run.is_latest,
+        ),
+        actions=chooser,
+        id="appliances-editor-card",
+    )
+
+
+@callback(Output("appliances-form", "children"), _chosen, Input(REFILL, "data"), draft_state)
+def fill_form(stored: Stored, _refill: str | None, changes: Changes) -> Component:
+    run, query = view.read(stored)
+    each, draft = appliances.chosen(run, query), Draft(run, changes)
+    saved = {"key": each.key, "form": draft.saved(each.key).model_dump(mode="json")}
+    fields = [*_fields(run, each, draft.form(each.key)), dcc.Store("appliances-saved", data=saved)]
+    return dash.remount(html.Div(fields, className="form"))
+
+
+def _fields(run: Run, each: Appliance, form: Form) -> list[Component]:
+    detected = "Automatic" if each.role_is_set else f"Automatic ({each.role})"
+    roles = {AUTOMATIC: detected} | {role.value: role.title() for role in Role}
+    others = {other.key: run.names[other.key] for other in run.house.appliances if other != each}
+    return [
+        dmc.TextInput(
+            id="appliances-name",
+            label="Name",
+            value=form.name,
+            inputProps={"maxLength": MAX_NAME},
+        ),
+        dmc.Select(
+            id="appliances-role", label=term("Role", _ROLE), value=form.role, data=options(roles)
+        ),
+        dmc.Select(
+            id="appliances-part_of",
+            label=term("Part of", _PART_OF),
+            value=form.part_of,
+            data=options(others),
+            placeholder="No other channel",
+            searchable=True,
+            clearable=True,
+            clearButtonProps=aria("Make it part of no other channel"),
+        ),
+        dmc.NumberInput(
+            id="appliances-threshold",
+            label=term("Threshold (W)", _THRESHOLD),
+            value=form.threshold,
+            placeholder="Automatic",
+            allowNegative=False,
+            hideControls=True,
+            disabled=each.channel.is_state,
+        ),
+    ]
+
+
+# In the browser, so that the draft is never a keystroke behind when Save is pressed.
+clientside_callback(
+    ClientsideFunction("appliances", "remember"),
+    Output(DRAFT, "data"),
+    *(Input(f"appliances-{field}", "value") for field in Form.model_fields),
+    State("appliances-saved", "data"),
+    draft_state,
+    prevent_initial_call=True,
+)
+
+
+@callback(
+    Output("appliances-histogram", "figure"),
+    Output("appliances-chart", "hidden"),
+    Output("appliances-effect", "children"),
+    _chosen,
+    draft_input,
+)
+def draw_histogram(stored: Stored, changes: Changes) -> tuple[Any, bool, str]:
+    run, query = view.read(stored)
+    each = appliances.chosen(run, query)
+    if each.channel.is_state:
+        return no_update, True, "This channel says only on or off, so it needs no threshold."
+    found = appliances.power_histogram(run, each.key)
+    threshold = Draft(run, changes).form(each.key).threshold
+    threshold = found.automatic_w if threshold is None else threshold
+    on = found.on_minutes(threshold)
+    effect = (
+        f"Above {threshold:g} W it is on for {on:,} of {found.known:,} "
+        f"{'sampled' if found.is_sample else 'known'} minutes "
+        f"({words.percent(on / found.known if found.known else None, 1)}). The automatic "
+        f"threshold is {'about ' * found.is_sample}{found.automatic_w:g} W."
+    )
+    hint = " Drag the red line to try another." if run.is_latest else ""
+    return histogram_chart.chart(found, threshold), False, effect + hint
+
+
+@callback(Input("appliances-histogram", "relayoutData"), prevent_initial_call=True)
+def drag_threshold(moved: dict[str, Any] | None) -> None:
+    if (place := dragged_to(moved)) is not None:
+        set_props("appliances-threshold", {"value": histogram_chart.watts_at(place)})
+
+
+@callback(
+    Input("appliances-automatic", "n_clicks"), view.state, draft_state, prevent_initial_call=True
+)
+def draft_automatic(_: int, stored: Stored, changes: Changes) -> None:
+    run, query = view.read(stored)
+    set_draft(Draft(run, changes).automatic(appliances.chosen(run, query)))

@@ -1,0 +1,84 @@
+"""Renaming the house, and deleting it."""
+
+import dash_mantine_components as dmc
+from dash import Input, Output, State, callback, ctx
+from dash.development.base_component import Component
+
+from components import words
+from components.blocks import aria, card, controls, icon
+from components.messages import go_to, notify
+from pages.appliances.view import draft_state, view
+from pages.view import Stored
+from services import houses
+from services.drafts import Changes, Draft
+from services.runs import Run, runs_of
+from services.saved_views import saved_views
+from services.views.query import house_path
+
+
+def layout(run: Run) -> Component:
+    name = dmc.TextInput(id="house-name", label="House name", value=run.house_name, w=320)
+    rename = dmc.Button("Rename", id="house-rename", variant="default")
+    delete = dmc.Button(
+        "Delete house…",
+        id="house-delete",
+        variant="default",
+        c="var(--problem)",
+        leftSection=icon("trash"),
+        ml="auto",
+    )
+    return card("This house", controls(name, rename, delete), _question(run))
+
+
+def _question(run: Run) -> Component:
+    losses = (
+        f"This removes all of its readings, {words.counted(len(runs_of(run)), 'run')} and "
+        f"{words.counted(len(saved_views(run)), 'saved view')}, and every link to it stops "
+        "working. It cannot be undone."
+    )
+    buttons = [
+        dmc.Button("Keep it", id="house-keep", variant="default"),
+        dmc.Button("Delete for good", id="house-delete-confirmed", color="red.9"),
+    ]
+    return dmc.Modal(
+        [dmc.Text(losses), dmc.Group(buttons, justify="end", gap="xs", mt="md")],
+        id="house-question",
+        title=f"Delete {run.house_name}?",
+        centered=True,
+        closeButtonProps=aria("Close"),
+    )
+
+
+@callback(
+    Output("house-question", "opened"),
+    Input("house-delete", "n_clicks"),
+    Input("house-keep", "n_clicks"),
+    prevent_initial_call=True,
+)
+def ask_before_deleting(_asked: int, _kept: int) -> bool:
+    return ctx.triggered_id == "house-delete"
+
+
+@callback(
+    Input("house-rename", "n_clicks"),
+    Input("house-name", "n_submit"),
+    State("house-name", "value"),
+    view.state,
+    draft_state,
+    prevent_initial_call=True,
+)
+def rename_house(_clicks: int, _submits: int, name: str, stored: Stored, changes: Changes) -> None:
+    run, query = view.read(stored)
+    houses.rename_house(run, name)
+    notify("The house is renamed.")
+    if not Draft(run, changes).descriptions():  # Drawing the page afresh would lose them.
+        go_to(house_path(run.house_id, view.name, query))
+
+
+@callback(Input("house-delete-confirmed", "n_clicks"), view.state, prevent_initial_call=True)
+def delete_house(clicks: int | None, stored: Stored) -> None:
+    if clicks:
+        run, _ = view.read(stored)
+        houses.delete_house(run)
+        notify(f"{run.house_name} has been deleted.")
+        go_to("/")

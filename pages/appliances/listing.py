@@ -1,0 +1,66 @@
+"""Every channel's saved settings. Choosing a row opens it in the editor."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import ClientsideFunction, Input, callback, clientside_callback
+from dash.development.base_component import Component
+
+from components.blocks import card
+from components.grid import Column
+from pages.appliances.view import draft_of, draft_state, set_draft, view
+from pages.table import Sheet, Table
+from pages.view import Stored
+from services.drafts import Changes
+from services.runs import Run
+from services.views import overview
+
+_COLUMNS = [
+    Column("appliance", "Appliance", width=150, options={"cellClass": "link-cell"}),
+    Column("role", "Role", width=100),
+    Column("part_of", "Part of", width=120),
+    Column("threshold_w", "Threshold (W)", "number", 2, width=96),
+]
+
+
+def _sheet(stored: Stored) -> Sheet:
+    run, _ = view.read(stored)
+    return Sheet(f"{run.house_name} appliances", _COLUMNS, overview.channels(run).sort_index())
+
+
+table = Table(view, "list", _sheet, follows=view.part("list", ["sort"]))
+
+
+def layout(run: Run) -> Component:
+    reset = dmc.Button(
+        "All back to automatic", id="appliances-all-automatic", variant="default", size="xs"
+    )
+    return card(
+        "As saved",
+        table.layout(clickable=True),
+        about="Choose a row to open its settings.",
+        actions=reset if run.is_latest else None,
+    )
+
+
+@callback(Input(table.id, "cellClicked"), prevent_initial_call=True)
+def choose_appliance(clicked: dict[str, Any]) -> None:
+    view.change(appliance=clicked["rowId"])
+
+
+clientside_callback(
+    ClientsideFunction("appliances", "showEditor"),
+    Input(table.id, "cellClicked"),
+    prevent_initial_call=True,
+)
+
+
+@callback(
+    Input("appliances-all-automatic", "n_clicks"),
+    view.state,
+    draft_state,
+    prevent_initial_call=True,
+)
+def draft_all_automatic(_: int, stored: Stored, changes: Changes) -> None:
+    draft = draft_of(stored, changes)
+    set_draft(draft.automatic(*draft.run.house.appliances))

@@ -1,0 +1,66 @@
+"""Energy by appliance, as bars and as a table that leads to each one's settings."""
+
+from typing import Any
+
+from dash import Input, Output, callback
+from dash.development.base_component import Component
+
+from components import overview_charts
+from components.blocks import card, link_button
+from components.figures import graph
+from components.grid import Column
+from components.messages import go_to
+from pages.overview.view import view
+from pages.table import Sheet, Table
+from pages.view import Stored
+from services.runs import Run
+from services.views import overview
+from services.views.appliances import AppliancesQuery
+from services.views.query import ViewQuery, house_path
+
+_COLUMNS = [
+    Column("appliance", "Appliance", width=170, options={"cellClass": "link-cell"}),
+    Column("role", "Role", width=110),
+    Column("part_of", "Part of", width=120),
+    Column("energy_kwh", "Metered (kWh)", "number", 1, "All that its meter recorded", 96),
+    Column("own_kwh", "Own (kWh)", "number", 1, "Less its parts, so that these add up", 90),
+    Column("share", "Share", "percent", 1, "Of all the appliances' own kWh", 76),
+    Column("mean_w", "Mean (W)", "number", 1, "Over its known minutes, so fair to gaps", 84),
+    Column("hours_on", "Hours on", "number", 1, "The time above its threshold", 84),
+    Column("hours_observed", "Hours observed", "count", width=96),
+    Column("coverage", "Coverage", "percent", 0, "The share of the record's hours observed", 96),
+]
+
+
+def _sheet(stored: Stored) -> Sheet:
+    run, _ = view.read(stored)
+    return Sheet(f"{run.house_name} energy by appliance", _COLUMNS, overview.channels(run))
+
+
+table = Table(view, "appliances", _sheet, follows=view.part("appliances", ["sort"]))
+
+
+def layout(run: Run, query: ViewQuery) -> Component:
+    amounts, unit = overview.largest(run)
+    title = "Energy by appliance" if unit == "kWh" else "Time on by appliance"
+    settings = house_path(run.house_id, "appliances", ViewQuery(run=query.run))
+    return card(
+        title,
+        graph("overview-energy", title, overview_charts.bars_height(len(amounts))),
+        table.layout(clickable=True),
+        about="Over the whole record. Choose a row to see or change that appliance's settings.",
+        actions=link_button("Edit appliances", settings, "default", "xs"),
+    )
+
+
+@callback(Output("overview-energy", "figure"), view.part("energy", []))
+def draw_energy(stored: Stored) -> dict[str, Any]:
+    run, _ = view.read(stored)
+    return overview_charts.largest(*overview.largest(run))
+
+
+@callback(Input(table.id, "cellClicked"), view.state, prevent_initial_call=True)
+def open_appliance(clicked: dict[str, Any], stored: Stored) -> None:
+    run, query = view.read(stored)
+    wanted = AppliancesQuery.parse({"run": query.run, "appliance": clicked["rowId"]})
+    go_to(house_path(run.house_id, "appliances", wanted))

@@ -1,0 +1,131 @@
+"""The trace that zooms from years to minutes, and the coverage map that leads into it."""
+
+from datetime import datetime
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import (
+    ALL,
+    ClientsideFunction,
+    Input,
+    Output,
+    callback,
+    clientside_callback,
+    ctx,
+    html,
+    set_props,
+)
+from dash.development.base_component import Component
+
+from analytics.clock import MINUTES_A_DAY
+from analytics.trace import Window
+from components import overview_charts, trace_chart
+from components.blocks import card, controls
+from components.day_controls import options
+from components.figures import graph, rows_height
+from pages.overview.view import view
+from pages.view import Stored
+from services.runs import Run
+from services.views import overview
+from services.views.overview import MOST_TRACES, OverviewQuery
+
+_MOVES = {  # a shift and a scale
+    "Earlier": (-1, 1),
+    "Later": (1, 1),
+    "Zoom in": (0, 1 / 4),
+    "Zoom out": (0, 4),
+}
+
+
+def layout(run: Run, query: OverviewQuery) -> list[Component]:
+    keys = run.house.usage.keys
+    chooser = dmc.MultiSelect(
+        **view.control("trace", query),
+        label="Channels",
+        placeholder="Choose channels",
+        data=options({key: run.names[key] for key in keys}),
+        maxValues=MOST_TRACES,
+        searchable=True,
+        flex="1 1 260px",
+    )
+    buttons = [
+        dmc.Button(label, id={"move_trace": label}, variant="default", px="sm")
+        for label in (*_MOVES, "Whole record")
+    ]
+    height = trace_chart.chart_height(len(overview.traced(run, query)))
+    coverage = graph("overview-coverage", "Coverage", rows_height(len(keys)))
+    return [
+        card(
+            "Power over time",
+            controls(chooser, dmc.Group(buttons, gap=6)),
+            graph("overview-trace", "Power over time", height, doubleClick="autosize"),
+            dmc.Text(id="overview-trace-caption", className="quiet", mih=20),
+            about="Drag across it to zoom, down to single minutes. A gap is unknown, not off.",
+            id="overview-trace-card",
+        ),
+        card(
+            "Coverage",
+            html.Div(coverage, className="scrolls wide-chart", tabIndex=0),
+            about="The hours observed on each day. Click a day to see it in the trace above.",
+        ),
+    ]
+
+
+@callback(
+    Output("overview-trace", "figure"),
+    Output("overview-trace-caption", "children"),
+    view.part("trace", ["trace", "zoom"]),
+)
+def draw_trace(stored: Stored) -> tuple[dict[str, Any], str]:
+    run, query = view.read(stored)
+    house, power = run.house, overview.power(run, query)
+    channels = [house[key] for key in overview.traced(run, query)]
+    return trace_chart.chart(power, channels, run.names, house.timezone), trace_chart.caption(power)
+
+
+@callback(Output("overview-coverage", "figure"), view.part("coverage", []))
+def draw_coverage(stored: Stored) -> dict[str, Any]:
+    run, _ = view.read(stored)
+    names = [run.names[key] for key in run.house.usage.keys]
+    return overview_charts.coverage(overview.coverage(run), names, run.info.summary.first_day)
+
+
+@callback(Input("overview-trace", "relayoutData"), view.state, prevent_initial_call=True)
+def drag_trace(moved: dict[str, Any] | None, stored: Stored) -> None:
+    moved = moved or {}
+    if moved.get("xaxis.autorange"):
+        view.change(zoom=None)
+    elif any(ends := [moved.get(f"xaxis.range[{end}]") for end in (0, 1)]):
+        run, query = view.read(stored)
+        shown = overview.window(run, query)  # Dragging one end of the axis reports only that end.
+        start, end = (
+            overview.to_minute(datetime.fromisoformat(new)) if new else old
+            for new, old in zip(ends, (shown.start, shown.end), strict=True)
+        )
+        zoom = overview.zoom_to(run, Window(start, end))
+        view.change(zoom=zoom)
+        if Window(start, end).within(Window.whole(run.house)) == shown:  # dragged past an end
+            set_props("overview-trace", {"figure": draw_trace(stored)[0]})
+
+
+@callback(Input({"move_trace": ALL}, "n_clicks"), view.state, prevent_initial_call=True)
+def move_trace(_: list[int | None], stored: Stored) -> None:
+    run, query = view.read(stored)
+    move = _MOVES.get(ctx.triggered_id["move_trace"])
+    view.change(zoom=move and overview.zoom_to(run, overview.window(run, query).moved(*move)))
+
+
+@callback(Input("overview-coverage", "clickData"), view.state, prevent_initial_call=True)
+def trace_day(clicked: dict[str, Any], stored: Stored) -> None:
+    run, _ = view.read(stored)
+    point = clicked["points"][0]
+    start = overview.to_minute(datetime.fromisoformat(point["x"][:10]))
+    zoom = overview.zoom_to(run, Window(start, start + MINUTES_A_DAY))
+    view.change(trace=[run.house.usage.keys[int(point["y"])]], zoom=zoom)
+
+
+clientside_callback(
+    ClientsideFunction("overview", "showTrace"),
+    Input("overview-coverage", "clickData"),
+    prevent_initial_call=True,
+)

@@ -1,0 +1,59 @@
+"""The house's saved views."""
+
+import dash_mantine_components as dmc
+from dash import ALL, Input, Output, callback, ctx, dcc, html, set_props
+from dash.development.base_component import Component
+
+from components import words
+from components.blocks import aria, card, icon, plain_table
+from components.messages import notify
+from pages.overview.view import view
+from pages.view import Stored
+from services.runs import Run
+from services.saved_views import delete_view, saved_views
+
+
+def layout(run: Run) -> Component:
+    return html.Div(_card(run), id="overview-saved", className="stack")
+
+
+def _card(run: Run) -> Component | None:
+    rows = [
+        [
+            dcc.Link(each.name, href=each.link),
+            each.page.title(),
+            f"Run {each.run_number}",
+            words.day(each.created_at),
+            dmc.ActionIcon(
+                icon("trash"),
+                id={"delete_view": each.id},
+                variant="subtle",
+                color="gray",
+                **aria(f"Delete the view {each.name}"),
+            ),
+        ]
+        for each in saved_views(run)
+    ]
+    table = plain_table(
+        "List of saved views", ["Name", "Page", "Pinned to", "Saved", "Delete"], rows
+    )
+    return card("Saved views", table) if rows else None
+
+
+@callback(
+    Output("overview-saved", "children"),
+    Input("overview-saving", "opened"),  # It closes once this page's own view has been saved.
+    view.state,
+    prevent_initial_call=True,
+)
+def draw_saved_views(_: bool, stored: Stored) -> Component | None:
+    return _card(view.read(stored)[0])
+
+
+@callback(Input({"delete_view": ALL}, "n_clicks"), view.state, prevent_initial_call=True)
+def delete_saved_view(_: list[int | None], stored: Stored) -> None:
+    if ctx.triggered[0]["value"]:  # Drawing the buttons calls this too.
+        run, _query = view.read(stored)
+        delete_view(run, ctx.triggered_id["delete_view"])
+        set_props("overview-saved", {"children": _card(run)})
+        notify("The view is off the list. Its link still works.")

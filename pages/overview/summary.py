@@ -1,0 +1,62 @@
+"""The house in a few figures."""
+
+from typing import Any
+
+from dash import dcc
+from dash.development.base_component import Component
+
+from analytics.mains import MeteredShare
+from components import words
+from components.blocks import link_button, notice, stat, stats, term
+from services.runs import Run
+from services.views import overview
+from services.views.query import ViewQuery, house_path
+
+_OBSERVED = "An hour counts as observed when at least 30 of its minutes are known."
+_ENERGY = "What the appliances used while they were metered. A part of another channel counts once."
+_SHARE = "How much of the whole house's use the appliances' own meters account for."
+
+
+def layout(run: Run, query: ViewQuery) -> list[Any]:
+    found, summary = overview.totals(run), run.info.summary
+    rules = house_path(run.house_id, "rules", ViewQuery(run=query.run))
+    data = house_path(run.house_id, "data")
+    energy = stat(term("Energy", _ENERGY), words.DASH, "The data is on/off, with no watts")
+    if found.kwh is not None:
+        used = f"{words.amount(found.kwh)} kWh"
+        energy = stat(term("Energy", _ENERGY), used, "used by the metered appliances")
+    figures = stats(
+        stat("Appliances", f"{found.appliances:,}", f"over {words.counted(found.days, 'day')}"),
+        stat(
+            term("Coverage", _OBSERVED),
+            words.percent(summary.coverage),
+            f"{found.hours_observed:,} of {found.hours:,} appliance-hours",
+        ),
+        energy,
+        _metered_share(run, found.mains),
+        stat(
+            "Rules",
+            words.DASH if summary.note else f"{summary.rules:,}",
+            dcc.Link("See what goes together", href=rules),
+        ),
+    )
+    too_short = notice(summary.note, link_button("Add data", data, "light", "xs"))
+    return [figures, too_short if summary.note else None]
+
+
+def _metered_share(run: Run, found: MeteredShare) -> Component:
+    metered, mains = words.amount(found.metered_kwh), words.amount(found.mains_kwh)
+    explanation = _SHARE
+    if found.mains:
+        channels = " + ".join(run.names[key] for key in found.mains)
+        explanation += f" Compared with {channels}, over {words.counted(found.hours, 'hour')}."
+    if not found.mains:
+        detail = "No channel meters the whole house's use"
+    elif not found.hours or not found.metered_kwh:
+        detail = "No hours can be compared"
+    elif found.share is None:
+        detail = f"The appliances' {metered} kWh exceed the mains' {mains}. Is one part of another?"
+    else:
+        detail = f"{metered} of {mains} kWh"
+        detail += ", in the hours without generation" if found.generates else ""
+    return stat(term("Share of mains", explanation), words.percent(found.share), detail)

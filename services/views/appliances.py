@@ -1,0 +1,45 @@
+"""Appliances: their settings, and what the data says of them."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from analytics.containment import likely_containers
+from analytics.histogram import Histogram, histogram
+from analytics.house import Appliance, House
+from services.cache import cached
+from services.runs import Run
+from services.views.query import Key, Sort, ViewQuery, check_keys
+
+
+class AppliancesQuery(ViewQuery):
+    appliance: Key | None = None  # None is the first
+    sort: Sort | None = None
+
+
+def chosen(run: Run, query: AppliancesQuery) -> Appliance:
+    if query.appliance is None:
+        return run.house.mined[0]
+    check_keys("appliance", [query.appliance], run.house.usage.keys)
+    return run.house[query.appliance]
+
+
+def power_histogram(run: Run, key: str) -> Histogram:
+    return cached(run, ("histogram", key), lambda: histogram(run.house, key))
+
+
+def suggestions(run: Run, part_of: Mapping[str, str | None]) -> dict[str, str]:
+    """The likeliest container of each appliance that has none, even with `part_of` applied."""
+    likely = cached(run, ("containers",), lambda: likely_containers(run.house))
+    house, found = _with_parents(run.house, part_of), {}
+    for key, containers in likely.items():
+        # Two meters of one load each include the other, but only one can be made the part.
+        outer = [each for each in containers if key not in house.containers(each)]
+        if outer and house[key].part_of is None:
+            found[key] = outer[0]
+            house = _with_parents(house, {key: outer[0]})
+    return found
+
+
+def _with_parents(house: House, part_of: Mapping[str, str | None]) -> House:
+    appliances = (replace(a, part_of=part_of.get(a.key, a.part_of)) for a in house.appliances)
+    return replace(house, appliances=tuple(appliances))

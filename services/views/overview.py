@@ -1,0 +1,151 @@
+"""Overview: what a house's record holds, and where its energy goes."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Annotated, Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from pydantic import Field, NaiveDatetime, PlainSerializer, field_validator
+
+from analytics import energy
+from analytics.appliance_table import appliance_table
+from analytics.associations.measures import Floats, ratio
+from analytics.associations.utility import Utilities, utilities
+from analytics.clock import HOURS
+from analytics.mains import MeteredShare, metered_share
+from analytics.trace import Trace, Window, trace
+from services.cache import cached
+from services.runs import Run
+from services.views.days import DaysQuery
+from services.views.query import Key, Many, Sort, check_keys
+
+MOST_TRACES = 8
+DEFAULT_TRACES = 3
+_EPOCH, _MINUTE = datetime(1970, 1, 1), timedelta(minutes=1)
+
+LocalTime = Annotated[NaiveDatetime, PlainSerializer(lambda at: at.isoformat(timespec="minutes"))]
+
+
+class OverviewQuery(DaysQuery):
+    trace: Annotated[Many[Key], Field(max_length=MOST_TRACES)] = ()
+    zoom: Many[LocalTime] = ()
+    utility: Literal["iu", "eu", "u", "ftu"] = "eu"
+    sort: Sort | None = None
+    utility_sort: Sort | None = None
+
+    @field_validator("zoom")
+    @classmethod
+    def _is_a_span(cls, zoom: tuple[datetime, ...]) -> tuple[datetime, ...]:
+        if zoom and (len(zoom) != 2 or zoom[0] >= zoom[1]):
+            raise ValueError("it takes two times, the earlier first")
+        return zoom
+
+
+def channels(run: Run) -> pd.DataFrame:
+    """The appliance table, with what each channel adds to the house. The largest comes first."""
+
+    def tabulate() -> pd.DataFrame:
+        house = run.house
+        table = appliance_table(house, {key: key for key in house.usage.keys})
+        counts = (table.role != "mains") & table.energy_kwh.notna()
+        own = pd.Series(energy.own_kwh(house)).where(counts)
+        return table.assign(
+            id=table.key,
+            own_kwh=own,
+            share=ratio(own, own.sum()),
+            mean_w=ratio(table.energy_kwh * 60_000, table.known_minutes),
+            hours_on=table.on_minutes / 60,
+            hours_observed=house.usage.observed.sum(axis=(1, 2)),
+            coverage=house.usage.observed.mean(axis=(1, 2)),
+            is_mains=table.role == "mains",
+        ).sort_values(["is_mains", "own_kwh", "hours_on"], ascending=[True, False, False])
+
+    table = cached(run, ("channels",), tabulate)
+    return table.assign(appliance=table.key.map(run.names), part_of=table.part_of.map(run.names))
+
+
+def largest(run: Run) -> tuple["pd.Series[float]", str]:
+    """The appliances' own kWh by name, or their hours on where there are no watts; and the unit."""
+    table = channels(run)
+    mined = table[~table.is_mains]
+    if mined.own_kwh.isna().all():
+        return mined.set_index("appliance").hours_on, "hours"
+    names = mined.appliance.mask(mined.appliance.isin(mined.part_of), mined.appliance + " (rest)")
+    return mined.set_index(names).own_kwh.dropna(), "kWh"
+
+
+@dataclass(frozen=True)
+class Totals:
+    days: int
+    appliances: int
+    hours: int  # of all appliances together
+    hours_observed: int
+    kwh: float | None  # None where every appliance is on/off
+    mains: MeteredShare
+
+
+def totals(run: Run) -> Totals:
+    table, days = channels(run), len(run.house.usage.days)
+    mined = table[~table.is_mains]
+    return Totals(
+        days=days,
+        appliances=len(mined),
+        hours=len(mined) * days * HOURS,
+        hours_observed=int(mined.hours_observed.sum()),
+        kwh=float(mined.own_kwh.sum()) if mined.own_kwh.notna().any() else None,
+        mains=_mains(run),
+    )
+
+
+def coverage(run: Run) -> NDArray[np.uint8]:
+    """Channels × days: the hours observed."""
+    return run.house.usage.observed.sum(axis=2, dtype=np.uint8)
+
+
+def average_day(run: Run, query: OverviewQuery) -> tuple[energy.AverageDay, Floats | None]:
+    """The appliances' mean day, and that of the mains if the house has any."""
+    house, days = run.house, query.selection
+    day = cached(run, ("average day", days), lambda: energy.average_day(house, days))
+    rows = [house.usage.keys.index(key) for key in _mains(run).mains]
+    return day, day.channels[rows].sum(axis=0) if rows else None
+
+
+def utility(run: Run, query: OverviewQuery) -> Utilities:
+    days = query.selection
+    return cached(run, ("utilities", days), lambda: utilities(run.house, days))
+
+
+def traced(run: Run, query: OverviewQuery) -> tuple[str, ...]:
+    """The channels that the link names, or else the mains and the largest users."""
+    check_keys("trace", query.trace, run.house.usage.keys)
+    if query.trace:
+        return tuple(dict.fromkeys(query.trace))
+    table = channels(run)
+    return (*_mains(run).mains[:3], *table.key[~table.is_mains][:DEFAULT_TRACES])
+
+
+def window(run: Run, query: OverviewQuery) -> Window:
+    whole = Window.whole(run.house)
+    return Window(*map(to_minute, query.zoom)).within(whole) if query.zoom else whole
+
+
+def power(run: Run, query: OverviewQuery) -> Trace:
+    return trace(run.house, traced(run, query), window(run, query))
+
+
+def zoom_to(run: Run, wanted: Window) -> list[str] | None:
+    """The value of `zoom` that shows a window."""
+    whole = Window.whole(run.house)
+    if (shown := wanted.within(whole)) == whole:
+        return None
+    return [(_EPOCH + each * _MINUTE).isoformat() for each in (shown.start, shown.end)]
+
+
+def to_minute(local: datetime) -> int:
+    return round((local - _EPOCH) / _MINUTE)
+
+
+def _mains(run: Run) -> MeteredShare:
+    return cached(run, ("mains",), lambda: metered_share(run.house))
