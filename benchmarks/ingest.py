@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
-from time import perf_counter
+from time import perf_counter, process_time
 from typing import TypeVar
 
 import numpy as np
@@ -107,11 +107,12 @@ def tables(days: int = 180) -> Iterator[Race]:
         yield race("Excel", paths[3], {"pandas": peers.excel_pandas})
 
 
-def _alone(path: Path) -> tuple[float, float, int, float]:
+def _alone(path: Path) -> tuple[float, float, float, int, float]:
     look = timed(partial(survey, [Source(path, path.name)], Choices()))[0]
+    start = process_time()
     seconds, recording = timed(partial(imported, path))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
-    return look, seconds, recording.report.rows_read, peak
+    return look, seconds, process_time() - start, recording.report.rows_read, peak
 
 
 def billion(days: int = DAYS) -> Iterator[str]:
@@ -119,9 +120,10 @@ def billion(days: int = DAYS) -> Iterator[str]:
 
     def measured(work: str, path: Path) -> str:
         with ProcessPoolExecutor(1, get_context("forkserver")) as pool:
-            look, seconds, read_rows, peak = pool.submit(_alone, path).result()
+            look, seconds, cpu, read_rows, peak = pool.submit(_alone, path).result()
         assert read_rows == rows
-        return f"{work}: {rows:,} rows in {seconds:.1f} s and {peak:.2f} GB; survey {look:.1f} s"
+        took = f"{seconds:.1f} s ({cpu:.1f} s of CPU) and {peak:.2f} GB"
+        return f"{work}: {rows:,} rows in {took}; survey {look:.1f} s"
 
     with tempfile.TemporaryDirectory() as folder:
         house, packed = Path(folder, "house_1"), Path(folder, "house_1.zip")

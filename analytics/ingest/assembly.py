@@ -48,6 +48,8 @@ def assemble(
     may_be_mixed = len(layout.files) > 1 or has_labels
     by_name: dict[str, list[Gridded]] = defaultdict(list)
     for each in gridded:
+        if totals := notes.totals.get(each.feed.column):
+            each.readings, each.watt_hours = totals
         _check(each, may_be_mixed, notes)
         if each.blocks or each.feed.before:
             by_name[each.feed.name].append(each)

@@ -168,8 +168,6 @@ class _Gridder:
             steady = (gaps[1:] == gaps[:-1]) & (np.abs(gaps[1:] - usual) > usual / 3)
             self.result.off_step += int((steady & (gaps[1:] <= HOUR)).sum())
             self.result.watt_hours += float(watts.sum()) * usual / HOUR
-        elif feed.column.step_seconds:  # The format has already taken each minute's mean.
-            self.result.watt_hours += float(watts.sum()) / 60
         else:
             gaps[gaps > 1.5 * max(usual, MINUTE)] = usual
             gaps *= watts[:-1]

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from itertools import zip_longest
+from itertools import accumulate, zip_longest
 from typing import NamedTuple
 
 from analytics.ingest import names, times
@@ -20,6 +20,7 @@ class Start(NamedTuple):
 
 def find_start(lines: list[str]) -> Start | None:
     """None if no separator gives rows with a time and something beside it."""
+    lines = _unwrapped(lines)
     splits = {each: _split(lines, each) for each in "\t;,| " if any(each in line for line in lines)}
     timed = {each: _timed(rows, each) for each, rows in splits.items()}
     if not any(timed.values()):
@@ -30,8 +31,24 @@ def find_start(lines: list[str]) -> Start | None:
     return Start(separator, header, first, [rows[at] for at in timed[separator] if at >= first])
 
 
+def _unwrapped(lines: list[str]) -> list[str]:
+    """Headings with line breaks in them made one line, which stands where the last of them did."""
+    quotes = list(accumulate(line.count('"') % 2 for line in lines))
+    start = next((at for at, count in enumerate(quotes) if count), 0)
+    end = next((at for at in range(start, len(lines)) if quotes[at] % 2 == 0), start)
+    if any(re.match(r'"?\d+[-/.:]\d+[-/.:]|\d{9}', line) for line in lines[: end + 1]):
+        return lines
+    return [
+        *lines[:start],
+        *[""] * (end - start),
+        " ".join(lines[start : end + 1]),
+        *lines[end + 1 :],
+    ]
+
+
 def _split(lines: list[str], separator: str) -> list[Row]:
-    cells = (csv.reader([line[:100_000]], delimiter=separator) for line in lines)
+    tidy = (" ".join(line.split()) if separator == " " else line for line in lines)
+    cells = (csv.reader([line[:100_000]], delimiter=separator) for line in tidy)
     return [[cell.strip() for cell in next(each, [])] for each in cells]
 
 

@@ -74,6 +74,11 @@ def plan(sheet: Sheet, choices: Choices) -> Plan:
     if len(sheet.header) > 2 * limits.CHANNELS:
         raise InputError(f"{sheet.file.name} has more than {limits.CHANNELS} channels, the limit.")
     table = _Table(sheet)
+    if sum(bool(times.TIME_OF_DAY.fullmatch(each)) for each in sheet.header) >= 24:
+        raise InputError(
+            f"{sheet.file.name} has a row for each day and a column for each time of day. "
+            "Export it with a row for each time instead."
+        )
     kind = _format(table.words)
     candidates = table.time_columns(prefer_exact=bool(choices.timezone) and kind != "REFIT")
     labels = {" + ".join(table.labels[at] for at in each): each for each in candidates}
@@ -100,7 +105,7 @@ def plan(sheet: Sheet, choices: Choices) -> Plan:
         kind or ("Wide table" if name is None else "Long table"),
         time,
         tuple(sorted(labels, key=lambda label: labels[label] != time)),
-        "Europe/London" if kind == "REFIT" else _zone_in(heading),
+        "Europe/London" if kind == "REFIT" else _zone_in(heading) or table.zone(),
         bool(_END.search(" ".join(names.words(heading))))
         or any(re.search(r"(^|[ T])24:00|^24$", cell) for cell in table.cells[time[-1]]),
         house,
@@ -196,6 +201,14 @@ class _Table:
         pairs = [(day, at) for day in stamps + serials if is_date(day) for at in clocks or hours]
         return sorted([*pairs, *((at,) for at in stamps + epochs + serials)], key=rank)
 
+    def zone(self) -> str | None:
+        """The zone that a column of its own names."""
+        named = (
+            at for at, words in enumerate(self.words) if words in ("timezone", "time zone", "tz")
+        )
+        zones = {cell.lower() for at in named for cell in self.cells[at]}
+        return clock.zone_names().get(zones.pop()) if len(zones) == 1 else None
+
     def house(self, columns: list[int]) -> int | None:
         """A column called "house" names houses, unless it looks like the whole house's power."""
         for at in columns:
@@ -213,13 +226,18 @@ class _Table:
             at for at in columns if self.is_text(at) and not _NO_NAME.fullmatch(self.words[at])
         }
         numbers = {at for at in named if all(map(str.isdigit, self.cells[at]))}
-        for at in sorted(texts | numbers, key=lambda at: (at not in texts, at not in named, at)):
+        varied = {at for at in columns if len(set(self.cells[at])) > 1}
+        ids = {at for at in named if re.fullmatch("(?!entity).*id", self.words[at])}
+
+        def merit(at: int) -> tuple[bool, bool, bool, bool]:
+            return at in texts, at in named, at in varied, at not in ids
+
+        for at in sorted(sorted(texts | numbers), key=merit, reverse=True):
             others = self.headings([each for each in columns if each != at], is_long=True)
             is_unnamed = [each.is_unnamed for each in others if not each.ignored]
             if is_unnamed and all(is_unnamed):
                 return at
-            is_varied = len(set(self.cells[at])) > 1
-            if at in named & texts and (is_varied or is_unnamed.count(False) <= 1):
+            if at in named & texts and (at in varied or is_unnamed.count(False) <= 1):
                 return at
         return None
 
@@ -255,6 +273,6 @@ def _rank(heading: Heading, first: list[str]) -> int:
     kinds = [cells.read_cell(cell)[1] for cell in first[:60]]
     if cells.UNITS.index("state") in kinds or (kinds and max(kinds) == cells.GARBLED):
         return 3
-    if "Wh" in (heading.unit or "") or "energy" in names.words(heading.name):
+    if "Wh" in (heading.unit or "") or names.says_energy(heading.name):
         return 2
     return 0 if heading.unit else 1

@@ -4,20 +4,20 @@ The analyst's choice comes first, then the file's own word, then how the house r
 before, and only then the look of the readings. Whatever rests on the look is said.
 """
 
-from collections import defaultdict
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar, cast
 
 import numpy as np
 
-from analytics import clock
 from analytics.errors import InputError
-from analytics.grid import Channel, Gaps
+from analytics.grid import Channel
 from analytics.ingest import limits, names
 from analytics.ingest.api import Choices, Unit
+from analytics.ingest.looks import Look, climbs, counts_up, find_steps, is_total, logs_changes
 from analytics.ingest.spool import Spool
-from analytics.ingest.stream import HOUR, MINUTE, SECOND, Column, Notes, Times, Values, listed
+from analytics.ingest.stream import Column, Notes, listed
 
 T = TypeVar("T")
 _SAMPLE = 20_000
@@ -40,7 +40,8 @@ class Feed:
 
     @property
     def step(self) -> int:
-        return 1 if self.change_only else max(1, min(60, round(self.seconds / 60)))
+        minutes = int(self.seconds / 60 + (0.5 if self.unit.endswith("Wh") else 0.2))
+        return 1 if self.change_only else max(1, min(60, minutes))
 
     @property
     def is_counter(self) -> bool:
@@ -51,15 +52,6 @@ class Feed:
         """From the source's numbers to watts, or for a counter to watt-hours."""
         scale = (1000 if self.unit.startswith("k") else 1) * (-1 if self.is_reversed else 1)
         return scale * 3600 / self.seconds if self.unit.endswith("Wh") else scale
-
-
-@dataclass(frozen=True)
-class _Look:
-    column: Column
-    name: str
-    before: Channel | None
-    times: Times
-    values: Values
 
 
 def chosen(choices: Mapping[str, T], *known_as: str) -> T | None:
@@ -85,20 +77,20 @@ def understand(
     previous = {each.name: each for each in notes.previous}
     for column in columns:
         name = (chosen(choices.names, column.source) or "").strip() or column.source
-        look = _Look(column, name, chosen(previous, name), *spool.sample(column, _SAMPLE))
+        look = Look(column, name, chosen(previous, name), *spool.sample(column, _SAMPLE))
         if reason := _why_ignored(look, choices):
             ignored[column.source] = reason
         else:
             looks.append(look)
     units = _units(looks, notes)
-    steps = _steps(looks, units)
+    steps = find_steps(looks, units)
     feeds = [_feed(*each, notes) for each in zip(looks, units, steps, strict=True)]
     feeds = _without_coarse(_without_twins(feeds, choices, ignored), notes, ignored)
     read = {feed.column.source for feed in feeds}
     return feeds, {source: why for source, why in ignored.items() if source not in read}
 
 
-def _why_ignored(look: _Look, choices: Choices) -> str | None:
+def _why_ignored(look: Look, choices: Choices) -> str | None:
     if not len(look.values):
         return None if look.before and look.before.tail else look.column.ignored or "no readings"
     if chosen(choices.units, look.column.source, look.name):
@@ -107,7 +99,7 @@ def _why_ignored(look: _Look, choices: Choices) -> str | None:
     return look.column.ignored or (names.NO_READING if is_label and not look.before else None)
 
 
-def _units(looks: Sequence[_Look], notes: Notes) -> list[Unit]:
+def _units(looks: Sequence[Look], notes: Notes) -> list[Unit]:
     fixed = [chosen(notes.choices.units, each.column.source, each.name) for each in looks]
     stated = [unit or _stated(each, notes) for unit, each in zip(fixed, looks, strict=True)]
     bare = [each for each, unit in zip(looks, stated, strict=True) if not unit]
@@ -115,7 +107,7 @@ def _units(looks: Sequence[_Look], notes: Notes) -> list[Unit]:
     units = [unit or guess for unit in stated]
 
     energy = [at for at, unit in enumerate(units) if unit.endswith("Wh") and not fixed[at]]
-    votes = {at: _is_counter(looks[at], notes) for at in energy}
+    votes = {at: counts_up(looks[at], notes) for at in energy}
     # A column that hardly changes could be either, so it goes by those that do.
     sure = {at: votes[at] for at in energy if np.count_nonzero(np.diff(looks[at].values)) > 10}
     if len(set(sure.values())) == 1 and not notes.previous:
@@ -133,11 +125,12 @@ def _units(looks: Sequence[_Look], notes: Notes) -> list[Unit]:
     return units
 
 
-def _stated(look: _Look, notes: Notes) -> Unit | None:
+def _stated(look: Look, notes: Notes) -> Unit | None:
     before = look.before.unit.removesuffix(" counter") if look.before else ""
     unit = look.column.unit or notes.choices.unit or cast(Unit, before)
-    is_total = "energy" in names.words(look.column.source) or _is_counter(look, notes)
-    if look.column.change_only and is_total and not look.column.unit and not unit.endswith("Wh"):
+    if look.column.change_only and not look.column.unit and "power" in names.words(look.name):
+        unit = unit if unit in ("W", "kW", "state") else cast(Unit, "")
+    elif look.column.change_only and not look.column.unit and "Wh" not in unit and is_total(look):
         # A change log mixes kinds of sensor, so no one unit can be meant for them all.
         notes.assume("Running totals that give no unit are in kWh.")
         return "kWh"
@@ -146,7 +139,7 @@ def _stated(look: _Look, notes: Notes) -> Unit | None:
     return unit or None
 
 
-def _guess(bare: Sequence[_Look], notes: Notes) -> Unit:
+def _guess(bare: Sequence[Look], notes: Notes) -> Unit:
     """One unit for all the columns that give none."""
     values = np.abs(np.concatenate([each.values for each in bare]))
     sources = [each.column.source for each in bare]
@@ -154,92 +147,22 @@ def _guess(bare: Sequence[_Look], notes: Notes) -> Unit:
     if values.any() and np.isin(values, (0, 1)).all():
         notes.assume(f"Only 0 and 1 appear, so these are off and on: {which}.")
         return "state"
-    rising = [each for each in bare if _climbs(each.values)]
-    if 2 * len(rising) > len(bare) or all("energy" in names.words(each) for each in sources):
+    rising = [each for each in bare if climbs(each.values)]
+    if 2 * len(rising) > len(bare) or all(map(names.says_energy, sources)):
         text = f"The file gives no unit for what looks like energy: {which}."
         return cast(Unit, notes.ask("unit", text, {"kWh": "kWh", "Wh": "Wh", "W": "W", "kW": "kW"}))
     is_whole = (values == values.round()).all()
     if is_whole or np.quantile(values[values > 0], 0.999) >= _PLAINLY_WATTS:
         notes.assume(f"The file gives no unit, and the values look like watts: {which}.")
+        small = [each.name for each in bare if 0 < each.values.max(initial=0) < _PLAINLY_WATTS]
+        if small and bare[0].column.change_only:
+            notes.assume(f"These stay so low that they may be in kW instead: {listed(small)}.")
         return "W"
     text = f"The file gives no unit for {which}, and values up to {values.max():g} could be in any."
     return cast(Unit, notes.ask("unit", text, _UNITS))
 
 
-def _climbs(values: Values) -> bool:
-    """Whether values without a unit could hardly be anything but a running total."""
-    changes = np.diff(values)
-    rises, drops = np.count_nonzero(changes > 0), np.count_nonzero(changes < 0)
-    return bool(rises > 50 and rises > 20 * drops and len(np.unique(changes[changes > 0])) > 4)
-
-
-def _is_counter(look: _Look, notes: Notes) -> bool | None:
-    """None where the readings do not tell, as when they never change."""
-    if look.before and "Wh" in look.before.unit:
-        return look.before.unit.endswith("counter")
-    if look.column.gaps is Gaps.EXACT:
-        return False
-    if look.column.change_only and "Wh" in (look.column.unit or ""):
-        return True
-    values = np.abs(look.values)
-    if look.column.change_only and (len(values) < 20 or "power" in names.words(look.name)):
-        return "energy" in names.words(look.name) or _only_rises(values, look.name)
-    changes = np.diff(values)
-    rises, drops = np.count_nonzero(changes > 0), np.flatnonzero(changes < 0)
-    if not rises and not len(drops):
-        return True if len(values) and values[0] > limits.WATTS / 1000 else None
-    if rises >= 8 * len(drops) or _only_rises(values, look.name):
-        # One step up could as well be a load that came on and stayed on.
-        return True if rises > 1 or values[0] > 0 else None
-    # A daily total falls only at midnight, and stays up between uses.
-    zone = notes.choices.timezone or "UTC"
-    days = clock.wall_minutes(look.times // MINUTE, zone) // clock.MINUTES_A_DAY
-    nightly = (days[drops + 1] > days[np.maximum(drops - 1, 0)]).mean() > 0.9
-    to_zero = (values[drops + 1] <= values[drops] / 2).mean() > 0.9
-    stays_up = len(drops) < np.count_nonzero(values) / 10
-    is_daily = nightly and rises >= len(drops) and np.ptp(values[values > 0]) > 0
-    return bool(to_zero and (is_daily or (stays_up and rises > 3 * len(drops))))
-
-
-def _only_rises(values: Values, name: str) -> bool:
-    """Whether the values creep up from a level, but for the odd false zero."""
-    real = values[values > 0]
-    if len(real) < max(2, 0.6 * len(values)) or "power" in names.words(name):
-        return False
-    return bool((np.diff(real) >= 0).all() and real[0] < real[-1] < 1.5 * real[0])
-
-
-def _steps(looks: Sequence[_Look], units: Sequence[Unit]) -> list[float]:
-    """Seconds between rows. A column with few or ragged readings goes by those beside it."""
-    gaps = [(every := np.diff(each.times))[every > 0] for each in looks]
-    pooled = defaultdict(list)
-    for look, own in zip(looks, gaps, strict=True):
-        pooled[look.column.variant].append(own[:2_000])
-    shared = {variant: np.concatenate(each) for variant, each in pooled.items()}
-    steps = []
-    for look, unit, own in zip(looks, units, gaps, strict=True):
-        is_clear = len(own) >= 10 and regularity(own) >= 0.6
-        basis = own if is_clear else shared[look.column.variant]
-        usual = usual_gap(basis) / SECOND
-        if look.before and not is_clear:
-            usual = min(usual or np.inf, look.before.step * 60)
-        elif "Wh" not in unit and usual % 86_400 and regularity(basis, 0.4) <= 0.5:
-            usual = min(usual, 60)  # Ragged samples have no step: each speaks for its own moment.
-        steps.append(look.column.step_seconds or usual or 60)
-    return steps
-
-
-def usual_gap(gaps: Times) -> int:
-    return int(np.quantile(gaps, 0.5, method="lower")) if len(gaps) else 0
-
-
-def regularity(gaps: Times, tolerance: float = 0.1) -> float:
-    """The share of gaps that are about the usual one."""
-    usual = usual_gap(gaps)
-    return float((np.abs(gaps - usual) <= usual * tolerance).mean()) if len(gaps) else 0
-
-
-def _feed(look: _Look, unit: Unit, seconds: float, notes: Notes) -> Feed:
+def _feed(look: Look, unit: Unit, seconds: float, notes: Notes) -> Feed:
     column, choices = look.column, notes.choices
     is_mains = chosen(choices.mains, column.source, look.name)
     if is_mains is None:
@@ -250,7 +173,7 @@ def _feed(look: _Look, unit: Unit, seconds: float, notes: Notes) -> Feed:
         look.before.change_only if look.before else None,
     )
     change_only = next((each for each in known if each is not None), None)
-    if change_only is None and (change_only := _logs_changes(look, unit)):
+    if change_only is None and (change_only := logs_changes(look, unit)):
         notes.assume("Rows come only when a value changes, so each value holds until the next.")
     change_only = bool(change_only) and not unit.endswith("Wh")
     feed = Feed(column, look.name, unit, seconds, change_only, is_mains, False, look.before)
@@ -264,19 +187,6 @@ def _feed(look: _Look, unit: Unit, seconds: float, notes: Notes) -> Feed:
     return feed
 
 
-def _logs_changes(look: _Look, unit: Unit) -> bool:
-    """Rows at ragged times that never repeat a value, with long silences after the lowest ones."""
-    gaps, values = np.diff(look.times), look.values
-    if len(gaps) < 3 or "Wh" in unit or (np.diff(values) == 0).mean() > 0.02:
-        return False
-    if unit == "state":
-        return regularity(gaps) < 0.6
-    silences = gaps > max(HOUR / 2, 5 * usual_gap(gaps))
-    at_rest = values[:-1] <= values.min() + np.ptp(values) / 20
-    enough = silences.sum() >= (1 if regularity(gaps) < 0.6 else 5)
-    return bool(enough and at_rest[silences].mean() > 0.8 and at_rest.mean() < 0.8)
-
-
 def _without_twins(feeds: list[Feed], choices: Choices, ignored: dict[str, str]) -> list[Feed]:
     """A plug that reports power, energy and its switch is one appliance: keep the best of them."""
 
@@ -284,7 +194,7 @@ def _without_twins(feeds: list[Feed], choices: Choices, ignored: dict[str, str])
         return 2 if feed.unit == "state" else int("Wh" in feed.unit)
 
     def appliance(feed: Feed) -> str:
-        return names.subject(feed.column.source).removesuffix(" today").removesuffix(" total")
+        return re.sub(" (today( s)?|total|daily)$", "", names.subject(feed.column.source))
 
     best = {appliance(feed): feed for feed in sorted(feeds, key=rank, reverse=True)}
     kept = []

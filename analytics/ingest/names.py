@@ -25,7 +25,7 @@ _GENERIC = re.compile(
     rf"{UNIT}|power|energy|value|val|reading|state|consum\w*|usage|load|demand|active|real|mean|"
     r"avg|average|sensor|switch|binary|electric(ity|al)?|leistung|verbrauch|wert|energie|"
     r"puissance|valeur|potencia|valor|vermogen|verbruik|registado|ativa|cumulative|counter|meter|"
-    r"instant(aneous)?|apower"
+    r"instant(aneous)?|wattage|apower"
 )
 _MAINS = re.compile(
     r"(.* )?(mains|aggregated?|whole (house|home)|(house|home) (overall|total))( .*)?|"
@@ -74,6 +74,11 @@ def subject(name: str) -> str:
 
 def is_mains(name: str) -> bool:
     return bool(_MAINS.fullmatch(core := subject(name))) and not _NEEDS_MORE.fullmatch(core)
+
+
+def says_energy(name: str) -> bool:
+    said = set(words(name))
+    return bool(said & {"energy", "today", "daily", "summation"}) and "power" not in said
 
 
 def why_ignored(heading: str) -> str | None:

@@ -97,12 +97,15 @@ def timed_values(
 
 
 @njit(cache=True, nogil=True)
-def minute_means(text: Bytes, minutes: int) -> tuple[NDArray[np.float64], NDArray[np.int64], int]:
-    """From a value a line, one each second: the means, the bad lines and the line count.
+def minute_sums(
+    text: Bytes, minutes: int
+) -> tuple[NDArray[np.float64], NDArray[np.int64], NDArray[np.int64], int]:
+    """From a value a line, one each second: sums, their counts, the bad lines and the line count.
 
     A negative value is a missing one.
     """
-    means, bad = np.full(minutes, np.nan), np.empty(minutes * 60, np.int64)
+    sums, counts = np.zeros(minutes), np.zeros(minutes, np.int64)
+    bad = np.empty(minutes * 60, np.int64)
     at, size, line, failed = np.uint64(0), np.uint64(len(text)), 0, 0
     for minute in range(minutes):
         total, count = 0.0, 0
@@ -117,6 +120,5 @@ def minute_means(text: Bytes, minutes: int) -> tuple[NDArray[np.float64], NDArra
                 bad[failed] = line
                 failed += 1
             line += 1
-        if count:
-            means[minute] = total / count
-    return means, bad[:failed], line + int(at < size)
+        sums[minute], counts[minute] = total, count
+    return sums, counts, bad[:failed], line + int(at < size)

@@ -148,7 +148,7 @@ def _text(file: File) -> Sheet:
         raise NoTable(f"{file.name} is empty.")
 
     if not (found := find_start(lines)):
-        if sum(map(bool, lines)) == 1 and lines[0].isprintable():
+        if sum(map(bool, lines)) == 1 and re.fullmatch(r"[^{\0]*", lines[0]):
             raise NoTable(f"{file.name} has a heading but no rows of readings.")
         raise NoTable(
             f"{file.name} is not a table of readings: no column holds dates and times with values "
@@ -194,6 +194,8 @@ def _text_blocks(
             if line <= first:
                 cut = sum(map(len, titles := list(islice(io.BytesIO(block), first + 1 - line))))
                 block, line = block[cut:], line + len(titles)
+            if separator == " ":
+                block = re.sub(rb"(?m)^ +| +(?=[ \r\n])", b"", block)
             text = np.frombuffer(block, np.uint8)
             count = int(np.count_nonzero(text == ord("\n")))
             lines, ragged, frame = np.arange(count) + line, _NO_LINES, None

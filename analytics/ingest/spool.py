@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from analytics import clock
 from analytics.ingest.stream import DAY, LATEST, MINUTE, Column, Readings, Times, Values
 
-MEMORY_BYTES = 300_000_000
+MEMORY_BYTES = 200_000_000
 _STRAY_MONTHS = 12  # this far from all else, a handful of readings come from a bad clock
 _MONTH_OF_DAY = np.arange(LATEST // DAY + 1).astype("M8[D]").astype("M8[M]").astype(np.uint16)
 

@@ -66,6 +66,8 @@ class Notes:
     rows: dict[str, int] = field(default_factory=dict)
     skipped: dict[tuple[str, str], Skipped] = field(default_factory=dict)
     offsets: dict[int, int] = field(default_factory=dict)  # from UTC, at some times that gave one
+    # The readings and watt-hours of a column that its format yields as minute means.
+    totals: dict[Column, tuple[int, float]] = field(default_factory=dict)
     unused: dict[str, None] = field(default_factory=dict)  # headings of columns that were not read
     assumptions: dict[str, None] = field(default_factory=dict)
     questions: dict[str, Question] = field(default_factory=dict)

@@ -74,15 +74,15 @@ def _layout(number: int, plugs: dict[int, dict[int, File]], notes: Notes) -> Lay
 
 
 def _read(column: Column, files: dict[int, File], notes: Notes) -> Iterator[Readings]:
-    from analytics.ingest.scan import minute_means
+    from analytics.ingest.scan import minute_sums
 
     days = sorted(files)
     if notes.is_survey and len(days) > 4:
         days, notes.is_sample = [days[0], *days[len(days) // 2 :][:2], days[-1]], True
-    means = []
+    minutes = []
     for file in map(files.__getitem__, days):
         text = np.frombuffer(file.head(40 * _SECONDS).rstrip() + b"\n", np.uint8)
-        watts, bad, lines = minute_means(text, clock.MINUTES_A_DAY)
+        *sums_and_counts, bad, lines = minute_sums(text, clock.MINUTES_A_DAY)
         if lines > _SECONDS:
             raise InputError(f"{file.name} has more than {_SECONDS:,} rows, one for each second.")
         if lines < _SECONDS:
@@ -90,7 +90,10 @@ def _read(column: Column, files: dict[int, File], notes: Notes) -> Iterator[Read
         notes.count(file.name, lines, file.size)
         notes.skip(file.name, "no number", bad + 1)
         notes.check(file.name)
-        means.append(watts)
+        minutes.append(sums_and_counts)
     wall = (np.array(days)[:, None] * DAY + np.arange(0, DAY, MINUTE)).ravel()
     times, _, exists = to_utc(wall, _zone(notes))
-    yield Readings(times[exists], {column: np.concatenate(means)[exists]})
+    sums, counts = np.concatenate(minutes, axis=1)
+    notes.totals[column] = int(counts.sum()), float(sums.sum()) / 3600
+    known = exists & (counts > 0)
+    yield Readings(times[known], {column: sums[known] / counts[known]})

@@ -17,7 +17,7 @@ from analytics.errors import InputError
 from analytics.ingest import times
 from analytics.ingest.files import File
 from analytics.ingest.headings import HOUSE_IN_PATH, Plan, name_in, plan
-from analytics.ingest.meaning import regularity, usual_gap
+from analytics.ingest.looks import regularity, usual_gap
 from analytics.ingest.rows import TableReader, time_cells
 from analytics.ingest.sheets import NoTable, sheets_in
 from analytics.ingest.stream import MINUTE, SAMPLE_BYTES, Layout, Notes, Readings, Times, listed

@@ -94,6 +94,7 @@ def test_eco_rows_follow_the_swiss_wall_clock():
     mornings = [minute("2012-10-27T07:00+02:00"), minute("2012-10-28T07:00+01:00")]
     assert (np.flatnonzero(watts == 2000.5) + tv.start).tolist() == mornings
     assert (np.isnan(watts).sum(), tv.part_of) == (62, "entertainment")
+    assert reported(recording, "tv").readings == 2 * (86_400 - 90)
 
 
 def test_a_folder_and_several_files_are_read_as_a_zip_is(tmp_path):

@@ -117,6 +117,9 @@ SAME = {
     ],
     "spreadsheet date and a time": table(spelling="45306,%H:%M", time="Date,Time"),
     "years are not houses": {"house_2023.csv": CLEAN[:61], "house_2024.csv": [HEADER, *ROWS[60:]]},
+    "aligned with spaces": table(sep="   ", spelling="%Y-%m-%dT%H:%M"),
+    "wrapped headings": ['time,"kettle\n(W)","fridge\n(W)"', *ROWS],
+    "long, with a constant name": ["name,time,device,value", *(f"power,{r}" for r in sorted(LONG))],
     "long, any headings": ["Zeit,Verbraucher,Leistung", *sorted(LONG)],
     "long with units": [
         "time,device,value,unit",
@@ -147,6 +150,11 @@ def test_small_blocks_and_a_spool_on_disk_change_nothing(kind, monkeypatch):
 def test_names_keep_their_letters(encoding):
     lines = table({"Kühlschrank (W)": FRIDGE, "=Café <b> (W)": KETTLE})
     assert names(read_one("\n".join(lines).encode(encoding))) == ["Kühlschrank", "=Café <b>"]
+
+
+def test_only_columns_that_measure_something_else_are_ignored():
+    columns = dict.fromkeys(["amp", "pressure washer", "tv (A)", "tv_voltage", "Issues"], KETTLE)
+    assert names(read_one(table(columns))) == ["amp", "pressure washer"]
 
 
 def test_repeated_headings_are_numbered():

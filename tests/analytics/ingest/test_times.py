@@ -72,6 +72,8 @@ def test_the_source_zone_can_differ_from_the_one_shown():
     recording = read_one(table(), timezone="Europe/London", source_timezone="Europe/Berlin")
     assert (recording.timezone, channel(recording, "kettle").start) == ("Europe/London", FIRST - 60)
     assert_clean(read_one(table(time="time_utc"), timezone="Asia/Tokyo"))
+    zoned = read_one(table(time="time,tz", spelling="%Y-%m-%d %H:%M,Europe/Berlin"))
+    assert (zoned.timezone, channel(zoned, "kettle").start) == ("Europe/Berlin", FIRST - 60)
     assert "Times that carry no zone are read as UTC." in read_one(table()).report.assumptions
 
 

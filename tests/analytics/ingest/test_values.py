@@ -99,6 +99,20 @@ def test_a_counter_gives_the_energy_between_its_readings(kind, step):
         assert np.nanmin(seen(recording, "sensor.tv_energy")) >= 0
 
 
+def test_a_change_log_mixes_units():
+    lines = history(plug={0: 9.8, 5: 0.0, 12: 0.2}, tv_power={0: 100, 12: 0})
+    recording = read_one(lines, unit="kWh")
+    assert [each.unit for each in recording.channels] == ["kWh counter", "W"]
+    assert kwh(recording, "sensor.plug") == pytest.approx(0.2)
+
+
+def test_a_poll_that_comes_early_or_late_leaves_no_gap():
+    jitter = np.random.default_rng(0).uniform(-0.3, 0.3, 200)
+    recording = read_one(["time,tv", *(f"{at(5 * n + off)},90" for n, off in enumerate(jitter))])
+    assert channel(recording, "tv").step == 5
+    assert (stored(recording, "tv") == 90).all()
+
+
 def test_totals_are_told_from_energy_per_row():
     used = np.tile([0] * 8 + [0.2] + [0] * 9 + [0.3, 0.3] + [0] * 4, 6)
     daily = np.append(0, used.reshape(6, 24).cumsum(axis=1)[:, :-1].ravel())

@@ -1,0 +1,120 @@
+"""What the look of a column's readings says of it: its step, and whether it counts or logs."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from analytics import clock
+from analytics.grid import Channel, Gaps
+from analytics.ingest import limits, names
+from analytics.ingest.api import Unit
+from analytics.ingest.stream import HOUR, MINUTE, SECOND, Column, Notes, Times, Values
+
+
+@dataclass(frozen=True)
+class Look:
+    """A column with a stretch of its readings, in time order."""
+
+    column: Column
+    name: str
+    before: Channel | None
+    times: Times
+    values: Values
+
+
+def is_total(look: Look) -> bool:
+    """Whether a change log's sensor without a unit counts energy."""
+    if look.before:
+        return look.before.unit.endswith("counter")
+    return names.says_energy(look.column.source) or climbs(look.values) or _only_rises(look.values)
+
+
+def climbs(values: Values) -> bool:
+    """Whether values without a unit could hardly be anything but a running total."""
+    changes = np.diff(values)
+    rises, drops = np.count_nonzero(changes > 0), np.count_nonzero(changes < 0)
+    return bool(rises > 50 and rises > 20 * drops and len(np.unique(changes[changes > 0])) > 4)
+
+
+def counts_up(look: Look, notes: Notes) -> bool | None:
+    """None where the readings do not tell, as when they never change."""
+    if look.before and "Wh" in look.before.unit:
+        return look.before.unit.endswith("counter")
+    if look.column.gaps is Gaps.EXACT:
+        return False
+    if look.column.change_only:
+        return True
+    values = np.abs(look.values)
+    changes = np.diff(values)
+    rises, drops = np.count_nonzero(changes > 0), np.flatnonzero(changes < 0)
+    if not rises and not len(drops):
+        return True if len(values) and values[0] > limits.WATTS / 1000 else None
+    if rises >= 8 * len(drops) or _only_rises(values):
+        # One step up could as well be a load that came on and stayed on.
+        return True if rises > 1 or values[0] > 0 else None
+    # A daily total falls only at midnight, and stays up between uses.
+    zone = notes.choices.timezone or "UTC"
+    days = clock.wall_minutes(look.times // MINUTE, zone) // clock.MINUTES_A_DAY
+    nightly = (days[drops + 1] > days[np.maximum(drops - 1, 0)]).mean() > 0.9
+    to_zero = (values[drops + 1] <= values[drops] / 2).mean() > 0.9
+    stays_up = len(drops) < np.count_nonzero(values) / 10
+    is_daily = nightly and rises >= len(drops) and np.ptp(values[values > 0]) > 0
+    return bool(to_zero and (is_daily or (stays_up and rises > 3 * len(drops))))
+
+
+def _only_rises(values: Values) -> bool:
+    """Whether the values creep up from a level, but for the odd false zero."""
+    real = values[values > 0]
+    if len(real) < max(2, 0.6 * len(values)):
+        return False
+    return bool((np.diff(real) >= 0).all() and real[0] < real[-1] < 1.5 * real[0])
+
+
+def find_steps(looks: Sequence[Look], units: Sequence[Unit]) -> list[float]:
+    """Seconds between rows. A column with few or ragged readings goes by those beside it."""
+    gaps = [(every := np.diff(each.times))[every > 0] for each in looks]
+    pooled = defaultdict(list)
+    for look, own in zip(looks, gaps, strict=True):
+        pooled[look.column.variant].append(own[:2_000])
+    shared = {variant: np.concatenate(each) for variant, each in pooled.items()}
+    steps = []
+    for look, unit, own in zip(looks, units, gaps, strict=True):
+        is_clear = len(own) >= 10 and regularity(own) >= 0.6
+        basis = own if is_clear else shared[look.column.variant]
+        usual = usual_gap(basis) / SECOND
+        is_lone_gap = len(own) < 2 and usual > limits.STEP_SECONDS
+        is_ragged = is_lone_gap or (usual % 86_400 and regularity(basis, 0.4) <= 0.5)
+        if look.before and not is_clear:
+            usual = min(usual or np.inf, look.before.step * 60)
+        elif "Wh" not in unit and is_ragged:
+            usual = min(usual, 60)  # Ragged samples have no step: each speaks for its own moment.
+        steps.append(look.column.step_seconds or usual or 60)
+    return steps
+
+
+def usual_gap(gaps: Times) -> int:
+    return int(np.quantile(gaps, 0.5, method="lower")) if len(gaps) else 0
+
+
+def regularity(gaps: Times, tolerance: float = 0.1) -> float:
+    """The share of gaps that are about the usual one."""
+    usual = usual_gap(gaps)
+    return float((np.abs(gaps - usual) <= usual * tolerance).mean()) if len(gaps) else 0
+
+
+def logs_changes(look: Look, unit: Unit) -> bool:
+    """Rows at ragged times that never repeat a value, with long silences after the lowest ones."""
+    gaps, values = np.diff(look.times), look.values
+    if len(gaps) < 3 or "Wh" in unit:
+        return False
+    repeats = bool((np.diff(values) == 0).mean() > 0.02)
+    if unit == "state":  # In a wide table, a row for one column's change repeats the others.
+        return regularity(gaps, 0.4) < 0.6 and (not repeats or usual_gap(gaps) > 5 * MINUTE)
+    if repeats:
+        return False
+    silences = gaps > max(HOUR / 2, 5 * usual_gap(gaps))
+    at_rest = values[:-1] <= values.min() + np.ptp(values) / 20
+    enough = silences.sum() >= (1 if regularity(gaps) < 0.6 else 5)
+    return bool(enough and at_rest[silences].mean() > 0.8 and at_rest.mean() < 0.8)
