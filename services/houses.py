@@ -12,6 +12,7 @@ from db.models import ApplianceRow, BlobRow, HouseRow, JobRow, RunRow
 from services import uploads
 from services.access import audit
 from services.errors import Conflict, NotFound
+from services.results import load_result
 from services.runs import Run, RunInfo, load_house
 from services.settings import store
 
@@ -107,6 +108,7 @@ def delete_house(run: Run) -> None:
         session.execute(delete(BlobRow).filter_by(house_id=run.house_id))
         audit.record(session, "deleted", run.house_name)
     load_house.cache_clear()
+    load_result.cache_clear()
     cache.clear()
 
 

@@ -1,0 +1,1 @@
+"""The Prediction page's charts, columns and sentences."""

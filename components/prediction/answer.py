@@ -1,0 +1,73 @@
+"""The plain answer at the top of the page."""
+
+from collections.abc import Mapping
+
+from dash.development.base_component import Component
+
+from analytics.prediction.scores import Model, StateScore
+from analytics.prediction.steps import Steps
+from components import words
+from components.blocks import stat, stats, term
+from components.prediction.terms import MEANINGS, MODELS, duration, moment
+
+Overall = Mapping[Model, StateScore]
+
+
+def sentences(overall: Overall, step: int) -> str:
+    now = overall[Model.SAME_AS_NOW]
+    spmm, forecaster = overall.get(Model.SPMM), overall.get(Model.FORECASTER)
+    said = [f"Will an appliance be on within the next {duration(now.horizon * step)}?"]
+    if spmm:
+        said.append(f"The SPMM is right {_share(spmm)} of the time.")
+        if now.errors < spmm.errors:
+            said.append(f"Merely repeating the current state does better: {_share(now)}.")
+        else:
+            verdict = "just as well" if now.errors == spmm.errors else f"worse: {_share(now)}"
+            said.append(f"Merely repeating the current state does {verdict}.")
+    if forecaster:
+        said.append(
+            f"The forecaster is right {_share(forecaster)} of the time, "
+            f"{_against(forecaster, now)} repeating the current state."
+        )
+    best = min((each for each in overall.values()), key=lambda each: each.errors)
+    if best.model.is_baseline and all(
+        best.errors < each.errors for each in (now, spmm, forecaster) if each
+    ):
+        said.append(f"The baseline “{MODELS[best.model]}” does best of all: {_share(best)}.")
+    return " ".join(said)
+
+
+def figures(overall: Overall, steps: Steps | None) -> Component:
+    """A model that is not computed yet keeps its place."""
+    shown = [
+        stat(
+            term(MODELS[model], MEANINGS[model]),
+            _share(score) if (score := overall.get(model)) else words.DASH,
+            f"{score.steps - score.errors:,} of {score.steps:,} right" if score else "No score yet",
+        )
+        for model in (Model.SPMM, Model.SAME_AS_NOW, Model.FORECASTER)
+    ]
+    about = (
+        "Models learn from the data before the split. Each appliance is then predicted at every "
+        "later step that has no gap around it."
+    )
+    step = stat(
+        term("Predicted in steps of", about),
+        duration(steps.step) if steps else words.DASH,
+        f"Scored from {moment(steps.split_minute, steps.timezone)}" if steps else "No score yet",
+    )
+    return stats(*shown, step)
+
+
+def _share(score: StateScore) -> str:
+    """Never rounded up to a perfect score."""
+    return "over 99.9%" if 0.999 < score.correct < 1 else words.percent(score.correct, 1)
+
+
+def _against(score: StateScore, rival: StateScore) -> str:
+    if score.errors == rival.errors:
+        return "with as many errors as"
+    if score.errors > rival.errors:
+        return f"with {words.counted(score.errors - rival.errors, 'more error')} than"
+    fewer = 100 * (rival.errors - score.errors) // rival.errors
+    return f"with {fewer}% fewer errors than" if fewer else "with slightly fewer errors than"

@@ -1,0 +1,128 @@
+"""Scores on screen: the paper's columns, and each model beside the best baseline."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from analytics.prediction.scores import Model, Task
+from components.figures import figure, name_axis, rows_height, tint
+from components.grid import Column
+from components.prediction.terms import COLOURS, MEANINGS, MODELS
+
+APPLIANCE = Column("appliance", "Appliance", width=130, options={"tooltipField": "appliance"})
+VERDICT = Column(
+    "verdict",
+    "Against the baselines",
+    hint="Whether the model made fewer errors than every baseline, on the same steps",
+    width=206,
+    options={"cellClassRules": {"no-better": "params.data.is_better === false"}},
+)
+STEPS = Column("steps", "Steps scored", "count", hint="What each share is of", width=96)
+
+
+def share(field: str, title: str, hint: str, width: int = 80) -> Column:
+    return Column(field, title, "percent", 2, hint, width)
+
+
+CORRECT = share("correct", "Correct", "Accuracy: the share of steps predicted rightly", 88)
+BEST = share("best", "Best baseline", "Correct, for the baseline that did best", 84)
+F1 = Column("f1", "F1", "number", 3, "The harmonic mean of Correct on and On coverage", 64)
+MCC = Column("mcc", "MCC", "number", 3, "Matthews correlation: 1 is perfect, 0 is chance", 68)
+_PAPER = [
+    share("correct_off", "Correct off", "Of the steps predicted off, the share that were off"),
+    share("correct_on", "Correct on", "Of the steps predicted on, the share that were on"),
+    share("wrong", "Wrong", "The share of steps predicted wrongly"),
+    share("device_off", "Device off", "The share of steps after which it stayed off"),
+    share("device_on", "Device on", "The share of steps after which it was on"),
+    share("on_coverage", "On coverage", "Of the true ons, the share predicted", 88),
+    share("off_coverage", "Off coverage", "Of the true offs, the share predicted", 88),
+]
+_SAME = share(
+    "same_prediction", "Same prediction", "How often losing the sensor changed nothing", 96
+)
+_BLIND_BASELINES = (Model.TIME_OF_DAY, Model.ALWAYS_OFF, Model.ALWAYS_ON)
+_BLIND = [share(each.value, MODELS[each], MEANINGS[each]) for each in _BLIND_BASELINES]
+_NOW = share(Model.SAME_AS_NOW.value, MODELS[Model.SAME_AS_NOW], MEANINGS[Model.SAME_AS_NOW])
+COLUMNS = {
+    Task.STATE: [APPLIANCE, CORRECT, BEST, VERDICT, *_PAPER, F1, MCC, STEPS, _NOW, *_BLIND],
+    Task.FAILED_SENSOR: [
+        APPLIANCE,
+        CORRECT,
+        BEST,
+        VERDICT,
+        _SAME,
+        *_PAPER,
+        F1,
+        MCC,
+        STEPS,
+        *_BLIND,
+    ],
+    Task.ENERGY: [
+        APPLIANCE,
+        Column("mae_w", "MAE (W)", "number", 2, "The mean absolute error of the next step's power"),
+        VERDICT,
+        Column("average_w", "Average power (W)", "number", 2, "Over the scored steps"),
+        share("mape", "MAPE", "As in paper P: MAE over average power"),
+        Column("same_as_now", "MAE of same as now (W)", "number", 2, "Repeats the present power"),
+        Column("always_off", "MAE of always off (W)", "number", 2, "Says the median off power"),
+        STEPS,
+    ],
+}
+
+
+def with_verdicts(rows: pd.DataFrame) -> pd.DataFrame:
+    verdicts = [
+        {True: "Better than all", False: f"No better than {MODELS[best].lower()}"}.get(is_better)
+        for is_better, best in zip(rows["is_better"], rows["best_baseline"], strict=True)
+    ]
+    return rows.assign(verdict=verdicts)
+
+
+def comparison(rows: pd.DataFrame, task: Task) -> dict[str, Any]:
+    """A row of dots for each appliance, joined by a line from the worst to the best."""
+    labels, places = rows["appliance"].tolist(), np.arange(len(rows))
+    models = [each for each in (Model.SPMM.value, Model.FORECASTER.value) if each in rows]
+    values = rows[["best", *models]].astype(float)
+    is_energy = task is Task.ENERGY
+    value = "MAE %{x:,.2f} W over" if is_energy else "right in %{x:.2%} of"
+
+    def dots(column: str, name: str, whose: list[str], **marker: Any) -> go.Scatter:
+        return go.Scatter(
+            x=values[column].tolist(),
+            y=places,
+            name=name,
+            mode="markers",
+            marker=marker,
+            customdata=list(zip(labels, whose, rows["steps"].tolist(), strict=True)),
+            hovertemplate=f"%{{customdata[0]}}<br>%{{customdata[1]}}: {value} "
+            "%{customdata[2]:,} steps<extra></extra>",
+        )
+
+    ends = np.column_stack([values.min(axis=1), values.max(axis=1), np.full(len(rows), np.nan)])
+    spread = go.Scatter(
+        x=ends.ravel().tolist(),
+        y=places.repeat(3),
+        mode="lines",
+        line={"color": tint(COLOURS["baseline"], 0.4), "width": 3},
+        hoverinfo="skip",
+        showlegend=False,
+    )
+    baselines = [MODELS[each] for each in rows["best_baseline"]]
+    tick = {"symbol": "line-ns-open", "size": 14, "line": {"width": 3}}
+    shapes = {Model.SPMM.value: "diamond", Model.FORECASTER.value: "circle"}
+    return figure(
+        spread,
+        dots("best", "Best baseline", baselines, color=COLOURS["baseline"], **tick),
+        *(
+            dots(m, MODELS[m], [MODELS[m]] * len(rows), color=COLOURS[m], symbol=shapes[m], size=9)
+            for m in models
+        ),
+        height=rows_height(len(rows)),
+        dragmode=False,
+        xaxis={"title": {"text": "Mean absolute error (W): lower is better"}, "rangemode": "tozero"}
+        if is_energy
+        else {"title": {"text": "Correct (share of scored steps)"}, "tickformat": ".3~%"},
+        yaxis=name_axis(labels),
+    )

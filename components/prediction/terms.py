@@ -1,0 +1,38 @@
+"""What the models and tasks are called, and the colour that each model keeps in every chart."""
+
+from analytics import clock
+from analytics.prediction.scores import Model
+from components import words
+from components.figures import ACCENT, CONTRAST, MUTED
+
+MODELS: dict[str, str] = {
+    Model.SPMM: "SPMM",
+    Model.FORECASTER: "Forecaster",
+    Model.SAME_AS_NOW: "Same as now",
+    Model.TIME_OF_DAY: "Time of day",
+    Model.ALWAYS_OFF: "Always off",
+    Model.ALWAYS_ON: "Always on",
+}
+MEANINGS: dict[str, str] = {
+    Model.SPMM: "The Support-Pruned Markov Model of paper P. It predicts from which appliances "
+    "were on in the last few steps, and in what order.",
+    Model.FORECASTER: "Gradient-boosted trees that also know how long each state has lasted. "
+    "Where they did not beat a baseline in training, that baseline is used.",
+    Model.SAME_AS_NOW: "A baseline that learns nothing: it says that things will stay as they are.",
+    Model.TIME_OF_DAY: "A baseline: on where it was on at that time on most training days.",
+    Model.ALWAYS_OFF: "A baseline that always says off.",
+    Model.ALWAYS_ON: "A baseline that always says on.",
+}
+COLOURS: dict[str, str] = {Model.SPMM: CONTRAST, Model.FORECASTER: ACCENT, "baseline": MUTED}
+
+
+def duration(minutes: int) -> str:
+    """Exact, and in hours where those are whole."""
+    if minutes > 60 and minutes % 60 == 0:
+        return words.counted(minutes // 60, "hour")
+    return words.counted(minutes, "minute")
+
+
+def moment(minute: int, zone: str) -> str:
+    local = clock.to_local(minute, zone)
+    return f"{words.day(local)}, {local:%H:%M}"

@@ -1,0 +1,115 @@
+"""A panel for each result that is not there yet: it offers the work, follows it and can stop it."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update, set_props
+from dash.development.base_component import Component
+
+from components import progress
+from pages.prediction.view import part, view
+from pages.view import Stored
+from services.views.prediction import orders
+from services.views.prediction.orders import Status
+
+READY = Input("prediction-ready", "data")  # the results that exist
+
+_SUBJECTS = {"spmm": "The SPMM", "forecaster": "The forecaster", "sweep": "The sweep"}
+_STARTS = {
+    "spmm": "Compute the SPMM",
+    "forecaster": "Train the forecaster",
+    "sweep": "Run the sweep",
+}
+
+
+def _id(role: str, kind: Any = ALL) -> dict[str, Any]:
+    return {"prediction": role, "kind": kind}
+
+
+def layout() -> list[Component]:
+    """The buttons are drawn once, so that following a job can never press or swallow them."""
+    panels = [
+        html.Div(
+            [
+                html.Div(id=_id("text", kind)),
+                dmc.Button(id=_id("start", kind), size="xs"),
+                dmc.Button("Cancel", id=_id("stop", kind), size="xs", variant="default"),
+            ],
+            id=_id("panel", kind),
+            className="job ready",
+            role="group",
+            **{"aria-label": subject},  # type: ignore[arg-type]
+        )
+        for kind, subject in _SUBJECTS.items()
+    ]
+    poll = dcc.Interval("prediction-poll", 700, disabled=True)
+    return [*panels, poll, dcc.Store("prediction-ready")]
+
+
+@callback(
+    Output(_id("panel"), "className"),
+    Output(_id("text"), "children"),
+    Output(_id("start"), "children"),
+    Output("prediction-poll", "disabled"),
+    Output("prediction-ready", "data"),
+    part("jobs"),
+    Input("prediction-poll", "n_intervals"),
+    State("prediction-ready", "data"),
+)
+def follow(stored: Stored, _: int | None, was_ready: list[str] | None) -> tuple[Any, ...]:
+    run, query = view.read(stored)
+    kinds = [kind for kind in _SUBJECTS if kind != "sweep" or query.tab == "sweep"]
+    found = {kind: orders.status(run, query, kind) for kind in kinds}
+    ready = [kind for kind, status in found.items() if status.state == "ready"]
+    is_working = any(status.state == "working" for status in found.values())
+    shown = [_shown(kind, found, query.tab) for kind in _SUBJECTS]
+    return (
+        [f"job notice {each.state}" for each in shown],
+        [_text(kind, each) for kind, each in zip(_SUBJECTS, shown, strict=True)],
+        [
+            "Try again" if each.state in ("failed", "cancelled") else _STARTS[kind]
+            for kind, each in zip(_SUBJECTS, shown, strict=True)
+        ],
+        not is_working,
+        no_update if ready == was_ready else ready,
+    )
+
+
+@callback(Input(_id("start"), "n_clicks"), view.state, prevent_initial_call=True)
+def start(_: list[int | None], stored: Stored) -> None:
+    orders.request(*view.read(stored), ctx.triggered_id["kind"])
+    _look_again()
+
+
+@callback(Input(_id("stop"), "n_clicks"), view.state, prevent_initial_call=True)
+def stop(_: list[int | None], stored: Stored) -> None:
+    orders.cancel(*view.read(stored), ctx.triggered_id["kind"])
+    _look_again()
+
+
+def _look_again() -> None:
+    set_props("prediction-poll", {"n_intervals": -1, "disabled": False})
+
+
+def _shown(kind: str, found: dict[str, Status], tab: str) -> Status:
+    """One offer at a time: the SPMM comes first, except on a tab that is about something else."""
+    status, spmm = found.get(kind, Status("ready")), found["spmm"]
+    if kind == "spmm":
+        return status
+    is_wanted = spmm.state == "ready" or tab in ("forecaster", "next", "sweep")
+    is_silent = (status.state == "missing" and not is_wanted) or (
+        status.state == "refused" and status == spmm
+    )
+    return Status("ready") if is_silent else status
+
+
+def _text(kind: str, status: Status) -> Any:
+    subject = _SUBJECTS[kind]
+    if status.state == "working":
+        return progress.bar(f"{subject} is on its way. {status.detail}…", status.done)
+    return {
+        "missing": f"{subject} has not been computed for this run with these settings.",
+        "refused": f"{subject} cannot be computed. {status.detail}",
+        "failed": f"{subject} failed. {status.detail}",
+        "cancelled": f"{subject} was cancelled.",
+    }.get(status.state)

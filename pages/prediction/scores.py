@@ -1,0 +1,84 @@
+"""The Scores tab: each model beside the baselines, and the three tables of paper P."""
+
+from functools import partial
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Output, callback, no_update
+
+from analytics.prediction.scores import Task
+from components.blocks import aria, card, controls, notice, pending
+from components.day_controls import options
+from components.figures import graph, rows_height
+from components.prediction.scores import COLUMNS, comparison, with_verdicts
+from components.prediction.terms import MODELS, duration
+from pages.prediction.view import part, select, table, view
+from pages.table import Sheet
+from pages.view import Stored
+from services.runs import Run
+from services.views.prediction.query import PredictionQuery
+from services.views.prediction.scores import run_scores
+
+_TITLES = {Task.STATE: "State", Task.ENERGY: "Energy", Task.FAILED_SENSOR: "Failed sensor"}
+
+
+def _sheet(task: Task, stored: Stored) -> Sheet:
+    run, query = view.read(stored)
+    rows = run_scores(run, query).table(query.table, task, run.names)
+    title = f"{run.house_name} {MODELS[query.table]} {_TITLES[task]} scores"
+    return Sheet(title, COLUMNS[task], with_verdicts(rows))
+
+
+_TABLES = {
+    task: table(name, partial(_sheet, task), f"{name}_sort", "table")
+    for task, name in zip(_TITLES, ("state", "energy", "failed"), strict=True)
+}
+
+
+def layout(run: Run, query: PredictionQuery) -> list[Any] | None:
+    if (steps := run_scores(run, query).steps) is None:
+        return None
+    about = {
+        Task.STATE: f"Is it on at any time in the next {duration(query.m * steps.step)}? Overall "
+        "pools every appliance's steps. As in Tables 3 and 4 of paper P.",
+        Task.ENERGY: "Its mean power in the next step. Overall is the error of the summed load. "
+        "As in Table 5 of paper P.",
+        Task.FAILED_SENSOR: "The state again, but from the other appliances alone, so “same as "
+        "now” cannot compete. As in Table 6 of paper P.",
+    }
+    has_power = any(not each.channel.is_state for each in run.house.mined)
+    titles = {task: _TITLES[task] for task in _TITLES if has_power or task is not Task.ENERGY}
+    chooser = dmc.SegmentedControl(
+        **view.control("chart", query), data=options(titles), size="xs", **aria("Task in the chart")
+    )
+    height = rows_height(len(run.house.mined) + 1)
+    no_power = card("Energy", dmc.Text("These channels give on and off only, with no watts."))
+    return [
+        card(
+            "Each model beside the best baseline",
+            graph("prediction-comparison", "Models beside the best baseline", height),
+            actions=chooser,
+        ),
+        controls(select("table", query, "Tables for", MODELS, w=200)),
+        pending("prediction-lacking", 0),
+        *(
+            card(title, _TABLES[task].layout(), about=about[task]) if task in titles else no_power
+            for task, title in _TITLES.items()
+        ),
+    ]
+
+
+@callback(Output("prediction-comparison", "figure"), part("comparison", "chart"))
+def draw_comparison(stored: Stored) -> Any:
+    run, query = view.read(stored)
+    scores, task = run_scores(run, query), Task(query.chart)
+    rows = scores.comparison(task, run.names)
+    return no_update if rows.empty else comparison(rows, task)
+
+
+@callback(Output("prediction-lacking", "children"), part("lacking", "table"))
+def tell_of_empty_tables(stored: Stored) -> Any:
+    run, query = view.read(stored)
+    if query.table in run_scores(run, query).overall:
+        return None
+    return notice(f"{MODELS[query.table]}: there are no scores with these settings yet.")

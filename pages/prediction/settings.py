@@ -1,0 +1,141 @@
+"""The models' settings. Changing one changes the link only: computing is asked for apart."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Input, Output, State, callback, html
+from dash.development.base_component import Component
+
+from analytics.prediction.settings import GROUP_SIZE, MAX_K, MAX_M
+from components import words
+from components.blocks import aria, controls, term
+from components.day_controls import options
+from pages.prediction.jobs import READY
+from pages.prediction.view import part, select, view
+from pages.view import Stored
+from services.runs import Run
+from services.views.prediction.query import SETTINGS, PredictionQuery
+from services.views.prediction.scores import run_scores
+
+_NUMBERS = {
+    "m": ("Window m", f"Steps that a model looks back, and ahead: 1 to {MAX_M}.", 1),
+    "k": (
+        "Longest sequence k",
+        f"With the predicted appliance at its end: 2 to {MAX_K}. Each model sees up to "
+        f"{GROUP_SIZE} appliances, so its size grows up to {GROUP_SIZE} times with each step of k.",
+        1,
+    ),
+    "r": ("Support above r", "A sequence is kept when its support is above this: 0 up to 1.", 0.1),
+}
+
+
+def layout(run: Run, query: PredictionQuery) -> Component:
+    numbers = [
+        dmc.NumberInput(
+            **view.control(field, query),
+            label=term(label, about),
+            step=step,
+            allowDecimal=step < 1,
+            allowNegative=False,
+            placeholder=str(getattr(PredictionQuery(), field)),
+            debounce=500,
+            w=140,
+        )
+        for field, (label, about, step) in _NUMBERS.items()
+    ]
+    summary = run.info.summary
+    split = dmc.DateInput(
+        **view.control("split", query),
+        label="Split",
+        placeholder="At 60% of the record",
+        minDate=summary.first_day.isoformat(),
+        maxDate=summary.last_day.isoformat(),
+        valueFormat="YYYY-MM-DD",
+        debounce=500,
+        clearable=True,
+        clearButtonProps=aria("Clear the split"),
+        w=190,
+    )
+    means = {"wavg": "wavg: weighted by length", "avg": "avg: plain mean"}
+    certainty = select("certainty", query, "Certainty", means, w=220)
+    reset = dmc.Button("Restore the defaults", id="prediction-reset", variant="subtle")
+    title = html.Summary(["Settings ", html.Span(id="prediction-settings", className="quiet")])
+    rows = [controls(*numbers, certainty, split, reset), _bands_editor(run, query)]
+    return html.Details([title, *rows], className="folded")
+
+
+def _bands_editor(run: Run, query: PredictionQuery) -> Component | None:
+    powered = {
+        each.key: run.names[each.key] for each in run.house.mined if not each.channel.is_state
+    }
+    if not powered:
+        return None
+    about = (
+        "The SPMM rounds power to the nearest band. By default these are the median off power and "
+        "8 quantiles of on power, from the training part. Leave the field empty for those."
+    )
+    return controls(
+        dmc.Select(
+            id="prediction-banded",
+            label="Bands of",
+            data=options(powered),
+            value=next(key for key in (*dict(query.spmm.bands), *powered) if key in powered),
+            searchable=True,
+            w=220,
+        ),
+        dmc.TextInput(id="prediction-watts", label=term("Bands (W)", about), w=452),
+        dmc.Button("Set bands", id="prediction-set-bands", variant="default"),
+    )
+
+
+_SETTINGS = part("settings")
+
+
+@callback(Output("prediction-settings", "children"), _SETTINGS)
+def describe(stored: Stored) -> str:
+    run, query = view.read(stored)
+    split = f"split on {words.day(query.split)}" if query.split else "split at 60%"
+    banded = words.listed([run.names.get(key, key) for key, _ in query.spmm.bands])
+    bands = f" · own bands for {banded}" if banded else ""
+    return f"m = {query.m} · k = {query.k} · r = {query.r:g} · {query.certainty} · {split}{bands}"
+
+
+@callback(
+    Output("prediction-watts", "value"),
+    Input("prediction-banded", "value"),
+    view.part("bands", ["bands"]),
+)
+def show_own_bands(key: str, stored: Stored) -> str:
+    return _written(dict(view.query_of(stored).spmm.bands).get(key, ()))
+
+
+@callback(
+    Output("prediction-watts", "placeholder"), Input("prediction-banded", "value"), _SETTINGS, READY
+)
+def show_bands_in_force(key: str, stored: Stored, _: Any) -> str:
+    spmm = run_scores(*view.read(stored)).spmm
+    bands = (
+        tuple(round(each, 1) for each in spmm.target(key).bands) if spmm and spmm.targets else ()
+    )
+    return _written(bands) or "Watts, such as 0, 5, 30"
+
+
+@callback(
+    Input("prediction-set-bands", "n_clicks"),
+    Input("prediction-watts", "n_submit"),
+    State("prediction-banded", "value"),
+    State("prediction-watts", "value"),
+    view.state,
+    prevent_initial_call=True,
+)
+def set_bands(_clicks: int, _submits: int, key: str, typed: str | None, stored: Stored) -> None:
+    view.change(bands=view.query_of(stored).bands_with(key, typed or ""))
+
+
+@callback(Input("prediction-reset", "n_clicks"), prevent_initial_call=True)
+def restore_defaults(_: int) -> None:
+    view.change(**dict.fromkeys(SETTINGS))
+
+
+def _written(watts: tuple[float, ...]) -> str:
+    return ", ".join(f"{each:g}" for each in watts)

@@ -1,0 +1,43 @@
+"""What the page's modules share: its view, and the controls that several tabs have."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Input
+from dash.development.base_component import Component
+
+from components.day_controls import options
+from pages.house_view import HouseView
+from pages.table import Sheet, Table
+from pages.view import Stored
+from services.runs import Run
+from services.views.prediction.query import SETTINGS, PredictionQuery
+
+view = HouseView("prediction", PredictionQuery)
+
+
+def part(name: str, *fields: str) -> Input:
+    """Silent until a setting or one of these fields changes.
+
+    The tab counts too, so that what another tab has changed is up to date when this one is drawn.
+    """
+    return view.part(name, ["tab", *SETTINGS, *fields])
+
+
+def table(
+    name: str, sheet: Callable[[Stored], Sheet], sort: str, *fields: str
+) -> Table[PredictionQuery]:
+    return Table(view, name, sheet, sort, follows=part(name, sort, *fields))
+
+
+def select(
+    field: str, query: PredictionQuery, label: str, labels: Mapping[Any, str], **props: Any
+) -> Component:
+    return dmc.Select(
+        **view.control(field, query), label=label, data=options(dict(labels)), **props
+    )
+
+
+def appliance_names(run: Run) -> dict[str, str]:
+    return {each.key: run.names[each.key] for each in run.house.mined}

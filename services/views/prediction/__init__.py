@@ -1,0 +1,1 @@
+"""Prediction: what the page, the API and other pages ask of a run's models."""

@@ -1,0 +1,60 @@
+"""The results that a link's settings name: how far each has come, and asking for or stopping it."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from analytics.errors import InputError
+from db.models import JobState
+from services.jobs import records
+from services.predictions import FORECASTER, SPMM, SWEEP
+from services.results import ResultKind
+from services.runs import Run
+from services.settings import store
+from services.views.prediction.query import PredictionQuery
+
+State = Literal["ready", "refused", "missing", "working", "failed", "cancelled"]
+
+
+@dataclass(frozen=True)
+class Status:
+    state: State
+    detail: str = ""  # the stage of the work, or the cause of a refusal or failure
+    done: float = 0.0
+
+
+def status(run: Run, query: PredictionQuery, name: str) -> Status:
+    kind, settings = _order(run, query, name)
+    job = kind.job(run, settings)  # Read first, so that a job that ends meanwhile counts as ready.
+    with store().reading() as session:
+        if kind.exists(session, run.id, settings):
+            return Status("ready")
+    if job and job.is_active:
+        has_worker = job.stages or records.live_workers()
+        return Status("working", job.stage if has_worker else "No worker is running", job.done)
+    try:
+        settings.check(run.house)
+    except InputError as error:
+        return Status("refused", str(error))
+    if job and job.state == JobState.FAILED:
+        return Status("failed", job.error or "")
+    return Status("cancelled" if job else "missing")
+
+
+def request(run: Run, query: PredictionQuery, name: str) -> None:
+    """Settings past a limit are refused here, before any job is made."""
+    kind, settings = _order(run, query, name)
+    settings.check(run.house)
+    if status(run, query, name).state != "ready":
+        kind.request(run, settings)
+
+
+def cancel(run: Run, query: PredictionQuery, name: str) -> None:
+    kind, settings = _order(run, query, name)
+    if job := kind.job(run, settings):
+        records.cancel(job.id)
+
+
+def _order(run: Run, query: PredictionQuery, name: str) -> tuple[ResultKind[Any, Any], Any]:
+    if name == SWEEP.name:
+        return SWEEP, query.sweep(run.house)
+    return (FORECASTER, query.forecaster) if name == FORECASTER.name else (SPMM, query.spmm)

@@ -1,0 +1,110 @@
+"""The Prediction page's link: the models' settings, and what is shown of them."""
+
+from datetime import date
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AwareDatetime, Field, StringConstraints, field_validator
+
+from analytics.errors import InputError
+from analytics.house import House
+from analytics.prediction.scores import Model
+from analytics.prediction.settings import (
+    MAX_K,
+    MAX_M,
+    Certainty,
+    ForecastSettings,
+    SpmmSettings,
+    SweepSettings,
+)
+from services.runs import Run
+from services.views.query import BadLink, Key, Many, Sort, ViewQuery, as_text
+
+Tab = Literal["scores", "timeline", "sequences", "forecaster", "next", "sweep"]
+CaseName = Annotated[
+    str, StringConstraints(pattern=r"^(state|failed_sensor|mains_assisted|[1-9]\d{0,3}min)$")
+]
+SETTINGS = ("m", "k", "r", "certainty", "split", "bands")
+_DEFAULT = SpmmSettings()
+
+
+class PredictionQuery(ViewQuery):
+    tab: Tab = "scores"
+    m: int = Field(_DEFAULT.m, ge=1, le=MAX_M)
+    k: int = Field(_DEFAULT.k, ge=2, le=MAX_K)
+    r: float = Field(_DEFAULT.r, ge=0, lt=1)
+    certainty: Certainty = _DEFAULT.certainty
+    split: date | None = None
+    bands: Many[str] = ()  # each an appliance's key and its watts, as in fridge:0:5:30
+    chart: Literal["state", "failed_sensor", "energy"] = "state"
+    table: Model = Model.SPMM
+    model: Literal["spmm", "forecaster"] = "spmm"
+    task: CaseName = "state"
+    appliance: Key | None = None
+    day: date | None = None
+    at: AwareDatetime | None = None
+    holding: Key | None = None
+    state_sort: Sort | None = None
+    energy_sort: Sort | None = None
+    failed_sort: Sort | None = None
+    sequence_sort: Sort | None = None
+    behind_sort: Sort | None = None
+    forecast_sort: Sort | None = None
+    next_sort: Sort | None = None
+    sweep_sort: Sort | None = None
+
+    @field_validator("bands")
+    @classmethod
+    def _canonical(cls, bands: tuple[str, ...]) -> tuple[str, ...]:
+        """Bands that mean the same are written the same, so that they share one result."""
+        by_key = sorted(dict(map(_parse_bands, bands)).items())
+        return tuple(":".join([key, *map(as_text, watts)]) for key, watts in by_key)
+
+    def changed(self, **values: Any) -> Self:
+        """A clicked step belongs to its day, and a filter to its appliance's sequences."""
+        dropped = {"day": "at", "appliance": "holding"}
+        return super().changed(**{dropped[f]: None for f in dropped if f in values} | values)
+
+    @property
+    def spmm(self) -> SpmmSettings:
+        bands = tuple(map(_parse_bands, self.bands))
+        return SpmmSettings(self.m, self.k, self.r, self.certainty, self.split, bands)
+
+    @property
+    def forecaster(self) -> ForecastSettings:
+        return ForecastSettings(self.split, self.m)
+
+    def sweep(self, house: House) -> SweepSettings:
+        """The usual values and the present ones, less the costliest where the house needs that."""
+        usual = SweepSettings()
+        base = SpmmSettings(self.m, self.k, self.r, self.certainty, self.split)
+        r, m, k = (sorted({*getattr(usual, name), getattr(base, name)}) for name in "rmk")
+        while True:
+            settings = SweepSettings(base, tuple(r), tuple(m), tuple(k))
+            try:
+                settings.check(house)
+            except InputError:
+                if above := [each for each, now in ((k, base.k), (m, base.m)) if each[-1] > now]:
+                    above[0].pop()
+                    continue
+            return settings
+
+    def bands_with(self, key: str, typed: str) -> list[str]:
+        """`bands` after an analyst has typed an appliance's watts. None typed restores its own."""
+        others = [each for each in self.bands if each.partition(":")[0] != key]
+        watts = typed.lower().translate(str.maketrans(",;w", "   ")).split()
+        return [*others, ":".join([key, *watts])] if watts else others
+
+    def check(self, run: Run) -> None:
+        mined = {each.key for each in run.house.mined}
+        named = [("appliance", self.appliance), ("holding", self.holding)]
+        for field, key in [*named, *(("bands", key) for key, _ in self.spmm.bands)]:
+            if key is not None and key not in mined:
+                raise BadLink(field, f"This run has no appliance “{key[:80]}” to predict.")
+
+
+def _parse_bands(text: str) -> tuple[str, tuple[float, ...]]:
+    key, *watts = text.split(":")
+    try:
+        return key, tuple(sorted({float(each) for each in watts}))
+    except ValueError:
+        raise ValueError("bands are numbers of watts, such as 0, 5 and 30") from None
