@@ -33,6 +33,9 @@
   }
 
   function pick(places) {
+    // The findings above must not shrink, or the picker would move from under the pointer.
+    const findings = byId("rules-findings");
+    findings.style.minHeight = `${findings.offsetHeight}px`;
     picked = places;
     awaited = ends().map((place) => place + slots.first).join("-");
     paint();
@@ -63,6 +66,7 @@
   }
 
   function build() {
+    byId("rules-findings").style.minHeight = "";
     const button = (text, ariaLabel, onclick) =>
       element("button", { className: "chip", ariaLabel, onclick }, text);
     const all = button(slots.all, slots.all, () => pick(null));
@@ -87,7 +91,8 @@
     const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
     const hasKeys = "input, [role=slider], [role=dialog], .grid, .scrolls:focus";
     if (!by || event.altKey || event.metaKey || event.ctrlKey) return;
-    if (!byId("rules-picker")?.firstChild || event.target.closest(hasKeys)) return;
+    const isCovered = new URLSearchParams(location.search).has("rule");
+    if (!byId("rules-picker")?.firstChild || isCovered || event.target.closest(hasKeys)) return;
     event.preventDefault();
     if (event.shiftKey && picked) pick([picked[0], round(picked[1] + by)]);
     else step(by);
@@ -95,7 +100,9 @@
 
   addEventListener("click", (event) => {
     const button = event.target.closest("[data-change]");
-    if (button) change(JSON.parse(button.dataset.change));
+    if (!button) return;
+    awaited = null;
+    change(JSON.parse(button.dataset.change));
   });
 
   // Each of these clears the event that it was called with.

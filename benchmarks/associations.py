@@ -27,7 +27,7 @@ from analytics.associations.factors import FACTORS
 from analytics.associations.findings import candidates, main_findings
 from analytics.associations.folding import folded_table, pair_map
 from analytics.associations.kernels import pair_counts
-from analytics.associations.network import network_layout
+from analytics.associations.network import network_order
 from analytics.associations.presets import MEASURES, PRESETS, Limits
 from analytics.associations.rules import mine, rule_table
 from analytics.associations.usage import Usage
@@ -153,7 +153,7 @@ def page_work(house: House) -> Iterator[tuple[str, Callable[[], object]]]:
     for measure in MEASURES:
         yield f"cluster by {measure}", partial(cluster, house, days, measure)
     yield "suggested_cut", cluster(house, days).suggested_cut
-    yield "network_layout", partial(network_layout, house)
+    yield "network_order", partial(network_order, house)
 
 
 def main() -> None:

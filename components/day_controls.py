@@ -15,7 +15,7 @@ Bind = Callable[[str], dict[str, Any]]
 _DAY_TYPES = {"all": "Every day", "weekdays": "Weekdays", "weekends": "Weekends"}
 _AWAY = (
     "Days with at most a tenth of the usual activity. Holidays make everything look associated, "
-    "so they are left out, except in the paper's view."
+    "so they are left out. The paper keeps them."
 )
 
 

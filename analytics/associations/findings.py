@@ -11,7 +11,6 @@ from analytics.associations.folding import Folds
 from analytics.associations.presets import Limits, Status
 from analytics.associations.rules import BOUNDS, RuleCounts, Rules
 
-_RETOLD = 0.3  # what a pair is still worth for each time that one of its appliances has been told
 _ENDINGS = {
     Status.NEW: " This has become more frequent lately.",
     Status.FADING: " This has become less frequent lately.",
@@ -71,27 +70,15 @@ class Finding:
 
 
 def main_findings(counts: RuleCounts, limits: Limits, most: int = 5) -> tuple[Finding, ...]:
-    """The pairs with the greatest strength summed over their slots, each in its better direction.
-
-    An appliance counts for less each time that it, its part or its container is told. Otherwise
-    one TV corner would fill the list.
-    """
+    """The leading pairs (see Folds.leading), each in its better direction."""
     folds = Folds.of(Rules.passing(counts, limits))
     best, bits = folds.best, folds.slot_bits()
-    worth = folds.reduce(np.add, folds.rules.column("strength"))
-    untold, found = np.ones(len(worth), np.bool_), list[Finding]()
-    while untold.any() and len(found) < most:
-        at = int(np.where(untold, worth, -np.inf).argmax())
-        x, y = best.x[at], best.y[at]
-        reverse = np.flatnonzero((best.x == y) & (best.y == x))
-        both_ways = any(bits[each] >> int(best.at[at]) & 1 for each in reverse)
-        found.append(Finding.of(best.only(np.array([at])), folds.slots(bits[at]), both_ways))
-        untold[[at, *reverse]] = False
-        for told in (x, y):
-            same = counts.contains[told] | counts.contains[:, told]
-            same[told] = True
-            worth[(same[best.x] | same[best.y]) & (worth > 0)] *= _RETOLD
-    return tuple(found)
+
+    def told(at: int) -> Finding:
+        both_ways = any(bits[each] >> int(best.at[at]) & 1 for each in folds.reverse(at))
+        return Finding.of(best.only(np.array([at])), folds.slots(bits[at]), both_ways)
+
+    return tuple(map(told, folds.leading(most)))
 
 
 def candidates(counts: RuleCounts, limits: Limits, most: int = 10) -> pd.DataFrame:

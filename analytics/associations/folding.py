@@ -12,6 +12,7 @@ from analytics.associations.measures import Counts, Floats
 from analytics.associations.presets import Limits
 from analytics.associations.rules import RuleCounts, Rules, iso_dates
 
+_RETOLD = 0.3  # what a pair is still worth for each time that one of its appliances has been told
 _SUMMED = ("days_together", "days_antecedent", "days_observed", "energy_kwh", "strength")
 _RANGED = ("confidence", "lift", "q_value", "ftu", "utility_confidence")
 
@@ -39,6 +40,28 @@ class Folds:
     def reduce(self, how: np.ufunc, values: Any) -> Any:
         return how.reduceat(values, self.starts)[self.order]
 
+    def reverse(self, at: int) -> Counts:
+        """Where the same pair stands the other way round, if it has a rule that way."""
+        return np.flatnonzero((self.best.x == self.best.y[at]) & (self.best.y == self.best.x[at]))
+
+    def leading(self, most: int) -> list[int]:
+        """The places of the pairs with the greatest summed strength, one direction of each.
+
+        An appliance counts for less each time that it, its part or its container is told.
+        Otherwise one TV corner would fill the list.
+        """
+        best, contains = self.best, self.rules.counts.contains
+        worth = self.reduce(np.add, self.rules.column("strength"))
+        untold, found = np.ones(len(worth), np.bool_), list[int]()
+        while untold.any() and len(found) < most:
+            found.append(at := int(np.where(untold, worth, -np.inf).argmax()))
+            untold[[at, *self.reverse(at)]] = False
+            for told in (best.x[at], best.y[at]):
+                same = contains[told] | contains[:, told]
+                same[told] = True
+                worth[(same[best.x] | same[best.y]) & (worth > 0)] *= _RETOLD
+        return found
+
     def slot_bits(self) -> list[int]:
         """For each pair, a number with a bit set for each place in counts.slots that has a rule."""
         return self.reduce(np.bitwise_or, 1 << self.rules.at).tolist()
@@ -49,7 +72,7 @@ class Folds:
 
 @dataclass(frozen=True, eq=False)
 class PairMap:
-    pairs: tuple[tuple[str, str], ...]  # antecedent and consequent, strongest first
+    pairs: tuple[tuple[str, str], ...]  # antecedent and consequent
     slots: range
     values: Floats  # pairs × slots; NaN where no rule passes, as in the next two
     days_together: Floats
@@ -86,9 +109,16 @@ def folded_table(counts: RuleCounts, limits: Limits) -> pd.DataFrame:
 def pair_map(
     counts: RuleCounts, limits: Limits, measure: str = "confidence", most: int = 30
 ) -> PairMap:
-    """Any numeric column of the rule table, for the strongest pairs in every slot."""
+    """Any numeric column of the rule table, for the leading pairs in every slot.
+
+    Where there is room, a pair's other direction stands below it.
+    """
     folds = Folds.of(Rules.passing(counts, limits))
-    best = folds.best.only(np.arange(min(most, len(folds.order))))
+    leading, rows = folds.leading(most), list[int]()
+    for done, at in enumerate(leading):
+        has_room = len(rows) + len(leading) - done < most
+        rows += [at, *(folds.reverse(at) if has_room else ())]
+    best = folds.best.only(np.array(rows, np.int64))
     row_of = np.full(counts.contains.shape, -1)
     row_of[best.x, best.y] = np.arange(len(best.x))
     rules = folds.rules.only(row_of[folds.rules.x, folds.rules.y] >= 0)

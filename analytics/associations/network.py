@@ -1,6 +1,7 @@
 """Where each appliance stands in the network of rules."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from analytics.associations.clusters import cluster
@@ -15,13 +16,13 @@ class Node:
     y: float
 
 
-def network_layout(house: House) -> tuple[Node, ...]:
-    """Every mined appliance on a ring, clockwise from the top, beside those it is used with.
+def network_order(house: House) -> tuple[str, ...]:
+    """Every mined appliance, beside those it is used with. It depends on the house alone."""
+    return cluster(house, DaySelection(), "together").leaves
 
-    It depends on the house alone, so that nodes stay still as hours and filters change. Each side
-    is spaced evenly in height, so that no label lies over another.
-    """
-    keys = cluster(house, DaySelection(), "together").leaves
+
+def ring(keys: Sequence[str]) -> tuple[Node, ...]:
+    """Clockwise from the top. Each side is spaced evenly in height, so that labels never meet."""
     half = (len(keys) + 1) // 2
     return tuple(
         Node(key, side * math.sqrt(1 - height**2), side * height)

@@ -22,7 +22,7 @@ MAP_LEFT, MAP_RIGHT = 280, 76  # pixels; assets/rules.css sets the hour picker t
 _ROW = 24
 _SCALE = [[0, tint(ACCENT, 0.25)], [1, ACCENT]]
 _BLANK = [[0, tint(MUTED, 0.12)], [1, tint(MUTED, 0.12)]]
-_FIXED = {"fixedrange": True, "showgrid": False}
+_FIXED = {"fixedrange": True, "showgrid": False, "ticks": ""}
 _ENDED = (Status.FADING, Status.EXPIRED)
 
 
@@ -36,7 +36,7 @@ def pair_map(found: PairMap, names: Names, factor: Factor, colour: str, zone: st
         told[row, at] = _told(*pairs[row], labels[at], *counts, factor)
     return figure(
         *_cells(found.values, ids, told, colour, factor),
-        height=_ROW * max(len(pairs), 4) + 56,
+        height=max(_ROW * len(pairs), 72) + 52,
         margin={"l": MAP_LEFT, "r": MAP_RIGHT, "t": 4, "b": 48, "autoexpand": False},
         xaxis=_FIXED
         | _ticks(slot_ticks(factor))
@@ -62,12 +62,12 @@ def matrix(
         rule_ids(pairs, factor),
         _each_told(pairs, names, factor),
     )
-    axis = _FIXED | _ticks([shortened(names[key], 24) for key in keys]) | {"constrain": "domain"}
+    axis = _FIXED | _ticks([shortened(names[key], 24) for key in keys])
     return figure(
         *_cells(values, ids, told, colour, factor),
         height=int(np.clip(44 * len(keys), 200, max(440, 16 * len(keys)))) + 150,
         xaxis=axis | {"title": "so is this", "tickangle": -45},
-        yaxis=axis | {"title": "When this is on", "autorange": "reversed", "scaleanchor": "x"},
+        yaxis=axis | {"title": "When this is on", "autorange": "reversed", "ticklabelstandoff": 4},
     )
 
 
@@ -99,9 +99,9 @@ def network(pairs: pd.DataFrame, nodes: Sequence[Node], names: Names, factor: Fa
         **_xy(curves[6]),
         mode="markers",
         marker={
-            "symbol": "triangle-up",
+            "symbol": "arrow",
             "angle": np.round(90 - np.angle(curves[7] - curves[5], deg=True)),
-            "size": 10,
+            "size": 11,
             "color": ACCENT,
         },
         text=rule_ids(pairs, factor).to_numpy(),
@@ -130,7 +130,7 @@ def network(pairs: pd.DataFrame, nodes: Sequence[Node], names: Names, factor: Fa
         *links,
         arrows,
         dots,
-        height=max(380, 12 * len(nodes)),
+        height=max(300, min(34 * len(nodes), 520), 12 * len(nodes)),
         showlegend=False,
         xaxis=hidden,
         yaxis=hidden | {"scaleanchor": "x"},

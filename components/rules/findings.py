@@ -34,24 +34,35 @@ def tag(text: str) -> Component:
     return html.Span(text, className=f"tag {text.replace(' ', '-')}")
 
 
-def finding_row(finding: Finding, names: Mapping[str, str], fails: str = "") -> Component:
-    """With `fails`, a candidate that is not proven."""
-    if fails:
-        label, detail = "unproven", f"{fails[0].upper()}{fails[1:]}."
-    else:
-        label, detail = finding.status if finding.status in _TAGGED else "", _detail(finding)
-    about = html.Span([tag(label) if label else None, detail], className="quiet")
+def verdict(is_proven: bool) -> Component:
+    """For a rule that does not pass the limits."""
+    return tag("filtered out" if is_proven else "unproven")
+
+
+def finding_row(finding: Finding, names: Mapping[str, str]) -> Component:
+    status = tag(finding.status) if finding.status in _TAGGED else None
+    return _row(finding, names, [status, _detail(finding)], "finding")
+
+
+def candidate_row(
+    finding: Finding, names: Mapping[str, str], fails: str, is_proven: bool
+) -> Component:
+    return _row(finding, names, [verdict(is_proven), fails], "finding candidate")
+
+
+def _row(finding: Finding, names: Mapping[str, str], about: list[Any], look: str) -> Component:
+    claim = [*sentence(finding, names)[:-1], "."]  # A tag tells its history more briefly.
+    text = html.Span([html.Span(claim, className="claim"), html.Span(about, className="quiet")])
     share = html.Span(
         words.percent(finding.confidence), className="share", style={"--share": finding.confidence}
     )
-    content = [html.Span(sentence(finding, names), className="claim"), about, share]
-    return changer(content, opening(finding), "finding unproven" if fails else "finding")
+    return changer([text, share], opening(finding), look)
 
 
 def _detail(finding: Finding) -> str:
-    facts = [f"{finding.lift:.{1 if finding.lift >= 2 else 2}f} times as often as usual"]
-    if len(finding.slots) > 1:
-        facts.append(f"holds {slots_text(finding.factor, finding.slots)}")
+    facts = [f"lift {finding.lift:.2f}"]
     if finding.both_ways:
-        facts.append("also the other way round")
+        facts.insert(0, "both ways")
+    if len(finding.slots) > 1:
+        facts.insert(0, f"holds {slots_text(finding.factor, finding.slots)}")
     return " · ".join(facts)

@@ -79,7 +79,12 @@ MEASURES = {
         ),
         Column("first_day", "Exhibited from", "day", hint="The first day together.", width=110),
         Column("last_day", "Exhibited to", "day", hint="The last day together.", width=110),
-        Column("reason", "Why it is unproven", width=420, options={"tooltipField": "reason"}),
+        Column(
+            "reason",
+            "Why this candidate does not pass",
+            width=420,
+            options={"tooltipField": "reason"},
+        ),
     )
 }
 _PAIR = [

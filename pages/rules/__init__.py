@@ -27,8 +27,8 @@ def layout(run: Run, query: RulesQuery) -> list[Any]:
             filters.more(run, query),
             id="rules-filters",
         ),
-        offer.layout(run, query),
+        *offer.layout(run, query),
         *summary.layout(run, query),
         explorer.layout(run, query),
-        evidence.layout(run, query),
+        evidence.layout(query),
     ]

@@ -1,9 +1,11 @@
 """The evidence that tells of single days: a rule's history, its calendar and its power traces."""
 
+import json
 from typing import Any
 
 from dash import Output, callback, html
 from dash.development.base_component import Component
+from dash.exceptions import PreventUpdate
 
 from analytics.associations.factors import unit
 from components import words
@@ -14,15 +16,11 @@ from pages.rules.view import opened, opens_on_click, view
 from pages.view import Stored
 from services.views.rules.evidence import day_by_day, traces
 
+_STEPS = {"earlier": "Earlier", "later": "Later", "failure": "A day it failed"}
+
 
 def layout() -> Component:
-    return html.Div(
-        [
-            html.Div(id="rules-history", className="stack"),
-            html.Div(id="rules-day", className="stack"),
-        ],
-        className="stack",
-    )
+    return html.Div(id="rules-history", className="stack")
 
 
 @callback(Output("rules-history", "children"), opened)
@@ -31,6 +29,7 @@ def draw_history(stored: Stored) -> list[Any]:
     if (rule := query.opened) is None:
         return []
     found = day_by_day(run, query, rule)
+    steps = [changer(label, {}, "chip", id=f"rules-{name}") for name, label in _STEPS.items()]
     return [
         _section(
             ["History ", tag(found.history.status)], draw.history_text(found.history, run.names)
@@ -40,14 +39,24 @@ def draw_history(stored: Stored) -> list[Any]:
         ),
         _section("Day by day", "Click a day to see its power."),
         graph("rules-calendar", "Calendar of the rule", drawn=draw.calendar(found.calendar)),
+        html.Div(
+            [html.H3("One day", id="rules-day"), html.Div(steps, className="chips")],
+            className="heading",
+        ),
+        graph("rules-traces", "Power through the day", 320, zoom=True),
     ]
 
 
-@callback(Output("rules-day", "children"), view.part("day", ["rule", "day"]))
+@callback(
+    Output("rules-day", "children"),
+    Output("rules-traces", "figure"),
+    *(Output(f"rules-{name}", each) for name in _STEPS for each in ("data-change", "disabled")),
+    view.part("day", ["rule", "day"]),
+)
 def draw_day(stored: Stored) -> list[Any]:
     run, query = view.read(stored)
     if (rule := query.opened) is None:
-        return []
+        raise PreventUpdate
     found = traces(run, query, rule)
     shown = [
         (run.names[each.key], each, watts)
@@ -55,19 +64,10 @@ def draw_day(stored: Stored) -> list[Any]:
     ]
     hour = rule.slot if query.by == "hour" else None
     figure = draw.traces(found.day, found.clock, shown, hour, run.house.timezone)
-    steps = [
-        changer(label, {"day": str(day)}, "chip", disabled=day is None)
-        for label, day in (
-            ("Earlier", found.earlier),
-            ("Later", found.later),
-            ("A day it failed", found.failure),
-        )
-    ]
     title = f"{found.day:%A} {words.day(found.day)}: {draw.outcome_name(found.outcome).lower()}"
-    return [
-        html.Div([html.H3(title), html.Div(steps, className="chips")], className="heading"),
-        graph("rules-traces", "Power through the day", drawn=figure, zoom=True),
-    ]
+    days = [getattr(found, name) for name in _STEPS]
+    steps = [each for day in days for each in (json.dumps({"day": day}, default=str), not day)]
+    return [title, figure, *steps]
 
 
 def _section(title: Any, about: str) -> Component:

@@ -7,10 +7,11 @@ from dash import ClientsideFunction, Input, Output, callback, clientside_callbac
 from dash.development.base_component import Component
 
 from analytics.associations.factors import SLOTS, unit
+from analytics.associations.presets import PRESETS
 from components import words
 from components.blocks import aria, notice, pending, stat, term
 from components.rules.evidence import four_counts
-from components.rules.findings import changer, sentence, tag
+from components.rules.findings import changer, sentence, verdict
 from components.rules.measures import MEASURES, slot_labels
 from pages.rules import daily
 from pages.rules.view import has_energy, opened, view
@@ -22,7 +23,7 @@ from services.views.rules.query import RuleId, RulesQuery
 OVERSTATED = 0.1  # how far above the confidence a utility confidence is called misleading
 
 
-def layout(run: Run, query: RulesQuery) -> Component:
+def layout(query: RulesQuery) -> Component:
     return dmc.Drawer(
         html.Div([pending("rules-figures", 420), daily.layout()], className="stack evidence"),
         id="rules-drawer",
@@ -55,7 +56,7 @@ def draw_figures(stored: Stored) -> Any:
     counts = found.both, found.antecedent_only, found.consequent_only, found.neither
     return [
         html.P(sentence(found.finding, run.names), className="answer"),
-        html.Div([tag("unproven"), f"It fails the filters: {found.fails}."])
+        html.Div([verdict(found.is_proven), f"It does not pass: {found.fails}."])
         if found.fails
         else None,
         html.Div(_measures(run, query, found), className="measures"),
@@ -68,19 +69,21 @@ def draw_figures(stored: Stored) -> Any:
 def _measures(run: Run, query: RulesQuery, found: Figures) -> list[Component]:
     low, high = map(words.percent, found.interval)
     lift, pooled = found.finding.lift, "" if query.by == "hour" else ", or wider"
-    is_proven = found.q_value <= 0.05
+    usual = found.both + found.consequent_only
+    observed = usual + found.antecedent_only + found.neither
+    is_chance = found.q_value > (PRESETS["default"].limits.max_q or 0)
     shown = {
         "confidence": (
             words.percent(found.finding.confidence),
-            f"95% interval {low} to {high}{pooled}",
+            f"95% interval: {low} to {high}{pooled}",
         ),
         "lift": (
             f"{lift:.2f}" if lift >= 0 else words.DASH,
-            f"The second is on {words.percent(found.base_rate)} of the time anyway",
+            f"The second is on anyway on {usual:,} of {observed:,} {unit(query.by)}",
         ),
         "q_value": (
             "< 0.001" if found.q_value < 0.001 else f"{found.q_value:.3f}",
-            "Unlikely to be chance" if is_proven else "Could be chance",
+            "Could be chance" if is_chance else "Unlikely to be chance",
         ),
     }
     if has_energy(run):
@@ -115,11 +118,7 @@ def _neighbours(query: RulesQuery, rule: RuleId, found: Figures) -> Component:
     return html.Div(
         [
             changer("The other way round", {"rule": str(reverse)}, "chip"),
-            *(
-                [html.Span("It passes the filters at:", className="quiet"), *others]
-                if others
-                else []
-            ),
+            *([html.Span("Its other times:", className="quiet"), *others] if others else []),
         ],
         className="chips",
     )

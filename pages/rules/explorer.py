@@ -20,7 +20,7 @@ from services.runs import Run
 from services.views.rules import found
 from services.views.rules.query import FILTER_FIELDS, RulesQuery
 
-MOST_LINKS = 120
+MOST_LINKS = 80
 MOST_POINTS = 500
 _NONE = "No rule passes these filters."
 
@@ -35,7 +35,7 @@ def _sheet(stored: Stored) -> Sheet:
     if not rules.empty:
         return rule_sheet(run, query, "rules", columns, rules)
     columns = measures.rule_columns(*shape, unproven=True)
-    return rule_sheet(run, query, "unproven candidates", columns, found.candidate_table(run, query))
+    return rule_sheet(run, query, "candidates", columns, found.candidate_table(run, query))
 
 
 table = Table(view, "table", _sheet, follows=view.part("table", {*FILTER_FIELDS, "fold", "sort"}))
@@ -110,13 +110,13 @@ def draw_matrix(stored: Stored) -> tuple[Any, ...]:
 @callback(*_drawn("network"), filtered)
 def draw_network(stored: Stored) -> tuple[Any, ...]:
     run, query = view.read(stored)
-    pairs = found.pair_table(run, query)
+    pairs, nodes = found.pair_table(run, query), found.nodes(run, query)
     note = (
         f"{_share(MOST_LINKS, len(pairs), 'link')} A thicker one held more often. "
         "Click an arrow for its evidence, or an appliance for its rules."
     )
-    figure = charts.network(pairs.head(MOST_LINKS), found.ring(run), run.names, query.by)
-    return figure, False, _NONE if pairs.empty else note
+    figure = charts.network(pairs.head(MOST_LINKS), nodes, run.names, query.by)
+    return figure, not nodes, _NONE if pairs.empty else note
 
 
 @callback(*_drawn("scatter"), filtered)

@@ -7,13 +7,14 @@ from dash import ClientsideFunction, Input, Output, callback, clientside_callbac
 from dash.development.base_component import Component
 
 from analytics.associations.factors import FACTORS, SLOTS, slots_text, unit
+from analytics.associations.presets import Status
 from analytics.associations.rules import too_short
 from components import words
 from components.blocks import aria, card, controls, notice, pending
 from components.day_controls import options
 from components.figures import graph
 from components.rules import charts
-from components.rules.findings import changer, finding_row, opening
+from components.rules.findings import candidate_row, changer, finding_row, opening
 from components.rules.measures import MEASURES, slot_labels
 from pages.rules.view import filtered, has_energy, opens_on_click, view
 from pages.view import Stored
@@ -21,9 +22,10 @@ from services.runs import Run
 from services.views.days import count_days
 from services.views.rules import found
 from services.views.rules.found import Answer
-from services.views.rules.query import LIMIT_FIELDS, RulesQuery
+from services.views.rules.query import DAY_FIELDS, LIMIT_FIELDS, RulesQuery
 
 PAIRS, MORE_PAIRS = 12, 60
+ARROW = "A → B: when A is on, so is B."
 _COLOURS = {"days_together": "Times together"} | {
     field: MEASURES[field].title
     for field in ("confidence", "lift", "energy_kwh", "utility_confidence")
@@ -45,7 +47,7 @@ def layout(run: Run, query: RulesQuery) -> list[Component]:
         dmc.Switch(**view.switch("more", query), label="More pairs", size="xs"),
     ]
     return [
-        card("", pending("rules-findings", 380)),
+        card("", pending("rules-findings", 262)),
         card(
             "When each pair goes together",
             html.Div(html.Div([picker, chart], className="rules-map"), className="scrolls"),
@@ -78,7 +80,10 @@ def draw_findings(stored: Stored) -> list[Any]:
     answer = found.answer(run, query)
     rows = [
         *(finding_row(each, run.names) for each in answer.findings),
-        *(finding_row(each.finding, run.names, each.reason) for each in answer.candidates),
+        *(
+            candidate_row(each.finding, run.names, each.reason, each.is_proven)
+            for each in answer.candidates
+        ),
     ]
     days = count_days(run, query.selection)
     about = days.sentence if answer.rules else f"{days.sentence} {_why_not(run, query, answer)}"
@@ -87,9 +92,12 @@ def draw_findings(stored: Stored) -> list[Any]:
         html.Div(about, className="quiet"),
     ]
     actions = [
-        changer(
-            "Clear the filters", dict.fromkeys(sorted(query.narrowing)), "link-button default xs"
-        )
+        *(
+            changer(f"{count:,} {status}", {"status": [status]}, f"chip status {status}")
+            for status in (Status.NEW, Status.FADING, Status.EXPIRED)
+            if (count := answer.statuses[status]) and not query.status
+        ),
+        changer("Clear the filters", dict.fromkeys(sorted(query.narrowing)), "chip")
         if query.narrowing
         else None,
         changer("See the paper’s view", {"preset": "paper"}, "link-button filled xs")
@@ -97,7 +105,7 @@ def draw_findings(stored: Stored) -> list[Any]:
         else None,
     ]
     return [
-        html.Div([html.Div(text), html.Div(actions, className="controls")], className="heading"),
+        html.Div([html.Div(text), html.Div(actions, className="chips")], className="heading"),
         html.Div(rows, className="findings") if rows else None,
         _doubts(run, query, answer),
     ]
@@ -106,13 +114,20 @@ def draw_findings(stored: Stored) -> list[Any]:
 def _headline(query: RulesQuery, answer: Answer) -> str:
     at = "at" if query.by == "hour" else "on" if query.by == "weekday" else "in"
     is_part = 0 < len(query.slots) < len(SLOTS[query.by])
-    when = f" {at} {slots_text(query.by, query.slots)}" if is_part else ""
-    is_usual = query.limits.max_q == query.method.limits.max_q
+    when = f" {at} {_slots(query, query.slots)}" if is_part else ""
+    is_usual = query.narrowing.isdisjoint({"confidence", "together", "q"})
     kind = "proven rule" if is_usual and not query.paper else "rule"
     if not answer.rules:
+        if query.narrowing - {*DAY_FIELDS, query.slot_field}:
+            return f"No rule passes these filters{when}"
         return f"No {kind}{when}"
     pairs = words.counted(answer.pairs, "pair")
     return f"{words.counted(answer.rules, kind)}{when}, in {pairs} of appliances"
+
+
+def _slots(query: RulesQuery, slots: tuple[int, ...]) -> str:
+    is_one_hour = query.by == "hour" and len(slots) == 1
+    return words.hour(slots[0]) if is_one_hour else slots_text(query.by, slots)
 
 
 def _why_not(run: Run, query: RulesQuery, answer: Answer) -> str:
@@ -136,7 +151,7 @@ def _doubts(run: Run, query: RulesQuery, answer: Answer) -> Component | None:
         return notice(text)
     text.append(
         f" {run.names[worst.antecedent]} → {run.names[worst.consequent]} "
-        f"({slots_text(query.by, [worst.slot])}) scores {words.percent(doubts.worst_score)}, yet "
+        f"({_slots(query, (worst.slot,))}) scores {words.percent(doubts.worst_score)}, yet "
         f"held on {worst.days_together:,} of {worst.days_antecedent:,} {unit(query.by)}."
     )
     return notice(text, changer("See that rule", opening(worst), "link-button light xs"))
@@ -155,9 +170,9 @@ def draw_map(stored: Stored) -> tuple[Any, ...]:
     if not pairs.pairs:
         note = f"No rule passes the filters in any {query.by}."
     elif len(pairs.pairs) < pairs.all_pairs:
-        note = f"The strongest {len(pairs.pairs)} of {pairs.all_pairs:,} pairs, each way counted."
+        note = f"{ARROW} The leading {len(pairs.pairs)} rows of {pairs.all_pairs:,}."
     else:
-        note = "“A → B” means that when A is on, so is B."
+        note = ARROW
     slots = {
         "by": query.by,
         "all": slots_text(query.by, pairs.slots).capitalize(),

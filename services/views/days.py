@@ -1,10 +1,11 @@
 """The part of a link that chooses the preset and the days, which rules and clusters share."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import ValidationInfo, field_validator
+from pydantic import ValidationInfo, field_validator, model_validator
 
 from analytics.associations.days import (
     DaySelection,
@@ -20,12 +21,36 @@ from services.views.query import ViewQuery
 
 
 class DaysQuery(ViewQuery):
-    preset: Literal["default", "paper"] = "default"  # the paper's always keeps away days
+    """Where a link leaves out a field that presets set, it has the value of the link's preset."""
+
+    preset: Literal["default", "paper"] = "default"
     start: date | None = None
     end: date | None = None
     days: DayType = "all"
     season: Season | None = None
     away: bool = False  # whether away days are kept
+
+    @classmethod
+    def set_by(cls, preset: Preset) -> dict[str, Any]:
+        return {"away": preset.days.away}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_preset(cls, given: Mapping[str, Any]) -> dict[str, Any]:
+        return cls.set_by(PRESETS.get(str(given.get("preset")), PRESETS["default"])) | dict(given)
+
+    def values(self) -> dict[str, Any]:
+        usual = self.set_by(self.method)
+        plain = {field: each for field, each in super().values().items() if field not in usual}
+        own = {field: getattr(self, field) for field in usual}
+        return plain | {field: each for field, each in own.items() if each != usual[field]}
+
+    def changed(self, **values: Any) -> Self:
+        """Another preset brings its own values."""
+        is_other = values.get("preset", self.preset) != self.preset
+        return super().changed(
+            **dict.fromkeys(self.set_by(self.method) if is_other else ()) | values
+        )
 
     @field_validator("end")
     @classmethod
@@ -44,8 +69,7 @@ class DaysQuery(ViewQuery):
 
     @property
     def selection(self) -> DaySelection:
-        away = self.away or self.method.days.away
-        return DaySelection(self.start, self.end, self.days, self.season, away)
+        return DaySelection(self.start, self.end, self.days, self.season, self.away)
 
     def shared(self) -> dict[str, Any]:
         """The run, preset and days, for a link to another page that takes them."""

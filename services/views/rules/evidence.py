@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from analytics import clock
 from analytics.associations.evidence import Evidence, Outcome, evidence
 from analytics.associations.findings import Finding, why_not
-from analytics.associations.measures import ratio, wilson_interval
+from analytics.associations.measures import wilson_interval
 from analytics.associations.rules import Rules
 from analytics.grid import Watts
 from analytics.house import Appliance
 from services.runs import Run
-from services.views.rules.found import counts
+from services.views.rules.found import counts, is_proven
 from services.views.rules.query import RuleId, RulesQuery
 
 
@@ -29,12 +29,12 @@ class Figures:
     consequent_only: int
     neither: int
     interval: tuple[float, float]  # of the confidence: 95%, Wilson
-    base_rate: float  # how often the consequent is on anyway
     q_value: float
     ftu: float
     utility_confidence: float
     energy_kwh: float
     fails: str  # the limits that it fails, if any
+    is_proven: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,12 +67,12 @@ def figures(run: Run, query: RulesQuery, rule: RuleId) -> Figures:
         consequent_only=consequent - both,
         neither=observed - antecedent - consequent + both,
         interval=(float(low), float(high)),
-        base_rate=float(ratio(consequent, observed)),
         q_value=row["q_value"],
         ftu=row["ftu"],
         utility_confidence=row["utility_confidence"],
         energy_kwh=row["energy_kwh"],
         fails=why_not(row, query.limits) if both else "the two were never on together",
+        is_proven=is_proven(row),
     )
 
 

@@ -10,8 +10,8 @@ from analytics.associations.days import DaySelection
 from analytics.associations.factors import Factor
 from analytics.associations.findings import Finding
 from analytics.associations.folding import Folds, PairMap
-from analytics.associations.network import Node, network_layout
-from analytics.associations.presets import PRESETS
+from analytics.associations.network import Node, network_order, ring
+from analytics.associations.presets import PRESETS, Status
 from analytics.associations.rules import RuleCounts, Rules, mine, too_short
 from services.cache import cached
 from services.runs import Run
@@ -24,6 +24,7 @@ CANDIDATES = 5
 class Candidate:
     finding: Finding
     reason: str  # the limits that it fails
+    is_proven: bool  # by the default limits, so that only stricter ones keep it out
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Doubts:
 class Answer:
     rules: int
     pairs: int  # unordered
+    statuses: dict[Status, int]
     findings: tuple[Finding, ...]
     candidates: tuple[Candidate, ...]  # only where no rule passes
     doubts: Doubts
@@ -63,9 +65,11 @@ def answer(run: Run, query: RulesQuery, most: int = 5) -> Answer:
     mined, limits = counts(run, query), query.limits
     rules = Rules.passing(mined, limits)
     pairs = np.minimum(rules.x, rules.y) * len(mined.keys) + np.maximum(rules.x, rules.y)
+    statuses = np.bincount(rules.take(mined.status), minlength=len(Status))
     return Answer(
         rules=len(pairs),
         pairs=int(np.count_nonzero(np.bincount(pairs))),
+        statuses=dict(zip(Status, statuses.tolist(), strict=True)),
         findings=findings.main_findings(mined, limits, most),
         candidates=() if len(pairs) else _candidates(mined, query),
         doubts=_doubts(rules),
@@ -102,15 +106,21 @@ def rules_by_slot(run: Run, query: RulesQuery) -> list[int]:
     return np.bincount(rules.at, minlength=len(rules.counts.slots)).tolist()
 
 
-def ring(run: Run) -> tuple[Node, ...]:
-    return cached(run, ("network",), lambda: network_layout(run.house))
-
-
 def linked_appliances(run: Run, query: RulesQuery) -> list[str]:
     """Those with a rule at any hour, in the ring's order, so that stepping hours moves none."""
     rules = _all_day(run, query)
     linked = {rules.counts.keys[each] for each in np.union1d(rules.x, rules.y)}
-    return [node.key for node in ring(run) if node.key in linked]
+    order = cached(run, ("network",), lambda: network_order(run.house))
+    return [key for key in order if key in linked]
+
+
+def nodes(run: Run, query: RulesQuery) -> tuple[Node, ...]:
+    return ring(linked_appliances(run, query))
+
+
+def is_proven(rule: "pd.Series[float]") -> bool:
+    """Whether a row of the rule table passes the default limits."""
+    return not findings.why_not(rule, PRESETS["default"].limits)
 
 
 def _all_day(run: Run, query: RulesQuery) -> Rules:
@@ -120,8 +130,12 @@ def _all_day(run: Run, query: RulesQuery) -> Rules:
 def _candidates(mined: RuleCounts, query: RulesQuery) -> tuple[Candidate, ...]:
     rows = findings.candidates(mined, query.limits, CANDIDATES)
     return tuple(
-        Candidate(Finding.of(Rules.named(mined, x, y, slot)), reason)
-        for x, y, slot, reason in rows[["antecedent", "consequent", query.by, "reason"]].to_numpy()
+        Candidate(
+            Finding.of(Rules.named(mined, row["antecedent"], row["consequent"], row[query.by])),
+            row["reason"],
+            is_proven(row),
+        )
+        for _, row in rows.iterrows()
     )
 
 

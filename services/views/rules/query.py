@@ -1,18 +1,17 @@
 """The link of the Rules page: which days are counted, which rules pass, and what is open."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 
 from analytics.associations.factors import SLOTS, Factor, slot_range
-from analytics.associations.presets import PRESETS, Limits, Status
+from analytics.associations.presets import Limits, Preset, Status
 from services.runs import Run
 from services.views.days import DaysQuery
-from services.views.query import BadLink, Key, Many, Sort
+from services.views.query import BadLink, Key, Many, Sort, check_keys
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Amount = Annotated[float, Field(ge=0)]
@@ -47,7 +46,7 @@ FILTER_FIELDS = LIMIT_FIELDS | {"hour", "slot"}
 PERIOD_FIELDS = ("before_start", "before_end", "after_start", "after_end")
 
 # A change of one field resets those whose meaning depends on it.
-_RESETS = {"preset": (*LIMITS, "sort"), "by": ("hour", "slot", "rule", "day"), "rule": ("day",)}
+_RESETS = {"preset": ("sort",), "by": ("hour", "slot", "rule", "day"), "rule": ("day",)}
 
 
 @dataclass(frozen=True)
@@ -105,11 +104,6 @@ class RulesQuery(DaysQuery):
     rule: str | None = None  # whose evidence is open
     day: date | None = None  # of its power traces
 
-    @model_validator(mode="before")
-    @classmethod
-    def _from_preset(cls, given: Mapping[str, Any]) -> Mapping[str, Any]:
-        return cls._preset_values(str(given.get("preset", "default"))) | dict(given)
-
     @field_validator("hour", "slot")
     @classmethod
     def _is_span(cls, text: str, info: ValidationInfo) -> str:
@@ -135,18 +129,12 @@ class RulesQuery(DaysQuery):
         return str(rule)
 
     @classmethod
-    def _preset_values(cls, preset: str) -> dict[str, Any]:
-        limits = PRESETS[preset].limits if preset in PRESETS else Limits()
-        return {
+    def set_by(cls, preset: Preset) -> dict[str, Any]:
+        return super().set_by(preset) | {
             field: cls.model_fields[field].default if value is None else value
             for field, name in LIMITS.items()
-            for value in [getattr(limits, name)]
+            for value in [getattr(preset.limits, name)]
         }
-
-    def values(self) -> dict[str, Any]:
-        plain, preset = super().values(), self._preset_values(self.preset)
-        own = {field: value for field in LIMITS if (value := getattr(self, field)) != preset[field]}
-        return {field: value for field, value in plain.items() if field not in LIMITS} | own
 
     def changed(self, **values: Any) -> Self:
         stale = [
@@ -190,9 +178,7 @@ class RulesQuery(DaysQuery):
             named["rule"] = (rule.antecedent, rule.consequent)
         mined = {each.key for each in run.house.mined}
         for field, keys in named.items():
-            if unknown := set(keys) - mined:
-                message = f"{run.house_name} has no appliance “{min(unknown)}” to make rules of."
-                raise BadLink(field, message)
+            check_keys(field, keys, mined)
         summary = run.info.summary
         if self.day and not summary.first_day <= self.day <= summary.last_day:
             raise BadLink("day", f"{run.house_name} has no data for {self.day}.")

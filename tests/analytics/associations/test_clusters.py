@@ -9,7 +9,7 @@ import pytest
 
 from analytics.associations.clusters import cluster, merge_table
 from analytics.associations.days import EVERY_DAY, DaySelection
-from analytics.associations.network import network_layout
+from analytics.associations.network import network_order, ring
 from analytics.associations.presets import LINKAGES, MEASURES
 from analytics.house import Role
 from tests.analytics.associations.hourly import at_hours, hourly_house, random_house
@@ -105,7 +105,7 @@ def test_the_table_lists_names_as_json(two_corners):
 
 
 def test_the_network_puts_companions_side_by_side(two_corners):
-    nodes = {node.key: (node.x, node.y) for node in network_layout(two_corners)}
+    nodes = {node.key: (node.x, node.y) for node in ring(network_order(two_corners))}
     assert [hypot(*at) for at in nodes.values()] == pytest.approx([1] * 4)
     for x, y in (("tv", "amp"), ("kettle", "toaster")):
         assert dist(nodes[x], nodes[y]) == pytest.approx(1)

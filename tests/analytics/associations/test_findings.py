@@ -78,7 +78,12 @@ def test_folds_and_the_map_agree_with_the_table():
         assert row.energy_kwh == pytest.approx(rules.energy_kwh.sum())
 
     drawn = pair_map(counts, limits, "lift", most=3)
-    assert drawn.pairs == tuple(zip(folded.antecedent[:3], folded.consequent[:3], strict=True))
+    told = main_findings(counts, limits, most=3)
+    assert drawn.pairs[0] == (folded.antecedent[0], folded.consequent[0])
+    assert {(each.antecedent, each.consequent) for each in told} <= set(drawn.pairs)
+    assert len(drawn.pairs) == min(3, len(folded))
+    every = pair_map(counts, limits, most=len(folded)).pairs
+    assert sorted(every) == sorted(zip(folded.antecedent, folded.consequent, strict=True))
     assert drawn.all_pairs == len(folded)
     lifts = table.pivot(index=["antecedent", "consequent"], columns="hour", values="lift")
     np.testing.assert_array_equal(drawn.values, lifts.reindex(list(drawn.pairs), columns=range(24)))
