@@ -9,7 +9,7 @@ import pages
 from pages import frame
 from pages.guests import is_for_guests
 from services.cache import cache
-from services.web import guard, responses, tus
+from services.web import api, guard, responses, tus
 
 app = Dash(
     __name__,
@@ -33,6 +33,7 @@ pages.register()
 
 server = app.server
 server.register_blueprint(tus.blueprint)
+server.register_blueprint(api.blueprint)
 cache.init_app(server)
 guard.protect(server, is_for_guests)
 responses.install(server, app.csp_hashes)

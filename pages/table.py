@@ -13,6 +13,7 @@ from components.grid import Column
 from pages.view import Query, Stored, View
 from services import exports
 from services.access import audit
+from services.views.query import in_order
 
 MAX_ROWS = 500
 
@@ -65,10 +66,7 @@ class Table(Generic[Query]):
     def _ordered(self, stored: Stored) -> tuple[Sheet, pd.DataFrame, str]:
         sheet = self._sheet(stored)
         order = getattr(self._view.query_of(stored), self._sort) or ""
-        rows = sheet.rows
-        if (field := order.lstrip("-")) in rows:
-            rows = rows.sort_values(field, ascending=order == field, kind="stable")
-        return sheet, rows, order
+        return sheet, in_order(sheet.rows, order), order
 
     def _draw(self, stored: Stored) -> tuple[Any, ...]:
         sheet, rows, order = self._ordered(stored)

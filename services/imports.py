@@ -28,7 +28,16 @@ from services.stored import from_json, to_json
 BULK_BYTES = 100 * 10**6
 
 # What was said of a house's first files holds for later ones, unless it is said otherwise.
-_LASTING = ("source_timezone", "unit", "only", "leave_out", "day_first", "time_is_end")
+_LASTING = (
+    "source_timezone",
+    "unit",
+    "only",
+    "leave_out",
+    "day_first",
+    "decimal_comma",
+    "time_is_end",
+    "change_only",
+)
 _LASTING_BY_CHANNEL = ("units", "names", "mains")
 
 

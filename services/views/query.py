@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import Annotated, Any, Self, TypeVar
 from urllib.parse import urlencode
 
+import pandas as pd
 from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints, ValidationError
 
 from analytics.errors import InputError
@@ -31,12 +32,10 @@ class BadLink(InputError):
         self.parameter = parameter
 
 
-class ViewQuery(BaseModel):
-    """A field is a parameter of the link. Those at their default are left out of it."""
+class Parameters(BaseModel):
+    """Named values from outside, refused in plain words when they do not fit."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-    run: Key | None = None  # None follows the house's latest run
 
     @classmethod
     def parse(cls, values: Mapping[str, Any]) -> Self:
@@ -58,6 +57,12 @@ class ViewQuery(BaseModel):
                 reason = "there is no such setting"
             shown = f"{name}={given.get(name)}"[:80]
             raise BadLink(name, f"“{shown}” cannot be used: {reason}.") from None
+
+
+class ViewQuery(Parameters):
+    """A field is a parameter of the link. Those at their default are left out of it."""
+
+    run: Key | None = None  # None follows the house's latest run
 
     def changed(self, **values: Any) -> Self:
         return self.parse(self.values() | values)
@@ -85,6 +90,16 @@ class SortedQuery(ViewQuery):
     """For a page whose only control is the order of its table."""
 
     sort: Sort | None = None
+
+
+def in_order(rows: pd.DataFrame, sort: str | None) -> pd.DataFrame:
+    """A table by a Sort. One that names a column of another view leaves it as it is."""
+    column = (sort or "").lstrip("-")
+    return (
+        rows.sort_values(column, ascending=sort == column, kind="stable")
+        if column in rows
+        else rows
+    )
 
 
 def as_text(value: object) -> str:

@@ -1,0 +1,175 @@
+"""Houses, uploads and jobs."""
+
+import os
+from dataclasses import fields
+from datetime import datetime
+from typing import Annotated
+
+from flask import request
+from pydantic import BaseModel, Field, Json
+
+from analytics.errors import InputError
+from analytics.house import Role
+from analytics.ingest import Choices, PlainUnit, Unit
+from services import uploads
+from services.houses import list_houses
+from services.imports import Plan, request_import
+from services.jobs.records import Job, get_job
+from services.runs import RunInfo, open_run, runs_of
+from services.settings import store
+from services.views.query import Key, Many, Parameters, ViewQuery
+from services.web.api.routes import endpoint
+
+
+class HouseEntry(BaseModel):
+    id: str
+    name: str
+    latest: RunInfo
+
+
+class Houses(BaseModel):
+    houses: list[HouseEntry]
+
+
+class ApplianceEntry(BaseModel):
+    key: str
+    name: str
+    role: Role
+    threshold_w: float | None
+    part_of: str | None
+
+
+class House(BaseModel):
+    id: str
+    name: str
+    run: str
+    appliances: list[ApplianceEntry]
+    runs: list[RunInfo]
+
+
+class MadeRun(BaseModel):
+    house: str
+    run: str
+
+
+class JobStatus(BaseModel):
+    id: str
+    title: str
+    state: str = Field(description="queued, running, done, failed or cancelled")
+    stage: str
+    done: float = Field(description="The share of the stage that is done")
+    error: str | None
+    runs: list[MadeRun] = Field(description="Empty after an append that held nothing new")
+    updated_at: datetime
+
+    @classmethod
+    def of(cls, job: Job) -> "JobStatus":
+        own = {name: getattr(job, name) for name in cls.model_fields}
+        return cls(**own | {"runs": [MadeRun(house=house, run=run) for house, run in job.runs]})
+
+
+class Files(Parameters):
+    """The files, and the choices that the command line has as options."""
+
+    file: list[Annotated[bytes, Field(json_schema_extra={"format": "binary"})]] = Field(
+        [], max_length=0
+    )
+    uploads: Many[Key] = Field((), description="Ids of finished tus uploads, instead of files")
+    threshold: float | None = Field(None, ge=0, description="Watts, for each new appliance")
+    timezone: str | None = None
+    source_timezone: str | None = None
+    unit: PlainUnit | None = None
+    only: Many[str] = ()
+    leave_out: Many[str] = ()
+    houses: Many[str] = ()
+    time_column: str | None = None
+    name_column: str | None = None
+    house_column: str | None = None
+    day_first: bool | None = None
+    decimal_comma: bool | None = None
+    time_is_end: bool | None = None
+    change_only: bool | None = None
+    units: Json[dict[str, Unit]] = Field(
+        default_factory=dict, description="A JSON object, by channel"
+    )
+    names: Json[dict[str, str]] = Field(
+        default_factory=dict, description="A JSON object, by channel"
+    )
+    roles: Json[dict[str, Role]] = Field(
+        default_factory=dict, description="A JSON object, by channel"
+    )
+
+    def choices(self) -> Choices:
+        given = {
+            each.name: getattr(self, each.name) for each in fields(Choices) if each.name != "mains"
+        }
+        return Choices(
+            **given, mains={name: role is Role.MAINS for name, role in self.roles.items()}
+        )
+
+
+class NewHouse(Files):
+    name: str = ""
+
+
+class Append(Files):
+    fresh_thresholds: bool = False
+
+
+@endpoint("GET", "/houses")
+def get_houses() -> Houses:
+    """List the houses, each with its latest run."""
+    return Houses(houses=[HouseEntry(**vars(each)) for each in list_houses()])
+
+
+@endpoint("GET", "/houses/<house_id>")
+def get_house(house_id: str, query: ViewQuery) -> House:
+    """A house's appliances in one run, and all of its runs."""
+    run = open_run(house_id, query.run)
+    appliances = [
+        ApplianceEntry(
+            key=each.key,
+            name=run.names[each.key],
+            role=each.role,
+            threshold_w=None if each.channel.is_state else each.threshold_w,
+            part_of=each.part_of,
+        )
+        for each in run.house.appliances
+    ]
+    return House(
+        id=house_id, name=run.house_name, run=run.id, appliances=appliances, runs=runs_of(run)
+    )
+
+
+@endpoint("POST", "/houses", status=202)
+def post_house(form: NewHouse) -> JobStatus:
+    """Import files as a new house. Follow the job to learn its id."""
+    return _import(form, Plan(form.name, None, form.choices(), form.threshold, roles=form.roles))
+
+
+@endpoint("POST", "/houses/<house_id>/data", status=202)
+def post_data(house_id: str, form: Append) -> JobStatus:
+    """Append files to a house. What was said of its first files holds for these too."""
+    plan = Plan("", house_id, form.choices(), form.threshold, form.fresh_thresholds, form.roles)
+    return _import(form, plan)
+
+
+@endpoint("GET", "/jobs/<job_id>")
+def get_job_status(job_id: str) -> JobStatus:
+    """How far a job has come, or how it ended."""
+    return JobStatus.of(get_job(job_id))
+
+
+def _import(form: Files, plan: Plan) -> JobStatus:
+    staged: list[str] = []
+    try:
+        for file in request.files.getlist("file"):
+            size = file.stream.seek(0, os.SEEK_END)
+            file.stream.seek(0)
+            staged.append(uploads.begin(file.filename or "", size).id)
+            uploads.add_stream(staged[-1], 0, file.stream)
+        return JobStatus.of(request_import([*form.uploads, *staged], plan))
+    except InputError:
+        with store().writing() as session:
+            uploads.discard(session, staged)
+        raise

@@ -1,0 +1,81 @@
+import pytest
+from openapi_spec_validator import validate
+
+from db.models import UploadRow
+from services.access import tokens, users
+from tests.files import four_appliances, write_days
+from tests.services.web.conftest import PASSWORD
+from tests.stores import run_jobs
+
+SERIES = four_appliances()
+
+
+@pytest.fixture
+def api(app):
+    users.add_user("feed", "analyst", PASSWORD)
+    client = app.test_client()
+    client.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {tokens.new_api_token('t', 'feed')}"
+    return client
+
+
+def post(api, url, path, **form):
+    with path.open("rb") as file:
+        return api.post(f"/api/v1{url}", data={"file": file, **form})
+
+
+def finished(api, response):
+    assert (response.status_code, response.json["state"]) == (202, "queued")
+    run_jobs("import")
+    return api.get(f"/api/v1/jobs/{response.json['id']}").json
+
+
+def test_a_program_feeds_a_house_and_reads_its_results(store, api, tmp_path):
+    first = write_days(tmp_path / "a.csv", SERIES, 0, 28)
+    form = {"name": "Flat", "timezone": "Etc/GMT-1", "names": '{"tv": "Telly"}'}
+    [made] = finished(api, post(api, "/houses", first, **form))["runs"]
+    house = f"/houses/{made['house']}"
+    rest = write_days(tmp_path / "b.csv", SERIES, 28, 56)
+    assert finished(api, post(api, f"{house}/data", rest))["state"] == "done"
+
+    [listed] = api.get("/api/v1/houses").json["houses"]
+    assert (listed["name"], listed["latest"]["number"]) == ("Flat", 2)
+    roles = {each["name"]: each["role"] for each in api.get(f"/api/v1{house}").json["appliances"]}
+    assert (roles["Telly"], roles["fridge"]) == ("appliance", "background")
+
+    rules = api.get(f"/api/v1{house}/rules?when=telly&sort=-slot&limit=1").json
+    [rule] = rules["rules"]
+    assert (rules["total"], rule["slot"], rule["days_together"]) == (2, 22, 37)
+    older = api.get(f"/api/v1{house}/rules?run={made['run']}&hour=21").json["rules"]
+    assert [each["days_together"] for each in older] == [18, 18]
+    clusters = api.get(f"/api/v1{house}/clusters?k=3").json["clusters"]
+    assert sorted(map(sorted, clusters)) == [["fridge"], ["kettle"], ["lamp", "telly"]]
+
+
+def test_refusals_are_json_that_names_the_cause(sqlite_store, api, tmp_path):
+    (empty := tmp_path / "a.csv").write_text("")
+    assert "empty" in finished(api, post(api, "/houses", empty))["error"]
+    refused = {
+        "unit=mW": post(api, "/houses", empty, unit="mW"),
+        "no such house": post(api, "/houses/gone/data", empty),
+        "No file": api.post("/api/v1/houses"),
+        "hour=25": api.get("/api/v1/houses/gone/rules?hour=25"),
+        "no such job": api.get("/api/v1/jobs/gone"),
+        "no such endpoint": api.get("/api/v1/nothing"),
+    }
+    for cause, response in refused.items():
+        assert response.status_code in (400, 404) and cause in response.json["error"]
+    with sqlite_store.reading() as session:
+        assert session.query(UploadRow).count() == 1  # the failed job's, kept for another try
+
+
+def test_the_description_is_valid_and_covers_every_endpoint(sqlite_store, api, app):
+    spec = api.get("/api/v1/openapi.json").json
+    validate(spec)
+    served = {
+        rule.rule.replace("<", "{").replace(">", "}")
+        for rule in app.url_map.iter_rules()
+        if rule.endpoint.startswith("api.") and rule.endpoint not in ("api.describe", "api.unknown")
+    }
+    assert set(spec["paths"]) == served
+    parameters = spec["paths"]["/api/v1/houses/{house_id}/rules"]["get"]["parameters"]
+    assert {"hour", "confidence", "run"} < {each["name"] for each in parameters}
