@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from functools import partial
@@ -77,6 +77,7 @@ def houses(
     size = max(sum(each.size for each in layouts), 1)
     pool = ThreadPoolExecutor(THREADS)
     stack.callback(pool.shutdown, cancel_futures=True)
+    stack.callback(notes.stopped.set)
 
     def run(jobs: Sequence[Callable[[], T]]) -> list[T]:
         # Progress is told from the caller's own thread, where it may write to a store or raise.
@@ -117,6 +118,8 @@ def _fill(spool: Spool, part: Part, notes: Notes) -> dict[str, list[Column]]:
     """Read a part to its end, and give each house's columns."""
     sources: dict[str, set[str]] = defaultdict(set)
     for readings in part():
+        if notes.stopped.is_set():
+            raise CancelledError
         for column in readings.values:
             sources[column.house].add(column.source)
             _check_count(len(sources[column.house]), limits.CHANNELS, "channels in a house")
@@ -124,6 +127,8 @@ def _fill(spool: Spool, part: Part, notes: Notes) -> dict[str, list[Column]]:
         if all(_is_wanted(column.house, notes) for column in readings.values):
             spool.add(readings)
     spool.drop_strays()
+    if spool.strays:
+        notes.assume("A few readings dated over a year from all the others were dropped.")
     columns: dict[str, list[Column]] = {house: [] for house in sources}
     for column in spool.columns.values():
         columns[column.house].append(column)

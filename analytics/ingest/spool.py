@@ -18,7 +18,7 @@ from analytics import clock
 from analytics.ingest.stream import DAY, LATEST, MINUTE, Column, Readings, Times, Values
 
 MEMORY_BYTES = 200_000_000
-_STRAY_MONTHS = 12  # this far from all else, a handful of readings come from a bad clock
+_STRAY_MONTHS, _STRAY_READINGS = 12, 100  # So few, so far from all else, come from a bad clock.
 _MONTH_OF_DAY = np.arange(LATEST // DAY + 1).astype("M8[D]").astype("M8[M]").astype(np.uint16)
 
 
@@ -63,7 +63,8 @@ class Spool:
         sizes: dict[str, dict[int, int]] = defaultdict(lambda: defaultdict(int))
         for column in self.columns:
             for month in self._pieces[column]:
-                sizes[column.house][month] += self._size(column, month)
+                house = sizes[column.house]
+                house[month] = max(house[month], self._size(column, month))
         strays = {house: _stray_months(each) for house, each in sizes.items()}
         for column, months in self._pieces.items():
             for month in months.keys() & strays.get(column.house, ()):
@@ -150,5 +151,6 @@ def _stray_months(sizes: dict[int, int]) -> set[int]:
     months = np.array(sorted(sizes))
     groups = np.split(months, np.flatnonzero(np.diff(months) > _STRAY_MONTHS) + 1)
     totals = [sum(sizes[month] for month in group) for group in groups]
-    small = [group for group, n in zip(groups, totals, strict=True) if 20 * n < max(totals)]
+    few = min(_STRAY_READINGS, max(totals) / 5)
+    small = [group for group, n in zip(groups, totals, strict=True) if n <= few]
     return {int(month) for group in small for month in group}

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from threading import Lock
+from threading import Event, Lock
 from typing import Any
 from unicodedata import normalize
 
@@ -71,6 +71,7 @@ class Notes:
     unused: dict[str, None] = field(default_factory=dict)  # headings of columns that were not read
     assumptions: dict[str, None] = field(default_factory=dict)
     questions: dict[str, Question] = field(default_factory=dict)
+    stopped: Event = field(default_factory=Event)  # the caller has failed or lost interest
     _spellings: dict[str, str] = field(default_factory=dict)
     _lock: Lock = field(default_factory=Lock)
 

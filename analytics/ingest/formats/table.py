@@ -23,6 +23,9 @@ from analytics.ingest.sheets import NoTable, sheets_in
 from analytics.ingest.stream import MINUTE, SAMPLE_BYTES, Layout, Notes, Readings, Times, listed
 
 _SURVEYED_FILES = 60
+_TABLE = re.compile(  # Beside files with such names, others are taken for documentation.
+    r"(?!metadata|notes?\b|labels\b).*\.(csv|tsv|xls[xmb]?|ods|parquet|pq)", re.IGNORECASE
+)
 _MONTH_FIRST = ("Emporia", "eGauge")
 
 
@@ -65,15 +68,17 @@ def find(files: Sequence[File], notes: Notes) -> list[Layout]:
 def _plans(files: Sequence[File], notes: Notes) -> list[Plan]:
     plans: list[Plan] = []
     faults: dict[str, NoTable] = {}
-    for file in sorted(files, key=lambda file: -file.size):
+    tables = [file for file in files if _TABLE.fullmatch(file.path.name)]
+    tables = tables or [file for file in files if file.path.suffix.lower() == ".txt"] or list(files)
+    for file in sorted(tables, key=lambda file: -file.size):
         try:
             plans += [plan(sheet, notes.choices) for sheet in sheets_in(file)]
         except NoTable as fault:
             faults[file.name] = fault
     if not plans:
         raise next(iter(faults.values()))
-    if faults:
-        notes.assume(f"Left out (no table of readings): {listed(sorted(faults))}.")
+    if others := {file.name for file in files} - {file.name for file in tables} | faults.keys():
+        notes.assume(f"Left out (no table of readings): {listed(sorted(others))}.")
     plans.sort(key=lambda each: each.sheet.file.path)
     # Only a few rows are needed from here on, and there may be thousands of files.
     return [

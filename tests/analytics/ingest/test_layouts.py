@@ -20,6 +20,7 @@ from tests.analytics.ingest.uploads import (
     stored,
     table,
     to_bytes,
+    uploaded,
 )
 from tests.houses import minute
 
@@ -95,6 +96,12 @@ def test_eco_rows_follow_the_swiss_wall_clock():
     assert (np.flatnonzero(watts == 2000.5) + tv.start).tolist() == mornings
     assert (np.isnan(watts).sum(), tv.part_of) == (62, "entertainment")
     assert reported(recording, "tv").readings == 2 * (86_400 - 90)
+
+
+def test_progress_runs_from_nothing_to_all():
+    told = []
+    uploaded(lambda s: list(read(s, Choices(), lambda _, done: told.append(done))), table())
+    assert (told[0], told[-1], told) == (0, 1, sorted(told))
 
 
 def test_a_folder_and_several_files_are_read_as_a_zip_is(tmp_path):

@@ -122,6 +122,12 @@ def test_a_stray_date_is_dropped_and_counted(year):
     assert recording.report.rows_skipped + reported(recording, "kettle").implausible == 1
 
 
+def test_a_short_early_record_is_no_stray():
+    later = table({"tv": [50] * 3000})
+    recording = read_one(later + table({"tv": [50] * 120}, start=datetime(2021, 1, 1))[1:])
+    assert reported(recording, "tv").known_minutes == 3120
+
+
 def test_a_span_beyond_the_limit_is_refused():
     with pytest.raises(InputError, match="1985 to 2024, and the limit is 30 years"):
         read_one(table() + table(start=datetime(1985, 1, 1, tzinfo=UTC))[1:])
