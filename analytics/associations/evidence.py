@@ -73,10 +73,7 @@ def evidence(
     factor: Factor = "hour",
 ) -> Evidence:
     mined, pair = [each.key for each in house.mined], (antecedent, consequent)
-    if unknown := [key for key in pair if key not in mined]:
-        raise InputError(f"This house has no appliance '{unknown[0]}' to make rules of.")
-    if antecedent == consequent:
-        raise InputError("A rule needs two different appliances.")
+    check_pair(house, *pair)
     if slot not in SLOTS[factor]:
         raise InputError(f"There is no {factor} {slot}.")
 
@@ -107,7 +104,7 @@ def evidence(
     silent = stopped_meters(house, days)
     stopped = tuple(key for key in pair if silent[mined.index(key)])
     low, high = measures.wilson_interval(both.sum(), x_on.sum())
-    period, over_time = _over_time(dates, both, x_on, observed)
+    period, over_time = confidence_over_time(dates, both, x_on, observed)
     return Evidence(
         both=int(both.sum()),
         antecedent_only=int((x & ~y).sum()),
@@ -116,14 +113,22 @@ def evidence(
         confidence=float(measures.confidence(both.sum(), x_on.sum())),
         interval=(float(low), float(high)),
         base_rate=float(measures.ratio(y_on.sum(), observed.sum())),
-        history=_history(dates[observed > 0], both[observed > 0] > 0, stopped),
+        history=rule_history(dates[observed > 0], both[observed > 0] > 0, stopped),
         calendar=pd.DataFrame(calendar),
         period=period,
         over_time=over_time,
     )
 
 
-def _history(observed: Days, held: Counts, stopped: tuple[str, ...]) -> History:
+def check_pair(house: House, antecedent: str, consequent: str) -> None:
+    mined = [each.key for each in house.mined]
+    if unknown := [key for key in (antecedent, consequent) if key not in mined]:
+        raise InputError(f"This house has no appliance '{unknown[0]}' to make rules of.")
+    if antecedent == consequent:
+        raise InputError("A rule needs two different appliances.")
+
+
+def rule_history(observed: Days, held: Counts, stopped: tuple[str, ...]) -> History:
     earlier, recent = held[:-RECENT_DAYS], held[-RECENT_DAYS:]
     [code] = status_codes(*np.array([[len(held)], [held.sum()], [recent.sum()]]))
     together = observed[held]
@@ -139,7 +144,7 @@ def _history(observed: Days, held: Counts, stopped: tuple[str, ...]) -> History:
     )
 
 
-def _over_time(
+def confidence_over_time(
     days: Days, together: Counts, antecedent: Counts, observed: Counts
 ) -> tuple[str, pd.DataFrame]:
     seen = np.flatnonzero(observed)

@@ -1,0 +1,119 @@
+"""Activations: stretches of on minutes, joined across short pauses."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analytics.grid import stretches
+from analytics.house import House
+from analytics.packing import pack, unpack
+from analytics.progress import Progress, silent
+
+Times = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Timing:
+    """What makes an activation, and what counts as following one. All in minutes."""
+
+    within: int = 120  # D: how long after its end another may start
+    pause: int = 15  # the longest silence inside one activation
+    shortest: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Spans:
+    """Spans of minutes, in order and apart."""
+
+    starts: Times
+    ends: Times
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def only(self, which: NDArray[np.bool_]) -> "Spans":
+        return Spans(self.starts[which], self.ends[which])
+
+    def joined(self, pause: int) -> "Spans":
+        if not len(self):
+            return self
+        breaks = self.starts[1:] - self.ends[:-1] > pause
+        return Spans(self.starts[np.append(True, breaks)], self.ends[np.append(breaks, True)])
+
+    def meeting(self, starts: Times, ends: Times) -> tuple[Times, Times]:
+        """For each other span, the range of these that share a minute with it."""
+        return np.searchsorted(self.ends, starts, "right"), np.searchsorted(self.starts, ends)
+
+    def meets(self, other: "Spans") -> NDArray[np.bool_]:
+        """Whether each of the other spans shares a minute with one of these."""
+        first, last = self.meeting(other.starts, other.ends)
+        return last > first
+
+    @property
+    def lengths(self) -> Times:
+        return self.ends - self.starts
+
+    def minutes(self) -> Times:
+        lengths = self.lengths
+        return np.repeat(self.ends - lengths.cumsum(), lengths) + np.arange(lengths.sum())
+
+    def pairs(self, other: "Spans") -> tuple[Times, Times]:
+        """The places of each two spans that share a minute: among these, and among the others."""
+        met = Spans(*self.meeting(other.starts, other.ends))
+        return met.minutes(), np.repeat(np.arange(len(other)), met.lengths)
+
+    def shared(self, other: "Spans") -> "Spans":
+        own, others = self.pairs(other)
+        starts = np.maximum(self.starts[own], other.starts[others])
+        return Spans(starts, np.minimum(self.ends[own], other.ends[others]))
+
+    def latest(self, times: Times) -> tuple[Times, NDArray[np.float64]]:
+        """The last span begun by each time, and the minutes since its end: infinite with none."""
+        begun = np.searchsorted(self.starts, times, "right")
+        return begun - 1, times - np.append(-np.inf, self.ends)[begun]
+
+
+@dataclass(frozen=True, eq=False)
+class Activity:
+    """When each mined appliance was on, and when unknown.
+
+    Making it reads every minute. It serves any days and any timing, so make it once for a run.
+    """
+
+    on: Mapping[str, Spans]
+    unknown: Mapping[str, Spans]  # between the house's first and last minute
+
+    @classmethod
+    def of(cls, house: House, progress: Progress = silent) -> "Activity":
+        on: dict[str, Spans] = {}
+        unknown: dict[str, Spans] = {}
+        start = house.start
+        for done, each in enumerate(house.mined):
+            progress("Finding activations", done / len(house.mined))
+            watts = house.watts(each.key, start, house.end)
+            for found, mask in ((on, each.is_on(watts)), (unknown, np.isnan(watts))):
+                found[each.key] = Spans(*(edges + start for edges in stretches(mask)))
+        return cls(on, unknown)
+
+    def activations(self, key: str, timing: Timing) -> Spans:
+        joined = self.on[key].joined(timing.pause)
+        return joined.only(joined.lengths >= timing.shortest)
+
+    def pack(self) -> bytes:
+        """As the steps from edge to edge, which are small and compress well."""
+        steps = {
+            f"{kind} {key}": np.diff(np.column_stack([spans.starts, spans.ends]).ravel(), prepend=0)
+            for kind, table in (("on", self.on), ("unknown", self.unknown))
+            for key, spans in table.items()
+        }
+        return pack(**{name: each.astype(np.int32) for name, each in steps.items()})
+
+    @classmethod
+    def unpack(cls, packed: bytes) -> "Activity":
+        tables: dict[str, dict[str, Spans]] = {"on": {}, "unknown": {}}
+        for name, steps in unpack(packed).items():
+            kind, key = name.split()
+            tables[kind][key] = Spans(*steps.cumsum(dtype=np.int64).reshape(-1, 2).T.copy())
+        return cls(**tables)

@@ -1,0 +1,149 @@
+"""Follow-on rules, counted: how often y starts during x or soon after, and how often by chance."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import betainc, stdtr
+
+from analytics import clock
+from analytics.associations import follow_on_kernels as kernels
+from analytics.associations.activations import Activity, Spans, Times, Timing
+from analytics.associations.days import DaySelection, all_days, days_with_any, mined_rows, weekdays
+from analytics.associations.measures import Counts, Floats, ratio
+from analytics.associations.significance import benjamini_hochberg
+from analytics.house import House
+
+SHIFTS = 24
+FEWEST_SHIFTS = 3  # with fewer, their spread says nothing
+TESTED_ACTIVATIONS = 5  # each of a pair needs this many for the pair to be tested
+
+
+@dataclass(frozen=True, eq=False)
+class Scope:
+    """The activations of a house, and the days on which they count: those on which they start."""
+
+    house: House
+    days: DaySelection
+    timing: Timing
+    activations: dict[str, Spans]  # of every day, since one may follow another past midnight
+    unknown: dict[str, Spans]
+    selected: NDArray[np.bool_]
+    midnights: Times
+
+    @classmethod
+    def of(cls, house: House, activity: Activity, days: DaySelection, timing: Timing) -> "Scope":
+        activations = {each.key: activity.activations(each.key, timing) for each in house.mined}
+        midnights = np.array([clock.day_start(day, house.timezone) for day in house.usage.days])
+        unknown = dict(activity.unknown)
+        return cls(house, days, timing, activations, unknown, days.mask(house), midnights)
+
+    def day_of(self, minutes: Times) -> Times:
+        """Places in house.usage.days."""
+        return np.searchsorted(self.midnights, minutes, "right") - 1
+
+    def chosen(self, key: str) -> Spans:
+        every = self.activations[key]
+        return every.only(self.selected[self.day_of(every.starts)])
+
+
+@dataclass(frozen=True, eq=False)
+class FollowOnCounts:
+    """Tables of antecedents × consequents, not yet filtered."""
+
+    scope: Scope
+    antecedents: Counts  # x's activations with y known throughout
+    followed: Counts  # those of them that one of y's follows
+    following: Counts  # y's activations, with x known throughout, that follow one of x's
+    chance: Floats  # the share of y's that follow when shifted to other days
+    p_value: Floats
+    q_value: Floats
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return tuple(self.scope.activations)
+
+    @property
+    def consequents(self) -> Counts:
+        return self.antecedents.T
+
+
+def mine_follow_on(
+    house: House, activity: Activity, days: DaySelection, timing: Timing
+) -> FollowOnCounts:
+    scope = Scope.of(house, activity, days, timing)
+    (consequents, following, followed), tried, held = _count(scope)
+    tried_in_all, held_in_all = tried.sum(axis=-1), held.sum(axis=-1)
+    tested = np.minimum(consequents, consequents.T) >= TESTED_ACTIVATIONS
+    tested &= np.count_nonzero(tried, axis=-1) >= FEWEST_SHIFTS
+    np.fill_diagonal(tested, False)
+    p_value, q_value = np.ones((2, *tested.shape))
+    p_value[tested] = _p_value(following[tested], consequents[tested], held[tested], tried[tested])
+    q_value[tested] = benjamini_hochberg(p_value[tested])
+    chance = ratio(held_in_all, tried_in_all)
+    return FollowOnCounts(scope, consequents.T, followed.T, following, chance, p_value, q_value)
+
+
+def day_shifts(scope: Scope) -> Times:
+    """Days × shifts: the minutes from each selected day to the days that stand in for it.
+
+    These are its nearest selected days of the same type, weekday or weekend, taken in a ring. So a
+    shared time of day, week or year is part of chance, and makes no rule.
+    """
+    house = scope.house
+    reporting = days_with_any(house.usage.observed[mined_rows(house)])
+    usable = reporting[scope.selected[reporting]]
+    is_weekend = weekdays(all_days(house)[usable]) > 5
+    rings = usable[is_weekend], usable[~is_weekend]
+    count = int(np.clip(max(map(len, rings)) - 1, 0, SHIFTS))
+    # Counted back from the next midnight, the clock reads right after a change in the small hours.
+    ends = np.append(scope.midnights[1:], clock.day_start(house.usage.days.stop, house.timezone))
+    # A day with no stand-in is shifted off the record, where everything is unknown.
+    shifts = np.full((len(ends), count), house.end - house.start, np.int64)
+    for ring in rings:
+        if len(ring) > 1:
+            turn = np.arange(count) % (len(ring) - 1)
+            steps = (turn // 2 + 1) * np.where(turn % 2, -1, 1)
+            others = ring[(np.arange(len(ring))[:, None] + steps) % len(ring)]
+            shifts[ring] = ends[others] - ends[ring, None]
+    return shifts
+
+
+def _count(scope: Scope) -> tuple[Counts, Counts, Counts]:
+    """Each appliance's activations (second axis) against each other appliance (first axis)."""
+    keys, within, shifts = list(scope.activations), scope.timing.within, day_shifts(scope)
+    start, end = scope.house.start, scope.house.end
+    chosen = [scope.chosen(key) for key in keys]
+    days = [scope.day_of(own.starts) for own in chosen]
+    observed = np.zeros((3, len(keys), len(keys)), np.int64)
+    tried, held = np.zeros((2, len(keys), len(keys), shifts.shape[1]), np.int64)
+    for first in range(0, len(keys), kernels.WIDTH):
+        rows = slice(first, first + kernels.WIDTH)
+        others = [scope.activations[key] for key in keys[rows]]
+        unknown, reach, begins = (
+            kernels.track(spans, start, end)
+            for spans in (
+                [scope.unknown[key] for key in keys[rows]],
+                [Spans(each.starts, each.ends + within + 1).joined(0) for each in others],
+                [Spans(each.starts, each.starts + 1) for each in others],
+            )
+        )
+        for column, own in enumerate(chosen):
+            starts, ends = own.starts - start, own.ends - start
+            tally = kernels.observed(starts, ends, within, unknown, reach, begins)
+            observed[:, rows, column] = tally[:, : len(others)]
+            tallies = kernels.shifted(starts, days[column], shifts, unknown, reach)
+            tried[rows, column], held[rows, column] = (each.T[: len(others)] for each in tallies)
+    return observed, tried, held
+
+
+def _p_value(following: Counts, activations: Counts, held: Counts, tried: Counts) -> Floats:
+    """The larger of two tests. Bursts of activations would fool the binomial one alone."""
+    # One case more keeps a chance that was never seen from being taken as impossible.
+    chance = (held.sum(axis=1) + 1) / (tried.sum(axis=1) + 1)
+    binomial = np.where(following > 0, betainc(following, activations - following + 1, chance), 1)
+    shares, shifts = ratio(held, tried), np.count_nonzero(tried, axis=1)
+    excess = following / activations - np.nanmean(shares, axis=1)
+    spread = np.nanstd(shares, axis=1, ddof=1) * np.sqrt(1 + 1 / shifts)
+    # The spread is an estimate, so the normal test takes Student's tails.
+    return np.maximum(binomial, stdtr(shifts - 1, -excess / np.maximum(spread, 1e-12)))

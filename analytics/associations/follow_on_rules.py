@@ -1,0 +1,105 @@
+"""Follow-on rules, seen through limits."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from analytics.associations.follow_on import FollowOnCounts
+from analytics.associations.follow_on_evidence import Pair
+from analytics.associations.history import STATUSES, status_codes, stopped_meters
+from analytics.associations.kernels import RECENT_DAYS
+from analytics.associations.measures import ratio, wilson_interval
+from analytics.associations.presets import Status
+from analytics.associations.rules import iso_dates, texts
+from analytics.house import Role
+
+
+@dataclass(frozen=True)
+class FollowOnLimits:
+    """The defaults show what is proven and strong enough to matter. An empty tuple means any."""
+
+    min_share: float = 0.5  # ≥, on the larger of the two shares
+    min_count: int = 5  # ≥, on the activations following and on those followed
+    min_lift: float = 2.0  # ≥, on y's share over its chance
+    max_q: float = 0.05  # ≤
+    background: bool = False  # whether rules with a background appliance are shown
+    part_of: bool = False  # whether rules between a channel and its own part are shown
+    antecedents: tuple[str, ...] = ()
+    consequents: tuple[str, ...] = ()
+    involving: tuple[str, ...] = ()  # on at least one side
+    among: tuple[str, ...] = ()  # on both sides
+    statuses: tuple[Status, ...] = ()
+
+
+EVERY_FOLLOW_ON = FollowOnLimits(0, 1, 0, 1, background=True, part_of=True)
+
+
+def follow_on_table(counts: FollowOnCounts, limits: FollowOnLimits) -> pd.DataFrame:
+    """A row for each rule that passes the limits, strongest first. Days are ISO text."""
+    x, y = np.nonzero(_in_view(counts, limits) & (counts.following > 0))
+    following, consequents = counts.following[x, y], counts.consequents[x, y]
+    followed, antecedents = counts.followed[x, y], counts.antecedents[x, y]
+    share, chance = ratio(following, consequents), counts.chance[x, y]
+    beyond_chance = following - np.nan_to_num(chance) * consequents
+    table = pd.DataFrame(
+        {
+            "antecedent": texts(counts.keys, x),
+            "consequent": texts(counts.keys, y),
+            "following": following,
+            "consequent_activations": consequents,
+            "consequent_share": share,
+            "chance": chance,
+            "lift": ratio(share, chance),
+            "followed": followed,
+            "antecedent_activations": antecedents,
+            "antecedent_share": ratio(followed, antecedents),
+            "p_value": counts.p_value[x, y],
+            "q_value": counts.q_value[x, y],
+            "strength": beyond_chance * wilson_interval(following, consequents)[0],
+        }
+    )
+    table["confidence"] = np.fmax(share, table["antecedent_share"])
+    passes = (table["confidence"] >= limits.min_share) & (table["q_value"] <= limits.max_q)
+    # What never happens by chance has no lift, and passes any limit on it.
+    passes &= ~(table["lift"] < limits.min_lift)
+    passes &= np.minimum(following, followed.clip(1)) >= limits.min_count
+    table = _with_timelines(counts, table[passes])
+    if limits.statuses:
+        table = table[table["status"].isin(limits.statuses)]
+    return table.sort_values("strength", ascending=False, kind="stable", ignore_index=True)
+
+
+def _in_view(counts: FollowOnCounts, limits: FollowOnLimits) -> NDArray[np.bool_]:
+    house, keys = counts.scope.house, counts.keys
+
+    def chosen(wanted: tuple[str, ...]) -> NDArray[np.bool_]:
+        return np.isin(keys, wanted or keys)
+
+    both, either = chosen(limits.among), chosen(limits.involving)
+    both &= [limits.background or each.role is not Role.BACKGROUND for each in house.mined]
+    shown = np.outer(both & chosen(limits.antecedents), both & chosen(limits.consequents))
+    shown &= either[:, None] | either
+    inside = np.array([np.isin(keys, house.containers(key)) for key in keys])
+    shown &= limits.part_of | ~(inside | inside.T)
+    np.fill_diagonal(shown, False)
+    return shown
+
+
+def _with_timelines(counts: FollowOnCounts, table: pd.DataFrame) -> pd.DataFrame:
+    """Add what takes a pass over each rule's own activations, so only for the rules shown."""
+    scope = counts.scope
+    delays, facts = np.zeros(len(table)), np.zeros((5, len(table)), np.int64)
+    for row, (x, y) in enumerate(zip(table["antecedent"], table["consequent"], strict=True)):
+        pair = Pair(scope, x, y)
+        days, held = np.flatnonzero(pair.held), pair.held[pair.observed] > 0
+        delays[row] = np.median(pair.delays)
+        facts[:, row] = days[0], days[-1], len(held), len(days), held[-RECENT_DAYS:].sum()
+    stopped = np.array(counts.keys)[stopped_meters(scope.house, scope.days)]
+    codes = status_codes(*facts[2:])
+    has_stopped = table["antecedent"].isin(stopped) | table["consequent"].isin(stopped)
+    codes[has_stopped.to_numpy()] = STATUSES.index(Status.METER_STOPPED)
+    first_day, last_day = map(iso_dates, facts[:2] + scope.house.usage.days.start)
+    status = texts([each.value for each in STATUSES], codes)
+    return table.assign(median_delay=delays, first_day=first_day, last_day=last_day, status=status)

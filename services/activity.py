@@ -1,0 +1,16 @@
+"""A run's activity, which follow-on rules and flexibility share. It is read once per process."""
+
+from functools import lru_cache
+
+from analytics.associations.activations import Activity
+from analytics.house import House
+from services.runs import Run
+
+
+def activity_of(run: Run) -> Activity:
+    return _activity(run.house)
+
+
+@lru_cache(maxsize=8)
+def _activity(house: House) -> Activity:
+    return Activity.of(house)
