@@ -97,7 +97,8 @@ class _Gridder:
         result = self.result
         for month, block in sorted(self.months.items()):
             if known := int(np.count_nonzero(block.weight)):
-                result.blocks[month] = block.pack()
+                # The copy frees the compressor's worst-case buffer, which the bytes would keep.
+                result.blocks[month] = bytes(memoryview(block.pack()))
                 result.minutes += known
         result.tail = tuple(
             (time / SECOND, None if np.isnan(value) else value)
