@@ -4,6 +4,8 @@ import numpy as np
 import polars as pl
 
 from analytics.clock import MINUTES_A_DAY
+from analytics.grid import read_minutes
+from benchmarks.large_house import large_upload
 from tests.houses import MONDAY
 
 
@@ -35,3 +37,11 @@ def write_days(path, series, first, last):
     """Days first up to last of a series that begins on MONDAY."""
     cut = {name: w[first * MINUTES_A_DAY : last * MINUTES_A_DAY] for name, w in series.items()}
     return write_table(path, cut, MONDAY + first * MINUTES_A_DAY)
+
+
+def write_large(path, days):
+    """These days of the simulated house of 52 appliances."""
+    channels, blocks = large_upload(days)
+    start, end = min(each.start for each in channels), max(each.end for each in channels)
+    series = {each.name: read_minutes(blocks, each.name, start, end) for each in channels}
+    return write_table(path, series, start)

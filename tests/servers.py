@@ -7,10 +7,8 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from analytics.grid import read_minutes
 from analytics.simulation import SAMPLE_NAME, SAMPLE_TIMEZONE, write_sample
-from benchmarks.large_house import large_upload
-from tests.files import four_appliances, write_table
+from tests.files import four_appliances, write_large, write_table
 from tests.stores import import_file, using
 
 ROOT = Path(__file__).parents[1]
@@ -64,7 +62,4 @@ class Server:
             return self.add(path, SAMPLE_NAME, timezone=SAMPLE_TIMEZONE)
         if which == "four":
             return self.add(write_table(path, four_appliances()), "Four appliances")
-        channels, blocks = large_upload(range(45))
-        start, end = min(each.start for each in channels), max(each.end for each in channels)
-        series = {each.name: read_minutes(blocks, each.name, start, end) for each in channels}
-        return self.add(write_table(path, series, start), "Fifty-two appliances")
+        return self.add(write_large(path, range(45)), "Fifty-two appliances")
