@@ -51,7 +51,7 @@ class Column:
         return definition | dict(self.options or {})
 
 
-def grid(id_: str, clickable: bool = False) -> Component:
+def grid(id_: str, clickable: bool = False, exports: bool = True) -> Component:
     """An empty grid, for a callback to fill."""
     table = dag.AgGrid(
         id=id_,
@@ -83,6 +83,7 @@ def grid(id_: str, clickable: bool = False) -> Component:
             leftSection=icon("download"),
         )
         for label in ("CSV", "Excel")
+        if exports
     ]
     foot = [dmc.Text(id=f"{id_}-count", className="quiet"), dmc.Group(buttons, gap=0)]
     return html.Div(

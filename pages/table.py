@@ -10,9 +10,11 @@ from dash.development.base_component import Component
 
 from components import grid
 from components.grid import Column
+from pages import guests
 from pages.view import Query, Stored, View
 from services import exports
 from services.access import audit
+from services.access.actor import Level, may
 from services.views.query import in_order
 
 MAX_ROWS = 500
@@ -40,9 +42,13 @@ class Table(Generic[Query]):
         sheet: Callable[[Stored], Sheet],
         sort: str = "sort",
         follows: Input | None = None,
+        for_guests: bool = False,
     ) -> None:
         self.id = f"{view.name}-{name}"
         self._view, self._sheet, self._sort = view, sheet, sort
+        if for_guests:  # They may look and sort, but not export.
+            guests.for_guests(self._draw)
+            guests.for_guests(self._sorted)
         callback(
             Output(self.id, "columnDefs"),
             Output(self.id, "rowData"),
@@ -61,7 +67,7 @@ class Table(Generic[Query]):
 
     def layout(self, clickable: bool = False) -> Component:
         """With `clickable`, a click or Enter on a row sets the grid's `cellClicked`."""
-        return grid.grid(self.id, clickable)
+        return grid.grid(self.id, clickable, exports=may(Level.VIEWER))
 
     def _ordered(self, stored: Stored) -> tuple[Sheet, pd.DataFrame, str]:
         sheet = self._sheet(stored)

@@ -109,7 +109,7 @@ class View(Generic[Query]):
             if not _agrees(each, old)
         }
         try:
-            new = self.query_of({"values": old.values() | edits | (change or {})})
+            new = self.query_of({"values": old.changed(**edits | (change or {})).values()})
         except BadLink as error:
             notify(str(error), problem=True)
         return (
