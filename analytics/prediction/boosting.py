@@ -38,6 +38,9 @@ class Cases:
     def dataset(self) -> lightgbm.Dataset:
         return lightgbm.Dataset(self.table, self.answer, weight=self.weight, init_score=self.offset)
 
+    def errors(self, said: Floats) -> Floats:
+        return np.abs(said - self.answer) * self.weight
+
     def part(self, rows: NDArray[np.bool_]) -> "Cases":
         return Cases(self.table[rows], self.answer[rows], self.weight[rows], self.offset[rows])
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from analytics.clock import MINUTES_A_DAY
 from analytics.grid import Watts, stretches
-from analytics.prediction.steps import Mask, States, Steps, any_ahead
+from analytics.prediction.steps import Mask, States, Steps, any_behind
 
 Rows = NDArray[np.int64]
 Column = np.typing.ArrayLike
@@ -91,7 +91,7 @@ class Inputs:
         if self.own is None:
             return found[:-1]
         on = self.own.states.on
-        return found[:-1] | on | any_ahead(on[::-1], _PAUSE, beyond=False)[::-1]
+        return found[:-1] | on | any_behind(on, _PAUSE, beyond=False)
 
     def _columns(self, rows: Rows) -> Iterator[tuple[Source, Column]]:
         day = self.steps.minute_of_day[rows]

@@ -125,7 +125,7 @@ def _plans(
             yield Forecast(key, Task.STATE, horizon, related)
         if not each.channel.is_state:
             yield Forecast(key, Task.ENERGY, 1, related)
-        barred = _all_containers(house, containers, key)
+        barred = _all_containers(house, containers, key) | _echoes(tracks, key, steps.split)
         blind = tuple(other for other in ranked if other not in barred)[: _OTHERS[False]]
         yield Forecast(key, Task.FAILED_SENSOR, m, blind)
         if mains and settings.mains_assisted:
@@ -139,4 +139,19 @@ def _all_containers(house: House, likely: Mapping[str, tuple[str, ...]], key: st
     while waiting:
         found.add(inner := waiting.pop())
         waiting |= {*house.containers(inner), *likely.get(inner, ())} - found
+    return found
+
+
+def _echoes(tracks: Mapping[str, Track], key: str, end: int) -> set[str]:
+    """The channels that nearly always read the same as an appliance while it is on.
+
+    Such a one may be a twin, or a socket that feeds little else. A score must not rest on a guess.
+    """
+    on = np.flatnonzero(tracks[key].states.on[:end])
+    rows = on[:: len(on) // 1000 + 1]
+    own, found = tracks[key].at(rows), set()
+    for other, track in tracks.items():
+        excess = (track.at(rows) / own - 1)[track.states.known[rows]]
+        if len(excess) and np.mean(excess > -0.15) >= 0.95 and np.mean(abs(excess) < 0.05) >= 0.5:
+            found.add(other)
     return found

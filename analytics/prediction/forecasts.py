@@ -12,7 +12,7 @@ from analytics.packing import pack, unpack
 from analytics.prediction.baselines import energy_baselines, state_baselines
 from analytics.prediction.features import Cue, Inputs, Track
 from analytics.prediction.scores import Model, Task
-from analytics.prediction.steps import Mask, Steps
+from analytics.prediction.steps import Mask, Steps, any_behind
 
 _CHUNK = 100_000  # rows of inputs in memory at a time
 _BINS = 10
@@ -55,6 +55,7 @@ class Forecast:
     slope: float = 1.0
     intercept: float = 0.0
     off_w: float | None = None
+    longest_on: int = 0  # steps: the longest spell in training, up to the memory's length
     reliance: tuple[Reliance, ...] = ()  # the largest first
     calibration: tuple[CalibrationBin, ...] = ()
 
@@ -125,7 +126,10 @@ class Fitted:
         now = inputs.own.watts[first:]
         if self.forecast.chosen.is_baseline:
             return energy_baselines(now, self.forecast.off_w)[self.forecast.chosen]
-        moved = now + self._correction(inputs, first, stride, hold=False)
+        # Of a spell longer than any in training, the trees would keep predicting the end.
+        on = inputs.own.states.on
+        is_familiar = ~on | any_behind(~on, self.forecast.longest_on, beyond=True)
+        moved = now + self._correction(inputs, first, stride, hold=False) * is_familiar[first:]
         return np.maximum(moved, np.minimum(now, 0))
 
     def _correction(self, inputs: Inputs, first: int, stride: int, hold: bool) -> Watts:

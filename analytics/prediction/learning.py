@@ -7,13 +7,14 @@ import numpy as np
 from lightgbm import Booster
 from scipy.special import logit
 
+from analytics.grid import stretches
 from analytics.prediction import boosting
 from analytics.prediction.baselines import energy_baselines, off_power, state_baselines, usually_on
 from analytics.prediction.boosting import Cases, Floats
-from analytics.prediction.features import Inputs, Rows, Source, Track
+from analytics.prediction.features import Inputs, Rows, Source, Track, memory
 from analytics.prediction.forecasts import Fitted, Forecast, Reliance
 from analytics.prediction.scores import Model, Task
-from analytics.prediction.steps import Mask, any_ahead
+from analytics.prediction.steps import Mask, any_ahead, any_behind
 
 _FIT_SHARE = 0.75
 _FEWEST_ROWS = 200
@@ -52,6 +53,7 @@ def learn(forecast: Forecast, inputs: Inputs, target: Track, m: int, effort: Eff
         chosen=Model.SAME_AS_NOW if inputs.own else _commoner(rates[0]),
         offsets=(0.0, 0.0) if is_power else (float(logit(rates[0])), float(logit(rates[1]))),
         off_w=off_power(target.watts, own, split) if is_power else None,
+        longest_on=min(int(-np.subtract(*stretches(on)).min(initial=0)), memory(steps.step)),
     )
     if len(rows) < _FEWEST_ROWS:
         return Fitted(forecast, "", usual)
@@ -63,8 +65,8 @@ def learn(forecast: Forecast, inputs: Inputs, target: Track, m: int, effort: Eff
     offset = forecast.offset(now[rows])
     cases = Cases(inputs.table(rows), answer.astype(np.float64), weight, offset)
     is_fit, is_judged = rows < judged_from - forecast.horizon, rows >= judged_from
-    fit, check, judged = cases.part(is_fit), cases.part(is_judged), rows[is_judged]
-    if not len(fit.answer) or not len(judged) or np.ptp(fit.answer) == 0:
+    fit, check = cases.part(is_fit), cases.part(is_judged)
+    if not len(fit.answer) or not len(check.answer) or np.ptp(fit.answer) == 0:
         return Fitted(forecast, "", usual)
 
     params = boosting.POWER if is_power else boosting.STATE if inputs.own else boosting.BLIND
@@ -73,7 +75,7 @@ def learn(forecast: Forecast, inputs: Inputs, target: Track, m: int, effort: Eff
     trees = boosting.grow(params, fit, effort.rounds, check)
     said = check.offset + boosting.correction(trees, check.table)
     if is_power:
-        watts = target.at(judged)
+        watts = target.at(rows)
         levels = energy_baselines(watts, forecast.off_w)
         guesses = {model: (each - watts).astype(np.float64) for model, each in levels.items()}
     else:
@@ -82,9 +84,14 @@ def learn(forecast: Forecast, inputs: Inputs, target: Track, m: int, effort: Eff
         said = (slope * said + intercept > 0).astype(np.float64)
         learnable[judged_from:] = False
         earlier = usually_on(truth, learnable, steps.minute_of_day[:split])
-        rules = state_baselines(forecast.task, on[judged], earlier, steps.minute_of_day[judged])
+        rules = state_baselines(forecast.task, on[rows], earlier, steps.minute_of_day[rows])
         guesses = {model: each.astype(np.float64) for model, each in rules.items()}
-    forecast = replace(forecast, chosen=_choose(forecast, said, guesses, check, judged))
+    errors = {model: cases.errors(each) for model, each in guesses.items()}
+    # A baseline that only suits the judging part, such as always_off in a holiday, is no rival.
+    plainest = errors[forecast.chosen].sum()
+    rivals = {model: each[is_judged] for model, each in errors.items() if each.sum() <= plainest}
+    chosen = _choose(forecast, rivals | {Model.FORECASTER: check.errors(said)}, rows[is_judged])
+    forecast = replace(forecast, chosen=chosen)
 
     if is_power and forecast.chosen.is_baseline:
         return Fitted(forecast, "", usual)
@@ -94,15 +101,9 @@ def learn(forecast: Forecast, inputs: Inputs, target: Track, m: int, effort: Eff
     return Fitted(forecast, trees.model_to_string(), usual)
 
 
-def _choose(
-    forecast: Forecast, said: Floats, guesses: dict[Model, Floats], check: Cases, rows: Rows
-) -> Model:
+def _choose(forecast: Forecast, errors: dict[Model, Floats], rows: Rows) -> Model:
     """Start from the plainest baseline, and leave it only for what is clearly better."""
     blocks = (rows - rows[0]) * _BLOCKS // (rows[-1] - rows[0] + 1)
-    errors = {
-        model: np.abs(each - check.answer) * check.weight
-        for model, each in (guesses | {Model.FORECASTER: said}).items()
-    }
     best = forecast.chosen
     for model, wrong in errors.items():
         if boosting.is_clear_gain(errors[best] - wrong, blocks, _CLEAR[forecast.sees_itself]):
@@ -119,7 +120,7 @@ def _strata(forecast: Forecast, target: Track, truth: Mask) -> np.typing.NDArray
     if forecast.task is Task.ENERGY:
         changes[target.jumps[target.jumps < len(truth)] - 1] = True
     near = changes | any_ahead(changes, 10, beyond=False)
-    near |= any_ahead(changes[::-1], 5, beyond=False)[::-1]
+    near |= any_behind(changes, 5, beyond=False)
     return on.view(np.uint8) + near * np.uint8(2) + changes * np.uint8(2)
 
 

@@ -104,7 +104,7 @@ class States:
 
     def whole_window(self, m: int) -> Mask:
         """Known in all of the m steps that end at t."""
-        return self.known & ~any_ahead(~self.known[::-1], m - 1, beyond=True)[::-1]
+        return self.known & ~any_behind(~self.known, m - 1, beyond=True)
 
     def scored(self, m: int, horizon: int) -> Mask:
         """Known in the whole window and the whole horizon."""
@@ -119,13 +119,23 @@ class States:
 
 def any_ahead(mask: Mask, steps: int, beyond: bool) -> Mask:
     """Whether any of the next few steps is True. `beyond` stands for those past the end."""
-    if steps == 0:
-        return np.zeros_like(mask)
-    found, reach = np.concatenate([mask[1:], np.full(steps, beyond)]), 1
-    while reach < steps:
-        more = min(reach, steps - reach)
-        found, reach = found[:-more] | found[more:], reach + more
-    return found
+    return _any_of(np.concatenate([mask, np.full(steps, beyond)])[1:], steps)
+
+
+def any_behind(mask: Mask, steps: int, beyond: bool) -> Mask:
+    """The same for the steps before."""
+    return _any_of(np.concatenate([np.full(steps, beyond), mask])[:-1], steps)
+
+
+def _any_of(mask: Mask, length: int) -> Mask:
+    """Whether each run of this length holds a True, by doubling the reach."""
+    if length == 0:
+        return np.zeros(len(mask) + 1, np.bool_)
+    reach = 1
+    while reach < length:
+        more = min(reach, length - reach)
+        mask, reach = mask[:-more] | mask[more:], reach + more
+    return mask
 
 
 def why_too_short(states: dict[str, States], steps: Steps, m: int) -> str:

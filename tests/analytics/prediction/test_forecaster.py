@@ -60,6 +60,14 @@ def test_what_cannot_be_learnt_is_left_to_a_baseline():
     assert forecast.explanation({}).startswith("Always says off")
 
 
+def test_a_spell_longer_than_any_in_training_is_expected_to_go_on():
+    _, result = trained()
+    series = wired()
+    series["fridge"][SPLIT_STEP:] = 80
+    line = after_split(house_of(series, facts=WIRING), result, "fridge")
+    assert (line.predicted_watts[20:] == 80).all()
+
+
 def test_a_failed_sensor_uses_a_companion_but_no_container():
     _, result = trained()
     forecast = result.forecast("tv", Task.FAILED_SENSOR)
