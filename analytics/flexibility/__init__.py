@@ -1,0 +1,1 @@
+"""What load can leave a peak window, what must move with it, and what that is worth."""

@@ -1,0 +1,98 @@
+"""What a replay did to the load, and the figures that sum it up."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from analytics.associations.activations import Times
+from analytics.associations.days import Days
+from analytics.associations.measures import Floats, ratio
+from analytics.flexibility.frames import dependable
+from analytics.flexibility.tariffs import Tariff
+
+_NOTICEABLE_KW = 0.001
+
+
+@dataclass(frozen=True)
+class Bill:
+    """For the metered appliances over the replayed days, with no standing charge."""
+
+    before: float
+    after: float
+
+    @property
+    def saving(self) -> float:
+        return self.before - self.after
+
+
+@dataclass(frozen=True)
+class Rebound:
+    """Of the highest half hour outside the window."""
+
+    kw: float  # its rise, on the average day
+    peak_kw: float  # its height afterwards
+    at: int  # minutes after midnight
+    is_new_peak: bool  # whether it tops every half hour of the average day as it was
+    days_with_new_peak: int  # the same, day by day
+    worst_kw: float  # the largest rise on any one day
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """Tables are days × the 48 half hours around the window."""
+
+    days: Days
+    clock: Times  # as in Frames, like the next two
+    inside: slice
+    hours: Floats
+    is_southern: bool
+    before: Floats  # kW
+    change_kwh: Floats
+    reduction: Floats  # kW on each day
+    estimated: float  # the share of the energy that stands in for unknown half hours
+
+    @cached_property
+    def after(self) -> Floats:
+        return self.before + ratio(self.change_kwh, self.hours, empty=0)
+
+    @property
+    def mean_kw(self) -> float:
+        return float(self.reduction.mean())
+
+    @property
+    def dependable_kw(self) -> float:
+        return dependable(self.reduction)
+
+    @property
+    def window_kw(self) -> float:
+        """The mean metered load in the window, as it was."""
+        hours = self.hours[:, self.inside]
+        return float(np.average(self.before[:, self.inside], weights=hours))
+
+    @property
+    def rebound(self) -> Rebound:
+        before, after = (np.delete(kw, self.inside, axis=1) for kw in (self.before, self.after))
+        usual = after.mean(axis=0)
+        return Rebound(
+            kw=float(usual.max() - before.mean(axis=0).max()),
+            peak_kw=float(usual.max()),
+            at=int(np.delete(self.clock, self.inside)[usual.argmax()]),
+            is_new_peak=bool(usual.max() > self.before.mean(axis=0).max() + _NOTICEABLE_KW),
+            days_with_new_peak=int(
+                (after.max(axis=1) > self.before.max(axis=1) + _NOTICEABLE_KW).sum()
+            ),
+            worst_kw=float((after.max(axis=1) - before.max(axis=1)).max()),
+        )
+
+    def prices(self, tariff: Tariff) -> Floats:
+        return tariff.prices(self.days[:, None], self.clock, self.is_southern)
+
+    def bills(self, tariff: Tariff) -> tuple[Bill, Bill]:
+        """At the tariff's flat price, and at its time-of-use prices."""
+
+        def bill(prices: Floats | float) -> Bill:
+            before = float((self.before * self.hours * prices).sum())
+            return Bill(before, before + round(float((self.change_kwh * prices).sum()), 9))
+
+        return bill(tariff.flat), bill(self.prices(tariff))

@@ -1,0 +1,114 @@
+"""What every plan for a house needs, read from its minutes once."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from analytics import clock
+from analytics.associations.activations import Activity, Times, Timing
+from analytics.associations.follow_on import mine_follow_on
+from analytics.associations.follow_on_rules import FollowOnLimits, follow_on_table
+from analytics.associations.presets import PRESETS
+from analytics.associations.rules import mine, rule_table
+from analytics.clock import MINUTES_A_DAY
+from analytics.flexibility.plan import SLOT, SLOTS_A_DAY
+from analytics.grid import Watts
+from analytics.house import House
+
+MARGIN_DAYS = 2  # of unknown minutes at either end, so that no day's replay runs off the record
+FULL_POWER = 0.9  # the quantile of on minutes taken as an appliance's full power
+_QUARTER = 15
+
+
+@dataclass(frozen=True, eq=False)
+class Draw:
+    """The load that can move: what an appliance draws above its standby while it is on."""
+
+    start: int
+    watts: Watts  # NaN where unknown
+    full_watts: float
+
+    def at(self, minutes: Times) -> Watts:
+        return self.watts[minutes - self.start]
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    """Tables are mined appliances × the local half hours from MARGIN_DAYS before the first day."""
+
+    house: House
+    activity: Activity
+    edges: Times  # the minute at which each half hour begins, and the last one ends
+    kw: NDArray[np.float32]  # the mean of the known minutes; NaN with none, or with no watts
+    known: NDArray[np.uint8]  # minutes
+
+    @classmethod
+    def of(cls, house: House, activity: Activity) -> "Record":
+        edges = _half_hours(house)
+        starts, lengths = edges[:-1] - edges[0], np.diff(edges)
+        kw = np.full((len(house.mined), len(starts)), np.nan, np.float32)
+        known = np.zeros(kw.shape, np.uint8)
+        for row, each in enumerate(house.mined):
+            watts = house.watts(each.key, int(edges[0]), int(edges[-1]))
+            silent = np.isnan(watts)
+            known[row] = np.add.reduceat(~silent, starts, dtype=np.uint8) * (lengths > 0)
+            if not each.channel.is_state:
+                watts[silent] = 0
+                sums = np.add.reduceat(watts, starts) / 1000
+                np.divide(sums, known[row], out=kw[row], where=known[row] > 0)
+        return cls(house, activity, edges, kw, known)
+
+    @cached_property
+    def keys(self) -> tuple[str, ...]:
+        return tuple(each.key for each in self.house.mined)
+
+    def containers(self, key: str) -> tuple[str, ...]:
+        return tuple(each for each in self.house.containers(key) if each in self.keys)
+
+    @cached_property
+    def summed(self) -> list[int]:
+        """The rows that add up to the metered load. A part is in its container's already."""
+        powered = {each.key for each in self.house.mined if not each.channel.is_state}
+        return [
+            row
+            for row, key in enumerate(self.keys)
+            if key in powered and powered.isdisjoint(self.containers(key))
+        ]
+
+    # Habits are judged on the whole record: on fewer days they would only be harder to prove.
+    @cached_property
+    def same_hour_rules(self) -> pd.DataFrame:
+        default = PRESETS["default"]
+        return rule_table(mine(self.house, default.days), default.limits)
+
+    @cached_property
+    def follow_on_rules(self) -> pd.DataFrame:
+        counts = mine_follow_on(self.house, self.activity, PRESETS["default"].days, Timing())
+        return follow_on_table(counts, FollowOnLimits())
+
+    def draw(self, key: str) -> Draw:
+        return _draw(self.house, key, int(self.edges[0]), int(self.edges[-1]))
+
+
+def _half_hours(house: House) -> Times:
+    """The skipped spring hour's are empty, and the repeated autumn hour joins its second half."""
+    days, zone = house.usage.days, house.timezone
+    first, last = days.start - MARGIN_DAYS, days.stop + MARGIN_DAYS
+    quarters = np.arange(clock.day_start(first, zone), clock.day_start(last, zone) + 1, _QUARTER)
+    wall = np.maximum.accumulate(clock.wall_minutes(quarters, zone))
+    marks = first * MINUTES_A_DAY + SLOT * np.arange((last - first) * SLOTS_A_DAY + 1)
+    return quarters[np.searchsorted(wall, marks)]
+
+
+@lru_cache(maxsize=16)  # 2 MB for each year
+def _draw(house: House, key: str, start: int, end: int) -> Draw:
+    appliance, watts = house[key], house.watts(key, start, end)
+    on = appliance.is_on(watts) & (not appliance.channel.is_state)
+    off = ~on & ~np.isnan(watts)
+    standby = max(float(np.median(watts[off])), 0) if off.any() else 0
+    watts -= np.float32(standby)
+    watts[off] = 0
+    return Draw(start, watts, float(np.quantile(watts[on], FULL_POWER)) if on.any() else 0)

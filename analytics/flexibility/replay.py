@@ -1,0 +1,169 @@
+"""A house's real days, replayed under a plan."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from analytics.associations.measures import Floats
+from analytics.flexibility.classes import suggest
+from analytics.flexibility.frames import Frames, dependable
+from analytics.flexibility.load import metered_load
+from analytics.flexibility.moves import Move, delayed, paused
+from analytics.flexibility.outcome import Outcome
+from analytics.flexibility.plan import Class, Kind, Plan
+from analytics.flexibility.record import Record
+from analytics.flexibility.schedule import components
+from analytics.flexibility.ties import Bundle, Tie, bundles, find_ties
+
+
+class Fate(StrEnum):
+    DELAYED = "delayed"
+    PAUSED = "paused"
+    HELD = "held"  # it needs a fixed appliance
+    KEPT = "kept"  # the target is met without it
+    IDLE = "idle"  # it has no load in the window that its limits let go
+
+
+@dataclass(frozen=True)
+class Part:
+    """What the plan does with one appliance that is not fixed."""
+
+    bundle: Bundle
+    alone_kw: float  # what it would take out of the window with no regard to ties or target
+    days_missing: int  # selected days with some data, but not enough of its own
+    fate: Fate
+    mean_kw: float = 0  # what it takes out
+    times: int = 0  # delays or pauses
+    median_wait: float = 0  # minutes
+
+
+@dataclass(frozen=True, eq=False)
+class Replay:
+    classes: Mapping[str, Class]
+    ties: tuple[Tie, ...]  # the broken ones too
+    parts: tuple[Part, ...]
+    outcome: Outcome
+    together: Outcome  # with habits respected and no target
+    one_by_one: Outcome  # with every tie ignored and no target
+    days_with_data: int  # selected days on which any appliance was observed in the window
+    reaches_target: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Team:
+    """Movable appliances that ties join. Teams do not affect each other, so their effects add."""
+
+    moves: Mapping[str, Move]
+    fate: Fate
+    confidence: float  # of its firmest tie
+    change_kwh: Floats  # days × 48
+    reductions: Mapping[str, Floats]  # kW on each day
+
+    @property
+    def reduction(self) -> Floats:
+        return np.sum(list(self.reductions.values()), axis=0)
+
+
+def classes_in(record: Record, plan: Plan) -> dict[str, Class]:
+    return {
+        each.key: plan.classes.get(each.key) or suggest(record, each).suggested
+        for each in record.house.mined
+    }
+
+
+def movable_in(record: Record, classes: Mapping[str, Class]) -> dict[str, Class]:
+    """A part of something that moves goes along with it, and must not be counted again."""
+    moving = {key: each for key, each in classes.items() if each.kind is not Kind.FIXED}
+    return {key: each for key, each in moving.items() if not moving.keys() & record.containers(key)}
+
+
+def replay(record: Record, plan: Plan) -> Replay | None:
+    """Over the selected days on which all that may move was observed. None if there is none."""
+    classes = classes_in(record, plan)
+    movable = movable_in(record, classes)
+    selected = Frames.of(record, plan.window, plan.days)
+    seen = dict(zip(record.keys, selected.observed, strict=True))
+    with_data = selected.observed[record.summed].any(axis=0)
+    frames = selected.only(np.all([with_data, *(seen[key] for key in movable)], axis=0))
+    if not len(frames):
+        return None
+
+    ties = find_ties(record, plan.window, movable)
+    unbroken = [tie for tie in ties if tie.pair not in plan.broken]
+    found = bundles(movable, unbroken)
+    alone = {key: form_team(frames, {key: each}, [], plan.rest) for key, each in movable.items()}
+    free = {key: each for key, each in movable.items() if not found[key].needs}
+    teams = [
+        form_team(frames, members, own, plan.rest) if own else alone[min(members)]
+        for members, own in split_teams(free, unbroken)
+    ]
+    chosen, reached = _for_target(teams, plan)
+
+    def part(key: str) -> Part:
+        team = next((each for each in teams if key in each.moves), None)
+        facts = found[key], float(alone[key].reduction.mean()), int((with_data & ~seen[key]).sum())
+        if team is None:
+            return Part(*facts, Fate.HELD)
+        if not len(waits := team.moves[key].waits):
+            return Part(*facts, Fate.IDLE)
+        if team not in chosen:
+            return Part(*facts, Fate.KEPT)
+        kw = float(team.reductions[key].mean())
+        return Part(*facts, team.fate, kw, len(waits), float(np.median(waits)))
+
+    before, estimated = metered_load(frames)
+
+    def outcome(acting: Sequence[Team]) -> Outcome:
+        change = sum((each.change_kwh for each in acting), np.zeros_like(before))
+        reduction = sum((each.reduction for each in acting), np.zeros(len(frames)))
+        where = frames.days, frames.clock, frames.inside, frames.hours, record.house.is_southern
+        return Outcome(*where, before, change, reduction, estimated)
+
+    parts = sorted(map(part, movable), key=lambda each: (-each.mean_kw, -each.alone_kw))
+    planned, together, one_by_one = map(outcome, (chosen, teams, list(alone.values())))
+    days = int(with_data.sum())
+    return Replay(classes, ties, tuple(parts), planned, together, one_by_one, days, reached)
+
+
+def split_teams(
+    free: Mapping[str, Class], ties: Sequence[Tie]
+) -> list[tuple[dict[str, Class], list[Tie]]]:
+    """Each team's members, and the ties that touch them."""
+    keys = list(free)
+    inner = [tie for tie in ties if tie.pair <= free.keys()]
+    links = [(np.array([keys.index(tie.x)]), np.array([keys.index(tie.y)])) for tie in inner]
+    teams: dict[int, dict[str, Class]] = {}
+    for key, label in zip(keys, components(len(keys), links), strict=True):
+        teams.setdefault(label, {})[key] = free[key]
+    return [(team, [tie for tie in ties if tie.pair & team.keys()]) for team in teams.values()]
+
+
+def form_team(frames: Frames, members: Mapping[str, Class], ties: Sequence[Tie], rest: int) -> Team:
+    """A pause would part an appliance from one that is not paused, so then it is delayed whole."""
+    pauses = all(each.kind is Kind.INTERRUPTIBLE for each in members.values())
+    pauses &= all(tie.pair <= members.keys() for tie in ties)
+    moves = paused(frames, members) if pauses else delayed(frames, members, ties, rest)
+    changes = {key: frames.kwh(move.minutes, move.watts) for key, move in moves.items()}
+    known = dict(zip(frames.record.keys, frames.known, strict=True))
+    # Rounding keeps a day on which load only moved within the window at exactly nothing.
+    reductions = {
+        key: 0 - (change[:, frames.inside].sum(axis=1) * 60 / known[key]).round(9)
+        for key, change in changes.items()
+    }
+    confidence = max((tie.confidence for tie in ties), default=0)
+    fate = Fate.PAUSED if pauses else Fate.DELAYED
+    return Team(moves, fate, confidence, np.sum(list(changes.values()), axis=0), reductions)
+
+
+def _for_target(teams: list[Team], plan: Plan) -> tuple[list[Team], bool]:
+    """Keep the most confident bundles and reschedule the others, as A proposes."""
+    if plan.target_kw is None:
+        return teams, True
+    measure = dependable if plan.dependably else np.mean
+    order = sorted(teams, key=lambda team: (team.confidence, -team.reduction.mean()))
+    for count in range(1, len(order) + 1):
+        if measure(np.sum([team.reduction for team in order[:count]], axis=0)) >= plan.target_kw:
+            return order[:count], True
+    return order, False

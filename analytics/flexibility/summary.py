@@ -1,0 +1,42 @@
+"""A house under the default plan, small enough to store and to add up across houses."""
+
+from dataclasses import dataclass
+
+from analytics.associations.activations import Activity
+from analytics.flexibility.plan import Plan
+from analytics.flexibility.record import Record
+from analytics.flexibility.replay import replay
+from analytics.flexibility.tariffs import EXAMPLE
+from analytics.house import House
+
+
+@dataclass(frozen=True)
+class FlexibilitySummary:
+    days: tuple[int, ...]  # those replayed, counted from 1970
+    reduction_kw: tuple[float, ...]  # on each of them
+    mean_kw: float
+    dependable_kw: float
+    window_kw: float  # the metered load in the window, as it was
+    rebound_kw: float
+    one_by_one_kw: float  # the mean reduction with every tie ignored
+    saving_a_day: float  # at the example tariff's time-of-use prices
+    moved: tuple[str, ...]  # appliances' keys, the largest reduction first
+
+
+def default_summary(house: House, activity: Activity | None = None) -> FlexibilitySummary | None:
+    """None if no day can be replayed, as with a record of hours, or one with no watts."""
+    replayed = replay(Record.of(house, activity or Activity.of(house)), Plan())
+    if replayed is None:
+        return None
+    outcome = replayed.outcome
+    return FlexibilitySummary(
+        days=tuple(outcome.days.tolist()),
+        reduction_kw=tuple(outcome.reduction.tolist()),
+        mean_kw=outcome.mean_kw,
+        dependable_kw=outcome.dependable_kw,
+        window_kw=outcome.window_kw,
+        rebound_kw=outcome.rebound.kw,
+        one_by_one_kw=replayed.one_by_one.mean_kw,
+        saving_a_day=outcome.bills(EXAMPLE)[1].saving / len(outcome.days),
+        moved=tuple(part.bundle.key for part in replayed.parts if part.times),
+    )

@@ -1,0 +1,78 @@
+"""Prices per kWh: one flat, to compare with, and others by half hour, day type and season."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from analytics.associations.activations import Times
+from analytics.associations.days import SEASONS, Days, DayType, Season, seasons, weekdays
+from analytics.associations.measures import Floats
+from analytics.clock import MINUTES_A_DAY
+from analytics.errors import InputError
+from analytics.flexibility.plan import SLOT, SLOTS_A_DAY
+
+MOST_RATES = 2 * len(SEASONS) * SLOTS_A_DAY  # enough for a price in every half hour
+HIGHEST_PRICE = 1e9
+LONGEST_CURRENCY = 8
+
+
+@dataclass(frozen=True)
+class Rate:
+    """Times are minutes after midnight. It may pass midnight, and equal times mean all day.
+
+    Each half hour goes by the type and season of its own calendar day.
+    """
+
+    start: int
+    end: int
+    price: float
+    days: DayType = "all"
+    season: Season | None = None
+
+
+@dataclass(frozen=True)
+class Tariff:
+    name: str
+    currency: str  # any short text: it is only shown
+    flat: float
+    standard: float  # the time-of-use price where no rate applies
+    rates: tuple[Rate, ...] = ()  # where they overlap, the later one applies
+
+    def __post_init__(self) -> None:
+        if not 0 < len(self.currency) <= LONGEST_CURRENCY:
+            raise InputError(f"A currency needs 1 to {LONGEST_CURRENCY} characters, such as EUR.")
+        if len(self.rates) > MOST_RATES:
+            raise InputError(f"A tariff has at most {MOST_RATES} rates.")
+        prices = self.flat, self.standard, *(rate.price for rate in self.rates)
+        if not all(abs(price) < HIGHEST_PRICE for price in prices):
+            raise InputError("A price must be a number under a billion.")
+        times = [time for rate in self.rates for time in (rate.start, rate.end)]
+        if any(time not in range(0, MINUTES_A_DAY, SLOT) for time in times):
+            raise InputError("A rate starts and ends on the hour or the half hour.")
+
+    def table(self) -> Floats:
+        """Seasons × (weekdays, weekends) × half hours."""
+        table = np.full((len(SEASONS), 2, SLOTS_A_DAY), self.standard, np.float64)
+        for rate in self.rates:
+            length = (rate.end - rate.start) % MINUTES_A_DAY or MINUTES_A_DAY
+            slots = np.arange(rate.start, rate.start + length, SLOT) // SLOT % SLOTS_A_DAY
+            in_season = [rate.season in (None, each) for each in SEASONS]
+            on_day = [rate.days in ("all", each) for each in ("weekdays", "weekends")]
+            table[np.ix_(np.array(in_season), np.array(on_day), slots)] = rate.price
+        return table
+
+    def prices(self, days: Days, minutes: Times, is_southern: bool) -> Floats:
+        """At so many minutes from each day's midnight, which may reach into another day."""
+        days, slots = days + minutes // MINUTES_A_DAY, minutes // SLOT % SLOTS_A_DAY
+        is_weekend = (weekdays(days) > 5).astype(np.int64)
+        return self.table()[seasons(days, is_southern) - 1, is_weekend, slots]
+
+
+# Made up, and never to be changed: links that name no tariff are priced by it.
+EXAMPLE = Tariff(
+    "Example (made-up prices)",
+    "EUR",
+    flat=0.28,
+    standard=0.25,
+    rates=(Rate(23 * 60, 7 * 60, 0.15), Rate(17 * 60, 20 * 60, 0.45, "weekdays")),
+)

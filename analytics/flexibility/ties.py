@@ -1,0 +1,92 @@
+"""Ties between appliances, and the bundles that they make."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+
+from analytics.associations.activations import Spans, Times, Timing
+from analytics.associations.presets import PRESETS
+from analytics.flexibility.frames import Frames
+from analytics.flexibility.plan import Window
+from analytics.flexibility.record import Record
+
+SHARED_MINUTES = 0.75  # of x's on minutes in the window: sharing a clock hour is not enough
+
+
+@dataclass(frozen=True)
+class Tie:
+    """The rule that ties x to y: x ⇒ y at an hour, or with no hour the follow-on rule x → y."""
+
+    x: str
+    y: str
+    hour: int | None
+    held: int  # days, or activations of `counted`
+    cases: int
+    counted: str
+
+    @property
+    def pair(self) -> frozenset[str]:
+        return frozenset((self.x, self.y))
+
+    @property
+    def confidence(self) -> float:
+        return self.held / self.cases
+
+    def binds(self, key: str) -> bool:
+        """Whether this appliance needs the other. A follow-on rule binds both."""
+        return key == self.x or (key == self.y and self.hour is None)
+
+    def links(self, x: Spans, y: Spans) -> tuple[Times, Times]:
+        """The places of the activations of x and of y in which the tie shows."""
+        if self.hour is not None:
+            return x.pairs(y)
+        leaders, delays = x.latest(y.starts)
+        [followers] = (delays <= Timing().within).nonzero()
+        return leaders[followers], followers
+
+
+@dataclass(frozen=True)
+class Bundle:
+    """An appliance with its direct ties, which are never chained."""
+
+    key: str
+    members: tuple[str, ...]  # the others
+    needs: tuple[str, ...]  # those of them that are fixed, and so make it stay
+
+
+def find_ties(record: Record, window: Window, movable: Collection[str]) -> tuple[Tie, ...]:
+    """Those that touch one of these appliances, most confident first."""
+    found = [*_follow_on_ties(record, movable), *_same_hour_ties(record, window, movable)]
+    return tuple(sorted(found, key=lambda tie: -tie.confidence))
+
+
+def bundles(movable: Collection[str], ties: Collection[Tie]) -> Mapping[str, Bundle]:
+    found = {}
+    for key in movable:
+        members = sorted({each for tie in ties if tie.binds(key) for each in tie.pair - {key}})
+        found[key] = Bundle(key, tuple(members), tuple(m for m in members if m not in movable))
+    return found
+
+
+def _follow_on_ties(record: Record, movable: Collection[str]) -> Iterator[Tie]:
+    for rule in record.follow_on_rules.to_dict("records"):
+        x, y = rule["antecedent"], rule["consequent"]
+        if x not in movable and y not in movable:
+            continue
+        if rule["consequent_share"] >= rule["antecedent_share"]:
+            yield Tie(x, y, None, rule["following"], rule["consequent_activations"], y)
+        else:
+            yield Tie(x, y, None, rule["followed"], rule["antecedent_activations"], x)
+
+
+def _same_hour_ties(record: Record, window: Window, movable: Collection[str]) -> Iterator[Tie]:
+    rules, sides = record.same_hour_rules, ["antecedent", "consequent"]
+    rules = rules[rules["hour"].isin(window.hours) & rules[sides].isin(list(movable)).any(axis=1)]
+    windows, activity = Frames.of(record, window, PRESETS["default"].days).windows, record.activity
+    for rule in rules.drop_duplicates(sides).to_dict("records"):
+        x, y = rule["antecedent"], rule["consequent"]
+        on = activity.on[x].shared(windows)
+        both, unknown = (
+            on.shared(each[y]).lengths.sum() for each in (activity.on, activity.unknown)
+        )
+        if both and both >= SHARED_MINUTES * (on.lengths.sum() - unknown):
+            yield Tie(x, y, rule["hour"], rule["days_together"], rule["days_antecedent"], x)
