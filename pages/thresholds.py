@@ -10,6 +10,7 @@ from components.blocks import notice
 from pages.edit_job import EditJob
 from pages.house_view import HouseView
 from pages.view import Stored
+from services.access.actor import Level, may
 from services.runs import Run
 from services.views import thresholds
 from services.views.days import DaysQuery
@@ -45,6 +46,8 @@ class ThresholdOffer(Generic[Query]):
             return None
         if now is None:
             return notice("This data says on or off by itself, so no threshold applies.")
+        if not may(Level.ANALYST):
+            return notice(_in_force(now))
         label = "Back to automatic thresholds" if now.is_papers else f"Make a {PAPER_WATTS:g} W run"
         effect = (
             "A new run replaces every threshold and becomes the house’s latest. "

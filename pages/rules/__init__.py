@@ -4,8 +4,9 @@ from typing import Any
 
 from components.blocks import card, controls, empty_state, link_button
 from pages.rules import days, evidence, explorer, filters, summary
-from pages.rules.view import view
+from pages.rules.view import is_guest, view
 from pages.thresholds import ThresholdOffer
+from services.access.actor import Level, may
 from services.runs import Run
 from services.views.query import ViewQuery, house_path
 from services.views.rules import found
@@ -19,15 +20,21 @@ def layout(run: Run, query: RulesQuery) -> list[Any]:
     query.check(run)
     if reason := found.why_none(run):
         data = house_path(run.house_id, "data", ViewQuery(run=query.run))
-        return [empty_state("No rules can be found yet", reason, link_button("Add data", data))]
+        add = link_button("Add data", data) if may(Level.ANALYST) else None
+        return [empty_state("No rules can be found yet", reason, add)]
+    appliances = filters.either_side(run, query)
+    if is_guest():
+        main = [appliances, days.in_words(run, query)]
+    else:
+        main = [days.preset(query), appliances, *days.controls(run, query)]
     return [
         card(
             "",
-            controls(*filters.main(run, query), *days.controls(run, query)),
+            controls(*main),
             filters.more(run, query),
             id="rules-filters",
         ),
-        *offer.layout(run, query),
+        *([] if is_guest() else offer.layout(run, query)),
         *summary.layout(run, query),
         explorer.layout(run, query),
         evidence.layout(query),

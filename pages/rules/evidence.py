@@ -13,8 +13,9 @@ from components.blocks import aria, notice, pending, stat, term
 from components.rules.evidence import four_counts
 from components.rules.findings import changer, sentence, verdict
 from components.rules.measures import MEASURES, slot_labels
+from pages.guests import for_guests
 from pages.rules import daily
-from pages.rules.view import has_energy, opened, view
+from pages.rules.view import has_energy, is_guest, opened, view
 from pages.view import Stored
 from services.runs import Run
 from services.views.rules.evidence import Figures, figures
@@ -25,7 +26,10 @@ OVERSTATED = 0.1  # how far above the confidence a utility confidence is called 
 
 def layout(query: RulesQuery) -> Component:
     return dmc.Drawer(
-        html.Div([pending("rules-figures", 420), daily.layout()], className="stack evidence"),
+        html.Div(
+            [pending("rules-figures", 420), None if is_guest() else daily.layout()],
+            className="stack evidence",
+        ),
         id="rules-drawer",
         title="Evidence",
         opened=query.rule is not None,
@@ -47,6 +51,7 @@ clientside_callback(
 
 
 @callback(Output("rules-figures", "children"), opened)
+@for_guests
 def draw_figures(stored: Stored) -> Any:
     run, query = view.read(stored)
     if (rule := query.opened) is None:

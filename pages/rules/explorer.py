@@ -12,8 +12,9 @@ from components.blocks import aria, card
 from components.day_controls import options
 from components.figures import graph
 from components.rules import charts, measures
+from pages.guests import for_guests
 from pages.rules import compare
-from pages.rules.view import filtered, opens_on_click, rule_sheet, view
+from pages.rules.view import filtered, is_guest, opens_on_click, rule_sheet, view
 from pages.table import Sheet, Table
 from pages.view import Stored
 from services.runs import Run
@@ -38,7 +39,13 @@ def _sheet(stored: Stored) -> Sheet:
     return rule_sheet(run, query, "candidates", columns, found.candidate_table(run, query))
 
 
-table = Table(view, "table", _sheet, follows=view.part("table", {*FILTER_FIELDS, "fold", "sort"}))
+table = Table(
+    view,
+    "table",
+    _sheet,
+    follows=view.part("table", {*FILTER_FIELDS, "fold", "sort"}),
+    for_guests=True,
+)
 opens_on_click(table.id, "cellClicked", "openRow")
 
 
@@ -74,7 +81,9 @@ VIEWS = {
 
 
 def layout(run: Run, query: RulesQuery) -> Component:
-    labels = options({name: label for name, (label, _) in VIEWS.items()})
+    labels = options(
+        {name: label for name, (label, _) in VIEWS.items() if name != "compare" or not is_guest()}
+    )
     tabs = dmc.SegmentedControl(**view.control("view", query), data=labels, **aria("View"))
     stepper = html.Div(id="rules-stepper", role="group", **aria("Step through time"))
     return card(
@@ -85,6 +94,7 @@ def layout(run: Run, query: RulesQuery) -> Component:
 
 
 @callback(Output("rules-open", "children"), view.part("open", ["view"]), prevent_initial_call=True)
+@for_guests
 def open_view(stored: Stored) -> list[Component]:
     run, query = view.read(stored)
     return VIEWS[query.view][1](run, query)
@@ -99,6 +109,7 @@ def _drawn(name: str) -> list[Output]:
 
 
 @callback(*_drawn("matrix"), view.part("matrix", {*FILTER_FIELDS, "colour"}))
+@for_guests
 def draw_matrix(stored: Stored) -> tuple[Any, ...]:
     run, query = view.read(stored)
     pairs, keys = found.pair_table(run, query), found.linked_appliances(run, query)
@@ -108,6 +119,7 @@ def draw_matrix(stored: Stored) -> tuple[Any, ...]:
 
 
 @callback(*_drawn("network"), filtered)
+@for_guests
 def draw_network(stored: Stored) -> tuple[Any, ...]:
     run, query = view.read(stored)
     pairs, nodes = found.pair_table(run, query), found.nodes(run, query)
@@ -120,6 +132,7 @@ def draw_network(stored: Stored) -> tuple[Any, ...]:
 
 
 @callback(*_drawn("scatter"), filtered)
+@for_guests
 def draw_scatter(stored: Stored) -> tuple[Any, ...]:
     run, query = view.read(stored)
     rules, passing = found.rule_table(run, query, MOST_POINTS)

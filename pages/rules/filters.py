@@ -1,6 +1,5 @@
 """The controls that decide which rules pass. None of them changes a figure."""
 
-from functools import partial
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -9,7 +8,7 @@ from dash.development.base_component import Component
 
 from analytics.associations.presets import Status
 from components.blocks import controls, folded, term
-from components.day_controls import options, preset_control
+from components.day_controls import options
 from components.rules.findings import changer
 from components.rules.measures import MEASURES
 from pages.rules.view import has_energy, view
@@ -27,11 +26,8 @@ _SWITCHES = {
 }
 
 
-def main(run: Run, query: RulesQuery) -> list[Component]:
-    return [
-        preset_control(partial(view.control, query=query)),
-        _appliances(run, query, "involving", "Appliances"),
-    ]
+def either_side(run: Run, query: RulesQuery) -> Component:
+    return _appliances(run, query, "involving", "Appliances")
 
 
 def more(run: Run, query: RulesQuery) -> Component:

@@ -16,7 +16,8 @@ from components.figures import graph
 from components.rules import charts
 from components.rules.findings import candidate_row, changer, finding_row, opening
 from components.rules.measures import MEASURES, slot_labels
-from pages.rules.view import filtered, has_energy, opens_on_click, view
+from pages.guests import for_guests
+from pages.rules.view import filtered, has_energy, is_guest, opens_on_click, view
 from pages.view import Stored
 from services.runs import Run
 from services.views.days import count_days
@@ -37,7 +38,9 @@ def layout(run: Run, query: RulesQuery) -> list[Component]:
         key: text for key, text in _COLOURS.items() if key != "energy_kwh" or has_energy(run)
     }
     choices = controls(
-        _choice(query, "by", "Split by", {each: each.title() for each in FACTORS}, 170),
+        None
+        if is_guest()
+        else _choice(query, "by", "Split by", {each: each.title() for each in FACTORS}, 170),
         _choice(query, "colour", "Colour", colours, 230),
     )
     picker = html.Div(id="rules-picker", role="group", **aria("Pick an hour or a range"))
@@ -75,6 +78,7 @@ def _choice(
 
 
 @callback(Output("rules-findings", "children"), filtered)
+@for_guests
 def draw_findings(stored: Stored) -> list[Any]:
     run, query = view.read(stored)
     answer = found.answer(run, query)
@@ -91,17 +95,18 @@ def draw_findings(stored: Stored) -> list[Any]:
         html.H2(_headline(query, answer), className="headline"),
         html.Div(about, className="quiet"),
     ]
+    narrowing = query.narrowing - DAY_FIELDS if is_guest() else query.narrowing
     actions = [
         *(
             changer(f"{count:,} {status}", {"status": [status]}, f"chip status {status}")
             for status in (Status.NEW, Status.FADING, Status.EXPIRED)
             if (count := answer.statuses[status]) and not query.status
         ),
-        changer("Clear the filters", dict.fromkeys(sorted(query.narrowing)), "chip")
-        if query.narrowing
+        changer("Clear the filters", dict.fromkeys(sorted(narrowing)), "chip")
+        if narrowing
         else None,
         changer("See the paper’s view", {"preset": "paper"}, "link-button filled xs")
-        if not answer.rules and not query.paper
+        if not (answer.rules or query.paper or is_guest())
         else None,
     ]
     return [
@@ -164,6 +169,7 @@ def _doubts(run: Run, query: RulesQuery, answer: Answer) -> Component | None:
     Output("rules-slots", "data"),
     view.part("map", {*LIMIT_FIELDS, "colour", "more"}),
 )
+@for_guests
 def draw_map(stored: Stored) -> tuple[Any, ...]:
     run, query = view.read(stored)
     pairs = found.pair_map(run, query, MORE_PAIRS if query.more else PAIRS)

@@ -9,10 +9,11 @@ from components.grid import Column
 from components.rules.measures import rule_ids
 from pages.house_view import HouseView
 from pages.table import Sheet
+from services.access.actor import Level, may
 from services.runs import Run
 from services.views.rules.query import FILTER_FIELDS, RulesQuery
 
-view = HouseView("rules", RulesQuery)
+view = HouseView("rules", RulesQuery, for_guests=True)
 filtered = view.part("filtered", FILTER_FIELDS)
 opened = view.part("opened", ["rule"])  # The drawer covers the filters, so they cannot change.
 
@@ -27,6 +28,11 @@ def opens_on_click(id_: str, event: str, handler: str = "openPoint") -> None:
     )
 
 
+def is_guest() -> bool:
+    """A guest has a fixed selection of days, and sees nothing of single ones."""
+    return not may(Level.VIEWER)
+
+
 def has_energy(run: Run) -> bool:
     return not all(each.channel.is_state for each in run.house.mined)
 
@@ -35,7 +41,8 @@ def rule_sheet(
     run: Run, query: RulesQuery, title: str, columns: list[Column], rules: pd.DataFrame
 ) -> Sheet:
     """Only what is shown goes to the browser, with appliances by their names."""
-    columns = [each for each in columns if each.field != "energy_kwh" or has_energy(run)]
+    hidden = {"energy_kwh": not has_energy(run), "first_day": is_guest(), "last_day": is_guest()}
+    columns = [each for each in columns if not hidden.get(each.field)]
     named: dict[str, Any] = {
         side: rules[side].map(run.names) for side in ("antecedent", "consequent")
     }

@@ -145,6 +145,12 @@ class RulesQuery(DaysQuery):
         ]
         return super().changed(**dict.fromkeys(stale) | values)
 
+    def within(self, shared: Self) -> Self:
+        """Nothing that picks out days: a split by weekday or week could single one out, too."""
+        fixed = shared.model_dump(mode="json", include={*DAY_FIELDS, "by"})
+        view = None if self.view == "compare" else self.view
+        return self.changed(**fixed, **dict.fromkeys(PERIOD_FIELDS), day=None, view=view)
+
     @property
     def slot_field(self) -> str:
         return "hour" if self.by == "hour" else "slot"
