@@ -135,6 +135,17 @@ class SavedViewRow(Base):
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 
+class TariffRow(Base):
+    """Links name it, so it never changes. An edit is a new row."""
+
+    __tablename__ = "tariffs"
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
+    name: Mapped[str]
+    tariff: Mapped[Json]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
 class UploadRow(Base):
     """A file on its way in. It is dropped once imported, or when abandoned."""
 
