@@ -14,7 +14,7 @@ from analytics.prediction.features import Cue, Inputs, Track
 from analytics.prediction.scores import Model, Task
 from analytics.prediction.steps import Mask, Steps, any_behind
 
-_CHUNK = 100_000  # rows of inputs in memory at a time
+_CHUNK = 20_000  # rows of inputs in memory at a time
 _BINS = 10
 _CHOICES = {
     Model.SAME_AS_NOW: "Repeats the present value",

@@ -15,7 +15,7 @@ from analytics.prediction.scores import OVERALL, Model, Task
 from analytics.prediction.settings import ForecastSettings, SpmmSettings
 from analytics.prediction.spmm import evaluate
 from analytics.prediction.timeline import timeline
-from tests.analytics.prediction.made import eco, home
+from tests.analytics.prediction.made import eco, home, spells
 from tests.houses import MONDAY, house_of
 
 DAYS = 6
@@ -223,3 +223,11 @@ def test_eco_is_predicted_far_better_than_by_the_paper(name, state, failed, mae_
         assert np.mean([scores.of_state(k, task)[Model.FORECASTER].correct for k in keys]) >= least
     assert sum(scores.of_energy(key)[Model.FORECASTER].mae_w for key in keys) <= mae_w
     assert not scores.no_better_than_baseline(scores.of_state(OVERALL)[Model.FORECASTER])
+
+
+def test_a_holiday_at_the_end_of_training_does_not_choose_always_off():
+    laptop = np.repeat(spells(np.random.default_rng(0), 1000, 40, 40), 60)
+    laptop[450 * 60 : 600 * 60] = np.arange(150 * 60) // 60 % 15 == 0
+    house = house_of({"laptop": laptop}, facts={"laptop": {"step": 60, "is_state": True}})
+    forecast = train(house, ForecastSettings(m=1)).forecast("laptop", Task.STATE)
+    assert forecast.chosen in (Model.SAME_AS_NOW, Model.FORECASTER)
