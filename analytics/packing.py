@@ -13,7 +13,8 @@ def pack(**arrays: NDArray[Any]) -> bytes:
     buffer = io.BytesIO()
     for array in (np.array(list(arrays)), *arrays.values()):
         np.lib.format.write_array(buffer, np.ascontiguousarray(array), allow_pickle=False)
-    return zstandard.compress(buffer.getbuffer(), level=1)
+    # Copied, or even a tiny result would keep the compressor's worst-case buffer alive.
+    return bytes(memoryview(zstandard.compress(buffer.getbuffer(), level=1)))
 
 
 def unpack(packed: bytes, count: int | None = None) -> dict[str, NDArray[Any]]:

@@ -72,7 +72,7 @@ def appends(folder: Path) -> Iterator[str]:
     finally:
         server.stop()
     yield (
-        f"Appending a day of 52 appliances, from upload to fresh rules: {years:.2f} s on 4.3 years, "
+        f"Appending a day of 52 appliances, upload to fresh rules: {years:.2f} s on 4.3 years, "
         f"{years / month:.2f} times the {month:.2f} s on one month."
     )
 
