@@ -6,6 +6,7 @@ passes and the skipped spring hour is a gap, as in the usage matrix.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 
 import numpy as np
 
@@ -17,6 +18,15 @@ from analytics.house import House
 STEPS = (1, 15, 60, MINUTES_A_DAY)
 MOST_POINTS = 3000  # in any step but the last
 SHORTEST = 10
+_EPOCH, _MINUTE = datetime(1970, 1, 1), timedelta(minutes=1)
+
+
+def wall_time(minute: int) -> datetime:
+    return _EPOCH + minute * _MINUTE
+
+
+def wall_minute(time: datetime) -> int:
+    return round((time - _EPOCH) / _MINUTE)
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from analytics.associations.measures import Floats
 from analytics.clock import MINUTES_A_DAY
 from analytics.house import Appliance, Role
-from analytics.trace import Trace
+from analytics.trace import Trace, wall_time
 from components.figures import ACCENT, CONTRAST, figure
-from components.words import shortened
+from components.words import day, shortened
 
 _STEPS = {1: "Each minute", 15: "15-minute means", 60: "Hourly means", MINUTES_A_DAY: "Daily means"}
 _HEADROOM = 0.24  # of a panel, for its name
@@ -21,9 +22,9 @@ def chart_height(panels: int) -> int:
 
 
 def caption(trace: Trace) -> str:
-    first, last = (_time(each).item() for each in (trace.window.start, trace.window.end))
+    first, last = (wall_time(each) for each in (trace.window.start, trace.window.end))
     dotted = " The dotted line is the threshold." if trace.step == 1 else ""
-    ends = " to ".join(f"{each.day} {each:%b %Y %H:%M}" for each in (first, last))
+    ends = " to ".join(f"{day(each)} {each:%H:%M}" for each in (first, last))
     return f"{_STEPS[trace.step]}, {ends}.{dotted}"
 
 
@@ -50,7 +51,7 @@ def chart(
             thresholds.append(level | style | {"xref": "paper", "x0": 0, "x1": 1})
     time_axis = {
         "type": "date",
-        "range": [str(_time(each)) for each in (trace.window.start, trace.window.end)],
+        "range": [str(wall_time(each)) for each in (trace.window.start, trace.window.end)],
         "anchor": f"y{len(channels)}" if len(channels) > 1 else "y",
         "title": {"text": f"Time ({zone})"},
         "hoverformat": "%a %-d %b %Y" + (" %H:%M" if trace.step < MINUTES_A_DAY else ""),
@@ -68,7 +69,7 @@ def chart(
     )
 
 
-def _line(trace: Trace, values: Any, axis: str, is_state: bool) -> go.Scatter:
+def _line(trace: Trace, values: Floats, axis: str, is_state: bool) -> go.Scatter:
     # A step is drawn up to the next point, so the last one before each gap needs a point to end at.
     heights = np.append(values, np.nan).round(3 if is_state else 1)
     ends = np.flatnonzero(np.isnan(heights[1:]) & ~np.isnan(heights[:-1])) + 1
@@ -81,7 +82,3 @@ def _line(trace: Trace, values: Any, axis: str, is_state: bool) -> go.Scatter:
         line={"color": ACCENT, "width": 1.2, "shape": "hv"},
         hovertemplate=("%{y:.0%} on" if is_state else "%{y:,.1f} W") + "<extra></extra>",
     )
-
-
-def _time(minute: int) -> np.datetime64:
-    return np.datetime64(minute, "m")

@@ -15,6 +15,7 @@ from components.figures import dragged_to, graph, rows_height
 from components.grid import Column
 from pages.house_view import HouseView
 from pages.table import Sheet, Table
+from pages.thresholds import ThresholdOffer
 from pages.view import Stored
 from services.runs import Run
 from services.views import clusters
@@ -59,6 +60,7 @@ def _id(field: str) -> dict[str, Any]:
 
 
 merges_table = Table(view, "merges", _merges_sheet)
+threshold_offer = ThresholdOffer(view)
 
 
 @view.page("Clusters", icon="clusters", order=30)
@@ -84,6 +86,7 @@ def layout(run: Run, query: ClustersQuery) -> list[Any]:
     ]
     return [
         card("", pending("clusters-answer", 52), *_controls(run, query)),
+        threshold_offer.layout(run, query),
         html.Div(results, id="clusters-results", className="stack"),
     ]
 
@@ -122,9 +125,9 @@ def _controls(run: Run, query: ClustersQuery) -> list[Component]:
     Output(_id("k"), "placeholder"),
     Output(_id("k"), "startValue"),
     Output(_id("linkage"), "placeholder"),
-    view.input,
+    view.part("tree", ClustersQuery.model_fields.keys() - {"sort"}),
 )
-def draw(stored: Stored) -> tuple[Any, ...]:
+def draw_clusters(stored: Stored) -> tuple[Any, ...]:
     run, query = view.read(stored)
     days = count_days(run, query.selection)
     if not days.selected:

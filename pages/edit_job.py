@@ -31,8 +31,8 @@ class EditJob(Generic[Query]):
         """A job that was under way before the page was opened is followed too."""
         job = pending_edit(run) if run.is_latest else None
         return [
-            html.Div(job and _progress(job), id=self._id, className="stack"),
-            dcc.Store(f"{self._id}-job", data=job and job.id),
+            html.Div(_progress(job) if job else None, id=self._id, className="stack"),
+            dcc.Store(f"{self._id}-job", data=job.id if job else None),
             dcc.Interval(f"{self._id}-poll", 500, disabled=job is None),
         ]
 

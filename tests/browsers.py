@@ -75,3 +75,38 @@ def upload(page, *paths):
     with page.expect_file_chooser() as chooser:
         page.locator(".dropzone").click()
     chooser.value.set_files(paths)
+
+
+def drag_line(page, graph, to, axis="xaxis"):
+    """Drag a chart's line with the mouse, to a value on its axis."""
+    settle(page)
+    plot = page.locator(f"#{graph} .js-plotly-plot")
+    plot.scroll_into_view_if_needed()
+    start, end, y = plot.evaluate(
+        """(plot, [to, name]) => {
+            const box = plot.getBoundingClientRect(), axis = plot._fullLayout[name];
+            const place = (value) => box.x + axis._offset + axis.l2p(value);
+            return [place(plot.layout.shapes[0].x0), place(to), box.y + box.height / 2];
+        }""",
+        [to, axis],
+    )
+    drag(page, start, end, y)
+
+
+def drag(page, start, end, y):
+    page.mouse.move(start, y)
+    page.mouse.down()
+    page.mouse.move(end, y, steps=5)
+    page.mouse.up()
+
+
+def drawn(page, graph, expression):
+    """Something of a chart as it stands, such as `data[0].x`."""
+    settle(page)
+    return page.locator(f"#{graph} .js-plotly-plot").evaluate(f"(plot) => plot.{expression}")
+
+
+def cell(page, table, row, column):
+    """A table's cell, by its row's id."""
+    page.locator(f"#{table}").scroll_into_view_if_needed()
+    return page.locator(f'#{table} [row-id="{row}"] [col-id="{column}"]')

@@ -6,21 +6,23 @@ from dash import dcc, html
 
 from components.blocks import notice
 from pages.appliances import editor, house, listing, saving, suggestions
-from pages.appliances.view import DRAFT, REFILL, view
+from pages.appliances.view import DRAFT, REFILL, is_editable, view
+from services.access.actor import Level, may
 from services.runs import Run
 from services.views.appliances import AppliancesQuery, chosen
 
 
 @view.page("Appliances", icon="settings", order=60)
 def layout(run: Run, query: AppliancesQuery) -> list[Any]:
-    chosen(run, query)
-    older = "These are the settings as they were then. Open the latest run to change them."
+    chosen(run, query)  # A link may name an appliance that the run does not have.
+    editable = is_editable(run, query)
+    older = "These are the settings as they were then. Only the latest run's can be changed."
     return [
         dcc.Store(DRAFT, data={}),
         dcc.Store(REFILL),
         None if run.is_latest else notice(older),
-        saving.layout(run),
-        html.Div([editor.layout(run, query), listing.layout(run)], className="side-by-side"),
-        suggestions.layout() if run.is_latest else None,
-        house.layout(run),
+        saving.layout(run, editable),
+        html.Div([editor.layout(run, query), listing.layout(editable)], className="side-by-side"),
+        suggestions.layout() if editable else None,
+        house.layout(run) if may(Level.ANALYST) else None,
     ]

@@ -23,7 +23,15 @@ from components import histogram_chart, words
 from components.blocks import aria, card, pending, term
 from components.day_controls import options
 from components.figures import dragged_to, graph
-from pages.appliances.view import DRAFT, REFILL, draft_input, draft_state, set_draft, view
+from pages.appliances.view import (
+    DRAFT,
+    REFILL,
+    draft_input,
+    draft_state,
+    is_editable,
+    set_draft,
+    view,
+)
 from pages.view import Stored
 from services.drafts import AUTOMATIC, Changes, Draft, Form
 from services.houses import MAX_NAME
@@ -43,6 +51,7 @@ _chosen = view.part("chosen", ["appliance"])
 
 def layout(run: Run, query: AppliancesQuery) -> Component:
     names = {key: run.names[key] for key in run.house.usage.keys}
+    editable = is_editable(run, query)
     chooser = dmc.Select(
         **view.control("appliance", query),
         data=options(names),
@@ -56,7 +65,7 @@ def layout(run: Run, query: AppliancesQuery) -> Component:
         "appliances-histogram",
         "Power histogram",
         histogram_chart.HEIGHT,
-        edits={"shapePosition": run.is_latest},
+        edits={"shapePosition": editable},
     )
     reset = dmc.Button("Back to automatic", id="appliances-automatic", variant="default", size="xs")
     return card(
@@ -66,11 +75,11 @@ def layout(run: Run, query: AppliancesQuery) -> Component:
                 pending("appliances-form", 132),
                 html.Div(chart, id="appliances-chart"),
                 dmc.Text(id="appliances-effect", className="quiet", mih=40),
-                html.Div(reset, hidden=not run.is_latest),
+                html.Div(reset, hidden=not editable),
             ],
             id="appliances-fields",
             className="stack bare",
-            disabled=not run.is_latest,
+            disabled=not editable,
         ),
         actions=chooser,
         id="appliances-editor-card",
@@ -155,7 +164,7 @@ def draw_histogram(stored: Stored, changes: Changes) -> tuple[Any, bool, str]:
         f"({words.percent(on / found.known if found.known else None, 1)}). The automatic "
         f"threshold is {'about ' * found.is_sample}{found.automatic_w:g} W."
     )
-    hint = " Drag the red line to try another." if run.is_latest else ""
+    hint = " Drag the red line to try another." if is_editable(run, query) else ""
     return histogram_chart.chart(found, threshold), False, effect + hint
 
 

@@ -12,7 +12,6 @@ from pages.appliances.view import draft_of, draft_state, set_draft, view
 from pages.table import Sheet, Table
 from pages.view import Stored
 from services.drafts import Changes
-from services.runs import Run
 from services.views import overview
 
 _COLUMNS = [
@@ -31,7 +30,7 @@ def _sheet(stored: Stored) -> Sheet:
 table = Table(view, "list", _sheet, follows=view.part("list", ["sort"]))
 
 
-def layout(run: Run) -> Component:
+def layout(editable: bool) -> Component:
     reset = dmc.Button(
         "All back to automatic", id="appliances-all-automatic", variant="default", size="xs"
     )
@@ -39,7 +38,7 @@ def layout(run: Run) -> Component:
         "As saved",
         table.layout(clickable=True),
         about="Choose a row to open its settings.",
-        actions=reset if run.is_latest else None,
+        actions=reset if editable else None,
     )
 
 

@@ -9,7 +9,7 @@ from dash.development.base_component import Component
 from components import words
 from components.blocks import folded
 from components.messages import go_to, notify
-from pages.appliances.view import draft_input, draft_state, set_draft, view
+from pages.appliances.view import draft_input, draft_state, is_editable, set_draft, view
 from pages.edit_job import EditJob
 from pages.view import Stored
 from services import drafts
@@ -22,14 +22,14 @@ SHOWN_CHANGES = 3
 job = EditJob(view)
 
 
-def layout(run: Run) -> Component:
+def layout(run: Run, editable: bool) -> Component:
     buttons = [
         dmc.Button("Discard", id="appliances-discard", variant="default", disabled=True),
         dmc.Button("Save changes", id="appliances-apply", disabled=True),
     ]
     changes = html.Div(id="appliances-changes", role="status")
     bar = html.Div([changes, dmc.Group(buttons, gap="xs")], className="heading")
-    return html.Div([bar, *job.layout(run)], className="card save-bar", hidden=not run.is_latest)
+    return html.Div([bar, *job.layout(run)], className="card save-bar", hidden=not editable)
 
 
 @callback(
@@ -56,7 +56,7 @@ def draw_changes(changes: Changes, job_id: str | None, stored: Stored) -> tuple[
     else:
         effect = "Change as many appliances as you like, and then save them together."
     is_idle = not lines or job_id is not None
-    is_locked = job_id is not None or (query.run is not None and not run.is_latest)
+    is_locked = job_id is not None or not is_editable(run, query)
     return [listed, dmc.Text(effect, className="quiet")], is_idle, is_idle, is_locked
 
 

@@ -6,13 +6,20 @@ from dash import Input, State, set_props
 
 from pages.house_view import HouseView
 from pages.view import Stored
+from services.access.actor import Level, may
 from services.drafts import Changes, Draft
+from services.runs import Run
 from services.views.appliances import AppliancesQuery
 
 view = HouseView("appliances", AppliancesQuery)
 
 DRAFT, REFILL = "appliances-draft", "appliances-refill"
 draft_input, draft_state = Input(DRAFT, "data"), State(DRAFT, "data")
+
+
+def is_editable(run: Run, query: AppliancesQuery) -> bool:
+    """Edits apply to the latest run, so a link to an older one only shows its settings."""
+    return may(Level.ANALYST) and (query.run is None or run.is_latest)
 
 
 def draft_of(stored: Stored, changes: Changes) -> Draft:

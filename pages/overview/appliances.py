@@ -49,7 +49,7 @@ def layout(run: Run, query: ViewQuery) -> Component:
         graph("overview-energy", title, overview_charts.bars_height(len(amounts))),
         table.layout(clickable=True),
         about="Over the whole record. Choose a row to see or change that appliance's settings.",
-        actions=link_button("Edit appliances", settings, "default", "xs"),
+        actions=link_button("Appliance settings", settings, "default", "xs"),
     )
 
 

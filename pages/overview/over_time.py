@@ -18,7 +18,7 @@ from dash import (
 from dash.development.base_component import Component
 
 from analytics.clock import MINUTES_A_DAY
-from analytics.trace import Window
+from analytics.trace import Window, wall_minute
 from components import overview_charts, trace_chart
 from components.blocks import card, controls
 from components.day_controls import options
@@ -99,7 +99,7 @@ def drag_trace(moved: dict[str, Any] | None, stored: Stored) -> None:
         run, query = view.read(stored)
         shown = overview.window(run, query)  # Dragging one end of the axis reports only that end.
         start, end = (
-            overview.to_minute(datetime.fromisoformat(new)) if new else old
+            wall_minute(datetime.fromisoformat(new)) if new else old
             for new, old in zip(ends, (shown.start, shown.end), strict=True)
         )
         zoom = overview.zoom_to(run, Window(start, end))
@@ -119,7 +119,7 @@ def move_trace(_: list[int | None], stored: Stored) -> None:
 def trace_day(clicked: dict[str, Any], stored: Stored) -> None:
     run, _ = view.read(stored)
     point = clicked["points"][0]
-    start = overview.to_minute(datetime.fromisoformat(point["x"][:10]))
+    start = wall_minute(datetime.fromisoformat(point["x"][:10]))
     zoom = overview.zoom_to(run, Window(start, start + MINUTES_A_DAY))
     view.change(trace=[run.house.usage.keys[int(point["y"])]], zoom=zoom)
 

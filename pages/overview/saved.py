@@ -9,6 +9,7 @@ from components.blocks import aria, card, icon, plain_table
 from components.messages import notify
 from pages.overview.view import view
 from pages.view import Stored
+from services.access.actor import Level, may
 from services.runs import Run
 from services.saved_views import delete_view, saved_views
 
@@ -29,6 +30,7 @@ def _card(run: Run) -> Component | None:
                 id={"delete_view": each.id},
                 variant="subtle",
                 color="gray",
+                disabled=not may(Level.ANALYST),
                 **aria(f"Delete the view {each.name}"),
             ),
         ]

@@ -8,6 +8,7 @@ from dash.development.base_component import Component
 from analytics.mains import MeteredShare
 from components import words
 from components.blocks import link_button, notice, stat, stats, term
+from services.access.actor import Level, may
 from services.runs import Run
 from services.views import overview
 from services.views.query import ViewQuery, house_path
@@ -40,7 +41,8 @@ def layout(run: Run, query: ViewQuery) -> list[Any]:
             dcc.Link("See what goes together", href=rules),
         ),
     )
-    too_short = notice(summary.note, link_button("Add data", data, "light", "xs"))
+    actions = [link_button("Add data", data, "light", "xs")] if may(Level.ANALYST) else []
+    too_short = notice(summary.note, *actions)
     return [figures, too_short if summary.note else None]
 
 

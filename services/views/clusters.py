@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from typing import Any, Self
-from urllib.parse import urlencode
 
 import pandas as pd
 from pydantic import Field, ValidationInfo, field_validator
@@ -12,7 +11,8 @@ from analytics.associations.presets import Linkage, Measure
 from services.cache import cached
 from services.runs import Run
 from services.views.days import DaysQuery
-from services.views.query import Sort, as_text, house_path
+from services.views.query import Sort, house_path
+from services.views.rules.query import RulesQuery
 
 
 class ClustersQuery(DaysQuery):
@@ -77,6 +77,5 @@ def merges(run: Run, query: ClustersQuery) -> pd.DataFrame:
 
 
 def rules_link(run: Run, query: ClustersQuery, members: tuple[str, ...]) -> str:
-    values = query.shared() | {"among" if len(members) > 1 else "involving": list(members)}
-    pairs = {name: as_text(value) for name, value in values.items()}
-    return f"{house_path(run.house_id, 'rules')}?{urlencode(pairs, safe=',:')}"
+    values = query.shared() | {"among" if len(members) > 1 else "involving": members}
+    return house_path(run.house_id, "rules", RulesQuery.parse(values))

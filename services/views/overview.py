@@ -1,7 +1,7 @@
 """Overview: what a house's record holds, and where its energy goes."""
 
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Annotated, Literal
 
 import numpy as np
@@ -15,7 +15,7 @@ from analytics.associations.measures import Floats, ratio
 from analytics.associations.utility import Utilities, utilities
 from analytics.clock import HOURS
 from analytics.mains import MeteredShare, metered_share
-from analytics.trace import Trace, Window, trace
+from analytics.trace import Trace, Window, trace, wall_minute, wall_time
 from services.cache import cached
 from services.runs import Run
 from services.views.days import DaysQuery
@@ -23,7 +23,6 @@ from services.views.query import Key, Many, Sort, check_keys
 
 MOST_TRACES = 8
 DEFAULT_TRACES = 3
-_EPOCH, _MINUTE = datetime(1970, 1, 1), timedelta(minutes=1)
 
 LocalTime = Annotated[NaiveDatetime, PlainSerializer(lambda at: at.isoformat(timespec="minutes"))]
 
@@ -128,7 +127,7 @@ def traced(run: Run, query: OverviewQuery) -> tuple[str, ...]:
 
 def window(run: Run, query: OverviewQuery) -> Window:
     whole = Window.whole(run.house)
-    return Window(*map(to_minute, query.zoom)).within(whole) if query.zoom else whole
+    return Window(*map(wall_minute, query.zoom)).within(whole) if query.zoom else whole
 
 
 def power(run: Run, query: OverviewQuery) -> Trace:
@@ -140,11 +139,7 @@ def zoom_to(run: Run, wanted: Window) -> list[str] | None:
     whole = Window.whole(run.house)
     if (shown := wanted.within(whole)) == whole:
         return None
-    return [(_EPOCH + each * _MINUTE).isoformat() for each in (shown.start, shown.end)]
-
-
-def to_minute(local: datetime) -> int:
-    return round((local - _EPOCH) / _MINUTE)
+    return [wall_time(each).isoformat() for each in (shown.start, shown.end)]
 
 
 def _mains(run: Run) -> MeteredShare:

@@ -1,0 +1,112 @@
+import re
+
+from playwright.sync_api import expect
+
+from components.figures import ACCENT, MUTED
+from tests.browsers import cell, choose, copied_link, drag_line, drawn, settle
+from tests.files import four_appliances, write_table
+from tests.real_data import real_file
+
+
+def members(page):
+    return page.locator(".cluster .members")
+
+
+def answer(page):
+    return page.locator("#clusters-answer")
+
+
+def test_the_cut_is_dragged_typed_and_shared(page, new_page, server):
+    """By FTU, tv and lamp are 0 apart, and the kettle is about 1 from them."""
+    page.goto(server.address(server.house("four"), "clusters"))
+    expect(answer(page)).to_contain_text("the 4 appliances form 2 clusters")
+    expect(answer(page)).to_contain_text("the best of any cut")
+    # The kettle has 1 at 07:00, and the tv (37 / 56)³ at two other hours.
+    expect(cell(page, "clusters-merges", 1, "height")).to_have_text("1.080")
+
+    drag_line(page, "clusters-tree", 0.5, "xaxis2")
+    page.wait_for_url(re.compile(r"\?cut=0\.(49|5)\d*$"))
+    expect(members(page)).to_have_text(
+        [re.compile("tv, lamp|lamp, tv"), re.compile("."), re.compile(".")]
+    )
+    assert sorted(drawn(page, "clusters-tree", "data.at(-1).marker.color")) == [
+        ACCENT,
+        ACCENT,
+        MUTED,
+        MUTED,
+    ]
+    expect(cell(page, "clusters-merges", 1, "cluster")).to_have_text("–")
+    drag_line(page, "clusters-tree", 5.1, "xaxis2")
+    expect(answer(page)).to_contain_text("form 1 cluster.")
+
+    height, count = page.get_by_label("Cut height"), page.get_by_label("Clusters", exact=True)
+    count.fill("4")
+    page.wait_for_url("**/clusters?k=4")
+    expect(members(page)).to_have_count(4)
+    expect(height).to_have_value("")
+    height.fill("1.05")
+    page.wait_for_url("**/clusters?cut=1.05")
+    expect(count).to_have_value("")
+    expect(members(page)).to_have_count(3)
+    assert drawn(page, "clusters-tree", "layout.shapes[0].x0") == 1.05
+
+    colleague = new_page()
+    colleague.goto(copied_link(page))
+    expect(answer(colleague)).to_contain_text("Cut at 1.05, the 4 appliances form 3 clusters")
+    colleague.get_by_role("link", name="Rules among these").click()
+    colleague.wait_for_url(re.compile(r"/rules\?run=\w+&among=(tv,lamp|lamp,tv)$"))
+    expect(colleague.get_by_text("37 of 37").first).to_be_visible()
+
+    page.get_by_role("button", name="Use the suggested cut").click()
+    page.wait_for_url("**/clusters")
+    expect(members(page)).to_have_count(2)
+
+
+def test_measure_linkage_and_days_change_the_tree(page, server):
+    page.goto(server.address(server.house("sample"), "clusters", "?cut=0.5"))
+    expect(answer(page)).to_contain_text("leaving out 14 away days")
+    choose(page, "Measure", "Used together")
+    page.wait_for_url("**/clusters?measure=together")  # The old height means nothing here.
+    expect(answer(page)).to_contain_text("The most alike are Fr")
+    page.get_by_text("Linkage and days").click()
+    choose(page, "Linkage", "Complete")
+    expect(page.locator("#clusters-merges-count")).to_have_text("23 rows")
+    page.get_by_label("Keep away days").check(force=True)
+    expect(answer(page)).to_contain_text("Over 364 days, including 14 away days")
+    choose(page, "Season", "Winter")
+    expect(answer(page)).to_contain_text("Over 90 days.")
+    assert page.url.endswith("?season=winter&away=yes&measure=together&linkage=complete")
+    expect(page.get_by_role("link", name="Rules among these").first).to_have_attribute(
+        "href", re.compile(r"rules\?season=winter&away=yes&among=")
+    )
+    page.get_by_label("First day", exact=True).fill("2025-06-01")
+    expect(answer(page)).to_contain_text("Over 31 days.")
+    page.get_by_label("Last day", exact=True).fill("2025-06-30")
+    expect(answer(page)).to_contain_text("No observed day fits")
+    expect(page.locator("#clusters-tree")).to_be_hidden()
+
+
+def test_the_papers_view_gives_the_papers_clusters(page, server):
+    path = real_file("ukdale/house_3_hourly_states.csv")
+    page.goto(
+        server.address(server.add(path, "House 3", timezone="Etc/GMT-2"), "clusters", "?cut=1")
+    )
+    settle(page)
+    page.get_by_text("Paper’s view", exact=True).click()
+    for row, height in enumerate(["0.682", "1.918", "4.238"]):
+        expect(cell(page, "clusters-merges", row, "height")).to_have_text(height)
+    expect(members(page)).to_have_text(["electric_heater, kettle", "laptop", "projector"])
+    drag_line(page, "clusters-tree", 2.2, "xaxis2")
+    expect(members(page)).to_have_text(["electric_heater, kettle, projector", "laptop"])
+
+
+def test_one_and_two_appliances(page, server, tmp_path):
+    series = four_appliances(7)
+    pair = {"<b>x</b>": series["tv"], "%{x}": series["kettle"]}
+    two = server.add(write_table(tmp_path / "two.csv", pair), "Two")
+    page.goto(server.address(two, "clusters"))
+    expect(answer(page)).to_contain_text("the 2 appliances form 2 clusters")
+    expect(page.locator("#clusters-tree .ytick")).to_have_text(list(pair))
+    one = server.add(write_table(tmp_path / "one.csv", {"tv": series["tv"]}), "One")
+    page.goto(server.address(one, "clusters"))
+    expect(page.locator(".empty")).to_contain_text("has only one")

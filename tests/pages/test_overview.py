@@ -1,0 +1,91 @@
+import re
+
+import numpy as np
+from playwright.sync_api import expect
+
+from services.saved_views import saved_views
+from tests.browsers import cell, choose, drag, drawn, settle
+from tests.files import four_appliances, write_table
+
+
+def figure(page, label):
+    return page.locator(".stat", has=page.get_by_text(label, exact=True))
+
+
+def test_the_figures_count_a_part_once_and_lead_to_its_settings(page, server, tmp_path):
+    series = four_appliances(21)
+    series["mains"] = 2 * sum(series.values())
+    series["kettle"][: 24 * 60] = np.nan
+    run = server.add(write_table(tmp_path / "a.parquet", series), "At a glance")
+    page.goto(f"{server.url}/?name=glance")
+    page.get_by_role("link", name="At a glance").click()
+    expect(figure(page, "Coverage")).to_contain_text("1,992 of 2,016 appliance-hours")
+    # 14 evenings of 200 and 80 Wh, 20 boils of 100 Wh, and 36 W for 504 hours
+    expect(figure(page, "Energy")).to_contain_text("24.1 kWh")
+    expect(figure(page, "Share of mains")).to_contain_text("50%24.1 of 48.3 kWh")
+    expect(page.locator("#overview-energy .bartext")).to_have_text(["18.2", "2.8", "2.0", "1.1"])
+    assert drawn(page, "overview-coverage", "data[0].z[2].slice(0, 2)") == [0, 24]
+    assert drawn(page, "overview-day", "data.find((each) => each.name == 'kettle').y[7]") == 100
+
+    page.get_by_text("IU", exact=True).first.click()
+    page.wait_for_url("**/overview?utility=iu")
+    assert drawn(page, "overview-utility", "data[0].z[0][20]") == 14
+    page.get_by_text("Choose the days").click()
+    choose(page, "Days", "Weekends")
+    expect(page.locator("#overview-days")).to_have_text("Over 6 days.")
+    assert drawn(page, "overview-utility", "data[0].z[0][20]") == 4
+    page.get_by_text("As a table").click()
+    expect(cell(page, "overview-utilities", 0, "days")).to_have_text("6")
+
+    page.get_by_role("button", name="Save view").click()
+    page.get_by_label("Name this view").fill("<b>Weekends</b>")
+    page.get_by_label("Name this view").press("Enter")
+    page.get_by_role("link", name="<b>Weekends</b>").click()
+    page.wait_for_url(f"**/overview?run={run.id}&days=weekends&utility=iu")
+    settle(page)
+    page.get_by_role("button", name="Delete the view <b>Weekends</b>").click()
+    expect(page.get_by_role("heading", name="Saved views")).to_be_hidden()
+    with server.store():
+        assert saved_views(run) == []
+
+    expect(cell(page, "overview-appliances", "tv", "share")).to_have_text("11.6%")
+    cell(page, "overview-appliances", "tv", "appliance").click()
+    page.wait_for_url(f"**/appliances?run={run.id}&appliance=tv")
+    expect(page.get_by_label("Name", exact=True)).to_have_value("tv")
+
+
+def test_the_trace_zooms_from_a_year_to_minutes(page, server):
+    page.goto(server.address(server.house("sample"), "overview"))
+    caption = page.locator("#overview-trace-caption")
+    expect(caption).to_have_text("Daily means, 1 Jan 2025 00:00 to 1 Jan 2026 00:00.")
+    settle(page)
+    page.locator("#overview-trace").scroll_into_view_if_needed()
+    box = page.locator("#overview-trace .nsewdrag").first.bounding_box()
+    middle = box["x"] + box["width"] / 2
+    drag(page, middle, middle + box["width"] / 6, box["y"] + box["height"] / 2)
+    expect(caption).to_contain_text(re.compile(r"Hourly means, \d Jul 2025"))
+    page.get_by_role("button", name="Zoom in").click()
+    expect(caption).to_contain_text("15-minute means")
+    page.get_by_role("button", name="Whole record").click()
+    page.wait_for_url("**/overview")
+
+    coverage = page.locator("#overview-coverage .nsewdrag")
+    row = coverage.bounding_box()["height"] / 25
+    coverage.click(position={"x": coverage.bounding_box()["width"] * 31.5 / 365, "y": 1.5 * row})
+    page.wait_for_url("**/overview?trace=tv&zoom=2025-02-01T00:00,2025-02-02T00:00")
+    page.get_by_role("button", name="Later").click()
+    expect(caption).to_contain_text("Each minute, 2 Feb 2025 00:00 to 3 Feb 2025 00:00.")
+    choose(page, "Channels", "Kettle")
+    page.wait_for_url("**/overview?trace=tv,kettle&zoom=2025-02-02T00:00,2025-02-03T00:00")
+    page.reload()
+    expect(page.locator("#overview-trace .annotation")).to_have_text(["TV", "Kettle"])
+    with server.store():
+        house = server.house("sample").house
+        watts = house.watts("tv", house.start + 32 * 1440, house.start + 33 * 1440)
+    shown = drawn(page, "overview-trace", "data[0].y.slice(0, 1440)")
+    np.testing.assert_allclose(shown, watts, atol=0.051)
+    page.locator("#overview-trace .nsewdrag").first.dblclick()
+    page.wait_for_url("**/overview?trace=tv,kettle")
+
+    page.goto(server.address(server.house("sample"), "overview", "?trace=sauna"))
+    expect(page.locator(".empty")).to_contain_text("no appliance “sauna”")
