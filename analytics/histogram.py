@@ -29,15 +29,15 @@ class Histogram:
         return int(self.minutes[self.levels > np.float32(threshold_w)].sum())
 
     def bins(self, threshold_w: float) -> tuple[Floats, Counts]:
-        """Edges in watts, and the minutes between them. The first bin takes all that is below.
+        """Edges in watts, and the minutes between them. The first bin is for 0 W and less.
 
         They are even in log(1 + W), so that standby and full power can both be seen. The threshold
         is an edge, so that each bin is wholly off or wholly on.
         """
         top = 1.2 * max(float(self.levels.max(initial=10)), threshold_w)
-        edges = np.expm1(np.linspace(0, np.log1p(top), _BINS + 1))
+        edges = np.expm1(np.arange(-1, _BINS) * np.log1p(top) / (_BINS - 1))
         if threshold_w > 0:
-            edges[1 + np.abs(np.log1p(edges[1:-1]) - np.log1p(threshold_w)).argmin()] = threshold_w
+            edges[2 + np.abs(np.log1p(edges[2:-1]) - np.log1p(threshold_w)).argmin()] = threshold_w
         places = np.searchsorted(edges[1:].astype(np.float32), self.levels)
         return edges, np.bincount(places, self.minutes, _BINS).astype(np.int64)
 

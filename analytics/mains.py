@@ -75,11 +75,8 @@ def _is_dark_at_night(watts: NDArray[np.float32]) -> bool:
 def _adding_up(
     house: House, rows: list[int], watts: NDArray[np.float32], hours: NDArray[np.bool_]
 ) -> list[int]:
-    """The mains channels that count each watt once. The phases of one meter stay together."""
-    meters: dict[str, list[int]] = {}
-    for row in rows:
-        name = " ".join(words(house.appliances[row].name))
-        meters.setdefault(_PHASE.sub("#", name), []).append(row)
+    """The mains channels that count each watt once."""
+    meters = _meters({row: " ".join(words(house.appliances[row].name)) for row in rows})
     loads = {
         name: watts[each].sum(axis=0)[hours].astype(np.float64) for name, each in meters.items()
     }
@@ -90,6 +87,17 @@ def _adding_up(
     if len(kept) > 2 and _same_load(loads[kept[0]], np.sum([loads[n] for n in kept[1:]], axis=0)):
         del kept[1:]
     return [row for name in kept for row in meters[name]]
+
+
+def _meters(names: dict[int, str]) -> dict[str, list[int]]:
+    """Rows by meter, where names that differ only in a last number or letter are its phases."""
+    meters: dict[str, list[int]] = {}
+    for row, name in names.items():
+        meters.setdefault(_PHASE.sub("#", name), []).append(row)
+    for name in names.values():  # "mains" is a total beside two phases, but the twin of just one.
+        if name in meters and len(meters.get(f"{name} #", ())) == 1:
+            meters[name] += meters.pop(f"{name} #")
+    return meters
 
 
 def _same_load(first: Floats, second: Floats) -> bool:

@@ -29,7 +29,7 @@ def chart(found: Histogram, threshold_w: float) -> dict[str, Any]:
             y=minutes[shown],
             name=name,
             marker={"color": colour, "line": {"width": 0}},
-            customdata=np.column_stack([edges[:-1], edges[1:]])[shown],
+            customdata=np.column_stack([edges[:-1], edges[1:]]).clip(0)[shown],
             hovertemplate="%{customdata[0]:,.1f} to %{customdata[1]:,.1f} W"
             "<br>%{y:,} minutes<extra></extra>",
         )
@@ -44,7 +44,7 @@ def chart(found: Histogram, threshold_w: float) -> dict[str, Any]:
         shapes=[draggable_line(math.log1p(threshold_w))],
         xaxis={
             "title": {"text": "Power (W, log scale)"},
-            "range": [-0.1, places[-1]],
+            "range": [places[0], places[-1]],
             "tickvals": np.log1p(_TICKS).tolist(),
             "ticktext": [f"{each:,}" for each in _TICKS],
             "fixedrange": True,

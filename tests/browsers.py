@@ -108,5 +108,5 @@ def drawn(page, graph, expression):
 
 def cell(page, table, row, column):
     """A table's cell, by its row's id."""
-    page.locator(f"#{table}").scroll_into_view_if_needed()
+    page.locator(f"#{table}").evaluate("(grid) => grid.scrollIntoView({ block: 'center' })")
     return page.locator(f'#{table} [row-id="{row}"] [col-id="{column}"]')

@@ -6,7 +6,7 @@ from analytics.energy import average_day, own_kwh
 from analytics.prepare import Edits, edited
 from tests.houses import house_of, real_house
 
-TWO_DAYS = np.ones(2 * 1440)
+TWO_DAYS = np.resize([0.5, 1.5], 2 * 1440)  # Steady meters would be taken for frozen.
 
 
 def nested(**series):

@@ -23,7 +23,7 @@ def test_the_figures_count_a_part_once_and_lead_to_its_settings(page, server, tm
     # 14 evenings of 200 and 80 Wh, 20 boils of 100 Wh, and 36 W for 504 hours
     expect(figure(page, "Energy")).to_contain_text("24.1 kWh")
     expect(figure(page, "Share of mains")).to_contain_text("50%24.1 of 48.3 kWh")
-    expect(page.locator("#overview-energy .bartext")).to_have_text(["18.2", "2.8", "2.0", "1.1"])
+    expect(page.locator("#overview-energy .bartext")).to_have_text(["18.1", "2.8", "2.0", "1.1"])
     assert drawn(page, "overview-coverage", "data[0].z[2].slice(0, 2)") == [0, 24]
     assert drawn(page, "overview-day", "data.find((each) => each.name == 'kettle').y[7]") == 100
 
