@@ -15,7 +15,8 @@ window.dash_clientside = {
       return { ...draft, [saved.key]: Object.fromEntries(changes) };
     },
 
-    showEditor() {
+    choose({ rowId }) {
+      window.dash_clientside.set_props("appliances-change", { data: { appliance: rowId } });
       document.getElementById("appliances-editor-card").scrollIntoView({ block: "nearest" });
     },
   },

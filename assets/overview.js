@@ -1,7 +1,8 @@
 window.dash_clientside = {
   ...window.dash_clientside,
   overview: {
-    showTrace() {
+    showTrace(day) {
+      if (day == null) return;
       document.getElementById("overview-trace-card").scrollIntoView({ block: "nearest" });
     },
   },

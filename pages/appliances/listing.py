@@ -1,6 +1,5 @@
 """Every channel's saved settings. Choosing a row opens it in the editor."""
 
-from typing import Any
 
 import dash_mantine_components as dmc
 from dash import ClientsideFunction, Input, callback, clientside_callback
@@ -42,13 +41,8 @@ def layout(editable: bool) -> Component:
     )
 
 
-@callback(Input(table.id, "cellClicked"), prevent_initial_call=True)
-def choose_appliance(clicked: dict[str, Any]) -> None:
-    view.change(appliance=clicked["rowId"])
-
-
 clientside_callback(
-    ClientsideFunction("appliances", "showEditor"),
+    ClientsideFunction("appliances", "choose"),
     Input(table.id, "cellClicked"),
     prevent_initial_call=True,
 )

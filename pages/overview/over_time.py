@@ -12,6 +12,7 @@ from dash import (
     callback,
     clientside_callback,
     ctx,
+    dcc,
     html,
     set_props,
 )
@@ -65,6 +66,7 @@ def layout(run: Run, query: OverviewQuery) -> list[Component]:
         ),
         card(
             "Coverage",
+            dcc.Store("overview-traced-day"),
             html.Div(coverage, className="scrolls wide-chart", tabIndex=0),
             about="The hours observed on each day. Click a day to see it in the trace above.",
         ),
@@ -115,17 +117,23 @@ def move_trace(_: list[int | None], stored: Stored) -> None:
     view.change(zoom=move and overview.zoom_to(run, overview.window(run, query).moved(*move)))
 
 
-@callback(Input("overview-coverage", "clickData"), view.state, prevent_initial_call=True)
-def trace_day(clicked: dict[str, Any], stored: Stored) -> None:
+@callback(
+    Output("overview-traced-day", "data"),
+    Input("overview-coverage", "clickData"),
+    view.state,
+    prevent_initial_call=True,
+)
+def trace_day(clicked: dict[str, Any], stored: Stored) -> int:
     run, _ = view.read(stored)
     point = clicked["points"][0]
     start = wall_minute(datetime.fromisoformat(point["x"][:10]))
     zoom = overview.zoom_to(run, Window(start, start + MINUTES_A_DAY))
     view.change(trace=[run.house.usage.keys[int(point["y"])]], zoom=zoom)
+    return start
 
 
 clientside_callback(
     ClientsideFunction("overview", "showTrace"),
-    Input("overview-coverage", "clickData"),
+    Input("overview-traced-day", "data"),
     prevent_initial_call=True,
 )
