@@ -8,7 +8,7 @@ from analytics.prediction.scores import Model, StateScore
 from analytics.prediction.steps import Steps
 from components import words
 from components.blocks import stat, stats, term
-from components.prediction.terms import MEANINGS, MODELS, duration, moment
+from components.prediction.terms import MEANINGS, MODELS, duration, moment, share
 
 Overall = Mapping[Model, StateScore]
 
@@ -18,22 +18,24 @@ def sentences(overall: Overall, step: int) -> str:
     spmm, forecaster = overall.get(Model.SPMM), overall.get(Model.FORECASTER)
     said = [f"Will an appliance be on within the next {duration(now.horizon * step)}?"]
     if spmm:
-        said.append(f"The SPMM is right {_share(spmm)} of the time.")
+        said.append(f"The SPMM is right {share(spmm.correct)} of the time.")
         if now.errors < spmm.errors:
-            said.append(f"Merely repeating the current state does better: {_share(now)}.")
+            said.append(f"Merely repeating the current state does better: {share(now.correct)}.")
         else:
-            verdict = "just as well" if now.errors == spmm.errors else f"worse: {_share(now)}"
+            verdict = (
+                "just as well" if now.errors == spmm.errors else f"worse: {share(now.correct)}"
+            )
             said.append(f"Merely repeating the current state does {verdict}.")
     if forecaster:
         said.append(
-            f"The forecaster is right {_share(forecaster)} of the time, "
-            f"{_against(forecaster, now)} repeating the current state."
+            f"The forecaster is right {share(forecaster.correct)} of the time, "
+            f"{against(forecaster, now)} repeating the current state."
         )
-    best = min((each for each in overall.values()), key=lambda each: each.errors)
+    best = min(overall.values(), key=lambda each: each.errors)
     if best.model.is_baseline and all(
         best.errors < each.errors for each in (now, spmm, forecaster) if each
     ):
-        said.append(f"The baseline “{MODELS[best.model]}” does best of all: {_share(best)}.")
+        said.append(f"The baseline “{MODELS[best.model]}” does best of all: {share(best.correct)}.")
     return " ".join(said)
 
 
@@ -42,7 +44,7 @@ def figures(overall: Overall, steps: Steps | None) -> Component:
     shown = [
         stat(
             term(MODELS[model], MEANINGS[model]),
-            _share(score) if (score := overall.get(model)) else words.DASH,
+            share(score.correct) if (score := overall.get(model)) else words.DASH,
             f"{score.steps - score.errors:,} of {score.steps:,} right" if score else "No score yet",
         )
         for model in (Model.SPMM, Model.SAME_AS_NOW, Model.FORECASTER)
@@ -59,12 +61,7 @@ def figures(overall: Overall, steps: Steps | None) -> Component:
     return stats(*shown, step)
 
 
-def _share(score: StateScore) -> str:
-    """Never rounded up to a perfect score."""
-    return "over 99.9%" if 0.999 < score.correct < 1 else words.percent(score.correct, 1)
-
-
-def _against(score: StateScore, rival: StateScore) -> str:
+def against(score: StateScore, rival: StateScore) -> str:
     if score.errors == rival.errors:
         return "with as many errors as"
     if score.errors > rival.errors:

@@ -22,31 +22,35 @@ VERDICT = Column(
 STEPS = Column("steps", "Steps scored", "count", hint="What each share is of", width=96)
 
 
-def share(field: str, title: str, hint: str, width: int = 80) -> Column:
+def percent_column(field: str, title: str, hint: str, width: int = 80) -> Column:
     return Column(field, title, "percent", 2, hint, width)
 
 
-CORRECT = share("correct", "Correct", "Accuracy: the share of steps predicted rightly", 88)
-BEST = share("best", "Best baseline", "Correct, for the baseline that did best", 84)
+CORRECT = percent_column("correct", "Correct", "Accuracy: the share of steps predicted rightly", 88)
+BEST = percent_column("best", "Best baseline", "Correct, for the baseline that did best", 84)
 F1 = Column("f1", "F1", "number", 3, "The harmonic mean of Correct on and On coverage", 64)
 MCC = Column("mcc", "MCC", "number", 3, "Matthews correlation: 1 is perfect, 0 is chance", 68)
 _PAPER = [
-    share("correct_off", "Correct off", "Of the steps predicted off, the share that were off"),
-    share("correct_on", "Correct on", "Of the steps predicted on, the share that were on"),
-    share("wrong", "Wrong", "The share of steps predicted wrongly"),
-    share("device_off", "Device off", "The share of steps after which it stayed off"),
-    share("device_on", "Device on", "The share of steps after which it was on"),
-    share("on_coverage", "On coverage", "Of the true ons, the share predicted", 88),
-    share("off_coverage", "Off coverage", "Of the true offs, the share predicted", 88),
+    percent_column(
+        "correct_off", "Correct off", "Of the steps predicted off, the share that were off"
+    ),
+    percent_column("correct_on", "Correct on", "Of the steps predicted on, the share that were on"),
+    percent_column("wrong", "Wrong", "The share of steps predicted wrongly"),
+    percent_column("device_off", "Device off", "The share of steps after which it stayed off"),
+    percent_column("device_on", "Device on", "The share of steps after which it was on"),
+    percent_column("on_coverage", "On coverage", "Of the true ons, the share predicted", 88),
+    percent_column("off_coverage", "Off coverage", "Of the true offs, the share predicted", 88),
 ]
-_SAME = share(
+_SAME = percent_column(
     "same_prediction", "Same prediction", "How often losing the sensor changed nothing", 96
 )
 _BLIND_BASELINES = (Model.TIME_OF_DAY, Model.ALWAYS_OFF, Model.ALWAYS_ON)
-_BLIND = [share(each.value, MODELS[each], MEANINGS[each]) for each in _BLIND_BASELINES]
-_NOW = share(Model.SAME_AS_NOW.value, MODELS[Model.SAME_AS_NOW], MEANINGS[Model.SAME_AS_NOW])
+_BLIND = [percent_column(each.value, MODELS[each], MEANINGS[each]) for each in _BLIND_BASELINES]
+NOW = percent_column(
+    Model.SAME_AS_NOW.value, MODELS[Model.SAME_AS_NOW], MEANINGS[Model.SAME_AS_NOW]
+)
 COLUMNS = {
-    Task.STATE: [APPLIANCE, CORRECT, BEST, VERDICT, *_PAPER, F1, MCC, STEPS, _NOW, *_BLIND],
+    Task.STATE: [APPLIANCE, CORRECT, BEST, VERDICT, *_PAPER, F1, MCC, STEPS, NOW, *_BLIND],
     Task.FAILED_SENSOR: [
         APPLIANCE,
         CORRECT,
@@ -64,7 +68,7 @@ COLUMNS = {
         Column("mae_w", "MAE (W)", "number", 2, "The mean absolute error of the next step's power"),
         VERDICT,
         Column("average_w", "Average power (W)", "number", 2, "Over the scored steps"),
-        share("mape", "MAPE", "As in paper P: MAE over average power"),
+        percent_column("mape", "MAPE", "As in paper P: MAE over average power"),
         Column("same_as_now", "MAE of same as now (W)", "number", 2, "Repeats the present power"),
         Column("always_off", "MAE of always off (W)", "number", 2, "Says the median off power"),
         STEPS,
@@ -77,7 +81,7 @@ def with_verdicts(rows: pd.DataFrame) -> pd.DataFrame:
         {True: "Better than all", False: f"No better than {MODELS[best].lower()}"}.get(is_better)
         for is_better, best in zip(rows["is_better"], rows["best_baseline"], strict=True)
     ]
-    return rows.assign(verdict=verdicts)
+    return rows.assign(verdict=pd.Series(verdicts, rows.index, object))
 
 
 def comparison(rows: pd.DataFrame, task: Task) -> dict[str, Any]:

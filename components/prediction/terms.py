@@ -1,7 +1,7 @@
 """What the models and tasks are called, and the colour that each model keeps in every chart."""
 
 from analytics import clock
-from analytics.prediction.scores import Model
+from analytics.prediction.scores import Model, Task
 from components import words
 from components.figures import ACCENT, CONTRAST, MUTED
 
@@ -36,3 +36,14 @@ def duration(minutes: int) -> str:
 def moment(minute: int, zone: str) -> str:
     local = clock.to_local(minute, zone)
     return f"{words.day(local)}, {local:%H:%M}"
+
+
+def case_title(task: Task, minutes: int) -> str:
+    titles = {Task.FAILED_SENSOR: "Failed sensor", Task.MAINS_ASSISTED: "Failed sensor, with mains"}
+    return titles.get(task, f"On within {duration(minutes)}")
+
+
+def share(ratio: float, digits: int = 1) -> str:
+    """Never rounded up to certainty."""
+    highest = 1 - 10.0 ** -(digits + 2)
+    return f"over {highest:.{digits}%}" if highest < ratio < 1 else words.percent(ratio, digits)

@@ -7,7 +7,7 @@ from dash import Output, callback, html
 
 from components.blocks import card, empty_state, link_button, pending
 from components.prediction import answer
-from pages.prediction import jobs, scores, settings
+from pages.prediction import forecaster, jobs, outlook, scores, sequences, settings, sweep, timeline
 from pages.prediction.view import part, view
 from pages.view import Stored
 from services.runs import Run
@@ -18,6 +18,11 @@ from services.views.query import house_path
 # A tab's title, and its layout, which is None while the result that it shows is not there.
 _TABS = {
     "scores": ("Scores", scores.layout),
+    "timeline": ("Timeline", timeline.layout),
+    "sequences": ("Sequences", sequences.layout),
+    "forecaster": ("Forecaster", forecaster.layout),
+    "next": ("What comes next", outlook.layout),
+    "sweep": ("Sweep", sweep.layout),
 }
 _OPEN_TAB = part("tab")
 
@@ -51,7 +56,11 @@ def draw(_part: Stored, _ready: list[str], stored: Stored) -> tuple[Any, ...]:
         why = empty_state("Nothing can be predicted", found.note, add)
         return "This record gives no predictions with these settings.", None, why
     title, body = _TABS[query.tab]
-    waiting = empty_state(f"{title}: not computed yet", "It appears here as soon as it is ready.")
+    waiting = empty_state(
+        "Not computed yet",
+        f"“{title}” needs a result that this run does not have with these settings. It appears "
+        "here as soon as that is ready.",
+    )
     return (
         answer.sentences(found.overall, found.steps.step)
         if found.steps

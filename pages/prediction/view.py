@@ -7,7 +7,9 @@ import dash_mantine_components as dmc
 from dash import Input
 from dash.development.base_component import Component
 
+from components.blocks import aria
 from components.day_controls import options
+from components.prediction.terms import case_title
 from pages.house_view import HouseView
 from pages.table import Sheet, Table
 from pages.view import Stored
@@ -39,5 +41,29 @@ def select(
     )
 
 
-def appliance_names(run: Run) -> dict[str, str]:
-    return {each.key: run.names[each.key] for each in run.house.mined}
+def appliance_select(run: Run, query: PredictionQuery, unchosen: str = "") -> Component:
+    """`unchosen` words what is shown with none chosen, if that is not the default appliance."""
+    names = {each.key: run.names[each.key] for each in run.house.mined}
+    default = run.names[query.changed(appliance=None).target(run.house)]
+    return select(
+        "appliance",
+        query,
+        "Appliance",
+        names,
+        placeholder=unchosen or default,
+        searchable=True,
+        clearable=bool(unchosen),
+        clearButtonProps=aria("Clear the appliance"),
+        className="has-default",
+        w=220,
+    )
+
+
+def task_select(run: Run, query: PredictionQuery) -> Component:
+    cases = query.cases(run.house)
+    labels = {name: case_title(each.task, each.minutes) for name, each in cases.items()}
+    return select("task", query, "Task", labels, w=220)
+
+
+def control_id(field: str) -> dict[str, Any]:
+    return view.control(field, PredictionQuery())["id"]

@@ -1,13 +1,14 @@
 """The Prediction page's link: the models' settings, and what is shown of them."""
 
-from datetime import date
+from dataclasses import dataclass
+from datetime import date, timedelta
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AwareDatetime, Field, StringConstraints, field_validator
 
 from analytics.errors import InputError
-from analytics.house import House
-from analytics.prediction.scores import Model
+from analytics.house import House, Role
+from analytics.prediction.scores import Model, Task
 from analytics.prediction.settings import (
     MAX_K,
     MAX_M,
@@ -25,6 +26,15 @@ CaseName = Annotated[
 ]
 SETTINGS = ("m", "k", "r", "certainty", "split", "bands")
 _DEFAULT = SpmmSettings()
+
+
+@dataclass(frozen=True)
+class Case:
+    """One of the things that the forecaster predicts as on or off."""
+
+    task: Task
+    horizon: int  # steps
+    minutes: int
 
 
 class PredictionQuery(ViewQuery):
@@ -60,8 +70,8 @@ class PredictionQuery(ViewQuery):
         return tuple(":".join([key, *map(as_text, watts)]) for key, watts in by_key)
 
     def changed(self, **values: Any) -> Self:
-        """A clicked step belongs to its day, and a filter to its appliance's sequences."""
-        dropped = {"day": "at", "appliance": "holding"}
+        """A clicked step belongs to its day, a filter to its appliance, and a horizon to m."""
+        dropped = {"day": "at", "appliance": "holding", "m": "task"}
         return super().changed(**{dropped[f]: None for f in dropped if f in values} | values)
 
     @property
@@ -88,6 +98,21 @@ class PredictionQuery(ViewQuery):
                     continue
             return settings
 
+    def cases(self, house: House) -> dict[str, Case]:
+        """By their names in a link."""
+        step = house.step
+        states = {
+            "state" if each == self.m else f"{each * step}min": Case(Task.STATE, each, each * step)
+            for each in sorted(self.forecaster.horizons(step))
+        }
+        blind = [Task.FAILED_SENSOR, *([Task.MAINS_ASSISTED] if house.mains else [])]
+        return states | {each.value: Case(each, self.m, self.m * step) for each in blind}
+
+    def target(self, house: House) -> str:
+        """The chosen appliance, or else the first that somebody switches."""
+        switched = (each for each in house.mined if each.role is Role.APPLIANCE)
+        return self.appliance or next(switched, house.mined[0]).key
+
     def bands_with(self, key: str, typed: str) -> list[str]:
         """`bands` after an analyst has typed an appliance's watts. None typed restores its own."""
         others = [each for each in self.bands if each.partition(":")[0] != key]
@@ -100,6 +125,13 @@ class PredictionQuery(ViewQuery):
         for field, key in [*named, *(("bands", key) for key, _ in self.spmm.bands)]:
             if key is not None and key not in mined:
                 raise BadLink(field, f"This run has no appliance “{key[:80]}” to predict.")
+        if self.task not in (cases := self.cases(run.house)):
+            raise BadLink("task", f"This house's tasks are {', '.join(cases)}.")
+        first, last = run.info.summary.first_day, run.info.summary.last_day
+        # An instant's own date may be a day away from the house's.
+        for field, day, slack in (("day", self.day, 0), ("at", self.at and self.at.date(), 1)):
+            if day and not first - timedelta(slack) <= day <= last + timedelta(slack):
+                raise BadLink(field, f"{day} is outside the record, from {first} to {last}.")
 
 
 def _parse_bands(text: str) -> tuple[str, tuple[float, ...]]:

@@ -1,0 +1,63 @@
+"""Accuracy above model size, as one setting varies."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from analytics.prediction.scores import Model
+from components.figures import MUTED, figure, tint
+from components.prediction.terms import COLOURS, MODELS
+
+HEIGHT = 400
+SETTINGS = {"r": "Support above r", "m": "Window m (steps)", "k": "Longest sequence k"}
+
+
+def chart(points: pd.DataFrame, varies: str) -> dict[str, Any]:
+    """The three charts share their scales, so that a setting that matters little looks flat."""
+    own = points[points["varies"] == varies]
+    values, colour = [f"{each:g}" for each in own["value"]], COLOURS[Model.SPMM]
+
+    def accuracy(column: str, name: str, **style: Any) -> go.Scatter:
+        return go.Scatter(
+            x=values,
+            y=own[column].tolist(),
+            customdata=own["steps"].tolist(),
+            name=name,
+            mode="lines+markers",
+            hovertemplate=f"{name}: right in %{{y:.2%}} of %{{customdata:,}} steps<extra></extra>",
+            **style,
+        )
+
+    sizes = go.Bar(
+        x=values,
+        y=own["sequences"].tolist(),
+        yaxis="y2",
+        marker={"color": [tint(colour, 1 if each else 0.4) for each in own["is_present"]]},
+        showlegend=False,
+        hovertemplate="%{y:,} sequences<extra></extra>",
+    )
+    scores = points[["correct", "same_as_now"]].to_numpy(float)
+    low, high = np.nanmin(scores), np.nanmax(scores)
+    room = (high - low) / 10 + 0.001
+    marked = {"size": [10 if each else 5 for each in own["is_present"]], "opacity": 1}
+    return figure(
+        accuracy("correct", MODELS[Model.SPMM], line={"color": colour}, marker=marked),
+        accuracy("same_as_now", MODELS[Model.SAME_AS_NOW], line={"color": MUTED, "dash": "dot"}),
+        sizes,
+        height=HEIGHT,
+        dragmode=False,
+        xaxis={"type": "category", "title": {"text": SETTINGS[varies]}, "anchor": "y2"},
+        yaxis={
+            "title": {"text": "Correct, overall"},
+            "domain": [0.44, 1],
+            "range": [low - room, high + room],
+            "tickformat": ".2~%",
+        },
+        yaxis2={
+            "title": {"text": "Sequences kept"},
+            "domain": [0, 0.36],
+            "range": [0, 1.05 * points["sequences"].max() + 1],
+        },
+    )

@@ -1,0 +1,130 @@
+"""The Forecaster tab: each task's score, the model chosen for each appliance, and its inputs."""
+
+from typing import Any
+
+from dash import Output, callback, html
+
+from analytics.prediction.scores import OVERALL, Model, Task
+from components import words
+from components.blocks import card, controls, plain_table, side_by_side
+from components.figures import graph
+from components.grid import Column
+from components.prediction import forecaster, scores
+from components.prediction.answer import against
+from components.prediction.terms import MEANINGS, MODELS, case_title, share
+from pages.prediction.view import appliance_select, part, table, task_select, view
+from pages.table import Sheet
+from pages.view import Stored
+from services.runs import Run
+from services.views.prediction import forecasts
+from services.views.prediction.query import PredictionQuery
+from services.views.prediction.scores import run_scores
+
+_CHOSEN = "The trees are used only where they clearly beat every baseline in the training part"
+_COLUMNS = [
+    scores.APPLIANCE,
+    scores.CORRECT,
+    scores.BEST,
+    scores.VERDICT,
+    Column("chosen", "Model chosen", hint=_CHOSEN, width=110),
+    Column("why", "How it predicts", width=680, options={"tooltipField": "why"}),
+    scores.F1,
+    scores.MCC,
+    scores.STEPS,
+]
+_POWER = [
+    Column("power_chosen", "Model chosen for power", hint=_CHOSEN, width=120),
+    Column("power_why", "How it predicts power", width=680, options={"tooltipField": "power_why"}),
+]
+_CHOICES = MODELS | {Model.FORECASTER: "Trees"}
+
+
+def _sheet(stored: Stored) -> Sheet:
+    run, query = view.read(stored)
+    rows = scores.with_verdicts(forecasts.case_table(run, query))
+    named = {column: rows[column].map(_CHOICES) for column in ("chosen", "power_chosen")}
+    has_power = query.task == Task.STATE and named["power_chosen"].notna().any()
+    columns = [*_COLUMNS, *(_POWER if has_power else [])]
+    return Sheet(f"{run.house_name} forecaster {query.task}", columns, rows.assign(**named))
+
+
+_TABLE = table("forecasts", _sheet, "forecast_sort", "task")
+
+
+def layout(run: Run, query: PredictionQuery) -> list[Any] | None:
+    if (result := run_scores(run, query).forecaster) is None:
+        return None
+    cases = query.cases(run.house)
+    titles = [case_title(each.task, each.minutes) for each in cases.values()]
+    overall = scores.with_verdicts(forecasts.overall_by_case(result, cases))
+    rows = [
+        [
+            title,
+            share(row["correct"], 2),
+            share(row["best"], 2),
+            html.Span(row["verdict"], className="" if row["is_better"] else "no-better"),
+            f"{row['steps']:,}",
+        ]
+        for title, row in zip(titles, overall.to_dict("records"), strict=True)
+    ]
+    headings = ["Task", "Correct", "Best baseline", "Against the baselines", "Steps scored"]
+    mains = (
+        "The mains includes every appliance, so the score with it is given apart."
+        if run.house.mains
+        else "This house has no mains channel, so there is no score with one."
+    )
+    return [
+        card(
+            "Each task, over all appliances",
+            plain_table("Each task", headings, rows),
+            about=f"{MEANINGS[Model.FORECASTER]} With a failed sensor, nothing from the appliance "
+            f"or from a channel that includes it is an input. {mains}",
+        ),
+        controls(task_select(run, query), appliance_select(run, query, "All appliances")),
+        side_by_side(
+            card(
+                "Calibration",
+                graph("prediction-calibration", "Calibration", forecaster.HEIGHT),
+                about="Of the scored steps given 70%, about 70% should turn out on.",
+            ),
+            card(
+                "What it relies on",
+                graph("prediction-reliance", "What the forecaster relies on", forecaster.HEIGHT),
+                about="How much each input helped the trees in training. It shows no cause.",
+            ),
+        ),
+        card(
+            "Each appliance", html.P(id="prediction-choices", className="answer"), _TABLE.layout()
+        ),
+    ]
+
+
+@callback(
+    Output("prediction-calibration", "figure"),
+    Output("prediction-reliance", "figure"),
+    Output("prediction-choices", "children"),
+    part("trust", "task", "appliance"),
+)
+def draw(stored: Stored) -> tuple[Any, ...]:
+    run, query = view.read(stored)
+    found = forecasts.chosen_forecasts(run, query)
+    return (
+        forecaster.calibration(forecasts.pooled_calibration(found)),
+        forecaster.reliance(forecasts.mean_reliance(found, run.names)),
+        _choices(run, query.changed(appliance=None)),
+    )
+
+
+def _choices(run: Run, query: PredictionQuery) -> str:
+    if (result := run_scores(run, query).forecaster) is None or result.note:
+        return ""
+    case, found = query.cases(run.house)[query.task], forecasts.chosen_forecasts(run, query)
+    overall = result.scores.of_state(OVERALL, case.task, case.horizon)
+    own = overall[Model.FORECASTER]
+    rival, trees = result.scores.best_baseline(own), sum(not f.chosen.is_baseline for f in found)
+    return (
+        f"{case_title(case.task, case.minutes)}: right {share(own.correct)} of the time, "
+        f"{against(own, overall[rival])} “{MODELS[rival].lower()}”. Training chose the trees for "
+        f"{trees} of {words.counted(len(found), 'appliance')}"
+        f"{', and a baseline for the rest' if 0 < trees < len(found) else ''}."
+    )

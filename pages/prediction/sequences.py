@@ -1,0 +1,107 @@
+"""The Sequences tab: what each appliance's SPMM keeps, and which appliances it sees."""
+
+from typing import Any
+
+from dash import Output, callback, html, no_update
+
+from analytics.prediction.settings import GROUP_SIZE
+from components import words
+from components.blocks import aria, card, controls, plain_table
+from components.day_controls import options
+from components.grid import Column
+from pages.prediction.view import appliance_select, control_id, part, select, table, view
+from pages.table import Sheet
+from pages.view import Stored
+from services.runs import Run
+from services.views.prediction.query import PredictionQuery
+from services.views.prediction.scores import run_scores
+from services.views.prediction.timeline import sequences_of
+
+COLUMNS = [
+    Column("sequence", "Sequence, oldest first", width=340, options={"tooltipField": "sequence"}),
+    Column("target", "Followed by", width=120),
+    Column("support", "Support", "percent", 1, "w(s + d) / w(s): how often the appliance followed"),
+    Column("followed", "Windows followed", "count", hint="w(s + d): those in which it followed"),
+    Column("windows", "Of windows", "count", hint="w(s): training windows that hold the sequence"),
+    Column("length", "Length", "count", hint="Its weight in wavg", width=80),
+    Column("is_blind", "Used with a failed sensor", width=120),
+]
+
+
+def _sheet(stored: Stored) -> Sheet:
+    run, query = view.read(stored)
+    title = f"{run.house_name} sequences of {run.names[query.target(run.house)]}"
+    return Sheet(title, COLUMNS, sequences_of(run, query))
+
+
+_TABLE = table("sequences", _sheet, "sequence_sort", "appliance", "holding")
+
+
+def layout(run: Run, query: PredictionQuery) -> list[Any] | None:
+    if (spmm := run_scores(run, query).spmm) is None:
+        return None
+    group = {key: run.names[key] for key in spmm.target(query.target(run.house)).group}
+    holding = select(
+        "holding",
+        query,
+        "Only sequences with",
+        group,
+        placeholder="Any appliance",
+        clearable=True,
+        clearButtonProps=aria("Clear the filter"),
+        w=220,
+    )
+    is_grouped = len(spmm.targets) > GROUP_SIZE
+    rows = [
+        [
+            run.names[each.key],
+            _others(run, each.key, each.group) if is_grouped else "All",
+            f"{each.sequences:,}",
+            ", ".join(f"{round(band, 1):g}" for band in each.bands) or words.DASH,
+        ]
+        for each in spmm.targets
+    ]
+    headings = ["Appliance", "Other appliances seen", "Sequences kept", "Bands (W)"]
+    grouping = (
+        f"Over {GROUP_SIZE} appliances the sequences explode. So each model sees its own appliance "
+        f"and the {GROUP_SIZE - 1} whose state told most about it in training."
+    )
+    return [
+        card(
+            "Supported sequences",
+            controls(appliance_select(run, query), holding),
+            html.P(id="prediction-kept", className="answer"),
+            _TABLE.layout(),
+            about=f"A sequence takes one appliance from each of some of a window's {query.m} "
+            "steps, in order. It may skip steps and repeat an appliance.",
+        ),
+        card(
+            "Related groups" if is_grouped else "Each appliance's model",
+            plain_table("Each appliance's model", headings, rows),
+            about=grouping if is_grouped else "",
+        ),
+    ]
+
+
+@callback(
+    Output("prediction-kept", "children"),
+    Output(control_id("holding"), "data"),
+    part("kept", "appliance"),
+)
+def describe(stored: Stored) -> tuple[Any, Any]:
+    run, query = view.read(stored)
+    if (spmm := run_scores(run, query).spmm) is None or spmm.note:
+        return no_update, no_update
+    target = spmm.target(query.target(run.house))
+    name, others = run.names[target.key], _others(run, target.key, target.group)
+    kept = (
+        f"The model of {name} keeps {words.counted(target.sequences, 'sequence')} with support "
+        f"above {query.r:g}."
+    )
+    sees = f"Besides {name}, it sees {others}." if others else "It sees no other appliance."
+    none = "" if target.sequences else " So it always says off. A lower r may keep some."
+    return f"{kept}{none} {sees}", options({key: run.names[key] for key in target.group})
+
+
+def _others(run: Run, key: str, group: tuple[str, ...]) -> str:
+    return words.listed([run.names[each] for each in group if each != key])

@@ -1,0 +1,212 @@
+"""The Timeline tab: predicted against actual, and what lies behind the step that is clicked."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import ALL, Input, Output, callback, ctx, html, no_update
+from dash.development.base_component import Component
+
+from analytics import clock
+from analytics.prediction.explain import Explanation
+from analytics.prediction.forecaster import ForecastResult
+from analytics.prediction.scores import Model, Task
+from components import words
+from components.blocks import aria, card, controls, plain_table
+from components.figures import graph
+from components.messages import notify
+from components.prediction.terms import MODELS, duration, moment, share
+from components.prediction.timeline import HEIGHT, chart
+from pages.prediction import sequences
+from pages.prediction.view import (
+    appliance_select,
+    control_id,
+    part,
+    select,
+    table,
+    task_select,
+    view,
+)
+from pages.table import Sheet
+from pages.view import Stored
+from services.runs import Run
+from services.views.prediction.query import PredictionQuery
+from services.views.prediction.scores import run_scores
+from services.views.prediction.timeline import (
+    Stretch,
+    behind,
+    days_shown,
+    moved,
+    sequence_table,
+    stretch,
+)
+
+_FIELDS = ("appliance", "model", "task", "day", "at")
+_SUBJECTS = {Model.SPMM.value: "the SPMM", Model.FORECASTER.value: "the forecaster"}
+
+
+def _sheet(stored: Stored) -> Sheet:
+    run, query = view.read(stored)
+    why, key = behind(run, stretch(run, query)), query.target(run.house)
+    rows = sequence_table(why.sequences if why else (), key, run.names)
+    return Sheet(f"{run.house_name} sequences behind {run.names[key]}", sequences.COLUMNS, rows)
+
+
+_TABLE = table("behind", _sheet, "behind_sort", *_FIELDS)
+
+
+def layout(run: Run, query: PredictionQuery) -> list[Any] | None:
+    if not run_scores(run, query).results:
+        return None
+    period = "day" if days_shown(run.house) == 1 else "week"
+    day = dmc.DateInput(
+        **view.control("day", query),
+        label="Day" if period == "day" else "Week from",
+        minDate=run.info.summary.first_day.isoformat(),
+        maxDate=run.info.summary.last_day.isoformat(),
+        valueFormat="YYYY-MM-DD",
+        debounce=400,
+        className="has-default",
+        w=130,
+    )
+    choices = controls(
+        appliance_select(run, query),
+        select("model", query, "Model", {each: MODELS[each] for each in _SUBJECTS}, w=140),
+        task_select(run, query),
+        day,
+        _moves(back=f"Previous {period}", on=f"Next {period}"),
+    )
+    return [
+        card(
+            "Predicted against actual",
+            choices,
+            html.P(id="prediction-day", className="answer"),
+            html.Div(
+                graph("prediction-line", "Predicted against actual", HEIGHT, zoom=True),
+                id="prediction-line-box",
+            ),
+            about="Above 0.5 means on. Click a step to see what lies behind it, or drag to zoom.",
+        ),
+        card(
+            "Behind one prediction",
+            html.Div(id="prediction-why", className="stack", **{"aria-live": "polite"}),  # type: ignore[arg-type]
+            html.Div(_TABLE.layout(), id="prediction-behind-box", hidden=True),
+            actions=_moves(earlier="Earlier step", later="Later step", wrong="Next wrong one"),
+        ),
+    ]
+
+
+def _moves(**labels: str) -> Component:
+    buttons = [
+        dmc.Button(label, id={"prediction-move": move}, variant="default", px="sm")
+        for move, label in labels.items()
+    ]
+    return dmc.ButtonGroup(buttons, **aria("Move"))
+
+
+@callback(
+    Output("prediction-day", "children"),
+    Output(control_id("day"), "placeholder"),
+    Output("prediction-line", "figure"),
+    Output("prediction-line-box", "hidden"),
+    Output("prediction-why", "children"),
+    Output("prediction-behind-box", "hidden"),
+    part("line", *_FIELDS),
+)
+def draw(stored: Stored) -> tuple[Any, ...]:
+    run, query = view.read(stored)
+    if (shown := stretch(run, query)) is None:
+        why_not = (
+            "The SPMM does not do this task. Choose the forecaster, or another task."
+            if Model(query.model) in run_scores(run, query).overall
+            else f"There is no timeline until {_SUBJECTS[query.model]} has been computed."
+        )
+        return why_not, no_update, no_update, True, None, True
+    steps, why = shown.result.steps, behind(run, shown)
+    revision = f"{shown.key} {shown.first}"
+    return (
+        _summary(run, shown, query.model),
+        str(shown.first),
+        chart(
+            shown.line, shown.wrong, query.model, steps.step, steps.timezone, shown.chosen, revision
+        ),
+        False,
+        _behind(run, query, shown, why),
+        not (why and why.sequences),
+    )
+
+
+@callback(Input("prediction-line", "clickData"), view.state, prevent_initial_call=True)
+def choose_step(click: dict[str, Any] | None, stored: Stored) -> None:
+    if click and (shown := stretch(*view.read(stored))):
+        view.change(**shown.at(click["points"][0]["pointNumber"]))
+
+
+@callback(Input({"prediction-move": ALL}, "n_clicks"), view.state, prevent_initial_call=True)
+def move(clicks: list[int | None], stored: Stored) -> None:
+    run, query = view.read(stored)
+    if not any(clicks) or (shown := stretch(run, query)) is None:
+        return
+    to = ctx.triggered_id["prediction-move"]
+    if to in ("back", "on"):
+        view.change(day=str(moved(run, query, 1 if to == "on" else -1)))
+    elif to in ("earlier", "later"):
+        by = 1 if to == "later" else -1
+        view.change(**shown.at(0 if shown.chosen is None else shown.chosen + by))
+    elif (place := shown.next_wrong()) is None:
+        notify("No prediction in this timeline is wrong.")
+    else:
+        view.change(**shown.at(place))
+
+
+def _summary(run: Run, shown: Stretch, model: str) -> str:
+    line, name, days = shown.line, run.names[shown.key], words.span(shown.first, shown.last)
+    if not (known := int(line.known.sum())):
+        return f"{days}: the data of {name} has no gap-free stretch, so nothing is scored."
+    right = known - int(shown.wrong.sum())
+    said = (
+        f"{days}: {_SUBJECTS[model]} was right about {name} in {right:,} of "
+        f"{words.counted(known, 'step')} ({share(right / known)})."
+    )
+    if line.is_training.any():
+        steps = shown.result.steps
+        until = moment(steps.split_minute, steps.timezone)
+        said += f" It learnt from the steps before {until}, so those flatter it and are not scored."
+    return said
+
+
+def _behind(run: Run, query: PredictionQuery, shown: Stretch, why: Explanation | None) -> list[Any]:
+    if (at := shown.chosen) is None:
+        return [dmc.Text("Click the timeline, or use the buttons here.", className="quiet")]
+    line, name, zone = shown.line, run.names[shown.key], run.house.timezone
+    said = (
+        f"{moment(int(line.minutes[at]), zone)}: {_SUBJECTS[query.model]} said that {name} would "
+        f"{'' if line.said_on[at] else 'not '}be on within {duration(line.horizon_minutes)}."
+    )
+    outcome = "It was wrong." if shown.wrong[at] else "It was right."
+    if not line.known[at]:
+        outcome = "The data has a gap here, so this step is not scored."
+    verdict = html.P(f"{said} {outcome}", className="answer")
+    if isinstance(shown.result, ForecastResult):
+        forecast = shown.result.forecast(shown.key, shown.task, shown.horizon)
+        basis = forecast.explanation(run.names) if forecast else ""
+        chance = share(float(line.certainty[at]))
+        return [verdict, dmc.Text(f"Its probability of on was {chance}. Over all steps: {basis}")]
+    return [verdict, *_window(run, query, shown, why)] if why else [verdict]
+
+
+def _window(run: Run, query: PredictionQuery, shown: Stretch, why: Explanation) -> list[Any]:
+    mean = "mean support, weighted by length," if query.certainty == "wavg" else "mean support"
+    usable = "" if shown.task is Task.STATE else f" without {run.names[shown.key]}"
+    basis = (
+        f"Its certainty was {why.certainty:.3f}: the {mean} of the "
+        f"{words.counted(len(why.sequences), 'supported sequence')}{usable} in its window."
+        if why.sequences
+        else f"Its window held no supported sequence{usable}, so its certainty was 0."
+    )
+    step, zone = shown.result.steps.step, shown.result.steps.timezone
+    times = [
+        f"{clock.to_local(why.minute + ago * step, zone):%H:%M}"
+        for ago in range(1 - len(why.window), 1)
+    ]
+    on = [", ".join(run.names[key] for key in each) or "Nothing" for each in why.window]
+    return [dmc.Text(basis), plain_table("The window", [f"Window ({zone})", *times], [["On", *on]])]

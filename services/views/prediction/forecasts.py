@@ -1,0 +1,95 @@
+"""The forecaster: its score at each task, what it chose and relies on, and what comes next."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import pandas as pd
+
+from analytics.prediction.forecaster import ForecastResult
+from analytics.prediction.forecasts import CalibrationBin, Forecast
+from analytics.prediction.outlook import Outlook, what_comes_next
+from analytics.prediction.scores import OVERALL, Model, Scores, Task
+from services.cache import cached
+from services.predictions import FORECASTER
+from services.runs import Run, RunInfo
+from services.views.prediction.query import Case, PredictionQuery
+from services.views.prediction.scores import score_table
+
+
+@dataclass(frozen=True)
+class NextForecast:
+    outlook: Outlook
+    trained_on: RunInfo  # an earlier run, while this one has no forecaster of its own
+    learnt_until: int  # the minute of that forecaster's split
+    step: int  # minutes
+
+
+def next_forecast(run: Run, query: PredictionQuery | None = None) -> NextForecast | None:
+    """From the run's latest data, by the house's newest forecaster. None before the first one."""
+    settings = (query or PredictionQuery()).forecaster
+    if (newest := FORECASTER.newest(run, settings)) is None:
+        return None
+    source, result = newest
+    key = "outlook", source.id, settings
+    outlook = cached(run, key, lambda: what_comes_next(run.house, result))
+    return NextForecast(outlook, source, result.steps.split_minute, result.steps.step)
+
+
+def overall_by_case(result: ForecastResult, cases: Mapping[str, Case]) -> pd.DataFrame:
+    """The overall row of each case's score table."""
+    overall = Scores(
+        result.scores.horizon, tuple(each for each in result.scores.states if each.key == OVERALL)
+    )
+    tables = (score_table(overall, Model.FORECASTER, c.task, {}, c.horizon) for c in cases.values())
+    return pd.concat(tables, ignore_index=True).assign(id=list(cases))
+
+
+def case_table(run: Run, query: PredictionQuery) -> pd.DataFrame:
+    """Each appliance's score at one case, with the model that training chose and its inputs."""
+    result, case = FORECASTER.get(run, query.forecaster), query.cases(run.house)[query.task]
+    scores = result.scores if result else Scores(0)
+    rows = score_table(scores, Model.FORECASTER, case.task, run.names, case.horizon)
+    for prefix, task, horizon in (("", case.task, case.horizon), ("power_", Task.ENERGY, 1)):
+        found = {each.key: each for each in _forecasts(result, task, horizon)}
+        for column, values in (
+            ("chosen", {key: each.chosen.value for key, each in found.items()}),
+            ("why", {key: each.explanation(run.names) for key, each in found.items()}),
+        ):
+            rows[prefix + column] = [values.get(key) for key in rows["id"]]
+    return rows
+
+
+def chosen_forecasts(run: Run, query: PredictionQuery) -> list[Forecast]:
+    """Those of the chosen case: of the chosen appliance, or else of all."""
+    case = query.cases(run.house)[query.task]
+    found = _forecasts(FORECASTER.get(run, query.forecaster), case.task, case.horizon)
+    return [each for each in found if query.appliance in (None, each.key)]
+
+
+def pooled_calibration(forecasts: list[Forecast]) -> list[CalibrationBin]:
+    tenths = defaultdict(list)
+    for each in (each for forecast in forecasts for each in forecast.calibration):
+        tenths[min(int(each.predicted * 10), 9)].append(each)
+    pooled = []
+    for _, bins in sorted(tenths.items()):
+        steps = sum(each.steps for each in bins)
+        predicted = sum(each.predicted * each.steps for each in bins) / steps
+        observed = sum(each.observed * each.steps for each in bins) / steps
+        pooled.append(CalibrationBin(steps, predicted, observed))
+    return pooled
+
+
+def mean_reliance(forecasts: list[Forecast], names: Mapping[str, str]) -> list[tuple[str, float]]:
+    """Each input's share, the largest first, over the forecasts in which the trees decide."""
+    deciding = [each for each in forecasts if not each.chosen.is_baseline]
+    shares: dict[str, float] = defaultdict(float)
+    for each in (each for forecast in deciding for each in forecast.reliance):
+        is_pooled = each.key and len(forecasts) > 1
+        shares["other appliances" if is_pooled else each.words(names)] += each.share / len(deciding)
+    return sorted(shares.items(), key=lambda each: -each[1])
+
+
+def _forecasts(result: ForecastResult | None, task: Task, horizon: int) -> list[Forecast]:
+    found = result.forecasts if result else ()
+    return [each for each in found if (each.task, each.horizon) == (task, horizon)]

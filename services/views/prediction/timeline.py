@@ -1,0 +1,137 @@
+"""A day of one appliance's predictions, and the SPMM's sequences: all, or those behind one step."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta
+
+import numpy as np
+import pandas as pd
+
+from analytics import clock
+from analytics.house import House
+from analytics.prediction.explain import Explanation, Supported, explain, supported_sequences
+from analytics.prediction.forecaster import ForecastResult
+from analytics.prediction.scores import Task
+from analytics.prediction.spmm import SpmmResult
+from analytics.prediction.steps import Mask, Steps
+from analytics.prediction.timeline import Timeline, timeline
+from services.cache import cached
+from services.predictions import FORECASTER, SPMM
+from services.runs import Run
+from services.views.prediction.query import PredictionQuery
+
+_COARSE_MINUTES = 15  # From this step on, a day has so few steps that a week is shown.
+
+
+@dataclass(frozen=True, eq=False)
+class Stretch:
+    """The predictions on show."""
+
+    result: SpmmResult | ForecastResult
+    key: str
+    task: Task
+    horizon: int  # steps
+    first: date
+    last: date
+    line: Timeline
+    chosen: int | None  # the place in `line` of the step that was clicked
+
+    @property
+    def wrong(self) -> Mask:
+        return self.line.known & (self.line.said_on != self.line.truth)
+
+    def at(self, place: int) -> dict[str, str]:
+        """The fields of a link that choose a step."""
+        minute = int(self.line.minutes[min(max(place, 0), len(self.line.minutes) - 1)])
+        return {"day": str(self.first), "at": datetime.fromtimestamp(60 * minute, UTC).isoformat()}
+
+    def next_wrong(self) -> int | None:
+        """After the chosen step, and then round from the start."""
+        places = np.flatnonzero(self.wrong)
+        after = np.searchsorted(places, -1 if self.chosen is None else self.chosen, side="right")
+        return int(places[after % len(places)]) if len(places) else None
+
+
+def days_shown(house: House) -> int:
+    return 7 if house.step >= _COARSE_MINUTES else 1
+
+
+def stretch(run: Run, query: PredictionQuery) -> Stretch | None:
+    """None if the model is not computed, or does not do that task."""
+    house, is_spmm = run.house, query.model == SPMM.name
+    result = SPMM.get(run, query.spmm) if is_spmm else FORECASTER.get(run, query.forecaster)
+    case, key = query.cases(house)[query.task], query.target(house)
+    if result is None or not result.scores.of_state(key, case.task, case.horizon):
+        return None
+    at = int(query.at.timestamp()) // 60 if query.at else None
+    first = query.day or clock.to_date(
+        _first_busy_day(house, result.steps, key)
+        if at is None
+        else clock.day_of(at, house.timezone)
+    )
+    last = max(first, min(first + timedelta(days_shown(house) - 1), run.info.summary.last_day))
+    start, end = (
+        clock.day_start(day, house.timezone)
+        for day in (clock.to_day(first), clock.to_day(last) + 1)
+    )
+    line = cached(
+        run,
+        ("timeline", result.settings, key, case, first),
+        lambda: timeline(house, result, key, start, end, case.task, case.horizon),
+    )
+    place = -1 if at is None else (at - int(line.minutes[0])) // result.steps.step
+    chosen = place if 0 <= place < len(line.minutes) else None
+    return Stretch(result, key, case.task, case.horizon, first, last, line, chosen)
+
+
+def moved(run: Run, query: PredictionQuery, direction: int) -> date | None:
+    """The first day of the stretch before (−1) or after (1), within the record."""
+    if (shown := stretch(run, query)) is None:
+        return query.day
+    day, summary = shown.first + timedelta(direction * days_shown(run.house)), run.info.summary
+    return min(max(day, summary.first_day), summary.last_day)
+
+
+def behind(run: Run, shown: Stretch | None) -> Explanation | None:
+    """Why the SPMM said what it did at the chosen step."""
+    if shown is None or shown.chosen is None or not isinstance(result := shown.result, SpmmResult):
+        return None
+    asked = shown.key, int(shown.line.minutes[shown.chosen]), shown.task is not Task.STATE
+    return cached(
+        run, ("behind", result.settings, *asked), lambda: explain(run.house, result, *asked)
+    )
+
+
+def sequences_of(run: Run, query: PredictionQuery) -> pd.DataFrame:
+    spmm, key = SPMM.get(run, query.spmm), query.target(run.house)
+    found = supported_sequences(spmm, key) if spmm and spmm.targets else ()
+    held = (each for each in found if query.holding is None or query.holding in each.keys)
+    return sequence_table(held, key, run.names)
+
+
+def sequence_table(found: Iterable[Supported], key: str, names: Mapping[str, str]) -> pd.DataFrame:
+    rows = [
+        (
+            " → ".join(names[member] for member in each.keys),
+            names[key],
+            len(each.keys),
+            each.support,
+            each.followed,
+            each.windows,
+            "No" if key in each.keys else "Yes",
+        )
+        for each in found
+    ]
+    columns = ["sequence", "target", "length", "support", "followed", "windows", "is_blind"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def _first_busy_day(house: House, steps: Steps, key: str) -> int:
+    """The first whole scored day on which it was used, or else known."""
+    usage, row = house.usage, house.usage.keys.index(key)
+    after_split = clock.day_of(steps.split_minute - 1, house.timezone) + 1
+    skipped = min(after_split, usage.days[-1]) - usage.days.start
+    used, known = (
+        each[row, skipped:].any(axis=1) for each in (usage.on_minutes, usage.known_minutes)
+    )
+    return usage.days[skipped + int(np.argmax(used if used.any() else known))]
