@@ -154,7 +154,7 @@
 
   window.dashAgGridFunctions = {
     ...window.dashAgGridFunctions,
-    statusClass: (status) => `status ${status.replaceAll(" ", "-")}`,
+    statusClass: (status) => `status ${status?.replaceAll(" ", "-")}`,
     span(format, low, high, digits) {
       const [from, to] = [low, high].map((value) => format(value, digits));
       return from === to ? from : `${from.replace("%", "")}–${to}`;

@@ -111,7 +111,7 @@ class RulesQuery(DaysQuery):
         if (info.field_name == "hour") != (factor == "hour"):
             raise ValueError(f"these rules are split by {factor}")
         slots = SLOTS[factor]
-        is_span = re.fullmatch(r"\d{1,2}(-\d{1,2})?", text)
+        is_span = re.fullmatch(r"\d{1,2}(-\d{1,2})?", text, re.ASCII)
         if not is_span or any(int(each) not in slots for each in text.split("-")):
             raise ValueError(
                 f"give a number from {slots[0]} to {slots[-1]}, or a range such as {slots[-2]}-2"
