@@ -97,8 +97,7 @@ class _Gridder:
         result = self.result
         for month, block in sorted(self.months.items()):
             if known := int(np.count_nonzero(block.weight)):
-                # The copy frees the compressor's worst-case buffer, which the bytes would keep.
-                result.blocks[month] = bytes(memoryview(block.pack()))
+                result.blocks[month] = block.pack()
                 result.minutes += known
         result.tail = tuple(
             (time / SECOND, None if np.isnan(value) else value)
