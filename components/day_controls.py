@@ -46,6 +46,11 @@ def date_control(
 
 
 def day_controls(control: Bind, switch: Bind, first: date, last: date) -> list[Component]:
+    away = dmc.Switch(**switch("away"), label=term("Keep away days", _AWAY))
+    return [*period_controls(control, first, last), away]
+
+
+def period_controls(control: Bind, first: date, last: date) -> list[Component]:
     """`first` and `last` are the record's own days."""
     dates = [
         date_control(control(field), label, f"{shown:%Y-%m-%d}", first, last)
@@ -63,5 +68,4 @@ def day_controls(control: Bind, switch: Bind, first: date, last: date) -> list[C
             clearButtonProps=aria("Clear the season"),
             w=130,
         ),
-        dmc.Switch(**switch("away"), label=term("Keep away days", _AWAY)),
     ]

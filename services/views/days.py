@@ -20,14 +20,24 @@ from services.runs import Run
 from services.views.query import ViewQuery
 
 
-class DaysQuery(ViewQuery):
-    """Where a link leaves out a field that presets set, it has the value of the link's preset."""
-
-    preset: Literal["default", "paper"] = "default"
+class PeriodQuery(ViewQuery):
     start: date | None = None
     end: date | None = None
     days: DayType = "all"
     season: Season | None = None
+
+    @field_validator("end")
+    @classmethod
+    def _follows_start(cls, end: date | None, info: ValidationInfo) -> date | None:
+        if end and (start := info.data.get("start")) and end < start:
+            raise ValueError("the last day is before the first")
+        return end
+
+
+class DaysQuery(PeriodQuery):
+    """Where a link leaves out a field that presets set, it has the value of the link's preset."""
+
+    preset: Literal["default", "paper"] = "default"
     away: bool = False  # whether away days are kept
 
     @classmethod
@@ -51,13 +61,6 @@ class DaysQuery(ViewQuery):
         return super().changed(
             **dict.fromkeys(self.set_by(self.method) if is_other else ()) | values
         )
-
-    @field_validator("end")
-    @classmethod
-    def _follows_start(cls, end: date | None, info: ValidationInfo) -> date | None:
-        if end and (start := info.data.get("start")) and end < start:
-            raise ValueError("the last day is before the first")
-        return end
 
     @property
     def paper(self) -> bool:
