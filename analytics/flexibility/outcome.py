@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from analytics.associations.activations import Times
 from analytics.associations.days import Days
@@ -35,7 +37,6 @@ class Rebound:
     at: int  # minutes after midnight
     is_new_peak: bool  # whether it tops every half hour of the average day as it was
     days_with_new_peak: int  # the same, day by day
-    worst_kw: float  # the largest rise on any one day
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,34 +66,45 @@ class Outcome:
         return dependable(self.reduction)
 
     @property
-    def window_kw(self) -> float:
-        """The mean metered load in the window, as it was."""
-        hours = self.hours[:, self.inside]
-        return float(np.average(self.before[:, self.inside], weights=hours))
+    def daily_window_kw(self) -> Floats:
+        """The mean metered load in each day's window, as it was."""
+        return np.average(self.before[:, self.inside], axis=1, weights=self.hours[:, self.inside])
 
     @property
+    def window_kw(self) -> float:
+        return float(self.daily_window_kw.mean())
+
+    @property
+    def daily_rebound_kw(self) -> Floats:
+        return self._outside(self.after).max(axis=1) - self._outside(self.before).max(axis=1)
+
+    @cached_property
     def rebound(self) -> Rebound:
-        before, after = (np.delete(kw, self.inside, axis=1) for kw in (self.before, self.after))
-        usual = after.mean(axis=0)
+        before, after = (self._outside(kw).mean(axis=0) for kw in (self.before, self.after))
+        topped = self._outside(self.after).max(axis=1) > self.before.max(axis=1) + _NOTICEABLE_KW
         return Rebound(
-            kw=float(usual.max() - before.mean(axis=0).max()),
-            peak_kw=float(usual.max()),
-            at=int(np.delete(self.clock, self.inside)[usual.argmax()]),
-            is_new_peak=bool(usual.max() > self.before.mean(axis=0).max() + _NOTICEABLE_KW),
-            days_with_new_peak=int(
-                (after.max(axis=1) > self.before.max(axis=1) + _NOTICEABLE_KW).sum()
-            ),
-            worst_kw=float((after.max(axis=1) - before.max(axis=1)).max()),
+            kw=float(after.max() - before.max()),
+            peak_kw=float(after.max()),
+            at=int(self._outside(self.clock)[after.argmax()]),
+            is_new_peak=bool(after.max() > self.before.mean(axis=0).max() + _NOTICEABLE_KW),
+            days_with_new_peak=int(topped.sum()),
         )
 
     def prices(self, tariff: Tariff) -> Floats:
         return tariff.prices(self.days[:, None], self.clock, self.is_southern)
+
+    def savings(self, prices: Floats | float) -> Floats:
+        """On each day. Rounding keeps a shift between equal prices at exactly nothing."""
+        return 0 - (self.change_kwh * prices).sum(axis=1).round(9)
 
     def bills(self, tariff: Tariff) -> tuple[Bill, Bill]:
         """At the tariff's flat price, and at its time-of-use prices."""
 
         def bill(prices: Floats | float) -> Bill:
             before = float((self.before * self.hours * prices).sum())
-            return Bill(before, before + round(float((self.change_kwh * prices).sum()), 9))
+            return Bill(before, before - float(self.savings(prices).sum()))
 
         return bill(tariff.flat), bill(self.prices(tariff))
+
+    def _outside(self, table: NDArray[Any]) -> NDArray[Any]:
+        return np.delete(table, self.inside, axis=-1)

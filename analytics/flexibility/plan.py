@@ -68,6 +68,11 @@ class Class:
 
 
 FIXED = Class()
+USUAL = {  # for a class that is chosen with no limit given
+    Kind.FIXED: FIXED,
+    Kind.SCHEDULABLE: Class(Kind.SCHEDULABLE, 4 * 60),
+    Kind.INTERRUPTIBLE: Class(Kind.INTERRUPTIBLE, 60),
+}
 
 
 @dataclass(frozen=True)

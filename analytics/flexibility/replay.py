@@ -41,7 +41,6 @@ class Part:
 
 @dataclass(frozen=True, eq=False)
 class Replay:
-    classes: Mapping[str, Class]
     ties: tuple[Tie, ...]  # the broken ones too
     parts: tuple[Part, ...]
     outcome: Outcome
@@ -81,8 +80,7 @@ def movable_in(record: Record, classes: Mapping[str, Class]) -> dict[str, Class]
 
 def replay(record: Record, plan: Plan) -> Replay | None:
     """Over the selected days on which all that may move was observed. None if there is none."""
-    classes = classes_in(record, plan)
-    movable = movable_in(record, classes)
+    movable = movable_in(record, classes_in(record, plan))
     selected = Frames.of(record, plan.window, plan.days)
     seen = dict(zip(record.keys, selected.observed, strict=True))
     with_data = selected.observed[record.summed].any(axis=0)
@@ -124,7 +122,7 @@ def replay(record: Record, plan: Plan) -> Replay | None:
     parts = sorted(map(part, movable), key=lambda each: (-each.mean_kw, -each.alone_kw))
     planned, together, one_by_one = map(outcome, (chosen, teams, list(alone.values())))
     days = int(with_data.sum())
-    return Replay(classes, ties, tuple(parts), planned, together, one_by_one, days, reached)
+    return Replay(ties, tuple(parts), planned, together, one_by_one, days, reached)
 
 
 def split_teams(

@@ -1,0 +1,136 @@
+"""What a replay comes to, in sentences and figures."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from dash import html
+from dash.development.base_component import Component
+
+from analytics.flexibility.outcome import Outcome
+from analytics.flexibility.plan import Plan, clock_time
+from analytics.flexibility.replay import Fate, Replay
+from analytics.flexibility.tariffs import Tariff
+from components import words
+from components.blocks import notice, plain_table, stat, stats, term
+from components.flexibility.units import kw, money
+
+FEW_DAYS = 20  # with fewer, the worst tenth of them is a single day
+NOTABLE_SHARE = 0.01
+
+MEANINGS = {
+    "Mean reduction": "The mean kW that the plan takes out of the window, over the replayed days.",
+    "Dependable": "The reduction reached on 9 days in 10, away days included. It is 0 where "
+    "nothing that can move runs in the window on a tenth of the days.",
+    "Rebound": "How much the highest half hour outside the window rises, on the average day.",
+    "Saving": "On the metered appliances' bill, at the tariff's time-of-use prices.",
+}
+
+
+def sentence(replay: Replay, plan: Plan, names: Mapping[str, str]) -> str:
+    outcome = replay.outcome
+    moved = [names[part.bundle.key] for part in replay.parts if part.times]
+    if not replay.parts:
+        return f"Every appliance is fixed, so nothing leaves {plan.window}. Let one move below."
+    if not moved:
+        held = any(part.fate is Fate.HELD for part in replay.parts)
+        why = "is tied to a fixed appliance, or " * held
+        return f"Nothing leaves {plan.window}: what could move {why}has no load there to let go."
+    if len(moved) > 3:
+        moved[2:] = [f"{len(moved) - 2} more"]
+    return (
+        f"Moving {words.listed(moved)} would have taken {kw(outcome.mean_kw)} out of "
+        f"{plan.window} on average, of the {kw(outcome.window_kw)} metered there."
+    )
+
+
+def basis(replay: Replay, names: Mapping[str, str]) -> str:
+    """What the figures rest on."""
+    days, estimated = len(replay.outcome.days), replay.outcome.estimated
+    said = [f"A simulation on past data: {words.counted(days, 'day')} replayed, away days too."]
+    if left_out := replay.days_with_data - days:
+        worst = max(replay.parts, key=lambda part: part.days_missing)
+        said.append(
+            f"{words.counted(left_out, 'day is', 'days are')} left out, as a meter of something "
+            f"that can move was silent ({names[worst.bundle.key]} on {worst.days_missing:,})."
+        )
+    if estimated >= NOTABLE_SHARE:
+        said.append(
+            f"Where other meters were silent, their usual load stands in: "
+            f"{words.percent(estimated)} of the energy."
+        )
+    if days < FEW_DAYS:
+        said.append("That is too few days to rely on the dependable figure.")
+    return " ".join(said)
+
+
+def figures(outcome: Outcome, tariff: Tariff) -> Component:
+    rebound, (_, bill), days = outcome.rebound, outcome.bills(tariff), len(outcome.days)
+    shown = {
+        "Mean reduction": (
+            kw(outcome.mean_kw),
+            f"Some on {(outcome.reduction > 0).sum():,} of {words.counted(days, 'day')}",
+        ),
+        "Dependable": (kw(outcome.dependable_kw), "On 9 days in 10"),
+        "Rebound": (kw(rebound.kw), f"To {kw(rebound.peak_kw)} at {clock_time(rebound.at)}"),
+        "Saving": (
+            money(bill.saving, tariff.currency),
+            f"Over {words.counted(days, 'day')}, at {tariff.name}",
+        ),
+    }
+    return stats(*(stat(term(name, MEANINGS[name]), *each) for name, each in shown.items()))
+
+
+def warnings(replay: Replay, plan: Plan) -> list[Component]:
+    outcome, rebound, said = replay.outcome, replay.outcome.rebound, []
+    if plan.target_kw is not None:
+        when = "on 9 days in 10" if plan.dependably else "on average"
+        target = f"The target of {kw(plan.target_kw)} {when}"
+        kept = sum(part.fate is Fate.KEPT for part in replay.parts)
+        reached = outcome.dependable_kw if plan.dependably else outcome.mean_kw
+        met = f"{target} is met, and {words.counted(kept, 'appliance')} can be left alone."
+        if not replay.reaches_target:
+            said.append(notice(f"{target} is out of reach: {kw(reached)} at most.", problem=True))
+        else:
+            said.append(notice(met if kept else f"{target} is met, with all that can move."))
+    if rebound.days_with_new_peak:
+        days = f"{rebound.days_with_new_peak:,} of {words.counted(len(outcome.days), 'day')}"
+        text = f"On {days}, the shifted load makes a higher peak than that day had."
+        if rebound.is_new_peak:
+            text = (
+                f"The shift makes a new peak at {clock_time(rebound.at)}: {kw(rebound.peak_kw)} "
+                f"on the average day, whose highest half hour was "
+                f"{kw(outcome.before.mean(axis=0).max())}. {text} A target, shorter pauses or "
+                "another time to resume at may lower it."
+            )
+        said.append(notice(text))
+    return said
+
+
+def habits(replay: Replay, tariff: Tariff) -> list[Any]:
+    """What respecting the ties costs. Neither side has a target."""
+    ways = {"In bundles": replay.together, "One by one": replay.one_by_one}
+    figures = {
+        way: (each.mean_kw, each.dependable_kw, each.bills(tariff)[1].saving)
+        for way, each in ways.items()
+    }
+    cost = [alone - tied for tied, alone in zip(*figures.values(), strict=True)]
+    rows = [
+        [way, kw(mean), kw(dependable), money(saving, tariff.currency)]
+        for way, (mean, dependable, saving) in [*figures.items(), ("Cost of habits", cost)]
+    ]
+    text = "Respecting this household’s habits costs nothing in this window."
+    if round(cost[0], 3):
+        text = (
+            f"Respecting this household’s habits {'costs' if cost[0] > 0 else 'gains'} "
+            f"{kw(abs(cost[0]))}, against moving its appliances one by one."
+        )
+    headings = ["Moved", "Mean reduction", "Dependable", "Saving"]
+    return [html.P(text, className="answer"), plain_table("The cost of habits", headings, rows)]
+
+
+def bills(outcome: Outcome, tariff: Tariff) -> Component:
+    rows = [
+        [name, *(money(each, tariff.currency) for each in (bill.before, bill.after, bill.saving))]
+        for name, bill in zip(("Flat", "Time of use"), outcome.bills(tariff), strict=True)
+    ]
+    return plain_table("The bill", ["Prices", "As it was", "Under the plan", "Saving"], rows)

@@ -1,0 +1,169 @@
+"""The replay's charts."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from analytics.associations.measures import Floats
+from analytics.flexibility.frames import DEPENDABLE
+from analytics.flexibility.outcome import Outcome
+from analytics.flexibility.plan import SLOT, clock_time
+from analytics.flexibility.tariffs import Tariff
+from components import words
+from components.figures import ACCENT, CONTRAST, MUTED, figure, tint
+from components.flexibility.units import kw
+
+HEIGHT = 320
+SHOWN_APPLIANCES = 12
+
+
+def profile_chart(outcome: Outcome, zone: str) -> dict[str, Any]:
+    before, after = outcome.before.mean(axis=0), outcome.after.mean(axis=0)
+    filled = {"fill": "tozeroy", "fillcolor": tint(MUTED, 0.25)}
+    return _around_window(
+        outcome,
+        zone,
+        "Metered load (kW)",
+        _steps(outcome, before, "As it was", MUTED, "%{y:.2f} kW", **filled),
+        _steps(outcome, after, "Under the plan", ACCENT, "%{y:.2f} kW"),
+    )
+
+
+def price_chart(outcome: Outcome, tariff: Tariff, zone: str) -> dict[str, Any]:
+    prices = outcome.prices(tariff).mean(axis=0)
+    return _around_window(
+        outcome,
+        zone,
+        f"Price ({tariff.currency} per kWh)",
+        _steps(outcome, np.full_like(prices, tariff.flat), "Flat", MUTED, "%{y:.4~f}"),
+        _steps(outcome, prices, "Time of use, mean of the days", ACCENT, "%{y:.4~f}"),
+        height=240,
+    )
+
+
+def spread_chart(outcome: Outcome) -> dict[str, Any]:
+    """Days from the best to the worst, so that the curve says how often a reduction is reached."""
+    reached = np.sort(outcome.reduction)[::-1]
+    days = len(reached) - np.searchsorted(reached[::-1], reached)
+    curve = go.Scatter(
+        x=np.arange(len(reached) + 1) / len(reached),
+        y=np.append(reached[0], reached),
+        customdata=np.append(days[0], days),
+        mode="lines",
+        line={"color": ACCENT, "shape": "vh"},
+        fill="tozeroy",
+        fillcolor=tint(ACCENT, 0.15),
+        hovertemplate=f"%{{y:.2f}} kW or more on %{{customdata}} of {len(reached):,} days"
+        "<extra></extra>",
+        showlegend=False,
+    )
+    mean = go.Scatter(
+        x=[0, 1],
+        y=[outcome.mean_kw] * 2,
+        mode="lines",
+        line={"color": MUTED, "dash": "dash", "width": 1.5},
+        name=f"Mean, {kw(outcome.mean_kw)}",
+        hoverinfo="skip",
+    )
+    dependable = go.Scatter(
+        x=[1 - DEPENDABLE],
+        y=[outcome.dependable_kw],
+        mode="markers",
+        marker={"color": CONTRAST, "size": 10},
+        name=f"Dependable, {kw(outcome.dependable_kw)}",
+        hoverinfo="skip",
+        cliponaxis=False,
+    )
+    shares = {"title": "Share of days that reach it", "tickformat": ".0%", "range": [0, 1]}
+    return figure(
+        curve,
+        mean,
+        dependable,
+        height=HEIGHT,
+        xaxis=shares | {"fixedrange": True},
+        yaxis={"title": "Reduction (kW)", "rangemode": "nonnegative", "fixedrange": True},
+        legend={"traceorder": "normal"},
+    )
+
+
+def load_chart(table: pd.DataFrame) -> dict[str, Any]:
+    """The largest loads in the window, each with the range that holds 8 days in 10."""
+    shown = table[table["mean_kw"] > 0].head(SHOWN_APPLIANCES).reset_index(drop=True)
+    bars = [
+        go.Bar(
+            x=rows["mean_kw"].tolist(),
+            y=rows.index.tolist(),
+            customdata=rows[["appliance", "dependable_kw", "high_kw"]].to_numpy(),
+            orientation="h",
+            name=name,
+            marker={"color": colour},
+            hovertemplate="%{customdata[0]}: %{x:.3f} kW on average<br>%{customdata[1]:.3f} to "
+            "%{customdata[2]:.3f} kW on 8 days in 10<extra></extra>",
+        )
+        for name, colour, rows in (
+            ("Can move", ACCENT, shown[~shown["is_fixed"]]),
+            ("Fixed", tint(MUTED, 0.6), shown[shown["is_fixed"]]),
+        )
+    ]
+    ranges = go.Scatter(
+        x=[x for ends in shown[["dependable_kw", "high_kw"]].to_numpy() for x in (*ends, None)],
+        y=np.repeat(shown.index, 3).tolist(),
+        mode="lines+markers",
+        line={"color": CONTRAST, "width": 1.5},
+        marker={"symbol": "line-ns-open", "size": 7},
+        name="8 days in 10",
+        hoverinfo="skip",
+    )
+    names = {"tickvals": list(shown.index), "ticktext": [*map(words.shortened, shown["appliance"])]}
+    return figure(
+        *bars,
+        ranges,
+        height=100 + 26 * max(len(shown), 2),
+        barmode="overlay",
+        xaxis={"title": "Mean load in the window (kW)", "rangemode": "tozero", "fixedrange": True},
+        yaxis=names | {"autorange": "reversed", "showgrid": False, "fixedrange": True},
+    )
+
+
+def _steps(
+    outcome: Outcome, values: Floats, name: str, colour: str, hover: str, **look: Any
+) -> go.Scatter:
+    """Each half hour's value is drawn across it."""
+    times = [f"{clock_time(at)} to {clock_time(at + SLOT)}" for at in outcome.clock]
+    return go.Scatter(
+        x=np.append(outcome.clock, outcome.clock[-1] + SLOT),
+        y=np.append(values, values[-1]),
+        text=[*times, times[-1]],
+        name=name,
+        mode="lines",
+        line={"color": colour, "shape": "hv", "width": 2},
+        hovertemplate=f"%{{text}}: {hover}",
+        **look,
+    )
+
+
+def _around_window(
+    outcome: Outcome, zone: str, measure: str, *traces: go.Scatter, height: int = HEIGHT
+) -> dict[str, Any]:
+    clock, inside = outcome.clock, outcome.inside
+    ticks = clock[clock % 240 == 0].tolist()
+    window = {"type": "rect", "x0": clock[inside.start], "x1": clock[inside.stop]}
+    band = {"yref": "paper", "y0": 0, "y1": 1, "layer": "below", "line": {"width": 0}}
+    look = {"fillcolor": tint(CONTRAST, 0.14), "name": "Peak window", "showlegend": True}
+    return figure(
+        *traces,
+        height=height,
+        shapes=[window | band | look],
+        hovermode="closest",
+        hoverdistance=-1,
+        xaxis={
+            "title": f"Time of day ({zone})",
+            "tickvals": ticks,
+            "ticktext": [*map(clock_time, ticks)],
+            "fixedrange": True,
+        },
+        yaxis={"title": measure, "rangemode": "tozero", "fixedrange": True},
+        legend={"traceorder": "normal"},
+    )

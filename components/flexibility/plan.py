@@ -1,0 +1,110 @@
+"""The rows in which classes are edited, and the bundles with their ties."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import dcc, html
+from dash.development.base_component import Component
+
+from analytics.flexibility.plan import Class, Kind
+from analytics.flexibility.replay import Fate, Part
+from analytics.flexibility.ties import Tie
+from components import words
+from components.blocks import aria
+from components.day_controls import options
+from components.flexibility.units import duration, kw
+
+Names = Mapping[str, str]
+
+WAITS = (15, 30, 45, 60, 90, 120, 180, 240, 300, 360, 480, 600, 720)
+SHARES_MADE_UP = (0, 25, 50, 75, 90, 100, 110, 125, 150)
+
+
+def class_id(key: Any, field: Any) -> dict[str, Any]:
+    return {"flexibility-class": key, "field": field}
+
+
+def tie_id(pair: Any, bundle: Any) -> dict[str, Any]:
+    return {"flexibility-tie": pair, "bundle": bundle}
+
+
+def class_row(key: str, chosen: Class, reason: str, result: list[Any], names: Names) -> Component:
+    def select(field: str, label: str, choices: dict[str, str], shown: bool = True) -> Component:
+        box = dmc.Select(
+            id=class_id(key, field),
+            value=str(getattr(chosen, field)),
+            data=options(choices),
+            allowDeselect=False,
+            comboboxProps={"keepMounted": False},
+            **aria(f"{label} of {names[key]}"),
+        )
+        return html.Div(box, hidden=not shown, className=field)
+
+    def numbers(usual: Iterable[int], own: int, label: Callable[[int], str]) -> dict[str, str]:
+        return {str(each): label(each) for each in sorted({*usual, own})}
+
+    pauses = chosen.kind is Kind.INTERRUPTIBLE
+    wait = "pause" if pauses else "delay"
+    waits = numbers(WAITS, chosen.minutes, lambda each: f"{wait.title()} up to {duration(each)}")
+    shares = numbers(SHARES_MADE_UP, chosen.made_up, lambda each: f"{each}% made up")
+    selects = [
+        select("kind", "Class", {each.value: each.title() for each in Kind}),
+        select("minutes", f"Longest {wait}", waits, chosen.kind is not Kind.FIXED),
+        select("made_up", "Energy made up", shares, pauses),
+    ]
+    about = html.Div([html.Strong(names[key]), html.Div(reason, className="quiet")])
+    cells = [about, html.Div(selects, className="class-controls"), html.Div(result)]
+    return html.Div(cells, className="class-row", key=key)
+
+
+def result(part: Part, names: Names) -> list[Any]:
+    alone = f"Alone it would give {kw(part.alone_kw)}."
+    needs = words.listed([names[key] for key in part.bundle.needs])
+    times = f"{words.counted(part.times, 'time')}, usually for {duration(part.median_wait)}."
+    headline, detail = {
+        Fate.DELAYED: (kw(part.mean_kw), f"Delayed {times}"),
+        Fate.PAUSED: (kw(part.mean_kw), f"Paused {times}"),
+        Fate.HELD: ("Stays", f"It needs {needs}. {alone}"),
+        Fate.KEPT: ("Stays", "The target is met without it."),
+        Fate.IDLE: ("Stays", alone if part.alone_kw else "It has no load there to let go."),
+    }[part.fate]
+    return [html.Strong(headline), html.Div(detail, className="quiet")]
+
+
+def bundle_box(
+    part: Part,
+    ties: Mapping[str, list[Tie]],
+    untied: Iterable[str],
+    link: Callable[[Tie], str],
+    names: Names,
+) -> Component:
+    """`ties` holds the rules of each pair, by the pair's name in a link."""
+    bundle = part.bundle
+    title = " + ".join(names[key] for key in (bundle.key, *bundle.members))
+    fate = "Moves together, keeping its order and spacing."
+    if bundle.needs:
+        fate = f"Stays, as it needs {words.listed([names[key] for key in bundle.needs])}."
+    elif not part.times:
+        fate = "Stays." if part.fate is Fate.IDLE else "Kept, as the target is met without it."
+    elif not bundle.members:
+        fate = "Moves by itself, unless an appliance that is tied to it is running."
+    rows = []
+    for pair, rules in ties.items():
+        both = words.listed(sorted(names[key] for key in rules[0].pair))
+        switch = dmc.Switch(
+            id=tie_id(pair, bundle.key), checked=pair not in untied, **aria(f"Tie {both}")
+        )
+        links = [dcc.Link(_rule(tie, names), href=link(tie)) for tie in rules]
+        rows.append(html.Div([switch, html.Div(links)], className="tie"))
+    return html.Div(
+        [html.Strong(title), html.Div(fate, className="quiet"), *rows], className="bundle"
+    )
+
+
+def _rule(tie: Tie, names: Names) -> str:
+    x, y = names[tie.x], names[tie.y]
+    count = f"{tie.held:,} of {tie.cases:,}"
+    if tie.hour is not None:
+        return f"At {words.hour(tie.hour)}, when {x} is on, so is {y}: {count} days"
+    return f"{y} starts during or soon after {x}: {count} runs of {names[tie.counted]}"

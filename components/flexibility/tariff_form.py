@@ -1,0 +1,80 @@
+"""The fields of the tariff editor."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import html
+from dash.development.base_component import Component
+
+from analytics.associations.days import DAY_TYPES, SEASONS
+from analytics.flexibility.tariffs import EXAMPLE, LONGEST_CURRENCY, Tariff
+from components.blocks import aria, icon
+from components.day_controls import options
+from components.flexibility.units import HALF_HOURS
+
+NEW_RATE = {"start": 0, "end": 0, "price": None, "days": "all", "season": None}
+ABOUT = (
+    "Prices are per kWh. The time-of-use price is the standard one, except where a rate below "
+    "applies; of two, the lower row does. A rate may pass midnight, and equal times mean all day."
+)
+
+
+def rate_id(row: Any, field: Any) -> dict[str, Any]:
+    return {"flexibility-rate": row, "field": field}
+
+
+def remove_id(row: Any) -> dict[str, Any]:
+    return {"flexibility-rate-remove": row}
+
+
+def fields(tariff: Tariff) -> list[Component]:
+    def bound(field: str) -> dict[str, Any]:
+        return {"id": {"flexibility-tariff": field}, "value": getattr(tariff, field)}
+
+    own_name = {"value": "My tariff"} if tariff == EXAMPLE else {}
+    currency = {"maxLength": LONGEST_CURRENCY}
+    return [
+        dmc.TextInput(**bound("name") | own_name, label="Name", w=260),
+        dmc.TextInput(**bound("currency"), label="Currency", inputProps=currency, w=100),
+        dmc.NumberInput(**bound("flat"), label="Flat price", hideControls=True, w=130),
+        dmc.NumberInput(**bound("standard"), label="Standard price", hideControls=True, w=130),
+    ]
+
+
+def rate_rows(rates: Sequence[Mapping[str, Any]]) -> list[Component]:
+    return [_rate_row(row, rate) for row, rate in enumerate(rates)]
+
+
+def _rate_row(row: int, rate: Mapping[str, Any]) -> Component:
+    def select(field: str, label: str, choices: Mapping[Any, str], **props: Any) -> Component:
+        return dmc.Select(
+            id=rate_id(row, field),
+            value=None if rate[field] is None else str(rate[field]),
+            label=label,
+            data=options({str(value): text for value, text in choices.items()}),
+            allowDeselect=False,
+            comboboxProps={"keepMounted": False},
+            **props,
+        )
+
+    seasons = {each: each.title() for each in SEASONS}
+    all_year = {"placeholder": "All year", "clearable": True, "clearButtonProps": aria("All year")}
+    cells = [
+        select("start", "From", HALF_HOURS, w=96),
+        select("end", "To", HALF_HOURS, w=96),
+        select("days", "On", {each: each.title() for each in DAY_TYPES}, w=130),
+        select("season", "In", seasons, w=140, **all_year),
+        dmc.NumberInput(
+            id=rate_id(row, "price"), value=rate["price"], label="Price", hideControls=True, w=110
+        ),
+        dmc.ActionIcon(
+            icon("trash"),
+            id=remove_id(row),
+            n_clicks=0,
+            variant="subtle",
+            size=36,
+            **aria(f"Remove rate {row + 1}"),
+        ),
+    ]
+    return html.Div(cells, className="controls", role="group", **aria(f"Rate {row + 1}"))

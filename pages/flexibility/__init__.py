@@ -1,0 +1,93 @@
+"""Flexibility: what can leave the peak, what must move with it, and what that would be worth."""
+
+from functools import partial
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash.development.base_component import Component
+
+from analytics.flexibility.plan import LONGEST_WINDOW, SLOT
+from components.blocks import aria, card, controls, empty_state, link_button, pending, term
+from components.day_controls import options, period_controls
+from components.flexibility.units import HALF_HOURS, duration
+from pages.flexibility import plan, results, tables, tariff
+from pages.flexibility.view import view
+from services.runs import Run
+from services.views import flexibility
+from services.views.flexibility_query import FlexibilityQuery
+from services.views.query import ViewQuery, house_path
+
+_TARGET = "Moves only as much as this needs, and keeps the bundles with the most confident ties."
+_RESUME = (
+    "Delayed appliances wait until this time, or as long as they may. Paused ones always catch up "
+    "as the window closes."
+)
+
+
+@view.page("Flexibility", icon="flexibility", order=50)
+def layout(run: Run, query: FlexibilityQuery) -> list[Any]:
+    flexibility.check(run, query)
+    if not flexibility.has_watts(run):
+        rules = house_path(run.house_id, "rules", ViewQuery(run=query.run))
+        why = "Its meters say only when appliances are on. Moving load needs watts or kWh."
+        return [empty_state("This house has no load to move", why, link_button("See rules", rules))]
+    return [
+        card("", controls(*_window(run, query)), controls(*_aims(query))),
+        results.layout(),
+        *plan.layout(),
+        card(
+            "The bill",
+            tariff.layout(query),
+            pending("flexibility-bill", 240),
+            about="Simulated, for the metered appliances over the replayed days, with no standing "
+            "charge.",
+        ),
+        *tables.layout(),
+    ]
+
+
+def _window(run: Run, query: FlexibilityQuery) -> list[Component]:
+    control, summary = partial(view.control, query=query), run.info.summary
+    lengths = {f"{each / 60:g}": duration(each) for each in range(SLOT, LONGEST_WINDOW + 1, SLOT)}
+    return [
+        dmc.Select(
+            **control("peak"),
+            label="Peak starts",
+            data=list(HALF_HOURS.values()),
+            allowDeselect=False,
+            w=110,
+        ),
+        dmc.Select(
+            **control("hours", text=True),
+            label="Lasts",
+            data=options(lengths),
+            allowDeselect=False,
+            w=130,
+        ),
+        *period_controls(control, summary.first_day, summary.last_day),
+    ]
+
+
+def _aims(query: FlexibilityQuery) -> list[Component]:
+    return [
+        dmc.Select(
+            **view.control("resume", query),
+            label=term("Resume at", _RESUME),
+            placeholder="The peak’s end",
+            data=list(HALF_HOURS.values()),
+            clearable=True,
+            clearButtonProps=aria("Resume at the peak’s end"),
+            w=160,
+        ),
+        dmc.NumberInput(
+            **view.control("target", query),
+            label=term("Target (kW)", _TARGET),
+            placeholder="All that can move",
+            min=0,
+            step=0.1,
+            debounce=600,
+            hideControls=True,
+            w=160,
+        ),
+        dmc.Switch(**view.switch("dependably", query), label="Meet it on 9 days in 10"),
+    ]

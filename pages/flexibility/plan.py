@@ -1,0 +1,147 @@
+"""The plan's editors: each appliance's class, and the ties."""
+
+from collections import defaultdict
+from functools import partial
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import ALL, Input, Output, callback, ctx, html
+from dash.development.base_component import Component
+
+from analytics.flexibility.plan import USUAL, Class, Kind
+from analytics.flexibility.ties import Tie
+from components import words
+from components.blocks import card, controls, pending
+from components.day_controls import options
+from components.flexibility import plan as parts
+from pages.flexibility.view import plan_input, view
+from pages.view import Stored
+from services.runs import Run
+from services.views import flexibility
+from services.views.flexibility import Study
+from services.views.flexibility_query import FlexibilityQuery, pair_texts
+
+
+def layout() -> list[Component]:
+    other = dmc.Select(
+        id="flexibility-add",
+        label="Let a fixed appliance move",
+        placeholder="Choose one",
+        searchable=True,
+        w=280,
+    )
+    reset = dmc.Button("Back to the suggestions", id="flexibility-reset", variant="default")
+    return [
+        card(
+            "What can move",
+            pending("flexibility-classes", 200),
+            controls(other, reset),
+            about="A schedulable appliance starts later. An interruptible one pauses at the end of "
+            "the window, and makes up the energy afterwards. Every other one is fixed.",
+        ),
+        card(
+            "Bundles",
+            pending("flexibility-bundles", 80),
+            html.Div(id="flexibility-habits", className="stack"),
+            about="Tied appliances move together or stay together. Switch a tie off to break it, "
+            "or open the rule that made it.",
+        ),
+    ]
+
+
+@callback(
+    Output("flexibility-classes", "children"),
+    Output("flexibility-bundles", "children"),
+    Output("flexibility-add", "data"),
+    Output("flexibility-reset", "disabled"),
+    plan_input,
+)
+def draw_plan(stored: Stored) -> tuple[Any, ...]:
+    run, query = view.read(stored)
+    study = flexibility.study(run, query)
+    fixed = [key for key, each in study.classes.items() if each.kind is Kind.FIXED]
+    # Rows keep the house's order, so that none moves while it is being edited.
+    rows = [
+        _class_row(run, study, key)
+        for key in study.classes
+        if key not in fixed or study.suggestions[key].suggested.kind is not Kind.FIXED
+    ]
+    nothing = dmc.Text("No appliance’s name and behaviour show that it can wait.")
+    others = {key: run.names[key] for key in sorted(fixed, key=lambda k: run.names[k].casefold())}
+    is_suggested = not (query.classes or query.untie)
+    return html.Div(rows or nothing), _bundles(run, query, study), options(others), is_suggested
+
+
+def _class_row(run: Run, study: Study, key: str) -> Component:
+    chosen, suggestion = study.classes[key], study.suggestions[key]
+    reason = suggestion.reason
+    if chosen != suggestion.suggested:
+        reason = f"Edited. Suggested: {suggestion.suggested.kind}."
+    result: list[Any] = []
+    if study.replay and chosen.kind is not Kind.FIXED:
+        part = next((each for each in study.replay.parts if each.bundle.key == key), None)
+        containers = words.listed([run.names[each] for each in run.house.containers(key)])
+        result = parts.result(part, run.names) if part else [f"Moves as part of {containers}."]
+    return parts.class_row(key, chosen, reason, result, run.names)
+
+
+def _bundles(run: Run, query: FlexibilityQuery, study: Study) -> Component | None:
+    if (replay := study.replay) is None:
+        return None
+    boxes, link = {}, partial(flexibility.rule_link, run, query)
+    for part in sorted(replay.parts, key=lambda each: each.bundle.key):
+        ties: dict[str, list[Tie]] = defaultdict(list)
+        for tie in replay.ties:
+            if part.bundle.key in tie.pair:
+                ties[pair_texts([tie.pair])[0]].append(tie)
+        # Two appliances that are tied only to each other are one bundle.
+        if ties and frozenset(ties) not in boxes:
+            boxes[frozenset(ties)] = parts.bundle_box(part, ties, query.untie, link, run.names)
+    if not boxes:
+        return dmc.Text("No rule ties anything that can move, so respecting habits costs nothing.")
+    return html.Div(list(boxes.values()), className="bundles")
+
+
+@callback(
+    Input(parts.class_id(ALL, ALL), "value"),
+    Input(parts.tie_id(ALL, ALL), "checked"),
+    view.state,
+    prevent_initial_call=True,
+)
+def edit_plan(_values: list[str], _ties: list[bool], stored: Stored) -> None:
+    """Drawing the controls calls this too, and then they agree with the link."""
+    run, query = view.read(stored)
+    classes, (selects, switches) = flexibility.study(run, query).classes, ctx.inputs_list
+    rows: dict[str, dict[str, str]] = defaultdict(dict)
+    for each in selects:
+        rows[each["id"]["flexibility-class"]][each["id"]["field"]] = each["value"]
+    chosen = {
+        key: Class(kind, int(row["minutes"]), int(row["made_up"]))
+        if (kind := Kind(row["kind"])) is classes[key].kind
+        else USUAL[kind]
+        for key, row in rows.items()
+    }
+    shown = [(each["id"]["flexibility-tie"], each["value"]) for each in switches]
+    flipped = {pair for pair, is_tied in shown if is_tied == (pair in query.untie)}
+    if flipped or any(each != classes[key] for key, each in chosen.items()):
+        untie = sorted(flipped.symmetric_difference(query.untie))
+        view.change(classes=flexibility.with_classes(run, query, chosen), untie=untie)
+
+
+@callback(
+    Output("flexibility-add", "value"),
+    Output("flexibility-add", "searchValue"),
+    Input("flexibility-add", "value"),
+    view.state,
+    prevent_initial_call=True,
+)
+def let_move(key: str | None, stored: Stored) -> tuple[None, str]:
+    run, query = view.read(stored)
+    if key:
+        view.change(classes=flexibility.with_classes(run, query, {key: USUAL[Kind.SCHEDULABLE]}))
+    return None, ""
+
+
+@callback(Input("flexibility-reset", "n_clicks"), prevent_initial_call=True)
+def reset_plan(_: int) -> None:
+    view.change(classes=[], untie=[])

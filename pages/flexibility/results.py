@@ -1,0 +1,62 @@
+"""The replay: its answer, its charts, its bill and the cost of habits."""
+
+from typing import Any
+
+from dash import Output, callback, html
+from dash.development.base_component import Component
+
+from components.blocks import card, empty_state, pending, side_by_side
+from components.figures import graph
+from components.flexibility import answer, charts
+from pages.flexibility.view import priced_input, view
+from pages.view import Stored
+from services.views import flexibility
+
+
+def layout() -> Component:
+    return pending("flexibility-answer", 640)
+
+
+@callback(
+    Output("flexibility-answer", "children"),
+    Output("flexibility-habits", "children"),
+    Output("flexibility-bill", "children"),
+    priced_input,
+)
+def draw_replay(stored: Stored) -> tuple[Any, Any, Any]:
+    run, query = view.read(stored)
+    study, tariff = flexibility.study(run, query), flexibility.tariff_of(query)
+    if (replay := study.replay) is None:
+        why = (
+            f"On none of the chosen days is {study.plan.window} metered for everything that can "
+            "move. Choose other hours or days, or make an appliance with little data fixed."
+        )
+        return empty_state("No day can be replayed", why), None, None
+    outcome, zone = replay.outcome, run.house.timezone
+    profile = charts.profile_chart(outcome, zone)
+    spread, prices = charts.spread_chart(outcome), charts.price_chart(outcome, tariff, zone)
+    top = [
+        card(
+            "",
+            html.P(answer.sentence(replay, study.plan, run.names), className="answer"),
+            html.Div(answer.basis(replay, run.names), className="quiet"),
+        ),
+        answer.figures(outcome, tariff),
+        side_by_side(
+            card(
+                "The average day",
+                graph("flexibility-profile", "Simulated load before and after", drawn=profile),
+                about="Simulated. The sum of the appliances, each part counted once.",
+            ),
+            card(
+                "From day to day",
+                graph("flexibility-spread", "Simulated reduction over the days", drawn=spread),
+                about="Simulated. Each day’s reduction, from the best day to the worst.",
+            ),
+        ),
+        *answer.warnings(replay, study.plan),
+    ]
+    bill = side_by_side(
+        answer.bills(outcome, tariff), graph("flexibility-prices", "Prices", drawn=prices)
+    )
+    return top, answer.habits(replay, tariff) if replay.ties else None, bill

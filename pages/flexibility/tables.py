@@ -1,0 +1,69 @@
+"""The load in the window as it was, and the replay day by day."""
+
+from typing import Any
+
+from dash import Output, callback
+from dash.development.base_component import Component
+
+from components.blocks import card, folded
+from components.figures import graph
+from components.flexibility import charts
+from components.grid import Column
+from pages.flexibility.view import plan_input, view
+from pages.table import Sheet, Table
+from pages.view import Stored
+from services.views import flexibility
+
+_LOAD = [
+    Column("appliance", "Appliance", width=190),
+    Column("kind", "Class", width=110),
+    Column("mean_kw", "Mean kW", "number", 3, "Over the days on which it was observed", 90),
+    Column("mean_kwh", "kWh a day", "number", 2, "In the window", 90),
+    Column("dependable_kw", "Dependable kW", "number", 3, "It draws this or more on 9 days in 10"),
+    Column("share_on", "Share of days on", "percent", hint="On at some time in the window"),
+    Column("days_on", "Days on", "count", width=80),
+    Column("days_observed", "Days observed", "count", hint="With 90% of the window known"),
+]
+_PART_OF = Column("part_of", "Part of", hint="Its load is in that channel's too")
+_DAYS = [
+    Column("day", "Day", "day"),
+    Column("before_kw", "kW as it was", "number", 3, "The mean metered load in the window"),
+    Column("after_kw", "kW under the plan", "number", 3),
+    Column("reduction_kw", "Reduction, kW", "number", 3),
+    Column("rebound_kw", "Rebound, kW", "number", 3, "The rise of the highest other half hour"),
+]
+
+
+def _load_sheet(stored: Stored) -> Sheet:
+    run, query = view.read(stored)
+    rows = flexibility.load_table(run, query)
+    columns = [*_LOAD, _PART_OF] if rows["part_of"].any() else _LOAD
+    return Sheet(f"{run.house_name} load from {query.plan.window}", columns, rows)
+
+
+def _day_sheet(stored: Stored) -> Sheet:
+    run, query = view.read(stored)
+    saving = Column("saving", f"Saving, {flexibility.tariff_of(query).currency}", "number", 2)
+    title = f"{run.house_name} simulated shift from {query.plan.window}"
+    return Sheet(title, [*_DAYS, saving], flexibility.day_table(run, query))
+
+
+load_table = Table(view, "load", _load_sheet)
+day_table = Table(view, "days", _day_sheet, sort="day_sort")
+
+
+def layout() -> list[Component]:
+    return [
+        card(
+            "Load in the window",
+            graph("flexibility-loads", "Load in the window by appliance", 300),
+            load_table.layout(),
+            about=f"As it was metered. The chart has the {charts.SHOWN_APPLIANCES} largest loads.",
+        ),
+        card("", folded("The simulation, day by day", day_table.layout())),
+    ]
+
+
+@callback(Output("flexibility-loads", "figure"), plan_input)
+def draw_loads(stored: Stored) -> dict[str, Any]:
+    return charts.load_chart(flexibility.load_table(*view.read(stored)))

@@ -1,0 +1,111 @@
+"""Choosing a tariff, and editing one into a new one."""
+
+from dataclasses import asdict
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import ALL, Input, Output, State, callback, ctx, html, no_update
+from dash.development.base_component import Component
+
+from analytics.flexibility.tariffs import EXAMPLE
+from components.blocks import aria, controls
+from components.day_controls import options
+from components.flexibility import tariff_form
+from components.flexibility.tariff_form import NEW_RATE, rate_id, remove_id
+from components.messages import notify
+from pages.flexibility.view import view
+from pages.view import Stored
+from services import tariffs
+from services.access.actor import Level, may
+from services.views import flexibility
+from services.views.flexibility_query import FlexibilityQuery
+
+_FORM = {"flexibility-tariff": ALL}
+
+
+def layout(query: FlexibilityQuery) -> Component:
+    choice = dmc.Select(
+        **view.control("tariff", query),
+        label="Tariff",
+        placeholder=EXAMPLE.name,
+        data=options(tariffs.tariff_names(query.tariff)),
+        nothingFoundMessage="No tariff has been saved yet",
+        clearable=True,
+        clearButtonProps=aria("Back to the example"),
+        w=280,
+    )
+    if not may(Level.ANALYST):
+        return controls(choice)
+    buttons = [
+        dmc.Button("Add a rate", id="flexibility-rate-add", variant="default"),
+        dmc.Button("Save tariff", id="flexibility-tariff-save"),
+    ]
+    form = [
+        html.Div(id="flexibility-tariff-form", className="controls"),
+        dmc.Text(tariff_form.ABOUT, className="quiet"),
+        html.Div(id="flexibility-rates", className="stack"),
+        dmc.Group(buttons, justify="space-between"),
+    ]
+    editor = dmc.Modal(
+        html.Div(form, className="stack"),
+        id="flexibility-tariff-editor",
+        title="Edit the tariff",
+        size=780,
+        keepMounted=True,
+        closeOnClickOutside=False,
+        closeButtonProps=aria("Close without saving"),
+    )
+    edit = dmc.Button("Edit prices", id="flexibility-tariff-edit", variant="default")
+    return controls(choice, edit, editor)
+
+
+def _rates(values: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    rows: dict[int, dict[str, Any]] = {}
+    for each in values:
+        rows.setdefault(each["id"]["flexibility-rate"], {})[each["id"]["field"]] = each.get("value")
+    return list(rows.values())
+
+
+@callback(
+    Output("flexibility-tariff-editor", "opened"),
+    Output("flexibility-tariff-form", "children"),
+    Output("flexibility-rates", "children"),
+    Input("flexibility-tariff-edit", "n_clicks"),
+    view.state,
+    prevent_initial_call=True,
+)
+def open_tariff(_: int, stored: Stored) -> tuple[bool, list[Component], list[Component]]:
+    tariff = flexibility.tariff_of(view.read(stored)[1])
+    return True, tariff_form.fields(tariff), tariff_form.rate_rows([*map(asdict, tariff.rates)])
+
+
+@callback(
+    Output("flexibility-rates", "children", allow_duplicate=True),
+    Input("flexibility-rate-add", "n_clicks"),
+    Input(remove_id(ALL), "n_clicks"),
+    State(rate_id(ALL, ALL), "value"),
+    prevent_initial_call=True,
+)
+def change_rates(_add: int, removals: list[int | None], _values: list[Any]) -> Any:
+    rates = _rates(ctx.states_list[0])
+    if ctx.triggered_id == "flexibility-rate-add":
+        return tariff_form.rate_rows([*rates, NEW_RATE])
+    kept = [rate for rate, clicks in zip(rates, removals, strict=True) if not clicks]
+    return tariff_form.rate_rows(kept) if any(removals) else no_update
+
+
+@callback(
+    Output("flexibility-tariff-editor", "opened", allow_duplicate=True),
+    Output(view.control("tariff", FlexibilityQuery())["id"], "data"),
+    Input("flexibility-tariff-save", "n_clicks"),
+    State(_FORM, "value"),
+    State(rate_id(ALL, ALL), "value"),
+    prevent_initial_call=True,
+)
+def save_tariff(_: int, _fields: list[Any], _values: list[Any]) -> tuple[bool, list[Any]]:
+    fields, rates = ctx.states_list
+    form = {each["id"]["flexibility-tariff"]: each.get("value") for each in fields}
+    saved = tariffs.save_tariff(form | {"rates": _rates(rates)})
+    view.change(tariff=saved)
+    notify("Saved. Links made earlier keep their own prices.")
+    return False, options(tariffs.tariff_names(saved))

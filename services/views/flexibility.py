@@ -1,0 +1,131 @@
+"""A run under a plan. Reading its minutes is slow and is done once; a replay is then quick."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from threading import Lock
+from urllib.parse import urlencode
+
+import pandas as pd
+
+from analytics.associations.activations import Activity
+from analytics.associations.rules import iso_dates
+from analytics.flexibility.classes import Suggestion, suggest
+from analytics.flexibility.frames import Frames
+from analytics.flexibility.load import window_load
+from analytics.flexibility.plan import Class, Kind, Plan
+from analytics.flexibility.record import Record
+from analytics.flexibility.replay import Replay, classes_in, replay
+from analytics.flexibility.tariffs import Tariff
+from analytics.flexibility.ties import Tie
+from analytics.house import House
+from services.activity import activity_of
+from services.cache import cached
+from services.runs import Run
+from services.tariffs import tariff_by_id
+from services.views.flexibility_query import FlexibilityQuery, class_texts
+from services.views.query import BadLink, check_keys, house_path
+
+# A page's callbacks start together. One reads the minutes, and the rest wait for it.
+_reading = Lock()
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    plan: Plan
+    suggestions: Mapping[str, Suggestion]
+    classes: Mapping[str, Class]
+    replay: Replay | None
+
+
+def record_of(run: Run) -> Record:
+    with _reading:
+        return _record(run.house, activity_of(run))
+
+
+@lru_cache(maxsize=4)
+def _record(house: House, activity: Activity) -> Record:
+    return Record.of(house, activity)
+
+
+def check(run: Run, query: FlexibilityQuery) -> None:
+    known, plan = [each.key for each in run.house.mined], query.plan
+    check_keys("classes", plan.classes, known)
+    check_keys("untie", sorted(key for pair in plan.broken for key in pair), known)
+    tariff_of(query)
+
+
+def has_watts(run: Run) -> bool:
+    return not all(each.channel.is_state for each in run.house.mined)
+
+
+def tariff_of(query: FlexibilityQuery) -> Tariff:
+    if (tariff := tariff_by_id(query.tariff)) is None:
+        raise BadLink("tariff", "There is no such tariff. The link may have been cut short.")
+    return tariff
+
+
+def suggestions(run: Run) -> dict[str, Suggestion]:
+    def compute() -> dict[str, Suggestion]:
+        record = record_of(run)
+        return {each.key: suggest(record, each) for each in run.house.mined}
+
+    return cached(run, ("suggested classes",), compute)
+
+
+def study(run: Run, query: FlexibilityQuery) -> Study:
+    def compute() -> tuple[dict[str, Class], Replay | None]:
+        return classes_in(record_of(run), plan), replay(record_of(run), plan)
+
+    plan = query.plan
+    asked = query.changed(run=None, tariff=None, sort=None, day_sort=None)
+    return Study(plan, suggestions(run), *cached(run, ("replay", asked.search()), compute))
+
+
+def with_classes(run: Run, query: FlexibilityQuery, chosen: Mapping[str, Class]) -> list[str]:
+    """The link's classes after an edit. One that is as suggested is left out."""
+    suggested = suggestions(run)
+    check_keys("classes", chosen, suggested)
+    classes = {**query.plan.classes, **chosen}
+    return class_texts({k: each for k, each in classes.items() if each != suggested[k].suggested})
+
+
+def load_table(run: Run, query: FlexibilityQuery) -> pd.DataFrame:
+    plan, classes = query.plan, study(run, query).classes
+    table = cached(
+        run,
+        ("window load", plan.window, plan.days),
+        lambda: window_load(Frames.of(record_of(run), plan.window, plan.days)),
+    )
+    keys = table["appliance"]
+    return table.assign(
+        id=keys,
+        appliance=keys.map(run.names),
+        kind=[classes[key].kind.title() for key in keys],
+        is_fixed=[classes[key].kind is Kind.FIXED for key in keys],
+        part_of=[run.names.get(run.house[key].part_of or "", "") for key in keys],
+    )
+
+
+def day_table(run: Run, query: FlexibilityQuery) -> pd.DataFrame:
+    columns = ["day", "before_kw", "after_kw", "reduction_kw", "rebound_kw", "saving"]
+    if (replayed := study(run, query).replay) is None:
+        return pd.DataFrame(columns=columns)
+    outcome = replayed.outcome
+    figures = (
+        iso_dates(outcome.days),
+        outcome.daily_window_kw,
+        outcome.daily_window_kw - outcome.reduction,
+        outcome.reduction,
+        outcome.daily_rebound_kw,
+        outcome.savings(outcome.prices(tariff_of(query))),
+    )
+    return pd.DataFrame(dict(zip(columns, figures, strict=True)))
+
+
+def rule_link(run: Run, query: FlexibilityQuery, tie: Tie) -> str:
+    """With no filter of days, since ties are found on the whole record."""
+    rule = {"rule": f"{tie.x},{tie.y},{tie.hour}"}
+    follow_on = {"view": "follow-on", "among": f"{tie.x},{tie.y}"}
+    pairs = ({"run": query.run} if query.run else {}) | (follow_on if tie.hour is None else rule)
+    return f"{house_path(run.house_id, 'rules')}?{urlencode(pairs, safe=',')}"
