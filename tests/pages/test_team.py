@@ -1,0 +1,102 @@
+"""A shared server, as the Procfile runs it: accounts, roles and guests in Chromium."""
+
+import os
+import subprocess
+import sys
+import time
+
+import pytest
+import requests
+from playwright.sync_api import expect
+
+from services.access import users
+from tests.browsers import choose, copied_link, settle
+from tests.files import four_appliances, write_table
+from tests.servers import ROOT
+from tests.stores import free_port, import_file, using
+
+PASSWORD = "a long enough password"
+
+
+@pytest.fixture
+def site(tmp_path, browser):
+    environment, address = {"COLOAD_HOME": str(tmp_path / "home")}, f"127.0.0.1:{free_port()}"
+    with using(environment):
+        run = import_file(write_table(tmp_path / "a.parquet", four_appliances()), "Elm Row")
+        users.add_user("ops", "admin", PASSWORD)
+    command = [sys.executable, "-m", "gunicorn", "app:server", "--bind", address, "--workers", "2"]
+    with subprocess.Popen(command, cwd=ROOT, env=os.environ | environment) as web:
+        try:
+            while web.poll() is None and not answers(f"http://{address}/login"):
+                time.sleep(0.2)
+            yield f"http://{address}", run
+        finally:
+            web.terminate()
+
+
+def answers(url):
+    try:
+        return requests.get(url).ok
+    except requests.ConnectionError:
+        return False
+
+
+def sign_in(page, name):
+    page.get_by_label("User name").fill(name)
+    page.get_by_label("Password").fill(PASSWORD)
+    page.get_by_role("button", name="Sign in").click()
+
+
+def test_an_admin_shares_with_a_colleague_and_a_guest(site, new_page, faults):
+    url, run = site
+    admin, viewer, guest = new_page(), new_page(), new_page()
+    admin.goto(f"{url}/team")
+    sign_in(admin, "ops")
+    admin.get_by_label("User name").fill("manager")
+    choose(admin, "Role", "viewer")
+    admin.get_by_label("First password").fill(PASSWORD)
+    admin.get_by_role("button", name="Add user").click()
+    expect(admin.get_by_text("2 accounts")).to_be_visible()
+
+    admin.goto(f"{url}/houses/{run.house_id}/rules?hour=21&days=weekdays")
+    finding = "At 21:00, when the tv is on, the lamp is also on: 26 of 26 days."
+    viewer.goto(copied_link(admin))
+    sign_in(viewer, "manager")
+    expect(viewer.locator(".finding .claim")).to_have_text(finding)
+    expect(viewer.get_by_role("link", name="Account")).to_be_visible()
+    for name in ("Save view", "Share", "Team"):
+        expect(viewer.get_by_text(name, exact=True)).to_have_count(0)
+
+    admin.get_by_role("button", name="Share").click()
+    admin.get_by_role("button", name="Make a guest link").click()
+    guest.goto(admin.locator(".secret").inner_text())
+    expect(guest.locator(".finding .claim")).to_have_text(finding)
+    settle(guest)
+    expect(guest.locator("#side-bar a")).to_have_count(0)
+
+    admin.get_by_role("link", name="Links").click()
+    admin.get_by_role("button", name="Withdraw").click()
+    expect(admin.get_by_text("For guests")).to_have_count(0)
+    assert faults == []
+    guest.get_by_text("Matrix", exact=True).click()
+    expect(guest.get_by_text("has been withdrawn")).to_be_visible()
+
+    admin.get_by_role("link", name="Team").click()
+    did = ["withdrew link", "shared", "shared", "added user", "added user", "uploaded"]
+    expect(admin.locator('#team-log .ag-row [col-id="action"]')).to_have_text(did)
+
+    viewer.get_by_role("link", name="Account").click()
+    viewer.get_by_role("button", name="Make a token").click()
+    token = {"Authorization": f"Bearer {viewer.locator('.secret').inner_text()}"}
+    assert (
+        requests.get(f"{url}/api/v1/houses", headers=token).json()["houses"][0]["name"] == "Elm Row"
+    )
+    viewer.get_by_role("button", name="Revoke").click()
+    expect(viewer.get_by_role("button", name="Revoke")).to_have_count(0)
+    assert requests.get(f"{url}/api/v1/houses", headers=token).status_code == 401
+    viewer.get_by_role("button", name="Sign out").click()
+    viewer.wait_for_url("**/login")
+    # The withdrawn link's refusals.
+    faults[:] = [
+        each for each in faults if not any(w in each for w in ("401", "404", "Callback error"))
+    ]
