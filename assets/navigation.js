@@ -40,9 +40,9 @@
       showView(view) {
         if (view.path !== location.pathname) return; // The visitor has moved on.
         history.replaceState(history.state, "", view.address);
-        const copy = `${view.name}-copy`;
-        if (document.getElementById(copy)) set(copy, { value: location.origin + view.link });
       },
+
+      pinnedLink: (view) => location.origin + view.link,
 
       passOn(view, part) {
         const watched = ({ values }) => JSON.stringify(part.fields.map((field) => values[field]));

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Input, Output, State, callback, html
+from dash import ClientsideFunction, Input, Output, State, callback, clientside_callback, html
 from dash.development.base_component import Component
 from flask import request
 
@@ -25,6 +25,11 @@ class Sharing:
         self, view: View[Any], read: Callable[[Stored], tuple[Run, ViewQuery]], with_guests: bool
     ) -> None:
         self._name, self._read, self._with_guests = view.name, read, with_guests
+        clientside_callback(
+            ClientsideFunction("navigation", "pinnedLink"),
+            Output(self._id("copy"), "value"),
+            view.input,
+        )
         callback(Input(self._id("copy"), "n_clicks"), view.state, prevent_initial_call=True)(
             self._copied
         )
@@ -49,7 +54,6 @@ class Sharing:
         copy = dmc.CopyButton(
             [icon("link"), html.Span("Copy link", className="after-icon")],
             id=self._id("copy"),
-            value="",  # set by assets/navigation.js
             copiedChildren=[icon("check"), html.Span("Copied", className="after-icon")],
             w=132,
         )

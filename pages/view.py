@@ -56,7 +56,7 @@ class View(Generic[Query]):
 
     def stores(self, path: str, query: Query, **context: str) -> list[Component]:
         """What a layout must include. `context` is handed back to callbacks, unchecked."""
-        stored = self._with_query({"name": self.name, "path": path, **context}, query)
+        stored = self._with_query({"path": path, **context}, query)
         parts = [
             dcc.Store(id_, data=stored | {"fields": each}) for id_, each in self._parts.items()
         ]
