@@ -1,0 +1,166 @@
+"""The Rules page's link, and the services that answer it."""
+
+from datetime import date, timedelta
+
+import numpy as np
+import pytest
+
+from analytics.associations.compare import Change
+from analytics.associations.presets import PRESETS, Status
+from analytics.associations.rules import rule_table
+from analytics.clock import MINUTES_A_DAY
+from services.runs import open_run
+from services.views import thresholds
+from services.views.query import BadLink
+from services.views.rules import evidence, found, periods
+from services.views.rules.query import RuleId, RulesQuery
+from tests.files import four_appliances, write_table
+from tests.servers import ROOT
+from tests.stores import import_file, run_jobs, using
+
+
+def query(search=""):
+    return RulesQuery.parse(dict(each.split("=") for each in search.split("&") if each))
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    """After 60 days with the tv, the lamp is never on again, and the radio's meter stops."""
+    folder, series = tmp_path_factory.mktemp("rules"), four_appliances(120)
+    series["radio"] = series["lamp"].copy()
+    series["lamp"][60 * MINUTES_A_DAY :] = 0
+    series["radio"][60 * MINUTES_A_DAY :] = np.nan
+    with using({"COLOAD_HOME": str(folder / "home")}):
+        yield import_file(write_table(folder / "a.parquet", series))
+
+
+@pytest.mark.parametrize(
+    ("search", "change", "expected"),
+    [
+        ("hour=22-2", {}, "hour=22-2"),
+        ("hour=07 – 07", {}, "hour=7"),
+        ("confidence=0.75&q=0.05&away=no", {}, ""),
+        ("confidence=0&background=yes", {}, "confidence=0&background=yes"),
+        ("preset=paper&background=yes&away=no", {}, "preset=paper&away=no"),
+        ("confidence=0.9&hour=3", {"preset": "paper"}, "preset=paper&hour=3"),
+        ("preset=paper", {"preset": "default"}, ""),
+        ("confidence=0.9", {"confidence": ""}, ""),
+        ("hour=3&rule=a,b,3&day=2020-01-01", {"by": "month"}, "by=month"),
+        ("rule=a,b,3&day=2020-01-01", {"rule": "b,a,3"}, "rule=b,a,3"),
+    ],
+)
+def test_a_link_holds_only_what_differs_from_its_preset(search, change, expected):
+    changed = query(search).changed(**change)
+    assert changed.search().lstrip("?") == expected
+    assert query(expected) == changed
+
+
+@pytest.mark.parametrize(
+    "search",
+    [
+        "hour=24",
+        "hour=1-2-3",
+        "hour=٣",
+        "slot=3",
+        "by=month&hour=3",
+        "by=weekday&slot=0",
+        "rule=tv",
+        "rule=tv,tv,3",
+        "rule=tv,lamp,24",
+        "rule=tv,toaster,3",
+        "when=toaster",
+        "confidence=75",
+        "preset=other",
+        "day=1999-01-01",
+    ],
+)
+def test_a_mangled_link_names_its_culprit(run, search):
+    with pytest.raises(BadLink) as caught:
+        found.answer(run, query(search))
+    assert caught.value.parameter == search.split("&")[-1].split("=")[0]
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_bare_link_gives_its_presets_rules(run, preset):
+    asked = query(f"preset={preset}")
+    table, passing = found.rule_table(run, asked)
+    assert asked.selection == PRESETS[preset].days
+    assert table.equals(rule_table(found.counts(run, asked), PRESETS[preset].limits))
+    assert passing == len(table) == sum(found.rules_by_slot(run, asked)) > 0
+
+
+def test_a_stopped_meter_is_not_an_ended_habit(run):
+    statuses = found.answer(run, query("hour=21")).statuses
+    assert (statuses[Status.EXPIRED], statuses[Status.METER_STOPPED]) == (1, 4)
+
+
+def test_a_candidate_is_unproven_only_if_it_fails_the_usual_limits(run):
+    [strict] = found.answer(run, query("when=lamp&then=tv&kwh=999")).candidates
+    [weak] = found.answer(run, query("when=tv&then=lamp")).candidates
+    assert (strict.is_proven, weak.is_proven) == (True, False)
+    assert weak.reason == "confidence of 50.0% is under 75.0%"
+
+
+@pytest.mark.parametrize("search", ["rule=tv,lamp,21", "by=weekday&days=weekends&rule=tv,radio,6"])
+def test_a_rules_totals_agree_with_its_days(run, search):
+    asked = query(search)
+    totals, days = (
+        ask(run, asked, asked.opened) for ask in (evidence.figures, evidence.day_by_day)
+    )
+    for name in ("both", "antecedent_only", "consequent_only", "neither", "interval"):
+        assert getattr(totals, name) == getattr(days, name)
+    assert totals.both > 0
+
+
+def test_traces_open_on_the_last_day_that_held_and_lead_to_a_failure(run):
+    first, rule = run.info.summary.first_day, RuleId("tv", "lamp", 21)
+    shown = evidence.traces(run, query(), rule)
+    days = [(each - first).days for each in (shown.day, shown.earlier, shown.later, shown.failure)]
+    assert days == [59, 58, 61, 119]
+    assert [watts[21 * 60] for watts in shown.watts] == [120, 40]
+    failed = evidence.traces(run, query(f"day={shown.failure}"), rule)
+    assert (failed.outcome, failed.later, failed.watts[1].max()) == ("failed", None, 0)
+
+
+def test_periods_default_to_halves_and_show_what_went(run):
+    compared = periods.comparison(run, query("hour=21"))
+    assert (compared.before.days, compared.after.days, compared.overlap) == (60, 60, False)
+    assert compared.tally[Change.NO_DATA] == 4  # the radio's
+    assert set(zip(compared.rules.antecedent, compared.rules.change, strict=True)) >= {
+        ("tv", "went")
+    }
+    turn = run.info.summary.first_day + timedelta(days=20)
+    assert periods.comparison(run, query(f"after_start={turn}")).before.days == 20
+    assert periods.comparison(run, query(f"before_end={date.max}")).after.days == 0
+    assert periods.comparison(run, query(f"after_start={date.min}")).before.days == 0
+
+
+def test_a_guest_keeps_their_filters_but_not_their_days():
+    shared = query("days=weekends&end=2020-03-01")
+    asked = query("start=2020-02-29&lift=2&view=compare&day=2020-02-29&hour=3")
+    assert asked.within(shared) == query("days=weekends&end=2020-03-01&lift=2&hour=3")
+    assert query("by=week&slot=9&preset=paper").within(shared) == shared
+
+
+def test_the_other_run_is_at_five_watts_and_then_automatic_again(run):
+    automatic = thresholds.in_force(run)
+    for expected in (thresholds.InForce(5, 5), automatic):
+        thresholds.request_other(open_run(run.house_id))
+        run_jobs("edit")
+        assert thresholds.in_force(open_run(run.house_id)) == expected
+    assert not automatic.is_papers
+
+
+def test_the_papers_view_points_to_the_rule_that_it_overstates_most(tmp_path, sqlite_store):
+    heater, laptop = np.zeros((2, 20, MINUTES_A_DAY))
+    heater[:5, :60], laptop[2:, :60] = 900, 50
+    series = {"heater": heater.ravel(), "laptop": laptop.ravel()}
+    run = import_file(write_table(tmp_path / "a.parquet", series))
+    doubts = found.answer(run, query("preset=paper")).doubts
+    assert (doubts.unreliable, doubts.chance, doubts.worst_score) == (1, 1, 1)
+    assert doubts.worst.sentence(run.names).endswith("the laptop is also on: 3 of 5 days.")
+
+
+def test_every_link_parameter_is_documented():
+    manual = (ROOT / "docs/rules.md").read_text()
+    assert [field for field in RulesQuery.model_fields if f"`{field}`" not in manual] == []
