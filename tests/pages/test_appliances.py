@@ -3,7 +3,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from db.models import JobRow
 from services.errors import NotFound
+from services.jobs.records import cancel, list_jobs
 from services.runs import open_run
 from tests.browsers import cell, choose, drag_line, settle
 from tests.files import four_appliances, write_table
@@ -38,6 +40,9 @@ def test_several_edits_are_saved_as_one_run_and_the_old_run_is_left_alone(page, 
     press(page, "Save changes")
     expect(page.get_by_text("Making a new run")).to_be_visible()
     expect(page.get_by_text("· run 2")).to_be_visible(timeout=90_000)
+    with server.store():  # The new run's models would slow the tests that follow.
+        for job in list_jobs(JobRow.house_id == run.house_id):
+            cancel(job.id)
     expect(cell(page, "appliances-list", "lamp", "role")).to_have_text("unused")
     expect(cell(page, "appliances-list", "tv", "part_of")).to_have_text("lounge")
     expect(name).to_have_value("=1+1")
