@@ -86,7 +86,7 @@ def layout(run: Run, query: ClustersQuery) -> list[Any]:
     ]
     return [
         card("", pending("clusters-answer", 52), *_controls(run, query)),
-        threshold_offer.layout(run, query),
+        *threshold_offer.layout(run, query),
         html.Div(results, id="clusters-results", className="stack"),
     ]
 
