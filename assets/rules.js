@@ -89,10 +89,12 @@
 
   addEventListener("keydown", (event) => {
     const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    const hasKeys = "input, [role=slider], [role=dialog], .grid, .scrolls:focus";
-    if (!by || event.altKey || event.metaKey || event.ctrlKey) return;
+    const hasKeys = "input, [role=slider], [role=dialog], .grid";
+    const { target } = event;
+    const scrolls = target.matches(".scrolls") && target.scrollWidth > target.clientWidth;
+    if (!by || scrolls || event.altKey || event.metaKey || event.ctrlKey) return;
     const isCovered = new URLSearchParams(location.search).has("rule");
-    if (!byId("rules-picker")?.firstChild || isCovered || event.target.closest(hasKeys)) return;
+    if (!byId("rules-picker")?.firstChild || isCovered || target.closest(hasKeys)) return;
     event.preventDefault();
     if (event.shiftKey && picked) pick([picked[0], round(picked[1] + by)]);
     else step(by);

@@ -121,7 +121,7 @@ def calendar(days: pd.DataFrame) -> Figure:
     at = band * _BAND + weekday, (into - weekday + 6) // 7
     codes = np.full((band[-1] * _BAND + 7, max(at[1].max() + 1, 26)), np.nan)
     ids, told = np.full((2, *codes.shape), None)
-    outcomes = pd.Index(list(_OUTCOMES)).get_indexer(days["outcome"])
+    outcomes = pd.Categorical(days["outcome"], [each.value for each in _OUTCOMES]).codes
     labels, colours = zip(*_OUTCOMES.values(), strict=True)
     codes[at], ids[at], told[at] = outcomes, days["day"], np.array(labels)[outcomes]
     cells = go.Heatmap(

@@ -67,6 +67,7 @@ def _chart(name: str, label: str) -> Callable[[Run, RulesQuery], list[Component]
             graph(f"rules-{name}", label, 460, zoom=name == "scatter"),
             id=f"rules-{name}-place",
             className="scrolls",
+            tabIndex=0,
         ),
     ]
 

@@ -146,5 +146,5 @@ def _doubts(rules: Rules) -> Doubts:
     chance = int((rules.column("q_value") > usual.max_q).sum())
     if not (overstated := np.where(unreliable, score - confidence, 0)).max(initial=0) > 0:
         return Doubts(int(unreliable.sum()), chance, None, 0)
-    at = overstated.argmax(keepdims=True)
+    at = np.array([overstated.argmax()])
     return Doubts(int(unreliable.sum()), chance, Finding.of(rules.only(at)), score[at].item())
