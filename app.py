@@ -3,13 +3,19 @@
 import sys
 from pathlib import Path
 
+if __name__ == "__main__":  # The command starts the worker first, and then imports this module.
+    from services.cli import main
+
+    main(["serve", *sys.argv[1:]])
+    sys.exit()
+
 from dash import Dash
 
 import pages
 from pages import frame
 from pages.guests import is_for_guests
 from services.cache import cache
-from services.web import api, guard, responses, tus
+from services.web import api, guard, health, responses, tus
 
 app = Dash(
     __name__,
@@ -37,9 +43,4 @@ server.register_blueprint(api.blueprint)
 cache.init_app(server)
 guard.protect(server, is_for_guests)
 responses.install(server, app.csp_hashes)
-
-if __name__ == "__main__":
-    from services.cli import main
-
-    sys.modules["app"] = sys.modules[__name__]  # The command imports this; do not build it twice.
-    main(["serve", *sys.argv[1:]])
+health.install(server)

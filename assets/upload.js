@@ -2,6 +2,7 @@
 (() => {
   const CHUNK = 8 * 2 ** 20;
   const MAX_FILES = 1000;
+  const NO_SPACE = 507;
   let busy = false;
 
   class Refusal extends Error {}
@@ -15,7 +16,8 @@
   async function ask(method, url, headers, body) {
     const response = await fetch(url, { method, headers: { "Tus-Resumable": "1.0.0", ...headers }, body });
     if (response.ok || response.status === 404) return response;
-    if (response.status >= 500 || response.status === 409) throw new Error(response.statusText);
+    const mayPass = response.status === 409 || (response.status >= 500 && response.status !== NO_SPACE);
+    if (mayPass) throw new Error(response.statusText);
     const reason = await response.json().catch(() => ({}));
     throw new Refusal(reason.error ?? `The server refused the upload (${response.status}).`);
   }

@@ -59,7 +59,7 @@ def write(
         for at, data in blobs.items()
     )
     while batch := list(islice(rows, _BATCH)):
-        with store.writing() as session:
+        with store.writing(in_turn=False) as session:
             session.execute(insert(BlobRow), batch)
     return manifest
 

@@ -2,14 +2,24 @@
 
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
-from sqlalchemy import Connection, create_engine, event, func, inspect, select, text
+from sqlalchemy import Connection, create_engine, event, exc, inspect, text
 from sqlalchemy.orm import Session
+
+from db.errors import Full, StoreError, Unavailable
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 BUSY_SECONDS = 120
+
+# Without these, a connection that was cut off without a word would hang for hours.
+_POSTGRES = {"connect_timeout": 10, "keepalives_idle": 30, "tcp_user_timeout": 60_000}
+# A process that freezes in mid-transaction must not keep its locks.
+_BEGIN = "SELECT set_config('idle_in_transaction_session_timeout', '30s', true)"
+_TAKE_TURN = ", pg_advisory_xact_lock(hashtext('coload'))"
+# SQLite reports a quota, or a limit on file size, as a failed write.
+_NO_ROOM = ("SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE", "53100")
 
 
 class Store:
@@ -17,7 +27,7 @@ class Store:
         """`admit` is told whether a transaction writes, before each one. It may raise."""
         self._admit = admit
         self.is_sqlite = url.startswith("sqlite")
-        options = {"timeout": BUSY_SECONDS} if self.is_sqlite else {"connect_timeout": 10}
+        options = {"timeout": BUSY_SECONDS} if self.is_sqlite else _POSTGRES
         # Parameters are household data, which must not reach the logs inside an error.
         self.engine = create_engine(
             url, connect_args=options, pool_pre_ping=not self.is_sqlite, hide_parameters=True
@@ -30,29 +40,35 @@ class Store:
     @contextmanager
     def reading(self) -> Iterator[Session]:
         self._admit(False)
-        with Session(self.engine) as session:
+        with _plain_errors(), Session(self.engine) as session:
             yield session
 
     @contextmanager
-    def writing(self) -> Iterator[Session]:
-        """One transaction. Keep it short: on SQLite it holds up every other writer."""
+    def writing(self, in_turn: bool = True) -> Iterator[Session]:
+        """One transaction. Keep it short: it holds up every other writer.
+
+        Writers take turns on Postgres as they do on SQLite, so what one has checked stays true
+        until it commits, and none can deadlock. One that locks at most one row need not wait.
+        """
         self._admit(True)
-        with Session(self._writer, expire_on_commit=False) as session, session.begin():
+        session = Session(self._writer, expire_on_commit=False)
+        with _plain_errors(), session, session.begin():
+            if not self.is_sqlite:
+                session.execute(text(_BEGIN + _TAKE_TURN * in_turn))
             yield session
 
-    def take_turn(self, session: Session, name: str) -> None:
-        """Wait for other transactions that took this name's turn. SQLite's writers always do."""
-        if not self.is_sqlite:
-            session.execute(select(func.pg_advisory_xact_lock(func.hashtext(f"coload {name}"))))
+    def revision(self) -> str | None:
+        """The schema's last migration, if it has had any. One that this code lacks is refused."""
+        with _plain_errors(), self.engine.connect() as connection:
+            if not inspect(connection).has_table("alembic_version"):
+                return None
+            found = connection.scalar(text("SELECT version_num FROM alembic_version"))
+        if found not in _revisions():
+            raise StoreError("The database was migrated by a newer Coload. Upgrade this one.")
+        return found
 
     def is_current(self) -> bool:
-        """Whether the schema is at the last migration. Files are named after their revision."""
-        head = max(MIGRATIONS.glob("versions/[0-9]*.py")).name.split("_")[0]
-        with self.engine.connect() as connection:
-            return (
-                inspect(connection).has_table("alembic_version")
-                and connection.scalar(text("SELECT version_num FROM alembic_version")) == head
-            )
+        return self.revision() == max(_revisions())
 
     def migrate(self) -> None:
         if self.is_current():
@@ -62,9 +78,40 @@ class Store:
         settings = config.Config()
         settings.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
         with self.writing() as session:
-            self.take_turn(session, "schema")  # Two processes may start at once.
             settings.attributes["connection"] = session.connection()
             command.upgrade(settings, "head")
+
+    def copy_to(self, path: Path) -> None:
+        """A consistent copy of a SQLite store, also while others write to it."""
+        with _plain_errors(), closing(self.engine.raw_connection()) as connection:
+            try:
+                connection.cursor().execute("VACUUM INTO ?", [str(path)])
+            except sqlite3.OperationalError as error:
+                raise StoreError(f"The copy could not be written: {error}.") from None
+
+
+def _revisions() -> list[str]:
+    """Files are named after their revision."""
+    return [path.name.split("_")[0] for path in MIGRATIONS.glob("versions/[0-9]*.py")]
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except (exc.DBAPIError, exc.TimeoutError) as error:
+        cause = getattr(error, "orig", error)
+        code = getattr(cause, "sqlite_errorname", None) or getattr(cause, "sqlstate", None)
+        if code in _NO_ROOM:
+            full = "The database has run out of space. Try again once some has been freed."
+            raise Full(full, str(cause)) from None
+        if code in ("SQLITE_NOTADB", "SQLITE_CORRUPT"):
+            raise StoreError("The database is damaged. Restore a backup.", str(cause)) from None
+        is_lost = getattr(error, "connection_invalidated", False)
+        if is_lost or isinstance(error, exc.OperationalError | exc.TimeoutError):
+            away = "The database cannot be reached. Try again in a moment."
+            raise Unavailable(away, str(cause)) from None
+        raise
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:

@@ -12,7 +12,7 @@ from dash.development.base_component import Component
 from analytics.errors import InputError
 from components.blocks import empty_state, link_button
 from services.access.actor import Level, actor, may, require
-from services.errors import Forbidden, NotFound
+from services.errors import Forbidden, NotFound, StoreError
 from services.views.query import BadLink
 
 Layout = Callable[..., Any]
@@ -68,6 +68,8 @@ def page(
 
 def _problem(error: InputError, path: str, values: dict[str, Any]) -> Component:
     houses = link_button("See all houses", "/", variant="default")
+    if isinstance(error, StoreError):
+        return empty_state("Coload cannot use its database", str(error), heading=1)
     if isinstance(error, Forbidden):
         return empty_state("This page is closed to you", str(error), houses, heading=1)
     if isinstance(error, NotFound) and "run" not in values:

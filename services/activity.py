@@ -1,9 +1,8 @@
 """A run's activity, which follow-on rules and flexibility share. It is read once per process."""
 
-from functools import lru_cache
-
 from analytics.associations.activations import Activity
 from analytics.house import House
+from services.memory import remembered
 from services.runs import Run
 
 
@@ -11,6 +10,6 @@ def activity_of(run: Run) -> Activity:
     return _activity(run.house)
 
 
-@lru_cache(maxsize=8)
+@remembered(most=8)
 def _activity(house: House) -> Activity:
     return Activity.of(house)

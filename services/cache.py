@@ -7,6 +7,7 @@ from weakref import WeakValueDictionary
 
 from flask_caching import Cache
 
+from services.memory import CLEARERS
 from services.runs import Run
 
 T = TypeVar("T")
@@ -14,6 +15,7 @@ T = TypeVar("T")
 cache = Cache(
     config={"CACHE_TYPE": "SimpleCache", "CACHE_THRESHOLD": 128, "CACHE_DEFAULT_TIMEOUT": 1800}
 )
+CLEARERS.append(cache.clear)
 
 # One change of a filter starts several callbacks at once. One computes, and the rest wait for it.
 _turns: WeakValueDictionary[str, Lock] = WeakValueDictionary()

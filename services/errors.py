@@ -1,6 +1,7 @@
 """Refusals whose message is fit to show."""
 
 from analytics.errors import InputError
+from db.errors import StoreError as StoreError  # for pages, which do not reach into db
 
 
 class NotFound(InputError):

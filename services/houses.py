@@ -12,8 +12,8 @@ from db.models import ApplianceRow, BlobRow, HouseRow, JobRow, RunRow
 from services import uploads
 from services.access import audit
 from services.errors import Conflict, NotFound
-from services.results import load_result
-from services.runs import Run, RunInfo, load_house
+from services.memory import forget_everything
+from services.runs import Run, RunInfo
 from services.settings import store
 
 MAX_NAME = 120
@@ -99,17 +99,13 @@ def rename_appliances(run: Run, names: Mapping[str, str]) -> None:
 
 def delete_house(run: Run) -> None:
     """Remove the house with all that it owns. Its running jobs find their rows gone, and stop."""
-    from services.cache import cache  # Commands that delete nothing need not import Flask.
-
     staged = select(JobRow.upload_ids).filter_by(house_id=run.house_id)
     with store().writing() as session:
         uploads.discard(session, [each for ids in session.scalars(staged) for each in ids])
         session.execute(delete(HouseRow).filter_by(id=run.house_id))
         session.execute(delete(BlobRow).filter_by(house_id=run.house_id))
         audit.record(session, "deleted", run.house_name)
-    load_house.cache_clear()
-    load_result.cache_clear()
-    cache.clear()
+    forget_everything()
 
 
 def id_named(session: Session, name: str) -> str | None:

@@ -14,12 +14,12 @@ from analytics.house import House, Role
 from analytics.ingest import Choices, Recording, Source
 from analytics.prepare import Edits, edited, extended, match_keys, new_house
 from analytics.progress import Progress
-from db.models import ApplianceRow, HouseRow, JobRow
-from services import houses, uploads
+from db.models import ACTIVE, ApplianceRow, HouseRow, JobRow
+from services import housekeeping, houses, uploads
 from services.access import audit
 from services.jobs.attempts import Attempt
 from services.jobs.records import Job, Lane, submit
-from services.publishing import Draft, Outrun, draft, outcome_of, publish
+from services.publishing import Draft, draft, outcome_of, publish
 from services.roles import role_edits
 from services.runs import Run, open_run
 from services.settings import store
@@ -64,7 +64,11 @@ def request_import(upload_ids: Sequence[str], plan: Plan) -> Job:
     base = _base(plan)
     with store().writing() as session:
         files = uploads.complete(session, upload_ids)
-        is_bulk = base is None and sum(each.size for each in files) > BULK_BYTES
+        coming = select(JobRow).where(JobRow.kind == "import", JobRow.state.in_(ACTIVE))
+        for row in session.scalars(coming):  # A request that is sent twice imports once.
+            if (row.upload_ids, row.params) == (list(upload_ids), to_json(plan)):
+                return Job.of(row)
+        is_bulk = sum(each.size for each in files) > BULK_BYTES
         lane = Lane.BULK if is_bulk else Lane.QUICK
         return _submit(session, plan, base, _describe(files), lane, upload_ids)
 
@@ -72,6 +76,7 @@ def request_import(upload_ids: Sequence[str], plan: Plan) -> Job:
 def import_now(sources: Sequence[Source], plan: Plan, progress: Progress) -> Job:
     """Import in this process, for a command that need not wait for a worker."""
     base = _base(plan)
+    housekeeping.drop_killed_commands()
     with store().writing() as session:
         job = _submit(session, plan, base, _describe(sources), Lane.INLINE)
     return Attempt.run_here(job.id, lambda attempt: import_files(attempt, sources), progress)
@@ -102,26 +107,21 @@ def perform_import(attempt: Attempt) -> None:
 def import_files(attempt: Attempt, sources: Sequence[Source]) -> None:
     """All of an upload's houses appear in one transaction, or none does."""
     plan = from_json(Plan, attempt.job.params)
-    while True:
-        base = _base(plan)
-        choices = _choices(plan, base)
-        recordings = ingest.read(sources, choices, attempt.progress, _channels(base))
-        if base:
-            drafts = list(_appended(attempt, plan, base, _only_one(recordings)))
-        else:
-            drafts = [(each.name, _first_run(attempt, plan, each)) for each in recordings]
-        try:
-            with attempt.finishing(outcome_of(run for _, run in drafts)) as session:
-                for name, run in drafts:
-                    if base is None:
-                        _add_house(session, run, _house_name(session, plan, name, len(drafts)))
-                    publish(session, run).choices = to_json(choices)
-                if len(drafts) == 1:  # so that deleting the house takes this record too
-                    session.get_one(JobRow, attempt.job.id).house_id = drafts[0][1].house_id
-                uploads.discard(session, attempt.job.upload_ids)
-            return
-        except Outrun:  # by a command, which takes no place in the queue
-            continue
+    base = _base(plan)
+    choices = _choices(plan, base)
+    recordings = ingest.read(sources, choices, attempt.progress, _channels(base))
+    if base:
+        drafts = list(_appended(attempt, plan, base, _only_one(recordings)))
+    else:
+        drafts = [(each.name, _first_run(attempt, plan, each)) for each in recordings]
+    with attempt.finishing(outcome_of(run for _, run in drafts)) as session:
+        for name, run in drafts:
+            if base is None:
+                _add_house(session, run, _house_name(session, plan, name, len(drafts)))
+            publish(session, run).choices = to_json(choices)
+        if len(drafts) == 1:  # so that deleting the house takes this record too
+            session.get_one(JobRow, attempt.job.id).house_id = drafts[0][1].house_id
+        uploads.discard(session, attempt.job.upload_ids)
 
 
 def _base(plan: Plan) -> Run | None:

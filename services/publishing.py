@@ -17,13 +17,10 @@ from db import blobs
 from db.models import ApplianceRow, HouseRow, Json, RunRow, new_id
 from services import predictions
 from services.errors import NotFound
+from services.jobs.attempts import Outrun
 from services.runs import USAGE, Facts, Run, Summary
 from services.settings import store
 from services.stored import to_json
-
-
-class Outrun(Exception):
-    """The house got a newer run while this one was being made from its last."""
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ import hashlib
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any, Generic, Protocol, TypeVar
 
 from sqlalchemy import delete, select
@@ -16,6 +15,7 @@ from db.models import ACTIVE, HouseRow, JobRow, JobState, Json, ResultRow, RunRo
 from services.errors import NotFound
 from services.jobs.attempts import Attempt
 from services.jobs.records import Job, Lane, list_jobs, submit
+from services.memory import remembered
 from services.runs import Run, RunInfo, load_house
 from services.settings import store
 from services.stored import from_json, to_json
@@ -125,7 +125,7 @@ class ResultKind(Generic[Settings, Result]):
         )
 
 
-@lru_cache(maxsize=12)
+@remembered(most=12)
 def load_result(kind: ResultKind[Any, Result], run_id: str, key: str) -> Result:
     query = select(ResultRow.data).filter_by(run_id=run_id, kind=kind.name, key=key)
     with store().reading() as session:

@@ -3,17 +3,18 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, datetime
-from functools import lru_cache
 
 from sqlalchemy import select
+from sqlalchemy.orm import Session
 
 from analytics.associations.usage import Usage
 from analytics.house import Appliance, House
 from analytics.ingest import Report
 from db import blobs
-from db.models import ApplianceRow, HouseRow, RunRow
+from db.models import ApplianceRow, EventRow, HouseRow, RunRow
 from services.access.actor import actor, on_own_authority
 from services.errors import Forbidden, NotFound
+from services.memory import remembered
 from services.settings import store
 from services.stored import from_json
 
@@ -95,6 +96,8 @@ def _open(house_id: str, run_id: str | None) -> Run:
         if house is None:
             raise NotFound("There is no such house. It may have been deleted.")
         run = session.get(RunRow, run_id or house.latest_run_id)
+        if run is None and run_id and _was_pruned(session, run_id):
+            raise NotFound(f"This run of {house.name} was old, and has been pruned to free space.")
         if run is None or run.house_id != house_id:
             raise NotFound(f"{house.name} has no such run. The link may have been cut short.")
         names = select(ApplianceRow.key, ApplianceRow.display_name).filter_by(house_id=house_id)
@@ -102,6 +105,11 @@ def _open(house_id: str, run_id: str | None) -> Run:
         return Run(
             RunInfo.of(run), house_id, house.name, is_latest, dict(session.execute(names).all())
         )
+
+
+def _was_pruned(session: Session, run_id: str) -> bool:
+    named = EventRow.subject.endswith(f", id {run_id}", autoescape=True)
+    return bool(session.scalar(select(EventRow.id).where(EventRow.action == "pruned", named)))
 
 
 def runs_of(run: Run) -> list[RunInfo]:
@@ -118,7 +126,7 @@ def report_of(run: Run) -> Report | None:
     return from_json(Report, report) if report else None
 
 
-@lru_cache(maxsize=8)
+@remembered(most=8)
 def load_house(run_id: str) -> House:
     """Day records are read now, and minutes when asked for."""
     with store().reading() as session:

@@ -9,13 +9,13 @@ T = TypeVar("T")
 
 
 @cache
-def _adapter(kind: type) -> TypeAdapter[Any]:
+def adapter(kind: type) -> TypeAdapter[Any]:
     return TypeAdapter(kind)
 
 
 def to_json(value: object) -> dict[str, Any]:
-    return _adapter(type(value)).dump_python(value, mode="json")  # type: ignore[arg-type]
+    return adapter(type(value)).dump_python(value, mode="json")  # type: ignore[arg-type]
 
 
 def from_json(kind: type[T], data: object) -> T:
-    return _adapter(kind).validate_python(data)  # type: ignore[arg-type]
+    return adapter(kind).validate_python(data)  # type: ignore[arg-type]

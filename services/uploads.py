@@ -5,17 +5,19 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from analytics.errors import InputError
-from analytics.ingest import Source
 from db.models import ChunkRow, JobRow, UploadRow, now
 from services.access.actor import Level, require
 from services.errors import Conflict, NotFound, TooLarge
 from services.settings import MAX_UPLOAD_GB, store
+
+if TYPE_CHECKING:
+    from analytics.ingest import Source
 
 CHUNK_BYTES = 8 * 2**20
 
@@ -61,7 +63,7 @@ def add_stream(upload_id: str, offset: int, stream: IO[bytes]) -> Upload:
 
 
 def _add_chunk(upload_id: str, offset: int, data: bytes) -> Upload:
-    with store().writing() as session:
+    with store().writing(in_turn=False) as session:
         row = _row(session, upload_id, lock=True)
         if offset != row.received:
             raise Conflict(f"The upload stands at byte {row.received}, not {offset}.")
@@ -94,13 +96,15 @@ def discard(session: Session, upload_ids: Sequence[str]) -> None:
 
 
 @contextmanager
-def on_disk(upload_ids: Sequence[str]) -> Iterator[list[Source]]:
+def on_disk(upload_ids: Sequence[str]) -> Iterator[list["Source"]]:
     """The uploads as temporary files. Their paths come from our ids, never from users' names."""
     with tempfile.TemporaryDirectory(prefix="coload-") as folder:
         yield [_write_out(get_upload(each), Path(folder)) for each in upload_ids]
 
 
-def _write_out(upload: Upload, folder: Path) -> Source:
+def _write_out(upload: Upload, folder: Path) -> "Source":
+    from analytics.ingest import Source  # A worker's main process starts without the readers.
+
     path = folder / upload.id
     with path.open("wb") as file:
         while file.tell() < upload.size:

@@ -19,7 +19,8 @@ from services.imports import Plan, import_now
 from services.jobs.attempts import Attempt, tidy_after
 from services.jobs.records import cancel, list_jobs
 from services.jobs.tasks import perform
-from services.runs import load_house, open_run
+from services.memory import forget_everything
+from services.runs import open_run
 
 
 def free_port():
@@ -73,7 +74,7 @@ def using(environment):
         finally:
             settings.store().engine.dispose()
             settings.store.cache_clear()
-            load_house.cache_clear()
+            forget_everything()
 
 
 def import_file(path, name="House", to=None, threshold_w=None, models=False, **choices):

@@ -54,7 +54,6 @@ def _count(attempt: dict[str, str]) -> None:
         (FROM_ADDRESS, {"address": attempt["address"]}),
     ]
     with store().writing() as session:
-        store().take_turn(session, "logins")
         session.execute(delete(LoginRow).where(LoginRow.at < now() - WINDOW))
         for limit, alike in limits:
             made = select(func.count()).select_from(LoginRow).filter_by(**alike)

@@ -154,8 +154,21 @@ def parser() -> ArgumentParser:
     )
 
     worker = command("worker", "run queued jobs", "running", "work")
-    worker.add_argument("--attached", action="store_true", help=argparse.SUPPRESS)
+    worker.add_argument("--attached", metavar="ID", help=argparse.SUPPRESS)
     command("migrate", "bring the store's schema up to date", "running", "migrate")
+    backup = command(
+        "backup", "copy the SQLite store, also while it is in use", "running", "backup"
+    )
+    backup.add_argument("file", type=Path, metavar="FILE", help="a file that does not exist yet")
+    prune = command("prune", "remove old runs that nothing names", "running", "prune")
+    prune.add_argument(
+        "--older-than",
+        type=_number(int, "a number of days", 0, 36_500),
+        default=90,
+        metavar="DAYS",
+        help="default 90",
+    )
+    prune.add_argument("--dry-run", action="store_true", help="list them, and remove nothing")
     users = commands.add_parser("users", help="manage the accounts of a shared server")
     _add_accounts(users)
     return top

@@ -1,36 +1,42 @@
-"""The commands that run until stopped, and the one that prepares the store for them."""
+"""The commands that run until stopped, and those that look after the store."""
 
-import logging
 import os
+import signal
 import threading
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
-
-from sqlalchemy.exc import OperationalError
+from datetime import timedelta
 
 from analytics.errors import InputError
-from services.settings import store
+from db.errors import StoreError
+from db.models import new_id
+from services import logs
+from services.settings import check_settings, store
+from services.signals import on_stop
 
 
 def serve(options: Namespace) -> None:
-    from app import server
     from services import local
 
+    logs.configure(is_private=True)
     with open_store():
-        local.serve(server, options.port, options.sample)
+        local.serve(options.port, options.sample)
 
 
 def work(options: Namespace) -> None:
-    from services.jobs import worker
+    from services.jobs import children
 
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s %(message)s")
-    logging.getLogger("services").setLevel(logging.WARNING if options.attached else logging.INFO)
+    logs.configure(is_private=bool(options.attached))
     stop = threading.Event()
     if options.attached:
         threading.Thread(target=_stop_when_input_closes, args=(stop,), daemon=True).start()
-    with open_store():
-        worker.work(stop)
+    # It is set from another thread, as the interrupted one may hold its lock.
+    with open_store(), on_stop(lambda *_: threading.Thread(target=stop.set).start()):
+        children.prepare()
+        from services.jobs.worker import Worker  # while the children's imports load too
+
+        Worker(options.attached or new_id(), stop).work()
 
 
 def _stop_when_input_closes(stop: threading.Event) -> None:
@@ -43,10 +49,38 @@ def migrate(_: Namespace) -> None:
         print("The store is up to date.")
 
 
+def backup(options: Namespace) -> None:
+    with open_store():
+        if not store().is_sqlite:
+            raise InputError('Back up Postgres with: pg_dump -Fc -N dbos -f FILE "$DATABASE_URL"')
+        options.file.touch(mode=0o600, exist_ok=False)
+        try:
+            store().copy_to(options.file)
+        except BaseException:
+            options.file.unlink()  # Half a backup must not pass for one.
+            raise
+    print(f"The store is copied to {options.file}.")
+
+
+def prune(options: Namespace) -> None:
+    from services import pruning
+
+    with open_store():
+        pruned = pruning.prune(timedelta(days=options.older_than), options.dry_run)
+    for house in pruned:
+        print(f"{house.name}: run {', '.join(map(str, house.numbers))}")
+    runs, size = sum(len(each.numbers) for each in pruned), sum(each.size for each in pruned)
+    verb = "Would remove" if options.dry_run else "Removed"
+    print(f"{verb} {runs:,} {'run' if runs == 1 else 'runs'} and {size / 10**6:,.1f} MB.")
+
+
 @contextmanager
 def open_store() -> Iterator[None]:
+    """Any request to stop is taken as Ctrl+C, so that a command tidies up after itself."""
+    check_settings()
     try:
-        store().migrate()
-        yield
-    except OperationalError as error:
-        raise InputError(f"The database cannot be used: {error.orig}") from None
+        with on_stop(signal.default_int_handler):
+            store().migrate()
+            yield
+    except StoreError as error:
+        raise InputError(f"{error} ({error.detail})" if error.detail else str(error)) from None

@@ -8,7 +8,7 @@ from enum import StrEnum
 from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
-from db.models import ACTIVE, JobRow, JobState, Json, WorkerRow, now
+from db.models import ACTIVE, JobRow, JobState, Json, UploadRow, WorkerRow, now
 from services.errors import Conflict, NotFound
 from services.settings import WORKER_TIMEOUT, store
 from services.stored import to_json
@@ -17,8 +17,8 @@ from services.stored import to_json
 class Lane(StrEnum):
     """Each lane has slots of its own in every worker, so that long jobs never block short ones."""
 
-    QUICK = "quick"  # looks at an upload, small imports, and all changes to a house, in turn
-    BULK = "bulk"  # large first imports
+    QUICK = "quick"  # looks at an upload, small imports and appends, and changes of settings
+    BULK = "bulk"  # large imports and appends
     MODELS = "models"
     TRAINING = "training"
     INLINE = "inline"  # done by the command that made it, not by a worker
@@ -29,10 +29,12 @@ class Job:
     id: str
     kind: str
     title: str
+    lane: str
     house_id: str | None
     params: Json
     upload_ids: list[str]
     state: str
+    attempt: int  # how many have been made
     stages: list[str]  # those begun so far
     done: float  # the share of the last stage
     error: str | None
@@ -47,6 +49,11 @@ class Job:
     @property
     def is_done(self) -> bool:
         return self.state == JobState.DONE
+
+    @property
+    def can_retry(self) -> bool:
+        """A command's job cannot be: only the command had its files."""
+        return self.state in (JobState.FAILED, JobState.CANCELLED) and self.lane != Lane.INLINE
 
     @property
     def stage(self) -> str:
@@ -81,7 +88,6 @@ def submit(
         house_id=house_id,
         upload_ids=list(upload_ids),
         subject=subject,
-        dispatched=lane is Lane.INLINE,
     )
     session.add(row)
     session.flush()
@@ -112,8 +118,11 @@ def retry(job_id: str) -> Job:
     """Replace a failed or cancelled job with a fresh one."""
     with store().writing() as session:
         old = _row(session, job_id, lock=True)
-        if old.state not in (JobState.FAILED, JobState.CANCELLED) or old.lane == Lane.INLINE:
+        if not Job.of(old).can_retry:
             raise Conflict("Only a worker's failed or cancelled job can be tried again.")
+        staged = select(UploadRow.id).where(UploadRow.id.in_(old.upload_ids))
+        if set(old.upload_ids).difference(session.scalars(staged)):
+            raise Conflict("This job's files have been discarded or imported. Upload them again.")
         kept = ("kind", "title", "lane", "house_id", "subject", "params", "upload_ids")
         new = JobRow(**{name: getattr(old, name) for name in kept})
         session.delete(old)

@@ -1,18 +1,13 @@
-"""What each kind of job does, and the child process in which a worker has it done."""
+"""What each kind of job does, and what is recorded when it cannot be done."""
 
 import logging
-import multiprocessing
-import os
-import threading
 from collections.abc import Callable
 from contextlib import suppress
 
-from sqlalchemy.exc import OperationalError
-
 from analytics.errors import InputError
+from db.errors import Full, Unavailable
 from services import imports, predictions, revisions, samples
-from services.jobs.attempts import Attempt, Superseded
-from services.jobs.records import Job
+from services.jobs.attempts import Attempt, Superseded, patiently
 
 TASKS: dict[str, Callable[[Attempt], None]] = {
     "survey": imports.perform_survey,
@@ -22,40 +17,48 @@ TASKS: dict[str, Callable[[Attempt], None]] = {
     **{kind.name: kind.perform for kind in predictions.KINDS},
 }
 
+MAX_OUTAGES = 10  # in one attempt; a job that meets more may be their cause
+
 log = logging.getLogger(__name__)
-
-
-def perform_in_child(job: Job, number: int, niceness: int, scratch: str) -> None:
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-    os.environ["TMPDIR"] = scratch  # which the worker removes, even if this process is killed
-    if hasattr(os, "nice"):
-        os.nice(niceness)
-    perform(Attempt(job, number))
 
 
 def perform(attempt: Attempt) -> None:
     """Do the job, or record why it could not be done."""
-    job = attempt.job
     with suppress(Superseded):
+        if cause := _failure(attempt):
+            patiently(lambda: attempt.fail(cause))
+
+
+def _failure(attempt: Attempt) -> str | None:
+    job = attempt.job
+    for _ in range(MAX_OUTAGES):
         try:
-            TASKS[job.kind](attempt)
+            attempt.carry_out(TASKS[job.kind])
+        except Unavailable as error:
+            log.warning("job=%s starts again once the database is back: %s", job.id, error.detail)
+            _check_current(attempt)
+        except Superseded:
+            raise
+        except Full:
+            return "The database ran out of space. Free some, then retry: nothing was lost."
         except InputError as error:
-            attempt.fail(str(error))
-        except OperationalError as error:  # The database may be back for the next attempt.
-            attempt.fail(f"The database said: {error.orig}", for_good=False)
+            return str(error)
         except OSError as error:
-            attempt.fail(f"The worker could not use its disk: {error.strerror}.")
+            return f"The worker could not use its disk: {error.strerror or error}."
         except MemoryError:
-            attempt.fail("The worker ran out of memory.")
+            return "The worker ran out of memory."
         except Exception as error:
+            _check_current(attempt)  # Deleting a house pulls the data from under its jobs.
             log.exception("job=%s failed", job.id)
-            attempt.fail(
+            return (
                 f"Coload met a fault of its own ({type(error).__name__}). "
                 f"The worker's log has the details, under job {job.id}."
             )
+        else:
+            return None
+    return f"The database broke off {MAX_OUTAGES} times. The worker's log has the details."
 
 
-def _exit_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+def _check_current(attempt: Attempt) -> None:
+    if not patiently(attempt.is_current):
+        raise Superseded

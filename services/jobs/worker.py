@@ -1,153 +1,167 @@
-"""The worker: it hands queued jobs to DBOS, and runs those that DBOS gives it, each in a child."""
+"""The worker: it hands due jobs to DBOS, and runs those that DBOS gives it, each in a child."""
 
 import logging
-import multiprocessing
-import signal
-import tempfile
+import os
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import timedelta
 
-from dbos import DBOS, DBOSPortableJSONSerializer, SetEnqueueOptions, SetWorkflowID
-from sqlalchemy import delete, select, update
+from dbos import DBOS, DBOSPortableJSONSerializer
 from sqlalchemy.exc import DBAPIError
 
-from db.models import JobRow, JobState, WorkerRow, new_id, now
+from db.errors import StoreError
+from db.models import JobState
 from services import housekeeping
-from services.jobs import tasks
-from services.jobs.attempts import Attempt, Superseded, tidy_after
-from services.jobs.records import Lane
-from services.settings import WORKER_TIMEOUT, queue_url, store
+from services.errors import NotFound
+from services.jobs import children
+from services.jobs.attempts import Attempt, Superseded, patiently, tidy_after
+from services.jobs.heartbeat import BEATS, Heartbeat
+from services.jobs.queue import Due, Queue, due_jobs
+from services.jobs.records import Lane, get_job
+from services.settings import WORKER_TIMEOUT, queue_url
 
 SLOTS = {Lane.QUICK: 2, Lane.BULK: 1, Lane.MODELS: 1, Lane.TRAINING: 1}
-NICENESS = {Lane.QUICK: 5, Lane.BULK: 10, Lane.MODELS: 10, Lane.TRAINING: 19}  # Pages come first.
-POLL_SECONDS = 0.05
+POLL_SECONDS = 0.1
 SWEEP_SECONDS = 3600
+STOP_SECONDS = 8  # Docker waits for ten.
 
 log = logging.getLogger(__name__)
-_can_fork = "forkserver" in multiprocessing.get_all_start_methods()
-_children = (
-    multiprocessing.get_context("forkserver") if _can_fork else multiprocessing.get_context()
-)
 
 
-def work(stop: threading.Event) -> None:
-    """Work until told to stop. Unfinished jobs then pass to the next worker at once."""
-    for each in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(each, lambda *_: stop.set())
-    _children.set_forkserver_preload([tasks.__name__])  # so that a job starts in milliseconds
-    _children.Process(target=int).start()
-    worker_id = new_id()
-    _launch(worker_id)
-    log.info("worker=%s is ready", worker_id)
-    chores = {
-        _dispatch: POLL_SECONDS,
-        lambda: _beat(worker_id): float(WORKER_TIMEOUT()) / 10,
-        housekeeping.sweep: SWEEP_SECONDS,
-    }
-    for chore, seconds in chores.items():
-        threading.Thread(target=_repeat, args=(chore, seconds, stop), daemon=True).start()
-    stop.wait()
-    DBOS.destroy()
-    with store().writing() as session:
-        session.merge(WorkerRow(id=worker_id, seen_at=now() - timedelta(days=1)))
+class Worker:
+    def __init__(self, worker_id: str, stop: threading.Event) -> None:
+        self._id, self._stop = worker_id, stop
+        self._timeout = float(WORKER_TIMEOUT())
+        self._heartbeat = Heartbeat(worker_id)
+        self._queue = Queue(worker_id, DBOS.workflow(name="attempt")(self._workflow()))
+        self._running: set[str] = set()  # workflow ids
+        self._due: list[Due] = []
+        self._reconcile_at = 0.0
+        self._queue_faults = 0
 
+    def work(self) -> None:
+        """Work until told to stop. Unfinished jobs then pass to the next worker at once."""
+        self._launch()
+        log.info("worker=%s is ready", self._id)
+        self._repeat(self._heartbeat.beat, self._timeout / BEATS)
+        self._repeat(self._dispatch, POLL_SECONDS)
+        self._repeat(children.warm_up, threading.TIMEOUT_MAX)
+        self._repeat(housekeeping.sweep, SWEEP_SECONDS)
+        self._repeat(housekeeping.drop_killed_commands, self._timeout)
+        self._repeat(children.sweep_scratch, self._timeout)
+        while not self._stop.wait(1):  # On Windows, a signal does not end a wait.
+            pass
+        self._retire()
+        if self._queue_faults > BEATS:
+            raise StoreError("The job queue is broken. Start the worker again to rebuild it.")
 
-def _launch(worker_id: str) -> None:
-    DBOS(
-        config={
-            "name": "coload",
-            "system_database_url": queue_url(),
-            "executor_id": worker_id,
-            # Fixed, or an upgrade would strand jobs. The workflow is one step that takes an id.
-            "application_version": "1",
-            "serializer": DBOSPortableJSONSerializer(),
-            "log_level": "WARNING",
-        }
-    )
-    with store().writing() as session:
-        session.merge(WorkerRow(id=worker_id, seen_at=now()))
-    DBOS.launch()
-    for lane, slots in SLOTS.items():
-        DBOS.register_queue(
-            lane.value, worker_concurrency=slots, partition_concurrency=1, polling_interval_sec=0.25
+    def _launch(self) -> None:
+        DBOS(
+            config={
+                "name": "coload",
+                "system_database_url": queue_url(),
+                "executor_id": self._id,
+                "application_version": "1",  # fixed, or an upgrade would strand jobs
+                "serializer": DBOSPortableJSONSerializer(),
+                "log_level": "ERROR",
+                "use_listen_notify": False,
+            }
         )
+        self._heartbeat.beat()
+        DBOS.launch()
+        for lane, slots in SLOTS.items():
+            # A queue is woken when it has work, so it seldom needs to look for itself.
+            DBOS.register_queue(lane.value, worker_concurrency=slots, polling_interval_sec=2)
 
+    def _retire(self) -> None:
+        impatience = threading.Timer(STOP_SECONDS, os._exit, [1])  # if the database is away
+        impatience.daemon = True
+        impatience.start()
+        while self._running:
+            time.sleep(0.02)
+        DBOS.destroy()
+        with suppress(StoreError):
+            self._heartbeat.retire()
+        log.info("worker=%s has stopped", self._id)
 
-def _repeat(chore: Callable[[], None], seconds: float, stop: threading.Event) -> None:
-    while not stop.is_set():
+    def _repeat(self, chore: Callable[[], None], seconds: float) -> None:
+        def keep_on() -> None:
+            complaint = None
+            while not self._stop.is_set():
+                try:
+                    chore()
+                    complaint = None
+                except StoreError as error:
+                    if complaint != (complaint := str(error)):
+                        log.warning("%s: %s %s", chore.__name__, error, error.detail)
+                except Exception:
+                    if not self._stop.is_set():
+                        log.exception("%s failed", chore.__name__)
+                        self._stop.wait(1)
+                self._stop.wait(seconds)
+
+        threading.Thread(target=keep_on, daemon=True).start()
+
+    def _dispatch(self) -> None:
+        due = due_jobs()
+        if due != self._due or time.monotonic() > self._reconcile_at:
+            self._due, self._reconcile_at = due, time.monotonic() + self._timeout / BEATS
+            try:
+                self._queue.reconcile(due, self._running)
+                self._queue_faults = 0
+            except DBAPIError as error:  # The store has just answered, so the queue is at fault.
+                log.warning("The job queue failed: %s", error.orig)
+                self._queue_faults += 1
+                if self._queue_faults > BEATS:
+                    self._stop.set()
+            woken = due
+        else:
+            woken = [job for job in due if job.is_waiting]
+        for lane in {job.lane for job in woken}:
+            DBOS.wake_queue(lane)
+        if not due:
+            self._stop.wait(POLL_SECONDS)  # An idle worker looks half as often.
+
+    def _workflow(self) -> Callable[[str, int], None]:
+        def attempt(job_id: str, attempts: int) -> None:
+            self._running.add(workflow_id := DBOS.workflow_id or "")
+            try:
+                if not self._stop.is_set():
+                    self._attempt(job_id, attempts)
+            finally:
+                self._running.discard(workflow_id)
+                self._reconcile_at = time.monotonic() + POLL_SECONDS  # It may need another.
+
+        return attempt
+
+    def _attempt(self, job_id: str, attempts: int) -> None:
+        if attempt := patiently(lambda: Attempt.claim(job_id, after=attempts)):
+            began, kind = time.monotonic(), attempt.job.kind
+            log.info("job=%s kind=%s attempt=%d began", job_id, kind, attempt.number)
+            with suppress(Superseded):
+                self._see_through(attempt)
+            log.info("job=%s %s after %.1fs", job_id, _fate(job_id), time.monotonic() - began)
+        tidy_after(job_id)
+
+    def _see_through(self, attempt: Attempt) -> None:
         try:
-            chore()
-        except DBAPIError as error:
-            log.warning("The database is out of reach: %s", error.orig)
-            stop.wait(1)
-        stop.wait(seconds)
+            death = children.supervise(attempt, self._stop)
+        except (OSError, EOFError) as error:
+            death = f"Its process could not be started: {error}."
+        if self._stop.is_set():
+            patiently(attempt.hand_back)
+        elif death:
+            log.warning("job=%s %s", attempt.job.id, death)
+            patiently(lambda: attempt.fail(death, for_good=False))
 
 
-def _dispatch() -> None:
-    """Enqueue new jobs. A job's id is its workflow's, so doing this twice does no harm."""
-    waiting = (
-        select(JobRow.id, JobRow.kind, JobRow.lane, JobRow.house_id)
-        .filter_by(state=JobState.QUEUED, dispatched=False)
-        .order_by(JobRow.created_at)
+def _fate(job_id: str) -> str:
+    """The state alone: a job's cause of failure may quote its files."""
+    try:
+        state = get_job(job_id).state
+    except (NotFound, StoreError):
+        return "ended"
+    return {JobState.QUEUED.value: "handed back", JobState.RUNNING.value: "cut short"}.get(
+        state, state
     )
-    with store().reading() as session:
-        jobs = session.execute(waiting).all()
-    for job_id, kind, lane, house_id in jobs:
-        # One partition runs one job at a time, which puts a house's changes in turn.
-        turn = house_id if house_id and kind != "survey" else job_id
-        with SetWorkflowID(job_id), SetEnqueueOptions(queue_partition_key=turn):
-            DBOS.enqueue_workflow(lane, _workflow, job_id, lane)
-        DBOS.wake_queue(lane)
-        with store().writing() as session:
-            session.execute(update(JobRow).filter_by(id=job_id).values(dispatched=True))
-
-
-def _beat(worker_id: str) -> None:
-    """Show that this worker lives, and free the jobs of any that does not."""
-    silent = WorkerRow.seen_at < now() - timedelta(seconds=float(WORKER_TIMEOUT()))
-    with store().writing() as session:
-        session.merge(WorkerRow(id=worker_id, seen_at=now()))
-        dead = list(session.scalars(select(WorkerRow.id).where(silent)))
-    if dead:
-        DBOS.recover_workflows(dead)
-        with store().writing() as session:
-            session.execute(delete(WorkerRow).where(WorkerRow.id.in_(dead), silent))
-
-
-@DBOS.workflow(name="job")
-def _workflow(job_id: str, lane: str) -> None:
-    _see_through(job_id, lane)
-
-
-@DBOS.step(name="see_through", retries_allowed=True, max_attempts=10_000, max_interval_seconds=10)
-def _see_through(job_id: str, lane: str) -> None:
-    """Make attempts until the job has ended. DBOS repeats this if the database goes away."""
-    while attempt := Attempt.claim(job_id):
-        began = time.monotonic()
-        _supervise(attempt, NICENESS[Lane(lane)])
-        seconds = time.monotonic() - began
-        log.info(
-            "job=%s kind=%s attempt=%d %.1fs", job_id, attempt.job.kind, attempt.number, seconds
-        )
-    tidy_after(job_id)
-
-
-def _supervise(attempt: Attempt, niceness: int) -> None:
-    with tempfile.TemporaryDirectory(prefix="coload-") as scratch:
-        arguments = attempt.job, attempt.number, niceness, scratch
-        child = _children.Process(target=tasks.perform_in_child, args=arguments, daemon=True)
-        child.start()
-        try:
-            while child.is_alive() and attempt.is_current():
-                child.join(0.2)
-        finally:
-            died = child.exitcode
-            child.kill()
-            child.join()
-    if died:
-        cause = "was killed, perhaps for lack of memory" if died < 0 else "crashed"
-        with suppress(Superseded):
-            attempt.fail(f"Its process {cause}.", for_good=False)

@@ -99,7 +99,6 @@ def _check_encrypted() -> None:
 @on_own_authority()
 def _cookie_key() -> str:
     with store().writing() as session:
-        store().take_turn(session, "secrets")
         if (row := session.get(SecretRow, "cookies")) is None:
             session.add(row := SecretRow(name="cookies", value=new_secret()[0]))
         return row.value

@@ -6,6 +6,7 @@ from flask import Flask, Response, jsonify, request
 from werkzeug.exceptions import HTTPException
 
 from analytics.errors import InputError
+from db.errors import Full, StoreError, Unavailable
 from services.errors import Conflict, Forbidden, NotFound, TooLarge, TooMany
 from services.web.guard import FILES
 
@@ -13,7 +14,14 @@ _POLICY = (
     "default-src 'self'; script-src 'self' {}; style-src 'self' 'unsafe-inline'; "
     "img-src 'self' data: blob:; frame-ancestors 'none'; base-uri 'none'; form-action 'self'"
 )
-_STATUS = {Forbidden: 403, NotFound: 404, Conflict: 409, TooLarge: 413, TooMany: 429}
+_STATUS: dict[type, int] = {
+    Forbidden: 403,
+    NotFound: 404,
+    Conflict: 409,
+    TooLarge: 413,
+    TooMany: 429,
+}
+_STATUS |= {StoreError: 503, Unavailable: 503, Full: 507}
 
 
 def install(server: Flask, script_hashes: Callable[[], Sequence[str]]) -> None:

@@ -16,8 +16,9 @@ from services.changes import changes_since_last_run
 from services.errors import Conflict, NotFound
 from services.imports import Plan, request_import, request_survey
 from services.jobs.records import get_job
+from services.memory import forget_everything
 from services.revisions import request_edit
-from services.runs import load_house, open_run, runs_of
+from services.runs import open_run, runs_of
 from services.saved_views import save_view
 from services.views.query import ViewQuery
 from tests.files import four_appliances, write_days, write_table
@@ -70,7 +71,7 @@ def test_an_append_shares_old_months_reads_none_of_them_and_leaves_the_old_run(
     assert months_read == {(2024 - 1970) * 12 + 2}
     assert count(store, BlobRow) == before + 5  # March: four appliances and the day records
 
-    load_house.cache_clear()
+    forget_everything()
     whole = import_file(write_table(tmp_path / "c.csv", SERIES), "Whole", threshold_w=10)
     assert_same(second.house, whole.house)
     old = open_run(first.house_id, first.id)

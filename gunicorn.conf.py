@@ -1,0 +1,27 @@
+"""Gunicorn reads this file by itself."""
+
+import os
+import sys
+from typing import Any
+
+workers = int(os.environ.get("WEB_CONCURRENCY") or 2)
+threads = 4
+
+
+def on_starting(server: Any) -> None:
+    from analytics.errors import InputError
+    from services import logs, settings
+
+    try:
+        settings.check_settings()
+    except (InputError, OSError) as error:
+        sys.exit(f"coload: {error}")
+    logs.configure()
+    for handler in server.log.error_log.handlers + server.log.access_log.handlers:
+        handler.setFormatter(logs.Discreet())
+
+
+def post_worker_init(worker: Any) -> None:
+    from services.web import upkeep
+
+    upkeep.start(worker.wsgi)

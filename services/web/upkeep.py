@@ -1,0 +1,41 @@
+"""What a web process does beside answering: it warms up, and forgets what others have deleted."""
+
+import threading
+import time
+from contextlib import suppress
+
+from flask import Flask
+from sqlalchemy import select
+
+from db.errors import StoreError
+from db.models import EventRow
+from services import warming
+from services.memory import forget_everything
+from services.settings import store
+
+WATCH_SECONDS = 5
+
+
+def start(server: Flask) -> None:
+    threading.Thread(target=_keep_up, args=(server,), daemon=True).start()
+
+
+def forget_deleted(since: int) -> int:
+    """Empty the caches if the audit log shows a deletion after this entry. Gives its last entry."""
+    last = select(EventRow.id).order_by(EventRow.id.desc()).limit(1)
+    deletion = last.where(EventRow.id > since, EventRow.action.in_(("deleted", "pruned")))
+    with store().reading() as session:
+        seen = session.scalar(last) or 0
+        if session.scalar(deletion):
+            forget_everything()
+    return seen
+
+
+def _keep_up(server: Flask) -> None:
+    warming.rule_kernels()
+    seen = 0
+    while True:
+        with suppress(StoreError), server.app_context():
+            if store().is_current():
+                seen = forget_deleted(seen)
+        time.sleep(WATCH_SECONDS)

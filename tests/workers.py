@@ -1,0 +1,126 @@
+"""Real workers in processes of their own, and what tests watch them by."""
+
+import hashlib
+import io
+import os
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+import psutil
+
+from analytics.associations.presets import PRESETS
+from analytics.associations.rules import mine, rule_table
+from analytics.ingest import Choices
+from db.errors import Unavailable
+from db.models import new_id
+from services import uploads
+from services.imports import Plan, request_import
+from services.jobs.records import get_job
+from tests.servers import ROOT
+
+
+def until(condition, seconds=120):
+    """Wait for a true value, and give it. The limit only keeps a fault from hanging the tests."""
+    end = time.monotonic() + seconds
+    while time.monotonic() < end:
+        with suppress(Unavailable):
+            if found := condition():
+                return found
+        time.sleep(0.02)
+    raise TimeoutError
+
+
+def ended(job):
+    return until(lambda: (found := get_job(job.id)) and not found.is_active and found)
+
+
+def staged(path):
+    data = path.read_bytes()
+    return uploads.add_stream(uploads.begin(path.name, len(data)).id, 0, io.BytesIO(data)).id
+
+
+def queue_import(path, name="", to=None, **choices):
+    return request_import([staged(path)], Plan(name, to and to.house_id, Choices(**choices)))
+
+
+def results_of(run):
+    """Equal for two runs exactly when their minutes, day records and rules are."""
+    house, preset = run.house, PRESETS["default"]
+    minutes = {at: hashlib.sha256(house.blocks[at]).hexdigest() for at in house.blocks}
+    rules = rule_table(mine(house, preset.days), preset.limits).to_csv()
+    return run.info.summary, house.appliances, minutes, house.usage.pack(), rules
+
+
+class Command:
+    """A command of Coload's on the test's store, in a process group of its own."""
+
+    def __init__(self, folder, *words, module="services.cli", settings=None, **options):
+        self.log = folder / f"{time.monotonic_ns()}.log"
+        self.scratch = folder / "tmp"
+        self.scratch.mkdir(exist_ok=True)
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen(
+                [sys.executable, "-m", module, *map(str, words)],
+                env=os.environ | {"TMPDIR": str(self.scratch)} | (settings or {}),
+                cwd=ROOT,
+                start_new_session=True,
+                **{"stdout": log, "stderr": log} | options,
+            )
+
+    def says(self, text):
+        return text in self.log.read_text()
+
+    def signal_all(self, number):
+        with suppress(ProcessLookupError):
+            os.killpg(self.process.pid, number)
+
+    def kill(self):
+        self.signal_all(signal.SIGKILL)
+        self.process.wait()
+
+
+class Workers(Command):
+    """Workers on the test's store: see tests/nursery.py."""
+
+    def __init__(self, folder):
+        self._hold, self._pids = folder / "hold", set()
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
+        super().__init__(
+            folder,
+            module="tests.nursery",
+            settings={"HOLD": str(self._hold), "OPENBLAS_NUM_THREADS": "1"},
+            **pipes,
+        )
+
+    def start(self, worker_id=None):
+        print(worker_id or new_id(), file=self.process.stdin)
+        self._pids.add(pid := int(self.process.stdout.readline()))
+        return psutil.Process(pid)
+
+    def children(self):
+        """The processes that are doing jobs."""
+        helpers = psutil.Process(self.process.pid).children()
+        return [each for one in helpers for each in one.children() if each.pid not in self._pids]
+
+    def hold(self, title):
+        self._hold.write_text(title)
+
+    def release(self):
+        self._hold.unlink()
+
+    def kill_workers(self):
+        forked = [
+            each for one in psutil.Process(self.process.pid).children() for each in one.children()
+        ]
+        send(signal.SIGKILL, *forked)
+        psutil.wait_procs(forked)
+        self._hold.unlink(missing_ok=True)
+
+
+def send(number, *processes):
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            process.send_signal(number)
