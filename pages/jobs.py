@@ -1,0 +1,117 @@
+"""Jobs: what the workers are doing, what waits for them, and what became of the rest."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update
+from dash.development.base_component import Component
+
+from components import progress, words
+from components.blocks import aria, card, empty_state, heading, notice, plain_table
+from components.messages import notify
+from pages.routing import page
+from services.access.actor import Level, may
+from services.jobs import records
+from services.jobs.board import Board, board
+from services.jobs.records import Job
+from services.views.query import house_path
+
+
+@page("/jobs", "Jobs", icon="jobs", order=88)
+def layout(**_: Any) -> list[Any]:
+    found = board()
+    return [
+        heading("Jobs", "Imports, changes of settings and models, which run in the background."),
+        html.Div(_draw(found), id="jobs", className="stack"),
+        dcc.Store("jobs-shown", data=found.version),
+        dcc.Interval("jobs-poll", 1000),
+    ]
+
+
+@callback(
+    Output("jobs", "children"),
+    Output("jobs-shown", "data"),
+    Input("jobs-poll", "n_intervals"),
+    State("jobs-shown", "data"),
+    prevent_initial_call=True,
+)
+def follow(_: int, shown: str) -> tuple[Any, Any]:
+    found = board()
+    return (no_update, no_update) if found.version == shown else (_draw(found), found.version)
+
+
+@callback(Input({"job": ALL, "do": ALL}, "n_clicks"), prevent_initial_call=True)
+def act(_: list[int | None]) -> None:
+    if not (ctx.triggered and ctx.triggered[0]["value"]):  # Buttons were drawn, not clicked.
+        return
+    if ctx.triggered_id["do"] == "Cancel":
+        records.cancel(ctx.triggered_id["job"])
+        notify("The job is cancelled, unless it had just ended.")
+    else:
+        records.retry(ctx.triggered_id["job"])
+        notify("The job is queued again.")
+
+
+def _draw(found: Board) -> list[Component]:
+    running, waiting = found.counts["running"], found.counts["queued"]
+    workers = words.counted(found.workers, "worker")
+    state = f"{running:,} running and {waiting:,} waiting, with {workers}."
+    no_worker = (
+        "No worker is alive. Jobs are safe, and will go on as soon as one starts "
+        "(the command is “coload worker”)."
+    )
+    parts = [] if found.workers else [notice(no_worker, problem=True)]
+    if found.active:
+        parts.append(_section("In progress", state, found.active, running + waiting))
+    else:
+        parts.append(empty_state("Nothing is running", "Jobs appear here when data is uploaded."))
+    if found.failed:
+        about = "A job that fails changes nothing. Its files are kept for a while, for a retry."
+        parts.append(_section("Failed", about, found.failed, found.counts["failed"]))
+    if found.ended:
+        total = found.counts["done"] + found.counts["cancelled"]
+        parts.append(_section("Ended", "Newest first.", found.ended, total))
+    return parts
+
+
+def _section(title: str, about: str, jobs: list[Job], total: int) -> Component:
+    rows = [
+        [
+            _title(job),
+            _state(job),
+            f"{words.day(job.created_at)}, {job.created_at:%H:%M}",
+            _action(job),
+        ]
+        for job in jobs
+    ]
+    table = plain_table(title, ["Job", "State", "Queued (UTC)", "Action"], rows)
+    more = dmc.Text(f"And {total - len(jobs):,} more.", className="quiet")
+    return card(
+        title, html.Div(table, className="jobs"), more if total > len(jobs) else None, about=about
+    )
+
+
+def _title(job: Job) -> Component | str:
+    return (
+        dcc.Link(job.title, href=house_path(job.house_id, "overview"))
+        if job.house_id
+        else job.title
+    )
+
+
+def _state(job: Job) -> Component | str:
+    if job.state == "running":
+        again = f" (attempt {job.attempt})" if job.attempt > 1 else ""
+        return progress.bar((job.stage if job.stages else "Starting") + again, job.done)
+    if job.state == "failed":
+        return dmc.Text(job.error, c="var(--problem)")
+    return "Waiting" if job.is_active else job.state.capitalize()
+
+
+def _action(job: Job) -> Component | None:
+    if not (may(Level.ANALYST) and (job.is_active or job.can_retry)):
+        return None
+    do = "Cancel" if job.is_active else "Retry"
+    return dmc.Button(
+        do, id={"job": job.id, "do": do}, variant="default", size="xs", **aria(f"{do}: {job.title}")
+    )
