@@ -47,28 +47,30 @@ def metered_share(house: House) -> MeteredShare:
     supplies, days_observed = [], np.zeros(watts.shape[2])
     for each in house.mains:
         row = usage.keys.index(each.key)
-        if any(map(_GENERATION.fullmatch, words(each.name))) or _is_dark_at_night(watts[row]):
+        days = usage.observed[row].sum(axis=0)
+        profile = ratio(np.abs(watts[row]).sum(axis=0), days)
+        if any(map(_GENERATION.fullmatch, words(each.name))) or _is_dark_at_night(profile):
             generating |= np.abs(watts[row]) > _GENERATING_W
         elif not each.channel.is_state:
             generating |= watts[row] < -_GENERATING_W
             supplies.append(row)
-        days_observed = np.maximum(days_observed, usage.observed[row].sum(axis=0))
+        days_observed = np.maximum(days_observed, days)
     is_dark = generating.sum(axis=0) <= _GENERATING_DAYS * days_observed
 
     compared = is_dark & usage.observed[mined_rows(house)].any(axis=0) & bool(supplies)
     rows = _adding_up(house, supplies, watts, compared & usage.observed[supplies].all(axis=0))
     compared &= usage.observed[rows].all(axis=0)
+    hours = compared * usage.known_minutes[rows].min(axis=0, initial=120) / 60
     metered, mains = (
-        float(table.sum(axis=0)[compared].sum(dtype=np.float64)) / 1000
+        float((table.sum(axis=0) * hours).sum()) / 1000
         for table in (counted_once(house, watts), watts[rows])
     )
     keys = tuple(usage.keys[row] for row in sorted(rows))
     return MeteredShare(keys, not is_dark.all(), int(compared.sum()), metered, mains)
 
 
-def _is_dark_at_night(watts: NDArray[np.float32]) -> bool:
+def _is_dark_at_night(profile: Floats) -> bool:
     """Tells solar panels whatever they are called: a house itself always draws something."""
-    profile = np.abs(watts).mean(axis=0)
     return bool(profile[[23, 0, 1, 2]].max() < 0.01 * profile[10:15].mean())
 
 

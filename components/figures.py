@@ -8,7 +8,7 @@ import numpy as np
 import plotly.graph_objects as go
 from dash import dcc
 from dash.development.base_component import Component
-from dash.html import Figure
+from dash.html import Div, Figure
 from plotly.basedatatypes import BaseTraceType
 
 from components.blocks import aria
@@ -97,6 +97,11 @@ def graph(
     }
     shown = drawn or figure(height=height, xaxis={"visible": False}, yaxis={"visible": False})
     return Figure(dcc.Graph(id_, figure=shown, config=options), className="chart", **aria(label))
+
+
+def wide(chart: Component) -> Component:
+    """A chart that scrolls sideways on a phone, rather than being crushed."""
+    return Div(chart, className="scrolls wide-chart", tabIndex=0)
 
 
 def colour_key(title: str, **settings: Any) -> dict[str, Any]:

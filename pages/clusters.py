@@ -11,7 +11,7 @@ from analytics.associations.clusters import Cut
 from components import dendrogram, words
 from components.blocks import card, controls, empty_state, folded, link_button, pending, term
 from components.day_controls import day_controls, options, preset_control
-from components.figures import dragged_to, graph, rows_height
+from components.figures import dragged_to, graph, rows_height, wide
 from components.grid import Column
 from pages.house_view import HouseView
 from pages.table import Sheet, Table
@@ -78,7 +78,7 @@ def layout(run: Run, query: ClustersQuery) -> list[Any]:
     results = [
         card(
             "Dendrogram",
-            html.Div(chart, className="scrolls wide-chart", tabIndex=0),
+            wide(chart),
             about="Drag the red line to move the cut. All that joins to its left is one cluster.",
         ),
         html.Div(id="clusters-cards", className="cluster-cards"),

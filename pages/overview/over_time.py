@@ -13,7 +13,6 @@ from dash import (
     clientside_callback,
     ctx,
     dcc,
-    html,
     set_props,
 )
 from dash.development.base_component import Component
@@ -23,7 +22,7 @@ from analytics.trace import Window, wall_minute
 from components import overview_charts, trace_chart
 from components.blocks import card, controls
 from components.day_controls import options
-from components.figures import graph, rows_height
+from components.figures import graph, rows_height, wide
 from pages.overview.view import view
 from pages.view import Stored
 from services.runs import Run
@@ -67,7 +66,7 @@ def layout(run: Run, query: OverviewQuery) -> list[Component]:
         card(
             "Coverage",
             dcc.Store("overview-traced-day"),
-            html.Div(coverage, className="scrolls wide-chart", tabIndex=0),
+            wide(coverage),
             about="The hours observed on each day. Click a day to see it in the trace above.",
         ),
     ]

@@ -38,7 +38,7 @@ def layout(run: Run, query: ViewQuery) -> list[Any]:
         stat(
             "Rules",
             words.DASH if summary.note else f"{summary.rules:,}",
-            dcc.Link("See what goes together", href=rules),
+            dcc.Link("See what goes together" if summary.rules else "See candidates", href=rules),
         ),
     )
     actions = [link_button("Add data", data, "light", "xs")] if may(Level.ANALYST) else []

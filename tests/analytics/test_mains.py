@@ -40,6 +40,11 @@ def test_a_plug_that_uses_half_is_half_however_the_mains_are_metered(mains, gene
     assert (found.generates, found.hours) == (generates, 7 * (14 if generates else 24))
 
 
+def test_mains_that_was_never_observed_at_night_is_not_taken_for_solar():
+    found = share_with({"mains": np.where(SUN > 0, USE, np.nan)})
+    assert found.share == pytest.approx(0.5, abs=0.001)
+
+
 def test_only_the_hours_that_the_mains_saw_are_compared():
     found = share_with({"mains": np.where(MINUTES < 1440, USE, np.nan)})
     assert (found.hours, found.share) == (24, pytest.approx(0.5))

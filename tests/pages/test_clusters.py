@@ -75,7 +75,8 @@ def test_measure_linkage_and_days_change_the_tree(page, server):
     expect(answer(page)).to_contain_text("Over 364 days, including 14 away days")
     choose(page, "Season", "Winter")
     expect(answer(page)).to_contain_text("Over 90 days.")
-    assert page.url.endswith("?season=winter&away=yes&measure=together&linkage=complete")
+    settings = set(page.url.partition("?")[2].split("&"))
+    assert settings == {"season=winter", "away=yes", "measure=together", "linkage=complete"}
     expect(page.get_by_role("link", name="Rules among these").first).to_have_attribute(
         "href", re.compile(r"rules\?season=winter&away=yes&among=")
     )
