@@ -54,7 +54,7 @@ def slot_ticks(factor: Factor) -> list[str]:
 def matrix(
     pairs: pd.DataFrame, keys: Sequence[str], names: Names, factor: Factor, colour: str
 ) -> Figure:
-    at = tuple(pd.Categorical(pairs[side], keys).codes for side in ("antecedent", "consequent"))
+    at = tuple([*map(keys.index, pairs[side])] for side in ("antecedent", "consequent"))
     values = np.full((len(keys), len(keys)), np.nan)
     ids, told = np.full((2, *values.shape), None)
     values[at], ids[at], told[at] = (

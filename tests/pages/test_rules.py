@@ -1,0 +1,261 @@
+"""The Rules page in Chromium. In the house "four", the tv and the lamp share 37 of 56 evenings."""
+
+import re
+
+import numpy as np
+from playwright.sync_api import expect
+
+from db.models import JobRow
+from services.access.links import new_guest_link
+from services.jobs.records import cancel, list_jobs
+from services.views.rules.query import RulesQuery
+from tests.browsers import choose, copied_link, settle
+from tests.files import four_appliances, write_table
+
+
+def headline(page):
+    return page.locator(".headline")
+
+
+def cell(page, row, column, table="table"):
+    return page.locator(f'#rules-{table} [row-index="{row}"] [col-id="{column}"]')
+
+
+def slot(page, name):
+    return page.get_by_role("button", name=re.compile(f"^{name}: "))
+
+
+def press(page, text):
+    page.get_by_text(text, exact=True).click()
+
+
+def flip(page, name):
+    page.get_by_role("switch", name=name).press("Space")
+
+
+def shows(page, search, text):
+    page.wait_for_url(lambda url: url.partition("?")[2] == search)
+    expect(headline(page)).to_have_text(text)
+
+
+def plotted(page, chart):
+    settle(page)
+    return page.locator(f"#rules-{chart} .js-plotly-plot")
+
+
+def click_point(page, chart, text):
+    """A real click on the point, or the cell, that has this `text`."""
+    plot = plotted(page, chart)
+    plot.scroll_into_view_if_needed()
+    x, y = plot.evaluate(
+        """(plot, text) => {
+            const trace = plot._fullData.find((each) => each.text?.flat?.().includes(text));
+            const at = trace.text.findIndex((each) => [each].flat().includes(text));
+            const [x, y] = trace.z
+                ? [trace.text[at].indexOf(text), at]
+                : [trace.x[at], trace.y[at]];
+            const [{ xaxis, yaxis }, box] = [plot._fullLayout, plot.getBoundingClientRect()];
+            return [box.x + xaxis._offset + xaxis.c2p(x), box.y + yaxis._offset + yaxis.c2p(y)];
+        }""",
+        text,
+    )
+    page.mouse.move(x, y)
+    expect(plot.locator(".hovertext")).to_have_count(1)
+    page.mouse.click(x, y)
+
+
+def close_evidence(page, saying):
+    drawer = page.get_by_role("dialog")
+    expect(drawer.locator(".answer")).to_contain_text(saying)
+    drawer.get_by_label("Close the evidence").click()
+    page.wait_for_url(lambda url: "rule=" not in url)
+    expect(drawer).to_be_hidden()
+
+
+def test_hours_are_picked_by_mouse_and_keyboard_and_every_view_follows(page, server):
+    page.goto(server.address(server.house("four"), "rules"))
+    shows(page, "", "4 proven rules, in 1 pair of appliances")
+    expect(page.locator(".finding .claim")).to_have_text(
+        "At 20:00, when the tv is on, the lamp is also on: 37 of 37 days."
+    )
+    slot(page, "21:00").click()
+    shows(page, "hour=21", "2 proven rules at 21:00, in 1 pair of appliances")
+    expect(cell(page, 0, "hour")).to_have_text("21:00")
+    expect(cell(page, 0, "lift")).to_have_text("1.51")
+    for _ in range(4):
+        page.keyboard.press("ArrowRight")
+    shows(page, "hour=1", "No proven rule at 01:00")
+    slot(page, "21:00").click()
+    slot(page, "02:00").click(modifiers=["Shift"])
+    shows(page, "hour=21-2", "2 proven rules at 21–2 h, in 1 pair of appliances")
+    slot(page, "18:00").drag_to(slot(page, "20:00"))
+    shows(page, "hour=18-20", "2 proven rules at 18–20 h, in 1 pair of appliances")
+    expect(page.locator('.slot[aria-pressed="true"]')).to_have_text(["18", "19", "20"])
+
+    click_point(page, "map", "lamp,tv,21")
+    close_evidence(page, "At 21:00, when the lamp is on")
+    for view in ("Matrix", "Scatter", "Network"):
+        press(page, view)
+        expect(page.locator(f"#rules-{view.lower()}-note")).to_contain_text("evidence")
+        # In the scatter, a rule and its reverse are one point.
+        click_point(page, view.lower(), "tv,lamp,20")
+        close_evidence(page, "At 20:00, when the " + ("" if view == "Scatter" else "tv is on"))
+
+    def places():
+        labels = plotted(page, "network").locator(".textpoint text")
+        return labels.evaluate_all("(all) => all.map((each) => each.getAttribute('x'))")
+
+    before = places()
+    page.get_by_label("Previous hour").click()
+    expect(page.locator("#rules-network-note")).to_have_text("No rule passes these filters.")
+    assert places() == before
+    assert len(before) == 2
+    click_point(page, "network", " lamp ")
+    page.wait_for_url("**/rules?hour=17-19&involving=lamp&view=network")
+    page.reload()
+    expect(page.locator("#rules-stepper output")).to_have_text("17:00 to 19:00")
+
+
+def test_filters_fold_sort_split_and_export(page, server):
+    page.goto(server.address(server.house("four"), "rules"))
+    flip(page, "One row for each pair")
+    expect(cell(page, 0, "when")).to_have_text("20–21 h")
+    expect(cell(page, 0, "min_confidence")).to_have_text("100%")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="CSV", exact=True).click()
+    rows = download.value.path().read_text().splitlines()
+    assert rows[1].startswith("tv,lamp,20–21 h,1.0,1.0,74,74,")
+    flip(page, "One row for each pair")
+
+    press(page, "More filters")
+    flip(page, "Background appliances")
+    page.get_by_label("q-value, at most").fill("1")
+    expect(headline(page)).to_have_text("10 rules, in 4 pairs of appliances")
+    page.get_by_role("slider", name="Confidence, at least").press("Home")
+    expect(headline(page)).to_have_text("14 rules, in 4 pairs of appliances")
+    choose(page, "so is this", "fridge")
+    page.keyboard.press("Escape")
+    expect(headline(page)).to_have_text("5 rules, in 3 pairs of appliances")
+    page.get_by_role("columnheader", name="Energy (kWh)").click()
+    expect(cell(page, 0, "antecedent")).to_have_text("kettle")
+    page.get_by_role("button", name="Clear the filters").click()
+    shows(page, "sort=-energy_kwh", "4 proven rules, in 1 pair of appliances")
+    expect(page.get_by_label("q-value, at most")).to_have_value("0.05")
+
+    choose(page, "Days", "Weekdays")
+    expect(page.locator(".finding")).to_contain_text("27 of 27 days")
+    slot(page, "21:00").click()
+    expect(headline(page)).to_contain_text("at 21:00")
+    choose(page, "Split by", "Month")
+    expect(slot(page, "December")).to_be_visible()
+    expect(page.locator(".finding .claim")).to_contain_text(re.compile(r"In \w+, .* hours\."))
+    assert "hour=" not in page.url
+
+
+def test_the_sample_houses_ended_habit_is_expired_and_its_evidence_shows_why(page, server):
+    page.goto(server.address(server.house("sample"), "rules"))
+    expect(page.locator("#rules-findings")).to_contain_text("350 days, leaving out 14 away days")
+    page.get_by_text("Keep away days").hover()
+    expect(page.get_by_role("tooltip")).to_contain_text("Holidays")
+    press(page, "Keep away days")
+    expect(page.locator("#rules-findings")).to_contain_text("364 days, including 14 away days")
+    page.get_by_role("button", name="Clear the filters").click()
+    page.wait_for_url("**/rules")
+    settle(page)
+    page.get_by_role("button", name=re.compile(r"^\d+ expired")).click()
+    expect(page.locator(".finding")).to_have_count(1)
+    expect(cell(page, 0, "status")).to_have_text("expired")
+
+    cell(page, 0, "antecedent").click()
+    page.wait_for_url("**/rules?status=expired&rule=fan,treadmill,6")
+    drawer = page.get_by_role("dialog")
+    expect(drawer).to_contain_text("152 of 152 days. This no longer happens.")
+    expect(drawer).to_contain_text("95% interval: 98% to 100%")
+    expect(drawer).to_contain_text("Together on 0 of the last 28 observed days")
+    expect(drawer.locator(".four-counts td")).to_have_text(["152", "0", "7", "190"])
+    drawer.get_by_role("button", name="The other way round").click()
+    expect(drawer.locator(".legendtext", has_text="Failed")).to_have_text("Failed (7)")
+    drawer.get_by_role("button", name="A day it failed").click()
+    expect(page.locator("#rules-day")).to_contain_text(": failed")
+    click_point(page, "calendar", "2025-12-24")
+    expect(page.locator("#rules-day")).to_have_text("Wednesday 24 Dec 2025: neither on")
+    minutes = plotted(page, "traces").evaluate("(plot) => plot.data.map((each) => each.x.length)")
+    assert minutes == [1440, 1440]
+    with page.expect_download() as download:
+        plotted(page, "traces").hover()
+        plotted(page, "traces").locator(".modebar-btn").first.click()
+    assert download.value.path().read_bytes().startswith(b"\x89PNG")
+    close_evidence(page, "152 of 159 days")
+
+    page.get_by_role("button", name="Clear the filters").click()
+    page.wait_for_url("**/rules")
+    press(page, "Compare periods")
+    page.get_by_label("After, from", exact=True).fill("2025-11-01")
+    expect(page.locator("#rules-compared")).to_contain_text("After: 1 Nov 2025 to 31 Dec 2025, 61")
+    went = page.locator("#rules-compare [role=row]", has_text=re.compile("went.*Fan.*06:00", re.S))
+    went.first.click()
+    expect(drawer.locator(".tag")).to_have_text("expired")
+
+
+def test_the_papers_view_offers_its_run_and_a_link_outlives_it(page, new_page, server, tmp_path):
+    series = four_appliances()
+    series["lamp"] = np.maximum(series["lamp"], 8)  # At 5 W, its standby counts as on.
+    run = server.add(write_table(tmp_path / "a.parquet", series), "Standby")
+    page.goto(server.address(run, "rules", "?hour=21&rule=lamp,tv,21"))
+    close_evidence(page, "37 of 37 days")
+    press(page, "Paper’s view")
+    expect(page.locator("#rules-threshold")).to_contain_text("thresholds are in force: 5 to 20 W")
+    expect(page.locator("#rules-findings")).to_contain_text("Of these 4 rules, 2 could be chance")
+    expect(page.get_by_role("columnheader", name="Utility confidence")).to_be_visible()
+    expect(page.get_by_role("switch", name="Keep away days")).to_be_checked()
+    link = copied_link(page)
+
+    page.get_by_role("button", name="Make a 5 W run").click()
+    expect(page.locator("#rules-threshold")).to_contain_text("The paper’s threshold is in force")
+    expect(page.locator("#rules-findings")).to_contain_text("Of these 4 rules, 4 could be chance")
+
+    colleague = new_page()
+    colleague.goto(link)
+    expect(colleague.get_by_text("A newer one exists")).to_be_visible()
+    expect(colleague.locator("#rules-findings")).to_contain_text("4 rules, 2 could be chance")
+    expect(colleague.locator('.slot[aria-pressed="true"]')).to_have_text("21")
+
+    page.get_by_role("button", name="Back to automatic thresholds").click()
+    expect(page.locator("#rules-threshold")).to_contain_text("thresholds are in force: 5 to 20 W")
+    with server.store():  # Each run has queued its models, which no test needs.
+        for job in list_jobs(JobRow.house_id == run.house_id):
+            cancel(job.id)
+
+
+def test_short_records_and_odd_names(page, server, tmp_path):
+    series = four_appliances(6)
+    series["<b>%{x}"] = series.pop("tv")
+    short = server.add(write_table(tmp_path / "a.parquet", series), "Six days")
+    page.goto(server.address(short, "rules"))
+    expect(headline(page)).to_have_text("No proven rule")
+    expect(page.locator(".finding")).to_contain_text(re.compile("<b>%{x}.*4 of 4 days.unproven"))
+    expect(cell(page, 0, "reason")).to_contain_text("together only 4 of the 5 times needed")
+    page.get_by_role("button", name="See the paper’s view").click()
+    expect(page.locator("#rules-map .ytick", has_text="<b>%{x} → lamp")).to_be_visible()
+
+    page.goto(server.address(short, "rules", "?hour=20&among=lamp,toaster"))
+    expect(page.locator(".empty")).to_contain_text("no appliance “toaster”")
+    one_day = server.add(write_table(tmp_path / "b.parquet", four_appliances(1)), "One day")
+    page.goto(server.address(one_day, "rules"))
+    expect(page.locator(".empty")).to_contain_text("too short for rules")
+
+
+def test_a_guest_on_a_phone_gets_totals_but_no_single_days(new_page, server):
+    run = server.house("four")
+    with server.store():
+        path = new_guest_link(run, RulesQuery.parse({"days": "weekdays", "preset": "paper"}), 7)
+    page = new_page(width=390)
+    page.goto(f"{server.url}{path}?days=weekends&view=compare")
+    expect(page.locator(".shared-days")).to_contain_text("weekdays, the paper’s view")
+    expect(cell(page, 0, "antecedent")).to_have_text("tv")
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    for text in ("Compare periods", "First day", "CSV", "Make a 5 W run", "Split by"):
+        expect(page.get_by_text(text, exact=True)).to_have_count(0)
+    page.locator(".finding").first.click()
+    expect(page.locator(".four-counts td")).to_have_text(["27", "0", "0", "13"])
+    expect(page.locator("#rules-calendar")).to_have_count(0)
