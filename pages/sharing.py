@@ -51,18 +51,12 @@ class Sharing:
             )(self._invite)
 
     def buttons(self) -> list[Component | None]:
-        copy = dmc.CopyButton(
-            [icon("link"), html.Span("Copy link", className="after-icon")],
-            id=self._id("copy"),
-            copiedChildren=[icon("check"), html.Span("Copied", className="after-icon")],
-            w=132,
-        )
         # The local app answers only to its own computer, so no guest could reach it.
         may_invite = self._with_guests and may(Level.ANALYST) and actor().user_id
         return [
             self._saving() if may(Level.ANALYST) else None,
             self._inviting() if may_invite else None,
-            copy,
+            copy_button(self._name),
         ]
 
     def _id(self, part: str) -> str:
@@ -106,6 +100,16 @@ class Sharing:
         path = links.new_guest_link(*self._read(stored), int(days))
         warning = "Copy it now: it is not shown again. Withdraw it on the Links page."
         return secret(warning, (request.origin or request.host_url.rstrip("/")) + path)
+
+
+def copy_button(view_name: str) -> Component:
+    return dmc.CopyButton(
+        [icon("link"), html.Span("Copy link", className="after-icon")],
+        id=f"{view_name}-copy",
+        value="",  # set by assets/navigation.js
+        copiedChildren=[icon("check"), html.Span("Copied", className="after-icon")],
+        w=132,
+    )
 
 
 def _popover(id_: str, label: str, icon_name: str, content: Component) -> Component:

@@ -32,7 +32,8 @@ class Sheet:
 class Table(Generic[Query]):
     """`sort` names the query's field that holds this table's order.
 
-    `follows` is the part of the view that the table depends on, if not all of it.
+    `follows` is the part of the view that the table depends on, if not all of it. It is also
+    drawn again when one of `refreshes` changes.
     """
 
     def __init__(
@@ -43,6 +44,7 @@ class Table(Generic[Query]):
         sort: str = "sort",
         follows: Input | None = None,
         for_guests: bool = False,
+        refreshes: Sequence[Input] = (),
     ) -> None:
         self.id = f"{view.name}-{name}"
         self._view, self._sheet, self._sort = view, sheet, sort
@@ -55,6 +57,7 @@ class Table(Generic[Query]):
             Output(self.id, "style"),
             Output(f"{self.id}-count", "children"),
             follows or view.input,
+            *refreshes,
         )(self._draw)
         callback(Input(self.id, "columnState"), view.state, prevent_initial_call=True)(self._sorted)
         callback(
@@ -74,7 +77,7 @@ class Table(Generic[Query]):
         order = getattr(self._view.query_of(stored), self._sort) or ""
         return sheet, in_order(sheet.rows, order), order
 
-    def _draw(self, stored: Stored) -> tuple[Any, ...]:
+    def _draw(self, stored: Stored, *_: object) -> tuple[Any, ...]:
         sheet, rows, order = self._ordered(stored)
         shown = rows.head(MAX_ROWS)
         count = f"{len(rows):,} {'row' if len(rows) == 1 else 'rows'}"

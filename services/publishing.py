@@ -15,7 +15,7 @@ from analytics.house import House
 from analytics.ingest import Report
 from db import blobs
 from db.models import ApplianceRow, HouseRow, Json, RunRow, new_id
-from services import predictions
+from services import predictions, summaries
 from services.errors import NotFound
 from services.jobs.attempts import Outrun
 from services.runs import USAGE, Facts, Run, Summary
@@ -83,6 +83,7 @@ def publish(session: Session, run: Draft) -> HouseRow:
     _remember_names(session, run)
     session.flush()
     blobs.attach(session, run.run_id, run.manifest)
+    summaries.queue(session, house, run.base_id)
     predictions.queue_defaults(session, house, run.base_id)
     return house
 

@@ -5,6 +5,7 @@ A wrong "fixed" only understates what a house can do, so every doubt ends there.
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -92,12 +93,12 @@ class Suggestion:
     reason: str
 
 
-def type_of(name: str) -> Type | None:
+def type_of(name: str, types: Sequence[Type] = TYPES) -> Type | None:
     plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", plain).lower()
     words = " ".join(re.findall("[a-z]+", spaced))
     matching = (
-        each for each in TYPES if re.search(rf"\b({each.spellings.replace(' ', ' ?')})s?\b", words)
+        each for each in types if re.search(rf"\b({each.spellings.replace(' ', ' ?')})s?\b", words)
     )
     return next(matching, None)
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from analytics.errors import InputError
 from db.errors import Full, Unavailable
-from services import imports, predictions, revisions, samples
+from services import imports, predictions, revisions, samples, summaries
 from services.jobs.attempts import Attempt, Superseded, patiently
 
 TASKS: dict[str, Callable[[Attempt], None]] = {
@@ -14,7 +14,7 @@ TASKS: dict[str, Callable[[Attempt], None]] = {
     "import": imports.perform_import,
     "sample": samples.perform,
     "edit": revisions.perform_edit,
-    **{kind.name: kind.perform for kind in predictions.KINDS},
+    **{kind.name: kind.perform for kind in (*predictions.KINDS, summaries.SUMMARY)},
 }
 
 MAX_OUTAGES = 10  # in one attempt; a job that meets more may be their cause

@@ -1,0 +1,1 @@
+"""Many houses at once, each known only by a small summary."""

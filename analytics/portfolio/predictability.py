@@ -1,0 +1,37 @@
+"""How well the window's load can be told a day ahead, as a reduction is paid against a baseline."""
+
+import numpy as np
+
+from analytics.associations.days import all_days, weekdays
+from analytics.energy import counted_once, hourly_watts
+from analytics.flexibility.plan import Window
+from analytics.house import House
+
+LIKE_DAYS = 10
+FEWEST_LIKE_DAYS = 3
+FEWEST_SCORED_DAYS = 7
+
+
+def predictability(house: House, window: Window) -> tuple[float, int]:
+    """1 − Σ|load − baseline| / Σ load, or 0 if that is less; and the days scored.
+
+    An appliance's baseline is its mean over its last observed days of the same type, weekday or
+    weekend. A silent meter is left out of both sides, so a gap does not count as a surprise.
+    """
+    hours, is_weekend = list(window.hours), weekdays(all_days(house)) > 5
+    watts = counted_once(house, hourly_watts(house.usage)[:, :, hours]).mean(axis=2, dtype=float)
+    observed = house.usage.observed[:, :, hours].all(axis=2)
+    load, baseline = np.zeros((2, len(is_weekend)))
+    scored = np.zeros(len(is_weekend), np.bool_)
+    for row in (house.usage.keys.index(e.key) for e in house.mined if not e.channel.is_state):
+        for like in (is_weekend, ~is_weekend):
+            days = np.flatnonzero(observed[row] & like)
+            totals = np.append(0, watts[row, days].cumsum())
+            at = np.arange(FEWEST_LIKE_DAYS, len(days))
+            since = np.maximum(at - LIKE_DAYS, 0)
+            baseline[days[at]] += (totals[at] - totals[since]) / (at - since)
+            load[days[at]] += watts[row, days[at]]
+            scored[days[at]] = True
+    if scored.sum() < FEWEST_SCORED_DAYS or load.sum() <= 0:
+        return np.nan, int(scored.sum())
+    return max(0.0, float(1 - np.abs(load - baseline).sum() / load.sum())), int(scored.sum())

@@ -1,0 +1,126 @@
+"""Times the Portfolio page for 1,000 houses with made-up summaries: python -m benchmarks.portfolio
+
+The server's CPU time for everything that the browser asks of it to draw a page.
+"""
+
+import os
+import tempfile
+import time
+from collections.abc import Callable
+from datetime import date
+from functools import partial
+from itertools import permutations
+
+import numpy as np
+
+from analytics.clock import to_date, to_day
+from analytics.flexibility.frames import dependable
+from analytics.portfolio.summary import HouseSummary, TypedRule
+from benchmarks.dash_client import DashClient
+from db.models import HouseRow, ResultRow, RunRow, new_id
+from services import summaries
+from services.runs import Summary
+from services.settings import store
+from services.stored import to_json
+
+HOUSES, DAYS = 1000, 365
+FIRST_DAY = to_day(date(2025, 1, 1))
+_TYPES = ("TV", "light", "kettle", "toaster", "cooker", "computer", "dryer", "washing machine")
+
+
+def made_up(rng: np.random.Generator, days: int = DAYS, late: int = 60) -> HouseSummary:
+    """A house that joins up to `late` days late, shifts on some days, and may have an outage."""
+    joins = int(rng.integers(late + 1))
+    kw = rng.gamma(3, rng.uniform(0.05, 0.5), days - joins)
+    kw *= rng.random(len(kw)) < rng.uniform(0.3, 1)
+    kw[rng.integers(1, len(kw)) :][: int(rng.exponential(1.5))] = np.nan
+    types = [each for each in _TYPES if rng.random() < 0.8]
+    known = kw[~np.isnan(kw)]
+    return HouseSummary(
+        first_day=FIRST_DAY + joins,
+        reduction_kw=kw,
+        dependable_kw=dependable(known),
+        mean_kw=float(known.mean()),
+        window_kw=float(known.mean()) + 0.4,
+        rebound_kw=rng.random(),
+        saving_a_day=float(known.mean()) * 0.5,
+        moved=["dryer", "washing machine"],
+        predictability=rng.random(),
+        predicted_days=len(known),
+        profile_kw=rng.random(24).round(4).tolist(),
+        types=types,
+        rules=[
+            TypedRule(x, y, int(rng.integers(16)) << 18, round(rng.uniform(0.75, 1), 4))
+            for x, y in permutations(types, 2)
+            if rng.random() < 0.4
+        ],
+    )
+
+
+def store_summaries(houses: dict[str, HouseSummary], zone: str = "UTC") -> None:
+    """Houses that have a summary and no data at all, as the page must need none."""
+    with store().writing() as session:
+        for name, summary in houses.items():
+            id_, run_id = new_id(), new_id()
+            span = (
+                to_date(summary.first_day),
+                to_date(summary.first_day + len(summary.reduction_kw)),
+            )
+            coverage = summary.days / max(len(summary.reduction_kw), 1)
+            record = to_json(Summary(zone, *span, 12, coverage, len(summary.rules), None))
+            for row in (
+                HouseRow(
+                    id=id_, name=name, folded_name=name.casefold(), latest_run_id=run_id, choices={}
+                ),
+                RunRow(
+                    id=run_id, house_id=id_, number=1, cause="Made up", summary=record, facts={}
+                ),
+                ResultRow(run_id=run_id, kind="summary", key="", settings={}, data=summary.pack()),
+            ):
+                session.add(row)
+                session.flush()
+
+
+def _milliseconds(action: Callable[[], object]) -> float:
+    times = []
+    for _ in range(5):
+        began = time.process_time()
+        action()
+        times.append(time.process_time() - began)
+    return 1000 * float(np.median(times))
+
+
+def main() -> None:
+    from app import server
+    from services.web import guard
+
+    rng = np.random.default_rng(0)
+    store().migrate()
+    store_summaries({f"House {number}": made_up(rng) for number in range(HOUSES)})
+    server.config[guard.LOCAL] = True
+    client = DashClient(server.test_client())
+
+    def visit(path: str, search: str = "", is_cold: bool = False) -> None:
+        summaries.choose.cache_clear()
+        if is_cold:
+            summaries.forget()
+        if any(each.status_code >= 400 for each in client.open(path, search)):
+            raise RuntimeError(f"{path}{search} was refused")
+
+    cases = {
+        "Portfolio, summaries not yet read": partial(visit, "/portfolio", is_cold=True),
+        "Portfolio": partial(visit, "/portfolio"),
+        **{
+            f"  with a target of {kw} kW": partial(visit, "/portfolio", f"?target={kw}")
+            for kw in (5, 50, 200)
+        },
+        "Houses, with the house switcher": partial(visit, "/"),
+    }
+    for name, action in cases.items():
+        print(f"{name:40}{_milliseconds(action):6.0f} ms")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as home:
+        os.environ.update(COLOAD_HOME=home, DATABASE_URL="")
+        main()

@@ -1,0 +1,1 @@
+"""What the Portfolio page draws."""

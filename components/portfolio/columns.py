@@ -1,0 +1,82 @@
+"""The portfolio's figures: their names, formats and explanations."""
+
+from analytics.flexibility.plan import Window
+from analytics.flexibility.tariffs import EXAMPLE
+from analytics.portfolio.predictability import LIKE_DAYS
+from components.grid import Column
+
+WINDOW = Window()
+
+FIGURES = {
+    each.field: each
+    for each in (
+        Column("name", "House", width=230, options={"tooltipField": "name"}),
+        Column(
+            "dependable_kw",
+            "Dependable kW",
+            "number",
+            2,
+            f"What the house takes out of {WINDOW} on 9 days in 10. It is often 0 for one house, "
+            "as few run a large load every evening.",
+            width=112,
+        ),
+        Column("mean_kw", "Mean kW", "number", 2, "What it takes out on the average day.", 76),
+        Column("days", "Days replayed", "count", hint="Those with all that moves known.", width=90),
+        Column(
+            "saving_a_day",
+            f"Saving a day ({EXAMPLE.currency})",
+            "number",
+            2,
+            "At the example time-of-use tariff, whose prices are made up.",
+        ),
+        Column(
+            "predictability",
+            "Predictability",
+            "percent",
+            hint="How close the window’s load comes to the mean of the last "
+            f"{LIKE_DAYS} like days: 100% less the error, as a share of the load.",
+            width=120,
+        ),
+        Column("predicted_days", "Days predicted", "count", width=94),
+        Column(
+            "coverage",
+            "Hours observed",
+            "percent",
+            hint="Data quality: the share of appliance-hours with at least 30 known minutes.",
+            width=94,
+        ),
+        Column("window_kw", "Load in the window (kW)", "number", 2, "As metered, on average."),
+        Column(
+            "rebound_kw",
+            "Rebound (kW)",
+            "number",
+            2,
+            "The rise in the highest half hour outside the window, on the average day.",
+        ),
+        Column("moved", "What moves", width=190, options={"tooltipField": "moved"}),
+        Column("appliances", "Appliances", "count"),
+        Column("rules", "Proven rules", "count"),
+        Column("first_day", "First day", "day", width=110),
+        Column("last_day", "Last day", "day", width=110),
+        Column("timezone", "Time zone"),
+    )
+}
+
+CHOSEN = [
+    FIGURES["name"],
+    Column("shared_kw", "Mean kW on the shared days", "number", 2, width=130),
+    Column("share", "Share of the total", "percent"),
+    FIGURES["dependable_kw"],
+    FIGURES["moved"],
+]
+
+RECURRING = [
+    Column("antecedent", "When this is on"),
+    Column("consequent", "so is this, or it follows"),
+    Column("kind", "Kind", width=100),
+    Column("houses", "Houses", "count", hint="Those in which such a rule is proven.", width=80),
+    Column("of_houses", "Of houses with both", "count"),
+    Column("share", "Share", "percent", width=76),
+    Column("confidence", "Median confidence", "percent", hint="Of each house’s strongest."),
+    Column("when", "Usual hours (local)", width=190, options={"tooltipField": "when"}),
+]

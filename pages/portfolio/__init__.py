@@ -1,0 +1,41 @@
+"""Portfolio: which houses can take load out of the peak, alone and together."""
+
+from typing import Any
+
+from dash import html
+
+from components.blocks import heading
+from components.portfolio.columns import WINDOW
+from pages.portfolio import compare, listing, target, waiting
+from pages.portfolio.view import view
+from pages.routing import page
+from pages.sharing import copy_button
+from services.houses import house_names
+from services.summaries import summarised
+from services.views.portfolio import PortfolioQuery
+from services.views.query import BadLink
+
+ABOUT = (
+    f"A simulation on past data, under each house’s default plan for {WINDOW}. "
+    "It follows each house’s latest run, so a link’s numbers change as data arrives."
+)
+
+
+@page("/portfolio", "Portfolio", icon="portfolio", order=5)
+def layout(**values: Any) -> list[Any]:
+    query, names = PortfolioQuery.parse(values), house_names()
+    if not all(each in names for each in query.compare):
+        raise BadLink("compare", "One of the houses to compare is not here. It may be deleted.")
+    body = [
+        listing.filters(query),
+        target.layout(query),
+        listing.houses(),
+        compare.layout(query, names),
+        listing.rules(),
+    ]
+    return [
+        *view.stores("/portfolio", query),
+        heading("Portfolio", ABOUT, waiting.street_button(names), copy_button(view.name)),
+        *waiting.layout(),
+        html.Div(body, id="portfolio-body", className="stack", hidden=not summarised()),
+    ]

@@ -1,0 +1,137 @@
+"""What the houses can do together, and the few that reach a target."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Output, callback, html
+from dash.development.base_component import Component
+
+from analytics.clock import to_date
+from components import words
+from components.blocks import card, controls, folded, notice, pending, term
+from components.figures import graph
+from components.portfolio import charts
+from components.portfolio.columns import CHOSEN, WINDOW
+from pages.portfolio.view import arrivals, some, view
+from pages.table import Sheet, Table
+from pages.view import Stored
+from services.views import portfolio
+from services.views.portfolio import TARGET_FIELDS, PortfolioQuery, Team
+
+_SHARED = (
+    "Houses are added up day by day, so only days that all of them have can count. "
+    "The fewer these are, the less they say about other days and seasons."
+)
+
+
+def _sheet(stored: Stored) -> Sheet:
+    return Sheet("chosen houses", CHOSEN, portfolio.team(view.query_of(stored)).table())
+
+
+table = Table(
+    view,
+    "chosen",
+    _sheet,
+    "set_sort",
+    view.part("chosen", {*TARGET_FIELDS, "set_sort"}),
+    refreshes=[arrivals],
+)
+
+
+def layout(query: PortfolioQuery) -> Component:
+    target = dmc.NumberInput(
+        **view.control("target", query),
+        label="Target (kW)",
+        placeholder="The most",
+        min=0.01,
+        step=0.5,
+        debounce=400,
+        w=130,
+    )
+    shared = dmc.NumberInput(
+        **view.control("shared", query),
+        label=term("Shared days", _SHARED),
+        leftSection="≥",
+        min=10,
+        allowDecimal=False,
+        debounce=600,
+        w=130,
+    )
+    return card(
+        "Together",
+        pending("portfolio-team", charts.HEIGHT + 78),
+        folded("The chosen houses", table.layout()),
+        about="Set a target to find a small set of houses that reaches it on 9 days in 10.",
+        actions=controls(target, shared),
+    )
+
+
+@callback(Output("portfolio-team", "children"), view.part("team", TARGET_FIELDS), arrivals)
+def draw_team(stored: Stored, _: str) -> list[Any]:
+    query = view.query_of(stored)
+    team = portfolio.team(query)
+    if not team.houses:
+        return [html.P(_why_none(query, team), className="answer")]
+    figure = charts.daily_total(team.selection)
+    return [
+        html.Div([html.P(_answer(query, team), className="answer"), _detail(query, team)]),
+        *map(notice, _cautions(query, team)),
+        graph("portfolio-days", "Reduction on each shared day", drawn=figure),
+    ]
+
+
+def _why_none(query: PortfolioQuery, team: Team) -> str:
+    if not team.offered:
+        return "No house passes these filters."
+    if team.apart:
+        return (
+            f"Too few days to tell: no house with load to shift has {query.shared:,} replayed "
+            f"days. That goes for {some(team.apart)}."
+        )
+    return (
+        "None of these houses has load that its default plan can shift. That takes watts for an "
+        "appliance that can wait, such as a dryer or a car charger."
+    )
+
+
+def _answer(query: PortfolioQuery, team: Team) -> list[Any]:
+    chosen, count = team.selection, len(team.houses)
+    houses = html.Strong(f"{count:,} of {words.counted(len(team.offered), 'house')}")
+    level = html.Strong(f"{chosen.dependable_kw:,.2f} kW")
+    takes = [houses, " can take ", level, f" out of {WINDOW} on 9 days in 10."]
+    if query.target is None:
+        return takes
+    if chosen.is_reached:
+        return [f"The target of {query.target:,g} kW is reached: ", *takes]
+    verdict = "is out of reach" if chosen.is_proven else "was not reached"
+    return [f"The target of {query.target:,g} kW {verdict}. At best, ", *takes]
+
+
+def _detail(query: PortfolioQuery, team: Team) -> Component:
+    chosen = team.selection
+    level, days = query.target or chosen.dependable_kw, chosen.days
+    span = words.span(to_date(days[0]), to_date(days[-1]))
+    facts = [
+        f"{some(team.table()['name'].tolist())}.",
+        f"{level:,.2f} kW is met on {chosen.reaches(level).sum():,} of the {len(days):,} days "
+        f"that they share, {span}, and the mean is {chosen.total_kw.mean():,.2f} kW.",
+    ]
+    if chosen.is_reached and len(team.houses) > 1:
+        facts.append("No smaller set does it." if chosen.is_proven else "A smaller set may exist.")
+    return html.Div(" ".join(facts), className="quiet")
+
+
+def _cautions(query: PortfolioQuery, team: Team) -> list[str]:
+    cautions = []
+    if team.apart and not team.selection.is_reached:
+        count = words.counted(len(team.apart), "more house has", "more houses have")
+        cautions.append(
+            f"{count} load to shift, but too few days in common with these (under "
+            f"{query.shared:,}): {some(team.apart)}."
+        )
+    if len(team.zones) > 1:
+        cautions.append(
+            f"These houses keep different clocks ({some(team.zones)}), so their windows may not "
+            "fall at the same moment."
+        )
+    return cautions

@@ -1,0 +1,105 @@
+"""Houses that have no summary yet, and the simulated street."""
+
+from collections.abc import Mapping
+from typing import Any
+from zlib import crc32
+
+import dash_mantine_components as dmc
+from dash import Input, Output, State, callback, dcc, html, no_update, set_props
+from dash.development.base_component import Component
+
+from analytics.simulation import STREET
+from components import words
+from components.blocks import empty_state, link_button, notice
+from pages.portfolio.view import arrivals, some
+from services import samples, summaries
+from services.access.actor import Level, may
+from services.jobs.records import live_workers
+from services.pending import pending_jobs, plan_of
+
+POLL_MS = 1500
+_STREET = [name for name, _ in STREET]
+
+
+def street_button(names: Mapping[str, str]) -> Component | None:
+    if not may(Level.ANALYST) or set(_STREET).issubset(names.values()):
+        return None
+    return dmc.Button("Add a simulated street", id="portfolio-street", variant="default")
+
+
+def layout() -> list[Component]:
+    notices, is_busy = _notices()
+    return [
+        html.Div(notices, id="portfolio-waiting", className="stack"),
+        dcc.Interval("portfolio-poll", POLL_MS, disabled=not is_busy),
+        dcc.Store("portfolio-arrivals", data=_version()),
+    ]
+
+
+def _version() -> str:
+    runs = [each.run_id for each in summaries.summarised()]
+    return f"{len(runs)} {crc32(''.join(runs).encode())}"
+
+
+def _notices() -> tuple[list[Component], bool]:
+    # In the order in which a house passes through, so that none is missed as it moves on.
+    importing = [plan_of(job).name for job in pending_jobs() if job.kind == "sample"]
+    missing = summaries.missing()
+    coming = sorted({*filter(None, importing), *(each.name for each in missing if each.is_coming)})
+    stalled = [each for each in missing if not each.is_coming]
+    shown = []
+    if coming:
+        idle = "" if live_workers() else " No worker is running: start one with “coload worker”."
+        count = words.counted(len(coming), "house is", "houses are")
+        shown.append(notice(f"{count} still being summarised, and left out: {some(coming)}.{idle}"))
+    if stalled:
+        why = next((each.error for each in stalled if each.error), "The job was cancelled.")
+        count = words.counted(len(stalled), "house has", "houses have")
+        again = dmc.Button("Summarise again", id="portfolio-again", size="xs")
+        text = f"{count} no summary: {some([each.name for each in stalled])}. {why}"
+        shown.append(notice(text, *([again] if may(Level.ANALYST) else []), problem=True))
+    if not summaries.summarised():
+        why = "The portfolio ranks houses, and finds the few that together reach a kW target."
+        upload = link_button("Upload a house", "/") if may(Level.ANALYST) else None
+        shown.append(empty_state("No house to show yet", why, upload))
+    return shown, bool(coming)
+
+
+@callback(
+    Output("portfolio-waiting", "children"),
+    Output("portfolio-poll", "disabled"),
+    Output(arrivals.component_id, "data"),
+    Output("portfolio-body", "hidden"),
+    Input("portfolio-poll", "n_intervals"),
+    State(arrivals.component_id, "data"),
+    prevent_initial_call=True,
+)
+def follow_summaries(_: int, seen: str) -> tuple[Any, ...]:
+    notices, is_busy = _notices()
+    version = _version()
+    is_empty = not summaries.summarised()
+    return notices, not is_busy, no_update if version == seen else version, is_empty
+
+
+@callback(
+    Output("portfolio-street", "disabled"),
+    Input("portfolio-street", "n_clicks"),
+    prevent_initial_call=True,
+)
+def add_street(clicks: int | None) -> bool:
+    if clicks:
+        samples.request(_STREET)
+        _look_again()
+    return bool(clicks)
+
+
+@callback(Input("portfolio-again", "n_clicks"), prevent_initial_call=True)
+def summarise_again(clicks: int | None) -> None:
+    if clicks:
+        summaries.queue_missing()
+        _look_again()
+
+
+def _look_again() -> None:
+    set_props("portfolio-waiting", {"children": _notices()[0]})
+    set_props("portfolio-poll", {"disabled": False})

@@ -1,0 +1,120 @@
+"""The Portfolio page's link, and the houses, target and rules that it asks for."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import Annotated, Any
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from analytics.portfolio.recurring import recurring_rules
+from analytics.portfolio.target import FEWEST_DAYS, Selection
+from services.summaries import Summarised, choose, summarised
+from services.views.query import Key, Many, Sort, ViewQuery, in_order
+
+MOST_COMPARED = 6
+USUALLY_COMPARED = 3
+
+Amount = Annotated[float, Field(ge=0, le=1e9)]
+Percent = Annotated[float, Field(ge=0, le=100)]
+
+_FIGURES = ("dependable_kw", "mean_kw", "window_kw", "rebound_kw", "saving_a_day", "predictability")
+_FACTS = ("coverage", "first_day", "last_day", "timezone", "appliances", "rules")
+_COLUMNS: dict[str, Callable[[Summarised], Any]] = {
+    **{name: attrgetter(name) for name in ("id", "name")},
+    **{name: attrgetter(f"summary.{name}") for name in (*_FIGURES, "days", "predicted_days")},
+    **{name: attrgetter(f"record.{name}") for name in _FACTS},
+    "moved": lambda house: ", ".join(house.summary.moved),
+}
+
+# Each lower limit, with its column and how many of its units make one there.
+LIMITS = {
+    "dependable": ("dependable_kw", 1),
+    "mean": ("mean_kw", 1),
+    "saving": ("saving_a_day", 1),
+    "predictability": ("predictability", 100),
+    "observed": ("coverage", 100),
+}
+FILTER_FIELDS = frozenset({"name", *LIMITS})
+TARGET_FIELDS = FILTER_FIELDS | {"target", "shared"}
+
+
+class PortfolioQuery(ViewQuery):
+    name: str = Field("", max_length=120)
+    dependable: Amount | None = None
+    mean: Amount | None = None
+    saving: Amount | None = None
+    predictability: Percent | None = None
+    observed: Percent | None = None
+
+    target: Annotated[float, Field(gt=0, le=1e9)] | None = None  # kW; None asks for the most
+    shared: Annotated[int, Field(ge=10, le=10_000)] = FEWEST_DAYS
+
+    compare: Annotated[Many[Key], Field(max_length=MOST_COMPARED)] = ()
+    sort: Sort | None = None
+    set_sort: Sort | None = None
+    rule_sort: Sort | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Team:
+    """A selection, with its houses."""
+
+    selection: Selection
+    offered: Sequence[Summarised]
+
+    @property
+    def houses(self) -> list[Summarised]:
+        return [self.offered[at] for at in self.selection.houses]
+
+    @property
+    def apart(self) -> list[str]:
+        return [self.offered[at].name for at in self.selection.apart]
+
+    @property
+    def zones(self) -> list[str]:
+        return sorted({each.record.timezone for each in self.houses})
+
+    def table(self) -> pd.DataFrame:
+        """What each house brings on the shared days, the most first."""
+        kw = self.selection.kw
+        means = kw.sum(axis=1) / max(kw.shape[1], 1)
+        rows = house_table(self.houses).assign(shared_kw=means, share=means / means.sum())
+        return rows.sort_values("shared_kw", ascending=False, kind="stable")
+
+
+def passing(query: PortfolioQuery) -> list[Summarised]:
+    """A house that lacks a figure fails any limit on it."""
+    houses = [each for each in summarised() if query.name.casefold() in each.name.casefold()]
+    for field, (figure, scale) in LIMITS.items():
+        if (least := getattr(query, field)) is not None:
+            houses = [each for each in houses if _COLUMNS[figure](each) >= least / scale]
+    return houses
+
+
+def ranking(query: PortfolioQuery) -> pd.DataFrame:
+    rows = house_table(passing(query))
+    return rows.sort_values(["dependable_kw", "mean_kw"], ascending=False, kind="stable")
+
+
+def team(query: PortfolioQuery) -> Team:
+    houses = passing(query)
+    chosen = choose(tuple(each.summary for each in houses), query.target or np.inf, query.shared)
+    return Team(chosen, houses)
+
+
+def compared(query: PortfolioQuery) -> list[Summarised]:
+    """Those that the link names and that have a summary, or else the first in the list."""
+    ids = query.compare or in_order(ranking(query), query.sort)["id"].head(USUALLY_COMPARED)
+    by_id = {each.id: each for each in summarised()}
+    return [by_id[each] for each in dict.fromkeys(ids) if each in by_id]
+
+
+def recurring(query: PortfolioQuery) -> pd.DataFrame:
+    return recurring_rules([each.summary for each in passing(query)])
+
+
+def house_table(houses: Sequence[Summarised]) -> pd.DataFrame:
+    return pd.DataFrame({name: [get(each) for each in houses] for name, get in _COLUMNS.items()})

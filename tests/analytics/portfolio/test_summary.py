@@ -1,0 +1,89 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from analytics.flexibility.plan import Window
+from analytics.flexibility.summary import default_summary
+from analytics.portfolio.predictability import predictability
+from analytics.portfolio.recurring import recurring_rules
+from analytics.portfolio.summarising import summarise
+from analytics.portfolio.summary import HouseSummary, TypedRule
+from analytics.portfolio.types import type_name
+from benchmarks.portfolio import made_up
+from tests.analytics.simulation.imported import sample_house
+from tests.files import four_appliances
+from tests.houses import house_of
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("TV_livingroom", "TV"),
+        ("Television", "TV"),
+        ("kitchen_lights2", "light"),
+        ("hair_dryer", "hair dryer"),
+        ("Tumble Dryer", "dryer"),
+        ("amp_livingroom", "sound system"),
+        ("kitchen outlets", None),
+        ("pressure washer", None),
+        ("plug 3", None),
+    ],
+)
+def test_types(name, expected):
+    assert type_name(name) == expected
+
+
+def test_the_sample_house_survives_packing_with_the_default_plans_figures():
+    house = sample_house()
+    summary, plan = HouseSummary.unpack(summarise(house).pack()), default_summary(house)
+    days = np.flatnonzero(~np.isnan(summary.reduction_kw))
+    assert tuple(days + summary.first_day) == plan.days and summary.days == len(plan.days)
+    assert tuple(summary.reduction_kw[days]) == plan.reduction_kw
+    assert (summary.dependable_kw, summary.saving_a_day) == (plan.dependable_kw, plan.saving_a_day)
+    assert ("washing machine", "dryer", 0) in [rule[:3] for rule in summary.rules]
+
+
+def test_rules_are_kept_by_type_with_their_hours():
+    summary = summarise(house_of(four_appliances()))
+    assert TypedRule("TV", "light", 1 << 20 | 1 << 21, 1.0) in summary.rules
+    assert summary.types == ["TV", "light", "kettle"] and summary.moved == []
+
+
+def test_a_record_of_hours_has_no_figures():
+    summary = summarise(house_of({"dryer": [2000] * 60 + [0] * 120}))
+    assert summary.days == 0 and np.isnan([summary.mean_kw, summary.predictability]).all()
+
+
+def test_predictability_equals_a_plain_loop_and_ignores_a_gap():
+    watts = np.random.default_rng(0).uniform(100, 900, 50).round()
+    watts[20:24] = np.nan
+    error = load = 0
+    for day in np.flatnonzero(~np.isnan(watts)):
+        like = [watts[d] for d in range(day) if (d % 7 > 4) == (day % 7 > 4) and watts[d] > 0]
+        if len(like) >= 3:
+            error, load = error + abs(watts[day] - np.mean(like[-10:])), load + watts[day]
+    ripple = np.tile([-1, 1], 50 * 720)  # or the meter would look frozen
+    house = house_of({"heater": watts.repeat(1440) + ripple})
+    assert predictability(house, Window()) == (pytest.approx(1 - error / load, abs=1e-5), 40)
+
+
+def test_recurring_rules_are_counted_among_houses_with_both_types():
+    def house(types, *rules):
+        rules = [TypedRule(*each) for each in rules]
+        return replace(made_up(np.random.default_rng(0)), types=types, rules=rules)
+
+    lights = ("light", "light", 1 << 7, 0.8)
+    table = recurring_rules(
+        [
+            house(["TV", "light", "light"], ("TV", "light", 0b111 << 19, 0.8), lights),
+            house(["TV", "light", "light"], ("TV", "light", 0b11 << 20, 1.0), lights),
+            house(["TV", "light"], ("TV", "light", 0b11 << 20, 0.9), ("TV", "light", 0, 0.6)),
+            house(["TV", "light"]),
+            house(["TV"]),
+        ]
+    )
+    assert table.to_numpy().tolist() == [
+        ["TV", "light", "Same hour", 3, 4, 0.75, 0.9, "20–21 h"],
+        ["light", "light", "Same hour", 2, 2, 1, 0.8, "7 h"],
+    ]
