@@ -1,0 +1,145 @@
+"""Follow-on rules as sentences, as columns, and as a chart of their delays."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+from dash import html
+from dash.development.base_component import Component
+
+from analytics.associations.activations import Times
+from analytics.associations.follow_on_rules import FollowOnLimits
+from components import words
+from components.figures import ACCENT, MUTED, figure
+from components.flexibility.units import duration
+from components.grid import Column
+from components.rules.findings import TAGGED, row, tag
+from components.rules.measures import MEASURES
+
+Rule = Any  # a row of the follow-on table
+Names = Mapping[str, str]
+
+_BINS = 24
+_WIDTHS = (1, 2, 5, 10, 15, 30, 60)  # minutes
+
+COLUMNS = {
+    each.field: each
+    for each in (
+        Column("antecedent", "After this", options={"tooltipField": "antecedent"}),
+        Column("consequent", "this starts", options={"tooltipField": "consequent"}),
+        Column(
+            "consequent_share",
+            "Runs that follow",
+            "percent",
+            hint="The share of the second’s runs that start during the first, or soon after it.",
+            width=90,
+        ),
+        Column("following", "Following", "count", width=88),
+        Column("consequent_activations", "Of runs", "count", hint="The second’s", width=64),
+        Column(
+            "chance",
+            "By chance",
+            "percent",
+            hint="The same share, with the second’s runs moved to the same time on like days.",
+            width=76,
+        ),
+        Column(
+            "antecedent_share",
+            "Runs followed",
+            "percent",
+            hint="The share of the first’s runs that the second follows.",
+            width=84,
+        ),
+        Column("followed", "Followed", "count", width=84),
+        Column("antecedent_activations", "Of first’s runs", "count", width=84),
+        Column(
+            "median_delay",
+            "Median delay (min)",
+            "count",
+            hint="From the end of the first. Below 0, the first was still on.",
+            width=96,
+        ),
+        MEASURES["q_value"],
+        replace(MEASURES["status"], width=116),
+    )
+}
+
+
+def is_proven(rule: Rule) -> bool:
+    return bool(rule["q_value"] <= FollowOnLimits().max_q)
+
+
+def sentence(rule: Rule, names: Names, within: int) -> list[Any]:
+    """It tells the larger of the two shares."""
+    x, y = (html.Strong(names[rule[side]]) for side in ("antecedent", "consequent"))
+    share, soon = words.percent(rule["confidence"]), f"within {duration(within)}"
+    if rule["antecedent_share"] > rule["consequent_share"]:
+        count = html.Strong(f"{rule['followed']:,} of {rule['antecedent_activations']:,}")
+        return [f"{share} of ", x, " runs are followed by the ", y, f" {soon}: ", count, "."]
+    count = html.Strong(f"{rule['following']:,} of {rule['consequent_activations']:,}")
+    chance = f". By chance, {words.percent(rule['chance'])}."
+    return [f"{share} of ", y, f" runs start {soon} of the ", x, ": ", count, chance]
+
+
+def other_side(rule: Rule, names: Names) -> str:
+    """The share that the sentence leaves out."""
+    if rule["antecedent_share"] > rule["consequent_share"]:
+        return (
+            f"{rule['following']:,} of {rule['consequent_activations']:,} "
+            f"{names[rule['consequent']]} runs follow ({words.percent(rule['consequent_share'])}; "
+            f"by chance, {words.percent(rule['chance'])})"
+        )
+    return (
+        f"{rule['followed']:,} of {rule['antecedent_activations']:,} "
+        f"{names[rule['antecedent']]} runs are followed"
+    )
+
+
+def usual_delay(rule: Rule) -> str:
+    delay = rule["median_delay"]
+    return "while the first is on" if delay < 0 else f"{duration(delay)} after the first ends"
+
+
+def finding_row(rule: Rule, names: Names, within: int) -> Component:
+    about = [
+        None if is_proven(rule) else tag("unproven"),
+        tag(rule["status"]) if rule["status"] in TAGGED else None,
+        f"{other_side(rule, names)} · typically {usual_delay(rule)}",
+    ]
+    change = {"follow": [rule["antecedent"], rule["consequent"]]}
+    look = "finding" if is_proven(rule) else "finding candidate"
+    return row(sentence(rule, names, within), about, rule["confidence"], change, look)
+
+
+def delay_chart(delays: Times, within: int) -> dict[str, Any]:
+    """Starts during the first share one bar, as it may have run for hours."""
+    width = next((each for each in _WIDTHS if each * _BINS >= within), _WIDTHS[-1])
+    counts = np.bincount(delays[delays >= 0] // width, minlength=within // width + 1)
+    starts = width * np.arange(len(counts))
+    after = go.Bar(
+        x=starts + width / 2,
+        y=counts,
+        width=0.9 * width,
+        name="After it",
+        marker={"color": ACCENT},
+        customdata=np.column_stack([starts, np.minimum(starts + width - 1, within)]),
+        hovertemplate="%{customdata[0]} to %{customdata[1]} min: %{y:,} runs<extra></extra>",
+    )
+    during = go.Bar(
+        x=[-width],
+        y=[int((delays < 0).sum())],
+        width=0.9 * width,
+        name="While the first was on",
+        marker={"color": MUTED},
+        hovertemplate="While it was on: %{y:,} runs<extra></extra>",
+    )
+    return figure(
+        during,
+        after,
+        height=210,
+        barmode="overlay",
+        xaxis={"title": "Minutes from the end of the first", "fixedrange": True, "showgrid": False},
+        yaxis={"title": "Runs", "fixedrange": True},
+    )

@@ -1,0 +1,119 @@
+"""Follow-on rules: what starts soon after what. They rest on minutes, so guests have none."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Output, callback, html
+from dash.development.base_component import Component
+
+from analytics.associations.follow_on_rules import FollowOnLimits
+from components import words
+from components.blocks import controls, notice, pending, term
+from components.rules import follow_on as draw
+from components.rules.findings import changer
+from pages.rules.view import opens_on_click, view
+from pages.table import Sheet, Table
+from pages.view import Stored
+from services.runs import Run
+from services.views.days import count_days
+from services.views.rules import follow_on
+from services.views.rules.query import FOLLOW_ON_FIELDS, LONGEST_MINUTES, RulesQuery
+
+FINDINGS = 5
+
+_MINUTES = {
+    "delay": ("Within", "How long after the first ends the second may start, and still follow."),
+    "pause": ("Longest pause", "A silence up to this long, as between rinses, does not end a run."),
+    "shortest": ("Shortest run", "Shorter runs are ignored, such as a door light or a blip."),
+}
+_SHARES = {
+    "share": ("Share, at least", "From 0 to 1. The larger of the two shares must reach it."),
+    "times": ("Times chance, at least", "The share that follows, over the share by chance."),
+}
+_UNPROVEN = "Also rules that could be chance (q over 0.05), or that held under 5 times."
+_LIMITS = FOLLOW_ON_FIELDS - {"run", "preset"}
+
+
+def _sheet(stored: Stored) -> Sheet:
+    run, query = view.read(stored)
+    rules = follow_on.table(run, query)
+    x, y = rules["antecedent"], rules["consequent"]
+    named = rules.assign(id=x + "," + y, antecedent=x.map(run.names), consequent=y.map(run.names))
+    return Sheet(f"{run.house_name} follow-on rules", list(draw.COLUMNS.values()), named)
+
+
+table = Table(
+    view,
+    "follow-table",
+    _sheet,
+    "follow_sort",
+    view.part("follow-table", {*FOLLOW_ON_FIELDS, "follow_sort"}),
+)
+opens_on_click(table.id, "cellClicked", "openFollowOn")
+
+
+def layout(run: Run, query: RulesQuery) -> list[Component]:
+    def number(field: str, text: tuple[str, str], **props: Any) -> Component:
+        bound = view.control(field, query)
+        return dmc.NumberInput(**bound, label=term(*text), min=0, debounce=500, w=160, **props)
+
+    minutes = {"suffix": " min", "allowDecimal": False, "max": LONGEST_MINUTES, "step": 5}
+    settings = controls(
+        *(number(field, text, **minutes) for field, text in _MINUTES.items()),
+        number("share", _SHARES["share"], max=1, step=0.05),
+        number("times", _SHARES["times"], step=0.5),
+        dmc.Switch(**view.switch("unproven", query), label=term("Unproven too", _UNPROVEN)),
+    )
+    step = run.house.step
+    coarse = notice(f"This data comes in steps of {step} minutes, so delays are no finer than that.")
+    return [
+        settings,
+        *([coarse] if step > 1 else []),
+        pending("rules-follow-on", 240),
+        table.layout(clickable=True),
+    ]
+
+
+@callback(Output("rules-follow-on", "children"), view.part("follow-on", FOLLOW_ON_FIELDS))
+def draw_follow_on(stored: Stored) -> list[Any]:
+    run, query = view.read(stored)
+    rules, about = follow_on.table(run, query), count_days(run, query.selection).sentence
+    kind = "follow-on rule" if query.unproven else "proven follow-on rule"
+    changed = sorted(_LIMITS.intersection(query.values()))
+    actions = [changer("Clear the filters", dict.fromkeys(changed), "chip")] if changed else []
+    if rules.empty:
+        about += " Nothing follows anything else often enough to pass these limits."
+        if query.share or query.times > 1 or not query.unproven:
+            loosest = {"share": 0, "times": 1, "unproven": True}
+            actions.append(changer("Show the weaker ones", loosest, "link-button filled xs"))
+    else:
+        about += " Click one for its evidence."
+    headline = f"No {kind}" if rules.empty else words.counted(len(rules), kind)
+    text = html.Div([html.H2(headline, className="headline"), html.Div(about, className="quiet")])
+    rows = [
+        draw.finding_row(each, run.names, query.delay)
+        for _, each in follow_on.leading(rules, FINDINGS).iterrows()
+    ]
+    return [
+        html.Div([text, html.Div(actions, className="chips")], className="heading"),
+        html.Div(rows, className="findings"),
+    ]
+
+
+def hint() -> Component:
+    return html.Div(id="rules-follow-hint", className="stack")
+
+
+@callback(Output("rules-follow-hint", "children"), view.part("follow-hint", FOLLOW_ON_FIELDS))
+def draw_hint(stored: Stored) -> Component | None:
+    """Only for a rule that starts after the first has ended, which same-hour rules can miss."""
+    run, query = view.read(stored)
+    rules = follow_on.table(run, query)
+    later = rules[(rules["median_delay"] >= 0) & (rules["q_value"] <= FollowOnLimits().max_q)]
+    if later.empty:
+        return None
+    label = f"See {words.counted(len(rules), 'follow-on rule')}"
+    return notice(
+        ["One after another: ", *draw.sentence(later.iloc[0], run.names, query.delay)],
+        changer(label, {"view": "follow-on"}, "link-button light xs"),
+    )

@@ -1,0 +1,87 @@
+"""The drawer that holds one follow-on rule's evidence."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Output, callback, html
+from dash.development.base_component import Component
+from dash.exceptions import PreventUpdate
+
+from analytics.associations.follow_on_evidence import FollowOnEvidence
+from components import words
+from components.blocks import pending, stat, term
+from components.figures import graph
+from components.flexibility.units import duration
+from components.rules import follow_on as draw
+from components.rules.evidence import FOLLOW_ON
+from components.rules.findings import changer
+from pages.rules import daily, evidence
+from pages.rules.view import opens_on_click, view
+from pages.view import Stored
+from services.views.rules import follow_on
+from services.views.rules.query import RulesQuery
+
+_PLACE = "rules-follow"
+opened = view.part("followed", ["follow"])
+evidence.follows_link(f"{_PLACE}-drawer", opened)
+
+
+def layout(query: RulesQuery) -> Component:
+    return evidence.drawer(f"{_PLACE}-drawer", bool(query.follow), pending(f"{_PLACE}-all", 420))
+
+
+@callback(Output(f"{_PLACE}-all", "children"), opened)
+def draw_follow_on_evidence(stored: Stored) -> Any:
+    run, query = view.read(stored)
+    if not query.follow:
+        return dmc.Skeleton(h=420)
+    rule, found = follow_on.rule(run, query), follow_on.evidence(run, query)
+    if rule is None:
+        x, y = (run.names[key] for key in query.follow)
+        none = f"No {y} run starts within {duration(query.delay)} of the {x}"
+        totals = [html.P(f"{none}: 0 of {found.consequents:,}.", className="answer")]
+    else:
+        delays = draw.delay_chart(found.delays, query.delay)
+        totals = [
+            html.P(draw.sentence(rule, run.names, query.delay), className="answer"),
+            html.Div(_measures(rule, found), className="measures"),
+            daily.section("Delays", f"The second typically starts {draw.usual_delay(rule)}."),
+            graph(f"{_PLACE}-delays", "Delays", drawn=delays),
+        ]
+    reverse = changer("The other way round", {"follow": query.follow[::-1]}, "chip")
+    return [
+        *totals,
+        html.Div(reverse, className="chips"),
+        *daily.sections(_PLACE, found, run.names, "runs", FOLLOW_ON),
+    ]
+
+
+def _measures(rule: draw.Rule, found: FollowOnEvidence) -> list[Component]:
+    low, high = map(words.percent, found.interval)
+    shown = {
+        "consequent_share": (
+            words.percent(rule["consequent_share"]),
+            f"{found.following:,} of {found.consequents:,}. 95% interval: {low} to {high}",
+        ),
+        "chance": (words.percent(rule["chance"]), f"It follows {rule['lift']:,.1f} times as often" if rule["chance"] > 0 else "Never seen"),
+        "antecedent_share": (
+            words.percent(rule["antecedent_share"]),
+            f"{rule['followed']:,} of the first’s {rule['antecedent_activations']:,}",
+        ),
+        "q_value": evidence.chance_told(rule["q_value"]),
+    }
+    return [
+        stat(term(draw.COLUMNS[field].title, draw.COLUMNS[field].hint), *text)
+        for field, text in shown.items()
+    ]
+
+
+@callback(*daily.day_outputs(_PLACE), view.part("follow-day", ["follow", "day"]))
+def draw_follow_on_day(stored: Stored) -> list[Any]:
+    run, query = view.read(stored)
+    if not query.follow:
+        raise PreventUpdate
+    return daily.one_day(run, follow_on.traces(run, query), None, FOLLOW_ON)
+
+
+opens_on_click(f"{_PLACE}-calendar", "clickData", "openDay")

@@ -1,0 +1,64 @@
+"""The follow-on rules that pass a query, and what one of them rests on."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from analytics.associations.evidence import Outcome
+from analytics.associations.follow_on import Scope, mine_follow_on
+from analytics.associations.follow_on_evidence import FollowOnEvidence, follow_on_evidence
+from analytics.associations.follow_on_rules import EVERY_FOLLOW_ON, FollowOnLimits, follow_on_table
+from services.activity import activity_of
+from services.cache import cached
+from services.runs import Run
+from services.views.rules.evidence import DayTraces, traces_on
+from services.views.rules.query import RulesQuery
+
+_UNSEEN = (Outcome.NOT_SELECTED, Outcome.AWAY, Outcome.UNOBSERVED)
+
+
+def table(run: Run, query: RulesQuery, limits: FollowOnLimits | None = None) -> pd.DataFrame:
+    """Strongest first, under the query's limits unless others are given."""
+    query.check(run)
+    days, timing, wanted = query.selection, query.timing, limits or query.follow_on_limits
+
+    def compute() -> pd.DataFrame:
+        return follow_on_table(mine_follow_on(run.house, activity_of(run), days, timing), wanted)
+
+    return cached(run, ("follow-on", days, timing, wanted), compute)
+
+
+def leading(rules: pd.DataFrame, most: int) -> pd.DataFrame:
+    """One direction of a pair, and no appliance over twice, or one TV corner would fill the list."""
+    told: list[str] = []
+    pairs, places = set(), list[int]()
+    for place, pair in enumerate(zip(rules["antecedent"], rules["consequent"], strict=True)):
+        if len(places) < most and frozenset(pair) not in pairs and max(map(told.count, pair)) < 2:
+            told += pair
+            pairs.add(frozenset(pair))
+            places.append(place)
+    return rules.iloc[places]
+
+
+def rule(run: Run, query: RulesQuery) -> "pd.Series[float] | None":
+    """The row of the open rule, whatever the limits. None if the second never followed the first."""
+    x, y = query.follow
+    rows = table(run, query, replace(EVERY_FOLLOW_ON, antecedents=(x,), consequents=(y,)))
+    return None if rows.empty else rows.iloc[0]
+
+
+def evidence(run: Run, query: RulesQuery) -> FollowOnEvidence:
+    query.check(run)
+    scope = Scope.of(run.house, activity_of(run), query.selection, query.timing)
+    return follow_on_evidence(scope, *query.follow)
+
+
+def traces(run: Run, query: RulesQuery) -> DayTraces:
+    """Steps go to days on which either ran. One that did not wholly hold counts as a failure."""
+    days = evidence(run, query).calendar
+    observed = ~days["outcome"].isin(_UNSEEN)
+    either = np.sign(days["antecedent"] + days["consequent"])
+    held = (days["outcome"] == Outcome.HELD).astype(int)
+    calendar = days.assign(observed=observed.astype(int), antecedent=either, together=held)
+    return traces_on(run, query, query.follow, calendar)
