@@ -43,6 +43,7 @@
   }
 
   function step(by) {
+    if (byId("rules-follow-on")) return; // Follow-on rules have no hours.
     const busiest = slots.rules.indexOf(Math.max(...slots.rules));
     pick(picked ? picked.map((place) => round(place + by)) : [busiest, busiest]);
   }
@@ -117,6 +118,7 @@
     ...window.dash_clientside,
     rules: {
       openRow: opens(({ rowId }) => ({ rule: rowId })),
+      openFollowOn: opens(({ rowId }) => ({ follow: rowId })),
       openDay: opens(({ points }) => ({ day: points[0].text })),
       openPoint: opens(({ points: [{ customdata, text }] }) =>
         customdata ? { involving: [customdata] } : { rule: text },
@@ -124,8 +126,9 @@
 
       followDrawer(isOpen, view) {
         const { triggered_id } = window.dash_clientside.callback_context;
-        if (triggered_id !== "rules-drawer") return Boolean(view.values.rule);
-        if (!isOpen) change({ rule: null });
+        const [field] = view.fields;
+        if (!triggered_id.endsWith("-drawer")) return Boolean(view.values[field]);
+        if (!isOpen) change({ [field]: null });
         return window.dash_clientside.no_update;
       },
 

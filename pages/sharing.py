@@ -20,16 +20,29 @@ from services.views.query import ViewQuery
 _LIFETIMES = {"1": "A day", "7": "A week", "30": "30 days", "90": "90 days"}
 
 
+class CopyLink:
+    def __init__(self, view: View[Any]) -> None:
+        self._id = f"{view.name}-copy"
+        clientside_callback(
+            ClientsideFunction("navigation", "pinnedLink"), Output(self._id, "value"), view.input
+        )
+
+    def button(self) -> Component:
+        return dmc.CopyButton(
+            [icon("link"), html.Span("Copy link", className="after-icon")],
+            id=self._id,
+            value="",  # set by assets/navigation.js
+            copiedChildren=[icon("check"), html.Span("Copied", className="after-icon")],
+            w=132,
+        )
+
+
 class Sharing:
     def __init__(
         self, view: View[Any], read: Callable[[Stored], tuple[Run, ViewQuery]], with_guests: bool
     ) -> None:
         self._name, self._read, self._with_guests = view.name, read, with_guests
-        clientside_callback(
-            ClientsideFunction("navigation", "pinnedLink"),
-            Output(self._id("copy"), "value"),
-            view.input,
-        )
+        self._copy = CopyLink(view)
         callback(Input(self._id("copy"), "n_clicks"), view.state, prevent_initial_call=True)(
             self._copied
         )
@@ -56,7 +69,7 @@ class Sharing:
         return [
             self._saving() if may(Level.ANALYST) else None,
             self._inviting() if may_invite else None,
-            copy_button(self._name),
+            self._copy.button(),
         ]
 
     def _id(self, part: str) -> str:
@@ -100,16 +113,6 @@ class Sharing:
         path = links.new_guest_link(*self._read(stored), int(days))
         warning = "Copy it now: it is not shown again. Withdraw it on the Links page."
         return secret(warning, (request.origin or request.host_url.rstrip("/")) + path)
-
-
-def copy_button(view_name: str) -> Component:
-    return dmc.CopyButton(
-        [icon("link"), html.Span("Copy link", className="after-icon")],
-        id=f"{view_name}-copy",
-        value="",  # set by assets/navigation.js
-        copiedChildren=[icon("check"), html.Span("Copied", className="after-icon")],
-        w=132,
-    )
 
 
 def _popover(id_: str, label: str, icon_name: str, content: Component) -> Component:

@@ -16,14 +16,14 @@ _SMALL = (
     Type("an extractor fan", "extractor|(cooker|range) hood|air exhaust"),
     Type("a cooker", "oven|stove|cooker|hob|cook top|range|herd"),
     Type("a shower", "shower"),
-    Type("an iron", "(?<!soldering )iron"),
+    Type("an iron", "(?<!soldering\\s)iron"),
 )
 _OTHERS = (
     Type("a sound system", "stereo|amp(lifier)?|hi fi|speaker|sub woofer|sound bar|radio"),
     Type("a games console", "console|play station|x box|nintendo"),
     Type("a set-top box", "set top box|digi box|dvd|blu ray|htpc"),
     Type("a computer", "computer|pc|laptop|desktop|i mac|mac book"),
-    Type("a monitor", "(?<!baby )monitor|lcd"),
+    Type("a monitor", "(?<!baby\\s)monitor|lcd"),
     Type("a printer", "printer"),
     Type("a vacuum cleaner", "vacuum|hoover"),
     Type("a boiler", "boiler|furnace"),

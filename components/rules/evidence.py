@@ -11,6 +11,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from analytics.associations.evidence import Evidence, History, Outcome
+from analytics.associations.follow_on_evidence import FollowOnEvidence
 from analytics.associations.kernels import RECENT_DAYS
 from analytics.associations.presets import Status
 from analytics.grid import Watts
@@ -23,7 +24,7 @@ _WEEKS = 54  # the most that a year touches
 _BAND = 9  # rows for each year: its seven weekdays, and a gap
 _OUTCOMES = {
     Outcome.HELD: ("Held", ACCENT),
-    Outcome.PARTLY: ("Held in some hours", tint(ACCENT, 0.5)),
+    Outcome.PARTLY: ("Partly held", tint(ACCENT, 0.5)),
     Outcome.FAILED: ("Failed", CONTRAST),
     Outcome.CONSEQUENT_ONLY: ("Only the second on", tint(MUTED, 0.65)),
     Outcome.NEITHER: ("Neither on", tint(MUTED, 0.3)),
@@ -69,7 +70,7 @@ def history_text(history: History, names: Mapping[str, str]) -> str:
     )
 
 
-def over_time(found: Evidence, unit: str) -> Figure:
+def over_time(found: Evidence | FollowOnEvidence, unit: str) -> Figure:
     periods = found.over_time
     start, share = periods["start"].to_numpy(), periods["confidence"].to_numpy()
     when = "%{x|%b %Y}" if found.period == "month" else "Week of %{x|%-d %b %Y}"
@@ -95,7 +96,7 @@ def over_time(found: Evidence, unit: str) -> Figure:
         y=np.zeros(np.isnan(share).sum()),
         mode="markers",
         marker={"symbol": "x-thin", "line": {"color": MUTED, "width": 1.5}},
-        hovertemplate=f"{when}: the first appliance was never on<extra></extra>",
+        hovertemplate=f"{when}: no {unit} to count<extra></extra>",
     )
     return figure(
         points,

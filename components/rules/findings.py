@@ -12,7 +12,7 @@ from analytics.associations.findings import Finding
 from analytics.associations.presets import Status
 from components import words
 
-_TAGGED = (Status.NEW, Status.FADING, Status.EXPIRED, Status.METER_STOPPED)
+TAGGED = (Status.NEW, Status.FADING, Status.EXPIRED, Status.METER_STOPPED)
 
 
 def changer(content: Any, change: Mapping[str, Any], look: str, **props: Any) -> Component:
@@ -40,7 +40,7 @@ def verdict(is_proven: bool) -> Component:
 
 
 def finding_row(finding: Finding, names: Mapping[str, str]) -> Component:
-    status = tag(finding.status) if finding.status in _TAGGED else None
+    status = tag(finding.status) if finding.status in TAGGED else None
     return _row(finding, names, [status, _detail(finding)], "finding")
 
 
@@ -52,11 +52,15 @@ def candidate_row(
 
 def _row(finding: Finding, names: Mapping[str, str], about: list[Any], look: str) -> Component:
     claim = [*sentence(finding, names)[:-1], "."]  # A tag tells its history more briefly.
+    return row(claim, about, finding.confidence, opening(finding), look)
+
+
+def row(
+    claim: list[Any], about: list[Any], share: float, change: Mapping[str, Any], look: str
+) -> Component:
     text = html.Span([html.Span(claim, className="claim"), html.Span(about, className="quiet")])
-    share = html.Span(
-        words.percent(finding.confidence), className="share", style={"--share": finding.confidence}
-    )
-    return changer([text, share], opening(finding), look)
+    bar = html.Span(words.percent(share), className="share", style={"--share": share})
+    return changer([text, bar], change, look)
 
 
 def _detail(finding: Finding) -> str:

@@ -9,7 +9,7 @@ from components.portfolio.columns import WINDOW
 from pages.portfolio import compare, listing, target, waiting
 from pages.portfolio.view import view
 from pages.routing import page
-from pages.sharing import copy_button
+from pages.sharing import CopyLink
 from services.houses import house_names
 from services.summaries import summarised
 from services.views.portfolio import PortfolioQuery
@@ -19,6 +19,8 @@ ABOUT = (
     f"A simulation on past data, under each house’s default plan for {WINDOW}. "
     "It follows each house’s latest run, so a link’s numbers change as data arrives."
 )
+
+copy_link = CopyLink(view)
 
 
 @page("/portfolio", "Portfolio", icon="portfolio", order=5)
@@ -35,7 +37,7 @@ def layout(**values: Any) -> list[Any]:
     ]
     return [
         *view.stores("/portfolio", query),
-        heading("Portfolio", ABOUT, waiting.street_button(names), copy_button(view.name)),
+        heading("Portfolio", ABOUT, waiting.street_button(names), copy_link.button()),
         *waiting.layout(),
         html.Div(body, id="portfolio-body", className="stack", hidden=not summarised()),
     ]

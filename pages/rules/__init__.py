@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from dash import html
+
 from components.blocks import card, controls, empty_state, link_button
-from pages.rules import days, evidence, explorer, filters, summary
+from pages.rules import days, evidence, explorer, filters, follow_on, follow_on_evidence, summary
 from pages.rules.view import is_guest, view
 from pages.thresholds import ThresholdOffer
 from services.access.actor import Level, may
@@ -27,6 +29,7 @@ def layout(run: Run, query: RulesQuery) -> list[Any]:
         main = [appliances, days.in_words(run, query)]
     else:
         main = [days.preset(query), appliances, *days.controls(run, query)]
+    hint = None if is_guest() else follow_on.hint()
     return [
         card(
             "",
@@ -35,7 +38,8 @@ def layout(run: Run, query: RulesQuery) -> list[Any]:
             id="rules-filters",
         ),
         *([] if is_guest() else offer.layout(run, query)),
-        *summary.layout(run, query),
+        html.Div([*summary.layout(run, query), hint], className="stack same-hour"),
         explorer.layout(run, query),
         evidence.layout(query),
+        None if is_guest() else follow_on_evidence.layout(query),
     ]

@@ -1,20 +1,24 @@
 """The evidence that tells of single days: a rule's history, its calendar and its power traces."""
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
 from dash import Output, callback, html
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
+from analytics.associations.evidence import Evidence
 from analytics.associations.factors import unit
+from analytics.associations.follow_on_evidence import FollowOnEvidence
 from components import words
 from components.figures import graph
 from components.rules import evidence as draw
 from components.rules.findings import changer, tag
 from pages.rules.view import opened, opens_on_click, view
 from pages.view import Stored
-from services.views.rules.evidence import day_by_day, traces
+from services.runs import Run
+from services.views.rules.evidence import DayTraces, day_by_day, traces
 
 _STEPS = {"earlier": "Earlier", "later": "Later", "failure": "A day it failed"}
 
@@ -28,41 +32,52 @@ def draw_history(stored: Stored) -> list[Any]:
     run, query = view.read(stored)
     if (rule := query.opened) is None:
         return []
-    found = day_by_day(run, query, rule)
-    steps = [changer(label, {}, "chip", id=f"rules-{name}") for name, label in _STEPS.items()]
+    return sections("rules", day_by_day(run, query, rule), run.names, unit(query.by))
+
+
+def sections(
+    place: str, found: Evidence | FollowOnEvidence, names: Mapping[str, str], counted: str
+) -> list[Any]:
+    """`place` begins their ids, as follow-on rules have these too."""
+    steps = [changer(label, {}, "chip", id=f"{place}-{name}") for name, label in _STEPS.items()]
     return [
-        _section(
-            ["History ", tag(found.history.status)], draw.history_text(found.history, run.names)
-        ),
-        graph(
-            "rules-over-time", "Confidence over time", drawn=draw.over_time(found, unit(query.by))
-        ),
-        _section("Day by day", "Click a day to see its power."),
-        graph("rules-calendar", "Calendar of the rule", drawn=draw.calendar(found.calendar)),
+        section(["History ", tag(found.history.status)], draw.history_text(found.history, names)),
+        graph(f"{place}-over-time", "Confidence over time", drawn=draw.over_time(found, counted)),
+        section("Day by day", "Click a day to see its power."),
+        graph(f"{place}-calendar", "Calendar of the rule", drawn=draw.calendar(found.calendar)),
         html.Div(
-            [html.H3("One day", id="rules-day"), html.Div(steps, className="chips")],
+            [html.H3("One day", id=f"{place}-day"), html.Div(steps, className="chips")],
             className="heading",
         ),
-        graph("rules-traces", "Power through the day", 320, zoom=True),
+        graph(f"{place}-traces", "Power through the day", 320, zoom=True),
     ]
 
 
-@callback(
-    Output("rules-day", "children"),
-    Output("rules-traces", "figure"),
-    *(Output(f"rules-{name}", each) for name in _STEPS for each in ("data-change", "disabled")),
-    view.part("day", ["rule", "day"]),
-)
+def day_outputs(place: str) -> list[Output]:
+    return [
+        Output(f"{place}-day", "children"),
+        Output(f"{place}-traces", "figure"),
+        *(
+            Output(f"{place}-{name}", each)
+            for name in _STEPS
+            for each in ("data-change", "disabled")
+        ),
+    ]
+
+
+@callback(*day_outputs("rules"), view.part("day", ["rule", "day"]))
 def draw_day(stored: Stored) -> list[Any]:
     run, query = view.read(stored)
     if (rule := query.opened) is None:
         raise PreventUpdate
-    found = traces(run, query, rule)
+    return one_day(run, traces(run, query, rule), rule.slot if query.by == "hour" else None)
+
+
+def one_day(run: Run, found: DayTraces, hour: int | None) -> list[Any]:
     shown = [
         (run.names[each.key], each, watts)
         for each, watts in zip(found.appliances, found.watts, strict=True)
     ]
-    hour = rule.slot if query.by == "hour" else None
     figure = draw.traces(found.day, found.clock, shown, hour, run.house.timezone)
     title = f"{found.day:%A} {words.day(found.day)}: {draw.outcome_name(found.outcome).lower()}"
     days = [getattr(found, name) for name in _STEPS]
@@ -70,7 +85,7 @@ def draw_day(stored: Stored) -> list[Any]:
     return [title, figure, *steps]
 
 
-def _section(title: Any, about: str) -> Component:
+def section(title: Any, about: str) -> Component:
     return html.Div([html.H3(title), html.Div(about, className="quiet")])
 
 

@@ -25,14 +25,16 @@ OVERSTATED = 0.1  # how far above the confidence a utility confidence is called 
 
 
 def layout(query: RulesQuery) -> Component:
+    days = None if is_guest() else daily.layout()
+    return drawer("rules-drawer", query.rule is not None, pending("rules-figures", 420), days)
+
+
+def drawer(id_: str, is_open: bool, *content: Any) -> Component:
     return dmc.Drawer(
-        html.Div(
-            [pending("rules-figures", 420), None if is_guest() else daily.layout()],
-            className="stack evidence",
-        ),
-        id="rules-drawer",
+        html.Div(list(content), className="stack evidence"),
+        id=id_,
         title="Evidence",
-        opened=query.rule is not None,
+        opened=is_open,
         position="right",
         size=700,
         keepMounted=True,
@@ -41,13 +43,18 @@ def layout(query: RulesQuery) -> Component:
     )
 
 
-clientside_callback(
-    ClientsideFunction("rules", "followDrawer"),
-    Output("rules-drawer", "opened"),
-    Input("rules-drawer", "opened"),
-    opened,
-    prevent_initial_call=True,
-)
+def follows_link(id_: str, part: Input) -> None:
+    """A drawer is open while the part's one field is set, and closing it clears that field."""
+    clientside_callback(
+        ClientsideFunction("rules", "followDrawer"),
+        Output(id_, "opened"),
+        Input(id_, "opened"),
+        part,
+        prevent_initial_call=True,
+    )
+
+
+follows_link("rules-drawer", opened)
 
 
 @callback(Output("rules-figures", "children"), opened)
@@ -76,7 +83,6 @@ def _measures(run: Run, query: RulesQuery, found: Figures) -> list[Component]:
     lift, pooled = found.finding.lift, "" if query.by == "hour" else ", or wider"
     usual = found.both + found.consequent_only
     observed = usual + found.antecedent_only + found.neither
-    is_chance = found.q_value > (PRESETS["default"].limits.max_q or 0)
     shown = {
         "confidence": (
             words.percent(found.finding.confidence),
@@ -86,10 +92,7 @@ def _measures(run: Run, query: RulesQuery, found: Figures) -> list[Component]:
             f"{lift:.2f}" if lift >= 0 else words.DASH,
             f"The second is on anyway on {usual:,} of {observed:,} {unit(query.by)}",
         ),
-        "q_value": (
-            "< 0.001" if found.q_value < 0.001 else f"{found.q_value:.3f}",
-            "Could be chance" if is_chance else "Unlikely to be chance",
-        ),
+        "q_value": chance_told(found.q_value),
     }
     if has_energy(run):
         shown["energy_kwh"] = f"{found.energy_kwh:,.1f}", "Used while together"
@@ -100,6 +103,14 @@ def _measures(run: Run, query: RulesQuery, found: Figures) -> list[Component]:
         stat(term(MEASURES[field].title, MEASURES[field].hint), *text)
         for field, text in shown.items()
     ]
+
+
+def chance_told(q_value: float) -> tuple[str, str]:
+    is_chance = q_value > (PRESETS["default"].limits.max_q or 0)
+    return (
+        "< 0.001" if q_value < 0.001 else f"{q_value:.3f}",
+        "Could be chance" if is_chance else "Unlikely to be chance",
+    )
 
 
 def _caution(query: RulesQuery, found: Figures, consequent: str) -> Component | None:

@@ -13,13 +13,13 @@ from components.day_controls import options
 from components.figures import graph
 from components.rules import charts, measures
 from pages.guests import for_guests
-from pages.rules import compare
+from pages.rules import compare, follow_on
 from pages.rules.view import filtered, is_guest, opens_on_click, rule_sheet, view
 from pages.table import Sheet, Table
 from pages.view import Stored
 from services.runs import Run
 from services.views.rules import found
-from services.views.rules.query import FILTER_FIELDS, RulesQuery
+from services.views.rules.query import FILTER_FIELDS, NOT_FOR_GUESTS, RulesQuery
 
 MOST_LINKS = 80
 MOST_POINTS = 500
@@ -78,12 +78,17 @@ VIEWS = {
     "network": ("Network", _chart("network", "Network of rules")),
     "scatter": ("Scatter", _chart("scatter", "Confidence against lift")),
     "compare": ("Compare periods", compare.layout),
+    "follow-on": ("Follow-on", follow_on.layout),
 }
 
 
 def layout(run: Run, query: RulesQuery) -> Component:
     labels = options(
-        {name: label for name, (label, _) in VIEWS.items() if name != "compare" or not is_guest()}
+        {
+            name: label
+            for name, (label, _) in VIEWS.items()
+            if name not in NOT_FOR_GUESTS or not is_guest()
+        }
     )
     tabs = dmc.SegmentedControl(**view.control("view", query), data=labels, **aria("View"))
     stepper = html.Div(id="rules-stepper", role="group", **aria("Step through time"))

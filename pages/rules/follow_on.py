@@ -65,7 +65,9 @@ def layout(run: Run, query: RulesQuery) -> list[Component]:
         dmc.Switch(**view.switch("unproven", query), label=term("Unproven too", _UNPROVEN)),
     )
     step = run.house.step
-    coarse = notice(f"This data comes in steps of {step} minutes, so delays are no finer than that.")
+    coarse = notice(
+        f"This data comes in steps of {step} minutes, so delays are no finer than that."
+    )
     return [
         settings,
         *([coarse] if step > 1 else []),

@@ -13,7 +13,6 @@ from components.blocks import pending, stat, term
 from components.figures import graph
 from components.flexibility.units import duration
 from components.rules import follow_on as draw
-from components.rules.evidence import FOLLOW_ON
 from components.rules.findings import changer
 from pages.rules import daily, evidence
 from pages.rules.view import opens_on_click, view
@@ -52,7 +51,7 @@ def draw_follow_on_evidence(stored: Stored) -> Any:
     return [
         *totals,
         html.Div(reverse, className="chips"),
-        *daily.sections(_PLACE, found, run.names, "runs", FOLLOW_ON),
+        *daily.sections(_PLACE, found, run.names, "runs"),
     ]
 
 
@@ -63,7 +62,12 @@ def _measures(rule: draw.Rule, found: FollowOnEvidence) -> list[Component]:
             words.percent(rule["consequent_share"]),
             f"{found.following:,} of {found.consequents:,}. 95% interval: {low} to {high}",
         ),
-        "chance": (words.percent(rule["chance"]), f"It follows {rule['lift']:,.1f} times as often" if rule["chance"] > 0 else "Never seen"),
+        "chance": (
+            words.percent(rule["chance"]),
+            f"It follows {rule['lift']:,.1f} times as often"
+            if rule["chance"] > 0
+            else "Never seen",
+        ),
         "antecedent_share": (
             words.percent(rule["antecedent_share"]),
             f"{rule['followed']:,} of the first’s {rule['antecedent_activations']:,}",
@@ -81,7 +85,7 @@ def draw_follow_on_day(stored: Stored) -> list[Any]:
     run, query = view.read(stored)
     if not query.follow:
         raise PreventUpdate
-    return daily.one_day(run, follow_on.traces(run, query), None, FOLLOW_ON)
+    return daily.one_day(run, follow_on.traces(run, query), None)
 
 
 opens_on_click(f"{_PLACE}-calendar", "clickData", "openDay")

@@ -8,7 +8,10 @@ import pandas as pd
 
 from analytics import ingest
 from analytics.appliance_table import appliance_table
+from analytics.associations.activations import Activity, Timing
 from analytics.associations.clusters import cluster, merge_table
+from analytics.associations.follow_on import mine_follow_on
+from analytics.associations.follow_on_rules import EVERY_FOLLOW_ON, FollowOnLimits, follow_on_table
 from analytics.associations.presets import PRESETS, Limits
 from analytics.associations.rules import mine, rule_table, too_short
 from analytics.house import House
@@ -60,17 +63,24 @@ def _analysis(recording: Recording, options: Namespace, progress: Progress) -> A
     progress("Mining rules", 0)
     limits = Limits() if options.all_rules else preset.limits
     rules = rule_table(mine(house, preset.days), limits)
-    sides = {side: rules[side].map(names) for side in ("antecedent", "consequent")}
+    usual = FollowOnLimits(background=limits.background, part_of=limits.part_of)
+    counts = mine_follow_on(house, Activity.of(house, progress), preset.days, Timing())
+    follow_on = follow_on_table(counts, EVERY_FOLLOW_ON if options.all_rules else usual)
     results = _predictions(house, options, progress)
     tables = {
         "appliances": appliance_table(house, names),
-        "rules": rules.assign(**sides),
+        "rules": _named(rules, names),
+        "follow_on": _named(follow_on, names),
         "dendrogram": merge_table(cluster(house, preset.days, linkage=preset.linkage), names),
         "prediction": prediction_table(results, names),
         "energy": energy_table(results, names),
     }
     notes = [too_short(house, limits), *(result.note for result in results)]
     return Analysis(recording.name, recording.report, tables, [note for note in notes if note])
+
+
+def _named(rules: pd.DataFrame, names: dict[str, str]) -> pd.DataFrame:
+    return rules.assign(**{side: rules[side].map(names) for side in ("antecedent", "consequent")})
 
 
 def _predictions(house: House, options: Namespace, progress: Progress) -> list[Any]:

@@ -84,15 +84,21 @@ def day_by_day(run: Run, query: RulesQuery, rule: RuleId) -> Evidence:
 
 
 def traces(run: Run, query: RulesQuery, rule: RuleId) -> DayTraces:
+    keys = rule.antecedent, rule.consequent
+    return traces_on(run, query, keys, day_by_day(run, query, rule).calendar)
+
+
+def traces_on(
+    run: Run, query: RulesQuery, keys: tuple[str, ...], calendar: pd.DataFrame
+) -> DayTraces:
     """Both appliances through the query's day, or else the last on which the rule held."""
-    house, calendar = run.house, day_by_day(run, query, rule).calendar
+    house = run.house
     if query.day:
         at = house.usage.days.index(clock.to_day(query.day))
     else:
         at = _last_telling_day(calendar)
     day = house.usage.days[at]
     start, end = (clock.day_start(each, house.timezone) for each in (day, day + 1))
-    keys = rule.antecedent, rule.consequent
     days = np.array(house.usage.days)
     tried = days[calendar["antecedent"] > 0]
     failed = days[(calendar["antecedent"] > calendar["together"]) & (days != day)]

@@ -30,7 +30,7 @@ def table(run: Run, query: RulesQuery, limits: FollowOnLimits | None = None) -> 
 
 
 def leading(rules: pd.DataFrame, most: int) -> pd.DataFrame:
-    """One direction of a pair, and no appliance over twice, or one TV corner would fill the list."""
+    """One direction of a pair, and no appliance over twice, or one corner would fill the list."""
     told: list[str] = []
     pairs, places = set(), list[int]()
     for place, pair in enumerate(zip(rules["antecedent"], rules["consequent"], strict=True)):
@@ -42,7 +42,7 @@ def leading(rules: pd.DataFrame, most: int) -> pd.DataFrame:
 
 
 def rule(run: Run, query: RulesQuery) -> "pd.Series[float] | None":
-    """The row of the open rule, whatever the limits. None if the second never followed the first."""
+    """The row of the open rule, whatever the limits. None if it never held."""
     x, y = query.follow
     rows = table(run, query, replace(EVERY_FOLLOW_ON, antecedents=(x,), consequents=(y,)))
     return None if rows.empty else rows.iloc[0]

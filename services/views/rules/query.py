@@ -1,13 +1,15 @@
 """The link of the Rules page: which days are counted, which rules pass, and what is open."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 
+from analytics.associations.activations import Timing
 from analytics.associations.factors import SLOTS, Factor, slot_range
+from analytics.associations.follow_on_rules import FollowOnLimits
 from analytics.associations.presets import Limits, Preset, Status
 from services.runs import Run
 from services.views.days import DaysQuery
@@ -15,6 +17,8 @@ from services.views.query import BadLink, Key, Many, Sort, check_keys
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Amount = Annotated[float, Field(ge=0)]
+LONGEST_MINUTES = 12 * 60
+Minutes = Annotated[int, Field(ge=0, le=LONGEST_MINUTES)]
 Span = Annotated[
     str, BeforeValidator(lambda value: re.sub(r"\s", "", str(value)).replace("–", "-"))
 ]
@@ -43,10 +47,22 @@ APPLIANCES = {
 DAY_FIELDS = frozenset(DaysQuery.model_fields)
 LIMIT_FIELDS = DAY_FIELDS | {"by", "status", *LIMITS, *APPLIANCES}
 FILTER_FIELDS = LIMIT_FIELDS | {"hour", "slot"}
+FOLLOW_ON_FIELDS = DAY_FIELDS | {
+    *APPLIANCES,
+    *("status", "background", "parts"),
+    *("delay", "pause", "shortest", "share", "times", "unproven"),
+}
 PERIOD_FIELDS = ("before_start", "before_end", "after_start", "after_end")
 
+NOT_FOR_GUESTS = ("compare", "follow-on")  # views that pick out days, or read minutes
+
 # A change of one field resets those whose meaning depends on it.
-_RESETS = {"preset": ("sort",), "by": ("hour", "slot", "rule", "day"), "rule": ("day",)}
+_RESETS = {
+    "preset": ("sort",),
+    "by": ("hour", "slot", "rule", "day"),
+    "rule": ("day",),
+    "follow": ("day",),
+}
 
 
 @dataclass(frozen=True)
@@ -88,7 +104,7 @@ class RulesQuery(DaysQuery):
     background: bool = True
     parts: bool = True
 
-    view: Literal["table", "matrix", "network", "scatter", "compare"] = "table"
+    view: Literal["table", "matrix", "network", "scatter", "compare", "follow-on"] = "table"
     colour: Colour = "confidence"
     more: bool = False  # more pairs on the map
     fold: bool = False
@@ -101,7 +117,16 @@ class RulesQuery(DaysQuery):
     unchanged: bool = False  # whether the comparison also lists rules that did not clearly change
     compare_sort: Sort | None = None
 
+    delay: Minutes = Timing.within  # this and the next six are for follow-on rules
+    pause: Minutes = Timing.pause
+    shortest: Minutes = Timing.shortest
+    share: Share = FollowOnLimits.min_share
+    times: Amount = FollowOnLimits.min_lift
+    unproven: bool = False
+    follow_sort: Sort | None = None
+
     rule: str | None = None  # whose evidence is open
+    follow: Many[Key] = ()  # the same for a follow-on rule: its two appliances
     day: date | None = None  # of its power traces
 
     @field_validator("hour", "slot")
@@ -128,6 +153,15 @@ class RulesQuery(DaysQuery):
             raise ValueError(f"there is no {factor} {rule.slot}")
         return str(rule)
 
+    @field_validator("follow")
+    @classmethod
+    def _is_pair(cls, keys: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:
+        if keys and not len(keys) == len(set(keys)) == 2:
+            raise ValueError("a follow-on rule is two different appliances, as in washer,dryer")
+        if keys and info.data.get("rule"):
+            raise ValueError("one rule can be open at a time")
+        return keys
+
     @classmethod
     def set_by(cls, preset: Preset) -> dict[str, Any]:
         return super().set_by(preset) | {
@@ -148,8 +182,8 @@ class RulesQuery(DaysQuery):
     def within(self, shared: Self) -> Self:
         """Nothing that picks out days: a split by weekday or week could single one out, too."""
         fixed = shared.model_dump(mode="json", include={*DAY_FIELDS, "by"})
-        view = None if self.view == "compare" else self.view
-        return self.changed(**fixed, **dict.fromkeys(PERIOD_FIELDS), day=None, view=view)
+        view = None if self.view in NOT_FOR_GUESTS else self.view
+        return self.changed(**fixed, **dict.fromkeys([*PERIOD_FIELDS, "day", "follow"]), view=view)
 
     @property
     def slot_field(self) -> str:
@@ -169,6 +203,22 @@ class RulesQuery(DaysQuery):
         return Limits(**chosen, slots=self.slots, statuses=self.status)
 
     @property
+    def timing(self) -> Timing:
+        return Timing(self.delay, self.pause, self.shortest)
+
+    @property
+    def follow_on_limits(self) -> FollowOnLimits:
+        limits = FollowOnLimits(
+            min_share=self.share,
+            min_lift=self.times,
+            background=self.background,
+            part_of=self.parts,
+            statuses=self.status,
+            **{name: getattr(self, field) for field, name in APPLIANCES.items()},
+        )
+        return replace(limits, min_count=1, max_q=1) if self.unproven else limits
+
+    @property
     def opened(self) -> RuleId | None:
         return RuleId.parse(self.rule) if self.rule else None
 
@@ -179,7 +229,7 @@ class RulesQuery(DaysQuery):
 
     def check(self, run: Run) -> None:
         """Refuse a link that names what this run does not have."""
-        named = {field: getattr(self, field) for field in APPLIANCES}
+        named = {field: getattr(self, field) for field in (*APPLIANCES, "follow")}
         if rule := self.opened:
             named["rule"] = (rule.antecedent, rule.consequent)
         mined = {each.key for each in run.house.mined}

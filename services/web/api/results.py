@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from services.runs import Run, open_run
 from services.views.clusters import ClustersQuery, clustering
 from services.views.query import in_order
-from services.views.rules import found
+from services.views.rules import follow_on, found
 from services.views.rules.query import RulesQuery
 from services.web.api.routes import endpoint
 
@@ -53,6 +53,29 @@ class Rules(OfRun):
     rules: list[Rule] = Field(description="Strongest first, unless `sort` names a column")
 
 
+class FollowOn(BaseModel):
+    antecedent: str
+    consequent: str
+    following: int = Field(description="The consequent's activations that follow the antecedent")
+    consequent_activations: int
+    consequent_share: float
+    chance: float | None = Field(description="That share, by chance")
+    lift: float | None
+    followed: int = Field(description="The antecedent's activations that the consequent follows")
+    antecedent_activations: int
+    antecedent_share: float | None
+    q_value: float
+    median_delay: float = Field(description="Minutes from the antecedent's end")
+    first_day: date
+    last_day: date
+    status: str
+
+
+class FollowOns(OfRun):
+    total: int
+    rules: list[FollowOn] = Field(description="Strongest first, unless `sort` names a column")
+
+
 class Merge(BaseModel):
     height: float
     members: list[str]
@@ -73,6 +96,15 @@ def get_rules(house_id: str, query: PagedRules) -> Rules:
     rules = in_order(rules.assign(slot=rules[query.by]), query.sort)
     rows = _records(rules.iloc[query.offset : query.offset + query.limit])
     return Rules(**_about(run), by=query.by, total=total, rules=rows)
+
+
+@endpoint("GET", "/houses/<house_id>/follow-on")
+def get_follow_on(house_id: str, query: PagedRules) -> FollowOns:
+    """The follow-on rules that pass the Rules page's filters."""
+    run = open_run(house_id, query.run)
+    rules = in_order(follow_on.table(run, query), query.sort or query.follow_sort)
+    rows = _records(rules.iloc[query.offset : query.offset + query.limit])
+    return FollowOns(**_about(run), total=len(rules), rules=rows)
 
 
 @endpoint("GET", "/houses/<house_id>/clusters")
