@@ -19,6 +19,7 @@ from analytics.portfolio.summary import HouseSummary, TypedRule
 from benchmarks.dash_client import DashClient
 from db.models import HouseRow, ResultRow, RunRow, new_id
 from services import summaries
+from services.memory import forget_everything
 from services.runs import Summary
 from services.settings import store
 from services.stored import to_json
@@ -103,7 +104,7 @@ def main() -> None:
     def visit(path: str, search: str = "", is_cold: bool = False) -> None:
         summaries.choose.cache_clear()
         if is_cold:
-            summaries.forget()
+            forget_everything()
         if any(each.status_code >= 400 for each in client.open(path, search)):
             raise RuntimeError(f"{path}{search} was refused")
 

@@ -137,7 +137,7 @@ def draw_clusters(stored: Stored) -> tuple[Any, ...]:
     found = clusters.clustering(run, query)
     count = len(found.cut.clusters)
     return (
-        _answer(run, found, days.sentence),
+        cut_answer(run, found, days.sentence),
         False,
         dendrogram.dendrogram(found.tree, found.cut, run.names, run.house.timezone),
         _cards(run, query, found.cut),
@@ -160,7 +160,7 @@ def suggest_cut(_: int) -> None:
     view.change(cut=None, k=None)
 
 
-def _answer(run: Run, found: Clustering, days: str) -> Component:
+def cut_answer(run: Run, found: Clustering, days: str) -> Component:
     tree, cut = found.tree, found.cut
     closest = words.listed([run.names[key] for key in tree.merges[0].members])
     sentence = (

@@ -127,17 +127,21 @@ def _report(run: Run, report: Report) -> list[Component]:
     ]
 
 
+def outage_text(outages: list[tuple[str, float]]) -> str:
+    return (
+        f"{words.counted(len(outages), 'outage')}, {sum(hours for _, hours in outages):,.0f} "
+        "hours in all. The mains and every channel read 0 or stood frozen, so these minutes "
+        "count as unknown, not as off."
+    )
+
+
 def _outages(run: Run) -> Component | None:
     if not (outages := data.outages(run)):
         return None
     rows = [[began, f"{hours:,.1f}"] for began, hours in outages[:SHOWN_OUTAGES]]
     return card(
         "Outages",
-        dmc.Text(
-            f"{words.counted(len(outages), 'outage')}, {sum(hours for _, hours in outages):,.0f} "
-            "hours in all. The mains and every channel read 0 or stood frozen, so these minutes "
-            "count as unknown, not as off."
-        ),
+        dmc.Text(outage_text(outages)),
         folded(
             "The longest", plain_table("Outages", [f"Began ({run.house.timezone})", "Hours"], rows)
         ),

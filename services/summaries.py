@@ -1,7 +1,6 @@
 """Each run's summary for the portfolio: made unasked, and read for all houses at once."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 from threading import Lock
 
 from sqlalchemy import select
@@ -13,6 +12,7 @@ from analytics.portfolio.summary import HouseSummary
 from analytics.progress import Progress
 from db.models import ACTIVE, HouseRow, JobRow, ResultRow, RunRow
 from services.jobs.records import Lane
+from services.memory import remembered
 from services.results import ResultKind
 from services.runs import Summary
 from services.settings import store
@@ -94,16 +94,10 @@ def summarised() -> tuple[Summarised, ...]:
         return _load(version)
 
 
-choose = lru_cache(maxsize=4)(target.select)
+choose = remembered(4)(target.select)
 
 
-def forget() -> None:
-    """Drop what this process holds of any house."""
-    _load.cache_clear()
-    choose.cache_clear()
-
-
-@lru_cache(maxsize=1)
+@remembered(1)
 def _load(_version: object) -> tuple[Summarised, ...]:
     query = (
         select(HouseRow.id, HouseRow.name, RunRow.id, RunRow.summary, ResultRow.data)

@@ -19,14 +19,19 @@ _SHARE = "How much of the whole house's use the appliances' own meters account f
 
 
 def layout(run: Run, query: ViewQuery) -> list[Any]:
+    data, note = house_path(run.house_id, "data"), run.info.summary.note
+    actions = [link_button("Add data", data, "light", "xs")] if may(Level.ANALYST) else []
+    return [figures(run, query), notice(note, *actions) if note else None]
+
+
+def figures(run: Run, query: ViewQuery) -> Component:
     found, summary = overview.totals(run), run.info.summary
     rules = house_path(run.house_id, "rules", ViewQuery(run=query.run))
-    data = house_path(run.house_id, "data")
     energy = stat(term("Energy", _ENERGY), words.DASH, "The data is on/off, with no watts")
     if found.kwh is not None:
         used = f"{words.amount(found.kwh)} kWh"
         energy = stat(term("Energy", _ENERGY), used, "used by the metered appliances")
-    figures = stats(
+    return stats(
         stat("Appliances", f"{found.appliances:,}", f"over {words.counted(found.days, 'day')}"),
         stat(
             term("Coverage", _OBSERVED),
@@ -41,9 +46,6 @@ def layout(run: Run, query: ViewQuery) -> list[Any]:
             dcc.Link("See what goes together" if summary.rules else "See candidates", href=rules),
         ),
     )
-    actions = [link_button("Add data", data, "light", "xs")] if may(Level.ANALYST) else []
-    too_short = notice(summary.note, *actions)
-    return [figures, too_short if summary.note else None]
 
 
 def _metered_share(run: Run, found: MeteredShare) -> Component:

@@ -1,0 +1,4 @@
+window.dash_clientside = {
+  ...window.dash_clientside,
+  report: { print: () => window.print() },
+};

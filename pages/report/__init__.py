@@ -1,0 +1,52 @@
+"""Report: a house on a few sheets of paper. Its link takes the Flexibility page's plan."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import ClientsideFunction, Input, Output, callback, clientside_callback, html
+
+from components.blocks import icon, pending
+from pages.house_view import HouseView
+from pages.report import findings, record
+from pages.view import Stored
+from services.runs import Run
+from services.views import flexibility
+from services.views.flexibility_query import FlexibilityQuery
+
+view = HouseView("report", FlexibilityQuery)
+
+
+@view.page("Report", icon="report", order=80)
+def layout(run: Run, query: FlexibilityQuery) -> list[Any]:
+    flexibility.check(run, query)
+    button = dmc.Button(
+        "Print or save as PDF", id="report-print", leftSection=icon("download"), disabled=True
+    )
+    about = dmc.Text("It fits A4 and Letter, and prints light in either theme.", className="quiet")
+    return [
+        dmc.Group([button, about], className="screen-only"),
+        html.Article(pending("report-body", 900), className="report"),
+    ]
+
+
+@callback(Output("report-body", "children"), Output("report-print", "disabled"), view.input)
+def draw_report(stored: Stored) -> tuple[list[Any], bool]:
+    run, query = view.read(stored)
+    return [
+        record.opening(run, query),
+        findings.energy(run),
+        findings.rules(run),
+        findings.follow_on_rules(run),
+        findings.clusters(run),
+        findings.prediction(run),
+        findings.shifting(run, query),
+        record.quality(run),
+        record.settings(run, query),
+    ], False
+
+
+clientside_callback(
+    ClientsideFunction("report", "print"),
+    Input("report-print", "n_clicks"),
+    prevent_initial_call=True,
+)

@@ -1,0 +1,133 @@
+"""What each of the other pages finds, in its own words and charts."""
+
+from dash import html
+from dash.development.base_component import Component
+
+from analytics.prediction.scores import Task
+from components import overview_charts, words
+from components.dendrogram import dendrogram
+from components.flexibility import answer as shift
+from components.flexibility.charts import profile_chart
+from components.prediction import answer as predicted
+from components.prediction.scores import comparison
+from components.rules import follow_on as followed
+from components.rules.charts import pair_map
+from components.rules.findings import sentence
+from pages.clusters import cut_answer
+from pages.report.sheets import bullets, chart, note, section
+from services.runs import Run
+from services.views import flexibility, overview
+from services.views.clusters import ClustersQuery, clustering
+from services.views.days import count_days
+from services.views.flexibility_query import FlexibilityQuery
+from services.views.overview import OverviewQuery
+from services.views.prediction.scores import run_scores
+from services.views.rules import follow_on, found
+from services.views.rules.query import RulesQuery
+
+FINDINGS = 5
+PAIRS = 12
+
+_USUAL = RulesQuery()
+
+
+def energy(run: Run) -> Component:
+    amounts, unit = overview.largest(run)
+    label = "Energy by appliance" if unit == "kWh" else "Time on by appliance"
+    largest = chart("energy", label, overview_charts.largest(amounts, unit))
+    if not flexibility.has_watts(run):
+        return section("Use", largest)
+    day, mains = overview.average_day(run, OverviewQuery())
+    average = overview_charts.average_day(day, mains, run.names, run.house.timezone)
+    return section("Use", largest, chart("day", "The average day", average))
+
+
+def rules(run: Run) -> Component:
+    title = "What is used together"
+    if reason := run.info.summary.note:
+        return section(title, html.P(reason))
+    answer, days = found.answer(run, _USUAL, FINDINGS), count_days(run, _USUAL.selection).sentence
+    if not answer.rules:
+        closest = [
+            [*sentence(each.finding, run.names), f" Unproven: {each.reason}."]
+            for each in answer.candidates
+        ]
+        return section(title, [html.P(f"No rule is proven. {days}"), bullets(closest)])
+    count = (
+        f"{words.counted(answer.rules, 'proven rule')}, in {words.counted(answer.pairs, 'pair')}"
+    )
+    pairs = found.pair_map(run, _USUAL, PAIRS)
+    figure = pair_map(pairs, run.names, _USUAL.by, _USUAL.colour, run.house.timezone)
+    told = bullets([sentence(each, run.names) for each in answer.findings])
+    return section(
+        title,
+        [html.P(f"{count} of appliances. {days}"), told],
+        chart("rules", "When the leading pairs go together", figure),
+    )
+
+
+def follow_on_rules(run: Run) -> Component | None:
+    if run.info.summary.note:
+        return None
+    table = follow_on.table(run, _USUAL)
+    told = [
+        followed.sentence(each, run.names, _USUAL.delay)
+        for _, each in follow_on.leading(table, FINDINGS).iterrows()
+    ]
+    count = f"{words.counted(len(table), 'follow-on rule is', 'follow-on rules are')} proven."
+    return section(
+        "What follows what",
+        [html.P(count if told else "No follow-on rule is proven."), bullets(told)],
+    )
+
+
+def clusters(run: Run) -> Component | None:
+    query = ClustersQuery()
+    days = count_days(run, query.selection)
+    if len(run.house.mined) < 2 or not days.selected:
+        return None
+    result = clustering(run, query)
+    figure = dendrogram(result.tree, result.cut, run.names, run.house.timezone)
+    tree = chart("clusters", "Dendrogram", figure, len(result.tree.leaves))
+    return section("What behaves alike", [cut_answer(run, result, days.sentence), tree])
+
+
+def prediction(run: Run) -> Component:
+    title, scores = "How well it can be predicted", run_scores(run)
+    if scores.steps is None:
+        return section(title, html.P(scores.note or "Its models have not been scored yet."))
+    rows = scores.comparison(Task.STATE, run.names)
+    return section(
+        title,
+        [
+            html.P(predicted.sentences(scores.overall, scores.steps.step)),
+            predicted.figures(scores.overall, scores.steps),
+        ],
+        chart(
+            "scores", "Each model beside the best baseline", comparison(rows, Task.STATE), len(rows)
+        ),
+    )
+
+
+def shifting(run: Run, query: FlexibilityQuery) -> Component:
+    title = "What can leave the peak"
+    if not flexibility.has_watts(run):
+        return section(title, html.P("Its meters say only on and off, so no load can be moved."))
+    study, tariff = flexibility.study(run, query), flexibility.tariff_of(query)
+    if (replay := study.replay) is None:
+        return section(title, html.P(f"No day has {study.plan.window} metered for all that moves."))
+    outcome = replay.outcome
+    said = [
+        html.P(shift.sentence(replay, study.plan, run.names)),
+        note(shift.basis(replay, run.names)),
+    ]
+    if not outcome.reduction.any():
+        return section(title, said)
+    return section(
+        title,
+        [*said, shift.figures(outcome, tariff)],
+        chart("shift", "The average day, simulated", profile_chart(outcome, run.house.timezone)),
+        *shift.warnings(replay, study.plan),
+        html.Div(shift.habits(replay, tariff), className="whole") if replay.ties else None,
+        html.Div([html.H3("The bill, simulated"), shift.bills(outcome, tariff)], className="whole"),
+    )

@@ -1,0 +1,105 @@
+"""What the report rests on: its run and link, the data's quality, and every setting."""
+
+from dash import dcc, html
+from dash.development.base_component import Component
+from flask import request
+
+from analytics.flexibility.plan import Class, Kind, clock_time
+from analytics.house import Appliance
+from components import overview_charts, words
+from components.blocks import plain_table
+from components.flexibility.units import duration
+from pages import data
+from pages.overview import summary
+from pages.report.sheets import bullets, chart, section
+from services.runs import Run, report_of
+from services.views import flexibility, overview
+from services.views.data import outages
+from services.views.flexibility_query import FlexibilityQuery
+from services.views.prediction.query import PredictionQuery
+from services.views.query import house_path
+from services.views.rules.query import RulesQuery
+
+
+def opening(run: Run, query: FlexibilityQuery) -> Component:
+    path = house_path(run.house_id, "report", query.changed(run=run.id))
+    address = (request.origin or request.host_url.rstrip("/")) + path
+    link = [
+        f"Run {run.info.number}, of {words.day(run.info.created_at)}, never changes. Its link: ",
+        dcc.Link(address, href=path, id="report-link"),
+    ]
+    return html.Section([html.P(link, className="quiet"), summary.figures(run, query)])
+
+
+def quality(run: Run) -> Component:
+    keys, report = run.house.usage.keys, report_of(run)
+    facts = [data.outage_text(gaps) if (gaps := outages(run)) else "No outage was found."]
+    if report:
+        facts.append(
+            f"This run’s upload had {words.counted(report.rows_read, 'row')}, of which "
+            f"{report.rows_skipped:,} were skipped and {report.rows_repeated:,} repeated."
+        )
+        facts += report.assumptions
+    names, first_day = [run.names[key] for key in keys], run.info.summary.first_day
+    figure = overview_charts.coverage(overview.coverage(run), names, first_day)
+    return section("Data quality", bullets(facts), chart("coverage", "Coverage", figure, len(keys)))
+
+
+def settings(run: Run, query: FlexibilityQuery) -> Component:
+    rules, spmm, has_watts = RulesQuery(), PredictionQuery().spmm, flexibility.has_watts(run)
+    facts = [
+        f"Rules: confidence of {rules.confidence:.0%} or more, {rules.together} days together or "
+        f"more, and q at most {rules.q:g}. Away days, background appliances and a channel’s own "
+        "parts are left out.",
+        f"Follow-on rules: within {duration(rules.delay)}, with runs joined across pauses of up "
+        f"to {duration(rules.pause)}. A share of {rules.share:.0%} or more, and at least "
+        f"{rules.times:g} times chance.",
+        f"Clusters: the utility measure (FTU) with {rules.method.linkage} linkage, at the "
+        "suggested cut.",
+        f"Prediction: an SPMM with m = {spmm.m}, k = {spmm.k} and r = {spmm.r:g}.",
+        *([_plan(run, query)] if has_watts else []),
+    ]
+    classes = flexibility.study(run, query).classes if has_watts else {}
+    rows = [
+        [
+            row["appliance"],
+            _role(run, run.house[row["key"]]),
+            _threshold(run.house[row["key"]]),
+            words.percent(row["coverage"]),
+            _class(classes.get(row["key"])),
+        ]
+        for _, row in overview.channels(run).iterrows()
+    ]
+    headings = ["Channel", "Role", "On above", "Hours observed", "In the plan"]
+    return section("Settings", bullets(facts), plain_table("Channels", headings, rows))
+
+
+def _plan(run: Run, query: FlexibilityQuery) -> str:
+    plan, record = query.plan, run.info.summary
+    facts = [
+        f"a peak from {plan.window}",
+        words.span(query.start or record.first_day, query.end or record.last_day),
+        "" if query.days == "all" else query.days,
+        query.season,
+        "" if plan.resume is None else f"resuming at {clock_time(plan.resume)}",
+        *(f"{' and '.join(sorted(run.names[k] for k in pair))} untied" for pair in plan.broken),
+        f"priced by the tariff “{flexibility.tariff_of(query).name}”",
+    ]
+    return f"Flexibility: {', '.join(filter(None, facts))}."
+
+
+def _role(run: Run, each: Appliance) -> str:
+    return f"{each.role}, part of {run.names[each.part_of]}" if each.part_of else each.role
+
+
+def _threshold(each: Appliance) -> str:
+    has_none = each.channel.is_state or each.role == "mains"
+    return words.DASH if has_none else f"{each.threshold_w:,.4g} W"
+
+
+def _class(chosen: Class | None) -> str:
+    if chosen is None or chosen.kind is Kind.FIXED:
+        return "fixed" if chosen else words.DASH
+    if chosen.kind is Kind.SCHEDULABLE:
+        return f"waits up to {duration(chosen.minutes)}"
+    return f"pauses up to {duration(chosen.minutes)}, makes up {chosen.made_up}%"

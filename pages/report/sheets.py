@@ -1,0 +1,35 @@
+"""The shapes of the report, which know where a page may break."""
+
+from typing import Any
+
+from dash import html
+from dash.development.base_component import Component
+
+from components.figures import graph
+
+TALLEST = 780  # pixels: with its heading, this still fits a sheet of Letter
+MOST_ROWS = 56  # whose names can be read at that height
+
+
+def section(title: str, lead: Any, *rest: Any) -> Component:
+    """The title stays on one page with what leads the section."""
+    head = html.Div(
+        [html.H2(title), *(lead if isinstance(lead, list) else [lead])], className="whole"
+    )
+    return html.Section([head, *rest])
+
+
+def chart(name: str, label: str, figure: dict[str, Any], rows: int = 0) -> Component:
+    if rows > MOST_ROWS:
+        return note(f"{label}: its {rows:,} rows do not fit on a page. Follow the link to see it.")
+    layout = figure["layout"] | {"height": min(figure["layout"]["height"], TALLEST)}
+    drawn = graph(f"report-{name}", label, drawn=figure | {"layout": layout}, staticPlot=True)
+    return html.Div([html.H3(label), drawn], className="whole wide-chart scrolls")
+
+
+def note(text: str) -> Component:
+    return html.P(text, className="quiet")
+
+
+def bullets(items: list[Any]) -> Component:
+    return html.Ul([html.Li(each) for each in items], className="facts")
