@@ -7,8 +7,10 @@ from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update,
 from dash.development.base_component import Component
 
 from components import progress
+from components.blocks import aria
 from pages.prediction.view import part, view
 from pages.view import Stored
+from services.access.actor import Level, may
 from services.views.prediction import orders
 from services.views.prediction.orders import Status
 
@@ -28,17 +30,20 @@ def _id(role: str, kind: Any = ALL) -> dict[str, Any]:
 
 def layout() -> list[Component]:
     """The buttons are drawn once, so that following a job can never press or swallow them."""
+    display = None if may(Level.ANALYST) else "none"
     panels = [
         html.Div(
             [
                 html.Div(id=_id("text", kind)),
-                dmc.Button(id=_id("start", kind), size="xs"),
-                dmc.Button("Cancel", id=_id("stop", kind), size="xs", variant="default"),
+                dmc.Button(id=_id("start", kind), size="xs", display=display),
+                dmc.Button(
+                    "Cancel", id=_id("stop", kind), size="xs", variant="default", display=display
+                ),
             ],
             id=_id("panel", kind),
             className="job ready",
             role="group",
-            **{"aria-label": subject},  # type: ignore[arg-type]
+            **aria(subject),
         )
         for kind, subject in _SUBJECTS.items()
     ]
@@ -107,8 +112,9 @@ def _text(kind: str, status: Status) -> Any:
     subject = _SUBJECTS[kind]
     if status.state == "working":
         return progress.bar(f"{subject} is on its way. {status.detail}…", status.done)
+    who = "" if may(Level.ANALYST) else " An analyst can start it."
     return {
-        "missing": f"{subject} has not been computed for this run with these settings.",
+        "missing": f"{subject} has not been computed for this run with these settings.{who}",
         "refused": f"{subject} cannot be computed. {status.detail}",
         "failed": f"{subject} failed. {status.detail}",
         "cancelled": f"{subject} was cancelled.",

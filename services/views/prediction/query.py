@@ -18,7 +18,7 @@ from analytics.prediction.settings import (
     SweepSettings,
 )
 from services.runs import Run
-from services.views.query import BadLink, Key, Many, Sort, ViewQuery, as_text
+from services.views.query import BadLink, Key, Many, Sort, ViewQuery, as_text, check_keys
 
 Tab = Literal["scores", "timeline", "sequences", "forecaster", "next", "sweep"]
 CaseName = Annotated[
@@ -121,10 +121,9 @@ class PredictionQuery(ViewQuery):
 
     def check(self, run: Run) -> None:
         mined = {each.key for each in run.house.mined}
-        named = [("appliance", self.appliance), ("holding", self.holding)]
-        for field, key in [*named, *(("bands", key) for key, _ in self.spmm.bands)]:
-            if key is not None and key not in mined:
-                raise BadLink(field, f"This run has no appliance “{key[:80]}” to predict.")
+        check_keys("appliance", filter(None, [self.appliance]), mined)
+        check_keys("holding", filter(None, [self.holding]), mined)
+        check_keys("bands", dict(self.spmm.bands), mined)
         if self.task not in (cases := self.cases(run.house)):
             raise BadLink("task", f"This house's tasks are {', '.join(cases)}.")
         first, last = run.info.summary.first_day, run.info.summary.last_day
