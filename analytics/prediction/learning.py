@@ -55,8 +55,11 @@ def learn(forecast: Forecast, inputs: Inputs, target: Track, m: int, effort: Eff
         off_w=off_power(target.watts, own, split) if is_power else None,
         longest_on=min(int(-np.subtract(*stretches(on)).min(initial=0)), memory(steps.step)),
     )
+    # What always comes on within the horizon, as a fridge does in an hour, gives trees no cases.
+    plain = Model.ALWAYS_ON if not is_power and min(rates) > 0.5 else forecast.chosen
+    treeless = Fitted(replace(forecast, chosen=plain), "", usual)
     if len(rows) < _FEWEST_ROWS:
-        return Fitted(forecast, "", usual)
+        return treeless
 
     judged_from = rows[int(len(rows) * _FIT_SHARE)]
     most = effort.rows if inputs.own else effort.rows // 2
@@ -67,7 +70,7 @@ def learn(forecast: Forecast, inputs: Inputs, target: Track, m: int, effort: Eff
     is_fit, is_judged = rows < judged_from - forecast.horizon, rows >= judged_from
     fit, check = cases.part(is_fit), cases.part(is_judged)
     if not len(fit.answer) or not len(check.answer) or np.ptp(fit.answer) == 0:
-        return Fitted(forecast, "", usual)
+        return treeless
 
     params = boosting.POWER if is_power else boosting.STATE if inputs.own else boosting.BLIND
     if forecast.mains:

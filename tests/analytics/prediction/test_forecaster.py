@@ -60,6 +60,12 @@ def test_what_cannot_be_learnt_is_left_to_a_baseline():
     assert forecast.explanation({}).startswith("Always says off")
 
 
+def test_what_always_comes_on_within_the_horizon_is_predicted_on():
+    house = house_of({"fridge": np.where(np.arange(2000) % 50 < 20, 90, 0)})
+    result = train(house, ForecastSettings(minutes=(60,)))
+    assert result.scores.of_state("fridge", horizon=60)[Model.FORECASTER].correct == 1
+
+
 def test_a_spell_longer_than_any_in_training_is_expected_to_go_on():
     _, result = trained()
     series = wired()
