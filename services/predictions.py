@@ -5,7 +5,7 @@ from typing import Any
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from analytics.prediction.forecaster import ForecastResult, train
+from analytics.prediction.outlook import Trained, train_and_look_ahead
 from analytics.prediction.settings import ForecastSettings, SpmmSettings, SweepSettings
 from analytics.prediction.spmm import SpmmResult, evaluate
 from analytics.prediction.sweep import SweepResult, sweep
@@ -33,10 +33,8 @@ def _follows_untrained_run(session: Session, run_id: str) -> bool:
 
 def _queue_forecaster(session: Session, run_id: str, settings: SpmmSettings) -> None:
     house = session.scalar(select(HouseRow).filter_by(latest_run_id=run_id))
-    is_due = settings == SpmmSettings() and not FORECASTER.exists(
-        session, run_id, ForecastSettings()
-    )
-    if house and is_due:
+    is_trained = FORECASTER.exists(session, run_id, ForecastSettings())
+    if house and settings == SpmmSettings() and not is_trained:
         FORECASTER.submit(session, house, run_id, ForecastSettings(), asked=False)
 
 
@@ -44,7 +42,12 @@ SPMM = ResultKind(
     "spmm", "SPMM", Lane.MODELS, SpmmSettings, evaluate, SpmmResult.unpack, _queue_forecaster
 )
 FORECASTER = ResultKind(
-    "forecaster", "Forecaster", Lane.TRAINING, ForecastSettings, train, ForecastResult.unpack
+    "forecaster",
+    "Forecaster",
+    Lane.TRAINING,
+    ForecastSettings,
+    train_and_look_ahead,
+    Trained.unpack,
 )
 SWEEP = ResultKind("sweep", "SPMM sweep", Lane.TRAINING, SweepSettings, sweep, SweepResult.unpack)
 KINDS: tuple[ResultKind[Any, Any], ...] = (SPMM, FORECASTER, SWEEP)

@@ -6,8 +6,10 @@ import numpy as np
 
 from analytics.house import House
 from analytics.prediction.features import history
-from analytics.prediction.forecaster import ForecastResult
+from analytics.prediction.forecaster import ForecastResult, train
 from analytics.prediction.scores import Task
+from analytics.prediction.settings import ForecastSettings
+from analytics.progress import Progress
 
 _RAGGED_END = 15  # steps: meters stop a little apart at the end of a file
 
@@ -27,6 +29,18 @@ class Outlook:
     appliances: tuple[Next, ...] = ()
     untrained: tuple[str, ...] = ()  # appliances that the model has never seen
     note: str = ""  # why there is no outlook, if there is none
+
+
+@dataclass(frozen=True)
+class Trained(ForecastResult):
+    """A forecaster with the outlook from its own data, which spares a reader loading every tree."""
+
+    outlook: Outlook | None = None
+
+
+def train_and_look_ahead(house: House, settings: ForecastSettings, progress: Progress) -> Trained:
+    result = train(house, settings, progress)
+    return Trained(**vars(result), outlook=what_comes_next(house, result))
 
 
 def what_comes_next(house: House, result: ForecastResult) -> Outlook:

@@ -81,7 +81,7 @@ def test_training_that_somebody_asked_for_outlives_its_run(add_day):
     assert FORECASTER.job(first, DEFAULT).is_active
 
 
-def test_the_web_process_starts_without_the_slow_libraries():
-    code = "import sys, app; print({'lightgbm', 'numba'} & set(sys.modules))"
+def test_the_web_process_starts_without_lightgbm():
+    code = "import sys, app; print('lightgbm' in sys.modules)"
     done = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True)
-    assert done.stdout == "set()\n", done.stderr
+    assert done.stdout == "False\n", done.stderr

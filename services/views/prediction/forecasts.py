@@ -32,7 +32,8 @@ def next_forecast(run: Run, query: PredictionQuery | None = None) -> NextForecas
         return None
     source, result = newest
     key = "outlook", source.id, settings
-    outlook = cached(run, key, lambda: what_comes_next(run.house, result))
+    stored = result.outlook if source.id == run.id else None
+    outlook = stored or cached(run, key, lambda: what_comes_next(run.house, result))
     return NextForecast(outlook, source, result.steps.split_minute, result.steps.step)
 
 

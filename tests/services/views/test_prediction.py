@@ -121,6 +121,7 @@ def test_what_comes_next_borrows_an_earlier_forecaster_but_never_a_later_one(
     run_jobs("spmm")
     assert forecasts.next_forecast(second) is None
     run_jobs("forecaster")
+    assert forecasts.next_forecast(second).outlook.minute == minute("2024-01-04T00:00Z")
     found = forecasts.next_forecast(add_days(3, 4, second))
     assert (found.trained_on.number, found.outlook.minute) == (2, minute("2024-01-05T00:00Z"))
     [fridge] = found.outlook.appliances
