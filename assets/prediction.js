@@ -2,6 +2,6 @@
 window.dashAgGridFunctions = {
   ...window.dashAgGridFunctions,
   chanceBar: (chance) => ({
-    background: `linear-gradient(to left, var(--accent-wash) ${100 * chance}%, transparent 0)`,
+    background: `linear-gradient(to left, var(--accent-wash) ${100 * chance}%, transparent 0) no-repeat`,
   }),
 };

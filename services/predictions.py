@@ -24,7 +24,7 @@ def queue_defaults(session: Session, house: HouseRow, earlier_run_id: str | None
 
 
 def _follows_untrained_run(session: Session, run_id: str) -> bool:
-    """Such a run's training is let finish, or frequent appends would leave a house with none."""
+    """Such a run may finish training, or frequent appends would leave a house with none."""
     run = session.get_one(RunRow, run_id)
     query = select(RunRow.id).filter_by(house_id=run.house_id, number=run.number - 1)
     before = session.scalar(query)

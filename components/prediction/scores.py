@@ -81,7 +81,8 @@ def with_verdicts(rows: pd.DataFrame) -> pd.DataFrame:
         {True: "Better than all", False: f"No better than {MODELS[best].lower()}"}.get(is_better)
         for is_better, best in zip(rows["is_better"], rows["best_baseline"], strict=True)
     ]
-    return rows.assign(verdict=pd.Series(verdicts, rows.index, object))
+    said = pd.Series(verdicts, rows.index, object)
+    return rows.assign(verdict=said.where(rows["steps"] > 0, "No data after the split"))
 
 
 def comparison(rows: pd.DataFrame, task: Task) -> dict[str, Any]:

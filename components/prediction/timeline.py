@@ -89,7 +89,7 @@ def chart(
     if chosen is not None:
         at = str(times[chosen])
         down = {"type": "line", "yref": "paper", "x0": at, "x1": at, "y0": 0, "y1": 1}
-        shapes.append(down | {"line": {"color": WRONG_COLOUR, "width": 1, "dash": "dash"}})
+        shapes.append(down | {"line": {"color": MUTED, "width": 2}})
     has_power = line.next_watts is not None
     half_step = np.timedelta64(30 * step, "s")
     return figure(

@@ -208,5 +208,6 @@ def _window(run: Run, query: PredictionQuery, shown: Stretch, why: Explanation) 
         f"{clock.to_local(why.minute + ago * step, zone):%H:%M}"
         for ago in range(1 - len(why.window), 1)
     ]
-    on = [", ".join(run.names[key] for key in each) or "Nothing" for each in why.window]
+    empty = "Nothing" if shown.line.known[shown.chosen] else "Nothing known"
+    on = [", ".join(run.names[key] for key in each) or empty for each in why.window]
     return [dmc.Text(basis), plain_table("The window", [f"Window ({zone})", *times], [["On", *on]])]

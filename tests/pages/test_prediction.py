@@ -12,7 +12,7 @@ from analytics.prediction.scores import Model
 from analytics.prediction.settings import SpmmSettings
 from db.models import HouseRow, JobRow
 from services.jobs.attempts import Attempt
-from services.jobs.records import list_jobs
+from services.jobs.records import Lane, list_jobs
 from services.predictions import SPMM
 from services.views.prediction import orders
 from services.views.prediction.query import PredictionQuery
@@ -208,7 +208,7 @@ def test_a_job_shows_its_progress_and_failure_and_can_be_stopped(page, server, t
             with store.writing() as session:
                 row = session.get(HouseRow, run.house_id)
                 job = SPMM.submit(session, row, run.id, SpmmSettings(r=0.3), asked=True)
-                session.get(JobRow, job.id).dispatched = True
+                session.get(JobRow, job.id).lane = Lane.INLINE
             attempt = Attempt.claim(job.id)
             attempt.progress("Mining sequences", 0.4)
         page.goto(server.address(run, "prediction", "?r=0.3"))
