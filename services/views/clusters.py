@@ -33,6 +33,9 @@ class ClustersQuery(DaysQuery):
     def _blank_if_unset(self, number: float | None) -> int | float | str:
         return "" if number is None else number  # A number box that is given None keeps its text.
 
+    def values(self) -> dict[str, Any]:
+        return {field: each for field, each in super().values().items() if each != ""}
+
     def changed(self, **values: Any) -> Self:
         """A height and a number of clusters replace each other. A height suits one measure."""
         dropped: dict[str, None] = {}
