@@ -149,7 +149,7 @@ def _doubts(run: Run, query: RulesQuery, answer: Answer) -> Component | None:
     text = [
         html.Strong("Utility confidence is not a probability. "),
         "It favours whatever is on most of the time. "
-        f"Of these {words.counted(answer.rules, 'rule')}, {doubts.chance:,} could be chance, and "
+        f"Of {words.counted(answer.rules, 'rule')}, {doubts.chance:,} could be chance, and "
         f"{doubts.unreliable:,} held less than 3 times in 4.",
     ]
     if (worst := doubts.worst) is None:

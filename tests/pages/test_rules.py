@@ -205,14 +205,14 @@ def test_the_papers_view_offers_its_run_and_a_link_outlives_it(page, new_page, s
     close_evidence(page, "37 of 37 days")
     press(page, "Paper’s view")
     expect(page.locator("#rules-threshold")).to_contain_text("thresholds are in force: 5 to 20 W")
-    expect(page.locator("#rules-findings")).to_contain_text("Of these 4 rules, 2 could be chance")
+    expect(page.locator("#rules-findings")).to_contain_text("Of 4 rules, 2 could be chance")
     expect(page.get_by_role("columnheader", name="Utility confidence")).to_be_visible()
     expect(page.get_by_role("switch", name="Keep away days")).to_be_checked()
     link = copied_link(page)
 
     page.get_by_role("button", name="Make a 5 W run").click()
     expect(page.locator("#rules-threshold")).to_contain_text("The paper’s threshold is in force")
-    expect(page.locator("#rules-findings")).to_contain_text("Of these 4 rules, 4 could be chance")
+    expect(page.locator("#rules-findings")).to_contain_text("Of 4 rules, 4 could be chance")
 
     colleague = new_page()
     colleague.goto(link)
