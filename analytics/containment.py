@@ -15,6 +15,7 @@ _WINDOWS, _WINDOW_MINUTES = 6, 14 * MINUTES_A_DAY
 _MOST_CASES = 2000
 _LAG = 2  # a switch is spread over two minutes' means
 _TOLERANCE = 0.15  # between two meters of one load
+_SUM_TOLERANCE = 0.05  # of the smaller part, so that a sum by chance is rare
 _MARGIN = 0.3  # a difference between two channels that their meters cannot explain
 _SMALLEST_SWITCH_W = 10  # less can be crosstalk between clamps
 _COVERED = 0.95  # the share of the part's on minutes in which the container must draw as much
@@ -61,14 +62,25 @@ def _containers(part: Appliance, row: int, table: Watts) -> NDArray[np.int64]:
     moves = table[:, switches + _LAG] - table[:, switches]
     mirrored = np.abs(moves - moves[row]) <= _TOLERANCE * np.abs(moves[row])
     follows = _share(moves / moves[row] >= 1 - _MARGIN, moves) >= _FOLLOWED
-    follows &= (_share(mirrored, moves) >= _MIRRORED) & (mirrored.sum(axis=1) >= _FEWEST_MIRRORED)
+    follows &= len(switches) >= _FEWEST_MIRRORED
+    mirrors = (_share(mirrored, moves) >= _MIRRORED) & (mirrored.sum(axis=1) >= _FEWEST_MIRRORED)
 
     rows = [
         other
         for other in np.flatnonzero(covers & follows)
-        if other != row and _is_more_or_same(table[other], own, part.threshold_w)
+        if other != row
+        and (mirrors[other] or _is_sum(working, other, row))
+        and _is_more_or_same(table[other], own, part.threshold_w)
     ]
     return np.array(sorted(rows, key=lambda other: np.nanmean(working[other])), np.int64)
+
+
+def _is_sum(working: Watts, whole: int, part: int) -> bool:
+    """Whether the rest of the whole is a third channel: two parts that always switch together."""
+    rest = working[whole] - working[part]
+    misses = np.abs(np.delete(working, [whole, part], axis=0) - rest)
+    fits = misses <= _SUM_TOLERANCE * np.minimum(rest, working[part])
+    return bool((_share(fits, misses) >= _COVERED).any())
 
 
 def _is_more_or_same(whole: Watts, part: Watts, threshold_w: float) -> bool:

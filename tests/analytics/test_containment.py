@@ -25,6 +25,12 @@ def test_appliances_that_are_always_used_together_include_nothing(watts):
     assert likely_containers(house_of({"tv": spells(0, 100), "amp": spells(0, watts)})) == {}
 
 
+def test_a_socket_includes_parts_that_always_switch_together():
+    tv, amp = spells(0, 100), spells(0, 60)
+    found = likely_containers(house_of({"socket": tv + amp, "tv": tv, "amp": amp}))
+    assert found == {"tv": ("socket",), "amp": ("socket",)}
+
+
 def test_a_larger_load_that_is_always_on_includes_nothing():
     server = 500 + spells(1, 60)
     assert likely_containers(house_of({"server": server, "lamp": spells(0, 60)})) == {}
