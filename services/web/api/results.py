@@ -1,14 +1,20 @@
 """Rules, clusters, scores and forecasts. Each takes the parameters of its page's link."""
 
-from datetime import date
+from datetime import date, datetime
 from typing import Any
 
 import pandas as pd
 from pydantic import BaseModel, Field
 
+from analytics import clock
+from analytics.prediction.tables import energy_table, horizon_table
+from services.errors import Conflict
 from services.runs import Run, open_run
 from services.views.clusters import ClustersQuery, clustering
-from services.views.query import in_order
+from services.views.prediction.forecasts import next_forecast
+from services.views.prediction.query import PredictionQuery
+from services.views.prediction.scores import run_scores
+from services.views.query import ViewQuery, in_order
 from services.views.rules import follow_on, found
 from services.views.rules.query import RulesQuery
 from services.web.api.routes import endpoint
@@ -88,6 +94,52 @@ class Clusters(OfRun):
     merges: list[Merge] = Field(description="Lowest first")
 
 
+class StateScore(BaseModel):
+    appliance: str = Field(description="A key, or (overall)")
+    task: str
+    horizon_minutes: int
+    model: str
+    steps: int
+    correct: float | None
+    correct_off: float | None
+    correct_on: float | None
+    on_coverage: float | None
+    off_coverage: float | None
+    device_on: float | None
+    f1: float | None
+    mcc: float | None
+    same_prediction: float | None
+
+
+class EnergyScore(BaseModel):
+    appliance: str
+    model: str
+    mae_w: float | None
+    average_w: float | None
+    mape: float | None
+
+
+class Scores(OfRun):
+    computed: list[str] = Field(description="Which of spmm and forecaster are ready")
+    note: str = Field(description="Why the record cannot be predicted, if so")
+    state: list[StateScore]
+    energy: list[EnergyScore]
+
+
+class Next(BaseModel):
+    appliance: str
+    is_on: bool | None = Field(description="Null while its sensor is silent")
+    on_within: dict[int, float] = Field(description="The chance of being on, by minutes ahead")
+    watts: float | None = Field(description="In the next step")
+
+
+class Forecast(OfRun):
+    at: datetime = Field(description="The end of the latest data")
+    trained_on: str = Field(description="An earlier run, until this one has a forecaster")
+    note: str
+    appliances: list[Next]
+
+
 @endpoint("GET", "/houses/<house_id>/rules")
 def get_rules(house_id: str, query: PagedRules) -> Rules:
     """The rules that pass the Rules page's filters."""
@@ -119,6 +171,45 @@ def get_clusters(house_id: str, query: ClustersQuery) -> Clusters:
         clusters=[list(each.members) for each in result.cut.clusters],
         merges=[
             Merge(height=each.height, members=list(each.members)) for each in result.tree.merges
+        ],
+    )
+
+
+@endpoint("GET", "/houses/<house_id>/scores")
+def get_scores(house_id: str, query: PredictionQuery) -> Scores:
+    """Each computed model's scores, beside the baselines'. A ratio with no cases is null."""
+    run = open_run(house_id, query.run)
+    scores = run_scores(run, query)
+    done = {"spmm": scores.spmm, "forecaster": scores.forecaster}
+    return Scores(
+        **_about(run),
+        computed=[name for name, result in done.items() if result],
+        note=scores.note,
+        state=_records(horizon_table(scores.results, {})),
+        energy=_records(energy_table(scores.results, {})),
+    )
+
+
+@endpoint("GET", "/houses/<house_id>/forecast")
+def get_forecast(house_id: str, query: ViewQuery) -> Forecast:
+    """What comes next after the latest data, by the house's newest forecaster."""
+    run = open_run(house_id, query.run)
+    if (forecast := next_forecast(run)) is None:
+        raise Conflict("This house's forecaster has not been trained yet. Ask again later.")
+    outlook = forecast.outlook
+    return Forecast(
+        **_about(run),
+        at=clock.to_local(outlook.minute, run.info.summary.timezone),
+        trained_on=forecast.trained_on.id,
+        note=outlook.note,
+        appliances=[
+            Next(
+                appliance=each.key,
+                is_on=each.is_on,
+                on_within=dict(each.chances),
+                watts=each.next_watts,
+            )
+            for each in outlook.appliances
         ],
     )
 

@@ -5,7 +5,7 @@ from db.models import UploadRow
 from services.access import tokens, users
 from tests.files import four_appliances, write_days
 from tests.services.web.conftest import PASSWORD
-from tests.stores import run_jobs
+from tests.stores import import_file, run_jobs
 
 SERIES = four_appliances()
 
@@ -49,6 +49,25 @@ def test_a_program_feeds_a_house_and_reads_its_results(store, api, tmp_path):
     assert [each["days_together"] for each in older] == [18, 18]
     clusters = api.get(f"/api/v1{house}/clusters?k=3").json["clusters"]
     assert sorted(map(sorted, clusters)) == [["fridge"], ["kettle"], ["lamp", "telly"]]
+
+
+def test_scores_and_the_forecast_come_once_they_are_computed(sqlite_store, api, tmp_path):
+    run = import_file(write_days(tmp_path / "a.csv", SERIES, 0, 10), models=True)
+    house = f"/api/v1/houses/{run.house_id}"
+    assert api.get(f"{house}/scores").json["computed"] == []
+    assert api.get(f"{house}/forecast").status_code == 409
+    run_jobs("spmm")
+    run_jobs("forecaster")
+
+    rows = api.get(f"{house}/scores").json["state"]
+    scores = {(r["appliance"], r["task"], r["horizon_minutes"], r["model"]): r for r in rows}
+    assert scores["fridge", "state", 5, "same_as_now"]["correct"] == pytest.approx(0.88, abs=0.002)
+    assert scores["fridge", "state", 5, "always_off"]["correct_on"] is None
+    assert scores["fridge", "state", 60, "forecaster"]["correct"] == 1  # It never rests that long.
+    forecast = api.get(f"{house}/forecast").json
+    assert forecast["at"] == "2024-01-11T00:00:00Z"
+    chances = {each["appliance"]: each["on_within"]["5"] for each in forecast["appliances"]}
+    assert chances["fridge"] > 0.9 > 0.1 > chances["kettle"]
 
 
 def test_refusals_are_json_that_names_the_cause(sqlite_store, api, tmp_path):
