@@ -10,6 +10,7 @@ from analytics.prediction.forecasts import CalibrationBin, Forecast, Reliance
 from analytics.prediction.scores import OVERALL, Model, StateScore, Task
 from components.prediction import answer
 from components.prediction import timeline as charts
+from services.access.actor import Actor, Level, acting_as
 from services.jobs.records import list_jobs
 from services.views.prediction import forecasts, orders, timeline
 from services.views.prediction.query import PredictionQuery
@@ -17,6 +18,7 @@ from services.views.prediction.scores import run_scores
 from services.views.query import BadLink
 from tests.files import four_appliances, write_days, write_table
 from tests.houses import house_of, minute
+from tests.servers import ROOT
 from tests.stores import import_file, run_jobs
 
 parse = PredictionQuery.parse
@@ -178,3 +180,18 @@ def test_the_answer_says_who_does_better(errors, ending):
     said = answer.sentences(overall, step=60)
     assert said.startswith("Will an appliance be on within the next 5 hours?")
     assert said.endswith(ending)
+
+
+def test_a_viewer_sees_what_is_missing_but_cannot_start_or_stop_it(add):
+    run, query = add(four_appliances(2)), PredictionQuery()
+    with acting_as(Actor("viewer", Level.VIEWER)):
+        states = [orders.status(run, query, kind).state for kind in ("spmm", "forecaster", "sweep")]
+        assert states == ["ready", "working", "missing"]
+        for action, kind in ((orders.request, "sweep"), (orders.cancel, "forecaster")):
+            with pytest.raises(InputError, match="can look but not change"):
+                action(run, query, kind)
+
+
+def test_every_parameter_of_the_link_is_documented():
+    manual = (ROOT / "docs/prediction-page.md").read_text()
+    assert [name for name in PredictionQuery.model_fields if f"`{name}`" not in manual] == []
