@@ -72,7 +72,7 @@ def classes_in(record: Record, plan: Plan) -> dict[str, Class]:
     }
 
 
-def movable_in(record: Record, classes: Mapping[str, Class]) -> dict[str, Class]:
+def _movable(record: Record, classes: Mapping[str, Class]) -> dict[str, Class]:
     """A part of something that moves goes along with it, and must not be counted again."""
     moving = {key: each for key, each in classes.items() if each.kind is not Kind.FIXED}
     return {key: each for key, each in moving.items() if not moving.keys() & record.containers(key)}
@@ -80,7 +80,7 @@ def movable_in(record: Record, classes: Mapping[str, Class]) -> dict[str, Class]
 
 def replay(record: Record, plan: Plan) -> Replay | None:
     """Over the selected days on which all that may move was observed. None if there is none."""
-    movable = movable_in(record, classes_in(record, plan))
+    movable = _movable(record, classes_in(record, plan))
     selected = Frames.of(record, plan.window, plan.days)
     seen = dict(zip(record.keys, selected.observed, strict=True))
     with_data = selected.observed[record.summed].any(axis=0)
@@ -91,11 +91,11 @@ def replay(record: Record, plan: Plan) -> Replay | None:
     ties = find_ties(record, plan.window, movable)
     unbroken = [tie for tie in ties if tie.pair not in plan.broken]
     found = bundles(movable, unbroken)
-    alone = {key: form_team(frames, {key: each}, [], plan.rest) for key, each in movable.items()}
+    alone = {key: _team(frames, {key: each}, [], plan.rest) for key, each in movable.items()}
     free = {key: each for key, each in movable.items() if not found[key].needs}
     teams = [
-        form_team(frames, members, own, plan.rest) if own else alone[min(members)]
-        for members, own in split_teams(free, unbroken)
+        _team(frames, members, own, plan.rest) if own else alone[min(members)]
+        for members, own in _split_teams(free, unbroken)
     ]
     chosen, reached = _for_target(teams, plan)
 
@@ -125,7 +125,7 @@ def replay(record: Record, plan: Plan) -> Replay | None:
     return Replay(ties, tuple(parts), planned, together, one_by_one, days, reached)
 
 
-def split_teams(
+def _split_teams(
     free: Mapping[str, Class], ties: Sequence[Tie]
 ) -> list[tuple[dict[str, Class], list[Tie]]]:
     """Each team's members, and the ties that touch them."""
@@ -138,7 +138,7 @@ def split_teams(
     return [(team, [tie for tie in ties if tie.pair & team.keys()]) for team in teams.values()]
 
 
-def form_team(frames: Frames, members: Mapping[str, Class], ties: Sequence[Tie], rest: int) -> Team:
+def _team(frames: Frames, members: Mapping[str, Class], ties: Sequence[Tie], rest: int) -> Team:
     """A pause would part an appliance from one that is not paused, so then it is delayed whole."""
     pauses = all(each.kind is Kind.INTERRUPTIBLE for each in members.values())
     pauses &= all(tie.pair <= members.keys() for tie in ties)

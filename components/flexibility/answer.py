@@ -9,7 +9,7 @@ from dash.development.base_component import Component
 from analytics.flexibility.outcome import Outcome
 from analytics.flexibility.plan import Plan, clock_time
 from analytics.flexibility.replay import Fate, Replay
-from analytics.flexibility.tariffs import Tariff
+from analytics.flexibility.tariffs import EXAMPLE, Tariff
 from components import words
 from components.blocks import notice, plain_table, stat, stats, term
 from components.flexibility.units import kw, money
@@ -74,7 +74,7 @@ def figures(outcome: Outcome, tariff: Tariff) -> Component:
         "Rebound": (kw(rebound.kw), f"To {kw(rebound.peak_kw)} at {clock_time(rebound.at)}"),
         "Saving": (
             money(bill.saving, tariff.currency),
-            f"Over {words.counted(days, 'day')}, at {tariff.name}",
+            f"Over {words.counted(days, 'day')}" + ", at made-up prices" * (tariff == EXAMPLE),
         ),
     }
     return stats(*(stat(term(name, MEANINGS[name]), *each) for name, each in shown.items()))

@@ -86,7 +86,9 @@ def bundle_box(
     if bundle.needs:
         fate = f"Stays, as it needs {words.listed([names[key] for key in bundle.needs])}."
     elif not part.times:
-        fate = "Stays." if part.fate is Fate.IDLE else "Kept, as the target is met without it."
+        fate = "Stays: it has no run in the window that its limits and ties let go."
+        if part.fate is Fate.KEPT:
+            fate = "Stays, as the target is met without it."
     elif not bundle.members:
         fate = "Moves by itself, unless an appliance that is tied to it is running."
     rows = []

@@ -56,7 +56,7 @@ def _pair_of(text: str) -> frozenset[str]:
 
 class FlexibilityQuery(PeriodQuery):
     peak: Time = clock_time(Window().start)
-    hours: Annotated[float, Field(gt=0, le=LONGEST_WINDOW // 60, multiple_of=0.5)] = (
+    hours: Annotated[float, Field(ge=0.5, le=LONGEST_WINDOW // 60, multiple_of=0.5)] = (
         Window().length / 60
     )
     classes: Many[str] = ()  # those that differ from the suggestion

@@ -1,0 +1,65 @@
+"""Follow-on rules and replays on simulated houses: python -m benchmarks.flexibility
+
+Each figure is the least CPU time of several runs. The peer counts the same follow-on pairs with
+pandas, for the real days only, with no shifts and no tests, and must agree.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import permutations
+
+import numpy as np
+import pandas as pd
+
+from analytics.associations.activations import Activity, Timing
+from analytics.associations.days import EVERY_DAY
+from analytics.associations.follow_on import Scope, mine_follow_on
+from analytics.associations.follow_on_evidence import Pair
+from analytics.associations.follow_on_rules import FollowOnLimits, follow_on_table
+from analytics.flexibility.plan import USUAL, Kind, Plan
+from analytics.flexibility.record import Record
+from analytics.flexibility.replay import replay
+from analytics.flexibility.summary import default_summary
+from analytics.house import House
+from benchmarks.large_house import DAYS, large_house
+from benchmarks.timing import milliseconds
+
+
+def with_pandas(scope: Scope) -> dict[tuple[str, str], int]:
+    leaders = {
+        key: pd.DataFrame({"start": spans.starts, "end": spans.ends})
+        for key, spans in scope.activations.items()
+    }
+    following = {}
+    for x, y in permutations(leaders, 2):
+        starts = pd.DataFrame({"start": Pair(scope, x, y).starts})
+        joined = pd.merge_asof(starts, leaders[x], on="start")
+        following[x, y] = int((joined["start"] - joined["end"] <= scope.timing.within).sum())
+    return following
+
+
+def figures(house: House) -> Iterator[tuple[str, float]]:
+    activity = Activity.of(house)
+    counts, record = mine_follow_on(house, activity, EVERY_DAY, Timing()), Record.of(house, activity)
+    ours = counts.following[~np.eye(len(counts.keys), dtype=np.bool_)]
+    if list(with_pandas(counts.scope).values()) != ours.tolist():
+        raise RuntimeError("pandas counts otherwise.")
+    twelve = Plan(classes=dict.fromkeys(record.keys[-12:], USUAL[Kind.SCHEDULABLE]))
+    jobs = {
+        "Finding activations, once": lambda: Activity.of(house),
+        "Follow-on rules, with chance and q": lambda: follow_on_table(
+            mine_follow_on(house, activity, EVERY_DAY, Timing()), FollowOnLimits()
+        ),
+        "pandas merge_asof, counts only": lambda: with_pandas(counts.scope),
+        "The default plan, from stored minutes": lambda: default_summary(replace(house)),
+        "Replaying it again": lambda: replay(record, Plan()),
+        "The same with 12 more appliances moving": lambda: replay(record, twelve),
+    }
+    for name, job in jobs.items():
+        yield name, milliseconds(job, runs=2)
+
+
+if __name__ == "__main__":
+    for days in (365, DAYS):
+        for name, taken in figures(large_house(days)):
+            print(f"{days:,} days, 52 appliances. {name}: {taken:,.0f} ms", flush=True)

@@ -1,0 +1,49 @@
+"""Small houses for replays."""
+
+import numpy as np
+
+from analytics.associations.activations import Activity
+from analytics.flexibility.plan import Class, Kind
+from analytics.flexibility.record import Record
+from analytics.grid import Gaps
+from tests.houses import house_of
+
+DAY = 1440
+
+
+def delay(minutes):
+    return Class(Kind.SCHEDULABLE, minutes)
+
+
+def pause(minutes, made_up=100):
+    return Class(Kind.INTERRUPTIBLE, minutes, made_up)
+
+
+def daily(hour, minutes, watts, on=range(7), days=8):
+    """The same run on some days. `hour` may differ by day."""
+    series = np.zeros(days * DAY)
+    for day in on:
+        start = day * DAY + round(60 * (hour[day] if np.ndim(hour) else hour))
+        series[start : start + minutes] = watts
+    return series
+
+
+def record_of(house):
+    return Record.of(house, Activity.of(house))
+
+
+def made(series, facts=None, **options):
+    facts = {name: {"gaps": Gaps.EXACT} | (facts or {}).get(name, {}) for name in series}
+    return record_of(house_of(series, facts=facts, **options))
+
+
+def habits():
+    """Twelve weeks: the dryer follows the washer, the iron the dryer, and the car needs nothing."""
+    rng = np.random.default_rng(0)
+    hour, on = rng.uniform(17, 17.5, 84), np.flatnonzero(rng.random(84) < 0.3)
+    return {
+        "washer": daily(hour, 60, 900, on, 84),
+        "dryer": daily(hour + 1.5, 45, 2400, on, 84),
+        "iron": daily(hour + 4, 20, 1000, on[::4], 84),
+        "ev": daily(18, 60, 3000, range(84), 84),
+    }

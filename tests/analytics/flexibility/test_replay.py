@@ -1,0 +1,158 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from analytics.associations.days import DaySelection
+from analytics.flexibility.frames import Frames
+from analytics.flexibility.load import window_load
+from analytics.flexibility.plan import FIXED, Plan, Window
+from analytics.flexibility.replay import Fate, replay
+from analytics.flexibility.summary import default_summary
+from analytics.flexibility.tariffs import Rate, Tariff
+from tests.analytics.flexibility.made import DAY, daily, delay, habits, made, pause, record_of
+from tests.analytics.simulation.imported import sample_house
+from tests.houses import minute, real_house
+
+WEEK = DaySelection(end=np.datetime64("2024-01-07").item(), away=True)
+
+
+def parts(replayed):
+    return {part.bundle.key: part for part in replayed.parts}
+
+
+def test_a_week_worked_out_by_hand():
+    """Each evening 2 kWh of dishes move to 20:00, and half of 1 kWh of heat is made up at 150%."""
+    series = {
+        "dishes": daily(18, 60, 2000) + 5,
+        "heat": daily(19, 60, 1000),
+        "oven": daily(17, 30, 3000),
+    }
+    plan = Plan(days=WEEK, classes={"dishes": delay(120), "heat": pause(30, 150)})
+    outcome = replay(made(series), plan).outcome
+    assert outcome.reduction == pytest.approx([2.5 / 3] * 7)
+    assert outcome.window_kw == pytest.approx(4.5 / 3 + 0.005)
+    rebound = outcome.rebound
+    assert (rebound.kw, rebound.peak_kw, rebound.at) == pytest.approx((3, 3.005, 20 * 60))
+    assert not rebound.is_new_peak  # the oven's half hour was as high
+
+    rates = Rate(17 * 60, 20 * 60, 0.5, "weekdays"), Rate(0, 0, 9, season="summer")
+    flat, timed = outcome.bills(Tariff("T", "£", flat=0.3, standard=0.2, rates=rates))
+    assert (flat.before, flat.after) == pytest.approx((7 * 4.62 * 0.3, 7 * 4.87 * 0.3))
+    weekday = 4.515 * 0.5 + 0.105 * 0.2, 2.015 * 0.5 + 2.855 * 0.2
+    weekend = 4.62 * 0.2, 4.87 * 0.2
+    assert (timed.before, timed.after) == pytest.approx(5 * np.array(weekday) + 2 * np.array(weekend))
+
+
+def test_a_delay_that_is_too_short_moves_what_it_can_and_resume_waits_longer():
+    record = made({"car": daily(18, 180, 6000)})
+    short = replay(record, Plan(days=WEEK, classes={"car": delay(60)}))
+    assert short.outcome.mean_kw == pytest.approx(2)
+    late = replay(record, Plan(days=WEEK, classes={"car": delay(480)}, resume=60))
+    assert (late.outcome.mean_kw, late.parts[0].median_wait) == pytest.approx((4, 420))
+
+
+def test_a_window_past_midnight_belongs_to_the_day_it_opens_on():
+    record = made({"car": daily(24.25, 30, 4000, on=[4])})  # Saturday, 00:15
+    plan = Plan(Window(23 * 60, 60), replace(WEEK, day_type="weekdays"), {"car": delay(60)})
+    assert replay(record, plan).outcome.reduction.tolist() == pytest.approx([0, 0, 0, 0, 1])
+
+
+@pytest.mark.parametrize(("start", "hours"), [("2024-03-29T00:00Z", 2), ("2024-10-25T00:00Z", 4)])
+def test_a_clock_change_makes_the_window_shorter_or_longer(start, hours):
+    record = made({"a": np.full(5 * DAY, 1000)}, start=minute(start), timezone="Europe/London")
+    sunday = DaySelection(day_type="weekends", away=True)
+    frames = Frames.of(record, Window(0, 180), sunday).only(np.array([False, True]))
+    [row] = window_load(frames).itertuples()
+    assert (row.mean_kw, row.mean_kwh) == pytest.approx((1, hours))
+
+
+def test_unknown_minutes_are_never_read_as_no_load():
+    series = {"car": daily(18, 60, 3000), "fridge": np.full(8 * DAY, 100.0)}
+    series["car"][DAY + 1000 : DAY + 1300] = np.nan
+    series["fridge"][2 * DAY : 4 * DAY] = np.nan
+    record, plan = made(series), Plan(days=WEEK, classes={"car": delay(240)})
+    replayed = replay(record, plan)
+    assert replayed.outcome.reduction == pytest.approx([1] * 6)
+    assert (replayed.days_with_data, replayed.parts[0].days_missing) == (7, 1)
+    assert replayed.outcome.window_kw == pytest.approx(1.1) and replayed.outcome.estimated > 0.1
+    load = window_load(Frames.of(record, plan.window, plan.days))
+    assert load.mean_kw.tolist() == pytest.approx([1, 0.1])
+    assert load.days_observed.tolist() == [6, 5]
+
+
+@pytest.mark.parametrize("moving", [["dryer"], ["garage"], ["dryer", "garage"]])
+def test_a_part_counts_once(moving):
+    dryer = daily(18, 60, 3000)
+    record = made({"garage": dryer, "dryer": dryer}, {"dryer": {"part_of": "garage"}})
+    classes = {"dryer": FIXED} | {key: delay(240) for key in moving}
+    outcome = replay(record, Plan(days=WEEK, classes=classes)).outcome
+    assert (outcome.window_kw, outcome.mean_kw) == pytest.approx((1, 1))
+
+
+def test_on_and_off_channels_have_no_kw():
+    states = {"dryer": {"is_state": True}}
+    record = made({"dryer": daily(18, 60, 1), "oven": daily(18, 60, 3000)}, states)
+    outcome = replay(record, Plan(days=WEEK, classes={"dryer": delay(240)})).outcome
+    assert (outcome.window_kw, outcome.mean_kw) == pytest.approx((1, 0))
+    assert np.isnan(window_load(Frames.of(record, Window(), WEEK)).mean_kw[1])
+    assert default_summary(made({"dryer": daily(18, 60, 1)}, states).house) is None
+
+
+@pytest.fixture(scope="module")
+def household():
+    return made(habits())
+
+
+def test_a_bundle_that_needs_a_fixed_appliance_stays_until_the_tie_is_broken(household):
+    held = replay(household, Plan())
+    assert parts(held)["dryer"].bundle.members == ("iron", "washer")
+    assert parts(held)["washer"].bundle.members == ("dryer",)  # ties are not chained
+    assert parts(held)["dryer"].fate is Fate.HELD
+    assert parts(held)["washer"].mean_kw == 0 < parts(held)["washer"].alone_kw
+    assert held.one_by_one.mean_kw > held.outcome.mean_kw
+
+    free = parts(replay(household, Plan(broken={frozenset(("dryer", "iron"))})))
+    assert free["dryer"].mean_kw == pytest.approx(free["dryer"].alone_kw)
+    assert free["dryer"].median_wait == free["washer"].median_wait > 150
+
+
+def test_a_target_keeps_the_most_confident_bundles(household):
+    def fates(**target):
+        replayed = replay(household, Plan(broken={frozenset(("dryer", "iron"))}, **target))
+        return [parts(replayed)[key].fate for key in ("ev", "dryer")], replayed.reaches_target
+
+    assert fates(target_kw=0.1) == ([Fate.DELAYED, Fate.KEPT], True)
+    assert fates(target_kw=1.1) == ([Fate.DELAYED, Fate.DELAYED], True)
+    assert fates(target_kw=1.1, dependably=True) == ([Fate.DELAYED, Fate.DELAYED], False)
+
+
+def test_sharing_a_clock_hour_is_no_tie_but_sharing_minutes_is():
+    on = np.flatnonzero(np.random.default_rng(0).random(84) < 0.6)
+    series = {
+        "pump": daily(18.5, 20, 900, on, 84),
+        "lamp": daily(18.4, 35, 50, on, 84),
+        "radio": daily(18, 20, 50, on, 84),
+        "clock": daily(3, 20, 50, range(84), 84),
+    }
+    ties = replay(made(series), Plan(classes={"pump": delay(240)})).ties
+    assert [(tie.x, tie.y, tie.hour) for tie in ties] == [("pump", "lamp", 18)]
+
+
+def test_the_sample_moves_its_large_loads():
+    summary = default_summary(sample_house())
+    assert summary.moved[:3] == ("ev_charger", "water_heater", "heat_pump")
+    assert set(summary.moved[3:]) == {"dishwasher", "dryer", "washing_machine"}
+    assert 0 < summary.dependable_kw < summary.mean_kw < summary.one_by_one_kw < summary.window_kw
+    assert len(summary.days) == len(summary.reduction_kw) == 363  # two days are in its outage
+
+
+@pytest.mark.parametrize("step", ["15MIN", "1H"])
+def test_emporia_pauses_its_heat_and_hot_water(step):
+    replayed = replay(record_of(real_house(f"exports/8C9E94-Barn-{step}.csv")), Plan())
+    fates = {key.removeprefix("barn_"): part.fate for key, part in parts(replayed).items()}
+    assert fates.keys() == {"heat_pump_heat_pump", "water_heater_water_heater", "clothes_dryer_dryer"}
+    assert fates["heat_pump_heat_pump"] is fates["water_heater_water_heater"] is Fate.PAUSED
+    outcome = replayed.outcome
+    assert 0.2 < outcome.mean_kw / outcome.window_kw < 0.5
+    assert outcome.after.min() >= 0 and outcome.change_kwh.sum() == pytest.approx(0, abs=1e-6)

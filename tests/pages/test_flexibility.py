@@ -1,0 +1,113 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.analytics.flexibility.made import habits
+from tests.browsers import choose, copied_link, settle
+from tests.files import write_table
+
+CAR = "EV <b>%{x}"
+
+
+@pytest.fixture(scope="module")
+def run(server):
+    """The car takes 3 kWh at 18:00 every day, which is 1 kW of the default window."""
+    series = habits()
+    series[CAR] = series.pop("ev")
+    return server.add(write_table(server.folder / "habits.parquet", series), "Habits")
+
+
+def stat(page, name):
+    return page.locator(".stat", has_text=name).locator(".stat-value")
+
+
+def row(page, name):
+    return page.locator(".class-row", has=page.get_by_text(name, exact=True))
+
+
+def test_a_plan_is_made_with_the_controls_and_comes_back_from_its_link(page, new_page, server, run):
+    page.goto(server.address(run, "flexibility"))
+    expect(stat(page, "Dependable")).to_have_text("1.00 kW")
+    expect(page.locator("#flexibility-answer")).to_contain_text("A simulation on past data: 84 days")
+    expect(page.locator('#flexibility-load [row-index="0"]')).to_contain_text(f"{CAR}Schedulable1.000")
+    expect(page.locator("#flexibility-loads .ytick").first).to_have_text(CAR)
+    expect(row(page, "dryer")).to_contain_text("It needs iron")
+    expect(page.locator("#flexibility-habits")).to_contain_text(re.compile(r"habits costs 0\.2\d kW"))
+    assert page.url.endswith("/flexibility")
+
+    page.get_by_label("Tie dryer and iron").first.press("Space")
+    expect(row(page, "dryer")).to_contain_text("Delayed")
+    expect(page.locator("#flexibility-habits")).to_contain_text("costs nothing")
+    choose(page, f"Longest delay of {CAR}", "Delay up to 1 h 30 min")
+    expect(row(page, CAR)).to_contain_text("0.50 kW")
+    choose(page, f"Class of {CAR}", "Interruptible")
+    expect(row(page, CAR)).to_contain_text("It has no load there")
+    choose(page, f"Longest pause of {CAR}", "Pause up to 2 h")
+    expect(row(page, CAR)).to_contain_text("Paused 84 times")
+    choose(page, f"Energy made up of {CAR}", "50% made up")
+    page.wait_for_url("**:interruptible:120:50*")
+    choose(page, "Let a fixed appliance move", "iron")
+    expect(row(page, "iron")).to_contain_text("Edited. Suggested: fixed.")
+    choose(page, "Lasts", "2 h")
+    choose(page, "Peak starts", "17:30")
+    choose(page, "Days", "Weekdays")
+    choose(page, "Season", "Winter")
+    choose(page, "Resume at", "23:00")
+    page.get_by_label("Meet it on 9 days in 10").press("Space")
+    page.get_by_label("Target (kW)").fill("1.2")
+    expect(row(page, "dryer")).to_contain_text("The target is met without it")
+    link = copied_link(page)
+    assert link.endswith(
+        f"?run={run.id}&days=weekdays&season=winter&peak=17:30&hours=2"
+        "&classes=ev_b_x:interruptible:120:50,iron:schedulable:240&untie=dryer:iron"
+        "&target=1.2&dependably=yes&resume=23:00"
+    )
+
+    colleague = new_page(width=390)
+    colleague.goto(link)
+    expect(stat(colleague, "Mean reduction")).to_have_text("1.50 kW")
+    expect(colleague.get_by_label("Tie dryer and iron").first).not_to_be_checked()
+    expect(row(colleague, CAR).locator(".minutes input").first).to_have_value("Pause up to 2 h")
+    settle(colleague)
+    assert colleague.evaluate("document.documentElement.scrollWidth") <= 390
+    colleague.get_by_role("button", name="Back to the suggestions").click()
+    expect(row(colleague, "dryer")).to_contain_text("It needs iron")
+    expect(row(colleague, "iron")).to_have_count(0)
+    assert "classes" not in colleague.url and "untie" not in colleague.url
+    colleague.get_by_label("First day", exact=True).fill("2024-03-10")
+    expect(colleague.get_by_text("No day can be replayed")).to_be_visible()
+
+
+def test_a_tariff_is_edited_into_a_new_one_and_old_links_keep_their_bill(page, server, run):
+    only_the_car = "?classes=dryer:fixed,washer:fixed"
+    page.goto(server.address(run, "flexibility", only_the_car))
+    expect(stat(page, "Saving")).to_have_text("36.00 EUR")  # 60 weekdays × 3 kWh × 0.20
+
+    page.get_by_role("button", name="Edit prices").click()
+    page.get_by_label("Currency").fill("£")
+    page.get_by_label("Remove rate 1").click()
+    expect(page.get_by_role("group", name="Rate 2")).to_have_count(0)
+    page.get_by_role("button", name="Add a rate").click()
+    added = page.get_by_role("group", name="Rate 2")
+    added.get_by_label("From").click()
+    page.get_by_role("option", name="20:00").click()
+    page.get_by_role("button", name="Save tariff").click()
+    expect(page.get_by_text("Rate 2 needs its price.")).to_be_visible()
+    added.get_by_label("Price").fill("0.05")
+    page.get_by_role("button", name="Save tariff").click()
+    expect(stat(page, "Saving")).to_have_text("86.40 £")  # 3 kWh × (60 × 0.40 + 24 × 0.20)
+    expect(page.get_by_role("textbox", name="Tariff", exact=True)).to_have_value("My tariff")
+    first = copied_link(page)
+
+    page.get_by_role("button", name="Edit prices").click()
+    added.get_by_label("Price").fill("0.25")
+    page.get_by_role("button", name="Save tariff").click()
+    expect(stat(page, "Saving")).to_have_text("36.00 £")
+    page.goto(first)
+    expect(stat(page, "Saving")).to_have_text("86.40 £")
+    page.get_by_text("The simulation, day by day").click()
+    with page.expect_download() as download:
+        page.locator("#flexibility-days-csv").click()
+    lines = download.value.path().read_text("utf-8-sig").splitlines()
+    assert len(lines) == 85 and lines[1].startswith("2024-01-01,") and lines[1].endswith(",1.2")

@@ -1,0 +1,104 @@
+from dataclasses import replace
+
+import pytest
+
+from analytics.errors import InputError
+from analytics.flexibility.plan import FIXED, Plan, Window
+from services import tariffs
+from services.views import flexibility
+from services.views.flexibility_query import FlexibilityQuery
+from services.views.query import BadLink
+from tests.analytics.flexibility.made import delay, habits, pause
+from tests.files import write_table
+from tests.stores import import_file
+
+FORM = {"name": "Night", "currency": "£", "flat": 0.3, "standard": "0.2", "rates": []}
+
+
+def test_a_link_holds_the_whole_plan_in_one_spelling():
+    assert FlexibilityQuery().plan == Plan()
+    query = FlexibilityQuery.parse(
+        {
+            "peak": "23",
+            "hours": "2.5",
+            "classes": "hob:fixed,dryer:schedulable:90,heat:interruptible:30:100",
+            "untie": "hob:dishes,dishes:hob",
+            "resume": "3:30",
+            "target": "1.5",
+        }
+    )
+    assert query.search() == (
+        "?peak=23:00&hours=2.5&classes=dryer:schedulable:90,heat:interruptible:30,hob:fixed"
+        "&untie=dishes:hob&target=1.5&resume=03:30"
+    )
+    assert query.plan == Plan(
+        Window(23 * 60, 90),
+        classes={"hob": FIXED, "dryer": delay(90), "heat": pause(30)},
+        broken={frozenset(("hob", "dishes"))},
+        target_kw=1.5,
+        resume=210,
+    )
+
+
+@pytest.mark.parametrize(
+    ("field", "text", "reason"),
+    [
+        ("peak", "17:10", "half hour"),
+        ("hours", "13", "12"),
+        ("hours", "1.2", "multiple of 0.5"),
+        ("hours", "1e-12", "0.5"),
+        ("classes", "dryer:later", "hob:fixed"),
+        ("classes", "dryer:schedulable:0", "from 1 to 720 minutes"),
+        ("classes", "heat:interruptible:30:900", "0 to 200%"),
+        ("untie", "hob:hob", "two appliances"),
+    ],
+)
+def test_a_bad_link_names_its_fault(field, text, reason):
+    with pytest.raises(BadLink, match=reason) as refusal:
+        FlexibilityQuery.parse({field: text})
+    assert refusal.value.parameter == field
+
+
+def test_tables_and_links_follow_the_plan(sqlite_store, tmp_path):
+    run = import_file(write_table(tmp_path / "house.parquet", habits()))
+    query = FlexibilityQuery(days="weekends", run=run.id)
+    days = flexibility.day_table(run, query)
+    assert len(days) == 24 and days.reduction_kw.median() == pytest.approx(1)
+    assert (days.saving == 0).all()  # the example has no weekend peak
+    assert flexibility.load_table(run, query).loc[0, ["id", "mean_kwh"]].tolist() == ["ev", 3]
+
+    assert flexibility.with_classes(run, query, {"ev": delay(480), "dryer": FIXED}) == [
+        "dryer:fixed"
+    ]
+    tie = flexibility.study(run, query).replay.ties[0]
+    link, same_hour = (flexibility.rule_link(run, query, t) for t in (tie, replace(tie, hour=18)))
+    assert link.endswith(f"/rules?run={run.id}&view=follow-on&among=washer,dryer")
+    assert same_hour.endswith("&rule=washer,dryer,18")
+    for wrong in ({"classes": "pool:fixed"}, {"untie": "ev:pool"}, {"tariff": "gone"}):
+        with pytest.raises(BadLink):
+            flexibility.check(run, query.changed(**wrong))
+
+
+def test_editing_a_tariff_makes_a_new_one_and_keeps_the_old(store):
+    first = tariffs.save_tariff(FORM)
+    second = tariffs.save_tariff(FORM | {"name": " night ", "flat": 0.4})
+    assert [tariffs.tariff_by_id(each).flat for each in (first, second)] == [0.3, 0.4]
+    assert tariffs.tariff_names() == {second: "night"}
+    assert tariffs.tariff_names(first)[first] == "Night (earlier version)"
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        ({"flat": ""}, "needs its flat price"),
+        ({"standard": "nan"}, "must be a number"),
+        ({"name": " "}, "A name needs"),
+        ({"currency": " "}, "A currency needs"),
+        ({"rates": [{"start": 0, "end": 60, "price": None}]}, "Rate 1 needs its price"),
+        ({"rates": [{"start": 10, "end": 60, "price": 1}]}, "half hour"),
+    ],
+)
+def test_a_tariff_that_cannot_be_used_is_refused(sqlite_store, change, reason):
+    with pytest.raises(InputError, match=reason):
+        tariffs.save_tariff(FORM | change)
+    assert tariffs.tariff_names() == {}
