@@ -10,7 +10,6 @@ from dataclasses import replace
 from datetime import date
 from functools import partial
 from time import process_time
-from timeit import repeat
 from typing import Any
 
 import fim  # type: ignore[import-not-found]
@@ -34,12 +33,9 @@ from analytics.associations.usage import Usage
 from analytics.clock import HOURS
 from analytics.house import House
 from benchmarks.large_house import large_house
+from benchmarks.timing import milliseconds
 
 SIZES = (5, 10, 20, 52, 100, 200)
-
-
-def milliseconds(work: Callable[[], object], runs: int = 7) -> float:
-    return 1000 * min(repeat(work, timer=process_time, number=1, repeat=runs))
 
 
 def with_appliances(house: House, count: int) -> House:

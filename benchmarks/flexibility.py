@@ -40,7 +40,10 @@ def with_pandas(scope: Scope) -> dict[tuple[str, str], int]:
 
 def figures(house: House) -> Iterator[tuple[str, float]]:
     activity = Activity.of(house)
-    counts, record = mine_follow_on(house, activity, EVERY_DAY, Timing()), Record.of(house, activity)
+    counts, record = (
+        mine_follow_on(house, activity, EVERY_DAY, Timing()),
+        Record.of(house, activity),
+    )
     ours = counts.following[~np.eye(len(counts.keys), dtype=np.bool_)]
     if list(with_pandas(counts.scope).values()) != ours.tolist():
         raise RuntimeError("pandas counts otherwise.")

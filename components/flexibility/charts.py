@@ -123,7 +123,8 @@ def load_chart(table: pd.DataFrame) -> dict[str, Any]:
         height=100 + 26 * max(len(shown), 2),
         barmode="overlay",
         xaxis={"title": "Mean load in the window (kW)", "rangemode": "tozero", "fixedrange": True},
-        yaxis=names | {"autorange": "reversed", "showgrid": False, "ticklabelstandoff": 6, "fixedrange": True},
+        yaxis=names
+        | {"autorange": "reversed", "showgrid": False, "ticklabelstandoff": 6, "fixedrange": True},
     )
 
 

@@ -125,7 +125,8 @@ def day_table(run: Run, query: FlexibilityQuery) -> pd.DataFrame:
 
 def rule_link(run: Run, query: FlexibilityQuery, tie: Tie) -> str:
     """With no filter of days, since ties are found on the whole record."""
-    rule = {"rule": f"{tie.x},{tie.y},{tie.hour}"}
-    follow_on = {"view": "follow-on", "among": f"{tie.x},{tie.y}"}
+    pair = f"{tie.x},{tie.y}"
+    rule = {"rule": f"{pair},{tie.hour}"}
+    follow_on = {"view": "follow-on", "among": pair, "follow": pair}
     pairs = ({"run": query.run} if query.run else {}) | (follow_on if tie.hour is None else rule)
     return f"{house_path(run.house_id, 'rules')}?{urlencode(pairs, safe=',')}"

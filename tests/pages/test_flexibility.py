@@ -29,11 +29,17 @@ def row(page, name):
 def test_a_plan_is_made_with_the_controls_and_comes_back_from_its_link(page, new_page, server, run):
     page.goto(server.address(run, "flexibility"))
     expect(stat(page, "Dependable")).to_have_text("1.00 kW")
-    expect(page.locator("#flexibility-answer")).to_contain_text("A simulation on past data: 84 days")
-    expect(page.locator('#flexibility-load [row-index="0"]')).to_contain_text(f"{CAR}Schedulable1.000")
+    expect(page.locator("#flexibility-answer")).to_contain_text(
+        "A simulation on past data: 84 days"
+    )
+    expect(page.locator('#flexibility-load [row-index="0"]')).to_contain_text(
+        f"{CAR}Schedulable1.000"
+    )
     expect(page.locator("#flexibility-loads .ytick").first).to_have_text(CAR)
     expect(row(page, "dryer")).to_contain_text("It needs iron")
-    expect(page.locator("#flexibility-habits")).to_contain_text(re.compile(r"habits costs 0\.2\d kW"))
+    expect(page.locator("#flexibility-habits")).to_contain_text(
+        re.compile(r"habits costs 0\.2\d kW")
+    )
     assert page.url.endswith("/flexibility")
 
     page.get_by_label("Tie dryer and iron").first.press("Space")

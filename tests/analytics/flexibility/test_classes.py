@@ -8,7 +8,7 @@ from tests.analytics.flexibility.made import DAY, daily, made
 NAMES = {
     "a washing machine": "WashingMachine;washer_dryer_1;Clothes Washer;Waschmaschine;Lave-linge",
     "a dryer": "Barn-Clothes Dryer-Dryer;TUMBLE_DRYER;Heat pump dryer;Wäschetrockner;drier2",
-    "a dishwasher": "dish_washer;dishwaser;Kitchen-Dishwasher;Geschirrspüler;sensor.dishwasher_power",
+    "a dishwasher": "dish_washer;dishwaser;Kitchen-Dishwasher;Geschirrspüler;sensor.dishwasher_w",
     "a car charger": "EV;EVCharger;car1 charger;Garage-Electric Vehicle/RV-Tesla;Wallbox",
     "a water heater": "Barn-Water Heater-Water Heater;Heat pump water heater;immersion;Hot tub",
     "heating or cooling": "Barn-Heat Pump-Heat Pump;A/C;AC 2;Air Conditioner;electric_heat_1",

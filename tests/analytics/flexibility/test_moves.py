@@ -73,13 +73,13 @@ def test_delays_keep_energy_bundles_limits_and_order(seed):
 @pytest.mark.parametrize("seed", range(40))
 def test_pauses_keep_energy_limits_and_full_power(seed):
     rng = np.random.default_rng(seed)
-    team = {key: pause(int(rng.integers(15, 400)), int(rng.choice([100, 100, 50, 200]))) for key in "ab"}
+    team = {
+        key: pause(int(rng.integers(15, 400)), int(rng.choice([100, 100, 50, 200]))) for key in "ab"
+    }
     frames = random_frames(rng)
     for key, move in paused(frames, team).items():
         draw, (before, after) = frames.record.draw(key), minutes_after(frames, key, move)
-        taken, given = (
-            frames.kwh(move.minutes, (sign * move.watts).clip(0)) for sign in (-1, 1)
-        )
+        taken, given = (frames.kwh(move.minutes, (sign * move.watts).clip(0)) for sign in (-1, 1))
         assert given.sum(axis=1) == pytest.approx(taken.sum(axis=1) * team[key].made_up / 100)
         assert not given[:, : frames.inside.stop].any()
         assert (after <= np.maximum(before, draw.full_watts) + 1e-3).all()

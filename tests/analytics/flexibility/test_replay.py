@@ -41,7 +41,9 @@ def test_a_week_worked_out_by_hand():
     assert (flat.before, flat.after) == pytest.approx((7 * 4.62 * 0.3, 7 * 4.87 * 0.3))
     weekday = 4.515 * 0.5 + 0.105 * 0.2, 2.015 * 0.5 + 2.855 * 0.2
     weekend = 4.62 * 0.2, 4.87 * 0.2
-    assert (timed.before, timed.after) == pytest.approx(5 * np.array(weekday) + 2 * np.array(weekend))
+    assert (timed.before, timed.after) == pytest.approx(
+        5 * np.array(weekday) + 2 * np.array(weekend)
+    )
 
 
 def test_a_delay_that_is_too_short_moves_what_it_can_and_resume_waits_longer():
@@ -151,7 +153,11 @@ def test_the_sample_moves_its_large_loads():
 def test_emporia_pauses_its_heat_and_hot_water(step):
     replayed = replay(record_of(real_house(f"exports/8C9E94-Barn-{step}.csv")), Plan())
     fates = {key.removeprefix("barn_"): part.fate for key, part in parts(replayed).items()}
-    assert fates.keys() == {"heat_pump_heat_pump", "water_heater_water_heater", "clothes_dryer_dryer"}
+    assert fates.keys() == {
+        "heat_pump_heat_pump",
+        "water_heater_water_heater",
+        "clothes_dryer_dryer",
+    }
     assert fates["heat_pump_heat_pump"] is fates["water_heater_water_heater"] is Fate.PAUSED
     outcome = replayed.outcome
     assert 0.2 < outcome.mean_kw / outcome.window_kw < 0.5

@@ -1,4 +1,6 @@
 from dataclasses import replace
+from pathlib import Path
+from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
@@ -8,6 +10,7 @@ from services import tariffs
 from services.views import flexibility
 from services.views.flexibility_query import FlexibilityQuery
 from services.views.query import BadLink
+from services.views.rules.query import RulesQuery
 from tests.analytics.flexibility.made import delay, habits, pause
 from tests.files import write_table
 from tests.stores import import_file
@@ -72,8 +75,12 @@ def test_tables_and_links_follow_the_plan(sqlite_store, tmp_path):
     ]
     tie = flexibility.study(run, query).replay.ties[0]
     link, same_hour = (flexibility.rule_link(run, query, t) for t in (tie, replace(tie, hour=18)))
-    assert link.endswith(f"/rules?run={run.id}&view=follow-on&among=washer,dryer")
+    assert link.endswith(
+        f"/rules?run={run.id}&view=follow-on&among=washer,dryer&follow=washer,dryer"
+    )
     assert same_hour.endswith("&rule=washer,dryer,18")
+    for each in (link, same_hour):
+        RulesQuery.parse(dict(parse_qsl(urlsplit(each).query))).check(run)
     for wrong in ({"classes": "pool:fixed"}, {"untie": "ev:pool"}, {"tariff": "gone"}):
         with pytest.raises(BadLink):
             flexibility.check(run, query.changed(**wrong))
@@ -102,3 +109,8 @@ def test_a_tariff_that_cannot_be_used_is_refused(sqlite_store, change, reason):
     with pytest.raises(InputError, match=reason):
         tariffs.save_tariff(FORM | change)
     assert tariffs.tariff_names() == {}
+
+
+def test_every_parameter_is_documented():
+    manual = (Path(__file__).parents[3] / "docs/flexibility.md").read_text()
+    assert [name for name in FlexibilityQuery.model_fields if f"`{name}`" not in manual] == []
