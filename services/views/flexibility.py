@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 from threading import Lock
 from urllib.parse import urlencode
 
@@ -21,6 +20,7 @@ from analytics.flexibility.ties import Tie
 from analytics.house import House
 from services.activity import activity_of
 from services.cache import cached
+from services.memory import remembered
 from services.runs import Run
 from services.tariffs import tariff_by_id
 from services.views.flexibility_query import FlexibilityQuery, class_texts
@@ -43,7 +43,7 @@ def record_of(run: Run) -> Record:
         return _record(run.house, activity_of(run))
 
 
-@lru_cache(maxsize=4)
+@remembered(most=4)
 def _record(house: House, activity: Activity) -> Record:
     return Record.of(house, activity)
 
