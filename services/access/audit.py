@@ -25,7 +25,7 @@ class Event:
 def record(session: Session, action: str, subject: str) -> None:
     """Within the transaction of the deed itself, so that neither stands without the other."""
     session.add(EventRow(who=actor().name, action=action, subject=subject))
-    log.info("who=%r action=%r subject=%r", actor().name, action, subject)
+    log.info("who=%r action=%r", actor().name, action)  # A subject may name a household.
 
 
 def record_export(subject: str) -> None:
