@@ -11,6 +11,7 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from analytics.errors import InputError
+from db.errors import Full
 from db.models import ChunkRow, JobRow, UploadRow, now
 from services.access.actor import Level, require
 from services.errors import Conflict, NotFound, TooLarge
@@ -56,9 +57,14 @@ def get_upload(upload_id: str) -> Upload:
 
 def add_stream(upload_id: str, offset: int, stream: IO[bytes]) -> Upload:
     """Add all that a stream holds. Whatever arrived before a break is kept."""
-    upload = _add_chunk(upload_id, offset, stream.read(CHUNK_BYTES))
-    while data := stream.read(CHUNK_BYTES):
-        upload = _add_chunk(upload_id, upload.received, data)
+    try:
+        upload = _add_chunk(upload_id, offset, stream.read(CHUNK_BYTES))
+        while data := stream.read(CHUNK_BYTES):
+            upload = _add_chunk(upload_id, upload.received, data)
+    except Full:  # The part that fitted would keep the database full for everybody.
+        with store().writing() as session:
+            discard(session, [upload_id])
+        raise
     return upload
 
 
