@@ -37,7 +37,13 @@ def prepare() -> None:
 
 def warm_up() -> None:
     """Have the kernels compiled before a job needs them, with whatever CPU is spare."""
-    _context.Process(target=_compile_kernels, daemon=True).start()
+    with suppress(OSError, EOFError):  # The worker may be stopping already.
+        _context.Process(target=_compile_kernels, daemon=True).start()
+
+
+def kill_all() -> None:
+    for child in multiprocessing.active_children():
+        child.kill()
 
 
 def supervise(attempt: Attempt, stop: threading.Event) -> str | None:

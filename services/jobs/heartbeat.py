@@ -4,7 +4,7 @@ import logging
 from collections import Counter
 from datetime import datetime
 
-from sqlalchemy import delete, select
+from sqlalchemy import select
 
 from db.models import WorkerRow, now
 from services.settings import store
@@ -32,14 +32,17 @@ class Heartbeat:
             seen = session.execute(select(WorkerRow.id, WorkerRow.seen_at)).all()
         self._missed = Counter({(id_, at): before[id_, at] + 1 for id_, at in seen})
         for (id_, at), missed in self._missed.items():
-            if missed > BEATS:
+            if missed > BEATS and _forget(id=id_, seen_at=at):
                 log.warning("worker=%s has fallen silent, so its jobs pass to others", id_)
-                _forget(id=id_, seen_at=at)
 
     def retire(self) -> None:
         _forget(id=self._id)
 
 
-def _forget(**which: object) -> None:
+def _forget(**which: object) -> bool:
+    # A worker that froze in mid-beat holds its row. Waiting for it would stop this one's beats.
+    query = select(WorkerRow).filter_by(**which).with_for_update(skip_locked=True)
     with store().writing(in_turn=False) as session:
-        session.execute(delete(WorkerRow).filter_by(**which))
+        if row := session.scalar(query):
+            session.delete(row)
+    return row is not None

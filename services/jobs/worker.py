@@ -46,10 +46,10 @@ class Worker:
         log.info("worker=%s is ready", self._id)
         self._repeat(self._heartbeat.beat, self._timeout / BEATS)
         self._repeat(self._dispatch, POLL_SECONDS)
-        self._repeat(children.warm_up, threading.TIMEOUT_MAX)
         self._repeat(housekeeping.sweep, SWEEP_SECONDS)
         self._repeat(housekeeping.drop_killed_commands, self._timeout)
         self._repeat(children.sweep_scratch, self._timeout)
+        threading.Thread(target=children.warm_up, daemon=True).start()
         while not self._stop.wait(1):  # On Windows, a signal does not end a wait.
             pass
         self._retire()
@@ -80,6 +80,7 @@ class Worker:
         impatience.start()
         while self._running:
             time.sleep(0.02)
+        children.kill_all()
         DBOS.destroy()
         with suppress(StoreError):
             self._heartbeat.retire()
