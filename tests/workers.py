@@ -3,6 +3,7 @@
 import hashlib
 import io
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -83,7 +84,7 @@ class Command:
 
 
 class Workers(Command):
-    """Workers on the test's store: see tests/nursery.py."""
+    """Workers on the test's store: see tests/nursery."""
 
     def __init__(self, folder):
         self._hold, self._pids = folder / "hold", set()
@@ -124,3 +125,12 @@ def send(number, *processes):
     for process in processes:
         with suppress(psutil.NoSuchProcess):
             process.send_signal(number)
+
+
+class Gunicorn(Command):
+    """The Procfile's web process, on loopback."""
+
+    def __init__(self, folder, processes=2):
+        words = "app:server", "--bind", "127.0.0.1:0", "--workers", processes
+        super().__init__(folder, *words, module="gunicorn")
+        self.url = until(lambda: re.search(r"http://127.0.0.1:\d+", self.log.read_text()))[0]
