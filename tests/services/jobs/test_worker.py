@@ -135,21 +135,15 @@ def test_deploys_use_up_no_attempts(workers):
 
 @on_postgres
 def test_a_paused_worker_that_comes_back_leaves_the_job_to_its_successor(workers):
-    def paused_between_transactions():  # or else its locks would last for half a minute
-        send(signal.SIGSTOP, first)
-        time.sleep(0.05)
-        ports = [each.laddr.port for each in first.net_connections("tcp")]
-        busy = text(
-            "SELECT 1 FROM pg_stat_activity WHERE state <> 'idle' AND client_port = ANY(:p)"
-        )
-        if count(busy.bindparams(p=ports).columns()):
-            return send(signal.SIGCONT, first)
-        return True
-
     first = workers.start()
     job = held_import(workers)
     [child] = workers.children()
-    until(paused_between_transactions)
+    send(signal.SIGSTOP, first)
+    # Postgres would end its open transactions by itself, but only after half a minute.
+    ports = [each.laddr.port for each in first.net_connections("tcp")]
+    cut = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE client_port = ANY(:ports)"
+    with settings.store().reading() as session:
+        session.execute(text(cut), {"ports": ports})
     workers.start()
     held(job, attempt=2)
     send(signal.SIGCONT, first)
