@@ -70,6 +70,8 @@ def grid(id_: str, clickable: bool = False, exports: bool = True) -> Component:
             "headerHeight": HEADER_HEIGHT,
             "animateRows": False,
             "suppressMultiSort": True,
+            # Otherwise a grid far down the page is blank in a screenshot of the whole page.
+            "suppressContentVisibilityAuto": True,
             "tooltipShowDelay": 300,
         },
         eventListeners={"cellKeyDown": [f"clickOnEnter(params, '{id_}')"]} if clickable else {},
