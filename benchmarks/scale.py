@@ -100,7 +100,7 @@ def browsing(folder: Path, stack: ExitStack, options: argparse.Namespace) -> Ite
         jobs = [first]
         while not finished.is_set():
             jobs.append(queue_import(large, timezone=TIMEZONE))
-            until(lambda: finished.is_set() or not get_job(jobs[-2].id).is_active, LIMIT_SECONDS)
+            until(lambda: finished.wait(0.2) or not get_job(jobs[-2].id).is_active, LIMIT_SECONDS)
         states = Counter(get_job(job.id).state for job in jobs)
         if states["failed"]:
             raise RuntimeError("An import failed.")

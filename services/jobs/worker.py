@@ -24,6 +24,7 @@ from services.settings import WORKER_TIMEOUT, queue_url
 SLOTS = {Lane.QUICK: 2, Lane.BULK: 1, Lane.MODELS: 1, Lane.TRAINING: 1}
 POLL_SECONDS = 0.1
 SWEEP_SECONDS = 3600
+MAX_QUEUE_FAULTS = 10  # in a row
 STOP_SECONDS = 8  # Docker waits for ten.
 
 log = logging.getLogger(__name__)
@@ -37,7 +38,7 @@ class Worker:
         self._queue = Queue(worker_id, DBOS.workflow(name="attempt")(self._workflow()))
         self._running: set[str] = set()  # workflow ids
         self._due: list[Due] = []
-        self._reconcile_at = 0.0
+        self._reconcile_at, self._reconcile_seconds = 0.0, min(self._timeout / BEATS, 2)
         self._queue_faults = 0
 
     def work(self) -> None:
@@ -53,7 +54,7 @@ class Worker:
         while not self._stop.wait(1):  # On Windows, a signal does not end a wait.
             pass
         self._retire()
-        if self._queue_faults > BEATS:
+        if self._queue_faults > MAX_QUEUE_FAULTS:
             raise StoreError("The job queue is broken. Start the worker again to rebuild it.")
 
     def _launch(self) -> None:
@@ -107,14 +108,14 @@ class Worker:
     def _dispatch(self) -> None:
         due = due_jobs()
         if due != self._due or time.monotonic() > self._reconcile_at:
-            self._due, self._reconcile_at = due, time.monotonic() + self._timeout / BEATS
+            self._due, self._reconcile_at = due, time.monotonic() + self._reconcile_seconds
             try:
                 self._queue.reconcile(due, self._running)
                 self._queue_faults = 0
             except DBAPIError as error:  # The store has just answered, so the queue is at fault.
                 log.warning("The job queue failed: %s", error.orig)
                 self._queue_faults += 1
-                if self._queue_faults > BEATS:
+                if self._queue_faults > MAX_QUEUE_FAULTS:
                     self._stop.set()
             woken = due
         else:

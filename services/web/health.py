@@ -31,16 +31,16 @@ class _Gate:
         self._checked = -math.inf
         self._problem: str | None = None
 
-    def __call__(self, environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         path, began = environ.get("PATH_INFO"), time.monotonic()
         environ["coload.began"] = began
         if path == "/healthz":
-            return _plain("ok", 200)(environ, start)
+            return _plain("ok", 200)(environ, start_response)
         if path == "/readyz" or self._problem or began - self._checked > RECHECK_SECONDS:
             self._check()
         if problem := self._problem:
-            return _plain(problem, 503)(environ, start)
-        return (_plain("ready", 200) if path == "/readyz" else self._app)(environ, start)
+            return _plain(problem, 503)(environ, start_response)
+        return (_plain("ready", 200) if path == "/readyz" else self._app)(environ, start_response)
 
     def _check(self) -> None:
         try:

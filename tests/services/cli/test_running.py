@@ -13,15 +13,15 @@ from db.models import BlobRow, JobRow, now
 from services import housekeeping, imports, publishing
 from services.access import links, passwords, users
 from services.houses import list_houses
-from services.jobs.records import list_jobs
+from services.jobs.records import get_job, list_jobs
 from services.runs import open_run
 from services.saved_views import save_view, saved_views
 from services.settings import SETTINGS, home
 from services.views.query import ViewQuery
 from tests.files import four_appliances, write_days
 from tests.servers import ROOT
-from tests.stores import import_file, run_jobs, using
-from tests.workers import queue_import, results_of
+from tests.stores import free_port, import_file, run_jobs, using
+from tests.workers import Command, ended, queue_import, results_of, until
 
 SERIES = four_appliances(60)
 
@@ -121,6 +121,24 @@ def test_what_a_killed_import_left_is_cleared_once_it_has_been_silent(store, fil
         session.execute(update(JobRow).values(updated_at=now() - timedelta(minutes=2)))
     housekeeping.drop_killed_commands()
     assert (list_jobs(), blobs_in(store)) == ([], 0)
+
+
+def test_the_local_command_carries_on_after_a_kill_without_a_timeout(sqlite_store, file, tmp_path):
+    words = tmp_path, "serve", "--no-sample", "--port", free_port()
+    patient = {"COLOAD_WORKER_TIMEOUT": "3600"}
+    job, app = queue_import(file), Command(*words, settings=patient)
+    try:
+        until(lambda: get_job(job.id).attempt)
+        app.kill()
+        assert get_job(job.id).state == "running"
+        app = Command(*words, settings=patient)
+        assert (ended(job).state, ended(job).attempt) == ("done", 2)
+        until(lambda: app.says("Coload is at"))
+        app.signal_all(signal.SIGINT)  # as Ctrl+C does
+        app.process.wait()
+    finally:
+        app.kill()
+    assert not app.says("Traceback") and list(app.scratch.glob("coload-*")) == []
 
 
 @pytest.mark.parametrize(

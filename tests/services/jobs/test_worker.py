@@ -79,9 +79,7 @@ def check_imported_once(workers, job):
 
 
 def test_a_kill_at_twenty_moments_loses_nothing(workers):
-    # On SQLite the worker comes back under its id, as the local command's does.
-    worker_id = "local" if settings.store().is_sqlite else None
-    worker, chance, repeated = workers.start(worker_id), random.Random(7), 0
+    worker, chance, repeated = workers.start("first"), random.Random(7), 0
 
     def begun():
         job = queue_import(workers.file)
@@ -100,7 +98,8 @@ def test_a_kill_at_twenty_moments_loses_nothing(workers):
         worker.wait()
         for house in list_houses():  # A run is there whole, or not at all.
             assert results_of(open_run(house.id)) == workers.undisturbed
-        worker = workers.start(worker_id)
+        # Every third time a stranger takes over. Otherwise it comes back, and skips the timeout.
+        worker = workers.start(f"worker{moment // 3}")
         repeated += check_imported_once(workers, job).attempt > 1
     assert repeated >= 5
 
