@@ -71,7 +71,10 @@ def figures(outcome: Outcome, tariff: Tariff) -> Component:
             f"Some on {(outcome.reduction > 0).sum():,} of {words.counted(days, 'day')}",
         ),
         "Dependable": (kw(outcome.dependable_kw), "On 9 days in 10"),
-        "Rebound": (kw(rebound.kw), f"To {kw(rebound.peak_kw)} at {clock_time(rebound.at)}"),
+        "Rebound": (
+            kw(rebound.kw),
+            f"Highest outside the window: {kw(rebound.peak_kw)} at {clock_time(rebound.at)}",
+        ),
         "Saving": (
             money(bill.saving, tariff.currency),
             f"Over {words.counted(days, 'day')}" + ", at made-up prices" * (tariff == EXAMPLE),

@@ -35,6 +35,8 @@ def test_a_plan_is_made_with_the_controls_and_comes_back_from_its_link(page, new
     expect(page.locator('#flexibility-load [row-index="0"]')).to_contain_text(
         f"{CAR}Schedulable1.000"
     )
+    page.locator("#flexibility-load").scroll_into_view_if_needed()  # A grid draws once it is seen.
+    expect(page.locator('#flexibility-load [row-index="0"]')).to_be_visible()
     expect(page.locator("#flexibility-loads .ytick").first).to_have_text(CAR)
     expect(row(page, "dryer")).to_contain_text("It needs iron")
     expect(page.locator("#flexibility-habits")).to_contain_text(
