@@ -172,7 +172,7 @@ def cut_answer(run: Run, found: Clustering, days: str) -> Component:
     details: list[Any] = [f"{days} {_MEASURE_HINTS[tree.measure]} "]
     if cut.silhouette is not None:
         details += [term("Silhouette", _SILHOUETTE_HINT), f" {cut.silhouette:.2f}"]
-        details.append(", the best of any cut." if found.is_suggested else ".")
+        details.append(". This is the suggested cut." if found.is_suggested else ".")
     if not found.is_suggested and (best := found.suggested.silhouette) is not None:
         details.append(f" The suggested {len(found.suggested.clusters)} clusters score {best:.2f}.")
     return html.Div([html.P(sentence, className="answer"), html.Div(details, className="quiet")])

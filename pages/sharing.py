@@ -123,4 +123,5 @@ def _popover(id_: str, label: str, icon_name: str, content: Component) -> Compon
         position="bottom-end",
         trapFocus=True,
         keepMounted=True,
+        withRoles=False,  # It would put them on a wrapper, where they are not allowed.
     )

@@ -66,10 +66,19 @@ class Dendrogram:
         return self._cut(joined, (levels[joined] + levels[joined + 1]) / 2)
 
     def suggested_cut(self) -> Cut:
-        """The cut with the best mean silhouette, among those that a height can make."""
+        """The cut with the best mean silhouette, among those that a height can make.
+
+        One that leaves two groups or more comes first, or an odd fridge would always be cut off
+        from all the rest, which says nothing of them.
+        """
         gaps = self._gaps()
+
+        def score(starts: Counts) -> tuple[bool, float]:
+            groups = np.count_nonzero(np.diff(starts, append=len(self.leaves)) > 1)
+            return bool(groups > 1), _silhouette(self.distances, starts)
+
         scores = {
-            joined: _silhouette(self.distances, _starts(gaps, joined))
+            joined: score(_starts(gaps, joined))
             for joined in range(len(self.merges) - 1, 0, -1)
             if self.merges[joined - 1].height < self.merges[joined].height
         }

@@ -20,7 +20,7 @@ def test_the_cut_is_dragged_typed_and_shared(page, new_page, server):
     """By FTU, tv and lamp are 0 apart, and the kettle is about 1 from them."""
     page.goto(server.address(server.house("four"), "clusters"))
     expect(answer(page)).to_contain_text("the 4 appliances form 2 clusters")
-    expect(answer(page)).to_contain_text("the best of any cut")
+    expect(answer(page)).to_contain_text("This is the suggested cut")
     # The kettle has 1 at 07:00, and the tv (37 / 56)³ at two other hours.
     expect(cell(page, "clusters-merges", 1, "height")).to_have_text("1.080")
 

@@ -57,7 +57,7 @@ def test_merges_cuts_and_silhouettes_equal_a_plain_implementation(measure, linka
         if len(left) > 1:
             score = sum(silhouette(x, own) for own in left if len(own) > 1 for x in own) / 8
             assert cut.silhouette == pytest.approx(score)
-            scores[len(left)] = score
+            scores[len(left)] = sum(len(own) > 1 for own in left) > 1, score
     assert len(left) == 1
     assert len(tree.suggested_cut().clusters) == max(scores, key=scores.get)
 

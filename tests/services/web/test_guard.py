@@ -33,3 +33,10 @@ def test_answers_carry_a_policy_and_are_not_stored(sqlite_store, signed_in):
     scripts = next(p for p in headers["Content-Security-Policy"].split("; ") if "script-src" in p)
     assert "unsafe" not in scripts and "'sha256-" in scripts
     assert headers["Cache-Control"] == "no-store" and "Strict-Transport-Security" in headers
+
+
+def test_no_callback_replaces_another(client):
+    """Two with no output and the same inputs get one id, and Dash says nothing."""
+    client.get("/")
+    ids = [each["output"] for each in client.get("/_dash-dependencies").json]
+    assert len(ids) == len(set(ids))
