@@ -33,6 +33,18 @@ def four_appliances(days=56):
     return {"tv": tv.ravel(), "lamp": lamp.ravel(), "kettle": kettle.ravel(), "fridge": fridge}
 
 
+def laundry(days=56):
+    """An hour's wash every day, at all times of day. On three days in four, the dryer starts 40
+    minutes after it ends. The fridge cycles.
+    """
+    washer, dryer = np.zeros((2, days, MINUTES_A_DAY))
+    for day, start in enumerate(np.random.default_rng(0).integers(2 * 60, 20 * 60, days)):
+        washer[day, start : start + 60] = 500
+        dryer[day, start + 100 : start + 150] = 2000 * (day % 4 > 0)
+    fridge = four_appliances(days)["fridge"]
+    return {"Washer": washer.ravel(), "Dryer": dryer.ravel(), "fridge": fridge}
+
+
 def write_days(path, series, first, last):
     """Days first up to last of a series that begins on MONDAY."""
     cut = {name: w[first * MINUTES_A_DAY : last * MINUTES_A_DAY] for name, w in series.items()}

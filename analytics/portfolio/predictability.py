@@ -20,7 +20,7 @@ def predictability(house: House, window: Window) -> tuple[float, int]:
     """
     hours, is_weekend = list(window.hours), weekdays(all_days(house)) > 5
     watts = counted_once(house, hourly_watts(house.usage)[:, :, hours]).mean(axis=2, dtype=float)
-    observed = house.usage.observed[:, :, hours].all(axis=2)
+    observed = house.usage.observed[:, :, hours].sum(axis=2) == len(hours)
     load, baseline = np.zeros((2, len(is_weekend)))
     scored = np.zeros(len(is_weekend), np.bool_)
     for row in (house.usage.keys.index(e.key) for e in house.mined if not e.channel.is_state):

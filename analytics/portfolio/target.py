@@ -54,7 +54,7 @@ def select(
 ) -> Selection:
     """The fewest houses that reach the target or, if none do, the set that comes closest."""
     shifting = np.flatnonzero([each.mean_kw > 0 for each in houses])
-    days, table = _by_day([houses[at] for at in shifting])
+    days, table = _by_day([houses[at] for at in shifting.tolist()])
     known = ~np.isnan(table)
     usable = np.flatnonzero(known.sum(axis=1) >= fewest_days)
     rows = usable[_Search(table[usable], target_kw - _ROUNDING, fewest_days).best()]
@@ -87,7 +87,7 @@ class _Search:
         everyone = np.arange(len(self.table))
         if len(everyone) <= EXACT:
             return self._exact(everyone) if len(everyone) else everyone
-        alone = self._levels(self.table).argmax(keepdims=True)
+        alone = self._levels(self.table).argmax(axis=0, keepdims=True)
         grown = [self._grown(era, thrift) for era in self._eras() for thrift in _THRIFT]
         rows = self._pruned(max([alone, *grown], key=self._merit))
         if not 1 < len(rows) <= EXACT:

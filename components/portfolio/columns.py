@@ -1,5 +1,7 @@
 """The portfolio's figures: their names, formats and explanations."""
 
+from dataclasses import replace
+
 from analytics.flexibility.plan import Window
 from analytics.flexibility.tariffs import EXAMPLE
 from analytics.portfolio.predictability import LIKE_DAYS
@@ -61,6 +63,13 @@ FIGURES = {
         Column("timezone", "Time zone"),
     )
 }
+
+# The rest would only make the list scroll. They are exported, and shown side by side.
+_UNLISTED = ("predicted_days", "window_kw", "rebound_kw", "appliances", "rules", "first_day", "last_day", "timezone")
+LISTED = [
+    replace(each, options={"hide": True}) if field in _UNLISTED else each
+    for field, each in FIGURES.items()
+]
 
 CHOSEN = [
     FIGURES["name"],

@@ -7,7 +7,7 @@ from dash import Input, Output, callback
 from dash.development.base_component import Component
 
 from components.blocks import card, controls, term
-from components.portfolio.columns import FIGURES, RECURRING
+from components.portfolio.columns import FIGURES, LISTED, RECURRING
 from pages.portfolio.view import arrivals, view
 from pages.table import Sheet, Table
 from pages.view import Stored
@@ -16,7 +16,7 @@ from services.views.portfolio import FILTER_FIELDS, LIMITS, MOST_COMPARED, Portf
 
 
 def _houses_sheet(stored: Stored) -> Sheet:
-    return Sheet("portfolio", list(FIGURES.values()), portfolio.ranking(view.query_of(stored)))
+    return Sheet("portfolio", LISTED, portfolio.ranking(view.query_of(stored)))
 
 
 def _rules_sheet(stored: Stored) -> Sheet:

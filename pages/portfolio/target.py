@@ -60,7 +60,7 @@ def layout(query: PortfolioQuery) -> Component:
     return card(
         "Together",
         pending("portfolio-team", charts.HEIGHT + 78),
-        folded("The chosen houses", table.layout()),
+        folded("The chosen houses", table.layout(), is_open=bool(query.target)),
         about="Set a target to find a small set of houses that reaches it on 9 days in 10.",
         actions=controls(target, shared),
     )

@@ -34,12 +34,12 @@ def draw_report(stored: Stored) -> tuple[list[Any], bool]:
     run, query = view.read(stored)
     return [
         record.opening(run, query),
-        findings.energy(run),
         findings.rules(run),
         findings.follow_on_rules(run),
+        findings.shifting(run, query),
+        findings.energy(run),
         findings.clusters(run),
         findings.prediction(run),
-        findings.shifting(run, query),
         record.quality(run),
         record.settings(run, query),
     ], False

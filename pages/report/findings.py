@@ -58,6 +58,7 @@ def rules(run: Run) -> Component:
     )
     pairs = found.pair_map(run, _USUAL, PAIRS)
     figure = pair_map(pairs, run.names, _USUAL.by, _USUAL.colour, run.house.timezone)
+    figure["layout"]["xaxis"] |= {"tickmode": "linear", "dtick": 3}  # 24 labels do not fit
     told = bullets([sentence(each, run.names) for each in answer.findings])
     return section(
         title,

@@ -1,5 +1,7 @@
 """What the report rests on: its run and link, the data's quality, and every setting."""
 
+from typing import Any
+
 from dash import dcc, html
 from dash.development.base_component import Component
 from flask import request
@@ -24,7 +26,7 @@ from services.views.rules.query import RulesQuery
 def opening(run: Run, query: FlexibilityQuery) -> Component:
     path = house_path(run.house_id, "report", query.changed(run=run.id))
     address = (request.origin or request.host_url.rstrip("/")) + path
-    link = [
+    link: list[Any] = [
         f"Run {run.info.number}, of {words.day(run.info.created_at)}, never changes. Its link: ",
         dcc.Link(address, href=path, id="report-link"),
     ]

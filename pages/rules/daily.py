@@ -36,14 +36,14 @@ def draw_history(stored: Stored) -> list[Any]:
 
 
 def sections(
-    place: str, found: Evidence | FollowOnEvidence, names: Mapping[str, str], counted: str
+    place: str, found: Evidence | FollowOnEvidence, names: Mapping[str, str], counted: str, key: str = ""
 ) -> list[Any]:
     """`place` begins their ids, as follow-on rules have these too."""
     steps = [changer(label, {}, "chip", id=f"{place}-{name}") for name, label in _STEPS.items()]
     return [
         section(["History ", tag(found.history.status)], draw.history_text(found.history, names)),
         graph(f"{place}-over-time", "Confidence over time", drawn=draw.over_time(found, counted)),
-        section("Day by day", "Click a day to see its power."),
+        section("Day by day", f"{key}Click a day to see its power."),
         graph(f"{place}-calendar", "Calendar of the rule", drawn=draw.calendar(found.calendar)),
         html.Div(
             [html.H3("One day", id=f"{place}-day"), html.Div(steps, className="chips")],

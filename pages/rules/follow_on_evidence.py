@@ -21,6 +21,7 @@ from services.views.rules import follow_on
 from services.views.rules.query import RulesQuery
 
 _PLACE = "rules-follow"
+_FAILED = "On a failed day the first ran, and the second did not follow. "
 opened = view.part("followed", ["follow"])
 evidence.follows_link(f"{_PLACE}-drawer", opened)
 
@@ -35,6 +36,7 @@ def draw_follow_on_evidence(stored: Stored) -> Any:
     if not query.follow:
         return dmc.Skeleton(h=420)
     rule, found = follow_on.rule(run, query), follow_on.evidence(run, query)
+    totals: list[Component]
     if rule is None:
         x, y = (run.names[key] for key in query.follow)
         none = f"No {y} run starts within {duration(query.delay)} of the {x}"
@@ -51,7 +53,7 @@ def draw_follow_on_evidence(stored: Stored) -> Any:
     return [
         *totals,
         html.Div(reverse, className="chips"),
-        *daily.sections(_PLACE, found, run.names, "runs"),
+        *daily.sections(_PLACE, found, run.names, "runs", _FAILED),
     ]
 
 

@@ -30,7 +30,11 @@ def table(run: Run, query: RulesQuery, limits: FollowOnLimits | None = None) -> 
 
 
 def leading(rules: pd.DataFrame, most: int) -> pd.DataFrame:
-    """One direction of a pair, and no appliance over twice, or one corner would fill the list."""
+    """Those that start after the first has ended lead, as same-hour rules can miss them.
+
+    A pair is told one way round, and no appliance over twice, or one corner would fill the list.
+    """
+    rules = rules.iloc[np.argsort(rules["median_delay"].to_numpy() < 0, kind="stable")]
     told: list[str] = []
     pairs, places = set(), list[int]()
     for place, pair in enumerate(zip(rules["antecedent"], rules["consequent"], strict=True)):

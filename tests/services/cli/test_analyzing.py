@@ -4,7 +4,7 @@ import json
 import pandas as pd
 import pytest
 
-from tests.files import four_appliances, write_days, write_table
+from tests.files import four_appliances, laundry, write_days, write_table
 from tests.real_data import real_file
 
 COLUMNS = {
@@ -12,6 +12,8 @@ COLUMNS = {
     "first_day last_day",
     "rules": "antecedent consequent hour days_together days_antecedent days_observed confidence "
     "lift q_value ftu utility_confidence first_day last_day",
+    "follow_on": "antecedent consequent following consequent_activations consequent_share chance "
+    "lift followed antecedent_activations antecedent_share p_value q_value",
     "dendrogram": "height members",
     "prediction": "appliance task model steps correct correct_off correct_on wrong device_off "
     "device_on on_coverage off_coverage f1 mcc same_prediction",
@@ -42,6 +44,14 @@ def test_it_writes_every_file_with_the_right_numbers(coload, tmp_path):
     overall = found["prediction"].query("appliance == '(overall)' and task == 'state'")
     assert {"spmm", "forecaster", "same_as_now", "time_of_day"} < set(overall.model)
     assert set(overall.steps) == {4 * (7 * 1440 + 60 - 5)}
+
+
+def test_it_writes_follow_on_rules(coload, tmp_path):
+    path = write_table(tmp_path / "a.parquet", laundry())
+    coload("analyze", path, "--out", tmp_path, "--models", "none")
+    [rule] = tables(tmp_path)["follow_on"].to_dict("records")
+    assert list(rule.values())[:5] == ["Washer", "Dryer", 42, 42, 1]
+    assert (rule["followed"], rule["antecedent_activations"], rule["median_delay"]) == (42, 56, 40)
 
 
 def test_an_option_overrides_its_preset(coload, tmp_path):

@@ -3,6 +3,8 @@ from openapi_spec_validator import validate
 
 from db.models import UploadRow
 from services.access import tokens, users
+from tests.stores import import_file
+from tests.files import laundry, write_table
 from tests.files import four_appliances, write_days
 from tests.services.web.conftest import PASSWORD
 from tests.stores import import_file, run_jobs
@@ -68,6 +70,16 @@ def test_scores_and_the_forecast_come_once_they_are_computed(sqlite_store, api, 
     assert forecast["at"] == "2024-01-11T00:00:00Z"
     chances = {each["appliance"]: each["on_within"]["5"] for each in forecast["appliances"]}
     assert chances["fridge"] > 0.9 > 0.1 > chances["kettle"]
+
+
+def test_follow_on_rules(sqlite_store, api, tmp_path):
+    run = import_file(write_table(tmp_path / "a.parquet", laundry()))
+    path = f"/api/v1/houses/{run.house_id}/follow-on"
+    [rule] = api.get(path).json["rules"]
+    assert list(rule.values())[:5] == ["washer", "dryer", 42, 42, 1]
+    assert (rule["antecedent_share"], rule["median_delay"]) == (0.75, 40)
+    assert [api.get(f"{path}?delay={each}").json["total"] for each in (39, 40)] == [0, 1]
+    assert "no appliance" in api.get(f"{path}?among=washer,oven").json["error"]
 
 
 def test_refusals_are_json_that_names_the_cause(sqlite_store, api, tmp_path):

@@ -1,0 +1,71 @@
+"""Follow-on rules in Chromium: 56 washes, of which 42 are dried 40 minutes later."""
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from services.access.links import new_guest_link
+from services.views.rules.query import RulesQuery
+from tests.browsers import choose, copied_link, settle
+from tests.files import laundry, write_table
+from tests.pages.test_rules import cell, click_point
+
+SENTENCE = "100% of Dryer runs start within 2 h of the Washer: 42 of 42. By chance, "
+
+
+@pytest.fixture(scope="module")
+def run(server):
+    return server.add(write_table(server.folder / "laundry.parquet", laundry()), "Laundry")
+
+
+def test_from_the_hint_through_the_controls_to_a_failed_day(page, server, run):
+    found = page.locator("#rules-follow-on")
+    page.goto(server.address(run, "rules"))
+    expect(page.locator("#rules-follow-hint")).to_contain_text(SENTENCE)
+    page.get_by_role("button", name="See 1 follow-on rule").click()
+    expect(found).to_contain_text("42 of 56 Washer runs are followed · typically 40 min after")
+    expect(page.locator("#rules-findings")).to_be_hidden()
+    expect(cell(page, 0, "antecedent_share", "follow-table")).to_have_text("75%")
+
+    page.get_by_label("Within").fill("30")
+    expect(found.locator(".headline")).to_have_text("No proven follow-on rule")
+    page.get_by_label("Within").fill("45")
+    choose(page, "Days", "Weekdays")
+    expect(found).to_contain_text("within 45 min of the Washer: 30 of 30")
+    assert page.url.endswith("?days=weekdays&view=follow-on&delay=45")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="CSV").click()
+    [row] = pd.read_csv(download.value.path()).to_dict("records")
+    assert (row["After this"], row["Following"], row["Of first’s runs"]) == ("Washer", 30, 40)
+    page.get_by_label("Shortest run").fill("55")
+    expect(found.locator(".headline")).to_have_text("No proven follow-on rule")
+    found.get_by_role("button", name="Clear the filters").click()
+    expect(found).to_contain_text(SENTENCE)
+    link = copied_link(page)
+    assert link == server.address(run, "rules", f"?run={run.id}&view=follow-on")
+
+    cell(page, 0, "chance", "follow-table").click()
+    drawer, day = page.get_by_role("dialog"), page.locator("#rules-follow-day")
+    expect(drawer).to_contain_text("42 of 42. 95% interval: 92% to 100%")
+    expect(drawer).to_contain_text("Failed (14)")
+    expect(day).to_have_text("Sunday 25 Feb 2024: held")
+    drawer.get_by_role("button", name="A day it failed").click()
+    expect(day).to_have_text("Thursday 22 Feb 2024: failed")
+    click_point(page, "follow-calendar", "2024-01-03")
+    expect(day).to_have_text("Wednesday 3 Jan 2024: held")
+    assert page.url.endswith("?view=follow-on&follow=washer,dryer&day=2024-01-03")
+    page.reload()
+    expect(day).to_have_text("Wednesday 3 Jan 2024: held")
+    drawer.get_by_role("button", name="The other way round").click()
+    expect(drawer.locator(".answer")).to_contain_text("No Washer run starts within 2 h")
+    drawer.get_by_label("Close the evidence").click()
+    page.wait_for_url("**/rules?view=follow-on")
+
+
+def test_a_guest_has_no_follow_on_rules(page, server, run):
+    with server.store():
+        path = new_guest_link(run, RulesQuery(view="follow-on", follow=("washer", "dryer")), 7)
+    page.goto(server.url + path)
+    settle(page)
+    expect(page.get_by_text("Matrix", exact=True)).to_be_visible()
+    assert "ollow" not in page.locator("body").inner_text()

@@ -1,0 +1,117 @@
+"""The Portfolio page in Chromium, on a server of its own, as it shows every house."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from analytics.flexibility.frames import dependable
+from analytics.portfolio.summary import TypedRule
+from benchmarks.portfolio import FIRST_DAY, made_up, store_summaries
+from db.models import JobRow
+from services.jobs.records import cancel, list_jobs
+from tests.browsers import choose, copied_link, settle
+from tests.files import laundry, write_table
+from tests.servers import Server
+
+
+@pytest.fixture
+def own_server(tmp_path):
+    started = Server(tmp_path)
+    yield started
+    started.stop()
+    assert "Traceback" not in started.log.read_text(), started.log.read_text()
+
+
+def house(kw, predictability, first_day=FIRST_DAY, rules=()):
+    return replace(
+        made_up(np.random.default_rng(0)),
+        first_day=first_day,
+        reduction_kw=np.array(kw, float),
+        dependable_kw=dependable(kw),
+        mean_kw=float(np.mean(kw)),
+        predictability=predictability,
+        types=["TV", "light"],
+        rules=list(rules),
+    )
+
+
+def column(page, table, field):
+    page.locator(f"#portfolio-{table}").scroll_into_view_if_needed()
+    return page.locator(f'#portfolio-{table} .ag-row [col-id="{field}"]')
+
+
+def first(page, table, field):
+    return column(page, table, field).and_(page.locator('[row-index="0"] > *'))
+
+
+def test_ranking_a_target_and_a_comparison_all_follow_the_link(page, new_page, own_server):
+    rules = [TypedRule("TV", "light", 0b11 << 20, 0.9)]
+    houses = {
+        "Odd days": house([3, 0] * 20, 0.2, rules=rules),
+        "Even days": house([0, 2] * 20, 0.4, rules=rules),
+        "<b>Steady</b>": house([0.5] * 40, 0.9),
+        "=Long ago": house([1] * 40, 0.7, FIRST_DAY - 1000),
+    }
+    with own_server.store():
+        store_summaries(houses)
+    page.goto(f"{own_server.url}/portfolio")
+    team = page.locator("#portfolio-team")
+    expect(team).to_contain_text("3 of 4 houses can take 2.50 kW out of 17:00 to 20:00")
+    expect(team).to_contain_text("too few days in common with these (under 28): =Long ago.")
+    expect(first(page, "houses", "name")).to_have_text("=Long ago")
+    expect(column(page, "rules", "share")).to_have_text(["50%"])
+    expect(column(page, "rules", "when")).to_have_text(["20–21 h"])
+
+    page.get_by_label("Target (kW)").fill("2")
+    expect(team).to_contain_text("is reached: 2 of 4 houses can take 2.00 kW")
+    expect(team).to_contain_text("Odd days and Even days. 2.00 kW is met on 40 of the 40 days")
+    page.get_by_text("The chosen houses").click()
+    expect(first(page, "chosen", "share")).to_have_text("60%")
+    page.get_by_label("Shared days").fill("41")
+    expect(team).to_contain_text("Too few days to tell")
+    page.get_by_label("Shared days").fill("28")
+    page.get_by_role("textbox", name="Predictability").fill("40")
+    expect(team).to_contain_text("is out of reach. At best, 1 of 3 houses can take 1.00 kW")
+
+    page.get_by_role("columnheader", name="Predictability").click()
+    expect(first(page, "houses", "name")).to_have_text("<b>Steady</b>")
+    with page.expect_download() as download:
+        page.locator("#portfolio-houses-csv").click()
+    exported = pd.read_csv(download.value.path())
+    assert exported["House"].tolist() == ["<b>Steady</b>", "'=Long ago", "Even days"]
+    assert exported["Dependable kW"].tolist() == [0.5, 1, 0]
+
+    first(page, "houses", "name").click()
+    heads = page.locator("#portfolio-compared th")
+    expect(heads).to_have_text(["Figure", "<b>Steady</b>"])
+    choose(page, "Houses to compare", "Odd days")
+    expect(heads).to_have_text(["Figure", "<b>Steady</b>", "Odd days"])
+    colleague = new_page(width=390)
+    colleague.goto(copied_link(page))
+    means = colleague.locator("#portfolio-compared tr", has_text="Mean kW").locator("td")
+    expect(means).to_have_text(["Mean kW", "0.50", "1.50"])
+    expect(colleague.locator("#portfolio-team")).to_contain_text("2 kW is out of reach")
+    expect(first(colleague, "houses", "name")).to_have_text("<b>Steady</b>")
+    assert colleague.evaluate("document.documentElement.scrollWidth") == 390
+
+
+def test_houses_appear_as_they_are_summarised(page, own_server, tmp_path):
+    own_server.add(write_table(tmp_path / "a.parquet", laundry()), "Laundry")  # cancels its jobs
+    page.goto(f"{own_server.url}/portfolio")
+    waiting = page.locator("#portfolio-waiting")
+    expect(waiting).to_contain_text("1 house has no summary: Laundry.")
+    expect(waiting).to_contain_text("No house to show yet")
+    page.get_by_role("button", name="Summarise again").click()
+    expect(first(page, "houses", "days")).to_have_text("56", timeout=90_000)
+    expect(first(page, "houses", "moved")).to_contain_text("dryer")
+    expect(waiting).to_be_empty()
+
+    settle(page)
+    page.get_by_role("button", name="Add a simulated street").click()
+    expect(waiting).to_contain_text("8 houses are still being summarised, and left out: 1 Example")
+    with own_server.store():
+        for job in list_jobs(JobRow.kind == "sample"):
+            cancel(job.id)
