@@ -65,7 +65,16 @@ FIGURES = {
 }
 
 # The rest would only make the list scroll. They are exported, and shown side by side.
-_UNLISTED = ("predicted_days", "window_kw", "rebound_kw", "appliances", "rules", "first_day", "last_day", "timezone")
+_UNLISTED = (
+    "predicted_days",
+    "window_kw",
+    "rebound_kw",
+    "appliances",
+    "rules",
+    "first_day",
+    "last_day",
+    "timezone",
+)
 LISTED = [
     replace(each, options={"hide": True}) if field in _UNLISTED else each
     for field, each in FIGURES.items()

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dash import Output, callback, html
+from dash import Output, callback, dcc, html
 from dash.development.base_component import Component
 
 from components.blocks import card, empty_state, pending, side_by_side
@@ -11,6 +11,7 @@ from components.flexibility import answer, charts
 from pages.flexibility.view import priced_input, view
 from pages.view import Stored
 from services.views import flexibility
+from services.views.query import house_path
 
 
 def layout() -> Component:
@@ -35,11 +36,12 @@ def draw_replay(stored: Stored) -> tuple[Any, Any, Any]:
     outcome, zone = replay.outcome, run.house.timezone
     profile = charts.profile_chart(outcome, zone)
     spread, prices = charts.spread_chart(outcome), charts.price_chart(outcome, tariff, zone)
+    report = dcc.Link("Report with this plan", href=house_path(run.house_id, "report", query))
     top = [
         card(
             "",
             html.P(answer.sentence(replay, study.plan, run.names), className="answer"),
-            html.Div(answer.basis(replay, run.names), className="quiet"),
+            html.Div([answer.basis(replay, run.names), " ", report], className="quiet"),
         ),
         answer.figures(outcome, tariff),
         side_by_side(

@@ -36,7 +36,11 @@ def draw_history(stored: Stored) -> list[Any]:
 
 
 def sections(
-    place: str, found: Evidence | FollowOnEvidence, names: Mapping[str, str], counted: str, key: str = ""
+    place: str,
+    found: Evidence | FollowOnEvidence,
+    names: Mapping[str, str],
+    counted: str,
+    key: str = "",
 ) -> list[Any]:
     """`place` begins their ids, as follow-on rules have these too."""
     steps = [changer(label, {}, "chip", id=f"{place}-{name}") for name, label in _STEPS.items()]

@@ -19,6 +19,7 @@ from tests.servers import Server
 
 @pytest.fixture
 def own_server(tmp_path):
+    """Ask for it before any page, so that it outlasts them."""
     started = Server(tmp_path)
     yield started
     started.stop()
@@ -47,7 +48,7 @@ def first(page, table, field):
     return column(page, table, field).and_(page.locator('[row-index="0"] > *'))
 
 
-def test_ranking_a_target_and_a_comparison_all_follow_the_link(page, new_page, own_server):
+def test_ranking_a_target_and_a_comparison_all_follow_the_link(own_server, page, new_page):
     rules = [TypedRule("TV", "light", 0b11 << 20, 0.9)]
     houses = {
         "Odd days": house([3, 0] * 20, 0.2, rules=rules),
@@ -98,7 +99,7 @@ def test_ranking_a_target_and_a_comparison_all_follow_the_link(page, new_page, o
     assert colleague.evaluate("document.documentElement.scrollWidth") == 390
 
 
-def test_houses_appear_as_they_are_summarised(page, own_server, tmp_path):
+def test_houses_appear_as_they_are_summarised(own_server, page, tmp_path):
     own_server.add(write_table(tmp_path / "a.parquet", laundry()), "Laundry")  # cancels its jobs
     page.goto(f"{own_server.url}/portfolio")
     waiting = page.locator("#portfolio-waiting")

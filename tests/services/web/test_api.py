@@ -3,9 +3,7 @@ from openapi_spec_validator import validate
 
 from db.models import UploadRow
 from services.access import tokens, users
-from tests.stores import import_file
-from tests.files import laundry, write_table
-from tests.files import four_appliances, write_days
+from tests.files import four_appliances, laundry, write_days, write_table
 from tests.services.web.conftest import PASSWORD
 from tests.stores import import_file, run_jobs
 
