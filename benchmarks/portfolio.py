@@ -5,8 +5,6 @@ The server's CPU time for everything that the browser asks of it to draw a page.
 
 import os
 import tempfile
-import time
-from collections.abc import Callable
 from datetime import date
 from functools import partial
 from itertools import permutations
@@ -17,6 +15,7 @@ from analytics.clock import to_date, to_day
 from analytics.flexibility.frames import dependable
 from analytics.portfolio.summary import HouseSummary, TypedRule
 from benchmarks.dash_client import DashClient
+from benchmarks.timing import milliseconds
 from db.models import HouseRow, ResultRow, RunRow, new_id
 from services import summaries
 from services.memory import forget_everything
@@ -82,15 +81,6 @@ def store_summaries(houses: dict[str, HouseSummary], zone: str = "UTC") -> None:
                 session.flush()
 
 
-def _milliseconds(action: Callable[[], object]) -> float:
-    times = []
-    for _ in range(5):
-        began = time.process_time()
-        action()
-        times.append(time.process_time() - began)
-    return 1000 * float(np.median(times))
-
-
 def main() -> None:
     from app import server
     from services.web import guard
@@ -118,7 +108,7 @@ def main() -> None:
         "Houses, with the house switcher": partial(visit, "/"),
     }
     for name, action in cases.items():
-        print(f"{name:40}{_milliseconds(action):6.0f} ms")
+        print(f"{name:40}{milliseconds(action):6.0f} ms")
 
 
 if __name__ == "__main__":

@@ -30,7 +30,7 @@ def sentence(replay: Replay, plan: Plan, names: Mapping[str, str]) -> str:
     outcome = replay.outcome
     moved = [names[part.bundle.key] for part in replay.parts if part.times]
     if not replay.parts:
-        return f"Every appliance is fixed, so nothing leaves {plan.window}. Let one move below."
+        return f"Every appliance is fixed, so nothing leaves {plan.window}."
     if not moved:
         held = any(part.fate is Fate.HELD for part in replay.parts)
         why = "is tied to a fixed appliance, or " * held

@@ -83,7 +83,7 @@ LISTED = [
 CHOSEN = [
     FIGURES["name"],
     Column("shared_kw", "Mean kW on the shared days", "number", 2, width=130),
-    Column("share", "Share of the total", "percent"),
+    Column("share", "Share of the total", "percent", 1),
     FIGURES["dependable_kw"],
     FIGURES["moved"],
 ]

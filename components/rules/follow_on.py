@@ -98,7 +98,8 @@ def other_side(rule: Rule, names: Names) -> str:
 
 
 def usual_delay(rule: Rule) -> str:
-    delay = rule["median_delay"]
+    if 0 <= (delay := rule["median_delay"]) < 1:
+        return "as the first ends"
     return "while the first is on" if delay < 0 else f"{duration(delay)} after the first ends"
 
 

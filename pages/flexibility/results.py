@@ -37,10 +37,11 @@ def draw_replay(stored: Stored) -> tuple[Any, Any, Any]:
     profile = charts.profile_chart(outcome, zone)
     spread, prices = charts.spread_chart(outcome), charts.price_chart(outcome, tariff, zone)
     report = dcc.Link("Report with this plan", href=house_path(run.house_id, "report", query))
+    advice = "" if replay.parts else " Let one move below."
     top = [
         card(
             "",
-            html.P(answer.sentence(replay, study.plan, run.names), className="answer"),
+            html.P(answer.sentence(replay, study.plan, run.names) + advice, className="answer"),
             html.Div([answer.basis(replay, run.names), " ", report], className="quiet"),
         ),
         answer.figures(outcome, tariff),

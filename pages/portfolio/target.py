@@ -129,6 +129,12 @@ def _cautions(query: PortfolioQuery, team: Team) -> list[str]:
             f"{count} load to shift, but too few days in common with these (under "
             f"{query.shared:,}): {some(team.apart)}."
         )
+    shared, longest = len(team.selection.days), max(each.summary.days for each in team.houses)
+    if shared < longest / 2:
+        cautions.append(
+            f"These houses share only {shared:,} days, though one has {longest:,}, and other "
+            "seasons may give less. Ask for more shared days to get a safer figure."
+        )
     if len(team.zones) > 1:
         cautions.append(
             f"These houses keep different clocks ({some(team.zones)}), so their windows may not "

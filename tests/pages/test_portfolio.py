@@ -51,7 +51,7 @@ def first(page, table, field):
 def test_ranking_a_target_and_a_comparison_all_follow_the_link(own_server, page, new_page):
     rules = [TypedRule("TV", "light", 0b11 << 20, 0.9)]
     houses = {
-        "Odd days": house([3, 0] * 20, 0.2, rules=rules),
+        "Odd days": house([3, 0] * 50, 0.2, rules=rules),
         "Even days": house([0, 2] * 20, 0.4, rules=rules),
         "<b>Steady</b>": house([0.5] * 40, 0.9),
         "=Long ago": house([1] * 40, 0.7, FIRST_DAY - 1000),
@@ -69,9 +69,10 @@ def test_ranking_a_target_and_a_comparison_all_follow_the_link(own_server, page,
     page.get_by_label("Target (kW)").fill("2")
     expect(team).to_contain_text("is reached: 2 of 4 houses can take 2.00 kW")
     expect(team).to_contain_text("Odd days and Even days. 2.00 kW is met on 40 of the 40 days")
+    expect(team).to_contain_text("share only 40 days, though one has 100")
     page.get_by_text("The chosen houses").click()
-    expect(first(page, "chosen", "share")).to_have_text("60%")
-    page.get_by_label("Shared days").fill("41")
+    expect(first(page, "chosen", "share")).to_have_text("60.0%")
+    page.get_by_label("Shared days").fill("101")
     expect(team).to_contain_text("Too few days to tell")
     page.get_by_label("Shared days").fill("28")
     page.get_by_role("textbox", name="Predictability").fill("40")
