@@ -147,6 +147,7 @@ class Worker:
         tidy_after(job_id)
 
     def _see_through(self, attempt: Attempt) -> None:
+        patiently(children.sweep_scratch)  # An earlier attempt may have left its files.
         try:
             death = children.supervise(attempt, self._stop)
         except (OSError, EOFError) as error:
