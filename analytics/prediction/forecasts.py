@@ -14,6 +14,7 @@ from analytics.prediction.features import Cue, Inputs, Track
 from analytics.prediction.scores import Model, Task
 from analytics.prediction.steps import Mask, Steps, any_behind
 
+_LASTS = 0.9  # the least chance that an unfamiliar spell goes on
 _CHUNK = 20_000  # rows of inputs in memory at a time
 _BINS = 10
 _CHOICES = {
@@ -55,7 +56,7 @@ class Forecast:
     slope: float = 1.0
     intercept: float = 0.0
     off_w: float | None = None
-    longest_on: int = 0  # steps: the longest spell in training, up to the memory's length
+    longest: tuple[int, int] = (0, 0)  # steps: the longest off and on spells in training
     reliance: tuple[Reliance, ...] = ()  # the largest first
     calibration: tuple[CalibrationBin, ...] = ()
 
@@ -115,20 +116,26 @@ class Fitted:
         offset = forecast.offset(inputs.own.states.on[first:] if inputs.own else np.False_)
         log_odds = offset + self._correction(inputs, first, stride, hold=True)
         chance = expit(forecast.slope * log_odds + forecast.intercept).astype(np.float32)
-        if not forecast.chosen.is_baseline:
-            return chance
-        # The baseline decides on or off, and the trees only how surely.
-        said = self.baselines(inputs, first)[forecast.chosen]
-        return np.where(said, chance.clip(0.501), chance.clip(max=0.499))
+        if forecast.chosen.is_baseline:  # It decides on or off, and the trees only how surely.
+            said = self.baselines(inputs, first)[forecast.chosen]
+            chance = np.where(said, chance.clip(0.501), chance.clip(max=0.499))
+        if inputs.own:
+            stays_off, stays_on = (self._outlasts(inputs.own, on)[first:] for on in (False, True))
+            chance[stays_off] = chance[stays_off].clip(max=1 - _LASTS)
+            chance[stays_on] = chance[stays_on].clip(_LASTS)
+        return chance
+
+    def _outlasts(self, own: Track, on: bool) -> Mask:
+        """Where a spell is longer than any in training, so that nothing learnt applies to it."""
+        within = own.states.known & (own.states.on == on)
+        return within & ~any_behind(~within, self.forecast.longest[on], beyond=True)
 
     def _power(self, inputs: Inputs, first: int, stride: int) -> Watts:
         assert inputs.own
         now = inputs.own.watts[first:]
         if self.forecast.chosen.is_baseline:
             return energy_baselines(now, self.forecast.off_w)[self.forecast.chosen]
-        # Of a spell longer than any in training, the trees would keep predicting the end.
-        on = inputs.own.states.on
-        is_familiar = ~on | any_behind(~on, self.forecast.longest_on, beyond=True)
+        is_familiar = ~self._outlasts(inputs.own, on=True)
         moved = now + self._correction(inputs, first, stride, hold=False) * is_familiar[first:]
         return np.maximum(moved, np.minimum(now, 0))
 

@@ -53,7 +53,7 @@ def learn(forecast: Forecast, inputs: Inputs, target: Track, m: int, effort: Eff
         chosen=Model.SAME_AS_NOW if inputs.own else _commoner(rates[0]),
         offsets=(0.0, 0.0) if is_power else (float(logit(rates[0])), float(logit(rates[1]))),
         off_w=off_power(target.watts, own, split) if is_power else None,
-        longest_on=min(int(-np.subtract(*stretches(on)).min(initial=0)), memory(steps.step)),
+        longest=(_longest(own.known[:split] & ~on, steps.step), _longest(on, steps.step)),
     )
     # What always comes on within the horizon, as a fridge does in an hour, gives trees no cases.
     plain = Model.ALWAYS_ON if not is_power and min(rates) > 0.5 else forecast.chosen
@@ -90,11 +90,14 @@ def learn(forecast: Forecast, inputs: Inputs, target: Track, m: int, effort: Eff
         rules = state_baselines(forecast.task, on[rows], earlier, steps.minute_of_day[rows])
         guesses = {model: each.astype(np.float64) for model, each in rules.items()}
     errors = {model: cases.errors(each) for model, each in guesses.items()}
+    # Baselines that learn nothing can be judged on the whole training part.
+    unfitted = {model: each for model, each in errors.items() if model is not Model.TIME_OF_DAY}
+    forecast = replace(forecast, chosen=_choose(forecast, unfitted, rows))
     # A baseline that only suits the judging part, such as always_off in a holiday, is no rival.
     plainest = errors[forecast.chosen].sum()
     rivals = {model: each[is_judged] for model, each in errors.items() if each.sum() <= plainest}
-    chosen = _choose(forecast, rivals | {Model.FORECASTER: check.errors(said)}, rows[is_judged])
-    forecast = replace(forecast, chosen=chosen)
+    rivals[Model.FORECASTER] = check.errors(said)
+    forecast = replace(forecast, chosen=_choose(forecast, rivals, rows[is_judged]))
 
     if is_power and forecast.chosen.is_baseline:
         return Fitted(forecast, "", usual)
@@ -125,6 +128,11 @@ def _strata(forecast: Forecast, target: Track, truth: Mask) -> np.typing.NDArray
     near = changes | any_ahead(changes, 10, beyond=False)
     near |= any_behind(changes, 5, beyond=False)
     return on.view(np.uint8) + near * np.uint8(2) + changes * np.uint8(2)
+
+
+def _longest(spells: Mask, step: int) -> int:
+    starts, ends = stretches(spells)
+    return min(int((ends - starts).max(initial=0)), memory(step))
 
 
 def _rate(truth: Mask, cases: Mask, prior: float) -> float:

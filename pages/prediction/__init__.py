@@ -31,11 +31,13 @@ _OPEN_TAB = part("tab")
 def layout(run: Run, query: PredictionQuery) -> list[Any]:
     query.check(run)
     titles = dmc.TabsList([dmc.TabsTab(title, value=tab) for tab, (title, _) in _TABS.items()])
+    # A tab must name a panel. The open tab's content is drawn below, by one callback for them all.
+    panels = [dmc.TabsPanel([], value=tab) for tab in _TABS]
     return [
         card("", html.P(id="prediction-answer", className="answer"), settings.layout(run, query)),
         pending("prediction-figures", 108),
         *jobs.layout(),
-        dmc.Tabs([titles], **view.control("tab", query)),
+        dmc.Tabs([titles, *panels], **view.control("tab", query)),
         pending("prediction-tab", 420),
     ]
 

@@ -66,6 +66,14 @@ def test_what_always_comes_on_within_the_horizon_is_predicted_on():
     assert result.scores.of_state("fridge", horizon=60)[Model.FORECASTER].correct == 1
 
 
+def test_a_cycle_that_stops_for_good_is_no_longer_predicted_on():
+    minutes = np.arange(4000)
+    house = house_of({"heat pump": np.where((minutes % 50 < 20) & (minutes < 2400), 900, 0)})
+    result = train(house, ForecastSettings(minutes=(60,)))
+    assert result.forecast("heat_pump", Task.STATE, 60).chosen is Model.ALWAYS_ON
+    assert result.scores.of_state("heat_pump", horizon=60)[Model.FORECASTER].correct > 0.99
+
+
 def test_a_spell_longer_than_any_in_training_is_expected_to_go_on():
     _, result = trained()
     series = wired()
