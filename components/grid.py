@@ -70,6 +70,7 @@ def grid(id_: str, clickable: bool = False, exports: bool = True) -> Component:
             "headerHeight": HEADER_HEIGHT,
             "animateRows": False,
             "suppressMultiSort": True,
+            "suppressColumnVirtualisation": True,  # or a screen reader would miss columns
             # Otherwise a grid far down the page is blank in a screenshot of the whole page.
             "suppressContentVisibilityAuto": True,
             "tooltipShowDelay": 300,

@@ -191,7 +191,6 @@ class JobRow(Base):
     params: Mapped[Json]
     upload_ids: Mapped[list[str]] = mapped_column(default=list)
     state: Mapped[str] = mapped_column(default=JobState.QUEUED, index=True)
-    dispatched: Mapped[bool] = mapped_column(default=False)
     attempt: Mapped[int] = mapped_column(default=0)  # only the latest attempt may write
     stages: Mapped[list[str]] = mapped_column(default=list)
     done: Mapped[float] = mapped_column(default=0.0)  # the share of the last stage

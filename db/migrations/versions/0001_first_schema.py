@@ -107,7 +107,6 @@ def upgrade() -> None:
         sa.Column("params", sa.JSON(), nullable=False),
         sa.Column("upload_ids", sa.JSON(), nullable=False),
         sa.Column("state", sa.String(), nullable=False),
-        sa.Column("dispatched", sa.Boolean(), nullable=False),
         sa.Column("attempt", sa.Integer(), nullable=False),
         sa.Column("stages", sa.JSON(), nullable=False),
         sa.Column("done", sa.Double(), nullable=False),
