@@ -67,7 +67,7 @@ def _containers(part: Appliance, row: int, table: Watts) -> NDArray[np.int64]:
 
     rows = [
         other
-        for other in np.flatnonzero(covers & follows)
+        for other in np.flatnonzero(covers & follows).tolist()
         if other != row
         and (mirrors[other] or _is_sum(working, other, row))
         and _is_more_or_same(table[other], own, part.threshold_w)

@@ -91,7 +91,8 @@ def learn(forecast: Forecast, inputs: Inputs, target: Track, m: int, effort: Eff
         guesses = {model: each.astype(np.float64) for model, each in rules.items()}
     errors = {model: cases.errors(each) for model, each in guesses.items()}
     # Baselines that learn nothing can be judged on the whole training part.
-    unfitted = {model: each for model, each in errors.items() if model is not Model.TIME_OF_DAY}
+    unfitted = dict(errors)
+    unfitted.pop(Model.TIME_OF_DAY, None)
     forecast = replace(forecast, chosen=_choose(forecast, unfitted, rows))
     # A baseline that only suits the judging part, such as always_off in a holiday, is no rival.
     plainest = errors[forecast.chosen].sum()

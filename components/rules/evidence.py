@@ -116,7 +116,7 @@ def over_time(found: Evidence | FollowOnEvidence, unit: str) -> Figure:
 def calendar(days: pd.DataFrame) -> Figure:
     """Weeks run across and weekdays down. A long record has a band for each year."""
     dates = pd.DatetimeIndex(days["day"])
-    weekday, is_long = dates.weekday.to_numpy(), len(dates) > 7 * (_WEEKS - 1)
+    weekday, is_long = dates.day_of_week.to_numpy(), len(dates) > 7 * (_WEEKS - 1)
     band = (dates.year - dates.year[0]).to_numpy() * is_long
     into = dates.dayofyear.to_numpy() - 1 if is_long else np.arange(len(dates))
     at = band * _BAND + weekday, (into - weekday + 6) // 7

@@ -1,6 +1,5 @@
 """Every channel's saved settings. Choosing a row opens it in the editor."""
 
-
 import dash_mantine_components as dmc
 from dash import ClientsideFunction, Input, callback, clientside_callback
 from dash.development.base_component import Component
