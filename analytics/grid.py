@@ -41,6 +41,10 @@ class Channel:
     part_of: str | None = None  # the name of a channel that is known to include this one
     unit: str = ""  # how the source's numbers were read, so that a short append is read alike
     change_only: bool = False  # each value held until the next row
+    row_seconds: float = 0  # that each row's energy was used in; 0 for other units
+    time_is_end: bool = False  # a row's time ended its interval
+    sign: int = 0  # of its loads in the source: -1 for a reversed clamp, and 0 until one is seen
+    summed: tuple["Channel", ...] = ()  # how each source was read, if it is the sum of several
     # The last raw (epoch seconds, value) readings, which a counter or a change-only log needs in
     # order to carry on in the next upload. None marks a reading that said "unavailable".
     tail: tuple[tuple[float, float | None], ...] = ()

@@ -161,13 +161,14 @@ def _continued(old: Channel, new: Channel) -> Channel:
         )
     latest = new if new.end >= old.end else old
     return replace(
-        old,
+        latest,
+        name=old.name,
         start=min(old.start, new.start),
         end=max(old.end, new.end),
         step=max(old.step, new.step),
-        tail=latest.tail,
-        unit=latest.unit,
-        change_only=latest.change_only,
+        gaps=old.gaps,
+        is_mains=old.is_mains,
+        part_of=old.part_of,
     )
 
 

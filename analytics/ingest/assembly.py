@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial, reduce
 
 import numpy as np
@@ -104,10 +105,12 @@ def _check(gridded: Gridded, may_be_mixed: bool, notes: Notes) -> None:
             f"{feed.name} has {gridded.too_high:,} readings that, in {feed.unit}, are more than "
             "a house can draw. Correct its unit, or leave it out."
         )
-    if gridded.conflicting > max(60, gridded.readings / 20) and may_be_mixed:
+    usual = min(60, max(5, gridded.readings / 3))  # The autumn hour may bring 60.
+    if gridded.conflicting > max(usual, gridded.readings / 20) and may_be_mixed:
         raise InputError(
             f"There are different values for {feed.name} at the same times. If they come from "
-            "several houses, choose the column that names the house, or import one at a time."
+            "several houses or devices, choose the column that names the house or the appliance, "
+            "or import one at a time."
         )
     if gridded.off_step > max(24, gridded.readings / 50):
         raise InputError(
@@ -142,7 +145,7 @@ def _merged(parts: Sequence[Gridded]) -> Months:
             months[month] = Block(
                 watts.clip(max=1) if parts[0].feed.unit == "state" else watts, weight
             ).pack()
-    if not months:
+    if not months and not all(part.feed.before for part in parts):
         raise InputError(f"{listed(sorted(sources))} share no minute, so they cannot be summed.")
     return months
 
@@ -166,19 +169,18 @@ def _described(
 
     is_exact = feed.change_only or "Wh" in feed.unit or feed.step > 1
     parent = column.part_of and (chosen(notes.choices.names, column.part_of) or column.part_of)
-    is_merge = len({part.feed.column.source for part in parts}) > 1
-    channel = Channel(
-        name,
-        *span,
+    sources = {part.feed.column.source: part for part in parts}
+    channel = replace(
+        _as_read(name, main),
+        start=span[0],
+        end=span[1],
         step=max([feed.step, *np.flatnonzero(20 * coarse > coarse.sum()).tolist()]),
         gaps=Gaps.EXACT if is_exact else column.gaps,
-        is_mains=feed.is_mains,
-        is_state=feed.unit == "state",
         part_of=None if parent == name else parent,
-        tail=() if is_merge else main.tail,
-        unit=feed.unit,
-        change_only=feed.change_only,
     )
+    if is_merge := len(sources) > 1:
+        summed = tuple(_as_read(source, sources[source]) for source in sorted(sources))
+        channel = replace(channel, summed=summed, tail=())
     silences = starts[1:] - ends[:-1]
     silences = silences[silences > HELD_MINUTES]
     starts_still, ends_still = stretches((watts[1:] == watts[:-1]) & (watts[1:] != 0))
@@ -204,6 +206,25 @@ def _described(
         grid_kwh=None if channel.is_state else grid_kwh,
     )
     return channel, report
+
+
+def _as_read(name: str, gridded: Gridded) -> Channel:
+    """What the next append needs in order to read this source alike."""
+    feed = gridded.feed
+    return Channel(
+        name,
+        0,
+        0,
+        feed.step,
+        is_mains=feed.is_mains,
+        is_state=feed.unit == "state",
+        unit="" if feed.is_unit_open and not gridded.watt_hours else feed.unit,
+        change_only=feed.change_only,
+        row_seconds=feed.seconds if feed.unit.endswith("Wh") else 0,
+        time_is_end=feed.time_is_end,
+        sign=gridded.sign,
+        tail=gridded.tail,
+    )
 
 
 def _span_of(before: Channel | None) -> tuple[int, int]:

@@ -16,7 +16,7 @@ PLAIN, GARBLED = 0, -1
 UNITS: tuple[Unit | None, ...] = (None, "W", "kW", "Wh", "kWh", "state")
 _STATES = {"on": 1, "off": 0, "true": 1, "false": 0, "yes": 1, "no": 0}
 _MISSING = re.compile(
-    r"|[-–—?.]+|#?n/?a|nan|null|none|nil|no ct|no data|missing|unavailable|unknown|offline|\\n"
+    r"|[-–—?./]+|#?n/?a|nan|null|none|nil|no ct|no data|missing|unavailable|unknown|offline|\\n"
 )
 _VALUE = re.compile(rf"([+-]?(?:\d[\d.,' ’]*|[.,]\d+)(?:e[+-]?\d+)?) ?({names.UNIT})?")
 _GROUPED = r"[1-9]\d{{0,2}}(?:[{0}' ’]\d{{3}})+"

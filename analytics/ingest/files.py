@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path, PurePosixPath
-from typing import IO, cast
+from typing import IO, Any, cast
 
 from analytics.errors import InputError
 from analytics.ingest import limits
@@ -40,18 +40,19 @@ class File:
     size: int  # unpacked; only an estimate for gzip
     opener: Callable[[], IO[bytes]]
     can_seek: bool = False  # cheaply
+    encoding: str | None = None  # if set, the file is read as text
 
     @property
     def name(self) -> str:
         return "/".join(self.path.parts[1:]) or self.path.name
 
     @contextmanager
-    def open(self) -> Iterator[IO[bytes]]:
+    def open(self) -> Iterator[IO[Any]]:
         with _undamaged(self.name), self.opener() as stream:
-            yield stream
+            yield io.TextIOWrapper(stream, self.encoding, "replace") if self.encoding else stream
 
     def head(self, size: int) -> bytes:
-        with self.open() as stream:
+        with _undamaged(self.name), self.opener() as stream:
             return stream.read(size)
 
     def refuse_foreign(self) -> None:
@@ -76,8 +77,8 @@ def list_files(sources: Sequence[Source], stack: ExitStack) -> list[File]:
     return sorted(files, key=lambda file: file.path)
 
 
-def whole_lines(stream: IO[bytes], name: str, size: int) -> Iterator[bytes]:
-    """Blocks of about this size, each ending in a line break."""
+def whole_lines(stream: IO[Any], name: str, size: int) -> Iterator[bytes]:
+    """Blocks of about this size, each ending in a line break. Text comes as UTF-8."""
     total = 0
     while block := stream.read(size):
         rest = stream.readline(limits.LINE_BYTES)
@@ -86,6 +87,7 @@ def whole_lines(stream: IO[bytes], name: str, size: int) -> Iterator[bytes]:
         total += len(block)
         _check_size(total, limits.UNPACKED_BYTES, f"Unpacked, {name} is")
         block += rest
+        block = block.encode() if isinstance(block, str) else block
         block = block if b"\n" in block else block.replace(b"\r", b"\n")
         yield block if block.endswith(b"\n") else block + b"\n"
 
@@ -94,14 +96,14 @@ def sampled_lines(file: File, size: int) -> Iterator[bytes]:
     """Whole lines of about this size in all: the first, and others from all over where cheap."""
     with file.open() as stream:
         yield from islice(whole_lines(stream, file.name, size), 1)
-        if file.can_seek and file.size > stream.tell():
-            probe = size // 16
-            for part in range(1, 17):
-                start = file.size * part // 16 - probe
-                if start > stream.tell():
-                    stream.seek(start)
-                    stream.readline(limits.LINE_BYTES)
-                yield from islice(whole_lines(stream, file.name, probe), 1)
+        probe, done = size // 16, size
+        for part in range(1, 17) if file.can_seek else ():
+            start = (file.size * part // 16 - probe) // 2 * 2
+            if start > done:
+                done = stream.seek(start)
+                stream.readline(limits.LINE_BYTES)
+            done += probe
+            yield from islice(whole_lines(stream, file.name, probe), 1)
 
 
 def seekable(file: File, stack: ExitStack) -> IO[bytes]:

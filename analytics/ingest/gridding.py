@@ -20,6 +20,7 @@ from analytics.ingest.stream import HOUR, MINUTE, SECOND, Times, Values
 
 _MISSING = (-1, -99, -999, -9999)  # what loggers write for no reading
 _NOISE_WATTS = 100  # An idle clamp can read a little below zero.
+_LOAD_WATTS = 20
 
 
 @dataclass
@@ -36,6 +37,7 @@ class Gridded:
     implausible: int = 0
     too_high: int = 0  # of the implausible
     watt_hours: float = 0
+    sign: int = 0  # as in Channel
 
 
 def grid(feed: Feed, spool: Spool) -> Gridded:
@@ -50,9 +52,9 @@ def grid(feed: Feed, spool: Spool) -> Gridded:
 
 class _Gridder:
     def __init__(self, feed: Feed) -> None:
-        self.feed, self.result = feed, Gridded(feed)
-        self.months: dict[int, Block] = {}
         before = feed.before
+        self.feed, self.result = feed, Gridded(feed, sign=before.sign if before else 0)
+        self.months: dict[int, Block] = {}
         is_alike = before and before.unit.endswith("counter") == feed.is_counter
         tail = before.tail if before and is_alike else ()
         # Times and watts, or for a counter watt-hours.
@@ -78,7 +80,7 @@ class _Gridder:
                 int(earlier.sum()),
             )
         else:
-            self._sample(times - round(feed.seconds * SECOND) * feed.column.time_is_end, values)
+            self._sample(times - round(feed.seconds * SECOND) * feed.time_is_end, values)
 
     def hold_until(self, end: int) -> None:
         """A change-only log's last value stands for as long as the log goes on."""
@@ -111,15 +113,28 @@ class _Gridder:
         if feed.unit == "state":
             return np.where(raw >= 0, raw > 0, np.nan)
         values = raw if feed.scale == 1 else raw * feed.scale
-        is_signed = feed.is_mains or feed.is_reversed
         most = 1e15 if feed.is_counter else limits.WATTS
-        if np.fmin.reduce(values) >= 0 and np.fmax.reduce(values) <= most:
+        is_plain = np.fmin.reduce(values) >= 0 and np.fmax.reduce(values) <= most
+        if not feed.is_mains and not (is_plain and self.result.sign == 1):
+            self._find_sign(values[~np.isin(raw, _MISSING)])
+        if is_reversed := self.result.sign == -1:
+            values = -values
+        elif is_plain:
             return values
+        is_signed = feed.is_mains or is_reversed
         wrong = (values > most) | (values < (-most if feed.is_mains else -_NOISE_WATTS))
         wrong |= np.isin(raw, _MISSING[2:] if is_signed else _MISSING)
         self.result.implausible += int(wrong.sum())
         self.result.too_high += int((values > most).sum())
         return np.where(wrong, np.nan, values if feed.is_mains else values.clip(0))
+
+    def _find_sign(self, watts: Values) -> None:
+        """A clamp put on the wrong way round reads loads as negative, until it is refitted."""
+        down, up = np.count_nonzero(watts < -_LOAD_WATTS), np.count_nonzero(watts > _LOAD_WATTS)
+        if self.result.sign and (self.feed.is_counter or max(down, up) < 50):
+            return
+        if up > 19 * down or (down > 19 * up and (down > 1 or self.feed.change_only)):
+            self.result.sign = 1 if up > down else -1
 
     def _distinct(self, times: Times, values: Values) -> tuple[Times, Values]:
         """One value for each time: the mean of its readings, or in a log of changes the last."""

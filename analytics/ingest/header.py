@@ -57,11 +57,20 @@ def _time_cells(row: Row) -> list[int]:
     return [
         at
         for at in sorted(ends)
-        if len(row[at]) >= 5
+        if len(row[at]) >= 4
         if times.is_stamp(row[at])
         or times.is_epoch(row[at])
         or (not at and times.is_serial(row[0]))
+        or _is_year(row, at)
     ]
+
+
+def _is_year(row: Row, at: int) -> bool:
+    """Whether a cell is a year, with cells for the month and the day on one side of it."""
+    sides = row[at + 1 : at + 3], row[max(at - 2, 0) : at]
+    return bool(re.fullmatch(r"(19[89]|20\d)\d", row[at])) and any(
+        re.fullmatch(r"(0?[1-9] |[12]\d |3[01] ){2}", " ".join([*each, ""])) for each in sides
+    )
 
 
 def _timed(rows: list[Row], separator: str) -> list[int]:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from pathlib import PurePosixPath
 
 from analytics import clock
@@ -27,6 +28,9 @@ _NAME = re.compile(
 )
 _NO_NAME = re.compile(r"status|estado|quality|flag|type|notes?|comments?|source|tariff|unit.*")
 _UNIT = re.compile(r"units?( of measure(ment)?)?|uom")
+_MEASURE = re.compile(r"metric|field|measure(ment)?|quantity|attribute|parameter|variable|type")
+_PARTS = ("year|yr|yyyy", "month|mo", "day( of month)?|dy", "hour( ending| of day)?|hr")
+_PARTS_OF_HOUR = ("minute|min", "second|sec")
 _MONTHS = (
     "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|"
     "oct(ober)?|nov(ember)?|dec(ember)?"
@@ -36,7 +40,7 @@ _PERIOD = re.compile(
     r"(part|week|month|day|q)[-_ ]?\d+)(?![^\W_])| ?\(\d+\)",
     re.IGNORECASE,
 )
-_NO_APPLIANCE = re.compile(r"(sheet ?\d*|data|export|readings|history|log|to)?")
+_NO_APPLIANCE = re.compile(r"(sheet ?\d*|(em ?)?data|export|readings|measurements|history|log|to)?")
 HOUSE_IN_PATH = re.compile(  # house_2 or HomeC, but not house_2024, houses or greenhouse_1
     r"(?<![a-z])(?i:house(?:hold)?|home|building)"
     r"(?:[ _-]?(?!(?:19|20)\d\d)\d+|(?:[ _-][a-z]|[ _-]?[A-Z])(?![^\W_]))"
@@ -92,7 +96,7 @@ def plan(sheet: Sheet, choices: Choices) -> Plan:
         )
     rest = [at for at in range(len(table.labels)) if at not in {*time, *table.timelike}]
 
-    unit = next((at for at in rest if _UNIT.fullmatch(table.words[at])), None)
+    unit = table.unit(rest)
     house = table.find(choices.house_column) if choices.house_column else table.house(rest)
     rest = [at for at in rest if at not in (unit, house)]
     name = table.find(choices.name_column) if choices.name_column else table.name(rest)
@@ -105,9 +109,8 @@ def plan(sheet: Sheet, choices: Choices) -> Plan:
         kind or ("Wide table" if name is None else "Long table"),
         time,
         tuple(sorted(labels, key=lambda label: labels[label] != time)),
-        "Europe/London" if kind == "REFIT" else _zone_in(heading) or table.zone(),
-        bool(_END.search(" ".join(names.words(heading))))
-        or any(re.search(r"(^|[ T])24:00|^24$", cell) for cell in table.cells[time[-1]]),
+        "Europe/London" if kind == "REFIT" else _zone_in(heading) or table.zone(time[-1]),
+        bool(_END.search(" ".join(names.words(heading)))) or table.reaches_24(time),
         house,
         name,
         unit,
@@ -133,6 +136,8 @@ def _format(words: list[str]) -> str | None:
         return "Home Assistant"
     if "dataid" in words:
         return "Pecan Street"
+    if {"device id", "avg wattage"} <= set(words):
+        return "Sense"
     if words[0].startswith("time bucket"):
         return "Emporia"
     return (
@@ -158,6 +163,7 @@ class _Table:
         self.labels = [each or f"column {at + 1}" for at, each in enumerate(sheet.header)]
         self.words = [" ".join(names.words(each)) for each in sheet.header]
         self.cells = [list(filter(None, column.to_list())) for column in sheet.head]
+        self.said = names.in_plain_words(sheet.header)
         self.timelike: set[int] = set()
 
     def find(self, heading: str) -> int:
@@ -191,23 +197,49 @@ class _Table:
                 re.search(r"[ T_]\d\d?[:.]\d", re.sub(" 00:00:00$", "", c)) for c in self.cells[at]
             )
 
-        def rank(columns: tuple[int, ...]) -> tuple[bool, bool, bool]:
+        def rank(columns: tuple[int, ...]) -> tuple[bool, ...]:
             at, first = columns[-1], self.cells[columns[-1]][0]
+            is_fixed = len(columns) == 1 and len(set(self.cells[at])) == 1
             is_exact = at in epochs or bool(re.search(r":\d\d(\.\d+)? ?(Z|[+-][\d:]+)$", first))
             is_vague = len(columns) == 1 and at in stamps and is_date(at)
-            return is_vague, prefer_exact and not is_exact, bool(_END.search(self.words[at]))
+            is_end = bool(_END.search(self.words[at]))
+            return is_vague, is_fixed, prefer_exact and not is_exact, is_end
 
-        hours = [at for at in every if re.fullmatch("hour( ending| of day)?|hr", self.words[at])]
-        pairs = [(day, at) for day in stamps + serials if is_date(day) for at in clocks or hours]
-        return sorted([*pairs, *((at,) for at in stamps + epochs + serials)], key=rank)
+        *date, hour = map(self.headed, _PARTS)
+        dates = [sum(date, ())] if all(date) else []
+        dates[:0] = [(day,) for day in stamps + serials if is_date(day)]
+        finer = sum(takewhile(bool, map(self.headed, _PARTS_OF_HOUR)), ())
+        hours = [hour + finer] if hour and not clocks else [(at,) for at in clocks]
+        joined = [day + each for day in dates for each in hours]
+        self.timelike |= {at for each in joined for at in each}
+        return sorted([*joined, *((at,) for at in stamps + epochs + serials)], key=rank)
 
-    def zone(self) -> str | None:
-        """The zone that a column of its own names."""
-        named = (
-            at for at, words in enumerate(self.words) if words in ("timezone", "time zone", "tz")
-        )
-        zones = {cell.lower() for at in named for cell in self.cells[at]}
-        return clock.zone_names().get(zones.pop()) if len(zones) == 1 else None
+    def headed(self, pattern: str) -> tuple[int, ...]:
+        """The first column with such a heading and something below it, if there is one."""
+        found = (at for at, words in enumerate(self.words) if re.fullmatch(pattern, words))
+        return tuple(at for at in found if self.cells[at])[:1]
+
+    def reaches_24(self, time: tuple[int, ...]) -> bool:
+        hour = [at for at in self.headed(_PARTS[-1]) if at in time] or time[-1:]
+        return any(re.search(r"(^|[ T])24:00|^24$", cell) for cell in self.cells[hour[0]])
+
+    def zone(self, time: int) -> str | None:
+        """The zone that a column of its own names, or that follows each time."""
+        zones = {cell for at in self.headed("time ?zone|tz") for cell in self.cells[at]}
+        suffixes = (re.search(times.ZONE_SUFFIX, cell) for cell in self.cells[time])
+        zones |= {each[0].strip(" []") for each in suffixes if each}
+        return clock.zone_names().get(zones.pop().lower()) if len(zones) == 1 else None
+
+    def unit(self, columns: list[int]) -> int | None:
+        """The column that gives each row's unit, or else says whether it is power or voltage."""
+        units = [at for at in columns if _UNIT.fullmatch(self.words[at])]
+        measures = [
+            at
+            for at in columns
+            if _MEASURE.fullmatch(self.words[at]) and not all(map(names.subject, self.cells[at]))
+        ]
+        others = [at for at in columns if at not in measures and self.is_text(at)]
+        return next(iter(units or (measures if others else ())), None)
 
     def house(self, columns: list[int]) -> int | None:
         """A column called "house" names houses, unless it looks like the whole house's power."""
@@ -242,11 +274,11 @@ class _Table:
         return None
 
     def headings(self, columns: list[int], is_long: bool) -> list[Heading]:
-        split = {at: names.split_unit(self.sheet.header[at]) for at in columns}
+        split = {at: names.split_unit(self.said[at]) for at in columns if at in self.said}
         is_bare = not any(self.sheet.header)
         found = []
         for at, (name, unit) in split.items():
-            ignored = names.why_ignored(self.sheet.header[at])
+            ignored = names.why_ignored(self.said[at])
             is_unnamed = not names.subject(name)
             if not self.sheet.header[at] and not is_bare:
                 ignored, is_unnamed = "no heading", False

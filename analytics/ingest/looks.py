@@ -26,9 +26,10 @@ class Look:
 
 def is_total(look: Look) -> bool:
     """Whether a change log's sensor without a unit counts energy."""
-    if look.before:
-        return look.before.unit.endswith("counter")
-    return names.says_energy(look.column.source) or climbs(look.values) or _only_rises(look.values)
+    if "power" in names.words(look.column.source):
+        return False
+    rises = len(look.values) > 9 and _only_rises(look.values)
+    return names.says_energy(look.column.source) or climbs(look.values) or rises
 
 
 def climbs(values: Values) -> bool:
@@ -87,7 +88,7 @@ def find_steps(looks: Sequence[Look], units: Sequence[Unit]) -> list[float]:
         is_lone_gap = len(own) < 2 and usual > limits.STEP_SECONDS
         is_ragged = is_lone_gap or (usual % 86_400 and regularity(basis, 0.4) <= 0.5)
         if look.before and not is_clear:
-            usual = min(usual or np.inf, look.before.step * 60)
+            usual = min(usual or np.inf, look.before.row_seconds or look.before.step * 60)
         elif "Wh" not in unit and is_ragged:
             usual = min(usual, 60)  # Ragged samples have no step: each speaks for its own moment.
         steps.append(look.column.step_seconds or usual or 60)
@@ -107,7 +108,7 @@ def regularity(gaps: Times, tolerance: float = 0.1) -> float:
 def logs_changes(look: Look, unit: Unit) -> bool:
     """Rows at ragged times that never repeat a value, with long silences after the lowest ones."""
     gaps, values = np.diff(look.times), look.values
-    if len(gaps) < 3 or "Wh" in unit:
+    if len(gaps) < 2 or "Wh" in unit:
         return False
     repeats = bool((np.diff(values) == 0).mean() > 0.02)
     if unit == "state":  # In a wide table, a row for one column's change repeats the others.

@@ -17,7 +17,7 @@ from analytics.ingest.assembly import assemble, check_appliances
 from analytics.ingest.files import list_files
 from analytics.ingest.formats import find_layouts
 from analytics.ingest.gridding import Gridded, grid
-from analytics.ingest.meaning import Feed, chosen, is_included, understand
+from analytics.ingest.meaning import Feed, chosen, is_included, sources_of, understand
 from analytics.ingest.spool import Spool
 from analytics.ingest.stream import THREADS, Column, Layout, Notes, Part, listed
 from analytics.progress import Progress, silent
@@ -159,6 +159,9 @@ def _house(
         feeds += _unchanged(name, feeds, notes.previous)
     kept = [feed for feed in feeds if notes.is_survey or is_included(feed, notes.choices)]
     gridded = run([partial(grid, feed, spool) for feed in kept])
+    for each in gridded:
+        if each.sign == -1:
+            notes.assume(f"{each.feed.name} is negative under load, so its sign was turned round.")
     return House(name, gridded, ignored, [feed for feed in feeds if feed not in kept])
 
 
@@ -172,11 +175,21 @@ def _check_span(first: int, last: int) -> None:
 
 def _unchanged(house: str, feeds: Sequence[Feed], previous: Sequence[Channel]) -> list[Feed]:
     """A change-only channel with no row in an append still holds its last value."""
-    present = {feed.before for feed in feeds}
+    present = {feed.before.name for feed in feeds if feed.before}
     return [
-        Feed(Column(house, c.name), c.name, cast(Unit, c.unit), 60, True, c.is_mains, False, c)
-        for c in previous
-        if c.change_only and c not in present
+        Feed(
+            Column(house, each.name),
+            channel.name,
+            cast(Unit, each.unit or "W"),
+            seconds=60,
+            change_only=True,
+            is_mains=channel.is_mains,
+            before=each,
+            is_unit_open=not each.unit,
+        )
+        for channel in previous
+        for each in sources_of(channel)
+        if each.change_only and each.name not in present
     ]
 
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, reduce
 
 import numpy as np
 import polars as pl
@@ -20,17 +20,23 @@ from analytics.ingest.stream import DAY, Column, Notes, Readings, Times, Values
 from analytics.ingest.zones import second_pass, to_utc
 
 _Group = tuple[str | None, str | None, str | None]  # a row's house, appliance and unit
-_CHANGE_ONLY = {"Home Assistant": True, "REFIT": False, "Emporia": False, "Pecan Street": False}
+_CHANGE_ONLY = {"Home Assistant": True} | dict.fromkeys(
+    ("REFIT", "Emporia", "Pecan Street", "Sense"), False
+)
 
 
 def time_cells(frame: pl.DataFrame, columns: Sequence[int]) -> pl.Series:
-    """The time column, or the date and the time of day joined."""
+    """The time column, or the columns for the parts of a time joined."""
     if len(columns) == 1:
         return frame[:, columns[0]]
-    day, hour = (frame[:, at].cast(pl.String).str.strip_chars() for at in columns)
+    day, *rest = (frame[:, at].cast(pl.String).str.strip_chars() for at in columns)
+    rest = [each.str.strip_suffix(".0") for each in rest]
+    if len(rest) > 2 and day.str.contains(r"^\d{4}(\.0)?$").any():
+        day, rest = day.str.strip_suffix(".0") + "-" + rest[0] + "-" + rest[1], rest[2:]
+    hour = reduce(lambda clock, part: clock + ":" + part.str.zfill(2), rest)
     serial = day.str.extract(r"^(\d{5})(?:\.0)?$").cast(pl.Int32) - times.EXCEL_EPOCH
     day = day.zip_with(serial.is_null(), serial.cast(pl.Date).cast(pl.String))
-    hour = hour.str.replace(r"^(\d\d?)(\.0)?$", "$1:00")
+    hour = hour.str.replace(r"^(\d\d?)$", "$1:00")
     hour = hour.str.extract(f"(?i)^{times.TIME_OF_DAY.pattern}$")
     return day.str.strip_suffix(" 00:00:00") + " " + hour
 
@@ -169,9 +175,12 @@ class TableReader:
             unit = unit or named_unit
             ignored = ignored or (None if unit else names.why_ignored(label))
             ignored = ignored if label else "no name"
-        if unit_text:
-            unit = names.unit_of(unit_text)
-            ignored = ignored if unit else names.NO_POWER
+        if unit_text and (given := names.unit_of(unit_text)):
+            unit = given
+        elif unit_text and names.subject(unit_text):
+            ignored = names.NO_POWER
+        elif unit_text and "power" not in names.words(unit_text):  # such as energy or state
+            source = f"{source} {unit_text}"
         unit = unit or ("kW" if plan.format == "Pecan Street" else None)
         is_total = heading.is_unnamed and label is None and len(source) > 3
         return Column(
@@ -182,7 +191,7 @@ class TableReader:
             is_mains=names.is_mains(source) or (is_total and not names.subject(source)),
             gaps=Gaps.EXACT if plan.format == "Emporia" else Gaps.SAMPLED,
             change_only=_CHANGE_ONLY.get(plan.format),
-            time_is_end=plan.time_is_end if choices.time_is_end is None else choices.time_is_end,
+            time_is_end=plan.time_is_end,
             ignored=None if chosen(choices.units, source) else ignored,
             is_unnamed=is_unnamed,
         )

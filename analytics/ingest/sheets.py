@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
@@ -49,6 +50,7 @@ class Sheet:
     # Called with the columns that may be parsed as numbers, and the bytes to sample (None for all).
     blocks: Callable[[Collection[int], int | None], Iterator[Rows]]
     timezone: str | None = None
+    is_tab: bool = False  # one of a workbook's sheets
 
 
 def sheets_in(file: File) -> list[Sheet]:
@@ -61,7 +63,7 @@ def sheets_in(file: File) -> list[Sheet]:
     sheets, faults = [], [NoTable(f"{file.name} is empty.")]
     for each in _workbook(file):
         try:
-            sheets.append(_text(each))
+            sheets.append(replace(_text(each), is_tab=True))
         except NoTable as fault:
             faults.append(fault)
     if not sheets:
@@ -136,14 +138,13 @@ def _parquet(file: File) -> Sheet:
 
 def _text(file: File) -> Sheet:
     start = file.head(_HEAD_BYTES)
-    sample = start[: start.rfind(b"\n") // 2 * 2] or start  # which ends on a whole character
-    encoding = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=np.inf)[0].encoding
-    if encoding == "utf_16" or (b"\r" in start and b"\n" not in start):
-        text = io.TextIOWrapper(io.BytesIO(_whole(file)), encoding, "replace").read()
-        file, encoding = _in_memory(file, text), "utf_8"
-        start = file.head(_HEAD_BYTES)
-    lines = start.decode(encoding, "replace").lstrip("\ufeff").replace("\r", "").split("\n")
-    lines = lines[: -1 if len(start) == _HEAD_BYTES else None][:_HEAD_ROWS]
+    start = start[: start.rfind(b"\n") // 2 * 2] or start  # so as to end on a whole character
+    encoding = from_bytes(start, cp_isolation=_ENCODINGS, threshold=np.inf)[0].encoding
+    file = replace(file, encoding=encoding)
+    with file.open() as stream:
+        text = stream.read(_HEAD_BYTES)
+    lines = text.lstrip("\ufeff").split("\n")[: -1 if len(text) == _HEAD_BYTES else None]
+    lines = lines[:_HEAD_ROWS]
     if not any(line.strip() for line in lines):
         raise NoTable(f"{file.name} is empty.")
 
@@ -166,13 +167,12 @@ def _text(file: File) -> Sheet:
     header = (header + [""] * width)[:width]
     head = [row for row in rows if len(row) == width]
     frame = pl.DataFrame(head, {str(at): pl.String for at in range(width)}, orient="row")
-    blocks = partial(_text_blocks, file, encoding, separator, width, first)
+    blocks = partial(_text_blocks, file, separator, width, first)
     return Sheet(file, header, frame, separator, blocks)
 
 
 def _text_blocks(
     file: File,
-    encoding: str,
     separator: str,
     width: int,
     first: int,
@@ -188,9 +188,7 @@ def _text_blocks(
             sampled_lines(file, sample) if sample else whole_lines(stream, file.name, _BLOCK_BYTES)
         )
         for raw in blocks:
-            block = (
-                raw if raw.isascii() else raw.decode(encoding, "replace").lstrip("\ufeff").encode()
-            )
+            block = raw.removeprefix(BOM_UTF8)
             if line <= first:
                 cut = sum(map(len, titles := list(islice(io.BytesIO(block), first + 1 - line))))
                 block, line = block[cut:], line + len(titles)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -31,9 +32,19 @@ _STAMP = re.compile(
     rf"(?:(?P<gap>[ T,_-]+| at )(?P<clock>{_CLOCK}|\d{{4}}|\d{{6}})(?P<offset>{_OFFSET})?)?",
     re.IGNORECASE,
 )
+_LOOSE_CLOCK = _CLOCK.replace("[:.]", ":").replace(" ?[ap]m", r"\s?[ap]\.?\s?m\.?")
 TIME_OF_DAY = re.compile(
-    rf"(?:1899-12-3\d |1900-01-0\d )?({_CLOCK.replace('[:.]', ':')})(?: ?(?:-|to) ?(?:{_CLOCK}))?",
+    rf"(?:1899-12-3\d |1900-01-0\d )?({_LOOSE_CLOCK})(?: ?(?:-|to) ?(?:{_LOOSE_CLOCK}))?",
     re.IGNORECASE,
+)
+ZONE_SUFFIX = r"(?: ?\[(?:UTC|GMT|[A-Za-z]+/[\w/+-]+)\]| [A-Za-z]+/[\w/+-]+)$"
+_RESPELLINGS = (  # of what _STAMP does not take
+    (r"\s+", " "),
+    (r"^[ ']+|[ ']+$", ""),
+    (r"(?i)([ap])\. ?m\.?", r"\1m"),
+    (ZONE_SUFFIX, ""),
+    (r"(GMT[+-]\d{4}) \(.*\)$", r"\1"),  # JavaScript
+    (r"^\w{3} (\w{3} \d\d?) (\d\d:.*) (\d{4})$", r"\1 \3 \2"),  # Unix's date command
 )
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 EXCEL_EPOCH = 25_569  # 1970-01-01 as a spreadsheet counts days
@@ -47,20 +58,18 @@ class Stamps:
     offsets: dict[int, int]  # a few times, with the offset that each one gave
 
 
+@lru_cache(maxsize=4096)
 def is_stamp(text: str) -> bool:
+    if len(text) > 80:
+        return False
+    for old, new in _RESPELLINGS if ":" in text or text[-1:] == "." else ():
+        text = re.sub(old, new, text)
     return bool(_STAMP.fullmatch(text)) and not text.isdigit()
 
 
 def is_epoch(text: str) -> bool:
-    return bool(_NUMBER.fullmatch(text)) and len(re.split("[.,]", text)[0]) in (
-        9,
-        10,
-        12,
-        13,
-        14,
-        16,
-        19,
-    )
+    digits = len(re.split("[.,]", text)[0])
+    return bool(_NUMBER.fullmatch(text)) and digits in (9, 10, 12, 13, 14, 16, 19)
 
 
 def is_serial(text: str) -> bool:
@@ -100,11 +109,9 @@ def _from_text(text: pl.Series, order: Order) -> Stamps:
         elif is_tidy:
             break
         else:
-            text, is_tidy, tried = (
-                text.str.replace_all(r"\s+", " ").str.strip_chars(" '"),
-                True,
-                set(),
-            )
+            for old, new in _RESPELLINGS:
+                text = text.str.replace_all(old, re.sub(r"\\(\d)", r"${\1}", new))
+            is_tidy, tried = True, set()
     return stamps
 
 

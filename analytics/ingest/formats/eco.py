@@ -36,7 +36,7 @@ def find(files: Sequence[File], notes: Notes) -> list[Layout]:
             folders[int(match[1] or 0), int(match[2])][day] = file
     houses: dict[int, dict[int, dict[int, File]]] = defaultdict(dict)
     for (house, plug), days in folders.items():
-        if any(re.match(rb"\s*-?[\d.]+[ \r]*\n", file.head(40)) for file in days.values()):
+        if any(re.match(rb"\s*-?[\d.]+ *[\r\n]", file.head(40)) for file in days.values()):
             houses[house][plug] = days
     if not houses:
         return []
@@ -81,7 +81,8 @@ def _read(column: Column, files: dict[int, File], notes: Notes) -> Iterator[Read
         days, notes.is_sample = [days[0], *days[len(days) // 2 :][:2], days[-1]], True
     minutes = []
     for file in map(files.__getitem__, days):
-        text = np.frombuffer(file.head(40 * _SECONDS).rstrip() + b"\n", np.uint8)
+        raw = file.head(40 * _SECONDS).rstrip()
+        text = np.frombuffer((raw if b"\n" in raw else raw.replace(b"\r", b"\n")) + b"\n", np.uint8)
         *sums_and_counts, bad, lines = minute_sums(text, clock.MINUTES_A_DAY)
         if lines > _SECONDS:
             raise InputError(f"{file.name} has more than {_SECONDS:,} rows, one for each second.")

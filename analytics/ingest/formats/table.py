@@ -4,6 +4,7 @@ The vendors' exports are such tables, and differ only in a few facts about their
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -18,14 +19,27 @@ from analytics.ingest import times
 from analytics.ingest.files import File
 from analytics.ingest.headings import HOUSE_IN_PATH, Plan, name_in, plan
 from analytics.ingest.looks import regularity, usual_gap
+from analytics.ingest.names import TEXT
 from analytics.ingest.rows import TableReader, time_cells
 from analytics.ingest.sheets import NoTable, sheets_in
-from analytics.ingest.stream import MINUTE, SAMPLE_BYTES, Layout, Notes, Readings, Times, listed
+from analytics.ingest.stream import (
+    DAY,
+    HOUR,
+    MINUTE,
+    SAMPLE_BYTES,
+    Column,
+    Layout,
+    Notes,
+    Readings,
+    Times,
+    listed,
+)
 
 _SURVEYED_FILES = 60
 _TABLE = re.compile(  # Beside files with such names, others are taken for documentation.
-    r"(?!metadata|notes?\b|labels\b).*\.(csv|tsv|xls[xmb]?|ods|parquet|pq)", re.IGNORECASE
+    r"(?!metadata|notes?\b|labels\b).*\.(csv|tsv|txt|xls[xmb]?|ods|parquet|pq)", re.IGNORECASE
 )
+_EITHER: tuple[times.Order, ...] = ("dmy", "mdy")
 _MONTH_FIRST = ("Emporia", "eGauge")
 
 
@@ -68,16 +82,24 @@ def find(files: Sequence[File], notes: Notes) -> list[Layout]:
 def _plans(files: Sequence[File], notes: Notes) -> list[Plan]:
     plans: list[Plan] = []
     faults: dict[str, NoTable] = {}
-    tables = [file for file in files if _TABLE.fullmatch(file.path.name)]
-    tables = tables or [file for file in files if file.path.suffix.lower() == ".txt"] or list(files)
-    for file in sorted(tables, key=lambda file: -file.size):
+    tables = [file for file in files if _TABLE.fullmatch(file.path.name)] or list(files)
+    for file in sorted(tables, key=lambda file: (file.path.suffix == ".txt", -file.size)):
         try:
-            plans += [plan(sheet, notes.choices) for sheet in sheets_in(file)]
+            sheets = sheets_in(file)
         except NoTable as fault:
-            faults[file.name] = fault
+            faults[file.name], sheets = fault, []
+        for sheet in sheets:
+            try:
+                plans.append(plan(sheet, notes.choices))
+            except NoTable as fault:
+                faults[sheet.file.name] = fault
     if not plans:
         raise next(iter(faults.values()))
-    if others := {file.name for file in files} - {file.name for file in tables} | faults.keys():
+    others = {file.name for file in files} - {file.name for file in tables} | faults.keys()
+    if len(plans) > 1 and (kept := [each for each in plans if not _is_aside(each)]):
+        others |= {each.sheet.file.name for each in plans} - {each.sheet.file.name for each in kept}
+        plans = kept
+    if others:
         notes.assume(f"Left out (no table of readings): {listed(sorted(others))}.")
     plans.sort(key=lambda each: each.sheet.file.path)
     # Only a few rows are needed from here on, and there may be thousands of files.
@@ -85,6 +107,22 @@ def _plans(files: Sequence[File], notes: Notes) -> list[Plan]:
         replace(each, sheet=replace(each.sheet, head=each.sheet.head[:, list(each.time)]))
         for each in plans
     ]
+
+
+def _is_aside(table: Plan) -> bool:
+    """Whether a table is notes or a summary: it has no values, or its times are far apart."""
+    sheet = table.sheet
+    if all(each.ignored for each in table.values) and table.name is None:
+        return True
+    cells = time_cells(sheet.head, table.time)
+    either = (times.parse_times(cells, order).times for order in _EITHER)
+    stamps = max((np.unique(each[each > 0]) for each in either), key=len)
+    if len(stamps) > 1 and not (stamps % DAY).any():
+        return True
+    is_page = sheet.is_tab or sheet.file.path.suffix.lower() == ".txt"
+    is_sparse = len(stamps) < 2 or usual_gap(np.diff(stamps)) > HOUR
+    has_text = bool(table.unused) or any(each.ignored == TEXT for each in table.values)
+    return is_page and is_sparse and sheet.head.height < 100 and (has_text or len(stamps) < 4)
 
 
 def _houses(plans: Sequence[Plan]) -> list[str]:
@@ -157,13 +195,12 @@ def _order(plans: Sequence[Plan], notes: Notes) -> times.Order:
 
 def _likely_order(dates: set[str], table: Plan, notes: Notes) -> times.Order:
     column = pl.Series(sorted(dates))
-    either: tuple[times.Order, ...] = ("dmy", "mdy")
-    days = {order: times.parse_times(column, order).times // MINUTE for order in either}
+    days = {order: times.parse_times(column, order).times // MINUTE for order in _EITHER}
     if (days["dmy"] == days["mdy"]).all() or "." in column[0]:
         return "dmy"
     if notes.previous:
         end = max(each.end for each in notes.previous)
-        near = [o for o in either if abs(days[o].min() - end) < 3 * clock.MINUTES_A_DAY]
+        near = [o for o in _EITHER if abs(days[o].min() - end) < 3 * clock.MINUTES_A_DAY]
         if len(near) == 1:
             return near[0]
     if table.format in _MONTH_FIRST:
@@ -182,5 +219,19 @@ def _read(tables: Sequence[_Table], order: times.Order, notes: Notes) -> Iterato
             raise InputError(f"{file.name} has times, but no column of readings.")
         sample = share if notes.is_survey and file.size > share else None
         notes.is_sample |= bool(sample)
-        yield from TableReader(table.plan, table.house, table.pace, order, notes).read(sample)
+        readings = TableReader(table.plan, table.house, table.pace, order, notes).read(sample)
+        yield from _with_zeros(list(readings)) if table.plan.format == "Sense" else readings
         notes.check(file.name)
+
+
+def _with_zeros(readings: Sequence[Readings]) -> Iterator[Readings]:
+    """Sense writes no row for a device that used nothing."""
+    own: dict[Column, list[Times]] = defaultdict(list)
+    for each in readings:
+        yield each
+        for column in each.values:
+            own[column].append(each.times)
+    every = np.unique(np.concatenate([np.empty(0, np.int64), *(each.times for each in readings)]))
+    for column, pieces in own.items():
+        silent = np.setdiff1d(every, np.concatenate(pieces))
+        yield Readings(silent, {column: np.zeros(len(silent))})

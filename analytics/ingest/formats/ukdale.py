@@ -1,6 +1,7 @@
 """UK-DALE and REDD: a folder a house, with labels.dat and a channel_N.dat of `epoch watts`."""
 
 import re
+from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -88,7 +89,7 @@ def _read(column: Column, file: File, notes: Notes, share: int) -> Iterator[Read
         if notes.is_survey and file.size > share:
             blocks, notes.is_sample = sampled_lines(file, share), True
         for block in blocks:
-            text = np.frombuffer(block.removeprefix(b"\xef\xbb\xbf"), np.uint8)
+            text = np.frombuffer(block.removeprefix(BOM_UTF8), np.uint8)
             times, watts, bad, lines = timed_values(text, EARLIEST, LATEST)
             notes.count(file.name, len(times) + len(bad), len(block))
             notes.skip(file.name, "no plausible time and value", bad + line)

@@ -6,8 +6,9 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
+from analytics.errors import InputError
 from analytics.prepare import extended, new_house
-from tests.analytics.ingest.uploads import at, read_one
+from tests.analytics.ingest.uploads import at, read_one, table
 
 START = datetime(2024, 1, 31, 12, tzinfo=UTC)  # so that a month ends on the way
 MINUTES = 1500
@@ -53,23 +54,72 @@ def changes(rng):
     return "entity_id,state,last_changed", rows
 
 
-@pytest.mark.parametrize("seed", range(5))
-@pytest.mark.parametrize("make", [sampled, intervals, counters, changes])
-def test_appends_equal_one_import(make, seed):
+def reversed_clamp(rng):
+    watts = rng.choice([0, -1500], MINUTES)
+    return "time,a (W)", [(t, f"{stamp(t)},{w}") for t, w in enumerate(watts)]
+
+
+def energy_each_half_minute(rng):
+    return "time,a (Wh)", [(t, f"{stamp(t)},{rng.integers(9)}") for t in np.arange(0, MINUTES, 0.5)]
+
+
+def watts_with_quiet_spells(rng):
+    watts = rng.choice([0, 1, 90], MINUTES)
+    return "time,a", [(t, f"{stamp(t)},{w}") for t, w in enumerate(watts)]
+
+
+KINDS = [
+    *((make, {}) for make in (sampled, intervals, counters, changes, reversed_clamp)),
+    *((make, {}) for make in (energy_each_half_minute, watts_with_quiet_spells)),
+    (counters, {"a": "sum", "b": "sum"}),
+    (changes, {"sensor.a_power": "sum", "sensor.b_power": "sum"}),
+]
+
+
+def appended(house, lines, **choices):
+    previous = [each.channel for each in house.appliances] if house else ()
+    part = read_one(lines, previous=previous, **choices)
+    if house:
+        return extended(house, part.channels, part.blocks, threshold_w=10)
+    return new_house(part.channels, part.blocks, "UTC", 10)
+
+
+def test_a_sensor_that_was_idle_gets_its_unit_when_it_first_runs():
+    def log(*rows):
+        return ["entity_id,state,last_changed", *(f"{e},{v},{stamp(t)}" for e, v, t in rows)]
+
+    house = appended(None, log(("pump_power", 0, 0), ("tv_power", 90, 0), ("tv_energy", 1.5, 0)))
+    later = log(("pump_power", 1.234, 60), ("pump_power", 0, 120), ("tv_energy", 1.68, 120))
+    house = appended(house, later)
+    energy = [house.watts(key, house.start, house.end - 1).sum() / 60 for key in house.usage.keys]
+    assert energy == pytest.approx([1234, 180])
+
+
+def test_watts_are_not_added_to_states_as_states():
+    house = appended(None, table({"tv": [0, 1] * 9}))
+    with pytest.raises(InputError, match="holds on/off states, but the new data has power"):
+        appended(house, table({"tv": [0, 90] * 9}, start=START))
+
+
+def test_times_that_ended_their_intervals_still_do_in_part_of_a_day():
+    day = [f"2024-01-15,{hour},{hour % 3}" for hour in range(1, 25)]
+    house = appended(None, ["date,hour,tv (kWh)", *day])
+    house = appended(house, ["date,hour,tv (kWh)", "2024-01-16,1,2", "2024-01-16,2,1"])
+    assert house.watts("tv", house.start, house.end)[23 * 60 :: 60].tolist() == [0, 2000, 1000]
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("make", "names"), KINDS)
+def test_appends_equal_one_import(make, names, seed):
     rng = np.random.default_rng(seed)
     header, rows = make(rng)
-    whole = read_one([header, *(line for _, line in rows)])
+    whole = read_one([header, *(line for _, line in rows)], names=names)
     expected = new_house(whole.channels, whole.blocks, "UTC", 10)
 
     house, cuts = None, rng.integers(200, MINUTES, 4)
     for start, end in pairwise([0, *sorted({*cuts, *(cuts + 1), *(cuts + 15)}), np.inf]):
         if lines := [line for time, line in rows if start <= time < end]:
-            previous = [each.channel for each in house.appliances] if house else ()
-            part = read_one([header, *lines], previous=previous)
-            if house:
-                house = extended(house, part.channels, part.blocks, threshold_w=10)
-            else:
-                house = new_house(part.channels, part.blocks, "UTC", 10)
+            house = appended(house, [header, *lines], names=names)
 
     for each in expected.appliances:
         assert house[each.key].channel == each.channel

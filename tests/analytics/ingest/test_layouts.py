@@ -98,6 +98,12 @@ def test_eco_rows_follow_the_swiss_wall_clock():
     assert reported(recording, "tv").readings == 2 * (86_400 - 90)
 
 
+def test_eco_lines_may_end_in_any_way():
+    for end in ("\r", "\r\n"):
+        recording = read_one({"01/01/2012-06-01.csv": f"60{end}" * 86_400})
+        assert stored(recording, "fridge").tolist() == [60] * 1440
+
+
 def test_progress_runs_from_nothing_to_all():
     told = []
     uploaded(lambda s: list(read(s, Choices(), lambda _, done: told.append(done))), table())

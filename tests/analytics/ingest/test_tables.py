@@ -27,6 +27,7 @@ from tests.analytics.ingest.uploads import (
     stored,
     table,
     to_bytes,
+    workbook,
 )
 
 HEADER, *ROWS = CLEAN = table()
@@ -45,7 +46,7 @@ def written(write):
     return buffer.getvalue()
 
 
-def workbook(buffer):
+def typed(buffer):
     """A notes sheet, a title, and the date and the time of day in cells of their own."""
     with xlsxwriter.Workbook(buffer) as book:
         book.add_worksheet("Notes").write(0, 0, "Exported for a study")
@@ -133,7 +134,38 @@ SAME = {
     "Parquet": written(FRAME.write_parquet),
     "zipped Parquet": {"a.parquet": written(FRAME.write_parquet)},
     "Excel": written(FRAME.write_excel),
-    "typed Excel": written(workbook),
+    "typed Excel": written(typed),
+    "sheets of notes and summaries": workbook(
+        About=["Exported,2024-02-01 10:00", "Meter,123456", "From,2024-01-15"],
+        Visits=["Date,Visit,Hours", f"{at(3)},fitted plug,2", f"{at(5000)},moved it,1"],
+        Daily=["Date,kettle,fridge", "2024-01-15,0.87,0.06", "2024-01-16,0.5,0.06"],
+        Totals=["Date,kettle (kWh),Total", "2024-01-15,0.87,0.93"],
+        Data=CLEAN,
+    ),
+    "a sheet per appliance": workbook(kettle=table({"W": KETTLE}), fridge=table({"W": FRIDGE})),
+    "txt beside csv": {"kettle.txt": table({"W": KETTLE}), "fridge.csv": table({"W": FRIDGE})},
+    "year to minute": table(spelling="%Y,%-m,%-d,%-H,%-M", time="Year,Month,Day,Hour,Minute"),
+    "day, month, year": table(spelling="%d,%m,%Y,%H:%M", time="day,month,year,time"),
+    "date, hour, minute": table(spelling="%Y-%m-%d,%-H,%-M", time="Date,Hour,Minute"),
+    "a.m.": [line.replace("AM", "a.m.") for line in table(spelling="%Y-%m-%d %I:%M %p")],
+    "a. m. in its own column": [
+        line.replace("AM", "a.\xa0m.") for line in table(spelling="%Y-%m-%d,%I:%M %p", time="d,t")
+    ],
+    "narrow space": table(spelling="%m/%d/%Y %I:%M\u202f%p"),
+    "zone after offset": table(spelling="%Y-%m-%dT%H:%M+00:00[Europe/London]"),
+    "zone by name": table(spelling="%Y-%m-%d %H:%M[Asia/Tokyo]", start=START + timedelta(hours=9)),
+    "JavaScript": table(spelling="%a %b %d %Y %H:%M:%S GMT+0000 (Greenwich Mean Time)"),
+    "Unix date": table(spelling="%a %b %d %H:%M:%S UTC %Y"),
+    "long with measures": [
+        "time,device,value,metric",
+        *(f"{row},power" for row in LONG),
+        *(f"{at(n)},kettle,230,voltage" for n in range(120)),
+    ],
+    "InfluxDB": [
+        "#datatype,string,dateTime:RFC3339,dateTime:RFC3339,string,double,string",
+        ",result,_start,_time,device,_value,_field",
+        *(f",,2024-01-01T00:00:00Z,{row},power" for row in LONG),
+    ],
 }
 
 

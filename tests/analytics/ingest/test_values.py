@@ -106,6 +106,38 @@ def test_a_change_log_mixes_units():
     assert kwh(recording, "sensor.plug") == pytest.approx(0.2)
 
 
+SENSORS = {
+    "a third decimal": ("pump_power", {0: 0.004, 60: 1.237, 120: 0.004}, "kW"),
+    "too low for a house": ("grid_power", {0: 0.3, 60: 5.5, 120: 0.4}, "kW"),
+    "too steady for kW": ("plug_power", {0: 8.1, 60: 8.4, 200: 7.9}, "W"),
+    "a small thing": ("desk_lamp_power", {0: 0, 60: 7.2, 120: 0}, "W"),
+    "too fast for kWh": ("oven_energy", {n: 900 + 15 * n for n in range(0, 99, 9)}, "Wh counter"),
+}
+
+
+@pytest.mark.parametrize("kind", SENSORS)
+def test_each_sensor_in_a_change_log_has_its_own_unit(kind):
+    name, states, unit = SENSORS[kind]
+    recording = read_one(history(pc_power={0: 90.5, 60: 0}, **{name: states}))
+    assert [each.unit for each in recording.channels] == ["W", unit]
+
+
+def test_a_sensor_that_could_be_in_watts_or_kilowatts_is_asked_about():
+    lines = history(pc_power={0: 90, 60: 0}, car_power={0: 0, 60: 7.2, 120: 0})
+    with pytest.raises(OpenQuestion, match=r"no unit for sensor.car_power, and values up to 7.2"):
+        read_one(lines)
+    recording = read_one(lines, unit="kW")
+    assert [kwh(recording, each) for each in names(recording)] == pytest.approx([0.09, 7.2])
+
+
+def test_a_total_or_a_mains_in_kilowatts_is_told_from_the_watts_beside_it():
+    rises = np.arange(120) % 7
+    columns = {"mains": [1.5, 2.5] * 60, "tv": 5000 + rises.cumsum(), "kettle": KETTLE, "f": FRIDGE}
+    recording = read_one(table(columns))
+    assert kwh(recording, "mains") == pytest.approx(4)
+    np.testing.assert_allclose(stored(recording, "tv"), rises[1:] * 60)
+
+
 def test_a_poll_that_comes_early_or_late_leaves_no_gap():
     jitter = np.random.default_rng(0).uniform(-0.3, 0.3, 200)
     recording = read_one(["time,tv", *(f"{at(5 * n + off)},90" for n, off in enumerate(jitter))])
@@ -160,6 +192,11 @@ def test_implausible_values_are_unknown_and_counted():
     recording = read_one(table({"tv": [90, -9999, 90, 4e9, "inf", -1, -3, 90] + [90] * 99}))
     assert np.isnan(stored(recording, "tv")[:8]).tolist() == [0, 1, 0, 1, 1, 1, 0, 0]
     assert reported(recording, "tv").implausible == 4
+
+
+def test_a_reversed_clamp_is_found_however_late_it_first_runs():
+    recording = read_one(table({"cooler (kW)": [0] * 21_000 + [-2] * 30}, step=15))
+    assert kwh(recording, "cooler") == pytest.approx(15)
 
 
 def test_a_reversed_clamp_is_turned_round():

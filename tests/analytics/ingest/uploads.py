@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import numpy as np
+import xlsxwriter
 
 from analytics.grid import read_minutes
 from analytics.ingest import Choices, Source, read, survey
@@ -29,6 +30,16 @@ def table(columns=None, step=1, spelling="%Y-%m-%d %H:%M:%S", start=START, time=
     rows = enumerate(zip(*columns.values(), strict=True))
     lines = [sep.join([at(n * step, spelling, start), *map(str, row)]) for n, row in rows]
     return [sep.join([time, *columns]), *lines]
+
+
+def workbook(**sheets):
+    """A workbook of sheets that are given as lines."""
+    with xlsxwriter.Workbook(buffer := io.BytesIO()) as book:
+        for name, lines in sheets.items():
+            sheet = book.add_worksheet(name)
+            for row, line in enumerate(lines):
+                sheet.write_row(row, 0, line.split(","))
+    return buffer.getvalue()
 
 
 def to_bytes(content):
