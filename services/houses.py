@@ -1,6 +1,6 @@
 """Houses by name: list, find, rename and delete them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import count
 
@@ -69,8 +69,11 @@ def free_name(session: Session, name: str, own_id: str | None = None) -> str:
 def numbered_name(session: Session, name: str) -> str:
     """A name taken from files, numbered if a house has it already."""
     name = tidy_name(name[: MAX_NAME - 8].strip() or "House")
-    names = (name if copy == 1 else f"{name} ({copy})" for copy in count(1))
-    return next(each for each in names if id_named(session, each) is None)
+    return next(each for each in numbered(name) if id_named(session, each) is None)
+
+
+def numbered(name: str) -> Iterator[str]:
+    return (name if copy == 1 else f"{name} ({copy})" for copy in count(1))
 
 
 def suggest_name(name: str) -> str:

@@ -28,17 +28,16 @@ from services.stored import from_json, to_json
 BULK_BYTES = 100 * 10**6
 
 # What was said of a house's first files holds for later ones, unless it is said otherwise.
+# What is said of an append holds for it alone, but for what it says of single channels.
 _LASTING = (
     "source_timezone",
     "unit",
-    "only",
-    "leave_out",
     "day_first",
     "decimal_comma",
     "time_is_end",
     "change_only",
 )
-_LASTING_BY_CHANNEL = ("units", "names", "mains")
+_BY_CHANNEL = ("units", "names", "mains")
 
 
 @dataclass(frozen=True)
@@ -51,6 +50,7 @@ class Plan:
     threshold_w: float | None = None  # for every new appliance, instead of an automatic one
     fresh_thresholds: bool = False  # on an append, derive every threshold again
     roles: Mapping[str, Role] = field(default_factory=dict)  # by channel name
+    is_reviewed: bool = False  # the choices name all that is left out, even if that is nothing
 
 
 def request_survey(upload_ids: Sequence[str], plan: Plan) -> Job:
@@ -84,7 +84,7 @@ def import_now(sources: Sequence[Source], plan: Plan, progress: Progress) -> Job
 
 def matches(run: Run, names: Sequence[str]) -> dict[str, str]:
     """The display name of the appliance that each of these channels would be added to, if any."""
-    keys = match_keys(run.house, names, _known_names(run))
+    keys = match_keys(run.house, names, _known_names(run, names))
     return {name: run.names[key] for name, key in keys.items() if key in run.names}
 
 
@@ -118,7 +118,10 @@ def import_files(attempt: Attempt, sources: Sequence[Source]) -> None:
         for name, run in drafts:
             if base is None:
                 _add_house(session, run, _house_name(session, plan, name, len(drafts)))
-            publish(session, run).choices = to_json(choices)
+            house = publish(session, run)
+            house.choices = to_json(choices) | {
+                name: said for name, said in house.choices.items() if name not in _BY_CHANNEL
+            }
         if len(drafts) == 1:  # so that deleting the house takes this record too
             session.get_one(JobRow, attempt.job.id).house_id = drafts[0][1].house_id
         uploads.discard(session, attempt.job.upload_ids)
@@ -163,8 +166,9 @@ def _appended(
 ) -> Iterator[tuple[str, Draft]]:
     """The next run, unless the house already holds all of this."""
     old, channels, blocks = base.house, recording.channels, recording.blocks
-    known = _known_names(base)
-    keys = match_keys(old, [each.name for each in channels], known)
+    arriving = [each.name for each in channels]
+    known = _known_names(base, arriving)
+    keys = match_keys(old, arriving, known)
     house = extended(old, channels, blocks, known, plan.threshold_w, attempt.progress)
     names = {key: name for name, key in keys.items()}
     house = _with_plan(house, plan, names, attempt.progress)
@@ -194,12 +198,11 @@ def _choices(plan: Plan, base: Run | None) -> Choices:
         )
     with store().reading() as session:
         first = from_json(Choices, session.get_one(HouseRow, base.house_id).choices)
+    names = _LASTING if plan.is_reviewed or given.only else (*_LASTING, "only", "leave_out")
     lasting: dict[str, Any] = {
-        name: getattr(first, name) for name in _LASTING if getattr(given, name) in (None, ())
+        name: getattr(first, name) for name in names if getattr(given, name) in (None, ())
     }
-    lasting |= {
-        name: {**getattr(first, name), **getattr(given, name)} for name in _LASTING_BY_CHANNEL
-    }
+    lasting |= {name: {**getattr(first, name), **getattr(given, name)} for name in _BY_CHANNEL}
     return replace(given, timezone=zone, **lasting)
 
 
@@ -207,12 +210,16 @@ def _channels(base: Run | None) -> list[Channel]:
     return [each.channel for each in base.house.appliances] if base else []
 
 
-def _known_names(run: Run) -> dict[str, str]:
-    """Keys by every name that an appliance has gone by. A source's name outranks a display name."""
+def _known_names(run: Run, arriving: Sequence[str]) -> dict[str, str]:
+    """Keys by every name that an appliance has gone by. A source's name outranks a display name.
+
+    An appliance that arrives under its source's name takes no second channel by its display name.
+    """
     with store().reading() as session:
         rows = session.scalars(select(ApplianceRow).filter_by(house_id=run.house_id)).all()
-    shown = {row.display_name: row.key for row in rows}
-    return shown | {name: row.key for row in rows for name in row.source_names}
+    sources = {name: row.key for row in rows for name in row.source_names}
+    taken = {sources.get(name) for name in arriving}
+    return {row.display_name: row.key for row in rows if row.key not in taken} | sources
 
 
 def _only_one(recordings: Iterator[Recording]) -> Recording:

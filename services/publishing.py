@@ -17,6 +17,7 @@ from db import blobs
 from db.models import ApplianceRow, HouseRow, Json, RunRow, new_id
 from services import predictions, summaries
 from services.errors import NotFound
+from services.houses import numbered
 from services.jobs.attempts import Outrun
 from services.runs import USAGE, Facts, Run, Summary
 from services.settings import store
@@ -123,10 +124,14 @@ def _changed_records(usage: Usage, old: Usage | None) -> Iterator[tuple[tuple[st
 def _remember_names(session: Session, run: Draft) -> None:
     rows = session.scalars(select(ApplianceRow).filter_by(house_id=run.house_id))
     known = {row.key: row for row in rows}
+    taken = {row.display_name for row in known.values()}
     for key, name in run.source_names.items():
         if key not in known:
-            session.add(
-                ApplianceRow(house_id=run.house_id, key=key, display_name=name, source_names=[name])
+            shown = next(each for each in numbered(name) if each not in taken)
+            taken.add(shown)
+            row = ApplianceRow(
+                house_id=run.house_id, key=key, display_name=shown, source_names=[name]
             )
+            session.add(row)
         elif name not in known[key].source_names:
             known[key].source_names = [*known[key].source_names, name]

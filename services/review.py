@@ -67,4 +67,4 @@ def corrected(
             roles[names[row.source]] = Role(new.role)
     leave_out = [row.source for row, new in zip(rows, corrections, strict=True) if not new.included]
     choices = replace(choices, units=units, mains=mains, names=renamed, leave_out=tuple(leave_out))
-    return from_json(Plan, to_json(replace(plan, choices=choices, roles=roles)))
+    return from_json(Plan, to_json(replace(plan, choices=choices, roles=roles, is_reviewed=True)))

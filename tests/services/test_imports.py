@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,9 +9,10 @@ from analytics.errors import InputError
 from analytics.house import Role
 from analytics.ingest import Choices, Source, read
 from analytics.prepare import Edits, new_house
+from analytics.progress import silent
 from db import blobs
 from db.models import Base, BlobRow, UploadRow
-from services import houses, imports, pending, publishing, uploads
+from services import houses, imports, pending, publishing, review, uploads
 from services.access import audit
 from services.changes import changes_since_last_run
 from services.errors import Conflict, NotFound
@@ -18,6 +20,7 @@ from services.imports import Plan, request_import, request_survey
 from services.jobs.records import get_job
 from services.memory import forget_everything
 from services.revisions import request_edit
+from services.roles import role_edits
 from services.runs import open_run, runs_of
 from services.saved_views import save_view
 from services.views.query import ViewQuery
@@ -196,3 +199,48 @@ def test_a_run_opens_only_under_its_own_house(sqlite_store, tmp_path):
     one, other = import_file(path, "One"), import_file(path, "Other")
     with pytest.raises(NotFound, match="no such run"):
         open_run(one.house_id, other.id)
+
+
+def test_what_is_said_of_one_append_does_not_hold_for_the_next(sqlite_store, tmp_path):
+    first = import_file(write_days(tmp_path / "a.csv", SERIES, 0, 3), leave_out=("fridge",))
+    import_file(write_days(tmp_path / "b.csv", SERIES, 0, 6), to=first, only=("fridge",))
+    run = import_file(write_days(tmp_path / "c.csv", SERIES, 3, 9), to=first)
+    days = dict(
+        zip(run.house.usage.keys, run.house.usage.observed.all(axis=2).sum(axis=1), strict=True)
+    )
+    assert days == {"tv": 9, "lamp": 9, "kettle": 9, "fridge": 6}
+
+
+def test_a_review_can_bring_back_a_channel_that_was_left_out(sqlite_store, tmp_path):
+    path = write_days(tmp_path / "a.csv", SERIES, 0, 3)
+    first, upload = import_file(path, leave_out=("fridge",)), staged(path)
+    job = request_survey(upload, plan := Plan(house_id=first.house_id))
+    run_jobs("survey")
+    survey = pending.survey_of(get_job(job.id))
+    ticked = [replace(row.now, included=True) for row in review.rows_of(survey, plan)]
+    request_import(upload, review.corrected(plan, survey, ticked, []))
+    run_jobs("import")
+    assert "fridge" in open_run(first.house_id).names
+
+
+def test_a_new_channel_with_a_display_name_does_not_overwrite_its_bearer(sqlite_store, tmp_path):
+    first = import_file(write_days(tmp_path / "a.csv", {"plug": SERIES["tv"]}, 0, 3))
+    houses.rename_appliances(first, {"plug": "lamp"})
+    both = {"plug": SERIES["tv"], "lamp": SERIES["lamp"]}
+    run = import_file(write_days(tmp_path / "b.csv", both, 3, 6), to=first)
+    assert run.names == {"plug": "lamp", "lamp": "lamp (2)"}
+    assert run.house.usage.energy_wh[:, 3:].sum(axis=(1, 2)).tolist() == [400, 160]
+
+
+def test_a_role_goes_to_the_channel_that_is_spelt_as_given():
+    names = {"tv": "TV", "tv_2": "tv", "lamp": "Lamp"}
+    edits = role_edits({"TV": Role.UNUSED, "LAMP": Role.BACKGROUND}, names)
+    assert edits.roles == {"tv": Role.UNUSED, "lamp": Role.BACKGROUND}
+
+
+def test_text_that_no_database_can_hold_is_no_fault(store, tmp_path):
+    with pytest.raises(NotFound):
+        open_run("a\0b\ud800" + "c" * 10_000)
+    path = write_days(tmp_path / "a.csv", SERIES, 0, 1)
+    job = imports.import_now([Source(path, "K\udcfcche\0.csv")], Plan("House"), silent)
+    assert job.title == "Import K?che?.csv"
