@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Any, ClassVar
 
-from sqlalchemy import JSON, BigInteger, DateTime, ForeignKey, MetaData, TypeDecorator
+from sqlalchemy import JSON, BigInteger, DateTime, ForeignKey, MetaData, String, TypeDecorator
 from sqlalchemy.engine import Dialect
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
@@ -35,6 +35,20 @@ class UtcTime(TypeDecorator[datetime]):
         return value and value.replace(tzinfo=UTC)
 
 
+class PlainText(TypeDecorator[str]):
+    """Postgres takes no NUL, and neither database a lone surrogate. Links and files have both."""
+
+    impl = String
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        return (
+            None
+            if value is None
+            else str(value).replace("\0", "?").encode(errors="replace").decode()
+        )
+
+
 class Base(DeclarativeBase):
     metadata = MetaData(
         naming_convention={
@@ -44,7 +58,7 @@ class Base(DeclarativeBase):
             "ix": "ix_%(table_name)s_%(column_0_N_name)s",
         }
     )
-    type_annotation_map: ClassVar = {Json: JSON, list[str]: JSON, datetime: UtcTime}
+    type_annotation_map: ClassVar = {str: PlainText, Json: JSON, list[str]: JSON, datetime: UtcTime}
 
 
 def owned_by(column: str, **options: Any) -> Mapped[Any]:
