@@ -1,7 +1,8 @@
 """What every plan for a house needs, read from its minutes once."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 import pandas as pd
@@ -89,8 +90,10 @@ class Record:
         counts = mine_follow_on(self.house, self.activity, PRESETS["default"].days, Timing())
         return follow_on_table(counts, FollowOnLimits())
 
-    def draw(self, key: str) -> Draw:
-        return _draw(self.house, key, int(self.edges[0]), int(self.edges[-1]))
+    @cached_property
+    def draw(self) -> Callable[[str], Draw]:
+        """By key. The last few are kept, at 2 MB for each year, and go when the record does."""
+        return lru_cache(12)(partial(_draw, self.house, int(self.edges[0]), int(self.edges[-1])))
 
 
 def _half_hours(house: House) -> Times:
@@ -103,8 +106,7 @@ def _half_hours(house: House) -> Times:
     return quarters[np.searchsorted(wall, marks)]
 
 
-@lru_cache(maxsize=16)  # 2 MB for each year
-def _draw(house: House, key: str, start: int, end: int) -> Draw:
+def _draw(house: House, start: int, end: int, key: str) -> Draw:
     appliance, watts = house[key], house.watts(key, start, end)
     on = appliance.is_on(watts) & (not appliance.channel.is_state)
     off = ~on & ~np.isnan(watts)
