@@ -41,7 +41,7 @@ class RuleCounts:
     q_value: Floats
     first_day: Counts
     last_day: Counts
-    energy_wh: NDArray[np.float32]
+    energy_wh: NDArray[np.float32]  # NaN where either gives only on and off
     status: NDArray[np.int8]  # places in STATUSES
 
     @property
@@ -88,6 +88,7 @@ def mine(house: House, days: DaySelection, factor: Factor = "hour") -> RuleCount
 
     contains = _containment(house, keys)
     energy_wh[:, contains.T] = 0  # a part's energy is already in its container's
+    energy_wh[:, [each.channel.is_state for each in house.mined]] = np.nan
     reporting = days_with_any(house.usage.observed[mined_rows(house)])
     return RuleCounts(
         factor=factor,

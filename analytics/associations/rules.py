@@ -45,7 +45,12 @@ BOUNDS = (
         operator.gt,
         "utility confidence of {:.1%} is not above {:.1%}",
     ),
-    Bound("min_energy_kwh", "energy_kwh", operator.ge, "{:.3g} kWh is under {:g} kWh"),
+    Bound(
+        "min_energy_kwh",
+        "energy_kwh",
+        lambda kwh, least: np.nan_to_num(kwh) >= least,
+        "{:.3g} kWh is under {:g} kWh",
+    ),
 )
 
 

@@ -15,9 +15,8 @@ from components.rules.findings import changer, sentence, verdict
 from components.rules.measures import MEASURES, slot_labels
 from pages.guests import for_guests
 from pages.rules import daily
-from pages.rules.view import has_energy, is_guest, opened, view
+from pages.rules.view import is_guest, opened, view
 from pages.view import Stored
-from services.runs import Run
 from services.views.rules.evidence import Figures, figures
 from services.views.rules.query import RuleId, RulesQuery
 
@@ -71,14 +70,14 @@ def draw_figures(stored: Stored) -> Any:
         html.Div([verdict(found.is_proven), f"It does not pass: {found.fails}."])
         if found.fails
         else None,
-        html.Div(_measures(run, query, found), className="measures"),
+        html.Div(_measures(query, found), className="measures"),
         _caution(query, found, y),
         four_counts(x, y, counts, unit(query.by)),
         _neighbours(query, rule, found),
     ]
 
 
-def _measures(run: Run, query: RulesQuery, found: Figures) -> list[Component]:
+def _measures(query: RulesQuery, found: Figures) -> list[Component]:
     low, high = map(words.percent, found.interval)
     lift, pooled = found.finding.lift, "" if query.by == "hour" else ", or wider"
     usual = found.both + found.consequent_only
@@ -94,7 +93,7 @@ def _measures(run: Run, query: RulesQuery, found: Figures) -> list[Component]:
         ),
         "q_value": chance_told(found.q_value),
     }
-    if has_energy(run):
+    if found.energy_kwh >= 0:  # It is unknown with an on/off channel.
         shown["energy_kwh"] = f"{found.energy_kwh:,.1f}", "Used while together"
     if query.paper:
         shown["utility_confidence"] = words.percent(found.utility_confidence), "Not a probability"

@@ -21,6 +21,8 @@ from tests.analytics.associations.hourly import (
     row_of,
 )
 from tests.analytics.associations.plain import plain_rules
+from tests.files import four_appliances
+from tests.houses import house_of
 
 DEFAULT = PRESETS["default"].limits
 
@@ -240,3 +242,13 @@ def test_one_appliance_has_no_rules():
     house = random_house(0, 30, appliances=1)
     assert "only one" in too_short(house)
     assert rules_of(house).empty
+
+
+def test_a_rule_with_an_on_off_channel_has_no_energy():
+    watts = four_appliances(days=14)
+    house = house_of(watts | {"door": watts["tv"] > 0}, facts={"door": {"is_state": True}})
+    table = rule_table(mine(house, DaySelection()), Limits(min_energy_kwh=0))
+    assert row_of(table, "tv", "lamp", 20).energy_kwh == pytest.approx(9 * 0.14)
+    assert np.isnan(
+        [row_of(table, *pair, 20).energy_kwh for pair in (("tv", "door"), ("door", "tv"))]
+    ).all()
