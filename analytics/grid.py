@@ -1,5 +1,6 @@
 """The minute grid as it is stored: each channel's mean watts and weight, a UTC month at a time."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
@@ -17,6 +18,9 @@ Blocks = Mapping[tuple[str, int], bytes]
 """Packed Blocks by (channel, month). A month with no reading has no entry."""
 
 LONGEST_YEARS = 30  # of one house's record
+_GENERATION = re.compile(
+    r"solar|photovolt|generat|produc|export|inverter|batter|(?<![a-z])(pv|gen|wind)(?![a-z])"
+)
 
 
 class Gaps(StrEnum):
@@ -45,9 +49,14 @@ class Channel:
     time_is_end: bool = False  # a row's time ended its interval
     sign: int = 0  # of its loads in the source: -1 for a reversed clamp, and 0 until one is seen
     summed: tuple["Channel", ...] = ()  # how each source was read, if it is the sum of several
+    is_sum: bool = False  # a total that was found to be no meter, but the other channels added up
     # The last raw (epoch seconds, value) readings, which a counter or a change-only log needs in
     # order to carry on in the next upload. None marks a reading that said "unavailable".
     tail: tuple[tuple[float, float | None], ...] = ()
+
+    @property
+    def is_named_as_generation(self) -> bool:
+        return bool(_GENERATION.search(self.name.lower()))
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,6 @@ from analytics.energy import counted_once, hourly_watts
 from analytics.house import House
 from analytics.ingest.names import words
 
-_GENERATION = re.compile(r"gen|generat\w+|solar|pv|export\w*|produc\w+|inverter|battery|wind")
 _PHASE = re.compile(r"(?:(?<=\D)l?\d|\b[abc])$")
 _GENERATING_W = 20  # less is an inverter's standby, or a clamp's noise
 _GENERATING_DAYS = 0.02  # the share of days that makes a clock hour one with generation
@@ -49,7 +48,7 @@ def metered_share(house: House) -> MeteredShare:
         row = usage.keys.index(each.key)
         days = usage.observed[row].sum(axis=0)
         profile = ratio(np.abs(watts[row]).sum(axis=0), days)
-        if any(map(_GENERATION.fullmatch, words(each.name))) or _is_dark_at_night(profile):
+        if each.channel.is_named_as_generation or _is_dark_at_night(profile):
             generating |= np.abs(watts[row]) > _GENERATING_W
         elif not each.channel.is_state:
             generating |= watts[row] < -_GENERATING_W

@@ -4,14 +4,13 @@ A minute's verdict depends only on the minutes within REACH of it, so that an ap
 same outages as one import would.
 """
 
-import re
 from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
 
 from analytics.clock import MINUTES_A_DAY
-from analytics.grid import Channel, stretches
+from analytics.grid import Channel, Watts, stretches
 from analytics.minutes import Minutes
 
 FROZEN_MINUTES = 6 * 60
@@ -21,9 +20,7 @@ _NEARBY = MINUTES_A_DAY  # how far to look for signs of what the mains meter can
 REACH = CERTAIN_MINUTES + _NEARBY + 2
 _FINE_W = 5  # a meter that never moves by this little rounds its readings
 _BLIND_MINUTES = 15  # fewer can be meters that stop and start a little apart
-_GENERATION = re.compile(
-    r"solar|photovolt|generat|produc|export|inverter|batter|(?<![a-z])(pv|gen|wind)(?![a-z])"
-)
+_HABIT = 3  # outages, and at least one a fortnight, that put a total in doubt
 
 Spans = tuple[tuple[int, int], ...]
 Mask = NDArray[np.bool_]
@@ -67,9 +64,28 @@ def find_outages(minutes: Minutes, start: int, end: int) -> Spans:
     return join_spans((a, b) for a, b in found.T.tolist() if a < b)
 
 
+def are_habitual(outages: Spans, minutes: int) -> bool:
+    return len(outages) >= max(_HABIT, minutes / (14 * MINUTES_A_DAY))
+
+
+def summed_totals(minutes: Minutes, start: int, end: int) -> list[str]:
+    """The totals that are just the other channels added up, and so read 0 in any quiet hour."""
+    metered = np.zeros(end - start)
+    for key, channel in minutes.channels.items():
+        if key not in minutes.mains and not channel.is_state:
+            metered += np.nan_to_num(minutes.held(key, start, end))
+
+    def is_sum(total: Watts) -> bool:
+        agrees = np.isclose(total, metered, rtol=0.01, atol=1)[total > 0]
+        return len(agrees) >= _BLIND_MINUTES and agrees.mean() >= 0.95
+
+    totals = (key for key in minutes.mains if _is_total(minutes.channels[key]))
+    return [key for key in totals if is_sum(minutes.held(key, start, end))]
+
+
 def _is_total(channel: Channel) -> bool:
     """Whether a mains channel shows the house's use. Solar panels read 0 every night."""
-    return not channel.is_state and not _GENERATION.search(channel.name.lower())
+    return not (channel.is_state or channel.is_sum or channel.is_named_as_generation)
 
 
 def _zeros(mains_zero: Mask, live: Mask, fine_moves: Mask) -> NDArray[np.int64]:

@@ -18,7 +18,16 @@ from analytics.errors import InputError
 from analytics.grid import LONGEST_YEARS, Block, Blocks, Channel, Gaps
 from analytics.house import Appliance, House, Role
 from analytics.minutes import HELD_MINUTES
-from analytics.outages import REACH, Spans, differing, find_outages, join_spans, replace_outages
+from analytics.outages import (
+    REACH,
+    Spans,
+    are_habitual,
+    differing,
+    find_outages,
+    join_spans,
+    replace_outages,
+    summed_totals,
+)
 from analytics.progress import Progress, silent
 from analytics.roles import detect_role
 from analytics.thresholds import STATE_THRESHOLD, automatic_threshold
@@ -216,10 +225,17 @@ def _edit(appliance: Appliance, edits: Edits) -> Appliance:
 
 def _with_outages(house: House, spans: Spans) -> House:
     """Outages found afresh over the spans."""
-    outages = house.outages
-    for start, end in _within(spans, house.start, house.end):
+    outages, spans = house.outages, _within(spans, house.start, house.end)
+    for start, end in spans:
         outages = replace_outages(outages, start, end, find_outages(house.minutes, start, end))
-    return replace(house, outages=outages)
+    doubted = spans if are_habitual(outages, house.end - house.start) else ()
+    if not (sums := {key for span in doubted for key in summed_totals(house.minutes, *span)}):
+        return replace(house, outages=outages)
+    appliances = tuple(
+        replace(each, channel=replace(each.channel, is_sum=True)) if each.key in sums else each
+        for each in house.appliances
+    )
+    return _with_outages(replace(house, appliances=appliances), ((house.start, house.end),))
 
 
 def _rebuilt(

@@ -3,7 +3,8 @@ import pytest
 
 from analytics.grid import Gaps
 from analytics.outages import differing
-from tests.houses import MONDAY, house_of, real_house
+from analytics.prepare import extended
+from tests.houses import MONDAY, house_of, real_house, upload_of
 
 DAY = 1440
 HOUR = np.arange(6 * DAY) % DAY / 60
@@ -102,3 +103,24 @@ def test_an_emporia_export_has_one_night_on_which_every_circuit_stood_frozen():
     [(start, end)] = real_house("exports/8C9E94-Barn-15MIN.csv").outages
     assert end - start == 8 * 60 - 1
     assert real_house("exports/8C9E94-Barn-1MIN.csv").outages == ()
+
+
+@pytest.mark.parametrize("standby", [0, 1])
+@pytest.mark.parametrize("every", [1, 2])
+def test_a_total_that_only_adds_up_the_plugs_shows_no_outage(every, standby):
+    tv = np.where(TV * (np.arange(len(TV)) // DAY % every == 0), 100 + HOUR.round(1), standby)
+    assert outages_of({"total": tv + tv / 4, "tv": tv, "lamp": tv / 4}) == []
+
+
+def test_an_append_that_shows_the_total_to_be_a_sum_takes_back_its_outages():
+    tv = TV * (1 + HOUR / 100)
+    series, facts = {"total": tv, "tv": tv}, {"total": {"is_mains": True}}
+    house = house_of({name: watts[:DAY] for name, watts in series.items()}, facts=facts)
+    rest = upload_of({name: watts[DAY:] for name, watts in series.items()}, MONDAY + DAY, facts)
+    assert extended(house, *rest).usage.observed.all()
+
+
+def test_a_rare_outage_counts_even_where_everything_is_metered():
+    tv = lived_in()["mains"]
+    tv[NOON : NOON + 45] = 0
+    assert outages_of({"total": tv, "tv": tv}) == [(NOON, NOON + 45)]
