@@ -19,7 +19,7 @@ from analytics.errors import InputError
 HOURS = 24
 MINUTES_A_DAY = 1440
 EPOCH = date(1970, 1, 1)
-_QUARTER = 15  # Every zone's offset, and every clock change, falls on a quarter of an hour.
+QUARTER = 15  # Every zone's offset, and every clock change, falls on a quarter of an hour.
 _ERA = 128 * MINUTES_A_DAY  # Clock changes are looked up, and remembered, for this long at a time.
 _LOOKED_UP = 200 * 365 * MINUTES_A_DAY  # either side of 1970
 
@@ -101,10 +101,10 @@ class HourSlots:
     @classmethod
     def of(cls, days: range, zone: str) -> "HourSlots":
         start, end = day_start(days.start, zone), day_start(days.stop, zone)
-        hours = wall_minutes(np.arange(start, end, _QUARTER), zone) // 60 - days.start * HOURS
+        hours = wall_minutes(np.arange(start, end, QUARTER), zone) // 60 - days.start * HOURS
         hours = hours.clip(0, len(days) * HOURS - 1)
         changes = np.flatnonzero(np.diff(hours, prepend=-1))
-        return cls(start, end, len(days), changes * _QUARTER, hours[changes])
+        return cls(start, end, len(days), changes * QUARTER, hours[changes])
 
     def total(self, values: NDArray[np.bool_] | NDArray[np.float32]) -> NDArray[np.float64]:
         """Sum a value for each minute of the span into a days × 24 table."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from analytics.associations.days import DaySelection, mined_rows
+from analytics.associations.days import DaySelection
 from analytics.associations.measures import Floats, ratio
 from analytics.associations.usage import Usage
 from analytics.house import House, Role
@@ -18,10 +18,9 @@ def counted_once(house: House, table: NDArray[np.floating]) -> NDArray[np.floati
     was silent, its parts still count.
     """
     keys, own = house.usage.keys, table.copy()
-    mined = {each.key for each in house.mined}
-    containers = {key: [each for each in house.containers(key) if each in mined] for key in mined}
+    containers = {each.key: house.containers(each.key) for each in house.mined}
     in_parts: dict[str, NDArray[np.floating]] = {}
-    for key in sorted(mined, key=lambda key: (-len(containers[key]), key)):  # innermost first
+    for key in sorted(containers, key=lambda key: (-len(containers[key]), key)):  # innermost first
         row = keys.index(key)
         whole = table[row]
         if key in in_parts:
@@ -60,6 +59,6 @@ def average_day(house: House, days: DaySelection) -> AverageDay:
     )
     channels = ratio(60 * energy_wh, minutes)
     own = counted_once(house, np.nan_to_num(channels)).astype(np.float64)
-    powered = [row for row in mined_rows(house) if not house.appliances[row].channel.is_state]
+    powered = [usage.keys.index(each.key) for each in house.powered]
     rows = sorted(powered, key=lambda row: -own[row].sum())
     return AverageDay(tuple(usage.keys[row] for row in rows), own[rows], channels)

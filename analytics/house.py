@@ -57,6 +57,17 @@ class House:
         return tuple(each for each in self.appliances if each.role is Role.MAINS)
 
     @property
+    def powered(self) -> tuple[Appliance, ...]:
+        """The mined appliances that give watts, and not just on and off."""
+        return tuple(each for each in self.mined if not each.channel.is_state)
+
+    @property
+    def summed(self) -> tuple[str, ...]:
+        """The keys that add up to the metered load. A part is in its container's already."""
+        keys = [each.key for each in self.powered]
+        return tuple(key for key in keys if set(self.containers(key)).isdisjoint(keys))
+
+    @property
     def start(self) -> int:
         return min(each.channel.start for each in self.appliances)
 
@@ -87,4 +98,4 @@ class House:
         found: list[str] = []
         while (parent := self[key].part_of) is not None and parent not in found:
             found.append(key := parent)
-        return tuple(found)
+        return tuple(each for each in found if self[each].role is not Role.MAINS)

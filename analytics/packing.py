@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 
 def pack(**arrays: NDArray[Any]) -> bytes:
-    """Equal arrays give equal bytes, so that stored copies can be shared by their digest."""
+    """Equal arrays give equal bytes, so an append can tell which months it has changed."""
     buffer = io.BytesIO()
     for array in (np.array(list(arrays)), *arrays.values()):
         np.lib.format.write_array(buffer, np.ascontiguousarray(array), allow_pickle=False)

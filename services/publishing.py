@@ -8,6 +8,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from analytics import clock
+from analytics.associations.days import mined_rows
 from analytics.associations.presets import PRESETS
 from analytics.associations.rules import mine, rule_table, too_short
 from analytics.associations.usage import Usage
@@ -96,7 +97,7 @@ def outcome_of(drafts: Iterable[Draft]) -> Json:
 
 def summarise(house: House) -> Summary:
     preset, usage = PRESETS["default"], house.usage
-    mined = [usage.keys.index(each.key) for each in house.mined]
+    mined = mined_rows(house)
     return Summary(
         timezone=house.timezone,
         first_day=clock.to_date(usage.days[0]),

@@ -5,6 +5,8 @@ from functools import cache
 
 import numpy as np
 
+from analytics.associations.days import all_days, away_mask
+from analytics.clock import to_date
 from analytics.grid import Channel, to_blocks
 from analytics.prepare import new_house
 from tests.real_data import real_file
@@ -50,3 +52,7 @@ def real_house(name, timezone=None, threshold_w=None, only=None):
     names = {each.name for each in channels}
     blocks = {at: packed for at, packed in recording.blocks.items() if at[0] in names}
     return new_house(channels, blocks, recording.timezone, threshold_w)
+
+
+def away_days(house):
+    return tuple(map(to_date, all_days(house)[away_mask(house)]))

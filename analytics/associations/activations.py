@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from analytics.grid import stretches
 from analytics.house import House
-from analytics.packing import pack, unpack
 from analytics.progress import Progress, silent
 
 Times = NDArray[np.int64]
@@ -100,20 +99,3 @@ class Activity:
     def activations(self, key: str, timing: Timing) -> Spans:
         joined = self.on[key].joined(timing.pause)
         return joined.only(joined.lengths >= timing.shortest)
-
-    def pack(self) -> bytes:
-        """As the steps from edge to edge, which are small and compress well."""
-        steps = {
-            f"{kind} {key}": np.diff(np.column_stack([spans.starts, spans.ends]).ravel(), prepend=0)
-            for kind, table in (("on", self.on), ("unknown", self.unknown))
-            for key, spans in table.items()
-        }
-        return pack(**{name: each.astype(np.int32) for name, each in steps.items()})
-
-    @classmethod
-    def unpack(cls, packed: bytes) -> "Activity":
-        tables: dict[str, dict[str, Spans]] = {"on": {}, "unknown": {}}
-        for name, steps in unpack(packed).items():
-            kind, key = name.split()
-            tables[kind][key] = Spans(*steps.cumsum(dtype=np.int64).reshape(-1, 2).T.copy())
-        return cls(**tables)

@@ -121,5 +121,5 @@ def _mirrored(table: Counts) -> Counts:
 def _containment(house: House, keys: tuple[str, ...]) -> Flags:
     contains = np.zeros((len(keys), len(keys)), np.bool_)
     for part, key in enumerate(keys):
-        contains[[keys.index(each) for each in house.containers(key) if each in keys], part] = True
+        contains[[keys.index(each) for each in house.containers(key)], part] = True
     return contains

@@ -74,10 +74,6 @@ def away_mask(house: House) -> NDArray[np.bool_]:
     return (observed > 0) & (usual > 0) & (share <= AWAY_SHARE * usual * (1 + 1e-12))
 
 
-def away_days(house: House) -> tuple[date, ...]:
-    return tuple(all_days(house)[away_mask(house)].astype("datetime64[D]").tolist())
-
-
 def weekdays(days: Days) -> Days:
     """1 for Monday to 7 for Sunday."""
     return (days - FIRST_MONDAY) % 7 + 1

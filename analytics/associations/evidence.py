@@ -57,7 +57,6 @@ class Evidence:
     neither: int
     confidence: float  # NaN if the antecedent was never on, as are its bounds
     interval: tuple[float, float]  # 95%, Wilson
-    base_rate: float  # how often the consequent is on anyway
     history: History
     calendar: pd.DataFrame  # every day: day, outcome, together, antecedent, consequent, observed
     period: str  # "week" or "month"
@@ -112,7 +111,6 @@ def evidence(
         neither=int((seen & ~x & ~y).sum()),
         confidence=float(measures.confidence(both.sum(), x_on.sum())),
         interval=(float(low), float(high)),
-        base_rate=float(measures.ratio(y_on.sum(), observed.sum())),
         history=rule_history(dates[observed > 0], both[observed > 0] > 0, stopped),
         calendar=pd.DataFrame(calendar),
         period=period,

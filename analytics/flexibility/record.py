@@ -21,7 +21,6 @@ from analytics.house import House
 
 MARGIN_DAYS = 2  # of unknown minutes at either end, so that no day's replay runs off the record
 FULL_POWER = 0.9  # the quantile of on minutes taken as an appliance's full power
-_QUARTER = 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,18 +65,9 @@ class Record:
     def keys(self) -> tuple[str, ...]:
         return tuple(each.key for each in self.house.mined)
 
-    def containers(self, key: str) -> tuple[str, ...]:
-        return tuple(each for each in self.house.containers(key) if each in self.keys)
-
     @cached_property
     def summed(self) -> list[int]:
-        """The rows that add up to the metered load. A part is in its container's already."""
-        powered = {each.key for each in self.house.mined if not each.channel.is_state}
-        return [
-            row
-            for row, key in enumerate(self.keys)
-            if key in powered and powered.isdisjoint(self.containers(key))
-        ]
+        return [self.keys.index(key) for key in self.house.summed]
 
     # Habits are judged on the whole record: on fewer days they would only be harder to prove.
     @cached_property
@@ -100,7 +90,9 @@ def _half_hours(house: House) -> Times:
     """The skipped spring hour's are empty, and the repeated autumn hour joins its second half."""
     days, zone = house.usage.days, house.timezone
     first, last = days.start - MARGIN_DAYS, days.stop + MARGIN_DAYS
-    quarters = np.arange(clock.day_start(first, zone), clock.day_start(last, zone) + 1, _QUARTER)
+    quarters = np.arange(
+        clock.day_start(first, zone), clock.day_start(last, zone) + 1, clock.QUARTER
+    )
     wall = np.maximum.accumulate(clock.wall_minutes(quarters, zone))
     marks = first * MINUTES_A_DAY + SLOT * np.arange((last - first) * SLOTS_A_DAY + 1)
     return quarters[np.searchsorted(wall, marks)]

@@ -75,7 +75,11 @@ def classes_in(record: Record, plan: Plan) -> dict[str, Class]:
 def _movable(record: Record, classes: Mapping[str, Class]) -> dict[str, Class]:
     """A part of something that moves goes along with it, and must not be counted again."""
     moving = {key: each for key, each in classes.items() if each.kind is not Kind.FIXED}
-    return {key: each for key, each in moving.items() if not moving.keys() & record.containers(key)}
+    return {
+        key: each
+        for key, each in moving.items()
+        if not moving.keys() & record.house.containers(key)
+    }
 
 
 def replay(record: Record, plan: Plan) -> Replay | None:

@@ -180,9 +180,7 @@ class Scorecard:
         self._order = {each.key: place for place, each in enumerate(house.mined)}
         self._states: list[StateScore] = []
         self._energy: list[EnergyScore] = []
-        powered = {each.key for each in house.mined if not each.channel.is_state}
-        # A part of another channel is already in that channel's load.
-        self._summed = {key for key in powered if powered.isdisjoint(house.containers(key))}
+        self._summed = house.summed
         count = steps.count - steps.split
         self._any_scored = np.zeros(count, np.bool_)
         self._load = np.zeros(count)

@@ -131,7 +131,7 @@ def _check_work(work: int, fix: str) -> None:
 
 
 def _check_bands(house: House, key: str, bands: tuple[float, ...]) -> None:
-    if not any(each.key == key and not each.channel.is_state for each in house.mined):
+    if not any(each.key == key for each in house.powered):
         raise InputError(f"Bands were given for '{key}', which is not an appliance with power.")
     name = house[key].name
     _check_range(f"The number of bands for '{name}'", len(bands), 1, MAX_BANDS)

@@ -36,4 +36,4 @@ def request_other(run: Run) -> Job:
 
 
 def _thresholds(run: Run) -> dict[str, float]:
-    return {each.key: each.threshold_w for each in run.house.mined if not each.channel.is_state}
+    return {each.key: each.threshold_w for each in run.house.powered}

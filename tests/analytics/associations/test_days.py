@@ -3,10 +3,11 @@ from datetime import date, timedelta
 import numpy as np
 import pytest
 
-from analytics.associations.days import DaySelection, away_days, weekdays, weeks
+from analytics.associations.days import DaySelection, weekdays, weeks
 from analytics.clock import to_date
 from analytics.house import Role
 from tests.analytics.associations.hourly import MONDAY, at_hours, hourly_house
+from tests.houses import away_days
 
 
 def selected(days, timezone="UTC"):

@@ -30,7 +30,6 @@ def test_evidence_agrees_with_the_table(factor):
             rule.days_observed,
         )
         assert found.interval[0] <= found.confidence == rule.confidence <= found.interval[1]
-        assert found.confidence / found.base_rate == pytest.approx(rule.lift)
         assert found.history.status == rule.status
         assert str(found.history.first_day) == rule.first_day
         assert str(found.history.last_day) == rule.last_day

@@ -171,11 +171,3 @@ def test_a_part_makes_no_default_rule_with_its_container():
 def test_a_record_of_hours_gives_an_empty_table(days):
     house = house_of({"a": running([5], 9, 1)[:300], "b": np.zeros(300)})
     assert rules(mined(house, days), EVERY_FOLLOW_ON).empty
-
-
-def test_activity_survives_packing():
-    activity = Activity.of(sample_house())
-    again = Activity.unpack(activity.pack())
-    for kind in ("on", "unknown"):
-        for key, spans in getattr(activity, kind).items():
-            assert np.array_equal(spans.minutes(), getattr(again, kind)[key].minutes())

@@ -6,13 +6,13 @@ import polars as pl
 import pytest
 
 from analytics import clock
-from analytics.associations.days import away_days
 from analytics.associations.presets import PRESETS
 from analytics.associations.rules import mine, rule_table
 from analytics.containment import likely_containers
 from analytics.house import Role
 from analytics.simulation import SAMPLE_NAME, SAMPLE_TIMEZONE, STREET, write_house
 from tests.analytics.simulation.imported import sample_house
+from tests.houses import away_days
 
 # Appliances in different groups, or in none, were made independently.
 GROUPS = [
