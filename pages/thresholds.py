@@ -48,7 +48,7 @@ class ThresholdOffer(Generic[Query]):
             return notice("This data says on or off by itself, so no threshold applies.")
         if not may(Level.ANALYST):
             return notice(_in_force(now))
-        label = "Back to automatic thresholds" if now.is_papers else f"Make a {PAPER_WATTS:g} W run"
+        label = "Back to its own thresholds" if now.is_papers else f"Make a {PAPER_WATTS:g} W run"
         effect = (
             "A new run replaces every threshold and becomes the house’s latest. "
             f"Run {run.info.number} keeps its own, and its links."

@@ -1,4 +1,4 @@
-"""Which thresholds a run has, and the runs with the paper's or with automatic ones."""
+"""Which thresholds a run has, and the runs with the paper's or with the house's own."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ from analytics.associations.presets import PRESETS
 from analytics.prepare import Edits
 from services.jobs.records import Job
 from services.revisions import request_edit
-from services.runs import Run, open_run
+from services.runs import Run, open_run, runs_of
 
 PAPER_WATTS = PRESETS["paper"].threshold_w
 
@@ -28,11 +28,22 @@ def in_force(run: Run) -> InForce | None:
 
 
 def request_other(run: Run) -> Job:
-    """A run at the paper's threshold or, from such a run, one at automatic thresholds."""
-    now = in_force(run)
-    watts = None if now and now.is_papers else PAPER_WATTS
-    latest = open_run(run.house_id)  # which the edit is made to, and may have more appliances
-    return request_edit(run, Edits(thresholds=dict.fromkeys(_thresholds(latest), watts)))
+    """A run at the paper's threshold or, from such a run, one at the house's own thresholds."""
+    # The edit is made to the latest run, which may have more appliances.
+    keys = _thresholds(open_run(run.house_id))
+    wanted = _own(run) if _is_papers(run) else dict.fromkeys(keys, PAPER_WATTS)
+    return request_edit(run, Edits(thresholds={key: wanted.get(key) for key in keys}))
+
+
+def _is_papers(run: Run) -> bool:
+    return (now := in_force(run)) is not None and now.is_papers
+
+
+def _own(run: Run) -> dict[str, float]:
+    """The thresholds that the paper's replaced. An analyst may have set them one by one."""
+    earlier = (each for each in runs_of(run) if each.number < run.info.number)
+    runs = (open_run(run.house_id, each.id) for each in earlier)
+    return next((_thresholds(each) for each in runs if not _is_papers(each)), {})
 
 
 def _thresholds(run: Run) -> dict[str, float]:

@@ -220,7 +220,7 @@ def test_the_papers_view_offers_its_run_and_a_link_outlives_it(page, new_page, s
     expect(colleague.locator("#rules-findings")).to_contain_text("4 rules, 2 could be chance")
     expect(colleague.locator('.slot[aria-pressed="true"]')).to_have_text("21")
 
-    page.get_by_role("button", name="Back to automatic thresholds").click()
+    page.get_by_role("button", name="Back to its own thresholds").click()
     expect(page.locator("#rules-threshold")).to_contain_text("thresholds are in force: 5 to 20 W")
     with server.store():  # Each run has queued its models, which no test needs.
         for job in list_jobs(JobRow.house_id == run.house_id):

@@ -164,3 +164,11 @@ def test_the_papers_view_points_to_the_rule_that_it_overstates_most(tmp_path, sq
 def test_every_link_parameter_is_documented():
     manual = (ROOT / "docs/rules.md").read_text()
     assert [field for field in RulesQuery.model_fields if f"`{field}`" not in manual] == []
+
+
+def test_a_look_at_the_papers_threshold_loses_none_that_an_analyst_set(tmp_path, sqlite_store):
+    run = import_file(write_table(tmp_path / "a.parquet", four_appliances(2)), threshold_w=33)
+    for expected in (5, 33):
+        thresholds.request_other(open_run(run.house_id))
+        run_jobs("edit")
+        assert open_run(run.house_id).house["tv"].threshold_w == expected
