@@ -52,7 +52,10 @@ def corrected(
     rows, choices = rows_of(survey, plan), plan.choices
     if len(rows) != len(corrections):
         raise InputError("This page is out of date. Reload it.")
-    names = {row.source: tidy_name(new.name) for row, new in zip(rows, corrections, strict=True)}
+    names = {
+        row.source: new.name if new.name == row.now.name else tidy_name(new.name)
+        for row, new in zip(rows, corrections, strict=True)
+    }
     for first, *others in (merges_of(survey)[place] for place in merges):
         names |= dict.fromkeys(others, names[first])
     units, mains, renamed, roles = dict(choices.units), dict(choices.mains), dict(choices.names), {}

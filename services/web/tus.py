@@ -59,7 +59,7 @@ def _standing(upload: uploads.Upload, status: int) -> Response:
 
 def _number(header: str) -> int:
     value = request.headers.get(header, type=int)
-    if value is None or value < 0:
+    if value is None or not 0 <= value < 2**63:
         raise InputError(f"The {header} header must be a number of bytes.")
     return value
 

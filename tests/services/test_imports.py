@@ -244,3 +244,12 @@ def test_text_that_no_database_can_hold_is_no_fault(store, tmp_path):
     path = write_days(tmp_path / "a.csv", SERIES, 0, 1)
     job = imports.import_now([Source(path, "K\udcfcche\0.csv")], Plan("House"), silent)
     assert job.title == "Import K?che?.csv"
+
+
+def test_a_review_takes_headings_as_they_are_until_one_is_changed(sqlite_store, tmp_path):
+    path = write_days(tmp_path / "a.csv", {"lamp, " * 25 + "hall": SERIES["lamp"]}, 0, 1)
+    job = request_survey(staged(path), Plan())
+    run_jobs("survey")
+    survey = pending.survey_of(get_job(job.id))
+    untouched = [row.now for row in review.rows_of(survey, Plan())]
+    assert review.corrected(Plan(), survey, untouched, []).choices == Choices()

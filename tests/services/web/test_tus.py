@@ -37,7 +37,12 @@ def test_chunks_join_up_and_the_name_is_never_a_path(store, client, monkeypatch)
 
 @pytest.mark.parametrize(
     ("size", "status", "cause"),
-    [(10**12, 413, "limit is 16 GB"), (-1, 400, "number"), ("x", 400, "number")],
+    [
+        (10**12, 413, "limit is 16 GB"),
+        (-1, 400, "number"),
+        ("x", 400, "number"),
+        (10**400, 400, "number"),
+    ],
 )
 def test_a_bad_size_is_refused_before_any_data(sqlite_store, client, size, status, cause):
     response = create(client, size)
