@@ -1,24 +1,21 @@
 """Gridded feeds to a Recording: joined, merged, checked and reported on."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from functools import partial, reduce
+from functools import reduce
 
 import numpy as np
 
-from analytics import clock
 from analytics.errors import InputError
-from analytics.grid import Block, Channel, Gaps, stretches
+from analytics.grid import Block, Channel, Gaps
 from analytics.ingest.api import ChannelReport, Recording, Report
+from analytics.ingest.coverage import coverage
 from analytics.ingest.gridding import Gridded
 from analytics.ingest.meaning import Feed, chosen
 from analytics.ingest.names import NO_READING, TEXT
-from analytics.ingest.stream import THREADS, Layout, Notes, listed
+from analytics.ingest.stream import Layout, Notes, listed
 from analytics.ingest.zones import shown_zone
-from analytics.minutes import HELD_MINUTES
-from analytics.outages import FROZEN_MINUTES
 
 Months = dict[int, bytes]
 
@@ -56,11 +53,9 @@ def assemble(
             by_name[each.feed.name].append(each)
     if not by_name:
         raise InputError(f"{house} has too few readings to fill one minute.")
-    with ThreadPoolExecutor(THREADS) as pool:
-        merged = dict(zip(by_name, pool.map(_merged, by_name.values()), strict=True))
-        describe = partial(_described, notes=notes)
-        described = pool.map(describe, by_name, by_name.values(), merged.values())
-        channels, reports = zip(*described, strict=True)
+    merged = {name: _merged(parts) for name, parts in by_name.items()}
+    described = (_described(name, by_name[name], merged[name], notes) for name in merged)
+    channels, reports = zip(*described, strict=True)
     blocks = {(name, at): packed for name in merged for at, packed in merged[name].items()}
 
     files = set(layout.files)
@@ -153,19 +148,14 @@ def _merged(parts: Sequence[Gridded]) -> Months:
 def _described(
     name: str, parts: Sequence[Gridded], months: Months, notes: Notes
 ) -> tuple[Channel, ChannelReport]:
-    main = max(parts, key=lambda part: part.minutes / part.feed.step)
-    feed, column = main.feed, main.feed.column
-    offset = clock.month_start(min(months, default=0))
-    watts = np.full(clock.month_start(max(months, default=0) + 1) - offset, np.nan, np.float32)
-    coarse = np.zeros(61, np.int64)  # minutes by the step of the row that they came from
-    for month, packed in months.items():
-        block = Block.unpack(packed)
-        watts[clock.month_start(month) - offset :][: len(block.watts)] = block.watts
-        for step in {part.feed.step for part in parts} if len(parts) > 1 else ():
-            coarse[step] += np.count_nonzero(block.weight == np.float32(1 / step))
-    known = ~np.isnan(watts)
-    starts, ends = stretches(known)
-    span = (offset + int(starts[0]), offset + int(ends[-1])) if months else _span_of(feed.before)
+    main = max(parts, key=lambda part: part.covered.minutes / part.feed.step)
+    feed, column, covered = main.feed, main.feed.column, main.covered
+    steps = {feed.step}
+    if len(parts) > 1:
+        blocks = {month: Block.unpack(packed) for month, packed in months.items()}
+        covered = coverage({month: block.watts for month, block in blocks.items()})
+        steps |= _common_steps({part.feed.step for part in parts}, blocks.values())
+    span = covered.span or _span_of(feed.before)
 
     is_exact = feed.change_only or "Wh" in feed.unit or feed.step > 1
     parent = column.part_of and (chosen(notes.choices.names, column.part_of) or column.part_of)
@@ -174,38 +164,42 @@ def _described(
         _as_read(name, main),
         start=span[0],
         end=span[1],
-        step=max([feed.step, *np.flatnonzero(20 * coarse > coarse.sum()).tolist()]),
+        step=max(steps),
         gaps=Gaps.EXACT if is_exact else column.gaps,
         part_of=None if parent == name else parent,
     )
     if is_merge := len(sources) > 1:
         summed = tuple(_as_read(source, sources[source]) for source in sorted(sources))
         channel = replace(channel, summed=summed, tail=())
-    silences = starts[1:] - ends[:-1]
-    silences = silences[silences > HELD_MINUTES]
-    starts_still, ends_still = stretches((watts[1:] == watts[:-1]) & (watts[1:] != 0))
-    still = ends_still - starts_still + 1
-    still = still[(still >= FROZEN_MINUTES) & (not channel.is_state and not feed.change_only)]
+    can_freeze = not channel.is_state and not feed.change_only
     # Feeds of one source may cover the same days, so their energies do not add up.
-    is_summable = is_merge or sum(part.minutes for part in parts) <= (ends - starts).sum()
+    is_summable = is_merge or sum(part.covered.minutes for part in parts) <= covered.minutes
     source_kwh = sum(part.watt_hours for part in (parts if is_summable else [main])) / 1000
-    grid_kwh = float(watts[known].sum(dtype=np.float64)) / 60_000
     report = ChannelReport(
         name,
         feed.unit,
         readings=sum(part.readings for part in parts),
         repeated=sum(part.repeated for part in parts),
-        known_minutes=int((ends - starts).sum()),
-        gaps=len(silences),
-        gap_minutes=int(silences.sum()),
-        frozen=len(still),
-        frozen_minutes=int(still.sum()),
+        known_minutes=covered.minutes,
+        gaps=covered.gaps,
+        gap_minutes=covered.gap_minutes,
+        frozen=covered.frozen * can_freeze,
+        frozen_minutes=covered.frozen_minutes * can_freeze,
         resets=sum(part.resets for part in parts),
         implausible=sum(part.implausible for part in parts),
         source_kwh=None if channel.is_state else float(source_kwh),
-        grid_kwh=None if channel.is_state else grid_kwh,
+        grid_kwh=None if channel.is_state else covered.kwh,
     )
     return channel, report
+
+
+def _common_steps(steps: set[int], blocks: Collection[Block]) -> set[int]:
+    """The steps whose rows gave over a twentieth of the minutes."""
+    minutes = {
+        step: sum(np.count_nonzero(block.weight == np.float32(1 / step)) for block in blocks)
+        for step in steps
+    }
+    return {step for step in steps if 20 * minutes[step] > sum(minutes.values())}
 
 
 def _as_read(name: str, gridded: Gridded) -> Channel:

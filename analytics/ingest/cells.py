@@ -27,7 +27,7 @@ class Numbers(NamedTuple):
     kinds: NDArray[np.int8] | None  # each cell's place in UNITS, or GARBLED; None if all are plain
 
     def rows(self, rows: NDArray[np.intp]) -> "Numbers":
-        return Numbers(self.values[rows], None if self.kinds is None else self.kinds[rows])
+        return Numbers(self.values.take(rows), None if self.kinds is None else self.kinds[rows])
 
     def in_one_unit(self, unit: Unit | None) -> tuple[Values, Unit | None]:
         """The values in this unit, or else in the commonest one that the cells name."""
@@ -67,7 +67,8 @@ def read_numbers(column: pl.Series, decimal_comma: bool) -> Numbers:
         kinds = np.full(len(column), UNITS.index("state"), np.int8)
         return Numbers(column.cast(pl.Float64).to_numpy(), kinds)
     if column.dtype.is_numeric():
-        return Numbers(column.cast(pl.Float64).to_numpy(), None)
+        floats = column if column.dtype == pl.Float32 else column.cast(pl.Float64)
+        return Numbers(floats.to_numpy(), None)
     text = plain = column.cast(pl.String)
     if decimal_comma:  # A point may then group thousands, so such a cell is not plain.
         plain = text.str.replace(".", "x", literal=True).str.replace(",", ".", literal=True)

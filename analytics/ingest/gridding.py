@@ -14,6 +14,7 @@ from analytics import clock
 from analytics.grid import Block
 from analytics.ingest import limits
 from analytics.ingest.counters import counter_spans
+from analytics.ingest.coverage import Coverage, coverage
 from analytics.ingest.meaning import Feed
 from analytics.ingest.spool import Spool
 from analytics.ingest.stream import HOUR, MINUTE, SECOND, Times, Values
@@ -28,7 +29,7 @@ class Gridded:
     feed: Feed
     blocks: dict[int, bytes] = field(default_factory=dict)  # by month
     tail: tuple[tuple[float, float | None], ...] = ()
-    minutes: int = 0
+    covered: Coverage = field(default_factory=Coverage)
     readings: int = 0
     repeated: int = 0
     conflicting: int = 0  # repeats that disagree
@@ -97,10 +98,9 @@ class _Gridder:
 
     def finish(self) -> Gridded:
         result = self.result
-        for month, block in sorted(self.months.items()):
-            if known := int(np.count_nonzero(block.weight)):
-                result.blocks[month] = block.pack()
-                result.minutes += known
+        months = {month: block for month, block in self.months.items() if block.weight.max()}
+        result.blocks = {month: months[month].pack() for month in sorted(months)}
+        result.covered = coverage({month: block.watts for month, block in months.items()})
         result.tail = tuple(
             (time / SECOND, None if np.isnan(value) else value)
             for time, value in zip(self.times.tolist(), self.values.tolist(), strict=True)
@@ -112,11 +112,11 @@ class _Gridder:
         feed = self.feed
         if feed.unit == "state":
             return np.where(raw >= 0, raw > 0, np.nan)
-        values = raw if feed.scale == 1 else raw * feed.scale
+        values = raw if feed.scale == 1 and not feed.is_counter else raw * np.float64(feed.scale)
         most = 1e15 if feed.is_counter else limits.WATTS
         is_plain = np.fmin.reduce(values) >= 0 and np.fmax.reduce(values) <= most
         if not feed.is_mains and not (is_plain and self.result.sign == 1):
-            self._find_sign(values[~np.isin(raw, _MISSING)])
+            self._find_sign(values if is_plain else values[~np.isin(raw, _MISSING)])
         if is_reversed := self.result.sign == -1:
             values = -values
         elif is_plain:
@@ -157,20 +157,13 @@ class _Gridder:
         first = int(times[0]) // MINUTE
         size = int(times[-1]) // MINUTE - first + step
         gaps = np.diff(times).astype(np.float32)
-        sums: NDArray[Any]
         if len(times) == size and step == 1 and (gaps == MINUTE).all():
-            counts, sums = np.ones(size, np.int64), watts
-        elif len(times) > 4 * size:
-            edges = np.searchsorted(times, (first + np.arange(size + 1)) * MINUTE)
-            counts = np.diff(edges)
-            sums = np.add.reduceat(watts, edges[:-1].clip(max=len(times) - 1), dtype=np.float64)
+            means, weight = watts, np.ones(size, np.float32)
         else:
-            minutes = times // MINUTE - first
-            counts, sums = np.bincount(minutes, None, size), np.bincount(minutes, watts, size)
-        means, weight = _ratio(sums, counts), counts.astype(np.float64)
+            means, weight = _minute_means(times, watts, first, size)
         if step > 1:
             every = np.arange(size)
-            row = np.maximum.accumulate(np.where(counts > 0, every, 0))
+            row = np.maximum.accumulate(np.where(weight > 0, every, 0))
             # A row that comes a little late leaves no gap.
             lasts = np.bincount(row, minlength=size)[row]
             weight = ((every - row < step) | (lasts <= step + max(1, step // 5))) / step
@@ -182,7 +175,7 @@ class _Gridder:
         if feed.unit.endswith("Wh") or step > 1:
             steady = (gaps[1:] == gaps[:-1]) & (np.abs(gaps[1:] - usual) > usual / 3)
             self.result.off_step += int((steady & (gaps[1:] <= HOUR)).sum())
-            self.result.watt_hours += float(watts.sum()) * usual / HOUR
+            self.result.watt_hours += float(watts.sum(dtype=np.float64)) * usual / HOUR
         else:
             gaps[gaps > 1.5 * max(usual, MINUTE)] = usual
             gaps *= watts[:-1]
@@ -234,6 +227,19 @@ class _Gridder:
             block.watts[into], block.weight[into] = watts[part], weight[part]
             old = self.months.get(month)
             self.months[month] = old.overlaid(block) if old else block
+
+
+def _minute_means(times: Times, watts: Values, first: int, size: int) -> tuple[Values, Values]:
+    """The mean and the number of the readings in each minute."""
+    sums: NDArray[Any]
+    if len(times) > 4 * size:
+        edges = np.searchsorted(times, (first + np.arange(size + 1)) * MINUTE)
+        counts = np.diff(edges)
+        sums = np.add.reduceat(watts, edges[:-1].clip(max=len(times) - 1), dtype=np.float64)
+    else:
+        minutes = times // MINUTE - first
+        counts, sums = np.bincount(minutes, None, size), np.bincount(minutes, watts, size)
+    return _ratio(sums, counts), counts.astype(np.float32)
 
 
 def _ratio(sums: NDArray[Any], counts: NDArray[Any]) -> Values:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from analytics.ingest import names, times
 
 Row = list[str]
+_SMALL_NUMBER = re.compile(r"-?\d{1,3}[.,]\d+")
 
 
 class Start(NamedTuple):
@@ -57,7 +58,7 @@ def _time_cells(row: Row) -> list[int]:
     return [
         at
         for at in sorted(ends)
-        if len(row[at]) >= 4
+        if len(row[at]) >= 4 and not _SMALL_NUMBER.fullmatch(row[at])
         if times.is_stamp(row[at])
         or times.is_epoch(row[at])
         or (not at and times.is_serial(row[0]))

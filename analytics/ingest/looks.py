@@ -79,15 +79,19 @@ def find_steps(looks: Sequence[Look], units: Sequence[Unit]) -> list[float]:
     pooled = defaultdict(list)
     for look, own in zip(looks, gaps, strict=True):
         pooled[look.column.variant].append(own[:2_000])
-    shared = {variant: np.concatenate(each) for variant, each in pooled.items()}
+    joined = {variant: np.concatenate(each) for variant, each in pooled.items()}
+    shared = {
+        key: (usual_gap(each) / SECOND, regularity(each, 0.4)) for key, each in joined.items()
+    }
     steps = []
     for look, unit, own in zip(looks, units, gaps, strict=True):
-        is_clear = len(own) >= 10 and regularity(own) >= 0.6
-        basis = own if is_clear else shared[look.column.variant]
-        usual = usual_gap(basis) / SECOND
+        if len(own) >= 10 and regularity(own) >= 0.6:
+            steps.append(look.column.step_seconds or usual_gap(own) / SECOND)
+            continue
+        usual, regular = shared[look.column.variant]
         is_lone_gap = len(own) < 2 and usual > limits.STEP_SECONDS
-        is_ragged = is_lone_gap or (usual % 86_400 and regularity(basis, 0.4) <= 0.5)
-        if look.before and not is_clear:
+        is_ragged = is_lone_gap or (usual % 86_400 and regular <= 0.5)
+        if look.before:
             usual = min(usual or np.inf, look.before.row_seconds or look.before.step * 60)
         elif "Wh" not in unit and is_ragged:
             usual = min(usual, 60)  # Ragged samples have no step: each speaks for its own moment.
@@ -96,7 +100,7 @@ def find_steps(looks: Sequence[Look], units: Sequence[Unit]) -> list[float]:
 
 
 def usual_gap(gaps: Times) -> int:
-    return int(np.quantile(gaps, 0.5, method="lower")) if len(gaps) else 0
+    return int(np.sort(gaps)[(len(gaps) - 1) // 2]) if len(gaps) else 0
 
 
 def regularity(gaps: Times, tolerance: float = 0.1) -> float:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache, reduce
 
@@ -41,6 +42,15 @@ def time_cells(frame: pl.DataFrame, columns: Sequence[int]) -> pl.Series:
     return day.str.strip_suffix(" 00:00:00") + " " + hour
 
 
+def _one_ahead(blocks: Iterator[Rows]) -> Iterator[Rows]:
+    """The next block is parsed on another core while this one is sorted out."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, blocks, None)
+        while (rows := coming.result()) is not None:
+            coming = pool.submit(next, blocks, None)
+            yield rows
+
+
 class TableReader:
     def __init__(self, plan: Plan, house: str, pace: int, order: times.Order, notes: Notes) -> None:
         self.plan, self.house, self.pace, self.order, self.notes = plan, house, pace, order, notes
@@ -57,7 +67,7 @@ class TableReader:
         self.notes.unused |= dict.fromkeys(plan.unused)
         may_group = self.decimal_comma or plan.sheet.separator == ";"
         numeric = [] if may_group else [each.at for each in plan.values if each.is_plain]
-        for rows in plan.sheet.blocks(numeric, sample):
+        for rows in _one_ahead(plan.sheet.blocks(numeric, sample)):
             self.notes.skip(self.file, "too few or too many cells", rows.ragged)
             self.notes.count(self.file, len(rows.ragged), rows.size)
             if rows.frame.height:
@@ -68,6 +78,7 @@ class TableReader:
         frame, plan = rows.frame, self.plan
         first, last, is_timed = self._times(rows)
         self._settle_decimal_mark(frame)
+        has_repeats = (first != last).any()
         is_garbled = np.zeros(frame.height, np.bool_)
         numbers = cache(lambda at: cells.read_numbers(frame[:, at], bool(self.decimal_comma)))
         for group, at in self._groups(frame, is_timed):
@@ -85,8 +96,8 @@ class TableReader:
                 # A series with no number at all is another kind of thing, not a garbled one.
                 if own.kinds is not None and not (is_lost := np.isnan(readings)).all():
                     is_garbled[slice(None) if at is None else at] |= is_lost & (own.kinds != 0)
-            early, late = (first, last) if at is None else (first[at], last[at])
-            if (twice := early != late).any():
+            early = first if at is None else first.take(at)
+            if has_repeats and (twice := early != (late := last if at is None else last[at])).any():
                 for column, each in values.items():
                     self.repeated[column].append((early[twice], late[twice], each[twice]))
                 early, values = early[~twice], {key: each[~twice] for key, each in values.items()}
@@ -111,8 +122,9 @@ class TableReader:
         notes.count(self.file, int(is_filled.sum()), 0)
 
         first = last = stamps.times
-        if (stamps.is_wall & is_timed).any():
+        if has_wall := (stamps.is_wall & is_timed).any():
             notes.assume(f"Times that carry no zone are read as {self.zone}.")
+        if has_wall and self.zone != "UTC":
             early, late, exists = to_utc(stamps.times, self.zone)
             first, last = (np.where(stamps.is_wall, each, stamps.times) for each in (early, late))
             skipped = stamps.is_wall & is_timed & ~exists
@@ -155,11 +167,12 @@ class TableReader:
         if not keys:
             yield (None, None, None), None if is_timed.all() else np.flatnonzero(is_timed)
             return
-        indexed = pl.DataFrame(keys).with_row_index().filter(is_timed)
+        indexed = pl.DataFrame(keys).with_row_index()
+        indexed = indexed if is_timed.all() else indexed.filter(is_timed)
         groups = indexed.group_by(*keys, maintain_order=True).agg("index")
         for at, key in enumerate(groups.drop("index").cast(pl.String).iter_rows(named=True)):
             house, name, unit = ((key[n] or "").strip() if n in key else None for n in "012")
-            yield (house, name, unit), groups["index"][at].to_numpy()
+            yield (house, name, unit), groups["index"][at].to_numpy().astype(np.intp)
 
     def _column(self, heading: Heading, group: _Group) -> Column:
         plan, choices = self.plan, self.notes.choices

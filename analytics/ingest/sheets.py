@@ -86,8 +86,12 @@ def _workbook(file: File) -> list[File]:
     for name, frame in frames.items():
         if frame.height:
             path = file.path / name.replace("/", " ") if len(frames) > 1 else file.path
-            text = frame.select(pl.all().str.replace_all(r"[\r\n]+", " "))
-            files.append(_in_memory(replace(file, path=path), text.write_csv(include_header=False)))
+            text = frame.write_csv(include_header=False)
+            if '"' in text:  # A cell may hold a line break.
+                frame = frame.select(pl.all().str.replace_all(r"[\r\n]+", " "))
+                text = frame.write_csv(include_header=False)
+            raw = text.encode()
+            files.append(File(path, len(raw), partial(io.BytesIO, raw), can_seek=True))
     return files
 
 
@@ -236,11 +240,6 @@ def _whole_rows(
         is_whole &= lines.str.contains(rf"^{cell}(?:{mark}{cell})*$")
     kept = lines.filter(is_whole).str.join("\n").item()
     return kept.encode(), is_whole.to_numpy(), is_blank.to_numpy()
-
-
-def _in_memory(file: File, text: str) -> File:
-    content = text.encode()
-    return File(file.path, len(content), partial(io.BytesIO, content), can_seek=True)
 
 
 def _whole(file: File) -> bytes:

@@ -6,7 +6,7 @@ the order of an upload decides how much memory it takes.
 
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from threading import Lock
 from typing import IO, Any
@@ -94,17 +94,25 @@ class Spool:
     def month(self, column: Column, month: int) -> tuple[Times, Values]:
         """Readings of equal time keep the order in which they came."""
         pieces = self._pieces[column][month]
-        times = np.concatenate([self._fetch(times) for times, _ in pieces])
-        values = np.concatenate([self._fetch(values) for _, values in pieces])
+        times, values = (self._joined(each) for each in zip(*pieces, strict=True))
         if _is_sorted(times):
             return times, values
         # A month's milliseconds fit in 32 bits. Sorting them packed with their row numbers is
         # several times faster than a stable argsort.
         start = clock.month_start(month) * MINUTE
-        keys = (times - start).view(np.uint64) << np.uint64(32)
+        keys = (times - start).view(np.uint64)
+        keys <<= np.uint64(32)
         keys |= np.arange(len(times), dtype=np.uint64)
         keys.sort()
-        return (keys >> np.uint64(32)).view(np.int64) + start, values.take(keys.astype(np.uint32))
+        values = values.take(keys.astype(np.uint32))
+        keys >>= np.uint64(32)
+        times = keys.view(np.int64)
+        times += start
+        return times, values
+
+    def _joined(self, pieces: Sequence[_Kept]) -> NDArray[Any]:
+        arrays = [self._fetch(each) for each in pieces]
+        return np.concatenate(arrays) if len(arrays) > 1 else arrays[0]
 
     def _size(self, column: Column, month: int) -> int:
         return sum(times.size for times, _ in self._pieces[column][month])

@@ -21,8 +21,6 @@ _LIKELY = (
 
 def to_utc(wall: Times, zone: str) -> tuple[Times, Times, NDArray[np.bool_]]:
     """The first and the last instant at which the clock read each time, and whether it ever did."""
-    if zone == "UTC":
-        return wall, wall, np.ones(len(wall), np.bool_)
     # Rows mostly come in order, so converting one time for each run in a quarter saves the most.
     quarters = wall // _QUARTER * _QUARTER
     starts = np.flatnonzero(np.diff(quarters, prepend=-1))
