@@ -3,10 +3,14 @@
 The peers stop at minute means in memory. Coload also finds the format, checks and reports on
 the readings, and packs its blocks. Every peer's means must agree with Coload's.
 
-With --billion, it times the whole simulated house instead, which takes 14 GB of disk for a while.
+With --billion, it instead times `coload import` of the whole simulated house, from the start of the
+process to stored rules. That takes 14 GB of disk for a while.
 """
 
+import os
+import re
 import resource
+import subprocess
 import sys
 import tempfile
 import zipfile
@@ -16,7 +20,7 @@ from dataclasses import dataclass
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
-from time import perf_counter, process_time
+from time import perf_counter
 from typing import TypeVar
 
 import numpy as np
@@ -107,23 +111,27 @@ def tables(days: int = 180) -> Iterator[Race]:
         yield race("Excel", paths[3], {"pandas": peers.excel_pandas})
 
 
-def _alone(path: Path) -> tuple[float, float, float, int, float]:
-    look = timed(partial(survey, [Source(path, path.name)], Choices()))[0]
-    start = process_time()
-    seconds, recording = timed(partial(imported, path))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
-    return look, seconds, process_time() - start, recording.report.rows_read, peak
+def _command(path: Path) -> tuple[float, float, float, str]:
+    """An import into an empty store: its seconds, its CPU seconds, its peak GB and what it said."""
+    command = [sys.executable, "-m", "services.cli", "import", str(path), "--house", "Large"]
+    with tempfile.TemporaryDirectory() as home:
+        env = os.environ | {"COLOAD_HOME": home, "DATABASE_URL": ""}
+        seconds, said = timed(partial(subprocess.check_output, command, env=env, text=True))
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return seconds, used.ru_utime + used.ru_stime, used.ru_maxrss * 1024 / 1e9, said
 
 
 def billion(days: int = DAYS) -> Iterator[str]:
-    """Each import runs in a new process, so that the peak memory is its own."""
-
     def measured(work: str, path: Path) -> str:
+        look = timed(partial(survey, [Source(path, path.name)], Choices()))[0]
+        # A child starts with its parent's peak memory, so a small new process starts the command.
         with ProcessPoolExecutor(1, get_context("forkserver")) as pool:
-            look, seconds, cpu, read_rows, peak = pool.submit(_alone, path).result()
-        assert read_rows == rows
+            seconds, cpu, peak, said = pool.submit(_command, path).result()
+        rules = re.search(r"Rules: ([\d,]+)", said)
+        if not rules or f"Read {rows:,} rows; skipped 0;" not in said:
+            raise RuntimeError(f"The import did not read {rows:,} rows and find rules:\n{said}")
         took = f"{seconds:.1f} s ({cpu:.1f} s of CPU) and {peak:.2f} GB"
-        return f"{work}: {rows:,} rows in {took}; survey {look:.1f} s"
+        return f"{work}: {rows:,} rows to {rules[1]} stored rules in {took}; survey {look:.1f} s"
 
     with tempfile.TemporaryDirectory() as folder:
         house, packed = Path(folder, "house_1"), Path(folder, "house_1.zip")

@@ -62,6 +62,10 @@ def read_cell(text: str, decimal_comma: bool = False) -> tuple[float, int]:
         return np.nan, GARBLED
 
 
+def is_text(cell: str) -> bool:
+    return all(read_cell(cell, comma)[1] == GARBLED for comma in (False, True))
+
+
 def read_numbers(column: pl.Series, decimal_comma: bool) -> Numbers:
     if column.dtype == pl.Boolean:
         kinds = np.full(len(column), UNITS.index("state"), np.int8)
@@ -87,9 +91,9 @@ def read_numbers(column: pl.Series, decimal_comma: bool) -> Numbers:
 
 def decimal_marks(cells: pl.Series) -> tuple[str | None, str | None]:
     """The decimal mark that these cells prove, and else a cell such as 1,234 that proves none."""
-    digits = cells.str.extract(r"^\s*-?(\d[\d.,]*\d)\s*[A-Za-z]*\s*$").drop_nulls()
+    digits = cells.str.extract(r"^\s*-?(\d[\d.,\s'’]*\d)\s*[A-Za-z]*\s*$").drop_nulls()
     marked = digits.filter(digits.str.contains("[.,]"))
-    unclear = marked.str.contains(f"^(?:{_GROUPED.format('.')}|{_GROUPED.format(',')})$")
+    unclear = marked.str.contains(r"^[1-9]\d{0,2}(?:(?:\.\d{3})+|(?:,\d{3})+)$")
     marks = marked.filter(~unclear).str.extract(r"([.,])\d+$")
     if len(marks):
         return "," if 2 * (marks == ",").sum() > len(marks) else ".", None

@@ -157,6 +157,7 @@ class _Gridder:
         first = int(times[0]) // MINUTE
         size = int(times[-1]) // MINUTE - first + step
         gaps = np.diff(times).astype(np.float32)
+        weight: Values
         if len(times) == size and step == 1 and (gaps == MINUTE).all():
             means, weight = watts, np.ones(size, np.float32)
         else:

@@ -103,7 +103,11 @@ def _header(rows: list[Row], timed: list[int]) -> tuple[Row, int]:
         return rows[best], best + 1
     pairs = zip_longest(rows[best], rows[best + 1], fillvalue="")
     units = ((name or below, names.split_unit(below)[1]) for name, below in pairs)
-    return [f"{name} ({unit})" if unit else name for name, unit in units], best + 2
+    header = [
+        f"{name} ({unit})" if unit and not names.split_unit(name)[1] else name
+        for name, unit in units
+    ]
+    return header, best + 2
 
 
 def _is_units(rows: list[Row], at: int) -> bool:

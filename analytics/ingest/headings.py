@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import takewhile
-from pathlib import PurePosixPath
 
 from analytics import clock
 from analytics.errors import InputError
@@ -31,20 +30,6 @@ _UNIT = re.compile(r"units?( of measure(ment)?)?|uom")
 _MEASURE = re.compile(r"metric|field|measure(ment)?|quantity|attribute|parameter|variable|type")
 _PARTS = ("year|yr|yyyy", "month|mo", "day( of month)?|dy", "hour( ending| of day)?|hr")
 _PARTS_OF_HOUR = ("minute|min", "second|sec")
-_MONTHS = (
-    "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|"
-    "oct(ober)?|nov(ember)?|dec(ember)?"
-)
-_PERIOD = re.compile(
-    rf"(?<![^\W_])((19|20)\d\d([-_.]?\d\d?){{0,2}}|\d\d?[-_.](\d\d?[-_.])?20\d\d|{_MONTHS}|"
-    r"(part|week|month|day|q)[-_ ]?\d+)(?![^\W_])| ?\(\d+\)",
-    re.IGNORECASE,
-)
-_NO_APPLIANCE = re.compile(r"(sheet ?\d*|(em ?)?data|export|readings|measurements|history|log|to)?")
-HOUSE_IN_PATH = re.compile(  # house_2 or HomeC, but not house_2024, houses or greenhouse_1
-    r"(?<![a-z])(?i:house(?:hold)?|home|building)"
-    r"(?:[ _-]?(?!(?:19|20)\d\d)\d+|(?:[ _-][a-z]|[ _-]?[A-Z])(?![^\W_]))"
-)
 
 
 @dataclass(frozen=True)
@@ -119,16 +104,6 @@ def plan(sheet: Sheet, choices: Choices) -> Plan:
     )
 
 
-def name_in(path: PurePosixPath) -> str:
-    """The appliance that a file is named after, less any date, or else that its folder is."""
-    for part in reversed(path.parts):
-        stem = re.sub(r"\.[A-Za-z]\w{1,6}$", "", part)
-        stem = _PERIOD.sub("", HOUSE_IN_PATH.sub("", stem)).strip(" _-.")
-        if stem and not _NO_APPLIANCE.fullmatch(names.subject(stem)):
-            return stem
-    return path.stem
-
-
 def _format(words: list[str]) -> str | None:
     if {"time", "unix", "aggregate"} <= set(words):
         return "REFIT"
@@ -179,7 +154,7 @@ class _Table:
         return 2 * sum(count for cell, count in some.items() if test(cell)) > some.total()
 
     def is_text(self, at: int) -> bool:
-        return self.mostly(at, lambda cell: cells.read_cell(cell)[1] == cells.GARBLED)
+        return self.mostly(at, cells.is_text)
 
     def time_columns(self, prefer_exact: bool) -> list[tuple[int, ...]]:
         every = range(len(self.labels))
@@ -303,7 +278,7 @@ class _Table:
 
 def _rank(heading: Heading, first: list[str]) -> int:
     kinds = [cells.read_cell(cell)[1] for cell in first[:60]]
-    if cells.UNITS.index("state") in kinds or (kinds and max(kinds) == cells.GARBLED):
+    if cells.UNITS.index("state") in kinds or (first and all(map(cells.is_text, first[:60]))):
         return 3
     if "Wh" in (heading.unit or "") or names.says_energy(heading.name):
         return 2

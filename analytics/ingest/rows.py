@@ -14,8 +14,9 @@ from analytics.errors import InputError
 from analytics.grid import Gaps
 from analytics.ingest import cells, names, times
 from analytics.ingest.api import Unit
-from analytics.ingest.headings import Heading, Plan, name_in
+from analytics.ingest.headings import Heading, Plan
 from analytics.ingest.meaning import chosen
+from analytics.ingest.paths import name_in
 from analytics.ingest.sheets import Rows
 from analytics.ingest.stream import DAY, Column, Notes, Readings, Times, Values
 from analytics.ingest.zones import second_pass, to_utc
@@ -167,9 +168,11 @@ class TableReader:
         if not keys:
             yield (None, None, None), None if is_timed.all() else np.flatnonzero(is_timed)
             return
-        indexed = pl.DataFrame(keys).with_row_index()
+        indexed = pl.LazyFrame(keys).with_row_index()
         indexed = indexed if is_timed.all() else indexed.filter(is_timed)
-        groups = indexed.group_by(*keys, maintain_order=True).agg("index")
+        groups = (
+            indexed.group_by(*keys, maintain_order=True).agg("index").collect(engine="in-memory")
+        )
         for at, key in enumerate(groups.drop("index").cast(pl.String).iter_rows(named=True)):
             house, name, unit = ((key[n] or "").strip() if n in key else None for n in "012")
             yield (house, name, unit), groups["index"][at].to_numpy().astype(np.intp)

@@ -4,7 +4,7 @@ import io
 import re
 import zipfile
 from codecs import BOM_UTF8
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
@@ -27,6 +27,7 @@ _HEAD_ROWS = 200
 _BLOCK_BYTES = 16_000_000
 _BLOCK_CELLS = 4_000_000
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
+_GREEND = re.compile(rb"timestamp,[0-9A-F]{16}[,\r\n]")
 _NO_LINES = np.empty(0, np.int64)
 
 
@@ -55,20 +56,37 @@ class Sheet:
 
 def sheets_in(file: File) -> list[Sheet]:
     file.refuse_foreign()
-    magic = file.head(4)
-    if magic == b"PAR1":
+    magic = file.head(32)
+    if magic.startswith(b"PAR1"):
         return [_parquet(file)]
-    if magic not in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
+    is_workbook = magic.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+    if not is_workbook and not _GREEND.match(magic):
         return [_text(file)]
     sheets, faults = [], [NoTable(f"{file.name} is empty.")]
-    for each in _workbook(file):
+    for each in _workbook(file) if is_workbook else _sections(file):
         try:
-            sheets.append(replace(_text(each), is_tab=True))
+            sheets.append(replace(_text(each), is_tab=is_workbook))
         except NoTable as fault:
             faults.append(fault)
     if not sheets:
         raise faults[-1]
     return sheets
+
+
+def _sections(file: File) -> list[File]:
+    """GREEND writes new headings whenever a plug joins. Each set of headings is one table."""
+
+    def tables() -> dict[bytes, bytes]:
+        rows = defaultdict(list)
+        for section in _whole(file).split(b"timestamp,")[1:]:
+            header, _, below = (b"timestamp," + section).partition(b"\n")
+            rows[header].append(below)
+        return {header: b"\n".join([header, *below]) for header, below in rows.items()}
+
+    def table(header: bytes) -> io.BytesIO:  # cut out afresh, as a building has hundreds of files
+        return io.BytesIO(tables()[header])
+
+    return [File(file.path, len(text), partial(table, key)) for key, text in tables().items()]
 
 
 def _workbook(file: File) -> list[File]:

@@ -79,9 +79,9 @@ class Notes:
         self.assumptions[sentence] = None
 
     def spelt(self, name: str) -> str:
-        """A name as it was first met, whatever its letter case and spacing this time."""
+        """A name as it was first met, whatever its case, spacing and full stop this time."""
         tidy = " ".join(name.replace("\0", " ").split())
-        return self._spellings.setdefault(normalize("NFKC", tidy).casefold(), tidy)
+        return self._spellings.setdefault(normalize("NFKC", tidy).casefold().rstrip("."), tidy)
 
     def ask(self, name: str, text: str, options: Mapping[Any, str]) -> Any:
         """Stop an import. A survey notes the question, and goes on with the first option."""

@@ -71,7 +71,7 @@ def _of_table(bare: Sequence[Look], notes: Notes) -> list[Unit]:
 def _shared(bare: Sequence[Look], notes: Notes) -> Unit:
     values = np.abs(np.concatenate([each.values for each in bare]))
     sources = [each.column.source for each in bare]
-    which, is_binary = listed(sources), np.isin(values, (0, 1)).all()
+    which, is_binary = listed(sources), values.max(initial=0) <= 1 and _is_round(values, 0)
     before = {each.unit for each in notes.previous if not each.is_mains}
     if before == {"W"} and is_binary:  # a new appliance that has hardly run yet
         return "W"
@@ -82,7 +82,7 @@ def _shared(bare: Sequence[Look], notes: Notes) -> Unit:
     if 2 * len(energy) > len(bare):
         text = f"The file gives no unit for what looks like energy: {which}."
         return cast(Unit, notes.ask("unit", text, {"kWh": "kWh", "Wh": "Wh", "W": "W", "kW": "kW"}))
-    if _is_round(values, 0) or np.quantile(values[values > 0], 0.999) >= _PLAINLY_WATTS:
+    if 1000 * (values >= _PLAINLY_WATTS).sum() > np.count_nonzero(values) or _is_round(values, 0):
         notes.assume(f"The file gives no unit, and the values look like watts: {which}.")
         return "W"
     text = f"The file gives no unit for {which}, and values up to {values.max():g} could be in any."

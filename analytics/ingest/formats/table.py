@@ -17,9 +17,10 @@ from analytics import clock
 from analytics.errors import InputError
 from analytics.ingest import times
 from analytics.ingest.files import File
-from analytics.ingest.headings import HOUSE_IN_PATH, Plan, name_in, plan
+from analytics.ingest.headings import Plan, plan
 from analytics.ingest.looks import regularity, usual_gap
 from analytics.ingest.names import TEXT
+from analytics.ingest.paths import HOUSE_IN_PATH, name_in
 from analytics.ingest.rows import TableReader, time_cells
 from analytics.ingest.sheets import NoTable, sheets_in
 from analytics.ingest.stream import (

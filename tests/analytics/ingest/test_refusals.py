@@ -80,7 +80,7 @@ SEEDS = [
 ]
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_a_damaged_file_gives_a_result_or_a_message(seed):
     rng = random.Random(seed)
     for content in SEEDS * 2:

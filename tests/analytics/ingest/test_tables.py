@@ -82,6 +82,10 @@ SAME = {
     "padded titles": ["Energy report,,", "Exported,2024-02-01 10:00,", ",,", *CLEAN],
     "empty rows": ["", HEADER, "", *ROWS[:9], "", ",,", *ROWS[9:], ""],
     "row of units": [HEADER, ",kW,kW", *spelt(lambda v: v / 1000)[1:]],
+    "units twice": ["time,kettle (W),fridge (W)", ",W,W", *ROWS],
+    "thousands with spaces": spelt(
+        lambda v: f"{v:_.3f}".replace(".", ",").replace("_", " "), sep=";"
+    ),
     "all quoted": [re.sub("[^,]+", r'"\g<0>"', line) for line in CLEAN],
     "trailing separators": [HEADER, *(f"{row}," for row in ROWS)],
     "index column": [f",{HEADER}", *(f"{n},{row}" for n, row in enumerate(ROWS))],
@@ -227,6 +231,13 @@ def test_a_number_that_could_be_thousands_is_asked_about():
         read_one(lines)
     assert stored(read_one(lines, decimal_comma=False), "oven")[0] == 1500
     assert stored(read_one(lines, decimal_comma=True), "oven")[0] == 1.5
+
+
+@pytest.mark.parametrize("group", [".", " ", "'"])
+def test_a_column_of_grouped_thousands_is_no_text(group):
+    columns = {"oven (W)": [f"1{group}200,250"] * 9, "tv (W)": ["3,500"] * 9}
+    recording = read_one(table(columns, sep=";"))
+    assert [stored(recording, each)[0] for each in names(recording)] == [1200.25, 3.5]
 
 
 def test_an_appliance_that_starts_late_costs_the_others_nothing():

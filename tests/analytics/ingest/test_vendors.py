@@ -5,6 +5,7 @@ import pytest
 from tests.analytics.ingest.uploads import FIRST, at, read_one, table
 
 HALF = [0, 1] * 30
+PLUG_A, PLUG_B = "000D6F0000000001", "000D6F0000000002"
 
 
 def times(factor):
@@ -59,6 +60,15 @@ EXPORTS = {
     "UCI": (
         table(UCI | {"Sub_metering_1": times(38)}, 1, "%d/%m/%Y;%H:%M", time="Date;Time", sep=";"),
         {"Global_active_power*": 2.1, "Sub_metering_1": 1.14},
+    ),
+    "GREEND": (
+        [
+            *epochs({PLUG_A: times(60)}, "timestamp"),
+            f"timestamp,{PLUG_A},{PLUG_B}",
+            f"timestamp,{PLUG_B},{PLUG_A}",
+            *(f"{(FIRST + n) * 60}.25,120,{'NULL' if n < 60 else 30}" for n in range(120)),
+        ],
+        {PLUG_A: 0.06, PLUG_B: 0.24},
     ),
     "Sense": (SENSE, {"Total Usage*": 24.024, "Dryer": 24}),
     "eGauge": (epochs(EGAUGE, "Date & Time"), {"Usage*": 6, "Dryer": 1.5}),
