@@ -20,7 +20,7 @@ from services.access import audit
 from services.jobs.attempts import Attempt
 from services.jobs.records import Job, Lane, submit
 from services.publishing import Draft, draft, outcome_of, publish
-from services.roles import role_edits
+from services.roles import check_roles, role_edits
 from services.runs import Run, open_run
 from services.settings import store
 from services.stored import from_json, to_json
@@ -114,6 +114,7 @@ def import_files(attempt: Attempt, sources: Sequence[Source]) -> None:
         drafts = list(_appended(attempt, plan, base, _only_one(recordings)))
     else:
         drafts = [(each.name, _first_run(attempt, plan, each)) for each in recordings]
+        check_roles(plan.roles, (name for _, run in drafts for name in run.source_names.values()))
     with attempt.finishing(outcome_of(run for _, run in drafts)) as session:
         for name, run in drafts:
             if base is None:
@@ -167,6 +168,7 @@ def _appended(
     """The next run, unless the house already holds all of this."""
     old, channels, blocks = base.house, recording.channels, recording.blocks
     arriving = [each.name for each in channels]
+    check_roles(plan.roles, arriving)
     known = _known_names(base, arriving)
     keys = match_keys(old, arriving, known)
     house = extended(old, channels, blocks, known, plan.threshold_w, attempt.progress)

@@ -23,7 +23,7 @@ from analytics.progress import Progress
 from services.cli import reading
 from services.cli.reading import say
 from services.exports import file_stem, to_csv
-from services.roles import role_edits
+from services.roles import check_roles, role_edits
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,8 @@ def analyze(options: Namespace) -> None:
     with reading.shown_progress() as progress:
         recordings = ingest.read(sources, choices, progress)
         analyses = [_analysis(each, options, progress) for each in recordings]
+    channels = (name for each in analyses for name in each.tables["appliances"]["appliance"])
+    check_roles(reading.roles_of(options), channels)
     stems = [file_stem(each.name) for each in analyses]
     for number, (analysis, stem) in enumerate(zip(analyses, stems, strict=True), 1):
         own = stem if stems.count(stem) == 1 else f"{stem}.{number}"

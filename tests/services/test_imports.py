@@ -253,3 +253,14 @@ def test_a_review_takes_headings_as_they_are_until_one_is_changed(sqlite_store, 
     survey = pending.survey_of(get_job(job.id))
     untouched = [row.now for row in review.rows_of(survey, Plan())]
     assert review.corrected(Plan(), survey, untouched, []).choices == Choices()
+
+
+def test_a_role_may_name_a_channel_that_only_some_houses_have(sqlite_store, tmp_path):
+    meters = ("a", "tv"), ("a", "lamp"), ("b", "tv"), ("b", "pump")
+    rows = [f"{house},2024-01-01T10:0{at}Z,{name},90" for house, name in meters for at in range(9)]
+    (path := tmp_path / "street.csv").write_text("\n".join(["house,time,appliance,watts", *rows]))
+    sources = [Source(path, path.name)]
+    with pytest.raises(InputError, match="'pmup', which is not among"):
+        imports.import_now(sources, Plan(roles={"pmup": Role.UNUSED}), silent)
+    job = imports.import_now(sources, Plan(roles={"pump": Role.UNUSED}), silent)
+    assert open_run(*job.runs[1]).house["pump"].role is Role.UNUSED
