@@ -20,6 +20,7 @@ _NEARBY = MINUTES_A_DAY  # how far to look for signs of what the mains meter can
 REACH = CERTAIN_MINUTES + _NEARBY + 2
 _FINE_W = 5  # a meter that never moves by this little rounds its readings
 _BLIND_MINUTES = 15  # fewer can be meters that stop and start a little apart
+_SUMMED = 0.25  # of a total's minutes in use; in the rest, a channel that was left out may be on
 _HABIT = 3  # outages, and at least one a fortnight, that put a total in doubt
 
 Spans = tuple[tuple[int, int], ...]
@@ -76,8 +77,8 @@ def summed_totals(minutes: Minutes, start: int, end: int) -> list[str]:
             metered += np.nan_to_num(minutes.held(key, start, end))
 
     def is_sum(total: Watts) -> bool:
-        agrees = np.isclose(total, metered, rtol=0.01, atol=1)[total > 0]
-        return len(agrees) >= _BLIND_MINUTES and agrees.mean() >= 0.95
+        agrees = np.isclose(total, metered, rtol=0.001, atol=1)[total > 0]
+        return len(agrees) >= _BLIND_MINUTES and agrees.mean() >= _SUMMED
 
     totals = (key for key in minutes.mains if _is_total(minutes.channels[key]))
     return [key for key in totals if is_sum(minutes.held(key, start, end))]

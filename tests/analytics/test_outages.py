@@ -124,3 +124,15 @@ def test_a_rare_outage_counts_even_where_everything_is_metered():
     tv = lived_in()["mains"]
     tv[NOON : NOON + 45] = 0
     assert outages_of({"total": tv, "tv": tv}) == [(NOON, NOON + 45)]
+
+
+def test_a_total_is_known_for_a_sum_though_one_of_its_channels_was_left_out():
+    tv = TV * (1 + HOUR / 100)
+    assert outages_of({"total": tv + np.roll(tv, 100), "tv": tv}) == []
+
+
+def test_daily_power_cuts_under_a_real_meter_are_outages():
+    series = lived_in()
+    for watts in series.values():
+        watts[(HOUR >= 20) & (HOUR < 21)] = 0
+    assert outages_of(series) == [(day * DAY + 1200, day * DAY + 1260) for day in range(6)]
