@@ -86,7 +86,7 @@ def bundle_box(
     if bundle.needs:
         fate = f"Stays, as it needs {words.listed([names[key] for key in bundle.needs])}."
     elif not part.times:
-        fate = "Stays: it has no run in the window that its limits and ties let go."
+        fate = "Stays: its limits and ties let none of its uses leave the window."
         if part.fate is Fate.KEPT:
             fate = "Stays, as the target is met without it."
     elif not bundle.members:
@@ -109,4 +109,4 @@ def _rule(tie: Tie, names: Names) -> str:
     count = f"{tie.held:,} of {tie.cases:,}"
     if tie.hour is not None:
         return f"At {words.hour(tie.hour)}, when {x} is on, so is {y}: {count} days"
-    return f"{y} starts during or soon after {x}: {count} runs of {names[tie.counted]}"
+    return f"{y} starts during or soon after {x}: {count} uses of {names[tie.counted]}"

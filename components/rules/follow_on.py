@@ -31,29 +31,29 @@ COLUMNS = {
         Column("consequent", "this starts", options={"tooltipField": "consequent"}),
         Column(
             "consequent_share",
-            "Runs that follow",
+            "Uses that follow",
             "percent",
-            hint="The share of the second’s runs that start during the first, or soon after it.",
+            hint="The share of the second’s uses that start during the first, or soon after it.",
             width=90,
         ),
         Column("following", "Following", "count", width=88),
-        Column("consequent_activations", "Of runs", "count", hint="The second’s", width=64),
+        Column("consequent_activations", "Of uses", "count", hint="The second’s", width=64),
         Column(
             "chance",
             "By chance",
             "percent",
-            hint="The same share, with the second’s runs moved to the same time on like days.",
+            hint="The same share, with the second’s uses moved to the same time on like days.",
             width=76,
         ),
         Column(
             "antecedent_share",
-            "Runs followed",
+            "Uses followed",
             "percent",
-            hint="The share of the first’s runs that the second follows.",
+            hint="The share of the first’s uses that the second follows.",
             width=84,
         ),
         Column("followed", "Followed", "count", width=84),
-        Column("antecedent_activations", "Of first’s runs", "count", width=84),
+        Column("antecedent_activations", "Of first’s uses", "count", width=84),
         Column(
             "median_delay",
             "Median delay (min)",
@@ -77,10 +77,10 @@ def sentence(rule: Rule, names: Names, within: int) -> list[Any]:
     share, soon = words.percent(rule["confidence"]), f"within {duration(within)}"
     if rule["antecedent_share"] > rule["consequent_share"]:
         count = html.Strong(f"{rule['followed']:,} of {rule['antecedent_activations']:,}")
-        return [f"{share} of ", x, " runs are followed by the ", y, f" {soon}: ", count, "."]
+        return [f"{share} of ", x, " uses are followed by the ", y, f" {soon}: ", count, "."]
     count = html.Strong(f"{rule['following']:,} of {rule['consequent_activations']:,}")
     chance = f". By chance, {words.percent(rule['chance'])}."
-    return [f"{share} of ", y, f" runs start {soon} of the ", x, ": ", count, chance]
+    return [f"{share} of ", y, f" uses start {soon} of the ", x, ": ", count, chance]
 
 
 def other_side(rule: Rule, names: Names) -> str:
@@ -88,12 +88,12 @@ def other_side(rule: Rule, names: Names) -> str:
     if rule["antecedent_share"] > rule["consequent_share"]:
         return (
             f"{rule['following']:,} of {rule['consequent_activations']:,} "
-            f"{names[rule['consequent']]} runs follow ({words.percent(rule['consequent_share'])}; "
+            f"{names[rule['consequent']]} uses follow ({words.percent(rule['consequent_share'])}; "
             f"by chance, {words.percent(rule['chance'])})"
         )
     return (
         f"{rule['followed']:,} of {rule['antecedent_activations']:,} "
-        f"{names[rule['antecedent']]} runs are followed"
+        f"{names[rule['antecedent']]} uses are followed"
     )
 
 
@@ -126,7 +126,7 @@ def delay_chart(delays: Times, within: int) -> dict[str, Any]:
         name="After it",
         marker={"color": ACCENT},
         customdata=np.column_stack([starts, np.minimum(starts + width - 1, within)]),
-        hovertemplate="%{customdata[0]} to %{customdata[1]} min: %{y:,} runs<extra></extra>",
+        hovertemplate="%{customdata[0]} to %{customdata[1]} min: %{y:,} uses<extra></extra>",
     )
     during = go.Bar(
         x=[-width],
@@ -134,7 +134,7 @@ def delay_chart(delays: Times, within: int) -> dict[str, Any]:
         width=0.9 * width,
         name="While the first was on",
         marker={"color": MUTED},
-        hovertemplate="While it was on: %{y:,} runs<extra></extra>",
+        hovertemplate="While it was on: %{y:,} uses<extra></extra>",
     )
     return figure(
         during,
@@ -142,5 +142,5 @@ def delay_chart(delays: Times, within: int) -> dict[str, Any]:
         height=210,
         barmode="overlay",
         xaxis={"title": "Minutes from the end of the first", "fixedrange": True, "showgrid": False},
-        yaxis={"title": "Runs", "fixedrange": True},
+        yaxis={"title": "Uses", "fixedrange": True},
     )

@@ -53,7 +53,7 @@ def settings(run: Run, query: FlexibilityQuery) -> Component:
         f"Rules: confidence of {rules.confidence:.0%} or more, {rules.together} days together or "
         f"more, and q at most {rules.q:g}. Away days, background appliances and a channel’s own "
         "parts are left out.",
-        f"Follow-on rules: within {duration(rules.delay)}, with runs joined across pauses of up "
+        f"Follow-on rules: within {duration(rules.delay)}, with uses joined across pauses of up "
         f"to {duration(rules.pause)}. A share of {rules.share:.0%} or more, and at least "
         f"{rules.times:g} times chance.",
         f"Clusters: the utility measure (FTU) with {rules.method.linkage} linkage, at the "

@@ -23,8 +23,8 @@ FINDINGS = 5
 
 _MINUTES = {
     "delay": ("Within", "How long after the first ends the second may start, and still follow."),
-    "pause": ("Longest pause", "A silence up to this long, as between rinses, does not end a run."),
-    "shortest": ("Shortest run", "Shorter runs are ignored, such as a door light or a blip."),
+    "pause": ("Longest pause", "A silence up to this long, as between rinses, does not end a use."),
+    "shortest": ("Shortest use", "Shorter uses are ignored, such as a door light or a blip."),
 }
 _SHARES = {
     "share": ("Share, at least", "From 0 to 1. The larger of the two shares must reach it."),

@@ -39,7 +39,7 @@ def draw_follow_on_evidence(stored: Stored) -> Any:
     totals: list[Component]
     if rule is None:
         x, y = (run.names[key] for key in query.follow)
-        none = f"No {y} run starts within {duration(query.delay)} of the {x}"
+        none = f"No use of the {y} starts within {duration(query.delay)} of the {x}"
         totals = [html.P(f"{none}: 0 of {found.consequents:,}.", className="answer")]
     else:
         delays = draw.delay_chart(found.delays, query.delay)
@@ -53,7 +53,7 @@ def draw_follow_on_evidence(stored: Stored) -> Any:
     return [
         *totals,
         html.Div(reverse, className="chips"),
-        *daily.sections(_PLACE, found, run.names, "runs", _FAILED),
+        *daily.sections(_PLACE, found, run.names, "uses", _FAILED),
     ]
 
 

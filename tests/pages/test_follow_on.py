@@ -10,7 +10,7 @@ from tests.browsers import choose, copied_link, settle
 from tests.files import laundry, write_table
 from tests.pages.test_rules import cell, click_point
 
-SENTENCE = "100% of Dryer runs start within 2 h of the Washer: 42 of 42. By chance, "
+SENTENCE = "100% of Dryer uses start within 2 h of the Washer: 42 of 42. By chance, "
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +23,7 @@ def test_from_the_hint_through_the_controls_to_a_failed_day(page, server, run):
     page.goto(server.address(run, "rules"))
     expect(page.locator("#rules-follow-hint")).to_contain_text(SENTENCE)
     page.get_by_role("button", name="See 1 follow-on rule").click()
-    expect(found).to_contain_text("42 of 56 Washer runs are followed · typically 40 min after")
+    expect(found).to_contain_text("42 of 56 Washer uses are followed · typically 40 min after")
     expect(page.locator("#rules-findings")).to_be_hidden()
     expect(cell(page, 0, "antecedent_share", "follow-table")).to_have_text("75%")
 
@@ -36,7 +36,7 @@ def test_from_the_hint_through_the_controls_to_a_failed_day(page, server, run):
     with page.expect_download() as download:
         page.get_by_role("button", name="CSV").click()
     [row] = pd.read_csv(download.value.path()).to_dict("records")
-    assert (row["After this"], row["Following"], row["Of first’s runs"]) == ("Washer", 30, 40)
+    assert (row["After this"], row["Following"], row["Of first’s uses"]) == ("Washer", 30, 40)
     page.get_by_label("Shortest run").fill("55")
     expect(found.locator(".headline")).to_have_text("No proven follow-on rule")
     page.get_by_label("Longest pause").fill("5")
