@@ -64,7 +64,7 @@ def test_from_the_hint_through_the_controls_to_a_failed_day(page, server, run):
     page.reload()
     expect(day).to_have_text("Wednesday 3 Jan 2024: held")
     drawer.get_by_role("button", name="The other way round").click()
-    expect(drawer.locator(".answer")).to_contain_text("No Washer run starts within 2 h")
+    expect(drawer.locator(".answer")).to_contain_text("No use of the Washer starts within 2 h")
     drawer.get_by_label("Close the evidence").click()
     page.wait_for_url("**/rules?view=follow-on")
 
