@@ -56,7 +56,7 @@ class Plan:
 def request_survey(upload_ids: Sequence[str], plan: Plan) -> Job:
     _base(plan)
     with store().writing() as session:
-        title = f"Look at {_describe(uploads.complete(session, upload_ids))}"
+        title = f"Upload of {_describe(uploads.complete(session, upload_ids))}"
         return submit(session, "survey", title, Lane.QUICK, plan, plan.house_id, upload_ids)
 
 

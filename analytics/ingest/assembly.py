@@ -81,9 +81,7 @@ def assemble(
 def assumptions(layout: Layout, ignored: Mapping[str, str], notes: Notes) -> tuple[str, ...]:
     said = list(notes.assumptions)
     if not notes.choices.timezone:
-        said.append(
-            f"Hours are shown in {shown_zone(layout, notes)}. Set the time zone if that is wrong."
-        )
+        said.append(f"Hours are shown in {shown_zone(layout, notes)}, as no time zone was chosen.")
     if notes.unused:
         said.append(f"Columns not read: {listed(list(notes.unused))}.")
     for reason in dict.fromkeys(ignored.values()):

@@ -73,6 +73,7 @@ def zone(survey: Survey) -> Component:
     return dmc.Select(
         id={"reading": "timezone"},
         label=label,
+        description="It cannot be changed after the import.",
         data=zones,
         value=survey.timezone,
         searchable=True,

@@ -61,7 +61,11 @@ def _answer(survey: Survey, rows: list[Row]) -> str:
         first, last = (clock.to_local(minute, survey.timezone).date() for minute in ends)
         step = Counter(map(_step, channels)).most_common(1)[0][0]
         parts += [words.span(first, last), f"a reading {step}"]
-    sampled = " The files were sampled, so they may hold more." if survey.is_sample else ""
+    sampled = (
+        " That is from a quick look: the import reads it all, and may find more."
+        if survey.is_sample
+        else ""
+    )
     return f"{survey.format[:1].upper()}{survey.format[1:]}: {', '.join(parts)}.{sampled}"
 
 
@@ -80,6 +84,7 @@ def _house_controls(survey: Survey, plan: Plan, base: Run | None) -> list[Any]:
     name = dmc.TextInput(
         id={"plan": "name"},
         label="Begin each name with" if several else "Name of the house",
+        description=None if several else "You can rename it later.",
         value=plan.name or ("" if several else suggest_name(names[0])),
         w=280,
     )
@@ -127,12 +132,12 @@ def _cells(place: int, row: Row) -> list[Any]:
     if row.channel is None:
         return [*cells, "", html.Span(f"Not read: {row.why_ignored}", className="quiet")]
     peak = max((value for value in row.channel.preview if value is not None), default=0)
-    height = "" if row.channel.unit == "state" else f"to {peak:,.0f} W"
+    height = "" if row.channel.unit == "state" else f"means up to {peak:,.0f} W"
     plot = [
         sparkline(row.channel.preview, f"A plot of {row.source}"),
         html.Span(height, className="quiet"),
     ]
-    return [*cells, _step(row.channel), dmc.Group(plot, gap="xs", wrap="nowrap", miw=220)]
+    return [*cells, _step(row.channel), dmc.Group(plot, gap="xs", wrap="nowrap", miw=270)]
 
 
 def _step(channel: SurveyedChannel) -> str:
