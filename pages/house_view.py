@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from dash import html
 from dash.development.base_component import Component
 
 from components import words
@@ -10,7 +11,7 @@ from components.blocks import heading, link_button, notice
 from pages.routing import page
 from pages.sharing import Sharing
 from pages.view import Query, Stored, View
-from services.access.actor import Level, actor
+from services.access.actor import Level, actor, may
 from services.errors import NotFound
 from services.runs import Run, open_run
 from services.views.query import house_path
@@ -53,7 +54,9 @@ class HouseView(View[Query]):
                 run = open_run(grant.house_id, grant.run_id)
                 query = self.query_of({"values": values or grant.values})
                 stores = self.stores(f"/shared/{secret}", query, house=run.house_id, run=run.id)
-                return [*stores, heading(title, _about(run)), *body(run, query)]
+                # assets/theme.css hides the side bar and the switcher, which offer a guest nothing.
+                mark = None if may(Level.VIEWER) else html.Div(className="guest", hidden=True)
+                return [*stores, mark, heading(title, _about(run)), *body(run, query)]
 
             page(house_path("<house_id>", self.name), title, icon, order)(layout)
             if self.for_guests:

@@ -14,6 +14,7 @@ from pages.imports import waiting
 from pages.routing import page
 from pages.view import Stored, View
 from services import samples
+from services.access.actor import Level, may
 from services.houses import Listed, list_houses
 from services.pending import pending_jobs
 from services.views.houses import HousesQuery
@@ -33,11 +34,10 @@ def layout(**values: Any) -> list[Any]:
         debounce=200,
         **aria("Find"),
     )
+    start = "Upload a house's meter data" if may(Level.ANALYST) else "Open a house"
     return [
         *view.stores("/", query),
-        heading(
-            "Houses", "Upload a house's meter data to see which appliances go together.", search
-        ),
+        heading("Houses", f"{start} to see which appliances go together.", search),
         *waiting.layout("Drop a house's files here, or choose them"),
         pending("house-list", 130),
         dmc.Pagination(
@@ -58,6 +58,8 @@ def draw(stored: Stored) -> tuple[Component, int]:
     shown = found[(min(query.page, pages) - 1) * PAGE_SIZE :][:PAGE_SIZE]
     if not houses and pending_jobs():
         return html.Div(), 1
+    if not houses and not may(Level.ANALYST):
+        return empty_state("No houses yet", "They appear here once an analyst has added them."), 1
     if not houses:
         why = "Drop some files above, or look round a year of simulated life first."
         return empty_state(

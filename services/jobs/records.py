@@ -57,7 +57,7 @@ class Job:
 
     @property
     def stage(self) -> str:
-        return self.stages[-1] if self.stages else "Waiting for a worker"
+        return self.stages[-1] if self.stages else "Waiting for its turn"
 
     @property
     def runs(self) -> list[tuple[str, str]]:
