@@ -2,15 +2,19 @@
 
 from collections.abc import Mapping
 
+import pandas as pd
 from dash.development.base_component import Component
 
-from analytics.prediction.scores import Model, StateScore
+from analytics.prediction.scores import OVERALL, Model, StateScore, Task
 from analytics.prediction.steps import Steps
 from components import words
 from components.blocks import stat, stats, term
 from components.prediction.terms import MEANINGS, MODELS, duration, moment, share
 
 Overall = Mapping[Model, StateScore]
+
+CLEAR_GAIN = 0.1  # of the best baseline's error
+NAMED = 5
 
 
 def sentences(overall: Overall, step: int) -> str:
@@ -59,6 +63,27 @@ def figures(overall: Overall, steps: Steps | None) -> Component:
         f"Scored from {moment(steps.split_minute, steps.timezone)}" if steps else "No score yet",
     )
     return stats(*shown, step)
+
+
+def gains(rows: pd.DataFrame, task: Task) -> str:
+    """Which appliances are worth a model, from each model's score and the best baseline's."""
+    model = Model.FORECASTER if Model.FORECASTER.value in rows else Model.SPMM
+    rows = rows[(rows.index != OVERALL) & (rows["steps"] > 0)]
+    errors = rows[[model.value, "best"]].astype(float)
+    if task is not Task.ENERGY:
+        errors = 1 - errors
+    cut = (1 - errors[model.value] / errors["best"]).sort_values(ascending=False)
+    worthwhile = cut[cut >= CLEAR_GAIN]
+    lead = "With an appliance’s own sensor dead, the" if task is Task.FAILED_SENSOR else "The"
+    lead += " forecaster" if model is Model.FORECASTER else " SPMM"
+    if worthwhile.empty:
+        return f"{lead} does not clearly beat the best baseline for any appliance."
+    named = [f"{rows['appliance'][key]} ({gain:.0%})" for key, gain in worthwhile.items()]
+    if len(named) > NAMED + 1:
+        named[NAMED:] = [f"{len(named) - NAMED} more"]
+    rest = words.counted(len(rows) - len(worthwhile), "other")
+    little = f" For {rest}, it gains under {CLEAR_GAIN:.0%}." * (len(worthwhile) < len(rows))
+    return f"{lead} cuts the error of the best baseline for {words.listed(named)}.{little}"
 
 
 def against(score: StateScore, rival: StateScore) -> str:

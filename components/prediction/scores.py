@@ -1,5 +1,6 @@
 """Scores on screen: the paper's columns, and each model beside the best baseline."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,25 +12,25 @@ from components.figures import figure, name_axis, rows_height, tint
 from components.grid import Column
 from components.prediction.terms import COLOURS, MEANINGS, MODELS
 
-APPLIANCE = Column("appliance", "Appliance", width=130, options={"tooltipField": "appliance"})
+APPLIANCE = Column("appliance", "Appliance", width=120, options={"tooltipField": "appliance"})
 VERDICT = Column(
     "verdict",
     "Against the baselines",
     hint="Whether the model made fewer errors than every baseline, on the same steps",
-    width=206,
+    width=190,
     options={"cellClassRules": {"no-better": "params.data.is_better === false"}},
 )
 STEPS = Column("steps", "Steps scored", "count", hint="What each share is of", width=96)
 
 
-def percent_column(field: str, title: str, hint: str, width: int = 80) -> Column:
+def percent_column(field: str, title: str, hint: str, width: int = 74) -> Column:
     return Column(field, title, "percent", 2, hint, width)
 
 
-CORRECT = percent_column("correct", "Correct", "Accuracy: the share of steps predicted rightly", 88)
+CORRECT = percent_column("correct", "Correct", "Accuracy: the share of steps predicted rightly", 78)
 BEST = percent_column("best", "Best baseline", "Correct, for the baseline that did best", 84)
-F1 = Column("f1", "F1", "number", 3, "The harmonic mean of Correct on and On coverage", 64)
-MCC = Column("mcc", "MCC", "number", 3, "Matthews correlation: 1 is perfect, 0 is chance", 68)
+F1 = Column("f1", "F1", "number", 3, "The harmonic mean of Correct on and On coverage", 58)
+MCC = Column("mcc", "MCC", "number", 3, "Matthews correlation: 1 is perfect, 0 is chance", 62)
 _PAPER = [
     percent_column(
         "correct_off", "Correct off", "Of the steps predicted off, the share that were off"
@@ -38,18 +39,18 @@ _PAPER = [
     percent_column("wrong", "Wrong", "The share of steps predicted wrongly"),
     percent_column("device_off", "Device off", "The share of steps after which it stayed off"),
     percent_column("device_on", "Device on", "The share of steps after which it was on"),
-    percent_column("on_coverage", "On coverage", "Of the true ons, the share predicted", 88),
-    percent_column("off_coverage", "Off coverage", "Of the true offs, the share predicted", 88),
+    percent_column("on_coverage", "On coverage", "Of the true ons, the share predicted", 84),
+    percent_column("off_coverage", "Off coverage", "Of the true offs, the share predicted", 84),
 ]
 _SAME = percent_column(
-    "same_prediction", "Same prediction", "How often losing the sensor changed nothing", 96
+    "same_prediction", "Same prediction", "How often losing the sensor changed nothing", 88
 )
 _BLIND_BASELINES = (Model.TIME_OF_DAY, Model.ALWAYS_OFF, Model.ALWAYS_ON)
 _BLIND = [percent_column(each.value, MODELS[each], MEANINGS[each]) for each in _BLIND_BASELINES]
 NOW = percent_column(
     Model.SAME_AS_NOW.value, MODELS[Model.SAME_AS_NOW], MEANINGS[Model.SAME_AS_NOW]
 )
-COLUMNS = {
+_COLUMNS = {
     Task.STATE: [APPLIANCE, CORRECT, BEST, VERDICT, *_PAPER, F1, MCC, STEPS, NOW, *_BLIND],
     Task.FAILED_SENSOR: [
         APPLIANCE,
@@ -68,12 +69,23 @@ COLUMNS = {
         Column("mae_w", "MAE (W)", "number", 2, "The mean absolute error of the next step's power"),
         VERDICT,
         Column("average_w", "Average power (W)", "number", 2, "Over the scored steps"),
-        percent_column("mape", "MAPE", "As in paper P: MAE over average power"),
+        percent_column("mape", "MAPE", "As in the paper: MAE over average power"),
         Column("same_as_now", "MAE of same as now (W)", "number", 2, "Repeats the present power"),
         Column("always_off", "MAE of always off (W)", "number", 2, "Says the median off power"),
         STEPS,
     ],
 }
+
+
+def columns(task: Task, shown: str) -> list[Column]:
+    """The paper's columns or the baselines', as both do not fit a screen. Exports have all."""
+    hidden = [BEST, STEPS, NOW, *_BLIND] if shown == "paper" else [_SAME, *_PAPER]
+    if task is Task.ENERGY:
+        return _COLUMNS[task]
+    return [
+        each if each.options else replace(each, options={"hide": each in hidden})
+        for each in _COLUMNS[task]
+    ]
 
 
 def with_verdicts(rows: pd.DataFrame) -> pd.DataFrame:

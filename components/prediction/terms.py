@@ -14,8 +14,8 @@ MODELS: dict[str, str] = {
     Model.ALWAYS_ON: "Always on",
 }
 MEANINGS: dict[str, str] = {
-    Model.SPMM: "The Support-Pruned Markov Model of paper P. It predicts from which appliances "
-    "were on in the last few steps, and in what order.",
+    Model.SPMM: "The Support-Pruned Markov Model of the prediction paper. It predicts from which "
+    "appliances were on in the last few steps, and in what order.",
     Model.FORECASTER: "Gradient-boosted trees that also know how long each state has lasted. "
     "Where they did not beat a baseline in training, that baseline is used.",
     Model.SAME_AS_NOW: "A baseline that learns nothing: it says that things will stay as they are.",

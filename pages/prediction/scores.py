@@ -4,13 +4,14 @@ from functools import partial
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Output, callback, no_update
+from dash import Output, callback, html, no_update
 
 from analytics.prediction.scores import Task
 from components.blocks import aria, card, controls, notice, pending
 from components.day_controls import options
 from components.figures import graph, rows_height
-from components.prediction.scores import COLUMNS, comparison, with_verdicts
+from components.prediction.answer import gains
+from components.prediction.scores import columns, comparison, with_verdicts
 from components.prediction.terms import MODELS, duration
 from pages.prediction.view import part, select, table, view
 from pages.table import Sheet
@@ -21,16 +22,18 @@ from services.views.prediction.scores import run_scores
 
 _TITLES = {Task.STATE: "State", Task.ENERGY: "Energy", Task.FAILED_SENSOR: "Failed sensor"}
 
+_COLUMN_SETS = {"paper": "The paper’s columns", "baselines": "Every baseline"}
+
 
 def _sheet(task: Task, stored: Stored) -> Sheet:
     run, query = view.read(stored)
     rows = run_scores(run, query).table(query.table, task, run.names)
     title = f"{run.house_name} {MODELS[query.table]} {_TITLES[task]} scores"
-    return Sheet(title, COLUMNS[task], with_verdicts(rows))
+    return Sheet(title, columns(task, query.columns), with_verdicts(rows))
 
 
 _TABLES = {
-    task: table(name, partial(_sheet, task), f"{name}_sort", "table")
+    task: table(name, partial(_sheet, task), f"{name}_sort", "table", "columns")
     for task, name in zip(_TITLES, ("state", "energy", "failed"), strict=True)
 }
 
@@ -40,11 +43,12 @@ def layout(run: Run, query: PredictionQuery) -> list[Any] | None:
         return None
     about = {
         Task.STATE: f"Is it on at any time in the next {duration(query.m * steps.step)}? Overall "
-        "pools every appliance's steps. As in Tables 3 and 4 of paper P.",
+        "pools every appliance's steps. As in the paper’s Tables 3 and 4.",
         Task.ENERGY: "Its mean power in the next step. Overall is the error of the summed load. "
-        "As in Table 5 of paper P.",
+        "As in the paper’s Table 5.",
         Task.FAILED_SENSOR: "The state again, but from the other appliances alone, so “same as "
-        "now” cannot compete. As in Table 6 of paper P.",
+        "now” cannot compete. As in the paper’s Table 6. The SPMM may lean on a channel that "
+        "includes the appliance, but the forecaster may not.",
     }
     has_power = any(not each.channel.is_state for each in run.house.mined)
     titles = {task: _TITLES[task] for task in _TITLES if has_power or task is not Task.ENERGY}
@@ -56,10 +60,16 @@ def layout(run: Run, query: PredictionQuery) -> list[Any] | None:
     return [
         card(
             "Each model beside the best baseline",
+            html.P(id="prediction-gains", className="answer"),
             graph("prediction-comparison", "Models beside the best baseline", height),
             actions=chooser,
         ),
-        controls(select("table", query, "Tables for", MODELS, w=200)),
+        controls(
+            select("table", query, "Tables for", MODELS, w=200),
+            dmc.SegmentedControl(
+                **view.control("columns", query), data=options(_COLUMN_SETS), **aria("Columns")
+            ),
+        ),
         pending("prediction-lacking", 0),
         *(
             card(title, _TABLES[task].layout(), about=about[task]) if task in titles else no_power
@@ -68,12 +78,16 @@ def layout(run: Run, query: PredictionQuery) -> list[Any] | None:
     ]
 
 
-@callback(Output("prediction-comparison", "figure"), part("comparison", "chart"))
+@callback(
+    Output("prediction-comparison", "figure"),
+    Output("prediction-gains", "children"),
+    part("comparison", "chart"),
+)
 def draw_comparison(stored: Stored) -> Any:
     run, query = view.read(stored)
     scores, task = run_scores(run, query), Task(query.chart)
     rows = scores.comparison(task, run.names)
-    return no_update if rows.empty else comparison(rows, task)
+    return no_update if rows.empty else (comparison(rows, task), gains(rows, task))
 
 
 @callback(Output("prediction-lacking", "children"), part("lacking", "table"))

@@ -66,6 +66,8 @@ def test_a_new_house_gets_both_models_and_the_papers_tables(page, server, house)
     )
     expect(stat(page, "Predicted in steps of")).to_contain_text("1 minuteScored from 7 Jan 2024")
 
+    expect(cell(page, "prediction-failed", "kettle", "correct_on")).to_have_text("–")
+    page.get_by_role("radiogroup").get_by_text("Every baseline").click()
     # Repeating is wrong for 5 minutes before each of the tv's 2 evenings, and for 1 at its end.
     expect(cell(page, "prediction-state", "tv", "best")).to_have_text(f"{1 - 12 / STEPS:.2%}")
     expect(cell(page, "prediction-state", "fridge", "verdict")).to_have_text(
@@ -74,7 +76,7 @@ def test_a_new_house_gets_both_models_and_the_papers_tables(page, server, house)
     expect(cell(page, "prediction-energy", "tv", "same_as_now")).to_have_text(
         f"{4 * 120 / STEPS:.2f}"
     )
-    expect(cell(page, "prediction-failed", "kettle", "correct_on")).to_have_text("–")
+    expect(page.locator("#prediction-gains")).to_contain_text("best baseline for fridge")
     assert drawn(page, "prediction-comparison", "data[2].x[0]") == pytest.approx(spmm.correct)
     page.get_by_role("radiogroup").get_by_text("Energy").click()
     expect(page.locator("#prediction-comparison")).to_contain_text("Mean absolute error (W)")

@@ -47,6 +47,7 @@ class PredictionQuery(ViewQuery):
     bands: Many[str] = ()  # each an appliance's key and its watts, as in fridge:0:5:30
     chart: Literal["state", "failed_sensor", "energy"] = "state"
     table: Model = Model.SPMM
+    columns: Literal["paper", "baselines"] = "paper"
     model: Literal["spmm", "forecaster"] = "spmm"
     task: CaseName = "state"
     appliance: Key | None = None
