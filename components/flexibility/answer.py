@@ -16,11 +16,12 @@ from components.flexibility.units import kw, money
 
 FEW_DAYS = 20  # with fewer, the worst tenth of them is a single day
 NOTABLE_SHARE = 0.01
+SAID_TIES = 2
 
 MEANINGS = {
     "Mean reduction": "The mean kW that the plan takes out of the window, over the replayed days.",
     "Dependable": "The reduction reached on 9 days in 10, away days included. It is 0 where "
-    "nothing that can move runs in the window on a tenth of the days.",
+    "nothing that can move is on in the window on a tenth of the days.",
     "Rebound": "How much the highest half hour outside the window rises, on the average day.",
     "Saving": "On the metered appliances' bill, at the tariff's time-of-use prices.",
 }
@@ -32,15 +33,29 @@ def sentence(replay: Replay, plan: Plan, names: Mapping[str, str]) -> str:
     if not replay.parts:
         return f"Every appliance is fixed, so nothing leaves {plan.window}."
     if not moved:
-        held = any(part.fate is Fate.HELD for part in replay.parts)
-        why = "is tied to a fixed appliance, or " * held
-        return f"Nothing leaves {plan.window}: what could move {why}has no load there to let go."
+        why = _ties(replay, names) or "What could move has no load there to let go."
+        return f"Nothing leaves {plan.window}. {why}"
     if len(moved) > 3:
         moved[2:] = [f"{len(moved) - 2} more"]
     return (
         f"Moving {words.listed(moved)} would have taken {kw(outcome.mean_kw)} out of "
-        f"{plan.window} on average, of the {kw(outcome.window_kw)} metered there."
-    )
+        f"{plan.window} on average, of the {kw(outcome.window_kw)} metered there. "
+        f"{_ties(replay, names)}"
+    ).rstrip()
+
+
+def _ties(replay: Replay, names: Mapping[str, str]) -> str:
+    """What moves together and what is held back, the largest loads first."""
+    said = []
+    for part in sorted(replay.parts, key=lambda each: -each.alone_kw):
+        bundle = part.bundle
+        if part.fate is Fate.HELD and part.alone_kw:
+            needs = words.listed([names[key] for key in bundle.needs])
+            said.append(f"A tie to {needs} holds back {names[bundle.key]} ({kw(part.alone_kw)}).")
+        elif part.times and bundle.members:
+            together = sorted(names[key] for key in (bundle.key, *bundle.members))
+            said.append(f"{words.listed(together)} must move together.")
+    return " ".join(list(dict.fromkeys(said))[:SAID_TIES])
 
 
 def basis(replay: Replay, names: Mapping[str, str]) -> str:
@@ -68,7 +83,7 @@ def figures(outcome: Outcome, tariff: Tariff) -> Component:
     shown = {
         "Mean reduction": (
             kw(outcome.mean_kw),
-            f"Some on {(outcome.reduction > 0).sum():,} of {words.counted(days, 'day')}",
+            f"Above 0 on {(outcome.reduction > 0).sum():,} of {words.counted(days, 'day')}",
         ),
         "Dependable": (kw(outcome.dependable_kw), "On 9 days in 10"),
         "Rebound": (

@@ -32,7 +32,7 @@ def layout(run: Run, query: FlexibilityQuery) -> list[Any]:
         why = "Its meters say only when appliances are on. Moving load needs watts or kWh."
         return [empty_state("This house has no load to move", why, link_button("See rules", rules))]
     return [
-        card("", controls(*_window(run, query)), controls(*_aims(query))),
+        card("", results.headline(), controls(*_window(run, query)), controls(*_aims(query))),
         results.layout(),
         *plan.layout(),
         card(

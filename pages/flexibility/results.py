@@ -5,7 +5,7 @@ from typing import Any
 from dash import Output, callback, dcc, html
 from dash.development.base_component import Component
 
-from components.blocks import card, empty_state, pending, side_by_side
+from components.blocks import card, pending, side_by_side
 from components.figures import graph
 from components.flexibility import answer, charts
 from pages.flexibility.view import priced_input, view
@@ -14,17 +14,22 @@ from services.views import flexibility
 from services.views.query import house_path
 
 
+def headline() -> Component:
+    return pending("flexibility-answer", 76)
+
+
 def layout() -> Component:
-    return pending("flexibility-answer", 640)
+    return pending("flexibility-figures", 520)
 
 
 @callback(
     Output("flexibility-answer", "children"),
+    Output("flexibility-figures", "children"),
     Output("flexibility-habits", "children"),
     Output("flexibility-bill", "children"),
     priced_input,
 )
-def draw_replay(stored: Stored) -> tuple[Any, Any, Any]:
+def draw_replay(stored: Stored) -> tuple[Any, ...]:
     run, query = view.read(stored)
     study, tariff = flexibility.study(run, query), flexibility.tariff_of(query)
     if (replay := study.replay) is None:
@@ -32,19 +37,19 @@ def draw_replay(stored: Stored) -> tuple[Any, Any, Any]:
             f"On none of the chosen days is {study.plan.window} metered for everything that can "
             "move. Choose other hours or days, or make an appliance with little data fixed."
         )
-        return empty_state("No day can be replayed", why), None, None
+        return _said("No day can be replayed.", why), None, None, None
     outcome, zone = replay.outcome, run.house.timezone
     profile = charts.profile_chart(outcome, zone)
     spread, prices = charts.spread_chart(outcome), charts.price_chart(outcome, tariff, zone)
     report = dcc.Link("Report with this plan", href=house_path(run.house_id, "report", query))
     advice = "" if replay.parts else " Let one move below."
-    top = [
-        card(
-            "",
-            html.P(answer.sentence(replay, study.plan, run.names) + advice, className="answer"),
-            html.Div([answer.basis(replay, run.names), " ", report], className="quiet"),
-        ),
+    said = _said(
+        answer.sentence(replay, study.plan, run.names) + advice,
+        [answer.basis(replay, run.names), " ", report],
+    )
+    figures = [
         answer.figures(outcome, tariff),
+        *answer.warnings(replay, study.plan),
         side_by_side(
             card(
                 "The average day",
@@ -57,9 +62,12 @@ def draw_replay(stored: Stored) -> tuple[Any, Any, Any]:
                 about="Simulated. Each day’s reduction, from the best day to the worst.",
             ),
         ),
-        *answer.warnings(replay, study.plan),
     ]
     bill = side_by_side(
         answer.bills(outcome, tariff), graph("flexibility-prices", "Prices", drawn=prices)
     )
-    return top, answer.habits(replay, tariff) if replay.ties else None, bill
+    return said, figures, answer.habits(replay, tariff) if replay.ties else None, bill
+
+
+def _said(sentence: str, basis: Any) -> list[Component]:
+    return [html.P(sentence, className="answer"), html.Div(basis, className="quiet")]
