@@ -24,7 +24,7 @@ class Change(StrEnum):
     WENT = "went"
     STRONGER = "stronger"  # passes on both sides, with a higher confidence
     WEAKER = "weaker"
-    MORE_OFTEN = "more often"  # passes on both sides, as reliable as it was, on more of the days
+    MORE_OFTEN = "more often"  # as reliable as it was, on more of the days
     LESS_OFTEN = "less often"
     SAME = "same"
     UNCLEAR = "no clear change"  # passes on one side, but the counts could differ by chance
@@ -57,13 +57,15 @@ def compare(before: RuleCounts, after: RuleCounts, limits: Limits) -> pd.DataFra
     q_values = benjamini_hochberg(p_values.ravel()).reshape(p_values.shape)
     moved = np.sign(shares[2] * shares[1] - shares[0] * shares[3]) * (q_values <= CHANGE_Q)
     confidence, frequency = moved
+    # A rule that held as reliably on a fair number of days was there, even if it failed a limit.
+    was_rare, is_rare = old[0] < TESTED_DAYS, new[0] < TESTED_DAYS
     cases = {
-        Change.APPEARED: ~was & (moved > 0).any(axis=0),
-        Change.WENT: ~now & (moved < 0).any(axis=0),
+        Change.APPEARED: ~was & ((confidence > 0) | (was_rare & (frequency > 0))),
+        Change.WENT: ~now & ((confidence < 0) | (is_rare & (frequency < 0))),
         Change.STRONGER: was & now & (confidence > 0),
         Change.WEAKER: was & now & (confidence < 0),
-        Change.MORE_OFTEN: was & now & (frequency > 0),
-        Change.LESS_OFTEN: was & now & (frequency < 0),
+        Change.MORE_OFTEN: now & (frequency > 0),
+        Change.LESS_OFTEN: was & (frequency < 0),
         Change.SAME: was & now,
         Change.UNCLEAR: np.minimum(old[3], new[3]) >= TESTED_DAYS,
         Change.NO_DATA: np.ones_like(was),

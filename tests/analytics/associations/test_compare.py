@@ -43,6 +43,13 @@ def test_changes_between_two_periods(used, followed, change):
     assert change_between_halves(habit(used, followed)).change == change
 
 
+def test_a_rule_that_always_held_has_not_appeared_because_it_now_passes_a_limit():
+    states = habit((0.2, 0.6), (1, 1))
+    states["y"][:182] = at_hours(np.ones(182), 8)  # on every day, so that the lift is 1
+    row = change_between_halves(states)
+    assert (row.change, row.passes_before, row.passes_after) == (Change.MORE_OFTEN, False, True)
+
+
 @pytest.mark.parametrize(("days_left", "change"), [(0, Change.NO_DATA), (6, Change.UNCLEAR)])
 def test_a_rule_has_not_gone_because_its_meter_has(days_left, change):
     states = habit((0.5, 0.5), (1, 1))
