@@ -94,6 +94,7 @@ _PAIR = [
 _PLAIN = ("confidence", "days_together", "days_antecedent")
 _STANDARD = (*_PLAIN, "lift", "q_value", "energy_kwh", "status")
 _PAPER = ("ftu", "utility_confidence", "first_day", "last_day", *_PLAIN, "energy_kwh")
+_WIDTHS = {"confidence": 96, "days_together": 112, "days_antecedent": 76}  # for two-line headings
 _RANGED = ("confidence", "lift", "q_value", "ftu", "utility_confidence")
 
 
@@ -132,7 +133,12 @@ def folded_columns(factor: Factor, zone: str, paper: bool) -> list[Column]:
 
 def comparison_columns(factor: Factor, zone: str) -> list[Column]:
     sides = [
-        replace(each, field=f"{each.field}_{side}", title=f"{each.title} {side}")
+        replace(
+            each,
+            field=f"{each.field}_{side}",
+            title=f"{each.title} {side}",
+            width=_WIDTHS[each.field],
+        )
         for side in ("before", "after")
         for each in (measure(field, factor) for field in _PLAIN)
     ]

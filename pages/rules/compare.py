@@ -6,23 +6,29 @@ import dash_mantine_components as dmc
 from dash import Output, callback, html
 from dash.development.base_component import Component
 
-from analytics.associations.compare import REAL_CHANGES
+from analytics.associations.compare import REAL_CHANGES, Change
 from components import words
-from components.blocks import controls, term
-from components.day_controls import date_control
+from components.blocks import aria, controls, term
+from components.day_controls import date_control, options
 from components.rules.measures import comparison_columns
 from pages.rules.view import opens_on_click, rule_sheet, view
 from pages.table import Sheet, Table
 from pages.view import Stored
 from services.runs import Run
-from services.views.rules.periods import Comparison, Period, comparison
+from services.views.rules.periods import OPPOSITE, Comparison, Period, comparison
 from services.views.rules.query import FILTER_FIELDS, PERIOD_FIELDS, RulesQuery
 
 _DATES = {
     "before_start": ("Before, from", "The start"),
-    "before_end": ("Before, to", "Midway"),
-    "after_start": ("After, from", "The next day"),
+    "before_end": ("Before, to", "Automatic"),
+    "after_start": ("After, from", "Automatic"),
     "after_end": ("After, to", "The end"),
+}
+_VERBS = {
+    Change.STRONGER: "grew ",
+    Change.WEAKER: "grew ",
+    Change.MORE_OFTEN: "held ",
+    Change.LESS_OFTEN: "held ",
 }
 _UNCHANGED = (
     "A rule can pass in only one period just because it is near a limit, or had fewer days. "
@@ -47,11 +53,21 @@ def layout(run: Run, query: RulesQuery) -> list[Component]:
     dates = [
         date_control(view.control(field, query), *text, *record) for field, text in _DATES.items()
     ]
+    seasons = dmc.Select(
+        **view.control("versus", query),
+        label="Compare",
+        placeholder="Later days with earlier",
+        data=options({each: f"{each.title()} with {other}" for each, other in OPPOSITE.items()}),
+        clearable=True,
+        clearButtonProps=aria("Compare later days with earlier"),
+        className="has-default",
+        w=220,
+    )
     unchanged = dmc.Switch(
         **view.switch("unchanged", query), label=term("List unchanged rules too", _UNCHANGED)
     )
     return [
-        controls(*dates, unchanged),
+        controls(seasons, *dates, unchanged),
         html.Div(id="rules-compared"),
         table.layout(clickable=True),
     ]
@@ -69,14 +85,17 @@ def draw_comparison(stored: Stored) -> list[Any]:
 def _period(period: Period) -> str:
     if not period.days:
         return "no days"
-    return f"{words.span(period.first, period.last)}, {words.counted(period.days, 'day')}"
+    days = words.counted(period.days, f"{period.season} day" if period.season else "day")
+    return f"{words.span(period.first, period.last)}, {days}"
 
 
 def _verdict(found: Comparison) -> str:
     if not found.before.days or not found.after.days:
-        return "One of the periods has no days to count. Choose other dates."
+        return "One of the periods has no days to count. Choose other dates or seasons."
     real = [
-        f"{count:,} {change}" for change, count in found.tally.items() if change in REAL_CHANGES
+        f"{count:,} {_VERBS.get(change, '')}{change}"
+        for change, count in found.tally.items()
+        if change in REAL_CHANGES
     ]
     rules = words.counted(sum(found.tally.values()), "rule")
     if not found.tally:

@@ -6,17 +6,20 @@ from datetime import date, timedelta
 import pandas as pd
 
 from analytics.associations.compare import REAL_CHANGES, Change, compare
+from analytics.associations.days import Season
 from services.runs import Run
 from services.views.rules.found import counts_over
 from services.views.rules.query import RulesQuery
 
 _DAY = timedelta(days=1)
+OPPOSITE: dict[Season, Season] = {"winter": "summer", "autumn": "spring"}
 
 
 @dataclass(frozen=True)
 class Period:
     first: date
     last: date
+    season: Season | None
     days: int  # that were counted
 
 
@@ -29,7 +32,9 @@ class Comparison:
 
     @property
     def overlap(self) -> bool:
-        return max(self.before.first, self.after.first) <= min(self.before.last, self.after.last)
+        before, after = self.before, self.after
+        meet = max(before.first, after.first) <= min(before.last, after.last)
+        return meet and before.season == after.season
 
 
 def periods(run: Run, query: RulesQuery) -> tuple[tuple[date, date], tuple[date, date]]:
@@ -42,6 +47,8 @@ def periods(run: Run, query: RulesQuery) -> tuple[tuple[date, date], tuple[date,
             query.after_end or query.end or summary.last_day,
         )
     )
+    if query.versus:  # The seasons part the days, so each side may take the whole span.
+        return (first, query.before_end or last), (query.after_start or first, last)
     if query.before_end:
         turn = min(query.before_end, summary.last_day)
     elif query.after_start:
@@ -53,10 +60,11 @@ def periods(run: Run, query: RulesQuery) -> tuple[tuple[date, date], tuple[date,
 
 def comparison(run: Run, query: RulesQuery) -> Comparison:
     query.check(run)
-    spans = periods(run, query)
+    seasons = (OPPOSITE[query.versus], query.versus) if query.versus else (query.season,) * 2
+    spans = [(*span, season) for span, season in zip(periods(run, query), seasons, strict=True)]
     counts = [
-        counts_over(run, replace(query.selection, start=first, end=last), query.by)
-        for first, last in spans
+        counts_over(run, replace(query.selection, start=first, end=last, season=season), query.by)
+        for first, last, season in spans
     ]
     rules = compare(counts[0], counts[1], query.limits)
     tally = rules["change"].value_counts()

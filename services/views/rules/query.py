@@ -52,7 +52,7 @@ FOLLOW_ON_FIELDS = DAY_FIELDS | {
     *("status", "background", "parts"),
     *("delay", "pause", "shortest", "share", "times", "unproven"),
 }
-PERIOD_FIELDS = ("before_start", "before_end", "after_start", "after_end")
+PERIOD_FIELDS = ("before_start", "before_end", "after_start", "after_end", "versus")
 
 NOT_FOR_GUESTS = ("compare", "follow-on")  # views that pick out days, or read minutes
 
@@ -114,6 +114,7 @@ class RulesQuery(DaysQuery):
     before_end: date | None = None
     after_start: date | None = None
     after_end: date | None = None
+    versus: Literal["winter", "autumn"] | None = None  # compares that season with its opposite
     unchanged: bool = False  # whether the comparison also lists rules that did not clearly change
     compare_sort: Sort | None = None
 

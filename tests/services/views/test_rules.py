@@ -11,6 +11,7 @@ from analytics.associations.rules import rule_table
 from analytics.clock import MINUTES_A_DAY
 from services.runs import open_run
 from services.views import thresholds
+from services.views.days import count_days
 from services.views.query import BadLink
 from services.views.rules import evidence, found, periods
 from services.views.rules.query import RuleId, RulesQuery
@@ -133,6 +134,13 @@ def test_periods_default_to_halves_and_show_what_went(run):
     assert periods.comparison(run, query(f"after_start={turn}")).before.days == 20
     assert periods.comparison(run, query(f"before_end={date.max}")).after.days == 0
     assert periods.comparison(run, query(f"after_start={date.min}")).before.days == 0
+
+
+def test_a_season_is_compared_with_its_opposite_over_the_whole_record(run):
+    compared = periods.comparison(run, query("versus=autumn"))
+    spring = count_days(run, query("season=spring").selection).selected
+    assert (compared.before.days, compared.after.days, compared.overlap) == (spring, 0, False)
+    assert spring > 30
 
 
 def test_a_guest_keeps_their_filters_but_not_their_days():
