@@ -4,8 +4,11 @@ from typing import Any
 
 from pages.overview import appliances, by_hour, over_time, saved, summary
 from pages.overview.view import view
+from pages.parts_hint import PartsHint
 from services.runs import Run
 from services.views.overview import OverviewQuery
+
+parts = PartsHint(view, "a part’s energy is counted twice")
 
 
 @view.page("Overview", icon="overview", order=10)
@@ -14,6 +17,7 @@ def layout(run: Run, query: OverviewQuery) -> list[Any]:
         *summary.layout(run, query),
         saved.layout(run),
         appliances.layout(run, query),
+        parts.layout(),
         *over_time.layout(run, query),
         by_hour.layout(run, query),
     ]

@@ -5,6 +5,7 @@ from typing import Any
 from dash import html
 
 from components.blocks import card, controls, empty_state, link_button
+from pages.parts_hint import PartsHint
 from pages.rules import days, evidence, explorer, filters, follow_on, follow_on_evidence, summary
 from pages.rules.view import is_guest, view
 from pages.thresholds import ThresholdOffer
@@ -15,6 +16,7 @@ from services.views.rules import found
 from services.views.rules.query import RulesQuery
 
 offer = ThresholdOffer(view)
+parts = PartsHint(view, "rules between them are shown, though they tell of no habit")
 
 
 @view.page("Rules", icon="rules", order=20)
@@ -29,7 +31,7 @@ def layout(run: Run, query: RulesQuery) -> list[Any]:
         main = [appliances, days.in_words(run, query)]
     else:
         main = [days.preset(query), appliances, *days.controls(run, query)]
-    hint = None if is_guest() else follow_on.hint()
+    hints = [] if is_guest() else [parts.layout(), follow_on.hint()]
     return [
         card(
             "",
@@ -38,7 +40,7 @@ def layout(run: Run, query: RulesQuery) -> list[Any]:
             id="rules-filters",
         ),
         *([] if is_guest() else offer.layout(run, query)),
-        html.Div([*summary.layout(run, query), hint], className="stack same-hour"),
+        html.Div([*summary.layout(run, query), *hints], className="stack same-hour"),
         explorer.layout(run, query),
         evidence.layout(query),
         None if is_guest() else follow_on_evidence.layout(query),
