@@ -129,7 +129,9 @@ def cluster_card(
     """`rules` is the link to the cluster's rules."""
     title, form = _profile_format(measure)
     profile = np.nan_to_num(cluster.profile)
-    peak = f"Peaks at {words.hour(int(profile.argmax()))} · {title} {profile.max():{form}}"
+    is_flat = profile.min() > 0.9 * profile.max()
+    shape = "Level all day" if is_flat else f"Peaks at {words.hour(int(profile.argmax()))}"
+    peak = f"{shape} · {title} {profile.max():{form}}"
     about = peak if profile.any() else "Never on in these days"
     values = [None if np.isnan(each) else each for each in cluster.profile]
     rest = members[SHOWN_MEMBERS:]

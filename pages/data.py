@@ -9,7 +9,7 @@ from dash.development.base_component import Component
 
 from analytics.ingest import Report
 from components import words
-from components.blocks import card, folded, notice, plain_table, stat, stats
+from components.blocks import card, folded, link_button, notice, plain_table, stat, stats
 from components.grid import Column
 from pages.house_view import HouseView
 from pages.imports import waiting
@@ -19,6 +19,7 @@ from services.runs import Run, report_of, runs_of
 from services.views import data
 from services.views.data import DataQuery
 from services.views.query import ViewQuery, house_path
+from services.views.rules.query import RulesQuery
 
 SHOWN_RUNS = 50
 SHOWN_OUTAGES = 20
@@ -90,7 +91,7 @@ def layout(run: Run, query: DataQuery) -> list[Any]:
     return [
         notice(nothing_new) if query.unchanged else None,
         _changes(run),
-        *waiting.layout("Drop newer or older data for this house here, or choose it", run.house_id),
+        *waiting.layout("Drop more data for this house here, or choose the files", run.house_id),
         *(_report(run, report) if report else []),
         _outages(run),
         _runs(run),
@@ -100,10 +101,22 @@ def layout(run: Run, query: DataQuery) -> list[Any]:
 def _changes(run: Run) -> Component | None:
     if (changes := data.changes(run)) is None:
         return None
+    earlier = next(each for each in runs_of(run) if each.number == changes.since)
+    now, was = run.info.summary, earlier.summary
+    grown, compare = "", None
+    if (now.first_day, now.last_day) != (was.first_day, was.last_day):
+        added = (now.last_day - now.first_day) - (was.last_day - was.first_day)
+        grown = f"The record has grown by {words.counted(added.days, 'day')}. "
+    if now.last_day > was.last_day and not now.note:
+        query = RulesQuery(run=run.id, view="compare", before_end=was.last_day)
+        path = house_path(run.house_id, "rules", query)
+        compare = link_button("Compare the new days with the old", path, "light", "xs")
+    rules = changes.sentence if now.rules or was.rules else "No rule is proven yet."
     return card(
         f"What run {run.info.number} changed",
-        html.P(changes.sentence, className="answer"),
+        html.P(grown + rules, className="answer"),
         None if changes.rules.empty else changes_table.layout(),
+        actions=compare,
         about="A new rule passes the default limits now, which may only mean that it has enough "
         "days at last. A changed one differs from before by more than chance.",
     )

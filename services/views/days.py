@@ -86,14 +86,16 @@ class DayCount:
     selected: int  # the selected days on which any appliance was observed
     away: int  # the away days that the other filters let through
     keeps_away: bool
+    silent: int  # the days that the filters let through, on which nothing was observed
 
     @property
     def sentence(self) -> str:
         days = f"{self.selected:,} {'day' if self.selected == 1 else 'days'}"
         away = f"{self.away:,} away {'day' if self.away == 1 else 'days'}"
-        if not self.away:
-            return f"Over {days}."
-        return f"Over {days}, {'including' if self.keeps_away else 'leaving out'} {away}."
+        if self.away:
+            days += f", {'including' if self.keeps_away else 'leaving out'} {away}"
+        is_patchy = self.silent > max(self.selected / 10, 2)
+        return f"Over {days}." + f" Another {self.silent:,} have no data." * is_patchy
 
 
 def count_days(run: Run, selection: DaySelection) -> DayCount:
@@ -104,6 +106,7 @@ def count_days(run: Run, selection: DaySelection) -> DayCount:
             int(replace(selection, away=away).mask(house)[reporting].sum())
             for away in (False, True)
         )
-        return DayCount(every if selection.away else home, every - home, selection.away)
+        silent = int(replace(selection, away=True).mask(house).sum()) - every
+        return DayCount(every if selection.away else home, every - home, selection.away, silent)
 
     return cached(run, ("days", selection), count)
