@@ -127,7 +127,7 @@ def billion(days: int = DAYS) -> Iterator[str]:
         # A child starts with its parent's peak memory, so a small new process starts the command.
         with ProcessPoolExecutor(1, get_context("forkserver")) as pool:
             seconds, cpu, peak, said = pool.submit(_command, path).result()
-        rules = re.search(r"Rules: ([\d,]+)", said)
+        rules = re.search(r"Rules: ([\d,]+), at", said)
         if not rules or f"Read {rows:,} rows; skipped 0;" not in said:
             raise RuntimeError(f"The import did not read {rows:,} rows and find rules:\n{said}")
         took = f"{seconds:.1f} s ({cpu:.1f} s of CPU) and {peak:.2f} GB"

@@ -19,7 +19,7 @@ from analytics.ingest.meaning import Feed
 from analytics.ingest.spool import Spool
 from analytics.ingest.stream import HOUR, MINUTE, SECOND, Times, Values
 
-_MISSING = (-1, -99, -999, -9999)  # what loggers write for no reading
+_MISSING = (-1, -99, -999, -9999, -32767, -32768)  # what loggers write for no reading
 _NOISE_WATTS = 100  # An idle clamp can read a little below zero.
 _LOAD_WATTS = 20
 

@@ -55,15 +55,16 @@ def _split(lines: list[str], separator: str) -> list[Row]:
 
 def _time_cells(row: Row) -> list[int]:
     ends = {*range(min(len(row), 8)), *range(max(len(row) - 4, 0), len(row))}
+    places = [
+        at for at in sorted(ends) if len(row[at]) >= 4 and not _SMALL_NUMBER.fullmatch(row[at])
+    ]
     return [
         at
-        for at in sorted(ends)
-        if len(row[at]) >= 4 and not _SMALL_NUMBER.fullmatch(row[at])
+        for at in places
         if times.is_stamp(row[at])
         or times.is_epoch(row[at])
         or (not at and times.is_serial(row[0]))
-        or _is_year(row, at)
-    ]
+    ] or [at for at in places if _is_year(row, at)]
 
 
 def _is_year(row: Row, at: int) -> bool:

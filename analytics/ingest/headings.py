@@ -29,7 +29,6 @@ _NO_NAME = re.compile(r"status|estado|quality|flag|type|notes?|comments?|source|
 _UNIT = re.compile(r"units?( of measure(ment)?)?|uom")
 _MEASURE = re.compile(r"metric|field|measure(ment)?|quantity|attribute|parameter|variable|type")
 _PARTS = ("year|yr|yyyy", "month|mo", "day( of month)?|dy", "hour( ending| of day)?|hr")
-_PARTS_OF_HOUR = ("minute|min", "second|sec")
 
 
 @dataclass(frozen=True)
@@ -183,11 +182,13 @@ class _Table:
         *date, hour = map(self.headed, _PARTS)
         dates = [sum(date, ())] if all(date) else []
         dates[:0] = [(day,) for day in stamps + serials if is_date(day)]
-        finer = sum(takewhile(bool, map(self.headed, _PARTS_OF_HOUR)), ())
-        hours = [hour + finer] if hour and not clocks else [(at,) for at in clocks]
-        joined = [day + each for day in dates for each in hours]
-        self.timelike |= {at for each in joined for at in each}
-        return sorted([*joined, *((at,) for at in stamps + epochs + serials)], key=rank)
+        minute = "minute" if "max" in self.words else "minute|min"
+        finer = sum(takewhile(bool, map(self.headed, (minute, "second|sec"))), ())
+        pairs = [(*day, at) for day in dates for at in clocks]
+        parts = [day + hour + finer for day in dates if hour and not clocks]
+        self.timelike |= {at for each in pairs + parts for at in each}
+        singles = [(at,) for at in stamps + epochs + serials]
+        return sorted([*pairs, *singles, *parts], key=rank)
 
     def headed(self, pattern: str) -> tuple[int, ...]:
         """The first column with such a heading and something below it, if there is one."""

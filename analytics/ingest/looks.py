@@ -26,10 +26,19 @@ class Look:
 
 def is_total(look: Look) -> bool:
     """Whether a change log's sensor without a unit counts energy."""
-    if "power" in names.words(look.column.source):
+    if names_power(look):
         return False
-    rises = len(look.values) > 9 and _only_rises(look.values)
+    # A few coarse values may rise by chance, as a temperature does.
+    rises = _only_rises(look.values) and (len(look.values) > 9 or not is_round(look.values, 1))
     return names.says_energy(look.column.source) or climbs(look.values) or rises
+
+
+def is_round(values: Values, decimals: int) -> bool:
+    return bool(np.allclose(values, values.round(decimals), rtol=1e-7, atol=0))
+
+
+def names_power(look: Look) -> bool:
+    return "power" in names.words(look.column.source)
 
 
 def climbs(values: Values) -> bool:

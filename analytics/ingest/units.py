@@ -7,8 +7,8 @@ import numpy as np
 
 from analytics.ingest import names
 from analytics.ingest.api import Unit
-from analytics.ingest.looks import Look, climbs, counts_up, is_total
-from analytics.ingest.stream import HOUR, MINUTE, Notes, Values, listed
+from analytics.ingest.looks import Look, climbs, counts_up, is_round, is_total, names_power
+from analytics.ingest.stream import HOUR, MINUTE, Notes, listed
 
 _PLAINLY_WATTS = 40  # No house draws this many kW, and nearly every appliance as many watts.
 _MOST_MEAN_KW = 4  # of an appliance, over some hours
@@ -71,7 +71,7 @@ def _of_table(bare: Sequence[Look], notes: Notes) -> list[Unit]:
 def _shared(bare: Sequence[Look], notes: Notes) -> Unit:
     values = np.abs(np.concatenate([each.values for each in bare]))
     sources = [each.column.source for each in bare]
-    which, is_binary = listed(sources), values.max(initial=0) <= 1 and _is_round(values, 0)
+    which, is_binary = listed(sources), values.max(initial=0) <= 1 and is_round(values, 0)
     before = {each.unit for each in notes.previous if not each.is_mains}
     if before == {"W"} and is_binary:  # a new appliance that has hardly run yet
         return "W"
@@ -82,7 +82,7 @@ def _shared(bare: Sequence[Look], notes: Notes) -> Unit:
     if 2 * len(energy) > len(bare):
         text = f"The file gives no unit for what looks like energy: {which}."
         return cast(Unit, notes.ask("unit", text, {"kWh": "kWh", "Wh": "Wh", "W": "W", "kW": "kW"}))
-    if 1000 * (values >= _PLAINLY_WATTS).sum() > np.count_nonzero(values) or _is_round(values, 0):
+    if 1000 * (values >= _PLAINLY_WATTS).sum() > np.count_nonzero(values) or is_round(values, 0):
         notes.assume(f"The file gives no unit, and the values look like watts: {which}.")
         return "W"
     text = f"The file gives no unit for {which}, and values up to {values.max():g} could be in any."
@@ -102,13 +102,14 @@ def _of_sensors(bare: Sequence[Look], notes: Notes) -> list[Unit]:
         f"The file gives no unit for {listed([each.name for each in unclear])}, and values up to "
         f"{max(map(_peak, unclear)):g} could be a small load in watts or a large one in kilowatts."
     )
-    answer = notes.ask("unit", text, {"W": "W", "kW": "kW"})
+    options = ("W", "kW") if any(map(names_power, unclear)) else ("W", "kW", "kWh")
+    answer = notes.ask("unit", text, {each: each for each in options})
     return [unit or answer for unit in units]
 
 
 def _of_sensor(look: Look, notes: Notes) -> Unit | None:
     choice, peak = notes.choices.unit, _peak(look)
-    is_power = "power" in names.words(look.column.source)
+    is_power = names_power(look)
     if choice in ("Wh", "kWh") and not is_power:
         return choice
     if is_total(look):
@@ -123,7 +124,7 @@ def _of_sensor(look: Look, notes: Notes) -> Unit | None:
     if hours.sum() > 2 and np.average(look.values[:-1], weights=hours) > _MOST_MEAN_KW:
         return "W" if look.values.min() > 1 or hours.sum() > 48 else _power(choice)
     # A plug resolves a hundredth of a watt at best, and kilowatts need a third decimal.
-    is_fine = _is_round(look.values, 3) and not _is_round(look.values, 2)
+    is_fine = is_round(look.values, 3) and not is_round(look.values, 2)
     return _power(choice) or ("kW" if is_fine else None if peak else "W")
 
 
@@ -136,7 +137,7 @@ def _of_total(look: Look, notes: Notes) -> Unit:
     rises, hours = np.diff(look.values), np.diff(look.times).clip(MINUTE) / HOUR
     rates = (rises / hours)[rises > 0]
     is_fast = len(rates) > 4 and np.quantile(rates, 0.75) > _PLAINLY_WATTS
-    is_heavy = len(rates) > 4 and np.median(rates) > _MOST_MEAN_KW and _is_round(look.values, 0)
+    is_heavy = len(rates) > 4 and np.median(rates) > _MOST_MEAN_KW and is_round(look.values, 0)
     unit: Unit = "Wh" if is_fast or is_heavy else "kWh"
     notes.assume(f"{look.name} gives no unit, and rises like a running total in {unit}.")
     return unit
@@ -144,12 +145,8 @@ def _of_total(look: Look, notes: Notes) -> Unit:
 
 def _is_mains_in_kw(look: Look) -> bool:
     is_low = look.column.is_mains and 0 < _peak(look) < _PLAINLY_WATTS
-    return is_low and bool(look.values.all()) and not _is_round(look.values, 0)
+    return is_low and bool(look.values.all()) and not is_round(look.values, 0)
 
 
 def _peak(look: Look) -> float:
     return float(np.abs(look.values).max(initial=0))
-
-
-def _is_round(values: Values, most: int) -> bool:
-    return bool(np.allclose(values, values.round(most), rtol=1e-7, atol=0))

@@ -151,6 +151,7 @@ SAME = {
     "year to minute": table(spelling="%Y,%-m,%-d,%-H,%-M", time="Year,Month,Day,Hour,Minute"),
     "day, month, year": table(spelling="%d,%m,%Y,%H:%M", time="day,month,year,time"),
     "date, hour, minute": table(spelling="%Y-%m-%d,%-H,%-M", time="Date,Hour,Minute"),
+    "a time and its parts": table(spelling="%F %H:%M,%F,%-H", time="time,date,hour"),
     "a.m.": [line.replace("AM", "a.m.") for line in table(spelling="%Y-%m-%d %I:%M %p")],
     "a. m. in its own column": [
         line.replace("AM", "a.\xa0m.") for line in table(spelling="%Y-%m-%d,%I:%M %p", time="d,t")

@@ -111,6 +111,7 @@ SENSORS = {
     "too low for a house": ("grid_power", {0: 0.3, 60: 5.5, 120: 0.4}, "kW"),
     "too steady for kW": ("plug_power", {0: 8.1, 60: 8.4, 200: 7.9}, "W"),
     "a small thing": ("desk_lamp_power", {0: 0, 60: 7.2, 120: 0}, "W"),
+    "a few rises": ("washer_total", {0: 103.737, 9: 103.74, 30: 103.746}, "kWh counter"),
     "too fast for kWh": ("oven_energy", {n: 900 + 15 * n for n in range(0, 99, 9)}, "Wh counter"),
 }
 
