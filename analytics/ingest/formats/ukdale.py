@@ -23,7 +23,7 @@ from analytics.ingest.stream import (
     numbered,
 )
 
-_BLOCK_BYTES = 1_000_000
+_BLOCK_BYTES = 3_000_000
 _CHANNEL = re.compile(r"channel_(\d{1,6})\.dat|mains\.dat", re.IGNORECASE)
 _MAINS = re.compile(r"(aggregate|mains)(_\d+)?", re.IGNORECASE)
 _TWO_LEGS = re.compile("dryer|oven|heat|air_cond|stove|subpanel")
