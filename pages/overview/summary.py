@@ -43,7 +43,11 @@ def figures(run: Run, query: ViewQuery) -> Component:
         stat(
             "Rules",
             words.DASH if summary.note else f"{summary.rules:,}",
-            dcc.Link("See what goes together" if summary.rules else "See candidates", href=rules),
+            "Too little data"
+            if summary.note
+            else dcc.Link(
+                "See what goes together" if summary.rules else "See candidates", href=rules
+            ),
         ),
     )
 

@@ -58,7 +58,8 @@ def counts(run: Run, query: RulesQuery) -> RuleCounts:
 
 def why_none(run: Run) -> str | None:
     """Why no filter at all could give this run a rule."""
-    return too_short(run.house, PRESETS["paper"].limits)
+    # The paper's view needs the fewest days, but the message gives the usual need, as elsewhere.
+    return too_short(run.house, PRESETS["paper"].limits) and too_short(run.house)
 
 
 def answer(run: Run, query: RulesQuery, most: int = 5) -> Answer:
