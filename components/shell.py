@@ -63,7 +63,7 @@ def tab(title: str, icon_name: str, href: str, is_open: bool) -> Component:
 def side_bar(general: list[Component], house: str | None, of_house: list[Component]) -> list[Any]:
     if not house:
         return general
-    return [*general, dmc.Text(house, className="quiet side-bar-house", truncate=True), *of_house]
+    return [*general, dmc.Text(house, className="quiet side-bar-house", lineClamp=2), *of_house]
 
 
 def _header() -> Component:

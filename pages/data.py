@@ -11,6 +11,7 @@ from analytics.ingest import Report
 from components import words
 from components.blocks import card, folded, link_button, notice, plain_table, stat, stats
 from components.grid import Column
+from components.rules.measures import comparison_columns
 from pages.house_view import HouseView
 from pages.imports import waiting
 from pages.table import Sheet, Table
@@ -26,21 +27,6 @@ SHOWN_OUTAGES = 20
 
 view = HouseView("data", DataQuery)
 
-_CHANGES = [
-    Column("change", "Change"),
-    Column("antecedent", "When this is on"),
-    Column("consequent", "so is this"),
-    Column("hour", "Hour", "count", width=70),
-    *(
-        column
-        for side in ("before", "after")
-        for column in (
-            Column(f"confidence_{side}", f"Confidence {side}", "percent"),
-            Column(f"days_together_{side}", f"Days together {side}", "count"),
-            Column(f"days_antecedent_{side}", f"Of days {side}", "count"),
-        )
-    ),
-]
 _CHANNELS = [
     Column("name", "Channel", width=170),
     Column("unit", "Unit", width=80),
@@ -52,7 +38,10 @@ _CHANNELS = [
     Column("gaps", "Gaps", "count", hint="Silences of over two minutes", width=70),
     Column("gap_minutes", "Minutes in gaps", "count"),
     Column(
-        "frozen_minutes", "Minutes frozen", "count", hint="Six hours or more at one value, not 0"
+        "frozen_minutes",
+        "Minutes at one value",
+        "count",
+        hint="For six hours or more, and not at 0: a steady standby, or a frozen meter",
     ),
     Column("resets", "Counter resets", "count", width=90),
     Column("source_kwh", "kWh in the files", "number", 2, "Summed from the readings themselves"),
@@ -62,14 +51,11 @@ _CHANNELS = [
 
 def _changes_sheet(stored: Stored) -> Sheet:
     run, _ = view.read(stored)
-    rules = (
-        found.rules
-        if (found := data.changes(run))
-        else pd.DataFrame(columns=[c.field for c in _CHANGES])
-    )
+    columns, found = comparison_columns("hour", run.house.timezone), data.changes(run)
+    rules = found.rules if found else pd.DataFrame(columns=[each.field for each in columns])
     named = {side: rules[side].map(run.names) for side in ("antecedent", "consequent")}
     return Sheet(
-        f"{run.house_name} changes in run {run.info.number}", _CHANGES, rules.assign(**named)
+        f"{run.house_name} changes in run {run.info.number}", columns, rules.assign(**named)
     )
 
 
