@@ -80,6 +80,8 @@ def test_an_admin_shares_with_a_colleague_and_a_guest(site, new_page, faults):
     assert faults == []
     guest.get_by_text("Matrix", exact=True).click()
     expect(guest.get_by_text("has been withdrawn")).to_be_visible()
+    guest.close()
+    faults.clear()  # The browser logs each refusal.
 
     admin.get_by_role("link", name="Team").click()
     did = ["withdrew link", "shared", "shared", "added user", "added user", "uploaded"]
@@ -96,7 +98,3 @@ def test_an_admin_shares_with_a_colleague_and_a_guest(site, new_page, faults):
     assert requests.get(f"{url}/api/v1/houses", headers=token).status_code == 401
     viewer.get_by_role("button", name="Sign out").click()
     viewer.wait_for_url("**/login")
-    # The withdrawn link's refusals.
-    faults[:] = [
-        each for each in faults if not any(w in each for w in ("401", "404", "Callback error"))
-    ]
