@@ -15,7 +15,10 @@ Watts = NDArray[np.float32]
 """Mean power for each minute or step. NaN is unknown, which is never read as off."""
 
 Blocks = Mapping[tuple[str, int], bytes]
-"""Packed Blocks by (channel, month). A month with no reading has no entry."""
+"""Packed Blocks by (channel, month). A month with no reading has no entry.
+
+Where each look-up is a query, the mapping also has `several(keys)`, which fetches many at once.
+"""
 
 LONGEST_YEARS = 30  # of one house's record
 _GENERATION = re.compile(
@@ -86,7 +89,10 @@ class Block:
 def read_minutes(blocks: Blocks, channel: str, start: int, end: int) -> Watts:
     """A channel's stored minutes over any span."""
     watts = np.full(end - start, np.nan, np.float32)
-    for month in clock.months_in(start, end):
+    months = clock.months_in(start, end)
+    if several := getattr(blocks, "several", None):
+        blocks = several((channel, month) for month in months)
+    for month in months:
         if (packed := blocks.get((channel, month))) is not None:
             stored, offset = unpack(packed, count=1)["watts"], clock.month_start(month)
             first, last = max(start, offset), min(end, offset + len(stored))

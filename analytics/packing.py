@@ -1,7 +1,9 @@
 """Named arrays to compressed bytes and back, without pickle."""
 
 import io
-from typing import Any
+import math
+from functools import lru_cache
+from typing import Any, BinaryIO
 
 import numpy as np
 import zstandard
@@ -12,7 +14,7 @@ def pack(**arrays: NDArray[Any]) -> bytes:
     """Equal arrays give equal bytes, so an append can tell which months it has changed."""
     buffer = io.BytesIO()
     for array in (np.array(list(arrays)), *arrays.values()):
-        np.lib.format.write_array(buffer, np.ascontiguousarray(array), allow_pickle=False)
+        np.lib.format.write_array(buffer, np.ascontiguousarray(array), (1, 0), allow_pickle=False)
     # Copied, or even a tiny result would keep the compressor's worst-case buffer alive.
     return bytes(memoryview(zstandard.compress(buffer.getbuffer(), level=1)))
 
@@ -20,5 +22,18 @@ def pack(**arrays: NDArray[Any]) -> bytes:
 def unpack(packed: bytes, count: int | None = None) -> dict[str, NDArray[Any]]:
     """The arrays, or only the first `count` of them, which saves decompressing the rest."""
     with zstandard.ZstdDecompressor().stream_reader(packed) as stream:
-        names = np.lib.format.read_array(stream, allow_pickle=False)[:count]
-        return {str(name): np.lib.format.read_array(stream, allow_pickle=False) for name in names}
+        return {str(name): _read(stream) for name in _read(stream)[:count]}
+
+
+def _read(stream: BinaryIO) -> NDArray[Any]:
+    """numpy's read_array would spend half of a month's time on parsing the same header again."""
+    size = stream.read(np.lib.format.MAGIC_LEN + 2)[-2:]
+    shape, dtype = _described(size + stream.read(int.from_bytes(size, "little")))
+    data = stream.read(math.prod(shape) * dtype.itemsize)
+    return np.frombuffer(data, dtype).reshape(shape).copy()
+
+
+@lru_cache(maxsize=256)
+def _described(header: bytes) -> tuple[tuple[int, ...], np.dtype[Any]]:
+    shape, _, dtype = np.lib.format.read_array_header_1_0(io.BytesIO(header))
+    return shape, dtype

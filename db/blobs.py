@@ -1,9 +1,10 @@
 """The packed months that runs are made of."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 
-from sqlalchemy import ColumnElement, delete, exists, insert, select
+from sqlalchemy import ColumnElement, bindparam, delete, exists, insert, select
+from sqlalchemy.exc import NoResultFound
 from sqlalchemy.orm import Session
 
 from db.models import ACTIVE, BlobRow, JobRow, RunBlobRow, new_id
@@ -13,6 +14,7 @@ Manifest = dict[tuple[str, int], str]
 """Blob ids by (series, month)."""
 
 _BATCH = 64  # months to a transaction: at most some 20 MB
+_BY_IDS = select(BlobRow.id, BlobRow.data).where(BlobRow.id.in_(bindparam("ids", expanding=True)))
 
 
 class StoredBlocks(Mapping[tuple[str, int], bytes]):
@@ -23,9 +25,17 @@ class StoredBlocks(Mapping[tuple[str, int], bytes]):
         self.manifest = manifest
 
     def __getitem__(self, at: tuple[str, int]) -> bytes:
-        query = select(BlobRow.data).where(BlobRow.id == self.manifest[at])
+        return self.several([at])[at]
+
+    def several(self, places: Iterable[tuple[str, int]]) -> dict[tuple[str, int], bytes]:
+        """Those of them that the run has, in one query."""
+        ids = {at: self.manifest[at] for at in places if at in self.manifest}
         with self._store.reading() as session:
-            return session.connection().execute(query).scalar_one()
+            rows = session.connection().execute(_BY_IDS, {"ids": list(ids.values())})
+            found = dict(rows.all())
+        if not found.keys() >= set(ids.values()):
+            raise NoResultFound("A blob of this run has been deleted.")
+        return {at: found[id_] for at, id_ in ids.items()}
 
     def __contains__(self, at: object) -> bool:
         return at in self.manifest
