@@ -1,25 +1,30 @@
 // Functions that the grid's column definitions name.
 (() => {
   const shown = (format) => (value, digits) => (value == null ? "–" : format(value, digits));
-  const fixed = (value, digits, options) =>
-    value.toLocaleString("en", {
-      minimumFractionDigits: digits,
-      maximumFractionDigits: digits,
-      ...options,
-    });
+  const formats = {}; // Making one takes far longer than using it.
+  function fixed(value, digits, style = "decimal") {
+    const options = { style, minimumFractionDigits: digits, maximumFractionDigits: digits };
+    return (formats[style + digits] ??= new Intl.NumberFormat("en", options)).format(value);
+  }
   const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
 
   window.dashAgGridFunctions = {
     ...window.dashAgGridFunctions,
     count: shown((value) => fixed(value, 0)),
     number: shown((value, digits) => fixed(value, digits)),
-    percent: shown((value, digits) => fixed(value, digits, { style: "percent" })),
+    percent: shown((value, digits) => fixed(value, digits, "percent")),
     small: shown((value) => (value < 0.001 ? "< 0.001" : fixed(value, 3))),
     day: shown((value) => {
       const [year, month, day] = value.slice(0, 10).split("-").map(Number);
       return `${day} ${MONTHS[month - 1]} ${year}`;
     }),
     asServed: () => 0,
+    sortInLink({ api, source }, store, field) {
+      if (source !== "uiColumnSorted") return; // The server has told the grid its order.
+      const column = api.getColumnState().find((each) => each.sort);
+      const order = column ? (column.sort === "desc" ? "-" : "") + column.colId : null;
+      window.dash_clientside.set_props(store, { data: { [field]: order } });
+    },
     clickOnEnter({ event, node }, id) {
       if (event.key !== "Enter") return;
       const cellClicked = { rowId: node.id, timestamp: Date.now() };

@@ -27,6 +27,16 @@
     dispatchEvent(new CustomEvent(LINK_EVENT));
   }
 
+  // Hands the view to each part whose fields have changed. Dash tells every component of every
+  // step of every callback, so one callback for all the parts is much quicker than one each.
+  function passOn(view, { parts, values }) {
+    const differs = (field) => JSON.stringify(view.values[field]) !== JSON.stringify(values[field]);
+    for (const [id, fields] of Object.entries(parts)) {
+      if (fields.some(differs)) set(id, { data: { ...view, fields } });
+    }
+    return { parts, values: view.values };
+  }
+
   window.dash_clientside = {
     ...window.dash_clientside,
     navigation: {
@@ -37,18 +47,13 @@
         request.guest = location.pathname.match(/^\/shared\/(.+)/)?.[1];
       },
 
-      showView(view) {
-        if (view.path !== location.pathname) return; // The visitor has moved on.
-        history.replaceState(history.state, "", view.address);
+      showView(view, gates) {
+        // Otherwise the visitor has moved on.
+        if (view.path === location.pathname) history.replaceState(history.state, "", view.address);
+        return passOn(view, gates);
       },
 
       pinnedLink: (view) => location.origin + view.link,
-
-      passOn(view, part) {
-        const watched = ({ values }) => JSON.stringify(part.fields.map((field) => values[field]));
-        if (watched(view) === watched(part)) return window.dash_clientside.no_update;
-        return { ...view, fields: part.fields };
-      },
 
       switchHouse(id) {
         const [, open, page] = location.pathname.match(/^\/houses\/([^/]+)\/([^/]+)/) ?? [];

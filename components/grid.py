@@ -51,8 +51,11 @@ class Column:
         return definition | dict(self.options or {})
 
 
-def grid(id_: str, clickable: bool = False, exports: bool = True) -> Component:
-    """An empty grid, for a callback to fill."""
+def grid(id_: str, sorts: tuple[str, str], clickable: bool, exports: bool) -> Component:
+    """An empty grid, for a callback to fill. `sorts` is a view's store of changes, and a field."""
+    listeners = {"sortChanged": ["sortInLink(params, '{}', '{}')".format(*sorts)]}
+    if clickable:
+        listeners["cellKeyDown"] = [f"clickOnEnter(params, '{id_}')"]
     table = dag.AgGrid(
         id=id_,
         className="grid clickable" if clickable else "grid",
@@ -75,7 +78,7 @@ def grid(id_: str, clickable: bool = False, exports: bool = True) -> Component:
             "suppressContentVisibilityAuto": True,
             "tooltipShowDelay": 300,
         },
-        eventListeners={"cellKeyDown": [f"clickOnEnter(params, '{id_}')"]} if clickable else {},
+        eventListeners=listeners,
     )
     buttons = [
         dmc.Button(

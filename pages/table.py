@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Generic
 
 import pandas as pd
-from dash import Input, Output, callback, ctx, dcc
+from dash import Input, Output, State, callback, ctx, dcc, no_update
 from dash.development.base_component import Component
 
 from components import grid
@@ -50,7 +50,6 @@ class Table(Generic[Query]):
         self._view, self._sheet, self._sort = view, sheet, sort
         if for_guests:  # They may look and sort, but not export.
             guests.for_guests(self._draw)
-            guests.for_guests(self._sorted)
         callback(
             Output(self.id, "columnDefs"),
             Output(self.id, "rowData"),
@@ -58,8 +57,8 @@ class Table(Generic[Query]):
             Output(f"{self.id}-count", "children"),
             follows or view.input,
             *refreshes,
+            State(self.id, "columnDefs"),
         )(self._draw)
-        callback(Input(self.id, "columnState"), view.state, prevent_initial_call=True)(self._sorted)
         callback(
             Output(f"{self.id}-file", "data"),
             Input(f"{self.id}-csv", "n_clicks"),
@@ -70,30 +69,24 @@ class Table(Generic[Query]):
 
     def layout(self, clickable: bool = False) -> Component:
         """With `clickable`, a click or Enter on a row sets the grid's `cellClicked`."""
-        return grid.grid(self.id, clickable, exports=may(Level.VIEWER))
+        sorts = self._view.changes, self._sort
+        return grid.grid(self.id, sorts, clickable, exports=may(Level.VIEWER))
 
     def _ordered(self, stored: Stored) -> tuple[Sheet, pd.DataFrame, str]:
         sheet = self._sheet(stored)
         order = getattr(self._view.query_of(stored), self._sort) or ""
         return sheet, in_order(sheet.rows, order), order
 
-    def _draw(self, stored: Stored, *_: object) -> tuple[Any, ...]:
+    def _draw(self, stored: Stored, *rest: object) -> tuple[Any, ...]:
         sheet, rows, order = self._ordered(stored)
         shown = rows.head(MAX_ROWS)
         count = f"{len(rows):,} {'row' if len(rows) == 1 else 'rows'}"
         if len(shown) < len(rows):
             count = f"The first {MAX_ROWS} of {count}. Sorting and exports cover them all."
         definitions = [column.definition(order) for column in sheet.columns]
-        return definitions, grid.records(shown, sheet.columns), grid.size(len(shown)), count
-
-    def _sorted(self, columns: list[dict[str, Any]] | None, stored: Stored) -> None:
-        signs = {"asc": "", "desc": "-"}
-        orders = [signs[each["sort"]] + each["colId"] for each in columns or [] if each.get("sort")]
-        old = getattr(self._view.query_of(stored), self._sort)
-        # A grid that does not have the sorted column yet has not been told to drop the order.
-        has_old = any(each["colId"] == (old or "").lstrip("-") for each in columns or [])
-        if orders != ([old] if old else []) and (orders or has_old):
-            self._view.change(**{self._sort: orders[0] if orders else None})
+        # Given columns, even the same ones, the grid builds all its cells anew and reports back.
+        columns = no_update if definitions == rest[-1] else definitions
+        return columns, grid.records(shown, sheet.columns), grid.size(len(shown)), count
 
     def _export(self, _csv: int, _excel: int, stored: Stored) -> dict[str, Any]:
         sheet, rows, _ = self._ordered(stored)

@@ -5,7 +5,8 @@ their input, and the address bar follows it.
 """
 
 from collections.abc import Collection, Mapping
-from typing import Any, Generic, TypeVar
+from secrets import token_hex
+from typing import Any, Generic, TypeVar, get_args
 
 from dash import (
     ALL,
@@ -36,23 +37,29 @@ class View(Generic[Query]):
         self.name = name
         self.query = query
         self.for_guests = for_guests
-        self._store, self._change = f"{name}-view", f"{name}-change"
+        self._store, self.changes = f"{name}-view", f"{name}-change"
         self.input, self.state = Input(self._store, "data"), State(self._store, "data")
+        self._gates = f"{name}-gates"
         self._parts: dict[str, list[str]] = {}
         values = {"view": name, "field": ALL, "text": ALL, "copy": ALL}
         switches = {"view": name, "switch": ALL}
         callback(
             Output(self._store, "data"),
-            Output(self._change, "data"),
+            Output(self.changes, "data"),
             Output(values, "value"),
             Output(switches, "checked"),
-            Input(self._change, "data"),
+            Input(self.changes, "data"),
             Input(values, "value"),
             Input(switches, "checked"),
             self.state,
             prevent_initial_call=True,
         )(guests.for_guests(self._follow) if for_guests else self._follow)
-        clientside_callback(ClientsideFunction("navigation", "showView"), self.input)
+        clientside_callback(
+            ClientsideFunction("navigation", "showView"),
+            Output(self._gates, "data"),
+            self.input,
+            State(self._gates, "data"),
+        )
 
     def stores(self, path: str, query: Query, **context: str) -> list[Component]:
         """What a layout must include. `context` is handed back to callbacks, unchecked."""
@@ -60,19 +67,13 @@ class View(Generic[Query]):
         parts = [
             dcc.Store(id_, data=stored | {"fields": each}) for id_, each in self._parts.items()
         ]
-        return [dcc.Store(self._store, data=stored), dcc.Store(self._change), *parts]
+        gates = dcc.Store(self._gates, data={"parts": self._parts, "values": stored["values"]})
+        return [dcc.Store(self._store, data=stored), dcc.Store(self.changes), gates, *parts]
 
     def part(self, name: str, fields: Collection[str]) -> Input:
         """Like `input`, but silent until one of these fields changes. The others may be stale."""
         id_ = f"{self._store}-{name}"
         self._parts[id_] = sorted(fields)
-        clientside_callback(
-            ClientsideFunction("navigation", "passOn"),
-            Output(id_, "data"),
-            self.input,
-            State(id_, "data"),
-            prevent_initial_call=True,
-        )
         return Input(id_, "data")
 
     def query_of(self, stored: Stored) -> Query:
@@ -97,7 +98,7 @@ class View(Generic[Query]):
 
     def change(self, **values: Any) -> None:
         """From within a callback, set fields to JSON values. Controls and charts follow."""
-        set_props(self._change, {"data": values})
+        set_props(self.changes, {"data": values})
 
     def _follow(self, change: Stored | None, _: Any, __: Any, stored: Stored) -> tuple[Any, ...]:
         old = new = self.query_of(stored)
@@ -112,6 +113,11 @@ class View(Generic[Query]):
             new = self.query_of({"values": old.changed(**edits | (change or {})).values()})
         except BadLink as error:
             notify(str(error), problem=True)
+        for each in controls if change else ():
+            # A number box that is given a value and then its old one again, within its debounce,
+            # keeps the first and reports it as typed. A new key remounts it, with no such memory.
+            if _is_number(each["id"], new) and not _agrees(each, new):
+                set_props(each["id"], {"key": token_hex(4)})
         return (
             no_update if new == old else self._with_query(stored, new),
             None if change else no_update,
@@ -134,12 +140,23 @@ def _field(control: Mapping[str, Any]) -> str:
     return control.get("field") or control["switch"]
 
 
+def _is_number(control: Mapping[str, Any], query: ViewQuery) -> bool:
+    kind = type(query).model_fields[_field(control)].annotation
+    return not control.get("text") and _holds_numbers(kind)
+
+
+def _holds_numbers(kind: object) -> bool:
+    return kind in (int, float) or any(map(_holds_numbers, get_args(kind)))
+
+
 def _shown(control: Mapping[str, Any], query: ViewQuery) -> Any:
     field = _field(control)
     value = query.model_dump(mode="json", include={field})[field]
-    return as_text(value) if control.get("text") and value is not None else value
+    if value is None:  # A number box that is given None keeps its text.
+        return "" if _is_number(control, query) else None
+    return as_text(value) if control.get("text") else value
 
 
 def _agrees(control: Mapping[str, Any], query: ViewQuery) -> bool:
     held, shown = control.get("value"), _shown(control["id"], query)
-    return held == shown or (held in (None, "") and shown is None)
+    return held == shown or (held in (None, "") and shown in (None, ""))

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from analytics.associations.measures import Floats, ratio
-from analytics.flexibility.frames import DEPENDABLE, Frames, dependable
+from analytics.flexibility.frames import DEPENDABLE, Frames
 
 
 def window_load(frames: Frames) -> pd.DataFrame:
@@ -17,13 +17,14 @@ def window_load(frames: Frames) -> pd.DataFrame:
         seen = frames.observed[row]
         windows = frames.windows.only(seen)
         kw = sums[row, seen] / frames.known[row, seen] if seen.any() else np.array([np.nan])
+        low, high = np.quantile(kw, [DEPENDABLE, 1 - DEPENDABLE])
         rows.append(
             {
                 "appliance": key,
                 "mean_kw": kw.mean(),
                 "mean_kwh": (kw * windows.lengths / 60).mean() if seen.any() else np.nan,
-                "dependable_kw": dependable(kw),
-                "high_kw": np.quantile(kw, 1 - DEPENDABLE),
+                "dependable_kw": low,
+                "high_kw": high,
                 "days_on": int(record.activity.on[key].meets(windows).sum()),
                 "days_observed": len(windows),
             }

@@ -9,7 +9,7 @@ from components.blocks import card, folded
 from components.figures import graph
 from components.flexibility import charts
 from components.grid import Column
-from pages.flexibility.view import plan_input, view
+from pages.flexibility.view import PLAN_FIELDS, plan_input, view
 from pages.table import Sheet, Table
 from pages.view import Stored
 from services.views import flexibility
@@ -48,8 +48,10 @@ def _day_sheet(stored: Stored) -> Sheet:
     return Sheet(title, [*_DAYS, saving], flexibility.day_table(run, query))
 
 
-load_table = Table(view, "load", _load_sheet)
-day_table = Table(view, "days", _day_sheet, sort="day_sort")
+load_table = Table(view, "load", _load_sheet, follows=view.part("load", {*PLAN_FIELDS, "sort"}))
+day_table = Table(
+    view, "days", _day_sheet, "day_sort", view.part("days", {*PLAN_FIELDS, "tariff", "day_sort"})
+)
 
 
 def layout() -> list[Component]:

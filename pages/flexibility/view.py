@@ -5,6 +5,6 @@ from services.views.flexibility_query import FlexibilityQuery
 
 view = HouseView("flexibility", FlexibilityQuery)
 
-_SORTS = {"sort", "day_sort"}
-plan_input = view.part("plan", FlexibilityQuery.model_fields.keys() - _SORTS - {"tariff"})
-priced_input = view.part("priced", FlexibilityQuery.model_fields.keys() - _SORTS)
+PLAN_FIELDS = FlexibilityQuery.model_fields.keys() - {"sort", "day_sort", "tariff"}
+plan_input = view.part("plan", PLAN_FIELDS)
+priced_input = view.part("priced", {*PLAN_FIELDS, "tariff"})

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import pandas as pd
-from pydantic import Field, ValidationInfo, field_serializer, field_validator
+from pydantic import Field, ValidationInfo, field_validator
 
 from analytics.associations.clusters import Cut, Dendrogram, cluster
 from analytics.associations.presets import Linkage, Measure
@@ -28,13 +28,6 @@ class ClustersQuery(DaysQuery):
         if k is not None and info.data.get("cut") is not None:
             raise ValueError("give a height or a number of clusters, not both")
         return k
-
-    @field_serializer("cut", "k")
-    def _blank_if_unset(self, number: float | None) -> int | float | str:
-        return "" if number is None else number  # A number box that is given None keeps its text.
-
-    def values(self) -> dict[str, Any]:
-        return {field: each for field, each in super().values().items() if each != ""}
 
     def changed(self, **values: Any) -> Self:
         """A height and a number of clusters replace each other. A height suits one measure."""

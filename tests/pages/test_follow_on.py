@@ -45,7 +45,6 @@ def test_from_the_hint_through_the_controls_to_a_failed_day(page, server, run):
     expect(found.locator(".headline")).to_have_text("No follow-on rule")
     expect(page.get_by_role("switch", name="Unproven too")).to_be_checked()
     assert page.url.endswith("&pause=5&shortest=55&share=0&times=1&unproven=yes")
-    page.wait_for_timeout(700)  # A debounced input repeats a value that it was just given.
     found.get_by_role("button", name="Clear the filters").click()
     expect(found).to_contain_text(SENTENCE)
     link = copied_link(page)

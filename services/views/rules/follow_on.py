@@ -11,11 +11,15 @@ from analytics.associations.follow_on_evidence import FollowOnEvidence, follow_o
 from analytics.associations.follow_on_rules import EVERY_FOLLOW_ON, FollowOnLimits, follow_on_table
 from services.activity import activity_of
 from services.cache import cached
+from services.memory import remembered
 from services.runs import Run
 from services.views.rules.evidence import DayTraces, traces_on
 from services.views.rules.query import RulesQuery
 
 _UNSEEN = (Outcome.NOT_SELECTED, Outcome.AWAY, Outcome.UNOBSERVED)
+
+# Counts hold their house, so they cannot go into the view cache. A change of limits reuses them.
+counts_over = remembered(most=8)(mine_follow_on)
 
 
 def table(run: Run, query: RulesQuery, limits: FollowOnLimits | None = None) -> pd.DataFrame:
@@ -24,7 +28,7 @@ def table(run: Run, query: RulesQuery, limits: FollowOnLimits | None = None) -> 
     days, timing, wanted = query.selection, query.timing, limits or query.follow_on_limits
 
     def compute() -> pd.DataFrame:
-        return follow_on_table(mine_follow_on(run.house, activity_of(run), days, timing), wanted)
+        return follow_on_table(counts_over(run.house, activity_of(run), days, timing), wanted)
 
     return cached(run, ("follow-on", days, timing, wanted), compute)
 
