@@ -9,15 +9,13 @@ if __name__ == "__main__":  # The command starts the worker first, and then impo
     main(["serve", *sys.argv[1:]])
     sys.exit()
 
-from dash import Dash
-
 import pages
 from pages import frame
 from pages.guests import is_for_guests
 from services.cache import cache
 from services.web import api, guard, health, responses, tus
 
-app = Dash(
+app = frame.App(
     __name__,
     title="Coload",
     update_title=None,

@@ -9,6 +9,7 @@ import dash
 from dash import ClientsideFunction, Input, Output, State, callback, clientside_callback, dcc
 from dash.development.base_component import Component
 from dash.types import RendererHooks
+from flask import request
 
 from analytics.errors import InputError
 from components import shell
@@ -32,7 +33,24 @@ HOOKS: RendererHooks = {
     "request_pre": "(request) => dash_clientside.navigation.showGuestLink(request)",
 }
 
+# Dash would ask for these only once a page's layout has come, and call nothing until it has them.
+_AHEAD = "".join(
+    f'<link rel="preload" as="script" fetchpriority="low" href="/_dash-component-suites/{each}">'
+    for each in (
+        "plotly/package_data/plotly.min.js",
+        "dash_ag_grid/async-community.js",
+        "dash/dcc/async-graph.js",
+    )
+)
+
 log = logging.getLogger(__name__)
+
+
+class App(dash.Dash):
+    def interpolate_index(self, *_: str, **parts: str) -> str:  # type: ignore[override]
+        if re.search(r"^/shared/|/(overview|rules|clusters|flexibility)$", request.path):
+            parts["css"] += _AHEAD
+        return super().interpolate_index(**parts)
 
 
 def layout() -> Component:

@@ -2,19 +2,31 @@
 
 import numpy as np
 
+from analytics.associations.activations import Activity, Timing
+from analytics.associations.follow_on import mine_follow_on
 from analytics.associations.presets import PRESETS
 from analytics.associations.rules import mine
 from analytics.clock import MINUTES_A_DAY
 from analytics.grid import Channel, to_blocks
+from analytics.house import House
 from analytics.prepare import new_house
 
 
-def rule_kernels() -> None:
+def _house() -> House:
     minutes = np.arange(7 * MINUTES_A_DAY)
     watts = np.where(minutes % MINUTES_A_DAY < 60, 100, 0).astype(np.float32)
     channels = [Channel(name, 0, len(minutes)) for name in "ab"]
     blocks = {**to_blocks("a", 0, watts), **to_blocks("b", 0, watts)}
-    mine(new_house(channels, blocks, "UTC", threshold_w=10), PRESETS["default"].days)
+    return new_house(channels, blocks, "UTC", threshold_w=10)
+
+
+def rule_kernels() -> None:
+    mine(_house(), PRESETS["default"].days)
+
+
+def follow_on_kernels() -> None:
+    house = _house()
+    mine_follow_on(house, Activity.of(house), PRESETS["default"].days, Timing())
 
 
 def reader_kernels() -> None:

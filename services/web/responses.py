@@ -14,6 +14,7 @@ _POLICY = (
     "default-src 'self'; script-src 'self' {}; style-src 'self' 'unsafe-inline'; "
     "img-src 'self' data: blob:; frame-ancestors 'none'; base-uri 'none'; form-action 'self'"
 )
+_A_YEAR = 365 * 24 * 3600
 _STATUS: dict[type, int] = {
     Forbidden: 403,
     NotFound: 404,
@@ -33,9 +34,11 @@ def install(server: Flask, script_hashes: Callable[[], Sequence[str]]) -> None:
         response.headers["X-Content-Type-Options"] = "nosniff"
         response.headers["Referrer-Policy"] = "same-origin"  # A guest's secret is in the address.
         if request.is_secure:
-            response.headers["Strict-Transport-Security"] = "max-age=31536000"
+            response.headers["Strict-Transport-Security"] = f"max-age={_A_YEAR}"
         if request.endpoint not in FILES:
             response.cache_control.no_store = True
+        elif "m" in request.args and response.status_code == 200:  # Dash adds the file's date.
+            response.headers["Cache-Control"] = f"max-age={_A_YEAR}"
         return response
 
     @server.errorhandler(InputError)

@@ -1,5 +1,6 @@
 """What a web process does beside answering: it warms up, and forgets what others have deleted."""
 
+import gc
 import threading
 import time
 from contextlib import suppress
@@ -31,8 +32,14 @@ def forget_deleted(since: int) -> int:
     return seen
 
 
-def _keep_up(server: Flask) -> None:
+def warm_up() -> None:
     warming.rule_kernels()
+    warming.follow_on_kernels()
+    gc.freeze()  # What is loaded by now stays. Walking it made each full collection a pause.
+
+
+def _keep_up(server: Flask) -> None:
+    warm_up()
     seen = 0
     while True:
         with suppress(StoreError), server.app_context():

@@ -40,3 +40,11 @@ def test_no_callback_replaces_another(client):
     client.get("/")
     ids = [each["output"] for each in client.get("/_dash-dependencies").json]
     assert len(ids) == len(set(ids))
+
+
+def test_only_dated_assets_are_kept_by_browsers(client):
+    kept = {
+        path: client.get(path).cache_control.max_age or 0
+        for path in ("/assets/theme.css?m=1", "/assets/theme.css", "/assets/none.css?m=1", "/?m=1")
+    }
+    assert [path for path, seconds in kept.items() if seconds] == ["/assets/theme.css?m=1"]
