@@ -1,41 +1,37 @@
-"""Rules and clusters beside pyfim and mlxtend: python -m benchmarks.associations
+"""Rules and clusters beside pyfim and mlxtend, which is A's Figure 7 afresh.
 
 The house is simulated, with 1,570 days. Each figure is the least CPU time of several runs, but
 mlxtend runs once. The peers get their input ready made, stop at pairs, and must count the same.
 """
 
 import tracemalloc
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from datetime import date
 from functools import partial
-from time import process_time
+from pathlib import Path
 from typing import Any
 
 import fim  # type: ignore[import-not-found]
 import numpy as np
 import pandas as pd
+from matplotlib import rc_context
+from matplotlib.figure import Figure
 from mlxtend.frequent_patterns import association_rules, fpgrowth  # type: ignore[import-untyped]
 
 from analytics.associations.bits import DayBits, day_bits
-from analytics.associations.clusters import cluster
-from analytics.associations.compare import compare
-from analytics.associations.days import EVERY_DAY, DaySelection, mined_rows
-from analytics.associations.evidence import evidence
-from analytics.associations.factors import FACTORS
-from analytics.associations.findings import candidates, main_findings
-from analytics.associations.folding import folded_table, pair_map
+from analytics.associations.days import EVERY_DAY, mined_rows
 from analytics.associations.kernels import pair_counts
-from analytics.associations.network import network_order
-from analytics.associations.presets import MEASURES, PRESETS, Limits
+from analytics.associations.presets import Limits
 from analytics.associations.rules import mine, rule_table
 from analytics.associations.usage import Usage
 from analytics.clock import HOURS
 from analytics.house import House
 from benchmarks.large_house import large_house
-from benchmarks.timing import milliseconds
+from benchmarks.timing import Table, milliseconds, timed
 
+FIGURE = Path(__file__).parents[1] / "docs" / "figure7.svg"
 SIZES = (5, 10, 20, 52, 100, 200)
+MOST_FOR_MLXTEND = 100  # At 200 it takes a minute and a half.
 
 
 def with_appliances(house: House, count: int) -> House:
@@ -105,14 +101,14 @@ def check_mlxtend(house: House, found: list[pd.DataFrame]) -> None:
         raise AssertionError("mlxtend finds other rules")
 
 
-def beside_peers(house: House) -> dict[str, float]:
-    tables = hourly(house)
-    baskets = [[np.flatnonzero(day).tolist() for day in table.to_numpy()] for table in tables]
+def beside_peers(house: House) -> dict[str, Any]:
+    frames, mlxtend = hourly(house), None
+    baskets = [[np.flatnonzero(day).tolist() for day in table.to_numpy()] for table in frames]
     check_pyfim(house, pyfim_pairs(baskets, fim.fpgrowth))
-    started = process_time()
-    found = mlxtend_rules(tables)
-    mlxtend = 1000 * (process_time() - started)
-    check_mlxtend(house, found)
+    if len(house.mined) <= MOST_FOR_MLXTEND:
+        took = timed(partial(mlxtend_rules, frames))
+        check_mlxtend(house, took.result)
+        mlxtend = 1000 * took.cpu
     pyfim = min(
         milliseconds(partial(pyfim_pairs, baskets, miner), 3)
         for miner in (fim.fpgrowth, fim.eclat, fim.apriori)
@@ -123,47 +119,44 @@ def beside_peers(house: House) -> dict[str, float]:
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return {
-        "appliances": len(house.mined),
-        "packing ms": milliseconds(partial(DayBits.of, house)),
-        "pairs ms": pairs,
-        "pyfim ms": pyfim,
+        "Appliances": len(house.mined),
+        "Pair counts, ms": pairs,
+        "pyfim": pyfim,
         "× pyfim": pyfim / pairs,
-        "all rules ms": rules,
-        "mlxtend ms": mlxtend,
-        "× mlxtend": mlxtend / rules,
-        "peak MB": peak / 1e6,
+        "Every rule, ms": rules,
+        "mlxtend": mlxtend,
+        "× mlxtend": mlxtend and mlxtend / rules,
+        "Packing, ms": milliseconds(partial(DayBits.of, house)),
+        "Peak MB": peak / 1e6,
     }
 
 
-def page_work(house: House) -> Iterator[tuple[str, Callable[[], object]]]:
-    days = DaySelection()
-    counts, earlier = mine(house, days), mine(house, DaySelection(end=date(2015, 1, 1)))
-    for factor in FACTORS:
-        yield f"mine by {factor}", partial(mine, house, days, factor)
-    views = {name: preset.limits for name, preset in PRESETS.items()} | {"no limits": Limits()}
-    for name, limits in views.items():
-        for work in (rule_table, folded_table, pair_map, main_findings, candidates):
-            yield f"{work.__name__}, {name}", partial(work, counts, limits)
-        yield f"compare, {name}", partial(compare, earlier, counts, limits)
-    yield "evidence", partial(evidence, house, days, counts.keys[0], counts.keys[1], 21)
-    for measure in MEASURES:
-        yield f"cluster by {measure}", partial(cluster, house, days, measure)
-    yield "suggested_cut", cluster(house, days).suggested_cut
-    yield "network_order", partial(network_order, house)
+def draw_figure(table: Table, path: Path) -> None:
+    lines = {
+        "mlxtend": ("mlxtend FP-growth: rules with confidence and lift", "#d55e00", "-"),
+        "Every rule, ms": ("Coload: every rule, measure and q-value", "#4c6ef5", "-"),
+        "pyfim": ("pyfim, fastest miner: pair counts", "#d55e00", "--"),
+        "Pair counts, ms": ("Coload: pair counts", "#4c6ef5", "--"),
+    }
+    times = pd.DataFrame(list(table.rows), columns=list(table.headings), dtype=float)
+    figure = Figure((7.5, 4.5), layout="constrained")
+    axes = figure.subplots()
+    for column, (label, colour, dashes) in lines.items():
+        axes.loglog(SIZES, times[column], dashes, marker="o", color=colour, label=label)
+    axes.set(xlabel="Appliances (simulated, 1,570 days)", ylabel="CPU time for 24 hours (ms)")
+    axes.set_xticks(SIZES, map(str, SIZES))
+    axes.yaxis.set_major_formatter("{x:,g}")
+    axes.minorticks_off()
+    axes.grid(color="#eceef2")
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.legend(frameon=False, loc="upper left")
+    with rc_context({"svg.fonttype": "none", "svg.hashsalt": "coload"}):
+        figure.savefig(path, metadata={"Date": None})
 
 
-def main() -> None:
+def tables(_folder: Path) -> Iterator[Table]:
     house = large_house()
-    print(f"What a page waits for, with {len(house.mined)} appliances")
-    for name, work in page_work(house):
-        print(f"  {name:<28}{milliseconds(work):7.1f} ms")
-    print("\nRun time against the number of appliances (A's Figure 7)")
-    for size in SIZES:
-        row = beside_peers(with_appliances(house, size))
-        if size == SIZES[0]:
-            print("".join(f"{name:>13}" for name in row))
-        print("".join(f"{round(value, 1):>13,}" for value in row.values()), flush=True)
-
-
-if __name__ == "__main__":
-    main()
+    rows = [beside_peers(with_appliances(house, size)) for size in SIZES]
+    table = Table(list(rows[0]), [list(row.values()) for row in rows])
+    draw_figure(table, FIGURE)
+    yield table

@@ -1,6 +1,7 @@
 """Plays the browser's part against the Dash app, so that callbacks can be walked and timed."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
 from dash._utils import split_callback_id, stringify_id
@@ -18,6 +19,8 @@ class DashClient:
         listed = json.loads(http.get("/_dash-dependencies").text)
         self.callbacks = [each for each in listed if not each["clientside_function"]]
         self.components: dict[str, Json] = {}
+        self._changed: set[str] = set()  # as id.property
+        self._added: set[str] = set()
 
     def open(self, path: str, search: str = "") -> list[Any]:
         """Route to a page, and run the callbacks that draw it. Gives every response."""
@@ -26,11 +29,66 @@ class DashClient:
         for location in ("address", "_pages_location"):
             self.components[location] |= {"pathname": path, "search": search}
         router = next(each for each in self.callbacks if "_pages_content" in each["output"])
-        responses, waiting = [self.call(router)], list(self.callbacks)
-        while ready := [c for c in waiting if not c["prevent_initial_call"] and self.is_present(c)]:
-            waiting = [each for each in waiting if each not in ready]
-            responses += map(self.call, ready)
+        return [self.call(router), *self._settle()]
+
+    def change(self, id_: str, **props: Any) -> list[Any]:
+        """Set properties as a gesture would, and run every callback that follows from that."""
+        self._update(id_, props)
+        return self._settle()
+
+    def _settle(self) -> list[Any]:
+        """As in Dash, a callback waits for those that write its inputs."""
+        responses: list[Any] = []
+        due = self._due(None)
+        while due:
+            writers = {name: at for at in due for name in self._names(_outputs(self.callbacks[at]))}
+            waits = {
+                at: any(writers.get(name, at) != at for name in self._inputs(at)) for at in due
+            }
+            cause = due.pop(at := min(due, key=waits.__getitem__))
+            if self.is_present(self.callbacks[at]):
+                responses.append(self.call(self.callbacks[at], cause))
+                due |= self._due(at)
         return responses
+
+    def _due(self, just_run: int | None) -> dict[int, str | None]:
+        """The callbacks that the last changes set off, each with the property that did."""
+        self._pass_on()
+        changed, added, self._changed, self._added = self._changed, self._added, set(), set()
+        due = {}
+        for at, callback in enumerate(self.callbacks):
+            if at == just_run or not (inputs := self._inputs(at)):
+                continue
+            names = inputs | self._names(_outputs(callback)) if added else ()
+            is_new = any(name.rpartition(".")[0] in added for name in names)
+            if changed & inputs or (is_new and not callback["prevent_initial_call"]):
+                due[at] = min(changed & inputs, default=None)
+        return due
+
+    def _inputs(self, at: int) -> set[str]:
+        return self._names(self.callbacks[at]["inputs"])
+
+    def _pass_on(self) -> None:
+        """The gates of a view's parts: see passOn in assets/navigation.js."""
+        for name in [each for each in self._changed if each.endswith("-view.data")]:
+            view = self.components[name.removesuffix(".data")]["data"]
+            gates = self.components[name.replace("-view.data", "-gates")]["data"]
+            for id_, fields in gates["parts"].items():
+                if any(view["values"].get(each) != gates["values"].get(each) for each in fields):
+                    self._update(id_, {"data": view | {"fields": fields}})
+            gates["values"] = view["values"]
+
+    def _names(self, dependencies: list[Json]) -> set[str]:
+        found = (match for each in dependencies for match in self._matches(each))
+        return {f"{stringify_id(each['id'])}.{each['property']}" for each in found}
+
+    def _update(self, id_: str, props: Json) -> None:
+        held = self.components.get(id_, {})
+        for gone in _components({name: held.get(name) for name in props}):
+            self.components.pop(stringify_id(gone["id"]), None)
+        held.update(props)
+        self._changed |= {f"{id_}.{name}" for name in props}
+        self._collect(props)
 
     def is_present(self, callback: Json) -> bool:
         """Whether the browser could call this on the open page."""
@@ -65,17 +123,13 @@ class DashClient:
         if response.status_code == 200:
             answer = json.loads(response.text)
             for id_, props in (answer.get("response", {}) | answer.get("sideUpdate", {})).items():
-                self.components.get(id_, {}).update(props)
-                self._collect(props)
+                self._update(id_, props)
         return response
 
     def _collect(self, tree: Any) -> None:
-        if isinstance(tree, dict):
-            if "namespace" in tree and "id" in tree["props"]:
-                self.components[stringify_id(tree["props"]["id"])] = tree["props"]
-            tree = [value for name, value in tree.items() if name not in ("figure", "rowData")]
-        for branch in tree if isinstance(tree, list) else ():
-            self._collect(branch)
+        for props in _components(tree):
+            self.components[id_ := stringify_id(props["id"])] = props
+            self._added.add(id_)
 
     def _argument(self, dependency: Json) -> Json | list[Json]:
         found = self._matches(dependency)
@@ -86,11 +140,28 @@ class DashClient:
     def _matches(self, dependency: Json) -> list[Json]:
         if _is_wild(dependency):
             pattern = json.loads(dependency["id"])
-            found = [props for props in self.components.values() if _fits(props["id"], pattern)]
+            with_parts = (props for id_, props in self.components.items() if id_[0] == "{")
+            found = [props for props in with_parts if _fits(props["id"], pattern)]
         else:
             found = [props] if (props := self.components.get(dependency["id"])) else []
         name = dependency["property"]
         return [{"id": each["id"], "property": name, "value": each.get(name)} for each in found]
+
+
+def is_fault(response: Any) -> bool:
+    """A callback's fault comes as a red message, and a page's as an empty state."""
+    signs = ('"color":"red"', "cannot be used", "cannot use its database", "Nothing is here")
+    return response.status_code >= 400 or any(each in response.text for each in signs)
+
+
+def _components(tree: Any) -> Iterator[Json]:
+    """The properties of each component that has an id."""
+    if isinstance(tree, dict):
+        if "namespace" in tree and "id" in tree["props"]:
+            yield tree["props"]
+        tree = [value for name, value in tree.items() if name not in ("figure", "rowData")]
+    for branch in tree if isinstance(tree, list) else ():
+        yield from _components(branch)
 
 
 def _outputs(callback: Json) -> list[Json]:
@@ -104,9 +175,7 @@ def _is_wild(dependency: Json) -> bool:
     return '["' in dependency["id"]
 
 
-def _fits(id_: str | Json, pattern: Json) -> bool:
-    return (
-        isinstance(id_, dict)
-        and id_.keys() == pattern.keys()
-        and all(isinstance(part, list) or id_[name] == part for name, part in pattern.items())
+def _fits(id_: Json, pattern: Json) -> bool:
+    return id_.keys() == pattern.keys() and all(
+        isinstance(part, list) or id_[name] == part for name, part in pattern.items()
     )

@@ -1,4 +1,4 @@
-"""Follow-on rules and replays on simulated houses: python -m benchmarks.flexibility
+"""Follow-on rules and replays on simulated houses.
 
 Each figure is the least CPU time of several runs. The peer counts the same follow-on pairs with
 pandas, for the real days only, with no shifts and no tests, and must agree.
@@ -7,6 +7,7 @@ pandas, for the real days only, with no shifts and no tests, and must agree.
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import permutations
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -22,7 +23,7 @@ from analytics.flexibility.replay import replay
 from analytics.flexibility.summary import default_summary
 from analytics.house import House
 from benchmarks.large_house import DAYS, large_house
-from benchmarks.timing import milliseconds
+from benchmarks.timing import Table, milliseconds
 
 
 def with_pandas(scope: Scope) -> dict[tuple[str, str], int]:
@@ -62,7 +63,9 @@ def figures(house: House) -> Iterator[tuple[str, float]]:
         yield name, milliseconds(job, runs=2)
 
 
-if __name__ == "__main__":
-    for days in (365, DAYS):
-        for name, taken in figures(large_house(days)):
-            print(f"{days:,} days, 52 appliances. {name}: {taken:,.0f} ms", flush=True)
+def tables(_folder: Path) -> Iterator[Table]:
+    year, whole = (dict(figures(large_house(days))) for days in (365, DAYS))
+    yield Table(
+        ["With 52 appliances", "365 days, ms", f"{DAYS:,} days, ms"],
+        [[name, year[name], whole[name]] for name in whole],
+    )

@@ -1,48 +1,44 @@
-"""Whole jobs, as an analyst meets them: python -m benchmarks.journeys"""
+"""Whole jobs, as an analyst meets them."""
 
-import os
-import subprocess
-import sys
-import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
 import requests
 
-from benchmarks import ingest_peers
-from benchmarks.ingest import timed
+from benchmarks.commands import Ended, coload, python
 from benchmarks.large_house import DAYS, TIMEZONE
-from tests.files import write_large
+from benchmarks.timing import Table
+from tests.files import four_appliances, write_large, write_table
 from tests.real_data import FOLDER
-from tests.servers import ROOT, Server
+from tests.servers import Server
+
+_ANALYZE = "import services.cli.analyzing"
 
 
-def command(*words: object, **environment: str) -> tuple[float, float]:
-    """A command's seconds from start to exit, and its peak memory in GB."""
-    line = [sys.executable, "-m", "services.cli", *map(str, words)]
-    start = time.perf_counter()
-    process = subprocess.Popen(
-        line, cwd=ROOT, env=os.environ | environment, stdout=subprocess.DEVNULL
-    )
-    _, status, used = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"coload {words[0]} failed")
-    return time.perf_counter() - start, used.ru_maxrss / 2**20
+def _figures(ended: Ended) -> list[float]:
+    return [ended.seconds, ended.cpu, ended.peak_gb]
 
 
-def main_job(folder: Path) -> Iterator[str]:
-    path = FOLDER / "eco/02_plugs_csv.zip"
-    peer, _ = timed(lambda: ingest_peers.eco_pandas(path))
-    for run in ("first run, compiling", "later runs"):
-        cache = str(folder / "compiled")
-        seconds, gb = command(
-            "analyze", path, "--out", folder, "--models", "spmm", NUMBA_CACHE_DIR=cache
+def commands(folder: Path) -> Iterator[list[object]]:
+    """Each analysis starts as after an install, with nothing compiled."""
+    yield ["`coload --help`", None, *_figures(min(coload("--help") for _ in range(3)))]
+    imports = min(python("-c", _ANALYZE) for _ in range(3))
+    yield ["The imports of `analyze`", None, *_figures(imports)]
+    cases = {
+        f"`analyze --models none`, 4 appliances × {days} days": (
+            write_table(folder / f"{days}.csv", four_appliances(days)),
+            "none",
         )
-        yield (
-            f"ECO 2, zip to rules, clusters and SPMM ({run}): {seconds:.1f} s in {gb:.2f} GB. "
-            f"pandas takes {peer / seconds:.1f} times as long just to read and resample it."
-        )
+        for days in (28, 280)
+    }
+    if (eco := FOLDER / "eco/02_plugs_csv.zip").exists():
+        cases["`analyze --models spmm`, the ECO 2 zip"] = eco, "spmm"
+    for name, (path, models) in cases.items():
+        words = "analyze", path, "--out", folder, "--models", models
+        compiled = str(folder / f"compiled {path.stem}")
+        first, later = (coload(*words, NUMBA_CACHE_DIR=compiled) for _ in range(2))
+        yield [name, first.seconds, *_figures(later)]
 
 
 def append(server: Server, days: int) -> float:
@@ -65,24 +61,14 @@ def append(server: Server, days: int) -> float:
     return sorted(times)[len(times) // 2]
 
 
-def appends(folder: Path) -> Iterator[str]:
+def tables(folder: Path) -> Iterator[Table]:
+    yield Table(
+        ["Command", "First run, s", "Later runs, s", "CPU seconds", "Peak GB"],
+        list(commands(folder)),
+    )
     server = Server(folder)
     try:
-        month, years = append(server, 31), append(server, DAYS)
+        rows = [[f"{days:,} days", append(server, days)] for days in (31, DAYS)]
     finally:
         server.stop()
-    yield (
-        f"Appending a day of 52 appliances, upload to fresh rules: {years:.2f} s on 4.3 years, "
-        f"{years / month:.2f} times the {month:.2f} s on one month."
-    )
-
-
-def lines() -> Iterator[str]:
-    for part in (main_job, appends):
-        with tempfile.TemporaryDirectory() as folder:
-            yield from part(Path(folder))
-
-
-if __name__ == "__main__":
-    for line in lines():
-        print(line, flush=True)
+    yield Table(["A day of 52 appliances, added to", "Upload to fresh rules, s"], rows)

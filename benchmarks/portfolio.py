@@ -1,13 +1,13 @@
-"""Times the Portfolio page for 1,000 houses with made-up summaries: python -m benchmarks.portfolio
+"""The Portfolio page, for 1,000 houses with made-up summaries.
 
 The server's CPU time for everything that the browser asks of it to draw a page.
 """
 
-import os
-import tempfile
+from collections.abc import Iterator
 from datetime import date
 from functools import partial
 from itertools import permutations
+from pathlib import Path
 
 import numpy as np
 
@@ -15,7 +15,8 @@ from analytics.clock import to_date, to_day
 from analytics.flexibility.frames import dependable
 from analytics.portfolio.summary import HouseSummary, TypedRule
 from benchmarks.dash_client import DashClient
-from benchmarks.timing import milliseconds
+from benchmarks.meter import local_app
+from benchmarks.timing import Table
 from db.models import HouseRow, ResultRow, RunRow, new_id
 from services import summaries
 from services.memory import forget_everything
@@ -81,37 +82,23 @@ def store_summaries(houses: dict[str, HouseSummary], zone: str = "UTC") -> None:
                 session.flush()
 
 
-def main() -> None:
-    from app import server
-    from services.web import guard
-
+def tables(_folder: Path) -> Iterator[Table]:
     rng = np.random.default_rng(0)
     store().migrate()
     store_summaries({f"House {number}": made_up(rng) for number in range(HOUSES)})
-    server.config[guard.LOCAL] = True
-    client = DashClient(server.test_client())
+    client = DashClient(meter := local_app())
 
-    def visit(path: str, search: str = "", is_cold: bool = False) -> None:
-        summaries.choose.cache_clear()
-        if is_cold:
-            forget_everything()
-        if any(each.status_code >= 400 for each in client.open(path, search)):
-            raise RuntimeError(f"{path}{search} was refused")
+    def visit(path: str, search: str = "", is_cold: bool = False) -> float:
+        clear = forget_everything if is_cold else summaries.choose.cache_clear
+        return min(meter.milliseconds(partial(client.open, path, search), clear) for _ in range(5))
 
-    cases = {
-        "Portfolio, summaries not yet read": partial(visit, "/portfolio", is_cold=True),
-        "Portfolio": partial(visit, "/portfolio"),
-        **{
-            f"  with a target of {kw} kW": partial(visit, "/portfolio", f"?target={kw}")
+    rows = [
+        ("Portfolio, summaries not yet read", visit("/portfolio", is_cold=True)),
+        ("Portfolio", visit("/portfolio")),
+        *(
+            (f"Portfolio, with a target of {kw} kW", visit("/portfolio", f"?target={kw}"))
             for kw in (5, 50, 200)
-        },
-        "Houses, with the house switcher": partial(visit, "/"),
-    }
-    for name, action in cases.items():
-        print(f"{name:40}{milliseconds(action):6.0f} ms")
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as home:
-        os.environ.update(COLOAD_HOME=home, DATABASE_URL="")
-        main()
+        ),
+        ("Houses, with the house switcher", visit("/")),
+    ]
+    yield Table([f"With {HOUSES:,} houses", "ms"], rows)

@@ -1,14 +1,8 @@
-"""Prediction's accuracy and speed: python -m benchmarks.prediction [paper|houses|speed|large]...
+"""Prediction's accuracy and speed. All but `large` read the public data that the tests use."""
 
-All parts but `large` read the public data that the tests use.
-"""
-
-import resource
-import sys
-import time
-from collections.abc import Callable
+from collections.abc import Iterator
 from functools import partial
-from typing import TypeVar
+from pathlib import Path
 
 import numpy as np
 
@@ -18,11 +12,10 @@ from analytics.prediction.scores import Model, Scores, Task
 from analytics.prediction.settings import ForecastSettings, SpmmSettings
 from analytics.prediction.spmm import evaluate
 from benchmarks.large_house import large_house
+from benchmarks.timing import Table, peak_gb, timed
 from tests.analytics.prediction.literal import LiteralSpmm
 from tests.analytics.prediction.made import eco
 from tests.houses import real_house
-
-Result = TypeVar("Result")
 
 # P's Correct (Table 4), Correct with a failed sensor (Table 6) and MAE in watts (Table 5).
 PAPER = {
@@ -51,41 +44,43 @@ HOUSES = {
     "REFIT 2": "refit/house_2_months.zip",
 }
 COLUMNS = (
-    "State: SPMM | baseline | forecaster | Failed sensor: SPMM | baseline | forecaster "
-    "| MAE (W): SPMM | baseline | forecaster"
+    *("State: SPMM", "baseline", "forecaster"),
+    *("Failed sensor: SPMM", "baseline", "forecaster"),
+    *("MAE (W): SPMM", "baseline", "forecaster"),
 )
 LITERAL_DAYS = 10  # its time grows with the steps, so it is timed on these and scaled up
 
 
-def paper() -> None:
-    print(f"| Appliance | {COLUMNS} | P: state | failed sensor | MAE (W) |")
+def accuracy(_folder: Path) -> Iterator[Table]:
+    yield Table(["Appliance", *COLUMNS, "P: state", "failed sensor", "MAE (W)"], list(_paper()))
+    zones = {
+        path: "America/New_York" if "redd" in path else "Europe/London" for path in HOUSES.values()
+    }
+    rows = [house_row(name, real_house(path, zones[path])) for name, path in HOUSES.items()]
+    yield Table(["House", *COLUMNS], rows)
+
+
+def _paper() -> Iterator[list[str]]:
     for name, printed in PAPER.items():
         house, split = eco(name)
         spmm = evaluate(house, SpmmSettings(split=split)).scores
         forecaster = train(house, ForecastSettings(split, minutes=())).scores
         rows = [[*_figures(spmm, forecaster, key), *theirs] for key, theirs in printed.items()]
         for key, row in zip(printed, rows, strict=True):
-            _print_row(f"{name} {key}", row)
-        _print_summary(name, rows)
+            yield _row(f"{name} {key}", row)
+        yield _summary(name, rows)
 
 
-def houses() -> None:
-    print(f"| House | {COLUMNS} |")
-    for name, path in HOUSES.items():
-        print_house(
-            name, real_house(path, "America/New_York" if "redd" in path else "Europe/London")
-        )
-
-
-def print_house(name: str, house: House) -> None:
+def house_row(name: str, house: House) -> list[str]:
     spmm = evaluate(house, SpmmSettings()).scores
     forecaster = train(house, ForecastSettings(minutes=(), mains_assisted=False)).scores
-    _print_summary(name, [_figures(spmm, forecaster, each.key) for each in house.mined])
+    return _summary(name, [_figures(spmm, forecaster, each.key) for each in house.mined])
 
 
-def speed() -> None:
+def tables(_folder: Path) -> Iterator[Table]:
     house, split = eco("ECO 2")
-    result, ours = _timed("ECO 2, SPMM", lambda: evaluate(house, SpmmSettings(split=split)))
+    spmm = timed(partial(evaluate, house, SpmmSettings(split=split)), runs=3)
+    result = spmm.result
     steps = LITERAL_DAYS * 1440
     first = result.steps.split_minute - steps * result.steps.split // result.steps.count
     series = {each.key: house.watts(each.key, first, first + steps) for each in house.mined}
@@ -96,21 +91,32 @@ def speed() -> None:
             model.power(each.key, each.bands, model.says_on(each.key))
             model.says_on(each.key, failed=True)
 
-    _, literal = _timed(f"ECO 2, literal SPMM on {LITERAL_DAYS} days", literally)
-    print(f"Step for step, {literal / steps * result.steps.count / ours:,.0f} times as fast")
-    _timed("ECO 2, forecaster", lambda: train(house, ForecastSettings(split, minutes=())))
+    literal, scale = timed(literally), result.steps.count / steps
+    forecaster = timed(partial(train, house, ForecastSettings(split, minutes=())))
+    yield Table(
+        ["ECO 2, 7 appliances × 245 days", "Seconds", "CPU seconds"],
+        [
+            ["SPMM", spmm.seconds, spmm.cpu],
+            [
+                "The literal SPMM of the tests, scaled up",
+                scale * literal.seconds,
+                scale * literal.cpu,
+            ],
+            ["Forecaster", forecaster.seconds, forecaster.cpu],
+        ],
+    )
 
 
-def large() -> None:
-    house = large_house()
+def large(_folder: Path) -> Iterator[Table]:
+    house, rows = large_house(), []
     three_tasks = ForecastSettings(minutes=(), mains_assisted=False)
     for name, job in (
         ("SPMM", partial(evaluate, house, SpmmSettings())),
-        ("forecaster", partial(train, house, three_tasks)),
+        ("Forecaster", partial(train, house, three_tasks)),
     ):
-        result, _ = _timed(f"52 simulated appliances × 4.3 years, {name}", job)
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-        print(f"  stored in {len(result.pack()) / 1e6:.1f} MB; peak memory so far {peak:.2f} GB")
+        took = timed(job)
+        rows.append([name, took.seconds, took.cpu, len(took.result.pack()) / 1e6, peak_gb()])
+    yield Table(["The large house", "Seconds", "CPU seconds", "Stored MB", "Peak GB so far"], rows)
 
 
 def _figures(spmm: Scores, forecaster: Scores, key: str) -> list[float]:
@@ -130,32 +136,16 @@ def _is_watts(column: int) -> bool:
     return column in (6, 7, 8, 11)
 
 
-def _print_summary(name: str, rows: list[list[float]]) -> None:
+def _summary(name: str, rows: list[list[float]]) -> list[str]:
     """Correct is averaged over the appliances, and MAE summed."""
     known = (column[~np.isnan(column)] for column in np.array(rows).T)
     figures = [
         (np.sum if _is_watts(place) else np.mean)(column) if len(column) else np.nan
         for place, column in enumerate(known)
     ]
-    _print_row(f"**{name}**", figures)
+    return _row(f"**{name}**", figures)
 
 
-def _print_row(name: str, row: list[float]) -> None:
+def _row(name: str, row: list[float]) -> list[str]:
     cells = (f"{each:.{2 if _is_watts(place) else 4}f}" for place, each in enumerate(row))
-    print(f"| {name} | {' | '.join(cells).replace('nan', '–')} |", flush=True)
-
-
-def _timed(name: str, job: Callable[[], Result]) -> tuple[Result, float]:
-    wall, cpu = time.perf_counter(), time.process_time()
-    result = job()
-    wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
-    print(f"{name}: {wall:.2f} s, {cpu:.2f} s of CPU", flush=True)
-    return result, cpu
-
-
-if __name__ == "__main__":
-    parts = {each.__name__: each for each in (large, speed, paper, houses)}
-    if not set(sys.argv[1:]) <= set(parts):
-        sys.exit(__doc__)
-    for part in sys.argv[1:] or parts:
-        parts[part]()
+    return [name, *(each.replace("nan", "–") for each in cells)]

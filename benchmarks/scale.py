@@ -1,9 +1,8 @@
-"""A shared server under load, on a Postgres of its own: python -m benchmarks.scale
+"""A shared server under load, on a Postgres of its own.
 
 The analysts, the web processes, the workers and the database all share this computer.
 """
 
-import argparse
 import random
 import secrets
 import tempfile
@@ -20,8 +19,9 @@ import numpy as np
 import requests
 
 from analytics.simulation import SAMPLE_NAME, SAMPLE_TIMEZONE, write_sample
-from benchmarks.dash_client import DashClient
+from benchmarks.dash_client import DashClient, is_fault
 from benchmarks.large_house import TIMEZONE
+from benchmarks.timing import Table
 from db.models import ACTIVE, JobRow
 from services.access import users
 from services.houses import list_houses
@@ -30,6 +30,7 @@ from tests.files import four_appliances, write_large, write_table
 from tests.stores import Postgres, import_file, using
 from tests.workers import Command, Gunicorn, queue_import, until
 
+ANALYSTS, PAGES_EACH, DAYS, HOUSES = 20, 10, 730, 200
 THINKING_SECONDS = 5, 15
 PAGES = ["overview", "rules", "rules", "rules", "clusters", "appliances", "data"]
 LIMIT_SECONDS = 1800  # for any wait
@@ -62,9 +63,7 @@ class Analyst:
         began = time.perf_counter()
         answer = self._http.request(method, self._url + path, json=body, timeout=60)
         self.requests.append(time.perf_counter() - began)
-        # A callback's fault comes as a red message, and a page's as an empty state.
-        faults = ('"color":"red"', "cannot be used", "cannot use its database", "Nothing is here")
-        self.errors += not answer.ok or any(each in answer.text for each in faults)
+        self.errors += is_fault(answer)
         return answer
 
     def browse(self, seed: int, house_ids: list[str], pages: int) -> None:
@@ -82,17 +81,17 @@ class Analyst:
             time.sleep(chance.uniform(*THINKING_SECONDS) if left else 0)
 
 
-def browsing(folder: Path, stack: ExitStack, options: argparse.Namespace) -> Iterator[str]:
+def browsing(folder: Path, stack: ExitStack) -> Iterator[tuple[str, object]]:
     web = Gunicorn(folder)
     stack.callback(web.kill)
     _start_workers(folder, stack, 1)
     write_sample(sample := folder / "sample.parquet")
-    large = write_large(folder / "large.csv", range(options.days))
+    large = write_large(folder / "large.csv", range(DAYS))
     house_ids = [
         import_file(sample, SAMPLE_NAME, timezone=SAMPLE_TIMEZONE).house_id,
         import_file(large, "Large", timezone=TIMEZONE).house_id,
     ]
-    analysts = [Analyst(web.url, f"analyst{number}") for number in range(options.analysts)]
+    analysts = [Analyst(web.url, f"analyst{number}") for number in range(ANALYSTS)]
     finished = threading.Event()
 
     def keep_importing() -> int:
@@ -113,33 +112,30 @@ def browsing(folder: Path, stack: ExitStack, options: argparse.Namespace) -> Ite
         try:
             list(
                 pool.map(
-                    lambda n: analysts[n].browse(n, house_ids, options.pages), range(len(analysts))
+                    lambda n: analysts[n].browse(n, house_ids, PAGES_EACH), range(len(analysts))
                 )
             )
         finally:
             finished.set()
-    yield (
-        f"{len(analysts)} analysts opened {options.pages} pages each, during imports of 52 "
-        f"appliances for {options.days} days ({large.stat().st_size / 10**6:,.0f} MB; "
-        f"{importing.result()} ended meanwhile). Errors: {sum(each.errors for each in analysts)}."
-    )
+    yield "Size of each import, MB", large.stat().st_size / 10**6
+    yield "Imports that ended meanwhile", importing.result()
+    yield "Errors", sum(each.errors for each in analysts)
     for label, seconds in {
         "Requests": [each for analyst in analysts for each in analyst.requests],
         "Whole pages, a request at a time": [
             each for analyst in analysts for each in analyst.pages
         ],
     }.items():
-        median, slow, slowest = 1000 * np.percentile(seconds, [50, 95, 100])
-        yield (
-            f"  {label} ({len(seconds):,}): median {median:,.0f} ms, "
-            f"95th percentile {slow:,.0f} ms, slowest {slowest:,.0f} ms."
+        figures = " / ".join(
+            f"{1000 * each:,.0f}" for each in np.percentile(seconds, [50, 95, 100])
         )
+        yield f"{label}: median / 95th percentile / slowest, ms", figures
 
 
-def backlog(folder: Path, stack: ExitStack, options: argparse.Namespace) -> Iterator[str]:
+def backlog(folder: Path, stack: ExitStack) -> Iterator[tuple[str, object]]:
     workers = _start_workers(folder, stack, 2)
     file, began = write_table(folder / "small.parquet", four_appliances()), time.perf_counter()
-    ids = [queue_import(file, f"House {number}").id for number in range(options.houses)]
+    ids = [queue_import(file, f"House {number}").id for number in range(HOUSES)]
 
     def all_ended() -> bool:
         time.sleep(0.5)
@@ -156,10 +152,9 @@ def backlog(folder: Path, stack: ExitStack, options: argparse.Namespace) -> Iter
         get_job(id_).is_done and times == 1 for id_, times in zip(ids, begun.sum(0), strict=True)
     )
     runs = [house.latest.number for house in list_houses()]
-    yield (
-        f"{len(ids)} houses over two workers ({' and '.join(map(str, begun.sum(1)))}) in "
-        f"{seconds:.0f} s: {once} mined exactly once, {len(runs)} houses with {sum(runs)} runs."
-    )
+    yield f"A backlog of {len(ids)} houses over two workers, seconds", seconds
+    yield "Houses that each worker took", " and ".join(map(str, begun.sum(1)))
+    yield "Mined exactly once / houses / runs", f"{once} / {len(runs)} / {sum(runs)}"
 
 
 def _start_workers(folder: Path, stack: ExitStack, count: int) -> list[Command]:
@@ -170,21 +165,14 @@ def _start_workers(folder: Path, stack: ExitStack, count: int) -> list[Command]:
     return workers
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    for name, default in {"analysts": 20, "pages": 10, "days": 730, "houses": 200}.items():
-        parser.add_argument(f"--{name}", type=int, default=default, help=f"default {default}")
-    options, postgres = parser.parse_args(), Postgres()
+def tables(_folder: Path) -> Iterator[Table]:
+    postgres, rows = Postgres(), list[tuple[str, object]]()
     try:
         for part in (browsing, backlog):
             with ExitStack() as stack:
                 folder = stack.enter_context(tempfile.TemporaryDirectory())
                 stack.enter_context(using({"DATABASE_URL": postgres.new_database()}))
-                for line in part(Path(folder), stack, options):
-                    print(line, flush=True)
+                rows += part(Path(folder), stack)
     finally:
         postgres.close()
-
-
-if __name__ == "__main__":
-    main()
+    yield Table([f"{ANALYSTS} analysts, {PAGES_EACH} pages each", "Result"], rows)

@@ -1,0 +1,164 @@
+"""Every control, page, export and API call, on the large house and on a tenth of its days.
+
+Times are the CPU that the Flask app spends on all the requests that one gesture sets off.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+import numpy as np
+
+from benchmarks.browser import in_chromium
+from benchmarks.controls import Change, changes
+from benchmarks.dash_client import DashClient
+from benchmarks.large_house import DAYS, TIMEZONE
+from benchmarks.meter import Meter, local_app
+from benchmarks.timing import Table
+from services.cache import cache
+from services.memory import forget_everything
+from services.runs import Run
+from services.settings import store
+from services.views.query import as_text, house_path
+from services.views.rules import follow_on
+from services.views.rules.query import DAY_FIELDS, PERIOD_FIELDS
+from tests.files import write_large
+from tests.stores import import_file, run_jobs
+
+_DAYS = {*DAY_FIELDS, *PERIOD_FIELDS}
+_CALLS = (
+    "",
+    "/rules",
+    "/rules?preset=paper&limit=100000",
+    "/follow-on",
+    "/clusters",
+    "/scores",
+    "/forecast",
+)
+
+
+@dataclass(frozen=True)
+class Visit:
+    """One page of one run."""
+
+    meter: Meter
+    client: DashClient
+    run: Run
+    page: str
+
+    def open(self, link: Change) -> None:
+        search = urlencode({field: as_text(value) for field, value in link.items()})
+        self.client.open(house_path(self.run.house_id, self.page), search and f"?{search}")
+
+    def first_open(self) -> float:
+        return min(
+            self.meter.milliseconds(partial(self.open, {}), forget_everything) for _ in range(2)
+        )
+
+    def change(self, link: Change, change: Change, is_emptied: bool) -> float:
+        """The cache holds what the open page needed, or with `is_emptied` not even that."""
+        forget_views()
+        self.open(link)
+        if is_emptied:
+            forget_views()
+        view = self.client.components[f"{self.page}-view"]
+        before = view["data"]
+        took = self.meter.milliseconds(
+            partial(self.client.change, f"{self.page}-change", data=change)
+        )
+        if view["data"] == before:
+            raise RuntimeError(f"{change} changes nothing on {self.page}.")
+        return took
+
+    def exports(self, link: Change) -> dict[str, float]:
+        self.open(link)
+        buttons = [id_ for id_ in self.client.components if id_.endswith(("-csv", "-excel"))]
+        return {
+            id_: self.meter.milliseconds(partial(self.client.change, id_, n_clicks=1))
+            for id_ in buttons
+        }
+
+
+def forget_views() -> None:
+    cache.clear()
+    follow_on.counts_over.cache_clear()
+
+
+def stored_house(folder: Path, days: int) -> Run:
+    path = write_large(folder / "house.parquet", range(days))
+    run = import_file(path, f"{days} days", models=True, timezone=TIMEZONE)
+    run_jobs()
+    run_jobs()  # The forecaster is queued once the SPMM is stored.
+    return run
+
+
+def _changes(run: Run) -> dict[str, list[tuple[Change, Change]]]:
+    return changes(run.info.summary.first_day, run.info.summary.last_day)
+
+
+def _controls(
+    meter: Meter, client: DashClient, run: Run, is_emptied: bool = False
+) -> dict[str, list[Any]]:
+    rows = {}
+    for page, tried in _changes(run).items():
+        visit = Visit(meter, client, run, page)
+        times = [(visit.change(*each, is_emptied), each[1]) for each in tried]
+        for name, moves_days in (page.title(), False), (f"{page.title()}, other days", True):
+            if group := [each for each in times if _DAYS.isdisjoint(each[1]) != moves_days]:
+                slowest, change = max(group, key=lambda each: each[0])
+                usual = np.percentile([ms for ms, _ in group], [50, 95])
+                rows[name] = [len(group), *usual, f"{slowest:,.0f} (`{next(iter(change))}`)"]
+    return rows
+
+
+def _others(meter: Meter, client: DashClient, run: Run) -> dict[str, float]:
+    times, exports = {}, {}
+    for page, tried in (_changes(run) | {"report": []}).items():
+        visit = Visit(meter, client, run, page)
+        times[f"First open of {page.title()}"] = visit.first_open()
+        for link in {str(link): link for link, _ in tried}.values():
+            exports = visit.exports(link) | exports
+    for kind in ("csv", "excel"):
+        own = {id_: ms for id_, ms in exports.items() if id_.endswith(kind)}
+        times[f"Median {kind} export"] = float(np.median(list(own.values())))
+        times[f"Slowest {kind} export"] = max(own.values())
+    for call in _CALLS:
+        ask = partial(meter.get, f"/api/v1/houses/{run.house_id}{call}")
+        times[f"`GET /houses/ID{call}`"] = min(
+            meter.milliseconds(ask, forget_views) for _ in range(2)
+        )
+    return times
+
+
+def at_the_server(tenth: Run, whole: Run) -> Iterator[Table]:
+    meter = local_app()
+    client = DashClient(meter)
+    small_work, large_work = (_others(meter, client, run) for run in (tenth, whole))
+    small, large = (_controls(meter, client, run) for run in (tenth, whole))
+    emptied = _controls(meter, client, whole, is_emptied=True)
+    yield Table(
+        [
+            "Controls of",
+            "Changes",
+            "Median ms",
+            "95th percentile",
+            "Slowest",
+            "95th, cache emptied",
+            "95th, on a tenth",
+        ],
+        [[name, *row, emptied[name][2], small[name][2]] for name, row in large.items()],
+    )
+    yield Table(
+        ["Request", "ms", "On a tenth", "Growth"],
+        [[name, ms, small_work[name], ms / small_work[name]] for name, ms in large_work.items()],
+    )
+
+
+def tables(folder: Path) -> Iterator[Table]:
+    store().migrate()
+    tenth, whole = (stored_house(folder, days) for days in (DAYS // 10, DAYS))
+    yield from at_the_server(tenth, whole)
+    yield from in_chromium(folder, whole)
