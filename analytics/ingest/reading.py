@@ -88,25 +88,29 @@ def houses(
             future.result()
         return [future.result() for future in futures]
 
+    def found(layout: Layout, house: House) -> tuple[Layout, House]:
+        if layout is layouts[-1]:  # The caller goes on to later stages before it asks for more.
+            progress("Reading files", 1)
+        return layout, house
+
     for layout in layouts:
         if layout.house:
             _check_count(len(layout.parts), limits.CHANNELS, "channels in a house")
             parts = run([partial(_whole_part, part, notes) for part in layout.parts])
             seen.append(layout.house)
-            yield layout, _joined(layout.house, [house for part in parts for house in part])
+            yield found(layout, _joined(layout.house, [house for part in parts for house in part]))
             continue
         spool = stack.enter_context(closing(Spool()))
         for name, columns in run([partial(_fill, spool, layout.parts[0], notes)])[0].items():
             seen.append(name)
             if _is_wanted(name, notes):
-                yield layout, _house(name, columns, spool, notes, run)
+                yield found(layout, _house(name, columns, spool, notes, run))
     if not seen:
         raise InputError(f"{listed(layouts[0].files)} holds no readings.")
     known = {name.casefold() for name in seen}
     missing = [name for name in notes.choices.houses if name.strip().casefold() not in known]
     if missing and not notes.is_survey:
         raise InputError(f"There is no house '{missing[0]}' here, only {listed(seen, 20)}.")
-    progress("Reading files", 1)
 
 
 def _is_wanted(house: str, notes: Notes) -> bool:

@@ -106,7 +106,7 @@ def test_eco_lines_may_end_in_any_way():
 
 def test_progress_runs_from_nothing_to_all():
     told = []
-    uploaded(lambda s: list(read(s, Choices(), lambda _, done: told.append(done))), table())
+    uploaded(lambda s: next(read(s, Choices(), lambda _, done: told.append(done))), table())
     assert (told[0], told[-1], told) == (0, 1, sorted(told))
 
 
