@@ -14,9 +14,9 @@ import pandas as pd
 
 from analytics.associations.activations import Activity, Timing
 from analytics.associations.days import EVERY_DAY
-from analytics.associations.follow_on import Scope, mine_follow_on
-from analytics.associations.follow_on_evidence import Pair
-from analytics.associations.follow_on_rules import FollowOnLimits, follow_on_table
+from analytics.associations.follow_on.counts import Scope, mine_follow_on
+from analytics.associations.follow_on.evidence import Pair
+from analytics.associations.follow_on.rules import FollowOnLimits, follow_on_table
 from analytics.flexibility.plan import USUAL, Kind, Plan
 from analytics.flexibility.record import Record
 from analytics.flexibility.replay import replay

@@ -13,10 +13,10 @@ from components.messages import go_to
 from pages.imports import waiting
 from pages.routing import page
 from pages.view import Stored, View
-from services import samples
 from services.access.actor import Level, may
 from services.houses import Listed, list_houses
-from services.pending import pending_jobs
+from services.intake import samples
+from services.intake.pending import pending_jobs
 from services.views.houses import HousesQuery
 from services.views.query import house_path
 

@@ -6,7 +6,7 @@ from sqlalchemy import delete, select
 
 from db import blobs
 from db.models import ACTIVE, BlobRow, JobRow, LinkRow, TokenRow, UploadRow, now
-from services import uploads
+from services.intake import uploads
 from services.jobs.attempts import COMMAND_SILENCE
 from services.jobs.records import Lane
 from services.settings import UPLOAD_HOURS, store

@@ -9,9 +9,9 @@ from sqlalchemy.orm import Session
 
 from analytics.errors import InputError
 from db.models import ApplianceRow, BlobRow, HouseRow, JobRow, RunRow
-from services import uploads
 from services.access import audit
 from services.errors import Conflict, NotFound
+from services.intake import uploads
 from services.memory import forget_everything
 from services.runs import Run, RunInfo
 from services.settings import store

@@ -33,7 +33,7 @@ def _serve_pages(listener: socket.socket, sample: bool) -> None:
     from waitress import create_server
 
     from app import server
-    from services import samples
+    from services.intake import samples
     from services.web import upkeep
     from services.web.guard import LOCAL
 

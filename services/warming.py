@@ -3,7 +3,7 @@
 import numpy as np
 
 from analytics.associations.activations import Activity, Timing
-from analytics.associations.follow_on import mine_follow_on
+from analytics.associations.follow_on.counts import mine_follow_on
 from analytics.associations.presets import PRESETS
 from analytics.associations.rules import mine
 from analytics.clock import MINUTES_A_DAY

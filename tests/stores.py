@@ -15,7 +15,7 @@ from analytics.ingest import Choices, Source
 from analytics.progress import silent
 from db.models import JobRow, JobState, new_id
 from services import settings
-from services.imports import Plan, import_now
+from services.intake.imports import Plan, import_now
 from services.jobs.attempts import Attempt, tidy_after
 from services.jobs.records import cancel, list_jobs
 from services.jobs.tasks import perform

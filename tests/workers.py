@@ -17,8 +17,8 @@ from analytics.associations.rules import mine, rule_table
 from analytics.ingest import Choices
 from db.errors import Unavailable
 from db.models import new_id
-from services import uploads
-from services.imports import Plan, request_import
+from services.intake import uploads
+from services.intake.imports import Plan, request_import
 from services.jobs.records import get_job
 from tests.servers import ROOT
 

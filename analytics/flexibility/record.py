@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from analytics import clock
 from analytics.associations.activations import Activity, Times, Timing
-from analytics.associations.follow_on import mine_follow_on
-from analytics.associations.follow_on_rules import FollowOnLimits, follow_on_table
+from analytics.associations.follow_on.counts import mine_follow_on
+from analytics.associations.follow_on.rules import FollowOnLimits, follow_on_table
 from analytics.associations.presets import PRESETS
 from analytics.associations.rules import mine, rule_table
 from analytics.clock import MINUTES_A_DAY

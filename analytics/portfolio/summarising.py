@@ -7,8 +7,8 @@ import pandas as pd
 
 from analytics.associations.activations import Activity, Timing
 from analytics.associations.days import EVERY_DAY
-from analytics.associations.follow_on import mine_follow_on
-from analytics.associations.follow_on_rules import FollowOnLimits, follow_on_table
+from analytics.associations.follow_on.counts import mine_follow_on
+from analytics.associations.follow_on.rules import FollowOnLimits, follow_on_table
 from analytics.associations.presets import PRESETS
 from analytics.associations.rules import mine, rule_table
 from analytics.energy import average_day

@@ -11,7 +11,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from analytics.associations.evidence import Evidence, History, Outcome
-from analytics.associations.follow_on_evidence import FollowOnEvidence
+from analytics.associations.follow_on.evidence import FollowOnEvidence
 from analytics.associations.kernels import RECENT_DAYS
 from analytics.associations.presets import Status
 from analytics.grid import Watts

@@ -10,7 +10,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from analytics.associations.activations import Times
-from analytics.associations.follow_on_rules import FollowOnLimits
+from analytics.associations.follow_on.rules import FollowOnLimits
 from components import words
 from components.figures import ACCENT, MUTED, figure
 from components.flexibility.units import duration

@@ -12,9 +12,9 @@ from components.messages import go_to
 from pages.imports import form, review
 from pages.imports.waiting import job_path
 from pages.routing import page
-from services import pending
 from services.access.actor import Level
-from services.imports import Plan, request_import, request_survey
+from services.intake import pending
+from services.intake.imports import Plan, request_import, request_survey
 from services.jobs.records import Job, live_workers
 from services.runs import open_run
 from services.views.query import house_path

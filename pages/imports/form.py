@@ -11,10 +11,10 @@ from analytics import clock
 from analytics.errors import InputError
 from analytics.ingest import Question, Survey
 from components.blocks import controls
-from services import pending
-from services.imports import Plan
+from services.intake import pending
+from services.intake.imports import Plan
+from services.intake.review import AUTOMATIC, Correction, corrected
 from services.jobs.records import Job
-from services.review import AUTOMATIC, Correction, corrected
 
 _ANSWERS = {"yes": True, "no": False, AUTOMATIC: None, "": None}
 _COLUMNS = {

@@ -15,8 +15,8 @@ from components.blocks import aria, card, controls, folded, plain_table
 from components.sparkline import sparkline
 from pages.imports import form
 from services.houses import suggest_name
-from services.imports import Plan, matches
-from services.review import AUTOMATIC, Row, merges_of, rows_of
+from services.intake.imports import Plan, matches
+from services.intake.review import AUTOMATIC, Row, merges_of, rows_of
 from services.runs import Run
 
 _ROLES = [{"value": role, "label": role.capitalize()} for role in (AUTOMATIC, *map(str, Role))]

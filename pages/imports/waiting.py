@@ -11,8 +11,8 @@ from components.blocks import link_button
 from components.dropzone import dropzone
 from components.messages import go_to
 from services.access.actor import Level, may
+from services.intake.pending import pending_jobs
 from services.jobs.records import Job
-from services.pending import pending_jobs
 from services.views.query import house_path
 
 SHOWN = 10

@@ -12,10 +12,11 @@ from analytics.simulation import STREET
 from components import words
 from components.blocks import empty_state, link_button, notice
 from pages.portfolio.view import arrivals, some
-from services import samples, summaries
+from services import summaries
 from services.access.actor import Level, may
+from services.intake import samples
+from services.intake.pending import pending_jobs, plan_of
 from services.jobs.records import live_workers
-from services.pending import pending_jobs, plan_of
 
 POLL_MS = 1500
 _STREET = [name for name, _ in STREET]

@@ -10,7 +10,7 @@ from dash.exceptions import PreventUpdate
 
 from analytics.associations.evidence import Evidence
 from analytics.associations.factors import unit
-from analytics.associations.follow_on_evidence import FollowOnEvidence
+from analytics.associations.follow_on.evidence import FollowOnEvidence
 from components import words
 from components.figures import graph
 from components.rules import evidence as draw

@@ -6,7 +6,7 @@ import dash_mantine_components as dmc
 from dash import Output, callback, html
 from dash.development.base_component import Component
 
-from analytics.associations.follow_on_rules import FollowOnLimits
+from analytics.associations.follow_on.rules import FollowOnLimits
 from components import words
 from components.blocks import controls, notice, pending, term
 from components.rules import follow_on as draw

@@ -7,7 +7,7 @@ from dash import Output, callback, html
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
-from analytics.associations.follow_on_evidence import FollowOnEvidence
+from analytics.associations.follow_on.evidence import FollowOnEvidence
 from components import words
 from components.blocks import pending, stat, term
 from components.figures import graph

@@ -10,8 +10,8 @@ from analytics import ingest
 from analytics.appliance_table import appliance_table
 from analytics.associations.activations import Activity, Timing
 from analytics.associations.clusters import cluster, merge_table
-from analytics.associations.follow_on import mine_follow_on
-from analytics.associations.follow_on_rules import EVERY_FOLLOW_ON, FollowOnLimits, follow_on_table
+from analytics.associations.follow_on.counts import mine_follow_on
+from analytics.associations.follow_on.rules import EVERY_FOLLOW_ON, FollowOnLimits, follow_on_table
 from analytics.associations.presets import PRESETS, Limits
 from analytics.associations.rules import mine, rule_table, too_short
 from analytics.house import House
@@ -23,7 +23,7 @@ from analytics.progress import Progress
 from services.cli import reading
 from services.cli.reading import say
 from services.exports import file_stem, to_csv
-from services.roles import check_roles, role_edits
+from services.intake.roles import check_roles, role_edits
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from services.cli import reading
 from services.cli.reading import say
 from services.cli.running import open_store
 from services.houses import find_house, tidy_name
-from services.imports import Plan, import_now
+from services.intake.imports import Plan, import_now
 from services.runs import Run, open_run, report_of
 from services.views.query import house_path
 

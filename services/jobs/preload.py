@@ -23,7 +23,8 @@ def _load() -> None:
     from sqlalchemy.orm import configure_mappers
 
     from analytics import clock, ingest
-    from services import imports, runs, stored
+    from services import runs, stored
+    from services.intake import imports
 
     for module in _MODULES:
         import_module(module)

@@ -6,7 +6,8 @@ from contextlib import suppress
 
 from analytics.errors import InputError
 from db.errors import Full, Unavailable
-from services import imports, predictions, revisions, samples, summaries
+from services import predictions, revisions, summaries
+from services.intake import imports, samples
 from services.jobs.attempts import Attempt, Superseded, patiently
 
 TASKS: dict[str, Callable[[Attempt], None]] = {

@@ -5,7 +5,7 @@ from base64 import b64decode
 from flask import Blueprint, Response, request, url_for
 
 from analytics.errors import InputError
-from services import uploads
+from services.intake import uploads
 from services.settings import store
 
 blueprint = Blueprint("uploads", __name__, url_prefix="/uploads")

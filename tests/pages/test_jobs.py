@@ -1,9 +1,9 @@
 from playwright.sync_api import expect
 
 from db.models import JobRow
+from services.intake.pending import discard
 from services.jobs.attempts import Attempt
 from services.jobs.records import Lane, list_jobs, submit
-from services.pending import discard
 from tests.browsers import settle
 from tests.workers import ended, queue_import
 

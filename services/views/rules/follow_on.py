@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from analytics.associations.evidence import Outcome
-from analytics.associations.follow_on import Scope, mine_follow_on
-from analytics.associations.follow_on_evidence import FollowOnEvidence, follow_on_evidence
-from analytics.associations.follow_on_rules import EVERY_FOLLOW_ON, FollowOnLimits, follow_on_table
+from analytics.associations.follow_on.counts import Scope, mine_follow_on
+from analytics.associations.follow_on.evidence import FollowOnEvidence, follow_on_evidence
+from analytics.associations.follow_on.rules import EVERY_FOLLOW_ON, FollowOnLimits, follow_on_table
 from services.activity import activity_of
 from services.cache import cached
 from services.memory import remembered

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 
 from analytics.associations.activations import Timing
 from analytics.associations.factors import SLOTS, Factor, slot_range
-from analytics.associations.follow_on_rules import FollowOnLimits
+from analytics.associations.follow_on.rules import FollowOnLimits
 from analytics.associations.presets import Limits, Preset, Status
 from services.runs import Run
 from services.views.days import DaysQuery

@@ -11,9 +11,9 @@ from pydantic import BaseModel, Field, Json
 from analytics.errors import InputError
 from analytics.house import Role
 from analytics.ingest import Choices, PlainUnit, Unit
-from services import uploads
 from services.houses import list_houses
-from services.imports import Plan, request_import
+from services.intake import uploads
+from services.intake.imports import Plan, request_import
 from services.jobs.records import Job, get_job
 from services.runs import RunInfo, open_run, runs_of
 from services.settings import store

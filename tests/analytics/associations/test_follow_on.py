@@ -6,9 +6,9 @@ from scipy import stats
 
 from analytics.associations.activations import Activity, Timing
 from analytics.associations.days import EVERY_DAY, DaySelection
-from analytics.associations.follow_on import mine_follow_on
-from analytics.associations.follow_on_evidence import follow_on_evidence
-from analytics.associations.follow_on_rules import EVERY_FOLLOW_ON, FollowOnLimits, follow_on_table
+from analytics.associations.follow_on.counts import mine_follow_on
+from analytics.associations.follow_on.evidence import follow_on_evidence
+from analytics.associations.follow_on.rules import EVERY_FOLLOW_ON, FollowOnLimits, follow_on_table
 from analytics.errors import InputError
 from analytics.grid import Gaps
 from tests.analytics.simulation.imported import sample_house

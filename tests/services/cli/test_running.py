@@ -10,9 +10,10 @@ import pytest
 from sqlalchemy import func, select, text, update
 
 from db.models import BlobRow, JobRow, now
-from services import housekeeping, imports, publishing
+from services import housekeeping, publishing
 from services.access import links, passwords, users
 from services.houses import list_houses
+from services.intake import imports
 from services.jobs.records import get_job, list_jobs
 from services.runs import open_run
 from services.saved_views import save_view, saved_views

@@ -5,9 +5,10 @@ from sqlalchemy import update
 
 from analytics.prediction.settings import SpmmSettings
 from db.models import UploadRow, now
-from services import housekeeping, samples, uploads
+from services import housekeeping
 from services.errors import NotFound
-from services.imports import Plan, request_import
+from services.intake import samples, uploads
+from services.intake.imports import Plan, request_import
 from services.jobs import tasks
 from services.jobs.attempts import MAX_ATTEMPTS, Attempt, Superseded
 from services.jobs.records import cancel, get_job, list_jobs, retry

@@ -12,9 +12,10 @@ from sqlalchemy import event, text, update
 from analytics.prepare import Edits
 from db.errors import Full
 from db.models import UploadRow, now
-from services import housekeeping, imports, publishing, uploads
+from services import housekeeping, publishing
 from services.errors import NotFound
 from services.houses import delete_house, list_houses
+from services.intake import imports, uploads
 from services.jobs.queue import WINDOW, due_jobs
 from services.jobs.records import get_job, list_jobs, retry
 from services.revisions import request_edit

@@ -11,8 +11,9 @@ from dbos import DBOSClient
 from sqlalchemy import create_engine, func, select, text
 
 from db.models import BlobRow, RunBlobRow, UploadRow, WorkerRow
-from services import imports, settings
+from services import settings
 from services.houses import delete_house, list_houses
+from services.intake import imports
 from services.jobs.attempts import MAX_ATTEMPTS
 from services.jobs.records import cancel, get_job, live_workers, retry
 from services.runs import open_run, runs_of

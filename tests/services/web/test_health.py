@@ -7,8 +7,9 @@ from sqlalchemy import text
 
 from benchmarks.dash_client import DashClient
 from db.errors import Full
-from services import logs, samples, settings, uploads
+from services import logs, settings
 from services.access import audit, users
+from services.intake import samples, uploads
 from services.jobs.heartbeat import Heartbeat
 from services.runs import load_house
 from services.web import health, upkeep

@@ -2,9 +2,9 @@ from base64 import b64encode
 
 import pytest
 
-from services import uploads
 from services.errors import Conflict
-from services.imports import Plan, request_import
+from services.intake import uploads
+from services.intake.imports import Plan, request_import
 
 
 def create(client, size, name="a.csv"):

@@ -14,9 +14,9 @@ from sqlalchemy import select
 
 from benchmarks.dash_client import DashClient
 from db.models import Base
-from services import uploads
 from services.access import links, tokens, users
-from services.imports import Plan, request_survey
+from services.intake import uploads
+from services.intake.imports import Plan, request_survey
 from services.saved_views import save_view
 from services.views.query import ViewQuery
 from services.views.rules.query import RulesQuery

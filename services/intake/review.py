@@ -7,7 +7,7 @@ from analytics.errors import InputError
 from analytics.house import Role
 from analytics.ingest import Survey, SurveyedChannel
 from services.houses import tidy_name
-from services.imports import Plan
+from services.intake.imports import Plan
 from services.stored import from_json, to_json
 
 AUTOMATIC = "automatic"

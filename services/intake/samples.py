@@ -9,7 +9,7 @@ from analytics.ingest import Choices, Source
 from analytics.simulation import SAMPLE_NAME, SAMPLE_TIMEZONE, STREET, write_house, write_sample
 from db.models import ACTIVE, HouseRow, JobRow
 from services.houses import id_named
-from services.imports import Plan, import_files
+from services.intake.imports import Plan, import_files
 from services.jobs.attempts import Attempt
 from services.jobs.records import Job, Lane, submit
 from services.settings import store

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from analytics.associations.follow_on import FollowOnCounts
-from analytics.associations.follow_on_evidence import Pair
+from analytics.associations.follow_on.counts import FollowOnCounts
+from analytics.associations.follow_on.evidence import Pair
 from analytics.associations.history import STATUSES, status_codes, stopped_meters
 from analytics.associations.kernels import RECENT_DAYS
 from analytics.associations.measures import ratio, wilson_interval

@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 from scipy.special import betainc, stdtr
 
 from analytics import clock
-from analytics.associations import follow_on_kernels as kernels
 from analytics.associations.activations import Activity, Spans, Times, Timing
 from analytics.associations.days import DaySelection, all_days, days_with_any, mined_rows, weekdays
+from analytics.associations.follow_on import kernels
 from analytics.associations.measures import Counts, Floats, ratio
 from analytics.associations.significance import benjamini_hochberg
 from analytics.house import House

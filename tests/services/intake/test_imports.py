@@ -12,15 +12,16 @@ from analytics.prepare import Edits, new_house
 from analytics.progress import silent
 from db import blobs
 from db.models import Base, BlobRow, UploadRow
-from services import houses, imports, pending, publishing, review, uploads
+from services import houses, publishing
 from services.access import audit
 from services.changes import changes_since_last_run
 from services.errors import Conflict, NotFound
-from services.imports import Plan, request_import, request_survey
+from services.intake import imports, pending, review, uploads
+from services.intake.imports import Plan, request_import, request_survey
+from services.intake.roles import role_edits
 from services.jobs.records import get_job
 from services.memory import forget_everything
 from services.revisions import request_edit
-from services.roles import role_edits
 from services.runs import open_run, runs_of
 from services.saved_views import save_view
 from services.views.query import ViewQuery

@@ -4,9 +4,9 @@ from sqlalchemy import select, update
 
 from analytics.ingest import Survey
 from db.models import ACTIVE, JobRow, JobState, UploadRow
-from services import uploads
 from services.errors import NotFound
-from services.imports import Plan
+from services.intake import uploads
+from services.intake.imports import Plan
 from services.jobs.records import Job, get_job, list_jobs
 from services.settings import store
 from services.stored import from_json

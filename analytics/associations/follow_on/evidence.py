@@ -17,7 +17,7 @@ from analytics.associations.evidence import (
     confidence_over_time,
     rule_history,
 )
-from analytics.associations.follow_on import Scope
+from analytics.associations.follow_on.counts import Scope
 from analytics.associations.history import stopped_meters
 from analytics.associations.measures import Counts
 from analytics.associations.rules import iso_dates, texts

@@ -15,12 +15,13 @@ from analytics.ingest import Choices, Recording, Source
 from analytics.prepare import Edits, edited, extended, match_keys, new_house
 from analytics.progress import Progress
 from db.models import ACTIVE, ApplianceRow, HouseRow, JobRow
-from services import housekeeping, houses, uploads
+from services import housekeeping, houses
 from services.access import audit
+from services.intake import uploads
+from services.intake.roles import check_roles, role_edits
 from services.jobs.attempts import Attempt
 from services.jobs.records import Job, Lane, submit
 from services.publishing import Draft, draft, outcome_of, publish
-from services.roles import check_roles, role_edits
 from services.runs import Run, open_run
 from services.settings import store
 from services.stored import from_json, to_json

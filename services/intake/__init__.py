@@ -1,0 +1,1 @@
+"""The way in for files: staged, looked at, corrected, and imported or appended."""
