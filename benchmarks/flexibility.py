@@ -55,7 +55,9 @@ def figures(house: House) -> Iterator[tuple[str, float]]:
             mine_follow_on(house, activity, EVERY_DAY, Timing()), FollowOnLimits()
         ),
         "pandas merge_asof, counts only": lambda: with_pandas(counts.scope),
-        "The default plan, from stored minutes": lambda: default_summary(replace(house)),
+        "The default plan, from stored minutes": lambda: default_summary(
+            Record.of(fresh := replace(house), Activity.of(fresh))
+        ),
         "Replaying it again": lambda: replay(record, Plan()),
         "The same with 12 more appliances moving": lambda: replay(record, twelve),
     }

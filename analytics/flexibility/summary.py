@@ -2,12 +2,10 @@
 
 from dataclasses import dataclass
 
-from analytics.associations.activations import Activity
 from analytics.flexibility.plan import Plan
 from analytics.flexibility.record import Record
 from analytics.flexibility.replay import replay
 from analytics.flexibility.tariffs import EXAMPLE
-from analytics.house import House
 
 
 @dataclass(frozen=True)
@@ -18,14 +16,13 @@ class FlexibilitySummary:
     dependable_kw: float
     window_kw: float  # the metered load in the window, as it was
     rebound_kw: float
-    one_by_one_kw: float  # the mean reduction with every tie ignored
     saving_a_day: float  # at the example tariff's time-of-use prices
     moved: tuple[str, ...]  # appliances' keys, the largest reduction first
 
 
-def default_summary(house: House, activity: Activity | None = None) -> FlexibilitySummary | None:
+def default_summary(record: Record) -> FlexibilitySummary | None:
     """None if no day can be replayed, as with a record of hours, or one with no watts."""
-    replayed = replay(Record.of(house, activity or Activity.of(house)), Plan())
+    replayed = replay(record, Plan())
     if replayed is None:
         return None
     outcome = replayed.outcome
@@ -36,7 +33,6 @@ def default_summary(house: House, activity: Activity | None = None) -> Flexibili
         dependable_kw=outcome.dependable_kw,
         window_kw=outcome.window_kw,
         rebound_kw=outcome.rebound.kw,
-        one_by_one_kw=replayed.one_by_one.mean_kw,
         saving_a_day=outcome.bills(EXAMPLE)[1].saving / len(outcome.days),
         moved=tuple(part.bundle.key for part in replayed.parts if part.times),
     )

@@ -5,14 +5,11 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from analytics.associations.activations import Activity, Timing
+from analytics.associations.activations import Activity
 from analytics.associations.days import EVERY_DAY
-from analytics.associations.follow_on.counts import mine_follow_on
-from analytics.associations.follow_on.rules import FollowOnLimits, follow_on_table
-from analytics.associations.presets import PRESETS
-from analytics.associations.rules import mine, rule_table
 from analytics.energy import average_day
 from analytics.flexibility.plan import Window
+from analytics.flexibility.record import Record
 from analytics.flexibility.summary import default_summary
 from analytics.house import House, Role
 from analytics.portfolio.predictability import predictability
@@ -22,16 +19,14 @@ from analytics.progress import Progress, silent
 
 
 def summarise(house: House, progress: Progress = silent) -> HouseSummary:
-    activity, preset = Activity.of(house, progress), PRESETS["default"]
+    record = Record.of(house, Activity.of(house, progress))
     types = {each.key: name for each in house.mined if (name := type_name(each.name))}
 
     progress("Mining rules", 0)
-    same_hour = rule_table(mine(house, preset.days), preset.limits)
-    counts = mine_follow_on(house, activity, preset.days, Timing())
-    follow_on = follow_on_table(counts, FollowOnLimits())
+    same_hour, follow_on = record.same_hour_rules, record.follow_on_rules
 
     progress("Replaying the default plan", 0)
-    flexible = default_summary(house, activity)
+    flexible = default_summary(record)
     days = np.array(flexible.days if flexible else (), np.int64)
     first_day = int(days[0]) if flexible else 0
     reduction = np.full(days.max(initial=-1) + 1 - first_day, np.nan)

@@ -98,7 +98,7 @@ def test_on_and_off_channels_have_no_kw():
     outcome = replay(record, Plan(days=WEEK, classes={"dryer": delay(240)})).outcome
     assert (outcome.window_kw, outcome.mean_kw) == pytest.approx((1, 0))
     assert np.isnan(window_load(Frames.of(record, Window(), WEEK)).mean_kw[1])
-    assert default_summary(made({"dryer": daily(18, 60, 1)}, states).house) is None
+    assert default_summary(made({"dryer": daily(18, 60, 1)}, states)) is None
 
 
 @pytest.fixture(scope="module")
@@ -142,10 +142,11 @@ def test_sharing_a_clock_hour_is_no_tie_but_sharing_minutes_is():
 
 
 def test_the_sample_moves_its_large_loads():
-    summary = default_summary(sample_house())
+    summary = default_summary(record := record_of(sample_house()))
+    one_by_one_kw = replay(record, Plan()).one_by_one.mean_kw
     assert summary.moved[:3] == ("ev_charger", "water_heater", "heat_pump")
     assert set(summary.moved[3:]) == {"dishwasher", "dryer", "washing_machine"}
-    assert 0 < summary.dependable_kw < summary.mean_kw < summary.one_by_one_kw < summary.window_kw
+    assert 0 < summary.dependable_kw < summary.mean_kw < one_by_one_kw < summary.window_kw
     assert len(summary.days) == len(summary.reduction_kw) == 363  # two days are in its outage
 
 

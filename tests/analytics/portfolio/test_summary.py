@@ -11,6 +11,7 @@ from analytics.portfolio.summarising import summarise
 from analytics.portfolio.summary import HouseSummary, TypedRule
 from analytics.portfolio.types import type_name
 from benchmarks.portfolio import made_up
+from tests.analytics.flexibility.made import record_of
 from tests.analytics.simulation.imported import sample_house
 from tests.files import four_appliances
 from tests.houses import house_of
@@ -36,7 +37,7 @@ def test_types(name, expected):
 
 def test_the_sample_house_survives_packing_with_the_default_plans_figures():
     house = sample_house()
-    summary, plan = HouseSummary.unpack(summarise(house).pack()), default_summary(house)
+    summary, plan = HouseSummary.unpack(summarise(house).pack()), default_summary(record_of(house))
     days = np.flatnonzero(~np.isnan(summary.reduction_kw))
     assert tuple(days + summary.first_day) == plan.days and summary.days == len(plan.days)
     assert tuple(summary.reduction_kw[days]) == plan.reduction_kw
