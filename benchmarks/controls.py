@@ -83,7 +83,7 @@ def _rules(days: list[Change], early: date, late: date) -> Changes:
         rule=["tv,amp,21", "kettle,toaster,7"],
     )
     ends = {"before_start": early, "before_end": early, "after_start": late, "after_end": late}
-    periods = [{field: f"{day}"} for field, day in ends.items()]
+    periods = [{field: f"{day}"} for field, day in ends.items()] + _each(versus=["winter"])
     follow_on = [*days, *_SHOWN, *_TIMING, *_each(follow=[["tv", "amp"]], follow_sort=["-lift"])]
     return [
         *_from({}, filters + page),
@@ -110,7 +110,7 @@ def _prediction(day: date) -> Changes:
         "scores": [
             *settings,
             *_each(tab=["timeline", "sequences", "forecaster", "next", "sweep"]),
-            *_each(chart=["failed_sensor", "energy"], table=["forecaster"]),
+            *_each(chart=["failed_sensor", "energy"], table=["forecaster"], columns=["baselines"]),
             *_each(state_sort=["-f1"], energy_sort=["-mape"], failed_sort=["-f1"]),
         ],
         "timeline": _each(
