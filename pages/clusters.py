@@ -28,7 +28,7 @@ view = HouseView("clusters", ClustersQuery)
 _MEASURES = {"ftu": "Utility (FTU)", "rhythm": "Daily rhythm", "together": "Used together"}
 _MEASURE_HINTS = {
     "ftu": "Alike in how often they are on at each hour, as the paper measures it. This puts all "
-    "rarely used appliances together, whatever their timing.",
+    "rarely used appliances together, whatever their timing: “Daily rhythm” parts them.",
     "rhythm": "Alike in the shape of their day, however often they are used.",
     "together": "Alike when they are on in the same hours of the same days.",
 }
@@ -167,7 +167,9 @@ def cut_answer(run: Run, found: Clustering, days: str) -> Component:
         f"Cut at {cut.height:.3g}, the {len(tree.leaves)} appliances form "
         f"{words.counted(len(cut.clusters), 'cluster')}."
     )
-    if len(tree.leaves) > 2 and tree.merges[0].height < tree.merges[1].height:
+    # By FTU the closest two are merely the least used, such as a router and a vacuum cleaner.
+    is_telling = tree.measure != "ftu" and len(tree.leaves) > 2
+    if is_telling and tree.merges[0].height < tree.merges[1].height:
         sentence += f" The most alike are {closest}."
     details: list[Any] = [f"{days} {_MEASURE_HINTS[tree.measure]} "]
     if cut.silhouette is not None:

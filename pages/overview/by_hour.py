@@ -11,7 +11,7 @@ from analytics.associations.utility import utility_table
 from components import overview_charts
 from components.blocks import aria, card, controls, folded
 from components.day_controls import day_controls, options, preset_control
-from components.figures import graph, rows_height, wide
+from components.figures import graph, rows_height
 from components.grid import Column
 from pages.overview.view import view
 from pages.table import Sheet, Table
@@ -64,7 +64,7 @@ def layout(run: Run, query: OverviewQuery) -> Component:
     )
     average = [
         dmc.Title("The average day", order=3),
-        wide(graph("overview-day", "The average day", overview_charts.HEIGHT)),
+        graph("overview-day", "The average day", overview_charts.HEIGHT),
     ]
     has_watts = any(not each.channel.is_state for each in mined)
     utility = graph("overview-utility", "Utility by hour", rows_height(len(mined)))
@@ -79,7 +79,7 @@ def layout(run: Run, query: OverviewQuery) -> Component:
         html.Div(average, className="stack", hidden=not has_watts),
         dmc.Title("Utility", order=3),
         dmc.Group([measure, dmc.Text(id="overview-utility-hint", className="quiet")]),
-        wide(utility),
+        utility,
         folded("As a table", table.layout(), is_open=bool(query.utility_sort)),
     )
 

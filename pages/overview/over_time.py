@@ -22,7 +22,7 @@ from analytics.trace import Window, wall_minute
 from components import overview_charts, trace_chart
 from components.blocks import card, controls
 from components.day_controls import options
-from components.figures import graph, rows_height, wide
+from components.figures import graph, rows_height
 from pages.overview.view import view
 from pages.view import Stored
 from services.runs import Run
@@ -66,7 +66,7 @@ def layout(run: Run, query: OverviewQuery) -> list[Component]:
         card(
             "Coverage",
             dcc.Store("overview-traced-day"),
-            wide(coverage),
+            coverage,
             about="The hours observed on each day. Click a day to see it in the trace above.",
         ),
     ]
