@@ -77,23 +77,23 @@ def sentence(rule: Rule, names: Names, within: int) -> list[Any]:
     share, soon = words.percent(rule["confidence"]), f"within {duration(within)}"
     if rule["antecedent_share"] > rule["consequent_share"]:
         count = html.Strong(f"{rule['followed']:,} of {rule['antecedent_activations']:,}")
-        return [f"{share} of ", x, " uses are followed by the ", y, f" {soon}: ", count, "."]
+        return [f"{share} of the ", x, "’s uses are followed by the ", y, f" {soon}: ", count, "."]
     count = html.Strong(f"{rule['following']:,} of {rule['consequent_activations']:,}")
     chance = f". By chance, {words.percent(rule['chance'])}."
-    return [f"{share} of ", y, f" uses start {soon} of the ", x, ": ", count, chance]
+    return [f"{share} of the ", y, f"’s uses start {soon} of the ", x, ": ", count, chance]
 
 
 def other_side(rule: Rule, names: Names) -> str:
     """The share that the sentence leaves out."""
     if rule["antecedent_share"] > rule["consequent_share"]:
         return (
-            f"{rule['following']:,} of {rule['consequent_activations']:,} "
-            f"{names[rule['consequent']]} uses follow ({words.percent(rule['consequent_share'])}; "
-            f"by chance, {words.percent(rule['chance'])})"
+            f"{rule['following']:,} of the {names[rule['consequent']]}’s "
+            f"{rule['consequent_activations']:,} uses follow "
+            f"({words.percent(rule['consequent_share'])}; by chance, {words.percent(rule['chance'])})"
         )
     return (
-        f"{rule['followed']:,} of {rule['antecedent_activations']:,} "
-        f"{names[rule['antecedent']]} uses are followed"
+        f"{rule['followed']:,} of the {names[rule['antecedent']]}’s "
+        f"{rule['antecedent_activations']:,} uses are followed"
     )
 
 

@@ -10,7 +10,7 @@ from tests.browsers import choose, copied_link, settle
 from tests.files import laundry, write_table
 from tests.pages.test_rules import cell, click_point
 
-SENTENCE = "100% of Dryer uses start within 2 h of the Washer: 42 of 42. By chance, "
+SENTENCE = "100% of the Dryer’s uses start within 2 h of the Washer: 42 of 42. By chance, "
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +23,9 @@ def test_from_the_hint_through_the_controls_to_a_failed_day(page, server, run):
     page.goto(server.address(run, "rules"))
     expect(page.locator("#rules-follow-hint")).to_contain_text(SENTENCE)
     page.get_by_role("button", name="See 1 follow-on rule").click()
-    expect(found).to_contain_text("42 of 56 Washer uses are followed · typically 40 min after")
+    expect(found).to_contain_text(
+        "42 of the Washer’s 56 uses are followed · typically 40 min after"
+    )
     expect(page.locator("#rules-findings")).to_be_hidden()
     expect(cell(page, 0, "antecedent_share", "follow-table")).to_have_text("75%")
 

@@ -19,7 +19,7 @@ def test_it_tells_what_the_other_pages_find_under_the_links_plan(page, server, t
     page.get_by_role("link", name="Report with this plan").click()
     report = page.locator(".report")
     expect(report).to_contain_text(answer)
-    expect(report).to_contain_text("Dryer uses start within 2 h of the Washer: 42 of 42")
+    expect(report).to_contain_text("Dryer’s uses start within 2 h of the Washer: 42 of 42")
     expect(report).to_contain_text("a peak from 08:00 to 11:00")
     expect(report).to_contain_text("had 80,640 rows, of which 0 were skipped")
     expect(report.locator("tr", has_text="Dryer")).to_contain_text("waits up to 4 h")
