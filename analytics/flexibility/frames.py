@@ -19,7 +19,8 @@ DEPENDABLE = 0.1  # the quantile over days: 9 in 10 reach it
 
 
 def dependable(kw: Floats) -> float:
-    return float(np.quantile(kw, DEPENDABLE))
+    # Between two days' values lies a figure that fewer than 9 days in 10 reach.
+    return float(np.quantile(kw, DEPENDABLE, method="lower"))
 
 
 @dataclass(frozen=True, eq=False)

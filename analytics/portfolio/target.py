@@ -99,10 +99,9 @@ class _Search:
     def _levels(self, totals: Floats) -> Floats:
         """Each row's dependable kW over its known days, or −∞ where they are too few."""
         count = (~np.isnan(totals)).sum(axis=1)
-        place = (count - 1).clip(0) * DEPENDABLE
-        ends = np.column_stack([np.floor(place), np.ceil(place)]).astype(np.int64)
-        low, high = np.take_along_axis(np.sort(totals, axis=1), ends, axis=1).T
-        return np.where(count >= self.fewest_days, low + (high - low) * (place % 1), -np.inf)
+        place = ((count - 1).clip(0) * DEPENDABLE).astype(np.int64)
+        level = np.sort(totals, axis=1)[np.arange(len(totals)), place]
+        return np.where(count >= self.fewest_days, level, -np.inf)
 
     def _merit(self, rows: Rows) -> tuple[float, int, float]:
         level = float(self._levels(self.table[rows].sum(axis=0, keepdims=True))[0])

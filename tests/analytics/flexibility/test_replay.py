@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from analytics.associations.days import DaySelection
-from analytics.flexibility.frames import Frames
+from analytics.flexibility.frames import Frames, dependable
 from analytics.flexibility.load import window_load
 from analytics.flexibility.plan import FIXED, Plan, Window
 from analytics.flexibility.replay import Fate, replay
@@ -163,3 +163,9 @@ def test_emporia_pauses_its_heat_and_hot_water(step):
     outcome = replayed.outcome
     assert 0.2 < outcome.mean_kw / outcome.window_kw < 0.5
     assert outcome.after.min() >= 0 and outcome.change_kwh.sum() == pytest.approx(0, abs=1e-6)
+
+
+@pytest.mark.parametrize("days", [1, 9, 10, 11, 37, 318])
+def test_nine_days_in_ten_reach_the_dependable_figure(days):
+    kw = np.random.default_rng(days).random(days)
+    assert 0.9 * days <= (kw >= dependable(kw)).sum() <= 0.9 * days + 1

@@ -23,7 +23,7 @@ def plain_level(houses, fewest_days):
     shared = set.intersection(*map(set, houses))
     if len(shared) < fewest_days:
         return -1
-    return np.percentile([sum(each[day] for each in houses) for day in shared], 10)
+    return np.percentile([sum(each[day] for each in houses) for day in shared], 10, method="lower")
 
 
 def brute_force(houses, fewest_days, largest):
