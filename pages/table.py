@@ -90,10 +90,16 @@ class Table(Generic[Query]):
 
     def _export(self, _csv: int, _excel: int, stored: Stored) -> dict[str, Any]:
         sheet, rows, _ = self._ordered(stored)
-        table = pd.DataFrame({each.title: rows[each.field] for each in sheet.columns})
+        table = pd.DataFrame({each.title: _exported(rows, each) for each in sheet.columns})
         audit.record_export(sheet.title)
         stem = exports.file_stem(sheet.title)
         if ctx.triggered_id == f"{self.id}-csv":
             # The byte order mark makes Excel read names as UTF-8.
             return dcc.send_bytes(exports.to_csv(table).encode("utf-8-sig"), f"{stem}.csv")
         return dcc.send_bytes(exports.to_excel(table), f"{stem}.xlsx")
+
+
+def _exported(rows: pd.DataFrame, column: Column) -> "pd.Series[Any]":
+    """A weekday, say, is a number in order to sort, and is exported by the name that is shown."""
+    labels = (column.options or {}).get("refData")
+    return rows[column.field].astype(str).map(labels) if labels else rows[column.field]

@@ -89,7 +89,8 @@ def other_side(rule: Rule, names: Names) -> str:
         return (
             f"{rule['following']:,} of the {names[rule['consequent']]}’s "
             f"{rule['consequent_activations']:,} uses follow "
-            f"({words.percent(rule['consequent_share'])}; by chance, {words.percent(rule['chance'])})"
+            f"({words.percent(rule['consequent_share'])}; "
+            f"by chance, {words.percent(rule['chance'])})"
         )
     return (
         f"{rule['followed']:,} of the {names[rule['antecedent']]}’s "

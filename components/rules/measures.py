@@ -162,7 +162,7 @@ def slot_labels(factor: Factor) -> list[str]:
 
 
 def _slot_column(factor: Factor, zone: str) -> Column:
-    """It holds the slot's number, which is what sorts and exports."""
+    """It holds the slot's number, which is what sorts."""
     labels = dict(zip(map(str, SLOTS[factor]), slot_labels(factor), strict=True))
     title = f"Hour ({zone})" if factor == "hour" else factor.title()
     return Column(factor, title, width=124, options={"refData": labels})
