@@ -79,6 +79,7 @@ def _header() -> Component:
                 limit=50,
                 nothingFoundMessage="No house found",
                 className="house-switcher",
+                classNames={"option": "house-switcher-option"},  # for assets/appliances.js
                 **aria("House"),
             ),
             dmc.ColorSchemeToggle(

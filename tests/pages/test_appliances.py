@@ -54,6 +54,12 @@ def test_several_edits_are_saved_as_one_run_and_the_old_run_is_left_alone(page, 
     press(page, "All back to automatic")
     expect(changes).to_contain_text("Changes to 5 appliances")
 
+    asked = []  # Leaving asks first, and a refusal keeps the changes.
+    page.once("dialog", lambda dialog: (asked.append(dialog.message), dialog.dismiss()))
+    page.locator("#side-bar").get_by_text("Rules").click()
+    expect(changes).to_contain_text("Changes to 5 appliances")
+    assert asked == ["Leave this page, and lose its unsaved changes?"]
+
     page.goto(server.address(run, "appliances", f"?run={run.id}&appliance=lamp"))
     expect(threshold).to_have_value("5")
     expect(threshold).to_be_disabled()
