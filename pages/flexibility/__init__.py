@@ -27,7 +27,7 @@ _RESUME = (
 @view.page("Flexibility", icon="flexibility", order=50)
 def layout(run: Run, query: FlexibilityQuery) -> list[Any]:
     flexibility.check(run, query)
-    if not flexibility.has_watts(run):
+    if not run.house.powered:
         rules = house_path(run.house_id, "rules", ViewQuery(run=query.run))
         why = "Its meters say only when appliances are on. Moving load needs watts or kWh."
         return [empty_state("This house has no load to move", why, link_button("See rules", rules))]

@@ -66,7 +66,7 @@ def layout(run: Run, query: OverviewQuery) -> Component:
         dmc.Title("The average day", order=3),
         graph("overview-day", "The average day", overview_charts.HEIGHT),
     ]
-    has_watts = any(not each.channel.is_state for each in mined)
+    has_watts = bool(run.house.powered)
     utility = graph("overview-utility", "Utility by hour", rows_height(len(mined)))
     return card(
         "Hour by hour",

@@ -50,7 +50,7 @@ def layout(run: Run, query: PredictionQuery) -> list[Any] | None:
         "now” cannot compete. As in the paper’s Table 6. The SPMM may lean on a channel that "
         "includes the appliance, but the forecaster may not.",
     }
-    has_power = any(not each.channel.is_state for each in run.house.mined)
+    has_power = bool(run.house.powered)
     titles = {task: _TITLES[task] for task in _TITLES if has_power or task is not Task.ENERGY}
     chooser = dmc.SegmentedControl(
         **view.control("chart", query), data=options(titles), size="xs", **aria("Task in the chart")

@@ -35,7 +35,7 @@ def energy(run: Run) -> Component:
     amounts, unit = overview.largest(run)
     label = "Energy by appliance" if unit == "kWh" else "Time on by appliance"
     largest = chart("energy", label, overview_charts.largest(amounts, unit))
-    if not flexibility.has_watts(run):
+    if not run.house.powered:
         return section("Use", largest)
     day, mains = overview.average_day(run, OverviewQuery())
     average = overview_charts.average_day(day, mains, run.names, run.house.timezone)
@@ -112,7 +112,7 @@ def prediction(run: Run) -> Component:
 
 def shifting(run: Run, query: FlexibilityQuery) -> Component:
     title = "What can leave the peak"
-    if not flexibility.has_watts(run):
+    if not run.house.powered:
         return section(title, html.P("Its meters say only on and off, so no load can be moved."))
     study, tariff = flexibility.study(run, query), flexibility.tariff_of(query)
     if (replay := study.replay) is None:

@@ -48,7 +48,7 @@ def quality(run: Run) -> Component:
 
 
 def settings(run: Run, query: FlexibilityQuery) -> Component:
-    rules, spmm, has_watts = RulesQuery(), PredictionQuery().spmm, flexibility.has_watts(run)
+    rules, spmm, has_watts = RulesQuery(), PredictionQuery().spmm, run.house.powered
     facts = [
         f"Rules: confidence of {rules.confidence:.0%} or more, {rules.together} days together or "
         f"more, and q at most {rules.q:g}. Away days, background appliances and a channel’s own "

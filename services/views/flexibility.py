@@ -55,10 +55,6 @@ def check(run: Run, query: FlexibilityQuery) -> None:
     tariff_of(query)
 
 
-def has_watts(run: Run) -> bool:
-    return not all(each.channel.is_state for each in run.house.mined)
-
-
 def tariff_of(query: FlexibilityQuery) -> Tariff:
     if (tariff := tariff_by_id(query.tariff)) is None:
         raise BadLink("tariff", "There is no such tariff. The link may have been cut short.")
