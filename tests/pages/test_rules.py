@@ -150,6 +150,9 @@ def test_filters_fold_sort_split_and_export(page, server):
     expect(slot(page, "December")).to_be_visible()
     expect(page.locator(".finding .claim")).to_contain_text(re.compile(r"In \w+, .* hours\."))
     assert "hour=" not in page.url
+    with page.expect_download() as download:
+        page.get_by_role("button", name="CSV", exact=True).click()
+    assert re.match(r"\w+,\w+,[A-Z][a-z]+,", download.value.path().read_text().splitlines()[1])
 
 
 def test_the_sample_houses_ended_habit_is_expired_and_its_evidence_shows_why(page, server):
