@@ -17,14 +17,16 @@ install: .venv/.installed
 
 .venv/.installed: pyproject.toml requirements.txt
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --requirement requirements.txt --editable .
+	$(BIN)/pip install --quiet --no-deps --requirement requirements.txt --editable .
 	touch $@
 
-.venv/.dev: .venv/.installed
-	$(BIN)/pip install --quiet --requirement requirements.txt --editable '.[dev]'
+.venv/.dev: .venv/.installed requirements-dev.txt
+	$(BIN)/pip install --quiet --no-deps --requirement requirements-dev.txt
 	touch $@
 
-# Pins what pyproject.toml declares. Needs uv.
+# Pins what pyproject.toml declares, so that pip has nothing to resolve. Needs uv.
+PIN := uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-annotate \
+	--custom-compile-command 'make requirements'
 requirements:
-	uv pip compile --quiet --universal --python-version 3.11 --no-annotate \
-		--custom-compile-command 'make requirements' pyproject.toml --output-file requirements.txt
+	$(PIN) --output-file requirements.txt
+	$(PIN) --extra dev --constraint requirements.txt --output-file requirements-dev.txt
