@@ -9,7 +9,7 @@ from sqlalchemy import delete, exists, select
 from sqlalchemy.orm import Session
 
 from analytics.errors import InputError
-from db.models import TokenRow, UserRow
+from db.models import LinkRow, TokenRow, UserRow
 from services.access import audit
 from services.access.actor import ROLES, Level, on_own_authority, require
 from services.errors import Conflict, NotFound
@@ -73,11 +73,15 @@ def set_password(name: str, password: str) -> None:
 
 
 def remove_user(name: str) -> None:
+    """Their guest links end too, or somebody who has left could keep a way in."""
     require(Level.ADMIN)
     with store().writing() as session:
         user = named(session, name)
         _keep_an_admin(session, user)
         session.delete(user)
+        session.execute(
+            delete(LinkRow).filter_by(made_by=user.name).where(LinkRow.digest.is_not(None))
+        )
         audit.record(session, "removed user", user.name)
 
 

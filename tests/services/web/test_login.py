@@ -4,9 +4,13 @@ import pytest
 from sqlalchemy import update
 
 from db.models import LoginRow, TokenRow, now
-from services.access import audit, tokens, users
+from services.access import audit, links, tokens, users
+from services.access.actor import Actor, Level, acting_as
 from services.errors import Conflict
+from services.views.query import ViewQuery
+from tests.files import four_appliances, write_table
 from tests.services.web.conftest import PASSWORD
+from tests.stores import import_file
 
 
 def attempt(client, password=PASSWORD, name="ops", url="/login", address="192.0.2.1", **options):
@@ -97,3 +101,14 @@ def test_the_last_admin_stays(store, app):
     users.remove_user("first")
     with pytest.raises(Conflict, match="only admin"):
         users.remove_user("second")
+
+
+def test_a_removed_users_guest_links_end(sqlite_store, app, tmp_path):
+    run = import_file(write_table(tmp_path / "a.csv", four_appliances(days=2)))
+    secrets = {}
+    for name in ("leaves", "stays"):
+        users.add_user(name, "analyst", PASSWORD)
+        with acting_as(Actor(name, Level.ANALYST)):
+            secrets[name] = links.new_guest_link(run, ViewQuery(), 7).removeprefix("/shared/")
+    users.remove_user("leaves")
+    assert [name for name, secret in secrets.items() if links.guest_of(secret)] == ["stays"]
