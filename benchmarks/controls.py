@@ -4,8 +4,8 @@ from datetime import date, timedelta
 from typing import Any
 
 Change = dict[str, Any]
-Changes = list[tuple[Change, Change]]
-"""Each is what the page's link holds already, and the fields that then change."""
+Changes = list[tuple[Change, list[Change]]]
+"""Each is what the page's link holds already, and the changes that are tried from there."""
 
 
 def changes(first: date, last: date) -> dict[str, Changes]:
@@ -15,22 +15,18 @@ def changes(first: date, last: date) -> dict[str, Changes]:
     days += _each(season=["winter", "spring"])
     preset = [*days, *_each(preset=["paper"], away=[True])]
     return {
-        "overview": _from({}, [*preset, *_overview(late)]),
+        "overview": [({}, [*preset, *_overview(late)])],
         "rules": _rules(preset, early, late),
-        "clusters": _from({}, [*preset, *_CLUSTERS]),
+        "clusters": [({}, [*preset, *_CLUSTERS])],
         "prediction": _prediction(last - timedelta(3)),
-        "flexibility": _from({}, [*days, *_FLEXIBILITY]),
-        "appliances": _from({}, _each(appliance=_KEYS, sort=["-threshold_w"])),
-        "data": _from({}, _each(channel_sort=["-readings"], sort=["-confidence"])),
+        "flexibility": [({}, [*days, *_FLEXIBILITY])],
+        "appliances": [({}, _each(appliance=_KEYS, sort=["-threshold_w"]))],
+        "data": [({}, _each(channel_sort=["-readings"], sort=["-confidence"]))],
     }
 
 
 def _each(**values: list[Any]) -> list[Change]:
     return [{field: value} for field, tried in values.items() for value in tried]
-
-
-def _from(link: Change, tried: list[Change]) -> Changes:
-    return [(link, each) for each in tried]
 
 
 _KEYS = ["kettle", "fridge", "washing_machine", "socket_4"]
@@ -85,20 +81,14 @@ def _rules(days: list[Change], early: date, late: date) -> Changes:
     ends = {"before_start": early, "before_end": early, "after_start": late, "after_end": late}
     periods = [{field: f"{day}"} for field, day in ends.items()] + _each(versus=["winter"])
     follow_on = [*days, *_SHOWN, *_TIMING, *_each(follow=[["tv", "amp"]], follow_sort=["-lift"])]
+    compare = [*periods, *_LIMITS[::3], *_each(unchanged=[True], compare_sort=["antecedent"])]
     return [
-        *_from({}, filters + page),
-        *(
-            each
-            for view in ("matrix", "network", "scatter")
-            for each in _from({"view": view}, filters[::3])
-        ),
-        *_from(
-            {"view": "compare"},
-            [*periods, *_LIMITS[::3], *_each(unchanged=[True], compare_sort=["antecedent"])],
-        ),
-        *_from({"view": "follow-on"}, follow_on),
-        ({"by": "month"}, {"slot": "3"}),
-        ({"rule": "tv,amp,21"}, {"day": f"{late}"}),
+        ({}, filters + page),
+        *(({"view": view}, filters[::4]) for view in ("matrix", "network", "scatter")),
+        ({"view": "compare"}, compare),
+        ({"view": "follow-on"}, follow_on),
+        ({"by": "month"}, [{"slot": "3"}]),
+        ({"rule": "tv,amp,21"}, [{"day": f"{late}"}]),
     ]
 
 
@@ -126,4 +116,4 @@ def _prediction(day: date) -> Changes:
         "next": _each(next_sort=["appliance"]),
         "sweep": _each(sweep_sort=["-r"]),
     }
-    return [each for tab, tried in tabs.items() for each in _from({"tab": tab}, tried)]
+    return [({"tab": tab}, tried) for tab, tried in tabs.items()]

@@ -4,6 +4,7 @@ Times are the CPU that the Flask app spends on all the requests that one gesture
 """
 
 from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -13,7 +14,7 @@ from urllib.parse import urlencode
 import numpy as np
 
 from benchmarks.browser import in_chromium
-from benchmarks.controls import Change, changes
+from benchmarks.controls import Change, Changes, changes
 from benchmarks.dash_client import DashClient
 from benchmarks.large_house import DAYS, TIMEZONE
 from benchmarks.meter import Meter, local_app
@@ -58,20 +59,17 @@ class Visit:
             self.meter.milliseconds(partial(self.open, {}), forget_everything) for _ in range(2)
         )
 
-    def change(self, link: Change, change: Change, is_emptied: bool) -> float:
-        """The cache holds what the open page needed, or with `is_emptied` not even that."""
+    def changes(self, link: Change, tried: list[Change], is_emptied: bool) -> Iterator[float]:
+        """Each from the page as it opened. With `is_emptied`, what that cached is dropped."""
         forget_views()
         self.open(link)
-        if is_emptied:
-            forget_views()
-        view = self.client.components[f"{self.page}-view"]
-        before = view["data"]
-        took = self.meter.milliseconds(
-            partial(self.client.change, f"{self.page}-change", data=change)
-        )
-        if view["data"] == before:
-            raise RuntimeError(f"{change} changes nothing on {self.page}.")
-        return took
+        opened, store = self.client.components, f"{self.page}-view"
+        for change in tried:
+            self.client.components = deepcopy(opened)
+            gesture = partial(self.client.change, f"{self.page}-change", data=change)
+            yield self.meter.milliseconds(gesture, forget_views if is_emptied else None)
+            if self.client.components[store] == opened[store]:
+                raise RuntimeError(f"{change} changes nothing on {self.page}.")
 
     def exports(self, link: Change) -> dict[str, float]:
         self.open(link)
@@ -95,7 +93,7 @@ def stored_house(folder: Path, days: int) -> Run:
     return run
 
 
-def _changes(run: Run) -> dict[str, list[tuple[Change, Change]]]:
+def _changes(run: Run) -> dict[str, Changes]:
     return changes(run.info.summary.first_day, run.info.summary.last_day)
 
 
@@ -103,11 +101,14 @@ def _controls(
     meter: Meter, client: DashClient, run: Run, is_emptied: bool = False
 ) -> dict[str, list[Any]]:
     rows = {}
-    for page, tried in _changes(run).items():
+    for page, links in _changes(run).items():
         visit = Visit(meter, client, run, page)
-        times = [(visit.change(*each, is_emptied), each[1]) for each in tried]
         for name, moves_days in (page.title(), False), (f"{page.title()}, other days", True):
-            if group := [each for each in times if _DAYS.isdisjoint(each[1]) != moves_days]:
+            group = []
+            for link, every in links:
+                if tried := [each for each in every if _DAYS.isdisjoint(each) != moves_days]:
+                    group += zip(visit.changes(link, tried, is_emptied), tried, strict=True)
+            if group:
                 slowest, change = max(group, key=lambda each: each[0])
                 usual = np.percentile([ms for ms, _ in group], [50, 95])
                 rows[name] = [len(group), *usual, f"{slowest:,.0f} (`{next(iter(change))}`)"]
@@ -116,13 +117,13 @@ def _controls(
 
 def _others(meter: Meter, client: DashClient, run: Run) -> dict[str, float]:
     times, exports = {}, {}
-    for page, tried in (_changes(run) | {"report": []}).items():
+    for page, links in (_changes(run) | {"report": []}).items():
         visit = Visit(meter, client, run, page)
         times[f"First open of {page.title()}"] = visit.first_open()
-        for link in {str(link): link for link, _ in tried}.values():
+        for link, _ in links:
             exports = visit.exports(link) | exports
-    for kind in ("csv", "excel"):
-        own = {id_: ms for id_, ms in exports.items() if id_.endswith(kind)}
+    for kind in ("CSV", "Excel"):
+        own = {id_: ms for id_, ms in exports.items() if id_.endswith(kind.lower())}
         times[f"Median {kind} export"] = float(np.median(list(own.values())))
         times[f"Slowest {kind} export"] = max(own.values())
     for call in _CALLS:

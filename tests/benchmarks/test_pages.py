@@ -22,7 +22,7 @@ from tests.stores import import_file
 @pytest.mark.parametrize("view", [overview, rules, clusters, prediction, flexibility, appliances])
 def test_every_control_is_timed(view):
     tried = changes(date(2013, 1, 1), date(2014, 1, 1))[view.name]
-    fields = {field for _, change in tried for field in change}
+    fields = {field for _, every in tried for change in every for field in change}
     assert fields == view.query.model_fields.keys() - {"run", "tariff"}
 
 
