@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 
@@ -48,3 +50,11 @@ def test_only_dated_assets_are_kept_by_browsers(client):
         for path in ("/assets/theme.css?m=1", "/assets/theme.css", "/assets/none.css?m=1", "/?m=1")
     }
     assert [path for path, seconds in kept.items() if seconds] == ["/assets/theme.css?m=1"]
+
+
+def test_the_bundles_that_a_page_fetches_early_exist(client):
+    early = re.findall(r'rel="preload"[^>]* href="([^"]+)"', client.get("/houses/any/rules").text)
+    answers = [client.get(path) for path in early]
+    assert [each.status_code for each in answers] == [200] * 3
+    assert answers[0].text.startswith("//# allFunctionsCalledOnLoad\n")
+    assert "preload" not in client.get("/jobs").text
