@@ -78,7 +78,7 @@ def summed_totals(minutes: Minutes, start: int, end: int) -> list[str]:
 
     def is_sum(total: Watts) -> bool:
         agrees = np.isclose(total, metered, rtol=0.001, atol=1)[total > 0]
-        return len(agrees) >= _BLIND_MINUTES and agrees.mean() >= _SUMMED
+        return len(agrees) >= _BLIND_MINUTES and bool(agrees.mean() >= _SUMMED)
 
     totals = (key for key in minutes.mains if _is_total(minutes.channels[key]))
     return [key for key in totals if is_sum(minutes.held(key, start, end))]

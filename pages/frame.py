@@ -47,7 +47,7 @@ log = logging.getLogger(__name__)
 
 
 class App(dash.Dash):
-    def interpolate_index(self, *_: str, **parts: str) -> str:  # type: ignore[override]
+    def interpolate_index(self, *_: str, **parts: str) -> str:
         if re.search(r"^/shared/|/(overview|rules|clusters|flexibility)$", request.path):
             parts["css"] += _AHEAD
         return super().interpolate_index(**parts)

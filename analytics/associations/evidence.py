@@ -109,7 +109,7 @@ def evidence(
         antecedent_only=int((x & ~y).sum()),
         consequent_only=int((y & ~x).sum()),
         neither=int((seen & ~x & ~y).sum()),
-        confidence=float(measures.confidence(both.sum(), x_on.sum())),
+        confidence=float(measures.confidence(np.asarray(both.sum()), np.asarray(x_on.sum()))),
         interval=(float(low), float(high)),
         history=rule_history(dates[observed > 0], both[observed > 0] > 0, stopped),
         calendar=pd.DataFrame(calendar),

@@ -60,7 +60,7 @@ def paused(frames: Frames, team: Mapping[str, Class]) -> dict[str, Move]:
     appliance's full power, and a pause is cut to what that room can make up.
     """
     closes, longest = frames.windows.ends[:, None], min(each.minutes for each in team.values())
-    back = closes - 1 - np.arange(min(longest, frames.windows.lengths.max(initial=0)))
+    back = closes - 1 - np.arange(min(longest, int(frames.windows.lengths.max(initial=0))))
     after = closes + np.arange(MAKE_UP_MINUTES)
     off = back >= frames.windows.starts[:, None]
     withheld, room = {}, {}

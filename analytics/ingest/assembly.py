@@ -132,7 +132,7 @@ def _merged(parts: Sequence[Gridded]) -> Months:
             if month in part.blocks:
                 layers[part.feed.column.source].append(Block.unpack(part.blocks[month]))
         whole = [reduce(Block.overlaid, layers[source]) for source in sorted(layers)]
-        weight = np.min([each.weight for each in whole], axis=0)
+        weight = np.stack([each.weight for each in whole]).min(axis=0)
         watts = np.sum([each.watts for each in whole], axis=0)
         if len(layers) == len(sources) and weight.any():
             months[month] = Block(

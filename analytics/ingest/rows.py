@@ -134,7 +134,7 @@ class TableReader:
             )
             is_timed &= ~skipped
             self.direction += int(np.sign(np.diff(first)).sum())
-            self.earliest = first.min(where=is_timed & (first == last), initial=self.earliest)
+            self.earliest = int(first.min(where=is_timed & (first == last), initial=self.earliest))
         return first, last, is_timed
 
     def _check_headings(self, again: pl.DataFrame) -> None:

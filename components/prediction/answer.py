@@ -78,7 +78,7 @@ def gains(rows: pd.DataFrame, task: Task) -> str:
     lead += " forecaster" if model is Model.FORECASTER else " SPMM"
     if worthwhile.empty:
         return f"{lead} does not clearly beat the best baseline for any appliance."
-    named = [f"{rows['appliance'][key]} ({gain:.0%})" for key, gain in worthwhile.items()]
+    named = [f"{rows['appliance'][str(key)]} ({gain:.0%})" for key, gain in worthwhile.items()]
     if len(named) > NAMED + 1:
         named[NAMED:] = [f"{len(named) - NAMED} more"]
     rest = words.counted(len(rows) - len(worthwhile), "other")
