@@ -39,7 +39,7 @@ def test_from_the_hint_through_the_controls_to_a_failed_day(page, server, run):
         page.get_by_role("button", name="CSV").click()
     [row] = pd.read_csv(download.value.path()).to_dict("records")
     assert (row["After this"], row["Following"], row["Of first’s uses"]) == ("Washer", 30, 40)
-    page.get_by_label("Shortest run").fill("55")
+    page.get_by_label("Shortest use").fill("55")
     expect(found.locator(".headline")).to_have_text("No proven follow-on rule")
     page.get_by_label("Longest pause").fill("5")
     page.wait_for_url("**pause=5*")
