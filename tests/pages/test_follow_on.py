@@ -76,4 +76,5 @@ def test_a_guest_has_no_follow_on_rules(page, server, run):
     page.goto(server.url + path)
     settle(page)
     expect(page.get_by_text("Matrix", exact=True)).to_be_visible()
+    expect(page.locator("#side-bar")).to_be_hidden()
     assert "ollow" not in page.locator("body").inner_text()

@@ -113,6 +113,7 @@ def test_an_append_says_what_changed_and_a_repeat_changes_nothing(page, server, 
     page.get_by_role("button", name="Add this data").click()
     expect(page.locator(".answer", has_text="since run 1")).to_contain_text("4 new, 0 expired")
     expect(page.locator("#data-changes .ag-row").first).to_contain_text("100%")
+    expect(page.get_by_text("The record has grown by")).to_be_visible()
 
     upload(page, later)
     page.get_by_role("button", name="Add this data").click()

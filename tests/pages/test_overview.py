@@ -89,3 +89,11 @@ def test_the_trace_zooms_from_a_year_to_minutes(page, server):
 
     page.goto(server.address(server.house("sample"), "overview", "?trace=sauna"))
     expect(page.locator(".empty")).to_contain_text("no appliance “sauna”")
+
+
+def test_a_channel_that_seems_to_include_another_is_pointed_out(page, server, tmp_path):
+    series = four_appliances(21)
+    series["lounge"] = series["tv"] + series["kettle"] / 10 + 30
+    run = server.add(write_table(tmp_path / "a.parquet", series), "Counted twice")
+    page.goto(server.address(run, "overview"))
+    expect(page.locator("#overview-parts-hint")).to_contain_text("tv looks like part of lounge")
