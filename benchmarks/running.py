@@ -10,7 +10,7 @@ from multiprocessing import get_context
 from pathlib import Path
 from pkgutil import resolve_name
 
-import psutil  # type: ignore[import-untyped]
+import psutil
 
 from benchmarks.timing import Table
 
