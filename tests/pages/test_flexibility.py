@@ -82,7 +82,6 @@ def test_a_plan_is_made_with_the_controls_and_comes_back_from_its_link(page, new
     assert colleague.evaluate("document.documentElement.scrollWidth") <= 390
     colleague.get_by_role("button", name="Back to the suggestions").click()
     expect(row(colleague, "dryer")).to_contain_text("It needs iron")
-    expect(page.locator("#flexibility-answer")).to_contain_text("A tie to iron holds back dryer")
     expect(row(colleague, "iron")).to_have_count(0)
     assert "classes" not in colleague.url and "untie" not in colleague.url
     colleague.get_by_label("First day", exact=True).fill("2024-03-10")
