@@ -76,6 +76,7 @@ def grid(id_: str, sorts: tuple[str, str], clickable: bool, exports: bool) -> Co
             "suppressColumnVirtualisation": True,  # or a screen reader would miss columns
             # Otherwise a grid far down the page is blank in a screenshot of the whole page.
             "suppressContentVisibilityAuto": True,
+            "localeText": {"noRowsToShow": "Nothing to list"},
             "tooltipShowDelay": 300,
         },
         eventListeners=listeners,

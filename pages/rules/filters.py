@@ -11,7 +11,7 @@ from components.blocks import controls, folded, term
 from components.day_controls import options
 from components.rules.findings import changer
 from components.rules.measures import MEASURES
-from pages.rules.view import has_energy, view
+from pages.rules.view import view
 from services.runs import Run
 from services.views.rules.query import LIMITS, RulesQuery
 
@@ -56,7 +56,7 @@ def more(run: Run, query: RulesQuery) -> Component:
         _number(query, "q", "q_value", "q-value, at most", 0.01, max=1),
         _number(query, "ftu", "ftu", "Support (FTU), above", 0.01, max=1),
         _number(query, "kwh", "energy_kwh", "Energy (kWh), at least", 1)
-        if has_energy(run)
+        if run.house.powered
         else None,
     ]
     sliders = [

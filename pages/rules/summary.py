@@ -17,7 +17,7 @@ from components.rules import charts
 from components.rules.findings import candidate_row, changer, finding_row, opening
 from components.rules.measures import MEASURES, slot_labels
 from pages.guests import for_guests
-from pages.rules.view import filtered, has_energy, is_guest, opens_on_click, view
+from pages.rules.view import filtered, is_guest, opens_on_click, view
 from pages.view import Stored
 from services.runs import Run
 from services.views.days import count_days
@@ -35,7 +35,7 @@ _COLOURS = {"days_together": "Times together"} | {
 
 def layout(run: Run, query: RulesQuery) -> list[Component]:
     colours = {
-        key: text for key, text in _COLOURS.items() if key != "energy_kwh" or has_energy(run)
+        key: text for key, text in _COLOURS.items() if key != "energy_kwh" or run.house.powered
     }
     choices = controls(
         None

@@ -33,15 +33,11 @@ def is_guest() -> bool:
     return not may(Level.VIEWER)
 
 
-def has_energy(run: Run) -> bool:
-    return not all(each.channel.is_state for each in run.house.mined)
-
-
 def rule_sheet(
     run: Run, query: RulesQuery, title: str, columns: list[Column], rules: pd.DataFrame
 ) -> Sheet:
     """Only what is shown goes to the browser, with appliances by their names."""
-    hidden = {"energy_kwh": not has_energy(run), "first_day": is_guest(), "last_day": is_guest()}
+    hidden = {"energy_kwh": not run.house.powered, "first_day": is_guest(), "last_day": is_guest()}
     columns = [each for each in columns if not hidden.get(each.field)]
     named: dict[str, Any] = {
         side: rules[side].map(run.names) for side in ("antecedent", "consequent")
