@@ -7,8 +7,11 @@ import re
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import suppress
+from functools import cache
+from pathlib import Path
 
 import psutil
 
@@ -55,13 +58,18 @@ def results_of(run):
     return run.info.summary, house.appliances, minutes, house.usage.pack(), rules
 
 
+@cache
+def _short_folder(_test_folder):
+    """A worker's socket goes in TMPDIR, and a test's own folder is too long a path for one."""
+    return tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+
+
 class Command:
     """A command of Coload's on the test's store, in a process group of its own."""
 
     def __init__(self, folder, *words, module="services.cli", settings=None, **options):
         self.log = folder / f"{time.monotonic_ns()}.log"
-        self.scratch = folder / "tmp"
-        self.scratch.mkdir(exist_ok=True)
+        self.scratch = Path(_short_folder(folder).name)
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
                 [sys.executable, "-m", module, *map(str, words)],

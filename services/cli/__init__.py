@@ -16,7 +16,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except InputError as error:
         sys.exit(f"coload: {_with_remedy(error)}")
     except OSError as error:
-        sys.exit(f"coload: {error.filename or 'A file could not be used'}: {error.strerror}.")
+        sys.exit(
+            f"coload: {error.filename or 'A file could not be used'}: {error.strerror or error}."
+        )
     except KeyboardInterrupt:
         sys.exit(130)
 

@@ -9,6 +9,7 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
+from analytics.errors import InputError
 from db.errors import StoreError
 from db.models import JobRow, JobState
 from services import logs
@@ -32,7 +33,13 @@ def prepare() -> None:
         from multiprocessing import forkserver
 
         forkserver.set_forkserver_preload(["services.jobs.preload"])
-        forkserver.ensure_running()
+        try:
+            forkserver.ensure_running()
+        except OSError as error:  # Its socket's path may have about a hundred characters.
+            raise InputError(
+                f"The worker cannot use the folder {tempfile.gettempdir()} ({error}). "
+                "Set TMPDIR to a short path."
+            ) from None
 
 
 def warm_up() -> None:

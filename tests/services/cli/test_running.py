@@ -124,6 +124,16 @@ def test_what_a_killed_import_left_is_cleared_once_it_has_been_silent(store, fil
     assert (list_jobs(), blobs_in(store)) == ([], 0)
 
 
+def test_a_worker_whose_folder_is_too_long_for_a_socket_says_so(sqlite_store, tmp_path):
+    (folder := tmp_path / ("x" * 100)).mkdir()
+    worker = Command(tmp_path, "worker", settings={"TMPDIR": str(folder)})
+    try:
+        # Newer Pythons move the socket elsewhere by themselves.
+        until(lambda: worker.says("Set TMPDIR to a short path") or worker.says("is ready"))
+    finally:
+        worker.kill()
+
+
 def test_the_local_command_carries_on_after_a_kill_without_a_timeout(sqlite_store, file, tmp_path):
     words = tmp_path, "serve", "--no-sample", "--port", free_port()
     patient = {"COLOAD_WORKER_TIMEOUT": "3600"}
