@@ -1,10 +1,5 @@
 """A shared server, as the Procfile runs it: accounts, roles and guests in Chromium."""
 
-import os
-import subprocess
-import sys
-import time
-
 import pytest
 import requests
 from playwright.sync_api import expect
@@ -12,33 +7,19 @@ from playwright.sync_api import expect
 from services.access import users
 from tests.browsers import choose, copied_link, settle
 from tests.files import four_appliances, write_table
-from tests.servers import ROOT
-from tests.stores import free_port, import_file, using
+from tests.stores import import_file
+from tests.workers import Gunicorn
 
 PASSWORD = "a long enough password"
 
 
 @pytest.fixture
-def site(tmp_path, browser):
-    environment, address = {"COLOAD_HOME": str(tmp_path / "home")}, f"127.0.0.1:{free_port()}"
-    with using(environment):
-        run = import_file(write_table(tmp_path / "a.parquet", four_appliances()), "Elm Row")
-        users.add_user("ops", "admin", PASSWORD)
-    command = [sys.executable, "-m", "gunicorn", "app:server", "--bind", address, "--workers", "2"]
-    with subprocess.Popen(command, cwd=ROOT, env=os.environ | environment) as web:
-        try:
-            while web.poll() is None and not answers(f"http://{address}/login"):
-                time.sleep(0.2)
-            yield f"http://{address}", run
-        finally:
-            web.terminate()
-
-
-def answers(url):
-    try:
-        return requests.get(url).ok
-    except requests.ConnectionError:
-        return False
+def site(browser, sqlite_store, tmp_path):
+    run = import_file(write_table(tmp_path / "a.parquet", four_appliances()), "Elm Row")
+    users.add_user("ops", "admin", PASSWORD)
+    web = Gunicorn(tmp_path)
+    yield web.url, run
+    web.kill()
 
 
 def sign_in(page, name):
