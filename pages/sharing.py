@@ -22,15 +22,15 @@ _LIFETIMES = {"1": "A day", "7": "A week", "30": "30 days", "90": "90 days"}
 
 class CopyLink:
     def __init__(self, view: View[Any]) -> None:
-        self._id = f"{view.name}-copy"
+        self.id = f"{view.name}-copy"
         clientside_callback(
-            ClientsideFunction("navigation", "pinnedLink"), Output(self._id, "value"), view.input
+            ClientsideFunction("navigation", "pinnedLink"), Output(self.id, "value"), view.input
         )
 
     def button(self) -> Component:
         return dmc.CopyButton(
             [icon("link"), html.Span("Copy link", className="after-icon")],
-            id=self._id,
+            id=self.id,
             value="",  # set by assets/navigation.js
             copiedChildren=[icon("check"), html.Span("Copied", className="after-icon")],
             w=132,
@@ -43,7 +43,7 @@ class Sharing:
     ) -> None:
         self._name, self._read, self._with_guests = view.name, read, with_guests
         self._copy = CopyLink(view)
-        callback(Input(self._id("copy"), "n_clicks"), view.state, prevent_initial_call=True)(
+        callback(Input(self._copy.id, "n_clicks"), view.state, prevent_initial_call=True)(
             self._copied
         )
         callback(

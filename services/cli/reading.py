@@ -12,6 +12,7 @@ from analytics.house import Role
 from analytics.ingest import Choices, Report, Source
 from analytics.progress import Progress, silent
 from services.cli.options import FLAGS
+from services.intake.roles import mains_among
 
 
 def sources_of(options: Namespace) -> list[Source]:
@@ -26,8 +27,7 @@ def choices_of(options: Namespace) -> Choices:
     pairs: dict[str, Any] = {
         field: dict(value) for field, value in given.items() if isinstance(value, list)
     }
-    mains = {name: role is Role.MAINS for name, role in roles_of(options).items()}
-    return Choices(**given | pairs, mains=mains)
+    return Choices(**given | pairs, mains=mains_among(roles_of(options)))
 
 
 def roles_of(options: Namespace) -> dict[str, Role]:

@@ -15,6 +15,11 @@ def role_edits(roles: Mapping[str, Role], names: Mapping[str, str]) -> Edits:
     return Edits(roles={key: roles[name] for name, key in keys.items()})
 
 
+def mains_among(roles: Mapping[str, Role]) -> dict[str, bool]:
+    """The readers must know these too: mains decide whether a file has any appliance."""
+    return {name: role is Role.MAINS for name, role in roles.items()}
+
+
 def check_roles(roles: Mapping[str, Role], channels: Iterable[str]) -> None:
     """A misspelt name must not pass unnoticed. `channels` are those of all the upload's houses."""
     known = {name.casefold() for name in channels}

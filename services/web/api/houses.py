@@ -14,6 +14,7 @@ from analytics.ingest import Choices, PlainUnit, Unit
 from services.houses import list_houses
 from services.intake import uploads
 from services.intake.imports import Plan, request_import
+from services.intake.roles import mains_among
 from services.jobs.records import Job, get_job
 from services.runs import RunInfo, open_run, runs_of
 from services.settings import store
@@ -100,12 +101,9 @@ class Files(Parameters):
     )
 
     def choices(self) -> Choices:
-        given = {
-            each.name: getattr(self, each.name) for each in fields(Choices) if each.name != "mains"
-        }
-        return Choices(
-            **given, mains={name: role is Role.MAINS for name, role in self.roles.items()}
-        )
+        shared = {each.name for each in fields(Choices)} & Files.model_fields.keys()
+        given = {name: getattr(self, name) for name in shared}
+        return Choices(**given, mains=mains_among(self.roles))
 
 
 class NewHouse(Files):
