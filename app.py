@@ -12,7 +12,6 @@ if __name__ == "__main__":  # The command starts the worker first, and then impo
 import pages
 from pages import frame
 from pages.guests import is_for_guests
-from services.cache import cache
 from services.web import api, guard, health, responses, tus
 
 app = frame.App(
@@ -38,7 +37,6 @@ pages.register()
 server = app.server
 server.register_blueprint(tus.blueprint)
 server.register_blueprint(api.blueprint)
-cache.init_app(server)
 guard.protect(server, is_for_guests)
 responses.install(server, app.csp_hashes)
 health.install(server)

@@ -24,4 +24,4 @@ def on_starting(server: Any) -> None:
 def post_worker_init(worker: Any) -> None:
     from services.web import upkeep
 
-    upkeep.start(worker.wsgi)
+    upkeep.start()

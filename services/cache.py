@@ -5,16 +5,15 @@ from threading import Lock
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
-from flask_caching import Cache
+from flask_caching.backends import SimpleCache
 
 from services.memory import CLEARERS
 from services.runs import Run
 
 T = TypeVar("T")
 
-cache = Cache(
-    config={"CACHE_TYPE": "SimpleCache", "CACHE_THRESHOLD": 128, "CACHE_DEFAULT_TIMEOUT": 1800}
-)
+# The backend itself, so that services work outside a Flask request too.
+cache = SimpleCache(threshold=128, default_timeout=1800)
 CLEARERS.append(cache.clear)
 
 # One change of a filter starts several callbacks at once. One computes, and the rest wait for it.

@@ -42,7 +42,7 @@ def _serve_pages(listener: socket.socket, sample: bool) -> None:
     server.config[LOCAL] = True
     if sample:
         samples.add_if_store_is_empty()
-    upkeep.start(server)
+    upkeep.start()
     print(f"Coload is at http://127.0.0.1:{http.effective_port} (Ctrl+C stops it)", flush=True)
     http.run()
 

@@ -1,10 +1,8 @@
 import os
 
 import pytest
-from flask import Flask
 from hypothesis import settings
 
-from services.cache import cache
 from tests.stores import Postgres, using
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -15,7 +13,6 @@ settings.load_profile("seeded")
 def _never_the_users_store(tmp_path_factory):
     os.environ["COLOAD_HOME"] = str(tmp_path_factory.mktemp("home"))
     os.environ.pop("DATABASE_URL", None)
-    cache.init_app(Flask(__name__))
 
 
 @pytest.fixture(scope="session")

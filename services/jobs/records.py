@@ -138,6 +138,6 @@ def live_workers() -> int:
 
 
 def _row(session: Session, job_id: str, lock: bool = False) -> JobRow:
-    if row := session.get(JobRow, job_id, with_for_update=lock):
+    if job_id and (row := session.get(JobRow, job_id, with_for_update=lock)):
         return row
     raise NotFound("There is no such job. It may have been dismissed, or its house deleted.")

@@ -5,7 +5,6 @@ import threading
 import time
 from contextlib import suppress
 
-from flask import Flask
 from sqlalchemy import select
 
 from db.errors import StoreError
@@ -17,8 +16,8 @@ from services.settings import store
 WATCH_SECONDS = 5
 
 
-def start(server: Flask) -> None:
-    threading.Thread(target=_keep_up, args=(server,), daemon=True).start()
+def start() -> None:
+    threading.Thread(target=_keep_up, daemon=True).start()
 
 
 def forget_deleted(since: int) -> int:
@@ -38,11 +37,11 @@ def warm_up() -> None:
     gc.freeze()  # What is loaded by now stays. Walking it made each full collection a pause.
 
 
-def _keep_up(server: Flask) -> None:
+def _keep_up() -> None:
     warm_up()
     seen = 0
     while True:
-        with suppress(StoreError), server.app_context():
+        with suppress(StoreError):
             if store().is_current():
                 seen = forget_deleted(seen)
         time.sleep(WATCH_SECONDS)
