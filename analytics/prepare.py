@@ -40,6 +40,7 @@ class Edits:
     thresholds: Mapping[str, float | None] = field(default_factory=dict)
     roles: Mapping[str, Role | None] = field(default_factory=dict)
     part_of: Mapping[str, str | None] = field(default_factory=dict)
+    timezone: str | None = None  # whose hours are shown; None keeps the house's
 
 
 def new_house(
@@ -112,6 +113,8 @@ def with_settings(house: House, edits: Edits) -> House:
         if watts is not None and not 0 <= watts < math.inf:
             raise InputError(f"The threshold of '{house[key].name}' must be 0 W or more.")
     changed = replace(house, appliances=tuple(_edit(each, edits) for each in house.appliances))
+    if edits.timezone:
+        changed = replace(changed, timezone=clock.find_zone(edits.timezone))
     if not changed.mined:
         raise InputError("Every channel would be mains. At least one must be an appliance.")
     for each in changed.appliances:
@@ -121,7 +124,7 @@ def with_settings(house: House, edits: Edits) -> House:
 
 
 def edited(house: House, edits: Edits, progress: Progress = silent) -> House:
-    """The house with other thresholds, roles or parents."""
+    """The house with other thresholds, roles or parents, or in another time zone."""
     changed = with_settings(house, edits)
     powered = {key for key in edits.thresholds if not house[key].channel.is_state}
     derive = {key for key in powered if edits.thresholds[key] is None}
@@ -129,6 +132,9 @@ def edited(house: House, edits: Edits, progress: Progress = silent) -> House:
     # Mains decide what is an outage and what is off at the wall, for every appliance.
     if changed.minutes.mains != house.minutes.mains:
         stale, changed = set(house.usage.keys), _with_outages(changed, whole)
+    if changed.timezone != house.timezone:
+        stale = set(house.usage.keys)
+        changed = replace(changed, usage=Usage.joined(house.usage.keys, range(0), []))
     return _rebuilt(changed, dict.fromkeys(stale, whole), derive, progress)
 
 

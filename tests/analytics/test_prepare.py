@@ -215,3 +215,13 @@ def test_an_analysts_role_and_parent_outlast_an_append():
 def test_bad_edits_are_refused(edits, message):
     with pytest.raises(InputError, match=message):
         edited(house_of({"a": [1], "b": [1]}), edits)
+
+
+def test_a_house_moved_to_another_zone_equals_one_imported_there():
+    series = troubled_series(np.random.default_rng(0))
+    house, expected = (house_of(series, START, zone, facts=FACTS) for zone in ("UTC", "Asia/Tokyo"))
+    moved = edited(house, Edits(timezone="asia/tokyo"))
+    assert moved.timezone == "Asia/Tokyo"
+    assert_same(moved, expected)
+    with pytest.raises(InputError, match="not a time zone"):
+        edited(house, Edits(timezone="Mars"))
