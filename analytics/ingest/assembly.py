@@ -15,7 +15,7 @@ from analytics.ingest.gridding import Gridded
 from analytics.ingest.meaning import Feed, chosen
 from analytics.ingest.names import NO_READING, TEXT
 from analytics.ingest.stream import Layout, Notes, listed
-from analytics.ingest.zones import shown_zone
+from analytics.ingest.zones import shown_zone, zone_assumptions
 
 Months = dict[int, bytes]
 
@@ -79,9 +79,7 @@ def assemble(
 
 
 def assumptions(layout: Layout, ignored: Mapping[str, str], notes: Notes) -> tuple[str, ...]:
-    said = list(notes.assumptions)
-    if not notes.choices.timezone:
-        said.append(f"Hours are shown in {shown_zone(layout, notes)}, as no time zone was chosen.")
+    said = [*notes.assumptions, *zone_assumptions(layout, notes)]
     if notes.unused:
         said.append(f"Columns not read: {listed(list(notes.unused))}.")
     for reason in dict.fromkeys(ignored.values()):

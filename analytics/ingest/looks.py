@@ -65,8 +65,7 @@ def counts_up(look: Look, notes: Notes) -> bool | None:
         # One step up could as well be a load that came on and stayed on.
         return True if rises > 1 or values[0] > 0 else None
     # A daily total falls only at midnight, and stays up between uses.
-    zone = notes.choices.timezone or "UTC"
-    days = clock.wall_minutes(look.times // MINUTE, zone) // clock.MINUTES_A_DAY
+    days = clock.wall_minutes(look.times // MINUTE, notes.local_zone) // clock.MINUTES_A_DAY
     nightly = (days[drops + 1] > days[np.maximum(drops - 1, 0)]).mean() > 0.9
     to_zero = (values[drops + 1] <= values[drops] / 2).mean() > 0.9
     stays_up = len(drops) < np.count_nonzero(values) / 10

@@ -63,7 +63,8 @@ def read(
 def checked(choices: Choices) -> Choices:
     zones = choices.timezone, choices.source_timezone
     shown, source = (clock.find_zone(zone) if zone else None for zone in zones)
-    return replace(choices, timezone=shown, source_timezone=source)
+    own = clock.find_zone(choices.own_timezone)
+    return replace(choices, timezone=shown, source_timezone=source, own_timezone=own)
 
 
 def houses(

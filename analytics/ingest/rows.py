@@ -56,7 +56,7 @@ class TableReader:
     def __init__(self, plan: Plan, house: str, pace: int, order: times.Order, notes: Notes) -> None:
         self.plan, self.house, self.pace, self.order, self.notes = plan, house, pace, order, notes
         self.file = plan.sheet.file.name
-        self.zone = notes.choices.source_timezone or plan.zone or notes.choices.timezone or "UTC"
+        self.zone = notes.choices.source_timezone or plan.zone or notes.local_zone
         self.decimal_comma = notes.choices.decimal_comma
         self.units: dict[Column, Unit | None] = {}
         # Rows in the hour that the clocks repeat wait here until their order is known.
@@ -124,7 +124,7 @@ class TableReader:
 
         first = last = stamps.times
         if has_wall := (stamps.is_wall & is_timed).any():
-            notes.assume(f"Times that carry no zone are read as {self.zone}.")
+            notes.wall_zones[self.zone] = None
         if has_wall and self.zone != "UTC":
             early, late, exists = to_utc(stamps.times, self.zone)
             first, last = (np.where(stamps.is_wall, each, stamps.times) for each in (early, late))

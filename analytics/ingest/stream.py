@@ -66,6 +66,7 @@ class Notes:
     rows: dict[str, int] = field(default_factory=dict)
     skipped: dict[tuple[str, str], Skipped] = field(default_factory=dict)
     offsets: dict[int, int] = field(default_factory=dict)  # from UTC, at some times that gave one
+    wall_zones: dict[str, None] = field(default_factory=dict)  # of the times that gave none
     # The readings and watt-hours of a column that its format yields as minute means.
     totals: dict[Column, tuple[int, float]] = field(default_factory=dict)
     unused: dict[str, None] = field(default_factory=dict)  # headings of columns that were not read
@@ -74,6 +75,11 @@ class Notes:
     stopped: Event = field(default_factory=Event)  # the caller has failed or lost interest
     _spellings: dict[str, str] = field(default_factory=dict)
     _lock: Lock = field(default_factory=Lock)
+
+    @property
+    def local_zone(self) -> str:
+        """The house's zone, where the files say nothing of it."""
+        return self.choices.timezone or self.choices.own_timezone
 
     def assume(self, sentence: str) -> None:
         self.assumptions[sentence] = None

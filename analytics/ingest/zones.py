@@ -51,17 +51,39 @@ def second_pass(times: Times, values: Values, opens_file: bool) -> NDArray[np.bo
 
 
 def shown_zone(layout: Layout, notes: Notes) -> str:
-    """Whose hours are shown: as chosen, as the format has it, or as the times' offsets suggest."""
-    if zone := notes.choices.timezone or layout.timezone or notes.choices.source_timezone:
+    """Whose hours are shown."""
+    return notes.choices.timezone or _suggested(layout, notes) or notes.choices.own_timezone
+
+
+def zone_assumptions(layout: Layout, notes: Notes) -> list[str]:
+    shown, choices = shown_zone(layout, notes), notes.choices
+    said = [f"Times that carry no zone are read as {zone}." for zone in notes.wall_zones]
+    if choices.timezone:
+        return said
+    if _suggested(layout, notes):
+        return [*said, f"Hours are shown in {shown}, as no time zone was chosen."]
+    if shown != "UTC":
+        why = "your computer's time zone, as the files suggest none"
+        return [*said, f"Hours are shown in {shown}, {why}."]
+    if list(notes.wall_zones) == ["UTC"] and not (layout.timezone or choices.source_timezone):
+        return ["The times carry no zone, so hours are shown as the files write them, called UTC."]
+    return [*said, "Hours are shown in UTC, as no time zone was chosen."]
+
+
+def _suggested(layout: Layout, notes: Notes) -> str | None:
+    """By the format or the times. UTC says how to read those, and not where the house is."""
+    named = (layout.timezone, notes.choices.source_timezone)
+    if zone := next((each for each in named if each and each != "UTC"), None):
         return zone
-    return (any(notes.offsets.values()) and _zone_with(notes.offsets)) or "UTC"
+    own = notes.choices.own_timezone
+    return _zone_with(notes.offsets, own) if any(notes.offsets.values()) else None
 
 
-def _zone_with(offsets: dict[int, int]) -> str | None:
+def _zone_with(offsets: dict[int, int], own: str) -> str | None:
     """A zone whose clocks have these offsets from UTC at these times, all in milliseconds."""
     hours, rest = divmod(next(iter(offsets.values())), 60 * MINUTE)
     fixed = [f"Etc/GMT{-hours:+}"] if not rest and -12 <= hours <= 14 else []
-    for zone in (*_LIKELY.split(), *fixed, *clock.zone_names().values()):
+    for zone in (own, *_LIKELY.split(), *fixed, *clock.zone_names().values()):
         local = (datetime.fromtimestamp(t / 1000, UTC).astimezone(ZoneInfo(zone)) for t in offsets)
         found = (
             int(shift.total_seconds() * 1000) if (shift := t.utcoffset()) else 0 for t in local

@@ -74,7 +74,6 @@ def test_the_source_zone_can_differ_from_the_one_shown():
     assert_clean(read_one(table(time="time_utc"), timezone="Asia/Tokyo"))
     zoned = read_one(table(time="time,tz", spelling="%Y-%m-%d %H:%M,Europe/Berlin"))
     assert (zoned.timezone, channel(zoned, "kettle").start) == ("Europe/Berlin", FIRST - 60)
-    assert "Times that carry no zone are read as UTC." in read_one(table()).report.assumptions
 
 
 @pytest.mark.parametrize("spelling", ["%-d-%-m-%Y %H:%M", "%m/%d/%Y %H:%M", "%y-%m-%d %H:%M"])
@@ -131,3 +130,27 @@ def test_a_short_early_record_is_no_stray():
 def test_a_span_beyond_the_limit_is_refused():
     with pytest.raises(InputError, match="1985 to 2024, and the limit is 30 years"):
         read_one(table() + table(start=datetime(1985, 1, 1, tzinfo=UTC))[1:])
+
+
+@pytest.mark.parametrize(
+    ("time", "spelling", "zone", "hours_early"),
+    [
+        ("time", "%F %T", "Europe/Paris", 1),
+        ("time (UTC)", "%F %T", "Europe/Paris", 0),
+        ("time", "%FT%TZ", "Europe/Paris", 0),
+        ("time", "%FT%T+01:00", "Europe/Paris", 1),
+        ("time", "%FT%T+02:00", "Europe/Athens", 2),
+        ("time (Asia/Tokyo)", "%F %T", "Asia/Tokyo", 9),
+    ],
+)
+def test_the_analysts_own_zone_serves_where_files_suggest_none(time, spelling, zone, hours_early):
+    recording = read_one(table(time=time, spelling=spelling), own_timezone="Europe/Paris")
+    assert (recording.timezone, channel(recording, "kettle").start) == (
+        zone,
+        FIRST - 60 * hours_early,
+    )
+    assert any(f"Hours are shown in {zone}" in each for each in recording.report.assumptions)
+
+
+def test_times_without_any_zone_are_shown_as_written():
+    assert any("as the files write them" in each for each in read_one(table()).report.assumptions)
