@@ -150,14 +150,14 @@ class SavedViewRow(Base):
 
 
 class TariffRow(Base):
-    """Links name it, so it never changes. An edit is a new row."""
+    """Links name it, so its prices never change or go. An edit is a new row."""
 
     __tablename__ = "tariffs"
 
     id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
     name: Mapped[str]
     tariff: Mapped[Json]
-    created_at: Mapped[datetime] = mapped_column(default=now)
+    is_listed: Mapped[bool] = mapped_column(default=True)  # until it is replaced or deleted
 
 
 class UploadRow(Base):

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from pydantic import ValidationError
-from sqlalchemy import select
+from sqlalchemy import select, update
 
 from analytics.errors import InputError
 from analytics.flexibility.tariffs import EXAMPLE, Tariff
@@ -25,15 +25,19 @@ def tariff_by_id(tariff_id: str | None) -> Tariff | None:
 
 
 def tariff_names(including: str | None = None) -> dict[str, str]:
-    """By id: the latest tariff of each name, and this one even if it has been replaced."""
-    columns = TariffRow.id, TariffRow.name
+    """By id: those on offer, and this one even if it has been replaced or deleted."""
+    query = select(TariffRow.id, TariffRow.name, TariffRow.is_listed).where(
+        TariffRow.is_listed | (TariffRow.id == including)
+    )
     with store().reading() as session:
-        saved = dict(session.execute(select(*columns).order_by(TariffRow.created_at)).all())
-    latest = {name.casefold(): id_ for id_, name in saved.items()}
-    names = {id_: saved[id_] for _, id_ in sorted(latest.items())}
-    if including in saved and including not in names:
-        names[including] = f"{saved[including]} (earlier version)"
-    return names
+        rows = sorted(session.execute(query), key=lambda row: row.name.casefold())
+    return {id_: name if is_listed else f"{name} (old prices)" for id_, name, is_listed in rows}
+
+
+def delete_tariff(tariff_id: str) -> None:
+    """It is no longer offered. Links that name it keep its prices."""
+    with store().writing() as session:
+        session.execute(update(TariffRow).filter_by(id=tariff_id).values(is_listed=False))
 
 
 def save_tariff(form: Mapping[str, Any]) -> str:
@@ -50,6 +54,8 @@ def save_tariff(form: Mapping[str, Any]) -> str:
     if tariff.name == EXAMPLE.name:
         raise InputError("The example cannot be changed. Give your tariff a name of its own.")
     with store().writing() as session:
+        for earlier in session.scalars(select(TariffRow).filter_by(is_listed=True)):
+            earlier.is_listed = earlier.name.casefold() != tariff.name.casefold()
         session.add(row := TariffRow(name=tariff.name, tariff=to_json(tariff)))
         session.flush()
         return row.id

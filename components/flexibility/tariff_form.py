@@ -20,6 +20,10 @@ ABOUT = (
 )
 
 
+def field_id(field: Any) -> dict[str, Any]:
+    return {"flexibility-tariff": field}
+
+
 def rate_id(row: Any, field: Any) -> dict[str, Any]:
     return {"flexibility-rate": row, "field": field}
 
@@ -30,7 +34,7 @@ def remove_id(row: Any) -> dict[str, Any]:
 
 def fields(tariff: Tariff) -> list[Component]:
     def bound(field: str) -> dict[str, Any]:
-        return {"id": {"flexibility-tariff": field}, "value": getattr(tariff, field)}
+        return {"id": field_id(field), "value": getattr(tariff, field)}
 
     own_name = {"value": "My tariff"} if tariff == EXAMPLE else {}
     currency = {"maxLength": LONGEST_CURRENCY}

@@ -4,14 +4,14 @@ from dataclasses import asdict
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ALL, Input, Output, State, callback, ctx, html, no_update
+from dash import ALL, Input, Output, State, callback, ctx, html, no_update, set_props
 from dash.development.base_component import Component
 
 from analytics.flexibility.tariffs import EXAMPLE
 from components.blocks import aria, controls
 from components.day_controls import options
 from components.flexibility import tariff_form
-from components.flexibility.tariff_form import NEW_RATE, rate_id, remove_id
+from components.flexibility.tariff_form import NEW_RATE, field_id, rate_id, remove_id
 from components.messages import notify
 from pages.flexibility.view import view
 from pages.view import Stored
@@ -19,8 +19,6 @@ from services import tariffs
 from services.access.actor import Level, may
 from services.views import flexibility
 from services.views.flexibility_query import FlexibilityQuery
-
-_FORM = {"flexibility-tariff": ALL}
 
 
 def layout(query: FlexibilityQuery) -> Component:
@@ -38,13 +36,14 @@ def layout(query: FlexibilityQuery) -> Component:
         return controls(choice)
     buttons = [
         dmc.Button("Add a rate", id="flexibility-rate-add", variant="default"),
+        dmc.Button("Delete tariff", id="flexibility-tariff-delete", variant="default", ml="auto"),
         dmc.Button("Save tariff", id="flexibility-tariff-save"),
     ]
     form = [
         html.Div(id="flexibility-tariff-form", className="controls"),
         dmc.Text(tariff_form.ABOUT, className="quiet"),
         html.Div(id="flexibility-rates", className="stack"),
-        dmc.Group(buttons, justify="space-between"),
+        dmc.Group(buttons, gap="xs"),
     ]
     editor = dmc.Modal(
         html.Div(form, className="stack"),
@@ -70,13 +69,16 @@ def _rates(values: list[dict[str, Any]]) -> list[dict[str, Any]]:
     Output("flexibility-tariff-editor", "opened"),
     Output("flexibility-tariff-form", "children"),
     Output("flexibility-rates", "children"),
+    Output("flexibility-tariff-delete", "disabled"),
     Input("flexibility-tariff-edit", "n_clicks"),
     view.state,
     prevent_initial_call=True,
 )
-def open_tariff(_: int, stored: Stored) -> tuple[bool, list[Component], list[Component]]:
-    tariff = flexibility.tariff_of(view.read(stored)[1])
-    return True, tariff_form.fields(tariff), tariff_form.rate_rows([*map(asdict, tariff.rates)])
+def open_tariff(_: int, stored: Stored) -> tuple[Any, ...]:
+    query = view.query_of(stored)
+    tariff = flexibility.tariff_of(query)
+    rates = tariff_form.rate_rows([*map(asdict, tariff.rates)])
+    return True, tariff_form.fields(tariff), rates, query.tariff not in tariffs.tariff_names()
 
 
 @callback(
@@ -95,17 +97,28 @@ def change_rates(_add: int, removals: list[int | None], _values: list[Any]) -> A
 
 
 @callback(
-    Output("flexibility-tariff-editor", "opened", allow_duplicate=True),
-    Output(view.control("tariff", FlexibilityQuery())["id"], "data"),
     Input("flexibility-tariff-save", "n_clicks"),
-    State(_FORM, "value"),
+    State(field_id(ALL), "value"),
     State(rate_id(ALL, ALL), "value"),
     prevent_initial_call=True,
 )
-def save_tariff(_: int, _fields: list[Any], _values: list[Any]) -> tuple[bool, list[Any]]:
+def save_tariff(_: int, _fields: list[Any], _values: list[Any]) -> None:
     fields, rates = ctx.states_list
     form = {each["id"]["flexibility-tariff"]: each.get("value") for each in fields}
-    saved = tariffs.save_tariff(form | {"rates": _rates(rates)})
-    view.change(tariff=saved)
+    _close_with(tariffs.save_tariff(form | {"rates": _rates(rates)}))
     notify("Saved. Links made earlier keep their own prices.")
-    return False, options(tariffs.tariff_names(saved))
+
+
+@callback(Input("flexibility-tariff-delete", "n_clicks"), view.state, prevent_initial_call=True)
+def delete_tariff(_: int, stored: Stored) -> None:
+    if tariff_id := view.query_of(stored).tariff:
+        tariffs.delete_tariff(tariff_id)
+        _close_with(None)
+        notify("Deleted from the list. Links that name it keep its prices.")
+
+
+def _close_with(tariff_id: str | None) -> None:
+    choice = view.control("tariff", FlexibilityQuery())["id"]
+    set_props(choice, {"data": options(tariffs.tariff_names())})
+    set_props("flexibility-tariff-editor", {"opened": False})
+    view.change(tariff=tariff_id)
