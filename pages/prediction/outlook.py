@@ -63,7 +63,8 @@ def layout(run: Run, query: PredictionQuery) -> list[Any] | None:
     outlook, zone, source = found.outlook, run.house.timezone, found.trained_on
     borrowed = notice(
         f"Run {run.info.number} has no forecaster of its own yet. Until it has, its latest data "
-        f"goes through that of run {source.number}, of {words.day(source.created_at)}."
+        f"goes through that of run {source.number}, of {words.day(source.created_at)}. "
+        "A copied link shows no forecast until then."
     )
     untrained = words.listed([run.names[key] for key in outlook.untrained])
     return [

@@ -25,10 +25,15 @@ class NextForecast:
     step: int  # minutes
 
 
-def next_forecast(run: Run, query: PredictionQuery | None = None) -> NextForecast | None:
-    """From the run's latest data, by the house's newest forecaster. None before the first one."""
-    settings = (query or PredictionQuery()).forecaster
-    if (newest := FORECASTER.newest(run, settings)) is None:
+def next_forecast(run: Run, query: PredictionQuery) -> NextForecast | None:
+    """From the run's latest data, by its own forecaster. None while there is none.
+
+    A link that names no run follows the house, and meanwhile gets the newest earlier forecaster.
+    One that names its run does not, since its numbers must never change.
+    """
+    settings = query.forecaster
+    newest = FORECASTER.newest(run, settings)
+    if newest is None or (query.run and newest[0].id != run.id):
         return None
     source, result = newest
     key = "outlook", source.id, settings

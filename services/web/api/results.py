@@ -192,10 +192,10 @@ def get_scores(house_id: str, query: PredictionQuery) -> Scores:
 
 @endpoint("GET", "/houses/<house_id>/forecast")
 def get_forecast(house_id: str, query: ViewQuery) -> Forecast:
-    """What comes next after the latest data, by the house's newest forecaster."""
+    """What comes next after the latest data, by the newest forecaster or a named run's own."""
     run = open_run(house_id, query.run)
-    if (forecast := next_forecast(run)) is None:
-        raise Conflict("This house's forecaster has not been trained yet. Ask again later.")
+    if (forecast := next_forecast(run, PredictionQuery(run=query.run))) is None:
+        raise Conflict("This run's forecaster has not been trained yet. Ask again later.")
     outlook = forecast.outlook
     return Forecast(
         **_about(run),

@@ -109,7 +109,7 @@ def test_each_step_of_a_repeated_hour_can_be_chosen(add):
     assert "before the clock change" in drawn["layout"]["xaxis"]["title"]["text"]
 
 
-def test_what_comes_next_borrows_an_earlier_forecaster_but_never_a_later_one(
+def test_what_comes_next_borrows_only_an_earlier_forecaster_and_never_for_a_pinned_run(
     sqlite_store, tmp_path
 ):
     series = {"fridge": four_appliances(5)["fridge"]}  # on for the first 20 minutes of every 50
@@ -121,14 +121,17 @@ def test_what_comes_next_borrows_an_earlier_forecaster_but_never_a_later_one(
     first = add_days(0, 1)
     second = add_days(1, 3, first)
     run_jobs("spmm")
-    assert forecasts.next_forecast(second) is None
+    usual = PredictionQuery()
+    assert forecasts.next_forecast(second, usual) is None
     run_jobs("forecaster")
-    assert forecasts.next_forecast(second).outlook.minute == minute("2024-01-04T00:00Z")
-    found = forecasts.next_forecast(add_days(3, 4, second))
+    own = forecasts.next_forecast(second, PredictionQuery(run=second.id))
+    assert own.outlook.minute == minute("2024-01-04T00:00Z")
+    found = forecasts.next_forecast(third := add_days(3, 4, second), usual)
     assert (found.trained_on.number, found.outlook.minute) == (2, minute("2024-01-05T00:00Z"))
     [fridge] = found.outlook.appliances
     assert (fridge.is_on, fridge.since_minutes) == (True, 4 * 1440 % 50)
-    assert forecasts.next_forecast(first) is None
+    assert forecasts.next_forecast(third, PredictionQuery(run=third.id)) is None
+    assert forecasts.next_forecast(first, usual) is None
 
 
 def test_calibration_pools_by_steps_and_reliance_over_the_trees_that_decide():
