@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from analytics.associations.activations import Spans, Times
 from analytics.associations.days import Days, DaySelection
-from analytics.associations.measures import Floats
+from analytics.associations.measures import Floats, ratio
 from analytics.flexibility.plan import SLOT, SLOTS_A_DAY, Window
 from analytics.flexibility.record import MARGIN_DAYS, Record
 
@@ -89,6 +89,10 @@ class Frames:
         edges = self.record.edges
         slots = np.searchsorted(edges, minutes, "right") - 1
         return np.bincount(slots, watts, len(edges))[self.slots] / 60_000
+
+    def share(self, minutes: Times, watts: Floats) -> Floats:
+        """The same, as the kW that each day adds to the average day."""
+        return ratio(self.kwh(minutes, watts), self.hours, empty=0) / len(self)
 
     def _between(self, slots: Times) -> Spans:
         return Spans(self.record.edges[slots[:, 0]], self.record.edges[slots[:, -1] + 1])

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analytics.associations.activations import Times, Timing
-from analytics.associations.measures import Floats
+from analytics.associations.activations import Spans, Times, Timing
+from analytics.associations.measures import Floats, ratio
 from analytics.flexibility.frames import Frames
-from analytics.flexibility.plan import Class
+from analytics.flexibility.plan import SLOT, Class
 from analytics.flexibility.record import Record
 from analytics.flexibility.schedule import Queue, schedule
 from analytics.flexibility.ties import Tie
+from analytics.flexibility.valleys import fill, pour, stagger
 
 MAKE_UP_MINUTES = 6 * 60  # after the window; the shortest frame has seven hours left
 
@@ -26,23 +27,50 @@ class Move:
 
 
 def delayed(
-    frames: Frames, team: Mapping[str, Class], ties: Sequence[Tie], rest: int
+    frames: Frames, team: Mapping[str, Class], ties: Sequence[Tie], rest: int | None, load: Floats
 ) -> dict[str, Move]:
-    """Start activations later. One that is linked to an appliance outside the team stays."""
+    """Start activations later. One that is linked to an appliance outside the team stays.
+
+    They wait for `rest` minutes past the window or, with None, for a valley in `load`.
+    """
     record = frames.record
     limits = {key: 0 for tie in ties for key in sorted(tie.pair)}
     limits |= {key: each.minutes for key, each in team.items()}
     queues = {key: _queue(record, key, limit) for key, limit in limits.items()}
-    delays = schedule(queues, ties, frames.spans, frames.windows, rest)
-    moves = {}
-    for key in team:
-        moved = delays[key] > 0
-        spans, waits = queues[key].activations.only(moved), delays[key][moved]
-        left = spans.minutes()
-        watts = np.nan_to_num(record.draw(key).at(left)).astype(np.float64)
-        reached = left + np.repeat(waits, spans.lengths)
-        moves[key] = Move(np.append(left, reached), np.append(-watts, watts), waits)
-    return moves
+    earliest = schedule(queues, ties, frames.spans, frames.windows, rest or 0)
+    runs = {key: _Runs.of(record, key, queues[key], earliest.delays[key]) for key in team}
+    longer = np.zeros(len(frames), np.int64)
+    if rest is None:
+        left = np.sum([frames.share(each.minutes, each.watts) for each in runs.values()], axis=0)
+        back = np.sum([frames.share(each.reached(0), each.watts) for each in runs.values()], axis=0)
+        longer = SLOT * stagger(load - left.sum(axis=0), back, earliest.slack // SLOT)
+    return {
+        key: each.move(longer[frames.spans.latest(each.spans.starts)[0]])
+        for key, each in runs.items()
+    }
+
+
+@dataclass(frozen=True, eq=False)
+class _Runs:
+    """An appliance's activations that are delayed."""
+
+    spans: Spans
+    waits: Times
+    minutes: Times  # all of theirs, like the watts
+    watts: Floats
+
+    @classmethod
+    def of(cls, record: Record, key: str, queue: Queue, delays: Times) -> "_Runs":
+        spans = queue.activations.only(delays > 0)
+        watts = np.nan_to_num(record.draw(key).at(minutes := spans.minutes()))
+        return cls(spans, delays[delays > 0], minutes, watts.astype(np.float64))
+
+    def reached(self, longer: Times | int) -> Times:
+        return self.minutes + np.repeat(self.waits + longer, self.spans.lengths)
+
+    def move(self, longer: Times) -> Move:
+        minutes = np.append(self.minutes, self.reached(longer))
+        return Move(minutes, np.append(-self.watts, self.watts), self.waits + longer)
 
 
 def _queue(record: Record, key: str, limit: int) -> Queue:
@@ -53,11 +81,14 @@ def _queue(record: Record, key: str, limit: int) -> Queue:
     return Queue(spans, np.minimum(limit, walls[np.searchsorted(walls, spans.ends)] - spans.ends))
 
 
-def paused(frames: Frames, team: Mapping[str, Class]) -> dict[str, Move]:
-    """Switch off together for the last part of each window, and catch up as soon as it closes.
+def paused(
+    frames: Frames, team: Mapping[str, Class], rest: int | None, load: Floats
+) -> dict[str, Move]:
+    """Switch off together for the last part of each window, and catch up after it.
 
     An earlier pause would be made up inside the window. Catching up uses only the room under an
-    appliance's full power, and a pause is cut to what that room can make up.
+    appliance's full power, and a pause is cut to what that room can make up. It begins at once
+    or, with no `rest`, fills the valleys of `load`.
     """
     closes, longest = frames.windows.ends[:, None], min(each.minutes for each in team.values())
     back = closes - 1 - np.arange(min(longest, int(frames.windows.lengths.max(initial=0))))
@@ -67,13 +98,18 @@ def paused(frames: Frames, team: Mapping[str, Class]) -> dict[str, Move]:
     for key, each in team.items():
         draw = frames.record.draw(key)
         withheld[key] = np.nan_to_num(draw.at(back)).astype(np.float64)
-        room[key] = np.fmax(draw.full_watts - draw.at(after), 0).cumsum(axis=1, dtype=np.float64)
-        off &= withheld[key].cumsum(axis=1) * each.made_up / 100 <= room[key][:, -1:]
+        room[key] = np.fmax(draw.full_watts - draw.at(after), 0).astype(np.float64)
+        off &= withheld[key].cumsum(axis=1) * each.made_up / 100 <= room[key].sum(axis=1)[:, None]
+    # As watt-minutes summed over the days, which is what is owed.
+    level = load[frames.inside.stop :][: MAKE_UP_MINUTES // SLOT] * 1000 * SLOT * len(frames)
     moves = {}
     for key, each in team.items():
         taken = withheld[key] * off
-        owed = taken.sum(axis=1, keepdims=True) * each.made_up / 100
-        given = np.diff(np.minimum(room[key], owed), axis=1, prepend=0)
+        owed = taken.sum(axis=1) * each.made_up / 100
+        halves = room[key].reshape(len(frames), -1, SLOT).sum(axis=2)
+        used = pour(level, halves, owed) if rest is None else fill(halves, owed)
+        level = level + used.sum(axis=0)
+        given = room[key] * ratio(used, halves, empty=0).repeat(SLOT, axis=1)
         moves[key] = Move(
             np.append(back[taken > 0], after[given > 0]),
             np.append(-taken[taken > 0], given[given > 0]),

@@ -13,7 +13,7 @@ from analytics.associations.measures import Floats, ratio
 from analytics.flexibility.frames import dependable
 from analytics.flexibility.tariffs import Tariff
 
-_NOTICEABLE_KW = 0.001
+_HIGHER = 1.02  # than the old peak, to be a new one: less is lost in the meters' own error
 
 
 @dataclass(frozen=True)
@@ -75,18 +75,23 @@ class Outcome:
         return float(self.daily_window_kw.mean())
 
     @property
+    def peak_kw(self) -> float:
+        """The highest half hour of the average day, as it was."""
+        return float(self.before.mean(axis=0).max())
+
+    @property
     def daily_rebound_kw(self) -> Floats:
         return self._outside(self.after).max(axis=1) - self._outside(self.before).max(axis=1)
 
     @cached_property
     def rebound(self) -> Rebound:
         before, after = (self._outside(kw).mean(axis=0) for kw in (self.before, self.after))
-        topped = self._outside(self.after).max(axis=1) > self.before.max(axis=1) + _NOTICEABLE_KW
+        topped = self._outside(self.after).max(axis=1) > self.before.max(axis=1) * _HIGHER
         return Rebound(
             kw=float(after.max() - before.max()),
             peak_kw=float(after.max()),
             at=int(self._outside(self.clock)[after.argmax()]),
-            is_new_peak=bool(after.max() > self.before.mean(axis=0).max() + _NOTICEABLE_KW),
+            is_new_peak=bool(after.max() > self.peak_kw * _HIGHER),
             days_with_new_peak=int(topped.sum()),
         )
 

@@ -83,9 +83,9 @@ class Plan:
     broken: frozenset[frozenset[str]] = frozenset()  # pairs whose ties are ignored
     target_kw: float | None = None  # None moves all that can move
     dependably: bool = False  # whether the target is for 9 days in 10, not for the mean
-    resume: int | None = None  # the time of day that delayed appliances wait for, if they may
+    resume: int | None = None  # the time of day that delays wait for; None seeks the quiet hours
 
     @property
-    def rest(self) -> int:
+    def rest(self) -> int | None:
         """The minutes from the window's end to that time."""
-        return 0 if self.resume is None else (self.resume - self.window.end) % MINUTES_A_DAY
+        return None if self.resume is None else (self.resume - self.window.end) % MINUTES_A_DAY

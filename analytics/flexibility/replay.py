@@ -6,7 +6,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from analytics.associations.measures import Floats
+from analytics.associations.measures import Floats, ratio
 from analytics.flexibility.classes import suggest
 from analytics.flexibility.frames import Frames, dependable
 from analytics.flexibility.load import metered_load
@@ -52,7 +52,7 @@ class Replay:
 
 @dataclass(frozen=True, eq=False)
 class Team:
-    """Movable appliances that ties join. Teams do not affect each other, so their effects add."""
+    """Movable appliances that ties join. No team changes another's reduction, so they add up."""
 
     moves: Mapping[str, Move]
     fate: Fate
@@ -95,12 +95,11 @@ def replay(record: Record, plan: Plan) -> Replay | None:
     ties = find_ties(record, plan.window, movable)
     unbroken = [tie for tie in ties if tie.pair not in plan.broken]
     found = bundles(movable, unbroken)
-    alone = {key: _team(frames, {key: each}, [], plan.rest) for key, each in movable.items()}
+    before, estimated = metered_load(frames)
     free = {key: each for key, each in movable.items() if not found[key].needs}
-    teams = [
-        _team(frames, members, own, plan.rest) if own else alone[min(members)]
-        for members, own in _split_teams(free, unbroken)
-    ]
+    teams = _teams(frames, free, unbroken, plan.rest, before.mean(axis=0))
+    singles = _teams(frames, movable, [], plan.rest, before.mean(axis=0)) if unbroken else teams
+    alone = {min(each.moves): each for each in singles}
     chosen, reached = _for_target(teams, plan)
 
     def part(key: str) -> Part:
@@ -115,8 +114,6 @@ def replay(record: Record, plan: Plan) -> Replay | None:
         kw = float(team.reductions[key].mean())
         return Part(*facts, team.fate, kw, len(waits), float(np.median(waits)))
 
-    before, estimated = metered_load(frames)
-
     def outcome(acting: Sequence[Team]) -> Outcome:
         change = sum((each.change_kwh for each in acting), np.zeros_like(before))
         reduction = sum((each.reduction for each in acting), np.zeros(len(frames)))
@@ -124,9 +121,24 @@ def replay(record: Record, plan: Plan) -> Replay | None:
         return Outcome(*where, before, change, reduction, estimated)
 
     parts = sorted(map(part, movable), key=lambda each: (-each.mean_kw, -each.alone_kw))
-    planned, together, one_by_one = map(outcome, (chosen, teams, list(alone.values())))
+    planned, together, one_by_one = map(outcome, (chosen, teams, singles))
     days = int(with_data.sum())
     return Replay(ties, tuple(parts), planned, together, one_by_one, days, reached)
+
+
+def _teams(
+    frames: Frames, free: Mapping[str, Class], ties: Sequence[Tie], rest: int | None, load: Floats
+) -> list[Team]:
+    """Each fills the valleys that those before it left, so the least flexible go first."""
+
+    def flexibility(team: tuple[dict[str, Class], list[Tie]]) -> tuple[bool, int]:
+        return _can_pause(*team), min(each.minutes for each in team[0].values())
+
+    teams = []
+    for members, own in sorted(_split_teams(free, ties), key=flexibility):
+        teams.append(team := _team(frames, members, own, rest, load))
+        load = load + ratio(team.change_kwh, frames.hours, empty=0).mean(axis=0)
+    return teams
 
 
 def _split_teams(
@@ -142,11 +154,23 @@ def _split_teams(
     return [(team, [tie for tie in ties if tie.pair & team.keys()]) for team in teams.values()]
 
 
-def _team(frames: Frames, members: Mapping[str, Class], ties: Sequence[Tie], rest: int) -> Team:
+def _can_pause(members: Mapping[str, Class], ties: Sequence[Tie]) -> bool:
     """A pause would part an appliance from one that is not paused, so then it is delayed whole."""
-    pauses = all(each.kind is Kind.INTERRUPTIBLE for each in members.values())
-    pauses &= all(tie.pair <= members.keys() for tie in ties)
-    moves = paused(frames, members) if pauses else delayed(frames, members, ties, rest)
+    is_closed = all(tie.pair <= members.keys() for tie in ties)
+    return is_closed and all(each.kind is Kind.INTERRUPTIBLE for each in members.values())
+
+
+def _team(
+    frames: Frames,
+    members: Mapping[str, Class],
+    ties: Sequence[Tie],
+    rest: int | None,
+    load: Floats,
+) -> Team:
+    if _can_pause(members, ties):
+        fate, moves = Fate.PAUSED, paused(frames, members, rest, load)
+    else:
+        fate, moves = Fate.DELAYED, delayed(frames, members, ties, rest, load)
     changes = {key: frames.kwh(move.minutes, move.watts) for key, move in moves.items()}
     known = dict(zip(frames.record.keys, frames.known, strict=True))
     # Rounding keeps a day on which load only moved within the window at exactly nothing.
@@ -155,7 +179,6 @@ def _team(frames: Frames, members: Mapping[str, Class], ties: Sequence[Tie], res
         for key, change in changes.items()
     }
     confidence = max((tie.confidence for tie in ties), default=0)
-    fate = Fate.PAUSED if pauses else Fate.DELAYED
     return Team(moves, fate, confidence, np.sum(list(changes.values()), axis=0), reductions)
 
 

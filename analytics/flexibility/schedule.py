@@ -26,6 +26,12 @@ class Queue:
     limits: Times  # the longest that each may be delayed
 
 
+@dataclass(frozen=True, eq=False)
+class Schedule:
+    delays: Mapping[str, Times]  # minutes, for each activation of each appliance
+    slack: Times  # how much longer all that is delayed in a frame could wait, and push nothing
+
+
 def components(count: int, links: Sequence[tuple[Times, Times]]) -> NDArray[np.int32]:
     """A label for each of so many things, equal for those that links join."""
     pairs = np.concatenate([np.zeros((2, 0), np.int64), *map(np.stack, links)], axis=1)
@@ -35,14 +41,15 @@ def components(count: int, links: Sequence[tuple[Times, Times]]) -> NDArray[np.i
 
 def schedule(
     queues: Mapping[str, Queue], ties: Sequence[Tie], frames: Spans, windows: Spans, rest: int = 0
-) -> dict[str, Times]:
-    """Each activation's delay in minutes. Nothing leaves the frame in which it began.
+) -> Schedule:
+    """Nothing leaves the frame in which it began.
 
     What leaves a window waits for `rest` minutes more, as far as it may.
     """
     sizes = [len(each.activations) for each in queues.values()]
     if not sum(sizes) or not len(frames):
-        return {key: np.zeros_like(each.limits) for key, each in queues.items()}
+        delays = {key: np.zeros_like(each.limits) for key, each in queues.items()}
+        return Schedule(delays, np.zeros(len(frames), np.int64))
     offsets = dict(zip(queues, np.cumsum([0, *sizes[:-1]]).tolist(), strict=True))
     links = []
     for tie in ties:
@@ -76,7 +83,15 @@ def schedule(
     while not np.array_equal(delay, before):  # type: ignore[arg-type]
         before, delay = delay, np.where(delay > short, np.maximum(delay, clear), delay)
         np.maximum.at(delay, later, delay[earlier] - gap)
-    return dict(zip(queues, np.split(delay[group], np.cumsum(sizes)[:-1]), strict=True))
+
+    spare, is_moved = longest - delay, delay > 0
+    blocks = ~is_moved[later] | (day[later] != day[earlier])
+    np.minimum.at(spare, earlier[blocks], (gap + delay[later] - delay[earlier])[blocks])
+    slack = np.zeros(len(frames), np.int64)
+    slack[day[is_moved]] = spare.max()
+    np.minimum.at(slack, day[is_moved], spare[is_moved])
+    delays = dict(zip(queues, np.split(delay[group], np.cumsum(sizes)[:-1]), strict=True))
+    return Schedule(delays, slack)
 
 
 def _least(group: NDArray[np.int32], values: Times) -> Times:

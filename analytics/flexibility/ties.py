@@ -10,6 +10,7 @@ from analytics.flexibility.plan import Window
 from analytics.flexibility.record import Record
 
 SHARED_MINUTES = 0.75  # of x's on minutes in the window: sharing a clock hour is not enough
+NEEDED = 0.75  # the share of an appliance's activations in which a tie shows, if it needs the other
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Tie:
     held: int  # days, or activations of `counted`
     cases: int
     counted: str
+    needy: tuple[str, ...]  # those of the two that seldom run without the other
 
     @property
     def pair(self) -> frozenset[str]:
@@ -32,7 +34,7 @@ class Tie:
         return self.held / self.cases
 
     def binds(self, key: str) -> bool:
-        """Whether this appliance needs the other. A follow-on rule binds both."""
+        """Whether the other is in this appliance's bundle. A follow-on rule binds both."""
         return key == self.x or (key == self.y and self.hour is None)
 
     def links(self, x: Spans, y: Spans) -> tuple[Times, Times]:
@@ -50,7 +52,8 @@ class Bundle:
 
     key: str
     members: tuple[str, ...]  # the others
-    needs: tuple[str, ...]  # those of them that are fixed, and so make it stay
+    fixed: tuple[str, ...]  # those of them that never move: what goes with one of these stays
+    needs: tuple[str, ...]  # those fixed ones that it seldom runs without, so that it stays whole
 
 
 def find_ties(record: Record, window: Window, movable: Collection[str]) -> tuple[Tie, ...]:
@@ -63,7 +66,9 @@ def bundles(movable: Collection[str], ties: Collection[Tie]) -> Mapping[str, Bun
     found = {}
     for key in movable:
         members = sorted({each for tie in ties if tie.binds(key) for each in tie.pair - {key}})
-        found[key] = Bundle(key, tuple(members), tuple(m for m in members if m not in movable))
+        needed = {each for tie in ties if key in tie.needy for each in tie.pair}
+        fixed = tuple(each for each in members if each not in movable)
+        found[key] = Bundle(key, tuple(members), fixed, tuple(filter(needed.__contains__, fixed)))
     return found
 
 
@@ -72,10 +77,12 @@ def _follow_on_ties(record: Record, movable: Collection[str]) -> Iterator[Tie]:
         x, y = rule["antecedent"], rule["consequent"]
         if x not in movable and y not in movable:
             continue
-        if rule["consequent_share"] >= rule["antecedent_share"]:
-            yield Tie(x, y, None, rule["following"], rule["consequent_activations"], y)
+        shares = {x: rule["antecedent_share"], y: rule["consequent_share"]}
+        needy = tuple(key for key, share in shares.items() if share >= NEEDED)
+        if shares[y] >= shares[x]:
+            yield Tie(x, y, None, rule["following"], rule["consequent_activations"], y, needy)
         else:
-            yield Tie(x, y, None, rule["followed"], rule["antecedent_activations"], x)
+            yield Tie(x, y, None, rule["followed"], rule["antecedent_activations"], x, needy)
 
 
 def _same_hour_ties(record: Record, window: Window, movable: Collection[str]) -> Iterator[Tie]:
@@ -89,4 +96,4 @@ def _same_hour_ties(record: Record, window: Window, movable: Collection[str]) ->
             on.shared(each[y]).lengths.sum() for each in (activity.on, activity.unknown)
         )
         if both and both >= SHARED_MINUTES * (on.lengths.sum() - unknown):
-            yield Tie(x, y, rule["hour"], rule["days_together"], rule["days_antecedent"], x)
+            yield Tie(x, y, rule["hour"], rule["days_together"], rule["days_antecedent"], x, (x,))

@@ -52,6 +52,9 @@ def _ties(replay: Replay, names: Mapping[str, str]) -> str:
         if part.fate is Fate.HELD and part.alone_kw:
             needs = words.listed([names[key] for key in bundle.needs])
             said.append(f"A tie to {needs} holds back {names[bundle.key]} ({kw(part.alone_kw)}).")
+        elif part.times and bundle.fixed:
+            fixed = words.listed([names[key] for key in bundle.fixed])
+            said.append(f"The uses of {names[bundle.key]} that go with {fixed} stay.")
         elif part.times and bundle.members:
             together = sorted(names[key] for key in (bundle.key, *bundle.members))
             said.append(f"{words.listed(together)} must move together.")
@@ -98,6 +101,16 @@ def figures(outcome: Outcome, tariff: Tariff) -> Component:
     return stats(*(stat(term(name, MEANINGS[name]), *each) for name, each in shown.items()))
 
 
+def peaks(outcome: Outcome) -> str:
+    """Of the average day, and then of single days, whose own peaks no plan can foresee."""
+    rebound, days = outcome.rebound, words.counted(len(outcome.days), "day")
+    average = "makes a new peak" if rebound.is_new_peak else "makes no new peak"
+    return (
+        f"The plan {average} on this day. On {rebound.days_with_new_peak:,} of the {days} taken "
+        "singly, it does."
+    )
+
+
 def warnings(replay: Replay, plan: Plan) -> list[Component]:
     outcome, rebound, said = replay.outcome, replay.outcome.rebound, []
     if plan.target_kw is not None:
@@ -110,17 +123,18 @@ def warnings(replay: Replay, plan: Plan) -> list[Component]:
             said.append(notice(f"{target} is out of reach: {kw(reached)} at most.", problem=True))
         else:
             said.append(notice(met if kept else f"{target} is met, with all that can move."))
-    if rebound.days_with_new_peak:
-        days = f"{rebound.days_with_new_peak:,} of {words.counted(len(outcome.days), 'day')}"
-        text = f"On {days}, the shifted load makes a higher peak than that day had."
-        if rebound.is_new_peak:
-            text = (
-                f"The shift makes a new peak at {clock_time(rebound.at)}: {kw(rebound.peak_kw)} "
-                f"on the average day, whose highest half hour was "
-                f"{kw(outcome.before.mean(axis=0).max())}. {text} A target, shorter pauses or "
-                "another time to resume at may lower it."
+    if rebound.is_new_peak:
+        cure = (
+            "Longer delays, shorter pauses or a target may lower it."
+            if plan.resume is None
+            else "Resume in the quiet hours to spread it out."
+        )
+        said.append(
+            notice(
+                f"The plan makes a new peak at {clock_time(rebound.at)}: {kw(rebound.peak_kw)} on "
+                f"the average day, whose highest half hour was {kw(outcome.peak_kw)}. {cure}"
             )
-        said.append(notice(text))
+        )
     return said
 
 

@@ -89,6 +89,9 @@ def bundle_box(
         fate = "Stays: its limits and ties let none of its uses leave the window."
         if part.fate is Fate.KEPT:
             fate = "Stays, as the target is met without it."
+    elif bundle.fixed:
+        fixed = words.listed([names[key] for key in bundle.fixed])
+        fate = f"Moves, except for the uses of {names[bundle.key]} that go with {fixed}."
     elif not bundle.members:
         fate = "Moves by itself, unless an appliance that is tied to it is running."
     rows = []

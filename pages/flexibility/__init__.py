@@ -19,8 +19,8 @@ from services.views.query import ViewQuery, house_path
 
 _TARGET = "Moves only as much as this needs, and keeps the bundles with the most confident ties."
 _RESUME = (
-    "Delayed appliances wait until this time, or as long as they may. Paused ones always catch up "
-    "as the window closes."
+    "By default, moved load is spread over the quietest half hours that its limits reach. Given a "
+    "time, delayed appliances all wait for it if they may, and paused ones catch up at once."
 )
 
 
@@ -72,12 +72,12 @@ def _aims(query: FlexibilityQuery) -> list[Component]:
     return [
         dmc.Select(
             **view.control("resume", query),
-            label=term("Resume at", _RESUME),
-            placeholder="The peak’s end",
+            label=term("Resume", _RESUME),
+            placeholder="In the quiet hours",
             data=list(HALF_HOURS.values()),
             clearable=True,
-            clearButtonProps=aria("Resume at the peak’s end"),
-            w=160,
+            clearButtonProps=aria("Resume in the quiet hours"),
+            w=180,
         ),
         dmc.NumberInput(
             **view.control("target", query),

@@ -54,7 +54,7 @@ def draw_replay(stored: Stored) -> tuple[Any, ...]:
             card(
                 "The average day",
                 graph("flexibility-profile", "Simulated load before and after", drawn=profile),
-                about="Simulated. The sum of the appliances, each part counted once.",
+                about=f"Simulated. {answer.peaks(outcome)}",
             ),
             card(
                 "From day to day",

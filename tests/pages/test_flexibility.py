@@ -38,10 +38,10 @@ def test_a_plan_is_made_with_the_controls_and_comes_back_from_its_link(page, new
     page.locator("#flexibility-load").scroll_into_view_if_needed()  # A grid draws once it is seen.
     expect(page.locator('#flexibility-load [row-index="0"]')).to_be_visible()
     expect(page.locator("#flexibility-loads .ytick").first).to_have_text(CAR)
-    expect(row(page, "dryer")).to_contain_text("It needs iron")
-    expect(page.locator("#flexibility-answer")).to_contain_text("A tie to iron holds back dryer")
+    expect(page.locator("#flexibility-answer")).to_contain_text("dryer that go with iron stay")
+    expect(page.get_by_text("makes a new peak at")).to_have_count(0)
     expect(page.locator("#flexibility-habits")).to_contain_text(
-        re.compile(r"habits costs 0\.2\d kW")
+        re.compile(r"habits costs 0\.0\d+ kW")
     )
     assert page.url.endswith("/flexibility")
 
@@ -62,7 +62,7 @@ def test_a_plan_is_made_with_the_controls_and_comes_back_from_its_link(page, new
     choose(page, "Peak starts", "17:30")
     choose(page, "Days", "Weekdays")
     choose(page, "Season", "Winter")
-    choose(page, "Resume at", "23:00")
+    choose(page, "Resume", "23:00")
     page.get_by_label("Meet it on 9 days in 10").press("Space")
     page.get_by_label("Target (kW)").fill("1.2")
     expect(row(page, "dryer")).to_contain_text("The target is met without it")
@@ -81,7 +81,7 @@ def test_a_plan_is_made_with_the_controls_and_comes_back_from_its_link(page, new
     settle(colleague)
     assert colleague.evaluate("document.documentElement.scrollWidth") <= 390
     colleague.get_by_role("button", name="Back to the suggestions").click()
-    expect(row(colleague, "dryer")).to_contain_text("It needs iron")
+    expect(colleague.get_by_label("Tie dryer and iron").first).to_be_checked()
     expect(row(colleague, "iron")).to_have_count(0)
     assert "classes" not in colleague.url and "untie" not in colleague.url
     colleague.get_by_label("First day", exact=True).fill("2024-03-10")
@@ -89,7 +89,7 @@ def test_a_plan_is_made_with_the_controls_and_comes_back_from_its_link(page, new
 
 
 def test_a_tariff_is_edited_into_a_new_one_and_old_links_keep_their_bill(page, server, run):
-    only_the_car = "?classes=dryer:fixed,washer:fixed"
+    only_the_car = "?classes=dryer:fixed,washer:fixed&resume=20:00"
     page.goto(server.address(run, "flexibility", only_the_car))
     expect(stat(page, "Saving")).to_have_text("36.00 EUR")  # 60 weekdays × 3 kWh × 0.20
 
@@ -113,6 +113,11 @@ def test_a_tariff_is_edited_into_a_new_one_and_old_links_keep_their_bill(page, s
     added.get_by_label("Price").fill("0.25")
     page.get_by_role("button", name="Save tariff").click()
     expect(stat(page, "Saving")).to_have_text("36.00 £")
+    page.get_by_role("button", name="Edit prices").click()
+    page.get_by_role("button", name="Delete tariff").click()
+    expect(stat(page, "Saving")).to_have_text("36.00 EUR")
+    page.get_by_role("textbox", name="Tariff", exact=True).click()
+    expect(page.get_by_text("No tariff has been saved yet")).to_be_visible()
     page.goto(first)
     expect(stat(page, "Saving")).to_have_text("86.40 £")
     page.get_by_text("The simulation, day by day").click()

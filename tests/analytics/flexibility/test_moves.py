@@ -12,7 +12,7 @@ from analytics.flexibility.ties import Tie
 from tests.analytics.flexibility.made import DAY, delay, made, pause
 from tests.houses import minute
 
-TIES = [Tie("a", "b", None, 1, 1, "b"), Tie("c", "b", 18, 1, 1, "c")]
+TIES = [Tie("a", "b", None, 1, 1, "b", ()), Tie("c", "b", 18, 1, 1, "c", ())]
 STARTS = ["2024-01-01T00:00Z", "2024-03-28T00:00Z", "2024-10-24T00:00Z"]  # two meet a clock change
 
 
@@ -48,7 +48,7 @@ def test_delays_keep_energy_bundles_limits_and_order(seed):
     rng = np.random.default_rng(seed)
     frames, team = random_frames(rng), {key: delay(int(rng.integers(30, 721))) for key in "ab"}
     record = frames.record
-    moves = delayed(frames, team, TIES, rest=int(rng.choice([0, 180])))
+    moves = delayed(frames, team, TIES, [None, None, 0, 180][seed % 4], rng.random(48))
     runs = {key: record.activity.activations(key, Timing()) for key in "abc"}
     delays = {"c": np.zeros(len(runs["c"]))}
     for key, move in moves.items():
@@ -68,6 +68,9 @@ def test_delays_keep_energy_bundles_limits_and_order(seed):
         assert not wait or not ((runs["c"].starts < end) & (runs["c"].ends > start)).any()
     change = sum(frames.kwh(move.minutes, move.watts) for move in moves.values())
     assert change[:, frames.inside].sum(axis=1).max() < 1e-9
+    at_once = delayed(frames, team, TIES, 0, np.zeros(48)).values()
+    most = sum(frames.kwh(move.minutes, move.watts) for move in at_once)
+    assert (change - most)[:, frames.inside].sum(axis=1) == pytest.approx(0, abs=1e-9)
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -77,7 +80,7 @@ def test_pauses_keep_energy_limits_and_full_power(seed):
         key: pause(int(rng.integers(15, 400)), int(rng.choice([100, 100, 50, 200]))) for key in "ab"
     }
     frames = random_frames(rng)
-    for key, move in paused(frames, team).items():
+    for key, move in paused(frames, team, [None, 0][seed % 2], rng.random(48)).items():
         draw, (before, after) = frames.record.draw(key), minutes_after(frames, key, move)
         taken, given = (frames.kwh(move.minutes, (sign * move.watts).clip(0)) for sign in (-1, 1))
         assert given.sum(axis=1) == pytest.approx(taken.sum(axis=1) * team[key].made_up / 100)

@@ -28,7 +28,7 @@ def test_a_week_worked_out_by_hand():
         "heat": daily(19, 60, 1000),
         "oven": daily(17, 30, 3000),
     }
-    plan = Plan(days=WEEK, classes={"dishes": delay(120), "heat": pause(30, 150)})
+    plan = Plan(days=WEEK, classes={"dishes": delay(120), "heat": pause(30, 150)}, resume=1200)
     outcome = replay(made(series), plan).outcome
     assert outcome.reduction == pytest.approx([2.5 / 3] * 7)
     assert outcome.window_kw == pytest.approx(4.5 / 3 + 0.005)
@@ -52,6 +52,29 @@ def test_a_delay_that_is_too_short_moves_what_it_can_and_resume_waits_longer():
     assert short.outcome.mean_kw == pytest.approx(2)
     late = replay(record, Plan(days=WEEK, classes={"car": delay(480)}, resume=60))
     assert (late.outcome.mean_kw, late.parts[0].median_wait) == pytest.approx((4, 420))
+
+
+def test_moved_load_fills_the_quiet_hours_unless_it_is_told_when_to_resume():
+    """A tv draws 1 kW until 22:00. The dishes fit after it, and the heat after them."""
+    series = {"tv": daily(17, 300, 1000), "dishes": daily(19, 60, 900), "heat": daily(19, 60, 600)}
+    record, classes = made(series), {"dishes": delay(180), "heat": pause(60)}
+    quiet, at_once = (
+        replay(record, Plan(days=WEEK, classes=classes, resume=resume)).outcome
+        for resume in (None, 20 * 60)
+    )
+    assert quiet.mean_kw == at_once.mean_kw == pytest.approx(0.5)
+    assert at_once.rebound.kw == pytest.approx(1.5)
+    from_20h = quiet.after.mean(axis=0)[quiet.inside.stop :]
+    assert from_20h[:13] == pytest.approx([*[1] * 4, 0.9, 0.9, *[0.2] * 6, 0], abs=0.04)
+
+
+@pytest.mark.parametrize(
+    "name", ["eco/01_plugs_csv.zip", "eco/02_plugs_csv.zip", "exports/8C9E94-Barn-15MIN.csv"]
+)
+def test_the_default_plan_moves_load_in_real_houses_and_makes_no_new_peak(name):
+    replayed = replay(record_of(real_house(name)), Plan())
+    assert replayed.outcome.mean_kw > 0.85 * replayed.one_by_one.mean_kw > 0
+    assert not replayed.outcome.rebound.is_new_peak
 
 
 def test_a_window_past_midnight_belongs_to_the_day_it_opens_on():
@@ -107,12 +130,21 @@ def household():
 
 
 def test_a_bundle_that_needs_a_fixed_appliance_stays_until_the_tie_is_broken(household):
-    held = replay(household, Plan())
-    assert parts(held)["dryer"].bundle.members == ("iron", "washer")
-    assert parts(held)["washer"].bundle.members == ("dryer",)  # ties are not chained
+    held = replay(household, plan := Plan(classes={"washer": FIXED}))
+    assert parts(held)["dryer"].bundle.needs == ("washer",)
     assert parts(held)["dryer"].fate is Fate.HELD
-    assert parts(held)["washer"].mean_kw == 0 < parts(held)["washer"].alone_kw
     assert held.one_by_one.mean_kw > held.outcome.mean_kw
+    untied = replace(plan, broken={frozenset(("dryer", "washer"))})
+    assert parts(replay(household, untied))["dryer"].fate is Fate.DELAYED
+
+
+def test_a_tie_that_shows_in_few_uses_holds_only_those(household):
+    """The iron follows every fourth use of the dryer, and holds that wash too."""
+    tied = parts(replay(household, Plan()))
+    assert tied["dryer"].bundle.members == ("iron", "washer")
+    assert tied["washer"].bundle.members == ("dryer",)  # ties are not chained
+    uses, ironed = (len(household.activity.on[key]) for key in ("dryer", "iron"))
+    assert tied["dryer"].times == tied["washer"].times == uses - ironed < uses
 
     free = parts(replay(household, Plan(broken={frozenset(("dryer", "iron"))})))
     assert free["dryer"].mean_kw == pytest.approx(free["dryer"].alone_kw)

@@ -9,7 +9,7 @@ from analytics.flexibility.ties import Tie
 
 OPENS, CLOSES, END = 5, 9, 20
 FRAME, WINDOW = Spans(np.array([0]), np.array([END])), Spans(np.array([OPENS]), np.array([CLOSES]))
-OVERLAP = Tie("a", "b", 18, 1, 1, "a")
+OVERLAP = Tie("a", "b", 18, 1, 1, "a", ("a",))
 
 
 def queue(rng, count):
@@ -59,7 +59,9 @@ def test_schedules_equal_brute_force(tied):
         rng = np.random.default_rng(seed)
         count = rng.integers(1, 4)
         queues = {"a": queue(rng, count), "b": queue(rng, 4 - count)}
-        delays = np.concatenate([*schedule(queues, [OVERLAP] * tied, FRAME, WINDOW).values()])
+        delays = np.concatenate(
+            [*schedule(queues, [OVERLAP] * tied, FRAME, WINDOW).delays.values()]
+        )
         assert tuple(delays) == brute_force(queues, tied), seed
         moved += delays.any()
     assert moved > 60

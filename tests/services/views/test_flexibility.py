@@ -64,7 +64,7 @@ def test_a_bad_link_names_its_fault(field, text, reason):
 
 def test_tables_and_links_follow_the_plan(sqlite_store, tmp_path):
     run = import_file(write_table(tmp_path / "house.parquet", habits()))
-    query = FlexibilityQuery(days="weekends", run=run.id)
+    query = FlexibilityQuery(days="weekends", run=run.id, resume="20:00")
     days = flexibility.day_table(run, query)
     assert len(days) == 24 and days.reduction_kw.median() == pytest.approx(1)
     assert (days.saving == 0).all()  # the example has no weekend peak
@@ -86,12 +86,16 @@ def test_tables_and_links_follow_the_plan(sqlite_store, tmp_path):
             flexibility.check(run, query.changed(**wrong))
 
 
-def test_editing_a_tariff_makes_a_new_one_and_keeps_the_old(store):
+def test_an_edited_or_deleted_tariff_leaves_the_list_and_keeps_its_prices(store):
     first = tariffs.save_tariff(FORM)
     second = tariffs.save_tariff(FORM | {"name": " night ", "flat": 0.4})
     assert [tariffs.tariff_by_id(each).flat for each in (first, second)] == [0.3, 0.4]
     assert tariffs.tariff_names() == {second: "night"}
-    assert tariffs.tariff_names(first)[first] == "Night (earlier version)"
+    assert tariffs.tariff_names(first)[first] == "Night (old prices)"
+    other = tariffs.save_tariff(FORM | {"name": "Day"})
+    tariffs.delete_tariff(second)
+    assert tariffs.tariff_names() == {other: "Day"}
+    assert tariffs.tariff_by_id(second).flat == 0.4
 
 
 @pytest.mark.parametrize(
