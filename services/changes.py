@@ -5,36 +5,40 @@ from typing import Any
 
 import pandas as pd
 
-from analytics.associations.compare import REAL_CHANGES, compare
+from analytics.associations.compare import REAL_CHANGES, Change, compare
 from analytics.associations.presets import PRESETS, Status
 from analytics.associations.rules import mine, rule_table
-from services.runs import Run, open_run, runs_of
+from services.runs import Run, RunInfo, open_run, runs_of
 
 _RULE = ["antecedent", "consequent", "hour"]
-NEW, EXPIRED, WENT = "new", "expired", "no longer shown"
+NEW, PROVEN, EXPIRED, WENT = "new", "newly proven", "expired", "no longer shown"
 
 
 @dataclass(frozen=True)
 class Changes:
-    since: int  # the earlier run's number
+    since: RunInfo  # the earlier run
     rules: pd.DataFrame  # as `compare` gives them, with `change` in the words below
 
     @property
     def sentence(self) -> str:
-        counts = self.rules["change"].value_counts()
-        new, expired, went = (int(counts.get(each, 0)) for each in (NEW, EXPIRED, WENT))
-        changed = len(self.rules) - new - expired - went
         if self.rules.empty:
-            return f"No rule has changed since run {self.since}."
+            return f"No rule has changed since run {self.since.number}."
+        counts = self.rules["change"].value_counts()
+        new, proven, expired, went = (counts.get(each, 0) for each in (NEW, PROVEN, EXPIRED, WENT))
+        changed = len(self.rules) - new - proven - expired - went
+        not_habits = (
+            f" Of the new, {proven:,} held about as often before, and only lacked the days."
+        )
         return (
-            f"Rules since run {self.since}: {new:,} new, {expired:,} expired, "
-            f"{changed:,} changed and {went:,} no longer shown."
+            f"Rules since run {self.since.number}: {new + proven:,} new, {expired:,} expired, "
+            f"{changed:,} changed and {went:,} no longer shown.{not_habits if proven else ''}"
         )
 
 
 def changes_since_last_run(run: Run) -> Changes | None:
+    """None for a first run, and for a change of zone, which moves every rule to another hour."""
     before = next((each for each in runs_of(run) if each.number < run.info.number), None)
-    if before is None:
+    if before is None or before.summary.timezone != run.info.summary.timezone:
         return None
     earlier, preset = open_run(run.house_id, before.id), PRESETS["default"]
     counts = [mine(each.house, preset.days) for each in (earlier, run)]
@@ -45,12 +49,13 @@ def changes_since_last_run(run: Run) -> Changes | None:
     was_expired, is_expired = (table.reindex(at).eq(Status.EXPIRED).to_numpy() for table in tables)
     cases: list[tuple[Any, str]] = [
         (is_expired & ~was_expired, EXPIRED),
+        (~rules["passes_before"] & (rules["change"] == Change.UNCLEAR), PROVEN),
         (~rules["passes_before"], NEW),
         (~rules["passes_after"], WENT),
     ]
     change = rules["change"].case_when(cases)
-    order = {name: place for place, name in enumerate([NEW, EXPIRED, *REAL_CHANGES, WENT])}
+    order = {name: place for place, name in enumerate([NEW, EXPIRED, *REAL_CHANGES, PROVEN, WENT])}
     rules = rules.assign(change=change)[change.isin(order)]
     return Changes(
-        before.number, rules.sort_values("change", key=lambda each: each.map(order), kind="stable")
+        before, rules.sort_values("change", key=lambda each: each.map(order), kind="stable")
     )

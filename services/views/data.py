@@ -1,8 +1,11 @@
 """A house's data: what each run added, and what that did to its rules."""
 
+from datetime import timedelta
+
 import pandas as pd
 
 from analytics import clock
+from analytics.daily_use import daily_use
 from services.cache import cached
 from services.changes import Changes, changes_since_last_run
 from services.runs import Run, report_of
@@ -11,12 +14,20 @@ from services.views.query import Sort, ViewQuery
 
 class DataQuery(ViewQuery):
     sort: Sort | None = None
+    use_sort: Sort | None = None
     channel_sort: Sort | None = None
     unchanged: bool = False  # An upload has just turned out to hold nothing new.
 
 
 def changes(run: Run) -> Changes | None:
     return cached(run, ("changes",), lambda: changes_since_last_run(run))
+
+
+def use_table(run: Run) -> pd.DataFrame:
+    """The days that the run added against the earlier ones. It is empty if it added none."""
+    last_day = (found.since if (found := changes(run)) else run.info).summary.last_day
+    use = daily_use(run.house, last_day + timedelta(days=1))
+    return use.assign(appliance=use.index.map(run.names))
 
 
 def channel_table(run: Run) -> pd.DataFrame:

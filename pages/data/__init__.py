@@ -3,16 +3,15 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-import pandas as pd
 from dash import dcc, html
 from dash.development.base_component import Component
 
 from analytics.ingest import Report
 from components import words
-from components.blocks import card, folded, link_button, notice, plain_table, stat, stats
+from components.blocks import card, folded, notice, plain_table
 from components.grid import Column
-from components.rules.measures import comparison_columns
-from pages.house_view import HouseView
+from pages.data import changes
+from pages.data.view import view
 from pages.imports import waiting
 from pages.table import Sheet, Table
 from pages.view import Stored
@@ -20,12 +19,10 @@ from services.runs import Run, report_of, runs_of
 from services.views import data
 from services.views.data import DataQuery
 from services.views.query import ViewQuery, house_path
-from services.views.rules.query import RulesQuery
 
 SHOWN_RUNS = 50
 SHOWN_OUTAGES = 20
 
-view = HouseView("data", DataQuery)
 
 _CHANNELS = [
     Column("name", "Channel", width=170),
@@ -49,16 +46,6 @@ _CHANNELS = [
 ]
 
 
-def _changes_sheet(stored: Stored) -> Sheet:
-    run, _ = view.read(stored)
-    columns, found = comparison_columns("hour", run.house.timezone), data.changes(run)
-    rules = found.rules if found else pd.DataFrame(columns=[each.field for each in columns])
-    named = {side: rules[side].map(run.names) for side in ("antecedent", "consequent")}
-    return Sheet(
-        f"{run.house_name} changes in run {run.info.number}", columns, rules.assign(**named)
-    )
-
-
 def _channels_sheet(stored: Stored) -> Sheet:
     run, _ = view.read(stored)
     return Sheet(
@@ -66,7 +53,6 @@ def _channels_sheet(stored: Stored) -> Sheet:
     )
 
 
-changes_table = Table(view, "changes", _changes_sheet)
 channels_table = Table(view, "channels", _channels_sheet, sort="channel_sort")
 
 
@@ -76,54 +62,27 @@ def layout(run: Run, query: DataQuery) -> list[Any]:
     nothing_new = "The house already held all of that upload, so nothing has changed."
     return [
         notice(nothing_new) if query.unchanged else None,
-        _changes(run),
+        *changes.layout(run),
         *waiting.layout("Drop more data for this house here, or choose the files", run.house_id),
-        *(_report(run, report) if report else []),
+        _report(run, report) if report else None,
         _outages(run),
         _runs(run),
     ]
 
 
-def _changes(run: Run) -> Component | None:
-    if (changes := data.changes(run)) is None:
-        return None
-    earlier = next(each for each in runs_of(run) if each.number == changes.since)
-    now, was = run.info.summary, earlier.summary
-    grown, compare = "", None
-    if (now.first_day, now.last_day) != (was.first_day, was.last_day):
-        added = (now.last_day - now.first_day) - (was.last_day - was.first_day)
-        grown = f"The record has grown by {words.counted(added.days, 'day')}. "
-    if now.last_day > was.last_day and not now.note:
-        query = RulesQuery(run=run.id, view="compare", before_end=was.last_day)
-        path = house_path(run.house_id, "rules", query)
-        compare = link_button("Compare the new days with the old", path, "light", "xs")
-    rules = changes.sentence if now.rules or was.rules else "No rule is proven yet."
-    return card(
-        f"What run {run.info.number} changed",
-        html.P(grown + rules, className="answer"),
-        None if changes.rules.empty else changes_table.layout(),
-        actions=compare,
-        about="A new rule passes the default limits now, which may only mean that it has enough "
-        "days at last. A changed one differs from before by more than chance.",
-    )
-
-
-def _report(run: Run, report: Report) -> list[Component]:
+def _report(run: Run, report: Report) -> Component:
     skipped = [
         f"Skipped {words.counted(each.rows, 'row')} in {each.file}: {each.reason}. "
         f"See line {', '.join(map(str, each.lines))}."
         for each in report.skipped
     ]
     facts = html.Ul([html.Li(each) for each in (*report.assumptions, *skipped)], className="facts")
-    figures = stats(
-        stat("Files", f"{report.files:,}"),
-        stat("Rows read", f"{report.rows_read:,}"),
-        stat("Rows skipped", f"{report.rows_skipped:,}"),
-        stat("Rows repeated", f"{report.rows_repeated:,}"),
+    read = (
+        f"{words.counted(report.rows_read, 'row')} read from {words.counted(report.files, 'file')}"
+        f": {report.rows_skipped:,} skipped, and {report.rows_repeated:,} repeated."
     )
-    return [
-        card(f"Import report of run {run.info.number}", figures, facts, channels_table.layout())
-    ]
+    answer = html.P(read, className="answer")
+    return card(f"Import report of run {run.info.number}", answer, facts, channels_table.layout())
 
 
 def outage_text(outages: list[tuple[str, float]]) -> str:

@@ -1,0 +1,38 @@
+"""Each appliance's use on a usual day, before some day and from it on."""
+
+from datetime import date, timedelta
+
+import numpy as np
+import pandas as pd
+
+from analytics.associations.days import DaySelection
+from analytics.associations.measures import ratio
+from analytics.energy import counted_once
+from analytics.house import House
+
+
+def daily_use(house: House, since: date) -> pd.DataFrame:
+    """A row for each appliance that is known at every clock hour on both sides.
+
+    A day is summed from its hours' means, so gaps and part days do not tilt it. Parts count once.
+    """
+    sides = {
+        "before": DaySelection(end=since - timedelta(days=1), away=True),
+        "after": DaySelection(start=since, away=True),
+    }
+    usage, columns = house.usage, {}
+    for side, days in sides.items():
+        selected = days.mask(house)
+        energy_wh, on, known = (
+            table.compress(selected, axis=1).sum(axis=1, dtype=np.float64)
+            for table in (usage.energy_wh, usage.on_minutes, usage.known_minutes)
+        )
+        watts = counted_once(house, np.nan_to_num(ratio(60 * energy_wh, known)))
+        columns[f"kwh_{side}"] = watts.sum(axis=1) / 1000
+        columns[f"hours_on_{side}"] = ratio(on, known).sum(axis=1)
+    use = pd.DataFrame(columns, index=list(usage.keys))
+    use = use.loc[[each.key for each in house.mined]].dropna()
+    has_watts = use.index.isin([each.key for each in house.powered])
+    use.loc[~has_watts, ["kwh_before", "kwh_after"]] = np.nan
+    use["kwh_change"] = use["kwh_after"] - use["kwh_before"]
+    return use.sort_values("kwh_change", key=lambda change: -change.abs(), kind="stable")

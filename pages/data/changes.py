@@ -1,0 +1,85 @@
+"""What a run changed: in the house's rules, and in how much each appliance is used."""
+
+import pandas as pd
+from dash import html
+from dash.development.base_component import Component
+
+from components import words
+from components.blocks import card, link_button
+from components.grid import Column
+from components.rules.measures import comparison_columns
+from pages.data.view import view
+from pages.table import Sheet, Table
+from pages.view import Stored
+from services.changes import Changes
+from services.runs import Run
+from services.views import data
+from services.views.query import house_path
+from services.views.rules.query import RulesQuery
+
+_USE = [
+    Column("appliance", "Appliance", width=150),
+    Column("kwh_change", "Change in kWh a day", "number", 2),
+    Column("kwh_before", "kWh a day before", "number", 2),
+    Column("kwh_after", "kWh a day after", "number", 2),
+    Column("hours_on_before", "Hours on a day before", "number", 1),
+    Column("hours_on_after", "Hours on a day after", "number", 1),
+]
+
+
+def _rules_sheet(stored: Stored) -> Sheet:
+    run, _ = view.read(stored)
+    columns, found = comparison_columns("hour", run.house.timezone), data.changes(run)
+    rules = found.rules if found else pd.DataFrame(columns=[each.field for each in columns])
+    named = {side: rules[side].map(run.names) for side in ("antecedent", "consequent")}
+    return Sheet(
+        f"{run.house_name} changes in run {run.info.number}", columns, rules.assign(**named)
+    )
+
+
+def _use_sheet(stored: Stored) -> Sheet:
+    run, _ = view.read(stored)
+    return Sheet(f"{run.house_name} use in run {run.info.number}", _USE, data.use_table(run))
+
+
+rules_table = Table(view, "changes", _rules_sheet)
+use_table = Table(view, "use", _use_sheet, sort="use_sort")
+
+
+def layout(run: Run) -> list[Component | None]:
+    changes = data.changes(run)
+    return [_rules(run, changes), _use(run)] if changes else []
+
+
+def _rules(run: Run, changes: Changes) -> Component:
+    now, was = run.info.summary, changes.since.summary
+    grown, compare = "", None
+    if added := ((now.last_day - now.first_day) - (was.last_day - was.first_day)).days:
+        grown = f"The record has grown by {words.counted(added, 'day')}. "
+    if now.last_day > was.last_day and not now.note:
+        query = RulesQuery(run=run.id, view="compare", before_end=was.last_day)
+        path = house_path(run.house_id, "rules", query)
+        compare = link_button("Compare the new days with the old", path, "light", "xs")
+    rules = changes.sentence if now.rules or was.rules else "No rule is proven yet."
+    return card(
+        f"What run {run.info.number} changed",
+        html.P(grown + rules, className="answer"),
+        None if changes.rules.empty else rules_table.layout(),
+        actions=compare,
+    )
+
+
+def _use(run: Run) -> Component | None:
+    if (use := data.use_table(run)).empty:
+        return None
+    answer = None
+    if use["kwh_change"].notna().any():
+        before, after, most = use["kwh_before"].sum(), use["kwh_after"].sum(), use.iloc[0]
+        answer = html.P(
+            f"These appliances used {words.amount(after)} kWh a day in the new days, against "
+            f"{words.amount(before)} before. The largest change is in {most.appliance}: from "
+            f"{words.amount(most.kwh_before)} to {words.amount(most.kwh_after)} kWh a day.",
+            className="answer",
+        )
+    about = "The new days against all earlier ones, for the appliances that were metered in both."
+    return card("Use in the new days", answer, use_table.layout(), about=about)
