@@ -77,7 +77,8 @@
         before += file.size;
       }
       files.forEach((file) => localStorage.removeItem(memo(file)));
-      dash_clientside.set_props("uploaded", { data: { ids, house } });
+      const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+      dash_clientside.set_props("uploaded", { data: { ids, house, zone } });
     } catch (error) {
       set("upload-status", { hidden: true });
       set("upload-problem", { hidden: false, children: error.message });

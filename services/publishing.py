@@ -50,9 +50,12 @@ def draft(
     """Store the changed months of minutes and of day records. The rest is shared with the base."""
     house_id = base.house_id if base else new_id()
     new = {at: house.blocks[at] for at in changed}
-    new |= _changed_records(house.usage, base.house.usage if base else None)
+    # Day records are in local hours, so another zone can share none.
+    old = base.house.usage if base and base.house.timezone == house.timezone else None
+    new |= _changed_records(house.usage, old)
     with store().reading() as session:
-        shared = blobs.manifest_of(session, base.id) if base else {}
+        stored = blobs.manifest_of(session, base.id) if base else {}
+    shared = {at: blob for at, blob in stored.items() if old or at[0] != USAGE}
     manifest = shared | blobs.write(store(), house_id, job_id, new)
     days = house.usage.days
     facts = Facts(house.timezone, house.appliances, house.outages, (days.start, days.stop))

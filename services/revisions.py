@@ -1,4 +1,4 @@
-"""New thresholds, roles and parents for a house's appliances, which make a new run."""
+"""New thresholds, roles, parents or time zone for a house, which make a new run."""
 
 from analytics.prepare import Edits, edited
 from db.models import ACTIVE, JobRow
@@ -33,10 +33,12 @@ def edit_job(run: Run, job_id: str) -> Job:
 def perform_edit(attempt: Attempt) -> None:
     base = open_run(attempt.job.house_id or "")
     house = edited(base.house, from_json(Edits, attempt.job.params), attempt.progress)
-    if house.appliances == base.house.appliances:  # The automatic values were in force already.
+    if (house.appliances, house.timezone) == (base.house.appliances, base.house.timezone):
         with attempt.finishing(outcome_of([])):
             return
     attempt.progress("Mining rules", 0)
-    run = draft(attempt.job.id, house, base, "Settings changed")
+    is_rezoned = house.timezone != base.house.timezone
+    cause = f"Hours moved to {house.timezone}" if is_rezoned else "Settings changed"
+    run = draft(attempt.job.id, house, base, cause)
     with attempt.finishing(outcome_of([run])) as session:
         publish(session, run)

@@ -1,4 +1,4 @@
-"""Appliances: change names, roles, parts and thresholds; rename or delete the house."""
+"""Appliances: change names, roles, parts and thresholds; change or delete the house."""
 
 from typing import Any
 
@@ -24,5 +24,5 @@ def layout(run: Run, query: AppliancesQuery) -> list[Any]:
         saving.layout(run, editable),
         html.Div([editor.layout(run, query), listing.layout(editable)], className="side-by-side"),
         suggestions.layout() if editable else None,
-        house.layout(run) if may(Level.ANALYST) else None,
+        house.layout(run, editable) if may(Level.ANALYST) else None,
     ]

@@ -1,22 +1,27 @@
-"""Renaming the house, and deleting it."""
+"""The house itself: its name, its time zone, and deleting it."""
 
 import dash_mantine_components as dmc
-from dash import Input, Output, State, callback, ctx
+from dash import Input, Output, State, callback, ctx, html
 from dash.development.base_component import Component
 
+from analytics.prepare import Edits
 from components import words
 from components.blocks import aria, card, controls, icon
 from components.messages import go_to, notify
-from pages.appliances.view import draft_state, view
+from components.zones import zone_select
+from pages.appliances.saving import job
+from pages.appliances.view import draft_input, draft_state, view
 from pages.view import Stored
 from services import houses
 from services.drafts import Changes, Draft
+from services.revisions import request_edit
 from services.runs import Run, runs_of
 from services.saved_views import saved_views
+from services.views.appliances import last_reading
 from services.views.query import house_path
 
 
-def layout(run: Run) -> Component:
+def layout(run: Run, editable: bool) -> Component:
     name = dmc.TextInput(id="house-name", label="House name", value=run.house_name, w=320)
     rename = dmc.Button("Rename", id="house-rename", variant="default")
     delete = dmc.Button(
@@ -27,7 +32,20 @@ def layout(run: Run) -> Component:
         leftSection=icon("trash"),
         ml="auto",
     )
-    return card("This house", controls(name, rename, delete), _question(run))
+    return card(
+        "This house",
+        controls(name, rename, delete),
+        _zone(run) if editable else None,
+        _question(run),
+    )
+
+
+def _zone(run: Run) -> Component:
+    move = dmc.Button("Move the hours", id="house-rezone", variant="default", disabled=True)
+    zone = zone_select("house-zone", "Time zone", run.house.timezone)
+    return html.Div(
+        [controls(zone, move), dmc.Text(id="house-zone-effect", className="quiet", mt=6)]
+    )
 
 
 def _question(run: Run) -> Component:
@@ -73,6 +91,33 @@ def rename_house(_clicks: int, _submits: int, name: str, stored: Stored, changes
     notify("The house is renamed.")
     if not Draft(run, changes).descriptions():  # Drawing the page afresh would lose them.
         go_to(house_path(run.house_id, view.name, query))
+
+
+@callback(
+    Output("house-zone-effect", "children"),
+    Output("house-rezone", "disabled"),
+    Input("house-zone", "value"),
+    draft_input,
+    view.state,
+)
+def draw_zone_effect(zone: str, changes: Changes, stored: Stored) -> tuple[str, bool]:
+    run, _ = view.read(stored)
+    if zone == run.house.timezone:
+        return "If things seem to happen at the wrong hours, choose another.", True
+    if Draft(run, changes).descriptions():
+        return "Save or discard the changes to appliances first.", True
+    was, will_be = last_reading(run, run.house.timezone), last_reading(run, zone)
+    return f"In a new run, the last reading moves from {was:%H:%M} to {will_be:%H:%M}.", False
+
+
+@callback(
+    Input("house-rezone", "n_clicks"),
+    State("house-zone", "value"),
+    view.state,
+    prevent_initial_call=True,
+)
+def move_hours(_: int, zone: str, stored: Stored) -> None:
+    job.start(request_edit(view.read(stored)[0], Edits(timezone=zone)))
 
 
 @callback(Input("house-delete-confirmed", "n_clicks"), view.state, prevent_initial_call=True)

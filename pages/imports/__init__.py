@@ -6,6 +6,8 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update
 from dash.development.base_component import Component
 
+from analytics import clock
+from analytics.ingest import Choices
 from components import progress
 from components.blocks import card, heading, link_button, notice
 from components.messages import go_to
@@ -45,7 +47,9 @@ def layout(job_id: str, **_: Any) -> list[Any]:
 
 @callback(Input("uploaded", "data"), prevent_initial_call=True)
 def look_at_upload(uploaded: dict[str, Any]) -> None:
-    go_to(job_path(request_survey(uploaded["ids"], Plan(house_id=uploaded["house"] or None))))
+    choices = Choices(own_timezone=clock.zone_names().get(str(uploaded["zone"]).lower(), "UTC"))
+    plan = Plan(house_id=uploaded["house"] or None, choices=choices)
+    go_to(job_path(request_survey(uploaded["ids"], plan)))
 
 
 @callback(

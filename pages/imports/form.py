@@ -11,6 +11,7 @@ from analytics import clock
 from analytics.errors import InputError
 from analytics.ingest import Question, Survey
 from components.blocks import controls
+from components.zones import zone_select
 from services.intake import pending
 from services.intake.imports import Plan
 from services.intake.review import AUTOMATIC, Correction, corrected
@@ -68,18 +69,8 @@ def question(asked: Question) -> Component:
 
 
 def zone(survey: Survey) -> Component:
-    zones = list(clock.zone_names().values())
-    label = "Time zone of the house"
-    return dmc.Select(
-        id={"reading": "timezone"},
-        label=label,
-        description="It cannot be changed after the import.",
-        data=zones,
-        value=survey.timezone,
-        searchable=True,
-        limit=60,
-        w=240,
-    )
+    label, why = "Time zone of the house", "Rules are found by its clock."
+    return zone_select({"reading": "timezone"}, label, survey.timezone, why)
 
 
 def read() -> tuple[Job, Plan]:

@@ -132,16 +132,18 @@ def _cells(place: int, row: Row) -> list[Any]:
     if row.channel is None:
         return [*cells, "", html.Span(f"Not read: {row.why_ignored}", className="quiet")]
     peak = max((value for value in row.channel.preview if value is not None), default=0)
-    height = "" if row.channel.unit == "state" else f"means up to {peak:,.0f} W"
+    height = "" if row.channel.unit == "state" else f"averages up to {peak:,.0f} W"
     plot = [
         sparkline(row.channel.preview, f"A plot of {row.source}"),
         html.Span(height, className="quiet"),
     ]
-    return [*cells, _step(row.channel), dmc.Group(plot, gap="xs", wrap="nowrap", miw=270)]
+    step = dmc.Text(_step(row.channel), size="xs", miw=100)
+    return [*cells, step, dmc.Group(plot, gap="xs", wrap="nowrap", miw=270)]
 
 
 def _step(channel: SurveyedChannel) -> str:
     if channel.change_only:
         return "at each change"
     seconds = channel.step_seconds
-    return f"every {seconds / 60:.3g} min" if seconds >= 60 else f"every {seconds:.3g} s"
+    count, unit = (seconds / 60, "minute") if seconds >= 60 else (seconds, "second")
+    return f"every {unit}" if count == 1 else f"every {count:.3g} {unit}s"

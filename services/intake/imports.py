@@ -121,7 +121,7 @@ def import_files(attempt: Attempt, sources: Sequence[Source]) -> None:
             if base is None:
                 _add_house(session, run, _house_name(session, plan, name, len(drafts)))
             house = publish(session, run)
-            house.choices = to_json(choices) | {
+            house.choices = to_json(replace(choices, timezone=run.facts.timezone)) | {
                 name: said for name, said in house.choices.items() if name not in _BY_CHANNEL
             }
         if len(drafts) == 1:  # so that deleting the house takes this record too
@@ -193,14 +193,15 @@ def _choices(plan: Plan, base: Run | None) -> Choices:
     given = plan.choices
     if base is None:
         return given
-    zone = base.info.summary.timezone
-    if given.timezone and clock.find_zone(given.timezone) != zone:
-        raise InputError(
-            f"{base.house_name} shows its hours in {zone}, and an append cannot change that. "
-            f"If these files' times are in {given.timezone}, give it as their source time zone."
-        )
     with store().reading() as session:
         first = from_json(Choices, session.get_one(HouseRow, base.house_id).choices)
+    # Times that carry no zone are read as the first were, also once hours are shown in another.
+    zone = clock.find_zone(given.timezone) if given.timezone else first.timezone
+    if zone not in (first.timezone, shown := base.info.summary.timezone):
+        raise InputError(
+            f"{base.house_name} shows its hours in {shown}, and an append cannot change that. "
+            f"If these files' times are in {zone}, give it as their source time zone."
+        )
     names = _LASTING if plan.is_reviewed or given.only else (*_LASTING, "only", "leave_out")
     lasting: dict[str, Any] = {
         name: getattr(first, name) for name in names if getattr(given, name) in (None, ())

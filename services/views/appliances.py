@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from datetime import datetime
 
+from analytics import clock
 from analytics.containment import likely_containers
 from analytics.histogram import Histogram, histogram
 from analytics.house import Appliance, House
@@ -43,3 +45,8 @@ def suggestions(run: Run, part_of: Mapping[str, str | None]) -> dict[str, str]:
 def _with_parents(house: House, part_of: Mapping[str, str | None]) -> House:
     appliances = (replace(a, part_of=part_of.get(a.key, a.part_of)) for a in house.appliances)
     return replace(house, appliances=tuple(appliances))
+
+
+def last_reading(run: Run, zone: str) -> datetime:
+    """By the clock of any zone."""
+    return clock.to_local(run.house.end - 1, clock.find_zone(zone))

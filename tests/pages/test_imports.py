@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from services.houses import find_house
 from services.runs import open_run
-from tests.browsers import choose, settle, upload
+from tests.browsers import cell, choose, settle, upload
 from tests.files import four_appliances, write_days, write_table
 
 
@@ -39,6 +39,27 @@ def test_a_corrected_mapping_is_what_gets_imported(page, server, tmp_path):
     assert appliances["lamp"].role == "background"
     assert house.timezone == "Europe/Zurich"
     assert house.usage.energy_wh[house.usage.keys.index("kettle")].sum() == 7 * 100
+
+
+def test_utc_times_are_shown_by_the_analysts_clock_until_the_zone_is_changed(
+    new_page, server, tmp_path
+):
+    page = new_page(timezone_id="America/Chicago")
+    page.goto(server.url)
+    upload(page, write_table(tmp_path / "utc.csv", four_appliances()))
+    expect(page.get_by_text("your computer's time zone")).to_be_visible()
+    run, _, house = imported(page, server, "Far away")
+    assert house.timezone == "America/Chicago"
+    expect(page.locator(".finding").first).to_contain_text("14:00")
+
+    page.goto(server.address(run, "appliances"))
+    page.get_by_label("Time zone", exact=True).and_(page.locator("input")).fill("Tokyo")
+    page.get_by_role("option", name="Asia/Tokyo").click()
+    expect(page.get_by_text("moves from 17:59 to 08:59")).to_be_visible()
+    page.get_by_role("button", name="Move the hours").click()
+    expect(page.get_by_text("hours in Asia/Tokyo · run 2")).to_be_visible()
+    page.get_by_role("link", name="Rules").click()
+    expect(page.locator(".finding").first).to_contain_text("05:00")
 
 
 def test_an_interrupted_upload_resumes_where_it_stopped(page, server, tmp_path, faults):
@@ -114,6 +135,7 @@ def test_an_append_says_what_changed_and_a_repeat_changes_nothing(page, server, 
     expect(page.locator(".answer", has_text="since run 1")).to_contain_text("4 new, 0 expired")
     expect(page.locator("#data-changes .ag-row").first).to_contain_text("100%")
     expect(page.get_by_text("The record has grown by")).to_be_visible()
+    expect(cell(page, "data-use", "kettle", "kwh_after")).to_have_text("0.10")
 
     upload(page, later)
     page.get_by_role("button", name="Add this data").click()

@@ -142,6 +142,34 @@ def test_a_habit_that_stops_is_reported_as_expired(sqlite_store, tmp_path):
     assert changes_since_last_run(first) is None
 
 
+def test_a_rule_that_only_lacked_the_days_is_not_called_a_new_habit(sqlite_store, tmp_path):
+    series = four_appliances()
+    first = import_file(write_days(tmp_path / "a.csv", series, 0, 6))
+    changes = changes_since_last_run(import_file(write_table(tmp_path / "b.csv", series), to=first))
+    assert list(changes.rules["change"]) == ["newly proven"] * 4
+    assert "4 new," in changes.sentence and "4 held about as often before" in changes.sentence
+
+
+def test_another_zone_moves_the_hours_and_later_files_still_line_up(store, tmp_path):
+    def zoneless(name, first, last):
+        path = write_days(tmp_path / name, SERIES, first, last)
+        path.write_text(path.read_text().replace("+0000", ""))
+        assert "2024-01-05T00:00:00.000," in path.read_text()
+        return path
+
+    first = import_file(zoneless("a.csv", 0, 31))
+    request_edit(first, Edits(timezone="America/Denver"))
+    run_jobs("edit")
+    moved = open_run(first.house_id)
+    assert moved.info.cause == "Hours moved to America/Denver"
+    assert changes_since_last_run(moved) is None and first.house.timezone == "UTC"
+
+    grown = import_file(whole := zoneless("b.csv", 0, 70), to=first)
+    forget_everything()
+    at_once = import_file(whole, "At once", timezone="America/Denver", source_timezone="UTC")
+    assert_same(open_run(grown.house_id).house, at_once.house)
+
+
 def test_an_edit_makes_a_run_and_copies_no_minutes(store, tmp_path):
     first = import_file(write_days(tmp_path / "a.csv", SERIES, 0, 20))
     before = count(store, BlobRow)
