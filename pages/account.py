@@ -50,11 +50,12 @@ def layout(**_: Any) -> list[Any]:
 
 @callback(
     Input("change-password", "n_clicks"),
+    Input("new-password", "n_submit"),
     State("old-password", "value"),
     State("new-password", "value"),
     prevent_initial_call=True,
 )
-def change_password(_: int, old: str | None, new: str | None) -> None:
+def change_password(_clicks: int, _submits: int, old: str | None, new: str | None) -> None:
     passwords.change_own_password(old or "", new or "")
     notify("Your password is changed.")
     go_to("/account")  # which now leads through the login page
@@ -63,10 +64,11 @@ def change_password(_: int, old: str | None, new: str | None) -> None:
 @callback(
     Output("tokens", "children"),
     Input("make-token", "n_clicks"),
+    Input("token-label", "n_submit"),
     State("token-label", "value"),
     prevent_initial_call=True,
 )
-def make_token(_: int, label: str | None) -> list[Any]:
+def make_token(_clicks: int, _submits: int, label: str | None) -> list[Any]:
     made = tokens.new_api_token(label or "API token")
     return [*_tokens(), secret("Copy the token now: it is not shown again.", made)]
 

@@ -1,6 +1,7 @@
 """Links: those of a house that have been handed out and still work."""
 
 from typing import Any
+from urllib.parse import parse_qsl, urlsplit
 
 import dash_mantine_components as dmc
 from dash import ALL, Input, callback, ctx, dcc
@@ -58,6 +59,10 @@ def withdraw(_: list[int | None], stored: Stored) -> None:
 def _row(link: Link, *expires: str) -> list[Any]:
     label = "Withdraw" if expires else "Forget"
     action = dmc.Button(label, id={"withdraw": link.id}, variant="subtle", size="xs")
-    opens = dcc.Link(link.page.capitalize(), href=link.path)
+    filters = [f"{name}={to}" for name, to in parse_qsl(urlsplit(link.path).query) if name != "run"]
+    opens = [
+        dcc.Link(link.page.capitalize(), href=link.path),
+        dmc.Text(", ".join(filters), className="quiet"),
+    ]
     made = link.made_by, words.day(link.created_at)
     return [opens, link.run_number, *made, *expires, action if may(Level.ANALYST) else ""]

@@ -22,8 +22,8 @@ from services.views.query import SortedQuery
 view = View("team", SortedQuery)
 
 _EVENTS = [
-    Column("at", "When (UTC)", width=160),
-    Column("who", "Who"),
+    Column("at", "When (UTC)", width=172),
+    Column("who", "Who", width=90),
     Column("action", "Did"),
     Column("subject", "What", width=420),
 ]
@@ -71,12 +71,15 @@ def layout(**values: Any) -> list[Any]:
 
 @callback(
     Input("add-user", "n_clicks"),
+    Input("user-password", "n_submit"),
     State("user-name", "value"),
     State("user-role", "value"),
     State("user-password", "value"),
     prevent_initial_call=True,
 )
-def add_user(_: int, name: str | None, role: str, password: str | None) -> None:
+def add_user(
+    _clicks: int, _submits: int, name: str | None, role: str, password: str | None
+) -> None:
     users.add_user(name or "", role, password or "")
     go_to("/team")
 

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 expect.set_options(timeout=30_000)
@@ -56,6 +57,15 @@ def settle(page):
             }, 30);
         })"""
     )
+
+
+def serious_findings(page):
+    """What axe finds wrong with the page's accessibility."""
+    return [
+        (each["id"], each["nodes"][0]["html"][:200])
+        for each in Axe().run(page).response["violations"]
+        if each["impact"] in ("serious", "critical")
+    ]
 
 
 def choose(page, label, option):

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from urllib.parse import quote, urlsplit
 
-from flask import Flask, Response, abort, current_app, g, redirect, request, url_for
+from flask import Flask, abort, current_app, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.middleware.proxy_fix import ProxyFix
 
@@ -92,8 +92,7 @@ def _stranger(who: Actor, is_for_guests: Callable[[str], bool]) -> ResponseRetur
         )
         return redirect(url_for("login.sign_in", next=wanted))
     if links.guest_of(request.path.removeprefix("/shared/")) is None:
-        gone = "This link has expired or has been withdrawn. Ask whoever sent it for a new one."
-        return Response(gone, 404, mimetype="text/plain")
+        return render_template("gone.html"), 404
     return None
 
 

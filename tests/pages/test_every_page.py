@@ -1,9 +1,8 @@
 """What must hold on every page: it is accessible, it fits a phone, and names stay text."""
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 
-from tests.browsers import settle
+from tests.browsers import serious_findings, settle
 from tests.files import four_appliances, write_table
 from tests.stores import run_jobs
 
@@ -39,9 +38,5 @@ def test_every_page_in_the_side_bar(new_page, server, house, scheme, width):
             problems.append((path, "scrolls sideways"))
         if page.locator('a[href="/x"], a[*|href="/x"], img[src="/x"]').count():
             problems.append((path, "renders a name as markup"))
-        problems += [
-            (path, each["id"], each["nodes"][0]["html"][:200])
-            for each in Axe().run(page).response["violations"]
-            if each["impact"] in ("serious", "critical")
-        ]
+        problems += [(path, *each) for each in serious_findings(page)]
     assert not problems, "\n".join(map(str, problems))

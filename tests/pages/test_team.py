@@ -5,7 +5,7 @@ import requests
 from playwright.sync_api import expect
 
 from services.access import users
-from tests.browsers import choose, copied_link, settle
+from tests.browsers import choose, copied_link, serious_findings, settle
 from tests.files import four_appliances, write_table
 from tests.stores import import_file
 from tests.workers import Gunicorn
@@ -32,12 +32,14 @@ def test_an_admin_shares_with_a_colleague_and_a_guest(site, new_page, faults):
     url, run = site
     admin, viewer, guest = new_page(), new_page(), new_page()
     admin.goto(f"{url}/team")
+    assert serious_findings(admin) == []
     sign_in(admin, "ops")
     admin.get_by_label("User name").fill("manager")
     choose(admin, "Role", "viewer")
     admin.get_by_label("First password").fill(PASSWORD)
-    admin.get_by_role("button", name="Add user").click()
+    admin.keyboard.press("Enter")
     expect(admin.get_by_text("2 accounts")).to_be_visible()
+    assert serious_findings(admin) == []
 
     admin.goto(f"{url}/houses/{run.house_id}/rules?hour=21&days=weekdays")
     finding = "At 21:00, when the tv is on, the lamp is also on: 27 of 27 days."
@@ -61,6 +63,8 @@ def test_an_admin_shares_with_a_colleague_and_a_guest(site, new_page, faults):
     assert faults == []
     guest.get_by_text("Matrix", exact=True).click()
     expect(guest.get_by_text("has been withdrawn")).to_be_visible()
+    guest.reload()
+    expect(guest.get_by_role("heading", name="This link has ended")).to_be_visible()
     guest.close()
     faults.clear()  # The browser logs each refusal.
 
@@ -70,6 +74,7 @@ def test_an_admin_shares_with_a_colleague_and_a_guest(site, new_page, faults):
 
     viewer.get_by_role("link", name="Account").click()
     viewer.get_by_role("button", name="Make a token").click()
+    assert serious_findings(viewer) == []
     token = {"Authorization": f"Bearer {viewer.locator('.secret').inner_text()}"}
     assert (
         requests.get(f"{url}/api/v1/houses", headers=token).json()["houses"][0]["name"] == "Elm Row"
