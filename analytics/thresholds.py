@@ -16,7 +16,8 @@ def automatic_threshold(watts: Watts) -> float:
         return _just_above(0)
     full_power = _quantile(ordered, 0.999)
     lowest = max(_just_above(_standby(ordered, full_power)), full_power / 100)
-    return round(_clear_of_noise(ordered, lowest, highest=max(lowest, full_power / 10)), 2)
+    threshold = _clear_of_noise(ordered, lowest, highest=max(lowest, full_power / 10))
+    return round(_clear_of_wide_noise(ordered, threshold, full_power), 2)
 
 
 def _standby(ordered: Watts, full_power: float) -> float:
@@ -46,6 +47,21 @@ def _clear_of_noise(ordered: Watts, lowest: float, highest: float) -> float:
     best = float(candidates[crowding.argmin()])
     # That is the very edge of the noise, so leave the same kind of margin as above standby.
     return lowest if best == candidates[0] else min(1.25 * best, highest)
+
+
+def _clear_of_wide_noise(ordered: Watts, threshold: float, full_power: float) -> float:
+    """Tukey's upper fence, where most minutes would be on at no more than a standby's power.
+
+    A clamp picks up the circuits beside it, and coarse rows flatten its own short runs until that
+    noise is over a tenth of full power. Unlike a small load, it fills every level down to 0 and is
+    far below full power.
+    """
+    lower, median, upper = (_quantile(ordered, share) for share in (0.25, 0.5, 0.75))
+    off, low = np.searchsorted(ordered, np.float32([threshold, 0.75 * median]), "right")
+    is_spread = low - off > _CROWD * len(ordered) and 2 * lower < upper
+    if median < STANDBY_CEILING_W and is_spread and full_power > 5 * upper:
+        return upper + 1.5 * (upper - lower)
+    return threshold
 
 
 def _just_above(level: float) -> float:

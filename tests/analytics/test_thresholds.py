@@ -19,6 +19,7 @@ CASES = {
     "two standby levels": [(0.7, 1, 1), (0.25, 9, 10), (0.05, 400, 700)],
     "standby that is sometimes off at the wall": [(0.3, 0, 0), (0.695, 12, 12), (0.005, 90, 110)],
     "a noise floor": [(0.1, 0, 0), (0.84, 5, 60), (0.06, 600, 900)],
+    "noise of a fifth of full power": [(0.25, 0, 0), (0.7, 1, 40), (0.05, 100, 220)],
     "noise about zero": [(0.9, -12, 12), (0.1, 50, 60)],
     "a negative offset": [(0.9, -3, -2), (0.1, 20, 25)],
     "a battery that also exports": [(0.2, -900, -500), (0.6, 0, 0), (0.2, 300, 900)],
@@ -32,6 +33,11 @@ CASES = {
 def test_the_threshold_parts_rest_from_work(case):
     watts = levels(*CASES[case])
     assert (watts > automatic_threshold(watts)).mean() == pytest.approx(CASES[case][-1][0])
+
+
+def test_a_small_load_beside_a_rare_large_one_is_no_noise():
+    watts = levels((0.4, 0, 0), (0.58, 15, 16), (0.02, 150, 200))
+    assert (watts > automatic_threshold(watts)).mean() == pytest.approx(0.6)
 
 
 def test_a_constant_load_is_never_on():
@@ -56,6 +62,8 @@ def test_unknown_minutes_and_a_lone_spike_change_nothing():
         ("eco/01_plugs_csv.zip", "washing_machine", 0.06, 0.075),
         ("exports/8C9E94-Barn-15MIN.csv", "dryer", 0.015, 0.03),
         ("exports/8C9E94-Barn-15MIN.csv", "well", 0.01, 0.2),
+        ("exports/8C9E94-Barn-1H.csv", "well", 0.01, 0.2),
+        ("exports/8C9E94-Barn-15MIN.csv", "stove", 0.01, 0.1),
     ],
 )
 def test_share_of_minutes_on_in_real_houses(file, name, least, most):
