@@ -22,7 +22,8 @@ Where each look-up is a query, the mapping also has `several(keys)`, which fetch
 
 LONGEST_YEARS = 30  # of one house's record
 _GENERATION = re.compile(
-    r"solar|photovolt|generat|produc|export|inverter|batter|(?<![a-z])(pv|gen|wind)(?![a-z])"
+    r"solar|photovolt|generat|produc|export|inverter|batter|feed.in|"
+    r"(pv|(?<![a-z])(gen|wind))(?![a-z])"
 )
 
 

@@ -17,6 +17,7 @@ from analytics.clock import HourSlots
 from analytics.errors import InputError
 from analytics.grid import LONGEST_YEARS, Block, Blocks, Channel, Gaps
 from analytics.house import Appliance, House, Role
+from analytics.ingest.spelling import matched
 from analytics.minutes import HELD_MINUTES
 from analytics.outages import (
     REACH,
@@ -143,24 +144,15 @@ def match_keys(
 ) -> dict[str, str]:
     """Each source name's key: that of the appliance already known by it, or else a new one."""
     known = {each.name: each.key for each in house.appliances} | dict(known_names)
-    keys = {name: known[name] for name in names if name in known}
-    loosely = {_words(name): key for name, key in known.items()}
+    keys = matched(names, known)
     for name in names:
-        if name in keys:
-            continue
-        key = loosely.get(_words(name))
-        if key is None or key in keys.values():
+        if name not in keys:
             key, copy = _slug(name), 1
             while key in keys.values() or key in house.usage.keys:
                 copy += 1
                 key = f"{_slug(name)}_{copy}"
-        keys[name] = key
+            keys[name] = key
     return keys
-
-
-def _words(name: str) -> tuple[str, ...]:
-    """A name less its letter case and separators, which differ between exports of one meter."""
-    return tuple(re.findall(r"[^\s_.,:/()-]+", unicodedata.normalize("NFKC", name).casefold()))
 
 
 def _slug(name: str) -> str:

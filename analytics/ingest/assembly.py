@@ -12,9 +12,11 @@ from analytics.grid import Block, Channel, Gaps
 from analytics.ingest.api import ChannelReport, Recording, Report
 from analytics.ingest.coverage import coverage
 from analytics.ingest.gridding import Gridded
-from analytics.ingest.meaning import Feed, chosen
+from analytics.ingest.meaning import Feed
 from analytics.ingest.names import NO_READING, TEXT
-from analytics.ingest.stream import Layout, Notes, listed
+from analytics.ingest.notes import Notes
+from analytics.ingest.spelling import chosen, listed
+from analytics.ingest.stream import Layout
 from analytics.ingest.zones import shown_zone, zone_assumptions
 
 Months = dict[int, bytes]
@@ -97,17 +99,16 @@ def _check(gridded: Gridded, may_be_mixed: bool, notes: Notes) -> None:
             "a house can draw. Correct its unit, or leave it out."
         )
     usual = min(60, max(5, gridded.readings / 3))  # The autumn hour may bring 60.
-    if gridded.conflicting > max(usual, gridded.readings / 20) and may_be_mixed:
+    # Samples of power whose times have lost their seconds are rightly averaged. Nothing else is.
+    is_sampled = feed.step == 1 and not feed.unit.endswith("Wh") and not may_be_mixed
+    if gridded.conflicting > max(usual, gridded.readings / 20) and not is_sampled:
         raise InputError(
             f"There are different values for {feed.name} at the same times. If they come from "
             "several houses or devices, choose the column that names the house or the appliance, "
-            "or import one at a time."
+            "or import one at a time. If the times have lost their seconds, export them again."
         )
-    if gridded.off_step > max(24, gridded.readings / 50):
-        raise InputError(
-            f"The rows for {feed.name} are {feed.seconds:g} seconds apart in one stretch and not "
-            "in another. Put each stretch in a file of its own, and upload them together."
-        )
+    if gridded.steps:
+        notes.assume("The time between rows changes, so each stretch is read at its own step.")
     if gridded.conflicting and not feed.change_only:
         notes.assume(
             "Where one time has several different readings, their mean is used. If they are the "
@@ -147,13 +148,14 @@ def _described(
     main = max(parts, key=lambda part: part.covered.minutes / part.feed.step)
     feed, column, covered = main.feed, main.feed.column, main.covered
     steps = {feed.step}
-    if len(parts) > 1:
+    if len(parts) > 1 or main.steps:
         blocks = {month: Block.unpack(packed) for month, packed in months.items()}
         covered = coverage({month: block.watts for month, block in blocks.items()})
-        steps |= _common_steps({part.feed.step for part in parts}, blocks.values())
+        every = {step for part in parts for step in (part.feed.step, *part.steps)}
+        steps |= _common_steps(every, blocks.values())
     span = covered.span or _span_of(feed.before)
 
-    is_exact = feed.change_only or "Wh" in feed.unit or feed.step > 1
+    is_exact = feed.change_only or "Wh" in feed.unit or max(steps) > 1
     parent = column.part_of and (chosen(notes.choices.names, column.part_of) or column.part_of)
     sources = {part.feed.column.source: part for part in parts}
     channel = replace(
@@ -210,7 +212,7 @@ def _as_read(name: str, gridded: Gridded) -> Channel:
         is_state=feed.unit == "state",
         unit="" if feed.is_unit_open and not gridded.watt_hours else feed.unit,
         change_only=feed.change_only,
-        row_seconds=feed.seconds if feed.unit.endswith("Wh") else 0,
+        row_seconds=feed.row_seconds if feed.unit.endswith("Wh") else 0,
         time_is_end=feed.time_is_end,
         sign=gridded.sign,
         tail=gridded.tail,

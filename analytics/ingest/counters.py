@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from analytics.ingest import limits
 from analytics.ingest.meaning import Feed
-from analytics.ingest.stream import HOUR, MINUTE, Times, Values
+from analytics.ingest.stream import HOUR, MINUTE, SECOND, Times, Values
 
 _MOST_WATTS = 50_000  # A faster rise is a false reading or another meter.
 _DIP = 0.9  # A total that keeps this much of itself has wobbled, not started again.
-_LONGEST = 3 * HOUR  # Over a longer silence, nobody can say when the energy was used,
-_IDLE_WATTS = 5  # unless there was next to none.
+_LONGEST = limits.LONGEST_RISE_SECONDS * SECOND
+_IDLE_WATTS = 5  # So little may be spread over a silence of any length.
 _BURST_WATTS = 2_000
 
 
@@ -44,7 +45,8 @@ def counter_spans(times: Times, raw: Values, carried: int, feed: Feed) -> Spans:
     watts[too_fast] = np.nan
 
     # The last minute may be only part known, and the last fall may yet prove to be a fault.
-    last_minute = int(np.searchsorted(edges, edges[-1] // MINUTE * MINUTE, "right")) - 1
+    kept_from = (edges[-1] - feed.memory) // MINUTE * MINUTE
+    last_minute = int(np.searchsorted(edges, kept_from, "right")) - 1
     start = rows[max(min(last_minute, int(np.searchsorted(rows, settled))) - 2, 0)]
     while start > 0 and blind[start]:
         start -= 1

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path, PurePosixPath
-from typing import IO, Any, cast
+from typing import IO, cast
 
 from analytics.errors import InputError
 from analytics.ingest import limits
@@ -28,8 +28,8 @@ _REFUSED = {
     "meter from NILMTK with meter.power_series_all_data().to_csv('kettle.csv'), and upload those.",
     b"%PDF": "is a PDF. Export the readings as CSV or Excel.",
     **dict.fromkeys(
-        (b"7z\xbc\xaf", b"Rar!", b"\xfd7zX", b"BZh9", b"\x28\xb5\x2f\xfd"),
-        "is a kind of archive that cannot be read. Pack it as zip or gzip.",
+        (b"7z\xbc\xaf", b"Rar!", b"\xfd7zX", b"BZh9", b"\x28\xb5\x2f\xfd", b"ustar"),
+        "is a kind of archive that cannot be read. Pack it as zip.",
     ),
 }
 
@@ -40,70 +40,53 @@ class File:
     size: int  # unpacked; only an estimate for gzip
     opener: Callable[[], IO[bytes]]
     can_seek: bool = False  # cheaply
-    encoding: str | None = None  # if set, the file is read as text
 
     @property
     def name(self) -> str:
         return "/".join(self.path.parts[1:]) or self.path.name
 
     @contextmanager
-    def open(self) -> Iterator[IO[Any]]:
+    def open(self) -> Iterator[IO[bytes]]:
         with _undamaged(self.name), self.opener() as stream:
-            yield io.TextIOWrapper(stream, self.encoding, "replace") if self.encoding else stream
+            yield stream
 
     def head(self, size: int) -> bytes:
-        with _undamaged(self.name), self.opener() as stream:
+        with self.open() as stream:
             return stream.read(size)
 
+    def whole(self) -> bytes:
+        """For the kinds of file that cannot be read a part at a time."""
+        self.check_whole(self.size)
+        content = self.head(min(limits.WORKBOOK_BYTES + 1, 200 * self.size))
+        self.check_whole(len(content))
+        return content
+
+    def check_whole(self, size: int) -> None:
+        if size > limits.WORKBOOK_BYTES:
+            most = limits.WORKBOOK_BYTES / limits.GB
+            raise InputError(f"{self.name} unpacks to over {most:g} GB. Save it as CSV instead.")
+
     def refuse_foreign(self) -> None:
-        if reason := _REFUSED.get(self.head(4)):
+        head = self.head(512)
+        if reason := _REFUSED.get(head[:4]) or _REFUSED.get(head[257:262]):
             raise InputError(f"{self.name} {reason}")
 
 
 def list_files(sources: Sequence[Source], stack: ExitStack) -> list[File]:
     """Every file that may hold data. Archives stay open for as long as the stack does."""
     given = list(islice((file for each in sources for file in _on_disk(each)), limits.FILES + 1))
-    _check_size(sum(file.size for file in given), limits.UPLOAD_BYTES, "The upload is")
+    check_size(sum(file.size for file in given), limits.UPLOAD_BYTES, "The upload is")
     files, size = [], 0
     for file in (inner for outer in given for inner in _unpacked(outer, stack, 0)):
         files.append(file)
         size += file.size
-        _check_size(size, limits.UNPACKED_BYTES, "Unpacked, the upload is")
+        check_size(size, limits.UNPACKED_BYTES, "Unpacked, the upload is")
         if len(files) > limits.FILES:
             raise InputError(f"The upload holds more than {limits.FILES:,} files, the limit.")
     if not size:
         names = ", ".join(each.name for each in sources[:3])
         raise InputError(f"{names or 'The upload'} is empty.")
     return sorted(files, key=lambda file: file.path)
-
-
-def whole_lines(stream: IO[Any], name: str, size: int) -> Iterator[bytes]:
-    """Blocks of about this size, each ending in a line break. Text comes as UTF-8."""
-    total = 0
-    while block := stream.read(size):
-        rest = stream.readline(limits.LINE_BYTES)
-        if len(rest) == limits.LINE_BYTES:
-            raise InputError(f"{name} has a line of over {limits.LINE_BYTES:,} characters.")
-        total += len(block)
-        _check_size(total, limits.UNPACKED_BYTES, f"Unpacked, {name} is")
-        block += rest
-        block = block.encode() if isinstance(block, str) else block
-        block = block if b"\n" in block else block.replace(b"\r", b"\n")
-        yield block if block.endswith(b"\n") else block + b"\n"
-
-
-def sampled_lines(file: File, size: int) -> Iterator[bytes]:
-    """Whole lines of about this size in all: the first, and others from all over where cheap."""
-    with file.open() as stream:
-        yield from islice(whole_lines(stream, file.name, size), 1)
-        probe, done = size // 16, size
-        for part in range(1, 17) if file.can_seek else ():
-            start = (file.size * part // 16 - probe) // 2 * 2
-            if start > done:
-                done = stream.seek(start)
-                stream.readline(limits.LINE_BYTES)
-            done += probe
-            yield from islice(whole_lines(stream, file.name, probe), 1)
 
 
 def seekable(file: File, stack: ExitStack) -> IO[bytes]:
@@ -114,7 +97,7 @@ def seekable(file: File, stack: ExitStack) -> IO[bytes]:
     with file.open() as stream:
         while block := stream.read(1_000_000):
             copy.write(block)
-            _check_size(copy.tell(), limits.UPLOAD_BYTES, f"Unpacked, {file.name} is")
+            check_size(copy.tell(), limits.UPLOAD_BYTES, f"Unpacked, {file.name} is")
     copy.seek(0)
     return copy
 
@@ -181,7 +164,7 @@ def _is_clutter(path: PurePosixPath) -> bool:
     return hidden or path.name.lower().startswith(("readme", "licen", "thumbs.db"))
 
 
-def _check_size(size: int, limit: int, subject: str) -> None:
+def check_size(size: int, limit: int, subject: str) -> None:
     if size > limit:
         raise InputError(f"{subject} over {limit / limits.GB:g} GB, the limit.")
 

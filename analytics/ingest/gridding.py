@@ -4,7 +4,7 @@ A month is gridded just as an append is, from its own readings and the tail of t
 and laid over what is there. So where a record is cut makes no difference.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from analytics.ingest.counters import counter_spans
 from analytics.ingest.coverage import Coverage, coverage
 from analytics.ingest.meaning import Feed
 from analytics.ingest.spool import Spool
+from analytics.ingest.steps import changes_of_step
 from analytics.ingest.stream import HOUR, MINUTE, SECOND, Times, Values
 
 _MISSING = (-1, -99, -999, -9999, -32767, -32768)  # what loggers write for no reading
@@ -33,7 +34,7 @@ class Gridded:
     readings: int = 0
     repeated: int = 0
     conflicting: int = 0  # repeats that disagree
-    off_step: int = 0  # readings that came at another pace than the feed's step
+    steps: set[int] = field(default_factory=set)  # that its rows had, where the feed's changed
     resets: int = 0
     implausible: int = 0
     too_high: int = 0  # of the implausible
@@ -63,9 +64,21 @@ class _Gridder:
         self.values: Values = np.array([value for _, value in tail], np.float64)
 
     def add(self, times: Times, values: Values) -> None:
+        """A month's readings, each stretch of them at its own step."""
+        start = 0
+        for end, seconds in changes_of_step(times, values, self.feed):
+            self._add(times[start:end], values[start:end])
+            start, self.feed = end, replace(self.feed, row_seconds=seconds)
+            self.result.steps.add(self.feed.step)
+        self._add(times[start:], values[start:])
+
+    def _add(self, times: Times, values: Values) -> None:
+        if not len(times):
+            return
         feed = self.feed
         values = self._plausible(values)
-        if not feed.change_only and (unknown := np.isnan(values)).any():
+        is_unknown_told = feed.change_only and not feed.column.has_blanks
+        if not is_unknown_told and (unknown := np.isnan(values)).any():
             times, values = times[~unknown], values[~unknown]
         if not len(times):
             return
@@ -81,7 +94,7 @@ class _Gridder:
                 int(earlier.sum()),
             )
         else:
-            self._sample(times - round(feed.seconds * SECOND) * feed.time_is_end, values)
+            self._sample(times - round(feed.row_seconds * SECOND) * feed.time_is_end, values)
 
     def hold_until(self, end: int) -> None:
         """A change-only log's last value stands for as long as the log goes on."""
@@ -172,10 +185,8 @@ class _Gridder:
         self._lay(first, means, weight)
 
         # The source's own energy: each reading lasts until the next, or one step before a gap.
-        usual = feed.seconds * SECOND
+        usual = feed.row_seconds * SECOND
         if feed.unit.endswith("Wh") or step > 1:
-            steady = (gaps[1:] == gaps[:-1]) & (np.abs(gaps[1:] - usual) > usual / 3)
-            self.result.off_step += int((steady & (gaps[1:] <= HOUR)).sum())
             self.result.watt_hours += float(watts.sum(dtype=np.float64)) * usual / HOUR
         else:
             gaps[gaps > 1.5 * max(usual, MINUTE)] = usual
@@ -200,7 +211,7 @@ class _Gridder:
 
     def _keep_tail(self, times: Times, values: Values, now: int) -> None:
         """Keep what it takes to grid the present minute again, once more of it is known."""
-        start = now // MINUTE * MINUTE
+        start = (now - self.feed.memory) // MINUTE * MINUTE
         first = max(int(np.searchsorted(times, start, "right")) - 1, 0)
         self.times, self.values = times[first:].clip(start), values[first:]
 

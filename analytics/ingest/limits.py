@@ -13,5 +13,6 @@ CHANNELS = 500  # in one house
 HOUSES = 2_000
 WATTS = 250_000  # a reading beyond this is a fault, not a load
 STEP_SECONDS = 3_600
+LONGEST_RISE_SECONDS = 3 * 3_600  # Beyond this, nobody can say when a counter's energy was used.
 SKIPPED_SHARE = 0.1  # of a file's rows, once there are more than SKIPPED_ROWS
 SKIPPED_ROWS = 5

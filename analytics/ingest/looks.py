@@ -10,7 +10,8 @@ from analytics import clock
 from analytics.grid import Channel, Gaps
 from analytics.ingest import limits, names
 from analytics.ingest.api import Unit
-from analytics.ingest.stream import HOUR, MINUTE, SECOND, Column, Notes, Times, Values
+from analytics.ingest.notes import Notes
+from analytics.ingest.stream import DAY, HOUR, MINUTE, SECOND, Column, Times, Values
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ def is_total(look: Look) -> bool:
         return False
     # A few coarse values may rise by chance, as a temperature does.
     rises = _only_rises(look.values) and (len(look.values) > 9 or not is_round(look.values, 1))
-    return names.says_energy(look.column.source) or climbs(look.values) or rises
+    return names.says_energy(look.column.source) or climbs(look) or rises
 
 
 def is_round(values: Values, decimals: int) -> bool:
@@ -41,11 +42,32 @@ def names_power(look: Look) -> bool:
     return "power" in names.words(look.column.source)
 
 
-def climbs(values: Values) -> bool:
+def climbs(look: Look) -> bool:
     """Whether values without a unit could hardly be anything but a running total."""
-    changes = np.diff(values)
-    rises, drops = np.count_nonzero(changes > 0), np.count_nonzero(changes < 0)
-    return bool(rises > 50 and rises > 20 * drops and len(np.unique(changes[changes > 0])) > 4)
+    changes = np.diff(look.values)
+    rises, drops = changes[changes > 0], int(np.count_nonzero(changes < 0))
+    if len(rises) <= max(7, 20 * drops):
+        return False
+    if np.ptp(look.times) >= DAY and not drops:  # No load goes a day without once falling.
+        return True
+    is_ramp = len(rises) == len(changes) and is_round(look.values, 0) and not np.ptp(rises)
+    return len(rises) > 50 and not is_ramp and (not drops or len(np.unique(rises)) > 4)
+
+
+def is_label(look: Look) -> bool:
+    """Whether numbers without a unit are a serial number, a row's number, or a house's."""
+    values = look.values
+    if look.column.unit or look.before or not is_round(values, 0):
+        return False
+    if values.min() == values.max():
+        return bool(values[0] > limits.WATTS)
+    if np.ptp(look.times) >= DAY and (np.abs(np.diff(values)) == 1).all() and values.min() <= 1:
+        return bool(np.ptp(values) == len(values) - 1)
+    # Each time has a row for each of them.
+    repeats = np.diff(look.times) == 0
+    if repeats.mean() < 0.3 or not np.diff(values)[repeats].all():
+        return False
+    return bool(len(np.unique(values)) * (1 - repeats.mean()) < 2)
 
 
 def counts_up(look: Look, notes: Notes) -> bool | None:
@@ -120,7 +142,7 @@ def regularity(gaps: Times, tolerance: float = 0.1) -> float:
 def logs_changes(look: Look, unit: Unit) -> bool:
     """Rows at ragged times that never repeat a value, with long silences after the lowest ones."""
     gaps, values = np.diff(look.times), look.values
-    if len(gaps) < 2 or "Wh" in unit:
+    if len(gaps) < 2:
         return False
     repeats = bool((np.diff(values) == 0).mean() > 0.02)
     if unit == "state":  # In a wide table, a row for one column's change repeats the others.
@@ -129,5 +151,22 @@ def logs_changes(look: Look, unit: Unit) -> bool:
         return False
     silences = gaps > max(HOUR / 2, 5 * usual_gap(gaps))
     at_rest = values[:-1] <= values.min() + np.ptp(values) / 20
+    # However long it runs, samples of an appliance would find it at rest twice in a row.
+    rests_once = at_rest.sum() >= 5 and not (at_rest[1:] & at_rest[:-1]).any()
+    if rests_once and regularity(gaps) < 0.6 and usual_gap(gaps) > 3 * MINUTE:
+        return True
     enough = silences.sum() >= (1 if regularity(gaps) < 0.6 else 5)
     return bool(enough and at_rest[silences].mean() > 0.8 and at_rest.mean() < 0.8)
+
+
+def log_together(looks: Sequence[Look]) -> bool:
+    """Whether columns share rows that come at ragged times, each because one of them changed."""
+    if len(looks) < 2 or not all(np.array_equal(each.times, looks[0].times) for each in looks):
+        return False
+    gaps = np.diff(looks[0].times)
+    silences = gaps[gaps > 3 * MINUTE]
+    if len(silences) < 20 or 2 * silences.sum() < gaps.sum() or silences.max() > DAY:
+        return False
+    changed = np.diff([each.values for each in looks]) != 0
+    takes_turns = (changed.sum(axis=0) == 1).mean() > 0.5 and changed.mean(axis=1).max() < 0.99
+    return bool(takes_turns and changed.any(axis=0).mean() > 0.98 and regularity(gaps) < 0.6)

@@ -5,21 +5,22 @@ before, and only then the look of the readings. Whatever rests on the look is sa
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 from analytics.errors import InputError
 from analytics.grid import Channel
 from analytics.ingest import limits, names
 from analytics.ingest.api import Choices, Unit
-from analytics.ingest.looks import Look, find_steps, logs_changes
+from analytics.ingest.looks import Look, find_steps, is_label, log_together, logs_changes
+from analytics.ingest.notes import Notes
+from analytics.ingest.spelling import chosen, matched
 from analytics.ingest.spool import Spool
-from analytics.ingest.stream import Column, Notes
+from analytics.ingest.stream import Column
 from analytics.ingest.units import find_units
 
-T = TypeVar("T")
 _SAMPLE = 20_000
+_PERIODS = " (today( s)?|daily|this month( s)?|monthly)$"  # of a counter that starts again
 
 
 @dataclass(frozen=True)
@@ -29,16 +30,17 @@ class Feed:
     column: Column
     name: str
     unit: Unit
-    seconds: float  # between rows
+    row_seconds: float  # the usual time between rows
     change_only: bool
     is_mains: bool
     before: Channel | None
     time_is_end: bool = False
     is_unit_open: bool = False  # It has shown nothing but zeros, which fit any unit.
+    is_summed: bool = False  # with other sources, into one channel
 
     @property
     def step(self) -> int:
-        minutes = int(self.seconds / 60 + (0.5 if self.unit.endswith("Wh") else 0.2))
+        minutes = int(self.row_seconds / 60 + (0.5 if self.unit.endswith("Wh") else 0.2))
         return 1 if self.change_only else max(1, min(60, minutes))
 
     @property
@@ -46,17 +48,18 @@ class Feed:
         return self.unit.endswith("counter")
 
     @property
+    def memory(self) -> int:
+        """The milliseconds of readings that the next append must be able to grid again.
+
+        A counter's next rise reaches back, and a sum needs each of its sources over all that time.
+        """
+        return limits.LONGEST_RISE_SECONDS * 1000 * self.is_summed
+
+    @property
     def scale(self) -> float:
         """From the source's numbers to watts, or for a counter to watt-hours."""
         scale = 1000 if self.unit.startswith("k") else 1
-        return scale * 3600 / self.seconds if self.unit.endswith("Wh") else scale
-
-
-def chosen(choices: Mapping[str, T], *known_as: str) -> T | None:
-    """A choice made for a channel under any of its names, in any letter case."""
-    loose = {key.strip().casefold(): value for key, value in choices.items()}
-    found = (choices.get(name, loose.get(name.casefold())) for name in known_as)
-    return next((each for each in found if each is not None), None)
+        return scale * 3600 / self.row_seconds if self.unit.endswith("Wh") else scale
 
 
 def is_included(feed: Feed, choices: Choices) -> bool:
@@ -72,14 +75,12 @@ def understand(
 ) -> tuple[list[Feed], dict[str, str]]:
     """The feeds among one house's columns, and why each of the others is ignored."""
     choices, looks, ignored = notes.choices, [], {}
-    for column in columns:
-        name = (chosen(choices.names, column.source) or "").strip() or column.source
-        look = Look(
-            column,
-            name,
-            _before(name, column.source, notes.previous),
-            *spool.sample(column, _SAMPLE),
-        )
+    renamed = {each: chosen(choices.names, each.source) or "" for each in columns}
+    called = {each: name.strip() or each.source for each, name in renamed.items()}
+    before = matched(dict.fromkeys(called.values()), {each.name: each for each in notes.previous})
+    for column, name in called.items():
+        own = _source_of(before.get(name), column.source)
+        look = Look(column, name, own, *spool.sample(column, _SAMPLE))
         if reason := _why_ignored(look, choices):
             ignored[column.source] = reason
         else:
@@ -87,7 +88,8 @@ def understand(
     fixed = [chosen(choices.units, each.column.source, each.name) for each in looks]
     units = find_units(looks, fixed, notes)
     steps = find_steps(looks, units)
-    feeds = [_feed(*each, notes) for each in zip(looks, units, steps, strict=True)]
+    is_log = log_together(looks)
+    feeds = [_feed(*each, is_log, notes) for each in zip(looks, units, steps, strict=True)]
     feeds = _without_coarse(_without_twins(feeds, notes, ignored), notes, ignored)
     read = {feed.column.source for feed in feeds}
     return feeds, {source: why for source, why in ignored.items() if source not in read}
@@ -99,11 +101,8 @@ def sources_of(channel: Channel) -> list[Channel]:
     return summed or [channel]
 
 
-def _before(name: str, source: str, previous: Sequence[Channel]) -> Channel | None:
-    """How the house read this source before, under this name or another spelling of it."""
-    channel = chosen({each.name: each for each in previous}, name) or next(
-        (each for each in previous if names.words(each.name) == names.words(name)), None
-    )
+def _source_of(channel: Channel | None, source: str) -> Channel | None:
+    """How the house read this source of a channel before."""
     if channel and channel.summed:
         return chosen({each.name: each for each in sources_of(channel)}, source) or channel
     return channel
@@ -114,11 +113,10 @@ def _why_ignored(look: Look, choices: Choices) -> str | None:
         return None if look.before and look.before.tail else look.column.ignored or "no readings"
     if chosen(choices.units, look.column.source, look.name):
         return None
-    is_label = not look.column.unit and look.values.min() == look.values.max() > limits.WATTS
-    return look.column.ignored or (names.NO_READING if is_label and not look.before else None)
+    return look.column.ignored or (names.NO_READING if is_label(look) else None)
 
 
-def _feed(look: Look, unit: Unit, seconds: float, notes: Notes) -> Feed:
+def _feed(look: Look, unit: Unit, seconds: float, is_log: bool, notes: Notes) -> Feed:
     column, choices = look.column, notes.choices
     is_mains = chosen(choices.mains, column.source, look.name)
     if is_mains is None:
@@ -129,7 +127,9 @@ def _feed(look: Look, unit: Unit, seconds: float, notes: Notes) -> Feed:
         look.before.change_only if look.before else None,
     )
     change_only = next((each for each in known if each is not None), None)
-    if change_only is None and (change_only := logs_changes(look, unit)):
+    if change_only is None and (
+        change_only := "Wh" not in unit and (is_log or logs_changes(look, unit))
+    ):
         notes.assume("Rows come only when a value changes, so each value holds until the next.")
     change_only = bool(change_only) and not unit.endswith("Wh")
     time_is_end = choices.time_is_end
@@ -149,21 +149,23 @@ def _feed(look: Look, unit: Unit, seconds: float, notes: Notes) -> Feed:
 def _without_twins(feeds: list[Feed], notes: Notes, ignored: dict[str, str]) -> list[Feed]:
     """A plug that reports power, energy and its switch is one appliance: keep the best of them."""
 
-    def rank(unit: str) -> int:
-        return 2 if unit == "state" else int("Wh" in unit)
+    def rank(unit: str, source: str) -> int:
+        restarts = bool(re.search(_PERIODS, names.subject(source)))
+        return 3 if unit == "state" else ("Wh" in unit) * (1 + restarts)
 
     def appliance(source: str) -> str:
-        return re.sub(" (today( s)?|total|daily)$", "", names.subject(source))
+        return re.sub(f"{_PERIODS}| (total|status|summation delivered)$", "", names.subject(source))
 
-    known = [(rank(feed.unit), feed.column.source) for feed in feeds]
-    known += [(rank(each.unit), each.name) for one in notes.previous for each in sources_of(one)]
+    known = [(rank(feed.unit, feed.column.source), feed.column.source) for feed in feeds]
+    earlier = (each for channel in notes.previous for each in sources_of(channel))
+    known += [(rank(each.unit, each.name), each.name) for each in earlier]
     best = {appliance(source): (place, source) for place, source in sorted(known, reverse=True)}
     kept, choices = [], notes.choices
     for feed in feeds:
         source = feed.column.source
         place, twin = best[appliance(source)]
         is_asked_for = chosen(choices.units, source) or source in choices.only or feed.before
-        if rank(feed.unit) > place and source != twin and not is_asked_for:
+        if rank(feed.unit, source) > place and source != twin and not is_asked_for:
             ignored[source] = f"the same appliance as {twin}"
         else:
             kept.append(feed)
@@ -174,10 +176,12 @@ def _without_coarse(feeds: list[Feed], notes: Notes, ignored: dict[str, str]) ->
     if notes.is_sample:  # Rows in no order look far apart until all of them have been read.
         return feeds
     coarse = [
-        each for each in feeds if each.seconds > limits.STEP_SECONDS * 1.05 and not each.change_only
+        each
+        for each in feeds
+        if each.row_seconds > limits.STEP_SECONDS * 1.05 and not each.change_only
     ]
     if coarse and len(coarse) == len(feeds):
-        hours = coarse[0].seconds / 3600
+        hours = coarse[0].row_seconds / 3600
         apart = "a day apart (daily totals)" if 23 <= hours <= 25 else f"{hours:.3g} hours apart"
         raise InputError(
             f"The rows are {apart}, which is too coarse to show what runs in each hour. "

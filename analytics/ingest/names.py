@@ -1,7 +1,6 @@
 """What a heading says: the name, the unit, and whether it is mains or no load at all."""
 
 import re
-from collections.abc import Sequence
 from functools import lru_cache
 from typing import cast
 
@@ -14,10 +13,13 @@ _POWER = r"k(?:ilo)?[ -]?w(?:att)?s?|w(?:att)?s?"
 UNIT = rf"(?:{_POWER})(?:[ ·.-]?h(?:ou)?r?s?)?"
 _OTHER = r"m?vh?|volts?|m?ah?|amps?|k?var?h?|hz|pf|%|°\s?[cf].?h?|deg\s?[cf]|[$€£]|eur|usd|gbp"
 _SCALED = r"mwh?|gwh?|[km]?j|btu"
-_BRACKETED = re.compile(
-    rf"\s*[(\[{{\uff08]\s*(?:in |avg\.? |mean )?({UNIT})\s*[)\]}}\uff09]", re.IGNORECASE
+_BRACKETED = re.compile(  # (kW), (Power, kW), (Wh per 15 min)
+    rf"\s*[(\[{{\uff08]\s*(?:(?:in|avg|average|mean|power|energy)[.,]? )?({UNIT})"
+    r"(?: avg| mean|(?: ?/ ?| per )(?:hh|half.hour|interval|period|row|\d* ?min\w*))?"
+    r"\s*[)\]}\uff09]",
+    re.IGNORECASE,
 )
-_SUFFIX = re.compile(rf"(?:^|[ _/,.:-]+(?:in )?)({UNIT})(?: \(\d\))?$", re.IGNORECASE)
+_SUFFIX = re.compile(rf"(?:^|[ _/,.:-]+(?:in )?)({UNIT})(?: \([\dA-C]\))?$", re.IGNORECASE)
 _PREFIX = re.compile(r"^(kwh?|wh)[ _:-]+", re.IGNORECASE)
 _WITHIN = re.compile(r"(?<!\d)[ _](kwh?)(?=[ _])", re.IGNORECASE)
 _NOT_POWER = re.compile(rf"[(\[]\s*(?:{_OTHER}|{_SCALED})\s*[)\]]", re.IGNORECASE)
@@ -31,54 +33,38 @@ _GENERIC = re.compile(
 )
 _MAINS = re.compile(
     r"(.* )?(mains|aggregated?|whole (house|home)|(house|home) (overall|total))( .*)?|"
-    r"whe|mhe|"
-    r"(total|main|grid|net|use|gen|generation|solar|pv|house|home|household|site|import|export|"
-    r"imported|exported|production|battery|panel|smart|overall|global|gesamt|sum|phase|leg|[abc]|"
-    r"l?\d| )+"
+    r"whe|mhe|(gesamt|haus)verbrauch|netzbezug|service entrance|main feed|feed in|.* pv|"
+    r"(totals?|main|grid|net|use|gen|generation|solar|pv|photovoltaics?|inverter|house|home|"
+    r"household|site|import|export|imported|exported|production|battery|panel|smart|overall|"
+    r"global|gesamt|sum|of|all|circuits|phase|leg|[abc]|[lt]?\d| )+"
 )
-_NEEDS_MORE = re.compile(r"(panel|smart|phase|leg|[abc]|l?\d| )+")
+_NEEDS_MORE = re.compile(r"(?!phase .$)(panel|smart|of|all|circuits|phase|leg|[abc]|[lt]?\d| )+")
+_DEVICES = {"switch", "sensor", "state", "binary"}
 _MEASURES = re.compile(
     r"(.* )?(volts?|voltage|leg\dv|(min|max) v|amps|amperage|current|frequency|factor|reactive|"
-    r"apparent|temp|temperature|humidity|rssi|linkquality|signal|cost|price|tariff|illuminance|co2|"
-    r"intensity|irradiance|uptime|(apparent|reactive) (power|energy))( [abc]| l?\d+)?|"
-    r"(.* )?(battery level|battery)|pressure|visibility|"
+    r"apparent|temp|temperature|humidity|rssi|linkquality|signal( strength)?|cost|price|tariff|"
+    r"illuminance|lux|co2|m3|intensity|irradiance|uptime|(apparent|reactive) (power|energy))"
+    r"( [abcfv]| l?\d+| m[av]| hz| deg\w*| (in|out)(side|door)s?| pct| eur| gbp| usd)*|"
+    r"(.* )?(battery level|battery|power mw|pressure)|visibility|[vi]rms|va|var|pf|hz|rh|"
     r"wind (speed|bearing)|cloud cover|dew point|precip .*"
 )
+_MONEY = re.compile(r"(price|cost|tariff|rate)( (eur|gbp|usd|p|ct?|per))+ kwh")
+_OTHER_SUMMARIES = re.compile(r"(l\d )?(min|max)(imum)?|(.* )?yesterday")
 _BOOKKEEPING = re.compile(
-    r"(.* )?(id|serial|flag|quality)|issues|index|unnamed( \d+)?|row|no|nr|#|unix|epoch|year|month|"
-    r"day|hour|minute|weekday|weekend|holiday|day of week|duration|interval|contador|mpan|dst|"
-    r"estimated|valid|(utc )?offset"
+    r"(.* )?(id|serial|flag|quality)|issues|index( level \d)?|unnamed( \d+)?|row|no|nr|#|unix|"
+    r"epoch|year|month|week|season|day|hour( of day)?|minute|(is )?(weekday|weekend|holiday)|"
+    r"day ?of ?week|duration|interval|contador|mpan|dst|estimated|valid|(utc )?offset|occupan\w+"
+)
+_NO_DEVICE = re.compile(  # Home Assistant's kinds of entity that draw no power
+    r"(automation|script|update|(input_)?number|counter|zone|person|sun|weather|climate)\.\w+"
 )
 _SMALL = re.compile(
     r"(.* )?(lamps?|lights?|bulb|led|router|modem|tv|i?phone|tablet|laptop|speaker|radio)( .*)?"
 )
 
-# Headings that only a manual explains: one that marks such a table, and what each useful one means.
-_DIALECTS = {
-    "DPF": {"P": "Power (W)"},  # AMPds
-    "a_total_act_energy": {"([abc])_total_act_energy": r"Mains \1 (Wh)"},  # Shelly Pro 3EM
-    "total_act_energy": {"total_act_energy": "Energy (Wh)"},  # Shelly Pro EM
-    "Global_active_power": {  # the UCI household data set
-        "Global_active_power": r"\g<0> (kW)",
-        r"Sub_metering_\d": r"\g<0> (Wh)",
-    },
-}
-
-
-def in_plain_words(header: Sequence[str]) -> dict[int, str]:
-    """The headings that may be of readings, by their place."""
-    marks = (each for each in _DIALECTS if each in header)
-    meanings = _DIALECTS.get(next(marks, ""), {"(?s).*": r"\g<0>"})
-    return {
-        at: match.expand(meaning)
-        for at, heading in enumerate(header)
-        for pattern, meaning in meanings.items()
-        if (match := re.fullmatch(pattern, heading))
-    }
-
 
 def words(name: str) -> list[str]:
-    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", name)
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z]|PV)", " ", name)
     return re.findall(r"[^\W_]+|#", spaced.lower())
 
 
@@ -104,7 +90,14 @@ def subject(name: str) -> str:
 
 
 def is_mains(name: str) -> bool:
+    if words(name)[:2] == ["smart", "meter"] and subject(name) == "smart":
+        return True
     return bool(_MAINS.fullmatch(core := subject(name))) and not _NEEDS_MORE.fullmatch(core)
+
+
+def is_plain_total(name: str) -> bool:
+    """Whether a heading such as Consumption, beside others that name appliances, is the house's."""
+    return len(name) > 3 and not subject(name) and _DEVICES.isdisjoint(words(name))
 
 
 def is_small(name: str) -> bool:
@@ -114,14 +107,25 @@ def is_small(name: str) -> bool:
 
 def says_energy(name: str) -> bool:
     said = set(words(name))
-    return bool(said & {"energy", "today", "daily", "summation"}) and "power" not in said
+    return (
+        bool(said & {"energy", "today", "daily", "month", "monthly", "summation"})
+        and "power" not in said
+    )
+
+
+def says_state(name: str) -> bool:
+    return not {"status", "state", "switch", "on"}.isdisjoint(words(name))
 
 
 def why_ignored(heading: str) -> str | None:
     """Why a column is no load, going by its heading alone."""
     plain = " ".join(words(heading))
-    if plain.startswith(("returned ", "reactive ")):
+    if plain.startswith(("returned ", "reactive ")) or _NO_DEVICE.fullmatch(heading):
         return NO_READING
+    if _OTHER_SUMMARIES.fullmatch(subject(heading)):
+        return NO_READING
+    if _MONEY.fullmatch(plain):
+        return NO_POWER
     if split_unit(heading)[1]:
         return None
     if _NOT_POWER.search(heading) or _MEASURES.fullmatch(plain):

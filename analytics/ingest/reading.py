@@ -1,6 +1,6 @@
 """An import from end to end: files, layouts, the spool, feeds, minutes, and then Recordings."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
@@ -17,16 +17,19 @@ from analytics.ingest.assembly import assemble, check_appliances
 from analytics.ingest.files import list_files
 from analytics.ingest.formats import find_layouts
 from analytics.ingest.gridding import Gridded, grid
-from analytics.ingest.meaning import Feed, chosen, is_included, sources_of, understand
+from analytics.ingest.meaning import Feed, is_included, sources_of, understand
+from analytics.ingest.notes import Notes
+from analytics.ingest.spelling import chosen, listed
 from analytics.ingest.spool import Spool
-from analytics.ingest.stream import THREADS, Column, Layout, Notes, Part, listed
+from analytics.ingest.stream import Column, Layout, Part
 from analytics.progress import Progress, silent
 
 T = TypeVar("T")
+_THREADS = 2  # Each may hold a spool, so more would cost memory.
 
 
 @dataclass(frozen=True)
-class House:
+class GriddedHouse:
     """One house's columns, or those of them that one part holds."""
 
     name: str
@@ -69,14 +72,14 @@ def checked(choices: Choices) -> Choices:
 
 def houses(
     sources: Sequence[Source], notes: Notes, stack: ExitStack, progress: Progress = silent
-) -> Iterator[tuple[Layout, House]]:
+) -> Iterator[tuple[Layout, GriddedHouse]]:
     """The houses that were asked for, one at a time. A survey gets them all."""
     progress("Reading files", 0)
     layouts = find_layouts(list_files(sources, stack), notes)
     seen = [each.house for each in layouts if each.house and not _is_wanted(each.house, notes)]
     layouts = [each for each in layouts if each.house not in seen]
     size = max(sum(each.size for each in layouts), 1)
-    pool = ThreadPoolExecutor(THREADS)
+    pool = ThreadPoolExecutor(_THREADS)
     stack.callback(pool.shutdown, cancel_futures=True)
     stack.callback(notes.stopped.set)
 
@@ -89,7 +92,7 @@ def houses(
             future.result()
         return [future.result() for future in futures]
 
-    def found(layout: Layout, house: House) -> tuple[Layout, House]:
+    def found(layout: Layout, house: GriddedHouse) -> tuple[Layout, GriddedHouse]:
         if layout is layouts[-1]:  # The caller goes on to later stages before it asks for more.
             progress("Reading files", 1)
         return layout, house
@@ -140,7 +143,7 @@ def _fill(spool: Spool, part: Part, notes: Notes) -> dict[str, list[Column]]:
     return columns
 
 
-def _whole_part(part: Part, notes: Notes) -> list[House]:
+def _whole_part(part: Part, notes: Notes) -> list[GriddedHouse]:
     with closing(Spool()) as spool:
         return [
             _house(name, columns, spool, notes, lambda jobs: [job() for job in jobs])
@@ -154,7 +157,7 @@ def _house(
     spool: Spool,
     notes: Notes,
     run: Callable[[Sequence[Callable[[], Gridded]]], list[Gridded]],
-) -> House:
+) -> GriddedHouse:
     months = [month for column in columns for month in spool.months(column)]
     if months:
         months += [clock.month_of(at) for each in notes.previous for at in (each.start, each.end)]
@@ -162,12 +165,14 @@ def _house(
     feeds, ignored = understand(columns, spool, notes)
     if any(feed.change_only for feed in feeds) and not notes.is_survey:
         feeds += _unchanged(name, feeds, notes.previous)
+    sources = Counter(name for name, _ in {(feed.name, feed.column.source) for feed in feeds})
+    feeds = [replace(feed, is_summed=sources[feed.name] > 1) for feed in feeds]
     kept = [feed for feed in feeds if notes.is_survey or is_included(feed, notes.choices)]
     gridded = run([partial(grid, feed, spool) for feed in kept])
     for each in gridded:
         if each.sign == -1:
             notes.assume(f"{each.feed.name} is negative under load, so its sign was turned round.")
-    return House(name, gridded, ignored, [feed for feed in feeds if feed not in kept])
+    return GriddedHouse(name, gridded, ignored, [feed for feed in feeds if feed not in kept])
 
 
 def _check_span(first: int, last: int) -> None:
@@ -186,7 +191,7 @@ def _unchanged(house: str, feeds: Sequence[Feed], previous: Sequence[Channel]) -
             Column(house, each.name),
             channel.name,
             cast(Unit, each.unit or "W"),
-            seconds=60,
+            row_seconds=60,
             change_only=True,
             is_mains=channel.is_mains,
             before=each,
@@ -198,8 +203,8 @@ def _unchanged(house: str, feeds: Sequence[Feed], previous: Sequence[Channel]) -
     ]
 
 
-def _joined(name: str, parts: Sequence[House]) -> House:
-    return House(
+def _joined(name: str, parts: Sequence[GriddedHouse]) -> GriddedHouse:
+    return GriddedHouse(
         name,
         [each for part in parts for each in part.gridded],
         {source: why for part in parts for source, why in part.ignored.items()},
@@ -208,7 +213,7 @@ def _joined(name: str, parts: Sequence[House]) -> House:
 
 
 def _check_names(
-    choices: Choices, feeds: Sequence[Feed], house: House, previous: Sequence[Channel]
+    choices: Choices, feeds: Sequence[Feed], house: GriddedHouse, previous: Sequence[Channel]
 ) -> None:
     """A misspelt name must not pass for a choice that was followed."""
     names = [*(feed.name for feed in feeds), *house.ignored]

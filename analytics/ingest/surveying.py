@@ -11,8 +11,9 @@ from analytics.ingest.api import Choices, Source, Survey, SurveyedChannel, Surve
 from analytics.ingest.assembly import assumptions, check_appliances
 from analytics.ingest.gridding import Gridded
 from analytics.ingest.meaning import is_included
-from analytics.ingest.reading import House, checked, houses
-from analytics.ingest.stream import Layout, Notes
+from analytics.ingest.notes import Notes
+from analytics.ingest.reading import GriddedHouse, checked, houses
+from analytics.ingest.stream import Layout
 from analytics.ingest.zones import shown_zone
 
 _PREVIEW_POINTS = 96
@@ -40,7 +41,7 @@ def survey(sources: Sequence[Source], choices: Choices, previous: Sequence[Chann
     )
 
 
-def _house(house: House, layout: Layout, choices: Choices) -> SurveyedHouse:
+def _house(house: GriddedHouse, layout: Layout, choices: Choices) -> SurveyedHouse:
     fullest: dict[str, Gridded] = {}
     for each in house.gridded:
         source = each.feed.column.source
@@ -77,7 +78,7 @@ def _channel(gridded: Gridded, choices: Choices) -> SurveyedChannel:
         source=feed.column.source,
         name=feed.name,
         unit=feed.unit,
-        step_seconds=feed.seconds,
+        step_seconds=feed.row_seconds,
         is_mains=feed.is_mains,
         change_only=feed.change_only,
         included=is_included(feed, choices),

@@ -8,7 +8,9 @@ import numpy as np
 from analytics.ingest import names
 from analytics.ingest.api import Unit
 from analytics.ingest.looks import Look, climbs, counts_up, is_round, is_total, names_power
-from analytics.ingest.stream import HOUR, MINUTE, Notes, listed
+from analytics.ingest.notes import Notes
+from analytics.ingest.spelling import listed
+from analytics.ingest.stream import HOUR, MINUTE
 
 _PLAINLY_WATTS = 40  # No house draws this many kW, and nearly every appliance as many watts.
 _MOST_MEAN_KW = 4  # of an appliance, over some hours
@@ -60,8 +62,13 @@ def _of_table(bare: Sequence[Look], notes: Notes) -> list[Unit]:
     unit = _shared(bare, notes)
     units = [unit] * len(bare)
     for at, look in enumerate(bare) if unit == "W" else ():
-        if climbs(look.values) and (np.diff(look.values) < 0).mean() < 0.001:
+        is_energy = names.says_energy(look.column.source) and (
+            _peak(look) < 1 or not is_round(look.values, 2) or counts_up(look, notes)
+        )
+        if is_energy or (climbs(look) and (np.diff(look.values) < 0).mean() < 0.001):
             units[at] = _of_total(look, notes)
+        elif names.says_state(look.column.source) and np.isin(look.values, (0, 1)).all():
+            units[at] = "state"
         elif _is_mains_in_kw(look) and any(_peak(each) >= _PLAINLY_WATTS for each in bare):
             notes.assume(f"{look.name} is too low to be a whole house in watts, so it is in kW.")
             units[at] = "kW"
@@ -78,7 +85,7 @@ def _shared(bare: Sequence[Look], notes: Notes) -> Unit:
     if is_binary and (values.any() or before == {"state"}):
         notes.assume(f"Only 0 and 1 appear, so these are off and on: {which}.")
         return "state"
-    energy = [each for each in bare if climbs(each.values) or names.says_energy(each.column.source)]
+    energy = [each for each in bare if climbs(each) or names.says_energy(each.column.source)]
     if 2 * len(energy) > len(bare):
         text = f"The file gives no unit for what looks like energy: {which}."
         return cast(Unit, notes.ask("unit", text, {"kWh": "kWh", "Wh": "Wh", "W": "W", "kW": "kW"}))
@@ -139,7 +146,7 @@ def _of_total(look: Look, notes: Notes) -> Unit:
     is_fast = len(rates) > 4 and np.quantile(rates, 0.75) > _PLAINLY_WATTS
     is_heavy = len(rates) > 4 and np.median(rates) > _MOST_MEAN_KW and is_round(look.values, 0)
     unit: Unit = "Wh" if is_fast or is_heavy else "kWh"
-    notes.assume(f"{look.name} gives no unit, and rises like a running total in {unit}.")
+    notes.assume(f"{look.name} gives no unit, and looks like energy in {unit}.")
     return unit
 
 

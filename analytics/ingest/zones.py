@@ -9,7 +9,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from analytics import clock
-from analytics.ingest.stream import MINUTE, Layout, Notes, Times, Values
+from analytics.ingest.notes import Notes
+from analytics.ingest.stream import MINUTE, Layout, Times, Values
 
 _QUARTER = 15 * MINUTE  # Clocks only change on a quarter of an hour.
 _PASSES: tuple[Literal["earliest", "latest"], ...] = ("earliest", "latest")

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from analytics.ingest.files import File
 from analytics.ingest.formats import eco, table, ukdale
-from analytics.ingest.stream import Layout, Notes
+from analytics.ingest.notes import Notes
+from analytics.ingest.stream import Layout
 
 FORMATS = (eco, ukdale, table)  # Tables come last, and say what is wrong if nothing fits.
 

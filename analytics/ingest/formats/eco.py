@@ -11,7 +11,8 @@ import numpy as np
 from analytics import clock
 from analytics.errors import InputError
 from analytics.ingest.files import File
-from analytics.ingest.stream import DAY, EARLIEST, LATEST, MINUTE, Column, Layout, Notes, Readings
+from analytics.ingest.notes import Notes
+from analytics.ingest.stream import DAY, EARLIEST, LATEST, MINUTE, Column, Layout, Readings
 from analytics.ingest.zones import to_utc
 
 ZONE = "Europe/Zurich"

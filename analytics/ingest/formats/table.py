@@ -6,49 +6,32 @@ The vendors' exports are such tables, and differ only in a few facts about their
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
 import numpy as np
-import polars as pl
 
 from analytics import clock
 from analytics.errors import InputError
-from analytics.ingest import times
 from analytics.ingest.files import File
-from analytics.ingest.headings import Plan, plan
 from analytics.ingest.looks import regularity, usual_gap
 from analytics.ingest.names import TEXT
-from analytics.ingest.paths import HOUSE_IN_PATH, name_in
-from analytics.ingest.rows import TableReader, time_cells
-from analytics.ingest.sheets import NoTable, sheets_in
-from analytics.ingest.stream import (
-    DAY,
-    HOUR,
-    MINUTE,
-    SAMPLE_BYTES,
-    Column,
-    Layout,
-    Notes,
-    Readings,
-    Times,
-    listed,
-)
+from analytics.ingest.notes import Notes
+from analytics.ingest.spelling import Spellings, listed
+from analytics.ingest.stream import DAY, HOUR, MINUTE, SAMPLE_BYTES, Column, Layout, Readings, Times
+from analytics.ingest.tables import times
+from analytics.ingest.tables.headings import Plan, plan
+from analytics.ingest.tables.opening import sheets_in
+from analytics.ingest.tables.orders import EITHER, date_order
+from analytics.ingest.tables.paths import HOUSE_IN_PATH, name_in
+from analytics.ingest.tables.rows import Table, TableReader
+from analytics.ingest.tables.sheets import NoTable
 
 _SURVEYED_FILES = 60
 _TABLE = re.compile(  # Beside files with such names, others are taken for documentation.
     r"(?!metadata|notes?\b|labels\b).*\.(csv|tsv|txt|xls[xmb]?|ods|parquet|pq)", re.IGNORECASE
 )
-_EITHER: tuple[times.Order, ...] = ("dmy", "mdy")
-_MONTH_FIRST = ("Emporia", "eGauge")
-
-
-@dataclass(frozen=True)
-class _Table:
-    plan: Plan
-    house: str
-    pace: int
 
 
 def find(files: Sequence[File], notes: Notes) -> list[Layout]:
@@ -56,17 +39,17 @@ def find(files: Sequence[File], notes: Notes) -> list[Layout]:
         picks = np.linspace(0, len(files) - 1, _SURVEYED_FILES).round().astype(int)
         files, notes.is_sample = [files[at] for at in picks], True
     plans = _plans(files, notes)
-    order = _order(plans, notes)
+    order = date_order(plans, notes)
     plans = _named_by_file(plans, order)
-    # Files of one pace join up. At different paces, each is gridded alone and the finest wins.
-    paces = [_pace(each, order) for each in plans]
-    usual = next(filter(None, paces), 0)
+    # Files of one step join up. At different steps, each is gridded alone and the finest wins.
+    steps = [_step(each, order) for each in plans]
+    usual = next(filter(None, steps), 0)
     tables = [
-        _Table(each, house, pace or usual)
-        for each, house, pace in zip(plans, _houses(plans), paces, strict=True)
+        Table(each, house, step or usual)
+        for each, house, step in zip(plans, _houses(plans), steps, strict=True)
     ]
     first, sheets = plans[0], [each.sheet for each in plans]
-    zone = first.zone or clock.zone_names().get((first.sheet.timezone or "").lower())
+    zone = first.time.zone or clock.zone_names().get((first.sheet.timezone or "").lower())
     return [
         Layout(
             first.format,
@@ -74,7 +57,7 @@ def find(files: Sequence[File], notes: Notes) -> list[Layout]:
             [partial(_read, tables, order, notes)],
             [sheet.file.name for sheet in sheets],
             sum(sheet.file.size for sheet in sheets),
-            time_columns=first.time_columns,
+            time_columns=first.time.labels,
             columns=tuple(first.sheet.header),
         )
     ]
@@ -105,7 +88,7 @@ def _plans(files: Sequence[File], notes: Notes) -> list[Plan]:
     plans.sort(key=lambda each: each.sheet.file.path)
     # Only a few rows are needed from here on, and there may be thousands of files.
     return [
-        replace(each, sheet=replace(each.sheet, head=each.sheet.head[:, list(each.time)]))
+        replace(each, sheet=replace(each.sheet, head=each.sheet.head[:, list(each.time.used)]))
         for each in plans
     ]
 
@@ -113,10 +96,10 @@ def _plans(files: Sequence[File], notes: Notes) -> list[Plan]:
 def _is_aside(table: Plan) -> bool:
     """Whether a table is notes or a summary: it has no values, or its times are far apart."""
     sheet = table.sheet
-    if all(each.ignored for each in table.values) and table.name is None:
+    if not table.read and table.name is None:
         return True
-    cells = time_cells(sheet.head, table.time)
-    either = (times.parse_times(cells, order).times for order in _EITHER)
+    cells = times.time_cells(sheet.head, table.time.used)
+    either = (times.parse_times(cells, order).times for order in EITHER)
     stamps = max((np.unique(each[each > 0]) for each in either), key=len)
     if len(stamps) > 1 and not (stamps % DAY).any():
         return True
@@ -138,13 +121,15 @@ def _houses(plans: Sequence[Plan]) -> list[str]:
 
 
 def _first_times(table: Plan, order: times.Order) -> Times:
-    stamps = times.parse_times(time_cells(table.sheet.head, range(len(table.time))), order).times
+    stamps = times.parse_times(
+        times.time_cells(table.sheet.head, range(len(table.time.used))), order
+    ).times
     return np.unique(stamps[stamps > 0])
 
 
 def _named_by_file(plans: list[Plan], order: times.Order) -> list[Plan]:
     """Files that each have one column of the same heading, at the same times, are one a plug."""
-    read = [[each for each in table.values if not each.ignored] for table in plans]
+    read = [table.read for table in plans]
     stems = [name_in(table.sheet.file.path) for table in plans]
     is_long = any(table.name is not None for table in plans)
     if is_long or {len(each) for each in read} != {1} or len({each[0].name for each in read}) > 1:
@@ -159,74 +144,31 @@ def _named_by_file(plans: list[Plan], order: times.Order) -> list[Plan]:
     ]
 
 
-def _pace(table: Plan, order: times.Order) -> int:
+def _step(table: Plan, order: times.Order) -> int:
     """The minutes between the first rows, 1 at the least, or 0 if they are not regular."""
     gaps = np.diff(_first_times(table, order))
     is_regular = table.name is None and len(gaps) >= 8 and regularity(gaps) > 0.9
     return max(round(usual_gap(gaps) / MINUTE), 1) if is_regular else 0
 
 
-def _order(plans: Sequence[Plan], notes: Notes) -> times.Order:
-    """One order of day and month for the whole upload, read no further than it takes to tell."""
-    if notes.choices.day_first is not None:
-        return "dmy" if notes.choices.day_first else "mdy"
-
-    def dates_in(column: pl.Series) -> set[str]:
-        return set(column.cast(pl.String).str.extract(times.UNCLEAR_DATE).drop_nulls().unique())
-
-    unclear = [each for each in plans if dates_in(each.sheet.head[:, 0])]
-    dates = {date for each in unclear for date in dates_in(each.sheet.head[:, 0])}
-    if not dates:
-        return "dmy"
-    blocks = (
-        rows.frame[:, each.time[0]] for each in unclear for rows in each.sheet.blocks((), None)
-    )
-    # A handful of dates could be swayed by one that is mistyped.
-    while len(times.best_orders(dates)) > 1 or len(dates) < 5:
-        if (column := next(blocks, None)) is None:
-            break
-        dates |= dates_in(column)
-    orders, example = times.best_orders(dates), min(dates)
-    if len(orders) > 1:
-        orders = [_likely_order(dates, unclear[0], notes)]
-    words = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
-    notes.assume(f"Dates such as {example} are {words[orders[0]]}.")
-    return orders[0]
-
-
-def _likely_order(dates: set[str], table: Plan, notes: Notes) -> times.Order:
-    column = pl.Series(sorted(dates))
-    days = {order: times.parse_times(column, order).times // MINUTE for order in _EITHER}
-    if (days["dmy"] == days["mdy"]).all() or "." in column[0]:
-        return "dmy"
-    if notes.previous:
-        end = max(each.end for each in notes.previous)
-        near = [o for o in _EITHER if abs(days[o].min() - end) < 3 * clock.MINUTES_A_DAY]
-        if len(near) == 1:
-            return near[0]
-    if table.format in _MONTH_FIRST:
-        return "mdy"
-    text = f"Dates such as {column[0]} could have the day or the month first."
-    return (
-        "dmy" if notes.ask("day_first", text, {True: "day first", False: "month first"}) else "mdy"
-    )
-
-
-def _read(tables: Sequence[_Table], order: times.Order, notes: Notes) -> Iterator[Readings]:
-    share = SAMPLE_BYTES // len(tables)
+def _read(tables: Sequence[Table], order: times.Order, notes: Notes) -> Iterator[Readings]:
+    share, spellings = SAMPLE_BYTES // len(tables), Spellings()
+    for table in tables:
+        for unit in {each.unit for each in table.plan.read}:
+            spellings.keep_apart(each.name for each in table.plan.read if each.unit == unit)
     for table in tables:
         file = table.plan.sheet.file
         if not table.plan.values:
             raise InputError(f"{file.name} has times, but no column of readings.")
         sample = share if notes.is_survey and file.size > share else None
         notes.is_sample |= bool(sample)
-        readings = TableReader(table.plan, table.house, table.pace, order, notes).read(sample)
-        yield from _with_zeros(list(readings)) if table.plan.format == "Sense" else readings
+        readings = TableReader(table, order, spellings, notes).read(sample)
+        yield from _with_zeros(list(readings)) if table.plan.vendor.omits_zeros else readings
         notes.check(file.name)
 
 
 def _with_zeros(readings: Sequence[Readings]) -> Iterator[Readings]:
-    """Sense writes no row for a device that used nothing."""
+    """Each column with 0 at the times at which only others have a row."""
     own: dict[Column, list[Times]] = defaultdict(list)
     for each in readings:
         yield each

@@ -1,7 +1,6 @@
 """UK-DALE and REDD: a folder a house, with labels.dat and a channel_N.dat of `epoch watts`."""
 
 import re
-from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -11,17 +10,11 @@ from pathlib import PurePosixPath
 import numpy as np
 
 from analytics.grid import Gaps
-from analytics.ingest.files import File, sampled_lines, whole_lines
-from analytics.ingest.stream import (
-    EARLIEST,
-    LATEST,
-    SAMPLE_BYTES,
-    Column,
-    Layout,
-    Notes,
-    Readings,
-    numbered,
-)
+from analytics.ingest.files import File
+from analytics.ingest.lines import first_lines, sampled_lines, whole_lines
+from analytics.ingest.notes import Notes
+from analytics.ingest.spelling import numbered
+from analytics.ingest.stream import EARLIEST, LATEST, SAMPLE_BYTES, Column, Layout, Readings
 
 _BLOCK_BYTES = 3_000_000
 _CHANNEL = re.compile(r"channel_(\d{1,6})\.dat|mains\.dat", re.IGNORECASE)
@@ -44,7 +37,7 @@ def find(files: Sequence[File], notes: Notes) -> list[Layout]:
 
 
 def _labels(file: File | None) -> dict[int, str]:
-    text = file.head(100_000).decode("utf-8-sig", "replace") if file else ""
+    text = first_lines(file, 100_000).decode() if file else ""
     lines = (re.fullmatch(r"(\d{1,6})\s+(.+)", line.strip()) for line in text.splitlines())
     return {int(line[1]): line[2] for line in lines if line}
 
@@ -83,16 +76,13 @@ def _layout(
 def _read(column: Column, file: File, notes: Notes, share: int) -> Iterator[Readings]:
     from analytics.ingest.scan import timed_values
 
-    line = 1
-    with file.open() as stream:
-        blocks = whole_lines(stream, file.name, _BLOCK_BYTES)
-        if notes.is_survey and file.size > share:
-            blocks, notes.is_sample = sampled_lines(file, share), True
-        for block in blocks:
-            text = np.frombuffer(block.removeprefix(BOM_UTF8), np.uint8)
-            times, watts, bad, lines = timed_values(text, EARLIEST, LATEST)
-            notes.count(file.name, len(times) + len(bad), len(block))
-            notes.skip(file.name, "no plausible time and value", bad + line)
-            line += lines
-            yield Readings(times, {column: watts})
+    line, blocks = 1, whole_lines(file, _BLOCK_BYTES)
+    if notes.is_survey and file.size > share:
+        blocks, notes.is_sample = sampled_lines(file, share), True
+    for block in blocks:
+        times, watts, bad, lines = timed_values(np.frombuffer(block, np.uint8), EARLIEST, LATEST)
+        notes.count(file.name, len(times) + len(bad), len(block))
+        notes.skip(file.name, "no plausible time and value", bad + line)
+        line += lines
+        yield Readings(times, {column: watts})
     notes.check(file.name)

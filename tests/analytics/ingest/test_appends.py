@@ -54,6 +54,16 @@ def changes(rng):
     return "entity_id,state,last_changed", rows
 
 
+def rising_totals(rng):
+    rows = []
+    for name, usual in {"a_energy": 40, "b_energy": 3, "c_power": 5}.items():
+        times = np.cumsum([0, *rng.uniform(0.5, 2 * usual, MINUTES // usual)]).round(1)
+        values = rng.integers(1, 90, len(times))
+        values = 50 + values.cumsum() / 1000 if "energy" in name else values
+        rows += [(t, f"sensor.{name},{v},{stamp(t)}") for t, v in zip(times, values, strict=True)]
+    return "entity_id,state,last_changed", rows
+
+
 def reversed_clamp(rng):
     watts = rng.choice([0, -1500], MINUTES)
     return "time,a (W)", [(t, f"{stamp(t)},{w}") for t, w in enumerate(watts)]
@@ -73,6 +83,8 @@ KINDS = [
     *((make, {}) for make in (energy_each_half_minute, watts_with_quiet_spells)),
     (counters, {"a": "sum", "b": "sum"}),
     (changes, {"sensor.a_power": "sum", "sensor.b_power": "sum"}),
+    (rising_totals, {"sensor.a_energy": "sum", "sensor.b_energy": "sum"}),
+    (rising_totals, {"sensor.a_energy": "sum", "sensor.c_power": "sum"}),
 ]
 
 
@@ -93,6 +105,15 @@ def test_a_sensor_that_was_idle_gets_its_unit_when_it_first_runs():
     house = appended(house, later)
     energy = [house.watts(key, house.start, house.end - 1).sum() / 60 for key in house.usage.keys]
     assert energy == pytest.approx([1234, 180])
+
+
+def test_a_name_in_another_case_joins_unless_the_upload_has_both():
+    house = appended(None, table({"TV": [90] * 9}))
+    house = appended(house, table({"tv": [80] * 9}, start=START))
+    assert [each.name for each in house.appliances] == ["TV"]
+    house = appended(house, table({"tv": [60] * 9, "TV": [70] * 9}, start=START))
+    last = {each.name: house.watts(each.key, house.end - 1, house.end) for each in house.appliances}
+    assert last == {"TV": [70], "tv": [60]}
 
 
 def test_watts_are_not_added_to_states_as_states():

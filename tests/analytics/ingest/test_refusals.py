@@ -8,7 +8,7 @@ from analytics.ingest import limits
 from tests.analytics.ingest.test_layouts import dat
 from tests.analytics.ingest.test_tables import CLEAN, SAME
 from tests.analytics.ingest.test_values import history
-from tests.analytics.ingest.uploads import KETTLE, look_at, read_all, table, to_bytes
+from tests.analytics.ingest.uploads import KETTLE, at, look_at, read_all, table, to_bytes
 
 REFUSED = {
     "empty": (b"", "is empty"),
@@ -30,6 +30,12 @@ REFUSED = {
     "HDF5": (b"\x89HDF\r\n\x1a\n" + bytes(99), "can run code.*to_csv"),
     "nested": ({"a.zip": {"b.zip": {"c.zip": {"d.csv": CLEAN}}}}, "more than 3 archives"),
     "unquoted commas": ([CLEAN[0], *(r + ",5,5" for r in CLEAN[1:])], "3 headings, but 5 cells"),
+    "side by side": (
+        ["time,tv,time,pc", *(f"{at(n)},90,{at(n + 5)},60" for n in range(9))],
+        "each with its own times",
+    ),
+    "no AM or PM": (table(step=30, spelling="%Y-%m-%d %I:%M"), "without AM or PM"),
+    "tar": (bytes(257) + b"ustar" + bytes(99), "Pack it as zip"),
     "two tables": ([*CLEAN, "time,fridge,kettle", *CLEAN[1:]], "other headings further down"),
 }
 

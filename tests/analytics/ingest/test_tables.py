@@ -10,7 +10,8 @@ import pytest
 import xlsxwriter
 
 from analytics.errors import InputError
-from analytics.ingest import OpenQuestion, sheets, spool
+from analytics.ingest import OpenQuestion, spool
+from analytics.ingest.tables import parquet, text
 from tests.analytics.ingest.uploads import (
     FIRST,
     FRIDGE,
@@ -166,6 +167,38 @@ SAME = {
         *(f"{row},power" for row in LONG),
         *(f"{at(n)},kettle,230,voltage" for n in range(120)),
     ],
+    "time before date": table(spelling="%H:%M %d/%m/%Y"),
+    "time as in a file's name": table(spelling="%Y-%m-%d_%H-%M-%S"),
+    "Go": table(spelling="%F %T +0000 UTC"),
+    "numpy's seconds": table(spelling=lambda when: f"{when.timestamp():.18e}"),
+    "CR CR LF": "\r\r\n".join(CLEAN),
+    "UTF-16, big end first": ("\ufeff" + "\n".join(CLEAN)).encode("utf-16-be"),
+    "wordy units": table(
+        {"kettle (Power, kW)": np.divide(KETTLE, 1000), "fridge (Wh/min)": np.divide(FRIDGE, 60)},
+        sep=";",
+    ),
+    "a plug's other measures": {
+        f"{name}_20240115T101500.csv": table(
+            {"Max (W)": FRIDGE, "voltage_v": FRIDGE, "current_ma": FRIDGE, "Avg (W)": watts}
+        )
+        for name, watts in BOTH.items()
+    },
+    "a status and an energy beside watts": table(
+        BOTH | {"kettle_status": np.sign(KETTLE), "fridge_energy": np.divide(FRIDGE, 60_000)}
+    ),
+    "Parquet folders": {
+        f"appliance={name}/part-0.parquet": written(FRAME.select("time", W=name).write_parquet)
+        for name in BOTH
+    },
+    "Parquet with pandas' index and other types": written(
+        FRAME.select(
+            pl.col("time").dt.date().alias("date"),
+            pl.col("time") - pl.col("time").dt.truncate("1d"),
+            pl.col("kettle").cast(pl.Decimal(9, 2)),
+            pl.col("fridge").cast(pl.String).cast(pl.Binary),
+            __index_level_0__=pl.int_range(120).reverse(),
+        ).write_parquet
+    ),
     "InfluxDB": [
         "#datatype,string,dateTime:RFC3339,dateTime:RFC3339,string,double,string",
         ",result,_start,_time,device,_value,_field",
@@ -181,8 +214,8 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(kind):
 
 @pytest.mark.parametrize("kind", ["unsorted", "repeated rows", "titles", "long", "Parquet"])
 def test_small_blocks_and_a_spool_on_disk_change_nothing(kind, monkeypatch):
-    monkeypatch.setattr(sheets, "_BLOCK_BYTES", 20)
-    monkeypatch.setattr(sheets, "_BLOCK_CELLS", 20)
+    monkeypatch.setattr(text, "_BLOCK_BYTES", 20)
+    monkeypatch.setattr(parquet, "_BLOCK_CELLS", 20)
     monkeypatch.setattr(spool, "MEMORY_BYTES", 100)
     assert_clean(read_one(SAME[kind]))
 
@@ -191,6 +224,47 @@ def test_small_blocks_and_a_spool_on_disk_change_nothing(kind, monkeypatch):
 def test_names_keep_their_letters(encoding):
     lines = table({"Kühlschrank (W)": FRIDGE, "=Café <b> (W)": KETTLE})
     assert names(read_one("\n".join(lines).encode(encoding))) == ["Kühlschrank", "=Café <b>"]
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_letter_first_met_late_in_a_file_is_kept(encoding, end, monkeypatch):
+    monkeypatch.setattr(text, "_HEAD_BYTES", 500)
+    monkeypatch.setattr(text, "_BLOCK_BYTES", 1001)
+    rows = (f"{at(n)},90,{name}" for name in ("tv", "Zoë’s café") for n in range(120))
+    recording = read_one(end.join(["time,watts,appliance", *rows]).encode(encoding))
+    assert {each.name: each.readings for each in recording.report.channels} == {
+        "tv": 120,
+        "Zoë’s café": 120,
+    }
+
+
+def test_names_that_differ_only_in_case_are_kept_apart_if_they_share_times():
+    long = (row.replace("kettle", "TV").replace("fridge", "tv") for row in LONG)
+    for lines in (["time,TV,tv", *ROWS], ["time,appliance,watts", *long]):
+        recording = read_one(lines)
+        assert {name: stored(recording, name)[0] for name in names(recording)} == {
+            "TV": 0,
+            "tv": 80,
+        }
+
+
+@pytest.mark.parametrize("heading", ["plug_no", "ct"])
+def test_a_long_table_may_number_its_appliances(heading):
+    rows = sorted(row.replace("kettle", "7").replace("fridge", "12") for row in LONG)
+    recording = read_one([f"time,{heading},watts", *rows])
+    assert {name: stored(recording, name)[0] for name in names(recording)} == {"7": 0, "12": 80}
+
+
+def test_a_column_that_starts_with_faults_or_no_values_is_still_read():
+    columns = {"tv": ["ERR"] * 11 + FRIDGE[11:], "pc": ["undefined"] * 100 + FRIDGE[100:]}
+    report = read_one(table(columns)).report
+    assert {each.name: each.readings for each in report.channels} == {"tv": 109, "pc": 20}
+
+
+def test_short_names_are_not_taken_for_units_or_totals():
+    recording = read_one(table({"WH": KETTLE, "Switch": FRIDGE, "tv": FRIDGE}))
+    assert {(each.unit, each.is_mains) for each in recording.channels} == {("W", False)}
 
 
 def test_only_columns_that_measure_something_else_are_ignored():
@@ -307,10 +381,12 @@ def test_houses_that_cannot_be_told_apart_are_not_averaged():
     other = spelt(lambda v: v + 1)
     with pytest.raises(InputError, match="different values for kettle at the same times"):
         read_all({"smith.csv": CLEAN, "jones.csv": other})
-    lines = [f"{HEADER},flat", *(f"{r},north" for r in ROWS), *(f"{r},south" for r in other[1:])]
+    lines = [f"{HEADER},wing", *(f"{r},north" for r in ROWS), *(f"{r},south" for r in other[1:])]
     with pytest.raises(InputError, match="different values for kettle at the same times"):
         read_all(lines)
-    assert [each.name for each in read_all(lines, house_column="flat")] == ["north", "south"]
+    assert [each.name for each in read_all(lines, house_column="wing")] == ["north", "south"]
+    with pytest.raises(InputError, match="different values for kettle at the same times"):
+        read_all([each.replace("north", "101").replace("south", "202") for each in lines])
 
 
 def test_egauge_counts_up_with_the_newest_row_first():
@@ -331,10 +407,19 @@ def test_the_finest_of_several_exports_wins():
     assert channel(recording, "kettle").step == 60
 
 
-def test_a_table_that_changes_pace_is_not_misread():
-    later = table({"a (Wh)": [1, 0] * 99, "b (Wh)": [0, 2] * 99}, start=START + timedelta(days=2))
-    with pytest.raises(InputError, match="in one stretch and not in another"):
-        read_one(table({"a (Wh)": [60, 0] * 24, "b (Wh)": [0, 9] * 24}, step=60) + later[1:])
+@pytest.mark.parametrize("unit", ["W", "Wh"])
+@pytest.mark.parametrize("steps", [(30, 1), (1, 15), (60, 15)])
+@pytest.mark.parametrize("time", ["start", "end"])
+def test_a_table_that_changes_its_step_keeps_all_its_energy(steps, unit, time):
+    lines, expected = [f"{time},tv ({unit})"], []
+    for step in steps:
+        for watts in [60, 0, 120, 0] * (360 // step):
+            value = watts * step / 60 if unit == "Wh" else watts
+            lines.append(f"{at(len(expected) + step * (time == 'end'))},{value}")
+            expected += [watts] * step
+    recording = read_one([lines[0], *lines[:0:-1]])
+    assert (channel(recording, "tv").start, channel(recording, "tv").step) == (FIRST, max(steps))
+    np.testing.assert_allclose(seen(recording, "tv"), expected)
 
 
 def test_channels_are_chosen_renamed_and_merged():
@@ -355,6 +440,11 @@ def test_channels_are_chosen_renamed_and_merged():
         ("House overall", True),
         ("sensor.grid_power", True),
         ("Total Consumption", True),
+        ("GaragePV", True),
+        ("Photovoltaics", True),
+        ("Phase_A", True),
+        ("Smart meter", True),
+        ("Smart plug", False),
         ("Main bedroom", False),
         ("solar_thermal_pump", False),
         ("Home office", False),

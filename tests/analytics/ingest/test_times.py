@@ -154,3 +154,16 @@ def test_the_analysts_own_zone_serves_where_files_suggest_none(time, spelling, z
 
 def test_times_without_any_zone_are_shown_as_written():
     assert any("as the files write them" in each for each in read_one(table()).report.assumptions)
+
+
+def test_refits_seconds_since_1970_are_on_the_wall_clock_too():
+    summer = datetime(2014, 7, 1, tzinfo=UTC)
+    lines = table(
+        {"Aggregate": [500] * 9, "Appliance1": [90] * 9},
+        spelling=lambda when: f"{when:%F %T},{when.timestamp():.0f}",
+        start=summer,
+        time="Time,Unix",
+    )
+    for column in ("Time", "Unix"):
+        start = channel(read_one(lines, time_column=column), "Appliance1").start
+        assert start == summer.timestamp() // 60 - 60

@@ -139,6 +139,43 @@ def test_a_total_or_a_mains_in_kilowatts_is_told_from_the_watts_beside_it():
     np.testing.assert_allclose(stored(recording, "tv"), rises[1:] * 60)
 
 
+@pytest.mark.parametrize(
+    ("totals", "energy"),
+    [
+        (50 + 2 * np.arange(1500), 2.998),
+        (7 + np.arange(1500) / 128, 1499 / 128),
+        (7 + np.arange(1500) // 100 / 8, 1.75),
+    ],
+    ids=["even Wh", "even kWh", "few rises"],
+)
+def test_a_total_among_watts_need_not_rise_unevenly(totals, energy):
+    recording = read_one(table({"pump": totals, "count": range(1500), "tv": [0, 90] * 750}))
+    assert names(recording) == ["pump", "tv"]
+    assert kwh(recording, "pump") == pytest.approx(energy)
+
+
+@pytest.mark.parametrize("is_filled", [True, False])
+def test_a_wide_table_can_be_a_log_of_changes(is_filled):
+    lengths = np.random.default_rng(0).integers(20, 200, (2, 40))
+    watts = np.array([np.repeat([0, 900] * 20, each)[:3000] for each in lengths]).T
+    watts[-1, 0] = 900 - watts[-2, 0]
+    changed = np.diff(watts, axis=0, prepend=-1) != 0
+    cells = np.where(changed | is_filled, watts.astype(str), "")
+    rows = (",".join([at(int(n)), *cells[n]]) for n in np.flatnonzero(changed.any(axis=1)))
+    recording = read_one(["time,tv,pc", *rows])
+    np.testing.assert_array_equal([seen(recording, each) for each in ("tv", "pc")], watts.T)
+
+
+def test_a_thermostat_in_a_history_costs_the_other_sensors_nothing():
+    header, *rows = history(tv_power={0: 90, 30: 0}, pc_energy={0: 1, 30: 1.1})
+    rows += history(pc_energy_today={0: 0, 30: 0.1})[1:]
+    thermostat = f"climate.hall,heat,{at(0)}Z,20.5,idle"
+    recording = read_one([f"{header},current_temperature,hvac_action", *rows, thermostat])
+    assert {name: kwh(recording, name) for name in names(recording)} == pytest.approx(
+        {"sensor.tv_power": 0.045, "sensor.pc_energy": 0.1}
+    )
+
+
 def test_a_poll_that_comes_early_or_late_leaves_no_gap():
     jitter = np.random.default_rng(0).uniform(-0.3, 0.3, 200)
     recording = read_one(["time,tv", *(f"{at(5 * n + off)},90" for n, off in enumerate(jitter))])

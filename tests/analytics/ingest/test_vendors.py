@@ -26,6 +26,12 @@ def ampds(watts):
     return epochs(others | {"P": times(watts)}, "unix_ts")
 
 
+def tasmota(watts):
+    others = dict.fromkeys(["Total", "Yesterday", "Today", "Period", "Factor", "Voltage"], times(7))
+    return table(others | {"Power": times(watts)}, time="Time")
+
+
+HOMEWIZARD = {"Import kWh": [5 + n / 100 for n in range(60)], "Export kWh": times(0)}
 SENSE = [
     "# Totals may differ from your bill, for example after an outage",
     "DateTime,Device ID,Name,Device Type,Device Make,Device Location,Avg Wattage,kWh",
@@ -52,6 +58,15 @@ EXPORTS = {
             "oven.csv": epochs({"total_act_energy": times(9), "max_act_power": HALF}, "timestamp"),
         },
         {"Mains a*": 0.6, "oven": 0.27},
+    ),
+    "Shelly 3EM": (
+        {f"{n}.csv": [each.replace("(1)", "(A)") for each in shelly(100)] for n in ("oven", "hob")},
+        {"oven": 3, "hob": 3},
+    ),
+    "Tasmota": ({"tv.csv": tasmota(90), "oven.csv": tasmota(2000)}, {"tv": 0.045, "oven": 1}),
+    "HomeWizard": (
+        {f"{name}-2024-1-15-2024-1-16.csv": table(HOMEWIZARD, 15) for name in ("tv", "oven")},
+        {"tv": 0.59, "oven": 0.59},
     ),
     "AMPds": (
         {"Electricity_WHE.csv": ampds(900), "Electricity_FGE.csv": ampds(120)},

@@ -6,7 +6,8 @@ from collections import Counter
 from itertools import accumulate, zip_longest
 from typing import NamedTuple
 
-from analytics.ingest import names, times
+from analytics.ingest import names
+from analytics.ingest.tables import times
 
 Row = list[str]
 _SMALL_NUMBER = re.compile(r"-?\d{1,3}[.,]\d+")

@@ -10,7 +10,8 @@ _MONTHS = (
     "oct(ober)?|nov(ember)?|dec(ember)?"
 )
 _PERIOD = re.compile(
-    rf"(?<![^\W_])((19|20)\d\d([-_.]?\d\d?){{0,2}}|\d\d?[-_.](\d\d?[-_.])?20\d\d|{_MONTHS}|"
+    rf"(?<![^\W_])((19|20)\d\d([-_.]?\d\d?){{0,2}}([T_ ](?!20\d\d\W)\d\d([-_.]?\d\d){{1,2}}Z?)?|"
+    rf"\d\d?[-_.](\d\d?[-_.])?20\d\d|({_MONTHS})(\d\d|20\d\d)?|[0-9a-f]{{32}}-\d+|"
     r"(part|week|month|day|q)[-_ ]?\d+)(?![^\W_])| ?\(\d+\)",
     re.IGNORECASE,
 )
@@ -24,7 +25,7 @@ HOUSE_IN_PATH = re.compile(  # house_2 or HomeC, but not house_2024, houses or g
 def name_in(path: PurePosixPath) -> str:
     """The appliance that a file is named after, less any date, or else that its folder is."""
     for part in reversed(path.parts):
-        stem = re.sub(r"\.[A-Za-z]\w{1,6}$", "", part)
+        stem = re.sub(r"^\w+=|\.[A-Za-z]\w{1,6}$", "", part)  # appliance=tv is a Parquet folder
         stem = _PERIOD.sub("", HOUSE_IN_PATH.sub("", stem)).strip(" _-.")
         if stem and not _NO_APPLIANCE.fullmatch(names.subject(stem)):
             return stem

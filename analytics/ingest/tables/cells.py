@@ -1,6 +1,7 @@
 """A table's cells to numbers, past decimal commas, units after values, and on and off."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -14,9 +15,11 @@ from analytics.ingest.stream import Values
 
 PLAIN, GARBLED = 0, -1
 UNITS: tuple[Unit | None, ...] = (None, "W", "kW", "Wh", "kWh", "state")
+STATE = UNITS.index("state")
 _STATES = {"on": 1, "off": 0, "true": 1, "false": 0, "yes": 1, "no": 0}
 _MISSING = re.compile(
-    r"|[-–—?./]+|#?n/?a|nan|null|none|nil|no ct|no data|missing|unavailable|unknown|offline|\\n"
+    r"|[-–—?./]+|#?n/?a|<na>|nan|null|none|nil|no (ct|data|value)|missing|unavailable|unknown|"
+    r"undefined|offline|\\n"
 )
 _VALUE = re.compile(rf"([+-]?(?:\d[\d.,' ’]*|[.,]\d+)(?:e[+-]?\d+)?) ?({names.UNIT})?")
 _GROUPED = r"[1-9]\d{{0,2}}(?:[{0}' ’]\d{{3}})+"
@@ -50,7 +53,7 @@ def read_cell(text: str, decimal_comma: bool = False) -> tuple[float, int]:
     if _MISSING.fullmatch(text):
         return np.nan, PLAIN
     if text in _STATES:
-        return _STATES[text], UNITS.index("state")
+        return _STATES[text], STATE
     if not (match := _VALUE.fullmatch(text)):
         return np.nan, GARBLED
     digits, group = match[1].strip(), "." if decimal_comma else ","
@@ -62,13 +65,14 @@ def read_cell(text: str, decimal_comma: bool = False) -> tuple[float, int]:
         return np.nan, GARBLED
 
 
+@lru_cache(maxsize=4096)
 def is_text(cell: str) -> bool:
     return all(read_cell(cell, comma)[1] == GARBLED for comma in (False, True))
 
 
 def read_numbers(column: pl.Series, decimal_comma: bool) -> Numbers:
     if column.dtype == pl.Boolean:
-        kinds = np.full(len(column), UNITS.index("state"), np.int8)
+        kinds = np.full(len(column), STATE, np.int8)
         return Numbers(column.cast(pl.Float64).to_numpy(), kinds)
     if column.dtype.is_numeric():
         floats = column if column.dtype == pl.Float32 else column.cast(pl.Float64)

@@ -1,10 +1,9 @@
 """Times as people and loggers spell them, to milliseconds."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import Literal
 
 import numpy as np
@@ -16,7 +15,6 @@ from analytics.ingest.stream import DAY, EARLIEST, HOUR, LATEST, MINUTE, SECOND,
 Order = Literal["dmy", "mdy", "ymd"]
 """Of a date whose year does not give its order away."""
 
-UNCLEAR_DATE = r"^\s*(?:[A-Za-z]{3,9},? )?(\d{1,2}[-/.]\d{1,2}[-/.](?:\d{4}|\d\d))(?:\D|$)"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _CLOCK = r"\d{1,2}[:.]\d\d(?:[:.]\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?|\d{1,2} ?[ap]m"
 _HOURS_FROM_UTC = {
@@ -43,11 +41,15 @@ _RESPELLINGS = (  # of what _STAMP does not take
     (r"^[ ']+|[ ']+$", ""),
     (r"(?i)([ap])\. ?m\.?", r"\1m"),
     (ZONE_SUFFIX, ""),
+    (r"([+-]\d{4}) [A-Z]{3,4}$", r"\1"),  # Go
+    (r"^(\d\d?:[\d:]+),? (.*\d)$", r"\2 \1"),  # the time before the date
+    (r"([ T_]\d\d)-(\d\d)-(\d\d)$", r"\1:\2:\3"),  # as in a file's name
     (r"(GMT[+-]\d{4}) \(.*\)$", r"\1"),  # JavaScript
     (r"^\w{3} (\w{3} \d\d?) (\d\d:.*) (\d{4})$", r"\1 \3 \2"),  # Unix's date command
 )
-_NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
-EXCEL_EPOCH = 25_569  # 1970-01-01 as a spreadsheet counts days
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)?|1\.\d{9,}[eE]\+09")  # With fewer decimals, seconds are lost.
+_EXCEL_EPOCH = 25_569  # 1970-01-01 as a spreadsheet counts days
+_EPOCH_DIGITS = (9, 10, 12, 13, 14, 16, 19)
 _FORMATS = 24  # in one block of rows
 
 
@@ -62,14 +64,15 @@ class Stamps:
 def is_stamp(text: str) -> bool:
     if len(text) > 80:
         return False
-    for old, new in _RESPELLINGS if ":" in text or text[-1:] == "." else ():
+    for old, new in _RESPELLINGS if len(text) > 10 else ():
         text = re.sub(old, new, text)
     return bool(_STAMP.fullmatch(text)) and not text.isdigit()
 
 
 def is_epoch(text: str) -> bool:
-    digits = len(re.split("[.,]", text)[0])
-    return bool(_NUMBER.fullmatch(text)) and digits in (9, 10, 12, 13, 14, 16, 19)
+    if not _NUMBER.fullmatch(text):
+        return False
+    return "+" in text or len(text.replace(",", ".").partition(".")[0]) in _EPOCH_DIGITS
 
 
 def is_serial(text: str) -> bool:
@@ -148,7 +151,7 @@ def _from_numbers(column: pl.Series) -> Stamps:
     )
     is_serial = numbers < 1e5
     scale = np.select([numbers < 1e10, numbers < 1e13, numbers < 1e16], [1e3, 1, 1e-3], 1e-6)
-    days = ((numbers - EXCEL_EPOCH) * 86_400).round() * SECOND
+    days = ((numbers - _EXCEL_EPOCH) * 86_400).round() * SECOND
     times = _plausible(np.where(is_serial, days, (numbers * scale).round()).astype(np.int64))
     is_digits = ((numbers > 1.98e11) & (numbers < 2.09e11)) | (
         (numbers > 1.98e13) & (numbers < 2.09e13)
@@ -208,24 +211,17 @@ def offset_in(text: str) -> int | None:
     return (int(hours) * HOUR + int(minutes or 0) * MINUTE) * (-1 if sign == "-" else 1)
 
 
-def best_orders(dates: Collection[str]) -> list[Order]:
-    """The orders that make the most regular series of these dates: one, unless they are unclear."""
-    numbers = [[int(part) for part in re.split(r"\D", each)] for each in dates]
-    days = {order: _days(numbers, order) for order in ("dmy", "mdy", "ymd")}
-    scores = {order: (len(each) + sum(d + 1 in each for d in each)) for order, each in days.items()}
-    if scores["ymd"] > max(scores["dmy"], scores["mdy"]):
-        return ["ymd"]
-    if scores["dmy"] == scores["mdy"]:
-        return ["dmy", "mdy"]
-    return ["dmy" if scores["dmy"] > scores["mdy"] else "mdy"]
-
-
-def _days(numbers: list[list[int]], order: str) -> set[int]:
-    days = set()
-    for each in numbers:
-        year, month, day = (each[order.index(part)] for part in "ymd")
-        try:
-            days.add(date(year + 2000 * (year < 100), month, day).toordinal())
-        except ValueError:
-            continue
-    return days
+def time_cells(frame: pl.DataFrame, columns: Sequence[int]) -> pl.Series:
+    """The time column, or the columns for the parts of a time joined."""
+    if len(columns) == 1:
+        return frame[:, columns[0]]
+    day, *rest = (frame[:, at].cast(pl.String).str.strip_chars() for at in columns)
+    rest = [each.str.strip_suffix(".0") for each in rest]
+    if len(rest) > 2 and day.str.contains(r"^\d{4}(\.0)?$").any():
+        day, rest = day.str.strip_suffix(".0") + "-" + rest[0] + "-" + rest[1], rest[2:]
+    hour = reduce(lambda clock, part: clock + ":" + part.str.zfill(2), rest)
+    serial = day.str.extract(r"^(\d{5})(?:\.0)?$").cast(pl.Int32) - _EXCEL_EPOCH
+    day = day.zip_with(serial.is_null(), serial.cast(pl.Date).cast(pl.String))
+    hour = hour.str.replace(r"^(\d\d?)$", "$1:00")
+    hour = hour.str.extract(f"(?i)^{TIME_OF_DAY.pattern}$")
+    return day.str.strip_suffix(" 00:00:00") + " " + hour

@@ -4,43 +4,28 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import cache, reduce
+from functools import cache
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from analytics.errors import InputError
-from analytics.grid import Gaps
-from analytics.ingest import cells, names, times
+from analytics.ingest import names
 from analytics.ingest.api import Unit
-from analytics.ingest.headings import Heading, Plan
-from analytics.ingest.meaning import chosen
-from analytics.ingest.paths import name_in
-from analytics.ingest.sheets import Rows
-from analytics.ingest.stream import DAY, Column, Notes, Readings, Times, Values
+from analytics.ingest.notes import Notes
+from analytics.ingest.spelling import Spellings, chosen
+from analytics.ingest.stream import DAY, HOUR, Column, Readings, Times, Values
+from analytics.ingest.tables import cells, times
+from analytics.ingest.tables.headings import Heading, Plan
+from analytics.ingest.tables.paths import name_in
+from analytics.ingest.tables.sheets import Rows
 from analytics.ingest.zones import second_pass, to_utc
 
 _Group = tuple[str | None, str | None, str | None]  # a row's house, appliance and unit
-_CHANGE_ONLY = {"Home Assistant": True} | dict.fromkeys(
-    ("REFIT", "Emporia", "Pecan Street", "Sense"), False
-)
-
-
-def time_cells(frame: pl.DataFrame, columns: Sequence[int]) -> pl.Series:
-    """The time column, or the columns for the parts of a time joined."""
-    if len(columns) == 1:
-        return frame[:, columns[0]]
-    day, *rest = (frame[:, at].cast(pl.String).str.strip_chars() for at in columns)
-    rest = [each.str.strip_suffix(".0") for each in rest]
-    if len(rest) > 2 and day.str.contains(r"^\d{4}(\.0)?$").any():
-        day, rest = day.str.strip_suffix(".0") + "-" + rest[0] + "-" + rest[1], rest[2:]
-    hour = reduce(lambda clock, part: clock + ":" + part.str.zfill(2), rest)
-    serial = day.str.extract(r"^(\d{5})(?:\.0)?$").cast(pl.Int32) - times.EXCEL_EPOCH
-    day = day.zip_with(serial.is_null(), serial.cast(pl.Date).cast(pl.String))
-    hour = hour.str.replace(r"^(\d\d?)$", "$1:00")
-    hour = hour.str.extract(f"(?i)^{times.TIME_OF_DAY.pattern}$")
-    return day.str.strip_suffix(" 00:00:00") + " " + hour
+_Rows = NDArray[np.intp] | None  # None stands for all of them
 
 
 def _one_ahead(blocks: Iterator[Rows]) -> Iterator[Rows]:
@@ -52,11 +37,20 @@ def _one_ahead(blocks: Iterator[Rows]) -> Iterator[Rows]:
             yield rows
 
 
+class Table(NamedTuple):
+    plan: Plan
+    house: str
+    step: int  # the minutes between rows, or 0 if they are not regular
+
+
 class TableReader:
-    def __init__(self, plan: Plan, house: str, pace: int, order: times.Order, notes: Notes) -> None:
-        self.plan, self.house, self.pace, self.order, self.notes = plan, house, pace, order, notes
+    def __init__(
+        self, table: Table, order: times.Order, spellings: Spellings, notes: Notes
+    ) -> None:
+        self.plan, self.house, self.step = plan, _, _ = table
+        self.order, self.spellings, self.notes = order, spellings, notes
         self.file = plan.sheet.file.name
-        self.zone = notes.choices.source_timezone or plan.zone or notes.local_zone
+        self.zone = notes.choices.source_timezone or plan.time.zone or notes.local_zone
         self.decimal_comma = notes.choices.decimal_comma
         self.units: dict[Column, Unit | None] = {}
         # Rows in the hour that the clocks repeat wait here until their order is known.
@@ -82,7 +76,9 @@ class TableReader:
         has_repeats = (first != last).any()
         is_garbled = np.zeros(frame.height, np.bool_)
         numbers = cache(lambda at: cells.read_numbers(frame[:, at], bool(self.decimal_comma)))
-        for group, at in self._groups(frame, is_timed):
+        groups = list(self._groups(frame, is_timed))
+        self._keep_apart(groups, first)
+        for group, at in groups:
             values = {}
             for heading in plan.values:
                 column = self._column(heading, group)
@@ -108,12 +104,15 @@ class TableReader:
     def _times(self, rows: Rows) -> tuple[Times, Times, NDArray[np.bool_]]:
         """Each row's first and last possible instant, and whether it has one."""
         notes, frame = self.notes, rows.frame
-        stamps = times.parse_times(time_cells(frame, self.plan.time), self.order)
+        stamps = times.parse_times(times.time_cells(frame, self.plan.time.used), self.order)
         notes.offsets |= stamps.offsets
+        stamps.is_wall[:] |= bool(self.plan.vendor.zone) and not stamps.offsets
         is_timed, is_filled = stamps.times > 0, np.ones(frame.height, np.bool_)
         if not is_timed.all():
             untimed = frame.filter(~is_timed).cast(pl.String).fill_null("")
-            is_heading = untimed[:, self.plan.time[0]] == self.plan.sheet.header[self.plan.time[0]]
+            is_heading = (
+                untimed[:, self.plan.time.used[0]] == self.plan.sheet.header[self.plan.time.used[0]]
+            )
             is_blank = untimed.select(
                 pl.all_horizontal(pl.all().str.strip_chars() == "")
             ).to_series()
@@ -122,6 +121,7 @@ class TableReader:
             notes.skip(self.file, "no plausible date and time", rows.lines[is_filled & ~is_timed])
         notes.count(self.file, int(is_filled.sum()), 0)
 
+        self._check_half_days(stamps.times)
         first = last = stamps.times
         if has_wall := (stamps.is_wall & is_timed).any():
             notes.wall_zones[self.zone] = None
@@ -137,6 +137,16 @@ class TableReader:
             self.earliest = int(first.min(where=is_timed & (first == last), initial=self.earliest))
         return first, last, is_timed
 
+    def _check_half_days(self, stamps: Times) -> None:
+        some = stamps[:: len(stamps) // 5_000 + 1]
+        if set((some[some > 0] % DAY // HOUR).tolist()) == set(range(1, 13)):
+            steps = np.diff(stamps) / HOUR
+            if np.count_nonzero((steps > -12) & (steps <= -11)) > 1:
+                raise InputError(
+                    f"{self.file} has hours from 1 to 12 without AM or PM. Export it with those, "
+                    "or with a 24-hour clock."
+                )
+
     def _check_headings(self, again: pl.DataFrame) -> None:
         for row in again.unique().rows():
             if [each.strip() for each in row] != self.plan.sheet.header:
@@ -145,7 +155,7 @@ class TableReader:
                 )
 
     def _settle_decimal_mark(self, frame: pl.DataFrame) -> None:
-        texts = [frame[:, each.at] for each in self.plan.values if not each.ignored]
+        texts = [frame[:, each.at] for each in self.plan.read]
         texts = [each for each in texts if each.dtype == pl.String]
         if self.decimal_comma is not None or not texts:
             return
@@ -161,8 +171,8 @@ class TableReader:
 
     def _groups(
         self, frame: pl.DataFrame, is_timed: NDArray[np.bool_]
-    ) -> Iterator[tuple[_Group, NDArray[np.intp] | None]]:
-        """The rows of each house and appliance. None stands for all of them."""
+    ) -> Iterator[tuple[_Group, _Rows]]:
+        """The rows of each house and appliance."""
         columns = self.plan.house, self.plan.name, self.plan.unit
         keys = {str(n): frame[:, at] for n, at in enumerate(columns) if at is not None}
         if not keys:
@@ -176,6 +186,15 @@ class TableReader:
         for at, key in enumerate(groups.drop("index").cast(pl.String).iter_rows(named=True)):
             house, name, unit = ((key[n] or "").strip() if n in key else None for n in "012")
             yield (house, name, unit), groups["index"][at].to_numpy().astype(np.intp)
+
+    def _keep_apart(self, groups: Sequence[tuple[_Group, _Rows]], stamps: Times) -> None:
+        """Two spellings of a name are two appliances if they mostly report at the same times."""
+        alike = defaultdict(list)
+        for (house, label, unit), at in groups:
+            alike[house, (label or "").casefold(), unit].append((label or "", at))
+        for (a, first), (b, second) in (pair for each in alike.values() for pair in pairwise(each)):
+            if np.isin(stamps[first], stamps[second]).mean() > 0.9:
+                self.spellings.keep_apart(names.split_unit(each)[0] for each in (a, b))
 
     def _column(self, heading: Heading, group: _Group) -> Column:
         plan, choices = self.plan, self.notes.choices
@@ -197,17 +216,18 @@ class TableReader:
             ignored = names.NO_POWER
         elif unit_text and "power" not in names.words(unit_text):  # such as energy or state
             source = f"{source} {unit_text}"
-        unit = unit or ("kW" if plan.format == "Pecan Street" else None)
-        is_total = heading.is_unnamed and label is None and len(source) > 3
+        unit = unit or plan.vendor.unit
+        is_total = heading.is_unnamed and label is None and names.is_plain_total(source)
         return Column(
             house or self.house,
-            self.notes.spelt(source),
-            variant=f"{unit} {self.pace}",
+            self.spellings.of(source),
+            variant=f"{unit} {self.step}",
             unit=unit,
-            is_mains=names.is_mains(source) or (is_total and not names.subject(source)),
-            gaps=Gaps.EXACT if plan.format == "Emporia" else Gaps.SAMPLED,
-            change_only=_CHANGE_ONLY.get(plan.format),
-            time_is_end=plan.time_is_end,
+            is_mains=names.is_mains(source) or is_total,
+            gaps=plan.vendor.gaps,
+            change_only=plan.vendor.change_only,
+            time_is_end=plan.time.is_end,
+            has_blanks=label is None and not is_alone,
             ignored=None if chosen(choices.units, source) else ignored,
             is_unnamed=is_unnamed,
         )

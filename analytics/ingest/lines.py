@@ -1,0 +1,66 @@
+"""A text file as blocks of whole lines in UTF-8, whatever it was saved as."""
+
+import io
+from codecs import BOM_UTF8
+from collections.abc import Iterator
+from itertools import repeat
+from typing import IO, Any
+
+from charset_normalizer import from_bytes
+
+from analytics.errors import InputError
+from analytics.ingest import limits
+from analytics.ingest.files import File, check_size
+
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
+_PROBES = 16
+
+
+def whole_lines(file: File, size: int) -> Iterator[bytes]:
+    """All of the file, in blocks of about this size."""
+    return _blocks(file, repeat((None, size)))
+
+
+def first_lines(file: File, size: int) -> bytes:
+    return b"".join(_blocks(file, iter([(None, size)])))
+
+
+def sampled_lines(file: File, size: int) -> Iterator[bytes]:
+    """The first lines, and as many again from all over the file where that is cheap."""
+    probe = size // _PROBES
+    starts = ((file.size * (n + 1) // _PROBES - probe) // 2 * 2 for n in range(_PROBES))
+    later = [(start, probe) for start in starts if file.can_seek and start > size]
+    return _blocks(file, iter([(None, size), *later]))
+
+
+def _blocks(file: File, places: Iterator[tuple[int | None, int]]) -> Iterator[bytes]:
+    """A block for each place and size. With no place, it follows the one before."""
+    total = 0
+    with file.open() as raw:
+        stream: IO[Any] = raw
+        for start, size in places:
+            if start is not None:
+                stream.seek(start)
+                stream.readline(limits.LINE_BYTES)
+            if not (block := stream.read(size)):
+                return
+            rest = stream.readline(limits.LINE_BYTES)
+            block += rest
+            # Lines of ASCII need no decoding, and say nothing of how later ones are encoded.
+            if stream is raw and not (block.isascii() and b"\n" in block):
+                raw.seek(raw.tell() - len(block))
+                stream = io.TextIOWrapper(raw, _encoding(block), "replace")
+                block = stream.read(size) + (rest := stream.readline(limits.LINE_BYTES))
+            if len(rest) == limits.LINE_BYTES:
+                raise InputError(f"{file.name} has a line of over {len(rest):,} characters.")
+            total += len(block)
+            check_size(total, limits.UNPACKED_BYTES, f"Unpacked, {file.name} is")
+            lines = block if stream is raw else block.encode().removeprefix(BOM_UTF8)
+            if b"\r" in lines:
+                lines = lines.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+            yield lines if lines.endswith(b"\n") else lines + b"\n"
+
+
+def _encoding(lines: bytes) -> str:
+    whole = lines + bytes(len(lines) % 2)  # In UTF-16, a line break has a second byte.
+    return str(from_bytes(whole, cp_isolation=_ENCODINGS, threshold=float("inf"))[0].encoding)

@@ -1,0 +1,76 @@
+"""What one pass over an upload was told, and what it found besides readings."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from threading import Event, Lock
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analytics.errors import InputError
+from analytics.grid import Channel
+from analytics.ingest import limits
+from analytics.ingest.api import Choices, OpenQuestion, Option, Question, Skipped
+from analytics.ingest.stream import Column
+
+_LINES_SHOWN = 10
+
+
+@dataclass
+class Notes:
+    choices: Choices
+    previous: Sequence[Channel] = ()
+    is_survey: bool = False
+    is_sample: bool = False
+    bytes_read: int = 0
+    rows: dict[str, int] = field(default_factory=dict)
+    skipped: dict[tuple[str, str], Skipped] = field(default_factory=dict)
+    offsets: dict[int, int] = field(default_factory=dict)  # from UTC, at some times that gave one
+    wall_zones: dict[str, None] = field(default_factory=dict)  # of the times that gave none
+    # The readings and watt-hours of a column that its format yields as minute means.
+    totals: dict[Column, tuple[int, float]] = field(default_factory=dict)
+    unused: dict[str, None] = field(default_factory=dict)  # headings of columns that were not read
+    assumptions: dict[str, None] = field(default_factory=dict)
+    questions: dict[str, Question] = field(default_factory=dict)
+    stopped: Event = field(default_factory=Event)  # the caller has failed or lost interest
+    _lock: Lock = field(default_factory=Lock)
+
+    @property
+    def local_zone(self) -> str:
+        """The house's zone, where the files say nothing of it."""
+        return self.choices.timezone or self.choices.own_timezone
+
+    def assume(self, sentence: str) -> None:
+        self.assumptions[sentence] = None
+
+    def ask(self, name: str, text: str, options: Mapping[Any, str]) -> Any:
+        """Stop an import. A survey notes the question, and goes on with the first option."""
+        question = Question(name, text, tuple(Option(*each) for each in options.items()))
+        if not self.is_survey:
+            raise OpenQuestion(question)
+        return self.questions.setdefault(name, question).options[0].value
+
+    def count(self, file: str, rows: int, size: int) -> None:
+        with self._lock:
+            self.rows[file] = self.rows.get(file, 0) + rows
+            self.bytes_read += size
+
+    def skip(self, file: str, reason: str, lines: NDArray[np.integer[Any]]) -> None:
+        if len(lines):
+            with self._lock:
+                old = self.skipped.get((file, reason), Skipped(file, reason, 0, ()))
+                shown = (*old.lines, *lines[:_LINES_SHOWN].tolist())[:_LINES_SHOWN]
+                self.skipped[file, reason] = Skipped(file, reason, old.rows + len(lines), shown)
+
+    def check(self, file: str) -> None:
+        """Refuse a file of which too much had to be skipped."""
+        with self._lock:
+            skipped = [each for each in self.skipped.values() if each.file == file]
+        bad, rows = sum(each.rows for each in skipped), self.rows.get(file, 0)
+        if bad > max(limits.SKIPPED_ROWS, limits.SKIPPED_SHARE * rows) or 0 < rows <= bad:
+            worst = max(skipped, key=lambda each: each.rows)
+            raise InputError(
+                f"{file}: {bad:,} of {rows:,} rows cannot be read. Most have {worst.reason}, "
+                f"as on line {', '.join(map(str, worst.lines[:3]))}."
+            )

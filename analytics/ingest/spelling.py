@@ -1,0 +1,76 @@
+"""When two names are the same one, and how to tell apart those that are not."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import lru_cache
+from typing import TypeVar
+from unicodedata import normalize
+
+T = TypeVar("T")
+
+
+@lru_cache(maxsize=4096)
+def _loosely(name: str) -> tuple[str, ...]:
+    """A name less its letter case and separators, which differ between exports of one meter."""
+    return tuple(re.findall(r"[^\s_.,:/()-]+", normalize("NFKC", name).casefold()))
+
+
+def matched(names: Collection[str], known: Mapping[str, T]) -> dict[str, T]:
+    """What each name is known as: by its very spelling, or else loosely if that one is free."""
+    found = {name: known[name] for name in names if name in known}
+    for name in names:
+        alike = (value for key, value in known.items() if _loosely(key) == _loosely(name))
+        if name not in found and (free := [each for each in alike if each not in found.values()]):
+            found[name] = free[0]
+    return found
+
+
+def chosen(choices: Mapping[str, T], *known_as: str) -> T | None:
+    """A choice made for a channel under any of its names, in any letter case."""
+    loose = {key.strip().casefold(): value for key, value in choices.items()}
+    found = (choices.get(name, loose.get(name.casefold())) for name in known_as)
+    return next((each for each in found if each is not None), None)
+
+
+class Spellings:
+    """Names as an upload first gives them, whatever their case, spacing and full stop later on."""
+
+    def __init__(self) -> None:
+        self._first: dict[str, str] = {}
+        self._distinct: set[str] = set()
+
+    def keep_apart(self, names: Iterable[str]) -> None:
+        """Names that have readings side by side, as TV and tv may, are not one channel's."""
+        tidy = set(map(_tidy, names))
+        counts = Counter(map(_folded, tidy))
+        self._distinct |= {name for name in tidy if counts[_folded(name)] > 1}
+
+    def of(self, name: str) -> str:
+        name = _tidy(name)
+        return name if name in self._distinct else self._first.setdefault(_folded(name), name)
+
+
+def _tidy(name: str) -> str:
+    return " ".join(name.replace("\0", " ").split())
+
+
+def _folded(name: str) -> str:
+    return normalize("NFKC", name).casefold().rstrip(".")
+
+
+def numbered(names: Sequence[str]) -> list[str]:
+    """The names, with those that repeat told apart as name_1, name_2."""
+    counts, result = Counter(names), []
+    for name in names:
+        if counts[name] > 1:
+            free = (f"{name}_{n}" for n in range(1, 2 * len(names)))
+            name = next(each for each in free if each not in counts)
+            counts[name] = 1
+        result.append(name)
+    return result
+
+
+def listed(names: Sequence[str], most: int = 6) -> str:
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more

@@ -1,0 +1,58 @@
+"""A Parquet file as a table, read a batch of rows at a time."""
+
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from analytics.errors import InputError
+from analytics.ingest import limits
+from analytics.ingest.files import File, seekable
+from analytics.ingest.tables.sheets import HEAD_ROWS, NO_LINES, NoTable, Rows, Sheet, readable
+
+_BLOCK_CELLS = 4_000_000
+
+
+def parquet_sheet(file: File) -> Sheet:
+    with _scanned(file) as (header, table):
+        height = table.select(pl.len()).collect().item()
+        head = table.head(HEAD_ROWS).collect()
+        texts = head.cast(pl.String)
+    if not height or not header:
+        raise NoTable(f"{file.name} has no rows.")
+    if height * len(header) > limits.UNPACKED_BYTES // 8:
+        raise InputError(f"Unpacked, {file.name} is over the limit on size.")
+    zones = (kind.time_zone for kind in head.dtypes if isinstance(kind, pl.Datetime))
+    return Sheet(file, header, texts, ",", partial(_blocks, file, height), next(zones, None))
+
+
+def _blocks(file: File, height: int, _: Collection[int], sample: int | None) -> Iterator[Rows]:
+    with _scanned(file) as (header, table):
+        size = (sample or _BLOCK_CELLS) // len(header) + 1
+        ends = (table.head(size // 8 + 1), table.tail(size // 8 + 1))
+        line = 1
+        for frame in pl.collect_all(ends) if sample else table.collect_batches(chunk_size=size):
+            share = file.size * frame.height // height
+            yield Rows(frame, np.arange(frame.height) + line, NO_LINES, share)
+            line += frame.height
+
+
+@contextmanager
+def _scanned(file: File) -> Iterator[tuple[list[str], pl.LazyFrame]]:
+    """The columns that text could hold. They go by number, as polars reads ^a$ as a pattern."""
+    with ExitStack() as stack, readable(file, "Parquet"):
+        table = pl.scan_parquet(seekable(file, stack))
+        columns = {
+            name: _plain(pl.nth(at), kind).alias(str(at))
+            for at, (name, kind) in enumerate(table.collect_schema().items())
+            if not kind.is_nested() and not isinstance(kind, pl.BaseExtension)
+        }
+        yield list(columns), table.select(columns.values())
+
+
+def _plain(column: pl.Expr, kind: pl.DataType) -> pl.Expr:
+    if kind == pl.Duration:  # pandas has no other type for a time of day
+        return column.dt.total_nanoseconds().cast(pl.Time, strict=False)
+    return column.cast(pl.String, strict=False) if kind == pl.Binary else column

@@ -1,0 +1,73 @@
+"""The few facts that vendors' and public data sets' tables leave unsaid."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from analytics.grid import Gaps
+from analytics.ingest import names
+from analytics.ingest.api import Unit
+
+
+@dataclass(frozen=True)
+class Vendor:
+    name: str = ""
+    marks: tuple[str, ...] = ()  # patterns, each of which some heading's words must fit
+    meanings: Mapping[str, str] | None = None  # the only headings to read, put in plain words
+    unit: Unit | None = None
+    zone: str | None = None  # every time is on this zone's wall clock, even one that counts seconds
+    month_first: bool = False  # where both orders fit
+    gaps: Gaps = Gaps.SAMPLED
+    change_only: bool | None = None
+    omits_zeros: bool = False  # a device that used nothing has no row
+
+
+VENDORS = (
+    Vendor("REFIT", ("time", "unix", "aggregate"), zone="Europe/London", change_only=False),
+    Vendor("Home Assistant", ("entity id", "last (changed|updated)"), change_only=True),
+    Vendor("Pecan Street", ("dataid",), unit="kW", change_only=False),
+    Vendor("Sense", ("device id", "avg wattage"), change_only=False, omits_zeros=True),
+    Vendor("Emporia", ("time bucket.*",), month_first=True, gaps=Gaps.EXACT, change_only=False),
+    Vendor("eGauge", ("date time", "us(ag)?e kwh?", "gen(eration)? kwh?"), month_first=True),
+    Vendor("AMPds", ("dpf", "p"), {"P": "Power (W)"}),
+    Vendor("Shelly", ("[abc] total act energy",), {"([abc])_total_act_energy": r"Mains \1 (Wh)"}),
+    Vendor("Shelly", ("total act energy",), {"total_act_energy": "Energy (Wh)"}),
+    Vendor(
+        "Tasmota",
+        ("(energy )?power", "(energy )?today", "(energy )?yesterday"),
+        {r"(?i)(energy\W?_?)?power": "Power (W)"},
+    ),
+    Vendor(
+        "UCI household",
+        ("global active power",),
+        {"Global_active_power": r"\g<0> (kW)", r"Sub_metering_\d": r"\g<0> (Wh)"},
+    ),
+)
+_HOMEWIZARD = Vendor("HomeWizard", (), {"Import kWh": "Energy (kWh)"})
+
+
+def vendor_of(header: Sequence[str]) -> Vendor:
+    """A vendor without a name, if the headings are nobody's in particular."""
+    if re.fullmatch(r"time,Import kWh,Export kWh(,L\d max W)*", ",".join(header)):
+        return _HOMEWIZARD  # With any other heading, import and export are a whole house's.
+    words = "\n".join(" ".join(names.words(each)) for each in header)
+    fits = (each for each in VENDORS if all(re.search(f"(?m)^{m}$", words) for m in each.marks))
+    return next(fits, Vendor())
+
+
+def in_plain_words(header: Sequence[str], vendor: Vendor) -> dict[int, str]:
+    """The headings that may be of readings, by their place."""
+    if not vendor.meanings:
+        return dict(enumerate(header))
+    return {
+        at: match.expand(meaning)
+        for at, heading in enumerate(header)
+        for pattern, meaning in vendor.meanings.items()
+        if (match := re.fullmatch(pattern, heading))
+    }
+
+
+def own_width(header: Sequence[str]) -> int | None:
+    """Home Assistant adds columns for thermostats, and gives other rows no cells for them."""
+    has_more = {"current_temperature", "current_humidity"} & set(header[3:])
+    return 3 if has_more and list(header[:3]) == ["entity_id", "state", "last_changed"] else None
