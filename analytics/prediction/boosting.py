@@ -1,4 +1,4 @@
-"""Gradient-boosted trees, and the sampling, calibration and choice around them."""
+"""Gradient-boosted trees, and the sampling and calibration around them."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -38,7 +38,7 @@ class Cases:
     def dataset(self) -> lightgbm.Dataset:
         return lightgbm.Dataset(self.table, self.answer, weight=self.weight, init_score=self.offset)
 
-    def errors(self, said: Floats) -> Floats:
+    def errors(self, said: NDArray[Any]) -> Floats:
         return np.abs(said - self.answer) * self.weight
 
     def part(self, rows: NDArray[np.bool_]) -> "Cases":
@@ -92,9 +92,3 @@ def calibrate(log_odds: Floats, cases: Cases, doubt: float) -> tuple[float, floa
         move = np.linalg.solve(curve + doubt * np.eye(2), slope + doubt * (line - neutral))
         line -= move.clip(-0.3, 0.3)
     return max(float(line[0]), 0.0), float(line[1])
-
-
-def is_clear_gain(gains: Floats, blocks: Rows, errors: float) -> bool:
-    """Whether the gains add up to more than so many standard errors, judged block by block."""
-    totals = np.bincount(np.unique(blocks, return_inverse=True)[1], gains)
-    return bool(totals.sum() > errors * totals.std() * np.sqrt(len(totals)))

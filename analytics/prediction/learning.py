@@ -1,26 +1,29 @@
-"""Fitting one forecast on the training part, whose last quarter judges it against the baselines."""
+"""Fitting one forecast on the training part, and judging it there against the baselines."""
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 from lightgbm import Booster
 from scipy.special import logit
 
+from analytics.clock import MINUTES_A_DAY
 from analytics.grid import stretches
-from analytics.prediction import boosting
+from analytics.prediction import boosting, choice
 from analytics.prediction.baselines import energy_baselines, off_power, state_baselines, usually_on
-from analytics.prediction.boosting import Cases, Floats
-from analytics.prediction.features import Inputs, Rows, Source, Track, memory
+from analytics.prediction.boosting import Cases
+from analytics.prediction.features import Inputs, Source, Track, memory
 from analytics.prediction.forecasts import Fitted, Forecast, Reliance
 from analytics.prediction.scores import Model, Task
 from analytics.prediction.steps import Mask, any_ahead, any_behind
 
-_FIT_SHARE = 0.75
+_QUARTERS = 4
 _FEWEST_ROWS = 200
-_BLOCKS = 16  # of the judging part, as neighbouring steps' errors are not independent
 _DOUBT = {True: 50.0, False: 2000.0}  # in calibration, by whether the forecast sees its appliance
-_CLEAR = {True: 0.5, False: 1.0}  # standard errors by which to beat the best baseline, likewise
+_MARGIN = {True: 0.5, False: 1.0}  # standard errors by which to beat the best baseline, likewise
+_SHORT_DAYS = 84  # a training part under this is too short for its last quarter alone to judge
+_CONFIRMED = 1.0  # standard errors by which the trees must then win over all of it
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,8 @@ def learn(forecast: Forecast, inputs: Inputs, target: Track, m: int, effort: Eff
     if len(rows) < _FEWEST_ROWS:
         return treeless
 
-    judged_from = rows[int(len(rows) * _FIT_SHARE)]
+    quarters = np.append(rows[np.arange(_QUARTERS) * len(rows) // _QUARTERS], split)
+    is_short, judged_from = len(rows) * steps.step < _SHORT_DAYS * MINUTES_A_DAY, quarters[-2]
     most = effort.rows if inputs.own else effort.rows // 2
     rows, weight = boosting.sample(rows, _strata(forecast, target, truth)[rows], most)
     answer = target.at(rows + 1) - target.at(rows) if is_power else truth[rows]
@@ -77,28 +81,43 @@ def learn(forecast: Forecast, inputs: Inputs, target: Track, m: int, effort: Eff
         params = params | {"num_leaves": boosting.STATE["num_leaves"]}
     trees = boosting.grow(params, fit, effort.rounds, check)
     said = check.offset + boosting.correction(trees, check.table)
+
+    def by_time_of_day(first: int, end: int) -> Mask:
+        """As learnt without the steps from `first` to `end`."""
+        others = learnable.copy()
+        others[first:end] = False
+        return usually_on(truth, others, steps.minute_of_day[:split])
+
     if is_power:
         watts = target.at(rows)
         levels = energy_baselines(watts, forecast.off_w)
-        guesses = {model: (each - watts).astype(np.float64) for model, each in levels.items()}
+        errors = {model: cases.errors(each - watts) for model, each in levels.items()}
     else:
         slope, intercept = boosting.calibrate(said, check, _DOUBT[forecast.sees_itself])
         forecast = replace(forecast, slope=slope, intercept=intercept)
         said = (slope * said + intercept > 0).astype(np.float64)
-        learnable[judged_from:] = False
-        earlier = usually_on(truth, learnable, steps.minute_of_day[:split])
-        rules = state_baselines(forecast.task, on[rows], earlier, steps.minute_of_day[rows])
-        guesses = {model: each.astype(np.float64) for model, each in rules.items()}
-    errors = {model: cases.errors(each) for model, each in guesses.items()}
-    # Baselines that learn nothing can be judged on the whole training part.
-    unfitted = dict(errors)
-    unfitted.pop(Model.TIME_OF_DAY, None)
-    forecast = replace(forecast, chosen=_choose(forecast, unfitted, rows))
-    # A baseline that only suits the judging part, such as always_off in a holiday, is no rival.
-    plainest = errors[forecast.chosen].sum()
-    rivals = {model: each[is_judged] for model, each in errors.items() if each.sum() <= plainest}
-    rivals[Model.FORECASTER] = check.errors(said)
-    forecast = replace(forecast, chosen=_choose(forecast, rivals, rows[is_judged]))
+        earlier, minutes = by_time_of_day(judged_from, split), steps.minute_of_day[rows]
+        rules = state_baselines(forecast.task, on[rows], earlier, minutes)
+        errors = {model: cases.errors(each) for model, each in rules.items()}
+    margin = _MARGIN[forecast.sees_itself]
+    plain = choice.plainest(forecast.chosen, errors, rows, margin)
+    rivals = choice.rivals(plain, errors, is_judged) | {Model.FORECASTER: check.errors(said)}
+    chosen = choice.clearly_best(plain, rivals, rows[is_judged], margin)
+
+    if chosen is Model.FORECASTER and is_short and not is_power:
+        # A few days can flatter the trees, which were also tuned on them. So try each quarter.
+        timed, guessed = rules[Model.TIME_OF_DAY], np.zeros(len(rows))
+        guessed[is_judged] = said
+        for first, end in pairwise(quarters[:-1]):
+            is_tried = (rows >= first) & (rows < end)
+            apart = (rows < first - forecast.horizon) | (rows >= end + forecast.horizon)
+            fold = boosting.grow(params, cases.part(apart), trees.current_iteration())
+            log_odds = offset[is_tried] + boosting.correction(fold, cases.table[is_tried])
+            guessed[is_tried] = log_odds > 0
+            timed[is_tried] = by_time_of_day(first, end)[minutes[is_tried]]
+        tried = {Model.TIME_OF_DAY: cases.errors(timed), Model.FORECASTER: cases.errors(guessed)}
+        chosen = choice.clearly_best(plain, {plain: errors[plain]} | tried, rows, _CONFIRMED)
+    forecast = replace(forecast, chosen=chosen)
 
     if is_power and forecast.chosen.is_baseline:
         return Fitted(forecast, "", usual)
@@ -106,16 +125,6 @@ def learn(forecast: Forecast, inputs: Inputs, target: Track, m: int, effort: Eff
         trees = boosting.grow(params, cases, trees.current_iteration())
     forecast = replace(forecast, reliance=_reliance(trees, inputs.sources()))
     return Fitted(forecast, trees.model_to_string(), usual)
-
-
-def _choose(forecast: Forecast, errors: dict[Model, Floats], rows: Rows) -> Model:
-    """Start from the plainest baseline, and leave it only for what is clearly better."""
-    blocks = (rows - rows[0]) * _BLOCKS // (rows[-1] - rows[0] + 1)
-    best = forecast.chosen
-    for model, wrong in errors.items():
-        if boosting.is_clear_gain(errors[best] - wrong, blocks, _CLEAR[forecast.sees_itself]):
-            best = model
-    return best
 
 
 def _strata(forecast: Forecast, target: Track, truth: Mask) -> np.typing.NDArray[np.uint8]:

@@ -19,9 +19,6 @@ MAX_SEQUENCES = 25_000  # that one model might have to count
 MAX_WORK = 2 * 10**13  # appliances × steps × m × sequences; 52 appliances × 4.3 years is 1.6e12
 MAX_READINGS = 300_000_000  # appliances × steps: the forecaster holds 6 bytes for each
 MAX_BANDS = 40
-MAX_SWEEP_POINTS = 40
-MAX_HORIZONS = 4
-MAX_HORIZON_MINUTES = 1440
 
 
 @dataclass(frozen=True)
@@ -72,6 +69,20 @@ class SweepSettings:
     m: tuple[int, ...] = (2, 3, 5, 10, 15)
     k: tuple[int, ...] = (2, 3, 4, 5, 6)
 
+    @classmethod
+    def around(cls, base: SpmmSettings, house: House) -> "SweepSettings":
+        """The usual values and the present ones, less the costliest where the house needs that."""
+        r, m, k = (sorted({*getattr(cls, name), getattr(base, name)}) for name in "rmk")
+        while True:
+            settings = cls(replace(base, bands=()), tuple(r), tuple(m), tuple(k))
+            try:
+                settings.check(house)
+            except InputError:
+                if above := [each for each, now in ((k, base.k), (m, base.m)) if each[-1] > now]:
+                    above[0].pop()
+                    continue
+            return settings
+
     @property
     def points(self) -> tuple[tuple[str, SpmmSettings], ...]:
         """The name of the setting that varies, and all the settings, at each point."""
@@ -82,7 +93,6 @@ class SweepSettings:
         )
 
     def check(self, house: House) -> None:
-        _check_range("The number of values to try", len(self.points), 1, MAX_SWEEP_POINTS)
         for settings in (self.base, *(each for _, each in self.points)):
             settings.check(house)
         counted = {replace(each, r=0) for _, each in self.points}  # r only prunes the counts
@@ -102,9 +112,6 @@ class ForecastSettings:
 
     def check(self, house: House) -> None:
         _check_range("m", self.m, 1, MAX_M)
-        _check_range("The number of horizons", len(self.minutes), 0, MAX_HORIZONS)
-        for minutes in self.minutes:
-            _check_range("A horizon in minutes", minutes, 1, MAX_HORIZON_MINUTES)
         _check_size(house, self.split)
 
 

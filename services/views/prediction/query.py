@@ -6,7 +6,6 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AwareDatetime, Field, StringConstraints, field_validator
 
-from analytics.errors import InputError
 from analytics.house import House, Role
 from analytics.prediction.scores import Model, Task
 from analytics.prediction.settings import (
@@ -85,19 +84,7 @@ class PredictionQuery(ViewQuery):
         return ForecastSettings(self.split, self.m)
 
     def sweep(self, house: House) -> SweepSettings:
-        """The usual values and the present ones, less the costliest where the house needs that."""
-        usual = SweepSettings()
-        base = SpmmSettings(self.m, self.k, self.r, self.certainty, self.split)
-        r, m, k = (sorted({*getattr(usual, name), getattr(base, name)}) for name in "rmk")
-        while True:
-            settings = SweepSettings(base, tuple(r), tuple(m), tuple(k))
-            try:
-                settings.check(house)
-            except InputError:
-                if above := [each for each, now in ((k, base.k), (m, base.m)) if each[-1] > now]:
-                    above[0].pop()
-                    continue
-            return settings
+        return SweepSettings.around(self.spmm, house)
 
     def cases(self, house: House) -> dict[str, Case]:
         """By their names in a link."""

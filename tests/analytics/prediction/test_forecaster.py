@@ -16,7 +16,7 @@ from analytics.prediction.settings import ForecastSettings, SpmmSettings
 from analytics.prediction.spmm import evaluate
 from analytics.prediction.timeline import timeline
 from tests.analytics.prediction.made import eco, home, spells
-from tests.houses import MONDAY, house_of
+from tests.houses import MONDAY, house_of, real_house
 
 DAYS = 6
 SPLIT, SPLIT_STEP = date(2024, 1, 5), 4 * 1440
@@ -245,3 +245,16 @@ def test_a_holiday_at_the_end_of_training_does_not_choose_always_off():
     house = house_of({"laptop": laptop}, facts={"laptop": {"step": 60, "is_state": True}})
     forecast = train(house, ForecastSettings(m=1)).forecast("laptop", Task.STATE)
     assert forecast.chosen in (Model.SAME_AS_NOW, Model.FORECASTER)
+
+
+def test_trees_that_win_only_the_last_days_of_a_short_record_are_not_chosen(monkeypatch):
+    house, key = real_house("exports/8C9E94-Barn-1H.csv"), "barn_other_kitchen_outlets"
+
+    def loss():
+        scores = train(house, ForecastSettings(minutes=(), mains_assisted=False)).scores
+        by_model = scores.of_state(key)
+        return by_model[Model.SAME_AS_NOW].correct - by_model[Model.FORECASTER].correct
+
+    assert loss() < 0.01
+    monkeypatch.setattr("analytics.prediction.learning._SHORT_DAYS", 0)
+    assert loss() > 0.05

@@ -42,9 +42,7 @@ def small():
         (SpmmSettings(bands=(("z", (0, 5)),)), "not an appliance"),
         (SpmmSettings(bands=(("a", (5, 5)),)), "rising order"),
         (SpmmSettings(bands=(("a", ()),)), "from 1 to 40"),
-        (SweepSettings(m=tuple(range(1, 50))), "from 1 to 40"),
         (SweepSettings(r=(2.0,)), "r must be"),
-        (ForecastSettings(minutes=(0,)), "from 1 to 1440"),
     ],
 )
 def test_bad_settings_are_refused_with_the_limit(settings, message):
