@@ -57,7 +57,7 @@ def _clear_of_wide_noise(ordered: Watts, threshold: float, full_power: float) ->
     far below full power.
     """
     lower, median, upper = (_quantile(ordered, share) for share in (0.25, 0.5, 0.75))
-    off, low = np.searchsorted(ordered, np.float32([threshold, 0.75 * median]), "right")
+    off, low = np.searchsorted(ordered, np.array([threshold, 0.75 * median], "f4"), "right")
     is_spread = low - off > _CROWD * len(ordered) and 2 * lower < upper
     if median < STANDBY_CEILING_W and is_spread and full_power > 5 * upper:
         return upper + 1.5 * (upper - lower)
