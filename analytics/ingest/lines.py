@@ -4,6 +4,7 @@ import io
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 from itertools import repeat
+from math import inf
 from typing import IO, Any
 
 from charset_normalizer import from_bytes
@@ -12,7 +13,7 @@ from analytics.errors import InputError
 from analytics.ingest import limits
 from analytics.ingest.files import File, check_size
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]  # the first that fits is taken
 _PROBES = 16
 
 
@@ -63,4 +64,5 @@ def _blocks(file: File, places: Iterator[tuple[int | None, int]]) -> Iterator[by
 
 def _encoding(lines: bytes) -> str:
     whole = lines + bytes(len(lines) % 2)  # In UTF-16, a line break has a second byte.
-    return str(from_bytes(whole, cp_isolation=_ENCODINGS, threshold=float("inf"))[0].encoding)
+    fitting = from_bytes(whole, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False)
+    return min((each.encoding for each in fitting), key=_ENCODINGS.index)

@@ -117,3 +117,10 @@ def test_a_folder_and_several_files_are_read_as_a_zip_is(tmp_path):
     for sources in ([Source(tmp_path, "plugs")], files):
         [recording] = read(sources, Choices())
         assert names(recording) == ["pc", "tv"]
+
+
+@pytest.mark.parametrize("name", ["télé", "télés", "Œuf’s €"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_short_file_of_labels_keeps_its_letters(name, encoding):
+    labels = f"1 aggregate\n2 {name}\n".encode(encoding)
+    assert names(read_one({"labels.dat": labels, "channel_2.dat": dat(90, range(2))})) == [name]
