@@ -20,7 +20,6 @@ from analytics.associations.follow_on.rules import FollowOnLimits, follow_on_tab
 from analytics.flexibility.plan import USUAL, Kind, Plan
 from analytics.flexibility.record import Record
 from analytics.flexibility.replay import replay
-from analytics.flexibility.summary import default_summary
 from analytics.house import House
 from benchmarks.large_house import DAYS, large_house
 from benchmarks.timing import Table, milliseconds
@@ -55,8 +54,8 @@ def figures(house: House) -> Iterator[tuple[str, float]]:
             mine_follow_on(house, activity, EVERY_DAY, Timing()), FollowOnLimits()
         ),
         "pandas merge_asof, counts only": lambda: with_pandas(counts.scope),
-        "The default plan, from stored minutes": lambda: default_summary(
-            Record.of(fresh := replace(house), Activity.of(fresh))
+        "The default plan, from stored minutes": lambda: replay(
+            Record.of(fresh := replace(house), Activity.of(fresh)), Plan()
         ),
         "Replaying it again": lambda: replay(record, Plan()),
         "The same with 12 more appliances moving": lambda: replay(record, twelve),

@@ -74,15 +74,21 @@ class Frames:
     @cached_property
     def known(self) -> Times:
         """Appliances × days: the window's known minutes."""
-        return self.in_window(self.record.known).sum(axis=2, dtype=np.int64)
+        return np.einsum("ads->ad", self.in_window(self.record.known), dtype=np.int64)
 
     @cached_property
     def observed(self) -> NDArray[np.bool_]:
         """Appliances × days."""
         return (self.known > 0) & (self.known >= OBSERVED_SHARE * self.windows.lengths)
 
+    def by_day(self, table: NDArray[Any]) -> NDArray[Any]:
+        """One of the record's tables as appliances × days × 48, with no copy. See `places`."""
+        first = MARGIN_DAYS * SLOTS_A_DAY + int(self.clock[0]) // SLOT
+        count = len(self.record.house.usage.days) * SLOTS_A_DAY
+        return table[:, first : first + count].reshape(len(table), -1, SLOTS_A_DAY)
+
     def in_window(self, table: NDArray[Any]) -> NDArray[Any]:
-        return table.take(self.slots[:, self.inside], axis=1)
+        return self.by_day(table)[:, :, self.inside].take(self.places, axis=1)
 
     def kwh(self, minutes: Times, watts: Floats) -> Floats:
         """Days × 48: the energy of some minutes' watts."""

@@ -9,27 +9,27 @@ from analytics.flexibility.frames import DEPENDABLE, Frames
 
 def window_load(frames: Frames) -> pd.DataFrame:
     """A row for each appliance, over the days on which it was observed. Largest first."""
-    record = frames.record
-    known = frames.in_window(record.known)
-    sums = np.where(known > 0, frames.in_window(record.kw) * known, 0).sum(axis=2, dtype=np.float64)
-    rows = []
-    for row, key in enumerate(record.keys):
-        seen = frames.observed[row]
-        windows = frames.windows.only(seen)
-        kw = sums[row, seen] / frames.known[row, seen] if seen.any() else np.array([np.nan])
-        low, high = np.quantile(kw, [DEPENDABLE, 1 - DEPENDABLE])
-        rows.append(
-            {
-                "appliance": key,
-                "mean_kw": kw.mean(),
-                "mean_kwh": (kw * windows.lengths / 60).mean() if seen.any() else np.nan,
-                "dependable_kw": low,
-                "high_kw": high,
-                "days_on": int(record.activity.on[key].meets(windows).sum()),
-                "days_observed": len(windows),
-            }
-        )
-    table = pd.DataFrame(rows)
+    record, seen = frames.record, frames.observed
+    tables = map(frames.in_window, (record.kw, record.known))
+    kw = ratio(np.einsum("ads,ads->ad", *tables), frames.known)
+    kw[~seen | [[each.channel.is_state] for each in record.house.mined]] = np.nan
+    days, ordered = seen.sum(axis=1), np.sort(kw, axis=1)
+    # The values of real days, so that 9 days in 10 do reach the one, and stay within the other.
+    skipped = ((days - 1).clip(0) * DEPENDABLE).astype(np.int64)
+    padded = np.pad(ordered, ((0, 0), (0, 1)), constant_values=np.nan)  # for no days at all
+    low, high = (padded[np.arange(len(kw)), at] for at in (skipped, days - 1 - skipped))
+    used = [record.activity.on[key].meets(frames.windows) for key in record.keys]
+    table = pd.DataFrame(
+        {
+            "appliance": record.keys,
+            "mean_kw": ratio(kw.sum(axis=1, where=seen), days),
+            "mean_kwh": ratio((kw * frames.windows.lengths / 60).sum(axis=1, where=seen), days),
+            "low_kw": low,
+            "high_kw": high,
+            "days_on": (seen & used).sum(axis=1),
+            "days_observed": days,
+        }
+    )
     table["share_on"] = ratio(table["days_on"], table["days_observed"])
     return table.sort_values("mean_kw", ascending=False, kind="stable", ignore_index=True)
 
@@ -39,13 +39,15 @@ def metered_load(frames: Frames) -> tuple[Floats, float]:
 
     Where an appliance is unknown, its mean at that time on the other days stands in.
     """
-    total, estimated = np.zeros(frames.slots.shape), 0.0
-    for row in frames.record.summed:
-        kw = frames.record.kw[row].take(frames.slots)
-        silent = np.isnan(kw)
-        kw[silent] = 0
-        usual = ratio(kw.sum(axis=0, dtype=np.float64), (~silent).sum(axis=0), empty=0)
-        filled = silent * usual
-        total += kw + filled
-        estimated += float((filled * frames.hours).sum())
-    return total, float(ratio(estimated, (total * frames.hours).sum(), empty=0))
+    record = frames.record
+    kw, known = map(frames.by_day, (record.kw, record.known))
+    is_replayed = np.zeros(kw.shape[1], np.float32)
+    is_replayed[frames.places] = 1
+    sums, filled = is_replayed @ kw, np.zeros(frames.slots.shape)
+    for row in record.summed:
+        silent = known[row].take(frames.places, axis=0) == 0
+        [days] = silent.any(axis=1).nonzero()
+        usual = ratio(sums[row], len(frames) - silent[days].sum(axis=0), empty=0)
+        filled[days] += silent[days] * usual
+    total = record.total_kw[frames.slots] + filled
+    return total, float(ratio((filled * frames.hours).sum(), (total * frames.hours).sum(), empty=0))

@@ -42,14 +42,14 @@ class Record:
     house: House
     activity: Activity
     edges: Times  # the minute at which each half hour begins, and the last one ends
-    kw: NDArray[np.float32]  # the mean of the known minutes; NaN with none, or with no watts
+    kw: NDArray[np.float32]  # the mean of the known minutes; 0 with none, or with no watts
     known: NDArray[np.uint8]  # minutes
 
     @classmethod
     def of(cls, house: House, activity: Activity) -> "Record":
         edges = _half_hours(house)
         starts, lengths = edges[:-1] - edges[0], np.diff(edges)
-        kw = np.full((len(house.mined), len(starts)), np.nan, np.float32)
+        kw = np.zeros((len(house.mined), len(starts)), np.float32)
         known = np.zeros(kw.shape, np.uint8)
         for row, each in enumerate(house.mined):
             watts = house.watts(each.key, int(edges[0]), int(edges[-1]))
@@ -68,6 +68,11 @@ class Record:
     @cached_property
     def summed(self) -> list[int]:
         return [self.keys.index(key) for key in self.house.summed]
+
+    @cached_property
+    def total_kw(self) -> NDArray[np.float64]:
+        """Of what is known in each half hour, with a part counted once."""
+        return self.kw[self.summed].sum(axis=0, dtype=np.float64)
 
     # Habits are judged on the whole record: on fewer days they would only be harder to prove.
     @cached_property

@@ -65,15 +65,12 @@ class Team:
         return np.sum(list(self.reductions.values()), axis=0)
 
 
-def classes_in(record: Record, plan: Plan) -> dict[str, Class]:
-    return {
+def _movable(record: Record, plan: Plan) -> dict[str, Class]:
+    """A part of something that moves goes along with it, and must not be counted again."""
+    classes = {
         each.key: plan.classes.get(each.key) or suggest(record, each).suggested
         for each in record.house.mined
     }
-
-
-def _movable(record: Record, classes: Mapping[str, Class]) -> dict[str, Class]:
-    """A part of something that moves goes along with it, and must not be counted again."""
     moving = {key: each for key, each in classes.items() if each.kind is not Kind.FIXED}
     return {
         key: each
@@ -84,7 +81,7 @@ def _movable(record: Record, classes: Mapping[str, Class]) -> dict[str, Class]:
 
 def replay(record: Record, plan: Plan) -> Replay | None:
     """Over the selected days on which all that may move was observed. None if there is none."""
-    movable = _movable(record, classes_in(record, plan))
+    movable = _movable(record, plan)
     selected = Frames.of(record, plan.window, plan.days)
     seen = dict(zip(record.keys, selected.observed, strict=True))
     with_data = selected.observed[record.summed].any(axis=0)

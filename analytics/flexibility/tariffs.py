@@ -64,8 +64,11 @@ class Tariff:
     def prices(self, days: Days, minutes: Times, is_southern: bool) -> Floats:
         """At so many minutes from each day's midnight, which may reach into another day."""
         days, slots = days + minutes // MINUTES_A_DAY, minutes // SLOT % SLOTS_A_DAY
-        is_weekend = (weekdays(days) > 5).astype(np.int64)
-        return self.table()[seasons(days, is_southern) - 1, is_weekend, slots]
+        calendar = np.arange(days.min(), days.max() + 1)
+        is_weekend = (weekdays(calendar) > 5).astype(np.int64)
+        return self.table()[seasons(calendar, is_southern) - 1, is_weekend][
+            days - days.min(), slots
+        ]
 
 
 # Made up, and never to be changed: links that name no tariff are priced by it.

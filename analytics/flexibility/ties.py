@@ -86,14 +86,18 @@ def _follow_on_ties(record: Record, movable: Collection[str]) -> Iterator[Tie]:
 
 
 def _same_hour_ties(record: Record, window: Window, movable: Collection[str]) -> Iterator[Tie]:
-    rules, sides = record.same_hour_rules, ["antecedent", "consequent"]
-    rules = rules[rules["hour"].isin(window.hours) & rules[sides].isin(list(movable)).any(axis=1)]
-    windows, activity = Frames.of(record, window, PRESETS["default"].days).windows, record.activity
-    for rule in rules.drop_duplicates(sides).to_dict("records"):
-        x, y = rule["antecedent"], rule["consequent"]
+    hours, activity = window.hours, record.activity
+    windows = Frames.of(record, window, PRESETS["default"].days).windows
+    rules = record.same_hour_rules
+    columns = "antecedent", "consequent", "hour", "days_together", "days_antecedent"
+    strongest: dict[tuple[str, str], Tie] = {}
+    for x, y, hour, held, cases in zip(*(rules[each].tolist() for each in columns), strict=True):
+        if hour in hours and (x in movable or y in movable):
+            strongest.setdefault((x, y), Tie(x, y, hour, held, cases, x, (x,)))
+    for (x, y), tie in strongest.items():
         on = activity.on[x].shared(windows)
         both, unknown = (
             on.shared(each[y]).lengths.sum() for each in (activity.on, activity.unknown)
         )
         if both and both >= SHARED_MINUTES * (on.lengths.sum() - unknown):
-            yield Tie(x, y, rule["hour"], rule["days_together"], rule["days_antecedent"], x, (x,))
+            yield tie

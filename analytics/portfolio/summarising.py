@@ -1,6 +1,7 @@
 """From a house to its summary. This reads every minute once."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,9 +9,11 @@ import pandas as pd
 from analytics.associations.activations import Activity
 from analytics.associations.days import EVERY_DAY
 from analytics.energy import average_day
-from analytics.flexibility.plan import Window
+from analytics.flexibility.outcome import Outcome
+from analytics.flexibility.plan import Plan, Window
 from analytics.flexibility.record import Record
-from analytics.flexibility.summary import default_summary
+from analytics.flexibility.replay import replay
+from analytics.flexibility.tariffs import EXAMPLE
 from analytics.house import House, Role
 from analytics.portfolio.predictability import predictability
 from analytics.portfolio.summary import HouseSummary, TypedRule
@@ -26,22 +29,12 @@ def summarise(house: House, progress: Progress = silent) -> HouseSummary:
     same_hour, follow_on = record.same_hour_rules, record.follow_on_rules
 
     progress("Replaying the default plan", 0)
-    flexible = default_summary(record)
-    days = np.array(flexible.days if flexible else (), np.int64)
-    first_day = int(days[0]) if flexible else 0
-    reduction = np.full(days.max(initial=-1) + 1 - first_day, np.nan)
-    reduction[days - first_day] = flexible.reduction_kw if flexible else ()
-    moved = flexible.moved if flexible else ()
+    replayed = replay(record, Plan())
+    moved = [part.bundle.key for part in replayed.parts if part.times] if replayed else []
     share, predicted_days = predictability(house, Window())
     average = average_day(house, EVERY_DAY)
     return HouseSummary(
-        first_day=first_day,
-        reduction_kw=reduction,
-        dependable_kw=flexible.dependable_kw if flexible else np.nan,
-        mean_kw=flexible.mean_kw if flexible else np.nan,
-        window_kw=flexible.window_kw if flexible else np.nan,
-        rebound_kw=flexible.rebound_kw if flexible else np.nan,
-        saving_a_day=flexible.saving_a_day if flexible else np.nan,
+        **_figures(replayed.outcome if replayed else None),
         moved=list(dict.fromkeys(types.get(key, house[key].name) for key in moved)),
         predictability=share,
         predicted_days=predicted_days,
@@ -52,6 +45,25 @@ def summarise(house: House, progress: Progress = silent) -> HouseSummary:
             *_by_type(follow_on.assign(hours=0), types),
         ],
     )
+
+
+def _figures(outcome: Outcome | None) -> dict[str, Any]:
+    """No day can be replayed in a record of hours, or in one with no watts."""
+    names = "dependable_kw", "mean_kw", "window_kw", "rebound_kw", "saving_a_day"
+    if outcome is None:
+        return {"first_day": 0, "reduction_kw": np.zeros(0)} | dict.fromkeys(names, np.nan)
+    days = outcome.days - outcome.days[0]
+    reduction = np.full(days[-1] + 1, np.nan)
+    reduction[days] = outcome.reduction
+    return {
+        "first_day": int(outcome.days[0]),
+        "reduction_kw": reduction,
+        "dependable_kw": outcome.dependable_kw,
+        "mean_kw": outcome.mean_kw,
+        "window_kw": outcome.window_kw,
+        "rebound_kw": outcome.rebound.kw,
+        "saving_a_day": outcome.bills(EXAMPLE)[1].saving / len(days),
+    }
 
 
 def _by_type(rules: pd.DataFrame, types: Mapping[str, str]) -> list[TypedRule]:

@@ -95,7 +95,7 @@ def load_chart(table: pd.DataFrame) -> dict[str, Any]:
         go.Bar(
             x=rows["mean_kw"].tolist(),
             y=rows.index.tolist(),
-            customdata=rows[["appliance", "dependable_kw", "high_kw"]].to_numpy(),
+            customdata=rows[["appliance", "low_kw", "high_kw"]].to_numpy(),
             orientation="h",
             name=name,
             marker={"color": colour},
@@ -108,7 +108,7 @@ def load_chart(table: pd.DataFrame) -> dict[str, Any]:
         )
     ]
     ranges = go.Scatter(
-        x=[x for ends in shown[["dependable_kw", "high_kw"]].to_numpy() for x in (*ends, None)],
+        x=[x for ends in shown[["low_kw", "high_kw"]].to_numpy() for x in (*ends, None)],
         y=np.repeat(shown.index, 3).tolist(),
         mode="lines+markers",
         line={"color": CONTRAST, "width": 1.5},

@@ -59,11 +59,11 @@ def layout() -> list[Component]:
 def draw_plan(stored: Stored) -> tuple[Any, ...]:
     run, query = view.read(stored)
     study = flexibility.study(run, query)
-    fixed = [key for key, each in study.classes.items() if each.kind is Kind.FIXED]
+    fixed = [key for key, each in study.plan.classes.items() if each.kind is Kind.FIXED]
     # Rows keep the house's order, so that none moves while it is being edited.
     rows = [
         _class_row(run, study, key)
-        for key in study.classes
+        for key in study.plan.classes
         if key not in fixed or study.suggestions[key].suggested.kind is not Kind.FIXED
     ]
     nothing = dmc.Text("No appliance’s name and behaviour show that it can wait.")
@@ -73,7 +73,7 @@ def draw_plan(stored: Stored) -> tuple[Any, ...]:
 
 
 def _class_row(run: Run, study: Study, key: str) -> Component:
-    chosen, suggestion = study.classes[key], study.suggestions[key]
+    chosen, suggestion = study.plan.classes[key], study.suggestions[key]
     reason = suggestion.reason
     if chosen != suggestion.suggested:
         reason = f"Edited. Suggested: {suggestion.suggested.kind}."
@@ -111,7 +111,7 @@ def _bundles(run: Run, query: FlexibilityQuery, study: Study) -> Component | Non
 def edit_plan(_values: list[str], _ties: list[bool], stored: Stored) -> None:
     """Drawing the controls calls this too, and then they agree with the link."""
     run, query = view.read(stored)
-    classes, (selects, switches) = flexibility.study(run, query).classes, ctx.inputs_list
+    classes, (selects, switches) = flexibility.study(run, query).plan.classes, ctx.inputs_list
     rows: dict[str, dict[str, str]] = defaultdict(dict)
     for each in selects:
         rows[each["id"]["flexibility-class"]][each["id"]["field"]] = each["value"]
@@ -138,7 +138,7 @@ def edit_plan(_values: list[str], _ties: list[bool], stored: Stored) -> None:
 def let_move(key: str | None, stored: Stored) -> tuple[None, str]:
     run, query = view.read(stored)
     if key:
-        view.change(classes=flexibility.with_classes(run, query, {key: USUAL[Kind.SCHEDULABLE]}))
+        view.change(classes=flexibility.letting_move(run, query, key))
     return None, ""
 
 

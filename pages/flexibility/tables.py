@@ -15,14 +15,14 @@ from pages.view import Stored
 from services.views import flexibility
 
 _LOAD = [
-    Column("appliance", "Appliance", width=190),
-    Column("kind", "Class", width=110),
+    Column("appliance", "Appliance", width=190, options={"tooltipField": "appliance"}),
     Column("mean_kw", "Mean kW", "number", 3, "Over the days on which it was observed", 90),
     Column("mean_kwh", "kWh a day", "number", 2, "In the window", 90),
-    Column("dependable_kw", "Dependable kW", "number", 3, "It draws this or more on 9 days in 10"),
+    Column("low_kw", "kW on 9 days in 10", "number", 3, "It draws at least this on those days"),
     Column("share_on", "Share of days on", "percent", hint="On at some time in the window"),
     Column("days_on", "Days on", "count", width=80),
     Column("days_observed", "Days observed", "count", hint="With 90% of the window known"),
+    Column("kind", "Class", width=110),
 ]
 _PART_OF = Column("part_of", "Part of", hint="Its load is in that channel's too")
 _DAYS = [

@@ -61,7 +61,7 @@ def settings(run: Run, query: FlexibilityQuery) -> Component:
         f"Prediction: an SPMM with m = {spmm.m}, k = {spmm.k} and r = {spmm.r:g}.",
         *([_plan(run, query)] if has_watts else []),
     ]
-    classes = flexibility.study(run, query).classes if has_watts else {}
+    classes = flexibility.study(run, query).plan.classes if has_watts else {}
     rows = [
         [
             row["appliance"],

@@ -1,7 +1,7 @@
 """A run under a plan. Reading its minutes is slow and is done once; a replay is then quick."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from threading import Lock
 from urllib.parse import urlencode
 
@@ -12,12 +12,12 @@ from analytics.associations.rules import iso_dates
 from analytics.flexibility.classes import Suggestion, suggest
 from analytics.flexibility.frames import Frames
 from analytics.flexibility.load import window_load
-from analytics.flexibility.plan import Class, Kind, Plan
+from analytics.flexibility.plan import USUAL, Class, Kind, Plan
 from analytics.flexibility.record import Record
-from analytics.flexibility.replay import Replay, classes_in, replay
+from analytics.flexibility.replay import Replay, replay
 from analytics.flexibility.tariffs import Tariff
 from analytics.flexibility.ties import Tie
-from analytics.house import House
+from analytics.house import House, Role
 from services.activity import activity_of
 from services.cache import cached
 from services.memory import remembered
@@ -32,9 +32,8 @@ _reading = Lock()
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    plan: Plan
+    plan: Plan  # with every appliance's class
     suggestions: Mapping[str, Suggestion]
-    classes: Mapping[str, Class]
     replay: Replay | None
 
 
@@ -70,12 +69,13 @@ def suggestions(run: Run) -> dict[str, Suggestion]:
 
 
 def study(run: Run, query: FlexibilityQuery) -> Study:
-    def compute() -> tuple[dict[str, Class], Replay | None]:
-        return classes_in(record_of(run), plan), replay(record_of(run), plan)
-
-    plan = query.plan
-    asked = query.changed(run=None, tariff=None, sort=None, day_sort=None)
-    return Study(plan, suggestions(run), *cached(run, ("replay", asked.search()), compute))
+    suggested = suggestions(run)
+    classes = {key: each.suggested for key, each in suggested.items()} | dict(query.plan.classes)
+    plan = replace(query.plan, classes=classes)
+    asked = query.changed(run=None, tariff=None, sort=None, day_sort=None).search()
+    return Study(
+        plan, suggested, cached(run, ("replay", asked), lambda: replay(record_of(run), plan))
+    )
 
 
 def with_classes(run: Run, query: FlexibilityQuery, chosen: Mapping[str, Class]) -> list[str]:
@@ -86,8 +86,15 @@ def with_classes(run: Run, query: FlexibilityQuery, chosen: Mapping[str, Class])
     return class_texts({k: each for k, each in classes.items() if each != suggested[k].suggested})
 
 
+def letting_move(run: Run, query: FlexibilityQuery, key: str) -> list[str]:
+    """The link's classes once a fixed appliance may move. A fridge pauses, and the rest wait."""
+    check_keys("classes", [key], suggestions(run))
+    kind = Kind.INTERRUPTIBLE if run.house[key].role is Role.BACKGROUND else Kind.SCHEDULABLE
+    return with_classes(run, query, {key: USUAL[kind]})
+
+
 def load_table(run: Run, query: FlexibilityQuery) -> pd.DataFrame:
-    plan, classes = query.plan, study(run, query).classes
+    plan = study(run, query).plan
     table = cached(
         run,
         ("window load", plan.window, plan.days),
@@ -97,8 +104,8 @@ def load_table(run: Run, query: FlexibilityQuery) -> pd.DataFrame:
     return table.assign(
         id=keys,
         appliance=keys.map(run.names),
-        kind=[classes[key].kind.title() for key in keys],
-        is_fixed=[classes[key].kind is Kind.FIXED for key in keys],
+        kind=[plan.classes[key].kind.title() for key in keys],
+        is_fixed=[plan.classes[key].kind is Kind.FIXED for key in keys],
         part_of=[run.names.get(run.house[key].part_of or "", "") for key in keys],
     )
 

@@ -8,7 +8,6 @@ from analytics.flexibility.frames import Frames, dependable
 from analytics.flexibility.load import window_load
 from analytics.flexibility.plan import FIXED, Plan, Window
 from analytics.flexibility.replay import Fate, replay
-from analytics.flexibility.summary import default_summary
 from analytics.flexibility.tariffs import Rate, Tariff
 from tests.analytics.flexibility.made import DAY, daily, delay, habits, made, pause, record_of
 from tests.analytics.simulation.imported import sample_house
@@ -106,6 +105,14 @@ def test_unknown_minutes_are_never_read_as_no_load():
     assert load.days_observed.tolist() == [6, 5]
 
 
+def test_an_appliance_stays_within_its_range_on_eight_days_in_ten():
+    watts = np.repeat(np.random.default_rng(0).permutation(21) * 100, DAY)
+    record = made({"heater": watts})
+    [row] = window_load(Frames.of(record, Window(), Plan().days)).itertuples()
+    assert (row.low_kw, row.mean_kw, row.high_kw) == pytest.approx((0.2, 1, 1.8))
+    assert window_load(Frames.of(record, Window(), DaySelection(season="summer"))).low_kw.isna()[0]
+
+
 @pytest.mark.parametrize("moving", [["dryer"], ["garage"], ["dryer", "garage"]])
 def test_a_part_counts_once(moving):
     dryer = daily(18, 60, 3000)
@@ -121,7 +128,7 @@ def test_on_and_off_channels_have_no_kw():
     outcome = replay(record, Plan(days=WEEK, classes={"dryer": delay(240)})).outcome
     assert (outcome.window_kw, outcome.mean_kw) == pytest.approx((1, 0))
     assert np.isnan(window_load(Frames.of(record, Window(), WEEK)).mean_kw[1])
-    assert default_summary(made({"dryer": daily(18, 60, 1)}, states)) is None
+    assert replay(made({"dryer": daily(18, 60, 1)}, states), Plan()) is None
 
 
 @pytest.fixture(scope="module")
@@ -174,12 +181,13 @@ def test_sharing_a_clock_hour_is_no_tie_but_sharing_minutes_is():
 
 
 def test_the_sample_moves_its_large_loads():
-    summary = default_summary(record := record_of(sample_house()))
-    one_by_one_kw = replay(record, Plan()).one_by_one.mean_kw
-    assert summary.moved[:3] == ("ev_charger", "water_heater", "heat_pump")
-    assert set(summary.moved[3:]) == {"dishwasher", "dryer", "washing_machine"}
-    assert 0 < summary.dependable_kw < summary.mean_kw < one_by_one_kw < summary.window_kw
-    assert len(summary.days) == len(summary.reduction_kw) == 363  # two days are in its outage
+    replayed = replay(record_of(sample_house()), Plan())
+    moved, outcome = [part.bundle.key for part in replayed.parts if part.times], replayed.outcome
+    assert moved[:3] == ["ev_charger", "water_heater", "heat_pump"]
+    assert set(moved[3:]) == {"dishwasher", "dryer", "washing_machine"}
+    alone_kw = replayed.one_by_one.mean_kw
+    assert 0 < outcome.dependable_kw < outcome.mean_kw < alone_kw < outcome.window_kw
+    assert len(outcome.days) == 363 and not outcome.rebound.is_new_peak  # two are in its outage
 
 
 @pytest.mark.parametrize("step", ["15MIN", "1H"])

@@ -3,8 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from analytics.flexibility.plan import Window
-from analytics.flexibility.summary import default_summary
+from analytics.flexibility.plan import Plan, Window
+from analytics.flexibility.replay import replay
+from analytics.flexibility.tariffs import EXAMPLE
 from analytics.portfolio.predictability import predictability
 from analytics.portfolio.recurring import recurring_rules
 from analytics.portfolio.summarising import summarise
@@ -37,11 +38,15 @@ def test_types(name, expected):
 
 def test_the_sample_house_survives_packing_with_the_default_plans_figures():
     house = sample_house()
-    summary, plan = HouseSummary.unpack(summarise(house).pack()), default_summary(record_of(house))
-    days = np.flatnonzero(~np.isnan(summary.reduction_kw))
-    assert tuple(days + summary.first_day) == plan.days and summary.days == len(plan.days)
-    assert tuple(summary.reduction_kw[days]) == plan.reduction_kw
-    assert (summary.dependable_kw, summary.saving_a_day) == (plan.dependable_kw, plan.saving_a_day)
+    summary = HouseSummary.unpack(summarise(house).pack())
+    outcome, [days] = (
+        replay(record_of(house), Plan()).outcome,
+        np.isfinite(summary.reduction_kw).nonzero(),
+    )
+    assert np.array_equal(days + summary.first_day, outcome.days) and summary.days == len(days)
+    assert np.array_equal(summary.reduction_kw[days], outcome.reduction)
+    assert summary.dependable_kw == outcome.dependable_kw
+    assert summary.saving_a_day * len(days) == pytest.approx(outcome.bills(EXAMPLE)[1].saving)
     assert ("washing machine", "dryer", 0) in [rule[:3] for rule in summary.rules]
 
 

@@ -73,6 +73,7 @@ def test_tables_and_links_follow_the_plan(sqlite_store, tmp_path):
     assert flexibility.with_classes(run, query, {"ev": delay(480), "dryer": FIXED}) == [
         "dryer:fixed"
     ]
+    assert flexibility.letting_move(run, query, "iron") == ["iron:schedulable:240"]
     tie = flexibility.study(run, query).replay.ties[0]
     link, same_hour = (flexibility.rule_link(run, query, t) for t in (tie, replace(tie, hour=18)))
     assert link.endswith(
