@@ -112,29 +112,36 @@ def day_shifts(scope: Scope) -> Times:
 def _count(scope: Scope) -> tuple[Counts, Counts, Counts]:
     """Each appliance's activations (second axis) against each other appliance (first axis)."""
     keys, within, shifts = list(scope.activations), scope.timing.within, day_shifts(scope)
-    start, end = scope.house.start, scope.house.end
-    chosen = [scope.chosen(key) for key in keys]
-    days = [scope.day_of(own.starts) for own in chosen]
-    observed = np.zeros((3, len(keys), len(keys)), np.int64)
-    tried, held = np.zeros((2, len(keys), len(keys), shifts.shape[1]), np.int64)
-    for first in range(0, len(keys), kernels.WIDTH):
-        rows = slice(first, first + kernels.WIDTH)
-        others = [scope.activations[key] for key in keys[rows]]
+    start, end, activations = scope.house.start, scope.house.end, _day_by_day(scope)
+    batches = range(0, len(keys), kernels.WIDTH)
+    shape = len(batches), len(keys), 3 + 2 * shifts.shape[1], kernels.WIDTH
+    tallies = np.zeros(shape, np.int64)
+    for first, tally in zip(batches, tallies, strict=True):
+        batch = keys[first : first + kernels.WIDTH]
+        others = [scope.activations[key] for key in batch]
         unknown, reach, begins = (
             kernels.track(spans, start, end)
             for spans in (
-                [scope.unknown[key] for key in keys[rows]],
+                [scope.unknown[key] for key in batch],
                 [Spans(each.starts, each.ends + within + 1).joined(0) for each in others],
                 [Spans(each.starts, each.starts + 1) for each in others],
             )
         )
-        for column, own in enumerate(chosen):
-            starts, ends = own.starts - start, own.ends - start
-            tally = kernels.observed(starts, ends, within, unknown, reach, begins)
-            observed[:, rows, column] = tally[:, : len(others)]
-            tallies = kernels.shifted(starts, days[column], shifts, unknown, reach)
-            tried[rows, column], held[rows, column] = (each.T[: len(others)] for each in tallies)
-    return observed, tried, held
+        kernels.count(activations, shifts, within, (unknown, reach, begins), tally)
+    by_pair = np.concatenate(tallies.transpose(0, 3, 1, 2))[: len(keys)]
+    tried, held = np.split(by_pair[..., 3:], 2, axis=-1)
+    return np.moveaxis(by_pair[..., :3], -1, 0), tried, held
+
+
+def _day_by_day(scope: Scope) -> Times:
+    """The selected activations, as kernels.count takes them."""
+    spans = scope.activations.values()
+    owners = np.repeat(np.arange(len(spans)), [len(each) for each in spans])
+    starts, ends = np.concatenate([(each.starts, each.ends) for each in spans], axis=1)
+    days, origin = scope.day_of(starts), scope.house.start
+    order = np.argsort(days, kind="stable")
+    rows = np.column_stack([owners, days, starts - origin, ends - origin])
+    return rows.take(order[scope.selected[days[order]]], axis=0)
 
 
 def _p_value(following: Counts, activations: Counts, held: Counts, tried: Counts) -> Floats:

@@ -29,19 +29,6 @@ def track(spans: Sequence[Spans], start: int, end: int) -> Track:
 
 
 @njit(cache=True, nogil=True)
-def _count_bits(words: Track, tally: Tally) -> None:
-    """Each byte of a sum counts one bit, so a pass counts eight, over up to 255 words."""
-    for first in range(0, len(words), 255):
-        part = words[first : first + 255]
-        for bit in range(8):
-            total = np.uint64(0)
-            for at in range(len(part)):
-                total += (part[at] >> np.uint64(bit)) & _EVERY_BYTE
-            for byte in range(8):
-                tally[8 * byte + bit] += np.int64((total >> np.uint64(8 * byte)) & np.uint64(255))
-
-
-@njit(cache=True, nogil=True)
 def _any(words: Track) -> np.uint64:
     found = np.uint64(0)
     for at in range(len(words)):
@@ -50,35 +37,48 @@ def _any(words: Track) -> np.uint64:
 
 
 @njit(cache=True, nogil=True)
-def observed(
-    starts: Times, ends: Times, within: int, unknown: Track, reach: Track, begins: Track
-) -> Tally:
-    """Of some activations, against each appliance: those counted, following it, and followed."""
-    words = np.empty((3, len(starts)), np.uint64)
-    for at in range(len(starts)):
-        start, end = starts[at], ends[at]
-        known = ~_any(unknown[start:end])
-        words[0, at] = known
-        words[1, at] = known & reach[start]
-        words[2, at] = known & _any(begins[start : end + within + 1])
-    tally = np.zeros((3, WIDTH), np.int64)
-    for row in range(3):
-        _count_bits(words[row], tally[row])
-    return tally
+def _empty_into(tally: Tally, sums: Track) -> None:
+    for bit in range(8):
+        for row in range(len(tally)):
+            for byte in range(8):
+                count = (sums[bit, row] >> np.uint64(8 * byte)) & np.uint64(255)
+                tally[row, 8 * byte + bit] += np.int64(count)
+    sums[:] = 0
 
 
 @njit(cache=True, nogil=True)
-def shifted(starts: Times, days: Times, shifts: Times, unknown: Track, reach: Track) -> Tally:
-    """For each shift and appliance: the shifted starts at which it is known, and that follow it."""
-    words = np.zeros((2, shifts.shape[1], len(starts)), np.uint64)
-    for at in range(len(starts)):
-        for shift in range(shifts.shape[1]):
-            minute = starts[at] + shifts[days[at], shift]
-            if 0 <= minute < len(reach):
-                words[0, shift, at] = ~unknown[minute]
-                words[1, shift, at] = ~unknown[minute] & reach[minute]
-    tally = np.zeros((2, shifts.shape[1], WIDTH), np.int64)
-    for row in range(2):
-        for shift in range(shifts.shape[1]):
-            _count_bits(words[row, shift], tally[row, shift])
-    return tally
+def count(
+    activations: Times, shifts: Times, within: int, tracks: tuple[Track, Track, Track], tally: Tally
+) -> None:
+    """Each activation is a row of its owner, day, start and end. In order of days, they read only
+    a few weeks of the tracks at a time, which stay in the processor's cache.
+
+    `tally` is owners × questions × the tracks' appliances. The questions are whether that appliance
+    is known throughout, is followed and follows; then for each shifted start, whether it is known;
+    then for each, whether it is followed.
+    """
+    unknown, reach, begins = tracks
+    owners, questions, moves = tally.shape[0], tally.shape[1], shifts.shape[1]
+    answers = np.zeros(questions, np.uint64)
+    # Each byte of a sum counts one bit, so an addition counts eight. It is emptied before it fills.
+    sums, added = np.zeros((owners, 8, questions), np.uint64), np.zeros(owners, np.int64)
+    for at in range(len(activations)):
+        owner, day, start, end = activations[at]
+        known = ~_any(unknown[start:end])
+        answers[0] = known
+        answers[1] = known & reach[start]
+        answers[2] = known & _any(begins[start : end + within + 1])
+        for shift in range(moves):
+            minute = np.uint64(start + shifts[day, shift])
+            known = follows = np.uint64(0)
+            if minute < len(reach):
+                known, follows = ~unknown[minute], reach[minute]
+            answers[3 + shift], answers[3 + moves + shift] = known, known & follows
+        for bit in range(8):
+            for row in range(questions):
+                sums[owner, bit, row] += (answers[row] >> np.uint64(bit)) & _EVERY_BYTE
+        added[owner] += 1
+        if added[owner] % 255 == 0:
+            _empty_into(tally[owner], sums[owner])
+    for owner in range(owners):
+        _empty_into(tally[owner], sums[owner])
