@@ -19,11 +19,11 @@
       return `${day} ${MONTHS[month - 1]} ${year}`;
     }),
     asServed: () => 0,
-    sortInLink({ api, source }, store, field) {
+    sortInLink({ api, source }, field) {
       if (source !== "uiColumnSorted") return; // The server has told the grid its order.
       const column = api.getColumnState().find((each) => each.sort);
       const order = column ? (column.sort === "desc" ? "-" : "") + column.colId : null;
-      window.dash_clientside.set_props(store, { data: { [field]: order } });
+      window.dash_clientside.navigation.change({ [field]: order });
     },
     clickOnEnter({ event, node }, id) {
       if (event.key !== "Enter") return;

@@ -15,9 +15,23 @@
   addEventListener("popstate", arrived);
   addEventListener(LINK_EVENT, arrived);
 
-  // When a session or a guest link has ended, a reload says so, and leads back here afterwards.
+  // Dash says nothing of a callback that fails, and would leave stale figures beside new controls.
+  const UNANSWERED = {
+    id: "unanswered",
+    action: "show",
+    color: "red",
+    message: "The server did not answer, so this page may be out of date. Reload it to try again.",
+    autoClose: false,
+    closeButtonProps: { "aria-label": "Dismiss" },
+  };
   new PerformanceObserver((list) => {
-    if (list.getEntries().some((each) => each.responseStatus === 401)) location.reload();
+    for (const { name, responseStatus: status } of list.getEntries()) {
+      // A session or a guest link has ended. A reload says so, and leads back here afterwards.
+      if (status === 401) location.reload();
+      if (name.includes("/_dash-update-component") && (status === 0 || status >= 500)) {
+        set("notifications", { sendNotifications: [UNANSWERED] });
+      }
+    }
   }).observe({ type: "resource" });
 
   function goTo(path) {
@@ -27,6 +41,15 @@
     dispatchEvent(new CustomEvent(LINK_EVENT));
   }
 
+  // Sets fields of the open page's view, as does a click on a `changer` of components/blocks.py.
+  let changes = null;
+  const change = (data) => set(changes, { data });
+  addEventListener("click", ({ target }) => {
+    const data = target.closest("[data-change]")?.dataset.change;
+    if (data) change(JSON.parse(data));
+    if (target.matches(".skip")) document.getElementById("content").focus();
+  });
+
   // Hands the view to each part whose fields have changed. Dash tells every component of every
   // step of every callback, so one callback for all the parts is much quicker than one each.
   function passOn(view, { parts, values }) {
@@ -34,23 +57,26 @@
     for (const [id, fields] of Object.entries(parts)) {
       if (fields.some(differs)) set(id, { data: { ...view, fields } });
     }
-    return { parts, values: view.values };
   }
 
   window.dash_clientside = {
     ...window.dash_clientside,
     navigation: {
       goTo,
+      change,
 
-      // Each request from a guest's page carries the link's secret, which is all the guest has.
-      showGuestLink(request) {
+      describeVisitor(request) {
+        request.narrow = matchMedia("(max-width: 48em)").matches;
+        // The link's secret is all that a guest has.
         request.guest = location.pathname.match(/^\/shared\/(.+)/)?.[1];
       },
 
       showView(view, gates) {
         // Otherwise the visitor has moved on.
         if (view.path === location.pathname) history.replaceState(history.state, "", view.address);
-        return passOn(view, gates);
+        changes = gates.changes;
+        passOn(view, gates);
+        return { ...gates, values: view.values };
       },
 
       pinnedLink: (view) => location.origin + view.link,

@@ -71,7 +71,8 @@ def _rules(days: list[Change], early: date, late: date) -> Changes:
     filters = [*days, *_SHOWN, *_LIMITS]
     page = _each(
         by=["weekday", "week", "month", "season"],
-        view=["matrix", "network", "scatter", "compare", "follow-on"],
+        tab=["compare", "follow-on"],
+        view=["matrix", "network", "scatter"],
         colour=["lift", "energy_kwh"],
         more=[True],
         fold=[True],
@@ -85,8 +86,8 @@ def _rules(days: list[Change], early: date, late: date) -> Changes:
     return [
         ({}, filters + page),
         *(({"view": view}, filters[::4]) for view in ("matrix", "network", "scatter")),
-        ({"view": "compare"}, compare),
-        ({"view": "follow-on"}, follow_on),
+        ({"tab": "compare"}, compare),
+        ({"tab": "follow-on"}, follow_on),
         ({"by": "month"}, [{"slot": "3"}]),
         ({"rule": "tv,amp,21"}, [{"day": f"{late}"}]),
     ]

@@ -1,5 +1,7 @@
 """The few shapes that every page is built from."""
 
+import json
+from collections.abc import Mapping
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -89,6 +91,22 @@ def pending(id_: str, height: int) -> Component:
 def link_button(label: Any, href: str, variant: str = "filled", size: str = "sm") -> Component:
     """A link that looks like a button: filled, light or default; sm or xs."""
     return dcc.Link(label, href=href, className=f"link-button {variant} {size}")
+
+
+def changer(content: Any, change: Mapping[str, Any], look: str = "chip", **props: Any) -> Component:
+    """A button that sets these fields of the page's link: see assets/navigation.js."""
+    data: dict[str, Any] = {"data-change": json.dumps(change)}
+    return html.Button(content, className=look, **data, **props)
+
+
+def chips(*children: Any) -> Component:
+    return html.Div(list(children), className="chips")
+
+
+def tabs(bound: dict[str, Any], titles: Mapping[str, str]) -> Component:
+    """A tab must name a panel, but these are empty: a callback draws the open one below."""
+    row = dmc.TabsList([dmc.TabsTab(title, value=tab) for tab, title in titles.items()])
+    return dmc.Tabs([row, *(dmc.TabsPanel([], value=tab) for tab in titles)], **bound)
 
 
 def plain_table(label: str, headings: list[str], rows: list[list[Any]]) -> Component:

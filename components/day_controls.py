@@ -8,7 +8,7 @@ import dash_mantine_components as dmc
 from dash.development.base_component import Component
 
 from analytics.associations.days import SEASONS
-from components.blocks import aria, term
+from components.blocks import aria, changer, term
 
 Bind = Callable[[str], dict[str, Any]]
 
@@ -19,8 +19,15 @@ _AWAY = (
 )
 
 
+ALL_DAYS = dict.fromkeys(("start", "end", "days", "season"))  # as a change of the link
+
+
 def options(labels: dict[Any, str]) -> list[Any]:
     return [{"value": value, "label": label} for value, label in labels.items()]
+
+
+def every_day_button() -> Component:
+    return changer("Use every day", ALL_DAYS, "link-button filled xs")
 
 
 def preset_control(control: Bind) -> Component:

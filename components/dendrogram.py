@@ -1,21 +1,16 @@
-"""The dendrogram beside its heat map of profiles, and a card for each cluster of a cut."""
+"""The dendrogram, beside its heat map of profiles."""
 
 from collections import defaultdict
 from collections.abc import Mapping
 from itertools import cycle
 from typing import Any
 
-import dash_mantine_components as dmc
 import numpy as np
 import plotly.graph_objects as go
-from dash import dcc, html
-from dash.development.base_component import Component
 
-from analytics.associations.clusters import Cluster, Cut, Dendrogram
+from analytics.associations.clusters import Cut, Dendrogram
 from analytics.associations.presets import Measure
 from analytics.clock import HOURS
-from components import words
-from components.blocks import folded
 from components.figures import (
     CATEGORIES,
     MUTED,
@@ -27,11 +22,9 @@ from components.figures import (
     name_axis,
     rows_height,
 )
-from components.sparkline import sparkline
 
-SHOWN_MEMBERS = 8
 _DISTANCES = {
-    "ftu": "Euclidean distance between FTU profiles",
+    "ftu": "Euclidean distance in FTU",
     "rhythm": "Correlation distance, 1 − r",
     "together": "Jaccard distance",
 }
@@ -43,38 +36,41 @@ def colours(cut: Cut) -> list[str]:
     return [next(palette) if len(each.members) > 1 else MUTED for each in cut.clusters]
 
 
-def dendrogram(tree: Dendrogram, cut: Cut, names: Mapping[str, str], zone: str) -> dict[str, Any]:
+def dendrogram(
+    tree: Dendrogram, cut: Cut, names: Mapping[str, str], zone: str, narrow: bool
+) -> dict[str, Any]:
+    """A narrow screen has room for the tree alone."""
     labels = [names[key] for key in tree.leaves]
     reach = 1.12 * tree.height or 1.0
     at = min(cut.height, 0.98 * reach)  # A cut above the whole tree stays within reach.
     return figure(
-        _heat_map(tree, labels),
+        *([] if narrow else [_heat_map(tree, labels)]),
         *_branches(tree, cut),
         _leaves(cut, labels),
         height=rows_height(len(labels)),
         showlegend=False,
         dragmode=False,
-        margin={"t": 62},
+        margin={"t": 28 if narrow else 62},
         shapes=[draggable_line(at, "x2")],
         xaxis=hour_axis(zone) | {"domain": [0, 0.42], "showgrid": False, "ticks": ""},
         xaxis2={
-            "domain": [0.43, 1],
+            "domain": [0 if narrow else 0.43, 1],
             "anchor": "y",
             "range": [-0.02 * reach, reach],
             "fixedrange": True,
             "title": {"text": _DISTANCES[tree.measure]},
         },
-        yaxis=name_axis(labels),
+        yaxis=name_axis(labels, 20 if narrow else 26) | {"anchor": "x2" if narrow else "x"},
     )
 
 
-def _profile_format(measure: Measure) -> tuple[str, str]:
+def profile_format(measure: Measure) -> tuple[str, str]:
     """What a profile's values are, and their format, which Python and Plotly read alike."""
     return ("FTU", ".2f") if measure == "ftu" else ("Days on", ".0%")
 
 
 def _heat_map(tree: Dendrogram, labels: list[str]) -> go.Heatmap:
-    title, form = _profile_format(tree.measure)
+    title, form = profile_format(tree.measure)
     return go.Heatmap(
         z=tree.profiles,
         text=np.repeat(np.array(labels, object)[:, None], HOURS, axis=1),
@@ -118,30 +114,6 @@ def _leaves(cut: Cut, labels: list[str]) -> go.Scatter:
         mode="markers",
         marker={"color": np.array(colours(cut))[places].tolist(), "size": 8},
         text=labels,
-        customdata=(places + 1).tolist(),
+        customdata=np.array(cut.numbers)[places].tolist(),
         hovertemplate="%{text}<br>Cluster %{customdata}<extra></extra>",
     )
-
-
-def cluster_card(
-    number: int, cluster: Cluster, members: list[str], colour: str, measure: Measure, rules: str
-) -> Component:
-    """`rules` is the link to the cluster's rules."""
-    title, form = _profile_format(measure)
-    profile = np.nan_to_num(cluster.profile)
-    is_flat = profile.min() > 0.9 * profile.max()
-    shape = "Level all day" if is_flat else f"Peaks at {words.hour(int(profile.argmax()))}"
-    peak = f"{shape} · {title} {profile.max():{form}}"
-    about = peak if profile.any() else "Never on in these days"
-    values = [None if np.isnan(each) else each for each in cluster.profile]
-    rest = members[SHOWN_MEMBERS:]
-    content = [
-        dmc.Title(f"Cluster {number} · {words.counted(len(members), 'appliance')}", order=3),
-        html.P(", ".join(members[:SHOWN_MEMBERS]), className="members"),
-        folded(f"And {len(rest)} more", html.P(", ".join(rest))) if rest else None,
-        sparkline(values, f"Mean profile of cluster {number}", 240, colour),
-        html.Div([html.Span(words.hour(each)) for each in (0, 12, 24)], className="hours quiet"),
-        html.Div(about, className="quiet"),
-        dcc.Link("Rules among these" if len(members) > 1 else "Its rules", href=rules),
-    ]
-    return html.Div(content, className="card cluster", style={"borderTopColor": colour})

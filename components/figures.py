@@ -8,7 +8,7 @@ import numpy as np
 import plotly.graph_objects as go
 from dash import dcc
 from dash.development.base_component import Component
-from dash.html import Div, Figure
+from dash.html import Figure
 from plotly.basedatatypes import BaseTraceType
 
 from components.blocks import aria
@@ -99,11 +99,6 @@ def graph(
     return Figure(dcc.Graph(id_, figure=shown, config=options), className="chart", **aria(label))
 
 
-def wide(chart: Component) -> Component:
-    """A chart that scrolls sideways on a phone, rather than being crushed."""
-    return Div(chart, className="scrolls wide-chart", tabIndex=0)
-
-
 def colour_key(title: str, **settings: Any) -> dict[str, Any]:
     """A heat map's scale, lying above its left end."""
     place = {"x": 0, "xanchor": "left", "y": 1, "yanchor": "bottom", "xpad": 0, "ypad": 6}
@@ -125,11 +120,11 @@ def dragged_to(relayout: dict[str, Any] | None) -> float | None:
     return (relayout or {}).get("shapes[0].x0")
 
 
-def name_axis(names: Sequence[str]) -> dict[str, Any]:
+def name_axis(names: Sequence[str], letters: int = 26) -> dict[str, Any]:
     """For rows at y = 0, 1, 2..., from the top down."""
     return {
         "tickvals": list(range(len(names))),
-        "ticktext": [shortened(each) for each in names],
+        "ticktext": [shortened(each, letters) for each in names],
         "range": [len(names) - 0.5, -0.5],
         "ticks": "",
         "ticklabelstandoff": 6,

@@ -51,9 +51,9 @@ class Column:
         return definition | dict(self.options or {})
 
 
-def grid(id_: str, sorts: tuple[str, str], clickable: bool, exports: bool) -> Component:
-    """An empty grid, for a callback to fill. `sorts` is a view's store of changes, and a field."""
-    listeners = {"sortChanged": ["sortInLink(params, '{}', '{}')".format(*sorts)]}
+def grid(id_: str, sort: str, clickable: bool, exports: bool) -> Component:
+    """An empty grid, for a callback to fill. `sort` is the link's field for its order."""
+    listeners = {"sortChanged": [f"sortInLink(params, '{sort}')"]}
     if clickable:
         listeners["cellKeyDown"] = [f"clickOnEnter(params, '{id_}')"]
     table = dag.AgGrid(

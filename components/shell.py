@@ -28,6 +28,7 @@ THEME = {
     "components": {
         "Checkbox": {"defaultProps": {"radius": "sm"}},
         "Text": {"defaultProps": {"size": "sm"}},
+        "Combobox": {"defaultProps": {"keepMounted": False}},
         "Select": {"defaultProps": {"allowDeselect": False}},
         "Tooltip": {
             "defaultProps": {
@@ -46,7 +47,7 @@ def shell(content: Component, *hidden: Component) -> Component:
         [
             dmc.AppShellHeader(_header()),
             dmc.AppShellNavbar([], id="side-bar", p="sm"),
-            dmc.AppShellMain(content),
+            dmc.AppShellMain(html.Div(content, id="content", tabIndex=-1)),
         ],
         id="shell",
         header={"height": 56},
@@ -70,6 +71,7 @@ def _header() -> Component:
     logo = [html.Img(src="/assets/icons/logo.svg", alt="", height=26), html.Span("Coload")]
     return html.Div(
         [
+            html.Button("Skip to the page", className="link-button filled skip"),
             dmc.Burger(id="burger", opened=False, size="sm", hiddenFrom="sm", **aria("Menu")),
             dcc.Link(logo, href="/", className="logo", title="Coload"),
             dmc.Select(

@@ -8,38 +8,40 @@ from dash import Input, Output, callback, html, no_update
 from dash.development.base_component import Component
 
 from analytics.associations.clusters import Cut
-from components import dendrogram, words
-from components.blocks import card, controls, empty_state, folded, link_button, pending, term
-from components.day_controls import day_controls, options, preset_control
-from components.figures import dragged_to, graph, rows_height, wide
+from components import day_count, dendrogram
+from components.blocks import (
+    card,
+    changer,
+    controls,
+    empty_state,
+    folded,
+    link_button,
+    notice,
+    pending,
+    term,
+)
+from components.clusters import cluster_card, cut_answer, lump_warning
+from components.day_controls import day_controls, every_day_button, options, preset_control
+from components.figures import dragged_to, graph, rows_height
 from components.grid import Column
 from pages.house_view import HouseView
+from pages.screen import is_narrow
 from pages.table import Sheet, Table
 from pages.thresholds import ThresholdOffer
 from pages.view import Stored
 from services.runs import Run
 from services.views import clusters
-from services.views.clusters import Clustering, ClustersQuery
+from services.views.clusters import ClustersQuery
 from services.views.days import count_days
 from services.views.query import house_path
 
 view = HouseView("clusters", ClustersQuery)
 
 _MEASURES = {"ftu": "Utility (FTU)", "rhythm": "Daily rhythm", "together": "Used together"}
-_MEASURE_HINTS = {
-    "ftu": "Alike in how often they are on at each hour, as the paper measures it. This puts all "
-    "rarely used appliances together, whatever their timing: “Daily rhythm” parts them.",
-    "rhythm": "Alike in the shape of their day, however often they are used.",
-    "together": "Alike when they are on in the same hours of the same days.",
-}
 _LINKAGES = {"average": "Average", "single": "Single", "complete": "Complete"}
 _LINKAGE_HINT = (
-    "How far apart two clusters are: the mean over their members' pairs (average), the nearest "
+    "How far apart two clusters are: the mean over their members’ pairs (average), the nearest "
     "pair (single) or the farthest (complete)."
-)
-_SILHOUETTE_HINT = (
-    "From −1 to 1: how much nearer each appliance is to its own cluster than to the next. Above "
-    "0.5 the clusters are distinct, and under 0.25 they are barely there."
 )
 _MERGES = [
     Column("height", "Height", "number", 3, "The distance at which the two branches join", 80),
@@ -78,7 +80,8 @@ def layout(run: Run, query: ClustersQuery) -> list[Any]:
     results = [
         card(
             "Dendrogram",
-            wide(chart),
+            html.Div(id="clusters-lumped", className="stack"),
+            chart,
             about="Drag the red line to move the cut. All that joins to its left is one cluster.",
         ),
         html.Div(id="clusters-cards", className="cluster-cards"),
@@ -104,7 +107,12 @@ def _controls(run: Run, query: ClustersQuery) -> list[Component]:
             dmc.Select(**control("measure"), label="Measure", data=options(_MEASURES), w=170),
             dmc.NumberInput(**control("cut"), label="Cut height", hideControls=True, **number),
             dmc.NumberInput(**control("k"), label="Clusters", min=1, allowDecimal=False, **number),
-            dmc.Button("Use the suggested cut", id="clusters-suggest", variant="default"),
+            changer(
+                "Use the suggested cut",
+                {"cut": None, "k": None},
+                "link-button default",
+                id="clusters-suggest",
+            ),
             preset_control(control),
         ),
         folded(
@@ -117,6 +125,7 @@ def _controls(run: Run, query: ClustersQuery) -> list[Component]:
 
 @callback(
     Output("clusters-answer", "children"),
+    Output("clusters-lumped", "children"),
     Output("clusters-results", "hidden"),
     Output("clusters-tree", "figure"),
     Output("clusters-cards", "children"),
@@ -130,16 +139,17 @@ def _controls(run: Run, query: ClustersQuery) -> list[Component]:
 def draw_clusters(stored: Stored) -> tuple[Any, ...]:
     run, query = view.read(stored)
     days = count_days(run, query.selection)
-    if not days.selected:
-        why = "Widen the dates, choose another season, or keep away days."
-        nothing = html.P("No observed day fits this choice.", className="answer")
-        return [nothing, dmc.Text(why, className="quiet")], True, *[no_update] * 7
+    if not days.counted:
+        nothing = html.P(day_count.why_none(days), className="answer")
+        return [nothing, html.Div(every_day_button())], None, True, *[no_update] * 7
     found = clusters.clustering(run, query)
-    count = len(found.cut.clusters)
+    count, warning = len(found.cut.clusters), lump_warning(found)
+    rhythm = changer("Group by daily rhythm", {"measure": "rhythm"}, "link-button filled xs")
     return (
-        cut_answer(run, found, days.sentence),
+        cut_answer(found, run.names, day_count.over(days)),
+        notice(warning, rhythm) if warning else None,
         False,
-        dendrogram.dendrogram(found.tree, found.cut, run.names, run.house.timezone),
+        dendrogram.dendrogram(found.tree, found.cut, run.names, run.house.timezone, is_narrow()),
         _cards(run, query, found.cut),
         query.cut is None and query.k is None,
         f"{found.cut.height:.3g}",
@@ -155,37 +165,16 @@ def drag_cut(moved: dict[str, Any] | None) -> None:
         view.change(cut=float(f"{max(height, 0):.3g}"))
 
 
-@callback(Input("clusters-suggest", "n_clicks"), prevent_initial_call=True)
-def suggest_cut(_: int) -> None:
-    view.change(cut=None, k=None)
-
-
-def cut_answer(run: Run, found: Clustering, days: str) -> Component:
-    tree, cut = found.tree, found.cut
-    closest = words.listed([run.names[key] for key in tree.merges[0].members])
-    sentence = (
-        f"Cut at {cut.height:.3g}, the {len(tree.leaves)} appliances form "
-        f"{words.counted(len(cut.clusters), 'cluster')}."
-    )
-    # By FTU the closest two are merely the least used, such as a router and a vacuum cleaner.
-    is_telling = tree.measure != "ftu" and len(tree.leaves) > 2
-    if is_telling and tree.merges[0].height < tree.merges[1].height:
-        sentence += f" The most alike are {closest}."
-    details: list[Any] = [f"{days} {_MEASURE_HINTS[tree.measure]} "]
-    if cut.silhouette is not None:
-        details += [term("Silhouette", _SILHOUETTE_HINT), f" {cut.silhouette:.2f}"]
-        details.append(". This is the suggested cut." if found.is_suggested else ".")
-    if not found.is_suggested and (best := found.suggested.silhouette) is not None:
-        details.append(f" The suggested {len(found.suggested.clusters)} clusters score {best:.2f}.")
-    return html.Div([html.P(sentence, className="answer"), html.Div(details, className="quiet")])
-
-
 def _cards(run: Run, query: ClustersQuery, cut: Cut) -> list[Component]:
-    """Appliances that stand alone come last."""
-    cards = []
-    numbered = enumerate(zip(cut.clusters, dendrogram.colours(cut), strict=True), 1)
-    for number, (each, colour) in sorted(numbered, key=lambda row: len(row[1][0].members) == 1):
-        names = [run.names[key] for key in each.members]
-        rules = clusters.rules_link(run, query, each.members)
-        cards.append(dendrogram.cluster_card(number, each, names, colour, query.measure, rules))
-    return cards
+    numbered = sorted(zip(cut.numbers, cut.clusters, dendrogram.colours(cut), strict=True))
+    return [
+        cluster_card(
+            number,
+            each,
+            [run.names[key] for key in each.members],
+            colour,
+            query.measure,
+            clusters.rules_link(run, query, each.members),
+        )
+        for number, each, colour in numbered
+    ]

@@ -30,7 +30,7 @@ ROUTING_INPUTS: dict[str, Input | State] = {"_visit": Input("visit", "data")}
 """Draws the page again when the router would see no change: see assets/navigation.js."""
 
 HOOKS: RendererHooks = {
-    "request_pre": "(request) => dash_clientside.navigation.showGuestLink(request)",
+    "request_pre": "(request) => dash_clientside.navigation.describeVisitor(request)",
 }
 
 # Dash would ask for these only once a page's layout has come, and call nothing until it has them.
@@ -40,6 +40,7 @@ _AHEAD = "".join(
         "plotly/package_data/plotly.min.js",
         "dash_ag_grid/async-community.js",
         "dash/dcc/async-graph.js",
+        "dash/dcc/async-datepicker.js",  # The graph's script needs it.
     )
 )
 

@@ -8,7 +8,7 @@ import pandas as pd
 from dash import Input, Output, State, callback, ctx, dcc, no_update
 from dash.development.base_component import Component
 
-from components import grid
+from components import grid, words
 from components.grid import Column
 from pages import guests
 from pages.view import Query, Stored, View
@@ -69,8 +69,7 @@ class Table(Generic[Query]):
 
     def layout(self, clickable: bool = False) -> Component:
         """With `clickable`, a click or Enter on a row sets the grid's `cellClicked`."""
-        sorts = self._view.changes, self._sort
-        return grid.grid(self.id, sorts, clickable, exports=may(Level.VIEWER))
+        return grid.grid(self.id, self._sort, clickable, exports=may(Level.VIEWER))
 
     def _ordered(self, stored: Stored) -> tuple[Sheet, pd.DataFrame, str]:
         sheet = self._sheet(stored)
@@ -80,7 +79,7 @@ class Table(Generic[Query]):
     def _draw(self, stored: Stored, *rest: object) -> tuple[Any, ...]:
         sheet, rows, order = self._ordered(stored)
         shown = rows.head(MAX_ROWS)
-        count = f"{len(rows):,} {'row' if len(rows) == 1 else 'rows'}"
+        count = words.counted(len(rows), "row")
         if len(shown) < len(rows):
             count = f"The first {MAX_ROWS} of {count}. Sorting and exports cover them all."
         definitions = [column.definition(order) for column in sheet.columns]

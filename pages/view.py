@@ -67,7 +67,8 @@ class View(Generic[Query]):
         parts = [
             dcc.Store(id_, data=stored | {"fields": each}) for id_, each in self._parts.items()
         ]
-        gates = dcc.Store(self._gates, data={"parts": self._parts, "values": stored["values"]})
+        wiring = {"changes": self.changes, "parts": self._parts, "values": stored["values"]}
+        gates = dcc.Store(self._gates, data=wiring)
         return [dcc.Store(self._store, data=stored), dcc.Store(self.changes), gates, *parts]
 
     def part(self, name: str, fields: Collection[str]) -> Input:

@@ -15,6 +15,7 @@ from analytics.associations.presets import Linkage, Measure
 from analytics.associations.utility import utilities
 from analytics.house import House
 
+RARE_FTU = 0.125  # on half as often as the busiest appliance
 _DIGITS = 12  # heights are rounded, so that a cut at 0.3 joins a merge at 0.1 + 0.2
 
 
@@ -39,6 +40,12 @@ class Cut:
     clusters: tuple[Cluster, ...]  # in leaf order
     branches: tuple[int | None, ...]  # each merge's place in clusters, or None above the cut
     silhouette: float | None  # None for one cluster, or for nothing but single appliances
+
+    @property
+    def numbers(self) -> tuple[int, ...]:
+        """What each cluster is called: groups from 1, and then the appliances that stand alone."""
+        order = np.argsort([len(each.members) == 1 for each in self.clusters], kind="stable")
+        return tuple((np.argsort(order) + 1).tolist())
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +93,15 @@ class Dendrogram:
             return self.cut(self.height / 2)
         return self.cut_into(len(self.leaves) - max(scores, key=scores.__getitem__))
 
+    def lumped(self, cut: Cut) -> int:
+        """The most appliances that share a cluster while rarely used in every hour.
+
+        Their FTU is near 0 all day, so it joins them whatever their timing.
+        """
+        peaks = dict(zip(self.leaves, self.profiles.max(axis=1), strict=True))
+        rare = {key for key, peak in peaks.items() if self.measure == "ftu" and peak <= RARE_FTU}
+        return max(len(rare.intersection(each.members)) for each in cut.clusters)
+
     def _gaps(self) -> Counts:
         """For each two neighbouring leaves, the number of the merge that joins them."""
         gaps = np.zeros(len(self.merges), np.int64)
@@ -112,6 +128,17 @@ class Dendrogram:
         scored = 1 < len(clusters) < len(self.leaves)
         score = _silhouette(self.distances, starts) if scored else None
         return Cut(height, clusters, branches, score)
+
+
+@dataclass(frozen=True)
+class Clustering:
+    tree: Dendrogram
+    cut: Cut
+    suggested: Cut
+
+    @property
+    def is_suggested(self) -> bool:
+        return self.cut.branches == self.suggested.branches
 
 
 def cluster(

@@ -93,6 +93,14 @@ def compare(before: RuleCounts, after: RuleCounts, limits: Limits) -> pd.DataFra
     return pd.DataFrame(columns, copy=False)
 
 
+def leading(changes: pd.DataFrame, most: int) -> pd.DataFrame:
+    """Rows of a comparison to tell first: real changes, no pair twice for one kind of change."""
+    real = changes[changes["change"].isin(REAL_CHANGES)]
+    pairs = [*map(frozenset, real[["antecedent", "consequent"]].to_numpy())]
+    is_retold = real.assign(pair=pairs).duplicated(["change", "pair"])
+    return real[~is_retold].groupby("change").head(2).head(most)
+
+
 def _day_counts(
     counts: RuleCounts, keys: tuple[str, ...], at: Counts, x: Counts, y: Counts
 ) -> Counts:

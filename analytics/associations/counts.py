@@ -8,7 +8,7 @@ from threadpoolctl import ThreadpoolController
 
 from analytics.associations import kernels
 from analytics.associations.bits import day_bits
-from analytics.associations.days import Days, DaySelection, all_days, days_with_any, mined_rows
+from analytics.associations.days import Days, DaySelection, all_days
 from analytics.associations.factors import SLOTS, Factor, partition
 from analytics.associations.history import STATUSES, status_codes, stopped_meters
 from analytics.associations.measures import Counts, Floats
@@ -86,16 +86,15 @@ def mine(house: House, days: DaySelection, factor: Factor = "hour") -> RuleCount
     stopped = stopped_meters(house, days)
     status[:, stopped[:, None] | stopped] = STATUSES.index(Status.METER_STOPPED)
 
-    contains = _containment(house, keys)
+    contains = containment(house)
     energy_wh[:, contains.T] = 0  # a part's energy is already in its container's
     energy_wh[:, [each.channel.is_state for each in house.mined]] = np.nan
-    reporting = days_with_any(house.usage.observed[mined_rows(house)])
     return RuleCounts(
         factor=factor,
         keys=keys,
-        days=all_days(house)[reporting[selected[reporting]]],
+        days=all_days(house)[days.counted(house)],
         record_days=record_days(house),
-        background=np.array([each.role is Role.BACKGROUND for each in house.mined], np.bool_),
+        background=is_background(house),
         contains=contains,
         together=together,
         antecedent=antecedent,
@@ -118,7 +117,13 @@ def _mirrored(table: Counts) -> Counts:
     return table + table.swapaxes(1, 2)
 
 
-def _containment(house: House, keys: tuple[str, ...]) -> Flags:
+def is_background(house: House) -> Flags:
+    return np.array([each.role is Role.BACKGROUND for each in house.mined], np.bool_)
+
+
+def containment(house: House) -> Flags:
+    """Mined appliances × the same: whether the second is part of the first."""
+    keys = [each.key for each in house.mined]
     contains = np.zeros((len(keys), len(keys)), np.bool_)
     for part, key in enumerate(keys):
         contains[[keys.index(each) for each in house.containers(key)], part] = True

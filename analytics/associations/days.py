@@ -1,13 +1,13 @@
 """Which days rules and clusters are counted over."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from analytics.clock import to_day
+from analytics.clock import to_date, to_day
 from analytics.house import House, Role
 
 DayType = Literal["all", "weekdays", "weekends"]
@@ -18,6 +18,7 @@ DAY_TYPES: tuple[DayType, ...] = get_args(DayType)
 SEASONS: tuple[Season, ...] = get_args(Season)
 FIRST_MONDAY = 4  # 1970-01-05
 AWAY_SHARE = 0.1  # of the median day's activity
+FEW_APPLIANCES = 6  # up to so many in use, a day at home may well pass with none of them on
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class DaySelection:
     day_type: DayType = "all"
     season: Season | None = None
     away: bool = False  # whether away days are kept
+    but_season: Season | None = None  # left out
 
     def mask(self, house: House) -> NDArray[np.bool_]:
         """Whether each of house.usage.days is selected."""
@@ -40,10 +42,38 @@ class DaySelection:
             chosen &= (weekdays(days) > 5) == (self.day_type == "weekends")
         if self.season is not None:
             chosen &= seasons(days, house.is_southern) == SEASONS.index(self.season) + 1
+        if self.but_season is not None:
+            chosen &= ~DaySelection(season=self.but_season, away=True).mask(house)
         return chosen
+
+    def counted(self, house: House) -> Days:
+        """The places of the selected days on which any mined appliance was observed."""
+        reporting = days_with_any(house.usage.observed[mined_rows(house)])
+        return reporting[self.mask(house)[reporting]]
 
 
 EVERY_DAY = DaySelection(away=True)
+
+
+@dataclass(frozen=True)
+class DayCount:
+    selection: DaySelection
+    record: tuple[date, date]  # the house's first and last day
+    counted: int
+    away: int  # the away days that the other filters let through
+    silent: int  # the days that the filters let through, on which nothing was observed
+
+    @classmethod
+    def of(cls, house: House, selection: DaySelection) -> "DayCount":
+        at_home, with_away = (replace(selection, away=away) for away in (False, True))
+        home, every = len(at_home.counted(house)), len(with_away.counted(house))
+        return cls(
+            selection,
+            record=(to_date(house.usage.days[0]), to_date(house.usage.days[-1])),
+            counted=every if selection.away else home,
+            away=every - home,
+            silent=int(with_away.mask(house).sum()) - every,
+        )
 
 
 def all_days(house: House) -> Days:
@@ -72,6 +102,11 @@ def away_mask(house: House) -> NDArray[np.bool_]:
     # Where the usual day uses nothing (only a washer is metered), an idle day is no holiday.
     # The margin keeps a day of exactly a tenth on the right side of rounding.
     return (observed > 0) & (usual > 0) & (share <= AWAY_SHARE * usual * (1 + 1e-12))
+
+
+def is_away_in_doubt(house: House) -> bool:
+    """Whether too little is metered to tell a holiday from a quiet day at home."""
+    return sum(each.role is Role.APPLIANCE for each in house.mined) <= FEW_APPLIANCES
 
 
 def weekdays(days: Days) -> Days:

@@ -55,8 +55,7 @@ class Evidence:
     antecedent_only: int
     consequent_only: int
     neither: int
-    confidence: float  # NaN if the antecedent was never on, as are its bounds
-    interval: tuple[float, float]  # 95%, Wilson
+    interval: tuple[float, float]  # of the confidence; NaN if the antecedent was never on
     history: History
     calendar: pd.DataFrame  # every day: day, outcome, together, antecedent, consequent, observed
     period: str  # "week" or "month"
@@ -102,15 +101,13 @@ def evidence(
     }
     silent = stopped_meters(house, days)
     stopped = tuple(key for key in pair if silent[mined.index(key)])
-    low, high = measures.wilson_interval(both.sum(), x_on.sum())
     period, over_time = confidence_over_time(dates, both, x_on, observed)
     return Evidence(
         both=int(both.sum()),
         antecedent_only=int((x & ~y).sum()),
         consequent_only=int((y & ~x).sum()),
         neither=int((seen & ~x & ~y).sum()),
-        confidence=float(measures.confidence(np.asarray(both.sum()), np.asarray(x_on.sum()))),
-        interval=(float(low), float(high)),
+        interval=measures.interval_over_days(both, x_on),
         history=rule_history(dates[observed > 0], both[observed > 0] > 0, stopped),
         calendar=pd.DataFrame(calendar),
         period=period,
@@ -155,7 +152,8 @@ def confidence_over_time(
         period, starts = "month", months.astype("datetime64[D]").astype(np.int64)
     starts, firsts = np.unique(starts, return_index=True)
     held, tried = (np.add.reduceat(each[span], firsts) for each in (together, antecedent))
-    low, high = measures.wilson_interval(held, tried)
+    by_period = (np.split(each[span], firsts)[1:] for each in (together, antecedent))
+    low, high = np.reshape([*map(measures.interval_over_days, *by_period)], (-1, 2)).T
     columns = {"start": iso_dates(starts), "together": held, "antecedent": tried}
     return period, pd.DataFrame(
         columns | {"confidence": measures.confidence(held, tried), "low": low, "high": high}

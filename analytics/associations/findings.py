@@ -1,22 +1,14 @@
 """What to tell first: the few main findings, or else the strongest rules that are not proven."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from analytics.associations.factors import Factor, occasion, unit
+from analytics.associations.factors import Factor
 from analytics.associations.folding import Folds
 from analytics.associations.presets import Limits, Status
 from analytics.associations.rules import BOUNDS, RuleCounts, Rules
-
-_ENDINGS = {
-    Status.NEW: " This has become more frequent lately.",
-    Status.FADING: " This has become less frequent lately.",
-    Status.EXPIRED: " This no longer happens.",
-    Status.METER_STOPPED: " One of the two meters has since stopped.",
-}
 
 
 @dataclass(frozen=True)
@@ -34,21 +26,6 @@ class Finding:
     confidence: float
     lift: float
     status: Status
-
-    def phrases(self, names: Mapping[str, str]) -> tuple[str, ...]:
-        """The sentence in pieces, of which every second is a name or the count."""
-        return (
-            f"{occasion(self.factor, self.slot)}, when the ",
-            names[self.antecedent],
-            " is on, the ",
-            names[self.consequent],
-            " is also on: ",
-            f"{self.days_together:,} of {self.days_antecedent:,} {unit(self.factor)}",
-            "." + _ENDINGS.get(self.status, ""),
-        )
-
-    def sentence(self, names: Mapping[str, str]) -> str:
-        return "".join(self.phrases(names))
 
     @classmethod
     def of(cls, rule: Rules, slots: tuple[int, ...] = (), both_ways: bool = False) -> "Finding":
@@ -84,13 +61,16 @@ def main_findings(counts: RuleCounts, limits: Limits, most: int = 5) -> tuple[Fi
 def candidates(counts: RuleCounts, limits: Limits, most: int = 10) -> pd.DataFrame:
     """The strongest rules that fail the limits, one for a pair: the rule table, and a `reason`.
 
-    They keep to the appliances and slots asked for, and are together more often than chance.
+    They keep to the appliances and slots asked for, and are together more often than chance or
+    never apart: two that are on every evening have a lift of 1, and are still worth telling.
     """
     passed = np.zeros(counts.together.shape, np.bool_)
     passing = Rules.passing(counts, limits)
     passed[passing.at, passing.x, passing.y] = True
     rules = Rules.in_view(counts, limits)
-    rules = rules.only(~rules.take(passed) & (rules.column("lift") > 1))
+    together, antecedent, consequent, _ = rules.days
+    is_telling = (rules.column("lift") > 1) | (2 * together == antecedent + consequent)
+    rules = rules.only(~rules.take(passed) & is_telling)
     best = Folds.of(rules).best.strongest_first()
     pairs = np.minimum(best.x, best.y) * len(counts.keys) + np.maximum(best.x, best.y)
     table = best.only(np.sort(np.unique(pairs, return_index=True)[1])[:most]).table()

@@ -14,7 +14,7 @@ from analytics.associations.rules import RuleCounts, Rules, iso_dates
 
 _RETOLD = 0.3  # what a pair is still worth for each time that one of its appliances has been told
 _SUMMED = ("days_together", "days_antecedent", "days_observed", "energy_kwh", "strength")
-_RANGED = ("confidence", "lift", "q_value", "ftu", "utility_confidence")
+RANGED = ("confidence", "lift", "q_value", "ftu", "utility_confidence")
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +96,7 @@ def folded_table(counts: RuleCounts, limits: Limits) -> pd.DataFrame:
         "rules": folds.reduce(np.add, np.ones_like(rules.at)),
         counts.factor: best.column(counts.factor),
     }
-    for name in _RANGED:
+    for name in RANGED:
         values = rules.column(name)
         columns[f"min_{name}"] = folds.reduce(np.minimum, values)
         columns[f"max_{name}"] = folds.reduce(np.maximum, values)

@@ -33,8 +33,8 @@ def chance(selected: Selected, wanted: NDArray[np.bool_]) -> tuple[Floats, Float
         np.concatenate([words & WEEKDAYS, words & WEEKENDS], axis=1).reshape(len(words), -1)
         for words in (selected.on, selected.observed)
     )
-    moments = np.zeros((2, *wanted.shape))
-    _sum_strata(on, observed, wanted, moments)
+    moments, seen = np.zeros((2, *wanted.shape)), observed.any(axis=0)
+    _sum_strata(on.compress(seen, axis=1), observed.compress(seen, axis=1), wanted, moments)
     return moments[0], moments[1]
 
 

@@ -78,6 +78,18 @@ def wilson_interval(successes: ArrayLike, trials: ArrayLike) -> tuple[Floats, Fl
     return np.clip(middle - half, 0, share), np.clip(middle + half, share, 1)
 
 
+def interval_over_days(successes: Counts, trials: Counts) -> tuple[float, float]:
+    """The 95% interval of a share, from each day's counts. NaN with no trials.
+
+    One day's trials may all agree, so together they weigh no more than one: the Wilson interval is
+    taken at Kish's effective number of days. With a trial a day, that is the number of trials.
+    """
+    days = ratio(trials.sum() ** 2, (trials**2).sum(), empty=0)
+    low, high = wilson_interval(successes.sum() * ratio(days, trials.sum(), empty=0), days)
+    share = ratio(successes.sum(), trials.sum())  # which rounding must not put outside
+    return float(np.minimum(low, share)), float(np.maximum(high, share))
+
+
 def strength(together: Counts, antecedent: Counts, consequent: Counts, observed: Counts) -> Floats:
     """What rules are ranked by: days together beyond chance, times the confidence's lower bound."""
     beyond_chance = together - ratio(antecedent * consequent, observed)

@@ -23,9 +23,22 @@ class Status(StrEnum):
     METER_STOPPED = "meter stopped"
 
 
+@dataclass(frozen=True, kw_only=True)
+class Shown:
+    """The limits that same-hour and follow-on rules share. An empty tuple means any."""
+
+    background: bool = True  # whether rules with a background appliance are shown
+    part_of: bool = True  # whether rules between a channel and its own part are shown
+    antecedents: tuple[str, ...] = ()
+    consequents: tuple[str, ...] = ()
+    involving: tuple[str, ...] = ()  # on at least one side
+    among: tuple[str, ...] = ()  # on both sides, as for a cluster's own rules
+    statuses: tuple[Status, ...] = ()
+
+
 @dataclass(frozen=True)
-class Limits:
-    """With nothing set, every rule with a day together is shown. An empty tuple means any."""
+class Limits(Shown):
+    """With nothing set, every rule with a day together is shown."""
 
     min_confidence: float | None = None  # ≥
     min_days: int | None = None  # ≥, on days_together
@@ -34,14 +47,7 @@ class Limits:
     min_ftu: float | None = None  # >, on both ftu(x, y) and ftu(x), as in A's algorithms
     min_utility_confidence: float | None = None  # >
     min_energy_kwh: float | None = None  # ≥
-    background: bool = True  # whether rules with a background appliance are shown
-    part_of: bool = True  # whether rules between a channel and its own part are shown
-    antecedents: tuple[str, ...] = ()
-    consequents: tuple[str, ...] = ()
-    involving: tuple[str, ...] = ()  # on at least one side
-    among: tuple[str, ...] = ()  # on both sides, as for a cluster's own rules
-    slots: tuple[int, ...] = ()  # hours, or the slots of another time factor
-    statuses: tuple[Status, ...] = ()
+    slots: tuple[int, ...] = ()  # hours, or the slots of another time factor; none means all
 
 
 @dataclass(frozen=True)

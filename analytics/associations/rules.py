@@ -14,7 +14,7 @@ from analytics.associations import measures
 from analytics.associations.counts import Flags, RuleCounts, mine, record_days
 from analytics.associations.history import STATUSES
 from analytics.associations.measures import Counts
-from analytics.associations.presets import PRESETS, Limits
+from analytics.associations.presets import PRESETS, Limits, Shown
 from analytics.house import House
 
 __all__ = ["BOUNDS", "Bound", "RuleCounts", "Rules", "mine", "rule_table", "too_short"]
@@ -35,7 +35,7 @@ class Bound:
 BOUNDS = (
     Bound("min_days", "days_together", operator.ge, "together only {} of the {} times needed"),
     Bound("min_confidence", "confidence", operator.ge, "confidence of {:.1%} is under {:.1%}"),
-    Bound("max_q", "q_value", operator.le, "could be chance: q of {:.3g} is over {:g}"),
+    Bound("max_q", "q_value", operator.le, "could be chance: q-value of {:.3g} is over {:g}"),
     Bound("min_lift", "lift", operator.ge, "lift of {:.3g} is under {:g}"),
     Bound("min_ftu", "ftu", operator.gt, "FTU of {:.3g} is not above {:g}"),
     Bound("min_ftu", "ftu_antecedent", operator.gt, "antecedent's FTU of {:.3g} is not above {:g}"),
@@ -66,7 +66,8 @@ class Rules:
     @classmethod
     def in_view(cls, counts: RuleCounts, limits: Limits) -> "Rules":
         """The rules with a day together, at the slots and between the appliances asked for."""
-        shown = (counts.together > 0) & _pairs_shown(counts, limits)
+        pairs = pairs_shown(counts.keys, counts.background, counts.contains, limits)
+        shown = (counts.together > 0) & pairs
         shown &= _chosen(counts.slots, limits.slots)[:, None, None]
         if limits.statuses:
             shown &= _chosen(STATUSES, limits.statuses)[counts.status]
@@ -180,14 +181,13 @@ def _chosen(choices: Sequence[object], wanted: Sequence[object]) -> Flags:
     return np.array([not wanted or each in wanted for each in choices], np.bool_)
 
 
-def _pairs_shown(counts: RuleCounts, limits: Limits) -> Flags:
-    keys = counts.keys
-    both = _chosen(keys, limits.among) & (limits.background | ~counts.background)
+def pairs_shown(keys: Sequence[str], background: Flags, contains: Flags, limits: Shown) -> Flags:
+    both = _chosen(keys, limits.among) & (limits.background | ~background)
     either = _chosen(keys, limits.involving)
     shown = np.outer(
         both & _chosen(keys, limits.antecedents), both & _chosen(keys, limits.consequents)
     )
     shown &= either[:, None] | either
-    shown &= limits.part_of | ~(counts.contains | counts.contains.T)
+    shown &= limits.part_of | ~(contains | contains.T)
     np.fill_diagonal(shown, False)
     return shown

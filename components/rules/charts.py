@@ -11,7 +11,7 @@ from analytics.associations.factors import SLOTS, Factor, unit
 from analytics.associations.folding import PairMap
 from analytics.associations.network import Node
 from analytics.associations.presets import Status
-from components.figures import ACCENT, CONTRAST, MUTED, figure, tint
+from components.figures import ACCENT, CONTRAST, MUTED, colour_key, figure, hour_axis, tint
 from components.rules.measures import measure, rule_ids, slot_labels
 from components.words import shortened
 
@@ -23,36 +23,59 @@ _ROW = 24
 _SCALE = [[0, tint(ACCENT, 0.25)], [1, ACCENT]]
 _BLANK = [[0, tint(MUTED, 0.12)], [1, tint(MUTED, 0.12)]]
 _FIXED = {"fixedrange": True, "showgrid": False, "ticks": ""}
+_DOWN = {"autorange": "reversed"}
+_KEY_BESIDE = {"title": {"side": "right"}, "x": 1, "xpad": 8}
+_KEY_BELOW = colour_key("", yref="container", y=0)
 _ENDED = (Status.FADING, Status.EXPIRED)
 
 
-def pair_map(found: PairMap, names: Names, factor: Factor, colour: str, zone: str) -> Figure:
-    pairs = [(names[x], names[y]) for x, y in found.pairs]
-    labels, cells = slot_labels(factor), np.argwhere(~np.isnan(found.values)).tolist()
+def pair_map(
+    found: PairMap, names: Names, factor: Factor, colour: str, zone: str, narrow: bool
+) -> Figure:
+    """On a narrow screen each pair's name stands above its row, and the key below the map."""
+    pairs, labels = [(names[x], names[y]) for x, y in found.pairs], slot_labels(factor)
     ids, told = np.full((2, *found.values.shape), None)
-    for row, at in cells:
+    for row, at in np.argwhere(~np.isnan(found.values)).tolist():
         ids[row, at] = ",".join([*found.pairs[row], str(found.slots[at])])
         counts = found.days_together[row, at], found.days_antecedent[row, at]
-        told[row, at] = _told(*pairs[row], labels[at], *counts, factor)
+        told[row, at] = _told(*pairs[row], labels[found.slots[at]], *counts, factor)
+    across = _FIXED | _ticks(slot_ticks(factor)) | {"title": factor.title(), "tickangle": 0}
+    if factor == "hour":
+        across = _FIXED | hour_axis(zone)
+    if not narrow:
+        return figure(
+            *_cells(found.values, ids, told, colour, factor, _KEY_BESIDE),
+            height=max(_ROW * len(pairs), 72) + 52,
+            margin={"l": MAP_LEFT, "r": MAP_RIGHT, "t": 4, "b": 48, "autoexpand": False},
+            xaxis=across,
+            yaxis=_FIXED | _ticks([_pair_label(*each, 38) for each in pairs]) | _DOWN,
+        )
+    above = {"xref": "paper", "x": 0, "xanchor": "left", "yshift": 17, "showarrow": False}
     return figure(
-        *_cells(found.values, ids, told, colour, factor),
-        height=max(_ROW * len(pairs), 72) + 52,
-        margin={"l": MAP_LEFT, "r": MAP_RIGHT, "t": 4, "b": 48, "autoexpand": False},
-        xaxis=_FIXED
-        | _ticks(slot_ticks(factor))
-        | {"title": f"Hour ({zone})" if factor == "hour" else factor.title(), "tickangle": 0},
-        yaxis=_FIXED | _ticks([_pair_label(*each) for each in pairs]) | {"autorange": "reversed"},
+        *_cells(found.values, ids, told, colour, factor, _KEY_BELOW, ygap=22),
+        height=38 * len(pairs) + 106,
+        margin={"l": 0, "r": 0, "t": 10, "b": 96, "autoexpand": False},
+        annotations=[
+            above | {"y": row, "text": _pair_label(*each, 46)} for row, each in enumerate(pairs)
+        ],
+        xaxis=across,
+        yaxis=_FIXED | {"visible": False, "range": [len(pairs) - 0.5, -0.5]},
     )
 
 
 def slot_ticks(factor: Factor) -> list[str]:
     if factor in ("hour", "week"):
         return [str(each) for each in SLOTS[factor]]
-    return [each if factor == "season" else each[:3] for each in slot_labels(factor)]
+    return [each if factor == "season" else each[:3] for each in slot_labels(factor).values()]
 
 
 def matrix(
-    pairs: pd.DataFrame, keys: Sequence[str], names: Names, factor: Factor, colour: str
+    pairs: pd.DataFrame,
+    keys: Sequence[str],
+    names: Names,
+    factor: Factor,
+    colour: str,
+    narrow: bool,
 ) -> Figure:
     at = tuple([*map(keys.index, pairs[side])] for side in ("antecedent", "consequent"))
     values = np.full((len(keys), len(keys)), np.nan)
@@ -62,16 +85,25 @@ def matrix(
         rule_ids(pairs, factor),
         _each_told(pairs, names, factor),
     )
-    axis = _FIXED | _ticks([shortened(names[key], 24) for key in keys])
+    axis = _FIXED | _ticks([shortened(names[key], 15 if narrow else 24) for key in keys])
+    height = int(np.clip(44 * len(keys), 200, max(440, 16 * len(keys)))) + 150
+    # Where the names would run into each other, it scrolls.
+    size = {"height": 13 * len(keys) + 260, "width": max(13 * len(keys) + 130, 330)}
     return figure(
-        *_cells(values, ids, told, colour, factor),
-        height=int(np.clip(44 * len(keys), 200, max(440, 16 * len(keys)))) + 150,
-        xaxis=axis | {"title": "so is this", "tickangle": -45},
-        yaxis=axis | {"title": "When this is on", "autorange": "reversed", "ticklabelstandoff": 4},
+        *_cells(
+            values, ids, told, colour, factor, colour_key("", len=160) if narrow else _KEY_BESIDE
+        ),
+        **(size | {"font": {"size": 11}, "margin": {"t": 62}} if narrow else {"height": height}),
+        xaxis=axis | {"title": "so is this", "tickangle": -90 if narrow else -45},
+        yaxis=axis | _DOWN | {"title": "When this is on", "ticklabelstandoff": 4},
     )
 
 
-def network(pairs: pd.DataFrame, nodes: Sequence[Node], names: Names, factor: Factor) -> Figure:
+def network(
+    pairs: pd.DataFrame, nodes: Sequence[Node], names: Names, factor: Factor, narrow: bool
+) -> Figure:
+    height = max(300, min(34 * len(nodes), 520), 14 * len(nodes))
+    squeeze = 130 / height if narrow else 1  # The ring is drawn slim, to leave room for the names.
     place = {node.key: complex(node.x, node.y) for node in nodes}
     start, end = (
         np.array([place[key] for key in pairs[side]], complex)
@@ -81,6 +113,7 @@ def network(pairs: pd.DataFrame, nodes: Sequence[Node], names: Names, factor: Fa
     bend = (start + end) / 2 * (1 - abs(end - start) / 2) * 0.8 + (end - start) * 0.08j
     along = np.append(np.linspace(0, 1, 9), np.nan)[:, None]
     curves = (1 - along) ** 2 * start + 2 * along * (1 - along) * bend + along**2 * end
+    curves = squeeze * curves.real + 1j * curves.imag
     weights = np.digitize(pairs["days_together"] / pairs["days_together"].max(), [1 / 3, 2 / 3])
     links = [
         go.Scatter(
@@ -110,7 +143,7 @@ def network(pairs: pd.DataFrame, nodes: Sequence[Node], names: Names, factor: Fa
     )
     linked = {*pairs["antecedent"], *pairs["consequent"]}
     dots = go.Scatter(
-        **_xy(np.array([*place.values()])),
+        **_xy(np.array([complex(squeeze * node.x, node.y) for node in nodes])),
         mode="markers+text",
         marker={
             "size": [13 if key in linked else 7 for key in place],
@@ -118,22 +151,25 @@ def network(pairs: pd.DataFrame, nodes: Sequence[Node], names: Names, factor: Fa
             "opacity": 1,
             "line": {"width": 0},
         },
-        text=[f" {shortened(names[key], 26)} " for key in place],
+        text=[f" {shortened(names[key], 15 if narrow else 26)} " for key in place],
         textposition=["middle right" if node.x > 0 else "middle left" for node in nodes],
-        textfont={"weight": [700 if key in linked else 400 for key in place]},
+        textfont={
+            "weight": [600 if key in linked else 400 for key in place],
+            "size": 11 if narrow else 12,
+        },
         customdata=list(place),
         hovertemplate="Show only the rules of<br>%{text}<extra></extra>",
         cliponaxis=False,
     )
-    hidden = {"visible": False, "fixedrange": True, "range": [-1.05, 1.05]}
+    hidden = {"visible": False, "fixedrange": True}
     return figure(
         *links,
         arrows,
         dots,
-        height=max(300, min(34 * len(nodes), 520), 12 * len(nodes)),
+        height=height,
         showlegend=False,
-        xaxis=hidden,
-        yaxis=hidden | {"scaleanchor": "x"},
+        xaxis=hidden | {"range": [-1.05 * squeeze, 1.05 * squeeze]},
+        yaxis=hidden | {"range": [-1.05, 1.05], "scaleanchor": "x"},
     )
 
 
@@ -172,17 +208,25 @@ def scatter(rules: pd.DataFrame, names: Names, factor: Factor) -> Figure:
             "type": "log",
             "minorloglabels": "complete",
         },
-        yaxis={"title": "Confidence (%)", "tickformat": ".0%"},
+        yaxis={"title": "Confidence", "tickformat": ".0%"},
     )
 
 
-def _pair_label(x: str, y: str, room: int = 38) -> str:
+def _pair_label(x: str, y: str, room: int) -> str:
     first = shortened(x, max(room // 2, room - len(y)))
     return f"{first} → {shortened(y, room - len(first))} "
 
 
-def _cells(values: Any, ids: Any, told: Any, colour: str, factor: Factor) -> list[go.Heatmap]:
-    column, gaps = measure(colour, factor), {"xgap": 2, "ygap": 2}
+def _cells(
+    values: Any,
+    ids: Any,
+    told: Any,
+    colour: str,
+    factor: Factor,
+    key: dict[str, Any],
+    ygap: int = 2,
+) -> list[go.Heatmap]:
+    column, gaps = measure(colour, factor), {"xgap": 2, "ygap": ygap}
     is_share = column.format == "percent"
     digits = ".0%" if is_share else f",.{column.digits}f"
     known = values[~np.isnan(values)]
@@ -191,15 +235,13 @@ def _cells(values: Any, ids: Any, told: Any, colour: str, factor: Factor) -> lis
         if is_share
         else {"zmin": 0, "zmax": known.max(initial=0) or 1}
     )
-    bar = {
-        "title": {"text": column.title, "side": "right"},
+    bar = key | {
+        "title": key["title"] | {"text": column.title},
         "thickness": 8,
         "outlinewidth": 0,
         "tickformat": ".0%" if is_share else "~s" if scale["zmax"] > 999 else "",
         "nticks": 4,
         "ypad": 6,
-        "x": 1,
-        "xpad": 8,
     }
     blank = np.zeros(values.shape, np.int8)
     return [
@@ -232,7 +274,7 @@ def _told(x: str, y: str, when: str, together: float, antecedent: float, factor:
 
 
 def _each_told(rules: pd.DataFrame, names: Names, factor: Factor) -> Any:
-    labels = dict(zip(SLOTS[factor], slot_labels(factor), strict=True))
+    labels = slot_labels(factor)
     fields = ("antecedent", "consequent", factor, "days_together", "days_antecedent")
     rows = zip(*(rules[each].tolist() for each in fields), strict=True)
     told = [_told(names[x], names[y], labels[at], held, of, factor) for x, y, at, held, of in rows]

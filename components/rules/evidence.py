@@ -113,7 +113,7 @@ def over_time(found: Evidence | FollowOnEvidence, unit: str) -> Figure:
     )
 
 
-def calendar(days: pd.DataFrame) -> Figure:
+def calendar(days: pd.DataFrame, narrow: bool) -> Figure:
     """Weeks run across and weekdays down. A long record has a band for each year."""
     dates = pd.DatetimeIndex(days["day"])
     weekday, is_long = dates.day_of_week.to_numpy(), len(dates) > 7 * (_WEEKS - 1)
@@ -158,9 +158,9 @@ def calendar(days: pd.DataFrame) -> Figure:
     return figure(
         cells,
         *key,
-        height=len(codes) * (11 if is_long else 14) + 90,
+        height=len(codes) * (11 if is_long else 14) + (50 + 20 * len(key) if narrow else 90),
         showlegend=True,
-        legend={"itemclick": False, "itemdoubleclick": False},
+        legend={"itemclick": False, "itemdoubleclick": False, "maxheight": 1},
         xaxis=fixed | {"tickvals": list(months.values()), "ticktext": list(months)},
         yaxis=fixed
         | {"tickvals": list(rows.values()), "ticktext": list(rows), "autorange": "reversed"},

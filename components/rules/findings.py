@@ -1,37 +1,73 @@
-"""Rules as sentences. An element with `data-change` sets those fields of the link when clicked."""
+"""Rules as sentences, each in a row that opens its evidence."""
 
-import json
+import math
 from collections.abc import Mapping
 from typing import Any
 
 from dash import html
 from dash.development.base_component import Component
 
-from analytics.associations.factors import slots_text
+from analytics.associations.days import DayCount
+from analytics.associations.factors import SLOTS, Factor, occasion, slots_text, unit
 from analytics.associations.findings import Finding
 from analytics.associations.presets import Status
 from components import words
+from components.blocks import changer, chips
+from components.day_count import why_none
+from components.rules.measures import STATUS_NAMES
 
-TAGGED = (Status.NEW, Status.FADING, Status.EXPIRED, Status.METER_STOPPED)
+_ENDINGS = {
+    Status.NEW: " This has become more frequent lately.",
+    Status.FADING: " This has become less frequent lately.",
+    Status.EXPIRED: " This no longer happens.",
+    Status.METER_STOPPED: " One of the two meters has since stopped.",
+}
 
 
-def changer(content: Any, change: Mapping[str, Any], look: str, **props: Any) -> Component:
-    """A button that changes the link: see assets/rules.js."""
-    data: dict[str, Any] = {"data-change": json.dumps(change)}
-    return html.Button(content, className=look, **data, **props)
+def headline(text: str, about: str, *actions: Component | None) -> Component:
+    lead = [html.H2(text, className="headline"), html.Div(about, className="quiet")]
+    return html.Div([html.Div(lead), chips(*actions)], className="heading")
+
+
+def at_slots(factor: Factor, slots: tuple[int, ...]) -> str:
+    """Such as " at 21:00", for a headline. Nothing where all are meant."""
+    if not 0 < len(slots) < len(SLOTS[factor]):
+        return ""
+    if factor == "hour":
+        return f" at {words.hour(slots[0]) if len(slots) == 1 else slots_text(factor, slots)}"
+    return f" {'on' if factor == 'weekday' else 'in'} {slots_text(factor, slots)}"
+
+
+def no_days(days: DayCount, way_out: Component | None) -> Component:
+    """assets/rules.css puts away the empty charts and tables that would follow it."""
+    return html.Div(headline("No days to count", why_none(days), way_out), className="no-days")
 
 
 def opening(finding: Finding) -> dict[str, str]:
     return {"rule": f"{finding.antecedent},{finding.consequent},{finding.slot}"}
 
 
+def claim(factor: Factor, slot: int, x: str, y: str, together: int, of: int) -> list[Any]:
+    """A rule's sentence, up to its count."""
+    count = html.Strong(f"{together:,} of {of:,} {unit(factor)}")
+    when = f"{occasion(factor, slot)}, when the "
+    return [when, html.Strong(x), " is on, the ", html.Strong(y), " is also on: ", count]
+
+
 def sentence(finding: Finding, names: Mapping[str, str]) -> list[Any]:
-    phrases = finding.phrases(names)
-    return [html.Strong(each) if at % 2 else each for at, each in enumerate(phrases)]
+    return [*_claim(finding, names), "." + _ENDINGS.get(finding.status, "")]
 
 
-def tag(text: str) -> Component:
-    return html.Span(text, className=f"tag {text.replace(' ', '-')}")
+def tag(text: str, kind: str = "") -> Component:
+    return html.Span(text, className=f"tag {(kind or text).replace(' ', '-')}")
+
+
+def status_tag(status: Status) -> Component:
+    return tag(STATUS_NAMES[status], status)
+
+
+def notable(status: Status) -> Component | None:
+    return status_tag(status) if status in _ENDINGS else None
 
 
 def verdict(is_proven: bool) -> Component:
@@ -40,33 +76,33 @@ def verdict(is_proven: bool) -> Component:
 
 
 def finding_row(finding: Finding, names: Mapping[str, str]) -> Component:
-    status = tag(finding.status) if finding.status in TAGGED else None
-    return _row(finding, names, [status, _detail(finding)], "finding")
+    facts = [
+        f"holds {slots_text(finding.factor, finding.slots)}" if len(finding.slots) > 1 else "",
+        "both ways" if finding.both_ways else "",
+        f"lift {finding.lift:.2f}",
+    ]
+    about = [notable(finding.status), " · ".join(filter(None, facts))]
+    text = [*_claim(finding, names), "."]
+    return row(text, about, finding.confidence, opening(finding), "brief")
 
 
 def candidate_row(
     finding: Finding, names: Mapping[str, str], fails: str, is_proven: bool
 ) -> Component:
-    return _row(finding, names, [verdict(is_proven), fails], "finding candidate")
-
-
-def _row(finding: Finding, names: Mapping[str, str], about: list[Any], look: str) -> Component:
-    claim = [*sentence(finding, names)[:-1], "."]  # A tag tells its history more briefly.
-    return row(claim, about, finding.confidence, opening(finding), look)
+    text, about = [*_claim(finding, names), "."], [verdict(is_proven), fails]
+    return row(text, about, finding.confidence, opening(finding), "candidate")
 
 
 def row(
-    claim: list[Any], about: list[Any], share: float, change: Mapping[str, Any], look: str
+    text: list[Any], about: list[Any], share: float, change: Mapping[str, Any], look: str = ""
 ) -> Component:
-    text = html.Span([html.Span(claim, className="claim"), html.Span(about, className="quiet")])
-    bar = html.Span(words.percent(share), className="share", style={"--share": share})
-    return changer([text, bar], change, look)
+    told = html.Span([html.Span(text, className="claim"), html.Span(about, className="quiet")])
+    filled = {"--share": 0 if math.isnan(share) else share}
+    bar = html.Span(words.percent(share), className="share", style=filled)
+    return changer([told, bar], change, f"finding {look}")
 
 
-def _detail(finding: Finding) -> str:
-    facts = [f"lift {finding.lift:.2f}"]
-    if finding.both_ways:
-        facts.insert(0, "both ways")
-    if len(finding.slots) > 1:
-        facts.insert(0, f"holds {slots_text(finding.factor, finding.slots)}")
-    return " · ".join(facts)
+def _claim(finding: Finding, names: Mapping[str, str]) -> list[Any]:
+    pair = names[finding.antecedent], names[finding.consequent]
+    counts = finding.days_together, finding.days_antecedent
+    return claim(finding.factor, finding.slot, *pair, *counts)

@@ -1,7 +1,6 @@
 """Follow-on rules as sentences, as columns, and as a chart of their delays."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,8 +14,8 @@ from components import words
 from components.figures import ACCENT, MUTED, figure
 from components.flexibility.units import duration
 from components.grid import Column
-from components.rules.findings import TAGGED, row, tag
-from components.rules.measures import MEASURES
+from components.rules.findings import notable, row, tag
+from components.rules.measures import MEASURES, pair_columns
 
 Rule = Any  # a row of the follow-on table
 Names = Mapping[str, str]
@@ -27,8 +26,7 @@ _WIDTHS = (1, 2, 5, 10, 15, 30, 60)  # minutes
 COLUMNS = {
     each.field: each
     for each in (
-        Column("antecedent", "After this", options={"tooltipField": "antecedent"}),
-        Column("consequent", "this starts", options={"tooltipField": "consequent"}),
+        *pair_columns("After this", "this starts"),
         Column(
             "consequent_share",
             "Uses that follow",
@@ -62,12 +60,12 @@ COLUMNS = {
             width=96,
         ),
         MEASURES["q_value"],
-        replace(MEASURES["status"], width=116),
+        MEASURES["status"],
     )
 }
 
 
-def is_proven(rule: Rule) -> bool:
+def _is_proven(rule: Rule) -> bool:
     return bool(rule["q_value"] <= FollowOnLimits().max_q)
 
 
@@ -83,7 +81,7 @@ def sentence(rule: Rule, names: Names, within: int) -> list[Any]:
     return [f"{share} of the ", y, f"’s uses start {soon} of the ", x, ": ", count, chance]
 
 
-def other_side(rule: Rule, names: Names) -> str:
+def _other_side(rule: Rule, names: Names) -> str:
     """The share that the sentence leaves out."""
     if rule["antecedent_share"] > rule["consequent_share"]:
         return (
@@ -106,12 +104,12 @@ def usual_delay(rule: Rule) -> str:
 
 def finding_row(rule: Rule, names: Names, within: int) -> Component:
     about = [
-        None if is_proven(rule) else tag("unproven"),
-        tag(rule["status"]) if rule["status"] in TAGGED else None,
-        f"{other_side(rule, names)} · typically {usual_delay(rule)}",
+        None if _is_proven(rule) else tag("unproven"),
+        notable(rule["status"]),
+        f"{_other_side(rule, names)} · typically {usual_delay(rule)}",
     ]
     change = {"follow": [rule["antecedent"], rule["consequent"]]}
-    look = "finding" if is_proven(rule) else "finding candidate"
+    look = "" if _is_proven(rule) else "candidate"
     return row(sentence(rule, names, within), about, rule["confidence"], change, look)
 
 

@@ -1,11 +1,18 @@
 """Each measure's name, format and explanation, and the tables' columns made of them."""
 
+import json
 from dataclasses import replace
 
 import pandas as pd
 
 from analytics.associations.factors import SLOTS, Factor, slot_name, unit
+from analytics.associations.folding import RANGED
+from analytics.associations.presets import Status
 from components.grid import Column
+
+# A rule that is `new` in the data may have held for years.
+STATUS_NAMES = {each: each.value for each in Status} | {Status.NEW: "more frequent"}
+_COLOURED = {"cellClass": {"function": "statusClass(params.value)"}}
 
 MEASURES = {
     each.field: each
@@ -75,27 +82,23 @@ MEASURES = {
             "History",
             hint="Its last 28 observed days, set against those before.",
             width=128,
-            options={"cellClass": {"function": "statusClass(params.value)"}},
+            options=_COLOURED
+            | {"valueFormatter": {"function": f"named(params.value, {json.dumps(STATUS_NAMES)})"}},
         ),
         Column("first_day", "Exhibited from", "day", hint="The first day together.", width=110),
         Column("last_day", "Exhibited to", "day", hint="The last day together.", width=110),
         Column(
             "reason",
             "Why this candidate does not pass",
-            width=420,
+            width=340,
             options={"tooltipField": "reason"},
         ),
     )
 }
-_PAIR = [
-    Column(side, title, width=150, options={"tooltipField": side})
-    for side, title in (("antecedent", "When this is on"), ("consequent", "so is this"))
-]
+SIDES = "before", "after"
 _PLAIN = ("confidence", "days_together", "days_antecedent")
 _STANDARD = (*_PLAIN, "lift", "q_value", "energy_kwh", "status")
 _PAPER = ("ftu", "utility_confidence", "first_day", "last_day", *_PLAIN, "energy_kwh")
-_WIDTHS = {"confidence": 96, "days_together": 112, "days_antecedent": 76}  # for two-line headings
-_RANGED = ("confidence", "lift", "q_value", "ftu", "utility_confidence")
 
 
 def measure(field: str, factor: Factor) -> Column:
@@ -106,18 +109,30 @@ def measure(field: str, factor: Factor) -> Column:
     )
 
 
+def pair_columns(first: str = "When this is on", second: str = "so is this") -> list[Column]:
+    """They take most of any spare room, and give it up on a phone."""
+    return [
+        Column(side, title, width=240, options={"tooltipField": side, "minWidth": 100})
+        for side, title in (("antecedent", first), ("consequent", second))
+    ]
+
+
 def rule_columns(factor: Factor, zone: str, paper: bool, unproven: bool = False) -> list[Column]:
     fields = (*_PLAIN, "reason") if unproven else _PAPER if paper else _STANDARD
-    return [*_PAIR, _slot_column(factor, zone), *(measure(each, factor) for each in fields)]
+    return [
+        *pair_columns(),
+        _slot_column(factor, zone),
+        *(measure(each, factor) for each in fields),
+    ]
 
 
 def folded_columns(factor: Factor, zone: str, paper: bool) -> list[Column]:
     """A measure shows as a range, sorts by its lowest value, and exports as two columns."""
     title = f"Hours ({zone})" if factor == "hour" else f"{factor.title()}s"
-    columns = [*_PAIR, Column("when", title, width=150, options={"tooltipField": "when"})]
+    columns = [*pair_columns(), Column("when", title, width=150, options={"tooltipField": "when"})]
     for field in _PAPER if paper else _STANDARD:
         each = measure(field, factor)
-        if field not in _RANGED:
+        if field not in RANGED:
             columns.append(each)
             continue
         span = f"span({each.format}, params.value, params.data.max_{field}, {each.digits})"
@@ -131,19 +146,23 @@ def folded_columns(factor: Factor, zone: str, paper: bool) -> list[Column]:
     return columns
 
 
-def comparison_columns(factor: Factor, zone: str) -> list[Column]:
-    sides = [
-        replace(
-            each,
-            field=f"{each.field}_{side}",
-            title=f"{each.title} {side}",
-            width=_WIDTHS[each.field],
+def comparison_columns(factor: Factor, zone: str, sides: tuple[str, str] = SIDES) -> list[Column]:
+    """`sides` ends the headings of the first period, and of the second."""
+    counts: list[Column] = []
+    for side, ending in zip(SIDES, sides, strict=True):
+        confidence, together, of = (
+            replace(each, field=f"{each.field}_{side}", title=f"{each.title} {ending}", width=124)
+            for each in (measure(field, factor) for field in _PLAIN)
         )
-        for side in ("before", "after")
-        for each in (measure(field, factor) for field in _PLAIN)
-    ]
-    change = replace(MEASURES["status"], field="change", title="Change", hint="", width=140)
-    return [change, *_PAIR, _slot_column(factor, zone), *sides]
+        # The two counts show as one, and export as two.
+        told = f"count(params.value) + ' of ' + count(params.data.{of.field})"
+        counts += [
+            confidence,
+            replace(together, options={"valueFormatter": {"function": told}}),
+            replace(of, options={"hide": True}),
+        ]
+    change = Column("change", "Change", width=124, options=_COLOURED)
+    return [change, *pair_columns(), _slot_column(factor, zone), *counts]
 
 
 def rule_ids(rules: pd.DataFrame, factor: Factor) -> "pd.Series[str]":
@@ -152,17 +171,17 @@ def rule_ids(rules: pd.DataFrame, factor: Factor) -> "pd.Series[str]":
     return rules["antecedent"] + "," + rules["consequent"] + slots.take(rules[factor].to_numpy())
 
 
-def slot_labels(factor: Factor) -> list[str]:
+def slot_labels(factor: Factor) -> dict[int, str]:
     """Each slot as a table or a tooltip shows it."""
     numbered = {"hour": "{:02}:00", "week": "Week {}"}.get(factor)
-    return [
-        numbered.format(slot) if numbered else slot_name(factor, slot).title()
+    return {
+        slot: numbered.format(slot) if numbered else slot_name(factor, slot).title()
         for slot in SLOTS[factor]
-    ]
+    }
 
 
 def _slot_column(factor: Factor, zone: str) -> Column:
     """It holds the slot's number, which is what sorts."""
-    labels = dict(zip(map(str, SLOTS[factor]), slot_labels(factor), strict=True))
+    labels = {str(slot): label for slot, label in slot_labels(factor).items()}
     title = f"Hour ({zone})" if factor == "hour" else factor.title()
-    return Column(factor, title, width=124, options={"refData": labels})
+    return Column(factor, title, width=max(104, 7 * len(zone) + 32), options={"refData": labels})

@@ -57,7 +57,7 @@ def _rules(run: Run, changes: Changes) -> Component:
     if added := ((now.last_day - now.first_day) - (was.last_day - was.first_day)).days:
         grown = f"The record has grown by {words.counted(added, 'day')}. "
     if now.last_day > was.last_day and not now.note:
-        query = RulesQuery(run=run.id, view="compare", before_end=was.last_day)
+        query = RulesQuery(run=run.id, tab="compare", before_end=was.last_day)
         path = house_path(run.house_id, "rules", query)
         compare = link_button("Compare the new days with the old", path, "light", "xs")
     rules = changes.sentence if now.rules or was.rules else "No rule is proven yet."

@@ -24,11 +24,11 @@ _COLUMNS = [
     Column("part_of", "Part of", width=120),
     Column("energy_kwh", "Metered (kWh)", "number", 1, "All that its meter recorded", 96),
     Column("own_kwh", "Own (kWh)", "number", 1, "Less its parts, so that these add up", 90),
-    Column("share", "Share", "percent", 1, "Of all the appliances' own kWh", 76),
+    Column("share", "Share", "percent", 1, "Of all the appliances’ own kWh", 76),
     Column("mean_w", "Mean (W)", "number", 1, "Over its known minutes, so fair to gaps", 84),
     Column("hours_on", "Hours on", "number", 1, "The time above its threshold", 84),
     Column("hours_observed", "Hours observed", "count", width=96),
-    Column("coverage", "Coverage", "percent", 0, "The share of the record's hours observed", 96),
+    Column("coverage", "Coverage", "percent", 0, "The share of the record’s hours observed", 96),
 ]
 
 
@@ -48,7 +48,7 @@ def layout(run: Run, query: ViewQuery) -> Component:
         title,
         graph("overview-energy", title, overview_charts.bars_height(len(amounts))),
         table.layout(clickable=True),
-        about="Over the whole record. Choose a row to see or change that appliance's settings.",
+        about="Over the whole record. Choose a row to see or change that appliance’s settings.",
         actions=link_button("Appliance settings", settings, "default", "xs"),
     )
 

@@ -8,7 +8,7 @@ from dash import Output, callback, html
 from dash.development.base_component import Component
 
 from analytics.associations.utility import utility_table
-from components import overview_charts
+from components import day_count, overview_charts
 from components.blocks import aria, card, controls, folded
 from components.day_controls import day_controls, options, preset_control
 from components.figures import graph, rows_height
@@ -26,8 +26,8 @@ _HINTS = {
     "iu": "Internal utility: the number of days on which the appliance was on in that hour.",
     "eu": "External utility: the share of days on which the appliance was on in that hour.",
     "u": "Utility: IU × EU, which favours the appliances that are on most often.",
-    "ftu": "Frequent temporal utility: IU against the hour's most used appliance, cubed. "
-    "The paper's rules and clusters are built on it.",
+    "ftu": "Frequent temporal utility: IU against the hour’s most used appliance, cubed. "
+    "The paper’s rules and clusters are built on it.",
 }
 _COLUMNS = [
     Column("appliance", "Appliance", width=170),
@@ -37,7 +37,7 @@ _COLUMNS = [
     Column("iu", "IU", "count", hint=_HINTS["iu"]),
     Column("eu", "EU", "number", 3, _HINTS["eu"]),
     Column("u", "U", "number", 2, _HINTS["u"]),
-    Column("twu", "TWU", "number", 2, "Transaction-weighted utility: the hour's top IU × top EU."),
+    Column("twu", "TWU", "number", 2, "Transaction-weighted utility: the hour’s top IU × top EU."),
     Column("ftu", "FTU", "number", 3, _HINTS["ftu"]),
 ]
 
@@ -66,8 +66,13 @@ def layout(run: Run, query: OverviewQuery) -> Component:
         dmc.Title("The average day", order=3),
         graph("overview-day", "The average day", overview_charts.HEIGHT),
     ]
-    has_watts = bool(run.house.powered)
-    utility = graph("overview-utility", "Utility by hour", rows_height(len(mined)))
+    results = [
+        html.Div(average, className="stack", hidden=not run.house.powered),
+        dmc.Title("Utility", order=3),
+        dmc.Group([measure, dmc.Text(id="overview-utility-hint", className="quiet")]),
+        graph("overview-utility", "Utility by hour", rows_height(len(mined))),
+        folded("As a table", table.layout(), is_open=bool(query.utility_sort)),
+    ]
     return card(
         "Hour by hour",
         dmc.Text(id="overview-days", mih=20),
@@ -76,11 +81,7 @@ def layout(run: Run, query: OverviewQuery) -> Component:
             controls(*days, preset_control(control)),
             is_open=query.selection != DaysQuery().selection,
         ),
-        html.Div(average, className="stack", hidden=not has_watts),
-        dmc.Title("Utility", order=3),
-        dmc.Group([measure, dmc.Text(id="overview-utility-hint", className="quiet")]),
-        utility,
-        folded("As a table", table.layout(), is_open=bool(query.utility_sort)),
+        html.Div(results, id="overview-by-hour", className="stack"),
     )
 
 
@@ -95,13 +96,15 @@ def draw_average_day(stored: Stored) -> dict[str, Any]:
     Output("overview-utility", "figure"),
     Output("overview-utility-hint", "children"),
     Output("overview-days", "children"),
+    Output("overview-by-hour", "hidden"),
     view.part("utility", [*_DAYS, "utility"]),
 )
-def draw_utility(stored: Stored) -> tuple[dict[str, Any], str, str]:
+def draw_utility(stored: Stored) -> tuple[dict[str, Any], str, str, bool]:
     run, query = view.read(stored)
     found, days = overview.utility(run, query), count_days(run, query.selection)
     return (
         overview_charts.utility(found, query.utility, run.names, run.house.timezone),
         _HINTS[query.utility],
-        days.sentence if days.selected else "No observed day fits this choice. Widen it below.",
+        day_count.over(days),
+        not days.counted,
     )

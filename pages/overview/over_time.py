@@ -42,11 +42,11 @@ def layout(run: Run, query: OverviewQuery) -> list[Component]:
     chooser = dmc.MultiSelect(
         **view.control("trace", query),
         label="Channels",
-        placeholder="Choose channels",
+        placeholder="Choose others",
         data=options({key: run.names[key] for key in keys}),
         maxValues=MOST_TRACES,
         searchable=True,
-        flex="1 1 260px",
+        w=320,
     )
     buttons = [
         dmc.Button(label, id={"move_trace": label}, variant="default", px="sm")

@@ -12,10 +12,12 @@ from services.access.actor import Level, may
 from services.runs import Run
 from services.views import overview
 from services.views.query import ViewQuery, house_path
+from services.views.rules.found import hidden_by_away_days
+from services.views.rules.query import RulesQuery
 
 _OBSERVED = "An hour counts as observed when at least 30 of its minutes are known."
 _ENERGY = "What the appliances used while they were metered. A part of another channel counts once."
-_SHARE = "How much of the whole house's use the appliances' own meters account for."
+_SHARE = "How much of the whole house’s use the appliances’ own meters account for."
 
 
 def layout(run: Run, query: ViewQuery) -> list[Any]:
@@ -26,7 +28,6 @@ def layout(run: Run, query: ViewQuery) -> list[Any]:
 
 def figures(run: Run, query: ViewQuery) -> Component:
     found, summary = overview.totals(run), run.info.summary
-    rules = house_path(run.house_id, "rules", ViewQuery(run=query.run))
     energy = stat(term("Energy", _ENERGY), words.DASH, "The data is on/off, with no watts")
     if found.kwh is not None:
         used = f"{words.amount(found.kwh)} kWh"
@@ -40,16 +41,19 @@ def figures(run: Run, query: ViewQuery) -> Component:
         ),
         energy,
         _metered_share(run, found.mains),
-        stat(
-            "Rules",
-            words.DASH if summary.note else f"{summary.rules:,}",
-            "Too little data"
-            if summary.note
-            else dcc.Link(
-                "See what goes together" if summary.rules else "See candidates", href=rules
-            ),
-        ),
+        _rules(run, query),
     )
+
+
+def _rules(run: Run, query: ViewQuery) -> Component:
+    summary = run.info.summary
+    if summary.note:
+        return stat("Proven rules", words.DASH, "Too little data")
+    label = "See what goes together" if summary.rules else "See the closest"
+    if not summary.rules and (hidden := hidden_by_away_days(run, RulesQuery())):
+        label = f"{hidden:,} with away days kept"
+    rules = house_path(run.house_id, "rules", ViewQuery(run=query.run))
+    return stat("Proven rules", f"{summary.rules:,}", dcc.Link(label, href=rules))
 
 
 def _metered_share(run: Run, found: MeteredShare) -> Component:
@@ -59,11 +63,11 @@ def _metered_share(run: Run, found: MeteredShare) -> Component:
         channels = " + ".join(run.names[key] for key in found.mains)
         explanation += f" Compared with {channels}, over {words.counted(found.hours, 'hour')}."
     if not found.mains:
-        detail = "No channel meters the whole house's use"
+        detail = "No channel meters the whole house’s use"
     elif not found.hours or not found.metered_kwh:
         detail = "No hours can be compared"
     elif found.share is None:
-        detail = f"The appliances' {metered} kWh exceed the mains' {mains}. Is one part of another?"
+        detail = f"The appliances’ {metered} kWh exceed the mains’ {mains}. Is one part of another?"
     else:
         detail = f"{metered} of {mains} kWh"
         detail += ", in the hours without generation" if found.generates else ""

@@ -3,8 +3,10 @@
 from dash import html
 from dash.development.base_component import Component
 
+from analytics.associations.follow_on.rules import leading
 from analytics.prediction.scores import Task
-from components import overview_charts, words
+from components import day_count, overview_charts, words
+from components.clusters import cut_answer, lump_warning
 from components.dendrogram import dendrogram
 from components.flexibility import answer as shift
 from components.flexibility.charts import profile_chart
@@ -13,8 +15,8 @@ from components.prediction.scores import comparison
 from components.rules import follow_on as followed
 from components.rules.charts import pair_map
 from components.rules.findings import sentence
-from pages.clusters import cut_answer
 from pages.report.sheets import bullets, chart, note, section
+from pages.screen import is_narrow
 from services.runs import Run
 from services.views import flexibility, overview
 from services.views.clusters import ClustersQuery, clustering
@@ -46,7 +48,10 @@ def rules(run: Run) -> Component:
     title = "What is used together"
     if reason := run.info.summary.note:
         return section(title, html.P(reason))
-    answer, days = found.answer(run, _USUAL, FINDINGS), count_days(run, _USUAL.selection).sentence
+    answer, counted = found.answer(run, _USUAL, FINDINGS), count_days(run, _USUAL.selection)
+    days = day_count.over(counted)
+    if hidden := found.hidden_by_away_days(run, _USUAL):
+        days += f" {day_count.away_doubt(counted, hidden)}"
     if not answer.rules:
         closest = [
             [*sentence(each.finding, run.names), f" Unproven: {each.reason}."]
@@ -57,8 +62,7 @@ def rules(run: Run) -> Component:
         f"{words.counted(answer.rules, 'proven rule')}, in {words.counted(answer.pairs, 'pair')}"
     )
     pairs = found.pair_map(run, _USUAL, PAIRS)
-    figure = pair_map(pairs, run.names, _USUAL.by, _USUAL.colour, run.house.timezone)
-    figure["layout"]["xaxis"] |= {"tickmode": "linear", "dtick": 3}  # 24 labels do not fit
+    figure = pair_map(pairs, run.names, _USUAL.by, _USUAL.colour, run.house.timezone, is_narrow())
     told = bullets([sentence(each, run.names) for each in answer.findings])
     return section(
         title,
@@ -73,7 +77,7 @@ def follow_on_rules(run: Run) -> Component | None:
     table = follow_on.table(run, _USUAL)
     told = [
         followed.sentence(each, run.names, _USUAL.delay)
-        for _, each in follow_on.leading(table, FINDINGS).iterrows()
+        for _, each in leading(table, FINDINGS).iterrows()
     ]
     count = f"{words.counted(len(table), 'follow-on rule is', 'follow-on rules are')} proven."
     return section(
@@ -85,12 +89,13 @@ def follow_on_rules(run: Run) -> Component | None:
 def clusters(run: Run) -> Component | None:
     query = ClustersQuery()
     days = count_days(run, query.selection)
-    if len(run.house.mined) < 2 or not days.selected:
+    if len(run.house.mined) < 2 or not days.counted:
         return None
     result = clustering(run, query)
-    figure = dendrogram(result.tree, result.cut, run.names, run.house.timezone)
+    figure = dendrogram(result.tree, result.cut, run.names, run.house.timezone, is_narrow())
     tree = chart("clusters", "Dendrogram", figure, len(result.tree.leaves))
-    return section("What behaves alike", [cut_answer(run, result, days.sentence), tree])
+    answer, warning = cut_answer(result, run.names, day_count.over(days)), lump_warning(result)
+    return section("What behaves alike", [answer, note(warning) if warning else None, tree])
 
 
 def prediction(run: Run) -> Component:

@@ -24,7 +24,7 @@ def chart(name: str, label: str, figure: dict[str, Any], rows: int = 0) -> Compo
         return note(f"{label}: its {rows:,} rows do not fit on a page. Follow the link to see it.")
     layout = figure["layout"] | {"height": min(figure["layout"]["height"], TALLEST)}
     drawn = graph(f"report-{name}", label, drawn=figure | {"layout": layout}, staticPlot=True)
-    return html.Div([html.H3(label), drawn], className="whole wide-chart scrolls", tabIndex=0)
+    return html.Div([html.H3(label), drawn], className="whole")
 
 
 def note(text: str) -> Component:

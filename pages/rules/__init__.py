@@ -1,14 +1,24 @@
-"""Rules: the main findings, the whole day at once, linked views of one filter, and the evidence."""
+"""Rules: one set of filters over three tabs, and the evidence for any rule in them."""
 
 from typing import Any
 
-from dash import html
+from dash import Output, callback, html
 
-from components.blocks import card, controls, empty_state, link_button
+from components.blocks import empty_state, link_button, tabs
 from pages.parts_hint import PartsHint
-from pages.rules import days, evidence, explorer, filters, follow_on, follow_on_evidence, summary
+from pages.rules import (
+    compare,
+    evidence,
+    explorer,
+    filters,
+    findings,
+    follow_on,
+    follow_on_evidence,
+    pair_map,
+)
 from pages.rules.view import is_guest, view
 from pages.thresholds import ThresholdOffer
+from pages.view import Stored
 from services.access.actor import Level, may
 from services.runs import Run
 from services.views.query import ViewQuery, house_path
@@ -19,6 +29,19 @@ offer = ThresholdOffer(view)
 parts = PartsHint(view, "rules between them are shown, though they tell of no habit")
 
 
+def _same_hour(run: Run, query: RulesQuery) -> list[Any]:
+    return [
+        findings.layout(run, query),
+        pair_map.layout(run, query),
+        None if is_guest() else parts.layout(),
+        explorer.layout(query),
+    ]
+
+
+_TABS = {"same-hour": _same_hour, "compare": compare.layout, "follow-on": follow_on.layout}
+_TITLES = {"same-hour": "Same hour", "compare": "Compare periods", "follow-on": "Follow-on"}
+
+
 @view.page("Rules", icon="rules", order=20)
 def layout(run: Run, query: RulesQuery) -> list[Any]:
     query.check(run)
@@ -26,22 +49,19 @@ def layout(run: Run, query: RulesQuery) -> list[Any]:
         data = house_path(run.house_id, "data", ViewQuery(run=query.run))
         add = link_button("Add data", data) if may(Level.ANALYST) else None
         return [empty_state("No rules can be found yet", reason, add)]
-    appliances = filters.either_side(run, query)
     if is_guest():
-        main = [appliances, days.in_words(run, query)]
-    else:
-        main = [days.preset(query), appliances, *days.controls(run, query)]
-    hints = [] if is_guest() else [parts.layout(), follow_on.hint()]
+        return [filters.layout(run, query), *_same_hour(run, query), evidence.layout(run, query)]
     return [
-        card(
-            "",
-            controls(*main),
-            filters.more(run, query),
-            id="rules-filters",
-        ),
-        *([] if is_guest() else offer.layout(run, query)),
-        html.Div([*summary.layout(run, query), *hints], className="stack same-hour"),
-        explorer.layout(run, query),
-        evidence.layout(query),
-        None if is_guest() else follow_on_evidence.layout(query),
+        tabs(view.control("tab", query), _TITLES),
+        filters.layout(run, query),
+        *offer.layout(run, query),
+        html.Div(_TABS[query.tab](run, query), id="rules-tab", className="stack"),
+        evidence.layout(run, query),
+        follow_on_evidence.layout(run, query),
     ]
+
+
+@callback(Output("rules-tab", "children"), view.part("tab", ["tab"]), prevent_initial_call=True)
+def open_tab(stored: Stored) -> list[Any]:
+    run, query = view.read(stored)
+    return _TABS[query.tab](run, query)

@@ -4,43 +4,46 @@ from typing import Any
 
 import dash_mantine_components as dmc
 from dash import Output, callback, html
-from dash.development.base_component import Component
 
-from analytics.associations.compare import REAL_CHANGES, Change
+from analytics.associations.compare import leading
+from analytics.associations.days import SEASONS
 from components import words
-from components.blocks import aria, controls, term
-from components.day_controls import date_control, options
+from components.blocks import card, changer, controls, folded, pending, term
+from components.day_controls import ALL_DAYS, date_control
+from components.rules import compare as told
+from components.rules.findings import at_slots, headline, no_days
 from components.rules.measures import comparison_columns
+from pages.rules import picker
 from pages.rules.view import opens_on_click, rule_sheet, view
 from pages.table import Sheet, Table
 from pages.view import Stored
 from services.runs import Run
-from services.views.rules.periods import OPPOSITE, Comparison, Period, comparison
+from services.views.rules.periods import Comparison, comparison
 from services.views.rules.query import FILTER_FIELDS, PERIOD_FIELDS, RulesQuery
 
+FINDINGS = 5
+_VERSUS = {"earlier": "Later days with earlier"} | {
+    each: f"{each.title()} with other seasons" for each in SEASONS
+}
 _DATES = {
     "before_start": ("Before, from", "The start"),
     "before_end": ("Before, to", "Automatic"),
     "after_start": ("After, from", "Automatic"),
     "after_end": ("After, to", "The end"),
 }
-_VERBS = {
-    Change.STRONGER: "grew ",
-    Change.WEAKER: "grew ",
-    Change.MORE_OFTEN: "held ",
-    Change.LESS_OFTEN: "held ",
-}
 _UNCHANGED = (
     "A rule can pass in only one period just because it is near a limit, or had fewer days. "
     "It counts as changed only if its counts differ by more than chance."
 )
+_WEAKER = {"confidence": 0.25, "q": 1}
 
 compared = view.part("compared", {*FILTER_FIELDS, *PERIOD_FIELDS, "unchanged", "compare_sort"})
+hours = picker.Picker("compare")
 
 
 def _sheet(stored: Stored) -> Sheet:
     run, query = view.read(stored)
-    columns = comparison_columns(query.by, run.house.timezone)
+    columns = comparison_columns(query.by, run.house.timezone, told.sides(query.versus))
     return rule_sheet(run, query, "rules compared", columns, comparison(run, query).rules)
 
 
@@ -48,56 +51,58 @@ table = Table(view, "compare", _sheet, sort="compare_sort", follows=compared)
 opens_on_click(table.id, "cellClicked", "openRow")
 
 
-def layout(run: Run, query: RulesQuery) -> list[Component]:
+def layout(run: Run, query: RulesQuery) -> list[Any]:
     record = run.info.summary.first_day, run.info.summary.last_day
     dates = [
         date_control(view.control(field, query), *text, *record) for field, text in _DATES.items()
     ]
-    seasons = dmc.Select(
-        **view.control("versus", query),
-        label="Compare",
-        placeholder="Later days with earlier",
-        data=options({each: f"{each.title()} with {other}" for each, other in OPPOSITE.items()}),
-        clearable=True,
-        clearButtonProps=aria("Compare later days with earlier"),
-        className="has-default",
-        w=220,
-    )
+    has_dates = any(getattr(query, field) for field in _DATES)
     unchanged = dmc.Switch(
         **view.switch("unchanged", query), label=term("List unchanged rules too", _UNCHANGED)
     )
     return [
-        controls(seasons, *dates, unchanged),
-        html.Div(id="rules-compared"),
-        table.layout(clickable=True),
+        card(
+            "",
+            controls(
+                picker.inline_select(query, "versus", "Compare", _VERSUS, 320),
+                folded("Set the periods’ dates", controls(*dates), is_open=has_dates),
+            ),
+            html.Div(pending("rules-compared", 120), className="findings"),
+        ),
+        card(
+            "Every change",
+            *hours.layout(),
+            table.layout(clickable=True),
+            about="A difference that could be chance is no change. Click a row for its evidence.",
+            actions=controls(unchanged, picker.split_control(query)),
+        ),
     ]
 
 
-@callback(Output("rules-compared", "children"), compared)
-def draw_comparison(stored: Stored) -> list[Any]:
-    found = comparison(*view.read(stored))
-    about = f"Before: {_period(found.before)}. After: {_period(found.after)}."
+@callback(Output("rules-compared", "children"), hours.output, compared)
+def draw_comparison(stored: Stored) -> tuple[list[Any], dict[str, Any]]:
+    run, query = view.read(stored)
+    found = comparison(run, query)
+    rows = [
+        told.change_row(each, run.names, query.by, query.versus)
+        for _, each in leading(found.rules, FINDINGS).iterrows()
+    ]
+    return [_verdict(query, found), html.Div(rows)], picker.slots(query, found.by_slot, "change")
+
+
+def _verdict(query: RulesQuery, found: Comparison) -> Any:
+    if empty := [each for each in (found.after, found.before) if not each.counted]:
+        halves = ALL_DAYS | dict.fromkeys(PERIOD_FIELDS)
+        instead = changer("Compare its two halves", halves, "link-button filled xs")
+        return no_days(empty[0], instead)
+    about = f"{told.period(found.after)}, against {told.period(found.before)}."
     if found.overlap:
         about += " The two share days, which hides differences."
-    return [html.P(_verdict(found), className="answer"), html.Div(about, className="quiet")]
-
-
-def _period(period: Period) -> str:
-    if not period.days:
-        return "no days"
-    days = words.counted(period.days, f"{period.season} day" if period.season else "day")
-    return f"{words.span(period.first, period.last)}, {days}"
-
-
-def _verdict(found: Comparison) -> str:
-    if not found.before.days or not found.after.days:
-        return "One of the periods has no days to count. Choose other dates or seasons."
-    real = [
-        f"{count:,} {_VERBS.get(change, '')}{change}"
-        for change, count in found.tally.items()
-        if change in REAL_CHANGES
-    ]
-    rules = words.counted(sum(found.tally.values()), "rule")
-    if not found.tally:
-        return "No rule passes the filters in either period."
-    return f"Of {rules} in either period: {words.listed(real) or 'none clearly changed'}."
+    when = at_slots(query.by, query.slots)
+    if found.tally:
+        about += f" {words.counted(sum(found.tally.values()), 'rule')} compared."
+        return headline(told.verdict(found.tally, query.versus, when), about)
+    is_loose = query.q == 1 and query.confidence <= _WEAKER["confidence"]
+    weaker = changer("Compare weaker rules too", _WEAKER, "link-button filled xs")
+    title = f"No rule passes the filters{when} in either period"
+    return headline(title, about, None if is_loose else weaker)

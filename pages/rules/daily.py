@@ -12,24 +12,30 @@ from analytics.associations.evidence import Evidence
 from analytics.associations.factors import unit
 from analytics.associations.follow_on.evidence import FollowOnEvidence
 from components import words
+from components.blocks import changer, chips
 from components.figures import graph
 from components.rules import evidence as draw
-from components.rules.findings import changer, tag
+from components.rules.findings import status_tag
 from pages.rules.view import opened, opens_on_click, view
+from pages.screen import is_narrow
 from pages.view import Stored
 from services.runs import Run
 from services.views.rules.evidence import DayTraces, day_by_day, traces
+from services.views.rules.query import RulesQuery
 
 _STEPS = {"earlier": "Earlier", "later": "Later", "failure": "A day it failed"}
 
 
-def layout() -> Component:
-    return html.Div(id="rules-history", className="stack")
+def layout(run: Run, query: RulesQuery) -> Component:
+    return html.Div(_history(run, query), id="rules-history", className="stack")
 
 
-@callback(Output("rules-history", "children"), opened)
+@callback(Output("rules-history", "children"), opened, prevent_initial_call=True)
 def draw_history(stored: Stored) -> list[Any]:
-    run, query = view.read(stored)
+    return _history(*view.read(stored))
+
+
+def _history(run: Run, query: RulesQuery) -> list[Any]:
     if (rule := query.opened) is None:
         return []
     return sections("rules", day_by_day(run, query, rule), run.names, unit(query.by))
@@ -43,14 +49,20 @@ def sections(
     key: str = "",
 ) -> list[Any]:
     """`place` begins their ids, as follow-on rules have these too."""
-    steps = [changer(label, {}, "chip", id=f"{place}-{name}") for name, label in _STEPS.items()]
+    steps = [changer(label, {}, id=f"{place}-{name}") for name, label in _STEPS.items()]
     return [
-        section(["History ", tag(found.history.status)], draw.history_text(found.history, names)),
+        section(
+            ["History ", status_tag(found.history.status)], draw.history_text(found.history, names)
+        ),
         graph(f"{place}-over-time", "Confidence over time", drawn=draw.over_time(found, counted)),
         section("Day by day", f"{key}Click a day to see its power."),
-        graph(f"{place}-calendar", "Calendar of the rule", drawn=draw.calendar(found.calendar)),
+        graph(
+            f"{place}-calendar",
+            "Calendar of the rule",
+            drawn=draw.calendar(found.calendar, is_narrow()),
+        ),
         html.Div(
-            [html.H3("One day", id=f"{place}-day"), html.Div(steps, className="chips")],
+            [html.H3("One day", id=f"{place}-day"), chips(*steps)],
             className="heading",
         ),
         graph(f"{place}-traces", "Power through the day", 320, zoom=True),

@@ -3,63 +3,43 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ClientsideFunction, Input, Output, callback, clientside_callback, html
+from dash import Output, callback, html
 from dash.development.base_component import Component
 
-from analytics.associations.factors import SLOTS, unit
-from analytics.associations.presets import PRESETS
+from analytics.associations.factors import unit
 from components import words
-from components.blocks import aria, notice, pending, stat, term
+from components.blocks import changer, chips, notice
 from components.rules.evidence import four_counts
-from components.rules.findings import changer, sentence, verdict
+from components.rules.findings import sentence, tag, verdict
 from components.rules.measures import MEASURES, slot_labels
 from pages.guests import for_guests
 from pages.rules import daily
+from pages.rules.drawer import chance_told, drawer, follows_link, interval_told, measures
 from pages.rules.view import is_guest, opened, view
 from pages.view import Stored
+from services.runs import Run
 from services.views.rules.evidence import Figures, figures
 from services.views.rules.query import RuleId, RulesQuery
 
 OVERSTATED = 0.1  # how far above the confidence a utility confidence is called misleading
 
 
-def layout(query: RulesQuery) -> Component:
-    days = None if is_guest() else daily.layout()
-    return drawer("rules-drawer", query.rule is not None, pending("rules-figures", 420), days)
-
-
-def drawer(id_: str, is_open: bool, *content: Any) -> Component:
-    return dmc.Drawer(
-        html.Div(list(content), className="stack evidence"),
-        id=id_,
-        title="Evidence",
-        opened=is_open,
-        position="right",
-        size=700,
-        keepMounted=True,
-        closeButtonProps=aria("Close the evidence"),
-        overlayProps={"backgroundOpacity": 0.25},
-    )
-
-
-def follows_link(id_: str, part: Input) -> None:
-    """A drawer is open while the part's one field is set, and closing it clears that field."""
-    clientside_callback(
-        ClientsideFunction("rules", "followDrawer"),
-        Output(id_, "opened"),
-        Input(id_, "opened"),
-        part,
-        prevent_initial_call=True,
-    )
+def layout(run: Run, query: RulesQuery) -> Component:
+    totals = html.Div(_figures(run, query), id="rules-figures", className="stack")
+    days = None if is_guest() else daily.layout(run, query)
+    return drawer("rules-drawer", query.rule is not None, totals, days)
 
 
 follows_link("rules-drawer", opened)
 
 
-@callback(Output("rules-figures", "children"), opened)
+@callback(Output("rules-figures", "children"), opened, prevent_initial_call=True)
 @for_guests
 def draw_figures(stored: Stored) -> Any:
-    run, query = view.read(stored)
+    return _figures(*view.read(stored))
+
+
+def _figures(run: Run, query: RulesQuery) -> Any:
     if (rule := query.opened) is None:
         return dmc.Skeleton(h=420)
     found = figures(run, query, rule)
@@ -67,25 +47,32 @@ def draw_figures(stored: Stored) -> Any:
     counts = found.both, found.antecedent_only, found.consequent_only, found.neither
     return [
         html.P(sentence(found.finding, run.names), className="answer"),
-        html.Div([verdict(found.is_proven), f"It does not pass: {found.fails}."])
-        if found.fails
-        else None,
-        html.Div(_measures(query, found), className="measures"),
+        _standing(found),
+        measures(MEASURES, _measures(query, found)),
         _caution(query, found, y),
         four_counts(x, y, counts, unit(query.by)),
         _neighbours(query, rule, found),
     ]
 
 
-def _measures(query: RulesQuery, found: Figures) -> list[Component]:
-    low, high = map(words.percent, found.interval)
-    lift, pooled = found.finding.lift, "" if query.by == "hour" else ", or wider"
+def _standing(found: Figures) -> Component:
+    if found.fails:
+        return html.Div([verdict(found.is_proven), f"It does not pass: {found.fails}."])
+    if found.is_proven:
+        return html.Div(
+            [tag("proven"), "It holds reliably, and more often than chance would give."]
+        )
+    return html.Div([tag("unproven"), "It passes these limits, but not the standard ones."])
+
+
+def _measures(query: RulesQuery, found: Figures) -> dict[str, tuple[str, str]]:
+    lift = found.finding.lift
     usual = found.both + found.consequent_only
     observed = usual + found.antecedent_only + found.neither
     shown = {
         "confidence": (
             words.percent(found.finding.confidence),
-            f"95% interval: {low} to {high}{pooled}",
+            interval_told(found.interval),
         ),
         "lift": (
             f"{lift:.2f}" if lift >= 0 else words.DASH,
@@ -98,18 +85,7 @@ def _measures(query: RulesQuery, found: Figures) -> list[Component]:
     if query.paper:
         shown["utility_confidence"] = words.percent(found.utility_confidence), "Not a probability"
         shown["ftu"] = f"{found.ftu:.3f}", "The paper’s support"
-    return [
-        stat(term(MEASURES[field].title, MEASURES[field].hint), *text)
-        for field, text in shown.items()
-    ]
-
-
-def chance_told(q_value: float) -> tuple[str, str]:
-    is_chance = q_value > (PRESETS["default"].limits.max_q or 0)
-    return (
-        "< 0.001" if q_value < 0.001 else f"{q_value:.3f}",
-        "Could be chance" if is_chance else "Unlikely to be chance",
-    )
+    return shown
 
 
 def _caution(query: RulesQuery, found: Figures, consequent: str) -> Component | None:
@@ -123,17 +99,12 @@ def _caution(query: RulesQuery, found: Figures, consequent: str) -> Component | 
 
 
 def _neighbours(query: RulesQuery, rule: RuleId, found: Figures) -> Component:
-    labels = dict(zip(SLOTS[query.by], slot_labels(query.by), strict=True))
+    labels = slot_labels(query.by)
     others = [
-        changer(labels[slot], {"rule": str(RuleId(rule.antecedent, rule.consequent, slot))}, "chip")
+        changer(labels[slot], {"rule": str(RuleId(rule.antecedent, rule.consequent, slot))})
         for slot in found.finding.slots
         if slot != rule.slot
     ]
     reverse = RuleId(rule.consequent, rule.antecedent, rule.slot)
-    return html.Div(
-        [
-            changer("The other way round", {"rule": str(reverse)}, "chip"),
-            *([html.Span("Its other times:", className="quiet"), *others] if others else []),
-        ],
-        className="chips",
-    )
+    lead = html.Span("Its other times:", className="quiet") if others else None
+    return chips(changer("The other way round", {"rule": str(reverse)}), lead, *others)

@@ -13,13 +13,12 @@ from components.day_controls import options
 from components.figures import graph
 from components.rules import charts, measures
 from pages.guests import for_guests
-from pages.rules import compare, follow_on
-from pages.rules.view import filtered, is_guest, opens_on_click, rule_sheet, view
+from pages.rules.view import filtered, opens_on_click, rule_sheet, view
+from pages.screen import is_narrow
 from pages.table import Sheet, Table
 from pages.view import Stored
-from services.runs import Run
 from services.views.rules import found
-from services.views.rules.query import FILTER_FIELDS, NOT_FOR_GUESTS, RulesQuery
+from services.views.rules.query import FILTER_FIELDS, RulesQuery
 
 MOST_LINKS = 80
 MOST_POINTS = 500
@@ -49,7 +48,7 @@ table = Table(
 opens_on_click(table.id, "cellClicked", "openRow")
 
 
-def _table(_run: Run, query: RulesQuery) -> list[Component]:
+def _table(query: RulesQuery) -> list[Component]:
     head = [
         dmc.Text(
             "Strongest first, until you sort. Click a row for its evidence.", className="quiet"
@@ -59,9 +58,9 @@ def _table(_run: Run, query: RulesQuery) -> list[Component]:
     return [dmc.Group(head, justify="space-between"), table.layout(clickable=True)]
 
 
-def _chart(name: str, label: str) -> Callable[[Run, RulesQuery], list[Component]]:
+def _chart(name: str, label: str) -> Callable[[RulesQuery], list[Component]]:
     opens_on_click(f"rules-{name}", "clickData")
-    return lambda _run, _query: [
+    return lambda _query: [
         dmc.Text(id=f"rules-{name}-note", className="quiet"),
         html.Div(
             graph(f"rules-{name}", label, 460, zoom=name == "scatter"),
@@ -77,33 +76,25 @@ VIEWS = {
     "matrix": ("Matrix", _chart("matrix", "Matrix of rules")),
     "network": ("Network", _chart("network", "Network of rules")),
     "scatter": ("Scatter", _chart("scatter", "Confidence against lift")),
-    "compare": ("Compare periods", compare.layout),
-    "follow-on": ("Follow-on", follow_on.layout),
 }
 
 
-def layout(run: Run, query: RulesQuery) -> Component:
-    labels = options(
-        {
-            name: label
-            for name, (label, _) in VIEWS.items()
-            if name not in NOT_FOR_GUESTS or not is_guest()
-        }
-    )
+def layout(query: RulesQuery) -> Component:
+    labels = options({name: label for name, (label, _) in VIEWS.items()})
     tabs = dmc.SegmentedControl(**view.control("view", query), data=labels, **aria("View"))
     stepper = html.Div(id="rules-stepper", role="group", **aria("Step through time"))
     return card(
         "",
-        dmc.Group([html.Div(tabs, className="scrolls"), stepper], justify="space-between"),
-        html.Div(VIEWS[query.view][1](run, query), id="rules-open", className="stack"),
+        dmc.Group([tabs, stepper], justify="space-between"),
+        html.Div(VIEWS[query.view][1](query), id="rules-open", className="stack"),
     )
 
 
 @callback(Output("rules-open", "children"), view.part("open", ["view"]), prevent_initial_call=True)
 @for_guests
 def open_view(stored: Stored) -> list[Component]:
-    run, query = view.read(stored)
-    return VIEWS[query.view][1](run, query)
+    _, query = view.read(stored)
+    return VIEWS[query.view][1](query)
 
 
 def _drawn(name: str) -> list[Output]:
@@ -120,7 +111,7 @@ def draw_matrix(stored: Stored) -> tuple[Any, ...]:
     run, query = view.read(stored)
     pairs, keys = found.pair_table(run, query), found.linked_appliances(run, query)
     note = "Each cell is a pair’s strongest rule. Click it for the evidence."
-    figure = charts.matrix(pairs, keys, run.names, query.by, query.colour)
+    figure = charts.matrix(pairs, keys, run.names, query.by, query.colour, is_narrow())
     return figure, not keys, _NONE if pairs.empty else note
 
 
@@ -133,7 +124,7 @@ def draw_network(stored: Stored) -> tuple[Any, ...]:
         f"{_share(MOST_LINKS, len(pairs), 'link')} A thicker one held more often. "
         "Click an arrow for its evidence, or an appliance for its rules."
     )
-    figure = charts.network(pairs.head(MOST_LINKS), nodes, run.names, query.by)
+    figure = charts.network(pairs.head(MOST_LINKS), nodes, run.names, query.by, is_narrow())
     return figure, not nodes, _NONE if pairs.empty else note
 
 

@@ -1,17 +1,18 @@
-"""The controls that decide which rules pass. None of them changes a figure."""
+"""The controls that choose the days, and the rules that pass. A guest's days are fixed."""
 
+from functools import partial
 from typing import Any
 
 import dash_mantine_components as dmc
 from dash import html
 from dash.development.base_component import Component
 
-from analytics.associations.presets import Status
-from components.blocks import controls, folded, term
-from components.day_controls import options
-from components.rules.findings import changer
-from components.rules.measures import MEASURES
-from pages.rules.view import view
+from components import words
+from components.blocks import card, changer, controls, folded, term
+from components.day_controls import day_controls, options, preset_control
+from components.rules.measures import MEASURES, STATUS_NAMES
+from pages.rules.view import is_guest, view
+from pages.screen import is_narrow
 from services.runs import Run
 from services.views.rules.query import LIMITS, RulesQuery
 
@@ -26,16 +27,39 @@ _SWITCHES = {
 }
 
 
-def either_side(run: Run, query: RulesQuery) -> Component:
-    return _appliances(run, query, "involving", "Appliances")
+def layout(run: Run, query: RulesQuery) -> Component:
+    appliances, summary = _appliances(run, query, "involving", "Appliances"), run.info.summary
+    if is_guest():
+        rows = [controls(appliances, _shared_days(run, query)), _more(run, query)]
+        return card("", *rows, id="rules-filters")
+    control, switch = partial(view.control, query=query), partial(view.switch, query=query)
+    main = [preset_control(control), appliances]
+    days = day_controls(control, switch, summary.first_day, summary.last_day)
+    if is_narrow():  # Unfolded, they would push the answer off the first screen.
+        is_chosen = query.selection != query.method.days
+        rows = [controls(*main), folded("Choose the days", controls(*days), is_open=is_chosen)]
+    else:
+        rows = [controls(*main, *days)]
+    return card("", *rows, _more(run, query), id="rules-filters")
 
 
-def more(run: Run, query: RulesQuery) -> Component:
+def _shared_days(run: Run, query: RulesQuery) -> Component:
+    summary = run.info.summary
+    facts = [
+        words.span(query.start or summary.first_day, query.end or summary.last_day),
+        "" if query.days == "all" else query.days,
+        query.season,
+        "the paper’s view" if query.paper else "",
+    ]
+    return html.P(f"Shared: {', '.join(filter(None, facts))}.", className="quiet shared-days")
+
+
+def _more(run: Run, query: RulesQuery) -> Component:
     status = dmc.MultiSelect(
         **view.control("status", query),
         label="History",
         placeholder="Any",
-        data=options({each.value: each.capitalize() for each in Status}),
+        data=options({each: name.capitalize() for each, name in STATUS_NAMES.items()}),
         className="several",
     )
     switches = [
@@ -67,8 +91,8 @@ def more(run: Run, query: RulesQuery) -> Component:
     return folded(
         "More filters",
         controls(*(_appliances(run, query, *each) for each in _SIDES.items()), status),
-        controls(*numbers),
-        controls(*sliders, *switches, reset),
+        html.Div([controls(*numbers), controls(*sliders)], className="stack hourly-limits"),
+        controls(*switches, reset),
         is_open=bool(_FOLDED & query.narrowing),
     )
 
@@ -82,7 +106,6 @@ def _appliances(run: Run, query: RulesQuery, field: str, label: str) -> Componen
         data=options({key: run.names[key] for key in keys}),
         searchable=True,
         nothingFoundMessage="No such appliance",
-        comboboxProps={"keepMounted": False},
         className="several",
     )
 

@@ -6,11 +6,12 @@ import dash_mantine_components as dmc
 from dash import Output, callback, html
 from dash.development.base_component import Component
 
-from analytics.associations.follow_on.rules import FollowOnLimits
-from components import words
-from components.blocks import controls, notice, pending, term
+from analytics.associations.follow_on.rules import leading
+from components import day_count, words
+from components.blocks import card, changer, controls, folded, notice, pending, term
+from components.day_controls import every_day_button
 from components.rules import follow_on as draw
-from components.rules.findings import changer
+from components.rules.findings import headline, no_days
 from pages.rules.view import opens_on_click, view
 from pages.table import Sheet, Table
 from pages.view import Stored
@@ -52,7 +53,7 @@ table = Table(
 opens_on_click(table.id, "cellClicked", "openFollowOn")
 
 
-def layout(run: Run, query: RulesQuery) -> list[Component]:
+def layout(run: Run, query: RulesQuery) -> list[Any]:
     def number(field: str, text: tuple[str, str], **props: Any) -> Component:
         bound = view.control(field, query)
         return dmc.NumberInput(**bound, label=term(*text), min=0, debounce=500, w=160, **props)
@@ -68,54 +69,39 @@ def layout(run: Run, query: RulesQuery) -> list[Component]:
     coarse = notice(
         f"This data comes in steps of {step} minutes, so delays are no finer than that."
     )
+    is_set = any(field in query.values() for field in (*_MINUTES, *_SHARES, "unproven"))
     return [
-        settings,
-        *([coarse] if step > 1 else []),
-        pending("rules-follow-on", 240),
-        table.layout(clickable=True),
+        card(
+            "",
+            folded("Timing and limits", settings, is_open=is_set),
+            coarse if step > 1 else None,
+            html.Div(pending("rules-follow-on", 240), className="findings"),
+        ),
+        card("Every follow-on rule", table.layout(clickable=True)),
     ]
 
 
 @callback(Output("rules-follow-on", "children"), view.part("follow-on", FOLLOW_ON_FIELDS))
 def draw_follow_on(stored: Stored) -> list[Any]:
     run, query = view.read(stored)
-    rules, about = follow_on.table(run, query), count_days(run, query.selection).sentence
+    if not (days := count_days(run, query.selection)).counted:
+        return [no_days(days, every_day_button())]
+    rules, about = follow_on.table(run, query), day_count.over(days)
     kind = "follow-on rule" if query.unproven else "proven follow-on rule"
     changed = sorted(_LIMITS.intersection(query.values()))
-    actions = [changer("Clear the filters", dict.fromkeys(changed), "chip")] if changed else []
+    actions = [changer("Clear the filters", dict.fromkeys(changed))] if changed else []
     if rules.empty:
         about += " Nothing follows anything else often enough to pass these limits."
         if query.share or query.times > 1 or not query.unproven:
             loosest = {"share": 0, "times": 1, "unproven": True}
             actions.append(changer("Show the weaker ones", loosest, "link-button filled xs"))
     else:
-        about += " Click one for its evidence."
-    headline = f"No {kind}" if rules.empty else words.counted(len(rules), kind)
-    text = html.Div([html.H2(headline, className="headline"), html.Div(about, className="quiet")])
+        about += (
+            " One appliance starts during another’s use, or soon after. Click one for its evidence."
+        )
+    title = f"No {kind}" if rules.empty else words.counted(len(rules), kind)
     rows = [
         draw.finding_row(each, run.names, query.delay)
-        for _, each in follow_on.leading(rules, FINDINGS).iterrows()
+        for _, each in leading(rules, FINDINGS).iterrows()
     ]
-    return [
-        html.Div([text, html.Div(actions, className="chips")], className="heading"),
-        html.Div(rows, className="findings"),
-    ]
-
-
-def hint() -> Component:
-    return html.Div(id="rules-follow-hint", className="stack")
-
-
-@callback(Output("rules-follow-hint", "children"), view.part("follow-hint", FOLLOW_ON_FIELDS))
-def draw_hint(stored: Stored) -> Component | None:
-    """Only for a rule that starts after the first has ended, which same-hour rules can miss."""
-    run, query = view.read(stored)
-    rules = follow_on.table(run, query)
-    later = rules[(rules["median_delay"] >= 0) & (rules["q_value"] <= FollowOnLimits().max_q)]
-    if later.empty:
-        return None
-    label = f"See {words.counted(len(rules), 'follow-on rule')}"
-    return notice(
-        ["One after another: ", *draw.sentence(later.iloc[0], run.names, query.delay)],
-        changer(label, {"view": "follow-on"}, "link-button light xs"),
-    )
+    return [headline(title, about, *actions), html.Div(rows)]

@@ -9,30 +9,35 @@ from dash.exceptions import PreventUpdate
 
 from analytics.associations.follow_on.evidence import FollowOnEvidence
 from components import words
-from components.blocks import pending, stat, term
+from components.blocks import changer, chips
 from components.figures import graph
 from components.flexibility.units import duration
 from components.rules import follow_on as draw
-from components.rules.findings import changer
-from pages.rules import daily, evidence
+from pages.rules import daily
+from pages.rules.drawer import chance_told, drawer, follows_link, interval_told, measures
 from pages.rules.view import opens_on_click, view
 from pages.view import Stored
+from services.runs import Run
 from services.views.rules import follow_on
 from services.views.rules.query import RulesQuery
 
 _PLACE = "rules-follow"
 _FAILED = "On a failed day the first ran, and the second did not follow. "
 opened = view.part("followed", ["follow"])
-evidence.follows_link(f"{_PLACE}-drawer", opened)
+follows_link(f"{_PLACE}-drawer", opened)
 
 
-def layout(query: RulesQuery) -> Component:
-    return evidence.drawer(f"{_PLACE}-drawer", bool(query.follow), pending(f"{_PLACE}-all", 420))
+def layout(run: Run, query: RulesQuery) -> Component:
+    content = html.Div(_evidence(run, query), id=f"{_PLACE}-all", className="stack")
+    return drawer(f"{_PLACE}-drawer", bool(query.follow), content)
 
 
-@callback(Output(f"{_PLACE}-all", "children"), opened)
+@callback(Output(f"{_PLACE}-all", "children"), opened, prevent_initial_call=True)
 def draw_follow_on_evidence(stored: Stored) -> Any:
-    run, query = view.read(stored)
+    return _evidence(*view.read(stored))
+
+
+def _evidence(run: Run, query: RulesQuery) -> Any:
     if not query.follow:
         return dmc.Skeleton(h=420)
     rule, found = follow_on.rule(run, query), follow_on.evidence(run, query)
@@ -45,24 +50,23 @@ def draw_follow_on_evidence(stored: Stored) -> Any:
         delays = draw.delay_chart(found.delays, query.delay)
         totals = [
             html.P(draw.sentence(rule, run.names, query.delay), className="answer"),
-            html.Div(_measures(rule, found), className="measures"),
+            measures(draw.COLUMNS, _measures(rule, found)),
             daily.section("Delays", f"The second typically starts {draw.usual_delay(rule)}."),
             graph(f"{_PLACE}-delays", "Delays", drawn=delays),
         ]
-    reverse = changer("The other way round", {"follow": query.follow[::-1]}, "chip")
+    reverse = changer("The other way round", {"follow": query.follow[::-1]})
     return [
         *totals,
-        html.Div(reverse, className="chips"),
+        chips(reverse),
         *daily.sections(_PLACE, found, run.names, "uses", _FAILED),
     ]
 
 
-def _measures(rule: draw.Rule, found: FollowOnEvidence) -> list[Component]:
-    low, high = map(words.percent, found.interval)
-    shown = {
+def _measures(rule: draw.Rule, found: FollowOnEvidence) -> dict[str, tuple[str, str]]:
+    return {
         "consequent_share": (
             words.percent(rule["consequent_share"]),
-            f"{found.following:,} of {found.consequents:,}. 95% interval: {low} to {high}",
+            f"{found.following:,} of {found.consequents:,}. {interval_told(found.interval)}",
         ),
         "chance": (
             words.percent(rule["chance"]),
@@ -74,12 +78,8 @@ def _measures(rule: draw.Rule, found: FollowOnEvidence) -> list[Component]:
             words.percent(rule["antecedent_share"]),
             f"{rule['followed']:,} of the first’s {rule['antecedent_activations']:,}",
         ),
-        "q_value": evidence.chance_told(rule["q_value"]),
+        "q_value": chance_told(rule["q_value"]),
     }
-    return [
-        stat(term(draw.COLUMNS[field].title, draw.COLUMNS[field].hint), *text)
-        for field, text in shown.items()
-    ]
 
 
 @callback(*daily.day_outputs(_PLACE), view.part("follow-day", ["follow", "day"]))

@@ -1,13 +1,13 @@
 """Clusters: the dendrogram of the chosen days, and where it is cut."""
 
-from dataclasses import dataclass
 from typing import Any, Self
 
 import pandas as pd
 from pydantic import Field, ValidationInfo, field_validator
 
-from analytics.associations.clusters import Cut, Dendrogram, cluster
+from analytics.associations.clusters import Clustering, Cut, Dendrogram, cluster
 from analytics.associations.presets import Linkage, Measure
+from analytics.house import Role
 from services.cache import cached
 from services.runs import Run
 from services.views.days import DaysQuery
@@ -39,17 +39,6 @@ class ClustersQuery(DaysQuery):
         return super().changed(**dropped | values)
 
 
-@dataclass(frozen=True)
-class Clustering:
-    tree: Dendrogram
-    cut: Cut
-    suggested: Cut
-
-    @property
-    def is_suggested(self) -> bool:
-        return self.cut.branches == self.suggested.branches
-
-
 def clustering(run: Run, query: ClustersQuery) -> Clustering:
     settings = query.selection, query.measure, query.linkage or query.method.linkage
 
@@ -66,16 +55,19 @@ def clustering(run: Run, query: ClustersQuery) -> Clustering:
 def merges(run: Run, query: ClustersQuery) -> pd.DataFrame:
     """A row for each merge, lowest first, with the two branches that it joins."""
     found, rows = clustering(run, query), []
+    numbers = found.cut.numbers
     sizes: dict[str, int] = {}  # of the largest branch so far that begins with each leaf
     for merge, branch in zip(found.tree.merges, found.cut.branches, strict=True):
         names, split = [run.names[key] for key in merge.members], sizes.get(merge.members[0], 1)
         sizes[merge.members[0]] = len(names)
         sides = ", ".join(names[:split]), ", ".join(names[split:])
-        rows.append((merge.height, *sides, len(names), None if branch is None else branch + 1))
+        rows.append((merge.height, *sides, len(names), None if branch is None else numbers[branch]))
     table = pd.DataFrame(rows, columns=["height", "first", "second", "size", "cluster"])
     return table.astype({"cluster": "Int64"})
 
 
 def rules_link(run: Run, query: ClustersQuery, members: tuple[str, ...]) -> str:
     values = query.shared() | {"among" if len(members) > 1 else "involving": members}
+    if sum(run.house[key].role is not Role.BACKGROUND for key in members) < min(len(members), 2):
+        values["background"] = True  # or the link could show nothing
     return house_path(run.house_id, "rules", RulesQuery.parse(values))

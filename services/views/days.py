@@ -1,19 +1,12 @@
 """The part of a link that chooses the preset and the days, which rules and clusters share."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any, Literal, Self
 
 from pydantic import ValidationInfo, field_validator, model_validator
 
-from analytics.associations.days import (
-    DaySelection,
-    DayType,
-    Season,
-    days_with_any,
-    mined_rows,
-)
+from analytics.associations.days import DayCount, DaySelection, DayType, Season
 from analytics.associations.presets import PRESETS, Preset
 from services.cache import cached
 from services.runs import Run
@@ -81,32 +74,5 @@ class DaysQuery(PeriodQuery):
         }
 
 
-@dataclass(frozen=True)
-class DayCount:
-    selected: int  # the selected days on which any appliance was observed
-    away: int  # the away days that the other filters let through
-    keeps_away: bool
-    silent: int  # the days that the filters let through, on which nothing was observed
-
-    @property
-    def sentence(self) -> str:
-        days = f"{self.selected:,} {'day' if self.selected == 1 else 'days'}"
-        away = f"{self.away:,} away {'day' if self.away == 1 else 'days'}"
-        if self.away:
-            days += f", {'including' if self.keeps_away else 'leaving out'} {away}"
-        is_patchy = self.silent > max(self.selected / 10, 2)
-        return f"Over {days}." + f" Another {self.silent:,} have no data." * is_patchy
-
-
 def count_days(run: Run, selection: DaySelection) -> DayCount:
-    def count() -> DayCount:
-        house = run.house
-        reporting = days_with_any(house.usage.observed[mined_rows(house)])
-        home, every = (
-            int(replace(selection, away=away).mask(house)[reporting].sum())
-            for away in (False, True)
-        )
-        silent = int(replace(selection, away=True).mask(house).sum()) - every
-        return DayCount(every if selection.away else home, every - home, selection.away, silent)
-
-    return cached(run, ("days", selection), count)
+    return cached(run, ("days", selection), lambda: DayCount.of(run.house, selection))

@@ -130,6 +130,6 @@ def rule_link(run: Run, query: FlexibilityQuery, tie: Tie) -> str:
     """With no filter of days, since ties are found on the whole record."""
     pair = f"{tie.x},{tie.y}"
     rule = {"rule": f"{pair},{tie.hour}"}
-    follow_on = {"view": "follow-on", "among": pair, "follow": pair}
+    follow_on = {"tab": "follow-on", "among": pair, "follow": pair}
     pairs = ({"run": query.run} if query.run else {}) | (follow_on if tie.hour is None else rule)
     return f"{house_path(run.house_id, 'rules')}?{urlencode(pairs, safe=',')}"

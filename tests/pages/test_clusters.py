@@ -65,6 +65,10 @@ def test_the_cut_is_dragged_typed_and_shared(page, new_page, server):
 def test_measure_linkage_and_days_change_the_tree(page, server):
     page.goto(server.address(server.house("sample"), "clusters", "?cut=0.5"))
     expect(answer(page)).to_contain_text("leaving out 14 away days")
+    expect(page.locator("#clusters-lumped")).to_contain_text("only because each is rarely used")
+    page.get_by_role("button", name="Group by daily rhythm").click()
+    page.wait_for_url("**/clusters?measure=rhythm")
+    expect(page.locator("#clusters-lumped")).to_be_empty()
     choose(page, "Measure", "Used together")
     page.wait_for_url("**/clusters?measure=together")  # The old height means nothing here.
     expect(answer(page)).to_contain_text("The most alike are Fr")
@@ -83,7 +87,7 @@ def test_measure_linkage_and_days_change_the_tree(page, server):
     page.get_by_label("First day", exact=True).fill("2025-06-01")
     expect(answer(page)).to_contain_text("Over 31 days.")
     page.get_by_label("Last day", exact=True).fill("2025-06-30")
-    expect(answer(page)).to_contain_text("No observed day fits")
+    expect(answer(page)).to_contain_text("This record has no winter days in the chosen dates")
     expect(page.locator("#clusters-tree")).to_be_hidden()
 
 

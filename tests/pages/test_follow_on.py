@@ -18,23 +18,24 @@ def run(server):
     return server.add(write_table(server.folder / "laundry.parquet", laundry()), "Laundry")
 
 
-def test_from_the_hint_through_the_controls_to_a_failed_day(page, server, run):
+def test_from_the_tab_through_the_controls_to_a_failed_day(page, server, run):
     found = page.locator("#rules-follow-on")
     page.goto(server.address(run, "rules"))
-    expect(page.locator("#rules-follow-hint")).to_contain_text(SENTENCE)
-    page.get_by_role("button", name="See 1 follow-on rule").click()
+    page.get_by_role("tab", name="Follow-on").click()
+    expect(found).to_contain_text(SENTENCE)
     expect(found).to_contain_text(
         "42 of the Washer’s 56 uses are followed · typically 40 min after"
     )
     expect(page.locator("#rules-findings")).to_be_hidden()
     expect(cell(page, 0, "antecedent_share", "follow-table")).to_have_text("75%")
 
+    page.get_by_text("Timing and limits").click()
     page.get_by_label("Within").fill("30")
     expect(found.locator(".headline")).to_have_text("No proven follow-on rule")
     page.get_by_label("Within").fill("45")
     choose(page, "Days", "Weekdays")
     expect(found).to_contain_text("within 45 min of the Washer: 30 of 30")
-    assert page.url.endswith("?days=weekdays&view=follow-on&delay=45")
+    assert page.url.endswith("?days=weekdays&tab=follow-on&delay=45")
     with page.expect_download() as download:
         page.get_by_role("button", name="CSV").click()
     [row] = pd.read_csv(download.value.path()).to_dict("records")
@@ -50,7 +51,7 @@ def test_from_the_hint_through_the_controls_to_a_failed_day(page, server, run):
     found.get_by_role("button", name="Clear the filters").click()
     expect(found).to_contain_text(SENTENCE)
     link = copied_link(page)
-    assert link == server.address(run, "rules", f"?run={run.id}&view=follow-on")
+    assert link == server.address(run, "rules", f"?run={run.id}&tab=follow-on")
 
     cell(page, 0, "chance", "follow-table").click()
     drawer, day = page.get_by_role("dialog"), page.locator("#rules-follow-day")
@@ -61,18 +62,18 @@ def test_from_the_hint_through_the_controls_to_a_failed_day(page, server, run):
     expect(day).to_have_text("Thursday 22 Feb 2024: failed")
     click_point(page, "follow-calendar", "2024-01-03")
     expect(day).to_have_text("Wednesday 3 Jan 2024: held")
-    assert page.url.endswith("?view=follow-on&follow=washer,dryer&day=2024-01-03")
+    assert page.url.endswith("?tab=follow-on&follow=washer,dryer&day=2024-01-03")
     page.reload()
     expect(day).to_have_text("Wednesday 3 Jan 2024: held")
     drawer.get_by_role("button", name="The other way round").click()
     expect(drawer.locator(".answer")).to_contain_text("No use of the Washer starts within 2 h")
     drawer.get_by_label("Close the evidence").click()
-    page.wait_for_url("**/rules?view=follow-on")
+    page.wait_for_url("**/rules?tab=follow-on")
 
 
 def test_a_guest_has_no_follow_on_rules(page, server, run):
     with server.store():
-        path = new_guest_link(run, RulesQuery(view="follow-on", follow=("washer", "dryer")), 7)
+        path = new_guest_link(run, RulesQuery(tab="follow-on", follow=("washer", "dryer")), 7)
     page.goto(server.url + path)
     settle(page)
     expect(page.get_by_text("Matrix", exact=True)).to_be_visible()

@@ -9,7 +9,7 @@ from db.models import JobRow
 from services.access.links import new_guest_link
 from services.jobs.records import cancel, list_jobs
 from services.views.rules.query import RulesQuery
-from tests.browsers import choose, copied_link, settle
+from tests.browsers import choose, copied_link, serious_findings, settle
 from tests.files import four_appliances, write_table
 
 
@@ -88,6 +88,8 @@ def test_hours_are_picked_by_mouse_and_keyboard_and_every_view_follows(page, ser
     slot(page, "21:00").click()
     slot(page, "02:00").click(modifiers=["Shift"])
     shows(page, "hour=21-2", "2 proven rules at 21–2 h, in 1 pair of appliances")
+    page.get_by_role("button", name="Evening").click()
+    shows(page, "hour=18-23", "4 proven rules at 18–23 h, in 1 pair of appliances")
     slot(page, "18:00").drag_to(slot(page, "20:00"))
     shows(page, "hour=18-20", "2 proven rules at 18–20 h, in 1 pair of appliances")
     expect(page.locator('.slot[aria-pressed="true"]')).to_have_text(["18", "19", "20"])
@@ -113,7 +115,7 @@ def test_hours_are_picked_by_mouse_and_keyboard_and_every_view_follows(page, ser
     click_point(page, "network", " lamp ")
     page.wait_for_url("**/rules?hour=17-19&involving=lamp&view=network")
     page.reload()
-    expect(page.locator("#rules-stepper output")).to_have_text("17:00 to 19:00")
+    expect(page.locator("#rules-stepper output")).to_have_text("17:00 to 19:59")
 
 
 def test_filters_fold_sort_split_and_export(page, server):
@@ -193,11 +195,12 @@ def test_the_sample_houses_ended_habit_is_expired_and_its_evidence_shows_why(pag
     page.get_by_role("button", name="Clear the filters").click()
     page.wait_for_url("**/rules")
     press(page, "Compare periods")
+    press(page, "Set the periods’ dates")
     page.get_by_label("After, from", exact=True).fill("2025-11-01")
-    expect(page.locator("#rules-compared")).to_contain_text("After: 1 Nov 2025 to 31 Dec 2025, 61")
+    expect(page.locator("#rules-compared")).to_contain_text("61 days from 1 Nov 2025 to 31 Dec")
     went = page.locator("#rules-compare [role=row]", has_text=re.compile("went.*Fan.*06:00", re.S))
     went.first.click()
-    expect(drawer.locator(".tag")).to_have_text("expired")
+    expect(drawer.locator(".tag")).to_have_text(["proven", "expired"])
 
 
 def test_the_papers_view_offers_its_run_and_a_link_outlives_it(page, new_page, server, tmp_path):
@@ -248,12 +251,43 @@ def test_short_records_and_odd_names(page, server, tmp_path):
     expect(page.locator(".empty")).to_contain_text("too short for rules")
 
 
+def test_a_house_of_two_on_a_phone_has_no_dead_end(new_page, server, tmp_path, faults):
+    series = {name: four_appliances()[name] for name in ("tv", "lamp")}
+    page = new_page(width=390)
+    page.goto(server.address(server.add(write_table(tmp_path / "a.parquet", series)), "rules"))
+    expect(headline(page)).to_have_text("No proven rule without the away days")
+    expect(page.locator("#rules-findings")).to_contain_text("19 away days hides 4 rules")
+    page.get_by_role("button", name="Keep away days").click()
+    shows(page, "away=yes", "4 proven rules, in 1 pair of appliances")
+    expect(page.locator("#rules-map .annotation")).to_have_text(["tv → lamp", "lamp → tv"])
+    click_point(page, "map", "lamp,tv,21")
+    expect(page.locator("#rules-calendar .legendtext").first).to_have_text("Held (37)")
+    assert serious_findings(page) == []
+    close_evidence(page, "37 of 37 days")
+
+    page.get_by_role("tab", name="Same hour").press("ArrowRight")
+    shows(page, "tab=compare&away=yes", "In the later days, no rule clearly changed")
+    choose(page, "Compare", "Winter with other seasons")
+    expect(page.locator("#rules-compared")).to_contain_text("has no days outside winter")
+    expect(page.locator("#rules-compare")).to_be_hidden()
+    page.get_by_role("button", name="Compare its two halves").click()
+    shows(page, "tab=compare&away=yes", "In the later days, no rule clearly changed")
+
+    settle(page)
+    assert faults == []
+    page.route("**/_dash-update-component*", lambda route: route.abort())
+    page.get_by_role("button", name="Evening").click()
+    expect(page.get_by_text("The server did not answer")).to_be_visible()
+    page.close()
+    faults.clear()
+
+
 def test_a_guest_on_a_phone_gets_totals_but_no_single_days(new_page, server):
     run = server.house("four")
     with server.store():
         path = new_guest_link(run, RulesQuery.parse({"days": "weekdays", "preset": "paper"}), 7)
     page = new_page(width=390)
-    page.goto(f"{server.url}{path}?days=weekends&view=compare")
+    page.goto(f"{server.url}{path}?days=weekends&tab=compare")
     expect(page.locator(".shared-days")).to_contain_text("weekdays, the paper’s view")
     expect(cell(page, 0, "antecedent")).to_have_text("tv")
     assert page.evaluate("document.documentElement.scrollWidth") == 390

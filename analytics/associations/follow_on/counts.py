@@ -8,7 +8,7 @@ from scipy.special import betainc, stdtr
 
 from analytics import clock
 from analytics.associations.activations import Activity, Spans, Times, Timing
-from analytics.associations.days import DaySelection, all_days, days_with_any, mined_rows, weekdays
+from analytics.associations.days import DaySelection, all_days, weekdays
 from analytics.associations.follow_on import kernels
 from analytics.associations.measures import Counts, Floats, ratio
 from analytics.associations.significance import benjamini_hochberg
@@ -91,8 +91,7 @@ def day_shifts(scope: Scope) -> Times:
     shared time of day, week or year is part of chance, and makes no rule.
     """
     house = scope.house
-    reporting = days_with_any(house.usage.observed[mined_rows(house)])
-    usable = reporting[scope.selected[reporting]]
+    usable = scope.days.counted(house)
     is_weekend = weekdays(all_days(house)[usable]) > 5
     rings = usable[is_weekend], usable[~is_weekend]
     count = int(np.clip(max(map(len, rings)) - 1, 0, SHIFTS))

@@ -71,7 +71,7 @@ class Pair:
 class FollowOnEvidence:
     following: int  # of y's activations
     consequents: int
-    interval: tuple[float, float]  # of that share: 95%, Wilson
+    interval: tuple[float, float]  # of that share
     delays: Times
     history: History
     calendar: pd.DataFrame  # every day: day, outcome, and activations following, consequent, ...
@@ -105,11 +105,10 @@ def follow_on_evidence(scope: Scope, antecedent: str, consequent: str) -> Follow
     }
     silent = dict(zip(scope.activations, stopped_meters(house, scope.days), strict=True))
     stopped = tuple(key for key in (antecedent, consequent) if silent[key])
-    low, high = measures.wilson_interval(held.sum(), y_on.sum())
     return FollowOnEvidence(
         int(held.sum()),
         int(y_on.sum()),
-        (float(low), float(high)),
+        measures.interval_over_days(held, y_on),
         pair.delays,
         rule_history(dates[observed], held[observed] > 0, stopped),
         pd.DataFrame(calendar),

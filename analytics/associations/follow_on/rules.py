@@ -1,36 +1,30 @@
 """Follow-on rules, seen through limits."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from analytics.associations.counts import containment, is_background
 from analytics.associations.follow_on.counts import FollowOnCounts
 from analytics.associations.follow_on.evidence import Pair
 from analytics.associations.history import STATUSES, status_codes, stopped_meters
 from analytics.associations.kernels import RECENT_DAYS
 from analytics.associations.measures import ratio, wilson_interval
-from analytics.associations.presets import Status
-from analytics.associations.rules import iso_dates, texts
-from analytics.house import Role
+from analytics.associations.presets import Shown, Status
+from analytics.associations.rules import iso_dates, pairs_shown, texts
 
 
 @dataclass(frozen=True)
-class FollowOnLimits:
-    """The defaults show what is proven and strong enough to matter. An empty tuple means any."""
+class FollowOnLimits(Shown):
+    """The defaults show what is proven and strong enough to matter."""
 
     min_share: float = 0.5  # ≥, on the larger of the two shares
     min_count: int = 5  # ≥, on the activations following and on those followed
     min_lift: float = 2.0  # ≥, on y's share over its chance
     max_q: float = 0.05  # ≤
-    background: bool = False  # whether rules with a background appliance are shown
-    part_of: bool = False  # whether rules between a channel and its own part are shown
-    antecedents: tuple[str, ...] = ()
-    consequents: tuple[str, ...] = ()
-    involving: tuple[str, ...] = ()  # on at least one side
-    among: tuple[str, ...] = ()  # on both sides
-    statuses: tuple[Status, ...] = ()
+    background: bool = field(default=False, kw_only=True)
+    part_of: bool = field(default=False, kw_only=True)
 
 
 EVERY_FOLLOW_ON = FollowOnLimits(0, 1, 0, 1, background=True, part_of=True)
@@ -38,7 +32,9 @@ EVERY_FOLLOW_ON = FollowOnLimits(0, 1, 0, 1, background=True, part_of=True)
 
 def follow_on_table(counts: FollowOnCounts, limits: FollowOnLimits) -> pd.DataFrame:
     """A row for each rule that passes the limits, strongest first. Days are ISO text."""
-    x, y = np.nonzero(_in_view(counts, limits) & (counts.following > 0))
+    house = counts.scope.house
+    shown = pairs_shown(counts.keys, is_background(house), containment(house), limits)
+    x, y = np.nonzero(shown & (counts.following > 0))
     following, consequents = counts.following[x, y], counts.consequents[x, y]
     followed, antecedents = counts.followed[x, y], counts.antecedents[x, y]
     share, chance = ratio(following, consequents), counts.chance[x, y]
@@ -71,20 +67,20 @@ def follow_on_table(counts: FollowOnCounts, limits: FollowOnLimits) -> pd.DataFr
     return table.sort_values("strength", ascending=False, kind="stable", ignore_index=True)
 
 
-def _in_view(counts: FollowOnCounts, limits: FollowOnLimits) -> NDArray[np.bool_]:
-    house, keys = counts.scope.house, counts.keys
+def leading(rules: pd.DataFrame, most: int) -> pd.DataFrame:
+    """Those that start after the first has ended lead, as same-hour rules can miss them.
 
-    def chosen(wanted: tuple[str, ...]) -> NDArray[np.bool_]:
-        return np.isin(keys, wanted or keys)
-
-    both, either = chosen(limits.among), chosen(limits.involving)
-    both &= [limits.background or each.role is not Role.BACKGROUND for each in house.mined]
-    shown = np.outer(both & chosen(limits.antecedents), both & chosen(limits.consequents))
-    shown &= either[:, None] | either
-    inside = np.array([np.isin(keys, house.containers(key)) for key in keys])
-    shown &= limits.part_of | ~(inside | inside.T)
-    np.fill_diagonal(shown, False)
-    return shown
+    A pair is told one way round, and no appliance over twice, or one corner would fill the list.
+    """
+    rules = rules.iloc[np.argsort(rules["median_delay"].to_numpy() < 0, kind="stable")]
+    told: list[str] = []
+    pairs, places = set(), list[int]()
+    for place, pair in enumerate(zip(rules["antecedent"], rules["consequent"], strict=True)):
+        if len(places) < most and frozenset(pair) not in pairs and max(map(told.count, pair)) < 2:
+            told += pair
+            pairs.add(frozenset(pair))
+            places.append(place)
+    return rules.iloc[places]
 
 
 def _with_timelines(counts: FollowOnCounts, table: pd.DataFrame) -> pd.DataFrame:

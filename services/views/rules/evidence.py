@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from analytics import clock
 from analytics.associations.evidence import Evidence, Outcome, evidence
 from analytics.associations.findings import Finding, why_not
-from analytics.associations.measures import wilson_interval
 from analytics.associations.rules import Rules
 from analytics.grid import Watts
 from analytics.house import Appliance
@@ -28,7 +27,7 @@ class Figures:
     antecedent_only: int
     consequent_only: int
     neither: int
-    interval: tuple[float, float]  # of the confidence: 95%, Wilson
+    interval: tuple[float, float]  # of the confidence
     q_value: float
     ftu: float
     utility_confidence: float
@@ -46,9 +45,7 @@ class DayTraces:
     watts: tuple[Watts, ...]
     earlier: date | None  # the nearest days on which the antecedent was on
     later: date | None
-    failure: (
-        date | None
-    )  # the last day before this on which the rule failed, or else the last of all
+    failure: date | None  # the last failed day before this, or else the last of all
 
 
 def figures(run: Run, query: RulesQuery, rule: RuleId) -> Figures:
@@ -58,20 +55,19 @@ def figures(run: Run, query: RulesQuery, rule: RuleId) -> Figures:
         query.limits, antecedents=(rule.antecedent,), consequents=(rule.consequent,), slots=()
     )
     row = one.table().iloc[0]
-    both, antecedent, consequent, observed = (int(each[0]) for each in one.days)
-    low, high = wilson_interval(both, antecedent)
+    days = day_by_day(run, query, rule)
     return Figures(
         finding=Finding.of(one, tuple(Rules.passing(mined, pair).column(query.by).tolist())),
-        both=both,
-        antecedent_only=antecedent - both,
-        consequent_only=consequent - both,
-        neither=observed - antecedent - consequent + both,
-        interval=(float(low), float(high)),
+        both=days.both,
+        antecedent_only=days.antecedent_only,
+        consequent_only=days.consequent_only,
+        neither=days.neither,
+        interval=days.interval,
         q_value=row["q_value"],
         ftu=row["ftu"],
         utility_confidence=row["utility_confidence"],
         energy_kwh=row["energy_kwh"],
-        fails=why_not(row, query.limits) if both else "the two were never on together",
+        fails=why_not(row, query.limits) if days.both else "the two were never on together",
         is_proven=is_proven(row),
     )
 

@@ -33,22 +33,6 @@ def table(run: Run, query: RulesQuery, limits: FollowOnLimits | None = None) -> 
     return cached(run, ("follow-on", days, timing, wanted), compute)
 
 
-def leading(rules: pd.DataFrame, most: int) -> pd.DataFrame:
-    """Those that start after the first has ended lead, as same-hour rules can miss them.
-
-    A pair is told one way round, and no appliance over twice, or one corner would fill the list.
-    """
-    rules = rules.iloc[np.argsort(rules["median_delay"].to_numpy() < 0, kind="stable")]
-    told: list[str] = []
-    pairs, places = set(), list[int]()
-    for place, pair in enumerate(zip(rules["antecedent"], rules["consequent"], strict=True)):
-        if len(places) < most and frozenset(pair) not in pairs and max(map(told.count, pair)) < 2:
-            told += pair
-            pairs.add(frozenset(pair))
-            places.append(place)
-    return rules.iloc[places]
-
-
 def rule(run: Run, query: RulesQuery) -> "pd.Series[float] | None":
     """The row of the open rule, whatever the limits. None if it never held."""
     x, y = query.follow

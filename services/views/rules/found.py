@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from analytics.associations import findings, folding
-from analytics.associations.days import DaySelection
+from analytics.associations.days import DaySelection, is_away_in_doubt
 from analytics.associations.factors import Factor
 from analytics.associations.findings import Finding
 from analytics.associations.folding import Folds, PairMap
@@ -75,6 +75,17 @@ def answer(run: Run, query: RulesQuery, most: int = 5) -> Answer:
         candidates=() if len(pairs) else _candidates(mined, query),
         doubts=_doubts(rules),
     )
+
+
+def hidden_by_away_days(run: Run, query: RulesQuery) -> int:
+    """How many more rules pass with away days kept, where those may have been days at home."""
+    if query.away or not is_away_in_doubt(run.house):
+        return 0
+    now, kept = (
+        len(Rules.passing(counts(run, each), query.limits).at)
+        for each in (query, query.changed(away=True))
+    )
+    return max(kept - now, 0)
 
 
 def rule_table(run: Run, query: RulesQuery, most: int | None = None) -> tuple[pd.DataFrame, int]:

@@ -1,43 +1,34 @@
 """Two periods of one run, set side by side."""
 
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from datetime import timedelta
 
+import numpy as np
 import pandas as pd
 
 from analytics.associations.compare import REAL_CHANGES, Change, compare
-from analytics.associations.days import Season
+from analytics.associations.days import DayCount, DaySelection
+from analytics.associations.factors import SLOTS
+from services.cache import cached
 from services.runs import Run
+from services.views.days import count_days
 from services.views.rules.found import counts_over
 from services.views.rules.query import RulesQuery
 
 _DAY = timedelta(days=1)
-OPPOSITE: dict[Season, Season] = {"winter": "summer", "autumn": "spring"}
-
-
-@dataclass(frozen=True)
-class Period:
-    first: date
-    last: date
-    season: Season | None
-    days: int  # that were counted
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    before: Period
-    after: Period
+    before: DayCount
+    after: DayCount
+    overlap: bool  # whether the two share a day
+    by_slot: list[int]  # the real changes in each slot, whichever are picked
     tally: dict[Change, int]
     rules: pd.DataFrame  # as `compare` gives them; only real changes, unless all are asked for
 
-    @property
-    def overlap(self) -> bool:
-        before, after = self.before, self.after
-        meet = max(before.first, after.first) <= min(before.last, after.last)
-        return meet and before.season == after.season
 
-
-def periods(run: Run, query: RulesQuery) -> tuple[tuple[date, date], tuple[date, date]]:
+def periods(run: Run, query: RulesQuery) -> tuple[DaySelection, DaySelection]:
     """By default, the two halves of the selected dates. One inner end sets the other."""
     summary = run.info.summary
     first, last = (
@@ -47,33 +38,41 @@ def periods(run: Run, query: RulesQuery) -> tuple[tuple[date, date], tuple[date,
             query.after_end or query.end or summary.last_day,
         )
     )
-    if query.versus:  # The seasons part the days, so each side may take the whole span.
-        return (first, query.before_end or last), (query.after_start or first, last)
+    whole = replace(query.selection, start=first, end=last)
+    if query.versus != "earlier":  # The seasons part the days, so each may take the whole span.
+        return (
+            replace(whole, end=query.before_end or last, season=None, but_season=query.versus),
+            replace(whole, start=query.after_start or first, season=query.versus),
+        )
     if query.before_end:
         turn = min(query.before_end, summary.last_day)
     elif query.after_start:
         turn = max(query.after_start, summary.first_day) - _DAY
     else:
         turn = first + (last - first) // 2
-    return (first, turn), (query.after_start or turn + _DAY, last)
+    return replace(whole, end=turn), replace(whole, start=query.after_start or turn + _DAY)
 
 
 def comparison(run: Run, query: RulesQuery) -> Comparison:
+    """Every slot is tested, so that picking an hour changes no rule's verdict."""
     query.check(run)
-    seasons = (OPPOSITE[query.versus], query.versus) if query.versus else (query.season,) * 2
-    spans = [(*span, season) for span, season in zip(periods(run, query), seasons, strict=True)]
-    counts = [
-        counts_over(run, replace(query.selection, start=first, end=last, season=season), query.by)
-        for first, last, season in spans
-    ]
-    rules = compare(counts[0], counts[1], query.limits)
-    tally = rules["change"].value_counts()
-    before, after = (
-        Period(*span, len(each.days)) for span, each in zip(spans, counts, strict=True)
+    sides, limits, slots = periods(run, query), replace(query.limits, slots=()), SLOTS[query.by]
+
+    def compute() -> tuple[pd.DataFrame, bool]:
+        before, after = (counts_over(run, each, query.by) for each in sides)
+        return compare(before, after, limits), bool(np.isin(before.days, after.days).any())
+
+    rules, overlap = cached(run, ("comparison", sides, query.by, limits), compute)
+    is_real, is_picked = (
+        rules["change"].isin(REAL_CHANGES),
+        rules[query.by].isin(query.slots or slots),
     )
+    tally = rules["change"][is_picked].value_counts()
     return Comparison(
-        before,
-        after,
-        {change: int(tally[change]) for change in Change if change in tally},
-        rules if query.unchanged else rules[rules["change"].isin(REAL_CHANGES)],
+        before=count_days(run, sides[0]),
+        after=count_days(run, sides[1]),
+        overlap=overlap,
+        by_slot=np.bincount(rules[query.by][is_real] - slots.start, minlength=len(slots)).tolist(),
+        tally={change: int(tally[change]) for change in Change if change in tally},
+        rules=rules[is_picked & (is_real | query.unchanged)],
     )

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 
 from analytics.associations.activations import Timing
+from analytics.associations.days import Season
 from analytics.associations.factors import SLOTS, Factor, slot_range
 from analytics.associations.follow_on.rules import FollowOnLimits
 from analytics.associations.presets import Limits, Preset, Status
@@ -53,8 +54,6 @@ FOLLOW_ON_FIELDS = DAY_FIELDS | {
     *("delay", "pause", "shortest", "share", "times", "unproven"),
 }
 PERIOD_FIELDS = ("before_start", "before_end", "after_start", "after_end", "versus")
-
-NOT_FOR_GUESTS = ("compare", "follow-on")  # views that pick out days, or read minutes
 
 # A change of one field resets those whose meaning depends on it.
 _RESETS = {
@@ -104,7 +103,8 @@ class RulesQuery(DaysQuery):
     background: bool = True
     parts: bool = True
 
-    view: Literal["table", "matrix", "network", "scatter", "compare", "follow-on"] = "table"
+    tab: Literal["same-hour", "compare", "follow-on"] = "same-hour"
+    view: Literal["table", "matrix", "network", "scatter"] = "table"
     colour: Colour = "confidence"
     more: bool = False  # more pairs on the map
     fold: bool = False
@@ -114,7 +114,7 @@ class RulesQuery(DaysQuery):
     before_end: date | None = None
     after_start: date | None = None
     after_end: date | None = None
-    versus: Literal["winter", "autumn"] | None = None  # compares that season with its opposite
+    versus: Season | Literal["earlier"] = "earlier"  # a season is set against the other three
     unchanged: bool = False  # whether the comparison also lists rules that did not clearly change
     compare_sort: Sort | None = None
 
@@ -181,10 +181,9 @@ class RulesQuery(DaysQuery):
         return super().changed(**dict.fromkeys(stale) | values)
 
     def within(self, shared: Self) -> Self:
-        """Nothing that picks out days: a split by weekday or week could single one out, too."""
+        """Nothing that reads minutes or picks out days, as a split by weekday or week could."""
         fixed = shared.model_dump(mode="json", include={*DAY_FIELDS, "by"})
-        view = None if self.view in NOT_FOR_GUESTS else self.view
-        return self.changed(**fixed, **dict.fromkeys([*PERIOD_FIELDS, "day", "follow"]), view=view)
+        return self.changed(**fixed, **dict.fromkeys([*PERIOD_FIELDS, "tab", "day", "follow"]))
 
     @property
     def slot_field(self) -> str:

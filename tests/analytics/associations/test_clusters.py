@@ -136,3 +136,15 @@ def test_rhythm_skips_unobserved_hours_and_puts_flat_profiles_at_one():
     tree = cluster(hourly_house(states), EVERY_DAY, "rhythm")
     assert set(tree.merges[0].members) == {"full", "partial"}
     assert [merge.height for merge in tree.merges] == [0, 1, 1]
+
+
+def test_ftu_lumps_the_rarely_used_and_groups_are_numbered_first():
+    rare = {f"rare{hour}": at_hours([1] + [0] * 9, hour) for hour in (3, 9, 15)}
+    house = hourly_house({"fridge": np.ones((10, 24)), **rare})
+    by_ftu, by_rhythm = (cluster(house, EVERY_DAY, each) for each in ("ftu", "rhythm"))
+    cut = by_ftu.cut_into(2)
+    assert (by_ftu.lumped(cut), by_rhythm.lumped(by_rhythm.cut_into(2))) == (3, 0)
+    assert dict(zip(cut.numbers, (len(each.members) for each in cut.clusters), strict=True)) == {
+        1: 3,
+        2: 1,
+    }

@@ -29,7 +29,7 @@ def test_evidence_agrees_with_the_table(factor):
             rule.days_consequent,
             rule.days_observed,
         )
-        assert found.interval[0] <= found.confidence == rule.confidence <= found.interval[1]
+        assert found.interval[0] <= rule.confidence <= found.interval[1]
         assert found.history.status == rule.status
         assert str(found.history.first_day) == rule.first_day
         assert str(found.history.last_day) == rule.last_day
@@ -59,6 +59,17 @@ def test_a_pooled_day_can_hold_in_part():
     house = hourly_house({"x": at_hours([1, 1], 8, 9), "y": at_hours([1, 1], 9)})
     calendar = evidence(house, EVERY_DAY, "x", "y", 1, "weekday").calendar
     assert calendar.outcome.tolist() == ["partly held", "not selected"]
+
+
+def test_a_pooled_interval_is_no_narrower_than_its_days_allow():
+    """Six hours that always agree are one day's worth: 8 of 10, and not 48 of 60."""
+    hours = range(17, 23)
+    states = {"x": at_hours([1] * 10, *hours), "y": at_hours([1] * 8 + [0] * 2, *hours)}
+    pooled = evidence(hourly_house(states), EVERY_DAY, "x", "y", 1, "month")
+    assert (pooled.both, pooled.antecedent_only) == (48, 12)
+    assert pooled.interval == pytest.approx((0.4902, 0.9433), abs=1e-4)
+    assert pooled.interval == evidence(hourly_house(states), EVERY_DAY, "x", "y", 17).interval
+    assert pooled.over_time.low[0] == pytest.approx(0.6457, abs=1e-4)  # 7 of 7
 
 
 def test_a_rule_with_no_days_has_empty_evidence():

@@ -35,17 +35,20 @@ def test_findings_tell_each_pair_once_and_reach_past_the_strongest_corner(home):
     [toast] = [each for each in found[:3] if each.consequent == "kettle"]
     assert (toast.antecedent, toast.consequent, toast.both_ways) == ("toaster", "kettle", False)
     days = row_of(rule_table(home, DEFAULT), "toaster", "kettle", 7).days_together
-    assert toast.sentence({"toaster": "Toaster", "kettle": "Kettle"}) == (
-        f"At 07:00, when the Toaster is on, the Kettle is also on: {days} of {days} days."
-    )
+    assert (toast.slot, toast.days_together, toast.days_antecedent) == (7, days, days)
 
 
 def test_a_pooled_finding_counts_hours():
     house = hourly_house(dict.fromkeys("xy", at_hours([1, 0, 0, 0, 0, 0, 0] * 2, 8, 9)))
     [finding] = main_findings(mine(house, EVERY_DAY, "weekday"), Limits())
-    assert finding.sentence({"x": "x", "y": "y"}) == (
-        "On Monday, when the x is on, the y is also on: 4 of 4 hours."
-    )
+    assert (finding.slot, finding.days_together, finding.days_antecedent) == (1, 4, 4)
+
+
+def test_two_that_are_on_every_evening_are_a_candidate():
+    counts = mine(hourly_house(dict.fromkeys("xy", at_hours([1] * 30, 20))), EVERY_DAY)
+    assert candidates(counts, DEFAULT)[["hour", "days_together", "lift"]].values.tolist() == [
+        [20, 30, 1]
+    ]
 
 
 def test_candidates_say_why_they_fail():
@@ -54,7 +57,11 @@ def test_candidates_say_why_they_fail():
     counts = mine(hourly_house(states), EVERY_DAY)
     assert rule_table(counts, DEFAULT).empty
     assert candidates(counts, DEFAULT)[["antecedent", "consequent", "reason"]].values.tolist() == [
-        ["x", "y", "together only 3 of the 5 times needed; could be chance: q of 1 is over 0.05"]
+        [
+            "x",
+            "y",
+            "together only 3 of the 5 times needed; could be chance: q-value of 1 is over 0.05",
+        ]
     ]
     assert candidates(counts, replace(DEFAULT, slots=(12,))).empty
     assert candidates(counts, Limits()).empty

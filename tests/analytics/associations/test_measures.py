@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import binomtest
 
 from analytics.associations.days import EVERY_DAY
-from analytics.associations.measures import wilson_interval
+from analytics.associations.measures import interval_over_days, wilson_interval
 from analytics.associations.utility import utilities, utility_table
 from tests.analytics.associations.hourly import at_hours, hourly_house
 
@@ -26,3 +26,13 @@ def test_utilities_by_hand():
     )
     assert table.loc[("X", 9), ["iu", "eu", "u", "twu", "ftu"]].tolist() == [0] * 5
     assert found.share_on[8].tolist() == [0.8, 0.5]
+
+
+@pytest.mark.parametrize("agreement", [0, 0.5, 1])
+def test_the_interval_covers_the_truth_however_much_a_days_hours_agree(agreement):
+    rng, truth = np.random.default_rng(0), 0.8
+    trials = rng.integers(0, 12, (500, 40))
+    whole_days = trials * (rng.random(trials.shape) < truth)
+    held = np.where(rng.random(trials.shape) < agreement, whole_days, rng.binomial(trials, truth))
+    low, high = np.array([*map(interval_over_days, held, trials)]).T
+    assert np.mean((low <= truth) & (truth <= high)) > 0.93

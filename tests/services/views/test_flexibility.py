@@ -77,7 +77,7 @@ def test_tables_and_links_follow_the_plan(sqlite_store, tmp_path):
     tie = flexibility.study(run, query).replay.ties[0]
     link, same_hour = (flexibility.rule_link(run, query, t) for t in (tie, replace(tie, hour=18)))
     assert link.endswith(
-        f"/rules?run={run.id}&view=follow-on&among=washer,dryer&follow=washer,dryer"
+        f"/rules?run={run.id}&tab=follow-on&among=washer,dryer&follow=washer,dryer"
     )
     assert same_hour.endswith("&rule=washer,dryer,18")
     for each in (link, same_hour):

@@ -5,10 +5,11 @@ from datetime import date, timedelta
 import numpy as np
 import pytest
 
-from analytics.associations.compare import Change
+from analytics.associations.compare import Change, leading
 from analytics.associations.presets import PRESETS, Status
 from analytics.associations.rules import rule_table
 from analytics.clock import MINUTES_A_DAY
+from components import day_count
 from services.runs import open_run
 from services.views import thresholds
 from services.views.days import count_days
@@ -125,27 +126,59 @@ def test_traces_open_on_the_last_day_that_held_and_lead_to_a_failure(run):
 
 def test_periods_default_to_halves_and_show_what_went(run):
     compared = periods.comparison(run, query("hour=21"))
-    assert (compared.before.days, compared.after.days, compared.overlap) == (60, 60, False)
+    assert (compared.before.counted, compared.after.counted, compared.overlap) == (60, 60, False)
     assert compared.tally[Change.NO_DATA] == 4  # the radio's
     assert set(zip(compared.rules.antecedent, compared.rules.change, strict=True)) >= {
         ("tv", "went")
     }
     turn = run.info.summary.first_day + timedelta(days=20)
-    assert periods.comparison(run, query(f"after_start={turn}")).before.days == 20
-    assert periods.comparison(run, query(f"before_end={date.max}")).after.days == 0
-    assert periods.comparison(run, query(f"after_start={date.min}")).before.days == 0
+    assert periods.comparison(run, query(f"after_start={turn}")).before.counted == 20
+    assert periods.comparison(run, query(f"before_end={date.max}")).after.counted == 0
+    assert periods.comparison(run, query(f"after_start={date.min}")).before.counted == 0
 
 
-def test_a_season_is_compared_with_its_opposite_over_the_whole_record(run):
-    compared = periods.comparison(run, query("versus=autumn"))
-    spring = count_days(run, query("season=spring").selection).selected
-    assert (compared.before.days, compared.after.days, compared.overlap) == (spring, 0, False)
-    assert spring > 30
+def test_a_season_is_compared_with_the_other_three(run):
+    compared = periods.comparison(run, query("versus=winter"))
+    assert (compared.before.counted, compared.after.counted, compared.overlap) == (60, 60, False)
+    told = leading(compared.rules, 5)
+    assert ("tv", "lamp", "appeared") in told.set_index(
+        ["antecedent", "consequent", "change"]
+    ).index
+
+
+def test_picking_an_hour_only_hides_compared_rules(run):
+    every, one = (periods.comparison(run, query(each)) for each in ("", "hour=21"))
+    assert one.rules.equals(every.rules[every.rules.hour == 21])
+    assert one.by_slot == every.by_slot and one.by_slot[21] == len(one.rules) > 0
+
+
+@pytest.mark.parametrize(
+    ("search", "expected"),
+    [
+        ("season=spring", "Over 60 days."),
+        (
+            "season=autumn",
+            "This record has no autumn days. It runs from 1 Jan 2024 to 29 Apr 2024.",
+        ),
+        ("days=weekends&end=2024-01-05", "This record has no weekend days in the chosen dates."),
+    ],
+)
+def test_the_days_are_counted_or_their_lack_explained(run, search, expected):
+    assert day_count.over(count_days(run, query(search).selection)).startswith(expected)
+
+
+@pytest.mark.parametrize(("copies", "hidden"), [(1, 4), (4, 0)])
+def test_away_days_are_doubted_only_where_little_is_metered(tmp_path, sqlite_store, copies, hidden):
+    four = four_appliances()
+    series = {f"{name} {copy}": four[name] for name in ("tv", "lamp") for copy in range(copies)}
+    run = import_file(write_table(tmp_path / "a.parquet", series))
+    assert found.answer(run, query()).rules == 0
+    assert found.hidden_by_away_days(run, query()) == hidden
 
 
 def test_a_guest_keeps_their_filters_but_not_their_days():
     shared = query("days=weekends&end=2020-03-01")
-    asked = query("start=2020-02-29&lift=2&view=compare&day=2020-02-29&hour=3")
+    asked = query("start=2020-02-29&lift=2&tab=compare&day=2020-02-29&hour=3")
     assert asked.within(shared) == query("days=weekends&end=2020-03-01&lift=2&hour=3")
     assert query("by=week&slot=9&preset=paper").within(shared) == shared
 
@@ -166,7 +199,7 @@ def test_the_papers_view_points_to_the_rule_that_it_overstates_most(tmp_path, sq
     run = import_file(write_table(tmp_path / "a.parquet", series))
     doubts = found.answer(run, query("preset=paper")).doubts
     assert (doubts.unreliable, doubts.chance, doubts.worst_score) == (1, 1, 1)
-    assert doubts.worst.sentence(run.names).endswith("the laptop is also on: 3 of 5 days.")
+    assert (doubts.worst.consequent, doubts.worst.confidence) == ("laptop", 3 / 5)
 
 
 def test_every_link_parameter_is_documented():

@@ -29,7 +29,7 @@ from tests.stores import import_file, run_jobs
 OTHER, SHARED, COLLEAGUE = "zzother", "zzshared", "zzcolleague"
 VIEWERS_OWN = {"events", "links", "logins", "tokens"}  # what looking, copying and exporting record
 SEARCHES = {
-    "rules": ["", "?view=compare", "?view=matrix", "?rule=tv,lamp,20", "?preset=paper"],
+    "rules": ["", "?tab=compare", "?view=matrix", "?rule=tv,lamp,20", "?preset=paper"],
 }
 
 

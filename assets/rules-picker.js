@@ -1,0 +1,128 @@
+// The Rules page's hour picker. It answers at once, and tells the server afterwards.
+(() => {
+  const byId = (id) => document.getElementById(id);
+
+  function element(tag, properties, ...children) {
+    const made = Object.assign(document.createElement(tag), properties);
+    made.append(...children);
+    return made;
+  }
+  const chip = (text, onclick, ariaLabel = null) =>
+    element("button", { className: "chip", onclick, ariaLabel }, text);
+
+  let slots = null; // see pages/rules/picker.py
+  let picked = null; // the first and last place, which may go round the end; null for all
+  let anchor = null; // where a drag began
+  let awaited = null; // the span last sent, until the link has it
+
+  const size = () => slots.ticks.length;
+  const round = (place) => (place + size()) % size();
+  const isPicked = (place) => picked && round(place - picked[0]) <= round(picked[1] - picked[0]);
+  const ends = () => [...new Set(picked ?? [])];
+
+  function paint() {
+    for (const [place, button] of byId("rules-picker").querySelectorAll(".slot").entries()) {
+      button.ariaPressed = Boolean(isPicked(place));
+      button.tabIndex = place === (picked?.[0] ?? 0) ? 0 : -1;
+      if (!button.tabIndex && document.activeElement.matches(".slot")) button.focus();
+    }
+    slots.ranges.forEach(([, places], at) => {
+      byId("rules-ranges").children[at].ariaPressed = String(places) === String(picked);
+    });
+    const [first, last] = ends();
+    const span = [slots.labels[first], slots.endings[last]].filter(Boolean).join(" to ");
+    byId("rules-stepper")?.querySelector("output").replaceChildren(span || slots.ranges[0][0]);
+  }
+
+  function pick(places) {
+    // The findings above must not shrink, or the picker would move from under the pointer.
+    const findings = document.querySelector(".findings");
+    findings.style.minHeight = `${findings.offsetHeight}px`;
+    picked = places;
+    awaited = ends().map((place) => place + slots.first).join("-");
+    paint();
+    window.dash_clientside.navigation.change({ [slots.field]: awaited });
+  }
+
+  function step(by) {
+    const busiest = slots.counts.indexOf(Math.max(...slots.counts));
+    pick(picked ? picked.map((place) => round(place + by)) : [busiest, busiest]);
+  }
+
+  function slotButton(tick, place) {
+    const count = slots.counts[place];
+    const title = `${slots.labels[place]}: ${count} ${slots.thing}${count === 1 ? "" : "s"}`;
+    const button = element("button", { className: "slot", title, ariaLabel: title }, tick);
+    button.style.setProperty("--share", count / Math.max(1, ...slots.counts));
+    button.onclick = (event) => {
+      if (event.shiftKey && picked) pick([picked[0], place]);
+      else pick(ends().join() === String(place) ? null : [place, place]);
+    };
+    button.onpointerdown = (event) => (anchor = event.button ? null : place);
+    button.onpointerenter = () => {
+      if (anchor === null) return;
+      picked = [Math.min(anchor, place), Math.max(anchor, place)];
+      paint();
+    };
+    return button;
+  }
+
+  function build() {
+    document.querySelector(".findings").style.minHeight = "";
+    const lead = element("div", { className: "lead quiet" }, `${slots.thing}s by ${slots.by}`);
+    byId("rules-picker").classList.toggle("compact", slots.isCompact);
+    byId("rules-picker").replaceChildren(lead, ...slots.ticks.map(slotButton));
+    byId("rules-ranges").replaceChildren(
+      ...slots.ranges.map(([name, places]) => chip(name, () => pick(places))),
+    );
+    byId("rules-stepper")?.replaceChildren(
+      chip("←", () => step(-1), `Previous ${slots.by}`),
+      element("output"),
+      chip("→", () => step(1), `Next ${slots.by}`),
+    );
+  }
+
+  for (const type of ["pointerup", "pointercancel"]) {
+    addEventListener(type, (event) => {
+      const start = byId("rules-picker")?.querySelectorAll(".slot")[anchor];
+      anchor = null;
+      if (start && start !== event.target && picked) pick(picked); // Otherwise it is a click.
+    });
+  }
+
+  addEventListener("keydown", (event) => {
+    const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    const hasKeys = "input, [role=slider], [role=dialog], [role=tab], .grid";
+    const { target } = event;
+    const scrolls = target.matches(".scrolls") && target.scrollWidth > target.clientWidth;
+    if (!by || scrolls || event.altKey || event.metaKey || event.ctrlKey) return;
+    const isCovered = new URLSearchParams(location.search).has("rule");
+    if (!byId("rules-picker")?.firstChild || isCovered || target.closest(hasKeys)) return;
+    event.preventDefault();
+    if (event.shiftKey && picked) pick([picked[0], round(picked[1] + by)]);
+    else step(by);
+  });
+
+  // Another button may change the hours too, as "Clear the filters" does.
+  addEventListener("click", ({ target }) => target.closest("[data-change]") && (awaited = null));
+
+  function draw(sent, view) {
+    if (!sent || !byId("rules-picker")) return;
+    const isNew = JSON.stringify(sent) !== JSON.stringify(slots);
+    slots = sent;
+    if (isNew || !byId("rules-picker").firstChild) {
+      awaited = null;
+      build();
+    }
+    const span = view.values[slots.field] ?? "";
+    // An answer to an earlier key press must not undo a later one.
+    if (awaited === null || awaited === span) {
+      const places = span.split("-").map((each) => each - slots.first);
+      picked = span ? [places[0], places.at(-1)] : null;
+      awaited = null;
+    }
+    paint();
+  }
+
+  window.dash_clientside = { ...window.dash_clientside, rulesPicker: { draw } };
+})();

@@ -1,0 +1,57 @@
+"""A comparison of two periods, in words."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from dash import html
+from dash.development.base_component import Component
+
+from analytics.associations.compare import REAL_CHANGES, Change
+from analytics.associations.days import DayCount
+from analytics.associations.factors import Factor
+from components import words
+from components.rules.findings import claim, row, tag
+from components.rules.measures import SIDES
+
+_VERBS = {
+    Change.STRONGER: "grew ",
+    Change.WEAKER: "grew ",
+    Change.MORE_OFTEN: "held ",
+    Change.LESS_OFTEN: "held ",
+}
+
+
+def sides(versus: str) -> tuple[str, str]:
+    """What follows a figure of the first period, and of the second."""
+    return SIDES if versus == "earlier" else ("in other seasons", f"in {versus}")
+
+
+def verdict(tally: Mapping[Change, int], versus: str, hours: str) -> str:
+    when = ("In the later days" if versus == "earlier" else f"In {versus}") + hours
+    real = [change for change in tally if change in REAL_CHANGES]
+    told = [
+        f"{words.counted(tally[change], 'rule') if change is real[0] else f'{tally[change]:,}'} "
+        f"{_VERBS.get(change, '')}{change}"
+        for change in real
+    ]
+    return f"{when}, {words.listed(told) or 'no rule clearly changed'}"
+
+
+def period(days: DayCount) -> str:
+    chosen, count = days.selection, words.counted(days.counted, "day")
+    if chosen.season or chosen.but_season:
+        return f"{count} of {chosen.season or 'other seasons'}"
+    return (
+        f"{count} from {words.span(chosen.start or days.record[0], chosen.end or days.record[1])}"
+    )
+
+
+def change_row(rule: Any, names: Mapping[str, str], factor: Factor, versus: str) -> Component:
+    """`rule` is a row of the comparison."""
+    x, y, slot = rule["antecedent"], rule["consequent"], rule[factor]
+    before, after = sides(versus)
+    now = rule["days_together_after"], rule["days_antecedent_after"]
+    was = html.Strong(f"{rule['days_together_before']:,} of {rule['days_antecedent_before']:,}")
+    text = [*claim(factor, slot, names[x], names[y], *now), f" {after}, and ", was, f" {before}."]
+    change = {"rule": f"{x},{y},{slot}"}
+    return row(text, [tag(rule["change"])], rule["confidence_after"], change, "brief")

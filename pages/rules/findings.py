@@ -1,0 +1,128 @@
+"""What the page opens with: how many rules pass, and the leading ones as sentences."""
+
+from typing import Any
+
+from dash import Output, callback, html
+from dash.development.base_component import Component
+
+from analytics.associations.factors import unit
+from analytics.associations.presets import Status
+from analytics.associations.rules import too_short
+from components import day_count, words
+from components.blocks import card, changer, notice
+from components.day_controls import every_day_button
+from components.rules.findings import (
+    at_slots,
+    candidate_row,
+    finding_row,
+    headline,
+    no_days,
+    opening,
+)
+from components.rules.measures import STATUS_NAMES
+from pages.guests import for_guests
+from pages.rules.view import filtered, is_guest, view
+from pages.view import Stored
+from services.runs import Run
+from services.views.days import count_days
+from services.views.rules import found
+from services.views.rules.found import Answer
+from services.views.rules.query import DAY_FIELDS, RulesQuery
+
+
+def layout(run: Run, query: RulesQuery) -> Component:
+    """Drawn at once, since a callback would wait for the charts' scripts to load."""
+    return card(
+        "", html.Div(_findings(run, query), id="rules-findings", className="stack findings")
+    )
+
+
+@callback(Output("rules-findings", "children"), filtered, prevent_initial_call=True)
+@for_guests
+def draw_findings(stored: Stored) -> list[Any]:
+    return _findings(*view.read(stored))
+
+
+def _findings(run: Run, query: RulesQuery) -> list[Any]:
+    days = count_days(run, query.selection)
+    if not days.counted:
+        return [no_days(days, None if is_guest() else every_day_button())]
+    answer = found.answer(run, query)
+    hidden = 0 if is_guest() else found.hidden_by_away_days(run, query)
+    title = _title(query, answer) + (
+        " without the away days" if hidden and not answer.rules else ""
+    )
+    keep = changer("Keep away days", {"away": True}, "link-button filled xs")
+    rows = [
+        *(finding_row(each, run.names) for each in answer.findings),
+        *(
+            candidate_row(each.finding, run.names, each.reason, each.is_proven)
+            for each in answer.candidates
+        ),
+    ]
+    about = f"{day_count.over(days)} {_basis(run, query, answer)}"
+    return [
+        headline(title, about, *_actions(query, answer)),
+        notice(day_count.away_doubt(days, hidden), keep) if hidden else None,
+        html.Div(rows) if rows else None,
+        _doubts(run, query, answer),
+    ]
+
+
+def _is_proof(query: RulesQuery) -> bool:
+    """Whether whatever passes is proven."""
+    return not query.paper and query.narrowing.isdisjoint({"confidence", "together", "q"})
+
+
+def _title(query: RulesQuery, answer: Answer) -> str:
+    when = at_slots(query.by, query.slots)
+    kind = "proven rule" if _is_proof(query) else "rule"
+    if answer.rules:
+        pairs = words.counted(answer.pairs, "pair")
+        return f"{words.counted(answer.rules, kind)}{when}, in {pairs} of appliances"
+    if query.narrowing - {*DAY_FIELDS, query.slot_field}:
+        return f"No rule passes these filters{when}"
+    return f"No {kind}{when}"
+
+
+def _basis(run: Run, query: RulesQuery, answer: Answer) -> str:
+    if answer.rules:
+        proof = f"Each held at least {query.confidence:.0%} of the time, and more than by chance. "
+        return f"{proof if _is_proof(query) else ''}Click one for its evidence."
+    short = too_short(run.house, query.limits) or ""
+    if answer.candidates:
+        return f"{short} These come closest, and each fails a limit."
+    return short or "Nothing that these filters let through is together more often than chance."
+
+
+def _actions(query: RulesQuery, answer: Answer) -> list[Component]:
+    actions = [
+        changer(f"{count:,} {STATUS_NAMES[status]}", {"status": [status]}, f"chip status {status}")
+        for status in (Status.NEW, Status.FADING, Status.EXPIRED)
+        if (count := answer.statuses[status]) and not query.status
+    ]
+    if narrowing := query.narrowing - DAY_FIELDS if is_guest() else query.narrowing:
+        actions.append(changer("Clear the filters", dict.fromkeys(sorted(narrowing))))
+    if not (answer.rules or query.paper or is_guest()):
+        actions.append(changer("See the paper’s view", {"preset": "paper"}))
+    return actions
+
+
+def _doubts(run: Run, query: RulesQuery, answer: Answer) -> Component | None:
+    if not query.paper or not answer.rules:
+        return None
+    doubts = answer.doubts
+    text = [
+        html.Strong("Utility confidence is not a probability. "),
+        "It favours whatever is on most of the time. "
+        f"Of {words.counted(answer.rules, 'rule')}, {doubts.chance:,} could be chance, and "
+        f"{doubts.unreliable:,} held less than 3 times in 4.",
+    ]
+    if (worst := doubts.worst) is None:
+        return notice(text)
+    text.append(
+        f" {run.names[worst.antecedent]} → {run.names[worst.consequent]}"
+        f"{at_slots(query.by, (worst.slot,))} scores {words.percent(doubts.worst_score)}, yet "
+        f"held on {worst.days_together:,} of {worst.days_antecedent:,} {unit(query.by)}."
+    )
+    return notice(text, changer("See that rule", opening(worst), "link-button light xs"))

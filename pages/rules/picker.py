@@ -1,0 +1,79 @@
+"""The row of hours to pick from, or of another factor's slots. assets/rules-picker.js draws it."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import ClientsideFunction, Input, Output, clientside_callback, dcc, html
+from dash.development.base_component import Component
+
+from analytics.associations.factors import FACTORS, SLOTS, slots_text
+from components.blocks import aria
+from components.day_controls import options
+from components.rules.charts import slot_ticks
+from components.rules.measures import slot_labels
+from pages.rules.view import view
+from pages.screen import is_narrow
+from services.views.rules.query import RulesQuery
+
+_DAY_PARTS = {"Morning": (6, 11), "Afternoon": (12, 17), "Evening": (18, 23), "Night": (0, 5)}
+
+
+class Picker:
+    """A callback fills `output` with `slots(...)`. Only one picker is in the page at a time."""
+
+    def __init__(self, name: str) -> None:
+        self._store = f"rules-{name}-slots"
+        self.output = Output(self._store, "data")
+        clientside_callback(
+            ClientsideFunction("rulesPicker", "draw"), Input(self._store, "data"), view.input
+        )
+
+    def layout(self, below: Component | None = None) -> list[Component]:
+        """What is `below` scrolls with it."""
+        row = html.Div(id="rules-picker", role="group", **aria("Pick an hour or a range"))
+        return [
+            html.Div(id="rules-ranges", className="chips"),
+            html.Div(html.Div([row, below], className="picked"), className="scrolls"),
+            dcc.Store(self._store),
+        ]
+
+
+def is_compact(query: RulesQuery) -> bool:
+    """Whether the slots take the whole width. Weeks are too many for that, and scroll."""
+    return is_narrow() and query.by != "week"
+
+
+def slots(query: RulesQuery, counts: list[int], thing: str) -> dict[str, Any]:
+    """`counts` has the number of things in each slot."""
+    labels = list(slot_labels(query.by).values())
+    whole = slots_text(query.by, SLOTS[query.by]).capitalize()
+    return {
+        "by": query.by,
+        "field": query.slot_field,
+        "first": SLOTS[query.by].start,
+        "ranges": [(whole, None), *(_DAY_PARTS.items() if query.by == "hour" else ())],
+        "ticks": slot_ticks(query.by),
+        "labels": labels,
+        "endings": [each.replace(":00", ":59") for each in labels],
+        "counts": counts,
+        "thing": thing,
+        "isCompact": is_compact(query),
+    }
+
+
+def split_control(query: RulesQuery) -> Component:
+    return inline_select(query, "by", "Split by", {each: each.title() for each in FACTORS}, 170)
+
+
+def inline_select(
+    query: RulesQuery, field: str, label: str, labels: dict[Any, str], width: int
+) -> Component:
+    return dmc.Select(
+        **view.control(field, query),
+        data=options(labels),
+        leftSection=html.Span(label, className="quiet"),
+        leftSectionWidth=72,
+        leftSectionPointerEvents="none",
+        w=width,
+        **aria(label),
+    )
