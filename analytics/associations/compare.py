@@ -96,7 +96,7 @@ def compare(before: RuleCounts, after: RuleCounts, limits: Limits) -> pd.DataFra
 def leading(changes: pd.DataFrame, most: int) -> pd.DataFrame:
     """Rows of a comparison to tell first: real changes, no pair twice for one kind of change."""
     real = changes[changes["change"].isin(REAL_CHANGES)]
-    pairs = [*map(frozenset, real[["antecedent", "consequent"]].to_numpy())]
+    pairs = [",".join(sorted(each)) for each in real[["antecedent", "consequent"]].to_numpy()]
     is_retold = real.assign(pair=pairs).duplicated(["change", "pair"])
     return real[~is_retold].groupby("change").head(2).head(most)
 

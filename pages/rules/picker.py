@@ -25,7 +25,9 @@ class Picker:
         self._store = f"rules-{name}-slots"
         self.output = Output(self._store, "data")
         clientside_callback(
-            ClientsideFunction("rulesPicker", "draw"), Input(self._store, "data"), view.input
+            ClientsideFunction("rulesPicker", "draw"),
+            Input(self._store, "data", allow_optional=True),
+            view.input,
         )
 
     def layout(self, below: Component | None = None) -> list[Component]:

@@ -254,7 +254,8 @@ def test_short_records_and_odd_names(page, server, tmp_path):
 def test_a_house_of_two_on_a_phone_has_no_dead_end(new_page, server, tmp_path, faults):
     series = {name: four_appliances()[name] for name in ("tv", "lamp")}
     page = new_page(width=390)
-    page.goto(server.address(server.add(write_table(tmp_path / "a.parquet", series)), "rules"))
+    run = server.add(write_table(tmp_path / "a.parquet", series), "Tv and lamp")
+    page.goto(server.address(run, "rules"))
     expect(headline(page)).to_have_text("No proven rule without the away days")
     expect(page.locator("#rules-findings")).to_contain_text("19 away days hides 4 rules")
     page.get_by_role("button", name="Keep away days").click()

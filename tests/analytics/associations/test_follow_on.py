@@ -153,7 +153,7 @@ def test_evidence_tells_each_day_and_each_delay():
     ]
     assert seen.delays.tolist() == [30, -20]
     assert (seen.history.first_day, seen.history.last_day) == (first, first + timedelta(1))
-    assert seen.interval == pytest.approx((0.15, 0.85), abs=0.001)
+    assert seen.interval == pytest.approx((0.116, 0.884), abs=0.001)  # 2 of 4, worth 16 / 6 days
     with pytest.raises(InputError, match="no appliance 'iron'"):
         follow_on_evidence(scope, "washer", "iron")
 
