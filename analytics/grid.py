@@ -116,5 +116,6 @@ def to_blocks(channel: str, start: int, watts: Watts) -> dict[tuple[str, int], b
 
 def stretches(mask: NDArray[np.bool_]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """The starts and ends of a mask's unbroken runs of True."""
-    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
+    padded = np.concatenate([[False], mask, [False]])
+    edges = np.flatnonzero(padded[1:] != padded[:-1])
     return edges[::2], edges[1::2]

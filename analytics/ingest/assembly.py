@@ -27,15 +27,17 @@ def check_appliances(
 ) -> None:
     if not feeds:
         why = listed([f"{source} ({why})" for source, why in ignored.items()])
-        raise InputError(f"{house} has no readings of power, energy or on and off. Found: {why}.")
+        raise InputError(
+            f"The house '{house}' has no readings of power, energy or on and off. Found: {why}."
+        )
     names = list(dict.fromkeys(feed.name for feed in feeds))
     first = feeds[0]
     is_named = first.name != first.column.source or first.name in notes.choices.mains
     is_lone_meter = len(names) == 1 and first.column.is_unnamed and not is_named
     if not notes.previous and (is_lone_meter or all(feed.is_mains for feed in feeds)):
         raise InputError(
-            f"{house} has only a whole-house meter ({listed(names)}). Coload needs readings for "
-            "each appliance or circuit, from smart plugs or a circuit monitor."
+            f"The house '{house}' has only a whole-house meter ({listed(names)}). Coload needs "
+            "readings for each appliance or circuit, from smart plugs or a circuit monitor."
             + " If this is one appliance, put its name in the heading."
             * is_lone_meter
         )
@@ -54,7 +56,7 @@ def assemble(
         if each.blocks or each.feed.before:
             by_name[each.feed.name].append(each)
     if not by_name:
-        raise InputError(f"{house} has too few readings to fill one minute.")
+        raise InputError(f"The house '{house}' has too few readings to fill one minute.")
     merged = {name: _merged(parts) for name, parts in by_name.items()}
     described = (_described(name, by_name[name], merged[name], notes) for name in merged)
     channels, reports = zip(*described, strict=True)

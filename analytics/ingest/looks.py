@@ -57,7 +57,7 @@ def climbs(look: Look) -> bool:
 def is_label(look: Look) -> bool:
     """Whether numbers without a unit are a serial number, a row's number, or a house's."""
     values = look.values
-    if look.column.unit or look.before or not is_round(values, 0):
+    if look.column.unit or look.before or (values != values.round()).any():
         return False
     if values.min() == values.max():
         return bool(values[0] > limits.WATTS)

@@ -220,7 +220,9 @@ def _check_names(
     known = dict.fromkeys([*names, *(feed.column.source for feed in feeds)], True)
     for name in () if previous else choices.only:
         if not chosen(known, name.strip()):
-            raise InputError(f"{house.name} has no channel '{name}', only {listed(names, 60)}.")
+            raise InputError(
+                f"There is no channel '{name}' in {house.name}, only {listed(names, 60)}."
+            )
 
 
 def _check_count(count: int, limit: int, what: str) -> None:

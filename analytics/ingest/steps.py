@@ -10,6 +10,7 @@ from analytics.ingest.meaning import Feed
 from analytics.ingest.stream import HOUR, SECOND, Times, Values
 
 _STEADY_ROWS = 12  # evenly spaced, that show a step
+_STRIDE = _STEADY_ROWS // 3
 _STEADY_POWER = 12 * HOUR  # A plug may report at a slow, even rate for hours while it is idle.
 _FINEST_SECONDS = 30  # Power that is sampled more often has no step to change from.
 
@@ -21,12 +22,15 @@ def changes_of_step(times: Times, values: Values, feed: Feed) -> Iterator[tuple[
         return
     if feed.row_seconds < _FINEST_SECONDS and not is_energy:
         return
+    current = feed.row_seconds * SECOND
+    strides = np.diff(times[::_STRIDE])  # enough to rule out most months
+    if not ((strides[1:] == strides[:-1]) & (strides[1:] != _STRIDE * current)).any():
+        return
     known = times[~np.isnan(values)]
     known = known[np.diff(known, prepend=0) > 0]
     gaps = np.diff(known)
     starts, ends = stretches(gaps[1:] == gaps[:-1])
     steady = ends - starts >= _STEADY_ROWS
-    current = feed.row_seconds * SECOND
     for start, end in zip(starts[steady].tolist(), ends[steady].tolist(), strict=True):
         gap = int(gaps[start])
         is_shown = is_energy or gap < current or gap * (end - start) >= _STEADY_POWER

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections import Counter
+from functools import lru_cache
 from itertools import accumulate, zip_longest
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from analytics.ingest import names
 from analytics.ingest.tables import times
 
 Row = list[str]
-_SMALL_NUMBER = re.compile(r"-?\d{1,3}[.,]\d+")
+_YEAR = re.compile(r"(19[89]|20\d)\d")
 
 
 class Start(NamedTuple):
@@ -51,27 +52,26 @@ def _unwrapped(lines: list[str]) -> list[str]:
 def _split(lines: list[str], separator: str) -> list[Row]:
     tidy = (" ".join(line.split()) if separator == " " else line for line in lines)
     cells = (csv.reader([line[:100_000]], delimiter=separator) for line in tidy)
-    return [[cell.strip() for cell in next(each, [])] for each in cells]
+    return [list(map(str.strip, next(each, []))) for each in cells]
 
 
 def _time_cells(row: Row) -> list[int]:
     ends = {*range(min(len(row), 8)), *range(max(len(row) - 4, 0), len(row))}
-    places = [
-        at for at in sorted(ends) if len(row[at]) >= 4 and not _SMALL_NUMBER.fullmatch(row[at])
+    places = [at for at in sorted(ends) if len(row[at]) >= 4]
+    return [at for at in places if _is_time(row[at]) or (not at and times.is_serial(row[0]))] or [
+        at for at in places if _is_year(row, at)
     ]
-    return [
-        at
-        for at in places
-        if times.is_stamp(row[at])
-        or times.is_epoch(row[at])
-        or (not at and times.is_serial(row[0]))
-    ] or [at for at in places if _is_year(row, at)]
+
+
+@lru_cache(maxsize=4096)
+def _is_time(cell: str) -> bool:
+    return len(cell) >= len("1/1/24") and (times.is_epoch(cell) or times.is_stamp(cell))
 
 
 def _is_year(row: Row, at: int) -> bool:
     """Whether a cell is a year, with cells for the month and the day on one side of it."""
     sides = row[at + 1 : at + 3], row[max(at - 2, 0) : at]
-    return bool(re.fullmatch(r"(19[89]|20\d)\d", row[at])) and any(
+    return bool(_YEAR.fullmatch(row[at])) and any(
         re.fullmatch(r"(0?[1-9] |[12]\d |3[01] ){2}", " ".join([*each, ""])) for each in sides
     )
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache, reduce
+from functools import reduce
 from typing import Literal
 
 import numpy as np
@@ -60,11 +60,10 @@ class Stamps:
     offsets: dict[int, int]  # a few times, with the offset that each one gave
 
 
-@lru_cache(maxsize=4096)
 def is_stamp(text: str) -> bool:
     if len(text) > 80:
         return False
-    for old, new in _RESPELLINGS if len(text) > 10 else ():
+    for old, new in _RESPELLINGS if len(text) > 10 and not _STAMP.fullmatch(text) else ():
         text = re.sub(old, new, text)
     return bool(_STAMP.fullmatch(text)) and not text.isdigit()
 

@@ -351,7 +351,7 @@ def test_pecan_street_holds_many_houses_in_kilowatts():
 def test_a_house_with_only_mains_does_not_stop_the_others():
     recording = read_one({"house1.csv": table({"mains": KETTLE}), "house2.csv": CLEAN})
     assert_clean(recording)
-    assert any("house1 has only a whole-house" in each for each in recording.report.assumptions)
+    assert any("'house1' has only a whole" in each for each in recording.report.assumptions)
 
 
 def test_weather_beside_the_circuits_does_not_make_a_table_long():
