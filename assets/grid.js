@@ -3,7 +3,8 @@
   const shown = (format) => (value, digits) => (value == null ? "–" : format(value, digits));
   const formats = {}; // Making one takes far longer than using it.
   function fixed(value, digits, style = "decimal") {
-    const options = { style, minimumFractionDigits: digits, maximumFractionDigits: digits };
+    const places = { minimumFractionDigits: digits, maximumFractionDigits: digits };
+    const options = { style, signDisplay: "negative", ...places };
     return (formats[style + digits] ??= new Intl.NumberFormat("en", options)).format(value);
   }
   const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");

@@ -76,6 +76,8 @@ def grid(id_: str, sort: str, clickable: bool, exports: bool) -> Component:
             "suppressColumnVirtualisation": True,  # or a screen reader would miss columns
             # Otherwise a grid far down the page is blank in a screenshot of the whole page.
             "suppressContentVisibilityAuto": True,
+            # Tab leaves the grid, rather than stopping at each of its cells. Arrows move within it.
+            **{each: {"function": "false"} for each in ("tabToNextCell", "tabToNextHeader")},
             "localeText": {"noRowsToShow": "Nothing to list"},
             "tooltipShowDelay": 300,
         },

@@ -112,6 +112,7 @@ def _controls(run: Run, query: ClustersQuery) -> list[Component]:
                 {"cut": None, "k": None},
                 "link-button default",
                 id="clusters-suggest",
+                disabled=True,
             ),
             preset_control(control),
         ),

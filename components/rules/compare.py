@@ -51,7 +51,10 @@ def change_row(rule: Any, names: Mapping[str, str], factor: Factor, versus: str)
     x, y, slot = rule["antecedent"], rule["consequent"], rule[factor]
     before, after = sides(versus)
     now = rule["days_together_after"], rule["days_antecedent_after"]
-    was = html.Strong(f"{rule['days_together_before']:,} of {rule['days_antecedent_before']:,}")
-    text = [*claim(factor, slot, names[x], names[y], *now), f" {after}, and ", was, f" {before}."]
+    text = [*claim(factor, slot, names[x], names[y], *now), f" {after}. {before.capitalize()}, "]
+    if tried := rule["days_antecedent_before"]:
+        text += [html.Strong(f"{rule['days_together_before']:,} of {tried:,}"), "."]
+    else:
+        text.append(f"the {names[x]} was never on then.")
     change = {"rule": f"{x},{y},{slot}"}
     return row(text, [tag(rule["change"])], rule["confidence_after"], change, "brief")

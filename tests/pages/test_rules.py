@@ -123,6 +123,10 @@ def test_filters_fold_sort_split_and_export(page, server):
     flip(page, "One row for each pair")
     expect(cell(page, 0, "when")).to_have_text("20–21 h")
     expect(cell(page, 0, "min_confidence")).to_have_text("100%")
+    page.get_by_role("columnheader", name="When this is on").press("ArrowDown")
+    expect(cell(page, 0, "antecedent")).to_be_focused()
+    page.keyboard.press("Tab")
+    expect(page.get_by_role("button", name="CSV", exact=True)).to_be_focused()
     with page.expect_download() as download:
         page.get_by_role("button", name="CSV", exact=True).click()
     rows = download.value.path().read_text().splitlines()
