@@ -7,6 +7,7 @@ from itertools import repeat
 from math import inf
 from typing import IO, Any
 
+import numpy as np
 from charset_normalizer import from_bytes
 
 from analytics.errors import InputError
@@ -62,7 +63,10 @@ def _blocks(file: File, places: Iterator[tuple[int | None, int]]) -> Iterator[by
             yield lines if lines.endswith(b"\n") else lines + b"\n"
 
 
-def _encoding(lines: bytes) -> str:
-    whole = lines + bytes(len(lines) % 2)  # In UTF-16, a line break has a second byte.
-    fitting = from_bytes(whole, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False)
+def _encoding(block: bytes) -> str:
+    """By the first line that is not ASCII, so that a garbled one further down changes nothing."""
+    start = int((np.frombuffer(block, np.uint8) > 127).argmax())
+    line = block[start : block.find(b"\n", start) + 1 or None]
+    line += bytes(len(line) % 2)  # In UTF-16, a line break has a second byte.
+    fitting = from_bytes(line, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False)
     return min((each.encoding for each in fitting), key=_ENCODINGS.index)

@@ -8,15 +8,17 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from analytics.errors import InputError
 from analytics.grid import Channel
 from analytics.ingest import limits, names
 from analytics.ingest.api import Choices, Unit
-from analytics.ingest.looks import Look, find_steps, is_label, log_together, logs_changes
+from analytics.ingest.looks import Look, find_steps, is_label, log_together, logs_changes, usual_gap
 from analytics.ingest.notes import Notes
 from analytics.ingest.spelling import chosen, matched
 from analytics.ingest.spool import Spool
-from analytics.ingest.stream import Column
+from analytics.ingest.stream import DAY, SECOND, Column
 from analytics.ingest.units import find_units
 
 _SAMPLE = 20_000
@@ -85,6 +87,7 @@ def understand(
             ignored[column.source] = reason
         else:
             looks.append(look)
+    _check_not_daily(looks, notes)
     fixed = [chosen(choices.units, each.column.source, each.name) for each in looks]
     units = find_units(looks, fixed, notes)
     steps = find_steps(looks, units)
@@ -181,11 +184,23 @@ def _without_coarse(feeds: list[Feed], notes: Notes, ignored: dict[str, str]) ->
         if each.row_seconds > limits.STEP_SECONDS * 1.05 and not each.change_only
     ]
     if coarse and len(coarse) == len(feeds):
-        hours = coarse[0].row_seconds / 3600
-        apart = "a day apart (daily totals)" if 23 <= hours <= 25 else f"{hours:.3g} hours apart"
-        raise InputError(
-            f"The rows are {apart}, which is too coarse to show what runs in each hour. "
-            "Export readings that are hourly or finer."
-        )
+        raise _too_coarse(coarse[0].row_seconds)
     ignored |= {each.column.source: "coarser than hourly" for each in coarse}
     return [each for each in feeds if each not in coarse]
+
+
+def _check_not_daily(looks: Sequence[Look], notes: Notes) -> None:
+    """No answer about their unit would make daily totals fit, so none is asked for."""
+    gaps = [np.diff(each.times) for each in looks if not each.column.change_only]
+    is_daily = {usual_gap(each[each > 0]) for each in gaps} == {DAY}
+    if is_daily and len(gaps) == len(looks) and not notes.is_sample:
+        raise _too_coarse(DAY / SECOND)
+
+
+def _too_coarse(seconds: float) -> InputError:
+    hours = seconds / 3600
+    apart = "a day apart (daily totals)" if 23 <= hours <= 25 else f"{hours:.3g} hours apart"
+    return InputError(
+        f"The rows are {apart}, which is too coarse to show what runs in each hour. "
+        "Export readings that are hourly or finer."
+    )

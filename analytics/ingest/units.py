@@ -89,7 +89,9 @@ def _shared(bare: Sequence[Look], notes: Notes) -> Unit:
     if 2 * len(energy) > len(bare):
         text = f"The file gives no unit for what looks like energy: {which}."
         return cast(Unit, notes.ask("unit", text, {"kWh": "kWh", "Wh": "Wh", "W": "W", "kW": "kW"}))
-    if 1000 * (values >= _PLAINLY_WATTS).sum() > np.count_nonzero(values) or is_round(values, 0):
+    # Whole numbers are watts, unless nothing would then ever be on.
+    is_whole = is_round(values, 0) and (before == {"W"} or not 0 < values.max(initial=0) <= 5)
+    if is_whole or 1000 * (values >= _PLAINLY_WATTS).sum() > np.count_nonzero(values):
         notes.assume(f"The file gives no unit, and the values look like watts: {which}.")
         return "W"
     text = f"The file gives no unit for {which}, and values up to {values.max():g} could be in any."

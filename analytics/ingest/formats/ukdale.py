@@ -18,6 +18,7 @@ from analytics.ingest.stream import EARLIEST, LATEST, SAMPLE_BYTES, Column, Layo
 
 _BLOCK_BYTES = 3_000_000
 _CHANNEL = re.compile(r"channel_(\d{1,6})\.dat|mains\.dat", re.IGNORECASE)
+# By these labels alone: UK-DALE's "solar" is a pump.
 _MAINS = re.compile(r"(aggregate|mains)(_\d+)?", re.IGNORECASE)
 _TWO_LEGS = re.compile("dryer|oven|heat|air_cond|stove|subpanel")
 

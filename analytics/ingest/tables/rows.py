@@ -12,17 +12,16 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from analytics.errors import InputError
 from analytics.ingest import names
 from analytics.ingest.api import Unit
 from analytics.ingest.notes import Notes
 from analytics.ingest.spelling import Spellings, chosen
-from analytics.ingest.stream import DAY, HOUR, Column, Readings, Times, Values
+from analytics.ingest.stream import Column, Readings, Times
 from analytics.ingest.tables import cells, times
 from analytics.ingest.tables.headings import Heading, Plan
 from analytics.ingest.tables.paths import name_in
+from analytics.ingest.tables.row_times import RowTimes
 from analytics.ingest.tables.sheets import Rows
-from analytics.ingest.zones import second_pass, to_utc
 
 _Group = tuple[str | None, str | None, str | None]  # a row's house, appliance and unit
 _Rows = NDArray[np.intp] | None  # None stands for all of them
@@ -47,15 +46,13 @@ class TableReader:
     def __init__(
         self, table: Table, order: times.Order, spellings: Spellings, notes: Notes
     ) -> None:
-        self.plan, self.house, self.step = plan, _, _ = table
-        self.order, self.spellings, self.notes = order, spellings, notes
+        plan = table.plan
+        self.plan, self.house, self.step = table
+        self.spellings, self.notes = spellings, notes
         self.file = plan.sheet.file.name
-        self.zone = notes.choices.source_timezone or plan.time.zone or notes.local_zone
+        self.times = RowTimes(plan, order, notes)
         self.decimal_comma = notes.choices.decimal_comma
         self.units: dict[Column, Unit | None] = {}
-        # Rows in the hour that the clocks repeat wait here until their order is known.
-        self.repeated: dict[Column, list[tuple[Times, Times, Values]]] = defaultdict(list)
-        self.direction, self.earliest = 0, np.iinfo(np.int64).max
 
     def read(self, sample: int | None) -> Iterator[Readings]:
         plan = self.plan
@@ -67,11 +64,11 @@ class TableReader:
             self.notes.count(self.file, len(rows.ragged), rows.size)
             if rows.frame.height:
                 yield from self._block(rows)
-        yield from self._repeated_hours()
+        yield from self.times.repeated_hours()
 
     def _block(self, rows: Rows) -> Iterator[Readings]:
         frame, plan = rows.frame, self.plan
-        first, last, is_timed = self._times(rows)
+        first, last, is_timed = self.times.of(rows)
         self._settle_decimal_mark(frame)
         has_repeats = (first != last).any()
         is_garbled = np.zeros(frame.height, np.bool_)
@@ -94,65 +91,9 @@ class TableReader:
                 if own.kinds is not None and not (is_lost := np.isnan(readings)).all():
                     is_garbled[slice(None) if at is None else at] |= is_lost & (own.kinds != 0)
             early = first if at is None else first.take(at)
-            if has_repeats and (twice := early != (late := last if at is None else last[at])).any():
-                for column, each in values.items():
-                    self.repeated[column].append((early[twice], late[twice], each[twice]))
-                early, values = early[~twice], {key: each[~twice] for key, each in values.items()}
-            yield Readings(early, values)
+            late = (last if at is None else last.take(at)) if has_repeats else None
+            yield self.times.settled(early, late, values)
         self.notes.skip(self.file, "a value that is no number", rows.lines[is_garbled])
-
-    def _times(self, rows: Rows) -> tuple[Times, Times, NDArray[np.bool_]]:
-        """Each row's first and last possible instant, and whether it has one."""
-        notes, frame = self.notes, rows.frame
-        stamps = times.parse_times(times.time_cells(frame, self.plan.time.used), self.order)
-        notes.offsets |= stamps.offsets
-        stamps.is_wall[:] |= bool(self.plan.vendor.zone) and not stamps.offsets
-        is_timed, is_filled = stamps.times > 0, np.ones(frame.height, np.bool_)
-        if not is_timed.all():
-            untimed = frame.filter(~is_timed).cast(pl.String).fill_null("")
-            is_heading = (
-                untimed[:, self.plan.time.used[0]] == self.plan.sheet.header[self.plan.time.used[0]]
-            )
-            is_blank = untimed.select(
-                pl.all_horizontal(pl.all().str.strip_chars() == "")
-            ).to_series()
-            self._check_headings(untimed.filter(is_heading & ~is_blank))
-            is_filled[~is_timed] = ~(is_blank | is_heading).to_numpy()
-            notes.skip(self.file, "no plausible date and time", rows.lines[is_filled & ~is_timed])
-        notes.count(self.file, int(is_filled.sum()), 0)
-
-        self._check_half_days(stamps.times)
-        first = last = stamps.times
-        if has_wall := (stamps.is_wall & is_timed).any():
-            notes.wall_zones[self.zone] = None
-        if has_wall and self.zone != "UTC":
-            early, late, exists = to_utc(stamps.times, self.zone)
-            first, last = (np.where(stamps.is_wall, each, stamps.times) for each in (early, late))
-            skipped = stamps.is_wall & is_timed & ~exists
-            notes.skip(
-                self.file, f"a time that the clocks skip in {self.zone}", rows.lines[skipped]
-            )
-            is_timed &= ~skipped
-            self.direction += int(np.sign(np.diff(first)).sum())
-            self.earliest = int(first.min(where=is_timed & (first == last), initial=self.earliest))
-        return first, last, is_timed
-
-    def _check_half_days(self, stamps: Times) -> None:
-        some = stamps[:: len(stamps) // 5_000 + 1]
-        if set((some[some > 0] % DAY // HOUR).tolist()) == set(range(1, 13)):
-            steps = np.diff(stamps) / HOUR
-            if np.count_nonzero((steps > -12) & (steps <= -11)) > 1:
-                raise InputError(
-                    f"{self.file} has hours from 1 to 12 without AM or PM. Export it with those, "
-                    "or with a 24-hour clock."
-                )
-
-    def _check_headings(self, again: pl.DataFrame) -> None:
-        for row in again.unique().rows():
-            if [each.strip() for each in row] != self.plan.sheet.header:
-                raise InputError(
-                    f"{self.file} has other headings further down. Save each table as its own file."
-                )
 
     def _settle_decimal_mark(self, frame: pl.DataFrame) -> None:
         texts = [frame[:, each.at] for each in self.plan.read]
@@ -193,7 +134,8 @@ class TableReader:
         for (house, label, unit), at in groups:
             alike[house, (label or "").casefold(), unit].append((label or "", at))
         for (a, first), (b, second) in (pair for each in alike.values() for pair in pairwise(each)):
-            if np.isin(stamps[first], stamps[second]).mean() > 0.9:
+            own, other = stamps[first], stamps[second]
+            if 2 * np.isin(own, other).sum() > max(len(own), len(other)):
                 self.spellings.keep_apart(names.split_unit(each)[0] for each in (a, b))
 
     def _column(self, heading: Heading, group: _Group) -> Column:
@@ -231,20 +173,3 @@ class TableReader:
             ignored=None if chosen(choices.units, source) else ignored,
             is_unnamed=is_unnamed,
         )
-
-    def _repeated_hours(self) -> Iterator[Readings]:
-        oldest_first = slice(None, None, -1 if self.direction < 0 else 1)
-        for column, pieces in self.repeated.items():
-            early, late, values = (
-                np.concatenate(each)[oldest_first] for each in zip(*pieces, strict=True)
-            )
-            before = chosen({each.name: each for each in self.notes.previous}, column.source)
-            changes = (early - early.min() + DAY) // (100 * DAY)
-            for at in (changes == each for each in np.unique(changes)):
-                # A file that opens in this hour, and shows it once, goes on from its second pass.
-                opens = early[at].min() < self.earliest < late[at].max() + DAY
-                opens |= bool(
-                    before and early[at].min() < (before.end - 1) * 60_000 < late[at].min()
-                )
-                is_late = second_pass(early[at], values[at], opens)
-                yield Readings(np.where(is_late, late[at], early[at]), {column: values[at]})

@@ -22,6 +22,7 @@ REFUSED = {
     "mains only": (table({"Aggregate": KETTLE, "solar": KETTLE}), "only a whole-house meter"),
     "one meter": (table({"Consumption (kW)": [1.5, 2] * 9}, 30), "only a whole-house meter"),
     "daily": (table({"a (kWh)": [3, 1] * 9, "b (kWh)": [1, 2] * 9}, 1440), "daily totals"),
+    "daily, no unit": (table({"a": [3.5, 1] * 9, "b": [1, 2] * 9}, 1440), "daily totals"),
     "a row a day": (table({f"{h}:00": [5] * 9 for h in range(24)}, 1440), "a row for each time"),
     "cut zip": (to_bytes({"a.csv": CLEAN})[:-30], "cut short"),
     "cut gzip": (gzip.compress(to_bytes(CLEAN))[:-30], "cut short"),

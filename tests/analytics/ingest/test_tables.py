@@ -239,6 +239,12 @@ def test_a_letter_first_met_late_in_a_file_is_kept(encoding, end, monkeypatch):
     }
 
 
+def test_a_garbled_line_does_not_change_the_letters_of_the_others():
+    rows = (row.replace("kettle", "thé") for row in LONG)
+    recording = read_one(to_bytes(["time,appliance,watts", *rows]) + b"\xff\x81,\n")
+    assert (names(recording), recording.report.rows_skipped) == (["thé", "fridge"], 1)
+
+
 def test_names_that_differ_only_in_case_are_kept_apart_if_they_share_times():
     long = (row.replace("kettle", "TV").replace("fridge", "tv") for row in LONG)
     for lines in (["time,TV,tv", *ROWS], ["time,appliance,watts", *long]):

@@ -211,6 +211,8 @@ def test_small_numbers_without_a_unit_are_asked_about():
     lines = table({"kettle": np.divide(KETTLE, 1000), "fridge": np.divide(FRIDGE, 1000)})
     with pytest.raises(OpenQuestion, match="no unit for kettle, fridge"):
         read_one(lines)
+    with pytest.raises(OpenQuestion, match="values up to 2 could"):
+        read_one(table({"kettle": [0, 2] * 9, "heater": [1, 0] * 9}))
     assert_clean(read_one(lines, unit="kW"))
     assert_clean(read_one(lines, units={"kettle": "kW", "fridge": "kW"}))
 
