@@ -8,14 +8,14 @@ import numpy as np
 
 from analytics.house import House
 from analytics.prediction.forecaster import train
-from analytics.prediction.scores import Model, Scores, Task
+from analytics.prediction.scores import OVERALL, Model, Scores, Task
 from analytics.prediction.settings import ForecastSettings, SpmmSettings
 from analytics.prediction.spmm import evaluate
 from benchmarks.large_house import large_house
 from benchmarks.timing import Table, peak_gb, timed
 from tests.analytics.prediction.literal import LiteralSpmm
 from tests.analytics.prediction.made import eco
-from tests.houses import real_house
+from tests.houses import house_of, real_house
 
 # P's Correct (Table 4), Correct with a failed sensor (Table 6) and MAE in watts (Table 5).
 PAPER = {
@@ -48,6 +48,11 @@ COLUMNS = (
     *("Failed sensor: SPMM", "baseline", "forecaster"),
     *("MAE (W): SPMM", "baseline", "forecaster"),
 )
+# Short records cut from long ones: the first days of the weeks, and of the coarse 38-day cuts.
+CUTS = {
+    "ECO 1": ("eco/01_plugs_csv.zip", None, (0, 50, 100, 150, 195), (0, 50, 100, 150, 195)),
+    "REFIT 2": (HOUSES["REFIT 2"], "Europe/London", (0, 60, 150, 240, 330, 420), range(0, 401, 80)),
+}
 LITERAL_DAYS = 10  # its time grows with the steps, so it is timed on these and scaled up
 
 
@@ -58,6 +63,49 @@ def accuracy(_folder: Path) -> Iterator[Table]:
     }
     rows = [house_row(name, real_house(path, zones[path])) for name, path in HOUSES.items()]
     yield Table(["House", *COLUMNS], rows)
+    headings = ["Forecasts", "Over 2 points worse", "Over 2 points better", "Worst", "Mean"]
+    yield Table(["Short records", "Task", *headings], list(_short_records()))
+
+
+def _short_records() -> Iterator[list[str]]:
+    """Each forecast's Correct, less that of the baseline that proved best for it."""
+    exports = (f"exports/8C9E94-Barn-{step}.csv" for step in ("1MIN", "15MIN", "1H"))
+    houses = {"Emporia": list(map(real_house, exports))}
+    for name, (path, zone, weeks, months) in CUTS.items():
+        spans = [(day, 7, 1) for day in weeks] + [(d, 38, s) for d in months for s in (15, 60)]
+        cuts = (_cut(real_house(path, zone), *span) for span in spans)
+        houses[name] = [each for each in cuts if each]
+    for name, records in houses.items():
+        results = [train(each, ForecastSettings(mains_assisted=False)).scores for each in records]
+        for task in (Task.STATE, Task.FAILED_SENSOR):
+            points = 100 * np.array([gain for each in results for gain in _margins(each, task)])
+            counts = len(points), (points < -2).sum(), (points > 2).sum()
+            figures = f"{points.min():+.1f}", f"{points.mean():+.2f}"
+            yield [name, f"`{task}`", *map(str, counts), *figures]
+
+
+def _cut(house: House, day: int, days: int, step: int) -> House | None:
+    """Some days, in means of `step` minutes, of the appliances known for over half of them."""
+    start = (house.start + day * 1440) // 60 * 60
+    read = {each.key: house.watts(each.key, start, start + days * 1440) for each in house.mined}
+    series = {
+        key: watts.reshape(-1, step).mean(axis=1).repeat(step)
+        for key, watts in read.items()
+        if np.isnan(watts).mean() < 0.5
+    }
+    facts = {key: {"step": step} for key in series}
+    return house_of(series, start, house.timezone, None, facts) if series else None
+
+
+def _margins(scores: Scores, task: Task) -> Iterator[float]:
+    for each in scores.states:
+        if (
+            (each.task, each.model) == (task, Model.FORECASTER)
+            and each.key != OVERALL
+            and each.steps
+        ):
+            best = scores.of_state(each.key, task, each.horizon)[scores.best_baseline(each)]
+            yield each.correct - best.correct
 
 
 def _paper() -> Iterator[list[str]]:
