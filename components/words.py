@@ -39,3 +39,9 @@ def listed(names: list[str]) -> str:
 def shortened(name: str, most: int = 26) -> str:
     """For an axis. The middle goes, as long names often differ only at their end."""
     return name if len(name) <= most else f"{name[: most - 9]}…{name[-8:]}"
+
+
+def some(names: list[str], most: int = 4) -> str:
+    """The first few, and how many more."""
+    more = len(names) - most
+    return listed([*names[:most], f"{more:,} more"] if more > 1 else names)

@@ -10,7 +10,7 @@ from analytics.flexibility.frames import DEPENDABLE, Frames
 def window_load(frames: Frames) -> pd.DataFrame:
     """A row for each appliance, over the days on which it was observed. Largest first."""
     record, seen = frames.record, frames.observed
-    tables = map(frames.in_window, (record.kw, record.known))
+    tables = frames.in_window(record.kw), frames.in_window(record.known)
     kw = ratio(np.einsum("ads,ads->ad", *tables), frames.known)
     kw[~seen | [[each.channel.is_state] for each in record.house.mined]] = np.nan
     days, ordered = seen.sum(axis=1), np.sort(kw, axis=1)
@@ -40,7 +40,7 @@ def metered_load(frames: Frames) -> tuple[Floats, float]:
     Where an appliance is unknown, its mean at that time on the other days stands in.
     """
     record = frames.record
-    kw, known = map(frames.by_day, (record.kw, record.known))
+    kw, known = frames.by_day(record.kw), frames.by_day(record.known)
     is_replayed = np.zeros(kw.shape[1], np.float32)
     is_replayed[frames.places] = 1
     sums, filled = is_replayed @ kw, np.zeros(frames.slots.shape)

@@ -16,7 +16,8 @@ _BLOCKS = 16  # of the rows, as neighbouring steps' errors are not independent
 
 def plainest(start: Model, errors: Errors, rows: Rows, margin: float) -> Model:
     """Of the baselines that learn nothing, which can be judged on the whole training part."""
-    unfitted = {model: each for model, each in errors.items() if model is not Model.TIME_OF_DAY}
+    unfitted = dict(errors)
+    unfitted.pop(Model.TIME_OF_DAY, None)
     return clearly_best(start, unfitted, rows, margin)
 
 

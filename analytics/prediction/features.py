@@ -19,10 +19,10 @@ _SPELLS = 6
 
 
 class Cue(StrEnum):
-    POWER = "its own recent power"
-    DURATION = "how long it has been on or off"
-    TIME = "the time of day and week"
-    ACTIVITY = "how recently anything was used"
+    POWER = "its power"
+    DURATION = "time on or off"
+    TIME = "the clock"
+    ACTIVITY = "recent activity"
     OTHER = "another appliance"
     MAINS = "the mains"
 

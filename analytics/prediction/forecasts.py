@@ -19,7 +19,7 @@ _CHUNK = 20_000  # rows of inputs in memory at a time
 _BINS = 10
 _CHOICES = {
     Model.SAME_AS_NOW: "Repeats the present value",
-    Model.TIME_OF_DAY: "Follows what is usual for the time of day",
+    Model.TIME_OF_DAY: "Says what is usual for the time of day",
     Model.ALWAYS_OFF: "Always says off",
     Model.ALWAYS_ON: "Always says on",
 }
@@ -77,9 +77,9 @@ class Forecast:
 
     def explanation(self, names: Mapping[str, str]) -> str:
         if self.chosen.is_baseline:
-            return f"{_CHOICES[self.chosen]}: nothing did clearly better in training."
-        parts = [f"{each.words(names)} ({each.share:.0%})" for each in self.reliance[:3]]
-        return f"Relies on {', '.join(parts)}."
+            return _CHOICES[self.chosen]
+        parts = [f"{each.words(names)} ({each.share:.0%})" for each in self.reliance[:2]]
+        return f"Relies on {', '.join(parts)}"
 
     def inputs(self, steps: Steps, tracks: Mapping[str, Track]) -> Inputs:
         own = tracks[self.key] if self.sees_itself else None

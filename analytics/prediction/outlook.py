@@ -22,6 +22,11 @@ class Next:
     chances: tuple[tuple[int, float], ...]  # (minutes, the probability of being on within them)
     next_watts: float | None
 
+    @property
+    def chance(self) -> float:
+        """At the longest horizon."""
+        return self.chances[-1][1]
+
 
 @dataclass(frozen=True)
 class Outlook:
@@ -29,6 +34,10 @@ class Outlook:
     appliances: tuple[Next, ...] = ()
     untrained: tuple[str, ...] = ()  # appliances that the model has never seen
     note: str = ""  # why there is no outlook, if there is none
+
+    @property
+    def likeliest_first(self) -> list[Next]:
+        return sorted(self.appliances, key=lambda each: -each.chance)
 
 
 @dataclass(frozen=True)

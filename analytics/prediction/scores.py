@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
-from math import nan, sqrt
+from math import inf, nan, sqrt
 
 import numpy as np
 from numpy.typing import NDArray
@@ -150,10 +150,15 @@ class Scores:
     def best_baseline(self, score: StateScore | EnergyScore) -> Model:
         return self._best_rival(score).model
 
+    def gain(self, score: StateScore | EnergyScore) -> float:
+        """The share of the best baseline's errors that a model avoids. NaN if it has no steps."""
+        if not score.steps or score.model.is_baseline:
+            return nan
+        rival = self._best_rival(score).errors
+        return (rival - score.errors) / rival if rival else -inf if score.errors else 0
+
     def no_better_than_baseline(self, score: StateScore | EnergyScore) -> bool:
-        """Whether a model that had steps to predict did no better than the best baseline."""
-        is_judged = score.steps > 0 and not score.model.is_baseline
-        return is_judged and score.errors >= self._best_rival(score).errors
+        return self.gain(score) <= 0
 
     def _best_rival(self, score: StateScore | EnergyScore) -> StateScore | EnergyScore:
         rivals: Mapping[Model, StateScore | EnergyScore] = (

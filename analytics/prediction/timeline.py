@@ -36,6 +36,10 @@ class Timeline:
     next_watts: Watts | None  # the next step's mean; None for an on/off channel
     predicted_watts: Watts | None  # None also with a failed sensor
 
+    @property
+    def wrong(self) -> Mask:
+        return self.known & (self.said_on != self.truth)
+
 
 def timeline(
     house: House,

@@ -7,7 +7,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from analytics.flexibility.outcome import Outcome
-from analytics.flexibility.plan import Plan, clock_time
+from analytics.flexibility.plan import Kind, Plan, clock_time
 from analytics.flexibility.replay import Fate, Replay
 from analytics.flexibility.tariffs import EXAMPLE, Tariff
 from components import words
@@ -22,7 +22,8 @@ MEANINGS = {
     "Mean reduction": "The mean kW that the plan takes out of the window, over the replayed days.",
     "Dependable": "The reduction reached on 9 days in 10, away days included. It is 0 where "
     "nothing that can move is on in the window on a tenth of the days.",
-    "Rebound": "How much the highest half hour outside the window rises, on the average day.",
+    "Rebound": "How much the highest half hour outside the window rises, on the average day. "
+    "It is negative where that half hour falls.",
     "Saving": "On the metered appliances' bill, at the tariff's time-of-use prices.",
 }
 
@@ -35,13 +36,11 @@ def sentence(replay: Replay, plan: Plan, names: Mapping[str, str]) -> str:
     if not moved:
         why = _ties(replay, names) or "What could move has no load there to let go."
         return f"Nothing leaves {plan.window}. {why}"
-    if len(moved) > 3:
-        moved[2:] = [f"{len(moved) - 2} more"]
     return (
-        f"Moving {words.listed(moved)} would have taken {kw(outcome.mean_kw)} out of "
+        f"Moving {words.some(moved, 2)} would have taken {kw(outcome.mean_kw)} out of "
         f"{plan.window} on average, of the {kw(outcome.window_kw)} metered there. "
-        f"{_ties(replay, names)}"
-    ).rstrip()
+        f"{_ties(replay, names) or 'Nothing has to move together.'}"
+    )
 
 
 def _ties(replay: Replay, names: Mapping[str, str]) -> str:
@@ -54,7 +53,7 @@ def _ties(replay: Replay, names: Mapping[str, str]) -> str:
             said.append(f"A tie to {needs} holds back {names[bundle.key]} ({kw(part.alone_kw)}).")
         elif part.times and bundle.fixed:
             fixed = words.listed([names[key] for key in bundle.fixed])
-            said.append(f"The uses of {names[bundle.key]} that go with {fixed} stay.")
+            said.append(f"Uses of {names[bundle.key]} that go with {fixed} are not moved.")
         elif part.times and bundle.members:
             together = sorted(names[key] for key in (bundle.key, *bundle.members))
             said.append(f"{words.listed(together)} must move together.")
@@ -91,7 +90,7 @@ def figures(outcome: Outcome, tariff: Tariff) -> Component:
         "Dependable": (kw(outcome.dependable_kw), "On 9 days in 10"),
         "Rebound": (
             kw(rebound.kw),
-            f"Highest outside the window: {kw(rebound.peak_kw)} at {clock_time(rebound.at)}",
+            f"To {kw(rebound.peak_kw)}, at {clock_time(rebound.at)}",
         ),
         "Saving": (
             money(bill.saving, tariff.currency),
@@ -104,11 +103,8 @@ def figures(outcome: Outcome, tariff: Tariff) -> Component:
 def peaks(outcome: Outcome) -> str:
     """Of the average day, and then of single days, whose own peaks no plan can foresee."""
     rebound, days = outcome.rebound, words.counted(len(outcome.days), "day")
-    average = "makes a new peak" if rebound.is_new_peak else "makes no new peak"
-    return (
-        f"The plan {average} on this day. On {rebound.days_with_new_peak:,} of the {days} taken "
-        "singly, it does."
-    )
+    average = "A new peak on average" if rebound.is_new_peak else "No new peak on average"
+    return f"{average}; {rebound.days_with_new_peak:,} of {days} get a higher one than they had."
 
 
 def warnings(replay: Replay, plan: Plan) -> list[Component]:
@@ -136,6 +132,16 @@ def warnings(replay: Replay, plan: Plan) -> list[Component]:
             )
         )
     return said
+
+
+def no_day(plan: Plan) -> str:
+    """Why there is no replay, and what would give one."""
+    if any(each.kind is not Kind.FIXED for each in plan.classes.values()):
+        return (
+            f"On none of the chosen days is {plan.window} metered for everything that can move. "
+            "Choose other hours or days, or make an appliance with little data fixed."
+        )
+    return f"On none of the chosen days is {plan.window} metered. Choose other hours or days."
 
 
 def habits(replay: Replay, tariff: Tariff) -> list[Any]:

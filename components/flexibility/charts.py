@@ -11,12 +11,10 @@ from analytics.flexibility.frames import DEPENDABLE
 from analytics.flexibility.outcome import Outcome
 from analytics.flexibility.plan import SLOT, clock_time
 from analytics.flexibility.tariffs import Tariff
-from components import words
-from components.figures import ACCENT, CONTRAST, MUTED, figure, tint
+from components.figures import ACCENT, CONTRAST, MUTED, figure, name_axis, tint
 from components.flexibility.units import kw
 
 HEIGHT = 320
-SHOWN_APPLIANCES = 12
 
 
 def profile_chart(outcome: Outcome, zone: str) -> dict[str, Any]:
@@ -88,9 +86,8 @@ def spread_chart(outcome: Outcome) -> dict[str, Any]:
     )
 
 
-def load_chart(table: pd.DataFrame) -> dict[str, Any]:
-    """The largest loads in the window, each with the range that holds 8 days in 10."""
-    shown = table[table["mean_kw"] > 0].head(SHOWN_APPLIANCES).reset_index(drop=True)
+def load_chart(shown: pd.DataFrame) -> dict[str, Any]:
+    """Loads in the window, each with the range that holds 8 days in 10."""
     bars = [
         go.Bar(
             x=rows["mean_kw"].tolist(),
@@ -113,18 +110,16 @@ def load_chart(table: pd.DataFrame) -> dict[str, Any]:
         mode="lines+markers",
         line={"color": CONTRAST, "width": 1.5},
         marker={"symbol": "line-ns-open", "size": 7},
-        name="8 days in 10",
+        name="Range on 8 days in 10",
         hoverinfo="skip",
     )
-    names = {"tickvals": list(shown.index), "ticktext": [*map(words.shortened, shown["appliance"])]}
     return figure(
         *bars,
         ranges,
         height=100 + 26 * max(len(shown), 2),
         barmode="overlay",
-        xaxis={"title": "Mean load in the window (kW)", "rangemode": "tozero", "fixedrange": True},
-        yaxis=names
-        | {"autorange": "reversed", "showgrid": False, "ticklabelstandoff": 6, "fixedrange": True},
+        xaxis={"title": "Mean load (kW)", "rangemode": "tozero", "fixedrange": True},
+        yaxis=name_axis(shown["appliance"].tolist()),
     )
 
 

@@ -65,7 +65,7 @@ def result(part: Part, names: Names) -> list[Any]:
     headline, detail = {
         Fate.DELAYED: (kw(part.mean_kw), f"Delayed {times}"),
         Fate.PAUSED: (kw(part.mean_kw), f"Paused {times}"),
-        Fate.HELD: ("Stays", f"It needs {needs}. {alone}"),
+        Fate.HELD: ("Stays", f"It needs {needs}. {alone} Its tie is under Bundles."),
         Fate.KEPT: ("Stays", "The target is met without it."),
         Fate.IDLE: ("Stays", alone if part.alone_kw else "It has no load there to let go."),
     }[part.fate]

@@ -8,7 +8,7 @@ HALF_HOURS = {minutes: clock_time(minutes) for minutes in range(0, MINUTES_A_DAY
 
 def kw(value: float) -> str:
     """Watts matter in a house whose whole shift is a few dozen of them."""
-    return f"{value:z,.{3 if 0.0005 <= abs(value) < 0.1 else 2}f} kW"
+    return f"{value:z,.{3 if 0.0005 <= abs(value) < 0.1 else 2}f} kW".replace("-", "−")
 
 
 def duration(minutes: float) -> str:

@@ -43,7 +43,7 @@ def daily_total(selection: Selection) -> dict[str, Any]:
         line,
         height=HEIGHT,
         barmode="overlay",
-        xaxis={"type": "date", "showgrid": False},
+        xaxis={"type": "date", "showgrid": False, "tickformat": "%-d %b\n%Y"},
         yaxis={"title": "Out of the window (kW)", "rangemode": "tozero", "fixedrange": True},
     )
 
@@ -61,13 +61,13 @@ def average_days(profiles: Mapping[str, Sequence[float]]) -> dict[str, Any]:
         for name, kw in profiles.items()
     ]
     edges = {"x0": WINDOW.start / 60 - 0.5, "x1": WINDOW.end / 60 - 0.5, "y0": 0, "y1": 1}
-    wash = {"fillcolor": tint(MUTED, 0.18), "line": {"width": 0}, "layer": "below"}
+    wash = {"yref": "paper", "fillcolor": tint(MUTED, 0.18), "line": {"width": 0}, "layer": "below"}
     return figure(
         *lines,
         height=HEIGHT + 20,
         showlegend=True,
         hovermode="x unified",
-        shapes=[{"type": "rect", "yref": "paper"} | edges | wash],
-        xaxis=hour_axis("each house’s own time; the window is shaded"),
+        shapes=[{"type": "rect", "name": "Peak window", "showlegend": True} | edges | wash],
+        xaxis=hour_axis("each house’s own"),
         yaxis={"title": "Appliances’ mean load (kW)", "rangemode": "tozero", "fixedrange": True},
     )

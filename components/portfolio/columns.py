@@ -12,7 +12,7 @@ WINDOW = Window()
 FIGURES = {
     each.field: each
     for each in (
-        Column("name", "House", width=230, options={"tooltipField": "name"}),
+        Column("name", "House", width=190, options={"tooltipField": "name"}),
         Column(
             "dependable_kw",
             "Dependable kW",
@@ -55,7 +55,7 @@ FIGURES = {
             2,
             "The rise in the highest half hour outside the window, on the average day.",
         ),
-        Column("moved", "What moves", width=190, options={"tooltipField": "moved"}),
+        Column("moved", "What moves", width=230, options={"tooltipField": "moved"}),
         Column("appliances", "Appliances", "count"),
         Column("rules", "Proven rules", "count"),
         Column("first_day", "First day", "day", width=110),

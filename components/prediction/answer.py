@@ -1,11 +1,11 @@
 """The plain answer at the top of the page."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-import pandas as pd
+from dash import html
 from dash.development.base_component import Component
 
-from analytics.prediction.scores import OVERALL, Model, StateScore, Task
+from analytics.prediction.scores import Model, StateScore, Task
 from analytics.prediction.steps import Steps
 from components import words
 from components.blocks import stat, stats, term
@@ -13,8 +13,11 @@ from components.prediction.terms import MEANINGS, MODELS, duration, moment, shar
 
 Overall = Mapping[Model, StateScore]
 
-CLEAR_GAIN = 0.1  # of the best baseline's error
-NAMED = 5
+_QUESTIONS = {
+    Task.STATE: "On or off",
+    Task.FAILED_SENSOR: "If its sensor fails",
+    Task.ENERGY: "Its power",
+}
 
 
 def sentences(overall: Overall, step: int) -> str:
@@ -65,25 +68,13 @@ def figures(overall: Overall, steps: Steps | None) -> Component:
     return stats(*shown, step)
 
 
-def gains(rows: pd.DataFrame, task: Task) -> str:
-    """Which appliances are worth a model, from each model's score and the best baseline's."""
-    model = Model.FORECASTER if Model.FORECASTER.value in rows else Model.SPMM
-    rows = rows[(rows.index != OVERALL) & (rows["steps"] > 0)]
-    errors = rows[[model.value, "best"]].astype(float)
-    if task is not Task.ENERGY:
-        errors = 1 - errors
-    cut = (1 - errors[model.value] / errors["best"]).sort_values(ascending=False)
-    worthwhile = cut[cut >= CLEAR_GAIN]
-    lead = "With an appliance’s own sensor dead, the" if task is Task.FAILED_SENSOR else "The"
-    lead += " forecaster" if model is Model.FORECASTER else " SPMM"
-    if worthwhile.empty:
-        return f"{lead} does not clearly beat the best baseline for any appliance."
-    named = [f"{rows['appliance'][str(key)]} ({gain:.0%})" for key, gain in worthwhile.items()]
-    if len(named) > NAMED + 1:
-        named[NAMED:] = [f"{len(named) - NAMED} more"]
-    rest = words.counted(len(rows) - len(worthwhile), "other")
-    little = f" For {rest}, it gains under {CLEAR_GAIN:.0%}." * (len(worthwhile) < len(rows))
-    return f"{lead} cuts the error of the best baseline for {words.listed(named)}.{little}"
+def worthwhile(gains: Mapping[Task, Sequence[tuple[str, float]]]) -> Component:
+    """For each task, the appliances that are worth a model, with their gains."""
+    rows = []
+    for task, found in gains.items():
+        named = words.some([f"{name} ({gain:.0%})" for name, gain in found], 5)
+        rows += [html.Dt(_QUESTIONS[task]), html.Dd(named or "None")]
+    return html.Dl(rows, id="prediction-gains")
 
 
 def against(score: StateScore, rival: StateScore) -> str:

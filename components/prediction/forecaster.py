@@ -1,15 +1,33 @@
-"""How far the forecaster's probabilities can be trusted, and what they rest on."""
+"""How far the forecaster's probabilities can be trusted, what they rest on, and what they say."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import plotly.graph_objects as go
 
 from analytics.prediction.forecasts import CalibrationBin
+from analytics.prediction.outlook import Outlook
+from components import words
 from components.figures import ACCENT, MUTED, figure, name_axis
+from components.prediction.terms import duration, share
 
 HEIGHT = 320
 SHOWN_INPUTS = 8
+
+
+def outlook_sentence(outlook: Outlook, names: Mapping[str, str]) -> str:
+    on = [names[each.key] for each in outlook.appliances if each.is_on]
+    off = [each for each in outlook.likeliest_first if each.is_on is False]
+    if not on and not off:
+        return "Every sensor is silent at the end of the data."
+    now = f"On now: {words.some(on)}." if on else "Nothing is on now."
+    if not off:
+        return now
+    ahead = duration(off[0].chances[-1][0])
+    likely = [f"{names[each.key]} ({share(each.chance, 0)})" for each in off if each.chance > 0.5]
+    if not likely:
+        return f"{now} Nothing {'else ' if on else ''}is likely to come on within {ahead}."
+    return f"{now} Likely to come on within {ahead}: {words.some(likely)}."
 
 
 def calibration(bins: Sequence[CalibrationBin]) -> dict[str, Any]:
@@ -56,7 +74,7 @@ def reliance(shares: Sequence[tuple[str, float]]) -> dict[str, Any]:
         hovertemplate="%{customdata}: %{x:.1%}<extra></extra>",
     )
     none = {"text": "A baseline decides here, so no input does.", "showarrow": False}
-    rows = name_axis(labels) | {"ticktext": [each[:40] for each in labels], "visible": bool(labels)}
+    rows = name_axis(labels) | {"visible": bool(labels)}
     return figure(
         bars,
         height=HEIGHT,

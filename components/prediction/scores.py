@@ -12,13 +12,18 @@ from components.figures import figure, name_axis, rows_height, tint
 from components.grid import Column
 from components.prediction.terms import COLOURS, MEANINGS, MODELS
 
-APPLIANCE = Column("appliance", "Appliance", width=120, options={"tooltipField": "appliance"})
+# It takes all the room that the other columns leave.
+APPLIANCE = Column(
+    "appliance", "Appliance", width=136, options={"tooltipField": "appliance", "flex": 2000}
+)
 VERDICT = Column(
     "verdict",
     "Against the baselines",
     hint="Whether the model made fewer errors than every baseline, on the same steps",
-    width=190,
-    options={"cellClassRules": {"no-better": "params.data.is_better === false"}},
+    width=176,
+    options={
+        "cellClassRules": {"worse": "params.data.is_worse", "quiet": "params.data.gain === 0"}
+    },
 )
 STEPS = Column("steps", "Steps scored", "count", hint="What each share is of", width=96)
 
@@ -89,12 +94,15 @@ def columns(task: Task, shown: str) -> list[Column]:
 
 
 def with_verdicts(rows: pd.DataFrame) -> pd.DataFrame:
-    verdicts = [
-        {True: "Better than all", False: f"No better than {MODELS[best].lower()}"}.get(is_better)
-        for is_better, best in zip(rows["is_better"], rows["best_baseline"], strict=True)
-    ]
-    said = pd.Series(verdicts, rows.index, object)
-    return rows.assign(verdict=said.where(rows["steps"] > 0, "No data after the split"))
+    def verdict(gain: float, best: str, steps: int) -> str | None:
+        if np.isnan(gain):
+            return None if steps else "No data after the split"
+        if gain > 0:
+            return "Better than all"
+        return f"{'Worse than' if gain else 'Equal to'} {MODELS[best].lower()}"
+
+    verdicts = list(map(verdict, rows["gain"], rows["best_baseline"], rows["steps"]))
+    return rows.assign(verdict=pd.Series(verdicts, rows.index, object), is_worse=rows["gain"] < 0)
 
 
 def comparison(rows: pd.DataFrame, task: Task) -> dict[str, Any]:
@@ -138,8 +146,8 @@ def comparison(rows: pd.DataFrame, task: Task) -> dict[str, Any]:
         ),
         height=rows_height(len(rows)),
         dragmode=False,
-        xaxis={"title": {"text": "Mean absolute error (W): lower is better"}, "rangemode": "tozero"}
+        xaxis={"title": {"text": "Mean absolute error (W)"}, "rangemode": "tozero"}
         if is_energy
-        else {"title": {"text": "Correct (share of scored steps)"}, "tickformat": ".3~%"},
+        else {"title": {"text": "Correct (% of steps)"}, "tickformat": ".3~%"},
         yaxis=name_axis(labels),
     )

@@ -7,11 +7,31 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from analytics.prediction.scores import Model
+from components import words
 from components.figures import MUTED, figure, tint
-from components.prediction.terms import COLOURS, MODELS
+from components.prediction.terms import COLOURS, MODELS, share
 
 HEIGHT = 400
 SETTINGS = {"r": "Support above r", "m": "Window m (steps)", "k": "Longest sequence k"}
+
+
+def sentence(points: pd.DataFrame) -> str:
+    present = points[points["is_present"]].iloc[0]
+    same_task = points[points["varies"] != "m"]
+    best = same_task.sort_values(["correct", "sequences"], ascending=[False, True]).iloc[0]
+
+    def result(point: Any) -> str:
+        return f"{share(point['correct'])} with {words.counted(point['sequences'], 'sequence')}"
+
+    found = (
+        f"Of the r and k tried, {best['varies']} = {best['value']:g} does best: {result(best)}, "
+        f"against {result(present)} now."
+        if best["correct"] > present["correct"]
+        else f"No r or k tried does better than the present ones: {result(present)}."
+    )
+    beaten = int((points["correct"] > points["same_as_now"]).sum())
+    where = f"{beaten} of the" if beaten else "none of the"
+    return f"{found} The SPMM beats repeating the current state at {where} {len(points)} points."
 
 
 def chart(points: pd.DataFrame, varies: str) -> dict[str, Any]:

@@ -13,6 +13,7 @@ MODELS: dict[str, str] = {
     Model.ALWAYS_OFF: "Always off",
     Model.ALWAYS_ON: "Always on",
 }
+SUBJECTS: dict[str, str] = {Model.SPMM: "the SPMM", Model.FORECASTER: "the forecaster"}
 MEANINGS: dict[str, str] = {
     Model.SPMM: "The Support-Pruned Markov Model of the prediction paper. It predicts from which "
     "appliances were on in the last few steps, and in what order.",

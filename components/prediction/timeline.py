@@ -16,7 +16,7 @@ WRONG_COLOUR = "#e03131"
 
 
 def chart(
-    line: Timeline, wrong: Any, model: str, step: int, zone: str, chosen: int | None, revision: str
+    line: Timeline, model: str, step: int, zone: str, chosen: int | None, revision: str
 ) -> dict[str, Any]:
     """Every trace has a point for each step, so a click's point number is a place in `line`.
 
@@ -59,7 +59,7 @@ def chart(
             **predicted,
         ),
         trace(
-            np.where(wrong, 1.09, np.nan),
+            np.where(line.wrong, 1.09, np.nan),
             "Wrong",
             "Wrong",
             mode="markers",
@@ -105,6 +105,7 @@ def chart(
             "title": {"text": f"Time of the prediction ({zone}{shift})"},
             "anchor": "y2" if has_power else "y",
             "range": [str(times[0] - half_step), str(times[-1] + half_step)],
+            "tickformat": "%H:%M\n%-d %b",
             "hoverformat": "%-d %b, %H:%M",
         },
         yaxis={

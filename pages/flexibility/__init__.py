@@ -89,5 +89,5 @@ def _aims(query: FlexibilityQuery) -> list[Component]:
             hideControls=True,
             w=160,
         ),
-        dmc.Switch(**view.switch("dependably", query), label="Meet it on 9 days in 10"),
+        dmc.Switch(**view.switch("dependably", query), label="Meet the target on 9 days in 10"),
     ]

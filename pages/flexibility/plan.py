@@ -14,7 +14,7 @@ from components import words
 from components.blocks import card, controls, pending
 from components.day_controls import options
 from components.flexibility import plan as parts
-from pages.flexibility.view import plan_input, view
+from pages.flexibility.view import NO_DAY, plan_input, view
 from pages.view import Stored
 from services.runs import Run
 from services.views import flexibility
@@ -85,9 +85,9 @@ def _class_row(run: Run, study: Study, key: str) -> Component:
     return parts.class_row(key, chosen, reason, result, run.names)
 
 
-def _bundles(run: Run, query: FlexibilityQuery, study: Study) -> Component | None:
+def _bundles(run: Run, query: FlexibilityQuery, study: Study) -> Component:
     if (replay := study.replay) is None:
-        return None
+        return NO_DAY
     boxes, link = {}, partial(flexibility.rule_link, run, query)
     for part in sorted(replay.parts, key=lambda each: each.bundle.key):
         ties: dict[str, list[Tie]] = defaultdict(list)

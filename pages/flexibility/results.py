@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 from components.blocks import card, pending, side_by_side
 from components.figures import graph
 from components.flexibility import answer, charts
-from pages.flexibility.view import priced_input, view
+from pages.flexibility.view import NO_DAY, priced_input, view
 from pages.view import Stored
 from services.views import flexibility
 from services.views.query import house_path
@@ -33,11 +33,7 @@ def draw_replay(stored: Stored) -> tuple[Any, ...]:
     run, query = view.read(stored)
     study, tariff = flexibility.study(run, query), flexibility.tariff_of(query)
     if (replay := study.replay) is None:
-        why = (
-            f"On none of the chosen days is {study.plan.window} metered for everything that can "
-            "move. Choose other hours or days, or make an appliance with little data fixed."
-        )
-        return _said("No day can be replayed.", why), None, None, None
+        return _said("No day can be replayed.", answer.no_day(study.plan)), None, None, NO_DAY
     outcome, zone = replay.outcome, run.house.timezone
     profile = charts.profile_chart(outcome, zone)
     spread, prices = charts.spread_chart(outcome), charts.price_chart(outcome, tariff, zone)

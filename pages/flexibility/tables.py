@@ -1,11 +1,9 @@
 """The load in the window as it was, and the replay day by day."""
 
-from typing import Any
-
 from dash import Output, callback
 from dash.development.base_component import Component
 
-from components.blocks import card, folded
+from components.blocks import card, folded, pending
 from components.figures import graph
 from components.flexibility import charts
 from components.grid import Column
@@ -29,8 +27,8 @@ _DAYS = [
     Column("day", "Day", "day"),
     Column("before_kw", "kW as it was", "number", 3, "The mean metered load in the window"),
     Column("after_kw", "kW under the plan", "number", 3),
-    Column("reduction_kw", "Reduction, kW", "number", 3),
-    Column("rebound_kw", "Rebound, kW", "number", 3, "The rise of the highest other half hour"),
+    Column("reduction_kw", "Reduction (kW)", "number", 3),
+    Column("rebound_kw", "Rebound (kW)", "number", 3, "The rise of the highest other half hour"),
 ]
 
 
@@ -43,7 +41,7 @@ def _load_sheet(stored: Stored) -> Sheet:
 
 def _day_sheet(stored: Stored) -> Sheet:
     run, query = view.read(stored)
-    saving = Column("saving", f"Saving, {flexibility.tariff_of(query).currency}", "number", 2)
+    saving = Column("saving", f"Saving ({flexibility.tariff_of(query).currency})", "number", 2)
     title = f"{run.house_name} simulated shift from {query.plan.window}"
     return Sheet(title, [*_DAYS, saving], flexibility.day_table(run, query))
 
@@ -58,14 +56,18 @@ def layout() -> list[Component]:
     return [
         card(
             "Load in the window",
-            graph("flexibility-loads", "Load in the window by appliance", 300),
+            pending("flexibility-load-chart", 300),
             load_table.layout(),
-            about=f"As it was metered. The chart has the {charts.SHOWN_APPLIANCES} largest loads.",
+            about="As it was metered. The chart has the largest loads, and the table has all.",
         ),
         card("", folded("The simulation, day by day", day_table.layout())),
     ]
 
 
-@callback(Output("flexibility-loads", "figure"), plan_input)
-def draw_loads(stored: Stored) -> dict[str, Any]:
-    return charts.load_chart(flexibility.load_table(*view.read(stored)))
+@callback(Output("flexibility-load-chart", "children"), plan_input)
+def draw_loads(stored: Stored) -> Component | None:
+    if (shown := flexibility.largest_loads(*view.read(stored))).empty:
+        return None
+    return graph(
+        "flexibility-loads", "Load in the window by appliance", drawn=charts.load_chart(shown)
+    )

@@ -40,7 +40,8 @@ def layout(query: PortfolioQuery, names: Mapping[str, str]) -> Component:
         "Side by side",
         choice,
         pending("portfolio-compared", 800),
-        about="The first in the list, until you choose. Each is over its own days.",
+        about="The first in the list, until you choose. "
+        "Each is over its own days, and its name opens its plan.",
     )
 
 
@@ -55,7 +56,7 @@ def draw_compared(stored: Stored, _: str) -> list[Any]:
         return [dmc.Text("There is no summarised house to show.", className="quiet")]
     table = portfolio.house_table(houses)
     links: list[Any] = [
-        dcc.Link(each.name, href=house_path(each.id, "overview", ViewQuery(run=each.run_id)))
+        dcc.Link(each.name, href=house_path(each.id, "flexibility", ViewQuery(run=each.run_id)))
         for each in houses
     ]
     rows = [
@@ -78,4 +79,4 @@ def _written(column: Column, value: Any) -> str:
         return words.day(value)
     if column.format == "percent":
         return words.percent(value)
-    return words.DASH if isnan(value) else f"{value:,.{column.digits}f}"
+    return words.DASH if isnan(value) else f"{value:z,.{column.digits}f}"

@@ -12,11 +12,11 @@ from components.blocks import card, controls, folded, notice, pending, term
 from components.figures import graph
 from components.portfolio import charts
 from components.portfolio.columns import CHOSEN, WINDOW
-from pages.portfolio.view import arrivals, some, view
+from pages.portfolio.view import arrivals, view
 from pages.table import Sheet, Table
 from pages.view import Stored
 from services.views import portfolio
-from services.views.portfolio import TARGET_FIELDS, PortfolioQuery, Team
+from services.views.portfolio import TARGET_FIELDS, HouseSet, PortfolioQuery
 
 _SHARED = (
     "Houses are added up day by day, so only days that all of them have can count. "
@@ -25,7 +25,7 @@ _SHARED = (
 
 
 def _sheet(stored: Stored) -> Sheet:
-    return Sheet("chosen houses", CHOSEN, portfolio.team(view.query_of(stored)).table())
+    return Sheet("chosen houses", CHOSEN, portfolio.house_set(view.query_of(stored)).table())
 
 
 table = Table(
@@ -59,34 +59,34 @@ def layout(query: PortfolioQuery) -> Component:
     )
     return card(
         "Together",
-        pending("portfolio-team", charts.HEIGHT + 78),
+        pending("portfolio-set", charts.HEIGHT + 78),
         folded("The chosen houses", table.layout(), is_open=bool(query.target)),
         about="Set a target to find a small set of houses that reaches it on 9 days in 10.",
         actions=controls(target, shared),
     )
 
 
-@callback(Output("portfolio-team", "children"), view.part("team", TARGET_FIELDS), arrivals)
-def draw_team(stored: Stored, _: str) -> list[Any]:
+@callback(Output("portfolio-set", "children"), view.part("set", TARGET_FIELDS), arrivals)
+def draw_set(stored: Stored, _: str) -> list[Any]:
     query = view.query_of(stored)
-    team = portfolio.team(query)
-    if not team.houses:
-        return [html.P(_why_none(query, team), className="answer")]
-    figure = charts.daily_total(team.selection)
+    found = portfolio.house_set(query)
+    if not found.houses:
+        return [html.P(_why_none(query, found), className="answer")]
+    figure = charts.daily_total(found.selection)
     return [
-        html.Div([html.P(_answer(query, team), className="answer"), _detail(query, team)]),
-        *map(notice, _cautions(query, team)),
+        html.Div([html.P(_answer(query, found), className="answer"), _detail(query, found)]),
+        *map(notice, _cautions(query, found)),
         graph("portfolio-days", "Reduction on each shared day", drawn=figure),
     ]
 
 
-def _why_none(query: PortfolioQuery, team: Team) -> str:
-    if not team.offered:
+def _why_none(query: PortfolioQuery, found: HouseSet) -> str:
+    if not found.offered:
         return "No house passes these filters."
-    if team.apart:
+    if found.apart:
         return (
             f"Too few days to tell: no house with load to shift has {query.shared:,} replayed "
-            f"days. That goes for {some(team.apart)}."
+            f"days. That goes for {words.some(found.apart)}."
         )
     return (
         "None of these houses has load that its default plan can shift. That takes watts for an "
@@ -94,9 +94,9 @@ def _why_none(query: PortfolioQuery, team: Team) -> str:
     )
 
 
-def _answer(query: PortfolioQuery, team: Team) -> list[Any]:
-    chosen, count = team.selection, len(team.houses)
-    houses = html.Strong(f"{count:,} of {words.counted(len(team.offered), 'house')}")
+def _answer(query: PortfolioQuery, found: HouseSet) -> list[Any]:
+    chosen, count = found.selection, len(found.houses)
+    houses = html.Strong(f"{count:,} of {words.counted(len(found.offered), 'house')}")
     level = html.Strong(f"{chosen.dependable_kw:,.2f} kW")
     takes = [houses, " can take ", level, f" out of {WINDOW} on 9 days in 10."]
     if query.target is None:
@@ -107,37 +107,38 @@ def _answer(query: PortfolioQuery, team: Team) -> list[Any]:
     return [f"The target of {query.target:,g} kW {verdict}. At best, ", *takes]
 
 
-def _detail(query: PortfolioQuery, team: Team) -> Component:
-    chosen = team.selection
+def _detail(query: PortfolioQuery, found: HouseSet) -> Component:
+    chosen = found.selection
     level, days = query.target or chosen.dependable_kw, chosen.days
     span = words.span(to_date(days[0]), to_date(days[-1]))
+    whose = "that they share" if len(found.houses) > 1 else "replayed"
     facts = [
-        f"{some(team.table()['name'].tolist())}.",
+        f"{words.some(found.table()['name'].tolist())}.",
         f"{level:,.2f} kW is met on {chosen.reaches(level).sum():,} of the {len(days):,} days "
-        f"that they share, {span}, and the mean is {chosen.total_kw.mean():,.2f} kW.",
+        f"{whose}, {span}, and the mean is {chosen.total_kw.mean():,.2f} kW.",
     ]
-    if chosen.is_reached and len(team.houses) > 1:
+    if chosen.is_reached and len(found.houses) > 1:
         facts.append("No smaller set does it." if chosen.is_proven else "A smaller set may exist.")
     return html.Div(" ".join(facts), className="quiet")
 
 
-def _cautions(query: PortfolioQuery, team: Team) -> list[str]:
+def _cautions(query: PortfolioQuery, found: HouseSet) -> list[str]:
     cautions = []
-    if team.apart and not team.selection.is_reached:
-        count = words.counted(len(team.apart), "more house has", "more houses have")
+    if found.apart and not found.selection.is_reached:
+        count = words.counted(len(found.apart), "more house has", "more houses have")
         cautions.append(
-            f"{count} load to shift, but too few days in common with these (under "
-            f"{query.shared:,}): {some(team.apart)}."
+            f"{count} load to shift, but under {query.shared:,} days in common with this choice: "
+            f"{words.some(found.apart)}."
         )
-    shared, longest = len(team.selection.days), max(each.summary.days for each in team.houses)
+    shared, longest = len(found.selection.days), max(each.summary.days for each in found.houses)
     if shared < longest / 2:
         cautions.append(
             f"These houses share only {shared:,} days, though one has {longest:,}, and other "
             "seasons may give less. Ask for more shared days to get a safer figure."
         )
-    if len(team.zones) > 1:
+    if len(found.zones) > 1:
         cautions.append(
-            f"These houses keep different clocks ({some(team.zones)}), so their windows may not "
-            "fall at the same moment."
+            f"These houses keep different clocks ({words.some(found.zones)}), so their windows "
+            "may not fall at the same moment."
         )
     return cautions

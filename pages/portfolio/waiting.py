@@ -11,7 +11,7 @@ from dash.development.base_component import Component
 from analytics.simulation import STREET
 from components import words
 from components.blocks import empty_state, link_button, notice
-from pages.portfolio.view import arrivals, some
+from pages.portfolio.view import arrivals
 from services import summaries
 from services.access.actor import Level, may
 from services.intake import samples
@@ -52,12 +52,14 @@ def _notices() -> tuple[list[Component], bool]:
     if coming:
         idle = "" if live_workers() else " No worker is running: start one with “coload worker”."
         count = words.counted(len(coming), "house is", "houses are")
-        shown.append(notice(f"{count} still being summarised, and left out: {some(coming)}.{idle}"))
+        shown.append(
+            notice(f"{count} still being summarised, and left out: {words.some(coming)}.{idle}")
+        )
     if stalled:
         why = next((each.error for each in stalled if each.error), "The job was cancelled.")
         count = words.counted(len(stalled), "house has", "houses have")
         again = dmc.Button("Summarise again", id="portfolio-again", size="xs")
-        text = f"{count} no summary: {some([each.name for each in stalled])}. {why}"
+        text = f"{count} no summary: {words.some([each.name for each in stalled])}. {why}"
         shown.append(notice(text, *([again] if may(Level.ANALYST) else []), problem=True))
     if not summaries.summarised():
         why = "The portfolio ranks houses, and finds the few that together reach a kW target."

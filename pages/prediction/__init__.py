@@ -2,10 +2,9 @@
 
 from typing import Any
 
-import dash_mantine_components as dmc
 from dash import Output, callback, html
 
-from components.blocks import card, empty_state, link_button, pending
+from components.blocks import card, empty_state, link_button, pending, tabs
 from components.prediction import answer
 from pages.prediction import forecaster, jobs, outlook, scores, sequences, settings, sweep, timeline
 from pages.prediction.view import part, view
@@ -15,14 +14,14 @@ from services.views.prediction.query import PredictionQuery
 from services.views.prediction.scores import run_scores
 from services.views.query import house_path
 
-# A tab's title, and its layout, which is None while the result that it shows is not there.
+# A tab's title, what it shows, and its layout, which is None until that is computed.
 _TABS = {
-    "scores": ("Scores", scores.layout),
-    "timeline": ("Timeline", timeline.layout),
-    "sequences": ("Sequences", sequences.layout),
-    "forecaster": ("Forecaster", forecaster.layout),
-    "next": ("What comes next", outlook.layout),
-    "sweep": ("Sweep", sweep.layout),
+    "scores": ("Scores", "how often each model is right about each appliance", scores.layout),
+    "timeline": ("Timeline", "predicted against actual, step by step", timeline.layout),
+    "sequences": ("Sequences", "the sequences that the SPMM keeps", sequences.layout),
+    "forecaster": ("Forecaster", "how the forecaster predicts, and how well", forecaster.layout),
+    "next": ("What comes next", "the forecaster’s view past the end of the data", outlook.layout),
+    "sweep": ("Sweep", "the SPMM’s accuracy and size as r, m and k vary", sweep.layout),
 }
 _OPEN_TAB = part("tab")
 
@@ -30,14 +29,11 @@ _OPEN_TAB = part("tab")
 @view.page("Prediction", icon="prediction", order=40)
 def layout(run: Run, query: PredictionQuery) -> list[Any]:
     query.check(run)
-    titles = dmc.TabsList([dmc.TabsTab(title, value=tab) for tab, (title, _) in _TABS.items()])
-    # A tab must name a panel. The open tab's content is drawn below, by one callback for them all.
-    panels = [dmc.TabsPanel([], value=tab) for tab in _TABS]
     return [
         card("", html.P(id="prediction-answer", className="answer"), settings.layout(run, query)),
         pending("prediction-figures", 108),
+        tabs(view.control("tab", query), {tab: each[0] for tab, each in _TABS.items()}),
         *jobs.layout(),
-        dmc.Tabs([titles, *panels], **view.control("tab", query)),
         pending("prediction-tab", 420),
     ]
 
@@ -57,12 +53,8 @@ def draw(_part: Stored, _ready: list[str], stored: Stored) -> tuple[Any, ...]:
         add = link_button("Add data", house_path(run.house_id, "data"), "default")
         why = empty_state("Nothing can be predicted", found.note, add)
         return "This record gives no predictions with these settings.", None, why
-    title, body = _TABS[query.tab]
-    waiting = empty_state(
-        "Not computed yet",
-        f"“{title}” needs a result that this run does not have with these settings. It appears "
-        "here as soon as that is ready.",
-    )
+    _, shows, body = _TABS[query.tab]
+    waiting = empty_state("Not computed yet", f"This tab will show {shows}.")
     return (
         answer.sentences(found.overall, found.steps.step)
         if found.steps

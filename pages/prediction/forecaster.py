@@ -20,32 +20,23 @@ from services.views.prediction import forecasts
 from services.views.prediction.query import PredictionQuery
 from services.views.prediction.scores import run_scores
 
-_CHOSEN = "The trees are used only where they clearly beat every baseline in the training part"
-_COLUMNS = [
-    scores.APPLIANCE,
-    scores.CORRECT,
-    scores.BEST,
-    scores.VERDICT,
-    Column("chosen", "Model chosen", hint=_CHOSEN, width=110),
-    Column("why", "How it predicts", width=680, options={"tooltipField": "why"}),
-    scores.F1,
-    scores.MCC,
-    scores.STEPS,
-]
-_POWER = [
-    Column("power_chosen", "Model chosen for power", hint=_CHOSEN, width=120),
-    Column("power_why", "How it predicts power", width=680, options={"tooltipField": "power_why"}),
-]
-_CHOICES = MODELS | {Model.FORECASTER: "Trees"}
+_CHOSEN = "The trees decide only where they clearly beat every baseline in the training part"
+_HOW, _HOW_POWER = (
+    Column(field, title, hint=_CHOSEN, width=300, options={"tooltipField": field, "flex": 2000})
+    for field, title in (
+        ("how", "How it predicts on or off"),
+        ("how_power", "How it predicts power"),
+    )
+)
+_COLUMNS = [scores.APPLIANCE, scores.CORRECT, scores.BEST, scores.VERDICT, _HOW]
 
 
 def _sheet(stored: Stored) -> Sheet:
     run, query = view.read(stored)
     rows = scores.with_verdicts(forecasts.case_table(run, query))
-    named = {column: rows[column].map(_CHOICES) for column in ("chosen", "power_chosen")}
-    has_power = query.task == Task.STATE and named["power_chosen"].notna().any()
-    columns = [*_COLUMNS, *(_POWER if has_power else [])]
-    return Sheet(f"{run.house_name} forecaster {query.task}", columns, rows.assign(**named))
+    has_power = query.task == Task.STATE and rows["how_power"].notna().any()
+    columns = [*_COLUMNS, *([_HOW_POWER] if has_power else [scores.F1, scores.MCC, scores.STEPS])]
+    return Sheet(f"{run.house_name} forecaster {query.task}", columns, rows)
 
 
 _TABLE = table("forecasts", _sheet, "forecast_sort", "task")
@@ -62,7 +53,7 @@ def layout(run: Run, query: PredictionQuery) -> list[Any] | None:
             title,
             share(row["correct"], 2),
             share(row["best"], 2),
-            html.Span(row["verdict"], className="" if row["is_better"] else "no-better"),
+            html.Span(row["verdict"], className="worse" if row["is_worse"] else ""),
             f"{row['steps']:,}",
         ]
         for title, row in zip(titles, overall.to_dict("records"), strict=True)

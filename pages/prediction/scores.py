@@ -4,21 +4,21 @@ from functools import partial
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Output, callback, html, no_update
+from dash import Output, callback, no_update
 
 from analytics.prediction.scores import Task
 from components.blocks import aria, card, controls, notice, pending
 from components.day_controls import options
 from components.figures import graph, rows_height
-from components.prediction.answer import gains
+from components.prediction.answer import worthwhile
 from components.prediction.scores import columns, comparison, with_verdicts
-from components.prediction.terms import MODELS, duration
+from components.prediction.terms import MODELS, SUBJECTS, duration
 from pages.prediction.view import part, select, table, view
 from pages.table import Sheet
 from pages.view import Stored
 from services.runs import Run
 from services.views.prediction.query import PredictionQuery
-from services.views.prediction.scores import run_scores
+from services.views.prediction.scores import CLEAR_GAIN, run_scores
 
 _TITLES = {Task.STATE: "State", Task.ENERGY: "Energy", Task.FAILED_SENSOR: "Failed sensor"}
 
@@ -39,7 +39,8 @@ _TABLES = {
 
 
 def layout(run: Run, query: PredictionQuery) -> list[Any] | None:
-    if (steps := run_scores(run, query).steps) is None:
+    found = run_scores(run, query)
+    if (steps := found.steps) is None:
         return None
     about = {
         Task.STATE: f"Is it on at any time in the next {duration(query.m * steps.step)}? Overall "
@@ -59,8 +60,14 @@ def layout(run: Run, query: PredictionQuery) -> list[Any] | None:
     no_power = card("Energy", dmc.Text("These channels give on and off only, with no watts."))
     return [
         card(
+            "Which appliances are worth a model",
+            worthwhile({task: found.gains(task, run.names) for task in titles}),
+            about=f"Those for which {SUBJECTS[found.best_model]} makes at least {CLEAR_GAIN:.0%} "
+            "fewer errors than the best baseline, and how many fewer. For the rest, a baseline is "
+            "about as good, or better.",
+        ),
+        card(
             "Each model beside the best baseline",
-            html.P(id="prediction-gains", className="answer"),
             graph("prediction-comparison", "Models beside the best baseline", height),
             actions=chooser,
         ),
@@ -78,16 +85,11 @@ def layout(run: Run, query: PredictionQuery) -> list[Any] | None:
     ]
 
 
-@callback(
-    Output("prediction-comparison", "figure"),
-    Output("prediction-gains", "children"),
-    part("comparison", "chart"),
-)
+@callback(Output("prediction-comparison", "figure"), part("comparison", "chart"))
 def draw_comparison(stored: Stored) -> Any:
     run, query = view.read(stored)
-    scores, task = run_scores(run, query), Task(query.chart)
-    rows = scores.comparison(task, run.names)
-    return no_update if rows.empty else (comparison(rows, task), gains(rows, task))
+    rows = run_scores(run, query).comparison(task := Task(query.chart), run.names)
+    return no_update if rows.empty else comparison(rows, task)
 
 
 @callback(Output("prediction-lacking", "children"), part("lacking", "table"))

@@ -8,8 +8,8 @@ from dash.development.base_component import Component
 
 from analytics.prediction.settings import GROUP_SIZE, MAX_K, MAX_M
 from components import words
-from components.blocks import aria, controls, term
-from components.day_controls import options
+from components.blocks import changer, controls, term
+from components.day_controls import date_control, options
 from pages.prediction.jobs import READY
 from pages.prediction.view import part, select, view
 from pages.view import Stored
@@ -44,30 +44,18 @@ def layout(run: Run, query: PredictionQuery) -> Component:
         for field, (label, about, step) in _NUMBERS.items()
     ]
     summary = run.info.summary
-    split = dmc.DateInput(
-        **view.control("split", query),
-        label="Split",
-        placeholder="At 60% of the record",
-        minDate=summary.first_day.isoformat(),
-        maxDate=summary.last_day.isoformat(),
-        valueFormat="YYYY-MM-DD",
-        debounce=500,
-        clearable=True,
-        clearButtonProps=aria("Clear the split"),
-        w=190,
-    )
+    bound = view.control("split", query)
+    split = date_control(bound, "Split", "At 60%", summary.first_day, summary.last_day)
     means = {"wavg": "wavg: weighted by length", "avg": "avg: plain mean"}
     certainty = select("certainty", query, "Certainty", means, w=220)
-    reset = dmc.Button("Restore the defaults", id="prediction-reset", variant="subtle")
+    reset = changer("Restore the defaults", dict.fromkeys(SETTINGS), "link-button default")
     title = html.Summary(["Settings ", html.Span(id="prediction-settings", className="quiet")])
     rows = [controls(*numbers, certainty, split, reset), _bands_editor(run, query)]
     return html.Details([title, *rows], className="folded")
 
 
 def _bands_editor(run: Run, query: PredictionQuery) -> Component | None:
-    powered = {
-        each.key: run.names[each.key] for each in run.house.mined if not each.channel.is_state
-    }
+    powered = {each.key: run.names[each.key] for each in run.house.powered}
     if not powered:
         return None
     about = (
@@ -130,11 +118,6 @@ def show_bands_in_force(key: str, stored: Stored, _: Any) -> str:
 )
 def set_bands(_clicks: int, _submits: int, key: str, typed: str | None, stored: Stored) -> None:
     view.change(bands=view.query_of(stored).bands_with(key, typed or ""))
-
-
-@callback(Input("prediction-reset", "n_clicks"), prevent_initial_call=True)
-def restore_defaults(_: int) -> None:
-    view.change(**dict.fromkeys(SETTINGS))
 
 
 def _written(watts: tuple[float, ...]) -> str:

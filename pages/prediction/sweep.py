@@ -2,15 +2,12 @@
 
 from typing import Any
 
-import pandas as pd
 from dash import Input, Output, callback, html, no_update
 
-from components import words
 from components.blocks import card
 from components.figures import graph
 from components.grid import Column
 from components.prediction import scores, sweep
-from components.prediction.terms import share
 from pages.prediction.view import part, table, view
 from pages.table import Sheet
 from pages.view import Stored
@@ -47,7 +44,7 @@ def layout(run: Run, query: PredictionQuery) -> list[Any] | None:
     return [
         card(
             "Accuracy and model size",
-            html.P(_sentence(points), id="prediction-swept", className="answer"),
+            html.P(sweep.sentence(points), id="prediction-swept", className="answer"),
             html.Div(charts, className="sweep-charts"),
             about="One setting varies while the others stay as they are; the present value is "
             "marked. m is also the horizon, so the task itself gets harder as m grows.",
@@ -72,22 +69,3 @@ def take_setting(cell: dict[str, Any] | None) -> None:
     if cell:
         field, _, value = cell["rowId"].partition("=")
         view.change(**{field: value}, tab="scores")
-
-
-def _sentence(points: pd.DataFrame) -> str:
-    present = points[points["is_present"]].iloc[0]
-    same_task = points[points["varies"] != "m"]
-    best = same_task.sort_values(["correct", "sequences"], ascending=[False, True]).iloc[0]
-
-    def result(point: Any) -> str:
-        return f"{share(point['correct'])} with {words.counted(point['sequences'], 'sequence')}"
-
-    found = (
-        f"Of the r and k tried, {best['varies']} = {best['value']:g} does best: {result(best)}, "
-        f"against {result(present)} now."
-        if best["correct"] > present["correct"]
-        else f"No r or k tried does better than the present ones: {result(present)}."
-    )
-    beaten = int((points["correct"] > points["same_as_now"]).sum())
-    where = f"{beaten} of the" if beaten else "none of the"
-    return f"{found} The SPMM beats repeating the current state at {where} {len(points)} points."

@@ -6,17 +6,14 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, Output, callback, ctx, html, no_update
 from dash.development.base_component import Component
 
-from analytics import clock
-from analytics.prediction.explain import Explanation
-from analytics.prediction.forecaster import ForecastResult
-from analytics.prediction.scores import Model, Task
+from analytics.prediction.scores import Model
 from components import words
-from components.blocks import aria, card, controls, plain_table
+from components.blocks import aria, card, controls
 from components.figures import graph
 from components.messages import notify
-from components.prediction.terms import MODELS, duration, moment, share
+from components.prediction.terms import MODELS, SUBJECTS, moment, share
 from components.prediction.timeline import HEIGHT, chart
-from pages.prediction import sequences
+from pages.prediction import sequences, step
 from pages.prediction.view import (
     appliance_select,
     control_id,
@@ -41,7 +38,6 @@ from services.views.prediction.timeline import (
 )
 
 _FIELDS = ("appliance", "model", "task", "day", "at")
-_SUBJECTS = {Model.SPMM.value: "the SPMM", Model.FORECASTER.value: "the forecaster"}
 
 
 def _sheet(stored: Stored) -> Sheet:
@@ -70,7 +66,7 @@ def layout(run: Run, query: PredictionQuery) -> list[Any] | None:
     )
     choices = controls(
         appliance_select(run, query),
-        select("model", query, "Model", {each: MODELS[each] for each in _SUBJECTS}, w=140),
+        select("model", query, "Model", {each: MODELS[each] for each in SUBJECTS}, w=140),
         task_select(run, query),
         day,
         _moves(back=f"Previous {period}", on=f"Next {period}"),
@@ -118,7 +114,7 @@ def draw(stored: Stored) -> tuple[Any, ...]:
         why_not = (
             "The SPMM does not do this task. Choose the forecaster, or another task."
             if Model(query.model) in run_scores(run, query).overall
-            else f"There is no timeline until {_SUBJECTS[query.model]} has been computed."
+            else f"There is no timeline until {SUBJECTS[query.model]} has been computed."
         )
         return why_not, no_update, no_update, True, None, True
     steps, why = shown.result.steps, behind(run, shown)
@@ -126,11 +122,9 @@ def draw(stored: Stored) -> tuple[Any, ...]:
     return (
         _summary(run, shown, query.model),
         str(shown.first),
-        chart(
-            shown.line, shown.wrong, query.model, steps.step, steps.timezone, shown.chosen, revision
-        ),
+        chart(shown.line, query.model, steps.step, steps.timezone, shown.chosen, revision),
         False,
-        _behind(run, query, shown, why),
+        step.explained(run, query, shown, why),
         not (why and why.sequences),
     )
 
@@ -162,9 +156,9 @@ def _summary(run: Run, shown: Stretch, model: str) -> str:
     line, name, days = shown.line, run.names[shown.key], words.span(shown.first, shown.last)
     if not (known := int(line.known.sum())):
         return f"{days}: the data of {name} has no gap-free stretch, so nothing is scored."
-    right = known - int(shown.wrong.sum())
+    right = known - int(shown.line.wrong.sum())
     said = (
-        f"{days}: {_SUBJECTS[model]} was right about {name} in {right:,} of "
+        f"{days}: {SUBJECTS[model]} was right about {name} in {right:,} of "
         f"{words.counted(known, 'step')} ({share(right / known)})."
     )
     if line.is_training.any():
@@ -172,42 +166,3 @@ def _summary(run: Run, shown: Stretch, model: str) -> str:
         until = moment(steps.split_minute, steps.timezone)
         said += f" It learnt from the steps before {until}, so those flatter it and are not scored."
     return said
-
-
-def _behind(run: Run, query: PredictionQuery, shown: Stretch, why: Explanation | None) -> list[Any]:
-    if (at := shown.chosen) is None:
-        return [dmc.Text("Click the timeline, or use the buttons here.", className="quiet")]
-    line, name, zone = shown.line, run.names[shown.key], run.house.timezone
-    said = (
-        f"{moment(int(line.minutes[at]), zone)}: {_SUBJECTS[query.model]} said that {name} would "
-        f"{'' if line.said_on[at] else 'not '}be on within {duration(line.horizon_minutes)}."
-    )
-    outcome = "It was wrong." if shown.wrong[at] else "It was right."
-    if not line.known[at]:
-        outcome = "The data has a gap here, so this step is not scored."
-    verdict = html.P(f"{said} {outcome}", className="answer")
-    if isinstance(shown.result, ForecastResult):
-        forecast = shown.result.forecast(shown.key, shown.task, shown.horizon)
-        basis = forecast.explanation(run.names) if forecast else ""
-        chance = share(float(line.certainty[at]))
-        return [verdict, dmc.Text(f"Its probability of on was {chance}. Over all steps: {basis}")]
-    return [verdict, *_window(run, query, shown, why)] if why else [verdict]
-
-
-def _window(run: Run, query: PredictionQuery, shown: Stretch, why: Explanation) -> list[Any]:
-    mean = "mean support, weighted by length," if query.certainty == "wavg" else "mean support"
-    usable = "" if shown.task is Task.STATE else f" without {run.names[shown.key]}"
-    basis = (
-        f"Its certainty was {why.certainty:.3f}: the {mean} of the "
-        f"{words.counted(len(why.sequences), 'supported sequence')}{usable} in its window."
-        if why.sequences
-        else f"Its window held no supported sequence{usable}, so its certainty was 0."
-    )
-    step, zone = shown.result.steps.step, shown.result.steps.timezone
-    times = [
-        f"{clock.to_local(why.minute + ago * step, zone):%H:%M}"
-        for ago in range(1 - len(why.window), 1)
-    ]
-    empty = "Nothing" if shown.line.known[shown.chosen] else "Nothing known"
-    on = [", ".join(run.names[key] for key in each) or empty for each in why.window]
-    return [dmc.Text(basis), plain_table("The window", [f"Window ({zone})", *times], [["On", *on]])]

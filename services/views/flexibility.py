@@ -110,6 +110,11 @@ def load_table(run: Run, query: FlexibilityQuery) -> pd.DataFrame:
     )
 
 
+def largest_loads(run: Run, query: FlexibilityQuery, most: int = 12) -> pd.DataFrame:
+    table = load_table(run, query)
+    return table[table["mean_kw"] > 0].head(most).reset_index(drop=True)
+
+
 def day_table(run: Run, query: FlexibilityQuery) -> pd.DataFrame:
     columns = ["day", "before_kw", "after_kw", "reduction_kw", "rebound_kw", "saving"]
     if (replayed := study(run, query).replay) is None:

@@ -59,7 +59,7 @@ class PortfolioQuery(ViewQuery):
 
 
 @dataclass(frozen=True, eq=False)
-class Team:
+class HouseSet:
     """A selection, with its houses."""
 
     selection: Selection
@@ -99,10 +99,10 @@ def ranking(query: PortfolioQuery) -> pd.DataFrame:
     return rows.sort_values(["dependable_kw", "mean_kw"], ascending=False, kind="stable")
 
 
-def team(query: PortfolioQuery) -> Team:
+def house_set(query: PortfolioQuery) -> HouseSet:
     houses = passing(query)
     chosen = choose(tuple(each.summary for each in houses), query.target or np.inf, query.shared)
-    return Team(chosen, houses)
+    return HouseSet(chosen, houses)
 
 
 def compared(query: PortfolioQuery) -> list[Summarised]:

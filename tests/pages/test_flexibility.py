@@ -32,13 +32,13 @@ def test_a_plan_is_made_with_the_controls_and_comes_back_from_its_link(page, new
     expect(page.locator("#flexibility-answer")).to_contain_text(
         "A simulation on past data: 84 days"
     )
-    expect(page.locator('#flexibility-load [row-index="0"]')).to_contain_text(
-        f"{CAR}Schedulable1.000"
-    )
+    expect(page.locator('#flexibility-load [row-index="0"]')).to_contain_text(f"{CAR}1.000")
     page.locator("#flexibility-load").scroll_into_view_if_needed()  # A grid draws once it is seen.
     expect(page.locator('#flexibility-load [row-index="0"]')).to_be_visible()
     expect(page.locator("#flexibility-loads .ytick").first).to_have_text(CAR)
-    expect(page.locator("#flexibility-answer")).to_contain_text("dryer that go with iron stay")
+    expect(page.locator("#flexibility-answer")).to_contain_text(
+        "dryer that go with iron are not moved"
+    )
     expect(page.get_by_text("makes a new peak at")).to_have_count(0)
     expect(page.locator("#flexibility-habits")).to_contain_text(
         re.compile(r"habits costs 0\.0\d+ kW")
@@ -63,7 +63,7 @@ def test_a_plan_is_made_with_the_controls_and_comes_back_from_its_link(page, new
     choose(page, "Days", "Weekdays")
     choose(page, "Season", "Winter")
     choose(page, "Resume", "23:00")
-    page.get_by_label("Meet it on 9 days in 10").press("Space")
+    page.get_by_label("Meet the target on 9 days in 10").press("Space")
     page.get_by_label("Target (kW)").fill("1.2")
     expect(row(page, "dryer")).to_contain_text("The target is met without it")
     link = copied_link(page)

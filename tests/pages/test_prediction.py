@@ -71,12 +71,12 @@ def test_a_new_house_gets_both_models_and_the_papers_tables(page, server, house)
     # Repeating is wrong for 5 minutes before each of the tv's 2 evenings, and for 1 at its end.
     expect(cell(page, "prediction-state", "tv", "best")).to_have_text(f"{1 - 12 / STEPS:.2%}")
     expect(cell(page, "prediction-state", "fridge", "verdict")).to_have_text(
-        "No better than same as now"
+        "Worse than same as now"
     )
     expect(cell(page, "prediction-energy", "tv", "same_as_now")).to_have_text(
         f"{4 * 120 / STEPS:.2f}"
     )
-    expect(page.locator("#prediction-gains")).to_contain_text("best baseline for fridge")
+    expect(page.locator("#prediction-gains")).to_contain_text("On or offfridge (")
     assert drawn(page, "prediction-comparison", "data[2].x[0]") == pytest.approx(spmm.correct)
     page.get_by_role("radiogroup").get_by_text("Energy").click()
     expect(page.locator("#prediction-comparison")).to_contain_text("Mean absolute error (W)")
@@ -91,12 +91,12 @@ def test_a_new_house_gets_both_models_and_the_papers_tables(page, server, house)
     open_tab(page, "Forecaster")
     tasks = page.get_by_role("region", name="Each task").locator("tbody tr")
     expect(tasks).to_contain_text(["5 minutes", "15 minutes", "60 minutes", "Failed", "with mains"])
-    expect(cell(page, "prediction-forecasts", "fridge", "chosen")).to_have_text("Trees")
+    expect(cell(page, "prediction-forecasts", "fridge", "how")).to_contain_text("Relies on")
     choose(page, "Appliance", "fridge")
     choose(page, "Task", "On within 15 minutes")
     expect(page.locator("#prediction-choices")).to_contain_text("On within 15 minutes: right")
     assert sum(drawn(page, "prediction-calibration", "data[1].customdata")) == STEPS - 10
-    assert drawn(page, "prediction-reliance", "data[0].customdata[0]").startswith("how long")
+    assert drawn(page, "prediction-reliance", "data[0].customdata[0]") == "time on or off"
 
     open_tab(page, "Timeline")
     expect(page.locator("#prediction-day")).to_contain_text("The SPMM does not do this task")
@@ -113,7 +113,7 @@ def test_a_new_house_gets_both_models_and_the_papers_tables(page, server, house)
 
 
 def test_a_click_on_the_timeline_shows_the_sequences_behind_it(page, new_page, server, house):
-    page.goto(server.address(house, "prediction", "?tab=timeline"))
+    page.goto(server.address(house, "prediction", "?tab=timeline&appliance=tv"))
     day, why = page.locator("#prediction-day"), page.locator("#prediction-why")
     expect(day).to_contain_text(
         "8 Jan 2024: the SPMM was right about tv in 1,420 of 1,440", **TRAINING

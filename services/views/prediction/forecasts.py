@@ -22,7 +22,6 @@ class NextForecast:
     outlook: Outlook
     trained_on: RunInfo  # an earlier run, while this one has no forecaster of its own
     learnt_until: int  # the minute of that forecaster's split
-    step: int  # minutes
 
 
 def next_forecast(run: Run, query: PredictionQuery) -> NextForecast | None:
@@ -39,7 +38,26 @@ def next_forecast(run: Run, query: PredictionQuery) -> NextForecast | None:
     key = "outlook", source.id, settings
     stored = result.outlook if source.id == run.id else None
     outlook = stored or cached(run, key, lambda: what_comes_next(run.house, result))
-    return NextForecast(outlook, source, result.steps.split_minute, result.steps.step)
+    return NextForecast(outlook, source, result.steps.split_minute)
+
+
+def next_table(run: Run, query: PredictionQuery) -> tuple[pd.DataFrame, list[int]]:
+    """Each appliance, the likeliest first, with a column `within_N` for each of these minutes."""
+    found = next_forecast(run, query)
+    appliances = found.outlook.likeliest_first if found else []
+    rows = [
+        {
+            "appliance": run.names[each.key],
+            "now": {True: "On", False: "Off", None: "Sensor silent"}[each.is_on],
+            "since": each.since_minutes,
+            "watts": each.next_watts,
+            **{f"within_{minutes}": chance for minutes, chance in each.chances},
+        }
+        for each in appliances
+    ]
+    horizons = sorted({minutes for each in appliances for minutes, _ in each.chances})
+    columns = ["appliance", "now", "since", "watts", *(f"within_{each}" for each in horizons)]
+    return pd.DataFrame(rows, columns=columns), horizons
 
 
 def overall_by_case(result: ForecastResult, cases: Mapping[str, Case]) -> pd.DataFrame:
@@ -52,17 +70,13 @@ def overall_by_case(result: ForecastResult, cases: Mapping[str, Case]) -> pd.Dat
 
 
 def case_table(run: Run, query: PredictionQuery) -> pd.DataFrame:
-    """Each appliance's score at one case, with the model that training chose and its inputs."""
+    """Each appliance's score at one case, and how the model that training chose predicts."""
     result, case = FORECASTER.get(run, query.forecaster), query.cases(run.house)[query.task]
     scores = result.scores if result else Scores(0)
     rows = score_table(scores, Model.FORECASTER, case.task, run.names, case.horizon)
-    for prefix, task, horizon in (("", case.task, case.horizon), ("power_", Task.ENERGY, 1)):
-        found = {each.key: each for each in _forecasts(result, task, horizon)}
-        for column, values in (
-            ("chosen", {key: each.chosen.value for key, each in found.items()}),
-            ("why", {key: each.explanation(run.names) for key, each in found.items()}),
-        ):
-            rows[prefix + column] = [values.get(key) for key in rows["id"]]
+    for column, task, horizon in (("how", case.task, case.horizon), ("how_power", Task.ENERGY, 1)):
+        said = {each.key: each.explanation(run.names) for each in _forecasts(result, task, horizon)}
+        rows[column] = [said.get(key) for key in rows["id"]]
     return rows
 
 

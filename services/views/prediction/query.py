@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AwareDatetime, Field, StringConstraints, field_validator
 
-from analytics.house import House, Role
+from analytics.house import Appliance, House, Role
 from analytics.prediction.scores import Model, Task
 from analytics.prediction.settings import (
     MAX_K,
@@ -97,9 +97,13 @@ class PredictionQuery(ViewQuery):
         return states | {each.value: Case(each, self.m, self.m * step) for each in blind}
 
     def target(self, house: House) -> str:
-        """The chosen appliance, or else the first that somebody switches."""
-        switched = (each for each in house.mined if each.role is Role.APPLIANCE)
-        return self.appliance or next(switched, house.mined[0]).key
+        """The chosen appliance, or else the most used of those that somebody switches."""
+
+        def use(each: Appliance) -> tuple[bool, int]:
+            minutes = house.usage.on_minutes[house.usage.keys.index(each.key)].sum()
+            return each.role is Role.APPLIANCE, minutes
+
+        return self.appliance or max(house.mined, key=use).key
 
     def bands_with(self, key: str, typed: str) -> list[str]:
         """`bands` after an analyst has typed an appliance's watts. None typed restores its own."""

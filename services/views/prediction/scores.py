@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from analytics.prediction.forecaster import ForecastResult
@@ -15,6 +16,7 @@ from services.runs import Run
 from services.views.prediction.query import PredictionQuery
 
 BASELINES = [each.value for each in Model if each.is_baseline]
+CLEAR_GAIN = 0.1  # of the best baseline's errors
 
 
 @dataclass(frozen=True)
@@ -53,16 +55,30 @@ class RunScores:
         result = own or (self.forecaster if model.is_baseline else None)
         return score_table(result.scores if result else Scores(0), model, task, names)
 
+    @property
+    def best_model(self) -> Model:
+        return Model.FORECASTER if self.forecaster else Model.SPMM
+
     def comparison(self, task: Task, names: Mapping[str, str]) -> pd.DataFrame:
-        """Correct, or MAE for energy: a column for each model, and one for the best baseline."""
+        """Correct, or MAE for energy: a column for each model, and one for the best baseline.
+
+        Overall is first, and then the appliances from the best model's largest gain down.
+        """
         measure = "mae_w" if task is Task.ENERGY else "correct"
         models = Model.SPMM, Model.FORECASTER
         tables = {each.value: self.table(each, task, names).set_index("id") for each in models}
-        tables = {model: table for model, table in tables.items() if not table.empty}
-        if not tables:
+        if (best := tables[self.best_model]).empty:
             return pd.DataFrame()
-        shared = next(iter(tables.values()))[["appliance", "steps", "best", "best_baseline"]]
-        return shared.assign(**{model: table[measure] for model, table in tables.items()})
+        scores = {model: table[measure] for model, table in tables.items() if not table.empty}
+        rows = best[["appliance", "steps", "best", "best_baseline", "gain"]].assign(**scores)
+        ranks = rows["gain"].mask(rows.index == OVERALL, np.inf)
+        return rows.loc[ranks.sort_values(ascending=False, kind="stable").index]
+
+    def gains(self, task: Task, names: Mapping[str, str]) -> list[tuple[str, float]]:
+        """The appliances for which the best model clearly beats every baseline, and by how much."""
+        rows = self.table(self.best_model, task, names).sort_values("gain", ascending=False)
+        clear = rows[(rows["id"] != OVERALL) & (rows["gain"] >= CLEAR_GAIN)]
+        return list(zip(clear["appliance"], clear["gain"], strict=True))
 
 
 def run_scores(run: Run, query: PredictionQuery | None = None) -> RunScores:
@@ -84,7 +100,7 @@ def score_table(
         )
         if (score := rivals.get(model)) is None:
             continue
-        best, is_judged = scores.best_baseline(score), score.steps and not model.is_baseline
+        best = scores.best_baseline(score)
         rows.append(
             {
                 "id": key,
@@ -93,8 +109,8 @@ def score_table(
                 **{each.value: getattr(rival, measure) for each, rival in rivals.items()},
                 "best": getattr(rivals[best], measure),
                 "best_baseline": best.value,
-                "is_better": not scores.no_better_than_baseline(score) if is_judged else None,
+                "gain": scores.gain(score),
             }
         )
-    beside = [*BASELINES, "best", "best_baseline", "is_better"]
+    beside = [*BASELINES, "best", "best_baseline", "gain"]
     return pd.DataFrame(rows, columns=["id", "appliance", *columns, *beside])

@@ -13,7 +13,7 @@ from analytics.prediction.explain import Explanation, Supported, explain, suppor
 from analytics.prediction.forecaster import ForecastResult
 from analytics.prediction.scores import Task
 from analytics.prediction.spmm import SpmmResult
-from analytics.prediction.steps import Mask, Steps
+from analytics.prediction.steps import Steps
 from analytics.prediction.timeline import Timeline, timeline
 from services.cache import cached
 from services.predictions import FORECASTER, SPMM
@@ -36,10 +36,6 @@ class Stretch:
     line: Timeline
     chosen: int | None  # the place in `line` of the step that was clicked
 
-    @property
-    def wrong(self) -> Mask:
-        return self.line.known & (self.line.said_on != self.line.truth)
-
     def at(self, place: int) -> dict[str, str]:
         """The fields of a link that choose a step."""
         minute = int(self.line.minutes[min(max(place, 0), len(self.line.minutes) - 1)])
@@ -47,7 +43,7 @@ class Stretch:
 
     def next_wrong(self) -> int | None:
         """After the chosen step, and then round from the start."""
-        places = np.flatnonzero(self.wrong)
+        places = np.flatnonzero(self.line.wrong)
         after = np.searchsorted(places, -1 if self.chosen is None else self.chosen, side="right")
         return int(places[after % len(places)]) if len(places) else None
 

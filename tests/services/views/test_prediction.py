@@ -95,7 +95,20 @@ def test_the_days_of_the_timeline_add_up_to_the_scores(add):
             run_scores(run, query).table(Model.SPMM, task, run.names).set_index("id").loc["fridge"]
         )
         assert sum(each.line.known.sum() for each in days) == row["steps"] == 2 * 1440 - 5
-        assert sum(each.wrong.sum() for each in days) == round(row["wrong"] * row["steps"]) > 0
+        assert sum(each.line.wrong.sum() for each in days) == round(row["wrong"] * row["steps"]) > 0
+
+
+def test_appliances_are_ranked_by_the_errors_that_the_best_model_avoids(add):
+    run = add(four_appliances(6))
+    run_jobs("forecaster")
+    scores = run_scores(run)
+    assert PredictionQuery().target(run.house) == "lamp"  # on longer than all but the fridge
+    rows = scores.comparison(Task.STATE, run.names)
+    avoided = 1 - (1 - rows["forecaster"]) / (1 - rows["best"])
+    assert rows.index[0] == OVERALL and rows["gain"][1:].is_monotonic_decreasing
+    gains = dict(scores.gains(Task.STATE, run.names))
+    assert gains["fridge"] == pytest.approx(avoided["fridge"]) and gains["fridge"] > 0.9
+    assert min(gains.values()) >= 0.1 and "Overall" not in gains
 
 
 def test_each_step_of_a_repeated_hour_can_be_chosen(add):
@@ -105,7 +118,7 @@ def test_each_step_of_a_repeated_hour_can_be_chosen(add):
     assert len(shown.line.minutes) == 25 * 60
     for place in (150, 210):  # both 02:30
         assert timeline.stretch(run, query.changed(**shown.at(place))).chosen == place
-    drawn = charts.chart(shown.line, shown.wrong, "spmm", 1, "Europe/Zurich", None, "")
+    drawn = charts.chart(shown.line, "spmm", 1, "Europe/Zurich", None, "")
     assert "before the clock change" in drawn["layout"]["xaxis"]["title"]["text"]
 
 
@@ -153,7 +166,7 @@ def test_calibration_pools_by_steps_and_reliance_over_the_trees_that_decide():
     np.testing.assert_allclose(pooled, [(5, 0, 0.2), (40, 0.94, 0.9)])
     assert forecasts.mean_reliance(found, {}) == [
         ("other appliances", 0.8),
-        ("the time of day and week", 0.2),
+        ("the clock", 0.2),
     ]
     assert forecasts.mean_reliance(found[:1], {"lamp": "Desk lamp"})[0] == ("Desk lamp", 0.6)
 
@@ -196,5 +209,5 @@ def test_a_viewer_sees_what_is_missing_but_cannot_start_or_stop_it(add):
 
 
 def test_every_parameter_of_the_link_is_documented():
-    manual = (ROOT / "docs/prediction-page.md").read_text()
+    manual = (ROOT / "docs/prediction.md").read_text()
     assert [name for name in PredictionQuery.model_fields if f"`{name}`" not in manual] == []
