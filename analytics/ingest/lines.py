@@ -30,7 +30,7 @@ def first_lines(file: File, size: int) -> bytes:
 def sampled_lines(file: File, size: int) -> Iterator[bytes]:
     """The first lines, and as many again from all over the file where that is cheap."""
     probe = size // _PROBES
-    starts = ((file.size * (n + 1) // _PROBES - probe) // 2 * 2 for n in range(_PROBES))
+    starts = (file.size * (n + 1) // _PROBES - probe for n in range(_PROBES))
     later = [(start, probe) for start in starts if file.can_seek and start > size]
     return _blocks(file, iter([(None, size), *later]))
 
@@ -41,7 +41,8 @@ def _blocks(file: File, places: Iterator[tuple[int | None, int]]) -> Iterator[by
     with file.open() as raw:
         stream: IO[Any] = raw
         for start, size in places:
-            if start is not None:
+            # UTF-16 can only be read on from its first bytes, which give their order.
+            if start is not None and getattr(stream, "encoding", None) != "utf_16":
                 stream.seek(start)
                 stream.readline(limits.LINE_BYTES)
             if not (block := stream.read(size)):

@@ -40,3 +40,12 @@ def test_a_large_file_is_sampled_from_end_to_end(monkeypatch):
 def test_what_is_stored_survives_json(kind, make):
     value, adapter = make(), TypeAdapter(kind)
     assert adapter.validate_json(adapter.dump_json(value, warnings="error")) == value
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_a_sample_is_taken_of_text_in_any_encoding(encoding, monkeypatch):
+    monkeypatch.setattr(table_format, "SAMPLE_BYTES", 2001)
+    text = "\ufeff" + "\n".join(table({"télé": KETTLE * 9, "fridge": FRIDGE * 9}))
+    found = look_at(text.encode(encoding))
+    assert found.is_sample
+    assert [each.name for each in found.houses[0].channels] == ["télé", "fridge"]
