@@ -9,6 +9,7 @@ from dash import dcc, html
 from dash.development.base_component import Component
 
 from analytics.associations.clusters import Cluster, Clustering
+from analytics.associations.factors import slots_text
 from analytics.associations.presets import Measure
 from components import words
 from components.blocks import folded, term
@@ -64,7 +65,8 @@ def cluster_card(
     title, form = profile_format(measure)
     profile = np.nan_to_num(cluster.profile)
     is_flat = profile.min() > 0.9 * profile.max()
-    shape = "Level all day" if is_flat else f"Peaks at {words.hour(int(profile.argmax()))}"
+    highest = slots_text("hour", np.flatnonzero(profile == profile.max()).tolist())
+    shape = "Level all day" if is_flat else f"Peaks at {highest}"
     peak = f"{shape} · {title} {profile.max():{form}}"
     about = peak if profile.any() else "Never on in these days"
     values = [None if np.isnan(each) else each for each in cluster.profile]

@@ -27,7 +27,7 @@ def why_none(days: DayCount) -> str:
     kind = [
         chosen.season,
         _KINDS[chosen.day_type],
-        chosen.but_season and f"outside {chosen.but_season}",
+        f"outside {chosen.but_season}" if chosen.but_season and not chosen.season else None,
         "in the chosen dates" if is_cut else None,
     ]
     missing = " ".join(filter(None, kind))

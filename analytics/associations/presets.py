@@ -2,14 +2,12 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Literal, get_args
+from typing import Literal
 
 from analytics.associations.days import EVERY_DAY, DaySelection
 
 Measure = Literal["ftu", "rhythm", "together"]
 Linkage = Literal["average", "single", "complete"]
-MEASURES: tuple[Measure, ...] = get_args(Measure)
-LINKAGES: tuple[Linkage, ...] = get_args(Linkage)
 
 
 class Status(StrEnum):

@@ -7,7 +7,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from analytics.associations.compare import REAL_CHANGES, Change
-from analytics.associations.days import DayCount
+from analytics.associations.days import DayCount, DaySelection
 from analytics.associations.factors import Factor
 from components import words
 from components.rules.findings import claim, row, tag
@@ -21,9 +21,11 @@ _VERBS = {
 }
 
 
-def sides(versus: str) -> tuple[str, str]:
+def sides(before: DaySelection) -> tuple[str, str]:
     """What follows a figure of the first period, and of the second."""
-    return SIDES if versus == "earlier" else ("in other seasons", f"in {versus}")
+    if before.but_season is None:
+        return SIDES
+    return f"in {before.season or 'other seasons'}", f"in {before.but_season}"
 
 
 def verdict(tally: Mapping[Change, int], versus: str, hours: str) -> str:
@@ -46,10 +48,12 @@ def period(days: DayCount) -> str:
     )
 
 
-def change_row(rule: Any, names: Mapping[str, str], factor: Factor, versus: str) -> Component:
+def change_row(
+    rule: Any, names: Mapping[str, str], factor: Factor, endings: tuple[str, str]
+) -> Component:
     """`rule` is a row of the comparison."""
     x, y, slot = rule["antecedent"], rule["consequent"], rule[factor]
-    before, after = sides(versus)
+    before, after = endings
     now = rule["days_together_after"], rule["days_antecedent_after"]
     text = [*claim(factor, slot, names[x], names[y], *now), f" {after}. {before.capitalize()}, "]
     if tried := rule["days_antecedent_before"]:

@@ -141,5 +141,5 @@ def delay_chart(delays: Times, within: int) -> dict[str, Any]:
         height=210,
         barmode="overlay",
         xaxis={"title": "Minutes from the end of the first", "fixedrange": True, "showgrid": False},
-        yaxis={"title": "Uses", "fixedrange": True},
+        yaxis={"title": "Uses", "fixedrange": True, "dtick": 1 if len(delays) < 12 else None},
     )

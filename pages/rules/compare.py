@@ -18,13 +18,10 @@ from pages.rules.view import opens_on_click, rule_sheet, view
 from pages.table import Sheet, Table
 from pages.view import Stored
 from services.runs import Run
-from services.views.rules.periods import Comparison, comparison
+from services.views.rules.periods import Comparison, comparison, opposite
 from services.views.rules.query import FILTER_FIELDS, PERIOD_FIELDS, RulesQuery
 
 FINDINGS = 5
-_VERSUS = {"earlier": "Later days with earlier"} | {
-    each: f"{each.title()} with other seasons" for each in SEASONS
-}
 _DATES = {
     "before_start": ("Before, from", "The start"),
     "before_end": ("Before, to", "Automatic"),
@@ -43,8 +40,9 @@ hours = picker.Picker("compare")
 
 def _sheet(stored: Stored) -> Sheet:
     run, query = view.read(stored)
-    columns = comparison_columns(query.by, run.house.timezone, told.sides(query.versus))
-    return rule_sheet(run, query, "rules compared", columns, comparison(run, query).rules)
+    found = comparison(run, query)
+    columns = comparison_columns(query.by, run.house.timezone, told.sides(found.before.selection))
+    return rule_sheet(run, query, "rules compared", columns, found.rules)
 
 
 table = Table(view, "compare", _sheet, sort="compare_sort", follows=compared)
@@ -56,6 +54,9 @@ def layout(run: Run, query: RulesQuery) -> list[Any]:
     dates = [
         date_control(view.control(field, query), *text, *record) for field, text in _DATES.items()
     ]
+    choices = {"earlier": "Later days with earlier"} | {
+        each: f"{each.title()} with {opposite(run, each) or 'other seasons'}" for each in SEASONS
+    }
     has_dates = any(getattr(query, field) for field in _DATES)
     unchanged = dmc.Switch(
         **view.switch("unchanged", query), label=term("List unchanged rules too", _UNCHANGED)
@@ -64,7 +65,7 @@ def layout(run: Run, query: RulesQuery) -> list[Any]:
         card(
             "",
             controls(
-                picker.inline_select(query, "versus", "Compare", _VERSUS, 320),
+                picker.inline_select(query, "versus", "Compare", choices, 320),
                 folded("Set the periods’ dates", controls(*dates), is_open=has_dates),
             ),
             html.Div(pending("rules-compared", 120), className="findings"),
@@ -84,7 +85,7 @@ def draw_comparison(stored: Stored) -> tuple[list[Any], dict[str, Any]]:
     run, query = view.read(stored)
     found = comparison(run, query)
     rows = [
-        told.change_row(each, run.names, query.by, query.versus)
+        told.change_row(each, run.names, query.by, told.sides(found.before.selection))
         for _, each in leading(found.rules, FINDINGS).iterrows()
     ]
     return [_verdict(query, found), html.Div(rows)], picker.slots(query, found.by_slot, "change")

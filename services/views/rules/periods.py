@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from analytics.associations.compare import REAL_CHANGES, Change, compare
-from analytics.associations.days import DayCount, DaySelection
+from analytics.associations.days import SEASONS, DayCount, DaySelection, Season
 from analytics.associations.factors import SLOTS
 from services.cache import cached
 from services.runs import Run
@@ -16,6 +16,7 @@ from services.views.rules.found import counts_over
 from services.views.rules.query import RulesQuery
 
 _DAY = timedelta(days=1)
+ENOUGH_DAYS = 28  # of a season, for another to be set against it alone
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +27,15 @@ class Comparison:
     by_slot: list[int]  # the real changes in each slot, whichever are picked
     tally: dict[Change, int]
     rules: pd.DataFrame  # as `compare` gives them; only real changes, unless all are asked for
+
+
+def opposite(run: Run, season: Season) -> Season | None:
+    """What a season is set against, unless the record lacks it and all other days must do.
+
+    Spring and autumn lie between summer and winter, so counting them would blur a real change.
+    """
+    other = SEASONS[(SEASONS.index(season) + 2) % 4]
+    return other if count_days(run, DaySelection(season=other)).counted >= ENOUGH_DAYS else None
 
 
 def periods(run: Run, query: RulesQuery) -> tuple[DaySelection, DaySelection]:
@@ -40,8 +50,9 @@ def periods(run: Run, query: RulesQuery) -> tuple[DaySelection, DaySelection]:
     )
     whole = replace(query.selection, start=first, end=last)
     if query.versus != "earlier":  # The seasons part the days, so each may take the whole span.
+        against = replace(whole, season=opposite(run, query.versus), but_season=query.versus)
         return (
-            replace(whole, end=query.before_end or last, season=None, but_season=query.versus),
+            replace(against, end=query.before_end or last),
             replace(whole, start=query.after_start or first, season=query.versus),
         )
     if query.before_end:

@@ -114,7 +114,7 @@ class RulesQuery(DaysQuery):
     before_end: date | None = None
     after_start: date | None = None
     after_end: date | None = None
-    versus: Season | Literal["earlier"] = "earlier"  # a season is set against the other three
+    versus: Season | Literal["earlier"] = "earlier"  # or a season, to set against its opposite
     unchanged: bool = False  # whether the comparison also lists rules that did not clearly change
     compare_sort: Sort | None = None
 

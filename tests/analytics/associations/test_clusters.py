@@ -3,6 +3,7 @@ from datetime import date
 from itertools import combinations
 from math import dist, hypot
 from statistics import mean
+from typing import get_args
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ import pytest
 from analytics.associations.clusters import cluster, merge_table
 from analytics.associations.days import EVERY_DAY, DaySelection
 from analytics.associations.network import network_order, ring
-from analytics.associations.presets import LINKAGES, MEASURES
+from analytics.associations.presets import Linkage, Measure
 from analytics.house import Role
 from tests.analytics.associations.hourly import at_hours, hourly_house, random_house
 
@@ -30,8 +31,8 @@ def groups(cut):
     return {frozenset(each.members) for each in cut.clusters}
 
 
-@pytest.mark.parametrize("linkage", LINKAGES)
-@pytest.mark.parametrize("measure", MEASURES)
+@pytest.mark.parametrize("linkage", get_args(Linkage))
+@pytest.mark.parametrize("measure", get_args(Measure))
 def test_merges_cuts_and_silhouettes_equal_a_plain_implementation(measure, linkage):
     house = random_house(3, 60, appliances=8)
     keys, tree = house.usage.keys, cluster(house, EVERY_DAY, measure, linkage)
@@ -111,7 +112,7 @@ def test_the_network_puts_companions_side_by_side(two_corners):
         assert dist(nodes[x], nodes[y]) == pytest.approx(1)
 
 
-@pytest.mark.parametrize("measure", MEASURES)
+@pytest.mark.parametrize("measure", get_args(Measure))
 @pytest.mark.parametrize("appliances", [1, 2, 3])
 @pytest.mark.parametrize("days", [EVERY_DAY, DaySelection(end=date(1999, 1, 1))])
 def test_few_appliances_or_no_days(measure, appliances, days):

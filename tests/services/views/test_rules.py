@@ -137,7 +137,8 @@ def test_periods_default_to_halves_and_show_what_went(run):
     assert periods.comparison(run, query(f"after_start={date.min}")).before.counted == 0
 
 
-def test_a_season_is_compared_with_the_other_three(run):
+def test_a_season_is_compared_with_all_others_where_the_record_lacks_its_opposite(run):
+    assert [periods.opposite(run, each) for each in ("winter", "summer")] == [None, "winter"]
     compared = periods.comparison(run, query("versus=winter"))
     assert (compared.before.counted, compared.after.counted, compared.overlap) == (60, 60, False)
     told = leading(compared.rules, 5)
