@@ -14,6 +14,7 @@ DayType = Literal["all", "weekdays", "weekends"]
 Season = Literal["winter", "spring", "summer", "autumn"]
 Days = NDArray[np.int64]
 
+DAY_TYPES: tuple[DayType, ...] = get_args(DayType)
 SEASONS: tuple[Season, ...] = get_args(Season)
 FIRST_MONDAY = 4  # 1970-01-05
 AWAY_SHARE = 0.1  # of the median day's activity
