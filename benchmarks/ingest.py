@@ -82,10 +82,10 @@ def sheets(days: int = 180) -> Iterator[Race]:
         as_csv(long.sort("time"), paths[1])
         wide.write_parquet(paths[2])
         short.write_excel(paths[3])
-        yield race("Wide CSV", paths[0], {"pandas": peers.wide_pandas})
-        yield race("Long CSV", paths[1], {"pandas": peers.long_pandas})
-        yield race("Parquet", paths[2], {"pandas": peers.parquet_pandas})
-        yield race("Excel", paths[3], {"pandas": peers.excel_pandas})
+        yield race("Wide CSV", paths[0], {"pandas": peers.wide_pandas}, runs=7)
+        yield race("Long CSV", paths[1], {"pandas": peers.long_pandas}, runs=7)
+        yield race("Parquet", paths[2], {"pandas": peers.parquet_pandas}, runs=7)
+        yield race("Excel", paths[3], {"pandas": peers.excel_pandas}, runs=7)
 
 
 def races() -> Iterator[Race]:

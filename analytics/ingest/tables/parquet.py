@@ -1,5 +1,7 @@
 """A Parquet file as a table, read a batch of rows at a time."""
 
+import os
+import re
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -13,6 +15,9 @@ from analytics.ingest.files import File, seekable
 from analytics.ingest.tables.sheets import HEAD_ROWS, NO_LINES, NoTable, Rows, Sheet, readable
 
 _BLOCK_CELLS = 4_000_000
+
+# pandas writes zones such as +05:30, at which polars would panic.
+os.environ["POLARS_IGNORE_TIMEZONE_PARSE_ERROR"] = "1"
 
 
 def parquet_sheet(file: File) -> Sheet:
@@ -55,4 +60,9 @@ def _scanned(file: File) -> Iterator[tuple[list[str], pl.LazyFrame]]:
 def _plain(column: pl.Expr, kind: pl.DataType) -> pl.Expr:
     if kind == pl.Duration:  # pandas has no other type for a time of day
         return column.dt.total_nanoseconds().cast(pl.Time, strict=False)
+    if isinstance(kind, pl.Datetime) and re.fullmatch(
+        r"[+-]\d\d:\d\d", zone := kind.time_zone or ""
+    ):
+        utc = column.cast(pl.Int64).cast(pl.Datetime(kind.time_unit))
+        return utc.dt.offset_by(f"{zone[:3]}h{zone[4:]}m".lstrip("+")).dt.to_string() + zone
     return column.cast(pl.String, strict=False) if kind == pl.Binary else column

@@ -2,6 +2,7 @@ import gzip
 import io
 import random
 import re
+from base64 import b64decode, b64encode
 from datetime import timedelta
 
 import numpy as np
@@ -459,3 +460,17 @@ def test_channels_are_chosen_renamed_and_merged():
 )
 def test_mains_are_known_by_name(name, is_mains):
     assert channel(read_one(table({name: KETTLE, "tv": FRIDGE})), name).is_mains == is_mains
+
+
+@pytest.mark.parametrize(
+    ("offset", "zone"), [("+05:30", "Asia/Kolkata"), ("-09:30", "Pacific/Marquesas")]
+)
+def test_parquet_times_at_a_fixed_offset(offset, zone):
+    # pandas writes such a zone and polars will not, so it takes the place of a name as long.
+    times = pl.col("time").dt.replace_time_zone("UTC").dt.convert_time_zone("Poland")
+    content = written(FRAME.with_columns(times).write_parquet)
+    schema = pl.read_parquet_metadata(content)["ARROW:schema"].encode()
+    changed = b64encode(b64decode(schema).replace(b"Poland", offset.encode()))
+    recording = read_one(content.replace(schema, changed))
+    assert_clean(recording)
+    assert recording.timezone == zone
