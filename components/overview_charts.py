@@ -60,7 +60,7 @@ def largest(amounts: "pd.Series[float]", unit: str) -> dict[str, Any]:
         bars,
         height=bars_height(len(names)),
         margin={"r": 44},
-        xaxis={"title": {"text": unit}, "fixedrange": True, "tickangle": 0},
+        xaxis={"title": {"text": unit}, "fixedrange": True, "nticks": 4},
         yaxis=name_axis(names),
     )
 

@@ -51,14 +51,22 @@ def period(days: DayCount) -> str:
 def change_row(
     rule: Any, names: Mapping[str, str], factor: Factor, endings: tuple[str, str]
 ) -> Component:
-    """`rule` is a row of the comparison."""
+    """`rule` is a row of the comparison. The later period leads, if it has a count to give."""
     x, y, slot = rule["antecedent"], rule["consequent"], rule[factor]
-    before, after = endings
-    now = rule["days_together_after"], rule["days_antecedent_after"]
-    text = [*claim(factor, slot, names[x], names[y], *now), f" {after}. {before.capitalize()}, "]
-    if tried := rule["days_antecedent_before"]:
-        text += [html.Strong(f"{rule['days_together_before']:,} of {tried:,}"), "."]
+    lead, other = SIDES[::-1] if rule["days_antecedent_after"] else SIDES
+    ending = dict(zip(SIDES, endings, strict=True))
+    together, tried, observed = (
+        {side: rule[f"days_{count}_{side}"] for side in SIDES}
+        for count in ("together", "antecedent", "observed")
+    )
+    text = claim(factor, slot, names[x], names[y], together[lead], tried[lead])
+    text.append(f" {ending[lead]}. {ending[other].capitalize()}, ")
+    if tried[other]:
+        text += [html.Strong(f"{together[other]:,} of {tried[other]:,}"), "."]
     else:
         text.append(f"the {names[x]} was never on then.")
-    change = {"rule": f"{x},{y},{slot}"}
-    return row(text, [tag(rule["change"])], rule["confidence_after"], change, "brief")
+    about: list[Any] = [tag(rule["change"])]
+    if rule["change"] in (Change.MORE_OFTEN, Change.LESS_OFTEN):  # The sentence cannot show that.
+        now, was = (f"{together[side]:,} of {observed[side]:,}" for side in (lead, other))
+        about.append(f"{now} observed, against {was}")
+    return row(text, about, rule["confidence_after"], {"rule": f"{x},{y},{slot}"}, "brief")

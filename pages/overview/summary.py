@@ -11,6 +11,7 @@ from components.blocks import link_button, notice, stat, stats, term
 from services.access.actor import Level, may
 from services.runs import Run
 from services.views import overview
+from services.views.appliances import suggestions
 from services.views.query import ViewQuery, house_path
 from services.views.rules.found import hidden_by_away_days
 from services.views.rules.query import RulesQuery
@@ -28,10 +29,6 @@ def layout(run: Run, query: ViewQuery) -> list[Any]:
 
 def figures(run: Run, query: ViewQuery) -> Component:
     found, summary = overview.totals(run), run.info.summary
-    energy = stat(term("Energy", _ENERGY), words.DASH, "The data is on/off, with no watts")
-    if found.kwh is not None:
-        used = f"{words.amount(found.kwh)} kWh"
-        energy = stat(term("Energy", _ENERGY), used, "used by the metered appliances")
     return stats(
         stat("Appliances", f"{found.appliances:,}", f"over {words.counted(found.days, 'day')}"),
         stat(
@@ -39,10 +36,19 @@ def figures(run: Run, query: ViewQuery) -> Component:
             words.percent(summary.coverage),
             f"{found.hours_observed:,} of {found.hours:,} appliance-hours",
         ),
-        energy,
+        _energy(run, found.kwh),
         _metered_share(run, found.mains),
         _rules(run, query),
     )
+
+
+def _energy(run: Run, kwh: float | None) -> Component:
+    if kwh is None:
+        return stat(term("Energy", _ENERGY), words.DASH, "The data is on/off, with no watts")
+    detail = "used by the metered appliances"
+    if parts := [run.names[key] for key in suggestions(run, {})]:
+        detail = f"may count {words.some(parts, 2)} twice"
+    return stat(term("Energy", _ENERGY), f"{words.amount(kwh)} kWh", detail)
 
 
 def _rules(run: Run, query: ViewQuery) -> Component:

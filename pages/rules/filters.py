@@ -118,7 +118,7 @@ def _number(
         label=term(label, MEASURES[measure].hint),
         step=step,
         debounce=400,
-        w=170,
+        w=162,
         **{"min": 0, **props},
     )
 

@@ -97,3 +97,4 @@ def test_a_channel_that_seems_to_include_another_is_pointed_out(page, server, tm
     run = server.add(write_table(tmp_path / "a.parquet", series), "Counted twice")
     page.goto(server.address(run, "overview"))
     expect(page.locator("#overview-parts-hint")).to_contain_text("tv looks like part of lounge")
+    expect(page.locator(".stats")).to_contain_text("may count tv")

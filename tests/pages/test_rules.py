@@ -201,6 +201,8 @@ def test_the_sample_houses_ended_habit_is_expired_and_its_evidence_shows_why(pag
     press(page, "Compare periods")
     choose(page, "Compare", "Winter with summer")
     expect(headline(page)).to_contain_text("In winter, 6 rules appeared")
+    expect(page.locator(".finding").last).to_contain_text("31 of 31 days in winter. In summer, 47")
+    expect(page.locator(".finding").last).to_contain_text("less often31 of 90 observed")
     choose(page, "Compare", "Later days with earlier")
     expect(headline(page)).to_contain_text("In the later days")
     press(page, "Set the periods’ dates")
