@@ -104,7 +104,7 @@ def peaks(outcome: Outcome) -> str:
     """Of the average day, and then of single days, whose own peaks no plan can foresee."""
     rebound, days = outcome.rebound, words.counted(len(outcome.days), "day")
     average = "A new peak on average" if rebound.is_new_peak else "No new peak on average"
-    return f"{average}; {rebound.days_with_new_peak:,} of {days} get a higher one than they had."
+    return f"{average}. Day by day, there is one on {rebound.days_with_new_peak:,} of {days}."
 
 
 def warnings(replay: Replay, plan: Plan) -> list[Component]:

@@ -14,6 +14,7 @@ from components.day_controls import options
 from components.flexibility.units import HALF_HOURS
 
 NEW_RATE = {"start": 0, "end": 0, "price": None, "days": "all", "season": None}
+_DAYS = {each: "Every day" if each == "all" else each.title() for each in DAY_TYPES}
 ABOUT = (
     "Prices are per kWh. The time-of-use price is the standard one, except where a rate below "
     "applies; of two, the lower row does. A rate may pass midnight, and equal times mean all day."
@@ -67,7 +68,7 @@ def _rate_row(row: int, rate: Mapping[str, Any]) -> Component:
     cells = [
         select("start", "From", HALF_HOURS, w=96),
         select("end", "To", HALF_HOURS, w=96),
-        select("days", "On", {each: each.title() for each in DAY_TYPES}, w=130),
+        select("days", "On", _DAYS, w=130),
         select("season", "In", seasons, w=140, **all_year),
         dmc.NumberInput(
             id=rate_id(row, "price"), value=rate["price"], label="Price", hideControls=True, w=110

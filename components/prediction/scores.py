@@ -14,13 +14,13 @@ from components.prediction.terms import COLOURS, MEANINGS, MODELS
 
 # It takes all the room that the other columns leave.
 APPLIANCE = Column(
-    "appliance", "Appliance", width=136, options={"tooltipField": "appliance", "flex": 2000}
+    "appliance", "Appliance", width=124, options={"tooltipField": "appliance", "flex": 600}
 )
 VERDICT = Column(
     "verdict",
     "Against the baselines",
     hint="Whether the model made fewer errors than every baseline, on the same steps",
-    width=176,
+    width=188,
     options={
         "cellClassRules": {"worse": "params.data.is_worse", "quiet": "params.data.gain === 0"}
     },

@@ -19,7 +19,7 @@ def headline() -> Component:
 
 
 def layout() -> Component:
-    return pending("flexibility-figures", 520)
+    return pending("flexibility-figures", 538)
 
 
 @callback(

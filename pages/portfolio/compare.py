@@ -53,7 +53,7 @@ def layout(query: PortfolioQuery, names: Mapping[str, str]) -> Component:
 def draw_compared(stored: Stored, _: str) -> list[Any]:
     houses = portfolio.compared(view.query_of(stored))
     if not houses:
-        return [dmc.Text("There is no summarised house to show.", className="quiet")]
+        return [dmc.Text("There is no house to show.", className="quiet")]
     table = portfolio.house_table(houses)
     links: list[Any] = [
         dcc.Link(each.name, href=house_path(each.id, "flexibility", ViewQuery(run=each.run_id)))

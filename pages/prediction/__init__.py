@@ -31,7 +31,7 @@ def layout(run: Run, query: PredictionQuery) -> list[Any]:
     query.check(run)
     return [
         card("", html.P(id="prediction-answer", className="answer"), settings.layout(run, query)),
-        pending("prediction-figures", 108),
+        pending("prediction-figures", 111),
         tabs(view.control("tab", query), {tab: each[0] for tab, each in _TABS.items()}),
         *jobs.layout(),
         pending("prediction-tab", 420),

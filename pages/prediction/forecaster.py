@@ -22,7 +22,7 @@ from services.views.prediction.scores import run_scores
 
 _CHOSEN = "The trees decide only where they clearly beat every baseline in the training part"
 _HOW, _HOW_POWER = (
-    Column(field, title, hint=_CHOSEN, width=300, options={"tooltipField": field, "flex": 2000})
+    Column(field, title, hint=_CHOSEN, width=300, options={"tooltipField": field, "flex": 900})
     for field, title in (
         ("how", "How it predicts on or off"),
         ("how_power", "How it predicts power"),

@@ -79,6 +79,7 @@ def layout(run: Run, query: PredictionQuery) -> list[Any] | None:
             "Related groups" if is_grouped else "Each appliance's model",
             plain_table("Each appliance's model", headings, rows),
             about=grouping if is_grouped else "",
+            id="prediction-models",
         ),
     ]
 

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from dash import Input, Output, callback, html, no_update
+from dash import Input, callback, html
 
 from components.blocks import card
 from components.figures import graph
 from components.grid import Column
 from components.prediction import scores, sweep
-from pages.prediction.view import part, table, view
+from pages.prediction.view import table, view
 from pages.table import Sheet
 from pages.view import Stored
 from services.runs import Run
@@ -38,7 +38,11 @@ def layout(run: Run, query: PredictionQuery) -> list[Any] | None:
     if (points := sweep_table(run, query)).empty:
         return None
     charts = [
-        graph(f"prediction-sweep-{each}", f"Accuracy and size by {each}", sweep.HEIGHT)
+        graph(
+            f"prediction-sweep-{each}",
+            f"Accuracy and size by {each}",
+            drawn=sweep.chart(points, each),
+        )
         for each in sweep.SETTINGS
     ]
     return [
@@ -56,12 +60,6 @@ def layout(run: Run, query: PredictionQuery) -> list[Any] | None:
             "best of them is a little too hopeful.",
         ),
     ]
-
-
-@callback([Output(f"prediction-sweep-{each}", "figure") for each in sweep.SETTINGS], part("swept"))
-def draw(stored: Stored) -> list[Any]:
-    points = sweep_table(*view.read(stored))
-    return [no_update if points.empty else sweep.chart(points, each) for each in sweep.SETTINGS]
 
 
 @callback(Input(_TABLE.id, "cellClicked"), prevent_initial_call=True)
