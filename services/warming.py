@@ -35,3 +35,9 @@ def reader_kernels() -> None:
     text = np.frombuffer(b"1 1\n", np.uint8)
     scan.timed_values(text, 0, 1)
     scan.minute_sums(text, 1)
+
+
+if __name__ == "__main__":  # `make install` fills the cache, so that no first command waits.
+    rule_kernels()
+    follow_on_kernels()
+    reader_kernels()

@@ -43,9 +43,9 @@ def test_a_copied_link_pins_its_run_and_tells_of_a_newer_one(page, new_page, ser
     server.add(write_days(tmp_path / "b.csv", series, 7, 9), "Pinned", to=run)
     colleague = new_page()
     colleague.goto(link)
-    expect(colleague.locator(".stat", has_text="Rows read")).to_contain_text("10,080")
+    expect(colleague.get_by_text("10,080 rows read")).to_be_visible()
     colleague.get_by_role("link", name="Open the latest").click()
-    expect(colleague.locator(".stat", has_text="Rows read")).to_contain_text("2,880")
+    expect(colleague.get_by_text("2,880 rows read")).to_be_visible()
 
 
 def test_a_saved_view_keeps_its_run_and_filters(page, server, tmp_path):

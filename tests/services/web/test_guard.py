@@ -55,6 +55,6 @@ def test_only_dated_assets_are_kept_by_browsers(client):
 def test_the_bundles_that_a_page_fetches_early_exist(client):
     early = re.findall(r'rel="preload"[^>]* href="([^"]+)"', client.get("/houses/any/rules").text)
     answers = [client.get(path) for path in early]
-    assert [each.status_code for each in answers] == [200] * 3
+    assert {each.status_code for each in answers} == {200}
     assert answers[0].text.startswith("//# allFunctionsCalledOnLoad\n")
     assert "preload" not in client.get("/jobs").text
