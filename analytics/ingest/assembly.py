@@ -103,7 +103,8 @@ def _check(gridded: Gridded, may_be_mixed: bool, notes: Notes) -> None:
     usual = min(60, max(5, gridded.readings / 3))  # The autumn hour may bring 60.
     # Samples of power whose times have lost their seconds are rightly averaged. Nothing else is.
     is_sampled = feed.step == 1 and not feed.unit.endswith("Wh") and not may_be_mixed
-    if gridded.conflicting > max(usual, gridded.readings / 20) and not is_sampled:
+    are_many = gridded.conflicting > max(usual, gridded.readings / 20)
+    if (are_many and not is_sampled) or _lost_seconds(gridded):
         raise InputError(
             f"There are different values for {feed.name} at the same times. If they come from "
             "several houses or devices, choose the column that names the house or the appliance, "
@@ -116,6 +117,16 @@ def _check(gridded: Gridded, may_be_mixed: bool, notes: Notes) -> None:
             "Where one time has several different readings, their mean is used. If they are the "
             "hour that the clocks repeat, set the time zone."
         )
+
+
+def _lost_seconds(gridded: Gridded) -> bool:
+    """Whether rows of energy that share a minute are parts of it, and not copies.
+
+    Nearly all of a seldom used appliance's rows agree either way, but copies change together.
+    """
+    is_by_minute = gridded.feed.unit.endswith("Wh") and gridded.feed.step == 1
+    are_shared = 3 * gridded.repeated > gridded.readings
+    return is_by_minute and are_shared and gridded.conflicting > max(5, gridded.changes / 4)
 
 
 def _merged(parts: Sequence[Gridded]) -> Months:

@@ -34,6 +34,7 @@ class Gridded:
     readings: int = 0
     repeated: int = 0
     conflicting: int = 0  # repeats that disagree
+    changes: int = 0  # from one reading to the next, in the months that have repeats
     steps: set[int] = field(default_factory=set)  # that its rows had, where the feed's changed
     resets: int = 0
     implausible: int = 0
@@ -155,7 +156,9 @@ class _Gridder:
         if not repeats.any():
             return times, values
         self.result.repeated += int(repeats.sum())
-        self.result.conflicting += int((repeats & (np.abs(np.diff(values)) > 0)).sum())
+        differs = np.abs(np.diff(values)) > 0
+        self.result.changes += int(differs.sum())
+        self.result.conflicting += int((repeats & differs).sum())
         starts = np.flatnonzero(np.append(True, ~repeats))
         counts = np.diff(starts, append=len(times))
         if self.feed.change_only:

@@ -110,9 +110,7 @@ def find_steps(looks: Sequence[Look], units: Sequence[Unit]) -> list[float]:
     for look, own in zip(looks, gaps, strict=True):
         pooled[look.column.variant].append(own[:2_000])
     joined = {variant: np.concatenate(each) for variant, each in pooled.items()}
-    shared = {
-        key: (usual_gap(each) / SECOND, regularity(each, 0.4)) for key, each in joined.items()
-    }
+    shared = {key: _shared_step(each) for key, each in joined.items()}
     steps = []
     for look, unit, own in zip(looks, units, gaps, strict=True):
         if len(own) >= 10 and regularity(own) >= 0.6:
@@ -127,6 +125,19 @@ def find_steps(looks: Sequence[Look], units: Sequence[Unit]) -> list[float]:
             usual = min(usual, 60)  # Ragged samples have no step: each speaks for its own moment.
         steps.append(look.column.step_seconds or usual or 60)
     return steps
+
+
+def _shared_step(gaps: Times) -> tuple[float, float]:
+    """The seconds between rows, and the share of gaps that fit them.
+
+    Where half of the rows are lost, the usual gap is two steps. All are still whole steps.
+    """
+    lengths, counts = np.unique(gaps, return_counts=True)
+    if len(gaps) >= 20 and (commonest := int(lengths[counts.argmax()])) >= MINUTE:
+        fitting = float((gaps % commonest == 0).mean())
+        if fitting > 0.95 and commonest < usual_gap(gaps):
+            return commonest / SECOND, fitting
+    return usual_gap(gaps) / SECOND, regularity(gaps, 0.4)
 
 
 def usual_gap(gaps: Times) -> int:

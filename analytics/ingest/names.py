@@ -56,7 +56,9 @@ _BOOKKEEPING = re.compile(
     r"day ?of ?week|duration|interval|contador|mpan|dst|estimated|valid|(utc )?offset|occupan\w+"
 )
 _NO_DEVICE = re.compile(  # Home Assistant's kinds of entity that draw no power
-    r"(automation|script|update|(input_)?number|counter|zone|person|sun|weather|climate)\.\w+"
+    r"(automation|script|update|(input_)?number|counter|zone|person|sun|weather|climate)\.\w+|"
+    r"binary_sensor\.(\w+_)?(door|window|contact|opening|motion|occupancy|presence|leak|moisture|"
+    r"smoke|tamper|battery(_low)?|connectivity|problem|update(_available)?)(_sensor)?(_\d+)?"
 )
 _SMALL = re.compile(
     r"(.* )?(lamps?|lights?|bulb|led|router|modem|tv|i?phone|tablet|laptop|speaker|radio)( .*)?"

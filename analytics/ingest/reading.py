@@ -37,22 +37,36 @@ class GriddedHouse:
     ignored: dict[str, str]
     left_out: list[Feed]
 
+    @property
+    def names(self) -> list[str]:
+        """All that a choice may call its channels."""
+        feeds = [*(each.feed for each in self.gridded), *self.left_out]
+        return [*(each.name for each in feeds), *self.ignored, *(f.column.source for f in feeds)]
+
 
 def read(
     sources: Sequence[Source],
     choices: Choices,
     progress: Progress = silent,
     previous: Sequence[Channel] = (),
+    is_typed: bool = True,
 ) -> Iterator[Recording]:
-    """Each house of an upload. On an append, `previous` are the channels that the house has."""
+    """Each house of an upload. On an append, `previous` are the channels that the house has.
+
+    Names in the choices that were typed, and not picked from a survey, may be misspelt.
+    """
     notes = Notes(checked(choices), previous)
     refusals, count = [], 0
+    named: list[str] = []
     with ExitStack() as stack:
         for layout, house in houses(sources, notes, stack, progress):
             count += 1
             feeds = [each.feed for each in house.gridded]
-            _check_names(choices, [*feeds, *house.left_out], house, previous)
+            named += house.names
+            _check_names(() if previous else choices.only, house.names, house.name)
             try:
+                if house.left_out and not feeds:
+                    raise InputError(f"Every channel of the house '{house.name}' was left out.")
                 check_appliances(house.name, feeds, house.ignored, notes)
             except InputError as refusal:  # One house with only mains does not stop the others.
                 refusals.append(refusal)
@@ -61,6 +75,9 @@ def read(
                 yield assemble(house.name, house.gridded, house.ignored, layout, notes)
     if refusals and (choices.houses or len(refusals) == count):
         raise refusals[0]
+    if is_typed and not previous:  # One night's append need not hold every channel.
+        typed = [*choices.leave_out, *choices.names, *choices.units]
+        _check_names(typed, [*named, *notes.unused], "these files")
 
 
 def checked(choices: Choices) -> Choices:
@@ -212,17 +229,13 @@ def _joined(name: str, parts: Sequence[GriddedHouse]) -> GriddedHouse:
     )
 
 
-def _check_names(
-    choices: Choices, feeds: Sequence[Feed], house: GriddedHouse, previous: Sequence[Channel]
-) -> None:
+def _check_names(given: Sequence[str], names: Sequence[str], where: str) -> None:
     """A misspelt name must not pass for a choice that was followed."""
-    names = [*(feed.name for feed in feeds), *house.ignored]
-    known = dict.fromkeys([*names, *(feed.column.source for feed in feeds)], True)
-    for name in () if previous else choices.only:
+    known = dict.fromkeys(names, True)
+    for name in given:
         if not chosen(known, name.strip()):
-            raise InputError(
-                f"There is no channel '{name}' in {house.name}, only {listed(names, 60)}."
-            )
+            only = listed(list(known), 60)
+            raise InputError(f"There is no channel '{name}' in {where}, only {only}.")
 
 
 def _check_count(count: int, limit: int, what: str) -> None:

@@ -110,7 +110,8 @@ def import_files(attempt: Attempt, sources: Sequence[Source]) -> None:
     plan = from_json(Plan, attempt.job.params)
     base = _base(plan)
     choices = _choices(plan, base)
-    recordings = ingest.read(sources, choices, attempt.progress, _channels(base))
+    is_typed = not plan.is_reviewed
+    recordings = ingest.read(sources, choices, attempt.progress, _channels(base), is_typed)
     if base:
         drafts = list(_appended(attempt, plan, base, _only_one(recordings)))
     else:

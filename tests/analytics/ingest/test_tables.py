@@ -11,7 +11,7 @@ import pytest
 import xlsxwriter
 
 from analytics.errors import InputError
-from analytics.ingest import OpenQuestion, spool
+from analytics.ingest import Choices, OpenQuestion, read, spool
 from analytics.ingest.tables import parquet, text
 from tests.analytics.ingest.uploads import (
     FIRST,
@@ -29,6 +29,7 @@ from tests.analytics.ingest.uploads import (
     stored,
     table,
     to_bytes,
+    uploaded,
     workbook,
 )
 
@@ -474,3 +475,65 @@ def test_parquet_times_at_a_fixed_offset(offset, zone):
     recording = read_one(content.replace(schema, changed))
     assert_clean(recording)
     assert recording.timezone == zone
+
+
+@pytest.mark.parametrize(
+    "choice",
+    [{"leave_out": ("ketle",)}, {"names": {"ketle": "urn"}}, {"units": {"ketle": "kW"}}],
+    ids=str,
+)
+def test_a_misspelt_name_is_refused_but_an_append_may_lack_a_channel(choice):
+    with pytest.raises(InputError, match="no channel 'ketle' in these files, only kettle, fridge"):
+        read_one(CLEAN, **choice)
+    assert_clean(read_one(CLEAN, previous=read_one(CLEAN).channels, **choice))
+
+
+def test_a_name_picked_from_a_survey_may_be_of_a_house_that_is_not_read():
+    files = {"House_1.csv": CLEAN, "House_2.csv": table({"tv": FRIDGE, "oven": KETTLE})}
+    choices = Choices(houses=("House_1",), leave_out=("tv",))
+    assert_clean(*uploaded(lambda sources: list(read(sources, choices, is_typed=False)), files))
+
+
+def test_a_choice_may_be_meant_for_one_house_of_several():
+    files = {"House_1.csv": CLEAN, "House_2.csv": table({"tv": FRIDGE, "oven": KETTLE})}
+    found = read_all(files, leave_out=("TV",), names={"kettle": "urn"})
+    assert [names(each) for each in found] == [["urn", "fridge"], ["oven"]]
+
+
+def test_leaving_everything_out_is_named_as_the_cause():
+    with pytest.raises(InputError, match="Every channel of the house 'data' was left out"):
+        read_one(CLEAN, leave_out=("kettle", "fridge"))
+
+
+@pytest.mark.parametrize(("unit", "step"), [("W", 15), ("Wh", 15), ("Wh", 60), ("Wh", 1)])
+def test_rows_keep_their_step_when_most_of_them_are_lost(unit, step):
+    loads = np.resize([0, 0, 600, 1200, 0], 400)
+    lines = table({f"oven ({unit})": loads * (step / 60 if unit == "Wh" else 1)}, step)
+    is_kept = np.random.default_rng(0).random(400) < 0.4
+    is_kept[[0, -1]] = True
+    recording = read_one([lines[0], *np.array(lines[1:])[is_kept]])
+    expected = np.where(is_kept, loads, np.nan).repeat(step)
+    np.testing.assert_allclose(seen(recording, "oven"), expected)
+
+
+@pytest.mark.parametrize("rows_a_minute", [2, 6])
+def test_energy_rows_that_lost_their_seconds_are_not_taken_for_copies(rows_a_minute):
+    used = {"kettle (Wh)": np.resize([0] * 301 + [5] * 20 + [0] * 279, 3000)}
+    with pytest.raises(InputError, match="lost their seconds"):
+        read_one(table(used, 1 / rows_a_minute, "%Y-%m-%d %H:%M"))
+    header, *rows = table(used)
+    copied = read_one([header, *rows * rows_a_minute])
+    assert np.sum(stored(copied, "kettle")) / 60 == 500
+
+
+def test_doors_and_motion_sensors_are_no_appliances():
+    devices = ["binary_sensor.washer_running", "binary_sensor.window_fan", "light.front_door"]
+    others = ["binary_sensor.fridge_door", "binary_sensor.hall_motion_sensor_2"]
+    rows = [
+        f"{name},{state},{at(60 * hour)}"
+        for name in devices + others
+        for hour, state in enumerate(["on", "off", "on"])
+    ]
+    lines = ["entity_id,state,last_changed", *rows]
+    assert names(read_one(lines)) == devices
+    assert names(read_one(lines, units={others[0]: "state"})) == [*devices, others[0]]
