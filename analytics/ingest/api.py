@@ -76,8 +76,7 @@ class SurveyedChannel:
     is_mains: bool
     change_only: bool
     included: bool  # False if Choices.only or Choices.leave_out drops it
-    preview: tuple[float | None, ...]  # watts, or the share on, in equal steps over preview_span
-    preview_span: tuple[int, int]  # minutes
+    preview: tuple[float | None, ...]  # watts, or the share on, in equal steps
 
 
 @dataclass(frozen=True)

@@ -85,5 +85,4 @@ def _channel(gridded: Gridded, choices: Choices) -> SurveyedChannel:
         preview=tuple(
             round(float(s / n), 2) if n else None for s, n in zip(sums, counts, strict=True)
         ),
-        preview_span=(start, start + len(watts)),
     )

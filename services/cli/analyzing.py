@@ -10,6 +10,7 @@ from analytics import ingest
 from analytics.appliance_table import appliance_table
 from analytics.associations.activations import Activity, Timing
 from analytics.associations.clusters import cluster, merge_table
+from analytics.associations.days import DaySelection, away_mask, is_away_in_doubt
 from analytics.associations.follow_on.counts import mine_follow_on
 from analytics.associations.follow_on.rules import EVERY_FOLLOW_ON, FollowOnLimits, follow_on_table
 from analytics.associations.presets import PRESETS, Limits
@@ -77,8 +78,19 @@ def _analysis(recording: Recording, options: Namespace, progress: Progress) -> A
         "prediction": prediction_table(results, names),
         "energy": energy_table(results, names),
     }
-    notes = [too_short(house, limits), *(result.note for result in results)]
+    notes = [
+        too_short(house, limits),
+        _away_note(house, preset.days),
+        *(result.note for result in results),
+    ]
     return Analysis(recording.name, recording.report, tables, [note for note in notes if note])
+
+
+def _away_note(house: House, days: DaySelection) -> str | None:
+    if days.away or not (away := int(away_mask(house).sum())):
+        return None
+    doubt = " With so few appliances, those may be quiet days at home." * is_away_in_doubt(house)
+    return f"Away days left out of rules and clusters: {away:,}.{doubt} --preset paper keeps them."
 
 
 def _named(rules: pd.DataFrame, names: dict[str, str]) -> pd.DataFrame:

@@ -81,6 +81,20 @@ def test_a_short_record_says_so_and_has_empty_results(coload, tmp_path):
     assert len(found["appliances"]) == 4 and found["rules"].empty and found["prediction"].empty
 
 
+def test_away_days_are_counted_aloud_unless_they_are_kept(coload, tmp_path):
+    series = {name: four_appliances(21)[name] for name in ("tv", "lamp")}
+    words = (
+        "analyze",
+        write_table(tmp_path / "a.csv", series),
+        "--out",
+        tmp_path,
+        "--models",
+        "none",
+    )
+    assert "clusters: 7. With so few appliances" in coload(*words)
+    assert "Away days" not in coload(*words, "--preset", "paper")
+
+
 def test_house_3_gives_the_papers_rules_and_clusters(coload, tmp_path):
     path = real_file("ukdale/house_3_hourly_states.csv")
     zone = "--timezone", "Etc/GMT-2"
