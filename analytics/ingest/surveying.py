@@ -70,7 +70,7 @@ def _known(gridded: Gridded, month: int) -> tuple[np.ndarray, tuple[int, int]]:
 
 def _channel(gridded: Gridded, choices: Choices) -> SurveyedChannel:
     feed = gridded.feed
-    watts, (start, _) = _known(gridded, max(gridded.blocks, key=lambda m: len(gridded.blocks[m])))
+    watts, _ = _known(gridded, max(gridded.blocks, key=lambda m: len(gridded.blocks[m])))
     watts = watts[: np.flatnonzero(~np.isnan(watts[:_PREVIEW_MINUTES]))[-1] + 1]
     points = np.arange(len(watts)) * min(_PREVIEW_POINTS, len(watts)) // len(watts)
     sums, counts = np.bincount(points, np.nan_to_num(watts)), np.bincount(points, ~np.isnan(watts))
