@@ -1,0 +1,83 @@
+"""The store of every release opens whole, and gives the answers that it gave then."""
+
+import gzip
+import json
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from analytics.prediction.settings import SweepSettings
+from app import server
+from benchmarks.dash_client import DashClient, is_fault
+from services.access.links import guest_of, live_links
+from services.predictions import SWEEP
+from services.runs import open_run, report_of, runs_of
+from services.saved_views import saved_views
+from services.summaries import summarised
+from services.tariffs import tariff_by_id, tariff_names
+from tests.releases.make import PASSWORD
+from tests.servers import ROOT
+from tests.stores import run_jobs, using
+
+HERE = Path(__file__).parent
+VERSIONS = sorted(path.stem for path in HERE.glob("*.json"))
+
+
+@pytest.fixture(params=VERSIONS)
+def kept(request, tmp_path, monkeypatch):
+    packed = (HERE / f"{request.param}.sqlite.gz").read_bytes()
+    (tmp_path / "coload.sqlite").write_bytes(gzip.decompress(packed))
+    monkeypatch.setitem(server.config, "SECRET_KEY", None)
+    with using({"COLOAD_HOME": str(tmp_path)}):
+        yield json.loads((HERE / f"{request.param}.json").read_text())
+
+
+def assert_holds(now, then):
+    """A later release may add fields."""
+    if isinstance(then, dict):
+        for name, value in then.items():
+            assert_holds(now[name], value)
+    elif isinstance(then, list):
+        for pair in zip(now, then, strict=True):
+            assert_holds(*pair)
+    else:
+        assert now == (pytest.approx(then, rel=1e-6) if isinstance(then, float) else then)
+
+
+def test_this_version_has_left_a_store():
+    assert tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"] in VERSIONS
+
+
+def test_the_api_gives_the_same_answers_to_the_same_token(kept):
+    headers = {"Authorization": f"Bearer {kept['token']}"}
+    for path, answer in kept["answers"].items():
+        response = server.test_client().get(path, headers=headers)
+        assert response.status_code == 200
+        assert_holds(response.json, answer)
+
+
+def test_accounts_links_and_saved_views_still_work(kept):
+    run, client = open_run(kept["house"]), server.test_client()
+    assert client.post("/login", data={"name": "ops", "password": PASSWORD}).status_code == 303
+    assert guest_of(kept["guest_link"].removeprefix("/shared/")).grant.run_id == run.id
+    paths = [each.path for each in live_links(run)] + [each.link for each in saved_views(run)]
+    assert len(paths) == 3
+    for path, _, search in (each.partition("?") for each in paths):
+        responses = DashClient(client).open(path, f"?{search}")
+        assert not any(map(is_fault, responses))
+        assert any(
+            "hours in Europe/London" in each.text.replace("\\u002f", "/") for each in responses
+        )
+
+
+def test_all_else_is_there_and_a_waiting_append_is_carried_out(kept):
+    run = open_run(kept["house"])
+    assert report_of(open_run(run.house_id, runs_of(run)[-1].id)).rows_read == 42 * 1440
+    assert SWEEP.get(run, SweepSettings()).points
+    assert [each.run_id for each in summarised()] == [run.id]
+    assert [tariff_by_id(each).flat for each in tariff_names()] == [0.31]
+    run_jobs("import")
+    grown = open_run(run.house_id)
+    assert grown.house.usage.known_minutes.sum() == 6 * 43 * 1440
+    assert (grown.names["tv"], grown.house["lamp"].threshold_w) == ("Telly", 20)
