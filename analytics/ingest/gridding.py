@@ -174,17 +174,12 @@ class _Gridder:
         size = int(times[-1]) // MINUTE - first + step
         gaps = np.diff(times).astype(np.float32)
         weight: Values
-        if len(times) == size and step == 1 and (gaps == MINUTE).all():
+        if step > 1:
+            means, weight = _step_means(times, watts, step)
+        elif len(times) == size and (gaps == MINUTE).all():
             means, weight = watts, np.ones(size, np.float32)
         else:
             means, weight = _minute_means(times, watts, first, size)
-        if step > 1:
-            every = np.arange(size)
-            row = np.maximum.accumulate(np.where(weight > 0, every, 0))
-            # A row that comes a little late leaves no gap.
-            lasts = np.bincount(row, minlength=size)[row]
-            weight = ((every - row < step) | (lasts <= step + max(1, step // 5))) / step
-            means = np.where(weight > 0, means[row], np.nan)
         self._lay(first, means, weight)
 
         # The source's own energy: each reading lasts until the next, or one step before a gap.
@@ -255,6 +250,19 @@ def _minute_means(times: Times, watts: Values, first: int, size: int) -> tuple[V
         minutes = times // MINUTE - first
         counts, sums = np.bincount(minutes, None, size), np.bincount(minutes, watts, size)
     return _ratio(sums, counts), counts.astype(np.float32)
+
+
+def _step_means(times: Times, watts: Values, step: int) -> tuple[Values, Values]:
+    """Each row's power and weight, repeated for the minutes that it covers."""
+    minutes = times // MINUTE
+    starts = np.flatnonzero(np.diff(minutes, prepend=-1))
+    means = np.add.reduceat(watts, starts, dtype=np.float64) / np.diff(starts, append=len(times))
+    to_next = np.diff(minutes[starts], append=minutes[-1] + step)
+    # A row that comes a little late leaves no gap.
+    covered = np.where(to_next <= step + max(1, step // 5), to_next, step)
+    rows = np.column_stack([means, np.full(len(means), np.nan)]).astype(np.float32)
+    filled = np.repeat(rows, np.column_stack([covered, to_next - covered]).ravel())
+    return filled, ~np.isnan(filled) * np.float32(1 / step)
 
 
 def _ratio(sums: NDArray[Any], counts: NDArray[Any]) -> Values:
