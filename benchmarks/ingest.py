@@ -83,6 +83,8 @@ def sheets(days: int = 180) -> Iterator[Race]:
         wide.write_parquet(paths[2])
         short.write_excel(paths[3])
         yield race("Wide CSV", paths[0], {"pandas": peers.wide_pandas}, runs=7)
+        as_csv(wide.gather_every(15), paths[0])
+        yield race("Wide CSV, 15-minute rows", paths[0], {"pandas": peers.wide_pandas}, runs=7)
         yield race("Long CSV", paths[1], {"pandas": peers.long_pandas}, runs=7)
         yield race("Parquet", paths[2], {"pandas": peers.parquet_pandas}, runs=7)
         yield race("Excel", paths[3], {"pandas": peers.excel_pandas}, runs=7)
