@@ -20,16 +20,21 @@ def daily_use(house: House, since: date) -> pd.DataFrame:
         "before": DaySelection(end=since - timedelta(days=1), away=True),
         "after": DaySelection(start=since, away=True),
     }
-    usage, columns = house.usage, {}
+    usage, watts, columns = house.usage, {}, {}
     for side, days in sides.items():
         selected = days.mask(house)
         energy_wh, on, known = (
             table.compress(selected, axis=1).sum(axis=1, dtype=np.float64)
             for table in (usage.energy_wh, usage.on_minutes, usage.known_minutes)
         )
-        watts = counted_once(house, np.nan_to_num(ratio(60 * energy_wh, known)))
-        columns[f"kwh_{side}"] = watts.sum(axis=1) / 1000
+        watts[side] = ratio(60 * energy_wh, known)
         columns[f"hours_on_{side}"] = ratio(on, known).sum(axis=1)
+    # A part that gets no row stays in its container on both sides, or that would seem to change.
+    is_listed = np.isfinite(watts["before"] + watts["after"]).all(axis=1, keepdims=True)
+    for side, each in watts.items():
+        columns[f"kwh_{side}"] = (
+            counted_once(house, np.where(is_listed, each, 0)).sum(axis=1) / 1000
+        )
     use = pd.DataFrame(columns, index=list(usage.keys))
     use = use.loc[[each.key for each in house.mined]].dropna()
     has_watts = use.index.isin([each.key for each in house.powered])

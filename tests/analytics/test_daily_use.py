@@ -41,3 +41,15 @@ def test_a_part_counts_once():
     assert daily_use(house, EIGHTH)["kwh_after"].to_dict() == pytest.approx(
         {"room": 0.4, "tv": 0.2}
     )
+
+
+@pytest.mark.parametrize("silent", [slice(7 * MINUTES_A_DAY), slice(7 * MINUTES_A_DAY, None)])
+def test_a_part_that_is_metered_on_one_side_changes_nothing_in_its_container(silent):
+    tv = evenings([2] * 14, 500)
+    room = tv.copy()
+    tv[silent] = np.nan
+    use = daily_use(
+        edited(house_of({"tv": tv, "room": room}), Edits(part_of={"tv": "room"})), EIGHTH
+    )
+    assert list(use.index) == ["room"]
+    assert use.loc["room", ["kwh_before", "kwh_after"]].tolist() == pytest.approx([1, 1])
