@@ -8,7 +8,7 @@ import pandas as pd
 from analytics.associations.compare import REAL_CHANGES, Change, compare
 from analytics.associations.presets import PRESETS, Status
 from analytics.associations.rules import mine, rule_table
-from services.runs import Run, RunInfo, open_run, runs_of
+from services.runs import Run, RunInfo, open_run, report_of, runs_of
 
 _RULE = ["antecedent", "consequent", "hour"]
 NEW, PROVEN, EXPIRED, WENT = "new", "newly proven", "expired", "no longer shown"
@@ -36,8 +36,8 @@ class Changes:
 
 
 def changes_since_last_run(run: Run) -> Changes | None:
-    """None for a first run, and for a change of zone, which moves every rule to another hour."""
-    before = next((each for each in runs_of(run) if each.number < run.info.number), None)
+    """None with no run just before it, and for a change of zone, which moves every rule."""
+    before = next((each for each in runs_of(run) if each.number == run.info.number - 1), None)
     if before is None or before.summary.timezone != run.info.summary.timezone:
         return None
     earlier, preset = open_run(run.house_id, before.id), PRESETS["default"]
@@ -47,9 +47,11 @@ def changes_since_last_run(run: Run) -> Changes | None:
     tables = (rule_table(each, preset.limits).set_index(_RULE)["status"] for each in counts)
     at = pd.MultiIndex.from_frame(rules[_RULE])
     was_expired, is_expired = (table.reindex(at).eq(Status.EXPIRED).to_numpy() for table in tables)
+    is_upload = report_of(run) is not None  # Only that brings days. A setting may reveal a rule.
+    has_more_days = is_upload & (rules["days_observed_after"] > rules["days_observed_before"])
     cases: list[tuple[Any, str]] = [
         (is_expired & ~was_expired, EXPIRED),
-        (~rules["passes_before"] & (rules["change"] == Change.UNCLEAR), PROVEN),
+        (~rules["passes_before"] & has_more_days & (rules["change"] == Change.UNCLEAR), PROVEN),
         (~rules["passes_before"], NEW),
         (~rules["passes_after"], WENT),
     ]

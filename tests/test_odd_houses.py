@@ -12,8 +12,8 @@ from services.cli import main
 from services.houses import find_house
 from services.jobs.records import list_jobs
 from services.web.guard import LOCAL
-from tests.files import four_appliances
-from tests.stores import run_jobs
+from tests.files import four_appliances, write_days
+from tests.stores import import_file, run_jobs
 
 
 def table(names, start="2024-03-29", days=6, step=15, zone="UTC", **constants):
@@ -89,3 +89,18 @@ def test_an_odd_house_meets_no_fault(name, sqlite_store, tmp_path, caplog, monke
             assert max(each.status_code for each in answers) < 400, (page, search)
             assert "link cannot be used" not in answers[0].text, (page, search)
     assert [each for each in caplog.records if each.levelno >= logging.ERROR] == []
+
+
+@pytest.mark.parametrize(("factor", "is_named"), [(0, False), (1, False), (2, True)])
+def test_no_largest_change_is_named_where_use_is_level(
+    factor, is_named, sqlite_store, tmp_path, monkeypatch
+):
+    from app import server
+
+    kettle = four_appliances(4)["kettle"] * bool(factor)
+    run = import_file(write_days(tmp_path / "a.csv", {"kettle": kettle}, 0, 2))
+    import_file(write_days(tmp_path / "b.csv", {"kettle": kettle * factor}, 2, 4), to=run)
+    monkeypatch.setitem(server.config, LOCAL, True)
+    page = DashClient(server.test_client()).open(f"/houses/{run.house_id}/data")[0].text
+    assert f"used {0.1 * factor:.2f} kWh a day in the new days" in page
+    assert ("The largest change is in kettle" in page) == is_named

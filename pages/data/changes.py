@@ -75,11 +75,12 @@ def _use(run: Run) -> Component | None:
     answer = None
     if use["kwh_change"].notna().any():
         before, after, most = use["kwh_before"].sum(), use["kwh_after"].sum(), use.iloc[0]
-        answer = html.P(
+        text = (
             f"These appliances used {words.amount(after)} kWh a day in the new days, against "
-            f"{words.amount(before)} before. The largest change is in {most.appliance}: from "
-            f"{words.amount(most.kwh_before)} to {words.amount(most.kwh_after)} kWh a day.",
-            className="answer",
+            f"{words.amount(before)} before."
         )
+        if (was := words.amount(most.kwh_before)) != (now := words.amount(most.kwh_after)):
+            text += f" The largest change is in {most.appliance}: from {was} to {now} kWh a day."
+        answer = html.P(text, className="answer")
     about = "The new days against all earlier ones, for the appliances that were metered in both."
     return card("Use in the new days", answer, use_table.layout(), about=about)

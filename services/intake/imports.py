@@ -196,7 +196,6 @@ def _choices(plan: Plan, base: Run | None) -> Choices:
         return given
     with store().reading() as session:
         first = from_json(Choices, session.get_one(HouseRow, base.house_id).choices)
-    # Times that carry no zone are read as the first were, also once hours are shown in another.
     zone = clock.find_zone(given.timezone) if given.timezone else first.timezone
     if zone not in (first.timezone, shown := base.info.summary.timezone):
         raise InputError(
@@ -208,7 +207,8 @@ def _choices(plan: Plan, base: Run | None) -> Choices:
         name: getattr(first, name) for name in names if getattr(given, name) in (None, ())
     }
     lasting |= {name: {**getattr(first, name), **getattr(given, name)} for name in _BY_CHANNEL}
-    return replace(given, timezone=zone, **lasting)
+    # Times that carry no zone are read as the first were, also once hours are shown in another.
+    return replace(given, timezone=first.timezone, **lasting)
 
 
 def _channels(base: Run | None) -> list[Channel]:

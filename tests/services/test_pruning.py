@@ -54,12 +54,9 @@ def test_only_old_runs_that_nothing_needs_are_pruned(store, tmp_path):
     forget_everything()
     for each in runs_of(runs[16]):
         assert results_of(open_run(runs[16].house_id, each.id)) == before[each.number]
-    assert [changes_since_last_run(runs[number]).since.number for number in (3, 6, 9, 15)] == [
-        2,
-        5,
-        8,
-        14,
-    ]
+    for number in (3, 6, 9, 15):
+        assert changes_since_last_run(runs[number]).since.number == number - 1
+    assert changes_since_last_run(runs[5]) is None  # Run 3 would credit it with run 4's day.
     assert [event.action for event in audit.events(5)] == ["pruned"] * 5
     with pytest.raises(NotFound, match="has been pruned"):
         open_run(runs[4].house_id, runs[4].id)

@@ -150,7 +150,17 @@ def test_a_rule_that_only_lacked_the_days_is_not_called_a_new_habit(sqlite_store
     assert "4 new," in changes.sentence and "4 held about as often before" in changes.sentence
 
 
-def test_another_zone_moves_the_hours_and_later_files_still_line_up(store, tmp_path):
+def test_a_rule_that_a_setting_reveals_did_not_lack_the_days(sqlite_store, tmp_path):
+    first = import_file(write_table(tmp_path / "a.csv", four_appliances()))
+    for parent in ("tv", None):
+        request_edit(first, Edits(part_of={"lamp": parent}))
+        run_jobs("edit")
+    changes = changes_since_last_run(open_run(first.house_id))
+    assert list(changes.rules["change"]) == ["new"] * 4
+
+
+@pytest.mark.parametrize("named", [None, "UTC", "America/Denver"])
+def test_another_zone_moves_the_hours_and_later_files_still_line_up(store, tmp_path, named):
     def zoneless(name, first, last):
         path = write_days(tmp_path / name, SERIES, first, last)
         path.write_text(path.read_text().replace("+0000", ""))
@@ -164,7 +174,7 @@ def test_another_zone_moves_the_hours_and_later_files_still_line_up(store, tmp_p
     assert moved.info.cause == "Hours moved to America/Denver"
     assert changes_since_last_run(moved) is None and first.house.timezone == "UTC"
 
-    grown = import_file(whole := zoneless("b.csv", 0, 70), to=first)
+    grown = import_file(whole := zoneless("b.csv", 0, 70), to=first, timezone=named)
     forget_everything()
     at_once = import_file(whole, "At once", timezone="America/Denver", source_timezone="UTC")
     assert_same(open_run(grown.house_id).house, at_once.house)
