@@ -64,7 +64,7 @@ class ThresholdOffer(Generic[Query]):
 def _in_force(now: InForce) -> str:
     if now.is_papers:
         return f"The paper’s threshold is in force: every appliance is on above {PAPER_WATTS:g} W."
-    span = " to ".join(dict.fromkeys(f"{each:,.4g}" for each in (now.lowest_w, now.highest_w)))
+    span = " to ".join(dict.fromkeys(f"{each:,g}" for each in (now.lowest_w, now.highest_w)))
     return (
         f"The paper’s view is meant for a threshold of {PAPER_WATTS:g} W. "
         f"This run’s own thresholds are in force: {span} W."

@@ -181,7 +181,7 @@ def traces(
         shown, ("", "2"), (ACCENT, CONTRAST), ([0.54, 1], [0, 0.46]), strict=True
     ):
         is_state = appliance.channel.is_state
-        label = "" if is_state else f" (on above {appliance.threshold_w:,.4g} W)"
+        label = "" if is_state else f" (on above {appliance.threshold_w:,g} W)"
         lines.append(
             go.Scatter(
                 x=times,

@@ -96,7 +96,7 @@ def _role(run: Run, each: Appliance) -> str:
 
 def _threshold(each: Appliance) -> str:
     has_none = each.channel.is_state or each.role == "mains"
-    return words.DASH if has_none else f"{each.threshold_w:,.4g}\N{NO-BREAK SPACE}W"
+    return words.DASH if has_none else f"{each.threshold_w:,g}\N{NO-BREAK SPACE}W"
 
 
 def _class(chosen: Class | None) -> str:
