@@ -8,6 +8,9 @@ import dash_mantine_components as dmc
 from dash import dcc, html
 from dash.development.base_component import Component
 
+ON_ENTER: dict[str, Any] = {"debounce": True}
+"""For a box that Enter submits. Its text would otherwise reach Dash a moment after the key."""
+
 
 def aria(label: str) -> dict[str, Any]:
     """The name that a screen reader gives to something with no visible label."""

@@ -7,7 +7,7 @@ from dash import ALL, Input, Output, State, callback, ctx, html
 from dash.development.base_component import Component
 
 from components import words
-from components.blocks import card, controls, heading, plain_table, secret
+from components.blocks import ON_ENTER, card, controls, heading, plain_table, secret
 from components.messages import go_to, notify
 from pages.routing import page
 from services.access import passwords, tokens
@@ -22,12 +22,16 @@ def layout(**_: Any) -> list[Any]:
     )
     password = controls(
         dmc.PasswordInput(id="old-password", label="Present password", w=220),
-        dmc.PasswordInput(id="new-password", label="New password", w=220),
+        dmc.PasswordInput(id="new-password", label="New password", w=220, **ON_ENTER),
         dmc.Button("Change password", id="change-password", variant="default"),
     )
     token = controls(
         dmc.TextInput(
-            id="token-label", label="What it is for", placeholder="Nightly upload", w=220
+            id="token-label",
+            label="What it is for",
+            placeholder="Nightly upload",
+            w=220,
+            **ON_ENTER,
         ),
         dmc.Button("Make a token", id="make-token", variant="default"),
     )

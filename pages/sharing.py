@@ -8,7 +8,7 @@ from dash import ClientsideFunction, Input, Output, State, callback, clientside_
 from dash.development.base_component import Component
 from flask import request
 
-from components.blocks import icon, secret
+from components.blocks import ON_ENTER, icon, secret
 from components.messages import notify
 from pages.view import Stored, View
 from services.access import links
@@ -76,7 +76,7 @@ class Sharing:
         return f"{self._name}-{part}"
 
     def _saving(self) -> Component:
-        name = dmc.TextInput(id=self._id("save-name"), label="Name this view", w=220)
+        name = dmc.TextInput(id=self._id("save-name"), label="Name this view", w=220, **ON_ENTER)
         form = dmc.Group([name, dmc.Button("Save", id=self._id("save"))], align="end", gap="xs")
         return _popover(self._id("saving"), "Save view", "bookmark", form)
 

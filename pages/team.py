@@ -8,7 +8,7 @@ from dash import ALL, Input, State, callback, ctx
 from dash.development.base_component import Component
 
 from components import words
-from components.blocks import aria, card, controls, folded, heading, plain_table
+from components.blocks import ON_ENTER, aria, card, controls, folded, heading, plain_table
 from components.grid import Column
 from components.messages import go_to, notify
 from pages.routing import page
@@ -45,7 +45,7 @@ def layout(**values: Any) -> list[Any]:
     add = controls(
         dmc.TextInput(id="user-name", label="User name", w=200),
         dmc.Select(id="user-role", label="Role", data=list(ROLES), value="analyst", w=130),
-        dmc.PasswordInput(id="user-password", label="First password", w=200),
+        dmc.PasswordInput(id="user-password", label="First password", w=200, **ON_ENTER),
         dmc.Button("Add user", id="add-user"),
     )
     manage = controls(

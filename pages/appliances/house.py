@@ -6,7 +6,7 @@ from dash.development.base_component import Component
 
 from analytics.prepare import Edits
 from components import words
-from components.blocks import aria, card, controls, icon
+from components.blocks import ON_ENTER, aria, card, controls, icon
 from components.messages import go_to, notify
 from components.zones import zone_select
 from pages.appliances.saving import job
@@ -22,7 +22,9 @@ from services.views.query import house_path
 
 
 def layout(run: Run, editable: bool) -> Component:
-    name = dmc.TextInput(id="house-name", label="House name", value=run.house_name, w=320)
+    name = dmc.TextInput(
+        id="house-name", label="House name", value=run.house_name, w=320, **ON_ENTER
+    )
     rename = dmc.Button("Rename", id="house-rename", variant="default")
     delete = dmc.Button(
         "Delete house…",

@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 
 from analytics.prediction.settings import GROUP_SIZE, MAX_K, MAX_M
 from components import words
-from components.blocks import changer, controls, term
+from components.blocks import ON_ENTER, changer, controls, term
 from components.day_controls import date_control, options
 from pages.prediction.jobs import READY
 from pages.prediction.view import part, select, view
@@ -71,7 +71,7 @@ def _bands_editor(run: Run, query: PredictionQuery) -> Component | None:
             searchable=True,
             w=220,
         ),
-        dmc.TextInput(id="prediction-watts", label=term("Bands (W)", about), w=452),
+        dmc.TextInput(id="prediction-watts", label=term("Bands (W)", about), w=452, **ON_ENTER),
         dmc.Button("Set bands", id="prediction-set-bands", variant="default"),
     )
 

@@ -53,6 +53,7 @@ def test_utc_times_are_shown_by_the_analysts_clock_until_the_zone_is_changed(
     expect(page.locator(".finding").first).to_contain_text("14:00")
 
     page.goto(server.address(run, "appliances"))
+    settle(page)
     page.get_by_label("Time zone", exact=True).and_(page.locator("input")).fill("Tokyo")
     page.get_by_role("option", name="Asia/Tokyo").click()
     expect(page.get_by_text("moves from 17:59 to 08:59")).to_be_visible()
