@@ -5,7 +5,7 @@ import pytest
 
 from analytics.errors import InputError
 from analytics.ingest import Choices, read
-from tests.analytics.ingest.test_tables import CLEAN, HEADER, LONG, ROWS
+from tests.analytics.ingest.test_tables import CLEAN, HEADER, LONG, ROWS, spelt
 from tests.analytics.ingest.uploads import (
     FIRST,
     FRIDGE,
