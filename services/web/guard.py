@@ -45,6 +45,8 @@ def protect(server: Flask, is_for_guests: Callable[[str], bool]) -> None:
         _check_source()
         if request.endpoint in PUBLIC:
             return None
+        if _is_ended_link():  # also for somebody signed in, who would get a page that stays blank
+            return render_template("gone.html"), 404
         who = g.actor = _identify()
         g.acting.enter_context(acting_as(who))
         return None if who.level >= Level.VIEWER else _stranger(who, is_for_guests)
@@ -91,9 +93,12 @@ def _stranger(who: Actor, is_for_guests: Callable[[str], bool]) -> ResponseRetur
             f"?{request.query_string.decode('latin-1')}" if request.query_string else ""
         )
         return redirect(url_for("login.sign_in", next=wanted))
-    if links.guest_of(request.path.removeprefix("/shared/")) is None:
-        return render_template("gone.html"), 404
     return None
+
+
+def _is_ended_link() -> bool:
+    is_guest_page = request.endpoint in PAGES and request.path.startswith("/shared/")
+    return is_guest_page and links.guest_of(request.path.removeprefix("/shared/")) is None
 
 
 def _callback() -> dict[str, object]:

@@ -58,3 +58,9 @@ def test_the_bundles_that_a_page_fetches_early_exist(client):
     assert {each.status_code for each in answers} == {200}
     assert answers[0].text.startswith("//# allFunctionsCalledOnLoad\n")
     assert "preload" not in client.get("/jobs").text
+
+
+def test_an_ended_guest_link_says_so_to_somebody_signed_in_too(sqlite_store, app, signed_in):
+    for visitor in (app.test_client(), signed_in("analyst")):
+        answer = visitor.get("/shared/withdrawn")
+        assert answer.status_code == 404 and "This link has ended" in answer.text
