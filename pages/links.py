@@ -58,8 +58,10 @@ def withdraw(_: list[int | None], stored: Stored) -> None:
 
 def _row(link: Link, *expires: str) -> list[Any]:
     label = "Withdraw" if expires else "Forget"
-    action = dmc.Button(label, id={"withdraw": link.id}, variant="subtle", size="xs")
-    filters = [f"{name}={to}" for name, to in parse_qsl(urlsplit(link.path).query) if name != "run"]
+    action = dmc.Button(label, id={"withdraw": link.id}, variant="subtle", size="compact-xs")
+    filters = [
+        f"{name}: {to}" for name, to in parse_qsl(urlsplit(link.path).query) if name != "run"
+    ]
     opens = [
         dcc.Link(link.page.capitalize(), href=link.path),
         dmc.Text(", ".join(filters), className="quiet"),
