@@ -7,7 +7,7 @@ import pandas as pd
 
 from analytics.associations.days import DaySelection
 from analytics.associations.measures import ratio
-from analytics.energy import counted_once
+from analytics.energy import average_day, counted_once
 from analytics.house import House
 
 
@@ -23,11 +23,11 @@ def daily_use(house: House, since: date) -> pd.DataFrame:
     usage, watts, columns = house.usage, {}, {}
     for side, days in sides.items():
         selected = days.mask(house)
-        energy_wh, on, known = (
+        on, known = (
             table.compress(selected, axis=1).sum(axis=1, dtype=np.float64)
-            for table in (usage.energy_wh, usage.on_minutes, usage.known_minutes)
+            for table in (usage.on_minutes, usage.known_minutes)
         )
-        watts[side] = ratio(60 * energy_wh, known)
+        watts[side] = average_day(house, days).channels
         columns[f"hours_on_{side}"] = ratio(on, known).sum(axis=1)
     # A part that gets no row stays in its container on both sides, or that would seem to change.
     is_listed = np.isfinite(watts["before"] + watts["after"]).all(axis=1, keepdims=True)
