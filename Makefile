@@ -18,7 +18,7 @@ install: .venv/.installed
 .venv/.installed: pyproject.toml requirements.txt
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --no-deps --requirement requirements.txt --editable .
-	$(BIN)/python -m services.warming
+	$(BIN)/python -m services.runtime.warming
 	touch $@
 
 .venv/.dev: .venv/.installed requirements-dev.txt

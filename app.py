@@ -10,8 +10,8 @@ if __name__ == "__main__":  # The command starts the worker first, and then impo
     sys.exit()
 
 import pages
-from pages import frame
-from pages.guests import is_for_guests
+from pages.framework import frame
+from pages.framework.guests import is_for_guests
 from services.web import api, guard, health, responses, tus
 
 app = frame.App(

@@ -10,7 +10,7 @@ threads = 4
 
 def on_starting(server: Any) -> None:
     from analytics.errors import InputError
-    from services import logs, settings
+    from services.runtime import logs, settings
 
     try:
         settings.check_settings()

@@ -19,15 +19,15 @@ from matplotlib.figure import Figure
 from mlxtend.frequent_patterns import association_rules, fpgrowth  # type: ignore[import-untyped]
 
 from analytics.associations.bits import DayBits, day_bits
-from analytics.associations.days import EVERY_DAY, mined_rows
 from analytics.associations.kernels import pair_counts
 from analytics.associations.presets import Limits
 from analytics.associations.rules import mine, rule_table
-from analytics.associations.usage import Usage
-from analytics.clock import HOURS
-from analytics.house import House
-from benchmarks.large_house import large_house
+from analytics.model.clock import HOURS
+from analytics.model.days import EVERY_DAY, mined_rows
+from analytics.model.house import House
+from analytics.model.usage import Usage
 from benchmarks.timing import Table, milliseconds, timed
+from harness.large_house import large_house
 
 FIGURE = Path(__file__).parents[1] / "docs" / "figure7.svg"
 SIZES = (5, 10, 20, 52, 100, 200)

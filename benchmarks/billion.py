@@ -7,8 +7,8 @@ from pathlib import Path
 
 from analytics.ingest import Choices, Source, survey
 from benchmarks.commands import coload
-from benchmarks.large_house import DAYS, write_ukdale
 from benchmarks.timing import Table, timed
+from harness.large_house import DAYS, write_ukdale
 
 
 def _imported(name: str, path: Path, rows: int) -> list[object]:

@@ -6,9 +6,9 @@ from statistics import median
 from typing import Any
 
 from benchmarks.timing import Table
+from harness.browsers import chromium, settle, watched_page
+from harness.servers import Server
 from services.runs import Run
-from tests.browsers import chromium, settle, watched_page
-from tests.servers import Server
 
 # Runs before the page's own scripts. It notes when each part of Rules has first been painted.
 _WATCH = """

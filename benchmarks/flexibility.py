@@ -13,16 +13,16 @@ import numpy as np
 import pandas as pd
 
 from analytics.associations.activations import Activity, Timing
-from analytics.associations.days import EVERY_DAY
 from analytics.associations.follow_on.counts import Scope, mine_follow_on
 from analytics.associations.follow_on.evidence import Pair
 from analytics.associations.follow_on.rules import FollowOnLimits, follow_on_table
 from analytics.flexibility.plan import USUAL, Kind, Plan
 from analytics.flexibility.record import Record
 from analytics.flexibility.replay import replay
-from analytics.house import House
-from benchmarks.large_house import DAYS, large_house
+from analytics.model.days import EVERY_DAY
+from analytics.model.house import House
 from benchmarks.timing import Table, milliseconds
+from harness.large_house import DAYS, large_house
 
 
 def with_pandas(scope: Scope) -> dict[tuple[str, str], int]:

@@ -13,12 +13,12 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from analytics.clock import MINUTES_A_DAY
-from analytics.grid import read_minutes
 from analytics.ingest import Choices, Recording, Source, read
+from analytics.model.clock import MINUTES_A_DAY
+from analytics.model.grid import read_minutes
 from benchmarks import ingest_peers as peers
-from benchmarks.large_house import NAMES, START, large_upload, write_ukdale
 from benchmarks.timing import Table, timed
+from harness.large_house import NAMES, START, large_upload, write_ukdale
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ def sheets(days: int = 180) -> Iterator[Race]:
 
 
 def races() -> Iterator[Race]:
-    from tests.real_data import FOLDER
+    from harness.real_data import FOLDER
 
     yield ukdale()
     yield ukdale(shuffled=True)

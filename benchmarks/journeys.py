@@ -7,11 +7,11 @@ from pathlib import Path
 import requests
 
 from benchmarks.commands import Ended, coload, python
-from benchmarks.large_house import DAYS, TIMEZONE
 from benchmarks.timing import Table
-from tests.files import four_appliances, write_large, write_table
-from tests.real_data import FOLDER
-from tests.servers import Server
+from harness.files import four_appliances, write_large, write_table
+from harness.large_house import DAYS, TIMEZONE
+from harness.real_data import FOLDER
+from harness.servers import Server
 
 _ANALYZE = "import services.cli.analyzing"
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from flask import Flask
 
-from benchmarks.dash_client import is_fault
 from benchmarks.timing import timed
+from harness.dash_client import is_fault
 
 
 class Meter:

@@ -15,19 +15,19 @@ import numpy as np
 
 from benchmarks.browser import in_chromium
 from benchmarks.controls import Change, Changes, changes
-from benchmarks.dash_client import DashClient
-from benchmarks.large_house import DAYS, TIMEZONE
 from benchmarks.meter import Meter, local_app
 from benchmarks.timing import Table
-from services.cache import cache
-from services.memory import forget_everything
+from harness.dash_client import DashClient
+from harness.files import write_large
+from harness.large_house import DAYS, TIMEZONE
+from harness.stores import import_file, run_jobs
 from services.runs import Run
-from services.settings import store
+from services.runtime.cache import cache
+from services.runtime.memory import forget_everything
+from services.runtime.settings import store
 from services.views.query import as_text, house_path
 from services.views.rules import follow_on
 from services.views.rules.query import DAY_FIELDS, PERIOD_FIELDS
-from tests.files import write_large
-from tests.stores import import_file, run_jobs
 
 _DAYS = {*DAY_FIELDS, *PERIOD_FIELDS}
 _CALLS = (

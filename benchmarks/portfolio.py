@@ -11,18 +11,18 @@ from pathlib import Path
 
 import numpy as np
 
-from analytics.clock import to_date, to_day
 from analytics.flexibility.frames import dependable
+from analytics.model.clock import to_date, to_day
+from analytics.model.json_values import to_json
 from analytics.portfolio.summary import HouseSummary, TypedRule
-from benchmarks.dash_client import DashClient
 from benchmarks.meter import local_app
 from benchmarks.timing import Table
 from db.models import HouseRow, ResultRow, RunRow, new_id
-from services import summaries
-from services.memory import forget_everything
-from services.runs import Summary
-from services.settings import store
-from services.stored import to_json
+from harness.dash_client import DashClient
+from services.results import summaries
+from services.runs import RunSummary
+from services.runtime.memory import forget_everything
+from services.runtime.settings import store
 
 HOUSES, DAYS = 1000, 365
 FIRST_DAY = to_day(date(2025, 1, 1))
@@ -68,7 +68,7 @@ def store_summaries(houses: dict[str, HouseSummary], zone: str = "UTC") -> None:
                 to_date(summary.first_day + len(summary.reduction_kw)),
             )
             coverage = summary.days / max(len(summary.reduction_kw), 1)
-            record = to_json(Summary(zone, *span, 12, coverage, len(summary.rules), None))
+            record = to_json(RunSummary(zone, *span, 12, coverage, len(summary.rules), None))
             for row in (
                 HouseRow(
                     id=id_, name=name, folded_name=name.casefold(), latest_run_id=run_id, choices={}

@@ -6,16 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
-from analytics.house import House
+from analytics.model.house import House
 from analytics.prediction.forecaster import train
 from analytics.prediction.scores import OVERALL, Model, Scores, Task
 from analytics.prediction.settings import ForecastSettings, SpmmSettings
 from analytics.prediction.spmm import evaluate
-from benchmarks.large_house import large_house
 from benchmarks.timing import Table, peak_gb, timed
-from tests.analytics.prediction.literal import LiteralSpmm
-from tests.analytics.prediction.made import eco
-from tests.houses import house_of, real_house
+from harness.houses import house_of, real_house
+from harness.large_house import large_house
+from harness.literal_spmm import LiteralSpmm
+from harness.prediction_houses import eco
 
 # P's Correct (Table 4), Correct with a failed sensor (Table 6) and MAE in watts (Table 5).
 PAPER = {

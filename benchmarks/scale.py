@@ -19,16 +19,16 @@ import numpy as np
 import requests
 
 from analytics.simulation import SAMPLE_NAME, SAMPLE_TIMEZONE, write_sample
-from benchmarks.dash_client import DashClient, is_fault
-from benchmarks.large_house import TIMEZONE
 from benchmarks.timing import Table
 from db.models import ACTIVE, JobRow
+from harness.dash_client import DashClient, is_fault
+from harness.files import four_appliances, write_large, write_table
+from harness.large_house import TIMEZONE
+from harness.stores import Postgres, import_file, using
+from harness.workers import Command, Gunicorn, queue_import, until
 from services.access import users
-from services.houses import list_houses
+from services.houses.catalog import list_houses
 from services.jobs.records import cancel, get_job, list_jobs, live_workers
-from tests.files import four_appliances, write_large, write_table
-from tests.stores import Postgres, import_file, using
-from tests.workers import Command, Gunicorn, queue_import, until
 
 ANALYSTS, PAGES_EACH, DAYS, HOUSES = 20, 10, 730, 200
 THINKING_SECONDS = 5, 15

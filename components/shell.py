@@ -6,8 +6,8 @@ import dash_mantine_components as dmc
 from dash import dcc, html
 from dash.development.base_component import Component
 
-from components.blocks import aria, icon
-from components.figures import FONT
+from components.base.blocks import aria, icon
+from components.charts.figures import FONT
 
 THEME = {
     "primaryColor": "indigo",

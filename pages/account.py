@@ -6,13 +6,13 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, Output, State, callback, ctx, html
 from dash.development.base_component import Component
 
-from components import words
-from components.blocks import ON_ENTER, card, controls, heading, plain_table, secret
-from components.messages import go_to, notify
-from pages.routing import page
+from components.base import words
+from components.base.blocks import ON_ENTER, card, controls, heading, plain_table, secret
+from components.base.messages import go_to, notify
+from pages.framework.routing import page
 from services.access import passwords, tokens
-from services.access.actor import Level, actor
 from services.access.users import PASSWORD_LENGTHS
+from services.runtime.actor import Level, actor
 
 
 @page("/account", "Account", icon="account", order=95, needs=Level.VIEWER, needs_account=True)

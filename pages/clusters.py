@@ -8,8 +8,7 @@ from dash import Input, Output, callback, html, no_update
 from dash.development.base_component import Component
 
 from analytics.associations.clusters import Cut
-from components import day_count, dendrogram
-from components.blocks import (
+from components.base.blocks import (
     card,
     changer,
     controls,
@@ -20,15 +19,17 @@ from components.blocks import (
     pending,
     term,
 )
-from components.clusters import cluster_card, cut_answer, lump_warning
-from components.day_controls import day_controls, every_day_button, options, preset_control
-from components.figures import dragged_to, graph, rows_height
-from components.grid import Column
-from pages.house_view import HouseView
-from pages.screen import is_narrow
-from pages.table import Sheet, Table
-from pages.thresholds import ThresholdOffer
-from pages.view import Stored
+from components.charts.figures import dragged_to, graph, rows_height
+from components.clusters import dendrogram
+from components.clusters.cards import cluster_card, cut_answer, lump_warning
+from components.controls import day_count
+from components.controls.day_controls import day_controls, every_day_button, options, preset_control
+from components.controls.grid import Column
+from pages.framework.house_view import HouseView
+from pages.framework.screen import is_narrow
+from pages.framework.table import Sheet, Table
+from pages.framework.thresholds import ThresholdOffer
+from pages.framework.view import Stored
 from services.runs import Run
 from services.views import clusters
 from services.views.clusters import ClustersQuery

@@ -7,16 +7,16 @@ from dash import Input, Output, callback, dcc, html
 from dash.development.base_component import Component
 
 from analytics.simulation import SAMPLE_NAME
-from components import words
-from components.blocks import aria, empty_state, heading, pending
-from components.messages import go_to
+from components.base import words
+from components.base.blocks import aria, empty_state, heading, pending
+from components.base.messages import go_to
+from pages.framework.routing import page
+from pages.framework.view import Stored, View
 from pages.imports import waiting
-from pages.routing import page
-from pages.view import Stored, View
-from services.access.actor import Level, may
-from services.houses import Listed, list_houses
+from services.houses.catalog import Listed, list_houses
 from services.intake import samples
 from services.intake.pending import pending_jobs
+from services.runtime.actor import Level, may
 from services.views.houses import HousesQuery
 from services.views.query import house_path
 

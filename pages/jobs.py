@@ -6,14 +6,15 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update
 from dash.development.base_component import Component
 
-from components import progress, words
-from components.blocks import aria, card, empty_state, heading, notice, plain_table
-from components.messages import notify
-from pages.routing import page
-from services.access.actor import Level, may
+from components.base import words
+from components.base.blocks import aria, card, empty_state, heading, notice, plain_table
+from components.base.messages import notify
+from components.controls import progress
+from pages.framework.routing import page
 from services.jobs import records
 from services.jobs.board import Board, board
 from services.jobs.records import Job
+from services.runtime.actor import Level, may
 from services.views.query import house_path
 
 

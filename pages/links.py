@@ -6,15 +6,15 @@ from urllib.parse import parse_qsl, urlsplit
 import dash_mantine_components as dmc
 from dash import ALL, Input, callback, ctx, dcc
 
-from components import words
-from components.blocks import card, empty_state, plain_table
-from components.messages import go_to
-from pages.house_view import HouseView
-from pages.view import Stored
-from services.access import links
-from services.access.actor import Level, may
-from services.access.links import Link
+from components.base import words
+from components.base.blocks import card, empty_state, plain_table
+from components.base.messages import go_to
+from pages.framework.house_view import HouseView
+from pages.framework.view import Stored
 from services.runs import Run
+from services.runtime.actor import Level, may
+from services.sharing import links
+from services.sharing.links import Link
 from services.views.query import ViewQuery
 
 SHOWN = 200

@@ -6,7 +6,7 @@ import dash
 from dash import html
 from dash.development.base_component import Component
 
-from components.blocks import empty_state, link_button
+from components.base.blocks import empty_state, link_button
 
 
 def layout(**_: Any) -> Component:

@@ -7,16 +7,16 @@ import pandas as pd
 from dash import ALL, Input, State, callback, ctx
 from dash.development.base_component import Component
 
-from components import words
-from components.blocks import ON_ENTER, aria, card, controls, folded, heading, plain_table
-from components.grid import Column
-from components.messages import go_to, notify
-from pages.routing import page
-from pages.table import Sheet, Table
-from pages.view import Stored, View
+from components.base import words
+from components.base.blocks import ON_ENTER, aria, card, controls, folded, heading, plain_table
+from components.base.messages import go_to, notify
+from components.controls.grid import Column
+from pages.framework.routing import page
+from pages.framework.table import Sheet, Table
+from pages.framework.view import Stored, View
 from services.access import audit, users
-from services.access.actor import ROLES, Level
 from services.access.users import User
+from services.runtime.actor import ROLES, Level
 from services.views.query import SortedQuery
 
 view = View("team", SortedQuery)

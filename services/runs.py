@@ -7,16 +7,16 @@ from datetime import date, datetime
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from analytics.associations.usage import Usage
-from analytics.house import Appliance, House
 from analytics.ingest import Report
+from analytics.model.house import Appliance, House
+from analytics.model.json_values import from_json
+from analytics.model.usage import Usage
 from db import blobs
 from db.models import ApplianceRow, EventRow, HouseRow, RunRow
-from services.access.actor import actor, on_own_authority
 from services.errors import Forbidden, NotFound
-from services.memory import remembered
-from services.settings import store
-from services.stored import from_json
+from services.runtime.actor import actor, as_admin
+from services.runtime.memory import remembered
+from services.runtime.settings import store
 
 USAGE = "(usage)"  # the series of day records; no appliance key has brackets
 
@@ -32,7 +32,7 @@ class Facts:
 
 
 @dataclass(frozen=True)
-class Summary:
+class RunSummary:
     """What lists show of a run, without opening it."""
 
     timezone: str
@@ -50,11 +50,13 @@ class RunInfo:
     number: int
     cause: str
     created_at: datetime
-    summary: Summary
+    summary: RunSummary
 
     @classmethod
     def of(cls, row: RunRow) -> "RunInfo":
-        return cls(row.id, row.number, row.cause, row.created_at, from_json(Summary, row.summary))
+        return cls(
+            row.id, row.number, row.cause, row.created_at, from_json(RunSummary, row.summary)
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +74,7 @@ class Run:
     @property
     def house(self) -> House:
         """Having a Run is the right to its day records. Minutes are checked as they are read."""
-        with on_own_authority():
+        with as_admin():
             return load_house(self.id)
 
     @property
@@ -86,7 +88,7 @@ def open_run(house_id: str, run_id: str | None = None) -> Run:
         return _open(house_id, run_id)
     if (house_id, run_id) != (grant.house_id, grant.run_id):
         raise Forbidden("This link does not open that.")
-    with on_own_authority():
+    with as_admin():
         return _open(house_id, run_id)
 
 

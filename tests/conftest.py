@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
-from tests.stores import Postgres, using
+from harness.stores import Postgres, using
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -10,9 +10,9 @@ import venv
 import pytest
 import requests
 
-from services.houses import list_houses
-from tests.files import four_appliances, write_table
-from tests.servers import ROOT, Server
+from harness.files import four_appliances, write_table
+from harness.servers import ROOT, Server
+from services.houses.catalog import list_houses
 
 
 def install(source, folder):

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.dash_client import DashClient
+from harness.dash_client import DashClient
+from harness.files import four_appliances, write_days
+from harness.stores import import_file, run_jobs
 from services.cli import main
-from services.houses import find_house
+from services.houses.catalog import find_house
 from services.jobs.records import list_jobs
 from services.web.guard import LOCAL
-from tests.files import four_appliances, write_days
-from tests.stores import import_file, run_jobs
 
 
 def table(names, start="2024-03-29", days=6, step=15, zone="UTC", **constants):

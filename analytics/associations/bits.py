@@ -9,8 +9,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from analytics.associations.days import FIRST_MONDAY, mined_rows
-from analytics.house import House
+from ..model.days import FIRST_MONDAY, mined_rows
+from ..model.house import House
 
 Words = NDArray[np.uint16]
 

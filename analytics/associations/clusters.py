@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from scipy.cluster import hierarchy
 
-from analytics.associations import distances
-from analytics.associations.days import DaySelection
-from analytics.associations.measures import Counts, Floats, ratio
-from analytics.associations.presets import Linkage, Measure
-from analytics.associations.utility import utilities
-from analytics.house import House
+from ..model.arrays import Counts, Floats, ratio
+from ..model.days import DaySelection
+from ..model.house import House
+from . import distances
+from .presets import Linkage, Measure
+from .utility import utilities
 
 RARE_FTU = 0.125  # on half as often as the busiest appliance
 _DIGITS = 12  # heights are rounded, so that a cut at 0.3 joins a merge at 0.1 + 0.2

@@ -9,12 +9,12 @@ from enum import StrEnum
 import numpy as np
 import pandas as pd
 
-from analytics.associations import measures
-from analytics.associations.counts import TESTED_DAYS
-from analytics.associations.measures import Counts
-from analytics.associations.presets import Limits
-from analytics.associations.rules import RuleCounts, Rules, texts
-from analytics.associations.significance import benjamini_hochberg, share_change_p_value
+from ..model.arrays import Counts
+from . import measures
+from .counts import TESTED_DAYS
+from .presets import Limits
+from .rules import RuleCounts, Rules, texts
+from .significance import benjamini_hochberg, share_change_p_value
 
 CHANGE_Q = 0.05
 

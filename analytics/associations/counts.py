@@ -6,16 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
-from analytics.associations import kernels
-from analytics.associations.bits import day_bits
-from analytics.associations.days import Days, DaySelection, all_days
-from analytics.associations.factors import SLOTS, Factor, partition
-from analytics.associations.history import STATUSES, status_codes, stopped_meters
-from analytics.associations.measures import Counts, Floats
-from analytics.associations.pooling import design_effect
-from analytics.associations.presets import Status
-from analytics.associations.significance import benjamini_hochberg, cmh_p_value
-from analytics.house import House, Role
+from ..model.arrays import Counts, Floats
+from ..model.days import Days, DaySelection, all_days
+from ..model.house import House, Role
+from . import kernels
+from .bits import day_bits
+from .factors import SLOTS, Factor, partition
+from .history import STATUSES, status_codes, stopped_meters
+from .pooling import design_effect
+from .presets import Status
+from .significance import benjamini_hochberg, cmh_p_value
 
 TESTED_DAYS = 5  # each of a pair must be on this often for the pair to be tested
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from analytics.associations.bits import day_bits
-from analytics.associations.days import DaySelection
-from analytics.associations.measures import Floats, ratio
-from analytics.clock import HOURS
-from analytics.house import House
+from ..model.arrays import Floats, ratio
+from ..model.clock import HOURS
+from ..model.days import DaySelection
+from ..model.house import House
+from .bits import day_bits
 
 
 def euclidean(profiles: Floats) -> Floats:
@@ -29,7 +29,7 @@ def correlation(profiles: Floats) -> Floats:
 
 def jaccard(house: House, days: DaySelection) -> Floats:
     """Of the jointly observed day-hours with either on, the share with only one. 1 with none."""
-    from analytics.associations.kernels import pair_counts  # the other measures need no numba
+    from .kernels import pair_counts  # the other measures need no numba
 
     together, one, _ = pair_counts(day_bits(house).select(slice(HOURS), days.mask(house)))
     either = one + one.T - together

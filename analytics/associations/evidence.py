@@ -7,17 +7,17 @@ from enum import StrEnum
 import numpy as np
 import pandas as pd
 
-from analytics.associations import measures
-from analytics.associations.days import Days, DaySelection, all_days, weekdays
-from analytics.associations.factors import SLOTS, Factor, partition
-from analytics.associations.history import STATUSES, status_codes, stopped_meters
-from analytics.associations.kernels import RECENT_DAYS
-from analytics.associations.measures import Counts
-from analytics.associations.presets import Status
-from analytics.associations.rules import iso_dates, texts
-from analytics.clock import to_date
-from analytics.errors import InputError
-from analytics.house import House
+from ..errors import InputError
+from ..model.arrays import Counts
+from ..model.clock import to_date
+from ..model.days import Days, DaySelection, all_days, weekdays
+from ..model.house import House
+from . import measures
+from .factors import SLOTS, Factor, partition
+from .history import STATUSES, status_codes, stopped_meters
+from .kernels import RECENT_DAYS
+from .presets import Status
+from .rules import iso_dates, texts
 
 _WEEKLY_UP_TO = 120  # days; a longer record's confidence is shown by month
 

@@ -7,9 +7,9 @@ from typing import Literal, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from analytics.associations.days import SEASONS, all_days, months, seasons, weekdays, weeks
-from analytics.clock import HOURS
-from analytics.house import House
+from ..model.clock import HOURS
+from ..model.days import SEASONS, all_days, months, seasons, weekdays, weeks
+from ..model.house import House
 
 Factor = Literal["hour", "weekday", "week", "month", "season"]
 FACTORS: tuple[Factor, ...] = get_args(Factor)

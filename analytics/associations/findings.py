@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from analytics.associations.factors import Factor
-from analytics.associations.folding import Folds
-from analytics.associations.presets import Limits, Status
-from analytics.associations.rules import BOUNDS, RuleCounts, Rules
+from .factors import Factor
+from .folding import Folds
+from .presets import Limits, Status
+from .rules import BOUNDS, RuleCounts, Rules
 
 
 @dataclass(frozen=True)

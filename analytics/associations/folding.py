@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analytics.associations.factors import slots_text
-from analytics.associations.measures import Counts, Floats
-from analytics.associations.presets import Limits
-from analytics.associations.rules import RuleCounts, Rules, iso_dates
+from ..model.arrays import Counts, Floats
+from .factors import slots_text
+from .presets import Limits
+from .rules import RuleCounts, Rules, iso_dates
 
 _RETOLD = 0.3  # what a pair is still worth for each time that one of its appliances has been told
 _SUMMED = ("days_together", "days_antecedent", "days_observed", "energy_kwh", "strength")

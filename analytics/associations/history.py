@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from analytics.associations.days import DaySelection, days_with_any, mined_rows
-from analytics.associations.kernels import RECENT_DAYS
-from analytics.associations.measures import Counts, Floats
-from analytics.associations.presets import Status
-from analytics.house import House
+from ..model.arrays import Counts, Floats
+from ..model.days import DaySelection, days_with_any, mined_rows
+from ..model.house import House
+from .kernels import RECENT_DAYS
+from .presets import Status
 
 STATUSES = tuple(Status)
 EXPECTED_DAYS = 5  # what a rule's earlier rate must predict before its absence means anything

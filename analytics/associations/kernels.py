@@ -6,17 +6,17 @@ They share one file because numba's cache notices a change only in a function's 
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from analytics.associations.bits import BLOCK_DAYS, WEEKDAYS, WEEKENDS, Selected, Words
-from analytics.associations.measures import Counts, Floats
+from ..compiling import kernel
+from ..model.arrays import Counts, Floats
+from .bits import BLOCK_DAYS, WEEKDAYS, WEEKENDS, Selected, Words
 
 RECENT_DAYS = 28
 
 # Reordering sums and dropping the check for a zero divisor let the loops use vector instructions.
-_compiled = njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+_compiled = kernel(fastmath={"reassoc", "contract"}, error_model="numpy")
 
 
 def pair_counts(selected: Selected) -> tuple[Counts, Counts, Counts]:

@@ -4,21 +4,12 @@ Each ratio is one division of whole numbers, so it is the float nearest its true
 value exactly on a limit (7 of 25 against 0.28) on the side that the sign says.
 """
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Counts = NDArray[Any]
-Floats = NDArray[np.float64]
+from ..model.arrays import Counts, Floats, ratio
 
 _Z_95 = 1.959963984540054
-
-
-def ratio(part: ArrayLike, whole: ArrayLike, empty: float = np.nan) -> Floats:
-    """part / whole, or `empty` where there are no cases."""
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return np.where(np.equal(whole, 0), empty, np.divide(part, whole, dtype=np.float64))
 
 
 def internal_utility(on: NDArray[np.bool_]) -> Counts:

@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from analytics.associations.clusters import cluster
-from analytics.associations.days import DaySelection
-from analytics.house import House
+from ..model.days import DaySelection
+from ..model.house import House
+from .clusters import cluster
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ shuffling whole days within each stratum, over that of shuffling every clock hou
 import numpy as np
 from numpy.typing import NDArray
 
-from analytics.associations.bits import BLOCK_DAYS
-from analytics.associations.days import FIRST_MONDAY, all_days, mined_rows, weekdays
-from analytics.associations.measures import Floats, ratio
-from analytics.house import House
+from ..model.arrays import Floats, ratio
+from ..model.days import FIRST_MONDAY, all_days, mined_rows, weekdays
+from ..model.house import House
+from .bits import BLOCK_DAYS
 
 
 def design_effect(house: House, selected: NDArray[np.bool_]) -> Floats:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal
 
-from analytics.associations.days import EVERY_DAY, DaySelection
+from ..model.days import EVERY_DAY, DaySelection
 
 Measure = Literal["ftu", "rhythm", "together"]
 Linkage = Literal["average", "single", "complete"]

@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from analytics.associations import measures
-from analytics.associations.counts import Flags, RuleCounts, mine, record_days
-from analytics.associations.history import STATUSES
-from analytics.associations.measures import Counts
-from analytics.associations.presets import PRESETS, Limits, Shown
-from analytics.house import House
+from ..model.arrays import Counts
+from ..model.house import House
+from . import measures
+from .counts import Flags, RuleCounts, mine, record_days
+from .history import STATUSES
+from .presets import PRESETS, Limits, Shown
 
 __all__ = ["BOUNDS", "Bound", "RuleCounts", "Rules", "mine", "rule_table", "too_short"]
 

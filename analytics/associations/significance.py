@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import ndtr
 
-from analytics.associations.measures import Counts, Floats
+from ..model.arrays import Counts, Floats
 
 
 def cmh_p_value(excess: Floats, variance: Floats) -> Floats:

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from analytics.associations import measures
-from analytics.associations.days import DaySelection, mined_rows
-from analytics.associations.measures import Counts, Floats
-from analytics.clock import HOURS
-from analytics.house import House
+from ..model.arrays import Counts, Floats
+from ..model.clock import HOURS
+from ..model.days import DaySelection, mined_rows
+from ..model.house import House
+from . import measures
 
 
 @dataclass(frozen=True, eq=False)

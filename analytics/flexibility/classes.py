@@ -10,11 +10,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analytics.associations.activations import Timing
-from analytics.associations.days import days_with_any
-from analytics.flexibility.plan import FIXED, Class, Kind
-from analytics.flexibility.record import Record
-from analytics.house import Appliance, Role
+from ..associations.activations import Timing
+from ..model.days import days_with_any
+from ..model.house import Appliance, Role
+from .plan import FIXED, Class, Kind
+from .record import Record
 
 LEAST_WATTS = 100  # while on; less is the controls of something that burns gas
 PROGRAMME_MINUTES = range(10, 12 * 60 + 1)  # how long a schedulable appliance's longer runs last

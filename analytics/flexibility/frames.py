@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from analytics.associations.activations import Spans, Times
-from analytics.associations.days import Days, DaySelection
-from analytics.associations.measures import Floats, ratio
-from analytics.flexibility.plan import SLOT, SLOTS_A_DAY, Window
-from analytics.flexibility.record import MARGIN_DAYS, Record
+from ..model.arrays import Floats, ratio
+from ..model.days import Days, DaySelection
+from ..model.spans import Spans, Times
+from .plan import SLOT, SLOTS_A_DAY, Window
+from .record import MARGIN_DAYS, Record
 
 LEAD = 4 * 60  # minutes from a frame's start to its window's
 OBSERVED_SHARE = 0.9  # of a window's minutes

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from analytics.associations.measures import Floats, ratio
-from analytics.flexibility.frames import DEPENDABLE, Frames
+from ..model.arrays import Floats, ratio
+from .frames import DEPENDABLE, Frames
 
 
 def window_load(frames: Frames) -> pd.DataFrame:

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analytics.associations.activations import Spans, Times, Timing
-from analytics.associations.measures import Floats, ratio
-from analytics.flexibility.frames import Frames
-from analytics.flexibility.plan import SLOT, Class
-from analytics.flexibility.record import Record
-from analytics.flexibility.schedule import Queue, schedule
-from analytics.flexibility.ties import Tie
-from analytics.flexibility.valleys import fill, pour, stagger
+from ..associations.activations import Timing
+from ..model.arrays import Floats, ratio
+from ..model.spans import Spans, Times
+from .frames import Frames
+from .plan import SLOT, Class
+from .record import Record
+from .schedule import Queue, schedule
+from .ties import Tie
+from .valleys import fill, pour, stagger
 
 MAKE_UP_MINUTES = 6 * 60  # after the window; the shortest frame has seven hours left
 

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from analytics.associations.activations import Times
-from analytics.associations.days import Days
-from analytics.associations.measures import Floats, ratio
-from analytics.flexibility.frames import dependable
-from analytics.flexibility.tariffs import Tariff
+from ..model.arrays import Floats, ratio
+from ..model.days import Days
+from ..model.spans import Times
+from .frames import dependable
+from .tariffs import Tariff
 
 _HIGHER = 1.02  # than the old peak, to be a new one: less is lost in the meters' own error
 

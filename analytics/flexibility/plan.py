@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from analytics.associations.days import EVERY_DAY, DaySelection
-from analytics.clock import MINUTES_A_DAY
-from analytics.errors import InputError
+from ..errors import InputError
+from ..model.clock import MINUTES_A_DAY
+from ..model.days import EVERY_DAY, DaySelection
 
 SLOT = 30  # minutes: windows, tariffs and profiles are in half hours
 SLOTS_A_DAY = MINUTES_A_DAY // SLOT

@@ -8,16 +8,17 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from analytics import clock
-from analytics.associations.activations import Activity, Times, Timing
-from analytics.associations.follow_on.counts import mine_follow_on
-from analytics.associations.follow_on.rules import FollowOnLimits, follow_on_table
-from analytics.associations.presets import PRESETS
-from analytics.associations.rules import mine, rule_table
-from analytics.clock import MINUTES_A_DAY
-from analytics.flexibility.plan import SLOT, SLOTS_A_DAY
-from analytics.grid import Watts
-from analytics.house import House
+from ..associations.activations import Activity, Timing
+from ..associations.follow_on.counts import mine_follow_on
+from ..associations.follow_on.rules import FollowOnLimits, follow_on_table
+from ..associations.presets import PRESETS
+from ..associations.rules import mine, rule_table
+from ..model import clock
+from ..model.clock import MINUTES_A_DAY
+from ..model.grid import Watts
+from ..model.house import House
+from ..model.spans import Times
+from .plan import SLOT, SLOTS_A_DAY
 
 MARGIN_DAYS = 2  # of unknown minutes at either end, so that no day's replay runs off the record
 FULL_POWER = 0.9  # the quantile of on minutes taken as an appliance's full power

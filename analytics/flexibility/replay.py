@@ -6,16 +6,16 @@ from enum import StrEnum
 
 import numpy as np
 
-from analytics.associations.measures import Floats, ratio
-from analytics.flexibility.classes import suggest
-from analytics.flexibility.frames import Frames, dependable
-from analytics.flexibility.load import metered_load
-from analytics.flexibility.moves import Move, delayed, paused
-from analytics.flexibility.outcome import Outcome
-from analytics.flexibility.plan import Class, Kind, Plan
-from analytics.flexibility.record import Record
-from analytics.flexibility.schedule import components
-from analytics.flexibility.ties import Bundle, Tie, bundles, find_ties
+from ..model.arrays import Floats, ratio
+from .classes import suggest
+from .frames import Frames, dependable
+from .load import metered_load
+from .moves import Move, delayed, paused
+from .outcome import Outcome
+from .plan import Class, Kind, Plan
+from .record import Record
+from .schedule import components
+from .ties import Bundle, Tie, bundles, find_ties
 
 
 class Fate(StrEnum):

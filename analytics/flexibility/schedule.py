@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from analytics.associations.activations import Spans, Times
-from analytics.flexibility.ties import Tie
+from ..model.spans import Spans, Times
+from .ties import Tie
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analytics.associations.activations import Times
-from analytics.associations.days import SEASONS, Days, DayType, Season, seasons, weekdays
-from analytics.associations.measures import Floats
-from analytics.clock import MINUTES_A_DAY
-from analytics.errors import InputError
-from analytics.flexibility.plan import SLOT, SLOTS_A_DAY
+from ..errors import InputError
+from ..model.arrays import Floats
+from ..model.clock import MINUTES_A_DAY
+from ..model.days import SEASONS, Days, DayType, Season, seasons, weekdays
+from ..model.spans import Times
+from .plan import SLOT, SLOTS_A_DAY
 
 MOST_RATES = 2 * len(SEASONS) * SLOTS_A_DAY  # enough for a price in every half hour
 HIGHEST_PRICE = 1e9

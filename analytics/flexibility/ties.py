@@ -3,11 +3,12 @@
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
-from analytics.associations.activations import Spans, Times, Timing
-from analytics.associations.presets import PRESETS
-from analytics.flexibility.frames import Frames
-from analytics.flexibility.plan import Window
-from analytics.flexibility.record import Record
+from ..associations.activations import Timing
+from ..associations.presets import PRESETS
+from ..model.spans import Spans, Times
+from .frames import Frames
+from .plan import Window
+from .record import Record
 
 SHARED_MINUTES = 0.75  # of x's on minutes in the window: sharing a clock hour is not enough
 NEEDED = 0.75  # the share of an appliance's activations in which a tie shows, if it needs the other

@@ -7,8 +7,8 @@ house, so a controller could make it too. It is made bit by bit, as each bit fil
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from analytics.associations.activations import Times
-from analytics.associations.measures import Floats
+from ..model.arrays import Floats
+from ..model.spans import Times
 
 _ROUNDS = 32
 

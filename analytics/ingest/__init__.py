@@ -1,6 +1,6 @@
 """Meter files to the minute grid: `survey` takes a quick look, and `read` imports."""
 
-from analytics.ingest.api import (
+from .api import (
     ChannelReport,
     Choices,
     OpenQuestion,
@@ -16,8 +16,8 @@ from analytics.ingest.api import (
     SurveyedHouse,
     Unit,
 )
-from analytics.ingest.reading import read
-from analytics.ingest.surveying import survey
+from .reading import read
+from .surveying import survey
 
 __all__ = [
     "ChannelReport",

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from analytics.errors import InputError
-from analytics.grid import Blocks, Channel
+from ..errors import InputError
+from ..model.grid import Blocks, Channel
 
 PlainUnit = Literal["W", "kW", "Wh", "kWh"]
 Unit = Literal["W", "kW", "Wh", "kWh", "Wh counter", "kWh counter", "state"]

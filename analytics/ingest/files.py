@@ -16,9 +16,9 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO, cast
 
-from analytics.errors import InputError
-from analytics.ingest import limits
-from analytics.ingest.api import Source
+from ..errors import InputError
+from . import limits
+from .api import Source
 
 DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError)
 _ZIP, _GZIP = b"PK\x03\x04", b"\x1f\x8b"

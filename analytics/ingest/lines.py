@@ -10,9 +10,9 @@ from typing import IO, Any
 import numpy as np
 from charset_normalizer import from_bytes
 
-from analytics.errors import InputError
-from analytics.ingest import limits
-from analytics.ingest.files import File, check_size
+from ..errors import InputError
+from . import limits
+from .files import File, check_size
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]  # the first that fits is taken
 _PROBES = 16

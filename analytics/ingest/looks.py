@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analytics import clock
-from analytics.grid import Channel, Gaps
-from analytics.ingest import limits, names
-from analytics.ingest.api import Unit
-from analytics.ingest.notes import Notes
-from analytics.ingest.stream import DAY, HOUR, MINUTE, SECOND, Column, Times, Values
+from ..model import clock
+from ..model.grid import Channel, Gaps
+from . import limits, names
+from .api import Unit
+from .notes import Notes
+from .stream import DAY, HOUR, MINUTE, SECOND, Column, Times, Values
 
 
 @dataclass(frozen=True)

@@ -10,16 +10,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from analytics.errors import InputError
-from analytics.grid import Channel
-from analytics.ingest import limits, names
-from analytics.ingest.api import Choices, Unit
-from analytics.ingest.looks import Look, find_steps, is_label, log_together, logs_changes, usual_gap
-from analytics.ingest.notes import Notes
-from analytics.ingest.spelling import chosen, matched
-from analytics.ingest.spool import Spool
-from analytics.ingest.stream import DAY, SECOND, Column
-from analytics.ingest.units import find_units
+from ..errors import InputError
+from ..model.grid import Channel
+from ..model.spelling import chosen, matched
+from . import limits, names
+from .api import Choices, Unit
+from .looks import Look, find_steps, is_label, log_together, logs_changes, usual_gap
+from .notes import Notes
+from .spool import Spool
+from .stream import DAY, SECOND, Column
+from .units import find_units
 
 _SAMPLE = 20_000
 _PERIODS = " (today( s)?|daily|this month( s)?|monthly)$"  # of a counter that starts again

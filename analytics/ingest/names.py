@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import cast
 
-from analytics.ingest.api import Unit
+from .api import Unit
 
 # Why a column is ignored
 NO_POWER, NO_READING, TEXT = "not in W, kW, Wh or kWh", "not a reading", "text"

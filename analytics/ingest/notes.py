@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from analytics.errors import InputError
-from analytics.grid import Channel
-from analytics.ingest import limits
-from analytics.ingest.api import Choices, OpenQuestion, Option, Question, Skipped
-from analytics.ingest.stream import Column
+from ..errors import InputError
+from ..model.grid import Channel
+from . import limits
+from .api import Choices, OpenQuestion, Option, Question, Skipped
+from .stream import Column
 
 _LINES_SHOWN = 10
 

@@ -8,21 +8,21 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeVar, cast
 
-from analytics import clock
-from analytics.errors import InputError
-from analytics.grid import LONGEST_YEARS, Channel
-from analytics.ingest import limits
-from analytics.ingest.api import Choices, Recording, Source, Unit
-from analytics.ingest.assembly import assemble, check_appliances
-from analytics.ingest.files import list_files
-from analytics.ingest.formats import find_layouts
-from analytics.ingest.gridding import Gridded, grid
-from analytics.ingest.meaning import Feed, is_included, sources_of, understand
-from analytics.ingest.notes import Notes
-from analytics.ingest.spelling import chosen, listed
-from analytics.ingest.spool import Spool
-from analytics.ingest.stream import Column, Layout, Part
-from analytics.progress import Progress, silent
+from ..errors import InputError
+from ..model import clock
+from ..model.grid import LONGEST_YEARS, Channel
+from ..model.spelling import chosen, listed
+from ..progress import Progress, silent
+from . import limits
+from .api import Choices, Recording, Source, Unit
+from .files import list_files
+from .formats import find_layouts
+from .gridding.assembly import assemble, check_appliances
+from .gridding.minutes import Gridded, grid
+from .meaning import Feed, is_included, sources_of, understand
+from .notes import Notes
+from .spool import Spool
+from .stream import Column, Layout, Part
 
 T = TypeVar("T")
 _THREADS = 2  # Each may hold a spool, so more would cost memory.

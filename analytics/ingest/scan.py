@@ -4,6 +4,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from ..compiling import kernel
+
 Bytes = NDArray[np.uint8]
 _NEWLINE, _SPACE, _MINUS, _POINT, _ZERO, _E = b"\n -.0e"
 _MOST_DIGITS = np.uint64(18)  # that 64 bits are sure to hold
@@ -64,7 +66,7 @@ def _next_line(text: Bytes, at: np.uint64) -> np.uint64:
     return at + _ONE
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def timed_values(
     text: Bytes, earliest: int, latest: int
 ) -> tuple[NDArray[np.int64], NDArray[np.float32], NDArray[np.int64], int]:
@@ -96,7 +98,7 @@ def timed_values(
     return times[:good].copy(), values[:good].copy(), bad[:failed].astype(np.int64), line
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def minute_sums(
     text: Bytes, minutes: int
 ) -> tuple[NDArray[np.float64], NDArray[np.int64], NDArray[np.int64], int]:

@@ -14,8 +14,8 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from analytics import clock
-from analytics.ingest.stream import DAY, LATEST, MINUTE, Column, Readings, Times, Values
+from ..model import clock
+from .stream import DAY, LATEST, MINUTE, Column, Readings, Times, Values
 
 MEMORY_BYTES = 200_000_000
 _STRAY_MONTHS, _STRAY_READINGS = 12, 100  # So few, so far from all else, come from a bad clock.

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from analytics.grid import Gaps
-from analytics.ingest.api import Unit
+from ..model.grid import Gaps
+from .api import Unit
 
 Times = NDArray[np.int64]
 """Milliseconds since 1970, in UTC unless they are called wall times."""

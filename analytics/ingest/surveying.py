@@ -5,16 +5,16 @@ from contextlib import ExitStack
 
 import numpy as np
 
-from analytics import clock
-from analytics.grid import Block, Channel, stretches
-from analytics.ingest.api import Choices, Source, Survey, SurveyedChannel, SurveyedHouse
-from analytics.ingest.assembly import assumptions, check_appliances
-from analytics.ingest.gridding import Gridded
-from analytics.ingest.meaning import is_included
-from analytics.ingest.notes import Notes
-from analytics.ingest.reading import GriddedHouse, checked, houses
-from analytics.ingest.stream import Layout
-from analytics.ingest.zones import shown_zone
+from ..model import clock
+from ..model.grid import Block, Channel, stretches
+from .api import Choices, Source, Survey, SurveyedChannel, SurveyedHouse
+from .gridding.assembly import assumptions, check_appliances
+from .gridding.minutes import Gridded
+from .meaning import is_included
+from .notes import Notes
+from .reading import GriddedHouse, checked, houses
+from .stream import Layout
+from .zones import shown_zone
 
 _PREVIEW_POINTS = 96
 _PREVIEW_MINUTES = 4 * clock.MINUTES_A_DAY

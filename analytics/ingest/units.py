@@ -5,12 +5,12 @@ from typing import cast
 
 import numpy as np
 
-from analytics.ingest import names
-from analytics.ingest.api import Unit
-from analytics.ingest.looks import Look, climbs, counts_up, is_round, is_total, names_power
-from analytics.ingest.notes import Notes
-from analytics.ingest.spelling import listed
-from analytics.ingest.stream import HOUR, MINUTE
+from ..model.spelling import listed
+from . import names
+from .api import Unit
+from .looks import Look, climbs, counts_up, is_round, is_total, names_power
+from .notes import Notes
+from .stream import HOUR, MINUTE
 
 _PLAINLY_WATTS = 40  # No house draws this many kW, and nearly every appliance as many watts.
 _MOST_MEAN_KW = 4  # of an appliance, over some hours

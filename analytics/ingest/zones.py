@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from analytics import clock
-from analytics.ingest.notes import Notes
-from analytics.ingest.stream import MINUTE, Layout, Times, Values
+from ..model import clock
+from .notes import Notes
+from .stream import MINUTE, Layout, Times, Values
 
 _QUARTER = 15 * MINUTE  # Clocks only change on a quarter of an hour.
 _PASSES: tuple[Literal["earliest", "latest"], ...] = ("earliest", "latest")

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from analytics.associations.days import all_days, weekdays
-from analytics.energy import counted_once, hourly_watts
-from analytics.flexibility.plan import Window
-from analytics.house import House
+from ..describe.energy import counted_once, hourly_watts
+from ..flexibility.plan import Window
+from ..model.days import all_days, weekdays
+from ..model.house import House
 
 LIKE_DAYS = 10
 FEWEST_LIKE_DAYS = 3

@@ -7,8 +7,8 @@ from statistics import median
 import numpy as np
 import pandas as pd
 
-from analytics.associations.factors import slots_text
-from analytics.portfolio.summary import HouseSummary, TypedRule
+from ..associations.factors import slots_text
+from .summary import HouseSummary, TypedRule
 
 FEWEST_HOUSES = 2
 COLUMNS = ("antecedent", "consequent", "kind", "houses", "of_houses", "share", "confidence", "when")

@@ -6,19 +6,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analytics.associations.activations import Activity
-from analytics.associations.days import EVERY_DAY
-from analytics.energy import average_day
-from analytics.flexibility.outcome import Outcome
-from analytics.flexibility.plan import Plan, Window
-from analytics.flexibility.record import Record
-from analytics.flexibility.replay import replay
-from analytics.flexibility.tariffs import EXAMPLE
-from analytics.house import House, Role
-from analytics.portfolio.predictability import predictability
-from analytics.portfolio.summary import HouseSummary, TypedRule
-from analytics.portfolio.types import type_name
-from analytics.progress import Progress, silent
+from ..associations.activations import Activity
+from ..describe.energy import average_day
+from ..flexibility.outcome import Outcome
+from ..flexibility.plan import Plan, Window
+from ..flexibility.record import Record
+from ..flexibility.replay import replay
+from ..flexibility.tariffs import EXAMPLE
+from ..model.days import EVERY_DAY
+from ..model.house import House, Role
+from ..progress import Progress, silent
+from .predictability import predictability
+from .summary import HouseSummary, TypedRule
+from .types import type_name
 
 
 def summarise(house: House, progress: Progress = silent) -> HouseSummary:

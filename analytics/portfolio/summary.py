@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analytics.associations.measures import Floats
+from ..model.arrays import Floats
 
 
 class TypedRule(NamedTuple):

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from analytics.associations.days import Days
-from analytics.associations.measures import Floats, ratio
-from analytics.flexibility.frames import DEPENDABLE, dependable
-from analytics.portfolio.summary import HouseSummary
+from ..flexibility.frames import DEPENDABLE, dependable
+from ..model.arrays import Floats, ratio
+from ..model.days import Days
+from .summary import HouseSummary
 
 Rows = NDArray[np.int64]
 

@@ -1,6 +1,6 @@
 """Types of appliance, by which one house's "TV_livingroom" is another's "Television"."""
 
-from analytics.flexibility.classes import TYPES, Type, type_of
+from ..flexibility.classes import TYPES, Type, type_of
 
 _ON_DEMAND, *_LARGE = TYPES
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from analytics.grid import Watts
-from analytics.prediction.steps import Mask
+from ..model.grid import Watts
+from .steps import Mask
 
 HISTORY = 3
 ON_BANDS = 8

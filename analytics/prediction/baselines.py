@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from analytics.clock import MINUTES_A_DAY
-from analytics.grid import Watts
-from analytics.prediction.scores import Model, Task
-from analytics.prediction.steps import Mask, States
+from ..model.clock import MINUTES_A_DAY
+from ..model.grid import Watts
+from .scores import Model, Task
+from .steps import Mask, States
 
 
 def usually_on(truth: Mask, learnable: Mask, minute_of_day: NDArray[np.int16]) -> Mask:

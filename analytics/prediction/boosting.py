@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from analytics.prediction.features import Rows
+from .features import Rows
 
 Floats = NDArray[np.float64]
 _COMMON = {

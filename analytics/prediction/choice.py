@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from analytics.prediction.boosting import Floats
-from analytics.prediction.features import Rows
-from analytics.prediction.scores import Model
-from analytics.prediction.steps import Mask
+from .boosting import Floats
+from .features import Rows
+from .scores import Model
+from .steps import Mask
 
 Errors = Mapping[Model, Floats]  # at each row
 

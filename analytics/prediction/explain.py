@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analytics.house import House
-from analytics.prediction import sequences
-from analytics.prediction.sequences import Windows
-from analytics.prediction.spmm import SpmmResult
-from analytics.prediction.steps import States, Steps
+from ..model.house import House
+from . import sequences
+from .sequences import Windows
+from .spmm import SpmmResult
+from .steps import States, Steps
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from enum import StrEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from analytics.clock import MINUTES_A_DAY
-from analytics.grid import Watts, stretches
-from analytics.prediction.steps import Mask, States, Steps, any_behind
+from ..model.clock import MINUTES_A_DAY
+from ..model.grid import Watts, stretches
+from .steps import Mask, States, Steps, any_behind
 
 Rows = NDArray[np.int64]
 Column = np.typing.ArrayLike

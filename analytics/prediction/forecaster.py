@@ -8,17 +8,17 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from analytics.containment import likely_containers
-from analytics.house import House
-from analytics.prediction.baselines import energy_baselines
-from analytics.prediction.features import Track
-from analytics.prediction.forecasts import Fitted, Forecast, calibration_of
-from analytics.prediction.groups import Relations
-from analytics.prediction.scores import Model, Scorecard, Scores, Task
-from analytics.prediction.settings import ForecastSettings
-from analytics.prediction.steps import Mask, Steps, why_too_short
-from analytics.prediction.stored import Stored
-from analytics.progress import Progress, silent
+from ..model.house import House
+from ..prepare.containment import likely_containers
+from ..progress import Progress, silent
+from .baselines import energy_baselines
+from .features import Track
+from .forecasts import Fitted, Forecast, calibration_of
+from .groups import Relations
+from .scores import Model, Scorecard, Scores, Task
+from .settings import ForecastSettings
+from .steps import Mask, Steps, why_too_short
+from .stored import Stored
 
 _OTHERS = {True: 4, False: 8}  # related appliances, by whether a forecast sees its own
 _MAINS = 3
@@ -65,7 +65,7 @@ def train(house: House, settings: ForecastSettings, progress: Progress = silent)
     if note := why_too_short({each.key: tracks[each.key].states for each in house.mined}, steps, m):
         return ForecastResult(settings, steps, Scores(m), note=note)
 
-    from analytics.prediction.learning import Effort, learn  # LightGBM is slow to import
+    from .learning import Effort, learn  # LightGBM is slow to import
 
     effort, split = Effort.of(len(house.mined), steps.count), steps.split
 

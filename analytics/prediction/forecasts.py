@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from analytics.grid import Watts
-from analytics.packing import pack, unpack
-from analytics.prediction.baselines import energy_baselines, state_baselines
-from analytics.prediction.features import Cue, Inputs, Track
-from analytics.prediction.scores import Model, Task
-from analytics.prediction.steps import Mask, Steps, any_behind
+from ..model.grid import Watts
+from ..model.packing import pack, unpack
+from .baselines import energy_baselines, state_baselines
+from .features import Cue, Inputs, Track
+from .scores import Model, Task
+from .steps import Mask, Steps, any_behind
 
 _LASTS = 0.9  # the least chance that an unfamiliar spell goes on
 _CHUNK = 20_000  # rows of inputs in memory at a time
@@ -144,7 +144,7 @@ class Fitted:
         steps = inputs.steps
         if not self.trees:
             return np.zeros(steps.count - first, np.float32)
-        from analytics.prediction import boosting  # LightGBM is slow to import
+        from . import boosting  # LightGBM is slow to import
 
         asked = inputs.eventful()
         if hold or stride == 1:

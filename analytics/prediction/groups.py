@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from analytics.prediction.steps import Mask, States
+from .steps import Mask, States
 
 
 class Relations:

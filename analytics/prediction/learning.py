@@ -8,15 +8,15 @@ import numpy as np
 from lightgbm import Booster
 from scipy.special import logit
 
-from analytics.clock import MINUTES_A_DAY
-from analytics.grid import stretches
-from analytics.prediction import boosting, choice
-from analytics.prediction.baselines import energy_baselines, off_power, state_baselines, usually_on
-from analytics.prediction.boosting import Cases
-from analytics.prediction.features import Inputs, Source, Track, memory
-from analytics.prediction.forecasts import Fitted, Forecast, Reliance
-from analytics.prediction.scores import Model, Task
-from analytics.prediction.steps import Mask, any_ahead, any_behind
+from ..model.clock import MINUTES_A_DAY
+from ..model.grid import stretches
+from . import boosting, choice
+from .baselines import energy_baselines, off_power, state_baselines, usually_on
+from .boosting import Cases
+from .features import Inputs, Source, Track, memory
+from .forecasts import Fitted, Forecast, Reliance
+from .scores import Model, Task
+from .steps import Mask, any_ahead, any_behind
 
 _QUARTERS = 4
 _FEWEST_ROWS = 200

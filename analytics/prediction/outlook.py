@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from analytics.house import House
-from analytics.prediction.features import history
-from analytics.prediction.forecaster import ForecastResult, train
-from analytics.prediction.scores import Task
-from analytics.prediction.settings import ForecastSettings
-from analytics.progress import Progress
+from ..model.house import House
+from ..progress import Progress
+from .features import history
+from .forecaster import ForecastResult, train
+from .scores import Task
+from .settings import ForecastSettings
 
 _RAGGED_END = 15  # steps: meters stop a little apart at the end of a file
 

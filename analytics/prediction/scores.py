@@ -10,9 +10,9 @@ from math import inf, nan, sqrt
 import numpy as np
 from numpy.typing import NDArray
 
-from analytics.grid import Watts
-from analytics.house import House
-from analytics.prediction.steps import Mask, Steps
+from ..model.grid import Watts
+from ..model.house import House
+from .steps import Mask, Steps
 
 OVERALL = "(overall)"  # stands for an appliance's key, and cannot be one
 

@@ -14,8 +14,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from analytics.prediction.settings import Certainty
-from analytics.prediction.steps import Mask
+from .settings import Certainty
+from .steps import Mask
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int32]

@@ -6,9 +6,9 @@ from itertools import pairwise
 from math import isfinite
 from typing import Literal
 
-from analytics.errors import InputError
-from analytics.house import House
-from analytics.prediction.steps import Steps
+from ..errors import InputError
+from ..model.house import House
+from .steps import Steps
 
 Certainty = Literal["avg", "wavg"]
 

@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from analytics.house import House
-from analytics.packing import pack, unpack
-from analytics.prediction import sequences
-from analytics.prediction.bands import BandModel, default_bands
-from analytics.prediction.baselines import energy_baselines, off_power, state_baselines, usually_on
-from analytics.prediction.groups import Relations
-from analytics.prediction.scores import Model, Scorecard, Scores, Task
-from analytics.prediction.sequences import Counts, Windows
-from analytics.prediction.settings import GROUP_SIZE, SpmmSettings
-from analytics.prediction.steps import Mask, States, Steps, why_too_short
-from analytics.prediction.stored import Stored
-from analytics.progress import Progress, silent
+from ..model.house import House
+from ..model.packing import pack, unpack
+from ..progress import Progress, silent
+from . import sequences
+from .bands import BandModel, default_bands
+from .baselines import energy_baselines, off_power, state_baselines, usually_on
+from .groups import Relations
+from .scores import Model, Scorecard, Scores, Task
+from .sequences import Counts, Windows
+from .settings import GROUP_SIZE, SpmmSettings
+from .steps import Mask, States, Steps, why_too_short
+from .stored import Stored
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from analytics import clock
-from analytics.errors import InputError
-from analytics.grid import Watts
-from analytics.house import House
+from ..errors import InputError
+from ..model import clock
+from ..model.grid import Watts
+from ..model.house import House
 
 Mask = NDArray[np.bool_]
 TRAINING_SHARE = 0.6

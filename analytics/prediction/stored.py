@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 from pydantic import TypeAdapter
 
-from analytics.packing import pack, unpack
+from ..model.packing import pack, unpack
 
 _SUMMARY = "(summary)"
 

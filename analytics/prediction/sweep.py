@@ -3,13 +3,13 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from analytics.house import House
-from analytics.prediction.scores import OVERALL, Model, Scorecard, StateScore, Task
-from analytics.prediction.settings import SpmmSettings, SweepSettings
-from analytics.prediction.spmm import Trial
-from analytics.prediction.steps import why_too_short
-from analytics.prediction.stored import Stored
-from analytics.progress import Progress, silent
+from ..model.house import House
+from ..progress import Progress, silent
+from .scores import OVERALL, Model, Scorecard, StateScore, Task
+from .settings import SpmmSettings, SweepSettings
+from .spmm import Trial
+from .steps import why_too_short
+from .stored import Stored
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from typing import Protocol, TypeVar
 
 import pandas as pd
 
-from analytics.prediction.scores import OVERALL, EnergyScore, Model, Scores, StateScore, Task
-from analytics.prediction.steps import Steps
+from .scores import OVERALL, EnergyScore, Model, Scores, StateScore, Task
+from .steps import Steps
 
 STATE_COLUMNS = (
     *("steps", "correct", "correct_off", "correct_on", "wrong", "device_off", "device_on"),

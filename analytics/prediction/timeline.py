@@ -5,18 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from analytics.clock import MINUTES_A_DAY
-from analytics.errors import InputError
-from analytics.grid import Watts
-from analytics.house import House
-from analytics.prediction import sequences
-from analytics.prediction.explain import group_windows
-from analytics.prediction.features import history
-from analytics.prediction.forecaster import ForecastResult
-from analytics.prediction.scores import Task
-from analytics.prediction.settings import MAX_M
-from analytics.prediction.spmm import SpmmResult
-from analytics.prediction.steps import Mask, States, Steps
+from ..errors import InputError
+from ..model.clock import MINUTES_A_DAY
+from ..model.grid import Watts
+from ..model.house import House
+from . import sequences
+from .explain import group_windows
+from .features import history
+from .forecaster import ForecastResult
+from .scores import Task
+from .settings import MAX_M
+from .spmm import SpmmResult
+from .steps import Mask, States, Steps
 
 MAX_STEPS = 366 * MINUTES_A_DAY
 

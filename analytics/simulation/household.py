@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analytics.clock import MINUTES_A_DAY
-from analytics.grid import Watts
-from analytics.simulation.year import DAY, DAYS, MINUTES, WEEKEND, WINTER, Year
+from ..model.clock import MINUTES_A_DAY
+from ..model.grid import Watts
+from .year import DAY, DAYS, MINUTES, WEEKEND, WINTER, Year
 
 Loads = dict[str, Watts]
 WORKOUTS_END = 290  # the day of the year on which the treadmill is given up

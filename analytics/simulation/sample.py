@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from analytics import clock
-from analytics.clock import MINUTES_A_DAY
-from analytics.simulation.household import PARTS, Habits, Loads, unmetered
-from analytics.simulation.year import DAYS, FIRST_DAY, Year
+from ..model import clock
+from ..model.clock import MINUTES_A_DAY
+from .household import PARTS, Habits, Loads, unmetered
+from .year import DAYS, FIRST_DAY, Year
 
 SAMPLE_NAME = "Sample house (simulated)"
 SAMPLE_TIMEZONE = "Europe/London"

@@ -8,9 +8,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from analytics import clock
-from analytics.clock import MINUTES_A_DAY
-from analytics.grid import Watts
+from ..model import clock
+from ..model.clock import MINUTES_A_DAY
+from ..model.grid import Watts
 
 FIRST_DAY = clock.to_day(date(2025, 1, 1))
 DAYS = 365

@@ -10,9 +10,9 @@ from analytics.flexibility.outcome import Outcome
 from analytics.flexibility.plan import Kind, Plan, clock_time
 from analytics.flexibility.replay import Fate, Replay
 from analytics.flexibility.tariffs import EXAMPLE, Tariff
-from components import words
-from components.blocks import notice, plain_table, stat, stats, term
-from components.flexibility.units import kw, money
+from components.base import words
+from components.base.blocks import notice, plain_table, stat, stats, term
+from components.base.units import kw, money
 
 FEW_DAYS = 20  # with fewer, the worst tenth of them is a single day
 NOTABLE_SHARE = 0.01

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from analytics.associations.measures import Floats
 from analytics.flexibility.frames import DEPENDABLE
 from analytics.flexibility.outcome import Outcome
 from analytics.flexibility.plan import SLOT, clock_time
 from analytics.flexibility.tariffs import Tariff
-from components.figures import ACCENT, CONTRAST, MUTED, figure, name_axis, tint
-from components.flexibility.units import kw
+from analytics.model.arrays import Floats
+from components.base.units import kw
+from components.charts.figures import ACCENT, CONTRAST, MUTED, figure, name_axis, tint
 
 HEIGHT = 320
 

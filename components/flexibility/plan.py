@@ -10,10 +10,10 @@ from dash.development.base_component import Component
 from analytics.flexibility.plan import Class, Kind
 from analytics.flexibility.replay import Fate, Part
 from analytics.flexibility.ties import Tie
-from components import words
-from components.blocks import aria
-from components.day_controls import options
-from components.flexibility.units import duration, kw
+from components.base import words
+from components.base.blocks import aria
+from components.base.units import duration, kw
+from components.controls.day_controls import options
 
 Names = Mapping[str, str]
 

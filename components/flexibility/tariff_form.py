@@ -7,11 +7,11 @@ import dash_mantine_components as dmc
 from dash import html
 from dash.development.base_component import Component
 
-from analytics.associations.days import DAY_TYPES, SEASONS
 from analytics.flexibility.tariffs import EXAMPLE, LONGEST_CURRENCY, Tariff
-from components.blocks import aria, icon
-from components.day_controls import options
-from components.flexibility.units import HALF_HOURS
+from analytics.model.days import DAY_TYPES, SEASONS
+from components.base.blocks import aria, icon
+from components.base.units import HALF_HOURS
+from components.controls.day_controls import options
 
 NEW_RATE = {"start": 0, "end": 0, "price": None, "days": "all", "season": None}
 _DAYS = {each: "Every day" if each == "all" else each.title() for each in DAY_TYPES}

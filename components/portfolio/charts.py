@@ -7,9 +7,9 @@ import numpy as np
 import plotly.graph_objects as go
 
 from analytics.portfolio.target import Selection
-from components.figures import ACCENT, CONTRAST, MUTED, figure, hour_axis, tint
+from components.base.words import shortened
+from components.charts.figures import ACCENT, CONTRAST, MUTED, figure, hour_axis, tint
 from components.portfolio.columns import WINDOW
-from components.words import shortened
 
 HEIGHT = 280
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from analytics.flexibility.plan import Window
 from analytics.flexibility.tariffs import EXAMPLE
 from analytics.portfolio.predictability import LIKE_DAYS
-from components.grid import Column
+from components.controls.grid import Column
 
 WINDOW = Window()
 

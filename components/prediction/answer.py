@@ -7,8 +7,8 @@ from dash.development.base_component import Component
 
 from analytics.prediction.scores import Model, StateScore, Task
 from analytics.prediction.steps import Steps
-from components import words
-from components.blocks import stat, stats, term
+from components.base import words
+from components.base.blocks import stat, stats, term
 from components.prediction.terms import MEANINGS, MODELS, duration, moment, share
 
 Overall = Mapping[Model, StateScore]

@@ -7,8 +7,8 @@ import plotly.graph_objects as go
 
 from analytics.prediction.forecasts import CalibrationBin
 from analytics.prediction.outlook import Outlook
-from components import words
-from components.figures import ACCENT, MUTED, figure, name_axis
+from components.base import words
+from components.charts.figures import ACCENT, MUTED, figure, name_axis
 from components.prediction.terms import duration, share
 
 HEIGHT = 320

@@ -8,8 +8,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from analytics.prediction.scores import Model, Task
-from components.figures import figure, name_axis, rows_height, tint
-from components.grid import Column
+from components.charts.figures import figure, name_axis, rows_height, tint
+from components.controls.grid import Column
 from components.prediction.terms import COLOURS, MEANINGS, MODELS
 
 # It takes all the room that the other columns leave.

@@ -7,8 +7,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from analytics.prediction.scores import Model
-from components import words
-from components.figures import MUTED, figure, tint
+from components.base import words
+from components.charts.figures import MUTED, figure, tint
 from components.prediction.terms import COLOURS, MODELS, share
 
 HEIGHT = 400

@@ -1,9 +1,9 @@
 """What the models and tasks are called, and the colour that each model keeps in every chart."""
 
-from analytics import clock
+from analytics.model import clock
 from analytics.prediction.scores import Model, Task
-from components import words
-from components.figures import ACCENT, CONTRAST, MUTED
+from components.base import words
+from components.charts.figures import ACCENT, CONTRAST, MUTED
 
 MODELS: dict[str, str] = {
     Model.SPMM: "SPMM",

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from analytics import clock
+from analytics.model import clock
 from analytics.prediction.scores import Model
 from analytics.prediction.timeline import Timeline
-from components.figures import MUTED, figure, tint
+from components.charts.figures import MUTED, figure, tint
 from components.prediction.terms import COLOURS, duration
 
 HEIGHT = 440

@@ -11,9 +11,9 @@ from analytics.associations.factors import SLOTS, Factor, unit
 from analytics.associations.folding import PairMap
 from analytics.associations.network import Node
 from analytics.associations.presets import Status
-from components.figures import ACCENT, CONTRAST, MUTED, colour_key, figure, hour_axis, tint
+from components.base.words import shortened
+from components.charts.figures import ACCENT, CONTRAST, MUTED, colour_key, figure, hour_axis, tint
 from components.rules.measures import measure, rule_ids, slot_labels
-from components.words import shortened
 
 Figure = dict[str, Any]
 Names = Mapping[str, str]

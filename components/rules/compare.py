@@ -7,9 +7,9 @@ from dash import html
 from dash.development.base_component import Component
 
 from analytics.associations.compare import REAL_CHANGES, Change
-from analytics.associations.days import DayCount, DaySelection
 from analytics.associations.factors import Factor
-from components import words
+from analytics.model.days import DayCount, DaySelection
+from components.base import words
 from components.rules.findings import claim, row, tag
 from components.rules.measures import SIDES
 

@@ -14,10 +14,10 @@ from analytics.associations.evidence import Evidence, History, Outcome
 from analytics.associations.follow_on.evidence import FollowOnEvidence
 from analytics.associations.kernels import RECENT_DAYS
 from analytics.associations.presets import Status
-from analytics.grid import Watts
-from analytics.house import Appliance
-from components import words
-from components.figures import ACCENT, CONTRAST, MUTED, figure, tint
+from analytics.model.grid import Watts
+from analytics.model.house import Appliance
+from components.base import words
+from components.charts.figures import ACCENT, CONTRAST, MUTED, figure, tint
 from components.rules.charts import Figure
 
 _WEEKS = 54  # the most that a year touches

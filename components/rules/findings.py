@@ -7,13 +7,13 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
-from analytics.associations.days import DayCount
 from analytics.associations.factors import SLOTS, Factor, occasion, slots_text, unit
 from analytics.associations.findings import Finding
 from analytics.associations.presets import Status
-from components import words
-from components.blocks import changer, chips
-from components.day_count import why_none
+from analytics.model.days import DayCount
+from components.base import words
+from components.base.blocks import changer, chips
+from components.controls.day_count import why_none
 from components.rules.measures import STATUS_NAMES
 
 _ENDINGS = {

@@ -8,12 +8,12 @@ import plotly.graph_objects as go
 from dash import html
 from dash.development.base_component import Component
 
-from analytics.associations.activations import Times
 from analytics.associations.follow_on.rules import FollowOnLimits
-from components import words
-from components.figures import ACCENT, MUTED, figure
-from components.flexibility.units import duration
-from components.grid import Column
+from analytics.model.spans import Times
+from components.base import words
+from components.base.units import duration
+from components.charts.figures import ACCENT, MUTED, figure
+from components.controls.grid import Column
 from components.rules.findings import notable, row, tag
 from components.rules.measures import MEASURES, pair_columns
 

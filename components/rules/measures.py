@@ -8,7 +8,7 @@ import pandas as pd
 from analytics.associations.factors import SLOTS, Factor, slot_name, unit
 from analytics.associations.folding import RANGED
 from analytics.associations.presets import Status
-from components.grid import Column
+from components.controls.grid import Column
 
 # A rule that is `new` in the data may have held for years.
 STATUS_NAMES = {each: each.value for each in Status} | {Status.NEW: "more frequent"}

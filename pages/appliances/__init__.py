@@ -4,11 +4,11 @@ from typing import Any
 
 from dash import dcc, html
 
-from components.blocks import notice
+from components.base.blocks import notice
 from pages.appliances import editor, house, listing, saving, suggestions
 from pages.appliances.view import DRAFT, REFILL, is_editable, view
-from services.access.actor import Level, may
 from services.runs import Run
+from services.runtime.actor import Level, may
 from services.views.appliances import AppliancesQuery, chosen
 
 

@@ -18,11 +18,12 @@ from dash import (
 )
 from dash.development.base_component import Component
 
-from analytics.house import Appliance, Role
-from components import histogram_chart, words
-from components.blocks import aria, card, pending, term
-from components.day_controls import options
-from components.figures import dragged_to, graph
+from analytics.model.house import Appliance, Role
+from components.appliances import histogram
+from components.base import words
+from components.base.blocks import aria, card, pending, term
+from components.charts.figures import dragged_to, graph
+from components.controls.day_controls import options
 from pages.appliances.view import (
     DRAFT,
     REFILL,
@@ -32,10 +33,10 @@ from pages.appliances.view import (
     set_draft,
     view,
 )
-from pages.view import Stored
-from services.drafts import AUTOMATIC, Changes, Draft, Form
-from services.houses import MAX_NAME
+from pages.framework.view import Stored
+from services.houses.drafts import AUTOMATIC, Changes, Draft, Form
 from services.runs import Run
+from services.runtime.names import MAX_NAME
 from services.views import appliances
 from services.views.appliances import AppliancesQuery
 
@@ -64,7 +65,7 @@ def layout(run: Run, query: AppliancesQuery) -> Component:
     chart = graph(
         "appliances-histogram",
         "Power histogram",
-        histogram_chart.HEIGHT,
+        histogram.HEIGHT,
         edits={"shapePosition": editable},
     )
     reset = dmc.Button("Back to automatic", id="appliances-automatic", variant="default", size="xs")
@@ -165,13 +166,13 @@ def draw_histogram(stored: Stored, changes: Changes) -> tuple[Any, bool, str]:
         f"threshold is {'about ' * found.is_sample}{found.automatic_w:g} W."
     )
     hint = " Drag the red line to try another." if is_editable(run, query) else ""
-    return histogram_chart.chart(found, threshold), False, effect + hint
+    return histogram.chart(found, threshold), False, effect + hint
 
 
 @callback(Input("appliances-histogram", "relayoutData"), prevent_initial_call=True)
 def drag_threshold(moved: dict[str, Any] | None) -> None:
     if (place := dragged_to(moved)) is not None:
-        set_props("appliances-threshold", {"value": histogram_chart.watts_at(place)})
+        set_props("appliances-threshold", {"value": histogram.watts_at(place)})
 
 
 @callback(

@@ -4,19 +4,19 @@ import dash_mantine_components as dmc
 from dash import Input, Output, State, callback, ctx, html
 from dash.development.base_component import Component
 
-from analytics.prepare import Edits
-from components import words
-from components.blocks import ON_ENTER, aria, card, controls, icon
-from components.messages import go_to, notify
-from components.zones import zone_select
+from analytics.prepare.houses import Edits
+from components.base import words
+from components.base.blocks import ON_ENTER, aria, card, controls, icon
+from components.base.messages import go_to, notify
+from components.controls.zones import zone_select
 from pages.appliances.saving import job
 from pages.appliances.view import draft_input, draft_state, view
-from pages.view import Stored
-from services import houses
-from services.drafts import Changes, Draft
-from services.revisions import request_edit
+from pages.framework.view import Stored
+from services.houses import catalog
+from services.houses.drafts import Changes, Draft
+from services.houses.edits import request_edit
 from services.runs import Run, runs_of
-from services.saved_views import saved_views
+from services.sharing.saved_views import saved_views
 from services.views.appliances import last_reading
 from services.views.query import house_path
 
@@ -89,7 +89,7 @@ def ask_before_deleting(_asked: int, _kept: int) -> bool:
 )
 def rename_house(_clicks: int, _submits: int, name: str, stored: Stored, changes: Changes) -> None:
     run, query = view.read(stored)
-    houses.rename_house(run, name)
+    catalog.rename_house(run, name)
     notify("The house is renamed.")
     if not Draft(run, changes).descriptions():  # Drawing the page afresh would lose them.
         go_to(house_path(run.house_id, view.name, query))
@@ -126,6 +126,6 @@ def move_hours(_: int, zone: str, stored: Stored) -> None:
 def delete_house(clicks: int | None, stored: Stored) -> None:
     if clicks:
         run, _ = view.read(stored)
-        houses.delete_house(run)
+        catalog.delete_house(run)
         notify(f"{run.house_name} has been deleted.")
         go_to("/")

@@ -4,12 +4,12 @@ import dash_mantine_components as dmc
 from dash import ClientsideFunction, Input, callback, clientside_callback
 from dash.development.base_component import Component
 
-from components.blocks import card
-from components.grid import Column
+from components.base.blocks import card
+from components.controls.grid import Column
 from pages.appliances.view import draft_of, draft_state, set_draft, view
-from pages.table import Sheet, Table
-from pages.view import Stored
-from services.drafts import Changes
+from pages.framework.table import Sheet, Table
+from pages.framework.view import Stored
+from services.houses.drafts import Changes
 from services.views import overview
 
 _COLUMNS = [

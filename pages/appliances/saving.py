@@ -6,14 +6,14 @@ import dash_mantine_components as dmc
 from dash import Input, Output, callback, html
 from dash.development.base_component import Component
 
-from components import words
-from components.blocks import folded
-from components.messages import go_to, notify
+from components.base import words
+from components.base.blocks import folded
+from components.base.messages import go_to, notify
 from pages.appliances.view import draft_input, draft_state, is_editable, set_draft, view
-from pages.edit_job import EditJob
-from pages.view import Stored
-from services import drafts
-from services.drafts import Changes, Draft
+from pages.framework.edit_job import EditJob
+from pages.framework.view import Stored
+from services.houses import drafts
+from services.houses.drafts import Changes, Draft
 from services.runs import Run
 from services.views.query import house_path
 

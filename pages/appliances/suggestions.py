@@ -4,10 +4,10 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, Output, callback, ctx
 from dash.development.base_component import Component
 
-from components.blocks import aria, card, pending
+from components.base.blocks import aria, card, pending
 from pages.appliances.view import draft_input, draft_of, draft_state, set_draft, view
-from pages.view import Stored
-from services.drafts import Changes
+from pages.framework.view import Stored
+from services.houses.drafts import Changes
 from services.views.appliances import suggestions
 
 

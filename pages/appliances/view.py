@@ -4,11 +4,11 @@ from secrets import token_hex
 
 from dash import Input, State, set_props
 
-from pages.house_view import HouseView
-from pages.view import Stored
-from services.access.actor import Level, may
-from services.drafts import Changes, Draft
+from pages.framework.house_view import HouseView
+from pages.framework.view import Stored
+from services.houses.drafts import Changes, Draft
 from services.runs import Run
+from services.runtime.actor import Level, may
 from services.views.appliances import AppliancesQuery
 
 view = HouseView("appliances", AppliancesQuery)

@@ -7,14 +7,14 @@ from dash import dcc, html
 from dash.development.base_component import Component
 
 from analytics.ingest import Report
-from components import words
-from components.blocks import card, folded, notice, plain_table
-from components.grid import Column
+from components.base import words
+from components.base.blocks import card, folded, notice, plain_table
+from components.controls.grid import Column
 from pages.data import changes
 from pages.data.view import view
+from pages.framework.table import Sheet, Table
+from pages.framework.view import Stored
 from pages.imports import waiting
-from pages.table import Sheet, Table
-from pages.view import Stored
 from services.runs import Run, report_of, runs_of
 from services.views import data
 from services.views.data import DataQuery

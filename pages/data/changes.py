@@ -4,14 +4,14 @@ import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
-from components import words
-from components.blocks import card, link_button
-from components.grid import Column
+from components.base import words
+from components.base.blocks import card, link_button
+from components.controls.grid import Column
 from components.rules.measures import comparison_columns
 from pages.data.view import view
-from pages.table import Sheet, Table
-from pages.view import Stored
-from services.changes import Changes
+from pages.framework.table import Sheet, Table
+from pages.framework.view import Stored
+from services.results.changes import Changes
 from services.runs import Run
 from services.views import data
 from services.views.query import house_path

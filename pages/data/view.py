@@ -1,6 +1,6 @@
 """The view that the Data page's parts share."""
 
-from pages.house_view import HouseView
+from pages.framework.house_view import HouseView
 from services.views.data import DataQuery
 
 view = HouseView("data", DataQuery)

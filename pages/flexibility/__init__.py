@@ -7,14 +7,14 @@ import dash_mantine_components as dmc
 from dash.development.base_component import Component
 
 from analytics.flexibility.plan import LONGEST_WINDOW, SLOT
-from components.blocks import aria, card, controls, empty_state, link_button, pending, term
-from components.day_controls import options, period_controls
-from components.flexibility.units import HALF_HOURS, duration
+from components.base.blocks import aria, card, controls, empty_state, link_button, pending, term
+from components.base.units import HALF_HOURS, duration
+from components.controls.day_controls import options, period_controls
 from pages.flexibility import plan, results, tables, tariff
 from pages.flexibility.view import view
 from services.runs import Run
-from services.views import flexibility
-from services.views.flexibility_query import FlexibilityQuery
+from services.views.flexibility import studies
+from services.views.flexibility.query import FlexibilityQuery
 from services.views.query import ViewQuery, house_path
 
 _TARGET = "Moves only as much as this needs, and keeps the bundles with the most confident ties."
@@ -26,7 +26,7 @@ _RESUME = (
 
 @view.page("Flexibility", icon="flexibility", order=50)
 def layout(run: Run, query: FlexibilityQuery) -> list[Any]:
-    flexibility.check(run, query)
+    studies.check(run, query)
     if not run.house.powered:
         rules = house_path(run.house_id, "rules", ViewQuery(run=query.run))
         why = "Its meters say only when appliances are on. Moving load needs watts or kWh."

@@ -10,16 +10,16 @@ from dash.development.base_component import Component
 
 from analytics.flexibility.plan import USUAL, Class, Kind
 from analytics.flexibility.ties import Tie
-from components import words
-from components.blocks import card, controls, pending
-from components.day_controls import options
+from components.base import words
+from components.base.blocks import card, controls, pending
+from components.controls.day_controls import options
 from components.flexibility import plan as parts
 from pages.flexibility.view import NO_DAY, plan_input, view
-from pages.view import Stored
+from pages.framework.view import Stored
 from services.runs import Run
-from services.views import flexibility
-from services.views.flexibility import Study
-from services.views.flexibility_query import FlexibilityQuery, pair_texts
+from services.views.flexibility import studies
+from services.views.flexibility.query import FlexibilityQuery, pair_texts
+from services.views.flexibility.studies import Study
 
 
 def layout() -> list[Component]:
@@ -58,7 +58,7 @@ def layout() -> list[Component]:
 )
 def draw_plan(stored: Stored) -> tuple[Any, ...]:
     run, query = view.read(stored)
-    study = flexibility.study(run, query)
+    study = studies.study(run, query)
     fixed = [key for key, each in study.plan.classes.items() if each.kind is Kind.FIXED]
     # Rows keep the house's order, so that none moves while it is being edited.
     rows = [
@@ -88,7 +88,7 @@ def _class_row(run: Run, study: Study, key: str) -> Component:
 def _bundles(run: Run, query: FlexibilityQuery, study: Study) -> Component:
     if (replay := study.replay) is None:
         return NO_DAY
-    boxes, link = {}, partial(flexibility.rule_link, run, query)
+    boxes, link = {}, partial(studies.rule_link, run, query)
     for part in sorted(replay.parts, key=lambda each: each.bundle.key):
         ties: dict[str, list[Tie]] = defaultdict(list)
         for tie in replay.ties:
@@ -111,7 +111,7 @@ def _bundles(run: Run, query: FlexibilityQuery, study: Study) -> Component:
 def edit_plan(_values: list[str], _ties: list[bool], stored: Stored) -> None:
     """Drawing the controls calls this too, and then they agree with the link."""
     run, query = view.read(stored)
-    classes, (selects, switches) = flexibility.study(run, query).plan.classes, ctx.inputs_list
+    classes, (selects, switches) = studies.study(run, query).plan.classes, ctx.inputs_list
     rows: dict[str, dict[str, str]] = defaultdict(dict)
     for each in selects:
         rows[each["id"]["flexibility-class"]][each["id"]["field"]] = each["value"]
@@ -125,7 +125,7 @@ def edit_plan(_values: list[str], _ties: list[bool], stored: Stored) -> None:
     flipped = {pair for pair, is_tied in shown if is_tied == (pair in query.untie)}
     if flipped or any(each != classes[key] for key, each in chosen.items()):
         untie = sorted(flipped.symmetric_difference(query.untie))
-        view.change(classes=flexibility.with_classes(run, query, chosen), untie=untie)
+        view.change(classes=studies.with_classes(run, query, chosen), untie=untie)
 
 
 @callback(
@@ -138,7 +138,7 @@ def edit_plan(_values: list[str], _ties: list[bool], stored: Stored) -> None:
 def let_move(key: str | None, stored: Stored) -> tuple[None, str]:
     run, query = view.read(stored)
     if key:
-        view.change(classes=flexibility.letting_move(run, query, key))
+        view.change(classes=studies.letting_move(run, query, key))
     return None, ""
 
 

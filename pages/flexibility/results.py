@@ -5,12 +5,12 @@ from typing import Any
 from dash import Output, callback, dcc, html
 from dash.development.base_component import Component
 
-from components.blocks import card, pending, side_by_side
-from components.figures import graph
+from components.base.blocks import card, pending, side_by_side
+from components.charts.figures import graph
 from components.flexibility import answer, charts
 from pages.flexibility.view import NO_DAY, priced_input, view
-from pages.view import Stored
-from services.views import flexibility
+from pages.framework.view import Stored
+from services.views.flexibility import studies
 from services.views.query import house_path
 
 
@@ -31,7 +31,7 @@ def layout() -> Component:
 )
 def draw_replay(stored: Stored) -> tuple[Any, ...]:
     run, query = view.read(stored)
-    study, tariff = flexibility.study(run, query), flexibility.tariff_of(query)
+    study, tariff = studies.study(run, query), studies.tariff_of(query)
     if (replay := study.replay) is None:
         return _said("No day can be replayed.", answer.no_day(study.plan)), None, None, NO_DAY
     outcome, zone = replay.outcome, run.house.timezone

@@ -3,14 +3,14 @@
 from dash import Output, callback
 from dash.development.base_component import Component
 
-from components.blocks import card, folded, pending
-from components.figures import graph
+from components.base.blocks import card, folded, pending
+from components.charts.figures import graph
+from components.controls.grid import Column
 from components.flexibility import charts
-from components.grid import Column
 from pages.flexibility.view import PLAN_FIELDS, plan_input, view
-from pages.table import Sheet, Table
-from pages.view import Stored
-from services.views import flexibility
+from pages.framework.table import Sheet, Table
+from pages.framework.view import Stored
+from services.views.flexibility import studies
 
 _LOAD = [
     Column("appliance", "Appliance", width=190, options={"tooltipField": "appliance"}),
@@ -34,16 +34,16 @@ _DAYS = [
 
 def _load_sheet(stored: Stored) -> Sheet:
     run, query = view.read(stored)
-    rows = flexibility.load_table(run, query)
+    rows = studies.load_table(run, query)
     columns = [*_LOAD, _PART_OF] if rows["part_of"].any() else _LOAD
     return Sheet(f"{run.house_name} load from {query.plan.window}", columns, rows)
 
 
 def _day_sheet(stored: Stored) -> Sheet:
     run, query = view.read(stored)
-    saving = Column("saving", f"Saving ({flexibility.tariff_of(query).currency})", "number", 2)
+    saving = Column("saving", f"Saving ({studies.tariff_of(query).currency})", "number", 2)
     title = f"{run.house_name} simulated shift from {query.plan.window}"
-    return Sheet(title, [*_DAYS, saving], flexibility.day_table(run, query))
+    return Sheet(title, [*_DAYS, saving], studies.day_table(run, query))
 
 
 load_table = Table(view, "load", _load_sheet, follows=view.part("load", {*PLAN_FIELDS, "sort"}))
@@ -66,7 +66,7 @@ def layout() -> list[Component]:
 
 @callback(Output("flexibility-load-chart", "children"), plan_input)
 def draw_loads(stored: Stored) -> Component | None:
-    if (shown := flexibility.largest_loads(*view.read(stored))).empty:
+    if (shown := studies.largest_loads(*view.read(stored))).empty:
         return None
     return graph(
         "flexibility-loads", "Load in the window by appliance", drawn=charts.load_chart(shown)

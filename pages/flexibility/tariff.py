@@ -8,17 +8,16 @@ from dash import ALL, Input, Output, State, callback, ctx, html, no_update, set_
 from dash.development.base_component import Component
 
 from analytics.flexibility.tariffs import EXAMPLE
-from components.blocks import aria, controls
-from components.day_controls import options
+from components.base.blocks import aria, controls
+from components.base.messages import notify
+from components.controls.day_controls import options
 from components.flexibility import tariff_form
 from components.flexibility.tariff_form import NEW_RATE, field_id, rate_id, remove_id
-from components.messages import notify
 from pages.flexibility.view import view
-from pages.view import Stored
-from services import tariffs
-from services.access.actor import Level, may
-from services.views import flexibility
-from services.views.flexibility_query import FlexibilityQuery
+from pages.framework.view import Stored
+from services.runtime.actor import Level, may
+from services.views.flexibility import studies, tariffs
+from services.views.flexibility.query import FlexibilityQuery
 
 
 def layout(query: FlexibilityQuery) -> Component:
@@ -76,7 +75,7 @@ def _rates(values: list[dict[str, Any]]) -> list[dict[str, Any]]:
 )
 def open_tariff(_: int, stored: Stored) -> tuple[Any, ...]:
     query = view.query_of(stored)
-    tariff = flexibility.tariff_of(query)
+    tariff = studies.tariff_of(query)
     rates = tariff_form.rate_rows([*map(asdict, tariff.rates)])
     return True, tariff_form.fields(tariff), rates, query.tariff not in tariffs.tariff_names()
 

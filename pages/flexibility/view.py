@@ -2,8 +2,8 @@
 
 import dash_mantine_components as dmc
 
-from pages.house_view import HouseView
-from services.views.flexibility_query import FlexibilityQuery
+from pages.framework.house_view import HouseView
+from services.views.flexibility.query import FlexibilityQuery
 
 view = HouseView("flexibility", FlexibilityQuery)
 

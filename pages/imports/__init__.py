@@ -6,19 +6,19 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update
 from dash.development.base_component import Component
 
-from analytics import clock
 from analytics.ingest import Choices
-from components import progress
-from components.blocks import card, heading, link_button, notice
-from components.messages import go_to
+from analytics.model import clock
+from components.base.blocks import card, heading, link_button, notice
+from components.base.messages import go_to
+from components.controls import progress
+from pages.framework.routing import page
 from pages.imports import form, review
 from pages.imports.waiting import job_path
-from pages.routing import page
-from services.access.actor import Level
 from services.intake import pending
-from services.intake.imports import Plan, request_import, request_survey
+from services.intake.imports import ImportPlan, request_import, request_survey
 from services.jobs.records import Job, live_workers
 from services.runs import open_run
+from services.runtime.actor import Level
 from services.views.query import house_path
 
 
@@ -48,7 +48,7 @@ def layout(job_id: str, **_: Any) -> list[Any]:
 @callback(Input("uploaded", "data"), prevent_initial_call=True)
 def look_at_upload(uploaded: dict[str, Any]) -> None:
     choices = Choices(own_timezone=clock.zone_names().get(str(uploaded["zone"]).lower(), "UTC"))
-    plan = Plan(house_id=uploaded["house"] or None, choices=choices)
+    plan = ImportPlan(house_id=uploaded["house"] or None, choices=choices)
     go_to(job_path(request_survey(uploaded["ids"], plan)))
 
 
@@ -114,7 +114,7 @@ def _result(job: Job) -> str:
     return house_path(job.runs[0][0], "rules") if len(job.runs) == 1 else "/"
 
 
-def _failure(job: Job, plan: Plan) -> list[Any]:
+def _failure(job: Job, plan: ImportPlan) -> list[Any]:
     cause = notice(job.error or "This import was cancelled.", problem=True)
     kept = "Nothing has been imported. The upload is kept, in case other settings would read it."
     again = dmc.Group(dmc.Button("Look at it again", id="import-again", variant="default"))

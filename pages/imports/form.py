@@ -1,4 +1,4 @@
-"""The corrections that an analyst can make to an import: as controls, and back again as a Plan."""
+"""The corrections that an analyst can make to an import: as controls, and back again as a plan."""
 
 from dataclasses import replace
 from typing import Any
@@ -7,13 +7,13 @@ import dash_mantine_components as dmc
 from dash import ALL, State, ctx
 from dash.development.base_component import Component
 
-from analytics import clock
 from analytics.errors import InputError
 from analytics.ingest import Question, Survey
-from components.blocks import controls
-from components.zones import zone_select
+from analytics.model import clock
+from components.base.blocks import controls
+from components.controls.zones import zone_select
 from services.intake import pending
-from services.intake.imports import Plan
+from services.intake.imports import ImportPlan
 from services.intake.review import AUTOMATIC, Correction, corrected
 from services.jobs.records import Job
 
@@ -42,7 +42,7 @@ STATES = (
 """A control with a `reading` id changes how the files are read, and so has them looked at again."""
 
 
-def reading(plan: Plan, survey: Survey | None) -> Component:
+def reading(plan: ImportPlan, survey: Survey | None) -> Component:
     """Everything about reading that is not being asked as a question."""
     asked = {question.field for question in survey.questions} if survey else set()
     zone = "Zone of the file's times"
@@ -73,7 +73,7 @@ def zone(survey: Survey) -> Component:
     return zone_select({"reading": "timezone"}, label, survey.timezone, why)
 
 
-def read() -> tuple[Job, Plan]:
+def read() -> tuple[Job, ImportPlan]:
     """The job on screen, and its plan as the controls now have it."""
     job_id, _, of_plan, switches, parts, included, merges = ctx.states_list
     job = pending.import_job(job_id["value"])
@@ -98,7 +98,7 @@ def reads_differently(job: Job) -> bool:
     return bool(_reading_changes(job))
 
 
-def check_answered(job: Job, plan: Plan) -> None:
+def check_answered(job: Job, plan: ImportPlan) -> None:
     survey = pending.survey_of(job)
     for asked in survey.questions if survey else ():
         if getattr(plan.choices, asked.field) is None:
@@ -117,7 +117,7 @@ def _reading_changes(job: Job) -> dict[str, Any]:
     return {field: value for field, value in values.items() if value != getattr(shown, field)}
 
 
-def _choice(field: str, label: str, options: list[tuple[str, str]], plan: Plan) -> Component:
+def _choice(field: str, label: str, options: list[tuple[str, str]], plan: ImportPlan) -> Component:
     value = getattr(plan.choices, field)
     if not options:
         return dmc.TextInput(

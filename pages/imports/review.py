@@ -7,22 +7,22 @@ import dash_mantine_components as dmc
 from dash import html
 from dash.development.base_component import Component
 
-from analytics import clock
-from analytics.house import Role
 from analytics.ingest import Survey, SurveyedChannel, Unit
-from components import words
-from components.blocks import aria, card, controls, folded, plain_table
-from components.sparkline import sparkline
+from analytics.model import clock
+from analytics.model.house import Role
+from components.base import words
+from components.base.blocks import aria, card, controls, folded, plain_table
+from components.charts.sparkline import sparkline
 from pages.imports import form
-from services.houses import suggest_name
-from services.intake.imports import Plan, matches
+from services.houses.catalog import suggest_name
+from services.intake.imports import ImportPlan, matches
 from services.intake.review import AUTOMATIC, Row, merges_of, rows_of
 from services.runs import Run
 
 _ROLES = [{"value": role, "label": role.capitalize()} for role in (AUTOMATIC, *map(str, Role))]
 
 
-def layout(survey: Survey, plan: Plan, base: Run | None) -> list[Any]:
+def layout(survey: Survey, plan: ImportPlan, base: Run | None) -> list[Any]:
     rows = rows_of(survey, plan)
     assumed = html.Ul([html.Li(each) for each in survey.assumptions], className="facts")
     questions = [form.question(each) for each in survey.questions]
@@ -69,7 +69,7 @@ def _answer(survey: Survey, rows: list[Row]) -> str:
     return f"{survey.format[:1].upper()}{survey.format[1:]}: {', '.join(parts)}.{sampled}"
 
 
-def _house_controls(survey: Survey, plan: Plan, base: Run | None) -> list[Any]:
+def _house_controls(survey: Survey, plan: ImportPlan, base: Run | None) -> list[Any]:
     names = [house.name for house in survey.houses]
     several = len(names) > 1
     if base:

@@ -6,13 +6,13 @@ import dash_mantine_components as dmc
 from dash import Input, Output, State, callback, dcc, html
 from dash.development.base_component import Component
 
-from components import progress
-from components.blocks import link_button
-from components.dropzone import dropzone
-from components.messages import go_to
-from services.access.actor import Level, may
+from components.base.blocks import link_button
+from components.base.messages import go_to
+from components.controls import progress
+from components.controls.dropzone import dropzone
 from services.intake.pending import pending_jobs
 from services.jobs.records import Job
+from services.runtime.actor import Level, may
 from services.views.query import house_path
 
 SHOWN = 10

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from pages.framework.parts_hint import PartsHint
 from pages.overview import appliances, by_hour, over_time, saved, summary
 from pages.overview.view import view
-from pages.parts_hint import PartsHint
 from services.runs import Run
 from services.views.overview import OverviewQuery
 

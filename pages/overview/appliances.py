@@ -5,14 +5,14 @@ from typing import Any
 from dash import Input, Output, callback
 from dash.development.base_component import Component
 
-from components import overview_charts
-from components.blocks import card, link_button
-from components.figures import graph
-from components.grid import Column
-from components.messages import go_to
+from components.base.blocks import card, link_button
+from components.base.messages import go_to
+from components.charts.figures import graph
+from components.controls.grid import Column
+from components.overview import charts
+from pages.framework.table import Sheet, Table
+from pages.framework.view import Stored
 from pages.overview.view import view
-from pages.table import Sheet, Table
-from pages.view import Stored
 from services.runs import Run
 from services.views import overview
 from services.views.appliances import AppliancesQuery
@@ -46,7 +46,7 @@ def layout(run: Run, query: ViewQuery) -> Component:
     settings = house_path(run.house_id, "appliances", ViewQuery(run=query.run))
     return card(
         title,
-        graph("overview-energy", title, overview_charts.bars_height(len(amounts))),
+        graph("overview-energy", title, charts.bars_height(len(amounts))),
         table.layout(clickable=True),
         about="Over the whole record. Choose a row to see or change that appliance’s settings.",
         actions=link_button("Appliance settings", settings, "default", "xs"),
@@ -56,7 +56,7 @@ def layout(run: Run, query: ViewQuery) -> Component:
 @callback(Output("overview-energy", "figure"), view.part("energy", []))
 def draw_energy(stored: Stored) -> dict[str, Any]:
     run, _ = view.read(stored)
-    return overview_charts.largest(*overview.largest(run))
+    return charts.largest(*overview.largest(run))
 
 
 @callback(Input(table.id, "cellClicked"), view.state, prevent_initial_call=True)

@@ -8,14 +8,15 @@ from dash import Output, callback, html
 from dash.development.base_component import Component
 
 from analytics.associations.utility import utility_table
-from components import day_count, overview_charts
-from components.blocks import aria, card, controls, folded
-from components.day_controls import day_controls, options, preset_control
-from components.figures import graph, rows_height
-from components.grid import Column
+from components.base.blocks import aria, card, controls, folded
+from components.charts.figures import graph, rows_height
+from components.controls import day_count
+from components.controls.day_controls import day_controls, options, preset_control
+from components.controls.grid import Column
+from components.overview import charts
+from pages.framework.table import Sheet, Table
+from pages.framework.view import Stored
 from pages.overview.view import view
-from pages.table import Sheet, Table
-from pages.view import Stored
 from services.runs import Run
 from services.views import overview
 from services.views.days import DaysQuery, count_days
@@ -64,7 +65,7 @@ def layout(run: Run, query: OverviewQuery) -> Component:
     )
     average = [
         dmc.Title("The average day", order=3),
-        graph("overview-day", "The average day", overview_charts.HEIGHT),
+        graph("overview-day", "The average day", charts.HEIGHT),
     ]
     results = [
         html.Div(average, className="stack", hidden=not run.house.powered),
@@ -89,7 +90,7 @@ def layout(run: Run, query: OverviewQuery) -> Component:
 def draw_average_day(stored: Stored) -> dict[str, Any]:
     run, query = view.read(stored)
     day, mains = overview.average_day(run, query)
-    return overview_charts.average_day(day, mains, run.names, run.house.timezone)
+    return charts.average_day(day, mains, run.names, run.house.timezone)
 
 
 @callback(
@@ -103,7 +104,7 @@ def draw_utility(stored: Stored) -> tuple[dict[str, Any], str, str, bool]:
     run, query = view.read(stored)
     found, days = overview.utility(run, query), count_days(run, query.selection)
     return (
-        overview_charts.utility(found, query.utility, run.names, run.house.timezone),
+        charts.utility(found, query.utility, run.names, run.house.timezone),
         _HINTS[query.utility],
         day_count.over(days),
         not days.counted,

@@ -17,14 +17,14 @@ from dash import (
 )
 from dash.development.base_component import Component
 
-from analytics.clock import MINUTES_A_DAY
-from analytics.trace import Window, wall_minute
-from components import overview_charts, trace_chart
-from components.blocks import card, controls
-from components.day_controls import options
-from components.figures import graph, rows_height
+from analytics.describe.trace import Window, wall_minute
+from analytics.model.clock import MINUTES_A_DAY
+from components.base.blocks import card, controls
+from components.charts.figures import graph, rows_height
+from components.controls.day_controls import options
+from components.overview import charts, trace
+from pages.framework.view import Stored
 from pages.overview.view import view
-from pages.view import Stored
 from services.runs import Run
 from services.views import overview
 from services.views.overview import MOST_TRACES, OverviewQuery
@@ -52,7 +52,7 @@ def layout(run: Run, query: OverviewQuery) -> list[Component]:
         dmc.Button(label, id={"move_trace": label}, variant="default", px="sm")
         for label in (*_MOVES, "Whole record")
     ]
-    height = trace_chart.chart_height(len(overview.traced(run, query)))
+    height = trace.chart_height(len(overview.traced(run, query)))
     coverage = graph("overview-coverage", "Coverage", rows_height(len(keys)))
     return [
         card(
@@ -81,14 +81,14 @@ def draw_trace(stored: Stored) -> tuple[dict[str, Any], str]:
     run, query = view.read(stored)
     house, power = run.house, overview.power(run, query)
     channels = [house[key] for key in overview.traced(run, query)]
-    return trace_chart.chart(power, channels, run.names, house.timezone), trace_chart.caption(power)
+    return trace.chart(power, channels, run.names, house.timezone), trace.caption(power)
 
 
 @callback(Output("overview-coverage", "figure"), view.part("coverage", []))
 def draw_coverage(stored: Stored) -> dict[str, Any]:
     run, _ = view.read(stored)
     names = [run.names[key] for key in run.house.usage.keys]
-    return overview_charts.coverage(overview.coverage(run), names, run.info.summary.first_day)
+    return charts.coverage(overview.coverage(run), names, run.info.summary.first_day)
 
 
 @callback(Input("overview-trace", "relayoutData"), view.state, prevent_initial_call=True)

@@ -4,14 +4,14 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, Output, callback, ctx, dcc, html, set_props
 from dash.development.base_component import Component
 
-from components import words
-from components.blocks import aria, card, icon, plain_table
-from components.messages import notify
+from components.base import words
+from components.base.blocks import aria, card, icon, plain_table
+from components.base.messages import notify
+from pages.framework.view import Stored
 from pages.overview.view import view
-from pages.view import Stored
-from services.access.actor import Level, may
 from services.runs import Run
-from services.saved_views import delete_view, saved_views
+from services.runtime.actor import Level, may
+from services.sharing.saved_views import delete_view, saved_views
 
 
 def layout(run: Run) -> Component:

@@ -5,11 +5,11 @@ from typing import Any
 from dash import dcc
 from dash.development.base_component import Component
 
-from analytics.mains import MeteredShare
-from components import words
-from components.blocks import link_button, notice, stat, stats, term
-from services.access.actor import Level, may
+from analytics.describe.mains import MeteredShare
+from components.base import words
+from components.base.blocks import link_button, notice, stat, stats, term
 from services.runs import Run
+from services.runtime.actor import Level, may
 from services.views import overview
 from services.views.appliances import suggestions
 from services.views.query import ViewQuery, house_path

@@ -4,14 +4,14 @@ from typing import Any
 
 from dash import html
 
-from components.blocks import heading
+from components.base.blocks import heading
 from components.portfolio.columns import WINDOW
+from pages.framework.routing import page
+from pages.framework.sharing import CopyLink
 from pages.portfolio import compare, listing, target, waiting
 from pages.portfolio.view import view
-from pages.routing import page
-from pages.sharing import CopyLink
-from services.houses import house_names
-from services.summaries import summarised
+from services.houses.catalog import house_names
+from services.results.summaries import summarised
 from services.views.portfolio import PortfolioQuery
 from services.views.query import BadLink
 

@@ -8,15 +8,15 @@ import dash_mantine_components as dmc
 from dash import Output, callback, dcc
 from dash.development.base_component import Component
 
-from components import words
-from components.blocks import aria, card, pending, plain_table, term
-from components.day_controls import options
-from components.figures import graph
-from components.grid import Column
+from components.base import words
+from components.base.blocks import aria, card, pending, plain_table, term
+from components.charts.figures import graph
+from components.controls.day_controls import options
+from components.controls.grid import Column
 from components.portfolio import charts
 from components.portfolio.columns import FIGURES
+from pages.framework.view import Stored
 from pages.portfolio.view import arrivals, view
-from pages.view import Stored
 from services.views import portfolio
 from services.views.portfolio import FILTER_FIELDS, MOST_COMPARED, PortfolioQuery
 from services.views.query import ViewQuery, house_path

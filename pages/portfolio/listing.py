@@ -6,11 +6,11 @@ import dash_mantine_components as dmc
 from dash import Input, Output, callback
 from dash.development.base_component import Component
 
-from components.blocks import card, controls, term
+from components.base.blocks import card, controls, term
 from components.portfolio.columns import FIGURES, LISTED, RECURRING
+from pages.framework.table import Sheet, Table
+from pages.framework.view import Stored
 from pages.portfolio.view import arrivals, view
-from pages.table import Sheet, Table
-from pages.view import Stored
 from services.views import portfolio
 from services.views.portfolio import FILTER_FIELDS, LIMITS, MOST_COMPARED, PortfolioQuery
 

@@ -6,15 +6,15 @@ import dash_mantine_components as dmc
 from dash import Output, callback, html
 from dash.development.base_component import Component
 
-from analytics.clock import to_date
-from components import words
-from components.blocks import card, controls, folded, notice, pending, term
-from components.figures import graph
+from analytics.model.clock import to_date
+from components.base import words
+from components.base.blocks import card, controls, folded, notice, pending, term
+from components.charts.figures import graph
 from components.portfolio import charts
 from components.portfolio.columns import CHOSEN, WINDOW
+from pages.framework.table import Sheet, Table
+from pages.framework.view import Stored
 from pages.portfolio.view import arrivals, view
-from pages.table import Sheet, Table
-from pages.view import Stored
 from services.views import portfolio
 from services.views.portfolio import TARGET_FIELDS, HouseSet, PortfolioQuery
 

@@ -2,7 +2,7 @@
 
 from dash import Input
 
-from pages.view import View
+from pages.framework.view import View
 from services.views.portfolio import PortfolioQuery
 
 view = View("portfolio", PortfolioQuery)

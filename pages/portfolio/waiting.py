@@ -9,14 +9,14 @@ from dash import Input, Output, State, callback, dcc, html, no_update, set_props
 from dash.development.base_component import Component
 
 from analytics.simulation import STREET
-from components import words
-from components.blocks import empty_state, link_button, notice
+from components.base import words
+from components.base.blocks import empty_state, link_button, notice
 from pages.portfolio.view import arrivals
-from services import summaries
-from services.access.actor import Level, may
 from services.intake import samples
 from services.intake.pending import pending_jobs, plan_of
 from services.jobs.records import live_workers
+from services.results import summaries
+from services.runtime.actor import Level, may
 
 POLL_MS = 1500
 _STREET = [name for name, _ in STREET]

@@ -4,11 +4,11 @@ from typing import Any
 
 from dash import Output, callback, html
 
-from components.blocks import card, empty_state, link_button, pending, tabs
+from components.base.blocks import card, empty_state, link_button, pending, tabs
 from components.prediction import answer
+from pages.framework.view import Stored
 from pages.prediction import forecaster, jobs, outlook, scores, sequences, settings, sweep, timeline
 from pages.prediction.view import part, view
-from pages.view import Stored
 from services.runs import Run
 from services.views.prediction.query import PredictionQuery
 from services.views.prediction.scores import run_scores

@@ -5,16 +5,16 @@ from typing import Any
 from dash import Output, callback, html
 
 from analytics.prediction.scores import OVERALL, Model, Task
-from components import words
-from components.blocks import card, controls, plain_table, side_by_side
-from components.figures import graph
-from components.grid import Column
+from components.base import words
+from components.base.blocks import card, controls, plain_table, side_by_side
+from components.charts.figures import graph
+from components.controls.grid import Column
 from components.prediction import forecaster, scores
 from components.prediction.answer import against
 from components.prediction.terms import MEANINGS, MODELS, case_title, share
+from pages.framework.table import Sheet
+from pages.framework.view import Stored
 from pages.prediction.view import appliance_select, part, table, task_select, view
-from pages.table import Sheet
-from pages.view import Stored
 from services.runs import Run
 from services.views.prediction import forecasts
 from services.views.prediction.query import PredictionQuery

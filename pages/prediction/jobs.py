@@ -6,11 +6,11 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update, set_props
 from dash.development.base_component import Component
 
-from components import progress
-from components.blocks import aria
+from components.base.blocks import aria
+from components.controls import progress
+from pages.framework.view import Stored
 from pages.prediction.view import part, view
-from pages.view import Stored
-from services.access.actor import Level, may
+from services.runtime.actor import Level, may
 from services.views.prediction import orders
 from services.views.prediction.orders import Status
 

@@ -4,14 +4,14 @@ from typing import Any
 
 from dash import html
 
-from components import words
-from components.blocks import card, empty_state, notice
-from components.grid import Column
+from components.base import words
+from components.base.blocks import card, empty_state, notice
+from components.controls.grid import Column
 from components.prediction.forecaster import outlook_sentence
 from components.prediction.terms import duration, moment
+from pages.framework.table import Sheet
+from pages.framework.view import Stored
 from pages.prediction.view import table, view
-from pages.table import Sheet
-from pages.view import Stored
 from services.runs import Run
 from services.views.prediction.forecasts import next_forecast, next_table
 from services.views.prediction.query import PredictionQuery

@@ -7,15 +7,15 @@ import dash_mantine_components as dmc
 from dash import Output, callback, no_update
 
 from analytics.prediction.scores import Task
-from components.blocks import aria, card, controls, notice, pending
-from components.day_controls import options
-from components.figures import graph, rows_height
+from components.base.blocks import aria, card, controls, notice, pending
+from components.charts.figures import graph, rows_height
+from components.controls.day_controls import options
 from components.prediction.answer import worthwhile
 from components.prediction.scores import columns, comparison, with_verdicts
 from components.prediction.terms import MODELS, SUBJECTS, duration
+from pages.framework.table import Sheet
+from pages.framework.view import Stored
 from pages.prediction.view import part, select, table, view
-from pages.table import Sheet
-from pages.view import Stored
 from services.runs import Run
 from services.views.prediction.query import PredictionQuery
 from services.views.prediction.scores import CLEAR_GAIN, run_scores

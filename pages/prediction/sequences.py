@@ -5,13 +5,13 @@ from typing import Any
 from dash import Output, callback, html, no_update
 
 from analytics.prediction.settings import GROUP_SIZE
-from components import words
-from components.blocks import aria, card, controls, plain_table
-from components.day_controls import options
-from components.grid import Column
+from components.base import words
+from components.base.blocks import aria, card, controls, plain_table
+from components.controls.day_controls import options
+from components.controls.grid import Column
+from pages.framework.table import Sheet
+from pages.framework.view import Stored
 from pages.prediction.view import appliance_select, control_id, part, select, table, view
-from pages.table import Sheet
-from pages.view import Stored
 from services.runs import Run
 from services.views.prediction.query import PredictionQuery
 from services.views.prediction.scores import run_scores

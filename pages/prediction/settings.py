@@ -7,12 +7,12 @@ from dash import Input, Output, State, callback, html
 from dash.development.base_component import Component
 
 from analytics.prediction.settings import GROUP_SIZE, MAX_K, MAX_M
-from components import words
-from components.blocks import ON_ENTER, changer, controls, term
-from components.day_controls import date_control, options
+from components.base import words
+from components.base.blocks import ON_ENTER, changer, controls, term
+from components.controls.day_controls import date_control, options
+from pages.framework.view import Stored
 from pages.prediction.jobs import READY
 from pages.prediction.view import part, select, view
-from pages.view import Stored
 from services.runs import Run
 from services.views.prediction.query import SETTINGS, PredictionQuery
 from services.views.prediction.scores import run_scores

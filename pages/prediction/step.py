@@ -5,12 +5,12 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import html
 
-from analytics import clock
+from analytics.model import clock
 from analytics.prediction.explain import Explanation
 from analytics.prediction.forecaster import ForecastResult
 from analytics.prediction.scores import Task
-from components import words
-from components.blocks import plain_table
+from components.base import words
+from components.base.blocks import plain_table
 from components.prediction.terms import SUBJECTS, duration, moment, share
 from services.runs import Run
 from services.views.prediction.query import PredictionQuery

@@ -4,13 +4,13 @@ from typing import Any
 
 from dash import Input, callback, html
 
-from components.blocks import card
-from components.figures import graph
-from components.grid import Column
+from components.base.blocks import card
+from components.charts.figures import graph
+from components.controls.grid import Column
 from components.prediction import scores, sweep
+from pages.framework.table import Sheet
+from pages.framework.view import Stored
 from pages.prediction.view import table, view
-from pages.table import Sheet
-from pages.view import Stored
 from services.runs import Run
 from services.views.prediction.query import PredictionQuery
 from services.views.prediction.sweep import sweep_table

@@ -7,12 +7,14 @@ from dash import ALL, Input, Output, callback, ctx, html, no_update
 from dash.development.base_component import Component
 
 from analytics.prediction.scores import Model
-from components import words
-from components.blocks import aria, card, controls
-from components.figures import graph
-from components.messages import notify
+from components.base import words
+from components.base.blocks import aria, card, controls
+from components.base.messages import notify
+from components.charts.figures import graph
 from components.prediction.terms import MODELS, SUBJECTS, moment, share
 from components.prediction.timeline import HEIGHT, chart
+from pages.framework.table import Sheet
+from pages.framework.view import Stored
 from pages.prediction import sequences, step
 from pages.prediction.view import (
     appliance_select,
@@ -23,8 +25,6 @@ from pages.prediction.view import (
     task_select,
     view,
 )
-from pages.table import Sheet
-from pages.view import Stored
 from services.runs import Run
 from services.views.prediction.query import PredictionQuery
 from services.views.prediction.scores import run_scores

@@ -7,12 +7,12 @@ import dash_mantine_components as dmc
 from dash import Input
 from dash.development.base_component import Component
 
-from components.blocks import aria
-from components.day_controls import options
+from components.base.blocks import aria
+from components.controls.day_controls import options
 from components.prediction.terms import case_title
-from pages.house_view import HouseView
-from pages.table import Sheet, Table
-from pages.view import Stored
+from pages.framework.house_view import HouseView
+from pages.framework.table import Sheet, Table
+from pages.framework.view import Stored
 from services.runs import Run
 from services.views.prediction.query import SETTINGS, PredictionQuery
 

@@ -5,20 +5,20 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import ClientsideFunction, Input, Output, callback, clientside_callback, html
 
-from components.blocks import icon, pending
-from pages.house_view import HouseView
+from components.base.blocks import icon, pending
+from pages.framework.house_view import HouseView
+from pages.framework.view import Stored
 from pages.report import findings, record
-from pages.view import Stored
 from services.runs import Run
-from services.views import flexibility
-from services.views.flexibility_query import FlexibilityQuery
+from services.views.flexibility import studies
+from services.views.flexibility.query import FlexibilityQuery
 
 view = HouseView("report", FlexibilityQuery)
 
 
 @view.page("Report", icon="report", order=80)
 def layout(run: Run, query: FlexibilityQuery) -> list[Any]:
-    flexibility.check(run, query)
+    studies.check(run, query)
     button = dmc.Button(
         "Print or save as PDF", id="report-print", leftSection=icon("download"), disabled=True
     )

@@ -5,23 +5,26 @@ from dash.development.base_component import Component
 
 from analytics.associations.follow_on.rules import leading
 from analytics.prediction.scores import Task
-from components import day_count, overview_charts, words
-from components.clusters import cut_answer, lump_warning
-from components.dendrogram import dendrogram
+from components.base import words
+from components.clusters.cards import cut_answer, lump_warning
+from components.clusters.dendrogram import dendrogram
+from components.controls import day_count
 from components.flexibility import answer as shift
 from components.flexibility.charts import profile_chart
+from components.overview import charts
 from components.prediction import answer as predicted
 from components.prediction.scores import comparison
 from components.rules import follow_on as followed
 from components.rules.charts import pair_map
 from components.rules.findings import sentence
+from pages.framework.screen import is_narrow
 from pages.report.sheets import bullets, chart, note, section
-from pages.screen import is_narrow
 from services.runs import Run
-from services.views import flexibility, overview
+from services.views import overview
 from services.views.clusters import ClustersQuery, clustering
 from services.views.days import count_days
-from services.views.flexibility_query import FlexibilityQuery
+from services.views.flexibility import studies
+from services.views.flexibility.query import FlexibilityQuery
 from services.views.overview import OverviewQuery
 from services.views.prediction.scores import run_scores
 from services.views.rules import follow_on, found
@@ -36,11 +39,11 @@ _USUAL = RulesQuery()
 def energy(run: Run) -> Component:
     amounts, unit = overview.largest(run)
     label = "Energy by appliance" if unit == "kWh" else "Time on by appliance"
-    largest = chart("energy", label, overview_charts.largest(amounts, unit))
+    largest = chart("energy", label, charts.largest(amounts, unit))
     if not run.house.powered:
         return section("Use", largest)
     day, mains = overview.average_day(run, OverviewQuery())
-    average = overview_charts.average_day(day, mains, run.names, run.house.timezone)
+    average = charts.average_day(day, mains, run.names, run.house.timezone)
     return section("Use", largest, chart("day", "The average day", average))
 
 
@@ -119,7 +122,7 @@ def shifting(run: Run, query: FlexibilityQuery) -> Component:
     title = "What can leave the peak"
     if not run.house.powered:
         return section(title, html.P("Its meters say only on and off, so no load can be moved."))
-    study, tariff = flexibility.study(run, query), flexibility.tariff_of(query)
+    study, tariff = studies.study(run, query), studies.tariff_of(query)
     if (replay := study.replay) is None:
         return section(title, html.P(f"No day has {study.plan.window} metered for all that moves."))
     outcome = replay.outcome

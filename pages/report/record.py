@@ -7,17 +7,19 @@ from dash.development.base_component import Component
 from flask import request
 
 from analytics.flexibility.plan import Class, Kind, clock_time
-from analytics.house import Appliance
-from components import overview_charts, words
-from components.blocks import plain_table
-from components.flexibility.units import duration
+from analytics.model.house import Appliance
+from components.base import words
+from components.base.blocks import plain_table
+from components.base.units import duration
+from components.overview import charts
 from pages import data
 from pages.overview import summary
 from pages.report.sheets import bullets, chart, section
 from services.runs import Run, report_of
-from services.views import flexibility, overview
+from services.views import overview
 from services.views.data import outages
-from services.views.flexibility_query import FlexibilityQuery
+from services.views.flexibility import studies
+from services.views.flexibility.query import FlexibilityQuery
 from services.views.prediction.query import PredictionQuery
 from services.views.query import house_path
 from services.views.rules.query import RulesQuery
@@ -43,7 +45,7 @@ def quality(run: Run) -> Component:
         )
         facts += report.assumptions
     names, first_day = [run.names[key] for key in keys], run.info.summary.first_day
-    figure = overview_charts.coverage(overview.coverage(run), names, first_day)
+    figure = charts.coverage(overview.coverage(run), names, first_day)
     return section("Data quality", bullets(facts), chart("coverage", "Coverage", figure, len(keys)))
 
 
@@ -61,7 +63,7 @@ def settings(run: Run, query: FlexibilityQuery) -> Component:
         f"Prediction: an SPMM with m = {spmm.m}, k = {spmm.k} and r = {spmm.r:g}.",
         *([_plan(run, query)] if has_watts else []),
     ]
-    classes = flexibility.study(run, query).plan.classes if has_watts else {}
+    classes = studies.study(run, query).plan.classes if has_watts else {}
     rows = [
         [
             row["appliance"],
@@ -85,7 +87,7 @@ def _plan(run: Run, query: FlexibilityQuery) -> str:
         query.season,
         "" if plan.resume is None else f"resuming at {clock_time(plan.resume)}",
         *(f"{' and '.join(sorted(run.names[k] for k in pair))} untied" for pair in plan.broken),
-        f"priced by the tariff “{flexibility.tariff_of(query).name}”",
+        f"priced by the tariff “{studies.tariff_of(query).name}”",
     ]
     return f"Flexibility: {', '.join(filter(None, facts))}."
 

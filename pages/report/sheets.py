@@ -5,7 +5,7 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
-from components.figures import graph
+from components.charts.figures import graph
 
 TALLEST = 780  # pixels: with its heading, this still fits a sheet of Letter
 MOST_ROWS = 56  # whose names can be read at that height

@@ -4,8 +4,10 @@ from typing import Any
 
 from dash import Output, callback, html
 
-from components.blocks import empty_state, link_button, tabs
-from pages.parts_hint import PartsHint
+from components.base.blocks import empty_state, link_button, tabs
+from pages.framework.parts_hint import PartsHint
+from pages.framework.thresholds import ThresholdOffer
+from pages.framework.view import Stored
 from pages.rules import (
     compare,
     evidence,
@@ -17,10 +19,8 @@ from pages.rules import (
     pair_map,
 )
 from pages.rules.view import is_guest, view
-from pages.thresholds import ThresholdOffer
-from pages.view import Stored
-from services.access.actor import Level, may
 from services.runs import Run
+from services.runtime.actor import Level, may
 from services.views.query import ViewQuery, house_path
 from services.views.rules import found
 from services.views.rules.query import RulesQuery

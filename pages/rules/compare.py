@@ -6,17 +6,17 @@ import dash_mantine_components as dmc
 from dash import Output, callback, html
 
 from analytics.associations.compare import leading
-from analytics.associations.days import SEASONS
-from components import words
-from components.blocks import card, changer, controls, folded, pending, term
-from components.day_controls import ALL_DAYS, date_control
+from analytics.model.days import SEASONS
+from components.base import words
+from components.base.blocks import card, changer, controls, folded, pending, term
+from components.controls.day_controls import ALL_DAYS, date_control
 from components.rules import compare as told
 from components.rules.findings import at_slots, headline, no_days
 from components.rules.measures import comparison_columns
+from pages.framework.table import Sheet, Table
+from pages.framework.view import Stored
 from pages.rules import picker
 from pages.rules.view import opens_on_click, rule_sheet, view
-from pages.table import Sheet, Table
-from pages.view import Stored
 from services.runs import Run
 from services.views.rules.periods import Comparison, comparison, opposite
 from services.views.rules.query import FILTER_FIELDS, PERIOD_FIELDS, RulesQuery

@@ -11,14 +11,14 @@ from dash.exceptions import PreventUpdate
 from analytics.associations.evidence import Evidence
 from analytics.associations.factors import unit
 from analytics.associations.follow_on.evidence import FollowOnEvidence
-from components import words
-from components.blocks import changer, chips
-from components.figures import graph
+from components.base import words
+from components.base.blocks import changer, chips
+from components.charts.figures import graph
 from components.rules import evidence as draw
 from components.rules.findings import status_tag
+from pages.framework.screen import is_narrow
+from pages.framework.view import Stored
 from pages.rules.view import opened, opens_on_click, view
-from pages.screen import is_narrow
-from pages.view import Stored
 from services.runs import Run
 from services.views.rules.evidence import DayTraces, day_by_day, traces
 from services.views.rules.query import RulesQuery

@@ -8,9 +8,9 @@ from dash import ClientsideFunction, Input, Output, clientside_callback, html
 from dash.development.base_component import Component
 
 from analytics.associations.presets import PRESETS
-from components import words
-from components.blocks import aria, stat, term
-from components.grid import Column
+from components.base import words
+from components.base.blocks import aria, stat, term
+from components.controls.grid import Column
 
 
 def drawer(id_: str, is_open: bool, *content: Any) -> Component:

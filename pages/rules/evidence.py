@@ -7,16 +7,16 @@ from dash import Output, callback, html
 from dash.development.base_component import Component
 
 from analytics.associations.factors import unit
-from components import words
-from components.blocks import changer, chips, notice
+from components.base import words
+from components.base.blocks import changer, chips, notice
 from components.rules.evidence import four_counts
 from components.rules.findings import sentence, tag, verdict
 from components.rules.measures import MEASURES, slot_labels
-from pages.guests import for_guests
+from pages.framework.guests import for_guests
+from pages.framework.view import Stored
 from pages.rules import daily
 from pages.rules.drawer import chance_told, drawer, follows_link, interval_told, measures
 from pages.rules.view import is_guest, opened, view
-from pages.view import Stored
 from services.runs import Run
 from services.views.rules.evidence import Figures, figures
 from services.views.rules.query import RuleId, RulesQuery

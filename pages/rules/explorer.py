@@ -7,16 +7,16 @@ import dash_mantine_components as dmc
 from dash import Output, callback, html
 from dash.development.base_component import Component
 
-from components import words
-from components.blocks import aria, card
-from components.day_controls import options
-from components.figures import graph
+from components.base import words
+from components.base.blocks import aria, card
+from components.charts.figures import graph
+from components.controls.day_controls import options
 from components.rules import charts, measures
-from pages.guests import for_guests
+from pages.framework.guests import for_guests
+from pages.framework.screen import is_narrow
+from pages.framework.table import Sheet, Table
+from pages.framework.view import Stored
 from pages.rules.view import filtered, opens_on_click, rule_sheet, view
-from pages.screen import is_narrow
-from pages.table import Sheet, Table
-from pages.view import Stored
 from services.views.rules import found
 from services.views.rules.query import FILTER_FIELDS, RulesQuery
 

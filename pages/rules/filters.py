@@ -7,12 +7,12 @@ import dash_mantine_components as dmc
 from dash import html
 from dash.development.base_component import Component
 
-from components import words
-from components.blocks import card, changer, controls, folded, term
-from components.day_controls import day_controls, options, preset_control
+from components.base import words
+from components.base.blocks import card, changer, controls, folded, term
+from components.controls.day_controls import day_controls, options, preset_control
 from components.rules.measures import MEASURES, STATUS_NAMES
+from pages.framework.screen import is_narrow
 from pages.rules.view import is_guest, view
-from pages.screen import is_narrow
 from services.runs import Run
 from services.views.rules.query import LIMITS, RulesQuery
 

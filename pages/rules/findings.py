@@ -8,9 +8,10 @@ from dash.development.base_component import Component
 from analytics.associations.factors import unit
 from analytics.associations.presets import Status
 from analytics.associations.rules import too_short
-from components import day_count, words
-from components.blocks import card, changer, notice
-from components.day_controls import every_day_button
+from components.base import words
+from components.base.blocks import card, changer, notice
+from components.controls import day_count
+from components.controls.day_controls import every_day_button
 from components.rules.findings import (
     at_slots,
     candidate_row,
@@ -20,9 +21,9 @@ from components.rules.findings import (
     opening,
 )
 from components.rules.measures import STATUS_NAMES
-from pages.guests import for_guests
+from pages.framework.guests import for_guests
+from pages.framework.view import Stored
 from pages.rules.view import filtered, is_guest, view
-from pages.view import Stored
 from services.runs import Run
 from services.views.days import count_days
 from services.views.rules import found

@@ -7,14 +7,15 @@ from dash import Output, callback, html
 from dash.development.base_component import Component
 
 from analytics.associations.follow_on.rules import leading
-from components import day_count, words
-from components.blocks import card, changer, controls, folded, notice, pending, term
-from components.day_controls import every_day_button
+from components.base import words
+from components.base.blocks import card, changer, controls, folded, notice, pending, term
+from components.controls import day_count
+from components.controls.day_controls import every_day_button
 from components.rules import follow_on as draw
 from components.rules.findings import headline, no_days
+from pages.framework.table import Sheet, Table
+from pages.framework.view import Stored
 from pages.rules.view import opens_on_click, view
-from pages.table import Sheet, Table
-from pages.view import Stored
 from services.runs import Run
 from services.views.days import count_days
 from services.views.rules import follow_on

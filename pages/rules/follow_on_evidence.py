@@ -8,15 +8,15 @@ from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
 from analytics.associations.follow_on.evidence import FollowOnEvidence
-from components import words
-from components.blocks import changer, chips
-from components.figures import graph
-from components.flexibility.units import duration
+from components.base import words
+from components.base.blocks import changer, chips
+from components.base.units import duration
+from components.charts.figures import graph
 from components.rules import follow_on as draw
+from pages.framework.view import Stored
 from pages.rules import daily
 from pages.rules.drawer import chance_told, drawer, follows_link, interval_told, measures
 from pages.rules.view import opens_on_click, view
-from pages.view import Stored
 from services.runs import Run
 from services.views.rules import follow_on
 from services.views.rules.query import RulesQuery

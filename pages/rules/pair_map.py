@@ -6,14 +6,14 @@ import dash_mantine_components as dmc
 from dash import Output, callback, html
 from dash.development.base_component import Component
 
-from components.blocks import card, controls
-from components.figures import graph
+from components.base.blocks import card, controls
+from components.charts.figures import graph
 from components.rules import charts
 from components.rules.measures import MEASURES
-from pages.guests import for_guests
+from pages.framework.guests import for_guests
+from pages.framework.view import Stored
 from pages.rules import picker
 from pages.rules.view import is_guest, opens_on_click, view
-from pages.view import Stored
 from services.runs import Run
 from services.views.rules import found
 from services.views.rules.query import LIMIT_FIELDS, RulesQuery

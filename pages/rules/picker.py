@@ -7,12 +7,12 @@ from dash import ClientsideFunction, Input, Output, clientside_callback, dcc, ht
 from dash.development.base_component import Component
 
 from analytics.associations.factors import FACTORS, SLOTS, slots_text
-from components.blocks import aria
-from components.day_controls import options
+from components.base.blocks import aria
+from components.controls.day_controls import options
 from components.rules.charts import slot_ticks
 from components.rules.measures import slot_labels
+from pages.framework.screen import is_narrow
 from pages.rules.view import view
-from pages.screen import is_narrow
 from services.views.rules.query import RulesQuery
 
 _DAY_PARTS = {"Morning": (6, 11), "Afternoon": (12, 17), "Evening": (18, 23), "Night": (0, 5)}

@@ -5,12 +5,12 @@ from typing import Any
 import pandas as pd
 from dash import ClientsideFunction, Input, Output, clientside_callback
 
-from components.grid import Column
+from components.controls.grid import Column
 from components.rules.measures import rule_ids
-from pages.house_view import HouseView
-from pages.table import Sheet
-from services.access.actor import Level, may
+from pages.framework.house_view import HouseView
+from pages.framework.table import Sheet
 from services.runs import Run
+from services.runtime.actor import Level, may
 from services.views.rules.query import FILTER_FIELDS, RulesQuery
 
 view = HouseView("rules", RulesQuery, for_guests=True)

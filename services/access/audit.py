@@ -8,8 +8,8 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from db.models import EventRow
-from services.access.actor import Level, actor, on_own_authority, require
-from services.settings import store
+from services.runtime.actor import Level, actor, as_admin, require
+from services.runtime.settings import store
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +29,7 @@ def record(session: Session, action: str, subject: str) -> None:
 
 
 def record_export(subject: str) -> None:
-    with on_own_authority(), store().writing() as session:
+    with as_admin(), store().writing() as session:
         record(session, "exported", subject)
 
 

@@ -8,10 +8,10 @@ from sqlalchemy import delete, func, select
 
 from db.models import LoginRow, UserRow, now
 from services.access import users
-from services.access.actor import Level, actor, on_own_authority, require
 from services.access.digests import digest, new_secret
 from services.errors import Forbidden, TooMany
-from services.settings import store
+from services.runtime.actor import Level, actor, as_admin, require
+from services.runtime.settings import store
 
 WINDOW = timedelta(minutes=15)
 # Failures allowed in that window. The first is by name and address together, so that a stranger
@@ -19,7 +19,7 @@ WINDOW = timedelta(minutes=15)
 FROM_ADDRESS_AT_NAME, AT_NAME, FROM_ADDRESS = 5, 50, 100
 
 
-@on_own_authority()
+@as_admin()
 def check_password(name: str, password: str, address: str) -> str:
     """The user's id, if the password is theirs."""
     name = users.folded(name)
@@ -42,7 +42,7 @@ def check_password(name: str, password: str, address: str) -> str:
 def change_own_password(old: str, new: str) -> None:
     require(Level.VIEWER)
     check_password(actor().name, old, "signed in")
-    with on_own_authority():
+    with as_admin():
         users.set_password(actor().name, new)
 
 

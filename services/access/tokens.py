@@ -8,11 +8,11 @@ from sqlalchemy import delete, select
 
 from db.models import TokenRow, UserRow, now
 from services.access import audit, users
-from services.access.actor import ROLES, Actor, Level, actor, on_own_authority, require
 from services.access.digests import digest, new_secret
 from services.errors import Forbidden
-from services.houses import tidy_name
-from services.settings import SESSION_HOURS, store
+from services.runtime.actor import ROLES, Actor, Level, actor, as_admin, require
+from services.runtime.names import tidy_name
+from services.runtime.settings import SESSION_HOURS, store
 
 Kind = Literal["session", "api"]
 
@@ -28,7 +28,7 @@ def holder(kind: Kind, secret: str) -> Actor | None:
     """Whose token this is, with the role that they have now."""
     live = TokenRow.expires_at.is_(None) | (TokenRow.expires_at > now())
     query = select(UserRow).join(TokenRow).filter_by(kind=kind, digest=digest(secret)).where(live)
-    with on_own_authority(), store().reading() as session:
+    with as_admin(), store().reading() as session:
         user = session.scalar(query)
         return Actor(user.name, ROLES[user.role], user.id) if user else None
 
@@ -36,13 +36,13 @@ def holder(kind: Kind, secret: str) -> Actor | None:
 def open_session(user_id: str) -> str:
     secret, stored = new_secret()
     ends = now() + timedelta(hours=float(SESSION_HOURS()))
-    with on_own_authority(), store().writing() as session:
+    with as_admin(), store().writing() as session:
         session.add(TokenRow(user_id=user_id, kind="session", digest=stored, expires_at=ends))
     return secret
 
 
 def close_session(secret: str) -> None:
-    with on_own_authority(), store().writing() as session:
+    with as_admin(), store().writing() as session:
         session.execute(delete(TokenRow).filter_by(kind="session", digest=digest(secret)))
 
 
@@ -50,7 +50,7 @@ def new_api_token(label: str, user_name: str | None = None) -> str:
     """A token for oneself or, from the command line, for a user. It cannot be shown again."""
     require(Level.ADMIN if user_name else Level.VIEWER)
     secret, stored = new_secret()
-    with on_own_authority(), store().writing() as session:
+    with as_admin(), store().writing() as session:
         user = users.named(session, user_name) if user_name else session.get_one(UserRow, _own_id())
         session.add(TokenRow(user_id=user.id, kind="api", digest=stored, label=tidy_name(label)))
         audit.record(session, "made API token", f"{tidy_name(label)}, for {user.name}")
@@ -65,7 +65,7 @@ def own_api_tokens() -> list[ApiToken]:
 
 def revoke_api_token(token_id: str) -> None:
     own = select(TokenRow).filter_by(id=token_id, user_id=_own_id(), kind="api")
-    with on_own_authority(), store().writing() as session:
+    with as_admin(), store().writing() as session:
         if token := session.scalar(own):
             session.delete(token)
             audit.record(session, "revoked API token", token.label)

@@ -11,9 +11,9 @@ from sqlalchemy.orm import Session
 from analytics.errors import InputError
 from db.models import LinkRow, TokenRow, UserRow
 from services.access import audit
-from services.access.actor import ROLES, Level, on_own_authority, require
 from services.errors import Conflict, NotFound
-from services.settings import store
+from services.runtime.actor import ROLES, Level, as_admin, require
+from services.runtime.settings import store
 
 PASSWORD_LENGTHS = range(12, 201)
 
@@ -28,7 +28,7 @@ class User:
 
 
 def any_users() -> bool:
-    with on_own_authority(), store().reading() as session:
+    with as_admin(), store().reading() as session:
         return bool(session.scalar(select(exists().select_from(UserRow))))
 
 

@@ -7,24 +7,24 @@ from typing import Any
 import pandas as pd
 
 from analytics import ingest
-from analytics.appliance_table import appliance_table
 from analytics.associations.activations import Activity, Timing
 from analytics.associations.clusters import cluster, merge_table
-from analytics.associations.days import DaySelection, away_mask, is_away_in_doubt
 from analytics.associations.follow_on.counts import mine_follow_on
 from analytics.associations.follow_on.rules import EVERY_FOLLOW_ON, FollowOnLimits, follow_on_table
 from analytics.associations.presets import PRESETS, Limits
 from analytics.associations.rules import mine, rule_table, too_short
-from analytics.house import House
+from analytics.describe.appliance_table import appliance_table
 from analytics.ingest import Recording, Report
+from analytics.model.days import DaySelection, away_mask, is_away_in_doubt
+from analytics.model.house import House
 from analytics.prediction.settings import ForecastSettings, SpmmSettings
 from analytics.prediction.tables import energy_table, prediction_table
-from analytics.prepare import edited, new_house
+from analytics.prepare.houses import edited, new_house
 from analytics.progress import Progress
 from services.cli import reading
 from services.cli.reading import say
-from services.exports import file_stem, to_csv
 from services.intake.roles import check_roles, role_edits
+from services.views.exports import file_stem, to_csv
 
 
 @dataclass(frozen=True)

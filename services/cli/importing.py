@@ -3,13 +3,14 @@
 from argparse import Namespace
 
 from analytics.errors import InputError
-from services.changes import changes_since_last_run
 from services.cli import reading
 from services.cli.reading import say
 from services.cli.running import open_store
-from services.houses import find_house, tidy_name
-from services.intake.imports import Plan, import_now
+from services.houses.catalog import find_house
+from services.intake.imports import ImportPlan, import_now
+from services.results.changes import changes_since_last_run
 from services.runs import Run, open_run, report_of
+from services.runtime.names import tidy_name
 from services.views.query import house_path
 
 SHOWN_CHANGES = 10
@@ -20,7 +21,7 @@ def import_files(options: Namespace) -> None:
         raise InputError("--fresh-thresholds goes with --append.")
     sources = reading.sources_of(options)
     with open_store():
-        plan = Plan(
+        plan = ImportPlan(
             name=tidy_name(options.house),
             house_id=find_house(options.house) if options.append else None,
             choices=reading.choices_of(options),

@@ -8,8 +8,8 @@ from typing import Any
 
 from analytics.associations.presets import PRESETS
 from analytics.errors import InputError
-from analytics.house import Role
 from analytics.ingest import Choices, Report, Source
+from analytics.model.house import Role
 from analytics.progress import Progress, silent
 from services.cli.options import FLAGS
 from services.intake.roles import mains_among

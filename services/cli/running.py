@@ -11,13 +11,13 @@ from datetime import timedelta
 from analytics.errors import InputError
 from db.errors import StoreError
 from db.models import new_id
-from services import logs
-from services.settings import check_settings, store
-from services.signals import on_stop
+from services.runtime import logs
+from services.runtime.settings import check_settings, store
+from services.runtime.signals import on_stop
 
 
 def serve(options: Namespace) -> None:
-    from services import local
+    from services.cli import local
 
     logs.configure(is_private=True)
     with open_store():
@@ -25,7 +25,7 @@ def serve(options: Namespace) -> None:
 
 
 def work(options: Namespace) -> None:
-    from services.jobs import children
+    from services.worker import children
 
     logs.configure(is_private=bool(options.attached))
     stop = threading.Event()
@@ -34,7 +34,7 @@ def work(options: Namespace) -> None:
     # It is set from another thread, as the interrupted one may hold its lock.
     with open_store(), on_stop(lambda *_: threading.Thread(target=stop.set).start()):
         children.prepare()
-        from services.jobs.worker import Worker  # while the children's imports load too
+        from services.worker.process import Worker  # while the children's imports load too
 
         Worker(options.attached or new_id(), stop).work()
 
@@ -63,7 +63,7 @@ def backup(options: Namespace) -> None:
 
 
 def prune(options: Namespace) -> None:
-    from services import pruning
+    from services.houses import pruning
 
     with open_store():
         pruned = pruning.prune(timedelta(days=options.older_than), options.dry_run)

@@ -7,24 +7,25 @@ from typing import Any
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from analytics import clock, ingest
+from analytics import ingest
 from analytics.errors import InputError
-from analytics.grid import Channel
-from analytics.house import House, Role
 from analytics.ingest import Choices, Recording, Source
-from analytics.prepare import Edits, edited, extended, match_keys, new_house
+from analytics.model import clock
+from analytics.model.grid import Channel
+from analytics.model.house import House, Role
+from analytics.model.json_values import from_json, to_json
+from analytics.prepare.houses import Edits, edited, extended, match_keys, new_house
 from analytics.progress import Progress
 from db.models import ACTIVE, ApplianceRow, HouseRow, JobRow
-from services import housekeeping, houses
 from services.access import audit
-from services.intake import uploads
+from services.houses import catalog
+from services.houses.publishing import PendingRun, draft, outcome_of, publish
+from services.intake import housekeeping, uploads
 from services.intake.roles import check_roles, role_edits
 from services.jobs.attempts import Attempt
 from services.jobs.records import Job, Lane, submit
-from services.publishing import Draft, draft, outcome_of, publish
 from services.runs import Run, open_run
-from services.settings import store
-from services.stored import from_json, to_json
+from services.runtime.settings import store
 
 BULK_BYTES = 100 * 10**6
 
@@ -42,7 +43,7 @@ _BY_CHANNEL = ("units", "names", "mains")
 
 
 @dataclass(frozen=True)
-class Plan:
+class ImportPlan:
     """What to make of some files."""
 
     name: str = ""  # of a new house; by default, what the files call it
@@ -54,14 +55,14 @@ class Plan:
     is_reviewed: bool = False  # the choices name all that is left out, even if that is nothing
 
 
-def request_survey(upload_ids: Sequence[str], plan: Plan) -> Job:
+def request_survey(upload_ids: Sequence[str], plan: ImportPlan) -> Job:
     _base(plan)
     with store().writing() as session:
         title = f"Upload of {_describe(uploads.complete(session, upload_ids))}"
         return submit(session, "survey", title, Lane.QUICK, plan, plan.house_id, upload_ids)
 
 
-def request_import(upload_ids: Sequence[str], plan: Plan) -> Job:
+def request_import(upload_ids: Sequence[str], plan: ImportPlan) -> Job:
     base = _base(plan)
     with store().writing() as session:
         files = uploads.complete(session, upload_ids)
@@ -74,7 +75,7 @@ def request_import(upload_ids: Sequence[str], plan: Plan) -> Job:
         return _submit(session, plan, base, _describe(files), lane, upload_ids)
 
 
-def import_now(sources: Sequence[Source], plan: Plan, progress: Progress) -> Job:
+def import_now(sources: Sequence[Source], plan: ImportPlan, progress: Progress) -> Job:
     """Import in this process, for a command that need not wait for a worker."""
     base = _base(plan)
     housekeeping.drop_killed_commands()
@@ -90,7 +91,7 @@ def matches(run: Run, names: Sequence[str]) -> dict[str, str]:
 
 
 def perform_survey(attempt: Attempt) -> None:
-    plan = from_json(Plan, attempt.job.params)
+    plan = from_json(ImportPlan, attempt.job.params)
     base = _base(plan)
     attempt.progress("Looking at the files", 0)
     with uploads.on_disk(attempt.job.upload_ids) as sources:
@@ -107,7 +108,7 @@ def perform_import(attempt: Attempt) -> None:
 
 def import_files(attempt: Attempt, sources: Sequence[Source]) -> None:
     """All of an upload's houses appear in one transaction, or none does."""
-    plan = from_json(Plan, attempt.job.params)
+    plan = from_json(ImportPlan, attempt.job.params)
     base = _base(plan)
     choices = _choices(plan, base)
     is_typed = not plan.is_reviewed
@@ -130,21 +131,21 @@ def import_files(attempt: Attempt, sources: Sequence[Source]) -> None:
         uploads.discard(session, attempt.job.upload_ids)
 
 
-def _base(plan: Plan) -> Run | None:
+def _base(plan: ImportPlan) -> Run | None:
     """The run that an append builds on."""
     return open_run(plan.house_id) if plan.house_id else None
 
 
 def _submit(
     session: Session,
-    plan: Plan,
+    plan: ImportPlan,
     base: Run | None,
     files: str,
     lane: Lane,
     upload_ids: Sequence[str] = (),
 ) -> Job:
     if base is None and plan.name:
-        houses.free_name(session, plan.name)  # Refuse now, and not after the reading.
+        catalog.free_name(session, plan.name)  # Refuse now, and not after the reading.
     _choices(plan, base)
     title = f"Add {files} to {base.house_name}" if base else f"Import {files}"
     audit.record(
@@ -155,7 +156,7 @@ def _submit(
     return submit(session, "import", title, lane, plan, plan.house_id, upload_ids)
 
 
-def _first_run(attempt: Attempt, plan: Plan, recording: Recording) -> Draft:
+def _first_run(attempt: Attempt, plan: ImportPlan, recording: Recording) -> PendingRun:
     channels, blocks = recording.channels, recording.blocks
     house = new_house(channels, blocks, recording.timezone, plan.threshold_w, attempt.progress)
     names = {each.key: each.name for each in house.appliances}
@@ -165,8 +166,8 @@ def _first_run(attempt: Attempt, plan: Plan, recording: Recording) -> Draft:
 
 
 def _appended(
-    attempt: Attempt, plan: Plan, base: Run, recording: Recording
-) -> Iterator[tuple[str, Draft]]:
+    attempt: Attempt, plan: ImportPlan, base: Run, recording: Recording
+) -> Iterator[tuple[str, PendingRun]]:
     """The next run, unless the house already holds all of this."""
     old, channels, blocks = base.house, recording.channels, recording.blocks
     arriving = [each.name for each in channels]
@@ -184,13 +185,15 @@ def _appended(
         yield base.house_name, run
 
 
-def _with_plan(house: House, plan: Plan, names: Mapping[str, str], progress: Progress) -> House:
+def _with_plan(
+    house: House, plan: ImportPlan, names: Mapping[str, str], progress: Progress
+) -> House:
     roles = role_edits(plan.roles, names).roles
     thresholds = dict.fromkeys(house.usage.keys, plan.threshold_w) if plan.fresh_thresholds else {}
     return edited(house, Edits(thresholds, roles), progress) if roles or thresholds else house
 
 
-def _choices(plan: Plan, base: Run | None) -> Choices:
+def _choices(plan: ImportPlan, base: Run | None) -> Choices:
     given = plan.choices
     if base is None:
         return given
@@ -237,14 +240,14 @@ def _only_one(recordings: Iterator[Recording]) -> Recording:
     return first
 
 
-def _house_name(session: Session, plan: Plan, own_name: str, among: int) -> str:
+def _house_name(session: Session, plan: ImportPlan, own_name: str, among: int) -> str:
     """The name asked for, or else one from the files, numbered if it is taken."""
     if plan.name and among == 1:
-        return houses.free_name(session, plan.name)
-    return houses.numbered_name(session, f"{plan.name} {own_name}")
+        return catalog.free_name(session, plan.name)
+    return catalog.numbered_name(session, f"{plan.name} {own_name}")
 
 
-def _add_house(session: Session, run: Draft, name: str) -> None:
+def _add_house(session: Session, run: PendingRun, name: str) -> None:
     row = HouseRow(
         id=run.house_id, name=name, folded_name=name.casefold(), latest_run_id="", choices={}
     )

@@ -3,13 +3,13 @@
 from sqlalchemy import select, update
 
 from analytics.ingest import Survey
+from analytics.model.json_values import from_json
 from db.models import ACTIVE, JobRow, JobState, UploadRow
 from services.errors import NotFound
 from services.intake import uploads
-from services.intake.imports import Plan
+from services.intake.imports import ImportPlan
 from services.jobs.records import Job, get_job, list_jobs
-from services.settings import store
-from services.stored import from_json
+from services.runtime.settings import store
 
 _KINDS = ("survey", "import", "sample")
 
@@ -33,8 +33,8 @@ def import_job(job_id: str) -> Job:
     return job
 
 
-def plan_of(job: Job) -> Plan:
-    return from_json(Plan, job.params)
+def plan_of(job: Job) -> ImportPlan:
+    return from_json(ImportPlan, job.params)
 
 
 def survey_of(job: Job) -> Survey | None:

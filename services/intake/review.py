@@ -1,14 +1,14 @@
-"""The channels of a surveyed upload as one list, and an analyst's corrections to it as a Plan."""
+"""The channels of a surveyed upload as one list, and an analyst's corrections to it as a plan."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from analytics.errors import InputError
-from analytics.house import Role
 from analytics.ingest import Survey, SurveyedChannel
-from services.houses import tidy_name
-from services.intake.imports import Plan
-from services.stored import from_json, to_json
+from analytics.model.house import Role
+from analytics.model.json_values import from_json, to_json
+from services.intake.imports import ImportPlan
+from services.runtime.names import tidy_name
 
 AUTOMATIC = "automatic"
 
@@ -29,7 +29,7 @@ class Row:
     why_ignored: str = ""
 
 
-def rows_of(survey: Survey, plan: Plan) -> list[Row]:
+def rows_of(survey: Survey, plan: ImportPlan) -> list[Row]:
     """Houses that share a column share its row."""
     rows: dict[str, Row] = {}
     for each in (channel for house in survey.houses for channel in house.channels):
@@ -46,8 +46,8 @@ def merges_of(survey: Survey) -> list[tuple[str, ...]]:
 
 
 def corrected(
-    plan: Plan, survey: Survey, corrections: Sequence[Correction], merges: Sequence[int]
-) -> Plan:
+    plan: ImportPlan, survey: Survey, corrections: Sequence[Correction], merges: Sequence[int]
+) -> ImportPlan:
     """Only what the analyst changed becomes a choice. The rest is still left to the files."""
     rows, choices = rows_of(survey, plan), plan.choices
     if len(rows) != len(corrections):
@@ -70,4 +70,6 @@ def corrected(
             roles[names[row.source]] = Role(new.role)
     leave_out = [row.source for row, new in zip(rows, corrections, strict=True) if not new.included]
     choices = replace(choices, units=units, mains=mains, names=renamed, leave_out=tuple(leave_out))
-    return from_json(Plan, to_json(replace(plan, choices=choices, roles=roles, is_reviewed=True)))
+    return from_json(
+        ImportPlan, to_json(replace(plan, choices=choices, roles=roles, is_reviewed=True))
+    )

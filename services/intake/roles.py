@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 
 from analytics.errors import InputError
-from analytics.house import Role
-from analytics.prepare import Edits
+from analytics.model.house import Role
+from analytics.prepare.houses import Edits
 
 
 def role_edits(roles: Mapping[str, Role], names: Mapping[str, str]) -> Edits:

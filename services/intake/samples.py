@@ -8,11 +8,11 @@ from sqlalchemy import exists, select
 from analytics.ingest import Choices, Source
 from analytics.simulation import SAMPLE_NAME, SAMPLE_TIMEZONE, STREET, write_house, write_sample
 from db.models import ACTIVE, HouseRow, JobRow
-from services.houses import id_named
-from services.intake.imports import Plan, import_files
+from services.houses.catalog import id_named
+from services.intake.imports import ImportPlan, import_files
 from services.jobs.attempts import Attempt
 from services.jobs.records import Job, Lane, submit
-from services.settings import store
+from services.runtime.settings import store
 
 
 def add_if_store_is_empty() -> None:
@@ -45,5 +45,5 @@ def perform(attempt: Attempt) -> None:
         import_files(attempt, [Source(path, path.name)])
 
 
-def _plan(name: str) -> Plan:
-    return Plan(name=name, choices=Choices(timezone=SAMPLE_TIMEZONE))
+def _plan(name: str) -> ImportPlan:
+    return ImportPlan(name=name, choices=Choices(timezone=SAMPLE_TIMEZONE))

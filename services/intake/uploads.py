@@ -13,9 +13,9 @@ from sqlalchemy.orm import Session
 from analytics.errors import InputError
 from db.errors import Full
 from db.models import ChunkRow, JobRow, UploadRow, now
-from services.access.actor import Level, require
 from services.errors import Conflict, NotFound, TooLarge
-from services.settings import MAX_UPLOAD_GB, store
+from services.runtime.actor import Level, require
+from services.runtime.settings import MAX_UPLOAD_GB, store
 
 if TYPE_CHECKING:
     from analytics.ingest import Source

@@ -16,7 +16,7 @@ from db import blobs
 from db.errors import StoreError
 from db.models import ACTIVE, BlobRow, JobRow, JobState, Json, now
 from services.jobs.records import Job, get_job
-from services.settings import store
+from services.runtime.settings import store
 
 T = TypeVar("T")
 

@@ -8,7 +8,7 @@ from sqlalchemy import func, select
 
 from db.models import JobRow, JobState
 from services.jobs.records import Job, list_jobs, live_workers
-from services.settings import store
+from services.runtime.settings import store
 
 SHOWN = 20  # of each group
 

@@ -8,10 +8,10 @@ from enum import StrEnum
 from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
+from analytics.model.json_values import to_json
 from db.models import ACTIVE, JobRow, JobState, Json, UploadRow, WorkerRow, now
 from services.errors import Conflict, NotFound
-from services.settings import WORKER_TIMEOUT, store
-from services.stored import to_json
+from services.runtime.settings import WORKER_TIMEOUT, store
 
 
 class Lane(StrEnum):

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime
 
-from analytics import clock
-from analytics.containment import likely_containers
-from analytics.histogram import Histogram, histogram
-from analytics.house import Appliance, House
-from services.cache import cached
+from analytics.describe.histogram import Histogram, histogram
+from analytics.model import clock
+from analytics.model.house import Appliance, House
+from analytics.prepare.containment import likely_containers
 from services.runs import Run
+from services.runtime.cache import cached
 from services.views.query import Key, Sort, ViewQuery, check_keys
 
 

@@ -7,9 +7,9 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from analytics.associations.clusters import Clustering, Cut, Dendrogram, cluster
 from analytics.associations.presets import Linkage, Measure
-from analytics.house import Role
-from services.cache import cached
+from analytics.model.house import Role
 from services.runs import Run
+from services.runtime.cache import cached
 from services.views.days import DaysQuery
 from services.views.query import Sort, house_path
 from services.views.rules.query import RulesQuery

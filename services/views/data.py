@@ -4,11 +4,11 @@ from datetime import timedelta
 
 import pandas as pd
 
-from analytics import clock
-from analytics.daily_use import daily_use
-from services.cache import cached
-from services.changes import Changes, changes_since_last_run
+from analytics.describe.daily_use import daily_use
+from analytics.model import clock
+from services.results.changes import Changes, changes_since_last_run
 from services.runs import Run, report_of
+from services.runtime.cache import cached
 from services.views.query import Sort, ViewQuery
 
 

@@ -6,10 +6,10 @@ from typing import Any, Literal, Self
 
 from pydantic import ValidationInfo, field_validator, model_validator
 
-from analytics.associations.days import DayCount, DaySelection, DayType, Season
 from analytics.associations.presets import PRESETS, Preset
-from services.cache import cached
+from analytics.model.days import DayCount, DaySelection, DayType, Season
 from services.runs import Run
+from services.runtime.cache import cached
 from services.views.query import ViewQuery
 
 

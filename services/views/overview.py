@@ -9,15 +9,15 @@ import pandas as pd
 from numpy.typing import NDArray
 from pydantic import Field, NaiveDatetime, PlainSerializer, field_validator
 
-from analytics import energy
-from analytics.appliance_table import appliance_table
-from analytics.associations.measures import Floats, ratio
 from analytics.associations.utility import Utilities, utilities
-from analytics.clock import HOURS
-from analytics.mains import MeteredShare, metered_share
-from analytics.trace import Trace, Window, trace, wall_minute, wall_time
-from services.cache import cached
+from analytics.describe import energy
+from analytics.describe.appliance_table import appliance_table
+from analytics.describe.mains import MeteredShare, metered_share
+from analytics.describe.trace import Trace, Window, trace, wall_minute, wall_time
+from analytics.model.arrays import Floats, ratio
+from analytics.model.clock import HOURS
 from services.runs import Run
+from services.runtime.cache import cached
 from services.views.days import DaysQuery
 from services.views.query import Key, Many, Sort, check_keys
 

@@ -11,7 +11,7 @@ from pydantic import Field
 
 from analytics.portfolio.recurring import recurring_rules
 from analytics.portfolio.target import FEWEST_DAYS, Selection
-from services.summaries import Summarised, choose, summarised
+from services.results.summaries import Summarised, choose, summarised
 from services.views.query import Key, Many, Sort, ViewQuery, in_order
 
 MOST_COMPARED = 6

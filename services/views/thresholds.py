@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from analytics.associations.presets import PRESETS
-from analytics.prepare import Edits
+from analytics.prepare.houses import Edits
+from services.houses.edits import request_edit
 from services.jobs.records import Job
-from services.revisions import request_edit
 from services.runs import Run, open_run, runs_of
 
 PAPER_WATTS = PRESETS["paper"].threshold_w

@@ -11,9 +11,10 @@ from flask import Flask, abort, current_app, g, redirect, render_template, reque
 from flask.typing import ResponseReturnValue
 from werkzeug.middleware.proxy_fix import ProxyFix
 
-from services.access import links, tokens
-from services.access.actor import NOBODY, OPERATOR, Actor, Level, acting_as
-from services.settings import PROXIES
+from services.access import tokens
+from services.runtime.actor import NOBODY, OPERATOR, Actor, Level, acting_as
+from services.runtime.settings import PROXIES
+from services.sharing import links
 from services.web import login
 
 LOCAL = "COLOAD_IS_LOCAL"

@@ -12,7 +12,7 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 from flask import Flask, Response, g, request
 
 from db.errors import StoreError
-from services.settings import store
+from services.runtime.settings import store
 
 RECHECK_SECONDS = 5
 SLOW_SECONDS = 1

@@ -11,10 +11,10 @@ from flask_login import LoginManager, UserMixin, current_user, login_user, logou
 
 from db.models import SecretRow
 from services.access import passwords, tokens, users
-from services.access.actor import Actor, on_own_authority
 from services.access.digests import new_secret
 from services.errors import Forbidden, TooMany
-from services.settings import store
+from services.runtime.actor import Actor, as_admin
+from services.runtime.settings import store
 
 LOOPBACK = {"localhost", "127.0.0.1", "::1"}
 
@@ -96,7 +96,7 @@ def _check_encrypted() -> None:
         raise Forbidden("Signing in needs HTTPS: a browser keeps no secure cookie without it.")
 
 
-@on_own_authority()
+@as_admin()
 def _cookie_key() -> str:
     with store().writing() as session:
         if (row := session.get(SecretRow, "cookies")) is None:

@@ -6,7 +6,7 @@ from flask import Blueprint, Response, request, url_for
 
 from analytics.errors import InputError
 from services.intake import uploads
-from services.settings import store
+from services.runtime.settings import store
 
 blueprint = Blueprint("uploads", __name__, url_prefix="/uploads")
 

@@ -9,9 +9,9 @@ from sqlalchemy import select
 
 from db.errors import StoreError
 from db.models import EventRow
-from services import warming
-from services.memory import forget_everything
-from services.settings import store
+from services.runtime import warming
+from services.runtime.memory import forget_everything
+from services.runtime.settings import store
 
 WATCH_SECONDS = 5
 

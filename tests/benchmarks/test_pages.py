@@ -4,10 +4,12 @@ import pytest
 
 from app import server
 from benchmarks.controls import changes
-from benchmarks.dash_client import DashClient
 from benchmarks.meter import Meter
 from benchmarks.running import with_table
 from benchmarks.timing import Table
+from harness.dash_client import DashClient
+from harness.files import four_appliances, write_table
+from harness.stores import import_file
 from pages.appliances.view import view as appliances
 from pages.clusters import view as clusters
 from pages.flexibility.view import view as flexibility
@@ -15,8 +17,6 @@ from pages.overview.view import view as overview
 from pages.prediction.view import view as prediction
 from pages.rules.view import view as rules
 from services.web import guard
-from tests.files import four_appliances, write_table
-from tests.stores import import_file
 
 
 @pytest.mark.parametrize("view", [overview, rules, clusters, prediction, flexibility, appliances])

@@ -4,10 +4,10 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from db.models import Base, UploadRow
-from services.houses import delete_house
-from services.settings import home
-from tests.files import four_appliances, write_table
-from tests.stores import import_file
+from harness.files import four_appliances, write_table
+from harness.stores import import_file
+from services.houses.catalog import delete_house
+from services.runtime.settings import home
 
 
 def test_the_migrations_give_the_models(store):

@@ -1,7 +1,7 @@
 import pytest
 
-from tests.browsers import chromium, watched_page
-from tests.servers import Server
+from harness.browsers import chromium, watched_page
+from harness.servers import Server
 
 
 @pytest.fixture(scope="session")

@@ -4,11 +4,11 @@ import pytest
 from playwright.sync_api import expect
 
 from db.models import JobRow
+from harness.browsers import cell, choose, drag_line, settle
+from harness.files import four_appliances, write_table
 from services.errors import NotFound
 from services.jobs.records import cancel, list_jobs
 from services.runs import open_run
-from tests.browsers import cell, choose, drag_line, settle
-from tests.files import four_appliances, write_table
 
 
 def press(page, name):

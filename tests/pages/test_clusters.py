@@ -2,10 +2,10 @@ import re
 
 from playwright.sync_api import expect
 
-from components.figures import ACCENT, MUTED
-from tests.browsers import cell, choose, copied_link, drag_line, drawn, settle
-from tests.files import four_appliances, write_table
-from tests.real_data import real_file
+from components.charts.figures import ACCENT, MUTED
+from harness.browsers import cell, choose, copied_link, drag_line, drawn, settle
+from harness.files import four_appliances, write_table
+from harness.real_data import real_file
 
 
 def members(page):

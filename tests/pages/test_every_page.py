@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.browsers import serious_findings, settle
-from tests.files import four_appliances, write_table
-from tests.stores import run_jobs
+from harness.browsers import serious_findings, settle
+from harness.files import four_appliances, write_table
+from harness.stores import run_jobs
 
 MARKUP = '<a href="/x"><img src=/x>tv</a> %{y}'
 

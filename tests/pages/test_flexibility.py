@@ -3,9 +3,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from harness.browsers import choose, copied_link, settle
+from harness.files import write_table
 from tests.analytics.flexibility.made import habits
-from tests.browsers import choose, copied_link, settle
-from tests.files import write_table
 
 CAR = "EV <b>%{x}"
 

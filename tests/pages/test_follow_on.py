@@ -4,10 +4,10 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from services.access.links import new_guest_link
+from harness.browsers import choose, copied_link, settle
+from harness.files import laundry, write_table
+from services.sharing.links import new_guest_link
 from services.views.rules.query import RulesQuery
-from tests.browsers import choose, copied_link, settle
-from tests.files import laundry, write_table
 from tests.pages.test_rules import cell, click_point
 
 SENTENCE = "100% of the Dryer’s uses start within 2 h of the Washer: 42 of 42. By chance, "

@@ -3,10 +3,10 @@ import re
 import numpy as np
 from playwright.sync_api import expect
 
-from services.houses import find_house
+from harness.browsers import cell, choose, settle, upload
+from harness.files import four_appliances, write_days, write_table
+from services.houses.catalog import find_house
 from services.runs import open_run
-from tests.browsers import cell, choose, settle, upload
-from tests.files import four_appliances, write_days, write_table
 
 
 def imported(page, server, name):

@@ -1,11 +1,11 @@
 from playwright.sync_api import expect
 
 from db.models import JobRow
+from harness.browsers import settle
+from harness.workers import ended, queue_import
 from services.intake.pending import discard
 from services.jobs.attempts import Attempt
 from services.jobs.records import Lane, list_jobs, submit
-from tests.browsers import settle
-from tests.workers import ended, queue_import
 
 
 def test_jobs_are_watched_cancelled_and_retried(server, page, tmp_path):

@@ -5,9 +5,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browsers import cell, copied_link, drag_line, upload
-from tests.real_data import real_file
-from tests.servers import Server
+from harness.browsers import cell, copied_link, drag_line, upload
+from harness.real_data import real_file
+from harness.servers import Server
 
 LONG = 180_000
 

@@ -4,9 +4,9 @@ import fastexcel
 import pytest
 from playwright.sync_api import expect
 
-from services.saved_views import saved_views
-from tests.browsers import choose, copied_link, settle
-from tests.files import four_appliances, write_days, write_table
+from harness.browsers import choose, copied_link, settle
+from harness.files import four_appliances, write_days, write_table
+from services.sharing.saved_views import saved_views
 
 
 def channels(page):

@@ -3,9 +3,9 @@ import re
 import numpy as np
 from playwright.sync_api import expect
 
-from services.saved_views import saved_views
-from tests.browsers import cell, choose, drag, drawn, settle
-from tests.files import four_appliances, write_table
+from harness.browsers import cell, choose, drag, drawn, settle
+from harness.files import four_appliances, write_table
+from services.sharing.saved_views import saved_views
 
 
 def figure(page, label):

@@ -11,10 +11,10 @@ from analytics.flexibility.frames import dependable
 from analytics.portfolio.summary import TypedRule
 from benchmarks.portfolio import FIRST_DAY, made_up, store_summaries
 from db.models import JobRow
+from harness.browsers import choose, copied_link, settle
+from harness.files import laundry, write_table
+from harness.servers import Server
 from services.jobs.records import cancel, list_jobs
-from tests.browsers import choose, copied_link, settle
-from tests.files import laundry, write_table
-from tests.servers import Server
 
 
 @pytest.fixture

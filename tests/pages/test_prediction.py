@@ -11,14 +11,14 @@ from playwright.sync_api import expect
 from analytics.prediction.scores import Model
 from analytics.prediction.settings import SpmmSettings
 from db.models import HouseRow, JobRow
+from harness.browsers import cell, choose, copied_link, drawn, settle
+from harness.files import four_appliances, write_days, write_table
 from services.jobs.attempts import Attempt
 from services.jobs.records import Lane, list_jobs
-from services.predictions import SPMM
+from services.results.predictions import SPMM
 from services.views.prediction import orders
 from services.views.prediction.query import PredictionQuery
 from services.views.prediction.scores import run_scores
-from tests.browsers import cell, choose, copied_link, drawn, settle
-from tests.files import four_appliances, write_days, write_table
 
 DAYS = 10  # The last four are scored, less the five minutes whose future is unknown.
 STEPS = 4 * 1440 - 5

@@ -5,8 +5,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browsers import settle
-from tests.files import laundry, write_table
+from harness.browsers import settle
+from harness.files import laundry, write_table
 
 LETTER_HEIGHT = (279.4 - 2 * 14) / 25.4 * 96  # pixels within the margins; A4 is taller
 A4_WIDTH = (210 - 2 * 14) / 25.4 * 96  # and Letter is wider

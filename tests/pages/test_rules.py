@@ -6,11 +6,11 @@ import numpy as np
 from playwright.sync_api import expect
 
 from db.models import JobRow
-from services.access.links import new_guest_link
+from harness.browsers import choose, copied_link, serious_findings, settle
+from harness.files import four_appliances, write_table
 from services.jobs.records import cancel, list_jobs
+from services.sharing.links import new_guest_link
 from services.views.rules.query import RulesQuery
-from tests.browsers import choose, copied_link, serious_findings, settle
-from tests.files import four_appliances, write_table
 
 
 def headline(page):

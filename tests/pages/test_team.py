@@ -4,11 +4,11 @@ import pytest
 import requests
 from playwright.sync_api import expect
 
+from harness.browsers import choose, copied_link, serious_findings, settle
+from harness.files import four_appliances, write_table
+from harness.stores import import_file
+from harness.workers import Gunicorn
 from services.access import users
-from tests.browsers import choose, copied_link, serious_findings, settle
-from tests.files import four_appliances, write_table
-from tests.stores import import_file
-from tests.workers import Gunicorn
 
 PASSWORD = "a long enough password"
 

@@ -14,23 +14,24 @@ from pathlib import Path
 from sqlalchemy import update
 
 from analytics.flexibility.tariffs import EXAMPLE
-from analytics.house import Role
+from analytics.model.house import Role
 from analytics.prediction.settings import SweepSettings
-from analytics.prepare import Edits
+from analytics.prepare.houses import Edits
 from app import server
 from db.models import LinkRow, now
-from services.access import links, tokens, users
-from services.houses import rename_appliances
-from services.predictions import SWEEP
-from services.revisions import request_edit
+from harness.files import four_appliances, laundry, write_days
+from harness.stores import import_file, run_jobs, using
+from harness.workers import queue_import
+from services.access import tokens, users
+from services.houses.catalog import rename_appliances
+from services.houses.edits import request_edit
+from services.results.predictions import SWEEP
 from services.runs import open_run
-from services.saved_views import save_view
-from services.tariffs import save_tariff
-from services.views.flexibility_query import FlexibilityQuery
+from services.sharing import links
+from services.sharing.saved_views import save_view
+from services.views.flexibility.query import FlexibilityQuery
+from services.views.flexibility.tariffs import save_tariff
 from services.views.rules.query import RulesQuery
-from tests.files import four_appliances, laundry, write_days
-from tests.stores import import_file, run_jobs, using
-from tests.workers import queue_import
 
 PASSWORD = "a long enough password"
 SERIES = four_appliances(49) | laundry(49)

@@ -9,16 +9,16 @@ import pytest
 
 from analytics.prediction.settings import SweepSettings
 from app import server
-from benchmarks.dash_client import DashClient, is_fault
-from services.access.links import guest_of, live_links
-from services.predictions import SWEEP
+from harness.dash_client import DashClient, is_fault
+from harness.servers import ROOT
+from harness.stores import run_jobs, using
+from services.results.predictions import SWEEP
+from services.results.summaries import summarised
 from services.runs import open_run, report_of, runs_of
-from services.saved_views import saved_views
-from services.summaries import summarised
-from services.tariffs import tariff_by_id, tariff_names
+from services.sharing.links import guest_of, live_links
+from services.sharing.saved_views import saved_views
+from services.views.flexibility.tariffs import tariff_by_id, tariff_names
 from tests.releases.make import PASSWORD
-from tests.servers import ROOT
-from tests.stores import run_jobs, using
 
 HERE = Path(__file__).parent
 VERSIONS = sorted(path.stem for path in HERE.glob("*.json"))

@@ -6,13 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import betainc, stdtr
 
-from analytics import clock
-from analytics.associations.activations import Activity, Spans, Times, Timing
-from analytics.associations.days import DaySelection, all_days, weekdays
-from analytics.associations.follow_on import kernels
-from analytics.associations.measures import Counts, Floats, ratio
-from analytics.associations.significance import benjamini_hochberg
-from analytics.house import House
+from ...model import clock
+from ...model.arrays import Counts, Floats, ratio
+from ...model.days import DaySelection, all_days, weekdays
+from ...model.house import House
+from ...model.spans import Spans, Times
+from ..activations import Activity, Timing
+from ..significance import benjamini_hochberg
+from . import kernels
 
 SHIFTS = 24
 FEWEST_SHIFTS = 3  # with fewer, their spread says nothing

@@ -7,20 +7,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from analytics.associations import measures
-from analytics.associations.activations import Spans, Times
-from analytics.associations.days import all_days
-from analytics.associations.evidence import (
-    History,
-    Outcome,
-    check_pair,
-    confidence_over_time,
-    rule_history,
-)
-from analytics.associations.follow_on.counts import Scope
-from analytics.associations.history import stopped_meters
-from analytics.associations.measures import Counts
-from analytics.associations.rules import iso_dates, texts
+from ...model.arrays import Counts
+from ...model.days import all_days
+from ...model.spans import Spans, Times
+from .. import measures
+from ..evidence import History, Outcome, check_pair, confidence_over_time, rule_history
+from ..history import stopped_meters
+from ..rules import iso_dates, texts
+from .counts import Scope
 
 
 @dataclass(frozen=True, eq=False)

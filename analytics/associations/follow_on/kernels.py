@@ -7,10 +7,10 @@ answers for all of them.
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
-from analytics.associations.activations import Spans, Times
+from ...compiling import kernel
+from ...model.spans import Spans, Times
 
 WIDTH = 64
 Track = NDArray[np.uint64]
@@ -28,7 +28,7 @@ def track(spans: Sequence[Spans], start: int, end: int) -> Track:
     return np.bitwise_xor.accumulate(flips, out=flips)[:-1]
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _any(words: Track) -> np.uint64:
     found = np.uint64(0)
     for at in range(len(words)):
@@ -36,7 +36,7 @@ def _any(words: Track) -> np.uint64:
     return found
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _empty_into(tally: Tally, sums: Track) -> None:
     for bit in range(8):
         for row in range(len(tally)):
@@ -46,7 +46,7 @@ def _empty_into(tally: Tally, sums: Track) -> None:
     sums[:] = 0
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def count(
     activations: Times, shifts: Times, within: int, tracks: tuple[Track, Track, Track], tally: Tally
 ) -> None:

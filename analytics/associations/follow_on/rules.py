@@ -5,14 +5,15 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from analytics.associations.counts import containment, is_background
-from analytics.associations.follow_on.counts import FollowOnCounts
-from analytics.associations.follow_on.evidence import Pair
-from analytics.associations.history import STATUSES, status_codes, stopped_meters
-from analytics.associations.kernels import RECENT_DAYS
-from analytics.associations.measures import ratio, wilson_interval
-from analytics.associations.presets import Shown, Status
-from analytics.associations.rules import iso_dates, pairs_shown, texts
+from ...model.arrays import ratio
+from ..counts import containment, is_background
+from ..history import STATUSES, status_codes, stopped_meters
+from ..kernels import RECENT_DAYS
+from ..measures import wilson_interval
+from ..presets import Shown, Status
+from ..rules import iso_dates, pairs_shown, texts
+from .counts import FollowOnCounts
+from .evidence import Pair
 
 
 @dataclass(frozen=True)

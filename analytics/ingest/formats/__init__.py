@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from analytics.ingest.files import File
-from analytics.ingest.formats import eco, table, ukdale
-from analytics.ingest.notes import Notes
-from analytics.ingest.stream import Layout
+from ..files import File
+from ..notes import Notes
+from ..stream import Layout
+from . import eco, table, ukdale
 
 FORMATS = (eco, ukdale, table)  # Tables come last, and say what is wrong if nothing fits.
 

@@ -8,12 +8,12 @@ from functools import partial
 
 import numpy as np
 
-from analytics import clock
-from analytics.errors import InputError
-from analytics.ingest.files import File
-from analytics.ingest.notes import Notes
-from analytics.ingest.stream import DAY, EARLIEST, LATEST, MINUTE, Column, Layout, Readings
-from analytics.ingest.zones import to_utc
+from ...errors import InputError
+from ...model import clock
+from ..files import File
+from ..notes import Notes
+from ..stream import DAY, EARLIEST, LATEST, MINUTE, Column, Layout, Readings
+from ..zones import to_utc
 
 ZONE = "Europe/Zurich"
 _PLUGS = {
@@ -75,7 +75,7 @@ def _layout(number: int, plugs: dict[int, dict[int, File]], notes: Notes) -> Lay
 
 
 def _read(column: Column, files: dict[int, File], notes: Notes) -> Iterator[Readings]:
-    from analytics.ingest.scan import minute_sums
+    from ..scan import minute_sums
 
     days = sorted(files)
     if notes.is_survey and len(days) > 4:

@@ -12,21 +12,21 @@ from itertools import pairwise
 
 import numpy as np
 
-from analytics import clock
-from analytics.errors import InputError
-from analytics.ingest.files import File
-from analytics.ingest.looks import regularity, usual_gap
-from analytics.ingest.names import TEXT
-from analytics.ingest.notes import Notes
-from analytics.ingest.spelling import Spellings, listed
-from analytics.ingest.stream import DAY, HOUR, MINUTE, SAMPLE_BYTES, Column, Layout, Readings, Times
-from analytics.ingest.tables import times
-from analytics.ingest.tables.headings import Plan, plan
-from analytics.ingest.tables.opening import sheets_in
-from analytics.ingest.tables.orders import EITHER, date_order
-from analytics.ingest.tables.paths import HOUSE_IN_PATH, name_in
-from analytics.ingest.tables.rows import Table, TableReader
-from analytics.ingest.tables.sheets import NoTable
+from ...errors import InputError
+from ...model import clock
+from ...model.spelling import Spellings, listed
+from ..files import File
+from ..looks import regularity, usual_gap
+from ..names import TEXT
+from ..notes import Notes
+from ..stream import DAY, HOUR, MINUTE, SAMPLE_BYTES, Column, Layout, Readings, Times
+from ..tables import times
+from ..tables.headings import Plan, plan
+from ..tables.opening import sheets_in
+from ..tables.orders import EITHER, date_order
+from ..tables.paths import HOUSE_IN_PATH, name_in
+from ..tables.rows import Table, TableReader
+from ..tables.sheets import NoTable
 
 _SURVEYED_FILES = 60
 _TABLE = re.compile(  # Beside files with such names, others are taken for documentation.

@@ -9,12 +9,12 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
-from analytics.grid import Gaps
-from analytics.ingest.files import File
-from analytics.ingest.lines import first_lines, sampled_lines, whole_lines
-from analytics.ingest.notes import Notes
-from analytics.ingest.spelling import numbered
-from analytics.ingest.stream import EARLIEST, LATEST, SAMPLE_BYTES, Column, Layout, Readings
+from ...model.grid import Gaps
+from ...model.spelling import numbered
+from ..files import File
+from ..lines import first_lines, sampled_lines, whole_lines
+from ..notes import Notes
+from ..stream import EARLIEST, LATEST, SAMPLE_BYTES, Column, Layout, Readings
 
 _BLOCK_BYTES = 3_000_000
 _CHANNEL = re.compile(r"channel_(\d{1,6})\.dat|mains\.dat", re.IGNORECASE)
@@ -75,7 +75,7 @@ def _layout(
 
 
 def _read(column: Column, file: File, notes: Notes, share: int) -> Iterator[Readings]:
-    from analytics.ingest.scan import timed_values
+    from ..scan import timed_values
 
     line, blocks = 1, whole_lines(file, _BLOCK_BYTES)
     if notes.is_survey and file.size > share:

@@ -9,9 +9,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from analytics.ingest import names
-from analytics.ingest.api import Unit
-from analytics.ingest.stream import Values
+from .. import names
+from ..api import Unit
+from ..stream import Values
 
 PLAIN, GARBLED = 0, -1
 UNITS: tuple[Unit | None, ...] = (None, "W", "kW", "Wh", "kWh", "state")

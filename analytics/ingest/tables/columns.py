@@ -4,11 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Callable
 
-from analytics.errors import InputError
-from analytics.ingest import names
-from analytics.ingest.spelling import listed
-from analytics.ingest.tables import cells
-from analytics.ingest.tables.sheets import Sheet
+from ...errors import InputError
+from ...model.spelling import listed
+from .. import names
+from . import cells
+from .sheets import Sheet
 
 _JUDGED = 20  # cells in a column
 

@@ -7,8 +7,8 @@ from functools import lru_cache
 from itertools import accumulate, zip_longest
 from typing import NamedTuple
 
-from analytics.ingest import names
-from analytics.ingest.tables import times
+from .. import names
+from . import times
 
 Row = list[str]
 _YEAR = re.compile(r"(19[89]|20\d)\d")

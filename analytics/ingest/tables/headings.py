@@ -3,15 +3,15 @@
 import re
 from dataclasses import dataclass, replace
 
-from analytics.errors import InputError
-from analytics.ingest import limits, names
-from analytics.ingest.api import Choices, Unit
-from analytics.ingest.spelling import numbered
-from analytics.ingest.tables import cells
-from analytics.ingest.tables.columns import Columns
-from analytics.ingest.tables.sheets import Sheet
-from analytics.ingest.tables.time_columns import TimeColumns, check_one_clock, find_time
-from analytics.ingest.tables.vendors import Vendor, in_plain_words, vendor_of
+from ...errors import InputError
+from ...model.spelling import numbered
+from .. import limits, names
+from ..api import Choices, Unit
+from . import cells
+from .columns import Columns
+from .sheets import Sheet
+from .time_columns import TimeColumns, check_one_clock, find_time
+from .vendors import Vendor, in_plain_words, vendor_of
 
 _ID = "id|no|number|num|nr|code|#"
 _HOUSE = re.compile(

@@ -6,11 +6,11 @@ from collections import defaultdict
 from dataclasses import replace
 from functools import partial
 
-from analytics.ingest.files import File
-from analytics.ingest.tables.parquet import parquet_sheet
-from analytics.ingest.tables.sheets import NoTable, Sheet
-from analytics.ingest.tables.text import text_sheet
-from analytics.ingest.tables.workbooks import tabs_of
+from ..files import File
+from .parquet import parquet_sheet
+from .sheets import NoTable, Sheet
+from .text import text_sheet
+from .workbooks import tabs_of
 
 _GREEND = re.compile(rb"timestamp,[0-9A-F]{16}[,\r\n]")
 

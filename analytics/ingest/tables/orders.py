@@ -6,11 +6,11 @@ from datetime import date
 
 import polars as pl
 
-from analytics import clock
-from analytics.ingest.notes import Notes
-from analytics.ingest.stream import MINUTE
-from analytics.ingest.tables.headings import Plan
-from analytics.ingest.tables.times import Order, parse_times
+from ...model import clock
+from ..notes import Notes
+from ..stream import MINUTE
+from .headings import Plan
+from .times import Order, parse_times
 
 EITHER: tuple[Order, ...] = ("dmy", "mdy")
 _UNCLEAR = r"^\s*(?:[A-Za-z]{3,9},? |\d\d?:[\d:]+,? )?(\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d))(?:\D|$)"

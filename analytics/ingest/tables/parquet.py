@@ -9,10 +9,10 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from analytics.errors import InputError
-from analytics.ingest import limits
-from analytics.ingest.files import File, seekable
-from analytics.ingest.tables.sheets import HEAD_ROWS, NO_LINES, NoTable, Rows, Sheet, readable
+from ...errors import InputError
+from .. import limits
+from ..files import File, seekable
+from .sheets import HEAD_ROWS, NO_LINES, NoTable, Rows, Sheet, readable
 
 _BLOCK_CELLS = 4_000_000
 

@@ -7,14 +7,14 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from analytics.errors import InputError
-from analytics.ingest.notes import Notes
-from analytics.ingest.spelling import chosen
-from analytics.ingest.stream import DAY, HOUR, MINUTE, Column, Readings, Times, Values
-from analytics.ingest.tables.headings import Plan
-from analytics.ingest.tables.sheets import Rows
-from analytics.ingest.tables.times import Order, parse_times, time_cells
-from analytics.ingest.zones import second_pass, to_utc
+from ...errors import InputError
+from ...model.spelling import chosen
+from ..notes import Notes
+from ..stream import DAY, HOUR, MINUTE, Column, Readings, Times, Values
+from ..zones import second_pass, to_utc
+from .headings import Plan
+from .sheets import Rows
+from .times import Order, parse_times, time_cells
 
 Mask = NDArray[np.bool_]
 

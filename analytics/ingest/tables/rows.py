@@ -12,16 +12,16 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from analytics.ingest import names
-from analytics.ingest.api import Unit
-from analytics.ingest.notes import Notes
-from analytics.ingest.spelling import Spellings, chosen
-from analytics.ingest.stream import Column, Readings, Times
-from analytics.ingest.tables import cells, times
-from analytics.ingest.tables.headings import Heading, Plan
-from analytics.ingest.tables.paths import name_in
-from analytics.ingest.tables.row_times import RowTimes
-from analytics.ingest.tables.sheets import Rows
+from ...model.spelling import Spellings, chosen
+from .. import names
+from ..api import Unit
+from ..notes import Notes
+from ..stream import Column, Readings, Times
+from . import cells, times
+from .headings import Heading, Plan
+from .paths import name_in
+from .row_times import RowTimes
+from .sheets import Rows
 
 _Group = tuple[str | None, str | None, str | None]  # a row's house, appliance and unit
 _Rows = NDArray[np.intp] | None  # None stands for all of them

@@ -9,8 +9,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from analytics.errors import InputError
-from analytics.ingest.files import File
+from ...errors import InputError
+from ..files import File
 
 HEAD_ROWS = 200
 NO_LINES = np.empty(0, np.int64)

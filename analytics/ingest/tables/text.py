@@ -11,12 +11,12 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from analytics.errors import InputError
-from analytics.ingest.files import File
-from analytics.ingest.lines import first_lines, sampled_lines, whole_lines
-from analytics.ingest.tables.header import find_start
-from analytics.ingest.tables.sheets import HEAD_ROWS, NO_LINES, NoTable, Rows, Sheet, readable
-from analytics.ingest.tables.vendors import own_width
+from ...errors import InputError
+from ..files import File
+from ..lines import first_lines, sampled_lines, whole_lines
+from .header import find_start
+from .sheets import HEAD_ROWS, NO_LINES, NoTable, Rows, Sheet, readable
+from .vendors import own_width
 
 _HEAD_BYTES = 128_000
 _BLOCK_BYTES = 16_000_000

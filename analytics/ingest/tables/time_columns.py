@@ -4,14 +4,14 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
 
-from analytics import clock
-from analytics.errors import InputError
-from analytics.ingest.api import Choices
-from analytics.ingest.spelling import listed
-from analytics.ingest.stream import HOUR
-from analytics.ingest.tables import times
-from analytics.ingest.tables.columns import Columns
-from analytics.ingest.tables.sheets import NoTable
+from ...errors import InputError
+from ...model import clock
+from ...model.spelling import listed
+from ..api import Choices
+from ..stream import HOUR
+from . import times
+from .columns import Columns
+from .sheets import NoTable
 
 _TIME = re.compile(r"time|date|epoch|unix|stamp|^ts$|^t$|^dt$|utc|zeit|datum|start|local|changed")
 _END = re.compile(r"\b(end|ending|until|to|stop|bis)\b")

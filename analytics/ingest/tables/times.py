@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from analytics.ingest.stream import DAY, EARLIEST, HOUR, LATEST, MINUTE, SECOND, Times
+from ..stream import DAY, EARLIEST, HOUR, LATEST, MINUTE, SECOND, Times
 
 Order = Literal["dmy", "mdy", "ymd"]
 """Of a date whose year does not give its order away."""

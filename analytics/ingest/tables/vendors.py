@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from analytics.grid import Gaps
-from analytics.ingest import names
-from analytics.ingest.api import Unit
+from ...model.grid import Gaps
+from .. import names
+from ..api import Unit
 
 
 @dataclass(frozen=True)

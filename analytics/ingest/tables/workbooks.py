@@ -7,10 +7,10 @@ from functools import partial
 
 import polars as pl
 
-from analytics.errors import InputError
-from analytics.ingest import limits
-from analytics.ingest.files import DAMAGE, File
-from analytics.ingest.tables.sheets import readable
+from ...errors import InputError
+from .. import limits
+from ..files import DAMAGE, File
+from .sheets import readable
 
 
 def tabs_of(file: File) -> list[File]:

@@ -10,9 +10,9 @@ from analytics.prediction.forecaster import ForecastResult
 from analytics.prediction.forecasts import CalibrationBin, Forecast
 from analytics.prediction.outlook import Outlook, what_comes_next
 from analytics.prediction.scores import OVERALL, Model, Scores, Task
-from services.cache import cached
-from services.predictions import FORECASTER
+from services.results.predictions import FORECASTER
 from services.runs import Run, RunInfo
+from services.runtime.cache import cached
 from services.views.prediction.query import Case, PredictionQuery
 from services.views.prediction.scores import score_table
 

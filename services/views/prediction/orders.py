@@ -6,10 +6,10 @@ from typing import Any, Literal
 from analytics.errors import InputError
 from db.models import JobState
 from services.jobs import records
-from services.predictions import FORECASTER, SPMM, SWEEP
-from services.results import ResultKind
+from services.results.kinds import ResultKind
+from services.results.predictions import FORECASTER, SPMM, SWEEP
 from services.runs import Run
-from services.settings import store
+from services.runtime.settings import store
 from services.views.prediction.query import PredictionQuery
 
 State = Literal["ready", "refused", "missing", "working", "failed", "cancelled"]

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AwareDatetime, Field, StringConstraints, field_validator
 
-from analytics.house import Appliance, House, Role
+from analytics.model.house import Appliance, House, Role
 from analytics.prediction.scores import Model, Task
 from analytics.prediction.settings import (
     MAX_K,

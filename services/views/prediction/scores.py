@@ -11,7 +11,7 @@ from analytics.prediction.scores import OVERALL, EnergyScore, Model, Scores, Sta
 from analytics.prediction.spmm import SpmmResult
 from analytics.prediction.steps import Steps
 from analytics.prediction.tables import ENERGY_COLUMNS, STATE_COLUMNS
-from services.predictions import FORECASTER, SPMM
+from services.results.predictions import FORECASTER, SPMM
 from services.runs import Run
 from services.views.prediction.query import PredictionQuery
 

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from services.predictions import SWEEP
+from services.results.predictions import SWEEP
 from services.runs import Run
 from services.views.prediction.query import PredictionQuery
 

@@ -7,17 +7,17 @@ from datetime import UTC, date, datetime, timedelta
 import numpy as np
 import pandas as pd
 
-from analytics import clock
-from analytics.house import House
+from analytics.model import clock
+from analytics.model.house import House
 from analytics.prediction.explain import Explanation, Supported, explain, supported_sequences
 from analytics.prediction.forecaster import ForecastResult
 from analytics.prediction.scores import Task
 from analytics.prediction.spmm import SpmmResult
 from analytics.prediction.steps import Steps
 from analytics.prediction.timeline import Timeline, timeline
-from services.cache import cached
-from services.predictions import FORECASTER, SPMM
+from services.results.predictions import FORECASTER, SPMM
 from services.runs import Run
+from services.runtime.cache import cached
 from services.views.prediction.query import PredictionQuery
 
 _COARSE_MINUTES = 15  # From this step on, a day has so few steps that a week is shown.

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from analytics import clock
 from analytics.associations.evidence import Evidence, Outcome, evidence
 from analytics.associations.findings import Finding, why_not
 from analytics.associations.rules import Rules
-from analytics.grid import Watts
-from analytics.house import Appliance
+from analytics.model import clock
+from analytics.model.grid import Watts
+from analytics.model.house import Appliance
 from services.runs import Run
 from services.views.rules.found import counts, is_proven
 from services.views.rules.query import RuleId, RulesQuery

@@ -9,10 +9,10 @@ from analytics.associations.evidence import Outcome
 from analytics.associations.follow_on.counts import Scope, mine_follow_on
 from analytics.associations.follow_on.evidence import FollowOnEvidence, follow_on_evidence
 from analytics.associations.follow_on.rules import EVERY_FOLLOW_ON, FollowOnLimits, follow_on_table
-from services.activity import activity_of
-from services.cache import cached
-from services.memory import remembered
+from services.results.activity import activity_of
 from services.runs import Run
+from services.runtime.cache import cached
+from services.runtime.memory import remembered
 from services.views.rules.evidence import DayTraces, traces_on
 from services.views.rules.query import RulesQuery
 

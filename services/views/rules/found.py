@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 
 from analytics.associations import findings, folding
-from analytics.associations.days import DaySelection, is_away_in_doubt
 from analytics.associations.factors import Factor
 from analytics.associations.findings import Finding
 from analytics.associations.folding import Folds, PairMap
 from analytics.associations.network import Node, network_order, ring
 from analytics.associations.presets import PRESETS, Status
 from analytics.associations.rules import RuleCounts, Rules, mine, too_short
-from services.cache import cached
+from analytics.model.days import DaySelection, is_away_in_doubt
 from services.runs import Run
+from services.runtime.cache import cached
 from services.views.rules.query import RulesQuery
 
 CANDIDATES = 5

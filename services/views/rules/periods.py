@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from analytics.associations.compare import REAL_CHANGES, Change, compare
-from analytics.associations.days import SEASONS, DayCount, DaySelection, Season
 from analytics.associations.factors import SLOTS
-from services.cache import cached
+from analytics.model.days import SEASONS, DayCount, DaySelection, Season
 from services.runs import Run
+from services.runtime.cache import cached
 from services.views.days import count_days
 from services.views.rules.found import counts_over
 from services.views.rules.query import RulesQuery

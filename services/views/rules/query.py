@@ -8,10 +8,10 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 
 from analytics.associations.activations import Timing
-from analytics.associations.days import Season
 from analytics.associations.factors import SLOTS, Factor, slot_range
 from analytics.associations.follow_on.rules import FollowOnLimits
 from analytics.associations.presets import Limits, Preset, Status
+from analytics.model.days import Season
 from services.runs import Run
 from services.views.days import DaysQuery
 from services.views.query import BadLink, Key, Many, Sort, check_keys

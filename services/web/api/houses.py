@@ -9,15 +9,15 @@ from flask import request
 from pydantic import BaseModel, Field, Json
 
 from analytics.errors import InputError
-from analytics.house import Role
 from analytics.ingest import Choices, PlainUnit, Unit
-from services.houses import list_houses
+from analytics.model.house import Role
+from services.houses.catalog import list_houses
 from services.intake import uploads
-from services.intake.imports import Plan, request_import
+from services.intake.imports import ImportPlan, request_import
 from services.intake.roles import mains_among
 from services.jobs.records import Job, get_job
 from services.runs import RunInfo, open_run, runs_of
-from services.settings import store
+from services.runtime.settings import store
 from services.views.query import Key, Many, Parameters, ViewQuery
 from services.web.api.routes import endpoint
 
@@ -142,13 +142,17 @@ def get_house(house_id: str, query: ViewQuery) -> House:
 @endpoint("POST", "/houses", status=202)
 def post_house(form: NewHouse) -> JobStatus:
     """Import files as a new house. Follow the job to learn its id."""
-    return _import(form, Plan(form.name, None, form.choices(), form.threshold, roles=form.roles))
+    return _import(
+        form, ImportPlan(form.name, None, form.choices(), form.threshold, roles=form.roles)
+    )
 
 
 @endpoint("POST", "/houses/<house_id>/data", status=202)
 def post_data(house_id: str, form: Append) -> JobStatus:
     """Append files to a house. What was said of its first files holds for these too."""
-    plan = Plan("", house_id, form.choices(), form.threshold, form.fresh_thresholds, form.roles)
+    plan = ImportPlan(
+        "", house_id, form.choices(), form.threshold, form.fresh_thresholds, form.roles
+    )
     return _import(form, plan)
 
 
@@ -158,7 +162,7 @@ def get_job_status(job_id: str) -> JobStatus:
     return JobStatus.of(get_job(job_id))
 
 
-def _import(form: Files, plan: Plan) -> JobStatus:
+def _import(form: Files, plan: ImportPlan) -> JobStatus:
     staged: list[str] = []
     try:
         for file in request.files.getlist("file"):

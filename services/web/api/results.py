@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 from pydantic import BaseModel, Field
 
-from analytics import clock
+from analytics.model import clock
 from analytics.prediction.tables import energy_table, horizon_table
 from services.errors import Conflict
 from services.runs import Run, open_run

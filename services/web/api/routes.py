@@ -10,9 +10,9 @@ from spectree import Response as Responses
 from spectree import SecurityScheme, SecuritySchemeData, SpecTree
 from spectree.models import SecureType
 
-from services.access.actor import Level, require
 from services.errors import NotFound
 from services.intake import uploads
+from services.runtime.actor import Level, require
 from services.views.query import Parameters
 
 Endpoint = TypeVar("Endpoint", bound=Callable[..., BaseModel])

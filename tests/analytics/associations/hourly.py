@@ -4,10 +4,10 @@ from datetime import date
 
 import numpy as np
 
-from analytics.associations.usage import Usage
-from analytics.clock import MINUTES_A_DAY, to_day
-from analytics.grid import Channel
-from analytics.house import Appliance, House, Role
+from analytics.model.clock import MINUTES_A_DAY, to_day
+from analytics.model.grid import Channel
+from analytics.model.house import Appliance, House, Role
+from analytics.model.usage import Usage
 
 MONDAY = date(2024, 1, 1)
 

@@ -9,7 +9,7 @@ from math import erfc, sqrt
 import numpy as np
 from scipy.stats import false_discovery_control, hypergeom
 
-from analytics.clock import to_date
+from analytics.model.clock import to_date
 
 SLOT = {
     "hour": lambda day, hour: hour,

@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 
 from analytics.associations.clusters import cluster, merge_table
-from analytics.associations.days import EVERY_DAY, DaySelection
 from analytics.associations.network import network_order, ring
 from analytics.associations.presets import Linkage, Measure
-from analytics.house import Role
+from analytics.model.days import EVERY_DAY, DaySelection
+from analytics.model.house import Role
 from tests.analytics.associations.hourly import at_hours, hourly_house, random_house
 
 

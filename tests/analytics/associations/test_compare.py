@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from analytics.associations.compare import REAL_CHANGES, Change, compare
-from analytics.associations.days import EVERY_DAY, DaySelection
 from analytics.associations.presets import PRESETS
 from analytics.associations.rules import mine
+from analytics.model.days import EVERY_DAY, DaySelection
 from tests.analytics.associations.hourly import at_hours, hourly_house, random_house, row_of
 
 DEFAULT = PRESETS["default"].limits

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from scipy.stats import hypergeom
 
-from analytics.associations.days import EVERY_DAY, DaySelection
 from analytics.associations.evidence import evidence
 from analytics.associations.factors import FACTORS
 from analytics.associations.history import fisher_tails
 from analytics.associations.presets import Limits, Status
 from analytics.associations.rules import mine, rule_table
 from analytics.errors import InputError
+from analytics.model.days import EVERY_DAY, DaySelection
 from tests.analytics.associations.hourly import at_hours, hourly_house, random_house, row_of
 
 GAP = np.nan

@@ -3,11 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from analytics.associations.days import EVERY_DAY
 from analytics.associations.findings import candidates, main_findings
 from analytics.associations.folding import folded_table, pair_map
 from analytics.associations.presets import PRESETS, Limits
 from analytics.associations.rules import mine, rule_table
+from analytics.model.days import EVERY_DAY
 from tests.analytics.associations.hourly import (
     at_hours,
     hourly_house,

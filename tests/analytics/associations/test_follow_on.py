@@ -5,14 +5,14 @@ import pytest
 from scipy import stats
 
 from analytics.associations.activations import Activity, Timing
-from analytics.associations.days import EVERY_DAY, DaySelection
 from analytics.associations.follow_on.counts import mine_follow_on
 from analytics.associations.follow_on.evidence import follow_on_evidence
 from analytics.associations.follow_on.rules import EVERY_FOLLOW_ON, FollowOnLimits, follow_on_table
 from analytics.errors import InputError
-from analytics.grid import Gaps
+from analytics.model.days import EVERY_DAY, DaySelection
+from analytics.model.grid import Gaps
+from harness.houses import house_of, real_house
 from tests.analytics.simulation.imported import sample_house
-from tests.houses import house_of, real_house
 
 DAY = 1440
 

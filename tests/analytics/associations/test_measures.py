@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from analytics.associations.days import EVERY_DAY
 from analytics.associations.measures import interval_over_days, wilson_interval
 from analytics.associations.utility import utilities, utility_table
+from analytics.model.days import EVERY_DAY
 from tests.analytics.associations.hourly import at_hours, hourly_house
 
 

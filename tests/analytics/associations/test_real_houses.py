@@ -8,8 +8,8 @@ from analytics.associations.clusters import cluster
 from analytics.associations.findings import candidates
 from analytics.associations.presets import PRESETS, Limits
 from analytics.associations.rules import mine, rule_table, too_short
+from harness.houses import away_days, real_house
 from tests.analytics.associations.hourly import row_of
-from tests.houses import away_days, real_house
 
 DEFAULT, PAPER = PRESETS["default"], PRESETS["paper"]
 HOUSE_1, HOUSE_3 = "ukdale/house_1_month.csv.gz", "ukdale/house_3_hourly_states.csv"

@@ -8,11 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from mlxtend.frequent_patterns import association_rules, fpgrowth
 
-from analytics.associations.days import EVERY_DAY, DaySelection
 from analytics.associations.factors import FACTORS
 from analytics.associations.presets import PRESETS, Limits, Status
 from analytics.associations.rules import BOUNDS, mine, rule_table, too_short
-from analytics.house import Role
+from analytics.model.days import EVERY_DAY, DaySelection
+from analytics.model.house import Role
+from harness.files import four_appliances
+from harness.houses import house_of
 from tests.analytics.associations.hourly import (
     at_hours,
     hourly_house,
@@ -21,8 +23,6 @@ from tests.analytics.associations.hourly import (
     row_of,
 )
 from tests.analytics.associations.plain import plain_rules
-from tests.files import four_appliances
-from tests.houses import house_of
 
 DEFAULT = PRESETS["default"].limits
 

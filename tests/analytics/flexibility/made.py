@@ -5,8 +5,8 @@ import numpy as np
 from analytics.associations.activations import Activity
 from analytics.flexibility.plan import Class, Kind
 from analytics.flexibility.record import Record
-from analytics.grid import Gaps
-from tests.houses import house_of
+from analytics.model.grid import Gaps
+from harness.houses import house_of
 
 DAY = 1440
 

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from analytics.associations.activations import Timing
-from analytics.associations.days import DaySelection
 from analytics.flexibility.frames import Frames
 from analytics.flexibility.moves import delayed, paused
 from analytics.flexibility.plan import Window
 from analytics.flexibility.ties import Tie
+from analytics.model.days import DaySelection
+from harness.houses import minute
 from tests.analytics.flexibility.made import DAY, delay, made, pause
-from tests.houses import minute
 
 TIES = [Tie("a", "b", None, 1, 1, "b", ()), Tie("c", "b", 18, 1, 1, "c", ())]
 STARTS = ["2024-01-01T00:00Z", "2024-03-28T00:00Z", "2024-10-24T00:00Z"]  # two meet a clock change

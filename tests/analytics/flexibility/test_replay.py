@@ -3,15 +3,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from analytics.associations.days import DaySelection
 from analytics.flexibility.frames import Frames, dependable
 from analytics.flexibility.load import window_load
 from analytics.flexibility.plan import FIXED, Plan, Window
 from analytics.flexibility.replay import Fate, replay
 from analytics.flexibility.tariffs import Rate, Tariff
+from analytics.model.days import DaySelection
+from harness.houses import minute, real_house
 from tests.analytics.flexibility.made import DAY, daily, delay, habits, made, pause, record_of
 from tests.analytics.simulation.imported import sample_house
-from tests.houses import minute, real_house
 
 WEEK = DaySelection(end=np.datetime64("2024-01-07").item(), away=True)
 

@@ -3,9 +3,9 @@ from itertools import product
 import numpy as np
 import pytest
 
-from analytics.associations.activations import Spans
 from analytics.flexibility.schedule import Queue, schedule
 from analytics.flexibility.ties import Tie
+from analytics.model.spans import Spans
 
 OPENS, CLOSES, END = 5, 9, 20
 FRAME, WINDOW = Spans(np.array([0]), np.array([END])), Spans(np.array([OPENS]), np.array([CLOSES]))

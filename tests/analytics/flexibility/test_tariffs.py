@@ -3,8 +3,8 @@ from datetime import date
 import numpy as np
 import pytest
 
-from analytics.clock import to_day
 from analytics.flexibility.tariffs import Rate, Tariff
+from analytics.model.clock import to_day
 
 TARIFF = Tariff(
     "T",

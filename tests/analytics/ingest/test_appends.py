@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from analytics.errors import InputError
-from analytics.prepare import extended, new_house
+from analytics.prepare.houses import extended, new_house
 from tests.analytics.ingest.uploads import at, read_one, table
 
 START = datetime(2024, 1, 31, 12, tzinfo=UTC)  # so that a month ends on the way

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from analytics.errors import InputError
-from analytics.grid import Gaps
 from analytics.ingest import Choices, Source, read
+from analytics.model.grid import Gaps
+from harness.houses import minute
 from tests.analytics.ingest.uploads import (
     FIRST,
     channel,
@@ -22,7 +23,6 @@ from tests.analytics.ingest.uploads import (
     to_bytes,
     uploaded,
 )
-from tests.houses import minute
 
 
 def dat(watts, minutes):

@@ -5,10 +5,10 @@ import pytest
 
 from analytics.errors import InputError
 from analytics.ingest import Choices, Source, read, survey
-from analytics.prepare import extended, new_house
+from analytics.prepare.houses import extended, new_house
+from harness.houses import real_recording
+from harness.real_data import real_file
 from tests.analytics.ingest.uploads import names, read_one
-from tests.houses import real_recording
-from tests.real_data import real_file
 
 FILES = {  # format, channels, mains, step
     "eco/01_plugs_csv.zip": ("ECO", 7, 0, 1),

@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 import xlsxwriter
 
-from analytics.grid import read_minutes
 from analytics.ingest import Choices, Source, read, survey
-from analytics.prepare import new_house
+from analytics.model.grid import read_minutes
+from analytics.prepare.houses import new_house
 
 START = datetime(2024, 1, 15, tzinfo=UTC)
 FIRST = int(START.timestamp()) // 60

@@ -12,10 +12,10 @@ from analytics.portfolio.summarising import summarise
 from analytics.portfolio.summary import HouseSummary, TypedRule
 from analytics.portfolio.types import type_name
 from benchmarks.portfolio import made_up
+from harness.files import four_appliances
+from harness.houses import house_of
 from tests.analytics.flexibility.made import record_of
 from tests.analytics.simulation.imported import sample_house
-from tests.files import four_appliances
-from tests.houses import house_of
 
 
 @pytest.mark.parametrize(

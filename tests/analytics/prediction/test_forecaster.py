@@ -15,8 +15,8 @@ from analytics.prediction.scores import OVERALL, Model, Task
 from analytics.prediction.settings import ForecastSettings, SpmmSettings
 from analytics.prediction.spmm import evaluate
 from analytics.prediction.timeline import timeline
-from tests.analytics.prediction.made import eco, home, spells
-from tests.houses import MONDAY, house_of, real_house
+from harness.houses import MONDAY, house_of, real_house
+from harness.prediction_houses import eco, home, spells
 
 DAYS = 6
 SPLIT, SPLIT_STEP = date(2024, 1, 5), 4 * 1440

@@ -10,9 +10,9 @@ from analytics.prediction.bands import BandModel, default_bands, nearest_band
 from analytics.prediction.scores import OVERALL, Model, Task
 from analytics.prediction.settings import SpmmSettings
 from analytics.prediction.spmm import SpmmResult, evaluate
-from tests.analytics.prediction.literal import LiteralSpmm, sequences_in
-from tests.analytics.prediction.made import eco, home, random_series
-from tests.houses import MONDAY, house_of
+from harness.houses import MONDAY, house_of
+from harness.literal_spmm import LiteralSpmm, sequences_in
+from harness.prediction_houses import eco, home, random_series
 
 
 def seen(house):

@@ -17,9 +17,9 @@ from analytics.prediction.spmm import evaluate
 from analytics.prediction.sweep import SweepResult, sweep
 from analytics.prediction.tables import energy_table, horizon_table, prediction_table
 from analytics.prediction.timeline import timeline
-from tests.analytics.prediction.literal import LiteralSpmm
-from tests.analytics.prediction.made import random_series
-from tests.houses import MONDAY, house_of
+from harness.houses import MONDAY, house_of
+from harness.literal_spmm import LiteralSpmm
+from harness.prediction_houses import random_series
 
 
 @cache

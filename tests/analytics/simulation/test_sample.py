@@ -5,14 +5,14 @@ import numpy as np
 import polars as pl
 import pytest
 
-from analytics import clock
 from analytics.associations.presets import PRESETS
 from analytics.associations.rules import mine, rule_table
-from analytics.containment import likely_containers
-from analytics.house import Role
+from analytics.model import clock
+from analytics.model.house import Role
+from analytics.prepare.containment import likely_containers
 from analytics.simulation import SAMPLE_NAME, SAMPLE_TIMEZONE, STREET, write_house
+from harness.houses import away_days
 from tests.analytics.simulation.imported import sample_house
-from tests.houses import away_days
 
 # Appliances in different groups, or in none, were made independently.
 GROUPS = [

@@ -4,8 +4,8 @@ import json
 import pandas as pd
 import pytest
 
-from tests.files import four_appliances, laundry, write_days, write_table
-from tests.real_data import real_file
+from harness.files import four_appliances, laundry, write_days, write_table
+from harness.real_data import real_file
 
 COLUMNS = {
     "appliances": "appliance role threshold_w known_minutes on_minutes energy_kwh "

@@ -1,6 +1,6 @@
-from services.houses import list_houses
+from harness.files import four_appliances, write_days
+from services.houses.catalog import list_houses
 from services.jobs.records import list_jobs
-from tests.files import four_appliances, write_days
 
 
 def test_import_then_append(sqlite_store, coload, refusal, tmp_path):

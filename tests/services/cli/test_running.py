@@ -10,19 +10,20 @@ import pytest
 from sqlalchemy import func, select, text, update
 
 from db.models import BlobRow, JobRow, now
-from services import housekeeping, publishing
-from services.access import links, passwords, users
-from services.houses import list_houses
-from services.intake import imports
+from harness.files import four_appliances, write_days
+from harness.servers import ROOT
+from harness.stores import free_port, import_file, run_jobs, using
+from harness.workers import Command, ended, queue_import, results_of, until
+from services.access import passwords, users
+from services.houses import publishing
+from services.houses.catalog import list_houses
+from services.intake import housekeeping, imports
 from services.jobs.records import get_job, list_jobs
 from services.runs import open_run
-from services.saved_views import save_view, saved_views
-from services.settings import SETTINGS, home
+from services.runtime.settings import SETTINGS, home
+from services.sharing import links
+from services.sharing.saved_views import save_view, saved_views
 from services.views.query import ViewQuery
-from tests.files import four_appliances, write_days
-from tests.servers import ROOT
-from tests.stores import free_port, import_file, run_jobs, using
-from tests.workers import Command, ended, queue_import, results_of, until
 
 SERIES = four_appliances(60)
 

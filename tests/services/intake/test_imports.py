@@ -6,27 +6,27 @@ import pytest
 from sqlalchemy import func, select
 
 from analytics.errors import InputError
-from analytics.house import Role
 from analytics.ingest import Choices, Source, read
-from analytics.prepare import Edits, new_house
+from analytics.model.house import Role
+from analytics.prepare.houses import Edits, new_house
 from analytics.progress import silent
 from db import blobs
 from db.models import Base, BlobRow, UploadRow
-from services import houses, publishing
+from harness.files import four_appliances, write_days, write_table
+from harness.stores import import_file, run_jobs
 from services.access import audit
-from services.changes import changes_since_last_run
 from services.errors import Conflict, NotFound
+from services.houses import catalog, publishing
+from services.houses.edits import request_edit
 from services.intake import imports, pending, review, uploads
-from services.intake.imports import Plan, request_import, request_survey
+from services.intake.imports import ImportPlan, request_import, request_survey
 from services.intake.roles import role_edits
 from services.jobs.records import get_job
-from services.memory import forget_everything
-from services.revisions import request_edit
+from services.results.changes import changes_since_last_run
 from services.runs import open_run, runs_of
-from services.saved_views import save_view
+from services.runtime.memory import forget_everything
+from services.sharing.saved_views import save_view
 from services.views.query import ViewQuery
-from tests.files import four_appliances, write_days, write_table
-from tests.stores import import_file, run_jobs
 
 SERIES = four_appliances(days=70)
 
@@ -54,7 +54,7 @@ def assert_same(house, other):
 
 def test_a_stored_house_opens_as_it_was_made(store, tmp_path):
     path = write_table(tmp_path / "a.csv", SERIES)
-    job = request_import(staged(path), Plan("Flat", choices=Choices(timezone="Asia/Kolkata")))
+    job = request_import(staged(path), ImportPlan("Flat", choices=Choices(timezone="Asia/Kolkata")))
     run_jobs("import")
     [ids] = get_job(job.id).runs
     [recording] = read([Source(path, path.name)], Choices())
@@ -86,7 +86,7 @@ def test_thresholds_stay_unless_asked_for_afresh(sqlite_store, tmp_path):
     first = import_file(write_days(tmp_path / "a.csv", SERIES, 0, 3), threshold_w=100)
     later = write_days(tmp_path / "b.csv", SERIES, 3, 6)
     assert import_file(later, to=first).house["lamp"].threshold_w == 100
-    request_import(staged(later), Plan(house_id=first.house_id, fresh_thresholds=True))
+    request_import(staged(later), ImportPlan(house_id=first.house_id, fresh_thresholds=True))
     run_jobs("import")
     assert open_run(first.house_id).house["lamp"].threshold_w == 5
 
@@ -101,14 +101,14 @@ def test_names_and_choices_outlast_a_rename_and_carry_into_appends(sqlite_store,
     first = import_file(
         write_days(tmp_path / "a.csv", SERIES, 0, 3), names={"tv": "Telly"}, leave_out=("fridge",)
     )
-    houses.rename_appliances(first, {"lamp": "Reading light"})
+    catalog.rename_appliances(first, {"lamp": "Reading light"})
     renamed = {"Reading light" if name == "lamp" else name: w for name, w in SERIES.items()}
     for start, series in ((3, SERIES), (6, renamed)):
         run = import_file(write_days(tmp_path / "b.csv", series, start, start + 3), to=first)
     assert run.names == {"telly": "Telly", "lamp": "Reading light", "kettle": "kettle"}
     assert run.house.usage.observed.all() and len(run.house.usage.days) == 9
     with pytest.raises(Conflict, match="Two appliances"):
-        houses.rename_appliances(run, {"kettle": "Telly"})
+        catalog.rename_appliances(run, {"kettle": "Telly"})
     with pytest.raises(InputError, match="cannot change that"):
         import_file(tmp_path / "b.csv", to=first, timezone="Europe/Paris")
 
@@ -194,12 +194,12 @@ def test_an_edit_makes_a_run_and_copies_no_minutes(store, tmp_path):
 
 def test_a_failure_at_the_last_moment_leaves_only_its_cause_and_the_upload(store, tmp_path):
     path = write_days(tmp_path / "a.csv", SERIES, 0, 3)
-    job = request_import(staged(path), Plan("Taken"))
+    job = request_import(staged(path), ImportPlan("Taken"))
     import_file(path, "taken")
     before = count(store, BlobRow)
     run_jobs("import")
     assert "A house called 'Taken' exists" in get_job(job.id).error
-    assert (len(houses.list_houses()), count(store, BlobRow)) == (1, before)
+    assert (len(catalog.list_houses()), count(store, BlobRow)) == (1, before)
     assert [each.id for each in pending.pending_jobs()] == [job.id]
 
 
@@ -212,7 +212,7 @@ def test_a_table_of_several_houses_makes_them_all_and_cannot_be_appended(sqlite_
     ]
     (path := tmp_path / "street.csv").write_text("\n".join(["house,time,appliance,watts", *rows]))
     run = import_file(path, "Street")
-    assert list(houses.house_names().values()) == ["Street a", "Street b"]
+    assert list(catalog.house_names().values()) == ["Street a", "Street b"]
     with pytest.raises(InputError, match="several houses"):
         import_file(path, to=run)
 
@@ -222,10 +222,10 @@ def test_deleting_a_house_removes_all_that_is_its_own(store, tmp_path):
     run = import_file(path, models=True)
     run_jobs("spmm")
     save_view(run, "Mine", "rules", ViewQuery())
-    request_import(staged(path), Plan(house_id=run.house_id))
-    request_survey(staged(path), Plan(house_id=run.house_id))
+    request_import(staged(path), ImportPlan(house_id=run.house_id))
+    request_survey(staged(path), ImportPlan(house_id=run.house_id))
     run_jobs("survey")
-    houses.delete_house(run)
+    catalog.delete_house(run)
     left = [table.name for table in Base.metadata.sorted_tables if count(store, table)]
     assert left == ["events"]
     assert [(each.action, each.subject) for each in audit.events(1)] == [("deleted", "House")]
@@ -253,7 +253,7 @@ def test_what_is_said_of_one_append_does_not_hold_for_the_next(sqlite_store, tmp
 def test_a_review_can_bring_back_a_channel_that_was_left_out(sqlite_store, tmp_path):
     path = write_days(tmp_path / "a.csv", SERIES, 0, 3)
     first, upload = import_file(path, leave_out=("fridge",)), staged(path)
-    job = request_survey(upload, plan := Plan(house_id=first.house_id))
+    job = request_survey(upload, plan := ImportPlan(house_id=first.house_id))
     run_jobs("survey")
     survey = pending.survey_of(get_job(job.id))
     ticked = [replace(row.now, included=True) for row in review.rows_of(survey, plan)]
@@ -264,7 +264,7 @@ def test_a_review_can_bring_back_a_channel_that_was_left_out(sqlite_store, tmp_p
 
 def test_a_new_channel_with_a_display_name_does_not_overwrite_its_bearer(sqlite_store, tmp_path):
     first = import_file(write_days(tmp_path / "a.csv", {"plug": SERIES["tv"]}, 0, 3))
-    houses.rename_appliances(first, {"plug": "lamp"})
+    catalog.rename_appliances(first, {"plug": "lamp"})
     both = {"plug": SERIES["tv"], "lamp": SERIES["lamp"]}
     run = import_file(write_days(tmp_path / "b.csv", both, 3, 6), to=first)
     assert run.names == {"plug": "lamp", "lamp": "lamp (2)"}
@@ -281,17 +281,17 @@ def test_text_that_no_database_can_hold_is_no_fault(store, tmp_path):
     with pytest.raises(NotFound):
         open_run("a\0b\ud800" + "c" * 10_000)
     path = write_days(tmp_path / "a.csv", SERIES, 0, 1)
-    job = imports.import_now([Source(path, "K\udcfcche\0.csv")], Plan("House"), silent)
+    job = imports.import_now([Source(path, "K\udcfcche\0.csv")], ImportPlan("House"), silent)
     assert job.title == "Import K?che?.csv"
 
 
 def test_a_review_takes_headings_as_they_are_until_one_is_changed(sqlite_store, tmp_path):
     path = write_days(tmp_path / "a.csv", {"lamp, " * 25 + "hall": SERIES["lamp"]}, 0, 1)
-    job = request_survey(staged(path), Plan())
+    job = request_survey(staged(path), ImportPlan())
     run_jobs("survey")
     survey = pending.survey_of(get_job(job.id))
-    untouched = [row.now for row in review.rows_of(survey, Plan())]
-    assert review.corrected(Plan(), survey, untouched, []).choices == Choices()
+    untouched = [row.now for row in review.rows_of(survey, ImportPlan())]
+    assert review.corrected(ImportPlan(), survey, untouched, []).choices == Choices()
 
 
 def test_a_role_may_name_a_channel_that_only_some_houses_have(sqlite_store, tmp_path):
@@ -300,6 +300,6 @@ def test_a_role_may_name_a_channel_that_only_some_houses_have(sqlite_store, tmp_
     (path := tmp_path / "street.csv").write_text("\n".join(["house,time,appliance,watts", *rows]))
     sources = [Source(path, path.name)]
     with pytest.raises(InputError, match="'pmup', which is not among"):
-        imports.import_now(sources, Plan(roles={"pmup": Role.UNUSED}), silent)
-    job = imports.import_now(sources, Plan(roles={"pump": Role.UNUSED}), silent)
+        imports.import_now(sources, ImportPlan(roles={"pmup": Role.UNUSED}), silent)
+    job = imports.import_now(sources, ImportPlan(roles={"pump": Role.UNUSED}), silent)
     assert open_run(*job.runs[1]).house["pump"].role is Role.UNUSED

@@ -5,16 +5,15 @@ from sqlalchemy import update
 
 from analytics.prediction.settings import SpmmSettings
 from db.models import UploadRow, now
-from services import housekeeping
+from harness.files import four_appliances, write_days
+from harness.stores import import_file, run_jobs
 from services.errors import NotFound
-from services.intake import samples, uploads
-from services.intake.imports import Plan, request_import
-from services.jobs import tasks
+from services.intake import housekeeping, samples, uploads
+from services.intake.imports import ImportPlan, request_import
 from services.jobs.attempts import MAX_ATTEMPTS, Attempt, Superseded
 from services.jobs.records import cancel, get_job, list_jobs, retry
-from services.predictions import SPMM
-from tests.files import four_appliances, write_days
-from tests.stores import import_file, run_jobs
+from services.results.predictions import SPMM
+from services.worker import tasks
 
 
 @pytest.fixture
@@ -71,7 +70,7 @@ def test_a_result_is_queued_once_and_kept_by_its_settings(store, tmp_path):
 
 def test_abandoned_uploads_expire_unless_a_job_waits_for_them(store):
     abandoned, awaited = uploads.begin("a.csv", 5), uploads.begin("b.csv", 0)
-    request_import([awaited.id], Plan())
+    request_import([awaited.id], ImportPlan())
     with store.writing() as session:
         session.execute(update(UploadRow).values(touched_at=now() - timedelta(days=4)))
     fresh = uploads.begin("c.csv", 5)

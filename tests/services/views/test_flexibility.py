@@ -6,14 +6,13 @@ import pytest
 
 from analytics.errors import InputError
 from analytics.flexibility.plan import FIXED, Plan, Window
-from services import tariffs
-from services.views import flexibility
-from services.views.flexibility_query import FlexibilityQuery
+from harness.files import write_table
+from harness.stores import import_file
+from services.views.flexibility import studies, tariffs
+from services.views.flexibility.query import FlexibilityQuery
 from services.views.query import BadLink
 from services.views.rules.query import RulesQuery
 from tests.analytics.flexibility.made import delay, habits, pause
-from tests.files import write_table
-from tests.stores import import_file
 
 FORM = {"name": "Night", "currency": "£", "flat": 0.3, "standard": "0.2", "rates": []}
 
@@ -65,17 +64,15 @@ def test_a_bad_link_names_its_fault(field, text, reason):
 def test_tables_and_links_follow_the_plan(sqlite_store, tmp_path):
     run = import_file(write_table(tmp_path / "house.parquet", habits()))
     query = FlexibilityQuery(days="weekends", run=run.id, resume="20:00")
-    days = flexibility.day_table(run, query)
+    days = studies.day_table(run, query)
     assert len(days) == 24 and days.reduction_kw.median() == pytest.approx(1)
     assert (days.saving == 0).all()  # the example has no weekend peak
-    assert flexibility.load_table(run, query).loc[0, ["id", "mean_kwh"]].tolist() == ["ev", 3]
+    assert studies.load_table(run, query).loc[0, ["id", "mean_kwh"]].tolist() == ["ev", 3]
 
-    assert flexibility.with_classes(run, query, {"ev": delay(480), "dryer": FIXED}) == [
-        "dryer:fixed"
-    ]
-    assert flexibility.letting_move(run, query, "iron") == ["iron:schedulable:240"]
-    tie = flexibility.study(run, query).replay.ties[0]
-    link, same_hour = (flexibility.rule_link(run, query, t) for t in (tie, replace(tie, hour=18)))
+    assert studies.with_classes(run, query, {"ev": delay(480), "dryer": FIXED}) == ["dryer:fixed"]
+    assert studies.letting_move(run, query, "iron") == ["iron:schedulable:240"]
+    tie = studies.study(run, query).replay.ties[0]
+    link, same_hour = (studies.rule_link(run, query, t) for t in (tie, replace(tie, hour=18)))
     assert link.endswith(
         f"/rules?run={run.id}&tab=follow-on&among=washer,dryer&follow=washer,dryer"
     )
@@ -84,7 +81,7 @@ def test_tables_and_links_follow_the_plan(sqlite_store, tmp_path):
         RulesQuery.parse(dict(parse_qsl(urlsplit(each).query))).check(run)
     for wrong in ({"classes": "pool:fixed"}, {"untie": "ev:pool"}, {"tariff": "gone"}):
         with pytest.raises(BadLink):
-            flexibility.check(run, query.changed(**wrong))
+            studies.check(run, query.changed(**wrong))
 
 
 def test_an_edited_or_deleted_tariff_leaves_the_list_and_keeps_its_prices(store):

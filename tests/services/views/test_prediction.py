@@ -10,16 +10,16 @@ from analytics.prediction.forecasts import CalibrationBin, Forecast, Reliance
 from analytics.prediction.scores import OVERALL, Model, StateScore, Task
 from components.prediction import answer
 from components.prediction import timeline as charts
-from services.access.actor import Actor, Level, acting_as
+from harness.files import four_appliances, write_days, write_table
+from harness.houses import house_of, minute
+from harness.servers import ROOT
+from harness.stores import import_file, run_jobs
 from services.jobs.records import list_jobs
+from services.runtime.actor import Actor, Level, acting_as
 from services.views.prediction import forecasts, orders, timeline
 from services.views.prediction.query import PredictionQuery
 from services.views.prediction.scores import run_scores
 from services.views.query import BadLink
-from tests.files import four_appliances, write_days, write_table
-from tests.houses import house_of, minute
-from tests.servers import ROOT
-from tests.stores import import_file, run_jobs
 
 parse = PredictionQuery.parse
 

@@ -8,17 +8,17 @@ import pytest
 from analytics.associations.compare import Change, leading
 from analytics.associations.presets import PRESETS, Status
 from analytics.associations.rules import rule_table
-from analytics.clock import MINUTES_A_DAY
-from components import day_count
+from analytics.model.clock import MINUTES_A_DAY
+from components.controls import day_count
+from harness.files import four_appliances, write_table
+from harness.servers import ROOT
+from harness.stores import import_file, run_jobs, using
 from services.runs import open_run
 from services.views import thresholds
 from services.views.days import count_days
 from services.views.query import BadLink
 from services.views.rules import evidence, found, periods
 from services.views.rules.query import RuleId, RulesQuery
-from tests.files import four_appliances, write_table
-from tests.servers import ROOT
-from tests.stores import import_file, run_jobs, using
 
 
 def query(search=""):

@@ -2,10 +2,10 @@ import pytest
 from openapi_spec_validator import validate
 
 from db.models import UploadRow
+from harness.files import four_appliances, laundry, write_days, write_table
+from harness.stores import import_file, run_jobs
 from services.access import tokens, users
-from tests.files import four_appliances, laundry, write_days, write_table
 from tests.services.web.conftest import PASSWORD
-from tests.stores import import_file, run_jobs
 
 SERIES = four_appliances()
 

@@ -5,17 +5,17 @@ import requests
 from flask import Flask
 from sqlalchemy import text
 
-from benchmarks.dash_client import DashClient
 from db.errors import Full
-from services import logs, settings
+from harness.dash_client import DashClient
+from harness.files import four_appliances, write_table
+from harness.stores import import_file
+from harness.workers import Gunicorn
 from services.access import audit, users
 from services.intake import samples, uploads
-from services.jobs.heartbeat import Heartbeat
 from services.runs import load_house
+from services.runtime import logs, settings
 from services.web import health, upkeep
-from tests.files import four_appliances, write_table
-from tests.stores import import_file
-from tests.workers import Gunicorn
+from services.worker.heartbeat import Heartbeat
 
 
 def answers(client, *paths):

@@ -4,13 +4,14 @@ import pytest
 from sqlalchemy import update
 
 from db.models import LoginRow, TokenRow, now
-from services.access import audit, links, tokens, users
-from services.access.actor import Actor, Level, acting_as
+from harness.files import four_appliances, write_table
+from harness.stores import import_file
+from services.access import audit, tokens, users
 from services.errors import Conflict
+from services.runtime.actor import Actor, Level, acting_as
+from services.sharing import links
 from services.views.query import ViewQuery
-from tests.files import four_appliances, write_table
 from tests.services.web.conftest import PASSWORD
-from tests.stores import import_file
 
 
 def attempt(client, password=PASSWORD, name="ops", url="/login", address="192.0.2.1", **options):

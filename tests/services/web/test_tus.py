@@ -4,7 +4,7 @@ import pytest
 
 from services.errors import Conflict
 from services.intake import uploads
-from services.intake.imports import Plan, request_import
+from services.intake.imports import ImportPlan, request_import
 
 
 def create(client, size, name="a.csv"):
@@ -23,7 +23,7 @@ def test_chunks_join_up_and_the_name_is_never_a_path(store, client, monkeypatch)
     upload_id = url.rpartition("/")[2]
     assert send(client, url, 0, b"0123456").headers["Upload-Offset"] == "7"
     with pytest.raises(Conflict, match="Only 7 of the 10 bytes"):
-        request_import([upload_id], Plan())
+        request_import([upload_id], ImportPlan())
     assert send(client, url, 0, b"0123456").status_code == 409
     assert send(client, url, 7, b"789").status_code == 204
     assert send(client, url, 10, b"x").status_code == 413

@@ -12,18 +12,19 @@ import dash
 import pytest
 from sqlalchemy import select
 
-from benchmarks.dash_client import DashClient
 from db.models import Base
-from services.access import links, tokens, users
+from harness.dash_client import DashClient
+from harness.files import four_appliances, write_days, write_table
+from harness.stores import import_file, run_jobs
+from services.access import tokens, users
 from services.intake import uploads
-from services.intake.imports import Plan, request_survey
-from services.saved_views import save_view
+from services.intake.imports import ImportPlan, request_survey
+from services.sharing import links
+from services.sharing.saved_views import save_view
 from services.views.query import ViewQuery
 from services.views.rules.query import RulesQuery
 from services.web.guard import PUBLIC
-from tests.files import four_appliances, write_days, write_table
 from tests.services.web.conftest import PASSWORD
-from tests.stores import import_file, run_jobs
 
 # Words that only appear where data has been shown.
 OTHER, SHARED, COLLEAGUE = "zzother", "zzshared", "zzcolleague"
@@ -54,7 +55,7 @@ class Site:
 
         self.upload = uploads.begin(f"{OTHER}.parquet", path.stat().st_size)
         uploads.add_stream(self.upload.id, 0, io.BytesIO(path.read_bytes()))
-        self.job = request_survey([self.upload.id], Plan())
+        self.job = request_survey([self.upload.id], ImportPlan())
         run_jobs("survey")
         self.client = DashClient(self.admin)
 

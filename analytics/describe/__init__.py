@@ -1,0 +1,1 @@
+"""What a house uses and when: energy, average days, histograms and traces."""

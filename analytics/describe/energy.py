@@ -1,0 +1,64 @@
+"""Where a house's energy goes, with a part counted once. It needs only the usage matrix."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..model.arrays import Floats, ratio
+from ..model.days import DaySelection
+from ..model.house import House, Role
+from ..model.usage import Usage
+
+
+def counted_once(house: House, table: NDArray[np.floating]) -> NDArray[np.floating]:
+    """Energy or power, with a row for each channel, less what the channel's parts account for.
+
+    Mains become 0, so that the rows add up to what the appliances used. Where a container's meter
+    was silent, its parts still count.
+    """
+    keys, own = house.usage.keys, table.copy()
+    containers = {each.key: house.containers(each.key) for each in house.mined}
+    in_parts: dict[str, NDArray[np.floating]] = {}
+    for key in sorted(containers, key=lambda key: (-len(containers[key]), key)):  # innermost first
+        row = keys.index(key)
+        whole = table[row]
+        if key in in_parts:
+            whole = np.maximum(whole, in_parts[key])
+            own[row] = whole - in_parts[key]
+        for parent in containers[key][:1]:
+            in_parts[parent] = whole + in_parts.get(parent, 0)
+    own[[each.role is Role.MAINS for each in house.appliances]] = 0
+    return own
+
+
+def own_kwh(house: House) -> Floats:
+    """For each channel."""
+    return counted_once(house, house.usage.energy_wh).sum(axis=(1, 2), dtype=np.float64) / 1000
+
+
+def hourly_watts(usage: Usage) -> NDArray[np.float32]:
+    """Channels × days × 24: the mean of each observed hour, and 0 in the others."""
+    return usage.energy_wh * usage.observed * 60 / usage.known_minutes.clip(1)
+
+
+@dataclass(frozen=True, eq=False)
+class AverageDay:
+    """Mean watts at each clock hour, over the minutes in which a channel is known."""
+
+    keys: tuple[str, ...]  # the appliances that have watts, largest first
+    watts: Floats  # appliances × 24, counted once
+    channels: Floats  # every channel × 24, as metered; NaN in an hour that was never known
+
+
+def average_day(house: House, days: DaySelection) -> AverageDay:
+    usage, selected = house.usage, days.mask(house)
+    energy_wh, minutes = (
+        table.compress(selected, axis=1).sum(axis=1, dtype=np.float64)
+        for table in (usage.energy_wh, usage.known_minutes)
+    )
+    channels = ratio(60 * energy_wh, minutes)
+    own = counted_once(house, np.nan_to_num(channels)).astype(np.float64)
+    powered = [usage.keys.index(each.key) for each in house.powered]
+    rows = sorted(powered, key=lambda row: -own[row].sum())
+    return AverageDay(tuple(usage.keys[row] for row in rows), own[rows], channels)

@@ -1,0 +1,97 @@
+"""Power over any stretch of a record, in steps that suit its length.
+
+Times are minutes by the house's own clock, so the repeated autumn hour shows the mean of its two
+passes and the skipped spring hour is a gap, as in the usage matrix.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+import numpy as np
+
+from ..model import clock
+from ..model.arrays import Floats, ratio
+from ..model.clock import MINUTES_A_DAY
+from ..model.house import House
+
+STEPS = (1, 15, 60, MINUTES_A_DAY)
+MOST_POINTS = 3000  # in any step but the last
+SHORTEST = 10
+_EPOCH, _MINUTE = datetime(1970, 1, 1), timedelta(minutes=1)
+
+
+def wall_time(minute: int) -> datetime:
+    return _EPOCH + minute * _MINUTE
+
+
+def wall_minute(time: datetime) -> int:
+    return round((time - _EPOCH) / _MINUTE)
+
+
+@dataclass(frozen=True)
+class Window:
+    start: int
+    end: int
+
+    @classmethod
+    def whole(cls, house: House) -> "Window":
+        first, last = clock.wall_minutes(np.array([house.start, house.end - 1]), house.timezone)
+        return cls(int(first), max(int(last) + 1, int(first) + SHORTEST))
+
+    @property
+    def length(self) -> int:
+        return self.end - self.start
+
+    def moved(self, shift: float = 0, scale: float = 1) -> "Window":
+        """Shifted by a share of its length, and stretched about its middle."""
+        middle, half = self.start + self.length * (0.5 + shift), self.length * scale / 2
+        return Window(round(middle - half), round(middle + half))
+
+    def within(self, whole: "Window") -> "Window":
+        """Slid back inside the record, keeping its length if it can."""
+        length = min(max(self.length, SHORTEST), whole.length)
+        start = min(max(self.start, whole.start), whole.end - length)
+        return Window(start, start + length)
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    window: Window
+    start: int  # of the first step
+    step: int
+    values: Floats  # channels × steps: mean watts, or an on/off channel's share of time on
+
+
+def trace(house: House, keys: Sequence[str], window: Window) -> Trace:
+    step = next((each for each in STEPS if window.length <= each * MOST_POINTS), STEPS[-1])
+    steps = range(window.start // step, -(-window.end // step))
+    read = _from_minutes if step < 60 else _from_hours
+    return Trace(window, steps.start * step, step, read(house, keys, steps, step))
+
+
+def _from_minutes(house: House, keys: Sequence[str], steps: range, step: int) -> Floats:
+    first, last = (each * step // MINUTES_A_DAY for each in (steps.start, steps.stop))
+    start, end = (clock.day_start(day, house.timezone) for day in (first, last + 1))
+    places = clock.wall_minutes(np.arange(start, end), house.timezone) // step - steps.start
+    inside, rows = (places >= 0) & (places < len(steps)), []
+    for key in keys:
+        watts = house.watts(key, start, end)
+        known = inside & ~np.isnan(watts)
+        totals = np.bincount(places[known], watts[known], len(steps))
+        rows.append(ratio(totals, np.bincount(places[known], minlength=len(steps))))
+    return np.array(rows)
+
+
+def _from_hours(house: House, keys: Sequence[str], steps: range, step: int) -> Floats:
+    usage, rows = house.usage, []
+    first = steps.start - usage.days.start * MINUTES_A_DAY // step
+    for key in keys:
+        row = usage.keys.index(key)
+        amount = usage.on_minutes[row] if house[key].channel.is_state else 60 * usage.energy_wh[row]
+        totals, minutes = (
+            table.reshape(-1, step // 60)[first : first + len(steps)].sum(axis=1, dtype=np.float64)
+            for table in (amount, usage.known_minutes[row])
+        )
+        rows.append(ratio(totals, minutes))
+    return np.array(rows)

@@ -1,0 +1,1 @@
+"""Readings at any times to the stored grid."""

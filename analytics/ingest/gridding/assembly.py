@@ -1,0 +1,238 @@
+"""Gridded feeds to a Recording: joined, merged, checked and reported on."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from functools import reduce
+
+import numpy as np
+
+from ...errors import InputError
+from ...model.grid import Block, Channel, Gaps
+from ...model.spelling import chosen, listed
+from ..api import ChannelReport, Recording, Report
+from ..meaning import Feed
+from ..names import NO_READING, TEXT
+from ..notes import Notes
+from ..stream import Layout
+from ..zones import shown_zone, zone_assumptions
+from .coverage import coverage
+from .minutes import Gridded
+
+Months = dict[int, bytes]
+
+
+def check_appliances(
+    house: str, feeds: Sequence[Feed], ignored: Mapping[str, str], notes: Notes
+) -> None:
+    if not feeds:
+        why = listed([f"{source} ({why})" for source, why in ignored.items()])
+        raise InputError(
+            f"The house '{house}' has no readings of power, energy or on and off. Found: {why}."
+        )
+    names = list(dict.fromkeys(feed.name for feed in feeds))
+    first = feeds[0]
+    is_named = first.name != first.column.source or first.name in notes.choices.mains
+    is_lone_meter = len(names) == 1 and first.column.is_unnamed and not is_named
+    if not notes.previous and (is_lone_meter or all(feed.is_mains for feed in feeds)):
+        raise InputError(
+            f"The house '{house}' has only a whole-house meter ({listed(names)}). Coload needs "
+            "readings for each appliance or circuit, from smart plugs or a circuit monitor."
+            + " If this is one appliance, put its name in the heading."
+            * is_lone_meter
+        )
+
+
+def assemble(
+    house: str, gridded: Sequence[Gridded], ignored: Mapping[str, str], layout: Layout, notes: Notes
+) -> Recording:
+    has_labels = bool(notes.unused) or not {TEXT, NO_READING}.isdisjoint(ignored.values())
+    may_be_mixed = len(layout.files) > 1 or has_labels
+    by_name: dict[str, list[Gridded]] = defaultdict(list)
+    for each in gridded:
+        if totals := notes.totals.get(each.feed.column):
+            each.readings, each.watt_hours = totals
+        _check(each, may_be_mixed, notes)
+        if each.blocks or each.feed.before:
+            by_name[each.feed.name].append(each)
+    if not by_name:
+        raise InputError(f"The house '{house}' has too few readings to fill one minute.")
+    merged = {name: _merged(parts) for name, parts in by_name.items()}
+    described = (_described(name, by_name[name], merged[name], notes) for name in merged)
+    channels, reports = zip(*described, strict=True)
+    blocks = {(name, at): packed for name in merged for at, packed in merged[name].items()}
+
+    files = set(layout.files)
+    skipped = tuple(each for _, each in sorted(notes.skipped.items()) if each.file in files)
+    repeats = [each.repeated for each in gridded]
+    readings, rows = (
+        sum(each.readings for each in gridded),
+        sum(notes.rows.get(f, 0) for f in files),
+    )
+    summary = Report(
+        files=len(files),
+        rows_read=rows,
+        rows_skipped=sum(each.rows for each in skipped),
+        rows_repeated=max(repeats) if readings > rows else sum(repeats),  # a wide row has many
+        skipped=skipped,
+        channels=reports,
+        assumptions=assumptions(layout, ignored, notes),
+    )
+    zone = shown_zone(layout, notes)
+    return Recording(house, layout.format, zone, channels, blocks, summary)
+
+
+def assumptions(layout: Layout, ignored: Mapping[str, str], notes: Notes) -> tuple[str, ...]:
+    said = [*notes.assumptions, *zone_assumptions(layout, notes)]
+    if notes.unused:
+        said.append(f"Columns not read: {listed(list(notes.unused))}.")
+    for reason in dict.fromkeys(ignored.values()):
+        sources = [source for source, why in ignored.items() if why == reason]
+        said.append(f"Left out ({reason}): {listed(sources)}.")
+    return tuple(said)
+
+
+def _check(gridded: Gridded, may_be_mixed: bool, notes: Notes) -> None:
+    """Refuse readings that, taken whole, do not fit the way they were understood."""
+    feed = gridded.feed
+    if gridded.too_high > max(5, gridded.readings / 20):
+        raise InputError(
+            f"{feed.name} has {gridded.too_high:,} readings that, in {feed.unit}, are more than "
+            "a house can draw. Correct its unit, or leave it out."
+        )
+    usual = min(60, max(5, gridded.readings / 3))  # The autumn hour may bring 60.
+    # Samples of power whose times have lost their seconds are rightly averaged. Nothing else is.
+    is_sampled = feed.step == 1 and not feed.unit.endswith("Wh") and not may_be_mixed
+    are_many = gridded.conflicting > max(usual, gridded.readings / 20)
+    if (are_many and not is_sampled) or _lost_seconds(gridded):
+        raise InputError(
+            f"There are different values for {feed.name} at the same times. If they come from "
+            "several houses or devices, choose the column that names the house or the appliance, "
+            "or import one at a time. If the times have lost their seconds, export them again."
+        )
+    if gridded.steps:
+        notes.assume("The time between rows changes, so each stretch is read at its own step.")
+    if gridded.conflicting and not feed.change_only:
+        notes.assume(
+            "Where one time has several different readings, their mean is used. If they are the "
+            "hour that the clocks repeat, set the time zone."
+        )
+
+
+def _lost_seconds(gridded: Gridded) -> bool:
+    """Whether rows of energy that share a minute are parts of it, and not copies.
+
+    Nearly all of a seldom used appliance's rows agree either way, but copies change together.
+    """
+    is_by_minute = gridded.feed.unit.endswith("Wh") and gridded.feed.step == 1
+    are_shared = 3 * gridded.repeated > gridded.readings
+    return is_by_minute and are_shared and gridded.conflicting > max(5, gridded.changes / 4)
+
+
+def _merged(parts: Sequence[Gridded]) -> Months:
+    """One source's feeds are laid over each other, and different sources are summed."""
+    if len(parts) == 1:
+        return parts[0].blocks
+    if len({part.feed.unit == "state" for part in parts}) > 1:
+        raise InputError(f"{parts[0].feed.name} cannot be both on/off states and power.")
+    sources = {part.feed.column.source for part in parts}
+    months = {}
+    for month in sorted({month for part in parts for month in part.blocks}):
+        layers = defaultdict(list)
+        # On a tie the last wins, and power says more than energy that was rounded.
+        for part in sorted(parts, key=lambda part: "Wh" not in part.feed.unit):
+            if month in part.blocks:
+                layers[part.feed.column.source].append(Block.unpack(part.blocks[month]))
+        whole = [reduce(Block.overlaid, layers[source]) for source in sorted(layers)]
+        weight = np.stack([each.weight for each in whole]).min(axis=0)
+        watts = np.sum([each.watts for each in whole], axis=0)
+        if len(layers) == len(sources) and weight.any():
+            months[month] = Block(
+                watts.clip(max=1) if parts[0].feed.unit == "state" else watts, weight
+            ).pack()
+    if not months and not all(part.feed.before for part in parts):
+        raise InputError(f"{listed(sorted(sources))} share no minute, so they cannot be summed.")
+    return months
+
+
+def _described(
+    name: str, parts: Sequence[Gridded], months: Months, notes: Notes
+) -> tuple[Channel, ChannelReport]:
+    main = max(parts, key=lambda part: part.covered.minutes / part.feed.step)
+    feed, column, covered = main.feed, main.feed.column, main.covered
+    steps = {feed.step}
+    if len(parts) > 1 or main.steps:
+        blocks = {month: Block.unpack(packed) for month, packed in months.items()}
+        covered = coverage({month: block.watts for month, block in blocks.items()})
+        every = {step for part in parts for step in (part.feed.step, *part.steps)}
+        steps |= _common_steps(every, blocks.values())
+    span = covered.span or _span_of(feed.before)
+
+    is_exact = feed.change_only or "Wh" in feed.unit or max(steps) > 1
+    parent = column.part_of and (chosen(notes.choices.names, column.part_of) or column.part_of)
+    sources = {part.feed.column.source: part for part in parts}
+    channel = replace(
+        _as_read(name, main),
+        start=span[0],
+        end=span[1],
+        step=max(steps),
+        gaps=Gaps.EXACT if is_exact else column.gaps,
+        part_of=None if parent == name else parent,
+    )
+    if is_merge := len(sources) > 1:
+        summed = tuple(_as_read(source, sources[source]) for source in sorted(sources))
+        channel = replace(channel, summed=summed, tail=())
+    can_freeze = not channel.is_state and not feed.change_only
+    # Feeds of one source may cover the same days, so their energies do not add up.
+    is_summable = is_merge or sum(part.covered.minutes for part in parts) <= covered.minutes
+    source_kwh = sum(part.watt_hours for part in (parts if is_summable else [main])) / 1000
+    report = ChannelReport(
+        name,
+        feed.unit,
+        readings=sum(part.readings for part in parts),
+        repeated=sum(part.repeated for part in parts),
+        known_minutes=covered.minutes,
+        gaps=covered.gaps,
+        gap_minutes=covered.gap_minutes,
+        frozen=covered.frozen * can_freeze,
+        frozen_minutes=covered.frozen_minutes * can_freeze,
+        resets=sum(part.resets for part in parts),
+        implausible=sum(part.implausible for part in parts),
+        source_kwh=None if channel.is_state else float(source_kwh),
+        grid_kwh=None if channel.is_state else covered.kwh,
+    )
+    return channel, report
+
+
+def _common_steps(steps: set[int], blocks: Collection[Block]) -> set[int]:
+    """The steps whose rows gave over a twentieth of the minutes."""
+    minutes = {
+        step: sum(np.count_nonzero(block.weight == np.float32(1 / step)) for block in blocks)
+        for step in steps
+    }
+    return {step for step in steps if 20 * minutes[step] > sum(minutes.values())}
+
+
+def _as_read(name: str, gridded: Gridded) -> Channel:
+    """What the next append needs in order to read this source alike."""
+    feed = gridded.feed
+    return Channel(
+        name,
+        0,
+        0,
+        feed.step,
+        is_mains=feed.is_mains,
+        is_state=feed.unit == "state",
+        unit="" if feed.is_unit_open and not gridded.watt_hours else feed.unit,
+        change_only=feed.change_only,
+        row_seconds=feed.row_seconds if feed.unit.endswith("Wh") else 0,
+        time_is_end=feed.time_is_end,
+        sign=gridded.sign,
+        tail=gridded.tail,
+    )
+
+
+def _span_of(before: Channel | None) -> tuple[int, int]:
+    """An append that fills no minute still passes on its tail, at the channel's present end."""
+    assert before
+    return before.end - 1, before.end

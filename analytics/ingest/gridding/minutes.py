@@ -1,0 +1,270 @@
+"""One feed's readings to minutes: samples, intervals, change-only logs and counters.
+
+A month is gridded just as an append is, from its own readings and the tail of those before it,
+and laid over what is there. So where a record is cut makes no difference.
+"""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...model import clock
+from ...model.grid import Block
+from .. import limits
+from ..meaning import Feed
+from ..spool import Spool
+from ..stream import HOUR, MINUTE, SECOND, Times, Values
+from .counters import counter_spans
+from .coverage import Coverage, coverage
+from .steps import changes_of_step
+
+_MISSING = (-1, -99, -999, -9999, -32767, -32768)  # what loggers write for no reading
+_NOISE_WATTS = 100  # An idle clamp can read a little below zero.
+_LOAD_WATTS = 20
+
+
+@dataclass
+class Gridded:
+    feed: Feed
+    blocks: dict[int, bytes] = field(default_factory=dict)  # by month
+    tail: tuple[tuple[float, float | None], ...] = ()
+    covered: Coverage = field(default_factory=Coverage)
+    readings: int = 0
+    repeated: int = 0
+    conflicting: int = 0  # repeats that disagree
+    changes: int = 0  # from one reading to the next, in the months that have repeats
+    steps: set[int] = field(default_factory=set)  # that its rows had, where the feed's changed
+    resets: int = 0
+    implausible: int = 0
+    too_high: int = 0  # of the implausible
+    watt_hours: float = 0
+    sign: int = 0  # as in Channel
+
+
+def grid(feed: Feed, spool: Spool) -> Gridded:
+    gridder = _Gridder(feed)
+    for month in spool.months(feed.column) if feed.column in spool.columns else ():
+        gridder.add(*spool.month(feed.column, month))
+    if feed.change_only:
+        gridder.hold_until((spool.latest[feed.column.house] // MINUTE + 1) * MINUTE)
+    gridder.result.implausible += spool.strays.get(feed.column, 0)
+    return gridder.finish()
+
+
+class _Gridder:
+    def __init__(self, feed: Feed) -> None:
+        before = feed.before
+        self.feed, self.result = feed, Gridded(feed, sign=before.sign if before else 0)
+        self.months: dict[int, Block] = {}
+        is_alike = before and before.unit.endswith("counter") == feed.is_counter
+        tail = before.tail if before and is_alike else ()
+        # Times and watts, or for a counter watt-hours.
+        self.times: Times = np.array([round(seconds * SECOND) for seconds, _ in tail], np.int64)
+        self.values: Values = np.array([value for _, value in tail], np.float64)
+
+    def add(self, times: Times, values: Values) -> None:
+        """A month's readings, each stretch of them at its own step."""
+        start = 0
+        for end, seconds in changes_of_step(times, values, self.feed):
+            self._add(times[start:end], values[start:end])
+            start, self.feed = end, replace(self.feed, row_seconds=seconds)
+            self.result.steps.add(self.feed.step)
+        self._add(times[start:], values[start:])
+
+    def _add(self, times: Times, values: Values) -> None:
+        if not len(times):
+            return
+        feed = self.feed
+        values = self._plausible(values)
+        is_unknown_told = feed.change_only and not feed.column.has_blanks
+        if not is_unknown_told and (unknown := np.isnan(values)).any():
+            times, values = times[~unknown], values[~unknown]
+        if not len(times):
+            return
+        self.result.readings += len(times)
+        times, values = self._distinct(times, values)
+        if feed.is_counter or feed.change_only:
+            earlier = self.times < times[0]
+            if not (feed.change_only or earlier.all()):
+                earlier[:] = False
+            self._hold(
+                np.concatenate([self.times[earlier], times]),
+                np.concatenate([self.values[earlier], values]),
+                int(earlier.sum()),
+            )
+        else:
+            self._sample(times - round(feed.row_seconds * SECOND) * feed.time_is_end, values)
+
+    def hold_until(self, end: int) -> None:
+        """A change-only log's last value stands for as long as the log goes on."""
+        if len(self.times) and end > self.times[-1]:
+            last = self.values[-1]
+            watts = np.array([last * 0 if self.feed.is_counter else last])
+            self.result.watt_hours += np.nansum(watts) * (end - self.times[-1]) / HOUR
+            if self.feed.is_counter:
+                edges, spans = counter_spans(self.times, self.values, 0, self.feed)[:2]
+                self._spread(np.append(edges, end), np.append(spans, watts))
+            else:
+                self._spread(np.append(self.times, end), self.values)
+                self._keep_tail(self.times, self.values, end - 1)
+
+    def finish(self) -> Gridded:
+        result = self.result
+        months = {month: block for month, block in self.months.items() if block.weight.max()}
+        result.blocks = {month: months[month].pack() for month in sorted(months)}
+        result.covered = coverage({month: block.watts for month, block in months.items()})
+        result.tail = tuple(
+            (time / SECOND, None if np.isnan(value) else value)
+            for time, value in zip(self.times.tolist(), self.values.tolist(), strict=True)
+        )
+        return result
+
+    def _plausible(self, raw: Values) -> Values:
+        """The values scaled, with NaN for those that no load can have."""
+        feed = self.feed
+        if feed.unit == "state":
+            return np.where(raw >= 0, raw > 0, np.nan)
+        values = raw if feed.scale == 1 and not feed.is_counter else raw * np.float64(feed.scale)
+        most = 1e15 if feed.is_counter else limits.WATTS
+        is_plain = np.fmin.reduce(values) >= 0 and np.fmax.reduce(values) <= most
+        if not feed.is_mains and not (is_plain and self.result.sign == 1):
+            self._find_sign(values if is_plain else values[~np.isin(raw, _MISSING)])
+        if is_reversed := self.result.sign == -1:
+            values = -values
+        elif is_plain:
+            return values
+        is_signed = feed.is_mains or is_reversed
+        wrong = (values > most) | (values < (-most if feed.is_mains else -_NOISE_WATTS))
+        wrong |= np.isin(raw, _MISSING[2:] if is_signed else _MISSING)
+        self.result.implausible += int(wrong.sum())
+        self.result.too_high += int((values > most).sum())
+        return np.where(wrong, np.nan, values if feed.is_mains else values.clip(0))
+
+    def _find_sign(self, watts: Values) -> None:
+        """A clamp put on the wrong way round reads loads as negative, until it is refitted."""
+        down, up = np.count_nonzero(watts < -_LOAD_WATTS), np.count_nonzero(watts > _LOAD_WATTS)
+        if self.result.sign and (self.feed.is_counter or max(down, up) < 50):
+            return
+        if up > 19 * down or (down > 19 * up and (down > 1 or self.feed.change_only)):
+            self.result.sign = 1 if up > down else -1
+
+    def _distinct(self, times: Times, values: Values) -> tuple[Times, Values]:
+        """One value for each time: the mean of its readings, or in a log of changes the last."""
+        repeats = times[1:] == times[:-1]
+        if not repeats.any():
+            return times, values
+        self.result.repeated += int(repeats.sum())
+        differs = np.abs(np.diff(values)) > 0
+        self.result.changes += int(differs.sum())
+        self.result.conflicting += int((repeats & differs).sum())
+        starts = np.flatnonzero(np.append(True, ~repeats))
+        counts = np.diff(starts, append=len(times))
+        if self.feed.change_only:
+            return times[starts], values[starts + counts - 1]
+        return times[starts], np.add.reduceat(values, starts, dtype=np.float64) / counts
+
+    def _sample(self, times: Times, watts: Values) -> None:
+        """The mean of each minute's readings. A coarser row covers the minutes of its step."""
+        feed, step = self.feed, self.feed.step
+        if step > 1:  # A poll that comes a moment early still belongs to its own interval.
+            times = times + 10 * SECOND
+        first = int(times[0]) // MINUTE
+        size = int(times[-1]) // MINUTE - first + step
+        gaps = np.diff(times).astype(np.float32)
+        weight: Values
+        if step > 1:
+            means, weight = _step_means(times, watts, step)
+        elif len(times) == size and (gaps == MINUTE).all():
+            means, weight = watts, np.ones(size, np.float32)
+        else:
+            means, weight = _minute_means(times, watts, first, size)
+        self._lay(first, means, weight)
+
+        # The source's own energy: each reading lasts until the next, or one step before a gap.
+        usual = feed.row_seconds * SECOND
+        if feed.unit.endswith("Wh") or step > 1:
+            self.result.watt_hours += float(watts.sum(dtype=np.float64)) * usual / HOUR
+        else:
+            gaps[gaps > 1.5 * max(usual, MINUTE)] = usual
+            gaps *= watts[:-1]
+            self.result.watt_hours += (float(gaps.sum()) + float(watts[-1]) * usual) / HOUR
+
+    def _hold(self, times: Times, values: Values, carried: int) -> None:
+        if self.feed.is_counter:
+            spans = counter_spans(times, values, carried, self.feed)
+            self._spread(spans.edges, spans.watts)
+            self.result.watt_hours += spans.watt_hours
+            self.result.resets += spans.resets
+            self.result.implausible += spans.faults
+            self.times, self.values = times[spans.tail], values[spans.tail]
+        else:
+            self._spread(times, values[:-1])
+            new = slice(max(carried - 1, 0), None)
+            self.result.watt_hours += (
+                float(np.nansum(values[new][:-1] * np.diff(times[new]))) / HOUR
+            )
+            self._keep_tail(times, values, int(times[-1]))
+
+    def _keep_tail(self, times: Times, values: Values, now: int) -> None:
+        """Keep what it takes to grid the present minute again, once more of it is known."""
+        start = (now - self.feed.memory) // MINUTE * MINUTE
+        first = max(int(np.searchsorted(times, start, "right")) - 1, 0)
+        self.times, self.values = times[first:].clip(start), values[first:]
+
+    def _spread(self, edges: Times, watts: Values) -> None:
+        """Time-weighted means of a load that is level from each edge to the next."""
+        if len(edges) < 2:
+            return
+        first = int(edges[0]) // MINUTE
+        size = -(-int(edges[-1]) // MINUTE) - first
+        cuts = np.concatenate([edges, (first + np.arange(1, size)) * MINUTE])
+        cuts.sort(kind="stable")
+        level = watts[np.searchsorted(edges[:-1], cuts[:-1], "right") - 1]
+        lengths = np.diff(cuts) * ~np.isnan(level)
+        minutes = cuts[:-1] // MINUTE - first
+        covered = np.bincount(minutes, lengths, size)
+        energy = np.bincount(minutes, lengths * np.nan_to_num(level), size)
+        self._lay(first, _ratio(energy, covered), covered / MINUTE / self.feed.step)
+
+    def _lay(self, first: int, watts: Values, weight: Values) -> None:
+        for month in clock.months_in(first, first + len(watts)):
+            start, end = clock.month_start(month), clock.month_start(month + 1)
+            block = Block(np.full(end - start, np.nan, np.float32), np.zeros(end - start, "f4"))
+            part = slice(max(start - first, 0), end - first)
+            into = slice(max(first - start, 0), first + len(watts) - start)
+            block.watts[into], block.weight[into] = watts[part], weight[part]
+            old = self.months.get(month)
+            self.months[month] = old.overlaid(block) if old else block
+
+
+def _minute_means(times: Times, watts: Values, first: int, size: int) -> tuple[Values, Values]:
+    """The mean and the number of the readings in each minute."""
+    sums: NDArray[Any]
+    if len(times) > 4 * size:
+        edges = np.searchsorted(times, (first + np.arange(size + 1)) * MINUTE)
+        counts = np.diff(edges)
+        sums = np.add.reduceat(watts, edges[:-1].clip(max=len(times) - 1), dtype=np.float64)
+    else:
+        minutes = times // MINUTE - first
+        counts, sums = np.bincount(minutes, None, size), np.bincount(minutes, watts, size)
+    return _ratio(sums, counts), counts.astype(np.float32)
+
+
+def _step_means(times: Times, watts: Values, step: int) -> tuple[Values, Values]:
+    """Each row's power and weight, repeated for the minutes that it covers."""
+    minutes = times // MINUTE
+    starts = np.flatnonzero(np.diff(minutes, prepend=-1))
+    means = np.add.reduceat(watts, starts, dtype=np.float64) / np.diff(starts, append=len(times))
+    to_next = np.diff(minutes[starts], append=minutes[-1] + step)
+    # A row that comes a little late leaves no gap.
+    covered = np.where(to_next <= step + max(1, step // 5), to_next, step)
+    rows = np.column_stack([means, np.full(len(means), np.nan)]).astype(np.float32)
+    filled = np.repeat(rows, np.column_stack([covered, to_next - covered]).ravel())
+    return filled, ~np.isnan(filled) * np.float32(1 / step)
+
+
+def _ratio(sums: NDArray[Any], counts: NDArray[Any]) -> Values:
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.where(counts > 0, sums / counts, np.nan)

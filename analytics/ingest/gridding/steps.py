@@ -1,0 +1,41 @@
+"""Where a record goes on at another step, as when a logger is set from 30 minutes to 1."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...model.grid import stretches
+from .. import limits
+from ..meaning import Feed
+from ..stream import HOUR, SECOND, Times, Values
+
+_STEADY_ROWS = 12  # evenly spaced, that show a step
+_STRIDE = _STEADY_ROWS // 3
+_STEADY_POWER = 12 * HOUR  # A plug may report at a slow, even rate for hours while it is idle.
+_FINEST_SECONDS = 30  # Power that is sampled more often has no step to change from.
+
+
+def changes_of_step(times: Times, values: Values, feed: Feed) -> Iterator[tuple[int, float]]:
+    """Each row at which a new step begins, and the seconds between rows from there on."""
+    is_energy = feed.unit.endswith("Wh")
+    if feed.is_counter or feed.change_only or feed.column.step_seconds:
+        return
+    if feed.row_seconds < _FINEST_SECONDS and not is_energy:
+        return
+    current = feed.row_seconds * SECOND
+    strides = np.diff(times[::_STRIDE])  # enough to rule out most months
+    if not ((strides[1:] == strides[:-1]) & (strides[1:] != _STRIDE * current)).any():
+        return
+    known = times[~np.isnan(values)]
+    known = known[np.diff(known, prepend=0) > 0]
+    gaps = np.diff(known)
+    starts, ends = stretches(gaps[1:] == gaps[:-1])
+    steady = ends - starts >= _STEADY_ROWS
+    for start, end in zip(starts[steady].tolist(), ends[steady].tolist(), strict=True):
+        gap = int(gaps[start])
+        is_shown = is_energy or gap < current or gap * (end - start) >= _STEADY_POWER
+        if is_shown and abs(gap - current) > current / 4 and gap <= limits.STEP_SECONDS * SECOND:
+            current = gap
+            # A time that ends its interval has the gap before it, not the one after.
+            first = known[start + (feed.time_is_end and start > 0)]
+            yield int(np.searchsorted(times, first)), gap / SECOND

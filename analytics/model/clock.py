@@ -1,0 +1,144 @@
+"""Time as whole numbers.
+
+A *minute* counts UTC minutes since 1970 and a *month* counts UTC months since then. A *day* counts
+local calendar days since 1970-01-01. Spans include their start and exclude their end.
+"""
+
+from bisect import bisect_left
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from functools import cache
+from importlib.resources import files
+from zoneinfo import ZoneInfo, available_timezones
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import InputError
+
+HOURS = 24
+MINUTES_A_DAY = 1440
+EPOCH = date(1970, 1, 1)
+QUARTER = 15  # Every zone's offset, and every clock change, falls on a quarter of an hour.
+_ERA = 128 * MINUTES_A_DAY  # Clock changes are looked up, and remembered, for this long at a time.
+_LOOKED_UP = 200 * 365 * MINUTES_A_DAY  # either side of 1970
+
+
+def month_of(minute: int) -> int:
+    return int(np.datetime64(minute, "m").astype("datetime64[M]").astype(np.int64))
+
+
+def month_start(month: int) -> int:
+    """The first minute of a month."""
+    return int(np.datetime64(month, "M").astype("datetime64[m]").astype(np.int64))
+
+
+def months_in(start: int, end: int) -> range:
+    """The months that a span of minutes touches."""
+    return range(month_of(start), month_of(end - 1) + 1) if end > start else range(0)
+
+
+def to_date(day: int) -> date:
+    return EPOCH + timedelta(days=int(day))
+
+
+def to_day(when: date) -> int:
+    return (when - EPOCH).days
+
+
+def to_local(minute: int, zone: str) -> datetime:
+    return datetime.fromtimestamp(int(minute) * 60, ZoneInfo(zone))
+
+
+def day_of(minute: int, zone: str) -> int:
+    return to_day(to_local(minute, zone).date())
+
+
+def day_start(day: int, zone: str) -> int:
+    """The first minute of a local day."""
+    return int(datetime.combine(to_date(day), time(), ZoneInfo(zone)).timestamp()) // 60
+
+
+def wall_minutes(minutes: NDArray[np.int64], zone: str) -> NDArray[np.int64]:
+    """What the local clock reads at each minute, as minutes since its 1970-01-01 00:00."""
+    if not len(minutes):
+        return minutes
+    # A stray date must neither overflow nor make every era up to it be searched.
+    bounded = minutes.clip(-_LOOKED_UP, _LOOKED_UP)
+    eras = np.unique(bounded // _ERA).tolist()
+    since, offsets = np.array([change for era in eras for change in _offsets(era, zone)]).T
+    return minutes + offsets[np.searchsorted(since, bounded, side="right") - 1]
+
+
+@cache
+def _offsets(era: int, zone: str) -> tuple[tuple[int, int], ...]:
+    """An era's offsets from UTC in minutes, each after the minute from which it applies."""
+
+    def offset(minute: int) -> int:
+        return (to_local(minute, zone).utcoffset() or timedelta()) // timedelta(minutes=1)
+
+    found = [(era * _ERA, offset(era * _ERA))]
+    for start in range(era * _ERA, (era + 1) * _ERA, MINUTES_A_DAY):
+        if (later := offset(start + MINUTES_A_DAY)) != found[-1][1]:
+            day = range(start, start + MINUTES_A_DAY + 1)
+            found.append((day[bisect_left(day, True, key=lambda at: offset(at) == later)], later))
+    return tuple(found)
+
+
+@dataclass(frozen=True)
+class HourSlots:
+    """The local clock hours of a span of days.
+
+    The repeated autumn hour is one slot of 120 minutes, and the skipped spring hour an empty one.
+    """
+
+    start: int
+    end: int
+    days: int
+    edges: NDArray[np.int64]  # where each stretch of one clock hour begins, counted from start
+    slots: NDArray[np.int64]  # each stretch's place in the flat days × 24 table
+
+    @classmethod
+    def of(cls, days: range, zone: str) -> "HourSlots":
+        start, end = day_start(days.start, zone), day_start(days.stop, zone)
+        hours = wall_minutes(np.arange(start, end, QUARTER), zone) // 60 - days.start * HOURS
+        hours = hours.clip(0, len(days) * HOURS - 1)
+        changes = np.flatnonzero(np.diff(hours, prepend=-1))
+        return cls(start, end, len(days), changes * QUARTER, hours[changes])
+
+    def total(self, values: NDArray[np.bool_] | NDArray[np.float32]) -> NDArray[np.float64]:
+        """Sum a value for each minute of the span into a days × 24 table."""
+        exact = np.uint8 if values.dtype == np.bool_ else np.float64
+        stretches = np.add.reduceat(values, self.edges, dtype=exact)
+        table = np.bincount(self.slots, stretches, self.days * HOURS).astype(np.float64)
+        return table.reshape(self.days, HOURS)
+
+
+@cache
+def zone_names() -> dict[str, str]:
+    """Every IANA zone, by its name in lower case."""
+    return {name.lower(): name for name in sorted(available_timezones() - {"localtime", "Factory"})}
+
+
+def find_zone(name: str) -> str:
+    """A zone's proper name, however it was capitalised."""
+    try:
+        return zone_names()[name.strip().replace(" ", "_").lower()]
+    except KeyError:
+        raise InputError(
+            f"'{name}' is not a time zone. Use a name such as Europe/London or America/New_York."
+        ) from None
+
+
+@cache
+def is_southern(zone: str) -> bool:
+    """Whether the zone's main city lies south of the equator."""
+    folder = files("tzdata").joinpath("zoneinfo")
+    table = folder.joinpath("zone.tab").read_text(encoding="utf-8")
+    rows = (line.split("\t") for line in table.splitlines() if not line.startswith("#"))
+    southern = {row[2]: row[1].startswith("-") for row in rows}
+    # The table leaves out other names for a zone, such as Australia/Canberra.
+    rules = folder.joinpath("tzdata.zi").read_text(encoding="utf-8")
+    links = (line.split() for line in rules.splitlines() if line.startswith("L "))
+    proper = {alias: name for _, name, alias in links}
+    return southern.get(zone, southern.get(proper.get(zone, ""), False))

@@ -1,0 +1,130 @@
+"""Which days rules and clusters are counted over."""
+
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import Literal, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .clock import to_date, to_day
+from .house import House, Role
+
+DayType = Literal["all", "weekdays", "weekends"]
+Season = Literal["winter", "spring", "summer", "autumn"]
+Days = NDArray[np.int64]
+
+DAY_TYPES: tuple[DayType, ...] = get_args(DayType)
+SEASONS: tuple[Season, ...] = get_args(Season)
+FIRST_MONDAY = 4  # 1970-01-05
+AWAY_SHARE = 0.1  # of the median day's activity
+FEW_APPLIANCES = 6  # up to so many in use, a day at home may well pass with none of them on
+
+
+@dataclass(frozen=True)
+class DaySelection:
+    start: date | None = None
+    end: date | None = None  # inclusive
+    day_type: DayType = "all"
+    season: Season | None = None
+    away: bool = False  # whether away days are kept
+    but_season: Season | None = None  # left out
+
+    def mask(self, house: House) -> NDArray[np.bool_]:
+        """Whether each of house.usage.days is selected."""
+        days = all_days(house)
+        chosen = np.ones(len(days), np.bool_) if self.away else ~away_mask(house)
+        if self.start is not None:
+            chosen &= days >= to_day(self.start)
+        if self.end is not None:
+            chosen &= days <= to_day(self.end)
+        if self.day_type != "all":
+            chosen &= (weekdays(days) > 5) == (self.day_type == "weekends")
+        if self.season is not None:
+            chosen &= seasons(days, house.is_southern) == SEASONS.index(self.season) + 1
+        if self.but_season is not None:
+            chosen &= ~DaySelection(season=self.but_season, away=True).mask(house)
+        return chosen
+
+    def counted(self, house: House) -> Days:
+        """The places of the selected days on which any mined appliance was observed."""
+        reporting = days_with_any(house.usage.observed[mined_rows(house)])
+        return reporting[self.mask(house)[reporting]]
+
+
+EVERY_DAY = DaySelection(away=True)
+
+
+@dataclass(frozen=True)
+class DayCount:
+    selection: DaySelection
+    record: tuple[date, date]  # the house's first and last day
+    counted: int
+    away: int  # the away days that the other filters let through
+    silent: int  # the days that the filters let through, on which nothing was observed
+
+    @classmethod
+    def of(cls, house: House, selection: DaySelection) -> "DayCount":
+        at_home, with_away = (replace(selection, away=away) for away in (False, True))
+        home, every = len(at_home.counted(house)), len(with_away.counted(house))
+        return cls(
+            selection,
+            record=(to_date(house.usage.days[0]), to_date(house.usage.days[-1])),
+            counted=every if selection.away else home,
+            away=every - home,
+            silent=int(with_away.mask(house).sum()) - every,
+        )
+
+
+def all_days(house: House) -> Days:
+    return np.arange(house.usage.days.start, house.usage.days.stop, dtype=np.int64)
+
+
+def mined_rows(house: House) -> list[int]:
+    """Where the mined appliances are in the usage matrix."""
+    return [row for row, each in enumerate(house.appliances) if each.role is not Role.MAINS]
+
+
+def days_with_any(flags: NDArray[np.bool_]) -> Days:
+    """The places of the days with any flag set, in a table of appliances × days × hours."""
+    return np.flatnonzero(np.logical_or.reduce(flags).any(axis=1))
+
+
+def away_mask(house: House) -> NDArray[np.bool_]:
+    """Whether each day has at most a tenth of the median day's share of appliance-hours on."""
+    rows = [row for row in mined_rows(house) if house.appliances[row].role is not Role.BACKGROUND]
+    on, observed = (
+        table[rows].sum(axis=0, dtype=np.uint16).sum(axis=1)
+        for table in (house.usage.on, house.usage.observed)
+    )
+    share = on / np.maximum(observed, 1)
+    usual = np.median(share[observed > 0]) if observed.any() else 0.0
+    # Where the usual day uses nothing (only a washer is metered), an idle day is no holiday.
+    # The margin keeps a day of exactly a tenth on the right side of rounding.
+    return (observed > 0) & (usual > 0) & (share <= AWAY_SHARE * usual * (1 + 1e-12))
+
+
+def is_away_in_doubt(house: House) -> bool:
+    """Whether too little is metered to tell a holiday from a quiet day at home."""
+    return sum(each.role is Role.APPLIANCE for each in house.mined) <= FEW_APPLIANCES
+
+
+def weekdays(days: Days) -> Days:
+    """1 for Monday to 7 for Sunday."""
+    return (days - FIRST_MONDAY) % 7 + 1
+
+
+def weeks(days: Days) -> Days:
+    """The ISO week, 1 to 53. A week belongs to the year of its Thursday."""
+    thursday = (days + 4 - weekdays(days)).astype("datetime64[D]")
+    return (thursday - thursday.astype("datetime64[Y]")).astype(np.int64) // 7 + 1
+
+
+def months(days: Days) -> Days:
+    """1 for January to 12 for December."""
+    return days.astype("datetime64[D]").astype("datetime64[M]").astype(np.int64) % 12 + 1
+
+
+def seasons(days: Days, is_southern: bool) -> Days:
+    """The meteorological season, 1 for winter to 4 for autumn."""
+    return (months(days) // 3 + 2 * is_southern) % 4 + 1

@@ -1,0 +1,1 @@
+"""From readings to a house: thresholds, outages, roles and parts."""

@@ -1,0 +1,102 @@
+"""Channels that include others, such as a lighting circuit and the kitchen's lights.
+
+Being used together is not enough. A container never draws less than its part, and when the part
+switches, the container moves by the same number of watts.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..model.clock import MINUTES_A_DAY
+from ..model.grid import Watts
+from ..model.house import Appliance, House
+
+_WINDOWS, _WINDOW_MINUTES = 6, 14 * MINUTES_A_DAY
+_MOST_CASES = 2000
+_LAG = 2  # a switch is spread over two minutes' means
+_TOLERANCE = 0.15  # between two meters of one load
+_SUM_TOLERANCE = 0.05  # of the smaller part, so that a sum by chance is rare
+_MARGIN = 0.3  # a difference between two channels that their meters cannot explain
+_SMALLEST_SWITCH_W = 10  # less can be crosstalk between clamps
+_COVERED = 0.95  # the share of the part's on minutes in which the container must draw as much
+_FOLLOWED = 0.7  # the share of its switches at which the container must move at least as far
+_MIRRORED = 0.15  # and exactly as far, which it does not where its other parts switch too
+_FEWEST_MIRRORED = 12
+
+
+def likely_containers(house: House, end: int | None = None) -> dict[str, tuple[str, ...]]:
+    """The channels, mains aside, that the minutes before `end` show to include each appliance.
+
+    Smaller containers come first, and an appliance with none has no entry. Two meters of the very
+    same load each include the other. A long record is judged by twelve weeks spread over it.
+    """
+    powered = house.powered
+    end = house.end if end is None else min(end, house.end)
+    if len(powered) < 2 or end <= house.start:
+        return {}
+    table = np.stack([_sample(house, each.key, end) for each in powered])
+    found = {each.key: _containers(each, row, table) for row, each in enumerate(powered)}
+    return {
+        key: tuple(powered[row].key for row in rows) for key, rows in found.items() if len(rows)
+    }
+
+
+def _sample(house: House, key: str, end: int) -> Watts:
+    if end - house.start <= _WINDOWS * _WINDOW_MINUTES:
+        return house.watts(key, house.start, end)
+    starts = np.linspace(house.start, end - _WINDOW_MINUTES, _WINDOWS).astype(int).tolist()
+    seam = np.full(_LAG, np.nan, np.float32)
+    return np.concatenate(
+        [np.r_[house.watts(key, start, start + _WINDOW_MINUTES), seam] for start in starts]
+    )
+
+
+def _containers(part: Appliance, row: int, table: Watts) -> NDArray[np.int64]:
+    """The rows of the table that include the part's own."""
+    own, on = table[row], part.is_on(table[row])
+    working = table[:, _some(on)]
+    covers = _share(working >= (1 - _MARGIN) * working[row], working) >= _COVERED
+
+    sizable = np.abs(own[_LAG:] - own[:-_LAG]) >= _SMALLEST_SWITCH_W
+    switches = _some((on[_LAG:] != on[:-_LAG]) & sizable)
+    moves = table[:, switches + _LAG] - table[:, switches]
+    mirrored = np.abs(moves - moves[row]) <= _TOLERANCE * np.abs(moves[row])
+    follows = _share(moves / moves[row] >= 1 - _MARGIN, moves) >= _FOLLOWED
+    follows &= len(switches) >= _FEWEST_MIRRORED
+    mirrors = (_share(mirrored, moves) >= _MIRRORED) & (mirrored.sum(axis=1) >= _FEWEST_MIRRORED)
+
+    rows = [
+        other
+        for other in np.flatnonzero(covers & follows).tolist()
+        if other != row
+        and (mirrors[other] or _is_sum(working, other, row))
+        and _is_more_or_same(table[other], own, part.threshold_w)
+    ]
+    return np.array(sorted(rows, key=lambda other: np.nanmean(working[other])), np.int64)
+
+
+def _is_sum(working: Watts, whole: int, part: int) -> bool:
+    """Whether the rest of the whole is a third channel: two parts that always switch together."""
+    rest = working[whole] - working[part]
+    misses = np.abs(np.delete(working, [whole, part], axis=0) - rest)
+    fits = misses <= _SUM_TOLERANCE * np.minimum(rest, working[part])
+    return bool((_share(fits, misses) >= _COVERED).any())
+
+
+def _is_more_or_same(whole: Watts, part: Watts, threshold_w: float) -> bool:
+    """Tells a container, or a second meter, from a twin such as the other lamp of a pair."""
+    rest = whole - part
+    on = np.count_nonzero((part > threshold_w) & ~np.isnan(rest))
+    more = np.count_nonzero(rest > np.maximum(_MARGIN * part, threshold_w))
+    differs = np.count_nonzero(np.abs(rest) > 0.01 * np.maximum(part, threshold_w))
+    return bool(more > on / 10 or differs <= on / 100)
+
+
+def _some(mask: NDArray[np.bool_]) -> NDArray[np.int64]:
+    cases = np.flatnonzero(mask)
+    return cases[:: len(cases) // _MOST_CASES + 1]
+
+
+def _share(holds: NDArray[np.bool_], values: Watts) -> NDArray[np.float64]:
+    """Each row's share of its known cases."""
+    return holds.sum(axis=1) / (~np.isnan(values)).sum(axis=1).clip(1)

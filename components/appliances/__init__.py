@@ -1,0 +1,1 @@
+"""What the Appliances page draws."""

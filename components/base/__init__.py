@@ -1,0 +1,1 @@
+"""Blocks, messages and wording that every page uses."""

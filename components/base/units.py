@@ -1,0 +1,20 @@
+"""Power, time and money as the Flexibility page writes them."""
+
+from analytics.flexibility.plan import SLOT, clock_time
+from analytics.model.clock import MINUTES_A_DAY
+
+HALF_HOURS = {minutes: clock_time(minutes) for minutes in range(0, MINUTES_A_DAY, SLOT)}
+
+
+def kw(value: float) -> str:
+    """Watts matter in a house whose whole shift is a few dozen of them."""
+    return f"{value:z,.{3 if 0.0005 <= abs(value) < 0.1 else 2}f} kW".replace("-", "−")
+
+
+def duration(minutes: float) -> str:
+    hours, rest = divmod(round(minutes), 60)
+    return " ".join([f"{hours} h"] * (hours > 0) + [f"{rest} min"] * (rest > 0 or not hours))
+
+
+def money(amount: float, currency: str) -> str:
+    return f"{amount:z,.2f} {currency}".replace("-", "−", amount < 0)

@@ -1,0 +1,78 @@
+"""The controls that choose the days. `control` and `switch` bind one to a field of the link."""
+
+from collections.abc import Callable
+from datetime import date
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash.development.base_component import Component
+
+from analytics.model.days import SEASONS
+from components.base.blocks import aria, changer, term
+
+Bind = Callable[[str], dict[str, Any]]
+
+_DAY_TYPES = {"all": "Every day", "weekdays": "Weekdays", "weekends": "Weekends"}
+_AWAY = (
+    "Days with at most a tenth of the usual activity. Holidays make everything look associated, "
+    "so they are left out. The paper keeps them."
+)
+
+
+ALL_DAYS = dict.fromkeys(("start", "end", "days", "season"))  # as a change of the link
+
+
+def options(labels: dict[Any, str]) -> list[Any]:
+    return [{"value": value, "label": label} for value, label in labels.items()]
+
+
+def every_day_button() -> Component:
+    return changer("Use every day", ALL_DAYS, "link-button filled xs")
+
+
+def preset_control(control: Bind) -> Component:
+    labels = {"default": "Standard", "paper": "Paper’s view"}
+    return dmc.SegmentedControl(**control("preset"), data=options(labels), **aria("Method"))
+
+
+def date_control(
+    bound: dict[str, Any], label: str, placeholder: str, first: date, last: date
+) -> Component:
+    return dmc.DateInput(
+        **bound,
+        label=label,
+        placeholder=placeholder,
+        minDate=first.isoformat(),
+        maxDate=last.isoformat(),
+        valueFormat="YYYY-MM-DD",
+        debounce=400,
+        clearable=True,
+        clearButtonProps=aria(f"Clear the {label.lower()}"),
+        w=140,
+    )
+
+
+def day_controls(control: Bind, switch: Bind, first: date, last: date) -> list[Component]:
+    away = dmc.Switch(**switch("away"), label=term("Keep away days", _AWAY))
+    return [*period_controls(control, first, last), away]
+
+
+def period_controls(control: Bind, first: date, last: date) -> list[Component]:
+    """`first` and `last` are the record's own days."""
+    dates = [
+        date_control(control(field), label, f"{shown:%Y-%m-%d}", first, last)
+        for field, label, shown in (("start", "First day", first), ("end", "Last day", last))
+    ]
+    return [
+        *dates,
+        dmc.Select(**control("days"), label="Days", data=options(_DAY_TYPES), w=130),
+        dmc.Select(
+            **control("season"),
+            label="Season",
+            placeholder="All year",
+            data=options({each: each.title() for each in SEASONS}),
+            clearable=True,
+            clearButtonProps=aria("Clear the season"),
+            w=130,
+        ),
+    ]

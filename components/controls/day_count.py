@@ -1,0 +1,42 @@
+"""The counted days in words, or why there are none."""
+
+from analytics.model.days import DayCount
+from components.base import words
+
+_KINDS = {"all": "days", "weekdays": "weekdays", "weekends": "weekend days"}
+
+
+def over(days: DayCount) -> str:
+    if not days.counted:
+        return why_none(days)
+    text = f"Over {words.counted(days.counted, 'day')}"
+    if days.away:
+        verb = "including" if days.selection.away else "leaving out"
+        text += f", {verb} {words.counted(days.away, 'away day')}"
+    is_patchy = days.silent > max(days.counted / 10, 2)
+    return f"{text}. Another {days.silent:,} have no data." if is_patchy else f"{text}."
+
+
+def why_none(days: DayCount) -> str:
+    chosen, (first, last) = days.selection, days.record
+    if days.away:
+        return "The chosen days are all away days, which are left out unless you keep them."
+    if days.silent:
+        return "Nothing was observed on the chosen days."
+    is_cut = (chosen.start or first) > first or (chosen.end or last) < last
+    kind = [
+        chosen.season,
+        _KINDS[chosen.day_type],
+        f"outside {chosen.but_season}" if chosen.but_season and not chosen.season else None,
+        "in the chosen dates" if is_cut else None,
+    ]
+    missing = " ".join(filter(None, kind))
+    return f"This record has no {missing}. It runs from {words.span(first, last)}."
+
+
+def away_doubt(days: DayCount, hidden: int) -> str:
+    return (
+        f"Leaving out {words.counted(days.away, 'away day')} hides "
+        f"{words.counted(hidden, 'rule')}. So few appliances are metered that a quiet day at home "
+        "looks like a holiday. Keep those days if the household was in."
+    )

@@ -1,0 +1,116 @@
+"""The data grid, with its columns' formats and its export buttons."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import dash_ag_grid as dag
+import dash_mantine_components as dmc
+import pandas as pd
+from dash import dcc, html
+from dash.development.base_component import Component
+
+from components.base.blocks import icon
+
+ROW_HEIGHT = 36
+HEADER_HEIGHT = 48
+VISIBLE_ROWS = 13
+
+Format = Literal["text", "day", "count", "percent", "number", "small"]
+"""Each but text is a function in assets/grid.js. `small` suits q-values."""
+
+
+@dataclass(frozen=True)
+class Column:
+    field: str
+    title: str
+    format: Format = "text"
+    digits: int = 0
+    hint: str = ""  # explains the measure on hover
+    width: int = 0  # the least, in pixels
+    options: Mapping[str, Any] | None = None  # passed on to AG Grid
+
+    def definition(self, order: str) -> dict[str, Any]:
+        is_number = self.format not in ("text", "day")
+        width = self.width or (104 if is_number else 140)
+        definition = {
+            "field": self.field,
+            "headerName": self.title,
+            "headerTooltip": self.hint,
+            "minWidth": width,
+            "flex": width,
+            "sort": {self.field: "asc", f"-{self.field}": "desc"}.get(order),
+        }
+        if is_number:
+            definition |= {"type": "rightAligned", "sortingOrder": ["desc", "asc", None]}
+        if self.format != "text":
+            definition["valueFormatter"] = {
+                "function": f"{self.format}(params.value, {self.digits})"
+            }
+        return definition | dict(self.options or {})
+
+
+def grid(id_: str, sort: str, clickable: bool, exports: bool) -> Component:
+    """An empty grid, for a callback to fill. `sort` is the link's field for its order."""
+    listeners = {"sortChanged": [f"sortInLink(params, '{sort}')"]}
+    if clickable:
+        listeners["cellKeyDown"] = [f"clickOnEnter(params, '{id_}')"]
+    table = dag.AgGrid(
+        id=id_,
+        className="grid clickable" if clickable else "grid",
+        style=size(4),
+        getRowId="params.data.id",
+        # The server sorts, as it has every row.
+        defaultColDef={
+            "comparator": {"function": "asServed"},
+            "wrapHeaderText": True,
+            "cellDataType": False,
+            "suppressMovable": True,
+        },
+        dashGridOptions={
+            "rowHeight": ROW_HEIGHT,
+            "headerHeight": HEADER_HEIGHT,
+            "animateRows": False,
+            "suppressMultiSort": True,
+            "suppressColumnVirtualisation": True,  # or a screen reader would miss columns
+            # Otherwise a grid far down the page is blank in a screenshot of the whole page.
+            "suppressContentVisibilityAuto": True,
+            # Tab leaves the grid, rather than stopping at each of its cells. Arrows move within it.
+            **{each: {"function": "false"} for each in ("tabToNextCell", "tabToNextHeader")},
+            "localeText": {"noRowsToShow": "Nothing to list"},
+            "tooltipShowDelay": 300,
+        },
+        eventListeners=listeners,
+    )
+    buttons = [
+        dmc.Button(
+            label,
+            id=f"{id_}-{label.lower()}",
+            variant="subtle",
+            size="xs",
+            leftSection=icon("download"),
+        )
+        for label in ("CSV", "Excel")
+        if exports
+    ]
+    foot = [dmc.Text(id=f"{id_}-count", className="quiet"), dmc.Group(buttons, gap=0)]
+    return html.Div(
+        [table, dmc.Group(foot, justify="space-between", mt=6), dcc.Download(f"{id_}-file")]
+    )
+
+
+def records(rows: pd.DataFrame, columns: Sequence[Column]) -> list[dict[str, Any]]:
+    """Rows as the grid takes them. Those with no id of their own are numbered."""
+    ids = rows.get("id", rows.index)
+    days = {
+        each.field: rows[each.field].astype("string") for each in columns if each.format == "day"
+    }
+    return json.loads(
+        rows.assign(id=ids.astype(str), **days).to_json(orient="records", double_precision=15)
+    )
+
+
+def size(rows: int) -> dict[str, int]:
+    scroll_bar = 18
+    return {"height": HEADER_HEIGHT + ROW_HEIGHT * min(max(rows, 2), VISIBLE_ROWS) + scroll_bar}

@@ -1,0 +1,1 @@
+"""Simulated files, stores, servers and browsers for tests and benchmarks."""

@@ -1,0 +1,16 @@
+"""Starts a real worker, in a fraction of a second, for each id on standard input.
+
+Workers are forked from the process that their jobs are forked from, which outlives them all.
+"""
+
+import multiprocessing
+import sys
+
+from services.cli import main
+
+context = multiprocessing.get_context("forkserver")
+context.set_forkserver_preload(["services.worker.preload", "harness.nursery.worker"])
+for line in sys.stdin:
+    worker = context.Process(target=main, args=[["worker"]], name=line.strip())
+    worker.start()
+    print(worker.pid, flush=True)

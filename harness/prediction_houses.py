@@ -1,0 +1,52 @@
+"""Simulated series for the prediction tests."""
+
+from datetime import date
+
+import numpy as np
+
+from harness.houses import real_house
+
+ECO = {
+    "ECO 1": ("01", date(2012, 11, 1), ("fridge", "dryer", "washing_machine", "freezer")),
+    "ECO 2": (
+        "02",
+        date(2012, 10, 6),
+        ("dishwasher", "air_exhaust", "fridge", "freezer", "lamp", "tv", "stereo"),
+    ),
+}
+
+
+def eco(name):
+    """P's appliances of an ECO house at 10 W, and P's split."""
+    number, split, only = ECO[name]
+    return real_house(f"eco/{number}_plugs_csv.zip", threshold_w=10, only=only), split
+
+
+def spells(rng, length, on, off):
+    """True and False by turns, for random times up to `on` and `off` steps."""
+    lengths = np.column_stack([rng.integers(1, off + 1, length), rng.integers(1, on + 1, length)])
+    return np.repeat(np.tile([False, True], length), lengths.ravel())[:length]
+
+
+def random_series(seed, appliances=4, length=400):
+    """Whole watts with gaps. A gap is at least 3 minutes, so some of it stays unknown."""
+    rng, series = np.random.default_rng(seed), {}
+    for name in "abcdefghijkl"[:appliances]:
+        on = spells(rng, length, *rng.integers(1, 12, 2))
+        watts = np.where(on, rng.choice([20, 45, 50, 90], length), rng.choice([1, 2], length)) * 1.0
+        for start in rng.integers(5, length - 20, 2):
+            watts[start : start + rng.integers(3, 9)] = np.nan
+        series[name] = watts
+    return series
+
+
+def home(days=12, seed=0):
+    """A fridge on a fixed cycle, a tv with its amplifier, and a kettle at random."""
+    rng, length = np.random.default_rng(seed), days * 1440
+    tv = spells(rng, length, 120, 300)
+    return {
+        "fridge": np.where(np.arange(length) % 47 < 17, 80.0, 1.0),
+        "tv": np.where(tv, rng.normal(120, 5, length), 2.0),
+        "amp": np.where(tv, rng.normal(40, 12, length).clip(15), 1.0),
+        "kettle": np.where(spells(rng, length, 3, 400), 2000.0, 0.5),
+    }

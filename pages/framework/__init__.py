@@ -1,0 +1,1 @@
+"""What pages are built on: routing, view state, tables and sharing."""

@@ -1,0 +1,111 @@
+"""What surrounds every page: the header, the side bar and messages."""
+
+import logging
+import re
+from typing import Any
+from urllib.parse import parse_qs, urlencode
+
+import dash
+from dash import ClientsideFunction, Input, Output, State, callback, clientside_callback, dcc
+from dash.development.base_component import Component
+from dash.types import RendererHooks
+from flask import request
+
+from analytics.errors import InputError
+from components import shell
+from components.base.messages import notify
+from pages.framework.guests import for_guests
+from pages.framework.routing import TABS
+from services.houses.catalog import house_names
+from services.runtime.actor import Level, may
+
+INDEX = """<!DOCTYPE html>
+<html lang="en">
+<head>{%metas%}<title>{%title%}</title>
+<link rel="icon" href="/assets/icons/logo.svg" type="image/svg+xml">{%css%}</head>
+<body>{%app_entry%}<footer>{%config%}{%scripts%}{%renderer%}</footer></body>
+</html>"""
+
+ROUTING_INPUTS: dict[str, Input | State] = {"_visit": Input("visit", "data")}
+"""Draws the page again when the router would see no change: see assets/navigation.js."""
+
+HOOKS: RendererHooks = {
+    "request_pre": "(request) => dash_clientside.navigation.describeVisitor(request)",
+}
+
+# Dash would ask for these only once a page's layout has come, and call nothing until it has them.
+_AHEAD = "".join(
+    f'<link rel="preload" as="script" fetchpriority="low" href="/_dash-component-suites/{each}">'
+    for each in (
+        "plotly/package_data/plotly.min.js",
+        "dash_ag_grid/async-community.js",
+        "dash/dcc/async-graph.js",
+        "dash/dcc/async-datepicker.js",  # The graph's script needs it.
+    )
+)
+
+log = logging.getLogger(__name__)
+
+
+class App(dash.Dash):
+    def interpolate_index(self, *_: str, **parts: str) -> str:
+        if re.search(r"^/shared/|/(overview|rules|clusters|flexibility)$", request.path):
+            parts["css"] += _AHEAD
+        return super().interpolate_index(**parts)
+
+
+def layout() -> Component:
+    """The same for everybody, so it must hold no data."""
+    stores = dcc.Store("visit"), dcc.Store("uploaded")  # An upload outlasts the page it began on.
+    return shell.shell(dash.page_container, dcc.Location("address"), *stores)
+
+
+def show_error(error: Exception) -> None:
+    if isinstance(error, InputError):
+        notify(str(error), problem=True)
+    else:
+        log.error("A callback failed", exc_info=error)
+        notify("Coload met a fault of its own. The server's log has the details.", problem=True)
+
+
+@callback(
+    Output("side-bar", "children"),
+    Output("house-switcher", "data"),
+    Output("house-switcher", "value"),
+    Input("address", "pathname"),
+    Input("address", "search"),
+    Input("visit", "data"),
+)
+@for_guests
+def draw_navigation(path: str, search: str | None, _visit: object) -> tuple[Any, ...]:
+    names = house_names() if may(Level.VIEWER) else {}
+    match = re.match(r"/houses/([^/]+)/", path)
+    house_id = match[1] if match and match[1] in names else None
+    runs = parse_qs((search or "").lstrip("?")).get("run")
+    pinned = f"?{urlencode({'run': runs[0]})}" if runs else ""
+    general, of_house = [], []
+    for tab in sorted(each for each in TABS if each.is_offered):
+        if "<house_id>" not in tab.path:
+            general.append(shell.tab(tab.title, tab.icon, tab.path, path == tab.path))
+        elif house_id:
+            target = tab.path.replace("<house_id>", house_id)
+            of_house.append(shell.tab(tab.title, tab.icon, target + pinned, path == target))
+    options = [{"value": id_, "label": name} for id_, name in names.items()]
+    return shell.side_bar(general, names.get(house_id or ""), of_house), options, house_id
+
+
+clientside_callback(
+    ClientsideFunction("navigation", "switchHouse"), Input("house-switcher", "value")
+)
+clientside_callback(
+    ClientsideFunction("navigation", "foldSideBar"),
+    Output("shell", "navbar"),
+    Input("burger", "opened"),
+    State("shell", "navbar"),
+    prevent_initial_call=True,
+)
+clientside_callback(
+    ClientsideFunction("navigation", "goTo"),
+    Input("destination", "data"),
+    prevent_initial_call=True,
+)

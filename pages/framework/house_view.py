@@ -1,0 +1,84 @@
+"""A page about one run of one house, under a heading that says which."""
+
+from collections.abc import Callable
+from typing import Any
+
+from dash import html
+from dash.development.base_component import Component
+
+from components.base import words
+from components.base.blocks import heading, link_button, notice
+from pages.framework.routing import page
+from pages.framework.sharing import Sharing
+from pages.framework.view import Query, Stored, View
+from services.errors import NotFound
+from services.runs import Run, open_run
+from services.runtime.actor import Level, actor, may
+from services.views.query import house_path
+
+Body = Callable[[Run, Query], list[Any]]
+
+
+class HouseView(View[Query]):
+    """The page at /houses/<house_id>/<name> and, if it is for guests, at /shared/<secret>."""
+
+    def __init__(
+        self, name: str, query: type[Query], is_shareable: bool = True, for_guests: bool = False
+    ) -> None:
+        super().__init__(name, query, for_guests)
+        self._sharing = Sharing(self, self.read, for_guests) if is_shareable else None
+
+    def page(
+        self, title: str, icon: str = "", order: int = 0
+    ) -> Callable[[Body[Query]], Body[Query]]:
+        """Register `body(run, query)`, which returns what stands below the heading."""
+
+        def register(body: Body[Query]) -> Body[Query]:
+            def layout(house_id: str, **values: Any) -> list[Any]:
+                latest = open_run(house_id)
+                query = self.query.parse(values)
+                run = open_run(house_id, query.run) if query.run else latest
+                path = house_path(house_id, self.name)
+                return [
+                    *self.stores(path, query, house=house_id, run=run.id),
+                    heading(
+                        title, _about(run), *(self._sharing.buttons() if self._sharing else ())
+                    ),
+                    None if run.is_latest else self._newer(run, latest, query),
+                    *body(run, query),
+                ]
+
+            def guest_layout(secret: str, **values: Any) -> list[Any]:
+                if (grant := actor().grant) is None:
+                    raise NotFound("This link has expired or has been withdrawn.")
+                run = open_run(grant.house_id, grant.run_id)
+                query = self.query_of({"values": values or grant.values})
+                stores = self.stores(f"/shared/{secret}", query, house=run.house_id, run=run.id)
+                # assets/theme.css hides the side bar and the switcher, which offer a guest nothing.
+                mark = None if may(Level.VIEWER) else html.Div(className="guest", hidden=True)
+                return [*stores, mark, heading(title, _about(run)), *body(run, query)]
+
+            page(house_path("<house_id>", self.name), title, icon, order)(layout)
+            if self.for_guests:
+                page("/shared/<secret>", title, needs=Level.GUEST)(guest_layout)
+            return body
+
+        return register
+
+    def read(self, stored: Stored) -> tuple[Run, Query]:
+        """The run that the page was opened on, which stays even if a newer one appears."""
+        return open_run(stored["house"], stored["run"]), self.query_of(stored)
+
+    def _newer(self, run: Run, latest: Run, query: Query) -> Component:
+        target = house_path(run.house_id, self.name, query.changed(run=None))
+        return notice(
+            f"This is run {run.info.number}, and its numbers never change. A newer one exists: "
+            f"run {latest.info.number}, of {words.day(latest.info.created_at)}.",
+            link_button("Open the latest", target, size="xs", variant="light"),
+        )
+
+
+def _about(run: Run) -> str:
+    summary = run.info.summary
+    span = words.span(summary.first_day, summary.last_day)
+    return f"{run.house_name} · {span} · hours in {summary.timezone} · run {run.info.number}"

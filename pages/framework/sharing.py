@@ -1,0 +1,127 @@
+"""Passing a view on: copy its link, save it under a name, or make a link for a guest."""
+
+from collections.abc import Callable
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import ClientsideFunction, Input, Output, State, callback, clientside_callback, html
+from dash.development.base_component import Component
+from flask import request
+
+from components.base.blocks import ON_ENTER, icon, secret
+from components.base.messages import notify
+from pages.framework.view import Stored, View
+from services.runs import Run
+from services.runtime.actor import Level, actor, may
+from services.sharing import links
+from services.sharing.saved_views import save_view
+from services.views.query import ViewQuery
+
+_LIFETIMES = {"1": "A day", "7": "A week", "30": "30 days", "90": "90 days"}
+
+
+class CopyLink:
+    def __init__(self, view: View[Any]) -> None:
+        self.id = f"{view.name}-copy"
+        clientside_callback(
+            ClientsideFunction("navigation", "pinnedLink"), Output(self.id, "value"), view.input
+        )
+
+    def button(self) -> Component:
+        return dmc.CopyButton(
+            [icon("link"), html.Span("Copy link", className="after-icon")],
+            id=self.id,
+            value="",  # set by assets/navigation.js
+            copiedChildren=[icon("check"), html.Span("Copied", className="after-icon")],
+            w=132,
+        )
+
+
+class Sharing:
+    def __init__(
+        self, view: View[Any], read: Callable[[Stored], tuple[Run, ViewQuery]], with_guests: bool
+    ) -> None:
+        self._name, self._read, self._with_guests = view.name, read, with_guests
+        self._copy = CopyLink(view)
+        callback(Input(self._copy.id, "n_clicks"), view.state, prevent_initial_call=True)(
+            self._copied
+        )
+        callback(
+            Output(self._id("saving"), "opened"),
+            Input(self._id("save"), "n_clicks"),
+            Input(self._id("save-name"), "n_submit"),
+            State(self._id("save-name"), "value"),
+            view.state,
+            prevent_initial_call=True,
+        )(self._save)
+        if with_guests:
+            callback(
+                Output(self._id("guest-link"), "children"),
+                Input(self._id("invite"), "n_clicks"),
+                State(self._id("guest-days"), "value"),
+                view.state,
+                prevent_initial_call=True,
+            )(self._invite)
+
+    def buttons(self) -> list[Component | None]:
+        # The local app answers only to its own computer, so no guest could reach it.
+        may_invite = self._with_guests and may(Level.ANALYST) and actor().user_id
+        return [
+            self._saving() if may(Level.ANALYST) else None,
+            self._inviting() if may_invite else None,
+            self._copy.button(),
+        ]
+
+    def _id(self, part: str) -> str:
+        return f"{self._name}-{part}"
+
+    def _saving(self) -> Component:
+        name = dmc.TextInput(id=self._id("save-name"), label="Name this view", w=220, **ON_ENTER)
+        form = dmc.Group([name, dmc.Button("Save", id=self._id("save"))], align="end", gap="xs")
+        return _popover(self._id("saving"), "Save view", "bookmark", form)
+
+    def _inviting(self) -> Component:
+        lifetime = dmc.SegmentedControl(
+            id=self._id("guest-days"),
+            data=[{"value": days, "label": label} for days, label in _LIFETIMES.items()],
+            value="7",
+            size="xs",
+        )
+        form = [
+            dmc.Text("“Copy link” is for colleagues, who sign in."),
+            dmc.Text(
+                "A guest link needs no account. Whoever has it sees these rules, for these days, "
+                "and nothing else. Rules still show a household's routine."
+            ),
+            lifetime,
+            dmc.Button("Make a guest link", id=self._id("invite")),
+            html.Div(id=self._id("guest-link"), className="stack"),
+        ]
+        return _popover(self._id("inviting"), "Share", "team", dmc.Stack(form, gap="xs", w=320))
+
+    def _copied(self, _: int, stored: Stored) -> None:
+        run, query = self._read(stored)
+        links.note_copied(run, self._name, query)
+
+    def _save(self, _clicks: int, _submits: int, name: str | None, stored: Stored) -> bool:
+        run, query = self._read(stored)
+        save_view(run, name or "", self._name, query)
+        notify("Saved. The house's saved views are on its Overview.")
+        return False
+
+    def _invite(self, _: int, days: str, stored: Stored) -> Component:
+        path = links.new_guest_link(*self._read(stored), int(days))
+        warning = "Copy it now: it is not shown again. Withdraw it on the Links page."
+        return secret(warning, (request.origin or request.host_url.rstrip("/")) + path)
+
+
+def _popover(id_: str, label: str, icon_name: str, content: Component) -> Component:
+    opener = dmc.Button(label, variant="default", leftSection=icon(icon_name))
+    return dmc.Popover(
+        [dmc.PopoverTarget(opener), dmc.PopoverDropdown(content)],
+        id=id_,
+        position="bottom-end",
+        trapFocus=True,
+        keepMounted=True,
+        withRoles=False,  # It would put them on a wrapper, where they are not allowed.
+    )

@@ -1,0 +1,105 @@
+"""A table that follows a view, keeps its order in the link, and exports what it shows."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic
+
+import pandas as pd
+from dash import Input, Output, State, callback, ctx, dcc, no_update
+from dash.development.base_component import Component
+
+from components.base import words
+from components.controls import grid
+from components.controls.grid import Column
+from pages.framework import guests
+from pages.framework.view import Query, Stored, View
+from services.access import audit
+from services.runtime.actor import Level, may
+from services.views import exports
+from services.views.query import in_order
+
+MAX_ROWS = 500
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Rows in their natural order. An `id` column, shown or not, names the row that is clicked."""
+
+    title: str  # names the exported file
+    columns: Sequence[Column]
+    rows: pd.DataFrame
+
+
+class Table(Generic[Query]):
+    """`sort` names the query's field that holds this table's order.
+
+    `follows` is the part of the view that the table depends on, if not all of it. It is also
+    drawn again when one of `refreshes` changes.
+    """
+
+    def __init__(
+        self,
+        view: View[Query],
+        name: str,
+        sheet: Callable[[Stored], Sheet],
+        sort: str = "sort",
+        follows: Input | None = None,
+        for_guests: bool = False,
+        refreshes: Sequence[Input] = (),
+    ) -> None:
+        self.id = f"{view.name}-{name}"
+        self._view, self._sheet, self._sort = view, sheet, sort
+        if for_guests:  # They may look and sort, but not export.
+            guests.for_guests(self._draw)
+        callback(
+            Output(self.id, "columnDefs"),
+            Output(self.id, "rowData"),
+            Output(self.id, "style"),
+            Output(f"{self.id}-count", "children"),
+            follows or view.input,
+            *refreshes,
+            State(self.id, "columnDefs"),
+        )(self._draw)
+        callback(
+            Output(f"{self.id}-file", "data"),
+            Input(f"{self.id}-csv", "n_clicks"),
+            Input(f"{self.id}-excel", "n_clicks"),
+            view.state,
+            prevent_initial_call=True,
+        )(self._export)
+
+    def layout(self, clickable: bool = False) -> Component:
+        """With `clickable`, a click or Enter on a row sets the grid's `cellClicked`."""
+        return grid.grid(self.id, self._sort, clickable, exports=may(Level.VIEWER))
+
+    def _ordered(self, stored: Stored) -> tuple[Sheet, pd.DataFrame, str]:
+        sheet = self._sheet(stored)
+        order = getattr(self._view.query_of(stored), self._sort) or ""
+        return sheet, in_order(sheet.rows, order), order
+
+    def _draw(self, stored: Stored, *rest: object) -> tuple[Any, ...]:
+        sheet, rows, order = self._ordered(stored)
+        shown = rows.head(MAX_ROWS)
+        count = words.counted(len(rows), "row")
+        if len(shown) < len(rows):
+            count = f"The first {MAX_ROWS} of {count}. Sorting and exports cover them all."
+        definitions = [column.definition(order) for column in sheet.columns]
+        # Given columns, even the same ones, the grid builds all its cells anew and reports back.
+        columns = no_update if definitions == rest[-1] else definitions
+        return columns, grid.records(shown, sheet.columns), grid.size(len(shown)), count
+
+    def _export(self, _csv: int, _excel: int, stored: Stored) -> dict[str, Any]:
+        sheet, rows, _ = self._ordered(stored)
+        table = pd.DataFrame({each.title: _exported(rows, each) for each in sheet.columns})
+        audit.record_export(sheet.title)
+        stem = exports.file_stem(sheet.title)
+        if ctx.triggered_id == f"{self.id}-csv":
+            # The byte order mark makes Excel read names as UTF-8.
+            return dcc.send_bytes(exports.to_csv(table).encode("utf-8-sig"), f"{stem}.csv")
+        return dcc.send_bytes(exports.to_excel(table), f"{stem}.xlsx")
+
+
+def _exported(rows: pd.DataFrame, column: Column) -> "pd.Series[Any]":
+    """A weekday, say, is a number in order to sort, and is exported by the name that is shown."""
+    labels = (column.options or {}).get("refData")
+    return rows[column.field].astype(str).map(labels) if labels else rows[column.field]

@@ -1,0 +1,1 @@
+"""Changing stored houses: publishing runs, editing, renaming, pruning and deleting."""

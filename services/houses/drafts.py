@@ -1,0 +1,110 @@
+"""Unsaved changes to a house's appliances, and saving them all together."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from analytics.model.house import Appliance, Role
+from analytics.prepare.houses import Edits, with_settings
+from services.errors import Conflict
+from services.houses.catalog import rename_appliances
+from services.houses.edits import request_edit
+from services.jobs.records import Job
+from services.runs import Run, open_run
+
+AUTOMATIC = "automatic"
+Changes = Mapping[str, Mapping[str, Any]]
+"""New values of Form's fields, by appliance key."""
+
+
+class Form(BaseModel):
+    """An appliance's settings as the editor holds them."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    name: str
+    role: Role | Literal["automatic"]
+    part_of: str | None
+    threshold: float | None = Field(allow_inf_nan=False)  # None asks for the automatic one
+
+
+@dataclass(frozen=True)
+class Draft:
+    run: Run
+    changes: Changes
+
+    def saved(self, key: str) -> Form:
+        each = self.run.house[key]
+        return Form(
+            name=self.run.names[key],
+            role=each.role if each.role_is_set else "automatic",
+            part_of=each.part_of,
+            threshold=each.threshold_w,
+        )
+
+    def form(self, key: str) -> Form:
+        return Form(**self.saved(key).model_dump() | dict(self.changes.get(key, {})))
+
+    def changed(self, field: str) -> dict[str, Any]:
+        """A field's new values by key, wherever they differ from the saved ones."""
+        keys = [key for key in self.run.house.usage.keys if key in self.changes]
+        new = {key: getattr(self.form(key), field) for key in keys}
+        return {key: each for key, each in new.items() if each != getattr(self.saved(key), field)}
+
+    def updated(self, more: Changes) -> Changes:
+        keys = self.changes.keys() | more.keys()
+        return {key: {**self.changes.get(key, {}), **more.get(key, {})} for key in keys}
+
+    def automatic(self, *appliances: Appliance) -> Changes:
+        """With these appliances' roles and thresholds left to be found from the data."""
+        return self.updated(
+            {
+                each.key: {"role": AUTOMATIC}
+                | ({} if each.channel.is_state else {"threshold": None})
+                for each in appliances
+            }
+        )
+
+    @property
+    def edits(self) -> Edits:
+        roles = {key: None if to == AUTOMATIC else to for key, to in self.changed("role").items()}
+        return Edits(self.changed("threshold"), roles, self.changed("part_of"))
+
+    @property
+    def makes_run(self) -> bool:
+        return self.edits != Edits()
+
+    def descriptions(self) -> list[str]:
+        """A line for each appliance that is changed."""
+        names = self.run.names
+        wordings: dict[str, Callable[[Any], str]] = {
+            "name": lambda to: f"renamed “{to}”",
+            "role": lambda to: f"role {to}",
+            "part_of": lambda to: f"part of {names.get(to, to)}" if to else "part of no other",
+            "threshold": lambda to: f"threshold {AUTOMATIC if to is None else f'{to:g} W'}",
+        }
+        said: dict[str, list[str]] = {}
+        for field, wording in wordings.items():
+            for key, value in self.changed(field).items():
+                said.setdefault(key, []).append(wording(value))
+        return [f"{names[key]}: {', '.join(parts)}" for key, parts in said.items()]
+
+
+def save(draft: Draft) -> Job | None:
+    """All of it or none. There is a job, which makes a new run, unless only names changed."""
+    run, edits = draft.run, draft.edits
+    latest = open_run(run.house_id)
+    # Edits apply to the latest run. They must not overwrite what the analyst has never seen.
+    newer = Draft(latest, {})
+    for field in ("role", "part_of", "threshold"):
+        for key in draft.changed(field):
+            if getattr(newer.saved(key), field) != getattr(draft.saved(key), field):
+                raise Conflict(
+                    f"Run {latest.info.number} has changed {run.names[key]} since this page was "
+                    "opened, so nothing was saved. Reload the page to see it."
+                )
+    with_settings(latest.house, edits)  # refuses before any name is written
+    rename_appliances(run, draft.changed("name"))
+    return request_edit(run, edits) if draft.makes_run else None

@@ -1,0 +1,141 @@
+"""Making a run: its blobs are written unseen, and one transaction then makes all of it visible."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from analytics.associations.presets import PRESETS
+from analytics.associations.rules import mine, rule_table, too_short
+from analytics.ingest import Report
+from analytics.model import clock
+from analytics.model.days import mined_rows
+from analytics.model.house import House
+from analytics.model.json_values import to_json
+from analytics.model.usage import Usage
+from db import blobs
+from db.models import ApplianceRow, HouseRow, Json, RunRow, new_id
+from services.errors import NotFound
+from services.jobs.attempts import Outrun
+from services.results import predictions, summaries
+from services.runs import USAGE, Facts, Run, RunSummary
+from services.runtime.names import numbered
+from services.runtime.settings import store
+
+
+@dataclass(frozen=True)
+class PendingRun:
+    house_id: str
+    base_id: str | None
+    cause: str
+    facts: Facts
+    summary: RunSummary
+    manifest: blobs.Manifest
+    report: Report | None
+    source_names: Mapping[str, str]  # the upload's channel names, by key
+    run_id: str = field(default_factory=new_id)
+
+
+def draft(
+    job_id: str,
+    house: House,
+    base: Run | None,
+    cause: str,
+    changed: Iterable[tuple[str, int]] = (),
+    report: Report | None = None,
+    source_names: Mapping[str, str] | None = None,
+) -> PendingRun:
+    """Store the changed months of minutes and of day records. The rest is shared with the base."""
+    house_id = base.house_id if base else new_id()
+    new = {at: house.blocks[at] for at in changed}
+    # Day records are in local hours, so another zone can share none.
+    old = base.house.usage if base and base.house.timezone == house.timezone else None
+    new |= _changed_records(house.usage, old)
+    with store().reading() as session:
+        stored = blobs.manifest_of(session, base.id) if base else {}
+    shared = {at: blob for at, blob in stored.items() if old or at[0] != USAGE}
+    manifest = shared | blobs.write(store(), house_id, job_id, new)
+    days = house.usage.days
+    facts = Facts(house.timezone, house.appliances, house.outages, (days.start, days.stop))
+    base_id = base.id if base else None
+    return PendingRun(
+        house_id, base_id, cause, facts, summarise(house), manifest, report, source_names or {}
+    )
+
+
+def publish(session: Session, run: PendingRun) -> HouseRow:
+    """Make the draft its house's latest run. A first run's house must be in the session already."""
+    house = session.get(HouseRow, run.house_id, with_for_update=True)
+    if house is None:
+        raise NotFound("The house has been deleted.")
+    if run.base_id not in (None, house.latest_run_id):
+        raise Outrun
+    last = session.scalar(select(RunRow.number).filter_by(id=run.base_id)) or 0
+    house.latest_run_id = run.run_id
+    session.add(
+        RunRow(
+            id=run.run_id,
+            house_id=house.id,
+            number=last + 1,
+            cause=run.cause,
+            summary=to_json(run.summary),
+            facts=to_json(run.facts),
+            report=to_json(run.report) if run.report else None,
+        )
+    )
+    _remember_names(session, run)
+    session.flush()
+    blobs.attach(session, run.run_id, run.manifest)
+    summaries.queue(session, house, run.base_id)
+    predictions.queue_defaults(session, house, run.base_id)
+    return house
+
+
+def outcome_of(drafts: Iterable[PendingRun]) -> Json:
+    """What a job records of the runs that it made: see Job.runs."""
+    return {"runs": [{"house_id": run.house_id, "run_id": run.run_id} for run in drafts]}
+
+
+def summarise(house: House) -> RunSummary:
+    preset, usage = PRESETS["default"], house.usage
+    mined = mined_rows(house)
+    return RunSummary(
+        timezone=house.timezone,
+        first_day=clock.to_date(usage.days[0]),
+        last_day=clock.to_date(usage.days[-1]),
+        appliances=len(mined),
+        coverage=float(usage.observed[mined].mean()),
+        rules=len(rule_table(mine(house, preset.days), preset.limits)),
+        note=too_short(house),
+    )
+
+
+def _changed_records(usage: Usage, old: Usage | None) -> Iterator[tuple[tuple[str, int], bytes]]:
+    before = Usage.joined(usage.keys, usage.days, [old] if old else [])
+    differs = np.zeros(len(usage.days), np.bool_)
+    for name, table in usage.tables.items():
+        differs |= (table != before.tables[name]).any(axis=(0, 2))
+    day_months = np.array(usage.days, "datetime64[D]").astype("datetime64[M]").astype(np.int64)
+    for month in np.unique(day_months[differs]).tolist():
+        first, last = (
+            clock.month_start(each) // clock.MINUTES_A_DAY for each in (month, month + 1)
+        )
+        yield (USAGE, month), Usage.joined(usage.keys, range(first, last), [usage]).pack()
+
+
+def _remember_names(session: Session, run: PendingRun) -> None:
+    rows = session.scalars(select(ApplianceRow).filter_by(house_id=run.house_id))
+    known = {row.key: row for row in rows}
+    taken = {row.display_name for row in known.values()}
+    for key, name in run.source_names.items():
+        if key not in known:
+            shown = next(each for each in numbered(name) if each not in taken)
+            taken.add(shown)
+            row = ApplianceRow(
+                house_id=run.house_id, key=key, display_name=shown, source_names=[name]
+            )
+            session.add(row)
+        elif name not in known[key].source_names:
+            known[key].source_names = [*known[key].source_names, name]

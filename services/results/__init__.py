@@ -1,0 +1,1 @@
+"""What is computed from a run, and stored or cached."""

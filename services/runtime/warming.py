@@ -1,0 +1,43 @@
+"""Numba compiles a kernel, or loads it from its cache, on the first call. These make that call."""
+
+import numpy as np
+
+from analytics.associations.activations import Activity, Timing
+from analytics.associations.follow_on.counts import mine_follow_on
+from analytics.associations.presets import PRESETS
+from analytics.associations.rules import mine
+from analytics.model.clock import MINUTES_A_DAY
+from analytics.model.grid import Channel, to_blocks
+from analytics.model.house import House
+from analytics.prepare.houses import new_house
+
+
+def _house() -> House:
+    minutes = np.arange(7 * MINUTES_A_DAY)
+    watts = np.where(minutes % MINUTES_A_DAY < 60, 100, 0).astype(np.float32)
+    channels = [Channel(name, 0, len(minutes)) for name in "ab"]
+    blocks = {**to_blocks("a", 0, watts), **to_blocks("b", 0, watts)}
+    return new_house(channels, blocks, "UTC", threshold_w=10)
+
+
+def rule_kernels() -> None:
+    mine(_house(), PRESETS["default"].days)
+
+
+def follow_on_kernels() -> None:
+    house = _house()
+    mine_follow_on(house, Activity.of(house), PRESETS["default"].days, Timing())
+
+
+def reader_kernels() -> None:
+    from analytics.ingest import scan
+
+    text = np.frombuffer(b"1 1\n", np.uint8)
+    scan.timed_values(text, 0, 1)
+    scan.minute_sums(text, 1)
+
+
+if __name__ == "__main__":  # `make install` fills the cache, so that no first command waits.
+    rule_kernels()
+    follow_on_kernels()
+    reader_kernels()

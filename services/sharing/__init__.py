@@ -1,0 +1,1 @@
+"""Views that are passed on: links and saved views."""

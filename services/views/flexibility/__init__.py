@@ -1,0 +1,1 @@
+"""What the Flexibility page asks for."""

@@ -1,0 +1,61 @@
+"""Saved tariffs, which all houses share. None is ever changed, so links keep their numbers."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from pydantic import ValidationError
+from sqlalchemy import select, update
+
+from analytics.errors import InputError
+from analytics.flexibility.tariffs import EXAMPLE, Tariff
+from analytics.model.json_values import from_json, to_json
+from db.models import TariffRow
+from services.runtime.names import tidy_name
+from services.runtime.settings import store
+
+
+def tariff_by_id(tariff_id: str | None) -> Tariff | None:
+    """With no id, the example."""
+    if tariff_id is None:
+        return EXAMPLE
+    with store().reading() as session:
+        row = session.get(TariffRow, tariff_id)
+        return from_json(Tariff, row.tariff) if row else None
+
+
+def tariff_names(including: str | None = None) -> dict[str, str]:
+    """By id: those on offer, and this one even if it has been replaced or deleted."""
+    query = select(TariffRow.id, TariffRow.name, TariffRow.is_listed).where(
+        TariffRow.is_listed | (TariffRow.id == including)
+    )
+    with store().reading() as session:
+        rows = sorted(session.execute(query), key=lambda row: row.name.casefold())
+    return {id_: name if is_listed else f"{name} (old prices)" for id_, name, is_listed in rows}
+
+
+def delete_tariff(tariff_id: str) -> None:
+    """It is no longer offered. Links that name it keep its prices."""
+    with store().writing() as session:
+        session.execute(update(TariffRow).filter_by(id=tariff_id).values(is_listed=False))
+
+
+def save_tariff(form: Mapping[str, Any]) -> str:
+    """Give its id. In the list it takes the place of any other with the same name."""
+    try:
+        tariff = from_json(Tariff, form)
+    except ValidationError as errors:
+        where = errors.errors()[0]["loc"]
+        if where[0] == "rates" and len(where) > 2:
+            raise InputError(f"Rate {int(where[1]) + 1} needs its {where[2]}.") from None
+        what = f"{where[0]} price" if where[0] in ("flat", "standard") else where[0]
+        raise InputError(f"The tariff needs its {what}.") from None
+    tariff = replace(tariff, name=tidy_name(tariff.name), currency=tariff.currency.strip())
+    if tariff.name == EXAMPLE.name:
+        raise InputError("The example cannot be changed. Give your tariff a name of its own.")
+    with store().writing() as session:
+        for earlier in session.scalars(select(TariffRow).filter_by(is_listed=True)):
+            earlier.is_listed = earlier.name.casefold() != tariff.name.casefold()
+        session.add(row := TariffRow(name=tariff.name, tariff=to_json(tariff)))
+        session.flush()
+        return row.id

@@ -1,0 +1,125 @@
+"""Each attempt runs in a child process, which can be killed and gives its memory back."""
+
+import hashlib
+import multiprocessing
+import os
+import shutil
+import tempfile
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+from analytics.errors import InputError
+from db.errors import StoreError
+from db.models import JobRow, JobState
+from services.jobs.attempts import Attempt
+from services.jobs.records import Job, Lane, list_jobs
+from services.runtime import logs
+from services.runtime.settings import database_url
+
+NICENESS = {Lane.QUICK: 5, Lane.BULK: 10, Lane.MODELS: 10, Lane.TRAINING: 19}  # Pages come first.
+IMPORT_PATH = {"PYTHONPATH": str(Path(__file__).parents[2]), "PYTHONSAFEPATH": "1"}
+"""Lets a new Python find this code, and nothing in the folder that it was started in."""
+
+_can_fork = "forkserver" in multiprocessing.get_all_start_methods()
+_context = multiprocessing.get_context("forkserver") if _can_fork else multiprocessing.get_context()
+
+
+def prepare() -> None:
+    """Start loading the process that children are forked from, without waiting for it."""
+    # OpenBLAS would start its threads on import, and threads do not survive a fork.
+    os.environ.update(IMPORT_PATH, OPENBLAS_NUM_THREADS="1")
+    if _can_fork:
+        from multiprocessing import forkserver
+
+        forkserver.set_forkserver_preload(["services.worker.preload"])
+        try:
+            forkserver.ensure_running()
+        except OSError as error:  # Its socket's path may have about a hundred characters.
+            raise InputError(
+                f"The worker cannot use the folder {tempfile.gettempdir()} ({error}). "
+                "Set TMPDIR to a short path."
+            ) from None
+
+
+def warm_up() -> None:
+    """Have the kernels compiled before a job needs them, with whatever CPU is spare."""
+    with suppress(OSError, EOFError):  # The worker may be stopping already.
+        _context.Process(target=_compile_kernels, daemon=True).start()
+
+
+def kill_all() -> None:
+    for child in multiprocessing.active_children():
+        child.kill()
+
+
+def supervise(attempt: Attempt, stop: threading.Event) -> str | None:
+    """Return once the attempt's process has ended: with the cause, if it died."""
+    with tempfile.TemporaryDirectory(
+        prefix=f"{_scratch_prefix()}{attempt.job.id}-{attempt.number}-", ignore_cleanup_errors=True
+    ) as scratch:
+        arguments = attempt.job, attempt.number, scratch, logs.is_private()
+        child = _context.Process(target=_perform, args=arguments, daemon=True)
+        child.start()
+        try:
+            while child.is_alive() and not stop.is_set() and _is_wanted(attempt):
+                child.join(0.2)
+        finally:
+            died = child.exitcode
+            child.kill()
+            child.join(1)  # It can do no more, but at low priority it may be slow to go.
+            with suppress(ValueError):
+                child.close()
+    if not died:
+        return None
+    return "Its process " + ("was killed, perhaps for lack of memory." if died < 0 else "crashed.")
+
+
+def sweep_scratch() -> None:
+    """Remove the copies of uploads that killed workers have left on this machine."""
+    folders = list(Path(tempfile.gettempdir()).glob(f"{_scratch_prefix()}*"))
+    running = list_jobs(JobRow.state == JobState.RUNNING, limit=10_000) if folders else []
+    in_use = tuple(f"{_scratch_prefix()}{job.id}-{job.attempt}-" for job in running)
+    for folder in folders:
+        if not folder.name.startswith(in_use):
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _scratch_prefix() -> str:
+    """Workers of another store may share the machine."""
+    return f"coload-{hashlib.sha256(database_url().encode()).hexdigest()[:4]}-"
+
+
+def _is_wanted(attempt: Attempt) -> bool:
+    with suppress(StoreError):
+        return attempt.is_current()
+    return True
+
+
+def _perform(job: Job, number: int, scratch: str, is_private: bool) -> None:
+    _settle_in(NICENESS[Lane(job.lane)])
+    logs.configure(is_private)
+    os.environ["TMPDIR"] = tempfile.tempdir = scratch
+    from services.worker import tasks  # The worker's own process starts without the analytics.
+
+    tasks.perform(Attempt(job, number))
+
+
+def _compile_kernels() -> None:
+    _settle_in(19)
+    from services.runtime import warming
+
+    warming.rule_kernels()
+    warming.reader_kernels()
+
+
+def _settle_in(niceness: int) -> None:
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    if hasattr(os, "nice"):
+        os.nice(niceness)
+
+
+def _exit_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

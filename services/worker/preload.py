@@ -1,0 +1,49 @@
+"""Imported by the process that jobs are forked from, so that each starts in milliseconds.
+
+Nothing here may compute with polars, LightGBM or BLAS: a fork would lose their pools of threads.
+"""
+
+import signal
+from importlib import import_module
+
+from services.runtime.signals import STOPS
+
+_MODULES = (
+    "services.worker.tasks",
+    "analytics.ingest.scan",
+    "psycopg",
+    "sqlalchemy.dialects.postgresql",
+    "sqlalchemy.dialects.sqlite",
+)
+
+
+def _load() -> None:
+    """Do once what every job would otherwise begin with."""
+    import numba
+    from sqlalchemy.orm import configure_mappers
+
+    from analytics import ingest
+    from analytics.model import clock, json_values
+    from services import runs
+    from services.intake import imports
+
+    for module in _MODULES:
+        import_module(module)
+    for kind in (
+        imports.ImportPlan,
+        ingest.Choices,
+        ingest.Report,
+        ingest.Survey,
+        runs.Facts,
+        runs.RunSummary,
+    ):
+        json_values.adapter(kind)
+    configure_mappers()
+    clock.zone_names()
+    numba.njit(lambda: 0)()  # Numba sets itself up. After that, a cached kernel loads at once.
+
+
+# A deploy signals every process. The worker alone answers, by handing its jobs back.
+for each in STOPS:
+    signal.signal(each, signal.SIG_IGN)
+_load()

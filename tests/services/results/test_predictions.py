@@ -1,0 +1,87 @@
+"""Which models a run gets unasked, and how they give way to a newer run."""
+
+import subprocess
+import sys
+
+import pytest
+
+from analytics.prediction.settings import ForecastSettings, SpmmSettings
+from db.models import JobRow
+from harness.files import four_appliances, write_days
+from harness.servers import ROOT
+from harness.stores import import_file, run_jobs
+from services.jobs.attempts import Attempt
+from services.jobs.records import list_jobs
+from services.results.predictions import FORECASTER, SPMM
+from services.worker.tasks import perform
+
+DEFAULT = ForecastSettings()
+
+
+@pytest.fixture
+def add_day(sqlite_store, tmp_path):
+    """Each call gives the next run of one house, whose SPMM is then computed."""
+    series, runs = {"fridge": four_appliances(9)["fridge"]}, []
+
+    def add():
+        path = write_days(tmp_path / "day.parquet", series, len(runs), len(runs) + 1)
+        runs.append(import_file(path, to=runs[-1] if runs else None, models=True))
+        assert FORECASTER.job(runs[-1], DEFAULT) is None
+        run_jobs("spmm")
+        return runs[-1]
+
+    return add
+
+
+def start_training(run):
+    return Attempt.claim(FORECASTER.job(run, DEFAULT).id)
+
+
+def test_the_forecaster_follows_the_default_spmm_only(store, tmp_path):
+    path = write_days(tmp_path / "a.parquet", {"fridge": four_appliances(2)["fridge"]}, 0, 2)
+    run = import_file(path)
+    SPMM.request(run, SpmmSettings(r=0.4))
+    run_jobs()
+    assert list_jobs(JobRow.kind == "forecaster") == []
+
+    SPMM.request(run, SpmmSettings())
+    run_jobs()
+    assert list_jobs(JobRow.lane == "training") == [FORECASTER.job(run, DEFAULT)]
+    run_jobs()
+    assert FORECASTER.newest(run, DEFAULT) == (run.info, FORECASTER.get(run, DEFAULT))
+
+
+def test_a_superseded_runs_spmm_queues_no_training(add_day, tmp_path):
+    first = import_file(write_days(tmp_path / "a.parquet", four_appliances(2), 0, 1), models=True)
+    attempt = Attempt.claim(SPMM.job(first, SpmmSettings()).id)
+    import_file(write_days(tmp_path / "b.parquet", four_appliances(2), 1, 2), to=first)
+    perform(attempt)
+    assert SPMM.get(first, SpmmSettings()) and FORECASTER.job(first, DEFAULT) is None
+
+
+def test_training_gives_way_to_a_newer_run_but_never_twice_running(add_day, caplog):
+    first = add_day()
+    stopped = start_training(first)
+    second = add_day()
+    assert not stopped.is_current()
+    perform(stopped)
+    assert FORECASTER.get(first, DEFAULT) is None and not caplog.records
+
+    spared = start_training(second)
+    third = add_day()
+    assert spared.is_current()
+    add_day()
+    assert FORECASTER.job(third, DEFAULT) is None  # It had not begun.
+
+
+def test_training_that_somebody_asked_for_outlives_its_run(add_day):
+    first = add_day()
+    assert FORECASTER.job(first, DEFAULT).id == FORECASTER.request(first, DEFAULT).id
+    add_day()
+    assert FORECASTER.job(first, DEFAULT).is_active
+
+
+def test_the_web_process_starts_without_lightgbm():
+    code = "import sys, app; print('lightgbm' in sys.modules)"
+    done = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True)
+    assert done.stdout == "False\n", done.stderr

@@ -1,0 +1,31 @@
+import io
+import zipfile
+
+import fastexcel
+import pandas as pd
+import pytest
+
+from services.views.exports import file_stem, to_csv, to_excel
+
+NAMES = ["=1+1", "+x", "-x", "@x", "{=1+1}", "http://example.com", "tv"]
+TABLE = pd.DataFrame({"=name": NAMES, "watts": -1.5})
+
+
+def test_csv_disarms_formulas_and_leaves_numbers():
+    lines = to_csv(TABLE).splitlines()
+    assert lines[:5] == ["'=name,watts", "'=1+1,-1.5", "'+x,-1.5", "'-x,-1.5", "'@x,-1.5"]
+    assert lines[-1] == "tv,-1.5"
+
+
+def test_excel_holds_names_as_plain_strings():
+    book = to_excel(TABLE)
+    assert fastexcel.read_excel(book).load_sheet(0).to_polars()["=name"].to_list() == NAMES
+    sheet = zipfile.ZipFile(io.BytesIO(book)).read("xl/worksheets/sheet1.xml")
+    assert b"<f" not in sheet and b"hyperlink" not in sheet
+
+
+@pytest.mark.parametrize(
+    ("title", "stem"), [('a"\r\n../B', "a-b"), ("Küche 2", "küche-2"), ("?", "coload")]
+)
+def test_file_names_are_plain(title, stem):
+    assert file_stem(title) == stem

@@ -1,0 +1,245 @@
+"""Real workers, killed and starved. Whatever happens, results equal an undisturbed run's."""
+
+import random
+import signal
+import time
+from pathlib import Path
+
+import psycopg
+import pytest
+from dbos import DBOSClient
+from sqlalchemy import create_engine, func, select, text
+
+from db.models import BlobRow, RunBlobRow, UploadRow, WorkerRow
+from harness.files import four_appliances, write_days
+from harness.stores import import_file, using
+from harness.workers import Workers, ended, queue_import, results_of, send, until
+from services.houses.catalog import delete_house, list_houses
+from services.intake import imports
+from services.jobs.attempts import MAX_ATTEMPTS
+from services.jobs.records import cancel, get_job, live_workers, retry
+from services.runs import open_run, runs_of
+from services.runtime import settings
+
+SERIES = four_appliances(70)
+
+
+@pytest.fixture(scope="module", params=["sqlite", "postgres"])
+def nursery(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("workers")
+    url = request.getfixturevalue("postgres").new_database() if request.param == "postgres" else ""
+    environment = {"COLOAD_HOME": str(folder), "DATABASE_URL": url, "COLOAD_WORKER_TIMEOUT": "1"}
+    with using(environment):
+        started = Workers(folder)
+        started.file = write_days(folder / "house.parquet", SERIES, 0, 56)
+        run = import_file(started.file)
+        started.undisturbed = results_of(run)
+        delete_house(run)
+        yield started
+        started.kill()
+
+
+@pytest.fixture
+def workers(nursery):
+    yield nursery
+    nursery.kill_workers()
+    for house in list_houses():
+        delete_house(open_run(house.id))
+
+
+on_postgres = pytest.mark.parametrize("nursery", ["postgres"], indirect=True)
+on_sqlite = pytest.mark.parametrize("nursery", ["sqlite"], indirect=True)
+
+
+def count(query):
+    with settings.store().reading() as session:
+        return session.scalar(select(func.count()).select_from(query.subquery()))
+
+
+def held(job, attempt=1):
+    until(lambda: (found := get_job(job.id)).stage == "Held" and found.attempt == attempt)
+    return job
+
+
+def held_import(workers):
+    """An import that has written its blobs and is about to publish them."""
+    workers.hold("house")
+    return held(queue_import(workers.file))
+
+
+def check_imported_once(workers, job):
+    job = ended(job)
+    assert job.is_done, job.error
+    [house] = list_houses()
+    run = open_run(house.id)
+    assert len(runs_of(run)) == 1 and results_of(run) == workers.undisturbed
+    until(lambda: count(select(BlobRow.id)) == count(select(RunBlobRow.blob_id)))
+    assert count(select(UploadRow.id).where(UploadRow.id.in_(job.upload_ids))) == 0
+    delete_house(run)
+    return job
+
+
+def test_a_kill_at_twenty_moments_loses_nothing(workers):
+    worker, chance, repeated = workers.start("first"), random.Random(7), 0
+
+    def begun():
+        job = queue_import(workers.file)
+        until(lambda: get_job(job.id).attempt)
+        return job
+
+    check_imported_once(workers, begun())
+    job, began = begun(), time.monotonic()
+    ended(job)
+    seconds = time.monotonic() - began
+    check_imported_once(workers, job)
+    for moment in range(20):
+        job = begun()
+        time.sleep(seconds * (moment + chance.random()) / 20)
+        send(signal.SIGKILL, worker, *(workers.children() if moment % 2 else []))
+        worker.wait()
+        for house in list_houses():  # A run is there whole, or not at all.
+            assert results_of(open_run(house.id)) == workers.undisturbed
+        # Every third time a stranger takes over. Otherwise it comes back, and skips the timeout.
+        worker = workers.start(f"worker{moment // 3}")
+        repeated += check_imported_once(workers, job).attempt > 1
+    assert repeated >= 5
+
+
+def test_a_job_that_keeps_dying_fails_and_can_be_retried(workers):
+    workers.start()
+    job = held_import(workers)
+    for attempt in range(1, MAX_ATTEMPTS + 1):
+        held(job, attempt)
+        send(signal.SIGKILL, *workers.children())
+    assert ended(job).error == (
+        "The job was cut short 3 times. Its process was killed, perhaps for lack of memory."
+    )
+    assert list_houses() == []
+    workers.release()
+    check_imported_once(workers, retry(job.id))
+
+
+@on_sqlite
+def test_deploys_use_up_no_attempts(workers):
+    worker = workers.start()
+    job = held_import(workers)
+    for _ in range(MAX_ATTEMPTS):
+        send(signal.SIGTERM, *workers.children(), worker)
+        worker.wait()
+        assert (get_job(job.id).state, get_job(job.id).attempt) == ("queued", 0)
+        worker = workers.start()
+        held(job)
+    workers.release()
+    assert check_imported_once(workers, job).attempt == 1
+
+
+@on_postgres
+def test_a_paused_worker_that_comes_back_leaves_the_job_to_its_successor(workers):
+    first = workers.start()
+    job = held_import(workers)
+    [child] = workers.children()
+    send(signal.SIGSTOP, first)
+    # Postgres would end its open transactions by itself, but only after half a minute.
+    ports = [each.laddr.port for each in first.net_connections("tcp")]
+    cut = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE client_port = ANY(:ports)"
+    with settings.store().reading() as session:
+        session.execute(text(cut), {"ports": ports})
+    workers.start()
+    held(job, attempt=2)
+    send(signal.SIGCONT, first)
+    child.wait()
+    until(lambda: live_workers() == 2)
+    workers.release()
+    assert check_imported_once(workers, job).attempt == 2
+
+
+@on_postgres
+@pytest.mark.parametrize("while_publishing", [False, True])
+def test_a_database_outage_uses_up_no_attempts(workers, postgres, while_publishing):
+    workers.start("one"), workers.start("two")
+    until(lambda: count(select(WorkerRow).where(WorkerRow.id.in_(["one", "two"]))) == 2)
+    job = held_import(workers)
+    postgres.control("stop", "-m", "immediate")
+    try:
+        if while_publishing:
+            workers.release()
+            until(lambda: workers.says(f"job={job.id} starts again once the database is back"))
+        time.sleep(1.5)  # longer than the workers' timeout
+    finally:
+        postgres.start()
+    if not while_publishing:
+        time.sleep(1.5)
+        workers.release()
+    assert check_imported_once(workers, job).attempt == 1
+
+
+@pytest.mark.parametrize("fate", ["lost", "SUCCESS", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"])
+def test_the_queue_is_rebuilt_from_the_jobs_table(workers, fate):
+    workers.start()
+    job = held_import(workers)
+    workers.kill_workers()
+    is_sqlite = settings.store().is_sqlite
+    if fate == "lost" and is_sqlite:
+        for path in settings.home().glob("queue.sqlite*"):
+            path.unlink()
+    else:
+        table = "workflow_status" if is_sqlite else "dbos.workflow_status"
+        damage = f"UPDATE {table} SET status = '{fate}'"
+        engine = create_engine(settings.queue_url())
+        with engine.begin() as connection:
+            connection.execute(text("DROP SCHEMA dbos CASCADE" if fate == "lost" else damage))
+        engine.dispose()
+    workers.start()
+    check_imported_once(workers, job)
+    queue = DBOSClient(system_database_url=settings.queue_url())
+    until(lambda: queue.list_workflows(load_input=False, load_output=False) == [])
+    queue.destroy()
+    until(lambda: not list(workers.scratch.glob(f"coload-*-{job.id}-*")))
+
+
+@on_postgres
+def test_a_worker_whose_queue_is_dropped_stops_so_that_it_is_restarted(workers):
+    worker = workers.start("doomed")
+    until(lambda: workers.says("worker=doomed is ready"))
+    with psycopg.connect(settings.DATABASE_URL(), autocommit=True) as connection:
+        connection.execute("DROP TABLE dbos.workflow_status CASCADE")
+        worker.wait(60)
+        connection.execute("DROP SCHEMA dbos CASCADE")
+    assert workers.says("The job queue is broken")
+
+
+def test_appends_apply_in_turn_and_a_huge_one_holds_up_no_other_house(workers, tmp_path):
+    run = import_file(workers.file)
+    # Where two uploads overlap the newer wins, so their order shows in the result.
+    first = write_days(tmp_path / "huge.parquet", SERIES, 56, 63)
+    doubled = {name: 2 * watts for name, watts in SERIES.items()}
+    second = write_days(tmp_path / "small.parquet", doubled, 60, 70)
+    workers.hold("huge")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(imports, "BULK_BYTES", 0)
+        huge = queue_import(first, to=run)
+    small = queue_import(second, to=run)
+    workers.start(), workers.start()
+    until(lambda: get_job(huge.id).stage == "Held")
+    [(other_id, _)] = ended(queue_import(workers.file, "Other")).runs
+    assert (huge.lane, get_job(small.id).state) == ("bulk", "queued")
+    workers.release()
+    assert [open_run(*ended(each).runs[0]).info.number for each in (huge, small)] == [2, 3]
+    other = import_file(second, to=import_file(first, to=open_run(other_id)))
+    assert results_of(open_run(run.house_id)) == results_of(other)
+
+
+@on_sqlite
+def test_cancelling_stops_the_process_and_drops_what_it_wrote(workers):
+    workers.start()
+    job = held_import(workers)
+    assert count(select(BlobRow.id)) > 0
+    [child] = workers.children()
+    # No pool of threads was started before the fork, where the child would wait for it in vain.
+    threads = Path(f"/proc/{child.ppid()}/task").glob("*/comm")
+    pools = [each.read_text() for each in threads if each.parent.name != str(child.ppid())]
+    assert all(name.startswith(("jemalloc", "polars-ooc")) for name in pools), pools
+    cancel(job.id)
+    child.wait()
+    until(lambda: count(select(BlobRow.id)) == 0)
+    assert list_houses() == []
