@@ -149,3 +149,4 @@ class Recording:
     channels: tuple[Channel, ...]
     blocks: Blocks  # by (channel name, month)
     report: Report
+    source_id: str | None = None  # the house's id in the files, such as a dataid or a meter number

@@ -1,6 +1,6 @@
 """The common stream: what every format yields."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -65,3 +65,8 @@ class Layout:
     merges: tuple[tuple[str, ...], ...] = ()
     time_columns: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()
+    fallback_names: Collection[str] = ()  # of houses that the files give no id, such as a file name
+
+    def source_id(self, house: str) -> str | None:
+        """Return the house's name if it is an id that the files give it, and otherwise None."""
+        return None if house in self.fallback_names else house

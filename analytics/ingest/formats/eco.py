@@ -71,7 +71,8 @@ def _layout(number: int, plugs: dict[int, dict[int, File]], notes: Notes) -> Lay
         parts.append(partial(_read, column, days, notes))
     files = [file for days in plugs.values() for file in days.values()]
     size = sum(file.size for file in files)
-    return Layout("ECO", ZONE, parts, [file.name for file in files], size, house)
+    paths = [file.name for file in files]
+    return Layout("ECO", ZONE, parts, paths, size, house, fallback_names=["ECO"])
 
 
 def _read(column: Column, files: dict[int, File], notes: Notes) -> Iterator[Readings]:

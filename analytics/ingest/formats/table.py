@@ -59,6 +59,11 @@ def find(files: Sequence[File], notes: Notes) -> list[Layout]:
             sum(sheet.file.size for sheet in sheets),
             time_columns=first.time.labels,
             columns=tuple(first.sheet.header),
+            fallback_names={
+                each.house
+                for each in tables
+                if each.plan.house is None and not HOUSE_IN_PATH.fullmatch(each.house)
+            },
         )
     ]
 

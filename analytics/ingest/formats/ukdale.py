@@ -15,6 +15,7 @@ from ..files import File
 from ..lines import first_lines, sampled_lines, whole_lines
 from ..notes import Notes
 from ..stream import EARLIEST, LATEST, SAMPLE_BYTES, Column, Layout, Readings
+from ..tables.paths import HOUSE_IN_PATH
 
 _BLOCK_BYTES = 3_000_000
 _CHANNEL = re.compile(r"channel_(\d{1,6})\.dat|mains\.dat", re.IGNORECASE)
@@ -71,7 +72,9 @@ def _layout(
     notes.assume("Times are seconds since 1970 in UTC, and values are watts.")
     kind, zone = ("REDD", "America/New_York") if is_redd else ("UK-DALE", "Europe/London")
     size = sum(file.size for file in files)
-    return Layout(kind, zone, parts, [file.name for file in files], size, house, merges)
+    paths = [file.name for file in files]
+    fallback = [] if HOUSE_IN_PATH.search(house) else [house]
+    return Layout(kind, zone, parts, paths, size, house, merges, fallback_names=fallback)
 
 
 def _read(column: Column, file: File, notes: Notes, share: int) -> Iterator[Readings]:
