@@ -1,4 +1,16 @@
-"""Meter files to the minute grid: `survey` takes a quick look, and `read` imports."""
+"""Reads meter files into channels of power. `read` imports them, and `survey` previews that.
+
+Both run these stages, which `houses` drives:
+
+1. `files` lists the files in an upload's folders and archives.
+2. `formats` recognises the format, and reads each series as times and values. `tables` does that
+   for CSV, Excel and Parquet.
+3. `base.buffer` sorts the readings by series and time, on disk if they are many.
+4. `inference` settles each series' unit, step and kind, which makes it a `Sensor`.
+5. `gridding` puts each sensor's readings on the time grid, and sums sensors into channels.
+
+`base.api` has the types that go in and come out.
+"""
 
 from .api import (
     ChannelReport,

@@ -1,4 +1,7 @@
-"""What goes into an import and what comes out. All but Source and Recording round-trip as JSON."""
+"""What goes into an import and what comes out.
+
+All but `Source` and `Recording` are stored as JSON, so their field names must stay.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -15,15 +18,18 @@ Unit = Literal["W", "kW", "Wh", "kWh", "Wh counter", "kWh counter", "state"]
 
 @dataclass(frozen=True)
 class Source:
+    """One uploaded file, archive or folder."""
+
     path: Path  # a file or a folder
     name: str  # what the user calls it
 
 
 @dataclass(frozen=True)
 class Choices:
-    """An analyst's corrections. None or empty leaves the matter to the file.
+    """An analyst's corrections to how files are read.
 
-    A channel is named by its `source` or its `name`, as a Survey lists them.
+    A field that is None or empty is inferred from the files. A channel is named by its `source` or
+    its `name`, as a Survey lists them.
     """
 
     timezone: str | None = None  # whose hours are shown; also the zone of times that carry none
@@ -47,6 +53,8 @@ class Choices:
 
 @dataclass(frozen=True)
 class Option:
+    """One answer to a Question: the value for `Choices`, and the words to show for it."""
+
     value: bool | str
     label: str
 
@@ -61,6 +69,8 @@ class Question:
 
 
 class OpenQuestion(InputError):
+    """Raised by `read` when it cannot go on until `question` is answered."""
+
     def __init__(self, question: Question) -> None:
         answers = " or ".join(option.label for option in question.options)
         super().__init__(f"{question.text} Choose {answers}.")
@@ -69,6 +79,8 @@ class OpenQuestion(InputError):
 
 @dataclass(frozen=True)
 class SurveyedChannel:
+    """How one series in the files would be read."""
+
     source: str  # as the file has it, less any unit
     name: str  # after Choices.names
     unit: Unit
@@ -81,9 +93,11 @@ class SurveyedChannel:
 
 @dataclass(frozen=True)
 class SurveyedHouse:
+    """One house in the files, with its channels and the time that they cover."""
+
     name: str
     channels: tuple[SurveyedChannel, ...]
-    start: int  # minutes
+    start: int  # minutes since 1970 in UTC, as is the end
     end: int
     merges: tuple[tuple[str, ...], ...] = ()  # sources that look like halves of one appliance
     ignored: Mapping[str, str] = field(default_factory=dict)  # source: why it is not read
@@ -91,7 +105,7 @@ class SurveyedHouse:
 
 @dataclass(frozen=True)
 class Survey:
-    """A quick look. While a question is open, the rest assumes its first option."""
+    """A preview of an import. While a question is open, the rest assumes its first option."""
 
     format: str
     timezone: str
@@ -105,14 +119,18 @@ class Survey:
 
 @dataclass(frozen=True)
 class Skipped:
+    """The rows of one file that were skipped for one reason."""
+
     file: str
     reason: str
     rows: int
-    lines: tuple[int, ...]  # the first few
+    lines: tuple[int, ...]  # the numbers of the first few, counted from 1
 
 
 @dataclass(frozen=True)
 class ChannelReport:
+    """How much of one channel was read, and what was wrong with its readings."""
+
     name: str
     unit: Unit
     readings: int
@@ -130,7 +148,10 @@ class ChannelReport:
 
 @dataclass(frozen=True)
 class Report:
-    """Where one table holds many houses, the rows are those of the whole table."""
+    """What an import read, skipped and assumed for one house.
+
+    Where one table holds many houses, the counts of rows are those of the whole table.
+    """
 
     files: int
     rows_read: int
@@ -143,6 +164,8 @@ class Report:
 
 @dataclass(frozen=True)
 class Recording:
+    """One house as read from the files: its channels, their readings and the import report."""
+
     name: str
     format: str
     timezone: str

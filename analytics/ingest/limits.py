@@ -1,4 +1,4 @@
-"""How much one import takes. docs/formats.md states the same figures."""
+"""The limits of one import. docs/formats.md states the same figures."""
 
 GB = 10**9
 
@@ -12,7 +12,7 @@ NESTING = 3  # archives inside archives
 CHANNELS = 500  # in one house
 HOUSES = 2_000
 WATTS = 250_000  # a reading beyond this is a fault, not a load
-STEP_SECONDS = 3_600
+STEP_SECONDS = 3_600  # Coarser rows cannot show what runs in each hour.
 LONGEST_RISE_SECONDS = 3 * 3_600  # Beyond this, nobody can say when a counter's energy was used.
-SKIPPED_SHARE = 0.1  # of a file's rows, once there are more than SKIPPED_ROWS
+SKIPPED_SHARE = 0.1  # A file is refused if more than this share and SKIPPED_ROWS are skipped.
 SKIPPED_ROWS = 5

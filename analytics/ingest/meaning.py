@@ -1,12 +1,13 @@
-"""What each column's numbers mean: their unit, their step, and how long each one holds.
+"""Turns each raw series into a Sensor, by settling its unit, its step and its kind.
 
-The analyst's choice comes first, then the file's own word, then how the house read that channel
-before, and only then the look of the readings. Whatever rests on the look is said.
+The analyst's choice comes first, then what the file states, then how the house read that channel
+before, and last the values themselves. Whatever is inferred from the values goes in the report.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 
@@ -15,38 +16,44 @@ from ..model.grid import Channel
 from ..model.spelling import chosen, matched
 from . import limits, names
 from .api import Choices, Unit
-from .looks import Look, find_steps, is_label, log_together, logs_changes, usual_gap
+from .inference.change_logs import is_change_log, is_shared_change_log
+from .inference.intervals import infer_row_seconds
+from .inference.samples import SeriesSample, is_identifier
+from .inference.units import infer_units
 from .notes import Notes
 from .spool import Spool
-from .stream import DAY, SECOND, Column
-from .units import find_units
+from .stream import DAY, SECOND, RawSeries, median_gap
 
-_SAMPLE = 20_000
+_SAMPLE_READINGS = 20_000  # two weeks of minutes, or over a day of UK-DALE's six seconds
+_STEP_SLACK = 1.05  # Hourly polls may come a little late.
 _PERIODS = " (today( s)?|daily|this month( s)?|monthly)$"  # of a counter that starts again
 
 
 @dataclass(frozen=True)
 class Feed:
-    """A column, understood."""
+    """A series whose unit, step and kind are settled. A channel is one, or the sum of several."""
 
-    column: Column
-    name: str
+    column: RawSeries
+    name: str  # of the channel that it goes into
     unit: Unit
     row_seconds: float  # the usual time between rows
     change_only: bool
     is_mains: bool
-    before: Channel | None
+    before: Channel | None  # on an append, how the house read this series earlier
     time_is_end: bool = False
     is_unit_open: bool = False  # It has shown nothing but zeros, which fit any unit.
     is_summed: bool = False  # with other sources, into one channel
 
     @property
     def step(self) -> int:
+        """The whole minutes that each row covers, from 1 to 60."""
+        # Power rounds up only from just below a whole minute, so as not to cover the next row.
         minutes = int(self.row_seconds / 60 + (0.5 if self.unit.endswith("Wh") else 0.2))
         return 1 if self.change_only else max(1, min(60, minutes))
 
     @property
     def is_counter(self) -> bool:
+        """Whether the values are a running total of energy."""
         return self.unit.endswith("counter")
 
     @property
@@ -59,12 +66,13 @@ class Feed:
 
     @property
     def scale(self) -> float:
-        """From the source's numbers to watts, or for a counter to watt-hours."""
+        """The factor from the file's values to watts, or for a counter to watt-hours."""
         scale = 1000 if self.unit.startswith("k") else 1
         return scale * 3600 / self.row_seconds if self.unit.endswith("Wh") else scale
 
 
 def is_included(feed: Feed, choices: Choices) -> bool:
+    """Return whether `choices.only` and `choices.leave_out` let a sensor be imported."""
     known_as = feed.column.source, feed.name
     if chosen(dict.fromkeys(choices.leave_out, True), *known_as):
         return False
@@ -72,76 +80,104 @@ def is_included(feed: Feed, choices: Choices) -> bool:
     return bool(wanted or feed.is_mains or not choices.only)
 
 
-def understand(
-    columns: Sequence[Column], spool: Spool, notes: Notes
+def infer_sensors(
+    all_series: Sequence[RawSeries], spool: Spool, notes: Notes
 ) -> tuple[list[Feed], dict[str, str]]:
-    """The feeds among one house's columns, and why each of the others is ignored."""
-    choices, looks, ignored = notes.choices, [], {}
-    renamed = {each: chosen(choices.names, each.source) or "" for each in columns}
-    called = {each: name.strip() or each.source for each, name in renamed.items()}
-    before = matched(dict.fromkeys(called.values()), {each.name: each for each in notes.previous})
-    for column, name in called.items():
-        own = _source_of(before.get(name), column.source)
-        look = Look(column, name, own, *spool.sample(column, _SAMPLE))
-        if reason := _why_ignored(look, choices):
-            ignored[column.source] = reason
+    """Return the sensors among one house's series, and why each other source is ignored.
+
+    Raises InputError if the rows are coarser than hourly, and OpenQuestion if a unit is unclear.
+    """
+    choices, samples, ignored = notes.choices, [], {}
+    for sample in _samples(all_series, spool, notes):
+        if reason := _why_ignored(sample, choices):
+            ignored[sample.column.source] = reason
         else:
-            looks.append(look)
-    _check_not_daily(looks, notes)
-    fixed = [chosen(choices.units, each.column.source, each.name) for each in looks]
-    units = find_units(looks, fixed, notes)
-    steps = find_steps(looks, units)
-    is_log = log_together(looks)
-    feeds = [_feed(*each, is_log, notes) for each in zip(looks, units, steps, strict=True)]
-    feeds = _without_coarse(_without_twins(feeds, notes, ignored), notes, ignored)
+            samples.append(sample)
+    _check_not_daily(samples, notes)
+    chosen_units = [chosen(choices.units, each.column.source, each.name) for each in samples]
+    units = infer_units(samples, chosen_units, notes)
+    steps = infer_row_seconds(samples, units)
+    is_log = is_shared_change_log(samples)
+    feeds = [_sensor(*each, is_log, notes) for each in zip(samples, units, steps, strict=True)]
+    feeds = _without_coarse(_without_redundant(feeds, notes, ignored), notes, ignored)
     read = {feed.column.source for feed in feeds}
     return feeds, {source: why for source, why in ignored.items() if source not in read}
 
 
-def sources_of(channel: Channel) -> list[Channel]:
+def unchanged_sensors(house: str, feeds: Sequence[Feed], previous: Sequence[Channel]) -> list[Feed]:
+    """Return a sensor for each change log among the `previous` channels that `sensors` lacks.
+
+    A change log with no row in an append still holds its last value.
+    """
+    present = {feed.before.name for feed in feeds if feed.before}
+    return [
+        Feed(
+            RawSeries(house, each.name),
+            channel.name,
+            cast(Unit, each.unit or "W"),
+            row_seconds=60,
+            change_only=True,
+            is_mains=channel.is_mains,
+            before=each,
+            is_unit_open=not each.unit,
+        )
+        for channel in previous
+        for each in _summed_sources(channel)
+        if each.change_only and each.name not in present
+    ]
+
+
+def _samples(all_series: Sequence[RawSeries], spool: Spool, notes: Notes) -> Iterator[SeriesSample]:
+    """A sample of each series, under its new name and with the stored channel that it continues."""
+    renamed = {each: chosen(notes.choices.names, each.source) or "" for each in all_series}
+    called = {each: name.strip() or each.source for each, name in renamed.items()}
+    channels = matched(dict.fromkeys(called.values()), {each.name: each for each in notes.previous})
+    for series, name in called.items():
+        before = _stored_source(channels.get(name), series.source)
+        yield SeriesSample(series, name, before, *spool.sample(series, _SAMPLE_READINGS))
+
+
+def _summed_sources(channel: Channel) -> list[Channel]:
     """The channel, or each of the sources that it is the sum of."""
     summed = [replace(each, start=channel.start, end=channel.end) for each in channel.summed]
     return summed or [channel]
 
 
-def _source_of(channel: Channel | None, source: str) -> Channel | None:
+def _stored_source(channel: Channel | None, source: str) -> Channel | None:
     """How the house read this source of a channel before."""
     if channel and channel.summed:
-        return chosen({each.name: each for each in sources_of(channel)}, source) or channel
+        return chosen({each.name: each for each in _summed_sources(channel)}, source) or channel
     return channel
 
 
-def _why_ignored(look: Look, choices: Choices) -> str | None:
-    if not len(look.values):
-        return None if look.before and look.before.tail else look.column.ignored or "no readings"
-    if chosen(choices.units, look.column.source, look.name):
+def _why_ignored(sample: SeriesSample, choices: Choices) -> str | None:
+    if not len(sample.values):
+        return (
+            None if sample.before and sample.before.tail else sample.column.ignored or "no readings"
+        )
+    if chosen(choices.units, sample.column.source, sample.name):
         return None
-    return look.column.ignored or (names.NO_READING if is_label(look) else None)
+    return sample.column.ignored or (names.NO_READING if is_identifier(sample) else None)
 
 
-def _feed(look: Look, unit: Unit, seconds: float, is_log: bool, notes: Notes) -> Feed:
-    column, choices = look.column, notes.choices
-    is_mains = chosen(choices.mains, column.source, look.name)
-    if is_mains is None:
-        is_mains = column.is_mains
-    known = (
-        choices.change_only,
-        column.change_only,
-        look.before.change_only if look.before else None,
-    )
-    change_only = next((each for each in known if each is not None), None)
-    if change_only is None and (
-        change_only := "Wh" not in unit and (is_log or logs_changes(look, unit))
-    ):
-        notes.assume("Rows come only when a value changes, so each value holds until the next.")
-    change_only = bool(change_only) and not unit.endswith("Wh")
+def _sensor(sample: SeriesSample, unit: Unit, seconds: float, is_log: bool, notes: Notes) -> Feed:
+    series, before, choices = sample.column, sample.before, notes.choices
+    is_mains = chosen(choices.mains, series.source, sample.name)
+    change_only = _is_change_only(sample, unit, is_log, notes)
     time_is_end = choices.time_is_end
     if time_is_end is None:
-        time_is_end = column.time_is_end or bool(look.before and look.before.time_is_end)
-    is_stated = column.unit or (look.before and look.before.unit)
-    is_open = change_only and unit == "W" and not is_stated and not look.values.any()
+        time_is_end = series.time_is_end or bool(before and before.time_is_end)
+    is_unit_known = series.unit or (before and before.unit)
     feed = Feed(
-        column, look.name, unit, seconds, change_only, is_mains, look.before, time_is_end, is_open
+        series,
+        sample.name,
+        unit,
+        seconds,
+        change_only,
+        series.is_mains if is_mains is None else is_mains,
+        before,
+        time_is_end,
+        is_unit_open=change_only and unit == "W" and not is_unit_known and not sample.values.any(),
     )
     if feed.step > 1 and unit != "state" and not feed.is_counter:
         edge = "ends" if time_is_end else "starts"
@@ -149,8 +185,19 @@ def _feed(look: Look, unit: Unit, seconds: float, is_log: bool, notes: Notes) ->
     return feed
 
 
-def _without_twins(feeds: list[Feed], notes: Notes, ignored: dict[str, str]) -> list[Feed]:
-    """A plug that reports power, energy and its switch is one appliance: keep the best of them."""
+def _is_change_only(sample: SeriesSample, unit: Unit, is_log: bool, notes: Notes) -> bool:
+    """Whether each value holds until the next row. Energy per row never does."""
+    earlier = sample.before.change_only if sample.before else None
+    for known in (notes.choices.change_only, sample.column.change_only, earlier):
+        if known is not None:
+            return known and not unit.endswith("Wh")
+    if inferred := "Wh" not in unit and (is_log or is_change_log(sample, unit)):
+        notes.assume("Rows come only when a value changes, so each value holds until the next.")
+    return inferred
+
+
+def _without_redundant(feeds: list[Feed], notes: Notes, ignored: dict[str, str]) -> list[Feed]:
+    """Keeps the best of a plug's series: power, then energy, then daily energy, then state."""
 
     def rank(unit: str, source: str) -> int:
         restarts = bool(re.search(_PERIODS, names.subject(source)))
@@ -160,28 +207,31 @@ def _without_twins(feeds: list[Feed], notes: Notes, ignored: dict[str, str]) -> 
         return re.sub(f"{_PERIODS}| (total|status|summation delivered)$", "", names.subject(source))
 
     known = [(rank(feed.unit, feed.column.source), feed.column.source) for feed in feeds]
-    earlier = (each for channel in notes.previous for each in sources_of(channel))
+    earlier = (each for channel in notes.previous for each in _summed_sources(channel))
     known += [(rank(each.unit, each.name), each.name) for each in earlier]
-    best = {appliance(source): (place, source) for place, source in sorted(known, reverse=True)}
+    best = {
+        appliance(source): (best_rank, source) for best_rank, source in sorted(known, reverse=True)
+    }
     kept, choices = [], notes.choices
     for feed in feeds:
         source = feed.column.source
-        place, twin = best[appliance(source)]
+        best_rank, best_source = best[appliance(source)]
         is_asked_for = chosen(choices.units, source) or source in choices.only or feed.before
-        if rank(feed.unit, source) > place and source != twin and not is_asked_for:
-            ignored[source] = f"the same appliance as {twin}"
+        if rank(feed.unit, source) > best_rank and source != best_source and not is_asked_for:
+            ignored[source] = f"the same appliance as {best_source}"
         else:
             kept.append(feed)
     return kept
 
 
 def _without_coarse(feeds: list[Feed], notes: Notes, ignored: dict[str, str]) -> list[Feed]:
+    """Drops sensors that are coarser than hourly, and refuses a house that has no others."""
     if notes.is_sample:  # Rows in no order look far apart until all of them have been read.
         return feeds
     coarse = [
         each
         for each in feeds
-        if each.row_seconds > limits.STEP_SECONDS * 1.05 and not each.change_only
+        if each.row_seconds > limits.STEP_SECONDS * _STEP_SLACK and not each.change_only
     ]
     if coarse and len(coarse) == len(feeds):
         raise _too_coarse(coarse[0].row_seconds)
@@ -189,11 +239,11 @@ def _without_coarse(feeds: list[Feed], notes: Notes, ignored: dict[str, str]) ->
     return [each for each in feeds if each not in coarse]
 
 
-def _check_not_daily(looks: Sequence[Look], notes: Notes) -> None:
-    """No answer about their unit would make daily totals fit, so none is asked for."""
-    gaps = [np.diff(each.times) for each in looks if not each.column.change_only]
-    is_daily = {usual_gap(each[each > 0]) for each in gaps} == {DAY}
-    if is_daily and len(gaps) == len(looks) and not notes.is_sample:
+def _check_not_daily(samples: Sequence[SeriesSample], notes: Notes) -> None:
+    """Refuses daily totals, before the analyst is asked in vain for their unit."""
+    gaps = [np.diff(each.times) for each in samples if not each.column.change_only]
+    is_daily = {median_gap(each[each > 0]) for each in gaps} == {DAY}
+    if is_daily and len(gaps) == len(samples) and not notes.is_sample:
         raise _too_coarse(DAY / SECOND)
 
 

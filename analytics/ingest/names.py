@@ -1,4 +1,4 @@
-"""What a heading says: the name, the unit, and whether it is mains or no load at all."""
+"""What the name of a series tells: its unit, and whether it is mains or no load at all."""
 
 import re
 from functools import lru_cache
@@ -7,12 +7,14 @@ from typing import cast
 from .api import Unit
 
 # Why a column is ignored
-NO_POWER, NO_READING, TEXT = "not in W, kW, Wh or kWh", "not a reading", "text"
+NOT_POWER, NO_READING, TEXT = "not in W, kW, Wh or kWh", "not a reading", "text"
 
 _POWER = r"k(?:ilo)?[ -]?w(?:att)?s?|w(?:att)?s?"
 UNIT = rf"(?:{_POWER})(?:[ ·.-]?h(?:ou)?r?s?)?"
-_OTHER = r"m?vh?|volts?|m?ah?|amps?|k?var?h?|hz|pf|%|°\s?[cf].?h?|deg\s?[cf]|[$€£]|eur|usd|gbp"
-_SCALED = r"mwh?|gwh?|[km]?j|btu"
+_OTHER_UNITS = (
+    r"m?vh?|volts?|m?ah?|amps?|k?var?h?|hz|pf|%|°\s?[cf].?h?|deg\s?[cf]|[$€£]|eur|usd|gbp"
+)
+_UNREAD_ENERGY_UNITS = r"mwh?|gwh?|[km]?j|btu"
 _BRACKETED = re.compile(  # (kW), (Power, kW), (Wh per 15 min)
     rf"\s*[(\[{{\uff08]\s*(?:(?:in|avg|average|mean|power|energy)[.,]? )?({UNIT})"
     r"(?: avg| mean|(?: ?/ ?| per )(?:hh|half.hour|interval|period|row|\d* ?min\w*))?"
@@ -22,7 +24,9 @@ _BRACKETED = re.compile(  # (kW), (Power, kW), (Wh per 15 min)
 _SUFFIX = re.compile(rf"(?:^|[ _/,.:-]+(?:in )?)({UNIT})(?: \([\dA-C]\))?$", re.IGNORECASE)
 _PREFIX = re.compile(r"^(kwh?|wh)[ _:-]+", re.IGNORECASE)
 _WITHIN = re.compile(r"(?<!\d)[ _](kwh?)(?=[ _])", re.IGNORECASE)
-_NOT_POWER = re.compile(rf"[(\[]\s*(?:{_OTHER}|{_SCALED})\s*[)\]]", re.IGNORECASE)
+_BRACKETED_OTHER = re.compile(
+    rf"[(\[]\s*(?:{_OTHER_UNITS}|{_UNREAD_ENERGY_UNITS})\s*[)\]]", re.IGNORECASE
+)
 
 # Words that say what is measured, but not of which appliance.
 _GENERIC = re.compile(
@@ -38,9 +42,12 @@ _MAINS = re.compile(
     r"household|site|import|export|imported|exported|production|battery|panel|smart|overall|"
     r"global|gesamt|sum|of|all|circuits|phase|leg|[abc]|[lt]?\d| )+"
 )
-_NEEDS_MORE = re.compile(r"(?!phase .$)(panel|smart|of|all|circuits|phase|leg|[abc]|[lt]?\d| )+")
-_DEVICES = {"switch", "sensor", "state", "binary"}
-_MEASURES = re.compile(
+_NOT_MAINS_ALONE = re.compile(
+    r"(?!phase .$)(panel|smart|of|all|circuits|phase|leg|[abc]|[lt]?\d| )+"
+)
+_DEVICE_WORDS = {"switch", "sensor", "state", "binary"}
+_ENERGY_WORDS = {"energy", "today", "daily", "month", "monthly", "summation"}
+_OTHER_QUANTITIES = re.compile(
     r"(.* )?(volts?|voltage|leg\dv|(min|max) v|amps|amperage|current|frequency|factor|reactive|"
     r"apparent|temp|temperature|humidity|rssi|linkquality|signal( strength)?|cost|price|tariff|"
     r"illuminance|lux|co2|m3|intensity|irradiance|uptime|(apparent|reactive) (power|energy))"
@@ -60,24 +67,26 @@ _NO_DEVICE = re.compile(  # Home Assistant's kinds of entity that draw no power
     r"binary_sensor\.(\w+_)?(door|window|contact|opening|motion|occupancy|presence|leak|moisture|"
     r"smoke|tamper|battery(_low)?|connectivity|problem|update(_available)?)(_sensor)?(_\d+)?"
 )
-_SMALL = re.compile(
+_SMALL_APPLIANCES = re.compile(
     r"(.* )?(lamps?|lights?|bulb|led|router|modem|tv|i?phone|tablet|laptop|speaker|radio)( .*)?"
 )
 
 
 def words(name: str) -> list[str]:
+    """Return a name's words in lower case: "kettlePower_W" gives kettle, power and w."""
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z]|PV)", " ", name)
     return re.findall(r"[^\W_]+|#", spaced.lower())
 
 
 def unit_of(text: str) -> Unit | None:
-    """The unit that this text, and nothing more, spells."""
+    """Return the unit that the whole text spells, such as "kWh" for "kilowatt hours", or None."""
     if not re.fullmatch(UNIT, text := text.strip(" ()[]").lower()):
         return None
     return cast(Unit, "k" * text.startswith("k") + "W" + "h" * ("h" in text))
 
 
 def split_unit(heading: str) -> tuple[str, Unit | None]:
+    """Return a heading without its unit, and that unit or None: "TV (W)" gives "TV" and "W"."""
     for pattern in (_BRACKETED, _SUFFIX, _PREFIX, _WITHIN):
         if match := pattern.search(heading):
             return (heading[: match.start()] + heading[match.end() :]).strip(), unit_of(match[1])
@@ -86,50 +95,49 @@ def split_unit(heading: str) -> tuple[str, Unit | None]:
 
 @lru_cache(maxsize=4096)
 def subject(name: str) -> str:
-    """A name without its generic words: "kettle" for sensor.kettle_power, and "" for Power."""
+    """Return a name without generic words: "kettle" for sensor.kettle_power, and "" for Power."""
     plain = re.sub(r"(?i)current(?=[ _](power|consum))", "", name)
     return " ".join(word for word in words(plain) if not _GENERIC.fullmatch(word))
 
 
 def is_mains(name: str) -> bool:
+    """Return whether a name is that of a whole-house series: mains, solar, a battery or a phase."""
     if words(name)[:2] == ["smart", "meter"] and subject(name) == "smart":
         return True
-    return bool(_MAINS.fullmatch(core := subject(name))) and not _NEEDS_MORE.fullmatch(core)
+    return bool(_MAINS.fullmatch(core := subject(name))) and not _NOT_MAINS_ALONE.fullmatch(core)
 
 
 def is_plain_total(name: str) -> bool:
-    """Whether a heading such as Consumption, beside others that name appliances, is the house's."""
-    return len(name) > 3 and not subject(name) and _DEVICES.isdisjoint(words(name))
+    """Return whether a heading such as Consumption, beside named appliances, is their total."""
+    return len(name) > 3 and not subject(name) and _DEVICE_WORDS.isdisjoint(words(name))
 
 
-def is_small(name: str) -> bool:
-    """Whether it names something that never draws a kilowatt."""
-    return bool(_SMALL.fullmatch(subject(name)))
+def is_small_appliance(name: str) -> bool:
+    """Return whether a name is that of something that never draws a kilowatt, such as a lamp."""
+    return bool(_SMALL_APPLIANCES.fullmatch(subject(name)))
 
 
-def says_energy(name: str) -> bool:
-    said = set(words(name))
-    return (
-        bool(said & {"energy", "today", "daily", "month", "monthly", "summation"})
-        and "power" not in said
-    )
+def suggests_energy(name: str) -> bool:
+    """Return whether a name has a word such as "energy" or "daily", and not "power"."""
+    return not _ENERGY_WORDS.isdisjoint(words(name)) and "power" not in words(name)
 
 
-def says_state(name: str) -> bool:
+def suggests_state(name: str) -> bool:
+    """Return whether a name has a word such as "status" or "switch"."""
     return not {"status", "state", "switch", "on"}.isdisjoint(words(name))
 
 
 def why_ignored(heading: str) -> str | None:
-    """Why a column is no load, going by its heading alone."""
+    """Return why a heading shows its column to be no load, or None if it may be one."""
     plain = " ".join(words(heading))
     if plain.startswith(("returned ", "reactive ")) or _NO_DEVICE.fullmatch(heading):
         return NO_READING
     if _OTHER_SUMMARIES.fullmatch(subject(heading)):
         return NO_READING
     if _MONEY.fullmatch(plain):
-        return NO_POWER
+        return NOT_POWER
     if split_unit(heading)[1]:
         return None
-    if _NOT_POWER.search(heading) or _MEASURES.fullmatch(plain):
-        return NO_POWER
+    if _BRACKETED_OTHER.search(heading) or _OTHER_QUANTITIES.fullmatch(plain):
+        return NOT_POWER
     return NO_READING if _BOOKKEEPING.fullmatch(plain) else None

@@ -1,4 +1,4 @@
-"""What one pass over an upload was told, and what it found besides readings."""
+"""The state that the stages of one import or survey share."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,24 +12,30 @@ from ..errors import InputError
 from ..model.grid import Channel
 from . import limits
 from .api import Choices, OpenQuestion, Option, Question, Skipped
-from .stream import Column
+from .stream import RawSeries
 
 _LINES_SHOWN = 10
 
 
 @dataclass
 class Notes:
+    """The analyst's choices for one import or survey, and what it finds besides readings.
+
+    Dictionaries whose values are None are sets that keep their order.
+    """
+
     choices: Choices
-    previous: Sequence[Channel] = ()
+    previous: Sequence[Channel] = ()  # on an append, the channels that the house has
     is_survey: bool = False
-    is_sample: bool = False
+    is_sample: bool = False  # a survey has read only parts of the files
     bytes_read: int = 0
-    rows: dict[str, int] = field(default_factory=dict)
-    skipped: dict[tuple[str, str], Skipped] = field(default_factory=dict)
-    offsets: dict[int, int] = field(default_factory=dict)  # from UTC, at some times that gave one
+    rows: dict[str, int] = field(default_factory=dict)  # read from each file
+    skipped: dict[tuple[str, str], Skipped] = field(default_factory=dict)  # by file and reason
+    # The offset from UTC at some of the times that gave one, both in milliseconds.
+    offsets: dict[int, int] = field(default_factory=dict)
     wall_zones: dict[str, None] = field(default_factory=dict)  # of the times that gave none
-    # The readings and watt-hours of a column that its format yields as minute means.
-    totals: dict[Column, tuple[int, float]] = field(default_factory=dict)
+    # The count of readings and the watt-hours of each series that is yielded as minute means.
+    totals: dict[RawSeries, tuple[int, float]] = field(default_factory=dict)
     unused: dict[str, None] = field(default_factory=dict)  # headings of columns that were not read
     assumptions: dict[str, None] = field(default_factory=dict)
     questions: dict[str, Question] = field(default_factory=dict)
@@ -42,29 +48,36 @@ class Notes:
         return self.choices.timezone or self.choices.own_timezone
 
     def assume(self, sentence: str) -> None:
+        """Record a guess for the import report. A sentence that is repeated is shown once."""
         self.assumptions[sentence] = None
 
     def ask(self, name: str, text: str, options: Mapping[Any, str]) -> Any:
-        """Stop an import. A survey notes the question, and goes on with the first option."""
+        """Raise OpenQuestion, or in a survey record the question and return its first option.
+
+        `name` is the field of `Choices` that answers it, and `options` maps each answer to its
+        label.
+        """
         question = Question(name, text, tuple(Option(*each) for each in options.items()))
         if not self.is_survey:
             raise OpenQuestion(question)
         return self.questions.setdefault(name, question).options[0].value
 
-    def count(self, file: str, rows: int, size: int) -> None:
+    def count_rows(self, file: str, rows: int, size: int) -> None:
+        """Record that `rows` more rows of a file were read, which took `size` bytes."""
         with self._lock:
             self.rows[file] = self.rows.get(file, 0) + rows
             self.bytes_read += size
 
     def skip(self, file: str, reason: str, lines: NDArray[np.integer[Any]]) -> None:
+        """Record the numbers of a file's lines that were skipped because they have `reason`."""
         if len(lines):
             with self._lock:
                 old = self.skipped.get((file, reason), Skipped(file, reason, 0, ()))
                 shown = (*old.lines, *lines[:_LINES_SHOWN].tolist())[:_LINES_SHOWN]
                 self.skipped[file, reason] = Skipped(file, reason, old.rows + len(lines), shown)
 
-    def check(self, file: str) -> None:
-        """Refuse a file of which too much had to be skipped."""
+    def check_skipped(self, file: str) -> None:
+        """Raise InputError if too many of a file's rows were skipped."""
         with self._lock:
             skipped = [each for each in self.skipped.values() if each.file == file]
         bad, rows = sum(each.rows for each in skipped), self.rows.get(file, 0)

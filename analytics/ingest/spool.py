@@ -1,7 +1,7 @@
-"""Readings in any order go in, and come out by column and month in time order.
+"""An external sort of readings, by series and time.
 
-They wait in memory up to a budget and in a nameless file beyond it, so that neither the size nor
-the order of an upload decides how much memory it takes.
+Readings are held in memory up to a budget and in a temporary file beyond it, so that neither the
+size nor the order of an upload decides how much memory it takes.
 """
 
 import tempfile
@@ -15,75 +15,94 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..model import clock
-from .stream import DAY, LATEST, MINUTE, Column, Readings, Times, Values
+from .stream import DAY, LATEST, MINUTE, RawSeries, Readings, Times, Values
 
 MEMORY_BYTES = 200_000_000
 _STRAY_MONTHS, _STRAY_READINGS = 12, 100  # So few, so far from all else, come from a bad clock.
+_STRAY_RATIO = 5  # In a small upload, the rest must also be this many times as many.
 _MONTH_OF_DAY = np.arange(LATEST // DAY + 1).astype("M8[D]").astype("M8[M]").astype(np.uint16)
 
 
 @dataclass(frozen=True)
 class _Spilled:
+    """Where an array lies in the temporary file."""
+
     offset: int
     size: int
     dtype: np.dtype[Any]
 
 
-_Kept = NDArray[Any] | _Spilled
+_Stored = NDArray[Any] | _Spilled
 
 
 class Spool:
+    """Takes readings in any order, and gives them back by series and month in time order.
+
+    Call `add` for every batch and then `drop_strays`, before asking for any. Months are counted
+    from January 1970, in UTC.
+    """
+
     def __init__(self) -> None:
-        self.columns: dict[Column, Column] = {}  # each with the last unit that it was seen to have
+        self.columns: dict[RawSeries, RawSeries] = {}  # each with the last unit that it had
         self.latest: dict[str, int] = {}  # each house's last time, strays aside
-        self.strays: dict[Column, int] = defaultdict(int)
-        self._pieces: dict[Column, dict[int, list[tuple[_Kept, _Kept]]]] = {}
-        self._room = MEMORY_BYTES
+        self.strays: dict[RawSeries, int] = defaultdict(int)  # how many readings were dropped
+        self._pieces: dict[RawSeries, dict[int, list[tuple[_Stored, _Stored]]]] = {}
+        self._free_bytes = MEMORY_BYTES
         self._file: IO[bytes] | None = None
         self._lock = Lock()
 
     def close(self) -> None:
+        """Free the readings, and delete the temporary file."""
         self._pieces.clear()
         if self._file:
             self._file.close()
 
     def add(self, readings: Readings) -> None:
-        """Times must lie between EARLIEST and LATEST."""
-        for column in readings.values:
-            if column.unit or column not in self.columns:
-                self.columns[column] = column
-            self._pieces.setdefault(column, {})
+        """Store a batch of readings, whose times must lie between EARLIEST and LATEST."""
+        for series in readings.values:
+            if series.unit or series not in self.columns:
+                self.columns[series] = series
+            self._pieces.setdefault(series, {})
         for month, rows in _by_month(readings.times) if readings.values else ():
-            times = self._keep(readings.times[rows])
-            for column, values in readings.values.items():
-                self._pieces[column].setdefault(month, []).append((times, self._keep(values[rows])))
+            times = self._store(readings.times[rows])
+            for series, values in readings.values.items():
+                self._pieces[series].setdefault(month, []).append(
+                    (times, self._store(values[rows]))
+                )
 
     def drop_strays(self) -> None:
-        """Call once everything has been added."""
+        """Drop the few readings that are dated far from all the others of their house.
+
+        This also fills in `strays` and `latest`.
+        """
         sizes: dict[str, dict[int, int]] = defaultdict(lambda: defaultdict(int))
-        for column in self.columns:
-            for month in self._pieces[column]:
-                house = sizes[column.house]
-                house[month] = max(house[month], self._size(column, month))
+        for series in self.columns:
+            for month in self._pieces[series]:
+                house = sizes[series.house]
+                house[month] = max(house[month], self._size(series, month))
         strays = {house: _stray_months(each) for house, each in sizes.items()}
-        for column, months in self._pieces.items():
-            for month in months.keys() & strays.get(column.house, ()):
-                self.strays[column] += self._size(column, month)
+        for series, months in self._pieces.items():
+            for month in months.keys() & strays.get(series.house, ()):
+                self.strays[series] += self._size(series, month)
                 del months[month]
             if months:
                 last = max(int(self._fetch(times).max()) for times, _ in months[max(months)])
-                self.latest[column.house] = max(last, self.latest.get(column.house, last))
+                self.latest[series.house] = max(last, self.latest.get(series.house, last))
 
-    def months(self, column: Column) -> list[int]:
-        return sorted(self._pieces[column])
+    def months(self, series: RawSeries) -> list[int]:
+        """Return the months in which a series has readings, in order."""
+        return sorted(self._pieces[series])
 
-    def sample(self, column: Column, size: int) -> tuple[Times, Values]:
-        """About this many readings with a value, in a row from the column's fullest month on."""
-        months = self.months(column)
-        fullest = max(range(len(months)), key=lambda at: self._size(column, months[at]), default=0)
+    def sample(self, series: RawSeries, size: int) -> tuple[Times, Values]:
+        """Return the times and values of consecutive readings of a series, without NaN.
+
+        They are up to `size` from its fullest month, and from those around it if that has too few.
+        """
+        months = self.months(series)
+        fullest = max(range(len(months)), key=lambda i: self._size(series, months[i]), default=0)
         found, count = {-1: (np.empty(0, np.int64), np.empty(0))}, 0
         for month in months[fullest:] + months[:fullest][::-1]:
-            times, values = self.month(column, month)
+            times, values = self.month(series, month)
             known = np.flatnonzero(np.isfinite(values))[:size]
             found[month] = times[known], values[known].astype(np.float64)
             if (count := count + len(known)) >= size // 4:
@@ -91,9 +110,12 @@ class Spool:
         all_times, all_values = zip(*(found[month] for month in sorted(found)), strict=True)
         return np.concatenate(all_times), np.concatenate(all_values)
 
-    def month(self, column: Column, month: int) -> tuple[Times, Values]:
-        """Readings of equal time keep the order in which they came."""
-        pieces = self._pieces[column][month]
+    def month(self, series: RawSeries, month: int) -> tuple[Times, Values]:
+        """Return the times and values of one month of a series, in time order.
+
+        Readings of equal time keep the order in which they were added.
+        """
+        pieces = self._pieces[series][month]
         times, values = (self._joined(each) for each in zip(*pieces, strict=True))
         if _is_sorted(times):
             return times, values
@@ -110,29 +132,29 @@ class Spool:
         times += start
         return times, values
 
-    def _joined(self, pieces: Sequence[_Kept]) -> NDArray[Any]:
+    def _joined(self, pieces: Sequence[_Stored]) -> NDArray[Any]:
         arrays = [self._fetch(each) for each in pieces]
         return np.concatenate(arrays) if len(arrays) > 1 else arrays[0]
 
-    def _size(self, column: Column, month: int) -> int:
-        return sum(times.size for times, _ in self._pieces[column][month])
+    def _size(self, series: RawSeries, month: int) -> int:
+        return sum(times.size for times, _ in self._pieces[series][month])
 
-    def _keep(self, array: NDArray[Any]) -> _Kept:
-        self._room -= array.nbytes
-        if self._room >= 0:
+    def _store(self, array: NDArray[Any]) -> _Stored:
+        self._free_bytes -= array.nbytes
+        if self._free_bytes >= 0:
             return array
         self._file = self._file or tempfile.TemporaryFile()  # noqa: SIM115
         spilled = _Spilled(self._file.tell(), array.size, array.dtype)
         self._file.write(np.ascontiguousarray(array).data)
         return spilled
 
-    def _fetch(self, kept: _Kept) -> NDArray[Any]:
-        if not isinstance(kept, _Spilled):
-            return kept
+    def _fetch(self, piece: _Stored) -> NDArray[Any]:
+        if not isinstance(piece, _Spilled):
+            return piece
         assert self._file
         with self._lock:
-            self._file.seek(kept.offset)
-            return np.frombuffer(self._file.read(kept.size * kept.dtype.itemsize), kept.dtype)
+            self._file.seek(piece.offset)
+            return np.frombuffer(self._file.read(piece.size * piece.dtype.itemsize), piece.dtype)
 
 
 def _is_sorted(times: Times) -> bool:
@@ -140,6 +162,7 @@ def _is_sorted(times: Times) -> bool:
 
 
 def _by_month(times: Times) -> Iterator[tuple[int, slice | NDArray[np.intp]]]:
+    """Each month that the times fall in, with the rows that do."""
     if not len(times):
         return
     order = None
@@ -156,9 +179,10 @@ def _by_month(times: Times) -> Iterator[tuple[int, slice | NDArray[np.intp]]]:
 
 
 def _stray_months(sizes: dict[int, int]) -> set[int]:
+    """The months to drop, given the number of readings in each."""
     months = np.array(sorted(sizes))
     groups = np.split(months, np.flatnonzero(np.diff(months) > _STRAY_MONTHS) + 1)
     totals = [sum(sizes[month] for month in group) for group in groups]
-    few = min(_STRAY_READINGS, max(totals) / 5)
+    few = min(_STRAY_READINGS, max(totals) / _STRAY_RATIO)
     small = [group for group, n in zip(groups, totals, strict=True) if n <= few]
     return {int(month) for group in small for month in group}

@@ -1,4 +1,4 @@
-"""The common stream: what every format yields."""
+"""What every format reads its files into: series, and batches of their readings."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -22,47 +22,53 @@ SAMPLE_BYTES = 6_000_000  # what a survey reads, shared among the files
 
 
 @dataclass(frozen=True)
-class Column:
-    """What a file says of one series. Equal columns, from any files, are one series."""
+class RawSeries:
+    """What a file states about one series of readings, before anything is inferred.
+
+    It is the key of those readings: equal ones, from any files, are one series.
+    """
 
     house: str
-    source: str
+    source: str  # its name in the file, less any unit
     variant: str = ""  # tells apart one channel's series that differ in unit or step
     unit: Unit | None = field(default=None, compare=False)
     is_mains: bool = False
     gaps: Gaps = Gaps.SAMPLED
-    change_only: bool | None = None  # None: judge by the readings
+    change_only: bool | None = None  # None if it must be inferred
     step_seconds: float | None = None
     time_is_end: bool = False
-    has_blanks: bool = field(default=False, compare=False)  # in the rows of columns beside it
-    part_of: str | None = None
+    has_blanks: bool = field(default=False, compare=False)  # in rows written for other series
+    part_of: str | None = None  # the series whose readings include this one's
     ignored: str | None = None  # why it is not read
     is_unnamed: bool = False  # the file calls it no more than "power" or "consumption"
 
 
 @dataclass(frozen=True)
 class Readings:
-    """Some rows, in any order."""
+    """A batch of rows in any order: their times, and for each series a value for each time."""
 
     times: Times
-    values: Mapping[Column, Values]
+    values: Mapping[RawSeries, Values]
 
 
-Part = Callable[[], Iterator[Readings]]
-"""Yields every reading of some columns. Parts are read side by side, and need not fit in memory."""
+Reader = Callable[[], Iterator[Readings]]
+"""Yields every reading of some series. Several run at once, and need not fit in memory."""
 
 
 @dataclass(frozen=True)
 class Layout:
-    """What a format found: one house in any number of parts, or any number of houses in one."""
+    """The files that one format recognised, and the readers of their series.
+
+    It is either one named house with any number of readers, or one reader of any number of houses.
+    """
 
     format: str
     timezone: str | None  # whose hours are shown, unless the analyst chooses
-    parts: Sequence[Part]
+    readers: Sequence[Reader]
     files: Sequence[str]
-    size: int
+    size: int  # in bytes
     house: str | None = None  # None if only the readings can tell
-    merges: tuple[tuple[str, ...], ...] = ()
+    merges: tuple[tuple[str, ...], ...] = ()  # This and the next two are passed on to the Survey.
     time_columns: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()
     fallback_names: Collection[str] = ()  # of houses that the files give no id, such as a file name
@@ -70,3 +76,14 @@ class Layout:
     def source_id(self, house: str) -> str | None:
         """Return the house's name if it is an id that the files give it, and otherwise None."""
         return None if house in self.fallback_names else house
+
+
+def median_gap(gaps: Times) -> int:
+    """Return the lower median of some milliseconds between rows, or 0 if there are none."""
+    return int(np.sort(gaps)[(len(gaps) - 1) // 2]) if len(gaps) else 0
+
+
+def regularity(gaps: Times, tolerance: float = 0.1) -> float:
+    """Return the share of the gaps that are within `tolerance`, a fraction, of the median gap."""
+    median = median_gap(gaps)
+    return float((np.abs(gaps - median) <= median * tolerance).mean()) if len(gaps) else 0

@@ -1,4 +1,4 @@
-"""The quick look before an import: the same reading, on a sample of anything large."""
+"""Previews an import by running it on a sample of anything large."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -10,9 +10,9 @@ from ..model.grid import Block, Channel, stretches
 from .api import Choices, Source, Survey, SurveyedChannel, SurveyedHouse
 from .gridding.assembly import assumptions, check_appliances
 from .gridding.minutes import Gridded
+from .houses import GriddedHouse, gridded_houses, with_valid_zones
 from .meaning import is_included
 from .notes import Notes
-from .reading import GriddedHouse, checked, houses
 from .stream import Layout
 from .zones import shown_zone
 
@@ -21,10 +21,14 @@ _PREVIEW_MINUTES = 4 * clock.MINUTES_A_DAY
 
 
 def survey(sources: Sequence[Source], choices: Choices, previous: Sequence[Channel] = ()) -> Survey:
-    """What `read` would make of an upload. All its houses are listed, chosen or not."""
-    notes = Notes(checked(choices), previous, is_survey=True)
+    """Return what `read` would make of an upload, with its assumptions and open questions.
+
+    The arguments are those of `read`. Every house and channel is listed, chosen or not. Raises
+    InputError if the files cannot be read.
+    """
+    notes = Notes(with_valid_zones(choices), previous, is_survey=True)
     with ExitStack() as stack:
-        found = list(houses(sources, notes, stack))
+        found = list(gridded_houses(sources, notes, stack))
     layout, first = found[0]
     if len(found) == 1 and not (notes.is_sample and first.gridded):
         check_appliances(first.name, [each.feed for each in first.gridded], first.ignored, notes)
@@ -32,7 +36,7 @@ def survey(sources: Sequence[Source], choices: Choices, previous: Sequence[Chann
     return Survey(
         format=layout.format,
         timezone=shown_zone(layout, notes),
-        houses=tuple(_house(house, its, choices) for its, house in found),
+        houses=tuple(_survey_house(house, own, choices) for own, house in found),
         is_sample=notes.is_sample,
         time_columns=layout.time_columns,
         columns=layout.columns,
@@ -41,7 +45,7 @@ def survey(sources: Sequence[Source], choices: Choices, previous: Sequence[Chann
     )
 
 
-def _house(house: GriddedHouse, layout: Layout, choices: Choices) -> SurveyedHouse:
+def _survey_house(house: GriddedHouse, layout: Layout, choices: Choices) -> SurveyedHouse:
     fullest: dict[str, Gridded] = {}
     for each in house.gridded:
         source = each.feed.column.source
@@ -50,10 +54,10 @@ def _house(house: GriddedHouse, layout: Layout, choices: Choices) -> SurveyedHou
     ends = [
         (each, pick(each.blocks)) for each in house.gridded if each.blocks for pick in (min, max)
     ]
-    spans = [_known(each, month)[1] for each, month in ends]
+    spans = [_known_minutes(each, month)[1] for each, month in ends]
     return SurveyedHouse(
         house.name,
-        tuple(_channel(each, choices) for each in fullest.values()),
+        tuple(_survey_channel(each, choices) for each in fullest.values()),
         min((span[0] for span in spans), default=0),
         max((span[1] for span in spans), default=0),
         layout.merges,
@@ -61,16 +65,16 @@ def _house(house: GriddedHouse, layout: Layout, choices: Choices) -> SurveyedHou
     )
 
 
-def _known(gridded: Gridded, month: int) -> tuple[np.ndarray, tuple[int, int]]:
+def _known_minutes(gridded: Gridded, month: int) -> tuple[np.ndarray, tuple[int, int]]:
     """A month's minutes from the first known one to the last, and their span."""
     watts, offset = Block.unpack(gridded.blocks[month]).watts, clock.month_start(month)
     starts, ends = stretches(~np.isnan(watts))
     return watts[starts[0] : ends[-1]], (offset + int(starts[0]), offset + int(ends[-1]))
 
 
-def _channel(gridded: Gridded, choices: Choices) -> SurveyedChannel:
+def _survey_channel(gridded: Gridded, choices: Choices) -> SurveyedChannel:
     feed = gridded.feed
-    watts, _ = _known(gridded, max(gridded.blocks, key=lambda m: len(gridded.blocks[m])))
+    watts, _ = _known_minutes(gridded, max(gridded.blocks, key=lambda m: len(gridded.blocks[m])))
     watts = watts[: np.flatnonzero(~np.isnan(watts[:_PREVIEW_MINUTES]))[-1] + 1]
     points = np.arange(len(watts)) * min(_PREVIEW_POINTS, len(watts)) // len(watts)
     sums, counts = np.bincount(points, np.nan_to_num(watts)), np.bincount(points, ~np.isnan(watts))

@@ -1,4 +1,4 @@
-"""Wall-clock times to UTC, through both clock changes."""
+"""Time zones: converting wall-clock times to UTC, and choosing the zone in which to show hours."""
 
 from datetime import UTC, datetime
 from typing import Literal
@@ -13,15 +13,21 @@ from .notes import Notes
 from .stream import MINUTE, Layout, Times, Values
 
 _QUARTER = 15 * MINUTE  # Clocks only change on a quarter of an hour.
+_STEP_BACK = 10 * MINUTE  # A smaller step back in time is rows a little out of order.
 _PASSES: tuple[Literal["earliest", "latest"], ...] = ("earliest", "latest")
-_LIKELY = (
+_COMMON_ZONES = (
     "America/New_York America/Chicago America/Denver America/Los_Angeles Europe/London "
     "Europe/Berlin Europe/Athens Australia/Sydney Australia/Adelaide Pacific/Auckland Asia/Kolkata"
 )
 
 
 def to_utc(wall: Times, zone: str) -> tuple[Times, Times, NDArray[np.bool_]]:
-    """The first and the last instant at which the clock read each time, and whether it ever did."""
+    """Convert wall-clock times in an IANA zone to UTC, both in milliseconds.
+
+    Returns three arrays as long as `wall`: the earliest instant at which the clock showed each
+    time, the latest, and whether it ever did. The first two differ only in the hour that autumn
+    repeats.
+    """
     # Rows mostly come in order, so converting one time for each run in a quarter saves the most.
     quarters = wall // _QUARTER * _QUARTER
     starts = np.flatnonzero(np.diff(quarters, prepend=-1))
@@ -37,10 +43,15 @@ def to_utc(wall: Times, zone: str) -> tuple[Times, Times, NDArray[np.bool_]]:
     return early, late, first.is_not_null().to_numpy().repeat(lengths)
 
 
-def second_pass(times: Times, values: Values, opens_file: bool) -> NDArray[np.bool_]:
-    """Which of one repeated hour's rows, oldest first, came after the clock went back."""
-    back = np.diff(times, prepend=times[0]) <= -10 * MINUTE
-    if back.sum() == 1 or (back.sum() == 3 and len(times) > 8):  # 3: the rows all came twice
+def is_second_pass(times: Times, values: Values, opens_file: bool) -> NDArray[np.bool_]:
+    """Return which rows of one repeated autumn hour came after the clocks went back.
+
+    The rows are in the order in which they were written. If no time appears twice, all are in the
+    second pass if `opens_file`, and otherwise in the first.
+    """
+    back = np.diff(times, prepend=times[0]) <= -_STEP_BACK
+    is_doubled = back.sum() == 3 and len(times) > 8  # four passes, of over two rows each
+    if back.sum() == 1 or is_doubled:
         return back.cumsum() % 2 == 1
     if len(np.unique(times)) == len(times):
         return np.full(len(times), opens_file)
@@ -52,39 +63,40 @@ def second_pass(times: Times, values: Values, opens_file: bool) -> NDArray[np.bo
 
 
 def shown_zone(layout: Layout, notes: Notes) -> str:
-    """Whose hours are shown."""
-    return notes.choices.timezone or _suggested(layout, notes) or notes.choices.own_timezone
+    """Return the zone in which to show hours: as chosen, as the files suggest, or the analyst's."""
+    return notes.choices.timezone or _suggested_zone(layout, notes) or notes.choices.own_timezone
 
 
 def zone_assumptions(layout: Layout, notes: Notes) -> list[str]:
+    """Return the import report's sentences on how times were read and how hours are shown."""
     shown, choices = shown_zone(layout, notes), notes.choices
-    said = [f"Times that carry no zone are read as {zone}." for zone in notes.wall_zones]
+    sentences = [f"Times that carry no zone are read as {zone}." for zone in notes.wall_zones]
     if choices.timezone:
-        return said
-    if _suggested(layout, notes):
-        return [*said, f"Hours are shown in {shown}, as no time zone was chosen."]
+        return sentences
+    if _suggested_zone(layout, notes):
+        return [*sentences, f"Hours are shown in {shown}, as no time zone was chosen."]
     if shown != "UTC":
         why = "your computer's time zone, as the files suggest none"
-        return [*said, f"Hours are shown in {shown}, {why}."]
+        return [*sentences, f"Hours are shown in {shown}, {why}."]
     if list(notes.wall_zones) == ["UTC"] and not (layout.timezone or choices.source_timezone):
         return ["The times carry no zone, so hours are shown as the files write them, called UTC."]
-    return [*said, "Hours are shown in UTC, as no time zone was chosen."]
+    return [*sentences, "Hours are shown in UTC, as no time zone was chosen."]
 
 
-def _suggested(layout: Layout, notes: Notes) -> str | None:
-    """By the format or the times. UTC says how to read those, and not where the house is."""
+def _suggested_zone(layout: Layout, notes: Notes) -> str | None:
+    """The zone that the format or the times suggest. UTC does not say where a house is."""
     named = (layout.timezone, notes.choices.source_timezone)
     if zone := next((each for each in named if each and each != "UTC"), None):
         return zone
     own = notes.choices.own_timezone
-    return _zone_with(notes.offsets, own) if any(notes.offsets.values()) else None
+    return _zone_with_offsets(notes.offsets, own) if any(notes.offsets.values()) else None
 
 
-def _zone_with(offsets: dict[int, int], own: str) -> str | None:
+def _zone_with_offsets(offsets: dict[int, int], own: str) -> str | None:
     """A zone whose clocks have these offsets from UTC at these times, all in milliseconds."""
     hours, rest = divmod(next(iter(offsets.values())), 60 * MINUTE)
     fixed = [f"Etc/GMT{-hours:+}"] if not rest and -12 <= hours <= 14 else []
-    for zone in (own, *_LIKELY.split(), *fixed, *clock.zone_names().values()):
+    for zone in (own, *_COMMON_ZONES.split(), *fixed, *clock.zone_names().values()):
         local = (datetime.fromtimestamp(t / 1000, UTC).astimezone(ZoneInfo(zone)) for t in offsets)
         found = (
             int(shift.total_seconds() * 1000) if (shift := t.utcoffset()) else 0 for t in local

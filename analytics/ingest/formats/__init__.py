@@ -1,8 +1,11 @@
-"""One module a format. Each has `find(files, notes)`, which gives no layouts for others' files."""
+"""One module for each format of upload.
+
+Each has `find(files, context)`, which returns the datasets that it recognises, or an empty list.
+"""
 
 from collections.abc import Sequence
 
-from ..files import File
+from ..files.listing import File
 from ..notes import Notes
 from ..stream import Layout
 from . import eco, table, ukdale
@@ -10,5 +13,6 @@ from . import eco, table, ukdale
 FORMATS = (eco, ukdale, table)  # Tables come last, and say what is wrong if nothing fits.
 
 
-def find_layouts(files: Sequence[File], notes: Notes) -> list[Layout]:
+def find_datasets(files: Sequence[File], notes: Notes) -> list[Layout]:
+    """Return the datasets of the first format that recognises the files, or raise InputError."""
     return next(found for each in FORMATS if (found := each.find(files, notes)))

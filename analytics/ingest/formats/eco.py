@@ -1,4 +1,4 @@
-"""ECO: NN/PP/YYYY-MM-DD.csv, a value for each second of the Swiss wall clock."""
+"""The ECO data set: HOUSE/PLUG/YYYY-MM-DD.csv, with watts for each second of the Swiss clock."""
 
 import re
 from collections import defaultdict
@@ -10,9 +10,9 @@ import numpy as np
 
 from ...errors import InputError
 from ...model import clock
-from ..files import File
+from ..files.listing import File
 from ..notes import Notes
-from ..stream import DAY, EARLIEST, LATEST, MINUTE, Column, Layout, Readings
+from ..stream import DAY, EARLIEST, LATEST, MINUTE, Layout, RawSeries, Readings
 from ..zones import to_utc
 
 ZONE = "Europe/Zurich"
@@ -25,25 +25,27 @@ _PLUGS = {
     5: "tablet coffee_machine fountain microwave fridge entertainment pc kettle",
     6: "lamp laptop router coffee_machine entertainment fridge kettle",
 }
-_PARTS = {(2, "tv"): "entertainment", (2, "stereo"): "entertainment"}
+_PART_OF = {(2, "tv"): "entertainment", (2, "stereo"): "entertainment"}
 _PATH = re.compile(r"(?:(?:^|/)(\d\d)(?:_plugs[^/]*)?)?/(\d\d)/(\d{4}-\d\d-\d\d)\.csv$")
-_SECONDS = DAY // 1000
+_SECONDS_A_DAY = DAY // 1000
+_LINE_BYTES = 40  # more than any one number takes
 
 
 def find(files: Sequence[File], notes: Notes) -> list[Layout]:
+    """Return a dataset for each ECO house among the files, with a reader for each plug."""
     folders: dict[tuple[int, int], dict[int, File]] = defaultdict(dict)
     for file in files:
         if (match := _PATH.search(str(file.path))) and (day := _day(match[3])):
             folders[int(match[1] or 0), int(match[2])][day] = file
     houses: dict[int, dict[int, dict[int, File]]] = defaultdict(dict)
     for (house, plug), days in folders.items():
-        if any(re.match(rb"\s*-?[\d.]+ *[\r\n]", file.head(40)) for file in days.values()):
+        if any(re.match(rb"\s*-?[\d.]+ *[\r\n]", file.head(_LINE_BYTES)) for file in days.values()):
             houses[house][plug] = days
     if not houses:
         return []
     notes.assume(f"Each row is one second of the wall clock in {_zone(notes)}, in watts.")
     notes.assume("Plugs are named as ECO's documentation lists them.")
-    return [_layout(number, plugs, notes) for number, plugs in sorted(houses.items())]
+    return [_house_dataset(number, plugs, notes) for number, plugs in sorted(houses.items())]
 
 
 def _day(text: str) -> int | None:
@@ -58,24 +60,25 @@ def _zone(notes: Notes) -> str:
     return notes.choices.source_timezone or ZONE
 
 
-def _layout(number: int, plugs: dict[int, dict[int, File]], notes: Notes) -> Layout:
+def _house_dataset(number: int, plugs: dict[int, dict[int, File]], notes: Notes) -> Layout:
     house = f"ECO {number}" if number else "ECO"
     names = dict(enumerate(_PLUGS.get(number, "").split(), 1))
-    parts = []
+    readers = []
     for plug, days in sorted(plugs.items()):
         name = names.get(plug, f"plug_{plug:02}")
-        column = Column(
+        series = RawSeries(
             house, name, unit="W", change_only=False, step_seconds=1,
-            part_of=_PARTS.get((number, name)),
+            part_of=_PART_OF.get((number, name)),
         )  # fmt: skip
-        parts.append(partial(_read, column, days, notes))
+        readers.append(partial(_read, series, days, notes))
     files = [file for days in plugs.values() for file in days.values()]
     size = sum(file.size for file in files)
     paths = [file.name for file in files]
-    return Layout("ECO", ZONE, parts, paths, size, house, fallback_names=["ECO"])
+    return Layout("ECO", ZONE, readers, paths, size, house, fallback_names=["ECO"])
 
 
-def _read(column: Column, files: dict[int, File], notes: Notes) -> Iterator[Readings]:
+def _read(series: RawSeries, files: dict[int, File], notes: Notes) -> Iterator[Readings]:
+    """One plug's mean watts in each minute. `files` are keyed by days since 1970."""
     from ..scan import minute_sums
 
     days = sorted(files)
@@ -83,20 +86,22 @@ def _read(column: Column, files: dict[int, File], notes: Notes) -> Iterator[Read
         days, notes.is_sample = [days[0], *days[len(days) // 2 :][:2], days[-1]], True
     minutes = []
     for file in map(files.__getitem__, days):
-        raw = file.head(40 * _SECONDS).rstrip()
+        raw = file.head(_LINE_BYTES * _SECONDS_A_DAY).rstrip()
         text = np.frombuffer((raw if b"\n" in raw else raw.replace(b"\r", b"\n")) + b"\n", np.uint8)
         *sums_and_counts, bad, lines = minute_sums(text, clock.MINUTES_A_DAY)
-        if lines > _SECONDS:
-            raise InputError(f"{file.name} has more than {_SECONDS:,} rows, one for each second.")
-        if lines < _SECONDS:
+        if lines > _SECONDS_A_DAY:
+            raise InputError(
+                f"{file.name} has more than {_SECONDS_A_DAY:,} rows, one for each second."
+            )
+        if lines < _SECONDS_A_DAY:
             notes.assume(f"{file.name} is cut short, so the rest of its day is unknown.")
-        notes.count(file.name, lines, file.size)
+        notes.count_rows(file.name, lines, file.size)
         notes.skip(file.name, "no number", bad + 1)
-        notes.check(file.name)
+        notes.check_skipped(file.name)
         minutes.append(sums_and_counts)
     wall = (np.array(days)[:, None] * DAY + np.arange(0, DAY, MINUTE)).ravel()
     times, _, exists = to_utc(wall, _zone(notes))
     sums, counts = np.concatenate(minutes, axis=1)
-    notes.totals[column] = int(counts.sum()), float(sums.sum()) / 3600
+    notes.totals[series] = int(counts.sum()), float(sums.sum()) / 3600
     known = exists & (counts > 0)
-    yield Readings(times[known], {column: sums[known] / counts[known]})
+    yield Readings(times[known], {series: sums[known] / counts[known]})

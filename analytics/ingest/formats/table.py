@@ -15,40 +15,58 @@ import numpy as np
 from ...errors import InputError
 from ...model import clock
 from ...model.spelling import Spellings, listed
-from ..files import File
-from ..looks import regularity, usual_gap
+from ..files.listing import File
 from ..names import TEXT
 from ..notes import Notes
-from ..stream import DAY, HOUR, MINUTE, SAMPLE_BYTES, Column, Layout, Readings, Times
+from ..stream import (
+    DAY,
+    HOUR,
+    MINUTE,
+    SAMPLE_BYTES,
+    Layout,
+    RawSeries,
+    Readings,
+    Times,
+    median_gap,
+    regularity,
+)
 from ..tables import times
-from ..tables.headings import Plan, plan
-from ..tables.opening import sheets_in
-from ..tables.orders import EITHER, date_order
-from ..tables.paths import HOUSE_IN_PATH, name_in
-from ..tables.rows import Table, TableReader
+from ..tables.date_order import DAY_OR_MONTH_FIRST, infer_date_order
+from ..tables.opening import open_sheets
+from ..tables.paths import HOUSE_IN_PATH, appliance_in_path
+from ..tables.rows import HouseTable, TableReader
+from ..tables.schema import TableSchema, infer_schema
 from ..tables.sheets import NoTable
 
-_SURVEYED_FILES = 60
+_SURVEYED_FILES = 60  # spread over a larger upload, so that a survey stays quick
+_MAX_NOTE_ROWS = 100  # A sheet of notes or totals is shorter than this,
+_MAX_NOTE_TIMES = 4  # and has either some text or fewer times than this.
+_MIN_GAPS = 8  # A file has a step of its own only if its first rows have this many gaps,
+_REGULAR_SHARE = 0.9  # and nearly all are alike.
 _TABLE = re.compile(  # Beside files with such names, others are taken for documentation.
     r"(?!metadata|notes?\b|labels\b).*\.(csv|tsv|txt|xls[xmb]?|ods|parquet|pq)", re.IGNORECASE
 )
 
 
 def find(files: Sequence[File], notes: Notes) -> list[Layout]:
+    """Return one dataset of all the tables among the files.
+
+    Raises InputError if there are none, or one cannot be read.
+    """
     if notes.is_survey and len(files) > _SURVEYED_FILES:
         picks = np.linspace(0, len(files) - 1, _SURVEYED_FILES).round().astype(int)
-        files, notes.is_sample = [files[at] for at in picks], True
-    plans = _plans(files, notes)
-    order = date_order(plans, notes)
-    plans = _named_by_file(plans, order)
+        files, notes.is_sample = [files[i] for i in picks], True
+    schemas = _find_tables(files, notes)
+    order = infer_date_order(schemas, notes)
+    schemas = _named_by_file(schemas, order)
     # Files of one step join up. At different steps, each is gridded alone and the finest wins.
-    steps = [_step(each, order) for each in plans]
+    steps = [_step_minutes(each, order) for each in schemas]
     usual = next(filter(None, steps), 0)
     tables = [
-        Table(each, house, step or usual)
-        for each, house, step in zip(plans, _houses(plans), steps, strict=True)
+        HouseTable(each, house, step or usual)
+        for each, house, step in zip(schemas, _house_names(schemas), steps, strict=True)
     ]
-    first, sheets = plans[0], [each.sheet for each in plans]
+    first, sheets = schemas[0], [each.sheet for each in schemas]
     zone = first.time.zone or clock.zone_names().get((first.sheet.timezone or "").lower())
     return [
         Layout(
@@ -62,124 +80,130 @@ def find(files: Sequence[File], notes: Notes) -> list[Layout]:
             fallback_names={
                 each.house
                 for each in tables
-                if each.plan.house is None and not HOUSE_IN_PATH.fullmatch(each.house)
+                if each.schema.house is None and not HOUSE_IN_PATH.fullmatch(each.house)
             },
         )
     ]
 
 
-def _plans(files: Sequence[File], notes: Notes) -> list[Plan]:
-    plans: list[Plan] = []
-    faults: dict[str, NoTable] = {}
+def _find_tables(files: Sequence[File], notes: Notes) -> list[TableSchema]:
+    """The schema of each table of readings, with its `head` cut down to the time columns."""
+    schemas: list[TableSchema] = []
+    errors: dict[str, NoTable] = {}
     tables = [file for file in files if _TABLE.fullmatch(file.path.name)] or list(files)
     for file in sorted(tables, key=lambda file: (file.path.suffix == ".txt", -file.size)):
         try:
-            sheets = sheets_in(file)
-        except NoTable as fault:
-            faults[file.name], sheets = fault, []
+            sheets = open_sheets(file)
+        except NoTable as error:
+            errors[file.name], sheets = error, []
         for sheet in sheets:
             try:
-                plans.append(plan(sheet, notes.choices))
-            except NoTable as fault:
-                faults[sheet.file.name] = fault
-    if not plans:
-        raise next(iter(faults.values()))
-    others = {file.name for file in files} - {file.name for file in tables} | faults.keys()
-    if len(plans) > 1 and (kept := [each for each in plans if not _is_aside(each)]):
-        others |= {each.sheet.file.name for each in plans} - {each.sheet.file.name for each in kept}
-        plans = kept
+                schemas.append(infer_schema(sheet, notes.choices))
+            except NoTable as error:
+                errors[sheet.file.name] = error
+    if not schemas:
+        raise next(iter(errors.values()))
+    others = {file.name for file in files} - {file.name for file in tables} | errors.keys()
+    if len(schemas) > 1 and (kept := [each for each in schemas if not _is_notes_or_summary(each)]):
+        kept_names = {each.sheet.file.name for each in kept}
+        others |= {each.sheet.file.name for each in schemas} - kept_names
+        schemas = kept
     if others:
         notes.assume(f"Left out (no table of readings): {listed(sorted(others))}.")
-    plans.sort(key=lambda each: each.sheet.file.path)
+    schemas.sort(key=lambda each: each.sheet.file.path)
     # Only a few rows are needed from here on, and there may be thousands of files.
     return [
         replace(each, sheet=replace(each.sheet, head=each.sheet.head[:, list(each.time.used)]))
-        for each in plans
+        for each in schemas
     ]
 
 
-def _is_aside(table: Plan) -> bool:
+def _is_notes_or_summary(table: TableSchema) -> bool:
     """Whether a table is notes or a summary: it has no values, or its times are far apart."""
     sheet = table.sheet
-    if not table.read and table.name is None:
+    if not table.readable and table.name is None:
         return True
     cells = times.time_cells(sheet.head, table.time.used)
-    either = (times.parse_times(cells, order).times for order in EITHER)
-    stamps = max((np.unique(each[each > 0]) for each in either), key=len)
-    if len(stamps) > 1 and not (stamps % DAY).any():
+    either = (times.parse_times(cells, order).times for order in DAY_OR_MONTH_FIRST)
+    distinct = max((np.unique(each[each > 0]) for each in either), key=len)
+    if len(distinct) > 1 and not (distinct % DAY).any():
         return True
     is_page = sheet.is_tab or sheet.file.path.suffix.lower() == ".txt"
-    is_sparse = len(stamps) < 2 or usual_gap(np.diff(stamps)) > HOUR
+    is_sparse = len(distinct) < 2 or median_gap(np.diff(distinct)) > HOUR
     has_text = bool(table.unused) or any(each.ignored == TEXT for each in table.values)
-    return is_page and is_sparse and sheet.head.height < 100 and (has_text or len(stamps) < 4)
+    is_short = sheet.head.height < _MAX_NOTE_ROWS
+    return is_page and is_sparse and is_short and (has_text or len(distinct) < _MAX_NOTE_TIMES)
 
 
-def _houses(plans: Sequence[Plan]) -> list[str]:
-    """Each table's house: as its path names it, if the paths name several."""
-    paths = [each.sheet.file.path for each in plans]
+def _house_names(schemas: Sequence[TableSchema]) -> list[str]:
+    """Each table's house: as its path names it if the paths name several, or else the upload."""
+    paths = [each.sheet.file.path for each in schemas]
     named = [HOUSE_IN_PATH.findall(str(path))[-1:] for path in paths]
     first = {re.sub(r"[\W_]", "", each[0].lower()): each[0] for each in reversed(named) if each}
     if len(first) > 1:
         return [first[re.sub(r"[\W_]", "", each[0].lower())] if each else "other" for each in named]
     upload = re.sub(r"(\.[A-Za-z]\w{1,6})+$", "", paths[0].parts[0])
-    return [upload or "house"] * len(plans)
+    return [upload or "house"] * len(schemas)
 
 
-def _first_times(table: Plan, order: times.Order) -> Times:
-    stamps = times.parse_times(
-        times.time_cells(table.sheet.head, range(len(table.time.used))), order
-    ).times
-    return np.unique(stamps[stamps > 0])
+def _first_times(table: TableSchema, order: times.DateOrder) -> Times:
+    """The distinct times in a table's first rows, in order."""
+    cells = times.time_cells(table.sheet.head, range(len(table.time.used)))
+    parsed = times.parse_times(cells, order).times
+    return np.unique(parsed[parsed > 0])
 
 
-def _named_by_file(plans: list[Plan], order: times.Order) -> list[Plan]:
-    """Files that each have one column of the same heading, at the same times, are one a plug."""
-    read = [table.read for table in plans]
-    stems = [name_in(table.sheet.file.path) for table in plans]
-    is_long = any(table.name is not None for table in plans)
-    if is_long or {len(each) for each in read} != {1} or len({each[0].name for each in read}) > 1:
-        return plans
-    starts = [_first_times(table, order) for table in plans]
-    spans = sorted((t[0], t[-1], stem) for t, stem in zip(starts, stems, strict=True) if len(t))
-    if not any(a[1] > b[0] and a[2] != b[2] for a, b in pairwise(spans)):
-        return plans
-    return [
-        replace(table, values=[replace(heading, is_unnamed=True)])
-        for table, [heading] in zip(plans, read, strict=True)
-    ]
+def _named_by_file(schemas: list[TableSchema], order: times.DateOrder) -> list[TableSchema]:
+    """Files that overlap in time, each with one column of the same heading, are separate plugs.
+
+    Their columns are marked as unnamed, so that each takes the name of its file.
+    """
+    if any(table.name is not None or len(table.readable) != 1 for table in schemas):
+        return schemas
+    if len({table.readable[0].name for table in schemas}) > 1:
+        return schemas
+    periods = sorted(
+        (first[0], first[-1], appliance_in_path(table.sheet.file.path))
+        for table in schemas
+        if len(first := _first_times(table, order))
+    )
+    pairs = pairwise(periods)
+    if not any(end > start and name != other for (_, end, name), (start, _, other) in pairs):
+        return schemas
+    return [replace(each, values=[replace(each.readable[0], is_unnamed=True)]) for each in schemas]
 
 
-def _step(table: Plan, order: times.Order) -> int:
+def _step_minutes(table: TableSchema, order: times.DateOrder) -> int:
     """The minutes between the first rows, 1 at the least, or 0 if they are not regular."""
     gaps = np.diff(_first_times(table, order))
-    is_regular = table.name is None and len(gaps) >= 8 and regularity(gaps) > 0.9
-    return max(round(usual_gap(gaps) / MINUTE), 1) if is_regular else 0
+    is_regular = table.name is None and len(gaps) >= _MIN_GAPS and regularity(gaps) > _REGULAR_SHARE
+    return max(round(median_gap(gaps) / MINUTE), 1) if is_regular else 0
 
 
-def _read(tables: Sequence[Table], order: times.Order, notes: Notes) -> Iterator[Readings]:
-    share, spellings = SAMPLE_BYTES // len(tables), Spellings()
+def _read(tables: Sequence[HouseTable], order: times.DateOrder, notes: Notes) -> Iterator[Readings]:
+    sample_bytes, spellings = SAMPLE_BYTES // len(tables), Spellings()
     for table in tables:
-        for unit in {each.unit for each in table.plan.read}:
-            spellings.keep_apart(each.name for each in table.plan.read if each.unit == unit)
+        for unit in {each.unit for each in table.schema.readable}:
+            spellings.keep_apart(each.name for each in table.schema.readable if each.unit == unit)
     for table in tables:
-        file = table.plan.sheet.file
-        if not table.plan.values:
+        file = table.schema.sheet.file
+        if not table.schema.values:
             raise InputError(f"{file.name} has times, but no column of readings.")
-        sample = share if notes.is_survey and file.size > share else None
+        sample = sample_bytes if notes.is_survey and file.size > sample_bytes else None
         notes.is_sample |= bool(sample)
         readings = TableReader(table, order, spellings, notes).read(sample)
-        yield from _with_zeros(list(readings)) if table.plan.vendor.omits_zeros else readings
-        notes.check(file.name)
+        yield from _with_zeros(list(readings)) if table.schema.vendor.omits_zeros else readings
+        notes.check_skipped(file.name)
 
 
 def _with_zeros(readings: Sequence[Readings]) -> Iterator[Readings]:
-    """Each column with 0 at the times at which only others have a row."""
-    own: dict[Column, list[Times]] = defaultdict(list)
+    """The readings, and a 0 for each series at the times at which only others have a row."""
+    own: dict[RawSeries, list[Times]] = defaultdict(list)
     for each in readings:
         yield each
-        for column in each.values:
-            own[column].append(each.times)
+        for series in each.values:
+            own[series].append(each.times)
     every = np.unique(np.concatenate([np.empty(0, np.int64), *(each.times for each in readings)]))
-    for column, pieces in own.items():
+    for series, pieces in own.items():
         silent = np.setdiff1d(every, np.concatenate(pieces))
-        yield Readings(silent, {column: np.zeros(len(silent))})
+        yield Readings(silent, {series: np.zeros(len(silent))})

@@ -1,4 +1,7 @@
-"""UK-DALE and REDD: a folder a house, with labels.dat and a channel_N.dat of `epoch watts`."""
+"""UK-DALE and REDD: a folder for each house, with labels.dat and channel_N.dat files.
+
+Each line of a channel has seconds since 1970 and watts.
+"""
 
 import re
 from collections import defaultdict
@@ -11,29 +14,31 @@ import numpy as np
 
 from ...model.grid import Gaps
 from ...model.spelling import numbered
-from ..files import File
-from ..lines import first_lines, sampled_lines, whole_lines
+from ..files.lines import first_lines, sampled_lines, whole_lines
+from ..files.listing import File
 from ..notes import Notes
-from ..stream import EARLIEST, LATEST, SAMPLE_BYTES, Column, Layout, Readings
+from ..stream import EARLIEST, LATEST, SAMPLE_BYTES, Layout, RawSeries, Readings
 from ..tables.paths import HOUSE_IN_PATH
 
 _BLOCK_BYTES = 3_000_000
 _CHANNEL = re.compile(r"channel_(\d{1,6})\.dat|mains\.dat", re.IGNORECASE)
 # By these labels alone: UK-DALE's "solar" is a pump.
 _MAINS = re.compile(r"(aggregate|mains)(_\d+)?", re.IGNORECASE)
+# REDD meters each 120 V leg of these apart.
 _TWO_LEGS = re.compile("dryer|oven|heat|air_cond|stove|subpanel")
 
 
 def find(files: Sequence[File], notes: Notes) -> list[Layout]:
+    """Return a dataset for each folder of channel files, with a reader for each file."""
     houses: dict[PurePosixPath, dict[int, File]] = defaultdict(dict)
     for file in files:
         if match := _CHANNEL.fullmatch(file.path.name):
             houses[file.path.parent][int(match[1] or -1)] = file
     labels = {file.path.parent: file for file in files if file.path.name.lower() == "labels.dat"}
     names = numbered([folder.stem or "house" for folder in houses])
-    share = SAMPLE_BYTES // max(1, sum(map(len, houses.values())))
+    sample_bytes = SAMPLE_BYTES // max(1, sum(map(len, houses.values())))
     return [
-        _layout(name, channels, _labels(labels.get(folder)), notes, share)
+        _house_dataset(name, channels, _labels(labels.get(folder)), notes, sample_bytes)
         for name, (folder, channels) in zip(names, houses.items(), strict=True)
     ]
 
@@ -44,8 +49,8 @@ def _labels(file: File | None) -> dict[int, str]:
     return {int(line[1]): line[2] for line in lines if line}
 
 
-def _layout(
-    house: str, channels: dict[int, File], labels: dict[int, str], notes: Notes, share: int
+def _house_dataset(
+    house: str, channels: dict[int, File], labels: dict[int, str], notes: Notes, sample_bytes: int
 ) -> Layout:
     files = list(channels.values())
     in_redd = re.search(r"low_freq|(?<![a-z])redd(?![a-z])", str(files[0].path).lower())
@@ -57,13 +62,13 @@ def _layout(
     order = sorted(labels)
     names = dict(zip(order, numbered([labels[n] for n in order]), strict=True))
     gaps = Gaps.SAMPLED if is_redd else Gaps.OFF_AT_WALL
-    parts = []
+    readers = []
     for number, file in sorted(channels.items()):
         is_mains = bool(_MAINS.fullmatch(names[number]))
-        column = Column(
+        series = RawSeries(
             house, names[number], unit="W", is_mains=is_mains, gaps=gaps, change_only=False
         )
-        parts.append(partial(_read, column, file, notes, share))
+        readers.append(partial(_read, series, file, notes, sample_bytes))
     merges = tuple(
         (names[a], names[b])
         for a, b in pairwise(sorted(channels))
@@ -74,19 +79,19 @@ def _layout(
     size = sum(file.size for file in files)
     paths = [file.name for file in files]
     fallback = [] if HOUSE_IN_PATH.search(house) else [house]
-    return Layout(kind, zone, parts, paths, size, house, merges, fallback_names=fallback)
+    return Layout(kind, zone, readers, paths, size, house, merges, fallback_names=fallback)
 
 
-def _read(column: Column, file: File, notes: Notes, share: int) -> Iterator[Readings]:
+def _read(series: RawSeries, file: File, notes: Notes, sample_bytes: int) -> Iterator[Readings]:
     from ..scan import timed_values
 
     line, blocks = 1, whole_lines(file, _BLOCK_BYTES)
-    if notes.is_survey and file.size > share:
-        blocks, notes.is_sample = sampled_lines(file, share), True
+    if notes.is_survey and file.size > sample_bytes:
+        blocks, notes.is_sample = sampled_lines(file, sample_bytes), True
     for block in blocks:
         times, watts, bad, lines = timed_values(np.frombuffer(block, np.uint8), EARLIEST, LATEST)
-        notes.count(file.name, len(times) + len(bad), len(block))
+        notes.count_rows(file.name, len(times) + len(bad), len(block))
         notes.skip(file.name, "no plausible time and value", bad + line)
         line += lines
-        yield Readings(times, {column: watts})
-    notes.check(file.name)
+        yield Readings(times, {series: watts})
+    notes.check_skipped(file.name)

@@ -1,4 +1,4 @@
-"""A table's cells to numbers, past decimal commas, units after values, and on and off."""
+"""Parses cells to numbers, allowing for decimal commas, units after values, and on and off."""
 
 import re
 from functools import lru_cache
@@ -13,7 +13,7 @@ from .. import names
 from ..api import Unit
 from ..stream import Values
 
-PLAIN, GARBLED = 0, -1
+PLAIN, GARBLED = 0, -1  # A cell's kind is one of these, or the index in UNITS of the unit it names.
 UNITS: tuple[Unit | None, ...] = (None, "W", "kW", "Wh", "kWh", "state")
 STATE = UNITS.index("state")
 _STATES = {"on": 1, "off": 0, "true": 1, "false": 0, "yes": 1, "no": 0}
@@ -25,15 +25,21 @@ _VALUE = re.compile(rf"([+-]?(?:\d[\d.,' ’]*|[.,]\d+)(?:e[+-]?\d+)?) ?({names.
 _GROUPED = r"[1-9]\d{{0,2}}(?:[{0}' ’]\d{{3}})+"
 
 
-class Numbers(NamedTuple):
-    values: Values
-    kinds: NDArray[np.int8] | None  # each cell's place in UNITS, or GARBLED; None if all are plain
+class ParsedCells(NamedTuple):
+    """The number and the kind of each cell in a column. A missing or garbled cell is NaN."""
 
-    def rows(self, rows: NDArray[np.intp]) -> "Numbers":
-        return Numbers(self.values.take(rows), None if self.kinds is None else self.kinds[rows])
+    values: Values
+    kinds: NDArray[np.int8] | None  # None if all are PLAIN
+
+    def take(self, rows: NDArray[np.intp]) -> "ParsedCells":
+        """Return the cells at these row indices."""
+        return ParsedCells(self.values.take(rows), None if self.kinds is None else self.kinds[rows])
 
     def in_one_unit(self, unit: Unit | None) -> tuple[Values, Unit | None]:
-        """The values in this unit, or else in the commonest one that the cells name."""
+        """Return the values converted to `unit`, or else to the cells' commonest, and that unit.
+
+        A cell that cannot be converted, such as energy among power, becomes NaN.
+        """
         if self.kinds is None or not (self.kinds > PLAIN).any():
             return self.values, unit
         unit = unit or UNITS[np.bincount(self.kinds[self.kinds > PLAIN]).argmax()]
@@ -47,8 +53,8 @@ def _scale(given: str, wanted: str) -> float:
     return 1000.0 ** (given.startswith("k") - wanted.startswith("k"))
 
 
-def read_cell(text: str, decimal_comma: bool = False) -> tuple[float, int]:
-    """A cell's number and kind."""
+def parse_cell(text: str, decimal_comma: bool = False) -> tuple[float, int]:
+    """Return one cell's number, or NaN, and its kind."""
     text = " ".join(normalize("NFKC", text).lower().replace("−", "-").split()).lstrip("'")
     if _MISSING.fullmatch(text):
         return np.nan, PLAIN
@@ -67,34 +73,42 @@ def read_cell(text: str, decimal_comma: bool = False) -> tuple[float, int]:
 
 @lru_cache(maxsize=4096)
 def is_text(cell: str) -> bool:
-    return all(read_cell(cell, comma)[1] == GARBLED for comma in (False, True))
+    """Return whether a cell is neither a number, a state nor a mark for a missing value."""
+    return all(parse_cell(cell, comma)[1] == GARBLED for comma in (False, True))
 
 
-def read_numbers(column: pl.Series, decimal_comma: bool) -> Numbers:
+def parse_cells(column: pl.Series, decimal_comma: bool) -> ParsedCells:
+    """Parse a column of any type. Only cells that are not plain numbers are parsed one by one."""
     if column.dtype == pl.Boolean:
         kinds = np.full(len(column), STATE, np.int8)
-        return Numbers(column.cast(pl.Float64).to_numpy(), kinds)
+        return ParsedCells(column.cast(pl.Float64).to_numpy(), kinds)
     if column.dtype.is_numeric():
         floats = column if column.dtype == pl.Float32 else column.cast(pl.Float64)
-        return Numbers(floats.to_numpy(), None)
+        return ParsedCells(floats.to_numpy(), None)
     text = plain = column.cast(pl.String)
     if decimal_comma:  # A point may then group thousands, so such a cell is not plain.
         plain = text.str.replace(".", "x", literal=True).str.replace(",", ".", literal=True)
     numbers = plain.cast(pl.Float64, strict=False)
-    odd = numbers.is_null() & text.is_not_null()
-    if not odd.any():
-        return Numbers(numbers.to_numpy(), None)
-    cells = text.filter(odd)
+    is_unparsed = numbers.is_null() & text.is_not_null()
+    if not is_unparsed.any():
+        return ParsedCells(numbers.to_numpy(), None)
+    cells = text.filter(is_unparsed)
     distinct = cells.unique()
-    read = np.array([read_cell(each, decimal_comma) for each in distinct])
+    parsed = np.array([parse_cell(each, decimal_comma) for each in distinct])
     which = cells.cast(pl.Enum(distinct)).to_physical().to_numpy()
     values, kinds = numbers.to_numpy(writable=True), np.zeros(len(text), np.int8)
-    values[odd.to_numpy()], kinds[odd.to_numpy()] = read[which, 0], read[which, 1]
-    return Numbers(values, kinds)
+    values[is_unparsed.to_numpy()], kinds[is_unparsed.to_numpy()] = (
+        parsed[which, 0],
+        parsed[which, 1],
+    )
+    return ParsedCells(values, kinds)
 
 
 def decimal_marks(cells: pl.Series) -> tuple[str | None, str | None]:
-    """The decimal mark that these cells prove, and else a cell such as 1,234 that proves none."""
+    """Return the decimal mark that these cells prove, and an ambiguous cell such as 1,234.
+
+    The mark is None if they prove none, and only then may there be an ambiguous cell.
+    """
     digits = cells.str.extract(r"^\s*-?(\d[\d.,\s'’]*\d)\s*[A-Za-z]*\s*$").drop_nulls()
     marked = digits.filter(digits.str.contains("[.,]"))
     unclear = marked.str.contains(r"^[1-9]\d{0,2}(?:(?:\.\d{3})+|(?:,\d{3})+)$")

@@ -1,4 +1,4 @@
-"""Where a table starts in a text file: its separator, and its header below any title."""
+"""Finds where a table starts in a text file: its separator, and its header below any title."""
 
 import csv
 import re
@@ -11,34 +11,43 @@ from .. import names
 from . import times
 
 Row = list[str]
+_LEADING_CELLS, _TRAILING_CELLS = 8, 4  # Only these are searched for a time, as rows may be wide.
+_STEADY_ROWS = 7  # After a row with a time, so many more in a row are readings and not a title.
+_MAX_LINE = 100_000  # characters, which keeps a cell within the csv module's limit
 _YEAR = re.compile(r"(19[89]|20\d)\d")
 
 
-class Start(NamedTuple):
+class TableStart(NamedTuple):
+    """How a text file's table begins."""
+
     separator: str
     header: Row  # empty if the file has none
     first: int  # how many lines come before the readings
     rows: list[Row]  # the first of those
 
 
-def find_start(lines: list[str]) -> Start | None:
-    """None if no separator gives rows with a time and something beside it."""
+def find_start(lines: list[str]) -> TableStart | None:
+    """Return where the table starts in a file's first lines.
+
+    The result is None if no separator gives rows with a time and something beside it.
+    """
     lines = _unwrapped(lines)
     splits = {each: _split(lines, each) for each in "\t;,| " if any(each in line for line in lines)}
-    timed = {each: _timed(rows, each) for each, rows in splits.items()}
+    timed = {each: _timed_rows(rows, each) for each, rows in splits.items()}
     if not any(timed.values()):
         return None
+    # Spaces also occur inside cells, so they count for half.
     separator = max(timed, key=lambda each: len(timed[each]) / (2 if each == " " else 1))
     rows = splits[separator]
-    header, first = _header(rows, timed[separator])
-    return Start(separator, header, first, [rows[at] for at in timed[separator] if at >= first])
+    header, first = _find_header(rows, timed[separator])
+    return TableStart(separator, header, first, [rows[i] for i in timed[separator] if i >= first])
 
 
 def _unwrapped(lines: list[str]) -> list[str]:
-    """Headings with line breaks in them made one line, which stands where the last of them did."""
+    """The lines with a header that spans several joined into the last, and the others blank."""
     quotes = list(accumulate(line.count('"') % 2 for line in lines))
-    start = next((at for at, count in enumerate(quotes) if count), 0)
-    end = next((at for at in range(start, len(lines)) if quotes[at] % 2 == 0), start)
+    start = next((i for i, count in enumerate(quotes) if count), 0)
+    end = next((i for i in range(start, len(lines)) if quotes[i] % 2 == 0), start)
     if any(re.match(r'"?\d+[-/.:]\d+[-/.:]|\d{9}', line) for line in lines[: end + 1]):
         return lines
     return [
@@ -51,56 +60,63 @@ def _unwrapped(lines: list[str]) -> list[str]:
 
 def _split(lines: list[str], separator: str) -> list[Row]:
     tidy = (" ".join(line.split()) if separator == " " else line for line in lines)
-    cells = (csv.reader([line[:100_000]], delimiter=separator) for line in tidy)
+    cells = (csv.reader([line[:_MAX_LINE]], delimiter=separator) for line in tidy)
     return [list(map(str.strip, next(each, []))) for each in cells]
 
 
-def _time_cells(row: Row) -> list[int]:
-    ends = {*range(min(len(row), 8)), *range(max(len(row) - 4, 0), len(row))}
-    places = [at for at in sorted(ends) if len(row[at]) >= 4]
-    return [at for at in places if _is_time(row[at]) or (not at and times.is_serial(row[0]))] or [
-        at for at in places if _is_year(row, at)
+def _time_positions(row: Row) -> list[int]:
+    every = range(len(row))
+    ends = {*every[:_LEADING_CELLS], *every[-_TRAILING_CELLS:]}
+    places = [i for i in sorted(ends) if len(row[i]) >= len("2024")]
+    return [i for i in places if _is_time(row[i]) or (not i and times.is_serial_date(row[0]))] or [
+        i for i in places if _is_year(row, i)
     ]
 
 
 @lru_cache(maxsize=4096)
 def _is_time(cell: str) -> bool:
-    return len(cell) >= len("1/1/24") and (times.is_epoch(cell) or times.is_stamp(cell))
+    return len(cell) >= len("1/1/24") and (times.is_epoch(cell) or times.is_date_text(cell))
 
 
-def _is_year(row: Row, at: int) -> bool:
+def _is_year(row: Row, i: int) -> bool:
     """Whether a cell is a year, with cells for the month and the day on one side of it."""
-    sides = row[at + 1 : at + 3], row[max(at - 2, 0) : at]
-    return bool(_YEAR.fullmatch(row[at])) and any(
+    sides = row[i + 1 : i + 3], row[max(i - 2, 0) : i]
+    return bool(_YEAR.fullmatch(row[i])) and any(
         re.fullmatch(r"(0?[1-9] |[12]\d |3[01] ){2}", " ".join([*each, ""])) for each in sides
     )
 
 
-def _timed(rows: list[Row], separator: str) -> list[int]:
-    """The rows that have a time where most rows do."""
-    found = {at: _time_cells(row) for at, row in enumerate(rows) if len(row) > 1}
+def _timed_rows(rows: list[Row], separator: str) -> list[int]:
+    """The indices of the rows that have a time in the column where most rows do."""
+    found = {i: _time_positions(row) for i, row in enumerate(rows) if len(row) > 1}
     if separator == " ":  # It must do more than split a time from its date.
-        found = {at: cells for at, cells in found.items() if _is_number(rows[at][-1])}
+        found = {i: cells for i, cells in found.items() if _is_number(rows[i][-1])}
     places = Counter(place for cells in found.values() for place in cells).most_common(1)
-    return [at for at, cells in found.items() if places and places[0][0] in cells]
+    return [i for i, cells in found.items() if places and places[0][0] in cells]
 
 
-def _header(rows: list[Row], timed: list[int]) -> tuple[Row, int]:
+def _first_reading(rows: list[Row], timed: list[int]) -> int:
+    """The index of a row that surely holds readings, so that the header is above it."""
     # A title may hold a date too, but its rows are shorter than those of readings.
     width = max(min(_filled(rows[timed[-1]]), _filled(rows[timed[len(timed) // 2]])), 3)
-    steady = (at for at, later in zip(timed, timed[7:], strict=False) if later == at + 7)
-    end = min(next(steady, timed[-1]) + 7, timed[-1])
-    end = next((at for at in timed if at < end and _filled(rows[at]) >= width), end)
-    above = [at for at in range(end) if len(rows[at]) > 1 and not _time_cells(rows[at])]
-    fits = [at for at in above if any(rows[at]) and not _is_units(rows, at)]
+    pairs = zip(timed, timed[_STEADY_ROWS:], strict=False)
+    end = next((later for i, later in pairs if later == i + _STEADY_ROWS), timed[-1])
+    return next((i for i in timed if i < end and _filled(rows[i]) >= width), end)
+
+
+def _find_header(rows: list[Row], timed: list[int]) -> tuple[Row, int]:
+    """The headings, with any row of units folded in, and the index of the row after them."""
+    end = _first_reading(rows, timed)
+    above = [i for i in range(end) if len(rows[i]) > 1 and not _time_positions(rows[i])]
+    fits = [i for i in above if any(rows[i]) and not _is_units(rows, i)]
     if not fits:
         return [], timed[0]
 
-    def merit(at: int) -> tuple[int, bool, int]:
-        row = rows[at]
+    def score(i: int) -> tuple[int, bool, int]:
+        row = rows[i]
         return _filled(row) + (not row[0]), not any(map(_is_number, row)), rows.index(row)
 
-    best = max(fits, key=merit)
+    best = max(fits, key=score)
     if not _is_units(rows, best + 1):
         return rows[best], best + 1
     pairs = zip_longest(rows[best], rows[best + 1], fillvalue="")
@@ -112,11 +128,13 @@ def _header(rows: list[Row], timed: list[int]) -> tuple[Row, int]:
     return header, best + 2
 
 
-def _is_units(rows: list[Row], at: int) -> bool:
+def _is_units(rows: list[Row], i: int) -> bool:
     """Whether a row gives the units of the headings just above it."""
-    cells = [names.split_unit(cell) for cell in rows[at][1:] if cell]
+    cells = [names.split_unit(cell) for cell in rows[i][1:] if cell]
     units = sum(bool(unit) and not names.subject(name) for name, unit in cells)
-    has_names = at > 0 and _filled(rows[at - 1][1:]) >= len(cells) and not _time_cells(rows[at - 1])
+    has_names = (
+        i > 0 and _filled(rows[i - 1][1:]) >= len(cells) and not _time_positions(rows[i - 1])
+    )
     return has_names and 2 * units > len(cells) and (units > 1 or not cells[0][0])
 
 

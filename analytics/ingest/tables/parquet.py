@@ -1,4 +1,4 @@
-"""A Parquet file as a table, read a batch of rows at a time."""
+"""Reads a Parquet file as a table, a batch of rows at a time."""
 
 import os
 import re
@@ -11,8 +11,8 @@ import polars as pl
 
 from ...errors import InputError
 from .. import limits
-from ..files import File, seekable
-from .sheets import HEAD_ROWS, NO_LINES, NoTable, Rows, Sheet, readable
+from ..files.listing import File, seekable
+from .sheets import HEAD_ROWS, NO_LINES, NoTable, RowBlock, Sheet, reporting_damage
 
 _BLOCK_CELLS = 4_000_000
 
@@ -21,6 +21,7 @@ os.environ["POLARS_IGNORE_TIMEZONE_PARSE_ERROR"] = "1"
 
 
 def parquet_sheet(file: File) -> Sheet:
+    """Return the table in a Parquet file, without its nested columns, or raise NoTable if empty."""
     with _scanned(file) as (header, table):
         height = table.select(pl.len()).collect().item()
         head = table.head(HEAD_ROWS).collect()
@@ -33,31 +34,31 @@ def parquet_sheet(file: File) -> Sheet:
     return Sheet(file, header, texts, ",", partial(_blocks, file, height), next(zones, None))
 
 
-def _blocks(file: File, height: int, _: Collection[int], sample: int | None) -> Iterator[Rows]:
+def _blocks(file: File, height: int, _: Collection[int], sample: int | None) -> Iterator[RowBlock]:
     with _scanned(file) as (header, table):
         size = (sample or _BLOCK_CELLS) // len(header) + 1
         ends = (table.head(size // 8 + 1), table.tail(size // 8 + 1))
         line = 1
         for frame in pl.collect_all(ends) if sample else table.collect_batches(chunk_size=size):
             share = file.size * frame.height // height
-            yield Rows(frame, np.arange(frame.height) + line, NO_LINES, share)
+            yield RowBlock(frame, np.arange(frame.height) + line, NO_LINES, share)
             line += frame.height
 
 
 @contextmanager
 def _scanned(file: File) -> Iterator[tuple[list[str], pl.LazyFrame]]:
-    """The columns that text could hold. They go by number, as polars reads ^a$ as a pattern."""
-    with ExitStack() as stack, readable(file, "Parquet"):
+    """The headings and a scan of the flat columns, by position as polars reads ^a$ as a pattern."""
+    with ExitStack() as stack, reporting_damage(file, "Parquet"):
         table = pl.scan_parquet(seekable(file, stack))
         columns = {
-            name: _plain(pl.nth(at), kind).alias(str(at))
-            for at, (name, kind) in enumerate(table.collect_schema().items())
+            name: _castable_to_text(pl.nth(col), kind).alias(str(col))
+            for col, (name, kind) in enumerate(table.collect_schema().items())
             if not kind.is_nested() and not isinstance(kind, pl.BaseExtension)
         }
         yield list(columns), table.select(columns.values())
 
 
-def _plain(column: pl.Expr, kind: pl.DataType) -> pl.Expr:
+def _castable_to_text(column: pl.Expr, kind: pl.DataType) -> pl.Expr:
     if kind == pl.Duration:  # pandas has no other type for a time of day
         return column.dt.total_nanoseconds().cast(pl.Time, strict=False)
     if isinstance(kind, pl.Datetime) and re.fullmatch(

@@ -1,4 +1,4 @@
-"""What a file's path says: the house, and the appliance."""
+"""Finds the names of a house and an appliance in a file's path."""
 
 import re
 from pathlib import PurePosixPath
@@ -22,8 +22,8 @@ HOUSE_IN_PATH = re.compile(  # house_2 or HomeC, but not house_2024, houses or g
 )
 
 
-def name_in(path: PurePosixPath) -> str:
-    """The appliance that a file is named after, less any date, or else that its folder is."""
+def appliance_in_path(path: PurePosixPath) -> str:
+    """Return the appliance that a file is named after, less any date, or else its folder is."""
     for part in reversed(path.parts):
         stem = re.sub(r"^\w+=|\.[A-Za-z]\w{1,6}$", "", part)  # appliance=tv is a Parquet folder
         stem = _PERIOD.sub("", HOUSE_IN_PATH.sub("", stem)).strip(" _-.")

@@ -1,4 +1,4 @@
-"""The instant of each of a table's rows, through both clock changes."""
+"""Gives each row of a table its time in UTC, through both clock changes."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -10,38 +10,54 @@ from numpy.typing import NDArray
 from ...errors import InputError
 from ...model.spelling import chosen
 from ..notes import Notes
-from ..stream import DAY, HOUR, MINUTE, Column, Readings, Times, Values
-from ..zones import second_pass, to_utc
-from .headings import Plan
-from .sheets import Rows
-from .times import Order, parse_times, time_cells
+from ..stream import DAY, HOUR, MINUTE, RawSeries, Readings, Times, Values
+from ..zones import is_second_pass, to_utc
+from .schema import TableSchema
+from .sheets import RowBlock
+from .times import DateOrder, parse_times, time_cells
 
 Mask = NDArray[np.bool_]
+_CHANGES_APART = (
+    100 * DAY
+)  # Repeated hours are about a year apart, so this puts each in its own bin.
+_TESTED_TIMES = 5_000  # of a block, which are enough to meet every hour of the day
 
 
 class RowTimes:
-    def __init__(self, plan: Plan, order: Order, notes: Notes) -> None:
-        self.plan, self.order, self.notes, self.file = plan, order, notes, plan.sheet.file.name
-        self.zone = notes.choices.source_timezone or plan.time.zone or notes.local_zone
-        # Rows in the hour that the clocks repeat wait here until their order is known.
-        self.repeated: dict[Column, list[tuple[Times, Times, Values]]] = defaultdict(list)
-        self.direction, self.earliest = 0, np.iinfo(np.int64).max
+    """Converts one table's times a block at a time, and holds back rows in a repeated hour."""
 
-    def of(self, rows: Rows) -> tuple[Times, Times, Mask]:
-        """Each row's first and last possible instant, and whether it has one."""
-        stamps = parse_times(time_cells(rows.frame, self.plan.time.used), self.order)
-        self.notes.offsets |= stamps.offsets
-        is_timed = stamps.times > 0
-        self._report(rows, is_timed)
-        self._check_half_days(stamps.times)
-        is_wall = is_timed & (stamps.is_wall | bool(self.plan.vendor.zone and not stamps.offsets))
+    def __init__(self, schema: TableSchema, order: DateOrder, notes: Notes) -> None:
+        self.schema, self.order, self.notes, self.file = (
+            schema,
+            order,
+            notes,
+            schema.sheet.file.name,
+        )
+        self.zone = notes.choices.source_timezone or schema.time.zone or notes.local_zone
+        # Rows in the hour that the clocks repeat wait here until their order is known.
+        self.repeated: dict[RawSeries, list[tuple[Times, Times, Values]]] = defaultdict(list)
+        self.direction = 0  # below 0 if the newest rows come first
+        self.earliest = np.iinfo(np.int64).max  # of the unambiguous times
+
+    def to_utc(self, rows: RowBlock) -> tuple[Times, Times, Mask]:
+        """Return each row's earliest and latest possible time, and whether it has a time at all.
+
+        The two differ only in the hour that autumn repeats. Rows without a time are reported as
+        skipped.
+        """
+        parsed = parse_times(time_cells(rows.frame, self.schema.time.used), self.order)
+        self.notes.offsets |= parsed.offsets
+        is_timed = parsed.times > 0
+        self._count_rows(rows, is_timed)
+        self._check_half_days(parsed.times)
+        is_wall = is_timed & (parsed.is_wall | bool(self.schema.vendor.zone and not parsed.offsets))
         if is_wall.any():
             self.notes.wall_zones[self.zone] = None
         if self.zone == "UTC" or not is_wall.any():
-            return stamps.times, stamps.times, is_timed
+            return parsed.times, parsed.times, is_timed
 
-        early, late, exists = to_utc(stamps.times, self.zone)
-        first, last = (np.where(is_wall, each, stamps.times) for each in (early, late))
+        early, late, exists = to_utc(parsed.times, self.zone)
+        first, last = (np.where(is_wall, each, parsed.times) for each in (early, late))
         skipped = is_wall & ~exists
         reason = f"a time that the clocks skip in {self.zone}"
         self.notes.skip(self.file, reason, rows.lines[skipped])
@@ -50,50 +66,55 @@ class RowTimes:
         self.earliest = int(first.min(where=is_timed & (first == last), initial=self.earliest))
         return first, last, is_timed
 
-    def settled(
-        self, early: Times, late: Times | None, values: Mapping[Column, Values]
+    def unambiguous(
+        self, early: Times, late: Times | None, values: Mapping[RawSeries, Values]
     ) -> Readings:
-        """The readings that have one possible instant. The others wait for `repeated_hours`."""
+        """Return the readings that have one possible time, and keep the rest for later.
+
+        `early` and `late` are from `to_utc`. `late` may be None where it equals `early`.
+        """
         if late is None or not (twice := early != late).any():
             return Readings(early, values)
-        for column, each in values.items():
-            self.repeated[column].append((early[twice], late[twice], each[twice]))
-        return Readings(early[~twice], {column: each[~twice] for column, each in values.items()})
+        for series, each in values.items():
+            self.repeated[series].append((early[twice], late[twice], each[twice]))
+        return Readings(early[~twice], {series: each[~twice] for series, each in values.items()})
 
     def repeated_hours(self) -> Iterator[Readings]:
+        """Yield the readings that were kept back, once the whole table has shown their order."""
         oldest_first = slice(None, None, -1 if self.direction < 0 else 1)
-        for column, pieces in self.repeated.items():
+        for series, pieces in self.repeated.items():
             early, late, values = (
                 np.concatenate(each)[oldest_first] for each in zip(*pieces, strict=True)
             )
-            before = chosen({each.name: each for each in self.notes.previous}, column.source)
-            changes = (early - early.min() + DAY) // (100 * DAY)
-            for at in (changes == each for each in np.unique(changes)):
+            before = chosen({each.name: each for each in self.notes.previous}, series.source)
+            autumns = (early - early.min() + DAY) // _CHANGES_APART
+            for hour in (autumns == each for each in np.unique(autumns)):
                 # A file that opens in this hour, and shows it once, goes on from its second pass.
-                opens = early[at].min() < self.earliest < late[at].max() + DAY
+                opens = early[hour].min() < self.earliest < late[hour].max() + DAY
                 opens |= bool(
-                    before and early[at].min() < (before.end - 1) * MINUTE < late[at].min()
+                    before and early[hour].min() < (before.end - 1) * MINUTE < late[hour].min()
                 )
-                is_late = second_pass(early[at], values[at], opens)
-                yield Readings(np.where(is_late, late[at], early[at]), {column: values[at]})
+                is_late = is_second_pass(early[hour], values[hour], opens)
+                yield Readings(np.where(is_late, late[hour], early[hour]), {series: values[hour]})
 
-    def _report(self, rows: Rows, is_timed: Mask) -> None:
+    def _count_rows(self, rows: RowBlock, is_timed: Mask) -> None:
         """Count the rows, less blanks and repeated headings, and skip those without a time."""
         bad = rows.lines[~is_timed]
         if len(bad):
-            at = self.plan.time.used[0]
+            col = self.schema.time.used[0]
             untimed = rows.frame.filter(~is_timed).cast(pl.String).fill_null("")
-            is_heading = untimed[:, at] == self.plan.sheet.header[at]
+            is_heading = untimed[:, col] == self.schema.sheet.header[col]
             is_blank = untimed.select(pl.all_horizontal(pl.all().str.strip_chars() == ""))[:, 0]
             self._check_headings(untimed.filter(is_heading & ~is_blank))
             bad = bad[~(is_blank | is_heading).to_numpy()]
             self.notes.skip(self.file, "no plausible date and time", bad)
-        self.notes.count(self.file, int(is_timed.sum()) + len(bad), 0)
+        self.notes.count_rows(self.file, int(is_timed.sum()) + len(bad), 0)
 
-    def _check_half_days(self, stamps: Times) -> None:
-        some = stamps[:: len(stamps) // 5_000 + 1]
+    def _check_half_days(self, times: Times) -> None:
+        """Refuses a 12-hour clock without AM and PM, which steps back from 12 to 1 twice a day."""
+        some = times[:: len(times) // _TESTED_TIMES + 1]
         if set((some[some > 0] % DAY // HOUR).tolist()) == set(range(1, 13)):
-            steps = np.diff(stamps) / HOUR
+            steps = np.diff(times) / HOUR
             if np.count_nonzero((steps > -12) & (steps <= -11)) > 1:
                 raise InputError(
                     f"{self.file} has hours from 1 to 12 without AM or PM. Export it with those, "
@@ -101,8 +122,9 @@ class RowTimes:
                 )
 
     def _check_headings(self, again: pl.DataFrame) -> None:
+        """Refuses headings further down that differ from those at the top."""
         for row in again.unique().rows():
-            if [each.strip() for each in row] != self.plan.sheet.header:
+            if [each.strip() for each in row] != self.schema.sheet.header:
                 raise InputError(
                     f"{self.file} has other headings further down. Save each table as its own file."
                 )

@@ -1,4 +1,4 @@
-"""One table's rows to the common stream."""
+"""Reads one table's rows as series."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -16,19 +16,21 @@ from ...model.spelling import Spellings, chosen
 from .. import names
 from ..api import Unit
 from ..notes import Notes
-from ..stream import Column, Readings, Times
+from ..stream import RawSeries, Readings, Times
 from . import cells, times
-from .headings import Heading, Plan
-from .paths import name_in
+from .paths import appliance_in_path
 from .row_times import RowTimes
-from .sheets import Rows
+from .schema import TableSchema, ValueColumn
+from .sheets import RowBlock
 
-_Group = tuple[str | None, str | None, str | None]  # a row's house, appliance and unit
-_Rows = NDArray[np.intp] | None  # None stands for all of them
+_DECIMAL_MARK_CELLS = 20_000  # of a block, which are plenty to find one that is unambiguous
+
+_GroupKey = tuple[str | None, str | None, str | None]  # a row's house, appliance and unit
+_Indices = NDArray[np.intp] | None  # None stands for all of them
 
 
-def _one_ahead(blocks: Iterator[Rows]) -> Iterator[Rows]:
-    """The next block is parsed on another core while this one is sorted out."""
+def _prefetched(blocks: Iterator[RowBlock]) -> Iterator[RowBlock]:
+    """The same blocks, each parsed on another core while the one before is used."""
     with ThreadPoolExecutor(1) as pool:
         coming = pool.submit(next, blocks, None)
         while (rows := coming.result()) is not None:
@@ -36,73 +38,83 @@ def _one_ahead(blocks: Iterator[Rows]) -> Iterator[Rows]:
             yield rows
 
 
-class Table(NamedTuple):
-    plan: Plan
-    house: str
+class HouseTable(NamedTuple):
+    """A table that is ready to read, with the house and the step that it was given."""
+
+    schema: TableSchema
+    house: str  # of the rows that name none
     step: int  # the minutes between rows, or 0 if they are not regular
 
 
 class TableReader:
+    """Reads one table. `spellings` is shared by an upload's tables, so that their names agree."""
+
     def __init__(
-        self, table: Table, order: times.Order, spellings: Spellings, notes: Notes
+        self, table: HouseTable, order: times.DateOrder, spellings: Spellings, notes: Notes
     ) -> None:
-        plan = table.plan
-        self.plan, self.house, self.step = table
+        schema = table.schema
+        self.schema, self.house, self.step = table
         self.spellings, self.notes = spellings, notes
-        self.file = plan.sheet.file.name
-        self.times = RowTimes(plan, order, notes)
+        self.file = schema.sheet.file.name
+        self.times = RowTimes(schema, order, notes)
         self.decimal_comma = notes.choices.decimal_comma
-        self.units: dict[Column, Unit | None] = {}
+        self.units: dict[RawSeries, Unit | None] = {}  # kept the same from block to block
 
     def read(self, sample: int | None) -> Iterator[Readings]:
-        plan = self.plan
-        self.notes.unused |= dict.fromkeys(plan.unused)
-        may_group = self.decimal_comma or plan.sheet.separator == ";"
-        numeric = [] if may_group else [each.at for each in plan.values if each.is_plain]
-        for rows in _one_ahead(plan.sheet.blocks(numeric, sample)):
+        """Yield the table's readings: all of them, or those in about `sample` bytes."""
+        schema = self.schema
+        self.notes.unused |= dict.fromkeys(schema.unused)
+        # Where a point may separate thousands, polars must not read it as a decimal point.
+        may_group = self.decimal_comma or schema.sheet.separator == ";"
+        numeric = [] if may_group else [each.col for each in schema.values if each.is_numeric]
+        for rows in _prefetched(schema.sheet.blocks(numeric, sample)):
             self.notes.skip(self.file, "too few or too many cells", rows.ragged)
-            self.notes.count(self.file, len(rows.ragged), rows.size)
+            self.notes.count_rows(self.file, len(rows.ragged), rows.size)
             if rows.frame.height:
-                yield from self._block(rows)
+                yield from self._read_block(rows)
         yield from self.times.repeated_hours()
 
-    def _block(self, rows: Rows) -> Iterator[Readings]:
-        frame, plan = rows.frame, self.plan
-        first, last, is_timed = self.times.of(rows)
+    def _read_block(self, rows: RowBlock) -> Iterator[Readings]:
+        """One batch of readings for each house and appliance in a block."""
+        frame, schema = rows.frame, self.schema
+        first, last, is_timed = self.times.to_utc(rows)
         self._settle_decimal_mark(frame)
         has_repeats = (first != last).any()
         is_garbled = np.zeros(frame.height, np.bool_)
-        numbers = cache(lambda at: cells.read_numbers(frame[:, at], bool(self.decimal_comma)))
+        numbers = cache(lambda col: cells.parse_cells(frame[:, col], bool(self.decimal_comma)))
         groups = list(self._groups(frame, is_timed))
         self._keep_apart(groups, first)
-        for group, at in groups:
+        for group, indices in groups:
             values = {}
-            for heading in plan.values:
-                column = self._column(heading, group)
-                if column.ignored:
-                    yield Readings(first[:0], {column: np.empty(0)})
+            for column in schema.values:
+                series = self._series(column, group)
+                if series.ignored:
+                    yield Readings(first[:0], {series: np.empty(0)})
                     continue
-                own = numbers(heading.at) if at is None else numbers(heading.at).rows(at)
-                readings, unit = own.in_one_unit(self.units.get(column, column.unit))
+                own = numbers(column.col) if indices is None else numbers(column.col).take(indices)
+                readings, unit = own.in_one_unit(self.units.get(series, series.unit))
                 if unit:
-                    self.units[column] = unit
-                values[replace(column, unit=unit)] = readings
+                    self.units[series] = unit
+                values[replace(series, unit=unit)] = readings
                 # A series with no number at all is another kind of thing, not a garbled one.
                 if own.kinds is not None and not (is_lost := np.isnan(readings)).all():
-                    is_garbled[slice(None) if at is None else at] |= is_lost & (own.kinds != 0)
-            early = first if at is None else first.take(at)
-            late = (last if at is None else last.take(at)) if has_repeats else None
-            yield self.times.settled(early, late, values)
+                    is_lost &= own.kinds != cells.PLAIN
+                    is_garbled[slice(None) if indices is None else indices] |= is_lost
+            early = first if indices is None else first.take(indices)
+            late = (last if indices is None else last.take(indices)) if has_repeats else None
+            yield self.times.unambiguous(early, late, values)
         self.notes.skip(self.file, "a value that is no number", rows.lines[is_garbled])
 
     def _settle_decimal_mark(self, frame: pl.DataFrame) -> None:
-        texts = [frame[:, each.at] for each in self.plan.read]
+        """Infers the decimal mark from the first block that shows it, or asks."""
+        texts = [frame[:, each.col] for each in self.schema.readable]
         texts = [each for each in texts if each.dtype == pl.String]
         if self.decimal_comma is not None or not texts:
             return
         marked = pl.concat([each.filter(each.str.contains_any([".", ","])) for each in texts])
-        mark, unclear = cells.decimal_marks(marked.gather_every(len(marked) // 20_000 + 1))
-        separator = self.plan.sheet.separator
+        stride = len(marked) // _DECIMAL_MARK_CELLS + 1
+        mark, unclear = cells.decimal_marks(marked.gather_every(stride))
+        separator = self.schema.sheet.separator
         if mark:
             self.decimal_comma = mark == ","
         elif unclear and separator != "," and ("," in unclear or separator == ";"):
@@ -112,10 +124,10 @@ class TableReader:
 
     def _groups(
         self, frame: pl.DataFrame, is_timed: NDArray[np.bool_]
-    ) -> Iterator[tuple[_Group, _Rows]]:
+    ) -> Iterator[tuple[_GroupKey, _Indices]]:
         """The rows of each house and appliance."""
-        columns = self.plan.house, self.plan.name, self.plan.unit
-        keys = {str(n): frame[:, at] for n, at in enumerate(columns) if at is not None}
+        columns = self.schema.house, self.schema.name, self.schema.unit
+        keys = {str(n): frame[:, col] for n, col in enumerate(columns) if col is not None}
         if not keys:
             yield (None, None, None), None if is_timed.all() else np.flatnonzero(is_timed)
             return
@@ -124,52 +136,62 @@ class TableReader:
         groups = (
             indexed.group_by(*keys, maintain_order=True).agg("index").collect(engine="in-memory")
         )
-        for at, key in enumerate(groups.drop("index").cast(pl.String).iter_rows(named=True)):
+        for i, key in enumerate(groups.drop("index").cast(pl.String).iter_rows(named=True)):
             house, name, unit = ((key[n] or "").strip() if n in key else None for n in "012")
-            yield (house, name, unit), groups["index"][at].to_numpy().astype(np.intp)
+            yield (house, name, unit), groups["index"][i].to_numpy().astype(np.intp)
 
-    def _keep_apart(self, groups: Sequence[tuple[_Group, _Rows]], stamps: Times) -> None:
+    def _keep_apart(self, groups: Sequence[tuple[_GroupKey, _Indices]], instants: Times) -> None:
         """Two spellings of a name are two appliances if they mostly report at the same times."""
         alike = defaultdict(list)
-        for (house, label, unit), at in groups:
-            alike[house, (label or "").casefold(), unit].append((label or "", at))
+        for (house, label, unit), indices in groups:
+            alike[house, (label or "").casefold(), unit].append((label or "", indices))
         for (a, first), (b, second) in (pair for each in alike.values() for pair in pairwise(each)):
-            own, other = stamps[first], stamps[second]
+            own, other = instants[first], instants[second]
             if 2 * np.isin(own, other).sum() > max(len(own), len(other)):
                 self.spellings.keep_apart(names.split_unit(each)[0] for each in (a, b))
 
-    def _column(self, heading: Heading, group: _Group) -> Column:
-        plan, choices = self.plan, self.notes.choices
+    def _series(self, column: ValueColumn, group: _GroupKey) -> RawSeries:
+        """The series that one column holds in one group of rows."""
+        schema = self.schema
         house, label, unit_text = group
-        source, unit, ignored = heading.name, heading.unit, heading.ignored
-        is_alone = len(plan.values) == 1
-        is_unnamed = heading.is_unnamed and is_alone and label is None
+        is_alone = len(schema.values) == 1
+        is_unnamed = column.is_unnamed and is_alone and label is None
         if is_unnamed:
-            label = name_in(plan.sheet.file.path)
+            label = appliance_in_path(schema.sheet.file.path)
         if label is not None:
-            name, named_unit = names.split_unit(label)
-            source = (name or label or "(no name)") + ("" if is_alone else f" {source}")
-            unit = unit or named_unit
-            ignored = ignored or (None if unit else names.why_ignored(label))
-            ignored = ignored if label else "no name"
-        if unit_text and (given := names.unit_of(unit_text)):
-            unit = given
-        elif unit_text and names.subject(unit_text):
-            ignored = names.NO_POWER
-        elif unit_text and "power" not in names.words(unit_text):  # such as energy or state
-            source = f"{source} {unit_text}"
-        unit = unit or plan.vendor.unit
-        is_total = heading.is_unnamed and label is None and names.is_plain_total(source)
-        return Column(
+            column = _with_label(column, label, is_alone)
+        if unit_text:
+            column = _with_unit_cell(column, unit_text)
+        source, unit = column.name, column.unit or schema.vendor.unit
+        is_total = column.is_unnamed and label is None and names.is_plain_total(source)
+        return RawSeries(
             house or self.house,
             self.spellings.of(source),
             variant=f"{unit} {self.step}",
             unit=unit,
             is_mains=names.is_mains(source) or is_total,
-            gaps=plan.vendor.gaps,
-            change_only=plan.vendor.change_only,
-            time_is_end=plan.time.is_end,
+            gaps=schema.vendor.gaps,
+            change_only=schema.vendor.change_only,
+            time_is_end=schema.time.is_end,
             has_blanks=label is None and not is_alone,
-            ignored=None if chosen(choices.units, source) else ignored,
+            ignored=None if chosen(self.notes.choices.units, source) else column.ignored,
             is_unnamed=is_unnamed,
         )
+
+
+def _with_label(column: ValueColumn, label: str, is_alone: bool) -> ValueColumn:
+    """The column as named by the appliance in its rows or in its file's name."""
+    name, label_unit = names.split_unit(label)
+    name = (name or label or "(no name)") + ("" if is_alone else f" {column.name}")
+    unit = column.unit or label_unit
+    ignored = column.ignored or (None if unit else names.why_ignored(label))
+    return replace(column, name=name, unit=unit, ignored=ignored if label else "no name")
+
+
+def _with_unit_cell(column: ValueColumn, text: str) -> ValueColumn:
+    """The column in rows whose unit column has this text, such as "kW", "voltage" or "energy"."""
+    if unit := names.unit_of(text):
+        return replace(column, unit=unit)
+    if names.subject(text):
+        return replace(column, ignored=names.NOT_POWER)
+    return column if "power" in names.words(text) else replace(column, name=f"{column.name} {text}")

@@ -1,4 +1,4 @@
-"""What CSV, Excel and Parquet all become: a header, and blocks of rows with line numbers."""
+"""The form that CSV, Excel and Parquet share: a header, and blocks of rows with line numbers."""
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
@@ -10,39 +10,47 @@ import polars as pl
 from numpy.typing import NDArray
 
 from ...errors import InputError
-from ..files import File
+from ..files.listing import File
 
 HEAD_ROWS = 200
 NO_LINES = np.empty(0, np.int64)
 
 
 class NoTable(InputError):
-    """A file that holds no readings, which is no fault if others do."""
+    """Raised for a file that holds no readings. That stops an import only if no other file does."""
 
 
-class Rows(NamedTuple):
+class RowBlock(NamedTuple):
+    """Some consecutive rows of a sheet. The frame's columns are named by their positions."""
+
     frame: pl.DataFrame
-    lines: NDArray[np.int64]
+    lines: NDArray[np.int64]  # the line number of each row, counted from 1
     ragged: NDArray[np.int64]  # the lines that had too few or too many cells
-    size: int
+    size: int  # the bytes of the file that it took
 
 
 @dataclass(frozen=True)
 class Sheet:
+    """One table in a file: its headings, its first rows, and a way to read the rest."""
+
     file: File
     header: list[str]
     head: pl.DataFrame  # the first rows, as text
     separator: str
     # Called with the columns that may be parsed as numbers, and the bytes to sample (None for all).
-    blocks: Callable[[Collection[int], int | None], Iterator[Rows]]
+    blocks: Callable[[Collection[int], int | None], Iterator[RowBlock]]
     timezone: str | None = None
     is_tab: bool = False  # one of a workbook's sheets
 
 
 @contextmanager
-def readable(file: File, kind: str, *faults: type[Exception]) -> Iterator[None]:
+def reporting_damage(file: File, kind: str, *errors: type[Exception]) -> Iterator[None]:
+    """Turn the errors of polars and the system, and `errors`, into an InputError about the file.
+
+    `kind` is what the file should have been, such as "Parquet".
+    """
     known: tuple[type[BaseException], ...]
-    known = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, *faults)
+    known = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, *errors)
     try:
         yield
     except known as error:

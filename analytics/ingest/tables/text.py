@@ -1,9 +1,10 @@
-"""A table of text with separators: its header, and its rows parsed a block at a time."""
+"""Reads a table of delimited text: its header, and then its rows a block at a time."""
 
 import io
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import islice
 
@@ -12,17 +13,21 @@ import polars as pl
 from numpy.typing import NDArray
 
 from ...errors import InputError
-from ..files import File
-from ..lines import first_lines, sampled_lines, whole_lines
+from ..files.lines import first_lines, sampled_lines, whole_lines
+from ..files.listing import File
 from .header import find_start
-from .sheets import HEAD_ROWS, NO_LINES, NoTable, Rows, Sheet, readable
-from .vendors import own_width
+from .sheets import HEAD_ROWS, NO_LINES, NoTable, RowBlock, Sheet, reporting_damage
+from .vendors import columns_to_keep
 
 _HEAD_BYTES = 128_000
 _BLOCK_BYTES = 16_000_000
 
 
 def text_sheet(file: File) -> Sheet:
+    """Return the table in a text file.
+
+    Raises NoTable if it holds none, and InputError if its headings do not fit its rows.
+    """
     lines = first_lines(file, _HEAD_BYTES).decode().split("\n", HEAD_ROWS)[:-1]
     if not any(line.strip() for line in lines):
         raise NoTable(f"{file.name} is empty.")
@@ -36,9 +41,10 @@ def text_sheet(file: File) -> Sheet:
             "and ECO layouts."
         )
     separator, header, first, rows = found
-    if kept := own_width(header) if separator == "," else None:
+    if kept := columns_to_keep(header) if separator == "," else None:
         header, rows = header[:kept], [row[:kept] for row in rows]
     widths = Counter(map(len, rows))
+    # The header's width stands if over a third of the rows have it.
     width = len(header) if 3 * widths[len(header)] > widths.total() else widths.most_common(1)[0][0]
     if any(header[width:]) or (any(header) and width > len(header) + 1):
         raise InputError(
@@ -47,7 +53,7 @@ def text_sheet(file: File) -> Sheet:
         )
     header = (header + [""] * width)[:width]
     head = [row for row in rows if len(row) == width]
-    frame = pl.DataFrame(head, {str(at): pl.String for at in range(width)}, orient="row")
+    frame = pl.DataFrame(head, {str(col): pl.String for col in range(width)}, orient="row")
     blocks = partial(_text_blocks, file, separator, width, first, bool(kept))
     return Sheet(file, header, frame, separator, blocks)
 
@@ -57,46 +63,56 @@ def _text_blocks(
     separator: str,
     width: int,
     first: int,
-    has_more: bool,
+    has_extra_cells: bool,
     numeric: Collection[int],
     sample: int | None,
-) -> Iterator[Rows]:
-    plain = {str(at): pl.String() for at in range(width)}
-    typed = {str(at): pl.Float64() if at in numeric else pl.String() for at in range(width)}
-    parse = partial(pl.read_csv, has_header=False, separator=separator, raise_if_empty=False)
+) -> Iterator[RowBlock]:
+    """The rows after the `first` lines. The last two arguments are those of `Sheet.blocks`."""
+    types = [pl.Float64() if col in numeric else pl.String() for col in range(width)]
     line = 1
-    with readable(file, "a table"):
-        blocks = sampled_lines(file, sample) if sample else whole_lines(file, _BLOCK_BYTES)
-        for raw in blocks:
+    with reporting_damage(file, "a table"):
+        for raw in sampled_lines(file, sample) if sample else whole_lines(file, _BLOCK_BYTES):
             block = raw
             if line <= first:
-                cut = sum(map(len, titles := list(islice(io.BytesIO(block), first + 1 - line))))
-                block, line = block[cut:], line + len(titles)
+                titles = list(islice(io.BytesIO(block), first + 1 - line))
+                block, line = block[sum(map(len, titles)) :], line + len(titles)
             if separator == " ":
                 block = re.sub(rb"(?m)^ +| +(?=[ \n])", b"", block)
-            if has_more:
+            if has_extra_cells:
                 block = re.sub(rb"(?m)^((?:[^,\n]*,){%d}[^,\n]*),.*" % (width - 1), rb"\1", block)
-            text = np.frombuffer(block, np.uint8)
-            count = int(np.count_nonzero(text == ord("\n")))
-            lines, ragged, frame = np.arange(count) + line, NO_LINES, None
-            line += count
-            if np.count_nonzero(text == ord(separator)) == count * (width - 1):
-                frame = _parsed(partial(parse, block), typed, plain)
-            if frame is None or frame.height != count:
-                block, is_whole, is_blank = _whole_rows(block, separator, width)
-                lines, ragged = lines[is_whole], lines[~is_whole & ~is_blank]
-                frame = _parsed(partial(parse, block), typed, plain)
-            if frame is None or frame.height != len(lines):
-                raise InputError(f"{file.name} has unmatched quotes after line {line - count}.")
-            yield Rows(frame, lines, ragged, len(raw))
+            lines = np.arange(_count(block, "\n")) + line
+            frame, kept, ragged = _parse_lines(block, lines, separator, types)
+            if frame is None or frame.height != len(kept):
+                raise InputError(f"{file.name} has unmatched quotes after line {line}.")
+            line += len(lines)
+            yield RowBlock(frame, kept, ragged, len(raw))
 
 
-def _parsed(parse: Callable[..., pl.DataFrame], *schemas: object) -> pl.DataFrame | None:
-    for schema in schemas:
-        try:
-            return parse(schema=schema)
-        except pl.exceptions.PolarsError:
-            continue
+def _count(block: bytes, character: str) -> int:
+    # This is several times faster than bytes.count.
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord(character)))
+
+
+def _parse_lines(
+    block: bytes, lines: NDArray[np.int64], separator: str, types: Sequence[pl.DataType]
+) -> tuple[pl.DataFrame | None, NDArray[np.int64], NDArray[np.int64]]:
+    """A block's rows, their line numbers, and those of lines with the wrong number of cells."""
+    if _count(block, separator) == len(lines) * (len(types) - 1):
+        frame = _read_csv(block, separator, types)
+        if frame is not None and frame.height == len(lines):
+            return frame, lines, NO_LINES
+    block, is_whole, is_blank = _whole_rows(block, separator, len(types))
+    return _read_csv(block, separator, types), lines[is_whole], lines[~is_whole & ~is_blank]
+
+
+def _read_csv(block: bytes, separator: str, types: Sequence[pl.DataType]) -> pl.DataFrame | None:
+    """The rows with these types, or failing that as text, or failing that None."""
+    for attempt in (types, [pl.String()] * len(types)):
+        schema = {str(col): each for col, each in enumerate(attempt)}
+        with suppress(pl.exceptions.PolarsError):
+            return pl.read_csv(
+                block, has_header=False, separator=separator, schema=schema, raise_if_empty=False
+            )
     return None
 
 

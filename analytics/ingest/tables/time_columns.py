@@ -1,6 +1,7 @@
-"""Which of a table's columns give the time, and what they say of its zone and its interval."""
+"""Finds the columns that give a table's times, and what they say of the zone and the interval."""
 
 import re
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
 
@@ -10,27 +11,32 @@ from ...model.spelling import listed
 from ..api import Choices
 from ..stream import HOUR
 from . import times
-from .columns import Columns
+from .preview import TablePreview
 from .sheets import NoTable
 
 _TIME = re.compile(r"time|date|epoch|unix|stamp|^ts$|^t$|^dt$|utc|zeit|datum|start|local|changed")
 _END = re.compile(r"\b(end|ending|until|to|stop|bis)\b")
 _PARTS = ("year|yr|yyyy", "month|mo", "day( of month)?|dy", "hour( ending| of day)?|hr")
 
-Places = tuple[int, ...]
+Positions = tuple[int, ...]
 
 
 @dataclass(frozen=True)
 class TimeColumns:
-    used: Places  # one column, or one for each part of a time
-    labels: tuple[str, ...]  # of all that could be used, that one first
-    timelike: frozenset[int]  # none of these holds readings
+    """Where a table's times are, and how they are meant."""
+
+    used: Positions  # one column, or one for each part of a time
+    labels: tuple[str, ...]  # of each way to read the time, the one in use first
+    all_columns: frozenset[int]  # that hold any part of a time, and so no readings
     zone: str | None  # of times that carry none, where the file says
-    is_end: bool
+    is_end: bool  # a row's time ends its interval
 
 
-def find_time(table: Columns, choices: Choices, zone: str | None) -> TimeColumns:
-    """`zone` is that of the vendor's times, if it is known."""
+def find_time_columns(table: TablePreview, choices: Choices, zone: str | None) -> TimeColumns:
+    """Return the time columns that the analyst chose, or else the best that the table has.
+
+    `zone` is that of the vendor's times, if it is known. Raises NoTable if no column holds times.
+    """
     name = table.sheet.file.name
     if sum(bool(times.TIME_OF_DAY.fullmatch(each)) for each in table.labels) >= 24:
         raise InputError(
@@ -38,28 +44,28 @@ def find_time(table: Columns, choices: Choices, zone: str | None) -> TimeColumns
             "Export it with a row for each time instead."
         )
     has_zone = bool(choices.timezone) or choices.own_timezone != "UTC"
-    candidates, timelike = _candidates(table, prefer_exact=has_zone and not zone)
-    labels = {" + ".join(table.labels[at] for at in each): each for each in candidates}
+    candidates, all_columns = _candidates(table, prefer_exact=has_zone and not zone)
+    labels = {" + ".join(table.labels[col] for col in each): each for each in candidates}
     if choices.time_column:
         used = labels.get(choices.time_column) or (table.find(choices.time_column),)
     elif candidates:
         used = candidates[0]
     else:
         raise NoTable(f"{name} has no column of dates and times: {listed(table.labels)}.")
-    heading = " ".join(table.labels[at] for at in used)
+    heading = " ".join(table.labels[col] for col in used)
     return TimeColumns(
         used,
         tuple(sorted(labels, key=lambda label: labels[label] != used)),
-        frozenset({*timelike, *used}),
-        zone or _zone_in(heading) or _zone_of_cells(table, used[-1]),
-        any(_END.search(table.words[at]) for at in used) or _reaches_24(table, used),
+        frozenset({*all_columns, *used}),
+        zone or _zone_in_heading(heading) or _zone_of_cells(table, used[-1]),
+        any(_END.search(table.words[col]) for col in used) or _has_hour_24(table, used),
     )
 
 
-def check_one_clock(table: Columns, time: TimeColumns, values: list[int]) -> None:
-    """Refuse tables pasted side by side, as each one's readings belong to its own times."""
-    leads = [at - 1 for at in values if at - 1 in time.timelike]
-    for first, second in pairwise(table.cells[at] for at in leads):
+def check_not_side_by_side(table: TablePreview, time: TimeColumns, values: list[int]) -> None:
+    """Raise InputError if the columns at `values` are of several tables with their own times."""
+    beside = [col - 1 for col in values if col - 1 in time.all_columns]
+    for first, second in pairwise(table.cells[col] for col in beside):
         is_alike = len({re.sub(r"\d+", "0", each[0]) for each in (first, second)}) == 1
         if is_alike and len(set(second)) > 1 and any(map(str.__ne__, first, second)):
             raise InputError(
@@ -68,55 +74,71 @@ def check_one_clock(table: Columns, time: TimeColumns, values: list[int]) -> Non
             )
 
 
-def _candidates(table: Columns, prefer_exact: bool) -> tuple[list[Places], set[int]]:
-    """The ways to read a row's time, best first, and every column that holds part of one."""
-    words, every = table.words, table.every
-    named = [at for at in every if _TIME.search(words[at]) or not (at or words[at])]
-    clocks = [at for at in every if table.mostly(at, times.TIME_OF_DAY.fullmatch)]
-    stamps = [at for at in every if at not in clocks and table.mostly(at, times.is_stamp)]
-    epochs = [at for at in (named if stamps else named or [0]) if table.mostly(at, times.is_epoch)]
-    serials = [at for at in named if words[at] and table.mostly(at, times.is_serial)]
+def _candidates(table: TablePreview, prefer_exact: bool) -> tuple[list[Positions], set[int]]:
+    """The ways to read a row's time, best first, and every column that holds part of one.
 
-    def is_date(at: int) -> bool:
-        texts = (each.removesuffix(" 00:00:00") for each in table.cells[at])
-        return not any(re.search(r"[ T_]\d\d?[:.h]\d|\d:\d|[ T_]\d\d-", each) for each in texts)
+    If `prefer_exact`, times that fix an instant come before wall-clock times.
+    """
 
-    def rank(columns: Places) -> tuple[bool, ...]:
-        at, first = columns[-1], table.cells[columns[-1]][0]
-        is_fixed = len(columns) == 1 and len(set(table.cells[at])) == 1
-        is_exact = at in epochs or bool(re.search(r":\d\d(\.\d+)? ?(Z|[+-][\d:]+)$", first))
-        is_vague = len(columns) == 1 and at in stamps and is_date(at)
-        return is_vague, is_fixed, prefer_exact and not is_exact, bool(_END.search(words[at]))
+    def holding(test: Callable[[str], object], columns: Iterable[int]) -> list[int]:
+        return [col for col in columns if table.mostly(col, test)]
 
-    *date, hour = map(table.headed, _PARTS)
-    dates = [sum(date, ())] if all(date) else []
-    dates[:0] = [(day,) for day in stamps + serials if is_date(day)]
-    minute = "minute" if "max" in words else "minute|min"
-    finer = sum(takewhile(bool, map(table.headed, (minute, "second|sec"))), ())
-    pairs = [(*day, at) for day in dates for at in clocks]
-    parts = [day + hour + finer for day in dates if hour and not clocks]
-    found = [*pairs, *((at,) for at in stamps + epochs + serials), *parts]
-    return sorted(found, key=rank), {*clocks, *(at for each in found for at in each)}
+    words, every = table.words, table.positions
+    named = [col for col in every if _TIME.search(words[col]) or not (col or words[col])]
+    clocks = holding(times.TIME_OF_DAY.fullmatch, every)
+    texts = holding(times.is_date_text, (col for col in every if col not in clocks))
+    epochs = holding(times.is_epoch, named if texts else named or [0])
+    serials = holding(times.is_serial_date, (col for col in named if words[col]))
+
+    def rank(columns: Positions) -> tuple[bool, ...]:
+        col, first = columns[-1], table.cells[columns[-1]][0]
+        lacks_clock = len(columns) == 1 and col in texts and _is_date_only(table, col)
+        is_constant = len(columns) == 1 and len(set(table.cells[col])) == 1
+        is_exact = col in epochs or bool(re.search(r":\d\d(\.\d+)? ?(Z|[+-][\d:]+)$", first))
+        is_end = bool(_END.search(words[col]))
+        return lacks_clock, is_constant, prefer_exact and not is_exact, is_end
+
+    date_parts, clock_parts = _part_columns(table)
+    dates: list[Positions] = [(col,) for col in texts + serials if _is_date_only(table, col)]
+    dates += [date_parts] if date_parts else []
+    with_clock = [(*day, col) for day in dates for col in clocks]
+    with_parts = [day + clock_parts for day in dates if clock_parts and not clocks]
+    found = [*with_clock, *((col,) for col in texts + epochs + serials), *with_parts]
+    return sorted(found, key=rank), {*clocks, *(col for each in found for col in each)}
 
 
-def _reaches_24(table: Columns, used: Places) -> bool:
-    hour = [at for at in table.headed(_PARTS[-1]) if at in used] or used[-1:]
+def _is_date_only(table: TablePreview, col: int) -> bool:
+    texts = (each.removesuffix(" 00:00:00") for each in table.cells[col])
+    return not any(re.search(r"[ T_]\d\d?[:.h]\d|\d:\d|[ T_]\d\d-", each) for each in texts)
+
+
+def _part_columns(table: TablePreview) -> tuple[Positions, Positions]:
+    """The columns of the year, month and day, and of the hour and finer. Either may be empty."""
+    *date, hour = map(table.find_matching, _PARTS)
+    minute = "minute" if "max" in table.words else "minute|min"  # Beside "max", "min" is a value.
+    clock_parts = takewhile(bool, [hour, *map(table.find_matching, (minute, "second|sec"))])
+    return sum(date, ()) if all(date) else (), sum(clock_parts, ())
+
+
+def _has_hour_24(table: TablePreview, used: Positions) -> bool:
+    """Whether the hours run to 24, which shows that times end their intervals."""
+    hour = [col for col in table.find_matching(_PARTS[-1]) if col in used] or used[-1:]
     return any(re.search(r"(^|[ T])24:00|^24$", cell) for cell in table.cells[hour[0]])
 
 
-def _zone_in(heading: str) -> str | None:
+def _zone_in_heading(heading: str) -> str | None:
     for word in re.findall(r"[A-Za-z]+/[\w/+-]+", heading):
         if zone := clock.zone_names().get(word.lower()):
             return zone
     if match := re.search(r"(?<![a-z])(?:utc|gmt)([+-][\d:]+)?(?![a-z])", heading.lower()):
-        hours, rest = divmod(times.offset_in(match[1] or "z") or 0, HOUR)
+        hours, rest = divmod(times.parse_offset(match[1] or "z") or 0, HOUR)
         return clock.zone_names().get(f"etc/gmt{-hours:+}") if hours or rest else "UTC"
     return None
 
 
-def _zone_of_cells(table: Columns, time: int) -> str | None:
+def _zone_of_cells(table: TablePreview, time: int) -> str | None:
     """The zone that a column of its own names, or that follows each time."""
-    zones = {cell for at in table.headed("time ?zone|tz") for cell in table.cells[at]}
+    zones = {cell for col in table.find_matching("time ?zone|tz") for cell in table.cells[col]}
     suffixes = (re.search(times.ZONE_SUFFIX, cell) for cell in table.cells[time])
     zones |= {each[0].strip(" []") for each in suffixes if each}
     return clock.zone_names().get(zones.pop().lower()) if len(zones) == 1 else None

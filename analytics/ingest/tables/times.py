@@ -1,4 +1,4 @@
-"""Times as people and loggers spell them, to milliseconds."""
+"""Parses dates and times, however they are written, to milliseconds since 1970."""
 
 import re
 from collections.abc import Sequence
@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from ..stream import DAY, EARLIEST, HOUR, LATEST, MINUTE, SECOND, Times
 
-Order = Literal["dmy", "mdy", "ymd"]
-"""Of a date whose year does not give its order away."""
+DateOrder = Literal["dmy", "mdy", "ymd"]
+"""The order of day, month and year in dates that do not start with a year of four digits."""
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _CLOCK = r"\d{1,2}[:.]\d\d(?:[:.]\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?|\d{1,2} ?[ap]m"
@@ -23,7 +23,7 @@ _HOURS_FROM_UTC = {
     "pdt": -7, "aest": 10, "aedt": 11,
 }  # fmt: skip
 _OFFSET = rf" ?(?:(?:utc|gmt)?([+-])(\d\d?):?(\d\d)?|({'|'.join(_HOURS_FROM_UTC)}))"
-_STAMP = re.compile(
+_DATE_TIME = re.compile(
     r"(?P<weekday>(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
     r"(?P<date>\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d)|(?:19|20)\d{6}|"
     rf"\d\d?\.?[- /]{_MONTH}[- /,]+(?:\d{{4}}|\d\d)|{_MONTH} +\d\d?,? \d{{4}})"
@@ -36,7 +36,7 @@ TIME_OF_DAY = re.compile(
     re.IGNORECASE,
 )
 ZONE_SUFFIX = r"(?: ?\[(?:UTC|GMT|[A-Za-z]+/[\w/+-]+)\]| [A-Za-z]+/[\w/+-]+)$"
-_RESPELLINGS = (  # of what _STAMP does not take
+_RESPELLINGS = (  # of what _DATE_TIME does not take
     (r"\s+", " "),
     (r"^[ ']+|[ ']+$", ""),
     (r"(?i)([ap])\. ?m\.?", r"\1m"),
@@ -49,78 +49,86 @@ _RESPELLINGS = (  # of what _STAMP does not take
 )
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?|1\.\d{9,}[eE]\+09")  # With fewer decimals, seconds are lost.
 _EXCEL_EPOCH = 25_569  # 1970-01-01 as a spreadsheet counts days
-_EPOCH_DIGITS = (9, 10, 12, 13, 14, 16, 19)
-_FORMATS = 24  # in one block of rows
+_EPOCH_DIGITS = (9, 10, 12, 13, 14, 16, 19)  # seconds down to nanoseconds, or 202401312359(59)
+_MAX_PATTERNS = 24  # in one block of rows, as each takes a pass over those that are left
+_MAX_LENGTH = 80  # No time is longer, so longer cells are spared the patterns.
 
 
 @dataclass(frozen=True)
-class Stamps:
+class ParsedTimes:
+    """The time of each row of a column. A time is in UTC unless it is a wall-clock time."""
+
     times: Times  # 0 where a row has none
     is_wall: NDArray[np.bool_]  # the row gave no offset from UTC
     offsets: dict[int, int]  # a few times, with the offset that each one gave
 
 
-def is_stamp(text: str) -> bool:
-    if len(text) > 80:
+def is_date_text(text: str) -> bool:
+    """Return whether a cell is a date, with or without a time, and not just digits."""
+    if len(text) > _MAX_LENGTH:
         return False
-    for old, new in _RESPELLINGS if len(text) > 10 and not _STAMP.fullmatch(text) else ():
+    for old, new in (
+        _RESPELLINGS if len(text) > len("2024-01-31") and not _DATE_TIME.fullmatch(text) else ()
+    ):
         text = re.sub(old, new, text)
-    return bool(_STAMP.fullmatch(text)) and not text.isdigit()
+    return bool(_DATE_TIME.fullmatch(text)) and not text.isdigit()
 
 
 def is_epoch(text: str) -> bool:
+    """Return whether a cell has as many digits as a Unix time, in seconds or finer."""
     if not _NUMBER.fullmatch(text):
         return False
     return "+" in text or len(text.replace(",", ".").partition(".")[0]) in _EPOCH_DIGITS
 
 
-def is_serial(text: str) -> bool:
-    """Whether it could be a spreadsheet's count of days, or a date such as 20240131."""
+def is_serial_date(text: str) -> bool:
+    """Return whether a cell could be a spreadsheet's count of days, or a date such as 20240131."""
     return bool(re.fullmatch(r"[3-6]\d{4}([.,]\d+)?|(19|20)\d{6}", text))
 
 
-def parse_times(column: pl.Series, order: Order) -> Stamps:
+def parse_times(column: pl.Series, order: DateOrder) -> ParsedTimes:
+    """Parse a column of datetimes, numbers or text, whose rows may be written in several ways."""
     if isinstance(column.dtype, pl.Datetime):
         times = column.dt.epoch("ms").fill_null(0).to_numpy()
-        return Stamps(_plausible(times), np.full(len(times), not column.dtype.time_zone), {})
+        return ParsedTimes(
+            _zero_implausible(times), np.full(len(times), not column.dtype.time_zone), {}
+        )
     if column.dtype.is_numeric():
         return _from_numbers(column)
     text = column.cast(pl.String)
     if len(text) > 100 and text.head(100).n_unique() < 40:  # A long table repeats each time.
         runs = text.rle().struct.unnest()
         once, lengths = _from_text(runs["value"], order), runs["len"].to_numpy()
-        return Stamps(once.times.repeat(lengths), once.is_wall.repeat(lengths), once.offsets)
+        return ParsedTimes(once.times.repeat(lengths), once.is_wall.repeat(lengths), once.offsets)
     return _from_text(text, order)
 
 
-def _from_text(text: pl.Series, order: Order) -> Stamps:
-    stamps = Stamps(np.zeros(len(text), np.int64), np.ones(len(text), np.bool_), {})
+def _from_text(text: pl.Series, order: DateOrder) -> ParsedTimes:
+    result = ParsedTimes(np.zeros(len(text), np.int64), np.ones(len(text), np.bool_), {})
     rows = np.arange(len(text))
     tried: set[tuple[str, int | None]] = set()
-    is_tidy = False
-    # One spelling at a time, each in one vectorised pass over the rows that are still unread.
-    while len(rows) and len(tried) < _FORMATS:
+    is_respelt = False
+    # One pattern at a time, each in one vectorised pass over the rows that are still unread.
+    while len(rows) and len(tried) < _MAX_PATTERNS:
         examples = text.gather_every(len(rows) // 50 + 1).drop_nulls()
-        spelling = next(
-            (s for e in examples if (s := _spelling(e, order)) and s not in tried), None
-        )
-        if spelling:
-            tried.add(spelling)
-            left = _fill(stamps, rows, text, *spelling)
+        found = next((s for e in examples if (s := _pattern_of(e, order)) and s not in tried), None)
+        if found:
+            tried.add(found)
+            left = _parse_pattern(result, rows, text, *found)
             rows, text = rows[left], text.filter(left)
-        elif is_tidy:
+        elif is_respelt:
             break
         else:
             for old, new in _RESPELLINGS:
                 text = text.str.replace_all(old, re.sub(r"\\(\d)", r"${\1}", new))
-            is_tidy, tried = True, set()
-    return stamps
+            is_respelt, tried = True, set()
+    return result
 
 
-def _fill(
-    stamps: Stamps, rows: NDArray[np.intp], text: pl.Series, pattern: str, offset: int | None
+def _parse_pattern(
+    result: ParsedTimes, rows: NDArray[np.intp], text: pl.Series, pattern: str, offset: int | None
 ) -> NDArray[np.bool_]:
-    """Enter the times that fit one pattern, and tell which rows are left."""
+    """Enters the times that fit one pattern in `result`, and returns which rows are left."""
     if pattern == "number":
         found = _from_numbers(text.str.replace(",", ".", literal=True))
         times, is_wall = found.times, found.is_wall
@@ -135,23 +143,24 @@ def _fill(
             text, pattern = text.str.replace(r"(:\d\d),", "$1."), pattern.replace(",%f", "%.f")
         parsed = text.str.to_datetime(pattern, time_unit="ms", strict=False, cache=False)
         times = parsed.cast(pl.Int64).fill_null(0).to_numpy()
-        times = _plausible(times + DAY * next_day - (offset or 0))
+        times = _zero_implausible(times + DAY * next_day - (offset or 0))
         is_wall = np.full(len(times), offset is None)
-    stamps.times[rows], stamps.is_wall[rows] = times, is_wall
+    result.times[rows], result.is_wall[rows] = times, is_wall
     if offset is not None and len(known := times[times > 0]):
-        stamps.offsets.update({int(known.min()): offset, int(known.max()): offset})
+        result.offsets.update({int(known.min()): offset, int(known.max()): offset})
     return times == 0
 
 
-def _from_numbers(column: pl.Series) -> Stamps:
-    """Seconds since 1970 or any thousandth of them, a spreadsheet's days, or 202401312359."""
+def _from_numbers(column: pl.Series) -> ParsedTimes:
+    """Parses Unix times in s, ms, µs or ns, a spreadsheet's days, or digits as in 202401312359."""
     numbers = (
         column.cast(pl.Float64, strict=False).fill_nan(None).fill_null(0).to_numpy().clip(0, 9e18)
     )
-    is_serial = numbers < 1e5
+    # From 1980 to 2090 each kind has its own range of sizes, so the size tells the kind.
+    is_days = numbers < 1e5
     scale = np.select([numbers < 1e10, numbers < 1e13, numbers < 1e16], [1e3, 1, 1e-3], 1e-6)
     days = ((numbers - _EXCEL_EPOCH) * 86_400).round() * SECOND
-    times = _plausible(np.where(is_serial, days, (numbers * scale).round()).astype(np.int64))
+    times = _zero_implausible(np.where(is_days, days, (numbers * scale).round()).astype(np.int64))
     is_digits = ((numbers > 1.98e11) & (numbers < 2.09e11)) | (
         (numbers > 1.98e13) & (numbers < 2.09e13)
     )
@@ -161,47 +170,52 @@ def _from_numbers(column: pl.Series) -> Stamps:
             "%Y%m%d%H%M%S", time_unit="ms", strict=False
         )
         times = np.where(is_digits, parsed.cast(pl.Int64).fill_null(0).to_numpy(), times)
-    return Stamps(times, is_serial | is_digits, {})
+    return ParsedTimes(times, is_days | is_digits, {})
 
 
-def _plausible(times: Times) -> Times:
+def _zero_implausible(times: Times) -> Times:
     if len(times) and (late := times % SECOND == SECOND - 1).any():
         times = times + late  # A spreadsheet's 00:14:59.999 is a quarter past.
     return times * ((times > EARLIEST + DAY) & (times < LATEST - DAY))
 
 
-def _spelling(text: str, order: Order) -> tuple[str, int | None] | None:
-    """The pattern that reads this text, and the offset from UTC that it names."""
-    match = _STAMP.fullmatch(text)
+def _pattern_of(text: str, order: DateOrder) -> tuple[str, int | None] | None:
+    """The strptime pattern that reads this text, and the offset from UTC that the text names."""
+    match = _DATE_TIME.fullmatch(text)
     if not match:
         return ("number", None) if _NUMBER.fullmatch(text) else None
-    day, clock = match["date"], match["clock"] or ""
-    if day.isdigit():
-        pattern = "%Y%m%d"
-    else:
-        parts = re.findall(r"\d+|[A-Za-z]+", day)
-        month, year = "%m", "%Y" if 4 in (len(parts[0]), len(parts[2])) else "%y"
-        if name := next((part for part in parts if part.isalpha()), None):
-            month, order = "%b" if len(name) == 3 else "%B", "mdy" if name == parts[0] else "dmy"
-        elif len(parts[0]) == 4:
-            order = "ymd"
-        fields = ({"d": "%d", "m": month, "y": year}[each] for each in order)
-        pattern = re.sub(r"\d+|[A-Za-z]+", lambda _: next(fields), day)
-    if weekday := match["weekday"]:
-        pattern = re.sub("[A-Za-z]+", lambda m: "%a" if len(m[0]) == 3 else "%A", weekday) + pattern
-    if clock.isdigit():
-        clock = "%H%M%S"[: len(clock)]
-    else:
-        hour = "24" if clock.startswith("24:00") else "%I" if clock[-1:].isalpha() else "%H"
-        units = iter([hour, "%M", "%S", "%f"])
-        clock = re.sub(r"\d+", lambda _: next(units), re.sub("(?i)[ap]m", "%p", clock))
-        clock = clock.replace(".%f", "%.f")
+    weekday = re.sub(
+        "[A-Za-z]+", lambda m: "%a" if len(m[0]) == 3 else "%A", match["weekday"] or ""
+    )
+    day, clock = _date_pattern(match["date"], order), _clock_pattern(match["clock"] or "")
     suffix = match["offset"] or ""
-    return pattern + (match["gap"] or "") + clock + suffix, offset_in(suffix)
+    return weekday + day + (match["gap"] or "") + clock + suffix, parse_offset(suffix)
 
 
-def offset_in(text: str) -> int | None:
-    """The milliseconds east of UTC that +01:00, -05, Z or CET stand for."""
+def _date_pattern(day: str, order: DateOrder) -> str:
+    if day.isdigit():
+        return "%Y%m%d"
+    parts = re.findall(r"\d+|[A-Za-z]+", day)
+    month, year = "%m", "%Y" if 4 in (len(parts[0]), len(parts[2])) else "%y"
+    if name := next((part for part in parts if part.isalpha()), None):
+        month, order = "%b" if len(name) == 3 else "%B", "mdy" if name == parts[0] else "dmy"
+    elif len(parts[0]) == 4:
+        order = "ymd"
+    fields = ({"d": "%d", "m": month, "y": year}[each] for each in order)
+    return re.sub(r"\d+|[A-Za-z]+", lambda _: next(fields), day)
+
+
+def _clock_pattern(clock: str) -> str:
+    if clock.isdigit():
+        return "%H%M%S"[: len(clock)]
+    hour = "24" if clock.startswith("24:00") else "%I" if clock[-1:].isalpha() else "%H"
+    fields = iter([hour, "%M", "%S", "%f"])
+    pattern = re.sub(r"\d+", lambda _: next(fields), re.sub("(?i)[ap]m", "%p", clock))
+    return pattern.replace(".%f", "%.f")
+
+
+def parse_offset(text: str) -> int | None:
+    """Return the milliseconds east of UTC that +01:00, -05, Z or CET stand for, or else None."""
     if not (match := re.fullmatch(_OFFSET, text, re.IGNORECASE)):
         return None
     sign, hours, minutes, name = match.groups()
@@ -211,10 +225,10 @@ def offset_in(text: str) -> int | None:
 
 
 def time_cells(frame: pl.DataFrame, columns: Sequence[int]) -> pl.Series:
-    """The time column, or the columns for the parts of a time joined."""
+    """Return the time column, or the columns that hold the parts of a time joined as text."""
     if len(columns) == 1:
         return frame[:, columns[0]]
-    day, *rest = (frame[:, at].cast(pl.String).str.strip_chars() for at in columns)
+    day, *rest = (frame[:, col].cast(pl.String).str.strip_chars() for col in columns)
     rest = [each.str.strip_suffix(".0") for each in rest]
     if len(rest) > 2 and day.str.contains(r"^\d{4}(\.0)?$").any():
         day, rest = day.str.strip_suffix(".0") + "-" + rest[0] + "-" + rest[1], rest[2:]

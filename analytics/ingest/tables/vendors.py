@@ -1,4 +1,4 @@
-"""The few facts that vendors' and public data sets' tables leave unsaid."""
+"""What is known about the tables of vendors and public data sets, beyond what they state."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -11,9 +11,11 @@ from ..api import Unit
 
 @dataclass(frozen=True)
 class Vendor:
+    """How to recognise one vendor's table by its headings, and how to read it."""
+
     name: str = ""
-    marks: tuple[str, ...] = ()  # patterns, each of which some heading's words must fit
-    meanings: Mapping[str, str] | None = None  # the only headings to read, put in plain words
+    signature: tuple[str, ...] = ()  # patterns, each of which some heading's words must fit
+    rewrites: Mapping[str, str] | None = None  # the only headings to read, and what each means
     unit: Unit | None = None
     zone: str | None = None  # every time is on this zone's wall clock, even one that counts seconds
     month_first: bool = False  # where both orders fit
@@ -47,27 +49,34 @@ _HOMEWIZARD = Vendor("HomeWizard", (), {"Import kWh": "Energy (kWh)"})
 
 
 def vendor_of(header: Sequence[str]) -> Vendor:
-    """A vendor without a name, if the headings are nobody's in particular."""
+    """Return the vendor whose headings these are, or else a Vendor without a name."""
     if re.fullmatch(r"time,Import kWh,Export kWh(,L\d max W)*", ",".join(header)):
         return _HOMEWIZARD  # With any other heading, import and export are a whole house's.
     words = "\n".join(" ".join(names.words(each)) for each in header)
-    fits = (each for each in VENDORS if all(re.search(f"(?m)^{m}$", words) for m in each.marks))
+    fits = (
+        each
+        for each in VENDORS
+        if all(re.search(f"(?m)^{pattern}$", words) for pattern in each.signature)
+    )
     return next(fits, Vendor())
 
 
-def in_plain_words(header: Sequence[str], vendor: Vendor) -> dict[int, str]:
-    """The headings that may be of readings, by their place."""
-    if not vendor.meanings:
+def value_headings(header: Sequence[str], vendor: Vendor) -> dict[int, str]:
+    """Return the headings that may be of readings, by position, rewritten for this vendor."""
+    if not vendor.rewrites:
         return dict(enumerate(header))
     return {
-        at: match.expand(meaning)
-        for at, heading in enumerate(header)
-        for pattern, meaning in vendor.meanings.items()
+        col: match.expand(rewrite)
+        for col, heading in enumerate(header)
+        for pattern, rewrite in vendor.rewrites.items()
         if (match := re.fullmatch(pattern, heading))
     }
 
 
-def own_width(header: Sequence[str]) -> int | None:
-    """Home Assistant adds columns for thermostats, and gives other rows no cells for them."""
+def columns_to_keep(header: Sequence[str]) -> int | None:
+    """Return how many leading columns to read, or None for all of them.
+
+    Home Assistant adds columns for thermostats, and gives other rows no cells for them.
+    """
     has_more = {"current_temperature", "current_humidity"} & set(header[3:])
     return 3 if has_more and list(header[:3]) == ["entity_id", "state", "last_changed"] else None

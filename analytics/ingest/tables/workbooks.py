@@ -1,4 +1,4 @@
-"""An Excel workbook as a CSV file a sheet, so that what a table needs is written once."""
+"""Converts each sheet of an Excel workbook to CSV, so that one reader serves both."""
 
 import io
 import re
@@ -9,15 +9,18 @@ import polars as pl
 
 from ...errors import InputError
 from .. import limits
-from ..files import DAMAGE, File
-from .sheets import readable
+from ..files.listing import DAMAGE, File
+from .sheets import reporting_damage
+
+_EXCEL_COLUMNS = 16_384  # the most that a sheet can have
 
 
-def tabs_of(file: File) -> list[File]:
+def workbook_tabs(file: File) -> list[File]:
+    """Return a CSV file in memory for each sheet of a workbook that is not empty."""
     import fastexcel
 
-    content = file.whole()
-    with readable(file, "an Excel workbook", fastexcel.FastExcelError, *DAMAGE):
+    content = file.read_whole()
+    with reporting_damage(file, "an Excel workbook", fastexcel.FastExcelError, *DAMAGE):
         if content.startswith(b"PK"):
             _check_workbook(file, zipfile.ZipFile(io.BytesIO(content)))
         book = fastexcel.read_excel(content)
@@ -38,14 +41,14 @@ def tabs_of(file: File) -> list[File]:
 
 def _check_workbook(file: File, archive: zipfile.ZipFile) -> None:
     """A sheet is loaded as one rectangle, so a lone cell in a far corner could fill the memory."""
-    file.check_whole(sum(member.file_size for member in archive.infolist()))
+    file.check_whole_size(sum(member.file_size for member in archive.infolist()))
     for name in filter(re.compile(r".*worksheets/[^/]+\.xml").fullmatch, archive.namelist()):
         text = archive.read(name)
         last = re.match(rb'row r="(\d{1,9})', text[text.rfind(b'row r="') :][:20])
-        if (height := int(last[1]) if last else 0) * 16_384 > limits.WORKBOOK_CELLS:
+        if (height := int(last[1]) if last else 0) * _EXCEL_COLUMNS > limits.WORKBOOK_CELLS:
             columns = set(re.findall(rb'c r="([A-Z]{2,3})\d', text))
             widest = max(columns, key=lambda letters: (len(letters), letters), default=b"Z")
-            width = sum((letter - 64) * 26**at for at, letter in enumerate(widest[::-1]))
+            width = sum((letter - 64) * 26**place for place, letter in enumerate(widest[::-1]))
             if height * width > limits.WORKBOOK_CELLS:
                 raise InputError(
                     f"{file.name} spans more than {limits.WORKBOOK_CELLS:,} cells, the limit. "

@@ -213,7 +213,7 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(kind):
 
 
 @pytest.mark.parametrize("kind", ["unsorted", "repeated rows", "titles", "long", "Parquet"])
-def test_small_blocks_and_a_spool_on_disk_change_nothing(kind, monkeypatch):
+def test_small_blocks_and_a_buffer_on_disk_change_nothing(kind, monkeypatch):
     monkeypatch.setattr(text, "_BLOCK_BYTES", 20)
     monkeypatch.setattr(parquet, "_BLOCK_CELLS", 20)
     monkeypatch.setattr(spool, "MEMORY_BYTES", 100)

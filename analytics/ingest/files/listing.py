@@ -1,4 +1,4 @@
-"""Uploads as a flat list of files, whatever folders and archives they came in.
+"""Lists the files of an upload, whatever folders and archives they came in.
 
 Nothing is ever extracted under its own name: a member's name is only a label.
 """
@@ -16,12 +16,14 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO, cast
 
-from ..errors import InputError
-from . import limits
-from .api import Source
+from ...errors import InputError
+from .. import limits
+from ..api import Source
 
 DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError)
 _ZIP, _GZIP = b"PK\x03\x04", b"\x1f\x8b"
+_GZIP_RATIO = 8  # typical of readings as text, as gzip records no reliable size
+_MAX_SIZE_ERROR = 200  # A file that is read whole may be this many times its estimated size.
 _ARCHIVES = {".zip", ".gz"}
 _REFUSED = {
     b"\x89HDF": "is an HDF5 file, which is refused because opening one can run code. Export each "
@@ -36,44 +38,55 @@ _REFUSED = {
 
 @dataclass(frozen=True)
 class File:
+    """One file of an upload, on disk or inside an archive."""
+
     path: PurePosixPath  # the upload's name, then the names inside it
-    size: int  # unpacked; only an estimate for gzip
+    size: int  # in bytes, unpacked; only an estimate for gzip
     opener: Callable[[], IO[bytes]]
     can_seek: bool = False  # cheaply
 
     @property
     def name(self) -> str:
+        """Its path inside the upload, as messages show it."""
         return "/".join(self.path.parts[1:]) or self.path.name
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
-        with _undamaged(self.name), self.opener() as stream:
+        """Open the file for reading bytes. Damage to its archive raises InputError."""
+        with _reporting_damage(self.name), self.opener() as stream:
             yield stream
 
     def head(self, size: int) -> bytes:
+        """Return the first `size` bytes."""
         with self.open() as stream:
             return stream.read(size)
 
-    def whole(self) -> bytes:
-        """For the kinds of file that cannot be read a part at a time."""
-        self.check_whole(self.size)
-        content = self.head(min(limits.WORKBOOK_BYTES + 1, 200 * self.size))
-        self.check_whole(len(content))
+    def read_whole(self) -> bytes:
+        """Return all the bytes, for a file that cannot be read in parts, or raise InputError."""
+        self.check_whole_size(self.size)
+        content = self.head(min(limits.WORKBOOK_BYTES + 1, _MAX_SIZE_ERROR * self.size))
+        self.check_whole_size(len(content))
         return content
 
-    def check_whole(self, size: int) -> None:
+    def check_whole_size(self, size: int) -> None:
+        """Raise InputError if `size` bytes of this file are too many to hold in memory."""
         if size > limits.WORKBOOK_BYTES:
             most = limits.WORKBOOK_BYTES / limits.GB
             raise InputError(f"{self.name} unpacks to over {most:g} GB. Save it as CSV instead.")
 
-    def refuse_foreign(self) -> None:
+    def refuse_unsupported(self) -> None:
+        """Raise InputError, with advice, if the file is HDF5, PDF or an unsupported archive."""
         head = self.head(512)
         if reason := _REFUSED.get(head[:4]) or _REFUSED.get(head[257:262]):
             raise InputError(f"{self.name} {reason}")
 
 
 def list_files(sources: Sequence[Source], stack: ExitStack) -> list[File]:
-    """Every file that may hold data. Archives stay open for as long as the stack does."""
+    """Return every file that may hold data, in the order of their paths.
+
+    Archives stay open until `stack` closes. Raises InputError if the upload is empty or over a
+    limit.
+    """
     given = list(islice((file for each in sources for file in _on_disk(each)), limits.FILES + 1))
     check_size(sum(file.size for file in given), limits.UPLOAD_BYTES, "The upload is")
     files, size = [], 0
@@ -90,7 +103,7 @@ def list_files(sources: Sequence[Source], stack: ExitStack) -> list[File]:
 
 
 def seekable(file: File, stack: ExitStack) -> IO[bytes]:
-    """The file for random access, by way of a nameless copy if it lies in an archive."""
+    """Open a file for random access until `stack` closes. One in an archive is copied first."""
     if file.can_seek:
         return stack.enter_context(file.opener())
     copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
@@ -113,6 +126,7 @@ def _on_disk(source: Source) -> Iterator[File]:
 
 
 def _unpacked(file: File, stack: ExitStack, depth: int) -> Iterator[File]:
+    """The file itself, or if it is an archive the files inside it."""
     suffix = file.path.suffix.lower()
     magic = file.head(4) if file.can_seek or suffix in _ARCHIVES else b""
     if not magic.startswith((_ZIP, _GZIP, b"PK\x05\x06")):
@@ -121,9 +135,11 @@ def _unpacked(file: File, stack: ExitStack, depth: int) -> Iterator[File]:
         raise InputError(f"{file.name} is nested in more than {depth} archives, the limit.")
     elif magic.startswith(_GZIP):
         path = file.path.with_suffix("") if suffix == ".gz" else file.path
-        yield from _unpacked(File(path, file.size * 8, partial(_gunzip, file)), stack, depth + 1)
+        yield from _unpacked(
+            File(path, file.size * _GZIP_RATIO, partial(_gunzip, file)), stack, depth + 1
+        )
     else:
-        with _undamaged(file.name):
+        with _reporting_damage(file.name):
             archive = stack.enter_context(zipfile.ZipFile(seekable(file, stack)))
         if any(name.startswith("xl/workbook") for name in archive.namelist()):
             yield file
@@ -165,12 +181,13 @@ def _is_clutter(path: PurePosixPath) -> bool:
 
 
 def check_size(size: int, limit: int, subject: str) -> None:
+    """Raise InputError if `size` is over `limit` bytes. `subject` starts the message."""
     if size > limit:
         raise InputError(f"{subject} over {limit / limits.GB:g} GB, the limit.")
 
 
 @contextmanager
-def _undamaged(name: str) -> Iterator[None]:
+def _reporting_damage(name: str) -> Iterator[None]:
     try:
         yield
     except (*DAMAGE, UnicodeDecodeError) as error:

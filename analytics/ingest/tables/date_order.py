@@ -1,4 +1,4 @@
-"""Whether an upload's dates, such as 10-8-2012, have the day or the month first."""
+"""Infers whether an upload's dates, such as 10-8-2012, have the day or the month first."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -9,30 +9,34 @@ import polars as pl
 from ...model import clock
 from ..notes import Notes
 from ..stream import MINUTE
-from .headings import Plan
-from .times import Order, parse_times
+from .schema import TableSchema
+from .times import DateOrder, parse_times
 
-EITHER: tuple[Order, ...] = ("dmy", "mdy")
+DAY_OR_MONTH_FIRST: tuple[DateOrder, ...] = ("dmy", "mdy")
+_MIN_DATES = 5  # Fewer could be swayed by one that is mistyped.
+_APPEND_MINUTES = 3 * clock.MINUTES_A_DAY  # An append starts about this near to the stored end.
 _UNCLEAR = r"^\s*(?:[A-Za-z]{3,9},? |\d\d?:[\d:]+,? )?(\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d))(?:\D|$)"
 
 
-def date_order(plans: Sequence[Plan], notes: Notes) -> Order:
-    """One order of day and month for the whole upload, read no further than it takes to tell."""
+def infer_date_order(schemas: Sequence[TableSchema], notes: Notes) -> DateOrder:
+    """Return one order for all of an upload's tables, reading no further than it takes to tell.
+
+    The `head` of each sheet must start with its date column. Raises OpenQuestion if nothing tells.
+    """
     if notes.choices.day_first is not None:
         return "dmy" if notes.choices.day_first else "mdy"
 
     def dates_in(column: pl.Series) -> set[str]:
         return set(column.cast(pl.String).str.extract(_UNCLEAR).drop_nulls().unique())
 
-    unclear = [each for each in plans if dates_in(each.sheet.head[:, 0])]
+    unclear = [each for each in schemas if dates_in(each.sheet.head[:, 0])]
     dates = {day for each in unclear for day in dates_in(each.sheet.head[:, 0])}
     if not dates:
         return "dmy"
     blocks = (
         rows.frame[:, each.time.used[0]] for each in unclear for rows in each.sheet.blocks((), None)
     )
-    # A handful of dates could be swayed by one that is mistyped.
-    while len(_best_orders(dates)) > 1 or len(dates) < 5:
+    while len(_best_orders(dates)) > 1 or len(dates) < _MIN_DATES:
         if (column := next(blocks, None)) is None:
             break
         dates |= dates_in(column)
@@ -44,17 +48,18 @@ def date_order(plans: Sequence[Plan], notes: Notes) -> Order:
     return orders[0]
 
 
-def _likely_order(dates: set[str], table: Plan, notes: Notes) -> Order:
+def _likely_order(dates: set[str], schema: TableSchema, notes: Notes) -> DateOrder:
+    """Breaks a tie by the dots in the dates, the stored readings or the vendor, or else asks."""
     column = pl.Series(sorted(dates))
-    days = {order: parse_times(column, order).times // MINUTE for order in EITHER}
+    days = {order: parse_times(column, order).times // MINUTE for order in DAY_OR_MONTH_FIRST}
     if (days["dmy"] == days["mdy"]).all() or "." in column[0]:
         return "dmy"
     if notes.previous:
         end = max(each.end for each in notes.previous)
-        near = [o for o in EITHER if abs(days[o].min() - end) < 3 * clock.MINUTES_A_DAY]
+        near = [o for o in DAY_OR_MONTH_FIRST if abs(days[o].min() - end) < _APPEND_MINUTES]
         if len(near) == 1:
             return near[0]
-    if table.vendor.month_first:
+    if schema.vendor.month_first:
         return "mdy"
     text = f"Dates such as {column[0]} could have the day or the month first."
     return (
@@ -62,10 +67,10 @@ def _likely_order(dates: set[str], table: Plan, notes: Notes) -> Order:
     )
 
 
-def _best_orders(dates: Collection[str]) -> list[Order]:
-    """The orders that make the most regular series of these dates: one, unless they are unclear."""
+def _best_orders(dates: Collection[str]) -> list[DateOrder]:
+    """The orders that give the most valid and consecutive days: one, or two if they tie."""
     numbers = [[int(part) for part in re.split(r"\D", each)] for each in dates]
-    days = {order: _days(numbers, order) for order in ("dmy", "mdy", "ymd")}
+    days = {order: _valid_days(numbers, order) for order in ("dmy", "mdy", "ymd")}
     scores = {order: (len(each) + sum(d + 1 in each for d in each)) for order, each in days.items()}
     if scores["ymd"] > max(scores["dmy"], scores["mdy"]):
         return ["ymd"]
@@ -74,7 +79,7 @@ def _best_orders(dates: Collection[str]) -> list[Order]:
     return ["dmy" if scores["dmy"] > scores["mdy"] else "mdy"]
 
 
-def _days(numbers: list[list[int]], order: str) -> set[int]:
+def _valid_days(numbers: list[list[int]], order: str) -> set[int]:
     days = set()
     for each in numbers:
         year, month, day = (each[order.index(part)] for part in "ymd")

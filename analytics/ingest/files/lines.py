@@ -1,4 +1,4 @@
-"""A text file as blocks of whole lines in UTF-8, whatever it was saved as."""
+"""Reads a text file as blocks of whole lines in UTF-8, whatever its encoding and line endings."""
 
 import io
 from codecs import BOM_UTF8
@@ -10,25 +10,29 @@ from typing import IO, Any
 import numpy as np
 from charset_normalizer import from_bytes
 
-from ..errors import InputError
-from . import limits
-from .files import File, check_size
+from ...errors import InputError
+from .. import limits
+from .listing import File, check_size
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]  # the first that fits is taken
-_PROBES = 16
+_PROBES = 16  # places in a file from which a sample is taken
 
 
 def whole_lines(file: File, size: int) -> Iterator[bytes]:
-    """All of the file, in blocks of about this size."""
+    """Yield all of a file, in blocks of about `size` bytes that each end in a newline."""
     return _blocks(file, repeat((None, size)))
 
 
 def first_lines(file: File, size: int) -> bytes:
+    """Return the whole lines in about the first `size` bytes of a file."""
     return b"".join(_blocks(file, iter([(None, size)])))
 
 
 def sampled_lines(file: File, size: int) -> Iterator[bytes]:
-    """The first lines, and as many again from all over the file where that is cheap."""
+    """Yield about the first `size` bytes of lines, and as many again from all over the file.
+
+    A file that cannot seek cheaply, as in an archive, gives only its first lines.
+    """
     probe = size // _PROBES
     starts = (file.size * (n + 1) // _PROBES - probe for n in range(_PROBES))
     later = [(start, probe) for start in starts if file.can_seek and start > size]
@@ -36,7 +40,7 @@ def sampled_lines(file: File, size: int) -> Iterator[bytes]:
 
 
 def _blocks(file: File, places: Iterator[tuple[int | None, int]]) -> Iterator[bytes]:
-    """A block for each place and size. With no place, it follows the one before."""
+    """A block for each byte offset and size. With no offset, a block follows the one before."""
     total = 0
     with file.open() as raw:
         stream: IO[Any] = raw
@@ -65,7 +69,7 @@ def _blocks(file: File, places: Iterator[tuple[int | None, int]]) -> Iterator[by
 
 
 def _encoding(block: bytes) -> str:
-    """By the first line that is not ASCII, so that a garbled one further down changes nothing."""
+    """The encoding of the first line that is not ASCII. A garbled later one changes nothing."""
     start = int((np.frombuffer(block, np.uint8) > 127).argmax())
     line = block[start : block.find(b"\n", start) + 1 or None]
     line += bytes(len(line) % 2)  # In UTF-16, a line break has a second byte.

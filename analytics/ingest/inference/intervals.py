@@ -1,0 +1,63 @@
+"""Infers the usual time between the rows of each series."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from .. import limits
+from ..api import Unit
+from ..stream import DAY, MINUTE, SECOND, Times, median_gap, regularity
+from .samples import SeriesSample
+
+REGULAR_SHARE = 0.6  # Rows come on a timer if this share of gaps is the median, as some get lost.
+LOOSE_TOLERANCE = 0.4  # of the median gap: a poll may be this late, and a lost row is later
+
+_MIN_OWN_GAPS = 10  # Fewer could be regular by chance.
+_POOLED_GAPS = 2_000  # from each series, so that a busy one does not outvote the rest
+_IRREGULAR_SHARE = 0.5  # If no more of the pooled gaps fit a step, there is none.
+_MIN_GAPS_FOR_MODE = 20  # Among fewer, the commonest gap means nothing.
+_MULTIPLES_SHARE = 0.95  # Lost rows leave gaps of whole steps, all but a few.
+_DEFAULT_SECONDS = 60  # A reading without a step stands for its own minute.
+
+
+def infer_row_seconds(samples: Sequence[SeriesSample], units: Sequence[Unit]) -> list[float]:
+    """Return the seconds between rows for each of a house's samples, given the unit of each.
+
+    A series with few or irregular rows takes the step of the others of the same variant.
+    """
+    gaps = [(every := np.diff(sample.times))[every > 0] for sample in samples]
+    pooled = defaultdict(list)
+    for sample, own in zip(samples, gaps, strict=True):
+        pooled[sample.column.variant].append(own[:_POOLED_GAPS])
+    shared = {variant: _shared_step(np.concatenate(each)) for variant, each in pooled.items()}
+    return [
+        sample.column.step_seconds or _step(sample, unit, own, *shared[sample.column.variant])
+        for sample, unit, own in zip(samples, units, gaps, strict=True)
+    ]
+
+
+def _step(sample: SeriesSample, unit: Unit, gaps: Times, shared: float, fitting: float) -> float:
+    """One series' step in seconds, from its own gaps or else from what `_shared_step` found."""
+    if len(gaps) >= _MIN_OWN_GAPS and regularity(gaps) >= REGULAR_SHARE:
+        return median_gap(gaps) / SECOND
+    if before := sample.before:
+        return min(shared or np.inf, before.row_seconds or before.step * 60) or _DEFAULT_SECONDS
+    is_lone_gap = len(gaps) < 2 and shared > limits.STEP_SECONDS
+    is_irregular = is_lone_gap or (shared % (DAY // SECOND) and fitting <= _IRREGULAR_SHARE)
+    if "Wh" not in unit and is_irregular:
+        shared = min(shared, _DEFAULT_SECONDS)
+    return shared or _DEFAULT_SECONDS
+
+
+def _shared_step(gaps: Times) -> tuple[float, float]:
+    """The seconds between rows, and the share of the gaps that fit that step.
+
+    Where half of the rows are lost the median gap is two steps, so the commonest is tried first.
+    """
+    lengths, counts = np.unique(gaps, return_counts=True)
+    if len(gaps) >= _MIN_GAPS_FOR_MODE and (commonest := int(lengths[counts.argmax()])) >= MINUTE:
+        fitting = float((gaps % commonest == 0).mean())
+        if fitting > _MULTIPLES_SHARE and commonest < median_gap(gaps):
+            return commonest / SECOND, fitting
+    return median_gap(gaps) / SECOND, regularity(gaps, LOOSE_TOLERANCE)

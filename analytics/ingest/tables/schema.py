@@ -1,0 +1,196 @@
+"""Infers what each column of a table holds: the time, house, appliance, unit or readings."""
+
+import re
+from dataclasses import dataclass, replace
+
+from ...errors import InputError
+from ...model.spelling import numbered
+from .. import limits, names
+from ..api import Choices, Unit
+from . import cells
+from .preview import TablePreview
+from .sheets import Sheet
+from .time_columns import TimeColumns, check_not_side_by_side, find_time_columns
+from .vendors import Vendor, value_headings, vendor_of
+
+_MAX_HOUSES = 30  # More distinct small numbers under "house" are its power.
+_RANKED_CELLS = 60  # enough to meet an on or an off
+
+_ID = "id|no|number|num|nr|code|#"
+_HOUSE = re.compile(
+    r"(data ?id|lclid|house(hold)?|hh|home|building|site|customer|dwelling|premises?|account|"
+    rf"property|residence|apartment|flat|participant|user(?= ?id))( ?({_ID}|name))?"
+)
+_NAME = re.compile(
+    r"(appliance|device|entity|statistic|channel|circuit|sensor|plug|load|meter|variable|label|"
+    r"series|item|name|friendly|equipment|socket|outlet|gerät|node|feed|topic)"
+    rf"( ?({_ID}|name|label|type))?"
+)
+_NO_NAME = re.compile(r"status|estado|quality|flag|type|notes?|comments?|source|tariff|unit.*")
+_UNIT = re.compile(r"units?( of measure(ment)?)?|uom")
+_MEASURE = re.compile(r"metric|field|measure(ment)?|quantity|attribute|parameter|variable|type")
+
+
+@dataclass(frozen=True)
+class ValueColumn:
+    """A column of readings."""
+
+    col: int  # its position
+    name: str  # its heading, less any unit
+    unit: Unit | None
+    ignored: str | None  # why it is not read
+    is_numeric: bool  # its first cells are plain numbers
+    is_unnamed: bool = False  # its heading names no appliance, as with "Power"
+
+
+@dataclass(frozen=True)
+class TableSchema:
+    """What each column of one sheet holds."""
+
+    sheet: Sheet
+    vendor: Vendor
+    time: TimeColumns
+    house: int | None  # the position of the column that names each row's house,
+    name: int | None  # its appliance (only a long table has one),
+    unit: int | None  # and its unit
+    values: list[ValueColumn]
+    unused: list[str]  # the headings of the other columns that hold something
+
+    @property
+    def format(self) -> str:
+        """The name of the format, as the analyst sees it."""
+        return self.vendor.name or ("Wide table" if self.name is None else "Long table")
+
+    @property
+    def readable(self) -> list[ValueColumn]:
+        """The columns of readings that are not ignored."""
+        return [each for each in self.values if not each.ignored]
+
+
+def infer_schema(sheet: Sheet, choices: Choices) -> TableSchema:
+    """Return a sheet's schema, from its headings, its first rows and the analyst's choices.
+
+    Raises NoTable if it has no times, and InputError if it cannot be read as one table.
+    """
+    if len(sheet.header) > 2 * limits.CHANNELS:
+        raise InputError(f"{sheet.file.name} has more than {limits.CHANNELS} channels, the limit.")
+    table, vendor = TablePreview(sheet), vendor_of(sheet.header)
+    time = find_time_columns(table, choices, vendor.zone)
+    rest = [col for col in table.positions if col not in time.all_columns]
+
+    unit = _unit_column(table, rest)
+    house = table.find(choices.house_column) if choices.house_column else _house_column(table, rest)
+    rest = [col for col in rest if col not in (unit, house)]
+    headings = _without(value_headings(sheet.header, vendor), unit, house, *time.all_columns)
+    if choices.name_column:
+        name: int | None = table.find(choices.name_column)
+    else:
+        name = _name_column(table, rest, headings, time)
+    values = _value_columns(table, _without(headings, name), is_long=name is not None)
+    if name is None:
+        check_not_side_by_side(table, time, [each.col for each in values if not each.ignored])
+    used = {name, *(each.col for each in values)}
+    unused = [table.labels[col] for col in rest if col not in used and table.cells[col]]
+    return TableSchema(sheet, vendor, time, house, name, unit, values, unused)
+
+
+def _without(headings: dict[int, str], *positions: int | None) -> dict[int, str]:
+    return {col: heading for col, heading in headings.items() if col not in positions}
+
+
+def _unit_column(table: TablePreview, columns: list[int]) -> int | None:
+    """The column that gives each row's unit, or else says whether it is power or voltage."""
+    units = [col for col in columns if _UNIT.fullmatch(table.words[col])]
+    measures = [
+        col
+        for col in columns
+        if _MEASURE.fullmatch(table.words[col]) and not all(map(names.subject, table.cells[col]))
+    ]
+    others = [col for col in columns if col not in measures and table.is_text(col)]
+    return next(iter(units or (measures if others else ())), None)
+
+
+def _house_column(table: TablePreview, columns: list[int]) -> int | None:
+    """A column called "house" names houses, unless it looks like the whole house's power."""
+    for col in columns:
+        if match := _HOUSE.fullmatch(table.words[col]):
+            ids = set(table.cells[col])
+            is_few = len(ids) <= _MAX_HOUSES and all(re.fullmatch(r"\d\d?", each) for each in ids)
+            if match[3] or match[1].endswith("id") or is_few or table.is_text(col):
+                return col
+    return None
+
+
+def _name_column(
+    table: TablePreview, columns: list[int], headings: dict[int, str], time: TimeColumns
+) -> int | None:
+    """The column that names each row's appliance, if the table is a long one."""
+    words, cells = table.words, table.cells
+    named = {col for col in columns if _NAME.fullmatch(words[col])}
+    texts = {col for col in columns if table.is_text(col) and not _NO_NAME.fullmatch(words[col])}
+    varied = {col for col in columns if len(set(cells[col])) > 1}
+    digits = {col for col in columns if cells[col] and all(map(str.isdigit, cells[col]))}
+    keys = {col for col in (texts | digits) & varied if table.is_row_key(col, time.used)}
+    ids = {col for col in named if re.fullmatch("(?!entity).*id", words[col])}
+
+    def score(col: int) -> tuple[bool, bool, bool, bool]:
+        return col in texts, col in named, col in varied, col not in ids
+
+    # Each candidate is tried, best first, by what the other columns would then be.
+    for col in sorted(sorted(texts | keys | digits & named), key=score, reverse=True):
+        others = _describe(table, _without(headings, col), is_long=True)
+        is_unnamed = [each.is_unnamed for each in others if not each.ignored]
+        if is_unnamed and all(is_unnamed):  # No heading names an appliance, so this column must.
+            return col
+        if col in named & texts and (col in varied or is_unnamed.count(False) <= 1):
+            return col
+        if col in keys & texts and len(is_unnamed) == 1:
+            return col
+    return None
+
+
+def _describe(table: TablePreview, headings: dict[int, str], is_long: bool) -> list[ValueColumn]:
+    """A ValueColumn for each of these headings, which are keyed by position."""
+    header, found = table.sheet.header, []
+    split = {col: names.split_unit(each) for col, each in headings.items()}
+    for col, (name, unit) in split.items():
+        if headings[col] == "WH" and not is_long and any(u is None for _, u in split.values()):
+            name, unit = headings[col], None  # a water heater
+        ignored = names.why_ignored(headings[col])
+        is_unnamed = not names.subject(name)
+        if not header[col] and any(header):
+            ignored, is_unnamed = "no heading", False
+        elif table.is_text(col) and not (is_long and is_unnamed):
+            ignored = ignored or names.TEXT
+        is_numeric = not re.search(r"[^-+\d.e]", "".join(table.cells[col]))
+        found.append(
+            ValueColumn(col, name or table.labels[col], unit, ignored, is_numeric, is_unnamed)
+        )
+    # The same name in two units is one appliance; in the same unit, two.
+    keys = numbered([f"{each.unit} {each.name}" for each in found])
+    return [replace(h, name=key.partition(" ")[2]) for h, key in zip(found, keys, strict=True)]
+
+
+def _value_columns(
+    table: TablePreview, headings: dict[int, str], is_long: bool
+) -> list[ValueColumn]:
+    """The columns of readings. A wide table's include the ignored ones, to be reported."""
+    found = _describe(table, headings, is_long)
+    wanted = [each for each in found if not each.ignored]
+    unnamed = [each for each in wanted if each.is_unnamed]
+    is_one_thing = len(unnamed) == len(wanted) and any(table.sheet.header)
+    if unnamed and (is_long or is_one_thing or len(wanted) == 1):
+        # These are one appliance's power, energy and state, of which one is enough.
+        return [min(unnamed, key=lambda each: _preference(each, table))]
+    return (is_long and wanted) or found
+
+
+def _preference(column: ValueColumn, table: TablePreview) -> int:
+    """Lower is better: power with a unit, then power without, then energy, then states."""
+    first = table.cells[column.col][:_RANKED_CELLS]
+    kinds = [cells.parse_cell(cell)[1] for cell in first]
+    if cells.STATE in kinds or (first and all(map(cells.is_text, first))):
+        return 3
+    if "Wh" in (column.unit or "") or names.suggests_energy(column.name):
+        return 2
+    return 0 if column.unit else 1
