@@ -1,4 +1,4 @@
-"""The Portfolio page, for 1,000 houses with made-up summaries.
+"""The Portfolio page, for 1,000 houses with simulated summaries.
 
 The server's CPU time for everything that the browser asks of it to draw a page.
 """
@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from analytics.flexibility.frames import dependable
+from analytics.flexibility.dependable import dependable
 from analytics.model.clock import to_date, to_day
 from analytics.model.json_values import to_json
 from analytics.portfolio.summary import HouseSummary, TypedRule
@@ -29,7 +29,7 @@ FIRST_DAY = to_day(date(2025, 1, 1))
 _TYPES = ("TV", "light", "kettle", "toaster", "cooker", "computer", "dryer", "washing machine")
 
 
-def made_up(rng: np.random.Generator, days: int = DAYS, late: int = 60) -> HouseSummary:
+def simulated_summary(rng: np.random.Generator, days: int = DAYS, late: int = 60) -> HouseSummary:
     """A house that joins up to `late` days late, shifts on some days, and may have an outage."""
     joins = int(rng.integers(late + 1))
     kw = rng.gamma(3, rng.uniform(0.05, 0.5), days - joins)
@@ -85,7 +85,7 @@ def store_summaries(houses: dict[str, HouseSummary], zone: str = "UTC") -> None:
 def tables(_folder: Path) -> Iterator[Table]:
     rng = np.random.default_rng(0)
     store().migrate()
-    store_summaries({f"House {number}": made_up(rng) for number in range(HOUSES)})
+    store_summaries({f"House {number}": simulated_summary(rng) for number in range(HOUSES)})
     client = DashClient(meter := local_app())
 
     def visit(path: str, search: str = "", is_cold: bool = False) -> float:
@@ -102,3 +102,6 @@ def tables(_folder: Path) -> Iterator[Table]:
         ("Houses, with the house switcher", visit("/")),
     ]
     yield Table([f"With {HOUSES:,} houses", "ms"], rows)
+
+
+made_up = simulated_summary  # old name

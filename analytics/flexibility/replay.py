@@ -1,191 +1,168 @@
-"""A house's real days, replayed under a plan."""
+"""Simulates a plan on a house's real days."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import numpy as np
 
-from ..model.arrays import Floats, ratio
-from .classes import suggest
-from .frames import Frames, dependable
-from .load import metered_load
-from .moves import Move, delayed, paused
-from .outcome import Outcome
-from .plan import Class, Kind, Plan
-from .record import Record
-from .schedule import components
-from .ties import Bundle, Tie, bundles, find_ties
+from ..model.end_uses import Flexibility
+from .dispatch import Response, choose_for_target, dispatch
+from .event_days import EventDays
+from .impact import LoadImpact
+from .load import baseline_load
+from .load_history import LoadHistory
+from .plan import Plan
+from .suggestions import suggest
+from .ties import Bundle, Tie, find_bundles, find_ties
 
 
-class Fate(StrEnum):
+class Action(StrEnum):
+    """What a plan does with a flexible appliance. The last three leave it where it is."""
+
     DELAYED = "delayed"
     PAUSED = "paused"
     HELD = "held"  # it needs a fixed appliance
     KEPT = "kept"  # the target is met without it
-    IDLE = "idle"  # it has no load in the window that its limits let go
+    IDLE = "idle"  # its limits let none of its load leave the window
 
 
 @dataclass(frozen=True)
-class Part:
-    """What the plan does with one appliance that is not fixed."""
+class ApplianceResult:
+    """What a plan achieves with one flexible appliance, whose key is `bundle.key`."""
 
     bundle: Bundle
-    alone_kw: float  # what it would take out of the window with no regard to ties or target
+    alone_kw: float  # its mean reduction with no regard to ties or target
     days_missing: int  # selected days with some data, but not enough of its own
-    fate: Fate
-    mean_kw: float = 0  # what it takes out
-    times: int = 0  # delays or pauses
-    median_wait: float = 0  # minutes
+    action: Action
+    mean_kw: float = 0  # its mean reduction under the plan
+    times: int = 0  # how often it is delayed or paused
+    median_wait: float = 0  # of those delays or pauses, in minutes
+
+    fate = property(lambda self: self.action)  # old name
 
 
 @dataclass(frozen=True, eq=False)
 class Replay:
+    """A plan's results. The gap between `with_ties` and `without_ties` is the cost of habits."""
+
     ties: tuple[Tie, ...]  # the broken ones too
-    parts: tuple[Part, ...]
-    outcome: Outcome
-    together: Outcome  # with habits respected and no target
-    one_by_one: Outcome  # with every tie ignored and no target
+    appliances: tuple[ApplianceResult, ...]  # the flexible ones, largest reduction first
+    impact: LoadImpact  # of the plan itself
+    with_ties: LoadImpact  # of the plan with no target
+    without_ties: LoadImpact  # of the plan with no target, and every tie ignored
     days_with_data: int  # selected days on which any appliance was observed in the window
     reaches_target: bool
 
-
-@dataclass(frozen=True, eq=False)
-class Team:
-    """Movable appliances that ties join. No team changes another's reduction, so they add up."""
-
-    moves: Mapping[str, Move]
-    fate: Fate
-    confidence: float  # of its firmest tie
-    change_kwh: Floats  # days × 48
-    reductions: Mapping[str, Floats]  # kW on each day
-
-    @property
-    def reduction(self) -> Floats:
-        return np.sum(list(self.reductions.values()), axis=0)
+    parts = property(lambda self: self.appliances)  # old name
+    outcome = property(lambda self: self.impact)  # old name
+    together = property(lambda self: self.with_ties)  # old name
+    one_by_one = property(lambda self: self.without_ties)  # old name
 
 
-def _movable(record: Record, plan: Plan) -> dict[str, Class]:
-    """A part of something that moves goes along with it, and must not be counted again."""
-    classes = {
-        each.key: plan.classes.get(each.key) or suggest(record, each).suggested
-        for each in record.house.mined
-    }
-    moving = {key: each for key, each in classes.items() if each.kind is not Kind.FIXED}
-    return {
-        key: each
-        for key, each in moving.items()
-        if not moving.keys() & record.house.containers(key)
-    }
+def replay(history: LoadHistory, plan: Plan) -> Replay | None:
+    """Simulate a plan on a house's past days, and return its results.
 
-
-def replay(record: Record, plan: Plan) -> Replay | None:
-    """Over the selected days on which all that may move was observed. None if there is none."""
-    movable = _movable(record, plan)
-    selected = Frames.of(record, plan.window, plan.days)
-    seen = dict(zip(record.keys, selected.observed, strict=True))
-    with_data = selected.observed[record.summed].any(axis=0)
-    frames = selected.only(np.all([with_data, *(seen[key] for key in movable)], axis=0))
-    if not len(frames):
+    A selected day is replayed if every flexible appliance was observed in its window. The result
+    is None if there is no such day, or if the house has no watts.
+    """
+    flexible = _flexible_appliances(history, plan)
+    event_days, days_with_data, days_missing = _replayable_days(history, plan, flexible)
+    if not len(event_days):
         return None
 
-    ties = find_ties(record, plan.window, movable)
+    ties = find_ties(history, plan.window, flexible)
     unbroken = [tie for tie in ties if tie.pair not in plan.broken]
-    found = bundles(movable, unbroken)
-    before, estimated = metered_load(frames)
-    free = {key: each for key, each in movable.items() if not found[key].needs}
-    teams = _teams(frames, free, unbroken, plan.rest, before.mean(axis=0))
-    singles = _teams(frames, movable, [], plan.rest, before.mean(axis=0)) if unbroken else teams
-    alone = {min(each.moves): each for each in singles}
-    chosen, reached = _for_target(teams, plan)
+    bundles = find_bundles(flexible, unbroken)
+    free = {key: each for key, each in flexible.items() if not bundles[key].needs}
 
-    def part(key: str) -> Part:
-        team = next((each for each in teams if key in each.moves), None)
-        facts = found[key], float(alone[key].reduction.mean()), int((with_data & ~seen[key]).sum())
-        if team is None:
-            return Part(*facts, Fate.HELD)
-        if not len(waits := team.moves[key].waits):
-            return Part(*facts, Fate.IDLE)
-        if team not in chosen:
-            return Part(*facts, Fate.KEPT)
-        kw = float(team.reductions[key].mean())
-        return Part(*facts, team.fate, kw, len(waits), float(np.median(waits)))
+    baseline = _baseline(event_days)
+    load_kw = baseline.baseline_kw.mean(axis=0)
+    tied = dispatch(event_days, free, unbroken, plan.resume_after, load_kw)
+    untied = dispatch(event_days, flexible, [], plan.resume_after, load_kw) if unbroken else tied
+    chosen, reaches_target = choose_for_target(tied, plan)
 
-    def outcome(acting: Sequence[Team]) -> Outcome:
-        change = sum((each.change_kwh for each in acting), np.zeros_like(before))
-        reduction = sum((each.reduction for each in acting), np.zeros(len(frames)))
-        where = frames.days, frames.clock, frames.inside, frames.hours, record.house.is_southern
-        return Outcome(*where, before, change, reduction, estimated)
-
-    parts = sorted(map(part, movable), key=lambda each: (-each.mean_kw, -each.alone_kw))
-    planned, together, one_by_one = map(outcome, (chosen, teams, singles))
-    days = int(with_data.sum())
-    return Replay(ties, tuple(parts), planned, together, one_by_one, days, reached)
+    alone_kw = {key: float(each.reduction_kw.mean()) for each in untied for key in each.changes}
+    results = [
+        _result(bundles[key], alone_kw[key], days_missing[key], tied, chosen) for key in flexible
+    ]
+    return Replay(
+        ties=ties,
+        appliances=tuple(sorted(results, key=lambda each: (-each.mean_kw, -each.alone_kw))),
+        impact=_impact(baseline, chosen),
+        with_ties=_impact(baseline, tied),
+        without_ties=_impact(baseline, untied),
+        days_with_data=days_with_data,
+        reaches_target=reaches_target,
+    )
 
 
-def _teams(
-    frames: Frames, free: Mapping[str, Class], ties: Sequence[Tie], rest: int | None, load: Floats
-) -> list[Team]:
-    """Each fills the valleys that those before it left, so the least flexible go first."""
-
-    def flexibility(team: tuple[dict[str, Class], list[Tie]]) -> tuple[bool, int]:
-        return _can_pause(*team), min(each.minutes for each in team[0].values())
-
-    teams = []
-    for members, own in sorted(_split_teams(free, ties), key=flexibility):
-        teams.append(team := _team(frames, members, own, rest, load))
-        load = load + ratio(team.change_kwh, frames.hours, empty=0).mean(axis=0)
-    return teams
-
-
-def _split_teams(
-    free: Mapping[str, Class], ties: Sequence[Tie]
-) -> list[tuple[dict[str, Class], list[Tie]]]:
-    """Each team's members, and the ties that touch them."""
-    keys = list(free)
-    inner = [tie for tie in ties if tie.pair <= free.keys()]
-    links = [(np.array([keys.index(tie.x)]), np.array([keys.index(tie.y)])) for tie in inner]
-    teams: dict[int, dict[str, Class]] = {}
-    for key, label in zip(keys, components(len(keys), links), strict=True):
-        teams.setdefault(label, {})[key] = free[key]
-    return [(team, [tie for tie in ties if tie.pair & team.keys()]) for team in teams.values()]
-
-
-def _can_pause(members: Mapping[str, Class], ties: Sequence[Tie]) -> bool:
-    """A pause would part an appliance from one that is not paused, so then it is delayed whole."""
-    is_closed = all(tie.pair <= members.keys() for tie in ties)
-    return is_closed and all(each.kind is Kind.INTERRUPTIBLE for each in members.values())
-
-
-def _team(
-    frames: Frames,
-    members: Mapping[str, Class],
-    ties: Sequence[Tie],
-    rest: int | None,
-    load: Floats,
-) -> Team:
-    if _can_pause(members, ties):
-        fate, moves = Fate.PAUSED, paused(frames, members, rest, load)
-    else:
-        fate, moves = Fate.DELAYED, delayed(frames, members, ties, rest, load)
-    changes = {key: frames.kwh(move.minutes, move.watts) for key, move in moves.items()}
-    known = dict(zip(frames.record.keys, frames.known, strict=True))
-    # Rounding keeps a day on which load only moved within the window at exactly nothing.
-    reductions = {
-        key: 0 - (change[:, frames.inside].sum(axis=1) * 60 / known[key]).round(9)
-        for key, change in changes.items()
+def _flexible_appliances(history: LoadHistory, plan: Plan) -> dict[str, Flexibility]:
+    """Return those that are not fixed. A part of one moves with it, and so is left out."""
+    house = history.house
+    chosen = {
+        each.key: plan.classes.get(each.key) or suggest(history, each).suggested
+        for each in house.mined
     }
-    confidence = max((tie.confidence for tie in ties), default=0)
-    return Team(moves, fate, confidence, np.sum(list(changes.values()), axis=0), reductions)
+    moving = {key: each for key, each in chosen.items() if not each.is_fixed}
+    return {key: each for key, each in moving.items() if not moving.keys() & house.containers(key)}
 
 
-def _for_target(teams: list[Team], plan: Plan) -> tuple[list[Team], bool]:
-    """Keep the most confident bundles and reschedule the others, as A proposes."""
-    if plan.target_kw is None:
-        return teams, True
-    measure = dependable if plan.dependably else np.mean
-    order = sorted(teams, key=lambda team: (team.confidence, -team.reduction.mean()))
-    for count in range(1, len(order) + 1):
-        if measure(np.sum([team.reduction for team in order[:count]], axis=0)) >= plan.target_kw:
-            return order[:count], True
-    return order, False
+def _replayable_days(
+    history: LoadHistory, plan: Plan, flexible: Mapping[str, Flexibility]
+) -> tuple[EventDays, int, dict[str, int]]:
+    """Return the days to replay, how many had any data, and how many each appliance missed."""
+    selected = EventDays.of(history, plan.window, plan.days)
+    observed = dict(zip(history.keys, selected.observed, strict=True))
+    has_data = selected.observed[history.summed_rows].any(axis=0)
+    is_complete = np.all([has_data, *(observed[key] for key in flexible)], axis=0)
+    missing = {key: int((has_data & ~observed[key]).sum()) for key in flexible}
+    return selected.only(is_complete), int(has_data.sum()), missing
+
+
+def _baseline(event_days: EventDays) -> LoadImpact:
+    """Return the impact of moving nothing."""
+    baseline_kw, estimated_share = baseline_load(event_days)
+    return LoadImpact(
+        days=event_days.days,
+        slot_starts=event_days.slot_starts,
+        window_slots=event_days.window_slots,
+        slot_hours=event_days.slot_hours,
+        is_southern=event_days.history.house.is_southern,
+        baseline_kw=baseline_kw,
+        change_kwh=np.zeros_like(baseline_kw),
+        reduction_kw=np.zeros(len(event_days)),
+        estimated_share=estimated_share,
+    )
+
+
+def _impact(baseline: LoadImpact, responses: Sequence[Response]) -> LoadImpact:
+    return replace(
+        baseline,
+        change_kwh=sum((each.change_kwh for each in responses), baseline.change_kwh),
+        reduction_kw=sum((each.reduction_kw for each in responses), baseline.reduction_kw),
+    )
+
+
+def _result(
+    bundle: Bundle,
+    alone_kw: float,
+    days_missing: int,
+    responses: Sequence[Response],
+    chosen: Sequence[Response],
+) -> ApplianceResult:
+    key, facts = bundle.key, (bundle, alone_kw, days_missing)
+    response = next((each for each in responses if key in each.changes), None)
+    if response is None:
+        return ApplianceResult(*facts, Action.HELD)
+    if not len(waits := response.changes[key].waits):
+        return ApplianceResult(*facts, Action.IDLE)
+    if response not in chosen:
+        return ApplianceResult(*facts, Action.KEPT)
+    action = Action.PAUSED if response.is_curtailed else Action.DELAYED
+    mean_kw = float(response.reductions_kw[key].mean())
+    return ApplianceResult(*facts, action, mean_kw, len(waits), float(np.median(waits)))
+
+
+Fate = Action  # old name
+Part = ApplianceResult  # old name

@@ -1,22 +1,23 @@
-"""How well the window's load can be told a day ahead, as a reduction is paid against a baseline."""
+"""How well a baseline predicts the event window's load, since reductions are paid against one."""
 
 import numpy as np
 
 from ..describe.energy import counted_once, hourly_watts
-from ..flexibility.plan import Window
+from ..flexibility.plan import EventWindow
 from ..model.days import all_days, weekdays
 from ..model.house import House
 
-LIKE_DAYS = 10
-FEWEST_LIKE_DAYS = 3
-FEWEST_SCORED_DAYS = 7
+LIKE_DAYS = 10  # that a baseline averages, as in a ten-in-ten baseline
+FEWEST_LIKE_DAYS = 3  # before a day is scored
+FEWEST_SCORED_DAYS = 7  # a week, so that both types of day can count
 
 
-def predictability(house: House, window: Window) -> tuple[float, int]:
-    """1 − Σ|load − baseline| / Σ load, or 0 if that is less; and the days scored.
+def predictability(house: House, window: EventWindow) -> tuple[float, int]:
+    """Return a score from 0 to 1 for the window's load, and the number of days scored.
 
-    An appliance's baseline is its mean over its last observed days of the same type, weekday or
-    weekend. A silent meter is left out of both sides, so a gap does not count as a surprise.
+    The score is 1 − Σ|load − baseline| / Σ load, or NaN with too few days. An appliance's baseline
+    is its mean over its last observed days of the same type, weekday or weekend. A silent meter is
+    left out of both sides, so a gap does not count as an error.
     """
     hours, is_weekend = list(window.hours), weekdays(all_days(house)) > 5
     watts = counted_once(house, hourly_watts(house.usage)[:, :, hours]).mean(axis=2, dtype=float)

@@ -20,33 +20,38 @@ class TypedRule(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class HouseSummary:
-    """Flexibility is under the default plan. A figure that the record cannot give is NaN."""
+    """A house's flexibility under the default plan, its load shape and its rules.
 
-    first_day: int  # of reduction_kw
+    A figure that the data cannot give is NaN. The fields' names are the stored JSON's keys.
+    """
+
+    first_day: int  # of reduction_kw, in days since 1970
     reduction_kw: Floats  # for each day from then on; NaN where it was not replayed
     dependable_kw: float
-    mean_kw: float
-    window_kw: float
+    mean_kw: float  # the mean reduction
+    window_kw: float  # the mean baseline in the event window
     rebound_kw: float
-    saving_a_day: float
+    saving_a_day: float  # at the example tariff's time-of-use prices
     moved: list[str]  # the types of what moves, the largest reduction first
-    predictability: float
-    predicted_days: int
+    predictability: float  # from 0 to 1
+    predicted_days: int  # on which that was scored
     profile_kw: list[float]  # the average day, by the hour; empty with no watts
     types: list[str]  # one for each appliance that has a type and can be in a default rule
     rules: list[TypedRule]
 
     @property
     def days(self) -> int:
+        """The number of days replayed."""
         return int(np.count_nonzero(np.isfinite(self.reduction_kw)))
 
     def pack(self) -> bytes:
-        """A line of JSON and then the days' bytes, as a thousand are read at once."""
+        """Return a line of JSON and then the daily reductions' raw bytes, which read quickly."""
         head = json.dumps(vars(self) | {"reduction_kw": None})
         return head.encode() + b"\n" + self.reduction_kw.astype("<f8").tobytes()
 
     @classmethod
     def unpack(cls, packed: bytes) -> "HouseSummary":
+        """Return the summary that `pack` turned into these bytes."""
         head, _, days = packed.partition(b"\n")
         fields = json.loads(head)
         fields["rules"] = list(map(TypedRule._make, fields["rules"]))

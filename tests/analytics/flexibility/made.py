@@ -3,8 +3,8 @@
 import numpy as np
 
 from analytics.associations.activations import Activity
-from analytics.flexibility.plan import Class, Kind
-from analytics.flexibility.record import Record
+from analytics.flexibility.load_history import LoadHistory
+from analytics.model.end_uses import Flexibility, LoadClass
 from analytics.model.grid import Gaps
 from harness.houses import house_of
 
@@ -12,11 +12,11 @@ DAY = 1440
 
 
 def delay(minutes):
-    return Class(Kind.SCHEDULABLE, minutes)
+    return Flexibility(LoadClass.SCHEDULABLE, minutes)
 
 
-def pause(minutes, made_up=100):
-    return Class(Kind.INTERRUPTIBLE, minutes, made_up)
+def pause(minutes, payback_percent=100):
+    return Flexibility(LoadClass.INTERRUPTIBLE, minutes, payback_percent)
 
 
 def daily(hour, minutes, watts, on=range(7), days=8):
@@ -28,13 +28,13 @@ def daily(hour, minutes, watts, on=range(7), days=8):
     return series
 
 
-def record_of(house):
-    return Record.of(house, Activity.of(house))
+def history_of(house):
+    return LoadHistory.of(house, Activity.of(house))
 
 
 def made(series, facts=None, **options):
     facts = {name: {"gaps": Gaps.EXACT} | (facts or {}).get(name, {}) for name in series}
-    return record_of(house_of(series, facts=facts, **options))
+    return history_of(house_of(series, facts=facts, **options))
 
 
 def habits():

@@ -3,21 +3,23 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from analytics.flexibility.frames import Frames, dependable
+from analytics.flexibility.dependable import dependable
+from analytics.flexibility.event_days import EventDays
 from analytics.flexibility.load import window_load
-from analytics.flexibility.plan import FIXED, Plan, Window
-from analytics.flexibility.replay import Fate, replay
+from analytics.flexibility.plan import EventWindow, Plan
+from analytics.flexibility.replay import Action, replay
 from analytics.flexibility.tariffs import Rate, Tariff
 from analytics.model.days import DaySelection
+from analytics.model.end_uses import FIXED
 from harness.houses import minute, real_house
-from tests.analytics.flexibility.made import DAY, daily, delay, habits, made, pause, record_of
+from tests.analytics.flexibility.made import DAY, daily, delay, habits, history_of, made, pause
 from tests.analytics.simulation.imported import sample_house
 
 WEEK = DaySelection(end=np.datetime64("2024-01-07").item(), away=True)
 
 
-def parts(replayed):
-    return {part.bundle.key: part for part in replayed.parts}
+def by_key(replayed):
+    return {result.bundle.key: result for result in replayed.appliances}
 
 
 def test_a_week_worked_out_by_hand():
@@ -28,15 +30,15 @@ def test_a_week_worked_out_by_hand():
         "oven": daily(17, 30, 3000),
     }
     plan = Plan(days=WEEK, classes={"dishes": delay(120), "heat": pause(30, 150)}, resume=1200)
-    outcome = replay(made(series), plan).outcome
-    assert outcome.reduction == pytest.approx([2.5 / 3] * 7)
-    assert outcome.window_kw == pytest.approx(4.5 / 3 + 0.005)
-    rebound = outcome.rebound
+    impact = replay(made(series), plan).impact
+    assert impact.reduction_kw == pytest.approx([2.5 / 3] * 7)
+    assert impact.window_kw == pytest.approx(4.5 / 3 + 0.005)
+    rebound = impact.rebound
     assert (rebound.kw, rebound.peak_kw, rebound.at) == pytest.approx((3, 3.005, 20 * 60))
     assert not rebound.is_new_peak  # the oven's half hour was as high
 
     rates = Rate(17 * 60, 20 * 60, 0.5, "weekdays"), Rate(0, 0, 9, season="summer")
-    flat, timed = outcome.bills(Tariff("T", "£", flat=0.3, standard=0.2, rates=rates))
+    flat, timed = impact.bills(Tariff("T", "£", flat=0.3, standard=0.2, rates=rates))
     assert (flat.before, flat.after) == pytest.approx((7 * 4.62 * 0.3, 7 * 4.87 * 0.3))
     weekday = 4.515 * 0.5 + 0.105 * 0.2, 2.015 * 0.5 + 2.855 * 0.2
     weekend = 4.62 * 0.2, 4.87 * 0.2
@@ -46,24 +48,24 @@ def test_a_week_worked_out_by_hand():
 
 
 def test_a_delay_that_is_too_short_moves_what_it_can_and_resume_waits_longer():
-    record = made({"car": daily(18, 180, 6000)})
-    short = replay(record, Plan(days=WEEK, classes={"car": delay(60)}))
-    assert short.outcome.mean_kw == pytest.approx(2)
-    late = replay(record, Plan(days=WEEK, classes={"car": delay(480)}, resume=60))
-    assert (late.outcome.mean_kw, late.parts[0].median_wait) == pytest.approx((4, 420))
+    history = made({"car": daily(18, 180, 6000)})
+    short = replay(history, Plan(days=WEEK, classes={"car": delay(60)}))
+    assert short.impact.mean_kw == pytest.approx(2)
+    late = replay(history, Plan(days=WEEK, classes={"car": delay(480)}, resume=60))
+    assert (late.impact.mean_kw, late.appliances[0].median_wait) == pytest.approx((4, 420))
 
 
 def test_moved_load_fills_the_quiet_hours_unless_it_is_told_when_to_resume():
     """A tv draws 1 kW until 22:00. The dishes fit after it, and the heat after them."""
     series = {"tv": daily(17, 300, 1000), "dishes": daily(19, 60, 900), "heat": daily(19, 60, 600)}
-    record, classes = made(series), {"dishes": delay(180), "heat": pause(60)}
+    history, classes = made(series), {"dishes": delay(180), "heat": pause(60)}
     quiet, at_once = (
-        replay(record, Plan(days=WEEK, classes=classes, resume=resume)).outcome
+        replay(history, Plan(days=WEEK, classes=classes, resume=resume)).impact
         for resume in (None, 20 * 60)
     )
     assert quiet.mean_kw == at_once.mean_kw == pytest.approx(0.5)
     assert at_once.rebound.kw == pytest.approx(1.5)
-    from_20h = quiet.after.mean(axis=0)[quiet.inside.stop :]
+    from_20h = quiet.planned_kw.mean(axis=0)[quiet.window_slots.stop :]
     assert from_20h[:13] == pytest.approx([*[1] * 4, 0.9, 0.9, *[0.2] * 6, 0], abs=0.04)
 
 
@@ -71,22 +73,22 @@ def test_moved_load_fills_the_quiet_hours_unless_it_is_told_when_to_resume():
     "name", ["eco/01_plugs_csv.zip", "eco/02_plugs_csv.zip", "exports/8C9E94-Barn-15MIN.csv"]
 )
 def test_the_default_plan_moves_load_in_real_houses_and_makes_no_new_peak(name):
-    replayed = replay(record_of(real_house(name)), Plan())
-    assert replayed.outcome.mean_kw > 0.85 * replayed.one_by_one.mean_kw > 0
-    assert not replayed.outcome.rebound.is_new_peak
+    replayed = replay(history_of(real_house(name)), Plan())
+    assert replayed.impact.mean_kw > 0.85 * replayed.without_ties.mean_kw > 0
+    assert not replayed.impact.rebound.is_new_peak
 
 
 def test_a_window_past_midnight_belongs_to_the_day_it_opens_on():
-    record = made({"car": daily(24.25, 30, 4000, on=[4])})  # Saturday, 00:15
-    plan = Plan(Window(23 * 60, 60), replace(WEEK, day_type="weekdays"), {"car": delay(60)})
-    assert replay(record, plan).outcome.reduction.tolist() == pytest.approx([0, 0, 0, 0, 1])
+    history = made({"car": daily(24.25, 30, 4000, on=[4])})  # Saturday, 00:15
+    plan = Plan(EventWindow(23 * 60, 60), replace(WEEK, day_type="weekdays"), {"car": delay(60)})
+    assert replay(history, plan).impact.reduction_kw.tolist() == pytest.approx([0, 0, 0, 0, 1])
 
 
 @pytest.mark.parametrize(("start", "hours"), [("2024-03-29T00:00Z", 2), ("2024-10-25T00:00Z", 4)])
 def test_a_clock_change_makes_the_window_shorter_or_longer(start, hours):
-    record = made({"a": np.full(5 * DAY, 1000)}, start=minute(start), timezone="Europe/London")
+    history = made({"a": np.full(5 * DAY, 1000)}, start=minute(start), timezone="Europe/London")
     sunday = DaySelection(day_type="weekends", away=True)
-    frames = Frames.of(record, Window(0, 180), sunday).only(np.array([False, True]))
+    frames = EventDays.of(history, EventWindow(0, 180), sunday).only(np.array([False, True]))
     [row] = window_load(frames).itertuples()
     assert (row.mean_kw, row.mean_kwh) == pytest.approx((1, hours))
 
@@ -95,39 +97,41 @@ def test_unknown_minutes_are_never_read_as_no_load():
     series = {"car": daily(18, 60, 3000), "fridge": np.full(8 * DAY, 100.0)}
     series["car"][DAY + 1000 : DAY + 1300] = np.nan
     series["fridge"][2 * DAY : 4 * DAY] = np.nan
-    record, plan = made(series), Plan(days=WEEK, classes={"car": delay(240)})
-    replayed = replay(record, plan)
-    assert replayed.outcome.reduction == pytest.approx([1] * 6)
-    assert (replayed.days_with_data, replayed.parts[0].days_missing) == (7, 1)
-    assert replayed.outcome.window_kw == pytest.approx(1.1) and replayed.outcome.estimated > 0.1
-    load = window_load(Frames.of(record, plan.window, plan.days))
+    history, plan = made(series), Plan(days=WEEK, classes={"car": delay(240)})
+    replayed = replay(history, plan)
+    assert replayed.impact.reduction_kw == pytest.approx([1] * 6)
+    assert (replayed.days_with_data, replayed.appliances[0].days_missing) == (7, 1)
+    assert replayed.impact.window_kw == pytest.approx(1.1) and replayed.impact.estimated_share > 0.1
+    load = window_load(EventDays.of(history, plan.window, plan.days))
     assert load.mean_kw.tolist() == pytest.approx([1, 0.1])
     assert load.days_observed.tolist() == [6, 5]
 
 
 def test_an_appliance_stays_within_its_range_on_eight_days_in_ten():
     watts = np.repeat(np.random.default_rng(0).permutation(21) * 100, DAY)
-    record = made({"heater": watts})
-    [row] = window_load(Frames.of(record, Window(), Plan().days)).itertuples()
+    history = made({"heater": watts})
+    [row] = window_load(EventDays.of(history, EventWindow(), Plan().days)).itertuples()
     assert (row.low_kw, row.mean_kw, row.high_kw) == pytest.approx((0.2, 1, 1.8))
-    assert window_load(Frames.of(record, Window(), DaySelection(season="summer"))).low_kw.isna()[0]
+    assert window_load(
+        EventDays.of(history, EventWindow(), DaySelection(season="summer"))
+    ).low_kw.isna()[0]
 
 
 @pytest.mark.parametrize("moving", [["dryer"], ["garage"], ["dryer", "garage"]])
 def test_a_part_counts_once(moving):
     dryer = daily(18, 60, 3000)
-    record = made({"garage": dryer, "dryer": dryer}, {"dryer": {"part_of": "garage"}})
+    history = made({"garage": dryer, "dryer": dryer}, {"dryer": {"part_of": "garage"}})
     classes = {"dryer": FIXED} | {key: delay(240) for key in moving}
-    outcome = replay(record, Plan(days=WEEK, classes=classes)).outcome
-    assert (outcome.window_kw, outcome.mean_kw) == pytest.approx((1, 1))
+    impact = replay(history, Plan(days=WEEK, classes=classes)).impact
+    assert (impact.window_kw, impact.mean_kw) == pytest.approx((1, 1))
 
 
 def test_on_and_off_channels_have_no_kw():
     states = {"dryer": {"is_state": True}}
-    record = made({"dryer": daily(18, 60, 1), "oven": daily(18, 60, 3000)}, states)
-    outcome = replay(record, Plan(days=WEEK, classes={"dryer": delay(240)})).outcome
-    assert (outcome.window_kw, outcome.mean_kw) == pytest.approx((1, 0))
-    assert np.isnan(window_load(Frames.of(record, Window(), WEEK)).mean_kw[1])
+    history = made({"dryer": daily(18, 60, 1), "oven": daily(18, 60, 3000)}, states)
+    impact = replay(history, Plan(days=WEEK, classes={"dryer": delay(240)})).impact
+    assert (impact.window_kw, impact.mean_kw) == pytest.approx((1, 0))
+    assert np.isnan(window_load(EventDays.of(history, EventWindow(), WEEK)).mean_kw[1])
     assert replay(made({"dryer": daily(18, 60, 1)}, states), Plan()) is None
 
 
@@ -138,34 +142,34 @@ def household():
 
 def test_a_bundle_that_needs_a_fixed_appliance_stays_until_the_tie_is_broken(household):
     held = replay(household, plan := Plan(classes={"washer": FIXED}))
-    assert parts(held)["dryer"].bundle.needs == ("washer",)
-    assert parts(held)["dryer"].fate is Fate.HELD
-    assert held.one_by_one.mean_kw > held.outcome.mean_kw
+    assert by_key(held)["dryer"].bundle.needs == ("washer",)
+    assert by_key(held)["dryer"].action is Action.HELD
+    assert held.without_ties.mean_kw > held.impact.mean_kw
     untied = replace(plan, broken={frozenset(("dryer", "washer"))})
-    assert parts(replay(household, untied))["dryer"].fate is Fate.DELAYED
+    assert by_key(replay(household, untied))["dryer"].action is Action.DELAYED
 
 
 def test_a_tie_that_shows_in_few_uses_holds_only_those(household):
     """The iron follows every fourth use of the dryer, and holds that wash too."""
-    tied = parts(replay(household, Plan()))
+    tied = by_key(replay(household, Plan()))
     assert tied["dryer"].bundle.members == ("iron", "washer")
     assert tied["washer"].bundle.members == ("dryer",)  # ties are not chained
     uses, ironed = (len(household.activity.on[key]) for key in ("dryer", "iron"))
     assert tied["dryer"].times == tied["washer"].times == uses - ironed < uses
 
-    free = parts(replay(household, Plan(broken={frozenset(("dryer", "iron"))})))
+    free = by_key(replay(household, Plan(broken={frozenset(("dryer", "iron"))})))
     assert free["dryer"].mean_kw == pytest.approx(free["dryer"].alone_kw)
     assert free["dryer"].median_wait == free["washer"].median_wait > 150
 
 
 def test_a_target_keeps_the_most_confident_bundles(household):
-    def fates(**target):
+    def actions(**target):
         replayed = replay(household, Plan(broken={frozenset(("dryer", "iron"))}, **target))
-        return [parts(replayed)[key].fate for key in ("ev", "dryer")], replayed.reaches_target
+        return [by_key(replayed)[key].action for key in ("ev", "dryer")], replayed.reaches_target
 
-    assert fates(target_kw=0.1) == ([Fate.DELAYED, Fate.KEPT], True)
-    assert fates(target_kw=1.1) == ([Fate.DELAYED, Fate.DELAYED], True)
-    assert fates(target_kw=1.1, dependably=True) == ([Fate.DELAYED, Fate.DELAYED], False)
+    assert actions(target_kw=0.1) == ([Action.DELAYED, Action.KEPT], True)
+    assert actions(target_kw=1.1) == ([Action.DELAYED, Action.DELAYED], True)
+    assert actions(target_kw=1.1, dependably=True) == ([Action.DELAYED, Action.DELAYED], False)
 
 
 def test_sharing_a_clock_hour_is_no_tie_but_sharing_minutes_is():
@@ -181,28 +185,31 @@ def test_sharing_a_clock_hour_is_no_tie_but_sharing_minutes_is():
 
 
 def test_the_sample_moves_its_large_loads():
-    replayed = replay(record_of(sample_house()), Plan())
-    moved, outcome = [part.bundle.key for part in replayed.parts if part.times], replayed.outcome
+    replayed = replay(history_of(sample_house()), Plan())
+    moved, impact = (
+        [result.bundle.key for result in replayed.appliances if result.times],
+        replayed.impact,
+    )
     assert moved[:3] == ["ev_charger", "water_heater", "heat_pump"]
     assert set(moved[3:]) == {"dishwasher", "dryer", "washing_machine"}
-    alone_kw = replayed.one_by_one.mean_kw
-    assert 0 < outcome.dependable_kw < outcome.mean_kw < alone_kw < outcome.window_kw
-    assert len(outcome.days) == 363 and not outcome.rebound.is_new_peak  # two are in its outage
+    alone_kw = replayed.without_ties.mean_kw
+    assert 0 < impact.dependable_kw < impact.mean_kw < alone_kw < impact.window_kw
+    assert len(impact.days) == 363 and not impact.rebound.is_new_peak  # two are in its outage
 
 
 @pytest.mark.parametrize("step", ["15MIN", "1H"])
 def test_emporia_pauses_its_heat_and_hot_water(step):
-    replayed = replay(record_of(real_house(f"exports/8C9E94-Barn-{step}.csv")), Plan())
-    fates = {key.removeprefix("barn_"): part.fate for key, part in parts(replayed).items()}
-    assert fates.keys() == {
+    replayed = replay(history_of(real_house(f"exports/8C9E94-Barn-{step}.csv")), Plan())
+    actions = {key.removeprefix("barn_"): result.action for key, result in by_key(replayed).items()}
+    assert actions.keys() == {
         "heat_pump_heat_pump",
         "water_heater_water_heater",
         "clothes_dryer_dryer",
     }
-    assert fates["heat_pump_heat_pump"] is fates["water_heater_water_heater"] is Fate.PAUSED
-    outcome = replayed.outcome
-    assert 0.2 < outcome.mean_kw / outcome.window_kw < 0.5
-    assert outcome.after.min() >= 0 and outcome.change_kwh.sum() == pytest.approx(0, abs=1e-6)
+    assert actions["heat_pump_heat_pump"] is actions["water_heater_water_heater"] is Action.PAUSED
+    impact = replayed.impact
+    assert 0.2 < impact.mean_kw / impact.window_kw < 0.5
+    assert impact.planned_kw.min() >= 0 and impact.change_kwh.sum() == pytest.approx(0, abs=1e-6)
 
 
 @pytest.mark.parametrize("days", [1, 9, 10, 11, 37, 318])

@@ -3,25 +3,25 @@ from itertools import product
 import numpy as np
 import pytest
 
-from analytics.flexibility.schedule import Queue, schedule
+from analytics.flexibility.schedule import Delayable, schedule
 from analytics.flexibility.ties import Tie
 from analytics.model.spans import Spans
 
 OPENS, CLOSES, END = 5, 9, 20
-FRAME, WINDOW = Spans(np.array([0]), np.array([END])), Spans(np.array([OPENS]), np.array([CLOSES]))
+DAY, WINDOW = Spans(np.array([0]), np.array([END])), Spans(np.array([OPENS]), np.array([CLOSES]))
 OVERLAP = Tie("a", "b", 18, 1, 1, "a", ("a",))
 
 
-def queue(rng, count):
+def delayable(rng, count):
     edges = np.sort(rng.choice(np.arange(1, 15), 2 * count, replace=False))
-    return Queue(Spans(edges[::2], edges[1::2]), np.full(count, rng.integers(0, 8)))
+    return Delayable(Spans(edges[::2], edges[1::2]), np.full(count, rng.integers(0, 8)))
 
 
-def brute_force(queues, tied):
+def brute_force(appliances, tied):
     """Every allowed schedule, by its minutes left in the window and then its total delay."""
     runs = [
         (key, int(start), int(end), int(limit))
-        for key, each in queues.items()
+        for key, each in appliances.items()
         for start, end, limit in zip(*vars(each.activations).values(), each.limits, strict=True)
     ]
     group = list(range(len(runs)))
@@ -58,10 +58,10 @@ def test_schedules_equal_brute_force(tied):
     for seed in range(250):
         rng = np.random.default_rng(seed)
         count = rng.integers(1, 4)
-        queues = {"a": queue(rng, count), "b": queue(rng, 4 - count)}
+        appliances = {"a": delayable(rng, count), "b": delayable(rng, 4 - count)}
         delays = np.concatenate(
-            [*schedule(queues, [OVERLAP] * tied, FRAME, WINDOW).delays.values()]
+            [*schedule(appliances, [OVERLAP] * tied, DAY, WINDOW).delays.values()]
         )
-        assert tuple(delays) == brute_force(queues, tied), seed
+        assert tuple(delays) == brute_force(appliances, tied), seed
         moved += delays.any()
     assert moved > 60

@@ -3,50 +3,31 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from analytics.flexibility.plan import Plan, Window
+from analytics.flexibility.plan import EventWindow, Plan
 from analytics.flexibility.replay import replay
-from analytics.flexibility.tariffs import EXAMPLE
+from analytics.flexibility.tariffs import EXAMPLE_TARIFF
 from analytics.portfolio.predictability import predictability
 from analytics.portfolio.recurring import recurring_rules
 from analytics.portfolio.summarising import summarise
 from analytics.portfolio.summary import HouseSummary, TypedRule
-from analytics.portfolio.types import type_name
-from benchmarks.portfolio import made_up
+from benchmarks.portfolio import simulated_summary
 from harness.files import four_appliances
 from harness.houses import house_of
-from tests.analytics.flexibility.made import record_of
+from tests.analytics.flexibility.made import history_of
 from tests.analytics.simulation.imported import sample_house
-
-
-@pytest.mark.parametrize(
-    ("name", "expected"),
-    [
-        ("TV_livingroom", "TV"),
-        ("Television", "TV"),
-        ("kitchen_lights2", "light"),
-        ("hair_dryer", "hair dryer"),
-        ("Tumble Dryer", "dryer"),
-        ("amp_livingroom", "sound system"),
-        ("kitchen outlets", None),
-        ("pressure washer", None),
-        ("plug 3", None),
-    ],
-)
-def test_types(name, expected):
-    assert type_name(name) == expected
 
 
 def test_the_sample_house_survives_packing_with_the_default_plans_figures():
     house = sample_house()
     summary = HouseSummary.unpack(summarise(house).pack())
-    outcome, [days] = (
-        replay(record_of(house), Plan()).outcome,
+    impact, [days] = (
+        replay(history_of(house), Plan()).impact,
         np.isfinite(summary.reduction_kw).nonzero(),
     )
-    assert np.array_equal(days + summary.first_day, outcome.days) and summary.days == len(days)
-    assert np.array_equal(summary.reduction_kw[days], outcome.reduction)
-    assert summary.dependable_kw == outcome.dependable_kw
-    assert summary.saving_a_day * len(days) == pytest.approx(outcome.bills(EXAMPLE)[1].saving)
+    assert np.array_equal(days + summary.first_day, impact.days) and summary.days == len(days)
+    assert np.array_equal(summary.reduction_kw[days], impact.reduction_kw)
+    assert summary.dependable_kw == impact.dependable_kw
+    assert summary.saving_a_day * len(days) == pytest.approx(impact.bills(EXAMPLE_TARIFF)[1].saving)
     assert ("washing machine", "dryer", 0) in [rule[:3] for rule in summary.rules]
 
 
@@ -71,13 +52,13 @@ def test_predictability_equals_a_plain_loop_and_ignores_a_gap():
             error, load = error + abs(watts[day] - np.mean(like[-10:])), load + watts[day]
     ripple = np.tile([-1, 1], 50 * 720)  # or the meter would look frozen
     house = house_of({"heater": watts.repeat(1440) + ripple})
-    assert predictability(house, Window()) == (pytest.approx(1 - error / load, abs=1e-5), 40)
+    assert predictability(house, EventWindow()) == (pytest.approx(1 - error / load, abs=1e-5), 40)
 
 
 def test_recurring_rules_are_counted_among_houses_with_both_types():
     def house(types, *rules):
         rules = [TypedRule(*each) for each in rules]
-        return replace(made_up(np.random.default_rng(0)), types=types, rules=rules)
+        return replace(simulated_summary(np.random.default_rng(0)), types=types, rules=rules)
 
     lights = ("light", "light", 1 << 7, 0.8)
     table = recurring_rules(

@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 from analytics.portfolio.target import select
-from benchmarks.portfolio import FIRST_DAY, made_up
+from benchmarks.portfolio import FIRST_DAY, simulated_summary
 
 
 def house(kw, first_day=FIRST_DAY):
     kw = np.array(kw, float)
-    blank = made_up(np.random.default_rng(0))
+    blank = simulated_summary(np.random.default_rng(0))
     return replace(blank, first_day=first_day, reduction_kw=kw, mean_kw=np.nanmean(kw))
 
 
@@ -38,7 +38,7 @@ def brute_force(houses, fewest_days, largest):
 @pytest.mark.parametrize("seed", range(12))
 def test_small_cases_equal_brute_force(seed):
     rng = np.random.default_rng(seed)
-    houses = [made_up(rng, 70, late=45) for _ in range(7)]
+    houses = [simulated_summary(rng, 70, late=45) for _ in range(7)]
     best = brute_force(houses, 28, 7)
     for target in (0.2, 1, 2, 50):
         found = select(houses, target)
@@ -53,7 +53,7 @@ def test_among_more_houses_the_set_is_sound_and_nearly_always_the_smallest():
     extra = []
     for seed in range(8):
         rng = np.random.default_rng(seed)
-        houses = [made_up(rng, 60, late=25) for _ in range(16)]
+        houses = [simulated_summary(rng, 60, late=25) for _ in range(16)]
         for size, level in brute_force(houses, 28, 3).items():
             found = select(houses, 0.98 * level)
             chosen = [by_day(houses[at]) for at in found.houses]
@@ -65,7 +65,7 @@ def test_among_more_houses_the_set_is_sound_and_nearly_always_the_smallest():
 
 def test_a_large_set_reaches_its_target_and_can_spare_no_house():
     rng = np.random.default_rng(1)
-    houses = [made_up(rng) for _ in range(200)]
+    houses = [simulated_summary(rng) for _ in range(200)]
     found = select(houses, 25)
     chosen = [by_day(houses[at]) for at in found.houses]
     assert len(set(found.houses)) == len(chosen) > 12 and plain_level(chosen, 28) >= 25

@@ -1,0 +1,113 @@
+"""Event days: the 24 hours around each selected day's event window, as 48 half-hour slots.
+
+No load leaves its event day, so each one is replayed by itself.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..model.arrays import Floats, ratio
+from ..model.days import Days, DaySelection
+from ..model.spans import Spans, Times
+from .load_history import MARGIN_DAYS, LoadHistory
+from .plan import SLOT_MINUTES, SLOTS_A_DAY, EventWindow
+
+LEAD_MINUTES = 4 * 60  # from an event day's start to its window's
+OBSERVED_SHARE = 0.9  # of a window's minutes, which must be known
+
+
+@dataclass(frozen=True, eq=False)
+class EventDays:
+    """Some days of a load history, each beginning four hours before its event window."""
+
+    history: LoadHistory
+    window: EventWindow
+    day_indices: Days  # into house.usage.days
+
+    @classmethod
+    def of(cls, history: LoadHistory, window: EventWindow, days: DaySelection) -> "EventDays":
+        """Return the event days whose window opens on one of the selected days."""
+        return cls(history, window, np.flatnonzero(days.mask(history.house)))
+
+    def only(self, which: NDArray[np.bool_]) -> "EventDays":
+        """Return the event days that a mask selects."""
+        return replace(self, day_indices=self.day_indices[which])
+
+    def __len__(self) -> int:
+        return len(self.day_indices)
+
+    @property
+    def days(self) -> Days:
+        """The local date on which each window opens, in days since 1970."""
+        return self.day_indices + self.history.house.usage.days.start
+
+    @property
+    def slot_starts(self) -> Times:
+        """When each slot begins, in minutes from the midnight before the window opens."""
+        return self.window.start - LEAD_MINUTES + SLOT_MINUTES * np.arange(SLOTS_A_DAY)
+
+    @property
+    def window_slots(self) -> slice:
+        """Which of the 48 slots are in the window."""
+        end = LEAD_MINUTES + self.window.length
+        return slice(LEAD_MINUTES // SLOT_MINUTES, end // SLOT_MINUTES)
+
+    @cached_property
+    def slot_indices(self) -> Times:
+        """Each slot's column in the load history's tables, as days × 48."""
+        midnights = (self.day_indices[:, None] + MARGIN_DAYS) * SLOTS_A_DAY
+        return midnights + self.slot_starts // SLOT_MINUTES
+
+    @cached_property
+    def slot_hours(self) -> Floats:
+        """Hours in each slot, as days × 48: 0.5, except at a clock change."""
+        return np.diff(self.history.slot_edges)[self.slot_indices] / 60
+
+    @cached_property
+    def spans(self) -> Spans:
+        """The minutes that each event day covers."""
+        return self._spans_of(self.slot_indices)
+
+    @cached_property
+    def windows(self) -> Spans:
+        """The minutes that each day's event window covers."""
+        return self._spans_of(self.slot_indices[:, self.window_slots])
+
+    @cached_property
+    def known_minutes(self) -> Times:
+        """How many of the window's minutes are known, as appliances × days."""
+        return np.einsum("ads->ad", self.in_window(self.history.known_minutes), dtype=np.int64)
+
+    @cached_property
+    def observed(self) -> NDArray[np.bool_]:
+        """Whether enough of the window is known, as appliances × days."""
+        known = self.known_minutes
+        return (known > 0) & (known >= OBSERVED_SHARE * self.windows.lengths)
+
+    def by_day(self, table: NDArray[Any]) -> NDArray[Any]:
+        """Return a view of a load history's table as appliances × all the house's days × 48."""
+        first = MARGIN_DAYS * SLOTS_A_DAY + int(self.slot_starts[0]) // SLOT_MINUTES
+        count = len(self.history.house.usage.days) * SLOTS_A_DAY
+        return table[:, first : first + count].reshape(len(table), -1, SLOTS_A_DAY)
+
+    def in_window(self, table: NDArray[Any]) -> NDArray[Any]:
+        """Return a load history's table as appliances × these days × the window's slots."""
+        return self.by_day(table)[:, :, self.window_slots].take(self.day_indices, axis=1)
+
+    def kwh(self, minutes: Times, watts: Floats) -> Floats:
+        """Sum the watts drawn at some minutes into kWh, as days × 48."""
+        edges = self.history.slot_edges
+        slots = np.searchsorted(edges, minutes, "right") - 1
+        return np.bincount(slots, watts, len(edges))[self.slot_indices] / 60_000
+
+    def kw(self, kwh: Floats) -> Floats:
+        """Convert days × 48 kWh to mean kW. A slot that a clock change skips has 0."""
+        return ratio(kwh, self.slot_hours, empty=0)
+
+    def _spans_of(self, slots: Times) -> Spans:
+        edges = self.history.slot_edges
+        return Spans(edges[slots[:, 0]], edges[slots[:, -1] + 1])

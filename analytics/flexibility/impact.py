@@ -1,0 +1,137 @@
+"""A plan's load impact: the reduction in the event window, the rebound and the bill."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..model.arrays import Floats, ratio
+from ..model.days import Days
+from ..model.spans import Times
+from .dependable import dependable
+from .tariffs import Tariff
+
+NEW_PEAK_RATIO = 1.02  # to the old peak: a smaller rise is lost in the meters' own error
+
+
+@dataclass(frozen=True)
+class Bill:
+    """The metered appliances' cost over the replayed days, without and with the plan.
+
+    It is in the tariff's currency, and has no standing charge.
+    """
+
+    before: float
+    after: float
+
+    @property
+    def saving(self) -> float:
+        return self.before - self.after
+
+
+@dataclass(frozen=True)
+class Rebound:
+    """What a plan does to the highest half hour outside the window. Also called snapback."""
+
+    kw: float  # its rise, on the average day
+    peak_kw: float  # its height under the plan
+    at: int  # when it begins, in minutes after midnight
+    is_new_peak: bool  # whether it tops every half hour of the average day's baseline
+    days_with_new_peak: int  # on how many single days it tops that day's baseline
+
+
+@dataclass(frozen=True, eq=False)
+class LoadImpact:
+    """The load without and with a plan, over each replayed event day's 48 half-hour slots."""
+
+    days: Days  # on which each window opens, in days since 1970
+    slot_starts: Times  # 48, in minutes from that day's midnight; some lie in another day
+    window_slots: slice
+    slot_hours: Floats  # days × 48: 0.5, except at a clock change
+    is_southern: bool  # the hemisphere, for a tariff's seasons
+    baseline_kw: Floats  # days × 48: the load as it was
+    change_kwh: Floats  # days × 48: negative where load leaves
+    reduction_kw: Floats  # for each day, the mean taken out of its window
+    estimated_share: float  # of the baseline's energy, what stands in for unknown slots
+
+    @cached_property
+    def planned_kw(self) -> Floats:
+        """The load under the plan, as days × 48."""
+        return self.baseline_kw + ratio(self.change_kwh, self.slot_hours, empty=0)
+
+    @property
+    def mean_kw(self) -> float:
+        """The mean of the days' reductions."""
+        return float(self.reduction_kw.mean())
+
+    @property
+    def dependable_kw(self) -> float:
+        """The reduction that 9 days in 10 reach."""
+        return dependable(self.reduction_kw)
+
+    @property
+    def daily_window_kw(self) -> Floats:
+        """The mean baseline in each day's window."""
+        slots = self.window_slots
+        return np.average(self.baseline_kw[:, slots], axis=1, weights=self.slot_hours[:, slots])
+
+    @property
+    def window_kw(self) -> float:
+        """The mean baseline in the window, over all the days."""
+        return float(self.daily_window_kw.mean())
+
+    @property
+    def peak_kw(self) -> float:
+        """The highest half hour of the average day's baseline."""
+        return float(self.baseline_kw.mean(axis=0).max())
+
+    @property
+    def daily_rebound_kw(self) -> Floats:
+        """The rise in each day's highest half hour outside the window."""
+        baseline, planned = self._outside(self.baseline_kw), self._outside(self.planned_kw)
+        return planned.max(axis=1) - baseline.max(axis=1)
+
+    @cached_property
+    def rebound(self) -> Rebound:
+        """The rebound of the average day."""
+        outside = self._outside(self.planned_kw)
+        baseline, planned = self._outside(self.baseline_kw).mean(axis=0), outside.mean(axis=0)
+        has_new_peak = outside.max(axis=1) > self.baseline_kw.max(axis=1) * NEW_PEAK_RATIO
+        return Rebound(
+            kw=float(planned.max() - baseline.max()),
+            peak_kw=float(planned.max()),
+            at=int(self._outside(self.slot_starts)[planned.argmax()]),
+            is_new_peak=bool(planned.max() > self.peak_kw * NEW_PEAK_RATIO),
+            days_with_new_peak=int(has_new_peak.sum()),
+        )
+
+    def prices(self, tariff: Tariff) -> Floats:
+        """Return the tariff's time-of-use price per kWh, as days × 48."""
+        return tariff.prices(self.days[:, None], self.slot_starts, self.is_southern)
+
+    def savings(self, prices: Floats | float) -> Floats:
+        """Return the money saved on each day, at one price per kWh or at days × 48 of them."""
+        # Rounding keeps a shift between equal prices at exactly nothing.
+        return 0 - (self.change_kwh * prices).sum(axis=1).round(9)
+
+    def bills(self, tariff: Tariff) -> tuple[Bill, Bill]:
+        """Return the bill at the tariff's flat price, and that at its time-of-use prices."""
+
+        def bill(prices: Floats | float) -> Bill:
+            before = float((self.baseline_kw * self.slot_hours * prices).sum())
+            return Bill(before, before - float(self.savings(prices).sum()))
+
+        return bill(tariff.flat), bill(self.prices(tariff))
+
+    def _outside(self, table: NDArray[Any]) -> NDArray[Any]:
+        return np.delete(table, self.window_slots, axis=-1)
+
+    clock = property(lambda self: self.slot_starts)  # old name
+    inside = property(lambda self: self.window_slots)  # old name
+    hours = property(lambda self: self.slot_hours)  # old name
+    before = property(lambda self: self.baseline_kw)  # old name
+    after = property(lambda self: self.planned_kw)  # old name
+    reduction = property(lambda self: self.reduction_kw)  # old name
+    estimated = property(lambda self: self.estimated_share)  # old name

@@ -1,0 +1,95 @@
+"""Load shifting: whole activations start later, so that they leave the event window."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..associations.activations import Timing
+from ..model.arrays import Floats
+from ..model.end_uses import Flexibility
+from ..model.spans import Spans, Times
+from .event_days import EventDays
+from .load_history import LoadChange, LoadHistory
+from .plan import SLOT_MINUTES
+from .schedule import Delayable, schedule
+from .ties import Tie
+from .valley_filling import stagger
+
+
+def shift_load(
+    event_days: EventDays,
+    appliances: Mapping[str, Flexibility],
+    ties: Sequence[Tie],
+    resume_after: int | None,
+    load_kw: Floats,
+) -> dict[str, LoadChange]:
+    """Delay activations out of the window, and return each appliance's change by its key.
+
+    Args:
+        event_days: The days to replay.
+        appliances: Those that may be delayed, each with its longest delay.
+        ties: Their ties. An activation that is tied to any other appliance's stays where it is.
+        resume_after: The minutes past the window's end to wait for, or None to fill valleys.
+        load_kw: The average day's 48 slots, in which the valleys are found.
+    """
+    history = event_days.history
+    limits = {key: 0 for tie in ties for key in sorted(tie.pair)}
+    limits |= {key: each.minutes for key, each in appliances.items()}
+    delayable = {key: _delayable(history, key, limit) for key, limit in limits.items()}
+    earliest = schedule(delayable, ties, event_days.spans, event_days.windows, resume_after or 0)
+    delayed = {
+        key: _Delayed.of(history, key, delayable[key].activations, earliest.delays[key])
+        for key in appliances
+    }
+    extra = np.zeros(len(event_days), np.int64)
+    if resume_after is None:
+        extra = _delays_to_valleys(event_days, list(delayed.values()), earliest.slack, load_kw)
+    return {
+        key: each.change(extra[event_days.spans.latest(each.activations.starts)[0]])
+        for key, each in delayed.items()
+    }
+
+
+@dataclass(frozen=True, eq=False)
+class _Delayed:
+    """Those of an appliance's activations that are delayed, with the watts of their minutes."""
+
+    activations: Spans
+    delays: Times
+    minutes: Times
+    watts: Floats
+
+    @classmethod
+    def of(cls, history: LoadHistory, key: str, activations: Spans, delays: Times) -> "_Delayed":
+        moved = activations.only(delays > 0)
+        watts = np.nan_to_num(history.shiftable_load(key).at(minutes := moved.minutes()))
+        return cls(moved, delays[delays > 0], minutes, watts.astype(np.float64))
+
+    def new_minutes(self, extra: Times | int) -> Times:
+        return self.minutes + np.repeat(self.delays + extra, self.activations.lengths)
+
+    def change(self, extra: Times) -> LoadChange:
+        minutes = np.append(self.minutes, self.new_minutes(extra))
+        return LoadChange(minutes, np.append(-self.watts, self.watts), self.delays + extra)
+
+
+def _delayable(history: LoadHistory, key: str, limit: int) -> Delayable:
+    """Cut each delay short of the data's end, and of any gap long enough to hide an activation."""
+    timing = Timing()
+    spans, unknown = history.activity.activations(key, timing), history.activity.unknown[key]
+    gaps = np.append(unknown.starts[unknown.lengths > timing.pause], history.house.end)
+    return Delayable(spans, np.minimum(limit, gaps[np.searchsorted(gaps, spans.ends)] - spans.ends))
+
+
+def _delays_to_valleys(
+    event_days: EventDays, delayed: Sequence[_Delayed], slack: Times, load_kw: Floats
+) -> Times:
+    """Return the further minutes that each day's delayed load waits, to reach a valley."""
+
+    def in_average_day(minutes: Times, watts: Floats) -> Floats:
+        return event_days.kw(event_days.kwh(minutes, watts)) / len(event_days)
+
+    removed = np.sum([in_average_day(each.minutes, each.watts) for each in delayed], axis=0)
+    added = np.sum([in_average_day(each.new_minutes(0), each.watts) for each in delayed], axis=0)
+    return SLOT_MINUTES * stagger(load_kw - removed.sum(axis=0), added, slack // SLOT_MINUTES)

@@ -1,0 +1,63 @@
+"""Suggests each appliance's flexibility from its end use, and checks that against its readings.
+
+A wrong "fixed" only understates what a house can do, so a doubtful appliance is fixed.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..associations.activations import Timing
+from ..model.days import days_with_any
+from ..model.end_uses import FIXED, Flexibility, LoadClass, end_use_of
+from ..model.house import Appliance, Role
+from .load_history import LoadHistory
+
+LEAST_WATTS = 100  # while on; less is the controls of something that burns gas
+PROGRAMME_MINUTES = range(10, 12 * 60 + 1)  # how long a schedulable appliance's longer runs last
+LEAST_METERED = 0.5  # of the house's days, since a day is replayed only if all that moves is known
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """An appliance's suggested flexibility, with a sentence that gives the reason."""
+
+    suggested: Flexibility
+    reason: str
+
+
+def suggest(history: LoadHistory, appliance: Appliance) -> Suggestion:
+    """Return the flexibility suggested for one of the house's mined appliances.
+
+    It goes by the name in the source file, so that renaming changes no link's numbers.
+    """
+    end_use = end_use_of(appliance.name, strict=True)
+    if end_use is None:
+        return Suggestion(FIXED, "Its name does not show that it can wait.")
+    flexibility = end_use.flexibility
+    if not flexibility.is_fixed and (doubt := _doubt(history, appliance, flexibility)):
+        return Suggestion(FIXED, f"Named like {end_use.named_like}, but {doubt}.")
+    return Suggestion(flexibility, f"Named like {end_use.named_like}.")
+
+
+def _doubt(history: LoadHistory, appliance: Appliance, flexibility: Flexibility) -> str | None:
+    """Return a clause that says why the readings do not support this flexibility, or None."""
+    house, key = history.house, appliance.key
+    if appliance.channel.is_state:
+        return "its meter gives only on and off"
+    if appliance.role is Role.UNUSED or not len(history.activity.on[key]):
+        return "it is never on"
+    if any(each.part_of == key for each in house.mined):
+        return "it includes other appliances"
+    observed, row = house.usage.observed, house.usage.keys.index(key)
+    own_days, house_days = len(days_with_any(observed[row : row + 1])), len(days_with_any(observed))
+    if own_days < LEAST_METERED * house_days:
+        return f"it is metered on only {own_days:,} of {house_days:,} days"
+    if (watts := history.shiftable_load(key).full_watts) < LEAST_WATTS:
+        return f"it draws only {watts:.0f} W"
+    lengths = history.activity.activations(key, Timing()).lengths
+    # Weighted by length, so that the blips between programmes do not count.
+    usual = int(np.quantile(lengths, 0.5, weights=lengths, method="inverted_cdf"))
+    if flexibility.load_class is LoadClass.SCHEDULABLE and usual not in PROGRAMME_MINUTES:
+        return f"it runs for {usual:,} minutes at a time"
+    return None

@@ -1,0 +1,194 @@
+"""End uses: what a load is for, as told by its name, and how flexible that makes it.
+
+To add an end use, add a row to END_USES above any row that would match its names first.
+"""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from enum import StrEnum
+
+from ..errors import InputError
+
+LONGEST_WAIT = 12 * 60  # minutes, of a delay or a pause
+MOST_PAYBACK_PERCENT = 200
+
+
+class LoadClass(StrEnum):
+    """How a load can respond to an event."""
+
+    FIXED = "fixed"
+    SCHEDULABLE = "schedulable"  # load shifting: whole activations start later
+    INTERRUPTIBLE = "interruptible"  # curtailment: it pauses, and pays the energy back afterwards
+
+
+@dataclass(frozen=True)
+class Flexibility:
+    """A load's class and its limits. Limits that are out of range raise InputError."""
+
+    load_class: LoadClass = LoadClass.FIXED
+    minutes: int = 0  # the longest delay, or the longest pause
+    payback_percent: int = 100  # of the energy that a pause withholds, what is used afterwards
+
+    def __post_init__(self) -> None:
+        if not self.is_fixed and not 0 < self.minutes <= LONGEST_WAIT:
+            raise InputError(f"A delay or a pause lasts from 1 to {LONGEST_WAIT} minutes.")
+        if not 0 <= self.payback_percent <= MOST_PAYBACK_PERCENT:
+            raise InputError(f"The energy made up is from 0 to {MOST_PAYBACK_PERCENT}%.")
+
+    @property
+    def is_fixed(self) -> bool:
+        return self.load_class is LoadClass.FIXED
+
+    kind = property(lambda self: self.load_class)  # old name
+    made_up = property(lambda self: self.payback_percent)  # old name
+
+
+FIXED = Flexibility()
+
+
+@dataclass(frozen=True)
+class EndUse:
+    """One row of the table of end uses.
+
+    Spellings are regular expressions for whole words, in lower case and without accents. They
+    also match with a space left out, and with a plural s.
+
+    Attributes:
+        name: What identifies the end use, such as "washing_machine".
+        rule_type: The type under which its rules are compared between houses. It is None where
+            the end use holds unlike appliances.
+        spellings: The words that show this end use.
+        weak_spellings: Words that are enough to group rules by, but do not decide flexibility.
+        flexibility: What is suggested for a load with this end use.
+        named_like: What completes "Named like ...", in the reason for that suggestion.
+    """
+
+    name: str
+    rule_type: str | None
+    spellings: str = ""
+    weak_spellings: str = ""
+    flexibility: Flexibility = FIXED
+    named_like: str = "something used on demand"
+
+
+# The first match wins: a hair dryer is no dryer, and a heat pump dryer is no heat pump.
+END_USES = (
+    EndUse("light", "light", "lamp|light(s|ing)?", "licht|lampe"),
+    EndUse("tv", "TV", "tv|television", "telly|projector|fernseher"),
+    EndUse("hair_dryer", "hair dryer", "blow dr[yi]er", "hair dr[yi]er|straightener"),
+    EndUse("kettle", "kettle", "kettle", "wasserkocher|bouilloire"),
+    EndUse("coffee_machine", "coffee machine", "coffee", r"espresso|kaffee\w*"),
+    EndUse("toaster", "toaster", "toaster"),
+    EndUse("microwave", "microwave", "microwave", "mikrowelle"),
+    EndUse("extractor_fan", "extractor fan", "", "extractor|(cooker|range) hood|air exhaust"),
+    EndUse("cooker", "cooker", "oven|stove|cooker|hob", "cook top|range|herd"),
+    EndUse("shower", "shower", "shower"),
+    EndUse("iron", "iron", r"(?<!soldering\s)iron"),
+    EndUse(
+        "other_on_demand",
+        None,
+        r"hair|hand dr[yi]er|(pressure|power|jet) washer|tankless|instant\w*|tap|dispenser|iron"
+        r"|outlets?|sockets?|disposal|gas (water|heat\w*|boiler)",
+    ),
+    EndUse(
+        "fridge_or_freezer",
+        "fridge or freezer",
+        "fridge|freezer|refrigerator|fridge freezer",
+        named_like="a fridge or freezer",
+    ),
+    EndUse(
+        "dishwasher",
+        "dishwasher",
+        "dish wash?er|dish washing|geschirrspu(e)?ler|spu(e)?lmaschine|lave vaisselle"
+        "|lavavajillas|lavastoviglie|vaatwasser",
+        flexibility=Flexibility(LoadClass.SCHEDULABLE, 4 * 60),
+        named_like="a dishwasher",
+    ),
+    EndUse(
+        "washing_machine",
+        "washing machine",
+        "(clothes |cloth )?washer( dr[yi]er)?|wash(ing)? machine|washing|waschmaschine|lave linge"
+        "|lavadora|lavatrice|wasmachine",
+        flexibility=Flexibility(LoadClass.SCHEDULABLE, 4 * 60),
+        named_like="a washing machine",
+    ),
+    EndUse(
+        "dryer",
+        "dryer",
+        "(tumble |clothes )?dr[yi]er|(wa(e)?sche)?trockner|seche linge|secadora|asciugatrice"
+        "|(was)?droger",
+        flexibility=Flexibility(LoadClass.SCHEDULABLE, 4 * 60),
+        named_like="a dryer",
+    ),
+    EndUse(
+        "car_charger",
+        "car charger",
+        "ev( charg(er|ing))?|evse|electric (vehicle|car)|car charg(er|ing)|wall box|zappi"
+        "|charge point|tesla (charger|wall connector)|laadpaal",
+        flexibility=Flexibility(LoadClass.SCHEDULABLE, 8 * 60),
+        named_like="a car charger",
+    ),
+    EndUse(
+        "pool_pump",
+        "pool pump",
+        "pool (pump|filter)|pump pool",
+        flexibility=Flexibility(LoadClass.SCHEDULABLE, 6 * 60),
+        named_like="a pool pump",
+    ),
+    EndUse(
+        "water_heater",
+        "water heater",
+        "water heater|hot water( tank| heater| cylinder)?|immersion( heater)?|geyser|dhw|hpwh"
+        r"|warmwasser\w*|chauffe eau|hot tub|spa|pool heater",
+        flexibility=Flexibility(LoadClass.INTERRUPTIBLE, 3 * 60),
+        named_like="a water heater",
+    ),
+    EndUse(
+        "dehumidifier",
+        "dehumidifier",
+        "dehumidifier",
+        flexibility=Flexibility(LoadClass.INTERRUPTIBLE, 2 * 60),
+        named_like="a dehumidifier",
+    ),
+    EndUse(
+        "heating_or_cooling",
+        "heating or cooling",
+        "heat pump|ashp|gshp|air con(ditioner|ditioning)?|a c|hvac|mini split|baseboard"
+        "|(electric|space|storage) heat(er|ing)?|(under)?floor heating|wa(e)?rmepumpe"
+        "|warmtepomp|pompe a chaleur",
+        flexibility=Flexibility(LoadClass.INTERRUPTIBLE, 60),
+        named_like="heating or cooling",
+    ),
+    EndUse(
+        "sound_system",
+        "sound system",
+        weak_spellings="stereo|amp(lifier)?|hi fi|speaker|sub woofer|sound bar|radio",
+    ),
+    EndUse("games_console", "games console", weak_spellings="console|play station|x box|nintendo"),
+    EndUse("set_top_box", "set-top box", weak_spellings="set top box|digi box|dvd|blu ray|htpc"),
+    EndUse("computer", "computer", weak_spellings="computer|pc|laptop|desktop|i mac|mac book"),
+    EndUse("monitor", "monitor", weak_spellings=r"(?<!baby\s)monitor|lcd"),
+    EndUse("printer", "printer", weak_spellings="printer"),
+    EndUse("vacuum_cleaner", "vacuum cleaner", weak_spellings="vacuum|hoover"),
+    EndUse("boiler", "boiler", weak_spellings="boiler|furnace"),
+)
+
+
+def end_use_of(name: str, strict: bool = False) -> EndUse | None:
+    """Return the end use that a channel's name shows, or None if it shows none.
+
+    Letter case, accents, digits and separators do not matter, so "TV_livingroom" and
+    "Television 2" have the same end use. With `strict`, weak spellings are ignored.
+    """
+    ascii_name = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", ascii_name).lower()
+    words = " ".join(re.findall("[a-z]+", spaced))
+    for each in END_USES:
+        if _spells(words, each.spellings) or (not strict and _spells(words, each.weak_spellings)):
+            return each
+    return None
+
+
+def _spells(words: str, spellings: str) -> bool:
+    return bool(spellings and re.search(rf"\b({spellings.replace(' ', ' ?')})s?\b", words))

@@ -1,0 +1,106 @@
+"""What must hold, minute by minute, for any house and any plan."""
+
+import numpy as np
+import pytest
+
+from analytics.associations.activations import Timing
+from analytics.flexibility.curtailment import curtail_load
+from analytics.flexibility.event_days import EventDays
+from analytics.flexibility.plan import EventWindow
+from analytics.flexibility.shifting import shift_load
+from analytics.flexibility.ties import Tie
+from analytics.model.days import DaySelection
+from harness.houses import minute
+from tests.analytics.flexibility.made import DAY, delay, made, pause
+
+TIES = [Tie("a", "b", None, 1, 1, "b", ()), Tie("c", "b", 18, 1, 1, "c", ())]
+STARTS = ["2024-01-01T00:00Z", "2024-03-28T00:00Z", "2024-10-24T00:00Z"]  # two meet a clock change
+
+
+def random_event_days(rng):
+    series, step = {}, rng.choice([1, 1, 15, 60])
+    for name in "abc":
+        watts = np.zeros(7 * DAY)
+        for start in rng.integers(0, len(watts), 8 if name == "c" else 22):
+            run = watts[start : start + rng.integers(5, 110)]
+            run[:] = rng.uniform(200, 2000, len(run))
+        series[name] = watts.reshape(-1, step).mean(axis=1).repeat(step)
+        for start in rng.integers(1, 6 * DAY, 3):
+            series[name][start : start + rng.choice([4, 200])] = np.nan
+    history = made(
+        series, start=minute(rng.choice(STARTS)), timezone="Europe/London", threshold_w=0
+    )
+    start = 30 * int(rng.integers(48))
+    window = EventWindow(start, (start + 30 * int(rng.integers(1, 25))) % DAY)
+    days = DaySelection(day_type=rng.choice(["all", "weekends"]), away=True)
+    return EventDays.of(history, window, days)
+
+
+def minutes_after(event_days, key, move):
+    """The appliance's watts before and after, having checked what every move must keep to."""
+    load = event_days.history.shiftable_load(key)
+    before = np.nan_to_num(load.watts).astype(np.float64)
+    after = before + np.bincount(move.minutes - load.start, move.watts, len(before))
+    assert after.min() > -1e-6
+    assert np.isin(move.minutes, event_days.spans.minutes()).all()
+    return before, after
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_delays_keep_energy_bundles_limits_and_order(seed):
+    rng = np.random.default_rng(seed)
+    event_days, appliances = (
+        random_event_days(rng),
+        {key: delay(int(rng.integers(30, 721))) for key in "ab"},
+    )
+    history = event_days.history
+    moves = shift_load(event_days, appliances, TIES, [None, None, 0, 180][seed % 4], rng.random(48))
+    runs = {key: history.activity.activations(key, Timing()) for key in "abc"}
+    delays = {"c": np.zeros(len(runs["c"]))}
+    for key, move in moves.items():
+        before, after = minutes_after(event_days, key, move)
+        assert event_days.kwh(move.minutes, move.watts).sum(axis=1) == pytest.approx(0, abs=1e-9)
+        left, reached = np.split(move.minutes, 2)
+        shift = dict(zip(left, reached - left, strict=True))
+        delays[key] = np.array([shift.get(start, 0) for start in runs[key].starts])
+        assert 0 <= delays[key].min() <= delays[key].max() <= appliances[key].minutes
+        assert ((runs[key].starts + delays[key])[1:] >= (runs[key].ends + delays[key])[:-1]).all()
+        assert after[after > 1e-6] == pytest.approx(before[before > 0])
+        unknown = history.activity.unknown[key]
+        assert not np.isin(reached, unknown.only(unknown.lengths > 15).minutes()).any()
+    for start, end, wait in zip(runs["b"].starts, runs["b"].ends, delays["b"], strict=True):
+        if len(led := np.flatnonzero(runs["a"].starts <= start)):
+            assert start > runs["a"].ends[led[-1]] + 120 or wait == delays["a"][led[-1]]
+        assert not wait or not ((runs["c"].starts < end) & (runs["c"].ends > start)).any()
+    change = sum(event_days.kwh(move.minutes, move.watts) for move in moves.values())
+    assert change[:, event_days.window_slots].sum(axis=1).max() < 1e-9
+    at_once = shift_load(event_days, appliances, TIES, 0, np.zeros(48)).values()
+    most = sum(event_days.kwh(move.minutes, move.watts) for move in at_once)
+    assert (change - most)[:, event_days.window_slots].sum(axis=1) == pytest.approx(0, abs=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_pauses_keep_energy_limits_and_full_power(seed):
+    rng = np.random.default_rng(seed)
+    appliances = {
+        key: pause(int(rng.integers(15, 400)), int(rng.choice([100, 100, 50, 200]))) for key in "ab"
+    }
+    event_days = random_event_days(rng)
+    for key, move in curtail_load(event_days, appliances, bool(seed % 2), rng.random(48)).items():
+        load, (before, after) = (
+            event_days.history.shiftable_load(key),
+            minutes_after(event_days, key, move),
+        )
+        taken, given = (
+            event_days.kwh(move.minutes, (sign * move.watts).clip(0)) for sign in (-1, 1)
+        )
+        assert given.sum(axis=1) == pytest.approx(
+            taken.sum(axis=1) * appliances[key].payback_percent / 100
+        )
+        assert not given[:, : event_days.window_slots.stop].any()
+        assert (after <= np.maximum(before, load.full_watts) + 1e-3).all()
+        assert not np.isnan(load.at(move.minutes)).any()
+        off = move.minutes[move.watts < 0]
+        day, past = event_days.windows.latest(off)
+        assert (day >= 0).all() and (past < 0).all()
+        assert (-past <= min(each.minutes for each in appliances.values())).all()
