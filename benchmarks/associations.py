@@ -1,4 +1,4 @@
-"""Rules and clusters beside pyfim and mlxtend, which is A's Figure 7 afresh.
+"""Rules and clusters beside pyfim and mlxtend, as in the associations paper's Figure 7.
 
 The house is simulated, with 1,570 days. Each figure is the least CPU time of several runs, but
 mlxtend runs once. The peers get their input ready made, stop at pairs, and must count the same.

@@ -13,26 +13,27 @@ import numpy as np
 import pandas as pd
 
 from analytics.associations.activations import Activity, Timing
-from analytics.associations.follow_on.counts import Scope, mine_follow_on
-from analytics.associations.follow_on.evidence import Pair
+from analytics.associations.follow_on.counts import FollowOnScope, mine_follow_on
+from analytics.associations.follow_on.evidence import FollowOnPair
 from analytics.associations.follow_on.rules import FollowOnLimits, follow_on_table
-from analytics.flexibility.plan import USUAL, Kind, Plan
-from analytics.flexibility.record import Record
+from analytics.flexibility.load_history import LoadHistory
+from analytics.flexibility.plan import DEFAULT_FLEXIBILITY, Plan
 from analytics.flexibility.replay import replay
 from analytics.model.days import EVERY_DAY
+from analytics.model.end_uses import LoadClass
 from analytics.model.house import House
 from benchmarks.timing import Table, milliseconds
 from harness.large_house import DAYS, large_house
 
 
-def with_pandas(scope: Scope) -> dict[tuple[str, str], int]:
+def with_pandas(scope: FollowOnScope) -> dict[tuple[str, str], int]:
     leaders = {
         key: pd.DataFrame({"start": spans.starts, "end": spans.ends})
         for key, spans in scope.activations.items()
     }
     following = {}
     for x, y in permutations(leaders, 2):
-        starts = pd.DataFrame({"start": Pair(scope, x, y).starts})
+        starts = pd.DataFrame({"start": FollowOnPair(scope, x, y).starts})
         joined = pd.merge_asof(starts, leaders[x], on="start")
         following[x, y] = int((joined["start"] - joined["end"] <= scope.timing.within).sum())
     return following
@@ -40,14 +41,16 @@ def with_pandas(scope: Scope) -> dict[tuple[str, str], int]:
 
 def figures(house: House) -> Iterator[tuple[str, float]]:
     activity = Activity.of(house)
-    counts, record = (
+    counts, history = (
         mine_follow_on(house, activity, EVERY_DAY, Timing()),
-        Record.of(house, activity),
+        LoadHistory.of(house, activity),
     )
     ours = counts.following[~np.eye(len(counts.keys), dtype=np.bool_)]
     if list(with_pandas(counts.scope).values()) != ours.tolist():
         raise RuntimeError("pandas counts otherwise.")
-    twelve = Plan(classes=dict.fromkeys(record.keys[-12:], USUAL[Kind.SCHEDULABLE]))
+    twelve = Plan(
+        classes=dict.fromkeys(history.keys[-12:], DEFAULT_FLEXIBILITY[LoadClass.SCHEDULABLE])
+    )
     jobs = {
         "Finding activations, once": lambda: Activity.of(house),
         "Follow-on rules, with chance and q": lambda: follow_on_table(
@@ -55,10 +58,10 @@ def figures(house: House) -> Iterator[tuple[str, float]]:
         ),
         "pandas merge_asof, counts only": lambda: with_pandas(counts.scope),
         "The default plan, from stored minutes": lambda: replay(
-            Record.of(fresh := replace(house), Activity.of(fresh)), Plan()
+            LoadHistory.of(fresh := replace(house), Activity.of(fresh)), Plan()
         ),
-        "Replaying it again": lambda: replay(record, Plan()),
-        "The same with 12 more appliances moving": lambda: replay(record, twelve),
+        "Replaying it again": lambda: replay(history, Plan()),
+        "The same with 12 more appliances moving": lambda: replay(history, twelve),
     }
     for name, job in jobs.items():
         yield name, milliseconds(job, runs=2)

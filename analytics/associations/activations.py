@@ -15,16 +15,16 @@ from ..progress import Progress, silent
 class Timing:
     """What makes an activation, and what counts as following one. All in minutes."""
 
-    within: int = 120  # D: how long after its end another may start
-    pause: int = 15  # the longest silence inside one activation
-    shortest: int = 0
+    within: int = 120  # how long after its end another may start, and still follow it
+    pause: int = 15  # the longest pause inside one activation
+    shortest: int = 0  # shorter activations are dropped
 
 
 @dataclass(frozen=True, eq=False)
 class Activity:
-    """When each mined appliance was on, and when unknown.
+    """The minutes in which each mined appliance was on, and those unknown, by its key.
 
-    Making it reads every minute. It serves any days and any timing, so make it once for a run.
+    It serves any days and any timing, so make it once for a run.
     """
 
     on: Mapping[str, Spans]
@@ -32,6 +32,7 @@ class Activity:
 
     @classmethod
     def of(cls, house: House, progress: Progress = silent) -> "Activity":
+        """Find a house's activity. This reads every minute."""
         on: dict[str, Spans] = {}
         unknown: dict[str, Spans] = {}
         start = house.start
@@ -43,5 +44,6 @@ class Activity:
         return cls(on, unknown)
 
     def activations(self, key: str, timing: Timing) -> Spans:
+        """Return an appliance's activations over the whole record."""
         joined = self.on[key].joined(timing.pause)
         return joined.only(joined.lengths >= timing.shortest)

@@ -20,7 +20,7 @@ WEEKENDS = 0b11_00000_11_00000
 
 
 def to_words(flags: NDArray[np.bool_], first_day: int) -> Words:
-    """Pack the last axis, which counts days from first_day, into blocks."""
+    """Pack a last axis of days, which starts at `first_day`, into one word for each block."""
     lead = (first_day - FIRST_MONDAY) % BLOCK_DAYS
     blocks = -(-(lead + flags.shape[-1]) // BLOCK_DAYS)
     padded = np.zeros((*flags.shape[:-1], blocks * BLOCK_DAYS), np.bool_)
@@ -41,6 +41,7 @@ class DayBits:
 
     @classmethod
     def of(cls, house: House) -> "DayBits":
+        """Pack a house's usage matrix. `day_bits` does so only once."""
         rows, usage = mined_rows(house), house.usage
         on, observed = (
             to_words(table[rows].swapaxes(1, 2), usage.days.start)
@@ -52,14 +53,18 @@ class DayBits:
         return cls(usage.days.start, on, observed, is_on, energy_wh)
 
     def energy_with(self, hours: slice, days: NDArray[np.bool_]) -> NDArray[np.float32]:
-        """For each x and y, the Wh that x used in the hours when both were on."""
+        """Return the Wh that x used in the hours when y was on too, as x × y.
+
+        `hours` are clock hours, and `days` is a mask over the house's days.
+        """
         is_on, energy_wh = (
             table[hours].compress(days, axis=1).reshape(-1, len(self.on))
             for table in (self.is_on, self.energy_wh)
         )
         return energy_wh.T @ is_on.astype(np.float32)
 
-    def select(self, hours: slice, days: NDArray[np.bool_]) -> "Selected":
+    def select(self, hours: slice, days: NDArray[np.bool_]) -> "SelectedBits":
+        """Return the bits of some clock hours, on the days in a mask over the house's days."""
         wanted = to_words(days, self.first_day)
         blocks = np.flatnonzero(wanted)
         on, observed = (
@@ -67,23 +72,23 @@ class DayBits:
             for words in (self.on, self.observed)
         )
         origin = self.first_day - (self.first_day - FIRST_MONDAY) % BLOCK_DAYS
-        return Selected(on, observed, origin + BLOCK_DAYS * blocks)
+        return SelectedBits(on, observed, origin + BLOCK_DAYS * blocks)
 
 
 @dataclass(frozen=True, eq=False)
-class Selected:
-    """Some hours of some days."""
+class SelectedBits:
+    """The bits of some hours of some days. Blocks with no selected day are dropped."""
 
     on: Words  # appliances × hours × blocks
     observed: Words
-    block_starts: NDArray[np.int64]
+    block_starts: NDArray[np.int64]  # each block's Monday, in days since 1970
 
 
 _BITS: WeakKeyDictionary[House, DayBits] = WeakKeyDictionary()
 
 
 def day_bits(house: House) -> DayBits:
-    """Packed once, and kept for as long as the house is."""
+    """Return a house's bits, which are packed once and kept for as long as the house is."""
     if house not in _BITS:
         _BITS[house] = DayBits.of(house)
     return _BITS[house]

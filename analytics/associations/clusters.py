@@ -1,4 +1,4 @@
-"""Clusters (A §3.3): appliances merged from the most alike upwards, and cuts through the tree."""
+"""Hierarchical clusters of appliances (the associations paper, §3.3), and cuts of the tree."""
 
 import json
 from collections.abc import Mapping
@@ -16,11 +16,14 @@ from .presets import Linkage, Measure
 from .utility import utilities
 
 RARE_FTU = 0.125  # on half as often as the busiest appliance
+_ABOVE_TOP = 1.1  # a cut into one cluster is drawn between the top merge and this multiple of it
 _DIGITS = 12  # heights are rounded, so that a cut at 0.3 joins a merge at 0.1 + 0.2
 
 
 @dataclass(frozen=True)
 class Merge:
+    """Two clusters joined into one, at the distance `height`."""
+
     height: float
     members: tuple[str, ...]  # keys, in leaf order
     # The four corners of its bracket. The leaves stand at height 0, in places 0, 1, 2...
@@ -30,26 +33,32 @@ class Merge:
 
 @dataclass(frozen=True)
 class Cluster:
+    """Appliances that a cut leaves together."""
+
     members: tuple[str, ...]  # keys, in leaf order
     profile: tuple[float, ...]  # the members' mean for each hour; NaN where none was observed
 
 
 @dataclass(frozen=True)
 class Cut:
+    """The clusters that a dendrogram has at one height."""
+
     height: float
     clusters: tuple[Cluster, ...]  # in leaf order
-    branches: tuple[int | None, ...]  # each merge's place in clusters, or None above the cut
+    branches: tuple[int | None, ...]  # each merge's index in clusters, or None above the cut
     silhouette: float | None  # None for one cluster, or for nothing but single appliances
 
     @property
     def numbers(self) -> tuple[int, ...]:
-        """What each cluster is called: groups from 1, and then the appliances that stand alone."""
+        """Each cluster's number, from 1: groups come first, and then single appliances."""
         order = np.argsort([len(each.members) == 1 for each in self.clusters], kind="stable")
         return tuple((np.argsort(order) + 1).tolist())
 
 
 @dataclass(frozen=True, eq=False)
 class Dendrogram:
+    """The tree of merges, from single appliances up to one cluster."""
+
     measure: Measure
     linkage: Linkage
     leaves: tuple[str, ...]  # keys, in drawing order
@@ -59,24 +68,25 @@ class Dendrogram:
 
     @property
     def height(self) -> float:
+        """The height of the last merge, or 0 with none."""
         return self.merges[-1].height if self.merges else 0.0
 
     def cut(self, height: float) -> Cut:
-        """Join all that merges at or below a height."""
+        """Return the clusters made by the merges at or below a height."""
         return self._cut(sum(merge.height <= height for merge in self.merges), height)
 
     def cut_into(self, clusters: int) -> Cut:
-        """As near to so many clusters as there are appliances for. It parts tied merges too."""
+        """Return so many clusters, or as near as there are appliances for, even if merges tie."""
         joined = min(max(len(self.leaves) - clusters, 0), len(self.merges))
         # The line goes midway between two merges, and a little above the last.
-        levels = [0.0, *(merge.height for merge in self.merges), self.height * 1.1]
+        levels = [0.0, *(merge.height for merge in self.merges), self.height * _ABOVE_TOP]
         return self._cut(joined, (levels[joined] + levels[joined + 1]) / 2)
 
     def suggested_cut(self) -> Cut:
-        """The cut with the best mean silhouette, among those that a height can make.
+        """Return the cut with the best mean silhouette, among those that a height can make.
 
-        One that leaves two groups or more comes first, or an odd fridge would always be cut off
-        from all the rest, which says nothing of them.
+        Cuts that leave two groups or more are preferred. Otherwise one odd fridge would always be
+        cut off from the rest, which says nothing about them.
         """
         gaps = self._gaps()
 
@@ -94,9 +104,10 @@ class Dendrogram:
         return self.cut_into(len(self.leaves) - max(scores, key=scores.__getitem__))
 
     def lumped(self, cut: Cut) -> int:
-        """The most appliances that share a cluster while rarely used in every hour.
+        """Return the largest number of rarely used appliances in one of the cut's clusters.
 
-        Their FTU is near 0 all day, so it joins them whatever their timing.
+        Their FTU is near 0 all day, so that measure joins them whatever their timing. With any
+        other measure, the result is 0.
         """
         peaks = dict(zip(self.leaves, self.profiles.max(axis=1), strict=True))
         rare = {key for key, peak in peaks.items() if self.measure == "ftu" and peak <= RARE_FTU}
@@ -132,38 +143,51 @@ class Dendrogram:
 
 @dataclass(frozen=True)
 class Clustering:
+    """A dendrogram, with the cut that was asked for and the one that is suggested."""
+
     tree: Dendrogram
     cut: Cut
     suggested: Cut
 
     @property
     def is_suggested(self) -> bool:
+        """Whether the two cuts give the same clusters."""
         return self.cut.branches == self.suggested.branches
 
 
 def cluster(
     house: House, days: DaySelection, measure: Measure = "ftu", linkage: Linkage = "average"
 ) -> Dendrogram:
+    """Cluster a house's mined appliances over the selected days, and return the dendrogram.
+
+    `measure` is the distance between appliances: "ftu" is the paper's, "rhythm" compares the shapes
+    of their days, and "together" compares the very hours in which they were on. `linkage` is the
+    distance between clusters, as in scipy.
+    """
     found = utilities(house, days)
     profiles = (found.ftu if measure == "ftu" else found.share_on).T
-    apart = {
+    distance_table = {
         "ftu": lambda: distances.euclidean(profiles),
         "rhythm": lambda: distances.correlation(profiles),
         "together": lambda: distances.jaccard(house, days),
     }[measure]()
-    np.fill_diagonal(apart, 0)
+    np.fill_diagonal(distance_table, 0)
     if len(found.keys) < 2:
-        return Dendrogram(measure, linkage, found.keys, (), profiles, apart)
+        return Dendrogram(measure, linkage, found.keys, (), profiles, distance_table)
 
-    tree = hierarchy.linkage(apart[np.triu_indices(len(apart), 1)], linkage, optimal_ordering=True)
+    tree = hierarchy.linkage(
+        distance_table[np.triu_indices(len(distance_table), 1)], linkage, optimal_ordering=True
+    )
     order = hierarchy.leaves_list(tree)
     leaves = tuple(found.keys[row] for row in order)
     merges = _merges(tree, found.keys, leaves)
-    return Dendrogram(measure, linkage, leaves, merges, profiles[order], apart[order][:, order])
+    return Dendrogram(
+        measure, linkage, leaves, merges, profiles[order], distance_table[order][:, order]
+    )
 
 
 def merge_table(dendrogram: Dendrogram, names: Mapping[str, str]) -> pd.DataFrame:
-    """A row for each merge, lowest first, with its members' names as a JSON list."""
+    """Return a row for each merge, lowest first, with a JSON list of its members' `names`."""
     rows = [
         (each.height, json.dumps(sorted(names[key] for key in each.members), ensure_ascii=False))
         for each in dendrogram.merges
@@ -188,11 +212,11 @@ def _starts(gaps: Counts, joined: int) -> Counts:
     return np.flatnonzero(np.append(True, gaps >= joined))
 
 
-def _silhouette(apart: Floats, starts: Counts) -> float:
+def _silhouette(distance_table: Floats, starts: Counts) -> float:
     """The mean over the appliances, of which one that is alone scores 0 (Rousseeuw's rule)."""
-    sizes = np.diff(starts, append=len(apart))
-    own = np.arange(len(apart)), np.repeat(np.arange(len(starts)), sizes)
-    totals = np.add.reduceat(apart, starts, axis=1)
+    sizes = np.diff(starts, append=len(distance_table))
+    own = np.arange(len(distance_table)), np.repeat(np.arange(len(starts)), sizes)
+    totals = np.add.reduceat(distance_table, starts, axis=1)
     within = ratio(totals[own], sizes[own[1]] - 1)
     totals[own] = np.inf
     nearest = (totals / sizes).min(axis=1)

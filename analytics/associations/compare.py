@@ -9,17 +9,20 @@ from enum import StrEnum
 import numpy as np
 import pandas as pd
 
-from ..model.arrays import Counts
+from ..model.arrays import Counts, Floats
 from . import measures
-from .counts import TESTED_DAYS
+from .counts import TESTED_DAYS, Flags
 from .presets import Limits
 from .rules import RuleCounts, Rules, texts
 from .significance import benjamini_hochberg, share_change_p_value
 
-CHANGE_Q = 0.05
+CHANGE_Q = 0.05  # the q-value at which a change is real, as for a rule
+KEPT_SHARE = 0.9  # of the old days, which an append must keep: it may mark a few as away
 
 
 class Change(StrEnum):
+    """What became of a rule between two sets of counts. The first that applies is given."""
+
     APPEARED = "appeared"
     WENT = "went"
     STRONGER = "stronger"  # passes on both sides, with a higher confidence
@@ -35,22 +38,66 @@ REAL_CHANGES = tuple(Change)[:6]
 
 
 def compare(before: RuleCounts, after: RuleCounts, limits: Limits) -> pd.DataFrame:
-    """A row for each rule that passes on either side, in the order of Change, strongest first.
+    """Return a row for each rule that passes the limits on either side, with its `change`.
 
-    If `after` is `before` with days added, it is the added days that are set against the old.
+    Rows are in the order of Change, and then strongest first. If `after` is `before` with days
+    added, it is the added days that are tested against the old.
     """
     if before.factor != after.factor:
         raise ValueError("Only counts of the same time factor can be compared.")
     keys = tuple(dict.fromkeys(before.keys + after.keys))
-    passes = np.zeros((2, len(after.slots), len(keys), len(keys)), np.bool_)
-    for side, counts in zip(passes, (before, after), strict=True):
-        rules, places = Rules.passing(counts, limits), np.array([*map(keys.index, counts.keys)])
-        side[rules.at, places[rules.x], places[rules.y]] = True
+    passes = np.stack([_passing(counts, limits, keys) for counts in (before, after)])
     at, x, y = np.nonzero(passes.any(axis=0))
     was, now = passes[:, at, x, y]
     old, new = (_day_counts(counts, keys, at, x, y) for counts in (before, after))
     later = _added(old, new) if _extends(before, after) else new
+    change, q_value = _classify(was, now, old, new, later)
+    strength = np.fmax(measures.strength(*old), measures.strength(*new))
+    order = np.lexsort((-strength, change))
 
+    columns = {
+        "antecedent": texts(keys, x[order]),
+        "consequent": texts(keys, y[order]),
+        after.factor: at[order] + after.slots.start,
+        "change": texts([each.value for each in Change], change[order]),
+        "q_value": q_value[order],
+    }
+    for name, passed, days in (("before", was, old[:, order]), ("after", now, new[:, order])):
+        columns |= {
+            f"passes_{name}": passed[order],
+            f"days_together_{name}": days[0],
+            f"days_antecedent_{name}": days[1],
+            f"days_observed_{name}": days[3],
+            f"confidence_{name}": measures.confidence(days[0], days[1]),
+            f"lift_{name}": measures.lift(*days),
+        }
+    return pd.DataFrame(columns, copy=False)
+
+
+def leading_changes(changes: pd.DataFrame, most: int) -> pd.DataFrame:
+    """Return up to `most` rows of a comparison: two pairs at most for each real change."""
+    real = changes[changes["change"].isin(REAL_CHANGES)]
+    pairs = [",".join(sorted(each)) for each in real[["antecedent", "consequent"]].to_numpy()]
+    is_repeat = real.assign(pair=pairs).duplicated(["change", "pair"])
+    return real[~is_repeat].groupby("change").head(2).head(most)
+
+
+def _passing(counts: RuleCounts, limits: Limits, keys: tuple[str, ...]) -> Flags:
+    """Return whether each rule passes the limits, as slots × keys × keys."""
+    rules, indices = Rules.passing(counts, limits), np.array([*map(keys.index, counts.keys)])
+    passes = np.zeros((len(counts.slots), len(keys), len(keys)), np.bool_)
+    passes[rules.at, indices[rules.x], indices[rules.y]] = True
+    return passes
+
+
+def _classify(
+    was: Flags, now: Flags, old: Counts, new: Counts, later: Counts
+) -> tuple[Counts, Floats]:
+    """Return each rule's index in Change, and the q-value of its change.
+
+    `was` and `now` say whether it passed the limits. The rest are 4 × rules, as in `Rules.days`,
+    and it is `later` that is tested against `old`.
+    """
     # Two questions of each rule: has its confidence moved, and has its share of the days?
     shares = old[0], old[[1, 3]], later[0], later[[1, 3]]
     p_values = share_change_p_value(*shares)
@@ -70,43 +117,16 @@ def compare(before: RuleCounts, after: RuleCounts, limits: Limits) -> pd.DataFra
         Change.UNCLEAR: np.minimum(old[3], new[3]) >= TESTED_DAYS,
         Change.NO_DATA: np.ones_like(was),
     }
-    change = np.argmax(list(cases.values()), axis=0)
-    strength = np.fmax(measures.strength(*old), measures.strength(*new))
-    order = np.lexsort((-strength, change))
-
-    columns = {
-        "antecedent": texts(keys, x[order]),
-        "consequent": texts(keys, y[order]),
-        after.factor: at[order] + after.slots.start,
-        "change": texts([each.value for each in cases], change[order]),
-        "q_value": q_values.min(axis=0)[order],
-    }
-    for name, passed, days in (("before", was, old[:, order]), ("after", now, new[:, order])):
-        columns |= {
-            f"passes_{name}": passed[order],
-            f"days_together_{name}": days[0],
-            f"days_antecedent_{name}": days[1],
-            f"days_observed_{name}": days[3],
-            f"confidence_{name}": measures.confidence(days[0], days[1]),
-            f"lift_{name}": measures.lift(*days),
-        }
-    return pd.DataFrame(columns, copy=False)
-
-
-def leading(changes: pd.DataFrame, most: int) -> pd.DataFrame:
-    """Rows of a comparison to tell first: real changes, no pair twice for one kind of change."""
-    real = changes[changes["change"].isin(REAL_CHANGES)]
-    pairs = [",".join(sorted(each)) for each in real[["antecedent", "consequent"]].to_numpy()]
-    is_retold = real.assign(pair=pairs).duplicated(["change", "pair"])
-    return real[~is_retold].groupby("change").head(2).head(most)
+    change = np.argmax([cases[each] for each in Change], axis=0)
+    return change, q_values.min(axis=0)
 
 
 def _day_counts(
     counts: RuleCounts, keys: tuple[str, ...], at: Counts, x: Counts, y: Counts
 ) -> Counts:
-    """Rules.days for rules named by their places in keys; zeros where an appliance is missing."""
-    places = np.array([counts.keys.index(key) if key in counts.keys else -1 for key in keys])
-    x, y = places[x], places[y]
+    """Rules.days for rules named by their indices in keys; zeros where an appliance is missing."""
+    indices = np.array([counts.keys.index(key) if key in counts.keys else -1 for key in keys])
+    x, y = indices[x], indices[y]
     metered = (x >= 0) & (y >= 0)
     days = np.zeros((4, len(at)), np.int64)
     days[:, metered] = Rules(counts, at, x, y).only(metered).days
@@ -114,10 +134,12 @@ def _day_counts(
 
 
 def _extends(before: RuleCounts, after: RuleCounts) -> bool:
-    """Whether `after` has later days, and the old ones too. An append may move a few to away."""
+    """Return whether `after` has the days of `before`, and later ones too."""
     if not len(before.days) or not len(after.days) or after.days[-1] <= before.days[-1]:
         return False
-    return bool(after.days[0] <= before.days[0] and np.isin(before.days, after.days).mean() > 0.9)
+    return bool(
+        after.days[0] <= before.days[0] and np.isin(before.days, after.days).mean() > KEPT_SHARE
+    )
 
 
 def _added(old: Counts, new: Counts) -> Counts:
@@ -126,3 +148,6 @@ def _added(old: Counts, new: Counts) -> Counts:
     neither = observed - antecedent - consequent + together
     possible = np.min([together, antecedent - together, consequent - together, neither], axis=0)
     return np.where(possible >= 0, added, new)
+
+
+leading = leading_changes  # old name

@@ -35,28 +35,34 @@ class RuleCounts:
     record_days: int  # see record_days()
     background: Flags  # appliances
     contains: Flags  # appliances × appliances: whether the second is part of the first
-    together: Counts  # its diagonal is IU
-    antecedent: Counts  # x on and y observed; transposed, it counts the consequent
-    observed: Counts
+    together: Counts  # days with both on; its diagonal is IU
+    antecedent: Counts  # days with x on and y observed; transposed, it counts the consequent
+    observed: Counts  # days with both observed
     q_value: Floats
-    first_day: Counts
+    first_day: Counts  # together, in days since 1970, like the next
     last_day: Counts
-    energy_wh: NDArray[np.float32]  # NaN where either gives only on and off
-    status: NDArray[np.int8]  # places in STATUSES
+    energy_wh: NDArray[np.float32]  # of both, when together; NaN if either has no watts
+    status: NDArray[np.int8]  # indices in STATUSES
 
     @property
     def slots(self) -> range:
+        """The time factor's slots, such as the hours 0 to 23."""
         return SLOTS[self.factor]
 
     @property
     def iu(self) -> Counts:
-        """Slots × appliances."""
+        """The internal utility (days on), as slots × appliances."""
         return self.together.diagonal(axis1=1, axis2=2).astype(np.int64)
 
 
 # The matrix products are small. Shared among threads on a busy machine, they take 50 times as long.
 @ThreadpoolController().wrap(limits=1, user_api="blas")
 def mine(house: House, days: DaySelection, factor: Factor = "hour") -> RuleCounts:
+    """Count every pair of a house's mined appliances in every slot, over the selected days.
+
+    The slots are the clock hours, or those of another time `factor`. No limit is applied yet: pass
+    the result to `rule_table`.
+    """
     bits, selected = day_bits(house), days.mask(house)
     keys = tuple(each.key for each in house.mined)
     shape = (len(SLOTS[factor]), len(keys), len(keys))
@@ -77,15 +83,6 @@ def mine(house: House, days: DaySelection, factor: Factor = "hour") -> RuleCount
         timelines[:, at] = kernels.timelines(part, once & (together[at] > 0))
         energy_wh[at] = bits.energy_with(hours, selected & in_slot)
 
-    excess, variance = moments
-    tested = variance > 0
-    q_value = np.ones(shape)
-    q_value[tested] = benjamini_hochberg(cmh_p_value(excess[tested], variance[tested]))
-
-    status = _mirrored(status_codes(*timelines[2:]))
-    stopped = stopped_meters(house, days)
-    status[:, stopped[:, None] | stopped] = STATUSES.index(Status.METER_STOPPED)
-
     contains = containment(house)
     energy_wh[:, contains.T] = 0  # a part's energy is already in its container's
     energy_wh[:, [each.channel.is_state for each in house.mined]] = np.nan
@@ -99,18 +96,31 @@ def mine(house: House, days: DaySelection, factor: Factor = "hour") -> RuleCount
         together=together,
         antecedent=antecedent,
         observed=observed,
-        q_value=np.minimum(q_value, q_value.swapaxes(1, 2)),
+        q_value=_q_values(*moments),
         first_day=_mirrored(timelines[0]),
         last_day=_mirrored(timelines[1]),
         energy_wh=_mirrored(energy_wh),
-        status=status,
+        status=_statuses(timelines, stopped_meters(house, days)),
     )
 
 
 def record_days(house: House) -> int:
-    """The most days on which any one clock hour was observed."""
+    """Return the most days on which any one clock hour was observed."""
     observed = np.bitwise_or.reduce(day_bits(house).observed, axis=0)
     return int(np.bitwise_count(observed).sum(axis=1).max(initial=0))
+
+
+def _q_values(excess: Floats, variance: Floats) -> Floats:
+    """Test each unordered pair's days together beyond chance. An untested pair's q-value is 1."""
+    tested, q_value = variance > 0, np.ones(variance.shape)
+    q_value[tested] = benjamini_hochberg(cmh_p_value(excess[tested], variance[tested]))
+    return np.minimum(q_value, q_value.swapaxes(1, 2))
+
+
+def _statuses(timelines: Counts, stopped: Flags) -> NDArray[np.int8]:
+    status = _mirrored(status_codes(*timelines[2:]))
+    status[:, stopped[:, None] | stopped] = STATUSES.index(Status.METER_STOPPED)
+    return status
 
 
 def _mirrored(table: Counts) -> Counts:
@@ -118,11 +128,12 @@ def _mirrored(table: Counts) -> Counts:
 
 
 def is_background(house: House) -> Flags:
+    """Return whether each mined appliance is background."""
     return np.array([each.role is Role.BACKGROUND for each in house.mined], np.bool_)
 
 
 def containment(house: House) -> Flags:
-    """Mined appliances × the same: whether the second is part of the first."""
+    """Return whether the second is part of the first, as mined appliances × the same."""
     keys = [each.key for each in house.mined]
     contains = np.zeros((len(keys), len(keys)), np.bool_)
     for part, key in enumerate(keys):

@@ -1,4 +1,4 @@
-"""How unlike two appliances are, by each of three measures. Each gives a square table."""
+"""Three measures of distance. Each returns a table of appliances × appliances."""
 
 import numpy as np
 
@@ -10,12 +10,15 @@ from .bits import day_bits
 
 
 def euclidean(profiles: Floats) -> Floats:
-    """Between the rows of appliances × 24 values of ftu (A §3.3)."""
+    """Return the associations paper's distance (§3.3), from appliances × 24 values of FTU."""
     return np.linalg.norm(profiles[:, None] - profiles, axis=-1)
 
 
 def correlation(profiles: Floats) -> Floats:
-    """1 − r over the hours that both have, so 0 to 2. It is 1 where either profile is flat."""
+    """Return 1 − Pearson's r, from appliances × 24 values, over the hours that both have.
+
+    It runs from 0 to 2, and is 1 where either profile is flat.
+    """
     known = ~np.isnan(profiles)
     shared = known[:, None] & known
     values = np.where(shared, profiles[:, None], 0)
@@ -28,7 +31,10 @@ def correlation(profiles: Floats) -> Floats:
 
 
 def jaccard(house: House, days: DaySelection) -> Floats:
-    """Of the jointly observed day-hours with either on, the share with only one. 1 with none."""
+    """Return the share of a pair's on hours in which only one was on, or 1 if neither ever was.
+
+    Only the selected days' hours in which both were observed count.
+    """
     from .kernels import pair_counts  # the other measures need no numba
 
     together, one, _ = pair_counts(day_bits(house).select(slice(HOURS), days.mask(house)))

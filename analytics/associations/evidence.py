@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import date
 from enum import StrEnum
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from ..model.clock import to_date
 from ..model.days import Days, DaySelection, all_days, weekdays
 from ..model.house import House
 from . import measures
+from .counts import Flags
 from .factors import SLOTS, Factor, partition
 from .history import STATUSES, status_codes, stopped_meters
 from .kernels import RECENT_DAYS
@@ -22,7 +24,7 @@ from .rules import iso_dates, texts
 _WEEKLY_UP_TO = 120  # days; a longer record's confidence is shown by month
 
 
-class Outcome(StrEnum):
+class DayOutcome(StrEnum):
     """What became of a rule on one day. The first that applies is given."""
 
     NOT_SELECTED = "not selected"
@@ -36,7 +38,9 @@ class Outcome(StrEnum):
 
 
 @dataclass(frozen=True)
-class History:
+class RuleHistory:
+    """When a rule held, and how its recent days compare with the earlier ones."""
+
     status: Status
     first_day: date | None  # the exhibition period; None if the two were never on together
     last_day: date | None
@@ -49,14 +53,17 @@ class History:
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """With a factor other than the hour, the counts are of day-hours."""
+    """A rule's two-by-two table of days, with its calendar and history.
+
+    With a factor other than the hour, the counts are of day-hours.
+    """
 
     both: int
     antecedent_only: int
     consequent_only: int
     neither: int
     interval: tuple[float, float]  # of the confidence; NaN if the antecedent was never on
-    history: History
+    history: RuleHistory
     calendar: pd.DataFrame  # every day: day, outcome, together, antecedent, consequent, observed
     period: str  # "week" or "month"
     over_time: pd.DataFrame  # every period: start, together, antecedent, confidence, low, high
@@ -70,6 +77,10 @@ def evidence(
     slot: int,
     factor: Factor = "hour",
 ) -> Evidence:
+    """Return the evidence for antecedent ⇒ consequent in one slot, such as the hour 21.
+
+    The rule need not pass any limit. InputError is raised if the pair or the slot does not exist.
+    """
     mined, pair = [each.key for each in house.mined], (antecedent, consequent)
     check_pair(house, *pair)
     if slot not in SLOTS[factor]:
@@ -80,20 +91,11 @@ def evidence(
     seen = house.usage.observed[rows, :, hours].all(axis=0) & selected[:, None]
     x, y = house.usage.on[rows, :, hours] & seen
     both, x_on, y_on, observed = (flags.sum(axis=1) for flags in (x & y, x, y, seen))
-    outcomes = [
-        ~(replace(days, away=True).mask(house) & in_slot),
-        ~selected,
-        observed == 0,
-        (both > 0) & (both < x_on),
-        both > 0,
-        x_on > 0,
-        y_on > 0,
-        np.ones_like(selected),
-    ]
+    in_period = replace(days, away=True).mask(house) & in_slot
     dates = all_days(house)
     calendar = {
         "day": iso_dates(dates),
-        "outcome": texts([each.value for each in Outcome], np.argmax(outcomes, axis=0)),
+        "outcome": day_outcomes(in_period, selected, observed > 0, both, x_on, x_on, y_on),
         "together": both,
         "antecedent": x_on,
         "consequent": y_on,
@@ -115,7 +117,35 @@ def evidence(
     )
 
 
+def day_outcomes(
+    in_period: Flags,
+    selected: Flags,
+    observed: Flags,
+    held: Counts,
+    trials: Counts,
+    x_on: Counts,
+    y_on: Counts,
+) -> Any:
+    """Return each day's DayOutcome as text, from arrays with a value for each day.
+
+    `in_period` is `selected` with its away days put back. The rule `held` in so many of the day's
+    `trials`, and x and y were on so many times.
+    """
+    outcomes = {
+        DayOutcome.NOT_SELECTED: ~in_period,
+        DayOutcome.AWAY: ~selected,
+        DayOutcome.UNOBSERVED: ~observed,
+        DayOutcome.PARTLY: (held > 0) & (held < trials),
+        DayOutcome.HELD: held > 0,
+        DayOutcome.FAILED: x_on > 0,
+        DayOutcome.CONSEQUENT_ONLY: y_on > 0,
+        DayOutcome.NEITHER: np.ones_like(observed),
+    }
+    return texts([each.value for each in outcomes], np.argmax(list(outcomes.values()), axis=0))
+
+
 def check_pair(house: House, antecedent: str, consequent: str) -> None:
+    """Raise InputError unless the keys are those of two different mined appliances."""
     mined = [each.key for each in house.mined]
     if unknown := [key for key in (antecedent, consequent) if key not in mined]:
         raise InputError(f"This house has no appliance '{unknown[0]}' to make rules of.")
@@ -123,11 +153,15 @@ def check_pair(house: House, antecedent: str, consequent: str) -> None:
         raise InputError("A rule needs two different appliances.")
 
 
-def rule_history(observed: Days, held: Counts, stopped: tuple[str, ...]) -> History:
+def rule_history(observed: Days, held: Counts, stopped: tuple[str, ...]) -> RuleHistory:
+    """Return a rule's history from its jointly `observed` days, and whether it `held` on each.
+
+    `stopped` has the keys of any of its meters that have stopped.
+    """
     earlier, recent = held[:-RECENT_DAYS], held[-RECENT_DAYS:]
     [code] = status_codes(*np.array([[len(held)], [held.sum()], [recent.sum()]]))
     together = observed[held]
-    return History(
+    return RuleHistory(
         status=Status.METER_STOPPED if stopped else STATUSES[code],
         first_day=to_date(together[0]) if len(together) else None,
         last_day=to_date(together[-1]) if len(together) else None,
@@ -142,6 +176,10 @@ def rule_history(observed: Days, held: Counts, stopped: tuple[str, ...]) -> Hist
 def confidence_over_time(
     days: Days, together: Counts, antecedent: Counts, observed: Counts
 ) -> tuple[str, pd.DataFrame]:
+    """Return "week" or "month", and a row for each with the confidence and its 95% interval.
+
+    Each argument has a value for each day: its date, and then its three counts.
+    """
     seen = np.flatnonzero(observed)
     span = slice(seen[0], seen[-1] + 1) if len(seen) else slice(0)
     days = days[span]
@@ -158,3 +196,7 @@ def confidence_over_time(
     return period, pd.DataFrame(
         columns | {"confidence": measures.confidence(held, tried), "low": low, "high": high}
     )
+
+
+Outcome = DayOutcome  # old name
+History = RuleHistory  # old name

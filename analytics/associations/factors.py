@@ -1,4 +1,4 @@
-"""Time factors (A §3): the ways to partition day-hours into slots, and how slots are worded."""
+"""Time factors (the associations paper, §3): ways to divide hours into slots, and their names."""
 
 from calendar import day_name, month_name
 from collections.abc import Iterable
@@ -25,7 +25,7 @@ _ALL = {"hour": "all day", "weekday": "all week"}
 
 
 def partition(house: House, factor: Factor, slot: int) -> tuple[slice, NDArray[np.bool_]]:
-    """The clock hours that a slot pools, and whether it holds each of the house's days."""
+    """Return the clock hours that a slot pools, and a mask of the house's days that are in it."""
     days = all_days(house)
     if factor == "hour":
         return slice(slot, slot + 1), np.ones(len(days), np.bool_)
@@ -36,19 +36,19 @@ def partition(house: House, factor: Factor, slot: int) -> tuple[slice, NDArray[n
 
 
 def unit(factor: Factor) -> str:
-    """What a factor's counts count: a pooled slot has up to 24 transactions a day."""
+    """Return "days" or "hours": what a factor's counts are of."""
     return "days" if factor == "hour" else "hours"
 
 
 def slot_range(factor: Factor, first: int, last: int) -> tuple[int, ...]:
-    """The slots from first to last inclusive, going round if need be: 22, 23, 0, 1, 2."""
+    """Return the slots from first to last inclusive, wrapping if need be: 22, 23, 0, 1, 2."""
     slots = SLOTS[factor]
     length = (last - first) % len(slots) + 1
     return tuple(slots[(first - slots.start + step) % len(slots)] for step in range(length))
 
 
 def slot_runs(factor: Factor, slots: Iterable[int]) -> tuple[tuple[int, int], ...]:
-    """The first and last slot of each unbroken run. A run may pass midnight or New Year."""
+    """Return the first and last slot of each unbroken run, which may pass midnight or New Year."""
     every, chosen = SLOTS[factor], set(slots)
     firsts = [slot for slot in every if slot in chosen and slot - 1 not in chosen]
     lasts = [slot for slot in every if slot in chosen and slot + 1 not in chosen]
@@ -58,12 +58,12 @@ def slot_runs(factor: Factor, slots: Iterable[int]) -> tuple[tuple[int, int], ..
 
 
 def slot_name(factor: Factor, slot: int) -> str:
-    """A bare name, for an axis: 21, Monday, 14, March or winter."""
+    """Return a slot's bare name, for an axis: 21, Monday, 14, March or winter."""
     return _NAMES[factor][slot - 1] if factor in _NAMES else str(slot)
 
 
 def slots_text(factor: Factor, slots: Iterable[int]) -> str:
-    """Slots in words: '7, 22–1 h', 'May–July', 'week 3–5' or 'all day'."""
+    """Return slots in words: '7, 22–1 h', 'May–July', 'week 3–5' or 'all day'."""
     runs = slot_runs(factor, slots)
     if runs == ((SLOTS[factor][0], SLOTS[factor][-1]),):
         return _ALL.get(factor, "all year")
@@ -74,7 +74,7 @@ def slots_text(factor: Factor, slots: Iterable[int]) -> str:
 
 
 def occasion(factor: Factor, slot: int) -> str:
-    """How a sentence about one slot begins: 'At 21:00', 'On Monday' or 'In week 3'."""
+    """Return the start of a sentence about one slot: 'At 21:00', 'On Monday' or 'In week 3'."""
     if factor == "hour":
         return f"At {slot:02}:00"
     return f"{'On' if factor == 'weekday' else 'In'} {slots_text(factor, [slot])}"

@@ -1,4 +1,4 @@
-"""What to tell first: the few main findings, or else the strongest rules that are not proven."""
+"""The few main findings, or else the strongest rules that are not proven."""
 
 from dataclasses import dataclass
 
@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 
 from .factors import Factor
-from .folding import Folds
+from .folding import RulesByPair
 from .presets import Limits, Status
 from .rules import BOUNDS, RuleCounts, Rules
 
 
 @dataclass(frozen=True)
 class Finding:
-    """A pair, told by its strongest rule."""
+    """A pair of appliances, described by its strongest rule."""
 
     antecedent: str
     consequent: str
@@ -29,7 +29,7 @@ class Finding:
 
     @classmethod
     def of(cls, rule: Rules, slots: tuple[int, ...] = (), both_ways: bool = False) -> "Finding":
-        """From a set of one rule."""
+        """Return the finding for a `Rules` that holds exactly one rule."""
         factor = rule.counts.factor
         return cls(
             antecedent=rule.column("antecedent")[0],
@@ -47,31 +47,34 @@ class Finding:
 
 
 def main_findings(counts: RuleCounts, limits: Limits, most: int = 5) -> tuple[Finding, ...]:
-    """The leading pairs (see Folds.leading), each in its better direction."""
-    folds = Folds.of(Rules.passing(counts, limits))
-    best, bits = folds.best, folds.slot_bits()
+    """Return up to `most` pairs that pass the limits, each in its stronger direction.
 
-    def told(at: int) -> Finding:
-        both_ways = any(bits[each] >> int(best.at[at]) & 1 for each in folds.reverse(at))
-        return Finding.of(best.only(np.array([at])), folds.slots(bits[at]), both_ways)
+    They are chosen by `RulesByPair.leading`.
+    """
+    by_pair = RulesByPair.of(Rules.passing(counts, limits))
+    best, bits = by_pair.best, by_pair.slot_bits()
 
-    return tuple(map(told, folds.leading(most)))
+    def finding(at: int) -> Finding:
+        both_ways = any(bits[each] >> int(best.at[at]) & 1 for each in by_pair.reverse(at))
+        return Finding.of(best.only(np.array([at])), by_pair.slots(bits[at]), both_ways)
+
+    return tuple(map(finding, by_pair.leading(most)))
 
 
 def candidates(counts: RuleCounts, limits: Limits, most: int = 10) -> pd.DataFrame:
-    """The strongest rules that fail the limits, one for a pair: the rule table, and a `reason`.
+    """Return the rule table of the `most` strongest pairs that fail the limits, with a `reason`.
 
     They keep to the appliances and slots asked for, and are together more often than chance or
-    never apart: two that are on every evening have a lift of 1, and are still worth telling.
+    never apart. Two that are on every evening have a lift of 1, and are still worth showing.
     """
     passed = np.zeros(counts.together.shape, np.bool_)
     passing = Rules.passing(counts, limits)
     passed[passing.at, passing.x, passing.y] = True
     rules = Rules.in_view(counts, limits)
     together, antecedent, consequent, _ = rules.days
-    is_telling = (rules.column("lift") > 1) | (2 * together == antecedent + consequent)
-    rules = rules.only(~rules.take(passed) & is_telling)
-    best = Folds.of(rules).best.strongest_first()
+    is_notable = (rules.column("lift") > 1) | (2 * together == antecedent + consequent)
+    rules = rules.only(~rules.take(passed) & is_notable)
+    best = RulesByPair.of(rules).best.strongest_first()
     pairs = np.minimum(best.x, best.y) * len(counts.keys) + np.maximum(best.x, best.y)
     table = best.only(np.sort(np.unique(pairs, return_index=True)[1])[:most]).table()
     reasons = [why_not(row, limits) for _, row in table.iterrows()]
@@ -79,7 +82,7 @@ def candidates(counts: RuleCounts, limits: Limits, most: int = 10) -> pd.DataFra
 
 
 def why_not(rule: "pd.Series[float]", limits: Limits) -> str:
-    """Each limit that a row of the rule table fails, in words. Empty if it passes them all."""
+    """Return in words each limit that a row of the rule table fails, or "" if it fails none."""
     return "; ".join(
         bound.complaint.format(rule[bound.column], limit)
         for bound in BOUNDS

@@ -12,13 +12,13 @@ from .factors import slots_text
 from .presets import Limits
 from .rules import RuleCounts, Rules, iso_dates
 
-_RETOLD = 0.3  # what a pair is still worth for each time that one of its appliances has been told
+_REPEAT_WEIGHT = 0.3  # on a pair's strength, each time that one of its appliances is listed
 _SUMMED = ("days_together", "days_antecedent", "days_observed", "energy_kwh", "strength")
 RANGED = ("confidence", "lift", "q_value", "ftu", "utility_confidence")
 
 
 @dataclass(frozen=True, eq=False)
-class Folds:
+class RulesByPair:
     """Rules grouped by ordered pair."""
 
     rules: Rules  # a pair's rules are neighbours
@@ -27,7 +27,8 @@ class Folds:
     best: Rules  # each pair's strongest rule, in that order
 
     @classmethod
-    def of(cls, rules: Rules) -> "Folds":
+    def of(cls, rules: Rules) -> "RulesByPair":
+        """Group some rules by antecedent and consequent."""
         pairs = rules.x * len(rules.counts.keys) + rules.y
         grouped = np.argsort(pairs, kind="stable")
         rules, starts = rules.only(grouped), np.flatnonzero(np.diff(pairs[grouped], prepend=-1))
@@ -38,40 +39,44 @@ class Folds:
         return cls(rules, starts, order, rules.only(peaks[peaks.searchsorted(starts)][order]))
 
     def reduce(self, how: np.ufunc, values: Any) -> Any:
+        """Reduce a value for each rule to one for each pair, strongest pair first."""
         return how.reduceat(values, self.starts)[self.order]
 
     def reverse(self, at: int) -> Counts:
-        """Where the same pair stands the other way round, if it has a rule that way."""
+        """Return the index of pair `at` the other way round, in an array that may be empty."""
         return np.flatnonzero((self.best.x == self.best.y[at]) & (self.best.y == self.best.x[at]))
 
     def leading(self, most: int) -> list[int]:
-        """The places of the pairs with the greatest summed strength, one direction of each.
+        """Return the indices of the `most` pairs with the greatest summed strength, one way each.
 
-        An appliance counts for less each time that it, its part or its container is told.
-        Otherwise one TV corner would fill the list.
+        A pair counts for less each time that one of its appliances, or a part or container of one,
+        is listed. Otherwise the devices around one TV would fill the list.
         """
         best, contains = self.best, self.rules.counts.contains
         worth = self.reduce(np.add, self.rules.column("strength"))
-        untold, found = np.ones(len(worth), np.bool_), list[int]()
-        while untold.any() and len(found) < most:
-            found.append(at := int(np.where(untold, worth, -np.inf).argmax()))
-            untold[[at, *self.reverse(at)]] = False
-            for told in (best.x[at], best.y[at]):
-                same = contains[told] | contains[:, told]
-                same[told] = True
-                worth[(same[best.x] | same[best.y]) & (worth > 0)] *= _RETOLD
+        remaining, found = np.ones(len(worth), np.bool_), list[int]()
+        while remaining.any() and len(found) < most:
+            found.append(at := int(np.where(remaining, worth, -np.inf).argmax()))
+            remaining[[at, *self.reverse(at)]] = False
+            for listed in (best.x[at], best.y[at]):
+                same = contains[listed] | contains[:, listed]
+                same[listed] = True
+                worth[(same[best.x] | same[best.y]) & (worth > 0)] *= _REPEAT_WEIGHT
         return found
 
     def slot_bits(self) -> list[int]:
-        """For each pair, a number with a bit set for each place in counts.slots that has a rule."""
+        """Return a number for each pair, with bit i set if it has a rule in `counts.slots[i]`."""
         return self.reduce(np.bitwise_or, 1 << self.rules.at).tolist()
 
     def slots(self, bits: int) -> tuple[int, ...]:
+        """Return the slots that one of those numbers stands for."""
         return tuple(slot for at, slot in enumerate(self.rules.counts.slots) if bits >> at & 1)
 
 
 @dataclass(frozen=True, eq=False)
 class PairMap:
+    """One measure for the leading pairs in every slot, to draw as a heatmap."""
+
     pairs: tuple[tuple[str, str], ...]  # antecedent and consequent
     slots: range
     values: Floats  # pairs × slots; NaN where no rule passes, as in the next two
@@ -81,48 +86,51 @@ class PairMap:
 
 
 def folded_table(counts: RuleCounts, limits: Limits) -> pd.DataFrame:
-    """A row for each ordered pair, strongest first, with its slots in words under `when`.
+    """Return a row for each ordered pair that passes the limits, strongest first.
 
-    Counts and energy are summed, and each measure has its min_ and max_. The slot column and
-    the status are those of the pair's strongest rule.
+    `when` gives its slots in words. Counts and energy are summed over them, and each measure has
+    its min_ and max_. The slot column and the status are those of the pair's strongest rule.
     """
-    folds = Folds.of(Rules.passing(counts, limits))
-    rules, best = folds.rules, folds.best
-    words = cache(lambda bits: slots_text(counts.factor, folds.slots(bits)))
+    by_pair = RulesByPair.of(Rules.passing(counts, limits))
+    rules, best = by_pair.rules, by_pair.best
+    words = cache(lambda bits: slots_text(counts.factor, by_pair.slots(bits)))
     columns = {
         "antecedent": best.column("antecedent"),
         "consequent": best.column("consequent"),
-        "when": pd.array([words(bits) for bits in folds.slot_bits()], dtype="str"),
-        "rules": folds.reduce(np.add, np.ones_like(rules.at)),
+        "when": pd.array([words(bits) for bits in by_pair.slot_bits()], dtype="str"),
+        "rules": by_pair.reduce(np.add, np.ones_like(rules.at)),
         counts.factor: best.column(counts.factor),
     }
     for name in RANGED:
         values = rules.column(name)
-        columns[f"min_{name}"] = folds.reduce(np.minimum, values)
-        columns[f"max_{name}"] = folds.reduce(np.maximum, values)
-    columns |= {name: folds.reduce(np.add, rules.column(name)) for name in _SUMMED}
-    columns["first_day"] = iso_dates(folds.reduce(np.minimum, rules.take(counts.first_day)))
-    columns["last_day"] = iso_dates(folds.reduce(np.maximum, rules.take(counts.last_day)))
+        columns[f"min_{name}"] = by_pair.reduce(np.minimum, values)
+        columns[f"max_{name}"] = by_pair.reduce(np.maximum, values)
+    columns |= {name: by_pair.reduce(np.add, rules.column(name)) for name in _SUMMED}
+    columns["first_day"] = iso_dates(by_pair.reduce(np.minimum, rules.take(counts.first_day)))
+    columns["last_day"] = iso_dates(by_pair.reduce(np.maximum, rules.take(counts.last_day)))
     return pd.DataFrame(columns | {"status": best.column("status")})
 
 
 def pair_map(
     counts: RuleCounts, limits: Limits, measure: str = "confidence", most: int = 30
 ) -> PairMap:
-    """Any numeric column of the rule table, for the leading pairs in every slot.
+    """Return `measure`, any numeric column of the rule table, for up to `most` leading pairs.
 
     Where there is room, a pair's other direction stands below it.
     """
-    folds = Folds.of(Rules.passing(counts, limits))
-    leading, rows = folds.leading(most), list[int]()
+    by_pair = RulesByPair.of(Rules.passing(counts, limits))
+    leading, rows = by_pair.leading(most), list[int]()
     for done, at in enumerate(leading):
         has_room = len(rows) + len(leading) - done < most
-        rows += [at, *(folds.reverse(at) if has_room else ())]
-    best = folds.best.only(np.array(rows, np.int64))
+        rows += [at, *(by_pair.reverse(at) if has_room else ())]
+    best = by_pair.best.only(np.array(rows, np.int64))
     row_of = np.full(counts.contains.shape, -1)
     row_of[best.x, best.y] = np.arange(len(best.x))
-    rules = folds.rules.only(row_of[folds.rules.x, folds.rules.y] >= 0)
+    rules = by_pair.rules.only(row_of[by_pair.rules.x, by_pair.rules.y] >= 0)
     tables = np.full((3, len(best.x), len(counts.slots)), np.nan)
     tables[:, row_of[rules.x, rules.y], rules.at] = rules.column(measure), *rules.days[:2]
     pairs = tuple(zip(best.column("antecedent"), best.column("consequent"), strict=True))
-    return PairMap(pairs, counts.slots, tables[0], tables[1], tables[2], len(folds.order))
+    return PairMap(pairs, counts.slots, tables[0], tables[1], tables[2], len(by_pair.order))
+
+
+Folds = RulesByPair  # old name

@@ -11,12 +11,12 @@ from .presets import Status
 
 STATUSES = tuple(Status)
 EXPECTED_DAYS = 5  # what a rule's earlier rate must predict before its absence means anything
-CHANGE_P = 0.01
+CHANGE_P = 0.01  # strict, as each rule is tested alone
 SILENT_DAYS = 14  # a meter has stopped when the rest of the house outlasts it by this much
 
 
 def status_codes(observed: Counts, together: Counts, recent: Counts) -> NDArray[np.int8]:
-    """Places in STATUSES, from each rule's days observed, together, and recently together."""
+    """Return each rule's index in STATUSES, from its days observed, together, and recently so."""
     codes = np.full(observed.shape, STATUSES.index(Status.TOO_SHORT), np.int8)
     long = observed >= 2 * RECENT_DAYS
     observed, together, recent = observed[long], together[long], recent[long]
@@ -36,7 +36,10 @@ def status_codes(observed: Counts, together: Counts, recent: Counts) -> NDArray[
 
 
 def fisher_tails(observed: Counts, together: Counts, recent: Counts) -> tuple[Floats, Floats]:
-    """The chances of so few, and of so many, of the days together falling in the recent days."""
+    """Return each rule's p-values for a fall and for a rise, by Fisher's exact test.
+
+    They are the chances that so few, or so many, of its days together are among the recent days.
+    """
     # Each hypergeometric term follows from the one before, which is far quicker than scipy.stats.
     held, apart = together.astype(np.float64), (observed - together).astype(np.float64)
     fewest = RECENT_DAYS - np.minimum(observed - together, RECENT_DAYS)
@@ -52,7 +55,7 @@ def fisher_tails(observed: Counts, together: Counts, recent: Counts) -> tuple[Fl
 
 
 def stopped_meters(house: House, days: DaySelection) -> NDArray[np.bool_]:
-    """Whether each mined appliance had fallen silent by the end of the selected period."""
+    """Return whether each mined appliance had stopped reporting by the selected period's end."""
     period = DaySelection(end=days.end, away=True).mask(house)
     observed = house.usage.observed[:, : period.sum()]
     reporting = days_with_any(observed)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..compiling import kernel
 from ..model.arrays import Counts, Floats
-from .bits import BLOCK_DAYS, WEEKDAYS, WEEKENDS, Selected, Words
+from .bits import BLOCK_DAYS, WEEKDAYS, WEEKENDS, SelectedBits, Words
 
 RECENT_DAYS = 28
 
@@ -19,16 +19,23 @@ RECENT_DAYS = 28
 _compiled = kernel(fastmath={"reassoc", "contract"}, error_model="numpy")
 
 
-def pair_counts(selected: Selected) -> tuple[Counts, Counts, Counts]:
-    """For each x and y: the day-hours with both on, with x on and y observed, and both observed."""
+def pair_counts(selected: SelectedBits) -> tuple[Counts, Counts, Counts]:
+    """Return the day-hours with both on, with x on and y observed, and with both observed.
+
+    Each of the three is a table of x × y.
+    """
     on, observed = _wide(selected.on), _wide(selected.observed)
     counts = np.zeros((3, len(on), len(on)), np.int32)
     _count(on, observed, counts)
     return counts[0], counts[1], counts[2]
 
 
-def chance(selected: Selected, wanted: NDArray[np.bool_]) -> tuple[Floats, Floats]:
-    """The mean and variance of the wanted pairs' days together, if independent within strata."""
+def chance(selected: SelectedBits, wanted: NDArray[np.bool_]) -> tuple[Floats, Floats]:
+    """Return the mean and variance of the days together, if x and y were independent.
+
+    The strata are each block's weekdays and its weekend days. Tables are x × y, and are filled only
+    where `wanted` is true.
+    """
     on, observed = (
         np.concatenate([words & WEEKDAYS, words & WEEKENDS], axis=1).reshape(len(words), -1)
         for words in (selected.on, selected.observed)
@@ -38,11 +45,12 @@ def chance(selected: Selected, wanted: NDArray[np.bool_]) -> tuple[Floats, Float
     return moments[0], moments[1]
 
 
-def timelines(selected: Selected, wanted: NDArray[np.bool_]) -> Counts:
-    """Five tables for the wanted pairs: the first and last day together, the days jointly observed,
-    the days together, and the days together among the last 28 jointly observed.
+def timelines(selected: SelectedBits, wanted: NDArray[np.bool_]) -> Counts:
+    """Return five tables of x × y, which are filled only where `wanted` is true.
 
-    Where hours are pooled, a day counts if any of its hours does.
+    They are the first and last day together, the days jointly observed, the days together, and the
+    days together among the last 28 jointly observed. Where hours are pooled, a day counts if any of
+    its hours does.
     """
     found = np.zeros((5, *wanted.shape), np.int32)
     _trace(selected.on, selected.observed, selected.block_starts, wanted, found)

@@ -1,4 +1,8 @@
-"""Every measure of a rule, from counts. Equation numbers are A's.
+"""Every measure of a rule, from counts of days. Equation numbers are the associations paper's.
+
+Functions work element by element, unless they give shapes. For one hour, `n` is the days observed
+and `top` is the largest IU of any appliance. `together`, `antecedent` and `consequent` are the days
+with both on, x on and y on, out of those on which both were `observed`.
 
 Each ratio is one division of whole numbers, so it is the float nearest its true value. That puts a
 value exactly on a limit (7 of 25 against 0.28) on the side that the sign says.
@@ -13,55 +17,66 @@ _Z_95 = 1.959963984540054
 
 
 def internal_utility(on: NDArray[np.bool_]) -> Counts:
-    """IU (Eq. 1): the days on, from appliances × days × hours to hours × appliances."""
+    """Return IU (Eq. 1), the days on, as hours × appliances from appliances × days × hours."""
     return on.sum(axis=1, dtype=np.int32).T.astype(np.int64)
 
 
 def external_utility(iu: Counts, days: Counts) -> Floats:
-    """EU (Eq. 2): the share of days on."""
+    """Return EU = IU / n (Eq. 2), the share of the n `days` on which an appliance was on."""
     return ratio(iu, days, empty=0)
 
 
 def utility(iu: Counts, eu: Floats) -> Floats:
-    """U (Eq. 3)."""
+    """Return U = IU × EU (Eq. 3)."""
     return iu * eu
 
 
 def transaction_weighted_utility(iu: Counts, eu: Floats) -> Floats:
-    """TWU (Eq. 4), over the appliances on the last axis."""
+    """Return TWU = max IU × max EU (Eq. 4), over the appliances on the last axis."""
     return iu.max(axis=-1, initial=0) * eu.max(axis=-1, initial=0)
 
 
 def ftu(iu: Counts, top: Counts) -> Floats:
-    """One appliance's support (Eq. 6), with its frequency taken relative to the largest IU."""
+    """Return one appliance's support, FTU (Eq. 6), from 0 to 1.
+
+    It is (IU / top) × U / TWU, which reduces to (IU / top)³.
+    """
     return ratio(iu**3, top**3, empty=0)
 
 
 def pair_utility(iu_x: Counts, iu_y: Counts) -> Counts:
-    """n × (U(x) + U(y)): the sum that A's text asks for, where its Eq. 5 prints a product."""
+    """Return n × (U(x) + U(y)), a pair's utility (Eq. 5) in whole numbers.
+
+    This is the sum that the paper's text asks for, where its equation prints a product.
+    """
     return iu_x**2 + iu_y**2
 
 
 def pair_ftu(together: Counts, iu_x: Counts, iu_y: Counts, top: Counts) -> Floats:
-    """A pair's support (Eq. 6)."""
+    """Return a pair's support, FTU (Eq. 6), from 0 to 1.
+
+    It is (together / top) × (U(x) + U(y)) / (2 × TWU), in which n cancels.
+    """
     return ratio(together * pair_utility(iu_x, iu_y), 2 * top**3, empty=0)
 
 
 def utility_confidence(together: Counts, iu_x: Counts, iu_y: Counts) -> Floats:
-    """ftu(x, y) / ftu(x) (Eq. 7), in which top cancels. Capped at 1, and not a probability."""
+    """Return FTU(x, y) / FTU(x) (Eq. 7), capped at 1. It is not a probability."""
     return np.minimum(1, ratio(together * pair_utility(iu_x, iu_y), 2 * iu_x**3))
 
 
 def confidence(together: Counts, antecedent: Counts) -> Floats:
+    """Return the share of x's days on which y was on too, or NaN if x never was."""
     return ratio(together, antecedent)
 
 
 def lift(together: Counts, antecedent: Counts, consequent: Counts, observed: Counts) -> Floats:
+    """Return the confidence over y's usual share of days. It is 1 if the two are independent."""
     return ratio(together * observed, antecedent * consequent)
 
 
 def wilson_interval(successes: ArrayLike, trials: ArrayLike) -> tuple[Floats, Floats]:
-    """The 95% score interval of a share, which stays honest at 5 of 5. NaN with no trials."""
+    """Return the two ends of a share's 95% Wilson interval, or NaN with no trials."""
     share, weight = ratio(successes, trials), ratio(_Z_95**2, trials)
     middle = (share + weight / 2) / (1 + weight)
     half = np.sqrt(weight * share * (1 - share) + weight**2 / 4) / (1 + weight)
@@ -70,7 +85,7 @@ def wilson_interval(successes: ArrayLike, trials: ArrayLike) -> tuple[Floats, Fl
 
 
 def interval_over_days(successes: Counts, trials: Counts) -> tuple[float, float]:
-    """The 95% interval of a share, from each day's counts. NaN with no trials.
+    """Return the two ends of a share's 95% interval from each day's counts, or NaN with none.
 
     One day's trials may all agree, so together they weigh no more than one: the Wilson interval is
     taken at Kish's effective number of days. With a trial a day, that is the number of trials.
@@ -82,6 +97,6 @@ def interval_over_days(successes: Counts, trials: Counts) -> tuple[float, float]
 
 
 def strength(together: Counts, antecedent: Counts, consequent: Counts, observed: Counts) -> Floats:
-    """What rules are ranked by: days together beyond chance, times the confidence's lower bound."""
+    """Return what ranks rules: days together beyond chance × the confidence's lower bound."""
     beyond_chance = together - ratio(antecedent * consequent, observed)
     return beyond_chance * wilson_interval(together, antecedent)[0]

@@ -11,18 +11,20 @@ from .clusters import cluster
 
 @dataclass(frozen=True)
 class Node:
+    """An appliance's position in the drawing."""
+
     key: str
     x: float  # on the unit circle
     y: float
 
 
 def network_order(house: House) -> tuple[str, ...]:
-    """Every mined appliance, beside those it is used with. It depends on the house alone."""
+    """Return the mined appliances' keys, each beside those it is used with, whatever the view."""
     return cluster(house, DaySelection(), "together").leaves
 
 
 def ring(keys: Sequence[str]) -> tuple[Node, ...]:
-    """Clockwise from the top. Each side is spaced evenly in height, so that labels never meet."""
+    """Place keys clockwise from the top, evenly in height on each side so labels never meet."""
     half = (len(keys) + 1) // 2
     return tuple(
         Node(key, side * math.sqrt(1 - height**2), side * height)

@@ -14,17 +14,20 @@ from .bits import BLOCK_DAYS
 
 
 def design_effect(house: House, selected: NDArray[np.bool_]) -> Floats:
-    """For each pair, how many of these days' hours are worth one trial. At least 1."""
-    rows, places = np.array(mined_rows(house))[:, None, None], np.flatnonzero(selected)
-    days = all_days(house)[places]
+    """Return how many pooled hours are worth one trial, at least 1, as appliances × appliances.
+
+    `selected` is a mask over the house's days.
+    """
+    rows, indices = np.array(mined_rows(house))[:, None, None], np.flatnonzero(selected)
+    days = all_days(house)[indices]
     strata = (days - FIRST_MONDAY) // BLOCK_DAYS * 2 + (weekdays(days) > 5)
     order = np.argsort(strata, kind="stable")
-    places, sizes = places[order], np.bincount(strata - strata.min(initial=0))
+    indices, sizes = indices[order], np.bincount(strata - strata.min(initial=0))
     sizes = np.repeat(sizes, sizes)
     by_days, by_hours = np.zeros((2, len(rows), len(rows)))
     for size in np.unique(sizes[sizes > 1]):
         # Strata of one size make one array, of appliances × strata × days × hours.
-        at = rows, places[sizes == size].reshape(-1, size)
+        at = rows, indices[sizes == size].reshape(-1, size)
         on, observed = (
             table[at].astype(np.float32) for table in (house.usage.on, house.usage.observed)
         )

@@ -22,7 +22,7 @@ class Status(StrEnum):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Shown:
+class SharedLimits:
     """The limits that same-hour and follow-on rules share. An empty tuple means any."""
 
     background: bool = True  # whether rules with a background appliance are shown
@@ -35,14 +35,14 @@ class Shown:
 
 
 @dataclass(frozen=True)
-class Limits(Shown):
-    """With nothing set, every rule with a day together is shown."""
+class Limits(SharedLimits):
+    """What a same-hour rule must pass. With nothing set, it needs only one day together."""
 
     min_confidence: float | None = None  # ≥
     min_days: int | None = None  # ≥, on days_together
     min_lift: float | None = None  # ≥
     max_q: float | None = None  # ≤
-    min_ftu: float | None = None  # >, on both ftu(x, y) and ftu(x), as in A's algorithms
+    min_ftu: float | None = None  # >, on both ftu(x, y) and ftu(x), as in the paper's algorithms
     min_utility_confidence: float | None = None  # >
     min_energy_kwh: float | None = None  # ≥
     slots: tuple[int, ...] = ()  # hours, or the slots of another time factor; none means all
@@ -50,6 +50,8 @@ class Limits(Shown):
 
 @dataclass(frozen=True)
 class Preset:
+    """A set of defaults: Coload's own, or those that reproduce the associations paper."""
+
     threshold_w: float | None  # None gives each appliance its automatic threshold
     days: DaySelection
     limits: Limits

@@ -1,4 +1,4 @@
-"""Rules (A §3.3): mined counts, seen through limits."""
+"""Same-hour rules (the associations paper, §3.3): the mined counts that pass some limits."""
 
 import operator
 from collections.abc import Callable, Sequence
@@ -15,7 +15,7 @@ from ..model.house import House
 from . import measures
 from .counts import Flags, RuleCounts, mine, record_days
 from .history import STATUSES
-from .presets import PRESETS, Limits, Shown
+from .presets import PRESETS, Limits, SharedLimits
 
 __all__ = ["BOUNDS", "Bound", "RuleCounts", "Rules", "mine", "rule_table", "too_short"]
 
@@ -24,7 +24,7 @@ FEWEST_DAYS = 2  # whatever the limits: within one day, nothing can be seen to r
 
 @dataclass(frozen=True)
 class Bound:
-    """How one field of Limits bears on one column."""
+    """The test that one field of Limits puts to one column of the rule table."""
 
     limit: str
     column: str
@@ -56,16 +56,16 @@ BOUNDS = (
 
 @dataclass(frozen=True, eq=False)
 class Rules:
-    """Some of the rules in a set of counts, each by its place in the tables."""
+    """Some of the rules in a set of counts, as indices into its tables."""
 
     counts: RuleCounts
-    at: Counts  # a place in counts.slots
-    x: Counts
+    at: Counts  # indices into counts.slots
+    x: Counts  # and into counts.keys, like y
     y: Counts
 
     @classmethod
     def in_view(cls, counts: RuleCounts, limits: Limits) -> "Rules":
-        """The rules with a day together, at the slots and between the appliances asked for."""
+        """Return the rules with a day together, in the slots, pairs and statuses asked for."""
         pairs = pairs_shown(counts.keys, counts.background, counts.contains, limits)
         shown = (counts.together > 0) & pairs
         shown &= _chosen(counts.slots, limits.slots)[:, None, None]
@@ -75,6 +75,7 @@ class Rules:
 
     @classmethod
     def passing(cls, counts: RuleCounts, limits: Limits) -> "Rules":
+        """Return the rules that pass every limit."""
         rules = cls.in_view(counts, limits)
         for bound in BOUNDS:
             if (limit := getattr(limits, bound.limit)) is not None:
@@ -83,23 +84,25 @@ class Rules:
 
     @classmethod
     def named(cls, counts: RuleCounts, antecedent: str, consequent: str, slot: int) -> "Rules":
-        """One rule, whatever its counts."""
+        """Return one rule by its keys and slot, whatever its counts."""
         x, y = map(counts.keys.index, (antecedent, consequent))
         return cls(counts, *np.array([[counts.slots.index(slot)], [x], [y]]))
 
     def only(self, which: NDArray[Any]) -> "Rules":
+        """Return the rules that a mask or an array of indices selects."""
         return Rules(self.counts, self.at[which], self.x[which], self.y[which])
 
     def take(self, table: NDArray[Any]) -> NDArray[Any]:
-        return table.take(self._places)
+        """Return each rule's value in a table of slots × antecedents × consequents."""
+        return table.take(self._flat_indices)
 
     @cached_property
-    def _places(self) -> Counts:
+    def _flat_indices(self) -> Counts:
         return np.ravel_multi_index((self.at, self.x, self.y), self.counts.together.shape)
 
     @cached_property
     def days(self) -> tuple[Counts, Counts, Counts, Counts]:
-        """The days together, of the antecedent, of the consequent, and observed."""
+        """Each rule's days with both on, x on, y on, and both observed."""
         counts = self.counts
         tables = counts.together, counts.antecedent, counts.antecedent.mT, counts.observed
         together, antecedent, consequent, observed = (
@@ -113,9 +116,11 @@ class Rules:
         return iu[self.at, self.x], iu[self.at, self.y], iu.max(axis=1)[self.at]
 
     def column(self, name: str) -> Any:
+        """Return one column of the rule table, as an array."""
         return self._columns()[name]()
 
     def table(self) -> pd.DataFrame:
+        """Return the rule table, with a row for each rule. docs/associations.md has its columns."""
         return pd.DataFrame({name: make() for name, make in self._columns().items()}, copy=False)
 
     def _columns(self) -> dict[str, Callable[[], Any]]:
@@ -145,16 +150,17 @@ class Rules:
         }
 
     def strongest_first(self) -> "Rules":
+        """Return the same rules, sorted by `measures.strength`."""
         return self.only(np.argsort(-self.column("strength"), kind="stable"))
 
 
 def rule_table(counts: RuleCounts, limits: Limits) -> pd.DataFrame:
-    """A row for each rule that passes the limits, strongest first. Days are ISO text."""
+    """Return a row for each rule that passes the limits, strongest first. Dates are ISO text."""
     return Rules.passing(counts, limits).strongest_first().table()
 
 
 def too_short(house: House, limits: Limits = PRESETS["default"].limits) -> str | None:
-    """Why the record can give no rule under these limits, if it is too short or too narrow."""
+    """Return a sentence on why the house has too few days or appliances for a rule, or None."""
     if len(house.mined) < 2:
         return "A rule needs two appliances, and this record has only one."
     days, needed = record_days(house), max(FEWEST_DAYS, limits.min_days or 0)
@@ -167,11 +173,13 @@ def too_short(house: House, limits: Limits = PRESETS["default"].limits) -> str |
     )
 
 
-def texts(choices: Sequence[str], places: Counts) -> Any:
-    return pd.array(list(choices), dtype="str").take(places)
+def texts(choices: Sequence[str], indices: Counts) -> Any:
+    """Return `choices[i]` for each index, as a pandas string array."""
+    return pd.array(list(choices), dtype="str").take(indices)
 
 
 def iso_dates(days: Counts) -> Any:
+    """Return days since 1970 as a pandas string array of ISO dates."""
     first, last = (days.min(), days.max()) if len(days) else (0, 0)
     calendar = np.arange(first, last + 1).astype("datetime64[D]")
     return texts(np.datetime_as_string(calendar).tolist(), days - first)
@@ -181,7 +189,13 @@ def _chosen(choices: Sequence[object], wanted: Sequence[object]) -> Flags:
     return np.array([not wanted or each in wanted for each in choices], np.bool_)
 
 
-def pairs_shown(keys: Sequence[str], background: Flags, contains: Flags, limits: Shown) -> Flags:
+def pairs_shown(
+    keys: Sequence[str], background: Flags, contains: Flags, limits: SharedLimits
+) -> Flags:
+    """Return whether the limits allow each pair, as antecedents × consequents.
+
+    `background` and `contains` are as in RuleCounts.
+    """
     both = _chosen(keys, limits.among) & (limits.background | ~background)
     either = _chosen(keys, limits.involving)
     shown = np.outer(

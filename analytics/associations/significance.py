@@ -7,12 +7,15 @@ from ..model.arrays import Counts, Floats
 
 
 def cmh_p_value(excess: Floats, variance: Floats) -> Floats:
-    """The one-sided Cochran-Mantel-Haenszel test, with its continuity correction."""
+    """Return the one-sided Cochran-Mantel-Haenszel p-value, with its continuity correction.
+
+    `excess` is the count less its mean under independence, and `variance` is that count's.
+    """
     return ndtr((0.5 - excess) / np.sqrt(variance))
 
 
 def share_change_p_value(a: Counts, of_a: Counts, b: Counts, of_b: Counts) -> Floats:
-    """The same test, two-sided and with one stratum, of whether two shares differ."""
+    """Return that test's two-sided p-value, with one stratum, for a / of_a against b / of_b."""
     n, hits = (of_a + of_b).astype(np.float64), a + b
     with np.errstate(divide="ignore", invalid="ignore"):
         variance = hits * (n - hits) * of_a * of_b / (n**2 * (n - 1))
@@ -21,6 +24,7 @@ def share_change_p_value(a: Counts, of_a: Counts, b: Counts, of_b: Counts) -> Fl
 
 
 def benjamini_hochberg(p_values: Floats) -> Floats:
+    """Return the q-value of each of a flat array of p-values."""
     order = np.argsort(p_values)
     scaled = p_values[order] * len(order) / np.arange(1, len(order) + 1)
     q_values = np.empty_like(p_values)

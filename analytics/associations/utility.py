@@ -1,4 +1,4 @@
-"""Each appliance's utility by hour (A §3.2), and its daily rhythm."""
+"""Each appliance's utility by hour (the associations paper, §3.2), and its daily rhythm."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -19,33 +19,37 @@ class Utilities:
 
     keys: tuple[str, ...]
     days: Counts  # n, for each hour: the selected days on which any appliance was observed
-    observed: Counts
-    iu: Counts
+    observed: Counts  # the days on which each appliance itself was observed
+    iu: Counts  # internal utility: the days on
 
     @property
     def eu(self) -> Floats:
+        """External utility (Eq. 2)."""
         return measures.external_utility(self.iu, self.days[:, None])
 
     @property
     def u(self) -> Floats:
+        """Utility (Eq. 3)."""
         return measures.utility(self.iu, self.eu)
 
     @property
     def twu(self) -> Floats:
-        """One for each hour."""
+        """Transaction-weighted utility (Eq. 4), with one value for each hour."""
         return measures.transaction_weighted_utility(self.iu, self.eu)
 
     @property
     def ftu(self) -> Floats:
+        """Each appliance's support (Eq. 6)."""
         return measures.ftu(self.iu, self.iu.max(axis=1, keepdims=True))
 
     @property
     def share_on(self) -> Floats:
-        """Of the appliance's own observed days. NaN in an hour that was never observed."""
+        """The share of its own observed days on which an appliance was on, or NaN with none."""
         return measures.ratio(self.iu, self.observed)
 
 
 def utilities(house: House, days: DaySelection) -> Utilities:
+    """Return the utilities of a house's mined appliances over the selected days."""
     rows, selected = mined_rows(house), days.mask(house)
     on, observed = (
         table[rows].compress(selected, axis=1) for table in (house.usage.on, house.usage.observed)
@@ -59,7 +63,7 @@ def utilities(house: House, days: DaySelection) -> Utilities:
 
 
 def utility_table(found: Utilities, names: Mapping[str, str]) -> pd.DataFrame:
-    """A row for each appliance and hour."""
+    """Return a row for each appliance and hour. `names` gives each key's name."""
     columns = {
         "appliance": np.array([names[key] for key in found.keys], object),
         "hour": np.arange(HOURS)[:, None],

@@ -1,7 +1,8 @@
-"""What a simulated household owns and does. Each function is one part of its life.
+"""What a simulated household owns and does. Each function simulates one routine.
 
-Appliances from different functions share only the season, the weekend and the holiday, so any
-rule between them is false.
+A routine takes the year and the household's habits, and returns each of its appliances' watts for
+every minute, by name. Appliances from different routines share only the season, the weekend and
+the holiday, so any rule between them is false.
 """
 
 from collections.abc import Callable
@@ -30,6 +31,7 @@ class Habits:
 
     @classmethod
     def drawn(cls, rng: np.random.Generator) -> "Habits":
+        """Return random habits."""
         lowest, highest = (6, 17.2, 19, 0.2, 0.1, 0.6), (8.2, 19.6, 21.2, 0.8, 0.9, 1.5)
         return cls(*rng.uniform(lowest, highest).tolist())
 
@@ -91,7 +93,7 @@ def office(year: Year, habits: Habits) -> Loads:
 
 
 def workouts(year: Year, habits: Habits) -> Loads:
-    """The habit that ends. Both meters go on reporting."""
+    """Simulate a habit that ends in the autumn, while both meters go on reporting."""
     sessions = year.daily(0.55 * (DAY < WORKOUTS_END), habits.breakfast - 0.85, 0.12, 32)
     return {
         "Treadmill": year.trace(sessions, [380, 720, 860, 860, 420], 3, noise=0.08),
@@ -135,14 +137,14 @@ def car(year: Year, habits: Habits) -> Loads:
 
 
 def unmetered(year: Year) -> Watts:
-    """Lights and small things that only the mains sees."""
+    """Return the watts of the lights and small things that only the mains sees."""
     lights = year.trace(year.daily(1, 18.7 - 2.4 * WINTER, 0.3, 270 + 130 * WINTER), [130])
     base = 75 + 9 * year.drift(MINUTES // 90, MINUTES) + year.rng.normal(0, 2, MINUTES)
     return lights + base.astype(np.float32)
 
 
-# Each part of life, with the share of a street's households that have it.
-PARTS: dict[Callable[[Year, Habits], Loads], float] = {
+# Each routine, with the share of a street's households that have it.
+ROUTINES: dict[Callable[[Year, Habits], Loads], float] = {
     living_room: 1,
     breakfast: 1,
     dinner: 1,

@@ -7,7 +7,7 @@ import polars as pl
 
 from ..model import clock
 from ..model.clock import MINUTES_A_DAY
-from .household import PARTS, Habits, Loads, unmetered
+from .household import ROUTINES, Habits, Loads, unmetered
 from .year import DAYS, FIRST_DAY, Year
 
 SAMPLE_NAME = "Sample house (simulated)"
@@ -20,19 +20,19 @@ SAMPLE_OUTAGE = range(132 * MINUTES_A_DAY + 14 * 60, 134 * MINUTES_A_DAY + 10 * 
 
 
 def write_sample(path: Path, seed: int = 0) -> None:
-    """The sample house, which has everything. Name the file *.parquet."""
+    """Write the sample house, which has every routine, to a path that ends in .parquet."""
     year = Year(np.random.default_rng(seed), SAMPLE_HOLIDAY)
-    loads = {name: watts for part in PARTS for name, watts in part(year, Habits()).items()}
+    loads = {name: watts for routine in ROUTINES for name, watts in routine(year, Habits()).items()}
     _write(path, year, loads, SAMPLE_OUTAGE)
 
 
 def write_house(path: Path, seed: int) -> None:
-    """A household with habits and large loads of its own, over the same dates as the sample."""
+    """Write a house whose habits and large loads come from `seed`, over the sample's dates."""
     rng = np.random.default_rng(seed)
-    owned = [part for part, share in PARTS.items() if rng.random() < share]
+    owned = [routine for routine, share in ROUTINES.items() if rng.random() < share]
     leaves = int(rng.integers(160, 240))
     year, habits = Year(rng, range(leaves, leaves + int(rng.integers(6, 16)))), Habits.drawn(rng)
-    loads = {name: watts for part in owned for name, watts in part(year, habits).items()}
+    loads = {name: watts for routine in owned for name, watts in routine(year, habits).items()}
     fails = int(rng.integers(DAYS * MINUTES_A_DAY))
     _write(path, year, loads, range(fails, fails + int(rng.exponential(2 * MINUTES_A_DAY))))
 

@@ -15,35 +15,39 @@ from ..activations import Activity, Timing
 from ..significance import benjamini_hochberg
 from . import kernels
 
-SHIFTS = 24
+SHIFTS = 24  # other days that each activation is moved to, to estimate chance
 FEWEST_SHIFTS = 3  # with fewer, their spread says nothing
 TESTED_ACTIVATIONS = 5  # each of a pair needs this many for the pair to be tested
 
 
 @dataclass(frozen=True, eq=False)
-class Scope:
-    """The activations of a house, and the days on which they count: those on which they start."""
+class FollowOnScope:
+    """A house's activations, and the selected days. An activation counts on the day it starts."""
 
     house: House
     days: DaySelection
     timing: Timing
     activations: dict[str, Spans]  # of every day, since one may follow another past midnight
     unknown: dict[str, Spans]
-    selected: NDArray[np.bool_]
-    midnights: Times
+    selected: NDArray[np.bool_]  # for each of the house's days
+    midnights: Times  # the minute at which each of them begins
 
     @classmethod
-    def of(cls, house: House, activity: Activity, days: DaySelection, timing: Timing) -> "Scope":
+    def of(
+        cls, house: House, activity: Activity, days: DaySelection, timing: Timing
+    ) -> "FollowOnScope":
+        """Find the activations that `timing` makes of a house's activity."""
         activations = {each.key: activity.activations(each.key, timing) for each in house.mined}
         midnights = np.array([clock.day_start(day, house.timezone) for day in house.usage.days])
         unknown = dict(activity.unknown)
         return cls(house, days, timing, activations, unknown, days.mask(house), midnights)
 
     def day_of(self, minutes: Times) -> Times:
-        """Places in house.usage.days."""
+        """Return the day of each minute, as an index into house.usage.days."""
         return np.searchsorted(self.midnights, minutes, "right") - 1
 
     def chosen(self, key: str) -> Spans:
+        """Return an appliance's activations that start on a selected day."""
         every = self.activations[key]
         return every.only(self.selected[self.day_of(every.starts)])
 
@@ -52,7 +56,7 @@ class Scope:
 class FollowOnCounts:
     """Tables of antecedents × consequents, not yet filtered."""
 
-    scope: Scope
+    scope: FollowOnScope
     antecedents: Counts  # x's activations with y known throughout
     followed: Counts  # those of them that one of y's follows
     following: Counts  # y's activations, with x known throughout, that follow one of x's
@@ -62,17 +66,23 @@ class FollowOnCounts:
 
     @property
     def keys(self) -> tuple[str, ...]:
+        """The appliances, in the order of both axes."""
         return tuple(self.scope.activations)
 
     @property
     def consequents(self) -> Counts:
+        """How many activations y has with x known throughout."""
         return self.antecedents.T
 
 
 def mine_follow_on(
     house: House, activity: Activity, days: DaySelection, timing: Timing
 ) -> FollowOnCounts:
-    scope = Scope.of(house, activity, days, timing)
+    """Count and test x → y for every ordered pair of mined appliances, over the selected days.
+
+    No limit is applied yet: pass the result to `follow_on_table`.
+    """
+    scope = FollowOnScope.of(house, activity, days, timing)
     (consequents, following, followed), tried, held = _count(scope)
     tried_in_all, held_in_all = tried.sum(axis=-1), held.sum(axis=-1)
     tested = np.minimum(consequents, consequents.T) >= TESTED_ACTIVATIONS
@@ -85,8 +95,8 @@ def mine_follow_on(
     return FollowOnCounts(scope, consequents.T, followed.T, following, chance, p_value, q_value)
 
 
-def day_shifts(scope: Scope) -> Times:
-    """Days × shifts: the minutes from each selected day to the days that stand in for it.
+def day_shifts(scope: FollowOnScope) -> Times:
+    """Return the minutes from each day to the days that stand in for it, as days × shifts.
 
     These are its nearest selected days of the same type, weekday or weekend, taken in a ring. So a
     shared time of day, week or year is part of chance, and makes no rule.
@@ -109,7 +119,7 @@ def day_shifts(scope: Scope) -> Times:
     return shifts
 
 
-def _count(scope: Scope) -> tuple[Counts, Counts, Counts]:
+def _count(scope: FollowOnScope) -> tuple[Counts, Counts, Counts]:
     """Each appliance's activations (second axis) against each other appliance (first axis)."""
     keys, within, shifts = list(scope.activations), scope.timing.within, day_shifts(scope)
     start, end, activations = scope.house.start, scope.house.end, _day_by_day(scope)
@@ -133,7 +143,7 @@ def _count(scope: Scope) -> tuple[Counts, Counts, Counts]:
     return np.moveaxis(by_pair[..., :3], -1, 0), tried, held
 
 
-def _day_by_day(scope: Scope) -> Times:
+def _day_by_day(scope: FollowOnScope) -> Times:
     """The selected activations, as kernels.count takes them."""
     spans = scope.activations.values()
     owners = np.repeat(np.arange(len(spans)), [len(each) for each in spans])
@@ -154,3 +164,6 @@ def _p_value(following: Counts, activations: Counts, held: Counts, tried: Counts
     spread = np.nanstd(shares, axis=1, ddof=1) * np.sqrt(1 + 1 / shifts)
     # The spread is an estimate, so the normal test takes Student's tails.
     return np.maximum(binomial, stdtr(shifts - 1, -excess / np.maximum(spread, 1e-12)))
+
+
+Scope = FollowOnScope  # old name

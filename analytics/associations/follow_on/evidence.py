@@ -11,26 +11,28 @@ from ...model.arrays import Counts
 from ...model.days import all_days
 from ...model.spans import Spans, Times
 from .. import measures
-from ..evidence import History, Outcome, check_pair, confidence_over_time, rule_history
+from ..evidence import RuleHistory, check_pair, confidence_over_time, day_outcomes, rule_history
 from ..history import stopped_meters
-from ..rules import iso_dates, texts
-from .counts import Scope
+from ..rules import iso_dates
+from .counts import FollowOnScope
 
 
 @dataclass(frozen=True, eq=False)
-class Pair:
-    """x → y, from the side of y's activations."""
+class FollowOnPair:
+    """The rule x → y, counted over y's activations."""
 
-    scope: Scope
+    scope: FollowOnScope
     x: str
     y: str
 
     def counted(self, key: str, other: str) -> Spans:
+        """Return the selected activations of `key` throughout which `other` is known."""
         chosen = self.scope.chosen(key)
         return chosen.only(~self.scope.unknown[other].meets(chosen))
 
     @cached_property
     def starts(self) -> Times:
+        """The first minute of each of y's counted activations."""
         return self.counted(self.y, self.x).starts
 
     @cached_property
@@ -39,23 +41,26 @@ class Pair:
 
     @cached_property
     def follows(self) -> NDArray[np.bool_]:
+        """Whether each of those follows one of x's."""
         return self._delays <= self.scope.timing.within
 
     @property
     def delays(self) -> Times:
-        """Minutes from the end of x's latest activation. Negative while x was still on."""
+        """For each that follows, the minutes since x ended. Negative while x was still on."""
         return self._delays[self.follows].astype(np.int64)
 
     def per_day(self, starts: Times) -> Counts:
+        """Return how many of these minutes fall on each of the house's days."""
         return np.bincount(self.scope.day_of(starts), minlength=len(self.scope.selected))
 
     @cached_property
     def held(self) -> Counts:
+        """How many of y's activations follow x, on each of the house's days."""
         return self.per_day(self.starts[self.follows])
 
     @cached_property
     def observed(self) -> NDArray[np.bool_]:
-        """The selected days with an hour in which both were observed."""
+        """Whether each day is selected, and has an hour in which both were observed."""
         usage = self.scope.house.usage
         x, y = (usage.observed[usage.keys.index(key)] for key in (self.x, self.y))
         return ((x & y).any(axis=1) & self.scope.selected) | (self.per_day(self.starts) > 0)
@@ -63,36 +68,32 @@ class Pair:
 
 @dataclass(frozen=True, eq=False)
 class FollowOnEvidence:
+    """A follow-on rule's counts, delays, calendar and history."""
+
     following: int  # of y's activations
     consequents: int
     interval: tuple[float, float]  # of that share
-    delays: Times
-    history: History
+    delays: Times  # as in FollowOnPair
+    history: RuleHistory
     calendar: pd.DataFrame  # every day: day, outcome, and activations following, consequent, ...
     period: str  # "week" or "month"
     over_time: pd.DataFrame  # as for a same-hour rule: `together` follow, of `antecedent` of y's
 
 
-def follow_on_evidence(scope: Scope, antecedent: str, consequent: str) -> FollowOnEvidence:
-    """A day has *held* when all y's activations followed x, and *failed* when x had no follower."""
-    house, pair = scope.house, Pair(scope, antecedent, consequent)
+def follow_on_evidence(scope: FollowOnScope, antecedent: str, consequent: str) -> FollowOnEvidence:
+    """Return the evidence for antecedent → consequent, or raise InputError for an unknown pair.
+
+    The rule *held* on a day when all of y's activations followed x, and *failed* when x was on and
+    nothing followed.
+    """
+    house, pair = scope.house, FollowOnPair(scope, antecedent, consequent)
     check_pair(house, antecedent, consequent)
     held, observed, dates = pair.held, pair.observed, all_days(house)
     x_on, y_on = map(pair.per_day, (pair.counted(antecedent, consequent).starts, pair.starts))
-    outcomes = {
-        Outcome.NOT_SELECTED: ~replace(scope.days, away=True).mask(house),
-        Outcome.AWAY: ~scope.selected,
-        Outcome.UNOBSERVED: ~observed,
-        Outcome.PARTLY: (held > 0) & (held < y_on),
-        Outcome.HELD: held > 0,
-        Outcome.FAILED: x_on > 0,
-        Outcome.CONSEQUENT_ONLY: y_on > 0,
-        Outcome.NEITHER: np.ones_like(observed),
-    }
-    first_true = np.argmax(list(outcomes.values()), axis=0)
+    in_period = replace(scope.days, away=True).mask(house)
     calendar = {
         "day": iso_dates(dates),
-        "outcome": texts([each.value for each in outcomes], first_true),
+        "outcome": day_outcomes(in_period, scope.selected, observed, held, y_on, x_on, y_on),
         "following": held,
         "consequent": y_on,
         "antecedent": x_on,

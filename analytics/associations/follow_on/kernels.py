@@ -20,7 +20,7 @@ _EVERY_BYTE = np.uint64(0x0101010101010101)
 
 
 def track(spans: Sequence[Spans], start: int, end: int) -> Track:
-    """Bit i is set during the i-th set of spans."""
+    """Return a word for each minute from start to end, with bit i set during `spans[i]`."""
     flips = np.zeros(end - start + 1, np.uint64)
     for bit, each in enumerate(spans):
         flips[each.starts - start] ^= np.uint64(1 << bit)
@@ -50,7 +50,9 @@ def _empty_into(tally: Tally, sums: Track) -> None:
 def count(
     activations: Times, shifts: Times, within: int, tracks: tuple[Track, Track, Track], tally: Tally
 ) -> None:
-    """Each activation is a row of its owner, day, start and end. In order of days, they read only
+    """Count each activation against the tracks' appliances, and add the counts to `tally`.
+
+    Each activation is a row of its owner, day, start and end. In order of days, they read only
     a few weeks of the tracks at a time, which stay in the processor's cache.
 
     `tally` is owners × questions × the tracks' appliances. The questions are whether that appliance

@@ -1,4 +1,4 @@
-"""Follow-on rules, seen through limits."""
+"""Follow-on rules: the counted pairs that pass some limits."""
 
 from dataclasses import dataclass, field
 
@@ -10,15 +10,15 @@ from ..counts import containment, is_background
 from ..history import STATUSES, status_codes, stopped_meters
 from ..kernels import RECENT_DAYS
 from ..measures import wilson_interval
-from ..presets import Shown, Status
+from ..presets import SharedLimits, Status
 from ..rules import iso_dates, pairs_shown, texts
 from .counts import FollowOnCounts
-from .evidence import Pair
+from .evidence import FollowOnPair
 
 
 @dataclass(frozen=True)
-class FollowOnLimits(Shown):
-    """The defaults show what is proven and strong enough to matter."""
+class FollowOnLimits(SharedLimits):
+    """What a follow-on rule must pass. The defaults show what is proven and strong."""
 
     min_share: float = 0.5  # ≥, on the larger of the two shares
     min_count: int = 5  # ≥, on the activations following and on those followed
@@ -32,7 +32,10 @@ EVERY_FOLLOW_ON = FollowOnLimits(0, 1, 0, 1, background=True, part_of=True)
 
 
 def follow_on_table(counts: FollowOnCounts, limits: FollowOnLimits) -> pd.DataFrame:
-    """A row for each rule that passes the limits, strongest first. Days are ISO text."""
+    """Return a row for each rule that passes the limits, strongest first.
+
+    Shares run from 0 to 1, `median_delay` is in minutes, and dates are ISO text.
+    """
     house = counts.scope.house
     shown = pairs_shown(counts.keys, is_background(house), containment(house), limits)
     x, y = np.nonzero(shown & (counts.following > 0))
@@ -68,28 +71,29 @@ def follow_on_table(counts: FollowOnCounts, limits: FollowOnLimits) -> pd.DataFr
     return table.sort_values("strength", ascending=False, kind="stable", ignore_index=True)
 
 
-def leading(rules: pd.DataFrame, most: int) -> pd.DataFrame:
-    """Those that start after the first has ended lead, as same-hour rules can miss them.
+def leading_follow_on(rules: pd.DataFrame, most: int) -> pd.DataFrame:
+    """Return up to `most` rows of a follow-on table, to show first.
 
-    A pair is told one way round, and no appliance over twice, or one corner would fill the list.
+    Rules in which y starts after x has ended come first, as same-hour rules can miss them. A pair
+    is listed one way round, and an appliance at most twice, so that a few cannot fill the list.
     """
     rules = rules.iloc[np.argsort(rules["median_delay"].to_numpy() < 0, kind="stable")]
-    told: list[str] = []
-    pairs, places = set(), list[int]()
-    for place, pair in enumerate(zip(rules["antecedent"], rules["consequent"], strict=True)):
-        if len(places) < most and frozenset(pair) not in pairs and max(map(told.count, pair)) < 2:
-            told += pair
+    named: list[str] = []
+    pairs, indices = set(), list[int]()
+    for index, pair in enumerate(zip(rules["antecedent"], rules["consequent"], strict=True)):
+        if len(indices) < most and frozenset(pair) not in pairs and max(map(named.count, pair)) < 2:
+            named += pair
             pairs.add(frozenset(pair))
-            places.append(place)
-    return rules.iloc[places]
+            indices.append(index)
+    return rules.iloc[indices]
 
 
 def _with_timelines(counts: FollowOnCounts, table: pd.DataFrame) -> pd.DataFrame:
-    """Add what takes a pass over each rule's own activations, so only for the rules shown."""
+    """Add each rule's delay, dates and status. They are slow, so only passing rules get them."""
     scope = counts.scope
     delays, facts = np.zeros(len(table)), np.zeros((5, len(table)), np.int64)
     for row, (x, y) in enumerate(zip(table["antecedent"], table["consequent"], strict=True)):
-        pair = Pair(scope, x, y)
+        pair = FollowOnPair(scope, x, y)
         days, held = np.flatnonzero(pair.held), pair.held[pair.observed] > 0
         delays[row] = np.median(pair.delays)
         facts[:, row] = days[0], days[-1], len(held), len(days), held[-RECENT_DAYS:].sum()
@@ -100,3 +104,6 @@ def _with_timelines(counts: FollowOnCounts, table: pd.DataFrame) -> pd.DataFrame
     first_day, last_day = map(iso_dates, facts[:2] + scope.house.usage.days.start)
     status = texts([each.value for each in STATUSES], codes)
     return table.assign(median_delay=delays, first_day=first_day, last_day=last_day, status=status)
+
+
+leading = leading_follow_on  # old name

@@ -1,4 +1,4 @@
-"""Figures from separate implementations, and from A's tables, on public data."""
+"""Figures from separate implementations and the associations paper's tables, on public data."""
 
 from functools import cache
 
