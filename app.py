@@ -19,6 +19,7 @@ app = frame.App(
     title="Coload",
     update_title=None,
     assets_folder=str(Path(__file__).parent / "assets"),
+    assets_path_ignore=["vendor"],  # These scripts are loaded only when they are needed.
     index_string=frame.INDEX,
     use_pages=True,
     pages_folder="",

@@ -1,59 +1,65 @@
-// Sends dropped or picked files in chunks over the tus protocol, and resumes after any break.
+// The drop zone and its progress bar. tus-js-client sends the files, and resumes after any break.
 (() => {
-  const CHUNK = 8 * 2 ** 20;
+  const CHUNK_BYTES = 8 * 2 ** 20;
   const MAX_FILES = 1000;
   const NO_SPACE = 507;
+  const RETRY_DELAYS_MS = [500, 1000, 2000, ...Array(24 * 720).fill(5000)]; // for a day
   let busy = false;
 
+  // A failure that trying again would not mend.
   class Refusal extends Error {}
 
   // The visitor may have gone to another page, while the upload carries on.
   const set = (id, props) => document.querySelector(".upload") && dash_clientside.set_props(id, props);
-  const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
   const megabytes = (bytes) => (bytes / 1e6).toLocaleString("en", { maximumFractionDigits: 1 });
-  const memo = (file) => `upload:${file.name}:${file.size}:${file.lastModified}`;
 
-  async function ask(method, url, headers, body) {
-    const response = await fetch(url, { method, headers: { "Tus-Resumable": "1.0.0", ...headers }, body });
-    if (response.ok || response.status === 404) return response;
-    const mayPass = response.status === 409 || (response.status >= 500 && response.status !== NO_SPACE);
-    if (mayPass) throw new Error(response.statusText);
-    const reason = await response.json().catch(() => ({}));
-    throw new Refusal(reason.error ?? `The server refused the upload (${response.status}).`);
+  const loadTus = () => window.tus ?? new Promise((onload, reject) => {
+    const onerror = () => reject(new Error("The connection is down. Try again when it is back."));
+    const src = "/assets/vendor/tus-js-client/tus.min.js";
+    document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
+  });
+
+  // To the library, a folder or a file that has gone looks like a broken connection.
+  const checkReadable = (file) => file.slice(0, 1).arrayBuffer().catch(() => {
+    throw new Refusal(`${file.name} cannot be read. If it is a folder, zip it first.`);
+  });
+
+  async function checkResponse(file, request, response) {
+    const status = response.getStatus();
+    // Thrown, since the library would start the file afresh if a HEAD met a passing fault.
+    if (status === 409 || (status >= 500 && status !== NO_SPACE)) throw new Error(`Status ${status}`);
+    if (status < 400 || request.getMethod() === "HEAD") return;
+    if (status === 404) throw new Refusal(`The upload of ${file.name} was discarded.`);
+    const reason = await new Response(response.getBody()).json().catch(() => ({}));
+    throw new Refusal(reason.error ?? `The server refused the upload (${status}).`);
   }
 
-  // Where this file's upload is, and how much of it the server has.
-  async function locate(file) {
-    const known = localStorage.getItem(memo(file));
-    const found = known && (await ask("HEAD", known));
-    if (found?.ok) return [known, Number(found.headers.get("Upload-Offset"))];
-    const name = btoa(String.fromCharCode(...new TextEncoder().encode(file.name)));
-    const made = await ask("POST", "/uploads", { "Upload-Length": file.size, "Upload-Metadata": `filename ${name}` });
-    localStorage.setItem(memo(file), made.headers.get("Location"));
-    return [made.headers.get("Location"), 0];
-  }
-
-  async function send(file, report) {
-    for (let wait = 500; ; wait = Math.min(2 * wait, 5000)) {
-      try {
-        let [url, offset] = await locate(file);
-        while (offset < file.size) {
-          report(offset);
-          const chunk = await file.slice(offset, offset + CHUNK).arrayBuffer().catch(() => {
-            throw new Refusal(`${file.name} cannot be read. If it is a folder, zip it first.`);
-          });
-          const headers = { "Upload-Offset": offset, "Content-Type": "application/offset+octet-stream" };
-          const response = await ask("PATCH", url, headers, chunk);
-          if (!response.ok) throw new Refusal(`The upload of ${file.name} was discarded.`);
-          offset = Number(response.headers.get("Upload-Offset"));
-        }
-        return url.split("/").pop();
-      } catch (error) {
-        if (error instanceof Refusal) throw error;
+  // Resolves to the finished tus.Upload. onProgress is given the bytes sent so far.
+  const send = (file, onProgress) => new Promise((resolve, reject) => {
+    const sending = new tus.Upload(file, {
+      endpoint: new URL("/uploads", location).href,
+      metadata: { filename: file.name },
+      chunkSize: CHUNK_BYTES,
+      retryDelays: RETRY_DELAYS_MS,
+      onBeforeRequest: () => checkReadable(file),
+      onAfterResponse: (request, response) => checkResponse(file, request, response),
+      onShouldRetry(error) {
         set("upload-text", { children: "The connection is down. The upload will go on when it is back." });
-        await pause(wait);
-      }
-    }
+        return !(error.causingError instanceof Refusal);
+      },
+      onProgress,
+      onSuccess: () => resolve(sending),
+      onError: (error) => reject(error.causingError instanceof Refusal ? error.causingError : error),
+    });
+    sending.findPreviousUploads().then((earlier) => {
+      if (earlier.length) sending.resumeFromPreviousUpload(earlier[0]);
+      sending.start();
+    }, reject);
+  });
+
+  // Only once all the files have arrived, so that a second try skips those that had.
+  async function forget(sent) {
+    for (const each of await sent.findPreviousUploads()) sent.options.urlStorage.removeUpload(each.urlStorageKey);
   }
 
   async function upload(files, house) {
@@ -61,10 +67,11 @@
     busy = true;
     set("upload-problem", { hidden: true });
     const total = files.reduce((sum, file) => sum + file.size, 0);
-    const ids = [];
+    const sent = [];
     let before = 0;
     try {
       if (files.length > MAX_FILES) throw new Refusal(`The limit is ${MAX_FILES} files at once. Zip them first.`);
+      await loadTus();
       for (const file of files) {
         const report = (offset) => {
           const children = `Uploading ${file.name}: ${megabytes(before + offset)} of ${megabytes(total)} MB`;
@@ -72,11 +79,12 @@
           set("upload-text", { children });
           set("upload-bar", { value: (100 * (before + offset)) / (total || 1) });
         };
-        ids.push(await send(file, report));
-        report(file.size);
+        report(0);
+        sent.push(await send(file, report));
         before += file.size;
       }
-      files.forEach((file) => localStorage.removeItem(memo(file)));
+      await Promise.all(sent.map(forget));
+      const ids = sent.map((each) => each.url.split("/").pop());
       const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
       dash_clientside.set_props("uploaded", { data: { ids, house, zone } });
     } catch (error) {

@@ -97,6 +97,46 @@ def test_an_interrupted_upload_resumes_where_it_stopped(page, server, tmp_path, 
     faults[:] = [each for each in faults if "ERR_FAILED" not in each]
 
 
+def test_the_upload_library_is_loaded_only_once_a_file_is_chosen(page, server, tmp_path):
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
+    page.goto(server.url)
+    settle(page)
+    assert not any("/vendor/" in each for each in asked)
+    series = four_appliances(days=4)
+    upload(page, *(write_days(tmp_path / f"Küche {n}.csv", series, n, n + 2) for n in (0, 2)))
+    expect(page.locator(".answer")).to_contain_text("1 Jan 2024 to 4 Jan 2024")
+    assert sum("/vendor/" in each for each in asked) == 1
+    assert all(each.startswith(server.url) for each in asked)
+    page.get_by_role("button", name="Discard").click()
+    page.wait_for_url(f"{server.url}/")
+
+
+def test_an_upload_shows_a_refusal_and_outlasts_a_passing_fault(page, server, tmp_path, faults):
+    path = write_table(tmp_path / "refused.csv", four_appliances(days=2))
+    failures, methods = [("PATCH", 507)], []
+
+    def relay(route):
+        methods.append(route.request.method)
+        if failures and failures[0][0] == route.request.method:
+            route.fulfill(status=failures.pop(0)[1], json={"error": "<b>No room</b>"})
+        else:
+            route.continue_()
+
+    page.route(re.compile(r"/uploads(/\w+)?$"), relay)
+    page.goto(server.url)
+    upload(page, path)
+    expect(page.locator("#upload-problem")).to_have_text("<b>No room</b>")
+    expect(page.locator("#upload-status")).to_be_hidden()
+    failures += [("HEAD", 503), ("PATCH", 502)]
+    upload(page, path)
+    expect(page.locator(".answer")).to_contain_text("4 channels")
+    assert methods == ["POST", "PATCH", "HEAD", "HEAD", "PATCH", "HEAD", "PATCH"]
+    page.get_by_role("button", name="Discard").click()
+    page.wait_for_url(f"{server.url}/")
+    faults[:] = [each for each in faults if not re.search(r"\b50[237]\b", each)]
+
+
 def test_an_open_question_must_be_answered(page, server, tmp_path):
     rows = [f"01/02/2024 10:{minute:02},{minute * 30},80" for minute in range(60)]
     (path := tmp_path / "one day.csv").write_text("\n".join(["time,tv (W),lamp (W)", *rows]))
