@@ -10,9 +10,9 @@ from analytics.simulation import SAMPLE_NAME
 from components.base import words
 from components.base.blocks import aria, empty_state, heading, pending
 from components.base.messages import go_to
+from pages.framework import uploads
 from pages.framework.routing import page
 from pages.framework.view import Stored, View
-from pages.imports import waiting
 from services.houses.catalog import Listed, list_houses
 from services.intake import samples
 from services.intake.pending import pending_jobs
@@ -38,7 +38,7 @@ def layout(**values: Any) -> list[Any]:
     return [
         *view.stores("/", query),
         heading("Houses", f"{start} to see which appliances go together.", search),
-        *waiting.layout("Drop a house's files here, or choose them"),
+        *uploads.layout("Drop a house's files here, or choose them"),
         pending("house-list", 130),
         dmc.Pagination(
             **view.control("page", query), total=1, hideWithOnePage=True, withControls=False

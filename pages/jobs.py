@@ -3,13 +3,14 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update
+from dash import ALL, Input, callback, ctx, dcc, html
 from dash.development.base_component import Component
 
 from components.base import words
 from components.base.blocks import aria, card, empty_state, heading, notice, plain_table
 from components.base.messages import notify
 from components.controls import progress
+from pages.framework.poller import Poll, Poller
 from pages.framework.routing import page
 from services.jobs import records
 from services.jobs.board import Board, board
@@ -17,28 +18,22 @@ from services.jobs.records import Job
 from services.runtime.actor import Level, may
 from services.views.query import house_path
 
+_poller = Poller("jobs", every_ms=1000)
+
 
 @page("/jobs", "Jobs", icon="jobs", order=88)
 def layout(**_: Any) -> list[Any]:
     found = board()
     return [
         heading("Jobs", "Imports, changes of settings and models, which run in the background."),
-        html.Div(_draw(found), id="jobs", className="stack"),
-        dcc.Store("jobs-shown", data=found.version),
-        dcc.Interval("jobs-poll", 1000),
+        *_poller.layout(True, _draw(found), found.version),
     ]
 
 
-@callback(
-    Output("jobs", "children"),
-    Output("jobs-shown", "data"),
-    Input("jobs-poll", "n_intervals"),
-    State("jobs-shown", "data"),
-    prevent_initial_call=True,
-)
-def follow(_: int, shown: str) -> tuple[Any, Any]:
+@_poller.check()
+def follow_jobs(shown_version: str) -> Poll:
     found = board()
-    return (no_update, no_update) if found.version == shown else (_draw(found), found.version)
+    return Poll(True) if found.version == shown_version else Poll(True, _draw(found), found.version)
 
 
 @callback(Input({"job": ALL, "do": ALL}, "n_clicks"), prevent_initial_call=True)

@@ -12,9 +12,9 @@ from components.base.blocks import card, folded, notice, plain_table
 from components.controls.grid import Column
 from pages.data import changes
 from pages.data.view import view
+from pages.framework import uploads
 from pages.framework.table import Sheet, Table
 from pages.framework.view import Stored
-from pages.imports import waiting
 from services.runs import Run, report_of, runs_of
 from services.views import data
 from services.views.data import DataQuery
@@ -63,7 +63,7 @@ def layout(run: Run, query: DataQuery) -> list[Any]:
     return [
         notice(nothing_new) if query.unchanged else None,
         *changes.layout(run),
-        *waiting.layout("Drop more data for this house here, or choose the files", run.house_id),
+        *uploads.layout("Drop more data for this house here, or choose the files", run.house_id),
         _report(run, report) if report else None,
         _outages(run),
         _runs(run),

@@ -2,13 +2,13 @@
 
 from typing import Generic
 
-from dash import Input, State, callback, dcc, html, set_props
 from dash.development.base_component import Component
 
 from components.base.blocks import notice
 from components.base.messages import go_to, notify
 from components.controls import progress
 from pages.framework.house_view import HouseView
+from pages.framework.poller import Poll, Poller
 from pages.framework.view import Query, Stored
 from services.houses.edits import edit_job, pending_edit
 from services.jobs.records import Job
@@ -17,49 +17,36 @@ from services.views.query import house_path
 
 
 class EditJob(Generic[Query]):
+    """Follows the job that makes a new run, on the page of `view`."""
+
     def __init__(self, view: HouseView[Query]) -> None:
-        self._view, self._id = view, f"{view.name}-edit"
-        self.input = Input(f"{self._id}-job", "data")  # the job's id while it runs, or else None
-        callback(
-            Input(f"{self._id}-poll", "n_intervals"),
-            State(f"{self._id}-job", "data"),
-            view.state,
-            prevent_initial_call=True,
-        )(self._follow)
+        self._view, self._poller = view, Poller(f"{view.name}-edit")
+        self._poller.check(view.state)(self._follow)
+        self.input = self._poller.changed  # the job's id while it runs, or else None
 
     def layout(self, run: Run) -> list[Component]:
-        """A job that was under way before the page was opened is followed too."""
+        """Return the place for its progress. A job that is under way already is followed too."""
         job = pending_edit(run) if run.is_latest else None
-        return [
-            html.Div(_progress(job) if job else None, id=self._id, className="stack"),
-            dcc.Store(f"{self._id}-job", data=job.id if job else None),
-            dcc.Interval(f"{self._id}-poll", 500, disabled=job is None),
-        ]
+        return self._poller.layout(job is not None, job and _progress(job), job and job.id)
 
     def start(self, job: Job) -> None:
-        """From within the callback that requested it."""
-        self._show(_progress(job), job.id)
+        """Follow a job. Call it in the callback that requested the job."""
+        self._poller.start(job.id)
 
-    def _show(self, content: Component | None, job_id: str | None) -> None:
-        set_props(self._id, {"children": content})
-        set_props(f"{self._id}-job", {"data": job_id})
-        set_props(f"{self._id}-poll", {"disabled": job_id is None})
-
-    def _follow(self, _: int, job_id: str | None, stored: Stored) -> None:
+    def _follow(self, job_id: str | None, stored: Stored) -> Poll:
         if job_id is None:
-            return
+            return Poll(False)
         run, query = self._view.read(stored)
         job = edit_job(run, job_id)
         if job.is_active:
-            set_props(self._id, {"children": _progress(job)})
-        elif job.is_done:
-            set_props(f"{self._id}-poll", {"disabled": True})
-            same = "Those settings were in force already, so no new run was needed."
-            notify("Saved. This is the new run." if job.runs else same)
-            go_to(house_path(run.house_id, self._view.name, query.changed(run=None)))
-        else:
+            return Poll(True, _progress(job))
+        if not job.is_done:
             why = job.error or "The job was cancelled."
-            self._show(notice(f"No new run was made. {why}", problem=True), None)
+            return Poll(False, notice(f"No new run was made. {why}", problem=True), state=None)
+        same = "Those settings were in force already, so no new run was needed."
+        notify("Saved. This is the new run." if job.runs else same)
+        go_to(house_path(run.house_id, self._view.name, query.changed(run=None)))
+        return Poll(False)
 
 
 def _progress(job: Job) -> Component:

@@ -3,7 +3,7 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update
+from dash import ALL, Input, Output, State, callback, ctx, dcc
 from dash.development.base_component import Component
 
 from analytics.ingest import Choices
@@ -11,15 +11,18 @@ from analytics.model import clock
 from components.base.blocks import card, heading, link_button, notice
 from components.base.messages import go_to
 from components.controls import progress
+from pages.framework.poller import Poll, Poller
 from pages.framework.routing import page
+from pages.framework.uploads import job_path, upload_path
 from pages.imports import form, review
-from pages.imports.waiting import job_path
 from services.intake import pending
 from services.intake.imports import ImportPlan, request_import, request_survey
 from services.jobs.records import Job, live_workers
 from services.runs import open_run
 from services.runtime.actor import Level
 from services.views.query import house_path
+
+_poller = Poller("import-stages", every_ms=250)
 
 
 @page("/imports/<job_id>", "Import", needs=Level.ANALYST)
@@ -33,11 +36,7 @@ def layout(job_id: str, **_: Any) -> list[Any]:
         ask = dmc.Button("Add this data" if base else "Import", id="import-start")
         body, actions = review.layout(survey, plan, base), [discard, ask]
     elif job.is_active:
-        body = [
-            card("", html.Div(_stages(job), id="import-stages")),
-            dcc.Interval("import-poll", 250),
-        ]
-        actions = [discard]
+        body, actions = [card("", *_poller.layout(True, _stages(job), job.id))], [discard]
     elif job.is_done:
         body, actions = [notice("This import is done.", link_button("Open it", _result(job)))], []
     else:
@@ -52,19 +51,13 @@ def look_at_upload(uploaded: dict[str, Any]) -> None:
     go_to(job_path(request_survey(uploaded["ids"], plan)))
 
 
-@callback(
-    Output("import-stages", "children"),
-    Output("import-poll", "disabled"),
-    Input("import-poll", "n_intervals"),
-    State("import-job", "data"),
-    prevent_initial_call=True,
-)
-def follow(_: int, job_id: str) -> tuple[Any, Any]:
+@_poller.check()
+def follow_import(job_id: str) -> Poll:
     job = pending.import_job(job_id)
     if job.is_active:
-        return _stages(job), no_update
+        return Poll(True, _stages(job))
     go_to(_result(job) if job.is_done and job.kind != "survey" else job_path(job))
-    return no_update, True
+    return Poll(False)
 
 
 @callback(
@@ -97,8 +90,7 @@ def start(*_: Any) -> None:
 def discard(_: int, job_id: str) -> None:
     job = pending.import_job(job_id)
     pending.discard(job)
-    house_id = pending.plan_of(job).house_id
-    go_to(house_path(house_id, "data") if house_id else "/")
+    go_to(upload_path(pending.plan_of(job).house_id))
 
 
 def _stages(job: Job) -> Component:

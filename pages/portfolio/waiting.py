@@ -1,24 +1,23 @@
 """Houses that have no summary yet, and the simulated street."""
 
 from collections.abc import Mapping
-from typing import Any
 from zlib import crc32
 
 import dash_mantine_components as dmc
-from dash import Input, Output, State, callback, dcc, html, no_update, set_props
+from dash import Input, Output, callback
 from dash.development.base_component import Component
 
 from analytics.simulation import STREET
 from components.base import words
 from components.base.blocks import empty_state, link_button, notice
-from pages.portfolio.view import arrivals
+from pages.framework.poller import Poll
+from pages.portfolio.view import poller
 from services.intake import samples
 from services.intake.pending import pending_jobs, plan_of
 from services.jobs.records import live_workers
 from services.results import summaries
 from services.runtime.actor import Level, may
 
-POLL_MS = 1500
 _STREET = [name for name, _ in STREET]
 
 
@@ -30,11 +29,7 @@ def street_button(names: Mapping[str, str]) -> Component | None:
 
 def layout() -> list[Component]:
     notices, is_busy = _notices()
-    return [
-        html.Div(notices, id="portfolio-waiting", className="stack"),
-        dcc.Interval("portfolio-poll", POLL_MS, disabled=not is_busy),
-        dcc.Store("portfolio-arrivals", data=_version()),
-    ]
+    return poller.layout(is_busy, notices, _version())
 
 
 def _version() -> str:
@@ -68,20 +63,10 @@ def _notices() -> tuple[list[Component], bool]:
     return shown, bool(coming)
 
 
-@callback(
-    Output("portfolio-waiting", "children"),
-    Output("portfolio-poll", "disabled"),
-    Output(arrivals.component_id, "data"),
-    Output("portfolio-body", "hidden"),
-    Input("portfolio-poll", "n_intervals"),
-    State(arrivals.component_id, "data"),
-    prevent_initial_call=True,
-)
-def follow_summaries(_: int, seen: str) -> tuple[Any, ...]:
+@poller.check(Output("portfolio-body", "hidden"))
+def follow_summaries(_shown_version: str) -> Poll:
     notices, is_busy = _notices()
-    version = _version()
-    is_empty = not summaries.summarised()
-    return notices, not is_busy, no_update if version == seen else version, is_empty
+    return Poll(is_busy, notices, _version(), outputs=(not summaries.summarised(),))
 
 
 @callback(
@@ -92,7 +77,7 @@ def follow_summaries(_: int, seen: str) -> tuple[Any, ...]:
 def add_street(clicks: int | None) -> bool:
     if clicks:
         samples.request(_STREET)
-        _look_again()
+        poller.start()
     return bool(clicks)
 
 
@@ -100,9 +85,4 @@ def add_street(clicks: int | None) -> bool:
 def summarise_again(clicks: int | None) -> None:
     if clicks:
         summaries.queue_missing()
-        _look_again()
-
-
-def _look_again() -> None:
-    set_props("portfolio-waiting", {"children": _notices()[0]})
-    set_props("portfolio-poll", {"disabled": False})
+        poller.start()

@@ -3,18 +3,20 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update, set_props
+from dash import ALL, Input, Output, callback, ctx, html
 from dash.development.base_component import Component
 
 from components.base.blocks import aria
 from components.controls import progress
+from pages.framework.poller import Poll, Poller
 from pages.framework.view import Stored
 from pages.prediction.view import part, view
 from services.runtime.actor import Level, may
 from services.views.prediction import orders
 from services.views.prediction.orders import Status
 
-READY = Input("prediction-ready", "data")  # the results that exist
+_poller = Poller("prediction-jobs", every_ms=700)
+READY = _poller.changed  # the results that exist
 
 _SUBJECTS = {"spmm": "The SPMM", "forecaster": "The forecaster", "sweep": "The sweep"}
 _STARTS = {
@@ -47,53 +49,44 @@ def layout() -> list[Component]:
         )
         for kind, subject in _SUBJECTS.items()
     ]
-    poll = dcc.Interval("prediction-poll", 700, disabled=True)
-    return [*panels, poll, dcc.Store("prediction-ready")]
+    return [*panels, *_poller.layout(is_active=False)]
 
 
-@callback(
+@_poller.check(
     Output(_id("panel"), "className"),
     Output(_id("text"), "children"),
     Output(_id("start"), "children"),
-    Output("prediction-poll", "disabled"),
-    Output("prediction-ready", "data"),
     part("jobs"),
-    Input("prediction-poll", "n_intervals"),
-    State("prediction-ready", "data"),
+    on_load=True,
 )
-def follow(stored: Stored, _: int | None, was_ready: list[str] | None) -> tuple[Any, ...]:
+def follow_models(_was_ready: list[str] | None, stored: Stored) -> Poll:
     run, query = view.read(stored)
     kinds = [kind for kind in _SUBJECTS if kind != "sweep" or query.tab == "sweep"]
     found = {kind: orders.status(run, query, kind) for kind in kinds}
     ready = [kind for kind, status in found.items() if status.state == "ready"]
     is_working = any(status.state == "working" for status in found.values())
     shown = [_shown(kind, found, query.tab) for kind in _SUBJECTS]
-    return (
+    panels = (
         [f"job notice {each.state}" for each in shown],
         [_text(kind, each) for kind, each in zip(_SUBJECTS, shown, strict=True)],
         [
             "Try again" if each.state in ("failed", "cancelled") else _STARTS[kind]
             for kind, each in zip(_SUBJECTS, shown, strict=True)
         ],
-        not is_working,
-        no_update if ready == was_ready else ready,
     )
+    return Poll(is_working, state=ready, outputs=panels)
 
 
 @callback(Input(_id("start"), "n_clicks"), view.state, prevent_initial_call=True)
 def start(_: list[int | None], stored: Stored) -> None:
     orders.request(*view.read(stored), ctx.triggered_id["kind"])
-    _look_again()
+    _poller.start()
 
 
 @callback(Input(_id("stop"), "n_clicks"), view.state, prevent_initial_call=True)
 def stop(_: list[int | None], stored: Stored) -> None:
     orders.cancel(*view.read(stored), ctx.triggered_id["kind"])
-    _look_again()
-
-
-def _look_again() -> None:
-    set_props("prediction-poll", {"n_intervals": -1, "disabled": False})
+    _poller.start()
 
 
 def _shown(kind: str, found: dict[str, Status], tab: str) -> Status:

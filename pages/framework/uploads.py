@@ -3,13 +3,14 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Input, Output, State, callback, dcc, html
+from dash import html
 from dash.development.base_component import Component
 
 from components.base.blocks import link_button
 from components.base.messages import go_to
 from components.controls import progress
 from components.controls.dropzone import dropzone
+from pages.framework.poller import Poll, Poller
 from services.intake.pending import pending_jobs
 from services.jobs.records import Job
 from services.runtime.actor import Level, may
@@ -17,39 +18,41 @@ from services.views.query import house_path
 
 SHOWN = 10
 
+_poller = Poller("waiting")
+
+
+def upload_path(house_id: str | None) -> str:
+    """Return the path of the page that takes files for a house, or for new houses if None."""
+    return house_path(house_id, "data") if house_id else "/"
+
 
 def job_path(job: Job) -> str:
+    """Return the path of the page that shows an import job."""
     return f"/imports/{job.id}"
 
 
 def layout(invitation: str, house_id: str | None = None) -> list[Component]:
-    """For new houses, or for one house's appends. The page is drawn afresh when a job ends."""
+    """Return a drop zone titled `invitation`, for one house's appends or else for new houses.
+
+    The page is drawn afresh when a job ends. Viewers get nothing.
+    """
     if not may(Level.ANALYST):
         return []
-    path = house_path(house_id, "data") if house_id else "/"
     jobs = pending_jobs(house_id)
     active = [job.id for job in jobs if job.is_active]
     return [
         dropzone(invitation, house_id or ""),
-        html.Div(_rows(jobs), id="waiting", className="stack"),
-        dcc.Store("waiting-for", data={"house": house_id, "jobs": active, "path": path}),
-        dcc.Interval("waiting-poll", 500, disabled=not active),
+        *_poller.layout(bool(active), _rows(jobs), {"house": house_id, "jobs": active}),
     ]
 
 
-@callback(
-    Output("waiting", "children"),
-    Output("waiting-poll", "disabled"),
-    Input("waiting-poll", "n_intervals"),
-    State("waiting-for", "data"),
-    prevent_initial_call=True,
-)
-def follow(_: int, watched: dict[str, Any]) -> tuple[list[Component], bool]:
+@_poller.check()
+def follow_imports(watched: dict[str, Any]) -> Poll:
     jobs = pending_jobs(watched["house"])
-    ended = not {job.id for job in jobs if job.is_active}.issuperset(watched["jobs"])
-    if ended:
-        go_to(watched["path"])
-    return _rows(jobs), ended
+    all_active = {job.id for job in jobs if job.is_active}.issuperset(watched["jobs"])
+    if not all_active:
+        go_to(upload_path(watched["house"]))
+    return Poll(all_active, _rows(jobs))
 
 
 def _rows(jobs: list[Job]) -> list[Component]:
