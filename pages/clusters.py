@@ -7,7 +7,6 @@ import dash_mantine_components as dmc
 from dash import Input, Output, callback, html, no_update
 from dash.development.base_component import Component
 
-from analytics.associations.clusters import Cut
 from components.base.blocks import (
     card,
     changer,
@@ -32,7 +31,7 @@ from pages.framework.thresholds import ThresholdOffer
 from pages.framework.view import Stored
 from services.runs import Run
 from services.views import clusters
-from services.views.clusters import ClustersQuery
+from services.views.clusters import ClustersQuery, Cut
 from services.views.days import count_days
 from services.views.query import house_path
 

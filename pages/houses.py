@@ -6,7 +6,6 @@ import dash_mantine_components as dmc
 from dash import Input, Output, callback, dcc, html
 from dash.development.base_component import Component
 
-from analytics.simulation import SAMPLE_NAME
 from components.base import words
 from components.base.blocks import aria, empty_state, heading, pending
 from components.base.messages import go_to
@@ -14,11 +13,11 @@ from pages.framework import uploads
 from pages.framework.routing import page
 from pages.framework.view import Stored, View
 from services.houses.catalog import Listed, list_houses
-from services.intake import samples
 from services.intake.pending import pending_jobs
 from services.runtime.actor import Level, may
 from services.views.houses import HousesQuery
 from services.views.query import house_path
+from services.views.samples import request_sample_house
 
 PAGE_SIZE = 24
 
@@ -73,7 +72,7 @@ def draw(stored: Stored) -> tuple[Component, int]:
 @callback(Input("add-sample", "n_clicks"), prevent_initial_call=True)
 def add_sample(clicks: int | None) -> None:
     if clicks:
-        samples.request([SAMPLE_NAME])
+        request_sample_house()
         go_to("/")
 
 

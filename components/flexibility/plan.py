@@ -7,7 +7,7 @@ import dash_mantine_components as dmc
 from dash import dcc, html
 from dash.development.base_component import Component
 
-from analytics.flexibility.plan import Class, Kind
+from analytics.flexibility.plan import LONGEST_WINDOW, SLOT, Class, Kind, Plan, clock_time
 from analytics.flexibility.replay import Fate, Part
 from analytics.flexibility.ties import Tie
 from components.base import words
@@ -17,6 +17,7 @@ from components.controls.day_controls import options
 
 Names = Mapping[str, str]
 
+PEAK_LENGTHS = {f"{each / 60:g}": duration(each) for each in range(SLOT, LONGEST_WINDOW + 1, SLOT)}
 WAITS = (15, 30, 45, 60, 90, 120, 180, 240, 300, 360, 480, 600, 720)
 SHARES_MADE_UP = (0, 25, 50, 75, 90, 100, 110, 125, 150)
 
@@ -113,3 +114,19 @@ def _rule(tie: Tie, names: Names) -> str:
     if tie.hour is not None:
         return f"At {words.hour(tie.hour)}, when {x} is on, so is {y}: {count} days"
     return f"{y} starts during or soon after {x}: {count} uses of {names[tie.counted]}"
+
+
+def class_text(chosen: Class | None) -> str:
+    """Return what a plan lets an appliance do, such as "waits up to 2 h". None gives a dash."""
+    if chosen is None or chosen.kind is Kind.FIXED:
+        return "fixed" if chosen else words.DASH
+    if chosen.kind is Kind.SCHEDULABLE:
+        return f"waits up to {duration(chosen.minutes)}"
+    return f"pauses up to {duration(chosen.minutes)}, makes up {chosen.made_up}%"
+
+
+def plan_clauses(plan: Plan, names: Names) -> list[str]:
+    """Return a clause for a plan's time to resume, if it has one, and for each broken tie."""
+    resuming = [] if plan.resume is None else [f"resuming at {clock_time(plan.resume)}"]
+    pairs = (sorted(names[key] for key in pair) for pair in plan.broken)
+    return [*resuming, *(f"{' and '.join(pair)} untied" for pair in pairs)]

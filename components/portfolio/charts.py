@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from analytics.model.clock import to_date
 from analytics.portfolio.target import Selection
-from components.base.words import shortened
+from components.base.words import shortened, span
 from components.charts.figures import ACCENT, CONTRAST, MUTED, figure, hour_axis, tint
 from components.portfolio.columns import WINDOW
 
@@ -71,3 +72,8 @@ def average_days(profiles: Mapping[str, Sequence[float]]) -> dict[str, Any]:
         xaxis=hour_axis("each house’s own"),
         yaxis={"title": "Appliances’ mean load (kW)", "rangemode": "tozero", "fixedrange": True},
     )
+
+
+def day_span(selection: Selection) -> str:
+    """Return the first and last of the days that the chosen houses share, in words."""
+    return span(to_date(selection.days[0]), to_date(selection.days[-1]))

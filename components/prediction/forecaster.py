@@ -5,11 +5,13 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from analytics.prediction.forecasts import CalibrationBin
+from analytics.prediction.forecasts import CalibrationBin, Forecast
 from analytics.prediction.outlook import Outlook
+from analytics.prediction.scores import OVERALL, Model, Scores, Task
 from components.base import words
 from components.charts.figures import ACCENT, MUTED, figure, name_axis
-from components.prediction.terms import duration, share
+from components.prediction.answer import against
+from components.prediction.terms import MODELS, duration, share
 
 HEIGHT = 320
 SHOWN_INPUTS = 8
@@ -88,4 +90,19 @@ def reliance(shares: Sequence[tuple[str, float]]) -> dict[str, Any]:
             "visible": bool(labels),
         },
         yaxis=rows,
+    )
+
+
+def choices_sentence(
+    scores: Scores, task: Task, horizon: int, forecasts: Sequence[Forecast]
+) -> str:
+    """Return how the forecaster does at a task, `horizon` steps ahead, and what training chose."""
+    overall = scores.of_state(OVERALL, task, horizon)
+    own = overall[Model.FORECASTER]
+    rival, trees = scores.best_baseline(own), sum(not each.chosen.is_baseline for each in forecasts)
+    return (
+        f"right {share(own.correct)} of the time, "
+        f"{against(own, overall[rival])} “{MODELS[rival].lower()}”. Training chose the trees for "
+        f"{trees} of {words.counted(len(forecasts), 'appliance')}"
+        f"{', and a baseline for the rest' if 0 < trees < len(forecasts) else ''}."
     )

@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from analytics.prediction.scores import Model, Task
 from components.charts.figures import figure, name_axis, rows_height, tint
 from components.controls.grid import Column
-from components.prediction.terms import COLOURS, MEANINGS, MODELS
+from components.prediction.terms import COLOURS, MEANINGS, MODELS, duration
 
 # It takes all the room that the other columns leave.
 APPLIANCE = Column(
@@ -26,6 +26,9 @@ VERDICT = Column(
     },
 )
 STEPS = Column("steps", "Steps scored", "count", hint="What each share is of", width=96)
+
+TITLES = {Task.STATE: "State", Task.ENERGY: "Energy", Task.FAILED_SENSOR: "Failed sensor"}
+TASKS = {task.value: task for task in TITLES}  # by their names in a link
 
 
 def percent_column(field: str, title: str, hint: str, width: int = 74) -> Column:
@@ -151,3 +154,21 @@ def comparison(rows: pd.DataFrame, task: Task) -> dict[str, Any]:
         else {"title": {"text": "Correct (% of steps)"}, "tickformat": ".3~%"},
         yaxis=name_axis(labels),
     )
+
+
+def task_meanings(horizon_minutes: int) -> dict[Task, str]:
+    """Return what each task asks, for models that look this far ahead."""
+    return {
+        Task.STATE: f"Is it on at any time in the next {duration(horizon_minutes)}? Overall "
+        "pools every appliance's steps. As in the paper’s Tables 3 and 4.",
+        Task.ENERGY: "Its mean power in the next step. Overall is the error of the summed load. "
+        "As in the paper’s Table 5.",
+        Task.FAILED_SENSOR: "The state again, but from the other appliances alone, so “same as "
+        "now” cannot compete. As in the paper’s Table 6. The SPMM may lean on a channel that "
+        "includes the appliance, but the forecaster may not.",
+    }
+
+
+def task_titles(has_power: bool) -> dict[Task, str]:
+    """Return the title of each task that a house is scored on. Energy needs watts."""
+    return {task: TITLES[task] for task in TITLES if has_power or task is not Task.ENERGY}

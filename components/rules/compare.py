@@ -1,6 +1,6 @@
 """A comparison of two periods, in words."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from dash import html
@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 
 from analytics.associations.compare import REAL_CHANGES, Change
 from analytics.associations.factors import Factor
-from analytics.model.days import DayCount, DaySelection
+from analytics.model.days import SEASONS, DayCount, DaySelection, Season
 from components.base import words
 from components.rules.findings import claim, row, tag
 from components.rules.measures import SIDES
@@ -70,3 +70,10 @@ def change_row(
         now, was = (f"{together[side]:,} of {observed[side]:,}" for side in (lead, other))
         about.append(f"{now} observed, against {was}")
     return row(text, about, rule["confidence_after"], {"rule": f"{x},{y},{slot}"}, "brief")
+
+
+def choices(opposite: Callable[[Season], Season | None]) -> dict[str, str]:
+    """Return the label of each comparison on offer. `opposite` gives a season's counterpart."""
+    return {"earlier": "Later days with earlier"} | {
+        each: f"{each.title()} with {opposite(each) or 'other seasons'}" for each in SEASONS
+    }

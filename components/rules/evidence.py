@@ -11,6 +11,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from analytics.associations.evidence import Evidence, History, Outcome
+from analytics.associations.factors import Factor, unit
 from analytics.associations.follow_on.evidence import FollowOnEvidence
 from analytics.associations.kernels import RECENT_DAYS
 from analytics.associations.presets import Status
@@ -38,13 +39,13 @@ def outcome_name(outcome: Outcome) -> str:
     return _OUTCOMES[outcome][0]
 
 
-def four_counts(x: str, y: str, counts: Sequence[int], unit: str) -> Component:
+def four_counts(x: str, y: str, counts: Sequence[int], factor: Factor) -> Component:
     """`counts` are of both on, only x, only y, and neither."""
     cells = [
         html.Td(f"{count:,}", className=look)
         for count, look in zip(counts, ("held", "failed", "", ""), strict=True)
     ]
-    head = [f"{sum(counts):,} {unit} observed", f"{y} on", f"{y} off"]
+    head = [f"{sum(counts):,} {unit(factor)} observed", f"{y} on", f"{y} off"]
     rows = [
         html.Tr([html.Th(each, scope="col") for each in head]),
         html.Tr([html.Th(f"{x} on", scope="row"), *cells[:2]]),
@@ -70,8 +71,9 @@ def history_text(history: History, names: Mapping[str, str]) -> str:
     )
 
 
-def over_time(found: Evidence | FollowOnEvidence, unit: str) -> Figure:
+def over_time(found: Evidence | FollowOnEvidence, factor: Factor) -> Figure:
     periods = found.over_time
+    counted = "uses" if isinstance(found, FollowOnEvidence) else unit(factor)
     start, share = periods["start"].to_numpy(), periods["confidence"].to_numpy()
     when = "%{x|%b %Y}" if found.period == "month" else "Week of %{x|%-d %b %Y}"
     points = go.Scatter(
@@ -87,7 +89,7 @@ def over_time(found: Evidence | FollowOnEvidence, unit: str) -> Figure:
             "width": 0,
         },
         customdata=periods[["together", "antecedent"]].to_numpy(),
-        hovertemplate=f"{when}: %{{y:.0%}}, %{{customdata[0]}} of %{{customdata[1]}} {unit}"
+        hovertemplate=f"{when}: %{{y:.0%}}, %{{customdata[0]}} of %{{customdata[1]}} {counted}"
         "<extra></extra>",
     )
     # A period in which the first was never on has no confidence, but belongs on the axis.
@@ -96,7 +98,7 @@ def over_time(found: Evidence | FollowOnEvidence, unit: str) -> Figure:
         y=np.zeros(np.isnan(share).sum()),
         mode="markers",
         marker={"symbol": "x-thin", "line": {"color": MUTED, "width": 1.5}},
-        hovertemplate=f"{when}: no {unit} to count<extra></extra>",
+        hovertemplate=f"{when}: no {counted} to count<extra></extra>",
     )
     return figure(
         points,

@@ -49,7 +49,7 @@ def opening(finding: Finding) -> dict[str, str]:
 
 def claim(factor: Factor, slot: int, x: str, y: str, together: int, of: int) -> list[Any]:
     """A rule's sentence, up to its count."""
-    count = html.Strong(f"{together:,} of {of:,} {unit(factor)}")
+    count = html.Strong(out_of(together, of, factor))
     when = f"{occasion(factor, slot)}, when the "
     return [when, html.Strong(x), " is on, the ", html.Strong(y), " is also on: ", count]
 
@@ -106,3 +106,17 @@ def _claim(finding: Finding, names: Mapping[str, str]) -> list[Any]:
     pair = names[finding.antecedent], names[finding.consequent]
     counts = finding.days_together, finding.days_antecedent
     return claim(finding.factor, finding.slot, *pair, *counts)
+
+
+def out_of(count: int, total: int, factor: Factor) -> str:
+    """Return a count in the unit that a factor counts, such as "3 of 5 days"."""
+    return f"{count:,} of {total:,} {unit(factor)}"
+
+
+def status_chips(counts: Mapping[Status, int]) -> list[Component]:
+    """Return a button to filter by each status of change that has any rules, with their count."""
+    return [
+        changer(f"{count:,} {STATUS_NAMES[status]}", {"status": [status]}, f"chip status {status}")
+        for status in (Status.NEW, Status.FADING, Status.EXPIRED)
+        if (count := counts[status])
+    ]

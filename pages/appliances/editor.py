@@ -18,11 +18,11 @@ from dash import (
 )
 from dash.development.base_component import Component
 
-from analytics.model.house import Appliance, Role
 from components.appliances import histogram
 from components.base import words
 from components.base.blocks import aria, card, pending, term
 from components.charts.figures import dragged_to, graph
+from components.controls.channels import ROLE_LABELS
 from components.controls.day_controls import options
 from pages.appliances.view import (
     DRAFT,
@@ -38,7 +38,7 @@ from services.houses.drafts import AUTOMATIC, Changes, Draft, Form
 from services.runs import Run
 from services.runtime.names import MAX_NAME
 from services.views import appliances
-from services.views.appliances import AppliancesQuery
+from services.views.appliances import Appliance, AppliancesQuery
 
 _ROLE = (
     "Mains are totals and generation, and are never mined. Background runs round the clock, and "
@@ -98,7 +98,7 @@ def fill_form(stored: Stored, _refill: str | None, changes: Changes) -> Componen
 
 def _fields(run: Run, each: Appliance, form: Form) -> list[Component]:
     detected = "Automatic" if each.role_is_set else f"Automatic ({each.role})"
-    roles = {AUTOMATIC: detected} | {role.value: role.title() for role in Role}
+    roles = {AUTOMATIC: detected} | ROLE_LABELS
     others = {other.key: run.names[other.key] for other in run.house.appliances if other != each}
     return [
         dmc.TextInput(

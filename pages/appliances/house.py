@@ -4,7 +4,6 @@ import dash_mantine_components as dmc
 from dash import Input, Output, State, callback, ctx, html
 from dash.development.base_component import Component
 
-from analytics.prepare.houses import Edits
 from components.base import words
 from components.base.blocks import ON_ENTER, aria, card, controls, icon
 from components.base.messages import go_to, notify
@@ -14,11 +13,11 @@ from pages.appliances.view import draft_input, draft_state, view
 from pages.framework.view import Stored
 from services.houses import catalog
 from services.houses.drafts import Changes, Draft
-from services.houses.edits import request_edit
 from services.runs import Run, runs_of
 from services.sharing.saved_views import saved_views
 from services.views.appliances import last_reading
 from services.views.query import house_path
+from services.views.time_zone import request_time_zone
 
 
 def layout(run: Run, editable: bool) -> Component:
@@ -119,7 +118,7 @@ def draw_zone_effect(zone: str, changes: Changes, stored: Stored) -> tuple[str, 
     prevent_initial_call=True,
 )
 def move_hours(_: int, zone: str, stored: Stored) -> None:
-    job.start(request_edit(view.read(stored)[0], Edits(timezone=zone)))
+    job.start(request_time_zone(view.read(stored)[0], zone))
 
 
 @callback(Input("house-delete-confirmed", "n_clicks"), view.state, prevent_initial_call=True)

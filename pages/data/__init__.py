@@ -6,16 +6,16 @@ import dash_mantine_components as dmc
 from dash import dcc, html
 from dash.development.base_component import Component
 
-from analytics.ingest import Report
 from components.base import words
 from components.base.blocks import card, folded, notice, plain_table
+from components.base.outages import outage_text
 from components.controls.grid import Column
 from pages.data import changes
 from pages.data.view import view
 from pages.framework import uploads
 from pages.framework.table import Sheet, Table
 from pages.framework.view import Stored
-from services.runs import Run, report_of, runs_of
+from services.runs import Report, Run, report_of, runs_of
 from services.views import data
 from services.views.data import DataQuery
 from services.views.query import ViewQuery, house_path
@@ -83,14 +83,6 @@ def _report(run: Run, report: Report) -> Component:
     )
     answer = html.P(read, className="answer")
     return card(f"Import report of run {run.info.number}", answer, facts, channels_table.layout())
-
-
-def outage_text(outages: list[tuple[str, float]]) -> str:
-    return (
-        f"{words.counted(len(outages), 'outage')}, {sum(hours for _, hours in outages):,.0f} "
-        "hours in all. The mains and every channel read 0 or stood frozen, so these minutes "
-        "count as unknown, not as off."
-    )
 
 
 def _outages(run: Run) -> Component | None:

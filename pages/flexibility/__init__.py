@@ -6,10 +6,10 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash.development.base_component import Component
 
-from analytics.flexibility.plan import LONGEST_WINDOW, SLOT
 from components.base.blocks import aria, card, controls, empty_state, link_button, pending, term
-from components.base.units import HALF_HOURS, duration
+from components.base.units import HALF_HOURS
 from components.controls.day_controls import options, period_controls
+from components.flexibility.plan import PEAK_LENGTHS
 from pages.flexibility import plan, results, tables, tariff
 from pages.flexibility.view import view
 from services.runs import Run
@@ -48,7 +48,6 @@ def layout(run: Run, query: FlexibilityQuery) -> list[Any]:
 
 def _window(run: Run, query: FlexibilityQuery) -> list[Component]:
     control, summary = partial(view.control, query=query), run.info.summary
-    lengths = {f"{each / 60:g}": duration(each) for each in range(SLOT, LONGEST_WINDOW + 1, SLOT)}
     return [
         dmc.Select(
             **control("peak"),
@@ -60,7 +59,7 @@ def _window(run: Run, query: FlexibilityQuery) -> list[Component]:
         dmc.Select(
             **control("hours", text=True),
             label="Lasts",
-            data=options(lengths),
+            data=options(PEAK_LENGTHS),
             allowDeselect=False,
             w=130,
         ),

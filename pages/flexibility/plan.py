@@ -8,8 +8,6 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, Output, callback, ctx, html
 from dash.development.base_component import Component
 
-from analytics.flexibility.plan import USUAL, Class, Kind
-from analytics.flexibility.ties import Tie
 from components.base import words
 from components.base.blocks import card, controls, pending
 from components.controls.day_controls import options
@@ -17,8 +15,8 @@ from components.flexibility import plan as parts
 from pages.flexibility.view import NO_DAY, plan_input, view
 from pages.framework.view import Stored
 from services.runs import Run
-from services.views.flexibility import studies
-from services.views.flexibility.query import FlexibilityQuery, pair_texts
+from services.views.flexibility import editing, studies
+from services.views.flexibility.query import FlexibilityQuery
 from services.views.flexibility.studies import Study
 
 
@@ -59,26 +57,21 @@ def layout() -> list[Component]:
 def draw_plan(stored: Stored) -> tuple[Any, ...]:
     run, query = view.read(stored)
     study = studies.study(run, query)
-    fixed = [key for key, each in study.plan.classes.items() if each.kind is Kind.FIXED]
-    # Rows keep the house's order, so that none moves while it is being edited.
-    rows = [
-        _class_row(run, study, key)
-        for key in study.plan.classes
-        if key not in fixed or study.suggestions[key].suggested.kind is not Kind.FIXED
-    ]
+    fixed = editing.fixed_keys(study)
+    rows = [_class_row(run, study, key, key in fixed) for key in editing.editable_keys(study)]
     nothing = dmc.Text("No appliance’s name and behaviour show that it can wait.")
     others = {key: run.names[key] for key in sorted(fixed, key=lambda k: run.names[k].casefold())}
     is_suggested = not (query.classes or query.untie)
     return html.Div(rows or nothing), _bundles(run, query, study), options(others), is_suggested
 
 
-def _class_row(run: Run, study: Study, key: str) -> Component:
+def _class_row(run: Run, study: Study, key: str, is_fixed: bool) -> Component:
     chosen, suggestion = study.plan.classes[key], study.suggestions[key]
     reason = suggestion.reason
     if chosen != suggestion.suggested:
         reason = f"Edited. Suggested: {suggestion.suggested.kind}."
     result: list[Any] = []
-    if study.replay and chosen.kind is not Kind.FIXED:
+    if study.replay and not is_fixed:
         part = next((each for each in study.replay.parts if each.bundle.key == key), None)
         containers = words.listed([run.names[each] for each in run.house.containers(key)])
         result = parts.result(part, run.names) if part else [f"Moves as part of {containers}."]
@@ -88,18 +81,14 @@ def _class_row(run: Run, study: Study, key: str) -> Component:
 def _bundles(run: Run, query: FlexibilityQuery, study: Study) -> Component:
     if (replay := study.replay) is None:
         return NO_DAY
-    boxes, link = {}, partial(studies.rule_link, run, query)
-    for part in sorted(replay.parts, key=lambda each: each.bundle.key):
-        ties: dict[str, list[Tie]] = defaultdict(list)
-        for tie in replay.ties:
-            if part.bundle.key in tie.pair:
-                ties[pair_texts([tie.pair])[0]].append(tie)
-        # Two appliances that are tied only to each other are one bundle.
-        if ties and frozenset(ties) not in boxes:
-            boxes[frozenset(ties)] = parts.bundle_box(part, ties, query.untie, link, run.names)
+    link = partial(studies.rule_link, run, query)
+    boxes = [
+        parts.bundle_box(part, ties, query.untie, link, run.names)
+        for part, ties in editing.tied_bundles(replay)
+    ]
     if not boxes:
         return dmc.Text("No rule ties anything that can move, so respecting habits costs nothing.")
-    return html.Div(list(boxes.values()), className="bundles")
+    return html.Div(boxes, className="bundles")
 
 
 @callback(
@@ -115,12 +104,7 @@ def edit_plan(_values: list[str], _ties: list[bool], stored: Stored) -> None:
     rows: dict[str, dict[str, str]] = defaultdict(dict)
     for each in selects:
         rows[each["id"]["flexibility-class"]][each["id"]["field"]] = each["value"]
-    chosen = {
-        key: Class(kind, int(row["minutes"]), int(row["made_up"]))
-        if (kind := Kind(row["kind"])) is classes[key].kind
-        else USUAL[kind]
-        for key, row in rows.items()
-    }
+    chosen = {key: editing.edited_class(classes[key], row) for key, row in rows.items()}
     shown = [(each["id"]["flexibility-tie"], each["value"]) for each in switches]
     flipped = {pair for pair, is_tied in shown if is_tied == (pair in query.untie)}
     if flipped or any(each != classes[key] for key, each in chosen.items()):

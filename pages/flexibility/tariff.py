@@ -7,7 +7,6 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, Output, State, callback, ctx, html, no_update, set_props
 from dash.development.base_component import Component
 
-from analytics.flexibility.tariffs import EXAMPLE
 from components.base.blocks import aria, controls
 from components.base.messages import notify
 from components.controls.day_controls import options
@@ -18,13 +17,14 @@ from pages.framework.view import Stored
 from services.runtime.actor import Level, may
 from services.views.flexibility import studies, tariffs
 from services.views.flexibility.query import FlexibilityQuery
+from services.views.flexibility.studies import tariff_of
 
 
 def layout(query: FlexibilityQuery) -> Component:
     choice = dmc.Select(
         **view.control("tariff", query),
         label="Tariff",
-        placeholder=EXAMPLE.name,
+        placeholder=tariff_of(FlexibilityQuery()).name,
         data=options(tariffs.tariff_names(query.tariff)),
         nothingFoundMessage="No tariff has been saved yet",
         clearable=True,

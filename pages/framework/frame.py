@@ -11,11 +11,11 @@ from dash.development.base_component import Component
 from dash.types import RendererHooks
 from flask import request
 
-from analytics.errors import InputError
 from components import shell
 from components.base.messages import notify
 from pages.framework.guests import for_guests
 from pages.framework.routing import TABS
+from services.errors import InputError
 from services.houses.catalog import house_names
 from services.runtime.actor import Level, may
 

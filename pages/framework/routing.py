@@ -9,9 +9,8 @@ import dash
 from dash import html
 from dash.development.base_component import Component
 
-from analytics.errors import InputError
 from components.base.blocks import empty_state, link_button
-from services.errors import Forbidden, NotFound, StoreError
+from services.errors import Forbidden, InputError, NotFound, StoreError
 from services.runtime.actor import Level, actor, may, require
 from services.views.query import BadLink
 

@@ -6,8 +6,6 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, Output, State, callback, ctx, dcc
 from dash.development.base_component import Component
 
-from analytics.ingest import Choices
-from analytics.model import clock
 from components.base.blocks import card, heading, link_button, notice
 from components.base.messages import go_to
 from components.controls import progress
@@ -20,6 +18,7 @@ from services.intake.imports import ImportPlan, request_import, request_survey
 from services.jobs.records import Job, live_workers
 from services.runs import open_run
 from services.runtime.actor import Level
+from services.views.imports import check_answered, first_plan
 from services.views.query import house_path
 
 _poller = Poller("import-stages", every_ms=250)
@@ -46,8 +45,7 @@ def layout(job_id: str, **_: Any) -> list[Any]:
 
 @callback(Input("uploaded", "data"), prevent_initial_call=True)
 def look_at_upload(uploaded: dict[str, Any]) -> None:
-    choices = Choices(own_timezone=clock.zone_names().get(str(uploaded["zone"]).lower(), "UTC"))
-    plan = ImportPlan(house_id=uploaded["house"] or None, choices=choices)
+    plan = first_plan(uploaded["house"] or None, str(uploaded["zone"]))
     go_to(job_path(request_survey(uploaded["ids"], plan)))
 
 
@@ -80,7 +78,7 @@ def look_again(*_: Any) -> None:
 )
 def start(*_: Any) -> None:
     job, plan = form.read()
-    form.check_answered(job, plan)
+    check_answered(pending.survey_of(job), plan)
     go_to(job_path(request_import(job.upload_ids, plan)))
 
 

@@ -7,13 +7,11 @@ import dash_mantine_components as dmc
 from dash import ALL, State, ctx
 from dash.development.base_component import Component
 
-from analytics.errors import InputError
-from analytics.ingest import Question, Survey
-from analytics.model import clock
 from components.base.blocks import controls
-from components.controls.zones import zone_select
+from components.controls.zones import zone_labels, zone_select
 from services.intake import pending
 from services.intake.imports import ImportPlan
+from services.intake.pending import Survey
 from services.intake.review import AUTOMATIC, Correction, corrected
 from services.jobs.records import Job
 
@@ -46,7 +44,7 @@ def reading(plan: ImportPlan, survey: Survey | None) -> Component:
     """Everything about reading that is not being asked as a question."""
     asked = {question.field for question in survey.questions} if survey else set()
     zone = "Zone of the file's times"
-    fields = {"source_timezone": (zone, [(name, name) for name in clock.zone_names().values()])}
+    fields = {"source_timezone": (zone, list(zone_labels().items()))}
     if survey is None or survey.columns:
         fields |= {
             field: (label, [(name, name) for name in survey.columns] if survey else [])
@@ -61,11 +59,14 @@ def reading(plan: ImportPlan, survey: Survey | None) -> Component:
     )
 
 
-def question(asked: Question) -> Component:
-    options = [dmc.Radio(label=each.label, value=_text(each.value)) for each in asked.options]
-    return dmc.RadioGroup(
-        dmc.Group(options, mt="xs"), id={"reading": asked.field}, label=asked.text, value=AUTOMATIC
-    )
+def questions(survey: Survey) -> list[Component]:
+    """Return a row of answers for each question that the files leave open."""
+    groups: list[Component] = []
+    for asked in survey.questions:
+        radios = [dmc.Radio(label=each.label, value=_text(each.value)) for each in asked.options]
+        answers, id_ = dmc.Group(radios, mt="xs"), {"reading": asked.field}
+        groups.append(dmc.RadioGroup(answers, id=id_, label=asked.text, value=AUTOMATIC))
+    return groups
 
 
 def zone(survey: Survey) -> Component:
@@ -96,13 +97,6 @@ def read() -> tuple[Job, ImportPlan]:
 
 def reads_differently(job: Job) -> bool:
     return bool(_reading_changes(job))
-
-
-def check_answered(job: Job, plan: ImportPlan) -> None:
-    survey = pending.survey_of(job)
-    for asked in survey.questions if survey else ():
-        if getattr(plan.choices, asked.field) is None:
-            raise InputError(f"Answer this first: {asked.text}")
 
 
 def _reading_changes(job: Job) -> dict[str, Any]:

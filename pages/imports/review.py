@@ -1,31 +1,31 @@
 """What was understood of an upload, before anything is mined."""
 
 from collections import Counter
-from typing import Any, get_args
+from typing import Any
 
 import dash_mantine_components as dmc
 from dash import html
 from dash.development.base_component import Component
 
-from analytics.ingest import Survey, SurveyedChannel, Unit
-from analytics.model import clock
-from analytics.model.house import Role
 from components.base import words
 from components.base.blocks import aria, card, controls, folded, plain_table
 from components.charts.sparkline import sparkline
+from components.controls.channels import ROLE_LABELS, UNITS
+from components.controls.day_controls import options
 from pages.imports import form
 from services.houses.catalog import suggest_name
 from services.intake.imports import ImportPlan, matches
-from services.intake.review import AUTOMATIC, Row, merges_of, rows_of
+from services.intake.review import AUTOMATIC, Row, Survey, SurveyedChannel, merges_of, rows_of
 from services.runs import Run
+from services.views.imports import surveyed_days
 
-_ROLES = [{"value": role, "label": role.capitalize()} for role in (AUTOMATIC, *map(str, Role))]
+_ROLES = options({AUTOMATIC: "Automatic"} | ROLE_LABELS)
 
 
 def layout(survey: Survey, plan: ImportPlan, base: Run | None) -> list[Any]:
     rows = rows_of(survey, plan)
     assumed = html.Ul([html.Li(each) for each in survey.assumptions], className="facts")
-    questions = [form.question(each) for each in survey.questions]
+    questions = form.questions(survey)
     merges = [
         dmc.Checkbox(id={"merge": place}, checked=False, label=f"Merge {words.listed(list(merge))}")
         for place, merge in enumerate(merges_of(survey))
@@ -52,15 +52,12 @@ def layout(survey: Survey, plan: ImportPlan, base: Run | None) -> list[Any]:
 
 def _answer(survey: Survey, rows: list[Row]) -> str:
     channels = [row.channel for row in rows if row.channel]
-    read = [house for house in survey.houses if house.channels]
     parts = [words.counted(len(channels), "channel")]
     if len(survey.houses) > 1:
         parts[0] += f" in {len(survey.houses):,} houses"
-    if read:
-        ends = min(house.start for house in read), max(house.end for house in read) - 1
-        first, last = (clock.to_local(minute, survey.timezone).date() for minute in ends)
+    if days := surveyed_days(survey):
         step = Counter(map(_step, channels)).most_common(1)[0][0]
-        parts += [words.span(first, last), f"a reading {step}"]
+        parts += [words.span(*days), f"a reading {step}"]
     sampled = (
         " That is from a quick look: the import reads it all, and may find more."
         if survey.is_sample
@@ -126,7 +123,7 @@ def _cells(place: int, row: Row) -> list[Any]:
         use if row.channel else html.Div(use, hidden=True),
         row.source,
         dmc.TextInput(**field("name"), miw=160),
-        dmc.Select(**field("unit"), data=list(get_args(Unit)), placeholder="Not read", w=120),
+        dmc.Select(**field("unit"), data=UNITS, placeholder="Not read", w=120),
         dmc.Select(**field("role"), data=_ROLES, w=120),
     ]
     if row.channel is None:

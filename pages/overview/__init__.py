@@ -2,11 +2,15 @@
 
 from typing import Any
 
+from components.base.blocks import link_button, notice
+from pages.framework.house_figures import house_figures
 from pages.framework.parts_hint import PartsHint
-from pages.overview import appliances, by_hour, over_time, saved, summary
+from pages.overview import appliances, by_hour, over_time, saved
 from pages.overview.view import view
 from services.runs import Run
+from services.runtime.actor import Level, may
 from services.views.overview import OverviewQuery
+from services.views.query import house_path
 
 parts = PartsHint(view, "a part’s energy is counted twice")
 
@@ -14,10 +18,16 @@ parts = PartsHint(view, "a part’s energy is counted twice")
 @view.page("Overview", icon="overview", order=10)
 def layout(run: Run, query: OverviewQuery) -> list[Any]:
     return [
-        *summary.layout(run, query),
+        *_summary(run, query),
         saved.layout(run),
         appliances.layout(run, query),
         parts.layout(),
         *over_time.layout(run, query),
         by_hour.layout(run, query),
     ]
+
+
+def _summary(run: Run, query: OverviewQuery) -> list[Any]:
+    data, note = house_path(run.house_id, "data"), run.info.summary.note
+    actions = [link_button("Add data", data, "light", "xs")] if may(Level.ANALYST) else []
+    return [house_figures(run, query), notice(note, *actions) if note else None]

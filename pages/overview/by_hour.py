@@ -7,7 +7,6 @@ import dash_mantine_components as dmc
 from dash import Output, callback, html
 from dash.development.base_component import Component
 
-from analytics.associations.utility import utility_table
 from components.base.blocks import aria, card, controls, folded
 from components.charts.figures import graph, rows_height
 from components.controls import day_count
@@ -21,6 +20,7 @@ from services.runs import Run
 from services.views import overview
 from services.views.days import DaysQuery, count_days
 from services.views.overview import OverviewQuery
+from services.views.utilities import utilities_by_hour
 
 _DAYS = list(DaysQuery.model_fields)
 _HINTS = {
@@ -45,7 +45,7 @@ _COLUMNS = [
 
 def _sheet(stored: Stored) -> Sheet:
     run, query = view.read(stored)
-    rows = utility_table(overview.utility(run, query), run.names)
+    rows = utilities_by_hour(run, query)
     return Sheet(f"{run.house_name} utility by hour", _COLUMNS, rows)
 
 

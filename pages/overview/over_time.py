@@ -17,8 +17,6 @@ from dash import (
 )
 from dash.development.base_component import Component
 
-from analytics.describe.trace import Window, wall_minute
-from analytics.model.clock import MINUTES_A_DAY
 from components.base.blocks import card, controls
 from components.charts.figures import graph, rows_height
 from components.controls.day_controls import options
@@ -28,6 +26,7 @@ from pages.overview.view import view
 from services.runs import Run
 from services.views import overview
 from services.views.overview import MOST_TRACES, OverviewQuery
+from services.views.zoom import day_zoom, dragged_zoom
 
 _MOVES = {  # a shift and a scale
     "Earlier": (-1, 1),
@@ -97,15 +96,11 @@ def drag_trace(moved: dict[str, Any] | None, stored: Stored) -> None:
     if moved.get("xaxis.autorange"):
         view.change(zoom=None)
     elif any(ends := [moved.get(f"xaxis.range[{end}]") for end in (0, 1)]):
-        run, query = view.read(stored)
-        shown = overview.window(run, query)  # Dragging one end of the axis reports only that end.
-        start, end = (
-            wall_minute(datetime.fromisoformat(new)) if new else old
-            for new, old in zip(ends, (shown.start, shown.end), strict=True)
-        )
-        zoom = overview.zoom_to(run, Window(start, end))
+        # Dragging one end of the axis reports only that end.
+        times = [datetime.fromisoformat(each) if each else None for each in ends]
+        zoom, is_unmoved = dragged_zoom(*view.read(stored), times)
         view.change(zoom=zoom)
-        if Window(start, end).within(Window.whole(run.house)) == shown:  # dragged past an end
+        if is_unmoved:  # It was dragged past an end of the record, so put it back.
             set_props("overview-trace", {"figure": draw_trace(stored)[0]})
 
 
@@ -122,13 +117,13 @@ def move_trace(_: list[int | None], stored: Stored) -> None:
     view.state,
     prevent_initial_call=True,
 )
-def trace_day(clicked: dict[str, Any], stored: Stored) -> int:
+def trace_day(clicked: dict[str, Any], stored: Stored) -> str:
     run, _ = view.read(stored)
     point = clicked["points"][0]
-    start = wall_minute(datetime.fromisoformat(point["x"][:10]))
-    zoom = overview.zoom_to(run, Window(start, start + MINUTES_A_DAY))
+    day = point["x"][:10]
+    zoom = day_zoom(run, datetime.fromisoformat(day))
     view.change(trace=[run.house.usage.keys[int(point["y"])]], zoom=zoom)
-    return start
+    return day
 
 
 clientside_callback(

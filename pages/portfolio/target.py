@@ -6,7 +6,6 @@ import dash_mantine_components as dmc
 from dash import Output, callback, html
 from dash.development.base_component import Component
 
-from analytics.model.clock import to_date
 from components.base import words
 from components.base.blocks import card, controls, folded, notice, pending, term
 from components.charts.figures import graph
@@ -110,7 +109,7 @@ def _answer(query: PortfolioQuery, found: HouseSet) -> list[Any]:
 def _detail(query: PortfolioQuery, found: HouseSet) -> Component:
     chosen = found.selection
     level, days = query.target or chosen.dependable_kw, chosen.days
-    span = words.span(to_date(days[0]), to_date(days[-1]))
+    span = charts.day_span(chosen)
     whose = "that they share" if len(found.houses) > 1 else "replayed"
     facts = [
         f"{words.some(found.table()['name'].tolist())}.",

@@ -7,22 +7,19 @@ import dash_mantine_components as dmc
 from dash import Input, Output, callback
 from dash.development.base_component import Component
 
-from analytics.simulation import STREET
 from components.base import words
 from components.base.blocks import empty_state, link_button, notice
 from pages.framework.poller import Poll
 from pages.portfolio.view import poller
-from services.intake import samples
 from services.intake.pending import pending_jobs, plan_of
 from services.jobs.records import live_workers
 from services.results import summaries
 from services.runtime.actor import Level, may
-
-_STREET = [name for name, _ in STREET]
+from services.views.samples import has_street, request_street
 
 
 def street_button(names: Mapping[str, str]) -> Component | None:
-    if not may(Level.ANALYST) or set(_STREET).issubset(names.values()):
+    if not may(Level.ANALYST) or has_street(names.values()):
         return None
     return dmc.Button("Add a simulated street", id="portfolio-street", variant="default")
 
@@ -76,7 +73,7 @@ def follow_summaries(_shown_version: str) -> Poll:
 )
 def add_street(clicks: int | None) -> bool:
     if clicks:
-        samples.request(_STREET)
+        request_street()
         poller.start()
     return bool(clicks)
 

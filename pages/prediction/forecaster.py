@@ -4,14 +4,12 @@ from typing import Any
 
 from dash import Output, callback, html
 
-from analytics.prediction.scores import OVERALL, Model, Task
-from components.base import words
 from components.base.blocks import card, controls, plain_table, side_by_side
 from components.charts.figures import graph
 from components.controls.grid import Column
 from components.prediction import forecaster, scores
-from components.prediction.answer import against
-from components.prediction.terms import MEANINGS, MODELS, case_title, share
+from components.prediction.forecaster import choices_sentence
+from components.prediction.terms import MEANINGS, case_title, share
 from pages.framework.table import Sheet
 from pages.framework.view import Stored
 from pages.prediction.view import appliance_select, part, table, task_select, view
@@ -34,7 +32,7 @@ _COLUMNS = [scores.APPLIANCE, scores.CORRECT, scores.BEST, scores.VERDICT, _HOW]
 def _sheet(stored: Stored) -> Sheet:
     run, query = view.read(stored)
     rows = scores.with_verdicts(forecasts.case_table(run, query))
-    has_power = query.task == Task.STATE and rows["how_power"].notna().any()
+    has_power = query.task == "state" and rows["how_power"].notna().any()
     columns = [*_COLUMNS, *([_HOW_POWER] if has_power else [scores.F1, scores.MCC, scores.STEPS])]
     return Sheet(f"{run.house_name} forecaster {query.task}", columns, rows)
 
@@ -68,7 +66,7 @@ def layout(run: Run, query: PredictionQuery) -> list[Any] | None:
         card(
             "Each task, over all appliances",
             plain_table("Each task", headings, rows),
-            about=f"{MEANINGS[Model.FORECASTER]} With a failed sensor, nothing from the appliance "
+            about=f"{MEANINGS['forecaster']} With a failed sensor, nothing from the appliance "
             f"or from a channel that includes it is an input. {mains}",
         ),
         controls(task_select(run, query), appliance_select(run, query, "All appliances")),
@@ -110,12 +108,5 @@ def _choices(run: Run, query: PredictionQuery) -> str:
     if (result := run_scores(run, query).forecaster) is None or result.note:
         return ""
     case, found = query.cases(run.house)[query.task], forecasts.chosen_forecasts(run, query)
-    overall = result.scores.of_state(OVERALL, case.task, case.horizon)
-    own = overall[Model.FORECASTER]
-    rival, trees = result.scores.best_baseline(own), sum(not f.chosen.is_baseline for f in found)
-    return (
-        f"{case_title(case.task, case.minutes)}: right {share(own.correct)} of the time, "
-        f"{against(own, overall[rival])} “{MODELS[rival].lower()}”. Training chose the trees for "
-        f"{trees} of {words.counted(len(found), 'appliance')}"
-        f"{', and a baseline for the rest' if 0 < trees < len(found) else ''}."
-    )
+    told = choices_sentence(result.scores, case.task, case.horizon, found)
+    return f"{case_title(case.task, case.minutes)}: {told}"

@@ -1,4 +1,4 @@
-"""The Scores tab: each model beside the baselines, and the three tables of paper P."""
+"""The Scores tab: each model beside the baselines, and the prediction paper's three tables."""
 
 from functools import partial
 from typing import Any
@@ -6,21 +6,26 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import Output, callback, no_update
 
-from analytics.prediction.scores import Task
 from components.base.blocks import aria, card, controls, notice, pending
 from components.charts.figures import graph, rows_height
 from components.controls.day_controls import options
 from components.prediction.answer import worthwhile
-from components.prediction.scores import columns, comparison, with_verdicts
-from components.prediction.terms import MODELS, SUBJECTS, duration
+from components.prediction.scores import (
+    TASKS,
+    TITLES,
+    columns,
+    comparison,
+    task_meanings,
+    task_titles,
+    with_verdicts,
+)
+from components.prediction.terms import MODELS, SUBJECTS
 from pages.framework.table import Sheet
 from pages.framework.view import Stored
 from pages.prediction.view import part, select, table, view
 from services.runs import Run
 from services.views.prediction.query import PredictionQuery
-from services.views.prediction.scores import CLEAR_GAIN, run_scores
-
-_TITLES = {Task.STATE: "State", Task.ENERGY: "Energy", Task.FAILED_SENSOR: "Failed sensor"}
+from services.views.prediction.scores import CLEAR_GAIN, Task, run_scores
 
 _COLUMN_SETS = {"paper": "The paper’s columns", "baselines": "Every baseline"}
 
@@ -28,13 +33,13 @@ _COLUMN_SETS = {"paper": "The paper’s columns", "baselines": "Every baseline"}
 def _sheet(task: Task, stored: Stored) -> Sheet:
     run, query = view.read(stored)
     rows = run_scores(run, query).table(query.table, task, run.names)
-    title = f"{run.house_name} {MODELS[query.table]} {_TITLES[task]} scores"
+    title = f"{run.house_name} {MODELS[query.table]} {TITLES[task]} scores"
     return Sheet(title, columns(task, query.columns), with_verdicts(rows))
 
 
 _TABLES = {
     task: table(name, partial(_sheet, task), f"{name}_sort", "table", "columns")
-    for task, name in zip(_TITLES, ("state", "energy", "failed"), strict=True)
+    for task, name in zip(TITLES, ("state", "energy", "failed"), strict=True)
 }
 
 
@@ -42,17 +47,7 @@ def layout(run: Run, query: PredictionQuery) -> list[Any] | None:
     found = run_scores(run, query)
     if (steps := found.steps) is None:
         return None
-    about = {
-        Task.STATE: f"Is it on at any time in the next {duration(query.m * steps.step)}? Overall "
-        "pools every appliance's steps. As in the paper’s Tables 3 and 4.",
-        Task.ENERGY: "Its mean power in the next step. Overall is the error of the summed load. "
-        "As in the paper’s Table 5.",
-        Task.FAILED_SENSOR: "The state again, but from the other appliances alone, so “same as "
-        "now” cannot compete. As in the paper’s Table 6. The SPMM may lean on a channel that "
-        "includes the appliance, but the forecaster may not.",
-    }
-    has_power = bool(run.house.powered)
-    titles = {task: _TITLES[task] for task in _TITLES if has_power or task is not Task.ENERGY}
+    about, titles = task_meanings(query.m * steps.step), task_titles(bool(run.house.powered))
     chooser = dmc.SegmentedControl(
         **view.control("chart", query), data=options(titles), size="xs", **aria("Task in the chart")
     )
@@ -80,7 +75,7 @@ def layout(run: Run, query: PredictionQuery) -> list[Any] | None:
         pending("prediction-lacking", 0),
         *(
             card(title, _TABLES[task].layout(), about=about[task]) if task in titles else no_power
-            for task, title in _TITLES.items()
+            for task, title in TITLES.items()
         ),
     ]
 
@@ -88,7 +83,7 @@ def layout(run: Run, query: PredictionQuery) -> list[Any] | None:
 @callback(Output("prediction-comparison", "figure"), part("comparison", "chart"))
 def draw_comparison(stored: Stored) -> Any:
     run, query = view.read(stored)
-    rows = run_scores(run, query).comparison(task := Task(query.chart), run.names)
+    rows = run_scores(run, query).comparison(task := TASKS[query.chart], run.names)
     return no_update if rows.empty else comparison(rows, task)
 
 

@@ -4,11 +4,11 @@ from typing import Any
 
 from dash import Output, callback, html, no_update
 
-from analytics.prediction.settings import GROUP_SIZE
 from components.base import words
 from components.base.blocks import aria, card, controls, plain_table
 from components.controls.day_controls import options
 from components.controls.grid import Column
+from components.prediction.settings import grouping_text
 from pages.framework.table import Sheet
 from pages.framework.view import Stored
 from pages.prediction.view import appliance_select, control_id, part, select, table, view
@@ -51,21 +51,17 @@ def layout(run: Run, query: PredictionQuery) -> list[Any] | None:
         clearButtonProps=aria("Clear the filter"),
         w=220,
     )
-    is_grouped = len(spmm.targets) > GROUP_SIZE
+    grouping = grouping_text(len(spmm.targets))
     rows = [
         [
             run.names[each.key],
-            _others(run, each.key, each.group) if is_grouped else "All",
+            _others(run, each.key, each.group) if grouping else "All",
             f"{each.sequences:,}",
             ", ".join(f"{round(band, 1):g}" for band in each.bands) or words.DASH,
         ]
         for each in spmm.targets
     ]
     headings = ["Appliance", "Other appliances seen", "Sequences kept", "Bands (W)"]
-    grouping = (
-        f"Over {GROUP_SIZE} appliances the sequences explode. So each model sees its own appliance "
-        f"and the {GROUP_SIZE - 1} whose state told most about it in training."
-    )
     return [
         card(
             "Supported sequences",
@@ -76,9 +72,9 @@ def layout(run: Run, query: PredictionQuery) -> list[Any] | None:
             "steps, in order. It may skip steps and repeat an appliance.",
         ),
         card(
-            "Related groups" if is_grouped else "Each appliance's model",
+            "Related groups" if grouping else "Each appliance's model",
             plain_table("Each appliance's model", headings, rows),
-            about=grouping if is_grouped else "",
+            about=grouping,
             id="prediction-models",
         ),
     ]

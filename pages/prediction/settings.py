@@ -6,27 +6,16 @@ import dash_mantine_components as dmc
 from dash import Input, Output, State, callback, html
 from dash.development.base_component import Component
 
-from analytics.prediction.settings import GROUP_SIZE, MAX_K, MAX_M
 from components.base import words
 from components.base.blocks import ON_ENTER, changer, controls, term
 from components.controls.day_controls import date_control, options
+from components.prediction.settings import SPMM_SETTINGS
 from pages.framework.view import Stored
 from pages.prediction.jobs import READY
 from pages.prediction.view import part, select, view
 from services.runs import Run
 from services.views.prediction.query import SETTINGS, PredictionQuery
 from services.views.prediction.scores import run_scores
-
-_NUMBERS = {
-    "m": ("Window m", f"Steps that a model looks back, and ahead: 1 to {MAX_M}.", 1),
-    "k": (
-        "Longest sequence k",
-        f"With the predicted appliance at its end: 2 to {MAX_K}. Each model sees up to "
-        f"{GROUP_SIZE} appliances, so its size grows up to {GROUP_SIZE} times with each step of k.",
-        1,
-    ),
-    "r": ("Support above r", "A sequence is kept when its support is above this: 0 up to 1.", 0.1),
-}
 
 
 def layout(run: Run, query: PredictionQuery) -> Component:
@@ -41,7 +30,7 @@ def layout(run: Run, query: PredictionQuery) -> Component:
             debounce=500,
             w=140,
         )
-        for field, (label, about, step) in _NUMBERS.items()
+        for field, (label, about, step) in SPMM_SETTINGS.items()
     ]
     summary = run.info.summary
     bound = view.control("split", query)

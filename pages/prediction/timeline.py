@@ -6,7 +6,6 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, Output, callback, ctx, html, no_update
 from dash.development.base_component import Component
 
-from analytics.prediction.scores import Model
 from components.base import words
 from components.base.blocks import aria, card, controls
 from components.base.messages import notify
@@ -113,7 +112,7 @@ def draw(stored: Stored) -> tuple[Any, ...]:
     if (shown := stretch(run, query)) is None:
         why_not = (
             "The SPMM does not do this task. Choose the forecaster, or another task."
-            if Model(query.model) in run_scores(run, query).overall
+            if query.model in run_scores(run, query).overall
             else f"There is no timeline until {SUBJECTS[query.model]} has been computed."
         )
         return why_not, no_update, no_update, True, None, True

@@ -3,8 +3,6 @@
 from dash import html
 from dash.development.base_component import Component
 
-from analytics.associations.follow_on.rules import leading
-from analytics.prediction.scores import Task
 from components.base import words
 from components.clusters.cards import cut_answer, lump_warning
 from components.clusters.dendrogram import dendrogram
@@ -13,7 +11,7 @@ from components.flexibility import answer as shift
 from components.flexibility.charts import profile_chart
 from components.overview import charts
 from components.prediction import answer as predicted
-from components.prediction.scores import comparison
+from components.prediction.scores import TASKS, comparison
 from components.rules import follow_on as followed
 from components.rules.charts import pair_map
 from components.rules.findings import sentence
@@ -28,6 +26,7 @@ from services.views.flexibility.query import FlexibilityQuery
 from services.views.overview import OverviewQuery
 from services.views.prediction.scores import run_scores
 from services.views.rules import follow_on, found
+from services.views.rules.highlights import leading_follow_on
 from services.views.rules.query import RulesQuery
 
 FINDINGS = 5
@@ -80,7 +79,7 @@ def follow_on_rules(run: Run) -> Component | None:
     table = follow_on.table(run, _USUAL)
     told = [
         followed.sentence(each, run.names, _USUAL.delay)
-        for _, each in leading(table, FINDINGS).iterrows()
+        for _, each in leading_follow_on(run, _USUAL, FINDINGS).iterrows()
     ]
     count = f"{words.counted(len(table), 'follow-on rule is', 'follow-on rules are')} proven."
     return section(
@@ -105,16 +104,15 @@ def prediction(run: Run) -> Component:
     title, scores = "How well it can be predicted", run_scores(run)
     if scores.steps is None:
         return section(title, html.P(scores.note or "Its models have not been scored yet."))
-    rows = scores.comparison(Task.STATE, run.names)
+    task = TASKS["state"]
+    rows = scores.comparison(task, run.names)
     return section(
         title,
         [
             html.P(predicted.sentences(scores.overall, scores.steps.step)),
             predicted.figures(scores.overall, scores.steps),
         ],
-        chart(
-            "scores", "Each model beside the best baseline", comparison(rows, Task.STATE), len(rows)
-        ),
+        chart("scores", "Each model beside the best baseline", comparison(rows, task), len(rows)),
     )
 
 

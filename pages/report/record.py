@@ -6,14 +6,14 @@ from dash import dcc, html
 from dash.development.base_component import Component
 from flask import request
 
-from analytics.flexibility.plan import Class, Kind, clock_time
-from analytics.model.house import Appliance
+from components.appliances.settings import role_text, threshold_text
 from components.base import words
 from components.base.blocks import plain_table
+from components.base.outages import outage_text
 from components.base.units import duration
+from components.flexibility.plan import class_text, plan_clauses
 from components.overview import charts
-from pages import data
-from pages.overview import summary
+from pages.framework.house_figures import house_figures
 from pages.report.sheets import bullets, chart, section
 from services.runs import Run, report_of
 from services.views import overview
@@ -32,12 +32,12 @@ def opening(run: Run, query: FlexibilityQuery) -> Component:
         f"Run {run.info.number}, of {words.day(run.info.created_at)}, never changes. Its link: ",
         dcc.Link(address, href=path, id="report-link"),
     ]
-    return html.Section([html.P(link, className="quiet"), summary.figures(run, query)])
+    return html.Section([html.P(link, className="quiet"), house_figures(run, query)])
 
 
 def quality(run: Run) -> Component:
     keys, report = run.house.usage.keys, report_of(run)
-    facts = [data.outage_text(gaps) if (gaps := outages(run)) else "No outage was found."]
+    facts = [outage_text(gaps) if (gaps := outages(run)) else "No outage was found."]
     if report:
         facts.append(
             f"This run’s upload had {words.counted(report.rows_read, 'row')}, of which "
@@ -67,10 +67,10 @@ def settings(run: Run, query: FlexibilityQuery) -> Component:
     rows = [
         [
             row["appliance"],
-            _role(run, run.house[row["key"]]),
-            _threshold(run.house[row["key"]]),
+            role_text(run.house[row["key"]], run.names),
+            threshold_text(run.house[row["key"]]),
             words.percent(row["coverage"]),
-            _class(classes.get(row["key"])),
+            class_text(classes.get(row["key"])),
         ]
         for _, row in overview.channels(run).iterrows()
     ]
@@ -85,25 +85,7 @@ def _plan(run: Run, query: FlexibilityQuery) -> str:
         words.span(query.start or record.first_day, query.end or record.last_day),
         "" if query.days == "all" else query.days,
         query.season,
-        "" if plan.resume is None else f"resuming at {clock_time(plan.resume)}",
-        *(f"{' and '.join(sorted(run.names[k] for k in pair))} untied" for pair in plan.broken),
+        *plan_clauses(plan, run.names),
         f"priced by the tariff “{studies.tariff_of(query).name}”",
     ]
     return f"Flexibility: {', '.join(filter(None, facts))}."
-
-
-def _role(run: Run, each: Appliance) -> str:
-    return f"{each.role}, part of {run.names[each.part_of]}" if each.part_of else each.role
-
-
-def _threshold(each: Appliance) -> str:
-    has_none = each.channel.is_state or each.role == "mains"
-    return words.DASH if has_none else f"{each.threshold_w:,g}\N{NO-BREAK SPACE}W"
-
-
-def _class(chosen: Class | None) -> str:
-    if chosen is None or chosen.kind is Kind.FIXED:
-        return "fixed" if chosen else words.DASH
-    if chosen.kind is Kind.SCHEDULABLE:
-        return f"waits up to {duration(chosen.minutes)}"
-    return f"pauses up to {duration(chosen.minutes)}, makes up {chosen.made_up}%"

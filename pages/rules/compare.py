@@ -5,8 +5,6 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import Output, callback, html
 
-from analytics.associations.compare import leading
-from analytics.model.days import SEASONS
 from components.base import words
 from components.base.blocks import card, changer, controls, folded, pending, term
 from components.controls.day_controls import ALL_DAYS, date_control
@@ -18,6 +16,7 @@ from pages.framework.view import Stored
 from pages.rules import picker
 from pages.rules.view import opens_on_click, rule_sheet, view
 from services.runs import Run
+from services.views.rules.highlights import leading_changes
 from services.views.rules.periods import Comparison, comparison, opposite
 from services.views.rules.query import FILTER_FIELDS, PERIOD_FIELDS, RulesQuery
 
@@ -54,9 +53,7 @@ def layout(run: Run, query: RulesQuery) -> list[Any]:
     dates = [
         date_control(view.control(field, query), *text, *record) for field, text in _DATES.items()
     ]
-    choices = {"earlier": "Later days with earlier"} | {
-        each: f"{each.title()} with {opposite(run, each) or 'other seasons'}" for each in SEASONS
-    }
+    choices = told.choices(lambda season: opposite(run, season))
     has_dates = any(getattr(query, field) for field in _DATES)
     unchanged = dmc.Switch(
         **view.switch("unchanged", query), label=term("List unchanged rules too", _UNCHANGED)
@@ -86,7 +83,7 @@ def draw_comparison(stored: Stored) -> tuple[list[Any], dict[str, Any]]:
     found = comparison(run, query)
     rows = [
         told.change_row(each, run.names, query.by, told.sides(found.before.selection))
-        for _, each in leading(found.rules, FINDINGS).iterrows()
+        for _, each in leading_changes(found, FINDINGS).iterrows()
     ]
     return [_verdict(query, found), html.Div(rows)], picker.slots(query, found.by_slot, "change")
 

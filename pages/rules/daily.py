@@ -1,16 +1,12 @@
 """The evidence that tells of single days: a rule's history, its calendar and its power traces."""
 
 import json
-from collections.abc import Mapping
 from typing import Any
 
 from dash import Output, callback, html
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
-from analytics.associations.evidence import Evidence
-from analytics.associations.factors import unit
-from analytics.associations.follow_on.evidence import FollowOnEvidence
 from components.base import words
 from components.base.blocks import changer, chips
 from components.charts.figures import graph
@@ -20,7 +16,8 @@ from pages.framework.screen import is_narrow
 from pages.framework.view import Stored
 from pages.rules.view import opened, opens_on_click, view
 from services.runs import Run
-from services.views.rules.evidence import DayTraces, day_by_day, traces
+from services.views.rules.evidence import DayTraces, Evidence, day_by_day, traces
+from services.views.rules.follow_on import FollowOnEvidence
 from services.views.rules.query import RulesQuery
 
 _STEPS = {"earlier": "Earlier", "later": "Later", "failure": "A day it failed"}
@@ -38,23 +35,24 @@ def draw_history(stored: Stored) -> list[Any]:
 def _history(run: Run, query: RulesQuery) -> list[Any]:
     if (rule := query.opened) is None:
         return []
-    return sections("rules", day_by_day(run, query, rule), run.names, unit(query.by))
+    return sections("rules", run, query, day_by_day(run, query, rule))
 
 
 def sections(
     place: str,
+    run: Run,
+    query: RulesQuery,
     found: Evidence | FollowOnEvidence,
-    names: Mapping[str, str],
-    counted: str,
     key: str = "",
 ) -> list[Any]:
     """`place` begins their ids, as follow-on rules have these too."""
     steps = [changer(label, {}, id=f"{place}-{name}") for name, label in _STEPS.items()]
     return [
         section(
-            ["History ", status_tag(found.history.status)], draw.history_text(found.history, names)
+            ["History ", status_tag(found.history.status)],
+            draw.history_text(found.history, run.names),
         ),
-        graph(f"{place}-over-time", "Confidence over time", drawn=draw.over_time(found, counted)),
+        graph(f"{place}-over-time", "Confidence over time", drawn=draw.over_time(found, query.by)),
         section("Day by day", f"{key}Click a day to see its power."),
         graph(
             f"{place}-calendar",

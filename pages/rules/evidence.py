@@ -6,17 +6,16 @@ import dash_mantine_components as dmc
 from dash import Output, callback, html
 from dash.development.base_component import Component
 
-from analytics.associations.factors import unit
 from components.base import words
 from components.base.blocks import changer, chips, notice
+from components.rules.drawer import chance_told, drawer, interval_told, measures
 from components.rules.evidence import four_counts
-from components.rules.findings import sentence, tag, verdict
+from components.rules.findings import out_of, sentence, tag, verdict
 from components.rules.measures import MEASURES, slot_labels
 from pages.framework.guests import for_guests
 from pages.framework.view import Stored
 from pages.rules import daily
-from pages.rules.drawer import chance_told, drawer, follows_link, interval_told, measures
-from pages.rules.view import is_guest, opened, view
+from pages.rules.view import follows_link, is_guest, opened, view
 from services.runs import Run
 from services.views.rules.evidence import Figures, figures
 from services.views.rules.query import RuleId, RulesQuery
@@ -50,7 +49,7 @@ def _figures(run: Run, query: RulesQuery) -> Any:
         _standing(found),
         measures(MEASURES, _measures(query, found)),
         _caution(query, found, y),
-        four_counts(x, y, counts, unit(query.by)),
+        four_counts(x, y, counts, query.by),
         _neighbours(query, rule, found),
     ]
 
@@ -76,7 +75,7 @@ def _measures(query: RulesQuery, found: Figures) -> dict[str, tuple[str, str]]:
         ),
         "lift": (
             f"{lift:.2f}" if lift >= 0 else words.DASH,
-            f"The second is on anyway on {usual:,} of {observed:,} {unit(query.by)}",
+            f"The second is on anyway on {out_of(usual, observed, query.by)}",
         ),
         "q_value": chance_told(found.q_value),
     }

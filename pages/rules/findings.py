@@ -5,9 +5,6 @@ from typing import Any
 from dash import Output, callback, html
 from dash.development.base_component import Component
 
-from analytics.associations.factors import unit
-from analytics.associations.presets import Status
-from analytics.associations.rules import too_short
 from components.base import words
 from components.base.blocks import card, changer, notice
 from components.controls import day_count
@@ -19,8 +16,9 @@ from components.rules.findings import (
     headline,
     no_days,
     opening,
+    out_of,
+    status_chips,
 )
-from components.rules.measures import STATUS_NAMES
 from pages.framework.guests import for_guests
 from pages.framework.view import Stored
 from pages.rules.view import filtered, is_guest, view
@@ -28,6 +26,7 @@ from services.runs import Run
 from services.views.days import count_days
 from services.views.rules import found
 from services.views.rules.found import Answer
+from services.views.rules.highlights import why_too_short
 from services.views.rules.query import DAY_FIELDS, RulesQuery
 
 
@@ -90,18 +89,14 @@ def _basis(run: Run, query: RulesQuery, answer: Answer) -> str:
     if answer.rules:
         proof = f"Each held at least {query.confidence:.0%} of the time, and more than by chance. "
         return f"{proof if _is_proof(query) else ''}Click one for its evidence."
-    short = too_short(run.house, query.limits) or ""
+    short = why_too_short(run, query) or ""
     if answer.candidates:
         return f"{short} These come closest, and each fails a limit."
     return short or "Nothing that these filters let through is together more often than chance."
 
 
 def _actions(query: RulesQuery, answer: Answer) -> list[Component]:
-    actions = [
-        changer(f"{count:,} {STATUS_NAMES[status]}", {"status": [status]}, f"chip status {status}")
-        for status in (Status.NEW, Status.FADING, Status.EXPIRED)
-        if (count := answer.statuses[status]) and not query.status
-    ]
+    actions = [] if query.status else status_chips(answer.statuses)
     if narrowing := query.narrowing - DAY_FIELDS if is_guest() else query.narrowing:
         actions.append(changer("Clear the filters", dict.fromkeys(sorted(narrowing))))
     if not (answer.rules or query.paper or is_guest()):
@@ -124,6 +119,6 @@ def _doubts(run: Run, query: RulesQuery, answer: Answer) -> Component | None:
     text.append(
         f" {run.names[worst.antecedent]} → {run.names[worst.consequent]}"
         f"{at_slots(query.by, (worst.slot,))} scores {words.percent(doubts.worst_score)}, yet "
-        f"held on {worst.days_together:,} of {worst.days_antecedent:,} {unit(query.by)}."
+        f"held on {out_of(worst.days_together, worst.days_antecedent, query.by)}."
     )
     return notice(text, changer("See that rule", opening(worst), "link-button light xs"))

@@ -6,7 +6,6 @@ import dash_mantine_components as dmc
 from dash import Output, callback, html
 from dash.development.base_component import Component
 
-from analytics.associations.follow_on.rules import leading
 from components.base import words
 from components.base.blocks import card, changer, controls, folded, notice, pending, term
 from components.controls import day_count
@@ -19,6 +18,7 @@ from pages.rules.view import opens_on_click, view
 from services.runs import Run
 from services.views.days import count_days
 from services.views.rules import follow_on
+from services.views.rules.highlights import leading_follow_on
 from services.views.rules.query import FOLLOW_ON_FIELDS, LONGEST_MINUTES, RulesQuery
 
 FINDINGS = 5
@@ -103,6 +103,6 @@ def draw_follow_on(stored: Stored) -> list[Any]:
     title = f"No {kind}" if rules.empty else words.counted(len(rules), kind)
     rows = [
         draw.finding_row(each, run.names, query.delay)
-        for _, each in leading(rules, FINDINGS).iterrows()
+        for _, each in leading_follow_on(run, query, FINDINGS).iterrows()
     ]
     return [headline(title, about, *actions), html.Div(rows)]

@@ -7,18 +7,18 @@ from dash import Output, callback, html
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
-from analytics.associations.follow_on.evidence import FollowOnEvidence
 from components.base import words
 from components.base.blocks import changer, chips
 from components.base.units import duration
 from components.charts.figures import graph
 from components.rules import follow_on as draw
+from components.rules.drawer import chance_told, drawer, interval_told, measures
 from pages.framework.view import Stored
 from pages.rules import daily
-from pages.rules.drawer import chance_told, drawer, follows_link, interval_told, measures
-from pages.rules.view import opens_on_click, view
+from pages.rules.view import follows_link, opens_on_click, view
 from services.runs import Run
 from services.views.rules import follow_on
+from services.views.rules.follow_on import FollowOnEvidence
 from services.views.rules.query import RulesQuery
 
 _PLACE = "rules-follow"
@@ -58,7 +58,7 @@ def _evidence(run: Run, query: RulesQuery) -> Any:
     return [
         *totals,
         chips(reverse),
-        *daily.sections(_PLACE, found, run.names, "uses", _FAILED),
+        *daily.sections(_PLACE, run, query, found, _FAILED),
     ]
 
 

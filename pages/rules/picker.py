@@ -6,16 +6,12 @@ import dash_mantine_components as dmc
 from dash import ClientsideFunction, Input, Output, clientside_callback, dcc, html
 from dash.development.base_component import Component
 
-from analytics.associations.factors import FACTORS, SLOTS, slots_text
 from components.base.blocks import aria
 from components.controls.day_controls import options
-from components.rules.charts import slot_ticks
-from components.rules.measures import slot_labels
+from components.rules.picker import FACTOR_TITLES, slot_row
 from pages.framework.screen import is_narrow
 from pages.rules.view import view
 from services.views.rules.query import RulesQuery
-
-_DAY_PARTS = {"Morning": (6, 11), "Afternoon": (12, 17), "Evening": (18, 23), "Night": (0, 5)}
 
 
 class Picker:
@@ -47,16 +43,8 @@ def is_compact(query: RulesQuery) -> bool:
 
 def slots(query: RulesQuery, counts: list[int], thing: str) -> dict[str, Any]:
     """`counts` has the number of things in each slot."""
-    labels = list(slot_labels(query.by).values())
-    whole = slots_text(query.by, SLOTS[query.by]).capitalize()
-    return {
-        "by": query.by,
+    return slot_row(query.by) | {
         "field": query.slot_field,
-        "first": SLOTS[query.by].start,
-        "ranges": [(whole, None), *(_DAY_PARTS.items() if query.by == "hour" else ())],
-        "ticks": slot_ticks(query.by),
-        "labels": labels,
-        "endings": [each.replace(":00", ":59") for each in labels],
         "counts": counts,
         "thing": thing,
         "isCompact": is_compact(query),
@@ -64,7 +52,7 @@ def slots(query: RulesQuery, counts: list[int], thing: str) -> dict[str, Any]:
 
 
 def split_control(query: RulesQuery) -> Component:
-    return inline_select(query, "by", "Split by", {each: each.title() for each in FACTORS}, 170)
+    return inline_select(query, "by", "Split by", FACTOR_TITLES, 170)
 
 
 def inline_select(

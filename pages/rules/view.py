@@ -44,3 +44,14 @@ def rule_sheet(
     }
     rows = rules[[each.field for each in columns]].assign(id=rule_ids(rules, query.by), **named)
     return Sheet(f"{run.house_name} {title}", columns, rows)
+
+
+def follows_link(id_: str, part: Input) -> None:
+    """A drawer is open while the part's one field is set, and closing it clears that field."""
+    clientside_callback(
+        ClientsideFunction("rules", "followDrawer"),
+        Output(id_, "opened"),
+        Input(id_, "opened"),
+        part,
+        prevent_initial_call=True,
+    )

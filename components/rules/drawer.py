@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ClientsideFunction, Input, Output, clientside_callback, html
+from dash import html
 from dash.development.base_component import Component
 
 from analytics.associations.presets import PRESETS
@@ -24,17 +24,6 @@ def drawer(id_: str, is_open: bool, *content: Any) -> Component:
         keepMounted=True,
         closeButtonProps=aria("Close the evidence"),
         overlayProps={"backgroundOpacity": 0.25},
-    )
-
-
-def follows_link(id_: str, part: Input) -> None:
-    """A drawer is open while the part's one field is set, and closing it clears that field."""
-    clientside_callback(
-        ClientsideFunction("rules", "followDrawer"),
-        Output(id_, "opened"),
-        Input(id_, "opened"),
-        part,
-        prevent_initial_call=True,
     )
 
 

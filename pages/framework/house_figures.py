@@ -1,17 +1,14 @@
-"""The house in a few figures."""
-
-from typing import Any
+"""A house in a few figures, with which the Overview and the report open."""
 
 from dash import dcc
 from dash.development.base_component import Component
 
-from analytics.describe.mains import MeteredShare
 from components.base import words
-from components.base.blocks import link_button, notice, stat, stats, term
+from components.base.blocks import stat, stats, term
 from services.runs import Run
-from services.runtime.actor import Level, may
 from services.views import overview
 from services.views.appliances import suggestions
+from services.views.overview import MeteredShare
 from services.views.query import ViewQuery, house_path
 from services.views.rules.found import hidden_by_away_days
 from services.views.rules.query import RulesQuery
@@ -21,13 +18,8 @@ _ENERGY = "What the appliances used while they were metered. A part of another c
 _SHARE = "How much of the whole house’s use the appliances’ own meters account for."
 
 
-def layout(run: Run, query: ViewQuery) -> list[Any]:
-    data, note = house_path(run.house_id, "data"), run.info.summary.note
-    actions = [link_button("Add data", data, "light", "xs")] if may(Level.ANALYST) else []
-    return [figures(run, query), notice(note, *actions) if note else None]
-
-
-def figures(run: Run, query: ViewQuery) -> Component:
+def house_figures(run: Run, query: ViewQuery) -> Component:
+    """Return cards for a run's appliances, coverage, energy, share of mains and rules."""
     found, summary = overview.totals(run), run.info.summary
     return stats(
         stat("Appliances", f"{found.appliances:,}", f"over {words.counted(found.days, 'day')}"),
