@@ -43,6 +43,7 @@ THEME = {
 
 
 def shell(content: Component, *hidden: Component) -> Component:
+    """Return the themed frame around `content`. `hidden` are stores that outlast a page."""
     frame = dmc.AppShell(
         [
             dmc.AppShellHeader(_header()),
@@ -58,10 +59,12 @@ def shell(content: Component, *hidden: Component) -> Component:
 
 
 def tab(title: str, icon_name: str, href: str, is_open: bool) -> Component:
+    """Return a link of the side bar, which is marked if its page is open."""
     return dmc.NavLink(label=title, href=href, active=is_open, leftSection=icon(icon_name))
 
 
 def side_bar(general: list[Component], house: str | None, of_house: list[Component]) -> list[Any]:
+    """Return the general tabs and then, if a house is open, its name and its own tabs."""
     if not house:
         return general
     return [*general, dmc.Text(house, className="quiet side-bar-house", lineClamp=2), *of_house]

@@ -14,11 +14,12 @@ _TICKS = (0, 1, 3, 10, 30, 100, 300, 1000, 3000, 10_000, 30_000, 100_000)
 
 
 def watts_at(place: float) -> float:
-    """The power at a place on the chart's axis, to three figures."""
+    """Return the power in W at a place on the chart's logarithmic axis, to three figures."""
     return float(f"{math.expm1(max(place, 0)):.3g}")
 
 
 def chart(found: Histogram, threshold_w: float) -> dict[str, Any]:
+    """Return a figure of the minutes spent at each power, split at `threshold_w`."""
     edges, minutes = found.bins(threshold_w)
     places, is_on = np.log1p(edges), edges[:-1] >= threshold_w
     bars = [

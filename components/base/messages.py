@@ -4,6 +4,7 @@ from dash import set_props
 
 
 def notify(message: str, problem: bool = False) -> None:
+    """Show a passing message. That of a `problem` is red, and stays longer."""
     notification = {
         "id": message,  # so that several callbacks with one complaint show it once
         "action": "show",

@@ -23,6 +23,7 @@ FONT = 'Inter, system-ui, -apple-system, "Segoe UI", Roboto, sans-serif'
 
 
 def tint(colour: str, opacity: float) -> str:
+    """Return a "#rrggbb" colour with an opacity from 0 to 1."""
     red, green, blue = bytes.fromhex(colour.lstrip("#"))
     return f"rgba({red},{green},{blue},{opacity})"
 
@@ -100,7 +101,7 @@ def graph(
 
 
 def colour_key(title: str, **settings: Any) -> dict[str, Any]:
-    """A heat map's scale, lying above its left end."""
+    """Return the settings of a heat map's colour bar, which lies above its left end."""
     place = {"x": 0, "xanchor": "left", "y": 1, "yanchor": "bottom", "xpad": 0, "ypad": 6}
     shape = {"orientation": "h", "lenmode": "pixels", "len": 200, "thickness": 8, "outlinewidth": 0}
     return (
@@ -109,19 +110,19 @@ def colour_key(title: str, **settings: Any) -> dict[str, Any]:
 
 
 def draggable_line(x: float, axis: str = "x") -> dict[str, Any]:
-    """For a graph with `edits={"shapePosition": True}`. See `dragged_to`."""
+    """Return a vertical line at `x`, for a graph with `edits={"shapePosition": True}`."""
     # Its ends lie far outside the chart, so that it can be moved but never tilted.
     place = {"xref": axis, "x0": x, "x1": x, "yref": "paper", "y0": -1, "y1": 2}
     return {"type": "line", "line": {"color": "#e03131", "width": 2, "dash": "dash"}} | place
 
 
 def dragged_to(relayout: dict[str, Any] | None) -> float | None:
-    """Where a graph's `relayoutData` says that its line was dropped, if that is what happened."""
+    """Return the x at which a graph's `relayoutData` says its line was dropped, or None."""
     return (relayout or {}).get("shapes[0].x0")
 
 
 def name_axis(names: Sequence[str], letters: int = 26) -> dict[str, Any]:
-    """For rows at y = 0, 1, 2..., from the top down."""
+    """Return an axis that names the rows at y = 0, 1, 2..., from the top down."""
     return {
         "tickvals": list(range(len(names))),
         "ticktext": [shortened(each, letters) for each in names],
@@ -134,12 +135,12 @@ def name_axis(names: Sequence[str], letters: int = 26) -> dict[str, Any]:
 
 
 def rows_height(rows: int) -> int:
-    """Of a chart with a name_axis."""
+    """Return the height in pixels of a chart with this many rows on a `name_axis`."""
     return 120 + rows * (36 if rows <= 6 else 26 if rows <= 20 else 17)
 
 
 def hour_axis(zone: str) -> dict[str, Any]:
-    """For values at x = 0 to 23."""
+    """Return an axis for the hours at x = 0 to 23, titled with their time zone."""
     ticks = {"tick0": 0, "dtick": 3, "tickformat": "02d", "tickangle": 0}
     return {"title": {"text": f"Hour ({zone})"}, "range": [-0.5, 23.5], "fixedrange": True, **ticks}
 

@@ -12,7 +12,7 @@ from components.charts.figures import ACCENT
 def sparkline(
     values: Sequence[float | None], label: str, width: int = 140, colour: str = ACCENT
 ) -> Component:
-    """Steps from 0 to the highest value. None leaves a gap."""
+    """Return a step plot of the values, `width` pixels wide. None leaves a gap."""
     height, known = 28, [value for value in values if value is not None]
     low, high = min([0, *known]), max([0, *known])
     scale, step = (height - 2) / (high - low or 1), width / max(len(values), 1)

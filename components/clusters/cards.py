@@ -30,6 +30,7 @@ _SILHOUETTE_HINT = (
 
 
 def lump_warning(found: Clustering) -> str | None:
+    """Return a warning if appliances share a cluster only for being rarely used, or None."""
     if (lumped := found.tree.lumped(found.cut)) < FEWEST_LUMPED:
         return None
     return (
@@ -39,6 +40,7 @@ def lump_warning(found: Clustering) -> str | None:
 
 
 def cut_answer(found: Clustering, names: Mapping[str, str], days: str) -> Component:
+    """Return what the cut gives, in sentences. `days` says which days were counted."""
     tree, cut = found.tree, found.cut
     closest = words.listed([names[key] for key in tree.merges[0].members])
     sentence = (
@@ -61,7 +63,7 @@ def cut_answer(found: Clustering, names: Mapping[str, str], days: str) -> Compon
 def cluster_card(
     number: int, cluster: Cluster, members: list[str], colour: str, measure: Measure, rules: str
 ) -> Component:
-    """`rules` is the link to the cluster's rules."""
+    """Return a cluster's card, with its members' names, its profile and a link to `rules`."""
     title, form = profile_format(measure)
     profile = np.nan_to_num(cluster.profile)
     is_flat = profile.min() > 0.9 * profile.max()

@@ -31,7 +31,7 @@ _DISTANCES = {
 
 
 def colours(cut: Cut) -> list[str]:
-    """One for each cluster. An appliance on its own is grey, and neighbours always differ."""
+    """Return a colour for each cluster. A lone appliance is grey, and neighbours differ."""
     palette = cycle(each for each in CATEGORIES if each != MUTED)
     return [next(palette) if len(each.members) > 1 else MUTED for each in cut.clusters]
 
@@ -39,7 +39,7 @@ def colours(cut: Cut) -> list[str]:
 def dendrogram(
     tree: Dendrogram, cut: Cut, names: Mapping[str, str], zone: str, narrow: bool
 ) -> dict[str, Any]:
-    """A narrow screen has room for the tree alone."""
+    """Return a figure of the tree and its cut, beside a heat map unless the screen is narrow."""
     labels = [names[key] for key in tree.leaves]
     reach = 1.12 * tree.height or 1.0
     at = min(cut.height, 0.98 * reach)  # A cut above the whole tree stays within reach.
@@ -65,7 +65,7 @@ def dendrogram(
 
 
 def profile_format(measure: Measure) -> tuple[str, str]:
-    """What a profile's values are, and their format, which Python and Plotly read alike."""
+    """Return the title of a profile's values, and a format for both Python and Plotly."""
     return ("FTU", ".2f") if measure == "ftu" else ("Days on", ".0%")
 
 

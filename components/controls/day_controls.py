@@ -23,14 +23,17 @@ ALL_DAYS = dict.fromkeys(("start", "end", "days", "season"))  # as a change of t
 
 
 def options(labels: dict[Any, str]) -> list[Any]:
+    """Return labels by value as the `data` of a select."""
     return [{"value": value, "label": label} for value, label in labels.items()]
 
 
 def every_day_button() -> Component:
+    """Return a button that clears the link's choice of days."""
     return changer("Use every day", ALL_DAYS, "link-button filled xs")
 
 
 def preset_control(control: Bind) -> Component:
+    """Return the switch between the standard method and the associations paper's."""
     labels = {"default": "Standard", "paper": "Paper’s view"}
     return dmc.SegmentedControl(**control("preset"), data=options(labels), **aria("Method"))
 
@@ -38,6 +41,7 @@ def preset_control(control: Bind) -> Component:
 def date_control(
     bound: dict[str, Any], label: str, placeholder: str, first: date, last: date
 ) -> Component:
+    """Return a date field from `first` to `last`, bound to the link by `View.control`."""
     return dmc.DateInput(
         **bound,
         label=label,
@@ -53,12 +57,13 @@ def date_control(
 
 
 def day_controls(control: Bind, switch: Bind, first: date, last: date) -> list[Component]:
+    """Return `period_controls`, and a switch that keeps away days."""
     away = dmc.Switch(**switch("away"), label=term("Keep away days", _AWAY))
     return [*period_controls(control, first, last), away]
 
 
 def period_controls(control: Bind, first: date, last: date) -> list[Component]:
-    """`first` and `last` are the record's own days."""
+    """Return controls for dates, day type and season, for a record from `first` to `last`."""
     dates = [
         date_control(control(field), label, f"{shown:%Y-%m-%d}", first, last)
         for field, label, shown in (("start", "First day", first), ("end", "Last day", last))

@@ -7,6 +7,7 @@ _KINDS = {"all": "days", "weekdays": "weekdays", "weekends": "weekend days"}
 
 
 def over(days: DayCount) -> str:
+    """Return a sentence such as "Over 300 days, leaving out 12 away days"."""
     if not days.counted:
         return why_none(days)
     text = f"Over {words.counted(days.counted, 'day')}"
@@ -18,6 +19,7 @@ def over(days: DayCount) -> str:
 
 
 def why_none(days: DayCount) -> str:
+    """Return a sentence that says why no day is counted."""
     chosen, (first, last) = days.selection, days.record
     if days.away:
         return "The chosen days are all away days, which are left out unless you keep them."
@@ -35,6 +37,7 @@ def why_none(days: DayCount) -> str:
 
 
 def away_doubt(days: DayCount, hidden: int) -> str:
+    """Return a warning that leaving out the away days hides `hidden` rules."""
     return (
         f"Leaving out {words.counted(days.away, 'away day')} hides "
         f"{words.counted(hidden, 'rule')}. So few appliances are metered that a quiet day at home "

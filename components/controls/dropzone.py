@@ -8,6 +8,7 @@ from components.base.blocks import aria, icon
 
 
 def dropzone(title: str, house_id: str = "") -> Component:
+    """Return the drop zone with its progress bar. The files add to `house_id`, if given."""
     formats = (
         "A reading for each appliance, hourly or finer. CSV, Excel or Parquet, plain or zipped; "
         "UK-DALE, REDD, ECO, REFIT, Emporia, Home Assistant and others."

@@ -23,6 +23,12 @@ Format = Literal["text", "day", "count", "percent", "number", "small"]
 
 @dataclass(frozen=True)
 class Column:
+    """A table's column, on screen and in its exports.
+
+    `field` names it in the frame, `digits` is its decimals, `hint` is its heading's tooltip,
+    `width` is its least width in pixels, and `options` are further settings for AG Grid.
+    """
+
     field: str
     title: str
     format: Format = "text"
@@ -32,6 +38,7 @@ class Column:
     options: Mapping[str, Any] | None = None  # passed on to AG Grid
 
     def definition(self, order: str) -> dict[str, Any]:
+        """Return the column as AG Grid takes it. `order` is the sorted field, or "-field"."""
         is_number = self.format not in ("text", "day")
         width = self.width or (104 if is_number else 140)
         definition = {
@@ -52,7 +59,7 @@ class Column:
 
 
 def grid(id_: str, sort: str, clickable: bool, exports: bool) -> Component:
-    """An empty grid, for a callback to fill. `sort` is the link's field for its order."""
+    """Return an empty grid for a callback to fill. `sort` is the link's field for its order."""
     listeners = {"sortChanged": [f"sortInLink(params, '{sort}')"]}
     if clickable:
         listeners["cellKeyDown"] = [f"clickOnEnter(params, '{id_}')"]
@@ -101,7 +108,7 @@ def grid(id_: str, sort: str, clickable: bool, exports: bool) -> Component:
 
 
 def records(rows: pd.DataFrame, columns: Sequence[Column]) -> list[dict[str, Any]]:
-    """Rows as the grid takes them. Those with no id of their own are numbered."""
+    """Return a frame's rows as the grid takes them. Those with no `id` are numbered."""
     ids = rows.get("id", rows.index)
     days = {
         each.field: rows[each.field].astype("string") for each in columns if each.format == "day"
@@ -112,5 +119,6 @@ def records(rows: pd.DataFrame, columns: Sequence[Column]) -> list[dict[str, Any
 
 
 def size(rows: int) -> dict[str, int]:
+    """Return the style that gives a grid of this many rows its height."""
     scroll_bar = 18
     return {"height": HEADER_HEIGHT + ROW_HEIGHT * min(max(rows, 2), VISIBLE_ROWS) + scroll_bar}

@@ -10,7 +10,7 @@ from components.base.blocks import aria, icon
 
 
 def bar(label: str, done: float) -> Component:
-    """A job that cannot tell its share shows a full, moving bar."""
+    """Return a progress bar, with `done` from 0 to 1. At 0 it is full, faint and moving."""
     text = [dmc.Text(label), dmc.Text(f"{done:.0%}" if done else "", className="quiet")]
     section = dmc.ProgressSection(
         value=100 * done or 100,
@@ -22,5 +22,6 @@ def bar(label: str, done: float) -> Component:
 
 
 def stages(finished: Sequence[str], current: str, done: float) -> Component:
+    """Return a job's finished stages with ticks, and a `bar` for the current one."""
     ticks = [dmc.Group([icon("check"), each], gap="xs", className="quiet") for each in finished]
     return dmc.Stack([*ticks, bar(current, done)], gap="xs", className="stages")

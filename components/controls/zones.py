@@ -14,6 +14,7 @@ def zone_labels() -> dict[str, str]:
 
 
 def zone_select(id_: Any, label: str, zone: str, description: str | None = None) -> Component:
+    """Return a searchable select of time zones, with `zone` chosen."""
     return dmc.Select(
         id=id_,
         label=label,

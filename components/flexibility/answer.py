@@ -29,6 +29,7 @@ MEANINGS = {
 
 
 def sentence(replay: Replay, plan: Plan, names: Mapping[str, str]) -> str:
+    """Return what the plan would have taken out of the peak, or why it takes nothing."""
     outcome = replay.outcome
     moved = [names[part.bundle.key] for part in replay.parts if part.times]
     if not replay.parts:
@@ -61,7 +62,7 @@ def _ties(replay: Replay, names: Mapping[str, str]) -> str:
 
 
 def basis(replay: Replay, names: Mapping[str, str]) -> str:
-    """What the figures rest on."""
+    """Return which days were replayed and which were left out, in sentences."""
     days, estimated = len(replay.outcome.days), replay.outcome.estimated
     said = [f"A simulation on past data: {words.counted(days, 'day')} replayed, away days too."]
     if left_out := replay.days_with_data - days:
@@ -81,6 +82,7 @@ def basis(replay: Replay, names: Mapping[str, str]) -> str:
 
 
 def figures(outcome: Outcome, tariff: Tariff) -> Component:
+    """Return cards for the mean and dependable reductions, the rebound and the saving."""
     rebound, (_, bill), days = outcome.rebound, outcome.bills(tariff), len(outcome.days)
     shown = {
         "Mean reduction": (
@@ -101,13 +103,14 @@ def figures(outcome: Outcome, tariff: Tariff) -> Component:
 
 
 def peaks(outcome: Outcome) -> str:
-    """Of the average day, and then of single days, whose own peaks no plan can foresee."""
+    """Return whether the plan makes a new peak, on the average day and on single days."""
     rebound, days = outcome.rebound, words.counted(len(outcome.days), "day")
     average = "A new peak on average" if rebound.is_new_peak else "No new peak on average"
     return f"{average}. Day by day, there is one on {rebound.days_with_new_peak:,} of {days}."
 
 
 def warnings(replay: Replay, plan: Plan) -> list[Component]:
+    """Return notices about the replay, such as whether the plan meets its target."""
     outcome, rebound, said = replay.outcome, replay.outcome.rebound, []
     if plan.target_kw is not None:
         when = "on 9 days in 10" if plan.dependably else "on average"
@@ -135,7 +138,7 @@ def warnings(replay: Replay, plan: Plan) -> list[Component]:
 
 
 def no_day(plan: Plan) -> str:
-    """Why there is no replay, and what would give one."""
+    """Return why no day can be replayed, and what would give one."""
     if any(each.kind is not Kind.FIXED for each in plan.classes.values()):
         return (
             f"On none of the chosen days is {plan.window} metered for everything that can move. "
@@ -145,7 +148,7 @@ def no_day(plan: Plan) -> str:
 
 
 def habits(replay: Replay, tariff: Tariff) -> list[Any]:
-    """What respecting the ties costs. Neither side has a target."""
+    """Return a comparison of moving appliances in bundles and one by one, with no target."""
     ways = {"In bundles": replay.together, "One by one": replay.one_by_one}
     figures = {
         way: (each.mean_kw, each.dependable_kw, each.bills(tariff)[1].saving)
@@ -167,6 +170,7 @@ def habits(replay: Replay, tariff: Tariff) -> list[Any]:
 
 
 def bills(outcome: Outcome, tariff: Tariff) -> Component:
+    """Return a table of the bill before and under the plan, at flat and time-of-use prices."""
     rows = [
         [name, *(money(each, tariff.currency) for each in (bill.before, bill.after, bill.saving))]
         for name, bill in zip(("Flat", "Time of use"), outcome.bills(tariff), strict=True)

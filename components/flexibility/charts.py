@@ -18,6 +18,7 @@ HEIGHT = 320
 
 
 def profile_chart(outcome: Outcome, zone: str) -> dict[str, Any]:
+    """Return a figure of the average day in kW, as it was and under the plan."""
     before, after = outcome.before.mean(axis=0), outcome.after.mean(axis=0)
     filled = {"fill": "tozeroy", "fillcolor": tint(MUTED, 0.25)}
     return _around_window(
@@ -30,6 +31,7 @@ def profile_chart(outcome: Outcome, zone: str) -> dict[str, Any]:
 
 
 def price_chart(outcome: Outcome, tariff: Tariff, zone: str) -> dict[str, Any]:
+    """Return a figure of the flat and the mean time-of-use price per kWh through the day."""
     prices = outcome.prices(tariff).mean(axis=0)
     return _around_window(
         outcome,
@@ -42,7 +44,7 @@ def price_chart(outcome: Outcome, tariff: Tariff, zone: str) -> dict[str, Any]:
 
 
 def spread_chart(outcome: Outcome) -> dict[str, Any]:
-    """Days from the best to the worst, so that the curve says how often a reduction is reached."""
+    """Return a figure of the share of days on which each reduction in kW is reached."""
     reached = np.sort(outcome.reduction)[::-1]
     days = len(reached) - np.searchsorted(reached[::-1], reached)
     curve = go.Scatter(
@@ -87,7 +89,7 @@ def spread_chart(outcome: Outcome) -> dict[str, Any]:
 
 
 def load_chart(shown: pd.DataFrame) -> dict[str, Any]:
-    """Loads in the window, each with the range that holds 8 days in 10."""
+    """Return bars of mean kW in the window, each with the range that holds 8 days in 10."""
     bars = [
         go.Bar(
             x=rows["mean_kw"].tolist(),

@@ -23,14 +23,18 @@ SHARES_MADE_UP = (0, 25, 50, 75, 90, 100, 110, 125, 150)
 
 
 def class_id(key: Any, field: Any) -> dict[str, Any]:
+    """Return the id of the select for one field of an appliance's class."""
     return {"flexibility-class": key, "field": field}
 
 
 def tie_id(pair: Any, bundle: Any) -> dict[str, Any]:
+    """Return the id of the switch for a pair's tie, in the box of one bundle."""
     return {"flexibility-tie": pair, "bundle": bundle}
 
 
 def class_row(key: str, chosen: Class, reason: str, result: list[Any], names: Names) -> Component:
+    """Return the row that edits an appliance's class, with its reason and its `result`."""
+
     def select(field: str, label: str, choices: dict[str, str], shown: bool = True) -> Component:
         box = dmc.Select(
             id=class_id(key, field),
@@ -60,6 +64,7 @@ def class_row(key: str, chosen: Class, reason: str, result: list[Any], names: Na
 
 
 def result(part: Part, names: Names) -> list[Any]:
+    """Return what became of an appliance in the replay, as a headline and a line of detail."""
     alone = f"Alone it would give {kw(part.alone_kw)}."
     needs = words.listed([names[key] for key in part.bundle.needs])
     times = f"{words.counted(part.times, 'time')}, usually for {duration(part.median_wait)}."
@@ -80,7 +85,11 @@ def bundle_box(
     link: Callable[[Tie], str],
     names: Names,
 ) -> Component:
-    """`ties` holds the rules of each pair, by the pair's name in a link."""
+    """Return a bundle's box, with a switch and links for each tie.
+
+    `ties` holds each pair's rules by the pair's name in a link, `untied` names the pairs that
+    are switched off, and `link` gives the address of a tie's rule.
+    """
     bundle = part.bundle
     title = " + ".join(names[key] for key in (bundle.key, *bundle.members))
     fate = "Moves together, keeping its order and spacing."

@@ -22,18 +22,23 @@ ABOUT = (
 
 
 def field_id(field: Any) -> dict[str, Any]:
+    """Return the id of the control for one of the tariff's fields."""
     return {"flexibility-tariff": field}
 
 
 def rate_id(row: Any, field: Any) -> dict[str, Any]:
+    """Return the id of the control for a field of the rate in one row."""
     return {"flexibility-rate": row, "field": field}
 
 
 def remove_id(row: Any) -> dict[str, Any]:
+    """Return the id of the button that removes the rate in one row."""
     return {"flexibility-rate-remove": row}
 
 
 def fields(tariff: Tariff) -> list[Component]:
+    """Return the editor's controls, filled in from a tariff."""
+
     def bound(field: str) -> dict[str, Any]:
         return {"id": field_id(field), "value": getattr(tariff, field)}
 
@@ -48,6 +53,7 @@ def fields(tariff: Tariff) -> list[Component]:
 
 
 def rate_rows(rates: Sequence[Mapping[str, Any]]) -> list[Component]:
+    """Return a row of controls for each time-of-use rate, given as its fields' values."""
     return [_rate_row(row, rate) for row, rate in enumerate(rates)]
 
 

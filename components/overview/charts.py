@@ -35,11 +35,12 @@ _UTILITY_KEYS = {"iu": "IU (days on)", "eu": "EU (share of days on)", "u": "U (d
 
 
 def bars_height(bars: int) -> int:
+    """Return the height in pixels of the `largest` chart of this many amounts."""
     return 70 + 26 * min(bars, MOST_BARS)
 
 
 def largest(amounts: "pd.Series[float]", unit: str) -> dict[str, Any]:
-    """Bars of amounts by name, given largest first. The smallest share the last bar."""
+    """Return bars of amounts by name, given largest first. The smallest share the last bar."""
     names, values = list(amounts.index), amounts.tolist()
     colours = [ACCENT] * len(names)
     if len(names) > MOST_BARS:
@@ -66,7 +67,7 @@ def largest(amounts: "pd.Series[float]", unit: str) -> dict[str, Any]:
 
 
 def coverage(hours: NDArray[np.uint8], names: Sequence[str], first: date) -> dict[str, Any]:
-    """`hours` is channels × days."""
+    """Return a heat map of the hours observed (channels × days), from the day `first`."""
     cells = go.Heatmap(
         z=hours,
         x0=f"{first} 12:00",
@@ -90,6 +91,7 @@ def coverage(hours: NDArray[np.uint8], names: Sequence[str], first: date) -> dic
 def average_day(
     day: AverageDay, mains: Floats | None, names: Mapping[str, str], zone: str
 ) -> dict[str, Any]:
+    """Return stacked bars of mean W by hour, with the 24 values of `mains` if given."""
     layers = [(shortened(names[key]), row) for key, row in zip(day.keys, day.watts, strict=True)]
     if (rest := len(layers) - MOST_LAYERS) > 1:
         layers[MOST_LAYERS:] = [(f"{rest} others", day.watts[MOST_LAYERS:].sum(axis=0))]
@@ -119,6 +121,7 @@ def average_day(
 
 
 def utility(found: Utilities, measure: str, names: Mapping[str, str], zone: str) -> dict[str, Any]:
+    """Return a heat map of one utility measure (iu, eu, u or ftu), by appliance and hour."""
     days = np.broadcast_to(found.days[:, None], found.iu.shape)
     cells = go.Heatmap(
         z=np.where(found.observed > 0, getattr(found, measure), np.nan).T,

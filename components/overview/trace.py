@@ -18,10 +18,12 @@ _HEADROOM = 0.24  # of a panel, for its name
 
 
 def chart_height(panels: int) -> int:
+    """Return the height in pixels of a trace with this many panels."""
     return 80 + max(104 * panels, 200)
 
 
 def caption(trace: Trace) -> str:
+    """Return a line that gives a trace's step and its local start and end."""
     first, last = (wall_time(each) for each in (trace.window.start, trace.window.end))
     dotted = " The dotted line is the threshold." if trace.step == 1 else ""
     ends = " to ".join(f"{day(each)} {each:%H:%M}" for each in (first, last))
@@ -31,6 +33,7 @@ def caption(trace: Trace) -> str:
 def chart(
     trace: Trace, channels: Sequence[Appliance], names: Mapping[str, str], zone: str
 ) -> dict[str, Any]:
+    """Return a figure with a panel for each of `channels`, in the order of the trace's values."""
     lines, titles, thresholds, axes = [], [], [], {}
     for panel, (each, values) in enumerate(zip(channels, trace.values, strict=True)):
         number, is_state = panel + 1 if panel else "", each.channel.is_state

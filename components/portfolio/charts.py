@@ -16,6 +16,7 @@ HEIGHT = 280
 
 
 def daily_total(selection: Selection) -> dict[str, Any]:
+    """Return bars of the chosen houses' total kW on each day, against the target."""
     has_target = np.isfinite(selection.target_kw)
     level = selection.target_kw if has_target else selection.dependable_kw
     days, total = selection.days.astype("datetime64[D]").astype(str), selection.total_kw
@@ -50,6 +51,7 @@ def daily_total(selection: Selection) -> dict[str, Any]:
 
 
 def average_days(profiles: Mapping[str, Sequence[float]]) -> dict[str, Any]:
+    """Return a line for each house's average day, given as 24 values in kW by its name."""
     lines = [
         go.Scatter(
             x=list(range(24)),

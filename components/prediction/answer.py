@@ -9,7 +9,7 @@ from analytics.prediction.scores import Model, StateScore, Task
 from analytics.prediction.steps import Steps
 from components.base import words
 from components.base.blocks import stat, stats, term
-from components.prediction.terms import MEANINGS, MODELS, duration, moment, share
+from components.prediction.terms import MEANINGS, MODELS, duration_in_words, moment, share
 
 Overall = Mapping[Model, StateScore]
 
@@ -21,9 +21,10 @@ _QUESTIONS = {
 
 
 def sentences(overall: Overall, step: int) -> str:
+    """Return how often each model is right, in sentences. `step` is in minutes."""
     now = overall[Model.SAME_AS_NOW]
     spmm, forecaster = overall.get(Model.SPMM), overall.get(Model.FORECASTER)
-    said = [f"Will an appliance be on within the next {duration(now.horizon * step)}?"]
+    said = [f"Will an appliance be on within the next {duration_in_words(now.horizon * step)}?"]
     if spmm:
         said.append(f"The SPMM is right {share(spmm.correct)} of the time.")
         if now.errors < spmm.errors:
@@ -47,7 +48,7 @@ def sentences(overall: Overall, step: int) -> str:
 
 
 def figures(overall: Overall, steps: Steps | None) -> Component:
-    """A model that is not computed yet keeps its place."""
+    """Return cards of the overall scores. A model that is not computed yet keeps its place."""
     shown = [
         stat(
             term(MODELS[model], MEANINGS[model]),
@@ -62,14 +63,14 @@ def figures(overall: Overall, steps: Steps | None) -> Component:
     )
     step = stat(
         term("Predicted in steps of", about),
-        duration(steps.step) if steps else words.DASH,
+        duration_in_words(steps.step) if steps else words.DASH,
         f"Scored from {moment(steps.split_minute, steps.timezone)}" if steps else "No score yet",
     )
     return stats(*shown, step)
 
 
 def worthwhile(gains: Mapping[Task, Sequence[tuple[str, float]]]) -> Component:
-    """For each task, the appliances that are worth a model, with their gains."""
+    """Return a list of the appliances worth a model at each task, from (name, gain) pairs."""
     rows = []
     for task, found in gains.items():
         named = words.some([f"{name} ({gain:.0%})" for name, gain in found], 5)
@@ -78,6 +79,7 @@ def worthwhile(gains: Mapping[Task, Sequence[tuple[str, float]]]) -> Component:
 
 
 def against(score: StateScore, rival: StateScore) -> str:
+    """Return a phrase that compares two scores, such as "with 12% fewer errors than"."""
     if score.errors == rival.errors:
         return "with as many errors as"
     if score.errors > rival.errors:

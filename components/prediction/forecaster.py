@@ -11,13 +11,14 @@ from analytics.prediction.scores import OVERALL, Model, Scores, Task
 from components.base import words
 from components.charts.figures import ACCENT, MUTED, figure, name_axis
 from components.prediction.answer import against
-from components.prediction.terms import MODELS, duration, share
+from components.prediction.terms import MODELS, duration_in_words, share
 
 HEIGHT = 320
 SHOWN_INPUTS = 8
 
 
 def outlook_sentence(outlook: Outlook, names: Mapping[str, str]) -> str:
+    """Return what is on at the end of the data, and what is likeliest to come on."""
     on = [names[each.key] for each in outlook.appliances if each.is_on]
     off = [each for each in outlook.likeliest_first if each.is_on is False]
     if not on and not off:
@@ -25,7 +26,7 @@ def outlook_sentence(outlook: Outlook, names: Mapping[str, str]) -> str:
     now = f"On now: {words.some(on)}." if on else "Nothing is on now."
     if not off:
         return now
-    ahead = duration(off[0].chances[-1][0])
+    ahead = duration_in_words(off[0].chances[-1][0])
     likely = [f"{names[each.key]} ({share(each.chance, 0)})" for each in off if each.chance > 0.5]
     if not likely:
         return f"{now} Nothing {'else ' if on else ''}is likely to come on within {ahead}."
@@ -33,6 +34,7 @@ def outlook_sentence(outlook: Outlook, names: Mapping[str, str]) -> str:
 
 
 def calibration(bins: Sequence[CalibrationBin]) -> dict[str, Any]:
+    """Return a figure of how often things were on, against the predicted probability."""
     ideal = go.Scatter(
         x=[0, 1],
         y=[0, 1],
@@ -61,7 +63,8 @@ def calibration(bins: Sequence[CalibrationBin]) -> dict[str, Any]:
     )
 
 
-def reliance(shares: Sequence[tuple[str, float]]) -> dict[str, Any]:
+def importance(shares: Sequence[tuple[str, float]]) -> dict[str, Any]:
+    """Return bars of the leading inputs' importance, from (label, share) pairs in order."""
     labels = [label for label, _ in shares[:SHOWN_INPUTS]]
     bars = go.Bar(
         x=[share for _, share in shares[:SHOWN_INPUTS]],

@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from analytics.prediction.scores import Model, Task
 from components.charts.figures import figure, name_axis, rows_height, tint
 from components.controls.grid import Column
-from components.prediction.terms import COLOURS, MEANINGS, MODELS, duration
+from components.prediction.terms import COLOURS, MEANINGS, MODELS, duration_in_words
 
 # It takes all the room that the other columns leave.
 APPLIANCE = Column(
@@ -32,6 +32,7 @@ TASKS = {task.value: task for task in TITLES}  # by their names in a link
 
 
 def percent_column(field: str, title: str, hint: str, width: int = 74) -> Column:
+    """Return a column of percentages with two decimals."""
     return Column(field, title, "percent", 2, hint, width)
 
 
@@ -86,7 +87,10 @@ _COLUMNS = {
 
 
 def columns(task: Task, shown: str) -> list[Column]:
-    """The paper's columns or the baselines', as both do not fit a screen. Exports have all."""
+    """Return a task's columns. `shown` is "paper" or "baselines", and the rest are hidden.
+
+    Both sets do not fit on a screen, but exports have them all.
+    """
     hidden = [BEST, STEPS, NOW, *_BLIND] if shown == "paper" else [_SAME, *_PAPER]
     if task is Task.ENERGY:
         return _COLUMNS[task]
@@ -97,6 +101,8 @@ def columns(task: Task, shown: str) -> list[Column]:
 
 
 def with_verdicts(rows: pd.DataFrame) -> pd.DataFrame:
+    """Return the score rows with `verdict` and `is_worse`, against the best baseline."""
+
     def verdict(gain: float, best: str, steps: int) -> str | None:
         if np.isnan(gain):
             return None if steps else "No data after the split"
@@ -109,7 +115,7 @@ def with_verdicts(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def comparison(rows: pd.DataFrame, task: Task) -> dict[str, Any]:
-    """A row of dots for each appliance, joined by a line from the worst to the best."""
+    """Return a figure with a row of dots for each appliance: its models and best baseline."""
     labels, places = rows["appliance"].tolist(), np.arange(len(rows))
     models = [each for each in (Model.SPMM.value, Model.FORECASTER.value) if each in rows]
     values = rows[["best", *models]].astype(float)
@@ -159,8 +165,8 @@ def comparison(rows: pd.DataFrame, task: Task) -> dict[str, Any]:
 def task_meanings(horizon_minutes: int) -> dict[Task, str]:
     """Return what each task asks, for models that look this far ahead."""
     return {
-        Task.STATE: f"Is it on at any time in the next {duration(horizon_minutes)}? Overall "
-        "pools every appliance's steps. As in the paper’s Tables 3 and 4.",
+        Task.STATE: f"Is it on at any time in the next {duration_in_words(horizon_minutes)}? "
+        "Overall pools every appliance's steps. As in the paper’s Tables 3 and 4.",
         Task.ENERGY: "Its mean power in the next step. Overall is the error of the summed load. "
         "As in the paper’s Table 5.",
         Task.FAILED_SENSOR: "The state again, but from the other appliances alone, so “same as "

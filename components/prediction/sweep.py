@@ -16,6 +16,7 @@ SETTINGS = {"r": "Support above r", "m": "Window m (steps)", "k": "Longest seque
 
 
 def sentence(points: pd.DataFrame) -> str:
+    """Return which of the sweep's values of r and k does best, against the present ones."""
     present = points[points["is_present"]].iloc[0]
     same_task = points[points["varies"] != "m"]
     best = same_task.sort_values(["correct", "sequences"], ascending=[False, True]).iloc[0]
@@ -35,7 +36,10 @@ def sentence(points: pd.DataFrame) -> str:
 
 
 def chart(points: pd.DataFrame, varies: str) -> dict[str, Any]:
-    """The three charts share their scales, so that a setting that matters little looks flat."""
+    """Return a figure of accuracy and model size as `varies` (r, m or k) changes.
+
+    The three charts share their scales, so that a setting that matters little looks flat.
+    """
     own = points[points["varies"] == varies]
     values, colour = [f"{each:g}" for each in own["value"]], COLOURS[Model.SPMM]
 

@@ -27,24 +27,26 @@ MEANINGS: dict[str, str] = {
 COLOURS: dict[str, str] = {Model.SPMM: CONTRAST, Model.FORECASTER: ACCENT, "baseline": MUTED}
 
 
-def duration(minutes: int) -> str:
-    """Exact, and in hours where those are whole."""
+def duration_in_words(minutes: int) -> str:
+    """Return minutes in words, such as "90 minutes", or "2 hours" where hours are whole."""
     if minutes > 60 and minutes % 60 == 0:
         return words.counted(minutes // 60, "hour")
     return words.counted(minutes, "minute")
 
 
 def moment(minute: int, zone: str) -> str:
+    """Return a minute since the epoch as a local date and time."""
     local = clock.to_local(minute, zone)
     return f"{words.day(local)}, {local:%H:%M}"
 
 
 def case_title(task: Task, minutes: int) -> str:
+    """Return the title of a task that looks this many minutes ahead."""
     titles = {Task.FAILED_SENSOR: "Failed sensor", Task.MAINS_ASSISTED: "Failed sensor, with mains"}
-    return titles.get(task, f"On within {duration(minutes)}")
+    return titles.get(task, f"On within {duration_in_words(minutes)}")
 
 
 def share(ratio: float, digits: int = 1) -> str:
-    """Never rounded up to certainty."""
+    """Return a fraction as a percentage, never rounded up to 100%."""
     highest = 1 - 10.0 ** -(digits + 2)
     return f"over {highest:.{digits}%}" if highest < ratio < 1 else words.percent(ratio, digits)

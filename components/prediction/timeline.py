@@ -9,7 +9,7 @@ from analytics.model import clock
 from analytics.prediction.scores import Model
 from analytics.prediction.timeline import Timeline
 from components.charts.figures import MUTED, figure, tint
-from components.prediction.terms import COLOURS, duration
+from components.prediction.terms import COLOURS, duration_in_words
 
 HEIGHT = 440
 WRONG_COLOUR = "#e03131"
@@ -18,9 +18,10 @@ WRONG_COLOUR = "#e03131"
 def chart(
     line: Timeline, model: str, step: int, zone: str, chosen: int | None, revision: str
 ) -> dict[str, Any]:
-    """Every trace has a point for each step, so a click's point number is a place in `line`.
+    """Return a figure of a model's predictions and what happened, in steps of `step` minutes.
 
-    A zoom lasts until `revision` changes.
+    Every trace has a point for each step, so a click's point number is an index of `line`,
+    as is `chosen`. A zoom lasts until `revision` changes.
     """
     offsets = clock.wall_minutes(line.minutes, zone) - line.minutes
     # One offset throughout keeps a repeated hour from being drawn over itself.
@@ -46,7 +47,7 @@ def chart(
     predicted = {"line": {"color": colour, "width": 1.6, "shape": "hvh"}}
     truths = np.where(line.known, np.where(line.truth, "on", "off"), "unknown")
     said = np.where(line.said_on, "on", "off")
-    ahead = duration(line.horizon_minutes)
+    ahead = duration_in_words(line.horizon_minutes)
     traces = [
         trace(
             line.truth & line.known, "Actual", f"Within {ahead}: %{{text}}", text=truths, **actual

@@ -32,7 +32,10 @@ _ENDED = (Status.FADING, Status.EXPIRED)
 def pair_map(
     found: PairMap, names: Names, factor: Factor, colour: str, zone: str, narrow: bool
 ) -> Figure:
-    """On a narrow screen each pair's name stands above its row, and the key below the map."""
+    """Return a heat map of pairs by slot, coloured by the measure `colour`.
+
+    On a narrow screen each pair's name stands above its row, and the key below the map.
+    """
     pairs, labels = [(names[x], names[y]) for x, y in found.pairs], slot_labels(factor)
     ids, told = np.full((2, *found.values.shape), None)
     for row, at in np.argwhere(~np.isnan(found.values)).tolist():
@@ -64,6 +67,7 @@ def pair_map(
 
 
 def slot_ticks(factor: Factor) -> list[str]:
+    """Return a short axis label for each of a factor's slots."""
     if factor in ("hour", "week"):
         return [str(each) for each in SLOTS[factor]]
     return [each if factor == "season" else each[:3] for each in slot_labels(factor).values()]
@@ -77,6 +81,7 @@ def matrix(
     colour: str,
     narrow: bool,
 ) -> Figure:
+    """Return a heat map of antecedents by consequents, with both in the order of `keys`."""
     at = tuple([*map(keys.index, pairs[side])] for side in ("antecedent", "consequent"))
     values = np.full((len(keys), len(keys)), np.nan)
     ids, told = np.full((2, *values.shape), None)
@@ -102,6 +107,7 @@ def matrix(
 def network(
     pairs: pd.DataFrame, nodes: Sequence[Node], names: Names, factor: Factor, narrow: bool
 ) -> Figure:
+    """Return a figure with a node for each appliance, and a curve for each row of `pairs`."""
     height = max(300, min(34 * len(nodes), 520), 14 * len(nodes))
     squeeze = 130 / height if narrow else 1  # The ring is drawn slim, to leave room for the names.
     place = {node.key: complex(node.x, node.y) for node in nodes}
@@ -174,6 +180,7 @@ def network(
 
 
 def scatter(rules: pd.DataFrame, names: Names, factor: Factor) -> Figure:
+    """Return a figure of rules by lift and confidence, sized by their days together."""
     ended = rules["status"].isin(_ENDED)
     size = (6 + 12 * np.sqrt(rules["days_together"] / rules["days_together"].max())).round()
     groups = (

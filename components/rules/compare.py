@@ -22,13 +22,14 @@ _VERBS = {
 
 
 def sides(before: DaySelection) -> tuple[str, str]:
-    """What follows a figure of the first period, and of the second."""
+    """Return the words that follow a figure of the first period, and one of the second."""
     if before.but_season is None:
         return SIDES
     return f"in {before.season or 'other seasons'}", f"in {before.but_season}"
 
 
 def verdict(tally: Mapping[Change, int], versus: str, hours: str) -> str:
+    """Return a headline that counts the changes. `hours` is a phrase from `at_slots`."""
     when = ("In the later days" if versus == "earlier" else f"In {versus}") + hours
     real = [change for change in tally if change in REAL_CHANGES]
     told = [
@@ -40,6 +41,7 @@ def verdict(tally: Mapping[Change, int], versus: str, hours: str) -> str:
 
 
 def period(days: DayCount) -> str:
+    """Return a period in words, such as "90 days of winter"."""
     chosen, count = days.selection, words.counted(days.counted, "day")
     if chosen.season or chosen.but_season:
         return f"{count} of {chosen.season or 'other seasons'}"
@@ -51,7 +53,10 @@ def period(days: DayCount) -> str:
 def change_row(
     rule: Any, names: Mapping[str, str], factor: Factor, endings: tuple[str, str]
 ) -> Component:
-    """`rule` is a row of the comparison. The later period leads, if it has a count to give."""
+    """Return a row of the comparison as a clickable sentence. `endings` are from `sides`.
+
+    The later period leads, if it has a count to give.
+    """
     x, y, slot = rule["antecedent"], rule["consequent"], rule[factor]
     lead, other = SIDES[::-1] if rule["days_antecedent_after"] else SIDES
     ending = dict(zip(SIDES, endings, strict=True))

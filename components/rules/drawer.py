@@ -14,6 +14,7 @@ from components.controls.grid import Column
 
 
 def drawer(id_: str, is_open: bool, *content: Any) -> Component:
+    """Return the drawer that holds a rule's evidence."""
     return dmc.Drawer(
         html.Div(list(content), className="stack evidence"),
         id=id_,
@@ -28,7 +29,7 @@ def drawer(id_: str, is_open: bool, *content: Any) -> Component:
 
 
 def measures(columns: Mapping[str, Column], shown: Mapping[str, tuple[str, str]]) -> Component:
-    """`shown` has each field's value, and a line to go below it."""
+    """Return a card for each field in `shown`, which has its value and a line to go below."""
     cards = [
         stat(term(columns[field].title, columns[field].hint), *text)
         for field, text in shown.items()
@@ -36,11 +37,13 @@ def measures(columns: Mapping[str, Column], shown: Mapping[str, tuple[str, str]]
     return html.Div(cards, className="measures")
 
 
-def interval_told(interval: tuple[float, float]) -> str:
+def interval_text(interval: tuple[float, float]) -> str:
+    """Return a 95% interval of fractions, in words."""
     return "95% interval: {} to {}".format(*map(words.percent, interval))
 
 
-def chance_told(q_value: float) -> tuple[str, str]:
+def q_value_text(q_value: float) -> tuple[str, str]:
+    """Return a q-value as text, and whether it could be chance by the default limit."""
     is_chance = q_value > (PRESETS["default"].limits.max_q or 0)
     return (
         "< 0.001" if q_value < 0.001 else f"{q_value:.3f}",

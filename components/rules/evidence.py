@@ -36,11 +36,12 @@ _OUTCOMES = {
 
 
 def outcome_name(outcome: Outcome) -> str:
+    """Return what a rule's outcome on one day is called, such as "Held"."""
     return _OUTCOMES[outcome][0]
 
 
 def four_counts(x: str, y: str, counts: Sequence[int], factor: Factor) -> Component:
-    """`counts` are of both on, only x, only y, and neither."""
+    """Return a 2 × 2 table for appliances named x and y: both on, only x, only y, neither."""
     cells = [
         html.Td(f"{count:,}", className=look)
         for count, look in zip(counts, ("held", "failed", "", ""), strict=True)
@@ -55,6 +56,7 @@ def four_counts(x: str, y: str, counts: Sequence[int], factor: Factor) -> Compon
 
 
 def history_text(history: History, names: Mapping[str, str]) -> str:
+    """Return when a rule was seen and how it has fared lately, in sentences."""
     if history.first_day is None or history.last_day is None:
         return "The two were never on together."
     period = f"Exhibition period: {words.span(history.first_day, history.last_day)}."
@@ -72,6 +74,7 @@ def history_text(history: History, names: Mapping[str, str]) -> str:
 
 
 def over_time(found: Evidence | FollowOnEvidence, factor: Factor) -> Figure:
+    """Return a figure of a rule's confidence in each week or month, with its interval."""
     periods = found.over_time
     counted = "uses" if isinstance(found, FollowOnEvidence) else unit(factor)
     start, share = periods["start"].to_numpy(), periods["confidence"].to_numpy()
@@ -116,7 +119,7 @@ def over_time(found: Evidence | FollowOnEvidence, factor: Factor) -> Figure:
 
 
 def calendar(days: pd.DataFrame, narrow: bool) -> Figure:
-    """Weeks run across and weekdays down. A long record has a band for each year."""
+    """Return a calendar of each day's outcome. A long record has a band for each year."""
     dates = pd.DatetimeIndex(days["day"])
     weekday, is_long = dates.day_of_week.to_numpy(), len(dates) > 7 * (_WEEKS - 1)
     band = (dates.year - dates.year[0]).to_numpy() * is_long
@@ -176,7 +179,10 @@ def traces(
     hour: int | None,
     zone: str,
 ) -> Figure:
-    """Each appliance on a scale of its own, with its threshold, and the rule's hour shaded."""
+    """Return a figure of two appliances' power through a day, with the rule's hour shaded.
+
+    `clock` has each minute's local time, and `shown` each appliance's name, settings and W.
+    """
     times = np.datetime_as_string(clock)
     lines, shapes, axes = [], [], {}
     for (name, appliance, watts), axis, colour, domain in zip(

@@ -14,7 +14,7 @@ from components.base import words
 from components.base.units import duration
 from components.charts.figures import ACCENT, MUTED, figure
 from components.controls.grid import Column
-from components.rules.findings import notable, row, tag
+from components.rules.findings import notable_tag, row, tag
 from components.rules.measures import MEASURES, pair_columns
 
 Rule = Any  # a row of the follow-on table
@@ -70,7 +70,7 @@ def _is_proven(rule: Rule) -> bool:
 
 
 def sentence(rule: Rule, names: Names, within: int) -> list[Any]:
-    """It tells the larger of the two shares."""
+    """Return a rule as a sentence, by the larger of its two shares. `within` is in minutes."""
     x, y = (html.Strong(names[rule[side]]) for side in ("antecedent", "consequent"))
     share, soon = words.percent(rule["confidence"]), f"within {duration(within)}"
     if rule["antecedent_share"] > rule["consequent_share"]:
@@ -97,15 +97,17 @@ def _other_side(rule: Rule, names: Names) -> str:
 
 
 def usual_delay(rule: Rule) -> str:
+    """Return a rule's median delay as a phrase, such as "5 min after the first ends"."""
     if 0 <= (delay := rule["median_delay"]) < 1:
         return "as the first ends"
     return "while the first is on" if delay < 0 else f"{duration(delay)} after the first ends"
 
 
 def finding_row(rule: Rule, names: Names, within: int) -> Component:
+    """Return a rule as a sentence that opens its evidence. `within` is in minutes."""
     about = [
         None if _is_proven(rule) else tag("unproven"),
-        notable(rule["status"]),
+        notable_tag(rule["status"]),
         f"{_other_side(rule, names)} · typically {usual_delay(rule)}",
     ]
     change = {"follow": [rule["antecedent"], rule["consequent"]]}
@@ -114,7 +116,7 @@ def finding_row(rule: Rule, names: Names, within: int) -> Component:
 
 
 def delay_chart(delays: Times, within: int) -> dict[str, Any]:
-    """Starts during the first share one bar, as it may have run for hours."""
+    """Return a histogram of delays in minutes, up to `within`. Negative ones share a bar."""
     width = next((each for each in _WIDTHS if each * _BINS >= within), _WIDTHS[-1])
     counts = np.bincount(delays[delays >= 0] // width, minlength=within // width + 1)
     starts = width * np.arange(len(counts))

@@ -102,7 +102,7 @@ _PAPER = ("ftu", "utility_confidence", "first_day", "last_day", *_PLAIN, "energy
 
 
 def measure(field: str, factor: Factor) -> Column:
-    """Where hours are pooled, the counts are of hours."""
+    """Return a measure's column. Its title speaks of hours where the factor counts hours."""
     column, counted = MEASURES[field], unit(factor)
     return replace(
         column, title=column.title.replace("Days", counted.title()).replace("days", counted)
@@ -110,7 +110,7 @@ def measure(field: str, factor: Factor) -> Column:
 
 
 def pair_columns(first: str = "When this is on", second: str = "so is this") -> list[Column]:
-    """They take most of any spare room, and give it up on a phone."""
+    """Return the antecedent's and the consequent's columns, with these titles."""
     return [
         Column(side, title, width=240, options={"tooltipField": side, "minWidth": 100})
         for side, title in (("antecedent", first), ("consequent", second))
@@ -118,6 +118,7 @@ def pair_columns(first: str = "When this is on", second: str = "so is this") -> 
 
 
 def rule_columns(factor: Factor, zone: str, paper: bool, unproven: bool = False) -> list[Column]:
+    """Return the columns for single rules: the standard, the paper's or unproven ones'."""
     fields = (*_PLAIN, "reason") if unproven else _PAPER if paper else _STANDARD
     return [
         *pair_columns(),
@@ -127,7 +128,10 @@ def rule_columns(factor: Factor, zone: str, paper: bool, unproven: bool = False)
 
 
 def folded_columns(factor: Factor, zone: str, paper: bool) -> list[Column]:
-    """A measure shows as a range, sorts by its lowest value, and exports as two columns."""
+    """Return the columns for rules that are joined over several slots.
+
+    A measure shows as a range, sorts by its lowest value, and exports as two columns.
+    """
     title = f"Hours ({zone})" if factor == "hour" else f"{factor.title()}s"
     columns = [*pair_columns(), Column("when", title, width=150, options={"tooltipField": "when"})]
     for field in _PAPER if paper else _STANDARD:
@@ -147,7 +151,7 @@ def folded_columns(factor: Factor, zone: str, paper: bool) -> list[Column]:
 
 
 def comparison_columns(factor: Factor, zone: str, sides: tuple[str, str] = SIDES) -> list[Column]:
-    """`sides` ends the headings of the first period, and of the second."""
+    """Return the columns that compare two periods, whose headings end with `sides`."""
     counts: list[Column] = []
     for side, ending in zip(SIDES, sides, strict=True):
         confidence, together, of = (
@@ -166,13 +170,13 @@ def comparison_columns(factor: Factor, zone: str, sides: tuple[str, str] = SIDES
 
 
 def rule_ids(rules: pd.DataFrame, factor: Factor) -> "pd.Series[str]":
-    """Each row's rule, as a link names it."""
+    """Return each row's rule as a link names it: "antecedent,consequent,slot"."""
     slots = pd.array([f",{each}" for each in range(SLOTS[factor].stop)], dtype="str")
     return rules["antecedent"] + "," + rules["consequent"] + slots.take(rules[factor].to_numpy())
 
 
 def slot_labels(factor: Factor) -> dict[int, str]:
-    """Each slot as a table or a tooltip shows it."""
+    """Return each slot's label for tables and tooltips, by its number."""
     numbered = {"hour": "{:02}:00", "week": "Week {}"}.get(factor)
     return {
         slot: numbered.format(slot) if numbered else slot_name(factor, slot).title()

@@ -18,15 +18,16 @@ draft_input, draft_state = Input(DRAFT, "data"), State(DRAFT, "data")
 
 
 def is_editable(run: Run, query: AppliancesQuery) -> bool:
-    """Edits apply to the latest run, so a link to an older one only shows its settings."""
+    """Return whether the visitor can edit here. Edits apply to the latest run only."""
     return may(Level.ANALYST) and (query.run is None or run.is_latest)
 
 
 def draft_of(stored: Stored, changes: Changes) -> Draft:
+    """Return the unsaved changes as a draft of the run that the view shows."""
     return Draft(view.read(stored)[0], changes)
 
 
 def set_draft(changes: Changes) -> None:
-    """For a change that was not typed into the editor, which then has to be filled afresh."""
+    """Replace the unsaved changes from a callback, and have the editor filled afresh."""
     set_props(DRAFT, {"data": changes})
     set_props(REFILL, {"data": token_hex(4)})

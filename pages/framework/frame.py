@@ -48,6 +48,8 @@ log = logging.getLogger(__name__)
 
 
 class App(dash.Dash):
+    """A Dash app that preloads the charts' scripts on the pages that have charts."""
+
     def interpolate_index(self, *_: str, **parts: str) -> str:
         if re.search(r"^/shared/|/(overview|rules|clusters|flexibility)$", request.path):
             parts["css"] += _AHEAD
@@ -55,12 +57,13 @@ class App(dash.Dash):
 
 
 def layout() -> Component:
-    """The same for everybody, so it must hold no data."""
+    """Return the app's frame. It is the same for everybody, so it must hold no data."""
     stores = dcc.Store("visit"), dcc.Store("uploaded")  # An upload outlasts the page it began on.
     return shell.shell(dash.page_container, dcc.Location("address"), *stores)
 
 
 def show_error(error: Exception) -> None:
+    """Show a callback's InputError to the visitor. Log any other, and show a general message."""
     if isinstance(error, InputError):
         notify(str(error), problem=True)
     else:

@@ -12,11 +12,12 @@ _allowed: set[Callable[..., Any]] = set()
 
 
 def for_guests(function: Function) -> Function:
-    """Goes below @callback. The function must show nothing of single days or minutes."""
+    """Let guests call a callback that shows nothing of single days. It goes below @callback."""
     _allowed.add(function)
     return function
 
 
 def is_for_guests(callback_id: str) -> bool:
+    """Return whether a guest may call the callback with this id."""
     wrapper = get_app().callback_map.get(callback_id, {}).get("callback")
     return callback_id == _ROUTER or getattr(wrapper, "__wrapped__", None) in _allowed

@@ -14,13 +14,14 @@ NAMED = 3
 
 
 class PartsHint:
-    """`effect` says what that does to the page's figures."""
+    """A notice of likely parts on the page of `view`. `effect` says how they skew its figures."""
 
     def __init__(self, view: HouseView[Query], effect: str) -> None:
         self._id, self._read, self._effect = f"{view.name}-parts-hint", view.read, effect
         callback(Output(self._id, "children"), view.part("parts-hint", ["run"]))(self._draw)
 
     def layout(self) -> Component:
+        """Return the place that its callback fills."""
         return html.Div(id=self._id, className="stack")
 
     def _draw(self, stored: Stored) -> Component | None:

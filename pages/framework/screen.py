@@ -4,5 +4,5 @@ from flask import request
 
 
 def is_narrow() -> bool:
-    """Whether it is a phone's. A figure cannot follow a media query, so it is drawn to suit."""
+    """Return whether the screen is a phone's. A figure cannot follow a CSS media query."""
     return bool(request.json.get("narrow"))

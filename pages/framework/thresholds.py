@@ -20,6 +20,8 @@ Query = TypeVar("Query", bound=DaysQuery)
 
 
 class ThresholdOffer(Generic[Query]):
+    """A notice of the thresholds in force on the page of `view`, with a button to switch."""
+
     def __init__(self, view: HouseView[Query]) -> None:
         self._view, self._id = view, f"{view.name}-threshold"
         self._job = EditJob(view)
@@ -33,6 +35,7 @@ class ThresholdOffer(Generic[Query]):
         )
 
     def layout(self, run: Run, query: Query) -> list[Component]:
+        """Return the notice, and the progress of any run that is being made."""
         offer = html.Div(self._notice(run, query), id=self._id, className="stack")
         return [offer, *self._job.layout(run)]
 

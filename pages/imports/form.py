@@ -41,7 +41,7 @@ STATES = (
 
 
 def reading(plan: ImportPlan, survey: Survey | None) -> Component:
-    """Everything about reading that is not being asked as a question."""
+    """Return the controls for how the files are read, apart from those asked as questions."""
     asked = {question.field for question in survey.questions} if survey else set()
     zone = "Zone of the file's times"
     fields = {"source_timezone": (zone, list(zone_labels().items()))}
@@ -70,12 +70,13 @@ def questions(survey: Survey) -> list[Component]:
 
 
 def zone(survey: Survey) -> Component:
+    """Return the select for the house's time zone."""
     label, why = "Time zone of the house", "Rules are found by its clock."
     return zone_select({"reading": "timezone"}, label, survey.timezone, why)
 
 
 def read() -> tuple[Job, ImportPlan]:
-    """The job on screen, and its plan as the controls now have it."""
+    """Return the job on screen, and its plan as the controls have it. The callback takes STATES."""
     job_id, _, of_plan, switches, parts, included, merges = ctx.states_list
     job = pending.import_job(job_id["value"])
     plan, survey = pending.plan_of(job), pending.survey_of(job)
@@ -96,6 +97,7 @@ def read() -> tuple[Job, ImportPlan]:
 
 
 def reads_differently(job: Job) -> bool:
+    """Return whether the controls now read the files otherwise than the job did."""
     return bool(_reading_changes(job))
 
 

@@ -23,6 +23,7 @@ _ROLES = options({AUTOMATIC: "Automatic"} | ROLE_LABELS)
 
 
 def layout(survey: Survey, plan: ImportPlan, base: Run | None) -> list[Any]:
+    """Return the review's cards. `base` is the run that the upload adds to, if any."""
     rows = rows_of(survey, plan)
     assumed = html.Ul([html.Li(each) for each in survey.assumptions], className="facts")
     questions = form.questions(survey)

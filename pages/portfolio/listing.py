@@ -33,6 +33,7 @@ rules_table = _table("rules", _rules_sheet, "rule_sort")
 
 
 def filters(query: PortfolioQuery) -> Component:
+    """Return the controls that filter the houses."""
     name = dmc.TextInput(
         **view.control("name", query), label="Name contains", placeholder="Any", debounce=300, w=170
     )
@@ -53,6 +54,7 @@ def filters(query: PortfolioQuery) -> Component:
 
 
 def houses() -> Component:
+    """Return the card with the ranked houses."""
     return card(
         "Houses, ranked",
         houses_table.layout(clickable=True),
@@ -62,6 +64,7 @@ def houses() -> Component:
 
 
 def rules() -> Component:
+    """Return the card with the rules that recur among the houses."""
     return card(
         "Rules that recur",
         rules_table.layout(),

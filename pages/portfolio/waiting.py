@@ -19,12 +19,14 @@ from services.views.samples import has_street, request_street
 
 
 def street_button(names: Mapping[str, str]) -> Component | None:
+    """Return the button that adds the simulated street, unless `names` has it already."""
     if not may(Level.ANALYST) or has_street(names.values()):
         return None
     return dmc.Button("Add a simulated street", id="portfolio-street", variant="default")
 
 
 def layout() -> list[Component]:
+    """Return the notices of houses that have no summary yet, which keep themselves up to date."""
     notices, is_busy = _notices()
     return poller.layout(is_busy, notices, _version())
 

@@ -99,7 +99,7 @@ def draw(stored: Stored) -> tuple[Any, ...]:
     found = forecasts.chosen_forecasts(run, query)
     return (
         forecaster.calibration(forecasts.pooled_calibration(found)),
-        forecaster.reliance(forecasts.mean_reliance(found, run.names)),
+        forecaster.importance(forecasts.mean_reliance(found, run.names)),
         _choices(run, query.changed(appliance=None)),
     )
 

@@ -8,7 +8,7 @@ from components.base import words
 from components.base.blocks import card, empty_state, notice
 from components.controls.grid import Column
 from components.prediction.forecaster import outlook_sentence
-from components.prediction.terms import duration, moment
+from components.prediction.terms import duration_in_words, moment
 from pages.framework.table import Sheet
 from pages.framework.view import Stored
 from pages.prediction.view import table, view
@@ -25,7 +25,7 @@ def _sheet(stored: Stored) -> Sheet:
     run, query = view.read(stored)
     rows, horizons = next_table(run, query)
     chances = [
-        Column(f"within_{each}", f"On within {duration(each)}", "percent", 1, options=_BAR)
+        Column(f"within_{each}", f"On within {duration_in_words(each)}", "percent", 1, options=_BAR)
         for each in horizons
     ]
     columns = [

@@ -6,7 +6,7 @@ import dash_mantine_components as dmc
 from dash import html
 
 from components.prediction.step import certainty_text, window_table
-from components.prediction.terms import SUBJECTS, duration, moment, share
+from components.prediction.terms import SUBJECTS, duration_in_words, moment, share
 from services.runs import Run
 from services.views.prediction.grounds import forecast_grounds
 from services.views.prediction.query import PredictionQuery
@@ -16,12 +16,14 @@ from services.views.prediction.timeline import Explanation, Stretch
 def explained(
     run: Run, query: PredictionQuery, shown: Stretch, why: Explanation | None
 ) -> list[Any]:
+    """Return what the model said at the chosen step, whether it was right, and its grounds."""
     if (at := shown.chosen) is None:
         return [dmc.Text("Click the timeline, or use the buttons here.", className="quiet")]
     line, name, zone = shown.line, run.names[shown.key], run.house.timezone
+    horizon = duration_in_words(line.horizon_minutes)
     said = (
         f"{moment(int(line.minutes[at]), zone)}: {SUBJECTS[query.model]} said that {name} would "
-        f"{'' if line.said_on[at] else 'not '}be on within {duration(line.horizon_minutes)}."
+        f"{'' if line.said_on[at] else 'not '}be on within {horizon}."
     )
     outcome = "It was wrong." if line.wrong[at] else "It was right."
     if not line.known[at]:

@@ -20,9 +20,9 @@ view = HouseView("prediction", PredictionQuery)
 
 
 def part(name: str, *fields: str) -> Input:
-    """Silent until a setting or one of these fields changes.
+    """Return an Input that fires when the tab, a model's setting or one of `fields` changes.
 
-    The tab counts too, so that what another tab has changed is up to date when this one is drawn.
+    The tab counts so that what another tab has changed is up to date when this one is drawn.
     """
     return view.part(name, ["tab", *SETTINGS, *fields])
 
@@ -30,19 +30,21 @@ def part(name: str, *fields: str) -> Input:
 def table(
     name: str, sheet: Callable[[Stored], Sheet], sort: str, *fields: str
 ) -> Table[PredictionQuery]:
+    """Return a table that is sorted by the link's field `sort`, and follows `fields` too."""
     return Table(view, name, sheet, sort, follows=part(name, sort, *fields))
 
 
 def select(
     field: str, query: PredictionQuery, label: str, labels: Mapping[Any, str], **props: Any
 ) -> Component:
+    """Return a select that is bound to a field of the link, with `labels` by value."""
     return dmc.Select(
         **view.control(field, query), label=label, data=options(dict(labels)), **props
     )
 
 
 def appliance_select(run: Run, query: PredictionQuery, unchosen: str = "") -> Component:
-    """`unchosen` words what is shown with none chosen, if that is not the default appliance."""
+    """Return the appliance's select. `unchosen` is its placeholder, if not the default's name."""
     names = {each.key: run.names[each.key] for each in run.house.mined}
     default = run.names[query.changed(appliance=None).target(run.house)]
     return select(
@@ -60,10 +62,12 @@ def appliance_select(run: Run, query: PredictionQuery, unchosen: str = "") -> Co
 
 
 def task_select(run: Run, query: PredictionQuery) -> Component:
+    """Return the select of the tasks that this house has."""
     cases = query.cases(run.house)
     labels = {name: case_title(each.task, each.minutes) for name, each in cases.items()}
     return select("task", query, "Task", labels, w=220)
 
 
 def control_id(field: str) -> dict[str, Any]:
+    """Return the id of the control that is bound to a field of the link."""
     return view.control(field, PredictionQuery())["id"]

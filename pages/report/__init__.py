@@ -36,7 +36,7 @@ def draw_report(stored: Stored) -> tuple[list[Any], bool]:
         record.opening(run, query),
         findings.rules(run),
         findings.follow_on_rules(run),
-        findings.shifting(run, query),
+        findings.flexibility(run, query),
         findings.energy(run),
         findings.clusters(run),
         findings.prediction(run),

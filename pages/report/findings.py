@@ -36,6 +36,7 @@ _USUAL = RulesQuery()
 
 
 def energy(run: Run) -> Component:
+    """Return the section on each appliance's use, and the average day."""
     amounts, unit = overview.largest(run)
     label = "Energy by appliance" if unit == "kWh" else "Time on by appliance"
     largest = chart("energy", label, charts.largest(amounts, unit))
@@ -47,6 +48,7 @@ def energy(run: Run) -> Component:
 
 
 def rules(run: Run) -> Component:
+    """Return the section on the leading rules, or else the closest."""
     title = "What is used together"
     if reason := run.info.summary.note:
         return section(title, html.P(reason))
@@ -74,6 +76,7 @@ def rules(run: Run) -> Component:
 
 
 def follow_on_rules(run: Run) -> Component | None:
+    """Return the section on follow-on rules, or None if the record is too short."""
     if run.info.summary.note:
         return None
     table = follow_on.table(run, _USUAL)
@@ -89,6 +92,7 @@ def follow_on_rules(run: Run) -> Component | None:
 
 
 def clusters(run: Run) -> Component | None:
+    """Return the section with the dendrogram, or None if there is nothing to cluster."""
     query = ClustersQuery()
     days = count_days(run, query.selection)
     if len(run.house.mined) < 2 or not days.counted:
@@ -101,6 +105,7 @@ def clusters(run: Run) -> Component | None:
 
 
 def prediction(run: Run) -> Component:
+    """Return the section on the models' scores."""
     title, scores = "How well it can be predicted", run_scores(run)
     if scores.steps is None:
         return section(title, html.P(scores.note or "Its models have not been scored yet."))
@@ -116,7 +121,8 @@ def prediction(run: Run) -> Component:
     )
 
 
-def shifting(run: Run, query: FlexibilityQuery) -> Component:
+def flexibility(run: Run, query: FlexibilityQuery) -> Component:
+    """Return the section on what the query's plan takes out of the peak."""
     title = "What can leave the peak"
     if not run.house.powered:
         return section(title, html.P("Its meters say only on and off, so no load can be moved."))

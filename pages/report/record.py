@@ -26,6 +26,7 @@ from services.views.rules.query import RulesQuery
 
 
 def opening(run: Run, query: FlexibilityQuery) -> Component:
+    """Return the run's link and the house's main figures."""
     path = house_path(run.house_id, "report", query.changed(run=run.id))
     address = (request.origin or request.host_url.rstrip("/")) + path
     link: list[Any] = [
@@ -36,6 +37,7 @@ def opening(run: Run, query: FlexibilityQuery) -> Component:
 
 
 def quality(run: Run) -> Component:
+    """Return the section on outages, skipped rows and coverage."""
     keys, report = run.house.usage.keys, report_of(run)
     facts = [outage_text(gaps) if (gaps := outages(run)) else "No outage was found."]
     if report:
@@ -50,6 +52,7 @@ def quality(run: Run) -> Component:
 
 
 def settings(run: Run, query: FlexibilityQuery) -> Component:
+    """Return the section that lists every setting, of the analyses and of each channel."""
     rules, spmm, has_watts = RulesQuery(), PredictionQuery().spmm, run.house.powered
     facts = [
         f"Rules: confidence of {rules.confidence:.0%} or more, {rules.together} days together or "

@@ -12,7 +12,7 @@ MOST_ROWS = 56  # whose names can be read at that height
 
 
 def section(title: str, lead: Any, *rest: Any) -> Component:
-    """The title stays on one page with what leads the section."""
+    """Return a section whose title stays on one printed page with `lead`."""
     head = html.Div(
         [html.H2(title), *(lead if isinstance(lead, list) else [lead])], className="whole"
     )
@@ -20,6 +20,7 @@ def section(title: str, lead: Any, *rest: Any) -> Component:
 
 
 def chart(name: str, label: str, figure: dict[str, Any], rows: int = 0) -> Component:
+    """Return a figure as a static chart that fits a page, or a note if it has too many `rows`."""
     if rows > MOST_ROWS:
         return note(f"{label}: its {rows:,} rows do not fit on a page. Follow the link to see it.")
     layout = figure["layout"] | {"height": min(figure["layout"]["height"], TALLEST)}
@@ -28,8 +29,10 @@ def chart(name: str, label: str, figure: dict[str, Any], rows: int = 0) -> Compo
 
 
 def note(text: str) -> Component:
+    """Return a paragraph of fine print."""
     return html.P(text, className="quiet")
 
 
 def bullets(items: list[Any]) -> Component:
+    """Return a bulleted list."""
     return html.Ul([html.Li(each) for each in items], className="facts")

@@ -24,6 +24,7 @@ _STEPS = {"earlier": "Earlier", "later": "Later", "failure": "A day it failed"}
 
 
 def layout(run: Run, query: RulesQuery) -> Component:
+    """Return the open rule's history, calendar and power traces."""
     return html.Div(_history(run, query), id="rules-history", className="stack")
 
 
@@ -45,7 +46,10 @@ def sections(
     found: Evidence | FollowOnEvidence,
     key: str = "",
 ) -> list[Any]:
-    """`place` begins their ids, as follow-on rules have these too."""
+    """Return a rule's history, its calendar and a place for one day's power.
+
+    `place` begins their ids, as follow-on rules have these too. `key` explains the calendar.
+    """
     steps = [changer(label, {}, id=f"{place}-{name}") for name, label in _STEPS.items()]
     return [
         section(
@@ -68,6 +72,7 @@ def sections(
 
 
 def day_outputs(place: str) -> list[Output]:
+    """Return the Outputs that `one_day` fills, in the sections whose ids begin with `place`."""
     return [
         Output(f"{place}-day", "children"),
         Output(f"{place}-traces", "figure"),
@@ -88,6 +93,7 @@ def draw_day(stored: Stored) -> list[Any]:
 
 
 def one_day(run: Run, found: DayTraces, hour: int | None) -> list[Any]:
+    """Return the values of `day_outputs`: the title, the figure and the buttons to other days."""
     shown = [
         (run.names[each.key], each, watts)
         for each, watts in zip(found.appliances, found.watts, strict=True)
@@ -100,6 +106,7 @@ def one_day(run: Run, found: DayTraces, hour: int | None) -> list[Any]:
 
 
 def section(title: Any, about: str) -> Component:
+    """Return a subheading, with a line below it."""
     return html.Div([html.H3(title), html.Div(about, className="quiet")])
 
 

@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 
 from components.base import words
 from components.base.blocks import changer, chips, notice
-from components.rules.drawer import chance_told, drawer, interval_told, measures
+from components.rules.drawer import drawer, interval_text, measures, q_value_text
 from components.rules.evidence import four_counts
 from components.rules.findings import out_of, sentence, tag, verdict
 from components.rules.measures import MEASURES, slot_labels
@@ -71,13 +71,13 @@ def _measures(query: RulesQuery, found: Figures) -> dict[str, tuple[str, str]]:
     shown = {
         "confidence": (
             words.percent(found.finding.confidence),
-            interval_told(found.interval),
+            interval_text(found.interval),
         ),
         "lift": (
             f"{lift:.2f}" if lift >= 0 else words.DASH,
             f"The second is on anyway on {out_of(usual, observed, query.by)}",
         ),
-        "q_value": chance_told(found.q_value),
+        "q_value": q_value_text(found.q_value),
     }
     if found.energy_kwh >= 0:  # It is unknown with an on/off channel.
         shown["energy_kwh"] = f"{found.energy_kwh:,.1f}", "Used while together"

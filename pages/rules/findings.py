@@ -12,10 +12,10 @@ from components.controls.day_controls import every_day_button
 from components.rules.findings import (
     at_slots,
     candidate_row,
+    evidence_link,
     finding_row,
     headline,
     no_days,
-    opening,
     out_of,
     status_chips,
 )
@@ -121,4 +121,4 @@ def _doubts(run: Run, query: RulesQuery, answer: Answer) -> Component | None:
         f"{at_slots(query.by, (worst.slot,))} scores {words.percent(doubts.worst_score)}, yet "
         f"held on {out_of(worst.days_together, worst.days_antecedent, query.by)}."
     )
-    return notice(text, changer("See that rule", opening(worst), "link-button light xs"))
+    return notice(text, changer("See that rule", evidence_link(worst), "link-button light xs"))

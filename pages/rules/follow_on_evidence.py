@@ -12,7 +12,7 @@ from components.base.blocks import changer, chips
 from components.base.units import duration
 from components.charts.figures import graph
 from components.rules import follow_on as draw
-from components.rules.drawer import chance_told, drawer, interval_told, measures
+from components.rules.drawer import drawer, interval_text, measures, q_value_text
 from pages.framework.view import Stored
 from pages.rules import daily
 from pages.rules.view import follows_link, opens_on_click, view
@@ -66,7 +66,7 @@ def _measures(rule: draw.Rule, found: FollowOnEvidence) -> dict[str, tuple[str, 
     return {
         "consequent_share": (
             words.percent(rule["consequent_share"]),
-            f"{found.following:,} of {found.consequents:,}. {interval_told(found.interval)}",
+            f"{found.following:,} of {found.consequents:,}. {interval_text(found.interval)}",
         ),
         "chance": (
             words.percent(rule["chance"]),
@@ -78,7 +78,7 @@ def _measures(rule: draw.Rule, found: FollowOnEvidence) -> dict[str, tuple[str, 
             words.percent(rule["antecedent_share"]),
             f"{rule['followed']:,} of the first’s {rule['antecedent_activations']:,}",
         ),
-        "q_value": chance_told(rule["q_value"]),
+        "q_value": q_value_text(rule["q_value"]),
     }
 
 

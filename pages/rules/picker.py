@@ -42,7 +42,7 @@ def is_compact(query: RulesQuery) -> bool:
 
 
 def slots(query: RulesQuery, counts: list[int], thing: str) -> dict[str, Any]:
-    """`counts` has the number of things in each slot."""
+    """Return a picker's data. `counts` has the number in each slot of `thing`, such as "rule"."""
     return slot_row(query.by) | {
         "field": query.slot_field,
         "counts": counts,
@@ -52,12 +52,14 @@ def slots(query: RulesQuery, counts: list[int], thing: str) -> dict[str, Any]:
 
 
 def split_control(query: RulesQuery) -> Component:
+    """Return the select of the factor that rules are split by."""
     return inline_select(query, "by", "Split by", FACTOR_TITLES, 170)
 
 
 def inline_select(
     query: RulesQuery, field: str, label: str, labels: dict[Any, str], width: int
 ) -> Component:
+    """Return a select with its label inside it, `width` pixels wide, for a field of the link."""
     return dmc.Select(
         **view.control(field, query),
         data=options(labels),
