@@ -17,7 +17,8 @@ from harness.large_house import large_house
 from harness.literal_spmm import LiteralSpmm
 from harness.prediction_houses import eco
 
-# P's Correct (Table 4), Correct with a failed sensor (Table 6) and MAE in watts (Table 5).
+# From the prediction paper: Correct (Table 4), the same with a failed sensor (Table 6), and MAE
+# in watts (Table 5).
 PAPER = {
     "ECO 1": {
         "fridge": (0.8764, 0.5980, 9.88),
@@ -57,7 +58,8 @@ LITERAL_DAYS = 10  # its time grows with the steps, so it is timed on these and 
 
 
 def accuracy(_folder: Path) -> Iterator[Table]:
-    yield Table(["Appliance", *COLUMNS, "P: state", "failed sensor", "MAE (W)"], list(_paper()))
+    """Yield the prediction tables of docs/results.md."""
+    yield Table(["Appliance", *COLUMNS, "Paper: state", "failed sensor", "MAE (W)"], list(_paper()))
     zones = {
         path: "America/New_York" if "redd" in path else "Europe/London" for path in HOUSES.values()
     }
@@ -78,7 +80,7 @@ def _short_records() -> Iterator[list[str]]:
     for name, records in houses.items():
         results = [train(each, ForecastSettings(mains_assisted=False)).scores for each in records]
         for task in (Task.STATE, Task.FAILED_SENSOR):
-            points = 100 * np.array([gain for each in results for gain in _margins(each, task)])
+            points = 100 * np.array([margin for each in results for margin in _margins(each, task)])
             counts = len(points), (points < -2).sum(), (points > 2).sum()
             figures = f"{points.min():+.1f}", f"{points.mean():+.2f}"
             yield [name, f"`{task}`", *map(str, counts), *figures]
@@ -120,12 +122,14 @@ def _paper() -> Iterator[list[str]]:
 
 
 def house_row(name: str, house: House) -> list[str]:
+    """Return a house's row of scores under COLUMNS, with default settings."""
     spmm = evaluate(house, SpmmSettings()).scores
     forecaster = train(house, ForecastSettings(minutes=(), mains_assisted=False)).scores
     return _summary(name, [_figures(spmm, forecaster, each.key) for each in house.mined])
 
 
 def tables(_folder: Path) -> Iterator[Table]:
+    """Yield the times of the SPMM, its literal version and the forecaster on ECO 2."""
     house, split = eco("ECO 2")
     spmm = timed(partial(evaluate, house, SpmmSettings(split=split)), runs=3)
     result = spmm.result
@@ -136,8 +140,8 @@ def tables(_folder: Path) -> Iterator[Table]:
     def literally() -> None:
         model = LiteralSpmm(series, result.steps.split_minute - first)
         for each in result.targets:
-            model.power(each.key, each.bands, model.says_on(each.key))
-            model.says_on(each.key, failed=True)
+            model.power(each.key, each.bands, model.predict_on(each.key))
+            model.predict_on(each.key, failed=True)
 
     literal, scale = timed(literally), result.steps.count / steps
     forecaster = timed(partial(train, house, ForecastSettings(split, minutes=())))
@@ -156,6 +160,7 @@ def tables(_folder: Path) -> Iterator[Table]:
 
 
 def large(_folder: Path) -> Iterator[Table]:
+    """Yield the time, stored size and memory of both models on the simulated large house."""
     house, rows = large_house(), []
     three_tasks = ForecastSettings(minutes=(), mains_assisted=False)
     for name, job in (

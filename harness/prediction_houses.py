@@ -1,4 +1,4 @@
-"""Simulated series for the prediction tests."""
+"""Houses for the prediction tests: the prediction paper's two from ECO, and simulated series."""
 
 from datetime import date
 
@@ -17,19 +17,19 @@ ECO = {
 
 
 def eco(name):
-    """P's appliances of an ECO house at 10 W, and P's split."""
+    """Return an ECO house with the paper's appliances, on above 10 W, and the paper's split."""
     number, split, only = ECO[name]
     return real_house(f"eco/{number}_plugs_csv.zip", threshold_w=10, only=only), split
 
 
 def spells(rng, length, on, off):
-    """True and False by turns, for random times up to `on` and `off` steps."""
+    """Return `length` states, off and on by turns for random times up to `off` and `on` steps."""
     lengths = np.column_stack([rng.integers(1, off + 1, length), rng.integers(1, on + 1, length)])
     return np.repeat(np.tile([False, True], length), lengths.ravel())[:length]
 
 
 def random_series(seed, appliances=4, length=400):
-    """Whole watts with gaps. A gap is at least 3 minutes, so some of it stays unknown."""
+    """Return {name: watts each minute}, with gaps too long to be filled (3 minutes or more)."""
     rng, series = np.random.default_rng(seed), {}
     for name in "abcdefghijkl"[:appliances]:
         on = spells(rng, length, *rng.integers(1, 12, 2))
@@ -41,7 +41,7 @@ def random_series(seed, appliances=4, length=400):
 
 
 def home(days=12, seed=0):
-    """A fridge on a fixed cycle, a tv with its amplifier, and a kettle at random."""
+    """Return {name: watts each minute} for a cycling fridge, a tv, its amplifier and a kettle."""
     rng, length = np.random.default_rng(seed), days * 1440
     tv = spells(rng, length, 120, 300)
     return {

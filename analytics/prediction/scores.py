@@ -1,30 +1,31 @@
-"""Counts of right and wrong predictions, and P's columns from them. No cases gives NaN."""
+"""Measures of accuracy, with the names that the prediction paper gives them (§3.2.2, §3.3).
 
-from collections import defaultdict
+Shares run from 0 to 1, and are NaN where there are no cases.
+"""
+
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 from math import inf, nan, sqrt
 
-import numpy as np
-from numpy.typing import NDArray
+from ..model.arrays import ratio
 
-from ..model.grid import Watts
-from ..model.house import House
-from .steps import Mask, Steps
-
-OVERALL = "(overall)"  # stands for an appliance's key, and cannot be one
+OVERALL = "(overall)"  # the key of the whole house's scores, which no appliance can have
 
 
 class Task(StrEnum):
-    STATE = "state"
-    FAILED_SENSOR = "failed_sensor"
+    """What is predicted about an appliance."""
+
+    STATE = "state"  # whether it will be on within the horizon
+    FAILED_SENSOR = "failed_sensor"  # the same, without its own readings
     MAINS_ASSISTED = "mains_assisted"  # a failed sensor, with the mains as an input
-    ENERGY = "energy"
+    ENERGY = "energy"  # its mean watts in the next step
 
 
 class Model(StrEnum):
+    """What makes a prediction: one of the two models, or a baseline."""
+
     SPMM = "spmm"
     FORECASTER = "forecaster"
     SAME_AS_NOW = "same_as_now"
@@ -34,15 +35,14 @@ class Model(StrEnum):
 
     @property
     def is_baseline(self) -> bool:
+        """Whether this is a baseline, and not the SPMM or the forecaster."""
         return self not in (Model.SPMM, Model.FORECASTER)
-
-
-def ratio(part: float, whole: float) -> float:
-    return part / whole if whole else nan
 
 
 @dataclass(frozen=True)
 class StateScore:
+    """The confusion matrix of one model's on/off predictions for one appliance, in steps."""
+
     key: str
     task: Task
     horizon: int  # steps
@@ -55,80 +55,97 @@ class StateScore:
 
     @property
     def steps(self) -> int:
+        """The number of scored steps."""
         return self.true_on + self.true_off + self.errors
 
     @property
     def errors(self) -> int:
+        """The number of steps predicted wrongly."""
         return self.false_on + self.false_off
 
-    @property
+    @cached_property
     def correct(self) -> float:
-        return ratio(self.true_on + self.true_off, self.steps)
+        """Accuracy: the share of steps predicted rightly."""
+        return float(ratio(self.true_on + self.true_off, self.steps))
 
-    @property
+    @cached_property
     def wrong(self) -> float:
-        return ratio(self.errors, self.steps)
+        """The share of steps predicted wrongly."""
+        return float(ratio(self.errors, self.steps))
 
-    @property
+    @cached_property
     def correct_on(self) -> float:
-        return ratio(self.true_on, self.true_on + self.false_on)
+        """Precision: the share of the predictions of on that were right."""
+        return float(ratio(self.true_on, self.true_on + self.false_on))
 
-    @property
+    @cached_property
     def correct_off(self) -> float:
-        return ratio(self.true_off, self.true_off + self.false_off)
+        """The share of the predictions of off that were right."""
+        return float(ratio(self.true_off, self.true_off + self.false_off))
 
-    @property
+    @cached_property
     def device_on(self) -> float:
-        return ratio(self.true_on + self.false_off, self.steps)
+        """Prevalence: the share of steps whose truth is on."""
+        return float(ratio(self.true_on + self.false_off, self.steps))
 
-    @property
+    @cached_property
     def device_off(self) -> float:
-        return ratio(self.true_off + self.false_on, self.steps)
+        """The share of steps whose truth is off."""
+        return float(ratio(self.true_off + self.false_on, self.steps))
 
-    @property
+    @cached_property
     def on_coverage(self) -> float:
-        return ratio(self.true_on, self.true_on + self.false_off)
+        """Recall: the share of the truly on steps that were predicted on."""
+        return float(ratio(self.true_on, self.true_on + self.false_off))
 
-    @property
+    @cached_property
     def off_coverage(self) -> float:
-        return ratio(self.true_off, self.true_off + self.false_on)
+        """Specificity: the share of the truly off steps that were predicted off."""
+        return float(ratio(self.true_off, self.true_off + self.false_on))
 
-    @property
+    @cached_property
     def f1(self) -> float:
-        return ratio(2 * self.true_on, 2 * self.true_on + self.errors)
+        """The harmonic mean of precision and recall."""
+        return float(ratio(2 * self.true_on, 2 * self.true_on + self.errors))
 
-    @property
+    @cached_property
     def mcc(self) -> float:
-        said = (self.true_on + self.false_on) * (self.true_off + self.false_off)
-        was = (self.true_on + self.false_off) * (self.true_off + self.false_on)
+        """The Matthews correlation between prediction and truth, from −1 to 1."""
+        predicted = (self.true_on + self.false_on) * (self.true_off + self.false_off)
+        actual = (self.true_on + self.false_off) * (self.true_off + self.false_on)
         agreement = self.true_on * self.true_off - self.false_on * self.false_off
-        return ratio(agreement, sqrt(said * was))
+        return float(ratio(agreement, sqrt(predicted * actual)))
 
-    @property
+    @cached_property
     def same_prediction(self) -> float:
-        return nan if self.same is None else ratio(self.same, self.steps)
+        """The share of steps at which losing the sensor changed nothing. NaN for the state task."""
+        return nan if self.same is None else float(ratio(self.same, self.steps))
 
 
 @dataclass(frozen=True)
 class EnergyScore:
+    """One model's errors in predicting the next step's watts, for one appliance."""
+
     key: str
     model: Model
     steps: int
     errors: float  # absolute errors in watts, summed over the steps
     actual: float  # watts, summed likewise
 
-    @property
+    @cached_property
     def mae_w(self) -> float:
-        return ratio(self.errors, self.steps)
+        """The mean absolute error in watts (the prediction paper, Eq. 1)."""
+        return float(ratio(self.errors, self.steps))
 
-    @property
+    @cached_property
     def average_w(self) -> float:
-        return ratio(self.actual, self.steps)
+        """The mean actual power in watts."""
+        return float(ratio(self.actual, self.steps))
 
-    @property
+    @cached_property
     def mape(self) -> float:
-        """P's Eq. 2, as a ratio: MAE over mean consumption."""
-        return ratio(self.errors, abs(self.actual))
+        """MAE over the mean power (the prediction paper, Eq. 2), as a ratio, not a percentage."""
+        return float(ratio(self.errors, abs(self.actual)))
 
 
 @dataclass(frozen=True)
@@ -142,31 +159,48 @@ class Scores:
     def of_state(
         self, key: str, task: Task = Task.STATE, horizon: int | None = None
     ) -> dict[Model, StateScore]:
+        """Return the on/off scores of an appliance or of OVERALL, by model, if it has any.
+
+        `horizon` is in steps, and defaults to the main one.
+        """
         return self._states.get((key, task, horizon or self.horizon), {})
 
     def of_energy(self, key: str) -> dict[Model, EnergyScore]:
+        """Return the energy scores of an appliance or of OVERALL, by model, if it has any."""
         return {each.model: each for each in self.energy if each.key == key}
 
     def best_baseline(self, score: StateScore | EnergyScore) -> Model:
-        return self._best_rival(score).model
+        """Return the baseline with the least error on the same appliance, task and horizon."""
+        return self._best_baseline_score(score).model
 
-    def gain(self, score: StateScore | EnergyScore) -> float:
-        """The share of the best baseline's errors that a model avoids. NaN if it has no steps."""
+    def skill(self, score: StateScore | EnergyScore) -> float:
+        """Return the skill score: the share of the best baseline's error that a model avoids.
+
+        1 is perfect, and 0 or less is no better. It is NaN for a baseline, or with no scored steps.
+        """
         if not score.steps or score.model.is_baseline:
             return nan
-        rival = self._best_rival(score).errors
-        return (rival - score.errors) / rival if rival else -inf if score.errors else 0
+        baseline = self._best_baseline_score(score).errors
+        if not baseline:
+            return -inf if score.errors else 0
+        return (baseline - score.errors) / baseline
+
+    # Former names, until their users have moved.
+    gain = skill
+
+    # End of former names.
 
     def no_better_than_baseline(self, score: StateScore | EnergyScore) -> bool:
-        return self.gain(score) <= 0
+        """Return whether a model's score has at least the error of the best baseline."""
+        return self.skill(score) <= 0
 
-    def _best_rival(self, score: StateScore | EnergyScore) -> StateScore | EnergyScore:
-        rivals: Mapping[Model, StateScore | EnergyScore] = (
+    def _best_baseline_score(self, score: StateScore | EnergyScore) -> StateScore | EnergyScore:
+        by_model: Mapping[Model, StateScore | EnergyScore] = (
             self.of_state(score.key, score.task, score.horizon)
             if isinstance(score, StateScore)
             else self.of_energy(score.key)
         )
-        baselines = (each for model, each in rivals.items() if model.is_baseline)
+        baselines = (each for model, each in by_model.items() if model.is_baseline)
         return min(baselines, key=lambda each: each.errors)
 
     @cached_property
@@ -175,83 +209,3 @@ class Scores:
         for each in self.states:
             found.setdefault((each.key, each.task, each.horizon), {})[each.model] = each
         return found
-
-
-class Scorecard:
-    """Collects scores an appliance at a time. Every array holds the steps from the split on."""
-
-    def __init__(self, house: House, steps: Steps, horizon: int) -> None:
-        self._horizon = horizon
-        self._order = {each.key: place for place, each in enumerate(house.mined)}
-        self._states: list[StateScore] = []
-        self._energy: list[EnergyScore] = []
-        self._summed = house.summed
-        count = steps.count - steps.split
-        self._any_scored = np.zeros(count, np.bool_)
-        self._load = np.zeros(count)
-        self._load_errors: dict[Model, NDArray[np.float64]] = defaultdict(lambda: np.zeros(count))
-
-    def add_state(
-        self,
-        case: tuple[str, Task, int],
-        predictions: Mapping[Model, Mask],
-        truth: Mask,
-        scored: Mask,
-        with_sensor: Mapping[Model, Mask] | None = None,
-    ) -> None:
-        """Score one (key, task, horizon). `with_sensor` gives P's "same prediction"."""
-        on, off = truth & scored, ~truth & scored
-        for model, said in predictions.items():
-            true_on, false_on = _count(said & on), _count(said & off)
-            counts = true_on, false_on, _count(on) - true_on, _count(off) - false_on
-            same = _count((said == with_sensor[model]) & scored) if with_sensor else None
-            self._states.append(StateScore(*case, model, *counts, same))
-
-    def add_energy(
-        self, key: str, predictions: Mapping[Model, Watts], watts: Watts, scored: Mask
-    ) -> None:
-        """Score what was predicted at each step against the next step's watts."""
-        actual = np.where(scored, np.roll(watts, -1), 0)
-        total = float(actual.sum(dtype=np.float64))
-        for model, said in predictions.items():
-            error = np.where(scored, said - actual, 0)
-            errors = float(np.abs(error).sum(dtype=np.float64))
-            self._energy.append(EnergyScore(key, model, _count(scored), errors, total))
-            if key in self._summed:
-                self._load_errors[model] += error
-        if key in self._summed:
-            self._any_scored |= scored
-            self._load += actual
-
-    def scores(self) -> Scores:
-        self._states.sort(key=lambda each: self._order[each.key])
-        self._energy.sort(key=lambda each: self._order[each.key])
-        cases: dict[tuple[Task, int, Model], list[StateScore]] = defaultdict(list)
-        for each in self._states:
-            cases[each.task, each.horizon, each.model].append(each)
-        steps, load = _count(self._any_scored), float(self._load.sum())
-        summed = (
-            EnergyScore(OVERALL, model, steps, float(np.abs(errors).sum()), load)
-            for model, errors in self._load_errors.items()
-        )
-        states = (*self._states, *map(_pooled, cases.values()))
-        return Scores(self._horizon, states, (*self._energy, *summed))
-
-
-def _pooled(scores: list[StateScore]) -> StateScore:
-    first = scores[0]
-    return StateScore(
-        OVERALL,
-        first.task,
-        first.horizon,
-        first.model,
-        sum(each.true_on for each in scores),
-        sum(each.false_on for each in scores),
-        sum(each.false_off for each in scores),
-        sum(each.true_off for each in scores),
-        None if first.same is None else sum(each.same or 0 for each in scores),
-    )
-
-
-def _count(mask: Mask) -> int:
-    return int(np.count_nonzero(mask))

@@ -12,7 +12,8 @@ from .steps import Steps
 
 Certainty = Literal["avg", "wavg"]
 
-GROUP_SIZE = 7  # the appliances that one SPMM sees, its target included
+GROUP_SIZE = 7  # appliances that one SPMM sees, with its target: the prediction paper's most
+# The limits bound a job's time and memory.
 MAX_M = 60
 MAX_K = 10
 MAX_SEQUENCES = 25_000  # that one model might have to count
@@ -23,6 +24,8 @@ MAX_BANDS = 40
 
 @dataclass(frozen=True)
 class SpmmSettings:
+    """The SPMM's parameters, with the names and defaults of the prediction paper (§3.2.1)."""
+
     m: int = 5  # steps in the window, and in the horizon
     k: int = 5  # the longest sequence, with the predicted appliance at its end
     r: float = 0.2  # a sequence is kept when its support is above this
@@ -32,10 +35,11 @@ class SpmmSettings:
 
     @property
     def longest(self) -> int:
-        """The longest s for which s + d both fits in a window and is at most k long."""
+        """The greatest length of a sequence s, so that s + d fits both the window and k."""
         return min(self.k, self.m) - 1
 
     def check(self, house: House) -> None:
+        """Raise InputError if a setting is out of range, or the job is too large on this house."""
         _check_range("m", self.m, 1, MAX_M)
         _check_range("k", self.k, 2, MAX_K)
         if not 0 <= self.r < 1:
@@ -53,6 +57,7 @@ class SpmmSettings:
         _check_work(self.work(house), "Lower m or k.")
 
     def work(self, house: House) -> int:
+        """Return an upper bound on the cost of counting: appliances × steps × m × sequences."""
         return len(house.mined) * Steps.of(house).count * self.m * self._sequences(house)
 
     def _sequences(self, house: House) -> int:
@@ -62,7 +67,7 @@ class SpmmSettings:
 
 @dataclass(frozen=True)
 class SweepSettings:
-    """One setting varies at a time while the others stay as in `base` (P §3.2.1)."""
+    """The values of r, m and k to try. One varies at a time, and the rest stay as in `base`."""
 
     base: SpmmSettings = SpmmSettings()
     r: tuple[float, ...] = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
@@ -71,21 +76,24 @@ class SweepSettings:
 
     @classmethod
     def around(cls, base: SpmmSettings, house: House) -> "SweepSettings":
-        """The usual values and the present ones, less the costliest where the house needs that."""
+        """Return the default sweep with the values of `base` added.
+
+        The largest values of k, and then of m, are dropped until it is within the house's limits.
+        """
         r, m, k = (sorted({*getattr(cls, name), getattr(base, name)}) for name in "rmk")
         while True:
             settings = cls(replace(base, bands=()), tuple(r), tuple(m), tuple(k))
             try:
                 settings.check(house)
             except InputError:
-                if above := [each for each, now in ((k, base.k), (m, base.m)) if each[-1] > now]:
-                    above[0].pop()
+                if k[-1] > base.k or m[-1] > base.m:
+                    (k if k[-1] > base.k else m).pop()
                     continue
             return settings
 
     @property
     def points(self) -> tuple[tuple[str, SpmmSettings], ...]:
-        """The name of the setting that varies, and all the settings, at each point."""
+        """For each point of the sweep, the name of the parameter that varies and its settings."""
         return (
             *(("r", replace(self.base, r=r)) for r in sorted(set(self.r))),
             *(("m", replace(self.base, m=m)) for m in sorted(set(self.m))),
@@ -93,6 +101,7 @@ class SweepSettings:
         )
 
     def check(self, house: House) -> None:
+        """Raise InputError if a setting is out of range, or the job is too large on this house."""
         for settings in (self.base, *(each for _, each in self.points)):
             settings.check(house)
         counted = {replace(each, r=0) for _, each in self.points}  # r only prunes the counts
@@ -101,16 +110,19 @@ class SweepSettings:
 
 @dataclass(frozen=True)
 class ForecastSettings:
-    split: date | None = None
+    """What the forecaster is trained to predict, and where its test part begins."""
+
+    split: date | None = None  # as in SpmmSettings
     m: int = 5  # the main horizon in steps: with the SPMM's m, both are scored on the same steps
     minutes: tuple[int, ...] = (5, 15, 60)  # the horizons for the state task
     mains_assisted: bool = True  # also score a failed sensor with the mains as an input
 
     def horizons(self, step: int) -> tuple[int, ...]:
-        """In whole steps, rounded up: the main horizon, then the others from the shortest."""
+        """Return the horizons in steps of `step` minutes, rounded up: m, then the rest, rising."""
         return (self.m, *sorted({-(-each // step) for each in self.minutes} - {self.m}))
 
     def check(self, house: House) -> None:
+        """Raise InputError if a setting is out of range, or the job is too large on this house."""
         _check_range("m", self.m, 1, MAX_M)
         _check_size(house, self.split)
 

@@ -1,4 +1,4 @@
-"""A house in its own step, split by time: what is on, what the truth is, and what is scored."""
+"""A house as series of equal steps, split by time into a training part and a test part."""
 
 from dataclasses import dataclass, replace
 from datetime import date
@@ -13,23 +13,30 @@ from ..model.grid import Watts
 from ..model.house import House
 
 Mask = NDArray[np.bool_]
-TRAINING_SHARE = 0.6
+TRAINING_SHARE = 0.6  # about what the prediction paper uses (Table 1)
+# Some appliance must have this many gap-free steps, or scores would be noise.
 MIN_TRAINING_STEPS = 50
 MIN_SCORED_STEPS = 10
+_EPOCH_WEEKDAY = 3  # 1970-01-01 was a Thursday
 
 
 @dataclass(frozen=True)
 class Steps:
-    """An unbroken run of steps. Those before `split` train, and the rest are scored."""
+    """A time axis of `count` equal steps. Those before `split` are the training part."""
 
     start: int  # the first step's first minute
     step: int  # minutes
     count: int
-    split_minute: int
+    split_minute: int  # where the test part begins
     timezone: str
 
     @classmethod
     def of(cls, house: House, split: date | None = None) -> "Steps":
+        """Return the steps that cover a house's appliances.
+
+        The test part begins at local midnight on `split`, or by default after TRAINING_SHARE of the
+        steps. Raises InputError if that date would leave either part empty.
+        """
         channels = [each.channel for each in house.mined or house.appliances]
         first, end = min(each.start for each in channels), max(each.end for each in channels)
         step, zone = house.step, house.timezone
@@ -48,34 +55,44 @@ class Steps:
 
     @property
     def end(self) -> int:
+        """The minute after the last step."""
         return self.start + self.count * self.step
 
     @property
     def split(self) -> int:
-        """The first step that begins at or after the split."""
+        """The index of the first step of the test part."""
         return -((self.start - self.split_minute) // self.step)
 
     @property
     def minutes(self) -> NDArray[np.int64]:
+        """The minute at which each step begins."""
         return np.arange(self.start, self.end, self.step)
 
     @cached_property
     def minute_of_week(self) -> NDArray[np.int16]:
-        """Local time at each step, counted from Monday 00:00."""
-        since_monday = clock.wall_minutes(self.minutes, self.timezone) + 3 * clock.MINUTES_A_DAY
+        """The local time of each step, in minutes since Monday 00:00."""
+        local = clock.wall_minutes(self.minutes, self.timezone)
+        since_monday = local + _EPOCH_WEEKDAY * clock.MINUTES_A_DAY
         return (since_monday % (7 * clock.MINUTES_A_DAY)).astype(np.int16)
 
     @cached_property
     def minute_of_day(self) -> NDArray[np.int16]:
+        """The local time of each step, in minutes since midnight."""
         return self.minute_of_week % clock.MINUTES_A_DAY
 
     def covering(self, start: int, end: int, before: int = 0, after: int = 0) -> "Steps":
-        """The steps of this grid that touch a span of minutes, and some more on either side."""
+        """Return the steps that overlap the minutes `start` to `end`, aligned with these ones.
+
+        `before` and `after` add that many steps at each side.
+        """
         first = start - (start - self.start) % self.step - before * self.step
         return replace(self, start=first, count=-((first - end) // self.step) + after)
 
     def watts(self, house: House, key: str) -> Watts:
-        """Mean watts in each step of which at least half is known."""
+        """Return a channel's mean watts in each step, or NaN where under half of it is known.
+
+        A channel that the house lacks is NaN throughout.
+        """
         if key not in house.usage.keys:
             return np.full(self.count, np.nan, np.float32)
         watts = house.watts(key, self.start, self.end)
@@ -89,46 +106,53 @@ class Steps:
 
 @dataclass(frozen=True, eq=False)
 class States:
-    """One appliance at each step. An unknown step is not on."""
+    """Whether one appliance is on, and known, at each step. An unknown step is not on."""
 
     on: Mask
     known: Mask
 
     @classmethod
     def of(cls, watts: Watts, threshold_w: float) -> "States":
+        """Return the states of a series of watts: on above `threshold_w`, and unknown at NaN."""
         return cls(watts > np.float32(threshold_w), ~np.isnan(watts))
 
     def truth(self, horizon: int) -> Mask:
-        """On in any of the steps t + 1 to t + horizon."""
+        """Return, for each step t, whether it is on in any of the steps t + 1 to t + horizon."""
         return any_ahead(self.on, horizon, beyond=False)
 
     def whole_window(self, m: int) -> Mask:
-        """Known in all of the m steps that end at t."""
+        """Return, for each step, whether all of the m steps that end there are known."""
         return self.known & ~any_behind(~self.known, m - 1, beyond=True)
 
     def scored(self, m: int, horizon: int) -> Mask:
-        """Known in the whole window and the whole horizon."""
+        """Return, for each step, whether its window of m steps and its horizon are all known."""
         return self.whole_window(m) & ~any_ahead(~self.known, horizon, beyond=True)
 
-    def learnable(self, m: int, horizon: int, end: int) -> Mask:
-        """The scored steps whose truth is settled before step `end`."""
+    def trainable(self, m: int, horizon: int, end: int) -> Mask:
+        """Return `scored`, less the steps whose horizon reaches step `end` or beyond."""
         scored = self.scored(m, horizon)
         scored[max(end - horizon, 0) :] = False
         return scored
 
 
 def any_ahead(mask: Mask, steps: int, beyond: bool) -> Mask:
-    """Whether any of the next few steps is True. `beyond` stands for those past the end."""
+    """Return, for each step, whether `mask` is True in any of the next `steps` steps.
+
+    `beyond` is the value assumed past the end of the array.
+    """
     return _any_of(np.concatenate([mask, np.full(steps, beyond)])[1:], steps)
 
 
 def any_behind(mask: Mask, steps: int, beyond: bool) -> Mask:
-    """The same for the steps before."""
+    """Return, for each step, whether `mask` is True in any of the previous `steps` steps.
+
+    `beyond` is the value assumed before the start of the array.
+    """
     return _any_of(np.concatenate([np.full(steps, beyond), mask])[:-1], steps)
 
 
 def _any_of(mask: Mask, length: int) -> Mask:
-    """Whether each run of this length holds a True, by doubling the reach."""
+    """A rolling `any` over `length` values, in log2(length) passes."""
     if length == 0:
         return np.zeros(len(mask) + 1, np.bool_)
     reach = 1
@@ -139,12 +163,15 @@ def _any_of(mask: Mask, length: int) -> Mask:
 
 
 def why_too_short(states: dict[str, States], steps: Steps, m: int) -> str:
-    """The reason that nothing can be predicted, or an empty string."""
+    """Return a message saying why no appliance can be predicted, or "" if one can.
+
+    `states` holds each appliance's by key, and `m` is the window and horizon in steps.
+    """
     if not states:
         return "There is nothing to predict: every channel is a mains total."
     for each in states.values():
         if (
-            np.count_nonzero(each.learnable(m, m, steps.split)) >= MIN_TRAINING_STEPS
+            np.count_nonzero(each.trainable(m, m, steps.split)) >= MIN_TRAINING_STEPS
             and np.count_nonzero(each.scored(m, m)[steps.split :]) >= MIN_SCORED_STEPS
         ):
             return ""

@@ -17,7 +17,7 @@ ENERGY_COLUMNS = ("mae_w", "average_w", "mape", "steps")
 Score = TypeVar("Score", StateScore, EnergyScore)
 
 
-class Result(Protocol):
+class ScoredResult(Protocol):
     """An SpmmResult or a ForecastResult."""
 
     @property
@@ -26,10 +26,12 @@ class Result(Protocol):
     def scores(self) -> Scores: ...
 
 
-def prediction_table(results: Sequence[Result], names: Mapping[str, str]) -> pd.DataFrame:
-    """State and failed sensor at the main horizon, a row per appliance, task and model.
+def prediction_table(results: Sequence[ScoredResult], names: Mapping[str, str]) -> pd.DataFrame:
+    """Return the state and failed-sensor scores at the main horizon.
 
-    Results are meant to share a split and m. Where they do not, the baselines are the first's.
+    There is a row for each task, appliance and model, with the STATE_COLUMNS of `StateScore`.
+    `names` gives display names by key. The results should share their split and m: if they do not,
+    the baselines are those of the first.
     """
     rows = [
         (result, score)
@@ -41,17 +43,21 @@ def prediction_table(results: Sequence[Result], names: Mapping[str, str]) -> pd.
     return table.reset_index(drop=True)
 
 
-def horizon_table(results: Sequence[Result], names: Mapping[str, str]) -> pd.DataFrame:
-    """Every state score, with the further horizons and the mains-assisted task."""
+def horizon_table(results: Sequence[ScoredResult], names: Mapping[str, str]) -> pd.DataFrame:
+    """Return `prediction_table` with rows for every horizon and for the mains-assisted task."""
     rows = [(result, score) for result in results for score in result.scores.states]
     table = _state_table(rows, names).drop_duplicates(["key", "task", "horizon_minutes", "model"])
     return table.reset_index(drop=True)
 
 
-def energy_table(results: Sequence[Result], names: Mapping[str, str]) -> pd.DataFrame:
+def energy_table(results: Sequence[ScoredResult], names: Mapping[str, str]) -> pd.DataFrame:
+    """Return a row for each appliance and model, with the ENERGY_COLUMNS of `EnergyScore`.
+
+    The arguments are those of `prediction_table`.
+    """
     scores = [(result, score) for result in results for score in result.scores.energy]
-    places = _places(score.key for _, score in scores)
-    scores.sort(key=lambda row: (places[row[1].key], list(Model).index(row[1].model)))
+    positions = _positions(score.key for _, score in scores)
+    scores.sort(key=lambda row: (positions[row[1].key], list(Model).index(row[1].model)))
     rows = [
         (names.get(score.key, score.key), str(score.model), *_cells(result, score, ENERGY_COLUMNS))
         for result, score in scores
@@ -60,13 +66,15 @@ def energy_table(results: Sequence[Result], names: Mapping[str, str]) -> pd.Data
     return pd.DataFrame(rows, columns=columns).drop_duplicates(["key", "model"], ignore_index=True)
 
 
-def _state_table(scores: list[tuple[Result, StateScore]], names: Mapping[str, str]) -> pd.DataFrame:
-    places = _places(score.key for _, score in scores)
+def _state_table(
+    scores: list[tuple[ScoredResult, StateScore]], names: Mapping[str, str]
+) -> pd.DataFrame:
+    positions = _positions(score.key for _, score in scores)
 
-    def place(row: tuple[Result, StateScore]) -> tuple[int, ...]:
+    def place(row: tuple[ScoredResult, StateScore]) -> tuple[int, ...]:
         score = row[1]
         task, model = list(Task).index(score.task), list(Model).index(score.model)
-        return task, places[score.key], score.horizon, model
+        return task, positions[score.key], score.horizon, model
 
     rows = [
         (
@@ -80,11 +88,12 @@ def _state_table(scores: list[tuple[Result, StateScore]], names: Mapping[str, st
     return pd.DataFrame(rows, columns=["appliance", "task", "model", *STATE_COLUMNS, *extra])
 
 
-def _cells(result: Result, score: Score, columns: tuple[str, ...]) -> tuple[object, ...]:
+def _cells(result: ScoredResult, score: Score, columns: tuple[str, ...]) -> tuple[object, ...]:
     flag = result.scores.no_better_than_baseline(score)
     return (*(getattr(score, name) for name in columns), flag, score.key)
 
 
-def _places(keys: Iterable[str]) -> dict[str, int]:
+def _positions(keys: Iterable[str]) -> dict[str, int]:
+    """Each key's position in order of first appearance, with OVERALL last."""
     ordered = sorted(dict.fromkeys(keys), key=lambda key: key == OVERALL)
     return {key: place for place, key in enumerate(ordered)}

@@ -1,4 +1,4 @@
-"""Predicted against actual over any span. Results store models, so predictions are made afresh."""
+"""Predicted against actual values over any period, made afresh from a result's fitted models."""
 
 from dataclasses import dataclass
 
@@ -9,21 +9,21 @@ from ..errors import InputError
 from ..model.clock import MINUTES_A_DAY
 from ..model.grid import Watts
 from ..model.house import House
-from . import sequences
-from .explain import group_windows
-from .features import history
 from .forecaster import ForecastResult
+from .forecaster.estimator import ON_PROBABILITY
+from .forecaster.features import warm_up_steps
 from .scores import Task
 from .settings import MAX_M
-from .spmm import SpmmResult
+from .spmm import SpmmResult, sequences
+from .spmm.explain import group_windows
 from .steps import Mask, States, Steps
 
-MAX_STEPS = 366 * MINUTES_A_DAY
+MAX_STEPS = 366 * MINUTES_A_DAY  # bounds the memory of one request
 
 
 @dataclass(frozen=True, eq=False)
 class Timeline:
-    """One model and appliance. Each array has a value for each step, as predicted at that step."""
+    """One model's predictions for one appliance. Each array has one value for each step."""
 
     minutes: NDArray[np.int64]  # where each step begins
     horizon_minutes: int
@@ -32,13 +32,21 @@ class Timeline:
     on: Mask
     truth: Mask  # on at some time in the horizon
     certainty: NDArray[np.float32]  # the SPMM's certainty, or the forecaster's probability
-    said_on: Mask
+    predicted_on: Mask
     next_watts: Watts | None  # the next step's mean; None for an on/off channel
     predicted_watts: Watts | None  # None also with a failed sensor
 
+    # Former names, until their users have moved.
+    @property
+    def said_on(self) -> Mask:
+        return self.predicted_on
+
+    # End of former names.
+
     @property
     def wrong(self) -> Mask:
-        return self.known & (self.said_on != self.truth)
+        """Whether each step is known and was predicted wrongly."""
+        return self.known & (self.predicted_on != self.truth)
 
 
 def timeline(
@@ -50,22 +58,29 @@ def timeline(
     task: Task = Task.STATE,
     horizon: int | None = None,
 ) -> Timeline:
-    """For a span of minutes. Only the forecaster has other horizons and the mains-assisted task."""
+    """Return a model's predictions for the appliance `key`, from minute `start` to `end`.
+
+    `horizon` is in steps, and defaults to m. Only the forecaster has other horizons, and the
+    mains-assisted task. Raises InputError if the result has no such prediction, or the period is
+    empty or longer than MAX_STEPS.
+    """
     if not 0 < end - start <= MAX_STEPS * result.steps.step:
         raise InputError(f"A timeline must cover from 1 to {MAX_STEPS:,} steps.")
     m, is_spmm = result.settings.m, isinstance(result, SpmmResult)
     horizon = horizon or m
     if not result.scores.of_state(key, task, horizon):
         raise InputError("This model made no such prediction.")
-    first = MAX_M if is_spmm else history(result.steps.step)
+    first = MAX_M if is_spmm else warm_up_steps(result.steps.step)
     steps = result.steps.covering(start, end, before=first)
-    # What came after is read apart, so that no model can see it.
+    # The truth needs later steps. They are read separately, so that no model can see them.
     watts = result.steps.covering(start, end, first, after=horizon).watts(house, key)
     own, shown = States.of(watts, house[key].threshold_w), slice(first, steps.count)
     if isinstance(result, SpmmResult):
-        certainty, said_on, power = _spmm(house, result, key, task, steps, first)
+        certainty, predicted_on, power = _predict_spmm(house, result, key, task, steps, first)
     else:
-        certainty, said_on, power = _forecaster(house, result, (key, task, horizon), steps, first)
+        certainty, predicted_on, power = _predict_forecaster(
+            house, result, (key, task, horizon), steps, first
+        )
     return Timeline(
         minutes=steps.minutes[shown],
         horizon_minutes=horizon * steps.step,
@@ -74,32 +89,33 @@ def timeline(
         on=own.on[shown],
         truth=own.truth(horizon)[shown],
         certainty=certainty,
-        said_on=said_on,
+        predicted_on=predicted_on,
         next_watts=None if house[key].channel.is_state else watts[1:][shown],
         predicted_watts=power,
     )
 
 
-Predicted = tuple[NDArray[np.float32], Mask, Watts | None]
+_Predictions = tuple[NDArray[np.float32], Mask, Watts | None]
 
 
-def _spmm(
+def _predict_spmm(
     house: House, result: SpmmResult, key: str, task: Task, steps: Steps, first: int
-) -> Predicted:
+) -> _Predictions:
     windows, failed = group_windows(house, result, key, steps, first), task is not Task.STATE
     models = [(result.counts(key), failed)]
     certainty = sequences.certainties(windows, models, result.settings.certainty)[0][windows.at]
-    said_on, bands = sequences.means_on(certainty), result.band_model(key)
-    power = bands.predict(steps.watts(house, key), said_on) if bands and not failed else None
-    return certainty.astype(np.float32), said_on, power
+    predicted_on, bands = sequences.predicts_on(certainty), result.band_model(key)
+    power = bands.predict(steps.watts(house, key), predicted_on) if bands and not failed else None
+    return certainty.astype(np.float32), predicted_on, power
 
 
-def _forecaster(
+def _predict_forecaster(
     house: House, result: ForecastResult, case: tuple[str, Task, int], steps: Steps, first: int
-) -> Predicted:
-    state = result.forecast(*case)
+) -> _Predictions:
+    state = result.estimator(*case)
     assert state
-    tracks = result.tracks(house, steps, state.keys)
-    chance = result.predict(state, steps, tracks, first)
-    energy = result.forecast(state.key, Task.ENERGY) if state.sees_itself else None
-    return chance, chance > 0.5, result.predict(energy, steps, tracks, first) if energy else None
+    channels = result.channels(house, steps, state.keys)
+    probability = result.predict(state, steps, channels, first)
+    energy = result.estimator(state.key, Task.ENERGY) if state.has_sensor else None
+    watts = result.predict(energy, steps, channels, first) if energy else None
+    return probability, probability > ON_PROBABILITY, watts

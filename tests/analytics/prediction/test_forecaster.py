@@ -7,10 +7,10 @@ from functools import cache
 import numpy as np
 import pytest
 
-from analytics.prediction.features import Cue
 from analytics.prediction.forecaster import ForecastResult, train
-from analytics.prediction.learning import Effort
-from analytics.prediction.outlook import what_comes_next
+from analytics.prediction.forecaster.features import FeatureGroup
+from analytics.prediction.forecaster.fitting import TrainingBudget
+from analytics.prediction.forecaster.latest import forecast_latest
 from analytics.prediction.scores import OVERALL, Model, Task
 from analytics.prediction.settings import ForecastSettings, SpmmSettings
 from analytics.prediction.spmm import evaluate
@@ -48,16 +48,16 @@ def test_a_cycle_is_learnt_from_how_long_it_has_lasted():
         assert scores[Model.FORECASTER].correct > 0.999 > 0.9 > scores[Model.SAME_AS_NOW].correct
     energy = result.scores.of_energy("fridge")
     assert energy[Model.FORECASTER].mae_w < energy[Model.SAME_AS_NOW].mae_w / 10
-    assert "Relies on" in result.forecast("fridge", Task.STATE).explanation({})
+    assert "Relies on" in result.estimator("fridge", Task.STATE).explanation({})
 
 
 def test_what_cannot_be_learnt_is_left_to_a_baseline():
     _, result = trained()
-    forecast = result.forecast("kettle", Task.FAILED_SENSOR)
+    estimator = result.estimator("kettle", Task.FAILED_SENSOR)
     scores = result.scores.of_state("kettle", Task.FAILED_SENSOR)
-    assert forecast.chosen is Model.ALWAYS_OFF
+    assert estimator.chosen is Model.ALWAYS_OFF
     assert scores[Model.FORECASTER].errors == scores[Model.ALWAYS_OFF].errors
-    assert forecast.explanation({}).startswith("Always says off")
+    assert estimator.explanation({}).startswith("Always says off")
 
 
 def test_what_always_comes_on_within_the_horizon_is_predicted_on():
@@ -70,7 +70,7 @@ def test_a_cycle_that_stops_for_good_is_no_longer_predicted_on():
     minutes = np.arange(4000)
     house = house_of({"heat pump": np.where((minutes % 50 < 20) & (minutes < 2400), 900, 0)})
     result = train(house, ForecastSettings(minutes=(60,)))
-    assert result.forecast("heat_pump", Task.STATE, 60).chosen is Model.ALWAYS_ON
+    assert result.estimator("heat_pump", Task.STATE, 60).chosen is Model.ALWAYS_ON
     assert result.scores.of_state("heat_pump", horizon=60)[Model.FORECASTER].correct > 0.99
 
 
@@ -84,20 +84,23 @@ def test_a_spell_longer_than_any_in_training_is_expected_to_go_on():
 
 def test_a_failed_sensor_uses_a_companion_but_no_container():
     _, result = trained()
-    forecast = result.forecast("tv", Task.FAILED_SENSOR)
-    assert set(forecast.keys) == {"tv", "amp", "fridge", "kettle"}
+    estimator = result.estimator("tv", Task.FAILED_SENSOR)
+    assert set(estimator.keys) == {"tv", "amp", "fridge", "kettle"}
     assert result.scores.of_state("tv", Task.FAILED_SENSOR)[Model.FORECASTER].correct > 0.95
-    assert "Amplifier" in forecast.explanation({"amp": "Amplifier"})
+    assert "Amplifier" in estimator.explanation({"amp": "Amplifier"})
 
 
 def test_the_mains_helps_only_its_own_score():
     _, result = trained()
-    blind, assisted = (
+    failed, assisted = (
         result.scores.of_state("fridge", task)[Model.FORECASTER]
         for task in (Task.FAILED_SENSOR, Task.MAINS_ASSISTED)
     )
-    assert assisted.correct > 0.9 > 0.7 > blind.correct
-    assert result.forecast("fridge", Task.MAINS_ASSISTED).reliance[0].cue == Cue.MAINS.name
+    assert assisted.correct > 0.9 > 0.7 > failed.correct
+    assert (
+        result.estimator("fridge", Task.MAINS_ASSISTED).importances[0].group
+        == FeatureGroup.MAINS.name
+    )
 
 
 def test_nothing_of_a_failed_sensor_or_its_containers_reaches_its_forecast():
@@ -138,7 +141,7 @@ def test_changing_later_data_changes_no_prediction(model, offset):
 
 @pytest.mark.parametrize("stride", [1, 7])
 def test_a_timeline_shows_the_predictions_that_were_scored(stride, monkeypatch):
-    monkeypatch.setattr(Effort, "of", lambda *_: Effort(2000, 20, False, stride))
+    monkeypatch.setattr(TrainingBudget, "of", lambda *_: TrainingBudget(2000, 20, False, stride))
     series = home(DAYS)
     series["fridge"][SPLIT_STEP + 900 :][:200] = np.nan
     house = house_of(series)
@@ -147,7 +150,7 @@ def test_a_timeline_shows_the_predictions_that_were_scored(stride, monkeypatch):
         for task in (Task.FAILED_SENSOR, Task.STATE):
             line = after_split(house, result, key, task)
             score = result.scores.of_state(key, task)[Model.FORECASTER]
-            assert (line.said_on != line.truth)[line.known].sum() == score.errors
+            assert (line.predicted_on != line.truth)[line.known].sum() == score.errors
             part = timeline(house, result, key, house.end - 333, house.end, task)
             assert np.array_equal(part.certainty, line.certainty[-333:])
         errors = np.abs(line.predicted_watts - line.next_watts)[line.known]
@@ -158,7 +161,7 @@ def test_a_timeline_shows_the_predictions_that_were_scored(stride, monkeypatch):
 
 def test_probabilities_are_calibrated():
     _, result = trained()
-    bins = result.forecast("tv", Task.STATE, 15).calibration
+    bins = result.estimator("tv", Task.STATE, 15).calibration
     steps = sum(each.steps for each in bins)
     assert steps == result.scores.of_state("tv", horizon=15)[Model.FORECASTER].steps
     assert sum(each.steps * abs(each.predicted - each.observed) for each in bins) / steps < 0.06
@@ -203,27 +206,27 @@ def test_short_records_and_dead_plugs_raise_nothing(length, is_empty):
     late = np.where(np.arange(length) > 0.9 * length, 50.0, np.nan)
     house = house_of({"steady": np.full(length, 40.0), "idle": np.ones(length), "late": late})
     result = train(house, ForecastSettings())
-    assert ("too short" in result.note) == is_empty == (not result.forecasts)
-    assert bool(what_comes_next(house, result).note) == is_empty
+    assert ("too short" in result.note) == is_empty == (not result.estimators)
+    assert bool(forecast_latest(house, result).note) == is_empty
 
 
-def test_what_comes_next_uses_newer_data_with_other_appliances():
+def test_the_latest_forecast_uses_newer_data_with_other_appliances():
     _, result = trained()
     length = 47 * 200 + 44  # the fridge starts again in 4 minutes
     series = {name: watts[:length] for name, watts in home(8).items() if name != "kettle"}
     series["tv"][-600:] = np.nan
     series["amp"][-30:] = 40
-    outlook = what_comes_next(house_of(series | {"new": np.full(length, 5.0)}), result)
-    fridge, tv, _ = outlook.appliances
-    assert (outlook.minute, outlook.untrained) == (MONDAY + length, ("new",))
+    latest = forecast_latest(house_of(series | {"new": np.full(length, 5.0)}), result)
+    fridge, tv, _ = latest.appliances
+    assert (latest.minute, latest.untrained) == (MONDAY + length, ("new",))
     assert (fridge.is_on, fridge.since_minutes) == (False, 27)
-    assert [(minutes, chance > 0.9) for minutes, chance in fridge.chances] == [
+    assert [(minutes, probability > 0.9) for minutes, probability in fridge.probabilities] == [
         (5, True),
         (15, True),
     ]
     assert fridge.next_watts == pytest.approx(1, abs=2)
     assert tv.is_on is None
-    assert tv.chances[0][1] > 0.5
+    assert tv.probabilities[0][1] > 0.5
 
 
 @pytest.mark.parametrize(
@@ -243,8 +246,8 @@ def test_a_holiday_at_the_end_of_training_does_not_choose_always_off():
     laptop = np.repeat(spells(np.random.default_rng(0), 1000, 40, 40), 60)
     laptop[450 * 60 : 600 * 60] = np.arange(150 * 60) // 60 % 15 == 0
     house = house_of({"laptop": laptop}, facts={"laptop": {"step": 60, "is_state": True}})
-    forecast = train(house, ForecastSettings(m=1)).forecast("laptop", Task.STATE)
-    assert forecast.chosen in (Model.SAME_AS_NOW, Model.FORECASTER)
+    estimator = train(house, ForecastSettings(m=1)).estimator("laptop", Task.STATE)
+    assert estimator.chosen in (Model.SAME_AS_NOW, Model.FORECASTER)
 
 
 def test_trees_that_win_only_the_last_days_of_a_short_record_are_not_chosen(monkeypatch):
@@ -256,5 +259,5 @@ def test_trees_that_win_only_the_last_days_of_a_short_record_are_not_chosen(monk
         return by_model[Model.SAME_AS_NOW].correct - by_model[Model.FORECASTER].correct
 
     assert loss() < 0.01
-    monkeypatch.setattr("analytics.prediction.learning._SHORT_DAYS", 0)
+    monkeypatch.setattr("analytics.prediction.forecaster.fitting._SHORT_DAYS", 0)
     assert loss() > 0.05

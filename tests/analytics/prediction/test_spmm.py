@@ -5,11 +5,10 @@ from math import isnan, log
 import numpy as np
 import pytest
 
-from analytics.prediction import sequences
-from analytics.prediction.bands import BandModel, default_bands, nearest_band
 from analytics.prediction.scores import OVERALL, Model, Task
 from analytics.prediction.settings import SpmmSettings
-from analytics.prediction.spmm import SpmmResult, evaluate
+from analytics.prediction.spmm import SpmmResult, evaluate, sequences
+from analytics.prediction.spmm.bands import BandModel, default_bands, nearest_band
 from harness.houses import MONDAY, house_of
 from harness.literal_spmm import LiteralSpmm, sequences_in
 from harness.prediction_houses import eco, home, random_series
@@ -25,8 +24,10 @@ def confusion(score):
 
 def test_a_window_holds_exactly_its_sequences():
     expected = {"A", "B", "C", "AA", "AB", "AC", "BA", "CA", "ABA", "ACA"}
-    codes = sequences.held_codes(np.array([0b001, 0b110, 0b001], np.uint8), 3, 4)
-    spelled = ["".join("ABC"[i] for i in row if i >= 0) for row in sequences.spelled(3, 4)[codes]]
+    codes = sequences.codes_in(np.array([0b001, 0b110, 0b001], np.uint8), 3, 4)
+    spelled = [
+        "".join("ABC"[i] for i in row if i >= 0) for row in sequences.decode_all(3, 4)[codes]
+    ]
     assert sorted(spelled) == sorted(expected)
     assert {"".join(s) for s in sequences_in([{"A"}, {"B", "C"}, {"A"}], 4)} == expected
 
@@ -49,17 +50,17 @@ def test_equals_the_literal_model(seed, monkeypatch):
     literal = LiteralSpmm(series, 240, **options)
     load_errors = Counter()
     for key in series:
-        said, blind = literal.says_on(key), literal.says_on(key, failed=True)
+        predicted, if_failed = literal.predict_on(key), literal.predict_on(key, failed=True)
         state = result.scores.of_state(key)
         failed = result.scores.of_state(key, Task.FAILED_SENSOR)[Model.SPMM]
-        assert confusion(state[Model.SPMM]) == literal.confusion(key, said)
-        assert confusion(failed) == literal.confusion(key, blind)
-        assert failed.same == sum(said[t] == blind[t] for t in said)
+        assert confusion(state[Model.SPMM]) == literal.confusion(key, predicted)
+        assert confusion(failed) == literal.confusion(key, if_failed)
+        assert failed.same == sum(predicted[t] == if_failed[t] for t in predicted)
         assert result.target(key).sequences == len(literal.supports[key])
-        now = {t: key in literal.transactions[t] for t in said}
+        now = {t: key in literal.transactions[t] for t in predicted}
         assert confusion(state[Model.SAME_AS_NOW]) == literal.confusion(key, now)
 
-        power = literal.power(key, result.target(key).bands, said)
+        power = literal.power(key, result.target(key).bands, predicted)
         errors = {t: watts - literal.series[key][t + 1] for t, watts in power.items()}
         energy = result.scores.of_energy(key)[Model.SPMM]
         assert energy.mae_w == pytest.approx(np.abs(list(errors.values())).mean())
@@ -104,7 +105,7 @@ def test_a_large_house_is_predicted_in_related_groups():
         assert set(group) == {key, *others[:6]}
         literal = LiteralSpmm({name: series[name] for name in group}, 240, m=3, k=3)
         score = result.scores.of_state(key)[Model.SPMM]
-        assert confusion(score) == literal.confusion(key, literal.says_on(key))
+        assert confusion(score) == literal.confusion(key, literal.predict_on(key))
 
 
 def test_time_of_day_follows_the_local_clock_across_a_change():

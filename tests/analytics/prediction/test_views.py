@@ -9,12 +9,12 @@ from pydantic import TypeAdapter
 
 from analytics.errors import InputError
 from analytics.prediction import settings as limits
-from analytics.prediction.explain import explain, supported_sequences
 from analytics.prediction.forecaster import train
 from analytics.prediction.scores import OVERALL, Model, StateScore, Task
 from analytics.prediction.settings import ForecastSettings, SpmmSettings, SweepSettings
 from analytics.prediction.spmm import evaluate
-from analytics.prediction.sweep import SweepResult, sweep
+from analytics.prediction.spmm.explain import explain, supported_sequences
+from analytics.prediction.spmm.sweep import SweepResult, sweep
 from analytics.prediction.tables import energy_table, horizon_table, prediction_table
 from analytics.prediction.timeline import timeline
 from harness.houses import MONDAY, house_of
@@ -76,8 +76,8 @@ def test_the_papers_columns():
     assert (score.correct, score.wrong, score.device_on) == (0.7, 0.3, 0.5)
     assert (score.correct_on, score.correct_off) == (30 / 40, 40 / 60)
     assert (score.on_coverage, score.off_coverage, score.f1) == (0.6, 0.8, 2 / 3)
-    said, truth = np.repeat([[1, 1, 0, 0], [1, 0, 1, 0]], [30, 10, 20, 40], axis=1)
-    assert score.mcc == pytest.approx(np.corrcoef(said, truth)[0, 1])
+    predicted, truth = np.repeat([[1, 1, 0, 0], [1, 0, 1, 0]], [30, 10, 20, 40], axis=1)
+    assert score.mcc == pytest.approx(np.corrcoef(predicted, truth)[0, 1])
 
 
 def test_tables_hold_each_model_and_baseline_once():
@@ -124,15 +124,15 @@ def test_a_timeline_and_its_explanations_equal_the_literal_model(task):
     house, result, literal = small()
     failed = task is Task.FAILED_SENSOR
     line = timeline(house, result, "b", house.start, house.end, task)
-    said = literal.says_on("b", failed)
-    assert np.flatnonzero(line.known & ~line.is_training).tolist() == list(said)
+    predicted = literal.predict_on("b", failed)
+    assert np.flatnonzero(line.known & ~line.is_training).tolist() == list(predicted)
     if not failed:
-        power = literal.power("b", result.target("b").bands, said)
-        assert line.predicted_watts[list(said)] == pytest.approx(list(power.values()))
-    for t in list(said)[::5]:
+        power = literal.power("b", result.target("b").bands, predicted)
+        assert line.predicted_watts[list(predicted)] == pytest.approx(list(power.values()))
+    for t in list(predicted)[::5]:
         why = explain(house, result, "b", MONDAY + t, failed)
         assert [set(each) for each in why.window] == literal.window(t)
-        assert why.says_on == line.said_on[t] == said[t]
+        assert why.predicted_on == line.predicted_on[t] == predicted[t]
         weights = sum(len(each.keys) for each in why.sequences)
         mean = sum(each.support * len(each.keys) for each in why.sequences) / max(weights, 1)
         expected = pytest.approx(literal.certainty_at("b", t, failed))
