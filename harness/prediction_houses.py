@@ -1,10 +1,14 @@
 """Houses for the prediction tests: the prediction paper's two from ECO, and simulated series."""
 
 from datetime import date
+from functools import cache
 
 import numpy as np
 
-from harness.houses import real_house
+from analytics.prediction.settings import SpmmSettings
+from analytics.prediction.spmm import evaluate
+from harness.houses import house_of, real_house
+from harness.literal_spmm import LiteralSpmm
 
 ECO = {
     "ECO 1": ("01", date(2012, 11, 1), ("fridge", "dryer", "washing_machine", "freezer")),
@@ -50,3 +54,11 @@ def home(days=12, seed=0):
         "amp": np.where(tv, rng.normal(40, 12, length).clip(15), 1.0),
         "kettle": np.where(spells(rng, length, 3, 400), 2000.0, 0.5),
     }
+
+
+@cache
+def small_spmm():
+    """Return a house of three random appliances, its SPMM, and the literal model of it."""
+    house = house_of(random_series(3, appliances=3))
+    series = {key: house.watts(key, house.start, house.end) for key in "abc"}
+    return house, evaluate(house, SpmmSettings()), LiteralSpmm(series, 240)

@@ -6,14 +6,20 @@ import sqlite3
 from contextlib import closing
 from importlib import import_module
 
+import numpy as np
 import pytest
+from alembic.migration import MigrationContext
+from alembic.operations import Operations
+from sqlalchemy import select
 
 from analytics.model.json_values import to_json
-from analytics.model.packing import unpack
+from analytics.model.packing import pack, unpack
 from analytics.prediction.forecaster.latest import forecast_latest
 from analytics.prediction.settings import ForecastSettings
+from db.models import ResultRow
+from harness.files import four_appliances, write_table
 from harness.servers import ROOT
-from harness.stores import using
+from harness.stores import import_file, using
 from services.results.predictions import FORECASTER
 from services.runs import open_run
 
@@ -44,10 +50,20 @@ def test_a_stored_forecaster_keeps_every_value_and_still_predicts(tmp_path):
     assert values(to_json(afresh)) == pytest.approx(values(then["outlook"]))
 
 
-def test_the_migration_renames_no_appliance():
+def test_the_migration_renames_no_appliance_and_no_other_kind_of_result(store, tmp_path):
+    def packed(summary):
+        text = json.dumps(summary, separators=(",", ":")).encode()
+        return pack(**{"(summary)": np.frombuffer(text, np.uint8)}, trees=np.arange(9))
+
+    run = import_file(write_table(tmp_path / "a.parquet", four_appliances(1)))
+    old = packed({"thresholds": {"others": 10.0}, "forecasts": [{"others": ["cue"]}]})
+    new = packed({"thresholds": {"others": 10.0}, "estimators": [{"related": ["cue"]}]})
     [path] = (ROOT / "db/migrations/versions").glob("*_forecaster_field_names.py")
-    renamed = import_module(f"db.migrations.versions.{path.stem}")._renamed
-    assert renamed({"thresholds": {"others": 10.0}, "forecasts": [{"others": ["cue"]}]}) == {
-        "thresholds": {"others": 10.0},
-        "estimators": [{"related": ["cue"]}],
-    }
+    with store.writing() as session:
+        for kind in ("forecaster", "spmm"):
+            session.add(ResultRow(run_id=run.id, kind=kind, key="k", settings={}, data=old))
+        session.flush()
+        with Operations.context(MigrationContext.configure(session.connection())):
+            import_module(f"db.migrations.versions.{path.stem}").upgrade()
+        found = session.execute(select(ResultRow.kind, ResultRow.data).filter_by(key="k"))
+        assert dict(found.all()) == {"forecaster": new, "spmm": old}

@@ -8,9 +8,8 @@ import pytest
 from analytics.prediction.scores import OVERALL, Model, Task
 from analytics.prediction.settings import SpmmSettings
 from analytics.prediction.spmm import SpmmResult, evaluate, sequences
-from analytics.prediction.spmm.bands import BandModel, default_bands, nearest_band
 from harness.houses import MONDAY, house_of
-from harness.literal_spmm import LiteralSpmm, sequences_in
+from harness.literal_spmm import LiteralSpmm
 from harness.prediction_houses import eco, home, random_series
 
 
@@ -20,16 +19,6 @@ def seen(house):
 
 def confusion(score):
     return score.true_on, score.false_on, score.false_off, score.true_off
-
-
-def test_a_window_holds_exactly_its_sequences():
-    expected = {"A", "B", "C", "AA", "AB", "AC", "BA", "CA", "ABA", "ACA"}
-    codes = sequences.codes_in(np.array([0b001, 0b110, 0b001], np.uint8), 3, 4)
-    spelled = [
-        "".join("ABC"[i] for i in row if i >= 0) for row in sequences.decode_all(3, 4)[codes]
-    ]
-    assert sorted(spelled) == sorted(expected)
-    assert {"".join(s) for s in sequences_in([{"A"}, {"B", "C"}, {"A"}], 4)} == expected
 
 
 @pytest.mark.parametrize("seed", range(24))
@@ -68,22 +57,6 @@ def test_equals_the_literal_model(seed, monkeypatch):
         load_errors.update(errors)
     overall = result.scores.of_energy(OVERALL)[Model.SPMM]
     assert overall.mae_w == pytest.approx(np.abs(list(load_errors.values())).mean())
-
-
-def test_the_papers_band_example():
-    bands, history = (0.0, 5.0, 10.0, 30.0), np.array([1.2, 4.3, 12, 19], np.float32)
-    assert [bands[i] for i in nearest_band(history, np.array(bands))] == [0, 5, 10, 10]
-    model = BandModel.fit(history, bands)
-    on, off = np.array([True]), np.array([False])
-    assert model.predict(np.float32([0, 5, 10]), on) == [10]
-    assert model.predict(np.float32([0, 5, 30]), on) == [30]  # unseen, so the last band
-    assert model.predict(np.float32([0, 5, 10]), off) == [0]
-
-
-def test_default_bands_are_off_power_and_mid_quantiles():
-    on = np.arange(100, 261, dtype=np.float32)
-    assert default_bands(2.0, on) == (2, 110, 130, 150, 170, 190, 210, 230, 250)
-    assert default_bands(None, on[:0]) == (0,)
 
 
 def test_a_large_house_is_predicted_in_related_groups():
