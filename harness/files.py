@@ -3,14 +3,14 @@
 import numpy as np
 import polars as pl
 
+from analytics.model.blocks import read_minutes
 from analytics.model.clock import MINUTES_A_DAY
-from analytics.model.grid import read_minutes
 from harness.houses import MONDAY
 from harness.large_house import large_upload
 
 
 def write_table(path, series, start=MONDAY):
-    """A wide table of {name: watts per minute}, as CSV or Parquet by the path's ending."""
+    """Write a wide table of {name: watts in each minute}, as CSV or Parquet by its ending."""
     minutes = start + np.arange(len(next(iter(series.values()))))
     time = pl.Series(minutes * 60_000).cast(pl.Datetime("ms", "UTC"))
     columns = {f"{name} (W)": pl.Series(watts).fill_nan(None) for name, watts in series.items()}
@@ -46,13 +46,13 @@ def laundry(days=56):
 
 
 def write_days(path, series, first, last):
-    """Days first up to last of a series that begins on MONDAY."""
+    """Write the days from `first` up to `last` of series that begin on MONDAY."""
     cut = {name: w[first * MINUTES_A_DAY : last * MINUTES_A_DAY] for name, w in series.items()}
     return write_table(path, cut, MONDAY + first * MINUTES_A_DAY)
 
 
 def write_large(path, days):
-    """These days of the simulated house of 52 appliances."""
+    """Write these days of the simulated house of 52 appliances as one table."""
     channels, blocks = large_upload(days)
     start, end = min(each.start for each in channels), max(each.end for each in channels)
     series = {each.name: read_minutes(blocks, each.name, start, end) for each in channels}

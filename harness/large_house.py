@@ -14,10 +14,12 @@ import polars as pl
 from numpy.typing import NDArray
 
 from analytics.model import clock
+from analytics.model.arrays import Watts
+from analytics.model.blocks import to_blocks
+from analytics.model.channels import Channel, Gaps, Kind, Stretch
 from analytics.model.clock import HOURS, MINUTES_A_DAY
-from analytics.model.grid import Channel, Gaps, Watts, to_blocks
 from analytics.model.house import House
-from analytics.prepare.houses import new_house
+from analytics.prepare.appending import new_house
 
 DAYS = 1570
 TIMEZONE = "Europe/London"
@@ -124,7 +126,14 @@ def large_upload(days: range = range(DAYS)) -> tuple[list[Channel], dict[tuple[s
                 spans[name] += [start + int(known[0]), start + int(known[-1]) + 1]
                 blocks |= to_blocks(name, start, watts)
     channels = [
-        Channel(name, span[0], span[-1], gaps=Gaps.OFF_AT_WALL, is_mains=name == NAMES[0])
+        Channel(
+            name,
+            span[0],
+            span[-1],
+            (Stretch(span[0], span[-1], 1),),
+            Kind.TOTAL if name == NAMES[0] else Kind.LOAD,
+            Gaps.OFF_AT_WALL,
+        )
         for name, span in spans.items()
         if span
     ]
@@ -132,6 +141,7 @@ def large_upload(days: range = range(DAYS)) -> tuple[list[Channel], dict[tuple[s
 
 
 def large_house(days: int = DAYS) -> House:
+    """Return the house with its first so many days."""
     return new_house(*large_upload(range(days)), TIMEZONE)
 
 

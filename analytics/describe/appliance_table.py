@@ -10,11 +10,14 @@ from ..model.house import House
 
 
 def appliance_table(house: House, names: Mapping[str, str]) -> pd.DataFrame:
-    """An on/off channel has neither a threshold in watts nor energy."""
+    """Return a row for each channel, with its role, threshold, minutes, energy and dates.
+
+    `names` has the name to show for each key. A channel without power has no threshold or energy.
+    """
     usage, rows = house.usage, []
     for row, each in enumerate(house.appliances):
         known_days = usage.days.start + np.flatnonzero(usage.known_minutes[row].any(axis=1))
-        has_power = not each.channel.is_state
+        has_power = each.channel.has_power
         energy_kwh = usage.energy_wh[row].sum(dtype=np.float64) / 1000
         rows.append(
             {

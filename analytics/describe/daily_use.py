@@ -12,9 +12,11 @@ from .energy import average_day, counted_once
 
 
 def daily_use(house: House, since: date) -> pd.DataFrame:
-    """A row for each appliance that is known at every clock hour on both sides.
+    """Return each load's hours on and kWh on a usual day, before `since` and from it on.
 
-    A day is summed from its hours' means, so gaps and part days do not tilt it. Parts count once.
+    There is a row, indexed by key, for each load that is known at every clock hour on both sides,
+    with the largest change first. A day is summed from its hours' means, so gaps and part days do
+    not tilt it. Parts count once.
     """
     sides = {
         "before": DaySelection(end=since - timedelta(days=1), away=True),

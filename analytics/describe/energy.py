@@ -6,16 +6,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..model.arrays import Floats, ratio
+from ..model.channels import Kind
 from ..model.days import DaySelection
-from ..model.house import House, Role
+from ..model.house import House
 from ..model.usage import Usage
 
 
 def counted_once(house: House, table: NDArray[np.floating]) -> NDArray[np.floating]:
-    """Energy or power, with a row for each channel, less what the channel's parts account for.
+    """Return a table of energy or power by channel, less what each channel's parts account for.
 
-    Mains become 0, so that the rows add up to what the appliances used. Where a container's meter
-    was silent, its parts still count.
+    All but loads become 0, so that the rows add up to what the loads used. Where a container's
+    meter was silent, its parts still count.
     """
     keys, own = house.usage.keys, table.copy()
     containers = {each.key: house.containers(each.key) for each in house.mined}
@@ -28,17 +29,17 @@ def counted_once(house: House, table: NDArray[np.floating]) -> NDArray[np.floati
             own[row] = whole - in_parts[key]
         for parent in containers[key][:1]:
             in_parts[parent] = whole + in_parts.get(parent, 0)
-    own[[each.role is Role.MAINS for each in house.appliances]] = 0
+    own[[each.kind is not Kind.LOAD for each in house.appliances]] = 0
     return own
 
 
 def own_kwh(house: House) -> Floats:
-    """For each channel."""
+    """Return each channel's kWh over the whole record, as `counted_once` shares them out."""
     return counted_once(house, house.usage.energy_wh).sum(axis=(1, 2), dtype=np.float64) / 1000
 
 
 def hourly_watts(usage: Usage) -> NDArray[np.float32]:
-    """Channels × days × 24: the mean of each observed hour, and 0 in the others."""
+    """Return channels × days × 24 mean watts, with 0 in the hours that were not observed."""
     return usage.energy_wh * usage.observed * 60 / usage.known_minutes.clip(1)
 
 
@@ -52,6 +53,7 @@ class AverageDay:
 
 
 def average_day(house: House, days: DaySelection) -> AverageDay:
+    """Return the house's mean watts at each clock hour of the selected days."""
     usage, selected = house.usage, days.mask(house)
     energy_wh, minutes = (
         table.compress(selected, axis=1).sum(axis=1, dtype=np.float64)

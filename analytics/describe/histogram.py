@@ -5,17 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..model import clock
-from ..model.arrays import Counts, Floats
-from ..model.grid import Watts
+from ..model.arrays import Counts, Floats, Watts
 from ..model.house import House
 from ..prepare.thresholds import automatic_threshold
 
-MOST_MONTHS = 14
+MOST_MONTHS = 14  # enough for every season, and few enough to read while a page waits
 _BINS = 72
 
 
 @dataclass(frozen=True, eq=False)
 class Histogram:
+    """The minutes that an appliance spent at each power, and its automatic threshold."""
+
     levels: Watts  # each distinct power, in rising order
     minutes: Counts  # at each level
     automatic_w: float
@@ -23,13 +24,15 @@ class Histogram:
 
     @property
     def known(self) -> int:
+        """The number of minutes counted."""
         return int(self.minutes.sum())
 
     def on_minutes(self, threshold_w: float) -> int:
+        """Return how many minutes are above a threshold."""
         return int(self.minutes[self.levels > np.float32(threshold_w)].sum())
 
     def bins(self, threshold_w: float) -> tuple[Floats, Counts]:
-        """Edges in watts, and the minutes between them. The first bin is for 0 W and less.
+        """Return bin edges in watts, and the minutes in each bin. The first is for 0 W and less.
 
         They are even in log(1 + W), so that standby and full power can both be seen. The threshold
         is an edge, so that each bin is wholly off or wholly on.
@@ -43,7 +46,7 @@ class Histogram:
 
 
 def histogram(house: House, key: str) -> Histogram:
-    """A long record is judged by MOST_MONTHS of its months, spread evenly."""
+    """Return a channel's histogram. A long record is judged by MOST_MONTHS, spread evenly."""
     channel = house[key].channel
     months = clock.months_in(channel.start, channel.end)
     chosen = np.unique(np.linspace(months[0], months[-1], MOST_MONTHS).round().astype(int)).tolist()

@@ -9,10 +9,10 @@ import re
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..ingest.names import words
-from ..model.arrays import Floats, ratio
+from ..model.arrays import Floats, Mask, Watts, ratio
+from ..model.channels import Kind
 from ..model.days import mined_rows
 from ..model.house import House
 from .energy import counted_once, hourly_watts
@@ -21,11 +21,15 @@ _PHASE = re.compile(r"(?:(?<=\D)l?\d|\b[abc])$")
 _GENERATING_W = 20  # less is an inverter's standby, or a clamp's noise
 _GENERATING_DAYS = 0.02  # the share of days that makes a clock hour one with generation
 _SAME_LOAD = 0.25  # how far two meters of one load may differ: some read apparent power
-_METER_ERROR = 0.05
+_METER_ERROR = 0.05  # how far the loads may exceed the mains before the two are not comparable
+_NIGHT, _MIDDAY = [23, 0, 1, 2], slice(10, 15)  # clock hours
+_DARK_SHARE = 0.01  # of their midday power, which solar panels stay under all night
 
 
 @dataclass(frozen=True)
 class MeteredShare:
+    """The loads' energy beside the mains', over the hours in which they can be compared."""
+
     mains: tuple[str, ...]  # the keys of the channels that add up to the house's use
     generates: bool
     hours: int  # those compared
@@ -34,30 +38,18 @@ class MeteredShare:
 
     @property
     def share(self) -> float | None:
-        """None with nothing to compare, or where the appliances clearly outweigh the mains."""
+        """The loads' share of the mains. None with no data, or if they clearly outweigh it."""
         if 0 < self.metered_kwh <= (1 + _METER_ERROR) * self.mains_kwh:
             return min(self.metered_kwh / self.mains_kwh, 1)
         return None
 
 
 def metered_share(house: House) -> MeteredShare:
+    """Compare the sum of a house's loads with its mains."""
     usage, watts = house.usage, hourly_watts(house.usage)
-    generating = np.zeros(watts.shape[1:], np.bool_)
-    supplies, days_observed = [], np.zeros(watts.shape[2])
-    for each in house.mains:
-        row = usage.keys.index(each.key)
-        days = usage.observed[row].sum(axis=0)
-        profile = ratio(np.abs(watts[row]).sum(axis=0), days)
-        if each.channel.is_named_as_generation or _is_dark_at_night(profile):
-            generating |= np.abs(watts[row]) > _GENERATING_W
-        elif not each.channel.is_state:
-            generating |= watts[row] < -_GENERATING_W
-            supplies.append(row)
-        days_observed = np.maximum(days_observed, days)
-    is_dark = generating.sum(axis=0) <= _GENERATING_DAYS * days_observed
-
-    compared = is_dark & usage.observed[mined_rows(house)].any(axis=0) & bool(supplies)
-    rows = _adding_up(house, supplies, watts, compared & usage.observed[supplies].all(axis=0))
+    totals, is_dark = _totals_and_dark_hours(house, watts)
+    compared = is_dark & usage.observed[mined_rows(house)].any(axis=0) & bool(totals)
+    rows = _adding_up(house, totals, watts, compared & usage.observed[totals].all(axis=0))
     compared &= usage.observed[rows].all(axis=0)
     hours = compared * usage.known_minutes[rows].min(axis=0, initial=120) / 60
     metered, mains = (
@@ -68,15 +60,31 @@ def metered_share(house: House) -> MeteredShare:
     return MeteredShare(keys, not is_dark.all(), int(compared.sum()), metered, mains)
 
 
+def _totals_and_dark_hours(house: House, watts: Watts) -> tuple[list[int], Mask]:
+    """Return the rows of the totals, and whether each clock hour is free of generation."""
+    usage = house.usage
+    generating = np.zeros(watts.shape[1:], np.bool_)
+    totals, days_observed = [], np.zeros(watts.shape[2])
+    for each in house.mains:
+        row = usage.keys.index(each.key)
+        days = usage.observed[row].sum(axis=0)
+        profile = ratio(np.abs(watts[row]).sum(axis=0), days)
+        if each.kind is Kind.GENERATION or _is_dark_at_night(profile):
+            generating |= np.abs(watts[row]) > _GENERATING_W
+        elif each.channel.has_power:
+            generating |= watts[row] < -_GENERATING_W
+            totals.append(row)
+        days_observed = np.maximum(days_observed, days)
+    return totals, generating.sum(axis=0) <= _GENERATING_DAYS * days_observed
+
+
 def _is_dark_at_night(profile: Floats) -> bool:
-    """Tells solar panels whatever they are called: a house itself always draws something."""
-    return bool(profile[[23, 0, 1, 2]].max() < 0.01 * profile[10:15].mean())
+    """Whether 24 hourly watts look like solar panels. A house itself always draws something."""
+    return bool(profile[_NIGHT].max() < _DARK_SHARE * profile[_MIDDAY].mean())
 
 
-def _adding_up(
-    house: House, rows: list[int], watts: NDArray[np.float32], hours: NDArray[np.bool_]
-) -> list[int]:
-    """The mains channels that count each watt once."""
+def _adding_up(house: House, rows: list[int], watts: Watts, hours: Mask) -> list[int]:
+    """Return those of these rows of totals that, added up, count each watt once."""
     meters = _meters({row: " ".join(words(house.appliances[row].name)) for row in rows})
     loads = {
         name: watts[each].sum(axis=0)[hours].astype(np.float64) for name, each in meters.items()

@@ -17,39 +17,45 @@ from ..model.house import House
 
 STEPS = (1, 15, 60, MINUTES_A_DAY)
 MOST_POINTS = 3000  # in any step but the last
-SHORTEST = 10
+SHORTEST = 10  # minutes in a window
 _EPOCH, _MINUTE = datetime(1970, 1, 1), timedelta(minutes=1)
 
 
 def wall_time(minute: int) -> datetime:
+    """Return a minute of the local clock as a datetime without a zone."""
     return _EPOCH + minute * _MINUTE
 
 
 def wall_minute(time: datetime) -> int:
+    """Return a datetime without a zone as a minute of the local clock."""
     return round((time - _EPOCH) / _MINUTE)
 
 
 @dataclass(frozen=True)
 class Window:
+    """The span of a record that is shown, in minutes of the local clock."""
+
     start: int
     end: int
 
     @classmethod
     def whole(cls, house: House) -> "Window":
+        """Return the window that shows all of a house's record."""
         first, last = clock.wall_minutes(np.array([house.start, house.end - 1]), house.timezone)
         return cls(int(first), max(int(last) + 1, int(first) + SHORTEST))
 
     @property
     def length(self) -> int:
+        """Its length in minutes."""
         return self.end - self.start
 
     def moved(self, shift: float = 0, scale: float = 1) -> "Window":
-        """Shifted by a share of its length, and stretched about its middle."""
+        """Return it shifted by a share of its length, and scaled about its middle."""
         middle, half = self.start + self.length * (0.5 + shift), self.length * scale / 2
         return Window(round(middle - half), round(middle + half))
 
     def within(self, whole: "Window") -> "Window":
-        """Slid back inside the record, keeping its length if it can."""
+        """Return it slid back inside `whole`, keeping its length if it can."""
         length = min(max(self.length, SHORTEST), whole.length)
         start = min(max(self.start, whole.start), whole.end - length)
         return Window(start, start + length)
@@ -57,6 +63,8 @@ class Window:
 
 @dataclass(frozen=True, eq=False)
 class Trace:
+    """Some channels' power over a window, in steps of `step` minutes."""
+
     window: Window
     start: int  # of the first step
     step: int
@@ -64,6 +72,7 @@ class Trace:
 
 
 def trace(house: House, keys: Sequence[str], window: Window) -> Trace:
+    """Return these channels' power over a window, at the finest step that gives few points."""
     step = next((each for each in STEPS if window.length <= each * MOST_POINTS), STEPS[-1])
     steps = range(window.start // step, -(-window.end // step))
     read = _from_minutes if step < 60 else _from_hours

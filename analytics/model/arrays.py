@@ -7,9 +7,13 @@ from numpy.typing import ArrayLike, NDArray
 
 Counts = NDArray[Any]
 Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+Watts = NDArray[np.float32]
+"""Mean power in each minute or step. NaN is unknown, which is never read as off."""
 
 
 def ratio(part: ArrayLike, whole: ArrayLike, empty: float = np.nan) -> Floats:
-    """part / whole for each element, or `empty` where whole is 0."""
+    """Return part / whole for each element, or `empty` where whole is 0."""
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.where(np.equal(whole, 0), empty, np.divide(part, whole, dtype=np.float64))

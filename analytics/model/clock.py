@@ -4,10 +4,11 @@ A *minute* counts UTC minutes since 1970 and a *month* counts UTC months since t
 local calendar days since 1970-01-01. Spans include their start and exclude their end.
 """
 
+import math
 from bisect import bisect_left
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -25,42 +26,48 @@ _LOOKED_UP = 200 * 365 * MINUTES_A_DAY  # either side of 1970
 
 
 def month_of(minute: int) -> int:
+    """Return the month in which a minute falls."""
     return int(np.datetime64(minute, "m").astype("datetime64[M]").astype(np.int64))
 
 
+@cache
 def month_start(month: int) -> int:
-    """The first minute of a month."""
+    """Return the first minute of a month."""
     return int(np.datetime64(month, "M").astype("datetime64[m]").astype(np.int64))
 
 
 def months_in(start: int, end: int) -> range:
-    """The months that a span of minutes touches."""
+    """Return the months that a span of minutes touches."""
     return range(month_of(start), month_of(end - 1) + 1) if end > start else range(0)
 
 
 def to_date(day: int) -> date:
+    """Return the date of a day number."""
     return EPOCH + timedelta(days=int(day))
 
 
 def to_day(when: date) -> int:
+    """Return the day number of a date."""
     return (when - EPOCH).days
 
 
 def to_local(minute: int, zone: str) -> datetime:
+    """Return a minute as a datetime in a time zone."""
     return datetime.fromtimestamp(int(minute) * 60, ZoneInfo(zone))
 
 
 def day_of(minute: int, zone: str) -> int:
+    """Return the local day in which a minute falls."""
     return to_day(to_local(minute, zone).date())
 
 
 def day_start(day: int, zone: str) -> int:
-    """The first minute of a local day."""
+    """Return the first minute of a local day."""
     return int(datetime.combine(to_date(day), time(), ZoneInfo(zone)).timestamp()) // 60
 
 
 def wall_minutes(minutes: NDArray[np.int64], zone: str) -> NDArray[np.int64]:
-    """What the local clock reads at each minute, as minutes since its 1970-01-01 00:00."""
+    """Return what the local clock reads at each minute, as minutes since its 1970-01-01 00:00."""
     if not len(minutes):
         return minutes
     # A stray date must neither overflow nor make every era up to it be searched.
@@ -94,34 +101,45 @@ class HourSlots:
 
     start: int
     end: int
-    days: int
-    edges: NDArray[np.int64]  # where each stretch of one clock hour begins, counted from start
-    slots: NDArray[np.int64]  # each stretch's place in the flat days × 24 table
+    days: range
+    edges: NDArray[np.int64]  # the minutes from `start` at which the clock shows another hour
+    slots: NDArray[np.int64]  # that hour's index in the flattened days × 24 table
 
     @classmethod
     def of(cls, days: range, zone: str) -> "HourSlots":
+        """Return the hours of these local days in a time zone."""
         start, end = day_start(days.start, zone), day_start(days.stop, zone)
         hours = wall_minutes(np.arange(start, end, QUARTER), zone) // 60 - days.start * HOURS
         hours = hours.clip(0, len(days) * HOURS - 1)
         changes = np.flatnonzero(np.diff(hours, prepend=-1))
-        return cls(start, end, len(days), changes * QUARTER, hours[changes])
+        return cls(start, end, days, changes * QUARTER, hours[changes])
 
-    def total(self, values: NDArray[np.bool_] | NDArray[np.float32]) -> NDArray[np.float64]:
-        """Sum a value for each minute of the span into a days × 24 table."""
+    @cached_property
+    def longest_step(self) -> int:
+        """The longest step, in minutes from `start`, that never straddles two clock hours."""
+        return math.gcd(60, int(np.gcd.reduce(self.edges)))
+
+    def total(
+        self, values: NDArray[np.bool_] | NDArray[np.float32], step: int = 1
+    ) -> NDArray[np.float64]:
+        """Return a days × 24 table of the sum of a value over each hour's minutes.
+
+        `values` has one for each `step` minutes from `start` to `end`.
+        """
         exact = np.uint8 if values.dtype == np.bool_ else np.float64
-        stretches = np.add.reduceat(values, self.edges, dtype=exact)
-        table = np.bincount(self.slots, stretches, self.days * HOURS).astype(np.float64)
-        return table.reshape(self.days, HOURS)
+        sums = np.add.reduceat(values, self.edges // step, dtype=exact)
+        table = np.bincount(self.slots, sums, len(self.days) * HOURS).astype(np.float64)
+        return table.reshape(-1, HOURS) * step
 
 
 @cache
 def zone_names() -> dict[str, str]:
-    """Every IANA zone, by its name in lower case."""
+    """Return every IANA zone, by its name in lower case."""
     return {name.lower(): name for name in sorted(available_timezones() - {"localtime", "Factory"})}
 
 
 def find_zone(name: str) -> str:
-    """A zone's proper name, however it was capitalised."""
+    """Return a zone's proper name, however it was capitalised, or raise InputError."""
     try:
         return zone_names()[name.strip().replace(" ", "_").lower()]
     except KeyError:
@@ -132,7 +150,7 @@ def find_zone(name: str) -> str:
 
 @cache
 def is_southern(zone: str) -> bool:
-    """Whether the zone's main city lies south of the equator."""
+    """Return whether the zone's main city lies south of the equator."""
     folder = files("tzdata").joinpath("zoneinfo")
     table = folder.joinpath("zone.tab").read_text(encoding="utf-8")
     rows = (line.split("\t") for line in table.splitlines() if not line.startswith("#"))

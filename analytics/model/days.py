@@ -7,6 +7,7 @@ from typing import Literal, get_args
 import numpy as np
 from numpy.typing import NDArray
 
+from .channels import Kind
 from .clock import to_date, to_day
 from .house import House, Role
 
@@ -23,6 +24,8 @@ FEW_APPLIANCES = 6  # up to so many in use, a day at home may well pass with non
 
 @dataclass(frozen=True)
 class DaySelection:
+    """A filter on local days. By default it keeps all but those on which the home was away."""
+
     start: date | None = None
     end: date | None = None  # inclusive
     day_type: DayType = "all"
@@ -31,7 +34,7 @@ class DaySelection:
     but_season: Season | None = None  # left out
 
     def mask(self, house: House) -> NDArray[np.bool_]:
-        """Whether each of house.usage.days is selected."""
+        """Return whether each of `house.usage.days` is selected."""
         days = all_days(house)
         chosen = np.ones(len(days), np.bool_) if self.away else ~away_mask(house)
         if self.start is not None:
@@ -47,7 +50,7 @@ class DaySelection:
         return chosen
 
     def counted(self, house: House) -> Days:
-        """The places of the selected days on which any mined appliance was observed."""
+        """Return the indices of the selected days on which any load was observed."""
         reporting = days_with_any(house.usage.observed[mined_rows(house)])
         return reporting[self.mask(house)[reporting]]
 
@@ -57,6 +60,8 @@ EVERY_DAY = DaySelection(away=True)
 
 @dataclass(frozen=True)
 class DayCount:
+    """How many days a selection counts, and how many it leaves out and why."""
+
     selection: DaySelection
     record: tuple[date, date]  # the house's first and last day
     counted: int
@@ -65,6 +70,7 @@ class DayCount:
 
     @classmethod
     def of(cls, house: House, selection: DaySelection) -> "DayCount":
+        """Count a house's days under a selection."""
         at_home, with_away = (replace(selection, away=away) for away in (False, True))
         home, every = len(at_home.counted(house)), len(with_away.counted(house))
         return cls(
@@ -77,21 +83,25 @@ class DayCount:
 
 
 def all_days(house: House) -> Days:
+    """Return the day number of each day in the house's usage matrix."""
     return np.arange(house.usage.days.start, house.usage.days.stop, dtype=np.int64)
 
 
 def mined_rows(house: House) -> list[int]:
-    """Where the mined appliances are in the usage matrix."""
-    return [row for row, each in enumerate(house.appliances) if each.role is not Role.MAINS]
+    """Return the rows of the usage matrix that hold loads."""
+    return [row for row, each in enumerate(house.appliances) if each.kind is Kind.LOAD]
 
 
 def days_with_any(flags: NDArray[np.bool_]) -> Days:
-    """The places of the days with any flag set, in a table of appliances × days × hours."""
+    """Return the indices of the days with any flag set, in a table of channels × days × 24."""
     return np.flatnonzero(np.logical_or.reduce(flags).any(axis=1))
 
 
 def away_mask(house: House) -> NDArray[np.bool_]:
-    """Whether each day has at most a tenth of the median day's share of appliance-hours on."""
+    """Return whether the home seems to be away on each day.
+
+    That is a day whose share of appliance-hours on is at most a tenth of the median day's.
+    """
     rows = [row for row in mined_rows(house) if house.appliances[row].role is not Role.BACKGROUND]
     on, observed = (
         table[rows].sum(axis=0, dtype=np.uint16).sum(axis=1)
@@ -105,26 +115,26 @@ def away_mask(house: House) -> NDArray[np.bool_]:
 
 
 def is_away_in_doubt(house: House) -> bool:
-    """Whether too little is metered to tell a holiday from a quiet day at home."""
+    """Return whether too little is metered to tell a holiday from a quiet day at home."""
     return sum(each.role is Role.APPLIANCE for each in house.mined) <= FEW_APPLIANCES
 
 
 def weekdays(days: Days) -> Days:
-    """1 for Monday to 7 for Sunday."""
+    """Return each day's weekday, from 1 for Monday to 7 for Sunday."""
     return (days - FIRST_MONDAY) % 7 + 1
 
 
 def weeks(days: Days) -> Days:
-    """The ISO week, 1 to 53. A week belongs to the year of its Thursday."""
+    """Return each day's ISO week, 1 to 53. A week belongs to the year of its Thursday."""
     thursday = (days + 4 - weekdays(days)).astype("datetime64[D]")
     return (thursday - thursday.astype("datetime64[Y]")).astype(np.int64) // 7 + 1
 
 
 def months(days: Days) -> Days:
-    """1 for January to 12 for December."""
+    """Return each day's month, from 1 for January to 12 for December."""
     return days.astype("datetime64[D]").astype("datetime64[M]").astype(np.int64) % 12 + 1
 
 
 def seasons(days: Days, is_southern: bool) -> Days:
-    """The meteorological season, 1 for winter to 4 for autumn."""
+    """Return each day's meteorological season, from 1 for winter to 4 for autumn."""
     return (months(days) // 3 + 2 * is_southern) % 4 + 1

@@ -1,18 +1,23 @@
-"""A house ready for analysis: its appliances, their minutes and their usage matrix."""
+"""A house ready for analysis: its channels, their readings and their usage matrix."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 
 import numpy as np
 
 from . import clock
-from .grid import Blocks, Channel, Watts
-from .minutes import Minutes
+from .arrays import Mask, Watts
+from .blocks import Blocks
+from .channels import Channel, Kind, mains_kind
+from .readings import CleanedReadings
+from .spans import Span
 from .usage import Usage
 
 
 class Role(StrEnum):
+    """The part that a channel plays in the analyses, as the analyst sees and sets it."""
+
     MAINS = "mains"  # totals and generation: never mined
     BACKGROUND = "background"  # runs round the clock
     UNUSED = "unused"  # never on
@@ -21,6 +26,8 @@ class Role(StrEnum):
 
 @dataclass(frozen=True)
 class Appliance:
+    """A channel of any kind, with the settings that it has in its house."""
+
     key: str  # lower-case letters, digits and underscores; never changes, so links may name it
     channel: Channel
     threshold_w: float  # a minute is on when its mean is above this
@@ -30,72 +37,89 @@ class Appliance:
 
     @property
     def name(self) -> str:
-        """As the source gives it. Pages show the run's display names instead."""
+        """The name that the source gives it. Pages show the run's display names instead."""
         return self.channel.name
 
-    def is_on(self, watts: Watts) -> np.typing.NDArray[np.bool_]:
+    @property
+    def kind(self) -> Kind:
+        """The channel's kind, unless the analyst has moved it into or out of the mains role."""
+        channel = self.channel
+        if channel.kind is Kind.TEMPERATURE or channel.is_mains == (self.role is Role.MAINS):
+            return channel.kind
+        return Kind.LOAD if channel.is_mains else mains_kind(channel.name)
+
+    def is_on(self, watts: Watts) -> Mask:
+        """Return whether each value is above the threshold. An unknown one is not."""
         return watts > np.float32(self.threshold_w)
 
 
 @dataclass(frozen=True, eq=False)
 class House:
+    """One home's record. `house[key]` is the Appliance with that key."""
+
     timezone: str
-    appliances: tuple[Appliance, ...]  # in the order of usage.keys
-    outages: tuple[tuple[int, int], ...]  # spans of minutes in which every meter is unknown
+    appliances: tuple[Appliance, ...]  # every channel, in the order of usage.keys
+    outages: tuple[Span, ...]  # in which every meter is unknown
     usage: Usage
     blocks: Blocks  # by appliance key; a stored house fetches them on demand
 
     def __getitem__(self, key: str) -> Appliance:
         return self.appliances[self.usage.keys.index(key)]
 
-    @property
+    @cached_property
     def mined(self) -> tuple[Appliance, ...]:
-        return tuple(each for each in self.appliances if each.role is not Role.MAINS)
+        """The appliances and circuits, which are what rules, clusters and forecasts are about."""
+        return tuple(each for each in self.appliances if each.kind is Kind.LOAD)
 
     @property
     def mains(self) -> tuple[Appliance, ...]:
+        """The totals and generation."""
         return tuple(each for each in self.appliances if each.role is Role.MAINS)
 
     @property
     def powered(self) -> tuple[Appliance, ...]:
-        """The mined appliances that give watts, and not just on and off."""
-        return tuple(each for each in self.mined if not each.channel.is_state)
+        """The loads that give watts, and not just on and off."""
+        return tuple(each for each in self.mined if each.channel.has_power)
 
     @property
     def summed(self) -> tuple[str, ...]:
-        """The keys that add up to the metered load. A part is in its container's already."""
+        """The keys of the loads with power that are part of no other, and so may be added up."""
         keys = [each.key for each in self.powered]
         return tuple(key for key in keys if set(self.containers(key)).isdisjoint(keys))
 
     @property
     def start(self) -> int:
+        """The first minute with a reading on any channel."""
         return min(each.channel.start for each in self.appliances)
 
     @property
     def end(self) -> int:
+        """The minute after the last reading on any channel."""
         return max(each.channel.end for each in self.appliances)
 
     @property
     def step(self) -> int:
-        """The minutes that one row of the coarsest appliance covers."""
+        """The minutes that one row covers, in the coarsest stretch of any load."""
         return max((each.channel.step for each in self.mined), default=1)
 
     @property
     def is_southern(self) -> bool:
+        """Whether its time zone lies south of the equator, where the seasons are reversed."""
         return clock.is_southern(self.timezone)
 
     @cached_property
-    def minutes(self) -> Minutes:
-        channels = {each.key: each.channel for each in self.appliances}
-        return Minutes(self.blocks, channels, tuple(each.key for each in self.mains), self.outages)
+    def readings(self) -> CleanedReadings:
+        """Every channel's readings, each taken as the kind that the analyst has left it."""
+        channels = {each.key: replace(each.channel, kind=each.kind) for each in self.appliances}
+        return CleanedReadings(self.blocks, channels, self.outages)
 
     def watts(self, key: str, start: int, end: int) -> Watts:
-        """An appliance's watts for each minute of any span, NaN where unknown."""
-        return self.minutes.watts(key, start, end)
+        """Return a channel's watts in each minute from `start` to `end`, NaN where unknown."""
+        return self.readings.watts(key, start, end)
 
     def containers(self, key: str) -> tuple[str, ...]:
-        """The channels that include an appliance, innermost first. Mains are not listed."""
+        """Return the keys of the loads that include this one, innermost first."""
         found: list[str] = []
         while (parent := self[key].part_of) is not None and parent not in found:
             found.append(key := parent)
-        return tuple(each for each in found if self[each].role is not Role.MAINS)
+        return tuple(each for each in found if self[each].kind is Kind.LOAD)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 
 def pack(**arrays: NDArray[Any]) -> bytes:
-    """Equal arrays give equal bytes, so an append can tell which months it has changed."""
+    """Return the named arrays as compressed bytes. Equal arrays give equal bytes."""
     buffer = io.BytesIO()
     for array in (np.array(list(arrays)), *arrays.values()):
         np.lib.format.write_array(buffer, np.ascontiguousarray(array), (1, 0), allow_pickle=False)
@@ -20,20 +20,20 @@ def pack(**arrays: NDArray[Any]) -> bytes:
 
 
 def unpack(packed: bytes, count: int | None = None) -> dict[str, NDArray[Any]]:
-    """The arrays, or only the first `count` of them, which saves decompressing the rest."""
+    """Return the arrays by name, or only the first `count`, which saves decompressing the rest."""
     with zstandard.ZstdDecompressor().stream_reader(packed) as stream:
         return {str(name): _read(stream) for name in _read(stream)[:count]}
 
 
 def _read(stream: BinaryIO) -> NDArray[Any]:
-    """numpy's read_array would spend half of a month's time on parsing the same header again."""
+    """Read the next array. numpy's read_array would spend half its time on parsing the header."""
     size = stream.read(np.lib.format.MAGIC_LEN + 2)[-2:]
-    shape, dtype = _described(size + stream.read(int.from_bytes(size, "little")))
+    shape, dtype = _shape_and_dtype(size + stream.read(int.from_bytes(size, "little")))
     data = stream.read(math.prod(shape) * dtype.itemsize)
     return np.frombuffer(data, dtype).reshape(shape).copy()
 
 
 @lru_cache(maxsize=256)
-def _described(header: bytes) -> tuple[tuple[int, ...], np.dtype[Any]]:
+def _shape_and_dtype(header: bytes) -> tuple[tuple[int, ...], np.dtype[Any]]:
     shape, _, dtype = np.lib.format.read_array_header_1_0(io.BytesIO(header))
     return shape, dtype

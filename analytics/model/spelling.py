@@ -12,12 +12,16 @@ T = TypeVar("T")
 
 @lru_cache(maxsize=4096)
 def _loosely(name: str) -> tuple[str, ...]:
-    """A name less its letter case and separators, which differ between exports of one meter."""
+    """Return a name without its case and separators, which differ between exports of a meter."""
     return tuple(re.findall(r"[^\s_.,:/()-]+", normalize("NFKC", name).casefold()))
 
 
 def matched(names: Collection[str], known: Mapping[str, T]) -> dict[str, T]:
-    """What each name is known as: by its very spelling, or else loosely if that one is free."""
+    """Return the value in `known` of each name that has one.
+
+    An exact spelling comes first. Otherwise case and separators are ignored, but no value is given
+    to a second name that way.
+    """
     found = {name: known[name] for name in names if name in known}
     for name in names:
         alike = (value for key, value in known.items() if _loosely(key) == _loosely(name))
@@ -27,26 +31,27 @@ def matched(names: Collection[str], known: Mapping[str, T]) -> dict[str, T]:
 
 
 def chosen(choices: Mapping[str, T], *known_as: str) -> T | None:
-    """A choice made for a channel under any of its names, in any letter case."""
+    """Return the choice made under the first of a channel's names that has one, in any case."""
     loose = {key.strip().casefold(): value for key, value in choices.items()}
     found = (choices.get(name, loose.get(name.casefold())) for name in known_as)
     return next((each for each in found if each is not None), None)
 
 
 class Spellings:
-    """Names as an upload first gives them, whatever their case, spacing and full stop later on."""
+    """Maps names that differ only in case, spacing or a last full stop to the first one seen."""
 
     def __init__(self) -> None:
         self._first: dict[str, str] = {}
         self._distinct: set[str] = set()
 
     def keep_apart(self, names: Iterable[str]) -> None:
-        """Names that have readings side by side, as TV and tv may, are not one channel's."""
+        """Note names that have readings side by side, as TV and tv may, so they stay distinct."""
         tidy = set(map(_tidy, names))
         counts = Counter(map(_folded, tidy))
         self._distinct |= {name for name in tidy if counts[_folded(name)] > 1}
 
     def of(self, name: str) -> str:
+        """Return the spelling to use for a name."""
         name = _tidy(name)
         return name if name in self._distinct else self._first.setdefault(_folded(name), name)
 
@@ -60,7 +65,7 @@ def _folded(name: str) -> str:
 
 
 def numbered(names: Sequence[str]) -> list[str]:
-    """The names, with those that repeat told apart as name_1, name_2."""
+    """Return the names, with those that repeat told apart as name_1, name_2."""
     counts, result = Counter(names), []
     for name in names:
         if counts[name] > 1:
@@ -72,5 +77,6 @@ def numbered(names: Sequence[str]) -> list[str]:
 
 
 def listed(names: Sequence[str], most: int = 6) -> str:
+    """Return up to `most` names with commas between, and then how many more there are."""
     more = f" and {len(names) - most} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more

@@ -1,4 +1,4 @@
-"""The usage matrix (A §3.1): one record a day, of 24 local clock hours for each appliance."""
+"""The usage matrix (§3.1 of the associations paper): each channel's 24 local hours a day."""
 
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -7,42 +7,43 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .arrays import Watts
 from .clock import HOURS, HourSlots
-from .grid import Watts
 from .packing import pack, unpack
 
-OBSERVED_MINUTES = 30
-IDLE_WATTS = 5
+OBSERVED_MINUTES = 30  # An hour with fewer known minutes is not counted.
+IDLE_WATTS = 5  # Time spent under this tells a quiet appliance from a small constant load.
 
 
 @dataclass(frozen=True, eq=False)
 class Usage:
-    """Every table is appliances × days × 24. Mains channels are here too, but are never mined."""
+    """Hourly totals. Every table is channels × days × 24, and has channels of every kind."""
 
     keys: tuple[str, ...]
     days: range
     known_minutes: NDArray[np.uint8]
     on_minutes: NDArray[np.uint8]
-    idle_minutes: NDArray[
-        np.uint8
-    ]  # under IDLE_WATTS, which tells a constant load from a quiet one
+    idle_minutes: NDArray[np.uint8]  # under IDLE_WATTS
     energy_wh: NDArray[np.float32]
 
     @cached_property
     def observed(self) -> NDArray[np.bool_]:
+        """Whether enough of each hour is known for it to be counted."""
         return self.known_minutes >= OBSERVED_MINUTES
 
     @cached_property
     def on(self) -> NDArray[np.bool_]:
+        """Whether each hour is observed and has a minute above the threshold."""
         return self.observed & (self.on_minutes > 0)
 
     @property
     def tables(self) -> dict[str, NDArray[Any]]:
+        """The four stored tables, by name."""
         return {field.name: getattr(self, field.name) for field in fields(self)[2:]}
 
     @classmethod
     def joined(cls, keys: tuple[str, ...], days: range, parts: "list[Usage]") -> "Usage":
-        """These appliances and days, taken from parts. A later part replaces an earlier one."""
+        """Return a matrix of these keys and days, filled from the parts. A later part wins."""
         shape = (len(keys), len(days), HOURS)
         known, on, idle = (np.zeros(shape, np.uint8) for _ in range(3))
         whole = cls(keys, days, known, on, idle, np.zeros(shape, np.float32))
@@ -59,26 +60,30 @@ class Usage:
         return whole
 
     def pack(self) -> bytes:
+        """Return the bytes to store."""
         span = np.array([self.days.start, self.days.stop])
         return pack(keys=np.array(self.keys), days=span, **self.tables)
 
     @classmethod
     def unpack(cls, packed: bytes) -> "Usage":
+        """Return the matrix that `pack` gave these bytes for."""
         tables = unpack(packed)
         keys, days = tables.pop("keys"), tables.pop("days")
         return cls(tuple(keys.tolist()), range(*days.tolist()), **tables)
 
 
-def appliance_usage(
-    key: str, days: range, slots: HourSlots, watts: Watts, threshold_w: float, is_state: bool
+def channel_usage(
+    key: str, hours: HourSlots, watts: Watts, step: int, threshold_w: float, has_power: bool
 ) -> Usage:
-    """One appliance's records, from its watts for each minute of those days."""
+    """Return one channel's usage matrix, from its watts in each `step` minutes of those hours.
+
+    The step must divide `hours.longest_step`. A channel without power gets no energy.
+    """
     known = ~np.isnan(watts)
     known_minutes, on_minutes, idle_minutes = (
-        slots.total(mask).astype(np.uint8)[None]
+        hours.total(mask, step).astype(np.uint8)[None]
         for mask in (known, watts > np.float32(threshold_w), watts < IDLE_WATTS)
     )
-    energy_wh = slots.total(np.where(known & (not is_state), watts, np.float32(0))) / 60
-    return Usage(
-        (key,), days, known_minutes, on_minutes, idle_minutes, energy_wh.astype(np.float32)[None]
-    )
+    watt_minutes = hours.total(np.where(known & has_power, watts, np.float32(0)), step)
+    energy_wh = (watt_minutes / 60).astype(np.float32)[None]
+    return Usage((key,), hours.days, known_minutes, on_minutes, idle_minutes, energy_wh)

@@ -7,12 +7,12 @@ switches, the container moves by the same number of watts.
 import numpy as np
 from numpy.typing import NDArray
 
+from ..model.arrays import Watts
 from ..model.clock import MINUTES_A_DAY
-from ..model.grid import Watts
 from ..model.house import Appliance, House
 
 _WINDOWS, _WINDOW_MINUTES = 6, 14 * MINUTES_A_DAY
-_MOST_CASES = 2000
+_MOST_CASES = 2000  # of a part's on minutes, and of its switches, that are looked at
 _LAG = 2  # a switch is spread over two minutes' means
 _TOLERANCE = 0.15  # between two meters of one load
 _SUM_TOLERANCE = 0.05  # of the smaller part, so that a sum by chance is rare
@@ -21,11 +21,12 @@ _SMALLEST_SWITCH_W = 10  # less can be crosstalk between clamps
 _COVERED = 0.95  # the share of the part's on minutes in which the container must draw as much
 _FOLLOWED = 0.7  # the share of its switches at which the container must move at least as far
 _MIRRORED = 0.15  # and exactly as far, which it does not where its other parts switch too
-_FEWEST_MIRRORED = 12
+_FEWEST_MIRRORED = 12  # fewer switches can agree by chance
+_SAME_METER = 0.01  # how far apart two records of the very same meter may be
 
 
 def likely_containers(house: House, end: int | None = None) -> dict[str, tuple[str, ...]]:
-    """The channels, mains aside, that the minutes before `end` show to include each appliance.
+    """Return the keys of the loads that seem to include each load, by the minutes before `end`.
 
     Smaller containers come first, and an appliance with none has no entry. Two meters of the very
     same load each include the other. A long record is judged by twelve weeks spread over it.
@@ -34,14 +35,14 @@ def likely_containers(house: House, end: int | None = None) -> dict[str, tuple[s
     end = house.end if end is None else min(end, house.end)
     if len(powered) < 2 or end <= house.start:
         return {}
-    table = np.stack([_sample(house, each.key, end) for each in powered])
+    table = np.stack([_sampled_watts(house, each.key, end) for each in powered])
     found = {each.key: _containers(each, row, table) for row, each in enumerate(powered)}
     return {
         key: tuple(powered[row].key for row in rows) for key, rows in found.items() if len(rows)
     }
 
 
-def _sample(house: House, key: str, end: int) -> Watts:
+def _sampled_watts(house: House, key: str, end: int) -> Watts:
     if end - house.start <= _WINDOWS * _WINDOW_MINUTES:
         return house.watts(key, house.start, end)
     starts = np.linspace(house.start, end - _WINDOW_MINUTES, _WINDOWS).astype(int).tolist()
@@ -52,13 +53,13 @@ def _sample(house: House, key: str, end: int) -> Watts:
 
 
 def _containers(part: Appliance, row: int, table: Watts) -> NDArray[np.int64]:
-    """The rows of the table that include the part's own."""
+    """Return the rows of a loads × minutes table that include the part in row `row`."""
     own, on = table[row], part.is_on(table[row])
-    working = table[:, _some(on)]
+    working = table[:, _sampled_indices(on)]
     covers = _share(working >= (1 - _MARGIN) * working[row], working) >= _COVERED
 
     sizable = np.abs(own[_LAG:] - own[:-_LAG]) >= _SMALLEST_SWITCH_W
-    switches = _some((on[_LAG:] != on[:-_LAG]) & sizable)
+    switches = _sampled_indices((on[_LAG:] != on[:-_LAG]) & sizable)
     moves = table[:, switches + _LAG] - table[:, switches]
     mirrored = np.abs(moves - moves[row]) <= _TOLERANCE * np.abs(moves[row])
     follows = _share(moves / moves[row] >= 1 - _MARGIN, moves) >= _FOLLOWED
@@ -88,15 +89,15 @@ def _is_more_or_same(whole: Watts, part: Watts, threshold_w: float) -> bool:
     rest = whole - part
     on = np.count_nonzero((part > threshold_w) & ~np.isnan(rest))
     more = np.count_nonzero(rest > np.maximum(_MARGIN * part, threshold_w))
-    differs = np.count_nonzero(np.abs(rest) > 0.01 * np.maximum(part, threshold_w))
+    differs = np.count_nonzero(np.abs(rest) > _SAME_METER * np.maximum(part, threshold_w))
     return bool(more > on / 10 or differs <= on / 100)
 
 
-def _some(mask: NDArray[np.bool_]) -> NDArray[np.int64]:
+def _sampled_indices(mask: NDArray[np.bool_]) -> NDArray[np.int64]:
     cases = np.flatnonzero(mask)
     return cases[:: len(cases) // _MOST_CASES + 1]
 
 
 def _share(holds: NDArray[np.bool_], values: Watts) -> NDArray[np.float64]:
-    """Each row's share of its known cases."""
+    """Return, for each row, the share of its known values for which a condition holds."""
     return holds.sum(axis=1) / (~np.isnan(values)).sum(axis=1).clip(1)

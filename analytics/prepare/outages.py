@@ -1,44 +1,43 @@
 """Outages that a logger filled in, with zeros or with the last value, instead of leaving a gap.
 
-A minute's verdict depends only on the minutes within REACH of it, so that an append finds the
-same outages as one import would.
+A minute's verdict depends only on the minutes within REACH_MINUTES of it, so that an append finds
+the same outages as one import would.
 """
-
-from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..model.arrays import Mask, Watts
+from ..model.channels import TOTAL_KINDS, Kind
 from ..model.clock import MINUTES_A_DAY
-from ..model.grid import Channel, Watts, stretches
-from ..model.minutes import FROZEN_MINUTES, Minutes
+from ..model.readings import FROZEN_MINUTES, HELD_MINUTES, CleanedReadings
+from ..model.spans import Spans, true_spans
 
 FROZEN_ROWS = 24  # six equal hourly rows can be a quiet night
 CERTAIN_MINUTES = MINUTES_A_DAY  # no night is this long
-_NEARBY = MINUTES_A_DAY  # how far to look for signs of what the mains meter can see
-REACH = CERTAIN_MINUTES + _NEARBY + 2
+_NEARBY_MINUTES = MINUTES_A_DAY  # how far to look for signs of what the mains meter can see
+REACH_MINUTES = CERTAIN_MINUTES + _NEARBY_MINUTES + HELD_MINUTES
 _FINE_W = 5  # a meter that never moves by this little rounds its readings
 _BLIND_MINUTES = 15  # fewer can be meters that stop and start a little apart
-_SUMMED = 0.25  # of a total's minutes in use; in the rest, a channel that was left out may be on
-_HABIT = 3  # outages, and at least one a fortnight, that put a total in doubt
+_SUMMED_SHARE = 0.25  # of a total's minutes in use; in the rest, a load that was left out may be on
+_SUM_TOLERANCE, _SUM_TOLERANCE_W = 0.001, 1  # for the rounding of a total that is a sum
+# So many outages, and one in every so many minutes, put a total in doubt.
+_FREQUENT_COUNT, _FREQUENT_MINUTES = 3, 14 * MINUTES_A_DAY
 
-Spans = tuple[tuple[int, int], ...]
-Mask = NDArray[np.bool_]
 
-
-def find_outages(minutes: Minutes, start: int, end: int) -> Spans:
-    """The spans within start..end in which mains and every channel read 0, or stood frozen.
+def find_outages(readings: CleanedReadings, start: int, end: int) -> Spans:
+    """Return the spans from `start` to `end` in which mains and all loads read 0, or froze.
 
     A house without a total has none: there, all plugs at 0 is just a quiet hour.
     """
-    totals = [key for key in minutes.mains if _is_total(minutes.channels[key])]
-    if not totals:
-        return ()
-    first, last = start - REACH, end + REACH
+    if not (totals := _metered_totals(readings)):
+        return Spans.of(())
+    first, last = start - REACH_MINUTES, end + REACH_MINUTES
+    # For each minute: a total is known, a channel is not 0, one changes, a total changes a little.
     reports, live, moves, fine_moves = np.zeros((4, last - first), np.bool_)
 
     def watch(key: str) -> None:
-        watts = minutes.held(key, first, last)
+        watts = readings.held(key, first, last)
         change = np.abs(np.diff(watts, prepend=watts[0]))
         live[:] |= np.abs(watts) > 0  # an unknown minute shows no life
         moves[:] |= change > 0
@@ -46,89 +45,82 @@ def find_outages(minutes: Minutes, start: int, end: int) -> Spans:
             reports[:] |= ~np.isnan(watts)
             fine_moves[:] |= (change > 0) & (change <= _FINE_W)
 
-    for key in minutes.mains:
+    for key in readings.mains:
         watch(key)
     mains_zero = reports & ~live
-    rows = max(FROZEN_ROWS * minutes.channels[key].step for key in totals)
+    rows = max(FROZEN_ROWS * readings.channels[key].step for key in totals)
     shortest = min(max(FROZEN_MINUTES, rows), CERTAIN_MINUTES)
     # Most houses' mains rule out everything, and then no other channel need be read.
-    for key in minutes.channels.keys() - set(minutes.mains):
-        starts, ends = stretches(reports & ~moves)
+    for key in _loads(readings):
+        starts, ends = true_spans(reports & ~moves)
         if not (mains_zero & ~live).any() and not (ends - starts >= shortest).any():
-            return ()
+            return Spans.of(())
         watch(key)
 
-    zeros = _zeros(mains_zero, live, fine_moves)
-    frozen = _frozen(reports & live & ~moves, fine_moves, shortest)
+    zeros = _zero_outages(mains_zero, live, fine_moves)
+    frozen = _frozen_outages(reports & live & ~moves, fine_moves, shortest)
     found = (np.concatenate([zeros, frozen], axis=1) + first).clip(start, end)
-    return join_spans((a, b) for a, b in found.T.tolist() if a < b)
+    return Spans.of(found.T.tolist())
 
 
-def are_habitual(outages: Spans, minutes: int) -> bool:
-    return len(outages) >= max(_HABIT, minutes / (14 * MINUTES_A_DAY))
+def are_too_frequent(outages: Spans, minutes: int) -> bool:
+    """Return whether a record of so many minutes has too many outages to trust its total."""
+    return len(outages) >= max(_FREQUENT_COUNT, minutes / _FREQUENT_MINUTES)
 
 
-def summed_totals(minutes: Minutes, start: int, end: int) -> list[str]:
-    """The totals that are just the other channels added up, and so read 0 in any quiet hour."""
+def summed_totals(readings: CleanedReadings, start: int, end: int) -> list[str]:
+    """Return the keys of the totals that just add up the loads, so read 0 in any quiet hour."""
     metered = np.zeros(end - start)
-    for key, channel in minutes.channels.items():
-        if key not in minutes.mains and not channel.is_state:
-            metered += np.nan_to_num(minutes.held(key, start, end))
+    for key in _loads(readings):
+        if readings.channels[key].has_power:
+            metered += np.nan_to_num(readings.held(key, start, end))
 
     def is_sum(total: Watts) -> bool:
-        agrees = np.isclose(total, metered, rtol=0.001, atol=1)[total > 0]
-        return len(agrees) >= _BLIND_MINUTES and bool(agrees.mean() >= _SUMMED)
+        agrees = np.isclose(total, metered, rtol=_SUM_TOLERANCE, atol=_SUM_TOLERANCE_W)[total > 0]
+        return len(agrees) >= _BLIND_MINUTES and bool(agrees.mean() >= _SUMMED_SHARE)
 
-    totals = (key for key in minutes.mains if _is_total(minutes.channels[key]))
-    return [key for key in totals if is_sum(minutes.held(key, start, end))]
-
-
-def _is_total(channel: Channel) -> bool:
-    """Whether a mains channel shows the house's use. Solar panels read 0 every night."""
-    return not (channel.is_state or channel.is_sum or channel.is_named_as_generation)
+    return [key for key in _metered_totals(readings) if is_sum(readings.held(key, start, end))]
 
 
-def _zeros(mains_zero: Mask, live: Mask, fine_moves: Mask) -> NDArray[np.int64]:
-    """The runs with everything at 0, less those in which a quiet house would read the same."""
-    runs = np.array(stretches(mains_zero & ~live))
-    blind = _nearby(np.flatnonzero(mains_zero & live), runs) >= _BLIND_MINUTES
-    # Each fall to 0 and each rise from it, of which a run has two of its own.
-    often_zero = _nearby(np.flatnonzero(np.diff(mains_zero)), runs) > 2
-    rounded = often_zero & (_nearby(np.flatnonzero(fine_moves), runs) == 0)
-    return runs[:, (runs[1] - runs[0] >= CERTAIN_MINUTES) | ~(blind | rounded)]
+def _metered_totals(readings: CleanedReadings) -> list[str]:
+    """Return the keys of the meters that show the house's use. Generation reads 0 every night."""
+    return [
+        key
+        for key, channel in readings.channels.items()
+        if channel.kind in TOTAL_KINDS and channel.has_power and not channel.is_sum
+    ]
 
 
-def _frozen(still: Mask, fine_moves: Mask, shortest: int) -> NDArray[np.int64]:
-    """The runs without any change that are too long for this meter."""
-    runs = np.array(stretches(still))
-    fine = _nearby(np.flatnonzero(fine_moves), runs) > 0
-    return runs[:, runs[1] - runs[0] >= np.where(fine, shortest, CERTAIN_MINUTES)]
+def _loads(readings: CleanedReadings) -> list[str]:
+    return [key for key, channel in readings.channels.items() if channel.kind is Kind.LOAD]
 
 
-def _nearby(events: NDArray[np.int64], runs: NDArray[np.int64]) -> NDArray[np.int64]:
-    """How many of these ordered minutes lie in or near each run."""
-    return np.searchsorted(events, runs[1] + _NEARBY) - np.searchsorted(events, runs[0] - _NEARBY)
+def _zero_outages(mains_zero: Mask, live: Mask, fine_moves: Mask) -> NDArray[np.int64]:
+    """Return the spans (2 × n) with everything at 0, unless a quiet house would read the same."""
+    spans = np.array(true_spans(mains_zero & ~live))
+    blind = _count_nearby(np.flatnonzero(mains_zero & live), spans) >= _BLIND_MINUTES
+    # Each fall to 0 and each rise from it, of which a span has two of its own.
+    often_zero = _count_nearby(np.flatnonzero(np.diff(mains_zero)), spans) > 2
+    rounded = often_zero & (_count_nearby(np.flatnonzero(fine_moves), spans) == 0)
+    return spans[:, (spans[1] - spans[0] >= CERTAIN_MINUTES) | ~(blind | rounded)]
+
+
+def _frozen_outages(still: Mask, fine_moves: Mask, shortest: int) -> NDArray[np.int64]:
+    """Return the spans (2 × n) without any change that are too long for this meter."""
+    spans = np.array(true_spans(still))
+    fine = _count_nearby(np.flatnonzero(fine_moves), spans) > 0
+    return spans[:, spans[1] - spans[0] >= np.where(fine, shortest, CERTAIN_MINUTES)]
+
+
+def _count_nearby(events: NDArray[np.int64], spans: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Return how many of these ordered minutes lie in or near each span."""
+    return np.searchsorted(events, spans[1] + _NEARBY_MINUTES) - np.searchsorted(
+        events, spans[0] - _NEARBY_MINUTES
+    )
 
 
 def replace_outages(outages: Spans, start: int, end: int, found: Spans) -> Spans:
-    """Outages with those inside start..end replaced by the ones found there afresh."""
+    """Return the outages with those from `start` to `end` replaced by the ones found there."""
     before = [(a, min(b, start)) for a, b in outages if a < start]
     after = [(max(a, end), b) for a, b in outages if b > end]
-    return join_spans([*before, *found, *after])
-
-
-def differing(these: Spans, those: Spans) -> Spans:
-    """The minutes that only one of two sets of joined spans covers."""
-    edges = sorted({at for span in these for at in span} ^ {at for span in those for at in span})
-    return tuple(zip(edges[::2], edges[1::2], strict=True))
-
-
-def join_spans(spans: Iterable[tuple[int, int]]) -> Spans:
-    """The same spans in order, with those that touch made one."""
-    joined: list[tuple[int, int]] = []
-    for start, end in sorted(spans):
-        if joined and start <= joined[-1][1]:
-            joined[-1] = (joined[-1][0], max(joined[-1][1], end))
-        else:
-            joined.append((start, end))
-    return tuple(joined)
+    return Spans.of([*before, *found, *after])

@@ -1,21 +1,32 @@
 """What part each channel plays, read from the usage matrix so an append needs no old minutes."""
 
-from ..model.grid import Channel
+from ..model.channels import Channel, Kind
 from ..model.house import Role
 from ..model.usage import Usage
 
+_BACKGROUND_DAYS = 0.5  # A fridge is on at every clock hour on at least this share of days.
+# A router is seldom idle, and seldom above its threshold: at most these percentages of minutes.
+_CONSTANT_IDLE_PERCENT, _CONSTANT_ON_PERCENT = 5, 1
+
+
+def initial_role(channel: Channel) -> Role:
+    """Return the role that a channel's kind alone gives it. A temperature plays no part."""
+    if channel.kind is Kind.TEMPERATURE:
+        return Role.UNUSED
+    return Role.MAINS if channel.is_mains else Role.APPLIANCE
+
 
 def detect_role(channel: Channel, usage: Usage, row: int) -> Role:
-    if channel.is_mains:
-        return Role.MAINS
+    """Return a channel's role, judging a load by its row of the usage matrix."""
+    if channel.kind is not Kind.LOAD:
+        return initial_role(channel)
     known, on, idle = (
         int(table[row].sum())
         for table in (usage.known_minutes, usage.on_minutes, usage.idle_minutes)
     )
     days_observed, days_on = usage.observed[row].sum(axis=0), usage.on[row].sum(axis=0)
-    round_the_clock = days_observed.all() and (2 * days_on >= days_observed).all()
-    # Under 5 W for at most a twentieth of the time is a 5th percentile of 5 W or more.
-    constant_load = known > 0 and 20 * idle <= known and 100 * on < known
-    if round_the_clock or constant_load:
+    round_the_clock = days_observed.all() and (days_on >= _BACKGROUND_DAYS * days_observed).all()
+    seldom_idle = 100 * idle <= _CONSTANT_IDLE_PERCENT * known
+    if round_the_clock or (seldom_idle and 100 * on < _CONSTANT_ON_PERCENT * known):
         return Role.BACKGROUND
     return Role.APPLIANCE if on else Role.UNUSED

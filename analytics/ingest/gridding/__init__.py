@@ -1,1 +1,1 @@
-"""Readings at any times to the stored grid."""
+"""Readings at any times to blocks of equal steps."""

@@ -1,14 +1,15 @@
 """Gridded feeds to a Recording: joined, merged, checked and reported on."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
 
 import numpy as np
 
 from ...errors import InputError
-from ...model.grid import Block, Channel, Gaps
+from ...model.blocks import Block, at_common_step
+from ...model.channels import Channel, Gaps, Kind, Stretch, mains_kind, merge_stretches
 from ...model.spelling import chosen, listed
 from ..api import ChannelReport, Recording, Report
 from ..meaning import Feed
@@ -16,15 +17,23 @@ from ..names import NO_READING, TEXT
 from ..notes import Notes
 from ..stream import Layout
 from ..zones import shown_zone, zone_assumptions
-from .coverage import coverage
+from .coverage import Coverage, coverage, mixed_stretches
 from .minutes import Gridded
 
-Months = dict[int, bytes]
+Months = dict[int, bytes]  # one channel's packed blocks
+
+# An import is refused when over a twentieth of a channel's readings, and over five, are faulty.
+_FEW_READINGS, _FAULTY_ONE_IN = 5, 20
+_AUTUMN_READINGS = 60  # The hour that the clocks repeat may bring so many conflicting ones.
 
 
 def check_appliances(
     house: str, feeds: Sequence[Feed], ignored: Mapping[str, str], notes: Notes
 ) -> None:
+    """Raise InputError if a house has no usable readings, or only a whole-house meter.
+
+    `ignored` has the reason why each other source was not read.
+    """
     if not feeds:
         why = listed([f"{source} ({why})" for source, why in ignored.items()])
         raise InputError(
@@ -46,6 +55,10 @@ def check_appliances(
 def assemble(
     house: str, gridded: Sequence[Gridded], ignored: Mapping[str, str], layout: Layout, notes: Notes
 ) -> Recording:
+    """Return a house's Recording, with the feeds of each name made one channel.
+
+    It raises InputError if the readings contradict the way in which they were understood.
+    """
     has_labels = bool(notes.unused) or not {TEXT, NO_READING}.isdisjoint(ignored.values())
     may_be_mixed = len(layout.files) > 1 or has_labels
     by_name: dict[str, list[Gridded]] = defaultdict(list)
@@ -58,7 +71,7 @@ def assemble(
     if not by_name:
         raise InputError(f"The house '{house}' has too few readings to fill one minute.")
     merged = {name: _merged(parts) for name, parts in by_name.items()}
-    described = (_described(name, by_name[name], merged[name], notes) for name in merged)
+    described = (_describe(name, by_name[name], merged[name], notes) for name in merged)
     channels, reports = zip(*described, strict=True)
     blocks = {(name, at): packed for name in merged for at, packed in merged[name].items()}
 
@@ -79,10 +92,11 @@ def assemble(
         assumptions=assumptions(layout, ignored, notes),
     )
     zone = shown_zone(layout, notes)
-    return Recording(house, layout.format, zone, channels, blocks, summary)
+    return Recording(house, layout.format, zone, channels, blocks, summary, layout.source_id(house))
 
 
 def assumptions(layout: Layout, ignored: Mapping[str, str], notes: Notes) -> tuple[str, ...]:
+    """Return a sentence for each thing that the import assumed or left out."""
     said = [*notes.assumptions, *zone_assumptions(layout, notes)]
     if notes.unused:
         said.append(f"Columns not read: {listed(list(notes.unused))}.")
@@ -95,15 +109,15 @@ def assumptions(layout: Layout, ignored: Mapping[str, str], notes: Notes) -> tup
 def _check(gridded: Gridded, may_be_mixed: bool, notes: Notes) -> None:
     """Refuse readings that, taken whole, do not fit the way they were understood."""
     feed = gridded.feed
-    if gridded.too_high > max(5, gridded.readings / 20):
+    if gridded.too_high > max(_FEW_READINGS, gridded.readings / _FAULTY_ONE_IN):
         raise InputError(
             f"{feed.name} has {gridded.too_high:,} readings that, in {feed.unit}, are more than "
             "a house can draw. Correct its unit, or leave it out."
         )
-    usual = min(60, max(5, gridded.readings / 3))  # The autumn hour may bring 60.
+    usual = min(_AUTUMN_READINGS, max(_FEW_READINGS, gridded.readings / 3))
     # Samples of power whose times have lost their seconds are rightly averaged. Nothing else is.
     is_sampled = feed.step == 1 and not feed.unit.endswith("Wh") and not may_be_mixed
-    are_many = gridded.conflicting > max(usual, gridded.readings / 20)
+    are_many = gridded.conflicting > max(usual, gridded.readings / _FAULTY_ONE_IN)
     if (are_many and not is_sampled) or _lost_seconds(gridded):
         raise InputError(
             f"There are different values for {feed.name} at the same times. If they come from "
@@ -126,11 +140,15 @@ def _lost_seconds(gridded: Gridded) -> bool:
     """
     is_by_minute = gridded.feed.unit.endswith("Wh") and gridded.feed.step == 1
     are_shared = 3 * gridded.repeated > gridded.readings
-    return is_by_minute and are_shared and gridded.conflicting > max(5, gridded.changes / 4)
+    return (
+        is_by_minute
+        and are_shared
+        and gridded.conflicting > max(_FEW_READINGS, gridded.changes / 4)
+    )
 
 
 def _merged(parts: Sequence[Gridded]) -> Months:
-    """One source's feeds are laid over each other, and different sources are summed."""
+    """Return one channel's blocks: a source's feeds are overlaid, and sources are summed."""
     if len(parts) == 1:
         return parts[0].blocks
     if len({part.feed.unit == "state" for part in parts}) > 1:
@@ -143,52 +161,67 @@ def _merged(parts: Sequence[Gridded]) -> Months:
         for part in sorted(parts, key=lambda part: "Wh" not in part.feed.unit):
             if month in part.blocks:
                 layers[part.feed.column.source].append(Block.unpack(part.blocks[month]))
-        whole = [reduce(Block.overlaid, layers[source]) for source in sorted(layers)]
-        weight = np.stack([each.weight for each in whole]).min(axis=0)
-        watts = np.sum([each.watts for each in whole], axis=0)
-        if len(layers) == len(sources) and weight.any():
-            months[month] = Block(
-                watts.clip(max=1) if parts[0].feed.unit == "state" else watts, weight
-            ).pack()
+        whole = at_common_step(reduce(Block.overlaid, layers[each]) for each in sorted(layers))
+        weights = np.stack([each.weights for each in whole]).min(axis=0)
+        means = np.sum([each.means for each in whole], axis=0)
+        if len(layers) == len(sources) and weights.any():
+            means = means.clip(max=1) if parts[0].feed.unit == "state" else means
+            months[month] = Block(means, weights, whole[0].step).pack()
     if not months and not all(part.feed.before for part in parts):
         raise InputError(f"{listed(sorted(sources))} share no minute, so they cannot be summed.")
     return months
 
 
-def _described(
+def _describe(
     name: str, parts: Sequence[Gridded], months: Months, notes: Notes
 ) -> tuple[Channel, ChannelReport]:
+    """Return the channel that these feeds make, and its report. `months` has them merged."""
     main = max(parts, key=lambda part: part.covered.minutes / part.feed.step)
-    feed, column, covered = main.feed, main.feed.column, main.covered
-    steps = {feed.step}
-    if len(parts) > 1 or main.steps:
-        blocks = {month: Block.unpack(packed) for month, packed in months.items()}
-        covered = coverage({month: block.watts for month, block in blocks.items()})
-        every = {step for part in parts for step in (part.feed.step, *part.steps)}
-        steps |= _common_steps(every, blocks.values())
-    span = covered.span or _span_of(feed.before)
-
-    is_exact = feed.change_only or "Wh" in feed.unit or max(steps) > 1
-    parent = column.part_of and (chosen(notes.choices.names, column.part_of) or column.part_of)
-    sources = {part.feed.column.source: part for part in parts}
+    feed = main.feed
+    covered, stretches = _coverage_and_stretches(main, parts, months)
+    is_exact = feed.change_only or "Wh" in feed.unit or any(each.step > 1 for each in stretches)
+    parent = feed.column.part_of
+    parent = parent and (chosen(notes.choices.names, parent) or parent)
     channel = replace(
         _as_read(name, main),
-        start=span[0],
-        end=span[1],
-        step=max(steps),
-        gaps=Gaps.EXACT if is_exact else column.gaps,
+        start=min(each.start for each in stretches),
+        end=max(each.end for each in stretches),
+        stretches=stretches,
+        gaps=Gaps.EXACT if is_exact else feed.column.gaps,
         part_of=None if parent == name else parent,
     )
-    if is_merge := len(sources) > 1:
-        summed = tuple(_as_read(source, sources[source]) for source in sorted(sources))
-        channel = replace(channel, summed=summed, tail=())
-    can_freeze = not channel.is_state and not feed.change_only
+    by_source = {part.feed.column.source: part for part in parts}
+    if len(by_source) > 1:
+        sources = tuple(_as_read(source, by_source[source]) for source in sorted(by_source))
+        channel = replace(channel, sources=sources, tail=())
+    return channel, _channel_report(channel, main, parts, covered)
+
+
+def _coverage_and_stretches(
+    main: Gridded, parts: Sequence[Gridded], months: Months
+) -> tuple[Coverage, tuple[Stretch, ...]]:
+    feed, covered = main.feed, main.covered
+    stretches: tuple[Stretch, ...] = ()
+    if len(parts) > 1 or main.steps:
+        blocks = {month: Block.unpack(packed) for month, packed in months.items()}
+        steps = {step for part in parts for step in (part.feed.step, *part.steps)}
+        covered, stretches = coverage(blocks), mixed_stretches(blocks, steps, feed.step)
+    if all(each.step < feed.step for each in stretches):  # The channel is no finer than this feed.
+        spans = covered.spans or [_last_minute(feed.before)]
+        stretches = merge_stretches([*stretches, *(Stretch(*span, feed.step) for span in spans)])
+    return covered, stretches
+
+
+def _channel_report(
+    channel: Channel, main: Gridded, parts: Sequence[Gridded], covered: Coverage
+) -> ChannelReport:
+    can_freeze = not channel.is_state and not channel.change_only
     # Feeds of one source may cover the same days, so their energies do not add up.
-    is_summable = is_merge or sum(part.covered.minutes for part in parts) <= covered.minutes
+    is_summable = channel.sources or sum(part.covered.minutes for part in parts) <= covered.minutes
     source_kwh = sum(part.watt_hours for part in (parts if is_summable else [main])) / 1000
-    report = ChannelReport(
-        name,
-        feed.unit,
+    return ChannelReport(
+        channel.name,
+        main.feed.unit,
         readings=sum(part.readings for part in parts),
         repeated=sum(part.repeated for part in parts),
         known_minutes=covered.minutes,
@@ -201,27 +234,17 @@ def _described(
         source_kwh=None if channel.is_state else float(source_kwh),
         grid_kwh=None if channel.is_state else covered.kwh,
     )
-    return channel, report
-
-
-def _common_steps(steps: set[int], blocks: Collection[Block]) -> set[int]:
-    """The steps whose rows gave over a twentieth of the minutes."""
-    minutes = {
-        step: sum(np.count_nonzero(block.weight == np.float32(1 / step)) for block in blocks)
-        for step in steps
-    }
-    return {step for step in steps if 20 * minutes[step] > sum(minutes.values())}
 
 
 def _as_read(name: str, gridded: Gridded) -> Channel:
-    """What the next append needs in order to read this source alike."""
+    """Return a channel without a span, which tells the next append how this source was read."""
     feed = gridded.feed
     return Channel(
         name,
-        0,
-        0,
-        feed.step,
-        is_mains=feed.is_mains,
+        start=0,
+        end=0,
+        stretches=(Stretch(0, 0, feed.step),),
+        kind=mains_kind(name) if feed.is_mains else Kind.LOAD,
         is_state=feed.unit == "state",
         unit="" if feed.is_unit_open and not gridded.watt_hours else feed.unit,
         change_only=feed.change_only,
@@ -232,7 +255,7 @@ def _as_read(name: str, gridded: Gridded) -> Channel:
     )
 
 
-def _span_of(before: Channel | None) -> tuple[int, int]:
+def _last_minute(before: Channel | None) -> tuple[int, int]:
     """An append that fills no minute still passes on its tail, at the channel's present end."""
     assert before
     return before.end - 1, before.end

@@ -10,13 +10,16 @@ from ..meaning import Feed
 from ..stream import HOUR, MINUTE, SECOND, Times, Values
 
 _MOST_WATTS = 50_000  # A faster rise is a false reading or another meter.
-_DIP = 0.9  # A total that keeps this much of itself has wobbled, not started again.
-_LONGEST = limits.LONGEST_RISE_SECONDS * SECOND
+_WOBBLE_SHARE = 0.9  # A total that keeps this much of itself has wobbled, not started again.
+_LONGEST_RISE = limits.LONGEST_RISE_SECONDS * SECOND
 _IDLE_WATTS = 5  # So little may be spread over a silence of any length.
-_BURST_WATTS = 2_000
+_BURST_WATTS = 2_000  # the load assumed for a rise that a change-only log reports after a silence
+_SILENCE = 1.1 * HOUR  # longer than between hourly rows
 
 
-class Spans(NamedTuple):
+class CounterLoad(NamedTuple):
+    """The load that a counter shows, which is level from each of its true readings to the next."""
+
     edges: Times
     watts: Values  # from each edge to the next
     watt_hours: float  # these three leave out what the carried readings had already shown
@@ -25,12 +28,16 @@ class Spans(NamedTuple):
     tail: NDArray[np.intp]  # the readings that the next ones may need
 
 
-def counter_spans(times: Times, raw: Values, carried: int, feed: Feed) -> Spans:
-    """`raw` is in watt-hours, with NaN for "unavailable"."""
+def counter_load(times: Times, raw: Values, carried: int, feed: Feed) -> CounterLoad:
+    """Return the load between the readings of a counter.
+
+    `times` are in milliseconds, and `raw` in watt-hours with NaN for "unavailable". The first
+    `carried` readings are the tail of an earlier call, and are not counted again.
+    """
     rows = np.arange(len(raw))
-    blind = np.isnan(raw)
-    totals = raw[np.maximum.accumulate(np.where(blind, 0, rows))]
-    keep, restarts, settled = _sift(times, totals, blind, feed)
+    unavailable = np.isnan(raw)
+    totals = raw[np.maximum.accumulate(np.where(unavailable, 0, rows))]
+    keep, restarts, settled = _classify_falls(times, totals, unavailable, feed)
     faults = int((~keep[carried:]).sum())
     rows, edges, totals = rows[keep], times[keep], totals[keep]
 
@@ -44,28 +51,49 @@ def counter_spans(times: Times, raw: Values, carried: int, feed: Feed) -> Spans:
     faults += int((too_fast & is_new).sum())
     watts[too_fast] = np.nan
 
+    start = _tail_start(edges, rows, settled, unavailable, feed)
+    watched = ~unavailable[rows[:-1]] & feed.change_only
+    watts[(lengths > _LONGEST_RISE) & (np.abs(watts) > _IDLE_WATTS) & ~watched] = np.nan
+    resets = int(restarts[carried:].sum())
+    tail = np.arange(start, len(raw))
+    return CounterLoad(*_with_bursts(edges, watts, rises, watched), energy, resets, faults, tail)
+
+
+def _tail_start(
+    edges: Times, rows: NDArray[np.intp], settled: int, unavailable: NDArray[np.bool_], feed: Feed
+) -> int:
+    """Return the first reading that the next call needs. `rows` are the true ones, at `edges`."""
     # The last minute may be only part known, and the last fall may yet prove to be a fault.
     kept_from = (edges[-1] - feed.memory) // MINUTE * MINUTE
     last_minute = int(np.searchsorted(edges, kept_from, "right")) - 1
     start = rows[max(min(last_minute, int(np.searchsorted(rows, settled))) - 2, 0)]
-    while start > 0 and blind[start]:
+    while start > 0 and unavailable[start]:
         start -= 1
+    return int(start)
 
-    watched = ~blind[rows[:-1]] & feed.change_only
-    watts[(lengths > _LONGEST) & (np.abs(watts) > _IDLE_WATTS) & ~watched] = np.nan
-    # A change-only total stood still through its silence: the rise came just before the row.
-    late = np.flatnonzero(watched & (lengths > 1.1 * HOUR) & (watts > 0) & (watts < _BURST_WATTS))
+
+def _with_bursts(
+    edges: Times, watts: Values, rises: Values, watched: NDArray[np.bool_]
+) -> tuple[Times, Values]:
+    """Return the edges and watts with each rise after a silence moved to just before its row.
+
+    A change-only total that was `watched`, and not unavailable, stood still through its silence.
+    """
+    lengths = np.diff(edges)
+    late = np.flatnonzero(watched & (lengths > _SILENCE) & (watts > 0) & (watts < _BURST_WATTS))
     bursts = (rises[late] / _BURST_WATTS * HOUR).clip(MINUTE).astype(np.int64)
     watts[late] = rises[late] * HOUR / bursts
-    edges, watts = np.insert(edges, late + 1, edges[late + 1] - bursts), np.insert(watts, late, 0)
-    resets = int(restarts[carried:].sum())
-    return Spans(edges, watts, energy, resets, faults, np.arange(start, len(raw)))
+    return np.insert(edges, late + 1, edges[late + 1] - bursts), np.insert(watts, late, 0)
 
 
-def _sift(
-    times: Times, totals: Values, blind: NDArray[np.bool_], feed: Feed
+def _classify_falls(
+    times: Times, totals: Values, unavailable: NDArray[np.bool_], feed: Feed
 ) -> tuple[NDArray[np.bool_], NDArray[np.bool_], int]:
-    """Which readings are true, which start again from zero, and how many no later one can upset."""
+    """Judge each fall of a total as a spike, a wobble, a false zero or a reset.
+
+    Return whether each reading is true, whether it starts again from zero, and the number of
+    readings whose verdict no later one can change.
+    """
     size = len(totals)
     keep, restarts, settled = np.ones(size, np.bool_), np.zeros(size, np.bool_), size
     changes = np.append(np.flatnonzero(np.diff(totals) != 0) + 1, size)
@@ -82,7 +110,7 @@ def _sift(
         after = int(changes[np.searchsorted(changes, fall, "right")])  # the next other value
         if fall > 1 and low >= totals[fall - 2] and is_too_fast(level - low, fall - 1):
             keep[fall - 1] = False  # a spike
-        elif low >= _DIP * level or level < 0:
+        elif low >= _WOBBLE_SHARE * level or level < 0:
             # A wobble counts for nothing, but mains run backwards when the house exports.
             if not feed.is_mains and after < size and totals[after] >= level:
                 keep[fall : (done := after)] = False
@@ -91,7 +119,7 @@ def _sift(
         elif after == size:
             restarts[fall], settled = True, fall - 1
         elif totals[after] >= level and (
-            blind[fall - 1]
+            unavailable[fall - 1]
             or times[after] - times[fall] <= HOUR
             or is_too_fast(totals[after] - low, after)
         ):

@@ -1,32 +1,40 @@
-"""One feed's readings to minutes: samples, intervals, change-only logs and counters.
+"""One feed's readings to blocks: samples, intervals, change-only logs and counters.
 
 A month is gridded just as an append is, from its own readings and the tail of those before it,
 and laid over what is there. So where a record is cut makes no difference.
 """
 
+import math
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...model import clock
-from ...model.grid import Block
+from ...model.arrays import ratio
+from ...model.blocks import LONGEST_STEP, Block, split_by_month
 from .. import limits
 from ..meaning import Feed
 from ..spool import Spool
 from ..stream import HOUR, MINUTE, SECOND, Times, Values
-from .counters import counter_spans
+from .counters import counter_load
 from .coverage import Coverage, coverage
 from .steps import changes_of_step
 
 _MISSING = (-1, -99, -999, -9999, -32767, -32768)  # what loggers write for no reading
 _NOISE_WATTS = 100  # An idle clamp can read a little below zero.
-_LOAD_WATTS = 20
+_LOAD_WATTS = 20  # Readings beyond this, either way, show which way round a clamp is.
+_SIGN_ODDS = 19  # to one, among those readings, settle the sign
+_REFIT_READINGS = 50  # Fewer do not overturn a sign that was settled.
+_MOST_WATT_HOURS = 1e15  # on a counter
+_EARLY = 10 * SECOND  # A poll that comes this early still belongs to its own interval.
+_GAP_STEPS = 1.5  # A longer wait for the next sample is a gap.
 
 
 @dataclass
 class Gridded:
+    """One feed's packed blocks, and what was counted on the way to them."""
+
     feed: Feed
     blocks: dict[int, bytes] = field(default_factory=dict)  # by month
     tail: tuple[tuple[float, float | None], ...] = ()
@@ -40,10 +48,11 @@ class Gridded:
     implausible: int = 0
     too_high: int = 0  # of the implausible
     watt_hours: float = 0
-    sign: int = 0  # as in Channel
+    sign: int = 0  # -1 for a reversed clamp, and 0 until a load is seen
 
 
 def grid(feed: Feed, spool: Spool) -> Gridded:
+    """Return a feed's readings, taken from the spool a month at a time, as blocks."""
     gridder = _Gridder(feed)
     for month in spool.months(feed.column) if feed.column in spool.columns else ():
         gridder.add(*spool.month(feed.column, month))
@@ -54,6 +63,8 @@ def grid(feed: Feed, spool: Spool) -> Gridded:
 
 
 class _Gridder:
+    """Builds one feed's blocks from its readings, which must be added in time order."""
+
     def __init__(self, feed: Feed) -> None:
         before = feed.before
         self.feed, self.result = feed, Gridded(feed, sign=before.sign if before else 0)
@@ -65,7 +76,7 @@ class _Gridder:
         self.values: Values = np.array([value for _, value in tail], np.float64)
 
     def add(self, times: Times, values: Values) -> None:
-        """A month's readings, each stretch of them at its own step."""
+        """Add a month's readings (milliseconds and raw values), each stretch at its own step."""
         start = 0
         for end, seconds in changes_of_step(times, values, self.feed):
             self._add(times[start:end], values[start:end])
@@ -98,23 +109,24 @@ class _Gridder:
             self._sample(times - round(feed.row_seconds * SECOND) * feed.time_is_end, values)
 
     def hold_until(self, end: int) -> None:
-        """A change-only log's last value stands for as long as the log goes on."""
+        """Hold a change-only log's last value until `end`, in milliseconds, when the log ends."""
         if len(self.times) and end > self.times[-1]:
             last = self.values[-1]
             watts = np.array([last * 0 if self.feed.is_counter else last])
             self.result.watt_hours += np.nansum(watts) * (end - self.times[-1]) / HOUR
             if self.feed.is_counter:
-                edges, spans = counter_spans(self.times, self.values, 0, self.feed)[:2]
-                self._spread(np.append(edges, end), np.append(spans, watts))
+                load = counter_load(self.times, self.values, 0, self.feed)
+                self._spread(np.append(load.edges, end), np.append(load.watts, watts))
             else:
                 self._spread(np.append(self.times, end), self.values)
                 self._keep_tail(self.times, self.values, end - 1)
 
     def finish(self) -> Gridded:
+        """Return the result, with its blocks packed."""
         result = self.result
-        months = {month: block for month, block in self.months.items() if block.weight.max()}
+        months = {month: block for month, block in self.months.items() if block.weights.max()}
         result.blocks = {month: months[month].pack() for month in sorted(months)}
-        result.covered = coverage({month: block.watts for month, block in months.items()})
+        result.covered = coverage(months)
         result.tail = tuple(
             (time / SECOND, None if np.isnan(value) else value)
             for time, value in zip(self.times.tolist(), self.values.tolist(), strict=True)
@@ -127,7 +139,7 @@ class _Gridder:
         if feed.unit == "state":
             return np.where(raw >= 0, raw > 0, np.nan)
         values = raw if feed.scale == 1 and not feed.is_counter else raw * np.float64(feed.scale)
-        most = 1e15 if feed.is_counter else limits.WATTS
+        most = _MOST_WATT_HOURS if feed.is_counter else limits.WATTS
         is_plain = np.fmin.reduce(values) >= 0 and np.fmax.reduce(values) <= most
         if not feed.is_mains and not (is_plain and self.result.sign == 1):
             self._find_sign(values if is_plain else values[~np.isin(raw, _MISSING)])
@@ -145,9 +157,11 @@ class _Gridder:
     def _find_sign(self, watts: Values) -> None:
         """A clamp put on the wrong way round reads loads as negative, until it is refitted."""
         down, up = np.count_nonzero(watts < -_LOAD_WATTS), np.count_nonzero(watts > _LOAD_WATTS)
-        if self.result.sign and (self.feed.is_counter or max(down, up) < 50):
+        if self.result.sign and (self.feed.is_counter or max(down, up) < _REFIT_READINGS):
             return
-        if up > 19 * down or (down > 19 * up and (down > 1 or self.feed.change_only)):
+        if up > _SIGN_ODDS * down or (
+            down > _SIGN_ODDS * up and (down > 1 or self.feed.change_only)
+        ):
             self.result.sign = 1 if up > down else -1
 
     def _distinct(self, times: Times, values: Values) -> tuple[Times, Values]:
@@ -166,39 +180,36 @@ class _Gridder:
         return times[starts], np.add.reduceat(values, starts, dtype=np.float64) / counts
 
     def _sample(self, times: Times, watts: Values) -> None:
-        """The mean of each minute's readings. A coarser row covers the minutes of its step."""
+        """Add samples or intervals: each minute's mean, or each row over the minutes it covers."""
         feed, step = self.feed, self.feed.step
-        if step > 1:  # A poll that comes a moment early still belongs to its own interval.
-            times = times + 10 * SECOND
-        first = int(times[0]) // MINUTE
-        size = int(times[-1]) // MINUTE - first + step
         gaps = np.diff(times).astype(np.float32)
-        weight: Values
+        first = int(times[0]) // MINUTE
+        size = int(times[-1]) // MINUTE - first + 1
         if step > 1:
-            means, weight = _step_means(times, watts, step)
+            self._lay(*_row_means(times + _EARLY, watts, step))
         elif len(times) == size and (gaps == MINUTE).all():
-            means, weight = watts, np.ones(size, np.float32)
+            self._lay(first, watts, np.ones(size, np.float32))
         else:
-            means, weight = _minute_means(times, watts, first, size)
-        self._lay(first, means, weight)
+            self._lay(first, *_minute_means(times, watts, first, size))
 
         # The source's own energy: each reading lasts until the next, or one step before a gap.
         usual = feed.row_seconds * SECOND
         if feed.unit.endswith("Wh") or step > 1:
             self.result.watt_hours += float(watts.sum(dtype=np.float64)) * usual / HOUR
         else:
-            gaps[gaps > 1.5 * max(usual, MINUTE)] = usual
+            gaps[gaps > _GAP_STEPS * max(usual, MINUTE)] = usual
             gaps *= watts[:-1]
             self.result.watt_hours += (float(gaps.sum()) + float(watts[-1]) * usual) / HOUR
 
     def _hold(self, times: Times, values: Values, carried: int) -> None:
+        """Add readings that hold until the next. The first `carried` have been counted already."""
         if self.feed.is_counter:
-            spans = counter_spans(times, values, carried, self.feed)
-            self._spread(spans.edges, spans.watts)
-            self.result.watt_hours += spans.watt_hours
-            self.result.resets += spans.resets
-            self.result.implausible += spans.faults
-            self.times, self.values = times[spans.tail], values[spans.tail]
+            load = counter_load(times, values, carried, self.feed)
+            self._spread(load.edges, load.watts)
+            self.result.watt_hours += load.watt_hours
+            self.result.resets += load.resets
+            self.result.implausible += load.faults
+            self.times, self.values = times[load.tail], values[load.tail]
         else:
             self._spread(times, values[:-1])
             new = slice(max(carried - 1, 0), None)
@@ -226,15 +237,11 @@ class _Gridder:
         minutes = cuts[:-1] // MINUTE - first
         covered = np.bincount(minutes, lengths, size)
         energy = np.bincount(minutes, lengths * np.nan_to_num(level), size)
-        self._lay(first, _ratio(energy, covered), covered / MINUTE / self.feed.step)
+        self._lay(first, ratio(energy, covered), covered / MINUTE / self.feed.step)
 
-    def _lay(self, first: int, watts: Values, weight: Values) -> None:
-        for month in clock.months_in(first, first + len(watts)):
-            start, end = clock.month_start(month), clock.month_start(month + 1)
-            block = Block(np.full(end - start, np.nan, np.float32), np.zeros(end - start, "f4"))
-            part = slice(max(start - first, 0), end - first)
-            into = slice(max(first - start, 0), first + len(watts) - start)
-            block.watts[into], block.weight[into] = watts[part], weight[part]
+    def _lay(self, first: int, watts: Values, weights: Values, step: int = 1) -> None:
+        """Lay a value for each `step` minutes from the minute `first` over the months so far."""
+        for month, block in split_by_month(first, watts, weights, step):
             old = self.months.get(month)
             self.months[month] = old.overlaid(block) if old else block
 
@@ -249,11 +256,15 @@ def _minute_means(times: Times, watts: Values, first: int, size: int) -> tuple[V
     else:
         minutes = times // MINUTE - first
         counts, sums = np.bincount(minutes, None, size), np.bincount(minutes, watts, size)
-    return _ratio(sums, counts), counts.astype(np.float32)
+    return ratio(sums, counts), counts.astype(np.float32)
 
 
-def _step_means(times: Times, watts: Values, step: int) -> tuple[Values, Values]:
-    """Each row's power and weight, repeated for the minutes that it covers."""
+def _row_means(times: Times, watts: Values, step: int) -> tuple[int, Values, Values, int]:
+    """Return the arguments of `_lay` for rows of `step` minutes each.
+
+    Rows on the clock, such as quarter hours, get one value each. Others are repeated at the
+    longest step on which they all begin.
+    """
     minutes = times // MINUTE
     starts = np.flatnonzero(np.diff(minutes, prepend=-1))
     means = np.add.reduceat(watts, starts, dtype=np.float64) / np.diff(starts, append=len(times))
@@ -261,10 +272,6 @@ def _step_means(times: Times, watts: Values, step: int) -> tuple[Values, Values]
     # A row that comes a little late leaves no gap.
     covered = np.where(to_next <= step + max(1, step // 5), to_next, step)
     rows = np.column_stack([means, np.full(len(means), np.nan)]).astype(np.float32)
-    filled = np.repeat(rows, np.column_stack([covered, to_next - covered]).ravel())
-    return filled, ~np.isnan(filled) * np.float32(1 / step)
-
-
-def _ratio(sums: NDArray[Any], counts: NDArray[Any]) -> Values:
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return np.where(counts > 0, sums / counts, np.nan)
+    block_step = int(np.gcd.reduce(minutes, initial=math.gcd(step, LONGEST_STEP)))
+    filled = np.repeat(rows, np.column_stack([covered, to_next - covered]).ravel() // block_step)
+    return int(minutes[0]), filled, ~np.isnan(filled) * np.float32(1 / step), block_step

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...model.grid import stretches
+from ...model.spans import true_spans
 from .. import limits
 from ..meaning import Feed
 from ..stream import HOUR, SECOND, Times, Values
@@ -16,7 +16,7 @@ _FINEST_SECONDS = 30  # Power that is sampled more often has no step to change f
 
 
 def changes_of_step(times: Times, values: Values, feed: Feed) -> Iterator[tuple[int, float]]:
-    """Each row at which a new step begins, and the seconds between rows from there on."""
+    """Yield the index of each row at which a new step begins, and that step in seconds."""
     is_energy = feed.unit.endswith("Wh")
     if feed.is_counter or feed.change_only or feed.column.step_seconds:
         return
@@ -29,7 +29,7 @@ def changes_of_step(times: Times, values: Values, feed: Feed) -> Iterator[tuple[
     known = times[~np.isnan(values)]
     known = known[np.diff(known, prepend=0) > 0]
     gaps = np.diff(known)
-    starts, ends = stretches(gaps[1:] == gaps[:-1])
+    starts, ends = true_spans(gaps[1:] == gaps[:-1])
     steady = ends - starts >= _STEADY_ROWS
     for start, end in zip(starts[steady].tolist(), ends[steady].tolist(), strict=True):
         gap = int(gaps[start])

@@ -10,7 +10,7 @@ TWO_DAYS = np.resize([0.5, 1.5], 2 * 1440)  # Steady meters would be taken for f
 
 
 def nested(**series):
-    house = house_of(series, facts={"mains": {"is_mains": True}})
+    house = house_of(series, facts={"mains": {"kind": "total"}})
     return edited(house, Edits(part_of={"bulb": "lamp", "lamp": "circuit", "circuit": "mains"}))
 
 

@@ -43,7 +43,7 @@ def test_two_meters_of_one_load_include_each_other():
 
 def test_mains_are_not_listed():
     series = {"total": spells(0, 60) + spells(1, 200), "lamp": spells(0, 60), "tv": spells(1, 200)}
-    assert likely_containers(house_of(series, facts={"total": {"is_mains": True}})) == {}
+    assert likely_containers(house_of(series, facts={"total": {"kind": "total"}})) == {}
 
 
 def test_only_the_minutes_before_the_end_count():

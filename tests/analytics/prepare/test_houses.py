@@ -10,9 +10,10 @@ from numpy.testing import assert_array_equal
 from analytics.errors import InputError
 from analytics.ingest import Choices, Source, read
 from analytics.model import clock
-from analytics.model.grid import Gaps
+from analytics.model.channels import Gaps
 from analytics.model.house import Role
-from analytics.prepare.houses import Edits, edited, extended, match_keys, new_house
+from analytics.prepare.appending import append_upload, match_keys, new_house
+from analytics.prepare.editing import Edits, apply_edits
 from harness.houses import MONDAY, house_of, minute, real_house, upload_of
 from harness.real_data import real_file
 
@@ -20,7 +21,7 @@ DAY = 1440
 LENGTH = 12 * DAY
 START = minute("2024-03-26T17:23Z")  # a clock change and a month's end follow
 FACTS = {
-    "mains": {"is_mains": True},
+    "mains": {"kind": "total"},
     "lamp": {"gaps": Gaps.OFF_AT_WALL, "part_of": "lights"},
     "iron": {"gaps": Gaps.OFF_AT_WALL},
     "heater": {"gaps": Gaps.EXACT},
@@ -91,7 +92,7 @@ def test_any_cutting_into_appends_gives_the_same_house_as_one_import(seed):
     first, *rest = cut_up(series, rng)
     house = new_house(*first, zone, threshold_w=10)
     for upload in rest:
-        house = extended(house, *upload, threshold_w=10)
+        house = append_upload(house, *upload, threshold_w=10)
     assert_same(house, house_of(series, START, zone, facts=FACTS))
 
 
@@ -105,7 +106,7 @@ def test_refits_sixteen_months_appended_in_any_order_equal_one_import(tmp_path):
     first, *rest = (month for path in paths for month in read([Source(path, path.name)], choices))
     house = new_house(first.channels, first.blocks, whole.timezone, threshold_w=10)
     for month in rest:
-        house = extended(house, month.channels, month.blocks)
+        house = append_upload(house, month.channels, month.blocks)
     assert_same(house, whole)
 
 
@@ -128,31 +129,31 @@ def watched_house(days):
 def test_appending_a_day_reads_only_the_month_it_falls_in():
     house = watched_house(days=100)
     day = dict.fromkeys(house.usage.keys, np.arange(DAY))
-    extended(house, *upload_of(day, house.end, FACTS))
+    append_upload(house, *upload_of(day, house.end, FACTS))
     assert {month for _, month in house.blocks.read} == {clock.month_of(house.end)}
 
 
 def test_a_new_appliance_or_threshold_reads_no_other_appliance():
     house = watched_house(days=40)
-    extended(house, *upload_of({"tv": np.ones(40 * DAY)}))
+    append_upload(house, *upload_of({"tv": np.ones(40 * DAY)}))
     assert {key for key, _ in house.blocks.read} == {"mains"}
     house.blocks.read.clear()
-    edited(house, Edits(thresholds={"heater": 3}))
+    apply_edits(house, Edits(thresholds={"heater": 3}))
     assert {key for key, _ in house.blocks.read} == {"heater"}
 
 
 def test_an_append_keeps_thresholds_and_leaves_the_old_house_as_it_was():
     before = house_of({"tv": [0] * 50 + [90] * 10}, threshold_w=None)
     standby = [12] * 900 + [90] * 100
-    after = extended(before, *upload_of({"TV": standby, "amp": standby}, MONDAY + 60))
+    after = append_upload(before, *upload_of({"TV": standby, "amp": standby}, MONDAY + 60))
     assert {each.key: each.threshold_w for each in after.appliances} == {"tv": 5, "amp": 20}
-    assert edited(after, Edits(thresholds={"tv": None}))["tv"].threshold_w == 20
+    assert apply_edits(after, Edits(thresholds={"tv": None}))["tv"].threshold_w == 20
     assert_same(before, house_of({"tv": [0] * 50 + [90] * 10}, threshold_w=None))
 
 
 def test_two_names_of_one_appliance_in_one_upload_lose_nothing():
     upload = upload_of({"tv": [2, np.nan], "telly": [np.nan, 3]}, MONDAY + 1)
-    house = extended(house_of({"tv": [1]}), *upload, known_names={"telly": "tv"})
+    house = append_upload(house_of({"tv": [1]}), *upload, known_names={"telly": "tv"})
     assert house.watts("tv", MONDAY, MONDAY + 3).tolist() == [1, 2, 3]
 
 
@@ -180,25 +181,25 @@ def test_names_find_their_appliances(old, new, keys):
 )
 def test_an_append_that_cannot_belong_is_refused(upload, message):
     with pytest.raises(InputError, match=message):
-        extended(house_of({"tv": [1]}), *upload)
+        append_upload(house_of({"tv": [1]}), *upload)
 
 
 def test_edits_give_the_same_records_as_importing_that_way():
     series = troubled_series(np.random.default_rng(1))
     plain = house_of(series, facts=FACTS | {"mains": {}})
-    house = edited(plain, Edits(dict.fromkeys(series, 70), {"mains": Role.MAINS}))
+    house = apply_edits(plain, Edits(dict.fromkeys(series, 70), {"mains": Role.MAINS}))
     expected = house_of(series, threshold_w=70, facts=FACTS)
     assert house.outages == expected.outages != plain.outages
     assert house.usage.pack() == expected.usage.pack()
-    assert_same(edited(house, Edits(dict.fromkeys(series, 10), {"mains": None})), plain)
+    assert_same(apply_edits(house, Edits(dict.fromkeys(series, 10), {"mains": None})), plain)
 
 
 def test_an_analysts_role_and_parent_outlast_an_append():
     series = {"lamp": [0, 60], "lights": [0, 90]}
     house = house_of(series, facts=FACTS)
     assert house.containers("lamp") == ("lights",)
-    house = edited(house, Edits(roles={"lamp": Role.BACKGROUND}, part_of={"lamp": None}))
-    lamp = extended(house, *upload_of(series, MONDAY + 2, FACTS))["lamp"]
+    house = apply_edits(house, Edits(roles={"lamp": Role.BACKGROUND}, part_of={"lamp": None}))
+    lamp = append_upload(house, *upload_of(series, MONDAY + 2, FACTS))["lamp"]
     assert (lamp.role, lamp.part_of) == (Role.BACKGROUND, None)
 
 
@@ -214,14 +215,14 @@ def test_an_analysts_role_and_parent_outlast_an_append():
 )
 def test_bad_edits_are_refused(edits, message):
     with pytest.raises(InputError, match=message):
-        edited(house_of({"a": [1], "b": [1]}), edits)
+        apply_edits(house_of({"a": [1], "b": [1]}), edits)
 
 
 def test_a_house_moved_to_another_zone_equals_one_imported_there():
     series = troubled_series(np.random.default_rng(0))
     house, expected = (house_of(series, START, zone, facts=FACTS) for zone in ("UTC", "Asia/Tokyo"))
-    moved = edited(house, Edits(timezone="asia/tokyo"))
+    moved = apply_edits(house, Edits(timezone="asia/tokyo"))
     assert moved.timezone == "Asia/Tokyo"
     assert_same(moved, expected)
     with pytest.raises(InputError, match="not a time zone"):
-        edited(house, Edits(timezone="Mars"))
+        apply_edits(house, Edits(timezone="Mars"))

@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
 
-from analytics.model.grid import Gaps
-from analytics.prepare.houses import extended
-from analytics.prepare.outages import differing
+from analytics.model.channels import Gaps, mains_kind
+from analytics.prepare.appending import append_upload
 from harness.houses import MONDAY, house_of, real_house, upload_of
 
 DAY = 1440
@@ -19,7 +18,9 @@ def lived_in():
 
 
 def outages_of(series, **facts):
-    mains = {name: {"is_mains": True, **facts} for name in series if name not in ("tv", "lamp")}
+    mains = {
+        name: {"kind": mains_kind(name), **facts} for name in series if name not in ("tv", "lamp")
+    }
     return [(a - MONDAY, b - MONDAY) for a, b in house_of(series, facts=mains).outages]
 
 
@@ -35,7 +36,7 @@ def test_an_outage_is_unknown_on_every_channel():
     series = lived_in()
     for watts in series.values():
         watts[NOON : NOON + 600] = 0
-    house = house_of(series, facts={"mains": {"is_mains": True}})
+    house = house_of(series, facts={"mains": {"kind": "total"}})
     assert house.usage.known_minutes.sum(axis=(1, 2)).tolist() == [6 * DAY - 600] * 3
 
 
@@ -87,10 +88,6 @@ def test_equal_hourly_rows_through_a_night_are_no_outage():
     assert outages_of({"mains": hourly, "tv": TV}, step=60, gaps=Gaps.EXACT) == []
 
 
-def test_differing_spans():
-    assert differing(((0, 5), (8, 9)), ((0, 7), (8, 9), (12, 13))) == ((5, 7), (12, 13))
-
-
 def test_none_of_refits_zeros_is_read_as_off():
     house = real_house("refit/house_2_months.zip")
     [mains] = house.mains
@@ -114,10 +111,10 @@ def test_a_total_that_only_adds_up_the_plugs_shows_no_outage(every, standby):
 
 def test_an_append_that_shows_the_total_to_be_a_sum_takes_back_its_outages():
     tv = TV * (1 + HOUR / 100)
-    series, facts = {"total": tv, "tv": tv}, {"total": {"is_mains": True}}
+    series, facts = {"total": tv, "tv": tv}, {"total": {"kind": "total"}}
     house = house_of({name: watts[:DAY] for name, watts in series.items()}, facts=facts)
     rest = upload_of({name: watts[DAY:] for name, watts in series.items()}, MONDAY + DAY, facts)
-    assert extended(house, *rest).usage.observed.all()
+    assert append_upload(house, *rest).usage.observed.all()
 
 
 def test_a_rare_outage_counts_even_where_everything_is_metered():

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from analytics.model.grid import Gaps
+from analytics.model.channels import Gaps
 from harness.houses import MONDAY, house_of, minute
 
 _ = np.nan
@@ -29,7 +29,7 @@ def test_any_span_agrees_with_the_plain_rules(gaps, seed):
     rng = np.random.default_rng(seed)
     plug, mains = np.where(rng.random((2, 200)) < 0.25, rng.integers(1, 99, (2, 200)), np.nan)
     start = minute("2024-01-31T22:20Z")
-    facts = {"plug": {"gaps": gaps}, "mains": {"is_mains": True}}
+    facts = {"plug": {"gaps": gaps}, "mains": {"kind": "total"}}
     house = house_of({"plug": plug, "mains": mains}, start, facts=facts)
     expected = plain_watts(plug, mains, gaps)
     for first, last in [(0, 200), *np.sort(rng.integers(200, size=(20, 2))).tolist()]:
@@ -43,7 +43,7 @@ def test_a_load_before_two_silent_days_lasts_two_more_minutes():
 
 
 def test_an_appliance_is_unknown_outside_its_span_and_the_others_lose_nothing():
-    facts = {"late": {"gaps": Gaps.OFF_AT_WALL}, "mains": {"is_mains": True}}
+    facts = {"late": {"gaps": Gaps.OFF_AT_WALL}, "mains": {"kind": "total"}}
     house = house_of({"mains": [90] * 6, "tv": [1] * 6, "late": [_, _, 7, 7, _, _]}, facts=facts)
     assert_array_equal(house.watts("late", MONDAY, MONDAY + 6), [_, _, 7, 7, _, _])
     assert_array_equal(house.watts("tv", MONDAY, MONDAY + 6), [1] * 6)

@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.testing import assert_array_equal
 
-from analytics.model.grid import Block, read_minutes, to_blocks
+from analytics.model.blocks import Block, read_minutes, to_blocks
 from analytics.model.packing import pack, unpack
 from harness.houses import minute
 
@@ -18,7 +18,7 @@ def test_the_fuller_minute_wins_and_on_a_tie_the_newer():
     old = Block(np.float32([1, 1, 1, np.nan]), np.float32([9, 5, 2, 0]))
     both = old.overlaid(Block(np.float32([2, 2, 2, np.nan]), np.float32([5, 5, 5, 0])))
     assert_array_equal(both.watts, [1, 2, 2, np.nan])
-    assert_array_equal(both.weight, [9, 5, 5, 0])
+    assert_array_equal(both.weights, [9, 5, 5, 0])
 
 
 def test_packed_arrays_come_back_whole_or_only_the_first():

@@ -1,0 +1,96 @@
+"""Stored readings as the analyses see them, once the gap and outage rules have been applied."""
+
+import math
+from bisect import bisect_left, bisect_right
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
+from operator import itemgetter
+
+import numpy as np
+
+from . import clock
+from .arrays import Mask, Watts
+from .blocks import Blocks, read_minutes, read_steps
+from .channels import Channel, Gaps
+from .spans import Span
+
+HELD_MINUTES = 2  # A sample stands for so many empty minutes after it.
+FROZEN_MINUTES = 6 * 60  # A working meter seldom shows one value for so long.
+
+
+@dataclass(frozen=True)
+class CleanedReadings:
+    """A house's readings. Every method takes a channel's key and any span of minutes."""
+
+    blocks: Blocks
+    channels: Mapping[str, Channel]
+    outages: tuple[Span, ...] = ()  # in order
+    _mains_known: dict[int, Mask] = field(default_factory=dict, init=False, repr=False)
+
+    @cached_property
+    def mains(self) -> tuple[str, ...]:
+        """The keys of the totals and of generation."""
+        return tuple(key for key, channel in self.channels.items() if channel.is_mains)
+
+    def watts(self, key: str, start: int, end: int) -> Watts:
+        """Return the watts in each minute, NaN where unknown."""
+        return self.in_steps(key, start, end, longest=1)[0]
+
+    def in_steps(self, key: str, start: int, end: int, longest: int) -> tuple[Watts, int]:
+        """Return the watts in each step, NaN where unknown, and the step in minutes.
+
+        It is the longest step that loses nothing and divides `longest` minutes.
+        """
+        channel = self.channels[key]
+        ended = bisect_right(self.outages, start, key=itemgetter(1))
+        outages = self.outages[ended : bisect_left(self.outages, end, key=itemgetter(0))]
+        if longest > 1 and channel.step > 1 and channel.gaps is Gaps.EXACT:
+            longest = math.gcd(longest, *chain(*outages))
+            watts, step = read_steps(self.blocks, key, start, end, longest)
+        else:
+            watts, step = self.held(key, start, end), 1
+        if channel.gaps is Gaps.OFF_AT_WALL and not channel.is_mains:
+            self._fill_off_at_wall(watts, start, channel)
+        for first, last in outages:
+            watts[max(first - start, 0) // step : (last - start) // step] = np.nan
+        return watts, step
+
+    def held(self, key: str, start: int, end: int) -> Watts:
+        """Return the stored watts in each minute, with each sample held for HELD_MINUTES.
+
+        No other rule is applied, so outages are still there to be found.
+        """
+        channel = self.channels[key]
+        if start >= channel.end or end <= channel.start:
+            return np.full(end - start, np.nan, np.float32)
+        watts = read_minutes(self.blocks, key, start - HELD_MINUTES, end)
+        if channel.gaps is not Gaps.EXACT:
+            for _ in range(HELD_MINUTES):
+                empty = np.isnan(watts)
+                first_empty = np.flatnonzero(empty[1:] & ~empty[:-1]) + 1
+                watts[first_empty] = watts[first_empty - 1]
+        watts = watts[HELD_MINUTES:]
+        watts[channel.end - start :] = np.nan
+        return watts
+
+    def _fill_off_at_wall(self, watts: Watts, start: int, plug: Channel) -> None:
+        """Set to 0, in place, the minutes of a plug's record in which only the mains reports."""
+        first, last = max(start, plug.start), min(start + len(watts), plug.end)
+        for month in clock.months_in(first, last):
+            offset = clock.month_start(month)
+            a, b = max(first, offset), min(last, clock.month_start(month + 1))
+            part = watts[a - start : b - start]
+            if (silent := np.isnan(part)).any():
+                part[silent & self._mains_reports(month)[a - offset : b - offset]] = 0
+
+    def _mains_reports(self, month: int) -> Mask:
+        """Whether any mains channel has each minute of a month. Every plug asks, so it is kept."""
+        if month not in self._mains_known:
+            start, end = clock.month_start(month), clock.month_start(month + 1)
+            known = np.zeros(end - start, np.bool_)
+            for key in self.mains:
+                known |= ~np.isnan(self.held(key, start, end))
+            self._mains_known[month] = known
+        return self._mains_known[month]

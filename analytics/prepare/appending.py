@@ -1,0 +1,177 @@
+"""Adding an upload to a house. A new house is an upload added to an empty one."""
+
+import re
+import unicodedata
+from collections import ChainMap, defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain
+
+from ..errors import InputError
+from ..model import clock
+from ..model.blocks import Block, Blocks
+from ..model.channels import LONGEST_YEARS, Channel, Gaps, merge_stretches
+from ..model.house import Appliance, House
+from ..model.readings import HELD_MINUTES
+from ..model.spans import Span, Spans
+from ..model.spelling import matched
+from ..model.usage import Usage
+from ..progress import Progress, silent
+from .outages import REACH_MINUTES
+from .rebuilding import rebuild_outages, rebuild_usage
+from .roles import initial_role
+from .thresholds import STATE_THRESHOLD
+
+_LONGEST_KEY = 60  # characters, before any number that tells two keys apart
+
+
+def new_house(
+    channels: Sequence[Channel],
+    blocks: Blocks,
+    timezone: str,
+    threshold_w: float | None = None,
+    progress: Progress = silent,
+) -> House:
+    """Return the house that one upload makes. The arguments are as for `append_upload`."""
+    empty = House(timezone, (), (), Usage.joined((), range(0), []), {})
+    return append_upload(empty, channels, blocks, threshold_w=threshold_w, progress=progress)
+
+
+def append_upload(
+    house: House,
+    channels: Sequence[Channel],
+    blocks: Blocks,
+    known_names: Mapping[str, str] | None = None,
+    threshold_w: float | None = None,
+    progress: Progress = silent,
+) -> House:
+    """Return the house with an upload's channels and blocks, keyed by channel name, added to it.
+
+    `known_names` maps further source names to the keys that they stand for. New appliances get
+    `threshold_w`, or an automatic threshold if that is None, and the others keep theirs. A month
+    in which no reading changes keeps its very bytes.
+    """
+    keys = match_keys(house, [channel.name for channel in channels], known_names or {})
+    changed = _changed_blocks(house.blocks, blocks, keys)
+    changed_keys = {key for key, _ in changed}
+    appliances = {each.key: each for each in house.appliances}
+    arrived: dict[str, list[Span]] = defaultdict(list)
+    automatic = set()
+    for channel in channels:
+        key = keys[channel.name]
+        arrived[key].append((channel.start, channel.end + HELD_MINUTES))
+        if old := appliances.get(key):
+            continued = _continued(old.channel, channel, is_repeat=key not in changed_keys)
+            appliances[key] = replace(old, channel=continued)
+            if channel.end > old.channel.end:  # Its last reading is now held, as any other is.
+                arrived[key].append((old.channel.end, old.channel.end + HELD_MINUTES))
+        else:
+            threshold = threshold_w if channel.has_power else STATE_THRESHOLD
+            appliances[key] = Appliance(key, channel, threshold or 0.0, initial_role(channel))
+            if threshold is None:
+                automatic.add(key)
+
+    merged = ChainMap(changed, house.blocks)  # type: ignore[arg-type]  # It is only read.
+    grown = replace(house, appliances=_with_parents(appliances.values(), house), blocks=merged)
+    _check_length(grown)
+    nearby = ((a - REACH_MINUTES, b + REACH_MINUTES) for a, b in chain(*arrived.values()))
+    grown = rebuild_outages(grown, Spans.of(nearby))
+    return rebuild_usage(grown, _stale_minutes(house, grown, arrived), automatic, progress)
+
+
+def match_keys(
+    house: House, names: Sequence[str], known_names: Mapping[str, str]
+) -> dict[str, str]:
+    """Return each source name's key: that of the appliance known by it, or else a new one."""
+    known = {each.name: each.key for each in house.appliances} | dict(known_names)
+    keys = matched(names, known)
+    for name in names:
+        if name not in keys:
+            key, copy = _slug(name), 1
+            while key in keys.values() or key in house.usage.keys:
+                copy += 1
+                key = f"{_slug(name)}_{copy}"
+            keys[name] = key
+    return keys
+
+
+def _slug(name: str) -> str:
+    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
+    return "_".join(re.findall("[a-z0-9]+", plain))[:_LONGEST_KEY] or "channel"
+
+
+def _changed_blocks(
+    stored: Blocks, uploaded: Blocks, keys: Mapping[str, str]
+) -> dict[tuple[str, int], bytes]:
+    """Return the months that an upload adds to or changes, by key, each laid over what it had."""
+    changed: dict[tuple[str, int], bytes] = {}
+    for (name, month), packed in uploaded.items():
+        at = keys[name], month
+        if at not in changed and at not in stored:
+            changed[at] = packed
+            continue
+        old = Block.unpack(changed.get(at) or stored[at])
+        if not (both := old.overlaid(Block.unpack(packed))).equals(old):
+            changed[at] = both.pack()
+    return changed
+
+
+def _continued(old: Channel, new: Channel, is_repeat: bool) -> Channel:
+    """Return the channel that both make. How to read its source is taken from the later one."""
+    if old.is_state != new.is_state:
+        holds = {True: "on/off states", False: "power"}
+        raise InputError(
+            f"'{old.name}' holds {holds[old.is_state]}, but the new data has {holds[new.is_state]}."
+        )
+    # An upload that changes neither a reading nor the step must leave nothing to store.
+    adds_nothing = is_repeat and new.step <= old.step
+    return replace(
+        new if new.end >= old.end else old,
+        name=old.name,
+        start=min(old.start, new.start),
+        end=max(old.end, new.end),
+        stretches=old.stretches if adds_nothing else merge_stretches(old.stretches + new.stretches),
+        kind=old.kind,
+        gaps=old.gaps,
+        part_of=old.part_of,
+    )
+
+
+def _with_parents(appliances: Collection[Appliance], before: House) -> tuple[Appliance, ...]:
+    """Make each appliance part of the channel that its source names, if either of them is new."""
+    keys, old = {each.name: each.key for each in appliances}, set(before.usage.keys)
+    return tuple(
+        replace(each, part_of=parent)
+        if (parent := keys.get(each.channel.part_of or ""))
+        and each.part_of is None
+        and not {each.key, parent} <= old
+        else each
+        for each in appliances
+    )
+
+
+def _check_length(house: House) -> None:
+    if house.end - house.start > LONGEST_YEARS * 366 * clock.MINUTES_A_DAY:
+        first, last = (clock.to_local(at, house.timezone).year for at in (house.start, house.end))
+        raise InputError(
+            f"The record would run from {first} to {last}, but a house holds at most "
+            f"{LONGEST_YEARS} years. Check the dates in the new data."
+        )
+
+
+def _stale_minutes(
+    before: House, after: House, arrived: Mapping[str, list[Span]]
+) -> dict[str, Spans]:
+    """Return each appliance's minutes that an upload can have changed."""
+    outages = list(Spans.of(before.outages).differing(Spans.of(after.outages)))
+    mains = [span for each in after.mains for span in arrived.get(each.key, ())]
+    earlier = {each.key: each.channel for each in before.appliances}
+    stale = {}
+    for each in after.appliances:
+        spans = [*arrived.get(each.key, ()), *outages]
+        if (now := each.channel).gaps is Gaps.OFF_AT_WALL:
+            # Silence proves to be off at the wall once it has readings either side, and mains.
+            was = earlier.get(each.key, now)
+            spans += [*mains, (now.start, was.start), (was.end, now.end)]
+        stale[each.key] = Spans.of(spans if each.key in earlier else [(now.start, now.end)])
+    return stale

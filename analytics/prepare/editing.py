@@ -1,0 +1,70 @@
+"""An analyst's changes to a house's thresholds, roles, parts and time zone."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from ..errors import InputError
+from ..model import clock
+from ..model.channels import Kind
+from ..model.house import Appliance, House, Role
+from ..model.usage import Usage
+from ..progress import Progress, silent
+from .rebuilding import rebuild_outages, rebuild_usage, whole_record
+from .roles import initial_role
+
+
+@dataclass(frozen=True)
+class Edits:
+    """An analyst's changes, by appliance key. None asks for the automatic value, or no parent."""
+
+    thresholds: Mapping[str, float | None] = field(default_factory=dict)
+    roles: Mapping[str, Role | None] = field(default_factory=dict)
+    part_of: Mapping[str, str | None] = field(default_factory=dict)
+    timezone: str | None = None  # whose hours are shown; None keeps the house's
+
+
+def apply_edits(house: House, edits: Edits, progress: Progress = silent) -> House:
+    """Return the house with the edits made, and all that depends on them computed again."""
+    changed, whole = check_edits(house, edits), whole_record(house)
+    stale = {key for key in edits.thresholds if house[key].channel.has_power}
+    automatic = {key for key in stale if edits.thresholds[key] is None}
+    # Mains decide what is an outage and what is off at the wall, for every appliance.
+    if changed.readings.mains != house.readings.mains:
+        stale, changed = set(house.usage.keys), rebuild_outages(changed, whole)
+    if changed.timezone != house.timezone:
+        stale = set(house.usage.keys)
+        changed = replace(changed, usage=Usage.joined(house.usage.keys, range(0), []))
+    return rebuild_usage(changed, dict.fromkeys(stale, whole), automatic, progress)
+
+
+def check_edits(house: House, edits: Edits) -> House:
+    """Return the house with the new settings but nothing computed again, or raise InputError."""
+    named = {*edits.thresholds, *edits.roles, *edits.part_of, *filter(None, edits.part_of.values())}
+    if unknown := named - set(house.usage.keys):
+        raise InputError(f"This house has no appliance '{min(unknown)}'.")
+    for key, watts in edits.thresholds.items():
+        if watts is not None and not 0 <= watts < math.inf:
+            raise InputError(f"The threshold of '{house[key].name}' must be 0 W or more.")
+    for key, role in edits.roles.items():
+        if role is not None and house[key].kind is Kind.TEMPERATURE:
+            raise InputError(f"'{house[key].name}' is a temperature, so it cannot be given a role.")
+    changed = replace(house, appliances=tuple(_edit(each, edits) for each in house.appliances))
+    if edits.timezone:
+        changed = replace(changed, timezone=clock.find_zone(edits.timezone))
+    if not changed.mined:
+        raise InputError("Every channel would be mains. At least one must be an appliance.")
+    for each in changed.appliances:
+        if each.key in changed.containers(each.key):
+            raise InputError(f"'{each.name}' cannot be part of itself, directly or through others.")
+    return changed
+
+
+def _edit(appliance: Appliance, edits: Edits) -> Appliance:
+    key, channel = appliance.key, appliance.channel
+    if (threshold := edits.thresholds.get(key)) is not None and channel.has_power:
+        appliance = replace(appliance, threshold_w=threshold)
+    if key in edits.roles:
+        role = edits.roles[key]
+        appliance = replace(appliance, role=role or initial_role(channel), role_is_set=bool(role))
+    return replace(appliance, part_of=edits.part_of.get(key, appliance.part_of))

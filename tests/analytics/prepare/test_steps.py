@@ -1,0 +1,103 @@
+"""Coarse rows are kept at their own step, and give what the same data gives by the minute."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+import pytest
+from numpy.testing import assert_array_equal
+
+from analytics.ingest import Choices, Source, read
+from analytics.model.blocks import Block, read_minutes
+from analytics.model.channels import Stretch
+from analytics.model.packing import pack
+from analytics.prepare.appending import append_upload, new_house
+from harness.houses import minute
+
+DAY = 1440
+START = minute("2024-03-29T00:00Z")  # a clock change and a month's end follow
+
+
+@pytest.fixture
+def upload(tmp_path):
+    def of_rows(minutes):
+        rng = np.random.default_rng(0)
+        tv = rng.random(len(minutes)) * rng.choice([3, 9, 900], len(minutes))
+        mains = tv + rng.normal(200, 3, len(tv))
+        tv[30:40] = mains[30:40] = 0  # an outage
+        tv[50:53] = np.nan
+        time = pl.Series((START + minutes) * 60_000).cast(pl.Datetime("ms", "UTC"))
+        table = pl.DataFrame({"time": time, "mains (W)": mains, "tv (W)": tv}).fill_nan(None)
+        table.write_parquet(path := tmp_path / "rows.parquet")
+        [recording] = read([Source(path, path.name)], Choices())
+        return recording.channels, recording.blocks
+
+    return of_rows
+
+
+def by_the_minute(channels, blocks):
+    """An upload as version 0.1.0 stored it, once migrated."""
+    months = {at: Block.unpack(packed) for at, packed in blocks.items()}
+    return (
+        [replace(each, stretches=(Stretch(each.start, each.end, each.step),)) for each in channels],
+        {at: pack(watts=b.watts, weight=b.weights.repeat(b.step)) for at, b in months.items()},
+    )
+
+
+def stretches_in_days(channel):
+    return [((a - START) / DAY, (b - START) / DAY, step) for a, b, step in channel.stretches]
+
+
+@pytest.mark.parametrize("zone", ["Europe/London", "Asia/Kathmandu"])
+@pytest.mark.parametrize(
+    ("step", "first", "stored_step"),
+    [(15, 0, 15), (60, 0, 60), (60, 30, 30), (15, 7, 1), (8, 0, 4)],
+)
+def test_coarse_rows_give_the_same_house_as_their_minutes(upload, zone, step, first, stored_step):
+    channels, blocks = upload(np.arange(first, 6 * DAY, step))
+    assert {Block.unpack(each).step for each in blocks.values()} == {stored_step}
+    house, expected = (
+        new_house(*each, zone) for each in ((channels, blocks), by_the_minute(channels, blocks))
+    )
+    assert house.appliances == expected.appliances
+    assert house.outages == expected.outages != ()
+    assert house.usage.pack() == expected.usage.pack()
+    span = START + 7, START + 5 * DAY + 1
+    assert_array_equal(house.watts("tv", *span), expected.watts("tv", *span))
+
+
+def test_a_file_that_changes_its_step_has_a_stretch_for_each(upload):
+    [mains, _], _ = upload(np.r_[0 : 2 * DAY : 30, 2 * DAY : 4 * DAY])
+    assert stretches_in_days(mains) == [(0, 2, 30), (2, 4, 1)]
+
+
+def test_appends_keep_each_stretch_and_finer_rows_outlast_coarser(upload):
+    fine = upload(np.arange(2 * DAY, 3 * DAY))
+    house = new_house(*upload(np.arange(0, 2 * DAY, 15)), "UTC")
+    house = append_upload(append_upload(house, *fine), *upload(np.arange(2 * DAY, 6 * DAY, 60)))
+    assert stretches_in_days(house["mains"].channel) == [(0, 2, 15), (2, 3, 1), (2, 6, 60)]
+    assert house.step == 60
+    assert [Block.unpack(house.blocks[at]).step for at in sorted(house.blocks)] == [1, 60, 1, 60]
+    day = "mains", START + 2 * DAY, START + 3 * DAY
+    assert_array_equal(read_minutes(house.blocks, *day), read_minutes(fine[1], *day))
+
+
+def test_appended_coarse_rows_are_stored_as_one_import_stores_them(upload):
+    channels, blocks = upload(np.arange(0, 6 * DAY, 15))
+    first_days = {at: Block.unpack(packed) for at, packed in blocks.items()}
+    for block in first_days.values():
+        block.means[-96:], block.weights[-96:] = np.nan, 0
+    old = by_the_minute(channels, {at: block.pack() for at, block in first_days.items()})
+    house = append_upload(new_house(*old, "UTC"), channels, blocks)
+    march = min(month for _, month in blocks)
+    assert house.blocks["tv", march] == blocks["tv", march]
+
+
+@pytest.mark.parametrize(
+    "minutes", [np.arange(0, 6 * DAY, 15), np.r_[0 : 2 * DAY : 30, 2 * DAY : 4 * DAY]]
+)
+def test_repeating_what_an_older_store_holds_changes_nothing(upload, minutes):
+    again = upload(minutes)
+    old = new_house(*by_the_minute(*again), "UTC")
+    house = append_upload(old, *again)
+    assert (dict(house.blocks), house.appliances) == (dict(old.blocks), old.appliances)

@@ -1,0 +1,29 @@
+import gzip
+import json
+import sqlite3
+from contextlib import closing
+
+from harness.servers import ROOT
+from harness.stores import using
+from services.runs import open_run
+
+RELEASES = ROOT / "tests" / "releases"
+
+
+def test_the_channels_of_0_1_0_get_kinds_and_stretches(tmp_path):
+    path = tmp_path / "coload.sqlite"
+    path.write_bytes(gzip.decompress((RELEASES / "0.1.0.sqlite.gz").read_bytes()))
+    with closing(sqlite3.connect(path)) as connection, connection:
+        latest = "SELECT runs.id, house_id, facts FROM runs JOIN houses ON latest_run_id = runs.id"
+        [(run_id, house_id, stored)] = connection.execute(latest)
+        facts = json.loads(stored)
+        total, solar, pump, *_ = (each["channel"] for each in facts["appliances"])
+        total.update(is_mains=True, step=15)
+        solar.update(is_mains=True, name="Roof PV")
+        pump.update(name="solar pump", summed=[dict(total)])
+        connection.execute("UPDATE runs SET facts = ? WHERE id = ?", [json.dumps(facts), run_id])
+    with using({"COLOAD_HOME": str(tmp_path)}):
+        channels = [each.channel for each in open_run(house_id).house.appliances[:3]]
+    assert [each.kind for each in channels] == ["total", "generation", "load"]
+    assert channels[0].stretches == ((total["start"], total["end"], 15),)
+    assert channels[2].sources == (channels[0],)
