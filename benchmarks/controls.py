@@ -58,7 +58,16 @@ _LIMITS = _each(
     utility=[0.5],
     kwh=[5],
 )
-_TIMING = _each(delay=[30], pause=[5], shortest=[10], share=[0.2], times=[3], unproven=[True])
+_TIMING = _each(
+    delay=[30],
+    pause=[5],
+    shortest=[10],
+    share=[0.2],
+    times=[3],
+    follow_count=[2],
+    follow_q=[0.5],
+    unproven=[True],
+)
 
 
 def _overview(day: date) -> list[Change]:

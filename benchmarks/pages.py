@@ -26,8 +26,8 @@ from services.runtime.cache import cache
 from services.runtime.memory import forget_everything
 from services.runtime.settings import store
 from services.views.query import as_text, house_path
-from services.views.rules import follow_on
 from services.views.rules.query import DAY_FIELDS, PERIOD_FIELDS
+from services.views.stored import follow_on_counts
 
 _DAYS = {*DAY_FIELDS, *PERIOD_FIELDS}
 _CALLS = (
@@ -82,7 +82,7 @@ class Visit:
 
 def forget_views() -> None:
     cache.clear()
-    follow_on.counts_over.cache_clear()
+    follow_on_counts.cache_clear()
 
 
 def stored_house(folder: Path, days: int) -> Run:

@@ -6,6 +6,7 @@ from enum import StrEnum
 
 import numpy as np
 
+from ..model.arrays import Floats
 from ..model.end_uses import Flexibility
 from .dispatch import Response, choose_for_target, dispatch
 from .event_days import EventDays
@@ -49,6 +50,7 @@ class Replay:
     ties: tuple[Tie, ...]  # the broken ones too
     appliances: tuple[ApplianceResult, ...]  # the flexible ones, largest reduction first
     impact: LoadImpact  # of the plan itself
+    changes_kwh: Mapping[str, Floats]  # each moved appliance's, for the 48 slots, over all days
     with_ties: LoadImpact  # of the plan with no target
     without_ties: LoadImpact  # of the plan with no target, and every tie ignored
     days_with_data: int  # selected days on which any appliance was observed in the window
@@ -90,6 +92,7 @@ def replay(history: LoadHistory, plan: Plan) -> Replay | None:
         ties=ties,
         appliances=tuple(sorted(results, key=lambda each: (-each.mean_kw, -each.alone_kw))),
         impact=_impact(baseline, chosen),
+        changes_kwh={key: kwh for each in chosen for key, kwh in each.changes_kwh.items()},
         with_ties=_impact(baseline, tied),
         without_ties=_impact(baseline, untied),
         days_with_data=days_with_data,

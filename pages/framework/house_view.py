@@ -65,9 +65,13 @@ class HouseView(View[Query]):
 
         return register
 
+    def run_of(self, stored: Stored) -> Run:
+        """Return the run that the page was opened on, which stays even if a newer one appears."""
+        return open_run(stored["house"], stored["run"])
+
     def read(self, stored: Stored) -> tuple[Run, Query]:
-        """The run that the page was opened on, which stays even if a newer one appears."""
-        return open_run(stored["house"], stored["run"]), self.query_of(stored)
+        """Return the run and the query that a callback was given."""
+        return self.run_of(stored), self.query_of(stored)
 
     def _newer(self, run: Run, latest: Run, query: Query) -> Component:
         target = house_path(run.house_id, self.name, query.changed(run=None))

@@ -15,34 +15,44 @@ from services.runs import Run
 from services.runtime.actor import Level, actor, may
 from services.sharing import links
 from services.sharing.saved_views import save_view
-from services.views.query import ViewQuery
+from services.views.query import ViewQuery, house_path
 
 _LIFETIMES = {"1": "A day", "7": "A week", "30": "30 days", "90": "90 days"}
 
 
 class CopyLink:
-    def __init__(self, view: View[Any]) -> None:
+    """A button that copies a view's pinned link. `path_of` makes it, if the view cannot."""
+
+    def __init__(self, view: View[Any], path_of: Callable[[Stored], str] | None = None) -> None:
         self.id = f"{view.name}-copy"
-        clientside_callback(
-            ClientsideFunction("navigation", "pinnedLink"), Output(self.id, "value"), view.input
-        )
+        link = Output(self.id, "value")
+        if path_of is None:
+            clientside_callback(ClientsideFunction("navigation", "pinnedLink"), link, view.input)
+        else:
+            waiting = [(Output(self.id, "disabled"), True, False)]
+            callback(link, view.input, running=waiting)(lambda stored: address(path_of(stored)))
 
     def button(self) -> Component:
+        """Return the button, for the page's heading."""
         return dmc.CopyButton(
             [icon("link"), html.Span("Copy link", className="after-icon")],
             id=self.id,
-            value="",  # set by assets/navigation.js
+            value="",  # set by the callback
             copiedChildren=[icon("check"), html.Span("Copied", className="after-icon")],
             w=132,
         )
 
 
 class Sharing:
+    """The buttons that pass on a view of a run, which `read` gets from the view's state."""
+
     def __init__(
         self, view: View[Any], read: Callable[[Stored], tuple[Run, ViewQuery]], with_guests: bool
     ) -> None:
-        self._name, self._read, self._with_guests = view.name, read, with_guests
-        self._copy = CopyLink(view)
+        self._name, self._read_as_shown, self._with_guests = view.name, read, with_guests
+        # Suggestions can take seconds, which drawing the page's controls must not wait for.
+        has_suggestions = view.query.resolved is not ViewQuery.resolved
+        self._copy = CopyLink(view, self._path if has_suggestions else None)
         callback(Input(self._copy.id, "n_clicks"), view.state, prevent_initial_call=True)(
             self._copied
         )
@@ -64,6 +74,7 @@ class Sharing:
             )(self._invite)
 
     def buttons(self) -> list[Component | None]:
+        """Return those that the visitor may use."""
         # The local app answers only to its own computer, so no guest could reach it.
         may_invite = self._with_guests and may(Level.ANALYST) and actor().user_id
         return [
@@ -71,6 +82,14 @@ class Sharing:
             self._inviting() if may_invite else None,
             self._copy.button(),
         ]
+
+    def _read(self, stored: Stored) -> tuple[Run, ViewQuery]:
+        run, query = self._read_as_shown(stored)
+        return run, query.resolved(run)
+
+    def _path(self, stored: Stored) -> str:
+        run, query = self._read(stored)
+        return house_path(run.house_id, self._name) + query.pinned(run.id)
 
     def _id(self, part: str) -> str:
         return f"{self._name}-{part}"
@@ -112,7 +131,12 @@ class Sharing:
     def _invite(self, _: int, days: str, stored: Stored) -> Component:
         path = links.new_guest_link(*self._read(stored), int(days))
         warning = "Copy it now: it is not shown again. Withdraw it on the Links page."
-        return secret(warning, (request.origin or request.host_url.rstrip("/")) + path)
+        return secret(warning, address(path))
+
+
+def address(path: str) -> str:
+    """Return a path's whole address, as the visitor's browser knows this server."""
+    return (request.origin or request.host_url.rstrip("/")) + path
 
 
 def _popover(id_: str, label: str, icon_name: str, content: Component) -> Component:

@@ -1,21 +1,21 @@
 """A table that follows a view, keeps its order in the link, and exports what it shows."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Generic
 
 import pandas as pd
-from dash import Input, Output, State, callback, ctx, dcc, no_update
+from dash import Input, Output, State, callback, no_update
 from dash.development.base_component import Component
 
 from components.base import words
 from components.controls import grid
 from components.controls.grid import Column
 from pages.framework import guests
+from pages.framework.downloading import on_download
 from pages.framework.view import Query, Stored, View
-from services.access import audit
 from services.runtime.actor import Level, may
-from services.views import exports
+from services.views.downloads import Download
 from services.views.query import in_order
 
 MAX_ROWS = 500
@@ -23,11 +23,17 @@ MAX_ROWS = 500
 
 @dataclass(frozen=True)
 class Sheet:
-    """Rows in their natural order. An `id` column, shown or not, names the row that is clicked."""
+    """Rows in their natural order. An `id` column, shown or not, names the row that is clicked.
 
-    title: str  # names the exported file
+    A sheet that shows an `analysis` exports that analysis's frame: the rows with the values in
+    `where`, under all of its columns. Any other exports its own columns, by their fields.
+    """
+
+    title: str  # names the exported file, after the house and the run
     columns: Sequence[Column]
     rows: pd.DataFrame
+    analysis: str | None = None  # its name
+    where: Mapping[str, str] = field(default_factory=dict)
 
 
 class Table(Generic[Query]):
@@ -60,16 +66,10 @@ class Table(Generic[Query]):
             *refreshes,
             State(self.id, "columnDefs"),
         )(self._draw)
-        callback(
-            Output(f"{self.id}-file", "data"),
-            Input(f"{self.id}-csv", "n_clicks"),
-            Input(f"{self.id}-excel", "n_clicks"),
-            view.state,
-            prevent_initial_call=True,
-        )(self._export)
+        on_download(view, self.id, self._download)
 
     def layout(self, clickable: bool = False) -> Component:
-        """With `clickable`, a click or Enter on a row sets the grid's `cellClicked`."""
+        """Return the grid. With `clickable`, a click or Enter on a row sets its `cellClicked`."""
         return grid.grid(self.id, self._sort, clickable, exports=may(Level.VIEWER))
 
     def _ordered(self, stored: Stored) -> tuple[Sheet, pd.DataFrame, str]:
@@ -88,15 +88,17 @@ class Table(Generic[Query]):
         columns = no_update if definitions == rest[-1] else definitions
         return columns, grid.records(shown, sheet.columns), grid.size(len(shown)), count
 
-    def _export(self, _csv: int, _excel: int, stored: Stored) -> dict[str, Any]:
-        sheet, rows, _ = self._ordered(stored)
-        table = pd.DataFrame({each.title: _exported(rows, each) for each in sheet.columns})
-        audit.record_export(sheet.title)
-        stem = exports.file_stem(sheet.title)
-        if ctx.triggered_id == f"{self.id}-csv":
-            # The byte order mark makes Excel read names as UTF-8.
-            return dcc.send_bytes(exports.to_csv(table).encode("utf-8-sig"), f"{stem}.csv")
-        return dcc.send_bytes(exports.to_excel(table), f"{stem}.xlsx")
+    def _download(self, stored: Stored) -> Download:
+        sheet, rows, order = self._ordered(stored)
+        run, query = self._view.run_of(stored), self._view.query_of(stored)
+        if sheet.analysis is None or run is None:
+            frame = pd.DataFrame({each.field: _exported(rows, each) for each in sheet.columns})
+            return Download(sheet.title, frame, query, run)
+        whole = Download.of(sheet.analysis, run, query)
+        frame = whole.frame
+        for column, value in sheet.where.items():
+            frame = frame[frame[column] == value]
+        return replace(whole, name=sheet.title, frame=in_order(frame, order))
 
 
 def _exported(rows: pd.DataFrame, column: Column) -> "pd.Series[Any]":

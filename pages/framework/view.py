@@ -25,14 +25,17 @@ from dash.development.base_component import Component
 
 from components.base.messages import notify
 from pages.framework import guests
+from services.runs import Run
 from services.runtime.actor import actor
-from services.views.query import BadLink, ViewQuery, as_text
+from services.views.query import BadSetting, ViewQuery, as_text
 
 Query = TypeVar("Query", bound=ViewQuery)
 Stored = dict[str, Any]
 
 
 class View(Generic[Query]):
+    """A page's state. Callbacks take it as `input` or `state`, and read it with `query_of`."""
+
     def __init__(self, name: str, query: type[Query], for_guests: bool = False) -> None:
         self.name = name
         self.query = query
@@ -62,7 +65,7 @@ class View(Generic[Query]):
         )
 
     def stores(self, path: str, query: Query, **context: str) -> list[Component]:
-        """What a layout must include. `context` is handed back to callbacks, unchecked."""
+        """Return what a layout must include. `context` is handed back to callbacks, unchecked."""
         stored = self._with_query({"path": path, **context}, query)
         parts = [
             dcc.Store(id_, data=stored | {"fields": each}) for id_, each in self._parts.items()
@@ -72,20 +75,25 @@ class View(Generic[Query]):
         return [dcc.Store(self._store, data=stored), dcc.Store(self.changes), gates, *parts]
 
     def part(self, name: str, fields: Collection[str]) -> Input:
-        """Like `input`, but silent until one of these fields changes. The others may be stale."""
+        """Return an `input` that is silent until one of these fields changes. Others go stale."""
         id_ = f"{self._store}-{name}"
         self._parts[id_] = sorted(fields)
         return Input(id_, "data")
 
     def query_of(self, stored: Stored) -> Query:
+        """Return the query that a callback was given, less what a guest may not change."""
         query = self.query.parse(stored["values"])
         grant = actor().grant
         return query.within(self.query.parse(grant.values)) if grant else query
 
+    def run_of(self, stored: Stored) -> Run | None:
+        """Return the run that the page shows, if it is about one."""
+        return None
+
     def control(
         self, field: str, query: Query, text: bool = False, copy: int = 0
     ) -> dict[str, Any]:
-        """The id and value that bind a control to a field.
+        """Return the id and value that bind a control to a field.
 
         `text` is for a control that holds strings only, and `copy` numbers further controls of
         the same field.
@@ -94,7 +102,7 @@ class View(Generic[Query]):
         return {"id": control, "value": _shown(control, query)}
 
     def switch(self, field: str, query: Query) -> dict[str, Any]:
-        """The id and state that bind a switch or checkbox to a field."""
+        """Return the id and state that bind a switch or checkbox to a field."""
         return {"id": {"view": self.name, "switch": field}, "checked": getattr(query, field)}
 
     def change(self, **values: Any) -> None:
@@ -112,7 +120,7 @@ class View(Generic[Query]):
         }
         try:
             new = self.query_of({"values": old.changed(**edits | (change or {})).values()})
-        except BadLink as error:
+        except BadSetting as error:
             notify(str(error), problem=True)
         for each in controls if change else ():
             # A number box that is given a value and then its old one again, within its debounce,
@@ -129,11 +137,10 @@ class View(Generic[Query]):
         )
 
     def _with_query(self, stored: Stored, query: Query) -> Stored:
-        pinned = query.changed(run=stored.get("run"))
         return stored | {
             "values": query.values(),
             "address": stored["path"] + query.search(),
-            "link": stored["path"] + pinned.search(),
+            "link": stored["path"] + query.pinned(stored.get("run")),
         }
 
 

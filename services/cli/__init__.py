@@ -9,6 +9,7 @@ from services.cli.options import FLAGS, parser
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    """Run the command in `arguments`, or in sys.argv. Bad input ends it with one line."""
     options = parser().parse_args(arguments)
     module, function = options.command
     try:
@@ -24,7 +25,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 
 def _with_remedy(error: InputError) -> str:
-    """An open question about a file is answered here by an option."""
+    """Return an error's message. An open question about a file names the option that settles it."""
     if (question := getattr(error, "question", None)) is None:
         return str(error)
     flag = FLAGS[question.field]

@@ -107,8 +107,12 @@ _READING = {  # by the field of Choices that each sets
 }
 FLAGS = {field: flag for field, (flag, _) in _READING.items()}
 
+# The options that are settings of analyses, which hold their defaults and their limits.
+SETTINGS = ("preset", "split", "models", "peak", "hours", "step")
+
 
 def parser() -> ArgumentParser:
+    """Return the parser. Each command sets `command` to the module and function that run it."""
     top = _Parser(
         prog="coload",
         description="Find which appliances are used together, and how well each can be predicted.",
@@ -138,20 +142,13 @@ def parser() -> ArgumentParser:
 
     analyze = command("analyze", "write results as files, with no store", "analyzing", "analyze")
     _add_reading(analyze)
-    analyze.add_argument("--out", required=True, type=Path, metavar="DIR", help="where they go")
-    analyze.add_argument(
-        "--split", type=_date, metavar="DATE", help="train before this day, and score from it"
-    )
-    analyze.add_argument(
-        "--all-rules", action="store_true", help="every rule with a day together, unfiltered"
-    )
-    analyze.add_argument(
-        "--models",
-        type=_models,
-        default=MODELS,
-        metavar="NAME,NAME|none",
-        help="which of spmm and forecaster to run (default both)",
-    )
+    _add_writing(analyze, "which of spmm and forecaster to run (default both)")
+
+    export = command("export", "write a stored house's results as files", "exporting", "export")
+    export.add_argument("--house", required=True, metavar="NAME", help="the house's name")
+    export.add_argument("--run", metavar="NUMBER", help="its number or id (default the latest)")
+    _add_preset(export)
+    _add_writing(export, "which of spmm and forecaster to write, if stored (default both)")
 
     worker = command("worker", "run queued jobs", "running", "work")
     worker.add_argument("--attached", metavar="ID", help=argparse.SUPPRESS)
@@ -195,19 +192,34 @@ def _add_accounts(users: ArgumentParser) -> None:
     token.add_argument("--label", default="API token", help="what it is for")
 
 
-def _add_reading(command: ArgumentParser) -> None:
-    command.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="files or folders")
-    reading = command.add_argument_group("how the files are read")
-    for field, (flag, how) in _READING.items():
-        reading.add_argument(flag, dest=field, **how)
-    states = command.add_argument_group("what counts as on")
-    states.add_argument(
+def _add_writing(command: ArgumentParser, models_help: str) -> None:
+    add = command.add_argument
+    add("--out", required=True, type=Path, metavar="DIR", help="where the files go")
+    add("--all-rules", action="store_true", help="every rule with a day together, unfiltered")
+    add("--split", type=_date, metavar="DATE", help="train before this day, and score from it")
+    add("--models", type=_models, metavar="NAME,NAME|none", help=models_help)
+    add("--peak", metavar="HH:MM", help="when the peak that load should leave starts")
+    add("--hours", metavar="N", help="how long that peak lasts")
+    add("--step", metavar="STEP", help="also write cleaned readings, at 1min to 1d, as in 15min")
+
+
+def _add_preset(group: Any) -> None:
+    group.add_argument(
         "--preset",
         type=_one_of("default", "paper"),
         default="default",
         metavar="default|paper",
         help="Coload's settings, or those of the associations paper",
     )
+
+
+def _add_reading(command: ArgumentParser) -> None:
+    command.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="files or folders")
+    reading = command.add_argument_group("how the files are read")
+    for field, (flag, how) in _READING.items():
+        reading.add_argument(flag, dest=field, **how)
+    states = command.add_argument_group("what counts as on")
+    _add_preset(states)
     states.add_argument(
         "--threshold",
         type=_number(float, "a number of watts", 0, 250_000),

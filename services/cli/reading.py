@@ -6,23 +6,22 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from analytics.analyses.loading import sources_at
 from analytics.associations.presets import PRESETS
-from analytics.errors import InputError
 from analytics.ingest import Choices, Report, Source
 from analytics.model.house import Role
+from analytics.prepare.named_roles import mains_among
 from analytics.progress import Progress, silent
 from services.cli.options import FLAGS
-from services.intake.roles import mains_among
 
 
 def sources_of(options: Namespace) -> list[Source]:
-    for path in options.paths:
-        if not path.exists():
-            raise InputError(f"There is no file or folder {path}.")
-    return [Source(path, path.resolve().name) for path in options.paths]
+    """Return the files and folders to read."""
+    return sources_at(options.paths)
 
 
 def choices_of(options: Namespace) -> Choices:
+    """Return how the options say that the files are read."""
     given = {field: value for field in FLAGS if (value := getattr(options, field)) is not None}
     pairs: dict[str, Any] = {
         field: dict(value) for field, value in given.items() if isinstance(value, list)
@@ -31,19 +30,22 @@ def choices_of(options: Namespace) -> Choices:
 
 
 def roles_of(options: Namespace) -> dict[str, Role]:
+    """Return the roles that were given, by channel name."""
     return {name: Role(role) for name, role in options.roles or ()}
 
 
 def threshold_of(options: Namespace) -> float | None:
+    """Return the watts above which an appliance is on, or None for each one's own."""
     return PRESETS[options.preset].threshold_w if options.threshold is None else options.threshold
 
 
 def say(line: str) -> None:
-    """Names come from files, and must not be able to steer a terminal."""
+    """Print a line with no control characters, so that no file's text can steer a terminal."""
     print("".join(each if each.isprintable() else " " for each in line))
 
 
 def tell_of(report: Report) -> None:
+    """Print what an import read, skipped and assumed."""
     say(
         f"  Read {report.rows_read:,} rows; skipped {report.rows_skipped:,}; "
         f"{report.rows_repeated:,} were repeated."
@@ -57,6 +59,7 @@ def tell_of(report: Report) -> None:
 
 @contextmanager
 def shown_progress() -> Iterator[Progress]:
+    """Yield a callback that draws a progress bar, if there is a terminal to draw it on."""
     if not sys.stderr.isatty():
         yield silent
         return

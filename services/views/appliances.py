@@ -4,18 +4,19 @@ from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime
 
+from analytics.analyses.settings import Key, check_keys
 from analytics.describe.histogram import Histogram, histogram
 from analytics.model import clock
 from analytics.model.house import Appliance, House
 from analytics.prepare.containment import likely_containers
 from services.runs import Run
 from services.runtime.cache import cached
-from services.views.query import Key, Sort, ViewQuery, check_keys
+from services.views.query import Sort, ViewOnly, ViewQuery
 
 
 class AppliancesQuery(ViewQuery):
-    appliance: Key | None = None  # None is the first
-    sort: Sort | None = None
+    appliance: ViewOnly[Key | None] = None  # None is the first
+    sort: Sort = None
 
 
 def chosen(run: Run, query: AppliancesQuery) -> Appliance:

@@ -3,31 +3,22 @@
 from typing import Any, Self
 
 import pandas as pd
-from pydantic import Field, ValidationInfo, field_validator
 
-from analytics.associations.clusters import Clustering, Cut, Dendrogram, cluster
-from analytics.associations.presets import Linkage, Measure
+from analytics.analyses import clusters
+from analytics.associations.clusters import Clustering
+from analytics.associations.clusters import Cut as Cut  # for the page
 from analytics.model.house import Role
 from services.runs import Run
-from services.runtime.cache import cached
 from services.views.days import DaysQuery
 from services.views.query import Sort, house_path
 from services.views.rules.query import RulesQuery
+from services.views.stored import StoredRun
 
 
-class ClustersQuery(DaysQuery):
-    measure: Measure = "ftu"
-    linkage: Linkage | None = None  # None is the preset's
-    cut: float | None = Field(None, ge=0, le=100)
-    k: int | None = Field(None, ge=1, le=10_000)
-    sort: Sort | None = None
+class ClustersQuery(clusters.ClustersSettings, DaysQuery):
+    """The Clusters page's link."""
 
-    @field_validator("k")
-    @classmethod
-    def _not_with_cut(cls, k: int | None, info: ValidationInfo) -> int | None:
-        if k is not None and info.data.get("cut") is not None:
-            raise ValueError("give a height or a number of clusters, not both")
-        return k
+    sort: Sort = None
 
     def changed(self, **values: Any) -> Self:
         """A height and a number of clusters replace each other. A height suits one measure."""
@@ -40,20 +31,12 @@ class ClustersQuery(DaysQuery):
 
 
 def clustering(run: Run, query: ClustersQuery) -> Clustering:
-    settings = query.selection, query.measure, query.linkage or query.method.linkage
-
-    def grow() -> tuple[Dendrogram, Cut]:
-        tree = cluster(run.house, *settings)
-        return tree, tree.suggested_cut()
-
-    tree, suggested = cached(run, ("clusters", *settings), grow)
-    if query.cut is not None:
-        return Clustering(tree, tree.cut(query.cut), suggested)
-    return Clustering(tree, tree.cut_into(query.k) if query.k else suggested, suggested)
+    """Return the dendrogram, the query's cut and the suggested one."""
+    return clusters.clustering(StoredRun(run), query)
 
 
 def merges(run: Run, query: ClustersQuery) -> pd.DataFrame:
-    """A row for each merge, lowest first, with the two branches that it joins."""
+    """Return a row for each merge, lowest first, with the two branches that it joins."""
     found, rows = clustering(run, query), []
     numbers = found.cut.numbers
     sizes: dict[str, int] = {}  # of the largest branch so far that begins with each leaf
@@ -67,6 +50,7 @@ def merges(run: Run, query: ClustersQuery) -> pd.DataFrame:
 
 
 def rules_link(run: Run, query: ClustersQuery, members: tuple[str, ...]) -> str:
+    """Return the path of the rules within a cluster, or of those with its only member."""
     values = query.shared() | {"among" if len(members) > 1 else "involving": members}
     if sum(run.house[key].role is not Role.BACKGROUND for key in members) < min(len(members), 2):
         values["background"] = True  # or the link could show nothing

@@ -4,19 +4,22 @@ from datetime import timedelta
 
 import pandas as pd
 
+from analytics.analyses.readings import ReadingsSettings
 from analytics.describe.daily_use import daily_use
 from analytics.model import clock
 from services.results.changes import Changes, changes_since_last_run
 from services.runs import Run, report_of
 from services.runtime.cache import cached
-from services.views.query import Sort, ViewQuery
+from services.views.query import Sort, ViewOnly, ViewQuery
 
 
-class DataQuery(ViewQuery):
-    sort: Sort | None = None
-    use_sort: Sort | None = None
-    channel_sort: Sort | None = None
-    unchanged: bool = False  # An upload has just turned out to hold nothing new.
+class DataQuery(ReadingsSettings, ViewQuery):
+    """The settings of the readings to export, and the order of the Data page's tables."""
+
+    sort: Sort = None
+    use_sort: Sort = None
+    channel_sort: Sort = None
+    unchanged: ViewOnly[bool] = False  # An upload has just turned out to hold nothing new.
 
 
 def changes(run: Run) -> Changes | None:

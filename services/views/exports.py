@@ -1,37 +1,73 @@
-"""Tables as CSV and Excel files, in which users' text stays text."""
+"""Tables as CSV, Excel, Parquet and JSON, in which users' text stays text."""
 
 import io
+import json
 import re
+from collections.abc import Mapping
+from typing import Any
 
 import pandas as pd
 
+from analytics.analyses.frames import iso_times, to_polars
+from analytics.analyses.settings import as_text
+
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_LONGEST_STEM = 120  # bytes: disks allow 255, and a browser may add " (1)" and more
 
 
 def to_csv(table: pd.DataFrame) -> str:
-    """A spreadsheet would run a cell that starts like a formula, so that gets an apostrophe."""
+    """Return a plain table. A cell that a spreadsheet would run as a formula gets an apostrophe."""
     texts = table.select_dtypes(["object", "string", "category"])
     safe = table.assign(**{str(name): texts[name].map(_inert) for name in texts})
-    return safe.rename(columns=_inert).to_csv(index=False, lineterminator="\n")
+    return _times_as_text(safe).rename(columns=_inert).to_csv(index=False, lineterminator="\n")
 
 
-def to_excel(table: pd.DataFrame) -> bytes:
+def to_excel(table: pd.DataFrame, about: Mapping[str, Any]) -> bytes:
+    """Return a workbook with the table on its first sheet, and `about` on one called About."""
+    facts = {name: each for name, each in about.items() if name != "settings"}
+    facts["notes"] = " ".join(about.get("notes", ()))
+    rows = [(name, as_text(each)) for name, each in (facts | about.get("settings", {})).items()]
+    sheets = {
+        "Coload": _times_as_text(table),
+        "About": pd.DataFrame(rows, columns=["name", "value"]),
+    }
     buffer = io.BytesIO()
     options = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}
     with pd.ExcelWriter(buffer, engine="xlsxwriter", engine_kwargs={"options": options}) as book:
-        sheet = book.book.add_worksheet("Coload")
-        # Even with formulas off, xlsxwriter takes {=...} for an array formula.
-        sheet.add_write_handler(
-            str, lambda sheet, *cell: sheet.write_string(*cell) if cell[2] else None
-        )
-        table.to_excel(book, sheet_name="Coload", index=False, freeze_panes=(1, 0))
-        sheet.set_column(0, len(table.columns), 18)
+        for name, frame in sheets.items():
+            sheet = book.book.add_worksheet(name)
+            # Even with formulas off, xlsxwriter takes {=...} for an array formula.
+            sheet.add_write_handler(
+                str, lambda sheet, *cell: sheet.write_string(*cell) if cell[2] else None
+            )
+            frame.to_excel(book, sheet_name=name, index=False, freeze_panes=(1, 0))
+            sheet.set_column(0, len(frame.columns), 18)
     return buffer.getvalue()
 
 
+def to_parquet(table: pd.DataFrame, about: Mapping[str, Any]) -> bytes:
+    """Return a Parquet file, with `about` as JSON under the metadata key "coload"."""
+    buffer = io.BytesIO()
+    to_polars(table).write_parquet(buffer, metadata={"coload": json.dumps(about)})
+    return buffer.getvalue()
+
+
+def to_json(table: pd.DataFrame, about: Mapping[str, Any]) -> str:
+    """Return `about` as a JSON object, with the table added as `columns` and `rows`."""
+    head = json.dumps({**about, "columns": list(table.columns)}).removesuffix("}")
+    # polars writes the rows, as millions of values would be slow and large as Python objects.
+    return f'{head}, "rows": {to_polars(_times_as_text(table)).write_json()}}}'
+
+
 def file_stem(*parts: str) -> str:
-    """A descriptive file name that is safe in a header and on any disk."""
-    return "-".join(re.findall(r"\w+", " ".join(parts).lower()))[:120] or "coload"
+    """Return a descriptive file name that is safe in a header and on any disk."""
+    stem = "-".join(re.findall(r"\w+", " ".join(parts).lower()))
+    return stem.encode()[:_LONGEST_STEM].decode(errors="ignore") or "coload"
+
+
+def _times_as_text(table: pd.DataFrame) -> pd.DataFrame:
+    times = table.select_dtypes("datetimetz")
+    return table.assign(**{str(name): iso_times(times[name]) for name in times})
 
 
 def _inert(value: object) -> object:

@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from pydantic import Field, NaiveDatetime, PlainSerializer, field_validator
 
+from analytics.analyses.settings import Key, Many, check_keys
 from analytics.associations.utility import Utilities, utilities
 from analytics.describe import energy
 from analytics.describe.appliance_table import appliance_table
@@ -19,7 +20,7 @@ from analytics.model.clock import HOURS
 from services.runs import Run
 from services.runtime.cache import cached
 from services.views.days import DaysQuery
-from services.views.query import Key, Many, Sort, check_keys
+from services.views.query import Sort, ViewOnly
 
 MOST_TRACES = 8
 DEFAULT_TRACES = 3
@@ -28,11 +29,11 @@ LocalTime = Annotated[NaiveDatetime, PlainSerializer(lambda at: at.isoformat(tim
 
 
 class OverviewQuery(DaysQuery):
-    trace: Annotated[Many[Key], Field(max_length=MOST_TRACES)] = ()
-    zoom: Many[LocalTime] = ()
+    trace: ViewOnly[Annotated[Many[Key], Field(max_length=MOST_TRACES)]] = ()
+    zoom: ViewOnly[Many[LocalTime]] = ()
     utility: Literal["iu", "eu", "u", "ftu"] = "eu"
-    sort: Sort | None = None
-    utility_sort: Sort | None = None
+    sort: Sort = None
+    utility_sort: Sort = None
 
     @field_validator("zoom")
     @classmethod

@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from analytics.analyses.settings import Key, Many
 from analytics.portfolio.recurring import recurring_rules
 from analytics.portfolio.target import FEWEST_DAYS, Selection
 from services.results.summaries import Summarised, choose, summarised
-from services.views.query import Key, Many, Sort, ViewQuery, in_order
+from services.views.query import Sort, ViewQuery, in_order
 
 MOST_COMPARED = 6
 USUALLY_COMPARED = 3
@@ -53,9 +54,9 @@ class PortfolioQuery(ViewQuery):
     shared: Annotated[int, Field(ge=10, le=10_000)] = FEWEST_DAYS
 
     compare: Annotated[Many[Key], Field(max_length=MOST_COMPARED)] = ()
-    sort: Sort | None = None
-    set_sort: Sort | None = None
-    rule_sort: Sort | None = None
+    sort: Sort = None
+    set_sort: Sort = None
+    rule_sort: Sort = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,49 +5,45 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from analytics.analyses.follow_on import follow_on_rules
 from analytics.associations.evidence import Outcome
-from analytics.associations.follow_on.counts import Scope, mine_follow_on
+from analytics.associations.follow_on.counts import Scope
 from analytics.associations.follow_on.evidence import FollowOnEvidence, follow_on_evidence
-from analytics.associations.follow_on.rules import EVERY_FOLLOW_ON, FollowOnLimits, follow_on_table
+from analytics.associations.follow_on.rules import EVERY_FOLLOW_ON, FollowOnLimits
 from services.results.activity import activity_of
 from services.runs import Run
-from services.runtime.cache import cached
-from services.runtime.memory import remembered
 from services.views.rules.evidence import DayTraces, traces_on
 from services.views.rules.query import RulesQuery
+from services.views.stored import StoredRun
 
 _UNSEEN = (Outcome.NOT_SELECTED, Outcome.AWAY, Outcome.UNOBSERVED)
 
-# Counts hold their house, so they cannot go into the view cache. A change of limits reuses them.
-counts_over = remembered(most=8)(mine_follow_on)
-
 
 def table(run: Run, query: RulesQuery, limits: FollowOnLimits | None = None) -> pd.DataFrame:
-    """Strongest first, under the query's limits unless others are given."""
+    """Return the rules by key, strongest first, under the query's limits or those given."""
     query.check(run)
-    days, timing, wanted = query.selection, query.timing, limits or query.follow_on_limits
-
-    def compute() -> pd.DataFrame:
-        return follow_on_table(counts_over(run.house, activity_of(run), days, timing), wanted)
-
-    return cached(run, ("follow-on", days, timing, wanted), compute)
+    return follow_on_rules(StoredRun(run), query, limits)
 
 
 def rule(run: Run, query: RulesQuery) -> "pd.Series[float] | None":
-    """The row of the open rule, whatever the limits. None if it never held."""
+    """Return the row of the open rule, whatever the limits, or None if it never held."""
     x, y = query.follow
     rows = table(run, query, replace(EVERY_FOLLOW_ON, antecedents=(x,), consequents=(y,)))
     return None if rows.empty else rows.iloc[0]
 
 
 def evidence(run: Run, query: RulesQuery) -> FollowOnEvidence:
+    """Return the open rule's delays, and what happened on each day."""
     query.check(run)
     scope = Scope.of(run.house, activity_of(run), query.selection, query.timing)
     return follow_on_evidence(scope, *query.follow)
 
 
 def traces(run: Run, query: RulesQuery) -> DayTraces:
-    """Steps go to days on which either ran. One that did not wholly hold counts as a failure."""
+    """Return both appliances' power through one day of the open rule.
+
+    Its neighbours are the days on which either ran. One that did not wholly hold is a failure.
+    """
     days = evidence(run, query).calendar
     observed = ~days["outcome"].isin(_UNSEEN)
     either = np.sign(days["antecedent"] + days["consequent"])

@@ -5,17 +5,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from analytics.analyses.rules import rule_counts
 from analytics.associations import findings, folding
 from analytics.associations.factors import Factor
 from analytics.associations.findings import Finding
 from analytics.associations.folding import Folds, PairMap
 from analytics.associations.network import Node, network_order, ring
 from analytics.associations.presets import PRESETS, Status
-from analytics.associations.rules import RuleCounts, Rules, mine, too_short
+from analytics.associations.rules import RuleCounts, Rules, too_short
 from analytics.model.days import DaySelection, is_away_in_doubt
 from services.runs import Run
 from services.runtime.cache import cached
 from services.views.rules.query import RulesQuery
+from services.views.stored import StoredRun
 
 CANDIDATES = 5
 
@@ -48,7 +50,8 @@ class Answer:
 
 
 def counts_over(run: Run, days: DaySelection, factor: Factor) -> RuleCounts:
-    return cached(run, ("rule counts", days, factor), lambda: mine(run.house, days, factor))
+    """Return every pair's counts over some days."""
+    return rule_counts(StoredRun(run), days, factor)
 
 
 def counts(run: Run, query: RulesQuery) -> RuleCounts:

@@ -1,61 +1,33 @@
 """The link of the Rules page: which days are counted, which rules pass, and what is open."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
+from pydantic import ValidationInfo, field_validator
 
-from analytics.associations.activations import Timing
-from analytics.associations.factors import SLOTS, Factor, slot_range
-from analytics.associations.follow_on.rules import FollowOnLimits
-from analytics.associations.presets import Limits, Preset, Status
+from analytics.analyses.follow_on import LONGEST_MINUTES as LONGEST_MINUTES  # for the page
+from analytics.analyses.follow_on import FollowOnSettings
+from analytics.analyses.rules import NO_LIMITS, RulesSettings
+from analytics.analyses.settings import BadSetting, Key, Many, check_keys
+from analytics.associations.factors import SLOTS
 from analytics.model.days import Season
 from services.runs import Run
 from services.views.days import DaysQuery
-from services.views.query import BadLink, Key, Many, Sort, check_keys
+from services.views.query import Sort, ViewOnly
 
-Share = Annotated[float, Field(ge=0, le=1)]
-Amount = Annotated[float, Field(ge=0)]
-LONGEST_MINUTES = 12 * 60
-Minutes = Annotated[int, Field(ge=0, le=LONGEST_MINUTES)]
-Span = Annotated[
-    str, BeforeValidator(lambda value: re.sub(r"\s", "", str(value)).replace("–", "-"))
-]
 Colour = Literal["confidence", "lift", "days_together", "energy_kwh", "utility_confidence"]
 
-# Each field that a preset sets, with its name in Limits.
-LIMITS = {
-    "confidence": "min_confidence",
-    "together": "min_days",
-    "lift": "min_lift",
-    "q": "max_q",
-    "ftu": "min_ftu",
-    "utility": "min_utility_confidence",
-    "kwh": "min_energy_kwh",
-    "background": "background",
-    "parts": "part_of",
-}
-APPLIANCES = {
-    "involving": "involving",
-    "when": "antecedents",
-    "then": "consequents",
-    "among": "among",
-}
+LIMITS = (*NO_LIMITS, "background", "parts")  # the limits that a preset sets
 
 # Fields by what they bear on.
 DAY_FIELDS = frozenset(DaysQuery.model_fields)
-LIMIT_FIELDS = DAY_FIELDS | {"by", "status", *LIMITS, *APPLIANCES}
-FILTER_FIELDS = LIMIT_FIELDS | {"hour", "slot"}
-FOLLOW_ON_FIELDS = DAY_FIELDS | {
-    *APPLIANCES,
-    *("status", "background", "parts"),
-    *("delay", "pause", "shortest", "share", "times", "unproven"),
-}
+FILTER_FIELDS = frozenset({"run", *RulesSettings.model_fields})
+LIMIT_FIELDS = FILTER_FIELDS - {"hour", "slot"}
+FOLLOW_ON_FIELDS = frozenset({"run", *FollowOnSettings.model_fields})
 PERIOD_FIELDS = ("before_start", "before_end", "after_start", "after_end", "versus")
 
-# A change of one field resets those whose meaning depends on it.
 _RESETS = {
     "preset": ("sort",),
     "by": ("hour", "slot", "rule", "day"),
@@ -66,6 +38,8 @@ _RESETS = {
 
 @dataclass(frozen=True)
 class RuleId:
+    """A same-hour rule as a link names it: two keys, and the hour or other slot."""
+
     antecedent: str
     consequent: str
     slot: int
@@ -75,40 +49,14 @@ class RuleId:
 
     @classmethod
     def parse(cls, text: str) -> "RuleId":
+        """Read text such as tv,amplifier,21, or raise ValueError."""
         if not (found := re.fullmatch(r"(\w+),(\w+),(\d{1,2})", text, re.ASCII)):
             raise ValueError("a rule is two appliances and an hour, as in tv,amplifier,21")
         return cls(found[1], found[2], int(found[3]))
 
 
-class RulesQuery(DaysQuery):
-    """A limit that a link leaves out is the preset's. The defaults here mean no limit."""
-
-    by: Factor = "hour"
-    hour: Span = ""  # 21, or 22-2
-    slot: Span = ""  # the same, where `by` is not the hour
-
-    involving: Many[Key] = ()  # on either side
-    when: Many[Key] = ()
-    then: Many[Key] = ()
-    among: Many[Key] = ()  # on both sides
-    status: Many[Status] = ()
-
-    confidence: Share = 0
-    together: Annotated[int, Field(ge=1, le=1_000_000)] = 1
-    lift: Amount = 0
-    q: Share = 1
-    ftu: Share = 0
-    utility: Share = 0
-    kwh: Amount = 0
-    background: bool = True
-    parts: bool = True
-
-    tab: Literal["same-hour", "compare", "follow-on"] = "same-hour"
-    view: Literal["table", "matrix", "network", "scatter"] = "table"
-    colour: Colour = "confidence"
-    more: bool = False  # more pairs on the map
-    fold: bool = False
-    sort: Sort | None = None
+class RulesQuery(FollowOnSettings, RulesSettings, DaysQuery):
+    """The settings of both kinds of rule, the periods to compare, and what is shown."""
 
     before_start: date | None = None
     before_end: date | None = None
@@ -116,37 +64,25 @@ class RulesQuery(DaysQuery):
     after_end: date | None = None
     versus: Season | Literal["earlier"] = "earlier"  # or a season, to set against its opposite
     unchanged: bool = False  # whether the comparison also lists rules that did not clearly change
-    compare_sort: Sort | None = None
 
-    delay: Minutes = Timing.within  # this and the next six are for follow-on rules
-    pause: Minutes = Timing.pause
-    shortest: Minutes = Timing.shortest
-    share: Share = FollowOnLimits.min_share
-    times: Amount = FollowOnLimits.min_lift
-    unproven: bool = False
-    follow_sort: Sort | None = None
+    tab: Literal["same-hour", "compare", "follow-on"] = "same-hour"
+    colour: Colour = "confidence"
+    fold: bool = False  # one row for each pair
+    view: ViewOnly[Literal["table", "matrix", "network", "scatter"]] = "table"
+    more: ViewOnly[bool] = False  # more pairs on the map
+    sort: Sort = None
+    compare_sort: Sort = None
+    follow_sort: Sort = None
 
-    rule: str | None = None  # whose evidence is open
-    follow: Many[Key] = ()  # the same for a follow-on rule: its two appliances
-    day: date | None = None  # of its power traces
-
-    @field_validator("hour", "slot")
-    @classmethod
-    def _is_span(cls, text: str, info: ValidationInfo) -> str:
-        factor = info.data.get("by", "hour")
-        if (info.field_name == "hour") != (factor == "hour"):
-            raise ValueError(f"these rules are split by {factor}")
-        slots = SLOTS[factor]
-        is_span = re.fullmatch(r"\d{1,2}(-\d{1,2})?", text, re.ASCII)
-        if not is_span or any(int(each) not in slots for each in text.split("-")):
-            raise ValueError(
-                f"give a number from {slots[0]} to {slots[-1]}, or a range such as {slots[-2]}-2"
-            )
-        return "-".join(dict.fromkeys(str(int(each)) for each in text.split("-")))
+    rule: ViewOnly[str | None] = None  # whose evidence is open
+    follow: ViewOnly[Many[Key]] = ()  # the same for a follow-on rule: its two appliances
+    day: ViewOnly[date | None] = None  # of its power traces
 
     @field_validator("rule")
     @classmethod
-    def _is_rule(cls, text: str, info: ValidationInfo) -> str:
+    def _is_rule(cls, text: str | None, info: ValidationInfo) -> str | None:
+        if text is None:
+            return None
         rule, factor = RuleId.parse(text), info.data.get("by", "hour")
         if rule.antecedent == rule.consequent:
             raise ValueError("a rule needs two different appliances")
@@ -163,15 +99,8 @@ class RulesQuery(DaysQuery):
             raise ValueError("one rule can be open at a time")
         return keys
 
-    @classmethod
-    def set_by(cls, preset: Preset) -> dict[str, Any]:
-        return super().set_by(preset) | {
-            field: cls.model_fields[field].default if value is None else value
-            for field, name in LIMITS.items()
-            for value in [getattr(preset.limits, name)]
-        }
-
     def changed(self, **values: Any) -> Self:
+        """A change of one field resets those whose meaning depends on it."""
         stale = [
             each
             for field, others in _RESETS.items()
@@ -181,45 +110,19 @@ class RulesQuery(DaysQuery):
         return super().changed(**dict.fromkeys(stale) | values)
 
     def within(self, shared: Self) -> Self:
-        """Nothing that reads minutes or picks out days, as a split by weekday or week could."""
-        fixed = shared.model_dump(mode="json", include={*DAY_FIELDS, "by"})
+        """A guest gets nothing that reads minutes or picks out days, as a split by week could."""
+        given = shared.all_values()
+        fixed = {field: given[field] for field in (*DAY_FIELDS, "by")}
         return self.changed(**fixed, **dict.fromkeys([*PERIOD_FIELDS, "tab", "day", "follow"]))
 
     @property
     def slot_field(self) -> str:
+        """The field that picks slots under the present split."""
         return "hour" if self.by == "hour" else "slot"
 
     @property
-    def slots(self) -> tuple[int, ...]:
-        """The chosen hours, or other slots. Empty means all."""
-        if not (span := self.hour or self.slot):
-            return ()
-        ends = span.split("-")
-        return slot_range(self.by, int(ends[0]), int(ends[-1]))
-
-    @property
-    def limits(self) -> Limits:
-        chosen = {name: getattr(self, field) for field, name in (LIMITS | APPLIANCES).items()}
-        return Limits(**chosen, slots=self.slots, statuses=self.status)
-
-    @property
-    def timing(self) -> Timing:
-        return Timing(self.delay, self.pause, self.shortest)
-
-    @property
-    def follow_on_limits(self) -> FollowOnLimits:
-        limits = FollowOnLimits(
-            min_share=self.share,
-            min_lift=self.times,
-            background=self.background,
-            part_of=self.parts,
-            statuses=self.status,
-            **{name: getattr(self, field) for field, name in APPLIANCES.items()},
-        )
-        return replace(limits, min_count=1, max_q=1) if self.unproven else limits
-
-    @property
     def opened(self) -> RuleId | None:
+        """The same-hour rule whose evidence is open, if any."""
         return RuleId.parse(self.rule) if self.rule else None
 
     @property
@@ -229,12 +132,11 @@ class RulesQuery(DaysQuery):
 
     def check(self, run: Run) -> None:
         """Refuse a link that names what this run does not have."""
-        named = {field: getattr(self, field) for field in (*APPLIANCES, "follow")}
-        if rule := self.opened:
-            named["rule"] = (rule.antecedent, rule.consequent)
+        self.check_house(run.house)
         mined = {each.key for each in run.house.mined}
-        for field, keys in named.items():
-            check_keys(field, keys, mined)
+        check_keys("follow", self.follow, mined)
+        if rule := self.opened:
+            check_keys("rule", (rule.antecedent, rule.consequent), mined)
         summary = run.info.summary
         if self.day and not summary.first_day <= self.day <= summary.last_day:
-            raise BadLink("day", f"{run.house_name} has no data for {self.day}.")
+            raise BadSetting("day", f"{run.house_name} has no data for {self.day}.")

@@ -1,6 +1,6 @@
-"""The JSON API, over the same services as the pages."""
+"""The HTTP API, over the same services as the pages."""
 
-from services.web.api import houses, results
+from services.web.api import analyses, houses, results
 from services.web.api.routes import blueprint
 
-__all__ = ["blueprint", "houses", "results"]
+__all__ = ["analyses", "blueprint", "houses", "results"]

@@ -8,6 +8,7 @@ from typing import Annotated
 from flask import request
 from pydantic import BaseModel, Field, Json
 
+from analytics.analyses.settings import Key, Many, Settings
 from analytics.errors import InputError
 from analytics.ingest import Choices, PlainUnit, Unit
 from analytics.model.house import Role
@@ -18,7 +19,7 @@ from services.intake.roles import mains_among
 from services.jobs.records import Job, get_job
 from services.runs import RunInfo, open_run, runs_of
 from services.runtime.settings import store
-from services.views.query import Key, Many, Parameters, ViewQuery
+from services.views.query import ViewQuery
 from services.web.api.routes import endpoint
 
 
@@ -69,7 +70,7 @@ class JobStatus(BaseModel):
         return cls(**own | {"runs": [MadeRun(house=house, run=run) for house, run in job.runs]})
 
 
-class Files(Parameters):
+class Files(Settings):
     """The files, and the choices that the command line has as options."""
 
     file: list[Annotated[bytes, Field(json_schema_extra={"format": "binary"})]] = Field(

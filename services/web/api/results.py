@@ -1,4 +1,4 @@
-"""Rules, clusters, scores and forecasts. Each takes the parameters of its page's link."""
+"""Rules, clusters, scores and forecasts as their pages see them: by key, under a page's link."""
 
 from datetime import date, datetime
 from typing import Any
@@ -11,6 +11,7 @@ from analytics.prediction.tables import energy_table, horizon_table
 from services.errors import Conflict
 from services.runs import Run, open_run
 from services.views.clusters import ClustersQuery, clustering
+from services.views.downloads import about_run
 from services.views.prediction.forecasts import next_forecast
 from services.views.prediction.query import PredictionQuery
 from services.views.prediction.scores import run_scores
@@ -24,7 +25,9 @@ MAX_RULES = 100_000
 
 class OfRun(BaseModel):
     house: str
+    house_name: str
     run: str
+    run_number: int
     timezone: str
     names: dict[str, str] = Field(description="Display names, by appliance key")
 
@@ -215,8 +218,7 @@ def get_forecast(house_id: str, query: ViewQuery) -> Forecast:
 
 
 def _about(run: Run) -> dict[str, Any]:
-    zone = run.info.summary.timezone
-    return {"house": run.house_id, "run": run.id, "timezone": zone, "names": run.names}
+    return about_run(run) | {"names": run.names}
 
 
 def _records(table: pd.DataFrame) -> list[Any]:

@@ -1,6 +1,6 @@
 """Declaring an endpoint, once for both Flask and the OpenAPI description."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import wraps
 from typing import Any, TypeVar, get_type_hints
 
@@ -10,12 +10,18 @@ from spectree import Response as Responses
 from spectree import SecurityScheme, SecuritySchemeData, SpecTree
 from spectree.models import SecureType
 
+from analytics.analyses.settings import Settings
 from services.errors import NotFound
 from services.intake import uploads
 from services.runtime.actor import Level, require
-from services.views.query import Parameters
 
 Endpoint = TypeVar("Endpoint", bound=Callable[..., BaseModel])
+
+MEDIA_TYPES = {
+    "json": "application/json",
+    "csv": "text/csv",
+    "parquet": "application/vnd.apache.parquet",
+}
 
 blueprint = Blueprint("api", __name__, url_prefix="/api/v1")
 _BEARER = SecuritySchemeData(type=SecureType.HTTP, scheme="bearer")
@@ -36,39 +42,59 @@ class Refusal(BaseModel):
 
 
 def endpoint(method: str, path: str, status: int = 200) -> Callable[[Endpoint], Endpoint]:
-    """The annotations of `query` or `form` say what it takes, and the return what it gives."""
+    """Serve a function, whose `query` or `form` and whose return are annotated with models."""
 
     def register(function: Endpoint) -> Endpoint:
         hints = get_type_hints(function)
-        takes = {part: hints[part] for part in ("query", "form") if part in hints}
-
-        @wraps(function)
-        def view(**arguments: Any) -> tuple[Response, int]:
-            given = {part: _parsed(part, kind) for part, kind in takes.items()}
-            answer = function(**arguments, **given).model_dump_json()
-            return Response(answer, mimetype="application/json"), status
-
-        answers = {f"HTTP_{status}": hints["return"], "HTTP_400": Refusal, "HTTP_404": Refusal}
-        described = _spec.validate(**takes, resp=Responses(**answers), skip_validation=True)
-        blueprint.add_url_rule(path, view_func=described(view), methods=[method])
+        takes = {part: kind for part, kind in hints.items() if part in ("query", "form")}
+        add_endpoint(function, method, path, takes, hints["return"], status)
         return function
 
     return register
 
 
+def add_endpoint(
+    function: Callable[..., BaseModel | Response],
+    method: str,
+    path: str,
+    takes: Mapping[str, Any],
+    gives: type[BaseModel],
+    status: int = 200,
+) -> None:
+    """Serve and describe a function. `takes` has the Settings class of its `query` or `form`."""
+
+    @wraps(function)
+    def view(**arguments: Any) -> tuple[Response, int]:
+        given = {part: _parsed(part, kind) for part, kind in takes.items()}
+        answer = function(**arguments, **given)
+        if isinstance(answer, BaseModel):
+            answer = Response(answer.model_dump_json(), mimetype="application/json")
+        return answer, status
+
+    answers: dict[str, Any] = {f"HTTP_{code}": Refusal for code in (400, 404, 413)}
+    responses = Responses(**answers, **{f"HTTP_{status}": gives})
+    described = _spec.validate(**takes, resp=responses, skip_validation=True)
+    blueprint.add_url_rule(path, view_func=described(view), methods=[method])
+
+
 @blueprint.get("/openapi.json")
 def describe() -> Response:
+    """Return the OpenAPI description."""
     _spec.app = current_app
+    for path, methods in _spec.spec["paths"].items():
+        if path.endswith(".{format}"):  # spectree can describe only JSON answers
+            content = methods["get"]["responses"]["200"]["content"]
+            content |= {media: {} for media in MEDIA_TYPES.values() if media not in content}
     return jsonify(_spec.spec)
 
 
 @blueprint.get("/<path:_rest>")
 def unknown(_rest: str) -> Response:
-    """Or Dash would answer with its HTML page."""
+    """Refuse any other path, for which Dash would answer with its HTML page."""
     raise NotFound("There is no such endpoint. /api/v1/openapi.json lists them.")
 
 
-def _parsed(part: str, kind: type[Parameters]) -> Parameters:
+def _parsed(part: str, kind: type[Settings]) -> Settings:
     if part == "query":
         return kind.parse({name: ",".join(each) for name, each in request.args.lists()})
     require(Level.ANALYST)  # before a large body is read

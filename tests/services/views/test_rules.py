@@ -42,7 +42,7 @@ def run(tmp_path_factory):
         ("hour=22-2", {}, "hour=22-2"),
         ("hour=07 – 07", {}, "hour=7"),
         ("confidence=0.75&q=0.05&away=no", {}, ""),
-        ("confidence=0&background=yes", {}, "confidence=0&background=yes"),
+        ("background=yes&confidence=0", {}, "background=yes&confidence=0"),
         ("preset=paper&background=yes&away=no", {}, "preset=paper&away=no"),
         ("confidence=0.9&hour=3", {"preset": "paper"}, "preset=paper&hour=3"),
         ("preset=paper", {"preset": "default"}, ""),

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from openapi_spec_validator import validate
 
@@ -101,7 +103,7 @@ def test_the_description_is_valid_and_covers_every_endpoint(sqlite_store, api, a
     spec = api.get("/api/v1/openapi.json").json
     validate(spec)
     served = {
-        rule.rule.replace("<", "{").replace(">", "}")
+        re.sub(r"<(?:[^>]*:)?(\w+)>", r"{\1}", rule.rule)
         for rule in app.url_map.iter_rules()
         if rule.endpoint.startswith("api.") and rule.endpoint not in ("api.describe", "api.unknown")
     }

@@ -1,0 +1,34 @@
+"""The table of analyses, which Python, the command line, the HTTP API and exports all come from.
+
+To add one, decorate the function that gives its frame with `@analysis`, and list it here.
+"""
+
+from typing import Any
+
+from . import appliances, clusters, flexibility, follow_on, models, readings, rules
+from .analysis import Analysis
+from .method import Method
+from .subject import Subject
+
+
+class Analyses:
+    """Every analysis, as a method that takes its settings as keywords and gives a DataFrame."""
+
+    _subject: Subject
+
+    appliances = Method(appliances.appliances)
+    rules = Method(rules.rules)
+    follow_on = Method(follow_on.follow_on)
+    dendrogram = Method(clusters.dendrogram)
+    clusters = Method(clusters.clusters)
+    prediction = Method(models.prediction)
+    horizons = Method(models.horizons)
+    energy = Method(models.energy)
+    forecast = Method(models.forecast)
+    flexibility = Method(flexibility.flexibility)
+    readings = Method(readings.readings)
+
+
+ANALYSES: dict[str, Analysis[..., Any]] = {
+    name: each.analysis for name, each in vars(Analyses).items() if isinstance(each, Method)
+}

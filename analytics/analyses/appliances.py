@@ -1,0 +1,24 @@
+"""The analysis `appliances`."""
+
+import pandas as pd
+
+from ..describe.appliance_table import appliance_table
+from .analysis import analysis
+from .settings import Settings
+from .subject import Subject
+
+
+@analysis(Settings)
+def appliances(subject: Subject, settings: Settings) -> pd.DataFrame:
+    """List the channels, with each one's role, threshold and totals over the whole record.
+
+    Returns
+    -------
+    DataFrame
+        A row for each channel. `appliance` is its name, and `key` its short name in links.
+        `role` is appliance, background, unused or mains. It is on above `threshold_w`.
+        `known_minutes`, `on_minutes` and `energy_kwh` are its totals from `first_day` to
+        `last_day`. `part_of` is a channel that includes it, and `step_minutes` is how long one
+        of its rows lasts. An on/off channel has neither threshold nor energy.
+    """
+    return appliance_table(subject.house, subject.names)

@@ -1,0 +1,132 @@
+"""The analysis `flexibility`: how much load can leave the peak, and where it returns."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ..describe.mains import metered_share
+from ..flexibility.event_days import EventDays
+from ..flexibility.plan import Plan
+from ..flexibility.replay import Replay, replay
+from ..flexibility.suggestions import Suggestion, suggest
+from ..model.arrays import Floats, ratio
+from ..model.clock import HOURS
+from ..model.end_uses import FIXED
+from .analysis import Need, analysis
+from .plan_settings import OTHERS, FlexibilitySettings, class_texts
+from .readings import sums_between
+from .subject import Subject
+
+TOTAL = "(total)"
+DECIMALS = 6  # of a kW. Beyond a milliwatt there is only rounding, such as 1e-17 for nothing.
+
+_WATTS = Need(
+    lambda house: bool(house.powered),
+    "This house has no load to move",
+    "Its meters say only when appliances are on. Moving load needs watts or kWh.",
+)
+
+
+def suggestions(subject: Subject) -> dict[str, Suggestion]:
+    """Return each appliance's suggested class, by key."""
+
+    def compute() -> dict[str, Suggestion]:
+        history = subject.load_history()
+        return {each.key: suggest(history, each) for each in subject.house.mined}
+
+    return subject.cached(("suggested classes",), compute)
+
+
+def whole_plan(subject: Subject, settings: FlexibilitySettings) -> Plan:
+    """Return the plan with a class for every appliance: the one that it names, or the suggested."""
+    plan, suggested = settings.plan, suggestions(subject)
+    others = plan.classes.get(OTHERS)
+    classes = {key: plan.classes.get(key, others or suggested[key].suggested) for key in suggested}
+    return replace(plan, classes=classes)
+
+
+def every_class(subject: Subject, settings: FlexibilitySettings) -> list[str]:
+    """Return a value of `classes` that gives the same plan whatever is suggested."""
+    classes = whole_plan(subject, settings).classes if subject.house.powered else {}
+    return class_texts(
+        {key: each for key, each in classes.items() if each != FIXED} | {OTHERS: FIXED}
+    )
+
+
+def replayed(subject: Subject, settings: FlexibilitySettings) -> Replay | None:
+    """Return the plan's simulation, or None if no day can be replayed."""
+    return subject.cached(
+        ("replay", FlexibilitySettings.taken_from(settings)),
+        lambda: replay(subject.load_history(), whole_plan(subject, settings)),
+    )
+
+
+def _notes(subject: Subject, settings: FlexibilitySettings) -> list[str]:
+    if replayed(subject, settings):
+        return []
+    return [f"Flexibility needs a day with {settings.plan.window} metered for all that moves."]
+
+
+@analysis(FlexibilitySettings, [_WATTS], _notes)
+def flexibility(subject: Subject, settings: FlexibilitySettings) -> pd.DataFrame:
+    """Simulate moving load out of the peak on the house's own past days, respecting its habits.
+
+    The days are those on which everything that may move was metered during the peak. Each one
+    runs for 24 hours, from four hours before the peak.
+
+    Returns
+    -------
+    DataFrame
+        A row for each `appliance` with watts and each local `hour`, from 0 to 23. `load_kw` is
+        its mean load on those days, as it was. `reduction_kw` is the mean that the plan takes
+        out, which is negative where load returns. The appliance (total) comes first. Its load
+        is that of the mains, or without one the sum of the appliances, with a part counted once.
+    """
+    columns = ["appliance", "hour", "load_kw", "reduction_kw"]
+    if not subject.house.powered or (result := replayed(subject, settings)) is None:
+        return pd.DataFrame(columns=columns)
+    history, impact = subject.load_history(), result.impact
+    days = EventDays(history, settings.plan.window, impact.days - subject.house.usage.days.start)
+
+    def reduction_kw(change_kwh: Floats) -> Floats:
+        return -ratio(_by_hour(days, change_kwh), _by_hour(days, days.slot_hours), empty=0)
+
+    rows = [(TOTAL, _total_kw(subject, days, impact.baseline_kw), reduction_kw(impact.change_kwh))]
+    for each in subject.house.powered:
+        row = history.keys.index(each.key)
+        kw, known = (table[row][days.slot_indices] for table in (history.kw, history.known_minutes))
+        change_kwh = result.changes_kwh.get(each.key, np.zeros(kw.shape[1]))
+        rows.append((subject.names[each.key], _mean_kw(days, kw, known), reduction_kw(change_kwh)))
+    names, loads, reductions = zip(*rows, strict=True)
+    # Adding 0 turns -0.0 into 0.0.
+    figures = (np.concatenate(each).round(DECIMALS) + 0 for each in (loads, reductions))
+    labels = np.repeat(names, HOURS), np.tile(np.arange(HOURS), len(names))
+    return pd.DataFrame(dict(zip(columns, (*labels, *figures), strict=True)))
+
+
+def _by_hour(days: EventDays, table: NDArray[Any]) -> Floats:
+    """Sum a table of days × 48 half hours, or one row of them, into the 24 clock hours."""
+    sums = np.atleast_2d(table).sum(axis=0, dtype=np.float64)
+    return np.bincount(days.slot_starts // 60 % HOURS, sums, HOURS).astype(np.float64)
+
+
+def _mean_kw(days: EventDays, kw: Floats, weights: Floats) -> Floats:
+    return ratio(_by_hour(days, kw.astype(np.float64) * weights), _by_hour(days, weights))
+
+
+def _total_kw(subject: Subject, days: EventDays, summed_kw: Floats) -> Floats:
+    """Return the house's use in each hour. Mains that are net of generation do not show it."""
+    meters = subject.cached(("mains",), lambda: metered_share(subject.house))
+    total = np.zeros(HOURS)
+    for key in meters.mains:
+        watt_minutes, known = (
+            _by_hour(days, table[days.slot_indices])
+            for table in sums_between(subject.house, key, days.history.slot_edges)
+        )
+        total += ratio(watt_minutes, known) / 1000
+    if meters.mains and not meters.generates and not np.isnan(total).any():
+        return total
+    return _mean_kw(days, summed_kw, days.slot_hours)

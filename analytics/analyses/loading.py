@@ -1,0 +1,48 @@
+"""From meter files to houses that are ready for analysis, in memory."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from .. import ingest
+from ..errors import InputError
+from ..ingest import Choices, Recording, Source
+from ..model.house import Role
+from ..prepare.houses import edited, new_house
+from ..prepare.named_roles import check_roles, mains_among, role_edits
+from ..progress import Progress, silent
+from .subject import Subject
+
+
+def sources_at(paths: Iterable[Path]) -> list[Source]:
+    """Return a source for each file or folder. Raise InputError if one does not exist."""
+    sources = []
+    for path in paths:
+        if not path.exists():
+            raise InputError(f"There is no file or folder {path}.")
+        sources.append(Source(path, path.resolve().name))
+    return sources
+
+
+def load(
+    sources: Sequence[Source],
+    choices: Choices,
+    threshold_w: float | None,
+    roles: Mapping[str, Role],
+    progress: Progress = silent,
+) -> Iterator[tuple[Recording, Subject]]:
+    """Yield each house in the sources, with what was read of it.
+
+    With no `threshold_w`, each appliance gets its own. `roles` are by channel name, and a name
+    that no house has raises InputError after the last house.
+    """
+    channels: list[str] = []
+    for recording in ingest.read(sources, replace(choices, mains=mains_among(roles)), progress):
+        read = recording.channels, recording.blocks, recording.timezone
+        house = new_house(*read, threshold_w, progress)
+        names = {each.key: each.name for each in house.appliances}
+        if roles:
+            house = edited(house, role_edits(roles, names), progress)
+        channels += names.values()
+        yield recording, Subject(house, names, progress)
+    check_roles(roles, channels)

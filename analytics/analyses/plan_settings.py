@@ -1,0 +1,128 @@
+"""The settings of a flexibility plan, and how its classes and ties are written."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Annotated
+
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator
+
+from ..errors import InputError
+from ..flexibility.plan import LONGEST_WINDOW, EventWindow, Plan, clock_time
+from ..model.clock import MINUTES_A_DAY
+from ..model.days import DaySelection
+from ..model.end_uses import FIXED, Flexibility, LoadClass
+from ..model.house import House
+from .days import PeriodSettings
+from .settings import Texts, check_keys, key_of
+
+OTHERS = "*"  # stands for every appliance that `classes` does not name
+_CLASS = re.compile(
+    r"(.+):(fixed|schedulable:\d{1,4}|interruptible:\d{1,4}(?::\d{1,4})?)", re.ASCII
+)
+
+
+def minutes_of(time: str) -> int:
+    """Return the minutes after midnight of a time such as "17" or "17:30"."""
+    if not (found := re.fullmatch(r"([01]?\d|2[0-3])(?::([03]0))?", time, re.ASCII)):
+        raise ValueError("give a time on the hour or the half hour, as in 17:30")
+    return 60 * int(found[1]) + int(found[2] or 0)
+
+
+Time = Annotated[
+    str, BeforeValidator(str), AfterValidator(lambda time: clock_time(minutes_of(time)))
+]
+
+
+def class_texts(classes: Mapping[str, Flexibility]) -> list[str]:
+    """Write classes by key as hob:fixed, dryer:schedulable:240 or heater:interruptible:60:110."""
+    texts = []
+    for key, each in sorted(classes.items()):
+        minutes = "" if each.is_fixed else f":{each.minutes}"
+        payback = (
+            "" if each.payback_percent == FIXED.payback_percent else f":{each.payback_percent}"
+        )
+        texts.append(f"{key}:{each.load_class}{minutes}{payback}")
+    return texts
+
+
+def pair_texts(pairs: Iterable[frozenset[str]]) -> list[str]:
+    """Write pairs of keys as dishwasher:hob, in order."""
+    return sorted({":".join(sorted(pair)) for pair in pairs})
+
+
+def _class_of(text: str) -> tuple[str, Flexibility]:
+    if not (found := _CLASS.fullmatch(text)):
+        raise ValueError("a class is written as in hob:fixed or dryer:schedulable:240")
+    kind, *numbers = found[2].split(":")
+    try:
+        return found[1], Flexibility(LoadClass(kind), *map(int, numbers))
+    except InputError as error:
+        raise ValueError(f"{str(error)[0].lower()}{str(error)[1:-1]}") from None
+
+
+def _pair_of(text: str) -> frozenset[str]:
+    if text.count(":") != 1 or len(pair := frozenset(text.split(":"))) != 2:
+        raise ValueError("a tie is two appliances, as in dishwasher:hob")
+    return pair
+
+
+class FlexibilitySettings(PeriodSettings):
+    """A plan: the peak, the days, what may move, and how much should."""
+
+    peak: Time = Field(
+        default=clock_time(EventWindow().start),
+        description="When the peak starts by the local clock, on the hour or the half hour.",
+    )
+    hours: Annotated[float, Field(ge=0.5, le=LONGEST_WINDOW // 60, multiple_of=0.5)] = Field(
+        default=EventWindow().length / 60, description="How long the peak lasts, in half hours."
+    )
+    classes: Texts = Field(
+        default=(),
+        description="How appliances may move, in place of what is suggested: 'hob:fixed', "
+        "'dryer:schedulable:MINUTES' or 'heater:interruptible:MINUTES[:PERCENT MADE UP]'. "
+        f"'{OTHERS}:fixed' fixes all that are not named.",
+    )
+    untie: Texts = Field(default=(), description="Pairs whose ties are broken: 'dishwasher:hob'.")
+    target: Annotated[float, Field(ge=0, le=1e6)] | None = Field(
+        default=None, description="The reduction to stop at, in kW. Unset or 0, all that can move."
+    )
+    dependably: bool = Field(
+        default=False, description="Whether the target is for 9 days in 10, not for the mean."
+    )
+    resume: Time | None = Field(
+        default=None,
+        description="The time that delayed appliances wait for. Unset, they fill the quiet hours.",
+    )
+
+    @field_validator("classes")
+    @classmethod
+    def _are_classes(cls, texts: Sequence[str], info: ValidationInfo) -> tuple[str, ...]:
+        named = map(_class_of, texts)
+        by_key = {name if name == OTHERS else key_of(name, info): each for name, each in named}
+        return tuple(class_texts(by_key))
+
+    @field_validator("untie")
+    @classmethod
+    def _are_pairs(cls, texts: Sequence[str], info: ValidationInfo) -> tuple[str, ...]:
+        keyed = (":".join(key_of(name, info) for name in _pair_of(text)) for text in texts)
+        return tuple(pair_texts(map(_pair_of, keyed)))
+
+    @property
+    def plan(self) -> Plan:
+        """The plan as it is written, with only the classes that it names. See `whole_plan`."""
+        start = minutes_of(self.peak)
+        return Plan(
+            window=EventWindow(start, (start + round(60 * self.hours)) % MINUTES_A_DAY),
+            days=DaySelection(self.start, self.end, self.days, self.season, away=True),
+            classes=dict(map(_class_of, self.classes)),
+            broken=frozenset(map(_pair_of, self.untie)),
+            target_kw=self.target or None,
+            dependably=self.dependably,
+            resume=None if self.resume is None else minutes_of(self.resume),
+        )
+
+    def check_house(self, house: House) -> None:
+        super().check_house(house)
+        known, plan = [each.key for each in house.mined], self.plan
+        check_keys("classes", plan.classes, [*known, OTHERS])
+        check_keys("untie", sorted(key for pair in plan.broken for key in pair), known)

@@ -1,0 +1,137 @@
+"""The analysis `rules`: which appliances are used in the same hour."""
+
+import re
+from typing import Annotated, Any
+
+import pandas as pd
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
+
+from ..associations.factors import SLOTS, Factor, slot_range
+from ..associations.presets import PRESETS, Limits, Preset
+from ..associations.rules import RuleCounts, mine, rule_table, too_short
+from ..model.days import DaySelection
+from .analysis import analysis
+from .pair_settings import A_PAIR, PairSettings
+from .settings import Amount, Share
+from .subject import Subject
+
+# Each setting that is a limit, with its name in Limits and the value that lets every rule pass.
+_LIMITS: dict[str, tuple[str, Any]] = {
+    "confidence": ("min_confidence", 0),
+    "together": ("min_days", 1),
+    "lift": ("min_lift", 0),
+    "q": ("max_q", 1),
+    "ftu": ("min_ftu", 0),
+    "utility": ("min_utility_confidence", 0),
+    "kwh": ("min_energy_kwh", 0),
+}
+NO_LIMITS = {field: loosest for field, (_, loosest) in _LIMITS.items()}
+
+
+def _limits_of(preset: Preset) -> dict[str, Any]:
+    limits = {field: getattr(preset.limits, name) for field, (name, _) in _LIMITS.items()}
+    return NO_LIMITS | {field: value for field, value in limits.items() if value is not None}
+
+
+def _tidy_span(value: object) -> str:
+    return "" if value is None else re.sub(r"\s", "", str(value)).replace("–", "-")
+
+
+Span = Annotated[int | str | None, BeforeValidator(_tidy_span)]
+"""One slot or a range of them, as 21 or "22-2". Once validated it is text, and empty for all."""
+
+_USUAL = _limits_of(PRESETS["default"])
+
+
+class RulesSettings(PairSettings):
+    """How the days are split, and the limits that a rule must pass."""
+
+    by: Factor = Field(default="hour", description="What the rules are split by.")
+    hour: Span = Field(default="", description="One local hour, as 21, or a range, as '22-2'.")
+    slot: Span = Field(
+        default="",
+        description="The same where `by` is not the hour. Monday, January and winter are 1.",
+    )
+    confidence: Share = Field(
+        default=_USUAL["confidence"], description="The least confidence, from 0 to 1."
+    )
+    together: Annotated[int, Field(ge=1, le=1_000_000)] = Field(
+        default=_USUAL["together"], description="The fewest days with both appliances on."
+    )
+    lift: Amount = Field(default=_USUAL["lift"], description="The least lift.")
+    q: Share = Field(default=_USUAL["q"], description="The highest q-value.")
+    ftu: Share = Field(default=_USUAL["ftu"], description="The paper's FTU is above this.")
+    utility: Share = Field(
+        default=_USUAL["utility"], description="The paper's utility confidence is above this."
+    )
+    kwh: Amount = Field(default=_USUAL["kwh"], description="The least energy used together, kWh.")
+
+    @field_validator("hour", "slot")
+    @classmethod
+    def _is_span(cls, text: str, info: ValidationInfo) -> str:
+        if not text:
+            return text
+        factor = info.data.get("by", "hour")
+        if (info.field_name == "hour") != (factor == "hour"):
+            raise ValueError(f"these rules are split by {factor}")
+        slots = SLOTS[factor]
+        is_span = re.fullmatch(r"\d{1,2}(-\d{1,2})?", text, re.ASCII)
+        if not is_span or any(int(each) not in slots for each in text.split("-")):
+            raise ValueError(
+                f"give a number from {slots[0]} to {slots[-1]}, or a range such as {slots[-2]}-2"
+            )
+        return "-".join(dict.fromkeys(str(int(each)) for each in text.split("-")))
+
+    @classmethod
+    def set_by(cls, preset: Preset) -> dict[str, Any]:
+        return super().set_by(preset) | _limits_of(preset)
+
+    @property
+    def slots(self) -> tuple[int, ...]:
+        """The chosen hours, or other slots. Empty means all."""
+        if not (span := self.hour or self.slot):
+            return ()
+        ends = str(span).split("-")
+        return slot_range(self.by, int(ends[0]), int(ends[-1]))
+
+    @property
+    def limits(self) -> Limits:
+        """The limits that a same-hour rule must pass."""
+        bounds = {
+            name: getattr(self, field)
+            for field, (name, loosest) in _LIMITS.items()
+            if getattr(self, field) != loosest
+        }
+        return Limits(**bounds, **self.pair_limits, slots=self.slots)
+
+
+def rule_counts(subject: Subject, days: DaySelection, factor: Factor) -> RuleCounts:
+    """Return every pair's counts over these days, which any limits can then be applied to."""
+    return subject.cached(("rule counts", days, factor), lambda: mine(subject.house, days, factor))
+
+
+def _notes(subject: Subject, settings: RulesSettings) -> list[str | None]:
+    return [too_short(subject.house, settings.limits)]
+
+
+@analysis(RulesSettings, [A_PAIR], _notes)
+def rules(subject: Subject, settings: RulesSettings) -> pd.DataFrame:
+    """Find which appliances are used in the same hour.
+
+    A rule says that on days when the antecedent is on in some hour, the consequent is on in that
+    hour too. By default, only rules that are reliable and unlikely to be chance are listed.
+
+    Returns
+    -------
+    DataFrame
+        A row for each rule, the strongest first: its `antecedent`, `consequent` and local `hour`
+        (or the column that `by` names). Both were on in that hour on `days_together` days, of
+        the `days_observed`, and each on `days_antecedent` and `days_consequent` days.
+        `confidence` is days_together / days_antecedent, `lift` is that over the consequent's
+        usual share, and `q_value` is the false discovery rate. `ftu`, `ftu_antecedent` and
+        `utility_confidence` are the associations paper's measures. The rule held from
+        `first_day` to `last_day`, on `energy_kwh` in all. `strength` orders the rows, and
+        `status` sets the last 28 days against those before.
+    """
+    counts = rule_counts(subject, settings.selection, settings.by)
+    return subject.named(rule_table(counts, settings.limits), "antecedent", "consequent")

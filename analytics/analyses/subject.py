@@ -1,0 +1,84 @@
+"""What an analysis is run on: a house, and the slow results that several analyses share."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import pandas as pd
+
+from ..associations.activations import Activity, Timing
+from ..associations.follow_on.counts import FollowOnCounts, mine_follow_on
+from ..flexibility.load_history import LoadHistory
+from ..model.days import DaySelection
+from ..model.house import House
+from ..prediction.settings import ForecastSettings, SpmmSettings
+from ..progress import Progress, silent
+
+if TYPE_CHECKING:  # The models take a second to import, which `analyze --models none` is spared.
+    from ..prediction.outlook import Trained
+    from ..prediction.spmm import SpmmResult
+
+T = TypeVar("T")
+
+MOST_KEPT = 32  # results: enough for every analysis, yet a loop over settings cannot fill memory
+
+
+@dataclass(eq=False)
+class Subject:
+    """A house in memory. Each result is computed when first asked for, and models are trained.
+
+    The app overrides the methods for a stored run, to use its own caches and stored models.
+    """
+
+    house: House
+    names: Mapping[str, str]  # what the frames call each appliance, by key
+    progress: Progress = silent
+    _kept: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
+
+    def cached(self, key: tuple[object, ...], compute: Callable[[], T]) -> T:
+        """Return `compute()`, kept under a key that holds all that it depends on but the house.
+
+        The app pickles the value, so it must hold neither the house nor its names.
+        """
+        at = repr(key)
+        value = self._kept.pop(at) if at in self._kept else compute()
+        self._kept[at] = value  # last, so that the least recently used is first
+        if len(self._kept) > MOST_KEPT:
+            del self._kept[next(iter(self._kept))]
+        return value
+
+    def activity(self) -> Activity:
+        """Return when each appliance was on."""
+        return self.cached(("activity",), lambda: Activity.of(self.house, self.progress))
+
+    def follow_on_counts(self, days: DaySelection, timing: Timing) -> FollowOnCounts:
+        """Return how often each appliance follows each other one on these days."""
+        return self.cached(
+            ("follow-on counts", days, timing),
+            lambda: mine_follow_on(self.house, self.activity(), days, timing),
+        )
+
+    def load_history(self) -> LoadHistory:
+        """Return the half-hourly load that every flexibility plan is replayed on."""
+        return self.cached(("load history",), lambda: LoadHistory.of(self.house, self.activity()))
+
+    def spmm(self, settings: SpmmSettings) -> "SpmmResult | None":
+        """Return the scored SPMM, or None if it is not to be had."""
+        from ..prediction.spmm import evaluate
+
+        return self.cached((settings,), lambda: evaluate(self.house, settings, self.progress))
+
+    def forecaster(self, settings: ForecastSettings) -> "Trained | None":
+        """Return the scored forecaster with its outlook, or None if it is not to be had."""
+        from ..prediction.outlook import train_and_look_ahead
+
+        return self.cached(
+            (settings,), lambda: train_and_look_ahead(self.house, settings, self.progress)
+        )
+
+    def check_size(self, values: int, remedy: str) -> None:
+        """Raise InputError, ending in `remedy`, if a frame of so many values would be too large."""
+
+    def named(self, frame: pd.DataFrame, *columns: str) -> pd.DataFrame:
+        """Return a frame with the keys in these columns replaced by the appliances' names."""
+        return frame.assign(**{column: frame[column].map(self.names) for column in columns})

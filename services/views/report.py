@@ -1,0 +1,66 @@
+"""The Report page's link, which holds a plan and the settings of every finding."""
+
+from typing import Any, TypeVar
+
+from pydantic import field_validator
+
+from analytics.analyses.clusters import DendrogramSettings
+from analytics.analyses.days import PeriodSettings
+from analytics.analyses.follow_on import FollowOnSettings
+from analytics.analyses.models import ModelSettings
+from analytics.analyses.pair_settings import APPLIANCES
+from analytics.analyses.rules import RulesSettings
+from analytics.analyses.settings import Settings
+from services.views.clusters import ClustersQuery
+from services.views.flexibility.query import FlexibilityQuery
+from services.views.overview import OverviewQuery
+from services.views.prediction.query import PredictionQuery
+from services.views.query import ViewQuery
+from services.views.rules.query import RulesQuery
+
+Query = TypeVar("Query", bound=ViewQuery)
+
+_FILTERS = (*APPLIANCES, "status", "by", "hour", "slot", "unproven")
+
+
+class ReportQuery(
+    ModelSettings, DendrogramSettings, FollowOnSettings, RulesSettings, FlexibilityQuery
+):
+    """The period is the plan's alone. Every other finding is of the whole house and record."""
+
+    @field_validator(*_FILTERS)
+    @classmethod
+    def _is_not_taken(cls, _: Any) -> None:
+        raise ValueError("a report is of the whole house")
+
+    @classmethod
+    def view_only(cls) -> set[str]:
+        return super().view_only() | {*_FILTERS}
+
+    @property
+    def rules(self) -> RulesQuery:
+        """The Rules page's query for the report's same-hour and follow-on rules."""
+        return self._query(RulesQuery, RulesSettings, FollowOnSettings)
+
+    @property
+    def clusters(self) -> ClustersQuery:
+        """The Clusters page's query for the report's dendrogram, at the suggested cut."""
+        return self._query(ClustersQuery, DendrogramSettings)
+
+    @property
+    def prediction(self) -> PredictionQuery:
+        """The Prediction page's query for the report's scores."""
+        return self._query(PredictionQuery, ModelSettings)
+
+    @property
+    def overview(self) -> OverviewQuery:
+        """The Overview page's query for the report's average day."""
+        return OverviewQuery.parse(self.model_dump(include={"preset", "away"}) | _WHOLE_RECORD)
+
+    def _query(self, query: type[Query], *settings: type[Settings]) -> Query:
+        names = {name for each in settings for name in each.model_fields}
+        values = self.all_values() | _WHOLE_RECORD
+        return query.parse({name: values[name] for name in names})
+
+
+_WHOLE_RECORD = dict.fromkeys(PeriodSettings.model_fields, "") | {"days": "all"}

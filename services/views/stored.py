@@ -1,0 +1,68 @@
+"""A stored run as the subject of analyses."""
+
+from collections.abc import Callable
+from threading import Lock
+from typing import TypeVar
+
+from analytics.analyses.subject import Subject
+from analytics.associations.activations import Activity, Timing
+from analytics.associations.follow_on.counts import FollowOnCounts, mine_follow_on
+from analytics.flexibility.load_history import LoadHistory
+from analytics.model.days import DaySelection
+from analytics.prediction.outlook import Trained
+from analytics.prediction.settings import ForecastSettings, SpmmSettings
+from analytics.prediction.spmm import SpmmResult
+from services.errors import TooLarge
+from services.results.activity import activity_of
+from services.results.predictions import FORECASTER, SPMM
+from services.runs import Run
+from services.runtime.cache import cached
+from services.runtime.memory import remembered
+
+T = TypeVar("T")
+
+MOST_VALUES = 5_000_000  # in one download: about 30 MB of CSV, and a few seconds of a request
+
+# These two hold their house, so they cannot go into the app's cache.
+follow_on_counts = remembered(most=8)(mine_follow_on)
+_load_history = remembered(most=4)(LoadHistory.of)
+
+# A page's callbacks start together. One reads the minutes, and the rest wait for it.
+_reading = Lock()
+
+
+class StoredRun(Subject):
+    """It uses the app's caches, and never trains: a model that is not stored is None.
+
+    `is_limited` refuses frames that are too large to make within a request.
+    """
+
+    def __init__(self, run: Run, is_limited: bool = True) -> None:
+        super().__init__(run.house, run.names)
+        self.run, self._is_limited = run, is_limited
+
+    def cached(self, key: tuple[object, ...], compute: Callable[[], T]) -> T:
+        return cached(self.run, key, compute)
+
+    def activity(self) -> Activity:
+        return activity_of(self.run)
+
+    def follow_on_counts(self, days: DaySelection, timing: Timing) -> FollowOnCounts:
+        return follow_on_counts(self.house, self.activity(), days, timing)
+
+    def load_history(self) -> LoadHistory:
+        with _reading:
+            return _load_history(self.house, self.activity())
+
+    def spmm(self, settings: SpmmSettings) -> SpmmResult | None:
+        return SPMM.get(self.run, settings)
+
+    def forecaster(self, settings: ForecastSettings) -> Trained | None:
+        return FORECASTER.get(self.run, settings)
+
+    def check_size(self, values: int, remedy: str) -> None:
+        if self._is_limited and values > MOST_VALUES:
+            raise TooLarge(
+                f"That would be {values:,} values, and a download holds at most {MOST_VALUES:,}. "
+                f"{remedy} The command `coload export` has no limit."
+            )

@@ -1,0 +1,67 @@
+"""Every analysis in the table, as a download in JSON, CSV or Parquet."""
+
+from io import BytesIO
+from typing import Any, Literal
+from urllib.parse import quote
+
+from flask import Response, request, send_file
+from pydantic import BaseModel, Field, create_model
+
+from analytics.analyses import ANALYSES
+from analytics.analyses.analysis import Analysis
+from analytics.analyses.settings import query_string
+from services.runs import open_run
+from services.views.downloads import Download
+from services.views.query import ViewQuery
+from services.web.api.routes import MEDIA_TYPES, add_endpoint
+
+
+class Frame(BaseModel):
+    """An analysis's rows, and what made them."""
+
+    table: str = Field(description="The analysis's name")
+    house: str
+    house_name: str
+    run: str
+    run_number: int
+    timezone: str
+    settings: dict[str, Any] = Field(description='Every setting. One that is unset is ""')
+    notes: list[str] = Field(description="What is left out, or why there are no rows")
+    columns: list[str]
+    rows: list[dict[str, Any]]
+
+
+def _serve(analysis: Analysis[..., Any]) -> None:
+    def download(
+        house_id: str, format: Literal["json", "csv", "parquet"], query: ViewQuery
+    ) -> Response:
+        run = open_run(house_id, query.run)
+        made = Download.of(analysis.name, run, query)
+        response = send_file(
+            BytesIO(made.export(format)),
+            MEDIA_TYPES[format],
+            as_attachment=format != "json",
+            download_name=made.file_name(format),
+        )
+        settings = made.settings.all_values()
+        response.headers.update(
+            {
+                "Content-Location": request.path + query_string({"run": run.id, **settings}),
+                "Coload-House": run.house_id,
+                "Coload-Run": run.id,
+                "Coload-Notes": quote(" ".join(made.notes), safe=" ,:"),
+            }
+        )
+        return response
+
+    download.__name__ = f"download_{analysis.name}"
+    download.__doc__ = analysis.description.replace("Returns\n-------\nDataFrame\n", "").replace(
+        "\n    ", "\n"
+    )
+    query = create_model(f"{analysis.name}_query", __base__=(ViewQuery, analysis.settings))
+    path = f"/houses/<house_id>/{analysis.name}.<any({', '.join(MEDIA_TYPES)}):format>"
+    add_endpoint(download, "GET", path, {"query": query}, Frame)
+
+
+for _analysis in ANALYSES.values():
+    _serve(_analysis)
