@@ -166,24 +166,22 @@ def cluster(
     """
     found = utilities(house, days)
     profiles = (found.ftu if measure == "ftu" else found.share_on).T
-    distance_table = {
+    matrix = {
         "ftu": lambda: distances.euclidean(profiles),
         "rhythm": lambda: distances.correlation(profiles),
         "together": lambda: distances.jaccard(house, days),
     }[measure]()
-    np.fill_diagonal(distance_table, 0)
+    np.fill_diagonal(matrix, 0)
     if len(found.keys) < 2:
-        return Dendrogram(measure, linkage, found.keys, (), profiles, distance_table)
+        return Dendrogram(measure, linkage, found.keys, (), profiles, matrix)
 
     tree = hierarchy.linkage(
-        distance_table[np.triu_indices(len(distance_table), 1)], linkage, optimal_ordering=True
+        matrix[np.triu_indices(len(matrix), 1)], linkage, optimal_ordering=True
     )
     order = hierarchy.leaves_list(tree)
     leaves = tuple(found.keys[row] for row in order)
     merges = _merges(tree, found.keys, leaves)
-    return Dendrogram(
-        measure, linkage, leaves, merges, profiles[order], distance_table[order][:, order]
-    )
+    return Dendrogram(measure, linkage, leaves, merges, profiles[order], matrix[order][:, order])
 
 
 def merge_table(dendrogram: Dendrogram, names: Mapping[str, str]) -> pd.DataFrame:
@@ -212,11 +210,11 @@ def _starts(gaps: Counts, joined: int) -> Counts:
     return np.flatnonzero(np.append(True, gaps >= joined))
 
 
-def _silhouette(distance_table: Floats, starts: Counts) -> float:
+def _silhouette(matrix: Floats, starts: Counts) -> float:
     """The mean over the appliances, of which one that is alone scores 0 (Rousseeuw's rule)."""
-    sizes = np.diff(starts, append=len(distance_table))
-    own = np.arange(len(distance_table)), np.repeat(np.arange(len(starts)), sizes)
-    totals = np.add.reduceat(distance_table, starts, axis=1)
+    sizes = np.diff(starts, append=len(matrix))
+    own = np.arange(len(matrix)), np.repeat(np.arange(len(starts)), sizes)
+    totals = np.add.reduceat(matrix, starts, axis=1)
     within = ratio(totals[own], sizes[own[1]] - 1)
     totals[own] = np.inf
     nearest = (totals / sizes).min(axis=1)

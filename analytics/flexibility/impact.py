@@ -28,6 +28,7 @@ class Bill:
 
     @property
     def saving(self) -> float:
+        """The money saved, which is negative if the plan costs more."""
         return self.before - self.after
 
 

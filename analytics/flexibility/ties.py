@@ -28,10 +28,12 @@ class Tie:
 
     @property
     def pair(self) -> frozenset[str]:
+        """The two keys, in no order."""
         return frozenset((self.x, self.y))
 
     @property
     def confidence(self) -> float:
+        """The share of the cases in which the rule held."""
         return self.held / self.cases
 
     def binds(self, key: str) -> bool:

@@ -38,6 +38,7 @@ class Flexibility:
 
     @property
     def is_fixed(self) -> bool:
+        """Whether the load never moves."""
         return self.load_class is LoadClass.FIXED
 
     kind = property(lambda self: self.load_class)  # old name
@@ -72,6 +73,19 @@ class EndUse:
     named_like: str = "something used on demand"
 
 
+def _flexible(rule_type: str, spellings: str, flexibility: Flexibility, like: str = "") -> EndUse:
+    name = rule_type.replace(" ", "_")
+    return EndUse(name, rule_type, spellings, "", flexibility, like or f"a {rule_type}")
+
+
+def _delay(hours: int) -> Flexibility:
+    return Flexibility(LoadClass.SCHEDULABLE, 60 * hours)
+
+
+def _pause(hours: int) -> Flexibility:
+    return Flexibility(LoadClass.INTERRUPTIBLE, 60 * hours)
+
+
 # The first match wins: a hair dryer is no dryer, and a heat pump dryer is no heat pump.
 END_USES = (
     EndUse("light", "light", "lamp|light(s|ing)?", "licht|lampe"),
@@ -97,68 +111,45 @@ END_USES = (
         "fridge|freezer|refrigerator|fridge freezer",
         named_like="a fridge or freezer",
     ),
-    EndUse(
-        "dishwasher",
+    _flexible(
         "dishwasher",
         "dish wash?er|dish washing|geschirrspu(e)?ler|spu(e)?lmaschine|lave vaisselle"
         "|lavavajillas|lavastoviglie|vaatwasser",
-        flexibility=Flexibility(LoadClass.SCHEDULABLE, 4 * 60),
-        named_like="a dishwasher",
+        _delay(4),
     ),
-    EndUse(
-        "washing_machine",
+    _flexible(
         "washing machine",
         "(clothes |cloth )?washer( dr[yi]er)?|wash(ing)? machine|washing|waschmaschine|lave linge"
         "|lavadora|lavatrice|wasmachine",
-        flexibility=Flexibility(LoadClass.SCHEDULABLE, 4 * 60),
-        named_like="a washing machine",
+        _delay(4),
     ),
-    EndUse(
-        "dryer",
+    _flexible(
         "dryer",
         "(tumble |clothes )?dr[yi]er|(wa(e)?sche)?trockner|seche linge|secadora|asciugatrice"
         "|(was)?droger",
-        flexibility=Flexibility(LoadClass.SCHEDULABLE, 4 * 60),
-        named_like="a dryer",
+        _delay(4),
     ),
-    EndUse(
-        "car_charger",
+    _flexible(
         "car charger",
         "ev( charg(er|ing))?|evse|electric (vehicle|car)|car charg(er|ing)|wall box|zappi"
         "|charge point|tesla (charger|wall connector)|laadpaal",
-        flexibility=Flexibility(LoadClass.SCHEDULABLE, 8 * 60),
-        named_like="a car charger",
+        _delay(8),
     ),
-    EndUse(
-        "pool_pump",
-        "pool pump",
-        "pool (pump|filter)|pump pool",
-        flexibility=Flexibility(LoadClass.SCHEDULABLE, 6 * 60),
-        named_like="a pool pump",
-    ),
-    EndUse(
-        "water_heater",
+    _flexible("pool pump", "pool (pump|filter)|pump pool", _delay(6)),
+    _flexible(
         "water heater",
         "water heater|hot water( tank| heater| cylinder)?|immersion( heater)?|geyser|dhw|hpwh"
         r"|warmwasser\w*|chauffe eau|hot tub|spa|pool heater",
-        flexibility=Flexibility(LoadClass.INTERRUPTIBLE, 3 * 60),
-        named_like="a water heater",
+        _pause(3),
     ),
-    EndUse(
-        "dehumidifier",
-        "dehumidifier",
-        "dehumidifier",
-        flexibility=Flexibility(LoadClass.INTERRUPTIBLE, 2 * 60),
-        named_like="a dehumidifier",
-    ),
-    EndUse(
-        "heating_or_cooling",
+    _flexible("dehumidifier", "dehumidifier", _pause(2)),
+    _flexible(
         "heating or cooling",
         "heat pump|ashp|gshp|air con(ditioner|ditioning)?|a c|hvac|mini split|baseboard"
         "|(electric|space|storage) heat(er|ing)?|(under)?floor heating|wa(e)?rmepumpe"
         "|warmtepomp|pompe a chaleur",
-        flexibility=Flexibility(LoadClass.INTERRUPTIBLE, 60),
-        named_like="heating or cooling",
+        _pause(1),
+        "heating or cooling",
     ),
     EndUse(
         "sound_system",

@@ -6,6 +6,7 @@ days that they share.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -101,11 +102,7 @@ class _Search:
         if len(everyone) <= MOST_EXHAUSTIVE:
             return self._exhaustive(everyone) if len(everyone) else everyone
         alone = self._dependable_kw(self.table).argmax(axis=0, keepdims=True)
-        grown = [
-            self._greedy(rows, penalty)
-            for rows in self._contemporaries()
-            for penalty in _DAY_PENALTIES
-        ]
+        grown = [self._greedy(*each) for each in product(self._contemporaries(), _DAY_PENALTIES)]
         rows = self._pruned(max([alone, *grown], key=self._merit))
         if not 1 < len(rows) <= MOST_EXHAUSTIVE:
             return rows
@@ -175,11 +172,8 @@ class _Search:
                     total = more
                     chosen.append(candidates[at])
             shared, rest = ~np.isnan(total), order[step:]
-            candidates, rows, total = (
-                candidates[rest],
-                rows[rest].compress(shared, axis=1),
-                total[shared],
-            )
+            candidates, total = candidates[rest], total[shared]
+            rows = rows[rest].compress(shared, axis=1)
         return np.array(chosen, np.int64)
 
     def _pruned(self, rows: Rows) -> Rows:
