@@ -1,1 +1,4 @@
-"""Figures, grids and controls that pages share. Nothing here queries or mines."""
+"""What pages are drawn with: blocks, controls, charts and wording.
+
+Components may read the data types of analytics, but never query the store or run an analysis.
+"""
