@@ -71,7 +71,7 @@ def follow_on_table(counts: FollowOnCounts, limits: FollowOnLimits) -> pd.DataFr
     return table.sort_values("strength", ascending=False, kind="stable", ignore_index=True)
 
 
-def leading_follow_on(rules: pd.DataFrame, most: int) -> pd.DataFrame:
+def leading_rules(rules: pd.DataFrame, most: int) -> pd.DataFrame:
     """Return up to `most` rows of a follow-on table, to show first.
 
     Rules in which y starts after x has ended come first, as same-hour rules can miss them. A pair
@@ -106,4 +106,4 @@ def _with_timelines(counts: FollowOnCounts, table: pd.DataFrame) -> pd.DataFrame
     return table.assign(median_delay=delays, first_day=first_day, last_day=last_day, status=status)
 
 
-leading = leading_follow_on  # old name
+leading = leading_rules  # old name
