@@ -10,10 +10,11 @@ threads = 4
 
 def on_starting(server: Any) -> None:
     from analytics.errors import InputError
-    from services.runtime import logs, settings
+    from services.runtime import cache, logs, settings
 
     try:
-        settings.check_settings()
+        settings.database_url()
+        cache.views()
     except (InputError, OSError) as error:
         sys.exit(f"coload: {error}")
     logs.configure()

@@ -22,8 +22,7 @@ from harness.files import write_large
 from harness.large_house import DAYS, TIMEZONE
 from harness.stores import import_file, run_jobs
 from services.runs import Run
-from services.runtime.cache import cache
-from services.runtime.memory import forget_everything
+from services.runtime.cache import forget_everything, views
 from services.runtime.settings import store
 from services.views.query import as_text, house_path
 from services.views.rules.query import DAY_FIELDS, PERIOD_FIELDS
@@ -81,7 +80,7 @@ class Visit:
 
 
 def forget_views() -> None:
-    cache.clear()
+    views().clear()
     follow_on_counts.cache_clear()
 
 

@@ -21,7 +21,7 @@ from db.models import HouseRow, ResultRow, RunRow, new_id
 from harness.dash_client import DashClient
 from services.results import summaries
 from services.runs import RunSummary
-from services.runtime.memory import forget_everything
+from services.runtime.cache import forget_everything
 from services.runtime.settings import store
 
 HOUSES, DAYS = 1000, 365
@@ -76,7 +76,13 @@ def store_summaries(houses: dict[str, HouseSummary], zone: str = "UTC") -> None:
                 RunRow(
                     id=run_id, house_id=id_, number=1, cause="Made up", summary=record, facts={}
                 ),
-                ResultRow(run_id=run_id, kind="summary", key="", settings={}, data=summary.pack()),
+                ResultRow(
+                    run_id=run_id,
+                    kind="summary",
+                    key=summaries.SUMMARY.key(summaries.Defaults()),
+                    settings={},
+                    data=summary.pack(),
+                ),
             ):
                 session.add(row)
                 session.flush()

@@ -20,7 +20,7 @@ import requests
 
 from analytics.simulation import SAMPLE_NAME, SAMPLE_TIMEZONE, write_sample
 from benchmarks.timing import Table
-from db.models import ACTIVE, JobRow
+from db.models import ACTIVE
 from harness.dash_client import DashClient, is_fault
 from harness.files import four_appliances, write_large, write_table
 from harness.large_house import TIMEZONE
@@ -139,7 +139,7 @@ def backlog(folder: Path, stack: ExitStack) -> Iterator[tuple[str, object]]:
 
     def all_ended() -> bool:
         time.sleep(0.5)
-        active = list_jobs(JobRow.state.in_(ACTIVE), limit=10 * len(ids))
+        active = list_jobs(state=ACTIVE, limit=10 * len(ids))
         for job in active:
             if job.kind != "import":  # Models are not what is measured here.
                 cancel(job.id)

@@ -1,9 +1,10 @@
 """The packed months that runs are made of."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
-from sqlalchemy import ColumnElement, bindparam, delete, exists, insert, select
+from sqlalchemy import bindparam, delete, exists, func, insert, select
 from sqlalchemy.exc import NoResultFound
 from sqlalchemy.orm import Session
 
@@ -14,6 +15,8 @@ Manifest = dict[tuple[str, int], str]
 """Blob ids by (series, month)."""
 
 _BATCH = 64  # months to a transaction: at most some 20 MB
+_YIELD_SECONDS = 0.01  # SQLite has no line of writers: a waiting one needs a gap to get in
+_NAMED = exists().where(RunBlobRow.blob_id == BlobRow.id)
 _BY_IDS = select(BlobRow.id, BlobRow.data).where(BlobRow.id.in_(bindparam("ids", expanding=True)))
 
 
@@ -48,6 +51,7 @@ class StoredBlocks(Mapping[tuple[str, int], bytes]):
 
 
 def manifest_of(session: Session, run_id: str) -> Manifest:
+    """The blobs that a run is made of."""
     rows = session.execute(
         select(RunBlobRow.series, RunBlobRow.month, RunBlobRow.blob_id).filter_by(run_id=run_id)
     )
@@ -55,6 +59,7 @@ def manifest_of(session: Session, run_id: str) -> Manifest:
 
 
 def series_of(session: Session, run_id: str, series: str) -> list[bytes]:
+    """Every month of one of a run's series, in no order."""
     query = select(BlobRow.data).join(RunBlobRow).filter_by(run_id=run_id, series=series)
     return list(session.scalars(query))
 
@@ -69,12 +74,13 @@ def write(
         for at, data in blobs.items()
     )
     while batch := list(islice(rows, _BATCH)):
-        with store.writing(in_turn=False) as session:
+        with store.writing() as session:
             session.execute(insert(BlobRow), batch)
     return manifest
 
 
 def attach(session: Session, run_id: str, manifest: Manifest) -> None:
+    """Record that a run is made of these blobs."""
     rows = [
         {"run_id": run_id, "series": series, "month": month, "blob_id": blob_id}
         for (series, month), blob_id in manifest.items()
@@ -82,8 +88,25 @@ def attach(session: Session, run_id: str, manifest: Manifest) -> None:
     session.connection().execute(insert(RunBlobRow), rows)
 
 
-def sweep(session: Session, *only: ColumnElement[bool]) -> None:
-    """Delete the blobs that no run names and no job is still working with."""
-    named = exists().where(RunBlobRow.blob_id == BlobRow.id)
-    wanted = exists().where(JobRow.id == BlobRow.job_id, JobRow.state.in_(ACTIVE))
-    session.execute(delete(BlobRow).where(~named, ~wanted, *only))
+def size_of_own(session: Session, house_id: str, run_ids: Sequence[str]) -> int:
+    """The bytes of the blobs that these runs of a house name, and no other run does."""
+    own = (
+        _NAMED.where(RunBlobRow.run_id.in_(run_ids)),
+        ~_NAMED.where(RunBlobRow.run_id.not_in(run_ids)),
+    )
+    query = select(func.sum(func.length(BlobRow.data))).filter_by(house_id=house_id).where(*own)
+    return session.scalar(query) or 0
+
+
+def sweep(store: Store, **only: str) -> None:
+    """Delete the blobs that no run names and no job is using: all, a house's or a job's.
+
+    Each batch is a transaction, so that a large house keeps no other writer waiting.
+    """
+    in_use = exists().where(JobRow.id == BlobRow.job_id, JobRow.state.in_(ACTIVE))
+    with store.reading() as session:
+        ids = session.scalars(select(BlobRow.id).filter_by(**only).where(~_NAMED, ~in_use)).all()
+    for first in range(0, len(ids), _BATCH):
+        time.sleep(_YIELD_SECONDS * bool(first))
+        with store.writing() as session:
+            session.execute(delete(BlobRow).where(BlobRow.id.in_(ids[first : first + _BATCH])))

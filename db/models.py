@@ -2,7 +2,7 @@
 
 import secrets
 from datetime import UTC, datetime
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 from typing import Any, ClassVar
 
 from sqlalchemy import JSON, BigInteger, DateTime, ForeignKey, MetaData, String, TypeDecorator
@@ -15,10 +15,12 @@ _ID_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # none that can be misread for 
 
 
 def new_id() -> str:
+    """A random id of 12 characters, which is safe in a link."""
     return "".join(secrets.choice(_ID_LETTERS) for _ in range(12))
 
 
 def now() -> datetime:
+    """The present time, in UTC."""
     return datetime.now(UTC)
 
 
@@ -74,6 +76,7 @@ class HouseRow(Base):
     id: Mapped[str] = mapped_column(primary_key=True)
     name: Mapped[str]
     folded_name: Mapped[str] = mapped_column(unique=True)
+    source_id: Mapped[str | None] = mapped_column(index=True)  # such as a meter number
     latest_run_id: Mapped[str]
     choices: Mapped[Json]  # how its files were read, so that the next ones are read alike
     created_at: Mapped[datetime] = mapped_column(default=now)
@@ -105,6 +108,23 @@ class RunRow(Base):
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 
+class PrunedRunRow(Base):
+    """What is left of a pruned run, so that a link to it can say what happened."""
+
+    __tablename__ = "pruned_runs"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+
+
+class CounterRow(Base):
+    """A number that processes watch, to learn of each other's changes."""
+
+    __tablename__ = "counters"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    value: Mapped[int]
+
+
 class BlobRow(Base):
     """A month of minutes or of day records. Written before its run, shared by later ones."""
 
@@ -132,7 +152,7 @@ class ResultRow(Base):
 
     run_id: Mapped[str] = owned_by("runs.id", primary_key=True)
     kind: Mapped[str] = mapped_column(primary_key=True)
-    key: Mapped[str] = mapped_column(primary_key=True)  # a digest of the settings
+    key: Mapped[str] = mapped_column(primary_key=True)  # see ResultKind.key
     settings: Mapped[Json]
     created_at: Mapped[datetime] = mapped_column(default=now)
     data: Mapped[bytes] = mapped_column(deferred=True)
@@ -191,15 +211,34 @@ class JobState(StrEnum):
 ACTIVE = (JobState.QUEUED, JobState.RUNNING)
 
 
+class Queue(StrEnum):
+    """Each has slots of its own in every worker, so that long jobs do not block short ones."""
+
+    CHANGES = "changes"  # appends and edits: one at a time for each house, in order of arrival
+    QUICK = "quick"  # surveys of uploads, and small new houses
+    BULK = "bulk"  # large new houses
+    MODELS = "models"  # summaries, SPMMs and sweeps
+    TRAINING = "training"  # forecasters
+
+
+class Priority(IntEnum):
+    """Within a queue, the lowest goes first."""
+
+    ASKED = 1  # somebody is waiting for it
+    BACKLOG = 2
+
+
 class JobRow(Base):
-    """The record of a job. Workers hand queued rows to DBOS, which decides who runs what when."""
+    """What users see of a job. DBOS decides when and where its workflow runs."""
 
     __tablename__ = "jobs"
 
     id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
     kind: Mapped[str]
     title: Mapped[str]
-    lane: Mapped[str]
+    queue: Mapped[str | None]  # None for a job that its command does itself
+    priority: Mapped[int]
+    workflow_id: Mapped[str | None]  # the one workflow that may do it
     house_id: Mapped[str | None] = owned_by("houses.id", index=True)
     subject: Mapped[str | None] = mapped_column(index=True)  # equal for jobs that make one result
     params: Mapped[Json]

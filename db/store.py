@@ -2,12 +2,13 @@
 
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from sqlalchemy import Connection, create_engine, event, exc, inspect, text
+from sqlalchemy import Connection, create_engine, event, exc, inspect, make_url, text
 from sqlalchemy.orm import Session
 
+from db import queue
 from db.errors import Full, StoreError, Unavailable
 
 MIGRATIONS = Path(__file__).parent / "migrations"
@@ -16,13 +17,19 @@ BUSY_SECONDS = 120
 # Without these, a connection that was cut off without a word would hang for hours.
 _POSTGRES = {"connect_timeout": 10, "keepalives_idle": 30, "tcp_user_timeout": 60_000}
 # A process that freezes in mid-transaction must not keep its locks.
-_BEGIN = "SELECT set_config('idle_in_transaction_session_timeout', '30s', true)"
-_TAKE_TURN = ", pg_advisory_xact_lock(hashtext('coload'))"
+_BEGIN = text("SELECT set_config('idle_in_transaction_session_timeout', '30s', true)")
+_LOCK = text("SELECT pg_advisory_xact_lock(hashtextextended(:name, 0))")
 # SQLite reports a quota, or a limit on file size, as a failed write.
 _NO_ROOM = ("SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE", "53100")
 
 
+Transaction = Session
+"""What `Store.reading` and `Store.writing` give, and every query in this package takes."""
+
+
 class Store:
+    """One database, and the transactions on it."""
+
     def __init__(self, url: str, admit: Callable[[bool], None]) -> None:
         """`admit` is told whether a transaction writes, before each one. It may raise."""
         self._admit = admit
@@ -38,24 +45,29 @@ class Store:
             event.listen(self.engine, "begin", _begin_sqlite)
 
     @contextmanager
-    def reading(self) -> Iterator[Session]:
+    def reading(self) -> Iterator[Transaction]:
+        """A transaction that only reads, and waits for no writer."""
         self._admit(False)
         with _plain_errors(), Session(self.engine) as session:
             yield session
 
     @contextmanager
-    def writing(self, in_turn: bool = True) -> Iterator[Session]:
-        """One transaction. Keep it short: it holds up every other writer.
+    def writing(self, lock: str | None = None) -> Iterator[Transaction]:
+        """A transaction that writes. Keep it short, as SQLite has one writer at a time.
 
-        Writers take turns on Postgres as they do on SQLite, so what one has checked stays true
-        until it commits, and none can deadlock. One that locks at most one row need not wait.
+        Transactions that name the same `lock`, such as a house's id, take turns on Postgres too, so
+        what one has checked stays true until it commits. It comes before any row lock, so they
+        cannot deadlock.
         """
         self._admit(True)
         session = Session(self._writer, expire_on_commit=False)
         with _plain_errors(), session, session.begin():
             if not self.is_sqlite:
-                session.execute(text(_BEGIN + _TAKE_TURN * in_turn))
+                session.execute(_BEGIN)
+                if lock:
+                    session.execute(_LOCK, {"name": lock})
             yield session
+        queue.send_cancellations(session)
 
     def revision(self) -> str | None:
         """The schema's last migration, if it has had any. One that this code lacks is refused."""
@@ -68,18 +80,22 @@ class Store:
         return found
 
     def is_current(self) -> bool:
-        return self.revision() == max(_revisions())
+        """Whether it has this version's schema, and a job queue."""
+        with _plain_errors():
+            return self.revision() == max(_revisions()) and queue.exists(self.engine)
 
     def migrate(self) -> None:
-        if self.is_current():
-            return
+        """Bring the schema and the job queue's own tables up to date."""
         from alembic import command, config  # slow to import, and seldom needed
 
+        self.revision()  # refuses a newer store
         settings = config.Config()
         settings.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-        with self.writing() as session:
+        with self.writing("migrations") as session:
             settings.attributes["connection"] = session.connection()
             command.upgrade(settings, "head")
+        with _plain_errors():
+            queue.migrate(self.engine)
 
     def copy_to(self, path: Path) -> None:
         """A consistent copy of a SQLite store, also while others write to it."""
@@ -88,6 +104,13 @@ class Store:
                 connection.cursor().execute("VACUUM INTO ?", [str(path)])
             except sqlite3.OperationalError as error:
                 raise StoreError(f"The copy could not be written: {error}.") from None
+
+
+def is_url(url: str) -> bool:
+    """Whether SQLAlchemy can parse this address of a database."""
+    with suppress(ValueError, exc.ArgumentError):
+        return bool(make_url(url))
+    return False
 
 
 def _revisions() -> list[str]:

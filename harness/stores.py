@@ -13,13 +13,13 @@ import pytest
 
 from analytics.ingest import Choices, Source
 from analytics.progress import silent
-from db.models import JobRow, JobState, new_id
+from db.models import JobState, new_id
 from services.intake.imports import ImportPlan, import_now
 from services.jobs.attempts import Attempt, tidy_after
 from services.jobs.records import cancel, list_jobs
 from services.runs import open_run
 from services.runtime import settings
-from services.runtime.memory import forget_everything
+from services.runtime.cache import forget_everything
 from services.worker.tasks import perform
 
 
@@ -50,6 +50,10 @@ class Postgres:
         command = [self.pg_ctl, "-D", self.folder, "-s", *words]
         subprocess.run(command, user=self.user, cwd=self.folder, check=True, capture_output=True)
 
+    def tool(self, name, *words):
+        """Run one of the programs that come with this server, and give its output."""
+        return subprocess.check_output([Path(self.pg_ctl).resolve().parent / name, *words])
+
     def new_database(self):
         name, server = f"test_{new_id()}", f"postgres://coload@127.0.0.1:{self.port}"
         with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
@@ -69,7 +73,8 @@ def using(environment):
             patch.setenv(name, value)
         settings.store.cache_clear()
         try:
-            settings.store().migrate()
+            if not settings.store().is_current():
+                settings.store().migrate()
             yield settings.store()
         finally:
             settings.store().engine.dispose()
@@ -83,14 +88,15 @@ def import_file(path, name="House", to=None, threshold_w=None, models=False, **c
     plan = ImportPlan(name, house_id, Choices(**choices), threshold_w)
     job = import_now([Source(path, path.name)], plan, silent)
     run = open_run(house_id or job.runs[0][0])
-    for each in () if models else list_jobs(JobRow.subject.startswith(run.id)):
-        cancel(each.id)
+    for each in () if models else list_jobs(house_id=run.house_id, state=JobState.QUEUED):
+        if each.params.get("run_id") == run.id:
+            cancel(each.id)
     return run
 
 
 def run_jobs(*kinds):
     """Do the queued jobs (of these kinds) in this process, as a worker's children would."""
-    for job in reversed(list_jobs(JobRow.state == JobState.QUEUED)):
+    for job in reversed(list_jobs(state=JobState.QUEUED)):
         if (not kinds or job.kind in kinds) and (attempt := Attempt.claim(job.id)):
             perform(attempt)
             tidy_after(job.id)

@@ -4,18 +4,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from sqlalchemy import select
-from sqlalchemy.orm import Session
-
+import db.houses
 from analytics.ingest import Report
 from analytics.model.house import Appliance, House
 from analytics.model.json_values import from_json
 from analytics.model.usage import Usage
 from db import blobs
-from db.models import ApplianceRow, EventRow, HouseRow, RunRow
+from db.models import HouseRow, PrunedRunRow, RunRow
 from services.errors import Forbidden, NotFound
 from services.runtime.actor import actor, as_admin
-from services.runtime.memory import remembered
+from services.runtime.cache import remembered
 from services.runtime.settings import store
 
 USAGE = "(usage)"  # the series of day records; no appliance key has brackets
@@ -46,6 +44,8 @@ class RunSummary:
 
 @dataclass(frozen=True)
 class RunInfo:
+    """A run's place in its house's history."""
+
     id: str
     number: int
     cause: str
@@ -61,6 +61,8 @@ class RunInfo:
 
 @dataclass(frozen=True, eq=False)
 class Run:
+    """A run that the one who asks may see, with the names that its house has now."""
+
     info: RunInfo
     house_id: str
     house_name: str
@@ -98,41 +100,32 @@ def _open(house_id: str, run_id: str | None) -> Run:
         if house is None:
             raise NotFound("There is no such house. It may have been deleted.")
         run = session.get(RunRow, run_id or house.latest_run_id)
-        if run is None and run_id and _was_pruned(session, run_id):
+        if run is None and run_id and session.get(PrunedRunRow, run_id):
             raise NotFound(f"This run of {house.name} was old, and has been pruned to free space.")
         if run is None or run.house_id != house_id:
             raise NotFound(f"{house.name} has no such run. The link may have been cut short.")
-        names = select(ApplianceRow.key, ApplianceRow.display_name).filter_by(house_id=house_id)
-        is_latest = run.id == house.latest_run_id
-        return Run(
-            RunInfo.of(run), house_id, house.name, is_latest, dict(session.execute(names).all())
-        )
-
-
-def _was_pruned(session: Session, run_id: str) -> bool:
-    named = EventRow.subject.endswith(f", id {run_id}", autoescape=True)
-    return bool(session.scalar(select(EventRow.id).where(EventRow.action == "pruned", named)))
+        names = db.houses.display_names(session, house_id)
+        return Run(RunInfo.of(run), house_id, house.name, run.id == house.latest_run_id, names)
 
 
 def runs_of(run: Run) -> list[RunInfo]:
     """Every run of the same house, newest first."""
-    query = select(RunRow).filter_by(house_id=run.house_id).order_by(RunRow.number.desc())
     with store().reading() as session:
-        return [RunInfo.of(row) for row in session.scalars(query)]
+        return [RunInfo.of(row) for row in reversed(db.houses.runs(session, run.house_id))]
 
 
 def report_of(run: Run) -> Report | None:
     """The import report of the upload that made this run. An edit has none."""
     with store().reading() as session:
-        report = session.scalar(select(RunRow.report).filter_by(id=run.id))
+        report = (row := session.get(RunRow, run.id)) and row.report
     return from_json(Report, report) if report else None
 
 
 @remembered(most=8)
 def load_house(run_id: str) -> House:
-    """Day records are read now, and minutes when asked for."""
+    """A stored run as a House. Its usage matrix is read now, and its readings when asked for."""
     with store().reading() as session:
-        if (stored := session.scalar(select(RunRow.facts).filter_by(id=run_id))) is None:
+        if (stored := db.houses.facts(session, run_id)) is None:
             raise NotFound("This run has been deleted.")
         manifest = blobs.manifest_of(session, run_id)
         months = [Usage.unpack(packed) for packed in blobs.series_of(session, run_id, USAGE)]

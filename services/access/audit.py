@@ -4,10 +4,9 @@ import logging
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import select
-from sqlalchemy.orm import Session
-
+import db.accounts
 from db.models import EventRow
+from db.store import Transaction
 from services.runtime.actor import Level, actor, as_admin, require
 from services.runtime.settings import store
 
@@ -22,21 +21,21 @@ class Event:
     subject: str
 
 
-def record(session: Session, action: str, subject: str) -> None:
-    """Within the transaction of the deed itself, so that neither stands without the other."""
+def record(session: Transaction, action: str, subject: str) -> None:
+    """Add an entry in the transaction of the action itself, so that both commit or neither."""
     session.add(EventRow(who=actor().name, action=action, subject=subject))
     log.info("who=%r action=%r", actor().name, action)  # A subject may name a household.
 
 
 def record_export(subject: str) -> None:
+    """Add an entry for a download, which a viewer may make too."""
     with as_admin(), store().writing() as session:
         record(session, "exported", subject)
 
 
 def events(limit: int = 10_000) -> list[Event]:
-    """Newest first."""
+    """The latest entries, newest first. Only for admins."""
     require(Level.ADMIN)
-    columns = EventRow.at, EventRow.who, EventRow.action, EventRow.subject
     with store().reading() as session:
-        rows = session.execute(select(*columns).order_by(EventRow.id.desc()).limit(limit))
-        return [Event(*row) for row in rows]
+        rows = db.accounts.audit_log(session, limit)
+        return [Event(row.at, row.who, row.action, row.subject) for row in rows]

@@ -11,4 +11,5 @@ def new_secret() -> tuple[str, str]:
 
 
 def digest(secret: str) -> str:
+    """The SHA-256 of a secret, in hexadecimal."""
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

@@ -4,9 +4,9 @@ from datetime import timedelta
 from functools import cache
 
 from argon2.exceptions import VerificationError
-from sqlalchemy import delete, func, select
 
-from db.models import LoginRow, UserRow, now
+import db.accounts
+from db.models import LoginRow, now
 from services.access import users
 from services.access.digests import digest, new_secret
 from services.errors import Forbidden, TooMany
@@ -26,7 +26,7 @@ def check_password(name: str, password: str, address: str) -> str:
     attempt = {"name": digest(name), "address": address}  # People type passwords as names.
     _count(attempt)
     with store().reading() as session:
-        user = session.scalar(select(UserRow).filter_by(name=name))
+        user = next(iter(db.accounts.users(session, name=name)), None)
     try:
         # An unknown name costs the same time, so that timing does not tell which names exist.
         users.hasher.verify(user.password_hash if user else _nobodys_hash(), password)
@@ -35,11 +35,12 @@ def check_password(name: str, password: str, address: str) -> str:
     if user is None:
         raise Forbidden("The name or the password is wrong.")
     with store().writing() as session:
-        session.execute(delete(LoginRow).filter_by(**attempt))
+        db.accounts.remove_logins(session, now(), **attempt)
     return user.id
 
 
 def change_own_password(old: str, new: str) -> None:
+    """Set the signed-in user's password, if they know the old one."""
     require(Level.VIEWER)
     check_password(actor().name, old, "signed in")
     with as_admin():
@@ -53,11 +54,10 @@ def _count(attempt: dict[str, str]) -> None:
         (AT_NAME, {"name": attempt["name"]}),
         (FROM_ADDRESS, {"address": attempt["address"]}),
     ]
-    with store().writing() as session:
-        session.execute(delete(LoginRow).where(LoginRow.at < now() - WINDOW))
+    with store().writing("logins") as session:
+        db.accounts.remove_logins(session, before=now() - WINDOW)
         for limit, alike in limits:
-            made = select(func.count()).select_from(LoginRow).filter_by(**alike)
-            if session.execute(made).scalar_one() >= limit:
+            if db.accounts.count_logins(session, **alike) >= limit:
                 raise TooMany(f"Too many attempts. Try again in {WINDOW.seconds // 60} minutes.")
         session.add(LoginRow(**attempt))
 

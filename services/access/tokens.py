@@ -4,15 +4,14 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal
 
-from sqlalchemy import delete, select
-
+import db.accounts
 from db.models import TokenRow, UserRow, now
 from services.access import audit, users
 from services.access.digests import digest, new_secret
 from services.errors import Forbidden
 from services.runtime.actor import ROLES, Actor, Level, actor, as_admin, require
 from services.runtime.names import tidy_name
-from services.runtime.settings import SESSION_HOURS, store
+from services.runtime.settings import settings, store
 
 Kind = Literal["session", "api"]
 
@@ -26,24 +25,24 @@ class ApiToken:
 
 def holder(kind: Kind, secret: str) -> Actor | None:
     """Whose token this is, with the role that they have now."""
-    live = TokenRow.expires_at.is_(None) | (TokenRow.expires_at > now())
-    query = select(UserRow).join(TokenRow).filter_by(kind=kind, digest=digest(secret)).where(live)
     with as_admin(), store().reading() as session:
-        user = session.scalar(query)
+        user = db.accounts.token_holder(session, kind, digest(secret))
         return Actor(user.name, ROLES[user.role], user.id) if user else None
 
 
 def open_session(user_id: str) -> str:
+    """Start a session for a user, and return the cookie's secret."""
     secret, stored = new_secret()
-    ends = now() + timedelta(hours=float(SESSION_HOURS()))
+    ends = now() + timedelta(hours=settings().session_hours)
     with as_admin(), store().writing() as session:
         session.add(TokenRow(user_id=user_id, kind="session", digest=stored, expires_at=ends))
     return secret
 
 
 def close_session(secret: str) -> None:
+    """End the session that has this secret."""
     with as_admin(), store().writing() as session:
-        session.execute(delete(TokenRow).filter_by(kind="session", digest=digest(secret)))
+        db.accounts.remove_tokens(session, kind="session", digest=digest(secret))
 
 
 def new_api_token(label: str, user_name: str | None = None) -> str:
@@ -58,15 +57,17 @@ def new_api_token(label: str, user_name: str | None = None) -> str:
 
 
 def own_api_tokens() -> list[ApiToken]:
-    query = select(TokenRow).filter_by(user_id=_own_id(), kind="api").order_by(TokenRow.created_at)
+    """The signed-in user's API tokens, oldest first."""
+    own_id = _own_id()
     with store().reading() as session:
-        return [ApiToken(row.id, row.label, row.created_at) for row in session.scalars(query)]
+        rows = db.accounts.tokens(session, user_id=own_id, kind="api")
+        return [ApiToken(row.id, row.label, row.created_at) for row in rows]
 
 
 def revoke_api_token(token_id: str) -> None:
-    own = select(TokenRow).filter_by(id=token_id, user_id=_own_id(), kind="api")
+    """End one of the signed-in user's own API tokens."""
     with as_admin(), store().writing() as session:
-        if token := session.scalar(own):
+        for token in db.accounts.tokens(session, id=token_id, user_id=_own_id(), kind="api"):
             session.delete(token)
             audit.record(session, "revoked API token", token.label)
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from argon2 import PasswordHasher
-from sqlalchemy import delete, exists, select
-from sqlalchemy.orm import Session
 
+import db.accounts
+import db.sharing
 from analytics.errors import InputError
-from db.models import LinkRow, TokenRow, UserRow
+from db.models import UserRow
+from db.store import Transaction
 from services.access import audit
 from services.errors import Conflict, NotFound
 from services.runtime.actor import ROLES, Level, as_admin, require
@@ -17,6 +18,7 @@ from services.runtime.settings import store
 
 PASSWORD_LENGTHS = range(12, 201)
 
+_LOCK = "accounts"  # or two admins could each demote the other at once
 hasher = PasswordHasher()
 
 
@@ -28,32 +30,35 @@ class User:
 
 
 def any_users() -> bool:
+    """Whether the server has an account yet."""
     with as_admin(), store().reading() as session:
-        return bool(session.scalar(select(exists().select_from(UserRow))))
+        return bool(db.accounts.users(session))
 
 
 def list_users() -> list[User]:
+    """Every account, in order of name."""
     require(Level.ADMIN)
     with store().reading() as session:
-        rows = session.scalars(select(UserRow).order_by(UserRow.name))
-        return [User(row.name, row.role, row.created_at) for row in rows]
+        return [User(row.name, row.role, row.created_at) for row in db.accounts.users(session)]
 
 
 def add_user(name: str, role: str, password: str) -> None:
+    """Make an account with a role from ROLES."""
     require(Level.ADMIN)
     name, hashed = folded(name), _hashed(password)
     if not re.fullmatch(r"\w[\w.@+-]{0,99}", name):
         raise InputError("A user name is up to 100 letters, digits and . @ + - _, with no spaces.")
-    with store().writing() as session:
-        if session.scalar(select(UserRow.id).filter_by(name=name)):
+    with store().writing(_LOCK) as session:
+        if db.accounts.users(session, name=name):
             raise Conflict(f"A user called '{name}' exists.")
         session.add(UserRow(name=name, role=_checked(role), password_hash=hashed))
         audit.record(session, "added user", f"{name} as {role}")
 
 
 def set_role(name: str, role: str) -> None:
+    """Change a user's role. The last admin must stay one."""
     require(Level.ADMIN)
-    with store().writing() as session:
+    with store().writing(_LOCK) as session:
         user = named(session, name)
         if role != "admin":
             _keep_an_admin(session, user)
@@ -62,36 +67,36 @@ def set_role(name: str, role: str) -> None:
 
 
 def set_password(name: str, password: str) -> None:
-    """This also ends the user's sessions and API tokens, as the old password may have made them."""
+    """Set a password, and end the sessions and API tokens that the old one may have made."""
     require(Level.ADMIN)
     hashed = _hashed(password)
-    with store().writing() as session:
+    with store().writing(_LOCK) as session:
         user = named(session, name)
         user.password_hash = hashed
-        session.execute(delete(TokenRow).filter_by(user_id=user.id))
+        db.accounts.remove_tokens(session, user_id=user.id)
         audit.record(session, "changed password", user.name)
 
 
 def remove_user(name: str) -> None:
-    """Their guest links end too, or somebody who has left could keep a way in."""
+    """Remove a user and their guest links, or somebody who has left could keep a way in."""
     require(Level.ADMIN)
-    with store().writing() as session:
+    with store().writing(_LOCK) as session:
         user = named(session, name)
         _keep_an_admin(session, user)
         session.delete(user)
-        session.execute(
-            delete(LinkRow).filter_by(made_by=user.name).where(LinkRow.digest.is_not(None))
-        )
+        db.sharing.remove_guest_links(session, user.name)
         audit.record(session, "removed user", user.name)
 
 
-def named(session: Session, name: str) -> UserRow:
-    if user := session.scalar(select(UserRow).filter_by(name=folded(name))):
-        return user
+def named(session: Transaction, name: str) -> UserRow:
+    """The user with this name, in any letter case. Raises NotFound if there is none."""
+    if found := db.accounts.users(session, name=folded(name)):
+        return found[0]
     raise NotFound(f"There is no user called '{name}'.")
 
 
 def folded(name: str) -> str:
+    """A user name as it is stored: in lower case, with no stray characters."""
     return "".join(filter(str.isprintable, name)).strip().casefold()
 
 
@@ -108,8 +113,6 @@ def _hashed(password: str) -> str:
     return hasher.hash(password)
 
 
-def _keep_an_admin(session: Session, leaving: UserRow) -> None:
-    # Locked, or two admins could each demote the other at once.
-    admins = session.scalars(select(UserRow.id).filter_by(role="admin").with_for_update()).all()
-    if admins == [leaving.id]:
+def _keep_an_admin(session: Transaction, leaving: UserRow) -> None:
+    if [each.id for each in db.accounts.users(session, role="admin")] == [leaving.id]:
         raise Conflict(f"{leaving.name} is the only admin. Make another first.")

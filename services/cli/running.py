@@ -12,7 +12,7 @@ from analytics.errors import InputError
 from db.errors import StoreError
 from db.models import new_id
 from services.runtime import logs
-from services.runtime.settings import check_settings, store
+from services.runtime.settings import settings, store
 from services.runtime.signals import on_stop
 
 
@@ -28,15 +28,17 @@ def work(options: Namespace) -> None:
     from services.worker import children
 
     logs.configure(is_private=bool(options.attached))
-    stop = threading.Event()
-    if options.attached:
-        threading.Thread(target=_stop_when_input_closes, args=(stop,), daemon=True).start()
-    # It is set from another thread, as the interrupted one may hold its lock.
-    with open_store(), on_stop(lambda *_: threading.Thread(target=stop.set).start()):
+    with open_store():
         children.prepare()
-        from services.worker.process import Worker  # while the children's imports load too
+        from services.worker import process  # while the children's imports load too
 
-        Worker(options.attached or new_id(), stop).work()
+        if options.attached:
+            threading.Thread(
+                target=_stop_when_input_closes, args=[process.stop], daemon=True
+            ).start()
+        # It is set from another thread, as the interrupted one may hold its lock.
+        with on_stop(lambda *_: threading.Thread(target=process.stop.set).start()):
+            process.work(options.attached or new_id())
 
 
 def _stop_when_input_closes(stop: threading.Event) -> None:
@@ -46,6 +48,7 @@ def _stop_when_input_closes(stop: threading.Event) -> None:
 
 def migrate(_: Namespace) -> None:
     with open_store():
+        store().migrate()  # Even on a current schema, a newer DBOS may have changes of its own.
         print("The store is up to date.")
 
 
@@ -77,10 +80,11 @@ def prune(options: Namespace) -> None:
 @contextmanager
 def open_store() -> Iterator[None]:
     """Any request to stop is taken as Ctrl+C, so that a command tidies up after itself."""
-    check_settings()
+    settings()  # A malformed one is refused now, and not when it is first needed.
     try:
         with on_stop(signal.default_int_handler):
-            store().migrate()
+            if not store().is_current():
+                store().migrate()
             yield
     except StoreError as error:
         raise InputError(f"{error} ({error.detail})" if error.detail else str(error)) from None

@@ -3,41 +3,42 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from sqlalchemy import delete, select
-from sqlalchemy.orm import Session
-
-from db.models import ApplianceRow, BlobRow, HouseRow, JobRow, RunRow
+import db.blobs
+import db.houses
+import db.jobs
+import db.uploads
+from db.houses import NAMES_LOCK, id_named
+from db.models import HouseRow
+from db.store import Transaction
 from services.access import audit
 from services.errors import Conflict, NotFound
-from services.intake import uploads
 from services.runs import Run, RunInfo
-from services.runtime.memory import forget_everything
+from services.runtime.cache import forget_everything
 from services.runtime.names import MAX_NAME, numbered, tidy_name
 from services.runtime.settings import store
 
 
 @dataclass(frozen=True)
 class Listed:
+    """A house as lists show it."""
+
     id: str
     name: str
+    source_id: str | None  # what its files call it, such as a meter number
     latest: RunInfo
 
 
 def list_houses() -> list[Listed]:
-    query = (
-        select(HouseRow.id, HouseRow.name, RunRow)
-        .join(RunRow, RunRow.id == HouseRow.latest_run_id)
-        .order_by(HouseRow.folded_name)
-    )
+    """Every house, in order of name."""
     with store().reading() as session:
-        return [Listed(id_, name, RunInfo.of(run)) for id_, name, run in session.execute(query)]
+        rows = db.houses.with_latest_runs(session)
+        return [Listed(id_, name, source, RunInfo.of(run)) for id_, name, source, run in rows]
 
 
 def house_names() -> dict[str, str]:
-    """Names by id, in order."""
-    query = select(HouseRow.id, HouseRow.name).order_by(HouseRow.folded_name)
+    """Each house's name by its id, in order of name."""
     with store().reading() as session:
-        return dict(session.execute(query).all())
+        return db.houses.names(session)
 
 
 def find_house(name: str) -> str:
@@ -48,7 +49,7 @@ def find_house(name: str) -> str:
     raise NotFound(f"There is no house called '{name}'.")
 
 
-def free_name(session: Session, name: str, own_id: str | None = None) -> str:
+def free_name(session: Transaction, name: str, own_id: str | None = None) -> str:
     """The name, tidied, provided that no other house has it."""
     name = tidy_name(name)
     if id_named(session, name) not in (None, own_id):
@@ -56,19 +57,21 @@ def free_name(session: Session, name: str, own_id: str | None = None) -> str:
     return name
 
 
-def numbered_name(session: Session, name: str) -> str:
+def numbered_name(session: Transaction, name: str) -> str:
     """A name taken from files, numbered if a house has it already."""
     name = tidy_name(name[: MAX_NAME - 8].strip() or "House")
     return next(each for each in numbered(name) if id_named(session, each) is None)
 
 
 def suggest_name(name: str) -> str:
+    """A name for a new house, from what its files call it."""
     with store().reading() as session:
         return numbered_name(session, name)
 
 
 def rename_house(run: Run, name: str) -> None:
-    with store().writing() as session:
+    """Change a house's name. Raises Conflict if another has it."""
+    with store().writing(NAMES_LOCK) as session:
         house = session.get_one(HouseRow, run.house_id)
         house.name = free_name(session, name, house.id)
         house.folded_name = house.name.casefold()
@@ -76,8 +79,8 @@ def rename_house(run: Run, name: str) -> None:
 
 def rename_appliances(run: Run, names: Mapping[str, str]) -> None:
     """Change display names, by key. This makes no run, and breaks no link and no append."""
-    with store().writing() as session:
-        rows = session.scalars(select(ApplianceRow).filter_by(house_id=run.house_id)).all()
+    with store().writing(run.house_id) as session:
+        rows = db.houses.appliances(session, run.house_id)
         for row in rows:
             if row.key in names:
                 row.display_name = tidy_name(names[row.key])
@@ -88,14 +91,11 @@ def rename_appliances(run: Run, names: Mapping[str, str]) -> None:
 
 def delete_house(run: Run) -> None:
     """Remove the house with all that it owns. Its running jobs find their rows gone, and stop."""
-    staged = select(JobRow.upload_ids).filter_by(house_id=run.house_id)
-    with store().writing() as session:
-        uploads.discard(session, [each for ids in session.scalars(staged) for each in ids])
-        session.execute(delete(HouseRow).filter_by(id=run.house_id))
-        session.execute(delete(BlobRow).filter_by(house_id=run.house_id))
+    with store().writing(run.house_id) as session:
+        jobs = db.jobs.find(session, house_id=run.house_id)
+        db.jobs.remove(session, jobs)
+        db.uploads.discard(session, [each for job in jobs for each in job.upload_ids])
+        db.houses.remove_house(session, run.house_id)
         audit.record(session, "deleted", run.house_name)
     forget_everything()
-
-
-def id_named(session: Session, name: str) -> str | None:
-    return session.scalar(select(HouseRow.id).filter_by(folded_name=name.casefold()))
+    db.blobs.sweep(store(), house_id=run.house_id)

@@ -4,23 +4,15 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import pairwise
 
-from sqlalchemy import delete, exists, func, select
-from sqlalchemy.orm import Session
-
-from db import blobs
-from db.models import (
-    ACTIVE,
-    BlobRow,
-    HouseRow,
-    JobRow,
-    LinkRow,
-    ResultRow,
-    RunBlobRow,
-    RunRow,
-    SavedViewRow,
-    now,
-)
+import db.blobs
+import db.houses
+import db.jobs
+import db.results
+import db.sharing
+from db.models import ACTIVE, HouseRow, RunRow, now
+from db.store import Transaction
 from services.access import audit
+from services.houses.catalog import house_names
 from services.runtime.settings import store
 
 
@@ -32,57 +24,39 @@ class Pruned:
 
 
 def prune(older_than: timedelta, dry_run: bool = False) -> list[Pruned]:
-    """A house at a time. No link can be made between the choice of its runs and their removal."""
-    with store().reading() as session:
-        house_ids = session.scalars(select(HouseRow.id).order_by(HouseRow.folded_name)).all()
+    """Remove the runs of this age that nothing needs, and list them. A dry run only lists."""
     pruned = []
-    for house_id in house_ids:
-        with store().writing() as session:
+    for house_id in house_names():
+        # Under the house's lock, no link can be made between choosing runs and removing them.
+        with store().writing(house_id) as session:
             house = session.get(HouseRow, house_id)
-            if house and (runs := _needless(session, house, now() - older_than)):
-                size = _size(session, house, [run.id for run in runs])
-                pruned.append(Pruned(house.name, [run.number for run in runs], size))
-                if not dry_run:
-                    _remove(session, house, runs)
+            if not (house and (runs := _needless(session, house, now() - older_than))):
+                continue
+            ids = [run.id for run in runs]
+            size = db.blobs.size_of_own(session, house_id, ids) + db.results.size(session, ids)
+            pruned.append(Pruned(house.name, [run.number for run in runs], size))
+            if dry_run:
+                continue
+            jobs = db.jobs.find(session, house_id=house_id)
+            db.jobs.remove(session, [job for job in jobs if job.params.get("run_id") in ids])
+            db.houses.prune_runs(session, ids)
+            for run in runs:
+                audit.record(session, "pruned", f"{house.name} (run {run.number})")
+        db.blobs.sweep(store(), house_id=house_id)
     return pruned
 
 
-def _needless(session: Session, house: HouseRow, before: datetime) -> list[RunRow]:
-    query = select(RunRow).filter_by(house_id=house.id).order_by(RunRow.number)
-    runs = session.scalars(query).all()
-    jobs = session.scalars(
-        select(JobRow).where(JobRow.house_id == house.id, JobRow.state.in_(ACTIVE))
-    ).all()
+def _needless(session: Transaction, house: HouseRow, before: datetime) -> list[RunRow]:
+    runs = db.houses.runs(session, house.id)
+    jobs = db.jobs.find(session, house_id=house.id, state=ACTIVE)
     # A job that changes the house builds on a run that was the latest at some time in its life.
     before = min([before, *(job.created_at for job in jobs)])
-    is_live = LinkRow.expires_at.is_(None) | (LinkRow.expires_at > now())
     wanted = {
         house.latest_run_id,
         *(run.id for run in runs if run.created_at >= before),
         *(job.params.get("run_id") for job in jobs),
-        *session.scalars(select(LinkRow.run_id).where(is_live)),
-        *session.scalars(select(SavedViewRow.run_id)),
+        *(run.id for _, run in db.sharing.live_links(session, house.id)),
+        *(view.run_id for view, _ in db.sharing.saved_views(session, house.id)),
     }
     # What a wanted run changed is found by comparing it with the one before.
     return [run for run, next_run in pairwise(runs) if wanted.isdisjoint((run.id, next_run.id))]
-
-
-def _size(session: Session, house: HouseRow, run_ids: list[str]) -> int:
-    named = exists().where(RunBlobRow.blob_id == BlobRow.id)
-    own = (
-        named.where(RunBlobRow.run_id.in_(run_ids)),
-        ~named.where(RunBlobRow.run_id.not_in(run_ids)),
-    )
-    sizes = (
-        select(func.sum(func.length(BlobRow.data))).where(BlobRow.house_id == house.id, *own),
-        select(func.sum(func.length(ResultRow.data))).where(ResultRow.run_id.in_(run_ids)),
-    )
-    return sum(session.scalar(each) or 0 for each in sizes)
-
-
-def _remove(session: Session, house: HouseRow, runs: list[RunRow]) -> None:
-    for run in runs:  # A link to a pruned run is told so from this entry.
-        audit.record(session, "pruned", f"{house.name} (run {run.number}), id {run.id}")
-        session.execute(delete(JobRow).where(JobRow.subject.startswith(f"{run.id}/")))
-        session.execute(delete(RunRow).filter_by(id=run.id))
-    blobs.sweep(session, BlobRow.house_id == house.id)

@@ -4,12 +4,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
-from sqlalchemy import select
-from sqlalchemy.orm import Session
 
+import db.houses
 from analytics.associations.presets import PRESETS
 from analytics.associations.rules import mine, rule_table, too_short
-from analytics.ingest import Report
+from analytics.ingest import Recording, Report
 from analytics.model import clock
 from analytics.model.days import mined_rows
 from analytics.model.house import House
@@ -17,8 +16,9 @@ from analytics.model.json_values import to_json
 from analytics.model.usage import Usage
 from db import blobs
 from db.models import ApplianceRow, HouseRow, Json, RunRow, new_id
+from db.store import Transaction
 from services.errors import NotFound
-from services.jobs.attempts import Outrun
+from services.jobs.attempts import StaleBase
 from services.results import predictions, summaries
 from services.runs import USAGE, Facts, Run, RunSummary
 from services.runtime.names import numbered
@@ -27,6 +27,8 @@ from services.runtime.settings import store
 
 @dataclass(frozen=True)
 class PendingRun:
+    """A run whose blobs are stored, but which nobody can see yet."""
+
     house_id: str
     base_id: str | None
     cause: str
@@ -34,17 +36,18 @@ class PendingRun:
     summary: RunSummary
     manifest: blobs.Manifest
     report: Report | None
+    source_id: str | None
     source_names: Mapping[str, str]  # the upload's channel names, by key
     run_id: str = field(default_factory=new_id)
 
 
-def draft(
+def stage(
     job_id: str,
     house: House,
     base: Run | None,
     cause: str,
     changed: Iterable[tuple[str, int]] = (),
-    report: Report | None = None,
+    recording: Recording | None = None,
     source_names: Mapping[str, str] | None = None,
 ) -> PendingRun:
     """Store the changed months of minutes and of day records. The rest is shared with the base."""
@@ -61,19 +64,30 @@ def draft(
     facts = Facts(house.timezone, house.appliances, house.outages, (days.start, days.stop))
     base_id = base.id if base else None
     return PendingRun(
-        house_id, base_id, cause, facts, summarise(house), manifest, report, source_names or {}
+        house_id,
+        base_id,
+        cause,
+        facts,
+        summarise(house),
+        manifest,
+        recording.report if recording else None,
+        recording.source_id if recording else None,
+        source_names or {},
     )
 
 
-def publish(session: Session, run: PendingRun) -> HouseRow:
-    """Make the draft its house's latest run. A first run's house must be in the session already."""
-    house = session.get(HouseRow, run.house_id, with_for_update=True)
+def publish(session: Transaction, run: PendingRun) -> HouseRow:
+    """Make this its house's latest run, and queue its results. The caller holds the house's lock.
+
+    A first run's house must be in the session already.
+    """
+    house = session.get(HouseRow, run.house_id)
     if house is None:
         raise NotFound("The house has been deleted.")
     if run.base_id not in (None, house.latest_run_id):
-        raise Outrun
-    last = session.scalar(select(RunRow.number).filter_by(id=run.base_id)) or 0
-    house.latest_run_id = run.run_id
+        raise StaleBase
+    last = session.get_one(RunRow, run.base_id).number if run.base_id else 0
+    house.latest_run_id, house.source_id = run.run_id, house.source_id or run.source_id
     session.add(
         RunRow(
             id=run.run_id,
@@ -93,12 +107,13 @@ def publish(session: Session, run: PendingRun) -> HouseRow:
     return house
 
 
-def outcome_of(drafts: Iterable[PendingRun]) -> Json:
+def outcome_of(runs: Iterable[PendingRun]) -> Json:
     """What a job records of the runs that it made: see Job.runs."""
-    return {"runs": [{"house_id": run.house_id, "run_id": run.run_id} for run in drafts]}
+    return {"runs": [{"house_id": run.house_id, "run_id": run.run_id} for run in runs]}
 
 
 def summarise(house: House) -> RunSummary:
+    """What lists show of a house, under the default preset."""
     preset, usage = PRESETS["default"], house.usage
     mined = mined_rows(house)
     return RunSummary(
@@ -125,9 +140,8 @@ def _changed_records(usage: Usage, old: Usage | None) -> Iterator[tuple[tuple[st
         yield (USAGE, month), Usage.joined(usage.keys, range(first, last), [usage]).pack()
 
 
-def _remember_names(session: Session, run: PendingRun) -> None:
-    rows = session.scalars(select(ApplianceRow).filter_by(house_id=run.house_id))
-    known = {row.key: row for row in rows}
+def _remember_names(session: Transaction, run: PendingRun) -> None:
+    known = {row.key: row for row in db.houses.appliances(session, run.house_id)}
     taken = {row.display_name for row in known.values()}
     for key, name in run.source_names.items():
         if key not in known:

@@ -1,12 +1,13 @@
 """Files into the store: a first look at them, then a new house or an append to one."""
 
+import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from sqlalchemy import select
-from sqlalchemy.orm import Session
-
+import db.houses
+import db.jobs
+import db.uploads
 from analytics import ingest
 from analytics.errors import InputError
 from analytics.ingest import Choices, Recording, Source
@@ -16,14 +17,15 @@ from analytics.model.house import House, Role
 from analytics.model.json_values import from_json, to_json
 from analytics.prepare.houses import Edits, edited, extended, match_keys, new_house
 from analytics.progress import Progress
-from db.models import ACTIVE, ApplianceRow, HouseRow, JobRow
+from db.models import HouseRow, JobRow, Priority, Queue
+from db.store import Transaction
 from services.access import audit
 from services.houses import catalog
-from services.houses.publishing import PendingRun, draft, outcome_of, publish
-from services.intake import housekeeping, uploads
+from services.houses.publishing import PendingRun, outcome_of, publish, stage
+from services.intake import commands, uploads
 from services.intake.roles import check_roles, role_edits
 from services.jobs.attempts import Attempt
-from services.jobs.records import Job, Lane, submit
+from services.jobs.records import Job, submit
 from services.runs import Run, open_run
 from services.runtime.settings import store
 
@@ -56,32 +58,41 @@ class ImportPlan:
 
 
 def request_survey(upload_ids: Sequence[str], plan: ImportPlan) -> Job:
+    """Queue a quick look at uploads, for the review page."""
     _base(plan)
-    with store().writing() as session:
+    with store().writing(plan.house_id) as session:
         title = f"Upload of {_describe(uploads.complete(session, upload_ids))}"
-        return submit(session, "survey", title, Lane.QUICK, plan, plan.house_id, upload_ids)
+        return submit(session, "survey", title, Queue.QUICK, plan, plan.house_id, upload_ids)
 
 
 def request_import(upload_ids: Sequence[str], plan: ImportPlan) -> Job:
+    """Queue an import of uploads, or an append. A request that is sent twice gives one job."""
     base = _base(plan)
-    with store().writing() as session:
+    _choices(plan, base)
+    subject = hashlib.sha256(repr((list(upload_ids), to_json(plan))).encode()).hexdigest()
+    with store().writing(plan.house_id) as session:
         files = uploads.complete(session, upload_ids)
-        coming = select(JobRow).where(JobRow.kind == "import", JobRow.state.in_(ACTIVE))
-        for row in session.scalars(coming):  # A request that is sent twice imports once.
-            if (row.upload_ids, row.params) == (list(upload_ids), to_json(plan)):
-                return Job.of(row)
+        if twin := db.jobs.active(session, subject):  # so that it is not audited twice
+            return Job.of(twin)
         is_bulk = sum(each.size for each in files) > BULK_BYTES
-        lane = Lane.BULK if is_bulk else Lane.QUICK
-        return _submit(session, plan, base, _describe(files), lane, upload_ids)
+        queue = Queue.CHANGES if base else Queue.BULK if is_bulk else Queue.QUICK
+        title = _announce(session, plan, base, _describe(files))
+        # New houses come in hundreds, and must not keep a survey waiting.
+        priority = Priority.ASKED if base else Priority.BACKLOG
+        return submit(
+            session, "import", title, queue, plan, plan.house_id, upload_ids, subject, priority
+        )
 
 
 def import_now(sources: Sequence[Source], plan: ImportPlan, progress: Progress) -> Job:
     """Import in this process, for a command that need not wait for a worker."""
     base = _base(plan)
-    housekeeping.drop_killed_commands()
-    with store().writing() as session:
-        job = _submit(session, plan, base, _describe(sources), Lane.INLINE)
-    return Attempt.run_here(job.id, lambda attempt: import_files(attempt, sources), progress)
+    _choices(plan, base)
+    commands.drop_killed()
+    with store().writing(plan.house_id) as session:
+        title = _announce(session, plan, base, _describe(sources))
+        job = submit(session, "import", title, None, plan, plan.house_id)
+    return commands.run_here(job.id, lambda attempt: import_files(attempt, sources), progress)
 
 
 def matches(run: Run, names: Sequence[str]) -> dict[str, str]:
@@ -91,6 +102,7 @@ def matches(run: Run, names: Sequence[str]) -> dict[str, str]:
 
 
 def perform_survey(attempt: Attempt) -> None:
+    """The task of a survey: its findings become the job's outcome."""
     plan = from_json(ImportPlan, attempt.job.params)
     base = _base(plan)
     attempt.progress("Looking at the files", 0)
@@ -101,34 +113,35 @@ def perform_survey(attempt: Attempt) -> None:
 
 
 def perform_import(attempt: Attempt) -> None:
+    """The task of an import or an append of staged uploads."""
     attempt.progress("Reading files", 0)
     with uploads.on_disk(attempt.job.upload_ids) as sources:
         import_files(attempt, sources)
 
 
 def import_files(attempt: Attempt, sources: Sequence[Source]) -> None:
-    """All of an upload's houses appear in one transaction, or none does."""
+    """Read files under the job's plan. All their houses appear in one transaction, or none does."""
     plan = from_json(ImportPlan, attempt.job.params)
     base = _base(plan)
     choices = _choices(plan, base)
     is_typed = not plan.is_reviewed
     recordings = ingest.read(sources, choices, attempt.progress, _channels(base), is_typed)
     if base:
-        drafts = list(_appended(attempt, plan, base, _only_one(recordings)))
+        runs = list(_appended(attempt, plan, base, _only_one(recordings)))
     else:
-        drafts = [(each.name, _first_run(attempt, plan, each)) for each in recordings]
-        check_roles(plan.roles, (name for _, run in drafts for name in run.source_names.values()))
-    with attempt.finishing(outcome_of(run for _, run in drafts)) as session:
-        for name, run in drafts:
+        runs = [(each.name, _first_run(attempt, plan, each)) for each in recordings]
+        check_roles(plan.roles, (name for _, run in runs for name in run.source_names.values()))
+    with attempt.finishing(outcome_of(run for _, run in runs)) as session:
+        for name, run in runs:
             if base is None:
-                _add_house(session, run, _house_name(session, plan, name, len(drafts)))
+                _add_house(session, run, _house_name(session, plan, name, len(runs)))
             house = publish(session, run)
             house.choices = to_json(replace(choices, timezone=run.facts.timezone)) | {
                 name: said for name, said in house.choices.items() if name not in _BY_CHANNEL
             }
-        if len(drafts) == 1:  # so that deleting the house takes this record too
-            session.get_one(JobRow, attempt.job.id).house_id = drafts[0][1].house_id
-        uploads.discard(session, attempt.job.upload_ids)
+        if len(runs) == 1:  # so that deleting the house takes this record too
+            session.get_one(JobRow, attempt.job.id).house_id = runs[0][1].house_id
+        db.uploads.discard(session, attempt.job.upload_ids)
 
 
 def _base(plan: ImportPlan) -> Run | None:
@@ -136,24 +149,13 @@ def _base(plan: ImportPlan) -> Run | None:
     return open_run(plan.house_id) if plan.house_id else None
 
 
-def _submit(
-    session: Session,
-    plan: ImportPlan,
-    base: Run | None,
-    files: str,
-    lane: Lane,
-    upload_ids: Sequence[str] = (),
-) -> Job:
+def _announce(session: Transaction, plan: ImportPlan, base: Run | None, files: str) -> str:
+    """Audit an upload, and return its job's title."""
     if base is None and plan.name:
         catalog.free_name(session, plan.name)  # Refuse now, and not after the reading.
-    _choices(plan, base)
-    title = f"Add {files} to {base.house_name}" if base else f"Import {files}"
-    audit.record(
-        session,
-        "uploaded",
-        f"{files}, for {base.house_name if base else plan.name or 'a new house'}",
-    )
-    return submit(session, "import", title, lane, plan, plan.house_id, upload_ids)
+    name = base.house_name if base else plan.name or "a new house"
+    audit.record(session, "uploaded", f"{files}, for {name}")
+    return f"Add {files} to {name}" if base else f"Import {files}"
 
 
 def _first_run(attempt: Attempt, plan: ImportPlan, recording: Recording) -> PendingRun:
@@ -162,7 +164,7 @@ def _first_run(attempt: Attempt, plan: ImportPlan, recording: Recording) -> Pend
     names = {each.key: each.name for each in house.appliances}
     house = _with_plan(house, plan, names, attempt.progress)
     attempt.progress("Mining rules", 0)
-    return draft(attempt.job.id, house, None, "Imported", house.blocks, recording.report, names)
+    return stage(attempt.job.id, house, None, "Imported", house.blocks, recording, names)
 
 
 def _appended(
@@ -181,7 +183,7 @@ def _appended(
     changed = [at for at in months if house.blocks[at] != old.blocks.get(at)]
     if changed or house.appliances != old.appliances:
         attempt.progress("Mining rules", 0)
-        run = draft(attempt.job.id, house, base, "Data added", changed, recording.report, names)
+        run = stage(attempt.job.id, house, base, "Data added", changed, recording, names)
         yield base.house_name, run
 
 
@@ -224,7 +226,7 @@ def _known_names(run: Run, arriving: Sequence[str]) -> dict[str, str]:
     An appliance that arrives under its source's name takes no second channel by its display name.
     """
     with store().reading() as session:
-        rows = session.scalars(select(ApplianceRow).filter_by(house_id=run.house_id)).all()
+        rows = db.houses.appliances(session, run.house_id)
     sources = {name: row.key for row in rows for name in row.source_names}
     taken = {sources.get(name) for name in arriving}
     return {row.display_name: row.key for row in rows if row.key not in taken} | sources
@@ -240,14 +242,14 @@ def _only_one(recordings: Iterator[Recording]) -> Recording:
     return first
 
 
-def _house_name(session: Session, plan: ImportPlan, own_name: str, among: int) -> str:
+def _house_name(session: Transaction, plan: ImportPlan, own_name: str, among: int) -> str:
     """The name asked for, or else one from the files, numbered if it is taken."""
     if plan.name and among == 1:
         return catalog.free_name(session, plan.name)
     return catalog.numbered_name(session, f"{plan.name} {own_name}")
 
 
-def _add_house(session: Session, run: PendingRun, name: str) -> None:
+def _add_house(session: Transaction, run: PendingRun, name: str) -> None:
     row = HouseRow(
         id=run.house_id, name=name, folded_name=name.casefold(), latest_run_id="", choices={}
     )

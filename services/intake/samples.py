@@ -3,37 +3,34 @@
 import tempfile
 from pathlib import Path
 
-from sqlalchemy import exists, select
-
 from analytics.ingest import Choices, Source
 from analytics.simulation import SAMPLE_NAME, SAMPLE_TIMEZONE, STREET, write_house, write_sample
-from db.models import ACTIVE, HouseRow, JobRow
-from services.houses.catalog import id_named
+from db.houses import NAMES_LOCK, id_named
+from db.models import Priority, Queue
+from services.houses.catalog import house_names
 from services.intake.imports import ImportPlan, import_files
 from services.jobs.attempts import Attempt
-from services.jobs.records import Job, Lane, submit
+from services.jobs.records import submit
 from services.runtime.settings import store
 
 
 def add_if_store_is_empty() -> None:
-    with store().reading() as session:
-        is_empty = not session.scalar(select(exists().select_from(HouseRow)))
-    if is_empty:
+    """Queue the simulated sample house, so that a first visit has something to show."""
+    if not house_names():
         request([SAMPLE_NAME])
 
 
-def request(names: list[str]) -> list[Job]:
+def request(names: list[str]) -> None:
     """Queue those of these simulated houses that are neither there nor on their way."""
-    with store().writing() as session:
-        coming = set(session.scalars(select(JobRow.subject).where(JobRow.state.in_(ACTIVE))))
-        return [
-            submit(session, "sample", f"Import {name}", Lane.QUICK, _plan(name), subject=name)
-            for name in names
-            if name not in coming and id_named(session, name) is None
-        ]
+    for name in names:
+        with store().writing(NAMES_LOCK) as session:
+            if id_named(session, name) is None:
+                order = "sample", f"Import {name}", Queue.QUICK, _plan(name)
+                submit(session, *order, subject=name, priority=Priority.BACKLOG)
 
 
 def perform(attempt: Attempt) -> None:
+    """The task of a sample: simulate the house, and import it."""
     attempt.progress("Simulating a year", 0)
     name = attempt.job.params["name"]
     with tempfile.TemporaryDirectory(prefix="coload-") as folder:

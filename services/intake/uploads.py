@@ -7,15 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
-from sqlalchemy import delete, select
-from sqlalchemy.orm import Session
-
+import db.uploads
 from analytics.errors import InputError
 from db.errors import Full
-from db.models import ChunkRow, JobRow, UploadRow, now
+from db.models import ChunkRow, UploadRow, now
+from db.store import Transaction
 from services.errors import Conflict, NotFound, TooLarge
 from services.runtime.actor import Level, require
-from services.runtime.settings import MAX_UPLOAD_GB, store
+from services.runtime.settings import settings, store
 
 if TYPE_CHECKING:
     from analytics.ingest import Source
@@ -25,6 +24,8 @@ CHUNK_BYTES = 8 * 2**20
 
 @dataclass(frozen=True)
 class Upload:
+    """A staged file. Sizes are in bytes."""
+
     id: str
     name: str
     size: int
@@ -36,13 +37,17 @@ class Upload:
 
 
 def max_bytes() -> int:
-    return int(float(MAX_UPLOAD_GB()) * 10**9)
+    """The largest file that can be uploaded."""
+    return int(settings().max_upload_gb * 10**9)
 
 
 def begin(name: str, size: int) -> Upload:
+    """Start an upload of `size` bytes, none of which has arrived yet."""
     name = "".join(filter(str.isprintable, name))[-255:] or "upload"
     if size > max_bytes():
-        raise TooLarge(f"{name} has {size / 10**9:.1f} GB. The limit is {MAX_UPLOAD_GB()} GB.")
+        raise TooLarge(
+            f"{name} has {size / 10**9:.1f} GB. The limit is {max_bytes() / 10**9:g} GB."
+        )
     with store().writing() as session:
         session.add(row := UploadRow(name=name, size=size))
         session.flush()
@@ -50,6 +55,7 @@ def begin(name: str, size: int) -> Upload:
 
 
 def get_upload(upload_id: str) -> Upload:
+    """An upload as it stands. Raises NotFound if it has expired or been imported."""
     require(Level.ANALYST)
     with store().reading() as session:
         return Upload.of(_row(session, upload_id))
@@ -62,14 +68,13 @@ def add_stream(upload_id: str, offset: int, stream: IO[bytes]) -> Upload:
         while data := stream.read(CHUNK_BYTES):
             upload = _add_chunk(upload_id, upload.received, data)
     except Full:  # The part that fitted would keep the database full for everybody.
-        with store().writing() as session:
-            discard(session, [upload_id])
+        discard([upload_id])
         raise
     return upload
 
 
 def _add_chunk(upload_id: str, offset: int, data: bytes) -> Upload:
-    with store().writing(in_turn=False) as session:
+    with store().writing() as session:
         row = _row(session, upload_id, lock=True)
         if offset != row.received:
             raise Conflict(f"The upload stands at byte {row.received}, not {offset}.")
@@ -81,7 +86,7 @@ def _add_chunk(upload_id: str, offset: int, data: bytes) -> Upload:
         return Upload.of(row)
 
 
-def complete(session: Session, upload_ids: Sequence[str]) -> list[Upload]:
+def complete(session: Transaction, upload_ids: Sequence[str]) -> list[Upload]:
     """These uploads, each of which must have arrived whole. Using one puts off its expiry."""
     if not upload_ids:
         raise InputError("No file was uploaded.")
@@ -93,12 +98,10 @@ def complete(session: Session, upload_ids: Sequence[str]) -> list[Upload]:
     return [Upload.of(row) for row in rows]
 
 
-def discard(session: Session, upload_ids: Sequence[str]) -> None:
-    """Drop uploads, and the looks at them, which hold previews of their data."""
-    looks = session.execute(select(JobRow.id, JobRow.upload_ids).filter_by(kind="survey"))
-    spent = [job_id for job_id, ids in looks if set(ids) & set(upload_ids)]
-    session.execute(delete(JobRow).where(JobRow.id.in_(spent)))
-    session.execute(delete(UploadRow).where(UploadRow.id.in_(upload_ids)))
+def discard(upload_ids: Sequence[str]) -> None:
+    """Drop uploads, and their surveys."""
+    with store().writing() as session:
+        db.uploads.discard(session, upload_ids)
 
 
 @contextmanager
@@ -115,14 +118,13 @@ def _write_out(upload: Upload, folder: Path) -> "Source":
     with path.open("wb") as file:
         while file.tell() < upload.size:
             with store().reading() as session:
-                chunk = select(ChunkRow.data).filter_by(upload_id=upload.id, offset=file.tell())
-                if (data := session.scalar(chunk)) is None:
+                if (chunk := session.get(ChunkRow, (upload.id, file.tell()))) is None:
                     raise NotFound(f"{upload.name} was discarded while it was being read.")
-                file.write(data)
+                file.write(chunk.data)
     return Source(path, upload.name)
 
 
-def _row(session: Session, upload_id: str, lock: bool = False) -> UploadRow:
+def _row(session: Transaction, upload_id: str, lock: bool = False) -> UploadRow:
     if row := session.get(UploadRow, upload_id, with_for_update=lock):
         return row
     raise NotFound("This upload has expired or has already been imported. Upload the file again.")

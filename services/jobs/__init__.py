@@ -1,1 +1,1 @@
-"""Work in the background: its record, the worker that takes it up, and the process that does it."""
+"""Work in the background, as users see it and as each attempt records it."""

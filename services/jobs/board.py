@@ -4,9 +4,8 @@ import hashlib
 from collections import Counter
 from dataclasses import dataclass
 
-from sqlalchemy import func, select
-
-from db.models import JobRow, JobState
+import db.jobs
+from db.models import JobState
 from services.jobs.records import Job, list_jobs, live_workers
 from services.runtime.settings import store
 
@@ -29,20 +28,11 @@ class Board:
 
 
 def board() -> Board:
-    def latest(*states: JobState) -> list[Job]:
-        return list_jobs(JobRow.state.in_(states), limit=SHOWN)
-
-    tally = select(JobRow.state, func.count()).group_by(JobRow.state).order_by(JobRow.state)
-    waiting = select(JobRow).filter_by(state=JobState.QUEUED).order_by(JobRow.created_at)
+    """What the Jobs page shows."""
     with store().reading() as session:
-        counts = Counter(dict(session.execute(tally).all()))
-        next_up = [Job.of(row) for row in session.scalars(waiting.limit(SHOWN))]
-    running = list_jobs(JobRow.state == JobState.RUNNING)[::-1]
-    active = list({job.id: job for job in [*next_up, *running]}.values())  # One may have begun.
-    return Board(
-        live_workers(),
-        counts,
-        sorted(active, key=lambda job: job.state == JobState.QUEUED),
-        latest(JobState.FAILED),
-        latest(JobState.DONE, JobState.CANCELLED),
-    )
+        counts = db.jobs.count_by_state(session)
+    waiting = list_jobs(SHOWN, oldest_first=True, state=JobState.QUEUED)
+    running = list_jobs(oldest_first=True, state=JobState.RUNNING)
+    active = [*running, *(job for job in waiting if job.id not in {each.id for each in running})]
+    ended = list_jobs(SHOWN, state=(JobState.DONE, JobState.CANCELLED))
+    return Board(live_workers(), counts, active, list_jobs(SHOWN, state=JobState.FAILED), ended)

@@ -3,33 +3,27 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
-from enum import StrEnum
+from typing import Any
 
-from sqlalchemy import ColumnElement, func, select
-from sqlalchemy.orm import Session
-
+import db.jobs
+import db.queue
+import db.uploads
 from analytics.model.json_values import to_json
-from db.models import ACTIVE, JobRow, JobState, Json, UploadRow, WorkerRow, now
+from db.models import ACTIVE, JobRow, JobState, Json, Priority, Queue, new_id, now
+from db.store import Transaction
 from services.errors import Conflict, NotFound
-from services.runtime.settings import WORKER_TIMEOUT, store
-
-
-class Lane(StrEnum):
-    """Each lane has slots of its own in every worker, so that long jobs never block short ones."""
-
-    QUICK = "quick"  # looks at an upload, small imports and appends, and changes of settings
-    BULK = "bulk"  # large imports and appends
-    MODELS = "models"
-    TRAINING = "training"
-    INLINE = "inline"  # done by the command that made it, not by a worker
+from services.runtime.settings import settings, store
 
 
 @dataclass(frozen=True)
 class Job:
+    """A job as it stood when it was read. The fields are those of JobRow."""
+
     id: str
     kind: str
     title: str
-    lane: str
+    queue: str | None
+    priority: int
     house_id: str | None
     params: Json
     upload_ids: list[str]
@@ -53,7 +47,7 @@ class Job:
     @property
     def can_retry(self) -> bool:
         """A command's job cannot be: only the command had its files."""
-        return self.state in (JobState.FAILED, JobState.CANCELLED) and self.lane != Lane.INLINE
+        return self.state in (JobState.FAILED, JobState.CANCELLED) and bool(self.queue)
 
     @property
     def stage(self) -> str:
@@ -70,74 +64,88 @@ class Job:
 
 
 def submit(
-    session: Session,
+    session: Transaction,
     kind: str,
     title: str,
-    lane: Lane,
+    queue: Queue | None,
     params: object,
     house_id: str | None = None,
     upload_ids: Sequence[str] = (),
     subject: str | None = None,
+    priority: Priority = Priority.ASKED,
 ) -> Job:
-    """Queue a job within the caller's transaction, so that it exists only if its cause does."""
+    """Queue a job within the caller's transaction, so that it exists only if its cause does.
+
+    `kind` names its task, and `params` is a dataclass for it. With no queue, the caller does the
+    job itself. If a job on the same `subject` is on its way already, that one is returned.
+    """
     row = JobRow(
+        id=new_id(),
         kind=kind,
         title=title,
-        lane=lane,
+        queue=queue,
+        priority=priority,
         params=to_json(params),
         house_id=house_id,
         upload_ids=list(upload_ids),
         subject=subject,
     )
+    # DBOS settles a race between two requests. It may still hold the id for a job that has ended.
+    for deduplication_id in (subject, None):
+        if subject and (twin := db.jobs.active(session, subject)):
+            if priority < twin.priority:
+                twin.priority = priority
+                if twin.state == JobState.QUEUED:
+                    db.queue.enqueue(session, twin)
+            return Job.of(twin)
+        if queue is None or db.queue.enqueue(session, row, deduplication_id):
+            break
     session.add(row)
     session.flush()
     return Job.of(row)
 
 
 def get_job(job_id: str) -> Job:
+    """The job with this id. Raises NotFound if there is none."""
     with store().reading() as session:
         return Job.of(_row(session, job_id))
 
 
-def list_jobs(*only: ColumnElement[bool], limit: int = 100) -> list[Job]:
-    """Newest first."""
-    query = select(JobRow).where(*only).order_by(JobRow.created_at.desc()).limit(limit)
+def list_jobs(limit: int = 100, **wanted: Any) -> list[Job]:
+    """The newest jobs whose fields have the `wanted` values. A tuple allows any of its own."""
     with store().reading() as session:
-        return [Job.of(row) for row in session.scalars(query)]
+        return [Job.of(row) for row in db.jobs.find(session, limit, **wanted)]
 
 
 def cancel(job_id: str) -> None:
-    """Its process notices within a moment, and can publish nothing from now on."""
+    """Stop a job. It can publish nothing from now on, and its process is killed in a moment."""
     with store().writing() as session:
-        row = _row(session, job_id, lock=True)
-        if row.state in ACTIVE:
+        if (row := _row(session, job_id, lock=True)).state in ACTIVE:
             row.state = JobState.CANCELLED
+            db.queue.cancel(session, row)
 
 
 def retry(job_id: str) -> Job:
-    """Replace a failed or cancelled job with a fresh one."""
-    with store().writing() as session:
+    """Replace a failed or cancelled job with a fresh one, and return that."""
+    with store().writing(get_job(job_id).house_id) as session:
         old = _row(session, job_id, lock=True)
-        if not Job.of(old).can_retry:
+        if not (old.queue and Job.of(old).can_retry):
             raise Conflict("Only a worker's failed or cancelled job can be tried again.")
-        staged = select(UploadRow.id).where(UploadRow.id.in_(old.upload_ids))
-        if set(old.upload_ids).difference(session.scalars(staged)):
+        if not db.uploads.staged_ids(session).issuperset(old.upload_ids):
             raise Conflict("This job's files have been discarded or imported. Upload them again.")
-        kept = ("kind", "title", "lane", "house_id", "subject", "params", "upload_ids")
-        new = JobRow(**{name: getattr(old, name) for name in kept})
         session.delete(old)
-        session.add(new)
-        session.flush()
-        return Job.of(new)
+        order = old.params, old.house_id, old.upload_ids, old.subject
+        return submit(session, old.kind, old.title, Queue(old.queue), *order)
 
 
 def live_workers() -> int:
-    since = now() - timedelta(seconds=float(WORKER_TIMEOUT()))
+    """How many workers have been heard from within the worker timeout."""
+    since = now() - timedelta(seconds=settings().worker_timeout)
     with store().reading() as session:
-        return session.scalar(select(func.count()).where(WorkerRow.seen_at > since)) or 0
+        return sum(at > since for at in db.jobs.last_beats(session).values())
 
 
-def _row(session: Session, job_id: str, lock: bool = False) -> JobRow:
+def _row(session: Transaction, job_id: str, lock: bool = False) -> JobRow:
     if job_id and (row := session.get(JobRow, job_id, with_for_update=lock)):
         return row
     raise NotFound("There is no such job. It may have been dismissed, or its house deleted.")

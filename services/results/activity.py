@@ -3,10 +3,11 @@
 from analytics.associations.activations import Activity
 from analytics.model.house import House
 from services.runs import Run
-from services.runtime.memory import remembered
+from services.runtime.cache import remembered
 
 
 def activity_of(run: Run) -> Activity:
+    """When each of a run's appliances was on, and when unknown."""
     return _activity(run.house)
 
 

@@ -3,19 +3,18 @@
 from dataclasses import dataclass
 from threading import Lock
 
-from sqlalchemy import select
-from sqlalchemy.orm import Session
-
+import db.jobs
+import db.results
 from analytics.model.house import House
 from analytics.model.json_values import from_json
 from analytics.portfolio import target
 from analytics.portfolio.summary import HouseSummary
 from analytics.progress import Progress
-from db.models import ACTIVE, HouseRow, JobRow, ResultRow, RunRow
-from services.jobs.records import Lane
+from db.models import ACTIVE, HouseRow, JobState, Queue
+from db.store import Transaction
 from services.results.kinds import ResultKind
 from services.runs import RunSummary
-from services.runtime.memory import remembered
+from services.runtime.cache import remembered
 from services.runtime.settings import store
 
 
@@ -30,13 +29,15 @@ def _compute(house: House, _: Defaults, progress: Progress) -> HouseSummary:
     return summarise(house, progress)
 
 
-SUMMARY = ResultKind("summary", "Summary", Lane.MODELS, Defaults, _compute, HouseSummary.unpack)
-_OF_LATEST_RUN = (ResultRow.run_id == HouseRow.latest_run_id) & (ResultRow.kind == SUMMARY.name)
+SUMMARY = ResultKind("summary", 1, "Summary", Queue.MODELS, Defaults, _compute, HouseSummary.unpack)
+_STORED_AS = SUMMARY.name, SUMMARY.key(Defaults())
 _loading = Lock()  # A page's callbacks arrive together. One loads, and the rest wait for it.
 
 
 @dataclass(frozen=True, eq=False)
 class Summarised:
+    """A house with its latest run's summary."""
+
     id: str
     name: str
     run_id: str
@@ -53,43 +54,38 @@ class Missing:
     error: str | None
 
 
-def queue(session: Session, house: HouseRow, earlier_run_id: str | None = None) -> None:
+def queue(session: Transaction, house: HouseRow, earlier_run_id: str | None = None) -> None:
+    """Queue the summary of a house's latest run, in place of the run before's."""
     if earlier_run_id:
         SUMMARY.withdraw(session, earlier_run_id, Defaults(), running=True)
-    SUMMARY.submit(session, house, house.latest_run_id, Defaults(), asked=False)
+    SUMMARY.submit(session, house, house.latest_run_id, Defaults())
 
 
 def queue_missing() -> None:
-    """For houses whose job failed or was cancelled."""
-    query = select(HouseRow).outerjoin(ResultRow, _OF_LATEST_RUN).where(ResultRow.run_id.is_(None))
-    with store().writing() as session:
-        for house in session.scalars(query).all():
-            queue(session, house)
+    """Queue a summary for each house that lacks one, as its job failed or was cancelled."""
+    with store().reading() as session:
+        house_ids = [house.id for house in db.results.houses_without(session, *_STORED_AS)]
+    for house_id in house_ids:
+        with store().writing(house_id) as session:
+            if house := session.get(HouseRow, house_id):
+                queue(session, house)
 
 
 def missing() -> list[Missing]:
-    houses = (
-        select(HouseRow.name, HouseRow.latest_run_id)
-        .outerjoin(ResultRow, _OF_LATEST_RUN)
-        .where(ResultRow.run_id.is_(None))
-        .order_by(HouseRow.folded_name)
-    )
-    unfinished = select(JobRow.subject, JobRow.state, JobRow.error).where(
-        JobRow.kind == SUMMARY.name, JobRow.state.in_(ACTIVE) | JobRow.error.is_not(None)
-    )
+    """The houses whose latest run has no summary, by name."""
     with store().reading() as session:
-        jobs = {at: (state in ACTIVE, error) for at, state, error in session.execute(unfinished)}
+        unfinished = db.jobs.find(session, kind=SUMMARY.name, state=(*ACTIVE, JobState.FAILED))
+        jobs = {job.params["run_id"]: (job.state in ACTIVE, job.error) for job in unfinished}
         return [
-            Missing(name, *jobs.get(SUMMARY.subject(run_id, Defaults()), (False, None)))
-            for name, run_id in session.execute(houses)
+            Missing(house.name, *jobs.get(house.latest_run_id, (False, None)))
+            for house in db.results.houses_without(session, *_STORED_AS)
         ]
 
 
 def summarised() -> tuple[Summarised, ...]:
     """Every house whose latest run has its summary, by name."""
-    query = select(HouseRow.latest_run_id, HouseRow.name).join(ResultRow, _OF_LATEST_RUN)
     with store().reading() as session:
-        version = frozenset(map(tuple, session.execute(query)))
+        version = db.results.latest_version(session, *_STORED_AS)
     with _loading:
         return _load(version)
 
@@ -99,14 +95,8 @@ choose = remembered(4)(target.select)
 
 @remembered(1)
 def _load(_version: object) -> tuple[Summarised, ...]:
-    query = (
-        select(HouseRow.id, HouseRow.name, RunRow.id, RunRow.summary, ResultRow.data)
-        .join(RunRow, RunRow.id == HouseRow.latest_run_id)
-        .join(ResultRow, _OF_LATEST_RUN)
-        .order_by(HouseRow.folded_name)
-    )
     with store().reading() as session:
-        rows = session.execute(query).all()
+        rows = db.results.of_latest_runs(session, *_STORED_AS)
     return tuple(
         Summarised(id_, name, run_id, from_json(RunSummary, record), HouseSummary.unpack(packed))
         for id_, name, run_id, record, packed in rows

@@ -38,6 +38,8 @@ class Grant:
 
 @dataclass(frozen=True)
 class Actor:
+    """A user, a guest or the operator."""
+
     name: str
     level: Level
     user_id: str | None = None
@@ -58,24 +60,29 @@ _NEEDS = {
 
 
 def actor() -> Actor:
+    """The one who is asking now."""
     return _actor.get()
 
 
 def may(level: Level) -> bool:
+    """Whether the one who is asking has at least this level."""
     return actor().level >= level
 
 
 def require(level: Level) -> None:
+    """Raise Forbidden unless the one who is asking has at least this level."""
     if not may(level):
         raise Forbidden(_NEEDS[level])
 
 
 def admit(writes: bool) -> None:
+    """The store's check before each transaction: analysts may write, and viewers read."""
     require(Level.ANALYST if writes else Level.VIEWER)
 
 
 @contextmanager
 def acting_as(who: Actor) -> Iterator[None]:
+    """Make somebody the one who is asking, within the block."""
     before = _actor.set(who)
     try:
         yield

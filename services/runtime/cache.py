@@ -1,36 +1,105 @@
-"""Computed views, kept in each web process's memory. Runs never change, so none goes stale."""
+"""What a process keeps in order not to compute it twice. Runs never change, so none goes stale.
 
+Computed views go through Flask-Caching, wherever COLOAD_CACHE says. Houses and models are too large
+to copy on each use, so they stay in the process. All of it is dropped when a house is deleted.
+"""
+
+import functools
+import logging
 from collections.abc import Callable
+from importlib.metadata import version
+from importlib.util import find_spec
 from threading import Lock
-from typing import TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
 from weakref import WeakValueDictionary
 
-from flask_caching.backends import SimpleCache
+from analytics.errors import InputError
+from services.runtime.settings import REDIS, settings
 
-from services.runs import Run
-from services.runtime.memory import CLEARERS
+if TYPE_CHECKING:
+    from flask_caching.backends.base import BaseCache
 
 T = TypeVar("T")
+Function = TypeVar("Function", bound=Callable[..., Any])
 
-# The backend itself, so that services work outside a Flask request too.
-cache = SimpleCache(threshold=128, default_timeout=1800)
-CLEARERS.append(cache.clear)
-
+_remembered: list[Any] = []
 # One change of a filter starts several callbacks at once. One computes, and the rest wait for it.
 _turns: WeakValueDictionary[str, Lock] = WeakValueDictionary()
 _turns_lock = Lock()
 
+log = logging.getLogger(__name__)
 
-def cached(run: Run, key: tuple[object, ...], compute: Callable[[], T]) -> T:
-    """A view of a run, by its name and canonical filters. Display names must stay out of it.
 
-    Taking a Run means that the caller has already been allowed to see the house.
+class _Run(Protocol):
+    @property
+    def id(self) -> str: ...
+
+
+@functools.cache
+def views() -> "BaseCache":
+    """The configured cache of views. It has a Flask app of its own, so commands can use it too."""
+    from flask import Flask
+    from flask_caching import Cache
+
+    chosen = settings()
+    kind = "RedisCache" if chosen.cache.startswith(REDIS) else "FileSystemCache"
+    if kind == "RedisCache" and not find_spec("redis"):
+        raise InputError("COLOAD_CACHE names a Redis server, which needs: pip install redis")
+    config = {
+        "CACHE_TYPE": "SimpleCache" if chosen.cache == "memory" else kind,
+        "CACHE_DIR": f"{chosen.cache}/coload-views",  # of its own, as clearing empties it
+        "CACHE_REDIS_URL": chosen.cache,
+        "CACHE_KEY_PREFIX": "coload:",
+        "CACHE_THRESHOLD": chosen.cache_views,
+        "CACHE_DEFAULT_TIMEOUT": chosen.cache_seconds,
+    }
+    with Flask(__name__).app_context() as context:
+        return Cache(context.app, config=config).cache
+
+
+def cached(run: _Run, key: tuple[object, ...], compute: Callable[[], T]) -> T:
+    """`compute()`, or what it gave before for the same run and key.
+
+    The key is the view's name and settings, and never holds display names, which can change.
+    Having a Run means that the caller is allowed to see the house.
     """
-    full_key = repr((run.id, *key))
+    full_key = repr((_release(), run.id, *key))
     with _turns_lock:
         turn = _turns.setdefault(full_key, Lock())
     with turn:
-        if (found := cache.get(full_key)) is None:
+        if (found := _tried(views().get, full_key)) is None:
             found = (compute(),)
-            cache.set(full_key, found)
+            _tried(views().set, full_key, found)
     return found[0]
+
+
+def remembered(most: int) -> Callable[[Function], Function]:
+    """A decorator like `lru_cache(most)`, whose entries `forget_everything` drops."""
+
+    def decorate(function: Function) -> Function:
+        _remembered.append(functools.lru_cache(most)(function))
+        return cast(Function, _remembered[-1])
+
+    return decorate
+
+
+def forget_everything() -> None:
+    """Drop every view, house and model, so that no household's data outlives its deletion."""
+    _tried(views().clear)
+    for function in _remembered:
+        function.cache_clear()
+
+
+@functools.cache
+def _release() -> str:
+    """A shared cache outlives an upgrade, whose views may differ."""
+    return version("coload")
+
+
+def _tried(action: Callable[..., Any], *arguments: object) -> Any:
+    """A cache that is out of reach makes pages slower, and does not stop them."""
+    try:
+        return action(*arguments)
+    except Exception as error:
+        log.warning("The cache could not be used: %s", type(error).__name__)
+        return None

@@ -10,6 +10,8 @@ _is_private = False
 
 
 class Discreet(logging.Formatter):
+    """A format that leaves out guests' secrets and exceptions' messages."""
+
     def __init__(self) -> None:
         super().__init__("%(asctime)s %(levelname)s %(name)s %(message)s")
 
@@ -35,4 +37,5 @@ def configure(is_private: bool = False) -> None:
 
 
 def is_private() -> bool:
+    """Whether the log is the local command's own terminal."""
     return _is_private

@@ -21,15 +21,18 @@ def _house() -> House:
 
 
 def rule_kernels() -> None:
+    """Load what hourly rules need."""
     mine(_house(), PRESETS["default"].days)
 
 
 def follow_on_kernels() -> None:
+    """Load what follow-on rules need."""
     house = _house()
     mine_follow_on(house, Activity.of(house), PRESETS["default"].days, Timing())
 
 
 def reader_kernels() -> None:
+    """Load the research formats' scanners."""
     from analytics.ingest import scan
 
     text = np.frombuffer(b"1 1\n", np.uint8)

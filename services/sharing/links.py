@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from urllib.parse import parse_qsl
 
-from sqlalchemy import select
-
+import db.sharing
 from analytics.errors import InputError
-from db.models import LinkRow, RunRow, now
+from db.models import LinkRow, now
 from services.access import audit
 from services.access.digests import digest, new_secret
 from services.errors import NotFound
@@ -32,9 +31,9 @@ class Link:
 
 def note_copied(run: Run, page: str, query: ViewQuery) -> None:
     """Remember a colleague's link, so that its run is never pruned. Viewers may copy links too."""
-    at = {"run_id": run.id, "page": page, "search": query.changed(run=run.id).search()}
-    with as_admin(), store().writing() as session:
-        if not session.scalar(select(LinkRow.id).filter_by(**at, digest=None)):
+    at = {"run_id": run.id, "page": page, "search": query.pinned(run.id)}
+    with as_admin(), store().writing(run.house_id) as session:
+        if not db.sharing.live_links(session, run.house_id, **at, digest=None):
             session.add(LinkRow(**at, made_by=actor().name))
             audit.record(session, "shared", f"{page} of {run.label}, with colleagues")
 
@@ -47,57 +46,50 @@ def new_guest_link(run: Run, query: ViewQuery, days: int) -> str:
     link = LinkRow(
         run_id=run.id,
         page="rules",
-        search=query.changed(run=run.id).search(),
+        search=query.pinned(run.id),
         made_by=actor().name,
         digest=stored,
         expires_at=now() + timedelta(days=days),
     )
-    with store().writing() as session:
+    with store().writing(run.house_id) as session:
         session.add(link)
         audit.record(session, "shared", f"rules of {run.label}, with a guest for {days} days")
     return f"/shared/{secret}"
 
 
 def guest_of(secret: str) -> Actor | None:
-    query = (
-        select(LinkRow, RunRow.house_id)
-        .join(RunRow)
-        .where(LinkRow.digest == digest(secret), LinkRow.expires_at > now())
-    )
+    """The guest that a link's secret makes of whoever has it, or None if the link has ended."""
     with as_admin(), store().reading() as session:
-        if (found := session.execute(query).first()) is None:
+        if not (found := db.sharing.live_links(session, digest=digest(secret))):
             return None
-    link, house_id = found
-    grant = Grant(house_id, link.run_id, dict(parse_qsl(link.search.lstrip("?"))))
+    link, run = found[0]
+    grant = Grant(run.house_id, run.id, dict(parse_qsl(link.search.lstrip("?"))))
     return Actor(f"(guest of {link.made_by})", Level.GUEST, grant=grant)
 
 
 def live_links(run: Run) -> list[Link]:
     """Those of every run of the same house, newest first."""
-    live = LinkRow.expires_at.is_(None) | (LinkRow.expires_at > now())
-    query = select(LinkRow, RunRow.number).join(RunRow).filter_by(house_id=run.house_id).where(live)
     with store().reading() as session:
         return [
             Link(
                 row.id,
                 house_path(run.house_id, row.page) + row.search,
                 row.page,
-                number,
+                linked.number,
                 row.made_by,
                 row.created_at,
                 row.expires_at,
             )
-            for row, number in session.execute(query.order_by(LinkRow.created_at.desc()))
+            for row, linked in db.sharing.live_links(session, run.house_id)
         ]
 
 
 def withdraw(run: Run, link_id: str) -> None:
     """A guest link stops working. A colleague's link just stops keeping its run from pruning."""
-    query = select(LinkRow).filter_by(id=link_id).join(RunRow).filter_by(house_id=run.house_id)
-    with store().writing() as session:
-        if (link := session.scalar(query)) is None:
+    with store().writing(run.house_id) as session:
+        if not (found := db.sharing.live_links(session, run.house_id, id=link_id)):
             raise NotFound("That link has been withdrawn already.")
-        session.delete(link)
+        session.delete(link := found[0][0])
         audit.record(
             session, "withdrew link", f"{link.page} of {run.house_name}, by {link.made_by}"
         )

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import delete, select
-
-from db.models import RunRow, SavedViewRow
+import db.sharing
+from db.models import SavedViewRow
 from services.runs import Run
 from services.runtime.names import tidy_name
 from services.runtime.settings import store
@@ -23,19 +22,14 @@ class SavedView:
 
 
 def save_view(run: Run, name: str, page: str, query: ViewQuery) -> None:
-    pinned = query.changed(run=run.id).search()
-    with store().writing() as session:
+    """Keep a page's view of a run under a name."""
+    pinned = query.pinned(run.id)
+    with store().writing(run.house_id) as session:
         session.add(SavedViewRow(run_id=run.id, name=tidy_name(name), page=page, query=pinned))
 
 
 def saved_views(run: Run) -> list[SavedView]:
     """Those of every run of the same house, newest first."""
-    query = (
-        select(SavedViewRow, RunRow.number)
-        .join(RunRow)
-        .where(RunRow.house_id == run.house_id)
-        .order_by(SavedViewRow.created_at.desc())
-    )
     with store().reading() as session:
         return [
             SavedView(
@@ -46,11 +40,13 @@ def saved_views(run: Run) -> list[SavedView]:
                 number,
                 row.created_at,
             )
-            for row, number in session.execute(query)
+            for row, number in db.sharing.saved_views(session, run.house_id)
         ]
 
 
 def delete_view(run: Run, view_id: str) -> None:
-    of_house = SavedViewRow.run_id.in_(select(RunRow.id).filter_by(house_id=run.house_id))
-    with store().writing() as session:
-        session.execute(delete(SavedViewRow).where(SavedViewRow.id == view_id, of_house))
+    """Remove one of this house's saved views."""
+    with store().writing(run.house_id) as session:
+        for view, _ in db.sharing.saved_views(session, run.house_id):
+            if view.id == view_id:
+                session.delete(view)

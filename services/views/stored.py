@@ -16,8 +16,7 @@ from services.errors import TooLarge
 from services.results.activity import activity_of
 from services.results.predictions import FORECASTER, SPMM
 from services.runs import Run
-from services.runtime.cache import cached
-from services.runtime.memory import remembered
+from services.runtime.cache import cached, remembered
 
 T = TypeVar("T")
 

@@ -13,7 +13,7 @@ from werkzeug.middleware.proxy_fix import ProxyFix
 
 from services.access import tokens
 from services.runtime.actor import NOBODY, OPERATOR, Actor, Level, acting_as
-from services.runtime.settings import PROXIES
+from services.runtime.settings import settings
 from services.sharing import links
 from services.web import login
 
@@ -36,7 +36,7 @@ _PROXY_HEADERS = ("forwarded", "x-forwarded-", "x-real-ip", "via")
 def protect(server: Flask, is_for_guests: Callable[[str], bool]) -> None:
     """`is_for_guests` tells whether guests may call the callback with a given id."""
     server.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
-    if proxies := int(PROXIES()):
+    if proxies := settings().proxies:
         server.wsgi_app = ProxyFix(server.wsgi_app, proxies, proxies, proxies)  # type: ignore[method-assign]
     login.install(server)
 

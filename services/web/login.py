@@ -98,7 +98,7 @@ def _check_encrypted() -> None:
 
 @as_admin()
 def _cookie_key() -> str:
-    with store().writing() as session:
+    with store().writing("secrets") as session:
         if (row := session.get(SecretRow, "cookies")) is None:
             session.add(row := SecretRow(name="cookies", value=new_secret()[0]))
         return row.value

@@ -6,7 +6,6 @@ from flask import Blueprint, Response, request, url_for
 
 from analytics.errors import InputError
 from services.intake import uploads
-from services.runtime.settings import store
 
 blueprint = Blueprint("uploads", __name__, url_prefix="/uploads")
 
@@ -40,9 +39,7 @@ def receive(upload_id: str) -> Response:
 
 @blueprint.delete("/<upload_id>")
 def terminate(upload_id: str) -> Response:
-    upload = uploads.get_upload(upload_id)
-    with store().writing() as session:
-        uploads.discard(session, [upload.id])
+    uploads.discard([uploads.get_upload(upload_id).id])
     return Response(status=204)
 
 

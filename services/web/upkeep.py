@@ -5,41 +5,39 @@ import threading
 import time
 from contextlib import suppress
 
-from sqlalchemy import select
-
+import db.houses
 from db.errors import StoreError
-from db.models import EventRow
 from services.runtime import warming
-from services.runtime.memory import forget_everything
+from services.runtime.cache import forget_everything
 from services.runtime.settings import store
 
 WATCH_SECONDS = 5
 
 
 def start() -> None:
-    threading.Thread(target=_keep_up, daemon=True).start()
+    """Begin both, in the background."""
+    for chore in (_keep_up, warm_up):
+        threading.Thread(target=chore, daemon=True).start()
 
 
-def forget_deleted(since: int) -> int:
-    """Empty the caches if the audit log shows a deletion after this entry. Gives its last entry."""
-    last = select(EventRow.id).order_by(EventRow.id.desc()).limit(1)
-    deletion = last.where(EventRow.id > since, EventRow.action.in_(("deleted", "pruned")))
+def forget_deleted(seen: int | None) -> int:
+    """Empty the caches if the store's count of removals is no longer `seen`. Returns that count."""
     with store().reading() as session:
-        seen = session.scalar(last) or 0
-        if session.scalar(deletion):
-            forget_everything()
-    return seen
+        removals = db.houses.removals(session)
+    if seen not in (None, removals):
+        forget_everything()
+    return removals
 
 
 def warm_up() -> None:
+    """Load the kernels that pages need, before the first request does."""
     warming.rule_kernels()
     warming.follow_on_kernels()
     gc.freeze()  # What is loaded by now stays. Walking it made each full collection a pause.
 
 
 def _keep_up() -> None:
-    warm_up()
-    seen = 0
+    seen = None
     while True:
         with suppress(StoreError):
             if store().is_current():

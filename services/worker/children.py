@@ -11,13 +11,14 @@ from pathlib import Path
 
 from analytics.errors import InputError
 from db.errors import StoreError
-from db.models import JobRow, JobState
+from db.models import JobState, Priority, Queue
 from services.jobs.attempts import Attempt
-from services.jobs.records import Job, Lane, list_jobs
+from services.jobs.records import Job, list_jobs
 from services.runtime import logs
 from services.runtime.settings import database_url
 
-NICENESS = {Lane.QUICK: 5, Lane.BULK: 10, Lane.MODELS: 10, Lane.TRAINING: 19}  # Pages come first.
+NICENESS = {Priority.ASKED: 5, Priority.BACKLOG: 10}  # Pages come first.
+_IDLE = 19  # for training that nobody asked for
 IMPORT_PATH = {"PYTHONPATH": str(Path(__file__).parents[2]), "PYTHONSAFEPATH": "1"}
 """Lets a new Python find this code, and nothing in the folder that it was started in."""
 
@@ -49,45 +50,45 @@ def warm_up() -> None:
 
 
 def kill_all() -> None:
+    """Kill every child of this worker."""
     for child in multiprocessing.active_children():
         child.kill()
 
 
 def supervise(attempt: Attempt, stop: threading.Event) -> str | None:
-    """Return once the attempt's process has ended: with the cause, if it died."""
-    with tempfile.TemporaryDirectory(
-        prefix=f"{_scratch_prefix()}{attempt.job.id}-{attempt.number}-", ignore_cleanup_errors=True
-    ) as scratch:
-        arguments = attempt.job, attempt.number, scratch, logs.is_private()
-        child = _context.Process(target=_perform, args=arguments, daemon=True)
-        child.start()
-        try:
+    """Run an attempt until it ends, is superseded or `stop` is set. Returns why, if it died."""
+    prefix = _scratch_prefix(attempt.job)
+    try:
+        with tempfile.TemporaryDirectory(prefix=prefix, ignore_cleanup_errors=True) as scratch:
+            arguments = attempt.job, scratch, logs.is_private()
+            child = _context.Process(target=_perform, args=arguments, daemon=True)
+            child.start()
             while child.is_alive() and not stop.is_set() and _is_wanted(attempt):
                 child.join(0.2)
-        finally:
-            died = child.exitcode
+            code = child.exitcode
             child.kill()
             child.join(1)  # It can do no more, but at low priority it may be slow to go.
-            with suppress(ValueError):
-                child.close()
-    if not died:
+    except (OSError, EOFError) as error:
+        return f"Its process could not be started: {error}."
+    if not code:
         return None
-    return "Its process " + ("was killed, perhaps for lack of memory." if died < 0 else "crashed.")
+    return "Its process " + ("was killed, perhaps for lack of memory." if code < 0 else "crashed.")
 
 
 def sweep_scratch() -> None:
     """Remove the copies of uploads that killed workers have left on this machine."""
     folders = list(Path(tempfile.gettempdir()).glob(f"{_scratch_prefix()}*"))
-    running = list_jobs(JobRow.state == JobState.RUNNING, limit=10_000) if folders else []
-    in_use = tuple(f"{_scratch_prefix()}{job.id}-{job.attempt}-" for job in running)
+    running = list_jobs(10_000, state=JobState.RUNNING) if folders else []
+    in_use = tuple(map(_scratch_prefix, running))
     for folder in folders:
         if not folder.name.startswith(in_use):
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def _scratch_prefix() -> str:
+def _scratch_prefix(job: Job | None = None) -> str:
     """Workers of another store may share the machine."""
-    return f"coload-{hashlib.sha256(database_url().encode()).hexdigest()[:4]}-"
+    store = hashlib.sha256(database_url().encode()).hexdigest()[:4]
+    return f"coload-{store}-" + (f"{job.id}-{job.attempt}-" if job else "")
 
 
 def _is_wanted(attempt: Attempt) -> bool:
@@ -96,17 +97,18 @@ def _is_wanted(attempt: Attempt) -> bool:
     return True
 
 
-def _perform(job: Job, number: int, scratch: str, is_private: bool) -> None:
-    _settle_in(NICENESS[Lane(job.lane)])
+def _perform(job: Job, scratch: str, is_private: bool) -> None:
+    is_idle = (job.queue, job.priority) == (Queue.TRAINING, Priority.BACKLOG)
+    _settle_in(_IDLE if is_idle else NICENESS[Priority(job.priority)])
     logs.configure(is_private)
     os.environ["TMPDIR"] = tempfile.tempdir = scratch
     from services.worker import tasks  # The worker's own process starts without the analytics.
 
-    tasks.perform(Attempt(job, number))
+    tasks.perform(Attempt(job))
 
 
 def _compile_kernels() -> None:
-    _settle_in(19)
+    _settle_in(_IDLE)
     from services.runtime import warming
 
     warming.rule_kernels()

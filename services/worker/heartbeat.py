@@ -1,12 +1,12 @@
-"""How workers show that they live, and notice one that does not."""
+"""How workers show that they live, and take over from one that does not."""
 
 import logging
 from collections import Counter
 from datetime import datetime
 
-from sqlalchemy import select
+from dbos import DBOS
 
-from db.models import WorkerRow, now
+import db.jobs
 from services.runtime.settings import store
 
 BEATS = 10  # to a worker timeout
@@ -26,23 +26,24 @@ class Heartbeat:
         self._missed: Counter[tuple[str, datetime]] = Counter()
 
     def beat(self) -> None:
+        """Show life, and forget the workers that have shown none."""
         before, self._missed = self._missed, Counter()  # A beat that fails starts the count again.
-        with store().writing(in_turn=False) as session:
-            session.merge(WorkerRow(id=self._id, seen_at=now()))
-            seen = session.execute(select(WorkerRow.id, WorkerRow.seen_at)).all()
-        self._missed = Counter({(id_, at): before[id_, at] + 1 for id_, at in seen})
-        for (id_, at), missed in self._missed.items():
-            if missed > BEATS and _forget(id=id_, seen_at=at):
+        with store().writing() as session:
+            db.jobs.beat(session, self._id)
+            missed = {seen: before[seen] + 1 for seen in db.jobs.last_beats(session).items()}
+            for id_, at in (seen for seen, count in missed.items() if count > BEATS):
                 log.warning("worker=%s has fallen silent, so its jobs pass to others", id_)
+                db.jobs.forget_worker(session, id=id_, seen_at=at)
+        self._missed = Counter(missed)
+
+    def take_over(self) -> None:
+        """Have DBOS queue again what was running on workers that are gone."""
+        running = DBOS.list_workflows(status="PENDING", load_input=False, load_output=False)
+        with store().reading() as session:
+            alive = {self._id, *db.jobs.last_beats(session)}
+        DBOS.recover_workflows(list({each.executor_id or "" for each in running} - alive))
 
     def retire(self) -> None:
-        _forget(id=self._id)
-
-
-def _forget(**which: object) -> bool:
-    # A worker that froze in mid-beat holds its row. Waiting for it would stop this one's beats.
-    query = select(WorkerRow).filter_by(**which).with_for_update(skip_locked=True)
-    with store().writing(in_turn=False) as session:
-        if row := session.scalar(query):
-            session.delete(row)
-    return row is not None
+        """Leave, so that the others need not wait for the timeout."""
+        with store().writing() as session:
+            db.jobs.forget_worker(session, id=self._id)

@@ -11,6 +11,7 @@ from services.runtime.signals import STOPS
 _MODULES = (
     "services.worker.tasks",
     "analytics.ingest.scan",
+    "dbos",
     "psycopg",
     "sqlalchemy.dialects.postgresql",
     "sqlalchemy.dialects.sqlite",
@@ -20,10 +21,10 @@ _MODULES = (
 def _load() -> None:
     """Do once what every job would otherwise begin with."""
     import numba
-    from sqlalchemy.orm import configure_mappers
 
     from analytics import ingest
     from analytics.model import clock, json_values
+    from db import models
     from services import runs
     from services.intake import imports
 
@@ -38,7 +39,7 @@ def _load() -> None:
         runs.RunSummary,
     ):
         json_values.adapter(kind)
-    configure_mappers()
+    models.Base.registry.configure()
     clock.zone_names()
     numba.njit(lambda: 0)()  # Numba sets itself up. After that, a cached kernel loads at once.
 

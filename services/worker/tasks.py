@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from analytics.errors import InputError
 from db.errors import Full, Unavailable
+from db.models import JobState
 from services.houses import edits
 from services.intake import imports, samples
 from services.jobs.attempts import Attempt, Superseded, patiently
@@ -28,7 +29,7 @@ def perform(attempt: Attempt) -> None:
     """Do the job, or record why it could not be done."""
     with suppress(Superseded):
         if cause := _failure(attempt):
-            patiently(lambda: attempt.fail(cause))
+            patiently(lambda: attempt.record(state=JobState.FAILED, error=cause))
 
 
 def _failure(attempt: Attempt) -> str | None:

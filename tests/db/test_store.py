@@ -1,19 +1,29 @@
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
+import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from sqlalchemy import create_engine, func, inspect, select
 
-from db.models import Base, UploadRow
+from db import blobs, queue
+from db.models import Base, BlobRow, UploadRow
 from harness.files import four_appliances, write_table
 from harness.stores import import_file
-from services.houses.catalog import delete_house
+from services.access import passwords, users
+from services.houses.catalog import delete_house, list_houses
 from services.runtime.settings import home
 
 
-def test_the_migrations_give_the_models(store):
-    assert store.is_current()
+def test_the_migrations_give_the_models(store, tmp_path):
+    queue.migrate(alone := create_engine(f"sqlite:///{tmp_path}/queue"))
+    theirs = inspect(alone).get_table_names()
+    assert store.is_current() and Base.metadata.tables.keys().isdisjoint(theirs)
     with store.engine.connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), Base.metadata) == []
+        ours = {"include_name": lambda name, *_: name not in theirs}
+        assert (
+            compare_metadata(MigrationContext.configure(connection, opts=ours), Base.metadata) == []
+        )
 
 
 def test_writers_that_read_first_take_turns(store):
@@ -41,3 +51,31 @@ def test_sqlite_is_private_and_returns_freed_space(sqlite_store, tmp_path):
     delete_house(run)
     assert pages() == empty
     assert {path.stat().st_mode & 0o077 for path in [home(), *home().iterdir()]} == {0}
+
+
+@pytest.mark.parametrize("environment", ["postgres"], indirect=True)
+def test_a_locked_house_holds_up_only_its_own_writers(store, tmp_path):
+    file = write_table(tmp_path / "a.parquet", four_appliances(2))
+    locked, other = import_file(file, "Locked"), import_file(file, "Other")
+    users.add_user("ops", "admin", "a long enough password")
+    with ThreadPoolExecutor() as pool, store.writing(locked.house_id):
+        waiting = pool.submit(delete_house, locked)
+        login = pool.submit(passwords.check_password, "ops", "a long enough password", "here")
+        assert login.result(20)
+        pool.submit(delete_house, other).result(20)
+        assert not waiting.done()
+    assert list_houses() == []
+
+
+def test_a_deleted_houses_readings_go_in_batches_that_others_can_write_between(store, monkeypatch):
+    blobs.write(store, "house", "job", {("a", month): b"x" for month in range(150)})
+    left = []
+
+    def write_between(_):
+        with store.writing() as session:
+            left.append(session.scalar(select(func.count(BlobRow.id))))
+
+    monkeypatch.setattr(blobs, "time", SimpleNamespace(sleep=write_between))
+    blobs.sweep(store, house_id="house")
+    write_between(0)
+    assert left == [150, 86, 22, 0]

@@ -3,7 +3,6 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from db.models import JobRow
 from harness.browsers import cell, choose, drag_line, settle
 from harness.files import four_appliances, write_table
 from services.errors import NotFound
@@ -41,7 +40,7 @@ def test_several_edits_are_saved_as_one_run_and_the_old_run_is_left_alone(page, 
     expect(page.get_by_text("Making a new run")).to_be_visible()
     expect(page.get_by_text("· run 2")).to_be_visible(timeout=90_000)
     with server.store():  # The new run's models would slow the tests that follow.
-        for job in list_jobs(JobRow.house_id == run.house_id):
+        for job in list_jobs(house_id=run.house_id):
             cancel(job.id)
     expect(cell(page, "appliances-list", "lamp", "role")).to_have_text("unused")
     expect(cell(page, "appliances-list", "tv", "part_of")).to_have_text("lounge")

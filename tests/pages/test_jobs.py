@@ -1,11 +1,10 @@
 from playwright.sync_api import expect
 
-from db.models import JobRow
 from harness.browsers import settle
 from harness.workers import ended, queue_import
 from services.intake.pending import discard
 from services.jobs.attempts import Attempt
-from services.jobs.records import Lane, list_jobs, submit
+from services.jobs.records import list_jobs, submit
 
 
 def test_jobs_are_watched_cancelled_and_retried(server, page, tmp_path):
@@ -16,8 +15,8 @@ def test_jobs_are_watched_cancelled_and_retried(server, page, tmp_path):
     page.goto(f"{server.url}/jobs")
     settle(page)
     with server.store() as store:
-        with store.writing() as session:  # in the lane that no worker takes from
-            watched = submit(session, "edit", "A watched job", Lane.INLINE, {})
+        with store.writing() as session:  # in no queue, so that no worker takes it
+            watched = submit(session, "edit", "A watched job", None, {})
         attempt = Attempt.claim(watched.id)
         attempt.progress("Reading files", 0.4)
         expect(row("A watched job")).to_contain_text("Reading files40%")
@@ -34,6 +33,6 @@ def test_jobs_are_watched_cancelled_and_retried(server, page, tmp_path):
         expect(row("Import <b>broken.csv")).to_contain_text(failed.error)
         page.get_by_role("button", name="Retry: Import <b>broken.csv").click()
         expect(page.get_by_text("The job is queued again.")).to_be_visible()
-        [again] = list_jobs(JobRow.title == failed.title)
+        [again] = list_jobs(title=failed.title)
         assert again.id != failed.id and ended(again).error == failed.error
         discard(again)

@@ -10,7 +10,6 @@ from playwright.sync_api import expect
 from analytics.flexibility.frames import dependable
 from analytics.portfolio.summary import TypedRule
 from benchmarks.portfolio import FIRST_DAY, made_up, store_summaries
-from db.models import JobRow
 from harness.browsers import choose, copied_link, settle
 from harness.files import laundry, write_table
 from harness.servers import Server
@@ -115,5 +114,5 @@ def test_houses_appear_as_they_are_summarised(own_server, page, tmp_path):
     page.get_by_role("button", name="Add a simulated street").click()
     expect(waiting).to_contain_text("8 houses are still being summarised, and left out: 1 Example")
     with own_server.store():
-        for job in list_jobs(JobRow.kind == "sample"):
+        for job in list_jobs(kind="sample"):
             cancel(job.id)

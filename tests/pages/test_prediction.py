@@ -14,7 +14,7 @@ from db.models import HouseRow, JobRow
 from harness.browsers import cell, choose, copied_link, drawn, settle
 from harness.files import four_appliances, write_days, write_table
 from services.jobs.attempts import Attempt
-from services.jobs.records import Lane, list_jobs
+from services.jobs.records import list_jobs
 from services.results.predictions import SPMM
 from services.views.prediction import orders
 from services.views.prediction.query import PredictionQuery
@@ -181,7 +181,7 @@ def test_settings_go_into_the_link_and_are_computed_when_asked(page, server, hou
     page.wait_for_url("**?certainty=avg&split=2024-01-09&bands=tv:0:100")
     expect(panel).to_contain_text("has not been computed")
     with server.store():
-        assert len(list_jobs(JobRow.house_id == house.house_id, JobRow.kind == "spmm")) == 1
+        assert len(list_jobs(house_id=house.house_id, kind="spmm")) == 1
     press(page, "Compute the SPMM")
     expect(stat(page, "SPMM")).to_contain_text(f"of {4 * 2875:,} right", **TRAINING)
     # One evening of 100 minutes: 99 are 20 W out, its start 120 W and its end 100 W.
@@ -209,8 +209,8 @@ def test_a_job_shows_its_progress_and_failure_and_can_be_stopped(page, server, t
         with server.store() as store:
             with store.writing() as session:
                 row = session.get(HouseRow, run.house_id)
-                job = SPMM.submit(session, row, run.id, SpmmSettings(r=0.3), asked=True)
-                session.get(JobRow, job.id).lane = Lane.INLINE
+                job = SPMM.submit(session, row, run.id, SpmmSettings(r=0.3))
+                session.get(JobRow, job.id).workflow_id = None
             attempt = Attempt.claim(job.id)
             attempt.progress("Mining sequences", 0.4)
         page.goto(server.address(run, "prediction", "?r=0.3"))

@@ -1,12 +1,14 @@
-"""`python -m tests.releases.make VERSION` keeps a small store of simulated data, and its answers.
+"""`python -m tests.releases.make VERSION` keeps small stores of simulated data, and their answers.
 
 It is run once for each release. The files are never made again, as they stand for users' stores.
 """
 
 import gzip
 import json
+import re
 import sys
 import tempfile
+from contextlib import closing
 from dataclasses import asdict, replace
 from datetime import timedelta
 from pathlib import Path
@@ -20,7 +22,7 @@ from analytics.prepare.houses import Edits
 from app import server
 from db.models import LinkRow, now
 from harness.files import four_appliances, laundry, write_days
-from harness.stores import import_file, run_jobs, using
+from harness.stores import Postgres, import_file, run_jobs, using
 from harness.workers import queue_import
 from services.access import tokens, users
 from services.houses.catalog import rename_appliances
@@ -58,10 +60,11 @@ def fill(folder):
     return first, run, guest_link
 
 
-def make(version):
+def make(version, postgres=None):
+    url, kind = (postgres.new_database(), "postgres") if postgres else ("", "sqlite")
     with (
         tempfile.TemporaryDirectory() as name,
-        using({"COLOAD_HOME": name, "DATABASE_URL": ""}) as store,
+        using({"COLOAD_HOME": name, "DATABASE_URL": url}) as store,
     ):
         first, run, guest_link = fill(Path(name))
         with store.writing() as session:  # or the test would one day fail by itself
@@ -77,11 +80,18 @@ def make(version):
             "guest_link": guest_link,
             "answers": {path: api.get(path, headers=headers).json for path in paths},
         }
-        store.copy_to(copy := Path(name) / "copy")
+        if postgres:  # as plain SQL, less the commands that only psql knows
+            dump = postgres.tool("pg_dump", "--inserts", "--no-owner", "-N", "dbos", url)
+            stored = re.sub(rb"(?m)^\\.*", b"", dump)
+        else:
+            store.copy_to(copy := Path(name) / "copy")
+            stored = copy.read_bytes()
         here = Path(__file__).parent
-        (here / f"{version}.sqlite.gz").write_bytes(gzip.compress(copy.read_bytes()))
-        (here / f"{version}.json").write_text(json.dumps(kept) + "\n")
+        (here / f"{version}.{kind}.gz").write_bytes(gzip.compress(stored))
+        (here / f"{version}.{kind}.json").write_text(json.dumps(kept) + "\n")
 
 
 if __name__ == "__main__":
     make(sys.argv[1])
+    with closing(Postgres()) as started:
+        make(sys.argv[1], started)

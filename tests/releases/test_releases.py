@@ -5,13 +5,16 @@ import json
 import tomllib
 from pathlib import Path
 
+import psycopg
 import pytest
 
 from analytics.prediction.settings import SweepSettings
 from app import server
 from harness.dash_client import DashClient, is_fault
 from harness.servers import ROOT
-from harness.stores import run_jobs, using
+from harness.stores import using
+from harness.workers import Command, ended
+from services.jobs.records import list_jobs
 from services.results.predictions import SWEEP
 from services.results.summaries import summarised
 from services.runs import open_run, report_of, runs_of
@@ -21,15 +24,19 @@ from services.views.flexibility.tariffs import tariff_by_id, tariff_names
 from tests.releases.make import PASSWORD
 
 HERE = Path(__file__).parent
-VERSIONS = sorted(path.stem for path in HERE.glob("*.json"))
+STORES = sorted(path.stem for path in HERE.glob("*.json"))  # such as 0.1.0.sqlite
 
 
-@pytest.fixture(params=VERSIONS)
+@pytest.fixture(params=STORES)
 def kept(request, tmp_path, monkeypatch):
-    packed = (HERE / f"{request.param}.sqlite.gz").read_bytes()
-    (tmp_path / "coload.sqlite").write_bytes(gzip.decompress(packed))
+    stored, url = gzip.decompress((HERE / f"{request.param}.gz").read_bytes()), ""
+    if request.param.endswith("sqlite"):
+        (tmp_path / "coload.sqlite").write_bytes(stored)
+    else:
+        with psycopg.connect(url := request.getfixturevalue("postgres").new_database()) as database:
+            database.execute(stored)
     monkeypatch.setitem(server.config, "SECRET_KEY", None)
-    with using({"COLOAD_HOME": str(tmp_path)}):
+    with using({"COLOAD_HOME": str(tmp_path), "DATABASE_URL": url}):
         yield json.loads((HERE / f"{request.param}.json").read_text())
 
 
@@ -46,7 +53,8 @@ def assert_holds(now, then):
 
 
 def test_this_version_has_left_a_store():
-    assert tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"] in VERSIONS
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    assert {f"{version}.sqlite", f"{version}.postgres"} <= set(STORES)
 
 
 def test_the_api_gives_the_same_answers_to_the_same_token(kept):
@@ -71,13 +79,17 @@ def test_accounts_links_and_saved_views_still_work(kept):
         )
 
 
-def test_all_else_is_there_and_a_waiting_append_is_carried_out(kept):
+def test_all_else_is_there_and_a_waiting_append_is_carried_out(kept, tmp_path):
     run = open_run(kept["house"])
     assert report_of(open_run(run.house_id, runs_of(run)[-1].id)).rows_read == 42 * 1440
     assert SWEEP.get(run, SweepSettings()).points
     assert [each.run_id for each in summarised()] == [run.id]
     assert [tariff_by_id(each).flat for each in tariff_names()] == [0.31]
-    run_jobs("import")
+    [waiting], worker = list_jobs(state="queued"), Command(tmp_path, "worker")
+    try:
+        assert ended(waiting).is_done
+    finally:
+        worker.kill()
     grown = open_run(run.house_id)
     assert grown.house.usage.known_minutes.sum() == 6 * 43 * 1440
     assert (grown.names["tv"], grown.house["lamp"].threshold_w) == ("Telly", 20)

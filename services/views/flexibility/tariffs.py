@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from pydantic import ValidationError
-from sqlalchemy import select, update
 
+import db.sharing
 from analytics.errors import InputError
 from analytics.flexibility.tariffs import EXAMPLE, Tariff
 from analytics.model.json_values import from_json, to_json
@@ -26,18 +26,19 @@ def tariff_by_id(tariff_id: str | None) -> Tariff | None:
 
 def tariff_names(including: str | None = None) -> dict[str, str]:
     """By id: those on offer, and this one even if it has been replaced or deleted."""
-    query = select(TariffRow.id, TariffRow.name, TariffRow.is_listed).where(
-        TariffRow.is_listed | (TariffRow.id == including)
-    )
     with store().reading() as session:
-        rows = sorted(session.execute(query), key=lambda row: row.name.casefold())
-    return {id_: name if is_listed else f"{name} (old prices)" for id_, name, is_listed in rows}
+        rows = db.sharing.listed_tariffs(session, including)
+    return {
+        row.id: row.name if row.is_listed else f"{row.name} (old prices)"
+        for row in sorted(rows, key=lambda row: row.name.casefold())
+    }
 
 
 def delete_tariff(tariff_id: str) -> None:
     """It is no longer offered. Links that name it keep its prices."""
     with store().writing() as session:
-        session.execute(update(TariffRow).filter_by(id=tariff_id).values(is_listed=False))
+        if row := session.get(TariffRow, tariff_id):
+            row.is_listed = False
 
 
 def save_tariff(form: Mapping[str, Any]) -> str:
@@ -53,8 +54,8 @@ def save_tariff(form: Mapping[str, Any]) -> str:
     tariff = replace(tariff, name=tidy_name(tariff.name), currency=tariff.currency.strip())
     if tariff.name == EXAMPLE.name:
         raise InputError("The example cannot be changed. Give your tariff a name of its own.")
-    with store().writing() as session:
-        for earlier in session.scalars(select(TariffRow).filter_by(is_listed=True)):
+    with store().writing("tariffs") as session:
+        for earlier in db.sharing.listed_tariffs(session):
             earlier.is_listed = earlier.name.casefold() != tariff.name.casefold()
         session.add(row := TariffRow(name=tariff.name, tariff=to_json(tariff)))
         session.flush()

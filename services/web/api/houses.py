@@ -18,7 +18,6 @@ from services.intake.imports import ImportPlan, request_import
 from services.intake.roles import mains_among
 from services.jobs.records import Job, get_job
 from services.runs import RunInfo, open_run, runs_of
-from services.runtime.settings import store
 from services.views.query import ViewQuery
 from services.web.api.routes import endpoint
 
@@ -26,6 +25,7 @@ from services.web.api.routes import endpoint
 class HouseEntry(BaseModel):
     id: str
     name: str
+    source_id: str | None = Field(description="What its files call it, such as a meter number")
     latest: RunInfo
 
 
@@ -173,6 +173,5 @@ def _import(form: Files, plan: ImportPlan) -> JobStatus:
             uploads.add_stream(staged[-1], 0, file.stream)
         return JobStatus.of(request_import([*form.uploads, *staged], plan))
     except InputError:
-        with store().writing() as session:
-            uploads.discard(session, staged)
+        uploads.discard(staged)
         raise

@@ -2,9 +2,7 @@ import os
 import re
 import shutil
 import signal
-import subprocess
 from datetime import timedelta
-from pathlib import Path
 
 import pytest
 from sqlalchemy import func, select, text, update
@@ -17,10 +15,10 @@ from harness.workers import Command, ended, queue_import, results_of, until
 from services.access import passwords, users
 from services.houses import publishing
 from services.houses.catalog import list_houses
-from services.intake import housekeeping, imports
+from services.intake import commands, imports
 from services.jobs.records import get_job, list_jobs
 from services.runs import open_run
-from services.runtime.settings import SETTINGS, home
+from services.runtime.settings import Settings, home
 from services.sharing import links
 from services.sharing.saved_views import save_view, saved_views
 from services.views.query import ViewQuery
@@ -43,9 +41,8 @@ def test_a_restored_backup_gives_the_same_results_and_keeps_its_links(
 ):
     backup, restored = tmp_path / "backup", {"COLOAD_HOME": str(tmp_path / "restored")}
 
-    def postgres_tool(name, *words):
-        folder = Path(request.getfixturevalue("postgres").pg_ctl).resolve().parent
-        subprocess.run([folder / name, *words], check=True)
+    def postgres_tool(*words):
+        request.getfixturevalue("postgres").tool(*words)
 
     with using(environment) as store:
         run = import_file(file)
@@ -114,14 +111,14 @@ def test_what_a_killed_import_left_is_cleared_once_it_has_been_silent(store, fil
         raise KeyboardInterrupt
 
     monkeypatch.setattr(publishing, "summarise", lambda _: 1 / 0)
-    monkeypatch.setattr(imports.Attempt, "run_here", stop_short)
+    monkeypatch.setattr(commands, "run_here", stop_short)
     with pytest.raises(KeyboardInterrupt):
         import_file(file)
-    housekeeping.drop_killed_commands()
+    commands.drop_killed()
     assert len(list_jobs()) == 1 and blobs_in(store) > 0
     with store.writing() as session:
         session.execute(update(JobRow).values(updated_at=now() - timedelta(minutes=2)))
-    housekeeping.drop_killed_commands()
+    commands.drop_killed()
     assert (list_jobs(), blobs_in(store)) == ([], 0)
 
 
@@ -158,6 +155,7 @@ def test_the_local_command_carries_on_after_a_kill_without_a_timeout(sqlite_stor
     [
         ("COLOAD_MAX_UPLOAD_GB", "16GB", "is '16GB', but must be a number from 0 to 1000."),
         ("COLOAD_WORKER_TIMEOUT", "nan", "must be a number from 1 to 3600."),
+        ("COLOAD_CACHE", "reddis://:hunter2@127.0.0.1", "must be 'memory', a folder"),
         ("COLOAD_PROXIES", "1.5", "must be a whole number from 0 to 10."),
         ("DATABASE_URL", "mysql://me:hunter2@127.0.0.1/db", "must be like postgres://"),
         ("DATABASE_URL", "postgres://me:hunter2@127.0.0.1:port/db", "must be like postgres://"),
@@ -180,9 +178,9 @@ def test_a_newer_or_damaged_store_is_refused(sqlite_store, refusal):
 
 def test_every_setting_is_documented_with_its_default_and_meaning():
     page = (ROOT / "docs/deployment.md").read_text()
-    for each in SETTINGS:
-        default = f" {each.default} " if each.default else " "
-        assert f"| `{each.name}` |{default}| {each.meaning}" in page
+    for field, info in Settings.model_fields.items():
+        default = f" {info.default} " if info.default != "" else " "
+        assert f"| `{Settings.variable(field)}` |{default}| {info.description}" in page
     sources = [path.read_text() for path in ROOT.glob("[adcps]*/**/*.py")]
     named = set(re.findall(r"\bCOLOAD_[A-Z_]+", "".join([page, *sources]))) - {"COLOAD_IS_LOCAL"}
-    assert named <= {each.name for each in SETTINGS}
+    assert named <= set(map(Settings.variable, Settings.model_fields))

@@ -1,9 +1,9 @@
 from datetime import timedelta
 
 import pytest
-from sqlalchemy import func, select, update
+from sqlalchemy import delete, func, select, update
 
-from db.models import BlobRow, LinkRow, RunRow, now
+from db.models import BlobRow, EventRow, LinkRow, RunRow, now
 from harness.files import four_appliances, write_days
 from harness.stores import import_file
 from harness.workers import queue_import, results_of
@@ -13,7 +13,7 @@ from services.houses.pruning import prune
 from services.results.changes import changes_since_last_run
 from services.results.predictions import SPMM
 from services.runs import open_run, runs_of
-from services.runtime.memory import forget_everything
+from services.runtime.cache import forget_everything
 from services.sharing import links
 from services.sharing.saved_views import save_view
 from services.views.query import ViewQuery
@@ -59,6 +59,8 @@ def test_only_old_runs_that_nothing_needs_are_pruned(store, tmp_path):
         assert changes_since_last_run(runs[number]).since.number == number - 1
     assert changes_since_last_run(runs[5]) is None  # Run 3 would credit it with run 4's day.
     assert [event.action for event in audit.events(5)] == ["pruned"] * 5
+    with store.writing() as session:  # What a link is told does not rest on the audit log.
+        session.execute(delete(EventRow))
     with pytest.raises(NotFound, match="has been pruned"):
         open_run(runs[4].house_id, runs[4].id)
     with pytest.raises(NotFound, match="cut short"):

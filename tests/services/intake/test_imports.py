@@ -24,7 +24,7 @@ from services.intake.roles import role_edits
 from services.jobs.records import get_job
 from services.results.changes import changes_since_last_run
 from services.runs import open_run, runs_of
-from services.runtime.memory import forget_everything
+from services.runtime.cache import forget_everything
 from services.sharing.saved_views import save_view
 from services.views.query import ViewQuery
 

@@ -1,19 +1,23 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import make_dataclass, replace
 from datetime import timedelta
 
 import pytest
-from sqlalchemy import update
+from sqlalchemy import text, update
 
 from analytics.prediction.settings import SpmmSettings
-from db.models import UploadRow, now
+from db.models import Queue, UploadRow, now
 from harness.files import four_appliances, write_days
 from harness.stores import import_file, run_jobs
 from services.errors import NotFound
-from services.intake import housekeeping, samples, uploads
+from services.intake import samples, uploads
 from services.intake.imports import ImportPlan, request_import
 from services.jobs.attempts import MAX_ATTEMPTS, Attempt, Superseded
-from services.jobs.records import cancel, get_job, list_jobs, retry
+from services.jobs.records import cancel, get_job, list_jobs, retry, submit
 from services.results.predictions import SPMM
-from services.worker import tasks
+from services.worker import housekeeping, tasks
 
 
 @pytest.fixture
@@ -46,7 +50,7 @@ def test_a_cancelled_job_cannot_finish_but_can_be_tried_again(job):
 
 def test_a_job_that_keeps_dying_fails_with_its_cause(job):
     for _ in range(MAX_ATTEMPTS):
-        Attempt.claim(job.id).fail("Its process crashed.", for_good=False)
+        Attempt.claim(job.id).record(error="Its process crashed.")
     assert Attempt.claim(job.id) is None
     assert get_job(job.id).error == "The job was cut short 3 times. Its process crashed."
 
@@ -78,3 +82,33 @@ def test_abandoned_uploads_expire_unless_a_job_waits_for_them(store):
     assert [uploads.get_upload(each.id) for each in (awaited, fresh)] == [awaited, fresh]
     with pytest.raises(NotFound, match="expired"):
         uploads.get_upload(abandoned.id)
+
+
+def test_a_job_and_its_workflow_exist_only_if_their_cause_commits(store):
+    table = "workflow_status" if store.is_sqlite else "dbos.workflow_status"
+    with suppress(ZeroDivisionError), store.writing() as session:
+        submit(session, "edit", "Never", Queue.QUICK, {})
+        assert session.scalar(text(f"SELECT count(*) FROM {table}")) == 1
+        raise ZeroDivisionError
+    with store.reading() as session:
+        assert (list_jobs(), session.scalar(text(f"SELECT count(*) FROM {table}"))) == ([], 0)
+
+
+def test_requests_that_race_for_one_subject_get_one_job(store):
+    def ask(_):
+        with store.writing() as session:
+            job = submit(session, "edit", "Once", Queue.QUICK, {}, subject="same")
+            time.sleep(0.05)  # so that the others look before this commits
+            return job.id
+
+    with ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(ask, range(4))) == {job.id for job in list_jobs()}
+    assert len(list_jobs()) == 1
+
+
+def test_a_new_setting_orphans_no_result_and_a_new_version_does():
+    later = make_dataclass("Later", [("new", int, 3)], bases=(SpmmSettings,), frozen=True)
+    grown = replace(SPMM, settings=later)
+    assert grown.key(later(r=0.4)) == SPMM.key(SpmmSettings(r=0.4)) != SPMM.key(SpmmSettings())
+    assert grown.key(later(new=4)) != grown.key(later())
+    assert replace(SPMM, version=2).key(SpmmSettings()) != SPMM.key(SpmmSettings())

@@ -6,7 +6,6 @@ import sys
 import pytest
 
 from analytics.prediction.settings import ForecastSettings, SpmmSettings
-from db.models import JobRow
 from harness.files import four_appliances, write_days
 from harness.servers import ROOT
 from harness.stores import import_file, run_jobs
@@ -42,11 +41,11 @@ def test_the_forecaster_follows_the_default_spmm_only(store, tmp_path):
     run = import_file(path)
     SPMM.request(run, SpmmSettings(r=0.4))
     run_jobs()
-    assert list_jobs(JobRow.kind == "forecaster") == []
+    assert list_jobs(kind="forecaster") == []
 
     SPMM.request(run, SpmmSettings())
     run_jobs()
-    assert list_jobs(JobRow.lane == "training") == [FORECASTER.job(run, DEFAULT)]
+    assert list_jobs(queue="training") == [FORECASTER.job(run, DEFAULT)]
     run_jobs()
     assert FORECASTER.newest(run, DEFAULT) == (run.info, FORECASTER.get(run, DEFAULT))
 

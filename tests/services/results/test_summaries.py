@@ -1,4 +1,3 @@
-from db.models import JobRow
 from harness.files import four_appliances, write_days
 from harness.stores import import_file, run_jobs
 from services.houses.catalog import delete_house, rename_house
@@ -19,7 +18,7 @@ def test_the_portfolio_follows_each_houses_latest_run(store, tmp_path):
 
     add(10, 12, first)
     third = add(12, 14, first)
-    [job] = [each for each in list_jobs(JobRow.kind == "summary") if each.is_active]
+    [job] = [each for each in list_jobs(kind="summary") if each.is_active]
     assert summarised() == () and job.params["run_id"] == third.id
     cancel(job.id)
     assert missing() == [Missing("Home", False, None)]

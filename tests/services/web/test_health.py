@@ -5,12 +5,13 @@ import requests
 from flask import Flask
 from sqlalchemy import text
 
+import db.houses
 from db.errors import Full
 from harness.dash_client import DashClient
 from harness.files import four_appliances, write_table
 from harness.stores import import_file
 from harness.workers import Gunicorn
-from services.access import audit, users
+from services.access import users
 from services.intake import samples, uploads
 from services.runs import load_house
 from services.runtime import logs, settings
@@ -91,10 +92,10 @@ def test_a_full_database_is_told_to_the_uploader(sqlite_store, client, monkeypat
 
 def test_memory_is_emptied_when_another_process_deletes_a_house(sqlite_store, tmp_path):
     run = import_file(write_table(tmp_path / "a.parquet", four_appliances(3)))
-    kept, seen = load_house(run.id), upkeep.forget_deleted(0)
+    kept, seen = load_house(run.id), upkeep.forget_deleted(None)
     assert load_house(run.id) is kept
     with sqlite_store.writing() as session:
-        audit.record(session, "deleted", "Another house")
+        db.houses.remove_house(session, "another")
     seen = upkeep.forget_deleted(seen)
     again = load_house(run.id)
     assert again is not kept

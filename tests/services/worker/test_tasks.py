@@ -19,10 +19,10 @@ from services.errors import NotFound
 from services.houses import publishing
 from services.houses.catalog import delete_house, list_houses
 from services.houses.edits import request_edit
-from services.intake import housekeeping, imports, uploads
+from services.intake import imports, uploads
 from services.jobs.records import get_job, list_jobs, retry
 from services.runs import open_run
-from services.worker.queue import WINDOW, due_jobs
+from services.worker import housekeeping
 
 SERIES = four_appliances(70)
 
@@ -144,12 +144,3 @@ def test_an_edit_that_a_command_overtakes_starts_again(sqlite_store, file, tmp_p
 def test_a_request_that_is_sent_twice_imports_once(sqlite_store, file):
     ids, plan = [staged(file)], imports.ImportPlan()
     assert imports.request_import(ids, plan).id == imports.request_import(ids, plan).id
-
-
-def test_a_look_at_an_upload_goes_before_a_backlog_of_houses(sqlite_store):
-    def empty():
-        return [uploads.begin("a.csv", 0).id]
-
-    backlog = [imports.request_import(empty(), imports.ImportPlan()).id for _ in range(2 * WINDOW)]
-    look = imports.request_survey(empty(), imports.ImportPlan())
-    assert [job.id for job in due_jobs()] == [look.id, *backlog[: WINDOW - 1]]

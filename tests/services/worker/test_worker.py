@@ -1,5 +1,6 @@
 """Real workers, killed and starved. Whatever happens, results equal an undisturbed run's."""
 
+import os
 import random
 import signal
 import time
@@ -8,16 +9,20 @@ from pathlib import Path
 import psycopg
 import pytest
 from dbos import DBOSClient
-from sqlalchemy import create_engine, func, select, text
+from sqlalchemy import func, select, text
 
-from db.models import BlobRow, RunBlobRow, UploadRow, WorkerRow
+from analytics.prepare.houses import Edits
+from db.models import BlobRow, HouseRow, RunBlobRow, UploadRow, WorkerRow
 from harness.files import four_appliances, write_days
 from harness.stores import import_file, using
-from harness.workers import Workers, ended, queue_import, results_of, send, until
+from harness.workers import Workers, ended, queue_import, results_of, send, staged, until
 from services.houses.catalog import delete_house, list_houses
+from services.houses.edits import request_edit
 from services.intake import imports
+from services.intake.pending import discard
 from services.jobs.attempts import MAX_ATTEMPTS
 from services.jobs.records import cancel, get_job, live_workers, retry
+from services.results.predictions import FORECASTER, SPMM, SWEEP
 from services.runs import open_run, runs_of
 from services.runtime import settings
 
@@ -54,6 +59,11 @@ on_sqlite = pytest.mark.parametrize("nursery", ["sqlite"], indirect=True)
 def count(query):
     with settings.store().reading() as session:
         return session.scalar(select(func.count()).select_from(query.subquery()))
+
+
+def workflows(**wanted):
+    client = DBOSClient(system_database_engine=settings.store().engine)
+    return client.list_workflows(name="job", load_input=False, load_output=False, **wanted)
 
 
 def held(job, attempt=1):
@@ -178,22 +188,17 @@ def test_the_queue_is_rebuilt_from_the_jobs_table(workers, fate):
     workers.start()
     job = held_import(workers)
     workers.kill_workers()
-    is_sqlite = settings.store().is_sqlite
-    if fate == "lost" and is_sqlite:
-        for path in settings.home().glob("queue.sqlite*"):
-            path.unlink()
-    else:
-        table = "workflow_status" if is_sqlite else "dbos.workflow_status"
-        damage = f"UPDATE {table} SET status = '{fate}'"
-        engine = create_engine(settings.queue_url())
-        with engine.begin() as connection:
-            connection.execute(text("DROP SCHEMA dbos CASCADE" if fate == "lost" else damage))
-        engine.dispose()
+    store = settings.store()
+    table = "workflow_status" if store.is_sqlite else "dbos.workflow_status"
+    lose = f"DELETE FROM {table}" if store.is_sqlite else "DROP SCHEMA dbos CASCADE"
+    with store.writing() as session:
+        session.execute(text(lose if fate == "lost" else f"UPDATE {table} SET status = '{fate}'"))
+
     workers.start()
+    until(store.is_current)
     check_imported_once(workers, job)
-    queue = DBOSClient(system_database_url=settings.queue_url())
-    until(lambda: queue.list_workflows(load_input=False, load_output=False) == [])
-    queue.destroy()
+    until(lambda: not workflows(status=["ENQUEUED", "PENDING"]))
+    assert len([each for each in workflows() if each.workflow_id.endswith(job.id)]) == 1
     until(lambda: not list(workers.scratch.glob(f"coload-*-{job.id}-*")))
 
 
@@ -201,7 +206,7 @@ def test_the_queue_is_rebuilt_from_the_jobs_table(workers, fate):
 def test_a_worker_whose_queue_is_dropped_stops_so_that_it_is_restarted(workers):
     worker = workers.start("doomed")
     until(lambda: workers.says("worker=doomed is ready"))
-    with psycopg.connect(settings.DATABASE_URL(), autocommit=True) as connection:
+    with psycopg.connect(os.environ["DATABASE_URL"], autocommit=True) as connection:
         connection.execute("DROP TABLE dbos.workflow_status CASCADE")
         worker.wait(60)
         connection.execute("DROP SCHEMA dbos CASCADE")
@@ -215,14 +220,12 @@ def test_appends_apply_in_turn_and_a_huge_one_holds_up_no_other_house(workers, t
     doubled = {name: 2 * watts for name, watts in SERIES.items()}
     second = write_days(tmp_path / "small.parquet", doubled, 60, 70)
     workers.hold("huge")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(imports, "BULK_BYTES", 0)
-        huge = queue_import(first, to=run)
-    small = queue_import(second, to=run)
+    huge, small = queue_import(first, to=run), queue_import(second, to=run)
     workers.start(), workers.start()
     until(lambda: get_job(huge.id).stage == "Held")
     [(other_id, _)] = ended(queue_import(workers.file, "Other")).runs
-    assert (huge.lane, get_job(small.id).state) == ("bulk", "queued")
+    assert ended(request_edit(open_run(other_id), Edits())).is_done
+    assert get_job(small.id).state == "queued"
     workers.release()
     assert [open_run(*ended(each).runs[0]).info.number for each in (huge, small)] == [2, 3]
     other = import_file(second, to=import_file(first, to=open_run(other_id)))
@@ -243,3 +246,46 @@ def test_cancelling_stops_the_process_and_drops_what_it_wrote(workers):
     child.wait()
     until(lambda: count(select(BlobRow.id)) == 0)
     assert list_houses() == []
+
+
+def test_a_survey_goes_before_a_backlog_of_houses(workers):
+    backlog = [queue_import(workers.file, f"House {number}") for number in range(4)]
+    survey = imports.request_survey([staged(workers.file)], imports.ImportPlan())
+    workers.hold("Import")
+    workers.start()
+    assert ended(survey).is_done
+    assert [get_job(job.id).state for job in backlog].count("queued") >= 2
+    for job in (*backlog, survey):
+        discard(job)
+
+
+def test_work_that_is_asked_for_goes_before_unasked_training(workers, tmp_path):
+    file = write_days(tmp_path / "short.parquet", {"fridge": SERIES["fridge"]}, 0, 2)
+    runs = [import_file(file, name) for name in ("First", "Second", "Third")]
+
+    def unasked(kind, run):
+        with settings.store().writing() as session:
+            house = session.get(HouseRow, run.house_id)
+            return kind.submit(session, house, run.id, kind.settings())
+
+    first, second, third = (unasked(FORECASTER, run) for run in runs)
+    workers.hold("Forecaster")
+    workers.start()
+    held(first)
+    assert ended(SWEEP.request(runs[1], SWEEP.settings())).is_done
+    assert FORECASTER.request(runs[2], FORECASTER.settings()).id == third.id
+    cancel(first.id)
+    held(third)
+    assert get_job(second.id).state == "queued"
+
+
+def test_a_cancelled_job_leaves_the_queue_and_can_be_asked_for_again(workers):
+    run = import_file(workers.file)
+    before = len(workflows(status="ENQUEUED"))
+    job = SPMM.request(run, SPMM.settings(r=0.5))
+    assert len(workflows(status="ENQUEUED")) == before + 1
+    cancel(job.id)
+    assert len(workflows(status="ENQUEUED")) == before
+    assert SPMM.request(run, SPMM.settings(r=0.5)).id != job.id
+    delete_house(run)
+    assert len(workflows(status="ENQUEUED")) == before

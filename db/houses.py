@@ -1,0 +1,82 @@
+"""Queries on houses and their runs."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import Row, delete, select, update
+from sqlalchemy.orm import Session
+
+from db.models import ApplianceRow, CounterRow, HouseRow, Json, PrunedRunRow, RunRow
+
+NAMES_LOCK = "house names"
+"""Held while a house gets a name, which must be its alone."""
+
+
+def with_latest_runs(session: Session) -> Sequence[Row[str, str, str | None, RunRow]]:
+    """Each house's id, name, source id and latest run, in order of name."""
+    query = select(HouseRow.id, HouseRow.name, HouseRow.source_id, RunRow)
+    latest = query.join(RunRow, RunRow.id == HouseRow.latest_run_id)
+    return session.execute(latest.order_by(HouseRow.folded_name)).all()
+
+
+def names(session: Session) -> dict[str, str]:
+    """Each house's name by its id, in order of name."""
+    query = select(HouseRow.id, HouseRow.name).order_by(HouseRow.folded_name)
+    return dict(session.execute(query).all())
+
+
+def id_named(session: Session, name: str) -> str | None:
+    """The id of the house with this name, in any letter case."""
+    return session.scalar(select(HouseRow.id).filter_by(folded_name=name.casefold()))
+
+
+def appliances(session: Session, house_id: str) -> Sequence[ApplianceRow]:
+    """The names of a house's appliances, on screen and in its files."""
+    return session.scalars(select(ApplianceRow).filter_by(house_id=house_id)).all()
+
+
+def display_names(session: Session, house_id: str) -> dict[str, str]:
+    """The names on screen alone, by key. Every request reads these."""
+    query = select(ApplianceRow.key, ApplianceRow.display_name).filter_by(house_id=house_id)
+    return dict(session.execute(query).all())
+
+
+def runs(session: Session, house_id: str) -> Sequence[RunRow]:
+    """A house's runs, oldest first."""
+    query = select(RunRow).filter_by(house_id=house_id).order_by(RunRow.number)
+    return session.scalars(query).all()
+
+
+def run_before(session: Session, run_id: str) -> str | None:
+    """The id of the run just before this one, unless there is none or it was pruned."""
+    run = session.get_one(RunRow, run_id)
+    query = select(RunRow.id).filter_by(house_id=run.house_id, number=run.number - 1)
+    return session.scalar(query)
+
+
+def facts(session: Session, run_id: str) -> Json | None:
+    """What a run holds beside its blobs, or None if there is no such run."""
+    return session.scalar(select(RunRow.facts).filter_by(id=run_id))
+
+
+def remove_house(session: Session, house_id: str) -> None:
+    """Delete a house with its runs, results and links. Its blobs are left for `blobs.sweep`."""
+    session.execute(delete(HouseRow).filter_by(id=house_id))
+    _count_removal(session)
+
+
+def prune_runs(session: Session, run_ids: Sequence[str]) -> None:
+    """Delete runs with their results, and remember that they were pruned."""
+    session.execute(delete(RunRow).where(RunRow.id.in_(run_ids)))
+    session.add_all(PrunedRunRow(id=each) for each in run_ids)
+    _count_removal(session)
+
+
+def removals(session: Session) -> int:
+    """A number that rises whenever a house is deleted or runs are pruned."""
+    return session.get_one(CounterRow, "removals").value
+
+
+def _count_removal(session: Session) -> None:
+    session.execute(
+        update(CounterRow).filter_by(name="removals").values(value=CounterRow.value + 1)
+    )

@@ -1,0 +1,83 @@
+"""The job queue, which is DBOS's. Its tables are in the store, so one transaction spans both.
+
+DBOS is imported on first use, which spares a process that only reads.
+"""
+
+import time
+from contextlib import suppress
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from sqlalchemy import Engine, inspect
+from sqlalchemy.exc import SQLAlchemyError
+from sqlalchemy.orm import Session
+
+from db.models import JobRow, Queue
+
+if TYPE_CHECKING:
+    from dbos import DBOSClient, EnqueueOptions
+
+APPLICATION, WORKFLOW = "coload", "job"
+
+
+def exists(engine: Engine) -> bool:
+    """Whether the queue's tables are there. A restored Postgres dump may lack them."""
+    return inspect(engine).has_table("workflow_status", None if engine.name == "sqlite" else "dbos")
+
+
+def migrate(engine: Engine) -> None:
+    """Make or upgrade the queue's tables."""
+    from dbos import DBOS
+
+    DBOS.migrate(engine.url.render_as_string(hide_password=False))
+
+
+def enqueue(session: Session, job: JobRow, deduplication_id: str | None = None) -> bool:
+    """Give a job a new workflow, unless an unfinished one has this id. Returns whether it did."""
+    from dbos import error
+
+    options: EnqueueOptions = {
+        "workflow_name": WORKFLOW,
+        # Workflows of the same second go by their id, on a SQLite that has no finer clock.
+        "workflow_id": f"{time.time_ns()}-{job.id}",
+        "queue_name": str(job.queue),
+        "priority": int(job.priority),
+    }
+    if job.queue == Queue.CHANGES:
+        options["queue_partition_key"] = str(job.house_id)
+    if deduplication_id:
+        options["deduplication_id"] = deduplication_id
+    try:
+        with session.connection().begin_nested():
+            _client(session.bind).enqueue_in_transaction(session.connection(), options, job.id)
+    except error.DBOSQueueDeduplicatedError:
+        return False
+    cancel(session, job)
+    job.workflow_id = options["workflow_id"]
+    return True
+
+
+def cancel(session: Session, job: JobRow) -> None:
+    """Have a job's workflow cancelled once this transaction commits, as DBOS cannot within it."""
+    if job.workflow_id:
+        session.info.setdefault("cancelled", []).append(job.workflow_id)
+
+
+def send_cancellations(session: Session) -> None:
+    """Carry out `cancel`. If this fails, each workflow finds its job ended and does nothing."""
+    if ids := session.info.get("cancelled"):
+        with suppress(SQLAlchemyError):
+            _client(session.bind).cancel_workflows(ids)
+
+
+@lru_cache(1)
+def _client(engine: Engine) -> "DBOSClient":
+    from dbos import DBOSClient, DBOSPortableJSONSerializer
+
+    return DBOSClient(
+        system_database_engine=engine,
+        application_name=APPLICATION,
+        serializer=DBOSPortableJSONSerializer(),  # so that nothing stored is a pickle
+        lazy=True,
+        retry_connection_errors=False,
+    )

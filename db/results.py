@@ -1,0 +1,56 @@
+"""Queries on stored results. A result is named by its run, its kind and its key."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import ColumnElement, Row, func, select
+from sqlalchemy.orm import Session
+
+from db.models import HouseRow, Json, ResultRow, RunRow
+
+
+def packed(session: Session, run_id: str, kind: str, key: str) -> bytes | None:
+    """A result's stored bytes, if there is one."""
+    return session.scalar(select(ResultRow.data).filter_by(run_id=run_id, kind=kind, key=key))
+
+
+def newest_run(session: Session, house_id: str, up_to: int, kind: str, key: str) -> RunRow | None:
+    """A house's latest run that has this result, among those numbered `up_to` or less."""
+    runs = select(RunRow).where(RunRow.house_id == house_id, RunRow.number <= up_to)
+    query = runs.join(ResultRow).filter_by(kind=kind, key=key).order_by(RunRow.number.desc())
+    return session.scalar(query.limit(1))
+
+
+def size(session: Session, run_ids: Sequence[str]) -> int:
+    """The bytes that these runs' results take."""
+    query = select(func.sum(func.length(ResultRow.data))).where(ResultRow.run_id.in_(run_ids))
+    return session.scalar(query) or 0
+
+
+def houses_without(session: Session, kind: str, key: str) -> Sequence[HouseRow]:
+    """The houses whose latest run lacks this result, in order of name."""
+    query = select(HouseRow).outerjoin(ResultRow, _of_latest_run(kind, key))
+    lacking = query.where(ResultRow.run_id.is_(None))
+    return session.scalars(lacking.order_by(HouseRow.folded_name)).all()
+
+
+def latest_version(session: Session, kind: str, key: str) -> frozenset[object]:
+    """A value that changes whenever `of_latest_runs` does, and costs far less."""
+    query = select(HouseRow.latest_run_id, HouseRow.name).join(ResultRow, _of_latest_run(kind, key))
+    return frozenset(map(tuple, session.execute(query)))
+
+
+def of_latest_runs(
+    session: Session, kind: str, key: str
+) -> Sequence[Row[str, str, str, Json, bytes]]:
+    """The id, name, latest run's id and summary, and this result, of each house that has it."""
+    query = (
+        select(HouseRow.id, HouseRow.name, RunRow.id, RunRow.summary, ResultRow.data)
+        .join(RunRow, RunRow.id == HouseRow.latest_run_id)
+        .join(ResultRow, _of_latest_run(kind, key))
+    )
+    return session.execute(query.order_by(HouseRow.folded_name)).all()
+
+
+def _of_latest_run(kind: str, key: str) -> ColumnElement[bool]:
+    is_it = (ResultRow.kind == kind) & (ResultRow.key == key)
+    return is_it & (ResultRow.run_id == HouseRow.latest_run_id)

@@ -1,0 +1,40 @@
+"""What workers clear away and put right, on DBOS's schedules and when they start."""
+
+from datetime import timedelta
+
+from dbos import DBOS
+
+import db.accounts
+import db.blobs
+import db.jobs
+import db.queue
+import db.sharing
+import db.uploads
+from db.models import ACTIVE, JobRow, Queue, now
+from services.runtime.settings import settings, store
+
+JOB_HISTORY = timedelta(days=30)
+
+
+def sweep() -> None:
+    """Delete abandoned uploads, old jobs, expired sessions and links, and unused blobs."""
+    with store().writing() as session:
+        db.uploads.discard_abandoned(session, now() - timedelta(hours=settings().upload_hours))
+        db.jobs.remove_ended(session, now() - JOB_HISTORY)
+        db.accounts.remove_expired_tokens(session)
+        db.sharing.remove_expired_links(session)
+    db.blobs.sweep(store())
+
+
+def restore_queue() -> None:
+    """Delete ended workflows, and queue each unfinished job that has none, as after a restore."""
+    with store().reading() as session:
+        jobs = db.jobs.find(session, oldest_first=True, state=ACTIVE, queue=tuple(Queue))
+    workflows = DBOS.list_workflows(load_input=False, load_output=False)
+    live = {each.workflow_id for each in workflows if each.status in ("ENQUEUED", "PENDING")}
+    DBOS.delete_workflows([each.workflow_id for each in workflows if each.workflow_id not in live])
+    for job in (each for each in jobs if each.workflow_id not in live):
+        with store().writing() as session:
+            row = session.get(JobRow, job.id, with_for_update=True)
+            if row and row.state in ACTIVE and row.workflow_id == job.workflow_id:
+                db.queue.enqueue(session, row)
