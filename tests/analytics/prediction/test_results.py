@@ -38,7 +38,7 @@ def test_a_stored_forecaster_keeps_every_value_and_still_predicts(tmp_path):
     with closing(sqlite3.connect(path)) as old:
         rows = dict(old.execute("SELECT run_id, data FROM results WHERE kind = 'forecaster'"))
     with using({"COLOAD_HOME": str(tmp_path)}):
-        run = open_run(json.loads((release / "0.1.0.json").read_text())["house"])
+        run = open_run(json.loads((release / "0.1.0.sqlite.json").read_text())["house"])
         result = FORECASTER.get(run, ForecastSettings())
         afresh = forecast_latest(run.house, result)
 
