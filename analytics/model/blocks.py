@@ -63,9 +63,12 @@ class Block:
     def equals(self, other: "Block") -> bool:
         """Return whether both have the same mean and weight in every minute."""
         one, two = at_common_step([self, other])
-        return np.array_equal(one.weights, two.weights) and np.array_equal(
-            one.means, two.means, equal_nan=True
-        )
+        return np.array_equal(one._bits, two._bits) and np.array_equal(one.weights, two.weights)
+
+    @property
+    def _bits(self) -> NDArray[np.uint32]:
+        """The means as integers, among which one NaN equals another."""
+        return self.means.view(np.uint32)
 
     def _coarsened(self) -> "Block":
         """Return the same minutes at the longest step that loses nothing."""
@@ -73,7 +76,7 @@ class Block:
         row_minutes = round(1 / finest) if finest else 1
         factor = math.gcd(LONGEST_STEP // self.step, row_minutes // self.step or 1)
         if factor > 1:
-            bits = self.means.view(np.uint32)  # so that one NaN equals the next
+            bits = self._bits
             changes = (bits[1:] != bits[:-1]) | (self.weights[1:] != self.weights[:-1])
             factor = int(np.gcd.reduce(np.flatnonzero(changes) + 1, initial=factor))
         return Block(self.means[::factor], self.weights[::factor], self.step * factor)

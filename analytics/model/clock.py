@@ -127,9 +127,9 @@ class HourSlots:
         `values` has one for each `step` minutes from `start` to `end`.
         """
         exact = np.uint8 if values.dtype == np.bool_ else np.float64
-        sums = np.add.reduceat(values, self.edges // step, dtype=exact)
+        sums = np.add.reduceat(values, self.edges // step, dtype=exact) * exact(step)
         table = np.bincount(self.slots, sums, len(self.days) * HOURS).astype(np.float64)
-        return table.reshape(-1, HOURS) * step
+        return table.reshape(-1, HOURS)
 
 
 @cache

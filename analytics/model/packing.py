@@ -12,17 +12,25 @@ from numpy.typing import NDArray
 
 def pack(**arrays: NDArray[Any]) -> bytes:
     """Return the named arrays as compressed bytes. Equal arrays give equal bytes."""
-    buffer = io.BytesIO()
-    for array in (np.array(list(arrays)), *arrays.values()):
-        np.lib.format.write_array(buffer, np.ascontiguousarray(array), (1, 0), allow_pickle=False)
+    parts: list[Any] = []
+    for array in map(np.ascontiguousarray, (np.array(list(arrays)), *arrays.values())):
+        parts += [_header(array.shape, array.dtype), array.reshape(-1).view(np.uint8)]
     # Copied, or even a tiny result would keep the compressor's worst-case buffer alive.
-    return bytes(memoryview(zstandard.compress(buffer.getbuffer(), level=1)))
+    return bytes(memoryview(zstandard.compress(b"".join(parts), level=1)))
 
 
 def unpack(packed: bytes, count: int | None = None) -> dict[str, NDArray[Any]]:
     """Return the arrays by name, or only the first `count`, which saves decompressing the rest."""
     with zstandard.ZstdDecompressor().stream_reader(packed) as stream:
         return {str(name): _read(stream) for name in _read(stream)[:count]}
+
+
+@lru_cache(maxsize=256)
+def _header(shape: tuple[int, ...], dtype: np.dtype[Any]) -> bytes:
+    """Return an array's .npy header. numpy's write_array formats it anew, and copies data twice."""
+    fields = {"descr": np.lib.format.dtype_to_descr(dtype), "fortran_order": False, "shape": shape}
+    np.lib.format.write_array_header_1_0(header := io.BytesIO(), fields)
+    return header.getvalue()
 
 
 def _read(stream: BinaryIO) -> NDArray[Any]:

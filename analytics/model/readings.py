@@ -67,10 +67,11 @@ class CleanedReadings:
             return np.full(end - start, np.nan, np.float32)
         watts = read_minutes(self.blocks, key, start - HELD_MINUTES, end)
         if channel.gaps is not Gaps.EXACT:
+            empty = np.append(np.isnan(watts), False)
+            filled = np.flatnonzero(empty[1:] & ~empty[:-1])  # the last sample before each gap
             for _ in range(HELD_MINUTES):
-                empty = np.isnan(watts)
-                first_empty = np.flatnonzero(empty[1:] & ~empty[:-1]) + 1
-                watts[first_empty] = watts[first_empty - 1]
+                filled = filled[empty[filled + 1]] + 1
+                watts[filled] = watts[filled - 1]
         watts = watts[HELD_MINUTES:]
         watts[channel.end - start :] = np.nan
         return watts

@@ -41,7 +41,9 @@ def automatic_threshold(watts: Watts, step: int = 1) -> float:
 
     `watts` has its power in each `step` minutes, with NaN where that is unknown.
     """
-    power = _Distribution(np.sort(watts[np.isfinite(watts)]), step)
+    known = watts[np.isfinite(watts)]
+    known.sort()
+    power = _Distribution(known, step)
     if not power.minutes:
         return _just_above(0)
     full_power = power.quantile(_FULL_POWER_QUANTILE)
