@@ -63,7 +63,9 @@ def guest_of(secret: str) -> Actor | None:
         if not (found := db.sharing.live_links(session, digest=digest(secret))):
             return None
     link, run = found[0]
-    grant = Grant(run.house_id, run.id, dict(parse_qsl(link.search.lstrip("?"))))
+    grant = Grant(
+        run.house_id, run.id, dict(parse_qsl(link.search.lstrip("?"), keep_blank_values=True))
+    )
     return Actor(f"(guest of {link.made_by})", Level.GUEST, grant=grant)
 
 
