@@ -20,7 +20,7 @@ from components.base.blocks import (
 )
 from components.charts.figures import dragged_to, graph, rows_height
 from components.clusters import dendrogram
-from components.clusters.cards import cluster_card, cut_answer, lump_warning
+from components.clusters.cards import MEASURES, cluster_card, cut_answer, lump_warning
 from components.controls import day_count
 from components.controls.day_controls import day_controls, every_day_button, options, preset_control
 from components.controls.grid import Column
@@ -34,10 +34,10 @@ from services.views import clusters
 from services.views.clusters import ClustersQuery, Cut
 from services.views.days import count_days
 from services.views.query import house_path
+from services.views.stored import lacking
 
 view = HouseView("clusters", ClustersQuery)
 
-_MEASURES = {"ftu": "Utility (FTU)", "rhythm": "Daily rhythm", "together": "Used together"}
 _LINKAGES = {"average": "Average", "single": "Single", "complete": "Complete"}
 _LINKAGE_HINT = (
     "How far apart two clusters are: the mean over their members’ pairs (average), the nearest "
@@ -54,7 +54,7 @@ _MERGES = [
 
 def _merges_sheet(stored: Stored) -> Sheet:
     run, query = view.read(stored)
-    return Sheet(f"{run.house_name} merges", _MERGES, clusters.merges(run, query))
+    return Sheet("dendrogram", _MERGES, clusters.merges(run, query), analysis="dendrogram")
 
 
 def _id(field: str) -> dict[str, Any]:
@@ -67,14 +67,13 @@ threshold_offer = ThresholdOffer(view)
 
 @view.page("Clusters", icon="clusters", order=30)
 def layout(run: Run, query: ClustersQuery) -> list[Any]:
-    if (leaves := len(run.house.mined)) < 2:
+    if need := lacking("dendrogram", run):
         overview = link_button("See its day", house_path(run.house_id, "overview"), "default")
-        why = "Clusters need two appliances or more, and this house has only one."
-        return [empty_state("Nothing to compare", why, overview)]
+        return [empty_state(need.title, need.reason, overview)]
     chart = graph(
         "clusters-tree",
         "Dendrogram",
-        rows_height(leaves),
+        rows_height(len(run.house.mined)),
         edits={"shapePosition": True},
     )
     results = [
@@ -98,13 +97,17 @@ def _controls(run: Run, query: ClustersQuery) -> list[Component]:
     control, switch = partial(view.control, query=query), partial(view.switch, query=query)
     number: dict[str, Any] = {"allowNegative": False, "debounce": 400, "w": 110}
     linkage = dmc.Select(
-        **control("linkage"), label=term("Linkage", _LINKAGE_HINT), data=options(_LINKAGES), w=130
+        **control("linkage"),
+        label=term("Linkage", _LINKAGE_HINT),
+        data=options(_LINKAGES),
+        allowDeselect=False,
+        w=130,
     )
     summary = run.info.summary
     days = day_controls(control, switch, summary.first_day, summary.last_day)
     return [
         controls(
-            dmc.Select(**control("measure"), label="Measure", data=options(_MEASURES), w=170),
+            dmc.Select(**control("measure"), label="Measure", data=options(MEASURES), w=170),
             dmc.NumberInput(**control("cut"), label="Cut height", hideControls=True, **number),
             dmc.NumberInput(**control("k"), label="Clusters", min=1, allowDecimal=False, **number),
             changer(
@@ -119,7 +122,7 @@ def _controls(run: Run, query: ClustersQuery) -> list[Component]:
         folded(
             "Linkage and days",
             controls(linkage, *days),
-            is_open=bool(query.linkage or query.selection != query.method.days),
+            is_open="linkage" in query.values() or query.selection != query.method.days,
         ),
     ]
 
@@ -134,7 +137,6 @@ def _controls(run: Run, query: ClustersQuery) -> list[Component]:
     Output(_id("cut"), "placeholder"),
     Output(_id("k"), "placeholder"),
     Output(_id("k"), "startValue"),
-    Output(_id("linkage"), "placeholder"),
     view.part("tree", ClustersQuery.model_fields.keys() - {"sort"}),
 )
 def draw_clusters(stored: Stored) -> tuple[Any, ...]:
@@ -142,7 +144,7 @@ def draw_clusters(stored: Stored) -> tuple[Any, ...]:
     days = count_days(run, query.selection)
     if not days.counted:
         nothing = html.P(day_count.why_none(days), className="answer")
-        return [nothing, html.Div(every_day_button())], None, True, *[no_update] * 7
+        return [nothing, html.Div(every_day_button())], None, True, *[no_update] * 6
     found = clusters.clustering(run, query)
     count, warning = len(found.cut.clusters), lump_warning(found)
     rhythm = changer("Group by daily rhythm", {"measure": "rhythm"}, "link-button filled xs")
@@ -156,7 +158,6 @@ def draw_clusters(stored: Stored) -> tuple[Any, ...]:
         f"{found.cut.height:.3g}",
         str(count),
         count,
-        _LINKAGES[found.tree.linkage],
     )
 
 

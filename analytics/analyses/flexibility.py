@@ -26,7 +26,7 @@ DECIMALS = 6  # of a kW. Beyond a milliwatt there is only rounding, such as 1e-1
 _WATTS = Need(
     lambda house: bool(house.powered),
     "This house has no load to move",
-    "Its meters say only when appliances are on. Moving load needs watts or kWh.",
+    "The meters say only when appliances are on. Moving load needs watts or kWh.",
 )
 
 

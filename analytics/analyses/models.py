@@ -171,9 +171,7 @@ def _forecast_notes(subject: Subject, settings: ChosenModels) -> list[str]:
     if "forecaster" not in settings.models:
         return []
     trained = subject.forecaster(settings.forecaster)
-    return [
-        trained.outlook.note if trained and trained.outlook else _NOT_STORED.format("forecaster")
-    ]
+    return [trained.latest.note if trained and trained.latest else _NOT_STORED.format("forecaster")]
 
 
 @analysis(ChosenModels, notes=_forecast_notes)
@@ -189,12 +187,12 @@ def forecast(subject: Subject, settings: ChosenModels) -> pd.DataFrame:
         sensor is silent.
     """
     trained = subject.forecaster(settings.forecaster) if "forecaster" in settings.models else None
-    outlook = trained.outlook if trained else None
-    end = clock.to_local(outlook.minute if outlook else 0, subject.house.timezone)
+    latest = trained.latest if trained else None
+    end = clock.to_local(latest.minute if latest else 0, subject.house.timezone)
     rows = [
-        (end, subject.names[each.key], minutes, chance, each.is_on, each.next_watts)
-        for each in (outlook.appliances if outlook else ())
-        for minutes, chance in each.chances
+        (end, subject.names[each.key], minutes, probability, each.is_on, each.next_watts)
+        for each in (latest.appliances if latest else ())
+        for minutes, probability in each.probabilities
     ]
     columns = ["time", "appliance", "horizon_minutes", "probability", "is_on", "next_w"]
     return pd.DataFrame(rows, columns=columns).astype({"is_on": "boolean", "next_w": float})

@@ -15,7 +15,7 @@ from ..prediction.settings import ForecastSettings, SpmmSettings
 from ..progress import Progress, silent
 
 if TYPE_CHECKING:  # The models take a second to import, which `analyze --models none` is spared.
-    from ..prediction.outlook import Trained
+    from ..prediction.forecaster.latest import TrainedForecaster
     from ..prediction.spmm import SpmmResult
 
 T = TypeVar("T")
@@ -68,12 +68,12 @@ class Subject:
 
         return self.cached((settings,), lambda: evaluate(self.house, settings, self.progress))
 
-    def forecaster(self, settings: ForecastSettings) -> "Trained | None":
-        """Return the scored forecaster with its outlook, or None if it is not to be had."""
-        from ..prediction.outlook import train_and_look_ahead
+    def forecaster(self, settings: ForecastSettings) -> "TrainedForecaster | None":
+        """Return the scored forecaster with its latest forecast, or None if it is not to be had."""
+        from ..prediction.forecaster.latest import train_and_forecast
 
         return self.cached(
-            (settings,), lambda: train_and_look_ahead(self.house, settings, self.progress)
+            (settings,), lambda: train_and_forecast(self.house, settings, self.progress)
         )
 
     def check_size(self, values: int, remedy: str) -> None:

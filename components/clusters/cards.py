@@ -27,6 +27,7 @@ _SILHOUETTE_HINT = (
     "From −1 to 1: how much nearer each appliance is to its own cluster than to the next. Above "
     "0.5 the clusters are distinct, and under 0.25 they are barely there."
 )
+MEASURES = {"ftu": "Utility (FTU)", "rhythm": "Daily rhythm", "together": "Used together"}
 
 
 def lump_warning(found: Clustering) -> str | None:

@@ -62,14 +62,18 @@ def day_controls(control: Bind, switch: Bind, first: date, last: date) -> list[C
     return [*period_controls(control, first, last), away]
 
 
-def period_controls(control: Bind, first: date, last: date) -> list[Component]:
-    """Return controls for dates, day type and season, for a record from `first` to `last`."""
-    dates = [
+def date_controls(control: Bind, first: date, last: date) -> list[Component]:
+    """Return controls for the first and the last day, for a record from `first` to `last`."""
+    return [
         date_control(control(field), label, f"{shown:%Y-%m-%d}", first, last)
         for field, label, shown in (("start", "First day", first), ("end", "Last day", last))
     ]
+
+
+def period_controls(control: Bind, first: date, last: date) -> list[Component]:
+    """Return `date_controls`, and controls for the day type and the season."""
     return [
-        *dates,
+        *date_controls(control, first, last),
         dmc.Select(**control("days"), label="Days", data=options(_DAY_TYPES), w=130),
         dmc.Select(
             **control("season"),

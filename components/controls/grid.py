@@ -8,10 +8,10 @@ from typing import Any, Literal
 import dash_ag_grid as dag
 import dash_mantine_components as dmc
 import pandas as pd
-from dash import dcc, html
+from dash import html
 from dash.development.base_component import Component
 
-from components.base.blocks import icon
+from components.controls.downloads import download_buttons
 
 ROW_HEIGHT = 36
 HEADER_HEIGHT = 48
@@ -90,21 +90,9 @@ def grid(id_: str, sort: str, clickable: bool, exports: bool) -> Component:
         },
         eventListeners=listeners,
     )
-    buttons = [
-        dmc.Button(
-            label,
-            id=f"{id_}-{label.lower()}",
-            variant="subtle",
-            size="xs",
-            leftSection=icon("download"),
-        )
-        for label in ("CSV", "Excel")
-        if exports
-    ]
-    foot = [dmc.Text(id=f"{id_}-count", className="quiet"), dmc.Group(buttons, gap=0)]
-    return html.Div(
-        [table, dmc.Group(foot, justify="space-between", mt=6), dcc.Download(f"{id_}-file")]
-    )
+    buttons = download_buttons(id_) if exports else None
+    foot = [dmc.Text(id=f"{id_}-count", className="quiet"), buttons]
+    return html.Div([table, dmc.Group(foot, justify="space-between", mt=6)])
 
 
 def records(rows: pd.DataFrame, columns: Sequence[Column]) -> list[dict[str, Any]]:

@@ -22,7 +22,7 @@ _COLUMNS = [
 
 def _sheet(stored: Stored) -> Sheet:
     run, _ = view.read(stored)
-    return Sheet(f"{run.house_name} appliances", _COLUMNS, overview.channels(run).sort_index())
+    return Sheet("appliances", _COLUMNS, overview.channels(run).sort_index(), analysis="appliances")
 
 
 table = Table(view, "list", _sheet, follows=view.part("list", ["sort"]))

@@ -10,7 +10,7 @@ from components.base import words
 from components.base.blocks import card, folded, notice, plain_table
 from components.base.outages import outage_text
 from components.controls.grid import Column
-from pages.data import changes
+from pages.data import changes, readings
 from pages.data.view import view
 from pages.framework import uploads
 from pages.framework.table import Sheet, Table
@@ -48,9 +48,7 @@ _CHANNELS = [
 
 def _channels_sheet(stored: Stored) -> Sheet:
     run, _ = view.read(stored)
-    return Sheet(
-        f"{run.house_name} import report {run.info.number}", _CHANNELS, data.channel_table(run)
-    )
+    return Sheet("import report", _CHANNELS, data.channel_table(run))
 
 
 channels_table = Table(view, "channels", _channels_sheet, sort="channel_sort")
@@ -58,6 +56,7 @@ channels_table = Table(view, "channels", _channels_sheet, sort="channel_sort")
 
 @view.page("Data", icon="data", order=70)
 def layout(run: Run, query: DataQuery) -> list[Any]:
+    query.check_house(run.house)
     report = report_of(run)
     nothing_new = "The house already held all of that upload, so nothing has changed."
     return [
@@ -65,6 +64,7 @@ def layout(run: Run, query: DataQuery) -> list[Any]:
         *changes.layout(run),
         *uploads.layout("Drop more data for this house here, or choose the files", run.house_id),
         _report(run, report) if report else None,
+        readings.layout(run, query),
         _outages(run),
         _runs(run),
     ]

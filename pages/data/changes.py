@@ -32,14 +32,12 @@ def _rules_sheet(stored: Stored) -> Sheet:
     columns, found = comparison_columns("hour", run.house.timezone), data.changes(run)
     rules = found.rules if found else pd.DataFrame(columns=[each.field for each in columns])
     named = {side: rules[side].map(run.names) for side in ("antecedent", "consequent")}
-    return Sheet(
-        f"{run.house_name} changes in run {run.info.number}", columns, rules.assign(**named)
-    )
+    return Sheet("changes", columns, rules.assign(**named))
 
 
 def _use_sheet(stored: Stored) -> Sheet:
     run, _ = view.read(stored)
-    return Sheet(f"{run.house_name} use in run {run.info.number}", _USE, data.use_table(run))
+    return Sheet("use", _USE, data.use_table(run))
 
 
 rules_table = Table(view, "changes", _rules_sheet)

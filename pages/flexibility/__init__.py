@@ -16,6 +16,7 @@ from services.runs import Run
 from services.views.flexibility import studies
 from services.views.flexibility.query import FlexibilityQuery
 from services.views.query import ViewQuery, house_path
+from services.views.stored import lacking
 
 _TARGET = "Moves only as much as this needs, and keeps the bundles with the most confident ties."
 _RESUME = (
@@ -27,10 +28,9 @@ _RESUME = (
 @view.page("Flexibility", icon="flexibility", order=50)
 def layout(run: Run, query: FlexibilityQuery) -> list[Any]:
     studies.check(run, query)
-    if not run.house.powered:
+    if need := lacking("flexibility", run):
         rules = house_path(run.house_id, "rules", ViewQuery(run=query.run))
-        why = "Its meters say only when appliances are on. Moving load needs watts or kWh."
-        return [empty_state("This house has no load to move", why, link_button("See rules", rules))]
+        return [empty_state(need.title, need.reason, link_button("See rules", rules))]
     return [
         card("", results.headline(), controls(*_window(run, query)), controls(*_aims(query))),
         results.layout(),

@@ -61,7 +61,7 @@ def draw_plan(stored: Stored) -> tuple[Any, ...]:
     rows = [_class_row(run, study, key, key in fixed) for key in editing.editable_keys(study)]
     nothing = dmc.Text("No appliance’s name and behaviour show that it can wait.")
     others = {key: run.names[key] for key in sorted(fixed, key=lambda k: run.names[k].casefold())}
-    is_suggested = not (query.classes or query.untie)
+    is_suggested = not (studies.with_classes(run, query, {}) or query.untie)
     return html.Div(rows or nothing), _bundles(run, query, study), options(others), is_suggested
 
 

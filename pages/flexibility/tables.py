@@ -5,13 +5,17 @@ from dash.development.base_component import Component
 
 from components.base.blocks import card, folded, pending
 from components.charts.figures import graph
+from components.controls.downloads import download_buttons
 from components.controls.grid import Column
 from components.flexibility import charts
 from pages.flexibility.view import PLAN_FIELDS, plan_input, view
+from pages.framework.downloading import on_download
 from pages.framework.table import Sheet, Table
 from pages.framework.view import Stored
+from services.views.downloads import Download
 from services.views.flexibility import studies
 
+_HOURS = "flexibility-hours"
 _LOAD = [
     Column("appliance", "Appliance", width=190, options={"tooltipField": "appliance"}),
     Column("mean_kw", "Mean kW", "number", 3, "Over the days on which it was observed", 90),
@@ -36,24 +40,30 @@ def _load_sheet(stored: Stored) -> Sheet:
     run, query = view.read(stored)
     rows = studies.load_table(run, query)
     columns = [*_LOAD, _PART_OF] if rows["part_of"].any() else _LOAD
-    return Sheet(f"{run.house_name} load from {query.plan.window}", columns, rows)
+    return Sheet("load in the window", columns, rows)
 
 
 def _day_sheet(stored: Stored) -> Sheet:
     run, query = view.read(stored)
     saving = Column("saving", f"Saving ({studies.tariff_of(query).currency})", "number", 2)
-    title = f"{run.house_name} simulated shift from {query.plan.window}"
-    return Sheet(title, [*_DAYS, saving], studies.day_table(run, query))
+    return Sheet("simulated shift by day", [*_DAYS, saving], studies.day_table(run, query))
 
 
 load_table = Table(view, "load", _load_sheet, follows=view.part("load", {*PLAN_FIELDS, "sort"}))
 day_table = Table(
     view, "days", _day_sheet, "day_sort", view.part("days", {*PLAN_FIELDS, "tariff", "day_sort"})
 )
+on_download(view, _HOURS, lambda stored: Download.of("flexibility", *view.read(stored)))
 
 
 def layout() -> list[Component]:
     return [
+        card(
+            "Hour by hour",
+            about="Simulated. Each appliance’s mean kW in all 24 hours, and what the plan takes "
+            "out. The reduction is negative where load returns.",
+            actions=download_buttons(_HOURS),
+        ),
         card(
             "Load in the window",
             pending("flexibility-load-chart", 300),

@@ -6,6 +6,7 @@ from typing import Any
 
 from dash import Input, Output, callback, ctx, dcc
 
+from components.controls.downloads import SPREADSHEETS
 from pages.framework.view import Stored, View
 from services.views.downloads import Download, Format
 
@@ -16,7 +17,7 @@ def on_download(
     view: View[Any],
     id_: str,
     make: Callable[[Stored], Download],
-    labels: Sequence[str] = ("CSV", "Excel"),
+    labels: Sequence[str] = SPREADSHEETS,
 ) -> None:
     """Answer the buttons of `download_buttons(id_, labels)` with the table that `make` gives."""
     formats = {f"{id_}-{label.lower()}": _FORMATS[label.lower()] for label in labels}

@@ -12,7 +12,7 @@ from dash.development.base_component import Component
 from components.base.blocks import empty_state, link_button
 from services.errors import Forbidden, InputError, NotFound, StoreError
 from services.runtime.actor import Level, actor, may, require
-from services.views.query import BadLink
+from services.views.query import BadSetting
 
 Layout = Callable[..., Any]
 
@@ -75,7 +75,7 @@ def _problem(error: InputError, path: str, values: dict[str, Any]) -> Component:
         return empty_state("Nothing is here", str(error), houses, heading=1)
     for name in [name for name in values if f"<{name}>" in path]:
         path = path.replace(f"<{name}>", str(values.pop(name)))
-    culprit = error.parameter if isinstance(error, BadLink) else "run"
+    culprit = error.parameter if isinstance(error, BadSetting) else "run"
     rest = {name: value for name, value in values.items() if name != culprit}
     mended = f"{path}?{urlencode(rest, doseq=True, safe=',:')}" if culprit in values else path
     mend = link_button("Open it without that part", mended)

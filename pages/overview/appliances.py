@@ -34,7 +34,7 @@ _COLUMNS = [
 
 def _sheet(stored: Stored) -> Sheet:
     run, _ = view.read(stored)
-    return Sheet(f"{run.house_name} energy by appliance", _COLUMNS, overview.channels(run))
+    return Sheet("energy by appliance", _COLUMNS, overview.channels(run))
 
 
 table = Table(view, "appliances", _sheet, follows=view.part("appliances", ["sort"]))

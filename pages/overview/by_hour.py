@@ -46,7 +46,7 @@ _COLUMNS = [
 def _sheet(stored: Stored) -> Sheet:
     run, query = view.read(stored)
     rows = utilities_by_hour(run, query)
-    return Sheet(f"{run.house_name} utility by hour", _COLUMNS, rows)
+    return Sheet("utility by hour", _COLUMNS, rows)
 
 
 table = Table(

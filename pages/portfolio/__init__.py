@@ -13,7 +13,7 @@ from pages.portfolio.view import view
 from services.houses.catalog import house_names
 from services.results.summaries import summarised
 from services.views.portfolio import PortfolioQuery
-from services.views.query import BadLink
+from services.views.query import BadSetting
 
 ABOUT = (
     f"A simulation on past data, under each house’s default plan for {WINDOW}. "
@@ -27,7 +27,7 @@ copy_link = CopyLink(view)
 def layout(**values: Any) -> list[Any]:
     query, names = PortfolioQuery.parse(values), house_names()
     if not all(each in names for each in query.compare):
-        raise BadLink("compare", "One of the houses to compare is not here. It may be deleted.")
+        raise BadSetting("compare", "One of the houses to compare is not here. It may be deleted.")
     body = [
         listing.filters(query),
         target.layout(query),

@@ -34,7 +34,7 @@ def _sheet(stored: Stored) -> Sheet:
     rows = scores.with_verdicts(forecasts.case_table(run, query))
     has_power = query.task == "state" and rows["how_power"].notna().any()
     columns = [*_COLUMNS, *([_HOW_POWER] if has_power else [scores.F1, scores.MCC, scores.STEPS])]
-    return Sheet(f"{run.house_name} forecaster {query.task}", columns, rows)
+    return Sheet(f"forecaster {query.task}", columns, rows)
 
 
 _TABLE = table("forecasts", _sheet, "forecast_sort", "task")

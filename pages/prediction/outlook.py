@@ -35,7 +35,9 @@ def _sheet(stored: Stored) -> Sheet:
         Column("since", "As now for (minutes)", "count", hint=_SINCE),
         Column("watts", "Next step's power (W)", "count"),
     ]
-    return Sheet(f"{run.house_name} what comes next", columns, rows)
+    # An earlier run's forecaster may be standing in, and then this is not the run's own analysis.
+    is_own = (found := next_forecast(run, query)) and found.trained_on.id == run.id
+    return Sheet("forecast", columns, rows, analysis="forecast" if is_own else None)
 
 
 _TABLE = table("next", _sheet, "next_sort")

@@ -33,8 +33,10 @@ _COLUMN_SETS = {"paper": "The paper’s columns", "baselines": "Every baseline"}
 def _sheet(task: Task, stored: Stored) -> Sheet:
     run, query = view.read(stored)
     rows = run_scores(run, query).table(query.table, task, run.names)
-    title = f"{run.house_name} {MODELS[query.table]} {TITLES[task]} scores"
-    return Sheet(title, columns(task, query.columns), with_verdicts(rows))
+    shown = columns(task, query.columns), with_verdicts(rows)
+    if task is Task.ENERGY:
+        return Sheet("energy", *shown, analysis="energy")
+    return Sheet(f"prediction {task}", *shown, analysis="prediction", where={"task": task})
 
 
 _TABLES = {

@@ -30,7 +30,7 @@ COLUMNS = [
 
 def _sheet(stored: Stored) -> Sheet:
     run, query = view.read(stored)
-    title = f"{run.house_name} sequences of {run.names[query.target(run.house)]}"
+    title = f"sequences of {run.names[query.target(run.house)]}"
     return Sheet(title, COLUMNS, sequences_of(run, query))
 
 

@@ -28,7 +28,7 @@ _COLUMNS = [
 
 def _sheet(stored: Stored) -> Sheet:
     run, query = view.read(stored)
-    return Sheet(f"{run.house_name} SPMM sweep", _COLUMNS, sweep_table(run, query))
+    return Sheet("SPMM sweep", _COLUMNS, sweep_table(run, query))
 
 
 _TABLE = table("sweep", _sheet, "sweep_sort")

@@ -43,7 +43,7 @@ def _sheet(stored: Stored) -> Sheet:
     run, query = view.read(stored)
     why, key = behind(run, stretch(run, query)), query.target(run.house)
     rows = sequence_table(why.sequences if why else (), key, run.names)
-    return Sheet(f"{run.house_name} sequences behind {run.names[key]}", sequences.COLUMNS, rows)
+    return Sheet(f"sequences behind {run.names[key]}", sequences.COLUMNS, rows)
 
 
 _TABLE = table("behind", _sheet, "behind_sort", *_FIELDS)

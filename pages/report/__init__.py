@@ -11,13 +11,13 @@ from pages.framework.view import Stored
 from pages.report import findings, record
 from services.runs import Run
 from services.views.flexibility import studies
-from services.views.flexibility.query import FlexibilityQuery
+from services.views.report import ReportQuery
 
-view = HouseView("report", FlexibilityQuery)
+view = HouseView("report", ReportQuery)
 
 
 @view.page("Report", icon="report", order=80)
-def layout(run: Run, query: FlexibilityQuery) -> list[Any]:
+def layout(run: Run, query: ReportQuery) -> list[Any]:
     studies.check(run, query)
     button = dmc.Button(
         "Print or save as PDF", id="report-print", leftSection=icon("download"), disabled=True
@@ -34,12 +34,12 @@ def draw_report(stored: Stored) -> tuple[list[Any], bool]:
     run, query = view.read(stored)
     return [
         record.opening(run, query),
-        findings.rules(run),
-        findings.follow_on_rules(run),
+        findings.rules(run, query.rules),
+        findings.follow_on_rules(run, query.rules),
         findings.flexibility(run, query),
-        findings.energy(run),
-        findings.clusters(run),
-        findings.prediction(run),
+        findings.energy(run, query.overview),
+        findings.clusters(run, query.clusters),
+        findings.prediction(run, query.prediction),
         record.quality(run),
         record.settings(run, query),
     ], False

@@ -24,37 +24,37 @@ from services.views.days import count_days
 from services.views.flexibility import studies
 from services.views.flexibility.query import FlexibilityQuery
 from services.views.overview import OverviewQuery
+from services.views.prediction.query import PredictionQuery
 from services.views.prediction.scores import run_scores
 from services.views.rules import follow_on, found
 from services.views.rules.highlights import leading_follow_on
 from services.views.rules.query import RulesQuery
+from services.views.stored import lacking
 
 FINDINGS = 5
 PAIRS = 12
 
-_USUAL = RulesQuery()
 
-
-def energy(run: Run) -> Component:
+def energy(run: Run, query: OverviewQuery) -> Component:
     """Return the section on each appliance's use, and the average day."""
     amounts, unit = overview.largest(run)
     label = "Energy by appliance" if unit == "kWh" else "Time on by appliance"
     largest = chart("energy", label, charts.largest(amounts, unit))
     if not run.house.powered:
         return section("Use", largest)
-    day, mains = overview.average_day(run, OverviewQuery())
+    day, mains = overview.average_day(run, query)
     average = charts.average_day(day, mains, run.names, run.house.timezone)
     return section("Use", largest, chart("day", "The average day", average))
 
 
-def rules(run: Run) -> Component:
+def rules(run: Run, query: RulesQuery) -> Component:
     """Return the section on the leading rules, or else the closest."""
     title = "What is used together"
     if reason := run.info.summary.note:
         return section(title, html.P(reason))
-    answer, counted = found.answer(run, _USUAL, FINDINGS), count_days(run, _USUAL.selection)
+    answer, counted = found.answer(run, query, FINDINGS), count_days(run, query.selection)
     days = day_count.over(counted)
-    if hidden := found.hidden_by_away_days(run, _USUAL):
+    if hidden := found.hidden_by_away_days(run, query):
         days += f" {day_count.away_doubt(counted, hidden)}"
     if not answer.rules:
         closest = [
@@ -65,8 +65,8 @@ def rules(run: Run) -> Component:
     count = (
         f"{words.counted(answer.rules, 'proven rule')}, in {words.counted(answer.pairs, 'pair')}"
     )
-    pairs = found.pair_map(run, _USUAL, PAIRS)
-    figure = pair_map(pairs, run.names, _USUAL.by, _USUAL.colour, run.house.timezone, is_narrow())
+    pairs = found.pair_map(run, query, PAIRS)
+    figure = pair_map(pairs, run.names, query.by, query.colour, run.house.timezone, is_narrow())
     told = bullets([sentence(each, run.names) for each in answer.findings])
     return section(
         title,
@@ -75,14 +75,14 @@ def rules(run: Run) -> Component:
     )
 
 
-def follow_on_rules(run: Run) -> Component | None:
+def follow_on_rules(run: Run, query: RulesQuery) -> Component | None:
     """Return the section on follow-on rules, or None if the record is too short."""
     if run.info.summary.note:
         return None
-    table = follow_on.table(run, _USUAL)
+    table = follow_on.table(run, query)
     told = [
-        followed.sentence(each, run.names, _USUAL.delay)
-        for _, each in leading_follow_on(run, _USUAL, FINDINGS).iterrows()
+        followed.sentence(each, run.names, query.delay)
+        for _, each in leading_follow_on(run, query, FINDINGS).iterrows()
     ]
     count = f"{words.counted(len(table), 'follow-on rule is', 'follow-on rules are')} proven."
     return section(
@@ -91,11 +91,10 @@ def follow_on_rules(run: Run) -> Component | None:
     )
 
 
-def clusters(run: Run) -> Component | None:
+def clusters(run: Run, query: ClustersQuery) -> Component | None:
     """Return the section with the dendrogram, or None if there is nothing to cluster."""
-    query = ClustersQuery()
     days = count_days(run, query.selection)
-    if len(run.house.mined) < 2 or not days.counted:
+    if lacking("dendrogram", run) or not days.counted:
         return None
     result = clustering(run, query)
     figure = dendrogram(result.tree, result.cut, run.names, run.house.timezone, is_narrow())
@@ -104,9 +103,9 @@ def clusters(run: Run) -> Component | None:
     return section("What behaves alike", [answer, note(warning) if warning else None, tree])
 
 
-def prediction(run: Run) -> Component:
+def prediction(run: Run, query: PredictionQuery) -> Component:
     """Return the section on the models' scores."""
-    title, scores = "How well it can be predicted", run_scores(run)
+    title, scores = "How well it can be predicted", run_scores(run, query)
     if scores.steps is None:
         return section(title, html.P(scores.note or "Its models have not been scored yet."))
     task = TASKS["state"]
@@ -124,8 +123,8 @@ def prediction(run: Run) -> Component:
 def flexibility(run: Run, query: FlexibilityQuery) -> Component:
     """Return the section on what the query's plan takes out of the peak."""
     title = "What can leave the peak"
-    if not run.house.powered:
-        return section(title, html.P("Its meters say only on and off, so no load can be moved."))
+    if need := lacking("flexibility", run):
+        return section(title, html.P(need.reason))
     study, tariff = studies.study(run, query), studies.tariff_of(query)
     if (replay := study.replay) is None:
         return section(title, html.P(f"No day has {study.plan.window} metered for all that moves."))

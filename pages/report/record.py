@@ -4,34 +4,32 @@ from typing import Any
 
 from dash import dcc, html
 from dash.development.base_component import Component
-from flask import request
 
 from components.appliances.settings import role_text, threshold_text
 from components.base import words
 from components.base.blocks import plain_table
 from components.base.outages import outage_text
 from components.base.units import duration
+from components.clusters.cards import MEASURES
 from components.flexibility.plan import class_text, plan_clauses
 from components.overview import charts
 from pages.framework.house_figures import house_figures
+from pages.framework.sharing import address
 from pages.report.sheets import bullets, chart, section
 from services.runs import Run, report_of
 from services.views import overview
 from services.views.data import outages
 from services.views.flexibility import studies
-from services.views.flexibility.query import FlexibilityQuery
-from services.views.prediction.query import PredictionQuery
 from services.views.query import house_path
-from services.views.rules.query import RulesQuery
+from services.views.report import ReportQuery
 
 
-def opening(run: Run, query: FlexibilityQuery) -> Component:
+def opening(run: Run, query: ReportQuery) -> Component:
     """Return the run's link and the house's main figures."""
-    path = house_path(run.house_id, "report", query.changed(run=run.id))
-    address = (request.origin or request.host_url.rstrip("/")) + path
+    path = house_path(run.house_id, "report") + query.resolved(run).pinned(run.id)
     link: list[Any] = [
         f"Run {run.info.number}, of {words.day(run.info.created_at)}, never changes. Its link: ",
-        dcc.Link(address, href=path, id="report-link"),
+        dcc.Link(address(path), href=path, id="report-link"),
     ]
     return html.Section([html.P(link, className="quiet"), house_figures(run, query)])
 
@@ -51,19 +49,16 @@ def quality(run: Run) -> Component:
     return section("Data quality", bullets(facts), chart("coverage", "Coverage", figure, len(keys)))
 
 
-def settings(run: Run, query: FlexibilityQuery) -> Component:
+def settings(run: Run, query: ReportQuery) -> Component:
     """Return the section that lists every setting, of the analyses and of each channel."""
-    rules, spmm, has_watts = RulesQuery(), PredictionQuery().spmm, run.house.powered
+    has_watts, measure = run.house.powered, MEASURES[query.measure]
     facts = [
-        f"Rules: confidence of {rules.confidence:.0%} or more, {rules.together} days together or "
-        f"more, and q at most {rules.q:g}. Away days, background appliances and a channel’s own "
-        "parts are left out.",
-        f"Follow-on rules: within {duration(rules.delay)}, with uses joined across pauses of up "
-        f"to {duration(rules.pause)}. A share of {rules.share:.0%} or more, and at least "
-        f"{rules.times:g} times chance.",
-        f"Clusters: the utility measure (FTU) with {rules.method.linkage} linkage, at the "
-        "suggested cut.",
-        f"Prediction: an SPMM with m = {spmm.m}, k = {spmm.k} and r = {spmm.r:g}.",
+        _rules(query),
+        f"Follow-on rules: within {duration(query.delay)}, with uses joined across pauses of up "
+        f"to {duration(query.pause)}. A share of {query.share:.0%} or more, and at least "
+        f"{query.times:g} times chance.",
+        f"Clusters: the measure “{measure}” with {query.linkage} linkage, at the suggested cut.",
+        f"Prediction: an SPMM with m = {query.m}, k = {query.k} and r = {query.r:g}.",
         *([_plan(run, query)] if has_watts else []),
     ]
     classes = studies.study(run, query).plan.classes if has_watts else {}
@@ -81,7 +76,28 @@ def settings(run: Run, query: FlexibilityQuery) -> Component:
     return section("Settings", bullets(facts), plain_table("Channels", headings, rows))
 
 
-def _plan(run: Run, query: FlexibilityQuery) -> str:
+def _rules(query: ReportQuery) -> str:
+    limits = [
+        f"confidence of {query.confidence:.0%} or more",
+        f"{query.together} days together or more",
+        f"lift of {query.lift:g} or more" if query.lift else "",
+        f"FTU above {query.ftu:g}" if query.ftu else "",
+        f"utility confidence above {query.utility:.0%}" if query.utility else "",
+        f"{query.kwh:g} kWh or more" if query.kwh else "",
+    ]
+    kept = {
+        "away days": query.away,
+        "background appliances": query.background,
+        "a channel’s own parts": query.parts,
+    }
+    left_out = words.listed([what for what, is_kept in kept.items() if not is_kept])
+    return (
+        f"Rules: {', '.join(filter(None, limits))}, and q at most {query.q:g}. "
+        f"{left_out.capitalize() or 'No days or appliances'} are left out."
+    )
+
+
+def _plan(run: Run, query: ReportQuery) -> str:
     plan, record = query.plan, run.info.summary
     facts = [
         f"a peak from {plan.window}",

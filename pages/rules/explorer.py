@@ -1,6 +1,7 @@
 """Linked views of one filter. Only the open one is in the page, so only it is drawn."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -33,7 +34,8 @@ def _sheet(stored: Stored) -> Sheet:
     else:
         columns, rules = measures.rule_columns(*shape), found.rule_table(run, query)[0]
     if not rules.empty:
-        return rule_sheet(run, query, "rules", columns, rules)
+        sheet = rule_sheet(run, query, "rules", columns, rules)
+        return sheet if query.fold else replace(sheet, analysis="rules")
     columns = measures.rule_columns(*shape, unproven=True)
     return rule_sheet(run, query, "candidates", columns, found.candidate_table(run, query))
 

@@ -41,7 +41,7 @@ def _sheet(stored: Stored) -> Sheet:
     rules = follow_on.table(run, query)
     x, y = rules["antecedent"], rules["consequent"]
     named = rules.assign(id=x + "," + y, antecedent=x.map(run.names), consequent=y.map(run.names))
-    return Sheet(f"{run.house_name} follow-on rules", list(draw.COLUMNS.values()), named)
+    return Sheet("follow_on", list(draw.COLUMNS.values()), named, analysis="follow_on")
 
 
 table = Table(

@@ -43,7 +43,7 @@ def rule_sheet(
         side: rules[side].map(run.names) for side in ("antecedent", "consequent")
     }
     rows = rules[[each.field for each in columns]].assign(id=rule_ids(rules, query.by), **named)
-    return Sheet(f"{run.house_name} {title}", columns, rows)
+    return Sheet(title, columns, rows)
 
 
 def follows_link(id_: str, part: Input) -> None:

@@ -16,6 +16,7 @@ from analytics.model.grid import Channel
 from analytics.model.house import House, Role
 from analytics.model.json_values import from_json, to_json
 from analytics.prepare.houses import Edits, edited, extended, match_keys, new_house
+from analytics.prepare.named_roles import check_roles, role_edits
 from analytics.progress import Progress
 from db.models import HouseRow, JobRow, Priority, Queue
 from db.store import Transaction
@@ -23,7 +24,6 @@ from services.access import audit
 from services.houses import catalog
 from services.houses.publishing import PendingRun, outcome_of, publish, stage
 from services.intake import commands, uploads
-from services.intake.roles import check_roles, role_edits
 from services.jobs.attempts import Attempt
 from services.jobs.records import Job, submit
 from services.runs import Run, open_run

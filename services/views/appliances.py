@@ -15,11 +15,14 @@ from services.views.query import Sort, ViewOnly, ViewQuery
 
 
 class AppliancesQuery(ViewQuery):
+    """The Appliances page's link."""
+
     appliance: ViewOnly[Key | None] = None  # None is the first
     sort: Sort = None
 
 
 def chosen(run: Run, query: AppliancesQuery) -> Appliance:
+    """Return the appliance that the link opens, or else the first."""
     if query.appliance is None:
         return run.house.mined[0]
     check_keys("appliance", [query.appliance], run.house.usage.keys)
@@ -27,11 +30,15 @@ def chosen(run: Run, query: AppliancesQuery) -> Appliance:
 
 
 def power_histogram(run: Run, key: str) -> Histogram:
+    """Return how an appliance's known minutes are spread over watts."""
     return cached(run, ("histogram", key), lambda: histogram(run.house, key))
 
 
 def suggestions(run: Run, part_of: Mapping[str, str | None]) -> dict[str, str]:
-    """The likeliest container of each appliance that has none, even with `part_of` applied."""
+    """Return, by key, the likeliest container of each appliance that has none.
+
+    `part_of` holds edits that are not saved yet, which count as made.
+    """
     likely = cached(run, ("containers",), lambda: likely_containers(run.house))
     house, found = _with_parents(run.house, part_of), {}
     for key, containers in likely.items():
@@ -49,5 +56,5 @@ def _with_parents(house: House, part_of: Mapping[str, str | None]) -> House:
 
 
 def last_reading(run: Run, zone: str) -> datetime:
-    """By the clock of any zone."""
+    """Return the time of the run's last reading, by the clock of any zone."""
     return clock.to_local(run.house.end - 1, clock.find_zone(zone))

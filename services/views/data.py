@@ -23,24 +23,28 @@ class DataQuery(ReadingsSettings, ViewQuery):
 
 
 def changes(run: Run) -> Changes | None:
+    """Return how the rules differ from the run before's, or None for a first run."""
     return cached(run, ("changes",), lambda: changes_since_last_run(run))
 
 
 def use_table(run: Run) -> pd.DataFrame:
-    """The days that the run added against the earlier ones. It is empty if it added none."""
+    """Return each appliance's daily use on the days that the run added, and on those before.
+
+    It is empty if the run added none.
+    """
     last_day = (found.since if (found := changes(run)) else run.info).summary.last_day
     use = daily_use(run.house, last_day + timedelta(days=1))
     return use.assign(appliance=use.index.map(run.names))
 
 
 def channel_table(run: Run) -> pd.DataFrame:
-    """The import report's channels, in the run's own upload."""
+    """Return a row for each channel in the import report of the run's own upload."""
     report = report_of(run)
     return pd.DataFrame(report.channels if report else ())
 
 
 def outages(run: Run) -> list[tuple[str, float]]:
-    """When each began by the local clock, and its hours. Longest first."""
+    """Return when each outage began by the local clock, and its hours. Longest first."""
     house = run.house
     longest = sorted(house.outages, key=lambda span: span[0] - span[1])
     return [

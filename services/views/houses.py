@@ -6,5 +6,7 @@ from services.views.query import ViewQuery
 
 
 class HousesQuery(ViewQuery):
+    """The text that names are searched for, and the page of the list."""
+
     name: str = Field("", max_length=120)
     page: int = Field(1, ge=1)

@@ -29,6 +29,8 @@ LocalTime = Annotated[NaiveDatetime, PlainSerializer(lambda at: at.isoformat(tim
 
 
 class OverviewQuery(DaysQuery):
+    """The Overview page's link."""
+
     trace: ViewOnly[Annotated[Many[Key], Field(max_length=MOST_TRACES)]] = ()
     zoom: ViewOnly[Many[LocalTime]] = ()
     utility: Literal["iu", "eu", "u", "ftu"] = "eu"
@@ -44,7 +46,7 @@ class OverviewQuery(DaysQuery):
 
 
 def channels(run: Run) -> pd.DataFrame:
-    """The appliance table, with what each channel adds to the house. The largest comes first."""
+    """Return the appliance table, with what each channel adds to the house. Largest first."""
 
     def tabulate() -> pd.DataFrame:
         house = run.house
@@ -67,7 +69,7 @@ def channels(run: Run) -> pd.DataFrame:
 
 
 def largest(run: Run) -> tuple["pd.Series[float]", str]:
-    """The appliances' own kWh by name, or their hours on where there are no watts; and the unit."""
+    """Return each appliance's own kWh by name (hours on, with no watts), and that unit."""
     table = channels(run)
     mined = table[~table.is_mains]
     if mined.own_kwh.isna().all():
@@ -78,6 +80,8 @@ def largest(run: Run) -> tuple["pd.Series[float]", str]:
 
 @dataclass(frozen=True)
 class Totals:
+    """The figures that sum up a house's record."""
+
     days: int
     appliances: int
     hours: int  # of all appliances together
@@ -87,6 +91,7 @@ class Totals:
 
 
 def totals(run: Run) -> Totals:
+    """Return the figures that sum up a run."""
     table, days = channels(run), len(run.house.usage.days)
     mined = table[~table.is_mains]
     return Totals(
@@ -100,12 +105,12 @@ def totals(run: Run) -> Totals:
 
 
 def coverage(run: Run) -> NDArray[np.uint8]:
-    """Channels × days: the hours observed."""
+    """Return the hours observed, as channels × days."""
     return run.house.usage.observed.sum(axis=2, dtype=np.uint8)
 
 
 def average_day(run: Run, query: OverviewQuery) -> tuple[energy.AverageDay, Floats | None]:
-    """The appliances' mean day, and that of the mains if the house has any."""
+    """Return the appliances' mean day, and the mains' mean watts in each hour if it has any."""
     house, days = run.house, query.selection
     day = cached(run, ("average day", days), lambda: energy.average_day(house, days))
     rows = [house.usage.keys.index(key) for key in _mains(run).mains]
@@ -113,12 +118,13 @@ def average_day(run: Run, query: OverviewQuery) -> tuple[energy.AverageDay, Floa
 
 
 def utility(run: Run, query: OverviewQuery) -> Utilities:
+    """Return the associations paper's utilities for each appliance and hour of the chosen days."""
     days = query.selection
     return cached(run, ("utilities", days), lambda: utilities(run.house, days))
 
 
 def traced(run: Run, query: OverviewQuery) -> tuple[str, ...]:
-    """The channels that the link names, or else the mains and the largest users."""
+    """Return the keys that the link names, or else those of the mains and the largest users."""
     check_keys("trace", query.trace, run.house.usage.keys)
     if query.trace:
         return tuple(dict.fromkeys(query.trace))
@@ -127,16 +133,18 @@ def traced(run: Run, query: OverviewQuery) -> tuple[str, ...]:
 
 
 def window(run: Run, query: OverviewQuery) -> Window:
+    """Return the part of the record that the link zooms to, or else all of it."""
     whole = Window.whole(run.house)
     return Window(*map(wall_minute, query.zoom)).within(whole) if query.zoom else whole
 
 
 def power(run: Run, query: OverviewQuery) -> Trace:
+    """Return the traced channels' watts over that window."""
     return trace(run.house, traced(run, query), window(run, query))
 
 
 def zoom_to(run: Run, wanted: Window) -> list[str] | None:
-    """The value of `zoom` that shows a window."""
+    """Return the value of `zoom` that shows a window, or None for the whole record."""
     whole = Window.whole(run.house)
     if (shown := wanted.within(whole)) == whole:
         return None

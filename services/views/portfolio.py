@@ -43,6 +43,8 @@ TARGET_FIELDS = FILTER_FIELDS | {"target", "shared"}
 
 
 class PortfolioQuery(ViewQuery):
+    """The Portfolio page's link. It follows each house's latest run."""
+
     name: str = Field("", max_length=120)
     dependable: Amount | None = None
     mean: Amount | None = None
@@ -68,6 +70,7 @@ class HouseSet:
 
     @property
     def houses(self) -> list[Summarised]:
+        """The chosen houses."""
         return [self.offered[at] for at in self.selection.houses]
 
     @property
@@ -76,10 +79,11 @@ class HouseSet:
 
     @property
     def zones(self) -> list[str]:
+        """The chosen houses' time zones."""
         return sorted({each.record.timezone for each in self.houses})
 
     def table(self) -> pd.DataFrame:
-        """What each house brings on the shared days, the most first."""
+        """Return the kW that each house brings on the shared days, the most first."""
         kw = self.selection.kw
         means = kw.sum(axis=1) / max(kw.shape[1], 1)
         rows = house_table(self.houses).assign(shared_kw=means, share=means / means.sum())
@@ -87,7 +91,7 @@ class HouseSet:
 
 
 def passing(query: PortfolioQuery) -> list[Summarised]:
-    """A house that lacks a figure fails any limit on it."""
+    """Return the houses that pass the filters. One that lacks a figure fails any limit on it."""
     houses = [each for each in summarised() if query.name.casefold() in each.name.casefold()]
     for field, (figure, scale) in LIMITS.items():
         if (least := getattr(query, field)) is not None:
@@ -96,26 +100,30 @@ def passing(query: PortfolioQuery) -> list[Summarised]:
 
 
 def ranking(query: PortfolioQuery) -> pd.DataFrame:
+    """Return a row for each house that passes, by dependable kW and then mean kW."""
     rows = house_table(passing(query))
     return rows.sort_values(["dependable_kw", "mean_kw"], ascending=False, kind="stable")
 
 
 def house_set(query: PortfolioQuery) -> HouseSet:
+    """Return the houses that are chosen, among those that pass, to reach the target."""
     houses = passing(query)
     chosen = choose(tuple(each.summary for each in houses), query.target or np.inf, query.shared)
     return HouseSet(chosen, houses)
 
 
 def compared(query: PortfolioQuery) -> list[Summarised]:
-    """Those that the link names and that have a summary, or else the first in the list."""
+    """Return the summarised houses that the link names, or else the first few in the list."""
     ids = query.compare or in_order(ranking(query), query.sort)["id"].head(USUALLY_COMPARED)
     by_id = {each.id: each for each in summarised()}
     return [by_id[each] for each in dict.fromkeys(ids) if each in by_id]
 
 
 def recurring(query: PortfolioQuery) -> pd.DataFrame:
+    """Return the rules that recur among the houses that pass."""
     return recurring_rules([each.summary for each in passing(query)])
 
 
 def house_table(houses: Sequence[Summarised]) -> pd.DataFrame:
+    """Return a row of figures for each house."""
     return pd.DataFrame({name: [get(each) for each in houses] for name, get in _COLUMNS.items()})

@@ -10,8 +10,6 @@ from analytics.analyses.settings import Key, Settings, query_string
 from analytics.analyses.settings import as_text as as_text
 from services.runs import Run
 
-BadLink = BadSetting  # old name
-
 T = TypeVar("T")
 
 _VIEW_ONLY = object()

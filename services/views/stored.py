@@ -4,12 +4,14 @@ from collections.abc import Callable
 from threading import Lock
 from typing import TypeVar
 
+from analytics.analyses import ANALYSES
+from analytics.analyses.analysis import Need
 from analytics.analyses.subject import Subject
 from analytics.associations.activations import Activity, Timing
 from analytics.associations.follow_on.counts import FollowOnCounts, mine_follow_on
 from analytics.flexibility.load_history import LoadHistory
 from analytics.model.days import DaySelection
-from analytics.prediction.outlook import Trained
+from analytics.prediction.forecaster.latest import TrainedForecaster
 from analytics.prediction.settings import ForecastSettings, SpmmSettings
 from analytics.prediction.spmm import SpmmResult
 from services.errors import TooLarge
@@ -28,6 +30,11 @@ _load_history = remembered(most=4)(LoadHistory.of)
 
 # A page's callbacks start together. One reads the minutes, and the rest wait for it.
 _reading = Lock()
+
+
+def lacking(analysis: str, run: Run) -> Need | None:
+    """Return what a run lacks for the analysis of this name, if anything, for a page to say."""
+    return ANALYSES[analysis].lacking(run.house)
 
 
 class StoredRun(Subject):
@@ -56,7 +63,7 @@ class StoredRun(Subject):
     def spmm(self, settings: SpmmSettings) -> SpmmResult | None:
         return SPMM.get(self.run, settings)
 
-    def forecaster(self, settings: ForecastSettings) -> Trained | None:
+    def forecaster(self, settings: ForecastSettings) -> TrainedForecaster | None:
         return FORECASTER.get(self.run, settings)
 
     def check_size(self, values: int, remedy: str) -> None:

@@ -13,22 +13,25 @@ PAPER_WATTS = PRESETS["paper"].threshold_w
 
 @dataclass(frozen=True)
 class InForce:
+    """The range of a run's thresholds."""
+
     lowest_w: float
     highest_w: float
 
     @property
     def is_papers(self) -> bool:
+        """Whether all are the associations paper's."""
         return self.lowest_w == self.highest_w == PAPER_WATTS
 
 
 def in_force(run: Run) -> InForce | None:
-    """None where the data says on or off by itself."""
+    """Return the range of a run's thresholds, or None if its data is all on and off."""
     watts = _thresholds(run).values()
     return InForce(min(watts), max(watts)) if watts else None
 
 
 def request_other(run: Run) -> Job:
-    """A run at the paper's threshold or, from such a run, one at the house's own thresholds."""
+    """Queue a run at the paper's threshold or, from such a run, at the house's own thresholds."""
     # The edit is made to the latest run, which may have more appliances.
     keys = _thresholds(open_run(run.house_id))
     wanted = _own(run) if _is_papers(run) else dict.fromkeys(keys, PAPER_WATTS)

@@ -35,11 +35,15 @@ def test_from_the_tab_through_the_controls_to_a_failed_day(page, server, run):
     page.get_by_label("Within").fill("45")
     choose(page, "Days", "Weekdays")
     expect(found).to_contain_text("within 45 min of the Washer: 30 of 30")
-    assert page.url.endswith("?days=weekdays&tab=follow-on&delay=45")
+    assert page.url.endswith("?days=weekdays&delay=45&tab=follow-on")
     with page.expect_download() as download:
         page.get_by_role("button", name="CSV").click()
     [row] = pd.read_csv(download.value.path()).to_dict("records")
-    assert (row["After this"], row["Following"], row["Of first’s uses"]) == ("Washer", 30, 40)
+    assert (row["antecedent"], row["following"], row["antecedent_activations"]) == (
+        "Washer",
+        30,
+        40,
+    )
     page.get_by_label("Shortest use").fill("55")
     expect(found.locator(".headline")).to_have_text("No proven follow-on rule")
     page.get_by_label("Longest pause").fill("5")
@@ -47,11 +51,11 @@ def test_from_the_tab_through_the_controls_to_a_failed_day(page, server, run):
     found.get_by_role("button", name="Show the weaker ones").click()
     expect(found.locator(".headline")).to_have_text("No follow-on rule")
     expect(page.get_by_role("switch", name="Unproven too")).to_be_checked()
-    assert page.url.endswith("&pause=5&shortest=55&share=0&times=1&unproven=yes")
+    assert page.url.endswith("&pause=5&shortest=55&share=0&times=1&unproven=yes&tab=follow-on")
     found.get_by_role("button", name="Clear the filters").click()
     expect(found).to_contain_text(SENTENCE)
     link = copied_link(page)
-    assert link == server.address(run, "rules", f"?run={run.id}&tab=follow-on")
+    assert link == server.address(run, "rules", RulesQuery(tab="follow-on").pinned(run.id))
 
     cell(page, 0, "chance", "follow-table").click()
     drawer, day = page.get_by_role("dialog"), page.locator("#rules-follow-day")

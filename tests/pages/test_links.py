@@ -1,12 +1,17 @@
 """What all pages share: links, saved views, tables and their exports."""
 
+import codecs
+
 import fastexcel
 import pytest
+import requests
 from playwright.sync_api import expect
 
 from harness.browsers import choose, copied_link, settle
 from harness.files import four_appliances, write_days, write_table
 from services.sharing.saved_views import saved_views
+
+READINGS = "start=&end=&step=15min&appliances=&known=0"
 
 
 def channels(page):
@@ -38,7 +43,7 @@ def test_a_copied_link_pins_its_run_and_tells_of_a_newer_one(page, new_page, ser
     page.goto(server.address(run, "data"))
     sort_by_energy(page)
     link = copied_link(page)
-    assert link == server.address(run, "data", f"?run={run.id}&channel_sort=-grid_kwh")
+    assert link == server.address(run, "data", f"?run={run.id}&{READINGS}&channel_sort=-grid_kwh")
 
     server.add(write_days(tmp_path / "b.csv", series, 7, 9), "Pinned", to=run)
     colleague = new_page()
@@ -58,7 +63,7 @@ def test_a_saved_view_keeps_its_run_and_filters(page, server, tmp_path):
     with server.store():
         [saved] = saved_views(run)
     assert saved.name == "For Monday"
-    assert saved.link == f"/houses/{run.house_id}/data?run={run.id}&sort=hour"
+    assert saved.link == f"/houses/{run.house_id}/data?run={run.id}&{READINGS}&sort=hour"
 
 
 @pytest.mark.parametrize(
@@ -93,13 +98,53 @@ def test_exports_follow_the_screen_and_keep_names_as_text(page, server, tmp_path
     page.goto(server.address(run, "data", "?channel_sort=-grid_kwh"))
     expect(channels(page)).to_have_text("=1+1")
     files = {}
-    for kind in ("CSV", "Excel"):
+    for kind in ("csv", "excel"):
         with page.expect_download() as download:
-            page.get_by_role("button", name=kind, exact=True).click()
+            page.locator(f"#data-channels-{kind}").click()
         files[download.value.suggested_filename] = download.value.path().read_bytes()
-    assert files["ex-port-import-report-1.csv"].splitlines()[1].startswith(b"'=1+1,W,10080,")
-    sheet = fastexcel.read_excel(files["ex-port-import-report-1.xlsx"]).load_sheet(0).to_polars()
-    assert sheet["Channel"].to_list() == ["=1+1", "tv", "kettle", "lamp"]
+    stem = "ex-port-run-1-import-report-channel_sort-grid_kwh"
+    assert files[f"{stem}.csv"].splitlines()[1].startswith(b"'=1+1,W,10080,")
+    book = fastexcel.read_excel(files[f"{stem}.xlsx"])
+    assert book.load_sheet(0).to_polars()["name"].to_list() == ["=1+1", "tv", "kettle", "lamp"]
+    assert dict(book.load_sheet("About").to_polars().rows())["run"] == run.id
+
+
+@pytest.mark.parametrize(
+    ("path", "button", "analysis"),
+    [
+        ("rules?hour=21", "rules-table", "rules"),
+        ("clusters?measure=rhythm", "clusters-merges", "dendrogram"),
+        ("appliances?", "appliances-list", "appliances"),
+        ("flexibility?peak=20:00&classes=tv:schedulable:240", "flexibility-hours", "flexibility"),
+        ("data?step=7min&end=2024-01-02", "data-readings", "readings"),
+    ],
+)
+def test_a_pages_export_is_the_apis_table(page, server, path, button, analysis):
+    run, (name, _, search) = server.house("four"), path.partition("?")
+    page.goto(server.address(run, name, f"?{search}"))
+    with page.expect_download() as download:
+        page.locator(f"#{button}-csv").click()
+    served = requests.get(f"{server.url}/api/v1/houses/{run.house_id}/{analysis}.csv?{search}")
+    assert download.value.path().read_bytes() == codecs.BOM_UTF8 + served.content
+    assert download.value.suggested_filename in served.headers["Content-Disposition"]
+
+
+def test_a_pinned_link_opens_as_the_short_one(page, server):
+    run = server.house("sample")
+    page.goto(server.address(run, "rules"))
+    page.goto(copied_link(page))
+    page.wait_for_url(f"**/rules?run={run.id}")
+    settle(page)
+    expect(page.get_by_role("button", name="Clear the filters")).to_have_count(0)
+    page.get_by_text("Paper’s view").click()
+    page.wait_for_url(f"**/rules?run={run.id}&preset=paper")
+
+    page.goto(server.address(run, "flexibility"))
+    answer = page.locator("#flexibility-answer .answer").inner_text()
+    page.goto(link := copied_link(page))
+    assert "classes=*:fixed," in link
+    expect(page.locator("#flexibility-answer .answer")).to_have_text(answer)
+    expect(page.get_by_role("button", name="Back to the suggestions")).to_be_disabled()
 
 
 def test_the_switcher_keeps_the_page_and_the_search_is_in_the_link(page, server):

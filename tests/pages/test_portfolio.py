@@ -82,8 +82,8 @@ def test_ranking_a_target_and_a_comparison_all_follow_the_link(own_server, page,
     with page.expect_download() as download:
         page.locator("#portfolio-houses-csv").click()
     exported = pd.read_csv(download.value.path())
-    assert exported["House"].tolist() == ["<b>Steady</b>", "'=Long ago", "Even days"]
-    assert exported["Dependable kW"].tolist() == [0.5, 1, 0]
+    assert exported["name"].tolist() == ["<b>Steady</b>", "'=Long ago", "Even days"]
+    assert exported["dependable_kw"].tolist() == [0.5, 1, 0]
 
     first(page, "houses", "name").click()
     heads = page.locator("#portfolio-compared th")

@@ -85,8 +85,9 @@ def test_a_new_house_gets_both_models_and_the_papers_tables(page, server, house)
     expect(cell(page, "prediction-state", "fridge", "verdict")).to_have_text("Better than all")
     with page.expect_download() as download:
         page.locator("#prediction-state-csv").click()
-    first, *_ = csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines())
-    assert float(first["Correct"]) == pytest.approx(overall[Model.FORECASTER].correct)
+    rows = csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines())
+    [pooled] = (r for r in rows if (r["appliance"], r["model"]) == ("(overall)", "forecaster"))
+    assert float(pooled["correct"]) == pytest.approx(overall[Model.FORECASTER].correct)
 
     open_tab(page, "Forecaster")
     tasks = page.get_by_role("region", name="Each task").locator("tbody tr")

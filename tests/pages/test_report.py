@@ -23,8 +23,10 @@ def test_it_tells_what_the_other_pages_find_under_the_links_plan(page, server, t
     expect(report).to_contain_text("a peak from 08:00 to 11:00")
     expect(report).to_contain_text("had 80,640 rows, of which 0 were skipped")
     expect(report.locator("tr", has_text="Dryer")).to_contain_text("waits up to 4 h")
-    pinned = server.address(run, "report", f"?run={run.id}&peak=08:00&classes=washer:fixed")
-    expect(page.locator("#report-link")).to_have_text(pinned)
+    pinned = page.locator("#report-link").inner_text()
+    assert pinned.startswith(server.address(run, "report", f"?run={run.id}&"))
+    for setting in ("peak=08:00", "classes=*:fixed,dryer:schedulable:240", "q=0.05", "m=5"):
+        assert f"&{setting}&" in pinned
     page.evaluate("() => { window.print = () => (window.printed = document.title) }")
     page.get_by_role("button", name="Print or save as PDF").click()
     expect(page).to_have_title("Report · Coload")

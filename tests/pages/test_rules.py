@@ -157,7 +157,7 @@ def test_filters_fold_sort_split_and_export(page, server):
     assert "hour=" not in page.url
     with page.expect_download() as download:
         page.get_by_role("button", name="CSV", exact=True).click()
-    assert re.match(r"\w+,\w+,[A-Z][a-z]+,", download.value.path().read_text().splitlines()[1])
+    assert re.match(r"\w+,\w+,\d+,", download.value.path().read_text().splitlines()[1])
 
 
 def test_the_sample_houses_ended_habit_is_expired_and_its_evidence_shows_why(page, server):

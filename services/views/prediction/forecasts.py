@@ -19,13 +19,15 @@ from services.views.prediction.scores import score_table
 
 @dataclass(frozen=True)
 class NextForecast:
+    """A forecast from a run's latest data, and which forecaster made it."""
+
     outlook: Outlook
     trained_on: RunInfo  # an earlier run, while this one has no forecaster of its own
     learnt_until: int  # the minute of that forecaster's split
 
 
 def next_forecast(run: Run, query: PredictionQuery) -> NextForecast | None:
-    """From the run's latest data, by its own forecaster. None while there is none.
+    """Return the forecast from the run's latest data, or None while there is no forecaster.
 
     A link that names no run follows the house, and meanwhile gets the newest earlier forecaster.
     One that names its run does not, since its numbers must never change.
@@ -42,7 +44,7 @@ def next_forecast(run: Run, query: PredictionQuery) -> NextForecast | None:
 
 
 def next_table(run: Run, query: PredictionQuery) -> tuple[pd.DataFrame, list[int]]:
-    """Each appliance, the likeliest first, with a column `within_N` for each of these minutes."""
+    """Return a row for each appliance, likeliest first, and each N of its columns `within_N`."""
     found = next_forecast(run, query)
     appliances = found.outlook.likeliest_first if found else []
     rows = [
@@ -61,7 +63,7 @@ def next_table(run: Run, query: PredictionQuery) -> tuple[pd.DataFrame, list[int
 
 
 def overall_by_case(result: ForecastResult, cases: Mapping[str, Case]) -> pd.DataFrame:
-    """The overall row of each case's score table."""
+    """Return the overall row of each case's score table."""
     overall = Scores(
         result.scores.horizon, tuple(each for each in result.scores.states if each.key == OVERALL)
     )
@@ -70,7 +72,7 @@ def overall_by_case(result: ForecastResult, cases: Mapping[str, Case]) -> pd.Dat
 
 
 def case_table(run: Run, query: PredictionQuery) -> pd.DataFrame:
-    """Each appliance's score at one case, and how the model that training chose predicts."""
+    """Return each appliance's score at the chosen case, and how its model predicts."""
     result, case = FORECASTER.get(run, query.forecaster), query.cases(run.house)[query.task]
     scores = result.scores if result else Scores(0)
     rows = score_table(scores, Model.FORECASTER, case.task, run.names, case.horizon)
@@ -81,13 +83,14 @@ def case_table(run: Run, query: PredictionQuery) -> pd.DataFrame:
 
 
 def chosen_forecasts(run: Run, query: PredictionQuery) -> list[Forecast]:
-    """Those of the chosen case: of the chosen appliance, or else of all."""
+    """Return the chosen case's models: the chosen appliance's, or else all."""
     case = query.cases(run.house)[query.task]
     found = _forecasts(FORECASTER.get(run, query.forecaster), case.task, case.horizon)
     return [each for each in found if query.appliance in (None, each.key)]
 
 
 def pooled_calibration(forecasts: list[Forecast]) -> list[CalibrationBin]:
+    """Return several models' calibration as one, in tenths of predicted probability."""
     tenths = defaultdict(list)
     for each in (each for forecast in forecasts for each in forecast.calibration):
         tenths[min(int(each.predicted * 10), 9)].append(each)
@@ -101,7 +104,7 @@ def pooled_calibration(forecasts: list[Forecast]) -> list[CalibrationBin]:
 
 
 def mean_reliance(forecasts: list[Forecast], names: Mapping[str, str]) -> list[tuple[str, float]]:
-    """Each input's share, the largest first, over the forecasts in which the trees decide."""
+    """Return each input's mean importance, largest first, over the models that are trees."""
     deciding = [each for each in forecasts if not each.chosen.is_baseline]
     shares: dict[str, float] = defaultdict(float)
     for each in (each for forecast in deciding for each in forecast.reliance):

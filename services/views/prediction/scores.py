@@ -38,6 +38,7 @@ class RunScores:
 
     @property
     def steps(self) -> Steps | None:
+        """The steps that were trained and scored on, or None with no scores."""
         return self.results[0].steps if self.results else None
 
     @property
@@ -50,17 +51,18 @@ class RunScores:
         }
 
     def table(self, model: Model, task: Task, names: Mapping[str, str]) -> pd.DataFrame:
-        """See `score_table`. It is empty while the model is not computed."""
+        """Return one model's `score_table`, which is empty while the model is not computed."""
         own = self.forecaster if model is Model.FORECASTER else self.spmm
         result = own or (self.forecaster if model.is_baseline else None)
         return score_table(result.scores if result else Scores(0), model, task, names)
 
     @property
     def best_model(self) -> Model:
+        """The forecaster once it is computed, and until then the SPMM."""
         return Model.FORECASTER if self.forecaster else Model.SPMM
 
     def comparison(self, task: Task, names: Mapping[str, str]) -> pd.DataFrame:
-        """Correct, or MAE for energy: a column for each model, and one for the best baseline.
+        """Return the share correct (MAE in watts, for energy) of each model and best baseline.
 
         Overall is first, and then the appliances from the best model's largest gain down.
         """
@@ -75,14 +77,14 @@ class RunScores:
         return rows.loc[ranks.sort_values(ascending=False, kind="stable").index]
 
     def gains(self, task: Task, names: Mapping[str, str]) -> list[tuple[str, float]]:
-        """The appliances for which the best model clearly beats every baseline, and by how much."""
+        """Return (name, gain) wherever the best model clearly beats every baseline."""
         rows = self.table(self.best_model, task, names).sort_values("gain", ascending=False)
         clear = rows[(rows["id"] != OVERALL) & (rows["gain"] >= CLEAR_GAIN)]
         return list(zip(clear["appliance"], clear["gain"], strict=True))
 
 
 def run_scores(run: Run, query: PredictionQuery | None = None) -> RunScores:
-    """Under the default settings, unless a query gives others."""
+    """Return a run's stored models, under the default settings unless a query gives others."""
     query = query or PredictionQuery()
     return RunScores(SPMM.get(run, query.spmm), FORECASTER.get(run, query.forecaster))
 
@@ -90,7 +92,10 @@ def run_scores(run: Run, query: PredictionQuery | None = None) -> RunScores:
 def score_table(
     scores: Scores, model: Model, task: Task, names: Mapping[str, str], horizon: int | None = None
 ) -> pd.DataFrame:
-    """One model's row overall and for each appliance: P's columns, and each baseline's result."""
+    """Return one model's row overall and for each appliance, with each baseline's result.
+
+    The columns are those of the prediction paper's tables.
+    """
     is_energy = task is Task.ENERGY
     columns, measure = (ENERGY_COLUMNS, "mae_w") if is_energy else (STATE_COLUMNS, "correct")
     rows = []

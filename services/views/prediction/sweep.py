@@ -8,7 +8,7 @@ from services.views.prediction.query import PredictionQuery
 
 
 def sweep_table(run: Run, query: PredictionQuery) -> pd.DataFrame:
-    """A row for each point. It is empty until the sweep has run."""
+    """Return a row for each point of the sweep. It is empty until the sweep has run."""
     result = SWEEP.get(run, query.sweep(run.house))
     rows = [
         (

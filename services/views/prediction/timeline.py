@@ -37,23 +37,24 @@ class Stretch:
     chosen: int | None  # the place in `line` of the step that was clicked
 
     def at(self, place: int) -> dict[str, str]:
-        """The fields of a link that choose a step."""
+        """Return the fields of a link that choose the step at a place in `line`."""
         minute = int(self.line.minutes[min(max(place, 0), len(self.line.minutes) - 1)])
         return {"day": str(self.first), "at": datetime.fromtimestamp(60 * minute, UTC).isoformat()}
 
     def next_wrong(self) -> int | None:
-        """After the chosen step, and then round from the start."""
+        """Return the place of the next wrong step, going round from the start, if any."""
         places = np.flatnonzero(self.line.wrong)
         after = np.searchsorted(places, -1 if self.chosen is None else self.chosen, side="right")
         return int(places[after % len(places)]) if len(places) else None
 
 
 def days_shown(house: House) -> int:
+    """Return how many days the timeline shows at once."""
     return 7 if house.step >= _COARSE_MINUTES else 1
 
 
 def stretch(run: Run, query: PredictionQuery) -> Stretch | None:
-    """None if the model is not computed, or does not do that task."""
+    """Return the predictions on show, or None if the model is not computed or lacks that task."""
     house, is_spmm = run.house, query.model == SPMM.name
     result = SPMM.get(run, query.spmm) if is_spmm else FORECASTER.get(run, query.forecaster)
     case, key = query.cases(house)[query.task], query.target(house)
@@ -81,7 +82,7 @@ def stretch(run: Run, query: PredictionQuery) -> Stretch | None:
 
 
 def moved(run: Run, query: PredictionQuery, direction: int) -> date | None:
-    """The first day of the stretch before (−1) or after (1), within the record."""
+    """Return the first day of the stretch before (−1) or after (1), within the record."""
     if (shown := stretch(run, query)) is None:
         return query.day
     day, summary = shown.first + timedelta(direction * days_shown(run.house)), run.info.summary
@@ -89,7 +90,7 @@ def moved(run: Run, query: PredictionQuery, direction: int) -> date | None:
 
 
 def behind(run: Run, shown: Stretch | None) -> Explanation | None:
-    """Why the SPMM said what it did at the chosen step."""
+    """Return why the SPMM said what it did at the chosen step, if one is chosen."""
     if shown is None or shown.chosen is None or not isinstance(result := shown.result, SpmmResult):
         return None
     asked = shown.key, int(shown.line.minutes[shown.chosen]), shown.task is not Task.STATE
@@ -99,6 +100,7 @@ def behind(run: Run, shown: Stretch | None) -> Explanation | None:
 
 
 def sequences_of(run: Run, query: PredictionQuery) -> pd.DataFrame:
+    """Return the SPMM's sequences for the chosen appliance, as `sequence_table` gives them."""
     spmm, key = SPMM.get(run, query.spmm), query.target(run.house)
     found = supported_sequences(spmm, key) if spmm and spmm.targets else ()
     held = (each for each in found if query.holding is None or query.holding in each.keys)
@@ -106,6 +108,7 @@ def sequences_of(run: Run, query: PredictionQuery) -> pd.DataFrame:
 
 
 def sequence_table(found: Iterable[Supported], key: str, names: Mapping[str, str]) -> pd.DataFrame:
+    """Return a row for each sequence that predicts the appliance `key`, with its support."""
     rows = [
         (
             " → ".join(names[member] for member in each.keys),

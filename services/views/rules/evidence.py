@@ -38,6 +38,8 @@ class Figures:
 
 @dataclass(frozen=True, eq=False)
 class DayTraces:
+    """Two appliances' watts through one day, and the days to step to from it."""
+
     day: date
     outcome: Outcome
     clock: NDArray[np.datetime64]  # what the local clock reads at each minute
@@ -49,6 +51,7 @@ class DayTraces:
 
 
 def figures(run: Run, query: RulesQuery, rule: RuleId) -> Figures:
+    """Return one rule's totals and measures, whether or not it passes the limits."""
     mined = counts(run, query)
     one = Rules.named(mined, rule.antecedent, rule.consequent, rule.slot)
     pair = replace(
@@ -73,6 +76,7 @@ def figures(run: Run, query: RulesQuery, rule: RuleId) -> Figures:
 
 
 def day_by_day(run: Run, query: RulesQuery, rule: RuleId) -> Evidence:
+    """Return what became of a rule on each day of the record."""
     query.check(run)
     return evidence(
         run.house, query.selection, rule.antecedent, rule.consequent, rule.slot, query.by
@@ -80,6 +84,7 @@ def day_by_day(run: Run, query: RulesQuery, rule: RuleId) -> Evidence:
 
 
 def traces(run: Run, query: RulesQuery, rule: RuleId) -> DayTraces:
+    """Return both appliances' watts through one day of a same-hour rule. See `traces_on`."""
     keys = rule.antecedent, rule.consequent
     return traces_on(run, query, keys, day_by_day(run, query, rule).calendar)
 
@@ -87,7 +92,7 @@ def traces(run: Run, query: RulesQuery, rule: RuleId) -> DayTraces:
 def traces_on(
     run: Run, query: RulesQuery, keys: tuple[str, ...], calendar: pd.DataFrame
 ) -> DayTraces:
-    """Both appliances through the query's day, or else the last on which the rule held."""
+    """Return their watts through the query's day, or else the last on which the rule held."""
     house = run.house
     if query.day:
         at = house.usage.days.index(clock.to_day(query.day))

@@ -24,6 +24,8 @@ CANDIDATES = 5
 
 @dataclass(frozen=True)
 class Candidate:
+    """A rule that comes close to passing the limits."""
+
     finding: Finding
     reason: str  # the limits that it fails
     is_proven: bool  # by the default limits, so that only stricter ones keep it out
@@ -41,6 +43,8 @@ class Doubts:
 
 @dataclass(frozen=True)
 class Answer:
+    """What the Rules page opens with: how many rules pass, and the leading ones."""
+
     rules: int
     pairs: int  # unordered
     statuses: dict[Status, int]
@@ -55,17 +59,19 @@ def counts_over(run: Run, days: DaySelection, factor: Factor) -> RuleCounts:
 
 
 def counts(run: Run, query: RulesQuery) -> RuleCounts:
+    """Return every pair's counts over the query's days, once the query is checked."""
     query.check(run)
     return counts_over(run, query.selection, query.by)
 
 
 def why_none(run: Run) -> str | None:
-    """Why no filter at all could give this run a rule."""
+    """Return why no filter at all could give this run a rule, if that is so."""
     # The paper's view needs the fewest days, but the message gives the usual need, as elsewhere.
     return too_short(run.house, PRESETS["paper"].limits) and too_short(run.house)
 
 
 def answer(run: Run, query: RulesQuery, most: int = 5) -> Answer:
+    """Return the summary of the rules that pass, with at most `most` findings."""
     mined, limits = counts(run, query), query.limits
     rules = Rules.passing(mined, limits)
     pairs = np.minimum(rules.x, rules.y) * len(mined.keys) + np.maximum(rules.x, rules.y)
@@ -81,7 +87,7 @@ def answer(run: Run, query: RulesQuery, most: int = 5) -> Answer:
 
 
 def hidden_by_away_days(run: Run, query: RulesQuery) -> int:
-    """How many more rules pass with away days kept, where those may have been days at home."""
+    """Return how many more rules pass with away days kept, if those may be days at home."""
     if query.away or not is_away_in_doubt(run.house):
         return 0
     now, kept = (
@@ -92,37 +98,40 @@ def hidden_by_away_days(run: Run, query: RulesQuery) -> int:
 
 
 def rule_table(run: Run, query: RulesQuery, most: int | None = None) -> tuple[pd.DataFrame, int]:
-    """The strongest rules, each a row, and how many pass in all."""
+    """Return the strongest rules by key, at most `most`, and how many pass in all."""
     rules = Rules.passing(counts(run, query), query.limits).strongest_first()
     return rules.only(np.arange(len(rules.at))[:most]).table(), len(rules.at)
 
 
 def folded_table(run: Run, query: RulesQuery) -> pd.DataFrame:
+    """Return the rules that pass, with one row for each pair."""
     return folding.folded_table(counts(run, query), query.limits)
 
 
 def candidate_table(run: Run, query: RulesQuery) -> pd.DataFrame:
+    """Return the rules that come closest to passing, with the reason that each fails."""
     return findings.candidates(counts(run, query), query.limits)
 
 
 def pair_table(run: Run, query: RulesQuery) -> pd.DataFrame:
-    """Each ordered pair's strongest rule, strongest pair first, and how many `rules` it has."""
+    """Return each ordered pair's strongest rule, strongest first, and how many `rules` it has."""
     folds = Folds.of(Rules.passing(counts(run, query), query.limits))
     return folds.best.table().assign(rules=folds.reduce(np.add, np.ones_like(folds.rules.at)))
 
 
 def pair_map(run: Run, query: RulesQuery, most: int) -> PairMap:
-    """The whole day, whichever hours are picked."""
+    """Return the leading `most` pairs' rules over the whole day, whichever hours are picked."""
     return folding.pair_map(counts(run, query), replace(query.limits, slots=()), query.colour, most)
 
 
 def rules_by_slot(run: Run, query: RulesQuery) -> list[int]:
+    """Return how many rules pass in each hour, or other slot, whichever are picked."""
     rules = _all_day(run, query)
     return np.bincount(rules.at, minlength=len(rules.counts.slots)).tolist()
 
 
 def linked_appliances(run: Run, query: RulesQuery) -> list[str]:
-    """Those with a rule at any hour, in the ring's order, so that stepping hours moves none."""
+    """Return the keys with a rule at any hour, in an order that stepping hours leaves alone."""
     rules = _all_day(run, query)
     linked = {rules.counts.keys[each] for each in np.union1d(rules.x, rules.y)}
     order = cached(run, ("network",), lambda: network_order(run.house))
@@ -130,11 +139,12 @@ def linked_appliances(run: Run, query: RulesQuery) -> list[str]:
 
 
 def nodes(run: Run, query: RulesQuery) -> tuple[Node, ...]:
+    """Return the places of those appliances on the network's ring."""
     return ring(linked_appliances(run, query))
 
 
 def is_proven(rule: "pd.Series[float]") -> bool:
-    """Whether a row of the rule table passes the default limits."""
+    """Return whether a row of the rule table passes the default limits."""
     return not findings.why_not(rule, PRESETS["default"].limits)
 
 

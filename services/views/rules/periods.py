@@ -21,6 +21,8 @@ ENOUGH_DAYS = 28  # of a season, for another to be set against it alone
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
+    """The rules of two periods, and how they changed."""
+
     before: DayCount
     after: DayCount
     overlap: bool  # whether the two share a day
@@ -30,7 +32,7 @@ class Comparison:
 
 
 def opposite(run: Run, season: Season) -> Season | None:
-    """What a season is set against, unless the record lacks it and all other days must do.
+    """Return the opposite season, or None if the record has too few days of it.
 
     Spring and autumn lie between summer and winter, so counting them would blur a real change.
     """
@@ -39,7 +41,10 @@ def opposite(run: Run, season: Season) -> Season | None:
 
 
 def periods(run: Run, query: RulesQuery) -> tuple[DaySelection, DaySelection]:
-    """By default, the two halves of the selected dates. One inner end sets the other."""
+    """Return the days before and after: by default, the two halves of the selected dates.
+
+    One inner end sets the other.
+    """
     summary = run.info.summary
     first, last = (
         min(max(each, summary.first_day), summary.last_day)
@@ -65,7 +70,7 @@ def periods(run: Run, query: RulesQuery) -> tuple[DaySelection, DaySelection]:
 
 
 def comparison(run: Run, query: RulesQuery) -> Comparison:
-    """Every slot is tested, so that picking an hour changes no rule's verdict."""
+    """Compare the periods. Every slot is tested, so that picking an hour changes no verdict."""
     query.check(run)
     sides, limits, slots = periods(run, query), replace(query.limits, slots=()), SLOTS[query.by]
 

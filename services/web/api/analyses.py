@@ -43,6 +43,7 @@ def _serve(analysis: Analysis[..., Any]) -> None:
             as_attachment=format != "json",
             download_name=made.file_name(format),
         )
+        response.direct_passthrough = False  # spectree reads the body
         settings = made.settings.all_values()
         response.headers.update(
             {

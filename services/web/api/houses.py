@@ -12,10 +12,10 @@ from analytics.analyses.settings import Key, Many, Settings
 from analytics.errors import InputError
 from analytics.ingest import Choices, PlainUnit, Unit
 from analytics.model.house import Role
+from analytics.prepare.named_roles import mains_among
 from services.houses.catalog import list_houses
 from services.intake import uploads
 from services.intake.imports import ImportPlan, request_import
-from services.intake.roles import mains_among
 from services.jobs.records import Job, get_job
 from services.runs import RunInfo, open_run, runs_of
 from services.views.query import ViewQuery

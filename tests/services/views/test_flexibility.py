@@ -10,7 +10,7 @@ from harness.files import write_table
 from harness.stores import import_file
 from services.views.flexibility import studies, tariffs
 from services.views.flexibility.query import FlexibilityQuery
-from services.views.query import BadLink
+from services.views.query import BadSetting
 from services.views.rules.query import RulesQuery
 from tests.analytics.flexibility.made import delay, habits, pause
 
@@ -56,7 +56,7 @@ def test_a_link_holds_the_whole_plan_in_one_spelling():
     ],
 )
 def test_a_bad_link_names_its_fault(field, text, reason):
-    with pytest.raises(BadLink, match=reason) as refusal:
+    with pytest.raises(BadSetting, match=reason) as refusal:
         FlexibilityQuery.parse({field: text})
     assert refusal.value.parameter == field
 
@@ -80,7 +80,7 @@ def test_tables_and_links_follow_the_plan(sqlite_store, tmp_path):
     for each in (link, same_hour):
         RulesQuery.parse(dict(parse_qsl(urlsplit(each).query))).check(run)
     for wrong in ({"classes": "pool:fixed"}, {"untie": "ev:pool"}, {"tariff": "gone"}):
-        with pytest.raises(BadLink):
+        with pytest.raises(BadSetting):
             studies.check(run, query.changed(**wrong))
 
 

@@ -19,7 +19,7 @@ from services.runtime.actor import Actor, Level, acting_as
 from services.views.prediction import forecasts, orders, timeline
 from services.views.prediction.query import PredictionQuery
 from services.views.prediction.scores import run_scores
-from services.views.query import BadLink
+from services.views.query import BadSetting
 
 parse = PredictionQuery.parse
 
@@ -59,7 +59,7 @@ def test_a_link_is_refused_for_the_part_that_is_wrong(add):
         ("day", "2024-01-04", "outside the record"),
         ("at", "9999-12-31T23:59:00Z", "outside the record"),
     ]:
-        with pytest.raises(BadLink, match=reason) as error:
+        with pytest.raises(BadSetting, match=reason) as error:
             parse({field: value}).check(run)
         assert error.value.parameter == field
 

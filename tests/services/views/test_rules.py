@@ -16,7 +16,7 @@ from harness.stores import import_file, run_jobs, using
 from services.runs import open_run
 from services.views import thresholds
 from services.views.days import count_days
-from services.views.query import BadLink
+from services.views.query import BadSetting
 from services.views.rules import evidence, found, periods
 from services.views.rules.query import RuleId, RulesQuery
 
@@ -77,7 +77,7 @@ def test_a_link_holds_only_what_differs_from_its_preset(search, change, expected
     ],
 )
 def test_a_mangled_link_names_its_culprit(run, search):
-    with pytest.raises(BadLink) as caught:
+    with pytest.raises(BadSetting) as caught:
         found.answer(run, query(search))
     assert caught.value.parameter == search.split("&")[-1].split("=")[0]
 
