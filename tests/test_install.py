@@ -14,6 +14,36 @@ from harness.files import four_appliances, write_table
 from harness.servers import ROOT, Server
 from services.houses.catalog import list_houses
 
+LIBRARY = """
+import sys
+path = list(sys.path)
+import coload
+rules = coload.read("a.csv").rules()
+assert coload.__file__.startswith(sys.prefix) and sys.path == path
+others = {"analytics", "components", "db", "pages", "services", "dash", "flask", "sqlalchemy"}
+assert not others & sys.modules.keys()
+print(rules.to_csv(index=False), end="")
+"""
+
+# Each ignore must be needed, or a strict mypy fails.
+TYPED = """
+from datetime import date
+from typing import assert_type
+import pandas as pd
+import coload
+
+house = coload.read(["a.csv"], timezone="UTC", only=["tv"], roles={"tv": "background"})
+assert_type(coload.read_houses(pd.DataFrame()), dict[str, coload.House])
+assert_type(house.rules(hour=21, involving=["tv"], start=date(2024, 1, 1)), pd.DataFrame)
+assert_type(house.readings(step="15min"), pd.DataFrame)
+house.flexibility(peak="17:00", classes=["tv:fixed"])
+house.prediction(models=["spmm"], m=3)
+house.rules(huor=21)  # type: ignore[call-arg]
+house.rules(days="mondays")  # type: ignore[arg-type]
+coload.read("a.csv", unit="mW")  # type: ignore[arg-type]
+coload.write  # type: ignore[attr-defined]
+"""
+
 
 def install(source, folder):
     venv.create(folder)
@@ -28,8 +58,30 @@ def install(source, folder):
     return folder / "bin" / "coload"
 
 
-def test_a_wheel_serves_the_app_and_its_worker_makes_the_sample(tmp_path):
-    server = Server(tmp_path, [install(ROOT, tmp_path / "venv"), "serve"], sample=True)
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    """The command of a copy that was installed from a wheel."""
+    return install(ROOT, tmp_path_factory.mktemp("wheel"))
+
+
+def run(folder, *words):
+    alone = os.environ | {"PYTHONPATH": ""}
+    done = subprocess.run(words, cwd=folder, env=alone, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def by_command(command, folder):
+    run(folder, command, "analyze", "a.csv", "--out", ".", "--models", "none")
+    return (folder / "rules.csv").read_text()
+
+
+def by_library(command, folder):
+    return run(folder, command.with_name("python"), "-c", LIBRARY)
+
+
+def test_a_wheel_serves_the_app_and_its_worker_makes_the_sample(wheel, tmp_path):
+    server = Server(tmp_path, [wheel, "serve"], sample=True)
     try:
         assert "/assets/upload.js" in requests.get(server.url).text
         assert requests.get(server.url, headers={"X-Forwarded-For": "192.0.2.1"}).status_code == 403
@@ -43,11 +95,22 @@ def test_a_wheel_serves_the_app_and_its_worker_makes_the_sample(tmp_path):
     assert "simulated" in house.name and house.latest.summary.rules > 0
 
 
-def test_a_git_url_installs_a_command_that_analyzes(tmp_path):
-    if not (ROOT / ".git").exists():
+def test_a_wheel_is_typed(wheel, tmp_path):
+    python = ["--python-executable", wheel.with_name("python")]
+    assert "Success" in run(
+        tmp_path, sys.executable, "-m", "mypy", "--strict", *python, "-c", TYPED
+    )
+
+
+@pytest.mark.parametrize(
+    ("source", "ways"),
+    [(ROOT, [by_library, by_command]), (f"git+{ROOT.as_uri()}", [by_command, by_library])],
+    ids=["wheel", "git"],
+)
+def test_the_command_and_the_library_share_a_kernel_cache_in_either_order(source, ways, tmp_path):
+    if source != ROOT and not (ROOT / ".git").exists():
         pytest.skip("needs a git checkout")
-    command = install(f"git+{ROOT.as_uri()}", tmp_path / "venv")
+    command = install(source, tmp_path / "venv")
     write_table(tmp_path / "a.csv", four_appliances())
-    words = [command, "analyze", "a.csv", "--out", ".", "--models", "none"]
-    subprocess.run(words, cwd=tmp_path, env=os.environ | {"PYTHONPATH": ""}, check=True)
-    assert "tv,lamp,20,37,37,56,1.0," in (tmp_path / "rules.csv").read_text()
+    [rules] = {way(command, tmp_path) for way in ways * 2}  # compiled, and then from the cache
+    assert "tv,lamp,20,37,37,56,1.0," in rules and any((tmp_path / "venv").rglob("*.nbi"))

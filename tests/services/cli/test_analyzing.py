@@ -18,6 +18,7 @@ COLUMNS = {
     "prediction": "appliance task model steps correct correct_off correct_on wrong device_off "
     "device_on on_coverage off_coverage f1 mcc same_prediction",
     "energy": "appliance model mae_w average_w mape",
+    "flexibility": "appliance hour load_kw reduction_kw",
 }
 
 
@@ -44,6 +45,21 @@ def test_it_writes_every_file_with_the_right_numbers(coload, tmp_path):
     overall = found["prediction"].query("appliance == '(overall)' and task == 'state'")
     assert {"spmm", "forecaster", "same_as_now", "time_of_day"} < set(overall.model)
     assert set(overall.steps) == {4 * (7 * 1440 + 60 - 5)}
+
+
+def test_it_writes_readings_when_asked_and_says_what_made_each_file(coload, tmp_path):
+    path, out = write_table(tmp_path / "a.parquet", four_appliances(3)), tmp_path / "out"
+    words = ["analyze", path, "--out", out, "--models", "none", "--timezone", "Asia/Kolkata"]
+    coload(*words)
+    assert not (out / "readings.csv").exists()
+    coload(*words, "--step", "1h", "--peak", "16:30")
+    lines = (out / "readings.csv").read_text().splitlines()
+    assert lines[0] == "time,tv (W),lamp (W),kettle (W),fridge (W)"
+    assert lines[8].startswith("2024-01-01T12:00:00+05:30,0.0,0.0,100.0,")
+    about = json.loads((out / "about.json").read_text())
+    assert (about["files"], about["reading"]["timezone"]) == (["a.parquet"], "Asia/Kolkata")
+    assert about["tables"].keys() == {each.name for each in out.glob("*.csv")}
+    assert about["tables"]["flexibility.csv"]["settings"]["peak"] == "16:30"
 
 
 def test_it_writes_follow_on_rules(coload, tmp_path):
@@ -123,6 +139,9 @@ def test_house_3_gives_the_papers_rules_and_clusters(coload, tmp_path):
         (["--split", "1999-01-01"], "split"),
         (["--split", "yesterday"], "not a date"),
         (["--models", "lstm"], "not one of spmm"),
+        (["--peak", "17:20"], "--peak 17:20"),
+        (["--hours", "13"], "--hours 13"),
+        (["--step", "30s"], "from 1min to 1d"),
         (["missing.csv"], "no file or folder missing.csv"),
     ],
 )

@@ -9,6 +9,7 @@ from analytics.errors import InputError
 from analytics.ingest import Choices, Source, read
 from analytics.model.house import Role
 from analytics.prepare.houses import Edits, new_house
+from analytics.prepare.named_roles import role_edits
 from analytics.progress import silent
 from db import blobs
 from db.models import Base, BlobRow, UploadRow
@@ -20,7 +21,6 @@ from services.houses import catalog, publishing
 from services.houses.edits import request_edit
 from services.intake import imports, pending, review, uploads
 from services.intake.imports import ImportPlan, request_import, request_survey
-from services.intake.roles import role_edits
 from services.jobs.records import get_job
 from services.results.changes import changes_since_last_run
 from services.runs import open_run, runs_of

@@ -1,12 +1,19 @@
+import io
+import json
 import re
 
+import pandas as pd
+import polars as pl
 import pytest
 from openapi_spec_validator import validate
 
+from analytics.analyses import ANALYSES
 from db.models import UploadRow
 from harness.files import four_appliances, laundry, write_days, write_table
 from harness.stores import import_file, run_jobs
-from services.access import tokens, users
+from services.access import audit, tokens, users
+from services.houses.catalog import rename_appliances
+from services.views import stored
 from tests.services.web.conftest import PASSWORD
 
 SERIES = four_appliances()
@@ -82,6 +89,63 @@ def test_follow_on_rules(sqlite_store, api, tmp_path):
     assert "no appliance" in api.get(f"{path}?among=washer,oven").json["error"]
 
 
+def test_every_analysis_is_one_table_in_three_formats(sqlite_store, api, app, tmp_path):
+    run = import_file(write_table(tmp_path / "a.parquet", laundry(14) | four_appliances(14)))
+    for name in ANALYSES:
+        path = f"/api/v1/houses/{run.house_id}/{name}"
+        answer = api.get(f"{path}.json").json
+        plain = pd.read_csv(io.BytesIO(api.get(f"{path}.csv").data))
+        typed = pl.read_parquet(api.get(f"{path}.parquet").data)
+        assert answer["columns"] == list(plain) == typed.columns
+        assert len(answer["rows"]) == len(plain) == len(typed)
+        needs_model = "models" in answer["settings"]
+        assert plain.empty == needs_model == ("not been computed" in str(answer["notes"]))
+        numbers = plain.select_dtypes("number").dropna(axis=1, how="all")
+        for other in (pd.DataFrame(answer["rows"]), pd.DataFrame(typed.to_dicts())):
+            pd.testing.assert_frame_equal(
+                other[list(numbers)], numbers, check_index_type=False, check_column_type=False
+            )
+        assert app.test_client().get(f"{path}.csv").status_code == 401
+
+
+def test_a_download_says_what_made_it_and_is_audited(sqlite_store, api, tmp_path):
+    run = import_file(write_days(tmp_path / "a.csv", SERIES, 0, 14), 'Küche "2"', timezone="CET")
+    rename_appliances(run, {"tv": "=Telly"})
+    path = f"/api/v1/houses/{run.house_id}"
+    response = api.get(f"{path}/rules.csv?hour=21&when=tv")
+    assert response.text.splitlines()[1].startswith("'=Telly,lamp,21,9,")
+    headers = response.headers
+    assert headers["Content-Disposition"].endswith("k%C3%BCche-2-run-1-rules-when-tv-hour-21.csv")
+    assert (headers["Coload-House"], headers["Coload-Run"]) == (run.house_id, run.id)
+    assert "confidence=0.75" in headers["Content-Location"]
+    assert api.get(headers["Content-Location"]).data == response.data
+
+    parquet = api.get(f"{path}/readings.parquet?step=1d").data
+    about = json.loads(pl.read_parquet_metadata(io.BytesIO(parquet))["coload"])
+    assert (about["house_name"], about["run"], about["settings"]["step"]) == (
+        run.house_name,
+        run.id,
+        "1d",
+    )
+    assert pl.read_parquet(parquet)["time"][0].isoformat() == "2024-01-01T00:00:00+01:00"
+    [event, *_] = audit.events()
+    assert (event.who, event.action, event.subject) == (
+        "feed",
+        "exported",
+        f"readings of {run.label}",
+    )
+
+
+def test_too_many_readings_are_refused_before_any_is_read(sqlite_store, api, tmp_path, monkeypatch):
+    run = import_file(write_days(tmp_path / "a.csv", SERIES, 0, 2))
+    monkeypatch.setattr(stored, "MOST_VALUES", 2880)
+    path = f"/api/v1/houses/{run.house_id}/readings.csv?step=1min"
+    assert len(api.get(f"{path}&appliances=tv").text.splitlines()) == 2881
+    monkeypatch.delattr(type(run.house), "watts")
+    response = api.get(path)
+    assert response.status_code == 413 and "11,520 values" in response.json["error"]
+
+
 def test_refusals_are_json_that_names_the_cause(sqlite_store, api, tmp_path):
     (empty := tmp_path / "a.csv").write_text("")
     assert "empty" in finished(api, post(api, "/houses", empty))["error"]
@@ -110,3 +174,6 @@ def test_the_description_is_valid_and_covers_every_endpoint(sqlite_store, api, a
     assert set(spec["paths"]) == served
     parameters = spec["paths"]["/api/v1/houses/{house_id}/rules"]["get"]["parameters"]
     assert {"hour", "confidence", "run"} < {each["name"] for each in parameters}
+    download = spec["paths"]["/api/v1/houses/{house_id}/readings.{format}"]["get"]
+    assert "step" in {each["name"] for each in download["parameters"]}
+    assert "text/csv" in download["responses"]["200"]["content"]
