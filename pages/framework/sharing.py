@@ -39,7 +39,7 @@ class CopyLink:
             id=self.id,
             value="",  # set by the callback
             copiedChildren=[icon("check"), html.Span("Copied", className="after-icon")],
-            w=132,
+            w=140,
         )
 
 

@@ -25,13 +25,10 @@ from services.views.report import ReportQuery
 
 
 def opening(run: Run, query: ReportQuery) -> Component:
-    """Return the run's link and the house's main figures."""
-    path = house_path(run.house_id, "report") + query.resolved(run).pinned(run.id)
-    link: list[Any] = [
-        f"Run {run.info.number}, of {words.day(run.info.created_at)}, never changes. Its link: ",
-        dcc.Link(address(path), href=path, id="report-link"),
-    ]
-    return html.Section([html.P(link, className="quiet"), house_figures(run, query)])
+    """Return which run this is, and the house's main figures."""
+    made = f"Run {run.info.number}, of {words.day(run.info.created_at)}"
+    about = html.P(f"{made}, never changes. The report’s link is at its end.", className="quiet")
+    return html.Section([about, house_figures(run, query)])
 
 
 def quality(run: Run) -> Component:
@@ -50,7 +47,7 @@ def quality(run: Run) -> Component:
 
 
 def settings(run: Run, query: ReportQuery) -> Component:
-    """Return the section that lists every setting, of the analyses and of each channel."""
+    """Return the section with every setting, of the analyses and of each channel, and the link."""
     has_watts, measure = run.house.powered, MEASURES[query.measure]
     facts = [
         _rules(query),
@@ -73,7 +70,13 @@ def settings(run: Run, query: ReportQuery) -> Component:
         for _, row in overview.channels(run).iterrows()
     ]
     headings = ["Channel", "Role", "On above", "Hours observed", "In the plan"]
-    return section("Settings", bullets(facts), plain_table("Channels", headings, rows))
+    path = house_path(run.house_id, "report") + query.resolved(run).pinned(run.id)
+    link: list[Any] = [
+        "This link holds the run and every setting: ",
+        dcc.Link(address(path), href=path, id="report-link"),
+    ]
+    channels = plain_table("Channels", headings, rows)
+    return section("Settings", bullets(facts), channels, html.P(link, className="quiet"))
 
 
 def _rules(query: ReportQuery) -> str:

@@ -38,6 +38,7 @@ class Download:
     def about(self) -> dict[str, Any]:
         """What made it, as JSON values."""
         made = Answer(self.frame, self.settings, self.notes).about
+        made["settings"].pop("run", None)  # which a page's query has, and may leave unset
         return {"table": self.name, **(about_run(self.run) if self.run else {}), **made}
 
     def file_name(self, format: Format) -> str:

@@ -26,7 +26,8 @@ def to_excel(table: pd.DataFrame, about: Mapping[str, Any]) -> bytes:
     """Return a workbook with the table on its first sheet, and `about` on one called About."""
     facts = {name: each for name, each in about.items() if name != "settings"}
     facts["notes"] = " ".join(about.get("notes", ()))
-    rows = [(name, as_text(each)) for name, each in (facts | about.get("settings", {})).items()]
+    facts |= {f"setting: {name}": each for name, each in about.get("settings", {}).items()}
+    rows = [(name, as_text(each)) for name, each in facts.items()]
     sheets = {
         "Coload": _times_as_text(table),
         "About": pd.DataFrame(rows, columns=["name", "value"]),

@@ -21,7 +21,7 @@ def test_excel_holds_names_as_plain_strings():
     book = to_excel(TABLE, {"house_name": "=1+1", "settings": {"hour": "21"}})
     assert fastexcel.read_excel(book).load_sheet(0).to_polars()["=name"].to_list() == NAMES
     about = dict(fastexcel.read_excel(book).load_sheet("About").to_polars().rows())
-    assert (about["house_name"], about["hour"]) == ("=1+1", "21")
+    assert (about["house_name"], about["setting: hour"]) == ("=1+1", "21")
     for number in (1, 2):
         sheet = zipfile.ZipFile(io.BytesIO(book)).read(f"xl/worksheets/sheet{number}.xml")
         assert b"<f" not in sheet and b"hyperlink" not in sheet
