@@ -226,7 +226,7 @@ def _as_polars(frame: object) -> pl.DataFrame:
     index = [
         level.to_frame(index=False, name=level.name or "time")
         for level in levels
-        if not _is_row_number(level) and level.name not in list(table.columns)
+        if not _is_row_number(level) and not (level.name and level.name in table.columns)
     ]
     return to_polars(pd.concat([*index, table.reset_index(drop=True)], axis=1))
 

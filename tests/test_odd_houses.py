@@ -1,6 +1,7 @@
 """Small, odd houses through the commands, every job, every page and every API call."""
 
 import logging
+import re
 
 import dash
 import numpy as np
@@ -13,6 +14,7 @@ from harness.stores import import_file, run_jobs
 from services.cli import main
 from services.houses.catalog import find_house
 from services.jobs.records import list_jobs
+from services.web.api.routes import MEDIA_TYPES
 from services.web.guard import LOCAL
 
 
@@ -80,7 +82,9 @@ def test_an_odd_house_meets_no_fault(name, sqlite_store, tmp_path, caplog, monke
     http, house_id = server.test_client(), find_house(name)
     for route in server.url_map.iter_rules():
         if route.rule.startswith("/api/v1/houses") and "GET" in route.methods:
-            assert http.get(route.rule.replace("<house_id>", house_id)).status_code == 200, route
+            url = route.rule.replace("<house_id>", house_id)
+            for each in {re.sub("<.*:format>", ending, url) for ending in MEDIA_TYPES}:
+                assert http.get(each).status_code == 200, each
     client = DashClient(http)
     paths = [page["path_template"] or "" for page in dash.page_registry.values()]
     for page in ["/", "/portfolio", *(each for each in paths if "<house_id>" in each)]:

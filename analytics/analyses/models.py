@@ -45,7 +45,7 @@ class SplitSettings(Settings):
 
 
 class ModelSettings(SplitSettings):
-    """Those, and the SPMM's own, as the prediction paper names them."""
+    """The settings of both models. The SPMM's are named as in the prediction paper."""
 
     k: int = Field(default=_USUAL.k, ge=2, le=MAX_K, description="The SPMM's longest sequence.")
     r: float = Field(
@@ -88,7 +88,7 @@ class ChosenModels(SplitSettings):
 
 
 class ScoreSettings(ChosenModels, ModelSettings):
-    """All of the above."""
+    """The settings of both models, and which of them are scored."""
 
 
 def _parse_bands(text: str) -> tuple[str, tuple[float, ...]]:

@@ -63,6 +63,9 @@ class BadSetting(InputError):
         super().__init__(message)
         self.parameter = parameter
 
+    def __reduce__(self) -> tuple[Any, ...]:  # or it could not come back from a process pool
+        return type(self), (self.parameter, str(self))
+
 
 class Settings(BaseModel):
     """Named values from outside, refused in plain words when they do not fit."""

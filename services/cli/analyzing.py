@@ -33,7 +33,8 @@ def analyze(options: Namespace) -> None:
         ]
     stems = [file_stem(name) for name, *_ in houses]
     for number, (name, report, away_note, results) in enumerate(houses):
-        own = stem if stems.count(stem := stems[number]) == 1 else f"{stem}.{number + 1}"
+        stem = stems[number]
+        own = stem if stems.count(stem) == 1 else f"{stem}.{number + 1}"
         results.write(name, options.out / own if len(houses) > 1 else options.out)
         reading.tell_of(report)
         results.tell_notes(away_note)
