@@ -82,7 +82,7 @@ def test_measure_linkage_and_days_change_the_tree(page, server):
     settings = set(page.url.partition("?")[2].split("&"))
     assert settings == {"season=winter", "away=yes", "measure=together", "linkage=complete"}
     expect(page.get_by_role("link", name="Rules among these").first).to_have_attribute(
-        "href", re.compile(r"rules\?season=winter&among=.+&away=yes")
+        "href", re.compile(r"rules\?season=winter&away=yes&among=.+")
     )
     page.get_by_label("First day", exact=True).fill("2025-06-01")
     expect(answer(page)).to_contain_text("Over 31 days.")

@@ -179,7 +179,7 @@ def test_settings_go_into_the_link_and_are_computed_when_asked(page, server, hou
     page.wait_for_url("**?bands=tv:0:100")
     choose(page, "Certainty", "avg: plain mean")
     page.get_by_label("Split", exact=True).fill("2024-01-09")
-    page.wait_for_url("**?certainty=avg&split=2024-01-09&bands=tv:0:100")
+    page.wait_for_url("**?split=2024-01-09&certainty=avg&bands=tv:0:100")
     expect(panel).to_contain_text("has not been computed")
     with server.store():
         assert len(list_jobs(house_id=house.house_id, kind="spmm")) == 1

@@ -112,7 +112,7 @@ def test_hours_are_picked_by_mouse_and_keyboard_and_every_view_follows(page, ser
     assert places() == before
     assert len(before) == 2
     click_point(page, "network", " lamp ")
-    page.wait_for_url("**/rules?hour=17-19&involving=lamp&view=network")
+    page.wait_for_url("**/rules?involving=lamp&hour=17-19&view=network")
     page.reload()
     expect(page.locator("#rules-stepper output")).to_have_text("17:00 to 19:59")
 
