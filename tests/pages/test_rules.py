@@ -276,12 +276,12 @@ def test_a_house_of_two_on_a_phone_has_no_dead_end(new_page, server, tmp_path, f
     close_evidence(page, "37 of 37 days")
 
     page.get_by_role("tab", name="Same hour").press("ArrowRight")
-    shows(page, "tab=compare&away=yes", "In the later days, no rule clearly changed")
+    shows(page, "away=yes&tab=compare", "In the later days, no rule clearly changed")
     choose(page, "Compare", "Winter with other seasons")
     expect(page.locator("#rules-compared")).to_contain_text("has no days outside winter")
     expect(page.locator("#rules-compare")).to_be_hidden()
     page.get_by_role("button", name="Compare its two halves").click()
-    shows(page, "tab=compare&away=yes", "In the later days, no rule clearly changed")
+    shows(page, "away=yes&tab=compare", "In the later days, no rule clearly changed")
 
     settle(page)
     assert faults == []
