@@ -23,7 +23,7 @@ from analytics.associations.kernels import pair_counts
 from analytics.associations.presets import Limits
 from analytics.associations.rules import mine, rule_table
 from analytics.model.clock import HOURS
-from analytics.model.days import EVERY_DAY, mined_rows
+from analytics.model.days import EVERY_DAY, load_rows
 from analytics.model.house import House
 from analytics.model.usage import Usage
 from benchmarks.timing import Table, milliseconds, timed
@@ -36,7 +36,7 @@ MOST_FOR_MLXTEND = 100  # At 200 it takes a minute and a half.
 
 def with_appliances(house: House, count: int) -> House:
     """So many appliances: the house's own, and then copies of them moved by whole weeks."""
-    rows = mined_rows(house)
+    rows = load_rows(house)
     picks = [(rows[at % len(rows)], at // len(rows)) for at in range(count)]
     appliances = tuple(
         replace(house.appliances[row], key=f"{house.usage.keys[row]}_{copy}") for row, copy in picks
@@ -51,7 +51,7 @@ def with_appliances(house: House, count: int) -> House:
 
 def hourly(house: House) -> list[pd.DataFrame]:
     """For each hour, a table of days × appliances on."""
-    return [pd.DataFrame(house.usage.on[mined_rows(house), :, hour].T) for hour in range(HOURS)]
+    return [pd.DataFrame(house.usage.on[load_rows(house), :, hour].T) for hour in range(HOURS)]
 
 
 def our_pairs(house: House) -> list[Any]:
@@ -91,7 +91,7 @@ def check_pyfim(house: House, found: list[Any]) -> None:
 
 def check_mlxtend(house: House, found: list[pd.DataFrame]) -> None:
     """Only days together can be compared here: mlxtend reads a gap as off."""
-    keys, ours = [each.key for each in house.mined], our_rules(house)
+    keys, ours = [each.key for each in house.loads], our_rules(house)
     theirs = {
         (keys[x], keys[y], hour): round(support * len(house.usage.days))
         for hour, table in enumerate(found)
@@ -105,7 +105,7 @@ def beside_peers(house: House) -> dict[str, Any]:
     frames, mlxtend = hourly(house), None
     baskets = [[np.flatnonzero(day).tolist() for day in table.to_numpy()] for table in frames]
     check_pyfim(house, pyfim_pairs(baskets, fim.fpgrowth))
-    if len(house.mined) <= MOST_FOR_MLXTEND:
+    if len(house.loads) <= MOST_FOR_MLXTEND:
         took = timed(partial(mlxtend_rules, frames))
         check_mlxtend(house, took.result)
         mlxtend = 1000 * took.cpu
@@ -119,7 +119,7 @@ def beside_peers(house: House) -> dict[str, Any]:
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return {
-        "Appliances": len(house.mined),
+        "Appliances": len(house.loads),
         "Pair counts, ms": pairs,
         "pyfim": pyfim,
         "× pyfim": pyfim / pairs,

@@ -14,8 +14,8 @@ import numpy as np
 import polars as pl
 
 from analytics.ingest import Choices, Recording, Source, read
+from analytics.model.blocks import read_minutes
 from analytics.model.clock import MINUTES_A_DAY
-from analytics.model.grid import read_minutes
 from benchmarks import ingest_peers as peers
 from benchmarks.timing import Table, timed
 from harness.large_house import NAMES, START, large_upload, write_ukdale

@@ -108,6 +108,3 @@ def tables(_folder: Path) -> Iterator[Table]:
         ("Houses, with the house switcher", visit("/")),
     ]
     yield Table([f"With {HOUSES:,} houses", "ms"], rows)
-
-
-made_up = simulated_summary  # old name

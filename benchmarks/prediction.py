@@ -89,7 +89,7 @@ def _short_records() -> Iterator[list[str]]:
 def _cut(house: House, day: int, days: int, step: int) -> House | None:
     """Some days, in means of `step` minutes, of the appliances known for over half of them."""
     start = (house.start + day * 1440) // 60 * 60
-    read = {each.key: house.watts(each.key, start, start + days * 1440) for each in house.mined}
+    read = {each.key: house.watts(each.key, start, start + days * 1440) for each in house.loads}
     series = {
         key: watts.reshape(-1, step).mean(axis=1).repeat(step)
         for key, watts in read.items()
@@ -125,7 +125,7 @@ def house_row(name: str, house: House) -> list[str]:
     """Return a house's row of scores under COLUMNS, with default settings."""
     spmm = evaluate(house, SpmmSettings()).scores
     forecaster = train(house, ForecastSettings(minutes=(), mains_assisted=False)).scores
-    return _summary(name, [_figures(spmm, forecaster, each.key) for each in house.mined])
+    return _summary(name, [_figures(spmm, forecaster, each.key) for each in house.loads])
 
 
 def tables(_folder: Path) -> Iterator[Table]:
@@ -135,7 +135,7 @@ def tables(_folder: Path) -> Iterator[Table]:
     result = spmm.result
     steps = LITERAL_DAYS * 1440
     first = result.steps.split_minute - steps * result.steps.split // result.steps.count
-    series = {each.key: house.watts(each.key, first, first + steps) for each in house.mined}
+    series = {each.key: house.watts(each.key, first, first + steps) for each in house.loads}
 
     def literally() -> None:
         model = LiteralSpmm(series, result.steps.split_minute - first)

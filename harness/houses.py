@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from analytics.model.blocks import to_blocks
-from analytics.model.channels import STRETCH_GAP_MINUTES, Channel, Kind, Stretch, mains_kind
+from analytics.model.channels import STRETCH_GAP_MINUTES, Channel, Kind, Stretch
 from analytics.model.clock import to_date
 from analytics.model.days import all_days, away_mask
 from analytics.model.spans import Spans, true_spans
@@ -30,8 +30,6 @@ def upload_of(series, start=MONDAY, facts=None):
     channels, blocks = [], {}
     for name, values in series.items():
         watts, fields = np.asarray(values, np.float32), dict((facts or {}).get(name, {}))
-        if fields.pop("is_mains", False):
-            fields["kind"] = mains_kind(name)
         step, kind = fields.pop("step", 1), Kind(fields.pop("kind", Kind.LOAD))
         known = Spans(*(start + edges for edges in true_spans(~np.isnan(watts))))
         if stretches := tuple(Stretch(*span, step) for span in known.joined(STRETCH_GAP_MINUTES)):

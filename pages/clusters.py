@@ -7,6 +7,7 @@ import dash_mantine_components as dmc
 from dash import Input, Output, callback, html, no_update
 from dash.development.base_component import Component
 
+from components.base import day_count
 from components.base.blocks import (
     card,
     changer,
@@ -21,7 +22,6 @@ from components.base.blocks import (
 from components.charts.figures import dragged_to, graph, rows_height
 from components.clusters import dendrogram
 from components.clusters.cards import MEASURES, cluster_card, cut_answer, lump_warning
-from components.controls import day_count
 from components.controls.day_controls import day_controls, every_day_button, options, preset_control
 from components.controls.grid import Column
 from pages.framework.house_view import HouseView
@@ -73,7 +73,7 @@ def layout(run: Run, query: ClustersQuery) -> list[Any]:
     chart = graph(
         "clusters-tree",
         "Dendrogram",
-        rows_height(len(run.house.mined)),
+        rows_height(len(run.house.loads)),
         edits={"shapePosition": True},
     )
     results = [

@@ -12,7 +12,7 @@ from .days import DaysSettings
 from .subject import Subject
 
 _TWO_APPLIANCES = Need(
-    lambda house: len(house.mined) > 1,
+    lambda house: len(house.loads) > 1,
     "Nothing to compare",
     "Clusters need two appliances or more, and this house has only one.",
 )

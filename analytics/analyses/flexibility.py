@@ -24,7 +24,7 @@ TOTAL = "(total)"
 DECIMALS = 6  # of a kW. Beyond a milliwatt there is only rounding, such as 1e-17 for nothing.
 
 _WATTS = Need(
-    lambda house: bool(house.powered),
+    lambda house: bool(house.loads_with_power),
     "This house has no load to move",
     "The meters say only when appliances are on. Moving load needs watts or kWh.",
 )
@@ -35,7 +35,7 @@ def suggestions(subject: Subject) -> dict[str, Suggestion]:
 
     def compute() -> dict[str, Suggestion]:
         history = subject.load_history()
-        return {each.key: suggest(history, each) for each in subject.house.mined}
+        return {each.key: suggest(history, each) for each in subject.house.loads}
 
     return subject.cached(("suggested classes",), compute)
 
@@ -50,7 +50,7 @@ def whole_plan(subject: Subject, settings: FlexibilitySettings) -> Plan:
 
 def every_class(subject: Subject, settings: FlexibilitySettings) -> list[str]:
     """Return a value of `classes` that gives the same plan whatever is suggested."""
-    classes = whole_plan(subject, settings).classes if subject.house.powered else {}
+    classes = whole_plan(subject, settings).classes if subject.house.loads_with_power else {}
     return class_texts(
         {key: each for key, each in classes.items() if each != FIXED} | {OTHERS: FIXED}
     )
@@ -86,7 +86,7 @@ def flexibility(subject: Subject, settings: FlexibilitySettings) -> pd.DataFrame
         is that of the mains, or without one the sum of the appliances, with a part counted once.
     """
     columns = ["appliance", "hour", "load_kw", "reduction_kw"]
-    if not subject.house.powered or (result := replayed(subject, settings)) is None:
+    if not subject.house.loads_with_power or (result := replayed(subject, settings)) is None:
         return pd.DataFrame(columns=columns)
     history, impact = subject.load_history(), result.impact
     days = EventDays(history, settings.plan.window, impact.days - subject.house.usage.days.start)
@@ -95,7 +95,7 @@ def flexibility(subject: Subject, settings: FlexibilitySettings) -> pd.DataFrame
         return -ratio(_by_hour(days, change_kwh), _by_hour(days, days.slot_hours), empty=0)
 
     rows = [(TOTAL, _total_kw(subject, days, impact.baseline_kw), reduction_kw(impact.change_kwh))]
-    for each in subject.house.powered:
+    for each in subject.house.loads_with_power:
         row = history.keys.index(each.key)
         kw, known = (table[row][days.slot_indices] for table in (history.kw, history.known_minutes))
         change_kwh = result.changes_kwh.get(each.key, np.zeros(kw.shape[1]))

@@ -8,7 +8,8 @@ from .. import ingest
 from ..errors import InputError
 from ..ingest import Choices, Recording, Source
 from ..model.house import Role
-from ..prepare.houses import edited, new_house
+from ..prepare.appending import new_house
+from ..prepare.editing import apply_edits
 from ..prepare.named_roles import check_roles, mains_among, role_edits
 from ..progress import Progress, silent
 from .subject import Subject
@@ -42,7 +43,7 @@ def load(
         house = new_house(*read, threshold_w, progress)
         names = {each.key: each.name for each in house.appliances}
         if roles:
-            house = edited(house, role_edits(roles, names), progress)
+            house = apply_edits(house, role_edits(roles, names), progress)
         channels += names.values()
         yield recording, Subject(house, names, progress)
     check_roles(roles, channels)

@@ -76,7 +76,7 @@ class ModelSettings(SplitSettings):
 
     def check_house(self, house: House) -> None:
         super().check_house(house)
-        check_keys("bands", dict(self.spmm.bands), {each.key for each in house.mined})
+        check_keys("bands", dict(self.spmm.bands), {each.key for each in house.loads})
 
 
 class ChosenModels(SplitSettings):

@@ -11,7 +11,7 @@ from .days import DaysSettings
 from .settings import Appliances, Many, check_keys
 
 A_PAIR = Need(
-    lambda house: len(house.mined) > 1,
+    lambda house: len(house.loads) > 1,
     "No pair of appliances",
     "A rule needs two appliances, and this record has only one.",
 )
@@ -58,4 +58,4 @@ class PairSettings(DaysSettings):
     def check_house(self, house: House) -> None:
         super().check_house(house)
         for field in APPLIANCES:
-            check_keys(field, getattr(self, field), {each.key for each in house.mined})
+            check_keys(field, getattr(self, field), {each.key for each in house.loads})

@@ -123,6 +123,6 @@ class FlexibilitySettings(PeriodSettings):
 
     def check_house(self, house: House) -> None:
         super().check_house(house)
-        known, plan = [each.key for each in house.mined], self.plan
+        known, plan = [each.key for each in house.loads], self.plan
         check_keys("classes", plan.classes, [*known, OTHERS])
         check_keys("untie", sorted(key for pair in plan.broken for key in pair), known)

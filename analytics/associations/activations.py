@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..model.grid import stretches
 from ..model.house import House
-from ..model.spans import Spans
+from ..model.spans import Spans, true_spans
 from ..progress import Progress, silent
 
 
@@ -36,11 +35,11 @@ class Activity:
         on: dict[str, Spans] = {}
         unknown: dict[str, Spans] = {}
         start = house.start
-        for done, each in enumerate(house.mined):
-            progress("Finding activations", done / len(house.mined))
+        for done, each in enumerate(house.loads):
+            progress("Finding activations", done / len(house.loads))
             watts = house.watts(each.key, start, house.end)
             for found, mask in ((on, each.is_on(watts)), (unknown, np.isnan(watts))):
-                found[each.key] = Spans(*(edges + start for edges in stretches(mask)))
+                found[each.key] = Spans(*(edges + start for edges in true_spans(mask)))
         return cls(on, unknown)
 
     def activations(self, key: str, timing: Timing) -> Spans:

@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from ..model.days import FIRST_MONDAY, mined_rows
+from ..model.days import FIRST_MONDAY, load_rows
 from ..model.house import House
 
 Words = NDArray[np.uint16]
@@ -42,7 +42,7 @@ class DayBits:
     @classmethod
     def of(cls, house: House) -> "DayBits":
         """Pack a house's usage matrix. `day_bits` does so only once."""
-        rows, usage = mined_rows(house), house.usage
+        rows, usage = load_rows(house), house.usage
         on, observed = (
             to_words(table[rows].swapaxes(1, 2), usage.days.start)
             for table in (usage.on, usage.observed)

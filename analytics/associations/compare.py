@@ -148,6 +148,3 @@ def _added(old: Counts, new: Counts) -> Counts:
     neither = observed - antecedent - consequent + together
     possible = np.min([together, antecedent - together, consequent - together, neither], axis=0)
     return np.where(possible >= 0, added, new)
-
-
-leading = leading_changes  # old name

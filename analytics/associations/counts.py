@@ -64,7 +64,7 @@ def mine(house: House, days: DaySelection, factor: Factor = "hour") -> RuleCount
     the result to `rule_table`.
     """
     bits, selected = day_bits(house), days.mask(house)
-    keys = tuple(each.key for each in house.mined)
+    keys = tuple(each.key for each in house.loads)
     shape = (len(SLOTS[factor]), len(keys), len(keys))
     counts, timelines = np.zeros((3, *shape), np.int32), np.zeros((5, *shape), np.int32)
     moments, energy_wh = np.zeros((2, *shape)), np.zeros(shape, np.float32)
@@ -85,7 +85,7 @@ def mine(house: House, days: DaySelection, factor: Factor = "hour") -> RuleCount
 
     contains = containment(house)
     energy_wh[:, contains.T] = 0  # a part's energy is already in its container's
-    energy_wh[:, [each.channel.is_state for each in house.mined]] = np.nan
+    energy_wh[:, [each.channel.is_state for each in house.loads]] = np.nan
     return RuleCounts(
         factor=factor,
         keys=keys,
@@ -129,12 +129,12 @@ def _mirrored(table: Counts) -> Counts:
 
 def is_background(house: House) -> Flags:
     """Return whether each mined appliance is background."""
-    return np.array([each.role is Role.BACKGROUND for each in house.mined], np.bool_)
+    return np.array([each.role is Role.BACKGROUND for each in house.loads], np.bool_)
 
 
 def containment(house: House) -> Flags:
     """Return whether the second is part of the first, as mined appliances × the same."""
-    keys = [each.key for each in house.mined]
+    keys = [each.key for each in house.loads]
     contains = np.zeros((len(keys), len(keys)), np.bool_)
     for part, key in enumerate(keys):
         contains[[keys.index(each) for each in house.containers(key)], part] = True

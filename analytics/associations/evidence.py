@@ -81,7 +81,7 @@ def evidence(
 
     The rule need not pass any limit. InputError is raised if the pair or the slot does not exist.
     """
-    mined, pair = [each.key for each in house.mined], (antecedent, consequent)
+    mined, pair = [each.key for each in house.loads], (antecedent, consequent)
     check_pair(house, *pair)
     if slot not in SLOTS[factor]:
         raise InputError(f"There is no {factor} {slot}.")
@@ -146,7 +146,7 @@ def day_outcomes(
 
 def check_pair(house: House, antecedent: str, consequent: str) -> None:
     """Raise InputError unless the keys are those of two different mined appliances."""
-    mined = [each.key for each in house.mined]
+    mined = [each.key for each in house.loads]
     if unknown := [key for key in (antecedent, consequent) if key not in mined]:
         raise InputError(f"This house has no appliance '{unknown[0]}' to make rules of.")
     if antecedent == consequent:
@@ -196,7 +196,3 @@ def confidence_over_time(
     return period, pd.DataFrame(
         columns | {"confidence": measures.confidence(held, tried), "low": low, "high": high}
     )
-
-
-Outcome = DayOutcome  # old name
-History = RuleHistory  # old name

@@ -131,6 +131,3 @@ def pair_map(
     tables[:, row_of[rules.x, rules.y], rules.at] = rules.column(measure), *rules.days[:2]
     pairs = tuple(zip(best.column("antecedent"), best.column("consequent"), strict=True))
     return PairMap(pairs, counts.slots, tables[0], tables[1], tables[2], len(by_pair.order))
-
-
-Folds = RulesByPair  # old name

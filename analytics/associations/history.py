@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..model.arrays import Counts, Floats
-from ..model.days import DaySelection, days_with_any, mined_rows
+from ..model.days import DaySelection, days_with_any, load_rows
 from ..model.house import House
 from .kernels import RECENT_DAYS
 from .presets import Status
@@ -60,4 +60,4 @@ def stopped_meters(house: House, days: DaySelection) -> NDArray[np.bool_]:
     observed = house.usage.observed[:, : period.sum()]
     reporting = days_with_any(observed)
     end = int(reporting[-1]) + 1 if len(reporting) else 0
-    return observed[mined_rows(house), max(0, end - SILENT_DAYS) : end].sum(axis=(1, 2)) == 0
+    return observed[load_rows(house), max(0, end - SILENT_DAYS) : end].sum(axis=(1, 2)) == 0

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..model.arrays import Floats, ratio
-from ..model.days import FIRST_MONDAY, all_days, mined_rows, weekdays
+from ..model.days import FIRST_MONDAY, all_days, load_rows, weekdays
 from ..model.house import House
 from .bits import BLOCK_DAYS
 
@@ -18,7 +18,7 @@ def design_effect(house: House, selected: NDArray[np.bool_]) -> Floats:
 
     `selected` is a mask over the house's days.
     """
-    rows, indices = np.array(mined_rows(house))[:, None, None], np.flatnonzero(selected)
+    rows, indices = np.array(load_rows(house))[:, None, None], np.flatnonzero(selected)
     days = all_days(house)[indices]
     strata = (days - FIRST_MONDAY) // BLOCK_DAYS * 2 + (weekdays(days) > 5)
     order = np.argsort(strata, kind="stable")

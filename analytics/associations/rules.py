@@ -161,7 +161,7 @@ def rule_table(counts: RuleCounts, limits: Limits) -> pd.DataFrame:
 
 def too_short(house: House, limits: Limits = PRESETS["default"].limits) -> str | None:
     """Return a sentence on why the house has too few days or appliances for a rule, or None."""
-    if len(house.mined) < 2:
+    if len(house.loads) < 2:
         return "A rule needs two appliances, and this record has only one."
     days, needed = record_days(house), max(FEWEST_DAYS, limits.min_days or 0)
     if days >= needed:

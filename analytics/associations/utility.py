@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..model.arrays import Counts, Floats
 from ..model.clock import HOURS
-from ..model.days import DaySelection, mined_rows
+from ..model.days import DaySelection, load_rows
 from ..model.house import House
 from . import measures
 
@@ -50,12 +50,12 @@ class Utilities:
 
 def utilities(house: House, days: DaySelection) -> Utilities:
     """Return the utilities of a house's mined appliances over the selected days."""
-    rows, selected = mined_rows(house), days.mask(house)
+    rows, selected = load_rows(house), days.mask(house)
     on, observed = (
         table[rows].compress(selected, axis=1) for table in (house.usage.on, house.usage.observed)
     )
     return Utilities(
-        keys=tuple(each.key for each in house.mined),
+        keys=tuple(each.key for each in house.loads),
         days=observed.any(axis=0).sum(axis=0),
         observed=observed.sum(axis=1, dtype=np.int32).T,
         iu=measures.internal_utility(on),

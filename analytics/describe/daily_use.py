@@ -38,8 +38,8 @@ def daily_use(house: House, since: date) -> pd.DataFrame:
             counted_once(house, np.where(is_listed, each, 0)).sum(axis=1) / 1000
         )
     use = pd.DataFrame(columns, index=list(usage.keys))
-    use = use.loc[[each.key for each in house.mined]].dropna()
-    has_watts = use.index.isin([each.key for each in house.powered])
+    use = use.loc[[each.key for each in house.loads]].dropna()
+    has_watts = use.index.isin([each.key for each in house.loads_with_power])
     use.loc[~has_watts, ["kwh_before", "kwh_after"]] = np.nan
     use["kwh_change"] = use["kwh_after"] - use["kwh_before"]
     return use.sort_values("kwh_change", key=lambda change: -change.abs(), kind="stable")

@@ -19,7 +19,7 @@ def counted_once(house: House, table: NDArray[np.floating]) -> NDArray[np.floati
     meter was silent, its parts still count.
     """
     keys, own = house.usage.keys, table.copy()
-    containers = {each.key: house.containers(each.key) for each in house.mined}
+    containers = {each.key: house.containers(each.key) for each in house.loads}
     in_parts: dict[str, NDArray[np.floating]] = {}
     for key in sorted(containers, key=lambda key: (-len(containers[key]), key)):  # innermost first
         row = keys.index(key)
@@ -61,6 +61,6 @@ def average_day(house: House, days: DaySelection) -> AverageDay:
     )
     channels = ratio(60 * energy_wh, minutes)
     own = counted_once(house, np.nan_to_num(channels)).astype(np.float64)
-    powered = [usage.keys.index(each.key) for each in house.powered]
+    powered = [usage.keys.index(each.key) for each in house.loads_with_power]
     rows = sorted(powered, key=lambda row: -own[row].sum())
     return AverageDay(tuple(usage.keys[row] for row in rows), own[rows], channels)

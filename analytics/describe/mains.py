@@ -10,10 +10,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..ingest.names import words
+from ..ingest.base.names import words
 from ..model.arrays import Floats, Mask, Watts, ratio
 from ..model.channels import Kind
-from ..model.days import mined_rows
+from ..model.days import load_rows
 from ..model.house import House
 from .energy import counted_once, hourly_watts
 
@@ -48,7 +48,7 @@ def metered_share(house: House) -> MeteredShare:
     """Compare the sum of a house's loads with its mains."""
     usage, watts = house.usage, hourly_watts(house.usage)
     totals, is_dark = _totals_and_dark_hours(house, watts)
-    compared = is_dark & usage.observed[mined_rows(house)].any(axis=0) & bool(totals)
+    compared = is_dark & usage.observed[load_rows(house)].any(axis=0) & bool(totals)
     rows = _adding_up(house, totals, watts, compared & usage.observed[totals].all(axis=0))
     compared &= usage.observed[rows].all(axis=0)
     hours = compared * usage.known_minutes[rows].min(axis=0, initial=120) / 60

@@ -128,11 +128,3 @@ class LoadImpact:
 
     def _outside(self, table: NDArray[Any]) -> NDArray[Any]:
         return np.delete(table, self.window_slots, axis=-1)
-
-    clock = property(lambda self: self.slot_starts)  # old name
-    inside = property(lambda self: self.window_slots)  # old name
-    hours = property(lambda self: self.slot_hours)  # old name
-    before = property(lambda self: self.baseline_kw)  # old name
-    after = property(lambda self: self.planned_kw)  # old name
-    reduction = property(lambda self: self.reduction_kw)  # old name
-    estimated = property(lambda self: self.estimated_share)  # old name

@@ -18,7 +18,7 @@ def window_load(event_days: EventDays) -> pd.DataFrame:
     history, observed, windows = event_days.history, event_days.observed, event_days.windows
     tables = event_days.in_window(history.kw), event_days.in_window(history.known_minutes)
     kw = ratio(np.einsum("ads,ads->ad", *tables), event_days.known_minutes)
-    kw[~observed | [[each.channel.is_state] for each in history.house.mined]] = np.nan
+    kw[~observed | [[each.channel.is_state] for each in history.house.loads]] = np.nan
     days = observed.sum(axis=1)
     # The extra column is for a selection with no days at all.
     ordered = np.pad(np.sort(kw, axis=1), ((0, 0), (0, 1)), constant_values=np.nan)

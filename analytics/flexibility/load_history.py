@@ -14,9 +14,8 @@ from ..associations.follow_on.rules import FollowOnLimits, follow_on_table
 from ..associations.presets import PRESETS
 from ..associations.rules import mine, rule_table
 from ..model import clock
-from ..model.arrays import Floats
+from ..model.arrays import Floats, Watts
 from ..model.clock import MINUTES_A_DAY
-from ..model.grid import Watts
 from ..model.house import House
 from ..model.spans import Times
 from .plan import SLOT_MINUTES, SLOTS_A_DAY
@@ -66,9 +65,9 @@ class LoadHistory:
         """Build the history from a house and its activity. This reads every minute."""
         edges = _slot_edges(house)
         starts, lengths = edges[:-1] - edges[0], np.diff(edges)
-        kw = np.zeros((len(house.mined), len(starts)), np.float32)
+        kw = np.zeros((len(house.loads), len(starts)), np.float32)
         known = np.zeros(kw.shape, np.uint8)
-        for row, each in enumerate(house.mined):
+        for row, each in enumerate(house.loads):
             watts = house.watts(each.key, int(edges[0]), int(edges[-1]))
             unknown = np.isnan(watts)
             known[row] = np.add.reduceat(~unknown, starts, dtype=np.uint8) * (lengths > 0)
@@ -81,12 +80,12 @@ class LoadHistory:
     @cached_property
     def keys(self) -> tuple[str, ...]:
         """The appliance key of each row."""
-        return tuple(each.key for each in self.house.mined)
+        return tuple(each.key for each in self.house.loads)
 
     @cached_property
     def summed_rows(self) -> list[int]:
         """The rows that add up to the total. A part of another appliance is left out."""
-        return [self.keys.index(key) for key in self.house.summed]
+        return [self.keys.index(key) for key in self.house.top_level_keys]
 
     @cached_property
     def total_kw(self) -> Floats:

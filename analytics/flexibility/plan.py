@@ -73,10 +73,3 @@ class Plan:
     def resume_after(self) -> int | None:
         """The minutes from the window's end to `resume`, if that is set."""
         return None if self.resume is None else (self.resume - self.window.end) % MINUTES_A_DAY
-
-
-Class = Flexibility  # old name
-Kind = LoadClass  # old name
-Window = EventWindow  # old name
-SLOT = SLOT_MINUTES  # old name
-USUAL = DEFAULT_FLEXIBILITY  # old name

@@ -40,8 +40,6 @@ class ApplianceResult:
     times: int = 0  # how often it is delayed or paused
     median_wait: float = 0  # of those delays or pauses, in minutes
 
-    fate = property(lambda self: self.action)  # old name
-
 
 @dataclass(frozen=True, eq=False)
 class Replay:
@@ -55,11 +53,6 @@ class Replay:
     without_ties: LoadImpact  # of the plan with no target, and every tie ignored
     days_with_data: int  # selected days on which any appliance was observed in the window
     reaches_target: bool
-
-    parts = property(lambda self: self.appliances)  # old name
-    outcome = property(lambda self: self.impact)  # old name
-    together = property(lambda self: self.with_ties)  # old name
-    one_by_one = property(lambda self: self.without_ties)  # old name
 
 
 def replay(history: LoadHistory, plan: Plan) -> Replay | None:
@@ -105,7 +98,7 @@ def _flexible_appliances(history: LoadHistory, plan: Plan) -> dict[str, Flexibil
     house = history.house
     chosen = {
         each.key: plan.classes.get(each.key) or suggest(history, each).suggested
-        for each in house.mined
+        for each in house.loads
     }
     moving = {key: each for key, each in chosen.items() if not each.is_fixed}
     return {key: each for key, each in moving.items() if not moving.keys() & house.containers(key)}
@@ -165,7 +158,3 @@ def _result(
     action = Action.PAUSED if response.is_curtailed else Action.DELAYED
     mean_kw = float(response.reductions_kw[key].mean())
     return ApplianceResult(*facts, action, mean_kw, len(waits), float(np.median(waits)))
-
-
-Fate = Action  # old name
-Part = ApplianceResult  # old name

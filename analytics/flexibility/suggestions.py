@@ -47,7 +47,7 @@ def _doubt(history: LoadHistory, appliance: Appliance, flexibility: Flexibility)
         return "its meter gives only on and off"
     if appliance.role is Role.UNUSED or not len(history.activity.on[key]):
         return "it is never on"
-    if any(each.part_of == key for each in house.mined):
+    if any(each.part_of == key for each in house.loads):
         return "it includes other appliances"
     observed, row = house.usage.observed, house.usage.keys.index(key)
     own_days, house_days = len(days_with_any(observed[row : row + 1])), len(days_with_any(observed))

@@ -87,4 +87,3 @@ EXAMPLE_TARIFF = Tariff(
     standard=0.25,
     rates=(Rate(23 * 60, 7 * 60, 0.15), Rate(17 * 60, 20 * 60, 0.45, "weekdays")),
 )
-EXAMPLE = EXAMPLE_TARIFF  # old name

@@ -12,7 +12,7 @@ Both run these stages, which `houses` drives:
 `base.api` has the types that go in and come out.
 """
 
-from .api import (
+from .base.api import (
     ChannelReport,
     Choices,
     OpenQuestion,

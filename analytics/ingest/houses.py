@@ -11,18 +11,18 @@ from typing import TypeVar
 
 from ..errors import InputError
 from ..model import clock
-from ..model.grid import LONGEST_YEARS
+from ..model.channels import LONGEST_YEARS
 from ..model.spelling import chosen, listed
 from ..progress import Progress, silent
-from . import limits
-from .api import Choices, Source
+from .base import limits
+from .base.api import Choices, Source
+from .base.buffer import ReadingBuffer
+from .base.context import ImportContext
+from .base.series import Dataset, RawSeries, Reader
 from .files.listing import list_files
 from .formats import find_datasets
-from .gridding.minutes import Gridded, grid
-from .meaning import Feed, infer_sensors, is_included, unchanged_sensors
-from .notes import Notes
-from .spool import Spool
-from .stream import Layout, RawSeries, Reader
+from .gridding.gridder import Gridded, grid_readings
+from .inference.sensors import Sensor, infer_sensors, is_included, unchanged_sensors
 
 T = TypeVar("T")
 _THREADS = 2  # Each may hold a buffer, so more would cost memory.
@@ -36,14 +36,14 @@ class GriddedHouse:
     name: str
     gridded: list[Gridded]
     ignored: dict[str, str]  # why each of these sources is not read
-    left_out: list[Feed]  # by the analyst's choice
+    left_out: list[Sensor]  # by the analyst's choice
 
     @property
     def names(self) -> list[str]:
         """Every name by which `Choices` may refer to one of its series."""
-        feeds = [*(each.feed for each in self.gridded), *self.left_out]
-        sources = [feed.column.source for feed in feeds]
-        return [*(feed.name for feed in feeds), *self.ignored, *sources]
+        sensors = [*(each.sensor for each in self.gridded), *self.left_out]
+        sources = [sensor.series.source for sensor in sensors]
+        return [*(sensor.name for sensor in sensors), *self.ignored, *sources]
 
 
 def with_valid_zones(choices: Choices) -> Choices:
@@ -55,43 +55,45 @@ def with_valid_zones(choices: Choices) -> Choices:
 
 
 def gridded_houses(
-    sources: Sequence[Source], notes: Notes, stack: ExitStack, progress: Progress = silent
-) -> Iterator[tuple[Layout, GriddedHouse]]:
+    sources: Sequence[Source], context: ImportContext, stack: ExitStack, progress: Progress = silent
+) -> Iterator[tuple[Dataset, GriddedHouse]]:
     """Yield each house that was asked for, with the dataset that it is in. A survey gets them all.
 
     Archives, threads and temporary files stay open until `stack` closes.
     """
     progress("Reading files", 0)
-    layouts = find_datasets(list_files(sources, stack), notes)
-    seen = [each.house for each in layouts if each.house and not _is_wanted(each.house, notes)]
-    layouts = [each for each in layouts if each.house not in seen]
-    size = max(sum(each.size for each in layouts), 1)
-    threads = _Threads(lambda: progress("Reading files", min(notes.bytes_read / size, 1)))
+    datasets = find_datasets(list_files(sources, stack), context)
+    seen = [each.house for each in datasets if each.house and not _is_wanted(each.house, context)]
+    datasets = [each for each in datasets if each.house not in seen]
+    size = max(sum(each.size for each in datasets), 1)
+    threads = _Threads(lambda: progress("Reading files", min(context.bytes_read / size, 1)))
     stack.callback(threads.pool.shutdown, cancel_futures=True)
-    stack.callback(notes.stopped.set)
+    stack.callback(context.stopped.set)
 
-    for layout in layouts:
-        if layout.house:
-            seen.append(layout.house)
-            houses: Iterable[GriddedHouse] = [_one_house(layout.house, layout, notes, threads)]
+    for dataset in datasets:
+        if dataset.house:
+            seen.append(dataset.house)
+            houses: Iterable[GriddedHouse] = [_one_house(dataset.house, dataset, context, threads)]
         else:
-            spool = stack.enter_context(closing(Spool()))
-            [by_house] = threads.run([partial(_fill, spool, layout.readers[0], notes)])
+            buffer = stack.enter_context(closing(ReadingBuffer()))
+            [by_house] = threads.run([partial(_fill, buffer, dataset.readers[0], context)])
             seen += by_house
             houses = (
-                _grid_house(name, own, spool, notes, threads.run)
+                _grid_house(name, own, buffer, context, threads.run)
                 for name, own in by_house.items()
-                if _is_wanted(name, notes)
+                if _is_wanted(name, context)
             )
         for house in houses:
-            if layout is layouts[-1]:  # The caller goes on to later stages before it asks for more.
+            if (
+                dataset is datasets[-1]
+            ):  # The caller goes on to later stages before it asks for more.
                 progress("Reading files", 1)
-            yield layout, house
+            yield dataset, house
     if not seen:
-        raise InputError(f"{listed(layouts[0].files)} holds no readings.")
+        raise InputError(f"{listed(datasets[0].files)} holds no readings.")
     known = {name.casefold() for name in seen}
-    missing = [name for name in notes.choices.houses if name.strip().casefold() not in known]
-    if missing and not notes.is_survey:
+    missing = [name for name in context.choices.houses if name.strip().casefold() not in known]
+    if missing and not context.is_survey:
         raise InputError(f"There is no house '{missing[0]}' here, only {listed(seen, 20)}.")
 
 
@@ -110,23 +112,25 @@ class _Threads:
         return [future.result() for future in futures]
 
 
-def _is_wanted(house: str, notes: Notes) -> bool:
-    wanted = dict.fromkeys(notes.choices.houses, True)
-    return bool(notes.is_survey or not wanted or chosen(wanted, house))
+def _is_wanted(house: str, context: ImportContext) -> bool:
+    wanted = dict.fromkeys(context.choices.houses, True)
+    return bool(context.is_survey or not wanted or chosen(wanted, house))
 
 
-def _one_house(name: str, layout: Layout, notes: Notes, threads: _Threads) -> GriddedHouse:
+def _one_house(
+    name: str, dataset: Dataset, context: ImportContext, threads: _Threads
+) -> GriddedHouse:
     """Grids a dataset of one house a reader at a time, so that few readings are held at once."""
 
     def read(reader: Reader) -> list[GriddedHouse]:
-        with closing(Spool()) as spool:
+        with closing(ReadingBuffer()) as buffer:
             return [
-                _grid_house(house, own, spool, notes, lambda jobs: [job() for job in jobs])
-                for house, own in _fill(spool, reader, notes).items()
+                _grid_house(house, own, buffer, context, lambda jobs: [job() for job in jobs])
+                for house, own in _fill(buffer, reader, context).items()
             ]
 
-    _check_count(len(layout.readers), limits.CHANNELS, "channels in a house")
-    parts = list(chain(*threads.run([partial(read, each) for each in layout.readers])))
+    _check_count(len(dataset.readers), limits.CHANNELS, "channels in a house")
+    parts = list(chain(*threads.run([partial(read, each) for each in dataset.readers])))
     return GriddedHouse(
         name,
         [each for part in parts for each in part.gridded],
@@ -135,23 +139,25 @@ def _one_house(name: str, layout: Layout, notes: Notes, threads: _Threads) -> Gr
     )
 
 
-def _fill(spool: Spool, reader: Reader, notes: Notes) -> dict[str, list[RawSeries]]:
+def _fill(
+    buffer: ReadingBuffer, reader: Reader, context: ImportContext
+) -> dict[str, list[RawSeries]]:
     """Puts all of a reader's readings in the buffer, and returns the series of each house."""
     sources: dict[str, set[str]] = defaultdict(set)
     for readings in reader():
-        if notes.stopped.is_set():
+        if context.stopped.is_set():
             raise CancelledError
         for series in readings.values:
             sources[series.house].add(series.source)
             _check_count(len(sources[series.house]), limits.CHANNELS, "channels in a house")
         _check_count(len(sources), limits.HOUSES, "houses")
-        if all(_is_wanted(series.house, notes) for series in readings.values):
-            spool.add(readings)
-    spool.drop_strays()
-    if spool.strays:
-        notes.assume("A few readings dated over a year from all the others were dropped.")
+        if all(_is_wanted(series.house, context) for series in readings.values):
+            buffer.add(readings)
+    buffer.drop_strays()
+    if buffer.strays:
+        context.assume("A few readings dated over a year from all the others were dropped.")
     by_house: dict[str, list[RawSeries]] = {house: [] for house in sources}
-    for series in spool.columns.values():
+    for series in buffer.all_series.values():
         by_house[series.house].append(series)
     return by_house
 
@@ -159,29 +165,37 @@ def _fill(spool: Spool, reader: Reader, notes: Notes) -> dict[str, list[RawSerie
 def _grid_house(
     name: str,
     all_series: Sequence[RawSeries],
-    spool: Spool,
-    notes: Notes,
+    buffer: ReadingBuffer,
+    context: ImportContext,
     run: Callable[[Sequence[Callable[[], Gridded]]], list[Gridded]],
 ) -> GriddedHouse:
     """Infers the sensors among a house's series, and grids the chosen ones through `run`."""
-    _check_years([month for series in all_series for month in spool.months(series)], notes)
-    feeds, ignored = infer_sensors(all_series, spool, notes)
-    if any(feed.change_only for feed in feeds) and not notes.is_survey:
-        feeds += unchanged_sensors(name, feeds, notes.previous)
-    sources = Counter(name for name, _ in {(feed.name, feed.column.source) for feed in feeds})
-    feeds = [replace(feed, is_summed=sources[feed.name] > 1) for feed in feeds]
-    kept = [feed for feed in feeds if notes.is_survey or is_included(feed, notes.choices)]
-    gridded = run([partial(grid, feed, spool) for feed in kept])
-    for channel in (each.feed.name for each in gridded if each.sign == -1):
-        notes.assume(f"{channel} is negative under load, so its sign was turned round.")
-    return GriddedHouse(name, gridded, ignored, [feed for feed in feeds if feed not in kept])
+    _check_years([month for series in all_series for month in buffer.months(series)], context)
+    sensors, ignored = infer_sensors(all_series, buffer, context)
+    if any(sensor.change_only for sensor in sensors) and not context.is_survey:
+        sensors += unchanged_sensors(name, sensors, context.previous)
+    sources = Counter(
+        name for name, _ in {(sensor.name, sensor.series.source) for sensor in sensors}
+    )
+    sensors = [replace(sensor, is_summed=sources[sensor.name] > 1) for sensor in sensors]
+    kept = [
+        sensor for sensor in sensors if context.is_survey or is_included(sensor, context.choices)
+    ]
+    gridded = run([partial(grid_readings, sensor, buffer) for sensor in kept])
+    for channel in (each.sensor.name for each in gridded if each.sign == -1):
+        context.assume(f"{channel} is negative under load, so its sign was turned round.")
+    return GriddedHouse(
+        name, gridded, ignored, [sensor for sensor in sensors if sensor not in kept]
+    )
 
 
-def _check_years(months: list[int], notes: Notes) -> None:
+def _check_years(months: list[int], context: ImportContext) -> None:
     """Refuses new months that would make the house, with what it has, span too many years."""
     if not months:
         return
-    ends = [clock.month_of(minute) for each in notes.previous for minute in (each.start, each.end)]
+    ends = [
+        clock.month_of(minute) for each in context.previous for minute in (each.start, each.end)
+    ]
     first, last = min(months + ends), max(months + ends)
     if last - first > 12 * LONGEST_YEARS:
         raise InputError(

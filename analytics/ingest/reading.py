@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 
 from ..errors import InputError
-from ..model.grid import Channel
+from ..model.channels import Channel
 from ..model.spelling import chosen, listed
 from ..progress import Progress, silent
-from .api import Choices, Recording, Source
+from .base.api import Choices, Recording, Source
+from .base.context import ImportContext
 from .gridding.assembly import assemble, check_appliances
 from .houses import gridded_houses, with_valid_zones
-from .notes import Notes
 
 
 def read(
@@ -33,29 +33,29 @@ def read(
     Raises:
         InputError: The files cannot be read. It is an OpenQuestion if a choice would settle that.
     """
-    notes = Notes(with_valid_zones(choices), previous)
+    context = ImportContext(with_valid_zones(choices), previous)
     refusals, count = [], 0
     named: list[str] = []
     with ExitStack() as stack:
-        for layout, house in gridded_houses(sources, notes, stack, progress):
+        for dataset, house in gridded_houses(sources, context, stack, progress):
             count += 1
-            feeds = [each.feed for each in house.gridded]
+            sensors = [each.sensor for each in house.gridded]
             named += house.names
             _check_names(() if previous else choices.only, house.names, house.name)
             try:
-                if house.left_out and not feeds:
+                if house.left_out and not sensors:
                     raise InputError(f"Every channel of the house '{house.name}' was left out.")
-                check_appliances(house.name, feeds, house.ignored, notes)
+                check_appliances(house.name, sensors, house.ignored, context)
             except InputError as refusal:  # One house with only mains does not stop the others.
                 refusals.append(refusal)
-                notes.assume(f"Left out: {refusal}")
+                context.assume(f"Left out: {refusal}")
             else:
-                yield assemble(house.name, house.gridded, house.ignored, layout, notes)
+                yield assemble(house.name, house.gridded, house.ignored, dataset, context)
     if refusals and (choices.houses or len(refusals) == count):
         raise refusals[0]
     if is_typed and not previous:  # One night's append need not hold every channel.
         typed = [*choices.leave_out, *choices.names, *choices.units]
-        _check_names(typed, [*named, *notes.unused], "these files")
+        _check_names(typed, [*named, *context.unused], "these files")
 
 
 def _check_names(given: Sequence[str], names: Sequence[str], where: str) -> None:

@@ -6,15 +6,17 @@ from contextlib import ExitStack
 import numpy as np
 
 from ..model import clock
-from ..model.grid import Block, Channel, stretches
-from .api import Choices, Source, Survey, SurveyedChannel, SurveyedHouse
+from ..model.blocks import Block
+from ..model.channels import Channel
+from ..model.spans import true_spans
+from .base.api import Choices, Source, Survey, SurveyedChannel, SurveyedHouse
+from .base.context import ImportContext
+from .base.series import Dataset
+from .base.zones import display_zone
 from .gridding.assembly import assumptions, check_appliances
-from .gridding.minutes import Gridded
+from .gridding.gridder import Gridded
 from .houses import GriddedHouse, gridded_houses, with_valid_zones
-from .meaning import is_included
-from .notes import Notes
-from .stream import Layout
-from .zones import shown_zone
+from .inference.sensors import is_included
 
 _PREVIEW_POINTS = 96
 _PREVIEW_MINUTES = 4 * clock.MINUTES_A_DAY
@@ -26,29 +28,31 @@ def survey(sources: Sequence[Source], choices: Choices, previous: Sequence[Chann
     The arguments are those of `read`. Every house and channel is listed, chosen or not. Raises
     InputError if the files cannot be read.
     """
-    notes = Notes(with_valid_zones(choices), previous, is_survey=True)
+    context = ImportContext(with_valid_zones(choices), previous, is_survey=True)
     with ExitStack() as stack:
-        found = list(gridded_houses(sources, notes, stack))
-    layout, first = found[0]
-    if len(found) == 1 and not (notes.is_sample and first.gridded):
-        check_appliances(first.name, [each.feed for each in first.gridded], first.ignored, notes)
+        found = list(gridded_houses(sources, context, stack))
+    dataset, first = found[0]
+    if len(found) == 1 and not (context.is_sample and first.gridded):
+        check_appliances(
+            first.name, [each.sensor for each in first.gridded], first.ignored, context
+        )
     ignored = {source: why for _, house in found for source, why in house.ignored.items()}
     return Survey(
-        format=layout.format,
-        timezone=shown_zone(layout, notes),
+        format=dataset.format,
+        timezone=display_zone(dataset, context),
         houses=tuple(_survey_house(house, own, choices) for own, house in found),
-        is_sample=notes.is_sample,
-        time_columns=layout.time_columns,
-        columns=layout.columns,
-        assumptions=assumptions(layout, ignored, notes),
-        questions=tuple(notes.questions.values()),
+        is_sample=context.is_sample,
+        time_columns=dataset.time_columns,
+        columns=dataset.columns,
+        assumptions=assumptions(dataset, ignored, context),
+        questions=tuple(context.questions.values()),
     )
 
 
-def _survey_house(house: GriddedHouse, layout: Layout, choices: Choices) -> SurveyedHouse:
+def _survey_house(house: GriddedHouse, dataset: Dataset, choices: Choices) -> SurveyedHouse:
     fullest: dict[str, Gridded] = {}
     for each in house.gridded:
-        source = each.feed.column.source
+        source = each.sensor.series.source
         if each.blocks and (source not in fullest or each.readings > fullest[source].readings):
             fullest[source] = each
     ends = [
@@ -60,7 +64,7 @@ def _survey_house(house: GriddedHouse, layout: Layout, choices: Choices) -> Surv
         tuple(_survey_channel(each, choices) for each in fullest.values()),
         min((span[0] for span in spans), default=0),
         max((span[1] for span in spans), default=0),
-        layout.merges,
+        dataset.merges,
         house.ignored,
     )
 
@@ -68,24 +72,24 @@ def _survey_house(house: GriddedHouse, layout: Layout, choices: Choices) -> Surv
 def _known_minutes(gridded: Gridded, month: int) -> tuple[np.ndarray, tuple[int, int]]:
     """A month's minutes from the first known one to the last, and their span."""
     watts, offset = Block.unpack(gridded.blocks[month]).watts, clock.month_start(month)
-    starts, ends = stretches(~np.isnan(watts))
+    starts, ends = true_spans(~np.isnan(watts))
     return watts[starts[0] : ends[-1]], (offset + int(starts[0]), offset + int(ends[-1]))
 
 
 def _survey_channel(gridded: Gridded, choices: Choices) -> SurveyedChannel:
-    feed = gridded.feed
+    sensor = gridded.sensor
     watts, _ = _known_minutes(gridded, max(gridded.blocks, key=lambda m: len(gridded.blocks[m])))
     watts = watts[: np.flatnonzero(~np.isnan(watts[:_PREVIEW_MINUTES]))[-1] + 1]
     points = np.arange(len(watts)) * min(_PREVIEW_POINTS, len(watts)) // len(watts)
     sums, counts = np.bincount(points, np.nan_to_num(watts)), np.bincount(points, ~np.isnan(watts))
     return SurveyedChannel(
-        source=feed.column.source,
-        name=feed.name,
-        unit=feed.unit,
-        step_seconds=feed.row_seconds,
-        is_mains=feed.is_mains,
-        change_only=feed.change_only,
-        included=is_included(feed, choices),
+        source=sensor.series.source,
+        name=sensor.name,
+        unit=sensor.unit,
+        step_seconds=sensor.row_seconds,
+        is_mains=sensor.is_mains,
+        change_only=sensor.change_only,
+        included=is_included(sensor, choices),
         preview=tuple(
             round(float(s / n), 2) if n else None for s, n in zip(sums, counts, strict=True)
         ),

@@ -1,6 +1,6 @@
 """Array types, and division where there may be no cases."""
 
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,7 +13,13 @@ Watts = NDArray[np.float32]
 """Mean power in each minute or step. NaN is unknown, which is never read as off."""
 
 
-def ratio(part: ArrayLike, whole: ArrayLike, empty: float = np.nan) -> Floats:
+@overload
+def ratio(part: float, whole: float, empty: float = ...) -> float: ...
+@overload
+def ratio(part: ArrayLike, whole: ArrayLike, empty: float = ...) -> Floats: ...
+def ratio(part: ArrayLike, whole: ArrayLike, empty: float = np.nan) -> Floats | float:
     """Return part / whole for each element, or `empty` where whole is 0."""
+    if isinstance(part, (int, float)) and isinstance(whole, (int, float)):
+        return part / whole if whole else empty  # a plain float, and far faster than numpy
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.where(np.equal(whole, 0), empty, np.divide(part, whole, dtype=np.float64))

@@ -107,8 +107,3 @@ class Channel:
     def has_power(self) -> bool:
         """Whether its readings are watts, and not on/off states or degrees."""
         return not self.is_state and self.kind is not Kind.TEMPERATURE
-
-    @property
-    def summed(self) -> tuple["Channel", ...]:
-        """The former name of `sources`."""
-        return self.sources

@@ -51,7 +51,7 @@ class DaySelection:
 
     def counted(self, house: House) -> Days:
         """Return the indices of the selected days on which any load was observed."""
-        reporting = days_with_any(house.usage.observed[mined_rows(house)])
+        reporting = days_with_any(house.usage.observed[load_rows(house)])
         return reporting[self.mask(house)[reporting]]
 
 
@@ -87,7 +87,7 @@ def all_days(house: House) -> Days:
     return np.arange(house.usage.days.start, house.usage.days.stop, dtype=np.int64)
 
 
-def mined_rows(house: House) -> list[int]:
+def load_rows(house: House) -> list[int]:
     """Return the rows of the usage matrix that hold loads."""
     return [row for row, each in enumerate(house.appliances) if each.kind is Kind.LOAD]
 
@@ -102,7 +102,7 @@ def away_mask(house: House) -> NDArray[np.bool_]:
 
     That is a day whose share of appliance-hours on is at most a tenth of the median day's.
     """
-    rows = [row for row in mined_rows(house) if house.appliances[row].role is not Role.BACKGROUND]
+    rows = [row for row in load_rows(house) if house.appliances[row].role is not Role.BACKGROUND]
     on, observed = (
         table[rows].sum(axis=0, dtype=np.uint16).sum(axis=1)
         for table in (house.usage.on, house.usage.observed)
@@ -116,7 +116,7 @@ def away_mask(house: House) -> NDArray[np.bool_]:
 
 def is_away_in_doubt(house: House) -> bool:
     """Return whether too little is metered to tell a holiday from a quiet day at home."""
-    return sum(each.role is Role.APPLIANCE for each in house.mined) <= FEW_APPLIANCES
+    return sum(each.role is Role.APPLIANCE for each in house.loads) <= FEW_APPLIANCES
 
 
 def weekdays(days: Days) -> Days:

@@ -41,9 +41,6 @@ class Flexibility:
         """Whether the load never moves."""
         return self.load_class is LoadClass.FIXED
 
-    kind = property(lambda self: self.load_class)  # old name
-    made_up = property(lambda self: self.payback_percent)  # old name
-
 
 FIXED = Flexibility()
 

@@ -67,7 +67,7 @@ class House:
         return self.appliances[self.usage.keys.index(key)]
 
     @cached_property
-    def mined(self) -> tuple[Appliance, ...]:
+    def loads(self) -> tuple[Appliance, ...]:
         """The appliances and circuits, which are what rules, clusters and forecasts are about."""
         return tuple(each for each in self.appliances if each.kind is Kind.LOAD)
 
@@ -77,14 +77,14 @@ class House:
         return tuple(each for each in self.appliances if each.role is Role.MAINS)
 
     @property
-    def powered(self) -> tuple[Appliance, ...]:
+    def loads_with_power(self) -> tuple[Appliance, ...]:
         """The loads that give watts, and not just on and off."""
-        return tuple(each for each in self.mined if each.channel.has_power)
+        return tuple(each for each in self.loads if each.channel.has_power)
 
     @property
-    def summed(self) -> tuple[str, ...]:
+    def top_level_keys(self) -> tuple[str, ...]:
         """The keys of the loads with power that are part of no other, and so may be added up."""
-        keys = [each.key for each in self.powered]
+        keys = [each.key for each in self.loads_with_power]
         return tuple(key for key in keys if set(self.containers(key)).isdisjoint(keys))
 
     @property
@@ -100,7 +100,7 @@ class House:
     @property
     def step(self) -> int:
         """The minutes that one row covers, in the coarsest stretch of any load."""
-        return max((each.channel.step for each in self.mined), default=1)
+        return max((each.channel.step for each in self.loads), default=1)
 
     @property
     def is_southern(self) -> bool:

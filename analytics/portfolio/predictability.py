@@ -24,7 +24,7 @@ def predictability(house: House, window: EventWindow) -> tuple[float, int]:
     observed = house.usage.observed[:, :, hours].sum(axis=2) == len(hours)
     load, baseline = np.zeros((2, len(is_weekend)))
     scored = np.zeros(len(is_weekend), np.bool_)
-    for row in (house.usage.keys.index(each.key) for each in house.powered):
+    for row in (house.usage.keys.index(each.key) for each in house.loads_with_power):
         for like in (is_weekend, ~is_weekend):
             days = np.flatnonzero(observed[row] & like)
             totals = np.append(0, watts[row, days].cumsum())

@@ -24,7 +24,7 @@ from .summary import HouseSummary, TypedRule
 def summarise(house: House, progress: Progress = silent) -> HouseSummary:
     """Return a house's summary under the default plan and limits. This reads every minute."""
     history = LoadHistory.of(house, Activity.of(house, progress))
-    end_uses = {each.key: end_use_of(each.name) for each in house.mined}
+    end_uses = {each.key: end_use_of(each.name) for each in house.loads}
     types = {key: each.rule_type for key, each in end_uses.items() if each and each.rule_type}
 
     progress("Mining rules", 0)

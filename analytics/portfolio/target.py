@@ -186,6 +186,3 @@ class _Search:
                 break
             rows = np.delete(rows, levels.argmax())
         return rows
-
-
-Selection = HouseSelection  # old name

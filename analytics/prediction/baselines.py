@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from ..model.arrays import Watts
 from ..model.clock import MINUTES_A_DAY
-from ..model.grid import Watts
 from .scores import Model, Task
 from .steps import Mask, States
 

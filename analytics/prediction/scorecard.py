@@ -6,8 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..model.arrays import Floats
-from ..model.grid import Watts
+from ..model.arrays import Floats, Watts
 from ..model.house import House
 from .scores import OVERALL, EnergyScore, Model, Scores, StateScore, Task
 from .steps import Mask, Steps
@@ -21,11 +20,11 @@ class Scorecard:
 
     def __init__(self, house: House, steps: Steps, horizon: int) -> None:
         self._horizon = horizon
-        self._order = {each.key: place for place, each in enumerate(house.mined)}
+        self._order = {each.key: place for place, each in enumerate(house.loads)}
         self._states: list[StateScore] = []
         self._energy: list[EnergyScore] = []
         self._with_sensor: dict[str, Mapping[Model, Mask]] = {}
-        self._summed = house.summed
+        self._summed = house.top_level_keys
         count = steps.count - steps.split
         self._any_scored = np.zeros(count, np.bool_)
         self._load = np.zeros(count)

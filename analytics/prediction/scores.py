@@ -63,63 +63,63 @@ class StateScore:
         """The number of steps predicted wrongly."""
         return self.false_on + self.false_off
 
-    @cached_property
+    @property
     def correct(self) -> float:
         """Accuracy: the share of steps predicted rightly."""
-        return float(ratio(self.true_on + self.true_off, self.steps))
+        return ratio(self.true_on + self.true_off, self.steps)
 
-    @cached_property
+    @property
     def wrong(self) -> float:
         """The share of steps predicted wrongly."""
-        return float(ratio(self.errors, self.steps))
+        return ratio(self.errors, self.steps)
 
-    @cached_property
+    @property
     def correct_on(self) -> float:
         """Precision: the share of the predictions of on that were right."""
-        return float(ratio(self.true_on, self.true_on + self.false_on))
+        return ratio(self.true_on, self.true_on + self.false_on)
 
-    @cached_property
+    @property
     def correct_off(self) -> float:
         """The share of the predictions of off that were right."""
-        return float(ratio(self.true_off, self.true_off + self.false_off))
+        return ratio(self.true_off, self.true_off + self.false_off)
 
-    @cached_property
+    @property
     def device_on(self) -> float:
         """Prevalence: the share of steps whose truth is on."""
-        return float(ratio(self.true_on + self.false_off, self.steps))
+        return ratio(self.true_on + self.false_off, self.steps)
 
-    @cached_property
+    @property
     def device_off(self) -> float:
         """The share of steps whose truth is off."""
-        return float(ratio(self.true_off + self.false_on, self.steps))
+        return ratio(self.true_off + self.false_on, self.steps)
 
-    @cached_property
+    @property
     def on_coverage(self) -> float:
         """Recall: the share of the truly on steps that were predicted on."""
-        return float(ratio(self.true_on, self.true_on + self.false_off))
+        return ratio(self.true_on, self.true_on + self.false_off)
 
-    @cached_property
+    @property
     def off_coverage(self) -> float:
         """Specificity: the share of the truly off steps that were predicted off."""
-        return float(ratio(self.true_off, self.true_off + self.false_on))
+        return ratio(self.true_off, self.true_off + self.false_on)
 
-    @cached_property
+    @property
     def f1(self) -> float:
         """The harmonic mean of precision and recall."""
-        return float(ratio(2 * self.true_on, 2 * self.true_on + self.errors))
+        return ratio(2 * self.true_on, 2 * self.true_on + self.errors)
 
-    @cached_property
+    @property
     def mcc(self) -> float:
         """The Matthews correlation between prediction and truth, from −1 to 1."""
         predicted = (self.true_on + self.false_on) * (self.true_off + self.false_off)
         actual = (self.true_on + self.false_off) * (self.true_off + self.false_on)
         agreement = self.true_on * self.true_off - self.false_on * self.false_off
-        return float(ratio(agreement, sqrt(predicted * actual)))
+        return ratio(agreement, sqrt(predicted * actual))
 
-    @cached_property
+    @property
     def same_prediction(self) -> float:
         """The share of steps at which losing the sensor changed nothing. NaN for the state task."""
-        return nan if self.same is None else float(ratio(self.same, self.steps))
+        return nan if self.same is None else ratio(self.same, self.steps)
 
 
 @dataclass(frozen=True)
@@ -132,20 +132,20 @@ class EnergyScore:
     errors: float  # absolute errors in watts, summed over the steps
     actual: float  # watts, summed likewise
 
-    @cached_property
+    @property
     def mae_w(self) -> float:
         """The mean absolute error in watts (the prediction paper, Eq. 1)."""
-        return float(ratio(self.errors, self.steps))
+        return ratio(self.errors, self.steps)
 
-    @cached_property
+    @property
     def average_w(self) -> float:
         """The mean actual power in watts."""
-        return float(ratio(self.actual, self.steps))
+        return ratio(self.actual, self.steps)
 
-    @cached_property
+    @property
     def mape(self) -> float:
         """MAE over the mean power (the prediction paper, Eq. 2), as a ratio, not a percentage."""
-        return float(ratio(self.errors, abs(self.actual)))
+        return ratio(self.errors, abs(self.actual))
 
 
 @dataclass(frozen=True)
@@ -184,11 +184,6 @@ class Scores:
         if not baseline:
             return -inf if score.errors else 0
         return (baseline - score.errors) / baseline
-
-    # Former names, until their users have moved.
-    gain = skill
-
-    # End of former names.
 
     def no_better_than_baseline(self, score: StateScore | EnergyScore) -> bool:
         """Return whether a model's score has at least the error of the best baseline."""

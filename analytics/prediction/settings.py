@@ -58,10 +58,10 @@ class SpmmSettings:
 
     def work(self, house: House) -> int:
         """Return an upper bound on the cost of counting: appliances × steps × m × sequences."""
-        return len(house.mined) * Steps.of(house).count * self.m * self._sequences(house)
+        return len(house.loads) * Steps.of(house).count * self.m * self._sequences(house)
 
     def _sequences(self, house: House) -> int:
-        size = min(len(house.mined), GROUP_SIZE)
+        size = min(len(house.loads), GROUP_SIZE)
         return sum(size**length for length in range(1, self.longest + 1))
 
 
@@ -150,7 +150,7 @@ def _check_work(work: int, fix: str) -> None:
 
 
 def _check_bands(house: House, key: str, bands: tuple[float, ...]) -> None:
-    if not any(each.key == key for each in house.powered):
+    if not any(each.key == key for each in house.loads_with_power):
         raise InputError(f"Bands were given for '{key}', which is not an appliance with power.")
     name = house[key].name
     _check_range(f"The number of bands for '{name}'", len(bands), 1, MAX_BANDS)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..model import clock
-from ..model.grid import Watts
+from ..model.arrays import Watts
 from ..model.house import House
 
 Mask = NDArray[np.bool_]
@@ -37,7 +37,7 @@ class Steps:
         The test part begins at local midnight on `split`, or by default after TRAINING_SHARE of the
         steps. Raises InputError if that date would leave either part empty.
         """
-        channels = [each.channel for each in house.mined or house.appliances]
+        channels = [each.channel for each in house.loads or house.appliances]
         first, end = min(each.start for each in channels), max(each.end for each in channels)
         step, zone = house.step, house.timezone
         # Steps begin where the coarsest appliance's rows do.

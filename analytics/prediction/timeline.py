@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError
+from ..model.arrays import Watts
 from ..model.clock import MINUTES_A_DAY
-from ..model.grid import Watts
 from ..model.house import House
 from .forecaster import ForecastResult
 from .forecaster.estimator import ON_PROBABILITY
@@ -35,13 +35,6 @@ class Timeline:
     predicted_on: Mask
     next_watts: Watts | None  # the next step's mean; None for an on/off channel
     predicted_watts: Watts | None  # None also with a failed sensor
-
-    # Former names, until their users have moved.
-    @property
-    def said_on(self) -> Mask:
-        return self.predicted_on
-
-    # End of former names.
 
     @property
     def wrong(self) -> Mask:

@@ -31,7 +31,7 @@ def likely_containers(house: House, end: int | None = None) -> dict[str, tuple[s
     Smaller containers come first, and an appliance with none has no entry. Two meters of the very
     same load each include the other. A long record is judged by twelve weeks spread over it.
     """
-    powered = house.powered
+    powered = house.loads_with_power
     end = house.end if end is None else min(end, house.end)
     if len(powered) < 2 or end <= house.start:
         return {}

@@ -52,7 +52,7 @@ def check_edits(house: House, edits: Edits) -> House:
     changed = replace(house, appliances=tuple(_edit(each, edits) for each in house.appliances))
     if edits.timezone:
         changed = replace(changed, timezone=clock.find_zone(edits.timezone))
-    if not changed.mined:
+    if not changed.loads:
         raise InputError("Every channel would be mains. At least one must be an appliance.")
     for each in changed.appliances:
         if each.key in changed.containers(each.key):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from ..errors import InputError
 from ..model.house import Role
-from .houses import Edits
+from .editing import Edits
 
 
 def role_edits(roles: Mapping[str, Role], names: Mapping[str, str]) -> Edits:

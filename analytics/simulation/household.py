@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..model.arrays import Watts
 from ..model.clock import MINUTES_A_DAY
-from ..model.grid import Watts
 from .year import DAY, DAYS, MINUTES, WEEKEND, WINTER, Year
 
 Loads = dict[str, Watts]

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..model import clock
+from ..model.arrays import Watts
 from ..model.clock import MINUTES_A_DAY
-from ..model.grid import Watts
 
 FIRST_DAY = clock.to_day(date(2025, 1, 1))
 DAYS = 365

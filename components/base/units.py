@@ -1,9 +1,9 @@
 """Power, time and money as the Flexibility page writes them."""
 
-from analytics.flexibility.plan import SLOT, clock_time
+from analytics.flexibility.plan import SLOT_MINUTES, clock_time
 from analytics.model.clock import MINUTES_A_DAY
 
-HALF_HOURS = {minutes: clock_time(minutes) for minutes in range(0, MINUTES_A_DAY, SLOT)}
+HALF_HOURS = {minutes: clock_time(minutes) for minutes in range(0, MINUTES_A_DAY, SLOT_MINUTES)}
 
 
 def kw(value: float) -> str:

@@ -6,10 +6,10 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
-from analytics.flexibility.outcome import Outcome
-from analytics.flexibility.plan import Kind, Plan, clock_time
-from analytics.flexibility.replay import Fate, Replay
-from analytics.flexibility.tariffs import EXAMPLE, Tariff
+from analytics.flexibility.impact import LoadImpact
+from analytics.flexibility.plan import Plan, clock_time
+from analytics.flexibility.replay import Action, Replay
+from analytics.flexibility.tariffs import EXAMPLE_TARIFF, Tariff
 from components.base import words
 from components.base.blocks import notice, plain_table, stat, stats, term
 from components.base.units import kw, money
@@ -30,16 +30,16 @@ MEANINGS = {
 
 def sentence(replay: Replay, plan: Plan, names: Mapping[str, str]) -> str:
     """Return what the plan would have taken out of the peak, or why it takes nothing."""
-    outcome = replay.outcome
-    moved = [names[part.bundle.key] for part in replay.parts if part.times]
-    if not replay.parts:
+    impact = replay.impact
+    moved = [names[part.bundle.key] for part in replay.appliances if part.times]
+    if not replay.appliances:
         return f"Every appliance is fixed, so nothing leaves {plan.window}."
     if not moved:
         why = _ties(replay, names) or "What could move has no load there to let go."
         return f"Nothing leaves {plan.window}. {why}"
     return (
-        f"Moving {words.some(moved, 2)} would have taken {kw(outcome.mean_kw)} out of "
-        f"{plan.window} on average, of the {kw(outcome.window_kw)} metered there. "
+        f"Moving {words.some(moved, 2)} would have taken {kw(impact.mean_kw)} out of "
+        f"{plan.window} on average, of the {kw(impact.window_kw)} metered there. "
         f"{_ties(replay, names) or 'Nothing has to move together.'}"
     )
 
@@ -47,9 +47,9 @@ def sentence(replay: Replay, plan: Plan, names: Mapping[str, str]) -> str:
 def _ties(replay: Replay, names: Mapping[str, str]) -> str:
     """What moves together and what is held back, the largest loads first."""
     said = []
-    for part in sorted(replay.parts, key=lambda each: -each.alone_kw):
+    for part in sorted(replay.appliances, key=lambda each: -each.alone_kw):
         bundle = part.bundle
-        if part.fate is Fate.HELD and part.alone_kw:
+        if part.action is Action.HELD and part.alone_kw:
             needs = words.listed([names[key] for key in bundle.needs])
             said.append(f"A tie to {needs} holds back {names[bundle.key]} ({kw(part.alone_kw)}).")
         elif part.times and bundle.fixed:
@@ -63,10 +63,10 @@ def _ties(replay: Replay, names: Mapping[str, str]) -> str:
 
 def basis(replay: Replay, names: Mapping[str, str]) -> str:
     """Return which days were replayed and which were left out, in sentences."""
-    days, estimated = len(replay.outcome.days), replay.outcome.estimated
+    days, estimated = len(replay.impact.days), replay.impact.estimated_share
     said = [f"A simulation on past data: {words.counted(days, 'day')} replayed, away days too."]
     if left_out := replay.days_with_data - days:
-        worst = max(replay.parts, key=lambda part: part.days_missing)
+        worst = max(replay.appliances, key=lambda part: part.days_missing)
         said.append(
             f"{words.counted(left_out, 'day is', 'days are')} left out, as a meter of something "
             f"that can move was silent ({names[worst.bundle.key]} on {worst.days_missing:,})."
@@ -81,42 +81,43 @@ def basis(replay: Replay, names: Mapping[str, str]) -> str:
     return " ".join(said)
 
 
-def figures(outcome: Outcome, tariff: Tariff) -> Component:
+def figures(impact: LoadImpact, tariff: Tariff) -> Component:
     """Return cards for the mean and dependable reductions, the rebound and the saving."""
-    rebound, (_, bill), days = outcome.rebound, outcome.bills(tariff), len(outcome.days)
+    rebound, (_, bill), days = impact.rebound, impact.bills(tariff), len(impact.days)
     shown = {
         "Mean reduction": (
-            kw(outcome.mean_kw),
-            f"Above 0 on {(outcome.reduction > 0).sum():,} of {words.counted(days, 'day')}",
+            kw(impact.mean_kw),
+            f"Above 0 on {(impact.reduction_kw > 0).sum():,} of {words.counted(days, 'day')}",
         ),
-        "Dependable": (kw(outcome.dependable_kw), "On 9 days in 10"),
+        "Dependable": (kw(impact.dependable_kw), "On 9 days in 10"),
         "Rebound": (
             kw(rebound.kw),
             f"To {kw(rebound.peak_kw)}, at {clock_time(rebound.at)}",
         ),
         "Saving": (
             money(bill.saving, tariff.currency),
-            f"Over {words.counted(days, 'day')}" + ", at made-up prices" * (tariff == EXAMPLE),
+            f"Over {words.counted(days, 'day')}"
+            + ", at made-up prices" * (tariff == EXAMPLE_TARIFF),
         ),
     }
     return stats(*(stat(term(name, MEANINGS[name]), *each) for name, each in shown.items()))
 
 
-def peaks(outcome: Outcome) -> str:
+def peaks(impact: LoadImpact) -> str:
     """Return whether the plan makes a new peak, on the average day and on single days."""
-    rebound, days = outcome.rebound, words.counted(len(outcome.days), "day")
+    rebound, days = impact.rebound, words.counted(len(impact.days), "day")
     average = "A new peak on average" if rebound.is_new_peak else "No new peak on average"
     return f"{average}. Day by day, there is one on {rebound.days_with_new_peak:,} of {days}."
 
 
 def warnings(replay: Replay, plan: Plan) -> list[Component]:
     """Return notices about the replay, such as whether the plan meets its target."""
-    outcome, rebound, said = replay.outcome, replay.outcome.rebound, []
+    impact, rebound, said = replay.impact, replay.impact.rebound, []
     if plan.target_kw is not None:
         when = "on 9 days in 10" if plan.dependably else "on average"
         target = f"The target of {kw(plan.target_kw)} {when}"
-        kept = sum(part.fate is Fate.KEPT for part in replay.parts)
-        reached = outcome.dependable_kw if plan.dependably else outcome.mean_kw
+        kept = sum(part.action is Action.KEPT for part in replay.appliances)
+        reached = impact.dependable_kw if plan.dependably else impact.mean_kw
         met = f"{target} is met, and {words.counted(kept, 'appliance')} can be left alone."
         if not replay.reaches_target:
             said.append(notice(f"{target} is out of reach: {kw(reached)} at most.", problem=True))
@@ -131,7 +132,7 @@ def warnings(replay: Replay, plan: Plan) -> list[Component]:
         said.append(
             notice(
                 f"The plan makes a new peak at {clock_time(rebound.at)}: {kw(rebound.peak_kw)} on "
-                f"the average day, whose highest half hour was {kw(outcome.peak_kw)}. {cure}"
+                f"the average day, whose highest half hour was {kw(impact.peak_kw)}. {cure}"
             )
         )
     return said
@@ -139,7 +140,7 @@ def warnings(replay: Replay, plan: Plan) -> list[Component]:
 
 def no_day(plan: Plan) -> str:
     """Return why no day can be replayed, and what would give one."""
-    if any(each.kind is not Kind.FIXED for each in plan.classes.values()):
+    if any(not each.is_fixed for each in plan.classes.values()):
         return (
             f"On none of the chosen days is {plan.window} metered for everything that can move. "
             "Choose other hours or days, or make an appliance with little data fixed."
@@ -149,7 +150,7 @@ def no_day(plan: Plan) -> str:
 
 def habits(replay: Replay, tariff: Tariff) -> list[Any]:
     """Return a comparison of moving appliances in bundles and one by one, with no target."""
-    ways = {"In bundles": replay.together, "One by one": replay.one_by_one}
+    ways = {"In bundles": replay.with_ties, "One by one": replay.without_ties}
     figures = {
         way: (each.mean_kw, each.dependable_kw, each.bills(tariff)[1].saving)
         for way, each in ways.items()
@@ -169,10 +170,10 @@ def habits(replay: Replay, tariff: Tariff) -> list[Any]:
     return [html.P(text, className="answer"), plain_table("The cost of habits", headings, rows)]
 
 
-def bills(outcome: Outcome, tariff: Tariff) -> Component:
+def bills(impact: LoadImpact, tariff: Tariff) -> Component:
     """Return a table of the bill before and under the plan, at flat and time-of-use prices."""
     rows = [
         [name, *(money(each, tariff.currency) for each in (bill.before, bill.after, bill.saving))]
-        for name, bill in zip(("Flat", "Time of use"), outcome.bills(tariff), strict=True)
+        for name, bill in zip(("Flat", "Time of use"), impact.bills(tariff), strict=True)
     ]
     return plain_table("The bill", ["Prices", "As it was", "Under the plan", "Saving"], rows)

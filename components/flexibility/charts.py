@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from analytics.flexibility.frames import DEPENDABLE
-from analytics.flexibility.outcome import Outcome
-from analytics.flexibility.plan import SLOT, clock_time
+from analytics.flexibility.dependable import DEPENDABLE_QUANTILE
+from analytics.flexibility.impact import LoadImpact
+from analytics.flexibility.plan import SLOT_MINUTES, clock_time
 from analytics.flexibility.tariffs import Tariff
 from analytics.model.arrays import Floats
 from components.base.units import kw
@@ -17,35 +17,35 @@ from components.charts.figures import ACCENT, CONTRAST, MUTED, figure, name_axis
 HEIGHT = 320
 
 
-def profile_chart(outcome: Outcome, zone: str) -> dict[str, Any]:
+def profile_chart(impact: LoadImpact, zone: str) -> dict[str, Any]:
     """Return a figure of the average day in kW, as it was and under the plan."""
-    before, after = outcome.before.mean(axis=0), outcome.after.mean(axis=0)
+    before, after = impact.baseline_kw.mean(axis=0), impact.planned_kw.mean(axis=0)
     filled = {"fill": "tozeroy", "fillcolor": tint(MUTED, 0.25)}
     return _around_window(
-        outcome,
+        impact,
         zone,
         "Metered load (kW)",
-        _steps(outcome, before, "As it was", MUTED, "%{y:.2f} kW", **filled),
-        _steps(outcome, after, "Under the plan", ACCENT, "%{y:.2f} kW"),
+        _steps(impact, before, "As it was", MUTED, "%{y:.2f} kW", **filled),
+        _steps(impact, after, "Under the plan", ACCENT, "%{y:.2f} kW"),
     )
 
 
-def price_chart(outcome: Outcome, tariff: Tariff, zone: str) -> dict[str, Any]:
+def price_chart(impact: LoadImpact, tariff: Tariff, zone: str) -> dict[str, Any]:
     """Return a figure of the flat and the mean time-of-use price per kWh through the day."""
-    prices = outcome.prices(tariff).mean(axis=0)
+    prices = impact.prices(tariff).mean(axis=0)
     return _around_window(
-        outcome,
+        impact,
         zone,
         f"Price ({tariff.currency} per kWh)",
-        _steps(outcome, np.full_like(prices, tariff.flat), "Flat", MUTED, "%{y:.4~f}"),
-        _steps(outcome, prices, "Time of use, mean of the days", ACCENT, "%{y:.4~f}"),
+        _steps(impact, np.full_like(prices, tariff.flat), "Flat", MUTED, "%{y:.4~f}"),
+        _steps(impact, prices, "Time of use, mean of the days", ACCENT, "%{y:.4~f}"),
         height=240,
     )
 
 
-def spread_chart(outcome: Outcome) -> dict[str, Any]:
+def spread_chart(impact: LoadImpact) -> dict[str, Any]:
     """Return a figure of the share of days on which each reduction in kW is reached."""
-    reached = np.sort(outcome.reduction)[::-1]
+    reached = np.sort(impact.reduction_kw)[::-1]
     days = len(reached) - np.searchsorted(reached[::-1], reached)
     curve = go.Scatter(
         x=np.arange(len(reached) + 1) / len(reached),
@@ -61,18 +61,18 @@ def spread_chart(outcome: Outcome) -> dict[str, Any]:
     )
     mean = go.Scatter(
         x=[0, 1],
-        y=[outcome.mean_kw] * 2,
+        y=[impact.mean_kw] * 2,
         mode="lines",
         line={"color": MUTED, "dash": "dash", "width": 1.5},
-        name=f"Mean, {kw(outcome.mean_kw)}",
+        name=f"Mean, {kw(impact.mean_kw)}",
         hoverinfo="skip",
     )
     dependable = go.Scatter(
-        x=[1 - DEPENDABLE],
-        y=[outcome.dependable_kw],
+        x=[1 - DEPENDABLE_QUANTILE],
+        y=[impact.dependable_kw],
         mode="markers",
         marker={"color": CONTRAST, "size": 10},
-        name=f"Dependable, {kw(outcome.dependable_kw)}",
+        name=f"Dependable, {kw(impact.dependable_kw)}",
         hoverinfo="skip",
         cliponaxis=False,
     )
@@ -126,12 +126,12 @@ def load_chart(shown: pd.DataFrame) -> dict[str, Any]:
 
 
 def _steps(
-    outcome: Outcome, values: Floats, name: str, colour: str, hover: str, **look: Any
+    impact: LoadImpact, values: Floats, name: str, colour: str, hover: str, **look: Any
 ) -> go.Scatter:
     """Each half hour's value is drawn across it."""
-    times = [f"{clock_time(at)} to {clock_time(at + SLOT)}" for at in outcome.clock]
+    times = [f"{clock_time(at)} to {clock_time(at + SLOT_MINUTES)}" for at in impact.slot_starts]
     return go.Scatter(
-        x=np.append(outcome.clock, outcome.clock[-1] + SLOT),
+        x=np.append(impact.slot_starts, impact.slot_starts[-1] + SLOT_MINUTES),
         y=np.append(values, values[-1]),
         text=[*times, times[-1]],
         name=name,
@@ -143,9 +143,9 @@ def _steps(
 
 
 def _around_window(
-    outcome: Outcome, zone: str, measure: str, *traces: go.Scatter, height: int = HEIGHT
+    impact: LoadImpact, zone: str, measure: str, *traces: go.Scatter, height: int = HEIGHT
 ) -> dict[str, Any]:
-    clock, inside = outcome.clock, outcome.inside
+    clock, inside = impact.slot_starts, impact.window_slots
     ticks = clock[clock % 240 == 0].tolist()
     window = {"type": "rect", "x0": clock[inside.start], "x1": clock[inside.stop]}
     band = {"yref": "paper", "y0": 0, "y1": 1, "layer": "below", "line": {"width": 0}}

@@ -7,9 +7,10 @@ import dash_mantine_components as dmc
 from dash import dcc, html
 from dash.development.base_component import Component
 
-from analytics.flexibility.plan import LONGEST_WINDOW, SLOT, Class, Kind, Plan, clock_time
-from analytics.flexibility.replay import Fate, Part
+from analytics.flexibility.plan import LONGEST_WINDOW, SLOT_MINUTES, Plan, clock_time
+from analytics.flexibility.replay import Action, ApplianceResult
 from analytics.flexibility.ties import Tie
+from analytics.model.end_uses import Flexibility, LoadClass
 from components.base import words
 from components.base.blocks import aria
 from components.base.units import duration, kw
@@ -17,7 +18,10 @@ from components.controls.day_controls import options
 
 Names = Mapping[str, str]
 
-PEAK_LENGTHS = {f"{each / 60:g}": duration(each) for each in range(SLOT, LONGEST_WINDOW + 1, SLOT)}
+PEAK_LENGTHS = {
+    f"{each / 60:g}": duration(each)
+    for each in range(SLOT_MINUTES, LONGEST_WINDOW + 1, SLOT_MINUTES)
+}
 WAITS = (15, 30, 45, 60, 90, 120, 180, 240, 300, 360, 480, 600, 720)
 SHARES_MADE_UP = (0, 25, 50, 75, 90, 100, 110, 125, 150)
 
@@ -32,13 +36,21 @@ def tie_id(pair: Any, bundle: Any) -> dict[str, Any]:
     return {"flexibility-tie": pair, "bundle": bundle}
 
 
-def class_row(key: str, chosen: Class, reason: str, result: list[Any], names: Names) -> Component:
+def class_row(
+    key: str, chosen: Flexibility, reason: str, result: list[Any], names: Names
+) -> Component:
     """Return the row that edits an appliance's class, with its reason and its `result`."""
+
+    values = {
+        "kind": chosen.load_class,
+        "minutes": chosen.minutes,
+        "made_up": chosen.payback_percent,
+    }
 
     def select(field: str, label: str, choices: dict[str, str], shown: bool = True) -> Component:
         box = dmc.Select(
             id=class_id(key, field),
-            value=str(getattr(chosen, field)),
+            value=str(values[field]),
             data=options(choices),
             allowDeselect=False,
             comboboxProps={"keepMounted": False},
@@ -49,13 +61,13 @@ def class_row(key: str, chosen: Class, reason: str, result: list[Any], names: Na
     def numbers(usual: Iterable[int], own: int, label: Callable[[int], str]) -> dict[str, str]:
         return {str(each): label(each) for each in sorted({*usual, own})}
 
-    pauses = chosen.kind is Kind.INTERRUPTIBLE
+    pauses = chosen.load_class is LoadClass.INTERRUPTIBLE
     wait = "pause" if pauses else "delay"
     waits = numbers(WAITS, chosen.minutes, lambda each: f"{wait.title()} up to {duration(each)}")
-    shares = numbers(SHARES_MADE_UP, chosen.made_up, lambda each: f"{each}% made up")
+    shares = numbers(SHARES_MADE_UP, chosen.payback_percent, lambda each: f"{each}% made up")
     selects = [
-        select("kind", "Class", {each.value: each.title() for each in Kind}),
-        select("minutes", f"Longest {wait}", waits, chosen.kind is not Kind.FIXED),
+        select("kind", "Class", {each.value: each.title() for each in LoadClass}),
+        select("minutes", f"Longest {wait}", waits, not chosen.is_fixed),
         select("made_up", "Energy made up", shares, pauses),
     ]
     about = html.Div([html.Strong(names[key]), html.Div(reason, className="quiet")])
@@ -63,23 +75,23 @@ def class_row(key: str, chosen: Class, reason: str, result: list[Any], names: Na
     return html.Div(cells, className="class-row", key=key)
 
 
-def result(part: Part, names: Names) -> list[Any]:
+def result(part: ApplianceResult, names: Names) -> list[Any]:
     """Return what became of an appliance in the replay, as a headline and a line of detail."""
     alone = f"Alone it would give {kw(part.alone_kw)}."
     needs = words.listed([names[key] for key in part.bundle.needs])
     times = f"{words.counted(part.times, 'time')}, usually for {duration(part.median_wait)}."
     headline, detail = {
-        Fate.DELAYED: (kw(part.mean_kw), f"Delayed {times}"),
-        Fate.PAUSED: (kw(part.mean_kw), f"Paused {times}"),
-        Fate.HELD: ("Stays", f"It needs {needs}. {alone} Its tie is under Bundles."),
-        Fate.KEPT: ("Stays", "The target is met without it."),
-        Fate.IDLE: ("Stays", alone if part.alone_kw else "It has no load there to let go."),
-    }[part.fate]
+        Action.DELAYED: (kw(part.mean_kw), f"Delayed {times}"),
+        Action.PAUSED: (kw(part.mean_kw), f"Paused {times}"),
+        Action.HELD: ("Stays", f"It needs {needs}. {alone} Its tie is under Bundles."),
+        Action.KEPT: ("Stays", "The target is met without it."),
+        Action.IDLE: ("Stays", alone if part.alone_kw else "It has no load there to let go."),
+    }[part.action]
     return [html.Strong(headline), html.Div(detail, className="quiet")]
 
 
 def bundle_box(
-    part: Part,
+    part: ApplianceResult,
     ties: Mapping[str, list[Tie]],
     untied: Iterable[str],
     link: Callable[[Tie], str],
@@ -97,7 +109,7 @@ def bundle_box(
         fate = f"Stays, as it needs {words.listed([names[key] for key in bundle.needs])}."
     elif not part.times:
         fate = "Stays: its limits and ties let none of its uses leave the window."
-        if part.fate is Fate.KEPT:
+        if part.action is Action.KEPT:
             fate = "Stays, as the target is met without it."
     elif bundle.fixed:
         fixed = words.listed([names[key] for key in bundle.fixed])
@@ -125,13 +137,13 @@ def _rule(tie: Tie, names: Names) -> str:
     return f"{y} starts during or soon after {x}: {count} uses of {names[tie.counted]}"
 
 
-def class_text(chosen: Class | None) -> str:
+def class_text(chosen: Flexibility | None) -> str:
     """Return what a plan lets an appliance do, such as "waits up to 2 h". None gives a dash."""
-    if chosen is None or chosen.kind is Kind.FIXED:
+    if chosen is None or chosen.is_fixed:
         return "fixed" if chosen else words.DASH
-    if chosen.kind is Kind.SCHEDULABLE:
+    if chosen.load_class is LoadClass.SCHEDULABLE:
         return f"waits up to {duration(chosen.minutes)}"
-    return f"pauses up to {duration(chosen.minutes)}, makes up {chosen.made_up}%"
+    return f"pauses up to {duration(chosen.minutes)}, makes up {chosen.payback_percent}%"
 
 
 def plan_clauses(plan: Plan, names: Names) -> list[str]:

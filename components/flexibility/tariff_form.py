@@ -7,7 +7,7 @@ import dash_mantine_components as dmc
 from dash import html
 from dash.development.base_component import Component
 
-from analytics.flexibility.tariffs import EXAMPLE, LONGEST_CURRENCY, Tariff
+from analytics.flexibility.tariffs import EXAMPLE_TARIFF, LONGEST_CURRENCY, Tariff
 from analytics.model.days import DAY_TYPES, SEASONS
 from components.base.blocks import aria, icon
 from components.base.units import HALF_HOURS
@@ -42,7 +42,7 @@ def fields(tariff: Tariff) -> list[Component]:
     def bound(field: str) -> dict[str, Any]:
         return {"id": field_id(field), "value": getattr(tariff, field)}
 
-    own_name = {"value": "My tariff"} if tariff == EXAMPLE else {}
+    own_name = {"value": "My tariff"} if tariff == EXAMPLE_TARIFF else {}
     currency = {"maxLength": LONGEST_CURRENCY}
     return [
         dmc.TextInput(**bound("name") | own_name, label="Name", w=260),

@@ -7,7 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from analytics.model.clock import to_date
-from analytics.portfolio.target import Selection
+from analytics.portfolio.target import HouseSelection
 from components.base.words import shortened, span
 from components.charts.figures import ACCENT, CONTRAST, MUTED, figure, hour_axis, tint
 from components.portfolio.columns import WINDOW
@@ -15,7 +15,7 @@ from components.portfolio.columns import WINDOW
 HEIGHT = 280
 
 
-def daily_total(selection: Selection) -> dict[str, Any]:
+def daily_total(selection: HouseSelection) -> dict[str, Any]:
     """Return bars of the chosen houses' total kW on each day, against the target."""
     has_target = np.isfinite(selection.target_kw)
     level = selection.target_kw if has_target else selection.dependable_kw
@@ -76,6 +76,6 @@ def average_days(profiles: Mapping[str, Sequence[float]]) -> dict[str, Any]:
     )
 
 
-def day_span(selection: Selection) -> str:
+def day_span(selection: HouseSelection) -> str:
     """Return the first and last of the days that the chosen houses share, in words."""
     return span(to_date(selection.days[0]), to_date(selection.days[-1]))

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from analytics.flexibility.plan import Window
-from analytics.flexibility.tariffs import EXAMPLE
+from analytics.flexibility.plan import EventWindow
+from analytics.flexibility.tariffs import EXAMPLE_TARIFF
 from analytics.portfolio.predictability import LIKE_DAYS
 from components.controls.grid import Column
 
-WINDOW = Window()
+WINDOW = EventWindow()
 
 FIGURES = {
     each.field: each
@@ -26,7 +26,7 @@ FIGURES = {
         Column("days", "Days replayed", "count", hint="Those with all that moves known.", width=90),
         Column(
             "saving_a_day",
-            f"Saving a day ({EXAMPLE.currency})",
+            f"Saving a day ({EXAMPLE_TARIFF.currency})",
             "number",
             2,
             "At the example time-of-use tariff, whose prices are made up.",

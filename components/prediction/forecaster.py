@@ -5,8 +5,8 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from analytics.prediction.forecasts import CalibrationBin, Forecast
-from analytics.prediction.outlook import Outlook
+from analytics.prediction.forecaster.estimator import CalibrationBin, EstimatorInfo
+from analytics.prediction.forecaster.latest import HouseForecast
 from analytics.prediction.scores import OVERALL, Model, Scores, Task
 from components.base import words
 from components.charts.figures import ACCENT, MUTED, figure, name_axis
@@ -17,17 +17,21 @@ HEIGHT = 320
 SHOWN_INPUTS = 8
 
 
-def outlook_sentence(outlook: Outlook, names: Mapping[str, str]) -> str:
+def forecast_sentence(latest: HouseForecast, names: Mapping[str, str]) -> str:
     """Return what is on at the end of the data, and what is likeliest to come on."""
-    on = [names[each.key] for each in outlook.appliances if each.is_on]
-    off = [each for each in outlook.likeliest_first if each.is_on is False]
+    on = [names[each.key] for each in latest.appliances if each.is_on]
+    off = [each for each in latest.likeliest_first if each.is_on is False]
     if not on and not off:
         return "Every sensor is silent at the end of the data."
     now = f"On now: {words.some(on)}." if on else "Nothing is on now."
     if not off:
         return now
-    ahead = duration_in_words(off[0].chances[-1][0])
-    likely = [f"{names[each.key]} ({share(each.chance, 0)})" for each in off if each.chance > 0.5]
+    ahead = duration_in_words(off[0].probabilities[-1][0])
+    likely = [
+        f"{names[each.key]} ({share(each.probability, 0)})"
+        for each in off
+        if each.probability > 0.5
+    ]
     if not likely:
         return f"{now} Nothing {'else ' if on else ''}is likely to come on within {ahead}."
     return f"{now} Likely to come on within {ahead}: {words.some(likely)}."
@@ -97,7 +101,7 @@ def importance(shares: Sequence[tuple[str, float]]) -> dict[str, Any]:
 
 
 def choices_sentence(
-    scores: Scores, task: Task, horizon: int, forecasts: Sequence[Forecast]
+    scores: Scores, task: Task, horizon: int, forecasts: Sequence[EstimatorInfo]
 ) -> str:
     """Return how the forecaster does at a task, `horizon` steps ahead, and what training chose."""
     overall = scores.of_state(OVERALL, task, horizon)

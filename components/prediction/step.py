@@ -6,8 +6,8 @@ import dash_mantine_components as dmc
 from dash.development.base_component import Component
 
 from analytics.model import clock
-from analytics.prediction.explain import Explanation
 from analytics.prediction.scores import Task
+from analytics.prediction.spmm.explain import Explanation
 from analytics.prediction.steps import Steps
 from components.base import words
 from components.base.blocks import plain_table

@@ -46,7 +46,7 @@ def chart(
     }
     predicted = {"line": {"color": colour, "width": 1.6, "shape": "hvh"}}
     truths = np.where(line.known, np.where(line.truth, "on", "off"), "unknown")
-    said = np.where(line.said_on, "on", "off")
+    said = np.where(line.predicted_on, "on", "off")
     ahead = duration_in_words(line.horizon_minutes)
     traces = [
         trace(

@@ -10,12 +10,12 @@ import plotly.graph_objects as go
 from dash import html
 from dash.development.base_component import Component
 
-from analytics.associations.evidence import Evidence, History, Outcome
+from analytics.associations.evidence import DayOutcome, Evidence, RuleHistory
 from analytics.associations.factors import Factor, unit
 from analytics.associations.follow_on.evidence import FollowOnEvidence
 from analytics.associations.kernels import RECENT_DAYS
 from analytics.associations.presets import Status
-from analytics.model.grid import Watts
+from analytics.model.arrays import Watts
 from analytics.model.house import Appliance
 from components.base import words
 from components.charts.figures import ACCENT, CONTRAST, MUTED, figure, tint
@@ -24,18 +24,18 @@ from components.rules.charts import Figure
 _WEEKS = 54  # the most that a year touches
 _BAND = 9  # rows for each year: its seven weekdays, and a gap
 _OUTCOMES = {
-    Outcome.HELD: ("Held", ACCENT),
-    Outcome.PARTLY: ("Partly held", tint(ACCENT, 0.5)),
-    Outcome.FAILED: ("Failed", CONTRAST),
-    Outcome.CONSEQUENT_ONLY: ("Only the second on", tint(MUTED, 0.65)),
-    Outcome.NEITHER: ("Neither on", tint(MUTED, 0.3)),
-    Outcome.AWAY: ("Away", tint("#009e73", 0.3)),
-    Outcome.UNOBSERVED: ("Not observed", tint(MUTED, 0.08)),
-    Outcome.NOT_SELECTED: ("Not selected", tint(MUTED, 0.08)),
+    DayOutcome.HELD: ("Held", ACCENT),
+    DayOutcome.PARTLY: ("Partly held", tint(ACCENT, 0.5)),
+    DayOutcome.FAILED: ("Failed", CONTRAST),
+    DayOutcome.CONSEQUENT_ONLY: ("Only the second on", tint(MUTED, 0.65)),
+    DayOutcome.NEITHER: ("Neither on", tint(MUTED, 0.3)),
+    DayOutcome.AWAY: ("Away", tint("#009e73", 0.3)),
+    DayOutcome.UNOBSERVED: ("Not observed", tint(MUTED, 0.08)),
+    DayOutcome.NOT_SELECTED: ("Not selected", tint(MUTED, 0.08)),
 }
 
 
-def outcome_name(outcome: Outcome) -> str:
+def outcome_name(outcome: DayOutcome) -> str:
     """Return what a rule's outcome on one day is called, such as "Held"."""
     return _OUTCOMES[outcome][0]
 
@@ -55,7 +55,7 @@ def four_counts(x: str, y: str, counts: Sequence[int], factor: Factor) -> Compon
     return html.Table(html.Tbody(rows), className="four-counts")
 
 
-def history_text(history: History, names: Mapping[str, str]) -> str:
+def history_text(history: RuleHistory, names: Mapping[str, str]) -> str:
     """Return when a rule was seen and how it has fared lately, in sentences."""
     if history.first_day is None or history.last_day is None:
         return "The two were never on together."

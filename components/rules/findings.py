@@ -13,7 +13,7 @@ from analytics.associations.presets import Status
 from analytics.model.days import DayCount
 from components.base import words
 from components.base.blocks import changer, chips
-from components.controls.day_count import why_none
+from components.base.day_count import why_none
 from components.rules.measures import STATUS_NAMES
 
 _ENDINGS = {

@@ -56,7 +56,7 @@ def layout(run: Run, query: AppliancesQuery) -> Component:
     chooser = dmc.Select(
         **view.control("appliance", query),
         data=options(names),
-        placeholder=names[run.house.mined[0].key],
+        placeholder=names[run.house.loads[0].key],
         searchable=True,
         size="xs",
         w=200,

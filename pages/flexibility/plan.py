@@ -69,10 +69,10 @@ def _class_row(run: Run, study: Study, key: str, is_fixed: bool) -> Component:
     chosen, suggestion = study.plan.classes[key], study.suggestions[key]
     reason = suggestion.reason
     if chosen != suggestion.suggested:
-        reason = f"Edited. Suggested: {suggestion.suggested.kind}."
+        reason = f"Edited. Suggested: {suggestion.suggested.load_class}."
     result: list[Any] = []
     if study.replay and not is_fixed:
-        part = next((each for each in study.replay.parts if each.bundle.key == key), None)
+        part = next((each for each in study.replay.appliances if each.bundle.key == key), None)
         containers = words.listed([run.names[each] for each in run.house.containers(key)])
         result = parts.result(part, run.names) if part else [f"Moves as part of {containers}."]
     return parts.class_row(key, chosen, reason, result, run.names)

@@ -34,23 +34,23 @@ def draw_replay(stored: Stored) -> tuple[Any, ...]:
     study, tariff = studies.study(run, query), studies.tariff_of(query)
     if (replay := study.replay) is None:
         return _said("No day can be replayed.", answer.no_day(study.plan)), None, None, NO_DAY
-    outcome, zone = replay.outcome, run.house.timezone
-    profile = charts.profile_chart(outcome, zone)
-    spread, prices = charts.spread_chart(outcome), charts.price_chart(outcome, tariff, zone)
+    impact, zone = replay.impact, run.house.timezone
+    profile = charts.profile_chart(impact, zone)
+    spread, prices = charts.spread_chart(impact), charts.price_chart(impact, tariff, zone)
     report = dcc.Link("Report with this plan", href=house_path(run.house_id, "report", query))
-    advice = "" if replay.parts else " Let one move below."
+    advice = "" if replay.appliances else " Let one move below."
     said = _said(
         answer.sentence(replay, study.plan, run.names) + advice,
         [answer.basis(replay, run.names), " ", report],
     )
     figures = [
-        answer.figures(outcome, tariff),
+        answer.figures(impact, tariff),
         *answer.warnings(replay, study.plan),
         side_by_side(
             card(
                 "The average day",
                 graph("flexibility-profile", "Simulated load before and after", drawn=profile),
-                about=f"Simulated. {answer.peaks(outcome)}",
+                about=f"Simulated. {answer.peaks(impact)}",
             ),
             card(
                 "From day to day",
@@ -60,7 +60,7 @@ def draw_replay(stored: Stored) -> tuple[Any, ...]:
         ),
     ]
     bill = side_by_side(
-        answer.bills(outcome, tariff), graph("flexibility-prices", "Prices", drawn=prices)
+        answer.bills(impact, tariff), graph("flexibility-prices", "Prices", drawn=prices)
     )
     return said, figures, answer.habits(replay, tariff) if replay.ties else None, bill
 

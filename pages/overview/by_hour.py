@@ -7,9 +7,9 @@ import dash_mantine_components as dmc
 from dash import Output, callback, html
 from dash.development.base_component import Component
 
+from components.base import day_count
 from components.base.blocks import aria, card, controls, folded
 from components.charts.figures import graph, rows_height
-from components.controls import day_count
 from components.controls.day_controls import day_controls, options, preset_control
 from components.controls.grid import Column
 from components.overview import charts
@@ -56,7 +56,7 @@ table = Table(
 
 def layout(run: Run, query: OverviewQuery) -> Component:
     control, switch = partial(view.control, query=query), partial(view.switch, query=query)
-    summary, mined = run.info.summary, run.house.mined
+    summary, mined = run.info.summary, run.house.loads
     days = day_controls(control, switch, summary.first_day, summary.last_day)
     measure = dmc.SegmentedControl(
         **control("utility"),
@@ -68,7 +68,7 @@ def layout(run: Run, query: OverviewQuery) -> Component:
         graph("overview-day", "The average day", charts.HEIGHT),
     ]
     results = [
-        html.Div(average, className="stack", hidden=not run.house.powered),
+        html.Div(average, className="stack", hidden=not run.house.loads_with_power),
         dmc.Title("Utility", order=3),
         dmc.Group([measure, dmc.Text(id="overview-utility-hint", className="quiet")]),
         graph("overview-utility", "Utility by hour", rows_height(len(mined))),

@@ -7,7 +7,7 @@ from dash import Output, callback, html
 from components.base.blocks import card, empty_state, link_button, pending, tabs
 from components.prediction import answer
 from pages.framework.view import Stored
-from pages.prediction import forecaster, jobs, outlook, scores, sequences, settings, sweep, timeline
+from pages.prediction import forecaster, jobs, latest, scores, sequences, settings, sweep, timeline
 from pages.prediction.view import part, view
 from services.runs import Run
 from services.views.prediction.query import PredictionQuery
@@ -20,7 +20,7 @@ _TABS = {
     "timeline": ("Timeline", "predicted against actual, step by step", timeline.layout),
     "sequences": ("Sequences", "the sequences that the SPMM keeps", sequences.layout),
     "forecaster": ("Forecaster", "how the forecaster predicts, and how well", forecaster.layout),
-    "next": ("What comes next", "the forecaster’s view past the end of the data", outlook.layout),
+    "next": ("What comes next", "the forecaster’s view past the end of the data", latest.layout),
     "sweep": ("Sweep", "the SPMM’s accuracy and size as r, m and k vary", sweep.layout),
 }
 _OPEN_TAB = part("tab")

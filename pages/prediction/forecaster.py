@@ -78,7 +78,7 @@ def layout(run: Run, query: PredictionQuery) -> list[Any] | None:
             ),
             card(
                 "What it relies on",
-                graph("prediction-reliance", "What the forecaster relies on", forecaster.HEIGHT),
+                graph("prediction-importances", "What the forecaster relies on", forecaster.HEIGHT),
                 about="How much each input helped the trees in training. It shows no cause.",
             ),
         ),
@@ -90,16 +90,16 @@ def layout(run: Run, query: PredictionQuery) -> list[Any] | None:
 
 @callback(
     Output("prediction-calibration", "figure"),
-    Output("prediction-reliance", "figure"),
+    Output("prediction-importances", "figure"),
     Output("prediction-choices", "children"),
     part("trust", "task", "appliance"),
 )
 def draw(stored: Stored) -> tuple[Any, ...]:
     run, query = view.read(stored)
-    found = forecasts.chosen_forecasts(run, query)
+    found = forecasts.chosen_estimators(run, query)
     return (
         forecaster.calibration(forecasts.pooled_calibration(found)),
-        forecaster.importance(forecasts.mean_reliance(found, run.names)),
+        forecaster.importance(forecasts.mean_importances(found, run.names)),
         _choices(run, query.changed(appliance=None)),
     )
 
@@ -107,6 +107,6 @@ def draw(stored: Stored) -> tuple[Any, ...]:
 def _choices(run: Run, query: PredictionQuery) -> str:
     if (result := run_scores(run, query).forecaster) is None or result.note:
         return ""
-    case, found = query.cases(run.house)[query.task], forecasts.chosen_forecasts(run, query)
+    case, found = query.cases(run.house)[query.task], forecasts.chosen_estimators(run, query)
     told = choices_sentence(result.scores, case.task, case.horizon, found)
     return f"{case_title(case.task, case.minutes)}: {told}"

@@ -49,11 +49,14 @@ def layout(run: Run, query: PredictionQuery) -> list[Any] | None:
     found = run_scores(run, query)
     if (steps := found.steps) is None:
         return None
-    about, titles = task_meanings(query.m * steps.step), task_titles(bool(run.house.powered))
+    about, titles = (
+        task_meanings(query.m * steps.step),
+        task_titles(bool(run.house.loads_with_power)),
+    )
     chooser = dmc.SegmentedControl(
         **view.control("chart", query), data=options(titles), size="xs", **aria("Task in the chart")
     )
-    height = rows_height(len(run.house.mined) + 1)
+    height = rows_height(len(run.house.loads) + 1)
     no_power = card("Energy", dmc.Text("These channels give on and off only, with no watts."))
     return [
         card(

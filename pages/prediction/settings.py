@@ -44,7 +44,7 @@ def layout(run: Run, query: PredictionQuery) -> Component:
 
 
 def _bands_editor(run: Run, query: PredictionQuery) -> Component | None:
-    powered = {each.key: run.names[each.key] for each in run.house.powered}
+    powered = {each.key: run.names[each.key] for each in run.house.loads_with_power}
     if not powered:
         return None
     about = (

@@ -23,7 +23,7 @@ def explained(
     horizon = duration_in_words(line.horizon_minutes)
     said = (
         f"{moment(int(line.minutes[at]), zone)}: {SUBJECTS[query.model]} said that {name} would "
-        f"{'' if line.said_on[at] else 'not '}be on within {horizon}."
+        f"{'' if line.predicted_on[at] else 'not '}be on within {horizon}."
     )
     outcome = "It was wrong." if line.wrong[at] else "It was right."
     if not line.known[at]:

@@ -45,7 +45,7 @@ def select(
 
 def appliance_select(run: Run, query: PredictionQuery, unchosen: str = "") -> Component:
     """Return the appliance's select. `unchosen` is its placeholder, if not the default's name."""
-    names = {each.key: run.names[each.key] for each in run.house.mined}
+    names = {each.key: run.names[each.key] for each in run.house.loads}
     default = run.names[query.changed(appliance=None).target(run.house)]
     return select(
         "appliance",

@@ -3,10 +3,9 @@
 from dash import html
 from dash.development.base_component import Component
 
-from components.base import words
+from components.base import day_count, words
 from components.clusters.cards import cut_answer, lump_warning
 from components.clusters.dendrogram import dendrogram
-from components.controls import day_count
 from components.flexibility import answer as shift
 from components.flexibility.charts import profile_chart
 from components.overview import charts
@@ -40,7 +39,7 @@ def energy(run: Run, query: OverviewQuery) -> Component:
     amounts, unit = overview.largest(run)
     label = "Energy by appliance" if unit == "kWh" else "Time on by appliance"
     largest = chart("energy", label, charts.largest(amounts, unit))
-    if not run.house.powered:
+    if not run.house.loads_with_power:
         return section("Use", largest)
     day, mains = overview.average_day(run, query)
     average = charts.average_day(day, mains, run.names, run.house.timezone)
@@ -128,18 +127,18 @@ def flexibility(run: Run, query: FlexibilityQuery) -> Component:
     study, tariff = studies.study(run, query), studies.tariff_of(query)
     if (replay := study.replay) is None:
         return section(title, html.P(f"No day has {study.plan.window} metered for all that moves."))
-    outcome = replay.outcome
+    impact = replay.impact
     said = [
         html.P(shift.sentence(replay, study.plan, run.names)),
         note(shift.basis(replay, run.names)),
     ]
-    if not outcome.reduction.any():
+    if not impact.reduction_kw.any():
         return section(title, said)
     return section(
         title,
-        [*said, shift.figures(outcome, tariff)],
-        chart("shift", "The average day, simulated", profile_chart(outcome, run.house.timezone)),
+        [*said, shift.figures(impact, tariff)],
+        chart("shift", "The average day, simulated", profile_chart(impact, run.house.timezone)),
         *shift.warnings(replay, study.plan),
         html.Div(shift.habits(replay, tariff), className="whole") if replay.ties else None,
-        html.Div([html.H3("The bill, simulated"), shift.bills(outcome, tariff)], className="whole"),
+        html.Div([html.H3("The bill, simulated"), shift.bills(impact, tariff)], className="whole"),
     )

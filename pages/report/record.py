@@ -48,7 +48,7 @@ def quality(run: Run) -> Component:
 
 def settings(run: Run, query: ReportQuery) -> Component:
     """Return the section with every setting, of the analyses and of each channel, and the link."""
-    has_watts, measure = run.house.powered, MEASURES[query.measure]
+    has_watts, measure = run.house.loads_with_power, MEASURES[query.measure]
     facts = [
         _rules(query),
         f"Follow-on rules: within {duration(query.delay)}, with uses joined across pauses of up "

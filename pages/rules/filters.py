@@ -80,7 +80,7 @@ def _more(run: Run, query: RulesQuery) -> Component:
         _number(query, "q", "q_value", "q-value, at most", 0.01, max=1),
         _number(query, "ftu", "ftu", "Support (FTU), above", 0.01, max=1),
         _number(query, "kwh", "energy_kwh", "Energy (kWh), at least", 1)
-        if run.house.powered
+        if run.house.loads_with_power
         else None,
     ]
     sliders = [
@@ -98,7 +98,7 @@ def _more(run: Run, query: RulesQuery) -> Component:
 
 
 def _appliances(run: Run, query: RulesQuery, field: str, label: str) -> Component:
-    keys = sorted((each.key for each in run.house.mined), key=lambda key: run.names[key].casefold())
+    keys = sorted((each.key for each in run.house.loads), key=lambda key: run.names[key].casefold())
     return dmc.MultiSelect(
         **view.control(field, query),
         label=label,

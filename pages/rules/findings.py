@@ -5,9 +5,8 @@ from typing import Any
 from dash import Output, callback, html
 from dash.development.base_component import Component
 
-from components.base import words
+from components.base import day_count, words
 from components.base.blocks import card, changer, notice
-from components.controls import day_count
 from components.controls.day_controls import every_day_button
 from components.rules.findings import (
     at_slots,

@@ -6,9 +6,8 @@ import dash_mantine_components as dmc
 from dash import Output, callback, html
 from dash.development.base_component import Component
 
-from components.base import words
+from components.base import day_count, words
 from components.base.blocks import card, changer, controls, folded, notice, pending, term
-from components.controls import day_count
 from components.controls.day_controls import every_day_button
 from components.rules import follow_on as draw
 from components.rules.findings import headline, no_days

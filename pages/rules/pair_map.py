@@ -30,7 +30,9 @@ opens_on_click("rules-map", "clickData")
 
 def layout(run: Run, query: RulesQuery) -> Component:
     colours = {
-        key: text for key, text in _COLOURS.items() if key != "energy_kwh" or run.house.powered
+        key: text
+        for key, text in _COLOURS.items()
+        if key != "energy_kwh" or run.house.loads_with_power
     }
     choices = controls(
         None if is_guest() else picker.split_control(query),

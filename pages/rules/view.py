@@ -37,7 +37,11 @@ def rule_sheet(
     run: Run, query: RulesQuery, title: str, columns: list[Column], rules: pd.DataFrame
 ) -> Sheet:
     """Only what is shown goes to the browser, with appliances by their names."""
-    hidden = {"energy_kwh": not run.house.powered, "first_day": is_guest(), "last_day": is_guest()}
+    hidden = {
+        "energy_kwh": not run.house.loads_with_power,
+        "first_day": is_guest(),
+        "last_day": is_guest(),
+    }
     columns = [each for each in columns if not hidden.get(each.field)]
     named: dict[str, Any] = {
         side: rules[side].map(run.names) for side in ("antecedent", "consequent")

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from analytics.model.house import Appliance, Role
-from analytics.prepare.houses import Edits, with_settings
+from analytics.prepare.editing import Edits, check_edits
 from services.errors import Conflict
 from services.houses.catalog import rename_appliances
 from services.houses.edits import request_edit
@@ -105,6 +105,6 @@ def save(draft: Draft) -> Job | None:
                     f"Run {latest.info.number} has changed {run.names[key]} since this page was "
                     "opened, so nothing was saved. Reload the page to see it."
                 )
-    with_settings(latest.house, edits)  # refuses before any name is written
+    check_edits(latest.house, edits)  # refuses before any name is written
     rename_appliances(run, draft.changed("name"))
     return request_edit(run, edits) if draft.makes_run else None

@@ -1,7 +1,7 @@
 """New thresholds, roles, parents or time zone for a house, which make a new run."""
 
 from analytics.model.json_values import from_json
-from analytics.prepare.houses import Edits, edited
+from analytics.prepare.editing import Edits, apply_edits
 from db.models import ACTIVE, Queue
 from services.errors import NotFound
 from services.houses.publishing import outcome_of, publish, stage
@@ -33,7 +33,7 @@ def edit_job(run: Run, job_id: str) -> Job:
 def perform_edit(attempt: Attempt) -> None:
     """The task of an edit: publish a new run, unless nothing would change."""
     base = open_run(attempt.job.house_id or "")
-    house = edited(base.house, from_json(Edits, attempt.job.params), attempt.progress)
+    house = apply_edits(base.house, from_json(Edits, attempt.job.params), attempt.progress)
     if (house.appliances, house.timezone) == (base.house.appliances, base.house.timezone):
         with attempt.finishing(outcome_of([])):
             return

@@ -10,7 +10,7 @@ from analytics.associations.presets import PRESETS
 from analytics.associations.rules import mine, rule_table, too_short
 from analytics.ingest import Recording, Report
 from analytics.model import clock
-from analytics.model.days import mined_rows
+from analytics.model.days import load_rows
 from analytics.model.house import House
 from analytics.model.json_values import to_json
 from analytics.model.usage import Usage
@@ -115,7 +115,7 @@ def outcome_of(runs: Iterable[PendingRun]) -> Json:
 def summarise(house: House) -> RunSummary:
     """What lists show of a house, under the default preset."""
     preset, usage = PRESETS["default"], house.usage
-    mined = mined_rows(house)
+    mined = load_rows(house)
     return RunSummary(
         timezone=house.timezone,
         first_day=clock.to_date(usage.days[0]),

@@ -12,10 +12,11 @@ from analytics import ingest
 from analytics.errors import InputError
 from analytics.ingest import Choices, Recording, Source
 from analytics.model import clock
-from analytics.model.grid import Channel
+from analytics.model.channels import Channel
 from analytics.model.house import House, Role
 from analytics.model.json_values import from_json, to_json
-from analytics.prepare.houses import Edits, edited, extended, match_keys, new_house
+from analytics.prepare.appending import append_upload, match_keys, new_house
+from analytics.prepare.editing import Edits, apply_edits
 from analytics.prepare.named_roles import check_roles, role_edits
 from analytics.progress import Progress
 from db.models import HouseRow, JobRow, Priority, Queue
@@ -176,7 +177,7 @@ def _appended(
     check_roles(plan.roles, arriving)
     known = _known_names(base, arriving)
     keys = match_keys(old, arriving, known)
-    house = extended(old, channels, blocks, known, plan.threshold_w, attempt.progress)
+    house = append_upload(old, channels, blocks, known, plan.threshold_w, attempt.progress)
     names = {key: name for name, key in keys.items()}
     house = _with_plan(house, plan, names, attempt.progress)
     months = [(keys[name], month) for name, month in blocks]
@@ -192,7 +193,7 @@ def _with_plan(
 ) -> House:
     roles = role_edits(plan.roles, names).roles
     thresholds = dict.fromkeys(house.usage.keys, plan.threshold_w) if plan.fresh_thresholds else {}
-    return edited(house, Edits(thresholds, roles), progress) if roles or thresholds else house
+    return apply_edits(house, Edits(thresholds, roles), progress) if roles or thresholds else house
 
 
 def _choices(plan: ImportPlan, base: Run | None) -> Choices:

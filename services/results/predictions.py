@@ -3,10 +3,10 @@
 from typing import Any
 
 import db.houses
-from analytics.prediction.outlook import Trained, train_and_look_ahead
+from analytics.prediction.forecaster.latest import TrainedForecaster, train_and_forecast
 from analytics.prediction.settings import ForecastSettings, SpmmSettings, SweepSettings
 from analytics.prediction.spmm import SpmmResult, evaluate
-from analytics.prediction.sweep import SweepResult, sweep
+from analytics.prediction.spmm.sweep import SweepResult, sweep
 from db.models import HouseRow, Queue
 from db.store import Transaction
 from services.results.kinds import ResultKind
@@ -44,8 +44,8 @@ FORECASTER = ResultKind(
     "Forecaster",
     Queue.TRAINING,
     ForecastSettings,
-    train_and_look_ahead,
-    Trained.unpack,
+    train_and_forecast,
+    TrainedForecaster.unpack,
 )
 SWEEP = ResultKind("sweep", 1, "SPMM sweep", Queue.MODELS, SweepSettings, sweep, SweepResult.unpack)
 KINDS: tuple[ResultKind[Any, Any], ...] = (SPMM, FORECASTER, SWEEP)

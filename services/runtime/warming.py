@@ -6,10 +6,11 @@ from analytics.associations.activations import Activity, Timing
 from analytics.associations.follow_on.counts import mine_follow_on
 from analytics.associations.presets import PRESETS
 from analytics.associations.rules import mine
+from analytics.model.blocks import to_blocks
+from analytics.model.channels import Channel
 from analytics.model.clock import MINUTES_A_DAY
-from analytics.model.grid import Channel, to_blocks
 from analytics.model.house import House
-from analytics.prepare.houses import new_house
+from analytics.prepare.appending import new_house
 
 
 def _house() -> House:
@@ -33,11 +34,11 @@ def follow_on_kernels() -> None:
 
 def reader_kernels() -> None:
     """Load the research formats' scanners."""
-    from analytics.ingest import scan
+    from analytics.ingest.formats import scanners
 
     text = np.frombuffer(b"1 1\n", np.uint8)
-    scan.timed_values(text, 0, 1)
-    scan.minute_sums(text, 1)
+    scanners.timed_values(text, 0, 1)
+    scanners.minute_sums(text, 1)
 
 
 if __name__ == "__main__":  # `make install` fills the cache, so that no first command waits.

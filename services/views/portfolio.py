@@ -11,7 +11,7 @@ from pydantic import Field
 
 from analytics.analyses.settings import Key, Many
 from analytics.portfolio.recurring import recurring_rules
-from analytics.portfolio.target import FEWEST_DAYS, Selection
+from analytics.portfolio.target import FEWEST_DAYS, HouseSelection
 from services.results.summaries import Summarised, choose, summarised
 from services.views.query import Sort, ViewQuery, in_order
 
@@ -65,7 +65,7 @@ class PortfolioQuery(ViewQuery):
 class HouseSet:
     """A selection, with its houses."""
 
-    selection: Selection
+    selection: HouseSelection
     offered: Sequence[Summarised]
 
     @property

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from analytics.associations.presets import PRESETS
-from analytics.prepare.houses import Edits
+from analytics.prepare.editing import Edits
 from services.houses.edits import request_edit
 from services.jobs.records import Job
 from services.runs import Run, open_run, runs_of
@@ -50,4 +50,4 @@ def _own(run: Run) -> dict[str, float]:
 
 
 def _thresholds(run: Run) -> dict[str, float]:
-    return {each.key: each.threshold_w for each in run.house.powered}
+    return {each.key: each.threshold_w for each in run.house.loads_with_power}

@@ -1,6 +1,6 @@
 """Changing a house's time zone."""
 
-from analytics.prepare.houses import Edits
+from analytics.prepare.editing import Edits
 from services.houses.edits import request_edit
 from services.jobs.records import Job
 from services.runs import Run

@@ -10,7 +10,7 @@ from services.runtime.signals import STOPS
 
 _MODULES = (
     "services.worker.tasks",
-    "analytics.ingest.scan",
+    "analytics.ingest.formats.scanners",
     "dbos",
     "psycopg",
     "sqlalchemy.dialects.postgresql",

@@ -2,12 +2,12 @@ import pytest
 from numpy.testing import assert_allclose
 
 from analytics.ingest import Choices, Source, read
-from analytics.prepare.houses import extended, new_house
+from analytics.prepare.appending import append_upload, new_house
 from harness.large_house import large_house, large_upload, write_ukdale
 
 
 def test_a_span_made_alone_agrees_with_the_whole():
-    appended = extended(large_house(days=30), *large_upload(range(30, 33)))
+    appended = append_upload(large_house(days=30), *large_upload(range(30, 33)))
     whole = large_house(days=33)
     assert_allclose(appended.usage.energy_wh, whole.usage.energy_wh, rtol=0)
 

@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from analytics.flexibility.frames import dependable
+from analytics.flexibility.dependable import dependable
 from analytics.portfolio.summary import TypedRule
-from benchmarks.portfolio import FIRST_DAY, made_up, store_summaries
+from benchmarks.portfolio import FIRST_DAY, simulated_summary, store_summaries
 from harness.browsers import choose, copied_link, settle
 from harness.files import laundry, write_table
 from harness.servers import Server
@@ -27,7 +27,7 @@ def own_server(tmp_path):
 
 def house(kw, predictability, first_day=FIRST_DAY, rules=()):
     return replace(
-        made_up(np.random.default_rng(0)),
+        simulated_summary(np.random.default_rng(0)),
         first_day=first_day,
         reduction_kw=np.array(kw, float),
         dependable_kw=dependable(kw),

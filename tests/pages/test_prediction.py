@@ -97,7 +97,7 @@ def test_a_new_house_gets_both_models_and_the_papers_tables(page, server, house)
     choose(page, "Task", "On within 15 minutes")
     expect(page.locator("#prediction-choices")).to_contain_text("On within 15 minutes: right")
     assert sum(drawn(page, "prediction-calibration", "data[1].customdata")) == STEPS - 10
-    assert drawn(page, "prediction-reliance", "data[0].customdata[0]") == "time on or off"
+    assert drawn(page, "prediction-importances", "data[0].customdata[0]") == "time on or off"
 
     open_tab(page, "Timeline")
     expect(page.locator("#prediction-day")).to_contain_text("The SPMM does not do this task")
@@ -107,7 +107,7 @@ def test_a_new_house_gets_both_models_and_the_papers_tables(page, server, house)
     expect(page.locator("#prediction-why")).to_contain_text("Its probability of on was")
 
     open_tab(page, "What comes next")  # The data ends 30 minutes into the fridge's rest.
-    expect(page.locator("#prediction-outlook")).to_contain_text(
+    expect(page.locator("#prediction-latest")).to_contain_text(
         "Nothing is on now. Likely to come on within 60 minutes: fridge"
     )
     expect(cell(page, "prediction-next", 0, "since")).to_have_text("30")
@@ -226,7 +226,7 @@ def test_a_job_shows_its_progress_and_failure_and_can_be_stopped(page, server, t
         assert not attempt.is_current()
     attempt = begin()
     with server.store():
-        attempt.fail("The worker ran out of memory.")
+        attempt.record(state="failed", error="The worker ran out of memory.")
     expect(panel).to_contain_text("The SPMM failed. The worker ran out of memory.")
     press(page, "Try again")
     expect(page.locator("#prediction-answer")).to_contain_text("The SPMM is right", **TRAINING)

@@ -15,10 +15,10 @@ from pathlib import Path
 
 from sqlalchemy import update
 
-from analytics.flexibility.tariffs import EXAMPLE
+from analytics.flexibility.tariffs import EXAMPLE_TARIFF
 from analytics.model.house import Role
 from analytics.prediction.settings import SweepSettings
-from analytics.prepare.houses import Edits
+from analytics.prepare.editing import Edits
 from app import server
 from db.models import LinkRow, now
 from harness.files import four_appliances, laundry, write_days
@@ -50,7 +50,7 @@ def fill(folder):
     run_jobs()
     run_jobs("forecaster")
 
-    tariff = save_tariff(asdict(replace(EXAMPLE, name="Own prices", flat=0.31)))
+    tariff = save_tariff(asdict(replace(EXAMPLE_TARIFF, name="Own prices", flat=0.31)))
     save_view(run, "Peak", "flexibility", FlexibilityQuery.parse({"tariff": tariff}))
     evening = RulesQuery.parse({"hour": "20-21", "days": "weekdays"})
     links.note_copied(first, "rules", evening)

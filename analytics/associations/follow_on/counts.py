@@ -37,7 +37,7 @@ class FollowOnScope:
         cls, house: House, activity: Activity, days: DaySelection, timing: Timing
     ) -> "FollowOnScope":
         """Find the activations that `timing` makes of a house's activity."""
-        activations = {each.key: activity.activations(each.key, timing) for each in house.mined}
+        activations = {each.key: activity.activations(each.key, timing) for each in house.loads}
         midnights = np.array([clock.day_start(day, house.timezone) for day in house.usage.days])
         unknown = dict(activity.unknown)
         return cls(house, days, timing, activations, unknown, days.mask(house), midnights)
@@ -164,6 +164,3 @@ def _p_value(following: Counts, activations: Counts, held: Counts, tried: Counts
     spread = np.nanstd(shares, axis=1, ddof=1) * np.sqrt(1 + 1 / shifts)
     # The spread is an estimate, so the normal test takes Student's tails.
     return np.maximum(binomial, stdtr(shifts - 1, -excess / np.maximum(spread, 1e-12)))
-
-
-Scope = FollowOnScope  # old name

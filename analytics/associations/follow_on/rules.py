@@ -104,6 +104,3 @@ def _with_timelines(counts: FollowOnCounts, table: pd.DataFrame) -> pd.DataFrame
     first_day, last_day = map(iso_dates, facts[:2] + scope.house.usage.days.start)
     status = texts([each.value for each in STATUSES], codes)
     return table.assign(median_delay=delays, first_day=first_day, last_day=last_day, status=status)
-
-
-leading = leading_rules  # old name

@@ -11,7 +11,7 @@ import numpy as np
 from charset_normalizer import from_bytes
 
 from ...errors import InputError
-from .. import limits
+from ..base import limits
 from .listing import File, check_size
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]  # the first that fits is taken

@@ -17,8 +17,8 @@ from pathlib import Path, PurePosixPath
 from typing import IO, cast
 
 from ...errors import InputError
-from .. import limits
-from ..api import Source
+from ..base import limits
+from ..base.api import Source
 
 DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError)
 _ZIP, _GZIP = b"PK\x03\x04", b"\x1f\x8b"

@@ -5,14 +5,14 @@ Each has `find(files, context)`, which returns the datasets that it recognises, 
 
 from collections.abc import Sequence
 
+from ..base.context import ImportContext
+from ..base.series import Dataset
 from ..files.listing import File
-from ..notes import Notes
-from ..stream import Layout
 from . import eco, table, ukdale
 
 FORMATS = (eco, ukdale, table)  # Tables come last, and say what is wrong if nothing fits.
 
 
-def find_datasets(files: Sequence[File], notes: Notes) -> list[Layout]:
+def find_datasets(files: Sequence[File], context: ImportContext) -> list[Dataset]:
     """Return the datasets of the first format that recognises the files, or raise InputError."""
-    return next(found for each in FORMATS if (found := each.find(files, notes)))
+    return next(found for each in FORMATS if (found := each.find(files, context)))

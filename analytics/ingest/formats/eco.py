@@ -10,10 +10,10 @@ import numpy as np
 
 from ...errors import InputError
 from ...model import clock
+from ..base.context import ImportContext
+from ..base.series import DAY, EARLIEST, LATEST, MINUTE, Dataset, RawSeries, Readings
+from ..base.zones import to_utc
 from ..files.listing import File
-from ..notes import Notes
-from ..stream import DAY, EARLIEST, LATEST, MINUTE, Layout, RawSeries, Readings
-from ..zones import to_utc
 
 ZONE = "Europe/Zurich"
 _PLUGS = {
@@ -31,7 +31,7 @@ _SECONDS_A_DAY = DAY // 1000
 _LINE_BYTES = 40  # more than any one number takes
 
 
-def find(files: Sequence[File], notes: Notes) -> list[Layout]:
+def find(files: Sequence[File], context: ImportContext) -> list[Dataset]:
     """Return a dataset for each ECO house among the files, with a reader for each plug."""
     folders: dict[tuple[int, int], dict[int, File]] = defaultdict(dict)
     for file in files:
@@ -43,9 +43,9 @@ def find(files: Sequence[File], notes: Notes) -> list[Layout]:
             houses[house][plug] = days
     if not houses:
         return []
-    notes.assume(f"Each row is one second of the wall clock in {_zone(notes)}, in watts.")
-    notes.assume("Plugs are named as ECO's documentation lists them.")
-    return [_house_dataset(number, plugs, notes) for number, plugs in sorted(houses.items())]
+    context.assume(f"Each row is one second of the wall clock in {_zone(context)}, in watts.")
+    context.assume("Plugs are named as ECO's documentation lists them.")
+    return [_house_dataset(number, plugs, context) for number, plugs in sorted(houses.items())]
 
 
 def _day(text: str) -> int | None:
@@ -56,11 +56,13 @@ def _day(text: str) -> int | None:
     return day if EARLIEST < day * DAY < LATEST - DAY else None
 
 
-def _zone(notes: Notes) -> str:
-    return notes.choices.source_timezone or ZONE
+def _zone(context: ImportContext) -> str:
+    return context.choices.source_timezone or ZONE
 
 
-def _house_dataset(number: int, plugs: dict[int, dict[int, File]], notes: Notes) -> Layout:
+def _house_dataset(
+    number: int, plugs: dict[int, dict[int, File]], context: ImportContext
+) -> Dataset:
     house = f"ECO {number}" if number else "ECO"
     names = dict(enumerate(_PLUGS.get(number, "").split(), 1))
     readers = []
@@ -70,20 +72,20 @@ def _house_dataset(number: int, plugs: dict[int, dict[int, File]], notes: Notes)
             house, name, unit="W", change_only=False, step_seconds=1,
             part_of=_PART_OF.get((number, name)),
         )  # fmt: skip
-        readers.append(partial(_read, series, days, notes))
+        readers.append(partial(_read, series, days, context))
     files = [file for days in plugs.values() for file in days.values()]
     size = sum(file.size for file in files)
     paths = [file.name for file in files]
-    return Layout("ECO", ZONE, readers, paths, size, house, fallback_names=["ECO"])
+    return Dataset("ECO", ZONE, readers, paths, size, house, fallback_names=["ECO"])
 
 
-def _read(series: RawSeries, files: dict[int, File], notes: Notes) -> Iterator[Readings]:
+def _read(series: RawSeries, files: dict[int, File], context: ImportContext) -> Iterator[Readings]:
     """One plug's mean watts in each minute. `files` are keyed by days since 1970."""
-    from ..scan import minute_sums
+    from .scanners import minute_sums
 
     days = sorted(files)
-    if notes.is_survey and len(days) > 4:
-        days, notes.is_sample = [days[0], *days[len(days) // 2 :][:2], days[-1]], True
+    if context.is_survey and len(days) > 4:
+        days, context.is_sample = [days[0], *days[len(days) // 2 :][:2], days[-1]], True
     minutes = []
     for file in map(files.__getitem__, days):
         raw = file.head(_LINE_BYTES * _SECONDS_A_DAY).rstrip()
@@ -94,14 +96,14 @@ def _read(series: RawSeries, files: dict[int, File], notes: Notes) -> Iterator[R
                 f"{file.name} has more than {_SECONDS_A_DAY:,} rows, one for each second."
             )
         if lines < _SECONDS_A_DAY:
-            notes.assume(f"{file.name} is cut short, so the rest of its day is unknown.")
-        notes.count_rows(file.name, lines, file.size)
-        notes.skip(file.name, "no number", bad + 1)
-        notes.check_skipped(file.name)
+            context.assume(f"{file.name} is cut short, so the rest of its day is unknown.")
+        context.count_rows(file.name, lines, file.size)
+        context.skip(file.name, "no number", bad + 1)
+        context.check_skipped(file.name)
         minutes.append(sums_and_counts)
     wall = (np.array(days)[:, None] * DAY + np.arange(0, DAY, MINUTE)).ravel()
-    times, _, exists = to_utc(wall, _zone(notes))
+    times, _, exists = to_utc(wall, _zone(context))
     sums, counts = np.concatenate(minutes, axis=1)
-    notes.totals[series] = int(counts.sum()), float(sums.sum()) / 3600
+    context.totals[series] = int(counts.sum()), float(sums.sum()) / 3600
     known = exists & (counts > 0)
     yield Readings(times[known], {series: sums[known] / counts[known]})

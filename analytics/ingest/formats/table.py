@@ -15,21 +15,21 @@ import numpy as np
 from ...errors import InputError
 from ...model import clock
 from ...model.spelling import Spellings, listed
-from ..files.listing import File
-from ..names import TEXT
-from ..notes import Notes
-from ..stream import (
+from ..base.context import ImportContext
+from ..base.names import TEXT
+from ..base.series import (
     DAY,
     HOUR,
     MINUTE,
     SAMPLE_BYTES,
-    Layout,
+    Dataset,
     RawSeries,
     Readings,
     Times,
     median_gap,
     regularity,
 )
+from ..files.listing import File
 from ..tables import times
 from ..tables.date_order import DAY_OR_MONTH_FIRST, infer_date_order
 from ..tables.opening import open_sheets
@@ -48,16 +48,16 @@ _TABLE = re.compile(  # Beside files with such names, others are taken for docum
 )
 
 
-def find(files: Sequence[File], notes: Notes) -> list[Layout]:
+def find(files: Sequence[File], context: ImportContext) -> list[Dataset]:
     """Return one dataset of all the tables among the files.
 
     Raises InputError if there are none, or one cannot be read.
     """
-    if notes.is_survey and len(files) > _SURVEYED_FILES:
+    if context.is_survey and len(files) > _SURVEYED_FILES:
         picks = np.linspace(0, len(files) - 1, _SURVEYED_FILES).round().astype(int)
-        files, notes.is_sample = [files[i] for i in picks], True
-    schemas = _find_tables(files, notes)
-    order = infer_date_order(schemas, notes)
+        files, context.is_sample = [files[i] for i in picks], True
+    schemas = _find_tables(files, context)
+    order = infer_date_order(schemas, context)
     schemas = _named_by_file(schemas, order)
     # Files of one step join up. At different steps, each is gridded alone and the finest wins.
     steps = [_step_minutes(each, order) for each in schemas]
@@ -69,10 +69,10 @@ def find(files: Sequence[File], notes: Notes) -> list[Layout]:
     first, sheets = schemas[0], [each.sheet for each in schemas]
     zone = first.time.zone or clock.zone_names().get((first.sheet.timezone or "").lower())
     return [
-        Layout(
+        Dataset(
             first.format,
             zone,
-            [partial(_read, tables, order, notes)],
+            [partial(_read, tables, order, context)],
             [sheet.file.name for sheet in sheets],
             sum(sheet.file.size for sheet in sheets),
             time_columns=first.time.labels,
@@ -86,7 +86,7 @@ def find(files: Sequence[File], notes: Notes) -> list[Layout]:
     ]
 
 
-def _find_tables(files: Sequence[File], notes: Notes) -> list[TableSchema]:
+def _find_tables(files: Sequence[File], context: ImportContext) -> list[TableSchema]:
     """The schema of each table of readings, with its `head` cut down to the time columns."""
     schemas: list[TableSchema] = []
     errors: dict[str, NoTable] = {}
@@ -98,7 +98,7 @@ def _find_tables(files: Sequence[File], notes: Notes) -> list[TableSchema]:
             errors[file.name], sheets = error, []
         for sheet in sheets:
             try:
-                schemas.append(infer_schema(sheet, notes.choices))
+                schemas.append(infer_schema(sheet, context.choices))
             except NoTable as error:
                 errors[sheet.file.name] = error
     if not schemas:
@@ -109,7 +109,7 @@ def _find_tables(files: Sequence[File], notes: Notes) -> list[TableSchema]:
         others |= {each.sheet.file.name for each in schemas} - kept_names
         schemas = kept
     if others:
-        notes.assume(f"Left out (no table of readings): {listed(sorted(others))}.")
+        context.assume(f"Left out (no table of readings): {listed(sorted(others))}.")
     schemas.sort(key=lambda each: each.sheet.file.path)
     # Only a few rows are needed from here on, and there may be thousands of files.
     return [
@@ -180,7 +180,9 @@ def _step_minutes(table: TableSchema, order: times.DateOrder) -> int:
     return max(round(median_gap(gaps) / MINUTE), 1) if is_regular else 0
 
 
-def _read(tables: Sequence[HouseTable], order: times.DateOrder, notes: Notes) -> Iterator[Readings]:
+def _read(
+    tables: Sequence[HouseTable], order: times.DateOrder, context: ImportContext
+) -> Iterator[Readings]:
     sample_bytes, spellings = SAMPLE_BYTES // len(tables), Spellings()
     for table in tables:
         for unit in {each.unit for each in table.schema.readable}:
@@ -189,11 +191,11 @@ def _read(tables: Sequence[HouseTable], order: times.DateOrder, notes: Notes) ->
         file = table.schema.sheet.file
         if not table.schema.values:
             raise InputError(f"{file.name} has times, but no column of readings.")
-        sample = sample_bytes if notes.is_survey and file.size > sample_bytes else None
-        notes.is_sample |= bool(sample)
-        readings = TableReader(table, order, spellings, notes).read(sample)
+        sample = sample_bytes if context.is_survey and file.size > sample_bytes else None
+        context.is_sample |= bool(sample)
+        readings = TableReader(table, order, spellings, context).read(sample)
         yield from _with_zeros(list(readings)) if table.schema.vendor.omits_zeros else readings
-        notes.check_skipped(file.name)
+        context.check_skipped(file.name)
 
 
 def _with_zeros(readings: Sequence[Readings]) -> Iterator[Readings]:

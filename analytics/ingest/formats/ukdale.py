@@ -12,12 +12,12 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
-from ...model.grid import Gaps
+from ...model.channels import Gaps
 from ...model.spelling import numbered
+from ..base.context import ImportContext
+from ..base.series import EARLIEST, LATEST, SAMPLE_BYTES, Dataset, RawSeries, Readings
 from ..files.lines import first_lines, sampled_lines, whole_lines
 from ..files.listing import File
-from ..notes import Notes
-from ..stream import EARLIEST, LATEST, SAMPLE_BYTES, Layout, RawSeries, Readings
 from ..tables.paths import HOUSE_IN_PATH
 
 _BLOCK_BYTES = 3_000_000
@@ -28,7 +28,7 @@ _MAINS = re.compile(r"(aggregate|mains)(_\d+)?", re.IGNORECASE)
 _TWO_LEGS = re.compile("dryer|oven|heat|air_cond|stove|subpanel")
 
 
-def find(files: Sequence[File], notes: Notes) -> list[Layout]:
+def find(files: Sequence[File], context: ImportContext) -> list[Dataset]:
     """Return a dataset for each folder of channel files, with a reader for each file."""
     houses: dict[PurePosixPath, dict[int, File]] = defaultdict(dict)
     for file in files:
@@ -38,7 +38,7 @@ def find(files: Sequence[File], notes: Notes) -> list[Layout]:
     names = numbered([folder.stem or "house" for folder in houses])
     sample_bytes = SAMPLE_BYTES // max(1, sum(map(len, houses.values())))
     return [
-        _house_dataset(name, channels, _labels(labels.get(folder)), notes, sample_bytes)
+        _house_dataset(name, channels, _labels(labels.get(folder)), context, sample_bytes)
         for name, (folder, channels) in zip(names, houses.items(), strict=True)
     ]
 
@@ -50,13 +50,17 @@ def _labels(file: File | None) -> dict[int, str]:
 
 
 def _house_dataset(
-    house: str, channels: dict[int, File], labels: dict[int, str], notes: Notes, sample_bytes: int
-) -> Layout:
+    house: str,
+    channels: dict[int, File],
+    labels: dict[int, str],
+    context: ImportContext,
+    sample_bytes: int,
+) -> Dataset:
     files = list(channels.values())
     in_redd = re.search(r"low_freq|(?<![a-z])redd(?![a-z])", str(files[0].path).lower())
     is_redd = bool(in_redd) or labels.get(1) == labels.get(2) == "mains"
     if not labels:
-        notes.assume(f"{house} has no labels.dat, so its channels go by their numbers.")
+        context.assume(f"{house} has no labels.dat, so its channels go by their numbers.")
     # Every label is numbered, present or not, so that a later upload gets the same names.
     labels = {n: f"channel_{n}" if n >= 0 else "mains" for n in channels} | labels
     order = sorted(labels)
@@ -68,30 +72,32 @@ def _house_dataset(
         series = RawSeries(
             house, names[number], unit="W", is_mains=is_mains, gaps=gaps, change_only=False
         )
-        readers.append(partial(_read, series, file, notes, sample_bytes))
+        readers.append(partial(_read, series, file, context, sample_bytes))
     merges = tuple(
         (names[a], names[b])
         for a, b in pairwise(sorted(channels))
         if is_redd and b == a + 1 and labels[a] == labels[b] and _TWO_LEGS.search(labels[a])
     )
-    notes.assume("Times are seconds since 1970 in UTC, and values are watts.")
+    context.assume("Times are seconds since 1970 in UTC, and values are watts.")
     kind, zone = ("REDD", "America/New_York") if is_redd else ("UK-DALE", "Europe/London")
     size = sum(file.size for file in files)
     paths = [file.name for file in files]
     fallback = [] if HOUSE_IN_PATH.search(house) else [house]
-    return Layout(kind, zone, readers, paths, size, house, merges, fallback_names=fallback)
+    return Dataset(kind, zone, readers, paths, size, house, merges, fallback_names=fallback)
 
 
-def _read(series: RawSeries, file: File, notes: Notes, sample_bytes: int) -> Iterator[Readings]:
-    from ..scan import timed_values
+def _read(
+    series: RawSeries, file: File, context: ImportContext, sample_bytes: int
+) -> Iterator[Readings]:
+    from .scanners import timed_values
 
     line, blocks = 1, whole_lines(file, _BLOCK_BYTES)
-    if notes.is_survey and file.size > sample_bytes:
-        blocks, notes.is_sample = sampled_lines(file, sample_bytes), True
+    if context.is_survey and file.size > sample_bytes:
+        blocks, context.is_sample = sampled_lines(file, sample_bytes), True
     for block in blocks:
         times, watts, bad, lines = timed_values(np.frombuffer(block, np.uint8), EARLIEST, LATEST)
-        notes.count_rows(file.name, len(times) + len(bad), len(block))
-        notes.skip(file.name, "no plausible time and value", bad + line)
+        context.count_rows(file.name, len(times) + len(bad), len(block))
+        context.skip(file.name, "no plausible time and value", bad + line)
         line += lines
         yield Readings(times, {series: watts})
-    notes.check_skipped(file.name)
+    context.check_skipped(file.name)

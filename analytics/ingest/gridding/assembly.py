@@ -1,4 +1,4 @@
-"""Gridded feeds to a Recording: joined, merged, checked and reported on."""
+"""Gridded sensors to a Recording: joined, merged, checked and reported on."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -11,14 +11,14 @@ from ...errors import InputError
 from ...model.blocks import Block, at_common_step
 from ...model.channels import Channel, Gaps, Kind, Stretch, mains_kind, merge_stretches
 from ...model.spelling import chosen, listed
-from ..api import ChannelReport, Recording, Report
-from ..meaning import Feed
-from ..names import NO_READING, TEXT
-from ..notes import Notes
-from ..stream import Layout
-from ..zones import shown_zone, zone_assumptions
+from ..base.api import ChannelReport, Recording, Report
+from ..base.context import ImportContext
+from ..base.names import NO_READING, TEXT
+from ..base.series import Dataset
+from ..base.zones import display_zone, zone_assumptions
+from ..inference.sensors import Sensor
 from .coverage import Coverage, coverage, mixed_stretches
-from .minutes import Gridded
+from .gridder import Gridded
 
 Months = dict[int, bytes]  # one channel's packed blocks
 
@@ -28,22 +28,22 @@ _AUTUMN_READINGS = 60  # The hour that the clocks repeat may bring so many confl
 
 
 def check_appliances(
-    house: str, feeds: Sequence[Feed], ignored: Mapping[str, str], notes: Notes
+    house: str, sensors: Sequence[Sensor], ignored: Mapping[str, str], context: ImportContext
 ) -> None:
     """Raise InputError if a house has no usable readings, or only a whole-house meter.
 
     `ignored` has the reason why each other source was not read.
     """
-    if not feeds:
+    if not sensors:
         why = listed([f"{source} ({why})" for source, why in ignored.items()])
         raise InputError(
             f"The house '{house}' has no readings of power, energy or on and off. Found: {why}."
         )
-    names = list(dict.fromkeys(feed.name for feed in feeds))
-    first = feeds[0]
-    is_named = first.name != first.column.source or first.name in notes.choices.mains
-    is_lone_meter = len(names) == 1 and first.column.is_unnamed and not is_named
-    if not notes.previous and (is_lone_meter or all(feed.is_mains for feed in feeds)):
+    names = list(dict.fromkeys(sensor.name for sensor in sensors))
+    first = sensors[0]
+    is_named = first.name != first.series.source or first.name in context.choices.mains
+    is_lone_meter = len(names) == 1 and first.series.is_unnamed and not is_named
+    if not context.previous and (is_lone_meter or all(sensor.is_mains for sensor in sensors)):
         raise InputError(
             f"The house '{house}' has only a whole-house meter ({listed(names)}). Coload needs "
             "readings for each appliance or circuit, from smart plugs or a circuit monitor."
@@ -53,34 +53,38 @@ def check_appliances(
 
 
 def assemble(
-    house: str, gridded: Sequence[Gridded], ignored: Mapping[str, str], layout: Layout, notes: Notes
+    house: str,
+    gridded: Sequence[Gridded],
+    ignored: Mapping[str, str],
+    dataset: Dataset,
+    context: ImportContext,
 ) -> Recording:
-    """Return a house's Recording, with the feeds of each name made one channel.
+    """Return a house's Recording, with the sensors of each name made one channel.
 
     It raises InputError if the readings contradict the way in which they were understood.
     """
-    has_labels = bool(notes.unused) or not {TEXT, NO_READING}.isdisjoint(ignored.values())
-    may_be_mixed = len(layout.files) > 1 or has_labels
+    has_labels = bool(context.unused) or not {TEXT, NO_READING}.isdisjoint(ignored.values())
+    may_be_mixed = len(dataset.files) > 1 or has_labels
     by_name: dict[str, list[Gridded]] = defaultdict(list)
     for each in gridded:
-        if totals := notes.totals.get(each.feed.column):
+        if totals := context.totals.get(each.sensor.series):
             each.readings, each.watt_hours = totals
-        _check(each, may_be_mixed, notes)
-        if each.blocks or each.feed.before:
-            by_name[each.feed.name].append(each)
+        _check(each, may_be_mixed, context)
+        if each.blocks or each.sensor.stored:
+            by_name[each.sensor.name].append(each)
     if not by_name:
         raise InputError(f"The house '{house}' has too few readings to fill one minute.")
     merged = {name: _merged(parts) for name, parts in by_name.items()}
-    described = (_describe(name, by_name[name], merged[name], notes) for name in merged)
+    described = (_describe(name, by_name[name], merged[name], context) for name in merged)
     channels, reports = zip(*described, strict=True)
     blocks = {(name, at): packed for name in merged for at, packed in merged[name].items()}
 
-    files = set(layout.files)
-    skipped = tuple(each for _, each in sorted(notes.skipped.items()) if each.file in files)
+    files = set(dataset.files)
+    skipped = tuple(each for _, each in sorted(context.skipped.items()) if each.file in files)
     repeats = [each.repeated for each in gridded]
     readings, rows = (
         sum(each.readings for each in gridded),
-        sum(notes.rows.get(f, 0) for f in files),
+        sum(context.rows.get(f, 0) for f in files),
     )
     summary = Report(
         files=len(files),
@@ -89,45 +93,49 @@ def assemble(
         rows_repeated=max(repeats) if readings > rows else sum(repeats),  # a wide row has many
         skipped=skipped,
         channels=reports,
-        assumptions=assumptions(layout, ignored, notes),
+        assumptions=assumptions(dataset, ignored, context),
     )
-    zone = shown_zone(layout, notes)
-    return Recording(house, layout.format, zone, channels, blocks, summary, layout.source_id(house))
+    zone = display_zone(dataset, context)
+    return Recording(
+        house, dataset.format, zone, channels, blocks, summary, dataset.source_id(house)
+    )
 
 
-def assumptions(layout: Layout, ignored: Mapping[str, str], notes: Notes) -> tuple[str, ...]:
+def assumptions(
+    dataset: Dataset, ignored: Mapping[str, str], context: ImportContext
+) -> tuple[str, ...]:
     """Return a sentence for each thing that the import assumed or left out."""
-    said = [*notes.assumptions, *zone_assumptions(layout, notes)]
-    if notes.unused:
-        said.append(f"Columns not read: {listed(list(notes.unused))}.")
+    said = [*context.assumptions, *zone_assumptions(dataset, context)]
+    if context.unused:
+        said.append(f"Columns not read: {listed(list(context.unused))}.")
     for reason in dict.fromkeys(ignored.values()):
         sources = [source for source, why in ignored.items() if why == reason]
         said.append(f"Left out ({reason}): {listed(sources)}.")
     return tuple(said)
 
 
-def _check(gridded: Gridded, may_be_mixed: bool, notes: Notes) -> None:
+def _check(gridded: Gridded, may_be_mixed: bool, context: ImportContext) -> None:
     """Refuse readings that, taken whole, do not fit the way they were understood."""
-    feed = gridded.feed
+    sensor = gridded.sensor
     if gridded.too_high > max(_FEW_READINGS, gridded.readings / _FAULTY_ONE_IN):
         raise InputError(
-            f"{feed.name} has {gridded.too_high:,} readings that, in {feed.unit}, are more than "
-            "a house can draw. Correct its unit, or leave it out."
+            f"{sensor.name} has {gridded.too_high:,} readings that, in {sensor.unit}, "
+            "are more than a house can draw. Correct its unit, or leave it out."
         )
     usual = min(_AUTUMN_READINGS, max(_FEW_READINGS, gridded.readings / 3))
     # Samples of power whose times have lost their seconds are rightly averaged. Nothing else is.
-    is_sampled = feed.step == 1 and not feed.unit.endswith("Wh") and not may_be_mixed
+    is_sampled = sensor.step == 1 and not sensor.unit.endswith("Wh") and not may_be_mixed
     are_many = gridded.conflicting > max(usual, gridded.readings / _FAULTY_ONE_IN)
     if (are_many and not is_sampled) or _lost_seconds(gridded):
         raise InputError(
-            f"There are different values for {feed.name} at the same times. If they come from "
+            f"There are different values for {sensor.name} at the same times. If they come from "
             "several houses or devices, choose the column that names the house or the appliance, "
             "or import one at a time. If the times have lost their seconds, export them again."
         )
     if gridded.steps:
-        notes.assume("The time between rows changes, so each stretch is read at its own step.")
-    if gridded.conflicting and not feed.change_only:
-        notes.assume(
+        context.assume("The time between rows changes, so each stretch is read at its own step.")
+    if gridded.conflicting and not sensor.change_only:
+        context.assume(
             "Where one time has several different readings, their mean is used. If they are the "
             "hour that the clocks repeat, set the time zone."
         )
@@ -138,7 +146,7 @@ def _lost_seconds(gridded: Gridded) -> bool:
 
     Nearly all of a seldom used appliance's rows agree either way, but copies change together.
     """
-    is_by_minute = gridded.feed.unit.endswith("Wh") and gridded.feed.step == 1
+    is_by_minute = gridded.sensor.unit.endswith("Wh") and gridded.sensor.step == 1
     are_shared = 3 * gridded.repeated > gridded.readings
     return (
         is_by_minute
@@ -148,49 +156,49 @@ def _lost_seconds(gridded: Gridded) -> bool:
 
 
 def _merged(parts: Sequence[Gridded]) -> Months:
-    """Return one channel's blocks: a source's feeds are overlaid, and sources are summed."""
+    """Return one channel's blocks: a source's sensors are overlaid, and sources are summed."""
     if len(parts) == 1:
         return parts[0].blocks
-    if len({part.feed.unit == "state" for part in parts}) > 1:
-        raise InputError(f"{parts[0].feed.name} cannot be both on/off states and power.")
-    sources = {part.feed.column.source for part in parts}
+    if len({part.sensor.unit == "state" for part in parts}) > 1:
+        raise InputError(f"{parts[0].sensor.name} cannot be both on/off states and power.")
+    sources = {part.sensor.series.source for part in parts}
     months = {}
     for month in sorted({month for part in parts for month in part.blocks}):
         layers = defaultdict(list)
         # On a tie the last wins, and power says more than energy that was rounded.
-        for part in sorted(parts, key=lambda part: "Wh" not in part.feed.unit):
+        for part in sorted(parts, key=lambda part: "Wh" not in part.sensor.unit):
             if month in part.blocks:
-                layers[part.feed.column.source].append(Block.unpack(part.blocks[month]))
+                layers[part.sensor.series.source].append(Block.unpack(part.blocks[month]))
         whole = at_common_step(reduce(Block.overlaid, layers[each]) for each in sorted(layers))
         weights = np.stack([each.weights for each in whole]).min(axis=0)
         means = np.sum([each.means for each in whole], axis=0)
         if len(layers) == len(sources) and weights.any():
-            means = means.clip(max=1) if parts[0].feed.unit == "state" else means
+            means = means.clip(max=1) if parts[0].sensor.unit == "state" else means
             months[month] = Block(means, weights, whole[0].step).pack()
-    if not months and not all(part.feed.before for part in parts):
+    if not months and not all(part.sensor.stored for part in parts):
         raise InputError(f"{listed(sorted(sources))} share no minute, so they cannot be summed.")
     return months
 
 
 def _describe(
-    name: str, parts: Sequence[Gridded], months: Months, notes: Notes
+    name: str, parts: Sequence[Gridded], months: Months, context: ImportContext
 ) -> tuple[Channel, ChannelReport]:
-    """Return the channel that these feeds make, and its report. `months` has them merged."""
-    main = max(parts, key=lambda part: part.covered.minutes / part.feed.step)
-    feed = main.feed
+    """Return the channel that these sensors make, and its report. `months` has them merged."""
+    main = max(parts, key=lambda part: part.covered.minutes / part.sensor.step)
+    sensor = main.sensor
     covered, stretches = _coverage_and_stretches(main, parts, months)
-    is_exact = feed.change_only or "Wh" in feed.unit or any(each.step > 1 for each in stretches)
-    parent = feed.column.part_of
-    parent = parent and (chosen(notes.choices.names, parent) or parent)
+    is_exact = sensor.change_only or "Wh" in sensor.unit or any(each.step > 1 for each in stretches)
+    parent = sensor.series.part_of
+    parent = parent and (chosen(context.choices.names, parent) or parent)
     channel = replace(
         _as_read(name, main),
         start=min(each.start for each in stretches),
         end=max(each.end for each in stretches),
         stretches=stretches,
-        gaps=Gaps.EXACT if is_exact else feed.column.gaps,
+        gaps=Gaps.EXACT if is_exact else sensor.series.gaps,
         part_of=None if parent == name else parent,
     )
-    by_source = {part.feed.column.source: part for part in parts}
+    by_source = {part.sensor.series.source: part for part in parts}
     if len(by_source) > 1:
         sources = tuple(_as_read(source, by_source[source]) for source in sorted(by_source))
         channel = replace(channel, sources=sources, tail=())
@@ -200,15 +208,17 @@ def _describe(
 def _coverage_and_stretches(
     main: Gridded, parts: Sequence[Gridded], months: Months
 ) -> tuple[Coverage, tuple[Stretch, ...]]:
-    feed, covered = main.feed, main.covered
+    sensor, covered = main.sensor, main.covered
     stretches: tuple[Stretch, ...] = ()
     if len(parts) > 1 or main.steps:
         blocks = {month: Block.unpack(packed) for month, packed in months.items()}
-        steps = {step for part in parts for step in (part.feed.step, *part.steps)}
-        covered, stretches = coverage(blocks), mixed_stretches(blocks, steps, feed.step)
-    if all(each.step < feed.step for each in stretches):  # The channel is no finer than this feed.
-        spans = covered.spans or [_last_minute(feed.before)]
-        stretches = merge_stretches([*stretches, *(Stretch(*span, feed.step) for span in spans)])
+        steps = {step for part in parts for step in (part.sensor.step, *part.steps)}
+        covered, stretches = coverage(blocks), mixed_stretches(blocks, steps, sensor.step)
+    if all(
+        each.step < sensor.step for each in stretches
+    ):  # The channel is no finer than this sensor.
+        spans = covered.spans or [_last_minute(sensor.stored)]
+        stretches = merge_stretches([*stretches, *(Stretch(*span, sensor.step) for span in spans)])
     return covered, stretches
 
 
@@ -216,12 +226,12 @@ def _channel_report(
     channel: Channel, main: Gridded, parts: Sequence[Gridded], covered: Coverage
 ) -> ChannelReport:
     can_freeze = not channel.is_state and not channel.change_only
-    # Feeds of one source may cover the same days, so their energies do not add up.
+    # Sensors of one source may cover the same days, so their energies do not add up.
     is_summable = channel.sources or sum(part.covered.minutes for part in parts) <= covered.minutes
     source_kwh = sum(part.watt_hours for part in (parts if is_summable else [main])) / 1000
     return ChannelReport(
         channel.name,
-        main.feed.unit,
+        main.sensor.unit,
         readings=sum(part.readings for part in parts),
         repeated=sum(part.repeated for part in parts),
         known_minutes=covered.minutes,
@@ -238,24 +248,24 @@ def _channel_report(
 
 def _as_read(name: str, gridded: Gridded) -> Channel:
     """Return a channel without a span, which tells the next append how this source was read."""
-    feed = gridded.feed
+    sensor = gridded.sensor
     return Channel(
         name,
         start=0,
         end=0,
-        stretches=(Stretch(0, 0, feed.step),),
-        kind=mains_kind(name) if feed.is_mains else Kind.LOAD,
-        is_state=feed.unit == "state",
-        unit="" if feed.is_unit_open and not gridded.watt_hours else feed.unit,
-        change_only=feed.change_only,
-        row_seconds=feed.row_seconds if feed.unit.endswith("Wh") else 0,
-        time_is_end=feed.time_is_end,
+        stretches=(Stretch(0, 0, sensor.step),),
+        kind=mains_kind(name) if sensor.is_mains else Kind.LOAD,
+        is_state=sensor.unit == "state",
+        unit="" if sensor.is_unit_open and not gridded.watt_hours else sensor.unit,
+        change_only=sensor.change_only,
+        row_seconds=sensor.row_seconds if sensor.unit.endswith("Wh") else 0,
+        time_is_end=sensor.time_is_end,
         sign=gridded.sign,
         tail=gridded.tail,
     )
 
 
-def _last_minute(before: Channel | None) -> tuple[int, int]:
+def _last_minute(stored: Channel | None) -> tuple[int, int]:
     """An append that fills no minute still passes on its tail, at the channel's present end."""
-    assert before
-    return before.end - 1, before.end
+    assert stored
+    return stored.end - 1, stored.end

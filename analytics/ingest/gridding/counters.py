@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import limits
-from ..meaning import Feed
-from ..stream import HOUR, MINUTE, SECOND, Times, Values
+from ..base import limits
+from ..base.series import HOUR, MINUTE, SECOND, Times, Values
+from ..inference.sensors import Sensor
 
 _MOST_WATTS = 50_000  # A faster rise is a false reading or another meter.
 _WOBBLE_SHARE = 0.9  # A total that keeps this much of itself has wobbled, not started again.
@@ -28,7 +28,7 @@ class CounterLoad(NamedTuple):
     tail: NDArray[np.intp]  # the readings that the next ones may need
 
 
-def counter_load(times: Times, raw: Values, carried: int, feed: Feed) -> CounterLoad:
+def counter_load(times: Times, raw: Values, carried: int, sensor: Sensor) -> CounterLoad:
     """Return the load between the readings of a counter.
 
     `times` are in milliseconds, and `raw` in watt-hours with NaN for "unavailable". The first
@@ -37,13 +37,13 @@ def counter_load(times: Times, raw: Values, carried: int, feed: Feed) -> Counter
     rows = np.arange(len(raw))
     unavailable = np.isnan(raw)
     totals = raw[np.maximum.accumulate(np.where(unavailable, 0, rows))]
-    keep, restarts, settled = _classify_falls(times, totals, unavailable, feed)
+    keep, restarts, settled = _classify_falls(times, totals, unavailable, sensor)
     faults = int((~keep[carried:]).sum())
     rows, edges, totals = rows[keep], times[keep], totals[keep]
 
     lengths, rises = np.diff(edges), np.diff(totals)
     rises = np.where(restarts[rows[1:]], totals[1:], rises)
-    rises = rises if feed.is_mains else rises.clip(0)
+    rises = rises if sensor.is_mains else rises.clip(0)
     watts = rises * HOUR / lengths
     too_fast = np.abs(rises) * HOUR / lengths.clip(MINUTE) > _MOST_WATTS
     is_new = rows[1:] >= carried
@@ -51,8 +51,8 @@ def counter_load(times: Times, raw: Values, carried: int, feed: Feed) -> Counter
     faults += int((too_fast & is_new).sum())
     watts[too_fast] = np.nan
 
-    start = _tail_start(edges, rows, settled, unavailable, feed)
-    watched = ~unavailable[rows[:-1]] & feed.change_only
+    start = _tail_start(edges, rows, settled, unavailable, sensor)
+    watched = ~unavailable[rows[:-1]] & sensor.change_only
     watts[(lengths > _LONGEST_RISE) & (np.abs(watts) > _IDLE_WATTS) & ~watched] = np.nan
     resets = int(restarts[carried:].sum())
     tail = np.arange(start, len(raw))
@@ -60,11 +60,15 @@ def counter_load(times: Times, raw: Values, carried: int, feed: Feed) -> Counter
 
 
 def _tail_start(
-    edges: Times, rows: NDArray[np.intp], settled: int, unavailable: NDArray[np.bool_], feed: Feed
+    edges: Times,
+    rows: NDArray[np.intp],
+    settled: int,
+    unavailable: NDArray[np.bool_],
+    sensor: Sensor,
 ) -> int:
     """Return the first reading that the next call needs. `rows` are the true ones, at `edges`."""
     # The last minute may be only part known, and the last fall may yet prove to be a fault.
-    kept_from = (edges[-1] - feed.memory) // MINUTE * MINUTE
+    kept_from = (edges[-1] - sensor.tail_ms) // MINUTE * MINUTE
     last_minute = int(np.searchsorted(edges, kept_from, "right")) - 1
     start = rows[max(min(last_minute, int(np.searchsorted(rows, settled))) - 2, 0)]
     while start > 0 and unavailable[start]:
@@ -87,7 +91,7 @@ def _with_bursts(
 
 
 def _classify_falls(
-    times: Times, totals: Values, unavailable: NDArray[np.bool_], feed: Feed
+    times: Times, totals: Values, unavailable: NDArray[np.bool_], sensor: Sensor
 ) -> tuple[NDArray[np.bool_], NDArray[np.bool_], int]:
     """Judge each fall of a total as a spike, a wobble, a false zero or a reset.
 
@@ -112,7 +116,7 @@ def _classify_falls(
             keep[fall - 1] = False  # a spike
         elif low >= _WOBBLE_SHARE * level or level < 0:
             # A wobble counts for nothing, but mains run backwards when the house exports.
-            if not feed.is_mains and after < size and totals[after] >= level:
+            if not sensor.is_mains and after < size and totals[after] >= level:
                 keep[fall : (done := after)] = False
             elif after == size:
                 settled = fall - 1

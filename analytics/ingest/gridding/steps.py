@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...model.spans import true_spans
-from .. import limits
-from ..meaning import Feed
-from ..stream import HOUR, SECOND, Times, Values
+from ..base import limits
+from ..base.series import HOUR, SECOND, Times, Values
+from ..inference.sensors import Sensor
 
 _STEADY_ROWS = 12  # evenly spaced, that show a step
 _STRIDE = _STEADY_ROWS // 3
@@ -15,14 +15,14 @@ _STEADY_POWER = 12 * HOUR  # A plug may report at a slow, even rate for hours wh
 _FINEST_SECONDS = 30  # Power that is sampled more often has no step to change from.
 
 
-def changes_of_step(times: Times, values: Values, feed: Feed) -> Iterator[tuple[int, float]]:
+def changes_of_step(times: Times, values: Values, sensor: Sensor) -> Iterator[tuple[int, float]]:
     """Yield the index of each row at which a new step begins, and that step in seconds."""
-    is_energy = feed.unit.endswith("Wh")
-    if feed.is_counter or feed.change_only or feed.column.step_seconds:
+    is_energy = sensor.unit.endswith("Wh")
+    if sensor.is_counter or sensor.change_only or sensor.series.step_seconds:
         return
-    if feed.row_seconds < _FINEST_SECONDS and not is_energy:
+    if sensor.row_seconds < _FINEST_SECONDS and not is_energy:
         return
-    current = feed.row_seconds * SECOND
+    current = sensor.row_seconds * SECOND
     strides = np.diff(times[::_STRIDE])  # enough to rule out most months
     if not ((strides[1:] == strides[:-1]) & (strides[1:] != _STRIDE * current)).any():
         return
@@ -37,5 +37,5 @@ def changes_of_step(times: Times, values: Values, feed: Feed) -> Iterator[tuple[
         if is_shown and abs(gap - current) > current / 4 and gap <= limits.STEP_SECONDS * SECOND:
             current = gap
             # A time that ends its interval has the gap before it, not the one after.
-            first = known[start + (feed.time_is_end and start > 0)]
+            first = known[start + (sensor.time_is_end and start > 0)]
             yield int(np.searchsorted(times, first)), gap / SECOND

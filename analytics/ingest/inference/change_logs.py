@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..api import Unit
-from ..stream import DAY, HOUR, MINUTE, Times, median_gap, regularity
+from ..base.api import Unit
+from ..base.series import DAY, HOUR, MINUTE, Times, median_gap, regularity
 from .intervals import LOOSE_TOLERANCE, REGULAR_SHARE
 from .samples import SeriesSample
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .. import limits
-from ..api import Unit
-from ..stream import DAY, MINUTE, SECOND, Times, median_gap, regularity
+from ..base import limits
+from ..base.api import Unit
+from ..base.series import DAY, MINUTE, SECOND, Times, median_gap, regularity
 from .samples import SeriesSample
 
 REGULAR_SHARE = 0.6  # Rows come on a timer if this share of gaps is the median, as some get lost.
@@ -29,10 +29,10 @@ def infer_row_seconds(samples: Sequence[SeriesSample], units: Sequence[Unit]) ->
     gaps = [(every := np.diff(sample.times))[every > 0] for sample in samples]
     pooled = defaultdict(list)
     for sample, own in zip(samples, gaps, strict=True):
-        pooled[sample.column.variant].append(own[:_POOLED_GAPS])
+        pooled[sample.series.variant].append(own[:_POOLED_GAPS])
     shared = {variant: _shared_step(np.concatenate(each)) for variant, each in pooled.items()}
     return [
-        sample.column.step_seconds or _step(sample, unit, own, *shared[sample.column.variant])
+        sample.series.step_seconds or _step(sample, unit, own, *shared[sample.series.variant])
         for sample, unit, own in zip(samples, units, gaps, strict=True)
     ]
 
@@ -41,8 +41,8 @@ def _step(sample: SeriesSample, unit: Unit, gaps: Times, shared: float, fitting:
     """One series' step in seconds, from its own gaps or else from what `_shared_step` found."""
     if len(gaps) >= _MIN_OWN_GAPS and regularity(gaps) >= REGULAR_SHARE:
         return median_gap(gaps) / SECOND
-    if before := sample.before:
-        return min(shared or np.inf, before.row_seconds or before.step * 60) or _DEFAULT_SECONDS
+    if stored := sample.stored:
+        return min(shared or np.inf, stored.row_seconds or stored.step * 60) or _DEFAULT_SECONDS
     is_lone_gap = len(gaps) < 2 and shared > limits.STEP_SECONDS
     is_irregular = is_lone_gap or (shared % (DAY // SECOND) and fitting <= _IRREGULAR_SHARE)
     if "Wh" not in unit and is_irregular:

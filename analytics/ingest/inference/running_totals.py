@@ -3,9 +3,9 @@
 import numpy as np
 
 from ...model import clock
-from ...model.grid import Gaps
-from .. import limits
-from ..stream import DAY, MINUTE, Values
+from ...model.channels import Gaps
+from ..base import limits
+from ..base.series import DAY, MINUTE, Values
 from .samples import SeriesSample, is_rounded
 
 # Without a unit, a series could be any load, so the evidence must be strong.
@@ -58,11 +58,11 @@ def is_counter(sample: SeriesSample, timezone: str) -> bool | None:
     The result is None if the readings do not tell, as when they never change. `timezone` is the
     house's, at whose midnight a daily total restarts.
     """
-    if sample.before and "Wh" in sample.before.unit:
-        return sample.before.unit.endswith("counter")
-    if sample.column.gaps is Gaps.EXACT:
+    if sample.stored and "Wh" in sample.stored.unit:
+        return sample.stored.unit.endswith("counter")
+    if sample.series.gaps is Gaps.EXACT:
         return False
-    if sample.column.change_only:
+    if sample.series.change_only:
         return True
     values = np.abs(sample.values)
     changes = np.diff(values)

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...model.grid import Channel
-from .. import limits, names
-from ..stream import DAY, RawSeries, Times, Values
+from ...model.channels import Channel
+from ..base import limits, names
+from ..base.series import DAY, RawSeries, Times, Values
 
 # Two houses in one table repeat half of its times, and the repeated autumn hour far fewer.
 _MIN_REPEATED_SHARE = 0.3
@@ -18,9 +18,9 @@ _MAX_IDS_PER_ROW = 2
 class SeriesSample:
     """Some thousands of consecutive readings of one series, in time order and without NaN."""
 
-    column: RawSeries
+    series: RawSeries
     name: str  # of its channel, after any renaming
-    before: Channel | None  # on an append, how the house read this series earlier
+    stored: Channel | None  # on an append, how the house read this series earlier
     times: Times
     values: Values
 
@@ -37,12 +37,12 @@ class SeriesSample:
     @property
     def is_named_power(self) -> bool:
         """Whether its name in the file has the word "power"."""
-        return "power" in names.words(self.column.source)
+        return "power" in names.words(self.series.source)
 
     @property
     def is_named_energy(self) -> bool:
         """Whether its name in the file has a word such as "energy" or "daily"."""
-        return names.suggests_energy(self.column.source)
+        return names.suggests_energy(self.series.source)
 
 
 def is_rounded(values: Values, decimals: int) -> bool:
@@ -53,7 +53,7 @@ def is_rounded(values: Values, decimals: int) -> bool:
 def is_identifier(sample: SeriesSample) -> bool:
     """Return whether whole numbers without a unit are serial, row or house numbers."""
     values = sample.values
-    if sample.column.unit or sample.before or (values != values.round()).any():
+    if sample.series.unit or sample.stored or (values != values.round()).any():
         return False
     if values.min() == values.max():
         return bool(values[0] > limits.WATTS)

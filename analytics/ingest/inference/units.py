@@ -6,10 +6,10 @@ from typing import cast
 import numpy as np
 
 from ...model.spelling import listed
-from .. import names
-from ..api import Unit
-from ..notes import Notes
-from ..stream import HOUR, MINUTE
+from ..base import names
+from ..base.api import Unit
+from ..base.context import ImportContext
+from ..base.series import HOUR, MINUTE
 from .running_totals import is_counter, is_energy_sensor, rises_steadily
 from .samples import SeriesSample, is_rounded
 
@@ -25,110 +25,116 @@ _MIN_RISES = 5  # Fewer give no reliable rate of use.
 
 
 def infer_units(
-    samples: Sequence[SeriesSample], chosen: Sequence[Unit | None], notes: Notes
+    samples: Sequence[SeriesSample], chosen: Sequence[Unit | None], context: ImportContext
 ) -> list[Unit]:
     """Return the unit of each of a house's samples.
 
     `chosen` has the unit that the analyst chose for each, or None. After that comes what the file
     states, the analyst's unit for the whole upload, the stored channel's, and last the values.
     """
-    known = [unit or _known_unit(each, notes) for unit, each in zip(chosen, samples, strict=True)]
+    known = [unit or _known_unit(each, context) for unit, each in zip(chosen, samples, strict=True)]
     unknown = [each for each, unit in zip(samples, known, strict=True) if not unit]
-    is_log = any(each.column.change_only for each in unknown)
+    is_log = any(each.series.change_only for each in unknown)
     guess = _guess_in_change_log if is_log else _guess_in_table
-    guesses = iter(guess(unknown, notes) if unknown else ())
+    guesses = iter(guess(unknown, context) if unknown else ())
     units = [unit or next(guesses) for unit in known]
 
     energy = {
         i: samples[i] for i, unit in enumerate(units) if unit.endswith("Wh") and not chosen[i]
     }
-    for i in _find_counters(energy, notes):
+    for i in _find_counters(energy, context):
         units[i] = cast(Unit, f"{units[i]} counter")
     return units
 
 
-def _known_unit(sample: SeriesSample, notes: Notes) -> Unit | None:
-    if sample.column.unit:
-        return sample.column.unit
+def _known_unit(sample: SeriesSample, context: ImportContext) -> Unit | None:
+    if sample.series.unit:
+        return sample.series.unit
     # A change log mixes kinds of sensor, so no one choice can be meant for them all.
-    if notes.choices.unit and not sample.column.change_only:
-        return notes.choices.unit
-    earlier = sample.before.unit.removesuffix(" counter") if sample.before else ""
+    if context.choices.unit and not sample.series.change_only:
+        return context.choices.unit
+    earlier = sample.stored.unit.removesuffix(" counter") if sample.stored else ""
     if not earlier or (earlier == "state" and not sample.is_binary):
         return None
-    notes.assume("Where the file gives no unit, a channel is read in the one it had before.")
+    context.assume("Where the file gives no unit, a channel is read in the one it had before.")
     return cast(Unit, earlier)
 
 
-def _find_counters(energy: dict[int, SeriesSample], notes: Notes) -> list[int]:
+def _find_counters(energy: dict[int, SeriesSample], context: ImportContext) -> list[int]:
     """The keys of the counters among series of energy. Unclear ones follow the others."""
-    votes = {i: is_counter(each, notes.local_zone) for i, each in energy.items()}
+    votes = {i: is_counter(each, context.local_zone) for i, each in energy.items()}
     clear = {votes[i] for i in energy if np.count_nonzero(np.diff(energy[i].values)) > _MIN_CHANGES}
-    if len(clear) == 1 and not notes.previous:
+    if len(clear) == 1 and not context.previous:
         votes = dict.fromkeys(energy, clear.pop())
     majority = list(votes.values()).count(True) > list(votes.values()).count(False)
     counters = [i for i, vote in votes.items() if (majority if vote is None else vote)]
     if counters:
-        notes.assume(f"Read as running totals: {listed([energy[i].name for i in counters])}.")
+        context.assume(f"Read as running totals: {listed([energy[i].name for i in counters])}.")
     if others := [each.name for i, each in energy.items() if i not in counters]:
-        notes.assume(f"Read as the energy of each row's interval: {listed(others)}.")
+        context.assume(f"Read as the energy of each row's interval: {listed(others)}.")
     return counters
 
 
-def _guess_in_table(samples: Sequence[SeriesSample], notes: Notes) -> list[Unit]:
+def _guess_in_table(samples: Sequence[SeriesSample], context: ImportContext) -> list[Unit]:
     """A table's columns share a unit, but watts may stand beside energy, states or mains in kW."""
-    shared = _shared_unit(samples, notes)
+    shared = _shared_unit(samples, context)
     if shared != "W":
         return [shared] * len(samples)
     has_watts = any(each.peak >= _SURELY_WATTS for each in samples)
-    return [_unit_among_watts(each, has_watts, notes) for each in samples]
+    return [_unit_among_watts(each, has_watts, context) for each in samples]
 
 
-def _shared_unit(samples: Sequence[SeriesSample], notes: Notes) -> Unit:
+def _shared_unit(samples: Sequence[SeriesSample], context: ImportContext) -> Unit:
     values = np.abs(np.concatenate([each.values for each in samples]))
     peak, is_whole = values.max(initial=0), is_rounded(values, 0)
-    which = listed([each.column.source for each in samples])
-    earlier = {each.unit for each in notes.previous if not each.is_mains}
+    which = listed([each.series.source for each in samples])
+    earlier = {each.unit for each in context.previous if not each.is_mains}
     is_binary = peak <= 1 and is_whole
     if earlier == {"W"} and is_binary:  # a new appliance that has hardly run yet
         return "W"
     if is_binary and (values.any() or earlier == {"state"}):
-        notes.assume(f"Only 0 and 1 appear, so these are off and on: {which}.")
+        context.assume(f"Only 0 and 1 appear, so these are off and on: {which}.")
         return "state"
     if 2 * sum(rises_steadily(each) or each.is_named_energy for each in samples) > len(samples):
         text = f"The file gives no unit for what looks like energy: {which}."
-        return cast(Unit, notes.ask("unit", text, {"kWh": "kWh", "Wh": "Wh", "W": "W", "kW": "kW"}))
+        return cast(
+            Unit, context.ask("unit", text, {"kWh": "kWh", "Wh": "Wh", "W": "W", "kW": "kW"})
+        )
     is_high = _VALUES_PER_SPIKE * (values >= _SURELY_WATTS).sum() > np.count_nonzero(values)
     if is_high or (is_whole and (earlier == {"W"} or not 0 < peak <= _MAX_WHOLE_KW)):
-        notes.assume(f"The file gives no unit, and the values look like watts: {which}.")
+        context.assume(f"The file gives no unit, and the values look like watts: {which}.")
         return "W"
     text = f"The file gives no unit for {which}, and values up to {peak:g} could be in any."
     options = {"kW": "kW", "kWh": "kWh per row", "W": "W", "Wh": "Wh per row"}
-    return cast(Unit, notes.ask("unit", text, options))
+    return cast(Unit, context.ask("unit", text, options))
 
 
-def _unit_among_watts(sample: SeriesSample, has_watts: bool, notes: Notes) -> Unit:
+def _unit_among_watts(sample: SeriesSample, has_watts: bool, context: ImportContext) -> Unit:
     is_energy = sample.is_named_energy and (
-        sample.peak < 1 or not is_rounded(sample.values, 2) or is_counter(sample, notes.local_zone)
+        sample.peak < 1
+        or not is_rounded(sample.values, 2)
+        or is_counter(sample, context.local_zone)
     )
     if is_energy or (
         rises_steadily(sample) and (np.diff(sample.values) < 0).mean() < _MAX_FALL_SHARE
     ):
-        return _energy_unit(sample, notes)
-    if names.suggests_state(sample.column.source) and sample.is_binary:
+        return _energy_unit(sample, context)
+    if names.suggests_state(sample.series.source) and sample.is_binary:
         return "state"
     if has_watts and _is_mains_in_kw(sample):
-        notes.assume(f"{sample.name} is too low to be a whole house in watts, so it is in kW.")
+        context.assume(f"{sample.name} is too low to be a whole house in watts, so it is in kW.")
         return "kW"
     return "W"
 
 
-def _guess_in_change_log(samples: Sequence[SeriesSample], notes: Notes) -> list[Unit]:
+def _guess_in_change_log(samples: Sequence[SeriesSample], context: ImportContext) -> list[Unit]:
     """Each series in a change log has its own unit. One question covers the unclear ones."""
-    units = [_unit_in_change_log(each, notes) for each in samples]
+    units = [_unit_in_change_log(each, context) for each in samples]
     for unit, word in {"W": "watts", "kW": "kilowatts", "state": "off and on"}.items():
         if alike := [each.name for each, own in zip(samples, units, strict=True) if own == unit]:
-            notes.assume(f"The file gives no unit, and these are read as {word}: {listed(alike)}.")
+            context.assume(
+                f"The file gives no unit, and these are read as {word}: {listed(alike)}."
+            )
     unclear = [each for each, unit in zip(samples, units, strict=True) if not unit]
     if not unclear:
         return cast(list[Unit], units)
@@ -138,16 +144,16 @@ def _guess_in_change_log(samples: Sequence[SeriesSample], notes: Notes) -> list[
         f"{peak:g} could be a small load in watts or a large one in kilowatts."
     )
     options = ("W", "kW") if any(each.is_named_power for each in unclear) else ("W", "kW", "kWh")
-    answer = notes.ask("unit", text, {each: each for each in options})
+    answer = context.ask("unit", text, {each: each for each in options})
     return [unit or answer for unit in units]
 
 
-def _unit_in_change_log(sample: SeriesSample, notes: Notes) -> Unit | None:
-    choice, peak, values = notes.choices.unit, sample.peak, sample.values
+def _unit_in_change_log(sample: SeriesSample, context: ImportContext) -> Unit | None:
+    choice, peak, values = context.choices.unit, sample.peak, sample.values
     if choice in ("Wh", "kWh") and not sample.is_named_power:
         return choice
     if is_energy_sensor(sample):
-        return _energy_unit(sample, notes)
+        return _energy_unit(sample, context)
     if peak >= _SURELY_WATTS or (peak > 1 and names.is_small_appliance(sample.name)):
         return "W"
     if peak and not sample.is_named_power and sample.is_binary:
@@ -163,7 +169,7 @@ def _unit_in_change_log(sample: SeriesSample, notes: Notes) -> Unit | None:
     return power_choice or ("kW" if has_three_decimals else None if peak else "W")
 
 
-def _energy_unit(sample: SeriesSample, notes: Notes) -> Unit:
+def _energy_unit(sample: SeriesSample, context: ImportContext) -> Unit:
     """kWh, unless the values rise faster than any house could use kWh."""
     rises, hours = np.diff(sample.values), np.diff(sample.times).clip(MINUTE) / HOUR
     rates = (rises / hours)[rises > 0]
@@ -172,10 +178,10 @@ def _energy_unit(sample: SeriesSample, notes: Notes) -> Unit:
         or (np.median(rates) > _MAX_MEAN_KW and is_rounded(sample.values, 0))
     )
     unit: Unit = "Wh" if is_too_fast else "kWh"
-    notes.assume(f"{sample.name} gives no unit, and looks like energy in {unit}.")
+    context.assume(f"{sample.name} gives no unit, and looks like energy in {unit}.")
     return unit
 
 
 def _is_mains_in_kw(sample: SeriesSample) -> bool:
-    is_low = sample.column.is_mains and 0 < sample.peak < _SURELY_WATTS
+    is_low = sample.series.is_mains and 0 < sample.peak < _SURELY_WATTS
     return is_low and bool(sample.values.all()) and not is_rounded(sample.values, 0)

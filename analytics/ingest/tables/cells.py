@@ -9,9 +9,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from .. import names
-from ..api import Unit
-from ..stream import Values
+from ..base import names
+from ..base.api import Unit
+from ..base.series import Values
 
 PLAIN, GARBLED = 0, -1  # A cell's kind is one of these, or the index in UNITS of the unit it names.
 UNITS: tuple[Unit | None, ...] = (None, "W", "kW", "Wh", "kWh", "state")

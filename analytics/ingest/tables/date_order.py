@@ -7,8 +7,8 @@ from datetime import date
 import polars as pl
 
 from ...model import clock
-from ..notes import Notes
-from ..stream import MINUTE
+from ..base.context import ImportContext
+from ..base.series import MINUTE
 from .schema import TableSchema
 from .times import DateOrder, parse_times
 
@@ -18,13 +18,13 @@ _APPEND_MINUTES = 3 * clock.MINUTES_A_DAY  # An append starts about this near to
 _UNCLEAR = r"^\s*(?:[A-Za-z]{3,9},? |\d\d?:[\d:]+,? )?(\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d))(?:\D|$)"
 
 
-def infer_date_order(schemas: Sequence[TableSchema], notes: Notes) -> DateOrder:
+def infer_date_order(schemas: Sequence[TableSchema], context: ImportContext) -> DateOrder:
     """Return one order for all of an upload's tables, reading no further than it takes to tell.
 
     The `head` of each sheet must start with its date column. Raises OpenQuestion if nothing tells.
     """
-    if notes.choices.day_first is not None:
-        return "dmy" if notes.choices.day_first else "mdy"
+    if context.choices.day_first is not None:
+        return "dmy" if context.choices.day_first else "mdy"
 
     def dates_in(column: pl.Series) -> set[str]:
         return set(column.cast(pl.String).str.extract(_UNCLEAR).drop_nulls().unique())
@@ -42,20 +42,20 @@ def infer_date_order(schemas: Sequence[TableSchema], notes: Notes) -> DateOrder:
         dates |= dates_in(column)
     orders, example = _best_orders(dates), min(dates)
     if len(orders) > 1:
-        orders = [_likely_order(dates, unclear[0], notes)]
+        orders = [_likely_order(dates, unclear[0], context)]
     words = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
-    notes.assume(f"Dates such as {example} are {words[orders[0]]}.")
+    context.assume(f"Dates such as {example} are {words[orders[0]]}.")
     return orders[0]
 
 
-def _likely_order(dates: set[str], schema: TableSchema, notes: Notes) -> DateOrder:
+def _likely_order(dates: set[str], schema: TableSchema, context: ImportContext) -> DateOrder:
     """Breaks a tie by the dots in the dates, the stored readings or the vendor, or else asks."""
     column = pl.Series(sorted(dates))
     days = {order: parse_times(column, order).times // MINUTE for order in DAY_OR_MONTH_FIRST}
     if (days["dmy"] == days["mdy"]).all() or "." in column[0]:
         return "dmy"
-    if notes.previous:
-        end = max(each.end for each in notes.previous)
+    if context.previous:
+        end = max(each.end for each in context.previous)
         near = [o for o in DAY_OR_MONTH_FIRST if abs(days[o].min() - end) < _APPEND_MINUTES]
         if len(near) == 1:
             return near[0]
@@ -63,7 +63,9 @@ def _likely_order(dates: set[str], schema: TableSchema, notes: Notes) -> DateOrd
         return "mdy"
     text = f"Dates such as {column[0]} could have the day or the month first."
     return (
-        "dmy" if notes.ask("day_first", text, {True: "day first", False: "month first"}) else "mdy"
+        "dmy"
+        if context.ask("day_first", text, {True: "day first", False: "month first"})
+        else "mdy"
     )
 
 

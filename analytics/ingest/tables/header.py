@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import accumulate, zip_longest
 from typing import NamedTuple
 
-from .. import names
+from ..base import names
 from . import times
 
 Row = list[str]

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from ...errors import InputError
-from .. import limits
+from ..base import limits
 from ..files.listing import File, seekable
 from .sheets import HEAD_ROWS, NO_LINES, NoTable, RowBlock, Sheet, reporting_damage
 

@@ -3,7 +3,7 @@
 import re
 from pathlib import PurePosixPath
 
-from .. import names
+from ..base import names
 
 _MONTHS = (
     "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|"

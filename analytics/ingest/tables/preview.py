@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from ...errors import InputError
 from ...model.spelling import listed
-from .. import names
+from ..base import names
 from . import cells
 from .sheets import Sheet
 

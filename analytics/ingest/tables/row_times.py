@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from ...errors import InputError
 from ...model.spelling import chosen
-from ..notes import Notes
-from ..stream import DAY, HOUR, MINUTE, RawSeries, Readings, Times, Values
-from ..zones import is_second_pass, to_utc
+from ..base.context import ImportContext
+from ..base.series import DAY, HOUR, MINUTE, RawSeries, Readings, Times, Values
+from ..base.zones import is_second_pass, to_utc
 from .schema import TableSchema
 from .sheets import RowBlock
 from .times import DateOrder, parse_times, time_cells
@@ -26,14 +26,14 @@ _TESTED_TIMES = 5_000  # of a block, which are enough to meet every hour of the 
 class RowTimes:
     """Converts one table's times a block at a time, and holds back rows in a repeated hour."""
 
-    def __init__(self, schema: TableSchema, order: DateOrder, notes: Notes) -> None:
-        self.schema, self.order, self.notes, self.file = (
+    def __init__(self, schema: TableSchema, order: DateOrder, context: ImportContext) -> None:
+        self.schema, self.order, self.context, self.file = (
             schema,
             order,
-            notes,
+            context,
             schema.sheet.file.name,
         )
-        self.zone = notes.choices.source_timezone or schema.time.zone or notes.local_zone
+        self.zone = context.choices.source_timezone or schema.time.zone or context.local_zone
         # Rows in the hour that the clocks repeat wait here until their order is known.
         self.repeated: dict[RawSeries, list[tuple[Times, Times, Values]]] = defaultdict(list)
         self.direction = 0  # below 0 if the newest rows come first
@@ -46,13 +46,13 @@ class RowTimes:
         skipped.
         """
         parsed = parse_times(time_cells(rows.frame, self.schema.time.used), self.order)
-        self.notes.offsets |= parsed.offsets
+        self.context.offsets |= parsed.offsets
         is_timed = parsed.times > 0
         self._count_rows(rows, is_timed)
         self._check_half_days(parsed.times)
         is_wall = is_timed & (parsed.is_wall | bool(self.schema.vendor.zone and not parsed.offsets))
         if is_wall.any():
-            self.notes.wall_zones[self.zone] = None
+            self.context.wall_zones[self.zone] = None
         if self.zone == "UTC" or not is_wall.any():
             return parsed.times, parsed.times, is_timed
 
@@ -60,7 +60,7 @@ class RowTimes:
         first, last = (np.where(is_wall, each, parsed.times) for each in (early, late))
         skipped = is_wall & ~exists
         reason = f"a time that the clocks skip in {self.zone}"
-        self.notes.skip(self.file, reason, rows.lines[skipped])
+        self.context.skip(self.file, reason, rows.lines[skipped])
         is_timed &= ~skipped
         self.direction += int(np.sign(np.diff(first)).sum())
         self.earliest = int(first.min(where=is_timed & (first == last), initial=self.earliest))
@@ -86,13 +86,13 @@ class RowTimes:
             early, late, values = (
                 np.concatenate(each)[oldest_first] for each in zip(*pieces, strict=True)
             )
-            before = chosen({each.name: each for each in self.notes.previous}, series.source)
+            stored = chosen({each.name: each for each in self.context.previous}, series.source)
             autumns = (early - early.min() + DAY) // _CHANGES_APART
             for hour in (autumns == each for each in np.unique(autumns)):
                 # A file that opens in this hour, and shows it once, goes on from its second pass.
                 opens = early[hour].min() < self.earliest < late[hour].max() + DAY
                 opens |= bool(
-                    before and early[hour].min() < (before.end - 1) * MINUTE < late[hour].min()
+                    stored and early[hour].min() < (stored.end - 1) * MINUTE < late[hour].min()
                 )
                 is_late = is_second_pass(early[hour], values[hour], opens)
                 yield Readings(np.where(is_late, late[hour], early[hour]), {series: values[hour]})
@@ -107,8 +107,8 @@ class RowTimes:
             is_blank = untimed.select(pl.all_horizontal(pl.all().str.strip_chars() == ""))[:, 0]
             self._check_headings(untimed.filter(is_heading & ~is_blank))
             bad = bad[~(is_blank | is_heading).to_numpy()]
-            self.notes.skip(self.file, "no plausible date and time", bad)
-        self.notes.count_rows(self.file, int(is_timed.sum()) + len(bad), 0)
+            self.context.skip(self.file, "no plausible date and time", bad)
+        self.context.count_rows(self.file, int(is_timed.sum()) + len(bad), 0)
 
     def _check_half_days(self, times: Times) -> None:
         """Refuses a 12-hour clock without AM and PM, which steps back from 12 to 1 twice a day."""

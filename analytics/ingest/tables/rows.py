@@ -13,10 +13,10 @@ import polars as pl
 from numpy.typing import NDArray
 
 from ...model.spelling import Spellings, chosen
-from .. import names
-from ..api import Unit
-from ..notes import Notes
-from ..stream import RawSeries, Readings, Times
+from ..base import names
+from ..base.api import Unit
+from ..base.context import ImportContext
+from ..base.series import RawSeries, Readings, Times
 from . import cells, times
 from .paths import appliance_in_path
 from .row_times import RowTimes
@@ -50,26 +50,30 @@ class TableReader:
     """Reads one table. `spellings` is shared by an upload's tables, so that their names agree."""
 
     def __init__(
-        self, table: HouseTable, order: times.DateOrder, spellings: Spellings, notes: Notes
+        self,
+        table: HouseTable,
+        order: times.DateOrder,
+        spellings: Spellings,
+        context: ImportContext,
     ) -> None:
         schema = table.schema
         self.schema, self.house, self.step = table
-        self.spellings, self.notes = spellings, notes
+        self.spellings, self.context = spellings, context
         self.file = schema.sheet.file.name
-        self.times = RowTimes(schema, order, notes)
-        self.decimal_comma = notes.choices.decimal_comma
+        self.times = RowTimes(schema, order, context)
+        self.decimal_comma = context.choices.decimal_comma
         self.units: dict[RawSeries, Unit | None] = {}  # kept the same from block to block
 
     def read(self, sample: int | None) -> Iterator[Readings]:
         """Yield the table's readings: all of them, or those in about `sample` bytes."""
         schema = self.schema
-        self.notes.unused |= dict.fromkeys(schema.unused)
+        self.context.unused |= dict.fromkeys(schema.unused)
         # Where a point may separate thousands, polars must not read it as a decimal point.
         may_group = self.decimal_comma or schema.sheet.separator == ";"
         numeric = [] if may_group else [each.col for each in schema.values if each.is_numeric]
         for rows in _prefetched(schema.sheet.blocks(numeric, sample)):
-            self.notes.skip(self.file, "too few or too many cells", rows.ragged)
-            self.notes.count_rows(self.file, len(rows.ragged), rows.size)
+            self.context.skip(self.file, "too few or too many cells", rows.ragged)
+            self.context.count_rows(self.file, len(rows.ragged), rows.size)
             if rows.frame.height:
                 yield from self._read_block(rows)
         yield from self.times.repeated_hours()
@@ -103,7 +107,7 @@ class TableReader:
             early = first if indices is None else first.take(indices)
             late = (last if indices is None else last.take(indices)) if has_repeats else None
             yield self.times.unambiguous(early, late, values)
-        self.notes.skip(self.file, "a value that is no number", rows.lines[is_garbled])
+        self.context.skip(self.file, "a value that is no number", rows.lines[is_garbled])
 
     def _settle_decimal_mark(self, frame: pl.DataFrame) -> None:
         """Infers the decimal mark from the first block that shows it, or asks."""
@@ -120,7 +124,7 @@ class TableReader:
         elif unclear and separator != "," and ("," in unclear or separator == ";"):
             text = f"In {self.file}, {unclear} could be a decimal or a number of thousands."
             options = {True: "a decimal comma", False: "a decimal point"}
-            self.decimal_comma = self.notes.ask("decimal_comma", text, options)
+            self.decimal_comma = self.context.ask("decimal_comma", text, options)
 
     def _groups(
         self, frame: pl.DataFrame, is_timed: NDArray[np.bool_]
@@ -174,7 +178,7 @@ class TableReader:
             change_only=schema.vendor.change_only,
             time_is_end=schema.time.is_end,
             has_blanks=label is None and not is_alone,
-            ignored=None if chosen(self.notes.choices.units, source) else column.ignored,
+            ignored=None if chosen(self.context.choices.units, source) else column.ignored,
             is_unnamed=is_unnamed,
         )
 

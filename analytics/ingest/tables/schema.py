@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from ...errors import InputError
 from ...model.spelling import numbered
-from .. import limits, names
-from ..api import Choices, Unit
+from ..base import limits, names
+from ..base.api import Choices, Unit
 from . import cells
 from .preview import TablePreview
 from .sheets import Sheet

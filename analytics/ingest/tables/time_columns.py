@@ -8,8 +8,8 @@ from itertools import pairwise, takewhile
 from ...errors import InputError
 from ...model import clock
 from ...model.spelling import listed
-from ..api import Choices
-from ..stream import HOUR
+from ..base.api import Choices
+from ..base.series import HOUR
 from . import times
 from .preview import TablePreview
 from .sheets import NoTable

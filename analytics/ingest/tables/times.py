@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from ..stream import DAY, EARLIEST, HOUR, LATEST, MINUTE, SECOND, Times
+from ..base.series import DAY, EARLIEST, HOUR, LATEST, MINUTE, SECOND, Times
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 """The order of day, month and year in dates that do not start with a year of four digits."""

@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ...model.grid import Gaps
-from .. import names
-from ..api import Unit
+from ...model.channels import Gaps
+from ..base import names
+from ..base.api import Unit
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from functools import partial
 import polars as pl
 
 from ...errors import InputError
-from .. import limits
+from ..base import limits
 from ..files.listing import DAMAGE, File
 from .sheets import reporting_damage
 

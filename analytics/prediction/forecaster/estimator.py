@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from ...model.arrays import Floats
-from ...model.grid import Watts
+from ...model.arrays import Floats, Watts
 from ...model.packing import pack, unpack
 from ..baselines import energy_baselines, state_baselines
 from ..scores import Model, Task
@@ -40,10 +39,6 @@ class FeatureImportance:
         """Return the related appliance's name in `names`, or else the group in words."""
         return names.get(self.key, self.key) or FeatureGroup[self.group].value
 
-    # Former names, until their users have moved.
-    words = label
-    # End of former names.
-
 
 @dataclass(frozen=True)
 class CalibrationBin:
@@ -71,13 +66,6 @@ class EstimatorInfo:
     longest_spells: tuple[int, int] = (0, 0)  # steps off, and on, in training
     importances: tuple[FeatureImportance, ...] = ()  # the largest first
     calibration: tuple[CalibrationBin, ...] = ()  # on the test part
-
-    # Former names, until their users have moved.
-    @property
-    def reliance(self) -> tuple[FeatureImportance, ...]:
-        return self.importances
-
-    # End of former names.
 
     @property
     def name(self) -> str:

@@ -7,8 +7,9 @@ from enum import StrEnum
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ...model.arrays import Watts
 from ...model.clock import MINUTES_A_DAY
-from ...model.grid import Watts, stretches
+from ...model.spans import true_spans
 from ..steps import Mask, States, Steps, any_behind
 
 Rows = NDArray[np.int64]  # indices of steps, rising
@@ -66,9 +67,9 @@ class ChannelSeries:
         """Find the changes in a series of watts, which is on above `threshold_w`."""
         states = States.of(watts, threshold_w)
         on = states.on.copy()
-        for first, last in zip(*stretches(~states.known), strict=True):
+        for first, last in zip(*true_spans(~states.known), strict=True):
             on[first : min(last, first + _BRIDGED_STEPS)] = first and on[first - 1]
-        ons, offs = stretches(on)
+        ons, offs = true_spans(on)
         pauses = ons - np.append(-_PAUSE_STEPS - 1, offs[:-1])[: len(ons)]
         noise = np.float32(threshold_w * _JUMP_THRESHOLDS)
         least_jump = np.maximum(np.minimum(watts[1:], watts[:-1]) * _JUMP_SHARE, noise)

@@ -12,7 +12,7 @@ from scipy.special import logit
 
 from ...model.arrays import Floats
 from ...model.clock import MINUTES_A_DAY
-from ...model.grid import stretches
+from ...model.spans import true_spans
 from ..baselines import energy_baselines, median_off_watts, state_baselines, usually_on
 from ..scores import Model, Task
 from ..steps import Mask, Steps, any_ahead, any_behind
@@ -142,7 +142,7 @@ def _with_base_rates(info: EstimatorInfo, part: _TrainingPart) -> EstimatorInfo:
 
 
 def _longest_spell(within: Mask, step: int) -> int:
-    starts, ends = stretches(within)
+    starts, ends = true_spans(within)
     return min(int((ends - starts).max(initial=0)), lookback_steps(step))
 
 

@@ -26,17 +26,6 @@ class ApplianceForecast:
     probabilities: tuple[tuple[int, float], ...]  # (minutes, the probability of on within them)
     next_watts: float | None
 
-    # Former names, until their users have moved.
-    @property
-    def chances(self) -> tuple[tuple[int, float], ...]:
-        return self.probabilities
-
-    @property
-    def chance(self) -> float:
-        return self.probability
-
-    # End of former names.
-
     @property
     def probability(self) -> float:
         """The probability of being on within the longest horizon."""
@@ -64,13 +53,6 @@ class TrainedForecaster(ForecastResult):
 
     latest: HouseForecast | None = None
 
-    # Former names, until their users have moved.
-    @property
-    def outlook(self) -> HouseForecast | None:
-        return self.latest
-
-    # End of former names.
-
 
 def train_and_forecast(
     house: House, settings: ForecastSettings, progress: Progress
@@ -91,7 +73,7 @@ def forecast_latest(house: House, result: ForecastResult) -> HouseForecast:
         note = "The latest data is coarser than the forecaster's. Retrain it."
         return HouseForecast(house.end, note=note)
     trained = {each.key for each in result.estimators}
-    keys = [each.key for each in house.mined if each.key in trained]
+    keys = [each.key for each in house.loads if each.key in trained]
     end = max((house[key].channel.end for key in keys), default=house.end)
     before = warm_up_steps(result.steps.step) + _RAGGED_END_STEPS
     steps = result.steps.covering(end - 1, end, before)
@@ -99,7 +81,7 @@ def forecast_latest(house: House, result: ForecastResult) -> HouseForecast:
     known = [each.states.known[-_RAGGED_END_STEPS:] for each in channels.values()]
     now = steps.count - 1 - int(np.argmax(np.sum(known, axis=0)[::-1]))
     appliances = tuple(_forecast_appliance(result, key, steps, channels, now) for key in keys)
-    untrained = tuple(each.key for each in house.mined if each.key not in trained)
+    untrained = tuple(each.key for each in house.loads if each.key not in trained)
     return HouseForecast(steps.start + (now + 1) * steps.step, appliances, untrained)
 
 

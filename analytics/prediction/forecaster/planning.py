@@ -29,10 +29,10 @@ def plan_estimators(
     With a failed sensor, no channel that would leak the appliance's own readings is seen.
     """
     m = settings.m
-    related = RelatedAppliances({each.key: channels[each.key].states for each in house.mined})
+    related = RelatedAppliances({each.key: channels[each.key].states for each in house.loads})
     likely = likely_containers(house, steps.split_minute)
     mains = tuple(each.key for each in house.mains)[:_MAX_MAINS]
-    for each in house.mined:
+    for each in house.loads:
         key, ranked = each.key, related.ranked(each.key, m, steps.split)
         for horizon in settings.horizons(steps.step):
             yield EstimatorInfo(key, Task.STATE, horizon, tuple(ranked[:_RELATED]))

@@ -45,15 +45,6 @@ class ForecastResult(PackableResult):
         found = (each for each in self.estimators if (each.key, each.task, each.horizon) == wanted)
         return next(found, None)
 
-    # Former names, until their users have moved.
-    @property
-    def forecasts(self) -> tuple[EstimatorInfo, ...]:
-        return self.estimators
-
-    forecast = estimator
-
-    # End of former names.
-
     def channels(self, house: House, steps: Steps, keys: Iterable[str]) -> dict[str, ChannelSeries]:
         """Read channels at the thresholds of training. One that the house lacks is all unknown."""
         return {
@@ -82,13 +73,13 @@ def train(house: House, settings: ForecastSettings, progress: Progress = silent)
     for done, each in enumerate(house.appliances):
         progress("Reading power", done / len(house.appliances))
         channels[each.key] = ChannelSeries.of(steps.watts(house, each.key), each.threshold_w)
-    states = {each.key: channels[each.key].states for each in house.mined}
+    states = {each.key: channels[each.key].states for each in house.loads}
     if note := why_too_short(states, steps, m):
         return ForecastResult(settings, steps, Scores(m), note=note)
 
     from .fitting import TrainingBudget, fit  # LightGBM is slow to import
 
-    budget = TrainingBudget.of(len(house.mined), steps.count)
+    budget = TrainingBudget.of(len(house.loads), steps.count)
 
     def fit_predict(info: EstimatorInfo) -> tuple[Estimator, NDArray[np.float32]]:
         features = info.features(steps, channels)

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ...model.arrays import Floats
-from ...model.grid import Watts
+from ...model.arrays import Floats, Watts
 from ..steps import Mask
 
 ORDER = 3  # past steps that predict the next, as in the paper

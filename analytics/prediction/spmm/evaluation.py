@@ -63,8 +63,8 @@ class Experiment:
     def of(cls, house: House, settings: SpmmSettings, progress: Progress) -> "Experiment":
         """Read a house's states, split as the settings say."""
         steps, states = Steps.of(house, settings.split), {}
-        for done, each in enumerate(house.mined):
-            progress("Reading states", done / len(house.mined))
+        for done, each in enumerate(house.loads):
+            progress("Reading states", done / len(house.loads))
             states[each.key] = States.of(steps.watts(house, each.key), each.threshold_w)
         return cls(steps, states)
 

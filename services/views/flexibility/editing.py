@@ -3,16 +3,17 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
-from analytics.flexibility.plan import USUAL, Class, Kind
-from analytics.flexibility.replay import Part, Replay
+from analytics.flexibility.plan import DEFAULT_FLEXIBILITY
+from analytics.flexibility.replay import ApplianceResult, Replay
 from analytics.flexibility.ties import Tie
+from analytics.model.end_uses import Flexibility, LoadClass
 from services.views.flexibility.query import pair_texts
 from services.views.flexibility.studies import Study
 
 
 def fixed_keys(study: Study) -> list[str]:
     """Return the keys of the appliances that the plan does not move."""
-    return [key for key, each in study.plan.classes.items() if each.kind is Kind.FIXED]
+    return [key for key, each in study.plan.classes.items() if each.is_fixed]
 
 
 def editable_keys(study: Study) -> list[str]:
@@ -20,24 +21,24 @@ def editable_keys(study: Study) -> list[str]:
     return [
         key
         for key, each in study.plan.classes.items()
-        if each.kind is not Kind.FIXED or study.suggestions[key].suggested.kind is not Kind.FIXED
+        if not each.is_fixed or not study.suggestions[key].suggested.is_fixed
     ]
 
 
-def edited_class(before: Class, form: Mapping[str, str]) -> Class:
+def edited_class(before: Flexibility, form: Mapping[str, str]) -> Flexibility:
     """Return the class that a form's `kind`, `minutes` and `made_up` give.
 
     A change of kind brings that kind's usual limits.
     """
-    if (kind := Kind(form["kind"])) is not before.kind:
-        return USUAL[kind]
-    return Class(kind, int(form["minutes"]), int(form["made_up"]))
+    if (kind := LoadClass(form["kind"])) is not before.load_class:
+        return DEFAULT_FLEXIBILITY[kind]
+    return Flexibility(kind, int(form["minutes"]), int(form["made_up"]))
 
 
-def tied_bundles(replay: Replay) -> list[tuple[Part, dict[str, list[Tie]]]]:
+def tied_bundles(replay: Replay) -> list[tuple[ApplianceResult, dict[str, list[Tie]]]]:
     """Return each part of a replay that has ties, with those ties by the pair's name in a link."""
-    bundles: dict[frozenset[str], tuple[Part, dict[str, list[Tie]]]] = {}
-    for part in sorted(replay.parts, key=lambda each: each.bundle.key):
+    bundles: dict[frozenset[str], tuple[ApplianceResult, dict[str, list[Tie]]]] = {}
+    for part in sorted(replay.appliances, key=lambda each: each.bundle.key):
         ties: dict[str, list[Tie]] = defaultdict(list)
         for tie in replay.ties:
             if part.bundle.key in tie.pair:

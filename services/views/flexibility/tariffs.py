@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 import db.sharing
 from analytics.errors import InputError
-from analytics.flexibility.tariffs import EXAMPLE, Tariff
+from analytics.flexibility.tariffs import EXAMPLE_TARIFF, Tariff
 from analytics.model.json_values import from_json, to_json
 from db.models import TariffRow
 from services.runtime.names import tidy_name
@@ -18,7 +18,7 @@ from services.runtime.settings import store
 def tariff_by_id(tariff_id: str | None) -> Tariff | None:
     """With no id, the example."""
     if tariff_id is None:
-        return EXAMPLE
+        return EXAMPLE_TARIFF
     with store().reading() as session:
         row = session.get(TariffRow, tariff_id)
         return from_json(Tariff, row.tariff) if row else None
@@ -52,7 +52,7 @@ def save_tariff(form: Mapping[str, Any]) -> str:
         what = f"{where[0]} price" if where[0] in ("flat", "standard") else where[0]
         raise InputError(f"The tariff needs its {what}.") from None
     tariff = replace(tariff, name=tidy_name(tariff.name), currency=tariff.currency.strip())
-    if tariff.name == EXAMPLE.name:
+    if tariff.name == EXAMPLE_TARIFF.name:
         raise InputError("The example cannot be changed. Give your tariff a name of its own.")
     with store().writing("tariffs") as session:
         for earlier in db.sharing.listed_tariffs(session):

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from analytics.prediction.forecaster import ForecastResult
-from analytics.prediction.forecasts import CalibrationBin, Forecast
-from analytics.prediction.outlook import Outlook, what_comes_next
+from analytics.prediction.forecaster.estimator import CalibrationBin, EstimatorInfo
+from analytics.prediction.forecaster.latest import HouseForecast, forecast_latest
 from analytics.prediction.scores import OVERALL, Model, Scores, Task
 from services.results.predictions import FORECASTER
 from services.runs import Run, RunInfo
@@ -21,7 +21,7 @@ from services.views.prediction.scores import score_table
 class NextForecast:
     """A forecast from a run's latest data, and which forecaster made it."""
 
-    outlook: Outlook
+    latest: HouseForecast
     trained_on: RunInfo  # an earlier run, while this one has no forecaster of its own
     learnt_until: int  # the minute of that forecaster's split
 
@@ -37,27 +37,27 @@ def next_forecast(run: Run, query: PredictionQuery) -> NextForecast | None:
     if newest is None or (query.run and newest[0].id != run.id):
         return None
     source, result = newest
-    key = "outlook", source.id, settings
-    stored = result.outlook if source.id == run.id else None
-    outlook = stored or cached(run, key, lambda: what_comes_next(run.house, result))
-    return NextForecast(outlook, source, result.steps.split_minute)
+    key = "latest", source.id, settings
+    stored = result.latest if source.id == run.id else None
+    latest = stored or cached(run, key, lambda: forecast_latest(run.house, result))
+    return NextForecast(latest, source, result.steps.split_minute)
 
 
 def next_table(run: Run, query: PredictionQuery) -> tuple[pd.DataFrame, list[int]]:
     """Return a row for each appliance, likeliest first, and each N of its columns `within_N`."""
     found = next_forecast(run, query)
-    appliances = found.outlook.likeliest_first if found else []
+    appliances = found.latest.likeliest_first if found else []
     rows = [
         {
             "appliance": run.names[each.key],
             "now": {True: "On", False: "Off", None: "Sensor silent"}[each.is_on],
             "since": each.since_minutes,
             "watts": each.next_watts,
-            **{f"within_{minutes}": chance for minutes, chance in each.chances},
+            **{f"within_{minutes}": chance for minutes, chance in each.probabilities},
         }
         for each in appliances
     ]
-    horizons = sorted({minutes for each in appliances for minutes, _ in each.chances})
+    horizons = sorted({minutes for each in appliances for minutes, _ in each.probabilities})
     columns = ["appliance", "now", "since", "watts", *(f"within_{each}" for each in horizons)]
     return pd.DataFrame(rows, columns=columns), horizons
 
@@ -77,22 +77,24 @@ def case_table(run: Run, query: PredictionQuery) -> pd.DataFrame:
     scores = result.scores if result else Scores(0)
     rows = score_table(scores, Model.FORECASTER, case.task, run.names, case.horizon)
     for column, task, horizon in (("how", case.task, case.horizon), ("how_power", Task.ENERGY, 1)):
-        said = {each.key: each.explanation(run.names) for each in _forecasts(result, task, horizon)}
+        said = {
+            each.key: each.explanation(run.names) for each in _estimators(result, task, horizon)
+        }
         rows[column] = [said.get(key) for key in rows["id"]]
     return rows
 
 
-def chosen_forecasts(run: Run, query: PredictionQuery) -> list[Forecast]:
+def chosen_estimators(run: Run, query: PredictionQuery) -> list[EstimatorInfo]:
     """Return the chosen case's models: the chosen appliance's, or else all."""
     case = query.cases(run.house)[query.task]
-    found = _forecasts(FORECASTER.get(run, query.forecaster), case.task, case.horizon)
+    found = _estimators(FORECASTER.get(run, query.forecaster), case.task, case.horizon)
     return [each for each in found if query.appliance in (None, each.key)]
 
 
-def pooled_calibration(forecasts: list[Forecast]) -> list[CalibrationBin]:
+def pooled_calibration(estimators: list[EstimatorInfo]) -> list[CalibrationBin]:
     """Return several models' calibration as one, in tenths of predicted probability."""
     tenths = defaultdict(list)
-    for each in (each for forecast in forecasts for each in forecast.calibration):
+    for each in (each for estimator in estimators for each in estimator.calibration):
         tenths[min(int(each.predicted * 10), 9)].append(each)
     pooled = []
     for _, bins in sorted(tenths.items()):
@@ -103,16 +105,18 @@ def pooled_calibration(forecasts: list[Forecast]) -> list[CalibrationBin]:
     return pooled
 
 
-def mean_reliance(forecasts: list[Forecast], names: Mapping[str, str]) -> list[tuple[str, float]]:
+def mean_importances(
+    estimators: list[EstimatorInfo], names: Mapping[str, str]
+) -> list[tuple[str, float]]:
     """Return each input's mean importance, largest first, over the models that are trees."""
-    deciding = [each for each in forecasts if not each.chosen.is_baseline]
+    deciding = [each for each in estimators if not each.chosen.is_baseline]
     shares: dict[str, float] = defaultdict(float)
-    for each in (each for forecast in deciding for each in forecast.reliance):
-        is_pooled = each.key and len(forecasts) > 1
-        shares["other appliances" if is_pooled else each.words(names)] += each.share / len(deciding)
+    for each in (each for estimator in deciding for each in estimator.importances):
+        is_pooled = each.key and len(estimators) > 1
+        shares["other appliances" if is_pooled else each.label(names)] += each.share / len(deciding)
     return sorted(shares.items(), key=lambda each: -each[1])
 
 
-def _forecasts(result: ForecastResult | None, task: Task, horizon: int) -> list[Forecast]:
-    found = result.forecasts if result else ()
+def _estimators(result: ForecastResult | None, task: Task, horizon: int) -> list[EstimatorInfo]:
+    found = result.estimators if result else ()
     return [each for each in found if (each.task, each.horizon) == (task, horizon)]

@@ -10,5 +10,5 @@ def forecast_grounds(shown: Stretch, names: Mapping[str, str]) -> str | None:
     """Return the forecaster's account of its model, or None if the timeline is the SPMM's."""
     if not isinstance(shown.result, ForecastResult):
         return None
-    forecast = shown.result.forecast(shown.key, shown.task, shown.horizon)
+    forecast = shown.result.estimator(shown.key, shown.task, shown.horizon)
     return forecast.explanation(names) if forecast else ""

@@ -78,7 +78,7 @@ class PredictionQuery(ModelSettings, ViewQuery):
             minutes = house.usage.on_minutes[house.usage.keys.index(each.key)].sum()
             return each.role is Role.APPLIANCE, minutes
 
-        return self.appliance or max(house.mined, key=use).key
+        return self.appliance or max(house.loads, key=use).key
 
     def bands_with(self, key: str, typed: str) -> list[str]:
         """Return `bands` with the watts typed for one appliance. Empty text restores its own."""
@@ -89,7 +89,7 @@ class PredictionQuery(ModelSettings, ViewQuery):
     def check(self, run: Run) -> None:
         """Refuse a link that names what this run does not have."""
         self.check_house(run.house)
-        mined = {each.key for each in run.house.mined}
+        mined = {each.key for each in run.house.loads}
         check_keys("appliance", filter(None, [self.appliance]), mined)
         check_keys("holding", filter(None, [self.holding]), mined)
         if self.task not in (cases := self.cases(run.house)):

@@ -114,7 +114,7 @@ def score_table(
                 **{each.value: getattr(rival, measure) for each, rival in rivals.items()},
                 "best": getattr(rivals[best], measure),
                 "best_baseline": best.value,
-                "gain": scores.gain(score),
+                "gain": scores.skill(score),
             }
         )
     beside = [*BASELINES, "best", "best_baseline", "gain"]

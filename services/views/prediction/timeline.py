@@ -9,10 +9,15 @@ import pandas as pd
 
 from analytics.model import clock
 from analytics.model.house import House
-from analytics.prediction.explain import Explanation, Supported, explain, supported_sequences
 from analytics.prediction.forecaster import ForecastResult
 from analytics.prediction.scores import Task
 from analytics.prediction.spmm import SpmmResult
+from analytics.prediction.spmm.explain import (
+    Explanation,
+    SupportedSequence,
+    explain,
+    supported_sequences,
+)
 from analytics.prediction.steps import Steps
 from analytics.prediction.timeline import Timeline, timeline
 from services.results.predictions import FORECASTER, SPMM
@@ -107,7 +112,9 @@ def sequences_of(run: Run, query: PredictionQuery) -> pd.DataFrame:
     return sequence_table(held, key, run.names)
 
 
-def sequence_table(found: Iterable[Supported], key: str, names: Mapping[str, str]) -> pd.DataFrame:
+def sequence_table(
+    found: Iterable[SupportedSequence], key: str, names: Mapping[str, str]
+) -> pd.DataFrame:
     """Return a row for each sequence that predicts the appliance `key`, with its support."""
     rows = [
         (

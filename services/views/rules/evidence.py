@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from analytics.associations.evidence import Evidence, Outcome, evidence
+from analytics.associations.evidence import DayOutcome, Evidence, evidence
 from analytics.associations.findings import Finding, why_not
 from analytics.associations.rules import Rules
 from analytics.model import clock
-from analytics.model.grid import Watts
+from analytics.model.arrays import Watts
 from analytics.model.house import Appliance
 from services.runs import Run
 from services.views.rules.found import counts, is_proven
@@ -41,7 +41,7 @@ class DayTraces:
     """Two appliances' watts through one day, and the days to step to from it."""
 
     day: date
-    outcome: Outcome
+    outcome: DayOutcome
     clock: NDArray[np.datetime64]  # what the local clock reads at each minute
     appliances: tuple[Appliance, ...]
     watts: tuple[Watts, ...]
@@ -105,7 +105,7 @@ def traces_on(
     failed = days[(calendar["antecedent"] > calendar["together"]) & (days != day)]
     return DayTraces(
         day=clock.to_date(day),
-        outcome=Outcome(calendar["outcome"].iloc[at]),
+        outcome=DayOutcome(calendar["outcome"].iloc[at]),
         clock=clock.wall_minutes(np.arange(start, end), house.timezone).astype("datetime64[m]"),
         appliances=tuple(house[key] for key in keys),
         watts=tuple(house.watts(key, start, end) for key in keys),

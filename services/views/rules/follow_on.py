@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from analytics.analyses.follow_on import follow_on_rules
-from analytics.associations.evidence import Outcome
-from analytics.associations.follow_on.counts import Scope
+from analytics.associations.evidence import DayOutcome
+from analytics.associations.follow_on.counts import FollowOnScope
 from analytics.associations.follow_on.evidence import FollowOnEvidence, follow_on_evidence
 from analytics.associations.follow_on.rules import EVERY_FOLLOW_ON, FollowOnLimits
 from services.results.activity import activity_of
@@ -16,7 +16,7 @@ from services.views.rules.evidence import DayTraces, traces_on
 from services.views.rules.query import RulesQuery
 from services.views.stored import StoredRun
 
-_UNSEEN = (Outcome.NOT_SELECTED, Outcome.AWAY, Outcome.UNOBSERVED)
+_UNSEEN = (DayOutcome.NOT_SELECTED, DayOutcome.AWAY, DayOutcome.UNOBSERVED)
 
 
 def table(run: Run, query: RulesQuery, limits: FollowOnLimits | None = None) -> pd.DataFrame:
@@ -35,7 +35,7 @@ def rule(run: Run, query: RulesQuery) -> "pd.Series[float] | None":
 def evidence(run: Run, query: RulesQuery) -> FollowOnEvidence:
     """Return the open rule's delays, and what happened on each day."""
     query.check(run)
-    scope = Scope.of(run.house, activity_of(run), query.selection, query.timing)
+    scope = FollowOnScope.of(run.house, activity_of(run), query.selection, query.timing)
     return follow_on_evidence(scope, *query.follow)
 
 
@@ -47,6 +47,6 @@ def traces(run: Run, query: RulesQuery) -> DayTraces:
     days = evidence(run, query).calendar
     observed = ~days["outcome"].isin(_UNSEEN)
     either = np.sign(days["antecedent"] + days["consequent"])
-    held = (days["outcome"] == Outcome.HELD).astype(int)
+    held = (days["outcome"] == DayOutcome.HELD).astype(int)
     calendar = days.assign(observed=observed.astype(int), antecedent=either, together=held)
     return traces_on(run, query, query.follow, calendar)

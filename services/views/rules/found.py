@@ -9,7 +9,7 @@ from analytics.analyses.rules import rule_counts
 from analytics.associations import findings, folding
 from analytics.associations.factors import Factor
 from analytics.associations.findings import Finding
-from analytics.associations.folding import Folds, PairMap
+from analytics.associations.folding import PairMap, RulesByPair
 from analytics.associations.network import Node, network_order, ring
 from analytics.associations.presets import PRESETS, Status
 from analytics.associations.rules import RuleCounts, Rules, too_short
@@ -115,7 +115,7 @@ def candidate_table(run: Run, query: RulesQuery) -> pd.DataFrame:
 
 def pair_table(run: Run, query: RulesQuery) -> pd.DataFrame:
     """Return each ordered pair's strongest rule, strongest first, and how many `rules` it has."""
-    folds = Folds.of(Rules.passing(counts(run, query), query.limits))
+    folds = RulesByPair.of(Rules.passing(counts(run, query), query.limits))
     return folds.best.table().assign(rules=folds.reduce(np.add, np.ones_like(folds.rules.at)))
 
 

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from analytics.associations import compare
-from analytics.associations.follow_on.rules import leading
+from analytics.associations.follow_on.rules import leading_rules
 from analytics.associations.rules import too_short
 from services.runs import Run
 from services.views.rules import follow_on
@@ -13,12 +13,12 @@ from services.views.rules.query import RulesQuery
 
 def leading_follow_on(run: Run, query: RulesQuery, most: int) -> pd.DataFrame:
     """Return up to `most` rows of the query's follow-on rules, with no pair told twice."""
-    return leading(follow_on.table(run, query), most)
+    return leading_rules(follow_on.table(run, query), most)
 
 
 def leading_changes(comparison: Comparison, most: int) -> pd.DataFrame:
     """Return up to `most` rows of a comparison, all of them changes beyond chance."""
-    return compare.leading(comparison.rules, most)
+    return compare.leading_changes(comparison.rules, most)
 
 
 def why_too_short(run: Run, query: RulesQuery) -> str | None:

@@ -133,7 +133,7 @@ class RulesQuery(FollowOnSettings, RulesSettings, DaysQuery):
     def check(self, run: Run) -> None:
         """Refuse a link that names what this run does not have."""
         self.check_house(run.house)
-        mined = {each.key for each in run.house.mined}
+        mined = {each.key for each in run.house.loads}
         check_keys("follow", self.follow, mined)
         if rule := self.opened:
             check_keys("rule", (rule.antecedent, rule.consequent), mined)

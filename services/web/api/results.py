@@ -199,20 +199,20 @@ def get_forecast(house_id: str, query: ViewQuery) -> Forecast:
     run = open_run(house_id, query.run)
     if (forecast := next_forecast(run, PredictionQuery(run=query.run))) is None:
         raise Conflict("This run's forecaster has not been trained yet. Ask again later.")
-    outlook = forecast.outlook
+    latest = forecast.latest
     return Forecast(
         **_about(run),
-        at=clock.to_local(outlook.minute, run.info.summary.timezone),
+        at=clock.to_local(latest.minute, run.info.summary.timezone),
         trained_on=forecast.trained_on.id,
-        note=outlook.note,
+        note=latest.note,
         appliances=[
             Next(
                 appliance=each.key,
                 is_on=each.is_on,
-                on_within=dict(each.chances),
+                on_within=dict(each.probabilities),
                 watts=each.next_watts,
             )
-            for each in outlook.appliances
+            for each in latest.appliances
         ],
     )
 

@@ -4,8 +4,8 @@ from datetime import date
 
 import numpy as np
 
+from analytics.model.channels import Channel
 from analytics.model.clock import MINUTES_A_DAY, to_day
-from analytics.model.grid import Channel
 from analytics.model.house import Appliance, House, Role
 from analytics.model.usage import Usage
 

@@ -22,7 +22,7 @@ SLOT = {
 
 def plain_rules(house, selected, factor):
     """{(antecedent, consequent, slot): {column: value}} for every rule with a day together."""
-    keys, usage = [each.key for each in house.mined], house.usage
+    keys, usage = [each.key for each in house.loads], house.usage
     seen, on, wh = defaultdict(set), defaultdict(set), {}
     sizes = defaultdict(Counter)
     for at in selected.nonzero()[0]:

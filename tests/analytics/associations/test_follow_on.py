@@ -9,8 +9,8 @@ from analytics.associations.follow_on.counts import mine_follow_on
 from analytics.associations.follow_on.evidence import follow_on_evidence
 from analytics.associations.follow_on.rules import EVERY_FOLLOW_ON, FollowOnLimits, follow_on_table
 from analytics.errors import InputError
+from analytics.model.channels import Gaps
 from analytics.model.days import EVERY_DAY, DaySelection
-from analytics.model.grid import Gaps
 from harness.houses import house_of, real_house
 from tests.analytics.simulation.imported import sample_house
 

@@ -5,7 +5,7 @@ import pytest
 
 from analytics.describe.daily_use import daily_use
 from analytics.model.clock import MINUTES_A_DAY
-from analytics.prepare.houses import Edits, edited
+from analytics.prepare.editing import Edits, apply_edits
 from harness.houses import house_of
 
 EIGHTH = date(2024, 1, 8)
@@ -37,7 +37,7 @@ def test_gaps_do_not_tilt_a_day_and_a_meter_that_stopped_is_left_out():
 
 def test_a_part_counts_once():
     tv = evenings([1] * 7 + [2] * 7, 100)
-    house = edited(house_of({"tv": tv, "room": 3 * tv}), Edits(part_of={"tv": "room"}))
+    house = apply_edits(house_of({"tv": tv, "room": 3 * tv}), Edits(part_of={"tv": "room"}))
     assert daily_use(house, EIGHTH)["kwh_after"].to_dict() == pytest.approx(
         {"room": 0.4, "tv": 0.2}
     )
@@ -49,7 +49,7 @@ def test_a_part_that_is_metered_on_one_side_changes_nothing_in_its_container(sil
     room = tv.copy()
     tv[silent] = np.nan
     use = daily_use(
-        edited(house_of({"tv": tv, "room": room}), Edits(part_of={"tv": "room"})), EIGHTH
+        apply_edits(house_of({"tv": tv, "room": room}), Edits(part_of={"tv": "room"})), EIGHTH
     )
     assert list(use.index) == ["room"]
     assert use.loc["room", ["kwh_before", "kwh_after"]].tolist() == pytest.approx([1, 1])

@@ -3,7 +3,7 @@ import pytest
 
 from analytics.describe.energy import average_day, own_kwh
 from analytics.model.days import EVERY_DAY
-from analytics.prepare.houses import Edits, edited
+from analytics.prepare.editing import Edits, apply_edits
 from harness.houses import house_of, real_house
 
 TWO_DAYS = np.resize([0.5, 1.5], 2 * 1440)  # Steady meters would be taken for frozen.
@@ -11,7 +11,9 @@ TWO_DAYS = np.resize([0.5, 1.5], 2 * 1440)  # Steady meters would be taken for f
 
 def nested(**series):
     house = house_of(series, facts={"mains": {"kind": "total"}})
-    return edited(house, Edits(part_of={"bulb": "lamp", "lamp": "circuit", "circuit": "mains"}))
+    return apply_edits(
+        house, Edits(part_of={"bulb": "lamp", "lamp": "circuit", "circuit": "mains"})
+    )
 
 
 def test_a_part_counts_once_however_deep_it_lies():

@@ -4,8 +4,8 @@ import numpy as np
 
 from analytics.associations.activations import Activity
 from analytics.flexibility.load_history import LoadHistory
+from analytics.model.channels import Gaps
 from analytics.model.end_uses import Flexibility, LoadClass
-from analytics.model.grid import Gaps
 from harness.houses import house_of
 
 DAY = 1440

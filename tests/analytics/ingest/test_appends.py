@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from analytics.errors import InputError
-from analytics.prepare.houses import extended, new_house
+from analytics.prepare.appending import append_upload, new_house
 from tests.analytics.ingest.uploads import at, read_one, table
 
 START = datetime(2024, 1, 31, 12, tzinfo=UTC)  # so that a month ends on the way
@@ -92,7 +92,7 @@ def appended(house, lines, **choices):
     previous = [each.channel for each in house.appliances] if house else ()
     part = read_one(lines, previous=previous, **choices)
     if house:
-        return extended(house, part.channels, part.blocks, threshold_w=10)
+        return append_upload(house, part.channels, part.blocks, threshold_w=10)
     return new_house(part.channels, part.blocks, "UTC", 10)
 
 

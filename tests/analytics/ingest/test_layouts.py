@@ -7,7 +7,7 @@ import pytest
 
 from analytics.errors import InputError
 from analytics.ingest import Choices, Source, read
-from analytics.model.grid import Gaps
+from analytics.model.channels import Gaps
 from harness.houses import minute
 from tests.analytics.ingest.uploads import (
     FIRST,

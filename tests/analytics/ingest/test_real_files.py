@@ -5,7 +5,7 @@ import pytest
 
 from analytics.errors import InputError
 from analytics.ingest import Choices, Source, read, survey
-from analytics.prepare.houses import extended, new_house
+from analytics.prepare.appending import append_upload, new_house
 from harness.houses import real_recording
 from harness.real_data import real_file
 from tests.analytics.ingest.uploads import names, read_one
@@ -65,7 +65,7 @@ def test_refit_month_by_month_equals_one_import():
             previous = [each.channel for each in house.appliances] if house else ()
             part = read_one(archive.read(name), name, previous)
             if house:
-                house = extended(house, part.channels, part.blocks)
+                house = append_upload(house, part.channels, part.blocks)
             else:
                 house = new_house(part.channels, part.blocks, "UTC", 10)
     assert (dict(house.blocks), house.outages) == (dict(expected.blocks), expected.outages)

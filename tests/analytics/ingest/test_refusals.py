@@ -4,7 +4,7 @@ import random
 import pytest
 
 from analytics.errors import InputError
-from analytics.ingest import limits
+from analytics.ingest.base import limits
 from tests.analytics.ingest.test_layouts import dat
 from tests.analytics.ingest.test_tables import CLEAN, SAME
 from tests.analytics.ingest.test_values import history

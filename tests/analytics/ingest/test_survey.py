@@ -1,7 +1,8 @@
 import pytest
 from pydantic import TypeAdapter
 
-from analytics.ingest import Choices, Report, Survey, stream
+from analytics.ingest import Choices, Report, Survey
+from analytics.ingest.base import series
 from analytics.ingest.formats import table as table_format
 from tests.analytics.ingest.uploads import FIRST, FRIDGE, KETTLE, look_at, read_one, table
 
@@ -23,7 +24,7 @@ def test_a_survey_shows_what_was_understood():
 
 
 def test_a_large_file_is_sampled_from_end_to_end(monkeypatch):
-    monkeypatch.setattr(table_format, "SAMPLE_BYTES", stream.SAMPLE_BYTES // 1000)
+    monkeypatch.setattr(table_format, "SAMPLE_BYTES", series.SAMPLE_BYTES // 1000)
     survey = look_at(table({"kettle": KETTLE * 50, "fridge": FRIDGE * 50}))
     assert survey.is_sample
     assert (survey.houses[0].start, survey.houses[0].end) == (FIRST, FIRST + 6000)

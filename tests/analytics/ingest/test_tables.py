@@ -11,7 +11,8 @@ import pytest
 import xlsxwriter
 
 from analytics.errors import InputError
-from analytics.ingest import OpenQuestion, spool
+from analytics.ingest import OpenQuestion
+from analytics.ingest.base import buffer
 from analytics.ingest.tables import parquet, text
 from tests.analytics.ingest.uploads import (
     FIRST,
@@ -216,7 +217,7 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(kind):
 def test_small_blocks_and_a_buffer_on_disk_change_nothing(kind, monkeypatch):
     monkeypatch.setattr(text, "_BLOCK_BYTES", 20)
     monkeypatch.setattr(parquet, "_BLOCK_CELLS", 20)
-    monkeypatch.setattr(spool, "MEMORY_BYTES", 100)
+    monkeypatch.setattr(buffer, "MEMORY_BYTES", 100)
     assert_clean(read_one(SAME[kind]))
 
 

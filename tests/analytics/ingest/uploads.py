@@ -10,8 +10,8 @@ import numpy as np
 import xlsxwriter
 
 from analytics.ingest import Choices, Source, read, survey
-from analytics.model.grid import read_minutes
-from analytics.prepare.houses import new_house
+from analytics.model.blocks import read_minutes
+from analytics.prepare.appending import new_house
 
 START = datetime(2024, 1, 15, tzinfo=UTC)
 FIRST = int(START.timestamp()) // 60

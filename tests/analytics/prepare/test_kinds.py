@@ -7,7 +7,7 @@ from analytics.describe.energy import own_kwh
 from analytics.errors import InputError
 from analytics.ingest import Choices, Source, read
 from analytics.model.channels import Kind
-from analytics.model.days import mined_rows
+from analytics.model.days import load_rows
 from analytics.model.house import Role
 from analytics.prepare.editing import Edits, apply_edits
 from harness.files import write_table
@@ -45,13 +45,17 @@ def test_a_load_that_is_made_mains_gets_its_kind_from_its_name(name, kind, outag
 def test_a_total_that_is_made_an_appliance_is_a_load():
     house = house_of({"mains": USE, "tv": TV}, facts={"mains": {"kind": "total"}})
     house = apply_edits(house, Edits(roles={"mains": Role.APPLIANCE}))
-    assert (house.summed, house.outages) == (("mains", "tv"), ())
+    assert (house.top_level_keys, house.outages) == (("mains", "tv"), ())
 
 
 def test_a_temperature_is_never_mined_summed_or_taken_for_mains():
     facts = {"mains": {"kind": "total"}, "outside": {"kind": "temperature", "step": 60}}
     house = house_of({"mains": USE, "tv": TV, "outside": 20 + MINUTE // 60 % 9}, facts=facts)
-    assert (mined_rows(house), house.summed, house.readings.mains) == ([1], ("tv",), ("mains",))
+    assert (load_rows(house), house.top_level_keys, house.readings.mains) == (
+        [1],
+        ("tv",),
+        ("mains",),
+    )
     assert (house.outages, house.step, own_kwh(house)[2]) == (OUTAGES, 1, 0)
     assert not house.usage.energy_wh[2].any()
     assert replace(house["outside"], role=Role.APPLIANCE).kind is Kind.TEMPERATURE

@@ -29,7 +29,7 @@ def test_a_role_follows_from_behaviour(watts, role):
 
 def test_mains_come_first():
     house = house_of({"total": CYCLING, "tv": CYCLING}, facts={"total": {"kind": "total"}})
-    assert [each.key for each in house.mined] == ["tv"]
+    assert [each.key for each in house.loads] == ["tv"]
 
 
 def test_background_in_a_real_house():

@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from analytics.ingest import Choices, Source, read
-from analytics.prepare.houses import new_house
+from analytics.prepare.appending import new_house
 from analytics.simulation import SAMPLE_TIMEZONE, write_sample
 
 

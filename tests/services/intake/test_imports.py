@@ -8,7 +8,8 @@ from sqlalchemy import func, select
 from analytics.errors import InputError
 from analytics.ingest import Choices, Source, read
 from analytics.model.house import Role
-from analytics.prepare.houses import Edits, new_house
+from analytics.prepare.appending import new_house
+from analytics.prepare.editing import Edits
 from analytics.prepare.named_roles import role_edits
 from analytics.progress import silent
 from db import blobs

@@ -5,7 +5,8 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from analytics.errors import InputError
-from analytics.flexibility.plan import FIXED, Plan, Window
+from analytics.flexibility.plan import EventWindow, Plan
+from analytics.model.end_uses import FIXED
 from harness.files import write_table
 from harness.stores import import_file
 from services.views.flexibility import studies, tariffs
@@ -34,7 +35,7 @@ def test_a_link_holds_the_whole_plan_in_one_spelling():
         "&untie=dishes:hob&target=1.5&resume=03:30"
     )
     assert query.plan == Plan(
-        Window(23 * 60, 90),
+        EventWindow(23 * 60, 90),
         classes={"hob": FIXED, "dryer": delay(90), "heat": pause(30)},
         broken={frozenset(("hob", "dishes"))},
         target_kw=1.5,

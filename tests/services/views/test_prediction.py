@@ -6,7 +6,11 @@ import numpy as np
 import pytest
 
 from analytics.errors import InputError
-from analytics.prediction.forecasts import CalibrationBin, Forecast, Reliance
+from analytics.prediction.forecaster.estimator import (
+    CalibrationBin,
+    EstimatorInfo,
+    FeatureImportance,
+)
 from analytics.prediction.scores import OVERALL, Model, StateScore, Task
 from components.prediction import answer
 from components.prediction import timeline as charts
@@ -138,21 +142,21 @@ def test_what_comes_next_borrows_only_an_earlier_forecaster_and_never_for_a_pinn
     assert forecasts.next_forecast(second, usual) is None
     run_jobs("forecaster")
     own = forecasts.next_forecast(second, PredictionQuery(run=second.id))
-    assert own.outlook.minute == minute("2024-01-04T00:00Z")
+    assert own.latest.minute == minute("2024-01-04T00:00Z")
     found = forecasts.next_forecast(third := add_days(3, 4, second), usual)
-    assert (found.trained_on.number, found.outlook.minute) == (2, minute("2024-01-05T00:00Z"))
-    [fridge] = found.outlook.appliances
+    assert (found.trained_on.number, found.latest.minute) == (2, minute("2024-01-05T00:00Z"))
+    [fridge] = found.latest.appliances
     assert (fridge.is_on, fridge.since_minutes) == (True, 4 * 1440 % 50)
     assert forecasts.next_forecast(third, PredictionQuery(run=third.id)) is None
     assert forecasts.next_forecast(first, usual) is None
 
 
-def test_calibration_pools_by_steps_and_reliance_over_the_trees_that_decide():
-    def forecast(key, bins, *reliance, chosen=Model.FORECASTER):
+def test_calibration_pools_by_steps_and_importances_over_the_trees_that_decide():
+    def forecast(key, bins, *importances, chosen=Model.FORECASTER):
         calibration = tuple(CalibrationBin(*each) for each in bins)
-        shares = tuple(Reliance(*each) for each in reliance)
-        return Forecast(
-            key, Task.STATE, 5, (), chosen=chosen, reliance=shares, calibration=calibration
+        shares = tuple(FeatureImportance(*each) for each in importances)
+        return EstimatorInfo(
+            key, Task.STATE, 5, (), chosen=chosen, importances=shares, calibration=calibration
         )
 
     found = [
@@ -164,11 +168,11 @@ def test_calibration_pools_by_steps_and_reliance_over_the_trees_that_decide():
         (each.steps, each.predicted, each.observed) for each in forecasts.pooled_calibration(found)
     ]
     np.testing.assert_allclose(pooled, [(5, 0, 0.2), (40, 0.94, 0.9)])
-    assert forecasts.mean_reliance(found, {}) == [
+    assert forecasts.mean_importances(found, {}) == [
         ("other appliances", 0.8),
         ("the clock", 0.2),
     ]
-    assert forecasts.mean_reliance(found[:1], {"lamp": "Desk lamp"})[0] == ("Desk lamp", 0.6)
+    assert forecasts.mean_importances(found[:1], {"lamp": "Desk lamp"})[0] == ("Desk lamp", 0.6)
 
 
 @pytest.mark.parametrize(

@@ -5,11 +5,11 @@ from datetime import date, timedelta
 import numpy as np
 import pytest
 
-from analytics.associations.compare import Change, leading
+from analytics.associations.compare import Change, leading_changes
 from analytics.associations.presets import PRESETS, Status
 from analytics.associations.rules import rule_table
 from analytics.model.clock import MINUTES_A_DAY
-from components.controls import day_count
+from components.base import day_count
 from harness.files import four_appliances, write_table
 from harness.servers import ROOT
 from harness.stores import import_file, run_jobs, using
@@ -141,7 +141,7 @@ def test_a_season_is_compared_with_all_others_where_the_record_lacks_its_opposit
     assert [periods.opposite(run, each) for each in ("winter", "summer")] == [None, "winter"]
     compared = periods.comparison(run, query("versus=winter"))
     assert (compared.before.counted, compared.after.counted, compared.overlap) == (60, 60, False)
-    told = leading(compared.rules, 5)
+    told = leading_changes(compared.rules, 5)
     assert ("tv", "lamp", "appeared") in told.set_index(
         ["antecedent", "consequent", "change"]
     ).index

@@ -9,7 +9,7 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import event, text, update
 
-from analytics.prepare.houses import Edits
+from analytics.prepare.editing import Edits
 from db.errors import Full
 from db.models import UploadRow, now
 from harness.files import four_appliances, write_days

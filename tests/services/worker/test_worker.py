@@ -11,7 +11,7 @@ import pytest
 from dbos import DBOSClient
 from sqlalchemy import func, select, text
 
-from analytics.prepare.houses import Edits
+from analytics.prepare.editing import Edits
 from db.models import BlobRow, HouseRow, RunBlobRow, UploadRow, WorkerRow
 from harness.files import four_appliances, write_days
 from harness.stores import import_file, using

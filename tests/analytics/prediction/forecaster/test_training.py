@@ -21,7 +21,7 @@ from harness.prediction_houses import eco, home, spells
 DAYS = 6
 SPLIT, SPLIT_STEP = date(2024, 1, 5), 4 * 1440
 QUICK = ForecastSettings(SPLIT, minutes=())
-WIRING = {"mains": {"is_mains": True}, "tv": {"part_of": "strip"}}
+WIRING = {"mains": {"kind": "total"}, "tv": {"part_of": "strip"}}
 
 
 def wired():
@@ -235,7 +235,7 @@ def test_the_latest_forecast_uses_newer_data_with_other_appliances():
 def test_eco_is_predicted_far_better_than_by_the_paper(name, state, failed, mae_w):
     house, split = eco(name)
     scores = train(house, replace(QUICK, split=split)).scores
-    keys = [each.key for each in house.mined]
+    keys = [each.key for each in house.loads]
     for task, least in ((Task.STATE, state), (Task.FAILED_SENSOR, failed)):
         assert np.mean([scores.of_state(k, task)[Model.FORECASTER].correct for k in keys]) >= least
     assert sum(scores.of_energy(key)[Model.FORECASTER].mae_w for key in keys) <= mae_w

@@ -14,7 +14,7 @@ from harness.prediction_houses import eco, home, random_series
 
 
 def seen(house):
-    return {each.key: house.watts(each.key, house.start, house.end) for each in house.mined}
+    return {each.key: house.watts(each.key, house.start, house.end) for each in house.loads}
 
 
 def confusion(score):

@@ -1,4 +1,4 @@
-"""One feed's readings to blocks: samples, intervals, change-only logs and counters.
+"""One sensor's readings to blocks: samples, intervals, change-only logs and counters.
 
 A month is gridded just as an append is, from its own readings and the tail of those before it,
 and laid over what is there. So where a record is cut makes no difference.
@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 
 from ...model.arrays import ratio
 from ...model.blocks import LONGEST_STEP, Block, split_by_month
-from .. import limits
-from ..meaning import Feed
-from ..spool import Spool
-from ..stream import HOUR, MINUTE, SECOND, Times, Values
+from ..base import limits
+from ..base.buffer import ReadingBuffer
+from ..base.series import HOUR, MINUTE, SECOND, Times, Values
+from ..inference.sensors import Sensor
 from .counters import counter_load
 from .coverage import Coverage, coverage
 from .steps import changes_of_step
@@ -33,9 +33,9 @@ _GAP_STEPS = 1.5  # A longer wait for the next sample is a gap.
 
 @dataclass
 class Gridded:
-    """One feed's packed blocks, and what was counted on the way to them."""
+    """One sensor's packed blocks, and what was counted on the way to them."""
 
-    feed: Feed
+    sensor: Sensor
     blocks: dict[int, bytes] = field(default_factory=dict)  # by month
     tail: tuple[tuple[float, float | None], ...] = ()
     covered: Coverage = field(default_factory=Coverage)
@@ -43,7 +43,7 @@ class Gridded:
     repeated: int = 0
     conflicting: int = 0  # repeats that disagree
     changes: int = 0  # from one reading to the next, in the months that have repeats
-    steps: set[int] = field(default_factory=set)  # that its rows had, where the feed's changed
+    steps: set[int] = field(default_factory=set)  # that its rows had, where the sensor's changed
     resets: int = 0
     implausible: int = 0
     too_high: int = 0  # of the implausible
@@ -51,26 +51,26 @@ class Gridded:
     sign: int = 0  # -1 for a reversed clamp, and 0 until a load is seen
 
 
-def grid(feed: Feed, spool: Spool) -> Gridded:
-    """Return a feed's readings, taken from the spool a month at a time, as blocks."""
-    gridder = _Gridder(feed)
-    for month in spool.months(feed.column) if feed.column in spool.columns else ():
-        gridder.add(*spool.month(feed.column, month))
-    if feed.change_only:
-        gridder.hold_until((spool.latest[feed.column.house] // MINUTE + 1) * MINUTE)
-    gridder.result.implausible += spool.strays.get(feed.column, 0)
+def grid_readings(sensor: Sensor, buffer: ReadingBuffer) -> Gridded:
+    """Return a sensor's readings, taken from the buffer a month at a time, as blocks."""
+    gridder = _Gridder(sensor)
+    for month in buffer.months(sensor.series) if sensor.series in buffer.all_series else ():
+        gridder.add(*buffer.month(sensor.series, month))
+    if sensor.change_only:
+        gridder.hold_until((buffer.latest[sensor.series.house] // MINUTE + 1) * MINUTE)
+    gridder.result.implausible += buffer.strays.get(sensor.series, 0)
     return gridder.finish()
 
 
 class _Gridder:
-    """Builds one feed's blocks from its readings, which must be added in time order."""
+    """Builds one sensor's blocks from its readings, which must be added in time order."""
 
-    def __init__(self, feed: Feed) -> None:
-        before = feed.before
-        self.feed, self.result = feed, Gridded(feed, sign=before.sign if before else 0)
+    def __init__(self, sensor: Sensor) -> None:
+        stored = sensor.stored
+        self.sensor, self.result = sensor, Gridded(sensor, sign=stored.sign if stored else 0)
         self.months: dict[int, Block] = {}
-        is_alike = before and before.unit.endswith("counter") == feed.is_counter
-        tail = before.tail if before and is_alike else ()
+        is_alike = stored and stored.unit.endswith("counter") == sensor.is_counter
+        tail = stored.tail if stored and is_alike else ()
         # Times and watts, or for a counter watt-hours.
         self.times: Times = np.array([round(seconds * SECOND) for seconds, _ in tail], np.int64)
         self.values: Values = np.array([value for _, value in tail], np.float64)
@@ -78,27 +78,27 @@ class _Gridder:
     def add(self, times: Times, values: Values) -> None:
         """Add a month's readings (milliseconds and raw values), each stretch at its own step."""
         start = 0
-        for end, seconds in changes_of_step(times, values, self.feed):
+        for end, seconds in changes_of_step(times, values, self.sensor):
             self._add(times[start:end], values[start:end])
-            start, self.feed = end, replace(self.feed, row_seconds=seconds)
-            self.result.steps.add(self.feed.step)
+            start, self.sensor = end, replace(self.sensor, row_seconds=seconds)
+            self.result.steps.add(self.sensor.step)
         self._add(times[start:], values[start:])
 
     def _add(self, times: Times, values: Values) -> None:
         if not len(times):
             return
-        feed = self.feed
+        sensor = self.sensor
         values = self._plausible(values)
-        is_unknown_told = feed.change_only and not feed.column.has_blanks
+        is_unknown_told = sensor.change_only and not sensor.series.has_blanks
         if not is_unknown_told and (unknown := np.isnan(values)).any():
             times, values = times[~unknown], values[~unknown]
         if not len(times):
             return
         self.result.readings += len(times)
         times, values = self._distinct(times, values)
-        if feed.is_counter or feed.change_only:
+        if sensor.is_counter or sensor.change_only:
             earlier = self.times < times[0]
-            if not (feed.change_only or earlier.all()):
+            if not (sensor.change_only or earlier.all()):
                 earlier[:] = False
             self._hold(
                 np.concatenate([self.times[earlier], times]),
@@ -106,16 +106,16 @@ class _Gridder:
                 int(earlier.sum()),
             )
         else:
-            self._sample(times - round(feed.row_seconds * SECOND) * feed.time_is_end, values)
+            self._sample(times - round(sensor.row_seconds * SECOND) * sensor.time_is_end, values)
 
     def hold_until(self, end: int) -> None:
         """Hold a change-only log's last value until `end`, in milliseconds, when the log ends."""
         if len(self.times) and end > self.times[-1]:
             last = self.values[-1]
-            watts = np.array([last * 0 if self.feed.is_counter else last])
+            watts = np.array([last * 0 if self.sensor.is_counter else last])
             self.result.watt_hours += np.nansum(watts) * (end - self.times[-1]) / HOUR
-            if self.feed.is_counter:
-                load = counter_load(self.times, self.values, 0, self.feed)
+            if self.sensor.is_counter:
+                load = counter_load(self.times, self.values, 0, self.sensor)
                 self._spread(np.append(load.edges, end), np.append(load.watts, watts))
             else:
                 self._spread(np.append(self.times, end), self.values)
@@ -135,32 +135,34 @@ class _Gridder:
 
     def _plausible(self, raw: Values) -> Values:
         """The values scaled, with NaN for those that no load can have."""
-        feed = self.feed
-        if feed.unit == "state":
+        sensor = self.sensor
+        if sensor.unit == "state":
             return np.where(raw >= 0, raw > 0, np.nan)
-        values = raw if feed.scale == 1 and not feed.is_counter else raw * np.float64(feed.scale)
-        most = _MOST_WATT_HOURS if feed.is_counter else limits.WATTS
+        values = (
+            raw if sensor.scale == 1 and not sensor.is_counter else raw * np.float64(sensor.scale)
+        )
+        most = _MOST_WATT_HOURS if sensor.is_counter else limits.WATTS
         is_plain = np.fmin.reduce(values) >= 0 and np.fmax.reduce(values) <= most
-        if not feed.is_mains and not (is_plain and self.result.sign == 1):
+        if not sensor.is_mains and not (is_plain and self.result.sign == 1):
             self._find_sign(values if is_plain else values[~np.isin(raw, _MISSING)])
         if is_reversed := self.result.sign == -1:
             values = -values
         elif is_plain:
             return values
-        is_signed = feed.is_mains or is_reversed
-        wrong = (values > most) | (values < (-most if feed.is_mains else -_NOISE_WATTS))
+        is_signed = sensor.is_mains or is_reversed
+        wrong = (values > most) | (values < (-most if sensor.is_mains else -_NOISE_WATTS))
         wrong |= np.isin(raw, _MISSING[2:] if is_signed else _MISSING)
         self.result.implausible += int(wrong.sum())
         self.result.too_high += int((values > most).sum())
-        return np.where(wrong, np.nan, values if feed.is_mains else values.clip(0))
+        return np.where(wrong, np.nan, values if sensor.is_mains else values.clip(0))
 
     def _find_sign(self, watts: Values) -> None:
         """A clamp put on the wrong way round reads loads as negative, until it is refitted."""
         down, up = np.count_nonzero(watts < -_LOAD_WATTS), np.count_nonzero(watts > _LOAD_WATTS)
-        if self.result.sign and (self.feed.is_counter or max(down, up) < _REFIT_READINGS):
+        if self.result.sign and (self.sensor.is_counter or max(down, up) < _REFIT_READINGS):
             return
         if up > _SIGN_ODDS * down or (
-            down > _SIGN_ODDS * up and (down > 1 or self.feed.change_only)
+            down > _SIGN_ODDS * up and (down > 1 or self.sensor.change_only)
         ):
             self.result.sign = 1 if up > down else -1
 
@@ -175,13 +177,13 @@ class _Gridder:
         self.result.conflicting += int((repeats & differs).sum())
         starts = np.flatnonzero(np.append(True, ~repeats))
         counts = np.diff(starts, append=len(times))
-        if self.feed.change_only:
+        if self.sensor.change_only:
             return times[starts], values[starts + counts - 1]
         return times[starts], np.add.reduceat(values, starts, dtype=np.float64) / counts
 
     def _sample(self, times: Times, watts: Values) -> None:
         """Add samples or intervals: each minute's mean, or each row over the minutes it covers."""
-        feed, step = self.feed, self.feed.step
+        sensor, step = self.sensor, self.sensor.step
         gaps = np.diff(times).astype(np.float32)
         first = int(times[0]) // MINUTE
         size = int(times[-1]) // MINUTE - first + 1
@@ -193,8 +195,8 @@ class _Gridder:
             self._lay(first, *_minute_means(times, watts, first, size))
 
         # The source's own energy: each reading lasts until the next, or one step before a gap.
-        usual = feed.row_seconds * SECOND
-        if feed.unit.endswith("Wh") or step > 1:
+        usual = sensor.row_seconds * SECOND
+        if sensor.unit.endswith("Wh") or step > 1:
             self.result.watt_hours += float(watts.sum(dtype=np.float64)) * usual / HOUR
         else:
             gaps[gaps > _GAP_STEPS * max(usual, MINUTE)] = usual
@@ -203,8 +205,8 @@ class _Gridder:
 
     def _hold(self, times: Times, values: Values, carried: int) -> None:
         """Add readings that hold until the next. The first `carried` have been counted already."""
-        if self.feed.is_counter:
-            load = counter_load(times, values, carried, self.feed)
+        if self.sensor.is_counter:
+            load = counter_load(times, values, carried, self.sensor)
             self._spread(load.edges, load.watts)
             self.result.watt_hours += load.watt_hours
             self.result.resets += load.resets
@@ -220,7 +222,7 @@ class _Gridder:
 
     def _keep_tail(self, times: Times, values: Values, now: int) -> None:
         """Keep what it takes to grid the present minute again, once more of it is known."""
-        start = (now - self.feed.memory) // MINUTE * MINUTE
+        start = (now - self.sensor.tail_ms) // MINUTE * MINUTE
         first = max(int(np.searchsorted(times, start, "right")) - 1, 0)
         self.times, self.values = times[first:].clip(start), values[first:]
 
@@ -237,7 +239,7 @@ class _Gridder:
         minutes = cuts[:-1] // MINUTE - first
         covered = np.bincount(minutes, lengths, size)
         energy = np.bincount(minutes, lengths * np.nan_to_num(level), size)
-        self._lay(first, ratio(energy, covered), covered / MINUTE / self.feed.step)
+        self._lay(first, ratio(energy, covered), covered / MINUTE / self.sensor.step)
 
     def _lay(self, first: int, watts: Values, weights: Values, step: int = 1) -> None:
         """Lay a value for each `step` minutes from the minute `first` over the months so far."""

@@ -11,18 +11,18 @@ from typing import cast
 
 import numpy as np
 
-from ..errors import InputError
-from ..model.grid import Channel
-from ..model.spelling import chosen, matched
-from . import limits, names
-from .api import Choices, Unit
-from .inference.change_logs import is_change_log, is_shared_change_log
-from .inference.intervals import infer_row_seconds
-from .inference.samples import SeriesSample, is_identifier
-from .inference.units import infer_units
-from .notes import Notes
-from .spool import Spool
-from .stream import DAY, SECOND, RawSeries, median_gap
+from ...errors import InputError
+from ...model.channels import Channel
+from ...model.spelling import chosen, matched
+from ..base import limits, names
+from ..base.api import Choices, Unit
+from ..base.buffer import ReadingBuffer
+from ..base.context import ImportContext
+from ..base.series import DAY, SECOND, RawSeries, median_gap
+from .change_logs import is_change_log, is_shared_change_log
+from .intervals import infer_row_seconds
+from .samples import SeriesSample, is_identifier
+from .units import infer_units
 
 _SAMPLE_READINGS = 20_000  # two weeks of minutes, or over a day of UK-DALE's six seconds
 _STEP_SLACK = 1.05  # Hourly polls may come a little late.
@@ -30,16 +30,16 @@ _PERIODS = " (today( s)?|daily|this month( s)?|monthly)$"  # of a counter that s
 
 
 @dataclass(frozen=True)
-class Feed:
+class Sensor:
     """A series whose unit, step and kind are settled. A channel is one, or the sum of several."""
 
-    column: RawSeries
+    series: RawSeries
     name: str  # of the channel that it goes into
     unit: Unit
     row_seconds: float  # the usual time between rows
     change_only: bool
     is_mains: bool
-    before: Channel | None  # on an append, how the house read this series earlier
+    stored: Channel | None  # on an append, how the house read this series earlier
     time_is_end: bool = False
     is_unit_open: bool = False  # It has shown nothing but zeros, which fit any unit.
     is_summed: bool = False  # with other sources, into one channel
@@ -57,7 +57,7 @@ class Feed:
         return self.unit.endswith("counter")
 
     @property
-    def memory(self) -> int:
+    def tail_ms(self) -> int:
         """The milliseconds of readings that the next append must be able to grid again.
 
         A counter's next rise reaches back, and a sum needs each of its sources over all that time.
@@ -71,54 +71,56 @@ class Feed:
         return scale * 3600 / self.row_seconds if self.unit.endswith("Wh") else scale
 
 
-def is_included(feed: Feed, choices: Choices) -> bool:
+def is_included(sensor: Sensor, choices: Choices) -> bool:
     """Return whether `choices.only` and `choices.leave_out` let a sensor be imported."""
-    known_as = feed.column.source, feed.name
+    known_as = sensor.series.source, sensor.name
     if chosen(dict.fromkeys(choices.leave_out, True), *known_as):
         return False
     wanted = chosen(dict.fromkeys(choices.only, True), *known_as)
-    return bool(wanted or feed.is_mains or not choices.only)
+    return bool(wanted or sensor.is_mains or not choices.only)
 
 
 def infer_sensors(
-    all_series: Sequence[RawSeries], spool: Spool, notes: Notes
-) -> tuple[list[Feed], dict[str, str]]:
+    all_series: Sequence[RawSeries], buffer: ReadingBuffer, context: ImportContext
+) -> tuple[list[Sensor], dict[str, str]]:
     """Return the sensors among one house's series, and why each other source is ignored.
 
     Raises InputError if the rows are coarser than hourly, and OpenQuestion if a unit is unclear.
     """
-    choices, samples, ignored = notes.choices, [], {}
-    for sample in _samples(all_series, spool, notes):
+    choices, samples, ignored = context.choices, [], {}
+    for sample in _samples(all_series, buffer, context):
         if reason := _why_ignored(sample, choices):
-            ignored[sample.column.source] = reason
+            ignored[sample.series.source] = reason
         else:
             samples.append(sample)
-    _check_not_daily(samples, notes)
-    chosen_units = [chosen(choices.units, each.column.source, each.name) for each in samples]
-    units = infer_units(samples, chosen_units, notes)
+    _check_not_daily(samples, context)
+    chosen_units = [chosen(choices.units, each.series.source, each.name) for each in samples]
+    units = infer_units(samples, chosen_units, context)
     steps = infer_row_seconds(samples, units)
     is_log = is_shared_change_log(samples)
-    feeds = [_sensor(*each, is_log, notes) for each in zip(samples, units, steps, strict=True)]
-    feeds = _without_coarse(_without_redundant(feeds, notes, ignored), notes, ignored)
-    read = {feed.column.source for feed in feeds}
-    return feeds, {source: why for source, why in ignored.items() if source not in read}
+    sensors = [_sensor(*each, is_log, context) for each in zip(samples, units, steps, strict=True)]
+    sensors = _without_coarse(_without_redundant(sensors, context, ignored), context, ignored)
+    read = {sensor.series.source for sensor in sensors}
+    return sensors, {source: why for source, why in ignored.items() if source not in read}
 
 
-def unchanged_sensors(house: str, feeds: Sequence[Feed], previous: Sequence[Channel]) -> list[Feed]:
+def unchanged_sensors(
+    house: str, sensors: Sequence[Sensor], previous: Sequence[Channel]
+) -> list[Sensor]:
     """Return a sensor for each change log among the `previous` channels that `sensors` lacks.
 
     A change log with no row in an append still holds its last value.
     """
-    present = {feed.before.name for feed in feeds if feed.before}
+    present = {sensor.stored.name for sensor in sensors if sensor.stored}
     return [
-        Feed(
+        Sensor(
             RawSeries(house, each.name),
             channel.name,
             cast(Unit, each.unit or "W"),
             row_seconds=60,
             change_only=True,
             is_mains=channel.is_mains,
-            before=each,
+            stored=each,
             is_unit_open=not each.unit,
         )
         for channel in previous
@@ -127,25 +129,29 @@ def unchanged_sensors(house: str, feeds: Sequence[Feed], previous: Sequence[Chan
     ]
 
 
-def _samples(all_series: Sequence[RawSeries], spool: Spool, notes: Notes) -> Iterator[SeriesSample]:
+def _samples(
+    all_series: Sequence[RawSeries], buffer: ReadingBuffer, context: ImportContext
+) -> Iterator[SeriesSample]:
     """A sample of each series, under its new name and with the stored channel that it continues."""
-    renamed = {each: chosen(notes.choices.names, each.source) or "" for each in all_series}
+    renamed = {each: chosen(context.choices.names, each.source) or "" for each in all_series}
     called = {each: name.strip() or each.source for each, name in renamed.items()}
-    channels = matched(dict.fromkeys(called.values()), {each.name: each for each in notes.previous})
+    channels = matched(
+        dict.fromkeys(called.values()), {each.name: each for each in context.previous}
+    )
     for series, name in called.items():
-        before = _stored_source(channels.get(name), series.source)
-        yield SeriesSample(series, name, before, *spool.sample(series, _SAMPLE_READINGS))
+        stored = _stored_source(channels.get(name), series.source)
+        yield SeriesSample(series, name, stored, *buffer.sample(series, _SAMPLE_READINGS))
 
 
 def _summed_sources(channel: Channel) -> list[Channel]:
     """The channel, or each of the sources that it is the sum of."""
-    summed = [replace(each, start=channel.start, end=channel.end) for each in channel.summed]
+    summed = [replace(each, start=channel.start, end=channel.end) for each in channel.sources]
     return summed or [channel]
 
 
 def _stored_source(channel: Channel | None, source: str) -> Channel | None:
     """How the house read this source of a channel before."""
-    if channel and channel.summed:
+    if channel and channel.sources:
         return chosen({each.name: each for each in _summed_sources(channel)}, source) or channel
     return channel
 
@@ -153,50 +159,54 @@ def _stored_source(channel: Channel | None, source: str) -> Channel | None:
 def _why_ignored(sample: SeriesSample, choices: Choices) -> str | None:
     if not len(sample.values):
         return (
-            None if sample.before and sample.before.tail else sample.column.ignored or "no readings"
+            None if sample.stored and sample.stored.tail else sample.series.ignored or "no readings"
         )
-    if chosen(choices.units, sample.column.source, sample.name):
+    if chosen(choices.units, sample.series.source, sample.name):
         return None
-    return sample.column.ignored or (names.NO_READING if is_identifier(sample) else None)
+    return sample.series.ignored or (names.NO_READING if is_identifier(sample) else None)
 
 
-def _sensor(sample: SeriesSample, unit: Unit, seconds: float, is_log: bool, notes: Notes) -> Feed:
-    series, before, choices = sample.column, sample.before, notes.choices
+def _sensor(
+    sample: SeriesSample, unit: Unit, seconds: float, is_log: bool, context: ImportContext
+) -> Sensor:
+    series, stored, choices = sample.series, sample.stored, context.choices
     is_mains = chosen(choices.mains, series.source, sample.name)
-    change_only = _is_change_only(sample, unit, is_log, notes)
+    change_only = _is_change_only(sample, unit, is_log, context)
     time_is_end = choices.time_is_end
     if time_is_end is None:
-        time_is_end = series.time_is_end or bool(before and before.time_is_end)
-    is_unit_known = series.unit or (before and before.unit)
-    feed = Feed(
+        time_is_end = series.time_is_end or bool(stored and stored.time_is_end)
+    is_unit_known = series.unit or (stored and stored.unit)
+    sensor = Sensor(
         series,
         sample.name,
         unit,
         seconds,
         change_only,
         series.is_mains if is_mains is None else is_mains,
-        before,
+        stored,
         time_is_end,
         is_unit_open=change_only and unit == "W" and not is_unit_known and not sample.values.any(),
     )
-    if feed.step > 1 and unit != "state" and not feed.is_counter:
+    if sensor.step > 1 and unit != "state" and not sensor.is_counter:
         edge = "ends" if time_is_end else "starts"
-        notes.assume(f"Each row covers the {feed.step} minutes that its time {edge}.")
-    return feed
+        context.assume(f"Each row covers the {sensor.step} minutes that its time {edge}.")
+    return sensor
 
 
-def _is_change_only(sample: SeriesSample, unit: Unit, is_log: bool, notes: Notes) -> bool:
+def _is_change_only(sample: SeriesSample, unit: Unit, is_log: bool, context: ImportContext) -> bool:
     """Whether each value holds until the next row. Energy per row never does."""
-    earlier = sample.before.change_only if sample.before else None
-    for known in (notes.choices.change_only, sample.column.change_only, earlier):
+    earlier = sample.stored.change_only if sample.stored else None
+    for known in (context.choices.change_only, sample.series.change_only, earlier):
         if known is not None:
             return known and not unit.endswith("Wh")
     if inferred := "Wh" not in unit and (is_log or is_change_log(sample, unit)):
-        notes.assume("Rows come only when a value changes, so each value holds until the next.")
+        context.assume("Rows come only when a value changes, so each value holds until the next.")
     return inferred
 
 
-def _without_redundant(feeds: list[Feed], notes: Notes, ignored: dict[str, str]) -> list[Feed]:
+def _without_redundant(
+    sensors: list[Sensor], context: ImportContext, ignored: dict[str, str]
+) -> list[Sensor]:
     """Keeps the best of a plug's series: power, then energy, then daily energy, then state."""
 
     def rank(unit: str, source: str) -> int:
@@ -206,44 +216,46 @@ def _without_redundant(feeds: list[Feed], notes: Notes, ignored: dict[str, str])
     def appliance(source: str) -> str:
         return re.sub(f"{_PERIODS}| (total|status|summation delivered)$", "", names.subject(source))
 
-    known = [(rank(feed.unit, feed.column.source), feed.column.source) for feed in feeds]
-    earlier = (each for channel in notes.previous for each in _summed_sources(channel))
+    known = [(rank(sensor.unit, sensor.series.source), sensor.series.source) for sensor in sensors]
+    earlier = (each for channel in context.previous for each in _summed_sources(channel))
     known += [(rank(each.unit, each.name), each.name) for each in earlier]
     best = {
         appliance(source): (best_rank, source) for best_rank, source in sorted(known, reverse=True)
     }
-    kept, choices = [], notes.choices
-    for feed in feeds:
-        source = feed.column.source
+    kept, choices = [], context.choices
+    for sensor in sensors:
+        source = sensor.series.source
         best_rank, best_source = best[appliance(source)]
-        is_asked_for = chosen(choices.units, source) or source in choices.only or feed.before
-        if rank(feed.unit, source) > best_rank and source != best_source and not is_asked_for:
+        is_asked_for = chosen(choices.units, source) or source in choices.only or sensor.stored
+        if rank(sensor.unit, source) > best_rank and source != best_source and not is_asked_for:
             ignored[source] = f"the same appliance as {best_source}"
         else:
-            kept.append(feed)
+            kept.append(sensor)
     return kept
 
 
-def _without_coarse(feeds: list[Feed], notes: Notes, ignored: dict[str, str]) -> list[Feed]:
+def _without_coarse(
+    sensors: list[Sensor], context: ImportContext, ignored: dict[str, str]
+) -> list[Sensor]:
     """Drops sensors that are coarser than hourly, and refuses a house that has no others."""
-    if notes.is_sample:  # Rows in no order look far apart until all of them have been read.
-        return feeds
+    if context.is_sample:  # Rows in no order look far apart until all of them have been read.
+        return sensors
     coarse = [
         each
-        for each in feeds
+        for each in sensors
         if each.row_seconds > limits.STEP_SECONDS * _STEP_SLACK and not each.change_only
     ]
-    if coarse and len(coarse) == len(feeds):
+    if coarse and len(coarse) == len(sensors):
         raise _too_coarse(coarse[0].row_seconds)
-    ignored |= {each.column.source: "coarser than hourly" for each in coarse}
-    return [each for each in feeds if each not in coarse]
+    ignored |= {each.series.source: "coarser than hourly" for each in coarse}
+    return [each for each in sensors if each not in coarse]
 
 
-def _check_not_daily(samples: Sequence[SeriesSample], notes: Notes) -> None:
+def _check_not_daily(samples: Sequence[SeriesSample], context: ImportContext) -> None:
     """Refuses daily totals, before the analyst is asked in vain for their unit."""
-    gaps = [np.diff(each.times) for each in samples if not each.column.change_only]
+    gaps = [np.diff(each.times) for each in samples if not each.series.change_only]
     is_daily = {median_gap(each[each > 0]) for each in gaps} == {DAY}
-    if is_daily and len(gaps) == len(samples) and not notes.is_sample:
+    if is_daily and len(gaps) == len(samples) and not context.is_sample:
         raise _too_coarse(DAY / SECOND)
 
 

@@ -14,8 +14,8 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..model import clock
-from .stream import DAY, LATEST, MINUTE, RawSeries, Readings, Times, Values
+from ...model import clock
+from .series import DAY, LATEST, MINUTE, RawSeries, Readings, Times, Values
 
 MEMORY_BYTES = 200_000_000
 _STRAY_MONTHS, _STRAY_READINGS = 12, 100  # So few, so far from all else, come from a bad clock.
@@ -35,7 +35,7 @@ class _Spilled:
 _Stored = NDArray[Any] | _Spilled
 
 
-class Spool:
+class ReadingBuffer:
     """Takes readings in any order, and gives them back by series and month in time order.
 
     Call `add` for every batch and then `drop_strays`, before asking for any. Months are counted
@@ -43,7 +43,7 @@ class Spool:
     """
 
     def __init__(self) -> None:
-        self.columns: dict[RawSeries, RawSeries] = {}  # each with the last unit that it had
+        self.all_series: dict[RawSeries, RawSeries] = {}  # each with the last unit that it had
         self.latest: dict[str, int] = {}  # each house's last time, strays aside
         self.strays: dict[RawSeries, int] = defaultdict(int)  # how many readings were dropped
         self._pieces: dict[RawSeries, dict[int, list[tuple[_Stored, _Stored]]]] = {}
@@ -60,8 +60,8 @@ class Spool:
     def add(self, readings: Readings) -> None:
         """Store a batch of readings, whose times must lie between EARLIEST and LATEST."""
         for series in readings.values:
-            if series.unit or series not in self.columns:
-                self.columns[series] = series
+            if series.unit or series not in self.all_series:
+                self.all_series[series] = series
             self._pieces.setdefault(series, {})
         for month, rows in _by_month(readings.times) if readings.values else ():
             times = self._store(readings.times[rows])
@@ -76,7 +76,7 @@ class Spool:
         This also fills in `strays` and `latest`.
         """
         sizes: dict[str, dict[int, int]] = defaultdict(lambda: defaultdict(int))
-        for series in self.columns:
+        for series in self.all_series:
             for month in self._pieces[series]:
                 house = sizes[series.house]
                 house[month] = max(house[month], self._size(series, month))

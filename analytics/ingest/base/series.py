@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..model.grid import Gaps
+from ...model.channels import Gaps
 from .api import Unit
 
 Times = NDArray[np.int64]
@@ -56,7 +56,7 @@ Reader = Callable[[], Iterator[Readings]]
 
 
 @dataclass(frozen=True)
-class Layout:
+class Dataset:
     """The files that one format recognised, and the readers of their series.
 
     It is either one named house with any number of readers, or one reader of any number of houses.

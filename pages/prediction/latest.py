@@ -7,7 +7,7 @@ from dash import html
 from components.base import words
 from components.base.blocks import card, empty_state, notice
 from components.controls.grid import Column
-from components.prediction.forecaster import outlook_sentence
+from components.prediction.forecaster import forecast_sentence
 from components.prediction.terms import duration_in_words, moment
 from pages.framework.table import Sheet
 from pages.framework.view import Stored
@@ -46,21 +46,21 @@ _TABLE = table("next", _sheet, "next_sort")
 def layout(run: Run, query: PredictionQuery) -> list[Any] | None:
     if (found := next_forecast(run, query)) is None:
         return None
-    outlook, zone, source = found.outlook, run.house.timezone, found.trained_on
+    latest, zone, source = found.latest, run.house.timezone, found.trained_on
     borrowed = notice(
         f"Run {run.info.number} has no forecaster of its own yet. Until it has, its latest data "
         f"goes through that of run {source.number}, of {words.day(source.created_at)}. "
         "A copied link shows no forecast until then."
     )
-    untrained = words.listed([run.names[key] for key in outlook.untrained])
+    untrained = words.listed([run.names[key] for key in latest.untrained])
     return [
         None if source.id == run.id else borrowed,
-        empty_state("No forecast can be made", outlook.note)
-        if outlook.note
+        empty_state("No forecast can be made", latest.note)
+        if latest.note
         else card(
-            f"After {moment(outlook.minute, zone)} ({zone})",
+            f"After {moment(latest.minute, zone)} ({zone})",
             html.P(
-                outlook_sentence(outlook, run.names), id="prediction-outlook", className="answer"
+                forecast_sentence(latest, run.names), id="prediction-latest", className="answer"
             ),
             _TABLE.layout(),
             about="That is where the data ends. The forecaster learnt from the data before "

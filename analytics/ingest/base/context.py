@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import InputError
-from ..model.grid import Channel
+from ...errors import InputError
+from ...model.channels import Channel
 from . import limits
 from .api import Choices, OpenQuestion, Option, Question, Skipped
-from .stream import RawSeries
+from .series import RawSeries
 
 _LINES_SHOWN = 10
 
 
 @dataclass
-class Notes:
+class ImportContext:
     """The analyst's choices for one import or survey, and what it finds besides readings.
 
     Dictionaries whose values are None are sets that keep their order.

@@ -4,7 +4,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from ..compiling import kernel
+from ...compiling import kernel
 
 Bytes = NDArray[np.uint8]
 _NEWLINE, _SPACE, _MINUS, _POINT, _ZERO, _E = b"\n -.0e"

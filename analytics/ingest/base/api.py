@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from ..errors import InputError
-from ..model.grid import Blocks, Channel
+from ...errors import InputError
+from ...model.blocks import Blocks
+from ...model.channels import Channel
 
 PlainUnit = Literal["W", "kW", "Wh", "kWh"]
 Unit = Literal["W", "kW", "Wh", "kWh", "Wh counter", "kWh counter", "state"]

@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from ..model import clock
-from .notes import Notes
-from .stream import MINUTE, Layout, Times, Values
+from ...model import clock
+from .context import ImportContext
+from .series import MINUTE, Dataset, Times, Values
 
 _QUARTER = 15 * MINUTE  # Clocks only change on a quarter of an hour.
 _STEP_BACK = 10 * MINUTE  # A smaller step back in time is rows a little out of order.
@@ -62,34 +62,38 @@ def is_second_pass(times: Times, values: Values, opens_file: bool) -> NDArray[np
     return rows.select(later.over("time")).to_series().to_numpy()
 
 
-def shown_zone(layout: Layout, notes: Notes) -> str:
+def display_zone(dataset: Dataset, context: ImportContext) -> str:
     """Return the zone in which to show hours: as chosen, as the files suggest, or the analyst's."""
-    return notes.choices.timezone or _suggested_zone(layout, notes) or notes.choices.own_timezone
+    return (
+        context.choices.timezone
+        or _suggested_zone(dataset, context)
+        or context.choices.own_timezone
+    )
 
 
-def zone_assumptions(layout: Layout, notes: Notes) -> list[str]:
+def zone_assumptions(dataset: Dataset, context: ImportContext) -> list[str]:
     """Return the import report's sentences on how times were read and how hours are shown."""
-    shown, choices = shown_zone(layout, notes), notes.choices
-    sentences = [f"Times that carry no zone are read as {zone}." for zone in notes.wall_zones]
+    shown, choices = display_zone(dataset, context), context.choices
+    sentences = [f"Times that carry no zone are read as {zone}." for zone in context.wall_zones]
     if choices.timezone:
         return sentences
-    if _suggested_zone(layout, notes):
+    if _suggested_zone(dataset, context):
         return [*sentences, f"Hours are shown in {shown}, as no time zone was chosen."]
     if shown != "UTC":
         why = "your computer's time zone, as the files suggest none"
         return [*sentences, f"Hours are shown in {shown}, {why}."]
-    if list(notes.wall_zones) == ["UTC"] and not (layout.timezone or choices.source_timezone):
+    if list(context.wall_zones) == ["UTC"] and not (dataset.timezone or choices.source_timezone):
         return ["The times carry no zone, so hours are shown as the files write them, called UTC."]
     return [*sentences, "Hours are shown in UTC, as no time zone was chosen."]
 
 
-def _suggested_zone(layout: Layout, notes: Notes) -> str | None:
+def _suggested_zone(dataset: Dataset, context: ImportContext) -> str | None:
     """The zone that the format or the times suggest. UTC does not say where a house is."""
-    named = (layout.timezone, notes.choices.source_timezone)
+    named = (dataset.timezone, context.choices.source_timezone)
     if zone := next((each for each in named if each and each != "UTC"), None):
         return zone
-    own = notes.choices.own_timezone
-    return _zone_with_offsets(notes.offsets, own) if any(notes.offsets.values()) else None
+    own = context.choices.own_timezone
+    return _zone_with_offsets(context.offsets, own) if any(context.offsets.values()) else None
 
 
 def _zone_with_offsets(offsets: dict[int, int], own: str) -> str | None:

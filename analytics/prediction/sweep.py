@@ -1,4 +1,0 @@
-"""Former names, until their users have moved."""
-
-# ruff: noqa: F401
-from .spmm.sweep import SweepResult, sweep
