@@ -8,11 +8,11 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from sqlalchemy import Engine, inspect
+from sqlalchemy import Engine, inspect, text
 from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.orm import Session
 
-from db.models import JobRow, Queue
+from db.models import CounterRow, JobRow, Queue
 
 if TYPE_CHECKING:
     from dbos import DBOSClient, EnqueueOptions
@@ -20,9 +20,19 @@ if TYPE_CHECKING:
 APPLICATION, WORKFLOW = "coload", "job"
 
 
-def exists(engine: Engine) -> bool:
-    """Whether the queue's tables are there. A restored Postgres dump may lack them."""
-    return inspect(engine).has_table("workflow_status", None if engine.name == "sqlite" else "dbos")
+def is_ready(session: Session) -> bool:
+    """Whether `migrate` has run to its end, and no restore has left the queue out since."""
+    schema = None if session.connection().engine.name == "sqlite" else "dbos"
+    if not inspect(session.connection()).has_table("workflow_status", schema):
+        return False
+    reached = session.get(CounterRow, "queue version")
+    return reached is not None and version(session) >= reached.value
+
+
+def version(session: Session) -> int:
+    """How many of its migrations DBOS has applied. It commits them one by one."""
+    schema = "" if session.connection().engine.name == "sqlite" else "dbos."
+    return session.scalar(text(f"SELECT version FROM {schema}dbos_migrations")) or 0
 
 
 def migrate(engine: Engine) -> None:

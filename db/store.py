@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 
 from db import queue
 from db.errors import Full, StoreError, Unavailable
+from db.models import CounterRow
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 BUSY_SECONDS = 120
@@ -57,7 +58,7 @@ class Store:
 
         Transactions that name the same `lock`, such as a house's id, take turns on Postgres too, so
         what one has checked stays true until it commits. It comes before any row lock, so they
-        cannot deadlock.
+        cannot deadlock each other.
         """
         self._admit(True)
         session = Session(self._writer, expire_on_commit=False)
@@ -81,8 +82,10 @@ class Store:
 
     def is_current(self) -> bool:
         """Whether it has this version's schema, and a job queue."""
-        with _plain_errors():
-            return self.revision() == max(_revisions()) and queue.exists(self.engine)
+        if self.revision() != max(_revisions()):
+            return False
+        with _plain_errors(), Session(self.engine) as session:
+            return queue.is_ready(session)
 
     def migrate(self) -> None:
         """Bring the schema and the job queue's own tables up to date."""
@@ -96,6 +99,8 @@ class Store:
             command.upgrade(settings, "head")
         with _plain_errors():
             queue.migrate(self.engine)
+        with self.writing("migrations") as session:
+            session.merge(CounterRow(name="queue version", value=queue.version(session)))
 
     def copy_to(self, path: Path) -> None:
         """A consistent copy of a SQLite store, also while others write to it."""

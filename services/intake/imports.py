@@ -71,7 +71,7 @@ def request_import(upload_ids: Sequence[str], plan: ImportPlan) -> Job:
     base = _base(plan)
     _choices(plan, base)
     subject = hashlib.sha256(repr((list(upload_ids), to_json(plan))).encode()).hexdigest()
-    with store().writing(plan.house_id) as session:
+    with store().writing(plan.house_id or db.houses.NAMES_LOCK) as session:  # as its twin's finish
         files = uploads.complete(session, upload_ids)
         if twin := db.jobs.active(session, subject):  # so that it is not audited twice
             return Job.of(twin)

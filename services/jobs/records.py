@@ -135,7 +135,8 @@ def retry(job_id: str) -> Job:
             raise Conflict("This job's files have been discarded or imported. Upload them again.")
         session.delete(old)
         order = old.params, old.house_id, old.upload_ids, old.subject
-        return submit(session, old.kind, old.title, Queue(old.queue), *order)
+        priority = Priority.ASKED if old.house_id else Priority(old.priority)
+        return submit(session, old.kind, old.title, Queue(old.queue), *order, priority)
 
 
 def live_workers() -> int:

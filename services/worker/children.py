@@ -58,18 +58,15 @@ def kill_all() -> None:
 def supervise(attempt: Attempt, stop: threading.Event) -> str | None:
     """Run an attempt until it ends, is superseded or `stop` is set. Returns why, if it died."""
     prefix = _scratch_prefix(attempt.job)
-    try:
-        with tempfile.TemporaryDirectory(prefix=prefix, ignore_cleanup_errors=True) as scratch:
-            arguments = attempt.job, scratch, logs.is_private()
-            child = _context.Process(target=_perform, args=arguments, daemon=True)
-            child.start()
-            while child.is_alive() and not stop.is_set() and _is_wanted(attempt):
-                child.join(0.2)
-            code = child.exitcode
-            child.kill()
-            child.join(1)  # It can do no more, but at low priority it may be slow to go.
-    except (OSError, EOFError) as error:
-        return f"Its process could not be started: {error}."
+    with tempfile.TemporaryDirectory(prefix=prefix, ignore_cleanup_errors=True) as scratch:
+        arguments = attempt.job, scratch, logs.is_private()
+        child = _context.Process(target=_perform, args=arguments, daemon=True)
+        child.start()
+        while child.is_alive() and not stop.is_set() and _is_wanted(attempt):
+            child.join(0.2)
+        code = child.exitcode
+        child.kill()
+        child.join(1)  # It can do no more, but at low priority it may be slow to go.
     if not code:
         return None
     return "Its process " + ("was killed, perhaps for lack of memory." if code < 0 else "crashed.")

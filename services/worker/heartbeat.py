@@ -2,11 +2,13 @@
 
 import logging
 from collections import Counter
+from collections.abc import Collection
 from datetime import datetime
 
 from dbos import DBOS
 
 import db.jobs
+from db.queue import WORKFLOW
 from services.runtime.settings import store
 
 BEATS = 10  # to a worker timeout
@@ -24,6 +26,7 @@ class Heartbeat:
     def __init__(self, worker_id: str) -> None:
         self._id = worker_id
         self._missed: Counter[tuple[str, datetime]] = Counter()
+        self._idle: Counter[str] = Counter()
 
     def beat(self) -> None:
         """Show life, and forget the workers that have shown none."""
@@ -36,12 +39,20 @@ class Heartbeat:
                 db.jobs.forget_worker(session, id=id_, seen_at=at)
         self._missed = Counter(missed)
 
-    def take_over(self) -> None:
-        """Have DBOS queue again what was running on workers that are gone."""
-        running = DBOS.list_workflows(status="PENDING", load_input=False, load_output=False)
+    def recover(self, at_work: Collection[str]) -> None:
+        """Have DBOS queue again what it takes to be running, and is not.
+
+        That is the work of workers that are gone, and any of this one's that is not `at_work`,
+        as when a full disk kept DBOS from recording its end.
+        """
+        held = DBOS.list_workflows(status="PENDING", load_input=False, load_output=False)
         with store().reading() as session:
             alive = {self._id, *db.jobs.last_beats(session)}
-        DBOS.recover_workflows(list({each.executor_id or "" for each in running} - alive))
+        DBOS.recover_workflows(list({each.executor_id or "" for each in held} - alive))
+        own = {w.workflow_id for w in held if (w.executor_id, w.name) == (self._id, WORKFLOW)}
+        self._idle = Counter({id_: self._idle[id_] + 1 for id_ in own.difference(at_work)})
+        if stuck := [id_ for id_, checks in self._idle.items() if checks > BEATS]:
+            DBOS.resume_workflows(stuck)
 
     def retire(self) -> None:
         """Leave, so that the others need not wait for the timeout."""

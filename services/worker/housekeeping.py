@@ -11,6 +11,7 @@ import db.queue
 import db.sharing
 import db.uploads
 from db.models import ACTIVE, JobRow, Queue, now
+from services.jobs.records import Job, list_jobs
 from services.runtime.settings import settings, store
 
 JOB_HISTORY = timedelta(days=30)
@@ -38,3 +39,18 @@ def restore_queue() -> None:
             row = session.get(JobRow, job.id, with_for_update=True)
             if row and row.state in ACTIVE and row.workflow_id == job.workflow_id:
                 db.queue.enqueue(session, row)
+
+
+def is_out_of_turn(job: Job) -> bool:
+    """Whether a change was dealt out before an older one to its house, as after a restore."""
+    same_house = {"house_id": job.house_id, "queue": Queue.CHANGES, "state": ACTIVE}
+    older = list_jobs(1, oldest_first=True, **same_house) if job.queue == Queue.CHANGES else []
+    return any(each.created_at < job.created_at for each in older)
+
+
+def restore_order(house_id: str) -> None:
+    """Queue all of a house's unfinished changes again, in their order of arrival."""
+    with store().writing(house_id) as session:
+        same_house = {"house_id": house_id, "queue": Queue.CHANGES, "state": ACTIVE}
+        for row in db.jobs.find(session, None, True, **same_house):
+            db.queue.enqueue(session, row)

@@ -4,13 +4,15 @@ import logging
 import os
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 
 from dbos import DBOS, DBOSPortableJSONSerializer
 
 from db.errors import StoreError
-from db.models import JobState, Queue
+from db.models import ACTIVE, JobState, Queue
 from db.queue import APPLICATION, WORKFLOW
 from services.intake import commands
 from services.jobs.attempts import Attempt, Superseded, patiently, tidy_after
@@ -19,7 +21,7 @@ from services.runtime.settings import database_url, settings, store
 from services.worker import children, housekeeping
 from services.worker.heartbeat import BEATS, Heartbeat
 
-SLOTS = {Queue.CHANGES: 2, Queue.QUICK: 2, Queue.BULK: 1, Queue.MODELS: 1, Queue.TRAINING: 1}
+SLOTS = {Queue.CHANGES: 3, Queue.QUICK: 2, Queue.BULK: 1, Queue.MODELS: 1, Queue.TRAINING: 1}
 POLL_SECONDS = {Queue.CHANGES: 0.1, Queue.QUICK: 0.1, Queue.MODELS: 0.1}  # The others take longer.
 CHORES = {
     "sweep": ("0 * * * *", housekeeping.sweep),
@@ -30,25 +32,27 @@ STOP_SECONDS = 8  # Docker waits for ten.
 
 stop = threading.Event()
 """Set this to end `work`."""
-_attempts: set[Attempt] = set()
+_at_work: set[str] = set()  # workflow ids
 
 log = logging.getLogger(__name__)
 
 
 def work(worker_id: str) -> None:
     """Do jobs until `stop` is set. Unfinished ones then pass to the next worker at once."""
-    heartbeat, pause = Heartbeat(worker_id), min(settings().worker_timeout / BEATS, 2)
+    heartbeat, pause = Heartbeat(worker_id), settings().worker_timeout / BEATS
     heartbeat.beat()
     _launch(worker_id)
     log.info("worker=%s is ready", worker_id)
     threading.Thread(target=children.warm_up, daemon=True).start()
-    threading.Thread(target=_watch, args=(heartbeat, pause), daemon=True).start()
+    # These are each worker's own, so no schedule can do them. Nothing may hold up the beat.
+    for check in (heartbeat.beat, pause), (partial(_check, heartbeat), min(pause, 2)):
+        threading.Thread(target=_repeat, args=check, daemon=True).start()
     while not stop.wait(1):  # On Windows, a signal does not end a wait.
         pass
     impatience = threading.Timer(STOP_SECONDS, os._exit, [1])  # if the database is away
     impatience.daemon = True
     impatience.start()
-    while _attempts:
+    while _at_work:
         time.sleep(0.02)
     children.kill_all()
     DBOS.destroy()
@@ -89,21 +93,24 @@ def _launch(worker_id: str) -> None:
         DBOS.start_workflow(_chore, None, name)
 
 
-def _watch(heartbeat: Heartbeat, seconds: float) -> None:
-    """What each worker must do for itself, and so cannot leave to a schedule."""
+def _check(heartbeat: Heartbeat) -> None:
+    if not store().is_current():
+        stop.set()
+        return
+    heartbeat.recover(_at_work.copy())
+    children.sweep_scratch()
+
+
+def _repeat(action: Callable[[], None], seconds: float) -> None:
     complaint = None
     while not stop.is_set():
         try:
-            heartbeat.beat()
-            if not store().is_current():
-                stop.set()
-                return
-            heartbeat.take_over()
-            children.sweep_scratch()
+            action()
             complaint = None
         except Exception as error:
-            if complaint != (complaint := type(error)) and not stop.is_set():
-                log.warning("The worker's checks failed: %s", getattr(error, "detail", complaint))
+            said = f"{error} {error.detail}" if isinstance(error, StoreError) else repr(type(error))
+            if complaint != (complaint := said) and not stop.is_set():
+                log.warning("A check of the worker's failed: %s", said)
         stop.wait(seconds)
 
 
@@ -118,26 +125,34 @@ def _chore(_due: datetime | None, name: str) -> None:
 
 @DBOS.workflow(name=WORKFLOW, max_recovery_attempts=None)  # Attempts are counted in the job's row.
 def _job(job_id: str) -> None:
-    while not stop.is_set() and (
-        attempt := patiently(lambda: Attempt.claim(job_id, DBOS.workflow_id))
-    ):
-        _attempts.add(attempt)
-        try:
-            _see_through(attempt)
-        except Superseded:
-            break
-        finally:
-            _attempts.remove(attempt)
-    if stop.is_set():
-        raise SystemExit  # DBOS records no outcome, so the workflow keeps its place in the queue.
-    tidy_after(job_id)
+    _at_work.add(workflow_id := DBOS.workflow_id or "")
+    try:
+        for job in patiently(lambda: list_jobs(id=job_id, workflow_id=workflow_id, state=ACTIVE)):
+            if patiently(partial(housekeeping.is_out_of_turn, job)):
+                DBOS.run_step(
+                    None, patiently, partial(housekeeping.restore_order, str(job.house_id))
+                )
+        with suppress(Superseded):
+            while not stop.is_set() and (
+                attempt := patiently(lambda: Attempt.claim(job_id, workflow_id))
+            ):
+                _see_through(attempt)
+        if stop.is_set():
+            raise SystemExit  # DBOS records no outcome, so the workflow keeps its place.
+        tidy_after(job_id)
+    finally:
+        _at_work.discard(workflow_id)
 
 
 def _see_through(attempt: Attempt) -> None:
     """Run an attempt. Raises Superseded unless the job needs another."""
     job, began = attempt.job, time.monotonic()
     log.info("job=%s kind=%s attempt=%d began", job.id, job.kind, job.attempt)
-    death = children.supervise(attempt, stop)
+    try:
+        death = children.supervise(attempt, stop)
+    except Exception as error:
+        log.exception("job=%s could not be run", job.id)
+        death = f"Its process could not be run ({type(error).__name__})."
     # The state alone is logged, as a job's cause of failure may quote its files.
     states = [each.state for each in patiently(lambda: list_jobs(id=job.id))]
     state = death or ", ".join(states) or "removed"

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import create_engine, func, inspect, select
+from sqlalchemy import create_engine, func, inspect, select, text
 
 from db import blobs, queue
 from db.models import Base, BlobRow, UploadRow
@@ -79,3 +79,10 @@ def test_a_deleted_houses_readings_go_in_batches_that_others_can_write_between(s
     blobs.sweep(store, house_id="house")
     write_between(0)
     assert left == [150, 86, 22, 0]
+
+
+def test_a_queue_whose_migration_was_cut_short_is_not_current(store):
+    table = "dbos_migrations" if store.is_sqlite else "dbos.dbos_migrations"
+    with store.writing() as session:
+        session.execute(text(f"UPDATE {table} SET version = 3"))
+    assert not store.is_current()

@@ -289,3 +289,30 @@ def test_a_cancelled_job_leaves_the_queue_and_can_be_asked_for_again(workers):
     assert SPMM.request(run, SPMM.settings(r=0.5)).id != job.id
     delete_house(run)
     assert len(workflows(status="ENQUEUED")) == before
+
+
+def test_a_change_that_arrives_before_the_queue_is_restored_waits_its_turn(workers, tmp_path):
+    run = import_file(workers.file)
+
+    def append(day):
+        return queue_import(write_days(tmp_path / f"{day}.parquet", SERIES, day, day + 1), to=run)
+
+    jobs = [append(56), append(57)]
+    with settings.store().writing() as session:
+        table = "workflow_status" if settings.store().is_sqlite else "dbos.workflow_status"
+        session.execute(text(f"DELETE FROM {table}"))
+    jobs.append(append(58))
+    workers.start()
+    assert [open_run(*ended(job).runs[0]).info.number for job in jobs] == [2, 3, 4]
+
+
+@on_sqlite
+def test_a_workflow_whose_end_was_not_recorded_frees_its_house(workers):
+    run = import_file(workers.file)
+    workers.start("forgetful")
+    first = ended(request_edit(run, Edits()))
+    until(lambda: not workflows(status="PENDING"))
+    with settings.store().writing() as session:
+        undone = "UPDATE workflow_status SET status = 'PENDING' WHERE workflow_uuid LIKE :id"
+        assert session.execute(text(undone), {"id": f"%{first.id}"}).rowcount == 1
+    assert ended(request_edit(run, Edits())).is_done
