@@ -211,6 +211,7 @@ def test_a_worker_whose_queue_is_dropped_stops_so_that_it_is_restarted(workers):
         worker.wait(60)
         connection.execute("DROP SCHEMA dbos CASCADE")
     assert workers.says("The job queue is broken")
+    settings.store().migrate()
 
 
 def test_appends_apply_in_turn_and_a_huge_one_holds_up_no_other_house(workers, tmp_path):
