@@ -34,9 +34,8 @@ def daily_use(house: House, since: date) -> pd.DataFrame:
     # A part that gets no row stays in its container on both sides, or that would seem to change.
     is_listed = np.isfinite(watts["before"] + watts["after"]).all(axis=1, keepdims=True)
     for side, each in watts.items():
-        columns[f"kwh_{side}"] = (
-            counted_once(house, np.where(is_listed, each, 0)).sum(axis=1) / 1000
-        )
+        own = counted_once(house, np.where(is_listed, each, 0))
+        columns[f"kwh_{side}"] = own.sum(axis=1) / 1000
     use = pd.DataFrame(columns, index=list(usage.keys))
     use = use.loc[[each.key for each in house.loads]].dropna()
     has_watts = use.index.isin([each.key for each in house.loads_with_power])

@@ -86,9 +86,7 @@ def _is_dark_at_night(profile: Floats) -> bool:
 def _adding_up(house: House, rows: list[int], watts: Watts, hours: Mask) -> list[int]:
     """Return those of these rows of totals that, added up, count each watt once."""
     meters = _meters({row: " ".join(words(house.appliances[row].name)) for row in rows})
-    loads = {
-        name: watts[each].sum(axis=0)[hours].astype(np.float64) for name, each in meters.items()
-    }
+    loads = {name: watts[own].sum(axis=0)[hours].astype(np.float64) for name, own in meters.items()}
     kept: list[str] = []
     for name in sorted(loads, key=lambda name: -loads[name].sum()):
         if not any(_same_load(loads[other], loads[name]) for other in kept):

@@ -13,10 +13,8 @@ Both run these stages, which `houses` drives:
 """
 
 from .base.api import (
-    ChannelReport,
     Choices,
     OpenQuestion,
-    Option,
     PlainUnit,
     Question,
     Recording,
@@ -25,17 +23,14 @@ from .base.api import (
     Source,
     Survey,
     SurveyedChannel,
-    SurveyedHouse,
     Unit,
 )
 from .reading import read
 from .surveying import survey
 
 __all__ = [
-    "ChannelReport",
     "Choices",
     "OpenQuestion",
-    "Option",
     "PlainUnit",
     "Question",
     "Recording",
@@ -44,7 +39,6 @@ __all__ = [
     "Source",
     "Survey",
     "SurveyedChannel",
-    "SurveyedHouse",
     "Unit",
     "read",
     "survey",

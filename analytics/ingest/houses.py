@@ -4,54 +4,30 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import chain
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from ..errors import InputError
 from ..model import clock
 from ..model.channels import LONGEST_YEARS
-from ..model.spelling import chosen, listed
+from ..model.spelling import is_among, listed
 from ..progress import Progress, silent
 from .base import limits
-from .base.api import Choices, Source
+from .base.api import Source
 from .base.buffer import ReadingBuffer
 from .base.context import ImportContext
 from .base.series import Dataset, RawSeries, Reader
 from .files.listing import list_files
 from .formats import find_datasets
+from .gridding.assembly import GriddedHouse
 from .gridding.gridder import Gridded, grid_readings
-from .inference.sensors import Sensor, infer_sensors, is_included, unchanged_sensors
+from .inference.sensors import infer_sensors, is_included, unchanged_sensors
 
 T = TypeVar("T")
 _THREADS = 2  # Each may hold a buffer, so more would cost memory.
 _PROGRESS_SECONDS = 0.25
-
-
-@dataclass(frozen=True)
-class GriddedHouse:
-    """One house's sensors on the time grid, before they are summed into channels."""
-
-    name: str
-    gridded: list[Gridded]
-    ignored: dict[str, str]  # why each of these sources is not read
-    left_out: list[Sensor]  # by the analyst's choice
-
-    @property
-    def names(self) -> list[str]:
-        """Every name by which `Choices` may refer to one of its series."""
-        sensors = [*(each.sensor for each in self.gridded), *self.left_out]
-        sources = [sensor.series.source for sensor in sensors]
-        return [*(sensor.name for sensor in sensors), *self.ignored, *sources]
-
-
-def with_valid_zones(choices: Choices) -> Choices:
-    """Return the choices with their zones spelt as IANA does, or raise InputError for a bad one."""
-    zones = choices.timezone, choices.source_timezone
-    shown, source = (clock.find_zone(zone) if zone else None for zone in zones)
-    own = clock.find_zone(choices.own_timezone)
-    return replace(choices, timezone=shown, source_timezone=source, own_timezone=own)
 
 
 def gridded_houses(
@@ -76,17 +52,16 @@ def gridded_houses(
             houses: Iterable[GriddedHouse] = [_one_house(dataset.house, dataset, context, threads)]
         else:
             buffer = stack.enter_context(closing(ReadingBuffer()))
-            [by_house] = threads.run([partial(_fill, buffer, dataset.readers[0], context)])
+            [by_house] = threads.map(partial(_fill, buffer, context=context), dataset.readers)
             seen += by_house
             houses = (
-                _grid_house(name, own, buffer, context, threads.run)
+                _grid_house(name, own, buffer, context, threads.map)
                 for name, own in by_house.items()
                 if _is_wanted(name, context)
             )
         for house in houses:
-            if (
-                dataset is datasets[-1]
-            ):  # The caller goes on to later stages before it asks for more.
+            # The caller goes on to later stages before it asks for more.
+            if dataset is datasets[-1]:
                 progress("Reading files", 1)
             yield dataset, house
     if not seen:
@@ -103,8 +78,8 @@ class _Threads:
     def __init__(self, report: Callable[[], None]) -> None:
         self.pool, self._report = ThreadPoolExecutor(_THREADS), report
 
-    def run(self, jobs: Sequence[Callable[[], T]]) -> list[T]:
-        futures = [self.pool.submit(job) for job in jobs]
+    def map(self, function: Callable[[Any], T], items: Iterable[object]) -> list[T]:
+        futures = [self.pool.submit(function, each) for each in items]
         for future in futures:
             while wait([future], _PROGRESS_SECONDS).not_done:
                 self._report()
@@ -113,8 +88,8 @@ class _Threads:
 
 
 def _is_wanted(house: str, context: ImportContext) -> bool:
-    wanted = dict.fromkeys(context.choices.houses, True)
-    return bool(context.is_survey or not wanted or chosen(wanted, house))
+    wanted = context.choices.houses
+    return context.is_survey or not wanted or is_among(wanted, house)
 
 
 def _one_house(
@@ -124,13 +99,11 @@ def _one_house(
 
     def read(reader: Reader) -> list[GriddedHouse]:
         with closing(ReadingBuffer()) as buffer:
-            return [
-                _grid_house(house, own, buffer, context, lambda jobs: [job() for job in jobs])
-                for house, own in _fill(buffer, reader, context).items()
-            ]
+            by_house = _fill(buffer, reader, context)
+            return [_grid_house(house, own, buffer, context) for house, own in by_house.items()]
 
     _check_count(len(dataset.readers), limits.CHANNELS, "channels in a house")
-    parts = list(chain(*threads.run([partial(read, each) for each in dataset.readers])))
+    parts = list(chain(*threads.map(read, dataset.readers)))
     return GriddedHouse(
         name,
         [each for part in parts for each in part.gridded],
@@ -167,35 +140,27 @@ def _grid_house(
     all_series: Sequence[RawSeries],
     buffer: ReadingBuffer,
     context: ImportContext,
-    run: Callable[[Sequence[Callable[[], Gridded]]], list[Gridded]],
+    mapper: Callable[..., Iterable[Gridded]] = map,
 ) -> GriddedHouse:
-    """Infers the sensors among a house's series, and grids the chosen ones through `run`."""
+    """Infers the sensors among a house's series, and grids the chosen ones through `mapper`."""
     _check_years([month for series in all_series for month in buffer.months(series)], context)
     sensors, ignored = infer_sensors(all_series, buffer, context)
     if any(sensor.change_only for sensor in sensors) and not context.is_survey:
         sensors += unchanged_sensors(name, sensors, context.previous)
-    sources = Counter(
-        name for name, _ in {(sensor.name, sensor.series.source) for sensor in sensors}
-    )
-    sensors = [replace(sensor, is_summed=sources[sensor.name] > 1) for sensor in sensors]
-    kept = [
-        sensor for sensor in sensors if context.is_survey or is_included(sensor, context.choices)
-    ]
-    gridded = run([partial(grid_readings, sensor, buffer) for sensor in kept])
+    sources = Counter(name for name, _ in {(each.name, each.series.source) for each in sensors})
+    sensors = [replace(each, is_summed=sources[each.name] > 1) for each in sensors]
+    kept = [each for each in sensors if context.is_survey or is_included(each, context.choices)]
+    gridded = list(mapper(partial(grid_readings, buffer=buffer), kept))
     for channel in (each.sensor.name for each in gridded if each.sign == -1):
         context.assume(f"{channel} is negative under load, so its sign was turned round.")
-    return GriddedHouse(
-        name, gridded, ignored, [sensor for sensor in sensors if sensor not in kept]
-    )
+    return GriddedHouse(name, gridded, ignored, [each for each in sensors if each not in kept])
 
 
 def _check_years(months: list[int], context: ImportContext) -> None:
     """Refuses new months that would make the house, with what it has, span too many years."""
     if not months:
         return
-    ends = [
-        clock.month_of(minute) for each in context.previous for minute in (each.start, each.end)
-    ]
+    ends = [clock.month_of(at) for each in context.previous for at in (each.start, each.end)]
     first, last = min(months + ends), max(months + ends)
     if last - first > 12 * LONGEST_YEARS:
         raise InputError(

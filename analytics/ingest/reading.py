@@ -5,12 +5,12 @@ from contextlib import ExitStack
 
 from ..errors import InputError
 from ..model.channels import Channel
-from ..model.spelling import chosen, listed
+from ..model.spelling import is_among, listed
 from ..progress import Progress, silent
 from .base.api import Choices, Recording, Source
 from .base.context import ImportContext
 from .gridding.assembly import assemble, check_appliances
-from .houses import gridded_houses, with_valid_zones
+from .houses import gridded_houses
 
 
 def read(
@@ -33,24 +33,21 @@ def read(
     Raises:
         InputError: The files cannot be read. It is an OpenQuestion if a choice would settle that.
     """
-    context = ImportContext(with_valid_zones(choices), previous)
+    context = ImportContext(choices, previous)
     refusals, count = [], 0
     named: list[str] = []
     with ExitStack() as stack:
         for dataset, house in gridded_houses(sources, context, stack, progress):
             count += 1
-            sensors = [each.sensor for each in house.gridded]
             named += house.names
             _check_names(() if previous else choices.only, house.names, house.name)
             try:
-                if house.left_out and not sensors:
-                    raise InputError(f"Every channel of the house '{house.name}' was left out.")
-                check_appliances(house.name, sensors, house.ignored, context)
+                check_appliances(house, context)
             except InputError as refusal:  # One house with only mains does not stop the others.
                 refusals.append(refusal)
                 context.assume(f"Left out: {refusal}")
             else:
-                yield assemble(house.name, house.gridded, house.ignored, dataset, context)
+                yield assemble(house, dataset, context)
     if refusals and (choices.houses or len(refusals) == count):
         raise refusals[0]
     if is_typed and not previous:  # One night's append need not hold every channel.
@@ -59,9 +56,8 @@ def read(
 
 
 def _check_names(given: Sequence[str], names: Sequence[str], where: str) -> None:
-    """A misspelt name must not pass for a choice that was followed."""
-    known = dict.fromkeys(names, True)
+    """Refuse a given name that is not among `names`, or a misspelt choice would seem followed."""
     for name in given:
-        if not chosen(known, name.strip()):
-            only = listed(list(known), 60)
+        if not is_among(names, name.strip()):
+            only = listed(list(dict.fromkeys(names)), 60)
             raise InputError(f"There is no channel '{name}' in {where}, only {only}.")

@@ -91,12 +91,8 @@ def at_common_step(blocks: Iterable[Block]) -> list[Block]:
     """Return the blocks at the longest step that divides all of theirs."""
     given = list(blocks)
     step = math.gcd(*(each.step for each in given))
-    return [
-        Block(
-            repeated(each.means, each.step // step), repeated(each.weights, each.step // step), step
-        )
-        for each in given
-    ]
+    refined = ((each, each.step // step) for each in given)
+    return [Block(repeated(each.means, n), repeated(each.weights, n), step) for each, n in refined]
 
 
 def split_by_month(

@@ -1,6 +1,7 @@
 """A channel is one metered series. This is all that is known of it apart from its readings."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
@@ -28,7 +29,6 @@ class Kind(StrEnum):
 
 
 TOTAL_KINDS = frozenset({Kind.TOTAL, Kind.NET_TOTAL})
-MAINS_KINDS = TOTAL_KINDS | {Kind.GENERATION}
 
 
 def mains_kind(name: str) -> Kind:
@@ -57,15 +57,11 @@ def merge_stretches(stretches: Iterable[Stretch]) -> tuple[Stretch, ...]:
 
     Stretches of different steps may overlap, where the same days were uploaded at both.
     """
-    given = list(stretches)
-    merged = (
-        Stretch(start, end, step)
-        for step in {each.step for each in given}
-        for start, end in Spans.of(
-            ((each.start, each.end) for each in given if each.step == step), STRETCH_GAP_MINUTES
-        )
-    )
-    return tuple(sorted(merged))
+    by_step = defaultdict(list)
+    for start, end, step in stretches:
+        by_step[step].append((start, end))
+    joined = {step: Spans.of(spans, STRETCH_GAP_MINUTES) for step, spans in by_step.items()}
+    return tuple(sorted(Stretch(*span, step) for step, spans in joined.items() for span in spans))
 
 
 @dataclass(frozen=True)
@@ -101,7 +97,7 @@ class Channel:
     @property
     def is_mains(self) -> bool:
         """Whether it is a total or generation."""
-        return self.kind in MAINS_KINDS
+        return self.kind in TOTAL_KINDS or self.kind is Kind.GENERATION
 
     @property
     def has_power(self) -> bool:

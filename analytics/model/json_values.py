@@ -1,4 +1,4 @@
-"""Frozen dataclasses to plain JSON values and back, checked on the way in."""
+"""Converts dataclasses to JSON values, and validates JSON values as dataclasses."""
 
 from functools import cache
 from typing import Any, TypeVar

@@ -1,4 +1,4 @@
-"""Named arrays to compressed bytes and back, without pickle."""
+"""Packs named arrays as compressed bytes, and unpacks them, without pickle."""
 
 import io
 import math

@@ -37,6 +37,11 @@ def chosen(choices: Mapping[str, T], *known_as: str) -> T | None:
     return next((each for each in found if each is not None), None)
 
 
+def is_among(names: Iterable[str], *known_as: str) -> bool:
+    """Return whether any of the names that something is known as is in `names`, in any case."""
+    return bool(chosen(dict.fromkeys(names, True), *known_as))
+
+
 class Spellings:
     """Maps names that differ only in case, spacing or a last full stop to the first one seen."""
 

@@ -84,8 +84,6 @@ def channel_usage(
         hours.total(mask, step).astype(np.uint8)[None]
         for mask in (known, watts > np.float32(threshold_w), watts < IDLE_WATTS)
     )
-    watt_minutes = hours.total(
-        np.where(known, watts, 0) if has_power else np.zeros_like(watts), step
-    )
-    energy_wh = (watt_minutes / 60).astype(np.float32)[None]
+    counted = np.where(known, watts, 0) if has_power else np.zeros_like(watts)
+    energy_wh = (hours.total(counted, step) / 60).astype(np.float32)[None]
     return Usage((key,), hours.days, known_minutes, on_minutes, idle_minutes, energy_wh)

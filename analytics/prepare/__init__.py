@@ -1,1 +1,1 @@
-"""From readings to a house: thresholds, outages, roles and parts."""
+"""Makes a House from readings, by finding its thresholds, outages, roles and parts."""

@@ -13,8 +13,8 @@ from ..model.house import Appliance, House
 
 _WINDOWS, _WINDOW_MINUTES = 6, 14 * MINUTES_A_DAY
 _MOST_CASES = 2000  # of a part's on minutes, and of its switches, that are looked at
-_LAG = 2  # a switch is spread over two minutes' means
-_TOLERANCE = 0.15  # between two meters of one load
+_LAG = 2  # minutes, as a switch is spread over two minutes' means
+_TOLERANCE = 0.15  # the share by which two meters of one load may differ
 _SUM_TOLERANCE = 0.05  # of the smaller part, so that a sum by chance is rare
 _MARGIN = 0.3  # a difference between two channels that their meters cannot explain
 _SMALLEST_SWITCH_W = 10  # less can be crosstalk between clamps
@@ -37,9 +37,7 @@ def likely_containers(house: House, end: int | None = None) -> dict[str, tuple[s
         return {}
     table = np.stack([_sampled_watts(house, each.key, end) for each in powered])
     found = {each.key: _containers(each, row, table) for row, each in enumerate(powered)}
-    return {
-        key: tuple(powered[row].key for row in rows) for key, rows in found.items() if len(rows)
-    }
+    return {key: tuple(powered[row].key for row in rows) for key, rows in found.items() if rows}
 
 
 def _sampled_watts(house: House, key: str, end: int) -> Watts:
@@ -47,12 +45,11 @@ def _sampled_watts(house: House, key: str, end: int) -> Watts:
         return house.watts(key, house.start, end)
     starts = np.linspace(house.start, end - _WINDOW_MINUTES, _WINDOWS).astype(int).tolist()
     seam = np.full(_LAG, np.nan, np.float32)
-    return np.concatenate(
-        [np.r_[house.watts(key, start, start + _WINDOW_MINUTES), seam] for start in starts]
-    )
+    windows = [np.r_[house.watts(key, start, start + _WINDOW_MINUTES), seam] for start in starts]
+    return np.concatenate(windows)
 
 
-def _containers(part: Appliance, row: int, table: Watts) -> NDArray[np.int64]:
+def _containers(part: Appliance, row: int, table: Watts) -> list[int]:
     """Return the rows of a loads × minutes table that include the part in row `row`."""
     own, on = table[row], part.is_on(table[row])
     working = table[:, _sampled_indices(on)]
@@ -73,7 +70,7 @@ def _containers(part: Appliance, row: int, table: Watts) -> NDArray[np.int64]:
         and (mirrors[other] or _is_sum(working, other, row))
         and _is_more_or_same(table[other], own, part.threshold_w)
     ]
-    return np.array(sorted(rows, key=lambda other: np.nanmean(working[other])), np.int64)
+    return sorted(rows, key=lambda other: np.nanmean(working[other]))
 
 
 def _is_sum(working: Watts, whole: int, part: int) -> bool:

@@ -114,9 +114,8 @@ def _frozen_outages(still: Mask, fine_moves: Mask, shortest: int) -> NDArray[np.
 
 def _count_nearby(events: NDArray[np.int64], spans: NDArray[np.int64]) -> NDArray[np.int64]:
     """Return how many of these ordered minutes lie in or near each span."""
-    return np.searchsorted(events, spans[1] + _NEARBY_MINUTES) - np.searchsorted(
-        events, spans[0] - _NEARBY_MINUTES
-    )
+    first, last = spans[0] - _NEARBY_MINUTES, spans[1] + _NEARBY_MINUTES
+    return np.searchsorted(events, last) - np.searchsorted(events, first)
 
 
 def replace_outages(outages: Spans, start: int, end: int, found: Spans) -> Spans:

@@ -1,4 +1,4 @@
-"""What part each channel plays, read from the usage matrix so an append needs no old minutes."""
+"""Detects each channel's role. It uses only the usage matrix, so an append reads no old minutes."""
 
 from ..model.channels import Channel, Kind
 from ..model.house import Role

@@ -66,9 +66,8 @@ class ReadingBuffer:
         for month, rows in _by_month(readings.times) if readings.values else ():
             times = self._store(readings.times[rows])
             for series, values in readings.values.items():
-                self._pieces[series].setdefault(month, []).append(
-                    (times, self._store(values[rows]))
-                )
+                piece = times, self._store(values[rows])
+                self._pieces[series].setdefault(month, []).append(piece)
 
     def drop_strays(self) -> None:
         """Drop the few readings that are dated far from all the others of their house.

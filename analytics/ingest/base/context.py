@@ -1,7 +1,7 @@
 """The state that the stages of one import or survey share."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from threading import Event, Lock
 from typing import Any
 
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ...errors import InputError
 from ...model.channels import Channel
+from ...model.clock import find_zone
 from . import limits
 from .api import Choices, OpenQuestion, Option, Question, Skipped
 from .series import RawSeries
@@ -41,6 +42,14 @@ class ImportContext:
     questions: dict[str, Question] = field(default_factory=dict)
     stopped: Event = field(default_factory=Event)  # the caller has failed or lost interest
     _lock: Lock = field(default_factory=Lock)
+
+    def __post_init__(self) -> None:
+        """Spell the chosen zones as IANA does, or raise InputError for one that it lacks."""
+        choices = self.choices
+        zones = choices.timezone, choices.source_timezone
+        shown, source = (find_zone(zone) if zone else None for zone in zones)
+        own = find_zone(choices.own_timezone)
+        self.choices = replace(choices, timezone=shown, source_timezone=source, own_timezone=own)
 
     @property
     def local_zone(self) -> str:

@@ -1,7 +1,6 @@
 """Time zones: converting wall-clock times to UTC, and choosing the zone in which to show hours."""
 
-from datetime import UTC, datetime
-from typing import Literal
+from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -12,9 +11,8 @@ from ...model import clock
 from .context import ImportContext
 from .series import MINUTE, Dataset, Times, Values
 
-_QUARTER = 15 * MINUTE  # Clocks only change on a quarter of an hour.
+_QUARTER = clock.QUARTER * MINUTE
 _STEP_BACK = 10 * MINUTE  # A smaller step back in time is rows a little out of order.
-_PASSES: tuple[Literal["earliest", "latest"], ...] = ("earliest", "latest")
 _COMMON_ZONES = (
     "America/New_York America/Chicago America/Denver America/Los_Angeles Europe/London "
     "Europe/Berlin Europe/Athens Australia/Sydney Australia/Adelaide Pacific/Auckland Asia/Kolkata"
@@ -37,7 +35,7 @@ def to_utc(wall: Times, zone: str) -> tuple[Times, Times, NDArray[np.bool_]]:
         .dt.replace_time_zone(zone, ambiguous=which, non_existent="null")
         .cast(pl.Int64)
         - clocks
-        for which in _PASSES
+        for which in ("earliest", "latest")
     )
     early, late = (wall + each.fill_null(0).to_numpy().repeat(lengths) for each in (first, last))
     return early, late, first.is_not_null().to_numpy().repeat(lengths)
@@ -64,11 +62,8 @@ def is_second_pass(times: Times, values: Values, opens_file: bool) -> NDArray[np
 
 def display_zone(dataset: Dataset, context: ImportContext) -> str:
     """Return the zone in which to show hours: as chosen, as the files suggest, or the analyst's."""
-    return (
-        context.choices.timezone
-        or _suggested_zone(dataset, context)
-        or context.choices.own_timezone
-    )
+    choices = context.choices
+    return choices.timezone or _suggested_zone(dataset, context) or choices.own_timezone
 
 
 def zone_assumptions(dataset: Dataset, context: ImportContext) -> list[str]:
@@ -100,11 +95,8 @@ def _zone_with_offsets(offsets: dict[int, int], own: str) -> str | None:
     """A zone whose clocks have these offsets from UTC at these times, all in milliseconds."""
     hours, rest = divmod(next(iter(offsets.values())), 60 * MINUTE)
     fixed = [f"Etc/GMT{-hours:+}"] if not rest and -12 <= hours <= 14 else []
+    wanted = {time / 1000: timedelta(milliseconds=offset) for time, offset in offsets.items()}
     for zone in (own, *_COMMON_ZONES.split(), *fixed, *clock.zone_names().values()):
-        local = (datetime.fromtimestamp(t / 1000, UTC).astimezone(ZoneInfo(zone)) for t in offsets)
-        found = (
-            int(shift.total_seconds() * 1000) if (shift := t.utcoffset()) else 0 for t in local
-        )
-        if all(a == b for a, b in zip(found, offsets.values(), strict=True)):
+        if all(datetime.fromtimestamp(t, ZoneInfo(zone)).utcoffset() == wanted[t] for t in wanted):
             return zone
     return None

@@ -135,9 +135,8 @@ def _unpacked(file: File, stack: ExitStack, depth: int) -> Iterator[File]:
         raise InputError(f"{file.name} is nested in more than {depth} archives, the limit.")
     elif magic.startswith(_GZIP):
         path = file.path.with_suffix("") if suffix == ".gz" else file.path
-        yield from _unpacked(
-            File(path, file.size * _GZIP_RATIO, partial(_gunzip, file)), stack, depth + 1
-        )
+        content = File(path, file.size * _GZIP_RATIO, partial(_gunzip, file))
+        yield from _unpacked(content, stack, depth + 1)
     else:
         with _reporting_damage(file.name):
             archive = stack.enter_context(zipfile.ZipFile(seekable(file, stack)))
@@ -150,9 +149,8 @@ def _unpacked(file: File, stack: ExitStack, depth: int) -> Iterator[File]:
                 raise InputError(f"{file.name} is protected by a password. Zip it without one.")
             if member.file_size and not _is_clutter(inner):
                 opener = partial(_unzip, archive, member)
-                yield from _unpacked(
-                    File(file.path / inner, member.file_size, opener), stack, depth + 1
-                )
+                content = File(file.path / inner, member.file_size, opener)
+                yield from _unpacked(content, stack, depth + 1)
 
 
 def _open(path: Path) -> IO[bytes]:

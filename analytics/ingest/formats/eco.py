@@ -30,14 +30,16 @@ _PATH = re.compile(r"(?:(?:^|/)(\d\d)(?:_plugs[^/]*)?)?/(\d\d)/(\d{4}-\d\d-\d\d)
 _SECONDS_A_DAY = DAY // 1000
 _LINE_BYTES = 40  # more than any one number takes
 
+_Days = dict[int, File]  # one plug's files, by days since 1970
+
 
 def find(files: Sequence[File], context: ImportContext) -> list[Dataset]:
     """Return a dataset for each ECO house among the files, with a reader for each plug."""
-    folders: dict[tuple[int, int], dict[int, File]] = defaultdict(dict)
+    folders: dict[tuple[int, int], _Days] = defaultdict(dict)
     for file in files:
         if (match := _PATH.search(str(file.path))) and (day := _day(match[3])):
             folders[int(match[1] or 0), int(match[2])][day] = file
-    houses: dict[int, dict[int, dict[int, File]]] = defaultdict(dict)
+    houses: dict[int, dict[int, _Days]] = defaultdict(dict)
     for (house, plug), days in folders.items():
         if any(re.match(rb"\s*-?[\d.]+ *[\r\n]", file.head(_LINE_BYTES)) for file in days.values()):
             houses[house][plug] = days
@@ -60,18 +62,14 @@ def _zone(context: ImportContext) -> str:
     return context.choices.source_timezone or ZONE
 
 
-def _house_dataset(
-    number: int, plugs: dict[int, dict[int, File]], context: ImportContext
-) -> Dataset:
+def _house_dataset(number: int, plugs: dict[int, _Days], context: ImportContext) -> Dataset:
     house = f"ECO {number}" if number else "ECO"
     names = dict(enumerate(_PLUGS.get(number, "").split(), 1))
     readers = []
     for plug, days in sorted(plugs.items()):
         name = names.get(plug, f"plug_{plug:02}")
-        series = RawSeries(
-            house, name, unit="W", change_only=False, step_seconds=1,
-            part_of=_PART_OF.get((number, name)),
-        )  # fmt: skip
+        whole = _PART_OF.get((number, name))
+        series = RawSeries(house, name, unit="W", change_only=False, step_seconds=1, part_of=whole)
         readers.append(partial(_read, series, days, context))
     files = [file for days in plugs.values() for file in days.values()]
     size = sum(file.size for file in files)
@@ -79,8 +77,8 @@ def _house_dataset(
     return Dataset("ECO", ZONE, readers, paths, size, house, fallback_names=["ECO"])
 
 
-def _read(series: RawSeries, files: dict[int, File], context: ImportContext) -> Iterator[Readings]:
-    """One plug's mean watts in each minute. `files` are keyed by days since 1970."""
+def _read(series: RawSeries, files: _Days, context: ImportContext) -> Iterator[Readings]:
+    """One plug's mean watts in each minute."""
     from .scanners import minute_sums
 
     days = sorted(files)

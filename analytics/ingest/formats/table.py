@@ -32,14 +32,14 @@ from ..base.series import (
 from ..files.listing import File
 from ..tables import times
 from ..tables.date_order import DAY_OR_MONTH_FIRST, infer_date_order
-from ..tables.opening import open_sheets
+from ..tables.opening import open_tables
 from ..tables.paths import HOUSE_IN_PATH, appliance_in_path
+from ..tables.raw import NoTable
 from ..tables.rows import HouseTable, TableReader
 from ..tables.schema import TableSchema, infer_schema
-from ..tables.sheets import NoTable
 
 _SURVEYED_FILES = 60  # spread over a larger upload, so that a survey stays quick
-_MAX_NOTE_ROWS = 100  # A sheet of notes or totals is shorter than this,
+_MAX_NOTE_ROWS = 100  # A table of notes or totals is shorter than this,
 _MAX_NOTE_TIMES = 4  # and has either some text or fewer times than this.
 _MIN_GAPS = 8  # A file has a step of its own only if its first rows have this many gaps,
 _REGULAR_SHARE = 0.9  # and nearly all are alike.
@@ -66,24 +66,19 @@ def find(files: Sequence[File], context: ImportContext) -> list[Dataset]:
         HouseTable(each, house, step or usual)
         for each, house, step in zip(schemas, _house_names(schemas), steps, strict=True)
     ]
-    first, sheets = schemas[0], [each.sheet for each in schemas]
-    zone = first.time.zone or clock.zone_names().get((first.sheet.timezone or "").lower())
-    return [
-        Dataset(
-            first.format,
-            zone,
-            [partial(_read, tables, order, context)],
-            [sheet.file.name for sheet in sheets],
-            sum(sheet.file.size for sheet in sheets),
-            time_columns=first.time.labels,
-            columns=tuple(first.sheet.header),
-            fallback_names={
-                each.house
-                for each in tables
-                if each.schema.house is None and not HOUSE_IN_PATH.fullmatch(each.house)
-            },
-        )
-    ]
+    first, own_files = schemas[0], [each.raw.file for each in schemas]
+    default_houses = {each.house for each in tables if each.schema.house is None}
+    dataset = Dataset(
+        first.format,
+        first.time.zone or clock.zone_names().get((first.raw.timezone or "").lower()),
+        [partial(_read, tables, order, context)],
+        [file.name for file in own_files],
+        sum(file.size for file in own_files),
+        time_columns=first.time.labels,
+        columns=tuple(first.raw.header),
+        fallback_names={house for house in default_houses if not HOUSE_IN_PATH.fullmatch(house)},
+    )
+    return [dataset]
 
 
 def _find_tables(files: Sequence[File], context: ImportContext) -> list[TableSchema]:
@@ -93,51 +88,52 @@ def _find_tables(files: Sequence[File], context: ImportContext) -> list[TableSch
     tables = [file for file in files if _TABLE.fullmatch(file.path.name)] or list(files)
     for file in sorted(tables, key=lambda file: (file.path.suffix == ".txt", -file.size)):
         try:
-            sheets = open_sheets(file)
+            found = open_tables(file)
         except NoTable as error:
-            errors[file.name], sheets = error, []
-        for sheet in sheets:
+            errors[file.name], found = error, []
+        for raw in found:
             try:
-                schemas.append(infer_schema(sheet, context.choices))
+                schemas.append(infer_schema(raw, context.choices))
             except NoTable as error:
-                errors[sheet.file.name] = error
+                errors[raw.file.name] = error
     if not schemas:
         raise next(iter(errors.values()))
     others = {file.name for file in files} - {file.name for file in tables} | errors.keys()
     if len(schemas) > 1 and (kept := [each for each in schemas if not _is_notes_or_summary(each)]):
-        kept_names = {each.sheet.file.name for each in kept}
-        others |= {each.sheet.file.name for each in schemas} - kept_names
+        kept_names = {each.raw.file.name for each in kept}
+        others |= {each.raw.file.name for each in schemas} - kept_names
         schemas = kept
     if others:
         context.assume(f"Left out (no table of readings): {listed(sorted(others))}.")
-    schemas.sort(key=lambda each: each.sheet.file.path)
+    schemas.sort(key=lambda each: each.raw.file.path)
     # Only a few rows are needed from here on, and there may be thousands of files.
     return [
-        replace(each, sheet=replace(each.sheet, head=each.sheet.head[:, list(each.time.used)]))
+        replace(each, raw=replace(each.raw, head=each.raw.head[:, list(each.time.used)]))
         for each in schemas
     ]
 
 
 def _is_notes_or_summary(table: TableSchema) -> bool:
     """Whether a table is notes or a summary: it has no values, or its times are far apart."""
-    sheet = table.sheet
+    raw = table.raw
     if not table.readable and table.name is None:
         return True
-    cells = times.time_cells(sheet.head, table.time.used)
+    cells = times.time_cells(raw.head, table.time.used)
     either = (times.parse_times(cells, order).times for order in DAY_OR_MONTH_FIRST)
     distinct = max((np.unique(each[each > 0]) for each in either), key=len)
     if len(distinct) > 1 and not (distinct % DAY).any():
         return True
-    is_page = sheet.is_tab or sheet.file.path.suffix.lower() == ".txt"
+    may_hold_notes = raw.is_tab or raw.file.path.suffix.lower() == ".txt"
     is_sparse = len(distinct) < 2 or median_gap(np.diff(distinct)) > HOUR
     has_text = bool(table.unused) or any(each.ignored == TEXT for each in table.values)
-    is_short = sheet.head.height < _MAX_NOTE_ROWS
-    return is_page and is_sparse and is_short and (has_text or len(distinct) < _MAX_NOTE_TIMES)
+    is_short = raw.head.height < _MAX_NOTE_ROWS
+    has_few_times = len(distinct) < _MAX_NOTE_TIMES
+    return may_hold_notes and is_sparse and is_short and (has_text or has_few_times)
 
 
 def _house_names(schemas: Sequence[TableSchema]) -> list[str]:
     """Each table's house: as its path names it if the paths name several, or else the upload."""
-    paths = [each.sheet.file.path for each in schemas]
+    paths = [each.raw.file.path for each in schemas]
     named = [HOUSE_IN_PATH.findall(str(path))[-1:] for path in paths]
     first = {re.sub(r"[\W_]", "", each[0].lower()): each[0] for each in reversed(named) if each}
     if len(first) > 1:
@@ -148,7 +144,7 @@ def _house_names(schemas: Sequence[TableSchema]) -> list[str]:
 
 def _first_times(table: TableSchema, order: times.DateOrder) -> Times:
     """The distinct times in a table's first rows, in order."""
-    cells = times.time_cells(table.sheet.head, range(len(table.time.used)))
+    cells = times.time_cells(table.raw.head, range(len(table.time.used)))
     parsed = times.parse_times(cells, order).times
     return np.unique(parsed[parsed > 0])
 
@@ -163,7 +159,7 @@ def _named_by_file(schemas: list[TableSchema], order: times.DateOrder) -> list[T
     if len({table.readable[0].name for table in schemas}) > 1:
         return schemas
     periods = sorted(
-        (first[0], first[-1], appliance_in_path(table.sheet.file.path))
+        (first[0], first[-1], appliance_in_path(table.raw.file.path))
         for table in schemas
         if len(first := _first_times(table, order))
     )
@@ -188,7 +184,7 @@ def _read(
         for unit in {each.unit for each in table.schema.readable}:
             spellings.keep_apart(each.name for each in table.schema.readable if each.unit == unit)
     for table in tables:
-        file = table.schema.sheet.file
+        file = table.schema.raw.file
         if not table.schema.values:
             raise InputError(f"{file.name} has times, but no column of readings.")
         sample = sample_bytes if context.is_survey and file.size > sample_bytes else None

@@ -1,1 +1,1 @@
-"""Readings at any times to blocks of equal steps."""
+"""Turns readings at any times into monthly blocks of equal steps, and those into channels."""

@@ -1,8 +1,8 @@
-"""Gridded sensors to a Recording: joined, merged, checked and reported on."""
+"""Checks a house's gridded sensors, sums them into channels, and writes the import report."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import reduce
 
 import numpy as np
@@ -27,42 +27,49 @@ _FEW_READINGS, _FAULTY_ONE_IN = 5, 20
 _AUTUMN_READINGS = 60  # The hour that the clocks repeat may bring so many conflicting ones.
 
 
-def check_appliances(
-    house: str, sensors: Sequence[Sensor], ignored: Mapping[str, str], context: ImportContext
-) -> None:
-    """Raise InputError if a house has no usable readings, or only a whole-house meter.
+@dataclass(frozen=True)
+class GriddedHouse:
+    """One house's sensors on the time grid, before they are summed into channels."""
 
-    `ignored` has the reason why each other source was not read.
-    """
+    name: str
+    gridded: list[Gridded]
+    ignored: dict[str, str]  # why each of these sources is not read
+    left_out: list[Sensor]  # by the analyst's choice
+
+    @property
+    def names(self) -> list[str]:
+        """Every name by which `Choices` may refer to one of its series."""
+        sensors = [*(each.sensor for each in self.gridded), *self.left_out]
+        sources = [sensor.series.source for sensor in sensors]
+        return [*(sensor.name for sensor in sensors), *self.ignored, *sources]
+
+
+def check_appliances(house: GriddedHouse, context: ImportContext) -> None:
+    """Raise InputError if a house has no usable readings, or only a whole-house meter."""
+    sensors, subject = [each.sensor for each in house.gridded], f"The house '{house.name}'"
+    if house.left_out and not sensors:
+        raise InputError(f"Every channel of the house '{house.name}' was left out.")
     if not sensors:
-        why = listed([f"{source} ({why})" for source, why in ignored.items()])
-        raise InputError(
-            f"The house '{house}' has no readings of power, energy or on and off. Found: {why}."
-        )
+        why = listed([f"{source} ({why})" for source, why in house.ignored.items()])
+        raise InputError(f"{subject} has no readings of power, energy or on and off. Found: {why}.")
     names = list(dict.fromkeys(sensor.name for sensor in sensors))
     first = sensors[0]
     is_named = first.name != first.series.source or first.name in context.choices.mains
     is_lone_meter = len(names) == 1 and first.series.is_unnamed and not is_named
     if not context.previous and (is_lone_meter or all(sensor.is_mains for sensor in sensors)):
+        hint = " If this is one appliance, put its name in the heading." if is_lone_meter else ""
         raise InputError(
-            f"The house '{house}' has only a whole-house meter ({listed(names)}). Coload needs "
-            "readings for each appliance or circuit, from smart plugs or a circuit monitor."
-            + " If this is one appliance, put its name in the heading."
-            * is_lone_meter
+            f"{subject} has only a whole-house meter ({listed(names)}). Coload needs readings "
+            f"for each appliance or circuit, from smart plugs or a circuit monitor.{hint}"
         )
 
 
-def assemble(
-    house: str,
-    gridded: Sequence[Gridded],
-    ignored: Mapping[str, str],
-    dataset: Dataset,
-    context: ImportContext,
-) -> Recording:
+def assemble(house: GriddedHouse, dataset: Dataset, context: ImportContext) -> Recording:
     """Return a house's Recording, with the sensors of each name made one channel.
 
     It raises InputError if the readings contradict the way in which they were understood.
     """
+    gridded, ignored = house.gridded, house.ignored
     has_labels = bool(context.unused) or not {TEXT, NO_READING}.isdisjoint(ignored.values())
     may_be_mixed = len(dataset.files) > 1 or has_labels
     by_name: dict[str, list[Gridded]] = defaultdict(list)
@@ -73,20 +80,18 @@ def assemble(
         if each.blocks or each.sensor.stored:
             by_name[each.sensor.name].append(each)
     if not by_name:
-        raise InputError(f"The house '{house}' has too few readings to fill one minute.")
+        raise InputError(f"The house '{house.name}' has too few readings to fill one minute.")
     merged = {name: _merged(parts) for name, parts in by_name.items()}
-    described = (_describe(name, by_name[name], merged[name], context) for name in merged)
+    described = (_to_channel(name, by_name[name], merged[name], context) for name in merged)
     channels, reports = zip(*described, strict=True)
     blocks = {(name, at): packed for name in merged for at, packed in merged[name].items()}
 
     files = set(dataset.files)
     skipped = tuple(each for _, each in sorted(context.skipped.items()) if each.file in files)
     repeats = [each.repeated for each in gridded]
-    readings, rows = (
-        sum(each.readings for each in gridded),
-        sum(context.rows.get(f, 0) for f in files),
-    )
-    summary = Report(
+    readings = sum(each.readings for each in gridded)
+    rows = sum(context.rows.get(file, 0) for file in files)
+    report = Report(
         files=len(files),
         rows_read=rows,
         rows_skipped=sum(each.rows for each in skipped),
@@ -95,10 +100,8 @@ def assemble(
         channels=reports,
         assumptions=assumptions(dataset, ignored, context),
     )
-    zone = display_zone(dataset, context)
-    return Recording(
-        house, dataset.format, zone, channels, blocks, summary, dataset.source_id(house)
-    )
+    zone, source_id = display_zone(dataset, context), dataset.source_id(house.name)
+    return Recording(house.name, dataset.format, zone, channels, blocks, report, source_id)
 
 
 def assumptions(
@@ -148,11 +151,8 @@ def _lost_seconds(gridded: Gridded) -> bool:
     """
     is_by_minute = gridded.sensor.unit.endswith("Wh") and gridded.sensor.step == 1
     are_shared = 3 * gridded.repeated > gridded.readings
-    return (
-        is_by_minute
-        and are_shared
-        and gridded.conflicting > max(_FEW_READINGS, gridded.changes / 4)
-    )
+    most_conflicts = max(_FEW_READINGS, gridded.changes / 4)
+    return is_by_minute and are_shared and gridded.conflicting > most_conflicts
 
 
 def _merged(parts: Sequence[Gridded]) -> Months:
@@ -180,7 +180,7 @@ def _merged(parts: Sequence[Gridded]) -> Months:
     return months
 
 
-def _describe(
+def _to_channel(
     name: str, parts: Sequence[Gridded], months: Months, context: ImportContext
 ) -> tuple[Channel, ChannelReport]:
     """Return the channel that these sensors make, and its report. `months` has them merged."""
@@ -214,9 +214,8 @@ def _coverage_and_stretches(
         blocks = {month: Block.unpack(packed) for month, packed in months.items()}
         steps = {step for part in parts for step in (part.sensor.step, *part.steps)}
         covered, stretches = coverage(blocks), mixed_stretches(blocks, steps, sensor.step)
-    if all(
-        each.step < sensor.step for each in stretches
-    ):  # The channel is no finer than this sensor.
+    # The channel is no finer than its main sensor.
+    if all(each.step < sensor.step for each in stretches):
         spans = covered.spans or [_last_minute(sensor.stored)]
         stretches = merge_stretches([*stretches, *(Stretch(*span, sensor.step) for span in spans)])
     return covered, stretches
@@ -266,6 +265,6 @@ def _as_read(name: str, gridded: Gridded) -> Channel:
 
 
 def _last_minute(stored: Channel | None) -> tuple[int, int]:
-    """An append that fills no minute still passes on its tail, at the channel's present end."""
+    """Return the stored channel's last minute, the span of an append that adds only a tail."""
     assert stored
     return stored.end - 1, stored.end

@@ -1,10 +1,11 @@
-"""A running total of energy to the load between its readings, past resets and false values."""
+"""Derives power from a running total of energy, allowing for resets and false readings."""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ...model.arrays import Mask
 from ..base import limits
 from ..base.series import HOUR, MINUTE, SECOND, Times, Values
 from ..inference.sensors import Sensor
@@ -60,11 +61,7 @@ def counter_load(times: Times, raw: Values, carried: int, sensor: Sensor) -> Cou
 
 
 def _tail_start(
-    edges: Times,
-    rows: NDArray[np.intp],
-    settled: int,
-    unavailable: NDArray[np.bool_],
-    sensor: Sensor,
+    edges: Times, rows: NDArray[np.intp], settled: int, unavailable: Mask, sensor: Sensor
 ) -> int:
     """Return the first reading that the next call needs. `rows` are the true ones, at `edges`."""
     # The last minute may be only part known, and the last fall may yet prove to be a fault.
@@ -76,9 +73,7 @@ def _tail_start(
     return int(start)
 
 
-def _with_bursts(
-    edges: Times, watts: Values, rises: Values, watched: NDArray[np.bool_]
-) -> tuple[Times, Values]:
+def _with_bursts(edges: Times, watts: Values, rises: Values, watched: Mask) -> tuple[Times, Values]:
     """Return the edges and watts with each rise after a silence moved to just before its row.
 
     A change-only total that was `watched`, and not unavailable, stood still through its silence.
@@ -91,8 +86,8 @@ def _with_bursts(
 
 
 def _classify_falls(
-    times: Times, totals: Values, unavailable: NDArray[np.bool_], sensor: Sensor
-) -> tuple[NDArray[np.bool_], NDArray[np.bool_], int]:
+    times: Times, totals: Values, unavailable: Mask, sensor: Sensor
+) -> tuple[Mask, Mask, int]:
     """Judge each fall of a total as a spike, a wobble, a false zero or a reset.
 
     Return whether each reading is true, whether it starts again from zero, and the number of

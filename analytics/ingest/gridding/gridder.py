@@ -1,4 +1,4 @@
-"""One sensor's readings to blocks: samples, intervals, change-only logs and counters.
+"""Puts one sensor's readings on the time grid: samples, intervals, a change log or a counter.
 
 A month is gridded just as an append is, from its own readings and the tail of those before it,
 and laid over what is there. So where a record is cut makes no difference.
@@ -89,8 +89,9 @@ class _Gridder:
             return
         sensor = self.sensor
         values = self._plausible(values)
-        is_unknown_told = sensor.change_only and not sensor.series.has_blanks
-        if not is_unknown_told and (unknown := np.isnan(values)).any():
+        # In a change log, a row without a value ends the value that was held.
+        keeps_unknown = sensor.change_only and not sensor.series.has_blanks
+        if not keeps_unknown and (unknown := np.isnan(values)).any():
             times, values = times[~unknown], values[~unknown]
         if not len(times):
             return
@@ -100,11 +101,8 @@ class _Gridder:
             earlier = self.times < times[0]
             if not (sensor.change_only or earlier.all()):
                 earlier[:] = False
-            self._hold(
-                np.concatenate([self.times[earlier], times]),
-                np.concatenate([self.values[earlier], values]),
-                int(earlier.sum()),
-            )
+            times = np.concatenate([self.times[earlier], times])
+            self._hold(times, np.concatenate([self.values[earlier], values]), int(earlier.sum()))
         else:
             self._sample(times - round(sensor.row_seconds * SECOND) * sensor.time_is_end, values)
 
@@ -138,16 +136,15 @@ class _Gridder:
         sensor = self.sensor
         if sensor.unit == "state":
             return np.where(raw >= 0, raw > 0, np.nan)
-        values = (
-            raw if sensor.scale == 1 and not sensor.is_counter else raw * np.float64(sensor.scale)
-        )
+        is_scaled = sensor.scale != 1 or sensor.is_counter
+        values = raw * np.float64(sensor.scale) if is_scaled else raw
         most = _MOST_WATT_HOURS if sensor.is_counter else limits.WATTS
-        is_plain = np.fmin.reduce(values) >= 0 and np.fmax.reduce(values) <= most
-        if not sensor.is_mains and not (is_plain and self.result.sign == 1):
-            self._find_sign(values if is_plain else values[~np.isin(raw, _MISSING)])
+        is_in_range = np.fmin.reduce(values) >= 0 and np.fmax.reduce(values) <= most
+        if not sensor.is_mains and not (is_in_range and self.result.sign == 1):
+            self._find_sign(values if is_in_range else values[~np.isin(raw, _MISSING)])
         if is_reversed := self.result.sign == -1:
             values = -values
-        elif is_plain:
+        elif is_in_range:
             return values
         is_signed = sensor.is_mains or is_reversed
         wrong = (values > most) | (values < (-most if sensor.is_mains else -_NOISE_WATTS))
@@ -161,10 +158,9 @@ class _Gridder:
         down, up = np.count_nonzero(watts < -_LOAD_WATTS), np.count_nonzero(watts > _LOAD_WATTS)
         if self.result.sign and (self.sensor.is_counter or max(down, up) < _REFIT_READINGS):
             return
-        if up > _SIGN_ODDS * down or (
-            down > _SIGN_ODDS * up and (down > 1 or self.sensor.change_only)
-        ):
-            self.result.sign = 1 if up > down else -1
+        is_reversed = down > _SIGN_ODDS * up and (down > 1 or self.sensor.change_only)
+        if is_reversed or up > _SIGN_ODDS * down:
+            self.result.sign = -1 if is_reversed else 1
 
     def _distinct(self, times: Times, values: Values) -> tuple[Times, Values]:
         """One value for each time: the mean of its readings, or in a log of changes the last."""
@@ -215,9 +211,8 @@ class _Gridder:
         else:
             self._spread(times, values[:-1])
             new = slice(max(carried - 1, 0), None)
-            self.result.watt_hours += (
-                float(np.nansum(values[new][:-1] * np.diff(times[new]))) / HOUR
-            )
+            energy = np.nansum(values[new][:-1] * np.diff(times[new]))
+            self.result.watt_hours += float(energy) / HOUR
             self._keep_tail(times, values, int(times[-1]))
 
     def _keep_tail(self, times: Times, values: Values, now: int) -> None:

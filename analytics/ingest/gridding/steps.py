@@ -1,4 +1,4 @@
-"""Where a record goes on at another step, as when a logger is set from 30 minutes to 1."""
+"""Finds where the time between rows changes, as when a logger is set from 30 minutes to 1."""
 
 from collections.abc import Iterator
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from ...errors import InputError
 from ...model.channels import Channel
-from ...model.spelling import chosen, matched
+from ...model.spelling import chosen, is_among, matched
 from ..base import limits, names
 from ..base.api import Choices, Unit
 from ..base.buffer import ReadingBuffer
@@ -74,10 +74,8 @@ class Sensor:
 def is_included(sensor: Sensor, choices: Choices) -> bool:
     """Return whether `choices.only` and `choices.leave_out` let a sensor be imported."""
     known_as = sensor.series.source, sensor.name
-    if chosen(dict.fromkeys(choices.leave_out, True), *known_as):
-        return False
-    wanted = chosen(dict.fromkeys(choices.only, True), *known_as)
-    return bool(wanted or sensor.is_mains or not choices.only)
+    is_wanted = not choices.only or sensor.is_mains or is_among(choices.only, *known_as)
+    return is_wanted and not is_among(choices.leave_out, *known_as)
 
 
 def infer_sensors(
@@ -135,16 +133,15 @@ def _samples(
     """A sample of each series, under its new name and with the stored channel that it continues."""
     renamed = {each: chosen(context.choices.names, each.source) or "" for each in all_series}
     called = {each: name.strip() or each.source for each, name in renamed.items()}
-    channels = matched(
-        dict.fromkeys(called.values()), {each.name: each for each in context.previous}
-    )
+    previous = {each.name: each for each in context.previous}
+    channels = matched(dict.fromkeys(called.values()), previous)
     for series, name in called.items():
         stored = _stored_source(channels.get(name), series.source)
         yield SeriesSample(series, name, stored, *buffer.sample(series, _SAMPLE_READINGS))
 
 
 def _summed_sources(channel: Channel) -> list[Channel]:
-    """The channel, or each of the sources that it is the sum of."""
+    """Return the channel, or each of the sources that it is the sum of."""
     summed = [replace(each, start=channel.start, end=channel.end) for each in channel.sources]
     return summed or [channel]
 
@@ -158,9 +155,8 @@ def _stored_source(channel: Channel | None, source: str) -> Channel | None:
 
 def _why_ignored(sample: SeriesSample, choices: Choices) -> str | None:
     if not len(sample.values):
-        return (
-            None if sample.stored and sample.stored.tail else sample.series.ignored or "no readings"
-        )
+        has_tail = sample.stored and sample.stored.tail
+        return None if has_tail else sample.series.ignored or "no readings"
     if chosen(choices.units, sample.series.source, sample.name):
         return None
     return sample.series.ignored or (names.NO_READING if is_identifier(sample) else None)
@@ -170,22 +166,16 @@ def _sensor(
     sample: SeriesSample, unit: Unit, seconds: float, is_log: bool, context: ImportContext
 ) -> Sensor:
     series, stored, choices = sample.series, sample.stored, context.choices
-    is_mains = chosen(choices.mains, series.source, sample.name)
+    chosen_mains = chosen(choices.mains, series.source, sample.name)
     change_only = _is_change_only(sample, unit, is_log, context)
     time_is_end = choices.time_is_end
     if time_is_end is None:
         time_is_end = series.time_is_end or bool(stored and stored.time_is_end)
     is_unit_known = series.unit or (stored and stored.unit)
+    is_mains = series.is_mains if chosen_mains is None else chosen_mains
+    is_open = change_only and unit == "W" and not is_unit_known and not sample.values.any()
     sensor = Sensor(
-        series,
-        sample.name,
-        unit,
-        seconds,
-        change_only,
-        series.is_mains if is_mains is None else is_mains,
-        stored,
-        time_is_end,
-        is_unit_open=change_only and unit == "W" and not is_unit_known and not sample.values.any(),
+        series, sample.name, unit, seconds, change_only, is_mains, stored, time_is_end, is_open
     )
     if sensor.step > 1 and unit != "state" and not sensor.is_counter:
         edge = "ends" if time_is_end else "starts"
@@ -219,9 +209,7 @@ def _without_redundant(
     known = [(rank(sensor.unit, sensor.series.source), sensor.series.source) for sensor in sensors]
     earlier = (each for channel in context.previous for each in _summed_sources(channel))
     known += [(rank(each.unit, each.name), each.name) for each in earlier]
-    best = {
-        appliance(source): (best_rank, source) for best_rank, source in sorted(known, reverse=True)
-    }
+    best = {appliance(source): (place, source) for place, source in sorted(known, reverse=True)}
     kept, choices = [], context.choices
     for sensor in sensors:
         source = sensor.series.source
@@ -240,11 +228,8 @@ def _without_coarse(
     """Drops sensors that are coarser than hourly, and refuses a house that has no others."""
     if context.is_sample:  # Rows in no order look far apart until all of them have been read.
         return sensors
-    coarse = [
-        each
-        for each in sensors
-        if each.row_seconds > limits.STEP_SECONDS * _STEP_SLACK and not each.change_only
-    ]
+    longest = limits.STEP_SECONDS * _STEP_SLACK
+    coarse = [each for each in sensors if each.row_seconds > longest and not each.change_only]
     if coarse and len(coarse) == len(sensors):
         raise _too_coarse(coarse[0].row_seconds)
     ignored |= {each.series.source: "coarser than hourly" for each in coarse}

@@ -39,9 +39,7 @@ def infer_units(
     guesses = iter(guess(unknown, context) if unknown else ())
     units = [unit or next(guesses) for unit in known]
 
-    energy = {
-        i: samples[i] for i, unit in enumerate(units) if unit.endswith("Wh") and not chosen[i]
-    }
+    energy = {i: s for i, s in enumerate(samples) if units[i].endswith("Wh") and not chosen[i]}
     for i in _find_counters(energy, context):
         units[i] = cast(Unit, f"{units[i]} counter")
     return units
@@ -97,27 +95,22 @@ def _shared_unit(samples: Sequence[SeriesSample], context: ImportContext) -> Uni
         return "state"
     if 2 * sum(rises_steadily(each) or each.is_named_energy for each in samples) > len(samples):
         text = f"The file gives no unit for what looks like energy: {which}."
-        return cast(
-            Unit, context.ask("unit", text, {"kWh": "kWh", "Wh": "Wh", "W": "W", "kW": "kW"})
-        )
+        return context.ask("unit", text, {"kWh": "kWh", "Wh": "Wh", "W": "W", "kW": "kW"})
     is_high = _VALUES_PER_SPIKE * (values >= _SURELY_WATTS).sum() > np.count_nonzero(values)
     if is_high or (is_whole and (earlier == {"W"} or not 0 < peak <= _MAX_WHOLE_KW)):
         context.assume(f"The file gives no unit, and the values look like watts: {which}.")
         return "W"
     text = f"The file gives no unit for {which}, and values up to {peak:g} could be in any."
     options = {"kW": "kW", "kWh": "kWh per row", "W": "W", "Wh": "Wh per row"}
-    return cast(Unit, context.ask("unit", text, options))
+    return context.ask("unit", text, options)
 
 
 def _unit_among_watts(sample: SeriesSample, has_watts: bool, context: ImportContext) -> Unit:
-    is_energy = sample.is_named_energy and (
-        sample.peak < 1
-        or not is_rounded(sample.values, 2)
-        or is_counter(sample, context.local_zone)
-    )
-    if is_energy or (
-        rises_steadily(sample) and (np.diff(sample.values) < 0).mean() < _MAX_FALL_SHARE
-    ):
+    if sample.is_named_energy:
+        is_fine = sample.peak < 1 or not is_rounded(sample.values, 2)
+        if is_fine or is_counter(sample, context.local_zone):
+            return _energy_unit(sample, context)
+    if rises_steadily(sample) and (np.diff(sample.values) < 0).mean() < _MAX_FALL_SHARE:
         return _energy_unit(sample, context)
     if names.suggests_state(sample.series.source) and sample.is_binary:
         return "state"
@@ -131,10 +124,8 @@ def _guess_in_change_log(samples: Sequence[SeriesSample], context: ImportContext
     """Each series in a change log has its own unit. One question covers the unclear ones."""
     units = [_unit_in_change_log(each, context) for each in samples]
     for unit, word in {"W": "watts", "kW": "kilowatts", "state": "off and on"}.items():
-        if alike := [each.name for each, own in zip(samples, units, strict=True) if own == unit]:
-            context.assume(
-                f"The file gives no unit, and these are read as {word}: {listed(alike)}."
-            )
+        if alike := listed([s.name for s, own in zip(samples, units, strict=True) if own == unit]):
+            context.assume(f"The file gives no unit, and these are read as {word}: {alike}.")
     unclear = [each for each, unit in zip(samples, units, strict=True) if not unit]
     if not unclear:
         return cast(list[Unit], units)

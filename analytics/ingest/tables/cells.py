@@ -97,10 +97,8 @@ def parse_cells(column: pl.Series, decimal_comma: bool) -> ParsedCells:
     parsed = np.array([parse_cell(each, decimal_comma) for each in distinct])
     which = cells.cast(pl.Enum(distinct)).to_physical().to_numpy()
     values, kinds = numbers.to_numpy(writable=True), np.zeros(len(text), np.int8)
-    values[is_unparsed.to_numpy()], kinds[is_unparsed.to_numpy()] = (
-        parsed[which, 0],
-        parsed[which, 1],
-    )
+    rows = is_unparsed.to_numpy()
+    values[rows], kinds[rows] = parsed[which, 0], parsed[which, 1]
     return ParsedCells(values, kinds)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from datetime import date
 
 import polars as pl
@@ -21,7 +22,7 @@ _UNCLEAR = r"^\s*(?:[A-Za-z]{3,9},? |\d\d?:[\d:]+,? )?(\d\d?[-/.]\d\d?[-/.](?:\d
 def infer_date_order(schemas: Sequence[TableSchema], context: ImportContext) -> DateOrder:
     """Return one order for all of an upload's tables, reading no further than it takes to tell.
 
-    The `head` of each sheet must start with its date column. Raises OpenQuestion if nothing tells.
+    The `head` of each table must start with its date column. Raises OpenQuestion if nothing tells.
     """
     if context.choices.day_first is not None:
         return "dmy" if context.choices.day_first else "mdy"
@@ -29,12 +30,12 @@ def infer_date_order(schemas: Sequence[TableSchema], context: ImportContext) -> 
     def dates_in(column: pl.Series) -> set[str]:
         return set(column.cast(pl.String).str.extract(_UNCLEAR).drop_nulls().unique())
 
-    unclear = [each for each in schemas if dates_in(each.sheet.head[:, 0])]
-    dates = {day for each in unclear for day in dates_in(each.sheet.head[:, 0])}
+    unclear = [each for each in schemas if dates_in(each.raw.head[:, 0])]
+    dates = {day for each in unclear for day in dates_in(each.raw.head[:, 0])}
     if not dates:
         return "dmy"
     blocks = (
-        rows.frame[:, each.time.used[0]] for each in unclear for rows in each.sheet.blocks((), None)
+        rows.frame[:, each.time.used[0]] for each in unclear for rows in each.raw.blocks((), None)
     )
     while len(_best_orders(dates)) > 1 or len(dates) < _MIN_DATES:
         if (column := next(blocks, None)) is None:
@@ -62,11 +63,8 @@ def _likely_order(dates: set[str], schema: TableSchema, context: ImportContext) 
     if schema.vendor.month_first:
         return "mdy"
     text = f"Dates such as {column[0]} could have the day or the month first."
-    return (
-        "dmy"
-        if context.ask("day_first", text, {True: "day first", False: "month first"})
-        else "mdy"
-    )
+    is_day_first = context.ask("day_first", text, {True: "day first", False: "month first"})
+    return "dmy" if is_day_first else "mdy"
 
 
 def _best_orders(dates: Collection[str]) -> list[DateOrder]:
@@ -85,8 +83,6 @@ def _valid_days(numbers: list[list[int]], order: str) -> set[int]:
     days = set()
     for each in numbers:
         year, month, day = (each[order.index(part)] for part in "ymd")
-        try:
+        with suppress(ValueError):
             days.add(date(year + 2000 * (year < 100), month, day).toordinal())
-        except ValueError:
-            continue
     return days

@@ -50,12 +50,8 @@ def _unwrapped(lines: list[str]) -> list[str]:
     end = next((i for i in range(start, len(lines)) if quotes[i] % 2 == 0), start)
     if any(re.match(r'"?\d+[-/.:]\d+[-/.:]|\d{9}', line) for line in lines[: end + 1]):
         return lines
-    return [
-        *lines[:start],
-        *[""] * (end - start),
-        " ".join(lines[start : end + 1]),
-        *lines[end + 1 :],
-    ]
+    header = " ".join(lines[start : end + 1])
+    return [*lines[:start], *[""] * (end - start), header, *lines[end + 1 :]]
 
 
 def _split(lines: list[str], separator: str) -> list[Row]:
@@ -68,9 +64,8 @@ def _time_positions(row: Row) -> list[int]:
     every = range(len(row))
     ends = {*every[:_LEADING_CELLS], *every[-_TRAILING_CELLS:]}
     places = [i for i in sorted(ends) if len(row[i]) >= len("2024")]
-    return [i for i in places if _is_time(row[i]) or (not i and times.is_serial_date(row[0]))] or [
-        i for i in places if _is_year(row, i)
-    ]
+    found = [i for i in places if _is_time(row[i]) or (not i and times.is_serial_date(row[0]))]
+    return found or [i for i in places if _is_year(row, i)]
 
 
 @lru_cache(maxsize=4096)
@@ -121,10 +116,7 @@ def _find_header(rows: list[Row], timed: list[int]) -> tuple[Row, int]:
         return rows[best], best + 1
     pairs = zip_longest(rows[best], rows[best + 1], fillvalue="")
     units = ((name or below, names.split_unit(below)[1]) for name, below in pairs)
-    header = [
-        f"{name} ({unit})" if unit and not names.split_unit(name)[1] else name
-        for name, unit in units
-    ]
+    header = [f"{name} ({u})" if u and not names.split_unit(name)[1] else name for name, u in units]
     return header, best + 2
 
 
@@ -132,9 +124,8 @@ def _is_units(rows: list[Row], i: int) -> bool:
     """Whether a row gives the units of the headings just above it."""
     cells = [names.split_unit(cell) for cell in rows[i][1:] if cell]
     units = sum(bool(unit) and not names.subject(name) for name, unit in cells)
-    has_names = (
-        i > 0 and _filled(rows[i - 1][1:]) >= len(cells) and not _time_positions(rows[i - 1])
-    )
+    above = rows[i - 1]
+    has_names = i > 0 and _filled(above[1:]) >= len(cells) and not _time_positions(above)
     return has_names and 2 * units > len(cells) and (units > 1 or not cells[0][0])
 
 

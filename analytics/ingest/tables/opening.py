@@ -7,32 +7,32 @@ from dataclasses import replace
 from functools import partial
 
 from ..files.listing import File
-from .parquet import parquet_sheet
-from .sheets import NoTable, Sheet
-from .text import text_sheet
+from .parquet import parquet_table
+from .raw import NoTable, RawTable
+from .text import text_table
 from .workbooks import workbook_tabs
 
 _GREEND = re.compile(rb"timestamp,[0-9A-F]{16}[,\r\n]")
 
 
-def open_sheets(file: File) -> list[Sheet]:
+def open_tables(file: File) -> list[RawTable]:
     """Return the tables in a text, Excel or Parquet file, or raise NoTable if there are none."""
     file.refuse_unsupported()
     magic = file.head(32)
     if magic.startswith(b"PAR1"):
-        return [parquet_sheet(file)]
+        return [parquet_table(file)]
     is_workbook = magic.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
     if not is_workbook and not _GREEND.match(magic):
-        return [text_sheet(file)]
-    sheets, errors = [], [NoTable(f"{file.name} is empty.")]
+        return [text_table(file)]
+    tables, errors = [], [NoTable(f"{file.name} is empty.")]
     for each in workbook_tabs(file) if is_workbook else _greend_tables(file):
         try:
-            sheets.append(replace(text_sheet(each), is_tab=is_workbook))
+            tables.append(replace(text_table(each), is_tab=is_workbook))
         except NoTable as error:
             errors.append(error)
-    if not sheets:
+    if not tables:
         raise errors[-1]
-    return sheets
+    return tables
 
 
 def _greend_tables(file: File) -> list[File]:

@@ -12,15 +12,16 @@ import polars as pl
 from ...errors import InputError
 from ..base import limits
 from ..files.listing import File, seekable
-from .sheets import HEAD_ROWS, NO_LINES, NoTable, RowBlock, Sheet, reporting_damage
+from .raw import HEAD_ROWS, NO_LINES, NoTable, RawTable, RowBlock, reporting_damage
 
 _BLOCK_CELLS = 4_000_000
+_OFFSET = re.compile(r"[+-]\d\d:\d\d")
 
 # pandas writes zones such as +05:30, at which polars would panic.
 os.environ["POLARS_IGNORE_TIMEZONE_PARSE_ERROR"] = "1"
 
 
-def parquet_sheet(file: File) -> Sheet:
+def parquet_table(file: File) -> RawTable:
     """Return the table in a Parquet file, without its nested columns, or raise NoTable if empty."""
     with _scanned(file) as (header, table):
         height = table.select(pl.len()).collect().item()
@@ -31,7 +32,7 @@ def parquet_sheet(file: File) -> Sheet:
     if height * len(header) > limits.UNPACKED_BYTES // 8:
         raise InputError(f"Unpacked, {file.name} is over the limit on size.")
     zones = (kind.time_zone for kind in head.dtypes if isinstance(kind, pl.Datetime))
-    return Sheet(file, header, texts, ",", partial(_blocks, file, height), next(zones, None))
+    return RawTable(file, header, texts, ",", partial(_blocks, file, height), next(zones, None))
 
 
 def _blocks(file: File, height: int, _: Collection[int], sample: int | None) -> Iterator[RowBlock]:
@@ -61,9 +62,7 @@ def _scanned(file: File) -> Iterator[tuple[list[str], pl.LazyFrame]]:
 def _castable_to_text(column: pl.Expr, kind: pl.DataType) -> pl.Expr:
     if kind == pl.Duration:  # pandas has no other type for a time of day
         return column.dt.total_nanoseconds().cast(pl.Time, strict=False)
-    if isinstance(kind, pl.Datetime) and re.fullmatch(
-        r"[+-]\d\d:\d\d", zone := kind.time_zone or ""
-    ):
+    if isinstance(kind, pl.Datetime) and _OFFSET.fullmatch(zone := kind.time_zone or ""):
         utc = column.cast(pl.Int64).cast(pl.Datetime(kind.time_unit))
         return utc.dt.offset_by(f"{zone[:3]}h{zone[4:]}m".lstrip("+")).dt.to_string() + zone
     return column.cast(pl.String, strict=False) if kind == pl.Binary else column

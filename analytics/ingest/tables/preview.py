@@ -8,7 +8,7 @@ from ...errors import InputError
 from ...model.spelling import listed
 from ..base import names
 from . import cells
-from .sheets import Sheet
+from .raw import RawTable
 
 _TESTED_CELLS = 20  # in a column: enough for a majority, and tests by pattern are slow
 _MAX_DISTINCT_TIMES = 0.7  # of a long table's rows: two appliances give half, if none is missing
@@ -17,12 +17,12 @@ _MAX_DISTINCT_TIMES = 0.7  # of a long table's rows: two appliances give half, i
 class TablePreview:
     """For each column by position: its label, its heading's words and its first filled cells."""
 
-    def __init__(self, sheet: Sheet) -> None:
-        self.sheet = sheet
-        self.positions = range(len(sheet.header))
-        self.labels = [each or f"column {col + 1}" for col, each in enumerate(sheet.header)]
-        self.words = [" ".join(names.words(each)) for each in sheet.header]
-        self.cells = [list(filter(None, column.to_list())) for column in sheet.head]
+    def __init__(self, raw: RawTable) -> None:
+        self.raw = raw
+        self.positions = range(len(raw.header))
+        self.labels = [each or f"column {col + 1}" for col, each in enumerate(raw.header)]
+        self.words = [" ".join(names.words(each)) for each in raw.header]
+        self.cells = [list(filter(None, column.to_list())) for column in raw.head]
         self._tested = [Counter(each[:: len(each) // _TESTED_CELLS + 1]) for each in self.cells]
 
     def find(self, heading: str) -> int:
@@ -31,7 +31,7 @@ class TablePreview:
             if label.casefold() == heading.strip().casefold():
                 return col
         raise InputError(
-            f"{self.sheet.file.name} has no column '{heading}', only {listed(self.labels, 20)}."
+            f"{self.raw.file.name} has no column '{heading}', only {listed(self.labels, 20)}."
         )
 
     def find_matching(self, pattern: str) -> tuple[int, ...]:
@@ -53,7 +53,7 @@ class TablePreview:
 
         `time` has the positions of the time columns.
         """
-        head = self.sheet.head
+        head = self.raw.head
         times, values = head[:, list(time)].n_unique(), len(set(self.cells[col]))
         is_key = head[:, sorted({*time, col})].n_unique() == head.height
         is_dense = times * values < 2 * head.height  # Most values appear at most times.

@@ -5,21 +5,18 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from ...errors import InputError
+from ...model.arrays import Mask
 from ...model.spelling import chosen
 from ..base.context import ImportContext
 from ..base.series import DAY, HOUR, MINUTE, RawSeries, Readings, Times, Values
 from ..base.zones import is_second_pass, to_utc
+from .raw import RowBlock
 from .schema import TableSchema
-from .sheets import RowBlock
 from .times import DateOrder, parse_times, time_cells
 
-Mask = NDArray[np.bool_]
-_CHANGES_APART = (
-    100 * DAY
-)  # Repeated hours are about a year apart, so this puts each in its own bin.
+_CHANGES_APART = 100 * DAY  # Repeated hours are about a year apart, so each falls in its own bin.
 _TESTED_TIMES = 5_000  # of a block, which are enough to meet every hour of the day
 
 
@@ -27,12 +24,8 @@ class RowTimes:
     """Converts one table's times a block at a time, and holds back rows in a repeated hour."""
 
     def __init__(self, schema: TableSchema, order: DateOrder, context: ImportContext) -> None:
-        self.schema, self.order, self.context, self.file = (
-            schema,
-            order,
-            context,
-            schema.sheet.file.name,
-        )
+        self.schema, self.order, self.context = schema, order, context
+        self.file = schema.raw.file.name
         self.zone = context.choices.source_timezone or schema.time.zone or context.local_zone
         # Rows in the hour that the clocks repeat wait here until their order is known.
         self.repeated: dict[RawSeries, list[tuple[Times, Times, Values]]] = defaultdict(list)
@@ -90,10 +83,9 @@ class RowTimes:
             autumns = (early - early.min() + DAY) // _CHANGES_APART
             for hour in (autumns == each for each in np.unique(autumns)):
                 # A file that opens in this hour, and shows it once, goes on from its second pass.
-                opens = early[hour].min() < self.earliest < late[hour].max() + DAY
-                opens |= bool(
-                    stored and early[hour].min() < (stored.end - 1) * MINUTE < late[hour].min()
-                )
+                start = early[hour].min()
+                opens = start < self.earliest < late[hour].max() + DAY
+                opens |= bool(stored and start < (stored.end - 1) * MINUTE < late[hour].min())
                 is_late = is_second_pass(early[hour], values[hour], opens)
                 yield Readings(np.where(is_late, late[hour], early[hour]), {series: values[hour]})
 
@@ -103,7 +95,7 @@ class RowTimes:
         if len(bad):
             col = self.schema.time.used[0]
             untimed = rows.frame.filter(~is_timed).cast(pl.String).fill_null("")
-            is_heading = untimed[:, col] == self.schema.sheet.header[col]
+            is_heading = untimed[:, col] == self.schema.raw.header[col]
             is_blank = untimed.select(pl.all_horizontal(pl.all().str.strip_chars() == ""))[:, 0]
             self._check_headings(untimed.filter(is_heading & ~is_blank))
             bad = bad[~(is_blank | is_heading).to_numpy()]
@@ -124,7 +116,7 @@ class RowTimes:
     def _check_headings(self, again: pl.DataFrame) -> None:
         """Refuses headings further down that differ from those at the top."""
         for row in again.unique().rows():
-            if [each.strip() for each in row] != self.schema.sheet.header:
+            if [each.strip() for each in row] != self.schema.raw.header:
                 raise InputError(
                     f"{self.file} has other headings further down. Save each table as its own file."
                 )

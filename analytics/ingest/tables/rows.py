@@ -12,16 +12,18 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from ...model.arrays import Mask
 from ...model.spelling import Spellings, chosen
 from ..base import names
 from ..base.api import Unit
 from ..base.context import ImportContext
 from ..base.series import RawSeries, Readings, Times
-from . import cells, times
+from . import cells
 from .paths import appliance_in_path
+from .raw import RowBlock
 from .row_times import RowTimes
 from .schema import TableSchema, ValueColumn
-from .sheets import RowBlock
+from .times import DateOrder
 
 _DECIMAL_MARK_CELLS = 20_000  # of a block, which are plenty to find one that is unambiguous
 
@@ -50,16 +52,12 @@ class TableReader:
     """Reads one table. `spellings` is shared by an upload's tables, so that their names agree."""
 
     def __init__(
-        self,
-        table: HouseTable,
-        order: times.DateOrder,
-        spellings: Spellings,
-        context: ImportContext,
+        self, table: HouseTable, order: DateOrder, spellings: Spellings, context: ImportContext
     ) -> None:
         schema = table.schema
         self.schema, self.house, self.step = table
         self.spellings, self.context = spellings, context
-        self.file = schema.sheet.file.name
+        self.file = schema.raw.file.name
         self.times = RowTimes(schema, order, context)
         self.decimal_comma = context.choices.decimal_comma
         self.units: dict[RawSeries, Unit | None] = {}  # kept the same from block to block
@@ -69,9 +67,9 @@ class TableReader:
         schema = self.schema
         self.context.unused |= dict.fromkeys(schema.unused)
         # Where a point may separate thousands, polars must not read it as a decimal point.
-        may_group = self.decimal_comma or schema.sheet.separator == ";"
+        may_group = self.decimal_comma or schema.raw.separator == ";"
         numeric = [] if may_group else [each.col for each in schema.values if each.is_numeric]
-        for rows in _prefetched(schema.sheet.blocks(numeric, sample)):
+        for rows in _prefetched(schema.raw.blocks(numeric, sample)):
             self.context.skip(self.file, "too few or too many cells", rows.ragged)
             self.context.count_rows(self.file, len(rows.ragged), rows.size)
             if rows.frame.height:
@@ -118,7 +116,7 @@ class TableReader:
         marked = pl.concat([each.filter(each.str.contains_any([".", ","])) for each in texts])
         stride = len(marked) // _DECIMAL_MARK_CELLS + 1
         mark, unclear = cells.decimal_marks(marked.gather_every(stride))
-        separator = self.schema.sheet.separator
+        separator = self.schema.raw.separator
         if mark:
             self.decimal_comma = mark == ","
         elif unclear and separator != "," and ("," in unclear or separator == ";"):
@@ -126,9 +124,7 @@ class TableReader:
             options = {True: "a decimal comma", False: "a decimal point"}
             self.decimal_comma = self.context.ask("decimal_comma", text, options)
 
-    def _groups(
-        self, frame: pl.DataFrame, is_timed: NDArray[np.bool_]
-    ) -> Iterator[tuple[_GroupKey, _Indices]]:
+    def _groups(self, frame: pl.DataFrame, is_timed: Mask) -> Iterator[tuple[_GroupKey, _Indices]]:
         """The rows of each house and appliance."""
         columns = self.schema.house, self.schema.name, self.schema.unit
         keys = {str(n): frame[:, col] for n, col in enumerate(columns) if col is not None}
@@ -137,9 +133,8 @@ class TableReader:
             return
         indexed = pl.LazyFrame(keys).with_row_index()
         indexed = indexed if is_timed.all() else indexed.filter(is_timed)
-        groups = (
-            indexed.group_by(*keys, maintain_order=True).agg("index").collect(engine="in-memory")
-        )
+        grouped = indexed.group_by(*keys, maintain_order=True)
+        groups = grouped.agg("index").collect(engine="in-memory")
         for i, key in enumerate(groups.drop("index").cast(pl.String).iter_rows(named=True)):
             house, name, unit = ((key[n] or "").strip() if n in key else None for n in "012")
             yield (house, name, unit), groups["index"][i].to_numpy().astype(np.intp)
@@ -161,7 +156,7 @@ class TableReader:
         is_alone = len(schema.values) == 1
         is_unnamed = column.is_unnamed and is_alone and label is None
         if is_unnamed:
-            label = appliance_in_path(schema.sheet.file.path)
+            label = appliance_in_path(schema.raw.file.path)
         if label is not None:
             column = _with_label(column, label, is_alone)
         if unit_text:

@@ -9,7 +9,7 @@ from ..base import limits, names
 from ..base.api import Choices, Unit
 from . import cells
 from .preview import TablePreview
-from .sheets import Sheet
+from .raw import RawTable
 from .time_columns import TimeColumns, check_not_side_by_side, find_time_columns
 from .vendors import Vendor, value_headings, vendor_of
 
@@ -45,9 +45,9 @@ class ValueColumn:
 
 @dataclass(frozen=True)
 class TableSchema:
-    """What each column of one sheet holds."""
+    """What each column of one table holds."""
 
-    sheet: Sheet
+    raw: RawTable
     vendor: Vendor
     time: TimeColumns
     house: int | None  # the position of the column that names each row's house,
@@ -67,21 +67,21 @@ class TableSchema:
         return [each for each in self.values if not each.ignored]
 
 
-def infer_schema(sheet: Sheet, choices: Choices) -> TableSchema:
-    """Return a sheet's schema, from its headings, its first rows and the analyst's choices.
+def infer_schema(raw: RawTable, choices: Choices) -> TableSchema:
+    """Return a table's schema, from its headings, its first rows and the analyst's choices.
 
     Raises NoTable if it has no times, and InputError if it cannot be read as one table.
     """
-    if len(sheet.header) > 2 * limits.CHANNELS:
-        raise InputError(f"{sheet.file.name} has more than {limits.CHANNELS} channels, the limit.")
-    table, vendor = TablePreview(sheet), vendor_of(sheet.header)
+    if len(raw.header) > 2 * limits.CHANNELS:
+        raise InputError(f"{raw.file.name} has more than {limits.CHANNELS} channels, the limit.")
+    table, vendor = TablePreview(raw), vendor_of(raw.header)
     time = find_time_columns(table, choices, vendor.zone)
     rest = [col for col in table.positions if col not in time.all_columns]
 
     unit = _unit_column(table, rest)
     house = table.find(choices.house_column) if choices.house_column else _house_column(table, rest)
     rest = [col for col in rest if col not in (unit, house)]
-    headings = _without(value_headings(sheet.header, vendor), unit, house, *time.all_columns)
+    headings = _without(value_headings(raw.header, vendor), unit, house, *time.all_columns)
     if choices.name_column:
         name: int | None = table.find(choices.name_column)
     else:
@@ -91,7 +91,7 @@ def infer_schema(sheet: Sheet, choices: Choices) -> TableSchema:
         check_not_side_by_side(table, time, [each.col for each in values if not each.ignored])
     used = {name, *(each.col for each in values)}
     unused = [table.labels[col] for col in rest if col not in used and table.cells[col]]
-    return TableSchema(sheet, vendor, time, house, name, unit, values, unused)
+    return TableSchema(raw, vendor, time, house, name, unit, values, unused)
 
 
 def _without(headings: dict[int, str], *positions: int | None) -> dict[int, str]:
@@ -101,11 +101,8 @@ def _without(headings: dict[int, str], *positions: int | None) -> dict[int, str]
 def _unit_column(table: TablePreview, columns: list[int]) -> int | None:
     """The column that gives each row's unit, or else says whether it is power or voltage."""
     units = [col for col in columns if _UNIT.fullmatch(table.words[col])]
-    measures = [
-        col
-        for col in columns
-        if _MEASURE.fullmatch(table.words[col]) and not all(map(names.subject, table.cells[col]))
-    ]
+    named = [col for col in columns if _MEASURE.fullmatch(table.words[col])]
+    measures = [col for col in named if not all(map(names.subject, table.cells[col]))]
     others = [col for col in columns if col not in measures and table.is_text(col)]
     return next(iter(units or (measures if others else ())), None)
 
@@ -138,7 +135,7 @@ def _name_column(
 
     # Each candidate is tried, best first, by what the other columns would then be.
     for col in sorted(sorted(texts | keys | digits & named), key=score, reverse=True):
-        others = _describe(table, _without(headings, col), is_long=True)
+        others = _as_values(table, _without(headings, col), is_long=True)
         is_unnamed = [each.is_unnamed for each in others if not each.ignored]
         if is_unnamed and all(is_unnamed):  # No heading names an appliance, so this column must.
             return col
@@ -149,9 +146,9 @@ def _name_column(
     return None
 
 
-def _describe(table: TablePreview, headings: dict[int, str], is_long: bool) -> list[ValueColumn]:
+def _as_values(table: TablePreview, headings: dict[int, str], is_long: bool) -> list[ValueColumn]:
     """A ValueColumn for each of these headings, which are keyed by position."""
-    header, found = table.sheet.header, []
+    header, found = table.raw.header, []
     split = {col: names.split_unit(each) for col, each in headings.items()}
     for col, (name, unit) in split.items():
         if headings[col] == "WH" and not is_long and any(u is None for _, u in split.values()):
@@ -163,9 +160,8 @@ def _describe(table: TablePreview, headings: dict[int, str], is_long: bool) -> l
         elif table.is_text(col) and not (is_long and is_unnamed):
             ignored = ignored or names.TEXT
         is_numeric = not re.search(r"[^-+\d.e]", "".join(table.cells[col]))
-        found.append(
-            ValueColumn(col, name or table.labels[col], unit, ignored, is_numeric, is_unnamed)
-        )
+        name = name or table.labels[col]
+        found.append(ValueColumn(col, name, unit, ignored, is_numeric, is_unnamed))
     # The same name in two units is one appliance; in the same unit, two.
     keys = numbered([f"{each.unit} {each.name}" for each in found])
     return [replace(h, name=key.partition(" ")[2]) for h, key in zip(found, keys, strict=True)]
@@ -175,10 +171,10 @@ def _value_columns(
     table: TablePreview, headings: dict[int, str], is_long: bool
 ) -> list[ValueColumn]:
     """The columns of readings. A wide table's include the ignored ones, to be reported."""
-    found = _describe(table, headings, is_long)
+    found = _as_values(table, headings, is_long)
     wanted = [each for each in found if not each.ignored]
     unnamed = [each for each in wanted if each.is_unnamed]
-    is_one_thing = len(unnamed) == len(wanted) and any(table.sheet.header)
+    is_one_thing = len(unnamed) == len(wanted) and any(table.raw.header)
     if unnamed and (is_long or is_one_thing or len(wanted) == 1):
         # These are one appliance's power, energy and state, of which one is enough.
         return [min(unnamed, key=lambda each: _preference(each, table))]

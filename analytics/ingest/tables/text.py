@@ -13,17 +13,18 @@ import polars as pl
 from numpy.typing import NDArray
 
 from ...errors import InputError
+from ...model.arrays import Mask
 from ..files.lines import first_lines, sampled_lines, whole_lines
 from ..files.listing import File
 from .header import find_start
-from .sheets import HEAD_ROWS, NO_LINES, NoTable, RowBlock, Sheet, reporting_damage
+from .raw import HEAD_ROWS, NO_LINES, NoTable, RawTable, RowBlock, reporting_damage
 from .vendors import columns_to_keep
 
 _HEAD_BYTES = 128_000
 _BLOCK_BYTES = 16_000_000
 
 
-def text_sheet(file: File) -> Sheet:
+def text_table(file: File) -> RawTable:
     """Return the table in a text file.
 
     Raises NoTable if it holds none, and InputError if its headings do not fit its rows.
@@ -55,7 +56,7 @@ def text_sheet(file: File) -> Sheet:
     head = [row for row in rows if len(row) == width]
     frame = pl.DataFrame(head, {str(col): pl.String for col in range(width)}, orient="row")
     blocks = partial(_text_blocks, file, separator, width, first, bool(kept))
-    return Sheet(file, header, frame, separator, blocks)
+    return RawTable(file, header, frame, separator, blocks)
 
 
 def _text_blocks(
@@ -67,7 +68,7 @@ def _text_blocks(
     numeric: Collection[int],
     sample: int | None,
 ) -> Iterator[RowBlock]:
-    """The rows after the `first` lines. The last two arguments are those of `Sheet.blocks`."""
+    """The rows after the `first` lines. The last two arguments are those of `RawTable.blocks`."""
     types = [pl.Float64() if col in numeric else pl.String() for col in range(width)]
     line = 1
     with reporting_damage(file, "a table"):
@@ -116,9 +117,7 @@ def _read_csv(block: bytes, separator: str, types: Sequence[pl.DataType]) -> pl.
     return None
 
 
-def _whole_rows(
-    block: bytes, separator: str, width: int
-) -> tuple[bytes, NDArray[np.bool_], NDArray[np.bool_]]:
+def _whole_rows(block: bytes, separator: str, width: int) -> tuple[bytes, Mask, Mask]:
     """The lines that have the right number of cells, which lines those are, and which are blank."""
     mark = re.escape(separator).replace("\\ ", " ").replace("\\\t", "\t")
     cell = rf'(?:"(?:[^"]|"")*"|[^"{mark}]*)'

@@ -12,7 +12,7 @@ from ..base.api import Choices
 from ..base.series import HOUR
 from . import times
 from .preview import TablePreview
-from .sheets import NoTable
+from .raw import NoTable
 
 _TIME = re.compile(r"time|date|epoch|unix|stamp|^ts$|^t$|^dt$|utc|zeit|datum|start|local|changed")
 _END = re.compile(r"\b(end|ending|until|to|stop|bis)\b")
@@ -37,7 +37,7 @@ def find_time_columns(table: TablePreview, choices: Choices, zone: str | None) -
 
     `zone` is that of the vendor's times, if it is known. Raises NoTable if no column holds times.
     """
-    name = table.sheet.file.name
+    name = table.raw.file.name
     if sum(bool(times.TIME_OF_DAY.fullmatch(each)) for each in table.labels) >= 24:
         raise InputError(
             f"{name} has a row for each day and a column for each time of day. "
@@ -69,7 +69,7 @@ def check_not_side_by_side(table: TablePreview, time: TimeColumns, values: list[
         is_alike = len({re.sub(r"\d+", "0", each[0]) for each in (first, second)}) == 1
         if is_alike and len(set(second)) > 1 and any(map(str.__ne__, first, second)):
             raise InputError(
-                f"{table.sheet.file.name} has tables side by side, each with its own times. "
+                f"{table.raw.file.name} has tables side by side, each with its own times. "
                 "Save each as its own file, and upload them together."
             )
 

@@ -67,10 +67,9 @@ def is_date_text(text: str) -> bool:
     """Return whether a cell is a date, with or without a time, and not just digits."""
     if len(text) > _MAX_LENGTH:
         return False
-    for old, new in (
-        _RESPELLINGS if len(text) > len("2024-01-31") and not _DATE_TIME.fullmatch(text) else ()
-    ):
-        text = re.sub(old, new, text)
+    if len(text) > len("2024-01-31") and not _DATE_TIME.fullmatch(text):
+        for old, new in _RESPELLINGS:
+            text = re.sub(old, new, text)
     return bool(_DATE_TIME.fullmatch(text)) and not text.isdigit()
 
 
@@ -89,10 +88,8 @@ def is_serial_date(text: str) -> bool:
 def parse_times(column: pl.Series, order: DateOrder) -> ParsedTimes:
     """Parse a column of datetimes, numbers or text, whose rows may be written in several ways."""
     if isinstance(column.dtype, pl.Datetime):
-        times = column.dt.epoch("ms").fill_null(0).to_numpy()
-        return ParsedTimes(
-            _zero_implausible(times), np.full(len(times), not column.dtype.time_zone), {}
-        )
+        times = _zero_implausible(column.dt.epoch("ms").fill_null(0).to_numpy())
+        return ParsedTimes(times, np.full(len(times), not column.dtype.time_zone), {})
     if column.dtype.is_numeric():
         return _from_numbers(column)
     text = column.cast(pl.String)
@@ -153,22 +150,19 @@ def _parse_pattern(
 
 def _from_numbers(column: pl.Series) -> ParsedTimes:
     """Parses Unix times in s, ms, µs or ns, a spreadsheet's days, or digits as in 202401312359."""
-    numbers = (
-        column.cast(pl.Float64, strict=False).fill_nan(None).fill_null(0).to_numpy().clip(0, 9e18)
-    )
+    floats = column.cast(pl.Float64, strict=False)
+    numbers = floats.fill_nan(None).fill_null(0).to_numpy().clip(0, 9e18)
     # From 1980 to 2090 each kind has its own range of sizes, so the size tells the kind.
     is_days = numbers < 1e5
     scale = np.select([numbers < 1e10, numbers < 1e13, numbers < 1e16], [1e3, 1, 1e-3], 1e-6)
     days = ((numbers - _EXCEL_EPOCH) * 86_400).round() * SECOND
     times = _zero_implausible(np.where(is_days, days, (numbers * scale).round()).astype(np.int64))
-    is_digits = ((numbers > 1.98e11) & (numbers < 2.09e11)) | (
-        (numbers > 1.98e13) & (numbers < 2.09e13)
-    )
+    is_digits = (numbers > 1.98e11) & (numbers < 2.09e11)  # to the minute
+    is_digits |= (numbers > 1.98e13) & (numbers < 2.09e13)  # to the second
     if is_digits.any():
         digits = pl.Series(np.where(numbers < 1e12, numbers * 100, numbers).astype(np.int64))
-        parsed = digits.cast(pl.String).str.to_datetime(
-            "%Y%m%d%H%M%S", time_unit="ms", strict=False
-        )
+        text = digits.cast(pl.String)
+        parsed = text.str.to_datetime("%Y%m%d%H%M%S", time_unit="ms", strict=False)
         times = np.where(is_digits, parsed.cast(pl.Int64).fill_null(0).to_numpy(), times)
     return ParsedTimes(times, is_days | is_digits, {})
 
@@ -184,9 +178,8 @@ def _pattern_of(text: str, order: DateOrder) -> tuple[str, int | None] | None:
     match = _DATE_TIME.fullmatch(text)
     if not match:
         return ("number", None) if _NUMBER.fullmatch(text) else None
-    weekday = re.sub(
-        "[A-Za-z]+", lambda m: "%a" if len(m[0]) == 3 else "%A", match["weekday"] or ""
-    )
+    name = match["weekday"] or ""
+    weekday = re.sub("[A-Za-z]+", lambda m: "%a" if len(m[0]) == 3 else "%A", name)
     day, clock = _date_pattern(match["date"], order), _clock_pattern(match["clock"] or "")
     suffix = match["offset"] or ""
     return weekday + day + (match["gap"] or "") + clock + suffix, parse_offset(suffix)

@@ -53,12 +53,10 @@ def vendor_of(header: Sequence[str]) -> Vendor:
     if re.fullmatch(r"time,Import kWh,Export kWh(,L\d max W)*", ",".join(header)):
         return _HOMEWIZARD  # With any other heading, import and export are a whole house's.
     words = "\n".join(" ".join(names.words(each)) for each in header)
-    fits = (
-        each
-        for each in VENDORS
-        if all(re.search(f"(?m)^{pattern}$", words) for pattern in each.signature)
-    )
-    return next(fits, Vendor())
+    for vendor in VENDORS:
+        if all(re.search(f"(?m)^{pattern}$", words) for pattern in vendor.signature):
+            return vendor
+    return Vendor()
 
 
 def value_headings(header: Sequence[str], vendor: Vendor) -> dict[int, str]:

@@ -10,7 +10,7 @@ import polars as pl
 from ...errors import InputError
 from ..base import limits
 from ..files.listing import DAMAGE, File
-from .sheets import reporting_damage
+from .raw import reporting_damage
 
 _EXCEL_COLUMNS = 16_384  # the most that a sheet can have
 

@@ -21,7 +21,7 @@ class NoTable(InputError):
 
 
 class RowBlock(NamedTuple):
-    """Some consecutive rows of a sheet. The frame's columns are named by their positions."""
+    """Some consecutive rows of a table. The frame's columns are named by their positions."""
 
     frame: pl.DataFrame
     lines: NDArray[np.int64]  # the line number of each row, counted from 1
@@ -30,8 +30,8 @@ class RowBlock(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Sheet:
-    """One table in a file: its headings, its first rows, and a way to read the rest."""
+class RawTable:
+    """One table in a file, before its columns are understood: headings, first rows and a reader."""
 
     file: File
     header: list[str]
