@@ -14,10 +14,10 @@ from pages.framework.routing import page
 from pages.framework.view import Stored, View
 from services.houses.catalog import Listed, list_houses
 from services.intake.pending import pending_jobs
+from services.intake.samples import request_sample_house
 from services.runtime.actor import Level, may
 from services.views.houses import HousesQuery
 from services.views.query import house_path
-from services.views.samples import request_sample_house
 
 PAGE_SIZE = 24
 

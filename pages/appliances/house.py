@@ -13,11 +13,11 @@ from pages.appliances.view import draft_input, draft_state, view
 from pages.framework.view import Stored
 from services.houses import catalog
 from services.houses.drafts import Changes, Draft
+from services.houses.edits import request_time_zone
 from services.runs import Run, runs_of
 from services.sharing.saved_views import saved_views
 from services.views.appliances import last_reading
 from services.views.query import house_path
-from services.views.time_zone import request_time_zone
 
 
 def layout(run: Run, editable: bool) -> Component:

@@ -15,10 +15,10 @@ from pages.framework.uploads import job_path, upload_path
 from pages.imports import form, review
 from services.intake import pending
 from services.intake.imports import ImportPlan, request_import, request_survey
+from services.intake.review import check_answered, first_plan
 from services.jobs.records import Job, live_workers
 from services.runs import open_run
 from services.runtime.actor import Level
-from services.views.imports import check_answered, first_plan
 from services.views.query import house_path
 
 _poller = Poller("import-stages", every_ms=250)

@@ -15,9 +15,16 @@ from components.controls.day_controls import options
 from pages.imports import form
 from services.houses.catalog import suggest_name
 from services.intake.imports import ImportPlan, matches
-from services.intake.review import AUTOMATIC, Row, Survey, SurveyedChannel, merges_of, rows_of
+from services.intake.review import (
+    AUTOMATIC,
+    Row,
+    Survey,
+    SurveyedChannel,
+    merges_of,
+    rows_of,
+    surveyed_days,
+)
 from services.runs import Run
-from services.views.imports import surveyed_days
 
 _ROLES = options({AUTOMATIC: "Automatic"} | ROLE_LABELS)
 

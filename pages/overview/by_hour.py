@@ -20,7 +20,6 @@ from services.runs import Run
 from services.views import overview
 from services.views.days import DaysQuery, count_days
 from services.views.overview import OverviewQuery
-from services.views.utilities import utilities_by_hour
 
 _DAYS = list(DaysQuery.model_fields)
 _HINTS = {
@@ -45,7 +44,7 @@ _COLUMNS = [
 
 def _sheet(stored: Stored) -> Sheet:
     run, query = view.read(stored)
-    rows = utilities_by_hour(run, query)
+    rows = overview.utilities_by_hour(run, query)
     return Sheet("utility by hour", _COLUMNS, rows)
 
 

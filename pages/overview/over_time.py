@@ -26,7 +26,6 @@ from pages.overview.view import view
 from services.runs import Run
 from services.views import overview
 from services.views.overview import MOST_TRACES, OverviewQuery
-from services.views.zoom import day_zoom, dragged_zoom
 
 _MOVES = {  # a shift and a scale
     "Earlier": (-1, 1),
@@ -98,7 +97,7 @@ def drag_trace(moved: dict[str, Any] | None, stored: Stored) -> None:
     elif any(ends := [moved.get(f"xaxis.range[{end}]") for end in (0, 1)]):
         # Dragging one end of the axis reports only that end.
         times = [datetime.fromisoformat(each) if each else None for each in ends]
-        zoom, is_unmoved = dragged_zoom(*view.read(stored), times)
+        zoom, is_unmoved = overview.dragged_zoom(*view.read(stored), times)
         view.change(zoom=zoom)
         if is_unmoved:  # It was dragged past an end of the record, so put it back.
             set_props("overview-trace", {"figure": draw_trace(stored)[0]})
@@ -121,7 +120,7 @@ def trace_day(clicked: dict[str, Any], stored: Stored) -> str:
     run, _ = view.read(stored)
     point = clicked["points"][0]
     day = point["x"][:10]
-    zoom = day_zoom(run, datetime.fromisoformat(day))
+    zoom = overview.day_zoom(run, datetime.fromisoformat(day))
     view.change(trace=[run.house.usage.keys[int(point["y"])]], zoom=zoom)
     return day
 

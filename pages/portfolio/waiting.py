@@ -12,10 +12,10 @@ from components.base.blocks import empty_state, link_button, notice
 from pages.framework.poller import Poll
 from pages.portfolio.view import poller
 from services.intake.pending import pending_jobs, plan_of
+from services.intake.samples import has_street, request_street
 from services.jobs.records import live_workers
 from services.results import summaries
 from services.runtime.actor import Level, may
-from services.views.samples import has_street, request_street
 
 
 def street_button(names: Mapping[str, str]) -> Component | None:

@@ -8,9 +8,8 @@ from dash import html
 from components.prediction.step import certainty_text, window_table
 from components.prediction.terms import SUBJECTS, duration_in_words, moment, share
 from services.runs import Run
-from services.views.prediction.grounds import forecast_grounds
 from services.views.prediction.query import PredictionQuery
-from services.views.prediction.timeline import Explanation, Stretch
+from services.views.prediction.timeline import Explanation, Stretch, forecast_grounds
 
 
 def explained(

@@ -26,7 +26,6 @@ from services.views.overview import OverviewQuery
 from services.views.prediction.query import PredictionQuery
 from services.views.prediction.scores import run_scores
 from services.views.rules import follow_on, found
-from services.views.rules.highlights import leading_follow_on
 from services.views.rules.query import RulesQuery
 from services.views.stored import lacking
 
@@ -81,7 +80,7 @@ def follow_on_rules(run: Run, query: RulesQuery) -> Component | None:
     table = follow_on.table(run, query)
     told = [
         followed.sentence(each, run.names, query.delay)
-        for _, each in leading_follow_on(run, query, FINDINGS).iterrows()
+        for _, each in follow_on.leading(run, query, FINDINGS).iterrows()
     ]
     count = f"{words.counted(len(table), 'follow-on rule is', 'follow-on rules are')} proven."
     return section(

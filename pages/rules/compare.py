@@ -16,7 +16,6 @@ from pages.framework.view import Stored
 from pages.rules import picker
 from pages.rules.view import opens_on_click, rule_sheet, view
 from services.runs import Run
-from services.views.rules.highlights import leading_changes
 from services.views.rules.periods import Comparison, comparison, opposite
 from services.views.rules.query import FILTER_FIELDS, PERIOD_FIELDS, RulesQuery
 
@@ -83,7 +82,7 @@ def draw_comparison(stored: Stored) -> tuple[list[Any], dict[str, Any]]:
     found = comparison(run, query)
     rows = [
         told.change_row(each, run.names, query.by, told.sides(found.before.selection))
-        for _, each in leading_changes(found, FINDINGS).iterrows()
+        for _, each in found.leading(FINDINGS).iterrows()
     ]
     return [_verdict(query, found), html.Div(rows)], picker.slots(query, found.by_slot, "change")
 

@@ -25,7 +25,6 @@ from services.runs import Run
 from services.views.days import count_days
 from services.views.rules import found
 from services.views.rules.found import Answer
-from services.views.rules.highlights import why_too_short
 from services.views.rules.query import DAY_FIELDS, RulesQuery
 
 
@@ -88,7 +87,7 @@ def _basis(run: Run, query: RulesQuery, answer: Answer) -> str:
     if answer.rules:
         proof = f"Each held at least {query.confidence:.0%} of the time, and more than by chance. "
         return f"{proof if _is_proof(query) else ''}Click one for its evidence."
-    short = why_too_short(run, query) or ""
+    short = found.why_too_short(run, query) or ""
     if answer.candidates:
         return f"{short} These come closest, and each fails a limit."
     return short or "Nothing that these filters let through is together more often than chance."

@@ -17,7 +17,6 @@ from pages.rules.view import opens_on_click, view
 from services.runs import Run
 from services.views.days import count_days
 from services.views.rules import follow_on
-from services.views.rules.highlights import leading_follow_on
 from services.views.rules.query import FOLLOW_ON_FIELDS, LONGEST_MINUTES, RulesQuery
 
 FINDINGS = 5
@@ -102,6 +101,6 @@ def draw_follow_on(stored: Stored) -> list[Any]:
     title = f"No {kind}" if rules.empty else words.counted(len(rules), kind)
     rows = [
         draw.finding_row(each, run.names, query.delay)
-        for _, each in leading_follow_on(run, query, FINDINGS).iterrows()
+        for _, each in follow_on.leading(run, query, FINDINGS).iterrows()
     ]
     return [headline(title, about, *actions), html.Div(rows)]

@@ -18,6 +18,11 @@ def request_edit(run: Run, edits: Edits) -> Job:
         return submit(session, "edit", title, Queue.CHANGES, edits, run.house_id)
 
 
+def request_time_zone(run: Run, zone: str) -> Job:
+    """Queue a new run of the house, with its hours in the IANA time zone `zone`."""
+    return request_edit(run, Edits(timezone=zone))
+
+
 def pending_edit(run: Run) -> Job | None:
     """The house's latest edit that has not ended yet."""
     return next(iter(list_jobs(1, house_id=run.house_id, kind="edit", state=ACTIVE)), None)

@@ -1,10 +1,12 @@
-"""The channels of a surveyed upload as one list, and an analyst's corrections to it as a plan."""
+"""The review of an upload: its first plan, its channels, and an analyst's corrections."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 
 from analytics.errors import InputError
-from analytics.ingest import Survey, SurveyedChannel
+from analytics.ingest import Choices, Survey, SurveyedChannel
+from analytics.model import clock
 from analytics.model.house import Role
 from analytics.model.json_values import from_json, to_json
 from services.intake.imports import ImportPlan
@@ -15,6 +17,8 @@ AUTOMATIC = "automatic"
 
 @dataclass(frozen=True)
 class Correction:
+    """What the review's controls say of one channel."""
+
     name: str
     unit: str | None  # None for a column that is not read
     role: str  # a Role, or AUTOMATIC
@@ -23,14 +27,41 @@ class Correction:
 
 @dataclass(frozen=True)
 class Row:
+    """A column of the files, with its channel or else the reason that it is not read."""
+
     source: str
     now: Correction
     channel: SurveyedChannel | None
     why_ignored: str = ""
 
 
+def first_plan(house_id: str | None, browser_zone: str) -> ImportPlan:
+    """Return the plan for a new upload, to a house or else as new houses.
+
+    The browser's time zone is used where the files give none. An unknown one counts as UTC.
+    """
+    zone = clock.zone_names().get(browser_zone.lower(), "UTC")
+    return ImportPlan(house_id=house_id, choices=Choices(own_timezone=zone))
+
+
+def surveyed_days(survey: Survey) -> tuple[date, date] | None:
+    """Return the first and last local day of an upload, or None if no channel was read."""
+    if not (read := [house for house in survey.houses if house.channels]):
+        return None
+    ends = min(house.start for house in read), max(house.end for house in read) - 1
+    first, last = (clock.to_local(minute, survey.timezone).date() for minute in ends)
+    return first, last
+
+
+def check_answered(survey: Survey | None, plan: ImportPlan) -> None:
+    """Raise InputError if the plan leaves one of the survey's questions open."""
+    for asked in survey.questions if survey else ():
+        if getattr(plan.choices, asked.field) is None:
+            raise InputError(f"Answer this first: {asked.text}")
+
+
 def rows_of(survey: Survey, plan: ImportPlan) -> list[Row]:
-    """Houses that share a column share its row."""
+    """Return a row for each column of the files. Houses that share a column share its row."""
     rows: dict[str, Row] = {}
     for each in (channel for house in survey.houses for channel in house.channels):
         role = Role.MAINS if each.is_mains else plan.roles.get(each.name, AUTOMATIC)
@@ -42,13 +73,17 @@ def rows_of(survey: Survey, plan: ImportPlan) -> list[Row]:
 
 
 def merges_of(survey: Survey) -> list[tuple[str, ...]]:
+    """Return each group of columns that look like halves of one appliance."""
     return list(dict.fromkeys(merge for house in survey.houses for merge in house.merges))
 
 
 def corrected(
     plan: ImportPlan, survey: Survey, corrections: Sequence[Correction], merges: Sequence[int]
 ) -> ImportPlan:
-    """Only what the analyst changed becomes a choice. The rest is still left to the files."""
+    """Return the plan with a correction for each of `rows_of`, and these of `merges_of` made.
+
+    Only what the analyst changed becomes a choice. The rest is still left to the files.
+    """
     rows, choices = rows_of(survey, plan), plan.choices
     if len(rows) != len(corrections):
         raise InputError("This page is out of date. Reload it.")

@@ -1,6 +1,7 @@
 """Simulated houses, imported through the same path as anybody's files."""
 
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 
 from analytics.ingest import Choices, Source
@@ -13,19 +14,37 @@ from services.jobs.attempts import Attempt
 from services.jobs.records import submit
 from services.runtime.settings import store
 
+_STREET_NAMES = [name for name, _ in STREET]
+
 
 def add_if_store_is_empty() -> None:
     """Queue the simulated sample house, so that a first visit has something to show."""
     if not house_names():
-        request([SAMPLE_NAME])
+        request_sample_house()
 
 
-def request(names: list[str]) -> None:
+def request_sample_house() -> None:
+    """Queue the import of the sample house, unless it is there or on its way."""
+    _request([SAMPLE_NAME])
+
+
+def request_street() -> None:
+    """Queue the import of each house of the simulated street that is not there yet."""
+    _request(_STREET_NAMES)
+
+
+def has_street(house_names: Iterable[str]) -> bool:
+    """Return whether these names include the whole simulated street."""
+    return set(_STREET_NAMES).issubset(house_names)
+
+
+def _request(names: list[str]) -> None:
     """Queue those of these simulated houses that are neither there nor on their way."""
     for name in names:
+        plan = ImportPlan(name=name, choices=Choices(timezone=SAMPLE_TIMEZONE))
         with store().writing(NAMES_LOCK) as session:
             if id_named(session, name) is None:
-                order = "sample", f"Import {name}", Queue.QUICK, _plan(name)
+                order = "sample", f"Import {name}", Queue.QUICK, plan
                 submit(session, *order, subject=name, priority=Priority.BACKLOG)
 
 
@@ -40,7 +59,3 @@ def perform(attempt: Attempt) -> None:
         else:
             write_house(path, dict(STREET)[name])
         import_files(attempt, [Source(path, path.name)])
-
-
-def _plan(name: str) -> ImportPlan:
-    return ImportPlan(name=name, choices=Choices(timezone=SAMPLE_TIMEZONE))

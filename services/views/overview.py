@@ -1,7 +1,7 @@
-"""Overview: what a house's record holds, and where its energy goes."""
+"""Overview: what a house's record holds, where its energy goes, and the zoom of its trace."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Annotated, Literal
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pydantic import Field, NaiveDatetime, PlainSerializer, field_validator
 
 from analytics.analyses.settings import Key, Many, check_keys
-from analytics.associations.utility import Utilities, utilities
+from analytics.associations.utility import Utilities, utilities, utility_table
 from analytics.describe import energy
 from analytics.describe.appliance_table import appliance_table
 from analytics.describe.mains import MeteredShare, metered_share
@@ -123,6 +123,11 @@ def utility(run: Run, query: OverviewQuery) -> Utilities:
     return cached(run, ("utilities", days), lambda: utilities(run.house, days))
 
 
+def utilities_by_hour(run: Run, query: OverviewQuery) -> pd.DataFrame:
+    """Return a row of measures for each appliance and hour, over the query's days."""
+    return utility_table(utility(run, query), run.names)
+
+
 def traced(run: Run, query: OverviewQuery) -> tuple[str, ...]:
     """Return the keys that the link names, or else those of the mains and the largest users."""
     check_keys("trace", query.trace, run.house.usage.keys)
@@ -149,6 +154,27 @@ def zoom_to(run: Run, wanted: Window) -> list[str] | None:
     if (shown := wanted.within(whole)) == whole:
         return None
     return [wall_time(each).isoformat() for each in (shown.start, shown.end)]
+
+
+def dragged_zoom(
+    run: Run, query: OverviewQuery, ends: list[datetime | None]
+) -> tuple[list[str] | None, bool]:
+    """Return the zoom between two local times, and whether it is what the query shows already.
+
+    An end that is None stays where it is.
+    """
+    shown = window(run, query)
+    start, end = (
+        wall_minute(new) if new else old
+        for new, old in zip(ends, (shown.start, shown.end), strict=True)
+    )
+    wanted = Window(start, end)
+    return zoom_to(run, wanted), wanted.within(Window.whole(run.house)) == shown
+
+
+def day_zoom(run: Run, midnight: datetime) -> list[str] | None:
+    """Return the zoom that shows the day from a local midnight."""
+    return zoom_to(run, Window(wall_minute(midnight), wall_minute(midnight + timedelta(days=1))))
 
 
 def _mains(run: Run) -> MeteredShare:

@@ -104,6 +104,14 @@ def behind(run: Run, shown: Stretch | None) -> Explanation | None:
     )
 
 
+def forecast_grounds(shown: Stretch, names: Mapping[str, str]) -> str | None:
+    """Return the forecaster's account of its model, or None if the timeline is the SPMM's."""
+    if not isinstance(shown.result, ForecastResult):
+        return None
+    forecast = shown.result.estimator(shown.key, shown.task, shown.horizon)
+    return forecast.explanation(names) if forecast else ""
+
+
 def sequences_of(run: Run, query: PredictionQuery) -> pd.DataFrame:
     """Return the SPMM's sequences for the chosen appliance, as `sequence_table` gives them."""
     spmm, key = SPMM.get(run, query.spmm), query.target(run.house)

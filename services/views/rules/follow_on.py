@@ -9,7 +9,7 @@ from analytics.analyses.follow_on import follow_on_rules
 from analytics.associations.evidence import DayOutcome
 from analytics.associations.follow_on.counts import FollowOnScope
 from analytics.associations.follow_on.evidence import FollowOnEvidence, follow_on_evidence
-from analytics.associations.follow_on.rules import EVERY_FOLLOW_ON, FollowOnLimits
+from analytics.associations.follow_on.rules import EVERY_FOLLOW_ON, FollowOnLimits, leading_rules
 from services.results.activity import activity_of
 from services.runs import Run
 from services.views.rules.evidence import DayTraces, traces_on
@@ -23,6 +23,11 @@ def table(run: Run, query: RulesQuery, limits: FollowOnLimits | None = None) -> 
     """Return the rules by key, strongest first, under the query's limits or those given."""
     query.check(run)
     return follow_on_rules(StoredRun(run), query, limits)
+
+
+def leading(run: Run, query: RulesQuery, most: int) -> pd.DataFrame:
+    """Return up to `most` of those rows to put in sentences, with no pair twice."""
+    return leading_rules(table(run, query), most)
 
 
 def rule(run: Run, query: RulesQuery) -> "pd.Series[float] | None":

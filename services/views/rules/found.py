@@ -70,6 +70,11 @@ def why_none(run: Run) -> str | None:
     return too_short(run.house, PRESETS["paper"].limits) and too_short(run.house)
 
 
+def why_too_short(run: Run, query: RulesQuery) -> str | None:
+    """Return a sentence if the record has too few days for the query's limits, or else None."""
+    return too_short(run.house, query.limits)
+
+
 def answer(run: Run, query: RulesQuery, most: int = 5) -> Answer:
     """Return the summary of the rules that pass, with at most `most` findings."""
     mined, limits = counts(run, query), query.limits

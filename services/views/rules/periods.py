@@ -6,7 +6,7 @@ from datetime import timedelta
 import numpy as np
 import pandas as pd
 
-from analytics.associations.compare import REAL_CHANGES, Change, compare
+from analytics.associations.compare import REAL_CHANGES, Change, compare, leading_changes
 from analytics.associations.factors import SLOTS
 from analytics.model.days import SEASONS, DayCount, DaySelection, Season
 from services.runs import Run
@@ -29,6 +29,10 @@ class Comparison:
     by_slot: list[int]  # the real changes in each slot, whichever are picked
     tally: dict[Change, int]
     rules: pd.DataFrame  # as `compare` gives them; only real changes, unless all are asked for
+
+    def leading(self, most: int) -> pd.DataFrame:
+        """Return up to `most` of the rules, all of them changes beyond chance."""
+        return leading_changes(self.rules, most)
 
 
 def opposite(run: Run, season: Season) -> Season | None:
