@@ -25,16 +25,10 @@ def layout(**_: Any) -> list[Any]:
         dmc.PasswordInput(id="new-password", label="New password", w=220, **ON_ENTER),
         dmc.Button("Change password", id="change-password", variant="default"),
     )
-    token = controls(
-        dmc.TextInput(
-            id="token-label",
-            label="What it is for",
-            placeholder="Nightly upload",
-            w=220,
-            **ON_ENTER,
-        ),
-        dmc.Button("Make a token", id="make-token", variant="default"),
+    purpose = dmc.TextInput(
+        id="token-label", label="What it is for", placeholder="Nightly upload", w=220, **ON_ENTER
     )
+    token = controls(purpose, dmc.Button("Make a token", id="make-token", variant="default"))
     return [
         heading("Account", f"Signed in as {actor().name} ({actor().level.name.lower()})", sign_out),
         card(

@@ -53,12 +53,7 @@ _MERGES = [
 
 
 def _merges_sheet(stored: Stored) -> Sheet:
-    run, query = view.read(stored)
-    return Sheet("dendrogram", _MERGES, clusters.merges(run, query), analysis="dendrogram")
-
-
-def _id(field: str) -> dict[str, Any]:
-    return view.control(field, ClustersQuery())["id"]
+    return Sheet("dendrogram", _MERGES, clusters.merges(*view.read(stored)), analysis="dendrogram")
 
 
 merges_table = Table(view, "merges", _merges_sheet)
@@ -70,12 +65,8 @@ def layout(run: Run, query: ClustersQuery) -> list[Any]:
     if need := lacking("dendrogram", run):
         overview = link_button("See its day", house_path(run.house_id, "overview"), "default")
         return [empty_state(need.title, need.reason, overview)]
-    chart = graph(
-        "clusters-tree",
-        "Dendrogram",
-        rows_height(len(run.house.loads)),
-        edits={"shapePosition": True},
-    )
+    height = rows_height(len(run.house.loads))
+    chart = graph("clusters-tree", "Dendrogram", height, edits={"shapePosition": True})
     results = [
         card(
             "Dendrogram",
@@ -97,12 +88,10 @@ def _controls(run: Run, query: ClustersQuery) -> list[Component]:
     control, switch = partial(view.control, query=query), partial(view.switch, query=query)
     number: dict[str, Any] = {"allowNegative": False, "debounce": 400, "w": 110}
     linkage = dmc.Select(
-        **control("linkage"),
-        label=term("Linkage", _LINKAGE_HINT),
-        data=options(_LINKAGES),
-        allowDeselect=False,
-        w=130,
+        **control("linkage"), label=term("Linkage", _LINKAGE_HINT), data=options(_LINKAGES), w=130
     )
+    uncut, look = {"cut": None, "k": None}, "link-button default"
+    suggest = changer("Use the suggested cut", uncut, look, id="clusters-suggest", disabled=True)
     summary = run.info.summary
     days = day_controls(control, switch, summary.first_day, summary.last_day)
     return [
@@ -110,13 +99,7 @@ def _controls(run: Run, query: ClustersQuery) -> list[Component]:
             dmc.Select(**control("measure"), label="Measure", data=options(MEASURES), w=170),
             dmc.NumberInput(**control("cut"), label="Cut height", hideControls=True, **number),
             dmc.NumberInput(**control("k"), label="Clusters", min=1, allowDecimal=False, **number),
-            changer(
-                "Use the suggested cut",
-                {"cut": None, "k": None},
-                "link-button default",
-                id="clusters-suggest",
-                disabled=True,
-            ),
+            suggest,
             preset_control(control),
         ),
         folded(
@@ -134,9 +117,9 @@ def _controls(run: Run, query: ClustersQuery) -> list[Component]:
     Output("clusters-tree", "figure"),
     Output("clusters-cards", "children"),
     Output("clusters-suggest", "disabled"),
-    Output(_id("cut"), "placeholder"),
-    Output(_id("k"), "placeholder"),
-    Output(_id("k"), "startValue"),
+    Output(view.control_id("cut"), "placeholder"),
+    Output(view.control_id("k"), "placeholder"),
+    Output(view.control_id("k"), "startValue"),
     view.part("tree", ClustersQuery.model_fields.keys() - {"sort"}),
 )
 def draw_clusters(stored: Stored) -> tuple[Any, ...]:
@@ -169,14 +152,9 @@ def drag_cut(moved: dict[str, Any] | None) -> None:
 
 def _cards(run: Run, query: ClustersQuery, cut: Cut) -> list[Component]:
     numbered = sorted(zip(cut.numbers, cut.clusters, dendrogram.colours(cut), strict=True))
-    return [
-        cluster_card(
-            number,
-            each,
-            [run.names[key] for key in each.members],
-            colour,
-            query.measure,
-            clusters.rules_link(run, query, each.members),
-        )
-        for number, each, colour in numbered
-    ]
+    cards = []
+    for number, each, colour in numbered:
+        members = [run.names[key] for key in each.members]
+        rules = clusters.rules_link(run, query, each.members)
+        cards.append(cluster_card(number, each, members, colour, query.measure, rules))
+    return cards

@@ -28,10 +28,7 @@ view = View("houses", HousesQuery)
 def layout(**values: Any) -> list[Any]:
     query = HousesQuery.parse(values)
     search = dmc.TextInput(
-        **view.control("name", query),
-        placeholder="Find a house",
-        debounce=200,
-        **aria("Find"),
+        **view.control("name", query), placeholder="Find a house", debounce=200, **aria("Find")
     )
     start = "Upload a house's meter data" if may(Level.ANALYST) else "Open a house"
     return [
@@ -45,11 +42,7 @@ def layout(**values: Any) -> list[Any]:
     ]
 
 
-@callback(
-    Output("house-list", "children"),
-    Output(view.control("page", HousesQuery())["id"], "total"),
-    view.input,
-)
+@callback(Output("house-list", "children"), Output(view.control_id("page"), "total"), view.input)
 def draw(stored: Stored) -> tuple[Component, int]:
     query, houses = view.query_of(stored), list_houses()
     found = [each for each in houses if query.name.casefold() in each.name.casefold()]
@@ -61,9 +54,8 @@ def draw(stored: Stored) -> tuple[Component, int]:
         return empty_state("No houses yet", "They appear here once an analyst has added them."), 1
     if not houses:
         why = "Drop some files above, or look round a year of simulated life first."
-        return empty_state(
-            "No houses yet", why, dmc.Button("Add the sample house", id="add-sample")
-        ), 1
+        sample = dmc.Button("Add the sample house", id="add-sample")
+        return empty_state("No houses yet", why, sample), 1
     if not shown:
         return empty_state("No house has that name", f"None contains “{query.name}”."), 1
     return html.Div([_card(house) for house in shown], className="house-list"), pages

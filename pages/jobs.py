@@ -71,28 +71,17 @@ def _draw(found: Board) -> list[Component]:
 
 
 def _section(title: str, about: str, jobs: list[Job], total: int) -> Component:
-    rows = [
-        [
-            _title(job),
-            _state(job),
-            f"{words.day(job.created_at)}, {job.created_at:%H:%M}",
-            _action(job),
-        ]
-        for job in jobs
-    ]
-    table = plain_table(title, ["Job", "State", "Queued (UTC)", "Action"], rows)
-    more = dmc.Text(f"And {total - len(jobs):,} more.", className="quiet")
-    return card(
-        title, html.Div(table, className="jobs"), more if total > len(jobs) else None, about=about
-    )
+    table = plain_table(title, ["Job", "State", "Queued (UTC)", "Action"], [*map(_row, jobs)])
+    rest = total - len(jobs)
+    more = dmc.Text(f"And {rest:,} more.", className="quiet") if rest > 0 else None
+    return card(title, html.Div(table, className="jobs"), more, about=about)
 
 
-def _title(job: Job) -> Component | str:
-    return (
-        dcc.Link(job.title, href=house_path(job.house_id, "overview"))
-        if job.house_id
-        else job.title
-    )
+def _row(job: Job) -> list[Any]:
+    house = job.house_id and house_path(job.house_id, "overview")
+    title = dcc.Link(job.title, href=house) if house else job.title
+    queued = f"{words.day(job.created_at)}, {job.created_at:%H:%M}"
+    return [title, _state(job), queued, _action(job)]
 
 
 def _state(job: Job) -> Component | str:

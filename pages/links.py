@@ -5,6 +5,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import dash_mantine_components as dmc
 from dash import ALL, Input, callback, ctx, dcc
+from dash.development.base_component import Component
 
 from components.base import words
 from components.base.blocks import card, empty_state, plain_table
@@ -19,6 +20,9 @@ from services.views.query import ViewQuery
 
 SHOWN = 200
 
+_FOR_GUESTS = "Anybody who has one sees that rule view, until it expires or is withdrawn."
+_FOR_COLLEAGUES = "They work for whoever can sign in. While one is listed, its run is never pruned."
+
 view = HouseView("links", ViewQuery, is_shareable=False)
 
 
@@ -31,29 +35,20 @@ def layout(run: Run, _: ViewQuery) -> list[Any]:
     guests = [_row(each, words.day(each.expires_at)) for each in live if each.expires_at]
     colleagues = [_row(each) for each in live if not each.expires_at][:SHOWN]
     headings = ["Opens", "Run", "Made by", "Made"]
-    cards = {
-        "For guests": (
-            "Anybody who has one sees that rule view, until it expires or is withdrawn.",
-            [*headings, "Expires", "Action"],
-            guests,
-        ),
-        "For colleagues": (
-            "They work for whoever can sign in. While one is listed, its run is never pruned.",
-            [*headings, "Action"],
-            colleagues,
-        ),
-    }
     return [
-        card(title, plain_table(title, columns, rows), about=about)
-        for title, (about, columns, rows) in cards.items()
-        if rows
+        _card("For guests", _FOR_GUESTS, [*headings, "Expires", "Action"], guests),
+        _card("For colleagues", _FOR_COLLEAGUES, [*headings, "Action"], colleagues),
     ]
 
 
 @callback(Input({"withdraw": ALL}, "n_clicks"), view.state, prevent_initial_call=True)
 def withdraw(_: list[int | None], stored: Stored) -> None:
-    links.withdraw(view.read(stored)[0], ctx.triggered_id["withdraw"])
+    links.withdraw(view.run_of(stored), ctx.triggered_id["withdraw"])
     go_to(stored["address"])
+
+
+def _card(title: str, about: str, headings: list[str], rows: list[Any]) -> Component | None:
+    return card(title, plain_table(title, headings, rows), about=about) if rows else None
 
 
 def _row(link: Link, *expires: str) -> list[Any]:

@@ -31,9 +31,8 @@ _EVENTS = [
 
 def _log(_: Stored) -> Sheet:
     rows = [(f"{e.at:%Y-%m-%d %H:%M:%S}", e.who, e.action, e.subject) for e in audit.events()]
-    return Sheet(
-        "Coload audit log", _EVENTS, pd.DataFrame(rows, columns=[c.field for c in _EVENTS])
-    )
+    table = pd.DataFrame(rows, columns=[each.field for each in _EVENTS])
+    return Sheet("Coload audit log", _EVENTS, table)
 
 
 log = Table(view, "log", _log)

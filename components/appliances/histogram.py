@@ -44,14 +44,14 @@ def chart(found: Histogram, threshold_w: float) -> dict[str, Any]:
         showlegend=False,
         shapes=[draggable_line(math.log1p(threshold_w))],
         xaxis={
-            "title": {"text": "Power (W, log scale)"},
+            "title": "Power (W, log scale)",
             "range": [places[0], places[-1]],
             "tickvals": np.log1p(_TICKS).tolist(),
             "ticktext": [f"{each:,}" for each in _TICKS],
             "fixedrange": True,
         },
         yaxis={
-            "title": {"text": "Minutes (log scale)"},
+            "title": "Minutes (log scale)",
             "type": "log",
             "dtick": 1,
             "range": [-0.3, math.log10(2 * max(minutes.max(), 5))],

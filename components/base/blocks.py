@@ -1,7 +1,7 @@
 """The few shapes that every page is built from."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -15,6 +15,11 @@ ON_ENTER: dict[str, Any] = {"debounce": True}
 def aria(label: str) -> dict[str, Any]:
     """Return the property that names a component with no visible label for screen readers."""
     return {"aria-label": label}
+
+
+def clearable(label: str) -> dict[str, Any]:
+    """Return the properties that give a control a clear button, named `label`."""
+    return {"clearable": True, "clearButtonProps": aria(label)}
 
 
 def icon(name: str) -> Component:
@@ -50,6 +55,11 @@ def controls(*children: Any) -> Component:
 def folded(title: str, *children: Any, is_open: bool = False) -> Component:
     """Return a section that opens on a click, for expert controls and fine print."""
     return html.Details([html.Summary(title), *children], open=is_open, className="folded")
+
+
+def bullets(items: Iterable[Any]) -> Component:
+    """Return a bulleted list."""
+    return html.Ul([html.Li(each) for each in items], className="facts")
 
 
 def stat(label: Any, value: str, detail: Any = "") -> Component:

@@ -1,4 +1,4 @@
-"""Power, time and money as the Flexibility page writes them."""
+"""Power, time and money as they are written on screen."""
 
 from analytics.flexibility.plan import SLOT_MINUTES, clock_time
 from analytics.model.clock import MINUTES_A_DAY

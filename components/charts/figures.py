@@ -66,7 +66,7 @@ _TEMPLATE = {
 
 
 def figure(*traces: BaseTraceType, height: int, **layout: Any) -> dict[str, Any]:
-    """A figure whose every string is shown as plain text, since Plotly renders tags and links.
+    """Return a figure with every string escaped, since Plotly renders tags and links.
 
     Markup works only in a `hovertemplate`, so pass names to one as data (`text`, `customdata`, an
     axis), never within it. Use no WebGL traces: the content security policy stops them.
@@ -84,7 +84,7 @@ def graph(
     drawn: dict[str, Any] | None = None,
     **config: Any,
 ) -> Component:
-    """A `drawn` figure, or a place of some height for a callback to fill.
+    """Return a chart of the `drawn` figure, or a place `height` pixels high for a callback to fill.
 
     `label` names it for screen readers, and names its saved image.
     """
@@ -104,9 +104,8 @@ def colour_key(title: str, **settings: Any) -> dict[str, Any]:
     """Return the settings of a heat map's colour bar, which lies above its left end."""
     place = {"x": 0, "xanchor": "left", "y": 1, "yanchor": "bottom", "xpad": 0, "ypad": 6}
     shape = {"orientation": "h", "lenmode": "pixels", "len": 200, "thickness": 8, "outlinewidth": 0}
-    return (
-        {"title": {"text": title, "side": "top", "font": {"size": 12}}} | place | shape | settings
-    )
+    heading = {"text": title, "side": "top", "font": {"size": 12}}
+    return {"title": heading} | place | shape | settings
 
 
 def draggable_line(x: float, axis: str = "x") -> dict[str, Any]:
@@ -142,7 +141,7 @@ def rows_height(rows: int) -> int:
 def hour_axis(zone: str) -> dict[str, Any]:
     """Return an axis for the hours at x = 0 to 23, titled with their time zone."""
     ticks = {"tick0": 0, "dtick": 3, "tickformat": "02d", "tickangle": 0}
-    return {"title": {"text": f"Hour ({zone})"}, "range": [-0.5, 23.5], "fixedrange": True, **ticks}
+    return {"title": f"Hour ({zone})", "range": [-0.5, 23.5], "fixedrange": True, **ticks}
 
 
 def _escaped(value: Any) -> Any:

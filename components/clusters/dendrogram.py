@@ -58,7 +58,7 @@ def dendrogram(
             "anchor": "y",
             "range": [-0.02 * reach, reach],
             "fixedrange": True,
-            "title": {"text": _DISTANCES[tree.measure]},
+            "title": _DISTANCES[tree.measure],
         },
         yaxis=name_axis(labels, 20 if narrow else 26) | {"anchor": "x2" if narrow else "x"},
     )

@@ -1,6 +1,6 @@
 """The controls that choose the days. `control` and `switch` bind one to a field of the link."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import date
 from typing import Any
 
@@ -8,7 +8,7 @@ import dash_mantine_components as dmc
 from dash.development.base_component import Component
 
 from analytics.model.days import SEASONS
-from components.base.blocks import aria, changer, term
+from components.base.blocks import aria, changer, clearable, term
 
 Bind = Callable[[str], dict[str, Any]]
 
@@ -22,7 +22,7 @@ _AWAY = (
 ALL_DAYS = dict.fromkeys(("start", "end", "days", "season"))  # as a change of the link
 
 
-def options(labels: dict[Any, str]) -> list[Any]:
+def options(labels: Mapping[Any, str]) -> list[Any]:
     """Return labels by value as the `data` of a select."""
     return [{"value": value, "label": label} for value, label in labels.items()]
 
@@ -50,8 +50,7 @@ def date_control(
         maxDate=last.isoformat(),
         valueFormat="YYYY-MM-DD",
         debounce=400,
-        clearable=True,
-        clearButtonProps=aria(f"Clear the {label.lower()}"),
+        **clearable(f"Clear the {label.lower()}"),
         w=140,
     )
 
@@ -80,8 +79,7 @@ def period_controls(control: Bind, first: date, last: date) -> list[Component]:
             label="Season",
             placeholder="All year",
             data=options({each: each.title() for each in SEASONS}),
-            clearable=True,
-            clearButtonProps=aria("Clear the season"),
+            **clearable("Clear the season"),
             w=130,
         ),
     ]

@@ -33,9 +33,9 @@ class Column:
     title: str
     format: Format = "text"
     digits: int = 0
-    hint: str = ""  # explains the measure on hover
-    width: int = 0  # the least, in pixels
-    options: Mapping[str, Any] | None = None  # passed on to AG Grid
+    hint: str = ""
+    width: int = 0
+    options: Mapping[str, Any] | None = None
 
     def definition(self, order: str) -> dict[str, Any]:
         """Return the column as AG Grid takes it. `order` is the sorted field, or "-field"."""
@@ -52,9 +52,8 @@ class Column:
         if is_number:
             definition |= {"type": "rightAligned", "sortingOrder": ["desc", "asc", None]}
         if self.format != "text":
-            definition["valueFormatter"] = {
-                "function": f"{self.format}(params.value, {self.digits})"
-            }
+            call = f"{self.format}(params.value, {self.digits})"
+            definition["valueFormatter"] = {"function": call}
         return definition | dict(self.options or {})
 
 
@@ -98,12 +97,9 @@ def grid(id_: str, sort: str, clickable: bool, exports: bool) -> Component:
 def records(rows: pd.DataFrame, columns: Sequence[Column]) -> list[dict[str, Any]]:
     """Return a frame's rows as the grid takes them. Those with no `id` are numbered."""
     ids = rows.get("id", rows.index)
-    days = {
-        each.field: rows[each.field].astype("string") for each in columns if each.format == "day"
-    }
-    return json.loads(
-        rows.assign(id=ids.astype(str), **days).to_json(orient="records", double_precision=15)
-    )
+    days = {each.field: "string" for each in columns if each.format == "day"}
+    shown = rows.astype(days).assign(id=ids.astype(str))
+    return json.loads(shown.to_json(orient="records", double_precision=15))
 
 
 def size(rows: int) -> dict[str, int]:

@@ -13,10 +13,7 @@ def bar(label: str, done: float) -> Component:
     """Return a progress bar, with `done` from 0 to 1. At 0 it is full, faint and moving."""
     text = [dmc.Text(label), dmc.Text(f"{done:.0%}" if done else "", className="quiet")]
     section = dmc.ProgressSection(
-        value=100 * done or 100,
-        animated=not done,
-        opacity=1 if done else 0.35,
-        **aria(label),
+        value=100 * done or 100, animated=not done, opacity=1 if done else 0.35, **aria(label)
     )
     return html.Div([dmc.Group(text, justify="space-between", mb=4), dmc.ProgressRoot(section)])
 

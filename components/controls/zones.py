@@ -8,9 +8,9 @@ from dash.development.base_component import Component
 from analytics.model import clock
 
 
-def zone_labels() -> dict[str, str]:
-    """Return the label of every IANA time zone, by its name."""
-    return {name: name for name in clock.zone_names().values()}
+def zone_names() -> list[str]:
+    """Return the name of every IANA time zone."""
+    return list(clock.zone_names().values())
 
 
 def zone_select(id_: Any, label: str, zone: str, description: str | None = None) -> Component:
@@ -19,7 +19,7 @@ def zone_select(id_: Any, label: str, zone: str, description: str | None = None)
         id=id_,
         label=label,
         description=description,
-        data=list(zone_labels()),
+        data=zone_names(),
         value=zone,
         searchable=True,
         limit=60,

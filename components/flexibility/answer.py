@@ -84,21 +84,13 @@ def basis(replay: Replay, names: Mapping[str, str]) -> str:
 def figures(impact: LoadImpact, tariff: Tariff) -> Component:
     """Return cards for the mean and dependable reductions, the rebound and the saving."""
     rebound, (_, bill), days = impact.rebound, impact.bills(tariff), len(impact.days)
+    counted, above = words.counted(days, "day"), (impact.reduction_kw > 0).sum()
+    caveat = ", at made-up prices" if tariff == EXAMPLE_TARIFF else ""
     shown = {
-        "Mean reduction": (
-            kw(impact.mean_kw),
-            f"Above 0 on {(impact.reduction_kw > 0).sum():,} of {words.counted(days, 'day')}",
-        ),
+        "Mean reduction": (kw(impact.mean_kw), f"Above 0 on {above:,} of {counted}"),
         "Dependable": (kw(impact.dependable_kw), "On 9 days in 10"),
-        "Rebound": (
-            kw(rebound.kw),
-            f"To {kw(rebound.peak_kw)}, at {clock_time(rebound.at)}",
-        ),
-        "Saving": (
-            money(bill.saving, tariff.currency),
-            f"Over {words.counted(days, 'day')}"
-            + ", at made-up prices" * (tariff == EXAMPLE_TARIFF),
-        ),
+        "Rebound": (kw(rebound.kw), f"To {kw(rebound.peak_kw)}, at {clock_time(rebound.at)}"),
+        "Saving": (money(bill.saving, tariff.currency), f"Over {counted}{caveat}"),
     }
     return stats(*(stat(term(name, MEANINGS[name]), *each) for name, each in shown.items()))
 
@@ -129,12 +121,11 @@ def warnings(replay: Replay, plan: Plan) -> list[Component]:
             if plan.resume is None
             else "Resume in the quiet hours to spread it out."
         )
-        said.append(
-            notice(
-                f"The plan makes a new peak at {clock_time(rebound.at)}: {kw(rebound.peak_kw)} on "
-                f"the average day, whose highest half hour was {kw(impact.peak_kw)}. {cure}"
-            )
+        peak = (
+            f"The plan makes a new peak at {clock_time(rebound.at)}: {kw(rebound.peak_kw)} on "
+            f"the average day, whose highest half hour was {kw(impact.peak_kw)}."
         )
+        said.append(notice(f"{peak} {cure}"))
     return said
 
 

@@ -52,8 +52,6 @@ def class_row(
             id=class_id(key, field),
             value=str(values[field]),
             data=options(choices),
-            allowDeselect=False,
-            comboboxProps={"keepMounted": False},
             **aria(f"{label} of {names[key]}"),
         )
         return html.Div(box, hidden=not shown, className=field)
@@ -124,9 +122,8 @@ def bundle_box(
         )
         links = [dcc.Link(_rule(tie, names), href=link(tie)) for tie in rules]
         rows.append(html.Div([switch, html.Div(links)], className="tie"))
-    return html.Div(
-        [html.Strong(title), html.Div(fate, className="quiet"), *rows], className="bundle"
-    )
+    parts = [html.Strong(title), html.Div(fate, className="quiet"), *rows]
+    return html.Div(parts, className="bundle")
 
 
 def _rule(tie: Tie, names: Names) -> str:

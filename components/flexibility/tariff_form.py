@@ -9,7 +9,7 @@ from dash.development.base_component import Component
 
 from analytics.flexibility.tariffs import EXAMPLE_TARIFF, LONGEST_CURRENCY, Tariff
 from analytics.model.days import DAY_TYPES, SEASONS
-from components.base.blocks import aria, icon
+from components.base.blocks import aria, clearable, icon
 from components.base.units import HALF_HOURS
 from components.controls.day_controls import options
 
@@ -64,18 +64,15 @@ def _rate_row(row: int, rate: Mapping[str, Any]) -> Component:
             value=None if rate[field] is None else str(rate[field]),
             label=label,
             data=options({str(value): text for value, text in choices.items()}),
-            allowDeselect=False,
-            comboboxProps={"keepMounted": False},
             **props,
         )
 
     seasons = {each: each.title() for each in SEASONS}
-    all_year = {"placeholder": "All year", "clearable": True, "clearButtonProps": aria("All year")}
     cells = [
         select("start", "From", HALF_HOURS, w=96),
         select("end", "To", HALF_HOURS, w=96),
         select("days", "On", _DAYS, w=130),
-        select("season", "In", seasons, w=140, **all_year),
+        select("season", "In", seasons, w=140, placeholder="All year", **clearable("All year")),
         dmc.NumberInput(
             id=rate_id(row, "price"), value=rate["price"], label="Price", hideControls=True, w=110
         ),

@@ -61,7 +61,7 @@ def largest(amounts: "pd.Series[float]", unit: str) -> dict[str, Any]:
         bars,
         height=bars_height(len(names)),
         margin={"r": 44},
-        xaxis={"title": {"text": unit}, "fixedrange": True, "nticks": 4},
+        xaxis={"title": unit, "fixedrange": True, "nticks": 4},
         yaxis=name_axis(names),
     )
 
@@ -116,7 +116,7 @@ def average_day(
         showlegend=True,
         legend={"itemclick": False, "itemdoubleclick": False, "traceorder": "normal"},
         xaxis=hour_axis(zone) | {"unifiedhovertitle": {"text": "%{x:02d}:00"}},
-        yaxis={"title": {"text": "Mean power (W)"}, "fixedrange": True},
+        yaxis={"title": "Mean power (W)", "fixedrange": True},
     )
 
 

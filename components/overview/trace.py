@@ -56,7 +56,7 @@ def chart(
         "type": "date",
         "range": [str(wall_time(each)) for each in (trace.window.start, trace.window.end)],
         "anchor": f"y{len(channels)}" if len(channels) > 1 else "y",
-        "title": {"text": f"Time ({zone})"},
+        "title": f"Time ({zone})",
         "hoverformat": "%a %-d %b %Y" + (" %H:%M" if trace.step < MINUTES_A_DAY else ""),
     }
     return figure(

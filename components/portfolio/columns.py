@@ -64,19 +64,11 @@ FIGURES = {
     )
 }
 
-# The rest would only make the list scroll. They are exported, and shown side by side.
-_UNLISTED = (
-    "predicted_days",
-    "window_kw",
-    "rebound_kw",
-    "appliances",
-    "rules",
-    "first_day",
-    "last_day",
-    "timezone",
-)
+# The others would make the list scroll. They are exported, and shown side by side.
+_FACTS = ("name", "days", "coverage", "moved")
+_IN_LIST = (*_FACTS, "dependable_kw", "mean_kw", "saving_a_day", "predictability")
 LISTED = [
-    replace(each, options={"hide": True}) if field in _UNLISTED else each
+    each if field in _IN_LIST else replace(each, options={"hide": True})
     for field, each in FIGURES.items()
 ]
 

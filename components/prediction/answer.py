@@ -27,22 +27,18 @@ def sentences(overall: Overall, step: int) -> str:
     said = [f"Will an appliance be on within the next {duration_in_words(now.horizon * step)}?"]
     if spmm:
         said.append(f"The SPMM is right {share(spmm.correct)} of the time.")
-        if now.errors < spmm.errors:
-            said.append(f"Merely repeating the current state does better: {share(now.correct)}.")
-        else:
-            verdict = (
-                "just as well" if now.errors == spmm.errors else f"worse: {share(now.correct)}"
-            )
-            said.append(f"Merely repeating the current state does {verdict}.")
+        verdict = f"{'better' if now.errors < spmm.errors else 'worse'}: {share(now.correct)}"
+        if now.errors == spmm.errors:
+            verdict = "just as well"
+        said.append(f"Merely repeating the current state does {verdict}.")
     if forecaster:
         said.append(
             f"The forecaster is right {share(forecaster.correct)} of the time, "
             f"{against(forecaster, now)} repeating the current state."
         )
     best = min(overall.values(), key=lambda each: each.errors)
-    if best.model.is_baseline and all(
-        best.errors < each.errors for each in (now, spmm, forecaster) if each
-    ):
+    rivals = [each for each in (now, spmm, forecaster) if each]
+    if best.model.is_baseline and all(best.errors < each.errors for each in rivals):
         said.append(f"The baseline “{MODELS[best.model]}” does best of all: {share(best.correct)}.")
     return " ".join(said)
 

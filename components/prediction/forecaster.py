@@ -62,8 +62,8 @@ def calibration(bins: Sequence[CalibrationBin]) -> dict[str, Any]:
         ideal,
         found,
         height=HEIGHT,
-        xaxis=axis | {"title": {"text": "Probability given"}},
-        yaxis=axis | {"title": {"text": "Share that were on"}},
+        xaxis=axis | {"title": "Probability given"},
+        yaxis=axis | {"title": "Share that were on"},
     )
 
 
@@ -90,7 +90,7 @@ def importance(shares: Sequence[tuple[str, float]]) -> dict[str, Any]:
         margin={"r": 32},
         annotations=[] if labels else [none | {"xref": "paper", "yref": "paper"}],
         xaxis={
-            "title": {"text": "Share of the trees' gain"},
+            "title": "Share of the trees' gain",
             "tickformat": ".0%",
             "range": [0, 1],
             "fixedrange": True,

@@ -54,25 +54,14 @@ _PAPER = [
 _SAME = percent_column(
     "same_prediction", "Same prediction", "How often losing the sensor changed nothing", 88
 )
-_BLIND_BASELINES = (Model.TIME_OF_DAY, Model.ALWAYS_OFF, Model.ALWAYS_ON)
-_BLIND = [percent_column(each.value, MODELS[each], MEANINGS[each]) for each in _BLIND_BASELINES]
-NOW = percent_column(
-    Model.SAME_AS_NOW.value, MODELS[Model.SAME_AS_NOW], MEANINGS[Model.SAME_AS_NOW]
+NOW, *_OTHER_BASELINES = (
+    percent_column(each.value, MODELS[each], MEANINGS[each])
+    for each in (Model.SAME_AS_NOW, Model.TIME_OF_DAY, Model.ALWAYS_OFF, Model.ALWAYS_ON)
 )
+_LEADING = [APPLIANCE, CORRECT, BEST, VERDICT]
 _COLUMNS = {
-    Task.STATE: [APPLIANCE, CORRECT, BEST, VERDICT, *_PAPER, F1, MCC, STEPS, NOW, *_BLIND],
-    Task.FAILED_SENSOR: [
-        APPLIANCE,
-        CORRECT,
-        BEST,
-        VERDICT,
-        _SAME,
-        *_PAPER,
-        F1,
-        MCC,
-        STEPS,
-        *_BLIND,
-    ],
+    Task.STATE: [*_LEADING, *_PAPER, F1, MCC, STEPS, NOW, *_OTHER_BASELINES],
+    Task.FAILED_SENSOR: [*_LEADING, _SAME, *_PAPER, F1, MCC, STEPS, *_OTHER_BASELINES],
     Task.ENERGY: [
         APPLIANCE,
         Column("mae_w", "MAE (W)", "number", 2, "The mean absolute error of the next step's power"),
@@ -91,7 +80,7 @@ def columns(task: Task, shown: str) -> list[Column]:
 
     Both sets do not fit on a screen, but exports have them all.
     """
-    hidden = [BEST, STEPS, NOW, *_BLIND] if shown == "paper" else [_SAME, *_PAPER]
+    hidden = [BEST, STEPS, NOW, *_OTHER_BASELINES] if shown == "paper" else [_SAME, *_PAPER]
     if task is Task.ENERGY:
         return _COLUMNS[task]
     return [
@@ -155,9 +144,9 @@ def comparison(rows: pd.DataFrame, task: Task) -> dict[str, Any]:
         ),
         height=rows_height(len(rows)),
         dragmode=False,
-        xaxis={"title": {"text": "Mean absolute error (W)"}, "rangemode": "tozero"}
+        xaxis={"title": "Mean absolute error (W)", "rangemode": "tozero"}
         if is_energy
-        else {"title": {"text": "Correct (% of steps)"}, "tickformat": ".3~%"},
+        else {"title": "Correct (% of steps)", "tickformat": ".3~%"},
         yaxis=name_axis(labels),
     )
 

@@ -72,15 +72,15 @@ def chart(points: pd.DataFrame, varies: str) -> dict[str, Any]:
         sizes,
         height=HEIGHT,
         dragmode=False,
-        xaxis={"type": "category", "title": {"text": SETTINGS[varies]}, "anchor": "y2"},
+        xaxis={"type": "category", "title": SETTINGS[varies], "anchor": "y2"},
         yaxis={
-            "title": {"text": "Correct, overall"},
+            "title": "Correct, overall",
             "domain": [0.44, 1],
             "range": [low - room, high + room],
             "tickformat": ".2~%",
         },
         yaxis2={
-            "title": {"text": "Sequences kept"},
+            "title": "Sequences kept",
             "domain": [0, 0.36],
             "range": [0, 1.05 * points["sequences"].max() + 1],
         },

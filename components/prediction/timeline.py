@@ -71,14 +71,12 @@ def chart(
     if line.next_watts is not None:
         watts = np.nan_to_num(line.next_watts)
         texts = [f"{each:,.0f} W" if np.isfinite(each) else "unknown" for each in line.next_watts]
-        traces.append(
-            trace(watts, "Actual power", "Next step: %{text}", text=texts, **actual, **power)
-        )
+        hover = "Next step: %{text}"
+        traces.append(trace(watts, "Actual power", hover, text=texts, **actual, **power))
     if line.predicted_watts is not None:
         watts = np.where(line.known, line.predicted_watts, np.nan)
-        traces.append(
-            trace(watts, "Predicted power", "Predicted %{y:,.0f} W", **predicted, **power)
-        )
+        hover = "Predicted %{y:,.0f} W"
+        traces.append(trace(watts, "Predicted power", hover, **predicted, **power))
 
     across = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": 0.5, "y1": 0.5}
     shapes = [across | {"line": {"color": MUTED, "width": 1, "dash": "dot"}}]
@@ -103,21 +101,21 @@ def chart(
         shapes=shapes,
         xaxis={
             "type": "date",
-            "title": {"text": f"Time of the prediction ({zone}{shift})"},
+            "title": f"Time of the prediction ({zone}{shift})",
             "anchor": "y2" if has_power else "y",
             "range": [str(times[0] - half_step), str(times[-1] + half_step)],
             "tickformat": "%H:%M\n%-d %b",
             "hoverformat": "%-d %b, %H:%M",
         },
         yaxis={
-            "title": {"text": f"{measure} of on"},
+            "title": f"{measure} of on",
             "domain": [0.54 if has_power else 0, 1],
             "range": [-0.02, 1.15],
             "tickvals": [0, 0.5, 1],
             "fixedrange": True,
         },
         yaxis2={
-            "title": {"text": "Next step's power (W)"},
+            "title": "Next step's power (W)",
             "domain": [0, 0.46],
             "rangemode": "tozero",
             "fixedrange": True,

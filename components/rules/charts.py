@@ -26,6 +26,7 @@ _FIXED = {"fixedrange": True, "showgrid": False, "ticks": ""}
 _DOWN = {"autorange": "reversed"}
 _KEY_BESIDE = {"title": {"side": "right"}, "x": 1, "xpad": 8}
 _KEY_BELOW = colour_key("", yref="container", y=0)
+_SIDES = ("antecedent", "consequent")
 _ENDED = (Status.FADING, Status.EXPIRED)
 
 
@@ -37,17 +38,17 @@ def pair_map(
     On a narrow screen each pair's name stands above its row, and the key below the map.
     """
     pairs, labels = [(names[x], names[y]) for x, y in found.pairs], slot_labels(factor)
-    ids, told = np.full((2, *found.values.shape), None)
+    ids, hovers = np.full((2, *found.values.shape), None)
     for row, at in np.argwhere(~np.isnan(found.values)).tolist():
         ids[row, at] = ",".join([*found.pairs[row], str(found.slots[at])])
         counts = found.days_together[row, at], found.days_antecedent[row, at]
-        told[row, at] = _told(*pairs[row], labels[found.slots[at]], *counts, factor)
+        hovers[row, at] = _hover(*pairs[row], labels[found.slots[at]], *counts, factor)
     across = _FIXED | _ticks(slot_ticks(factor)) | {"title": factor.title(), "tickangle": 0}
     if factor == "hour":
         across = _FIXED | hour_axis(zone)
     if not narrow:
         return figure(
-            *_cells(found.values, ids, told, colour, factor, _KEY_BESIDE),
+            *_cells(found.values, ids, hovers, colour, factor, _KEY_BESIDE),
             height=max(_ROW * len(pairs), 72) + 52,
             margin={"l": MAP_LEFT, "r": MAP_RIGHT, "t": 4, "b": 48, "autoexpand": False},
             xaxis=across,
@@ -55,7 +56,7 @@ def pair_map(
         )
     above = {"xref": "paper", "x": 0, "xanchor": "left", "yshift": 17, "showarrow": False}
     return figure(
-        *_cells(found.values, ids, told, colour, factor, _KEY_BELOW, ygap=22),
+        *_cells(found.values, ids, hovers, colour, factor, _KEY_BELOW, ygap=22),
         height=38 * len(pairs) + 106,
         margin={"l": 0, "r": 0, "t": 10, "b": 96, "autoexpand": False},
         annotations=[
@@ -82,22 +83,18 @@ def matrix(
     narrow: bool,
 ) -> Figure:
     """Return a heat map of antecedents by consequents, with both in the order of `keys`."""
-    at = tuple([*map(keys.index, pairs[side])] for side in ("antecedent", "consequent"))
+    at = tuple([*map(keys.index, pairs[side])] for side in _SIDES)
     values = np.full((len(keys), len(keys)), np.nan)
-    ids, told = np.full((2, *values.shape), None)
-    values[at], ids[at], told[at] = (
-        pairs[colour],
-        rule_ids(pairs, factor),
-        _each_told(pairs, names, factor),
-    )
+    ids, hovers = np.full((2, *values.shape), None)
+    values[at], ids[at] = pairs[colour], rule_ids(pairs, factor)
+    hovers[at] = _hovers(pairs, names, factor)
     axis = _FIXED | _ticks([shortened(names[key], 15 if narrow else 24) for key in keys])
     height = int(np.clip(44 * len(keys), 200, max(440, 16 * len(keys)))) + 150
     # Where the names would run into each other, it scrolls.
     size = {"height": 13 * len(keys) + 260, "width": max(13 * len(keys) + 130, 330)}
+    key = colour_key("", len=160) if narrow else _KEY_BESIDE
     return figure(
-        *_cells(
-            values, ids, told, colour, factor, colour_key("", len=160) if narrow else _KEY_BESIDE
-        ),
+        *_cells(values, ids, hovers, colour, factor, key),
         **(size | {"font": {"size": 11}, "margin": {"t": 62}} if narrow else {"height": height}),
         xaxis=axis | {"title": "so is this", "tickangle": -90 if narrow else -45},
         yaxis=axis | _DOWN | {"title": "When this is on", "ticklabelstandoff": 4},
@@ -111,10 +108,7 @@ def network(
     height = max(300, min(34 * len(nodes), 520), 14 * len(nodes))
     squeeze = 130 / height if narrow else 1  # The ring is drawn slim, to leave room for the names.
     place = {node.key: complex(node.x, node.y) for node in nodes}
-    start, end = (
-        np.array([place[key] for key in pairs[side]], complex)
-        for side in ("antecedent", "consequent")
-    )
+    start, end = (np.array([place[key] for key in pairs[side]], complex) for side in _SIDES)
     # Each link is a curve towards the middle, and to one side so that it clears its reverse.
     bend = (start + end) / 2 * (1 - abs(end - start) / 2) * 0.8 + (end - start) * 0.08j
     along = np.append(np.linspace(0, 1, 9), np.nan)[:, None]
@@ -144,7 +138,7 @@ def network(
             "color": ACCENT,
         },
         text=rule_ids(pairs, factor).to_numpy(),
-        hovertext=_each_told(pairs, names, factor),
+        hovertext=_hovers(pairs, names, factor),
         hovertemplate="%{hovertext}<extra></extra>",
     )
     linked = {*pairs["antecedent"], *pairs["consequent"]}
@@ -200,7 +194,7 @@ def scatter(rules: pd.DataFrame, names: Names, factor: Factor) -> Figure:
                 "line": {"width": 0},
             },
             text=rule_ids(rules[chosen], factor).to_numpy(),
-            hovertext=_each_told(rules[chosen], names, factor),
+            hovertext=_hovers(rules[chosen], names, factor),
             hovertemplate="%{hovertext}<br>Confidence %{y:.0%}, lift %{x:.2f}<extra></extra>",
         )
         for name, chosen, colour, symbol in groups
@@ -227,7 +221,7 @@ def _pair_label(x: str, y: str, room: int) -> str:
 def _cells(
     values: Any,
     ids: Any,
-    told: Any,
+    hovers: Any,
     colour: str,
     factor: Factor,
     key: dict[str, Any],
@@ -237,11 +231,9 @@ def _cells(
     is_share = column.format == "percent"
     digits = ".0%" if is_share else f",.{column.digits}f"
     known = values[~np.isnan(values)]
-    scale = (
-        {"zmin": min(0.75, known.min(initial=1)), "zmax": 1}
-        if is_share
-        else {"zmin": 0, "zmax": known.max(initial=0) or 1}
-    )
+    scale = {"zmin": 0, "zmax": known.max(initial=0) or 1}
+    if is_share:
+        scale = {"zmin": min(0.75, known.min(initial=1)), "zmax": 1}
     bar = key | {
         "title": key["title"] | {"text": column.title},
         "thickness": 8,
@@ -256,7 +248,7 @@ def _cells(
         go.Heatmap(
             z=values.round(4),
             text=ids,
-            hovertext=told,
+            hovertext=hovers,
             colorscale=_SCALE,
             colorbar=bar,
             hoverongaps=False,
@@ -276,13 +268,13 @@ def _xy(points: Any) -> dict[str, Any]:
     return {"x": points.real.round(3), "y": points.imag.round(3)}
 
 
-def _told(x: str, y: str, when: str, together: float, antecedent: float, factor: Factor) -> str:
+def _hover(x: str, y: str, when: str, together: float, antecedent: float, factor: Factor) -> str:
     return f"{x} → {y}, {when}: {together:,.0f} of {antecedent:,.0f} {unit(factor)}"
 
 
-def _each_told(rules: pd.DataFrame, names: Names, factor: Factor) -> Any:
+def _hovers(rules: pd.DataFrame, names: Names, factor: Factor) -> Any:
     labels = slot_labels(factor)
     fields = ("antecedent", "consequent", factor, "days_together", "days_antecedent")
     rows = zip(*(rules[each].tolist() for each in fields), strict=True)
-    told = [_told(names[x], names[y], labels[at], held, of, factor) for x, y, at, held, of in rows]
-    return np.array(told, object)
+    text = [_hover(names[x], names[y], labels[at], held, of, factor) for x, y, at, held, of in rows]
+    return np.array(text, object)

@@ -45,9 +45,8 @@ def period(days: DayCount) -> str:
     chosen, count = days.selection, words.counted(days.counted, "day")
     if chosen.season or chosen.but_season:
         return f"{count} of {chosen.season or 'other seasons'}"
-    return (
-        f"{count} from {words.span(chosen.start or days.record[0], chosen.end or days.record[1])}"
-    )
+    first, last = days.record
+    return f"{count} from {words.span(chosen.start or first, chosen.end or last)}"
 
 
 def change_row(

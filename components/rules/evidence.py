@@ -126,17 +126,17 @@ def calendar(days: pd.DataFrame, narrow: bool) -> Figure:
     into = dates.dayofyear.to_numpy() - 1 if is_long else np.arange(len(dates))
     at = band * _BAND + weekday, (into - weekday + 6) // 7
     codes = np.full((band[-1] * _BAND + 7, max(at[1].max() + 1, 26)), np.nan)
-    ids, told = np.full((2, *codes.shape), None)
+    ids, hovers = np.full((2, *codes.shape), None)
     outcomes = pd.Categorical(days["outcome"], [each.value for each in _OUTCOMES]).codes
     labels, colours = zip(*_OUTCOMES.values(), strict=True)
-    codes[at], ids[at], told[at] = outcomes, days["day"], np.array(labels)[outcomes]
+    codes[at], ids[at], hovers[at] = outcomes, days["day"], np.array(labels)[outcomes]
     cells = go.Heatmap(
         z=codes,
         zmin=0,
         zmax=len(colours) - 1,
         colorscale=list(colours),
         text=ids,
-        hovertext=told,
+        hovertext=hovers,
         hovertemplate="%{text}: %{hovertext}<extra></extra>",
         hoverongaps=False,
         showscale=False,

@@ -104,9 +104,8 @@ _PAPER = ("ftu", "utility_confidence", "first_day", "last_day", *_PLAIN, "energy
 def measure(field: str, factor: Factor) -> Column:
     """Return a measure's column. Its title speaks of hours where the factor counts hours."""
     column, counted = MEASURES[field], unit(factor)
-    return replace(
-        column, title=column.title.replace("Days", counted.title()).replace("days", counted)
-    )
+    title = column.title.replace("Days", counted.title()).replace("days", counted)
+    return replace(column, title=title)
 
 
 def pair_columns(first: str = "When this is on", second: str = "so is this") -> list[Column]:
@@ -141,12 +140,9 @@ def folded_columns(factor: Factor, zone: str, paper: bool) -> list[Column]:
             continue
         span = f"span({each.format}, params.value, params.data.max_{field}, {each.digits})"
         shown = {"headerName": each.title, "valueFormatter": {"function": span}, "minWidth": 116}
-        columns += [
-            replace(each, field=f"min_{field}", title=f"{each.title}, lowest", options=shown),
-            replace(
-                each, field=f"max_{field}", title=f"{each.title}, highest", options={"hide": True}
-            ),
-        ]
+        lowest = replace(each, field=f"min_{field}", title=f"{each.title}, lowest")
+        highest = replace(each, field=f"max_{field}", title=f"{each.title}, highest")
+        columns += [replace(lowest, options=shown), replace(highest, options={"hide": True})]
     return columns
 
 

@@ -4,23 +4,12 @@ from typing import Any
 
 import dash
 import dash_mantine_components as dmc
-from dash import (
-    ClientsideFunction,
-    Input,
-    Output,
-    State,
-    callback,
-    clientside_callback,
-    dcc,
-    html,
-    no_update,
-    set_props,
-)
+from dash import ClientsideFunction, Input, Output, State, callback, clientside_callback, dcc, html
 from dash.development.base_component import Component
 
 from components.appliances import histogram
 from components.base import words
-from components.base.blocks import aria, card, pending, term
+from components.base.blocks import aria, card, clearable, pending, term
 from components.charts.figures import dragged_to, graph
 from components.controls.channels import ROLE_LABELS
 from components.controls.day_controls import options
@@ -62,29 +51,19 @@ def layout(run: Run, query: AppliancesQuery) -> Component:
         w=200,
         **aria("Appliance"),
     )
-    chart = graph(
-        "appliances-histogram",
-        "Power histogram",
-        histogram.HEIGHT,
-        edits={"shapePosition": editable},
-    )
+    edits = {"shapePosition": editable}
+    chart = graph("appliances-histogram", "Power histogram", histogram.HEIGHT, edits=edits)
     reset = dmc.Button("Back to automatic", id="appliances-automatic", variant="default", size="xs")
-    return card(
-        "Settings",
-        html.Fieldset(
-            [
-                pending("appliances-form", 132),
-                html.Div(chart, id="appliances-chart"),
-                dmc.Text(id="appliances-effect", className="quiet", mih=40),
-                html.Div(reset, hidden=not editable),
-            ],
-            id="appliances-fields",
-            className="stack bare",
-            disabled=not editable,
-        ),
-        actions=chooser,
-        id="appliances-editor-card",
+    parts = [
+        pending("appliances-form", 132),
+        html.Div(chart, id="appliances-chart"),
+        dmc.Text(id="appliances-effect", className="quiet", mih=40),
+        html.Div(reset, hidden=not editable),
+    ]
+    form = html.Fieldset(
+        parts, id="appliances-fields", className="stack bare", disabled=not editable
     )
+    return card("Settings", form, actions=chooser, id="appliances-editor-card")
 
 
 @callback(Output("appliances-form", "children"), _chosen, Input(REFILL, "data"), draft_state)
@@ -102,10 +81,7 @@ def _fields(run: Run, each: Appliance, form: Form) -> list[Component]:
     others = {other.key: run.names[other.key] for other in run.house.appliances if other != each}
     return [
         dmc.TextInput(
-            id="appliances-name",
-            label="Name",
-            value=form.name,
-            inputProps={"maxLength": MAX_NAME},
+            id="appliances-name", label="Name", value=form.name, inputProps={"maxLength": MAX_NAME}
         ),
         dmc.Select(
             id="appliances-role", label=term("Role", _ROLE), value=form.role, data=options(roles)
@@ -117,8 +93,7 @@ def _fields(run: Run, each: Appliance, form: Form) -> list[Component]:
             data=options(others),
             placeholder="No other channel",
             searchable=True,
-            clearable=True,
-            clearButtonProps=aria("Make it part of no other channel"),
+            **clearable("Make it part of no other channel"),
         ),
         dmc.NumberInput(
             id="appliances-threshold",
@@ -154,7 +129,7 @@ def draw_histogram(stored: Stored, changes: Changes) -> tuple[Any, bool, str]:
     run, query = view.read(stored)
     each = appliances.chosen(run, query)
     if each.channel.is_state:
-        return no_update, True, "This channel says only on or off, so it needs no threshold."
+        return dash.no_update, True, "This channel says only on or off, so it needs no threshold."
     found = appliances.power_histogram(run, each.key)
     threshold = Draft(run, changes).form(each.key).threshold
     threshold = found.automatic_w if threshold is None else threshold
@@ -172,7 +147,7 @@ def draw_histogram(stored: Stored, changes: Changes) -> tuple[Any, bool, str]:
 @callback(Input("appliances-histogram", "relayoutData"), prevent_initial_call=True)
 def drag_threshold(moved: dict[str, Any] | None) -> None:
     if (place := dragged_to(moved)) is not None:
-        set_props("appliances-threshold", {"value": histogram.watts_at(place)})
+        dash.set_props("appliances-threshold", {"value": histogram.watts_at(place)})
 
 
 @callback(

@@ -33,20 +33,15 @@ def layout(run: Run, editable: bool) -> Component:
         leftSection=icon("trash"),
         ml="auto",
     )
-    return card(
-        "This house",
-        controls(name, rename, delete),
-        _zone(run) if editable else None,
-        _question(run),
-    )
+    zone = _zone(run) if editable else None
+    return card("This house", controls(name, rename, delete), zone, _question(run))
 
 
 def _zone(run: Run) -> Component:
     move = dmc.Button("Move the hours", id="house-rezone", variant="default", disabled=True)
     zone = zone_select("house-zone", "Time zone", run.house.timezone)
-    return html.Div(
-        [controls(zone, move), dmc.Text(id="house-zone-effect", className="quiet", mt=6)]
-    )
+    effect = dmc.Text(id="house-zone-effect", className="quiet", mt=6)
+    return html.Div([controls(zone, move), effect])
 
 
 def _question(run: Run) -> Component:
@@ -102,7 +97,7 @@ def rename_house(_clicks: int, _submits: int, name: str, stored: Stored, changes
     view.state,
 )
 def draw_zone_effect(zone: str, changes: Changes, stored: Stored) -> tuple[str, bool]:
-    run, _ = view.read(stored)
+    run = view.run_of(stored)
     if zone == run.house.timezone:
         return "If things seem to happen at the wrong hours, choose another.", True
     if Draft(run, changes).descriptions():
@@ -118,13 +113,13 @@ def draw_zone_effect(zone: str, changes: Changes, stored: Stored) -> tuple[str, 
     prevent_initial_call=True,
 )
 def move_hours(_: int, zone: str, stored: Stored) -> None:
-    job.start(request_time_zone(view.read(stored)[0], zone))
+    job.start(request_time_zone(view.run_of(stored), zone))
 
 
 @callback(Input("house-delete-confirmed", "n_clicks"), view.state, prevent_initial_call=True)
 def delete_house(clicks: int | None, stored: Stored) -> None:
     if clicks:
-        run, _ = view.read(stored)
+        run = view.run_of(stored)
         catalog.delete_house(run)
         notify(f"{run.house_name} has been deleted.")
         go_to("/")

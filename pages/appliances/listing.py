@@ -21,8 +21,8 @@ _COLUMNS = [
 
 
 def _sheet(stored: Stored) -> Sheet:
-    run, _ = view.read(stored)
-    return Sheet("appliances", _COLUMNS, overview.channels(run).sort_index(), analysis="appliances")
+    rows = overview.channels(view.run_of(stored)).sort_index()
+    return Sheet("appliances", _COLUMNS, rows, analysis="appliances")
 
 
 table = Table(view, "list", _sheet, follows=view.part("list", ["sort"]))

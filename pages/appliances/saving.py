@@ -7,7 +7,7 @@ from dash import Input, Output, callback, html
 from dash.development.base_component import Component
 
 from components.base import words
-from components.base.blocks import folded
+from components.base.blocks import bullets, folded
 from components.base.messages import go_to, notify
 from pages.appliances.view import draft_input, draft_state, is_editable, set_draft, view
 from pages.framework.edit_job import EditJob
@@ -47,8 +47,7 @@ def draw_changes(changes: Changes, job_id: str | None, stored: Stored) -> tuple[
     lines = draft.descriptions()
     listed: Component = dmc.Text("; ".join(lines) or "No unsaved changes.")
     if len(lines) > SHOWN_CHANGES:
-        items = html.Ul([html.Li(each) for each in lines], className="facts")
-        listed = folded(f"Changes to {words.counted(len(lines), 'appliance')}", items)
+        listed = folded(f"Changes to {words.counted(len(lines), 'appliance')}", bullets(lines))
     if draft.makes_run:
         effect = "Saving makes a new run. Links to the earlier ones keep their numbers."
     elif lines:

@@ -24,21 +24,13 @@ def layout() -> Component:
 def draw_suggestions(changes: Changes, stored: Stored) -> list[Component]:
     draft = draft_of(stored, changes)
     names = draft.run.names
-    rows = [
-        dmc.Group(
-            [
-                dmc.Button(
-                    "Accept",
-                    id={"accept_part": part, "of": whole},
-                    variant="light",
-                    size="xs",
-                    **aria(f"Accept that {names[part]} is part of {names[whole]}"),
-                ),
-                dmc.Text(f"{names[part]} looks like part of {names[whole]}.", flex=1, miw=0),
-            ]
-        )
-        for part, whole in suggestions(draft.run, draft.changed("part_of")).items()
-    ]
+    rows: list[Component] = []
+    for part, whole in suggestions(draft.run, draft.changed("part_of")).items():
+        id_ = {"accept_part": part, "of": whole}
+        label = aria(f"Accept that {names[part]} is part of {names[whole]}")
+        accept = dmc.Button("Accept", id=id_, variant="light", size="xs", **label)
+        text = dmc.Text(f"{names[part]} looks like part of {names[whole]}.", flex=1, miw=0)
+        rows.append(dmc.Group([accept, text]))
     return rows or [dmc.Text("There is nothing more to suggest.")]
 
 

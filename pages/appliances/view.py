@@ -24,7 +24,7 @@ def is_editable(run: Run, query: AppliancesQuery) -> bool:
 
 def draft_of(stored: Stored, changes: Changes) -> Draft:
     """Return the unsaved changes as a draft of the run that the view shows."""
-    return Draft(view.read(stored)[0], changes)
+    return Draft(view.run_of(stored), changes)
 
 
 def set_draft(changes: Changes) -> None:

@@ -7,7 +7,7 @@ from dash import dcc, html
 from dash.development.base_component import Component
 
 from components.base import words
-from components.base.blocks import card, folded, notice, plain_table
+from components.base.blocks import bullets, card, folded, notice, plain_table
 from components.base.outages import outage_text
 from components.controls.grid import Column
 from pages.data import changes, readings
@@ -47,8 +47,7 @@ _CHANNELS = [
 
 
 def _channels_sheet(stored: Stored) -> Sheet:
-    run, _ = view.read(stored)
-    return Sheet("import report", _CHANNELS, data.channel_table(run))
+    return Sheet("import report", _CHANNELS, data.channel_table(view.run_of(stored)))
 
 
 channels_table = Table(view, "channels", _channels_sheet, sort="channel_sort")
@@ -76,7 +75,7 @@ def _report(run: Run, report: Report) -> Component:
         f"See line {', '.join(map(str, each.lines))}."
         for each in report.skipped
     ]
-    facts = html.Ul([html.Li(each) for each in (*report.assumptions, *skipped)], className="facts")
+    facts = bullets([*report.assumptions, *skipped])
     read = (
         f"{words.counted(report.rows_read, 'row')} read from {words.counted(report.files, 'file')}"
         f": {report.rows_skipped:,} skipped, and {report.rows_repeated:,} repeated."
@@ -89,13 +88,8 @@ def _outages(run: Run) -> Component | None:
     if not (outages := data.outages(run)):
         return None
     rows = [[began, f"{hours:,.1f}"] for began, hours in outages[:SHOWN_OUTAGES]]
-    return card(
-        "Outages",
-        dmc.Text(outage_text(outages)),
-        folded(
-            "The longest", plain_table("Outages", [f"Began ({run.house.timezone})", "Hours"], rows)
-        ),
-    )
+    table = plain_table("Outages", [f"Began ({run.house.timezone})", "Hours"], rows)
+    return card("Outages", dmc.Text(outage_text(outages)), folded("The longest", table))
 
 
 def _runs(run: Run) -> Component:
@@ -112,6 +106,5 @@ def _runs(run: Run) -> Component:
         for each in runs_of(run)[:SHOWN_RUNS]
     ]
     table = plain_table("Runs", ["Run", "Made", "Why", "Data", "Rules"], rows)
-    return card(
-        "Runs", table, about="Each is a fixed version of the house, so links keep their numbers."
-    )
+    about = "Each is a fixed version of the house, so links keep their numbers."
+    return card("Runs", table, about=about)

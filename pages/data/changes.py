@@ -28,7 +28,7 @@ _USE = [
 
 
 def _rules_sheet(stored: Stored) -> Sheet:
-    run, _ = view.read(stored)
+    run = view.run_of(stored)
     columns, found = comparison_columns("hour", run.house.timezone), data.changes(run)
     rules = found.rules if found else pd.DataFrame(columns=[each.field for each in columns])
     named = {side: rules[side].map(run.names) for side in ("antecedent", "consequent")}
@@ -36,8 +36,7 @@ def _rules_sheet(stored: Stored) -> Sheet:
 
 
 def _use_sheet(stored: Stored) -> Sheet:
-    run, _ = view.read(stored)
-    return Sheet("use", _USE, data.use_table(run))
+    return Sheet("use", _USE, data.use_table(view.run_of(stored)))
 
 
 rules_table = Table(view, "changes", _rules_sheet)

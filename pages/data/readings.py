@@ -5,7 +5,7 @@ from functools import partial
 import dash_mantine_components as dmc
 from dash.development.base_component import Component
 
-from components.base.blocks import aria, card, controls
+from components.base.blocks import card, clearable, controls
 from components.controls.day_controls import date_controls, options
 from components.controls.downloads import download_buttons
 from pages.data.view import view
@@ -32,17 +32,14 @@ def layout(run: Run, query: DataQuery) -> Component:
     """Return the card with the step, the days, the channels and the buttons."""
     control, summary = partial(view.control, query=query), run.info.summary
     steps = {query.step: str(query.step)} | _STEPS if query.step not in _STEPS else _STEPS
-    step = dmc.Select(
-        **control("step"), label="Step", data=options(steps), allowDeselect=False, w=130
-    )
+    step = dmc.Select(**control("step"), label="Step", data=options(steps), w=130)
     channels = dmc.MultiSelect(
         **control("appliances"),
         label="Channels",
         placeholder="All, unless chosen",
         data=options({key: run.names[key] for key in run.house.usage.keys}),
         searchable=True,
-        clearable=True,
-        clearButtonProps=aria("Choose all channels"),
+        **clearable("Choose all channels"),
         w=280,
     )
     return card(

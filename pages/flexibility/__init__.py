@@ -6,7 +6,15 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash.development.base_component import Component
 
-from components.base.blocks import aria, card, controls, empty_state, link_button, pending, term
+from components.base.blocks import (
+    card,
+    clearable,
+    controls,
+    empty_state,
+    link_button,
+    pending,
+    term,
+)
 from components.base.units import HALF_HOURS
 from components.controls.day_controls import options, period_controls
 from components.flexibility.plan import PEAK_LENGTHS
@@ -32,8 +40,7 @@ def layout(run: Run, query: FlexibilityQuery) -> list[Any]:
         rules = house_path(run.house_id, "rules", ViewQuery(run=query.run))
         return [empty_state(need.title, need.reason, link_button("See rules", rules))]
     return [
-        card("", results.headline(), controls(*_window(run, query)), controls(*_aims(query))),
-        results.layout(),
+        *results.layout(controls(*_window(run, query)), controls(*_aims(query))),
         *plan.layout(),
         card(
             "The bill",
@@ -49,20 +56,8 @@ def layout(run: Run, query: FlexibilityQuery) -> list[Any]:
 def _window(run: Run, query: FlexibilityQuery) -> list[Component]:
     control, summary = partial(view.control, query=query), run.info.summary
     return [
-        dmc.Select(
-            **control("peak"),
-            label="Peak starts",
-            data=list(HALF_HOURS.values()),
-            allowDeselect=False,
-            w=110,
-        ),
-        dmc.Select(
-            **control("hours", text=True),
-            label="Lasts",
-            data=options(PEAK_LENGTHS),
-            allowDeselect=False,
-            w=130,
-        ),
+        dmc.Select(**control("peak"), label="Peak starts", data=list(HALF_HOURS.values()), w=110),
+        dmc.Select(**control("hours", text=True), label="Lasts", data=options(PEAK_LENGTHS), w=130),
         *period_controls(control, summary.first_day, summary.last_day),
     ]
 
@@ -74,8 +69,7 @@ def _aims(query: FlexibilityQuery) -> list[Component]:
             label=term("Resume", _RESUME),
             placeholder="In the quiet hours",
             data=list(HALF_HOURS.values()),
-            clearable=True,
-            clearButtonProps=aria("Resume in the quiet hours"),
+            **clearable("Resume in the quiet hours"),
             w=180,
         ),
         dmc.NumberInput(

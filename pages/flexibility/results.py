@@ -14,12 +14,9 @@ from services.views.flexibility import studies
 from services.views.query import house_path
 
 
-def headline() -> Component:
-    return pending("flexibility-answer", 76)
-
-
-def layout() -> Component:
-    return pending("flexibility-figures", 538)
+def layout(*controls: Component) -> list[Component]:
+    answer_card = card("", pending("flexibility-answer", 76), *controls)
+    return [answer_card, pending("flexibility-figures", 538)]
 
 
 @callback(

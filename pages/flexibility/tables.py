@@ -78,6 +78,5 @@ def layout() -> list[Component]:
 def draw_loads(stored: Stored) -> Component | None:
     if (shown := studies.largest_loads(*view.read(stored))).empty:
         return None
-    return graph(
-        "flexibility-loads", "Load in the window by appliance", drawn=charts.load_chart(shown)
-    )
+    chart = charts.load_chart(shown)
+    return graph("flexibility-loads", "Load in the window by appliance", drawn=chart)

@@ -7,7 +7,7 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, Output, State, callback, ctx, html, no_update, set_props
 from dash.development.base_component import Component
 
-from components.base.blocks import aria, controls
+from components.base.blocks import aria, clearable, controls
 from components.base.messages import notify
 from components.controls.day_controls import options
 from components.flexibility import tariff_form
@@ -27,8 +27,7 @@ def layout(query: FlexibilityQuery) -> Component:
         placeholder=tariff_of(FlexibilityQuery()).name,
         data=options(tariffs.tariff_names(query.tariff)),
         nothingFoundMessage="No tariff has been saved yet",
-        clearable=True,
-        clearButtonProps=aria("Back to the example"),
+        **clearable("Back to the example"),
         w=280,
     )
     if not may(Level.ANALYST):
@@ -117,7 +116,6 @@ def delete_tariff(_: int, stored: Stored) -> None:
 
 
 def _close_with(tariff_id: str | None) -> None:
-    choice = view.control("tariff", FlexibilityQuery())["id"]
-    set_props(choice, {"data": options(tariffs.tariff_names())})
+    set_props(view.control_id("tariff"), {"data": options(tariffs.tariff_names())})
     set_props("flexibility-tariff-editor", {"opened": False})
     view.change(tariff=tariff_id)

@@ -13,6 +13,7 @@ from flask import request
 
 from components import shell
 from components.base.messages import notify
+from components.controls.day_controls import options
 from pages.framework.guests import for_guests
 from pages.framework.routing import TABS
 from services.errors import InputError
@@ -30,7 +31,7 @@ ROUTING_INPUTS: dict[str, Input | State] = {"_visit": Input("visit", "data")}
 """Draws the page again when the router would see no change: see assets/navigation.js."""
 
 HOOKS: RendererHooks = {
-    "request_pre": "(request) => dash_clientside.navigation.describeVisitor(request)",
+    "request_pre": "(request) => dash_clientside.navigation.describeVisitor(request)"
 }
 
 # Dash would ask for these only once a page's layout has come, and call nothing until it has them.
@@ -93,8 +94,7 @@ def draw_navigation(path: str, search: str | None, _visit: object) -> tuple[Any,
         elif house_id:
             target = tab.path.replace("<house_id>", house_id)
             of_house.append(shell.tab(tab.title, tab.icon, target + pinned, path == target))
-    options = [{"value": id_, "label": name} for id_, name in names.items()]
-    return shell.side_bar(general, names.get(house_id or ""), of_house), options, house_id
+    return shell.side_bar(general, names.get(house_id or ""), of_house), options(names), house_id
 
 
 clientside_callback(

@@ -39,11 +39,10 @@ class HouseView(View[Query]):
                 query = self.query.parse(values)
                 run = open_run(house_id, query.run) if query.run else latest
                 path = house_path(house_id, self.name)
+                buttons = self._sharing.buttons() if self._sharing else []
                 return [
                     *self.stores(path, query, house=house_id, run=run.id),
-                    heading(
-                        title, _about(run), *(self._sharing.buttons() if self._sharing else ())
-                    ),
+                    heading(title, _about(run), *buttons),
                     None if run.is_latest else self._newer(run, latest, query),
                     *body(run, query),
                 ]

@@ -17,7 +17,7 @@ class PartsHint:
     """A notice of likely parts on the page of `view`. `effect` says how they skew its figures."""
 
     def __init__(self, view: HouseView[Query], effect: str) -> None:
-        self._id, self._read, self._effect = f"{view.name}-parts-hint", view.read, effect
+        self._id, self._run_of, self._effect = f"{view.name}-parts-hint", view.run_of, effect
         callback(Output(self._id, "children"), view.part("parts-hint", ["run"]))(self._draw)
 
     def layout(self) -> Component:
@@ -25,7 +25,7 @@ class PartsHint:
         return html.Div(id=self._id, className="stack")
 
     def _draw(self, stored: Stored) -> Component | None:
-        run, _ = self._read(stored)
+        run = self._run_of(stored)
         found = suggestions(run, {}) if run.is_latest else {}
         if not found:
             return None

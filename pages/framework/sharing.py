@@ -10,6 +10,7 @@ from flask import request
 
 from components.base.blocks import ON_ENTER, icon, secret
 from components.base.messages import notify
+from components.controls.day_controls import options
 from pages.framework.view import Stored, View
 from services.runs import Run
 from services.runtime.actor import Level, actor, may
@@ -39,7 +40,7 @@ class CopyLink:
             id=self.id,
             value="",  # set by the callback
             copiedChildren=[icon("check"), html.Span("Copied", className="after-icon")],
-            w=140,
+            miw=140,  # so that it does not shrink when it says "Copied"
         )
 
 
@@ -53,9 +54,8 @@ class Sharing:
         # Suggestions can take seconds, which drawing the page's controls must not wait for.
         has_suggestions = view.query.resolved is not ViewQuery.resolved
         self._copy = CopyLink(view, self._path if has_suggestions else None)
-        callback(Input(self._copy.id, "n_clicks"), view.state, prevent_initial_call=True)(
-            self._copied
-        )
+        copied = Input(self._copy.id, "n_clicks")
+        callback(copied, view.state, prevent_initial_call=True)(self._copied)
         callback(
             Output(self._id("saving"), "opened"),
             Input(self._id("save"), "n_clicks"),
@@ -101,10 +101,7 @@ class Sharing:
 
     def _inviting(self) -> Component:
         lifetime = dmc.SegmentedControl(
-            id=self._id("guest-days"),
-            data=[{"value": days, "label": label} for days, label in _LIFETIMES.items()],
-            value="7",
-            size="xs",
+            id=self._id("guest-days"), data=options(_LIFETIMES), value="7", size="xs"
         )
         form = [
             dmc.Text("“Copy link” is for colleagues, who sign in."),

@@ -37,7 +37,9 @@ class Sheet:
 
 
 class Table(Generic[Query]):
-    """`sort` names the query's field that holds this table's order.
+    """A grid that shows what `sheet` gives, with buttons to export it.
+
+    `sort` names the query's field that holds this table's order.
 
     `follows` is the part of the view that the table depends on, if not all of it. It is also
     drawn again when one of `refreshes` changes.

@@ -25,14 +25,9 @@ class ThresholdOffer(Generic[Query]):
     def __init__(self, view: HouseView[Query]) -> None:
         self._view, self._id = view, f"{view.name}-threshold"
         self._job = EditJob(view)
-        callback(
-            Output(self._id, "children"),
-            view.part("threshold", ["preset"]),
-            prevent_initial_call=True,
-        )(self._draw)
-        callback(Input(f"{self._id}-run", "n_clicks"), view.state, prevent_initial_call=True)(
-            self._request
-        )
+        preset, click = view.part("threshold", ["preset"]), Input(f"{self._id}-run", "n_clicks")
+        callback(Output(self._id, "children"), preset, prevent_initial_call=True)(self._draw)
+        callback(click, view.state, prevent_initial_call=True)(self._request)
 
     def layout(self, run: Run, query: Query) -> list[Component]:
         """Return the notice, and the progress of any run that is being made."""
@@ -61,7 +56,7 @@ class ThresholdOffer(Generic[Query]):
 
     def _request(self, clicks: int | None, stored: Stored) -> None:
         if clicks:  # Otherwise the button has only just been drawn.
-            self._job.start(thresholds.request_other(self._view.read(stored)[0]))
+            self._job.start(thresholds.request_other(self._view.run_of(stored)))
 
 
 def _in_force(now: InForce) -> str:

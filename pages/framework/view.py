@@ -44,7 +44,7 @@ class View(Generic[Query]):
         self.input, self.state = Input(self._store, "data"), State(self._store, "data")
         self._gates = f"{name}-gates"
         self._parts: dict[str, list[str]] = {}
-        values = {"view": name, "field": ALL, "text": ALL, "copy": ALL}
+        values = {"view": name, "field": ALL, "text": ALL}
         switches = {"view": name, "switch": ALL}
         callback(
             Output(self._store, "data"),
@@ -90,16 +90,17 @@ class View(Generic[Query]):
         """Return the run that the page shows, if it is about one."""
         return None
 
-    def control(
-        self, field: str, query: Query, text: bool = False, copy: int = 0
-    ) -> dict[str, Any]:
+    def control(self, field: str, query: Query, text: bool = False) -> dict[str, Any]:
         """Return the id and value that bind a control to a field.
 
-        `text` is for a control that holds strings only, and `copy` numbers further controls of
-        the same field.
+        `text` is for a control that holds strings only.
         """
-        control = {"view": self.name, "field": field, "text": text, "copy": copy}
-        return {"id": control, "value": _shown(control, query)}
+        id_ = self.control_id(field, text)
+        return {"id": id_, "value": _shown(id_, query)}
+
+    def control_id(self, field: str, text: bool = False) -> dict[str, Any]:
+        """Return the id of the control that is bound to a field."""
+        return {"view": self.name, "field": field, "text": text}
 
     def switch(self, field: str, query: Query) -> dict[str, Any]:
         """Return the id and state that bind a switch or checkbox to a field."""

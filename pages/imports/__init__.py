@@ -66,7 +66,7 @@ def follow_import(job_id: str) -> Poll:
 )
 def look_again(*_: Any) -> None:
     job, plan = form.read()
-    if ctx.triggered_id == "import-again" or form.reads_differently(job):
+    if ctx.triggered_id == "import-again" or form.reading_changes(job):
         go_to(job_path(request_survey(job.upload_ids, plan)))
 
 

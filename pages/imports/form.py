@@ -8,7 +8,8 @@ from dash import ALL, State, ctx
 from dash.development.base_component import Component
 
 from components.base.blocks import controls
-from components.controls.zones import zone_labels, zone_select
+from components.controls.day_controls import options
+from components.controls.zones import zone_names, zone_select
 from services.intake import pending
 from services.intake.imports import ImportPlan
 from services.intake.pending import Survey
@@ -16,6 +17,7 @@ from services.intake.review import AUTOMATIC, Correction, corrected
 from services.jobs.records import Job
 
 _ANSWERS = {"yes": True, "no": False, AUTOMATIC: None, "": None}
+_UNSET = (AUTOMATIC, "")
 _COLUMNS = {
     "time_column": "Time column",
     "name_column": "Column of appliance names",
@@ -43,20 +45,14 @@ STATES = (
 def reading(plan: ImportPlan, survey: Survey | None) -> Component:
     """Return the controls for how the files are read, apart from those asked as questions."""
     asked = {question.field for question in survey.questions} if survey else set()
-    zone = "Zone of the file's times"
-    fields = {"source_timezone": (zone, list(zone_labels().items()))}
+    zones = {name: name for name in zone_names()}
+    fields = {"source_timezone": ("Zone of the file's times", zones)}
     if survey is None or survey.columns:
-        fields |= {
-            field: (label, [(name, name) for name in survey.columns] if survey else [])
-            for field, label in _COLUMNS.items()
-        }
-        fields["unit"] = ("Unit, if not in the file", [(u, u) for u in ("W", "kW", "Wh", "kWh")])
-        fields |= {
-            f: (label, [("yes", yes), ("no", no)]) for f, (label, yes, no) in _EITHER.items()
-        }
-    return controls(
-        *(_choice(field, *fields[field], plan) for field in fields if field not in asked)
-    )
+        columns = {name: name for name in survey.columns} if survey else {}
+        fields |= {field: (label, columns) for field, label in _COLUMNS.items()}
+        fields["unit"] = "Unit, if not in the file", {u: u for u in ("W", "kW", "Wh", "kWh")}
+        fields |= {f: (label, {"yes": yes, "no": no}) for f, (label, yes, no) in _EITHER.items()}
+    return controls(*(_choice(each, *fields[each], plan) for each in fields if each not in asked))
 
 
 def questions(survey: Survey) -> list[Component]:
@@ -80,7 +76,7 @@ def read() -> tuple[Job, ImportPlan]:
     job_id, _, of_plan, switches, parts, included, merges = ctx.states_list
     job = pending.import_job(job_id["value"])
     plan, survey = pending.plan_of(job), pending.survey_of(job)
-    choices = replace(plan.choices, **_reading_changes(job))
+    choices = replace(plan.choices, **reading_changes(job))
     given = _values(of_plan, "plan") | _values(switches, "plan_switch")
     if (houses := given.pop("houses", None)) is not None:
         choices = replace(choices, houses=tuple([houses] if isinstance(houses, str) else houses))
@@ -96,42 +92,24 @@ def read() -> tuple[Job, ImportPlan]:
     return job, corrected(plan, survey, corrections, merged)
 
 
-def reads_differently(job: Job) -> bool:
-    """Return whether the controls now read the files otherwise than the job did."""
-    return bool(_reading_changes(job))
-
-
-def _reading_changes(job: Job) -> dict[str, Any]:
+def reading_changes(job: Job) -> dict[str, Any]:
+    """Return the choices by which the controls now read the files otherwise than the job did."""
     choices, survey = pending.plan_of(job).choices, pending.survey_of(job)
     shown = replace(choices, timezone=survey.timezone) if survey else choices
     values = {
-        field: _ANSWERS.get(text or "", text)
-        if field in _EITHER or text in (AUTOMATIC, "")
-        else text
+        field: _ANSWERS.get(text or "", text) if field in _EITHER or text in _UNSET else text
         for field, text in _values(ctx.states_list[1], "reading").items()
     }
     return {field: value for field, value in values.items() if value != getattr(shown, field)}
 
 
-def _choice(field: str, label: str, options: list[tuple[str, str]], plan: ImportPlan) -> Component:
+def _choice(field: str, label: str, labels: dict[str, str], plan: ImportPlan) -> Component:
     value = getattr(plan.choices, field)
-    if not options:
-        return dmc.TextInput(
-            id={"reading": field}, label=label, value=value or "", debounce=True, w=200
-        )
-    data = [
-        {"value": v, "label": text}
-        for v, text in [(AUTOMATIC, "As the file suggests"), *dict(options).items()]
-    ]
-    return dmc.Select(
-        id={"reading": field},
-        label=label,
-        data=data,
-        value=_text(value),
-        searchable=len(data) > 12,
-        limit=60,
-        w=200,
-    )
+    props: dict[str, Any] = {"id": {"reading": field}, "label": label, "w": 200}
+    if not labels:
+        return dmc.TextInput(**props, value=value or "", debounce=True)
+    data = options({AUTOMATIC: "As the file suggests"} | labels)
+    return dmc.Select(**props, data=data, value=_text(value), searchable=len(data) > 12, limit=60)
 
 
 def _text(value: bool | str | None) -> str:

@@ -8,7 +8,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from components.base import words
-from components.base.blocks import aria, card, controls, folded, plain_table
+from components.base.blocks import aria, bullets, card, controls, folded, plain_table
 from components.charts.sparkline import sparkline
 from components.controls.channels import ROLE_LABELS, UNITS
 from components.controls.day_controls import options
@@ -32,7 +32,6 @@ _ROLES = options({AUTOMATIC: "Automatic"} | ROLE_LABELS)
 def layout(survey: Survey, plan: ImportPlan, base: Run | None) -> list[Any]:
     """Return the review's cards. `base` is the run that the upload adds to, if any."""
     rows = rows_of(survey, plan)
-    assumed = html.Ul([html.Li(each) for each in survey.assumptions], className="facts")
     questions = form.questions(survey)
     merges = [
         dmc.Checkbox(id={"merge": place}, checked=False, label=f"Merge {words.listed(list(merge))}")
@@ -44,7 +43,7 @@ def layout(survey: Survey, plan: ImportPlan, base: Run | None) -> list[Any]:
         card(
             "",
             html.P(_answer(survey, rows), className="answer"),
-            assumed if survey.assumptions else None,
+            bullets(survey.assumptions) if survey.assumptions else None,
             controls(*_house_controls(survey, plan, base)),
             folded("Correct how the files are read", form.reading(plan, survey)),
         ),
@@ -66,12 +65,10 @@ def _answer(survey: Survey, rows: list[Row]) -> str:
     if days := surveyed_days(survey):
         step = Counter(map(_step, channels)).most_common(1)[0][0]
         parts += [words.span(*days), f"a reading {step}"]
-    sampled = (
-        " That is from a quick look: the import reads it all, and may find more."
-        if survey.is_sample
-        else ""
-    )
-    return f"{survey.format[:1].upper()}{survey.format[1:]}: {', '.join(parts)}.{sampled}"
+    said = f"{survey.format[:1].upper()}{survey.format[1:]}: {', '.join(parts)}."
+    if survey.is_sample:
+        said += " That is from a quick look: the import reads it all, and may find more."
+    return said
 
 
 def _house_controls(survey: Survey, plan: ImportPlan, base: Run | None) -> list[Any]:
@@ -113,9 +110,8 @@ def _channels(rows: list[Row], base: Run | None) -> Component:
         joins = matches(base, [row.now.name for row in rows])
         headings.insert(3, "Adds to")
         for row, line in zip(rows, cells, strict=True):
-            line.insert(
-                3, joins.get(row.now.name) or html.Strong("A new channel") if row.channel else ""
-            )
+            joined = joins.get(row.now.name) or html.Strong("A new channel")
+            line.insert(3, joined if row.channel else "")
     return plain_table("Channels", headings, cells)
 
 
@@ -138,10 +134,8 @@ def _cells(place: int, row: Row) -> list[Any]:
         return [*cells, "", html.Span(f"Not read: {row.why_ignored}", className="quiet")]
     peak = max((value for value in row.channel.preview if value is not None), default=0)
     height = "" if row.channel.unit == "state" else f"averages up to {peak:,.0f} W"
-    plot = [
-        sparkline(row.channel.preview, f"A plot of {row.source}"),
-        html.Span(height, className="quiet"),
-    ]
+    line = sparkline(row.channel.preview, f"A plot of {row.source}")
+    plot = [line, html.Span(height, className="quiet")]
     step = dmc.Text(_step(row.channel), size="xs", miw=100)
     return [*cells, step, dmc.Group(plot, gap="xs", wrap="nowrap", miw=270)]
 

@@ -17,17 +17,14 @@ parts = PartsHint(view, "a part’s energy is counted twice")
 
 @view.page("Overview", icon="overview", order=10)
 def layout(run: Run, query: OverviewQuery) -> list[Any]:
+    data, note = house_path(run.house_id, "data"), run.info.summary.note
+    actions = [link_button("Add data", data, "light", "xs")] if may(Level.ANALYST) else []
     return [
-        *_summary(run, query),
+        house_figures(run, query),
+        notice(note, *actions) if note else None,
         saved.layout(run),
         appliances.layout(run, query),
         parts.layout(),
         *over_time.layout(run, query),
         by_hour.layout(run, query),
     ]
-
-
-def _summary(run: Run, query: OverviewQuery) -> list[Any]:
-    data, note = house_path(run.house_id, "data"), run.info.summary.note
-    actions = [link_button("Add data", data, "light", "xs")] if may(Level.ANALYST) else []
-    return [house_figures(run, query), notice(note, *actions) if note else None]

@@ -33,8 +33,7 @@ _COLUMNS = [
 
 
 def _sheet(stored: Stored) -> Sheet:
-    run, _ = view.read(stored)
-    return Sheet("energy by appliance", _COLUMNS, overview.channels(run))
+    return Sheet("energy by appliance", _COLUMNS, overview.channels(view.run_of(stored)))
 
 
 table = Table(view, "appliances", _sheet, follows=view.part("appliances", ["sort"]))
@@ -55,8 +54,7 @@ def layout(run: Run, query: ViewQuery) -> Component:
 
 @callback(Output("overview-energy", "figure"), view.part("energy", []))
 def draw_energy(stored: Stored) -> dict[str, Any]:
-    run, _ = view.read(stored)
-    return charts.largest(*overview.largest(run))
+    return charts.largest(*overview.largest(view.run_of(stored)))
 
 
 @callback(Input(table.id, "cellClicked"), view.state, prevent_initial_call=True)

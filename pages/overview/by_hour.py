@@ -43,9 +43,7 @@ _COLUMNS = [
 
 
 def _sheet(stored: Stored) -> Sheet:
-    run, query = view.read(stored)
-    rows = overview.utilities_by_hour(run, query)
-    return Sheet("utility by hour", _COLUMNS, rows)
+    return Sheet("utility by hour", _COLUMNS, overview.utilities_by_hour(*view.read(stored)))
 
 
 table = Table(
@@ -102,9 +100,5 @@ def draw_average_day(stored: Stored) -> dict[str, Any]:
 def draw_utility(stored: Stored) -> tuple[dict[str, Any], str, str, bool]:
     run, query = view.read(stored)
     found, days = overview.utility(run, query), count_days(run, query.selection)
-    return (
-        charts.utility(found, query.utility, run.names, run.house.timezone),
-        _HINTS[query.utility],
-        day_count.over(days),
-        not days.counted,
-    )
+    figure = charts.utility(found, query.utility, run.names, run.house.timezone)
+    return figure, _HINTS[query.utility], day_count.over(days), not days.counted

@@ -84,7 +84,7 @@ def draw_trace(stored: Stored) -> tuple[dict[str, Any], str]:
 
 @callback(Output("overview-coverage", "figure"), view.part("coverage", []))
 def draw_coverage(stored: Stored) -> dict[str, Any]:
-    run, _ = view.read(stored)
+    run = view.run_of(stored)
     names = [run.names[key] for key in run.house.usage.keys]
     return charts.coverage(overview.coverage(run), names, run.info.summary.first_day)
 
@@ -117,7 +117,7 @@ def move_trace(_: list[int | None], stored: Stored) -> None:
     prevent_initial_call=True,
 )
 def trace_day(clicked: dict[str, Any], stored: Stored) -> str:
-    run, _ = view.read(stored)
+    run = view.run_of(stored)
     point = clicked["points"][0]
     day = point["x"][:10]
     zoom = overview.day_zoom(run, datetime.fromisoformat(day))

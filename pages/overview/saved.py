@@ -36,10 +36,8 @@ def _card(run: Run) -> Component | None:
         ]
         for each in saved_views(run)
     ]
-    table = plain_table(
-        "List of saved views", ["Name", "Page", "Pinned to", "Saved", "Delete"], rows
-    )
-    return card("Saved views", table) if rows else None
+    headings = ["Name", "Page", "Pinned to", "Saved", "Delete"]
+    return card("Saved views", plain_table("List of saved views", headings, rows)) if rows else None
 
 
 @callback(
@@ -49,13 +47,13 @@ def _card(run: Run) -> Component | None:
     prevent_initial_call=True,
 )
 def draw_saved_views(_: bool, stored: Stored) -> Component | None:
-    return _card(view.read(stored)[0])
+    return _card(view.run_of(stored))
 
 
 @callback(Input({"delete_view": ALL}, "n_clicks"), view.state, prevent_initial_call=True)
 def delete_saved_view(_: list[int | None], stored: Stored) -> None:
     if ctx.triggered[0]["value"]:  # Drawing the buttons calls this too.
-        run, _query = view.read(stored)
+        run = view.run_of(stored)
         delete_view(run, ctx.triggered_id["delete_view"])
         set_props("overview-saved", {"children": _card(run)})
         notify("The view is off the list. Its link still works.")

@@ -9,7 +9,7 @@ from dash import Output, callback, dcc
 from dash.development.base_component import Component
 
 from components.base import words
-from components.base.blocks import aria, card, pending, plain_table, term
+from components.base.blocks import aria, card, clearable, pending, plain_table, term
 from components.charts.figures import graph
 from components.controls.day_controls import options
 from components.controls.grid import Column
@@ -25,15 +25,13 @@ from services.views.query import ViewQuery, house_path
 def layout(query: PortfolioQuery, names: Mapping[str, str]) -> Component:
     choice = dmc.MultiSelect(
         **view.control("compare", query),
-        data=options(dict(names)),
+        data=options(names),
         placeholder=f"Choose up to {MOST_COMPARED} houses",
         searchable=True,
-        clearable=True,
-        clearButtonProps=aria("Clear the houses"),
+        **clearable("Clear the houses"),
         limit=50,
         maxValues=MOST_COMPARED,
         nothingFoundMessage="No house found",
-        comboboxProps={"keepMounted": False},
         **aria("Houses to compare"),
     )
     return card(

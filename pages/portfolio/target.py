@@ -27,14 +27,8 @@ def _sheet(stored: Stored) -> Sheet:
     return Sheet("chosen houses", CHOSEN, portfolio.house_set(view.query_of(stored)).table())
 
 
-table = Table(
-    view,
-    "chosen",
-    _sheet,
-    "set_sort",
-    view.part("chosen", {*TARGET_FIELDS, "set_sort"}),
-    refreshes=[arrivals],
-)
+_follows = view.part("chosen", {*TARGET_FIELDS, "set_sort"})
+table = Table(view, "chosen", _sheet, "set_sort", _follows, refreshes=[arrivals])
 
 
 def layout(query: PortfolioQuery) -> Component:

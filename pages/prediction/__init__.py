@@ -55,10 +55,7 @@ def draw(_part: Stored, _ready: list[str], stored: Stored) -> tuple[Any, ...]:
         return "This record gives no predictions with these settings.", None, why
     _, shows, body = _TABS[query.tab]
     waiting = empty_state("Not computed yet", f"This tab will show {shows}.")
-    return (
-        answer.sentences(found.overall, found.steps.step)
-        if found.steps
-        else "There are no scores with these settings yet.",
-        answer.figures(found.overall, found.steps),
-        body(run, query) or waiting,
-    )
+    said = "There are no scores with these settings yet."
+    if found.steps:
+        said = answer.sentences(found.overall, found.steps.step)
+    return said, answer.figures(found.overall, found.steps), body(run, query) or waiting

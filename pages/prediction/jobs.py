@@ -12,13 +12,14 @@ from pages.framework.poller import Poll, Poller
 from pages.framework.view import Stored
 from pages.prediction.view import part, view
 from services.runtime.actor import Level, may
-from services.views.prediction import orders
-from services.views.prediction.orders import Status
+from services.views.prediction import jobs
+from services.views.prediction.jobs import Status
 
 _poller = Poller("prediction-jobs", every_ms=700)
 READY = _poller.changed  # the results that exist
 
 _SUBJECTS = {"spmm": "The SPMM", "forecaster": "The forecaster", "sweep": "The sweep"}
+_STOPPED = ("failed", "cancelled")
 _STARTS = {
     "spmm": "Compute the SPMM",
     "forecaster": "Train the forecaster",
@@ -32,24 +33,18 @@ def _id(role: str, kind: Any = ALL) -> dict[str, Any]:
 
 def layout() -> list[Component]:
     """The buttons are drawn once, so that following a job can never press or swallow them."""
+    return [*map(_panel, _SUBJECTS), *_poller.layout(is_active=False)]
+
+
+def _panel(kind: str) -> Component:
     display = None if may(Level.ANALYST) else "none"
-    panels = [
-        html.Div(
-            [
-                html.Div(id=_id("text", kind)),
-                dmc.Button(id=_id("start", kind), size="xs", display=display),
-                dmc.Button(
-                    "Cancel", id=_id("stop", kind), size="xs", variant="default", display=display
-                ),
-            ],
-            id=_id("panel", kind),
-            className="job ready",
-            role="group",
-            **aria(subject),
-        )
-        for kind, subject in _SUBJECTS.items()
+    parts = [
+        html.Div(id=_id("text", kind)),
+        dmc.Button(id=_id("start", kind), size="xs", display=display),
+        dmc.Button("Cancel", id=_id("stop", kind), size="xs", variant="default", display=display),
     ]
-    return [*panels, *_poller.layout(is_active=False)]
+    label = aria(_SUBJECTS[kind])
+    return html.Div(parts, id=_id("panel", kind), className="job ready", role="group", **label)
 
 
 @_poller.check(
@@ -62,30 +57,25 @@ def layout() -> list[Component]:
 def follow_models(_was_ready: list[str] | None, stored: Stored) -> Poll:
     run, query = view.read(stored)
     kinds = [kind for kind in _SUBJECTS if kind != "sweep" or query.tab == "sweep"]
-    found = {kind: orders.status(run, query, kind) for kind in kinds}
+    found = {kind: jobs.status(run, query, kind) for kind in kinds}
     ready = [kind for kind, status in found.items() if status.state == "ready"]
     is_working = any(status.state == "working" for status in found.values())
-    shown = [_shown(kind, found, query.tab) for kind in _SUBJECTS]
-    panels = (
-        [f"job notice {each.state}" for each in shown],
-        [_text(kind, each) for kind, each in zip(_SUBJECTS, shown, strict=True)],
-        [
-            "Try again" if each.state in ("failed", "cancelled") else _STARTS[kind]
-            for kind, each in zip(_SUBJECTS, shown, strict=True)
-        ],
-    )
-    return Poll(is_working, state=ready, outputs=panels)
+    shown = {kind: _shown(kind, found, query.tab) for kind in _SUBJECTS}
+    looks = [f"job notice {each.state}" for each in shown.values()]
+    texts = [_text(kind, each) for kind, each in shown.items()]
+    starts = ["Try again" if shown[kind].state in _STOPPED else _STARTS[kind] for kind in shown]
+    return Poll(is_working, state=ready, outputs=(looks, texts, starts))
 
 
 @callback(Input(_id("start"), "n_clicks"), view.state, prevent_initial_call=True)
 def start(_: list[int | None], stored: Stored) -> None:
-    orders.request(*view.read(stored), ctx.triggered_id["kind"])
+    jobs.request(*view.read(stored), ctx.triggered_id["kind"])
     _poller.start()
 
 
 @callback(Input(_id("stop"), "n_clicks"), view.state, prevent_initial_call=True)
 def stop(_: list[int | None], stored: Stored) -> None:
-    orders.cancel(*view.read(stored), ctx.triggered_id["kind"])
+    jobs.cancel(*view.read(stored), ctx.triggered_id["kind"])
     _poller.start()
 
 
@@ -95,9 +85,8 @@ def _shown(kind: str, found: dict[str, Status], tab: str) -> Status:
     if kind == "spmm":
         return status
     is_wanted = spmm.state == "ready" or tab in ("forecaster", "next", "sweep")
-    is_silent = (status.state == "missing" and not is_wanted) or (
-        status.state == "refused" and status == spmm
-    )
+    is_repeat = status.state == "refused" and status == spmm
+    is_silent = is_repeat or (status.state == "missing" and not is_wanted)
     return Status("ready") if is_silent else status
 
 

@@ -52,19 +52,13 @@ def layout(run: Run, query: PredictionQuery) -> list[Any] | None:
         f"goes through that of run {source.number}, of {words.day(source.created_at)}. "
         "A copied link shows no forecast until then."
     )
-    untrained = words.listed([run.names[key] for key in latest.untrained])
-    return [
-        None if source.id == run.id else borrowed,
-        empty_state("No forecast can be made", latest.note)
-        if latest.note
-        else card(
-            f"After {moment(latest.minute, zone)} ({zone})",
-            html.P(
-                forecast_sentence(latest, run.names), id="prediction-latest", className="answer"
-            ),
-            _TABLE.layout(),
-            about="That is where the data ends. The forecaster learnt from the data before "
-            f"{moment(found.learnt_until, zone)}."
-            + (f" It has never seen {untrained}." if untrained else ""),
-        ),
-    ]
+    standing_in = None if source.id == run.id else borrowed
+    if latest.note:
+        return [standing_in, empty_state("No forecast can be made", latest.note)]
+    until = moment(found.learnt_until, zone)
+    about = f"That is where the data ends. The forecaster learnt from the data before {until}."
+    if latest.untrained:
+        about += f" It has never seen {words.listed([run.names[key] for key in latest.untrained])}."
+    title = f"After {moment(latest.minute, zone)} ({zone})"
+    said = html.P(forecast_sentence(latest, run.names), id="prediction-latest", className="answer")
+    return [standing_in, card(title, said, _TABLE.layout(), about=about)]

@@ -9,16 +9,8 @@ from dash import Output, callback, no_update
 from components.base.blocks import aria, card, controls, notice, pending
 from components.charts.figures import graph, rows_height
 from components.controls.day_controls import options
+from components.prediction import scores
 from components.prediction.answer import worthwhile
-from components.prediction.scores import (
-    TASKS,
-    TITLES,
-    columns,
-    comparison,
-    task_meanings,
-    task_titles,
-    with_verdicts,
-)
 from components.prediction.terms import MODELS, SUBJECTS
 from pages.framework.table import Sheet
 from pages.framework.view import Stored
@@ -33,7 +25,7 @@ _COLUMN_SETS = {"paper": "The paper’s columns", "baselines": "Every baseline"}
 def _sheet(task: Task, stored: Stored) -> Sheet:
     run, query = view.read(stored)
     rows = run_scores(run, query).table(query.table, task, run.names)
-    shown = columns(task, query.columns), with_verdicts(rows)
+    shown = scores.columns(task, query.columns), scores.with_verdicts(rows)
     if task is Task.ENERGY:
         return Sheet("energy", *shown, analysis="energy")
     return Sheet(f"prediction {task}", *shown, analysis="prediction", where={"task": task})
@@ -41,7 +33,7 @@ def _sheet(task: Task, stored: Stored) -> Sheet:
 
 _TABLES = {
     task: table(name, partial(_sheet, task), f"{name}_sort", "table", "columns")
-    for task, name in zip(TITLES, ("state", "energy", "failed"), strict=True)
+    for task, name in zip(scores.TITLES, ("state", "energy", "failed"), strict=True)
 }
 
 
@@ -49,10 +41,8 @@ def layout(run: Run, query: PredictionQuery) -> list[Any] | None:
     found = run_scores(run, query)
     if (steps := found.steps) is None:
         return None
-    about, titles = (
-        task_meanings(query.m * steps.step),
-        task_titles(bool(run.house.loads_with_power)),
-    )
+    about = scores.task_meanings(query.m * steps.step)
+    titles = scores.task_titles(bool(run.house.loads_with_power))
     chooser = dmc.SegmentedControl(
         **view.control("chart", query), data=options(titles), size="xs", **aria("Task in the chart")
     )
@@ -80,7 +70,7 @@ def layout(run: Run, query: PredictionQuery) -> list[Any] | None:
         pending("prediction-lacking", 0),
         *(
             card(title, _TABLES[task].layout(), about=about[task]) if task in titles else no_power
-            for task, title in TITLES.items()
+            for task, title in scores.TITLES.items()
         ),
     ]
 
@@ -88,8 +78,8 @@ def layout(run: Run, query: PredictionQuery) -> list[Any] | None:
 @callback(Output("prediction-comparison", "figure"), part("comparison", "chart"))
 def draw_comparison(stored: Stored) -> Any:
     run, query = view.read(stored)
-    rows = run_scores(run, query).comparison(task := TASKS[query.chart], run.names)
-    return no_update if rows.empty else comparison(rows, task)
+    rows = run_scores(run, query).comparison(task := scores.TASKS[query.chart], run.names)
+    return no_update if rows.empty else scores.comparison(rows, task)
 
 
 @callback(Output("prediction-lacking", "children"), part("lacking", "table"))

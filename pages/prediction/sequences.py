@@ -5,13 +5,13 @@ from typing import Any
 from dash import Output, callback, html, no_update
 
 from components.base import words
-from components.base.blocks import aria, card, controls, plain_table
+from components.base.blocks import card, clearable, controls, plain_table
 from components.controls.day_controls import options
 from components.controls.grid import Column
 from components.prediction.settings import grouping_text
 from pages.framework.table import Sheet
 from pages.framework.view import Stored
-from pages.prediction.view import appliance_select, control_id, part, select, table, view
+from pages.prediction.view import appliance_select, part, select, table, view
 from services.runs import Run
 from services.views.prediction.query import PredictionQuery
 from services.views.prediction.scores import run_scores
@@ -41,16 +41,8 @@ def layout(run: Run, query: PredictionQuery) -> list[Any] | None:
     if (spmm := run_scores(run, query).spmm) is None:
         return None
     group = {key: run.names[key] for key in spmm.target(query.target(run.house)).group}
-    holding = select(
-        "holding",
-        query,
-        "Only sequences with",
-        group,
-        placeholder="Any appliance",
-        clearable=True,
-        clearButtonProps=aria("Clear the filter"),
-        w=220,
-    )
+    unchosen = {"placeholder": "Any appliance", **clearable("Clear the filter")}
+    holding = select("holding", query, "Only sequences with", group, w=220, **unchosen)
     grouping = grouping_text(len(spmm.targets))
     rows = [
         [
@@ -82,7 +74,7 @@ def layout(run: Run, query: PredictionQuery) -> list[Any] | None:
 
 @callback(
     Output("prediction-kept", "children"),
-    Output(control_id("holding"), "data"),
+    Output(view.control_id("holding"), "data"),
     part("kept", "appliance"),
 )
 def describe(stored: Stored) -> tuple[Any, Any]:

@@ -91,10 +91,8 @@ def show_own_bands(key: str, stored: Stored) -> str:
 )
 def show_bands_in_force(key: str, stored: Stored, _: Any) -> str:
     spmm = run_scores(*view.read(stored)).spmm
-    bands = (
-        tuple(round(each, 1) for each in spmm.target(key).bands) if spmm and spmm.targets else ()
-    )
-    return _written(bands) or "Watts, such as 0, 5, 30"
+    bands = spmm.target(key).bands if spmm and spmm.targets else ()
+    return _written(tuple(round(each, 1) for each in bands)) or "Watts, such as 0, 5, 30"
 
 
 @callback(

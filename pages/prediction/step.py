@@ -9,11 +9,11 @@ from components.prediction.step import certainty_text, window_table
 from components.prediction.terms import SUBJECTS, duration_in_words, moment, share
 from services.runs import Run
 from services.views.prediction.query import PredictionQuery
-from services.views.prediction.timeline import Explanation, Stretch, forecast_grounds
+from services.views.prediction.timeline import Explanation, ShownTimeline, forecast_grounds
 
 
 def explained(
-    run: Run, query: PredictionQuery, shown: Stretch, why: Explanation | None
+    run: Run, query: PredictionQuery, shown: ShownTimeline, why: Explanation | None
 ) -> list[Any]:
     """Return what the model said at the chosen step, whether it was right, and its grounds."""
     if (at := shown.chosen) is None:

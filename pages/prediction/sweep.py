@@ -27,8 +27,7 @@ _COLUMNS = [
 
 
 def _sheet(stored: Stored) -> Sheet:
-    run, query = view.read(stored)
-    return Sheet("SPMM sweep", _COLUMNS, sweep_table(run, query))
+    return Sheet("SPMM sweep", _COLUMNS, sweep_table(*view.read(stored)))
 
 
 _TABLE = table("sweep", _sheet, "sweep_sort")

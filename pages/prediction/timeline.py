@@ -15,34 +15,21 @@ from components.prediction.timeline import HEIGHT, chart
 from pages.framework.table import Sheet
 from pages.framework.view import Stored
 from pages.prediction import sequences, step
-from pages.prediction.view import (
-    appliance_select,
-    control_id,
-    part,
-    select,
-    table,
-    task_select,
-    view,
-)
+from pages.prediction.view import appliance_select, part, select, table, task_select, view
 from services.runs import Run
+from services.views.prediction import timeline
 from services.views.prediction.query import PredictionQuery
 from services.views.prediction.scores import run_scores
-from services.views.prediction.timeline import (
-    Stretch,
-    behind,
-    days_shown,
-    moved,
-    sequence_table,
-    stretch,
-)
+from services.views.prediction.timeline import ShownTimeline
 
 _FIELDS = ("appliance", "model", "task", "day", "at")
 
 
 def _sheet(stored: Stored) -> Sheet:
     run, query = view.read(stored)
-    why, key = behind(run, stretch(run, query)), query.target(run.house)
-    rows = sequence_table(why.sequences if why else (), key, run.names)
+    why = timeline.explanation(run, timeline.shown_timeline(run, query))
+    key = query.target(run.house)
+    rows = timeline.sequence_table(why.sequences if why else (), key, run.names)
     return Sheet(f"sequences behind {run.names[key]}", sequences.COLUMNS, rows)
 
 
@@ -52,7 +39,7 @@ _TABLE = table("behind", _sheet, "behind_sort", *_FIELDS)
 def layout(run: Run, query: PredictionQuery) -> list[Any] | None:
     if not run_scores(run, query).results:
         return None
-    period = "day" if days_shown(run.house) == 1 else "week"
+    period = "day" if timeline.days_shown(run.house) == 1 else "week"
     day = dmc.DateInput(
         **view.control("day", query),
         label="Day" if period == "day" else "Week from",
@@ -70,15 +57,13 @@ def layout(run: Run, query: PredictionQuery) -> list[Any] | None:
         day,
         _moves(back=f"Previous {period}", on=f"Next {period}"),
     )
+    line = graph("prediction-line", "Predicted against actual", HEIGHT, zoom=True)
     return [
         card(
             "Predicted against actual",
             choices,
             html.P(id="prediction-day", className="answer"),
-            html.Div(
-                graph("prediction-line", "Predicted against actual", HEIGHT, zoom=True),
-                id="prediction-line-box",
-            ),
+            html.Div(line, id="prediction-line-box"),
             about="Above 0.5 means on. Click a step to see what lies behind it, or drag to zoom.",
         ),
         card(
@@ -100,7 +85,7 @@ def _moves(**labels: str) -> Component:
 
 @callback(
     Output("prediction-day", "children"),
-    Output(control_id("day"), "placeholder"),
+    Output(view.control_id("day"), "placeholder"),
     Output("prediction-line", "figure"),
     Output("prediction-line-box", "hidden"),
     Output("prediction-why", "children"),
@@ -109,14 +94,14 @@ def _moves(**labels: str) -> Component:
 )
 def draw(stored: Stored) -> tuple[Any, ...]:
     run, query = view.read(stored)
-    if (shown := stretch(run, query)) is None:
+    if (shown := timeline.shown_timeline(run, query)) is None:
         why_not = (
             "The SPMM does not do this task. Choose the forecaster, or another task."
             if query.model in run_scores(run, query).overall
             else f"There is no timeline until {SUBJECTS[query.model]} has been computed."
         )
         return why_not, no_update, no_update, True, None, True
-    steps, why = shown.result.steps, behind(run, shown)
+    steps, why = shown.result.steps, timeline.explanation(run, shown)
     revision = f"{shown.key} {shown.first}"
     return (
         _summary(run, shown, query.model),
@@ -130,18 +115,18 @@ def draw(stored: Stored) -> tuple[Any, ...]:
 
 @callback(Input("prediction-line", "clickData"), view.state, prevent_initial_call=True)
 def choose_step(click: dict[str, Any] | None, stored: Stored) -> None:
-    if click and (shown := stretch(*view.read(stored))):
+    if click and (shown := timeline.shown_timeline(*view.read(stored))):
         view.change(**shown.at(click["points"][0]["pointNumber"]))
 
 
 @callback(Input({"prediction-move": ALL}, "n_clicks"), view.state, prevent_initial_call=True)
 def move(clicks: list[int | None], stored: Stored) -> None:
     run, query = view.read(stored)
-    if not any(clicks) or (shown := stretch(run, query)) is None:
+    if not any(clicks) or (shown := timeline.shown_timeline(run, query)) is None:
         return
     to = ctx.triggered_id["prediction-move"]
     if to in ("back", "on"):
-        view.change(day=str(moved(run, query, 1 if to == "on" else -1)))
+        view.change(day=str(timeline.moved(run, query, 1 if to == "on" else -1)))
     elif to in ("earlier", "later"):
         by = 1 if to == "later" else -1
         view.change(**shown.at(0 if shown.chosen is None else shown.chosen + by))
@@ -151,7 +136,7 @@ def move(clicks: list[int | None], stored: Stored) -> None:
         view.change(**shown.at(place))
 
 
-def _summary(run: Run, shown: Stretch, model: str) -> str:
+def _summary(run: Run, shown: ShownTimeline, model: str) -> str:
     line, name, days = shown.line, run.names[shown.key], words.span(shown.first, shown.last)
     if not (known := int(line.known.sum())):
         return f"{days}: the data of {name} has no gap-free stretch, so nothing is scored."

@@ -38,9 +38,7 @@ def select(
     field: str, query: PredictionQuery, label: str, labels: Mapping[Any, str], **props: Any
 ) -> Component:
     """Return a select that is bound to a field of the link, with `labels` by value."""
-    return dmc.Select(
-        **view.control(field, query), label=label, data=options(dict(labels)), **props
-    )
+    return dmc.Select(**view.control(field, query), label=label, data=options(labels), **props)
 
 
 def appliance_select(run: Run, query: PredictionQuery, unchosen: str = "") -> Component:
@@ -66,8 +64,3 @@ def task_select(run: Run, query: PredictionQuery) -> Component:
     cases = query.cases(run.house)
     labels = {name: case_title(each.task, each.minutes) for name, each in cases.items()}
     return select("task", query, "Task", labels, w=220)
-
-
-def control_id(field: str) -> dict[str, Any]:
-    """Return the id of the control that is bound to a field of the link."""
-    return view.control(field, PredictionQuery())["id"]

@@ -4,6 +4,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from components.base import day_count, words
+from components.base.blocks import bullets
 from components.clusters.cards import cut_answer, lump_warning
 from components.clusters.dendrogram import dendrogram
 from components.flexibility import answer as shift
@@ -15,7 +16,7 @@ from components.rules import follow_on as followed
 from components.rules.charts import pair_map
 from components.rules.findings import sentence
 from pages.framework.screen import is_narrow
-from pages.report.sheets import bullets, chart, note, section
+from pages.report.sheets import chart, note, section
 from services.runs import Run
 from services.views import overview
 from services.views.clusters import ClustersQuery, clustering
@@ -66,11 +67,8 @@ def rules(run: Run, query: RulesQuery) -> Component:
     pairs = found.pair_map(run, query, PAIRS)
     figure = pair_map(pairs, run.names, query.by, query.colour, run.house.timezone, is_narrow())
     told = bullets([sentence(each, run.names) for each in answer.findings])
-    return section(
-        title,
-        [html.P(f"{count} of appliances. {days}"), told],
-        chart("rules", "When the leading pairs go together", figure),
-    )
+    lead = [html.P(f"{count} of appliances. {days}"), told]
+    return section(title, lead, chart("rules", "When the leading pairs go together", figure))
 
 
 def follow_on_rules(run: Run, query: RulesQuery) -> Component | None:
@@ -83,10 +81,8 @@ def follow_on_rules(run: Run, query: RulesQuery) -> Component | None:
         for _, each in follow_on.leading(run, query, FINDINGS).iterrows()
     ]
     count = f"{words.counted(len(table), 'follow-on rule is', 'follow-on rules are')} proven."
-    return section(
-        "What follows what",
-        [html.P(count if told else "No follow-on rule is proven."), bullets(told)],
-    )
+    said = html.P(count if told else "No follow-on rule is proven.")
+    return section("What follows what", [said, bullets(told)])
 
 
 def clusters(run: Run, query: ClustersQuery) -> Component | None:
@@ -108,14 +104,9 @@ def prediction(run: Run, query: PredictionQuery) -> Component:
         return section(title, html.P(scores.note or "Its models have not been scored yet."))
     task = TASKS["state"]
     rows = scores.comparison(task, run.names)
-    return section(
-        title,
-        [
-            html.P(predicted.sentences(scores.overall, scores.steps.step)),
-            predicted.figures(scores.overall, scores.steps),
-        ],
-        chart("scores", "Each model beside the best baseline", comparison(rows, task), len(rows)),
-    )
+    said = html.P(predicted.sentences(scores.overall, scores.steps.step))
+    dots = chart("scores", "Each model beside the best baseline", comparison(rows, task), len(rows))
+    return section(title, [said, predicted.figures(scores.overall, scores.steps)], dots)
 
 
 def flexibility(run: Run, query: FlexibilityQuery) -> Component:

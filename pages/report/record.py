@@ -7,7 +7,7 @@ from dash.development.base_component import Component
 
 from components.appliances.settings import role_text, threshold_text
 from components.base import words
-from components.base.blocks import plain_table
+from components.base.blocks import bullets, plain_table
 from components.base.outages import outage_text
 from components.base.units import duration
 from components.clusters.cards import MEASURES
@@ -15,7 +15,7 @@ from components.flexibility.plan import class_text, plan_clauses
 from components.overview import charts
 from pages.framework.house_figures import house_figures
 from pages.framework.sharing import address
-from pages.report.sheets import bullets, chart, section
+from pages.report.sheets import chart, section
 from services.runs import Run, report_of
 from services.views import overview
 from services.views.data import outages

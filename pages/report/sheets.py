@@ -13,10 +13,8 @@ MOST_ROWS = 56  # whose names can be read at that height
 
 def section(title: str, lead: Any, *rest: Any) -> Component:
     """Return a section whose title stays on one printed page with `lead`."""
-    head = html.Div(
-        [html.H2(title), *(lead if isinstance(lead, list) else [lead])], className="whole"
-    )
-    return html.Section([head, *rest])
+    head = [html.H2(title), *(lead if isinstance(lead, list) else [lead])]
+    return html.Section([html.Div(head, className="whole"), *rest])
 
 
 def chart(name: str, label: str, figure: dict[str, Any], rows: int = 0) -> Component:
@@ -31,8 +29,3 @@ def chart(name: str, label: str, figure: dict[str, Any], rows: int = 0) -> Compo
 def note(text: str) -> Component:
     """Return a paragraph of fine print."""
     return html.P(text, className="quiet")
-
-
-def bullets(items: list[Any]) -> Component:
-    """Return a bulleted list."""
-    return html.Ul([html.Li(each) for each in items], className="facts")

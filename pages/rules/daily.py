@@ -40,48 +40,30 @@ def _history(run: Run, query: RulesQuery) -> list[Any]:
 
 
 def sections(
-    place: str,
-    run: Run,
-    query: RulesQuery,
-    found: Evidence | FollowOnEvidence,
-    key: str = "",
+    place: str, run: Run, query: RulesQuery, found: Evidence | FollowOnEvidence, key: str = ""
 ) -> list[Any]:
     """Return a rule's history, its calendar and a place for one day's power.
 
     `place` begins their ids, as follow-on rules have these too. `key` explains the calendar.
     """
     steps = [changer(label, {}, id=f"{place}-{name}") for name, label in _STEPS.items()]
+    history = ["History ", status_tag(found.history.status)]
+    calendar = draw.calendar(found.calendar, is_narrow())
     return [
-        section(
-            ["History ", status_tag(found.history.status)],
-            draw.history_text(found.history, run.names),
-        ),
+        section(history, draw.history_text(found.history, run.names)),
         graph(f"{place}-over-time", "Confidence over time", drawn=draw.over_time(found, query.by)),
         section("Day by day", f"{key}Click a day to see its power."),
-        graph(
-            f"{place}-calendar",
-            "Calendar of the rule",
-            drawn=draw.calendar(found.calendar, is_narrow()),
-        ),
-        html.Div(
-            [html.H3("One day", id=f"{place}-day"), chips(*steps)],
-            className="heading",
-        ),
+        graph(f"{place}-calendar", "Calendar of the rule", drawn=calendar),
+        html.Div([html.H3("One day", id=f"{place}-day"), chips(*steps)], className="heading"),
         graph(f"{place}-traces", "Power through the day", 320, zoom=True),
     ]
 
 
 def day_outputs(place: str) -> list[Output]:
     """Return the Outputs that `one_day` fills, in the sections whose ids begin with `place`."""
-    return [
-        Output(f"{place}-day", "children"),
-        Output(f"{place}-traces", "figure"),
-        *(
-            Output(f"{place}-{name}", each)
-            for name in _STEPS
-            for each in ("data-change", "disabled")
-        ),
-    ]
+    props = "data-change", "disabled"
+    steps = [Output(f"{place}-{name}", each) for name in _STEPS for each in props]
+    return [Output(f"{place}-day", "children"), Output(f"{place}-traces", "figure"), *steps]
 
 
 @callback(*day_outputs("rules"), view.part("day", ["rule", "day"]))

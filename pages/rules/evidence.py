@@ -58,9 +58,8 @@ def _standing(found: Figures) -> Component:
     if found.fails:
         return html.Div([verdict(found.is_proven), f"It does not pass: {found.fails}."])
     if found.is_proven:
-        return html.Div(
-            [tag("proven"), "It holds reliably, and more often than chance would give."]
-        )
+        why = "It holds reliably, and more often than chance would give."
+        return html.Div([tag("proven"), why])
     return html.Div([tag("unproven"), "It passes these limits, but not the standard ones."])
 
 
@@ -69,10 +68,7 @@ def _measures(query: RulesQuery, found: Figures) -> dict[str, tuple[str, str]]:
     usual = found.both + found.consequent_only
     observed = usual + found.antecedent_only + found.neither
     shown = {
-        "confidence": (
-            words.percent(found.finding.confidence),
-            interval_text(found.interval),
-        ),
+        "confidence": (words.percent(found.finding.confidence), interval_text(found.interval)),
         "lift": (
             f"{lift:.2f}" if lift >= 0 else words.DASH,
             f"The second is on anyway on {out_of(usual, observed, query.by)}",

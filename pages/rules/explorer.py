@@ -40,23 +40,15 @@ def _sheet(stored: Stored) -> Sheet:
     return rule_sheet(run, query, "candidates", columns, found.candidate_table(run, query))
 
 
-table = Table(
-    view,
-    "table",
-    _sheet,
-    follows=view.part("table", {*FILTER_FIELDS, "fold", "sort"}),
-    for_guests=True,
-)
+_follows = view.part("table", {*FILTER_FIELDS, "fold", "sort"})
+table = Table(view, "table", _sheet, follows=_follows, for_guests=True)
 opens_on_click(table.id, "cellClicked", "openRow")
 
 
 def _table(query: RulesQuery) -> list[Component]:
-    head = [
-        dmc.Text(
-            "Strongest first, until you sort. Click a row for its evidence.", className="quiet"
-        ),
-        dmc.Switch(**view.switch("fold", query), label="One row for each pair"),
-    ]
+    hint = "Strongest first, until you sort. Click a row for its evidence."
+    fold = dmc.Switch(**view.switch("fold", query), label="One row for each pair")
+    head = [dmc.Text(hint, className="quiet"), fold]
     return [dmc.Group(head, justify="space-between"), table.layout(clickable=True)]
 
 

@@ -66,23 +66,17 @@ def _more(run: Run, query: RulesQuery) -> Component:
         dmc.Switch(**view.switch(field, query), label=term(*text))
         for field, text in _SWITCHES.items()
     ]
+    number = partial(_number, query)
     numbers = [
-        _number(
-            query,
-            "together",
-            "days_together",
-            "Times together, at least",
-            1,
-            min=1,
-            allowDecimal=False,
+        number(
+            "together", "days_together", "Times together, at least", 1, min=1, allowDecimal=False
         ),
-        _number(query, "lift", "lift", "Lift, at least", 0.1),
-        _number(query, "q", "q_value", "q-value, at most", 0.01, max=1),
-        _number(query, "ftu", "ftu", "Support (FTU), above", 0.01, max=1),
-        _number(query, "kwh", "energy_kwh", "Energy (kWh), at least", 1)
-        if run.house.loads_with_power
-        else None,
+        number("lift", "lift", "Lift, at least", 0.1),
+        number("q", "q_value", "q-value, at most", 0.01, max=1),
+        number("ftu", "ftu", "Support (FTU), above", 0.01, max=1),
     ]
+    if run.house.loads_with_power:
+        numbers.append(number("kwh", "energy_kwh", "Energy (kWh), at least", 1))
     sliders = [
         _slider(query, "confidence", "confidence", "Confidence, at least"),
         _slider(query, "utility", "utility_confidence", "Utility confidence, above"),

@@ -8,16 +8,7 @@ from dash.development.base_component import Component
 from components.base import day_count, words
 from components.base.blocks import card, changer, notice
 from components.controls.day_controls import every_day_button
-from components.rules.findings import (
-    at_slots,
-    candidate_row,
-    evidence_link,
-    finding_row,
-    headline,
-    no_days,
-    out_of,
-    status_chips,
-)
+from components.rules import findings as draw
 from pages.framework.guests import for_guests
 from pages.framework.view import Stored
 from pages.rules.view import filtered, is_guest, view
@@ -30,9 +21,8 @@ from services.views.rules.query import DAY_FIELDS, RulesQuery
 
 def layout(run: Run, query: RulesQuery) -> Component:
     """Drawn at once, since a callback would wait for the charts' scripts to load."""
-    return card(
-        "", html.Div(_findings(run, query), id="rules-findings", className="stack findings")
-    )
+    findings = html.Div(_findings(run, query), id="rules-findings", className="stack findings")
+    return card("", findings)
 
 
 @callback(Output("rules-findings", "children"), filtered, prevent_initial_call=True)
@@ -44,23 +34,19 @@ def draw_findings(stored: Stored) -> list[Any]:
 def _findings(run: Run, query: RulesQuery) -> list[Any]:
     days = count_days(run, query.selection)
     if not days.counted:
-        return [no_days(days, None if is_guest() else every_day_button())]
+        return [draw.no_days(days, None if is_guest() else every_day_button())]
     answer = found.answer(run, query)
     hidden = 0 if is_guest() else found.hidden_by_away_days(run, query)
-    title = _title(query, answer) + (
-        " without the away days" if hidden and not answer.rules else ""
-    )
+    title = _title(query, answer)
+    if hidden and not answer.rules:
+        title += " without the away days"
     keep = changer("Keep away days", {"away": True}, "link-button filled xs")
-    rows = [
-        *(finding_row(each, run.names) for each in answer.findings),
-        *(
-            candidate_row(each.finding, run.names, each.reason, each.is_proven)
-            for each in answer.candidates
-        ),
-    ]
+    rows = [draw.finding_row(each, run.names) for each in answer.findings]
+    for each in answer.candidates:
+        rows.append(draw.candidate_row(each.finding, run.names, each.reason, each.is_proven))
     about = f"{day_count.over(days)} {_basis(run, query, answer)}"
     return [
-        headline(title, about, *_actions(query, answer)),
+        draw.headline(title, about, *_actions(query, answer)),
         notice(day_count.away_doubt(days, hidden), keep) if hidden else None,
         html.Div(rows) if rows else None,
         _doubts(run, query, answer),
@@ -73,7 +59,7 @@ def _is_proof(query: RulesQuery) -> bool:
 
 
 def _title(query: RulesQuery, answer: Answer) -> str:
-    when = at_slots(query.by, query.slots)
+    when = draw.at_slots(query.by, query.slots)
     kind = "proven rule" if _is_proof(query) else "rule"
     if answer.rules:
         pairs = words.counted(answer.pairs, "pair")
@@ -94,7 +80,7 @@ def _basis(run: Run, query: RulesQuery, answer: Answer) -> str:
 
 
 def _actions(query: RulesQuery, answer: Answer) -> list[Component]:
-    actions = [] if query.status else status_chips(answer.statuses)
+    actions = [] if query.status else draw.status_chips(answer.statuses)
     if narrowing := query.narrowing - DAY_FIELDS if is_guest() else query.narrowing:
         actions.append(changer("Clear the filters", dict.fromkeys(sorted(narrowing))))
     if not (answer.rules or query.paper or is_guest()):
@@ -116,7 +102,7 @@ def _doubts(run: Run, query: RulesQuery, answer: Answer) -> Component | None:
         return notice(text)
     text.append(
         f" {run.names[worst.antecedent]} → {run.names[worst.consequent]}"
-        f"{at_slots(query.by, (worst.slot,))} scores {words.percent(doubts.worst_score)}, yet "
-        f"held on {out_of(worst.days_together, worst.days_antecedent, query.by)}."
+        f"{draw.at_slots(query.by, (worst.slot,))} scores {words.percent(doubts.worst_score)}, yet "
+        f"held on {draw.out_of(worst.days_together, worst.days_antecedent, query.by)}."
     )
-    return notice(text, changer("See that rule", evidence_link(worst), "link-button light xs"))
+    return notice(text, changer("See that rule", draw.evidence_link(worst), "link-button light xs"))

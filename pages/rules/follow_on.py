@@ -42,13 +42,8 @@ def _sheet(stored: Stored) -> Sheet:
     return Sheet("follow_on", list(draw.COLUMNS.values()), named, analysis="follow_on")
 
 
-table = Table(
-    view,
-    "follow-table",
-    _sheet,
-    "follow_sort",
-    view.part("follow-table", {*FOLLOW_ON_FIELDS, "follow_sort"}),
-)
+_follows = view.part("follow-table", {*FOLLOW_ON_FIELDS, "follow_sort"})
+table = Table(view, "follow-table", _sheet, "follow_sort", _follows)
 opens_on_click(table.id, "cellClicked", "openFollowOn")
 
 
@@ -65,15 +60,13 @@ def layout(run: Run, query: RulesQuery) -> list[Any]:
         dmc.Switch(**view.switch("unproven", query), label=term("Unproven too", _UNPROVEN)),
     )
     step = run.house.step
-    coarse = notice(
-        f"This data comes in steps of {step} minutes, so delays are no finer than that."
-    )
+    coarse = f"This data comes in steps of {step} minutes, so delays are no finer than that."
     is_set = any(field in query.values() for field in (*_MINUTES, *_SHARES, "unproven"))
     return [
         card(
             "",
             folded("Timing and limits", settings, is_open=is_set),
-            coarse if step > 1 else None,
+            notice(coarse) if step > 1 else None,
             html.Div(pending("rules-follow-on", 240), className="findings"),
         ),
         card("Every follow-on rule", table.layout(clickable=True)),

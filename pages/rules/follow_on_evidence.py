@@ -55,25 +55,17 @@ def _evidence(run: Run, query: RulesQuery) -> Any:
             graph(f"{_PLACE}-delays", "Delays", drawn=delays),
         ]
     reverse = changer("The other way round", {"follow": query.follow[::-1]})
-    return [
-        *totals,
-        chips(reverse),
-        *daily.sections(_PLACE, run, query, found, _FAILED),
-    ]
+    return [*totals, chips(reverse), *daily.sections(_PLACE, run, query, found, _FAILED)]
 
 
 def _measures(rule: draw.Rule, found: FollowOnEvidence) -> dict[str, tuple[str, str]]:
+    lift = f"It follows {rule['lift']:,.1f} times as often" if rule["chance"] > 0 else "Never seen"
     return {
         "consequent_share": (
             words.percent(rule["consequent_share"]),
             f"{found.following:,} of {found.consequents:,}. {interval_text(found.interval)}",
         ),
-        "chance": (
-            words.percent(rule["chance"]),
-            f"It follows {rule['lift']:,.1f} times as often"
-            if rule["chance"] > 0
-            else "Never seen",
-        ),
+        "chance": (words.percent(rule["chance"]), lift),
         "antecedent_share": (
             words.percent(rule["antecedent_share"]),
             f"{rule['followed']:,} of the first’s {rule['antecedent_activations']:,}",

@@ -29,11 +29,8 @@ opens_on_click("rules-map", "clickData")
 
 
 def layout(run: Run, query: RulesQuery) -> Component:
-    colours = {
-        key: text
-        for key, text in _COLOURS.items()
-        if key != "energy_kwh" or run.house.loads_with_power
-    }
+    has_watts = run.house.loads_with_power
+    colours = {key: text for key, text in _COLOURS.items() if has_watts or key != "energy_kwh"}
     choices = controls(
         None if is_guest() else picker.split_control(query),
         picker.inline_select(query, "colour", "Colour", colours, 236),

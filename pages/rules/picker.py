@@ -27,7 +27,7 @@ class Picker:
         )
 
     def layout(self, below: Component | None = None) -> list[Component]:
-        """What is `below` scrolls with it."""
+        """Return the picker's components. `below` goes under its row, and scrolls with it."""
         row = html.Div(id="rules-picker", role="group", **aria("Pick an hour or a range"))
         return [
             html.Div(id="rules-ranges", className="chips"),

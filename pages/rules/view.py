@@ -1,7 +1,5 @@
 """The state that every part of the Rules page shares."""
 
-from typing import Any
-
 import pandas as pd
 from dash import ClientsideFunction, Input, Output, clientside_callback
 
@@ -29,29 +27,27 @@ def opens_on_click(id_: str, event: str, handler: str = "openPoint") -> None:
 
 
 def is_guest() -> bool:
-    """A guest has a fixed selection of days, and sees nothing of single ones."""
+    """Return whether the visitor is a guest, whose days are fixed and who sees no single day."""
     return not may(Level.VIEWER)
 
 
 def rule_sheet(
     run: Run, query: RulesQuery, title: str, columns: list[Column], rules: pd.DataFrame
 ) -> Sheet:
-    """Only what is shown goes to the browser, with appliances by their names."""
+    """Return a sheet of rules with only the columns on show, and appliances by their names."""
     hidden = {
         "energy_kwh": not run.house.loads_with_power,
         "first_day": is_guest(),
         "last_day": is_guest(),
     }
     columns = [each for each in columns if not hidden.get(each.field)]
-    named: dict[str, Any] = {
-        side: rules[side].map(run.names) for side in ("antecedent", "consequent")
-    }
+    named = {side: rules[side].map(run.names) for side in ("antecedent", "consequent")}
     rows = rules[[each.field for each in columns]].assign(id=rule_ids(rules, query.by), **named)
     return Sheet(title, columns, rows)
 
 
 def follows_link(id_: str, part: Input) -> None:
-    """A drawer is open while the part's one field is set, and closing it clears that field."""
+    """Keep a drawer open while the part's one field is set. Closing it clears that field."""
     clientside_callback(
         ClientsideFunction("rules", "followDrawer"),
         Output(id_, "opened"),

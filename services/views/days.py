@@ -13,11 +13,10 @@ class DaysQuery(DaysSettings, ViewQuery):
     """The run, the preset and the days."""
 
     def changed(self, **values: Any) -> Self:
-        """Another preset brings its own values."""
+        """Return this query with other values. A change of preset resets what presets set."""
         is_other = values.get("preset", self.preset) != self.preset
-        return super().changed(
-            **dict.fromkeys(self.set_by(self.method) if is_other else ()) | values
-        )
+        stale = self.set_by(self.method) if is_other else ()
+        return super().changed(**dict.fromkeys(stale) | values)
 
     @property
     def paper(self) -> bool:
@@ -26,9 +25,8 @@ class DaysQuery(DaysSettings, ViewQuery):
 
     def shared(self) -> dict[str, Any]:
         """Return the run, preset and days, for a link to another page that takes them."""
-        return {
-            name: each for name, each in self.values().items() if name in DaysQuery.model_fields
-        }
+        fields = DaysQuery.model_fields
+        return {name: each for name, each in self.values().items() if name in fields}
 
 
 def count_days(run: Run, selection: DaySelection) -> DayCount:

@@ -75,6 +75,7 @@ class HouseSet:
 
     @property
     def apart(self) -> list[str]:
+        """The names of houses with load to shift, but too few days in common with the chosen."""
         return [self.offered[at].name for at in self.selection.apart]
 
     @property

@@ -67,11 +67,9 @@ class SortedQuery(ViewQuery):
 def in_order(rows: pd.DataFrame, sort: str | None) -> pd.DataFrame:
     """Return a table ordered by a Sort. One that names no column of it leaves it as it is."""
     column = (sort or "").lstrip("-")
-    return (
-        rows.sort_values(column, ascending=sort == column, kind="stable")
-        if column in rows
-        else rows
-    )
+    if column not in rows:
+        return rows
+    return rows.sort_values(column, ascending=sort == column, kind="stable")
 
 
 def house_path(house_id: str, page: str, query: ViewQuery | None = None) -> str:

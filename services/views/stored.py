@@ -38,7 +38,7 @@ def lacking(analysis: str, run: Run) -> Need | None:
 
 
 class StoredRun(Subject):
-    """It uses the app's caches, and never trains: a model that is not stored is None.
+    """A stored run for analyses, which uses the app's caches. A model that is not stored is None.
 
     `is_limited` refuses frames that are too large to make within a request.
     """

@@ -16,7 +16,7 @@ from harness.files import four_appliances, write_days, write_table
 from services.jobs.attempts import Attempt
 from services.jobs.records import list_jobs
 from services.results.predictions import SPMM
-from services.views.prediction import orders
+from services.views.prediction import jobs
 from services.views.prediction.query import PredictionQuery
 from services.views.prediction.scores import run_scores
 
@@ -255,7 +255,7 @@ def test_coarse_states_with_odd_names_and_a_record_that_is_too_short(page, serve
     short = PredictionQuery(split="2024-01-02")
     with server.store():
         for query in (PredictionQuery(k=2), short):
-            orders.request(run, query, "spmm")
+            jobs.request(run, query, "spmm")
 
     page.goto(server.address(run, "prediction", "?k=2"))
     expect(page.locator("#prediction-answer")).to_contain_text("the next 5 hours?", **TRAINING)

@@ -16,7 +16,7 @@ from services.runtime.settings import store
 
 
 def tariff_by_id(tariff_id: str | None) -> Tariff | None:
-    """With no id, the example."""
+    """Return a saved tariff, or None if there is none. With no id, return the example."""
     if tariff_id is None:
         return EXAMPLE_TARIFF
     with store().reading() as session:
@@ -25,7 +25,7 @@ def tariff_by_id(tariff_id: str | None) -> Tariff | None:
 
 
 def tariff_names(including: str | None = None) -> dict[str, str]:
-    """By id: those on offer, and this one even if it has been replaced or deleted."""
+    """Return the offered tariffs' names by id, and that of `including` even if it is unlisted."""
     with store().reading() as session:
         rows = db.sharing.listed_tariffs(session, including)
     return {
@@ -35,14 +35,14 @@ def tariff_names(including: str | None = None) -> dict[str, str]:
 
 
 def delete_tariff(tariff_id: str) -> None:
-    """It is no longer offered. Links that name it keep its prices."""
+    """Stop offering a tariff. Links that name it keep its prices."""
     with store().writing() as session:
         if row := session.get(TariffRow, tariff_id):
             row.is_listed = False
 
 
 def save_tariff(form: Mapping[str, Any]) -> str:
-    """Give its id. In the list it takes the place of any other with the same name."""
+    """Save the editor's tariff and return its id. It replaces any listed one of the same name."""
     try:
         tariff = from_json(Tariff, form)
     except ValidationError as errors:

@@ -77,9 +77,8 @@ def case_table(run: Run, query: PredictionQuery) -> pd.DataFrame:
     scores = result.scores if result else Scores(0)
     rows = score_table(scores, Model.FORECASTER, case.task, run.names, case.horizon)
     for column, task, horizon in (("how", case.task, case.horizon), ("how_power", Task.ENERGY, 1)):
-        said = {
-            each.key: each.explanation(run.names) for each in _estimators(result, task, horizon)
-        }
+        estimators = _estimators(result, task, horizon)
+        said = {each.key: each.explanation(run.names) for each in estimators}
         rows[column] = [said.get(key) for key in rows["id"]]
     return rows
 

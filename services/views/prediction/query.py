@@ -68,8 +68,8 @@ class PredictionQuery(ModelSettings, ViewQuery):
             "state" if each == self.m else f"{each * step}min": Case(Task.STATE, each, each * step)
             for each in sorted(self.forecaster.horizons(step))
         }
-        blind = [Task.FAILED_SENSOR, *([Task.MAINS_ASSISTED] if house.mains else [])]
-        return states | {each.value: Case(each, self.m, self.m * step) for each in blind}
+        sensorless = [Task.FAILED_SENSOR, *([Task.MAINS_ASSISTED] if house.mains else [])]
+        return states | {each.value: Case(each, self.m, self.m * step) for each in sensorless}
 
     def target(self, house: House) -> str:
         """Return the chosen appliance's key, or else the most used that somebody switches."""

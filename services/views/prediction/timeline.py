@@ -29,8 +29,8 @@ _COARSE_MINUTES = 15  # From this step on, a day has so few steps that a week is
 
 
 @dataclass(frozen=True, eq=False)
-class Stretch:
-    """The predictions on show."""
+class ShownTimeline:
+    """One appliance's predictions for the day or week on show."""
 
     result: SpmmResult | ForecastResult
     key: str
@@ -58,7 +58,7 @@ def days_shown(house: House) -> int:
     return 7 if house.step >= _COARSE_MINUTES else 1
 
 
-def stretch(run: Run, query: PredictionQuery) -> Stretch | None:
+def shown_timeline(run: Run, query: PredictionQuery) -> ShownTimeline | None:
     """Return the predictions on show, or None if the model is not computed or lacks that task."""
     house, is_spmm = run.house, query.model == SPMM.name
     result = SPMM.get(run, query.spmm) if is_spmm else FORECASTER.get(run, query.forecaster)
@@ -72,10 +72,8 @@ def stretch(run: Run, query: PredictionQuery) -> Stretch | None:
         else clock.day_of(at, house.timezone)
     )
     last = max(first, min(first + timedelta(days_shown(house) - 1), run.info.summary.last_day))
-    start, end = (
-        clock.day_start(day, house.timezone)
-        for day in (clock.to_day(first), clock.to_day(last) + 1)
-    )
+    start = clock.day_start(clock.to_day(first), house.timezone)
+    end = clock.day_start(clock.to_day(last) + 1, house.timezone)
     line = cached(
         run,
         ("timeline", result.settings, key, case, first),
@@ -83,28 +81,27 @@ def stretch(run: Run, query: PredictionQuery) -> Stretch | None:
     )
     place = -1 if at is None else (at - int(line.minutes[0])) // result.steps.step
     chosen = place if 0 <= place < len(line.minutes) else None
-    return Stretch(result, key, case.task, case.horizon, first, last, line, chosen)
+    return ShownTimeline(result, key, case.task, case.horizon, first, last, line, chosen)
 
 
 def moved(run: Run, query: PredictionQuery, direction: int) -> date | None:
-    """Return the first day of the stretch before (−1) or after (1), within the record."""
-    if (shown := stretch(run, query)) is None:
+    """Return the first day of the timeline before (−1) or after (1), within the record."""
+    if (shown := shown_timeline(run, query)) is None:
         return query.day
     day, summary = shown.first + timedelta(direction * days_shown(run.house)), run.info.summary
     return min(max(day, summary.first_day), summary.last_day)
 
 
-def behind(run: Run, shown: Stretch | None) -> Explanation | None:
+def explanation(run: Run, shown: ShownTimeline | None) -> Explanation | None:
     """Return why the SPMM said what it did at the chosen step, if one is chosen."""
     if shown is None or shown.chosen is None or not isinstance(result := shown.result, SpmmResult):
         return None
     asked = shown.key, int(shown.line.minutes[shown.chosen]), shown.task is not Task.STATE
-    return cached(
-        run, ("behind", result.settings, *asked), lambda: explain(run.house, result, *asked)
-    )
+    key = "behind", result.settings, *asked
+    return cached(run, key, lambda: explain(run.house, result, *asked))
 
 
-def forecast_grounds(shown: Stretch, names: Mapping[str, str]) -> str | None:
+def forecast_grounds(shown: ShownTimeline, names: Mapping[str, str]) -> str | None:
     """Return the forecaster's account of its model, or None if the timeline is the SPMM's."""
     if not isinstance(shown.result, ForecastResult):
         return None
@@ -145,7 +142,6 @@ def _first_busy_day(house: House, steps: Steps, key: str) -> int:
     usage, row = house.usage, house.usage.keys.index(key)
     after_split = clock.day_of(steps.split_minute - 1, house.timezone) + 1
     skipped = min(after_split, usage.days[-1]) - usage.days.start
-    used, known = (
-        each[row, skipped:].any(axis=1) for each in (usage.on_minutes, usage.known_minutes)
-    )
+    used = usage.on_minutes[row, skipped:].any(axis=1)
+    known = usage.known_minutes[row, skipped:].any(axis=1)
     return usage.days[skipped + int(np.argmax(used if used.any() else known))]

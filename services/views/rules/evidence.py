@@ -53,10 +53,9 @@ class DayTraces:
 def figures(run: Run, query: RulesQuery, rule: RuleId) -> Figures:
     """Return one rule's totals and measures, whether or not it passes the limits."""
     mined = counts(run, query)
-    one = Rules.named(mined, rule.antecedent, rule.consequent, rule.slot)
-    pair = replace(
-        query.limits, antecedents=(rule.antecedent,), consequents=(rule.consequent,), slots=()
-    )
+    x, y = rule.antecedent, rule.consequent
+    one = Rules.named(mined, x, y, rule.slot)
+    pair = replace(query.limits, antecedents=(x,), consequents=(y,), slots=())
     row = one.table().iloc[0]
     days = day_by_day(run, query, rule)
     return Figures(
@@ -94,10 +93,7 @@ def traces_on(
 ) -> DayTraces:
     """Return their watts through the query's day, or else the last on which the rule held."""
     house = run.house
-    if query.day:
-        at = house.usage.days.index(clock.to_day(query.day))
-    else:
-        at = _last_telling_day(calendar)
+    at = house.usage.days.index(clock.to_day(query.day)) if query.day else _default_day(calendar)
     day = house.usage.days[at]
     start, end = (clock.day_start(each, house.timezone) for each in (day, day + 1))
     days = np.array(house.usage.days)
@@ -119,8 +115,7 @@ def _first(days: NDArray[np.int64]) -> date | None:
     return clock.to_date(days[0]) if len(days) else None
 
 
-def _last_telling_day(calendar: pd.DataFrame) -> int:
-    tells = sum(
-        np.sign(calendar[name].to_numpy()) for name in ("together", "antecedent", "observed")
-    )
-    return int(np.flatnonzero(tells == np.max(tells))[-1])
+def _default_day(calendar: pd.DataFrame) -> int:
+    """The last day on which the rule held, or else the antecedent was on, or else was observed."""
+    rank = (calendar[["together", "antecedent", "observed"]] > 0).sum(axis=1)
+    return int(np.flatnonzero(rank == rank.max())[-1])

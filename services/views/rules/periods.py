@@ -50,13 +50,9 @@ def periods(run: Run, query: RulesQuery) -> tuple[DaySelection, DaySelection]:
     One inner end sets the other.
     """
     summary = run.info.summary
-    first, last = (
-        min(max(each, summary.first_day), summary.last_day)
-        for each in (
-            query.before_start or query.start or summary.first_day,
-            query.after_end or query.end or summary.last_day,
-        )
-    )
+    start = query.before_start or query.start or summary.first_day
+    end = query.after_end or query.end or summary.last_day
+    first, last = (min(max(each, summary.first_day), summary.last_day) for each in (start, end))
     whole = replace(query.selection, start=first, end=last)
     if query.versus != "earlier":  # The seasons part the days, so each may take the whole span.
         against = replace(whole, season=opposite(run, query.versus), but_season=query.versus)
@@ -83,10 +79,8 @@ def comparison(run: Run, query: RulesQuery) -> Comparison:
         return compare(before, after, limits), bool(np.isin(before.days, after.days).any())
 
     rules, overlap = cached(run, ("comparison", sides, query.by, limits), compute)
-    is_real, is_picked = (
-        rules["change"].isin(REAL_CHANGES),
-        rules[query.by].isin(query.slots or slots),
-    )
+    is_real = rules["change"].isin(REAL_CHANGES)
+    is_picked = rules[query.by].isin(query.slots or slots)
     tally = rules["change"][is_picked].value_counts()
     return Comparison(
         before=count_days(run, sides[0]),

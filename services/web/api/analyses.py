@@ -56,9 +56,8 @@ def _serve(analysis: Analysis[..., Any]) -> None:
         return response
 
     download.__name__ = f"download_{analysis.name}"
-    download.__doc__ = analysis.description.replace("Returns\n-------\nDataFrame\n", "").replace(
-        "\n    ", "\n"
-    )
+    description = analysis.description.replace("Returns\n-------\nDataFrame\n", "")
+    download.__doc__ = description.replace("\n    ", "\n")
     query = create_model(f"{analysis.name}_query", __base__=(ViewQuery, analysis.settings))
     path = f"/houses/<house_id>/{analysis.name}.<any({', '.join(MEDIA_TYPES)}):format>"
     add_endpoint(download, "GET", path, {"query": query}, Frame)

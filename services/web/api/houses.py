@@ -3,7 +3,7 @@
 import os
 from dataclasses import fields
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Any
 
 from flask import request
 from pydantic import BaseModel, Field, Json
@@ -20,6 +20,8 @@ from services.jobs.records import Job, get_job
 from services.runs import RunInfo, open_run, runs_of
 from services.views.query import ViewQuery
 from services.web.api.routes import endpoint
+
+_BY_CHANNEL: Any = Field(default_factory=dict, description="A JSON object, by channel")
 
 
 class HouseEntry(BaseModel):
@@ -91,15 +93,9 @@ class Files(Settings):
     decimal_comma: bool | None = None
     time_is_end: bool | None = None
     change_only: bool | None = None
-    units: Json[dict[str, Unit]] = Field(
-        default_factory=dict, description="A JSON object, by channel"
-    )
-    names: Json[dict[str, str]] = Field(
-        default_factory=dict, description="A JSON object, by channel"
-    )
-    roles: Json[dict[str, Role]] = Field(
-        default_factory=dict, description="A JSON object, by channel"
-    )
+    units: Json[dict[str, Unit]] = _BY_CHANNEL
+    names: Json[dict[str, str]] = _BY_CHANNEL
+    roles: Json[dict[str, Role]] = _BY_CHANNEL
 
     def choices(self) -> Choices:
         shared = {each.name for each in fields(Choices)} & Files.model_fields.keys()
@@ -143,9 +139,8 @@ def get_house(house_id: str, query: ViewQuery) -> House:
 @endpoint("POST", "/houses", status=202)
 def post_house(form: NewHouse) -> JobStatus:
     """Import files as a new house. Follow the job to learn its id."""
-    return _import(
-        form, ImportPlan(form.name, None, form.choices(), form.threshold, roles=form.roles)
-    )
+    plan = ImportPlan(form.name, None, form.choices(), form.threshold, roles=form.roles)
+    return _import(form, plan)
 
 
 @endpoint("POST", "/houses/<house_id>/data", status=202)

@@ -172,9 +172,7 @@ def get_clusters(house_id: str, query: ClustersQuery) -> Clusters:
         cut=result.cut.height,
         silhouette=result.cut.silhouette,
         clusters=[list(each.members) for each in result.cut.clusters],
-        merges=[
-            Merge(height=each.height, members=list(each.members)) for each in result.tree.merges
-        ],
+        merges=[Merge(height=m.height, members=list(m.members)) for m in result.tree.merges],
     )
 
 

@@ -20,7 +20,7 @@ from harness.servers import ROOT
 from harness.stores import import_file, run_jobs
 from services.jobs.records import list_jobs
 from services.runtime.actor import Actor, Level, acting_as
-from services.views.prediction import forecasts, orders, timeline
+from services.views.prediction import forecasts, jobs, timeline
 from services.views.prediction.query import PredictionQuery
 from services.views.prediction.scores import run_scores
 from services.views.query import BadSetting
@@ -70,13 +70,13 @@ def test_a_link_is_refused_for_the_part_that_is_wrong(add):
 
 def test_settings_past_a_limit_are_refused_before_any_job_is_made(add):
     run, query = add(four_appliances(3)), parse({"m": 10, "k": 9})
-    jobs = list_jobs()
-    found = orders.status(run, query, "spmm")
+    queued = list_jobs()
+    found = jobs.status(run, query, "spmm")
     assert found.state == "refused" and "87,380 sequences, and the limit is 25,000" in found.detail
     with pytest.raises(InputError, match="the limit is 25,000"):
-        orders.request(run, query, "spmm")
-    orders.request(run, PredictionQuery(), "spmm")  # It is there already.
-    assert list_jobs() == jobs
+        jobs.request(run, query, "spmm")
+    jobs.request(run, PredictionQuery(), "spmm")  # It is there already.
+    assert list_jobs() == queued
 
 
 def test_a_sweep_holds_the_present_values_and_drops_those_past_a_limit(monkeypatch):
@@ -89,11 +89,12 @@ def test_a_sweep_holds_the_present_values_and_drops_those_past_a_limit(monkeypat
 
 def test_the_days_of_the_timeline_add_up_to_the_scores(add):
     run, query = add(four_appliances(5)), parse({"split": "2024-01-04", "appliance": "fridge"})
-    orders.request(run, query, "spmm")
+    jobs.request(run, query, "spmm")
     run_jobs("spmm")
     for task in (Task.STATE, Task.FAILED_SENSOR):
         days = [
-            timeline.stretch(run, query.changed(day=date(2024, 1, d), task=task)) for d in (4, 5)
+            timeline.shown_timeline(run, query.changed(day=date(2024, 1, d), task=task))
+            for d in (4, 5)
         ]
         row = (
             run_scores(run, query).table(Model.SPMM, task, run.names).set_index("id").loc["fridge"]
@@ -118,10 +119,10 @@ def test_appliances_are_ranked_by_the_errors_that_the_best_model_avoids(add):
 def test_each_step_of_a_repeated_hour_can_be_chosen(add):
     run = add(four_appliances(3), minute("2024-10-25T00:00Z"), timezone="Europe/Zurich")
     query = parse({"day": "2024-10-27"})
-    shown = timeline.stretch(run, query)
+    shown = timeline.shown_timeline(run, query)
     assert len(shown.line.minutes) == 25 * 60
     for place in (150, 210):  # both 02:30
-        assert timeline.stretch(run, query.changed(**shown.at(place))).chosen == place
+        assert timeline.shown_timeline(run, query.changed(**shown.at(place))).chosen == place
     drawn = charts.chart(shown.line, "spmm", 1, "Europe/Zurich", None, "")
     assert "before the clock change" in drawn["layout"]["xaxis"]["title"]["text"]
 
@@ -168,10 +169,7 @@ def test_calibration_pools_by_steps_and_importances_over_the_trees_that_decide()
         (each.steps, each.predicted, each.observed) for each in forecasts.pooled_calibration(found)
     ]
     np.testing.assert_allclose(pooled, [(5, 0, 0.2), (40, 0.94, 0.9)])
-    assert forecasts.mean_importances(found, {}) == [
-        ("other appliances", 0.8),
-        ("the clock", 0.2),
-    ]
+    assert forecasts.mean_importances(found, {}) == [("other appliances", 0.8), ("the clock", 0.2)]
     assert forecasts.mean_importances(found[:1], {"lamp": "Desk lamp"})[0] == ("Desk lamp", 0.6)
 
 
@@ -205,9 +203,9 @@ def test_the_answer_says_who_does_better(errors, ending):
 def test_a_viewer_sees_what_is_missing_but_cannot_start_or_stop_it(add):
     run, query = add(four_appliances(2)), PredictionQuery()
     with acting_as(Actor("viewer", Level.VIEWER)):
-        states = [orders.status(run, query, kind).state for kind in ("spmm", "forecaster", "sweep")]
+        states = [jobs.status(run, query, kind).state for kind in ("spmm", "forecaster", "sweep")]
         assert states == ["ready", "working", "missing"]
-        for action, kind in ((orders.request, "sweep"), (orders.cancel, "forecaster")):
+        for action, kind in ((jobs.request, "sweep"), (jobs.cancel, "forecaster")):
             with pytest.raises(InputError, match="can look but not change"):
                 action(run, query, kind)
 

@@ -1,4 +1,4 @@
-"""The results that a link's settings name: how far each has come, and asking for or stopping it."""
+"""The jobs that compute a link's SPMM, forecaster or sweep: following, starting, stopping."""
 
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -17,13 +17,16 @@ State = Literal["ready", "refused", "missing", "working", "failed", "cancelled"]
 
 @dataclass(frozen=True)
 class Status:
+    """How far one result has come. `done` is the share of its present stage, from 0 to 1."""
+
     state: State
     detail: str = ""  # the stage of the work, or the cause of a refusal or failure
     done: float = 0.0
 
 
 def status(run: Run, query: PredictionQuery, name: str) -> Status:
-    kind, settings = _order(run, query, name)
+    """Return how far the query's "spmm", "forecaster" or "sweep" has come."""
+    kind, settings = _wanted(run, query, name)
     job = kind.job(run, settings)  # Read first, so that a job that ends meanwhile counts as ready.
     with store().reading() as session:
         if kind.exists(session, run.id, settings):
@@ -41,20 +44,22 @@ def status(run: Run, query: PredictionQuery, name: str) -> Status:
 
 
 def request(run: Run, query: PredictionQuery, name: str) -> None:
-    """Settings past a limit are refused here, before any job is made."""
-    kind, settings = _order(run, query, name)
+    """Queue that result unless it is ready. Raise InputError for settings past a limit."""
+    kind, settings = _wanted(run, query, name)
     settings.check(run.house)
     if status(run, query, name).state != "ready":
         kind.request(run, settings)
 
 
 def cancel(run: Run, query: PredictionQuery, name: str) -> None:
-    kind, settings = _order(run, query, name)
+    """Cancel the job that computes that result, if there is one."""
+    kind, settings = _wanted(run, query, name)
     if job := kind.job(run, settings):
         records.cancel(job.id)
 
 
-def _order(run: Run, query: PredictionQuery, name: str) -> tuple[ResultKind[Any, Any], Any]:
+def _wanted(run: Run, query: PredictionQuery, name: str) -> tuple[ResultKind[Any, Any], Any]:
+    """The kind of result that has this name, and the query's settings for it."""
     if name == SWEEP.name:
         return SWEEP, query.sweep(run.house)
     return (FORECASTER, query.forecaster) if name == FORECASTER.name else (SPMM, query.spmm)
