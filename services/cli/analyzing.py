@@ -1,36 +1,34 @@
 """`coload analyze`: results as files, with no store and no server."""
 
+import gc
 from argparse import Namespace
 
 from analytics.analyses.loading import load
-from analytics.analyses.subject import Subject
 from analytics.associations.presets import PRESETS
-from analytics.ingest import Choices, Recording
+from analytics.ingest import Choices
 from analytics.model.days import away_mask, is_away_in_doubt
 from analytics.model.house import House
 from analytics.model.json_values import to_json
 from services.cli import reading, writing
 from services.cli.options import FLAGS
-from services.cli.writing import Results
 from services.views.exports import file_stem
 
 
 def analyze(options: Namespace) -> None:
     """Write one house's files into the folder itself, and several houses' into a folder each."""
+    gc.freeze()  # Searching the imported libraries for garbage would take half a second.
     settings = writing.settings_of(options)
     sources, choices = reading.sources_of(options), reading.choices_of(options)
     states = reading.threshold_of(options), reading.roles_of(options)
 
-    def results_of(recording: Recording, subject: Subject) -> Results:
-        about = {"house_name": recording.name, "timezone": recording.timezone}
-        return Results.of(subject, settings, about | _how_read(options, choices))
-
     # Nothing is written until every house has been read, as a later one may be refused.
+    houses = []
     with reading.shown_progress() as progress:
-        houses = [
-            (each.name, each.report, _away_note(subject.house, options), results_of(each, subject))
-            for each, subject in load(sources, choices, *states, progress)
-        ]
+        for recording, subject in load(sources, choices, *states, progress):
+            about = {"house_name": recording.name, "timezone": recording.timezone}
+            results = writing.Results.of(subject, settings, about | _how_read(options, choices))
+            away_note = _away_note(subject.house, options)
+            houses.append((recording.name, recording.report, away_note, results))
     stems = [file_stem(name) for name, *_ in houses]
     for number, (name, report, away_note, results) in enumerate(houses):
         stem = stems[number]
