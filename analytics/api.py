@@ -60,9 +60,7 @@ class ReadOptions(TypedDict, total=False):
     threshold: Annotated[float, Field(ge=0)] | None
 
 
-_OPTIONS: dict[str, Any] = {
-    name: (kind, None) for name, kind in ReadOptions.__annotations__.items()
-}
+_OPTIONS: Any = {name: (kind, None) for name, kind in ReadOptions.__annotations__.items()}
 _CheckedOptions = create_model("_CheckedOptions", __base__=Settings, **_OPTIONS)
 
 

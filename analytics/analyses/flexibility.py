@@ -51,9 +51,8 @@ def whole_plan(subject: Subject, settings: FlexibilitySettings) -> Plan:
 def every_class(subject: Subject, settings: FlexibilitySettings) -> list[str]:
     """Return a value of `classes` that gives the same plan whatever is suggested."""
     classes = whole_plan(subject, settings).classes if subject.house.loads_with_power else {}
-    return class_texts(
-        {key: each for key, each in classes.items() if each != FIXED} | {OTHERS: FIXED}
-    )
+    movable = {key: each for key, each in classes.items() if each != FIXED}
+    return class_texts(movable | {OTHERS: FIXED})
 
 
 def replayed(subject: Subject, settings: FlexibilitySettings) -> Replay | None:

@@ -34,9 +34,8 @@ class Method(Generic[P]):
 
         def method(house: _HasSubject, /, **keywords: Any) -> pd.DataFrame:
             subject = house._subject
-            answer = analysis.answer(
-                subject, analysis.settings.parse(keywords, partial(_key, subject))
-            )
+            settings = analysis.settings.parse(keywords, partial(_key, subject))
+            answer = analysis.answer(subject, settings)
             for note in answer.notes if answer.frame.empty else ():
                 warnings.warn(note, stacklevel=2)
             return answer.frame.copy()  # or an edit could reach a result that is kept
@@ -66,10 +65,8 @@ def _with_parameters(description: str, settings: type[Settings]) -> str:
     lines = ["Parameters", "----------"]
     for name, schema in settings.model_json_schema()["properties"].items():
         field = settings.model_fields[name]
-        lines += [
-            f"{name} : {_kind(schema)}, default {field.default!r}",
-            f"    {field.description}",
-        ]
+        lines.append(f"{name} : {_kind(schema)}, default {field.default!r}")
+        lines.append(f"    {field.description}")
     section = "\n".join(lines) + "\n\n" if settings.model_fields else ""
     return description.replace("Returns\n---", f"{section}Returns\n---", 1)
 

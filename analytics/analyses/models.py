@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import pandas as pd
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
@@ -10,14 +10,10 @@ from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 from ..model import clock
 from ..model.house import House
 from ..prediction.settings import MAX_K, MAX_M, Certainty, ForecastSettings, SpmmSettings
-from ..prediction.tables import energy_table, horizon_table, prediction_table
+from ..prediction.tables import ScoredResult, energy_table, horizon_table, prediction_table
 from .analysis import analysis
 from .settings import Settings, Texts, as_text, check_keys, key_of, split_list
 from .subject import Subject
-
-if TYPE_CHECKING:
-    from ..prediction.forecaster import ForecastResult
-    from ..prediction.spmm import SpmmResult
 
 _USUAL = SpmmSettings()
 _NOT_STORED = "The {} has not been computed with these settings. The Prediction page can start it."
@@ -99,10 +95,8 @@ def _parse_bands(text: str) -> tuple[str, tuple[float, ...]]:
         raise ValueError("bands are numbers of watts, such as 0, 5 and 30") from None
 
 
-def _models(
-    subject: Subject, settings: ScoreSettings
-) -> dict[str, "SpmmResult | ForecastResult | None"]:
-    found: dict[str, SpmmResult | ForecastResult | None] = {}
+def _models(subject: Subject, settings: ScoreSettings) -> dict[str, ScoredResult | None]:
+    found: dict[str, ScoredResult | None] = {}
     if "spmm" in settings.models:
         found["SPMM"] = subject.spmm(settings.spmm)
     if "forecaster" in settings.models:
@@ -110,7 +104,7 @@ def _models(
     return found
 
 
-def _results(subject: Subject, settings: ScoreSettings) -> list["SpmmResult | ForecastResult"]:
+def _results(subject: Subject, settings: ScoreSettings) -> list[ScoredResult]:
     return [each for each in _models(subject, settings).values() if each]
 
 

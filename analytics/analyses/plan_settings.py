@@ -38,9 +38,8 @@ def class_texts(classes: Mapping[str, Flexibility]) -> list[str]:
     texts = []
     for key, each in sorted(classes.items()):
         minutes = "" if each.is_fixed else f":{each.minutes}"
-        payback = (
-            "" if each.payback_percent == FIXED.payback_percent else f":{each.payback_percent}"
-        )
+        is_usual = each.payback_percent == FIXED.payback_percent
+        payback = "" if is_usual else f":{each.payback_percent}"
         texts.append(f"{key}:{each.load_class}{minutes}{payback}")
     return texts
 

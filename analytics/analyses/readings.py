@@ -6,12 +6,13 @@ from typing import Annotated
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from pydantic import BeforeValidator, Field
 
 from ..model import clock
+from ..model.arrays import Counts, Floats
 from ..model.clock import MINUTES_A_DAY
 from ..model.house import Appliance, House
+from ..model.spans import Times
 from ..model.spelling import numbered
 from .analysis import analysis
 from .days import DateSettings
@@ -96,15 +97,12 @@ def _span(house: House, settings: DateSettings) -> tuple[int, int]:
     days = house.usage.days
     first = clock.to_day(settings.start) if settings.start else days.start
     stop = clock.to_day(settings.end) + 1 if settings.end else days.stop
-    start, end = (
-        clock.day_start(min(max(day, days.start), days.stop), house.timezone)
-        for day in (first, stop)
-    )
-    start = max(start, house.start)
-    return start, max(min(end, house.end), start)
+    first, stop = (min(max(day, days.start), days.stop) for day in (first, stop))
+    start = max(clock.day_start(first, house.timezone), house.start)
+    return start, max(min(clock.day_start(stop, house.timezone), house.end), start)
 
 
-def _edges(house: House, start: int, end: int, step: int) -> NDArray[np.int64]:
+def _edges(house: House, start: int, end: int, step: int) -> Times:
     """Return the minute at which each step that touches a span begins, and the last one ends."""
     if start == end:
         return np.array([start])
@@ -122,16 +120,14 @@ def _edges(house: House, start: int, end: int, step: int) -> NDArray[np.int64]:
     return edges[np.searchsorted(edges, start, "right") - 1 : np.searchsorted(edges, end) + 1]
 
 
-def _means(house: House, key: str, edges: NDArray[np.int64], least: float) -> NDArray[np.float64]:
+def _means(house: House, key: str, edges: Times, least: float) -> Floats:
     """Return the mean watts between the edges: NaN with no known minute, or too small a share."""
     total, known = sums_between(house, key, edges)
     is_known = (known > 0) & (known >= least * np.diff(edges))
     return np.divide(total, known, out=np.full(len(total), np.nan), where=is_known).round(DECIMALS)
 
 
-def sums_between(
-    house: House, key: str, edges: NDArray[np.int64]
-) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+def sums_between(house: House, key: str, edges: Times) -> tuple[Floats, Counts]:
     """Return a channel's watt-minutes and its known minutes between each two rising edges."""
     # One minute more is read and blanked, so that an empty last stretch has a place to start.
     watts = house.watts(key, int(edges[0]), int(edges[-1]) + 1)

@@ -97,11 +97,8 @@ class RulesSettings(PairSettings):
     @property
     def limits(self) -> Limits:
         """The limits that a same-hour rule must pass."""
-        bounds = {
-            name: getattr(self, field)
-            for field, (name, loosest) in _LIMITS.items()
-            if getattr(self, field) != loosest
-        }
+        given = (field for field in _LIMITS if getattr(self, field) != NO_LIMITS[field])
+        bounds = {_LIMITS[field][0]: getattr(self, field) for field in given}
         return Limits(**bounds, **self.pair_limits, slots=self.slots)
 
 

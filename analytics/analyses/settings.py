@@ -102,8 +102,7 @@ class Settings(BaseModel):
     def taken_from(cls, other: "Settings") -> Self:
         """Return these settings out of wider ones, such as a page's. Any others are defaults."""
         shared = cls.model_fields.keys() & type(other).model_fields
-        values = {name: getattr(other, name) for name in shared}
-        return cast(Self, cls.model_construct(**values))
+        return cast(Self, cls.model_construct(**{name: getattr(other, name) for name in shared}))
 
     def all_values(self) -> dict[str, Any]:
         """Return every setting as a JSON value that `parse` reads back. One unset is ""."""
@@ -112,12 +111,8 @@ class Settings(BaseModel):
 
     def values(self) -> dict[str, Any]:
         """Return those of `all_values` that differ from their default."""
-        defaults = self.defaults()
-        return {
-            name: value
-            for name, value in self.all_values().items()
-            if getattr(self, name) != defaults[name]
-        }
+        defaults, values = self.defaults(), self.all_values()
+        return {name: values[name] for name in values if getattr(self, name) != defaults[name]}
 
     def defaults(self) -> dict[str, Any]:
         """Return the value that each setting has when it is left out."""

@@ -63,13 +63,13 @@ class Subject:
         return self.cached(("load history",), lambda: LoadHistory.of(self.house, self.activity()))
 
     def spmm(self, settings: SpmmSettings) -> "SpmmResult | None":
-        """Return the scored SPMM, or None if it is not to be had."""
+        """Return the scored SPMM, or None if a stored run has none."""
         from ..prediction.spmm import evaluate
 
         return self.cached((settings,), lambda: evaluate(self.house, settings, self.progress))
 
     def forecaster(self, settings: ForecastSettings) -> "TrainedForecaster | None":
-        """Return the scored forecaster with its latest forecast, or None if it is not to be had."""
+        """Return the scored forecaster and its forecast, or None if a stored run has none."""
         from ..prediction.forecaster.latest import train_and_forecast
 
         return self.cached(
@@ -77,7 +77,7 @@ class Subject:
         )
 
     def check_size(self, values: int, remedy: str) -> None:
-        """Raise InputError, ending in `remedy`, if a frame of so many values would be too large."""
+        """Accept a frame of any size. The app overrides this to raise InputError with `remedy`."""
 
     def named(self, frame: pd.DataFrame, *columns: str) -> pd.DataFrame:
         """Return a frame with the keys in these columns replaced by the appliances' names."""

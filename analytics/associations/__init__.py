@@ -10,5 +10,6 @@ Using Smart Meter Data*, Big Data and Cognitive Computing 3(2), 20, 2019, doi 10
     §3.3, clustering             clusters.py
 
 The tests of significance and the follow-on rules are not from the paper. Throughout, x is a
-rule's antecedent and y its consequent, and appliances are named by their keys.
+rule's antecedent and y its consequent, and appliances are named by their keys. They are the
+house's `loads`, in that order, so the mains is never one of them.
 """

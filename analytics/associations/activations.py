@@ -21,7 +21,7 @@ class Timing:
 
 @dataclass(frozen=True, eq=False)
 class Activity:
-    """The minutes in which each mined appliance was on, and those unknown, by its key.
+    """The minutes in which each appliance was on, and those unknown, by its key.
 
     It serves any days and any timing, so make it once for a run.
     """

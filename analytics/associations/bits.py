@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
+from ..model.arrays import Mask
 from ..model.days import FIRST_MONDAY, load_rows
 from ..model.house import House
 
@@ -19,7 +20,7 @@ WEEKDAYS = 0b00_11111_00_11111
 WEEKENDS = 0b11_00000_11_00000
 
 
-def to_words(flags: NDArray[np.bool_], first_day: int) -> Words:
+def to_words(flags: Mask, first_day: int) -> Words:
     """Pack a last axis of days, which starts at `first_day`, into one word for each block."""
     lead = (first_day - FIRST_MONDAY) % BLOCK_DAYS
     blocks = -(-(lead + flags.shape[-1]) // BLOCK_DAYS)
@@ -31,46 +32,40 @@ def to_words(flags: NDArray[np.bool_], first_day: int) -> Words:
 
 @dataclass(frozen=True, eq=False)
 class DayBits:
-    """A house's mined appliances, laid out for counting."""
+    """A house's appliances, laid out for counting."""
 
     first_day: int
     on: Words  # appliances × 24 × blocks
     observed: Words
-    is_on: NDArray[np.bool_]  # 24 × days × appliances
+    is_on: Mask  # 24 × days × appliances
     energy_wh: NDArray[np.float32]  # the same, and 0 in the hours that are not on
 
     @classmethod
     def of(cls, house: House) -> "DayBits":
         """Pack a house's usage matrix. `day_bits` does so only once."""
         rows, usage = load_rows(house), house.usage
-        on, observed = (
-            to_words(table[rows].swapaxes(1, 2), usage.days.start)
-            for table in (usage.on, usage.observed)
-        )
+        on = to_words(usage.on[rows].swapaxes(1, 2), usage.days.start)
+        observed = to_words(usage.observed[rows].swapaxes(1, 2), usage.days.start)
         is_on = np.ascontiguousarray(usage.on[rows].T)
         energy_wh = np.ascontiguousarray(usage.energy_wh[rows].T)
         energy_wh *= is_on
         return cls(usage.days.start, on, observed, is_on, energy_wh)
 
-    def energy_with(self, hours: slice, days: NDArray[np.bool_]) -> NDArray[np.float32]:
+    def energy_with(self, hours: slice, days: Mask) -> NDArray[np.float32]:
         """Return the Wh that x used in the hours when y was on too, as x × y.
 
         `hours` are clock hours, and `days` is a mask over the house's days.
         """
-        is_on, energy_wh = (
-            table[hours].compress(days, axis=1).reshape(-1, len(self.on))
-            for table in (self.is_on, self.energy_wh)
-        )
+        is_on = self.is_on[hours].compress(days, axis=1).reshape(-1, len(self.on))
+        energy_wh = self.energy_wh[hours].compress(days, axis=1).reshape(is_on.shape)
         return energy_wh.T @ is_on.astype(np.float32)
 
-    def select(self, hours: slice, days: NDArray[np.bool_]) -> "SelectedBits":
+    def select(self, hours: slice, days: Mask) -> "SelectedBits":
         """Return the bits of some clock hours, on the days in a mask over the house's days."""
         wanted = to_words(days, self.first_day)
         blocks = np.flatnonzero(wanted)
-        on, observed = (
-            words[:, hours].take(blocks, axis=2) & wanted[blocks]
-            for words in (self.on, self.observed)
-        )
+        on = self.on[:, hours].take(blocks, axis=2) & wanted[blocks]
+        observed = self.observed[:, hours].take(blocks, axis=2) & wanted[blocks]
         origin = self.first_day - (self.first_day - FIRST_MONDAY) % BLOCK_DAYS
         return SelectedBits(on, observed, origin + BLOCK_DAYS * blocks)
 

@@ -60,7 +60,6 @@ class Dendrogram:
     """The tree of merges, from single appliances up to one cluster."""
 
     measure: Measure
-    linkage: Linkage
     leaves: tuple[str, ...]  # keys, in drawing order
     merges: tuple[Merge, ...]  # lowest first
     profiles: Floats  # leaves × 24: ftu, or for the other measures the share of observed days on
@@ -124,9 +123,8 @@ class Dendrogram:
     def _cut(self, joined: int, height: float) -> Cut:
         starts = _starts(self._gaps(), joined)
         known = ~np.isnan(self.profiles)
-        means = ratio(
-            np.add.reduceat(np.nan_to_num(self.profiles), starts), np.add.reduceat(known, starts)
-        )
+        sums = np.add.reduceat(np.nan_to_num(self.profiles), starts)
+        means = ratio(sums, np.add.reduceat(known, starts))
         clusters = tuple(
             Cluster(self.leaves[start:stop], tuple(mean.tolist()))
             for start, stop, mean in zip(starts, [*starts[1:], None], means, strict=True)
@@ -158,7 +156,7 @@ class Clustering:
 def cluster(
     house: House, days: DaySelection, measure: Measure = "ftu", linkage: Linkage = "average"
 ) -> Dendrogram:
-    """Cluster a house's mined appliances over the selected days, and return the dendrogram.
+    """Cluster a house's appliances over the selected days, and return the dendrogram.
 
     `measure` is the distance between appliances: "ftu" is the paper's, "rhythm" compares the shapes
     of their days, and "together" compares the very hours in which they were on. `linkage` is the
@@ -166,22 +164,20 @@ def cluster(
     """
     found = utilities(house, days)
     profiles = (found.ftu if measure == "ftu" else found.share_on).T
-    matrix = {
-        "ftu": lambda: distances.euclidean(profiles),
-        "rhythm": lambda: distances.correlation(profiles),
-        "together": lambda: distances.jaccard(house, days),
-    }[measure]()
+    if measure == "together":
+        matrix = distances.jaccard(house, days)
+    else:
+        matrix = (distances.euclidean if measure == "ftu" else distances.correlation)(profiles)
     np.fill_diagonal(matrix, 0)
     if len(found.keys) < 2:
-        return Dendrogram(measure, linkage, found.keys, (), profiles, matrix)
+        return Dendrogram(measure, found.keys, (), profiles, matrix)
 
-    tree = hierarchy.linkage(
-        matrix[np.triu_indices(len(matrix), 1)], linkage, optimal_ordering=True
-    )
+    condensed = matrix[np.triu_indices(len(matrix), 1)]
+    tree = hierarchy.linkage(condensed, linkage, optimal_ordering=True)
     order = hierarchy.leaves_list(tree)
     leaves = tuple(found.keys[row] for row in order)
     merges = _merges(tree, found.keys, leaves)
-    return Dendrogram(measure, linkage, leaves, merges, profiles[order], matrix[order][:, order])
+    return Dendrogram(measure, leaves, merges, profiles[order], matrix[order][:, order])
 
 
 def merge_table(dendrogram: Dendrogram, names: Mapping[str, str]) -> pd.DataFrame:

@@ -9,9 +9,9 @@ from enum import StrEnum
 import numpy as np
 import pandas as pd
 
-from ..model.arrays import Counts, Floats
+from ..model.arrays import Counts, Floats, Mask
 from . import measures
-from .counts import TESTED_DAYS, Flags
+from .counts import TESTED_DAYS
 from .presets import Limits
 from .rules import RuleCounts, Rules, texts
 from .significance import benjamini_hochberg, share_change_p_value
@@ -82,7 +82,7 @@ def leading_changes(changes: pd.DataFrame, most: int) -> pd.DataFrame:
     return real[~is_repeat].groupby("change").head(2).head(most)
 
 
-def _passing(counts: RuleCounts, limits: Limits, keys: tuple[str, ...]) -> Flags:
+def _passing(counts: RuleCounts, limits: Limits, keys: tuple[str, ...]) -> Mask:
     """Return whether each rule passes the limits, as slots × keys × keys."""
     rules, indices = Rules.passing(counts, limits), np.array([*map(keys.index, counts.keys)])
     passes = np.zeros((len(counts.slots), len(keys), len(keys)), np.bool_)
@@ -91,7 +91,7 @@ def _passing(counts: RuleCounts, limits: Limits, keys: tuple[str, ...]) -> Flags
 
 
 def _classify(
-    was: Flags, now: Flags, old: Counts, new: Counts, later: Counts
+    was: Mask, now: Mask, old: Counts, new: Counts, later: Counts
 ) -> tuple[Counts, Floats]:
     """Return each rule's index in Change, and the q-value of its change.
 
@@ -137,9 +137,8 @@ def _extends(before: RuleCounts, after: RuleCounts) -> bool:
     """Return whether `after` has the days of `before`, and later ones too."""
     if not len(before.days) or not len(after.days) or after.days[-1] <= before.days[-1]:
         return False
-    return bool(
-        after.days[0] <= before.days[0] and np.isin(before.days, after.days).mean() > KEPT_SHARE
-    )
+    kept = np.isin(before.days, after.days).mean()
+    return bool(after.days[0] <= before.days[0] and kept > KEPT_SHARE)
 
 
 def _added(old: Counts, new: Counts) -> Counts:

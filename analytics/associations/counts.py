@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
-from ..model.arrays import Counts, Floats
+from ..model.arrays import Counts, Floats, Mask
 from ..model.days import Days, DaySelection, all_days
 from ..model.house import House, Role
 from . import kernels
@@ -18,8 +18,6 @@ from .presets import Status
 from .significance import benjamini_hochberg, cmh_p_value
 
 TESTED_DAYS = 5  # each of a pair must be on this often for the pair to be tested
-
-Flags = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,8 +31,8 @@ class RuleCounts:
     keys: tuple[str, ...]
     days: Days  # the selected days on which anything was observed
     record_days: int  # see record_days()
-    background: Flags  # appliances
-    contains: Flags  # appliances × appliances: whether the second is part of the first
+    background: Mask  # appliances
+    contains: Mask  # appliances × appliances: whether the second is part of the first
     together: Counts  # days with both on; its diagonal is IU
     antecedent: Counts  # days with x on and y observed; transposed, it counts the consequent
     observed: Counts  # days with both observed
@@ -58,7 +56,7 @@ class RuleCounts:
 # The matrix products are small. Shared among threads on a busy machine, they take 50 times as long.
 @ThreadpoolController().wrap(limits=1, user_api="blas")
 def mine(house: House, days: DaySelection, factor: Factor = "hour") -> RuleCounts:
-    """Count every pair of a house's mined appliances in every slot, over the selected days.
+    """Count every pair of a house's appliances in every slot, over the selected days.
 
     The slots are the clock hours, or those of another time `factor`. No limit is applied yet: pass
     the result to `rule_table`.
@@ -117,7 +115,7 @@ def _q_values(excess: Floats, variance: Floats) -> Floats:
     return np.minimum(q_value, q_value.swapaxes(1, 2))
 
 
-def _statuses(timelines: Counts, stopped: Flags) -> NDArray[np.int8]:
+def _statuses(timelines: Counts, stopped: Mask) -> NDArray[np.int8]:
     status = _mirrored(status_codes(*timelines[2:]))
     status[:, stopped[:, None] | stopped] = STATUSES.index(Status.METER_STOPPED)
     return status
@@ -127,13 +125,13 @@ def _mirrored(table: Counts) -> Counts:
     return table + table.swapaxes(1, 2)
 
 
-def is_background(house: House) -> Flags:
-    """Return whether each mined appliance is background."""
+def is_background(house: House) -> Mask:
+    """Return whether each appliance is background."""
     return np.array([each.role is Role.BACKGROUND for each in house.loads], np.bool_)
 
 
-def containment(house: House) -> Flags:
-    """Return whether the second is part of the first, as mined appliances × the same."""
+def containment(house: House) -> Mask:
+    """Return whether the second is part of the first, as appliances × the same."""
     keys = [each.key for each in house.loads]
     contains = np.zeros((len(keys), len(keys)), np.bool_)
     for part, key in enumerate(keys):

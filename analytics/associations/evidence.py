@@ -9,12 +9,11 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
-from ..model.arrays import Counts
+from ..model.arrays import Counts, Mask
 from ..model.clock import to_date
 from ..model.days import Days, DaySelection, all_days, weekdays
 from ..model.house import House
 from . import measures
-from .counts import Flags
 from .factors import SLOTS, Factor, partition
 from .history import STATUSES, status_codes, stopped_meters
 from .kernels import RECENT_DAYS
@@ -81,7 +80,7 @@ def evidence(
 
     The rule need not pass any limit. InputError is raised if the pair or the slot does not exist.
     """
-    mined, pair = [each.key for each in house.loads], (antecedent, consequent)
+    keys, pair = [each.key for each in house.loads], (antecedent, consequent)
     check_pair(house, *pair)
     if slot not in SLOTS[factor]:
         raise InputError(f"There is no {factor} {slot}.")
@@ -102,7 +101,7 @@ def evidence(
         "observed": observed,
     }
     silent = stopped_meters(house, days)
-    stopped = tuple(key for key in pair if silent[mined.index(key)])
+    stopped = tuple(key for key in pair if silent[keys.index(key)])
     period, over_time = confidence_over_time(dates, both, x_on, observed)
     return Evidence(
         both=int(both.sum()),
@@ -118,9 +117,9 @@ def evidence(
 
 
 def day_outcomes(
-    in_period: Flags,
-    selected: Flags,
-    observed: Flags,
+    in_period: Mask,
+    selected: Mask,
+    observed: Mask,
     held: Counts,
     trials: Counts,
     x_on: Counts,
@@ -145,9 +144,9 @@ def day_outcomes(
 
 
 def check_pair(house: House, antecedent: str, consequent: str) -> None:
-    """Raise InputError unless the keys are those of two different mined appliances."""
-    mined = [each.key for each in house.loads]
-    if unknown := [key for key in (antecedent, consequent) if key not in mined]:
+    """Raise InputError unless the keys are those of two different appliances."""
+    keys = [each.key for each in house.loads]
+    if unknown := [key for key in (antecedent, consequent) if key not in keys]:
         raise InputError(f"This house has no appliance '{unknown[0]}' to make rules of.")
     if antecedent == consequent:
         raise InputError("A rule needs two different appliances.")
@@ -193,6 +192,5 @@ def confidence_over_time(
     by_period = (np.split(each[span], firsts)[1:] for each in (together, antecedent))
     low, high = np.reshape([*map(measures.interval_over_days, *by_period)], (-1, 2)).T
     columns = {"start": iso_dates(starts), "together": held, "antecedent": tried}
-    return period, pd.DataFrame(
-        columns | {"confidence": measures.confidence(held, tried), "low": low, "high": high}
-    )
+    columns |= {"confidence": measures.confidence(held, tried), "low": low, "high": high}
+    return period, pd.DataFrame(columns)

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from typing import Literal, get_args
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ..model.arrays import Mask
 from ..model.clock import HOURS
 from ..model.days import SEASONS, all_days, months, seasons, weekdays, weeks
 from ..model.house import House
@@ -24,7 +24,7 @@ _NAMES = {"weekday": tuple(day_name), "month": tuple(month_name)[1:], "season": 
 _ALL = {"hour": "all day", "weekday": "all week"}
 
 
-def partition(house: House, factor: Factor, slot: int) -> tuple[slice, NDArray[np.bool_]]:
+def partition(house: House, factor: Factor, slot: int) -> tuple[slice, Mask]:
     """Return the clock hours that a slot pools, and a mask of the house's days that are in it."""
     days = all_days(house)
     if factor == "hour":
@@ -67,9 +67,8 @@ def slots_text(factor: Factor, slots: Iterable[int]) -> str:
     runs = slot_runs(factor, slots)
     if runs == ((SLOTS[factor][0], SLOTS[factor][-1]),):
         return _ALL.get(factor, "all year")
-    text = ", ".join(
-        "–".join(slot_name(factor, slot) for slot in dict.fromkeys(run)) for run in runs
-    )
+    ends = ([slot_name(factor, slot) for slot in dict.fromkeys(run)] for run in runs)
+    text = ", ".join(map("–".join, ends))
     return {"hour": f"{text} h", "week": f"week {text}"}.get(factor, text)
 
 

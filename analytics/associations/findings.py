@@ -30,20 +30,12 @@ class Finding:
     @classmethod
     def of(cls, rule: Rules, slots: tuple[int, ...] = (), both_ways: bool = False) -> "Finding":
         """Return the finding for a `Rules` that holds exactly one rule."""
-        factor = rule.counts.factor
-        return cls(
-            antecedent=rule.column("antecedent")[0],
-            consequent=rule.column("consequent")[0],
-            factor=factor,
-            slot=rule.column(factor).item(),
-            slots=slots,
-            both_ways=both_ways,
-            days_together=rule.column("days_together").item(),
-            days_antecedent=rule.column("days_antecedent").item(),
-            confidence=rule.column("confidence").item(),
-            lift=rule.column("lift").item(),
-            status=Status(rule.column("status")[0]),
-        )
+        factor, column = rule.counts.factor, rule.column
+        pair, slot = (column("antecedent")[0], column("consequent")[0]), column(factor).item()
+        names = "days_together", "days_antecedent", "confidence", "lift"
+        figures = {name: column(name).item() for name in names}
+        status = Status(column("status")[0])
+        return cls(*pair, factor, slot, slots, both_ways, status=status, **figures)
 
 
 def main_findings(counts: RuleCounts, limits: Limits, most: int = 5) -> tuple[Finding, ...]:

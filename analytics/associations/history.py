@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..model.arrays import Counts, Floats
+from ..model.arrays import Counts, Floats, Mask
 from ..model.days import DaySelection, days_with_any, load_rows
 from ..model.house import House
 from .kernels import RECENT_DAYS
@@ -27,11 +27,8 @@ def status_codes(observed: Counts, together: Counts, recent: Counts) -> NDArray[
         Status.FADING: fell < CHANGE_P,
         Status.NEW: rose < CHANGE_P,
     }
-    codes[long] = np.select(
-        list(cases.values()),
-        [STATUSES.index(status) for status in cases],
-        STATUSES.index(Status.STEADY),
-    )
+    choices = [STATUSES.index(status) for status in cases]
+    codes[long] = np.select(list(cases.values()), choices, STATUSES.index(Status.STEADY))
     return codes
 
 
@@ -54,8 +51,8 @@ def fisher_tails(observed: Counts, together: Counts, recent: Counts) -> tuple[Fl
     return at_most / total, at_least / total
 
 
-def stopped_meters(house: House, days: DaySelection) -> NDArray[np.bool_]:
-    """Return whether each mined appliance had stopped reporting by the selected period's end."""
+def stopped_meters(house: House, days: DaySelection) -> Mask:
+    """Return whether each appliance had stopped reporting by the selected period's end."""
     period = DaySelection(end=days.end, away=True).mask(house)
     observed = house.usage.observed[:, : period.sum()]
     reporting = days_with_any(observed)

@@ -9,14 +9,14 @@ value exactly on a limit (7 of 25 against 0.28) on the side that the sign says.
 """
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from ..model.arrays import Counts, Floats, ratio
+from ..model.arrays import Counts, Floats, Mask, ratio
 
 _Z_95 = 1.959963984540054
 
 
-def internal_utility(on: NDArray[np.bool_]) -> Counts:
+def internal_utility(on: Mask) -> Counts:
     """Return IU (Eq. 1), the days on, as hours × appliances from appliances × days × hours."""
     return on.sum(axis=1, dtype=np.int32).T.astype(np.int64)
 

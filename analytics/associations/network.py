@@ -19,7 +19,7 @@ class Node:
 
 
 def network_order(house: House) -> tuple[str, ...]:
-    """Return the mined appliances' keys, each beside those it is used with, whatever the view."""
+    """Return the appliances' keys, each beside those it is used with, whatever the view."""
     return cluster(house, DaySelection(), "together").leaves
 
 

@@ -5,15 +5,14 @@ shuffling whole days within each stratum, over that of shuffling every clock hou
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..model.arrays import Floats, ratio
+from ..model.arrays import Floats, Mask, ratio
 from ..model.days import FIRST_MONDAY, all_days, load_rows, weekdays
 from ..model.house import House
 from .bits import BLOCK_DAYS
 
 
-def design_effect(house: House, selected: NDArray[np.bool_]) -> Floats:
+def design_effect(house: House, selected: Mask) -> Floats:
     """Return how many pooled hours are worth one trial, at least 1, as appliances × appliances.
 
     `selected` is a mask over the house's days.
@@ -28,9 +27,8 @@ def design_effect(house: House, selected: NDArray[np.bool_]) -> Floats:
     for size in np.unique(sizes[sizes > 1]):
         # Strata of one size make one array, of appliances × strata × days × hours.
         at = rows, indices[sizes == size].reshape(-1, size)
-        on, observed = (
-            table[at].astype(np.float32) for table in (house.usage.on, house.usage.observed)
-        )
+        on = house.usage.on[at].astype(np.float32)
+        observed = house.usage.observed[at].astype(np.float32)
         usual = np.einsum("asdh->ash", on) / np.maximum(np.einsum("asdh->ash", observed), 1)
         unusual = on - observed * usual[:, :, None]
         products = unusual.mT.copy() @ unusual  # of each clock hour with each other

@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..model.arrays import Counts
+from ..model.arrays import Counts, Mask
 from ..model.house import House
 from . import measures
-from .counts import Flags, RuleCounts, mine, record_days
+from .counts import RuleCounts, mine, record_days
 from .history import STATUSES
 from .presets import PRESETS, Limits, SharedLimits
 
@@ -105,10 +105,8 @@ class Rules:
         """Each rule's days with both on, x on, y on, and both observed."""
         counts = self.counts
         tables = counts.together, counts.antecedent, counts.antecedent.mT, counts.observed
-        together, antecedent, consequent, observed = (
-            self.take(table).astype(np.int64) for table in tables
-        )
-        return together, antecedent, consequent, observed
+        both, x_on, y_on, observed = (self.take(table).astype(np.int64) for table in tables)
+        return both, x_on, y_on, observed
 
     @cached_property
     def _utilities(self) -> tuple[Counts, Counts, Counts]:
@@ -185,23 +183,21 @@ def iso_dates(days: Counts) -> Any:
     return texts(np.datetime_as_string(calendar).tolist(), days - first)
 
 
-def _chosen(choices: Sequence[object], wanted: Sequence[object]) -> Flags:
+def _chosen(choices: Sequence[object], wanted: Sequence[object]) -> Mask:
     return np.array([not wanted or each in wanted for each in choices], np.bool_)
 
 
 def pairs_shown(
-    keys: Sequence[str], background: Flags, contains: Flags, limits: SharedLimits
-) -> Flags:
+    keys: Sequence[str], background: Mask, contains: Mask, limits: SharedLimits
+) -> Mask:
     """Return whether the limits allow each pair, as antecedents × consequents.
 
     `background` and `contains` are as in RuleCounts.
     """
     both = _chosen(keys, limits.among) & (limits.background | ~background)
     either = _chosen(keys, limits.involving)
-    shown = np.outer(
-        both & _chosen(keys, limits.antecedents), both & _chosen(keys, limits.consequents)
-    )
-    shown &= either[:, None] | either
+    as_x, as_y = _chosen(keys, limits.antecedents), _chosen(keys, limits.consequents)
+    shown = np.outer(both & as_x, both & as_y) & (either[:, None] | either)
     shown &= limits.part_of | ~(contains | contains.T)
     np.fill_diagonal(shown, False)
     return shown

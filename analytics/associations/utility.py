@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..model.arrays import Counts, Floats
+from ..model.arrays import Counts, Floats, ratio
 from ..model.clock import HOURS
 from ..model.days import DaySelection, load_rows
 from ..model.house import House
@@ -45,15 +45,14 @@ class Utilities:
     @property
     def share_on(self) -> Floats:
         """The share of its own observed days on which an appliance was on, or NaN with none."""
-        return measures.ratio(self.iu, self.observed)
+        return ratio(self.iu, self.observed)
 
 
 def utilities(house: House, days: DaySelection) -> Utilities:
-    """Return the utilities of a house's mined appliances over the selected days."""
+    """Return the utilities of a house's appliances over the selected days."""
     rows, selected = load_rows(house), days.mask(house)
-    on, observed = (
-        table[rows].compress(selected, axis=1) for table in (house.usage.on, house.usage.observed)
-    )
+    on = house.usage.on[rows].compress(selected, axis=1)
+    observed = house.usage.observed[rows].compress(selected, axis=1)
     return Utilities(
         keys=tuple(each.key for each in house.loads),
         days=observed.any(axis=0).sum(axis=0),

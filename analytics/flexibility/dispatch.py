@@ -79,12 +79,13 @@ class _TiedSet:
     @property
     def can_pause(self) -> bool:
         """Whether all are interruptible and tied to nothing else, so that a pause breaks no tie."""
-        return all(tie.pair <= self.members.keys() for tie in self.ties) and all(
-            each.load_class is LoadClass.INTERRUPTIBLE for each in self.members.values()
-        )
+        classes = {each.load_class for each in self.members.values()}
+        is_closed = all(tie.pair <= self.members.keys() for tie in self.ties)
+        return is_closed and classes == {LoadClass.INTERRUPTIBLE}
 
     @property
     def freedom(self) -> tuple[bool, int]:
+        """A sort key: sets that must be delayed come first, and then the shortest limits."""
         return self.can_pause, min(each.minutes for each in self.members.values())
 
     def respond(self, event_days: EventDays, resume_after: int | None, load_kw: Floats) -> Response:

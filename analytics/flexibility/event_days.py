@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..model.arrays import Floats, ratio
+from ..model.arrays import Floats, Mask, ratio
 from ..model.days import Days, DaySelection
 from ..model.spans import Spans, Times
 from .load_history import MARGIN_DAYS, LoadHistory
@@ -33,7 +33,7 @@ class EventDays:
         """Return the event days whose window opens on one of the selected days."""
         return cls(history, window, np.flatnonzero(days.mask(history.house)))
 
-    def only(self, which: NDArray[np.bool_]) -> "EventDays":
+    def only(self, which: Mask) -> "EventDays":
         """Return the event days that a mask selects."""
         return replace(self, day_indices=self.day_indices[which])
 
@@ -83,7 +83,7 @@ class EventDays:
         return np.einsum("ads->ad", self.in_window(self.history.known_minutes), dtype=np.int64)
 
     @cached_property
-    def observed(self) -> NDArray[np.bool_]:
+    def observed(self) -> Mask:
         """Whether enough of the window is known, as appliances × days."""
         known = self.known_minutes
         return (known > 0) & (known >= OBSERVED_SHARE * self.windows.lengths)

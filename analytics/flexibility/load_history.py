@@ -51,7 +51,7 @@ class LoadChange:
 class LoadHistory:
     """A house's half-hourly load, activations and rules. One serves any number of plans.
 
-    Tables are mined appliances × local half-hour slots, from MARGIN_DAYS before the first day.
+    Tables are appliances × local half-hour slots, from MARGIN_DAYS before the first day.
     """
 
     house: House
@@ -116,9 +116,8 @@ def _slot_edges(house: House) -> Times:
     """Spring's skipped hour has empty slots, and autumn's repeated hour joins its second slot."""
     days, zone = house.usage.days, house.timezone
     first, last = days.start - MARGIN_DAYS, days.stop + MARGIN_DAYS
-    quarters = np.arange(
-        clock.day_start(first, zone), clock.day_start(last, zone) + 1, clock.QUARTER
-    )
+    start, end = clock.day_start(first, zone), clock.day_start(last, zone)
+    quarters = np.arange(start, end + 1, clock.QUARTER)
     wall = np.maximum.accumulate(clock.wall_minutes(quarters, zone))
     marks = first * MINUTES_A_DAY + SLOT_MINUTES * np.arange((last - first) * SLOTS_A_DAY + 1)
     return quarters[np.searchsorted(wall, marks)]

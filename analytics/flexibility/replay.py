@@ -35,7 +35,7 @@ class ApplianceResult:
     bundle: Bundle
     alone_kw: float  # its mean reduction with no regard to ties or target
     days_missing: int  # selected days with some data, but not enough of its own
-    action: Action
+    action: Action = Action.IDLE
     mean_kw: float = 0  # its mean reduction under the plan
     times: int = 0  # how often it is delayed or paused
     median_wait: float = 0  # of those delays or pauses, in minutes
@@ -78,9 +78,8 @@ def replay(history: LoadHistory, plan: Plan) -> Replay | None:
     chosen, reaches_target = choose_for_target(tied, plan)
 
     alone_kw = {key: float(each.reduction_kw.mean()) for each in untied for key in each.changes}
-    results = [
-        _result(bundles[key], alone_kw[key], days_missing[key], tied, chosen) for key in flexible
-    ]
+    idle = [ApplianceResult(bundles[key], alone_kw[key], days_missing[key]) for key in flexible]
+    results = [_with_action(each, tied, chosen) for each in idle]
     return Replay(
         ties=ties,
         appliances=tuple(sorted(results, key=lambda each: (-each.mean_kw, -each.alone_kw))),
@@ -140,21 +139,18 @@ def _impact(baseline: LoadImpact, responses: Sequence[Response]) -> LoadImpact:
     )
 
 
-def _result(
-    bundle: Bundle,
-    alone_kw: float,
-    days_missing: int,
-    responses: Sequence[Response],
-    chosen: Sequence[Response],
+def _with_action(
+    idle: ApplianceResult, responses: Sequence[Response], chosen: Sequence[Response]
 ) -> ApplianceResult:
-    key, facts = bundle.key, (bundle, alone_kw, days_missing)
+    """Fill in what the plan does with an appliance. It carries out only the `chosen` responses."""
+    key = idle.bundle.key
     response = next((each for each in responses if key in each.changes), None)
     if response is None:
-        return ApplianceResult(*facts, Action.HELD)
+        return replace(idle, action=Action.HELD)
     if not len(waits := response.changes[key].waits):
-        return ApplianceResult(*facts, Action.IDLE)
+        return idle
     if response not in chosen:
-        return ApplianceResult(*facts, Action.KEPT)
+        return replace(idle, action=Action.KEPT)
     action = Action.PAUSED if response.is_curtailed else Action.DELAYED
-    mean_kw = float(response.reductions_kw[key].mean())
-    return ApplianceResult(*facts, action, mean_kw, len(waits), float(np.median(waits)))
+    mean_kw, wait = float(response.reductions_kw[key].mean()), float(np.median(waits))
+    return replace(idle, action=action, mean_kw=mean_kw, times=len(waits), median_wait=wait)

@@ -27,7 +27,7 @@ class Suggestion:
 
 
 def suggest(history: LoadHistory, appliance: Appliance) -> Suggestion:
-    """Return the flexibility suggested for one of the house's mined appliances.
+    """Return the flexibility suggested for one of the house's appliances.
 
     It goes by the name in the source file, so that renaming changes no link's numbers.
     """

@@ -74,9 +74,8 @@ class Tariff:
         days, slots = days + minutes // MINUTES_A_DAY, minutes // SLOT_MINUTES % SLOTS_A_DAY
         calendar = np.arange(days.min(), days.max() + 1)
         is_weekend = (weekdays(calendar) > 5).astype(np.int64)
-        return self.table()[seasons(calendar, is_southern) - 1, is_weekend][
-            days - days.min(), slots
-        ]
+        by_day = self.table()[seasons(calendar, is_southern) - 1, is_weekend]
+        return by_day[days - days.min(), slots]
 
 
 # Made up, and never to be changed: links that name no tariff are priced by it.

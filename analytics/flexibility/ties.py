@@ -104,8 +104,7 @@ def _same_hour_ties(
             strongest.setdefault((x, y), Tie(x, y, hour, held, cases, x, (x,)))
     for (x, y), tie in strongest.items():
         on = activity.on[x].shared(windows)
-        both, unknown = (
-            on.shared(each[y]).lengths.sum() for each in (activity.on, activity.unknown)
-        )
+        both = on.shared(activity.on[y]).lengths.sum()
+        unknown = on.shared(activity.unknown[y]).lengths.sum()
         if both and both >= OVERLAP_SHARE * (on.lengths.sum() - unknown):
             yield tie

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..flexibility.dependable import dependable, dependable_rank
-from ..model.arrays import Floats, ratio
+from ..model.arrays import Floats, Mask, ratio
 from ..model.days import Days
 from .summary import HouseSummary
 
@@ -53,7 +53,7 @@ class HouseSelection:
         """Whether that meets the target."""
         return self.dependable_kw >= self.target_kw - _ROUNDING
 
-    def reaches(self, kw: float) -> NDArray[np.bool_]:
+    def reaches(self, kw: float) -> Mask:
         """Return whether the summed reduction reaches `kw`, for each shared day."""
         return self.total_kw >= kw - _ROUNDING
 
@@ -134,9 +134,8 @@ class _Search:
         sizes = members.sum(axis=1)
         # Where nothing is dependable, every set ties at 0, and the largest says most.
         sizes = np.where(levels > 0, -sizes, sizes)
-        return rows[
-            members[np.lexsort((means, levels, sizes, levels.clip(max=self.target)))[-1]] > 0
-        ]
+        best = np.lexsort((means, levels, sizes, levels.clip(max=self.target)))[-1]
+        return rows[members[best] > 0]
 
     def _contemporaries(self) -> Iterator[Rows]:
         """Yield sets of houses metered at the same time, those with the most to shift first."""

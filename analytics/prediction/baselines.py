@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..model.arrays import Watts
+from ..model.arrays import Mask, Watts
 from ..model.clock import MINUTES_A_DAY
 from .scores import Model, Task
-from .steps import Mask, States
+from .steps import States
 
 
 def usually_on(truth: Mask, trainable: Mask, minute_of_day: NDArray[np.int16]) -> Mask:

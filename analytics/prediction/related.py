@@ -8,8 +8,8 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from ..model.arrays import Floats
-from .steps import Mask, States
+from ..model.arrays import Floats, Mask
+from .steps import States
 
 
 class RelatedAppliances:

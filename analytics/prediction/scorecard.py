@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from ..model.arrays import Floats, Watts
+from ..model.arrays import Floats, Mask, Watts
 from ..model.house import House
 from .scores import OVERALL, EnergyScore, Model, Scores, StateScore, Task
-from .steps import Mask, Steps
+from .steps import Steps
 
 
 class Scorecard:
@@ -91,15 +92,10 @@ class Scorecard:
 
 
 def _pooled(scores: list[StateScore]) -> StateScore:
-    return replace(
-        scores[0],
-        key=OVERALL,
-        true_on=sum(each.true_on for each in scores),
-        false_on=sum(each.false_on for each in scores),
-        false_off=sum(each.false_off for each in scores),
-        true_off=sum(each.true_off for each in scores),
-        same=None if scores[0].same is None else sum(each.same or 0 for each in scores),
-    )
+    names = "true_on", "false_on", "false_off", "true_off"
+    counts: dict[str, Any] = {name: sum(getattr(each, name) for each in scores) for name in names}
+    same = None if scores[0].same is None else sum(each.same or 0 for each in scores)
+    return replace(scores[0], key=OVERALL, same=same, **counts)
 
 
 def _count(mask: Mask) -> int:

@@ -94,11 +94,8 @@ class SweepSettings:
     @property
     def points(self) -> tuple[tuple[str, SpmmSettings], ...]:
         """For each point of the sweep, the name of the parameter that varies and its settings."""
-        return (
-            *(("r", replace(self.base, r=r)) for r in sorted(set(self.r))),
-            *(("m", replace(self.base, m=m)) for m in sorted(set(self.m))),
-            *(("k", replace(self.base, k=k)) for k in sorted(set(self.k))),
-        )
+        values = ((name, each) for name in "rmk" for each in sorted(set(getattr(self, name))))
+        return tuple((name, replace(self.base, **{name: each})) for name, each in values)
 
     def check(self, house: House) -> None:
         """Raise InputError if a setting is out of range, or the job is too large on this house."""

@@ -9,15 +9,14 @@ from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..model import clock
-from ..model.arrays import Watts
+from ..model.arrays import Mask, Watts
+from ..model.days import FIRST_MONDAY
 from ..model.house import House
 
-Mask = NDArray[np.bool_]
 TRAINING_SHARE = 0.6  # about what the prediction paper uses (Table 1)
 # Some appliance must have this many gap-free steps, or scores would be noise.
 MIN_TRAINING_STEPS = 50
 MIN_SCORED_STEPS = 10
-_EPOCH_WEEKDAY = 3  # 1970-01-01 was a Thursday
 
 
 @dataclass(frozen=True)
@@ -72,7 +71,7 @@ class Steps:
     def minute_of_week(self) -> NDArray[np.int16]:
         """The local time of each step, in minutes since Monday 00:00."""
         local = clock.wall_minutes(self.minutes, self.timezone)
-        since_monday = local + _EPOCH_WEEKDAY * clock.MINUTES_A_DAY
+        since_monday = local - FIRST_MONDAY * clock.MINUTES_A_DAY
         return (since_monday % (7 * clock.MINUTES_A_DAY)).astype(np.int16)
 
     @cached_property
@@ -170,10 +169,9 @@ def why_too_short(states: dict[str, States], steps: Steps, m: int) -> str:
     if not states:
         return "There is nothing to predict: every channel is a mains total."
     for each in states.values():
-        if (
-            np.count_nonzero(each.trainable(m, m, steps.split)) >= MIN_TRAINING_STEPS
-            and np.count_nonzero(each.scored(m, m)[steps.split :]) >= MIN_SCORED_STEPS
-        ):
+        trainable = np.count_nonzero(each.trainable(m, m, steps.split))
+        scored = np.count_nonzero(each.scored(m, m)[steps.split :])
+        if trainable >= MIN_TRAINING_STEPS and scored >= MIN_SCORED_STEPS:
             return ""
     split = clock.to_local(steps.split_minute, steps.timezone)
     return (

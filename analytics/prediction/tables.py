@@ -21,6 +21,8 @@ class ScoredResult(Protocol):
     """An SpmmResult or a ForecastResult."""
 
     @property
+    def note(self) -> str: ...
+    @property
     def steps(self) -> Steps: ...
     @property
     def scores(self) -> Scores: ...
@@ -39,8 +41,7 @@ def prediction_table(results: Sequence[ScoredResult], names: Mapping[str, str]) 
         for score in result.scores.states
         if score.horizon == result.scores.horizon and score.task is not Task.MAINS_ASSISTED
     ]
-    table = _state_table(rows, names).drop_duplicates(["key", "task", "model"])
-    return table.reset_index(drop=True)
+    return _state_table(rows, names).drop_duplicates(["key", "task", "model"], ignore_index=True)
 
 
 def horizon_table(results: Sequence[ScoredResult], names: Mapping[str, str]) -> pd.DataFrame:
@@ -76,14 +77,11 @@ def _state_table(
         task, model = list(Task).index(score.task), list(Model).index(score.model)
         return task, positions[score.key], score.horizon, model
 
-    rows = [
-        (
-            *(names.get(score.key, score.key), str(score.task), str(score.model)),
-            *_cells(result, score, STATE_COLUMNS),
-            score.horizon * result.steps.step,
-        )
-        for result, score in sorted(scores, key=place)
-    ]
+    rows = []
+    for result, score in sorted(scores, key=place):
+        labels = names.get(score.key, score.key), str(score.task), str(score.model)
+        minutes = score.horizon * result.steps.step
+        rows.append((*labels, *_cells(result, score, STATE_COLUMNS), minutes))
     extra = ["no_better_than_baseline", "key", "horizon_minutes"]
     return pd.DataFrame(rows, columns=["appliance", "task", "model", *STATE_COLUMNS, *extra])
 

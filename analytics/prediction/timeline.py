@@ -6,17 +6,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError
-from ..model.arrays import Watts
+from ..model.arrays import Mask, Watts
 from ..model.clock import MINUTES_A_DAY
 from ..model.house import House
 from .forecaster import ForecastResult
-from .forecaster.estimator import ON_PROBABILITY
+from .forecaster.estimator import ON_PROBABILITY, EstimatorInfo
 from .forecaster.features import warm_up_steps
 from .scores import Task
 from .settings import MAX_M
 from .spmm import SpmmResult, sequences
 from .spmm.explain import group_windows
-from .steps import Mask, States, Steps
+from .steps import States, Steps
 
 MAX_STEPS = 366 * MINUTES_A_DAY  # bounds the memory of one request
 
@@ -71,9 +71,9 @@ def timeline(
     if isinstance(result, SpmmResult):
         certainty, predicted_on, power = _predict_spmm(house, result, key, task, steps, first)
     else:
-        certainty, predicted_on, power = _predict_forecaster(
-            house, result, (key, task, horizon), steps, first
-        )
+        state = result.estimator(key, task, horizon)
+        assert state
+        certainty, predicted_on, power = _predict_forecaster(house, result, state, steps, first)
     return Timeline(
         minutes=steps.minutes[shown],
         horizon_minutes=horizon * steps.step,
@@ -103,10 +103,8 @@ def _predict_spmm(
 
 
 def _predict_forecaster(
-    house: House, result: ForecastResult, case: tuple[str, Task, int], steps: Steps, first: int
+    house: House, result: ForecastResult, state: EstimatorInfo, steps: Steps, first: int
 ) -> _Predictions:
-    state = result.estimator(*case)
-    assert state
     channels = result.channels(house, steps, state.keys)
     probability = result.predict(state, steps, channels, first)
     energy = result.estimator(state.key, Task.ENERGY) if state.has_sensor else None

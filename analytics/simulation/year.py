@@ -9,14 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..model import clock
-from ..model.arrays import Watts
+from ..model.arrays import Mask, Watts
 from ..model.clock import MINUTES_A_DAY
+from ..model.days import weekdays
 
 FIRST_DAY = clock.to_day(date(2025, 1, 1))
 DAYS = 365
 MINUTES = DAYS * MINUTES_A_DAY
 DAY = np.arange(DAYS)
-WEEKEND = (FIRST_DAY + DAY + 3) % 7 >= 5
+WEEKEND = weekdays(FIRST_DAY + DAY) > 5
 WINTER = np.cos((DAY + 10) * 2 * np.pi / DAYS)  # 1 on the shortest day, -1 on the longest
 
 Numbers = NDArray[np.floating] | float
@@ -32,7 +33,7 @@ class Uses:
     def __add__(self, other: "Uses") -> "Uses":
         return Uses(np.r_[self.starts, other.starts], np.r_[self.lengths, other.lengths])
 
-    def where(self, keep: NDArray[np.bool_]) -> "Uses":
+    def where(self, keep: Mask) -> "Uses":
         """Return the uses that a mask selects."""
         return Uses(self.starts[keep], self.lengths[keep])
 
@@ -45,7 +46,7 @@ class Year:
     holiday: range  # days of the year with nobody at home
 
     @cached_property
-    def home(self) -> NDArray[np.bool_]:
+    def home(self) -> Mask:
         """Whether anyone is at home, for each day."""
         return ~np.isin(DAY, self.holiday)
 
@@ -103,9 +104,8 @@ class Year:
 
     def drift(self, points: int, length: int) -> NDArray[np.float64]:
         """Return `length` values of slow noise of about unit size, through random `points`."""
-        return np.interp(
-            np.linspace(0, points - 1, length), np.arange(points), self.rng.normal(size=points)
-        )
+        knots = self.rng.normal(size=points)
+        return np.interp(np.linspace(0, points - 1, length), np.arange(points), knots)
 
     def _about(self, minutes: Numbers, count: int, spread: float = 0.2) -> NDArray[np.int64]:
         return np.rint(minutes * self.rng.lognormal(0, spread, count)).astype(np.int64).clip(2)

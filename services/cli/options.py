@@ -23,7 +23,7 @@ def _names(text: str) -> tuple[str, ...]:
 
 
 def _one_of(*choices: str) -> Callable[[str], str]:
-    """In any letter case."""
+    """Return an option's type that takes one of the choices, in any letter case."""
 
     def choose(text: str) -> str:
         for choice in choices:
@@ -125,20 +125,16 @@ def parser() -> ArgumentParser:
         return added
 
     serve = command("serve", "run the app and a worker on this computer", "running", "serve")
-    serve.add_argument(
-        "--port", type=_number(int, "a port", 0, 65535), default=8050, help="default 8050"
-    )
-    serve.add_argument(
-        "--sample", default=True, help="put a simulated house into an empty store", **_EITHER
-    )
+    add = serve.add_argument
+    add("--port", type=_number(int, "a port", 0, 65535), default=8050, help="default 8050")
+    add("--sample", default=True, help="put a simulated house into an empty store", **_EITHER)
 
     store = command("import", "read meter files into the store", "importing", "import_files")
     _add_reading(store)
-    store.add_argument("--house", required=True, metavar="NAME", help="the house's name")
-    store.add_argument("--append", action="store_true", help="add to a house that exists")
-    store.add_argument(
-        "--fresh-thresholds", action="store_true", help="on an append, derive thresholds again"
-    )
+    add = store.add_argument
+    add("--house", required=True, metavar="NAME", help="the house's name")
+    add("--append", action="store_true", help="add to a house that exists")
+    add("--fresh-thresholds", action="store_true", help="on an append, derive thresholds again")
 
     analyze = command("analyze", "write results as files, with no store", "analyzing", "analyze")
     _add_reading(analyze)
@@ -158,16 +154,10 @@ def parser() -> ArgumentParser:
     )
     backup.add_argument("file", type=Path, metavar="FILE", help="a file that does not exist yet")
     prune = command("prune", "remove old runs that nothing names", "running", "prune")
-    prune.add_argument(
-        "--older-than",
-        type=_number(int, "a number of days", 0, 36_500),
-        default=90,
-        metavar="DAYS",
-        help="default 90",
-    )
+    days = _number(int, "a number of days", 0, 36_500)
+    prune.add_argument("--older-than", type=days, default=90, metavar="DAYS", help="default 90")
     prune.add_argument("--dry-run", action="store_true", help="list them, and remove nothing")
-    users = commands.add_parser("users", help="manage the accounts of a shared server")
-    _add_accounts(users)
+    _add_accounts(commands.add_parser("users", help="manage the accounts of a shared server"))
     return top
 
 

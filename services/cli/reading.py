@@ -1,10 +1,9 @@
-"""What `import` and `analyze` share: their files, their choices, and what they tell of both."""
+"""What `import` and `analyze` share: their files, their choices, and what they print."""
 
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from analytics.analyses.loading import sources_at
 from analytics.associations.presets import PRESETS
@@ -23,10 +22,8 @@ def sources_of(options: Namespace) -> list[Source]:
 def choices_of(options: Namespace) -> Choices:
     """Return how the options say that the files are read."""
     given = {field: value for field in FLAGS if (value := getattr(options, field)) is not None}
-    pairs: dict[str, Any] = {
-        field: dict(value) for field, value in given.items() if isinstance(value, list)
-    }
-    return Choices(**given | pairs, mains=mains_among(roles_of(options)))
+    given |= {field: dict(pairs) for field, pairs in given.items() if isinstance(pairs, list)}
+    return Choices(**given, mains=mains_among(roles_of(options)))
 
 
 def roles_of(options: Namespace) -> dict[str, Role]:

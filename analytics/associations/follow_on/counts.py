@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import betainc, stdtr
 
 from ...model import clock
-from ...model.arrays import Counts, Floats, ratio
+from ...model.arrays import Counts, Floats, Mask, ratio
 from ...model.days import DaySelection, all_days, weekdays
 from ...model.house import House
 from ...model.spans import Spans, Times
@@ -29,7 +28,7 @@ class FollowOnScope:
     timing: Timing
     activations: dict[str, Spans]  # of every day, since one may follow another past midnight
     unknown: dict[str, Spans]
-    selected: NDArray[np.bool_]  # for each of the house's days
+    selected: Mask  # for each of the house's days
     midnights: Times  # the minute at which each of them begins
 
     @classmethod
@@ -78,7 +77,7 @@ class FollowOnCounts:
 def mine_follow_on(
     house: House, activity: Activity, days: DaySelection, timing: Timing
 ) -> FollowOnCounts:
-    """Count and test x → y for every ordered pair of mined appliances, over the selected days.
+    """Count and test x → y for every ordered pair of appliances, over the selected days.
 
     No limit is applied yet: pass the result to `follow_on_table`.
     """
@@ -129,15 +128,11 @@ def _count(scope: FollowOnScope) -> tuple[Counts, Counts, Counts]:
     for first, tally in zip(batches, tallies, strict=True):
         batch = keys[first : first + kernels.WIDTH]
         others = [scope.activations[key] for key in batch]
-        unknown, reach, begins = (
-            kernels.track(spans, start, end)
-            for spans in (
-                [scope.unknown[key] for key in batch],
-                [Spans(each.starts, each.ends + within + 1).joined(0) for each in others],
-                [Spans(each.starts, each.starts + 1) for each in others],
-            )
-        )
-        kernels.count(activations, shifts, within, (unknown, reach, begins), tally)
+        unknown = [scope.unknown[key] for key in batch]
+        reach = [Spans(each.starts, each.ends + within + 1).joined(0) for each in others]
+        begins = [Spans(each.starts, each.starts + 1) for each in others]
+        tracks = tuple(kernels.track(spans, start, end) for spans in (unknown, reach, begins))
+        kernels.count(activations, shifts, within, tracks, tally)
     by_pair = np.concatenate(tallies.transpose(0, 3, 1, 2))[: len(keys)]
     tried, held = np.split(by_pair[..., 3:], 2, axis=-1)
     return np.moveaxis(by_pair[..., :3], -1, 0), tried, held

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ...model.arrays import Counts
+from ...model.arrays import Counts, Mask
 from ...model.days import all_days
 from ...model.spans import Spans, Times
 from .. import measures
@@ -40,7 +40,7 @@ class FollowOnPair:
         return self.scope.activations[self.x].latest(self.starts)[1]
 
     @cached_property
-    def follows(self) -> NDArray[np.bool_]:
+    def follows(self) -> Mask:
         """Whether each of those follows one of x's."""
         return self._delays <= self.scope.timing.within
 
@@ -59,7 +59,7 @@ class FollowOnPair:
         return self.per_day(self.starts[self.follows])
 
     @cached_property
-    def observed(self) -> NDArray[np.bool_]:
+    def observed(self) -> Mask:
         """Whether each day is selected, and has an hour in which both were observed."""
         usage = self.scope.house.usage
         x, y = (usage.observed[usage.keys.index(key)] for key in (self.x, self.y))

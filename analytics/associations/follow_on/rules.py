@@ -43,23 +43,22 @@ def follow_on_table(counts: FollowOnCounts, limits: FollowOnLimits) -> pd.DataFr
     followed, antecedents = counts.followed[x, y], counts.antecedents[x, y]
     share, chance = ratio(following, consequents), counts.chance[x, y]
     beyond_chance = following - np.nan_to_num(chance) * consequents
-    table = pd.DataFrame(
-        {
-            "antecedent": texts(counts.keys, x),
-            "consequent": texts(counts.keys, y),
-            "following": following,
-            "consequent_activations": consequents,
-            "consequent_share": share,
-            "chance": chance,
-            "lift": ratio(share, chance),
-            "followed": followed,
-            "antecedent_activations": antecedents,
-            "antecedent_share": ratio(followed, antecedents),
-            "p_value": counts.p_value[x, y],
-            "q_value": counts.q_value[x, y],
-            "strength": beyond_chance * wilson_interval(following, consequents)[0],
-        }
-    )
+    columns = {
+        "antecedent": texts(counts.keys, x),
+        "consequent": texts(counts.keys, y),
+        "following": following,
+        "consequent_activations": consequents,
+        "consequent_share": share,
+        "chance": chance,
+        "lift": ratio(share, chance),
+        "followed": followed,
+        "antecedent_activations": antecedents,
+        "antecedent_share": ratio(followed, antecedents),
+        "p_value": counts.p_value[x, y],
+        "q_value": counts.q_value[x, y],
+        "strength": beyond_chance * wilson_interval(following, consequents)[0],
+    }
+    table = pd.DataFrame(columns)
     table["confidence"] = np.fmax(share, table["antecedent_share"])
     passes = (table["confidence"] >= limits.min_share) & (table["q_value"] <= limits.max_q)
     # What never happens by chance has no lift, and passes any limit on it.

@@ -11,9 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from ...model.arrays import Floats
+from ...model.arrays import Floats, Mask
 from ..scores import Task
-from ..steps import Mask
 from .features import Rows
 
 _COMMON = {
@@ -127,12 +126,10 @@ def platt_scaling(log_odds: Floats, samples: Samples, penalty: float) -> tuple[f
     for _ in range(_NEWTON_STEPS):
         probability = expit(line[0] * log_odds + line[1])
         gradient = (design * weights * (probability - samples.labels)).sum(axis=1)
-        hessian = np.einsum(
-            "in,jn,n->ij", design, design, weights * probability * (1 - probability)
-        )
-        move = np.linalg.solve(
-            hessian + penalty * np.eye(2), gradient + penalty * (line - identity)
-        )
+        gradient += penalty * (line - identity)
+        curvature = weights * probability * (1 - probability)
+        hessian = np.einsum("in,jn,n->ij", design, design, curvature) + penalty * np.eye(2)
+        move = np.linalg.solve(hessian, gradient)
         line -= move.clip(-_MAX_NEWTON_STEP, _MAX_NEWTON_STEP)
     return max(float(line[0]), 0.0), float(line[1])
 

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from ...model.arrays import Floats, Watts
+from ...model.arrays import Floats, Mask, Watts
 from ...model.packing import pack, unpack
 from ..baselines import energy_baselines, state_baselines
 from ..scores import Model, Task
-from ..steps import Mask, Steps, any_behind
+from ..steps import Steps, any_behind
 from .features import ChannelSeries, FeatureGroup, Features
 
 ON_PROBABILITY = 0.5  # a probability above this predicts on
@@ -129,8 +129,8 @@ class Estimator:
 
         While nothing changes, the trees are evaluated only every `stride` steps.
         """
-        method = self._watts if self.info.task is Task.ENERGY else self._probability
-        return method(features, first, stride)
+        predict = self._watts if self.info.task is Task.ENERGY else self._probability
+        return predict(features, first, stride)
 
     def _probability(self, features: Features, first: int, stride: int) -> NDArray[np.float32]:
         info, own = self.info, features.own
@@ -139,9 +139,8 @@ class Estimator:
         probability = expit(info.slope * log_odds + info.intercept).astype(np.float32)
         if info.chosen.is_baseline:  # It decides on or off, and the trees only how surely.
             on = self.baselines(features, first)[info.chosen]
-            probability = np.where(
-                on, probability.clip(_BARELY_ON), probability.clip(max=_BARELY_OFF)
-            )
+            if_on, if_off = probability.clip(_BARELY_ON), probability.clip(max=_BARELY_OFF)
+            probability = np.where(on, if_on, if_off)
         if own:
             stays_off, stays_on = (self._unseen_spell(own, on)[first:] for on in (False, True))
             probability[stays_off] = probability[stays_off].clip(max=1 - _PERSISTENCE)

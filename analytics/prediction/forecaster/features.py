@@ -7,10 +7,10 @@ from enum import StrEnum
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ...model.arrays import Watts
+from ...model.arrays import Mask, Watts
 from ...model.clock import MINUTES_A_DAY
 from ...model.spans import true_spans
-from ..steps import Mask, States, Steps, any_behind
+from ..steps import States, Steps, any_behind
 
 Rows = NDArray[np.int64]  # indices of steps, rising
 
@@ -40,6 +40,7 @@ class FeatureGroup(StrEnum):
 
 
 FeatureSource = tuple[FeatureGroup, str]  # with the appliance's key for OTHER, and else ""
+_Columns = Iterator[tuple[FeatureSource, ArrayLike]]
 
 
 def lookback_steps(step: int) -> int:
@@ -111,12 +112,10 @@ class Features:
         on = self.own.states.on
         return changed[:-1] | on | any_behind(on, _PAUSE_STEPS, beyond=False)
 
-    def _columns(self, rows: Rows) -> Iterator[tuple[FeatureSource, ArrayLike]]:
+    def _columns(self, rows: Rows) -> _Columns:
         """Stored trees know their features by position, so this order is a stored format."""
 
-        def group(
-            name: FeatureGroup, columns: Iterator[ArrayLike]
-        ) -> Iterator[tuple[FeatureSource, ArrayLike]]:
+        def group(name: FeatureGroup, columns: Iterator[ArrayLike]) -> _Columns:
             return (((name, ""), each) for each in columns)
 
         yield from group(FeatureGroup.TIME, self._calendar(rows))
@@ -164,7 +163,7 @@ class Features:
         yield own.at(cycle_ago + 1) - own.at(cycle_ago)
         yield own.at(rows - ages[1] - 2) - now  # how the last spell in this state ended
 
-    def _related(self, rows: Rows) -> Iterator[tuple[FeatureSource, ArrayLike]]:
+    def _related(self, rows: Rows) -> _Columns:
         """Each related appliance's watts and spell age, then the shortest of their idle times."""
         idle = [np.full(len(rows), lookback_steps(self.steps.step))]
         for key, other in self.related.items():

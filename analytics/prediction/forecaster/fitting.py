@@ -10,12 +10,12 @@ from lightgbm import Booster
 from numpy.typing import NDArray
 from scipy.special import logit
 
-from ...model.arrays import Floats
+from ...model.arrays import Floats, Mask
 from ...model.clock import MINUTES_A_DAY
 from ...model.spans import true_spans
 from ..baselines import energy_baselines, median_off_watts, state_baselines, usually_on
 from ..scores import Model, Task
-from ..steps import Mask, Steps, any_ahead, any_behind
+from ..steps import Steps, any_ahead, any_behind
 from .boosting import Samples, fit_trees, platt_scaling, stratified_sample
 from .estimator import Estimator, EstimatorInfo, FeatureImportance
 from .features import ChannelSeries, Features, FeatureSource, Rows, lookback_steps

@@ -65,10 +65,9 @@ def _duplicates(channels: Mapping[str, ChannelSeries], key: str, end: int) -> se
     own, found = channels[key].at(rows), set()
     for other, channel in channels.items():
         excess = (channel.at(rows) / own - 1)[channel.states.known[rows]]
-        if (
-            len(excess)
-            and np.mean(excess > _MUCH_LOWER) >= _MIN_SHARE_NOT_LOWER
-            and np.mean(abs(excess) < _SAME_WITHIN) >= _MIN_SHARE_SAME
-        ):
+        if not len(excess):
+            continue
+        not_lower, same = np.mean(excess > _MUCH_LOWER), np.mean(abs(excess) < _SAME_WITHIN)
+        if not_lower >= _MIN_SHARE_NOT_LOWER and same >= _MIN_SHARE_SAME:
             found.add(other)
     return found

@@ -4,9 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ...model.arrays import Floats
+from ...model.arrays import Floats, Mask
 from ..scores import Model
-from ..steps import Mask
 from .features import Rows
 
 Errors = Mapping[Model, Floats]  # each model's weighted error at each sample

@@ -97,15 +97,8 @@ def train(house: House, settings: ForecastSettings, progress: Progress = silent)
     finally:
         pool.shutdown(cancel_futures=True)
     thresholds = {each.key: each.threshold_w for each in house.appliances}
-    return ForecastResult(
-        settings,
-        steps,
-        card.scores(),
-        tuple(infos),
-        thresholds,
-        budget.stride,
-        packed_models=packed,
-    )
+    fitted = tuple(infos), thresholds, budget.stride
+    return ForecastResult(settings, steps, card.scores(), *fitted, packed_models=packed)
 
 
 def _score(

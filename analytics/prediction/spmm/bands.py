@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ...model.arrays import Floats, Watts
-from ..steps import Mask
+from ...model.arrays import Floats, Mask, Watts
 
 ORDER = 3  # past steps that predict the next, as in the paper
 ON_BANDS = 8  # by default: more would leave each history few cases to learn from

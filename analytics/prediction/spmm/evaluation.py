@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from ...model.arrays import Mask
 from ...model.house import House
 from ...model.packing import pack, unpack
 from ...progress import Progress, silent
@@ -12,7 +13,7 @@ from ..results import PackableResult
 from ..scorecard import Scorecard
 from ..scores import Model, Scores, Task
 from ..settings import GROUP_SIZE, SpmmSettings
-from ..steps import Mask, States, Steps, why_too_short
+from ..steps import States, Steps, why_too_short
 from . import sequences
 from .bands import BandModel, default_bands
 from .sequences import SequenceCounts, Windows
@@ -56,6 +57,7 @@ class SpmmResult(PackableResult):
 class Experiment:
     """Every appliance's states, by key, on which SPMMs are fitted and then tested."""
 
+    house: House
     steps: Steps
     states: dict[str, States]
 
@@ -66,7 +68,7 @@ class Experiment:
         for done, each in enumerate(house.loads):
             progress("Reading states", done / len(house.loads))
             states[each.key] = States.of(steps.watts(house, each.key), each.threshold_w)
-        return cls(steps, states)
+        return cls(house, steps, states)
 
     def groups(self, m: int) -> dict[tuple[str, ...], list[str]]:
         """Map each group of related appliances to the targets that are predicted from it."""
@@ -92,15 +94,12 @@ class Experiment:
         for group, keys in self.groups(m).items():
             on = [self.states[key].on for key in group]
             counted = {group.index(key): self.states[key].whole_window(m)[:split] for key in keys}
-            counts = sequences.count_sequences(
-                Windows.of(on, m, 0, split), settings.longest, counted
-            )
+            training = Windows.of(on, m, 0, split)
+            counts = sequences.count_sequences(training, settings.longest, counted)
             models = [(each.pruned(r), failed) for each in counts for r, failed in variants]
             test = Windows.of(on, m, split, self.steps.count)
-            by_window = sequences.predicts_on(
-                sequences.certainties(test, models, settings.certainty)
-            )
-            outcomes = zip(models, by_window, strict=True)
+            certainties = sequences.certainties(test, models, settings.certainty)
+            outcomes = zip(models, sequences.predicts_on(certainties), strict=True)
             for key in keys:
                 own = (next(outcomes) for _ in variants)
                 yield key, group, [(model, row.take(test.at)) for (model, _), row in own]
@@ -127,7 +126,7 @@ def evaluate(house: House, settings: SpmmSettings, progress: Progress = silent) 
         packed[f"{key}/sequences"] = pack(windows=counts.windows, followed=counts.followed)
         bands: tuple[float, ...] = ()
         if not house[key].channel.is_state:
-            model = _fit_and_score_energy(card, experiment, house, key, settings, predicted_on)
+            model = _fit_and_score_energy(card, experiment, key, settings, predicted_on)
             packed[f"{key}/bands"] = pack(bands=model.bands, likeliest=model.likeliest)
             bands = tuple(model.bands.tolist())
         targets[key] = Target(key, group, counts.supported_count, bands)
@@ -139,11 +138,8 @@ def _score_states(
     card: Scorecard, experiment: Experiment, key: str, m: int, by_task: dict[Task, Mask]
 ) -> None:
     """The experiments of §3.2.1 and §3.2.3, with the baselines beside them."""
-    own, split, times = (
-        experiment.states[key],
-        experiment.steps.split,
-        experiment.steps.minute_of_day,
-    )
+    own, steps = experiment.states[key], experiment.steps
+    split, times = steps.split, steps.minute_of_day
     truth, scored = own.truth(m), own.scored(m, m)[split:]
     usual = usually_on(truth, own.trainable(m, m, split), times)
     for task, predicted in by_task.items():
@@ -152,16 +148,11 @@ def _score_states(
 
 
 def _fit_and_score_energy(
-    card: Scorecard,
-    experiment: Experiment,
-    house: House,
-    key: str,
-    settings: SpmmSettings,
-    predicted_on: Mask,
+    card: Scorecard, experiment: Experiment, key: str, settings: SpmmSettings, predicted_on: Mask
 ) -> BandModel:
     """The experiment of §3.2.2, with the baselines beside it."""
     own, split = experiment.states[key], experiment.steps.split
-    watts = experiment.steps.watts(house, key)
+    watts = experiment.steps.watts(experiment.house, key)
     off_w = median_off_watts(watts, own, split)
     bands = dict(settings.bands).get(key) or default_bands(off_w, watts[:split][own.on[:split]])
     model = BandModel.fit(watts[:split], bands)

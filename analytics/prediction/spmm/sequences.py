@@ -17,9 +17,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from ...model.arrays import Floats
+from ...model.arrays import Floats, Mask
 from ..settings import Certainty
-from ..steps import Mask
 
 Indices = NDArray[np.int32]
 ON_CERTAINTY = 0.5  # a certainty above this predicts on (§2.2.1)
@@ -127,12 +126,9 @@ def count_sequences(
     sequence counts once in a window, however often it occurs there.
     """
     size, targets = windows.size, list(counted)
-    repeats = np.column_stack(
-        [
-            np.bincount(windows.at[each], minlength=len(windows.distinct))
-            for each in counted.values()
-        ]
-    )
+    count = len(windows.distinct)
+    by_target = [np.bincount(windows.at[each], minlength=count) for each in counted.values()]
+    repeats = np.column_stack(by_target)
     totals = np.zeros((len(decode_all(size, longest)), 2 * len(targets)))
     for chunk in windows.chunks():
         moves = _cursor_moves(windows.distinct[chunk], size)
@@ -141,10 +137,8 @@ def count_sequences(
         for codes, bounds, cursors in _occurrences(moves, windows.distinct.shape[1], longest):
             totals[codes] += np.asarray(_incidence(bounds, cursors, len(table)) @ table)
     containing, followed = np.split(totals.T.astype(np.int64), 2)
-    return [
-        SequenceCounts(size, longest, *each)
-        for each in zip(targets, containing, followed, strict=True)
-    ]
+    found = zip(targets, containing, followed, strict=True)
+    return [SequenceCounts(size, longest, *each) for each in found]
 
 
 def certainties(
@@ -156,10 +150,8 @@ def certainties(
     Each model is a target's pruned counts, and whether its sensor has failed.
     """
     weights = [counts.weights(certainty, sensor_failed) for counts, sensor_failed in models]
-    weighted = [
-        weight * counts.support for weight, (counts, _) in zip(weights, models, strict=True)
-    ]
-    table: Floats = np.column_stack([*weighted, *weights])
+    supports = [counts.support for counts, _ in models]
+    table: Floats = np.column_stack([*np.multiply(weights, supports), *weights])
     m, longest = windows.distinct.shape[1], models[0][0].longest
     sums = np.zeros((len(windows.distinct), table.shape[1]))
     for chunk in windows.chunks():

@@ -58,16 +58,10 @@ def sweep(house: House, settings: SweepSettings, progress: Progress = silent) ->
                 card.add_state(key, Task.STATE, m, predictions, truth, scored)
                 sizes[point] += counts.supported_count
         overall |= {point: card.scores().of_state(OVERALL) for point, card in cards.items()}
-    points = (
-        SweepPoint(
-            name,
-            getattr(point, name),
-            sizes[point],
-            overall[point][Model.SPMM],
-            overall[point][Model.SAME_AS_NOW],
-        )
-        for name, point in settings.points
-    )
+    points = []
+    for name, point in settings.points:
+        spmm, baseline = overall[point][Model.SPMM], overall[point][Model.SAME_AS_NOW]
+        points.append(SweepPoint(name, getattr(point, name), sizes[point], spmm, baseline))
     return SweepResult(settings, tuple(points))
 
 
