@@ -1,8 +1,10 @@
 """The command line. Each command imports only what it needs, so that `--help` is instant."""
 
+import gc
 import importlib
 import sys
 from collections.abc import Sequence
+from types import ModuleType
 
 from analytics.errors import InputError
 from services.cli.options import FLAGS, parser
@@ -13,7 +15,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     options = parser().parse_args(arguments)
     module, function = options.command
     try:
-        getattr(importlib.import_module(f"{__name__}.{module}"), function)(options)
+        getattr(_imported(module), function)(options)
     except InputError as error:
         sys.exit(f"coload: {_with_remedy(error)}")
     except OSError as error:
@@ -22,6 +24,16 @@ def main(arguments: Sequence[str] | None = None) -> None:
         )
     except KeyboardInterrupt:
         sys.exit(130)
+
+
+def _imported(module: str) -> ModuleType:
+    """Import a command's module. Searching its libraries for garbage would take half a second."""
+    gc.disable()
+    try:
+        return importlib.import_module(f"{__name__}.{module}")
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _with_remedy(error: InputError) -> str:

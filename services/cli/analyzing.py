@@ -1,6 +1,5 @@
 """`coload analyze`: results as files, with no store and no server."""
 
-import gc
 from argparse import Namespace
 
 from analytics.analyses.loading import load
@@ -16,7 +15,6 @@ from services.views.exports import file_stem
 
 def analyze(options: Namespace) -> None:
     """Write one house's files into the folder itself, and several houses' into a folder each."""
-    gc.freeze()  # Searching the imported libraries for garbage would take half a second.
     settings = writing.settings_of(options)
     sources, choices = reading.sources_of(options), reading.choices_of(options)
     states = reading.threshold_of(options), reading.roles_of(options)

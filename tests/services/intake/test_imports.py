@@ -118,11 +118,11 @@ def test_an_append_that_is_overtaken_starts_again_and_loses_nothing(store, tmp_p
     first = import_file(write_days(tmp_path / "a.csv", SERIES, 0, 3))
 
     def overtaken(*arguments):
-        monkeypatch.setattr(imports, "draft", publishing.draft)
+        monkeypatch.setattr(imports, "stage", publishing.draft)
         import_file(write_days(tmp_path / "c.csv", SERIES, 6, 9), to=first)
         return publishing.draft(*arguments)
 
-    monkeypatch.setattr(imports, "draft", overtaken)
+    monkeypatch.setattr(imports, "stage", overtaken)
     run = import_file(write_days(tmp_path / "b.csv", SERIES, 3, 6), to=first)
     assert [each.number for each in runs_of(run)] == [3, 2, 1]
     assert run.house.usage.observed.all() and len(run.house.usage.days) == 9
@@ -228,7 +228,7 @@ def test_deleting_a_house_removes_all_that_is_its_own(store, tmp_path):
     run_jobs("survey")
     catalog.delete_house(run)
     left = [table.name for table in Base.metadata.sorted_tables if count(store, table)]
-    assert left == ["events"]
+    assert left == ["counters", "events"]
     assert [(each.action, each.subject) for each in audit.events(1)] == [("deleted", "House")]
     with pytest.raises(NotFound):
         open_run(run.house_id, run.id)

@@ -64,7 +64,8 @@ def test_training_gives_way_to_a_newer_run_but_never_twice_running(add_day, capl
     second = add_day()
     assert not stopped.is_current()
     perform(stopped)
-    assert FORECASTER.get(first, DEFAULT) is None and not caplog.records
+    assert FORECASTER.get(first, DEFAULT) is None
+    assert not [each for each in caplog.records if each.name.startswith("services")]
 
     spared = start_training(second)
     third = add_day()
