@@ -8,7 +8,9 @@ from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
 from db import queue
-from db.models import ACTIVE, JobRow, WorkerRow, now
+from db.models import ACTIVE, JobRow, JobState, WorkerRow, now
+
+_WAITING = select(JobRow.queue).filter_by(state=JobState.QUEUED).distinct()
 
 
 def find(
@@ -32,6 +34,11 @@ def count_by_state(session: Session) -> Counter[str]:
     """How many jobs are in each state."""
     query = select(JobRow.state, func.count()).group_by(JobRow.state).order_by(JobRow.state)
     return Counter(dict(session.execute(query).all()))
+
+
+def waiting_queues(session: Session) -> list[str]:
+    """The queues in which a job is waiting."""
+    return [name for name in session.connection().scalars(_WAITING) if name]
 
 
 def remove(session: Session, jobs: Iterable[JobRow]) -> None:

@@ -17,7 +17,7 @@ from services.jobs.records import Job, list_jobs
 from services.runtime import logs
 from services.runtime.settings import database_url
 
-NICENESS = {Priority.ASKED: 5, Priority.BACKLOG: 10}  # Pages come first.
+NICENESS = dict.fromkeys(Queue, 10) | {Queue.CHANGES: 5, Queue.QUICK: 5}  # Pages come first.
 _IDLE = 19  # for training that nobody asked for
 IMPORT_PATH = {"PYTHONPATH": str(Path(__file__).parents[2]), "PYTHONSAFEPATH": "1"}
 """Lets a new Python find this code, and nothing in the folder that it was started in."""
@@ -96,7 +96,7 @@ def _is_wanted(attempt: Attempt) -> bool:
 
 def _perform(job: Job, scratch: str, is_private: bool) -> None:
     is_idle = (job.queue, job.priority) == (Queue.TRAINING, Priority.BACKLOG)
-    _settle_in(_IDLE if is_idle else NICENESS[Priority(job.priority)])
+    _settle_in(_IDLE if is_idle else NICENESS[Queue(str(job.queue))])
     logs.configure(is_private)
     os.environ["TMPDIR"] = tempfile.tempdir = scratch
     from services.worker import tasks  # The worker's own process starts without the analytics.

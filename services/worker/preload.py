@@ -27,6 +27,7 @@ def _load() -> None:
     from db import models
     from services import runs
     from services.intake import imports
+    from services.results import predictions
 
     for module in _MODULES:
         import_module(module)
@@ -37,6 +38,7 @@ def _load() -> None:
         ingest.Survey,
         runs.Facts,
         runs.RunSummary,
+        predictions.SPMM.settings,
     ):
         json_values.adapter(kind)
     models.Base.registry.configure()

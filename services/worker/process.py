@@ -11,6 +11,7 @@ from functools import partial
 
 from dbos import DBOS, DBOSPortableJSONSerializer
 
+import db.jobs
 from db.errors import StoreError
 from db.models import ACTIVE, JobState, Queue
 from db.queue import APPLICATION, WORKFLOW
@@ -22,7 +23,8 @@ from services.worker import children, housekeeping
 from services.worker.heartbeat import BEATS, Heartbeat
 
 SLOTS = {Queue.CHANGES: 3, Queue.QUICK: 2, Queue.BULK: 1, Queue.MODELS: 1, Queue.TRAINING: 1}
-POLL_SECONDS = {Queue.CHANGES: 0.1, Queue.QUICK: 0.1, Queue.MODELS: 0.1}  # The others take longer.
+WAKE_SECONDS = 0.1
+POLL_SECONDS = 2  # for recovered jobs, as a queue with a new one is woken
 CHORES = {
     "sweep": ("0 * * * *", housekeeping.sweep),
     "restore_queue": ("*/10 * * * *", housekeeping.restore_queue),
@@ -45,7 +47,8 @@ def work(worker_id: str) -> None:
     log.info("worker=%s is ready", worker_id)
     threading.Thread(target=children.warm_up, daemon=True).start()
     # These are each worker's own, so no schedule can do them. Nothing may hold up the beat.
-    for check in (heartbeat.beat, pause), (partial(_check, heartbeat), min(pause, 2)):
+    checks = {heartbeat.beat: pause, partial(_check, heartbeat): min(pause, 2), _wake: WAKE_SECONDS}
+    for check in checks.items():
         threading.Thread(target=_repeat, args=check, daemon=True).start()
     while not stop.wait(1):  # On Windows, a signal does not end a wait.
         pass
@@ -81,7 +84,7 @@ def _launch(worker_id: str) -> None:
             queue.value,
             worker_concurrency=slots,
             partition_concurrency=1 if queue is Queue.CHANGES else None,
-            polling_interval_sec=POLL_SECONDS.get(queue, 0.5),
+            polling_interval_sec=POLL_SECONDS,
         )
     DBOS.apply_schedules(
         [
@@ -91,6 +94,14 @@ def _launch(worker_id: str) -> None:
     )
     for name in CHORES:
         DBOS.start_workflow(_chore, None, name)
+
+
+def _wake() -> None:
+    """One query for all queues costs a quarter of what DBOS would, if it polled each as often."""
+    with store().reading() as session:
+        waiting = db.jobs.waiting_queues(session)
+    for queue in waiting:
+        DBOS.wake_queue(queue)
 
 
 def _check(heartbeat: Heartbeat) -> None:
