@@ -80,13 +80,24 @@ def rename_house(run: Run, name: str) -> None:
 def rename_appliances(run: Run, names: Mapping[str, str]) -> None:
     """Change display names, by key. This makes no run, and breaks no link and no append."""
     with store().writing(run.house_id) as session:
-        rows = db.houses.appliances(session, run.house_id)
-        for row in rows:
-            if row.key in names:
-                row.display_name = tidy_name(names[row.key])
-        shown = [row.display_name for row in rows]
-        if twice := [name for name in shown if shown.count(name) > 1]:
-            raise Conflict(f"Two appliances would be called '{twice[0]}'.")
+        write_names(session, run.house_id, names)
+
+
+def write_names(session: Transaction, house_id: str, names: Mapping[str, str]) -> None:
+    """Change display names, by key, in the caller's transaction, which holds the house's lock."""
+    rows = db.houses.appliances(session, house_id)
+    shown = renamed({row.key: row.display_name for row in rows}, names)
+    for row in rows:
+        row.display_name = shown[row.key]
+
+
+def renamed(old: Mapping[str, str], new: Mapping[str, str]) -> dict[str, str]:
+    """Every display name by key, once some are changed. Raises if one is unfit or used twice."""
+    names = {key: tidy_name(new[key]) if key in new else name for key, name in old.items()}
+    shown = list(names.values())
+    if twice := [name for name in shown if shown.count(name) > 1]:
+        raise Conflict(f"Two appliances would be called '{twice[0]}'.")
+    return names
 
 
 def delete_house(run: Run) -> None:

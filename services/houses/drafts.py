@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from analytics.model.house import Appliance, Role
 from analytics.prepare.editing import Edits, check_edits
 from services.errors import Conflict
-from services.houses.catalog import rename_appliances
+from services.houses.catalog import rename_appliances, renamed
 from services.houses.edits import request_edit
 from services.jobs.records import Job
 from services.runs import Run, open_run
@@ -94,7 +94,10 @@ class Draft:
 
 def save(draft: Draft) -> Job | None:
     """All of it or none. There is a job, which makes a new run, unless only names changed."""
-    run, edits = draft.run, draft.edits
+    run, edits, names = draft.run, draft.edits, draft.changed("name")
+    if not draft.makes_run:
+        rename_appliances(run, names)
+        return None
     latest = open_run(run.house_id)
     # Edits apply to the latest run. They must not overwrite what the analyst has never seen.
     newer = Draft(latest, {})
@@ -105,6 +108,7 @@ def save(draft: Draft) -> Job | None:
                     f"Run {latest.info.number} has changed {run.names[key]} since this page was "
                     "opened, so nothing was saved. Reload the page to see it."
                 )
-    check_edits(latest.house, edits)  # refuses before any name is written
-    rename_appliances(run, draft.changed("name"))
-    return request_edit(run, edits) if draft.makes_run else None
+    # Refuse now what the job would refuse later.
+    check_edits(latest.house, edits)
+    renamed(latest.names, names)
+    return request_edit(run, edits, names)

@@ -1,9 +1,13 @@
 """New thresholds, roles, parents or time zone for a house, which make a new run."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
 from analytics.model.json_values import from_json
 from analytics.prepare.editing import Edits, apply_edits
 from db.models import ACTIVE, Queue
 from services.errors import NotFound
+from services.houses.catalog import write_names
 from services.houses.publishing import outcome_of, publish, stage
 from services.jobs.attempts import Attempt
 from services.jobs.records import Job, get_job, list_jobs, submit
@@ -11,11 +15,22 @@ from services.runs import Run, open_run
 from services.runtime.settings import store
 
 
-def request_edit(run: Run, edits: Edits) -> Job:
-    """Queue edits. They apply to whichever run is the house's latest when their turn comes."""
+@dataclass(frozen=True)
+class _Order(Edits):
+    """What an edit job is asked to do: the edits, and the display names that go with them."""
+
+    names: Mapping[str, str] = field(default_factory=dict)
+
+
+def request_edit(run: Run, edits: Edits, names: Mapping[str, str] | None = None) -> Job:
+    """Queue edits. They apply to whichever run is the house's latest when their turn comes.
+
+    New display `names`, by key, take effect with the edits or not at all.
+    """
+    order = _Order(**vars(edits), names=names or {})
     with store().writing(run.house_id) as session:
         title = f"Apply settings to {run.house_name}"
-        return submit(session, "edit", title, Queue.CHANGES, edits, run.house_id)
+        return submit(session, "edit", title, Queue.CHANGES, order, run.house_id)
 
 
 def request_time_zone(run: Run, zone: str) -> Job:
@@ -38,13 +53,16 @@ def edit_job(run: Run, job_id: str) -> Job:
 def perform_edit(attempt: Attempt) -> None:
     """The task of an edit: publish a new run, unless nothing would change."""
     base = open_run(attempt.job.house_id or "")
-    house = apply_edits(base.house, from_json(Edits, attempt.job.params), attempt.progress)
+    order = from_json(_Order, attempt.job.params)
+    house = apply_edits(base.house, order, attempt.progress)
     if (house.appliances, house.timezone) == (base.house.appliances, base.house.timezone):
-        with attempt.finishing(outcome_of([])):
-            return
+        with attempt.finishing(outcome_of([])) as session:
+            write_names(session, base.house_id, order.names)
+        return
     attempt.progress("Mining rules", 0)
     is_rezoned = house.timezone != base.house.timezone
     cause = f"Hours moved to {house.timezone}" if is_rezoned else "Settings changed"
     run = stage(attempt.job.id, house, base, cause)
     with attempt.finishing(outcome_of([run])) as session:
         publish(session, run)
+        write_names(session, base.house_id, order.names)

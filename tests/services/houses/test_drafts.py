@@ -1,10 +1,12 @@
 import pytest
 
 from analytics.errors import InputError
+from db.models import Queue
 from harness.files import four_appliances, write_table
 from harness.stores import import_file, run_jobs
 from services.houses.drafts import Draft, save
 from services.houses.edits import pending_edit
+from services.jobs.records import cancel, get_job, retry, submit
 from services.runs import open_run
 from services.views.appliances import suggestions
 
@@ -50,6 +52,37 @@ def test_a_refused_draft_saves_nothing(run, changes, complaint):
         save(Draft(run, changes))
     assert open_run(run.house_id).names == run.names
     assert pending_edit(run) is None
+
+
+def test_a_cancelled_save_keeps_no_name_until_it_is_retried(run):
+    job = save(Draft(run, {"tv": {"name": "telly", "threshold": 30}}))
+    cancel(job.id)
+    run_jobs("edit")
+    assert open_run(run.house_id).names == run.names
+    retry(job.id)
+    run_jobs("edit")
+    after = open_run(run.house_id)
+    assert (after.names["tv"], after.house["tv"].threshold_w) == ("telly", 30)
+
+
+def test_a_save_whose_name_is_taken_meanwhile_keeps_nothing(run):
+    job = save(Draft(run, {"tv": {"name": "telly", "threshold": 30}, "fridge": {"name": "cold"}}))
+    after = saved(run, {"lamp": {"name": "telly"}})
+    assert "Two appliances" in get_job(job.id).error
+    assert (after.id, after.names) == (run.id, run.names | {"lamp": "telly"})
+
+
+def test_names_are_kept_when_the_settings_were_in_force_already(run):
+    after = saved(run, {"tv": {"name": "telly", "threshold": None}})
+    assert (after.id, after.names["tv"]) == (run.id, "telly")
+
+
+def test_an_edit_that_release_0_1_0_queued_still_runs(run, sqlite_store):
+    params = {"thresholds": {"tv": 30.0}, "roles": {}, "part_of": {}, "timezone": None}
+    with sqlite_store.writing(run.house_id) as session:
+        submit(session, "edit", "Apply settings", Queue.CHANGES, params, run.house_id)
+    run_jobs("edit")
+    assert open_run(run.house_id).house["tv"].threshold_w == 30
 
 
 def test_a_page_left_open_keeps_a_colleagues_edit(run):
