@@ -7,10 +7,12 @@
   // The router does not notice replaceState. To it, a link back to where a page began is no
   // change, so `visit` has the page drawn again.
   let routed = here();
+  const offered = new Set(); // the paths that messages from goOn link to
   function arrived() {
     if (here() === routed) set("visit", { data: Date.now() });
     routed = here();
     set("burger", { opened: false });
+    if (offered.delete(location.pathname)) set("notifications", { hideNotifications: [location.pathname] });
   }
   addEventListener("popstate", arrived);
   addEventListener(LINK_EVENT, arrived);
@@ -37,8 +39,18 @@
   function goTo(path) {
     if (!path) return;
     set("destination", { data: null });
+    if (path.origin) return goOn(path);
     history[path === here() ? "replaceState" : "pushState"]({}, "", path);
     dispatchEvent(new CustomEvent(LINK_EVENT));
+  }
+
+  // For go_on of components/base/messages.py. Only the browser knows where the visitor is by now.
+  function goOn({ origin, path, message }) {
+    const wouldInterrupt = message && document.querySelector("[aria-modal]");
+    if (origin === location.pathname && !wouldInterrupt) return goTo(path);
+    if (!message) return;
+    offered.add(path);
+    set("notifications", { sendNotifications: [message] });
   }
 
   // Sets fields of the open page's view, as does a click on a `changer` of components/blocks.py.

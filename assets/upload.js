@@ -62,6 +62,13 @@
     for (const each of await sent.findPreviousUploads()) sent.options.urlStorage.removeUpload(each.urlStorageKey);
   }
 
+  function showProblem(message) {
+    if (document.querySelector(".upload")) return set("upload-problem", { hidden: false, children: message });
+    const closeButtonProps = { "aria-label": "Dismiss" };
+    const failed = { action: "show", title: "The upload failed", message, color: "red", autoClose: false, closeButtonProps };
+    dash_clientside.set_props("notifications", { sendNotifications: [failed] });
+  }
+
   async function upload(files, house) {
     if (busy || !files.length) return;
     busy = true;
@@ -88,9 +95,9 @@
       const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
       dash_clientside.set_props("uploaded", { data: { ids, house, zone } });
     } catch (error) {
-      set("upload-status", { hidden: true });
-      set("upload-problem", { hidden: false, children: error.message });
+      showProblem(error.message);
     } finally {
+      set("upload-status", { hidden: true });
       busy = false;
     }
   }

@@ -9,10 +9,16 @@ from dash.development.base_component import Component
 from components.base import words
 from components.base.blocks import ON_ENTER, card, controls, heading, plain_table, secret
 from components.base.messages import go_to, notify
+from pages.framework.confirmation import Confirmation
+from pages.framework.password_change import PasswordChange
 from pages.framework.routing import page
 from services.access import passwords, tokens
-from services.access.users import PASSWORD_LENGTHS
+from services.access.users import PASSWORD_LENGTHS, HasTokens
 from services.runtime.actor import Level, actor
+
+revocation = Confirmation("token-revocation", "Revoke for good")
+change = PasswordChange("password-change")
+_PASSWORDS = State("old-password", "value"), State("new-password", "value")
 
 
 @page("/account", "Account", icon="account", order=95, needs=Level.VIEWER, needs_account=True)
@@ -41,20 +47,33 @@ def layout(**_: Any) -> list[Any]:
             "Password",
             password,
             about=f"At least {PASSWORD_LENGTHS[0]} characters. Changing it signs you out "
-            "everywhere, and ends your API tokens.",
+            "everywhere, and asks whether your API tokens should end.",
         ),
+        revocation.layout(),
+        change.layout(),
     ]
 
 
 @callback(
     Input("change-password", "n_clicks"),
     Input("new-password", "n_submit"),
-    State("old-password", "value"),
-    State("new-password", "value"),
+    *_PASSWORDS,
     prevent_initial_call=True,
 )
 def change_password(_clicks: int, _submits: int, old: str | None, new: str | None) -> None:
-    passwords.change_own_password(old or "", new or "")
+    try:
+        _change_password(old, new)
+    except HasTokens as held:
+        change.ask_about(held)
+
+
+@change.action(*_PASSWORDS, change.keep)
+def change_password_as_agreed(_: str, old: str | None, new: str | None, keep_tokens: bool) -> None:
+    _change_password(old, new, keep_tokens)
+
+
+def _change_password(old: str | None, new: str | None, keep_tokens: bool | None = None) -> None:
+    passwords.change_own_password(old or "", new or "", keep_tokens)
     notify("Your password is changed.")
     go_to("/account")  # which now leads through the login page
 
@@ -72,10 +91,17 @@ def make_token(_clicks: int, _submits: int, label: str | None) -> list[Any]:
 
 
 @callback(Input({"revoke-token": ALL}, "n_clicks"), prevent_initial_call=True)
-def revoke_token(clicks: list[int | None]) -> None:
-    if any(clicks) and ctx.triggered_id:
-        tokens.revoke_api_token(ctx.triggered_id["revoke-token"])
-        go_to("/account")
+def ask_before_revoking(_: list[int | None]) -> None:
+    if ctx.triggered[0]["value"]:  # Drawing the buttons calls this too.
+        token = tokens.own_api_token(ctx.triggered_id["revoke-token"])
+        losses = "A program that uses it will be refused until it is given a new one."
+        revocation.ask(f"Revoke the token “{token.label}”?", losses, token.id)
+
+
+@revocation.action()
+def revoke_token(token_id: str) -> None:
+    tokens.revoke_api_token(token_id)
+    go_to("/account")
 
 
 def _tokens() -> list[Component]:

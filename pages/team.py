@@ -11,15 +11,19 @@ from components.base import words
 from components.base.blocks import ON_ENTER, aria, card, controls, folded, heading, plain_table
 from components.base.messages import go_to, notify
 from components.controls.grid import Column
+from pages.framework.confirmation import Confirmation
+from pages.framework.password_change import PasswordChange
 from pages.framework.routing import page
 from pages.framework.table import Sheet, Table
 from pages.framework.view import Stored, View
 from services.access import audit, users
-from services.access.users import User
+from services.access.users import HasTokens, User
 from services.runtime.actor import ROLES, Level
 from services.views.query import SortedQuery
 
 view = View("team", SortedQuery)
+removal = Confirmation("user-removal", "Remove for good")
+reset = PasswordChange("password-reset")
 
 _EVENTS = [
     Column("at", "When (UTC)", width=172),
@@ -51,7 +55,7 @@ def layout(**values: Any) -> list[Any]:
         dmc.Select(id="managed", label="User", data=[each.name for each in everybody], w=200),
         dmc.PasswordInput(id="managed-password", label="Their new password", w=200),
         dmc.Button("Set password", id="set-password", variant="default"),
-        dmc.Button("Remove user", id="remove-user", color="red.9"),
+        dmc.Button("Remove user…", id="remove-user", color="red.9"),
     )
     roles = "Viewers look and export. Analysts also upload, edit and delete. Admins manage users."
     return [
@@ -65,6 +69,8 @@ def layout(**values: Any) -> list[Any]:
             about=roles,
         ),
         card("Audit log", log.layout(), about="Who uploaded, shared, exported and deleted what."),
+        removal.layout(),
+        reset.layout(),
     ]
 
 
@@ -91,17 +97,41 @@ def change_role(_: list[str]) -> None:
 
 @callback(
     Input("set-password", "n_clicks"),
-    Input("remove-user", "n_clicks"),
     State("managed", "value"),
     State("managed-password", "value"),
     prevent_initial_call=True,
 )
-def manage_user(_set: int, _remove: int, name: str | None, password: str | None) -> None:
-    if ctx.triggered_id == "remove-user":
-        users.remove_user(name or "")
-    else:
-        users.set_password(name or "", password or "")
-        notify(f"The password of {name} is changed.")
+def set_password(_: int, name: str | None, password: str | None) -> None:
+    try:
+        _set_password(name or "", password)
+    except HasTokens as held:
+        reset.ask_about(held)
+
+
+def _set_password(name: str, password: str | None, keep_tokens: bool | None = None) -> None:
+    users.set_password(name, password or "", keep_tokens)
+    notify(f"The password of {name} is changed.")
+    go_to("/team")
+
+
+reset.action(State("managed-password", "value"), reset.keep)(_set_password)
+
+
+@callback(Input("remove-user", "n_clicks"), State("managed", "value"), prevent_initial_call=True)
+def ask_before_removing(_: int, name: str | None) -> None:
+    held = users.check_removal(name or "")
+    losses = (
+        f"This ends their account, {words.counted(held.guest_links, 'guest link')} and "
+        f"{words.counted(held.api_tokens, 'API token')}. Their houses and saved views stay. "
+        "It cannot be undone."
+    )
+    removal.ask(f"Remove {name}?", losses, name or "")
+
+
+@removal.action()
+def remove_user(name: str) -> None:
+    users.remove_user(name)
+    notify(f"{name} has been removed.")
     go_to("/team")
 
 

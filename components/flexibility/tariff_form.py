@@ -7,7 +7,7 @@ import dash_mantine_components as dmc
 from dash import html
 from dash.development.base_component import Component
 
-from analytics.flexibility.tariffs import EXAMPLE_TARIFF, LONGEST_CURRENCY, Tariff
+from analytics.flexibility.tariffs import LONGEST_CURRENCY, Tariff
 from analytics.model.days import DAY_TYPES, SEASONS
 from components.base.blocks import aria, clearable, icon
 from components.base.units import HALF_HOURS
@@ -36,16 +36,15 @@ def remove_id(row: Any) -> dict[str, Any]:
     return {"flexibility-rate-remove": row}
 
 
-def fields(tariff: Tariff) -> list[Component]:
-    """Return the editor's controls, filled in from a tariff."""
+def fields(tariff: Tariff, name: str) -> list[Component]:
+    """Return the editor's controls, filled in from a tariff and the name to offer for it."""
 
     def bound(field: str) -> dict[str, Any]:
         return {"id": field_id(field), "value": getattr(tariff, field)}
 
-    own_name = {"value": "My tariff"} if tariff == EXAMPLE_TARIFF else {}
     currency = {"maxLength": LONGEST_CURRENCY}
     return [
-        dmc.TextInput(**bound("name") | own_name, label="Name", w=260),
+        dmc.TextInput(id=field_id("name"), value=name, label="Name", w=260),
         dmc.TextInput(**bound("currency"), label="Currency", inputProps=currency, w=100),
         dmc.NumberInput(**bound("flat"), label="Flat price", hideControls=True, w=130),
         dmc.NumberInput(**bound("standard"), label="Standard price", hideControls=True, w=130),

@@ -1,15 +1,16 @@
 """The house itself: its name, its time zone, and deleting it."""
 
 import dash_mantine_components as dmc
-from dash import Input, Output, State, callback, ctx, html
+from dash import Input, Output, State, callback, html
 from dash.development.base_component import Component
 
 from components.base import words
-from components.base.blocks import ON_ENTER, aria, card, controls, icon
+from components.base.blocks import ON_ENTER, card, controls, icon
 from components.base.messages import go_to, notify
 from components.controls.zones import zone_select
 from pages.appliances.saving import job
 from pages.appliances.view import draft_input, draft_state, view
+from pages.framework.confirmation import Confirmation
 from pages.framework.view import Stored
 from services.houses import catalog
 from services.houses.drafts import Changes, Draft
@@ -18,6 +19,8 @@ from services.runs import Run, runs_of
 from services.sharing.saved_views import saved_views
 from services.views.appliances import last_reading
 from services.views.query import house_path
+
+deletion = Confirmation("house-deletion", "Delete for good")
 
 
 def layout(run: Run, editable: bool) -> Component:
@@ -34,7 +37,7 @@ def layout(run: Run, editable: bool) -> Component:
         ml="auto",
     )
     zone = _zone(run) if editable else None
-    return card("This house", controls(name, rename, delete), zone, _question(run))
+    return card("This house", controls(name, rename, delete), zone, deletion.layout())
 
 
 def _zone(run: Run) -> Component:
@@ -42,35 +45,6 @@ def _zone(run: Run) -> Component:
     zone = zone_select("house-zone", "Time zone", run.house.timezone)
     effect = dmc.Text(id="house-zone-effect", className="quiet", mt=6)
     return html.Div([controls(zone, move), effect])
-
-
-def _question(run: Run) -> Component:
-    losses = (
-        f"This removes all of its readings, {words.counted(len(runs_of(run)), 'run')} and "
-        f"{words.counted(len(saved_views(run)), 'saved view')}, and every link to it stops "
-        "working. It cannot be undone."
-    )
-    buttons = [
-        dmc.Button("Keep it", id="house-keep", variant="default"),
-        dmc.Button("Delete for good", id="house-delete-confirmed", color="red.9"),
-    ]
-    return dmc.Modal(
-        [dmc.Text(losses), dmc.Group(buttons, justify="end", gap="xs", mt="md")],
-        id="house-question",
-        title=f"Delete {run.house_name}?",
-        centered=True,
-        closeButtonProps=aria("Close"),
-    )
-
-
-@callback(
-    Output("house-question", "opened"),
-    Input("house-delete", "n_clicks"),
-    Input("house-keep", "n_clicks"),
-    prevent_initial_call=True,
-)
-def ask_before_deleting(_asked: int, _kept: int) -> bool:
-    return ctx.triggered_id == "house-delete"
 
 
 @callback(
@@ -116,10 +90,20 @@ def move_hours(_: int, zone: str, stored: Stored) -> None:
     job.start(request_time_zone(view.run_of(stored), zone))
 
 
-@callback(Input("house-delete-confirmed", "n_clicks"), view.state, prevent_initial_call=True)
-def delete_house(clicks: int | None, stored: Stored) -> None:
-    if clicks:
-        run = view.run_of(stored)
-        catalog.delete_house(run)
-        notify(f"{run.house_name} has been deleted.")
-        go_to("/")
+@callback(Input("house-delete", "n_clicks"), view.state, prevent_initial_call=True)
+def ask_before_deleting(_: int, stored: Stored) -> None:
+    run = view.run_of(stored)
+    losses = (
+        f"This removes all of its readings, {words.counted(len(runs_of(run)), 'run')} and "
+        f"{words.counted(len(saved_views(run)), 'saved view')}, and every link to it stops "
+        "working. It cannot be undone."
+    )
+    deletion.ask(f"Delete {run.house_name}?", losses)
+
+
+@deletion.action(view.state)
+def delete_house(_: str, stored: Stored) -> None:
+    run = view.run_of(stored)
+    catalog.delete_house(run)
+    notify(f"{run.house_name} has been deleted.")
+    go_to("/")

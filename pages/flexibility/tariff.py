@@ -13,11 +13,17 @@ from components.controls.day_controls import options
 from components.flexibility import tariff_form
 from components.flexibility.tariff_form import NEW_RATE, field_id, rate_id, remove_id
 from pages.flexibility.view import view
+from pages.framework.confirmation import Confirmation
 from pages.framework.view import Stored
 from services.runtime.actor import Level, may
 from services.views.flexibility import studies, tariffs
 from services.views.flexibility.query import FlexibilityQuery
 from services.views.flexibility.studies import tariff_of
+
+replacement = Confirmation("tariff-replacement", "Replace it")
+deletion = Confirmation("tariff-deletion", "Delete it")
+_FORM = State(field_id(ALL), "value"), State(rate_id(ALL, ALL), "value")
+_LINKS_STAY = "Links that name it keep its prices."
 
 
 def layout(query: FlexibilityQuery) -> Component:
@@ -53,7 +59,7 @@ def layout(query: FlexibilityQuery) -> Component:
         closeButtonProps=aria("Close without saving"),
     )
     edit = dmc.Button("Edit prices", id="flexibility-tariff-edit", variant="default")
-    return controls(choice, edit, editor)
+    return controls(choice, edit, editor, replacement.layout(), deletion.layout())
 
 
 def _rates(values: list[dict[str, Any]]) -> list[dict[str, Any]]:
@@ -76,7 +82,8 @@ def open_tariff(_: int, stored: Stored) -> tuple[Any, ...]:
     query = view.query_of(stored)
     tariff = studies.tariff_of(query)
     rates = tariff_form.rate_rows([*map(asdict, tariff.rates)])
-    return True, tariff_form.fields(tariff), rates, query.tariff not in tariffs.tariff_names()
+    fields = tariff_form.fields(tariff, tariffs.offered_name(tariff))
+    return True, fields, rates, query.tariff not in tariffs.tariff_names()
 
 
 @callback(
@@ -94,25 +101,55 @@ def change_rates(_add: int, removals: list[int | None], _values: list[Any]) -> A
     return tariff_form.rate_rows(kept) if any(removals) else no_update
 
 
-@callback(
-    Input("flexibility-tariff-save", "n_clicks"),
-    State(field_id(ALL), "value"),
-    State(rate_id(ALL, ALL), "value"),
-    prevent_initial_call=True,
-)
-def save_tariff(_: int, _fields: list[Any], _values: list[Any]) -> None:
-    fields, rates = ctx.states_list
+@callback(Input("flexibility-tariff-save", "n_clicks"), *_FORM, prevent_initial_call=True)
+def save_tariff(*_: Any) -> None:
+    _save()
+
+
+@replacement.action(*_FORM)
+def replace_tariff(tariff_id: str, *_: Any) -> None:
+    _save(replacing=tariff_id)
+
+
+def _save(replacing: str | None = None) -> None:
+    *_, fields, rates = ctx.states_list
     form = {each["id"]["flexibility-tariff"]: each.get("value") for each in fields}
-    _close_with(tariffs.save_tariff(form | {"rates": _rates(rates)}))
-    notify("Saved. Links made earlier keep their own prices.")
+    try:
+        _close_with(tariffs.save_tariff(form | {"rates": _rates(rates)}, replacing))
+    except tariffs.NameTaken as taken:
+        losses = (
+            f"All houses share this tariff, and yours would take its place in the list. "
+            f"{_LINKS_STAY} To keep both, cancel and give yours another name."
+        )
+        replacement.ask(f"Replace the tariff “{taken.name}”?", losses, taken.tariff_id)
+    else:
+        notify("Saved. Links made earlier keep their own prices.")
 
 
 @callback(Input("flexibility-tariff-delete", "n_clicks"), view.state, prevent_initial_call=True)
-def delete_tariff(_: int, stored: Stored) -> None:
-    if tariff_id := view.query_of(stored).tariff:
-        tariffs.delete_tariff(tariff_id)
-        _close_with(None)
-        notify("Deleted from the list. Links that name it keep its prices.")
+def ask_before_deleting(_: int, stored: Stored) -> None:
+    query = view.query_of(stored)
+    if query.tariff:
+        losses = f"It leaves the list of every house. {_LINKS_STAY}"
+        deletion.ask(f"Delete the tariff “{tariff_of(query).name}”?", losses, query.tariff)
+
+
+@deletion.action()
+def delete_tariff(tariff_id: str) -> None:
+    tariffs.delete_tariff(tariff_id)
+    _close_with(None)
+    notify(f"Deleted from the list. {_LINKS_STAY}")
+
+
+@callback(
+    Output("flexibility-tariff-editor", "closeOnEscape"),
+    replacement.is_open,
+    deletion.is_open,
+    prevent_initial_call=True,
+)
+def keep_editor_open(*questions_open: bool) -> bool:
+    """Escape closes every open dialog, so dismissing a question would lose the typed prices."""
+    return not any(questions_open)
 
 
 def _close_with(tariff_id: str | None) -> None:

@@ -7,7 +7,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from components.base.blocks import link_button
-from components.base.messages import go_to
+from components.base.messages import go_on
 from components.controls import progress
 from components.controls.dropzone import dropzone
 from pages.framework.poller import Poll, Poller
@@ -51,7 +51,8 @@ def follow_imports(watched: dict[str, Any]) -> Poll:
     jobs = pending_jobs(watched["house"])
     all_active = {job.id for job in jobs if job.is_active}.issuperset(watched["jobs"])
     if not all_active:
-        go_to(upload_path(watched["house"]))
+        path = upload_path(watched["house"])
+        go_on(path, path)
     return Poll(all_active, _rows(jobs))
 
 

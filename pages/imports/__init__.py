@@ -3,12 +3,13 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ALL, Input, Output, State, callback, ctx, dcc
+from dash import ALL, Input, Output, State, callback, ctx, dcc, html
 from dash.development.base_component import Component
 
 from components.base.blocks import card, heading, link_button, notice
-from components.base.messages import go_to
+from components.base.messages import go_on, go_to
 from components.controls import progress
+from pages.framework.confirmation import Confirmation
 from pages.framework.poller import Poll, Poller
 from pages.framework.routing import page
 from pages.framework.uploads import job_path, upload_path
@@ -22,6 +23,7 @@ from services.runtime.actor import Level
 from services.views.query import house_path
 
 _poller = Poller("import-stages", every_ms=250)
+_discarding = Confirmation("import-discarding", "Discard the upload")
 
 
 @page("/imports/<job_id>", "Import", needs=Level.ANALYST)
@@ -40,13 +42,16 @@ def layout(job_id: str, **_: Any) -> list[Any]:
         body, actions = [notice("This import is done.", link_button("Open it", _result(job)))], []
     else:
         body, actions = _failure(job, plan), [discard]
-    return [dcc.Store("import-job", data=job.id), heading(title, job.title, *actions), *body]
+    hidden = dcc.Store("import-job", data=job.id), _discarding.layout()
+    return [*hidden, heading(title, job.title, *actions), *body]
 
 
 @callback(Input("uploaded", "data"), prevent_initial_call=True)
 def look_at_upload(uploaded: dict[str, Any]) -> None:
     plan = first_plan(uploaded["house"] or None, str(uploaded["zone"]))
-    go_to(job_path(request_survey(uploaded["ids"], plan)))
+    job = request_survey(uploaded["ids"], plan)
+    arrived = html.Span([f"{job.title} has finished. ", dcc.Link("Review it", href=job_path(job))])
+    go_on(upload_path(plan.house_id), job_path(job), otherwise=arrived)
 
 
 @_poller.check()
@@ -54,7 +59,7 @@ def follow_import(job_id: str) -> Poll:
     job = pending.import_job(job_id)
     if job.is_active:
         return Poll(True, _stages(job))
-    go_to(_result(job) if job.is_done and job.kind != "survey" else job_path(job))
+    go_on(job_path(job), _result(job) if job.is_done and job.kind != "survey" else job_path(job))
     return Poll(False)
 
 
@@ -85,7 +90,16 @@ def start(*_: Any) -> None:
 @callback(
     Input("import-discard", "n_clicks"), State("import-job", "data"), prevent_initial_call=True
 )
-def discard(_: int, job_id: str) -> None:
+def ask_before_discarding(_: int, job_id: str) -> None:
+    losses = (
+        "Nothing is imported. Coload drops its copy of the files, and any corrections made here. "
+        "To import them later, you would upload them again."
+    )
+    _discarding.ask("Discard this upload?", losses, job_id)
+
+
+@_discarding.action()
+def discard(job_id: str) -> None:
     job = pending.import_job(job_id)
     pending.discard(job)
     go_to(upload_path(pending.plan_of(job).house_id))

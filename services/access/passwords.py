@@ -39,12 +39,12 @@ def check_password(name: str, password: str, address: str) -> str:
     return user.id
 
 
-def change_own_password(old: str, new: str) -> None:
-    """Set the signed-in user's password, if they know the old one."""
+def change_own_password(old: str, new: str, keep_tokens: bool | None = None) -> None:
+    """Set the signed-in user's password, if they know the old one. See users.set_password."""
     require(Level.VIEWER)
     check_password(actor().name, old, "signed in")
     with as_admin():
-        users.set_password(actor().name, new)
+        users.set_password(actor().name, new, keep_tokens)
 
 
 def _count(attempt: dict[str, str]) -> None:

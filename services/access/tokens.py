@@ -8,7 +8,7 @@ import db.accounts
 from db.models import TokenRow, UserRow, now
 from services.access import audit, users
 from services.access.digests import digest, new_secret
-from services.errors import Forbidden
+from services.errors import Forbidden, NotFound
 from services.runtime.actor import ROLES, Actor, Level, actor, as_admin, require
 from services.runtime.names import tidy_name
 from services.runtime.settings import settings, store
@@ -62,6 +62,14 @@ def own_api_tokens() -> list[ApiToken]:
     with store().reading() as session:
         rows = db.accounts.tokens(session, user_id=own_id, kind="api")
         return [ApiToken(row.id, row.label, row.created_at) for row in rows]
+
+
+def own_api_token(token_id: str) -> ApiToken:
+    """One of the signed-in user's API tokens. Raises NotFound if it has ended."""
+    for token in own_api_tokens():
+        if token.id == token_id:
+            return token
+    raise NotFound("That token has ended already.")
 
 
 def revoke_api_token(token_id: str) -> None:

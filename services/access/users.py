@@ -9,9 +9,10 @@ from argon2 import PasswordHasher
 import db.accounts
 import db.sharing
 from analytics.errors import InputError
-from db.models import UserRow
+from db.models import UserRow, now
 from db.store import Transaction
 from services.access import audit
+from services.access.digests import digest
 from services.errors import Conflict, NotFound
 from services.runtime.actor import ROLES, Level, as_admin, require
 from services.runtime.settings import store
@@ -27,6 +28,22 @@ class User:
     name: str
     role: str
     created_at: datetime
+
+
+@dataclass(frozen=True)
+class Holdings:
+    """What ends when a user is removed."""
+
+    guest_links: int
+    api_tokens: int
+
+
+class HasTokens(Conflict):
+    """A new password would end API tokens, and nobody has said whether it should."""
+
+    def __init__(self, user: str, labels: list[str]) -> None:
+        super().__init__(f"Say whether the API tokens of {user} should end.")
+        self.user, self.labels = user, labels
 
 
 def any_users() -> bool:
@@ -66,26 +83,47 @@ def set_role(name: str, role: str) -> None:
         audit.record(session, "changed role", f"{user.name} to {role}")
 
 
-def set_password(name: str, password: str) -> None:
-    """Set a password, and end the sessions and API tokens that the old one may have made."""
+def set_password(name: str, password: str, keep_tokens: bool | None = None) -> list[str]:
+    """Set a password, end the user's sessions and lift their lockout. Return their tokens' labels.
+
+    Whoever knew the old password may have made an API token, but a nightly job may depend on one.
+    So if the user has any, this raises HasTokens unless `keep_tokens` says what becomes of them.
+    """
     require(Level.ADMIN)
     hashed = _hashed(password)
     with store().writing(_LOCK) as session:
         user = named(session, name)
+        labels = _token_labels(session, user)
+        if labels and keep_tokens is None:
+            raise HasTokens(user.name, labels)
         user.password_hash = hashed
-        db.accounts.remove_tokens(session, user_id=user.id)
+        db.accounts.remove_tokens(session, user_id=user.id, kind="session")
+        db.accounts.remove_logins(session, now(), name=digest(user.name))
         audit.record(session, "changed password", user.name)
+        if not keep_tokens:
+            db.accounts.remove_tokens(session, user_id=user.id, kind="api")
+            for label in labels:
+                audit.record(session, "revoked API token", f"{label}, of {user.name}")
+        return labels
 
 
-def remove_user(name: str) -> None:
-    """Remove a user and their guest links, or somebody who has left could keep a way in."""
+def check_removal(name: str) -> Holdings:
+    """What removing a user would end. Raises if they cannot be removed."""
+    require(Level.ADMIN)
+    with store().reading() as session:
+        return _check_removal(session, named(session, name))
+
+
+def remove_user(name: str) -> Holdings:
+    """Remove a user, and return what ended with them: they must keep no way in."""
     require(Level.ADMIN)
     with store().writing(_LOCK) as session:
         user = named(session, name)
-        _keep_an_admin(session, user)
+        ended = _check_removal(session, user)
         session.delete(user)
         db.sharing.remove_guest_links(session, user.name)
         audit.record(session, "removed user", user.name)
+        return ended
 
 
 def named(session: Transaction, name: str) -> UserRow:
@@ -111,6 +149,17 @@ def _hashed(password: str) -> str:
         shortest, longest = PASSWORD_LENGTHS[0], PASSWORD_LENGTHS[-1]
         raise InputError(f"A password needs between {shortest} and {longest} characters.")
     return hasher.hash(password)
+
+
+def _token_labels(session: Transaction, user: UserRow) -> list[str]:
+    return [each.label for each in db.accounts.tokens(session, user_id=user.id, kind="api")]
+
+
+def _check_removal(session: Transaction, user: UserRow) -> Holdings:
+    _keep_an_admin(session, user)
+    links = db.sharing.live_links(session, made_by=user.name)
+    guest_links = sum(link.digest is not None for link, _ in links)
+    return Holdings(guest_links, len(_token_labels(session, user)))
 
 
 def _keep_an_admin(session: Transaction, leaving: UserRow) -> None:

@@ -30,14 +30,18 @@ def set_role(options: Namespace) -> None:
 
 @open_store()
 def set_password(options: Namespace) -> None:
-    users.set_password(options.name, _password())
-    print(f"The password is changed. The sessions and API tokens of {options.name} have ended.")
+    labels = users.set_password(options.name, _password(), options.keep_tokens)
+    print(f"The password is changed. The sessions of {options.name} have ended.")
+    fate = "still works" if options.keep_tokens else "has ended, as --keep-tokens was not given"
+    for label in labels:
+        print(f"The API token '{label}' {fate}.")
 
 
 @open_store()
 def remove(options: Namespace) -> None:
-    users.remove_user(options.name)
+    ended = users.remove_user(options.name)
     print(f"Removed {options.name}.")
+    print(f"Guest links ended: {ended.guest_links}. API tokens ended: {ended.api_tokens}.")
 
 
 @open_store()

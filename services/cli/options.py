@@ -176,8 +176,11 @@ def _add_accounts(users: ArgumentParser) -> None:
     add.add_argument("--role", help="admin for the first user, and analyst after that", **role)
     action("list", "list users and their roles", "show")
     action("role", "change a user's role", "set_role").add_argument("role", **role)
-    action("password", "set a user's password", "set_password")
-    action("remove", "remove a user", "remove")
+    password = action("password", "set a user's password, and lift their lockout", "set_password")
+    password.add_argument(
+        "--keep-tokens", action="store_true", help="keep their API tokens, which otherwise end"
+    )
+    action("remove", "remove a user, with their guest links and API tokens", "remove")
     token = action("token", "print a new API token for a user", "new_token")
     token.add_argument("--label", default="API token", help="what it is for")
 

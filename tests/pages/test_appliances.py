@@ -8,6 +8,7 @@ from harness.files import four_appliances, write_table
 from services.errors import NotFound
 from services.jobs.records import cancel, list_jobs
 from services.runs import open_run
+from tests.pages.dialogs import answer
 
 
 def press(page, name):
@@ -82,12 +83,12 @@ def test_renaming_makes_no_run_and_deleting_asks_first(page, server, tmp_path):
 
     press(page, "Delete house…")
     expect(page.get_by_role("dialog")).to_contain_text("1 run and 0 saved views")
-    press(page, "Keep it")
+    press(page, "Cancel")
     expect(page.get_by_role("dialog")).to_be_hidden()
     with server.store():
         assert open_run(run.house_id).id == run.id
     press(page, "Delete house…")
-    press(page, "Delete for good")
+    answer(page, "Delete Doomed?", "Delete for good")
     expect(page.get_by_role("heading", name="Houses", exact=True)).to_be_visible()
     with server.store(), pytest.raises(NotFound):
         open_run(run.house_id)

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from harness.browsers import choose, copied_link, settle
 from harness.files import write_table
 from tests.analytics.flexibility.made import habits
+from tests.pages.dialogs import answer, question
 
 CAR = "EV <b>%{x}"
 
@@ -112,9 +113,17 @@ def test_a_tariff_is_edited_into_a_new_one_and_old_links_keep_their_bill(page, s
     page.get_by_role("button", name="Edit prices").click()
     added.get_by_label("Price").fill("0.25")
     page.get_by_role("button", name="Save tariff").click()
+    expect(question(page, "Replace the tariff “My tariff”?")).to_contain_text("All houses")
+    settle(page)
+    page.keyboard.press("Escape")  # It dismisses the question, and leaves the editor.
+    expect(page.get_by_role("dialog")).to_have_count(1)
+    expect(added.get_by_label("Price")).to_have_value("0.25")
+    page.get_by_role("button", name="Save tariff").click()
+    answer(page, "Replace the tariff “My tariff”?", "Replace it")
     expect(stat(page, "Saving")).to_have_text("36.00 £")
     page.get_by_role("button", name="Edit prices").click()
     page.get_by_role("button", name="Delete tariff").click()
+    answer(page, "Delete the tariff “My tariff”?", "Delete it")
     expect(stat(page, "Saving")).to_have_text("36.00 EUR")
     page.get_by_role("textbox", name="Tariff", exact=True).click()
     expect(page.get_by_text("No tariff has been saved yet")).to_be_visible()

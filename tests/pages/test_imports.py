@@ -7,6 +7,7 @@ from harness.browsers import cell, choose, settle, upload
 from harness.files import four_appliances, write_days, write_table
 from services.houses.catalog import find_house
 from services.runs import open_run
+from tests.pages.dialogs import answer, question
 
 
 def imported(page, server, name):
@@ -109,6 +110,7 @@ def test_the_upload_library_is_loaded_only_once_a_file_is_chosen(page, server, t
     assert sum("/vendor/" in each for each in asked) == 1
     assert all(each.startswith(server.url) for each in asked)
     page.get_by_role("button", name="Discard").click()
+    answer(page, "Discard this upload?", "Discard the upload")
     page.wait_for_url(f"{server.url}/")
 
 
@@ -133,8 +135,54 @@ def test_an_upload_shows_a_refusal_and_outlasts_a_passing_fault(page, server, tm
     expect(page.locator(".answer")).to_contain_text("4 channels")
     assert methods == ["POST", "PATCH", "HEAD", "HEAD", "PATCH", "HEAD", "PATCH"]
     page.get_by_role("button", name="Discard").click()
+    answer(page, "Discard this upload?", "Discard the upload")
     page.wait_for_url(f"{server.url}/")
     faults[:] = [each for each in faults if not re.search(r"\b50[237]\b", each)]
+
+
+def held_upload(page, path):
+    """Start an upload, and return the request with its bytes, which waits to be let through."""
+    held = []
+    page.route("**/uploads/*", lambda route: held.append(route), times=1)
+    upload(page, path)
+    while not held:
+        page.wait_for_timeout(50)
+    return held[0]
+
+
+def test_a_finished_upload_leaves_unsaved_changes_alone(page, server, tmp_path):
+    path = write_table(tmp_path / "<b>late.csv", four_appliances(days=2))
+    page.goto(server.address(server.house("four"), "data"))
+    request = held_upload(page, path)
+    page.get_by_role("link", name="Appliances", exact=True).click()
+    page.get_by_label("Name", exact=True).fill("telly")
+    request.continue_()
+    message = page.get_by_role("alert").filter(has_text="Upload of <b>late.csv has finished.")
+    page.once("dialog", lambda dialog: dialog.dismiss())
+    message.get_by_role("link", name="Review it").click()
+    expect(page.locator("#appliances-changes")).to_contain_text("renamed “telly”")
+    page.once("dialog", lambda dialog: dialog.accept())
+    message.get_by_role("link", name="Review it").click()
+    expect(page.locator(".answer")).to_contain_text("4 channels")
+    expect(message).to_have_count(0)
+
+    page.get_by_role("button", name="Discard").dblclick()
+    expect(question(page, "Discard this upload?")).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    page.get_by_role("button", name="Discard").click()
+    answer(page, "Discard this upload?", "Discard the upload")
+    page.wait_for_url("**/data")
+
+
+def test_an_upload_that_fails_says_so_on_any_page(page, server, tmp_path, faults):
+    page.goto(server.url)
+    request = held_upload(page, write_table(tmp_path / "a.csv", four_appliances(days=2)))
+    page.get_by_role("link", name="Jobs").click()
+    expect(page.get_by_role("heading", name="Jobs", exact=True)).to_be_visible()
+    request.fulfill(status=507, json={"error": "No room"})
+    expect(page.get_by_role("alert").filter(has_text="upload failed")).to_contain_text("No room")
+    faults[:] = [each for each in faults if "507" not in each]
 
 
 def test_an_open_question_must_be_answered(page, server, tmp_path):
@@ -160,6 +208,7 @@ def test_a_failure_names_its_cause_and_can_be_discarded(page, server, tmp_path):
     row = page.locator(".pending", has_text="nothing.csv")
     row.get_by_role("link").click()
     page.get_by_role("button", name="Discard").click()
+    answer(page, "Discard this upload?", "Discard the upload")
     page.wait_for_url(f"{server.url}/")
     settle(page)
     expect(row).to_have_count(0)

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from harness.browsers import cell, choose, drag, drawn, settle
 from harness.files import four_appliances, write_table
 from services.sharing.saved_views import saved_views
+from tests.pages.dialogs import answer
 
 
 def figure(page, label):
@@ -44,6 +45,7 @@ def test_the_figures_count_a_part_once_and_lead_to_its_settings(page, server, tm
     page.wait_for_url(f"**/overview?run={run.id}&days=weekends&utility=iu")
     settle(page)
     page.get_by_role("button", name="Delete the view <b>Weekends</b>").click()
+    answer(page, "Delete the view “<b>Weekends</b>”?", "Delete the view")
     expect(page.get_by_role("heading", name="Saved views")).to_be_hidden()
     with server.store():
         assert saved_views(run) == []

@@ -8,7 +8,8 @@ from harness.browsers import choose, copied_link, serious_findings, settle
 from harness.files import four_appliances, write_table
 from harness.stores import import_file
 from harness.workers import Gunicorn
-from services.access import users
+from services.access import passwords, tokens, users
+from tests.pages.dialogs import answer, question
 
 PASSWORD = "a long enough password"
 
@@ -80,7 +81,66 @@ def test_an_admin_shares_with_a_colleague_and_a_guest(site, new_page, faults):
         requests.get(f"{url}/api/v1/houses", headers=token).json()["houses"][0]["name"] == "Elm Row"
     )
     viewer.get_by_role("button", name="Revoke").click()
+    answer(viewer, "Revoke the token “API token”?", "Revoke for good")
     expect(viewer.get_by_role("button", name="Revoke")).to_have_count(0)
     assert requests.get(f"{url}/api/v1/houses", headers=token).status_code == 401
     viewer.get_by_role("button", name="Sign out").click()
     viewer.wait_for_url("**/login")
+
+
+def manage(page, name):
+    page.get_by_text("Reset a password, or remove a user").click()
+    choose(page, "User", name)
+
+
+def test_an_admin_is_told_what_a_reset_or_a_removal_would_end(site, page):
+    users.add_user("feed", "analyst", PASSWORD)
+    token = tokens.new_api_token("<b>Nightly</b>", "feed")
+    page.goto(f"{site[0]}/account")
+    sign_in(page, "ops")
+    page.get_by_role("link", name="Team").click()
+    manage(page, "feed")
+    page.get_by_label("Their new password").fill("another long password")
+    page.get_by_role("button", name="Set password").click()
+    asked = "Change the password of feed?"
+    expect(question(page, asked)).to_contain_text("1 API token: “<b>Nightly</b>”")
+    page.get_by_label("Keep the API tokens working").check()
+    answer(page, asked, "Change the password")
+    expect(page.locator("#team-log")).to_contain_text("changed password")
+    assert passwords.check_password("feed", "another long password", "here")
+    assert tokens.holder("api", token)
+
+    manage(page, "feed")
+    page.get_by_role("button", name="Remove user").dblclick()
+    expect(question(page, "Remove feed?")).to_contain_text("0 guest links and 1 API token.")
+    page.go_back()
+    expect(page.get_by_role("heading", name="Account", exact=True)).to_be_visible()
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    assert tokens.holder("api", token)
+    page.go_forward()
+    manage(page, "feed")
+    page.get_by_role("button", name="Remove user").click()
+    answer(page, "Remove feed?", "Remove for good")
+    expect(page.get_by_text("1 account", exact=True)).to_be_visible()
+    expect(page.locator(".mantine-Notification-root", has_text="no user")).to_have_count(0)
+    assert tokens.holder("api", token) is None
+
+
+def test_changing_ones_own_password_asks_about_tokens(site, page, faults):
+    token = tokens.new_api_token("Nightly", "ops")
+    page.goto(f"{site[0]}/account")
+    sign_in(page, "ops")
+    page.get_by_label("Present password").fill(PASSWORD)
+    page.get_by_label("New password").fill("another long password")
+    page.keyboard.press("Enter")
+    asked, keep = "Change the password of ops?", page.get_by_label("Keep the API tokens working")
+    keep.check()
+    answer(page, asked, "Cancel")
+    assert passwords.check_password("ops", PASSWORD, "here")
+    page.get_by_role("button", name="Change password").click()
+    expect(keep).not_to_be_checked()
+    answer(page, asked, "Change the password")
+    expect(page.get_by_role("button", name="Sign in")).to_be_visible()
+    assert tokens.holder("api", token) is None
+    # The browser logs the ended session's refusal, and Dash then reads its body twice.
+    faults[:] = [each for each in faults if "401" not in each and "already read" not in each]

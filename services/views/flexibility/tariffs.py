@@ -11,8 +11,17 @@ from analytics.errors import InputError
 from analytics.flexibility.tariffs import EXAMPLE_TARIFF, Tariff
 from analytics.model.json_values import from_json, to_json
 from db.models import TariffRow
-from services.runtime.names import tidy_name
+from services.errors import Conflict
+from services.runtime.names import numbered, tidy_name
 from services.runtime.settings import store
+
+
+class NameTaken(Conflict):
+    """Saving would replace the listed tariff with this id and name."""
+
+    def __init__(self, tariff_id: str, name: str) -> None:
+        super().__init__(f"A tariff called '{name}' exists.")
+        self.tariff_id, self.name = tariff_id, name
 
 
 def tariff_by_id(tariff_id: str | None) -> Tariff | None:
@@ -34,6 +43,14 @@ def tariff_names(including: str | None = None) -> dict[str, str]:
     }
 
 
+def offered_name(tariff: Tariff) -> str:
+    """Return the name that the editor starts with. For the example, it is one that is free."""
+    if tariff != EXAMPLE_TARIFF:
+        return tariff.name
+    taken = {name.casefold() for name in tariff_names().values()}
+    return next(name for name in numbered("My tariff") if name.casefold() not in taken)
+
+
 def delete_tariff(tariff_id: str) -> None:
     """Stop offering a tariff. Links that name it keep its prices."""
     with store().writing() as session:
@@ -41,8 +58,26 @@ def delete_tariff(tariff_id: str) -> None:
             row.is_listed = False
 
 
-def save_tariff(form: Mapping[str, Any]) -> str:
-    """Save the editor's tariff and return its id. It replaces any listed one of the same name."""
+def save_tariff(form: Mapping[str, Any], replacing: str | None = None) -> str:
+    """Save the editor's tariff and return its id.
+
+    Raises NameTaken if a different tariff is listed under its name, unless `replacing` is its id.
+    """
+    tariff = _parse(form)
+    with store().writing("tariffs") as session:
+        for earlier in db.sharing.listed_tariffs(session):
+            if from_json(Tariff, earlier.tariff) == tariff:
+                return earlier.id
+            if earlier.name.casefold() == tariff.name.casefold():
+                if earlier.id != replacing:
+                    raise NameTaken(earlier.id, earlier.name)
+                earlier.is_listed = False
+        session.add(row := TariffRow(name=tariff.name, tariff=to_json(tariff)))
+        session.flush()
+        return row.id
+
+
+def _parse(form: Mapping[str, Any]) -> Tariff:
     try:
         tariff = from_json(Tariff, form)
     except ValidationError as errors:
@@ -54,9 +89,4 @@ def save_tariff(form: Mapping[str, Any]) -> str:
     tariff = replace(tariff, name=tidy_name(tariff.name), currency=tariff.currency.strip())
     if tariff.name == EXAMPLE_TARIFF.name:
         raise InputError("The example cannot be changed. Give your tariff a name of its own.")
-    with store().writing("tariffs") as session:
-        for earlier in db.sharing.listed_tariffs(session):
-            earlier.is_listed = earlier.name.casefold() != tariff.name.casefold()
-        session.add(row := TariffRow(name=tariff.name, tariff=to_json(tariff)))
-        session.flush()
-        return row.id
+    return tariff

@@ -85,9 +85,23 @@ def test_tables_and_links_follow_the_plan(sqlite_store, tmp_path):
             studies.check(run, query.changed(**wrong))
 
 
+def test_a_tariff_replaces_only_the_one_that_was_agreed_to(sqlite_store):
+    example = tariffs.tariff_by_id(None)
+    form = FORM | {"name": tariffs.offered_name(example)}
+    first = tariffs.save_tariff(form)
+    assert tariffs.save_tariff(form) == first  # as a second click does
+    assert tariffs.offered_name(example) == "My tariff (2)"
+    with pytest.raises(tariffs.NameTaken):
+        tariffs.save_tariff(form | {"name": "MY  tariff", "flat": 0.4})
+    colleagues = tariffs.save_tariff(form | {"flat": 0.5}, replacing=first)
+    with pytest.raises(tariffs.NameTaken):
+        tariffs.save_tariff(form | {"flat": 0.4}, replacing=first)
+    assert tariffs.tariff_names() == {colleagues: "My tariff"}
+
+
 def test_an_edited_or_deleted_tariff_leaves_the_list_and_keeps_its_prices(store):
     first = tariffs.save_tariff(FORM)
-    second = tariffs.save_tariff(FORM | {"name": " night ", "flat": 0.4})
+    second = tariffs.save_tariff(FORM | {"name": " night ", "flat": 0.4}, replacing=first)
     assert [tariffs.tariff_by_id(each).flat for each in (first, second)] == [0.3, 0.4]
     assert tariffs.tariff_names() == {second: "night"}
     assert tariffs.tariff_names(first)[first] == "Night (old prices)"

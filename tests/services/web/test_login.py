@@ -50,6 +50,28 @@ def test_guessing_is_limited_without_locking_the_user_out(store, app):
     assert attempt(client).status_code == 303
 
 
+def test_a_new_password_lifts_only_its_own_users_lockout(store, app):
+    client = app.test_client()
+    for name in ("ops", "other"):
+        users.add_user(name, "viewer", PASSWORD)
+        assert [attempt(client, "wrong", name).status_code for _ in range(6)][-1] == 429
+    users.set_password("OPS", "another long password")
+    assert attempt(client, "another long password").status_code == 303
+    assert attempt(client, name="other").status_code == 429
+
+
+@pytest.mark.parametrize("keep", [True, False])
+def test_a_new_password_ends_api_tokens_only_when_told_to(sqlite_store, signed_in, keep):
+    viewer, token = signed_in("viewer"), tokens.new_api_token("Nightly", "the.viewer")
+    with pytest.raises(users.HasTokens):
+        users.set_password("the.viewer", "another long password")
+    assert viewer.get("/").status_code == 200 and tokens.holder("api", token)
+    assert users.set_password("the.viewer", "another long password", keep) == ["Nightly"]
+    assert viewer.get("/").status_code == 302
+    assert (tokens.holder("api", token) is not None) == keep
+    assert ("revoked API token" in [each.action for each in audit.events()]) != keep
+
+
 def test_an_unknown_name_and_a_wrong_password_look_alike(sqlite_store, app):
     users.add_user("ops", "viewer", PASSWORD)
     client = app.test_client()
@@ -111,5 +133,6 @@ def test_a_removed_users_guest_links_end(sqlite_store, app, tmp_path):
         users.add_user(name, "analyst", PASSWORD)
         with acting_as(Actor(name, Level.ANALYST)):
             secrets[name] = links.new_guest_link(run, ViewQuery(), 7).removeprefix("/shared/")
-    users.remove_user("leaves")
+            links.note_copied(run, name, ViewQuery())
+    assert users.check_removal("leaves") == users.remove_user("leaves") == users.Holdings(1, 0)
     assert [name for name, secret in secrets.items() if links.guest_of(secret)] == ["stays"]
