@@ -92,6 +92,7 @@
       },
 
       pinnedLink: (view) => location.origin + view.link,
+      forgetLink: () => null,
 
       switchHouse(id) {
         const [, open, page] = location.pathname.match(/^\/houses\/([^/]+)\/([^/]+)/) ?? [];

@@ -17,12 +17,14 @@
 
   const size = () => slots.ticks.length;
   const round = (place) => (place + size()) % size();
-  const isPicked = (place) => picked && round(place - picked[0]) <= round(picked[1] - picked[0]);
+  const covers = (span, place) => span && round(place - span[0]) <= round(span[1] - span[0]);
+  const whole = () => slots.ranges[0][1]; // null, unless a guest was given only some slots
+  const isOffered = (span) => slots.offered.every((is, place) => is || !covers(span, place));
   const ends = () => [...new Set(picked ?? [])];
 
   function paint() {
     for (const [place, button] of byId("rules-picker").querySelectorAll(".slot").entries()) {
-      button.ariaPressed = Boolean(isPicked(place));
+      button.ariaPressed = Boolean(covers(picked, place));
       button.tabIndex = place === (picked?.[0] ?? 0) ? 0 : -1;
       if (!button.tabIndex && document.activeElement.matches(".slot")) button.focus();
     }
@@ -35,6 +37,7 @@
   }
 
   function pick(places) {
+    if (!isOffered(places)) return;
     // The findings above must not shrink, or the picker would move from under the pointer.
     const findings = document.querySelector(".findings");
     findings.style.minHeight = `${findings.offsetHeight}px`;
@@ -46,22 +49,26 @@
 
   function step(by) {
     const busiest = slots.counts.indexOf(Math.max(...slots.counts));
-    pick(picked ? picked.map((place) => round(place + by)) : [busiest, busiest]);
+    const isWhole = !picked || String(picked) === String(whole());
+    pick(isWhole ? [busiest, busiest] : picked.map((place) => round(place + by)));
   }
 
   function slotButton(tick, place) {
     const count = slots.counts[place];
     const title = `${slots.labels[place]}: ${count} ${slots.thing}${count === 1 ? "" : "s"}`;
     const button = element("button", { className: "slot", title, ariaLabel: title }, tick);
+    button.disabled = !slots.offered[place];
+    if (button.disabled) button.title = button.ariaLabel = `${slots.labels[place]}: not shared`;
     button.style.setProperty("--share", count / Math.max(1, ...slots.counts));
     button.onclick = (event) => {
       if (event.shiftKey && picked) pick([picked[0], place]);
-      else pick(ends().join() === String(place) ? null : [place, place]);
+      else pick(ends().join() === String(place) ? whole() : [place, place]);
     };
     button.onpointerdown = (event) => (anchor = event.button ? null : place);
     button.onpointerenter = () => {
-      if (anchor === null) return;
-      picked = [Math.min(anchor, place), Math.max(anchor, place)];
+      const dragged = [Math.min(anchor, place), Math.max(anchor, place)];
+      if (anchor === null || !isOffered(dragged)) return;
+      picked = dragged;
       paint();
     };
     return button;

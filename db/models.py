@@ -308,6 +308,7 @@ class LinkRow(Base):
     digest: Mapped[str | None] = mapped_column(unique=True)
     created_at: Mapped[datetime] = mapped_column(default=now)
     expires_at: Mapped[datetime | None]
+    label: Mapped[str | None]  # whom a guest link is for
 
 
 class EventRow(Base):

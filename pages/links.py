@@ -20,7 +20,9 @@ from services.views.query import ViewQuery
 
 SHOWN = 200
 
-_FOR_GUESTS = "Anybody who has one sees that rule view, until it expires or is withdrawn."
+_FOR_GUESTS = (
+    "Anybody who has one sees the rules that were shared, until it expires or is withdrawn."
+)
 _FOR_COLLEAGUES = "They work for whoever can sign in. While one is listed, its run is never pruned."
 
 view = HouseView("links", ViewQuery, is_shareable=False)
@@ -32,11 +34,15 @@ def layout(run: Run, _: ViewQuery) -> list[Any]:
     if not live:
         why = "Links appear here when somebody copies one, or makes one for a guest."
         return [empty_state("No links yet", why)]
-    guests = [_row(each, words.day(each.expires_at)) for each in live if each.expires_at]
+    guests = [
+        [each.label or words.DASH, *_row(each, words.day(each.expires_at))]
+        for each in live
+        if each.expires_at
+    ]
     colleagues = [_row(each) for each in live if not each.expires_at][:SHOWN]
     headings = ["Opens", "Run", "Made by", "Made"]
     return [
-        _card("For guests", _FOR_GUESTS, [*headings, "Expires", "Action"], guests),
+        _card("For guests", _FOR_GUESTS, ["For", *headings, "Expires", "Action"], guests),
         _card("For colleagues", _FOR_COLLEAGUES, [*headings, "Action"], colleagues),
     ]
 

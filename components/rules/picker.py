@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from analytics.associations.factors import FACTORS, SLOTS, Factor, slots_text
+from analytics.associations.factors import FACTORS, SLOTS, Factor, slot_range, slots_text
 from components.rules.charts import slot_ticks
 from components.rules.measures import slot_labels
 
@@ -10,14 +10,25 @@ FACTOR_TITLES = {each: each.title() for each in FACTORS}
 _DAY_PARTS = {"Morning": (6, 11), "Afternoon": (12, 17), "Evening": (18, 23), "Night": (0, 5)}
 
 
-def slot_row(factor: Factor) -> dict[str, Any]:
-    """Return what the script needs to know of a factor's slots, such as the hours of the day."""
-    labels = list(slot_labels(factor).values())
-    whole = slots_text(factor, SLOTS[factor]).capitalize()
+def slot_row(factor: Factor, only: tuple[int, ...] = ()) -> dict[str, Any]:
+    """Return what the script needs to know of a factor's slots, such as the hours of the day.
+
+    `only` is the one range of them that can be picked from, if not all.
+    """
+    labels, every = list(slot_labels(factor).values()), SLOTS[factor]
+    offered = only or every
+    whole = slots_text(factor, offered)
+    ends = (every.index(only[0]), every.index(only[-1])) if only else None
+    parts = [
+        (name, span)
+        for name, span in _DAY_PARTS.items()
+        if factor == "hour" and set(slot_range(factor, *span)) < set(offered)
+    ]
     return {
         "by": factor,
-        "first": SLOTS[factor].start,
-        "ranges": [(whole, None), *(_DAY_PARTS.items() if factor == "hour" else ())],
+        "first": every.start,
+        "offered": [each in offered for each in every],
+        "ranges": [(whole[0].upper() + whole[1:], ends), *parts],
         "ticks": slot_ticks(factor),
         "labels": labels,
         "endings": [each.replace(":00", ":59") for each in labels],

@@ -48,10 +48,11 @@ class HouseView(View[Query]):
                 ]
 
             def guest_layout(secret: str, **values: Any) -> list[Any]:
-                if (grant := actor().grant) is None:
+                grant, shared = actor().grant, self.query.granted()
+                if grant is None or shared is None:
                     raise NotFound("This link has expired or has been withdrawn.")
                 run = open_run(grant.house_id, grant.run_id)
-                query = self.query_of({"values": values or grant.values})
+                query = shared.narrowed(values)
                 stores = self.stores(f"/shared/{secret}", query, house=run.house_id, run=run.id)
                 # assets/theme.css hides the side bar and the switcher, which offer a guest nothing.
                 mark = None if may(Level.VIEWER) else html.Div(className="guest", hidden=True)

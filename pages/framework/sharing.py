@@ -67,11 +67,21 @@ class Sharing:
         if with_guests:
             callback(
                 Output(self._id("guest-link"), "children"),
+                Output(self._id("guest-label"), "value"),
                 Input(self._id("invite"), "n_clicks"),
+                State(self._id("guest-label"), "value"),
                 State(self._id("guest-days"), "value"),
                 view.state,
                 prevent_initial_call=True,
             )(self._invite)
+            # A link that stayed on show would pass for one to the view as it is now.
+            clientside_callback(
+                ClientsideFunction("navigation", "forgetLink"),
+                Output(self._id("guest-link"), "children", allow_duplicate=True),
+                Input(self._id("inviting"), "opened"),
+                view.input,
+                prevent_initial_call=True,
+            )
 
     def buttons(self) -> list[Component | None]:
         """Return those that the visitor may use."""
@@ -106,8 +116,13 @@ class Sharing:
         form = [
             dmc.Text("“Copy link” is for colleagues, who sign in."),
             dmc.Text(
-                "A guest link needs no account. Whoever has it sees these rules, for these days, "
-                "and nothing else. Rules still show a household's routine."
+                "A guest link needs no account. Whoever has it sees the rules on this tab, as "
+                "they are filtered now, and no others. Rules still show a household's routine."
+            ),
+            dmc.TextInput(
+                id=self._id("guest-label"),
+                label="Who is it for?",
+                placeholder="Optional. It tells links apart.",
             ),
             lifetime,
             dmc.Button("Make a guest link", id=self._id("invite")),
@@ -125,10 +140,12 @@ class Sharing:
         notify("Saved. The house's saved views are on its Overview.")
         return False
 
-    def _invite(self, _: int, days: str, stored: Stored) -> Component:
-        path = links.new_guest_link(*self._read(stored), int(days))
+    def _invite(
+        self, _: int, label: str | None, days: str, stored: Stored
+    ) -> tuple[Component, str]:
+        path = links.new_guest_link(*self._read(stored), int(days), label or "")
         warning = "Copy it now: it is not shown again. Withdraw it on the Links page."
-        return secret(warning, address(path))
+        return secret(warning, address(path)), ""
 
 
 def address(path: str) -> str:

@@ -26,8 +26,7 @@ from dash.development.base_component import Component
 from components.base.messages import notify
 from pages.framework import guests
 from services.runs import Run
-from services.runtime.actor import actor
-from services.views.query import BadSetting, ViewQuery, as_text
+from services.views.query import BadSetting, ViewQuery, as_text, query_string
 
 Query = TypeVar("Query", bound=ViewQuery)
 Stored = dict[str, Any]
@@ -82,9 +81,8 @@ class View(Generic[Query]):
 
     def query_of(self, stored: Stored) -> Query:
         """Return the query that a callback was given, less what a guest may not change."""
-        query = self.query.parse(stored["values"])
-        grant = actor().grant
-        return query.within(self.query.parse(grant.values)) if grant else query
+        query, shared = self.query.parse(stored["values"]), self.query.granted()
+        return shared.narrowed(query.all_values()) if shared else query
 
     def run_of(self, stored: Stored) -> Run | None:
         """Return the run that the page shows, if it is about one."""
@@ -119,8 +117,9 @@ class View(Generic[Query]):
             for each in [*controls, *switches]
             if not _agrees(each, old)
         }
+        asked, shared = edits | (change or {}), self.query.granted()
         try:
-            new = self.query_of({"values": old.changed(**edits | (change or {})).values()})
+            new = shared.narrowed(old.all_values() | asked) if shared else old.changed(**asked)
         except BadSetting as error:
             notify(str(error), problem=True)
         for each in controls if change else ():
@@ -140,7 +139,7 @@ class View(Generic[Query]):
     def _with_query(self, stored: Stored, query: Query) -> Stored:
         return stored | {
             "values": query.values(),
-            "address": stored["path"] + query.search(),
+            "address": stored["path"] + query_string(query.chosen()),
             "link": stored["path"] + query.pinned(stored.get("run")),
         }
 

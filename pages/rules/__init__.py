@@ -23,7 +23,7 @@ from services.runs import Run
 from services.runtime.actor import Level, may
 from services.views.query import ViewQuery, house_path
 from services.views.rules import found
-from services.views.rules.query import RulesQuery
+from services.views.rules.query import TABS, RulesQuery
 
 offer = ThresholdOffer(view)
 parts = PartsHint(view, "rules between them are shown, though they tell of no habit")
@@ -39,7 +39,6 @@ def _same_hour(run: Run, query: RulesQuery) -> list[Any]:
 
 
 _TABS = {"same-hour": _same_hour, "compare": compare.layout, "follow-on": follow_on.layout}
-_TITLES = {"same-hour": "Same hour", "compare": "Compare periods", "follow-on": "Follow-on"}
 
 
 @view.page("Rules", icon="rules", order=20)
@@ -49,12 +48,10 @@ def layout(run: Run, query: RulesQuery) -> list[Any]:
         data = house_path(run.house_id, "data", ViewQuery(run=query.run))
         add = link_button("Add data", data) if may(Level.ANALYST) else None
         return [empty_state("No rules can be found yet", reason, add)]
-    if is_guest():
-        return [filters.layout(run, query), *_same_hour(run, query), evidence.layout(run, query)]
     return [
-        tabs(view.control("tab", query), _TITLES),
+        None if is_guest() else tabs(view.control("tab", query), TABS),
         filters.layout(run, query),
-        *offer.layout(run, query),
+        *([] if is_guest() else offer.layout(run, query)),
         html.Div(_TABS[query.tab](run, query), id="rules-tab", className="stack"),
         evidence.layout(run, query),
         follow_on_evidence.layout(run, query),

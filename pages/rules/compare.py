@@ -4,6 +4,7 @@ from typing import Any
 
 import dash_mantine_components as dmc
 from dash import Output, callback, html
+from dash.development.base_component import Component
 
 from components.base import words
 from components.base.blocks import card, changer, controls, folded, pending, term
@@ -11,10 +12,11 @@ from components.controls.day_controls import ALL_DAYS, date_control
 from components.rules import compare as told
 from components.rules.findings import at_slots, headline, no_days
 from components.rules.measures import comparison_columns
+from pages.framework.guests import for_guests
 from pages.framework.table import Sheet, Table
 from pages.framework.view import Stored
 from pages.rules import picker
-from pages.rules.view import opens_on_click, rule_sheet, view
+from pages.rules.view import is_guest, may_loosen, opens_on_click, rule_sheet, view
 from services.runs import Run
 from services.views.rules.periods import Comparison, comparison, opposite
 from services.views.rules.query import FILTER_FIELDS, PERIOD_FIELDS, RulesQuery
@@ -43,27 +45,18 @@ def _sheet(stored: Stored) -> Sheet:
     return rule_sheet(run, query, "rules compared", columns, found.rules)
 
 
-table = Table(view, "compare", _sheet, sort="compare_sort", follows=compared)
+table = Table(view, "compare", _sheet, sort="compare_sort", follows=compared, for_guests=True)
 opens_on_click(table.id, "cellClicked", "openRow")
 
 
 def layout(run: Run, query: RulesQuery) -> list[Any]:
-    record = run.info.summary.first_day, run.info.summary.last_day
-    dates = [
-        date_control(view.control(field, query), *text, *record) for field, text in _DATES.items()
-    ]
-    choices = told.choices(lambda season: opposite(run, season))
-    has_dates = any(getattr(query, field) for field in _DATES)
     unchanged = dmc.Switch(
         **view.switch("unchanged", query), label=term("List unchanged rules too", _UNCHANGED)
     )
     return [
         card(
             "",
-            controls(
-                picker.inline_select(query, "versus", "Compare", choices, 320),
-                folded("Set the periods’ dates", controls(*dates), is_open=has_dates),
-            ),
+            None if is_guest() else _periods(run, query),
             html.Div(pending("rules-compared", 120), className="findings"),
         ),
         card(
@@ -71,12 +64,29 @@ def layout(run: Run, query: RulesQuery) -> list[Any]:
             *hours.layout(),
             table.layout(clickable=True),
             about="A difference that could be chance is no change. Click a row for its evidence.",
-            actions=controls(unchanged, picker.split_control(query)),
+            actions=controls(
+                unchanged if may_loosen("unchanged") else None,
+                None if is_guest() else picker.split_control(query),
+            ),
         ),
     ]
 
 
+def _periods(run: Run, query: RulesQuery) -> Component:
+    record = run.info.summary.first_day, run.info.summary.last_day
+    dates = [
+        date_control(view.control(field, query), *text, *record) for field, text in _DATES.items()
+    ]
+    choices = told.choices(lambda season: opposite(run, season))
+    has_dates = any(getattr(query, field) for field in _DATES)
+    return controls(
+        picker.inline_select(query, "versus", "Compare", choices, 320),
+        folded("Set the periods’ dates", controls(*dates), is_open=has_dates),
+    )
+
+
 @callback(Output("rules-compared", "children"), hours.output, compared)
+@for_guests
 def draw_comparison(stored: Stored) -> tuple[list[Any], dict[str, Any]]:
     run, query = view.read(stored)
     found = comparison(run, query)
@@ -91,13 +101,14 @@ def _verdict(query: RulesQuery, found: Comparison) -> Any:
     if empty := [each for each in (found.after, found.before) if not each.counted]:
         halves = ALL_DAYS | dict.fromkeys(PERIOD_FIELDS)
         instead = changer("Compare its two halves", halves, "link-button filled xs")
-        return no_days(empty[0], instead)
+        return no_days(empty[0], None if is_guest() else instead)
     about = f"{told.period(found.after)}, against {told.period(found.before)}."
     if found.overlap:
         about += " The two share days, which hides differences."
     when = at_slots(query.by, query.slots)
-    if found.tally:
+    if found.tally and may_loosen("unchanged"):  # Otherwise the tally lacks the unchanged rules.
         about += f" {words.counted(sum(found.tally.values()), 'rule')} compared."
+    if found.tally or is_guest():
         return headline(told.verdict(found.tally, query.versus, when), about)
     is_loose = query.q == 1 and query.confidence <= _WEAKER["confidence"]
     weaker = changer("Compare weaker rules too", _WEAKER, "link-button filled xs")

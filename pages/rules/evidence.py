@@ -1,5 +1,7 @@
 """The drawer that holds one rule's evidence. Here are its totals; its days are in `daily`."""
 
+from collections.abc import Callable
+from dataclasses import astuple, replace
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -15,8 +17,9 @@ from components.rules.measures import MEASURES, slot_labels
 from pages.framework.guests import for_guests
 from pages.framework.view import Stored
 from pages.rules import daily
-from pages.rules.view import follows_link, is_guest, opened, view
+from pages.rules.view import follows_link, is_guest, not_shared, opened, view
 from services.runs import Run
+from services.views.rules import shared
 from services.views.rules.evidence import Figures, figures
 from services.views.rules.query import RuleId, RulesQuery
 
@@ -41,6 +44,9 @@ def draw_figures(stored: Stored) -> Any:
 def _figures(run: Run, query: RulesQuery) -> Any:
     if (rule := query.opened) is None:
         return dmc.Skeleton(h=420)
+    may_open = shared.may_open(run)
+    if not may_open(astuple(rule)):
+        return not_shared()
     found = figures(run, query, rule)
     x, y = run.names[rule.antecedent], run.names[rule.consequent]
     counts = found.both, found.antecedent_only, found.consequent_only, found.neither
@@ -50,7 +56,7 @@ def _figures(run: Run, query: RulesQuery) -> Any:
         measures(MEASURES, _measures(query, found)),
         _caution(query, found, y),
         four_counts(x, y, counts, query.by),
-        _neighbours(query, rule, found),
+        _neighbours(query, rule, found, may_open),
     ]
 
 
@@ -93,13 +99,18 @@ def _caution(query: RulesQuery, found: Figures, consequent: str) -> Component | 
     )
 
 
-def _neighbours(query: RulesQuery, rule: RuleId, found: Figures) -> Component:
+def _neighbours(
+    query: RulesQuery, rule: RuleId, found: Figures, may_open: Callable[[tuple[object, ...]], bool]
+) -> Component:
+    def links(rules: dict[str, RuleId]) -> list[Component]:
+        return [
+            changer(label, {"rule": str(each)})
+            for label, each in rules.items()
+            if each != rule and may_open(astuple(each))
+        ]
+
     labels = slot_labels(query.by)
-    others = [
-        changer(labels[slot], {"rule": str(RuleId(rule.antecedent, rule.consequent, slot))})
-        for slot in found.finding.slots
-        if slot != rule.slot
-    ]
+    others = links({labels[slot]: replace(rule, slot=slot) for slot in found.finding.slots})
     reverse = RuleId(rule.consequent, rule.antecedent, rule.slot)
     lead = html.Span("Its other times:", className="quiet") if others else None
-    return chips(changer("The other way round", {"rule": str(reverse)}), lead, *others)
+    return chips(*links({"The other way round": reverse}), lead, *others)

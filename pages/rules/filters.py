@@ -1,4 +1,4 @@
-"""The controls that choose the days, and the rules that pass. A guest's days are fixed."""
+"""The controls that choose the days, and the rules that pass. A guest's can only narrow."""
 
 from functools import partial
 from typing import Any
@@ -12,9 +12,10 @@ from components.base.blocks import card, changer, controls, folded, term
 from components.controls.day_controls import day_controls, options, preset_control
 from components.rules.measures import MEASURES, STATUS_NAMES
 from pages.framework.screen import is_narrow
-from pages.rules.view import is_guest, view
+from pages.rules.view import may_loosen, view
 from services.runs import Run
-from services.views.rules.query import LIMITS, RulesQuery
+from services.views.rules.query import DAY_FIELDS, LIMITS, TABS, RulesQuery
+from services.views.rules.shared import appliances
 
 _SIDES = {"when": "When this is on", "then": "so is this", "among": "Both sides among"}
 _FOLDED = {*_SIDES, *LIMITS, "status"}
@@ -28,43 +29,52 @@ _SWITCHES = {
 
 
 def layout(run: Run, query: RulesQuery) -> Component:
-    appliances, summary = _appliances(run, query, "involving", "Appliances"), run.info.summary
-    if is_guest():
-        rows = [controls(appliances, _shared_days(run, query)), _more(run, query)]
-        return card("", *rows, id="rules-filters")
+    shared, summary = RulesQuery.granted(), run.info.summary
+    if shared and shared.tab == "compare":  # Its filters would change its verdicts.
+        return card("", _what_was_shared(run, shared), id="rules-filters")
+    keys = sorted(appliances(run), key=lambda key: run.names[key].casefold())
+    names = {key: run.names[key] for key in keys}
+    involving, more = _appliances(names, query, "involving", "Appliances"), _more(run, names, query)
+    if shared:
+        return card(
+            "", controls(involving, _what_was_shared(run, shared)), more, id="rules-filters"
+        )
     control, switch = partial(view.control, query=query), partial(view.switch, query=query)
-    main = [preset_control(control), appliances]
+    main = [preset_control(control), involving]
     days = day_controls(control, switch, summary.first_day, summary.last_day)
     if is_narrow():  # Unfolded, they would push the answer off the first screen.
         is_chosen = query.selection != query.method.days
         rows = [controls(*main), folded("Choose the days", controls(*days), is_open=is_chosen)]
     else:
         rows = [controls(*main, *days)]
-    return card("", *rows, _more(run, query), id="rules-filters")
+    return card("", *rows, more, id="rules-filters")
 
 
-def _shared_days(run: Run, query: RulesQuery) -> Component:
+def _what_was_shared(run: Run, query: RulesQuery) -> Component:
     summary = run.info.summary
     facts = [
+        TABS[query.tab],
         words.span(query.start or summary.first_day, query.end or summary.last_day),
         "" if query.days == "all" else query.days,
         query.season,
         "the paper’s view" if query.paper else "",
+        "with the sender’s filters" if query.narrowing - DAY_FIELDS else "",
     ]
     return html.P(f"Shared: {', '.join(filter(None, facts))}.", className="quiet shared-days")
 
 
-def _more(run: Run, query: RulesQuery) -> Component:
+def _more(run: Run, names: dict[str, str], query: RulesQuery) -> Component:
     status = dmc.MultiSelect(
         **view.control("status", query),
         label="History",
         placeholder="Any",
-        data=options({each: name.capitalize() for each, name in STATUS_NAMES.items()}),
+        data=_offered("status", {each: name.capitalize() for each, name in STATUS_NAMES.items()}),
         className="several",
     )
     switches = [
         dmc.Switch(**view.switch(field, query), label=term(*text))
         for field, text in _SWITCHES.items()
+        if may_loosen(field)
     ]
     number = partial(_number, query)
     numbers = [
@@ -84,20 +94,25 @@ def _more(run: Run, query: RulesQuery) -> Component:
     reset = changer("Reset these", dict.fromkeys(sorted(_FOLDED)), "link-button default")
     return folded(
         "More filters",
-        controls(*(_appliances(run, query, *each) for each in _SIDES.items()), status),
+        controls(*(_appliances(names, query, *each) for each in _SIDES.items()), status),
         html.Div([controls(*numbers), controls(*sliders)], className="stack hourly-limits"),
         controls(*switches, reset),
-        is_open=bool(_FOLDED & query.narrowing),
+        is_open=bool(_FOLDED & query.chosen().keys()),
     )
 
 
-def _appliances(run: Run, query: RulesQuery, field: str, label: str) -> Component:
-    keys = sorted((each.key for each in run.house.loads), key=lambda key: run.names[key].casefold())
+def _offered(field: str, labels: dict[Any, str]) -> list[Any]:
+    """A guest chooses within the shared list. The other side of a rule may be any appliance."""
+    given = () if field == "involving" else getattr(RulesQuery.granted(), field, ())
+    return options({each: text for each, text in labels.items() if not given or each in given})
+
+
+def _appliances(names: dict[str, str], query: RulesQuery, field: str, label: str) -> Component:
     return dmc.MultiSelect(
         **view.control(field, query),
         label=label,
         placeholder="Any",
-        data=options({key: run.names[key] for key in keys}),
+        data=_offered(field, names),
         searchable=True,
         nothingFoundMessage="No such appliance",
         className="several",
@@ -107,6 +122,8 @@ def _appliances(run: Run, query: RulesQuery, field: str, label: str) -> Componen
 def _number(
     query: RulesQuery, field: str, measure: str, label: str, step: float, **props: Any
 ) -> Component:
+    if shared := RulesQuery.granted():
+        props["max" if field == "q" else "min"] = getattr(shared, field)
     return dmc.NumberInput(
         **view.control(field, query),
         label=term(label, MEASURES[measure].hint),
@@ -117,14 +134,17 @@ def _number(
     )
 
 
-def _slider(query: RulesQuery, field: str, measure: str, label: str) -> Component:
+def _slider(query: RulesQuery, field: str, measure: str, label: str) -> Component | None:
+    if (least := getattr(RulesQuery.granted(), field, 0)) == 1:
+        return None
+    marks = [least + (1 - least) * each / 4 for each in range(5)]
     slider = dmc.Slider(
         **view.control(field, query),
-        min=0,
+        min=least,
         max=1,
         step=0.01,
         label={"function": "asPercent"},
-        marks=[{"value": each / 100, "label": f"{each}%"} for each in range(0, 101, 25)],
+        marks=[{"value": each, "label": f"{each:.0%}"} for each in marks],
         thumbLabel=label,
         size="sm",
     )

@@ -11,12 +11,12 @@ from components.controls.day_controls import every_day_button
 from components.rules import findings as draw
 from pages.framework.guests import for_guests
 from pages.framework.view import Stored
-from pages.rules.view import filtered, is_guest, view
+from pages.rules.view import clear_buttons, filtered, is_guest, view
 from services.runs import Run
 from services.views.days import count_days
 from services.views.rules import found
 from services.views.rules.found import Answer
-from services.views.rules.query import DAY_FIELDS, RulesQuery
+from services.views.rules.query import DAY_FIELDS, FILTER_FIELDS, RulesQuery
 
 
 def layout(run: Run, query: RulesQuery) -> Component:
@@ -76,13 +76,14 @@ def _basis(run: Run, query: RulesQuery, answer: Answer) -> str:
     short = found.why_too_short(run, query) or ""
     if answer.candidates:
         return f"{short} These come closest, and each fails a limit."
+    if is_guest():
+        return short or "Only the shared rules are searched."
     return short or "Nothing that these filters let through is together more often than chance."
 
 
 def _actions(query: RulesQuery, answer: Answer) -> list[Component]:
     actions = [] if query.status else draw.status_chips(answer.statuses)
-    if narrowing := query.narrowing - DAY_FIELDS if is_guest() else query.narrowing:
-        actions.append(changer("Clear the filters", dict.fromkeys(sorted(narrowing))))
+    actions += clear_buttons(query, FILTER_FIELDS - {"run", "preset", "by"})
     if not (answer.rules or query.paper or is_guest()):
         actions.append(changer("See the paper’s view", {"preset": "paper"}))
     return actions

@@ -1,4 +1,4 @@
-"""Follow-on rules: what starts soon after what. They rest on minutes, so guests have none."""
+"""Follow-on rules: what starts soon after what."""
 
 from typing import Any
 
@@ -11,9 +11,10 @@ from components.base.blocks import card, changer, controls, folded, notice, pend
 from components.controls.day_controls import every_day_button
 from components.rules import follow_on as draw
 from components.rules.findings import headline, no_days
+from pages.framework.guests import for_guests
 from pages.framework.table import Sheet, Table
 from pages.framework.view import Stored
-from pages.rules.view import opens_on_click, view
+from pages.rules.view import clear_buttons, is_guest, may_loosen, opens_on_click, view
 from services.runs import Run
 from services.views.days import count_days
 from services.views.rules import follow_on
@@ -38,34 +39,38 @@ def _sheet(stored: Stored) -> Sheet:
     run, query = view.read(stored)
     rules = follow_on.table(run, query)
     x, y = rules["antecedent"], rules["consequent"]
-    named = rules.assign(id=x + "," + y, antecedent=x.map(run.names), consequent=y.map(run.names))
+    shown = rules[list(draw.COLUMNS)]  # The others tell of single days, which no guest may see.
+    named = shown.assign(id=x + "," + y, antecedent=x.map(run.names), consequent=y.map(run.names))
     return Sheet("follow_on", list(draw.COLUMNS.values()), named, analysis="follow_on")
 
 
 _follows = view.part("follow-table", {*FOLLOW_ON_FIELDS, "follow_sort"})
-table = Table(view, "follow-table", _sheet, "follow_sort", _follows)
+table = Table(view, "follow-table", _sheet, "follow_sort", _follows, for_guests=True)
 opens_on_click(table.id, "cellClicked", "openFollowOn")
 
 
 def layout(run: Run, query: RulesQuery) -> list[Any]:
+    shared = RulesQuery.granted()
+
     def number(field: str, text: tuple[str, str], **props: Any) -> Component:
-        bound = view.control(field, query)
-        return dmc.NumberInput(**bound, label=term(*text), min=0, debounce=500, w=160, **props)
+        bound, least = view.control(field, query), getattr(shared, field, 0)
+        return dmc.NumberInput(**bound, label=term(*text), min=least, debounce=500, w=160, **props)
 
     minutes = {"suffix": " min", "allowDecimal": False, "max": LONGEST_MINUTES, "step": 5}
+    unproven = dmc.Switch(**view.switch("unproven", query), label=term("Unproven too", _UNPROVEN))
     settings = controls(
-        *(number(field, text, **minutes) for field, text in _MINUTES.items()),
+        *(number(field, text, **minutes) for field, text in _MINUTES.items() if not shared),
         number("share", _SHARES["share"], max=1, step=0.05),
         number("times", _SHARES["times"], step=0.5),
-        dmc.Switch(**view.switch("unproven", query), label=term("Unproven too", _UNPROVEN)),
+        unproven if may_loosen("unproven") else None,
     )
     step = run.house.step
     coarse = f"This data comes in steps of {step} minutes, so delays are no finer than that."
-    is_set = any(field in query.values() for field in (*_MINUTES, *_SHARES, "unproven"))
+    is_set = any(field in query.chosen() for field in (*_MINUTES, *_SHARES, "unproven"))
     return [
         card(
             "",
-            folded("Timing and limits", settings, is_open=is_set),
+            folded("Limits" if shared else "Timing and limits", settings, is_open=is_set),
             notice(coarse) if step > 1 else None,
             html.Div(pending("rules-follow-on", 240), className="findings"),
         ),
@@ -74,15 +79,17 @@ def layout(run: Run, query: RulesQuery) -> list[Any]:
 
 
 @callback(Output("rules-follow-on", "children"), view.part("follow-on", FOLLOW_ON_FIELDS))
+@for_guests
 def draw_follow_on(stored: Stored) -> list[Any]:
     run, query = view.read(stored)
     if not (days := count_days(run, query.selection)).counted:
-        return [no_days(days, every_day_button())]
+        return [no_days(days, None if is_guest() else every_day_button())]
     rules, about = follow_on.table(run, query), day_count.over(days)
     kind = "follow-on rule" if query.unproven else "proven follow-on rule"
-    changed = sorted(_LIMITS.intersection(query.values()))
-    actions = [changer("Clear the filters", dict.fromkeys(changed))] if changed else []
-    if rules.empty:
+    actions = clear_buttons(query, _LIMITS)
+    if rules.empty and is_guest():
+        about += " Only the shared rules are searched."
+    elif rules.empty:
         about += " Nothing follows anything else often enough to pass these limits."
         if query.share or query.times > 1 or not query.unproven:
             loosest = {"share": 0, "times": 1, "unproven": True}

@@ -13,11 +13,12 @@ from components.base.units import duration
 from components.charts.figures import graph
 from components.rules import follow_on as draw
 from components.rules.drawer import drawer, interval_text, measures, q_value_text
+from pages.framework.guests import for_guests
 from pages.framework.view import Stored
 from pages.rules import daily
-from pages.rules.view import follows_link, opens_on_click, view
+from pages.rules.view import follows_link, is_guest, not_shared, opens_on_click, view
 from services.runs import Run
-from services.views.rules import follow_on
+from services.views.rules import follow_on, shared
 from services.views.rules.follow_on import FollowOnEvidence
 from services.views.rules.query import RulesQuery
 
@@ -33,6 +34,7 @@ def layout(run: Run, query: RulesQuery) -> Component:
 
 
 @callback(Output(f"{_PLACE}-all", "children"), opened, prevent_initial_call=True)
+@for_guests
 def draw_follow_on_evidence(stored: Stored) -> Any:
     return _evidence(*view.read(stored))
 
@@ -40,6 +42,9 @@ def draw_follow_on_evidence(stored: Stored) -> Any:
 def _evidence(run: Run, query: RulesQuery) -> Any:
     if not query.follow:
         return dmc.Skeleton(h=420)
+    may_open = shared.may_open(run)
+    if not may_open(query.follow):
+        return not_shared()
     rule, found = follow_on.rule(run, query), follow_on.evidence(run, query)
     totals: list[Component]
     if rule is None:
@@ -54,8 +59,9 @@ def _evidence(run: Run, query: RulesQuery) -> Any:
             daily.section("Delays", f"The second typically starts {draw.usual_delay(rule)}."),
             graph(f"{_PLACE}-delays", "Delays", drawn=delays),
         ]
-    reverse = changer("The other way round", {"follow": query.follow[::-1]})
-    return [*totals, chips(reverse), *daily.sections(_PLACE, run, query, found, _FAILED)]
+    if may_open(reverse := query.follow[::-1]):
+        totals.append(chips(changer("The other way round", {"follow": reverse})))
+    return totals if is_guest() else totals + daily.sections(_PLACE, run, query, found, _FAILED)
 
 
 def _measures(rule: draw.Rule, found: FollowOnEvidence) -> dict[str, tuple[str, str]]:

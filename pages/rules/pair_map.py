@@ -62,11 +62,12 @@ def draw_map(stored: Stored) -> tuple[Any, ...]:
     note = "A → B: when A is on, so is B. Click a cell for its evidence."
     if len(pairs.pairs) < pairs.all_pairs:
         note += f" These are the leading {len(pairs.pairs)} rows of {pairs.all_pairs:,}."
+    none = f"No {'shared ' if is_guest() else ''}rule passes the filters in any {query.by}."
     shape = query.by, query.colour, run.house.timezone, picker.is_compact(query)
     return (
         charts.pair_map(pairs, run.names, *shape),
         not pairs.pairs,
-        note if pairs.pairs else f"No rule passes the filters in any {query.by}.",
+        note if pairs.pairs else none,
         pairs.all_pairs <= ROWS,
         picker.slots(query, found.rules_by_slot(run, query), "rule"),
     )

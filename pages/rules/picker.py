@@ -43,7 +43,8 @@ def is_compact(query: RulesQuery) -> bool:
 
 def slots(query: RulesQuery, counts: list[int], thing: str) -> dict[str, Any]:
     """Return a picker's data. `counts` has the number in each slot of `thing`, such as "rule"."""
-    return slot_row(query.by) | {
+    shared = RulesQuery.granted()
+    return slot_row(query.by, shared.slots if shared else ()) | {
         "field": query.slot_field,
         "counts": counts,
         "thing": thing,

@@ -1,8 +1,12 @@
 """The state that every part of the Rules page shares."""
 
-import pandas as pd
-from dash import ClientsideFunction, Input, Output, clientside_callback
+from collections.abc import Set
 
+import pandas as pd
+from dash import ClientsideFunction, Input, Output, clientside_callback, html
+from dash.development.base_component import Component
+
+from components.base.blocks import changer
 from components.controls.grid import Column
 from components.rules.measures import rule_ids
 from pages.framework.house_view import HouseView
@@ -27,8 +31,25 @@ def opens_on_click(id_: str, event: str, handler: str = "openPoint") -> None:
 
 
 def is_guest() -> bool:
-    """Return whether the visitor is a guest, whose days are fixed and who sees no single day."""
+    """Return whether the visitor is a guest, who sees the shared rules and no single day."""
     return not may(Level.VIEWER)
+
+
+def may_loosen(switch: str) -> bool:
+    """Return whether the visitor may turn on a field that lists more rules."""
+    shared = RulesQuery.granted()
+    return shared is None or getattr(shared, switch)
+
+
+def clear_buttons(query: RulesQuery, fields: Set[str]) -> list[Component]:
+    """Return a button that clears those of these filters that the visitor has set, if any."""
+    chosen = sorted(fields & query.chosen().keys())
+    return [changer("Clear the filters", dict.fromkeys(chosen))] if chosen else []
+
+
+def not_shared() -> Component:
+    """Return what a guest sees in place of the evidence for a rule that they were not given."""
+    return html.P("This is not one of the shared rules.", className="answer")
 
 
 def rule_sheet(

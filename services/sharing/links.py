@@ -12,6 +12,7 @@ from services.access.digests import digest, new_secret
 from services.errors import NotFound
 from services.runs import Run
 from services.runtime.actor import Actor, Grant, Level, actor, as_admin
+from services.runtime.names import tidy_name
 from services.runtime.settings import store
 from services.views.query import ViewQuery, house_path
 
@@ -27,6 +28,7 @@ class Link:
     made_by: str
     created_at: datetime
     expires_at: datetime | None  # only a guest link has one
+    label: str | None  # whom a guest link is for, if its maker said
 
 
 def note_copied(run: Run, page: str, query: ViewQuery) -> None:
@@ -38,8 +40,8 @@ def note_copied(run: Run, page: str, query: ViewQuery) -> None:
             audit.record(session, "shared", f"{page} of {run.label}, with colleagues")
 
 
-def new_guest_link(run: Run, query: ViewQuery, days: int) -> str:
-    """The path that opens this rule view. It cannot be shown again."""
+def new_guest_link(run: Run, query: ViewQuery, days: int, label: str = "") -> str:
+    """The path that opens this rule view. It cannot be shown again. `label` says whom it is for."""
     if days not in GUEST_DAYS:
         raise InputError(f"A guest link lasts from {GUEST_DAYS[0]} to {GUEST_DAYS[-1]} days.")
     secret, stored = new_secret()
@@ -50,10 +52,13 @@ def new_guest_link(run: Run, query: ViewQuery, days: int) -> str:
         made_by=actor().name,
         digest=stored,
         expires_at=now() + timedelta(days=days),
+        label=tidy_name(label) if label.strip() else None,
     )
     with store().writing(run.house_id) as session:
         session.add(link)
-        audit.record(session, "shared", f"rules of {run.label}, with a guest for {days} days")
+        audit.record(
+            session, "shared", f"rules of {run.label}, with {_holder(link)} for {days} days"
+        )
     return f"/shared/{secret}"
 
 
@@ -81,6 +86,7 @@ def live_links(run: Run) -> list[Link]:
                 row.made_by,
                 row.created_at,
                 row.expires_at,
+                row.label,
             )
             for row, linked in db.sharing.live_links(session, run.house_id)
         ]
@@ -92,6 +98,11 @@ def withdraw(run: Run, link_id: str) -> None:
         if not (found := db.sharing.live_links(session, run.house_id, id=link_id)):
             raise NotFound("That link has been withdrawn already.")
         session.delete(link := found[0][0])
-        audit.record(
-            session, "withdrew link", f"{link.page} of {run.house_name}, by {link.made_by}"
-        )
+        subject = f"{link.page} of {run.house_name}, by {link.made_by}, for {_holder(link)}"
+        audit.record(session, "withdrew link", subject)
+
+
+def _holder(link: LinkRow) -> str:
+    if link.digest is None:
+        return "colleagues"
+    return f"a guest (“{link.label}”)" if link.label else "a guest"

@@ -1,14 +1,17 @@
 """The base of every page's query: an analysis's settings, the run, and what only the view needs."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Self, TypeVar
 
 import pandas as pd
 from pydantic import Field, StringConstraints
 
-from analytics.analyses.settings import BadSetting as BadSetting  # for pages, like the next
-from analytics.analyses.settings import Key, Settings, query_string
+from analytics.analyses.settings import BadSetting as BadSetting  # for pages, like the next two
+from analytics.analyses.settings import Key, Settings
 from analytics.analyses.settings import as_text as as_text
+from analytics.analyses.settings import query_string as query_string
 from services.runs import Run
+from services.runtime.actor import actor
 
 T = TypeVar("T")
 
@@ -34,9 +37,21 @@ class ViewQuery(Settings):
         """Return this query with other values. None brings back a field's default."""
         return self.parse(self.values() | values)
 
-    def within(self, shared: Self) -> Self:
-        """Return as much of this query as a guest may have, who was given the shared one."""
-        return shared
+    @classmethod
+    def granted(cls) -> Self | None:
+        """Return the query that was shared with the one who is asking, if they are a guest."""
+        return cls.parse(grant.values) if (grant := actor().grant) else None
+
+    def narrowed(self, asked: Mapping[str, Any]) -> Self:
+        """Return this shared query, with as much as a guest may have of the values asked for."""
+        return self
+
+    def chosen(self) -> dict[str, Any]:
+        """Return the values that differ from the defaults or, for a guest, from those shared."""
+        if (shared := self.granted()) is None:
+            return self.values()
+        given = shared.all_values()
+        return {name: each for name, each in self.all_values().items() if each != given[name]}
 
     def resolved(self, run: Run) -> Self:
         """Return this query with what it leaves to Coload's suggestions for a run filled in."""

@@ -75,11 +75,14 @@ def test_from_the_tab_through_the_controls_to_a_failed_day(page, server, run):
     page.wait_for_url("**/rules?tab=follow-on")
 
 
-def test_a_guest_has_no_follow_on_rules(page, server, run):
+def test_a_guest_gets_this_tab_with_totals_but_no_single_days(page, server, run):
     with server.store():
-        path = new_guest_link(run, RulesQuery(tab="follow-on", follow=("washer", "dryer")), 7)
+        path = new_guest_link(run, RulesQuery(tab="follow-on"), 7)
     page.goto(server.url + path)
+    expect(page.locator("#rules-follow-on")).to_contain_text(SENTENCE)
+    cell(page, 0, "chance", "follow-table").click()
+    expect(page.get_by_role("dialog")).to_contain_text("42 of 42. 95% interval: 92% to 100%")
     settle(page)
-    expect(page.get_by_text("Matrix", exact=True)).to_be_visible()
     expect(page.locator("#side-bar")).to_be_hidden()
-    assert "ollow" not in page.locator("body").inner_text()
+    for text in ("Same hour", "Matrix", "Within", "Day by day", "The other way round", "CSV"):
+        expect(page.get_by_text(text, exact=True)).to_have_count(0)

@@ -14,7 +14,7 @@ from analytics.model import clock
 from analytics.model.arrays import Watts
 from analytics.model.house import Appliance
 from services.runs import Run
-from services.views.rules.found import counts, is_proven
+from services.views.rules.found import counts_over, is_proven
 from services.views.rules.query import RuleId, RulesQuery
 
 
@@ -52,7 +52,8 @@ class DayTraces:
 
 def figures(run: Run, query: RulesQuery, rule: RuleId) -> Figures:
     """Return one rule's totals and measures, whether or not it passes the limits."""
-    mined = counts(run, query)
+    query.check(run)
+    mined = counts_over(run, query.selection, query.by)
     x, y = rule.antecedent, rule.consequent
     one = Rules.named(mined, x, y, rule.slot)
     pair = replace(query.limits, antecedents=(x,), consequents=(y,), slots=())

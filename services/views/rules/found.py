@@ -59,9 +59,18 @@ def counts_over(run: Run, days: DaySelection, factor: Factor) -> RuleCounts:
 
 
 def counts(run: Run, query: RulesQuery) -> RuleCounts:
-    """Return every pair's counts over the query's days, once the query is checked."""
+    """Return every pair's counts over the query's days, once the query is checked.
+
+    A guest's hold only the shared rules, so nothing that is made from them can show another.
+    """
     query.check(run)
-    return counts_over(run, query.selection, query.by)
+    if (shared := RulesQuery.shared_tab("same-hour")) is None:
+        return counts_over(run, query.selection, query.by)
+    mined = counts_over(run, shared.selection, shared.by)
+    rules = Rules.passing(mined, shared.limits)
+    together = mined.together * np.eye(len(mined.keys), dtype=np.bool_)  # each one's own days on
+    together[rules.at, rules.x, rules.y] = rules.take(mined.together)
+    return replace(mined, together=together)
 
 
 def why_none(run: Run) -> str | None:

@@ -79,6 +79,9 @@ def comparison(run: Run, query: RulesQuery) -> Comparison:
         return compare(before, after, limits), bool(np.isin(before.days, after.days).any())
 
     rules, overlap = cached(run, ("comparison", sides, query.by, limits), compute)
+    if shared := RulesQuery.shared_tab("compare"):
+        is_listed = rules["change"].isin(REAL_CHANGES) | shared.unchanged
+        rules = rules[is_listed & rules[query.by].isin(shared.slots or slots)]
     is_real = rules["change"].isin(REAL_CHANGES)
     is_picked = rules[query.by].isin(query.slots or slots)
     tally = rules["change"][is_picked].value_counts()

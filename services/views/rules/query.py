@@ -1,6 +1,7 @@
 """The link of the Rules page: which days are counted, which rules pass, and what is open."""
 
 import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import date
 from typing import Any, Literal, Self
@@ -9,15 +10,24 @@ from pydantic import ValidationInfo, field_validator
 
 from analytics.analyses.follow_on import LONGEST_MINUTES as LONGEST_MINUTES  # for the page
 from analytics.analyses.follow_on import FollowOnSettings
+from analytics.analyses.pair_settings import APPLIANCES
 from analytics.analyses.rules import NO_LIMITS, RulesSettings
 from analytics.analyses.settings import BadSetting, Key, Many, check_keys
-from analytics.associations.factors import SLOTS
+from analytics.associations.factors import SLOTS, slot_runs
 from analytics.model.days import Season
+from services.errors import Forbidden
 from services.runs import Run
 from services.views.days import DaysQuery
 from services.views.query import Sort, ViewOnly
 
 Colour = Literal["confidence", "lift", "days_together", "energy_kwh", "utility_confidence"]
+Tab = Literal["same-hour", "compare", "follow-on"]
+
+TABS: dict[str, str] = {
+    "same-hour": "Same hour",
+    "compare": "Compare periods",
+    "follow-on": "Follow-on",
+}
 
 LIMITS = (*NO_LIMITS, "background", "parts")  # the limits that a preset sets
 
@@ -33,6 +43,32 @@ _RESETS = {
     "by": ("hour", "slot", "rule", "day"),
     "rule": ("day",),
     "follow": ("day",),
+}
+
+# What a guest may set on each tab, beside the slots. All else changes the counts. A comparison's
+# filters are fixed too, as each verdict allows for how many rules were tested.
+_PAIR_FIELDS = {*APPLIANCES, "status", "background", "parts"}
+_GUEST_FIELDS = {
+    "same-hour": {*_PAIR_FIELDS, *NO_LIMITS, "colour", "fold", "view", "more", "sort", "rule"},
+    "compare": {"unchanged", "compare_sort", "rule"},
+    "follow-on": {
+        *_PAIR_FIELDS,
+        *("share", "times", "follow_count", "follow_q", "unproven", "follow_sort", "follow"),
+    },
+}
+
+
+def _common(shared: tuple[str, ...], asked: tuple[str, ...]) -> tuple[str, ...]:
+    """An empty list means any, so lists with nothing in common give the shared one."""
+    return tuple(each for each in asked if not shared or each in shared) or shared
+
+
+# The stricter of a shared value and a guest's. `involving` has none, as a rule may involve one
+# appliance of each list. The services keep to the shared rules in any case: see `shared_tab`.
+_STRICTER: dict[str, Callable[[Any, Any], Any]] = {
+    **dict.fromkeys((*NO_LIMITS, "share", "times", "follow_count"), max),
+    **dict.fromkeys(("q", "follow_q", "background", "parts", "unproven", "unchanged"), min),
+    **dict.fromkeys(("when", "then", "among", "status"), _common),
 }
 
 
@@ -65,7 +101,7 @@ class RulesQuery(FollowOnSettings, RulesSettings, DaysQuery):
     versus: Season | Literal["earlier"] = "earlier"  # or a season, to set against its opposite
     unchanged: bool = False  # whether the comparison also lists rules that did not clearly change
 
-    tab: Literal["same-hour", "compare", "follow-on"] = "same-hour"
+    tab: Tab = "same-hour"
     colour: Colour = "confidence"
     fold: bool = False  # one row for each pair
     view: ViewOnly[Literal["table", "matrix", "network", "scatter"]] = "table"
@@ -109,11 +145,35 @@ class RulesQuery(FollowOnSettings, RulesSettings, DaysQuery):
         ]
         return super().changed(**dict.fromkeys(stale) | values)
 
-    def within(self, shared: Self) -> Self:
-        """A guest gets nothing that reads minutes or picks out days, as a split by week could."""
-        given = shared.all_values()
-        fixed = {field: given[field] for field in (*DAY_FIELDS, "by")}
-        return self.changed(**fixed, **dict.fromkeys([*PERIOD_FIELDS, "tab", "day", "follow"]))
+    def narrowed(self, asked: Mapping[str, Any]) -> Self:
+        """A filter that is missing, cleared, looser or not a guest's to set stays as shared."""
+        free, view_only = _GUEST_FIELDS[self.tab] | {self.slot_field}, self.view_only()
+        given = {
+            field: value
+            for field, value in asked.items()
+            if field in free and (field in view_only or value not in (None, "", []))
+        }
+        closed = dict.fromkeys({"rule", "follow", "day"} - free)
+        query = self.parse(self.all_values() | closed | given)
+        stricter = {
+            field: pick(getattr(self, field), getattr(query, field))
+            for field, pick in _STRICTER.items()
+        }
+        if self.slots:
+            runs = slot_runs(self.by, set(self.slots).intersection(query.slots))
+            span = "{}-{}".format(*runs[0]) if len(runs) == 1 else getattr(self, self.slot_field)
+            stricter[self.slot_field] = span
+        return query.changed(**stricter)
+
+    @classmethod
+    def shared_tab(cls, tab: Tab) -> Self | None:
+        """Return the query whose rules are all that a guest may see, or None for anybody else.
+
+        Every source of a tab's rules keeps to it. Forbidden is raised if another tab was shared.
+        """
+        if (shared := cls.granted()) and shared.tab != tab:
+            raise Forbidden("This link does not open that.")
+        return shared
 
     @property
     def slot_field(self) -> str:

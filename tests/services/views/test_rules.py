@@ -177,11 +177,34 @@ def test_away_days_are_doubted_only_where_little_is_metered(tmp_path, sqlite_sto
     assert found.hidden_by_away_days(run, query()) == hidden
 
 
-def test_a_guest_keeps_their_filters_but_not_their_days():
-    shared = query("days=weekends&end=2020-03-01")
-    asked = query("start=2020-02-29&lift=2&tab=compare&day=2020-02-29&hour=3")
-    assert asked.within(shared) == query("days=weekends&end=2020-03-01&lift=2&hour=3")
-    assert query("by=week&slot=9&preset=paper").within(shared) == shared
+@pytest.mark.parametrize(
+    ("shared", "asked", "changes"),
+    [
+        (
+            "days=weekends",
+            "start=2020-02-29&lift=2&tab=compare&day=2020-02-29&hour=3",
+            "lift=2&hour=3",
+        ),
+        ("days=weekends", "by=week&slot=9&preset=paper&utm_source=x&ref=y", ""),
+        ("involving=tv&confidence=0.5&hour=7", "involving=&confidence=&hour=", ""),
+        ("lift=2&q=0.01", "lift=1&q=1&together=1&background=yes&parts=yes", ""),
+        ("preset=paper", "q=0.5&parts=no&utility=0", "q=0.5&parts=no"),
+        (
+            "when=tv,lamp&then=tv&status=new",
+            "when=lamp,radio&then=radio&status=fading",
+            "when=lamp",
+        ),
+        ("hour=22-2", "hour=0-9", "hour=0-2"),
+        ("hour=22-2", "hour=9", ""),
+        ("hour=22-2", "hour=2-22", ""),
+        ("view=matrix&sort=lift", "view=table&sort=", "view=table&sort="),
+        ("tab=compare", "hour=3&lift=2&unchanged=yes&versus=winter&tab=same-hour", "hour=3"),
+        ("tab=follow-on", "share=0.9&times=1&unproven=yes&delay=5&follow_q=1", "share=0.9"),
+    ],
+)
+def test_a_guest_can_only_narrow_a_query(shared, asked, changes):
+    values = dict(each.split("=") for each in asked.split("&"))
+    assert query(shared).narrowed(values) == query(f"{shared}&{changes}")
 
 
 def test_the_other_run_is_at_five_watts_and_then_automatic_again(run):
