@@ -31,15 +31,9 @@ def _load() -> None:
 
     for module in _MODULES:
         import_module(module)
-    for kind in (
-        imports.ImportPlan,
-        ingest.Choices,
-        ingest.Report,
-        ingest.Survey,
-        runs.Facts,
-        runs.RunSummary,
-        predictions.SPMM.settings,
-    ):
+    stored: list[type] = [imports.ImportPlan, ingest.Choices, ingest.Report, ingest.Survey]
+    stored += [runs.Facts, runs.RunSummary, predictions.SPMM.settings]
+    for kind in stored:
         json_values.adapter(kind)
     models.Base.registry.configure()
     clock.zone_names()
