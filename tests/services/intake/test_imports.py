@@ -118,9 +118,9 @@ def test_an_append_that_is_overtaken_starts_again_and_loses_nothing(store, tmp_p
     first = import_file(write_days(tmp_path / "a.csv", SERIES, 0, 3))
 
     def overtaken(*arguments):
-        monkeypatch.setattr(imports, "stage", publishing.draft)
+        monkeypatch.setattr(imports, "stage", publishing.stage)
         import_file(write_days(tmp_path / "c.csv", SERIES, 6, 9), to=first)
-        return publishing.draft(*arguments)
+        return publishing.stage(*arguments)
 
     monkeypatch.setattr(imports, "stage", overtaken)
     run = import_file(write_days(tmp_path / "b.csv", SERIES, 3, 6), to=first)
