@@ -70,11 +70,15 @@ def store_summaries(houses: dict[str, HouseSummary], zone: str = "UTC") -> None:
             coverage = summary.days / max(len(summary.reduction_kw), 1)
             record = to_json(RunSummary(zone, *span, 12, coverage, len(summary.rules), None))
             for row in (
-                HouseRow(
-                    id=id_, name=name, folded_name=name.casefold(), latest_run_id=run_id, choices={}
-                ),
+                HouseRow(id=id_, name=name, folded_name=name.casefold(), latest_run_id=run_id),
                 RunRow(
-                    id=run_id, house_id=id_, number=1, cause="Made up", summary=record, facts={}
+                    id=run_id,
+                    house_id=id_,
+                    number=1,
+                    cause="Made up",
+                    summary=record,
+                    facts={},
+                    conventions={},
                 ),
                 ResultRow(
                     run_id=run_id,

@@ -78,7 +78,6 @@ class HouseRow(Base):
     folded_name: Mapped[str] = mapped_column(unique=True)
     source_id: Mapped[str | None] = mapped_column(index=True)  # such as a meter number
     latest_run_id: Mapped[str]
-    choices: Mapped[Json]  # how its files were read, so that the next ones are read alike
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 
@@ -104,7 +103,9 @@ class RunRow(Base):
     cause: Mapped[str]
     summary: Mapped[Json]
     facts: Mapped[Json] = mapped_column(deferred=True)
+    conventions: Mapped[Json] = mapped_column(deferred=True)  # how its files are read
     report: Mapped[Json | None] = mapped_column(deferred=True)
+    undo_number: Mapped[int | None]  # of the run that an undo of this one goes back to
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 

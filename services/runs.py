@@ -9,6 +9,7 @@ from analytics.ingest import Report
 from analytics.model.house import Appliance, House
 from analytics.model.json_values import from_json
 from analytics.model.usage import Usage
+from analytics.prepare.conventions import Conventions
 from db import blobs
 from db.models import HouseRow, PrunedRunRow, RunRow
 from services.errors import Forbidden, NotFound
@@ -51,12 +52,12 @@ class RunInfo:
     cause: str
     created_at: datetime
     summary: RunSummary
+    undo_number: int | None  # of the run that an undo of this one goes back to
 
     @classmethod
     def of(cls, row: RunRow) -> "RunInfo":
-        return cls(
-            row.id, row.number, row.cause, row.created_at, from_json(RunSummary, row.summary)
-        )
+        summary = from_json(RunSummary, row.summary)
+        return cls(row.id, row.number, row.cause, row.created_at, summary, row.undo_number)
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,6 +120,12 @@ def report_of(run: Run) -> Report | None:
     with store().reading() as session:
         report = (row := session.get(RunRow, run.id)) and row.report
     return from_json(Report, report) if report else None
+
+
+def conventions_of(run: Run) -> Conventions:
+    """How the house's files were being read when this run was made."""
+    with store().reading() as session:
+        return from_json(Conventions, session.get_one(RunRow, run.id).conventions)
 
 
 @remembered(most=8)

@@ -8,6 +8,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from .clock import MINUTES_A_DAY
+from .origins import Origin
 from .spans import Spans
 
 LONGEST_YEARS = 30  # of one house's record
@@ -77,9 +78,12 @@ class Channel:
     is_state: bool = False  # on and off, stored as 1 and 0: there is no power or energy
     is_sum: bool = False  # a total that was found to be no meter, but the other channels added up
     part_of: str | None = None  # the name of a channel that is known to include this one
+    origins: tuple[Origin, ...] = ()
 
     # The rest says how the source was read, so that a short append is read alike.
     unit: str = ""
+    stated_unit: str = ""  # what the file said, if anything
+    is_unit_chosen: bool = False  # by the analyst, over what the file said or seemed to hold
     change_only: bool = False  # each value holds until the next row
     row_seconds: float = 0  # the interval of each row's energy; 0 for other units
     time_is_end: bool = False  # a row's time ends its interval

@@ -12,6 +12,7 @@ from ..model import clock
 from ..model.blocks import Block, Blocks
 from ..model.channels import LONGEST_YEARS, Channel, Gaps, merge_stretches
 from ..model.house import Appliance, House
+from ..model.origins import overlay_origins
 from ..model.readings import HELD_MINUTES
 from ..model.spans import Span, Spans
 from ..model.spelling import matched
@@ -131,6 +132,7 @@ def _continued(old: Channel, new: Channel, is_repeat: bool) -> Channel:
         start=min(old.start, new.start),
         end=max(old.end, new.end),
         stretches=old.stretches if adds_nothing else merge_stretches(old.stretches + new.stretches),
+        origins=old.origins if is_repeat else overlay_origins(old.origins, new.origins),
         kind=old.kind,
         gaps=old.gaps,
         part_of=old.part_of,

@@ -135,6 +135,7 @@ def parser() -> ArgumentParser:
     add("--house", required=True, metavar="NAME", help="the house's name")
     add("--append", action="store_true", help="add to a house that exists")
     add("--fresh-thresholds", action="store_true", help="on an append, derive thresholds again")
+    add("--force", action="store_true", help="append even what does not seem to belong")
 
     analyze = command("analyze", "write results as files, with no store", "analyzing", "analyze")
     _add_reading(analyze)

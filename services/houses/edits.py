@@ -1,7 +1,7 @@
 """New thresholds, roles, parents or time zone for a house, which make a new run."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from analytics.model.json_values import from_json
 from analytics.prepare.editing import Edits, apply_edits
@@ -11,7 +11,7 @@ from services.houses.catalog import write_names
 from services.houses.publishing import outcome_of, publish, stage
 from services.jobs.attempts import Attempt
 from services.jobs.records import Job, get_job, list_jobs, submit
-from services.runs import Run, open_run
+from services.runs import Run, conventions_of, open_run
 from services.runtime.settings import store
 
 
@@ -62,7 +62,9 @@ def perform_edit(attempt: Attempt) -> None:
     attempt.progress("Mining rules", 0)
     is_rezoned = house.timezone != base.house.timezone
     cause = f"Hours moved to {house.timezone}" if is_rezoned else "Settings changed"
-    run = stage(attempt.job.id, house, base, cause)
+    conventions = conventions_of(base)
+    conventions = replace(conventions, is_zone_chosen=conventions.is_zone_chosen or is_rezoned)
+    run = stage(attempt.job.id, house, base, cause, conventions)
     with attempt.finishing(outcome_of([run])) as session:
         publish(session, run)
         write_names(session, base.house_id, order.names)

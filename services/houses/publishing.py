@@ -14,6 +14,7 @@ from analytics.model.days import load_rows
 from analytics.model.house import House
 from analytics.model.json_values import to_json
 from analytics.model.usage import Usage
+from analytics.prepare.conventions import Conventions
 from db import blobs
 from db.models import ApplianceRow, HouseRow, Json, RunRow, new_id
 from db.store import Transaction
@@ -34,10 +35,12 @@ class PendingRun:
     cause: str
     facts: Facts
     summary: RunSummary
+    conventions: Conventions
     manifest: blobs.Manifest
-    report: Report | None
-    source_id: str | None
-    source_names: Mapping[str, str]  # the upload's channel names, by key
+    undo_number: int | None
+    report: Report | None = None
+    source_id: str | None = None
+    source_names: Mapping[str, str] = field(default_factory=dict)  # the upload's, by key
     run_id: str = field(default_factory=new_id)
 
 
@@ -46,6 +49,7 @@ def stage(
     house: House,
     base: Run | None,
     cause: str,
+    conventions: Conventions,
     changed: Iterable[tuple[str, int]] = (),
     recording: Recording | None = None,
     source_names: Mapping[str, str] | None = None,
@@ -53,12 +57,13 @@ def stage(
     """Store the changed months of minutes and of day records. The rest is shared with the base."""
     house_id = base.house_id if base else new_id()
     new = {at: house.blocks[at] for at in changed}
-    # Day records are in local hours, so another zone can share none.
-    old = base.house.usage if base and base.house.timezone == house.timezone else None
+    old = base.house.usage if base and _shares_records(base.house, house) else None
     new |= _changed_records(house.usage, old)
     with store().reading() as session:
         stored = blobs.manifest_of(session, base.id) if base else {}
-    shared = {at: blob for at, blob in stored.items() if old or at[0] != USAGE}
+    shared = {
+        at: blob for at, blob in stored.items() if (old if at[0] == USAGE else at in house.blocks)
+    }
     manifest = shared | blobs.write(store(), house_id, job_id, new)
     days = house.usage.days
     facts = Facts(house.timezone, house.appliances, house.outages, (days.start, days.stop))
@@ -69,7 +74,9 @@ def stage(
         cause,
         facts,
         summarise(house),
+        conventions,
         manifest,
+        base.info.number if base else None,
         recording.report if recording else None,
         recording.source_id if recording else None,
         source_names or {},
@@ -96,7 +103,9 @@ def publish(session: Transaction, run: PendingRun) -> HouseRow:
             cause=run.cause,
             summary=to_json(run.summary),
             facts=to_json(run.facts),
+            conventions=to_json(run.conventions),
             report=to_json(run.report) if run.report else None,
+            undo_number=run.undo_number,
         )
     )
     _remember_names(session, run)
@@ -125,6 +134,13 @@ def summarise(house: House) -> RunSummary:
         rules=len(rule_table(mine(house, preset.days), preset.limits)),
         note=too_short(house),
     )
+
+
+def _shares_records(old: House, new: House) -> bool:
+    """Day records are in local hours, and one that is shared must hold nothing that has gone."""
+    was, now = old.usage, new.usage
+    keeps_days = now.days.start <= was.days.start and was.days.stop <= now.days.stop
+    return old.timezone == new.timezone and keeps_days and set(was.keys) <= set(now.keys)
 
 
 def _changed_records(usage: Usage, old: Usage | None) -> Iterator[tuple[tuple[str, int], bytes]]:

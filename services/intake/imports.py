@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import db.houses
 import db.jobs
@@ -11,11 +10,11 @@ import db.uploads
 from analytics import ingest
 from analytics.errors import InputError
 from analytics.ingest import Choices, Recording, Source
-from analytics.model import clock
 from analytics.model.channels import Channel
 from analytics.model.house import House, Role
 from analytics.model.json_values import from_json, to_json
 from analytics.prepare.appending import append_upload, match_keys, new_house
+from analytics.prepare.conventions import check_zone, choices_for, extended, first_conventions
 from analytics.prepare.editing import Edits, apply_edits
 from analytics.prepare.named_roles import check_roles, role_edits
 from analytics.progress import Progress
@@ -27,22 +26,10 @@ from services.houses.publishing import PendingRun, outcome_of, publish, stage
 from services.intake import commands, uploads
 from services.jobs.attempts import Attempt
 from services.jobs.records import Job, submit
-from services.runs import Run, open_run
+from services.runs import Run, conventions_of, open_run
 from services.runtime.settings import store
 
 BULK_BYTES = 100 * 10**6
-
-# What was said of a house's first files holds for later ones, unless it is said otherwise.
-# What is said of an append holds for it alone, but for what it says of single channels.
-_LASTING = (
-    "source_timezone",
-    "unit",
-    "day_first",
-    "decimal_comma",
-    "time_is_end",
-    "change_only",
-)
-_BY_CHANNEL = ("units", "names", "mains")
 
 
 @dataclass(frozen=True)
@@ -56,6 +43,7 @@ class ImportPlan:
     fresh_thresholds: bool = False  # on an append, derive every threshold again
     roles: Mapping[str, Role] = field(default_factory=dict)  # by channel name
     is_reviewed: bool = False  # the choices name all that is left out, even if that is nothing
+    force: bool = False  # append it even if it does not seem to belong
 
 
 def request_survey(upload_ids: Sequence[str], plan: ImportPlan) -> Job:
@@ -99,7 +87,7 @@ def import_now(sources: Sequence[Source], plan: ImportPlan, progress: Progress) 
 def matches(run: Run, names: Sequence[str]) -> dict[str, str]:
     """The display name of the appliance that each of these channels would be added to, if any."""
     keys = match_keys(run.house, names, _known_names(run, names))
-    return {name: run.names[key] for name, key in keys.items() if key in run.names}
+    return {name: run.names[key] for name, key in keys.items() if key in run.house.usage.keys}
 
 
 def perform_survey(attempt: Attempt) -> None:
@@ -136,10 +124,7 @@ def import_files(attempt: Attempt, sources: Sequence[Source]) -> None:
         for name, run in runs:
             if base is None:
                 _add_house(session, run, _house_name(session, plan, name, len(runs)))
-            house = publish(session, run)
-            house.choices = to_json(replace(choices, timezone=run.facts.timezone)) | {
-                name: said for name, said in house.choices.items() if name not in _BY_CHANNEL
-            }
+            publish(session, run)
         if len(runs) == 1:  # so that deleting the house takes this record too
             session.get_one(JobRow, attempt.job.id).house_id = runs[0][1].house_id
         db.uploads.discard(session, attempt.job.upload_ids)
@@ -165,7 +150,10 @@ def _first_run(attempt: Attempt, plan: ImportPlan, recording: Recording) -> Pend
     names = {each.key: each.name for each in house.appliances}
     house = _with_plan(house, plan, names, attempt.progress)
     attempt.progress("Mining rules", 0)
-    return stage(attempt.job.id, house, None, "Imported", house.blocks, recording, names)
+    conventions = first_conventions(plan.choices, recording)
+    return stage(
+        attempt.job.id, house, None, "Imported", conventions, house.blocks, recording, names
+    )
 
 
 def _appended(
@@ -175,16 +163,30 @@ def _appended(
     old, channels, blocks = base.house, recording.channels, recording.blocks
     arriving = [each.name for each in channels]
     check_roles(plan.roles, arriving)
+    conventions = conventions_of(base)
+    times = check_zone(old, conventions, recording)
+    if times.conflict and not plan.force:
+        raise InputError(times.conflict)
+    if times.note:
+        said = (*recording.report.assumptions, times.note)
+        recording = replace(recording, report=replace(recording.report, assumptions=said))
     known = _known_names(base, arriving)
     keys = match_keys(old, arriving, known)
     house = append_upload(old, channels, blocks, known, plan.threshold_w, attempt.progress)
     names = {key: name for name, key in keys.items()}
     house = _with_plan(house, plan, names, attempt.progress)
+    if times.zone != house.timezone:
+        house = apply_edits(house, Edits(timezone=times.zone), attempt.progress)
+        moved = replace(conventions.choices, timezone=times.zone)
+        conventions = replace(conventions, choices=moved)
     months = [(keys[name], month) for name, month in blocks]
     changed = [at for at in months if house.blocks[at] != old.blocks.get(at)]
-    if changed or house.appliances != old.appliances:
+    if changed or (house.appliances, house.timezone) != (old.appliances, old.timezone):
         attempt.progress("Mining rules", 0)
-        run = stage(attempt.job.id, house, base, "Data added", changed, recording, names)
+        conventions = extended(conventions, _choices(plan, base), recording)
+        run = stage(
+            attempt.job.id, house, base, "Data added", conventions, changed, recording, names
+        )
         yield base.house_name, run
 
 
@@ -197,24 +199,9 @@ def _with_plan(
 
 
 def _choices(plan: ImportPlan, base: Run | None) -> Choices:
-    given = plan.choices
     if base is None:
-        return given
-    with store().reading() as session:
-        first = from_json(Choices, session.get_one(HouseRow, base.house_id).choices)
-    zone = clock.find_zone(given.timezone) if given.timezone else first.timezone
-    if zone not in (first.timezone, shown := base.info.summary.timezone):
-        raise InputError(
-            f"{base.house_name} shows its hours in {shown}, and an append cannot change that. "
-            f"If these files' times are in {zone}, give it as their source time zone."
-        )
-    names = _LASTING if plan.is_reviewed or given.only else (*_LASTING, "only", "leave_out")
-    lasting: dict[str, Any] = {
-        name: getattr(first, name) for name in names if getattr(given, name) in (None, ())
-    }
-    lasting |= {name: {**getattr(first, name), **getattr(given, name)} for name in _BY_CHANNEL}
-    # Times that carry no zone are read as the first were, also once hours are shown in another.
-    return replace(given, timezone=first.timezone, **lasting)
+        return plan.choices
+    return choices_for(base.house, conventions_of(base), plan.choices, plan.is_reviewed)
 
 
 def _channels(base: Run | None) -> list[Channel]:
@@ -251,9 +238,7 @@ def _house_name(session: Transaction, plan: ImportPlan, own_name: str, among: in
 
 
 def _add_house(session: Transaction, run: PendingRun, name: str) -> None:
-    row = HouseRow(
-        id=run.house_id, name=name, folded_name=name.casefold(), latest_run_id="", choices={}
-    )
+    row = HouseRow(id=run.house_id, name=name, folded_name=name.casefold(), latest_run_id="")
     session.add(row)
     session.flush()
 

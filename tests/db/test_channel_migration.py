@@ -2,6 +2,7 @@ import gzip
 import json
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 
 from harness.servers import ROOT
 from harness.stores import using
@@ -26,4 +27,4 @@ def test_the_channels_of_0_1_0_get_kinds_and_stretches(tmp_path):
         channels = [each.channel for each in open_run(house_id).house.appliances[:3]]
     assert [each.kind for each in channels] == ["total", "generation", "load"]
     assert channels[0].stretches == ((total["start"], total["end"], 15),)
-    assert channels[2].sources == (channels[0],)
+    assert channels[2].sources == (replace(channels[0], origins=()),)

@@ -174,3 +174,5 @@ class Recording:
     blocks: Blocks  # by (channel name, month)
     report: Report
     source_id: str | None = None  # the house's id in the files, such as a dataid or a meter number
+    # The offset from UTC at some of the times that gave one, both in milliseconds.
+    offsets: Mapping[int, int] = field(default_factory=dict)

@@ -56,6 +56,12 @@ class ImportContext:
         """The house's zone, where the files say nothing of it."""
         return self.choices.timezone or self.choices.own_timezone
 
+    @property
+    def wall_zone(self) -> str | None:
+        """The zone in which all of the times were read, if none of them carried its own."""
+        is_alike = len(self.wall_zones) == 1 and not self.offsets
+        return next(iter(self.wall_zones)) if is_alike else None
+
     def assume(self, sentence: str) -> None:
         """Record a guess for the import report. A sentence that is repeated is shown once."""
         self.assumptions[sentence] = None

@@ -1,5 +1,6 @@
 """Time zones: converting wall-clock times to UTC, and choosing the zone in which to show hours."""
 
+from collections.abc import Mapping
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -15,7 +16,8 @@ _QUARTER = clock.QUARTER * MINUTE
 _STEP_BACK = 10 * MINUTE  # A smaller step back in time is rows a little out of order.
 _COMMON_ZONES = (
     "America/New_York America/Chicago America/Denver America/Los_Angeles Europe/London "
-    "Europe/Berlin Europe/Athens Australia/Sydney Australia/Adelaide Pacific/Auckland Asia/Kolkata"
+    "Europe/Berlin Europe/Athens Australia/Sydney Australia/Adelaide Pacific/Auckland Asia/Kolkata "
+    "America/Phoenix Australia/Brisbane"
 )
 
 
@@ -87,16 +89,26 @@ def _suggested_zone(dataset: Dataset, context: ImportContext) -> str | None:
     named = (dataset.timezone, context.choices.source_timezone)
     if zone := next((each for each in named if each and each != "UTC"), None):
         return zone
-    own = context.choices.own_timezone
-    return _zone_with_offsets(context.offsets, own) if any(context.offsets.values()) else None
+    return zone_with_offsets(context.offsets, context.choices.own_timezone)
 
 
-def _zone_with_offsets(offsets: dict[int, int], own: str) -> str | None:
-    """A zone whose clocks have these offsets from UTC at these times, all in milliseconds."""
+def has_offsets(zone: str, offsets: Mapping[int, int]) -> bool:
+    """Return whether a zone's clocks have these offsets from UTC at these times.
+
+    Both are in milliseconds.
+    """
+    return all(
+        datetime.fromtimestamp(time / 1000, ZoneInfo(zone)).utcoffset()
+        == timedelta(milliseconds=offset)
+        for time, offset in offsets.items()
+    )
+
+
+def zone_with_offsets(offsets: Mapping[int, int], preferred: str) -> str | None:
+    """Return a zone that `has_offsets`, or None. Times in UTC alone suggest no zone."""
+    if not any(offsets.values()):
+        return None
     hours, rest = divmod(next(iter(offsets.values())), 60 * MINUTE)
     fixed = [f"Etc/GMT{-hours:+}"] if not rest and -12 <= hours <= 14 else []
-    wanted = {time / 1000: timedelta(milliseconds=offset) for time, offset in offsets.items()}
-    for zone in (own, *_COMMON_ZONES.split(), *fixed, *clock.zone_names().values()):
-        if all(datetime.fromtimestamp(t, ZoneInfo(zone)).utcoffset() == wanted[t] for t in wanted):
-            return zone
-    return None
+    zones = (preferred, *_COMMON_ZONES.split(), *fixed, *clock.zone_names().values())
+    return next((zone for zone in zones if has_offsets(zone, offsets)), None)

@@ -10,6 +10,7 @@ import numpy as np
 from ...errors import InputError
 from ...model.blocks import Block, at_common_step
 from ...model.channels import Channel, Gaps, Kind, Stretch, mains_kind, merge_stretches
+from ...model.origins import Origin
 from ...model.spelling import chosen, listed
 from ..base.api import ChannelReport, Recording, Report
 from ..base.context import ImportContext
@@ -101,7 +102,8 @@ def assemble(house: GriddedHouse, dataset: Dataset, context: ImportContext) -> R
         assumptions=assumptions(dataset, ignored, context),
     )
     zone, source_id = display_zone(dataset, context), dataset.source_id(house.name)
-    return Recording(house.name, dataset.format, zone, channels, blocks, report, source_id)
+    offsets = dict(context.offsets)
+    return Recording(house.name, dataset.format, zone, channels, blocks, report, source_id, offsets)
 
 
 def assumptions(
@@ -190,10 +192,14 @@ def _to_channel(
     is_exact = sensor.change_only or "Wh" in sensor.unit or any(each.step > 1 for each in stretches)
     parent = sensor.series.part_of
     parent = parent and (chosen(context.choices.names, parent) or parent)
+    start, end = min(each.start for each in stretches), max(each.end for each in stretches)
+    as_read = _as_read(name, main)
+    has_one_unit = all(part.sensor.unit == sensor.unit for part in parts)
     channel = replace(
-        _as_read(name, main),
-        start=min(each.start for each in stretches),
-        end=max(each.end for each in stretches),
+        as_read,
+        start=start,
+        end=end,
+        origins=(Origin(start, end, as_read.unit if has_one_unit else "", context.wall_zone),),
         stretches=stretches,
         gaps=Gaps.EXACT if is_exact else sensor.series.gaps,
         part_of=None if parent == name else parent,
@@ -256,6 +262,8 @@ def _as_read(name: str, gridded: Gridded) -> Channel:
         kind=mains_kind(name) if sensor.is_mains else Kind.LOAD,
         is_state=sensor.unit == "state",
         unit="" if sensor.is_unit_open and not gridded.watt_hours else sensor.unit,
+        stated_unit=sensor.series.unit or "",
+        is_unit_chosen=sensor.is_unit_chosen,
         change_only=sensor.change_only,
         row_seconds=sensor.row_seconds if sensor.unit.endswith("Wh") else 0,
         time_is_end=sensor.time_is_end,

@@ -22,7 +22,7 @@ from ..base.series import DAY, SECOND, RawSeries, median_gap
 from .change_logs import is_change_log, is_shared_change_log
 from .intervals import infer_row_seconds
 from .samples import SeriesSample, is_identifier
-from .units import infer_units
+from .units import analysts_units, infer_units
 
 _SAMPLE_READINGS = 20_000  # two weeks of minutes, or over a day of UK-DALE's six seconds
 _STEP_SLACK = 1.05  # Hourly polls may come a little late.
@@ -42,6 +42,7 @@ class Sensor:
     stored: Channel | None  # on an append, how the house read this series earlier
     time_is_end: bool = False
     is_unit_open: bool = False  # It has shown nothing but zeros, which fit any unit.
+    is_unit_chosen: bool = False  # by the analyst, now or for an earlier upload
     is_summed: bool = False  # with other sources, into one channel
 
     @property
@@ -92,11 +93,15 @@ def infer_sensors(
         else:
             samples.append(sample)
     _check_not_daily(samples, context)
-    chosen_units = [chosen(choices.units, each.series.source, each.name) for each in samples]
+    chosen_units = analysts_units(samples, context)
     units = infer_units(samples, chosen_units, context)
     steps = infer_row_seconds(samples, units)
     is_log = is_shared_change_log(samples)
     sensors = [_sensor(*each, is_log, context) for each in zip(samples, units, steps, strict=True)]
+    sensors = [
+        replace(sensor, is_unit_chosen=bool(unit))
+        for sensor, unit in zip(sensors, chosen_units, strict=True)
+    ]
     sensors = _without_coarse(_without_redundant(sensors, context, ignored), context, ignored)
     read = {sensor.series.source for sensor in sensors}
     return sensors, {source: why for source, why in ignored.items() if source not in read}
@@ -120,6 +125,7 @@ def unchanged_sensors(
             is_mains=channel.is_mains,
             stored=each,
             is_unit_open=not each.unit,
+            is_unit_chosen=each.is_unit_chosen,
         )
         for channel in previous
         for each in _summed_sources(channel)
@@ -157,7 +163,8 @@ def _why_ignored(sample: SeriesSample, choices: Choices) -> str | None:
     if not len(sample.values):
         has_tail = sample.stored and sample.stored.tail
         return None if has_tail else sample.series.ignored or "no readings"
-    if chosen(choices.units, sample.series.source, sample.name):
+    was_chosen = sample.stored and sample.stored.is_unit_chosen
+    if was_chosen or chosen(choices.units, sample.series.source, sample.name):
         return None
     return sample.series.ignored or (names.NO_READING if is_identifier(sample) else None)
 

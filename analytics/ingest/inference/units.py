@@ -5,7 +5,7 @@ from typing import cast
 
 import numpy as np
 
-from ...model.spelling import listed
+from ...model.spelling import chosen, listed
 from ..base import names
 from ..base.api import Unit
 from ..base.context import ImportContext
@@ -24,22 +24,53 @@ _MIN_CHANGES = 10  # With no more than these, a counter looks like energy per ro
 _MIN_RISES = 5  # Fewer give no reliable rate of use.
 
 
+def analysts_units(samples: Sequence[SeriesSample], context: ImportContext) -> list[Unit | None]:
+    """Return the unit that the analyst chose for each sample, now or earlier, or else None.
+
+    An earlier choice corrected one mistake. It holds while the files go on making that mistake,
+    and not against a file that states another unit.
+    """
+    now = [chosen(context.choices.units, each.series.source, each.name) for each in samples]
+    disputed = [each for each in samples if _is_watts_or_kw(each)]
+    peak = max((each.peak for each in disputed), default=0)
+
+    def earlier(sample: SeriesSample) -> Unit | None:
+        stored, stated = sample.stored, sample.series.unit
+        if not (stored and stored.is_unit_chosen and stored.unit):
+            return None
+        if stated and stated != stored.stated_unit:
+            return None
+        # The heading is the same, but it may have been the values that were put right.
+        if _is_watts_or_kw(sample) and stored.unit == "kW" and peak >= _SURELY_WATTS:
+            return None
+        if stated and stated != stored.unit.removesuffix(" counter"):
+            context.assume(f"{sample.name} is read in {stored.unit}, as it was corrected before.")
+        return cast(Unit, stored.unit)
+
+    return [unit or earlier(each) for unit, each in zip(now, samples, strict=True)]
+
+
+def _is_watts_or_kw(sample: SeriesSample) -> bool:
+    """Whether the file says W where the house has kW, or the other way round."""
+    return bool(sample.stored and {sample.series.unit, sample.stored.unit} == {"W", "kW"})
+
+
 def infer_units(
-    samples: Sequence[SeriesSample], chosen: Sequence[Unit | None], context: ImportContext
+    samples: Sequence[SeriesSample], given: Sequence[Unit | None], context: ImportContext
 ) -> list[Unit]:
     """Return the unit of each of a house's samples.
 
-    `chosen` has the unit that the analyst chose for each, or None. After that comes what the file
+    `given` has the unit that the analyst chose for each, or None. After that comes what the file
     states, the analyst's unit for the whole upload, the stored channel's, and last the values.
     """
-    known = [unit or _known_unit(each, context) for unit, each in zip(chosen, samples, strict=True)]
+    known = [unit or _known_unit(each, context) for unit, each in zip(given, samples, strict=True)]
     unknown = [each for each, unit in zip(samples, known, strict=True) if not unit]
     is_log = any(each.series.change_only for each in unknown)
     guess = _guess_in_change_log if is_log else _guess_in_table
     guesses = iter(guess(unknown, context) if unknown else ())
     units = [unit or next(guesses) for unit in known]
 
-    energy = {i: s for i, s in enumerate(samples) if units[i].endswith("Wh") and not chosen[i]}
+    energy = {i: s for i, s in enumerate(samples) if units[i].endswith("Wh") and not given[i]}
     for i in _find_counters(energy, context):
         units[i] = cast(Unit, f"{units[i]} counter")
     return units
