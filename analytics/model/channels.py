@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -107,3 +107,12 @@ class Channel:
     def has_power(self) -> bool:
         """Whether its readings are watts, and not on/off states or degrees."""
         return not self.is_state and self.kind is not Kind.TEMPERATURE
+
+    def scaled(self, factor: float) -> "Channel":
+        """Return the channel with the raw values that it keeps multiplied by a factor."""
+        tail = tuple((time, value and value * factor) for time, value in self.tail)
+        return replace(self, tail=tail, sources=tuple(each.scaled(factor) for each in self.sources))
+
+    def without_edges(self) -> "Channel":
+        """Return the channel without raw readings, so that no later upload is joined to them."""
+        return replace(self, tail=(), sources=tuple(each.without_edges() for each in self.sources))
