@@ -7,7 +7,7 @@ import numpy as np
 from ..model import clock
 from ..model.arrays import Counts, Floats, Watts
 from ..model.house import House
-from ..prepare.thresholds import automatic_threshold
+from ..prepare.settling import settled_threshold
 
 MOST_MONTHS = 14  # enough for every season, and few enough to read while a page waits
 _BINS = 72
@@ -47,11 +47,12 @@ class Histogram:
 
 def histogram(house: House, key: str) -> Histogram:
     """Return a channel's histogram. A long record is judged by MOST_MONTHS, spread evenly."""
-    channel = house[key].channel
+    each, channel = house[key], house[key].channel
     months = clock.months_in(channel.start, channel.end)
     chosen = np.unique(np.linspace(months[0], months[-1], MOST_MONTHS).round().astype(int)).tolist()
     watts = np.concatenate(
-        [house.watts(key, clock.month_start(each), clock.month_start(each + 1)) for each in chosen]
+        [house.watts(key, clock.month_start(at), clock.month_start(at + 1)) for at in chosen]
     )
     levels, minutes = np.unique(watts[np.isfinite(watts)], return_counts=True)
-    return Histogram(levels, minutes, automatic_threshold(watts), len(chosen) < len(months))
+    automatic_w = settled_threshold(house, key) if each.threshold_is_set else each.threshold_w
+    return Histogram(levels, minutes, automatic_w, len(chosen) < len(months))

@@ -49,7 +49,7 @@ def append_upload(
     """Return the house with an upload's channels and blocks, keyed by channel name, added to it.
 
     `known_names` maps further source names to the keys that they stand for. New appliances get
-    `threshold_w`, or an automatic threshold if that is None, and the others keep theirs. A month
+    `threshold_w`, or an automatic threshold if that is None, and those that were set stay. A month
     in which no reading changes keeps its very bytes.
     """
     keys = match_keys(house, [channel.name for channel in channels], known_names or {})
@@ -57,7 +57,6 @@ def append_upload(
     changed_keys = {key for key, _ in changed}
     appliances = {each.key: each for each in house.appliances}
     arrived: dict[str, list[Span]] = defaultdict(list)
-    automatic = set()
     for channel in channels:
         key = keys[channel.name]
         arrived[key].append((channel.start, channel.end + HELD_MINUTES))
@@ -68,16 +67,15 @@ def append_upload(
                 arrived[key].append((old.channel.end, old.channel.end + HELD_MINUTES))
         else:
             threshold = threshold_w if channel.has_power else STATE_THRESHOLD
-            appliances[key] = Appliance(key, channel, threshold or 0.0, initial_role(channel))
-            if threshold is None:
-                automatic.add(key)
+            new = Appliance(key, channel, threshold or 0.0, initial_role(channel))
+            appliances[key] = replace(new, threshold_is_set=threshold is not None)
 
     merged = ChainMap(changed, house.blocks)  # type: ignore[arg-type]  # It is only read.
     grown = replace(house, appliances=_with_parents(appliances.values(), house), blocks=merged)
     _check_length(grown)
     nearby = ((a - REACH_MINUTES, b + REACH_MINUTES) for a, b in chain(*arrived.values()))
     grown = rebuild_outages(grown, Spans.of(nearby))
-    return rebuild_usage(grown, _stale_minutes(house, grown, arrived), automatic, progress)
+    return rebuild_usage(grown, _stale_minutes(house, grown, arrived), progress)
 
 
 def match_keys(
@@ -146,6 +144,7 @@ def _with_parents(appliances: Collection[Appliance], before: House) -> tuple[App
         replace(each, part_of=parent)
         if (parent := keys.get(each.channel.part_of or ""))
         and each.part_of is None
+        and not each.part_is_set
         and not {each.key, parent} <= old
         else each
         for each in appliances

@@ -4,6 +4,9 @@ Being used together is not enough. A container never draws less than its part, a
 switches, the container moves by the same number of watts.
 """
 
+import re
+from collections.abc import Mapping, Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -23,6 +26,8 @@ _FOLLOWED = 0.7  # the share of its switches at which the container must move at
 _MIRRORED = 0.15  # and exactly as far, which it does not where its other parts switch too
 _FEWEST_MIRRORED = 12  # fewer switches can agree by chance
 _SAME_METER = 0.01  # how far apart two records of the very same meter may be
+_METERED = 0.9  # of a clear part's on minutes, as energy that its container misses is not counted
+_LEG = re.compile(r"(?<![a-z0-9])(l[123]|(leg|phase|line)[\W_]*[123abc]|[ab]$)(?![a-z0-9])")
 
 
 def likely_containers(house: House, end: int | None = None) -> dict[str, tuple[str, ...]]:
@@ -31,13 +36,70 @@ def likely_containers(house: House, end: int | None = None) -> dict[str, tuple[s
     Smaller containers come first, and an appliance with none has no entry. Two meters of the very
     same load each include the other. A long record is judged by twelve weeks spread over it.
     """
-    powered = house.loads_with_power
-    end = house.end if end is None else min(end, house.end)
-    if len(powered) < 2 or end <= house.start:
+    return _search(house, house.end if end is None else end, only_clear=False)
+
+
+def clear_containers(house: House, end: int) -> dict[str, tuple[str, ...]]:
+    """Return those of `likely_containers` that are clear enough to act on without asking.
+
+    Of two meters of the very same load, only one includes the other.
+    """
+    return _search(house, end, only_clear=True)
+
+
+def _search(house: House, end: int, only_clear: bool) -> dict[str, tuple[str, ...]]:
+    # By key, so that no tie goes by the order in which the channels arrived.
+    loads, end = sorted(house.loads_with_power, key=lambda each: each.key), min(end, house.end)
+    if len(loads) < 2 or end <= house.start:
         return {}
-    table = np.stack([_sampled_watts(house, each.key, end) for each in powered])
-    found = {each.key: _containers(each, row, table) for row, each in enumerate(powered)}
-    return {key: tuple(powered[row].key for row in rows) for key, rows in found.items() if rows}
+    table = np.stack([_sampled_watts(house, each.key, end) for each in loads])
+    found = {row: _containers(each, row, table) for row, each in enumerate(loads)}
+    if only_clear:
+        found = _clear(loads, table, found)
+    return {
+        loads[part].key: tuple(loads[row].key for row in rows)
+        for part, rows in found.items()
+        if rows
+    }
+
+
+def _clear(
+    loads: Sequence[Appliance], table: Watts, likely: Mapping[int, list[int]]
+) -> dict[int, list[int]]:
+    """Return the clear ones among the likely containers. All are rows of the table."""
+    known = np.count_nonzero(~np.isnan(table), axis=1)
+    return {
+        part: [
+            whole
+            for whole in wholes
+            # Of two meters of one load, the one with more readings is the one that counts.
+            if (part not in likely[whole] or (known[whole], part) > (known[part], whole))
+            and _is_clear(table[whole], table[part], loads[part])
+            and not _may_be_legs(loads[whole], loads[part], table[whole], table[part])
+        ]
+        for part, wholes in likely.items()
+    }
+
+
+def _is_clear(whole: Watts, own: Watts, part: Appliance) -> bool:
+    """Whether the whole is metered when the part is on, and then all but never draws less."""
+    on = part.is_on(own)
+    whole, own = whole[on], own[on]
+    metered = np.count_nonzero(~np.isnan(whole))
+    covered = np.count_nonzero(whole >= (1 - _TOLERANCE) * own)
+    return bool(metered >= _METERED * len(own) and covered >= _COVERED * metered)
+
+
+def _may_be_legs(one: Appliance, other: Appliance, watts: Watts, other_watts: Watts) -> bool:
+    """Whether they are named as the two legs of a 240 V load, which move alike but add up.
+
+    Names that differ only by a number may also be two copies of one meter's readings.
+    """
+    names = [each.name.casefold() for each in (one, other)]
+    if all(map(_LEG.search, names)):
+        return True
+    is_numbered = len({re.sub(r"[\W\d_]", "", name) for name in names}) == 1
+    return is_numbered and bool((np.abs(watts - other_watts) > 0).any())
 
 
 def _sampled_watts(house: House, key: str, end: int) -> Watts:

@@ -10,6 +10,7 @@ from ..model.channels import Kind
 from ..model.house import Appliance, House, Role
 from ..model.usage import Usage
 from ..progress import Progress, silent
+from .parts import with_detected_parts, without_detected_parts
 from .rebuilding import rebuild_outages, rebuild_usage, whole_record
 from .roles import initial_role
 
@@ -28,14 +29,14 @@ def apply_edits(house: House, edits: Edits, progress: Progress = silent) -> Hous
     """Return the house with the edits made, and all that depends on them computed again."""
     changed, whole = check_edits(house, edits), whole_record(house)
     stale = {key for key in edits.thresholds if house[key].channel.has_power}
-    automatic = {key for key in stale if edits.thresholds[key] is None}
     # Mains decide what is an outage and what is off at the wall, for every appliance.
     if changed.readings.mains != house.readings.mains:
         stale, changed = set(house.usage.keys), rebuild_outages(changed, whole)
     if changed.timezone != house.timezone:
         stale = set(house.usage.keys)
         changed = replace(changed, usage=Usage.joined(house.usage.keys, range(0), []))
-    return rebuild_usage(changed, dict.fromkeys(stale, whole), automatic, progress)
+    changed = rebuild_usage(changed, dict.fromkeys(stale, whole), progress)
+    return with_detected_parts(changed) if edits.part_of else changed
 
 
 def check_edits(house: House, edits: Edits) -> House:
@@ -54,17 +55,24 @@ def check_edits(house: House, edits: Edits) -> House:
         changed = replace(changed, timezone=clock.find_zone(edits.timezone))
     if not changed.loads:
         raise InputError("Every channel would be mains. At least one must be an appliance.")
-    for each in changed.appliances:
-        if each.key in changed.containers(each.key):
+    given = without_detected_parts(changed)  # A detected part gives way to the analyst's.
+    for each in given.appliances:
+        if each.key in given.containers(each.key):
             raise InputError(f"'{each.name}' cannot be part of itself, directly or through others.")
     return changed
 
 
 def _edit(appliance: Appliance, edits: Edits) -> Appliance:
     key, channel = appliance.key, appliance.channel
-    if (threshold := edits.thresholds.get(key)) is not None and channel.has_power:
-        appliance = replace(appliance, threshold_w=threshold)
+    if key in edits.thresholds and channel.has_power:
+        watts = edits.thresholds[key]
+        appliance = replace(appliance, threshold_is_set=watts is not None)
+        if watts is not None:
+            appliance = replace(appliance, threshold_w=watts)
     if key in edits.roles:
         role = edits.roles[key]
         appliance = replace(appliance, role=role or initial_role(channel), role_is_set=bool(role))
-    return replace(appliance, part_of=edits.part_of.get(key, appliance.part_of))
+    if key in edits.part_of:
+        parent = edits.part_of[key]
+        appliance = replace(appliance, part_of=parent, part_is_set=True, part_is_detected=False)
+    return appliance

@@ -1,23 +1,43 @@
-"""Computing outages, thresholds, the usage matrix and roles, only where a change can reach."""
+"""Computing outages, thresholds, usage, roles and parts, only where a change can reach."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 
 from ..model import clock
 from ..model.clock import HourSlots
-from ..model.house import House
+from ..model.house import Appliance, House
 from ..model.spans import Spans
 from ..model.usage import Usage, channel_usage
-from ..progress import Progress
+from ..progress import Progress, silent
 from .outages import are_too_frequent, find_outages, replace_outages, summed_totals
+from .parts import parts_end, with_detected_parts
 from .roles import detect_role
-from .thresholds import automatic_threshold
+from .settling import settled_end, settled_threshold
 
 
 def whole_record(house: House) -> Spans:
     """Return the one span from the house's first reading to its last."""
     return Spans.of([(house.start, house.end)])
+
+
+def rebuilt(house: House, progress: Progress = silent) -> House:
+    """Return the house with all that follows from its blocks computed again, from nothing.
+
+    What the analyst set stays. `house.usage` is ignored, and may have other keys.
+    """
+    keys, whole = tuple(each.key for each in house.appliances), whole_record(house)
+    appliances = tuple(
+        replace(
+            each,
+            channel=replace(each.channel, is_sum=False),
+            part_of=each.part_of if each.part_of in keys else None,
+            part_is_set=each.part_is_set and each.part_of in (None, *keys),
+        )
+        for each in house.appliances
+    )
+    bare = House(house.timezone, appliances, (), Usage.joined(keys, range(0), []), house.blocks)
+    return rebuild_usage(rebuild_outages(bare, whole), dict.fromkeys(keys, whole), progress)
 
 
 def rebuild_outages(house: House, spans: Spans) -> House:
@@ -39,38 +59,56 @@ def rebuild_outages(house: House, spans: Spans) -> House:
     return rebuild_outages(replace(house, appliances=appliances), whole_record(house))
 
 
-def rebuild_usage(
-    house: House, stale: Mapping[str, Spans], automatic: Collection[str], progress: Progress
-) -> House:
-    """Return the house with its usage matrix brought up to date, and its roles detected again.
+def rebuild_usage(house: House, stale: Mapping[str, Spans], progress: Progress) -> House:
+    """Return the house with its automatic thresholds, usage matrix, roles and parts up to date.
 
-    `stale` has the minutes that may have changed, by key. The keys in `automatic` first get an
-    automatic threshold, so all of their minutes must be stale.
+    `stale` has the minutes that may have changed, by key.
     """
     zone = house.timezone
     hours_of = cache(HourSlots.of)
-    appliances, parts = list(house.appliances), [house.usage]
+    appliances, pieces = list(house.appliances), [house.usage]
     for row, each in enumerate(appliances):
         progress("Finding states", row / len(appliances))
         if each.key not in stale:
             continue
         key, channel = each.key, each.channel
         spans = stale[key].within(channel.start, channel.end)
+        appliances[row] = _settled(house, each, spans)
+        if (threshold_w := appliances[row].threshold_w) != each.threshold_w:
+            spans = Spans.of([(channel.start, channel.end)])
         for days in Spans.of(_local_days(start, end, zone) for start, end in spans):
             hours = hours_of(range(*days), zone)
             watts, step = house.readings.in_steps(key, hours.start, hours.end, hours.longest_step)
-            if key in automatic:
-                appliances[row] = replace(each, threshold_w=automatic_threshold(watts, step))
-            threshold_w = appliances[row].threshold_w
-            parts.append(channel_usage(key, hours, watts, step, threshold_w, channel.has_power))
+            pieces.append(channel_usage(key, hours, watts, step, threshold_w, channel.has_power))
 
     all_days = range(*_local_days(house.start, house.end, zone))
-    usage = Usage.joined(tuple(each.key for each in appliances), all_days, parts)
+    usage = Usage.joined(tuple(each.key for each in appliances), all_days, pieces)
     appliances = [
         each if each.role_is_set else replace(each, role=detect_role(each.channel, usage, row))
         for row, each in enumerate(appliances)
     ]
-    return replace(house, appliances=tuple(appliances), usage=usage)
+    after = replace(house, appliances=tuple(appliances), usage=usage)
+    return with_detected_parts(after) if _are_parts_stale(house, after, stale) else after
+
+
+def _settled(house: House, appliance: Appliance, stale: Spans) -> Appliance:
+    """Return it with its automatic threshold found again, if the readings for that have changed."""
+    channel, end = appliance.channel, settled_end(appliance.channel)
+    if end == appliance.settled_end and not stale.within(channel.start, end):
+        return appliance
+    if appliance.threshold_is_set or not channel.has_power:
+        return replace(appliance, settled_end=end)
+    return replace(appliance, settled_end=end, threshold_w=settled_threshold(house, appliance.key))
+
+
+def _are_parts_stale(before: House, after: House, stale: Mapping[str, Spans]) -> bool:
+    """Whether any reading or threshold from which parts are detected may have changed."""
+    end = parts_end(after)
+    return any(
+        stale[each.key].within(after.start, end) or each.settled_end != was.settled_end
+        for was, each in zip(before.appliances, after.appliances, strict=True)
+        if each.key in stale and each.channel.has_power
+    )
 
 
 def _local_days(start: int, end: int, zone: str) -> tuple[int, int]:

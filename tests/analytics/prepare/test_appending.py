@@ -90,21 +90,22 @@ def test_any_cutting_into_appends_gives_the_same_house_as_one_import(seed):
     rng = np.random.default_rng(seed)
     series, zone = troubled_series(rng), ["Europe/London", "Asia/Kathmandu"][seed % 2]
     first, *rest = cut_up(series, rng)
-    house = new_house(*first, zone, threshold_w=10)
+    threshold_w = 10 if seed % 3 else None
+    house = new_house(*first, zone, threshold_w)
     for upload in rest:
-        house = append_upload(house, *upload, threshold_w=10)
-    assert_same(house, house_of(series, START, zone, facts=FACTS))
+        house = append_upload(house, *upload, threshold_w=threshold_w)
+    assert_same(house, house_of(series, START, zone, threshold_w, FACTS))
 
 
 def test_refits_sixteen_months_appended_in_any_order_equal_one_import(tmp_path):
-    whole = real_house("refit/house_2_months.zip", threshold_w=10)
+    whole = real_house("refit/house_2_months.zip")
     with zipfile.ZipFile(real_file("refit/house_2_months.zip")) as archive:
         archive.extractall(tmp_path)
     paths = np.random.default_rng(0).permutation(sorted(tmp_path.rglob("*.csv")))
     assert len(paths) == 16
     choices = Choices(timezone=whole.timezone)
     first, *rest = (month for path in paths for month in read([Source(path, path.name)], choices))
-    house = new_house(first.channels, first.blocks, whole.timezone, threshold_w=10)
+    house = new_house(first.channels, first.blocks, whole.timezone)
     for month in rest:
         house = append_upload(house, month.channels, month.blocks)
     assert_same(house, whole)
@@ -127,27 +128,17 @@ def watched_house(days):
 
 
 def test_appending_a_day_reads_only_the_month_it_falls_in():
-    house = watched_house(days=100)
+    house = watched_house(days=102)
     day = dict.fromkeys(house.usage.keys, np.arange(DAY))
     append_upload(house, *upload_of(day, house.end, FACTS))
     assert {month for _, month in house.blocks.read} == {clock.month_of(house.end)}
 
 
-def test_a_new_appliance_or_threshold_reads_no_other_appliance():
-    house = watched_house(days=40)
-    append_upload(house, *upload_of({"tv": np.ones(40 * DAY)}))
-    assert {key for key, _ in house.blocks.read} == {"mains"}
-    house.blocks.read.clear()
-    apply_edits(house, Edits(thresholds={"heater": 3}))
-    assert {key for key, _ in house.blocks.read} == {"heater"}
-
-
-def test_an_append_keeps_thresholds_and_leaves_the_old_house_as_it_was():
+def test_an_append_settles_an_automatic_threshold_and_leaves_the_old_house_as_it_was():
     before = house_of({"tv": [0] * 50 + [90] * 10}, threshold_w=None)
     standby = [12] * 900 + [90] * 100
     after = append_upload(before, *upload_of({"TV": standby, "amp": standby}, MONDAY + 60))
-    assert {each.key: each.threshold_w for each in after.appliances} == {"tv": 5, "amp": 20}
-    assert apply_edits(after, Edits(thresholds={"tv": None}))["tv"].threshold_w == 20
+    assert {each.key: each.threshold_w for each in after.appliances} == {"tv": 20, "amp": 20}
     assert_same(before, house_of({"tv": [0] * 50 + [90] * 10}, threshold_w=None))
 
 
