@@ -46,6 +46,11 @@ def runs(session: Session, house_id: str) -> Sequence[RunRow]:
     return session.scalars(query).all()
 
 
+def run_numbered(session: Session, house_id: str, number: int) -> RunRow | None:
+    """A house's run with this number, unless there is none or it was pruned."""
+    return session.scalar(select(RunRow).filter_by(house_id=house_id, number=number))
+
+
 def run_before(session: Session, run_id: str) -> str | None:
     """The id of the run just before this one, unless there is none or it was pruned."""
     run = session.get_one(RunRow, run_id)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import ColumnElement, Row, func, select
+from sqlalchemy import ColumnElement, Row, func, insert, literal, select
 from sqlalchemy.orm import Session
 
 from db.models import HouseRow, Json, ResultRow, RunRow
@@ -18,6 +18,13 @@ def newest_run(session: Session, house_id: str, up_to: int, kind: str, key: str)
     runs = select(RunRow).where(RunRow.house_id == house_id, RunRow.number <= up_to)
     query = runs.join(ResultRow).filter_by(kind=kind, key=key).order_by(RunRow.number.desc())
     return session.scalar(query.limit(1))
+
+
+def copy(session: Session, from_run_id: str, to_run_id: str) -> None:
+    """Give a run all the results of another that has the same data and settings."""
+    kept = [each for each in ResultRow.__table__.columns if each.name != "run_id"]
+    rows = select(literal(to_run_id), *kept).where(ResultRow.run_id == from_run_id)
+    session.execute(insert(ResultRow).from_select(["run_id", *(each.name for each in kept)], rows))
 
 
 def size(session: Session, run_ids: Sequence[str]) -> int:

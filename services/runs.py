@@ -115,6 +115,15 @@ def runs_of(run: Run) -> list[RunInfo]:
         return [RunInfo.of(row) for row in reversed(db.houses.runs(session, run.house_id))]
 
 
+def find_run(run: Run, wanted: str) -> Run:
+    """The run of the same house that has this number or id."""
+    runs = runs_of(run)
+    for each in runs:
+        if wanted.strip() in (each.id, str(each.number)):
+            return open_run(run.house_id, each.id)
+    raise NotFound(f"{run.house_name} has no run {wanted}. Its latest is {runs[0].number}.")
+
+
 def report_of(run: Run) -> Report | None:
     """The import report of the upload that made this run. An edit has none."""
     with store().reading() as session:

@@ -10,6 +10,7 @@ from ..ingest.base.series import DAY
 from ..ingest.base.zones import has_offsets, zone_with_offsets
 from ..model import clock
 from ..model.house import House
+from ..model.spelling import is_among
 
 # What was said of a house's first files holds for later ones, unless it is said otherwise.
 # What is said of an append holds for it alone, but for what it says of single channels.
@@ -49,11 +50,12 @@ def first_conventions(choices: Choices, recording: Recording) -> Conventions:
 def extended(conventions: Conventions, choices: Choices, recording: Recording) -> Conventions:
     """Return the conventions after an append that was read with `choices_for`'s answer."""
     by_channel = {name: getattr(choices, name) for name in _BY_CHANNEL}
+    arrived = [each.name for channel in recording.channels for each in (channel, *channel.sources)]
     return replace(
         conventions,
         choices=replace(conventions.choices, **by_channel),
         offsets=_thinned({**conventions.offsets, **recording.offsets}),
-        removed=tuple(each for each in conventions.removed if each in choices.leave_out),
+        removed=tuple(each for each in conventions.removed if not is_among(arrived, each)),
     )
 
 

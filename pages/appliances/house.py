@@ -1,7 +1,9 @@
 """The house itself: its name, its time zone, and deleting it."""
 
+from typing import Any
+
 import dash_mantine_components as dmc
-from dash import Input, Output, State, callback, html
+from dash import Input, Output, State, callback, dcc, html
 from dash.development.base_component import Component
 
 from components.base import words
@@ -18,6 +20,7 @@ from services.houses.edits import request_time_zone
 from services.runs import Run, runs_of
 from services.sharing.saved_views import saved_views
 from services.views.appliances import last_reading
+from services.views.origins import wall_zones
 from services.views.query import house_path
 
 deletion = Confirmation("house-deletion", "Delete for good")
@@ -70,14 +73,18 @@ def rename_house(_clicks: int, _submits: int, name: str, stored: Stored, changes
     draft_input,
     view.state,
 )
-def draw_zone_effect(zone: str, changes: Changes, stored: Stored) -> tuple[str, bool]:
+def draw_zone_effect(zone: str, changes: Changes, stored: Stored) -> tuple[Any, bool]:
     run = view.run_of(stored)
     if zone == run.house.timezone:
-        return "If things seem to happen at the wrong hours, choose another.", True
+        return "The clock by which hours are shown.", True
     if Draft(run, changes).descriptions():
         return "Save or discard the changes to appliances first.", True
     was, will_be = last_reading(run, run.house.timezone), last_reading(run, zone)
-    return f"In a new run, the last reading moves from {was:%H:%M} to {will_be:%H:%M}.", False
+    moves = f"In a new run, the last reading moves from {was:%H:%M} to {will_be:%H:%M}."
+    if run.house.timezone not in wall_zones(run.house):
+        return moves, False
+    correct = dcc.Link("correct their zone", href=house_path(run.house_id, "data"))
+    return [f"{moves} If the files were written by that clock, ", correct, " instead."], False
 
 
 @callback(

@@ -3,24 +3,22 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import dcc, html
+from dash import html
 from dash.development.base_component import Component
 
 from components.base import words
 from components.base.blocks import bullets, card, folded, notice, plain_table
 from components.base.outages import outage_text
 from components.controls.grid import Column
-from pages.data import changes, readings
+from pages.data import changes, corrections, history, readings
 from pages.data.view import view
 from pages.framework import uploads
 from pages.framework.table import Sheet, Table
 from pages.framework.view import Stored
-from services.runs import Report, Run, report_of, runs_of
+from services.runs import Report, Run, report_of
 from services.views import data
 from services.views.data import DataQuery
-from services.views.query import ViewQuery, house_path
 
-SHOWN_RUNS = 50
 SHOWN_OUTAGES = 20
 
 
@@ -60,12 +58,14 @@ def layout(run: Run, query: DataQuery) -> list[Any]:
     nothing_new = "The house already held all of that upload, so nothing has changed."
     return [
         notice(nothing_new) if query.unchanged else None,
+        history.undo_bar(run),
         *changes.layout(run),
         *uploads.layout("Drop more data for this house here, or choose the files", run.house_id),
         _report(run, report) if report else None,
+        corrections.layout(run),
         readings.layout(run, query),
         _outages(run),
-        _runs(run),
+        history.runs(run),
     ]
 
 
@@ -90,21 +90,3 @@ def _outages(run: Run) -> Component | None:
     rows = [[began, f"{hours:,.1f}"] for began, hours in outages[:SHOWN_OUTAGES]]
     table = plain_table("Outages", [f"Began ({run.house.timezone})", "Hours"], rows)
     return card("Outages", dmc.Text(outage_text(outages)), folded("The longest", table))
-
-
-def _runs(run: Run) -> Component:
-    rows = [
-        [
-            dcc.Link(
-                f"Run {each.number}", href=house_path(run.house_id, "data", ViewQuery(run=each.id))
-            ),
-            words.day(each.created_at),
-            each.cause,
-            words.span(each.summary.first_day, each.summary.last_day),
-            f"{each.summary.rules:,}",
-        ]
-        for each in runs_of(run)[:SHOWN_RUNS]
-    ]
-    table = plain_table("Runs", ["Run", "Made", "Why", "Data", "Rules"], rows)
-    about = "Each is a fixed version of the house, so links keep their numbers."
-    return card("Runs", table, about=about)

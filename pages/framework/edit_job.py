@@ -5,7 +5,7 @@ from typing import Generic
 from dash.development.base_component import Component
 
 from components.base.blocks import notice
-from components.base.messages import go_to, notify
+from components.base.messages import go_on, notify
 from components.controls import progress
 from pages.framework.house_view import HouseView
 from pages.framework.poller import Poll, Poller
@@ -44,8 +44,9 @@ class EditJob(Generic[Query]):
             why = job.error or "The job was cancelled."
             return Poll(False, notice(f"No new run was made. {why}", problem=True), state=None)
         same = "Those settings were in force already, so no new run was needed."
-        notify("Saved. This is the new run." if job.runs else same)
-        go_to(house_path(run.house_id, self._view.name, query.changed(run=None)))
+        notify("Saved, as a new run." if job.runs else same)
+        here = house_path(run.house_id, self._view.name)
+        go_on(here, house_path(run.house_id, self._view.name, query.changed(run=None)))
         return Poll(False)
 
 

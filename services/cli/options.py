@@ -137,6 +137,12 @@ def parser() -> ArgumentParser:
     add("--fresh-thresholds", action="store_true", help="on an append, derive thresholds again")
     add("--force", action="store_true", help="append even what does not seem to belong")
 
+    undo = command("undo", "take back a house's latest change", "changing", "undo")
+    undo.add_argument("--house", required=True, metavar="NAME", help="the house's name")
+    undo.add_argument("--to", metavar="NUMBER", help="go back to this run instead")
+    meaning = "remove a channel, or put right a unit or the zone of the files' times"
+    _add_corrections(command("correct", meaning, "changing", "correct"))
+
     analyze = command("analyze", "write results as files, with no store", "analyzing", "analyze")
     _add_reading(analyze)
     _add_writing(analyze, "which of spmm and forecaster to run (default both)")
@@ -160,6 +166,19 @@ def parser() -> ArgumentParser:
     prune.add_argument("--dry-run", action="store_true", help="list them, and remove nothing")
     _add_accounts(commands.add_parser("users", help="manage the accounts of a shared server"))
     return top
+
+
+def _add_corrections(command: ArgumentParser) -> None:
+    add, unit = command.add_argument, _one_of(*UNITS)
+    add("--house", required=True, metavar="NAME", help="the house's name")
+    names: dict[str, Any] = {"type": _names, "action": "extend", "default": []}
+    add("--remove", metavar="NAME,NAME", help="take these channels out", **names)
+    add("--unit", type=unit, metavar="|".join(UNITS), help="the true unit of every channel")
+    pairs: dict[str, Any] = {"type": _pair(unit), "action": "append", "default": []}
+    add("--channel-unit", dest="units", metavar="NAME=UNIT", help="that of one channel", **pairs)
+    add("--source-timezone", metavar="ZONE", help="the true zone of times that carried none")
+    add("--start", type=_date, metavar="DATE", help="the first day to correct, if not all")
+    add("--end", type=_date, metavar="DATE", help="the last day to correct")
 
 
 def _add_accounts(users: ArgumentParser) -> None:

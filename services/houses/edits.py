@@ -39,8 +39,9 @@ def request_time_zone(run: Run, zone: str) -> Job:
 
 
 def pending_edit(run: Run) -> Job | None:
-    """The house's latest edit that has not ended yet."""
-    return next(iter(list_jobs(1, house_id=run.house_id, kind="edit", state=ACTIVE)), None)
+    """The house's latest edit or correction that has not ended yet."""
+    kinds = "edit", "correction"
+    return next(iter(list_jobs(1, house_id=run.house_id, kind=kinds, state=ACTIVE)), None)
 
 
 def edit_job(run: Run, job_id: str) -> Job:

@@ -53,6 +53,7 @@ def _needless(session: Transaction, house: HouseRow, before: datetime) -> list[R
     before = min([before, *(job.created_at for job in jobs)])
     wanted = {
         house.latest_run_id,
+        *(run.id for run in runs if run.number == runs[-1].undo_number),
         *(run.id for run in runs if run.created_at >= before),
         *(job.params.get("run_id") for job in jobs),
         *(run.id for _, run in db.sharing.live_links(session, house.id)),

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 import db.houses
+import db.results
 from analytics.associations.presets import PRESETS
 from analytics.associations.rules import mine, rule_table, too_short
 from analytics.ingest import Recording, Report
@@ -83,10 +84,11 @@ def stage(
     )
 
 
-def publish(session: Transaction, run: PendingRun) -> HouseRow:
+def publish(session: Transaction, run: PendingRun, copy_of: str | None = None) -> HouseRow:
     """Make this its house's latest run, and queue its results. The caller holds the house's lock.
 
-    A first run's house must be in the session already.
+    A first run's house must be in the session already. A `copy_of` another run, given by its
+    id, starts with that run's results.
     """
     house = session.get(HouseRow, run.house_id)
     if house is None:
@@ -111,6 +113,8 @@ def publish(session: Transaction, run: PendingRun) -> HouseRow:
     _remember_names(session, run)
     session.flush()
     blobs.attach(session, run.run_id, run.manifest)
+    if copy_of:
+        db.results.copy(session, copy_of, run.run_id)
     summaries.queue(session, house, run.base_id)
     predictions.queue_defaults(session, house, run.base_id)
     return house

@@ -18,7 +18,10 @@ def queue_defaults(session: Transaction, house: HouseRow, earlier_run_id: str | 
         SPMM.withdraw(session, earlier_run_id, SpmmSettings(), running=False)
         may_stop = not _follows_untrained_run(session, earlier_run_id)
         FORECASTER.withdraw(session, earlier_run_id, ForecastSettings(), running=may_stop)
-    SPMM.submit(session, house, house.latest_run_id, SpmmSettings())
+    if SPMM.exists(session, house.latest_run_id, SpmmSettings()):
+        _queue_forecaster(session, house, house.latest_run_id, SpmmSettings())
+    else:
+        SPMM.submit(session, house, house.latest_run_id, SpmmSettings())
 
 
 def _follows_untrained_run(session: Transaction, run_id: str) -> bool:

@@ -58,7 +58,8 @@ def queue(session: Transaction, house: HouseRow, earlier_run_id: str | None = No
     """Queue the summary of a house's latest run, in place of the run before's."""
     if earlier_run_id:
         SUMMARY.withdraw(session, earlier_run_id, Defaults(), running=True)
-    SUMMARY.submit(session, house, house.latest_run_id, Defaults())
+    if not SUMMARY.exists(session, house.latest_run_id, Defaults()):
+        SUMMARY.submit(session, house, house.latest_run_id, Defaults())
 
 
 def queue_missing() -> None:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from analytics.errors import InputError
 from db.errors import Full, Unavailable
 from db.models import JobState
-from services.houses import edits
+from services.houses import corrections, edits
 from services.intake import imports, samples
 from services.jobs.attempts import Attempt, Superseded, patiently
 from services.results import predictions, summaries
@@ -17,6 +17,7 @@ TASKS: dict[str, Callable[[Attempt], None]] = {
     "import": imports.perform_import,
     "sample": samples.perform,
     "edit": edits.perform_edit,
+    "correction": corrections.perform_corrections,
     **{kind.name: kind.perform for kind in (*predictions.KINDS, summaries.SUMMARY)},
 }
 
