@@ -15,7 +15,7 @@ from components.controls.zones import zone_select
 from pages.data.view import view
 from pages.framework.edit_job import EditJob
 from pages.framework.view import Stored
-from services.houses.corrections import Corrections, request_corrections
+from services.houses.corrections import Corrections, keys_with_power, request_corrections
 from services.runs import Run
 from services.runtime.actor import Level, may
 from services.views.origins import read_alike, wall_zones
@@ -49,9 +49,10 @@ def _form(run: Run) -> Component:
         id="correct-channels",
         label="Channels to correct",
         data=options({key: run.names[key] for key in run.house.usage.keys}),
+        placeholder="All, unless chosen",
         value=[],
         searchable=True,
-        **clearable("Choose no channel"),
+        **clearable("Correct all channels"),
         w=280,
     )
     unit = dmc.Select(id="correct-unit", label="Their true unit", data=options(_UNITS), w=150)
@@ -98,7 +99,7 @@ def draw_buttons(
     keys: list[str], unit: str | None, zone: str | None, job_id: str | None, stored: Stored
 ) -> list[bool]:
     is_new_zone = zone and wall_zones(view.run_of(stored).house) != [zone]
-    return [job_id is not None or not ready for ready in (keys and unit, is_new_zone, keys)]
+    return [job_id is not None or not ready for ready in (unit, is_new_zone, keys)]
 
 
 @callback(
@@ -110,9 +111,11 @@ def draw_buttons(
 def correct(*values: Any) -> None:
     keys, unit, zone, *ends, stored = values[len(_BUTTONS) :]
     start, end = (date.fromisoformat(each[:10]) if each else None for each in ends)
+    run = view.run_of(stored)
+    units = dict.fromkeys(keys or keys_with_power(run), unit)
     asked = {
-        "correct-fix-unit": Corrections(units=dict.fromkeys(keys, unit), start=start, end=end),
+        "correct-fix-unit": Corrections(units=units, start=start, end=end),
         "correct-fix-zone": Corrections(source_timezone=zone, start=start, end=end),
         "correct-remove": Corrections(tuple(keys), start=start, end=end),
     }
-    job.start(request_corrections(view.run_of(stored), asked[ctx.triggered_id]))
+    job.start(request_corrections(run, asked[ctx.triggered_id]))

@@ -8,7 +8,12 @@ from services.cli.reading import say
 from services.cli.running import open_store
 from services.houses import undoing
 from services.houses.catalog import find_house
-from services.houses.corrections import key_of, perform_corrections, request_corrections
+from services.houses.corrections import (
+    key_of,
+    keys_with_power,
+    perform_corrections,
+    request_corrections,
+)
 from services.intake import commands
 from services.runs import Run, find_run, open_run
 
@@ -29,8 +34,7 @@ def correct(options: Namespace) -> None:
     """Remove channels, or read the house's files in another unit or zone."""
     with open_store():
         run = open_run(find_house(options.house))
-        powered = (each.key for each in run.house.appliances if each.channel.has_power)
-        units = dict.fromkeys(powered, options.unit) if options.unit else {}
+        units = dict.fromkeys(keys_with_power(run), options.unit) if options.unit else {}
         corrections = Corrections(
             tuple(key_of(run, name) for name in options.remove),
             units | {key_of(run, name): unit for name, unit in options.units},

@@ -25,6 +25,11 @@ def key_of(run: Run, name: str) -> str:
     raise InputError(f"{run.house_name} has no channel '{name}', only {listed(list(shown), 60)}.")
 
 
+def keys_with_power(run: Run) -> list[str]:
+    """The keys of the channels that have a unit to correct."""
+    return [each.key for each in run.house.appliances if each.channel.has_power]
+
+
 def request_corrections(
     run: Run, corrections: Corrections, queue: Queue | None = Queue.CHANGES
 ) -> Job:
