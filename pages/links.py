@@ -1,5 +1,6 @@
 """Links: those of a house that have been handed out and still work."""
 
+from contextlib import suppress
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
@@ -10,13 +11,14 @@ from dash.development.base_component import Component
 from components.base import words
 from components.base.blocks import card, empty_state, plain_table
 from components.base.messages import go_to
-from pages.framework.house_view import HouseView
+from pages.framework.confirmation import Confirmation
+from pages.framework.house_view import QUERIES, HouseView
 from pages.framework.view import Stored
 from services.runs import Run
 from services.runtime.actor import Level, may
 from services.sharing import links
 from services.sharing.links import Link
-from services.views.query import ViewQuery
+from services.views.query import BadSetting, ViewQuery, as_text
 
 SHOWN = 200
 
@@ -26,6 +28,7 @@ _FOR_GUESTS = (
 _FOR_COLLEAGUES = "They work for whoever can sign in. While one is listed, its run is never pruned."
 
 view = HouseView("links", ViewQuery, is_shareable=False)
+withdrawal = Confirmation("links-withdrawal", "Withdraw")
 
 
 @view.page("Links", icon="link", order=85)
@@ -44,13 +47,27 @@ def layout(run: Run, _: ViewQuery) -> list[Any]:
     return [
         _card("For guests", _FOR_GUESTS, ["For", *headings, "Expires", "Action"], guests),
         _card("For colleagues", _FOR_COLLEAGUES, [*headings, "Action"], colleagues),
+        withdrawal.layout(),
     ]
 
 
 @callback(Input({"withdraw": ALL}, "n_clicks"), view.state, prevent_initial_call=True)
-def withdraw(_: list[int | None], stored: Stored) -> None:
-    links.withdraw(view.run_of(stored), ctx.triggered_id["withdraw"])
+def ask_or_forget(_: list[int | None], stored: Stored) -> None:
+    link_id, live = ctx.triggered_id["withdraw"], links.live_links(view.run_of(stored))
+    if guests := next((each for each in live if each.id == link_id and each.expires_at), None):
+        whose = f"the link for {guests.label}" if guests.label else "this guest link"
+        losses = "It stops working at once, for whoever has it, and cannot be brought back."
+        withdrawal.ask(f"Withdraw {whose}?", losses, link_id)
+    else:  # A colleague's link goes on working.
+        withdraw(link_id, stored)
+
+
+def withdraw(link_id: str, stored: Stored) -> None:
+    links.withdraw(view.run_of(stored), link_id)
     go_to(stored["address"])
+
+
+withdrawal.action(view.state)(withdraw)
 
 
 def _card(title: str, about: str, headings: list[str], rows: list[Any]) -> Component | None:
@@ -60,12 +77,17 @@ def _card(title: str, about: str, headings: list[str], rows: list[Any]) -> Compo
 def _row(link: Link, *expires: str) -> list[Any]:
     label = "Withdraw" if expires else "Forget"
     action = dmc.Button(label, id={"withdraw": link.id}, variant="subtle", size="compact-xs")
-    filters = [
-        f"{name}: {to}" for name, to in parse_qsl(urlsplit(link.path).query) if name != "run"
-    ]
     opens = [
         dcc.Link(link.page.capitalize(), href=link.path),
-        dmc.Text(", ".join(filters), className="quiet"),
+        dmc.Text(", ".join(_settings(link)), className="quiet"),
     ]
     made = link.made_by, words.day(link.created_at)
     return [opens, link.run_number, *made, *expires, action if may(Level.ANALYST) else ""]
+
+
+def _settings(link: Link) -> list[str]:
+    """Those that differ from the defaults. A link that can no longer be read lists them all."""
+    values = dict(parse_qsl(urlsplit(link.path).query, keep_blank_values=True))
+    with suppress(BadSetting):
+        values = QUERIES.get(link.page, ViewQuery).parse(values).values()
+    return [f"{name}: {as_text(to) or 'none'}" for name, to in values.items() if name != "run"]

@@ -10,12 +10,13 @@ import numpy as np
 from ..associations.activations import Timing
 from ..model.days import days_with_any
 from ..model.end_uses import FIXED, Flexibility, LoadClass, end_use_of
-from ..model.house import Appliance, Role
+from ..model.house import Appliance, House, Role
 from .load_history import LoadHistory
 
 LEAST_WATTS = 100  # while on; less is the controls of something that burns gas
 PROGRAMME_MINUTES = range(10, 12 * 60 + 1)  # how long a schedulable appliance's longer runs last
 LEAST_METERED = 0.5  # of the house's days, since a day is replayed only if all that moves is known
+SAME_LOAD = 0.95  # A part with this share of its container's energy is a second meter of it.
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ def _doubt(history: LoadHistory, appliance: Appliance, flexibility: Flexibility)
         return "its meter gives only on and off"
     if appliance.role is Role.UNUSED or not len(history.activity.on[key]):
         return "it is never on"
-    if any(each.part_of == key for each in house.loads):
+    if _includes_others(house, key):
         return "it includes other appliances"
     observed, row = house.usage.observed, house.usage.keys.index(key)
     own_days, house_days = len(days_with_any(observed[row : row + 1])), len(days_with_any(observed))
@@ -61,3 +62,13 @@ def _doubt(history: LoadHistory, appliance: Appliance, flexibility: Flexibility)
     if flexibility.load_class is LoadClass.SCHEDULABLE and usual not in PROGRAMME_MINUTES:
         return f"it runs for {usual:,} minutes at a time"
     return None
+
+
+def _includes_others(house: House, key: str) -> bool:
+    """Whether a channel has a part, other than a second meter of the very same load."""
+    usage, whole = house.usage, house.usage.keys.index(key)
+    for part in (usage.keys.index(each.key) for each in house.loads if each.part_of == key):
+        both = usage.observed[whole] & usage.observed[part]
+        if usage.energy_wh[part][both].sum() <= SAME_LOAD * usage.energy_wh[whole][both].sum():
+            return True
+    return False

@@ -53,6 +53,11 @@ class Appliance:
             return channel.kind
         return Kind.LOAD if channel.is_mains else mains_kind(channel.name)
 
+    @property
+    def is_kept_apart(self) -> bool:
+        """Whether the analyst has said that it is part of no other channel."""
+        return self.part_is_set and self.part_of is None
+
     def is_on(self, watts: Watts) -> Mask:
         """Return whether each value is above the threshold. An unknown one is not."""
         return watts > np.float32(self.threshold_w)

@@ -26,8 +26,12 @@ _FOLLOWED = 0.7  # the share of its switches at which the container must move at
 _MIRRORED = 0.15  # and exactly as far, which it does not where its other parts switch too
 _FEWEST_MIRRORED = 12  # fewer switches can agree by chance
 _SAME_METER = 0.01  # how far apart two records of the very same meter may be
-_METERED = 0.9  # of a clear part's on minutes, as energy that its container misses is not counted
-_LEG = re.compile(r"(?<![a-z0-9])(l[123]|(leg|phase|line)[\W_]*[123abc]|[ab]$)(?![a-z0-9])")
+# A clear container is known, and within this margin, in this share of the part's on minutes.
+_CLEAR_MARGIN, _CLEARLY_COVERED = 0.2, 0.9
+_ALIKE = 0.9  # of the minutes in which a lookalike draws more, it draws the part's usual power
+_LEG = re.compile(
+    r"(?<![a-z0-9])(l[123]|(leg|phase|line)[\W_]*[123abc]|(?<=.)[ab]\W?$)(?![a-z0-9])"
+)
 
 
 def likely_containers(house: House, end: int | None = None) -> dict[str, tuple[str, ...]]:
@@ -68,26 +72,34 @@ def _clear(
 ) -> dict[int, list[int]]:
     """Return the clear ones among the likely containers. All are rows of the table."""
     known = np.count_nonzero(~np.isnan(table), axis=1)
-    return {
-        part: [
-            whole
-            for whole in wholes
-            # Of two meters of one load, the one with more readings is the one that counts.
-            if (part not in likely[whole] or (known[whole], part) > (known[part], whole))
-            and _is_clear(table[whole], table[part], loads[part])
-            and not _may_be_legs(loads[whole], loads[part], table[whole], table[part])
-        ]
-        for part, wholes in likely.items()
-    }
+
+    def is_clear(whole: int, part: int) -> bool:
+        # Of two meters of one load, the one with more readings counts, and else the first.
+        comes_second = (known[whole], part) < (known[part], whole)
+        if part in likely[whole] and (comes_second or loads[whole].is_kept_apart):
+            return False
+        watts = table[whole], table[part]
+        return not (
+            _misses_much(*watts, loads[part])
+            or _may_be_lookalike(*watts, loads[part])
+            or _may_be_legs(loads[whole], loads[part], *watts)
+        )
+
+    return {part: [row for row in rows if is_clear(row, part)] for part, rows in likely.items()}
 
 
-def _is_clear(whole: Watts, own: Watts, part: Appliance) -> bool:
-    """Whether the whole is metered when the part is on, and then all but never draws less."""
+def _misses_much(whole: Watts, own: Watts, part: Appliance) -> bool:
+    """Whether the whole is often unknown or too low while the part is on."""
     on = part.is_on(own)
-    whole, own = whole[on], own[on]
-    metered = np.count_nonzero(~np.isnan(whole))
-    covered = np.count_nonzero(whole >= (1 - _TOLERANCE) * own)
-    return bool(metered >= _METERED * len(own) and covered >= _COVERED * metered)
+    return bool(np.mean(whole[on] >= (1 - _CLEAR_MARGIN) * own[on]) < _CLEARLY_COVERED)
+
+
+def _may_be_lookalike(whole: Watts, own: Watts, part: Appliance) -> bool:
+    """Whether the whole could be one appliance of the same power, which is also used alone."""
+    level = np.median(own[part.is_on(own)])
+    more = whole[whole - own > np.maximum(_MARGIN * own, part.threshold_w)]
+    alike = np.count_nonzero(np.abs(more - level) <= _TOLERANCE * level)
+    return bool(alike > _ALIKE * len(more))
 
 
 def _may_be_legs(one: Appliance, other: Appliance, watts: Watts, other_watts: Watts) -> bool:
@@ -96,10 +108,9 @@ def _may_be_legs(one: Appliance, other: Appliance, watts: Watts, other_watts: Wa
     Names that differ only by a number may also be two copies of one meter's readings.
     """
     names = [each.name.casefold() for each in (one, other)]
-    if all(map(_LEG.search, names)):
-        return True
-    is_numbered = len({re.sub(r"[\W\d_]", "", name) for name in names}) == 1
-    return is_numbered and bool((np.abs(watts - other_watts) > 0).any())
+    if len({re.sub(r"[\W\d_]", "", _LEG.sub("", name)) for name in names}) > 1:
+        return False
+    return any(map(_LEG.search, names)) or bool((np.abs(watts - other_watts) > 0).any())
 
 
 def _sampled_watts(house: House, key: str, end: int) -> Watts:

@@ -10,7 +10,7 @@ from ..model.channels import Kind
 from ..model.house import Appliance, House, Role
 from ..model.usage import Usage
 from ..progress import Progress, silent
-from .parts import with_detected_parts, without_detected_parts
+from .parts import with_detected_parts, with_parents, without_detected_parts
 from .rebuilding import rebuild_outages, rebuild_usage, whole_record
 from .roles import initial_role
 
@@ -51,6 +51,7 @@ def check_edits(house: House, edits: Edits) -> House:
         if role is not None and house[key].kind is Kind.TEMPERATURE:
             raise InputError(f"'{house[key].name}' is a temperature, so it cannot be given a role.")
     changed = replace(house, appliances=tuple(_edit(each, edits) for each in house.appliances))
+    changed = with_parents(changed, edits.part_of)
     if edits.timezone:
         changed = replace(changed, timezone=clock.find_zone(edits.timezone))
     if not changed.loads:
@@ -72,7 +73,4 @@ def _edit(appliance: Appliance, edits: Edits) -> Appliance:
     if key in edits.roles:
         role = edits.roles[key]
         appliance = replace(appliance, role=role or initial_role(channel), role_is_set=bool(role))
-    if key in edits.part_of:
-        parent = edits.part_of[key]
-        appliance = replace(appliance, part_of=parent, part_is_set=True, part_is_detected=False)
     return appliance

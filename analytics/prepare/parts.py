@@ -1,5 +1,6 @@
 """Makes a load part of another where the data clearly shows it, so that it counts once."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from ..model.house import Appliance, House
@@ -9,6 +10,17 @@ from .containment import clear_containers
 def parts_end(house: House) -> int:
     """Return the minute before which the readings decide the house's parts."""
     return max((each.settled_end for each in house.loads_with_power), default=0)
+
+
+def with_parents(house: House, part_of: Mapping[str, str | None]) -> House:
+    """Return the house with the analyst's word, by key, on which channel includes each, if any."""
+    appliances = (
+        replace(each, part_of=part_of[each.key], part_is_set=True, part_is_detected=False)
+        if each.key in part_of
+        else each
+        for each in house.appliances
+    )
+    return replace(house, appliances=tuple(appliances))
 
 
 def without_detected_parts(house: House) -> House:

@@ -15,6 +15,7 @@ _LEVEL_SHARE = 0.02  # of minutes: a range of power with more is a level, and no
 _CANDIDATES = 64  # thresholds tried, evenly spaced on a log scale
 _WORKING_RATIO = 3  # A level within this factor of full power is work, and not rest.
 _NOISE_RATIO = 5  # Full power is at least this many times the upper quartile of noise.
+_NOISE_CEILING_W = 50  # A higher upper quartile is a small load that is often on.
 _TUKEY_FENCE = 1.5  # interquartile ranges above the upper quartile
 
 
@@ -91,7 +92,8 @@ def _clear_of_wide_noise(power: _Distribution, threshold: float, full_power: flo
     lower, median, upper = (power.quantile(share) for share in (0.25, 0.5, 0.75))
     off, low = power.minutes_up_to([threshold, 0.75 * median])
     is_spread = low - off > _LEVEL_SHARE * power.minutes and 2 * lower < upper
-    if median < STANDBY_CEILING_W and is_spread and full_power > _NOISE_RATIO * upper:
+    is_small = median < STANDBY_CEILING_W and upper < _NOISE_CEILING_W
+    if is_small and is_spread and full_power > _NOISE_RATIO * upper:
         return upper + _TUKEY_FENCE * (upper - lower)
     return threshold
 

@@ -34,7 +34,10 @@ _ROLE = (
     "is hidden from the default rules. Unused is never on."
 )
 _PART_OF = "A channel that includes this one. The two make no default rule, and count once in kWh."
-_THRESHOLD = "A minute is on when its mean power is above this. Empty it for the automatic value."
+_THRESHOLD = (
+    "A minute is on when its mean power is above this. Left empty, it is automatic, and settles "
+    "as the record grows. One that is typed stays."
+)
 
 _chosen = view.part("chosen", ["appliance"])
 
@@ -99,7 +102,9 @@ def _fields(run: Run, each: Appliance, form: Form) -> list[Component]:
             id="appliances-threshold",
             label=term("Threshold (W)", _THRESHOLD),
             value=form.threshold,
-            placeholder="Automatic",
+            placeholder="Automatic"
+            if each.threshold_is_set
+            else f"Automatic ({each.threshold_w:g})",
             allowNegative=False,
             hideControls=True,
             disabled=each.channel.is_state,
@@ -138,7 +143,7 @@ def draw_histogram(stored: Stored, changes: Changes) -> tuple[Any, bool, str]:
         f"Above {threshold:g} W it is on for {on:,} of {found.known:,} "
         f"{'sampled' if found.is_sample else 'known'} minutes "
         f"({words.percent(on / found.known if found.known else None, 1)}). The automatic "
-        f"threshold is {'about ' * found.is_sample}{found.automatic_w:g} W."
+        f"threshold is {found.automatic_w:g} W."
     )
     hint = " Drag the red line to try another." if is_editable(run, query) else ""
     return histogram.chart(found, threshold), False, effect + hint

@@ -17,11 +17,19 @@ _COLUMNS = [
     Column("role", "Role", width=100),
     Column("part_of", "Part of", width=120),
     Column("threshold_w", "Threshold (W)", "number", 2, width=96),
+    Column("threshold_from", "Chosen", width=96, hint="An automatic threshold follows the data"),
 ]
 
 
 def _sheet(stored: Stored) -> Sheet:
-    rows = overview.channels(view.run_of(stored)).sort_index()
+    run = view.run_of(stored)
+    origins = {
+        each.key: "by hand" if each.threshold_is_set else "automatic"
+        for each in run.house.appliances
+        if each.channel.has_power
+    }
+    rows = overview.channels(run).sort_index()
+    rows = rows.assign(threshold_from=rows.key.map(origins))
     return Sheet("appliances", _COLUMNS, rows, analysis="appliances")
 
 

@@ -14,9 +14,11 @@ from pages.framework.view import Query, Stored, View
 from services.errors import NotFound
 from services.runs import Run, open_run
 from services.runtime.actor import Level, actor, may
-from services.views.query import house_path
+from services.views.query import ViewQuery, house_path
 
 Body = Callable[[Run, Query], list[Any]]
+
+QUERIES: dict[str, type[ViewQuery]] = {}  # by the name of each page
 
 
 class HouseView(View[Query]):
@@ -26,6 +28,7 @@ class HouseView(View[Query]):
         self, name: str, query: type[Query], is_shareable: bool = True, for_guests: bool = False
     ) -> None:
         super().__init__(name, query, for_guests)
+        QUERIES[name] = query
         self._sharing = Sharing(self, self.read, for_guests) if is_shareable else None
 
     def page(

@@ -12,7 +12,7 @@ from services.runtime.actor import Level, may
 from services.views.overview import OverviewQuery
 from services.views.query import house_path
 
-parts = PartsHint(view, "a part’s energy is counted twice")
+parts = PartsHint(view, "a part’s energy is counted twice", shows_counted=True)
 
 
 @view.page("Overview", icon="overview", order=10)

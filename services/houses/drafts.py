@@ -27,7 +27,7 @@ class Form(BaseModel):
     name: str
     role: Role | Literal["automatic"]
     part_of: str | None
-    threshold: float | None = Field(allow_inf_nan=False)  # None asks for the automatic one
+    threshold: float | None = Field(allow_inf_nan=False)  # None is automatic
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Draft:
             name=self.run.names[key],
             role=each.role if each.role_is_set else "automatic",
             part_of=each.part_of,
-            threshold=each.threshold_w,
+            threshold=each.threshold_w if each.threshold_is_set else None,
         )
 
     def form(self, key: str) -> Form:
@@ -62,7 +62,7 @@ class Draft:
         return self.updated(
             {
                 each.key: {"role": AUTOMATIC}
-                | ({} if each.channel.is_state else {"threshold": None})
+                | ({"threshold": None} if each.channel.has_power else {})
                 for each in appliances
             }
         )

@@ -43,10 +43,11 @@ def _is_papers(run: Run) -> bool:
 
 
 def _own(run: Run) -> dict[str, float]:
-    """The thresholds that the paper's replaced. An analyst may have set them one by one."""
+    """The thresholds that an analyst had set before the paper's. The rest were automatic."""
     earlier = (each for each in runs_of(run) if each.number < run.info.number)
     runs = (open_run(run.house_id, each.id) for each in earlier)
-    return next((_thresholds(each) for each in runs if not _is_papers(each)), {})
+    loads = next((each.house.loads_with_power for each in runs if not _is_papers(each)), ())
+    return {each.key: each.threshold_w for each in loads if each.threshold_is_set}
 
 
 def _thresholds(run: Run) -> dict[str, float]:

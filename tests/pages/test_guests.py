@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from harness.browsers import serious_findings, settle
+from tests.pages.dialogs import answer
 from tests.pages.test_rules import headline, press, slot
 from tests.pages.test_team import sign_in, site  # noqa: F401
 
@@ -46,5 +47,10 @@ def test_each_guest_gets_the_view_that_was_shared_with_them(site, new_page):  # 
     guest.close()
 
     sender.get_by_role("link", name="Links").click()
-    sender.get_by_role("row", name=LABEL).get_by_role("button", name="Withdraw").click()
+    row = sender.get_by_role("row", name=LABEL)
+    expect(row).to_contain_text("Rules")
+    expect(row).not_to_contain_text("confidence")  # It is pinned, but at its default.
+    for button in ("Cancel", "Withdraw"):
+        row.get_by_role("button", name="Withdraw").click()
+        answer(sender, f"Withdraw the link for {LABEL}?", button)
     expect(sender.locator("tbody td:first-child")).to_have_text(["Bo"])

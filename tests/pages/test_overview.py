@@ -96,7 +96,14 @@ def test_the_trace_zooms_from_a_year_to_minutes(page, server):
 def test_a_channel_that_seems_to_include_another_is_pointed_out(page, server, tmp_path):
     series = four_appliances(21)
     series["lounge"] = series["tv"] + series["kettle"] / 10 + 30
+    series["heater L1"] = series["heater L2"] = np.roll(series["kettle"], 300)
     run = server.add(write_table(tmp_path / "a.parquet", series), "Counted twice")
     page.goto(server.address(run, "overview"))
-    expect(page.locator("#overview-parts-hint")).to_contain_text("tv looks like part of lounge")
-    expect(page.locator(".stats")).to_contain_text("may count tv")
+    hint = page.locator("#overview-parts-hint")
+    expect(hint).to_contain_text("tv is counted once, as part of lounge")
+    expect(hint).to_contain_text("heater L1 looks like part of heater L2")
+    expect(page.locator(".stats")).to_contain_text("may count heater L1")
+    hint.get_by_role("link", name="Review or undo").click()
+    page.get_by_role("button", name="Accept that heater L1 is part of heater L2").click()
+    expect(page.locator("#appliances-changes")).to_contain_text("heater L1: part of heater L2")
+    page.get_by_role("button", name="Discard").click()

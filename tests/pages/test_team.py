@@ -60,6 +60,7 @@ def test_an_admin_shares_with_a_colleague_and_a_guest(site, new_page, faults):
 
     admin.get_by_role("link", name="Links").click()
     admin.get_by_role("button", name="Withdraw").click()
+    answer(admin, "Withdraw this guest link?", "Withdraw")
     expect(admin.get_by_text("For guests")).to_have_count(0)
     assert faults == []
     guest.get_by_text("Matrix", exact=True).click()

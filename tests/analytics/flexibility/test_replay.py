@@ -126,6 +126,16 @@ def test_a_part_counts_once(moving):
     assert (impact.window_kw, impact.mean_kw) == pytest.approx((1, 1))
 
 
+@pytest.mark.parametrize(
+    ("other", "lights_w"), [("kitchen", 300), ("clamp", 0), ("socket", 0), ("dishwasher 2", 0)]
+)
+def test_a_dishwasher_that_another_meter_includes_is_offered_once_by_default(other, lights_w):
+    dishes = daily(18, 60, 720)
+    history = made({"dishwasher": dishes, other: dishes + daily(7, 60, lights_w)})
+    impact = replay(history, Plan(days=WEEK)).impact
+    assert (impact.window_kw, impact.mean_kw) == pytest.approx((0.24, 0.24))
+
+
 def test_on_and_off_channels_have_no_kw():
     states = {"dryer": {"is_state": True}}
     history = made({"dryer": daily(18, 60, 1), "oven": daily(18, 60, 3000)}, states)

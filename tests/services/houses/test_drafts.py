@@ -8,7 +8,7 @@ from services.houses.drafts import Draft, save
 from services.houses.edits import pending_edit
 from services.jobs.records import cancel, get_job, retry, submit
 from services.runs import open_run
-from services.views.appliances import suggestions
+from services.views.appliances import counted_once, suggestions
 
 
 @pytest.fixture
@@ -93,6 +93,13 @@ def test_a_page_left_open_keeps_a_colleagues_edit(run):
     assert (after["lamp"].threshold_w, after["tv"].threshold_w) == (20, 30)
 
 
-def test_two_meters_of_one_load_are_never_suggested_as_parts_of_each_other(run):
-    assert suggestions(run, {}) == {"tv": "second_meter"}
-    assert suggestions(run, {"tv": "second_meter"}) == {}
+def test_two_meters_of_one_load_count_once_until_the_analyst_parts_them(run):
+    assert (counted_once(run, {}), suggestions(run, {})) == ({"tv": "second_meter"}, {})
+    assert counted_once(run, {"tv": None}) == suggestions(run, {"tv": None}) == {}
+    apart = saved(run, {"tv": {"part_of": None}})
+    assert counted_once(apart, {}) == suggestions(apart, {}) == {}
+
+
+def test_typing_the_automatic_threshold_keeps_it(run):
+    after = saved(run, {"lamp": {"threshold": run.house["lamp"].threshold_w}})
+    assert after.house["lamp"].threshold_is_set and not run.house["lamp"].threshold_is_set

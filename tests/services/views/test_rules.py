@@ -231,6 +231,14 @@ def test_every_link_parameter_is_documented():
     assert [field for field in RulesQuery.model_fields if f"`{field}`" not in manual] == []
 
 
+def test_thresholds_are_automatic_again_after_a_look_at_the_papers(tmp_path, sqlite_store):
+    run = import_file(write_table(tmp_path / "a.parquet", four_appliances(2)))
+    for is_set in (True, False):
+        thresholds.request_other(open_run(run.house_id))
+        run_jobs("edit")
+        assert open_run(run.house_id).house["tv"].threshold_is_set == is_set
+
+
 def test_a_look_at_the_papers_threshold_loses_none_that_an_analyst_set(tmp_path, sqlite_store):
     run = import_file(write_table(tmp_path / "a.parquet", four_appliances(2)), threshold_w=33)
     for expected in (5, 33):
