@@ -38,6 +38,7 @@ pages.register()
 server = app.server
 server.register_blueprint(tus.blueprint)
 server.register_blueprint(api.blueprint)
+server.register_blueprint(api.no_api)
 guard.protect(server, is_for_guests)
 responses.install(server, app.csp_hashes)
 health.install(server)

@@ -6,6 +6,8 @@ from typing import Any
 
 workers = int(os.environ.get("WEB_CONCURRENCY") or 2)
 threads = 4
+# The default has query strings and referrers, which can name a household's appliances.
+access_log_format = "%(h)s %(m)s %(U)s %(s)s %(b)s %(M)s ms"
 
 
 def on_starting(server: Any) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from sqlalchemy import Connection, create_engine, event, exc, inspect, make_url, text
+from sqlalchemy import URL, Connection, create_engine, event, exc, inspect, make_url, text
 from sqlalchemy.orm import Session
 
 from db import queue
@@ -109,6 +109,11 @@ class Store:
                 connection.cursor().execute("VACUUM INTO ?", [str(path)])
             except sqlite3.OperationalError as error:
                 raise StoreError(f"The copy could not be written: {error}.") from None
+
+
+def sqlite_url(path: Path) -> str:
+    """The address of a SQLite file, with characters such as ? and % escaped."""
+    return URL.create("sqlite", database=str(path)).render_as_string()
 
 
 def is_url(url: str) -> bool:

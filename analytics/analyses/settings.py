@@ -92,11 +92,20 @@ class Settings(BaseModel):
             raise _first_of(errors, given) from None
 
     @classmethod
+    def is_list(cls, name: str) -> bool:
+        """Return whether a setting takes several values."""
+        kind = field.annotation if (field := cls.model_fields.get(name)) else None
+        kinds = (
+            get_args(each)[0] if get_origin(each) is Annotated else each for each in get_args(kind)
+        )
+        return any(get_origin(each) in (tuple, Sequence) for each in (kind, *kinds))
+
+    @classmethod
     def _unset(cls, name: str) -> dict[str, Any]:
         kind = field.annotation if (field := cls.model_fields.get(name)) else None
         if NoneType in get_args(kind):
             return {name: None}
-        return {name: ()} if get_origin(kind) in (tuple, Sequence) else {}
+        return {name: ()} if cls.is_list(name) else {}
 
     @classmethod
     def taken_from(cls, other: "Settings") -> Self:

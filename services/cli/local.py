@@ -1,5 +1,6 @@
 """The local command: the app on loopback, a worker beside it, and no login."""
 
+import logging
 import os
 import socket
 import subprocess
@@ -30,21 +31,23 @@ def serve(port: int, sample: bool) -> None:
 
 def _serve_pages(listener: socket.socket, sample: bool) -> None:
     """These imports take seconds, in which the worker starts too."""
-    from waitress import create_server
+    from werkzeug.serving import make_server
 
     from app import server
     from services.intake import samples
     from services.web import upkeep
     from services.web.guard import LOCAL
 
-    # Waitress would strip the proxy headers that the guard must see in order to refuse them.
-    http = create_server(server, sockets=[listener], threads=8, clear_untrusted_proxy_headers=False)
+    # This server hands a body on as it arrives, so a break loses none of an upload.
+    host, port = listener.getsockname()
+    http = make_server(host, port, server, threaded=True, fd=listener.fileno())
+    logging.getLogger("werkzeug").setLevel(logging.WARNING)
     server.config[LOCAL] = True
     if sample:
         samples.add_if_store_is_empty()
     upkeep.start()
-    print(f"Coload is at http://127.0.0.1:{http.effective_port} (Ctrl+C stops it)", flush=True)
-    http.run()
+    print(f"Coload is at http://{host}:{port} (Ctrl+C stops it)", flush=True)
+    http.serve_forever()
 
 
 def _keep_worker(worker_id: str, stop: threading.Event) -> None:

@@ -1,7 +1,7 @@
 """Every command and option."""
 
 import argparse
-from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction
+from argparse import Action, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from collections.abc import Callable
 from datetime import date
 from pathlib import Path
@@ -16,6 +16,13 @@ ACCOUNT_ROLES = ("admin", "analyst", "viewer")
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"coload: {message}. See {self.prog} --help.\n")
+
+
+class _Together(Action):
+    """Joins the lists of an option that is given more than once."""
+
+    def __call__(self, _: Any, options: Namespace, values: Any, __: Any = None) -> None:
+        setattr(options, self.dest, (*(getattr(options, self.dest) or ()), *values))
 
 
 def _names(text: str) -> tuple[str, ...]:
@@ -72,6 +79,7 @@ def _option(flag: str, meaning: str, metavar: str = "", **how: Any) -> tuple[str
 
 
 _EITHER: dict[str, Any] = {"action": BooleanOptionalAction}
+_NAMES: dict[str, Any] = {"type": _names, "action": _Together}
 _READING = {  # by the field of Choices that each sets
     "timezone": _option(
         "--timezone", "whose hours are shown; also the zone of times that carry none", "ZONE"
@@ -80,9 +88,9 @@ _READING = {  # by the field of Choices that each sets
         "--source-timezone", "the zone of times that carry none, if different", "ZONE"
     ),
     "unit": _option("--unit", "where the file does not say", "|".join(UNITS), type=_one_of(*UNITS)),
-    "only": _option("--only", "read only these appliances", "NAME,NAME", type=_names),
-    "leave_out": _option("--leave-out", "do not read these channels", "NAME,NAME", type=_names),
-    "houses": _option("--source-houses", "which of the files' houses", "NAME,NAME", type=_names),
+    "only": _option("--only", "read only these appliances", "NAME,NAME", **_NAMES),
+    "leave_out": _option("--leave-out", "do not read these channels", "NAME,NAME", **_NAMES),
+    "houses": _option("--source-houses", "which of the files' houses", "NAME,NAME", **_NAMES),
     "time_column": _option("--time-column", "the column that holds the time", "NAME"),
     "name_column": _option("--name-column", "a long table's column of appliance names", "NAME"),
     "house_column": _option("--house-column", "the column that names the house", "NAME"),
@@ -171,8 +179,7 @@ def parser() -> ArgumentParser:
 def _add_corrections(command: ArgumentParser) -> None:
     add, unit = command.add_argument, _one_of(*UNITS)
     add("--house", required=True, metavar="NAME", help="the house's name")
-    names: dict[str, Any] = {"type": _names, "action": "extend", "default": []}
-    add("--remove", metavar="NAME,NAME", help="take these channels out", **names)
+    add("--remove", metavar="NAME,NAME", help="take these channels out", default=(), **_NAMES)
     add("--unit", type=unit, metavar="|".join(UNITS), help="the true unit of every channel")
     pairs: dict[str, Any] = {"type": _pair(unit), "action": "append", "default": []}
     add("--channel-unit", dest="units", metavar="NAME=UNIT", help="that of one channel", **pairs)
@@ -210,7 +217,7 @@ def _add_writing(command: ArgumentParser, models_help: str) -> None:
     add("--out", required=True, type=Path, metavar="DIR", help="where the files go")
     add("--all-rules", action="store_true", help="every rule with a day together, unfiltered")
     add("--split", type=_date, metavar="DATE", help="train before this day, and score from it")
-    add("--models", type=_models, metavar="NAME,NAME|none", help=models_help)
+    add("--models", type=_models, action=_Together, metavar="NAME,NAME|none", help=models_help)
     add("--peak", metavar="HH:MM", help="when the peak that load should leave starts")
     add("--hours", metavar="N", help="how long that peak lasts")
     add("--step", metavar="STEP", help="also write cleaned readings, at 1min to 1d, as in 15min")

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from analytics.ingest import Source
 
 CHUNK_BYTES = 8 * 2**20
+_READ_BYTES = 2**16  # at a time, which is the most that a broken connection loses
 
 
 @dataclass(frozen=True)
@@ -64,13 +65,28 @@ def get_upload(upload_id: str) -> Upload:
 def add_stream(upload_id: str, offset: int, stream: IO[bytes]) -> Upload:
     """Add all that a stream holds. Whatever arrived before a break is kept."""
     try:
-        upload = _add_chunk(upload_id, offset, stream.read(CHUNK_BYTES))
-        while data := stream.read(CHUNK_BYTES):
-            upload = _add_chunk(upload_id, upload.received, data)
+        upload = _add_chunk(upload_id, offset, b"")
+        for chunk in _chunks(stream):
+            upload = _add_chunk(upload_id, upload.received, chunk)
     except Full:  # The part that fitted would keep the database full for everybody.
         discard([upload_id])
         raise
     return upload
+
+
+def _chunks(stream: IO[bytes]) -> Iterator[bytes]:
+    """A stream in chunks. If it breaks, the chunk that was begun comes before the error."""
+    chunk = bytearray()
+    try:
+        while piece := stream.read(min(_READ_BYTES, CHUNK_BYTES - len(chunk))):
+            chunk += piece
+            if len(chunk) == CHUNK_BYTES:
+                yield bytes(chunk)
+                chunk.clear()
+    except Exception:
+        yield bytes(chunk)
+        raise
+    yield bytes(chunk)
 
 
 def _add_chunk(upload_id: str, offset: int, data: bytes) -> Upload:

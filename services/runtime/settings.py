@@ -9,7 +9,7 @@ from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from analytics.errors import InputError
-from db.store import Store, is_url
+from db.store import Store, is_url, sqlite_url
 from services.runtime.actor import admit
 
 
@@ -110,7 +110,7 @@ def database_url() -> str:
     path = home() / "coload.sqlite"
     if not path.exists():  # Closing a file that SQLite has open would drop its locks.
         path.touch(mode=0o600)
-    return f"sqlite:///{path}"
+    return sqlite_url(path)
 
 
 @cache

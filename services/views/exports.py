@@ -12,6 +12,7 @@ from analytics.analyses.frames import iso_times, to_polars
 from analytics.analyses.settings import as_text
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_SHEET_ROWS = 2**20 - 1  # Excel's limit, less the headings
 _LONGEST_STEM = 120  # bytes: disks allow 255, and a browser may add " (1)" and more
 
 
@@ -23,15 +24,20 @@ def to_csv(table: pd.DataFrame) -> str:
 
 
 def to_excel(table: pd.DataFrame, about: Mapping[str, Any]) -> bytes:
-    """Return a workbook with the table on its first sheet, and `about` on one called About."""
+    """Return a workbook with the table on its first sheet, and `about` on one called About.
+
+    Rows that do not fit go on further sheets.
+    """
     facts = {name: each for name, each in about.items() if name != "settings"}
     facts["notes"] = " ".join(about.get("notes", ()))
     facts |= {f"setting: {name}": each for name, each in about.get("settings", {}).items()}
     rows = [(name, as_text(each)) for name, each in facts.items()]
+    texts, starts = _times_as_text(table), range(0, max(len(table), 1), _SHEET_ROWS)
     sheets = {
-        "Coload": _times_as_text(table),
-        "About": pd.DataFrame(rows, columns=["name", "value"]),
+        f"Coload {number}" if first else "Coload": texts[first : first + _SHEET_ROWS]
+        for number, first in enumerate(starts, 1)
     }
+    sheets["About"] = pd.DataFrame(rows, columns=["name", "value"])
     buffer = io.BytesIO()
     options = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}
     with pd.ExcelWriter(buffer, engine="xlsxwriter", engine_kwargs={"options": options}) as book:

@@ -79,7 +79,7 @@ def _identify() -> Actor:
         return OPERATOR
     if (given := request.authorization) and given.type == "bearer":
         # Not for pages and callbacks, where a token could mint others or manage accounts.
-        is_api = request.blueprint in ("api", "uploads")
+        is_api = request.blueprint in ("api", "no_api", "uploads") or request.endpoint is None
         return (tokens.holder("api", given.token or "") if is_api else None) or NOBODY
     return login.signed_in() or NOBODY
 

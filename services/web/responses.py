@@ -8,6 +8,7 @@ from werkzeug.exceptions import HTTPException
 from analytics.errors import InputError
 from db.errors import Full, StoreError, Unavailable
 from services.errors import Conflict, Forbidden, NotFound, TooLarge, TooMany
+from services.runtime.settings import settings
 from services.web.guard import FILES
 
 _POLICY = (
@@ -27,13 +28,15 @@ _STATUS |= {StoreError: 503, Unavailable: 503, Full: 507}
 
 def install(server: Flask, script_hashes: Callable[[], Sequence[str]]) -> None:
     """The hashes are asked for late, as Dash adds a script on the first request."""
+    is_proxied = settings().proxies > 0
 
     @server.after_request
     def add_headers(response: Response) -> Response:
         response.headers["Content-Security-Policy"] = _POLICY.format(" ".join(script_hashes()))
         response.headers["X-Content-Type-Options"] = "nosniff"
         response.headers["Referrer-Policy"] = "same-origin"  # A guest's secret is in the address.
-        if request.is_secure:
+        # Proxies in a row seldom pass the scheme on, and a browser ignores this over plain HTTP.
+        if request.is_secure or is_proxied:
             response.headers["Strict-Transport-Security"] = f"max-age={_A_YEAR}"
         if request.endpoint not in FILES:
             response.cache_control.no_store = True

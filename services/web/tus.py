@@ -2,17 +2,27 @@
 
 from base64 import b64decode
 
-from flask import Blueprint, Response, request, url_for
+from flask import Blueprint, Response, abort, jsonify, request, url_for
 
 from analytics.errors import InputError
 from services.intake import uploads
 
 blueprint = Blueprint("uploads", __name__, url_prefix="/uploads")
+_VERSION = "1.0.0"
+
+
+@blueprint.before_request
+def check_protocol() -> Response | None:
+    if request.method == "OPTIONS" or request.headers.get("Tus-Resumable", _VERSION) == _VERSION:
+        return None
+    refusal = jsonify(error=f"This server speaks version {_VERSION} of tus, and no other.")
+    refusal.status_code, refusal.headers["Tus-Version"] = 412, _VERSION
+    return refusal
 
 
 @blueprint.route("", methods=["OPTIONS"])
 def describe() -> Response:
-    headers = {"Tus-Version": "1.0.0", "Tus-Extension": "creation,termination"}
+    headers = {"Tus-Version": _VERSION, "Tus-Extension": "creation,termination"}
     return Response(status=204, headers=headers | {"Tus-Max-Size": str(uploads.max_bytes())})
 
 
@@ -43,9 +53,18 @@ def terminate(upload_id: str) -> Response:
     return Response(status=204)
 
 
+@blueprint.post("/<upload_id>")
+def override(upload_id: str) -> Response:
+    """For clients, and proxies, that can send nothing but POST."""
+    methods = {"HEAD": status, "PATCH": receive, "DELETE": terminate}
+    if (method := request.headers.get("X-HTTP-Method-Override", "").upper()) not in methods:
+        abort(405, "Use HEAD, PATCH or DELETE, or name one in X-HTTP-Method-Override.")
+    return methods[method](upload_id)
+
+
 @blueprint.after_request
 def name_protocol(response: Response) -> Response:
-    response.headers["Tus-Resumable"] = "1.0.0"
+    response.headers["Tus-Resumable"] = _VERSION
     return response
 
 

@@ -4,16 +4,26 @@ LightGBM is slow to import, so this module is loaded only when trees are fitted 
 """
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
-import lightgbm
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
+from ...errors import InputError
 from ...model.arrays import Floats, Mask
 from ..scores import Task
 from .features import Rows
+
+try:
+    import lightgbm
+except OSError as error:
+    raise InputError(
+        "The forecaster needs the OpenMP library. Install libgomp1 on Debian or Ubuntu, libgomp on "
+        f"Fedora, or libomp from Homebrew. ({error})"
+    ) from None
+
+Trees: TypeAlias = lightgbm.Booster
 
 _COMMON = {
     "num_threads": 1,  # appliances train side by side instead, so any machine gives the same trees
@@ -69,7 +79,7 @@ class Samples:
         """Return the weighted absolute error of each sample's prediction."""
         return np.abs(predicted - self.labels) * self.weights
 
-    def raw_scores(self, trees: lightgbm.Booster) -> Floats:
+    def raw_scores(self, trees: Trees) -> Floats:
         """Return each sample's uncalibrated log odds, or for energy its change in watts."""
         return self.base_scores + predict_trees(trees, self.features)
 
@@ -94,7 +104,7 @@ def stratified_sample(rows: Rows, strata: NDArray[np.uint8], limit: int) -> tupl
 
 def fit_trees(
     task: Task, samples: Samples, rounds: int, validation: Samples | None = None
-) -> lightgbm.Booster:
+) -> Trees:
     """Fit up to `rounds` trees with the task's hyperparameters, stopping early on `validation`."""
     early_stopping = lightgbm.early_stopping(_EARLY_STOPPING_ROUNDS, verbose=False)
     return lightgbm.train(
@@ -106,12 +116,12 @@ def fit_trees(
     )
 
 
-def load_trees(text: str) -> lightgbm.Booster:
+def load_trees(text: str) -> Trees:
     """Read trees from LightGBM's text format."""
     return lightgbm.Booster(model_str=text)
 
 
-def predict_trees(trees: lightgbm.Booster, features: NDArray[np.float32]) -> Floats:
+def predict_trees(trees: Trees, features: NDArray[np.float32]) -> Floats:
     """Return what the trees add to the base score, for features of shape (rows, features)."""
     return np.asarray(trees.predict(features, raw_score=True, num_threads=1))
 

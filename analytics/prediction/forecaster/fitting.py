@@ -6,7 +6,6 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
-from lightgbm import Booster
 from numpy.typing import NDArray
 from scipy.special import logit
 
@@ -16,7 +15,7 @@ from ...model.spans import true_spans
 from ..baselines import energy_baselines, median_off_watts, state_baselines, usually_on
 from ..scores import Model, Task
 from ..steps import Steps, any_ahead, any_behind
-from .boosting import Samples, fit_trees, platt_scaling, stratified_sample
+from .boosting import Samples, Trees, fit_trees, platt_scaling, stratified_sample
 from .estimator import Estimator, EstimatorInfo, FeatureImportance
 from .features import ChannelSeries, Features, FeatureSource, Rows, lookback_steps
 from .selection import Errors, best_naive_baseline, candidate_baselines, select_model
@@ -244,7 +243,7 @@ def _cross_validate(
     return {Model.TIME_OF_DAY: samples.errors(by_time), Model.FORECASTER: samples.errors(by_trees)}
 
 
-def _importances(trees: Booster, sources: list[FeatureSource]) -> tuple[FeatureImportance, ...]:
+def _importances(trees: Trees, sources: list[FeatureSource]) -> tuple[FeatureImportance, ...]:
     gains: dict[FeatureSource, float] = defaultdict(float)
     for source, gain in zip(sources, trees.feature_importance("gain"), strict=True):
         gains[source] += float(gain)

@@ -9,8 +9,9 @@ from pydantic import BaseModel
 from spectree import Response as Responses
 from spectree import SecurityScheme, SecuritySchemeData, SpecTree
 from spectree.models import SecureType
+from werkzeug.datastructures import MultiDict
 
-from analytics.analyses.settings import Settings
+from analytics.analyses.settings import BadSetting, Settings
 from services.errors import NotFound
 from services.intake import uploads
 from services.runtime.actor import Level, require
@@ -24,6 +25,7 @@ MEDIA_TYPES = {
 }
 
 blueprint = Blueprint("api", __name__, url_prefix="/api/v1")
+no_api = Blueprint("no_api", __name__, url_prefix="/api")
 _BEARER = SecuritySchemeData(type=SecureType.HTTP, scheme="bearer")
 _spec = SpecTree(
     "flask",
@@ -88,15 +90,24 @@ def describe() -> Response:
     return jsonify(_spec.spec)
 
 
-@blueprint.get("/<path:_rest>")
+@no_api.route("/<path:_rest>", methods=["GET", "POST", "PUT", "PATCH", "DELETE"])
 def unknown(_rest: str) -> Response:
     """Refuse any other path, for which Dash would answer with its HTML page."""
-    raise NotFound("There is no such endpoint. /api/v1/openapi.json lists them.")
+    raise NotFound(f"There is no such {request.method} endpoint. /api/v1/openapi.json lists them.")
 
 
 def _parsed(part: str, kind: type[Settings]) -> Settings:
     if part == "query":
-        return kind.parse({name: ",".join(each) for name, each in request.args.lists()})
+        return _settings(kind, request.args)
     require(Level.ANALYST)  # before a large body is read
     request.max_content_length = uploads.max_bytes()
-    return kind.parse(request.args.to_dict() | request.form.to_dict())
+    return _settings(kind, request.values)
+
+
+def _settings(kind: type[Settings], given: "MultiDict[str, str]") -> Settings:
+    """A list may be given as a,b or by repeating its name. Any other setting has one value."""
+    values = {name: list(dict.fromkeys(each)) for name, each in given.lists()}
+    for name, each in values.items():
+        if len(each) > 1 and not kind.is_list(name):
+            raise BadSetting(name, f"“{name}” is given more than once.")
+    return kind.parse({name: ",".join(each) for name, each in values.items()})

@@ -3,8 +3,10 @@ import zipfile
 
 import fastexcel
 import pandas as pd
+import polars as pl
 import pytest
 
+from services.views import exports
 from services.views.exports import file_stem, to_csv, to_excel
 
 NAMES = ["=1+1", "+x", "-x", "@x", "{=1+1}", "http://example.com", "tv"]
@@ -32,3 +34,11 @@ def test_excel_holds_names_as_plain_strings():
 )
 def test_file_names_are_plain(title, stem):
     assert file_stem(title) == stem
+
+
+def test_rows_past_a_sheets_limit_go_on_further_sheets(monkeypatch):
+    monkeypatch.setattr(exports, "_SHEET_ROWS", 2)
+    book = io.BytesIO(exports.to_excel(pd.DataFrame({"n": range(5)}), {}))
+    sheets = pl.read_excel(book, sheet_id=0)
+    assert list(sheets) == ["Coload", "Coload 2", "Coload 3", "About"]
+    assert [each["n"].to_list() for each in list(sheets.values())[:3]] == [[0, 1], [2, 3], [4]]

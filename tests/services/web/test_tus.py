@@ -6,6 +6,8 @@ from services.errors import Conflict
 from services.intake import uploads
 from services.intake.imports import ImportPlan, request_import
 
+OCTETS = "application/offset+octet-stream"
+
 
 def create(client, size, name="a.csv"):
     metadata = f"filename {b64encode(name.encode()).decode()}"
@@ -13,8 +15,7 @@ def create(client, size, name="a.csv"):
 
 
 def send(client, url, offset, data):
-    kind = "application/offset+octet-stream"
-    return client.patch(url, data=data, headers={"Upload-Offset": offset}, content_type=kind)
+    return client.patch(url, data=data, headers={"Upload-Offset": offset}, content_type=OCTETS)
 
 
 def test_chunks_join_up_and_the_name_is_never_a_path(store, client, monkeypatch):
@@ -47,3 +48,24 @@ def test_chunks_join_up_and_the_name_is_never_a_path(store, client, monkeypatch)
 def test_a_bad_size_is_refused_before_any_data(sqlite_store, client, size, status, cause):
     response = create(client, size)
     assert response.status_code == status and cause in response.json["error"]
+
+
+def test_a_client_that_can_only_post_names_its_method(sqlite_store, client):
+    url = create(client, 3).location
+
+    def post(method, **more):
+        headers = {"X-HTTP-Method-Override": method, "Upload-Offset": 0}
+        return client.post(url, headers=headers, **more)
+
+    assert post("PATCH", data=b"ab", content_type=OCTETS).status_code == 204
+    assert post("head").headers["Upload-Offset"] == "2"
+    assert post("PUT").status_code == 405
+    assert post("DELETE").status_code == 204
+    assert client.head(url).status_code == 404
+
+
+def test_another_version_of_the_protocol_is_refused(sqlite_store, client):
+    other = {"Tus-Resumable": "0.2.2", "Upload-Length": 3}
+    response = client.post("/uploads", headers=other)
+    assert (response.status_code, response.headers["Tus-Version"]) == (412, "1.0.0")
+    assert client.options("/uploads", headers=other).status_code == 204
