@@ -67,12 +67,12 @@ def test_a_stored_house_opens_as_it_was_made(store, tmp_path):
 def test_an_append_shares_old_months_reads_none_of_them_and_leaves_the_old_run(
     store, tmp_path, monkeypatch
 ):
-    first = import_file(write_days(tmp_path / "a.csv", SERIES, 0, 65), threshold_w=10)
+    first = import_file(write_days(tmp_path / "a.csv", SERIES, 0, 69), threshold_w=10)
     before, months_read, fetch = count(store, BlobRow), set(), blobs.StoredBlocks.__getitem__
     with monkeypatch.context() as patch:
         spy = lambda self, at: months_read.add(at[1]) or fetch(self, at)  # noqa: E731
         patch.setattr(blobs.StoredBlocks, "__getitem__", spy)
-        second = import_file(write_days(tmp_path / "b.csv", SERIES, 65, 70), to=first)
+        second = import_file(write_days(tmp_path / "b.csv", SERIES, 69, 70), to=first)
     assert months_read == {(2024 - 1970) * 12 + 2}
     assert count(store, BlobRow) == before + 5  # March: four appliances and the day records
 
@@ -80,7 +80,7 @@ def test_an_append_shares_old_months_reads_none_of_them_and_leaves_the_old_run(
     whole = import_file(write_table(tmp_path / "c.csv", SERIES), "Whole", threshold_w=10)
     assert_same(second.house, whole.house)
     old = open_run(first.house_id, first.id)
-    assert (old.is_latest, len(old.house.usage.days)) == (False, 65)
+    assert (old.is_latest, len(old.house.usage.days)) == (False, 69)
 
 
 def test_thresholds_stay_unless_asked_for_afresh(sqlite_store, tmp_path):

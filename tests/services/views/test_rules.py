@@ -29,7 +29,7 @@ def query(search=""):
 def run(tmp_path_factory):
     """After 60 days with the tv, the lamp is never on again, and the radio's meter stops."""
     folder, series = tmp_path_factory.mktemp("rules"), four_appliances(120)
-    series["radio"] = series["lamp"].copy()
+    series["radio"] = series["lamp"] / 2
     series["lamp"][60 * MINUTES_A_DAY :] = 0
     series["radio"][60 * MINUTES_A_DAY :] = np.nan
     with using({"COLOAD_HOME": str(folder / "home")}):
