@@ -31,14 +31,24 @@ _PROGRESS_SECONDS = 0.25
 
 
 def gridded_houses(
-    sources: Sequence[Source], context: ImportContext, stack: ExitStack, progress: Progress = silent
+    sources: Sequence[Source],
+    context: ImportContext,
+    stack: ExitStack,
+    progress: Progress = silent,
+    choose: Callable[[Sequence[str]], str] | None = None,
 ) -> Iterator[tuple[Dataset, GriddedHouse]]:
     """Yield each house that was asked for, with the dataset that it is in. A survey gets them all.
 
-    Archives, threads and temporary files stay open until `stack` closes.
+    Archives, threads and temporary files stay open until `stack` closes. `choose` is as for `read`.
     """
+
+    def narrow(names: Sequence[str]) -> None:
+        if choose and len(names) > 1 and not context.choices.houses:
+            context.choices = replace(context.choices, houses=(choose(names),))
+
     progress("Reading files", 0)
     datasets = find_datasets(list_files(sources, stack), context)
+    narrow([each.house for each in datasets if each.house])
     seen = [each.house for each in datasets if each.house and not _is_wanted(each.house, context)]
     datasets = [each for each in datasets if each.house not in seen]
     size = max(sum(each.size for each in datasets), 1)
@@ -54,6 +64,7 @@ def gridded_houses(
             buffer = stack.enter_context(closing(ReadingBuffer()))
             [by_house] = threads.map(partial(_fill, buffer, context=context), dataset.readers)
             seen += by_house
+            narrow(list(by_house))
             houses = (
                 _grid_house(name, own, buffer, context, threads.map)
                 for name, own in by_house.items()

@@ -1,6 +1,6 @@
 """Imports an upload: one Recording for each of its houses."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 
 from ..errors import InputError
@@ -19,6 +19,7 @@ def read(
     progress: Progress = silent,
     previous: Sequence[Channel] = (),
     is_typed: bool = True,
+    choose: Callable[[Sequence[str]], str] | None = None,
 ) -> Iterator[Recording]:
     """Read an upload, and yield a Recording for each of its houses, one at a time.
 
@@ -29,6 +30,8 @@ def read(
         previous: On an append, the channels that the house has. They are read as they were before.
         is_typed: Whether the channel names in `choices` were typed, and not picked from a survey.
             If so, a name that matches no channel is refused.
+        choose: Given the names of several houses, returns the only one to read. It is not asked
+            if `choices` names the houses.
 
     Raises:
         InputError: The files cannot be read. It is an OpenQuestion if a choice would settle that.
@@ -37,7 +40,7 @@ def read(
     refusals, count = [], 0
     named: list[str] = []
     with ExitStack() as stack:
-        for dataset, house in gridded_houses(sources, context, stack, progress):
+        for dataset, house in gridded_houses(sources, context, stack, progress, choose):
             count += 1
             named += house.names
             _check_names(() if previous else choices.only, house.names, house.name)

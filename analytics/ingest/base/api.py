@@ -5,6 +5,7 @@ All but `Source` and `Recording` are stored as JSON, so their field names must s
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
 from typing import Literal
 
@@ -148,6 +149,28 @@ class ChannelReport:
 
 
 @dataclass(frozen=True)
+class Replacement:
+    """The stored readings of one channel with which an append disagrees."""
+
+    name: str
+    first_day: date
+    last_day: date
+    minutes: int
+    kwh_before: float | None  # in those minutes; None for states and temperatures
+    kwh_after: float | None
+
+    @property
+    def summary(self) -> str:
+        """Such as "90 minutes of 'tv' on 2024-01-05 (0.15 kWh before, 0.18 after)"."""
+        first, last = self.first_day, self.last_day
+        when = f"on {first}" if first == last else f"from {first} to {last}"
+        said = f"{self.minutes:,} minute{'s' * (self.minutes != 1)} of '{self.name}' {when}"
+        if self.kwh_before is None:
+            return said
+        return f"{said} ({self.kwh_before:,.2f} kWh before, {self.kwh_after:,.2f} after)"
+
+
+@dataclass(frozen=True)
 class Report:
     """What an import read, skipped and assumed for one house.
 
@@ -161,6 +184,7 @@ class Report:
     skipped: tuple[Skipped, ...]
     channels: tuple[ChannelReport, ...]
     assumptions: tuple[str, ...]
+    replaced: tuple[Replacement, ...] = ()  # by an append
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,74 @@
+"""Tells a wrong unit from a change of season or a holiday, by an upload's level and swing.
+
+A wrong unit scales a day's mean power and its swing from hour to hour alike. An appliance that
+falls idle loses its swing far more than its mean.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..model.arrays import Floats
+from ..model.house import House
+from .overlap import Overlap
+
+_LEAST_FACTOR = 25  # A usual day's watts read as watt-hours a minute are off by 60.
+_KILO = 300, 3000  # One channel alone varies more, so it must be off by about a thousand.
+_UNLIKE = 3  # The factors of the mean and of the swing differ by less than this.
+_BEYOND = 10  # Nearly all days of one side are this many times above those of the other.
+_NEARLY_ALL = 0.9
+_LEAST_HOURS = 6  # of a day that is judged
+_LEAST_DAYS = 7  # in use and stored, before one channel is judged alone
+
+
+def house_factor(house: House, uploads: Mapping[str, Overlap]) -> float | None:
+    """Return the factor by which these channels together, by key, are off, or None if by none."""
+    if not uploads:
+        return None
+    stored = [_stored(house, key) for key in uploads]
+    uploaded = [(each.days, each.watts) for each in uploads.values()]
+    return _factor(_levels(stored), _levels(uploaded))
+
+
+def single_factor(house: House, key: str, upload: Overlap) -> float | None:
+    """Return the factor by which one channel is off, if that is about a thousand either way."""
+    stored = _levels([_stored(house, key)])
+    if stored.shape[1] < _LEAST_DAYS:
+        return None
+    factor = _factor(stored, _levels([(upload.days, upload.watts)]))
+    return factor if factor and _KILO[0] < max(factor, 1 / factor) < _KILO[1] else None
+
+
+def _stored(house: House, key: str) -> tuple[NDArray[np.int64], Floats]:
+    """Return the day and the mean watts of each hour that a channel has."""
+    usage, row = house.usage, house.usage.keys.index(key)
+    seen = usage.observed[row]
+    watts = usage.energy_wh[row][seen].astype(np.float64) * 60 / usage.known_minutes[row][seen]
+    return np.nonzero(seen)[0], watts
+
+
+def _levels(channels: list[tuple[NDArray[np.int64], Floats]]) -> Floats:
+    """Return the mean and the swing (2 × days) of each day with any use, summed over channels."""
+    every = np.unique(np.concatenate([days for days, _ in channels]))
+    levels = np.zeros((2, len(every)))
+    for days, watts in channels:
+        at = every.searchsorted(days)
+        hours, sums, squares = (np.bincount(at, abs(watts) ** n, len(every)) for n in range(3))
+        mean = sums / hours.clip(1)
+        swing = np.sqrt((squares / hours.clip(1) - mean**2).clip(0))
+        levels += np.array([mean, swing]) * (hours >= _LEAST_HOURS)
+    return levels[:, levels[0] > 0]
+
+
+def _factor(stored: Floats, uploaded: Floats) -> float | None:
+    if not (stored.size and uploaded.size):
+        return None
+    low, high = sorted((stored, uploaded), key=lambda levels: float(np.median(levels[0])))
+    (low_mean, low_swing), (high_mean, high_swing) = (np.median(e, axis=1) for e in (low, high))
+    factor = float(high_mean / low_mean)
+    is_alike = low_swing * factor / _UNLIKE < high_swing < low_swing * factor * _UNLIKE
+    is_beyond = np.quantile(high[0], 1 - _NEARLY_ALL) > _BEYOND * np.quantile(low[0], _NEARLY_ALL)
+    if factor < _LEAST_FACTOR or not (is_alike and is_beyond):
+        return None
+    return factor if high is uploaded else 1 / factor
