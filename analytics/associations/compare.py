@@ -134,11 +134,15 @@ def _day_counts(
 
 
 def _extends(before: RuleCounts, after: RuleCounts) -> bool:
-    """Return whether `after` has the days of `before`, and later ones too."""
-    if not len(before.days) or not len(after.days) or after.days[-1] <= before.days[-1]:
+    """Return whether `after` has the days of `before`, and others too, wherever they fall."""
+    added = np.setdiff1d(after.days, before.days)
+    if not len(before.days) or not len(added):
         return False
+    # A few days within the record may only have stopped counting as away.
+    is_beyond = added[0] < before.days[0] or added[-1] > before.days[-1]
     kept = np.isin(before.days, after.days).mean()
-    return bool(after.days[0] <= before.days[0] and kept > KEPT_SHARE)
+    keeps_ends = after.days[0] <= before.days[0]
+    return bool((is_beyond or len(added) >= TESTED_DAYS) and keeps_ends and kept > KEPT_SHARE)
 
 
 def _added(old: Counts, new: Counts) -> Counts:

@@ -1,35 +1,28 @@
-"""Each appliance's use on a usual day, before some day and from it on."""
-
-from datetime import date, timedelta
+"""Each appliance's use on a usual day, in the hours that were added to a record and in the rest."""
 
 import numpy as np
 import pandas as pd
 
-from ..model.arrays import ratio
-from ..model.days import DaySelection
+from ..model.arrays import Mask, ratio
 from ..model.house import House
-from .energy import average_day, counted_once
+from .energy import counted_once
 
 
-def daily_use(house: House, since: date) -> pd.DataFrame:
-    """Return each load's hours on and kWh on a usual day, before `since` and from it on.
+def daily_use(house: House, is_new: Mask) -> pd.DataFrame:
+    """Return each load's hours on and kWh on a usual day, in the new hours and in the others.
 
+    `is_new` is days × 24, as the usage matrix is. The columns call the new hours `after`.
     There is a row, indexed by key, for each load that is known at every clock hour on both sides,
     with the largest change first. A day is summed from its hours' means, so gaps and part days do
     not tilt it. Parts count once.
     """
-    sides = {
-        "before": DaySelection(end=since - timedelta(days=1), away=True),
-        "after": DaySelection(start=since, away=True),
-    }
     usage, watts, columns = house.usage, {}, {}
-    for side, days in sides.items():
-        selected = days.mask(house)
-        on, known = (
-            table.compress(selected, axis=1).sum(axis=1, dtype=np.float64)
-            for table in (usage.on_minutes, usage.known_minutes)
+    for side, hours in ("before", ~is_new), ("after", is_new):
+        on, known, energy_wh = (
+            table.sum(axis=1, dtype=np.float64, where=hours)
+            for table in (usage.on_minutes, usage.known_minutes, usage.energy_wh)
         )
-        watts[side] = average_day(house, days).channels
+        watts[side] = ratio(60 * energy_wh, known)
         columns[f"hours_on_{side}"] = ratio(on, known).sum(axis=1)
     # A part that gets no row stays in its container on both sides, or that would seem to change.
     is_listed = np.isfinite(watts["before"] + watts["after"]).all(axis=1, keepdims=True)

@@ -92,7 +92,7 @@ def check_append(
     wrong_unit = _wrong_unit(house, powered, keys)
     texts = {
         Cause.SOURCE_ID: _other_id(source_id, recording.source_id),
-        Cause.CHANNELS: _other_channels(house, recording, list(shared)),
+        Cause.CHANNELS: _other_channels(house, recording, list(shared), source_id),
         **dict(_wrong_dates(house, recording, now)),
         Cause.UNIT: wrong_unit,
         Cause.READINGS: None if wrong_unit else _other_readings(shared, scales, replaced),
@@ -124,12 +124,17 @@ def _other_id(own: str | None, uploaded: str | None) -> str | None:
     return None
 
 
-def _other_channels(house: House, recording: Recording, shared: Sequence[str]) -> str | None:
+def _other_channels(
+    house: House, recording: Recording, shared: Sequence[str], source_id: str | None
+) -> str | None:
     # Neighbours have the same weather, so a temperature tells nothing either way.
     meters = [each for each in recording.channels if each.kind is not Kind.TEMPERATURE]
     new = [each.name for each in meters if each.name not in shared]
     common = len(meters) - len(new)
     if len(new) <= _NEW_PER_SHARED * common:
+        return None
+    has_own_id = source_id and recording.source_id and is_same_id(source_id, recording.source_id)
+    if has_own_id and len(shared) == len(house.appliances):  # The rest were fitted later.
         return None
     apart = max(meters[0].start - house.end, house.start - meters[0].end)
     if len(meters) == 1 and apart <= _NEW_PLUG_MINUTES:

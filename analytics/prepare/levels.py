@@ -9,6 +9,7 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
+from ..model import clock
 from ..model.arrays import Floats
 from ..model.house import House
 from .overlap import Overlap
@@ -19,6 +20,7 @@ _UNLIKE = 3  # The factors of the mean and of the swing differ by less than this
 _BEYOND = 10  # Nearly all days of one side are this many times above those of the other.
 _NEARLY_ALL = 0.9
 _LEAST_HOURS = 6  # of a day that is judged
+_BUSY_HOURS = 8  # on the low side, as a blip or two can be any share of a real use
 _LEAST_DAYS = 7  # in use and stored, before one channel is judged alone
 
 
@@ -28,7 +30,8 @@ def house_factor(house: House, uploads: Mapping[str, Overlap]) -> float | None:
         return None
     stored = [_stored(house, key) for key in uploads]
     uploaded = [(each.days, each.watts) for each in uploads.values()]
-    return _factor(_levels(stored), _levels(uploaded))
+    in_use = sum(bool(each.watts.any()) for each in uploads.values())
+    return _factor(_levels(stored), _levels(uploaded), is_several=in_use > 1)
 
 
 def single_factor(house: House, key: str, upload: Overlap) -> float | None:
@@ -61,7 +64,8 @@ def _levels(channels: list[tuple[NDArray[np.int64], Floats]]) -> Floats:
     return levels[:, levels[0] > 0]
 
 
-def _factor(stored: Floats, uploaded: Floats) -> float | None:
+def _factor(stored: Floats, uploaded: Floats, is_several: bool = False) -> float | None:
+    """Return uploaded over stored levels, if they differ as a unit would make them."""
     if not (stored.size and uploaded.size):
         return None
     low, high = sorted((stored, uploaded), key=lambda levels: float(np.median(levels[0])))
@@ -69,6 +73,9 @@ def _factor(stored: Floats, uploaded: Floats) -> float | None:
     factor = float(high_mean / low_mean)
     is_alike = low_swing * factor / _UNLIKE < high_swing < low_swing * factor * _UNLIKE
     is_beyond = np.quantile(high[0], 1 - _NEARLY_ALL) > _BEYOND * np.quantile(low[0], _NEARLY_ALL)
-    if factor < _LEAST_FACTOR or not (is_alike and is_beyond):
+    # A load that is on for n hours of a day, and else off, gives n.
+    busy_hours = (clock.HOURS * low[0] ** 2 / (low**2).sum(axis=0)).sum()
+    is_no_blip = busy_hours >= _BUSY_HOURS or (is_several and factor > _KILO[0])
+    if factor < _LEAST_FACTOR or not (is_alike and is_beyond and is_no_blip):
         return None
     return factor if high is uploaded else 1 / factor

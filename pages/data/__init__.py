@@ -75,10 +75,16 @@ def _report(run: Run, report: Report) -> Component:
         f"See line {', '.join(map(str, each.lines))}."
         for each in report.skipped
     ]
-    facts = bullets([*report.assumptions, *skipped])
+    replaced = [f"Replaced {each.summary}." for each in report.replaced]
+    facts = bullets([*replaced, *report.assumptions, *skipped])
+    counts = [f"{report.rows_skipped:,} skipped"]
+    if report.rows_repeated or not replaced:
+        counts.append(f"{report.rows_repeated:,} repeated")
+    if replaced:
+        counts.append(f"stored readings of {words.counted(len(replaced), 'channel')} replaced")
     read = (
         f"{words.counted(report.rows_read, 'row')} read from {words.counted(report.files, 'file')}"
-        f": {report.rows_skipped:,} skipped, and {report.rows_repeated:,} repeated."
+        f": {', '.join(counts[:-1])}, and {counts[-1]}."
     )
     answer = html.P(read, className="answer")
     return card(f"Import report of run {run.info.number}", answer, facts, channels_table.layout())

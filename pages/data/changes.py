@@ -50,20 +50,30 @@ def layout(run: Run) -> list[Component | None]:
 
 def _rules(run: Run, changes: Changes) -> Component:
     now, was = run.info.summary, changes.since.summary
-    grown, compare = "", None
-    if added := ((now.last_day - now.first_day) - (was.last_day - was.first_day)).days:
-        grown = f"The record has grown by {words.counted(added, 'day')}. "
-    if now.last_day > was.last_day and not now.note:
-        query = RulesQuery(run=run.id, tab="compare", before_end=was.last_day)
+    compare = None
+    if changes.turn and not now.note:
+        query = RulesQuery(run=run.id, tab="compare", before_end=changes.turn)
         path = house_path(run.house_id, "rules", query)
         compare = link_button("Compare the new days with the old", path, "light", "xs")
     rules = changes.sentence if now.rules or was.rules else "No rule is proven yet."
     return card(
         f"What run {run.info.number} changed",
-        html.P(grown + rules, className="answer"),
+        html.P(_grown(changes) + rules, className="answer"),
         None if changes.rules.empty else rules_table.layout(),
         actions=compare,
     )
+
+
+def _grown(changes: Changes) -> str:
+    growth = changes.growth
+    days, hours, lost = len(growth.days), growth.completing_hours, growth.lost_days
+    if not changes.is_upload:  # Days that only moved are neither new nor lost.
+        days, hours, lost = max(days - lost, 0), 0, max(lost - days, 0)
+    gains = [words.counted(days, "day")] if days else []
+    if hours:
+        gains.append(f"{words.counted(hours, 'hour')} of days that it had in part")
+    grown = f"The record has grown by {', and by '.join(gains)}. " if gains else ""
+    return grown + (f"The record has lost {words.counted(lost, 'day')}. " if lost else "")
 
 
 def _use(run: Run) -> Component | None:
@@ -79,5 +89,7 @@ def _use(run: Run) -> Component | None:
         if (was := words.amount(most.kwh_before)) != (now := words.amount(most.kwh_after)):
             text += f" The largest change is in {most.appliance}: from {was} to {now} kWh a day."
         answer = html.P(text, className="answer")
-    about = "The new days against all earlier ones, for the appliances that were metered in both."
+    about = (
+        "The new days against all that the house had, for the appliances that were metered in both."
+    )
     return card("Use in the new days", answer, use_table.layout(), about=about)

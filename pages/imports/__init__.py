@@ -1,5 +1,6 @@
 """An upload's way to a house: the first look, the review, and the import itself."""
 
+from dataclasses import replace
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -15,8 +16,9 @@ from pages.framework.routing import page
 from pages.framework.uploads import job_path, upload_path
 from pages.imports import form, review
 from services.intake import pending
-from services.intake.imports import ImportPlan, request_import, request_survey
-from services.intake.review import check_answered, first_plan
+from services.intake.imports import request_import, request_survey
+from services.intake.plans import ImportPlan
+from services.intake.review import check_answered, first_plan, is_as_checked, objections
 from services.jobs.records import Job, live_workers
 from services.runs import open_run
 from services.runtime.actor import Level
@@ -24,6 +26,7 @@ from services.views.query import house_path
 
 _poller = Poller("import-stages", every_ms=250)
 _discarding = Confirmation("import-discarding", "Discard the upload")
+_forcing = Confirmation("import-forcing", "Add it anyway")
 
 
 @page("/imports/<job_id>", "Import", needs=Level.ANALYST)
@@ -35,14 +38,14 @@ def layout(job_id: str, **_: Any) -> list[Any]:
     discard = dmc.Button("Discard", id="import-discard", variant="default")
     if survey:
         ask = dmc.Button("Add this data" if base else "Import", id="import-start")
-        body, actions = review.layout(survey, plan, base), [discard, ask]
+        body, actions = review.layout(survey, plan, base, pending.preview_of(job)), [discard, ask]
     elif job.is_active:
         body, actions = [card("", *_poller.layout(True, _stages(job), job.id))], [discard]
     elif job.is_done:
         body, actions = [notice("This import is done.", link_button("Open it", _result(job)))], []
     else:
         body, actions = _failure(job, plan), [discard]
-    hidden = dcc.Store("import-job", data=job.id), _discarding.layout()
+    hidden = dcc.Store("import-job", data=job.id), _discarding.layout(), _forcing.layout()
     return [*hidden, heading(title, job.title, *actions), *body]
 
 
@@ -83,8 +86,19 @@ def look_again(*_: Any) -> None:
 )
 def start(*_: Any) -> None:
     job, plan = form.read()
-    check_answered(pending.survey_of(job), plan)
-    go_to(job_path(request_import(job.upload_ids, plan)))
+    check_answered(job, plan)
+    if not (reasons := objections(pending.preview_of(job))):
+        go_to(job_path(request_import(job.upload_ids, plan)))  # The job checks it once more.
+    elif is_as_checked(job, plan):
+        _forcing.ask("Add data that does not seem to belong?", " ".join(reasons), job.id)
+    else:  # The corrections may have settled it, and nothing is forced unseen.
+        go_to(job_path(request_survey(job.upload_ids, plan)))
+
+
+@_forcing.action(*form.STATES)
+def start_anyway(*_: Any) -> None:
+    job, plan = form.read()
+    go_to(job_path(request_import(job.upload_ids, replace(plan, force=True))))
 
 
 @callback(

@@ -11,8 +11,9 @@ from components.base.blocks import controls
 from components.controls.day_controls import options
 from components.controls.zones import zone_names, zone_select
 from services.intake import pending
-from services.intake.imports import ImportPlan
+from services.intake.appends import Preview
 from services.intake.pending import Survey
+from services.intake.plans import ImportPlan
 from services.intake.review import AUTOMATIC, Correction, corrected
 from services.jobs.records import Job
 
@@ -71,16 +72,30 @@ def zone(survey: Survey) -> Component:
     return zone_select({"reading": "timezone"}, label, survey.timezone, why)
 
 
+def house(preview: Preview) -> Component:
+    """Return the select for which of the files' houses is appended."""
+    return dmc.Select(
+        id={"reading": "houses"},
+        label="House to take",
+        placeholder=f"One of {len(preview.houses):,}",
+        data=list(preview.houses),
+        value=preview.house,
+        searchable=True,
+        limit=60,
+        w=280,
+    )
+
+
 def read() -> tuple[Job, ImportPlan]:
     """Return the job on screen, and its plan as the controls have it. The callback takes STATES."""
-    job_id, _, of_plan, switches, parts, included, merges = ctx.states_list
+    job_id, _, of_plan, switches, parts, included, merges = _states()
     job = pending.import_job(job_id["value"])
     plan, survey = pending.plan_of(job), pending.survey_of(job)
     choices = replace(plan.choices, **reading_changes(job))
     given = _values(of_plan, "plan") | _values(switches, "plan_switch")
     if (houses := given.pop("houses", None)) is not None:
-        choices = replace(choices, houses=tuple([houses] if isinstance(houses, str) else houses))
-    plan = replace(plan, choices=choices, **given)
+        choices = replace(choices, houses=tuple(houses))
+    plan = replace(plan, choices=choices, force=False, **given)
     if survey is None:
         return job, plan
     cells = {(each["id"]["channel"], each["id"]["part"]): each.get("value") for each in parts}
@@ -98,9 +113,17 @@ def reading_changes(job: Job) -> dict[str, Any]:
     shown = replace(choices, timezone=survey.timezone) if survey else choices
     values = {
         field: _ANSWERS.get(text or "", text) if field in _EITHER or text in _UNSET else text
-        for field, text in _values(ctx.states_list[1], "reading").items()
+        for field, text in _values(_states()[1], "reading").items()
     }
+    taken, preview = values.pop("houses", None), pending.preview_of(job)
+    if taken and preview and taken != preview.house:
+        values["houses"] = (taken,)
     return {field: value for field, value in values.items() if value != getattr(shown, field)}
+
+
+def _states() -> list[Any]:
+    """Return the callback's STATES, which are the last that it takes."""
+    return list(ctx.states_list[-len(STATES) :])
 
 
 def _choice(field: str, label: str, labels: dict[str, str], plan: ImportPlan) -> Component:

@@ -12,9 +12,10 @@ from components.base.blocks import aria, bullets, card, controls, folded, plain_
 from components.charts.sparkline import sparkline
 from components.controls.channels import ROLE_LABELS, UNITS
 from components.controls.day_controls import options
-from pages.imports import form
+from pages.imports import check, form
 from services.houses.catalog import suggest_name
-from services.intake.imports import ImportPlan, matches
+from services.intake.appends import Preview, matches
+from services.intake.plans import ImportPlan
 from services.intake.review import (
     AUTOMATIC,
     Row,
@@ -29,10 +30,15 @@ from services.runs import Run
 _ROLES = options({AUTOMATIC: "Automatic"} | ROLE_LABELS)
 
 
-def layout(survey: Survey, plan: ImportPlan, base: Run | None) -> list[Any]:
+def layout(
+    survey: Survey, plan: ImportPlan, base: Run | None, preview: Preview | None
+) -> list[Any]:
     """Return the review's cards. `base` is the run that the upload adds to, if any."""
     rows = rows_of(survey, plan)
     questions = form.questions(survey)
+    which = form.house(preview) if preview and len(preview.houses) > 1 else None
+    if which and preview and not preview.house:
+        questions, which = [which, *questions], None
     merges = [
         dmc.Checkbox(id={"merge": place}, checked=False, label=f"Merge {words.listed(list(merge))}")
         for place, merge in enumerate(merges_of(survey))
@@ -40,11 +46,12 @@ def layout(survey: Survey, plan: ImportPlan, base: Run | None) -> list[Any]:
     halves = dmc.Text("These look like halves of one appliance:") if merges else None
     return [
         card("The files leave this open", *questions) if questions else None,
+        check.layout(preview, base) if preview and base else None,
         card(
             "",
             html.P(_answer(survey, rows), className="answer"),
             bullets(survey.assumptions) if survey.assumptions else None,
-            controls(*_house_controls(survey, plan, base)),
+            controls(which, *_house_controls(survey, plan, base)),
             folded("Correct how the files are read", form.reading(plan, survey)),
         ),
         card(
@@ -80,9 +87,7 @@ def _house_controls(survey: Survey, plan: ImportPlan, base: Run | None) -> list[
             label="Derive every threshold afresh, from all the data",
             checked=plan.fresh_thresholds,
         )
-        chosen = next(iter(plan.choices.houses), names[0])
-        which = dmc.Select(id={"plan": "houses"}, label="House to take", data=names, value=chosen)
-        return [which if several else None, fresh]
+        return [fresh]
     name = dmc.TextInput(
         id={"plan": "name"},
         label="Begin each name with" if several else "Name of the house",

@@ -7,7 +7,8 @@ from services.cli import reading
 from services.cli.reading import say
 from services.cli.running import open_store
 from services.houses.catalog import find_house
-from services.intake.imports import ImportPlan, import_now
+from services.intake.imports import import_now
+from services.intake.plans import ImportPlan
 from services.results.changes import changes_since_last_run
 from services.runs import Run, open_run, report_of
 from services.runtime.names import tidy_name
@@ -17,8 +18,9 @@ SHOWN_CHANGES = 10
 
 
 def import_files(options: Namespace) -> None:
-    if options.fresh_thresholds and not options.append:
-        raise InputError("--fresh-thresholds goes with --append.")
+    for flag, is_given in ("fresh-thresholds", options.fresh_thresholds), ("force", options.force):
+        if is_given and not options.append:
+            raise InputError(f"--{flag} goes with --append.")
     sources = reading.sources_of(options)
     with open_store():
         plan = ImportPlan(
@@ -28,6 +30,7 @@ def import_files(options: Namespace) -> None:
             threshold_w=reading.threshold_of(options),
             fresh_thresholds=options.fresh_thresholds,
             roles=reading.roles_of(options),
+            force=options.force,
         )
         with reading.shown_progress() as progress:
             job = import_now(sources, plan, progress)

@@ -42,11 +42,13 @@ def say(line: str) -> None:
 
 
 def tell_of(report: Report) -> None:
-    """Print what an import read, skipped and assumed."""
-    say(
-        f"  Read {report.rows_read:,} rows; skipped {report.rows_skipped:,}; "
-        f"{report.rows_repeated:,} were repeated."
-    )
+    """Print what an import read, skipped, replaced and assumed."""
+    counts = f"  Read {report.rows_read:,} rows; skipped {report.rows_skipped:,}"
+    if report.rows_repeated or not report.replaced:
+        counts += f"; {report.rows_repeated:,} were repeated"
+    say(f"{counts}.")
+    for replacement in report.replaced:
+        say(f"  Replaced {replacement.summary}.")
     for each in report.skipped:
         lines = ", ".join(map(str, each.lines))
         say(f"  Skipped {each.rows:,} in {each.file} ({each.reason}), at line {lines}.")

@@ -1,6 +1,7 @@
 """Uploads that are not houses yet: waiting to be reviewed, being imported, or failed."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 import db.uploads
 from analytics.ingest import Survey
@@ -8,7 +9,8 @@ from analytics.model.json_values import from_json
 from db.models import JobState
 from services.errors import NotFound
 from services.intake import uploads
-from services.intake.imports import ImportPlan
+from services.intake.appends import Preview
+from services.intake.plans import ImportPlan
 from services.jobs.records import Job, cancel, get_job, list_jobs
 from services.runtime.settings import store
 
@@ -44,8 +46,20 @@ def plan_of(job: Job) -> ImportPlan:
 
 
 def survey_of(job: Job) -> Survey | None:
-    """What a finished survey found, or None for any other job."""
-    return from_json(Survey, job.outcome) if job.kind == "survey" and job.is_done else None
+    """What a finished survey found, or None for any other job.
+
+    Once the house to append is known, the other houses in the files are left out.
+    """
+    if job.kind != "survey" or not job.is_done:
+        return None
+    survey, preview = from_json(Survey, job.outcome), preview_of(job)
+    own = tuple(each for each in survey.houses if preview and each.name == preview.house)
+    return replace(survey, houses=own or survey.houses)
+
+
+def preview_of(job: Job) -> Preview | None:
+    """What a finished survey found that an append would do, or None for any other job."""
+    return from_json(Preview, found) if (found := job.outcome.get("preview")) else None
 
 
 def discard(job: Job) -> None:

@@ -9,7 +9,10 @@ from analytics.ingest import Choices, Survey, SurveyedChannel
 from analytics.model import clock
 from analytics.model.house import Role
 from analytics.model.json_values import from_json, to_json
-from services.intake.imports import ImportPlan
+from services.intake.appends import Preview
+from services.intake.pending import plan_of, preview_of, survey_of
+from services.intake.plans import ImportPlan, base_of
+from services.jobs.records import Job
 from services.runtime.names import tidy_name
 
 AUTOMATIC = "automatic"
@@ -53,11 +56,28 @@ def surveyed_days(survey: Survey) -> tuple[date, date] | None:
     return first, last
 
 
-def check_answered(survey: Survey | None, plan: ImportPlan) -> None:
-    """Raise InputError if the plan leaves one of the survey's questions open."""
+def check_answered(job: Job, plan: ImportPlan) -> None:
+    """Raise InputError if the plan leaves one of a survey's questions open."""
+    survey, preview = survey_of(job), preview_of(job)
+    if preview and len(preview.houses) > 1 and not (preview.house or plan.choices.houses):
+        raise InputError("Choose the house to take first.")
     for asked in survey.questions if survey else ():
         if getattr(plan.choices, asked.field) is None:
             raise InputError(f"Answer this first: {asked.text}")
+
+
+def objections(preview: Preview | None) -> list[str]:
+    """Return each reason why an append does not seem to belong."""
+    return [each.text for each in preview.check.objections] if preview and preview.check else []
+
+
+def is_as_checked(job: Job, plan: ImportPlan) -> bool:
+    """Return whether a survey's preview holds for this plan, and for the house as it is now."""
+    survey, preview, surveyed = survey_of(job), preview_of(job), plan_of(job)
+    if not (survey and preview and (base := base_of(plan)) and base.id == preview.run_id):
+        return False
+    untouched = [row.now for row in rows_of(survey, surveyed)]
+    return corrected(surveyed, survey, untouched, []).choices == plan.choices
 
 
 def rows_of(survey: Survey, plan: ImportPlan) -> list[Row]:

@@ -9,7 +9,8 @@ from analytics.simulation import SAMPLE_NAME, SAMPLE_TIMEZONE, STREET, write_hou
 from db.houses import NAMES_LOCK, id_named
 from db.models import Priority, Queue
 from services.houses.catalog import house_names
-from services.intake.imports import ImportPlan, import_files
+from services.intake.imports import import_files
+from services.intake.plans import ImportPlan
 from services.jobs.attempts import Attempt
 from services.jobs.records import submit
 from services.runtime.settings import store

@@ -1,6 +1,7 @@
 """What a run changed in its house's rules, under the default preset."""
 
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
 
 import pandas as pd
@@ -8,6 +9,8 @@ import pandas as pd
 from analytics.associations.compare import REAL_CHANGES, Change, compare
 from analytics.associations.presets import PRESETS, Status
 from analytics.associations.rules import mine, rule_table
+from analytics.describe.growth import Growth, growth
+from analytics.model.clock import to_date
 from services.runs import Run, RunInfo, open_run, report_of, runs_of
 
 _RULE = ["antecedent", "consequent", "hour"]
@@ -18,6 +21,17 @@ NEW, PROVEN, EXPIRED, WENT = "new", "newly proven", "expired", "no longer shown"
 class Changes:
     since: RunInfo  # the earlier run
     rules: pd.DataFrame  # as `compare` gives them, with `change` in the words below
+    growth: Growth
+    is_upload: bool  # Only that brings days. A correction may move them, and an undo restore them.
+
+    @property
+    def turn(self) -> date | None:
+        """The day after which the new days follow the old, or the old the new, if either do."""
+        if not (self.is_upload and self.growth.days):
+            return None
+        was, days = self.since.summary, self.growth.days
+        first, last = to_date(days[0]), to_date(days[-1])
+        return was.last_day if first > was.last_day else last if last < was.first_day else None
 
     @property
     def sentence(self) -> str:
@@ -58,6 +72,5 @@ def changes_since_last_run(run: Run) -> Changes | None:
     change = rules["change"].case_when(cases)
     order = {name: place for place, name in enumerate([NEW, EXPIRED, *REAL_CHANGES, PROVEN, WENT])}
     rules = rules.assign(change=change)[change.isin(order)]
-    return Changes(
-        before, rules.sort_values("change", key=lambda each: each.map(order), kind="stable")
-    )
+    rules = rules.sort_values("change", key=lambda each: each.map(order), kind="stable")
+    return Changes(before, rules, growth(earlier.house, run.house), is_upload)

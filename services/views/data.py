@@ -1,7 +1,6 @@
 """A house's data: what each run added, and what that did to its rules."""
 
-from datetime import timedelta
-
+import numpy as np
 import pandas as pd
 
 from analytics.analyses.readings import ReadingsSettings
@@ -28,12 +27,13 @@ def changes(run: Run) -> Changes | None:
 
 
 def use_table(run: Run) -> pd.DataFrame:
-    """Return each appliance's daily use on the days that the run added, and on those before.
+    """Return each appliance's daily use in the hours that the run added, and in the others.
 
     It is empty if the run added none.
     """
-    last_day = (found.since if (found := changes(run)) else run.info).summary.last_day
-    use = daily_use(run.house, last_day + timedelta(days=1))
+    found = changes(run)
+    nothing = np.zeros((len(run.house.usage.days), clock.HOURS), np.bool_)
+    use = daily_use(run.house, found.growth.is_new if found and found.is_upload else nothing)
     return use.assign(appliance=use.index.map(run.names))
 
 

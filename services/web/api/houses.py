@@ -1,7 +1,8 @@
 """Houses, uploads and jobs."""
 
 import os
-from dataclasses import fields
+from contextlib import suppress
+from dataclasses import fields, replace
 from datetime import datetime
 from typing import Annotated, Any
 
@@ -10,14 +11,16 @@ from pydantic import BaseModel, Field, Json
 
 from analytics.analyses.settings import Key, Many, Settings
 from analytics.errors import InputError
-from analytics.ingest import Choices, PlainUnit, Unit
+from analytics.ingest import Choices, PlainUnit, Report, Unit
 from analytics.model.house import Role
 from analytics.prepare.named_roles import mains_among
+from services.errors import NotFound
 from services.houses.catalog import list_houses
 from services.intake import uploads
-from services.intake.imports import ImportPlan, request_import
+from services.intake.imports import request_import
+from services.intake.plans import ImportPlan
 from services.jobs.records import Job, get_job
-from services.runs import RunInfo, open_run, runs_of
+from services.runs import RunInfo, open_run, report_of, runs_of
 from services.views.query import ViewQuery
 from services.web.api.routes import endpoint
 
@@ -54,6 +57,14 @@ class House(BaseModel):
 class MadeRun(BaseModel):
     house: str
     run: str
+    report: Report | None = Field(description="What its upload skipped, assumed and replaced")
+
+    @classmethod
+    def of(cls, house_id: str, run_id: str) -> "MadeRun":
+        report = None
+        with suppress(NotFound):  # It has been pruned or deleted since.
+            report = report_of(open_run(house_id, run_id))
+        return cls(house=house_id, run=run_id, report=report)
 
 
 class JobStatus(BaseModel):
@@ -69,7 +80,7 @@ class JobStatus(BaseModel):
     @classmethod
     def of(cls, job: Job) -> "JobStatus":
         own = {name: getattr(job, name) for name in cls.model_fields}
-        return cls(**own | {"runs": [MadeRun(house=house, run=run) for house, run in job.runs]})
+        return cls(**own | {"runs": [MadeRun.of(*ids) for ids in job.runs]})
 
 
 class Files(Settings):
@@ -109,6 +120,7 @@ class NewHouse(Files):
 
 class Append(Files):
     fresh_thresholds: bool = False
+    force: bool = Field(False, description="Append even what does not seem to belong")
 
 
 @endpoint("GET", "/houses")
@@ -149,7 +161,7 @@ def post_data(house_id: str, form: Append) -> JobStatus:
     plan = ImportPlan(
         "", house_id, form.choices(), form.threshold, form.fresh_thresholds, form.roles
     )
-    return _import(form, plan)
+    return _import(form, replace(plan, force=form.force))
 
 
 @endpoint("GET", "/jobs/<job_id>")

@@ -1,5 +1,3 @@
-from datetime import date
-
 import numpy as np
 import pytest
 
@@ -8,7 +6,7 @@ from analytics.model.clock import MINUTES_A_DAY
 from analytics.prepare.editing import Edits, apply_edits
 from harness.houses import house_of
 
-EIGHTH = date(2024, 1, 8)
+SECOND_WEEK = np.arange(14 * 24).reshape(14, 24) >= 7 * 24
 
 
 def evenings(hours_by_day, watts):
@@ -22,7 +20,7 @@ def test_gaps_do_not_tilt_a_day_and_a_meter_that_stopped_is_left_out():
     oven, tv, gone = (evenings([1] * 7 + [3] * 7, watts) for watts in (2000, 100, 50))
     oven.reshape(14, -1)[8:12, : 12 * 60] = np.nan  # A plain mean would rise for the lost nights.
     gone[7 * MINUTES_A_DAY :] = np.nan
-    use = daily_use(house_of({"tv": tv, "oven": oven, "gone": gone}), EIGHTH)
+    use = daily_use(house_of({"tv": tv, "oven": oven, "gone": gone}), SECOND_WEEK)
     assert list(use.index) == ["oven", "tv"]
     assert use.loc["oven"].to_dict() == pytest.approx(
         {
@@ -38,7 +36,7 @@ def test_gaps_do_not_tilt_a_day_and_a_meter_that_stopped_is_left_out():
 def test_a_part_counts_once():
     tv = evenings([1] * 7 + [2] * 7, 100)
     house = apply_edits(house_of({"tv": tv, "room": 3 * tv}), Edits(part_of={"tv": "room"}))
-    assert daily_use(house, EIGHTH)["kwh_after"].to_dict() == pytest.approx(
+    assert daily_use(house, SECOND_WEEK)["kwh_after"].to_dict() == pytest.approx(
         {"room": 0.4, "tv": 0.2}
     )
 
@@ -49,7 +47,7 @@ def test_a_part_that_is_metered_on_one_side_changes_nothing_in_its_container(sil
     room = tv.copy()
     tv[silent] = np.nan
     use = daily_use(
-        apply_edits(house_of({"tv": tv, "room": room}), Edits(part_of={"tv": "room"})), EIGHTH
+        apply_edits(house_of({"tv": tv, "room": room}), Edits(part_of={"tv": "room"})), SECOND_WEEK
     )
     assert list(use.index) == ["room"]
     assert use.loc["room", ["kwh_before", "kwh_after"]].tolist() == pytest.approx([1, 1])

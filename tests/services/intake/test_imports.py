@@ -20,7 +20,7 @@ from services.access import audit
 from services.errors import Conflict, NotFound
 from services.houses import catalog, publishing
 from services.houses.edits import request_edit
-from services.intake import imports, pending, review, uploads
+from services.intake import appends, imports, pending, review, uploads
 from services.intake.imports import ImportPlan, request_import, request_survey
 from services.jobs.records import get_job
 from services.results.changes import changes_since_last_run
@@ -118,11 +118,11 @@ def test_an_append_that_is_overtaken_starts_again_and_loses_nothing(store, tmp_p
     first = import_file(write_days(tmp_path / "a.csv", SERIES, 0, 3))
 
     def overtaken(*arguments):
-        monkeypatch.setattr(imports, "stage", publishing.stage)
+        monkeypatch.setattr(appends, "stage", publishing.stage)
         import_file(write_days(tmp_path / "c.csv", SERIES, 6, 9), to=first)
         return publishing.stage(*arguments)
 
-    monkeypatch.setattr(imports, "stage", overtaken)
+    monkeypatch.setattr(appends, "stage", overtaken)
     run = import_file(write_days(tmp_path / "b.csv", SERIES, 3, 6), to=first)
     assert [each.number for each in runs_of(run)] == [3, 2, 1]
     assert run.house.usage.observed.all() and len(run.house.usage.days) == 9
