@@ -51,6 +51,18 @@ def write_days(path, series, first, last):
     return write_table(path, cut, MONDAY + first * MINUTES_A_DAY)
 
 
+def write_street(path, watts_by_house, day):
+    """Write a long table of many houses, whose tv and lamp are on for an hour of a January day."""
+    rows = [
+        f"{house},2024-01-{day:02}T10:{minute:02}:00Z,{name},{watts}"
+        for house, watts in watts_by_house.items()
+        for name in ("tv", "lamp")
+        for minute in range(60)
+    ]
+    path.write_text("\n".join(["house,time,appliance,watts", *rows]))
+    return path
+
+
 def write_large(path, days):
     """Write these days of the simulated house of 52 appliances as one table."""
     channels, blocks = large_upload(days)

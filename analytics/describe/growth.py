@@ -11,10 +11,10 @@ from ..model.house import House
 
 @dataclass(frozen=True, eq=False)
 class Growth:
-    """The difference between two records, counting each hour in which any load has a reading."""
+    """The difference between two records, counting each hour in which any load is observed."""
 
     is_new: Mask  # the later record's days × 24
-    days: tuple[int, ...]  # the numbers of those that had no reading at all
+    days: tuple[int, ...]  # the numbers of those that had no such hour
     completing_hours: int  # the new hours of the days that had some
     lost_days: int
 
@@ -35,4 +35,4 @@ def growth(before: House, after: House) -> Growth:
 
 
 def _has_readings(house: House) -> Mask:
-    return np.asarray(house.usage.known_minutes[load_rows(house)].any(axis=0))
+    return np.asarray(house.usage.observed[load_rows(house)].any(axis=0))

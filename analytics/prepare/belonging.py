@@ -56,7 +56,7 @@ class Objection:
 class AppendCheck:
     """What an append would do to a house. It is stored as JSON."""
 
-    new_days: tuple[date, ...]  # on which the house has no reading yet
+    new_days: tuple[date, ...]  # on which the house has no observed hour yet
     filled_days: tuple[date, ...]  # on which it has some, and would get more
     new_channels: tuple[str, ...]
     replaced: tuple[Replacement, ...]
@@ -99,7 +99,7 @@ def check_append(
         Cause.ZONE: check_zone(house, conventions, recording).conflict,
     }
     gaining = {day for each in found.values() for day in each.days[each.new_minutes > 0].tolist()}
-    had = set(np.array(house.usage.days)[house.usage.known_minutes.any(axis=(0, 2))].tolist())
+    had = set(np.array(house.usage.days)[house.usage.observed.any(axis=(0, 2))].tolist())
     return AppendCheck(
         new_days=tuple(map(clock.to_date, sorted(gaining - had))),
         filled_days=tuple(map(clock.to_date, sorted(gaining & had))),

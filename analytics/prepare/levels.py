@@ -14,14 +14,14 @@ from ..model.arrays import Floats
 from ..model.house import House
 from .overlap import Overlap
 
-_LEAST_FACTOR = 25  # A usual day's watts read as watt-hours a minute are off by 60.
+_LEAST_FACTOR = 25  # Watt-hours a minute, read as watts, are off by 60.
 _KILO = 300, 3000  # One channel alone varies more, so it must be off by about a thousand.
-_UNLIKE = 3  # The factors of the mean and of the swing differ by less than this.
+_UNLIKE = 3  # Two factors that one unit explains differ by less than this.
 _BEYOND = 10  # Nearly all days of one side are this many times above those of the other.
 _NEARLY_ALL = 0.9
 _LEAST_HOURS = 6  # of a day that is judged
-_BUSY_HOURS = 8  # on the low side, as a blip or two can be any share of a real use
-_LEAST_DAYS = 7  # in use and stored, before one channel is judged alone
+_LEAST_DAYS = 7  # in use, before one channel's usual level is known
+_STEADY_HOURS = 16  # a day: a fridge or a total, and no passing blip
 
 
 def house_factor(house: House, uploads: Mapping[str, Overlap]) -> float | None:
@@ -30,17 +30,29 @@ def house_factor(house: House, uploads: Mapping[str, Overlap]) -> float | None:
         return None
     stored = [_stored(house, key) for key in uploads]
     uploaded = [(each.days, each.watts) for each in uploads.values()]
-    in_use = sum(bool(each.watts.any()) for each in uploads.values())
-    return _factor(_levels(stored), _levels(uploaded), is_several=in_use > 1)
+    before, after = _levels(stored), _levels(uploaded)
+    if (factor := _factor(before, after)) is None:
+        return None
+    # On a quiet day, one blip can be any share of the usual use. Two seldom agree.
+    own = (_factor(_levels([a]), _levels([b])) for a, b in zip(stored, uploaded, strict=True))
+    agreeing = sum(each is not None and 1 / _UNLIKE < each / factor < _UNLIKE for each in own)
+    return factor if agreeing > 1 or _is_telling(before, after) else None
 
 
 def single_factor(house: House, key: str, upload: Overlap) -> float | None:
     """Return the factor by which one channel is off, if that is about a thousand either way."""
-    stored = _levels([_stored(house, key)])
-    if stored.shape[1] < _LEAST_DAYS:
-        return None
-    factor = _factor(stored, _levels([(upload.days, upload.watts)]))
-    return factor if factor and _KILO[0] < max(factor, 1 / factor) < _KILO[1] else None
+    before, after = _levels([_stored(house, key)]), _levels([(upload.days, upload.watts)])
+    factor = _factor(before, after) if before.shape[1] >= _LEAST_DAYS else None
+    is_kilo = factor and _KILO[0] < max(factor, 1 / factor) < _KILO[1]
+    return factor if is_kilo and _is_telling(before, after) else None
+
+
+def _is_telling(*sides: Floats) -> bool:
+    """Return whether each side has a steady load, or else each has many days in use."""
+    # A load that is on for n hours of a day, and else off, gives n.
+    busy_hours = (clock.HOURS * each[0] ** 2 / (each**2).sum(axis=0) for each in sides)
+    is_steady = all(np.median(each) >= _STEADY_HOURS for each in busy_hours)
+    return is_steady or all(each.shape[1] >= _LEAST_DAYS for each in sides)
 
 
 def _stored(house: House, key: str) -> tuple[NDArray[np.int64], Floats]:
@@ -64,7 +76,7 @@ def _levels(channels: list[tuple[NDArray[np.int64], Floats]]) -> Floats:
     return levels[:, levels[0] > 0]
 
 
-def _factor(stored: Floats, uploaded: Floats, is_several: bool = False) -> float | None:
+def _factor(stored: Floats, uploaded: Floats) -> float | None:
     """Return uploaded over stored levels, if they differ as a unit would make them."""
     if not (stored.size and uploaded.size):
         return None
@@ -73,9 +85,6 @@ def _factor(stored: Floats, uploaded: Floats, is_several: bool = False) -> float
     factor = float(high_mean / low_mean)
     is_alike = low_swing * factor / _UNLIKE < high_swing < low_swing * factor * _UNLIKE
     is_beyond = np.quantile(high[0], 1 - _NEARLY_ALL) > _BEYOND * np.quantile(low[0], _NEARLY_ALL)
-    # A load that is on for n hours of a day, and else off, gives n.
-    busy_hours = (clock.HOURS * low[0] ** 2 / (low**2).sum(axis=0)).sum()
-    is_no_blip = busy_hours >= _BUSY_HOURS or (is_several and factor > _KILO[0])
-    if factor < _LEAST_FACTOR or not (is_alike and is_beyond and is_no_blip):
+    if factor < _LEAST_FACTOR or not (is_alike and is_beyond):
         return None
     return factor if high is uploaded else 1 / factor

@@ -4,7 +4,7 @@ import numpy as np
 from playwright.sync_api import expect
 
 from harness.browsers import cell, choose, settle, upload
-from harness.files import four_appliances, write_days, write_table
+from harness.files import four_appliances, write_days, write_street, write_table
 from services.houses.catalog import find_house
 from services.runs import open_run
 from tests.pages.dialogs import answer, question
@@ -231,3 +231,40 @@ def test_an_append_says_what_changed_and_a_repeat_changes_nothing(page, server, 
     page.get_by_role("button", name="Add this data").click()
     expect(page.get_by_text("already held all of that upload")).to_be_visible()
     expect(page.get_by_role("link", name=re.compile(r"^Run \d"))).to_have_count(2)
+
+
+def test_an_append_that_does_not_belong_is_shown_first_and_must_be_confirmed(
+    page, server, tmp_path
+):
+    series = four_appliances(7)
+    first = server.add(write_days(tmp_path / "a.csv", series, 0, 4), "Next door")
+    other = {name: 2 * watts for name, watts in series.items()}
+    page.goto(server.address(first, "data"))
+    upload(page, write_days(tmp_path / "b.csv", other, 1, 7))
+    check = page.locator("#import-check")
+    expect(check).to_contain_text("does not seem to belong to Next door")
+    expect(check).to_contain_text("3 new days (5 Jan 2024 to 7 Jan 2024)")
+    expect(check.get_by_role("row", name="kettle")).to_contain_text("0.300.60")
+    page.get_by_label("Use lamp").uncheck()  # A correction is checked before it can be forced.
+    page.get_by_role("button", name="Add this data").click()
+    expect(check).to_contain_text("Stored readings of 3 channels")
+    page.get_by_role("button", name="Add this data").click()
+    answer(page, "Add data that does not seem to belong?", "Add it anyway")
+    expect(page.get_by_text("stored readings of 3 channels replaced")).to_be_visible()
+    expect(page.get_by_text("The record has grown by 3 days.")).to_be_visible()
+
+
+def test_the_review_asks_which_house_to_take_unless_it_knows(page, server, tmp_path):
+    first = server.add(write_days(tmp_path / "a.csv", four_appliances(), 0, 1), "On the street")
+    page.goto(server.address(first, "data"))
+    upload(page, write_street(tmp_path / "b.csv", {"31": 100, "32": 200}, day=2))
+    page.get_by_role("button", name="Add this data").click()
+    expect(page.get_by_text("Choose the house to take first")).to_be_visible()
+    choose(page, "House to take", "32")
+    expect(page.locator("#import-check")).to_contain_text("1 new day (2 Jan 2024)")
+    page.get_by_role("button", name="Add this data").click()
+    expect(page.get_by_text("The record has grown by 1 day.")).to_be_visible()
+
+    upload(page, write_street(tmp_path / "c.csv", {"31": 100, "32": 200}, day=3))
+    expect(page.get_by_label("House to take").and_(page.locator("input"))).to_have_value("32")
+    expect(page.locator("#import-check")).to_contain_text("1 new day (3 Jan 2024)")

@@ -20,6 +20,20 @@ def test_import_then_append(sqlite_store, coload, refusal, tmp_path):
     assert (house.name, house.latest.number, house.latest.summary.rules) == ("Flat", 2, 4)
 
 
+def test_an_append_that_does_not_belong_needs_force(sqlite_store, coload, refusal, tmp_path):
+    series = four_appliances(3)
+    coload("import", write_days(tmp_path / "a.csv", series, 0, 3), "--house", "Flat")
+    doubled = write_days(tmp_path / "b.csv", {name: 2 * w for name, w in series.items()}, 0, 3)
+    words = "import", doubled, "--house", "Flat"
+    assert "--force goes with --append" in refusal(*words, "--force")
+    said = refusal(*words, "--append")
+    assert "does not seem to belong to Flat" in said and "--force" in said
+    assert list_houses()[0].latest.number == 1
+    said = coload(*words, "--append", "--force")
+    assert "Replaced 9 minutes of 'kettle' from 2024-01-01 to 2024-01-03 (0.30 kWh before" in said
+    assert "repeated" not in said
+
+
 def test_a_refused_file_leaves_nothing(sqlite_store, refusal, tmp_path):
     (tmp_path / "a.csv").write_text("")
     assert "empty" in refusal("import", tmp_path / "a.csv", "--house", "Flat")

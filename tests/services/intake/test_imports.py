@@ -204,7 +204,7 @@ def test_a_failure_at_the_last_moment_leaves_only_its_cause_and_the_upload(store
     assert [each.id for each in pending.pending_jobs()] == [job.id]
 
 
-def test_a_table_of_several_houses_makes_them_all_and_cannot_be_appended(sqlite_store, tmp_path):
+def test_a_table_of_several_houses_makes_them_all(sqlite_store, tmp_path):
     rows = [
         f"{house},2024-01-01T10:{minute:02}:00Z,{name},{minute * 20}"
         for house in "ab"
@@ -212,10 +212,8 @@ def test_a_table_of_several_houses_makes_them_all_and_cannot_be_appended(sqlite_
         for minute in range(60)
     ]
     (path := tmp_path / "street.csv").write_text("\n".join(["house,time,appliance,watts", *rows]))
-    run = import_file(path, "Street")
+    import_file(path, "Street")
     assert list(catalog.house_names().values()) == ["Street a", "Street b"]
-    with pytest.raises(InputError, match="several houses"):
-        import_file(path, to=run)
 
 
 def test_deleting_a_house_removes_all_that_is_its_own(store, tmp_path):

@@ -60,6 +60,23 @@ def test_a_program_feeds_a_house_and_reads_its_results(store, api, tmp_path):
     assert sorted(map(sorted, clusters)) == [["fridge"], ["kettle"], ["lamp", "telly"]]
 
 
+def test_an_append_is_refused_until_forced_and_its_job_has_the_report(sqlite_store, api, tmp_path):
+    run = import_file(write_days(tmp_path / "a.csv", SERIES, 0, 3))
+    doubled = write_days(tmp_path / "b.csv", {name: 2 * w for name, w in SERIES.items()}, 0, 3)
+    doubled.write_text(doubled.read_text() + "soon,1,1,1,1\n")
+    url = f"/houses/{run.house_id}/data"
+    refused = finished(api, post(api, url, doubled))
+    assert (refused["state"], refused["runs"]) == ("failed", [])
+    assert "another house's" in refused["error"] and "force=yes" in refused["error"]
+
+    [made] = finished(api, post(api, url, doubled, force="yes"))["runs"]
+    report = made["report"]
+    assert report["rows_skipped"] == 1 and report["skipped"][0]["lines"] == [4322]
+    assert report["assumptions"][-1].startswith("Added by force")
+    kettle = next(each for each in report["replaced"] if each["name"] == "kettle")
+    assert (kettle["kwh_before"], kettle["kwh_after"]) == pytest.approx((0.3, 0.6))
+
+
 def test_scores_and_the_forecast_come_once_they_are_computed(sqlite_store, api, tmp_path):
     run = import_file(write_days(tmp_path / "a.csv", SERIES, 0, 10), models=True)
     house = f"/api/v1/houses/{run.house_id}"

@@ -1,0 +1,96 @@
+from datetime import date
+
+import pytest
+
+from analytics.errors import InputError
+from harness.files import four_appliances, write_days, write_street, write_table
+from harness.houses import MONDAY
+from harness.stores import import_file, run_jobs
+from services.houses.undoing import undo
+from services.intake import pending
+from services.intake.imports import request_import, request_survey
+from services.intake.plans import ImportPlan
+from services.jobs.records import get_job
+from services.results.changes import changes_since_last_run
+from services.runs import open_run
+from services.views.data import use_table
+from tests.services.intake.test_imports import staged
+
+SERIES = four_appliances(30)
+STREET = {"a": 100, "b": 200, "c": 300}
+
+
+def tv_wh(run):
+    return run.house.usage.energy_wh[run.house.usage.keys.index("tv"), :, 10].tolist()
+
+
+def test_a_house_takes_its_own_rows_of_a_streets_file(sqlite_store, tmp_path):
+    run = import_file(write_street(tmp_path / "1.csv", STREET, 1), "Elm Row", houses=("b",))
+    assert tv_wh(import_file(write_street(tmp_path / "2.csv", STREET, 2), to=run)) == [200, 200]
+    with pytest.raises(InputError, match="of house 'a', but this house's were of 'b'"):
+        import_file(write_street(tmp_path / "3.csv", STREET, 3), to=run, houses=("a",))
+
+
+def test_a_house_with_no_source_id_goes_by_its_name_or_else_asks(sqlite_store, tmp_path):
+    first = write_days(tmp_path / "a.csv", SERIES, 0, 1)
+    street = write_street(tmp_path / "street.csv", STREET, 2)
+    assert tv_wh(import_file(street, to=import_file(first, "C"))) == [0, 300]
+    with pytest.raises(InputError, match=r"several houses \(a, b, c\).*which is Other"):
+        import_file(street, to=import_file(first, "Other"))
+
+
+def test_a_refused_upload_is_kept_and_can_be_forced(sqlite_store, tmp_path):
+    run = import_file(write_days(tmp_path / "a.csv", SERIES, 0, 2))
+    early = {name: watts[:1440] for name, watts in SERIES.items()}
+    upload = staged(write_table(tmp_path / "b.csv", early, MONDAY - 4 * 365 * 1440))
+    job = request_import(upload, ImportPlan(house_id=run.house_id))
+    run_jobs("import")
+    assert "4 years from" in get_job(job.id).error and open_run(run.house_id).id == run.id
+    request_import(upload, ImportPlan(house_id=run.house_id, force=True))
+    run_jobs("import")
+    assert open_run(run.house_id).info.summary.first_day.year == 2020
+
+
+def test_a_preview_reads_what_the_survey_only_samples(sqlite_store, tmp_path, monkeypatch):
+    monkeypatch.setattr("analytics.ingest.formats.table._SURVEYED_FILES", 2)
+    run = import_file(write_days(tmp_path / "a.csv", SERIES, 0, 1))
+    files = [write_days(tmp_path / f"{day}.csv", SERIES, day, day + 1) for day in range(1, 5)]
+    plan = ImportPlan(house_id=run.house_id)
+    job = request_survey([id_ for each in files for id_ in staged(each)], plan)
+    run_jobs("survey")
+    assert pending.survey_of(get_job(job.id)).is_sample
+    assert len(pending.preview_of(get_job(job.id)).check.new_days) == 4
+
+
+def test_what_changed_is_of_the_days_that_were_added_in_any_order(sqlite_store, tmp_path):
+    def add(first, last, factor):
+        series = SERIES | {"kettle": SERIES["kettle"] * factor}
+        grown = import_file(write_days(tmp_path / "b.csv", series, first, last), to=run)
+        changes, kettle = changes_since_last_run(grown), use_table(grown).loc["kettle"]
+        kwh = [round(kettle[f"kwh_{side}"], 3) for side in ("before", "after")]
+        return len(changes.growth.days), changes.turn, kwh
+
+    run = import_file(write_days(tmp_path / "a.csv", SERIES, 10, 15))
+    assert add(25, 30, 1) == (5, date(2024, 1, 15), [0.1, 0.1])
+    assert add(0, 10, 2) == (10, date(2024, 1, 10), [0.1, 0.2])
+    assert add(15, 25, 3) == (10, None, [0.15, 0.3])
+
+
+def test_hours_that_complete_a_day_count_as_added(sqlite_store, tmp_path):
+    first = import_file(write_days(tmp_path / "a.csv", SERIES, 0, 2), timezone="America/Denver")
+    run = import_file(write_days(tmp_path / "b.csv", SERIES, 2, 3), to=first)
+    growth = changes_since_last_run(run).growth
+    assert (len(growth.days), growth.completing_hours, growth.is_new.sum()) == (1, 7, 24)
+    assert use_table(run).loc["kettle", "kwh_after"] == pytest.approx(0.1)
+
+
+def test_an_undo_has_lost_days_and_channels_and_nothing_to_compare(sqlite_store, tmp_path):
+    first = import_file(
+        write_days(tmp_path / "a.csv", {"tv": SERIES["tv"], "kettle": SERIES["kettle"]}, 0, 3)
+    )
+    undo(import_file(write_table(tmp_path / "b.csv", SERIES), to=first))
+    undone = open_run(first.house_id)
+    changes = changes_since_last_run(undone)
+    assert (changes.growth.days, changes.growth.lost_days, changes.turn) == ((), 27, None)
+    assert set(changes.rules["change"]) == {"no longer shown"}
+    assert set(changes.rules["antecedent"]) <= set(undone.names) and use_table(undone).empty
