@@ -37,15 +37,16 @@ def overlap(house: House, key: str, channel: Channel, blocks: Blocks) -> Overlap
 
     The house need not have that key. Only the months that the upload touches are read.
     """
-    months = sorted(month for name, month in blocks if name == channel.name)
-    parts = [_month(house, key, channel, blocks, month) for month in months]
+    months = clock.months_in(channel.start, channel.end)
+    parts = [_month(house, key, channel, blocks, m) for m in months if (channel.name, m) in blocks]
     days, *sums = np.concatenate([np.empty((8, 0)), *parts], axis=1)
     return Overlap(days.astype(np.int64), *sums)
 
 
 def _month(house: House, key: str, channel: Channel, blocks: Blocks, month: int) -> Floats:
     """Return a row for each field of Overlap, and a column for each hour of a month."""
-    start, end = clock.month_start(month), clock.month_start(month + 1)
+    start = max(clock.month_start(month), channel.start)
+    end = min(clock.month_start(month + 1), channel.end)
     new, old = (
         read_minutes(each, name, start, end)
         for each, name in ((blocks, channel.name), (house.blocks, key))

@@ -19,6 +19,7 @@ from services.runs import Report, Run, report_of
 from services.views import data
 from services.views.data import DataQuery
 
+SHOWN_REPLACED = 8
 SHOWN_OUTAGES = 20
 
 
@@ -76,7 +77,10 @@ def _report(run: Run, report: Report) -> Component:
         for each in report.skipped
     ]
     replaced = [f"Replaced {each.summary}." for each in report.replaced]
-    facts = bullets([*replaced, *report.assumptions, *skipped])
+    facts = [bullets([*report.assumptions, *skipped])]
+    if replaced:
+        is_short = len(replaced) <= SHOWN_REPLACED
+        facts.append(folded("What was replaced", bullets(replaced), is_open=is_short))
     counts = [f"{report.rows_skipped:,} skipped"]
     if report.rows_repeated or not replaced:
         counts.append(f"{report.rows_repeated:,} repeated")
@@ -87,7 +91,7 @@ def _report(run: Run, report: Report) -> Component:
         f": {', '.join(counts[:-1])}, and {counts[-1]}."
     )
     answer = html.P(read, className="answer")
-    return card(f"Import report of run {run.info.number}", answer, facts, channels_table.layout())
+    return card(f"Import report of run {run.info.number}", answer, *facts, channels_table.layout())
 
 
 def _outages(run: Run) -> Component | None:

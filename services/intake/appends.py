@@ -147,7 +147,8 @@ def _reported(recording: Recording, check: AppendCheck, zone_note: str | None) -
     forced = [f"Added by force: {each.text}" for each in check.objections]
     said = (*recording.report.assumptions, *filter(None, [zone_note]), *forced)
     report = replace(recording.report, assumptions=said, replaced=check.replaced)
-    return replace(recording, report=report)
+    # A house must not take its id from files that may be another's.
+    return replace(recording, report=report, source_id=None if forced else recording.source_id)
 
 
 def _own_house(base: Run, names: Sequence[str]) -> str | None:

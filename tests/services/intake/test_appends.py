@@ -6,6 +6,7 @@ from analytics.errors import InputError
 from harness.files import four_appliances, write_days, write_street, write_table
 from harness.houses import MONDAY
 from harness.stores import import_file, run_jobs
+from services.houses.catalog import list_houses
 from services.houses.undoing import undo
 from services.intake import pending
 from services.intake.imports import request_import, request_survey
@@ -37,6 +38,14 @@ def test_a_house_with_no_source_id_goes_by_its_name_or_else_asks(sqlite_store, t
     assert tv_wh(import_file(street, to=import_file(first, "C"))) == [0, 300]
     with pytest.raises(InputError, match=r"several houses \(a, b, c\).*which is Other"):
         import_file(street, to=import_file(first, "Other"))
+
+
+def test_a_house_takes_no_id_from_an_append_that_was_forced(sqlite_store, tmp_path):
+    run = import_file(write_days(tmp_path / "a.csv", {"kettle": SERIES["kettle"]}, 0, 1))
+    upload = staged(write_street(tmp_path / "b.csv", {"a": 100}, 2))
+    request_import(upload, ImportPlan(house_id=run.house_id, force=True))
+    run_jobs("import")
+    assert [(each.latest.number, each.source_id) for each in list_houses()] == [(2, None)]
 
 
 def test_a_refused_upload_is_kept_and_can_be_forced(sqlite_store, tmp_path):
