@@ -7,7 +7,6 @@ import dash_mantine_components as dmc
 from dash import Input, Output, State, callback, ctx
 from dash.development.base_component import Component
 
-from analytics.model.spelling import listed
 from components.base import words
 from components.base.blocks import card, clearable, controls, folded, plain_table
 from components.controls.day_controls import options
@@ -18,7 +17,7 @@ from pages.framework.view import Stored
 from services.houses.corrections import Corrections, keys_with_power, request_corrections
 from services.runs import Run
 from services.runtime.actor import Level, may
-from services.views.origins import read_alike, wall_zones
+from services.views.origins import listed, read_alike, wall_zones
 
 _UNITS = {"W": "W", "kW": "kW", "Wh": "Wh (energy)", "kWh": "kWh (energy)"}
 _FIELDS = ("channels", "unit", "zone", "start", "end")
