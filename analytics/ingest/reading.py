@@ -9,7 +9,7 @@ from ..model.spelling import is_among, listed
 from ..progress import Progress, silent
 from .base.api import Choices, Recording, Source
 from .base.context import ImportContext
-from .gridding.assembly import assemble, check_appliances
+from .gridding.assembly import assemble, check_readings
 from .houses import gridded_houses
 
 
@@ -45,8 +45,8 @@ def read(
             named += house.names
             _check_names(() if previous else choices.only, house.names, house.name)
             try:
-                check_appliances(house, context)
-            except InputError as refusal:  # One house with only mains does not stop the others.
+                check_readings(house)
+            except InputError as refusal:  # One house with no readings does not stop the others.
                 refusals.append(refusal)
                 context.assume(f"Left out: {refusal}")
             else:

@@ -12,7 +12,7 @@ from .base.api import Choices, Source, Survey, SurveyedChannel, SurveyedHouse
 from .base.context import ImportContext
 from .base.series import Dataset
 from .base.zones import display_zone
-from .gridding.assembly import GriddedHouse, assumptions, check_appliances
+from .gridding.assembly import GriddedHouse, assumptions, check_readings
 from .gridding.gridder import Gridded
 from .houses import gridded_houses
 from .inference.sensors import is_included
@@ -32,7 +32,7 @@ def survey(sources: Sequence[Source], choices: Choices, previous: Sequence[Chann
         found = list(gridded_houses(sources, context, stack))
     dataset, first = found[0]
     if len(found) == 1 and not (context.is_sample and first.gridded):
-        check_appliances(first, context)
+        check_readings(first)
     ignored = {source: why for _, house in found for source, why in house.ignored.items()}
     return Survey(
         format=dataset.format,

@@ -45,24 +45,14 @@ class GriddedHouse:
         return [*(sensor.name for sensor in sensors), *self.ignored, *sources]
 
 
-def check_appliances(house: GriddedHouse, context: ImportContext) -> None:
-    """Raise InputError if a house has no usable readings, or only a whole-house meter."""
+def check_readings(house: GriddedHouse) -> None:
+    """Raise InputError if a house has no usable readings."""
     sensors, subject = [each.sensor for each in house.gridded], f"The house '{house.name}'"
     if house.left_out and not sensors:
         raise InputError(f"Every channel of the house '{house.name}' was left out.")
     if not sensors:
         why = listed([f"{source} ({why})" for source, why in house.ignored.items()])
         raise InputError(f"{subject} has no readings of power, energy or on and off. Found: {why}.")
-    names = list(dict.fromkeys(sensor.name for sensor in sensors))
-    first = sensors[0]
-    is_named = first.name != first.series.source or first.name in context.choices.mains
-    is_lone_meter = len(names) == 1 and first.series.is_unnamed and not is_named
-    if not context.previous and (is_lone_meter or all(sensor.is_mains for sensor in sensors)):
-        hint = " If this is one appliance, put its name in the heading." if is_lone_meter else ""
-        raise InputError(
-            f"{subject} has only a whole-house meter ({listed(names)}). Coload needs readings "
-            f"for each appliance or circuit, from smart plugs or a circuit monitor.{hint}"
-        )
 
 
 def assemble(house: GriddedHouse, dataset: Dataset, context: ImportContext) -> Recording:

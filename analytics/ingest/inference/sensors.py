@@ -103,6 +103,8 @@ def infer_sensors(
         for sensor, unit in zip(sensors, chosen_units, strict=True)
     ]
     sensors = _without_coarse(_without_redundant(sensors, context, ignored), context, ignored)
+    if _is_lone_meter(sensors, choices):
+        sensors = [replace(sensor, is_mains=True) for sensor in sensors]
     read = {sensor.series.source for sensor in sensors}
     return sensors, {source: why for source, why in ignored.items() if source not in read}
 
@@ -188,6 +190,15 @@ def _sensor(
         edge = "ends" if time_is_end else "starts"
         context.assume(f"Each row covers the {sensor.step} minutes that its time {edge}.")
     return sensor
+
+
+def _is_lone_meter(sensors: Sequence[Sensor], choices: Choices) -> bool:
+    """Whether all that a house has is one meter that nobody has named, which is its total."""
+    if len({sensor.name for sensor in sensors}) != 1:
+        return False
+    first = sensors[0]
+    is_named = first.name != first.series.source or chosen(choices.mains, first.name) is not None
+    return first.series.is_unnamed and not is_named and first.unit != "state"
 
 
 def _is_change_only(sample: SeriesSample, unit: Unit, is_log: bool, context: ImportContext) -> bool:

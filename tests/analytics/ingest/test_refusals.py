@@ -19,8 +19,6 @@ REFUSED = {
     "binary": (bytes(range(256)) * 9, "not a table of readings"),
     "no time": (["kettle,fridge", "1,2", "3,4"], "no column holds dates and times"),
     "no values": (table({"note": ["fine"] * 9}), "no readings of power"),
-    "mains only": (table({"Aggregate": KETTLE, "solar": KETTLE}), "only a whole-house meter"),
-    "one meter": (table({"Consumption (kW)": [1.5, 2] * 9}, 30), "only a whole-house meter"),
     "daily": (table({"a (kWh)": [3, 1] * 9, "b (kWh)": [1, 2] * 9}, 1440), "daily totals"),
     "daily, no unit": (table({"a": [3.5, 1] * 9, "b": [1, 2] * 9}, 1440), "daily totals"),
     "a row a day": (table({f"{h}:00": [5] * 9 for h in range(24)}, 1440), "a row for each time"),
