@@ -1,32 +1,12 @@
-"""What the name of a series tells: its unit, and whether it is mains or no load at all."""
+"""What the name of a series tells: whether it is mains or no load at all."""
 
 import re
 from functools import lru_cache
-from typing import cast
 
-from .api import Unit
+from .unit_names import UNIT, has_other_unit, split_unit
 
 # Why a column is ignored
 NOT_POWER, NO_READING, TEXT = "not in W, kW, Wh or kWh", "not a reading", "text"
-
-_POWER = r"k(?:ilo)?[ -]?w(?:att)?s?|w(?:att)?s?"
-UNIT = rf"(?:{_POWER})(?:[ ·.-]?h(?:ou)?r?s?)?"
-_OTHER_UNITS = (
-    r"m?vh?|volts?|m?ah?|amps?|k?var?h?|hz|pf|%|°\s?[cf].?h?|deg\s?[cf]|[$€£]|eur|usd|gbp"
-)
-_UNREAD_ENERGY_UNITS = r"mwh?|gwh?|[km]?j|btu"
-_BRACKETED = re.compile(  # (kW), (Power, kW), (Wh per 15 min)
-    rf"\s*[(\[{{\uff08]\s*(?:(?:in|avg|average|mean|power|energy)[.,]? )?({UNIT})"
-    r"(?: avg| mean|(?: ?/ ?| per )(?:hh|half.hour|interval|period|row|\d* ?min\w*))?"
-    r"\s*[)\]}\uff09]",
-    re.IGNORECASE,
-)
-_SUFFIX = re.compile(rf"(?:^|[ _/,.:-]+(?:in )?)({UNIT})(?: \([\dA-C]\))?$", re.IGNORECASE)
-_PREFIX = re.compile(r"^(kwh?|wh)[ _:-]+", re.IGNORECASE)
-_WITHIN = re.compile(r"(?<!\d)[ _](kwh?)(?=[ _])", re.IGNORECASE)
-_BRACKETED_OTHER = re.compile(
-    rf"[(\[]\s*(?:{_OTHER_UNITS}|{_UNREAD_ENERGY_UNITS})\s*[)\]]", re.IGNORECASE
-)
 
 # Words that say what is measured, but not of which appliance.
 _GENERIC = re.compile(
@@ -78,21 +58,6 @@ def words(name: str) -> list[str]:
     return re.findall(r"[^\W_]+|#", spaced.lower())
 
 
-def unit_of(text: str) -> Unit | None:
-    """Return the unit that the whole text spells, such as "kWh" for "kilowatt hours", or None."""
-    if not re.fullmatch(UNIT, text := text.strip(" ()[]").lower()):
-        return None
-    return cast(Unit, "k" * text.startswith("k") + "W" + "h" * ("h" in text))
-
-
-def split_unit(heading: str) -> tuple[str, Unit | None]:
-    """Return a heading without its unit, and that unit or None: "TV (W)" gives "TV" and "W"."""
-    for pattern in (_BRACKETED, _SUFFIX, _PREFIX, _WITHIN):
-        if match := pattern.search(heading):
-            return (heading[: match.start()] + heading[match.end() :]).strip(), unit_of(match[1])
-    return heading.strip(), None
-
-
 @lru_cache(maxsize=4096)
 def subject(name: str) -> str:
     """Return a name without generic words: "kettle" for sensor.kettle_power, and "" for Power."""
@@ -138,6 +103,6 @@ def why_ignored(heading: str) -> str | None:
         return NOT_POWER
     if split_unit(heading)[1]:
         return None
-    if _BRACKETED_OTHER.search(heading) or _OTHER_QUANTITIES.fullmatch(plain):
+    if has_other_unit(heading) or _OTHER_QUANTITIES.fullmatch(plain):
         return NOT_POWER
     return NO_READING if _BOOKKEEPING.fullmatch(plain) else None

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from ..base import names
+from ..base import unit_names
 from ..base.api import Unit
 from ..base.series import Values
 
@@ -21,7 +21,7 @@ _MISSING = re.compile(
     r"|[-–—?./]+|#?n/?a|<na>|nan|null|none|nil|no (ct|data|value)|missing|unavailable|unknown|"
     r"undefined|offline|\\n"
 )
-_VALUE = re.compile(rf"([+-]?(?:\d[\d.,' ’]*|[.,]\d+)(?:e[+-]?\d+)?) ?({names.UNIT})?")
+_VALUE = re.compile(rf"([+-]?(?:\d[\d.,' ’]*|[.,]\d+)(?:e[+-]?\d+)?) ?({unit_names.UNIT})?")
 _GROUPED = r"[1-9]\d{{0,2}}(?:[{0}' ’]\d{{3}})+"
 
 
@@ -66,7 +66,7 @@ def parse_cell(text: str, decimal_comma: bool = False) -> tuple[float, int]:
     if grouped := re.match(rf"[+-]?{_GROUPED.format(group)}(?!\d)", digits):
         digits = re.sub(r"[^\d-]", "", grouped[0]) + digits[grouped.end() :]
     try:
-        return float(digits.replace(",", ".")), UNITS.index(names.unit_of(match[2] or ""))
+        return float(digits.replace(",", ".")), UNITS.index(unit_names.unit_of(match[2] or ""))
     except ValueError:
         return np.nan, GARBLED
 

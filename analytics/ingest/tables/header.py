@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import accumulate, zip_longest
 from typing import NamedTuple
 
-from ..base import names
+from ..base import names, unit_names
 from . import times
 
 Row = list[str]
@@ -115,14 +115,16 @@ def _find_header(rows: list[Row], timed: list[int]) -> tuple[Row, int]:
     if not _is_units(rows, best + 1):
         return rows[best], best + 1
     pairs = zip_longest(rows[best], rows[best + 1], fillvalue="")
-    units = ((name or below, names.split_unit(below)[1]) for name, below in pairs)
-    header = [f"{name} ({u})" if u and not names.split_unit(name)[1] else name for name, u in units]
+    units = ((name or below, unit_names.split_unit(below)[1]) for name, below in pairs)
+    header = [
+        f"{name} ({u})" if u and not unit_names.split_unit(name)[1] else name for name, u in units
+    ]
     return header, best + 2
 
 
 def _is_units(rows: list[Row], i: int) -> bool:
     """Whether a row gives the units of the headings just above it."""
-    cells = [names.split_unit(cell) for cell in rows[i][1:] if cell]
+    cells = [unit_names.split_unit(cell) for cell in rows[i][1:] if cell]
     units = sum(bool(unit) and not names.subject(name) for name, unit in cells)
     above = rows[i - 1]
     has_names = i > 0 and _filled(above[1:]) >= len(cells) and not _time_positions(above)

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from ...model.arrays import Mask
 from ...model.spelling import Spellings, chosen
-from ..base import names
+from ..base import names, unit_names
 from ..base.api import Unit
 from ..base.context import ImportContext
 from ..base.series import RawSeries, Readings, Times
@@ -147,7 +147,7 @@ class TableReader:
         for (a, first), (b, second) in (pair for each in alike.values() for pair in pairwise(each)):
             own, other = instants[first], instants[second]
             if 2 * np.isin(own, other).sum() > max(len(own), len(other)):
-                self.spellings.keep_apart(names.split_unit(each)[0] for each in (a, b))
+                self.spellings.keep_apart(unit_names.split_unit(each)[0] for each in (a, b))
 
     def _series(self, column: ValueColumn, group: _GroupKey) -> RawSeries:
         """The series that one column holds in one group of rows."""
@@ -180,7 +180,7 @@ class TableReader:
 
 def _with_label(column: ValueColumn, label: str, is_alone: bool) -> ValueColumn:
     """The column as named by the appliance in its rows or in its file's name."""
-    name, label_unit = names.split_unit(label)
+    name, label_unit = unit_names.split_unit(label)
     name = (name or label or "(no name)") + ("" if is_alone else f" {column.name}")
     unit = column.unit or label_unit
     ignored = column.ignored or (None if unit else names.why_ignored(label))
@@ -189,7 +189,7 @@ def _with_label(column: ValueColumn, label: str, is_alone: bool) -> ValueColumn:
 
 def _with_unit_cell(column: ValueColumn, text: str) -> ValueColumn:
     """The column in rows whose unit column has this text, such as "kW", "voltage" or "energy"."""
-    if unit := names.unit_of(text):
+    if unit := unit_names.unit_of(text):
         return replace(column, unit=unit)
     if names.subject(text):
         return replace(column, ignored=names.NOT_POWER)

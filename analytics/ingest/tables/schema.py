@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from ...errors import InputError
 from ...model.spelling import numbered
-from ..base import limits, names
+from ..base import limits, names, unit_names
 from ..base.api import Choices, Unit
 from . import cells
 from .preview import TablePreview
@@ -149,7 +149,7 @@ def _name_column(
 def _as_values(table: TablePreview, headings: dict[int, str], is_long: bool) -> list[ValueColumn]:
     """A ValueColumn for each of these headings, which are keyed by position."""
     header, found = table.raw.header, []
-    split = {col: names.split_unit(each) for col, each in headings.items()}
+    split = {col: unit_names.split_unit(each) for col, each in headings.items()}
     for col, (name, unit) in split.items():
         if headings[col] == "WH" and not is_long and any(u is None for _, u in split.values()):
             name, unit = headings[col], None  # a water heater
