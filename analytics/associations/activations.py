@@ -37,7 +37,7 @@ class Activity:
         start = house.start
         for done, each in enumerate(house.loads):
             progress("Finding activations", done / len(house.loads))
-            watts = house.watts(each.key, start, house.end)
+            watts = house.readings.resolved(each.key, start, house.end, house.step)
             for found, mask in ((on, each.is_on(watts)), (unknown, np.isnan(watts))):
                 found[each.key] = Spans(*(edges + start for edges in true_spans(mask)))
         return cls(on, unknown)

@@ -23,7 +23,7 @@ from .files.listing import list_files
 from .formats import find_datasets
 from .gridding.assembly import GriddedHouse
 from .gridding.gridder import Gridded, grid_readings
-from .inference.sensors import infer_sensors, is_included, unchanged_sensors
+from .inference.sensors import infer_sensors, is_included, logged_spans, unchanged_sensors
 
 T = TypeVar("T")
 _THREADS = 2  # Each may hold a buffer, so more would cost memory.
@@ -156,10 +156,14 @@ def _grid_house(
     """Infers the sensors among a house's series, and grids the chosen ones through `mapper`."""
     _check_years([month for series in all_series for month in buffer.months(series)], context)
     sensors, ignored = infer_sensors(all_series, buffer, context)
-    if any(sensor.change_only for sensor in sensors) and not context.is_survey:
+    is_log = any(each.change_only or (each.stored and each.stored.logged) for each in sensors)
+    logged = logged_spans(buffer.spans(name), context.previous) if is_log else ()
+    if is_log and not context.is_survey:
         sensors += unchanged_sensors(name, sensors, context.previous)
+    if len(logged) > 1 and not context.is_sample and len(buffer.spans(name)) > 1:
+        context.assume("Where no channel has a row for over a day, the time is unknown.")
     sources = Counter(name for name, _ in {(each.name, each.series.source) for each in sensors})
-    sensors = [replace(each, is_summed=sources[each.name] > 1) for each in sensors]
+    sensors = [replace(each, is_summed=sources[each.name] > 1, logged=logged) for each in sensors]
     kept = [each for each in sensors if context.is_survey or is_included(each, context.choices)]
     gridded = list(mapper(partial(grid_readings, buffer=buffer), kept))
     for channel in (each.sensor.name for each in gridded if each.sign == -1):

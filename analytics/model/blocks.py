@@ -5,15 +5,17 @@ rows: then it is the longest that divides an hour, those rows' length and their 
 """
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import clock
-from .arrays import Watts
+from .arrays import Mask, Watts
+from .channels import STRETCH_GAP_MINUTES, Stretch, merge_stretches
 from .packing import pack, unpack
+from .spans import Span, Spans, true_spans
 
 LONGEST_STEP = 60  # minutes. Every block's step divides it.
 
@@ -53,6 +55,25 @@ class Block:
         """Return the block that `pack` gave these bytes for."""
         arrays = unpack(packed)
         return cls(arrays["watts"], arrays["weight"], int(arrays.get("step", [1])[0]))
+
+    @classmethod
+    def empty(cls, month: int) -> "Block":
+        """Return a month with no readings."""
+        size = (clock.month_start(month + 1) - clock.month_start(month)) // LONGEST_STEP
+        return cls(np.full(size, np.nan, "f4"), np.zeros(size, "f4"), LONGEST_STEP)
+
+    def by_minute(self) -> "Block":
+        """Return a copy with a value for each minute."""
+        return Block(self.means.repeat(self.step), self.weights.repeat(self.step))
+
+    def without(self, month: int, spans: Iterable[Span]) -> "Block":
+        """Return the block, which is of this month, with some spans of minutes unknown."""
+        offset = clock.month_start(month)
+        if not (inside := Spans.of(spans).within(offset, clock.month_start(month + 1))):
+            return self
+        block, minutes = self.by_minute(), inside.minutes() - offset
+        block.means[minutes], block.weights[minutes] = np.nan, 0
+        return block
 
     def overlaid(self, newer: "Block") -> "Block":
         """Return both as one. The greater weight wins each minute, and on a tie the newer block."""
@@ -115,6 +136,31 @@ def to_blocks(channel: str, start: int, watts: Watts) -> dict[tuple[str, int], b
     """Return the packed blocks of a channel with these watts for each minute from `start`."""
     months = split_by_month(start, watts, (~np.isnan(watts)).astype(np.float32))
     return {(channel, month): block.pack() for month, block in months if block.weights.any()}
+
+
+def stretches_of(months: Mapping[int, Block], steps: Collection[int]) -> tuple[Stretch, ...]:
+    """Return the stretches of blocks, given by month, whose rows had some of these steps."""
+    found = []
+    for month, block in months.items():
+        row_steps = np.where(block.weights > 0, min(steps), 0)
+        row_steps[block.weights >= 1] = 1
+        for step in steps:
+            row_steps[block.weights == np.float32(1 / step)] = step
+        for step in {1, *steps}:
+            edges = clock.month_start(month) + np.array(true_spans(row_steps == step)) * block.step
+            found += [Stretch(*span, step) for span in Spans(*edges).joined(STRETCH_GAP_MINUTES)]
+    return merge_stretches(found)
+
+
+def coarser_minutes(blocks: Blocks, channel: str, start: int, end: int, step: int) -> Mask:
+    """Return whether each minute from `start` to `end` is less well measured than by such rows."""
+    coarser = np.zeros(end - start, np.bool_)
+    for month in clock.months_in(start, end):
+        if (packed := blocks.get((channel, month))) is not None:
+            weights, first = Block.unpack(packed).by_minute().weights, clock.month_start(month)
+            part = weights[max(start - first, 0) : end - first]
+            coarser[max(first - start, 0) :][: len(part)] = (part > 0) & (part < np.float32(1 / step))
+    return coarser
 
 
 def read_steps(

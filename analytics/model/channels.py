@@ -7,9 +7,12 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from .clock import MINUTES_A_DAY
 from .origins import Origin
-from .spans import Spans
+from .spans import Span, Spans
 
 LONGEST_YEARS = 30  # of one house's record
 STRETCH_GAP_MINUTES = MINUTES_A_DAY  # A shorter silence does not end a stretch, so they stay few.
@@ -45,6 +48,10 @@ class Gaps(StrEnum):
     OFF_AT_WALL = "off_at_wall"  # as sampled, but then off for as long as the mains reports
 
 
+RawReadings = tuple[tuple[float, float | None], ...]
+"""Consecutive (epoch seconds, watts or watt-hours). None is a reading that said "unavailable"."""
+
+
 class Stretch(NamedTuple):
     """A span of minutes over which each of a channel's rows covers `step` minutes."""
 
@@ -56,13 +63,33 @@ class Stretch(NamedTuple):
 def merge_stretches(stretches: Iterable[Stretch]) -> tuple[Stretch, ...]:
     """Return the stretches in order, with those of one step joined if at most a day apart.
 
-    Stretches of different steps may overlap, where the same days were uploaded at both.
+    Stretches of different steps may overlap, where rows of both steps alternate within a day.
     """
     by_step = defaultdict(list)
     for start, end, step in stretches:
         by_step[step].append((start, end))
     joined = {step: Spans.of(spans, STRETCH_GAP_MINUTES) for step, spans in by_step.items()}
     return tuple(sorted(Stretch(*span, step) for step, spans in joined.items() for span in spans))
+
+
+def usual_step(series: Iterable[Iterable[Stretch]]) -> int:
+    """Return the finest step that all of some series have for over half of their time.
+
+    Each series is given by its stretches, and counts only where it has readings.
+    """
+    all_stretches = [list(each) for each in series]
+    steps = sorted({each.step for own in all_stretches for each in own})
+    if len(steps) < 2:
+        return max(steps, default=1)
+    whole = Spans.of(each[:2] for own in all_stretches for each in own)
+    for step in steps[:-1]:
+        coarser: list[Span] = []
+        for own in all_stretches:
+            fine = Spans.of(each[:2] for each in own if each.step <= step)
+            coarser += Spans.of(each[:2] for each in own).differing(fine)
+        if 2 * Spans.of(coarser).lengths.sum() < whole.lengths.sum():
+            return step
+    return steps[-1]
 
 
 @dataclass(frozen=True)
@@ -89,14 +116,26 @@ class Channel:
     time_is_end: bool = False  # a row's time ends its interval
     sign: int = 0  # of its loads in the source: -1 for a reversed clamp, and 0 until one is seen
     sources: tuple["Channel", ...] = ()  # how each was read, if this is the sum of several
-    # The last raw (epoch seconds, value) readings, which a counter or a change-only log needs in
-    # order to carry on in the next upload. None marks a reading that said "unavailable".
-    tail: tuple[tuple[float, float | None], ...] = ()
+    # A counter or a change log keeps the raw readings that other uploads are joined to: its first,
+    # those around each place where one may be missing, and its last.
+    head: RawReadings = ()
+    seams: tuple[RawReadings, ...] = ()
+    tail: RawReadings = ()
+    logged: tuple[Span, ...] = ()  # when the change log that it came with had rows on any channel
+    # Only in an upload: minutes that it settles afresh, even where it leaves them unknown.
+    rewritten: tuple[Span, ...] = ()
 
     @property
     def step(self) -> int:
-        """The minutes that one row covers, in the coarsest stretch."""
-        return max((each.step for each in self.stretches), default=1)
+        """The minutes that one row covers, at most, in over half of the record."""
+        return usual_step([self.stretches])
+
+    def steps(self, start: int, end: int) -> NDArray[np.int8]:
+        """Return the finest stretch's step in each minute from `start` to `end`, or else 1."""
+        steps = np.ones(end - start, np.int8)
+        for first, last, step in sorted(self.stretches, key=lambda each: -each.step):
+            steps[max(first - start, 0) : max(last - start, 0)] = step
+        return steps
 
     @property
     def is_mains(self) -> bool:
@@ -110,9 +149,19 @@ class Channel:
 
     def scaled(self, factor: float) -> "Channel":
         """Return the channel with the raw values that it keeps multiplied by a factor."""
-        tail = tuple((time, value and value * factor) for time, value in self.tail)
-        return replace(self, tail=tail, sources=tuple(each.scaled(factor) for each in self.sources))
+
+        def times_factor(readings: RawReadings) -> RawReadings:
+            return tuple((time, value and value * factor) for time, value in readings)
+
+        return replace(
+            self,
+            head=times_factor(self.head),
+            seams=tuple(map(times_factor, self.seams)),
+            tail=times_factor(self.tail),
+            sources=tuple(each.scaled(factor) for each in self.sources),
+        )
 
     def without_edges(self) -> "Channel":
         """Return the channel without raw readings, so that no later upload is joined to them."""
-        return replace(self, tail=(), sources=tuple(each.without_edges() for each in self.sources))
+        sources = tuple(each.without_edges() for each in self.sources)
+        return replace(self, head=(), seams=(), tail=(), logged=(), sources=sources)

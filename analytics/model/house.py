@@ -9,7 +9,7 @@ import numpy as np
 from . import clock
 from .arrays import Mask, Watts
 from .blocks import Blocks
-from .channels import Channel, Kind, mains_kind
+from .channels import Channel, Kind, mains_kind, usual_step
 from .readings import CleanedReadings
 from .spans import Span
 from .usage import Usage
@@ -107,10 +107,10 @@ class House:
         """The minute after the last reading on any channel."""
         return max(each.channel.end for each in self.appliances)
 
-    @property
+    @cached_property
     def step(self) -> int:
-        """The minutes that one row covers, in the coarsest stretch of any load."""
-        return max((each.channel.step for each in self.loads), default=1)
+        """The minutes that one row covers, at most, on every load in over half of the record."""
+        return usual_step(each.channel.stretches for each in self.loads)
 
     @property
     def is_southern(self) -> bool:

@@ -12,7 +12,7 @@ import numpy as np
 
 from . import clock
 from .arrays import Mask, Watts
-from .blocks import Blocks, read_minutes, read_steps
+from .blocks import Blocks, coarser_minutes, read_minutes, read_steps
 from .channels import Channel, Gaps
 from .spans import Span
 
@@ -37,6 +37,16 @@ class CleanedReadings:
     def watts(self, key: str, start: int, end: int) -> Watts:
         """Return the watts in each minute, NaN where unknown."""
         return self.in_steps(key, start, end, longest=1)[0]
+
+    def resolved(self, key: str, start: int, end: int, step: int) -> Watts:
+        """Return the watts in each minute, but NaN under rows of more than `step` minutes."""
+        watts = self.watts(key, start, end)
+        for stretch in self.channels[key].stretches:
+            first, last = max(stretch.start, start), min(stretch.end, end)
+            if stretch.step > step and first < last:
+                coarser = coarser_minutes(self.blocks, key, first, last, step)
+                watts[first - start : last - start][coarser] = np.nan
+        return watts
 
     def in_steps(self, key: str, start: int, end: int, longest: int) -> tuple[Watts, int]:
         """Return the watts in each step, NaN where unknown, and the step in minutes.

@@ -40,7 +40,8 @@ class Steps:
         first, end = min(each.start for each in channels), max(each.end for each in channels)
         step, zone = house.step, house.timezone
         # Steps begin where the coarsest appliance's rows do.
-        start = first - (first - max(channels, key=lambda each: each.step).start) % step
+        rows = (each.start for own in channels for each in own.stretches if each.step == step)
+        start = first - (first - next(rows, first)) % step
         count = -((start - end) // step)
         if split is None:
             return cls(start, step, count, start + int(count * TRAINING_SHARE) * step, zone)
@@ -90,11 +91,13 @@ class Steps:
     def watts(self, house: House, key: str) -> Watts:
         """Return a channel's mean watts in each step, or NaN where under half of it is known.
 
-        A channel that the house lacks is NaN throughout.
+        So is a step inside a longer row. A channel that the house lacks is NaN throughout.
         """
         if key not in house.usage.keys:
             return np.full(self.count, np.nan, np.float32)
-        watts = house.watts(key, self.start, self.end)
+        # A total that is always coarser than the loads still says something of them.
+        step = max(self.step, house[key].channel.step if house[key] in house.mains else 1)
+        watts = house.readings.resolved(key, self.start, self.end, step)
         if self.step == 1:
             return watts
         rows = watts.reshape(self.count, self.step)

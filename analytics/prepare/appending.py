@@ -9,8 +9,8 @@ from itertools import chain
 
 from ..errors import InputError
 from ..model import clock
-from ..model.blocks import Block, Blocks
-from ..model.channels import LONGEST_YEARS, Channel, Gaps, merge_stretches
+from ..model.blocks import Block, Blocks, stretches_of
+from ..model.channels import LONGEST_YEARS, Channel, Gaps, Stretch, merge_stretches
 from ..model.house import Appliance, House
 from ..model.origins import overlay_origins
 from ..model.readings import HELD_MINUTES
@@ -19,6 +19,7 @@ from ..model.spelling import matched
 from ..model.usage import Usage
 from ..progress import Progress, silent
 from .outages import REACH_MINUTES
+from .overlaps import ROUNDING_WATT_MINUTES, combined
 from .rebuilding import rebuild_outages, rebuild_usage
 from .roles import initial_role
 from .thresholds import STATE_THRESHOLD
@@ -53,15 +54,17 @@ def append_upload(
     in which no reading changes keeps its very bytes.
     """
     keys = match_keys(house, [channel.name for channel in channels], known_names or {})
-    changed = _changed_blocks(house.blocks, blocks, keys)
-    changed_keys = {key for key, _ in changed}
+    changed = _changed_blocks(house.blocks, blocks, channels, keys)
     appliances = {each.key: each for each in house.appliances}
     arrived: dict[str, list[Span]] = defaultdict(list)
     for channel in channels:
         key = keys[channel.name]
-        arrived[key].append((channel.start, channel.end + HELD_MINUTES))
+        arrived[key] += [(channel.start, channel.end + HELD_MINUTES), *channel.rewritten]
         if old := appliances.get(key):
-            continued = _continued(old.channel, channel, is_repeat=key not in changed_keys)
+            months = {month: packed for (own, month), packed in changed.items() if own == key}
+            continued = _continued(old.channel, channel, months)
+            if continued.gaps is not old.channel.gaps:
+                arrived[key].append((continued.start, continued.end))
             appliances[key] = replace(old, channel=continued)
             if channel.end > old.channel.end:  # Its last reading is now held, as any other is.
                 arrived[key].append((old.channel.end, old.channel.end + HELD_MINUTES))
@@ -100,41 +103,73 @@ def _slug(name: str) -> str:
 
 
 def _changed_blocks(
-    stored: Blocks, uploaded: Blocks, keys: Mapping[str, str]
+    stored: Blocks, uploaded: Blocks, channels: Sequence[Channel], keys: Mapping[str, str]
 ) -> dict[tuple[str, int], bytes]:
     """Return the months that an upload adds to or changes, by key, each laid over what it had."""
     changed: dict[tuple[str, int], bytes] = {}
+    by_name = {each.name: each for each in channels}
     for (name, month), packed in uploaded.items():
-        at = keys[name], month
+        at, channel = (keys[name], month), by_name[name]
         if at not in changed and at not in stored:
-            changed[at] = packed
+            if not channel.rewritten or Block.unpack(packed).weights.any():
+                changed[at] = packed
             continue
-        old = Block.unpack(changed.get(at) or stored[at])
-        if not (both := old.overlaid(Block.unpack(packed))).equals(old):
+        old, new = Block.unpack(changed.get(at) or stored[at]), Block.unpack(packed)
+        kept = old.without(month, channel.rewritten)
+        if channel.is_state and channel.step > 1:  # "On at some time" contradicts no finer row.
+            both = kept.overlaid(new)
+        else:
+            both = combined(kept, new, 0 if channel.is_state else ROUNDING_WATT_MINUTES)
+        if not both.equals(old):
             changed[at] = both.pack()
     return changed
 
 
-def _continued(old: Channel, new: Channel, is_repeat: bool) -> Channel:
-    """Return the channel that both make. How to read its source is taken from the later one."""
+def _continued(old: Channel, new: Channel, changed: Mapping[int, bytes]) -> Channel:
+    """Return the channel that both make. How to read its source is taken from the later one.
+
+    `changed` has the blocks that the new one changed, by month.
+    """
     if old.is_state != new.is_state:
         holds = {True: "on/off states", False: "power"}
         raise InputError(
             f"'{old.name}' holds {holds[old.is_state]}, but the new data has {holds[new.is_state]}."
         )
-    # An upload that changes neither a reading nor the step must leave nothing to store.
-    adds_nothing = is_repeat and new.step <= old.step
+    later = new if new.end >= old.end else old
+    joined = new if new.tail or new.head or new.sources else later  # Its edges include the old.
     return replace(
-        new if new.end >= old.end else old,
+        later,
         name=old.name,
         start=min(old.start, new.start),
         end=max(old.end, new.end),
-        stretches=old.stretches if adds_nothing else merge_stretches(old.stretches + new.stretches),
-        origins=old.origins if is_repeat else overlay_origins(old.origins, new.origins),
+        stretches=_stretches(old, new, changed),
+        origins=overlay_origins(old.origins, new.origins) if changed else old.origins,
         kind=old.kind,
-        gaps=old.gaps,
+        gaps=new.gaps if old.gaps is Gaps.EXACT and changed else old.gaps,
         part_of=old.part_of,
+        sources=joined.sources,
+        head=joined.head,
+        seams=joined.seams,
+        tail=joined.tail,
+        logged=new.logged or old.logged,
+        rewritten=(),
     )
+
+
+def _stretches(old: Channel, new: Channel, changed: Mapping[int, bytes]) -> tuple[Stretch, ...]:
+    """Return the stretches of the rows that stand, once the changed months have been stored."""
+    if not changed:
+        return old.stretches
+    steps = {each.step for each in old.stretches + new.stretches}
+    if len(steps) < 2 and not new.rewritten:
+        return merge_stretches(old.stretches + new.stretches)
+    months = Spans.of((clock.month_start(each), clock.month_start(each + 1)) for each in changed)
+    others = months.differing(Spans.of([(0, max(old.end, int(months.ends[-1])))]))
+    kept = [
+        Stretch(*span, step) for start, end, step in old.stretches for span in others.within(start, end)
+    ]
+    blocks = {month: Block.unpack(packed) for month, packed in changed.items()}
+    return merge_stretches([*kept, *stretches_of(blocks, steps or {1})])
 
 
 def _with_parents(appliances: Collection[Appliance], before: House) -> tuple[Appliance, ...]:

@@ -48,17 +48,16 @@ def find_outages(readings: CleanedReadings, start: int, end: int) -> Spans:
     for key in readings.mains:
         watch(key)
     mains_zero = reports & ~live
-    rows = max(FROZEN_ROWS * readings.channels[key].step for key in totals)
-    shortest = min(max(FROZEN_MINUTES, rows), CERTAIN_MINUTES)
     # Most houses' mains rule out everything, and then no other channel need be read.
     for key in _loads(readings):
         starts, ends = true_spans(reports & ~moves)
-        if not (mains_zero & ~live).any() and not (ends - starts >= shortest).any():
+        if not (mains_zero & ~live).any() and not (ends - starts >= FROZEN_MINUTES).any():
             return Spans.of(())
         watch(key)
 
     zeros = _zero_outages(mains_zero, live, fine_moves)
-    frozen = _frozen_outages(reports & live & ~moves, fine_moves, shortest)
+    steps = np.max([readings.channels[key].steps(first, last) for key in totals], axis=0)
+    frozen = _frozen_outages(reports & live & ~moves, fine_moves, steps)
     found = (np.concatenate([zeros, frozen], axis=1) + first).clip(start, end)
     return Spans.of(found.T.tolist())
 
@@ -105,11 +104,17 @@ def _zero_outages(mains_zero: Mask, live: Mask, fine_moves: Mask) -> NDArray[np.
     return spans[:, (spans[1] - spans[0] >= CERTAIN_MINUTES) | ~(blind | rounded)]
 
 
-def _frozen_outages(still: Mask, fine_moves: Mask, shortest: int) -> NDArray[np.int64]:
-    """Return the spans (2 × n) without any change that are too long for this meter."""
+def _frozen_outages(still: Mask, fine_moves: Mask, steps: NDArray[np.int8]) -> NDArray[np.int64]:
+    """Return the spans (2 × n) without any change that are too long for this meter.
+
+    `steps` has the length of the totals' rows in each minute.
+    """
     spans = np.array(true_spans(still))
     fine = _count_nearby(np.flatnonzero(fine_moves), spans) > 0
-    return spans[:, spans[1] - spans[0] >= np.where(fine, shortest, CERTAIN_MINUTES)]
+    rows_before = np.append(0, np.cumsum(1 / steps))
+    has_rows = (rows_before[spans[1]] - rows_before[spans[0]]).round(3) >= FROZEN_ROWS
+    shortest = np.where(fine & has_rows, FROZEN_MINUTES, CERTAIN_MINUTES)
+    return spans[:, spans[1] - spans[0] >= shortest]
 
 
 def _count_nearby(events: NDArray[np.int64], spans: NDArray[np.int64]) -> NDArray[np.int64]:

@@ -15,9 +15,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...model import clock
+from ...model.spans import Span, Spans
 from .series import DAY, LATEST, MINUTE, RawSeries, Readings, Times, Values
 
 MEMORY_BYTES = 200_000_000
+SILENCE_MINUTES = clock.MINUTES_A_DAY  # If a house has no row for longer, that time was missed.
 _STRAY_MONTHS, _STRAY_READINGS = 12, 100  # So few, so far from all else, come from a bad clock.
 _STRAY_RATIO = 5  # In a small upload, the rest must also be this many times as many.
 _MONTH_OF_DAY = np.arange(LATEST // DAY + 1).astype("M8[D]").astype("M8[M]").astype(np.uint16)
@@ -44,9 +46,9 @@ class ReadingBuffer:
 
     def __init__(self) -> None:
         self.all_series: dict[RawSeries, RawSeries] = {}  # each with the last unit that it had
-        self.latest: dict[str, int] = {}  # each house's last time, strays aside
         self.strays: dict[RawSeries, int] = defaultdict(int)  # how many readings were dropped
         self._pieces: dict[RawSeries, dict[int, list[tuple[_Stored, _Stored]]]] = {}
+        self._spans: dict[str, list[Span]] = {}
         self._free_bytes = MEMORY_BYTES
         self._file: IO[bytes] | None = None
         self._lock = Lock()
@@ -72,7 +74,7 @@ class ReadingBuffer:
     def drop_strays(self) -> None:
         """Drop the few readings that are dated far from all the others of their house.
 
-        This also fills in `strays` and `latest`.
+        This also fills in `strays`.
         """
         sizes: dict[str, dict[int, int]] = defaultdict(lambda: defaultdict(int))
         for series in self.all_series:
@@ -84,9 +86,19 @@ class ReadingBuffer:
             for month in months.keys() & strays.get(series.house, ()):
                 self.strays[series] += self._size(series, month)
                 del months[month]
-            if months:
-                last = max(int(self._fetch(times).max()) for times, _ in months[max(months)])
-                self.latest[series.house] = max(last, self.latest.get(series.house, last))
+
+    def spans(self, house: str) -> list[Span]:
+        """Return the spans of minutes in which a house has rows, with no silence of over a day."""
+        if house not in self._spans:
+            own = (months for series, months in self._pieces.items() if series.house == house)
+            # The series of a wide table share their times.
+            shared = {id(t): t for months in own for each in months.values() for t, _ in each}
+            spans: list[Span] = []
+            for times in map(self._fetch, shared.values()):
+                minutes = (times if _is_sorted(times) else np.sort(times)) // MINUTE
+                spans += Spans(minutes, minutes + 1).joined(SILENCE_MINUTES)
+            self._spans[house] = list(Spans.of(spans, SILENCE_MINUTES))
+        return self._spans[house]
 
     def months(self, series: RawSeries) -> list[int]:
         """Return the months in which a series has readings, in order."""

@@ -5,23 +5,22 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 
-import numpy as np
-
 from ...errors import InputError
-from ...model.blocks import Block, at_common_step
+from ...model import clock
+from ...model.blocks import Block, stretches_of
 from ...model.channels import Channel, Gaps, Kind, Stretch, mains_kind, merge_stretches
 from ...model.origins import Origin
-from ...model.spelling import chosen, listed
+from ...model.spans import Spans
+from ...model.spelling import chosen, listed, matched
 from ..base.api import ChannelReport, Recording, Report
 from ..base.context import ImportContext
 from ..base.names import NO_READING, TEXT
 from ..base.series import Dataset
 from ..base.zones import display_zone, zone_assumptions
 from ..inference.sensors import Sensor
-from .coverage import Coverage, coverage, mixed_stretches
+from .coverage import Coverage, coverage
 from .gridder import Gridded
-
-Months = dict[int, bytes]  # one channel's packed blocks
+from .sums import Months, merged, source_spans
 
 # An import is refused when over a twentieth of a channel's readings, and over five, are faulty.
 _FEW_READINGS, _FAULTY_ONE_IN = 5, 20
@@ -72,10 +71,21 @@ def assemble(house: GriddedHouse, dataset: Dataset, context: ImportContext) -> R
             by_name[each.sensor.name].append(each)
     if not by_name:
         raise InputError(f"The house '{house.name}' has too few readings to fill one minute.")
-    merged = {name: _merged(parts) for name, parts in by_name.items()}
-    described = (_to_channel(name, by_name[name], merged[name], context) for name in merged)
+    stored = matched(by_name, {each.name: each for each in context.previous})
+    months = {name: merged(parts, stored.get(name)) for name, parts in by_name.items()}
+    described = (
+        _to_channel(name, parts, months[name], stored.get(name), context)
+        for name, parts in by_name.items()
+    )
     channels, reports = zip(*described, strict=True)
-    blocks = {(name, at): packed for name in merged for at, packed in merged[name].items()}
+    # A month that is rewritten is part of the upload, even if nothing in it is known any more.
+    blocks = {
+        (each.name, month): Block.empty(month).pack()
+        for each in channels
+        for span in each.rewritten
+        for month in clock.months_in(*span)
+    }
+    blocks |= {(name, at): packed for name in months for at, packed in months[name].items()}
 
     files = set(dataset.files)
     skipped = tuple(each for _, each in sorted(context.skipped.items()) if each.file in files)
@@ -147,39 +157,17 @@ def _lost_seconds(gridded: Gridded) -> bool:
     return is_by_minute and are_shared and gridded.conflicting > most_conflicts
 
 
-def _merged(parts: Sequence[Gridded]) -> Months:
-    """Return one channel's blocks: a source's sensors are overlaid, and sources are summed."""
-    if len(parts) == 1:
-        return parts[0].blocks
-    if len({part.sensor.unit == "state" for part in parts}) > 1:
-        raise InputError(f"{parts[0].sensor.name} cannot be both on/off states and power.")
-    sources = {part.sensor.series.source for part in parts}
-    months = {}
-    for month in sorted({month for part in parts for month in part.blocks}):
-        layers = defaultdict(list)
-        # On a tie the last wins, and power says more than energy that was rounded.
-        for part in sorted(parts, key=lambda part: "Wh" not in part.sensor.unit):
-            if month in part.blocks:
-                layers[part.sensor.series.source].append(Block.unpack(part.blocks[month]))
-        whole = at_common_step(reduce(Block.overlaid, layers[each]) for each in sorted(layers))
-        weights = np.stack([each.weights for each in whole]).min(axis=0)
-        means = np.sum([each.means for each in whole], axis=0)
-        if len(layers) == len(sources) and weights.any():
-            means = means.clip(max=1) if parts[0].sensor.unit == "state" else means
-            months[month] = Block(means, weights, whole[0].step).pack()
-    if not months and not all(part.sensor.stored for part in parts):
-        raise InputError(f"{listed(sorted(sources))} share no minute, so they cannot be summed.")
-    return months
-
-
 def _to_channel(
-    name: str, parts: Sequence[Gridded], months: Months, context: ImportContext
+    name: str, parts: Sequence[Gridded], months: Months, stored: Channel | None, context: ImportContext
 ) -> tuple[Channel, ChannelReport]:
     """Return the channel that these sensors make, and its report. `months` has them merged."""
     main = max(parts, key=lambda part: part.covered.minutes / part.sensor.step)
     sensor = main.sensor
-    covered, stretches = _coverage_and_stretches(main, parts, months)
-    is_exact = sensor.change_only or "Wh" in sensor.unit or any(each.step > 1 for each in stretches)
+    spans = source_spans(parts, stored)
+    covered, stretches = _coverage_and_stretches(main, parts, months, is_summed=len(spans) > 1)
+    has_samples = any(not (each.sensor.change_only or "Wh" in each.sensor.unit) for each in parts)
+    is_exact = not has_samples or all(each.step > 1 for each in stretches)
+    rewritten = reduce(Spans.shared, (Spans.of(part.rewritten) for part in parts))
     parent = sensor.series.part_of
     parent = parent and (chosen(context.choices.names, parent) or parent)
     start, end = min(each.start for each in stretches), max(each.end for each in stretches)
@@ -193,28 +181,29 @@ def _to_channel(
         stretches=stretches,
         gaps=Gaps.EXACT if is_exact else sensor.series.gaps,
         part_of=None if parent == name else parent,
+        rewritten=tuple(rewritten),
     )
     by_source = {part.sensor.series.source: part for part in parts}
-    if len(by_source) > 1:
-        sources = tuple(_as_read(source, by_source[source]) for source in sorted(by_source))
-        channel = replace(channel, sources=sources, tail=())
+    if len(spans) > 1:
+        read = {each.name: each for each in stored.sources} if stored else {}
+        read |= {source: _as_read(source, part) for source, part in by_source.items()}
+        sources = tuple(replace(read[each], start=a, end=b) for each, (a, b) in spans.items())
+        channel = replace(channel, sources=sources, head=(), seams=(), tail=())
     return channel, _channel_report(channel, main, parts, covered)
 
 
 def _coverage_and_stretches(
-    main: Gridded, parts: Sequence[Gridded], months: Months
+    main: Gridded, parts: Sequence[Gridded], months: Months, is_summed: bool
 ) -> tuple[Coverage, tuple[Stretch, ...]]:
     sensor, covered = main.sensor, main.covered
-    stretches: tuple[Stretch, ...] = ()
-    if len(parts) > 1 or main.steps:
+    if is_summed or len(parts) > 1 or main.steps:
         blocks = {month: Block.unpack(packed) for month, packed in months.items()}
         steps = {step for part in parts for step in (part.sensor.step, *part.steps)}
-        covered, stretches = coverage(blocks), mixed_stretches(blocks, steps, sensor.step)
-    # The channel is no finer than its main sensor.
-    if all(each.step < sensor.step for each in stretches):
-        spans = covered.spans or [_last_minute(sensor.stored)]
-        stretches = merge_stretches([*stretches, *(Stretch(*span, sensor.step) for span in spans)])
-    return covered, stretches
+        covered = coverage(blocks)
+        if blocks:
+            return covered, stretches_of(blocks, steps)
+    spans = covered.spans or [_last_minute(sensor.stored)]
+    return covered, merge_stretches(Stretch(*span, sensor.step) for span in spans)
 
 
 def _channel_report(
@@ -258,7 +247,10 @@ def _as_read(name: str, gridded: Gridded) -> Channel:
         row_seconds=sensor.row_seconds if sensor.unit.endswith("Wh") else 0,
         time_is_end=sensor.time_is_end,
         sign=gridded.sign,
+        head=gridded.head,
+        seams=gridded.seams,
         tail=gridded.tail,
+        logged=sensor.logged,
     )
 
 

@@ -15,6 +15,7 @@ _WOBBLE_SHARE = 0.9  # A total that keeps this much of itself has wobbled, not s
 _LONGEST_RISE = limits.LONGEST_RISE_SECONDS * SECOND
 _IDLE_WATTS = 5  # So little may be spread over a silence of any length.
 _BURST_WATTS = 2_000  # the load assumed for a rise that a change-only log reports after a silence
+_HEAD_READINGS = 60  # A total that stands still for longer was no false reading.
 _SILENCE = 1.1 * HOUR  # longer than between hourly rows
 
 
@@ -58,6 +59,19 @@ def counter_load(times: Times, raw: Values, carried: int, sensor: Sensor) -> Cou
     resets = int(restarts[carried:].sum())
     tail = np.arange(start, len(raw))
     return CounterLoad(*_with_bursts(edges, watts, rises, watched), energy, resets, faults, tail)
+
+
+def counter_head(times: Times, raw: Values, at_least: int, sensor: Sensor) -> int:
+    """Return the last of a counter's first readings whose verdict earlier ones could change."""
+    unavailable = np.isnan(raw)
+    totals = raw[np.maximum.accumulate(np.where(unavailable, 0, np.arange(len(raw))))]
+    keep, _, _ = _classify_falls(times, totals, unavailable, sensor)
+    rises = np.flatnonzero(keep[1:] & (np.diff(totals) > 0)) + 1
+    # It may begin with a false zero or a spike, which only its next values show.
+    settled = rises[1] if len(rises) > 1 and rises[1] <= _HEAD_READINGS else 0
+    true = np.flatnonzero(keep & ~unavailable)
+    later = true[true >= max(at_least + 1, settled)]
+    return int(later[0]) if len(later) else len(raw) - 1
 
 
 def _tail_start(

@@ -1,17 +1,15 @@
-"""What a channel's readings cover: their span, energy, gaps, frozen values and stretches."""
+"""What a channel's readings cover: their span, energy, gaps and frozen values."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from ...model import clock
 from ...model.blocks import Block, at_common_step, repeated
-from ...model.channels import STRETCH_GAP_MINUTES, Stretch, merge_stretches
+from ...model.channels import STRETCH_GAP_MINUTES
 from ...model.readings import FROZEN_MINUTES, HELD_MINUTES
 from ...model.spans import Span, Spans, true_spans
-
-_COMMON_PERCENT = 5  # A step whose rows give no more of the minutes does not set the channel's.
 
 
 @dataclass(frozen=True)
@@ -53,27 +51,3 @@ def coverage(months: Mapping[int, Block]) -> Coverage:
         frozen=len(still),
         frozen_minutes=int(still.sum()),
     )
-
-
-def mixed_stretches(
-    months: Mapping[int, Block], steps: Collection[int], main_step: int
-) -> tuple[Stretch, ...]:
-    """Return the stretches of a channel whose rows had these steps, as its weights show them.
-
-    `main_step` is the step of most of its rows. A few coarser rows must not make the whole
-    channel coarse, so they are listed under its coarsest common step.
-    """
-    minutes, found = dict.fromkeys(steps, 0), []
-    for month, block in months.items():
-        row_steps = np.where(block.weights > 0, min(steps), 0)
-        for step in steps:
-            has_step = block.weights == np.float32(1 / step)
-            minutes[step] += int(np.count_nonzero(has_step)) * block.step
-            row_steps[has_step] = step
-        for step in steps:
-            edges = clock.month_start(month) + np.array(true_spans(row_steps == step)) * block.step
-            found += [Stretch(*span, step) for span in Spans(*edges).joined(STRETCH_GAP_MINUTES)]
-    total = sum(minutes.values())
-    common = (step for step in steps if 100 * minutes[step] > _COMMON_PERCENT * total)
-    coarsest = max([main_step, *common])
-    return merge_stretches(each._replace(step=min(each.step, coarsest)) for each in found)

@@ -1,24 +1,29 @@
 """Puts one sensor's readings on the time grid: samples, intervals, a change log or a counter.
 
-A month is gridded just as an append is, from its own readings and the tail of those before it,
-and laid over what is there. So where a record is cut makes no difference.
+Readings are taken a month at a time and laid over what is there, just as an append is.
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...model.arrays import ratio
-from ...model.blocks import LONGEST_STEP, Block, split_by_month
+from ...model.blocks import LONGEST_STEP
+from ...model.channels import RawReadings
+from ...model.spans import Span
+from ...model import clock
 from ..base import limits
 from ..base.buffer import ReadingBuffer
 from ..base.series import HOUR, MINUTE, SECOND, Times, Values
 from ..inference.sensors import Sensor
-from .counters import counter_load
+from .canvas import Canvas
 from .coverage import Coverage, coverage
+from .holding import Holder
 from .steps import changes_of_step
 
 _MISSING = (-1, -99, -999, -9999, -32767, -32768)  # what loggers write for no reading
@@ -37,7 +42,10 @@ class Gridded:
 
     sensor: Sensor
     blocks: dict[int, bytes] = field(default_factory=dict)  # by month
-    tail: tuple[tuple[float, float | None], ...] = ()
+    head: RawReadings = ()  # These four are as in a Channel.
+    seams: tuple[RawReadings, ...] = ()
+    tail: RawReadings = ()
+    rewritten: tuple[Span, ...] = ()
     covered: Coverage = field(default_factory=Coverage)
     readings: int = 0
     repeated: int = 0
@@ -54,10 +62,11 @@ class Gridded:
 def grid_readings(sensor: Sensor, buffer: ReadingBuffer) -> Gridded:
     """Return a sensor's readings, taken from the buffer a month at a time, as blocks."""
     gridder = _Gridder(sensor)
-    for month in buffer.months(sensor.series) if sensor.series in buffer.all_series else ():
-        gridder.add(*buffer.month(sensor.series, month))
-    if sensor.change_only:
-        gridder.hold_until((buffer.latest[sensor.series.house] // MINUTE + 1) * MINUTE)
+    if sensor.is_counter or sensor.change_only:
+        gridder.hold(buffer)
+    else:
+        for month in buffer.months(sensor.series):
+            gridder.add(*buffer.month(sensor.series, month))
     gridder.result.implausible += buffer.strays.get(sensor.series, 0)
     return gridder.finish()
 
@@ -68,15 +77,10 @@ class _Gridder:
     def __init__(self, sensor: Sensor) -> None:
         stored = sensor.stored
         self.sensor, self.result = sensor, Gridded(sensor, sign=stored.sign if stored else 0)
-        self.months: dict[int, Block] = {}
-        is_alike = stored and stored.unit.endswith("counter") == sensor.is_counter
-        tail = stored.tail if stored and is_alike else ()
-        # Times and watts, or for a counter watt-hours.
-        self.times: Times = np.array([round(seconds * SECOND) for seconds, _ in tail], np.int64)
-        self.values: Values = np.array([value for _, value in tail], np.float64)
+        self.canvas = Canvas()
 
     def add(self, times: Times, values: Values) -> None:
-        """Add a month's readings (milliseconds and raw values), each stretch at its own step."""
+        """Add a month's samples (milliseconds and raw values), each stretch at its own step."""
         start = 0
         for end, seconds in changes_of_step(times, values, self.sensor):
             self._add(times[start:end], values[start:end])
@@ -84,51 +88,49 @@ class _Gridder:
             self.result.steps.add(self.sensor.step)
         self._add(times[start:], values[start:])
 
+    def hold(self, buffer: ReadingBuffer) -> None:
+        """Add all of the readings of a counter or a change log."""
+        series, result, holder = self.sensor.series, self.result, Holder(self.sensor, self.canvas)
+        months = buffer.months(series) if series in buffer.all_series else []
+        read = lru_cache(1)(lambda month: self._usable(*buffer.month(series, month)))
+
+        def batches(start: int, end: int) -> Iterator[tuple[Times, Values]]:
+            for month in (each for each in clock.months_in(start, end) if each in months):
+                times, values = read(month)
+                first, last = np.searchsorted(times, [start * MINUTE, end * MINUTE])
+                if first < last:
+                    yield times[first:last], values[first:last]
+
+        for piece in buffer.spans(series.house):
+            holder.add_piece(piece, batches(*piece))
+        result.head, result.seams, result.tail = holder.finish()
+        result.rewritten = tuple(holder.rewritten)
+        result.watt_hours, result.resets = holder.watt_hours, holder.resets
+        result.implausible += holder.faults
+
     def _add(self, times: Times, values: Values) -> None:
-        if not len(times):
-            return
-        sensor = self.sensor
-        values = self._plausible(values)
-        # In a change log, a row without a value ends the value that was held.
-        keeps_unknown = sensor.change_only and not sensor.series.has_blanks
-        if not keeps_unknown and (unknown := np.isnan(values)).any():
-            times, values = times[~unknown], values[~unknown]
-        if not len(times):
-            return
-        self.result.readings += len(times)
-        times, values = self._distinct(times, values)
-        if sensor.is_counter or sensor.change_only:
-            earlier = self.times < times[0]
-            if not (sensor.change_only or earlier.all()):
-                earlier[:] = False
-            times = np.concatenate([self.times[earlier], times])
-            self._hold(times, np.concatenate([self.values[earlier], values]), int(earlier.sum()))
-        else:
+        if len(times):
+            times, values = self._usable(times, values)
+        if len(times):
+            sensor = self.sensor
             self._sample(times - round(sensor.row_seconds * SECOND) * sensor.time_is_end, values)
 
-    def hold_until(self, end: int) -> None:
-        """Hold a change-only log's last value until `end`, in milliseconds, when the log ends."""
-        if len(self.times) and end > self.times[-1]:
-            last = self.values[-1]
-            watts = np.array([last * 0 if self.sensor.is_counter else last])
-            self.result.watt_hours += np.nansum(watts) * (end - self.times[-1]) / HOUR
-            if self.sensor.is_counter:
-                load = counter_load(self.times, self.values, 0, self.sensor)
-                self._spread(np.append(load.edges, end), np.append(load.watts, watts))
-            else:
-                self._spread(np.append(self.times, end), self.values)
-                self._keep_tail(self.times, self.values, end - 1)
+    def _usable(self, times: Times, values: Values) -> tuple[Times, Values]:
+        """The readings that can be true, scaled, with one for each time."""
+        values = self._plausible(values)
+        # In a change log, a row without a value ends the value that was held.
+        keeps_unknown = self.sensor.change_only and not self.sensor.series.has_blanks
+        if not keeps_unknown and (unknown := np.isnan(values)).any():
+            times, values = times[~unknown], values[~unknown]
+        self.result.readings += len(times)
+        return self._distinct(times, values)
 
     def finish(self) -> Gridded:
         """Return the result, with its blocks packed."""
         result = self.result
-        months = {month: block for month, block in self.months.items() if block.weights.max()}
+        months = {month: block for month, block in self.canvas.months.items() if block.weights.max()}
         result.blocks = {month: months[month].pack() for month in sorted(months)}
         result.covered = coverage(months)
-        result.tail = tuple(
-            (time / SECOND, None if np.isnan(value) else value)
-            for time, value in zip(self.times.tolist(), self.values.tolist(), strict=True)
-        )
         return result
 
     def _plausible(self, raw: Values) -> Values:
@@ -184,11 +186,11 @@ class _Gridder:
         first = int(times[0]) // MINUTE
         size = int(times[-1]) // MINUTE - first + 1
         if step > 1:
-            self._lay(*_row_means(times + _EARLY, watts, step))
+            self.canvas.lay(*_row_means(times + _EARLY, watts, step))
         elif len(times) == size and (gaps == MINUTE).all():
-            self._lay(first, watts, np.ones(size, np.float32))
+            self.canvas.lay(first, watts, np.ones(size, np.float32))
         else:
-            self._lay(first, *_minute_means(times, watts, first, size))
+            self.canvas.lay(first, *_minute_means(times, watts, first, size))
 
         # The source's own energy: each reading lasts until the next, or one step before a gap.
         usual = sensor.row_seconds * SECOND
@@ -198,49 +200,6 @@ class _Gridder:
             gaps[gaps > _GAP_STEPS * max(usual, MINUTE)] = usual
             gaps *= watts[:-1]
             self.result.watt_hours += (float(gaps.sum()) + float(watts[-1]) * usual) / HOUR
-
-    def _hold(self, times: Times, values: Values, carried: int) -> None:
-        """Add readings that hold until the next. The first `carried` have been counted already."""
-        if self.sensor.is_counter:
-            load = counter_load(times, values, carried, self.sensor)
-            self._spread(load.edges, load.watts)
-            self.result.watt_hours += load.watt_hours
-            self.result.resets += load.resets
-            self.result.implausible += load.faults
-            self.times, self.values = times[load.tail], values[load.tail]
-        else:
-            self._spread(times, values[:-1])
-            new = slice(max(carried - 1, 0), None)
-            energy = np.nansum(values[new][:-1] * np.diff(times[new]))
-            self.result.watt_hours += float(energy) / HOUR
-            self._keep_tail(times, values, int(times[-1]))
-
-    def _keep_tail(self, times: Times, values: Values, now: int) -> None:
-        """Keep what it takes to grid the present minute again, once more of it is known."""
-        start = (now - self.sensor.tail_ms) // MINUTE * MINUTE
-        first = max(int(np.searchsorted(times, start, "right")) - 1, 0)
-        self.times, self.values = times[first:].clip(start), values[first:]
-
-    def _spread(self, edges: Times, watts: Values) -> None:
-        """Time-weighted means of a load that is level from each edge to the next."""
-        if len(edges) < 2:
-            return
-        first = int(edges[0]) // MINUTE
-        size = -(-int(edges[-1]) // MINUTE) - first
-        cuts = np.concatenate([edges, (first + np.arange(1, size)) * MINUTE])
-        cuts.sort(kind="stable")
-        level = watts[np.searchsorted(edges[:-1], cuts[:-1], "right") - 1]
-        lengths = np.diff(cuts) * ~np.isnan(level)
-        minutes = cuts[:-1] // MINUTE - first
-        covered = np.bincount(minutes, lengths, size)
-        energy = np.bincount(minutes, lengths * np.nan_to_num(level), size)
-        self._lay(first, ratio(energy, covered), covered / MINUTE / self.sensor.step)
-
-    def _lay(self, first: int, watts: Values, weights: Values, step: int = 1) -> None:
-        """Lay a value for each `step` minutes from the minute `first` over the months so far."""
-        for month, block in split_by_month(first, watts, weights, step):
-            old = self.months.get(month)
-            self.months[month] = old.overlaid(block) if old else block
 
 
 def _minute_means(times: Times, watts: Values, first: int, size: int) -> tuple[Values, Values]:
@@ -257,7 +216,7 @@ def _minute_means(times: Times, watts: Values, first: int, size: int) -> tuple[V
 
 
 def _row_means(times: Times, watts: Values, step: int) -> tuple[int, Values, Values, int]:
-    """Return the arguments of `_lay` for rows of `step` minutes each.
+    """Return the arguments of `Canvas.lay` for rows of `step` minutes each.
 
     Rows on the clock, such as quarter hours, get one value each. Others are repeated at the
     longest step on which they all begin.

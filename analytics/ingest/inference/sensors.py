@@ -13,10 +13,11 @@ import numpy as np
 
 from ...errors import InputError
 from ...model.channels import Channel
+from ...model.spans import Span, Spans
 from ...model.spelling import chosen, is_among, matched
 from ..base import limits, names
 from ..base.api import Choices, Unit
-from ..base.buffer import ReadingBuffer
+from ..base.buffer import SILENCE_MINUTES, ReadingBuffer
 from ..base.context import ImportContext
 from ..base.series import DAY, SECOND, RawSeries, median_gap
 from .change_logs import is_change_log, is_shared_change_log
@@ -44,6 +45,7 @@ class Sensor:
     is_unit_open: bool = False  # It has shown nothing but zeros, which fit any unit.
     is_unit_chosen: bool = False  # by the analyst, now or for an earlier upload
     is_summed: bool = False  # with other sources, into one channel
+    logged: tuple[Span, ...] = ()  # as in a Channel, with this upload's rows too
 
     @property
     def step(self) -> int:
@@ -107,6 +109,15 @@ def infer_sensors(
         sensors = [replace(sensor, is_mains=True) for sensor in sensors]
     read = {sensor.series.source for sensor in sensors}
     return sensors, {source: why for source, why in ignored.items() if source not in read}
+
+
+def logged_spans(uploaded: Sequence[Span], previous: Sequence[Channel]) -> tuple[Span, ...]:
+    """Return when a house's change log has rows, given when this upload of it has."""
+    spans = list(uploaded)
+    for channel in previous:
+        is_log = any(each.change_only for each in _summed_sources(channel))
+        spans += channel.logged or [each[:2] for each in channel.stretches if is_log]
+    return tuple(Spans.of(spans, SILENCE_MINUTES))
 
 
 def unchanged_sensors(

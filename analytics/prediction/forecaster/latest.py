@@ -69,8 +69,10 @@ def forecast_latest(house: House, result: ForecastResult) -> HouseForecast:
     """
     if result.note:
         return HouseForecast(house.end, note=result.note)
-    if house.step > result.steps.step:
-        note = "The latest data is coarser than the forecaster's. Retrain it."
+    latest_steps = (each.channel.steps(house.end - 1, house.end)[0] for each in house.loads)
+    if max(house.step, *latest_steps) > result.steps.step:
+        advice = "Retrain it." if house.step > result.steps.step else "Add finer data."
+        note = f"The latest data is coarser than the forecaster's. {advice}"
         return HouseForecast(house.end, note=note)
     trained = {each.key for each in result.estimators}
     keys = [each.key for each in house.loads if each.key in trained]

@@ -1,4 +1,4 @@
-"""Any way of cutting a record into appends at whole minutes gives what one import does."""
+"""Any way of cutting a record into appends, in any order, gives what one import does."""
 
 from datetime import UTC, datetime
 from itertools import pairwise
@@ -12,6 +12,7 @@ from tests.analytics.ingest.uploads import at, read_one, table
 
 START = datetime(2024, 1, 31, 12, tzinfo=UTC)  # so that a month ends on the way
 MINUTES = 1500
+SEEDS = 4
 
 
 def stamp(minute):
@@ -129,7 +130,7 @@ def test_times_that_ended_their_intervals_still_do_in_part_of_a_day():
     assert house.watts("tv", house.start, house.end)[23 * 60 :: 60].tolist() == [0, 2000, 1000]
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(SEEDS))
 @pytest.mark.parametrize(("make", "names"), KINDS)
 def test_appends_equal_one_import(make, names, seed):
     rng = np.random.default_rng(seed)
@@ -138,12 +139,16 @@ def test_appends_equal_one_import(make, names, seed):
     expected = new_house(whole.channels, whole.blocks, "UTC", 10)
 
     house, cuts = None, rng.integers(200, MINUTES, 4)
-    for start, end in pairwise([0, *sorted({*cuts, *(cuts + 1), *(cuts + 15)}), np.inf]):
+    first, *rest = pairwise([0, *sorted({*cuts, *(cuts + 1), *(cuts + 15)}), np.inf])
+    if seed % 2:  # The first piece is long enough to show how the source is read.
+        first, *rest = pairwise([0, *sorted({*cuts, *(cuts[:2] + 15)}), np.inf])
+        rest = rng.permutation(rest)
+    for start, end in [first, *rest]:
         if lines := [line for time, line in rows if start <= time < end]:
             house = appended(house, [header, *lines], names=names)
 
     for each in expected.appliances:
-        assert house[each.key].channel == each.channel
+        assert house[each.key].channel.without_edges() == each.channel.without_edges()
         got, wanted = (
             one.watts(each.key, expected.start, expected.end) for one in (house, expected)
         )

@@ -7,12 +7,14 @@ import polars as pl
 import pytest
 from numpy.testing import assert_array_equal
 
+from analytics.associations.activations import Activity
 from analytics.ingest import Choices, Source, read
 from analytics.model.blocks import Block, read_minutes
 from analytics.model.channels import Stretch
 from analytics.model.packing import pack
+from analytics.prediction.steps import Steps
 from analytics.prepare.appending import append_upload, new_house
-from harness.houses import minute
+from harness.houses import minute, real_house, real_recording
 
 DAY = 1440
 START = minute("2024-03-29T00:00Z")  # a clock change and a month's end follow
@@ -71,15 +73,37 @@ def test_a_file_that_changes_its_step_has_a_stretch_for_each(upload):
     assert stretches_in_days(mains) == [(0, 2, 30), (2, 4, 1)]
 
 
-def test_appends_keep_each_stretch_and_finer_rows_outlast_coarser(upload):
-    fine = upload(np.arange(2 * DAY, 3 * DAY))
+def test_appends_keep_each_stretch_and_the_step_is_that_of_most_of_the_record(upload):
     house = new_house(*upload(np.arange(0, 2 * DAY, 15)), "UTC")
-    house = append_upload(append_upload(house, *fine), *upload(np.arange(2 * DAY, 6 * DAY, 60)))
-    assert stretches_in_days(house["mains"].channel) == [(0, 2, 15), (2, 3, 1), (2, 6, 60)]
+    house = append_upload(house, *upload(np.arange(2 * DAY, 3 * DAY)))
+    assert house.step == 15
+    house = append_upload(house, *upload(np.arange(3 * DAY, 7 * DAY, 60)))
+    assert stretches_in_days(house["mains"].channel) == [(0, 2, 15), (2, 3, 1), (3, 7, 60)]
     assert house.step == 60
     assert [Block.unpack(house.blocks[at]).step for at in sorted(house.blocks)] == [1, 60, 1, 60]
-    day = "mains", START + 2 * DAY, START + 3 * DAY
-    assert_array_equal(read_minutes(house.blocks, *day), read_minutes(fine[1], *day))
+    house = append_upload(house, *upload(np.arange(7 * DAY, 14 * DAY)))
+    assert house.step == 1
+
+
+def test_an_hourly_day_among_minutes_counts_in_usage_but_does_not_pass_as_minutes(upload):
+    house = new_house(*upload(np.r_[0 : 2 * DAY, 3 * DAY : 5 * DAY]), "UTC")
+    house = append_upload(house, *upload(np.arange(2 * DAY, 3 * DAY, 60)))
+    assert house.usage.observed[1, 2].all()
+    unknown = np.flatnonzero(np.isnan(Steps.of(house).watts(house, "tv")))
+    assert unknown[unknown > 60].tolist() == list(range(2 * DAY, 3 * DAY))
+    assert list(Activity.of(house).unknown["tv"])[-1] == (START + 2 * DAY, START + 3 * DAY)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_emporias_hourly_file_takes_nothing_from_its_finer_one(order):
+    files = [f"exports/8C9E94-Barn-{each}.csv" for each in ("15MIN", "1H")]
+    first, second = map(real_recording, files[::order])
+    house = new_house(first.channels, first.blocks, first.timezone)
+    house, fine = append_upload(house, second.channels, second.blocks), real_house(files[0])
+    assert house.step == 15
+    assert house.outages == fine.outages != ()
+    for key in fine.usage.keys:
+        assert_array_equal(*(each.watts(key, fine.start, fine.end) for each in (house, fine)))
 
 
 def test_appended_coarse_rows_are_stored_as_one_import_stores_them(upload):
