@@ -135,8 +135,12 @@ def _continued(old: Channel, new: Channel, changed: Mapping[int, bytes]) -> Chan
         raise InputError(
             f"'{old.name}' holds {holds[old.is_state]}, but the new data has {holds[new.is_state]}."
         )
+    # The edges of an upload include those that it was joined to.
+    has_edges = any(each.head or each.tail for each in (new, *new.sources))
+    if not (changed or has_edges):
+        return old
     later = new if new.end >= old.end else old
-    joined = new if new.tail or new.head or new.sources else later  # Its edges include the old.
+    joined = new if has_edges or new.sources else later
     return replace(
         later,
         name=old.name,

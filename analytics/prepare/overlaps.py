@@ -10,10 +10,15 @@ from numpy.typing import NDArray
 from ..model.arrays import Floats, Mask
 from ..model.blocks import Block, at_common_step
 
+Indices = NDArray[np.intp]
+
 # Two copies of one load differ by up to this share, and by the rounding of 0.01 kWh.
 _TOLERANCE, ROUNDING_WATT_MINUTES = 0.03, 300
 _TIMING_MINUTES = 1.5  # A sample can place each switching about so much earlier or later.
 _SAMPLED_SHARE, _SAMPLED_ROWS = 0.9, 3  # Rows that match their first minute are samples of it.
+_LOAD_WATTS, _LOADED_CASES = 20, 10  # So many readings of so much show an error of scale.
+_STRAY_SHARE = 0.25  # If more of the periods with a load differ, the whole upload is a correction.
+_GROSS_WATT_MINUTES, _GROSS_SHARE = 6_000, 0.2  # A stray coarse row must differ by 0.1 kWh and this.
 _JITTER = 1.1  # A whole minute may hold this many times the samples of the next.
 
 
@@ -48,30 +53,59 @@ def _corrected(old: Block, new: Block, rounding: float) -> Mask:
     corrected = np.zeros(len(coarser), np.bool_)
     if not coarser.any():
         return corrected
-    beside = np.pad(new.weights, 1)
-    fewest, most = np.minimum(beside[:-2], beside[2:]), np.maximum(beside[:-2], beside[2:])
-    is_whole = (fewest > 0) | ((most > 0) & (new.weights >= most))
-    if len(minutes := np.flatnonzero(coarser & (new.weights >= 1) & is_whole)):
-        was, now = old.means[minutes].astype(np.float64), new.means[minutes].astype(np.float64)
-        hours = np.unique(minutes // 60, return_inverse=True)[1]
-        moves = (np.bincount(hours, np.diff(each, prepend=each[0]) ** 2) for each in (was, now))
-        variance = _TIMING_MINUTES**2 * np.minimum(*moves) + rounding**2
-        corrected[minutes] = _disagree(np.bincount(hours, was), np.bincount(hours, now), variance)[
-            hours
-        ]
-    minutes, rows = _whole_rows(new, coarser & (new.weights < 1))
-    if len(minutes):
-        was, now = old.means[minutes].astype(np.float64), new.means[minutes].astype(np.float64)
-        variance = np.full(rows[-1] + 1, float(rounding) ** 2)
-        differs = _disagree(np.bincount(rows, was), np.bincount(rows, now), variance)
-        firsts = np.flatnonzero(np.diff(rows, prepend=-1))[differs]
-        matches = np.isclose(was[firsts], now[firsts], _TOLERANCE)
-        if len(matches) < _SAMPLED_ROWS or matches.mean() < _SAMPLED_SHARE:
-            corrected[minutes] = differs[rows]
+    corrected[_corrected_minutes(old, new, coarser & (new.weights >= 1), rounding)] = True
+    corrected[_corrected_rows(old, new, coarser & (new.weights < 1), rounding)] = True
     return corrected
 
 
-def _whole_rows(block: Block, among: Mask) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+def _corrected_minutes(old: Block, new: Block, among: Mask, rounding: float) -> Indices:
+    """Return the minutes of the hours in which samples contradict more frequent ones."""
+    beside = np.pad(new.weights, 1)
+    fewest, most = np.minimum(beside[:-2], beside[2:]), np.maximum(beside[:-2], beside[2:])
+    is_whole = (fewest > 0) | ((most > 0) & (new.weights >= most))
+    if not len(minutes := np.flatnonzero(among & is_whole)):
+        return minutes
+    was, now = old.means[minutes].astype(np.float64), new.means[minutes].astype(np.float64)
+    hours = minutes // 60
+    moves = (np.bincount(hours, np.diff(each, prepend=each[0]) ** 2) for each in (was, now))
+    slack = rounding + _TIMING_MINUTES * np.sqrt(np.minimum(*moves))
+    energies = np.bincount(hours, was), np.bincount(hours, now)
+    differs = _differ(*energies, slack)
+    agreeing = was[~differs[hours]], now[~differs[hours]]
+    if _is_widespread(differs, *energies, rounding) or _is_rescaled(*agreeing, _LOAD_WATTS):
+        differs = _differ(*energies, 0)
+    return minutes[differs[hours]]
+
+
+def _corrected_rows(old: Block, new: Block, among: Mask, rounding: float) -> Indices:
+    """Return the minutes of the coarse rows that contradict the finer ones under them."""
+    minutes, rows = _whole_rows(new, among)
+    was, now = np.bincount(rows, old.means[minutes]), np.bincount(rows, new.means[minutes])
+    differs = _differ(was, now, rounding)
+    firsts = minutes[np.diff(rows, prepend=-1) > 0][differs]
+    if len(firsts) >= _SAMPLED_ROWS:
+        near = old.means.take(firsts + np.array([[-1], [0], [1]]), mode="clip")
+        nearest = new.means[firsts].clip(np.fmin.reduce(near), np.fmax.reduce(near))
+        if np.isclose(new.means[firsts], nearest, _TOLERANCE).mean() >= _SAMPLED_SHARE:
+            return minutes[:0]
+    agreeing = was[~differs], now[~differs]
+    if _is_widespread(differs, was, now, rounding) or _is_rescaled(*agreeing, rounding):
+        differs = _differ(was, now, 0)
+    else:  # A vendor's exports differ here and there, as each fills a dropout with its last row.
+        is_gross = np.abs(was - now) > _GROSS_WATT_MINUTES + _GROSS_SHARE * np.abs(was)
+        differs = is_gross & ~_are_filled(was, now)
+    return minutes[differs[rows]]
+
+
+def _are_filled(was: Floats, now: Floats) -> Mask:
+    """Whether each row is in or beside a span over which both copies stand still."""
+    still = np.zeros(len(was), np.bool_)
+    still[1:] = (np.diff(was) == 0) & (np.diff(now) == 0) & (was[1:] != 0) & (now[1:] != 0)
+    near = np.pad(still, (1, 2))
+    return near[:-3] | near[1:-2] | near[2:-1] | near[3:]
+
+
+def _whole_rows(block: Block, among: Mask) -> tuple[Indices, Indices]:
     """Return the minutes of the coarse rows that lie wholly `among`, and the row number of each."""
     changes = (np.diff(block.means, prepend=np.nan) != 0) | (np.diff(block.weights, prepend=0) != 0)
     run_starts = np.maximum.accumulate(np.arange(len(among)) * changes)
@@ -82,15 +116,20 @@ def _whole_rows(block: Block, among: Mask) -> tuple[NDArray[np.intp], NDArray[np
     return minutes[is_whole], np.unique(row_starts[is_whole], return_inverse=True)[1]
 
 
-def _disagree(was: Floats, now: Floats, variance: Floats) -> Mask:
-    """Whether each period's watt-minutes differ by more than two copies would.
+def _differ(was: Floats, now: Floats, slack: Floats | float) -> Mask:
+    """Whether each pair is further apart than two copies would be."""
+    return np.abs(was - now) > _TOLERANCE * np.maximum(np.abs(was), np.abs(now)) + slack
 
-    A small error that runs through all of the other periods shows in their sum.
-    """
 
-    def differ(one: Floats, two: Floats, spread: Floats) -> Mask:
-        return np.abs(one - two) > _TOLERANCE * np.maximum(abs(one), abs(two)) + np.sqrt(spread)
+def _is_widespread(differs: Mask, was: Floats, now: Floats, least: float) -> bool:
+    """Whether the periods that differ are more than strays among those with over `least`."""
+    loaded = np.count_nonzero(np.maximum(np.abs(was), np.abs(now)) > least)
+    return bool(np.count_nonzero(differs) > _STRAY_SHARE * loaded)
 
-    alone = differ(was, now, variance)
-    together = differ(*(each[~alone].sum(keepdims=True) for each in (was, now, variance)))
-    return alone | (together & differ(was, now, 0 * variance))
+
+def _is_rescaled(was: Floats, now: Floats, least: float) -> bool:
+    """Whether an error too small to show in one period runs through most values over `least`."""
+    loaded = np.minimum(np.abs(was), np.abs(now)) > least
+    if np.count_nonzero(loaded) < _LOADED_CASES:
+        return False
+    return bool(abs(np.median(now[loaded] / was[loaded]) - 1) > _TOLERANCE)

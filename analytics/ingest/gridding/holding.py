@@ -83,7 +83,9 @@ class Holder:
         """Take up those of an edge's readings before `time` that the piece can affect."""
         self._times, self._values, self._first = self._times[:0], self._values[:0], time
         if edge and len((before := edge.within(-inf, time - 1)).times):
-            self._times, self._values = self._with_silences(before.times, before.values)
+            until_now = np.append(before.times, int(time)), np.append(before.values, np.nan)
+            times, values = self._with_silences(*until_now)
+            self._times, self._values = times[:-1], values[:-1]
             if self.sensor.is_counter:
                 rows = counter_load(self._times, self._values, 0, self.sensor).tail
                 self._times, self._values = self._times[rows], self._values[rows]

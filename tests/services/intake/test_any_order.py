@@ -129,7 +129,8 @@ def test_any_order_of_appends_repeats_and_undos_equals_one_import(tmp_path, seed
                 run = undo(run)
                 history.pop()
             elif luck < 0.35 or not missing:
-                assert import_file(rng.choice(sorted(held)), to=run).id == run.id
+                again = import_file(rng.choice(sorted(held)), to=run)
+                assert (again.house.appliances, again.id) == (run.house.appliances, run.id)
             else:
                 run = import_file(piece := rng.choice(missing), to=run)
                 history.append(held | {piece})
