@@ -159,7 +159,9 @@ def coarser_minutes(blocks: Blocks, channel: str, start: int, end: int, step: in
         if (packed := blocks.get((channel, month))) is not None:
             weights, first = Block.unpack(packed).by_minute().weights, clock.month_start(month)
             part = weights[max(start - first, 0) : end - first]
-            coarser[max(first - start, 0) :][: len(part)] = (part > 0) & (part < np.float32(1 / step))
+            coarser[max(first - start, 0) :][: len(part)] = (part > 0) & (
+                part < np.float32(1 / step)
+            )
     return coarser
 
 

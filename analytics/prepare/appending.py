@@ -18,8 +18,8 @@ from ..model.spans import Span, Spans
 from ..model.spelling import matched
 from ..model.usage import Usage
 from ..progress import Progress, silent
+from .merging import ROUNDING_WATT_MINUTES, combined
 from .outages import REACH_MINUTES
-from .overlaps import ROUNDING_WATT_MINUTES, combined
 from .rebuilding import rebuild_outages, rebuild_usage
 from .roles import initial_role
 from .thresholds import STATE_THRESHOLD
@@ -170,7 +170,9 @@ def _stretches(old: Channel, new: Channel, changed: Mapping[int, bytes]) -> tupl
     months = Spans.of((clock.month_start(each), clock.month_start(each + 1)) for each in changed)
     others = months.differing(Spans.of([(0, max(old.end, int(months.ends[-1])))]))
     kept = [
-        Stretch(*span, step) for start, end, step in old.stretches for span in others.within(start, end)
+        Stretch(*span, step)
+        for start, end, step in old.stretches
+        for span in others.within(start, end)
     ]
     blocks = {month: Block.unpack(packed) for month, packed in changed.items()}
     return merge_stretches([*kept, *stretches_of(blocks, steps or {1})])

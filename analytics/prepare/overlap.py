@@ -51,7 +51,8 @@ def _month(house: House, key: str, channel: Channel, blocks: Blocks, month: int)
         read_minutes(each, name, start, end)
         for each, name in ((blocks, channel.name), (house.blocks, key))
     )
-    for first, last in house.outages:  # What fills an outage is new, and replaces nothing.
+    # What fills an outage, or a seam that a value was held across, is new and replaces nothing.
+    for first, last in (*house.outages, *channel.rewritten):
         span = slice(max(first - start, 0), max(last - start, 0))
         old[span][old[span] != new[span]] = np.nan
     stored = house[key].channel if key in house.usage.keys else channel

@@ -95,7 +95,7 @@ def next_run(
         moved = replace(conventions.choices, timezone=times.zone)
         conventions = replace(conventions, choices=moved)
     months = [(keys[name], month) for name, month in blocks]
-    changed = [at for at in months if house.blocks[at] != old.blocks.get(at)]
+    changed = [at for at in months if house.blocks.get(at) != old.blocks.get(at)]
     if changed or (house.appliances, house.timezone) != (old.appliances, old.timezone):
         attempt.progress("Mining rules", 0)
         conventions = extended(conventions, choices_of(plan, base), recording)

@@ -158,7 +158,11 @@ def _lost_seconds(gridded: Gridded) -> bool:
 
 
 def _to_channel(
-    name: str, parts: Sequence[Gridded], months: Months, stored: Channel | None, context: ImportContext
+    name: str,
+    parts: Sequence[Gridded],
+    months: Months,
+    stored: Channel | None,
+    context: ImportContext,
 ) -> tuple[Channel, ChannelReport]:
     """Return the channel that these sensors make, and its report. `months` has them merged."""
     main = max(parts, key=lambda part: part.covered.minutes / part.sensor.step)

@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ...model import clock
 from ...model.arrays import ratio
 from ...model.blocks import LONGEST_STEP
 from ...model.channels import RawReadings
 from ...model.spans import Span
-from ...model import clock
 from ..base import limits
 from ..base.buffer import ReadingBuffer
 from ..base.series import HOUR, MINUTE, SECOND, Times, Values
@@ -128,7 +128,9 @@ class _Gridder:
     def finish(self) -> Gridded:
         """Return the result, with its blocks packed."""
         result = self.result
-        months = {month: block for month, block in self.canvas.months.items() if block.weights.max()}
+        months = {
+            month: block for month, block in self.canvas.months.items() if block.weights.max()
+        }
         result.blocks = {month: months[month].pack() for month in sorted(months)}
         result.covered = coverage(months)
         return result

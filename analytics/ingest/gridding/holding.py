@@ -103,7 +103,7 @@ class Holder:
         return max((end for start, end in spans if start <= minute), default=minute)
 
     def _end(self, edge: Edge | None, time: float, piece: Span) -> None:
-        """Join on an edge's readings after `time`, and hold the last value while the log goes on."""
+        """Join on an edge's readings after `time`, and hold the last while the log goes on."""
         if edge and len((after := edge.within(time + 1, inf)).times):
             self._hold(after.times, after.values)
         if self.sensor.change_only and len(self._times) and not (edge and edge.end < inf):

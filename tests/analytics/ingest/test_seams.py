@@ -13,7 +13,9 @@ DAY = 1440
 
 
 def log(*rows):
-    lines = (f"sensor.{name},{value},{at(time, '%Y-%m-%dT%H:%M:%SZ')}" for name, value, time in rows)
+    lines = (
+        f"sensor.{name},{value},{at(time, '%Y-%m-%dT%H:%M:%SZ')}" for name, value, time in rows
+    )
     return ["entity_id,state,last_changed", *lines]
 
 

@@ -9,7 +9,7 @@ from numpy.testing import assert_array_equal
 
 from analytics.associations.activations import Activity
 from analytics.ingest import Choices, Source, read
-from analytics.model.blocks import Block, read_minutes
+from analytics.model.blocks import Block
 from analytics.model.channels import Stretch
 from analytics.model.packing import pack
 from analytics.prediction.steps import Steps

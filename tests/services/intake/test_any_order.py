@@ -19,7 +19,11 @@ CHANGES = 9
 def loads(rng):
     """Watts in each minute: a lamp inside the lights, a heater, and mains with two outages."""
     lamp, other, heater = (np.repeat(rng.random(LENGTH // 45) < 0.3, 45) for _ in range(3))
-    series = {"lamp": 60.0 * lamp, "lights": 60.0 * lamp + 100 * other, "heater": 8.0 + 900 * heater}
+    series = {
+        "lamp": 60.0 * lamp,
+        "lights": 60.0 * lamp + 100 * other,
+        "heater": 8.0 + 900 * heater,
+    }
     series["mains"] = series["lights"] + series["heater"] + rng.normal(90, 3, LENGTH).round(1)
     for factor in (0, 1):
         start = 60 * rng.integers(LENGTH // 60 - 9)

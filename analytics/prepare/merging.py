@@ -18,7 +18,7 @@ _TIMING_MINUTES = 1.5  # A sample can place each switching about so much earlier
 _SAMPLED_SHARE, _SAMPLED_ROWS = 0.9, 3  # Rows that match their first minute are samples of it.
 _LOAD_WATTS, _LOADED_CASES = 20, 10  # So many readings of so much show an error of scale.
 _STRAY_SHARE = 0.25  # If more of the periods with a load differ, the whole upload is a correction.
-_GROSS_WATT_MINUTES, _GROSS_SHARE = 6_000, 0.2  # A stray coarse row must differ by 0.1 kWh and this.
+_GROSS_WATT_MINUTES, _GROSS_SHARE = 6_000, 0.2  # A stray coarse row must differ by their sum.
 _JITTER = 1.1  # A whole minute may hold this many times the samples of the next.
 
 
