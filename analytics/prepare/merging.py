@@ -7,7 +7,7 @@ that really disagrees is a correction, and wins wherever it covers the time in f
 import numpy as np
 from numpy.typing import NDArray
 
-from ..model.arrays import Floats, Mask
+from ..model.arrays import Floats, Mask, Watts
 from ..model.blocks import Block, at_common_step
 
 Indices = NDArray[np.intp]
@@ -69,7 +69,7 @@ def _corrected_minutes(old: Block, new: Block, among: Mask, rounding: float) -> 
     hours = minutes // 60
     moves = (np.bincount(hours, np.diff(each, prepend=each[0]) ** 2) for each in (was, now))
     slack = rounding + _TIMING_MINUTES * np.sqrt(np.minimum(*moves))
-    energies = np.bincount(hours, was), np.bincount(hours, now)
+    energies = _sums(hours, was), _sums(hours, now)
     differs = _differ(*energies, slack)
     agreeing = was[~differs[hours]], now[~differs[hours]]
     if _is_widespread(differs, *energies, rounding) or _is_rescaled(*agreeing, _LOAD_WATTS):
@@ -80,7 +80,7 @@ def _corrected_minutes(old: Block, new: Block, among: Mask, rounding: float) -> 
 def _corrected_rows(old: Block, new: Block, among: Mask, rounding: float) -> Indices:
     """Return the minutes of the coarse rows that contradict the finer ones under them."""
     minutes, rows = _whole_rows(new, among)
-    was, now = np.bincount(rows, old.means[minutes]), np.bincount(rows, new.means[minutes])
+    was, now = _sums(rows, old.means[minutes]), _sums(rows, new.means[minutes])
     differs = _differ(was, now, rounding)
     firsts = minutes[np.diff(rows, prepend=-1) > 0][differs]
     if len(firsts) >= _SAMPLED_ROWS:
@@ -114,6 +114,11 @@ def _whole_rows(block: Block, among: Mask) -> tuple[Indices, Indices]:
     row_starts = minutes - (minutes - run_starts[minutes]) % lengths
     is_whole = (np.bincount(row_starts)[row_starts] == lengths) & (lengths > 1)
     return minutes[is_whole], np.unique(row_starts[is_whole], return_inverse=True)[1]
+
+
+def _sums(periods: Indices, watts: Floats | Watts) -> Floats:
+    """Return the watt-minutes of each period, given the period and the watts of each minute."""
+    return np.bincount(periods, watts).astype(np.float64)
 
 
 def _differ(was: Floats, now: Floats, slack: Floats | float) -> Mask:

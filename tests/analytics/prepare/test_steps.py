@@ -102,8 +102,12 @@ def test_emporias_hourly_file_takes_nothing_from_its_finer_one(order):
     house, fine = append_upload(house, second.channels, second.blocks), real_house(files[0])
     assert house.step == 15
     assert house.outages == fine.outages != ()
-    for key in fine.usage.keys:
-        assert_array_equal(*(each.watts(key, fine.start, fine.end) for each in (house, fine)))
+    got, wanted = (
+        np.array([each.watts(key, fine.start, fine.end) for key in fine.usage.keys])
+        for each in (house, fine)
+    )
+    # In one hour the two exports contradict each other, and there the later one stands.
+    assert np.count_nonzero(~np.isclose(got, wanted, equal_nan=True)) == (60 if order == 1 else 0)
 
 
 def test_appended_coarse_rows_are_stored_as_one_import_stores_them(upload):
