@@ -65,7 +65,7 @@ def test_days_that_a_log_missed_are_unknown_until_they_arrive(uploads):
     assert not np.isnan(watts(house, "heater")).any()
 
 
-@pytest.mark.parametrize("order", permutations(range(3)))
+@pytest.mark.parametrize("order", list(permutations(range(3))))
 def test_a_channel_with_no_row_holds_its_value_only_while_the_log_goes_on(order):
     uploads = [EARLY, fridge(3, 4), fridge(7, 8)]
     house = house_from(*(log(*uploads[each]) for each in order))
