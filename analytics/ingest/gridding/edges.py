@@ -95,7 +95,9 @@ def with_upload(edges: Sequence[Edge], head: Edge, tail: Edge) -> list[Edge]:
         own[0] = before.pop().followed_by(own[0])
     if after and after[0].start == tail.end + 1:
         own[-1] = own[-1].followed_by(after.pop(0))
-    return [*before, *own, *after]
+    # An end that falls among forgotten readings is no seam.
+    seams = [each for each in own if each is not head and each is not tail]
+    return [*before, *seams, *after]
 
 
 def _longest_gap(edge: Edge) -> int:

@@ -106,7 +106,9 @@ class Holder:
         """Join on an edge's readings after `time`, and hold the last while the log goes on."""
         if edge and len((after := edge.within(time + 1, inf)).times):
             self._hold(after.times, after.values)
-        if self.sensor.change_only and len(self._times) and not (edge and edge.end < inf):
+        # Inside the record, a counter's next rise is already spread over the time before it.
+        is_open = edge.end == inf if edge else not self.sensor.is_counter
+        if self.sensor.change_only and len(self._times) and is_open:
             last = int(self._times[-1]) // MINUTE
             # Inside the record, forgotten readings may follow in the piece's last minute.
             until = self._logged.ends[self._logged.ends > last][:1] if edge else [piece[1] - 1]
@@ -124,7 +126,9 @@ class Holder:
         """The whole minutes between two times that were gridded from the edges' readings alone."""
         spans = []
         for edge in (each for each in self.edges if len(each.times)):
-            first = edge.start if edge.start > -inf else edge.times[0] // MINUTE * MINUTE
+            # What came before an opening "unavailable" may have settled the time after it.
+            first = edge.times[np.argmin(np.isnan(edge.values))]
+            first = first if edge.start > -inf else first // MINUTE * MINUTE
             last = edge.end if edge.end < inf else self._gridded_until * MINUTE
             spans.append((-int(-max(first, start) // MINUTE), int(min(last, end) // MINUTE)))
         return list(Spans.of(spans))

@@ -8,7 +8,7 @@ from analytics.ingest.base import limits
 from tests.analytics.ingest.test_layouts import dat
 from tests.analytics.ingest.test_tables import CLEAN, SAME
 from tests.analytics.ingest.test_values import history
-from tests.analytics.ingest.uploads import KETTLE, at, look_at, read_all, table, to_bytes
+from tests.analytics.ingest.uploads import at, look_at, read_all, table, to_bytes
 
 REFUSED = {
     "empty": (b"", "is empty"),

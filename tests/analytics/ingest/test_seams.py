@@ -78,6 +78,13 @@ def test_a_late_piece_that_says_unavailable_ends_the_value_that_was_held():
     assert kwh(house, "tv") == 0.2
 
 
+def test_part_of_a_logged_counter_again_changes_nothing():
+    lines = [("oven_energy", 50 + n / 10, 40 * n) for n in range(30)]
+    whole = house_from(log(*lines, *fridge(0, 1)))
+    part = (each for each in (*lines, *fridge(0, 1)) if 300 <= each[2] <= 630)
+    assert dict(appended(whole, log(*part)).blocks) == dict(whole.blocks)
+
+
 def test_night_after_night_keeps_few_raw_readings():
     nights = (log(*(("tv_power", n, day * DAY + n * 40) for n in range(36))) for day in range(40))
     house = house_from(*nights)
