@@ -69,8 +69,11 @@ def change_unit(record: Record, origins: Sequence[Origin], unit: PlainUnit) -> N
         record.means[rows] *= factor
         channel = replace(channel, origins=overlay_origins(channel.origins, [new]))
         if origin.end == channel.end:  # so the next files are in that unit too
-            scaled = channel.scaled(float(_to_watts(new.unit, 1) / _to_watts(origin.unit, 1)))
-            channel = _read_in(scaled, new.unit, float(seconds[-1]))
+            channel = _read_in(channel, new.unit, float(seconds[-1]))
+        # The raw readings at its edges have one scale, so they survive only a change of them all.
+        is_whole = (origin.start, origin.end) == (channel.start, channel.end)
+        raw_factor = float(_to_watts(new.unit, 1) / _to_watts(origin.unit, 1))
+        channel = channel.scaled(raw_factor) if is_whole else channel.without_edges()
     record.channel = channel
 
 

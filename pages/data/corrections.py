@@ -17,7 +17,7 @@ from pages.framework.view import Stored
 from services.houses.corrections import Corrections, keys_with_power, request_corrections
 from services.runs import Run
 from services.runtime.actor import Level, may
-from services.views.origins import listed, read_alike, wall_zones
+from services.views.origins import read_alike, wall_zones
 
 _UNITS = {"W": "W", "kW": "kW", "Wh": "Wh (energy)", "kWh": "kWh (energy)"}
 _FIELDS = ("channels", "unit", "zone", "start", "end")
@@ -30,7 +30,7 @@ def layout(run: Run) -> Component:
     """Return the card that says how the files were read, with the controls for an analyst."""
     rows = [
         [
-            "All" if len(each.names) == len(run.house.appliances) else listed(each.names, 4),
+            "All" if len(each.names) == len(run.house.appliances) else words.some(list(each.names)),
             words.span(each.first_day, each.last_day),
             each.unit or words.DASH,
             f"Taken as {each.wall_zone}" if each.wall_zone else "As the files give them",

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import date
 
 from analytics.model import clock
-from analytics.model.spelling import listed as listed
 from analytics.prepare.conventions import wall_zones as wall_zones
 from services.runs import Run
 
