@@ -192,18 +192,18 @@ def _wrong_unit(
 def _other_readings(
     shared: Mapping[str, Overlap], scales: Mapping[str, int], replaced: Sequence[Replacement]
 ) -> str | None:
-    if not replaced or not scales:
+    if not scales:
         return None
     exchanged, compared = _exchanged_days([(shared[name], scales[name]) for name in scales])
     if len(exchanged) <= min(_CORRECTED_DAYS, (compared - 1) // 2) or not len(exchanged):
         return None
     first, last = clock.to_date(exchanged[0]), clock.to_date(exchanged[-1])
     when = f"{first}" if first == last else f"{len(exchanged):,} days from {first} to {last}"
+    said = f"The readings are unlike those stored for {when}, as another house's would be."
+    if not replaced:
+        return said
     most = max(replaced, key=lambda each: abs((each.kwh_after or 0) - (each.kwh_before or 0)))
-    return (
-        f"The readings are unlike those stored for {when}, as another house's would be. "
-        f"They would replace {most.summary}."
-    )
+    return f"{said} They would replace {most.summary}."
 
 
 def _exchanged_days(channels: Sequence[tuple[Overlap, int]]) -> tuple[NDArray[np.int64], int]:
@@ -224,7 +224,7 @@ def _exchanged_days(channels: Sequence[tuple[Overlap, int]]) -> tuple[NDArray[np
 def _day_sums(found: Overlap, scale: int, days: NDArray[np.int64]) -> list[Floats]:
     """Return sums over each day's hours that both sides have, as `_exchanged_days` names them."""
     old, new = (np.nan_to_num(each) * scale for each in (found.stored_w, found.uploaded_w))
-    larger, moved = np.maximum(abs(old), abs(new)), abs(new - old) * (found.replaced_minutes > 0)
+    larger, moved = np.maximum(abs(old), abs(new)), abs(new - old) * (found.differing_minutes > 0)
     in_use = larger > _IN_USE_W
     changed = in_use & (moved > _CLEAR_CHANGE * larger)
     hourly = ~np.isnan(found.stored_w), abs(old) > _IN_USE_W, in_use, changed, moved, larger

@@ -1,16 +1,17 @@
 """An upload's readings beside those that a house has stored for the same channel."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..model import clock
 from ..model.arrays import Floats, Mask, Watts, ratio
-from ..model.blocks import Blocks, read_minutes
+from ..model.blocks import Block, Blocks, read_minutes
 from ..model.channels import Channel, Stretch
 from ..model.house import House
+from .merging import combined
 
 _ROUNDING, _ROUNDING_W = 0.001, 0.01  # between two exports of the same rows
 _RESAMPLING, _RESAMPLING_W = 0.05, 1  # between a row and the mean of finer ones
@@ -26,7 +27,8 @@ class Overlap:
     # These two are means over the minutes that both have, and NaN where there are none.
     stored_w: Floats
     uploaded_w: Floats
-    # These three are sums over the minutes in which the two disagree.
+    differing_minutes: Floats  # in which the two disagree
+    # These three are sums over those of them in which the stored reading gives way.
     replaced_minutes: Floats
     before_wh: Floats
     after_wh: Floats
@@ -39,7 +41,7 @@ def overlap(house: House, key: str, channel: Channel, blocks: Blocks) -> Overlap
     """
     months = clock.months_in(channel.start, channel.end)
     parts = [_month(house, key, channel, blocks, m) for m in months if (channel.name, m) in blocks]
-    days, *sums = np.concatenate([np.empty((8, 0)), *parts], axis=1)
+    days, *sums = np.concatenate([np.empty((len(fields(Overlap)), 0)), *parts], axis=1)
     return Overlap(days.astype(np.int64), *sums)
 
 
@@ -59,6 +61,13 @@ def _month(house: House, key: str, channel: Channel, blocks: Blocks, month: int)
     stretches = [*_within(channel, start, end), *_within(stored, start, end)]
     known, both = ~np.isnan(new), ~np.isnan(new + old)
     differs = both & _differs(old, new, start, stretches)
+    if channel.is_state and len({each.step for each in stretches}) > 1:
+        differs[:] = False  # "On at some time" contradicts no finer row.
+    replaced = differs.copy()
+    if differs.any():
+        both_blocks = house.blocks[key, month], blocks[channel.name, month]
+        merged = combined(*map(Block.unpack, both_blocks)).watts
+        replaced &= merged[start - clock.month_start(month) :][: len(old)] != old
     # Hourly rows need not start on UTC's hour, and must not be cut in two.
     origin = max(stretches, key=lambda each: each.step).start // clock.QUARTER * clock.QUARTER
     hours = (np.arange(end - start) + (start - origin) % 60) // 60
@@ -73,7 +82,8 @@ def _month(house: House, key: str, channel: Channel, blocks: Blocks, month: int)
         total(known & ~both),
         *(ratio(total(both, each), total(both)) for each in (old, new)),
         total(differs),
-        *(total(differs, each) / 60 for each in (old, new)),
+        total(replaced),
+        *(total(replaced, each) / 60 for each in (old, new)),
     ]
     return np.array(rows)[:, total(known) > 0]
 

@@ -7,12 +7,12 @@ from analytics.ingest import Choices, Recording
 from analytics.model import clock
 from analytics.model.blocks import read_minutes
 from analytics.model.clock import MINUTES_A_DAY as DAY
-from analytics.prepare.appending import match_keys
+from analytics.prepare.appending import append_upload, match_keys
 from analytics.prepare.belonging import check_append
 from analytics.prepare.conventions import Conventions
 from analytics.prepare.source_ids import own_house
 from harness.files import four_appliances
-from harness.houses import MONDAY, house_of, real_recording, upload_of
+from harness.houses import MONDAY, house_of, real_house, real_recording, upload_of
 
 SERIES = four_appliances(40)
 NOW = MONDAY + 400 * DAY
@@ -145,6 +145,20 @@ def test_a_house_that_began_with_one_plug_may_gain_many_under_its_own_id():
 )
 def test_a_house_is_found_by_its_id_or_else_its_name(names, source_id, taken):
     assert own_house(names, source_id, "Elm Row") == taken
+
+
+def test_only_readings_that_give_way_count_as_replaced():
+    coarse = real_recording("exports/8C9E94-Barn-1H.csv")
+    house = real_house("exports/8C9E94-Barn-15MIN.csv")
+    keys = match_keys(house, [each.name for each in coarse.channels], {})
+    found = check_append(house, Conventions(Choices(), True), None, coarse, keys, NOW + 999 * DAY)
+    grown = append_upload(house, coarse.channels, coarse.blocks)
+    changed = {}
+    for name, key in keys.items():
+        was, now = (read_minutes(e.blocks, key, house.start, house.end) for e in (house, grown))
+        changed[name] = np.count_nonzero(abs(now - was) > 1)
+    assert found.objections == ()
+    assert {each.name for each in found.replaced} == {name for name in keys if changed[name]}
 
 
 def test_real_months_belong_in_any_order_but_not_under_other_dates():
