@@ -65,8 +65,8 @@ def _month(house: House, key: str, channel: Channel, blocks: Blocks, month: int)
         differs[:] = False  # "On at some time" contradicts no finer row.
     replaced = differs.copy()
     if differs.any():
-        both_blocks = house.blocks[key, month], blocks[channel.name, month]
-        merged = combined(*map(Block.unpack, both_blocks)).watts
+        was, now = house.blocks[key, month], blocks[channel.name, month]
+        merged = combined(Block.unpack(was), Block.unpack(now)).watts
         replaced &= merged[start - clock.month_start(month) :][: len(old)] != old
     # Hourly rows need not start on UTC's hour, and must not be cut in two.
     origin = max(stretches, key=lambda each: each.step).start // clock.QUARTER * clock.QUARTER

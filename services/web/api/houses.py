@@ -57,7 +57,9 @@ class House(BaseModel):
 class MadeRun(BaseModel):
     house: str
     run: str
-    report: Report | None = Field(description="What its upload skipped, assumed and replaced")
+    report: Report | None = Field(
+        default=None, description="What its upload skipped, assumed, replaced"
+    )
 
     @classmethod
     def of(cls, house_id: str, run_id: str) -> "MadeRun":
