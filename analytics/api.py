@@ -18,7 +18,7 @@ from .analyses.settings import Settings
 from .analyses.subject import Subject
 from .errors import InputError
 from .ingest import Choices, OpenQuestion, PlainUnit, Question, Recording, Report, Source, Unit
-from .model.house import Role
+from .model.house import given_role
 from .model.spelling import listed, numbered
 
 __all__ = ["House", "InputError", "ReadOptions", "read", "read_houses"]
@@ -34,6 +34,7 @@ def _as_list(names: Any) -> Any:
     return tuple(map(str, names if pd.api.types.is_list_like(names) else [names]))
 
 
+_Kind = Literal["load", "total", "net_total", "generation"]
 _Label = Annotated[str, BeforeValidator(str)]
 _Names = Annotated[Sequence[str], BeforeValidator(_as_list)]
 
@@ -56,7 +57,7 @@ class ReadOptions(TypedDict, total=False):
     change_only: bool | None
     units: Mapping[_Label, Unit]
     names: Mapping[_Label, str]
-    roles: Mapping[_Label, Literal["appliance", "background", "unused", "mains"]]
+    roles: Mapping[_Label, Literal["appliance", "background", "unused", "mains"] | _Kind]
     threshold: Annotated[float, Field(ge=0)] | None
 
 
@@ -130,6 +131,7 @@ def read(data: Data | Sequence[Data], **options: Unpack[ReadOptions]) -> House:
         New names by channel. Channels that are given one name are summed.
     roles : dict, optional
         "appliance", "background", "unused" or "mains" by channel, in place of what is detected.
+        Or only its kind: "load", "total", "net_total" or "generation".
     threshold : float, optional
         An appliance is on above this many watts. By default, each gets its own threshold.
 
@@ -182,7 +184,7 @@ def read_houses(data: Data | Sequence[Data], **options: Unpack[ReadOptions]) -> 
     checked = _CheckedOptions.parse(options)
     given = {name: value for name, value in checked if value is not None}
     threshold_w = given.pop("threshold", None)
-    roles = {name: Role(role) for name, role in given.pop("roles", {}).items()}
+    roles = {name: given_role(role) for name, role in given.pop("roles", {}).items()}
     try:
         with _as_sources(data) as sources:
             houses = [House(*each) for each in load(sources, Choices(**given), threshold_w, roles)]

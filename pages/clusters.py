@@ -12,9 +12,7 @@ from components.base.blocks import (
     card,
     changer,
     controls,
-    empty_state,
     folded,
-    link_button,
     notice,
     pending,
     term,
@@ -25,6 +23,7 @@ from components.clusters.cards import MEASURES, cluster_card, cut_answer, lump_w
 from components.controls.day_controls import day_controls, every_day_button, options, preset_control
 from components.controls.grid import Column
 from pages.framework.house_view import HouseView
+from pages.framework.needs import unmet
 from pages.framework.screen import is_narrow
 from pages.framework.table import Sheet, Table
 from pages.framework.thresholds import ThresholdOffer
@@ -33,7 +32,6 @@ from services.runs import Run
 from services.views import clusters
 from services.views.clusters import ClustersQuery, Cut
 from services.views.days import count_days
-from services.views.query import house_path
 from services.views.stored import lacking
 
 view = HouseView("clusters", ClustersQuery)
@@ -63,8 +61,7 @@ threshold_offer = ThresholdOffer(view)
 @view.page("Clusters", icon="clusters", order=30)
 def layout(run: Run, query: ClustersQuery) -> list[Any]:
     if need := lacking("dendrogram", run):
-        overview = link_button("See its day", house_path(run.house_id, "overview"), "default")
-        return [empty_state(need.title, need.reason, overview)]
+        return [unmet(need, run, query)]
     height = rows_height(len(run.house.loads))
     chart = graph("clusters-tree", "Dendrogram", height, edits={"shapePosition": True})
     results = [

@@ -75,6 +75,10 @@ def _card(house: Listed) -> Component:
         "of hours observed": words.percent(summary.coverage),
         "rules": words.DASH if summary.note else f"{summary.rules:,}",
     }
+    if not summary.appliances:
+        energy = words.DASH if summary.kwh is None else words.amount(summary.kwh)
+        figures = {"kWh": energy, "of hours observed": words.percent(summary.coverage)}
+    note = summary.note if summary.appliances else "Metered only as a whole."
     shown = [
         html.Div([html.Strong(value), html.Span(label, className="quiet")])
         for label, value in figures.items()
@@ -83,6 +87,6 @@ def _card(house: Listed) -> Component:
         dmc.Title(house.name, order=2),
         dmc.Text(words.span(summary.first_day, summary.last_day), className="quiet"),
         html.Div(shown, className="house-figures"),
-        dmc.Text(summary.note, className="quiet") if summary.note else None,
+        dmc.Text(note, className="quiet") if note else None,
     ]
     return dcc.Link(content, href=house_path(house.id, "overview"), className="card")

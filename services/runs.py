@@ -38,9 +38,17 @@ class RunSummary:
     first_day: date
     last_day: date
     appliances: int
-    coverage: float  # the share of appliance-hours observed
+    coverage: float  # the share of appliance-hours observed, or with no appliance its meters' hours
     rules: int  # under the default preset
     note: str | None  # why there are none, if the record is too short
+    kwh: float | None = None  # the house's use. Version 0.1.0 did not record it.
+
+    @property
+    def contents(self) -> str:
+        """What the house has, such as "4 appliances"."""
+        if not self.appliances:
+            return "whole-house readings"
+        return f"{self.appliances:,} appliance{'s' * (self.appliances > 1)}"
 
 
 @dataclass(frozen=True)

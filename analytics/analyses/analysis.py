@@ -22,6 +22,20 @@ class Need:
     is_met: Callable[[House], bool]
     title: str
     reason: str
+    rests_on: "Need | None" = None  # a plainer need, which a house that lacks both is told of
+
+    def unmet(self, house: House) -> "Need | None":
+        """Return the need that a house does not meet, of this one and those that it rests on."""
+        plainer = self.rests_on.unmet(house) if self.rests_on else None
+        return plainer or (None if self.is_met(house) else self)
+
+
+LOADS = Need(
+    lambda house: bool(house.loads),
+    "This needs appliances",
+    "This house is metered only as a whole. Rules, clusters, prediction and flexibility need "
+    "readings for its appliances or circuits.",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +77,7 @@ class Analysis(Generic[P, S]):
 
     def lacking(self, house: House) -> Need | None:
         """Return the first of its needs that a house does not meet, if any."""
-        return next((need for need in self.needs if not need.is_met(house)), None)
+        return next(filter(None, (need.unmet(house) for need in self.needs)), None)
 
     def answer(self, subject: Subject, given: Settings) -> Answer:
         """Run the analysis. `given` holds its settings and perhaps more, as a page's query does."""

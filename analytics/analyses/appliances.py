@@ -3,12 +3,17 @@
 import pandas as pd
 
 from ..describe.appliance_table import appliance_table
+from ..describe.flat import flat_notes, flat_spells
 from .analysis import analysis
 from .settings import Settings
 from .subject import Subject
 
 
-@analysis(Settings)
+def _notes(subject: Subject, settings: Settings) -> list[str]:
+    return flat_notes(flat_spells(subject.house), subject.names)
+
+
+@analysis(Settings, notes=_notes)
 def appliances(subject: Subject, settings: Settings) -> pd.DataFrame:
     """List the channels, with each one's role, threshold and totals over the whole record.
 
@@ -19,6 +24,8 @@ def appliances(subject: Subject, settings: Settings) -> pd.DataFrame:
         `role` is appliance, background, unused or mains. It is on above `threshold_w`.
         `known_minutes`, `on_minutes` and `energy_kwh` are its totals from `first_day` to
         `last_day`. `part_of` is a channel that includes it, and `step_minutes` is how long one
-        of its rows lasts. An on/off channel has neither threshold nor energy.
+        of its rows lasts. `kind` is load, total, net_total, generation or temperature. A net
+        total's energy may be negative. An on/off channel or a temperature has neither threshold
+        nor energy. `flat_days` are those on which a load that runs round the clock went flat.
     """
     return appliance_table(subject.house, subject.names)

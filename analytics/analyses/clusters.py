@@ -7,7 +7,7 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from ..associations.clusters import Clustering, Dendrogram, cluster, merge_table
 from ..associations.presets import PRESETS, Linkage, Measure, Preset
-from .analysis import Need, analysis
+from .analysis import LOADS, Need, analysis
 from .days import DaysSettings
 from .subject import Subject
 
@@ -15,6 +15,7 @@ _TWO_APPLIANCES = Need(
     lambda house: len(house.loads) > 1,
     "Nothing to compare",
     "Clusters need two appliances or more, and this house has only one.",
+    LOADS,
 )
 
 
@@ -83,7 +84,7 @@ def dendrogram(subject: Subject, settings: DendrogramSettings) -> pd.DataFrame:
     return merge_table(_tree(subject, settings), subject.names)
 
 
-@analysis(ClustersSettings)
+@analysis(ClustersSettings, [LOADS])
 def clusters(subject: Subject, settings: ClustersSettings) -> pd.DataFrame:
     """Cut the dendrogram into clusters of appliances that behave alike.
 

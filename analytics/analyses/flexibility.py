@@ -1,13 +1,14 @@
 """The analysis `flexibility`: how much load can leave the peak, and where it returns."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..describe.mains import metered_share
+from ..describe.use import TOTAL, metered_watts
 from ..flexibility.event_days import EventDays
 from ..flexibility.plan import Plan
 from ..flexibility.replay import Replay, replay
@@ -15,18 +16,18 @@ from ..flexibility.suggestions import Suggestion, suggest
 from ..model.arrays import Floats, ratio
 from ..model.clock import HOURS
 from ..model.end_uses import FIXED
-from .analysis import Need, analysis
+from .analysis import LOADS, Need, analysis
 from .plan_settings import OTHERS, FlexibilitySettings, class_texts
 from .readings import sums_between
 from .subject import Subject
 
-TOTAL = "(total)"
 DECIMALS = 6  # of a kW. Beyond a milliwatt there is only rounding, such as 1e-17 for nothing.
 
 _WATTS = Need(
     lambda house: bool(house.loads_with_power),
     "This house has no load to move",
     "The meters say only when appliances are on. Moving load needs watts or kWh.",
+    LOADS,
 )
 
 
@@ -65,7 +66,8 @@ def replayed(subject: Subject, settings: FlexibilitySettings) -> Replay | None:
 
 def _notes(subject: Subject, settings: FlexibilitySettings) -> list[str]:
     if replayed(subject, settings):
-        return []
+        is_net = subject.use().meters.is_net
+        return [f"The load of {TOTAL} is net of generation that is not fully metered."] * is_net
     return [f"Flexibility needs a day with {settings.plan.window} metered for all that moves."]
 
 
@@ -82,7 +84,8 @@ def flexibility(subject: Subject, settings: FlexibilitySettings) -> pd.DataFrame
         A row for each `appliance` with watts and each local `hour`, from 0 to 23. `load_kw` is
         its mean load on those days, as it was. `reduction_kw` is the mean that the plan takes
         out, which is negative where load returns. The appliance (total) comes first. Its load
-        is that of the mains, or without one the sum of the appliances, with a part counted once.
+        is the house's use: its total, a net total plus generation, or else the sum of the
+        appliances, with a part counted once.
     """
     columns = ["appliance", "hour", "load_kw", "reduction_kw"]
     if not subject.house.loads_with_power or (result := replayed(subject, settings)) is None:
@@ -117,15 +120,14 @@ def _mean_kw(days: EventDays, kw: Floats, weights: Floats) -> Floats:
 
 
 def _total_kw(subject: Subject, days: EventDays, summed_kw: Floats) -> Floats:
-    """Return the house's use in each hour. Mains that are net of generation do not show it."""
-    meters = subject.cached(("mains",), lambda: metered_share(subject.house))
-    total = np.zeros(HOURS)
-    for key in meters.mains:
+    """Return the house's use in each hour, or the loads' sum if its meters missed one."""
+    meters = subject.use().meters
+    if meters.totals:
+        read = partial(metered_watts, subject.house, meters)
         watt_minutes, known = (
             _by_hour(days, table[days.slot_indices])
-            for table in sums_between(subject.house, key, days.history.slot_edges)
+            for table in sums_between(read, days.history.slot_edges)
         )
-        total += ratio(watt_minutes, known) / 1000
-    if meters.mains and not meters.generates and not np.isnan(total).any():
-        return total
+        if known.all():
+            return watt_minutes / known / 1000
     return _mean_kw(days, summed_kw, days.slot_hours)

@@ -7,7 +7,7 @@ from pathlib import Path
 from .. import ingest
 from ..errors import InputError
 from ..ingest import Choices, Recording, Source
-from ..model.house import Role
+from ..model.house import GivenRole
 from ..prepare.appending import new_house
 from ..prepare.editing import apply_edits
 from ..prepare.named_roles import check_roles, mains_among, role_edits
@@ -29,7 +29,7 @@ def load(
     sources: Sequence[Source],
     choices: Choices,
     threshold_w: float | None,
-    roles: Mapping[str, Role],
+    roles: Mapping[str, GivenRole],
     progress: Progress = silent,
 ) -> Iterator[tuple[Recording, Subject]]:
     """Yield each house in the sources, with what was read of it.

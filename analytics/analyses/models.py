@@ -11,7 +11,7 @@ from ..model import clock
 from ..model.house import House
 from ..prediction.settings import MAX_K, MAX_M, Certainty, ForecastSettings, SpmmSettings
 from ..prediction.tables import ScoredResult, energy_table, horizon_table, prediction_table
-from .analysis import analysis
+from .analysis import LOADS, analysis
 from .settings import Settings, Texts, as_text, check_keys, key_of, split_list
 from .subject import Subject
 
@@ -113,7 +113,7 @@ def _score_notes(subject: Subject, settings: ScoreSettings) -> list[str]:
     return [each.note if each else _NOT_STORED.format(name) for name, each in found.items()]
 
 
-@analysis(ScoreSettings, notes=_score_notes)
+@analysis(ScoreSettings, [LOADS], _score_notes)
 def prediction(subject: Subject, settings: ScoreSettings) -> pd.DataFrame:
     """Score how well each appliance's use in the next `m` steps is predicted, beside baselines.
 
@@ -134,7 +134,7 @@ def prediction(subject: Subject, settings: ScoreSettings) -> pd.DataFrame:
     return prediction_table(_results(subject, settings), subject.names)
 
 
-@analysis(ScoreSettings, notes=_score_notes)
+@analysis(ScoreSettings, [LOADS], _score_notes)
 def horizons(subject: Subject, settings: ScoreSettings) -> pd.DataFrame:
     """Score the models as `prediction` does, at every horizon that the forecaster predicts.
 
@@ -147,7 +147,7 @@ def horizons(subject: Subject, settings: ScoreSettings) -> pd.DataFrame:
     return horizon_table(_results(subject, settings), subject.names)
 
 
-@analysis(ScoreSettings, notes=_score_notes)
+@analysis(ScoreSettings, [LOADS], _score_notes)
 def energy(subject: Subject, settings: ScoreSettings) -> pd.DataFrame:
     """Score how well each appliance's power in the next step is predicted, beside baselines.
 
@@ -168,7 +168,7 @@ def _forecast_notes(subject: Subject, settings: ChosenModels) -> list[str]:
     return [trained.latest.note if trained and trained.latest else _NOT_STORED.format("forecaster")]
 
 
-@analysis(ChosenModels, notes=_forecast_notes)
+@analysis(ChosenModels, [LOADS], _forecast_notes)
 def forecast(subject: Subject, settings: ChosenModels) -> pd.DataFrame:
     """Forecast which appliances will be on soon after the record ends.
 

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from ..associations.presets import PRESETS, Preset, Status
 from ..model.house import House
-from .analysis import Need
+from .analysis import LOADS, Need
 from .days import DaysSettings
 from .settings import Appliances, Many, check_keys
 
@@ -14,6 +14,7 @@ A_PAIR = Need(
     lambda house: len(house.loads) > 1,
     "No pair of appliances",
     "A rule needs two appliances, and this record has only one.",
+    LOADS,
 )
 
 # Each setting that names appliances, with its name in the limits of both kinds of rule.

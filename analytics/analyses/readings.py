@@ -1,15 +1,19 @@
 """The analysis `readings`: each channel's cleaned power, at any step."""
 
 import re
+from collections.abc import Callable
 from datetime import timedelta
+from functools import partial
 from typing import Annotated
 
 import numpy as np
 import pandas as pd
 from pydantic import BeforeValidator, Field
 
+from ..describe.use import TOTAL, metered_watts
 from ..model import clock
-from ..model.arrays import Counts, Floats
+from ..model.arrays import Counts, Floats, Watts
+from ..model.channels import Kind
 from ..model.clock import MINUTES_A_DAY
 from ..model.house import Appliance, House
 from ..model.spans import Times
@@ -24,6 +28,9 @@ _STEP = re.compile(
     r"(\d{1,4}(?:\.\d+)?)? ?(?:(d)(?:ays?)?|(h)(?:ours?)?|(min)(?:ute)?s?)", re.ASCII
 )
 DECIMALS = 3  # Minutes are stored in single precision, whose further digits would be noise.
+
+Reader = Callable[[int, int], Watts]
+"""Gives the value in each minute from a start to an end, NaN where unknown."""
 
 
 def step_minutes(step: object) -> int:
@@ -74,7 +81,9 @@ def readings(subject: Subject, settings: ReadingsSettings) -> pd.DataFrame:
         A row for each step, which starts at `time`, in the house's zone. Then a column for each
         channel, such as `kettle (W)`, with the mean watts of the step's known minutes. It is
         empty where none is known. An on/off channel, such as `lamp (share on)`, has the share
-        of those minutes in which it was on.
+        of those minutes in which it was on. A temperature, such as `outdoor (°C)`, has its mean.
+        Where the house's use is the sum of several meters, such as phases, or a net total and
+        generation, the last column is that sum, `(total) (W)`, unless `appliances` are named.
     """
     house, step = subject.house, step_minutes(settings.step)
     channels = [house[key] for key in dict.fromkeys(settings.appliances or house.usage.keys)]
@@ -83,13 +92,21 @@ def readings(subject: Subject, settings: ReadingsSettings) -> pd.DataFrame:
     subject.check_size((end - start) // step * len(channels), remedy)
     edges = _edges(house, start, end, step)
     time = pd.to_datetime(edges[:-1] * 60, unit="s", utc=True).tz_convert(house.timezone)
-    headings = numbered([_heading(each, subject.names[each.key]) for each in channels])
-    means = (_means(house, each.key, edges, settings.known) for each in channels)
+    columns: list[tuple[str, Reader]] = [
+        (f"{subject.names[each.key]} ({_unit(each)})", partial(house.watts, each.key))
+        for each in channels
+    ]
+    if not settings.appliances and len((meters := subject.use().meters).signs) > 1:
+        columns.append((f"{TOTAL} (W)", partial(metered_watts, house, meters)))
+    headings = numbered([heading for heading, _ in columns])
+    means = (_means(read, edges, settings.known) for _, read in columns)
     return pd.DataFrame({"time": time, **dict(zip(headings, means, strict=True))}, copy=False)
 
 
-def _heading(channel: Appliance, name: str) -> str:
-    return f"{name} ({'share on' if channel.channel.is_state else 'W'})"
+def _unit(channel: Appliance) -> str:
+    if channel.kind is Kind.TEMPERATURE:
+        return "°C"
+    return "share on" if channel.channel.is_state else "W"
 
 
 def _span(house: House, settings: DateSettings) -> tuple[int, int]:
@@ -120,17 +137,17 @@ def _edges(house: House, start: int, end: int, step: int) -> Times:
     return edges[np.searchsorted(edges, start, "right") - 1 : np.searchsorted(edges, end) + 1]
 
 
-def _means(house: House, key: str, edges: Times, least: float) -> Floats:
+def _means(read: Reader, edges: Times, least: float) -> Floats:
     """Return the mean watts between the edges: NaN with no known minute, or too small a share."""
-    total, known = sums_between(house, key, edges)
+    total, known = sums_between(read, edges)
     is_known = (known > 0) & (known >= least * np.diff(edges))
     return np.divide(total, known, out=np.full(len(total), np.nan), where=is_known).round(DECIMALS)
 
 
-def sums_between(house: House, key: str, edges: Times) -> tuple[Floats, Counts]:
+def sums_between(read: Reader, edges: Times) -> tuple[Floats, Counts]:
     """Return a channel's watt-minutes and its known minutes between each two rising edges."""
     # One minute more is read and blanked, so that an empty last stretch has a place to start.
-    watts = house.watts(key, int(edges[0]), int(edges[-1]) + 1)
+    watts = read(int(edges[0]), int(edges[-1]) + 1)
     watts[-1] = np.nan
     starts, is_empty, unknown = edges[:-1] - edges[0], np.diff(edges) == 0, np.isnan(watts)
     watts[unknown] = 0

@@ -8,6 +8,7 @@ import pandas as pd
 
 from ..associations.activations import Activity, Timing
 from ..associations.follow_on.counts import FollowOnCounts, mine_follow_on
+from ..describe.use import Use, use_of
 from ..flexibility.load_history import LoadHistory
 from ..model.days import DaySelection
 from ..model.house import House
@@ -46,6 +47,10 @@ class Subject:
         if len(self._kept) > MOST_KEPT:
             del self._kept[next(iter(self._kept))]
         return value
+
+    def use(self) -> Use:
+        """Return the house's use in each hour, and the meters that make it up."""
+        return self.cached(("use",), lambda: use_of(self.house))
 
     def activity(self) -> Activity:
         """Return when each appliance was on."""

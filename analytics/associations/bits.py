@@ -56,6 +56,8 @@ class DayBits:
 
         `hours` are clock hours, and `days` is a mask over the house's days.
         """
+        if not len(self.on):
+            return np.zeros((0, 0), np.float32)
         is_on = self.is_on[hours].compress(days, axis=1).reshape(-1, len(self.on))
         energy_wh = self.energy_wh[hours].compress(days, axis=1).reshape(is_on.shape)
         return energy_wh.T @ is_on.astype(np.float32)

@@ -121,6 +121,8 @@ class Dendrogram:
         return gaps
 
     def _cut(self, joined: int, height: float) -> Cut:
+        if not self.leaves:
+            return Cut(height, (), (), None)
         starts = _starts(self._gaps(), joined)
         known = ~np.isnan(self.profiles)
         sums = np.add.reduceat(np.nan_to_num(self.profiles), starts)

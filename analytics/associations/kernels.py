@@ -37,7 +37,7 @@ def chance(selected: SelectedBits, wanted: NDArray[np.bool_]) -> tuple[Floats, F
     where `wanted` is true.
     """
     on, observed = (
-        np.concatenate([words & WEEKDAYS, words & WEEKENDS], axis=1).reshape(len(words), -1)
+        _flat(np.concatenate([words & WEEKDAYS, words & WEEKENDS], axis=1))
         for words in (selected.on, selected.observed)
     )
     moments, seen = np.zeros((2, *wanted.shape)), observed.any(axis=0)
@@ -57,8 +57,13 @@ def timelines(selected: SelectedBits, wanted: NDArray[np.bool_]) -> Counts:
     return found
 
 
+def _flat(words: Words) -> Words:
+    """One row for each appliance. numpy cannot infer its length where there are none."""
+    return words.reshape(len(words), words.shape[1] * words.shape[2])
+
+
 def _wide(words: Words) -> NDArray[np.uint64]:
-    flat = words.reshape(len(words), -1)
+    flat = _flat(words)
     wide = np.zeros((len(flat), -(-flat.shape[1] // 4)), np.uint64)
     wide.view(np.uint16)[:, : flat.shape[1]] = flat
     return wide

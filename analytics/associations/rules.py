@@ -111,7 +111,7 @@ class Rules:
     @cached_property
     def _utilities(self) -> tuple[Counts, Counts, Counts]:
         iu = self.counts.iu
-        return iu[self.at, self.x], iu[self.at, self.y], iu.max(axis=1)[self.at]
+        return iu[self.at, self.x], iu[self.at, self.y], iu.max(axis=1, initial=0)[self.at]
 
     def column(self, name: str) -> Any:
         """Return one column of the rule table, as an array."""
@@ -160,7 +160,8 @@ def rule_table(counts: RuleCounts, limits: Limits) -> pd.DataFrame:
 def too_short(house: House, limits: Limits = PRESETS["default"].limits) -> str | None:
     """Return a sentence on why the house has too few days or appliances for a rule, or None."""
     if len(house.loads) < 2:
-        return "A rule needs two appliances, and this record has only one."
+        has = "only one" if house.loads else "none"
+        return f"A rule needs two appliances, and this record has {has}."
     days, needed = record_days(house), max(FEWEST_DAYS, limits.min_days or 0)
     if days >= needed:
         return None

@@ -40,7 +40,7 @@ class Utilities:
     @property
     def ftu(self) -> Floats:
         """Each appliance's support (Eq. 6)."""
-        return measures.ftu(self.iu, self.iu.max(axis=1, keepdims=True))
+        return measures.ftu(self.iu, self.iu.max(axis=1, keepdims=True, initial=0))
 
     @property
     def share_on(self) -> Floats:

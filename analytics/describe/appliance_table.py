@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 
 from ..model import clock
+from ..model.channels import Kind
 from ..model.house import House
+from .flat import flat_spells
 
 
 def appliance_table(house: House, names: Mapping[str, str]) -> pd.DataFrame:
@@ -14,10 +16,10 @@ def appliance_table(house: House, names: Mapping[str, str]) -> pd.DataFrame:
 
     `names` has the name to show for each key. A channel without power has no threshold or energy.
     """
-    usage, rows = house.usage, []
+    usage, spells, rows = house.usage, flat_spells(house), []
     for row, each in enumerate(house.appliances):
         known_days = usage.days.start + np.flatnonzero(usage.known_minutes[row].any(axis=1))
-        has_power = each.channel.has_power
+        has_power, is_weather = each.channel.has_power, each.kind is Kind.TEMPERATURE
         energy_kwh = usage.energy_wh[row].sum(dtype=np.float64) / 1000
         rows.append(
             {
@@ -25,13 +27,15 @@ def appliance_table(house: House, names: Mapping[str, str]) -> pd.DataFrame:
                 "role": each.role.value,
                 "threshold_w": each.threshold_w if has_power else np.nan,
                 "known_minutes": int(usage.known_minutes[row].sum()),
-                "on_minutes": int(usage.on_minutes[row].sum()),
+                "on_minutes": 0 if is_weather else int(usage.on_minutes[row].sum()),
                 "energy_kwh": energy_kwh if has_power else np.nan,
                 "first_day": clock.to_date(known_days[0]) if len(known_days) else None,
                 "last_day": clock.to_date(known_days[-1]) if len(known_days) else None,
                 "part_of": names[each.part_of] if each.part_of else None,
                 "step_minutes": each.channel.step,
                 "key": each.key,
+                "kind": each.kind.value,
+                "flat_days": sum(spell.days for spell in spells if spell.key == each.key),
             }
         )
     return pd.DataFrame(rows)

@@ -49,7 +49,6 @@ class AverageDay:
 
     keys: tuple[str, ...]  # the appliances that have watts, largest first
     watts: Floats  # appliances × 24, counted once
-    channels: Floats  # every channel × 24, as metered; NaN in an hour that was never known
 
 
 def average_day(house: House, days: DaySelection) -> AverageDay:
@@ -63,4 +62,4 @@ def average_day(house: House, days: DaySelection) -> AverageDay:
     own = counted_once(house, np.nan_to_num(channels)).astype(np.float64)
     powered = [usage.keys.index(each.key) for each in house.loads_with_power]
     rows = sorted(powered, key=lambda row: -own[row].sum())
-    return AverageDay(tuple(usage.keys[row] for row in rows), own[rows], channels)
+    return AverageDay(tuple(usage.keys[row] for row in rows), own[rows])

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..model.arrays import Mask
-from ..model.days import all_days, load_rows
+from ..model.days import all_days, watched_rows
 from ..model.house import House
 
 
 @dataclass(frozen=True, eq=False)
 class Growth:
-    """The difference between two records, counting each hour in which any load is observed."""
+    """The difference between two records, counting the hours observed on watched channels."""
 
     is_new: Mask  # the later record's days × 24
     days: tuple[int, ...]  # the numbers of those that had no such hour
@@ -35,4 +35,4 @@ def growth(before: House, after: House) -> Growth:
 
 
 def _has_readings(house: House) -> Mask:
-    return np.asarray(house.usage.observed[load_rows(house)].any(axis=0))
+    return np.asarray(house.usage.observed[watched_rows(house)].any(axis=0))

@@ -12,6 +12,7 @@ import numpy as np
 
 from ..model import clock
 from ..model.arrays import Floats, ratio
+from ..model.channels import Kind
 from ..model.clock import MINUTES_A_DAY
 from ..model.house import House
 
@@ -68,39 +69,36 @@ class Trace:
     window: Window
     start: int  # of the first step
     step: int
-    values: Floats  # channels × steps: mean watts, or an on/off channel's share of time on
+    values: Floats  # channels × steps: mean watts, °C, or an on/off channel's share of time on
 
 
 def trace(house: House, keys: Sequence[str], window: Window) -> Trace:
     """Return these channels' power over a window, at the finest step that gives few points."""
     step = next((each for each in STEPS if window.length <= each * MOST_POINTS), STEPS[-1])
     steps = range(window.start // step, -(-window.end // step))
-    read = _from_minutes if step < 60 else _from_hours
-    return Trace(window, steps.start * step, step, read(house, keys, steps, step))
+    rows = []
+    for key in keys:
+        needs_minutes = step < 60 or house[key].kind is Kind.TEMPERATURE  # Usage holds no degrees.
+        rows.append((_from_minutes if needs_minutes else _from_hours)(house, key, steps, step))
+    return Trace(window, steps.start * step, step, np.array(rows))
 
 
-def _from_minutes(house: House, keys: Sequence[str], steps: range, step: int) -> Floats:
+def _from_minutes(house: House, key: str, steps: range, step: int) -> Floats:
     first, last = (each * step // MINUTES_A_DAY for each in (steps.start, steps.stop))
     start, end = (clock.day_start(day, house.timezone) for day in (first, last + 1))
     places = clock.wall_minutes(np.arange(start, end), house.timezone) // step - steps.start
-    inside, rows = (places >= 0) & (places < len(steps)), []
-    for key in keys:
-        watts = house.watts(key, start, end)
-        known = inside & ~np.isnan(watts)
-        totals = np.bincount(places[known], watts[known], len(steps))
-        rows.append(ratio(totals, np.bincount(places[known], minlength=len(steps))))
-    return np.array(rows)
+    watts = house.watts(key, start, end)
+    known = (places >= 0) & (places < len(steps)) & ~np.isnan(watts)
+    totals = np.bincount(places[known], watts[known], len(steps))
+    return ratio(totals, np.bincount(places[known], minlength=len(steps)))
 
 
-def _from_hours(house: House, keys: Sequence[str], steps: range, step: int) -> Floats:
-    usage, rows = house.usage, []
+def _from_hours(house: House, key: str, steps: range, step: int) -> Floats:
+    usage, row = house.usage, house.usage.keys.index(key)
     first = steps.start - usage.days.start * MINUTES_A_DAY // step
-    for key in keys:
-        row = usage.keys.index(key)
-        amount = usage.on_minutes[row] if house[key].channel.is_state else 60 * usage.energy_wh[row]
-        totals, minutes = (
-            table.reshape(-1, step // 60)[first : first + len(steps)].sum(axis=1, dtype=np.float64)
-            for table in (amount, usage.known_minutes[row])
-        )
-        rows.append(ratio(totals, minutes))
-    return np.array(rows)
+    amount = usage.on_minutes[row] if house[key].channel.is_state else 60 * usage.energy_wh[row]
+    totals, minutes = (
+        table.reshape(-1, step // 60)[first : first + len(steps)].sum(axis=1, dtype=np.float64)
+        for table in (amount, usage.known_minutes[row])
+    )
+    return ratio(totals, minutes)

@@ -50,8 +50,8 @@ class DaySelection:
         return chosen
 
     def counted(self, house: House) -> Days:
-        """Return the indices of the selected days on which any load was observed."""
-        reporting = days_with_any(house.usage.observed[load_rows(house)])
+        """Return the indices of the selected days on which any watched channel was observed."""
+        reporting = days_with_any(house.usage.observed[watched_rows(house)])
         return reporting[self.mask(house)[reporting]]
 
 
@@ -90,6 +90,11 @@ def all_days(house: House) -> Days:
 def load_rows(house: House) -> list[int]:
     """Return the rows of the usage matrix that hold loads."""
     return [row for row, each in enumerate(house.appliances) if each.kind is Kind.LOAD]
+
+
+def watched_rows(house: House) -> list[int]:
+    """Return the rows that hold loads, or in a house with none, its other meters."""
+    return [house.usage.keys.index(each.key) for each in house.watched]
 
 
 def days_with_any(flags: NDArray[np.bool_]) -> Days:

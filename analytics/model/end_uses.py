@@ -5,7 +5,7 @@ To add an end use, add a row to END_USES above any row that would match its name
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from ..errors import InputError
@@ -60,6 +60,8 @@ class EndUse:
         weak_spellings: Words that are enough to group rules by, but do not decide flexibility.
         flexibility: What is suggested for a load with this end use.
         named_like: What completes "Named like ...", in the reason for that suggestion.
+        is_seasonal: Whether it may rightly stay off for months.
+        never_stops: Whether it runs all year, so that days without it are a fault.
     """
 
     name: str
@@ -68,11 +70,17 @@ class EndUse:
     weak_spellings: str = ""
     flexibility: Flexibility = FIXED
     named_like: str = "something used on demand"
+    is_seasonal: bool = False
+    never_stops: bool = False
 
 
 def _flexible(rule_type: str, spellings: str, flexibility: Flexibility, like: str = "") -> EndUse:
     name = rule_type.replace(" ", "_")
     return EndUse(name, rule_type, spellings, "", flexibility, like or f"a {rule_type}")
+
+
+def _seasonal(end_use: EndUse) -> EndUse:
+    return replace(end_use, is_seasonal=True)
 
 
 def _delay(hours: int) -> Flexibility:
@@ -85,28 +93,32 @@ def _pause(hours: int) -> Flexibility:
 
 # The first match wins: a hair dryer is no dryer, and a heat pump dryer is no heat pump.
 END_USES = (
-    EndUse("light", "light", "lamp|light(s|ing)?", "licht|lampe"),
+    EndUse("light", "light", "lamp|(outside |pool )?light(s|ing)?", "licht|lampe"),
     EndUse("tv", "TV", "tv|television", "telly|projector|fernseher"),
     EndUse("hair_dryer", "hair dryer", "blow dr[yi]er", "hair dr[yi]er|straightener"),
     EndUse("kettle", "kettle", "kettle", "wasserkocher|bouilloire"),
     EndUse("coffee_machine", "coffee machine", "coffee", r"espresso|kaffee\w*"),
     EndUse("toaster", "toaster", "toaster"),
     EndUse("microwave", "microwave", "microwave", "mikrowelle"),
-    EndUse("extractor_fan", "extractor fan", "", "extractor|(cooker|range) hood|air exhaust"),
-    EndUse("cooker", "cooker", "oven|stove|cooker|hob", "cook top|range|herd"),
+    EndUse("extractor_fan", "extractor fan", "", "extractor|(cooker|range|vent) hood|air exhaust"),
+    EndUse(
+        "cooker", "cooker", "oven|stove|cooker|hob", r"cook top|(?<!long\s)range(?!\srover)|herd"
+    ),
     EndUse("shower", "shower", "shower"),
     EndUse("iron", "iron", r"(?<!soldering\s)iron"),
     EndUse(
         "other_on_demand",
         None,
         r"hair|hand dr[yi]er|(pressure|power|jet) washer|tankless|instant\w*|tap|dispenser|iron"
-        r"|outlets?|sockets?|disposal|gas (water|heat\w*|boiler)",
+        r"|outlets?|sockets?|disposal|kitchen app|ice maker",
     ),
+    EndUse("gas_heating", None, r"gas (water|heat\w*|boiler)", is_seasonal=True),
     EndUse(
         "fridge_or_freezer",
         "fridge or freezer",
-        "fridge|freezer|refrigerator|fridge freezer",
+        "fridge|freezer|refrigerator|fridge freezer|wine cooler",
         named_like="a fridge or freezer",
+        never_stops=True,
     ),
     _flexible(
         "dishwasher",
@@ -122,31 +134,49 @@ END_USES = (
     ),
     _flexible(
         "dryer",
-        "(tumble |clothes )?dr[yi]er|(wa(e)?sche)?trockner|seche linge|secadora|asciugatrice"
-        "|(was)?droger",
+        "(tumble |clothes )?dr[yi]er|dry[eg]|(wa(e)?sche)?trockner|seche linge|secadora"
+        "|asciugatrice|(was)?droger",
         _delay(4),
     ),
     _flexible(
         "car charger",
         "ev( charg(er|ing))?|evse|electric (vehicle|car)|car charg(er|ing)|wall box|zappi"
-        "|charge point|tesla (charger|wall connector)|laadpaal",
+        "|charge point|tesla (charger|wall connector)|laadpaal|^car$",
         _delay(8),
     ),
-    _flexible("pool pump", "pool (pump|filter)|pump pool", _delay(6)),
+    _seasonal(_flexible("pool pump", "pool (pump|filter)|pump pool|^pool$", _delay(6))),
     _flexible(
         "water heater",
         "water heater|hot water( tank| heater| cylinder)?|immersion( heater)?|geyser|dhw|hpwh"
-        r"|warmwasser\w*|chauffe eau|hot tub|spa|pool heater",
+        r"|warmwasser\w*|chauffe eau|hot tub|jacuzzi|spa|pool heater",
         _pause(3),
     ),
-    _flexible("dehumidifier", "dehumidifier", _pause(2)),
-    _flexible(
-        "heating or cooling",
-        "heat pump|ashp|gshp|air con(ditioner|ditioning)?|a c|hvac|mini split|baseboard"
-        "|(electric|space|storage) heat(er|ing)?|(under)?floor heating|wa(e)?rmepumpe"
-        "|warmtepomp|pompe a chaleur",
-        _pause(1),
-        "heating or cooling",
+    _seasonal(_flexible("dehumidifier", "dehumidifier", _pause(2))),
+    # A furnace's heat is usually from gas, and its blower serves the cooling too.
+    EndUse(
+        "air_handler",
+        "air handler",
+        r"air handl(er|ing)|ahu|(?<!electric\s)furnace",
+        named_like="an air handler, which runs when the heating or cooling does",
+        is_seasonal=True,
+    ),
+    _seasonal(
+        _flexible(
+            "air conditioner",
+            "air con(ditioner|ditioning)?|a c|central air|air window unit|^air$|cooling$",
+            _pause(1),
+            "an air conditioner",
+        )
+    ),
+    _seasonal(
+        _flexible(
+            "heating or cooling",
+            "heat pump|ashp|gshp|hvac|mini split|baseboard|electric furnace|^heat(er|ing)$"
+            "|(electric|space|storage) heat(er|ing)?|(under)?floor heating|wa(e)?rmepumpe"
+            "|warmtepomp|pompe a chaleur",
+            _pause(1),
+            "heating or cooling",
+        )
     ),
     EndUse(
         "sound_system",
@@ -159,7 +189,17 @@ END_USES = (
     EndUse("monitor", "monitor", weak_spellings=r"(?<!baby\s)monitor|lcd"),
     EndUse("printer", "printer", weak_spellings="printer"),
     EndUse("vacuum_cleaner", "vacuum cleaner", weak_spellings="vacuum|hoover"),
-    EndUse("boiler", "boiler", weak_spellings="boiler|furnace"),
+    EndUse("boiler", "boiler", weak_spellings="boiler", is_seasonal=True),
+    EndUse(
+        "circulation_pump",
+        "circulation pump",
+        weak_spellings="(re)?circ(ulation|ulator|ulating)? pump|(heating|solar thermal) pump",
+        is_seasonal=True,
+    ),
+    EndUse("water_pump", "water pump", weak_spellings="(well|sump|sewer) pump|pump well"),
+    EndUse("sprinkler", "sprinkler", weak_spellings="sprinkler|irrigation", is_seasonal=True),
+    EndUse("fan", "fan", weak_spellings="(house )?fan", is_seasonal=True),
+    EndUse("aquarium", "aquarium", weak_spellings="aquarium|fish tank"),
 )
 
 

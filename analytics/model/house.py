@@ -24,6 +24,15 @@ class Role(StrEnum):
     APPLIANCE = "appliance"
 
 
+GivenRole = Role | Kind
+"""What an analyst may say of a channel: its role, or only its kind, from which the role follows."""
+
+
+def given_role(text: str) -> GivenRole:
+    """Return the role or the kind that has this name. Raise ValueError if none has."""
+    return Role(text) if text in set(Role) else Kind(text)
+
+
 @dataclass(frozen=True)
 class Appliance:
     """A channel of any kind, with the settings that it has in its house."""
@@ -39,6 +48,7 @@ class Appliance:
     part_is_set: bool = False  # the same, even if the analyst said "part of no other"
     part_is_detected: bool = False  # `part_of` was found from the readings
     settled_end: int = 0  # The readings before this minute gave its automatic settings.
+    chosen_kind: Kind | None = None  # by the analyst, over the one that it was read as
 
     @property
     def name(self) -> str:
@@ -47,11 +57,23 @@ class Appliance:
 
     @property
     def kind(self) -> Kind:
-        """The channel's kind, unless the analyst has moved it into or out of the mains role."""
+        """The channel's kind, unless the analyst chose another, or a role that needs another."""
+        if self.chosen_kind:
+            return self.chosen_kind
         channel = self.channel
         if channel.kind is Kind.TEMPERATURE or channel.is_mains == (self.role is Role.MAINS):
             return channel.kind
         return Kind.LOAD if channel.is_mains else mains_kind(channel.name)
+
+    @property
+    def given_role(self) -> GivenRole | None:
+        """The role or the kind that the analyst gave it, if any."""
+        return self.role if self.role_is_set else self.chosen_kind
+
+    @property
+    def has_threshold(self) -> bool:
+        """Whether it is a load with watts, the only kind of channel that a threshold matters to."""
+        return self.kind is Kind.LOAD and self.channel.has_power
 
     @property
     def is_kept_apart(self) -> bool:
@@ -81,6 +103,17 @@ class House:
         """The appliances and circuits, which are what rules, clusters and forecasts are about."""
         return tuple(each for each in self.appliances if each.kind is Kind.LOAD)
 
+    @cached_property
+    def meters(self) -> tuple[Appliance, ...]:
+        """The channels of electricity. Weather may run on for years before and after them."""
+        found = tuple(each for each in self.appliances if each.kind is not Kind.TEMPERATURE)
+        return found or self.appliances
+
+    @property
+    def watched(self) -> tuple[Appliance, ...]:
+        """The channels that coverage is counted on: the loads, or with none the other meters."""
+        return self.loads or self.meters
+
     @property
     def mains(self) -> tuple[Appliance, ...]:
         """The totals and generation."""
@@ -99,18 +132,18 @@ class House:
 
     @property
     def start(self) -> int:
-        """The first minute with a reading on any channel."""
-        return min(each.channel.start for each in self.appliances)
+        """The first minute with a reading on any meter."""
+        return min(each.channel.start for each in self.meters)
 
     @property
     def end(self) -> int:
-        """The minute after the last reading on any channel."""
-        return max(each.channel.end for each in self.appliances)
+        """The minute after the last reading on any meter."""
+        return max(each.channel.end for each in self.meters)
 
     @cached_property
     def step(self) -> int:
-        """The minutes that one row covers, at most, on every load in over half of the record."""
-        return usual_step(each.channel.stretches for each in self.loads)
+        """The minutes that one row covers, at most, on all watched in over half of the record."""
+        return usual_step(each.channel.stretches for each in self.watched)
 
     @property
     def is_southern(self) -> bool:

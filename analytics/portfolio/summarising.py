@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..associations.activations import Activity
-from ..describe.energy import average_day
+from ..describe.use import average_use, use_of
 from ..flexibility.impact import LoadImpact
 from ..flexibility.load_history import LoadHistory
 from ..flexibility.plan import EventWindow, Plan
@@ -34,13 +34,13 @@ def summarise(house: House, progress: Progress = silent) -> HouseSummary:
     replayed = replay(history, Plan())
     moved = [each.bundle.key for each in replayed.appliances if each.times] if replayed else []
     share, predicted_days = predictability(house, EventWindow())
-    average = average_day(house, EVERY_DAY)
+    profile_kw = average_use(house, use_of(house), EVERY_DAY) / 1000
     return HouseSummary(
         **_flexibility_fields(replayed.impact if replayed else None),
         moved=list(dict.fromkeys(types.get(key, house[key].name) for key in moved)),
         predictability=share,
         predicted_days=predicted_days,
-        profile_kw=(average.watts.sum(axis=0) / 1000).round(4).tolist() if average.keys else [],
+        profile_kw=profile_kw.round(4).tolist() if np.isfinite(profile_kw).any() else [],
         types=[name for key, name in types.items() if house[key].role is Role.APPLIANCE],
         rules=[
             *_rules_by_type(same_hour.assign(hours=2 ** same_hour["hour"].astype(np.int64)), types),

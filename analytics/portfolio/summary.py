@@ -35,7 +35,7 @@ class HouseSummary:
     moved: list[str]  # the types of what moves, the largest reduction first
     predictability: float  # from 0 to 1
     predicted_days: int  # on which that was scored
-    profile_kw: list[float]  # the average day, by the hour; empty with no watts
+    profile_kw: list[float]  # the use on the average day, by the hour; empty with no watts
     types: list[str]  # one for each appliance that has a type and can be in a default rule
     rules: list[TypedRule]
 

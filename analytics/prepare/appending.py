@@ -70,7 +70,7 @@ def append_upload(
                 arrived[key].append((old.channel.end, old.channel.end + HELD_MINUTES))
         else:
             threshold = threshold_w if channel.has_power else STATE_THRESHOLD
-            new = Appliance(key, channel, threshold or 0.0, initial_role(channel))
+            new = Appliance(key, channel, threshold or 0.0, initial_role(channel.kind))
             appliances[key] = replace(new, threshold_is_set=threshold is not None)
 
     merged = ChainMap(changed, house.blocks)  # type: ignore[arg-type]  # It is only read.

@@ -45,8 +45,8 @@ def check_corrections(house: House, corrections: Corrections) -> None:
         raise InputError(f"This house has no channel '{min(unknown)}'.")
     if not (corrections.removed or corrections.units or corrections.source_timezone):
         raise InputError("Name a channel to remove, a unit, or the zone of the files' times.")
-    if all(each.key in corrections.removed for each in house.loads):
-        raise InputError("That would remove every appliance. Delete the house instead.")
+    if all(each.key in corrections.removed for each in house.meters):
+        raise InputError("That would remove every meter. Delete the house instead.")
     if corrections.removed and (corrections.start or corrections.end):
         raise InputError("A channel is removed whole, so give no days with it.")
     if not any(_origins(each, corrections, house) for each in house.appliances):

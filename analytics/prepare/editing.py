@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from ..errors import InputError
 from ..model import clock
 from ..model.channels import Kind
-from ..model.house import Appliance, House, Role
+from ..model.house import Appliance, GivenRole, House, Role
 from ..model.usage import Usage
 from ..progress import Progress, silent
 from .parts import with_detected_parts, with_parents, without_detected_parts
@@ -20,7 +20,7 @@ class Edits:
     """An analyst's changes, by appliance key. None asks for the automatic value, or no parent."""
 
     thresholds: Mapping[str, float | None] = field(default_factory=dict)
-    roles: Mapping[str, Role | None] = field(default_factory=dict)
+    roles: Mapping[str, GivenRole | None] = field(default_factory=dict)
     part_of: Mapping[str, str | None] = field(default_factory=dict)
     timezone: str | None = None  # whose hours are shown; None keeps the house's
 
@@ -50,12 +50,12 @@ def check_edits(house: House, edits: Edits) -> House:
     for key, role in edits.roles.items():
         if role is not None and house[key].kind is Kind.TEMPERATURE:
             raise InputError(f"'{house[key].name}' is a temperature, so it cannot be given a role.")
+        if role is Kind.TEMPERATURE:
+            raise InputError(f"'{house[key].name}' was read as electricity, not as a temperature.")
     changed = replace(house, appliances=tuple(_edit(each, edits) for each in house.appliances))
     changed = with_parents(changed, edits.part_of)
     if edits.timezone:
         changed = replace(changed, timezone=clock.find_zone(edits.timezone))
-    if not changed.loads:
-        raise InputError("Every channel would be mains. At least one must be an appliance.")
     given = without_detected_parts(changed)  # A detected part gives way to the analyst's.
     for each in given.appliances:
         if each.key in given.containers(each.key):
@@ -72,5 +72,8 @@ def _edit(appliance: Appliance, edits: Edits) -> Appliance:
             appliance = replace(appliance, threshold_w=watts)
     if key in edits.roles:
         role = edits.roles[key]
-        appliance = replace(appliance, role=role or initial_role(channel), role_is_set=bool(role))
+        kind = role if isinstance(role, Kind) else None
+        is_set = isinstance(role, Role)
+        role = role if isinstance(role, Role) else initial_role(kind or channel.kind)
+        appliance = replace(appliance, role=role, role_is_set=is_set, chosen_kind=kind)
     return appliance

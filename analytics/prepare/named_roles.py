@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Mapping
 
 from ..errors import InputError
-from ..model.house import Role
+from ..model.house import GivenRole, Role
 from .editing import Edits
+from .roles import initial_role
 
 
-def role_edits(roles: Mapping[str, Role], names: Mapping[str, str]) -> Edits:
+def role_edits(roles: Mapping[str, GivenRole], names: Mapping[str, str]) -> Edits:
     """Return the edits that give roles to one house, whose channel `names` are by key.
 
     A name that it lacks is passed over, as that role may be meant for another house.
@@ -18,12 +19,15 @@ def role_edits(roles: Mapping[str, Role], names: Mapping[str, str]) -> Edits:
     return Edits(roles={key: roles[name] for name, key in keys.items()})
 
 
-def mains_among(roles: Mapping[str, Role]) -> dict[str, bool]:
-    """Return whether each is mains, for the readers: that decides if a file has any appliance."""
-    return {name: role is Role.MAINS for name, role in roles.items()}
+def mains_among(roles: Mapping[str, GivenRole]) -> dict[str, bool]:
+    """Return whether each is mains, for the readers: only mains keep their negative readings."""
+    return {
+        name: (role if isinstance(role, Role) else initial_role(role)) is Role.MAINS
+        for name, role in roles.items()
+    }
 
 
-def check_roles(roles: Mapping[str, Role], channels: Iterable[str]) -> None:
+def check_roles(roles: Mapping[str, GivenRole], channels: Iterable[str]) -> None:
     """Raise InputError for a misspelt name. `channels` are those of all the upload's houses."""
     known = {name.casefold() for name in channels}
     if unknown := [name for name in roles if name.casefold() not in known]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 from ..model import clock
+from ..model.channels import Kind
 from ..model.clock import HourSlots
 from ..model.house import Appliance, House
 from ..model.spans import Spans
@@ -64,7 +65,7 @@ def rebuild_usage(house: House, stale: Mapping[str, Spans], progress: Progress) 
 
     `stale` has the minutes that may have changed, by key.
     """
-    zone = house.timezone
+    zone, stale = house.timezone, _with_weather(house, stale)
     hours_of = cache(HourSlots.of)
     appliances, pieces = list(house.appliances), [house.usage]
     for row, each in enumerate(appliances):
@@ -84,11 +85,19 @@ def rebuild_usage(house: House, stale: Mapping[str, Spans], progress: Progress) 
     all_days = range(*_local_days(house.start, house.end, zone))
     usage = Usage.joined(tuple(each.key for each in appliances), all_days, pieces)
     appliances = [
-        each if each.role_is_set else replace(each, role=detect_role(each.channel, usage, row))
+        each if each.role_is_set else replace(each, role=detect_role(each, usage, row))
         for row, each in enumerate(appliances)
     ]
     after = replace(house, appliances=tuple(appliances), usage=usage)
     return with_detected_parts(after) if _are_parts_stale(house, after, stale) else after
+
+
+def _with_weather(house: House, stale: Mapping[str, Spans]) -> Mapping[str, Spans]:
+    """Return `stale` with the temperatures too, if the meters now reach days that only they had."""
+    if house.usage.days == range(*_local_days(house.start, house.end, house.timezone)):
+        return stale
+    weather = (each.key for each in house.appliances if each.kind is Kind.TEMPERATURE)
+    return {**stale, **dict.fromkeys(weather, whole_record(house))}
 
 
 def _settled(house: House, appliance: Appliance, stale: Spans) -> Appliance:

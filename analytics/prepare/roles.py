@@ -1,7 +1,7 @@
 """Detects each channel's role. It uses only the usage matrix, so an append reads no old minutes."""
 
-from ..model.channels import Channel, Kind
-from ..model.house import Role
+from ..model.channels import Kind
+from ..model.house import Appliance, Role
 from ..model.usage import Usage
 
 _BACKGROUND_DAYS = 0.5  # A fridge is on at every clock hour on at least this share of days.
@@ -9,17 +9,17 @@ _BACKGROUND_DAYS = 0.5  # A fridge is on at every clock hour on at least this sh
 _CONSTANT_IDLE_PERCENT, _CONSTANT_ON_PERCENT = 5, 1
 
 
-def initial_role(channel: Channel) -> Role:
+def initial_role(kind: Kind) -> Role:
     """Return the role that a channel's kind alone gives it. A temperature plays no part."""
-    if channel.kind is Kind.TEMPERATURE:
+    if kind is Kind.TEMPERATURE:
         return Role.UNUSED
-    return Role.MAINS if channel.is_mains else Role.APPLIANCE
+    return Role.APPLIANCE if kind is Kind.LOAD else Role.MAINS
 
 
-def detect_role(channel: Channel, usage: Usage, row: int) -> Role:
+def detect_role(appliance: Appliance, usage: Usage, row: int) -> Role:
     """Return a channel's role, judging a load by its row of the usage matrix."""
-    if channel.kind is not Kind.LOAD:
-        return initial_role(channel)
+    if (kind := appliance.chosen_kind or appliance.channel.kind) is not Kind.LOAD:
+        return initial_role(kind)
     known, on, idle = (
         int(table[row].sum())
         for table in (usage.known_minutes, usage.on_minutes, usage.idle_minutes)

@@ -89,9 +89,9 @@ def coverage(hours: NDArray[np.uint8], names: Sequence[str], first: date) -> dic
 
 
 def average_day(
-    day: AverageDay, mains: Floats | None, names: Mapping[str, str], zone: str
+    day: AverageDay, use: Floats | None, names: Mapping[str, str], zone: str
 ) -> dict[str, Any]:
-    """Return stacked bars of mean W by hour, with the 24 values of `mains` if given."""
+    """Return stacked bars of mean W by hour, with the 24 values of the house's `use` if given."""
     layers = [(shortened(names[key]), row) for key, row in zip(day.keys, day.watts, strict=True)]
     if (rest := len(layers) - MOST_LAYERS) > 1:
         layers[MOST_LAYERS:] = [(f"{rest} others", day.watts[MOST_LAYERS:].sum(axis=0))]
@@ -102,10 +102,10 @@ def average_day(
         )
         for (name, watts), colour in zip(layers, CATEGORIES, strict=False)
     ]
-    if mains is not None:
+    if use is not None:
         line = {"color": "#737d8c", "shape": "hvh", "width": 2}
         traces.append(
-            go.Scatter(y=mains, name="Mains", mode="lines", line=line, hovertemplate=hover)
+            go.Scatter(y=use, name="Whole house", mode="lines", line=line, hovertemplate=hover)
         )
     return figure(
         *traces,
@@ -116,7 +116,7 @@ def average_day(
         showlegend=True,
         legend={"itemclick": False, "itemdoubleclick": False, "traceorder": "normal"},
         xaxis=hour_axis(zone) | {"unifiedhovertitle": {"text": "%{x:02d}:00"}},
-        yaxis={"title": "Mean power (W)", "fixedrange": True},
+        yaxis={"title": "Mean power (W)", "rangemode": "tozero", "fixedrange": True},
     )
 
 

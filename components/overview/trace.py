@@ -8,8 +8,9 @@ import plotly.graph_objects as go
 
 from analytics.describe.trace import Trace, wall_time
 from analytics.model.arrays import Floats
+from analytics.model.channels import Kind
 from analytics.model.clock import MINUTES_A_DAY
-from analytics.model.house import Appliance, Role
+from analytics.model.house import Appliance
 from components.base.words import day, shortened
 from components.charts.figures import ACCENT, CONTRAST, figure
 
@@ -22,10 +23,11 @@ def chart_height(panels: int) -> int:
     return 80 + max(104 * panels, 200)
 
 
-def caption(trace: Trace) -> str:
+def caption(trace: Trace, channels: Sequence[Appliance]) -> str:
     """Return a line that gives a trace's step and its local start and end."""
     first, last = (wall_time(each) for each in (trace.window.start, trace.window.end))
-    dotted = " The dotted line is the threshold." if trace.step == 1 else ""
+    has_line = trace.step == 1 and any(each.has_threshold for each in channels)
+    dotted = " The dotted line is the threshold." if has_line else ""
     ends = " to ".join(f"{day(each)} {each:%H:%M}" for each in (first, last))
     return f"{_STEPS[trace.step]}, {ends}.{dotted}"
 
@@ -38,17 +40,18 @@ def chart(
     for panel, (each, values) in enumerate(zip(channels, trace.values, strict=True)):
         number, is_state = panel + 1 if panel else "", each.channel.is_state
         top, bottom = (1 - (panel + part) / len(channels) for part in (_HEADROOM, 1))
-        lines.append(_line(trace, values, f"y{number}", is_state))
+        unit = "°C" if each.kind is Kind.TEMPERATURE else "W"
+        lines.append(_line(trace, values, f"y{number}", is_state, unit))
         axes[f"yaxis{number}"] = {
             "domain": [bottom, top],
             "fixedrange": True,
             "rangemode": "tozero",
             "nticks": 3,
-        } | ({"tickformat": ".0%", "range": [0, 1.05]} if is_state else {"ticksuffix": " W"})
+        } | ({"tickformat": ".0%", "range": [0, 1.05]} if is_state else {"ticksuffix": f" {unit}"})
         title = shortened(names[each.key], 44) + (" (share of time on)" if is_state else "")
         place = {"xref": "paper", "x": 0, "yref": "paper", "y": top, "yanchor": "bottom"}
         titles.append(place | {"text": title, "showarrow": False, "font": {"weight": 600}})
-        if trace.step == 1 and not is_state and each.role is not Role.MAINS:
+        if trace.step == 1 and each.has_threshold:
             level = {"yref": f"y{number}", "y0": each.threshold_w, "y1": each.threshold_w}
             style = {"type": "line", "line": {"color": CONTRAST, "width": 1, "dash": "dot"}}
             thresholds.append(level | style | {"xref": "paper", "x0": 0, "x1": 1})
@@ -72,7 +75,7 @@ def chart(
     )
 
 
-def _line(trace: Trace, values: Floats, axis: str, is_state: bool) -> go.Scatter:
+def _line(trace: Trace, values: Floats, axis: str, is_state: bool, unit: str) -> go.Scatter:
     # A step is drawn up to the next point, so the last one before each gap needs a point to end at.
     heights = np.append(values, np.nan).round(3 if is_state else 1)
     ends = np.flatnonzero(np.isnan(heights[1:]) & ~np.isnan(heights[:-1])) + 1
@@ -83,5 +86,5 @@ def _line(trace: Trace, values: Floats, axis: str, is_state: bool) -> go.Scatter
         yaxis=axis,
         mode="lines",
         line={"color": ACCENT, "width": 1.2, "shape": "hv"},
-        hovertemplate=("%{y:.0%} on" if is_state else "%{y:,.1f} W") + "<extra></extra>",
+        hovertemplate=("%{y:.0%} on" if is_state else f"%{{y:,.1f}} {unit}") + "<extra></extra>",
     )

@@ -44,7 +44,7 @@ FIGURES = {
             "coverage",
             "Hours observed",
             "percent",
-            hint="Data quality: the share of appliance-hours with at least 30 known minutes.",
+            hint="Data quality: the share of its meters’ hours with at least 30 known minutes.",
             width=94,
         ),
         Column("window_kw", "Load in the window (kW)", "number", 2, "As metered, on average."),
@@ -56,6 +56,9 @@ FIGURES = {
             "The rise in the highest half hour outside the window, on the average day.",
         ),
         Column("moved", "What moves", width=230, options={"tooltipField": "moved"}),
+        Column(
+            "daily_kwh", "Use a day (kWh)", "number", 1, "Its total, or else its loads’ sum.", 90
+        ),
         Column("appliances", "Appliances", "count"),
         Column("rules", "Proven rules", "count"),
         Column("first_day", "First day", "day", width=110),
@@ -66,7 +69,7 @@ FIGURES = {
 
 # The others would make the list scroll. They are exported, and shown side by side.
 _FACTS = ("name", "days", "coverage", "moved")
-_IN_LIST = (*_FACTS, "dependable_kw", "mean_kw", "saving_a_day", "predictability")
+_IN_LIST = (*_FACTS, "dependable_kw", "mean_kw", "saving_a_day", "predictability", "daily_kwh")
 LISTED = [
     each if field in _IN_LIST else replace(each, options={"hide": True})
     for field, each in FIGURES.items()

@@ -7,11 +7,14 @@ import dash_mantine_components as dmc
 from dash import ClientsideFunction, Input, Output, State, callback, clientside_callback, dcc, html
 from dash.development.base_component import Component
 
+from analytics.model.channels import Kind
+from analytics.model.house import Role
 from components.appliances import histogram
+from components.appliances.settings import role_name
 from components.base import words
 from components.base.blocks import aria, card, clearable, pending, term
 from components.charts.figures import dragged_to, graph
-from components.controls.channels import ROLE_LABELS
+from components.controls.channels import KIND_LABELS, ROLE_LABELS
 from components.controls.day_controls import options
 from pages.appliances.view import (
     DRAFT,
@@ -30,14 +33,22 @@ from services.views import appliances
 from services.views.appliances import Appliance, AppliancesQuery
 
 _ROLE = (
-    "Mains are totals and generation, and are never mined. Background runs round the clock, and "
-    "is hidden from the default rules. Unused is never on."
+    "Only loads are mined. Background runs round the clock, and is hidden from the default rules. "
+    "Unused is never on. A total is the house’s use, or a phase of it. A net total is that less "
+    "generation."
 )
 _PART_OF = "A channel that includes this one. The two make no default rule, and count once in kWh."
 _THRESHOLD = (
     "A minute is on when its mean power is above this. Left empty, it is automatic, and settles "
     "as the record grows. One that is typed stays."
 )
+
+_KINDS = {
+    Kind.TOTAL: "a total",
+    Kind.NET_TOTAL: "a net total",
+    Kind.GENERATION: "generation",
+    Kind.TEMPERATURE: "a temperature, in °C",
+}
 
 _chosen = view.part("chosen", ["appliance"])
 
@@ -48,7 +59,7 @@ def layout(run: Run, query: AppliancesQuery) -> Component:
     chooser = dmc.Select(
         **view.control("appliance", query),
         data=options(names),
-        placeholder=names[run.house.loads[0].key],
+        placeholder=names[run.house.watched[0].key],
         searchable=True,
         size="xs",
         w=200,
@@ -79,15 +90,22 @@ def fill_form(stored: Stored, _refill: str | None, changes: Changes) -> Componen
 
 
 def _fields(run: Run, each: Appliance, form: Form) -> list[Component]:
-    detected = "Automatic" if each.role_is_set else f"Automatic ({each.role})"
-    roles = {AUTOMATIC: detected} | ROLE_LABELS
-    others = {other.key: run.names[other.key] for other in run.house.appliances if other != each}
+    is_weather = each.kind is Kind.TEMPERATURE
+    detected = "Automatic" if each.given_role else f"Automatic ({role_name(each)})"
+    roles = {AUTOMATIC: detected} | ROLE_LABELS | KIND_LABELS
+    if form.role is not Role.MAINS:  # The kinds say more, but it may have been given elsewhere.
+        del roles[Role.MAINS]
+    others = {other.key: run.names[other.key] for other in run.house.meters if other != each}
     return [
         dmc.TextInput(
             id="appliances-name", label="Name", value=form.name, inputProps={"maxLength": MAX_NAME}
         ),
         dmc.Select(
-            id="appliances-role", label=term("Role", _ROLE), value=form.role, data=options(roles)
+            id="appliances-role",
+            label=term("Role", _ROLE),
+            value=form.role,
+            data=options(roles),
+            disabled=is_weather,
         ),
         dmc.Select(
             id="appliances-part_of",
@@ -96,6 +114,7 @@ def _fields(run: Run, each: Appliance, form: Form) -> list[Component]:
             data=options(others),
             placeholder="No other channel",
             searchable=True,
+            disabled=is_weather,
             **clearable("Make it part of no other channel"),
         ),
         dmc.NumberInput(
@@ -103,11 +122,11 @@ def _fields(run: Run, each: Appliance, form: Form) -> list[Component]:
             label=term("Threshold (W)", _THRESHOLD),
             value=form.threshold,
             placeholder="Automatic"
-            if each.threshold_is_set
+            if each.threshold_is_set or not each.has_threshold
             else f"Automatic ({each.threshold_w:g})",
             allowNegative=False,
             hideControls=True,
-            disabled=each.channel.is_state,
+            disabled=not each.has_threshold,
         ),
     ]
 
@@ -135,6 +154,12 @@ def draw_histogram(stored: Stored, changes: Changes) -> tuple[Any, bool, str]:
     each = appliances.chosen(run, query)
     if each.channel.is_state:
         return dash.no_update, True, "This channel says only on or off, so it needs no threshold."
+    if not each.has_threshold:
+        return (
+            dash.no_update,
+            True,
+            f"Only a load needs a threshold, and this is {_KINDS[each.kind]}.",
+        )
     found = appliances.power_histogram(run, each.key)
     threshold = Draft(run, changes).form(each.key).threshold
     threshold = found.automatic_w if threshold is None else threshold

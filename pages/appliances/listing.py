@@ -26,7 +26,7 @@ def _sheet(stored: Stored) -> Sheet:
     origins = {
         each.key: "by hand" if each.threshold_is_set else "automatic"
         for each in run.house.appliances
-        if each.channel.has_power
+        if each.has_threshold
     }
     rows = overview.channels(run).sort_index()
     rows = rows.assign(threshold_from=rows.key.map(origins))

@@ -13,6 +13,7 @@ from components.controls.grid import Column
 from pages.data import changes, corrections, history, readings
 from pages.data.view import view
 from pages.framework import uploads
+from pages.framework.flat_notice import flat_notice
 from pages.framework.table import Sheet, Table
 from pages.framework.view import Stored
 from services.runs import Report, Run, report_of
@@ -60,6 +61,7 @@ def layout(run: Run, query: DataQuery) -> list[Any]:
     return [
         notice(nothing_new) if query.unchanged else None,
         history.undo_bar(run),
+        flat_notice(run),
         *changes.layout(run),
         *uploads.layout("Drop more data for this house here, or choose the files", run.house_id),
         _report(run, report) if report else None,

@@ -45,7 +45,8 @@ def layout(run: Run, query: DataQuery) -> Component:
     return card(
         "Cleaned readings",
         controls(step, *date_controls(control, summary.first_day, summary.last_day), channels),
-        about="Each channel’s mean watts in every step, after the rules on gaps and outages. What "
-        f"is unknown is left empty. Times are in {summary.timezone}, and start their step.",
+        about="Each channel’s mean watts (or °C) in every step, after the rules on gaps and "
+        f"outages. What is unknown is left empty. Times are in {summary.timezone}, and start "
+        "their step.",
         actions=download_buttons(_ID, _FORMATS),
     )

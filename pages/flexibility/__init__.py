@@ -10,8 +10,6 @@ from components.base.blocks import (
     card,
     clearable,
     controls,
-    empty_state,
-    link_button,
     pending,
     term,
 )
@@ -20,10 +18,10 @@ from components.controls.day_controls import options, period_controls
 from components.flexibility.plan import PEAK_LENGTHS
 from pages.flexibility import plan, results, tables, tariff
 from pages.flexibility.view import view
+from pages.framework.needs import unmet
 from services.runs import Run
 from services.views.flexibility import studies
 from services.views.flexibility.query import FlexibilityQuery
-from services.views.query import ViewQuery, house_path
 from services.views.stored import lacking
 
 _TARGET = "Moves only as much as this needs, and keeps the bundles with the most confident ties."
@@ -37,8 +35,7 @@ _RESUME = (
 def layout(run: Run, query: FlexibilityQuery) -> list[Any]:
     studies.check(run, query)
     if need := lacking("flexibility", run):
-        rules = house_path(run.house_id, "rules", ViewQuery(run=query.run))
-        return [empty_state(need.title, need.reason, link_button("See rules", rules))]
+        return [unmet(need, run, query)]
     return [
         *results.layout(controls(*_window(run, query)), controls(*_aims(query))),
         *plan.layout(),

@@ -1,5 +1,6 @@
 """A house in a few figures, with which the Overview and the report open."""
 
+import numpy as np
 from dash import dcc
 from dash.development.base_component import Component
 
@@ -8,19 +9,26 @@ from components.base.blocks import stat, stats, term
 from services.runs import Run
 from services.views import overview
 from services.views.appliances import suggestions
-from services.views.overview import MeteredShare
+from services.views.overview import MeteredShare, Totals
 from services.views.query import ViewQuery, house_path
 from services.views.rules.found import hidden_by_away_days
 from services.views.rules.query import RulesQuery
 
 _OBSERVED = "An hour counts as observed when at least 30 of its minutes are known."
 _ENERGY = "What the appliances used while they were metered. A part of another channel counts once."
+_USE = "What the house used while it was metered: its total, or a net total plus generation."
+_NET = "What the house took from the grid. Its generation is not fully metered, so it used more."
 _SHARE = "How much of the whole house’s use the appliances’ own meters account for."
 
 
 def house_figures(run: Run, query: ViewQuery) -> Component:
-    """Return cards for a run's appliances, coverage, energy, share of mains and rules."""
+    """Return cards for a run's appliances, coverage, energy, share of mains and rules.
+
+    With no appliances, they are for its use.
+    """
     found, summary = overview.totals(run), run.info.summary
+    if not found.appliances:
+        return _whole_house_figures(run, found)
     return stats(
         stat("Appliances", f"{found.appliances:,}", f"over {words.counted(found.days, 'day')}"),
         stat(
@@ -34,10 +42,33 @@ def house_figures(run: Run, query: ViewQuery) -> Component:
     )
 
 
+def _whole_house_figures(run: Run, found: Totals) -> Component:
+    use, hours = overview.use(run), f"{found.hours_observed:,} of {found.hours:,} hours"
+    cards = [stat(term("Coverage", _OBSERVED), words.percent(run.info.summary.coverage), hours)]
+    if use.kwh is not None and (highest := overview.highest_hour(run)):
+        (when, watts), daily_kwh = highest, float(np.nanmean(use.watts)) * 24 / 1000
+        energy = term("Net energy", _NET) if use.meters.is_net else term("Energy", _USE)
+        cards[:0] = [
+            stat(
+                energy, f"{words.amount(use.kwh)} kWh", f"over {words.counted(found.days, 'day')}"
+            ),
+            stat("A day", f"{words.amount(daily_kwh)} kWh", "on average, in the hours observed"),
+            stat(
+                "Highest hour",
+                f"{words.amount(watts / 1000)} kW",
+                f"{words.day(when)}, from {words.hour(when.hour)}",
+            ),
+        ]
+    return stats(*cards)
+
+
 def _energy(run: Run, kwh: float | None) -> Component:
     if kwh is None:
         return stat(term("Energy", _ENERGY), words.DASH, "The data is on/off, with no watts")
     detail = "used by the metered appliances"
+    if (use := overview.use(run)).meters.totals and use.kwh is not None:
+        whole = "The house’s net energy was" if use.meters.is_net else "The house used"
+        detail += f". {whole} {words.amount(use.kwh)} kWh"
     if parts := [run.names[key] for key in suggestions(run, {})]:
         detail = f"may count {words.some(parts, 2)} twice"
     return stat(term("Energy", _ENERGY), f"{words.amount(kwh)} kWh", detail)

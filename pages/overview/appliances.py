@@ -1,5 +1,6 @@
 """Energy by appliance, as bars and as a table that leads to each one's settings."""
 
+from dataclasses import replace
 from typing import Any
 
 from dash import Input, Output, callback
@@ -30,16 +31,26 @@ _COLUMNS = [
     Column("hours_observed", "Hours observed", "count", width=96),
     Column("coverage", "Coverage", "percent", 0, "The share of the record’s hours observed", 96),
 ]
+_METER_COLUMNS = [
+    replace(_COLUMNS[0], title="Channel"),
+    *(each for each in _COLUMNS if each.field in ("role", "energy_kwh", "mean_w", "coverage")),
+]
 
 
 def _sheet(stored: Stored) -> Sheet:
-    return Sheet("energy by appliance", _COLUMNS, overview.channels(view.run_of(stored)))
+    run = view.run_of(stored)
+    if run.house.loads:
+        return Sheet("energy by appliance", _COLUMNS, overview.channels(run))
+    return Sheet("energy by channel", _METER_COLUMNS, overview.channels(run))
 
 
 table = Table(view, "appliances", _sheet, follows=view.part("appliances", ["sort"]))
 
 
 def layout(run: Run, query: ViewQuery) -> Component:
+    if not run.house.loads:
+        about = "Over the whole record. Choose a row to see or change that channel’s settings."
+        return card("Channels", table.layout(clickable=True), about=about)
     amounts, unit = overview.largest(run)
     title = "Energy by appliance" if unit == "kWh" else "Time on by appliance"
     settings = house_path(run.house_id, "appliances", ViewQuery(run=query.run))

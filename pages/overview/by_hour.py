@@ -64,12 +64,16 @@ def layout(run: Run, query: OverviewQuery) -> Component:
         dmc.Title("The average day", order=3),
         graph("overview-day", "The average day", charts.HEIGHT),
     ]
-    results = [
-        html.Div(average, className="stack", hidden=not run.house.loads_with_power),
+    utility = [
         dmc.Title("Utility", order=3),
         dmc.Group([measure, dmc.Text(id="overview-utility-hint", className="quiet")]),
         graph("overview-utility", "Utility by hour", rows_height(len(mined))),
         folded("As a table", table.layout(), is_open=bool(query.utility_sort)),
+    ]
+    has_watts = overview.use(run).kwh is not None
+    results = [
+        html.Div(average, className="stack", hidden=not has_watts),
+        *(utility if mined else []),
     ]
     return card(
         "Hour by hour",
@@ -91,14 +95,24 @@ def draw_average_day(stored: Stored) -> dict[str, Any]:
 
 
 @callback(
-    Output("overview-utility", "figure"),
-    Output("overview-utility-hint", "children"),
     Output("overview-days", "children"),
     Output("overview-by-hour", "hidden"),
+    view.part("days", _DAYS),
+)
+def draw_days(stored: Stored) -> tuple[str, bool]:
+    run, query = view.read(stored)
+    days = count_days(run, query.selection)
+    return day_count.over(days), not days.counted
+
+
+@callback(
+    Output("overview-utility", "figure"),
+    Output("overview-utility-hint", "children"),
     view.part("utility", [*_DAYS, "utility"]),
 )
-def draw_utility(stored: Stored) -> tuple[dict[str, Any], str, str, bool]:
+def draw_utility(stored: Stored) -> tuple[dict[str, Any], str]:
     run, query = view.read(stored)
-    found, days = overview.utility(run, query), count_days(run, query.selection)
-    figure = charts.utility(found, query.utility, run.names, run.house.timezone)
-    return figure, _HINTS[query.utility], day_count.over(days), not days.counted
+    found = overview.utility(run, query)
+    return charts.utility(found, query.utility, run.names, run.house.timezone), _HINTS[
+        query.utility
+    ]

@@ -79,7 +79,7 @@ def draw_trace(stored: Stored) -> tuple[dict[str, Any], str]:
     run, query = view.read(stored)
     house, power = run.house, overview.power(run, query)
     channels = [house[key] for key in overview.traced(run, query)]
-    return trace.chart(power, channels, run.names, house.timezone), trace.caption(power)
+    return trace.chart(power, channels, run.names, house.timezone), trace.caption(power, channels)
 
 
 @callback(Output("overview-coverage", "figure"), view.part("coverage", []))

@@ -6,6 +6,7 @@ from dash import Output, callback, html
 
 from components.base.blocks import card, empty_state, link_button, pending, tabs
 from components.prediction import answer
+from pages.framework.needs import unmet
 from pages.framework.view import Stored
 from pages.prediction import forecaster, jobs, latest, scores, sequences, settings, sweep, timeline
 from pages.prediction.view import part, view
@@ -13,6 +14,7 @@ from services.runs import Run
 from services.views.prediction.query import PredictionQuery
 from services.views.prediction.scores import run_scores
 from services.views.query import house_path
+from services.views.stored import lacking
 
 # A tab's title, what it shows, and its layout, which is None until that is computed.
 _TABS = {
@@ -28,6 +30,8 @@ _OPEN_TAB = part("tab")
 
 @view.page("Prediction", icon="prediction", order=40)
 def layout(run: Run, query: PredictionQuery) -> list[Any]:
+    if need := lacking("prediction", run):
+        return [unmet(need, run, query)]
     query.check(run)
     return [
         card("", html.P(id="prediction-answer", className="answer"), settings.layout(run, query)),

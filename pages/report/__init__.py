@@ -12,6 +12,7 @@ from pages.report import findings, record
 from services.runs import Run
 from services.views.flexibility import studies
 from services.views.report import ReportQuery
+from services.views.stored import lacking
 
 view = HouseView("report", ReportQuery)
 
@@ -32,6 +33,10 @@ def layout(run: Run, query: ReportQuery) -> list[Any]:
 @callback(Output("report-body", "children"), Output("report-print", "disabled"), view.input)
 def draw_report(stored: Stored) -> tuple[list[Any], bool]:
     run, query = view.read(stored)
+    if need := lacking("clusters", run):  # Every finding but the house's use needs appliances.
+        use = findings.energy(run, query.overview)
+        rest = html.P(need.reason), use, record.quality(run), record.settings(run, query)
+        return [record.opening(run, query), *rest], False
     return [
         record.opening(run, query),
         findings.rules(run, query.rules),

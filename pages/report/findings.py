@@ -34,16 +34,19 @@ FINDINGS = 5
 PAIRS = 12
 
 
-def energy(run: Run, query: OverviewQuery) -> Component:
-    """Return the section on each appliance's use, and the average day."""
-    amounts, unit = overview.largest(run)
-    label = "Energy by appliance" if unit == "kWh" else "Time on by appliance"
-    largest = chart("energy", label, charts.largest(amounts, unit))
-    if not run.house.loads_with_power:
-        return section("Use", largest)
-    day, mains = overview.average_day(run, query)
-    average = charts.average_day(day, mains, run.names, run.house.timezone)
-    return section("Use", largest, chart("day", "The average day", average))
+def energy(run: Run, query: OverviewQuery) -> Component | None:
+    """Return the section on each appliance's use, and the average day, if either can be shown."""
+    charted = []
+    if run.house.loads:
+        amounts, unit = overview.largest(run)
+        label = "Energy by appliance" if unit == "kWh" else "Time on by appliance"
+        charted.append(chart("energy", label, charts.largest(amounts, unit)))
+    if overview.use(run).kwh is not None:
+        average = charts.average_day(
+            *overview.average_day(run, query), run.names, run.house.timezone
+        )
+        charted.append(chart("day", "The average day", average))
+    return section("Use", *charted) if charted else None
 
 
 def rules(run: Run, query: RulesQuery) -> Component:

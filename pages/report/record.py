@@ -32,9 +32,10 @@ def opening(run: Run, query: ReportQuery) -> Component:
 
 
 def quality(run: Run) -> Component:
-    """Return the section on outages, skipped rows and coverage."""
+    """Return the section on outages, flat loads, skipped rows and coverage."""
     keys, report = run.house.usage.keys, report_of(run)
     facts = [outage_text(gaps) if (gaps := outages(run)) else "No outage was found."]
+    facts += overview.flat_loads(run)
     if report:
         facts.append(
             f"This run’s upload had {words.counted(report.rows_read, 'row')}, of which "
@@ -76,7 +77,8 @@ def settings(run: Run, query: ReportQuery) -> Component:
         dcc.Link(address(path), href=path, id="report-link"),
     ]
     channels = plain_table("Channels", headings, rows)
-    return section("Settings", bullets(facts), channels, html.P(link, className="quiet"))
+    lead = [bullets(facts), channels] if run.house.loads else [channels]
+    return section("Settings", *lead, html.P(link, className="quiet"))
 
 
 def _rules(query: ReportQuery) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 from dash import Output, callback, html
 
 from components.base.blocks import empty_state, link_button, tabs
+from pages.framework.needs import unmet
 from pages.framework.parts_hint import PartsHint
 from pages.framework.thresholds import ThresholdOffer
 from pages.framework.view import Stored
@@ -24,6 +25,7 @@ from services.runtime.actor import Level, may
 from services.views.query import ViewQuery, house_path
 from services.views.rules import found
 from services.views.rules.query import TABS, RulesQuery
+from services.views.stored import lacking
 
 offer = ThresholdOffer(view)
 parts = PartsHint(view, "rules between them are shown, though they tell of no habit")
@@ -44,6 +46,8 @@ _TABS = {"same-hour": _same_hour, "compare": compare.layout, "follow-on": follow
 @view.page("Rules", icon="rules", order=20)
 def layout(run: Run, query: RulesQuery) -> list[Any]:
     query.check(run)
+    if need := lacking("rules", run):
+        return [unmet(need, run, query)]
     if reason := found.why_none(run):
         data = house_path(run.house_id, "data", ViewQuery(run=query.run))
         add = link_button("Add data", data) if may(Level.ANALYST) else None

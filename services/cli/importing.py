@@ -43,7 +43,7 @@ def import_files(options: Namespace) -> None:
 def _tell_of(run: Run) -> None:
     summary = run.info.summary
     say(
-        f"{run.house_name}, run {run.info.number}: {summary.appliances} appliances from "
+        f"{run.house_name}, run {run.info.number}: {summary.contents} from "
         f"{summary.first_day} to {summary.last_day}, with hours in {summary.timezone}."
     )
     if report := report_of(run):

@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 
 MODELS = ("spmm", "forecaster")
 UNITS = ("W", "kW", "Wh", "kWh")
-ROLES = ("appliance", "background", "unused", "mains")
+ROLES = ("appliance", "background", "unused", "mains", "load", "total", "net_total", "generation")
 ACCOUNT_ROLES = ("admin", "analyst", "viewer")
 
 
@@ -252,5 +252,5 @@ def _add_reading(command: ArgumentParser) -> None:
         type=_pair(_one_of(*ROLES)),
         action="append",
         metavar="NAME=ROLE",
-        help=f"one channel's role: {', '.join(ROLES)}",
+        help=f"one channel's role or kind: {', '.join(ROLES)}",
     )

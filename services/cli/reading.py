@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from analytics.analyses.loading import sources_at
 from analytics.associations.presets import PRESETS
 from analytics.ingest import Choices, Report, Source
-from analytics.model.house import Role
+from analytics.model.house import GivenRole, given_role
 from analytics.prepare.named_roles import mains_among
 from analytics.progress import Progress, silent
 from services.cli.options import FLAGS
@@ -26,9 +26,9 @@ def choices_of(options: Namespace) -> Choices:
     return Choices(**given, mains=mains_among(roles_of(options)))
 
 
-def roles_of(options: Namespace) -> dict[str, Role]:
+def roles_of(options: Namespace) -> dict[str, GivenRole]:
     """Return the roles that were given, by channel name."""
-    return {name: Role(role) for name, role in options.roles or ()}
+    return {name: given_role(role) for name, role in options.roles or ()}
 
 
 def threshold_of(options: Namespace) -> float | None:

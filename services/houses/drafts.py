@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from analytics.model.house import Appliance, Role
+from analytics.model.house import Appliance, GivenRole
 from analytics.prepare.editing import Edits, check_edits
 from services.errors import Conflict
 from services.houses.catalog import rename_appliances, renamed
@@ -25,7 +25,7 @@ class Form(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     name: str
-    role: Role | Literal["automatic"]
+    role: GivenRole | Literal["automatic"]
     part_of: str | None
     threshold: float | None = Field(allow_inf_nan=False)  # None is automatic
 
@@ -39,7 +39,7 @@ class Draft:
         each = self.run.house[key]
         return Form(
             name=self.run.names[key],
-            role=each.role if each.role_is_set else "automatic",
+            role=each.given_role or "automatic",
             part_of=each.part_of,
             threshold=each.threshold_w if each.threshold_is_set else None,
         )
@@ -81,7 +81,7 @@ class Draft:
         names = self.run.names
         wordings: dict[str, Callable[[Any], str]] = {
             "name": lambda to: f"renamed “{to}”",
-            "role": lambda to: f"role {to}",
+            "role": lambda to: f"role {to.replace('_', ' ')}",
             "part_of": lambda to: f"part of {names.get(to, to)}" if to else "part of no other",
             "threshold": lambda to: f"threshold {AUTOMATIC if to is None else f'{to:g} W'}",
         }

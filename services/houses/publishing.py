@@ -7,11 +7,13 @@ import numpy as np
 
 import db.houses
 import db.results
+from analytics.analyses.analysis import LOADS
 from analytics.associations.presets import PRESETS
 from analytics.associations.rules import mine, rule_table, too_short
+from analytics.describe.use import use_of
 from analytics.ingest import Recording, Report
 from analytics.model import clock
-from analytics.model.days import load_rows
+from analytics.model.days import watched_rows
 from analytics.model.house import House
 from analytics.model.json_values import to_json
 from analytics.model.usage import Usage
@@ -116,7 +118,8 @@ def publish(session: Transaction, run: PendingRun, copy_of: str | None = None) -
     if copy_of:
         db.results.copy(session, copy_of, run.run_id)
     summaries.queue(session, house, run.base_id)
-    predictions.queue_defaults(session, house, run.base_id)
+    if run.summary.appliances:
+        predictions.queue_defaults(session, house, run.base_id)
     return house
 
 
@@ -128,15 +131,15 @@ def outcome_of(runs: Iterable[PendingRun]) -> Json:
 def summarise(house: House) -> RunSummary:
     """What lists show of a house, under the default preset."""
     preset, usage = PRESETS["default"], house.usage
-    mined = load_rows(house)
     return RunSummary(
         timezone=house.timezone,
         first_day=clock.to_date(usage.days[0]),
         last_day=clock.to_date(usage.days[-1]),
-        appliances=len(mined),
-        coverage=float(usage.observed[mined].mean()),
+        appliances=len(house.loads),
+        coverage=float(usage.observed[watched_rows(house)].mean()),
         rules=len(rule_table(mine(house, preset.days), preset.limits)),
-        note=too_short(house),
+        note=too_short(house) if house.loads else LOADS.reason,
+        kwh=use_of(house).kwh,
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from analytics.ingest import Choices
-from analytics.model.house import House, Role
+from analytics.model.house import GivenRole, House
 from analytics.prepare.conventions import choices_for
 from analytics.prepare.editing import Edits, apply_edits
 from analytics.prepare.named_roles import role_edits
@@ -21,7 +21,7 @@ class ImportPlan:
     choices: Choices = field(default_factory=Choices)
     threshold_w: float | None = None  # for every new appliance, instead of an automatic one
     fresh_thresholds: bool = False  # on an append, derive every threshold again
-    roles: Mapping[str, Role] = field(default_factory=dict)  # by channel name
+    roles: Mapping[str, GivenRole] = field(default_factory=dict)  # by channel name
     is_reviewed: bool = False  # the choices name all that is left out, even if that is nothing
     force: bool = False  # append it even if it does not seem to belong
 

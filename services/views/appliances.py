@@ -24,7 +24,7 @@ class AppliancesQuery(ViewQuery):
 def chosen(run: Run, query: AppliancesQuery) -> Appliance:
     """Return the appliance that the link opens, or else the first."""
     if query.appliance is None:
-        return run.house.loads[0]
+        return run.house.watched[0]
     check_keys("appliance", [query.appliance], run.house.usage.keys)
     return run.house[query.appliance]
 

@@ -13,10 +13,14 @@ from analytics.analyses.settings import Key, Many, check_keys
 from analytics.associations.utility import Utilities, utilities, utility_table
 from analytics.describe import energy
 from analytics.describe.appliance_table import appliance_table
+from analytics.describe.flat import flat_notes, flat_spells
 from analytics.describe.mains import MeteredShare, metered_share
 from analytics.describe.trace import Trace, Window, trace, wall_minute, wall_time
+from analytics.describe.use import Use, average_use, use_of
 from analytics.model.arrays import Floats, ratio
-from analytics.model.clock import HOURS
+from analytics.model.channels import Kind
+from analytics.model.clock import HOURS, MINUTES_A_DAY
+from analytics.model.days import watched_rows
 from services.runs import Run
 from services.runtime.cache import cached
 from services.views.days import DaysQuery
@@ -46,23 +50,28 @@ class OverviewQuery(DaysQuery):
 
 
 def channels(run: Run) -> pd.DataFrame:
-    """Return the appliance table, with what each channel adds to the house. Largest first."""
+    """Return the appliance table, with what each channel adds to the house. Largest first.
+
+    A channel that is no load has its kind for a role, and neither a threshold nor hours on.
+    """
 
     def tabulate() -> pd.DataFrame:
         house = run.house
         table = appliance_table(house, {key: key for key in house.usage.keys})
-        counts = (table.role != "mains") & table.energy_kwh.notna()
-        own = pd.Series(energy.own_kwh(house)).where(counts)
+        is_load = table.kind == Kind.LOAD
+        own = pd.Series(energy.own_kwh(house)).where(is_load & table.energy_kwh.notna())
         return table.assign(
             id=table.key,
             own_kwh=own,
             share=ratio(own, own.sum()),
             mean_w=ratio(table.energy_kwh * 60_000, table.known_minutes),
-            hours_on=table.on_minutes / 60,
+            hours_on=table.on_minutes.where(is_load) / 60,
+            threshold_w=table.threshold_w.where(is_load),
+            role=table.role.where(is_load, table.kind.str.replace("_", " ")),
             hours_observed=house.usage.observed.sum(axis=(1, 2)),
             coverage=house.usage.observed.mean(axis=(1, 2)),
-            is_mains=table.role == "mains",
-        ).sort_values(["is_mains", "own_kwh", "hours_on"], ascending=[True, False, False])
+            is_load=is_load,
+        ).sort_values(["is_load", "own_kwh", "hours_on"], ascending=False)
 
     table = cached(run, ("channels",), tabulate)
     return table.assign(appliance=table.key.map(run.names), part_of=table.part_of.map(run.names))
@@ -71,7 +80,7 @@ def channels(run: Run) -> pd.DataFrame:
 def largest(run: Run) -> tuple["pd.Series[float]", str]:
     """Return each appliance's own kWh by name (hours on, with no watts), and that unit."""
     table = channels(run)
-    mined = table[~table.is_mains]
+    mined = table[table.is_load]
     if mined.own_kwh.isna().all():
         return mined.set_index("appliance").hours_on, "hours"
     names = mined.appliance.mask(mined.appliance.isin(mined.part_of), mined.appliance + " (rest)")
@@ -84,7 +93,7 @@ class Totals:
 
     days: int
     appliances: int
-    hours: int  # of all appliances together
+    hours: int  # of all appliances together, or with none of its other meters
     hours_observed: int
     kwh: float | None  # None where every appliance is on/off
     mains: MeteredShare
@@ -93,15 +102,35 @@ class Totals:
 def totals(run: Run) -> Totals:
     """Return the figures that sum up a run."""
     table, days = channels(run), len(run.house.usage.days)
-    mined = table[~table.is_mains]
+    mined = table[table.is_load]
+    observed = run.house.usage.observed[watched_rows(run.house)]
     return Totals(
         days=days,
         appliances=len(mined),
-        hours=len(mined) * days * HOURS,
-        hours_observed=int(mined.hours_observed.sum()),
+        hours=observed.size,
+        hours_observed=int(observed.sum()),
         kwh=float(mined.own_kwh.sum()) if mined.own_kwh.notna().any() else None,
         mains=_mains(run),
     )
+
+
+def use(run: Run) -> Use:
+    """Return the house's use in each hour."""
+    return cached(run, ("use",), lambda: use_of(run.house))
+
+
+def highest_hour(run: Run) -> tuple[datetime, float] | None:
+    """Return the local start and the mean watts of the hour of highest use, if any is known."""
+    watts = use(run).watts
+    if np.isnan(watts).all():
+        return None
+    day, hour = divmod(int(np.nanargmax(watts)), HOURS)
+    return wall_time(run.house.usage.days[day] * MINUTES_A_DAY + 60 * hour), float(watts[day, hour])
+
+
+def flat_loads(run: Run) -> list[str]:
+    """Return a sentence for each load that runs round the clock, but went flat."""
+    return flat_notes(cached(run, ("flat spells",), lambda: flat_spells(run.house)), run.names)
 
 
 def coverage(run: Run) -> NDArray[np.uint8]:
@@ -110,11 +139,11 @@ def coverage(run: Run) -> NDArray[np.uint8]:
 
 
 def average_day(run: Run, query: OverviewQuery) -> tuple[energy.AverageDay, Floats | None]:
-    """Return the appliances' mean day, and the mains' mean watts in each hour if it has any."""
+    """Return the appliances' mean day, and the house's mean use in each hour if it is metered."""
     house, days = run.house, query.selection
     day = cached(run, ("average day", days), lambda: energy.average_day(house, days))
-    rows = [house.usage.keys.index(key) for key in _mains(run).mains]
-    return day, day.channels[rows].sum(axis=0) if rows else None
+    whole = use(run)
+    return day, average_use(house, whole, days) if whole.meters.totals else None
 
 
 def utility(run: Run, query: OverviewQuery) -> Utilities:
@@ -134,7 +163,8 @@ def traced(run: Run, query: OverviewQuery) -> tuple[str, ...]:
     if query.trace:
         return tuple(dict.fromkeys(query.trace))
     table = channels(run)
-    return (*_mains(run).mains[:3], *table.key[~table.is_mains][:DEFAULT_TRACES])
+    meters = list(use(run).meters.signs)[:DEFAULT_TRACES]
+    return (*meters, *table.key[table.is_load][:DEFAULT_TRACES]) or (run.house.watched[0].key,)
 
 
 def window(run: Run, query: OverviewQuery) -> Window:

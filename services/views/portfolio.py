@@ -22,12 +22,16 @@ Amount = Annotated[float, Field(ge=0, le=1e9)]
 Percent = Annotated[float, Field(ge=0, le=100)]
 
 _FIGURES = ("dependable_kw", "mean_kw", "window_kw", "rebound_kw", "saving_a_day", "predictability")
-_FACTS = ("coverage", "first_day", "last_day", "timezone", "appliances", "rules")
+_FACTS = ("coverage", "first_day", "last_day", "timezone")
+_WHOLE = "Unknown: metered only as a whole"
 _COLUMNS: dict[str, Callable[[Summarised], Any]] = {
     **{name: attrgetter(name) for name in ("id", "name")},
     **{name: attrgetter(f"summary.{name}") for name in (*_FIGURES, "days", "predicted_days")},
     **{name: attrgetter(f"record.{name}") for name in _FACTS},
-    "moved": lambda house: ", ".join(house.summary.moved),
+    "moved": lambda house: ", ".join(house.summary.moved) if house.record.appliances else _WHOLE,
+    "appliances": lambda house: house.record.appliances or np.nan,
+    "rules": lambda house: house.record.rules if house.record.appliances else np.nan,
+    "daily_kwh": lambda house: sum(house.summary.profile_kw or [np.nan]),
 }
 
 # Each lower limit, with its column and how many of its units make one there.

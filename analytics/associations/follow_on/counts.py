@@ -121,6 +121,9 @@ def day_shifts(scope: FollowOnScope) -> Times:
 def _count(scope: FollowOnScope) -> tuple[Counts, Counts, Counts]:
     """Each appliance's activations (second axis) against each other appliance (first axis)."""
     keys, within, shifts = list(scope.activations), scope.timing.within, day_shifts(scope)
+    if not keys:
+        nothing = np.zeros((0, 0, shifts.shape[1]), np.int64)
+        return np.zeros((3, 0, 0), np.int64), nothing, nothing
     start, end, activations = scope.house.start, scope.house.end, _day_by_day(scope)
     batches = range(0, len(keys), kernels.WIDTH)
     shape = len(batches), len(keys), 3 + 2 * shifts.shape[1], kernels.WIDTH

@@ -14,6 +14,7 @@ from analytics.prediction.tables import ENERGY_COLUMNS, STATE_COLUMNS
 from services.results.predictions import FORECASTER, SPMM
 from services.runs import Run
 from services.views.prediction.query import PredictionQuery
+from services.views.stored import lacking
 
 BASELINES = [each.value for each in Model if each.is_baseline]
 CLEAR_GAIN = 0.1  # of the best baseline's errors
@@ -25,6 +26,7 @@ class RunScores:
 
     spmm: SpmmResult | None
     forecaster: ForecastResult | None
+    unmet: str = ""  # why the house can have neither
 
     @property
     def results(self) -> list[SpmmResult | ForecastResult]:
@@ -34,7 +36,7 @@ class RunScores:
     @property
     def note(self) -> str:
         """Why the record cannot be predicted, if so."""
-        return next((each.note for each in (self.spmm, self.forecaster) if each), "")
+        return next((each.note for each in (self.spmm, self.forecaster) if each), self.unmet)
 
     @property
     def steps(self) -> Steps | None:
@@ -86,6 +88,8 @@ class RunScores:
 def run_scores(run: Run, query: PredictionQuery | None = None) -> RunScores:
     """Return a run's stored models, under the default settings unless a query gives others."""
     query = query or PredictionQuery()
+    if need := lacking("prediction", run):
+        return RunScores(None, None, need.reason)
     return RunScores(SPMM.get(run, query.spmm), FORECASTER.get(run, query.forecaster))
 
 

@@ -12,7 +12,8 @@ from pydantic import BaseModel, Field, Json
 from analytics.analyses.settings import Key, Many, Settings
 from analytics.errors import InputError
 from analytics.ingest import Choices, PlainUnit, Report, Unit
-from analytics.model.house import Role
+from analytics.model.channels import Kind
+from analytics.model.house import GivenRole, Role
 from analytics.prepare.named_roles import mains_among
 from services.errors import NotFound
 from services.houses.catalog import list_houses
@@ -41,6 +42,7 @@ class Houses(BaseModel):
 class ApplianceEntry(BaseModel):
     key: str
     name: str
+    kind: Kind
     role: Role
     threshold_w: float | None
     part_of: str | None
@@ -108,7 +110,7 @@ class Files(Settings):
     change_only: bool | None = None
     units: Json[dict[str, Unit]] = _BY_CHANNEL
     names: Json[dict[str, str]] = _BY_CHANNEL
-    roles: Json[dict[str, Role]] = _BY_CHANNEL
+    roles: Json[dict[str, GivenRole]] = _BY_CHANNEL
 
     def choices(self) -> Choices:
         shared = {each.name for each in fields(Choices)} & Files.model_fields.keys()
@@ -139,8 +141,9 @@ def get_house(house_id: str, query: ViewQuery) -> House:
         ApplianceEntry(
             key=each.key,
             name=run.names[each.key],
+            kind=each.kind,
             role=each.role,
-            threshold_w=None if each.channel.is_state else each.threshold_w,
+            threshold_w=each.threshold_w if each.channel.has_power else None,
             part_of=each.part_of,
         )
         for each in run.house.appliances

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 from pydantic import BaseModel, Field
 
+from analytics.errors import InputError
 from analytics.model import clock
 from analytics.prediction.tables import energy_table, horizon_table
 from services.errors import Conflict
@@ -18,6 +19,7 @@ from services.views.prediction.scores import run_scores
 from services.views.query import ViewQuery, in_order
 from services.views.rules import follow_on, found
 from services.views.rules.query import RulesQuery
+from services.views.stored import lacking
 from services.web.api.routes import endpoint
 
 MAX_RULES = 100_000
@@ -195,6 +197,8 @@ def get_scores(house_id: str, query: PredictionQuery) -> Scores:
 def get_forecast(house_id: str, query: ViewQuery) -> Forecast:
     """What comes next after the latest data, by the newest forecaster or a named run's own."""
     run = open_run(house_id, query.run)
+    if need := lacking("forecast", run):
+        raise InputError(need.reason)
     if (forecast := next_forecast(run, PredictionQuery(run=query.run))) is None:
         raise Conflict("This run's forecaster has not been trained yet. Ask again later.")
     latest = forecast.latest

@@ -1,0 +1,158 @@
+"""Which of a house's whole-house meters add up to its use.
+
+Totals can be phases, which add up, or a total beside its phases or a second meter, which do not.
+A total of use is taken before a net one, to which generation must be added.
+"""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..ingest.base.names import words
+from ..model.arrays import Floats, Mask, Watts, ratio
+from ..model.channels import Kind
+from ..model.house import Appliance, House
+from .energy import hourly_watts
+
+_PHASE = re.compile(r"(?:(?<=\D)l?\d|\b[abc])$")
+_IMPORT = re.compile(r"\b(import\w*|grid|net)\b")
+_EXPORT = re.compile(r"\b(export\w*|feed in|to grid)\b")
+_GENERATING_W = 20  # less is an inverter's standby, or a clamp's noise
+_GENERATING_DAYS = 0.02  # the share of days that makes a clock hour one with generation
+_SAME_LOAD = 0.25  # how far two meters of one load may differ: some read apparent power
+_NIGHT, _MIDDAY = [23, 0, 1, 2], slice(10, 15)  # clock hours
+_DARK_SHARE = 0.01  # of their midday power, which solar panels stay under all night
+_HIGH_USE = 0.99  # the quantile of hourly use in the dark that a house seldom passes by day
+_SURPLUS_SHARE = 0.05  # of the hours with generation. Fewer exports hardly change the sum.
+
+
+@dataclass(frozen=True, eq=False)
+class Meters:
+    """The channels, by key, that make up a house's use. With no `totals`, none meters it."""
+
+    totals: tuple[str, ...]
+    # Beside a net total, each meter of generation or of exports, with the sign that it is added by
+    others: dict[str, int]
+    is_net: bool  # Some generation is not accounted for, so the sum is less than the use.
+    is_dark: Mask  # whether each clock hour is free of generation
+
+    @property
+    def signs(self) -> dict[str, int]:
+        """Every channel in the sum, with its sign."""
+        return dict.fromkeys(self.totals, 1) | self.others
+
+
+def meters_of(house: House) -> Meters:
+    """Return the channels that, added up, count each watt of the house's use once."""
+    powered = [each for each in house.mains if each.channel.has_power]
+    rows = {each.key: house.usage.keys.index(each.key) for each in powered}
+    every = hourly_watts(house.usage)
+    watts = {key: np.where(house.usage.observed[at], every[at], np.nan) for key, at in rows.items()}
+    sources = [each for each in powered if _is_source(each, watts[each.key])]
+    totals = [each for each in powered if each not in sources]
+    generating = np.zeros(every.shape[1:], np.bool_)
+    for each in powered:
+        own = watts[each.key]
+        generating |= (np.abs(own) if each in sources else -own) > _GENERATING_W
+    days = house.usage.observed[list(rows.values())].sum(axis=1).max(axis=0, initial=0)
+    is_dark = generating.sum(axis=0) <= _GENERATING_DAYS * days
+
+    meters = _phases(totals)
+    of_use = [each for each in meters if not _is_net(each, watts, not is_dark.all())]
+    # A small meter of use, such as a barn's, does not stand for the house beside its net total.
+    at_night = _adding_up(meters, watts, is_dark)
+    kept = _adding_up(of_use, watts, is_dark)
+    if not meters or (kept and _same_load(*(_sum(k, watts, is_dark) for k in (at_night, kept)))):
+        return Meters(kept, {}, False, is_dark)
+
+    exports = [each for each in sources if _EXPORT.search(_name(each))]
+    generation = _signed([each for each in sources if each not in exports], watts)
+    net = np.sum([watts[key] for key in at_night], axis=0)
+    # A total that goes negative has taken the exports off already.
+    is_signed = bool((net < -_GENERATING_W).any())
+    exported = {} if is_signed else {key: -sign for key, sign in _signed(exports, watts).items()}
+    if generation and not is_signed and not exported:
+        made = np.sum([sign * watts[key] for key, sign in generation.items()], axis=0)
+        generation = {} if _hides_exports(net, made) else generation
+    return Meters(at_night, generation | exported, not generation, is_dark)
+
+
+def _hides_exports(imported: Watts, generated: Watts) -> bool:
+    """Whether power must have left the house, although its meter never goes negative."""
+    is_sunny, is_dark = generated > _GENERATING_W, generated <= _GENERATING_W
+    most_used = np.nanquantile(np.append(imported[is_dark], 0), _HIGH_USE)
+    has_surplus = is_sunny & ((imported < _GENERATING_W) | (generated > most_used))
+    return bool(has_surplus.sum() > _SURPLUS_SHARE * is_sunny.sum())
+
+
+def _name(channel: Appliance) -> str:
+    return " ".join(words(channel.name))
+
+
+def _is_source(channel: Appliance, watts: Watts) -> bool:
+    """Whether it meters generation or exports. A house itself draws something at night too."""
+    if channel.kind is Kind.GENERATION or channel.chosen_kind:
+        return channel.kind is Kind.GENERATION
+    profile = ratio(np.nansum(np.abs(watts), axis=0), np.isfinite(watts).sum(axis=0))
+    return bool(profile[_NIGHT].max() < _DARK_SHARE * profile[_MIDDAY].mean())
+
+
+def _is_net(phases: list[Appliance], watts: dict[str, Watts], generates: bool) -> bool:
+    """Whether a meter is net of generation. Version 0.1.0 stored every such meter as a total."""
+
+    def seems_net(each: Appliance) -> bool:
+        return bool((watts[each.key] < -_GENERATING_W).any() or _IMPORT.search(_name(each)))
+
+    return any(
+        each.kind is Kind.NET_TOTAL or (generates and not each.chosen_kind and seems_net(each))
+        for each in phases
+    )
+
+
+def _signed(sources: list[Appliance], watts: dict[str, Watts]) -> dict[str, int]:
+    """Return the sign that makes each source positive. A second meter of one is left out."""
+    signs = {each.key: -1 if np.nansum(watts[each.key]) < 0 else 1 for each in sources}
+    upright = {key: sign * watts[key] for key, sign in signs.items()}
+    # Two roofs may well make the same power, so only a sum of the others is a second meter.
+    largest, *rest = sorted(upright, key=lambda key: -np.nansum(upright[key])) or [""]
+    if len(rest) > 1 and _same_load(upright[largest], np.sum([upright[k] for k in rest], axis=0)):
+        return {largest: signs[largest]}
+    return signs
+
+
+def _phases(totals: list[Appliance]) -> list[list[Appliance]]:
+    """Group totals by meter. Names that differ only in a last number or letter are its phases."""
+    meters: dict[str, list[Appliance]] = {}
+    for each in totals:
+        meters.setdefault(_PHASE.sub("#", _name(each)), []).append(each)
+    for name in map(_name, totals):  # "mains" is a total beside two phases, but the twin of one.
+        if name in meters and len(meters.get(f"{name} #", ())) == 1:
+            meters[name] += meters.pop(f"{name} #")
+    return list(meters.values())
+
+
+def _adding_up(
+    meters: list[list[Appliance]], watts: dict[str, Watts], hours: Mask
+) -> tuple[str, ...]:
+    """Return the keys of those meters that, added up, count each watt once in these clock hours."""
+    keyed = [tuple(each.key for each in phases) for phases in meters]
+    loads = {keys: _sum(keys, watts, hours) for keys in keyed}
+    kept: list[tuple[str, ...]] = []
+    for keys in sorted(loads, key=lambda keys: -np.nansum(loads[keys])):
+        if not any(_same_load(loads[other], loads[keys]) for other in kept):
+            kept.append(keys)
+    if len(kept) > 2 and _same_load(loads[kept[0]], np.sum([loads[k] for k in kept[1:]], axis=0)):
+        del kept[1:]
+    return tuple(key for key in watts if any(key in keys for keys in kept))
+
+
+def _sum(keys: tuple[str, ...], watts: dict[str, Watts], hours: Mask) -> Floats:
+    total = np.array([watts[key] for key in keys], np.float64).sum(axis=0)
+    return np.asarray(total[:, hours] if hours.any() else total)
+
+
+def _same_load(first: Floats | Watts, second: Floats | Watts) -> bool:
+    """Whether two meters agree where both are known. If they never are, they cannot be added."""
+    both = np.isfinite(first + second)
+    return bool(np.abs(first - second)[both].sum() <= _SAME_LOAD * np.abs(first[both]).sum())

@@ -1,0 +1,14 @@
+"""The warning that a load which runs round the clock went flat."""
+
+from dash.development.base_component import Component
+
+from components.base.blocks import bullets, notice
+from services.runs import Run
+from services.views.overview import flat_loads
+
+
+def flat_notice(run: Run) -> Component | None:
+    """Return a notice with a sentence for each such load, or None if there is none."""
+    if not (notes := flat_loads(run)):
+        return None
+    return notice(bullets(notes) if len(notes) > 1 else notes[0])
