@@ -20,6 +20,7 @@ _IMPORT = re.compile(r"\b(import\w*|grid|net)\b")
 _EXPORT = re.compile(r"\b(export\w*|feed in|to grid)\b")
 _GENERATING_W = 20  # less is an inverter's standby, or a clamp's noise
 _GENERATING_DAYS = 0.02  # the share of days that makes a clock hour one with generation
+_SUNNY_DAYS = 0.8  # the share of days that makes it one of full daylight
 _SAME_LOAD = 0.25  # how far two meters of one load may differ: some read apparent power
 _NIGHT, _MIDDAY = [23, 0, 1, 2], slice(10, 15)  # clock hours
 _DARK_SHARE = 0.01  # of their midday power, which solar panels stay under all night
@@ -36,6 +37,7 @@ class Meters:
     others: dict[str, int]
     is_net: bool  # Some generation is not accounted for, so the sum is less than the use.
     is_dark: Mask  # whether each clock hour is free of generation
+    is_sunny: Mask  # whether it has some on nearly every day that has any
 
     @property
     def signs(self) -> dict[str, int]:
@@ -57,6 +59,7 @@ def meters_of(house: House) -> Meters:
         generating |= (np.abs(own) if each in sources else -own) > _GENERATING_W
     days = house.usage.observed[list(rows.values())].sum(axis=1).max(axis=0, initial=0)
     is_dark = generating.sum(axis=0) <= _GENERATING_DAYS * days
+    is_sunny = generating.sum(axis=0) > _SUNNY_DAYS * generating.any(axis=1).sum()
 
     meters = _phases(totals)
     of_use = [each for each in meters if not _is_net(each, watts, not is_dark.all())]
@@ -64,7 +67,7 @@ def meters_of(house: House) -> Meters:
     at_night = _adding_up(meters, watts, is_dark)
     kept = _adding_up(of_use, watts, is_dark)
     if not meters or (kept and _same_load(*(_sum(k, watts, is_dark) for k in (at_night, kept)))):
-        return Meters(kept, {}, False, is_dark)
+        return Meters(kept, {}, False, is_dark, is_sunny)
 
     exports = [each for each in sources if _EXPORT.search(_name(each))]
     generation = _signed([each for each in sources if each not in exports], watts)
@@ -75,7 +78,7 @@ def meters_of(house: House) -> Meters:
     if generation and not is_signed and not exported:
         made = np.sum([sign * watts[key] for key, sign in generation.items()], axis=0)
         generation = {} if _hides_exports(net, made) else generation
-    return Meters(at_night, generation | exported, not generation, is_dark)
+    return Meters(at_night, generation | exported, not generation, is_dark, is_sunny)
 
 
 def _hides_exports(imported: Watts, generated: Watts) -> bool:

@@ -34,9 +34,11 @@ def use_of(house: House) -> Use:
 
     def means(key: str) -> Floats:
         row = usage.keys.index(key)
-        return ratio(60 * usage.energy_wh[row].astype(np.float64), usage.known_minutes[row])
+        may_sleep = ~meters.is_sunny & (key in meters.others)
+        minutes = np.where(may_sleep, 60, usage.known_minutes[row])
+        return ratio(60 * usage.energy_wh[row].astype(np.float64), minutes)
 
-    total = _added(meters, means, meters.is_dark)
+    total = _added(meters, means, meters.is_sunny)
     rows = [usage.keys.index(key) for key in meters.totals]
     kwh = float(np.nansum(total * usage.known_minutes[rows].min(axis=0))) / 60_000
     return Use(meters, np.where(usage.observed[rows].all(axis=0), total, np.nan), kwh)
@@ -53,13 +55,14 @@ def average_use(house: House, use: Use, days: DaySelection) -> Floats:
 def metered_watts(house: House, meters: Meters, start: int, end: int) -> Watts:
     """Return the sum of the meters in each minute from `start` to `end`, NaN where unknown."""
     hours = clock.wall_minutes(np.arange(start, end), house.timezone) // 60 % clock.HOURS
-    total = _added(meters, lambda key: house.watts(key, start, end), meters.is_dark[hours])
+    total = _added(meters, lambda key: house.watts(key, start, end), meters.is_sunny[hours])
     return total.astype(np.float32)
 
 
-def _added(meters: Meters, read: Callable[[str], Floats | Watts], is_dark: Mask) -> Floats:
+def _added(meters: Meters, read: Callable[[str], Floats | Watts], is_sunny: Mask) -> Floats:
     total = np.sum([read(key) for key in meters.totals], axis=0, dtype=np.float64)
     for key, sign in meters.others.items():
         watts = read(key)
-        total += sign * np.where(is_dark & np.isnan(watts), 0, watts)  # Inverters sleep at night.
+        # An inverter sleeps from dusk to dawn, so only in full daylight is its silence a gap.
+        total += sign * np.where(is_sunny, watts, np.nan_to_num(watts))
     return np.asarray(total)

@@ -112,7 +112,7 @@ END_USES = (
         r"hair|hand dr[yi]er|(pressure|power|jet) washer|tankless|instant\w*|tap|dispenser|iron"
         r"|outlets?|sockets?|disposal|kitchen app|ice maker",
     ),
-    EndUse("gas_heating", None, r"gas (water|heat\w*|boiler)", is_seasonal=True),
+    EndUse("gas_heating", None, r"gas water|gas heat\w*|gas boiler", is_seasonal=True),
     EndUse(
         "fridge_or_freezer",
         "fridge or freezer",
@@ -193,7 +193,7 @@ END_USES = (
     EndUse(
         "circulation_pump",
         "circulation pump",
-        weak_spellings="(re)?circ(ulation|ulator|ulating)? pump|(heating|solar thermal) pump",
+        weak_spellings="(re)?circ(ulation|ulator|ulating)? pump|solar thermal pump",
         is_seasonal=True,
     ),
     EndUse("water_pump", "water pump", weak_spellings="(well|sump|sewer) pump|pump well"),

@@ -31,7 +31,7 @@ def summarise(house: House, progress: Progress = silent) -> HouseSummary:
     same_hour, follow_on = history.same_hour_rules, history.follow_on_rules
 
     progress("Replaying the default plan", 0)
-    replayed = replay(history, Plan())
+    replayed = replay(history, Plan()) if house.loads else None
     moved = [each.bundle.key for each in replayed.appliances if each.times] if replayed else []
     share, predicted_days = predictability(house, EventWindow())
     profile_kw = average_use(house, use_of(house), EVERY_DAY) / 1000

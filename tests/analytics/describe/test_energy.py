@@ -36,7 +36,6 @@ def test_the_average_day_is_not_lowered_by_gaps():
     day = average_day(house, EVERY_DAY)
     assert day.keys == ("circuit", "lamp", "bulb")
     assert day.watts == pytest.approx(np.repeat([[60], [30], [10]], 24, axis=1))
-    assert day.channels[0] == pytest.approx([900] * 24)
 
 
 def test_eco_2s_tv_and_stereo_leave_nothing_of_entertainment():

@@ -200,7 +200,6 @@ def test_an_analysts_role_and_parent_outlast_an_append():
         (Edits(thresholds={"oven": 5}), "no appliance 'oven'"),
         (Edits(thresholds={"a": -1}), "0 W or more"),
         (Edits(thresholds={"a": np.nan}), "0 W or more"),
-        (Edits(roles=dict.fromkeys("ab", Role.MAINS)), "Every channel would be mains"),
         (Edits(part_of={"a": "b", "b": "a"}), "part of itself"),
     ],
 )

@@ -32,4 +32,4 @@ def test_it_imports_grows_and_answers_every_endpoint(store, client, tmp_path):
     assert (get("/rules").json["rules"], get("/follow-on").json["rules"]) == ([], [])
     assert (get("/clusters").json["clusters"], get("/scores").json["note"]) == ([], LOADS.reason)
     assert LOADS.reason in get("/forecast").text
-    assert {get(f"/analyses/{name}").status_code for name in ANALYSES} == {200}
+    assert {get(f"/{name}.csv").status_code for name in ANALYSES} == {200}
