@@ -84,7 +84,8 @@ def leading_changes(changes: pd.DataFrame, most: int) -> pd.DataFrame:
 
 def _passing(counts: RuleCounts, limits: Limits, keys: tuple[str, ...]) -> Mask:
     """Return whether each rule passes the limits, as slots × keys × keys."""
-    rules, indices = Rules.passing(counts, limits), np.array([*map(keys.index, counts.keys)])
+    rules = Rules.passing(counts, limits)
+    indices = np.array([*map(keys.index, counts.keys)], np.int64)
     passes = np.zeros((len(counts.slots), len(keys), len(keys)), np.bool_)
     passes[rules.at, indices[rules.x], indices[rules.y]] = True
     return passes

@@ -62,10 +62,25 @@ def queue(session: Transaction, house: HouseRow, earlier_run_id: str | None = No
         SUMMARY.submit(session, house, house.latest_run_id, Defaults())
 
 
+def queue_outdated() -> None:
+    """Queue a summary for each house that lacks one and has no job for it, as after an upgrade."""
+    with store().reading() as session:
+        house_ids = [
+            house.id
+            for house in db.results.houses_without(session, *_STORED_AS)
+            if not db.jobs.find(session, subject=SUMMARY.subject(house.latest_run_id, Defaults()))
+        ]
+    _queue_each(house_ids)
+
+
 def queue_missing() -> None:
     """Queue a summary for each house that lacks one, as its job failed or was cancelled."""
     with store().reading() as session:
         house_ids = [house.id for house in db.results.houses_without(session, *_STORED_AS)]
+    _queue_each(house_ids)
+
+
+def _queue_each(house_ids: list[str]) -> None:
     for house_id in house_ids:
         with store().writing(house_id) as session:
             if house := session.get(HouseRow, house_id):

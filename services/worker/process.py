@@ -18,6 +18,7 @@ from db.queue import APPLICATION, WORKFLOW
 from services.intake import commands
 from services.jobs.attempts import Attempt, Superseded, patiently, tidy_after
 from services.jobs.records import list_jobs
+from services.results import summaries
 from services.runtime.settings import database_url, settings, store
 from services.worker import children, housekeeping
 from services.worker.heartbeat import BEATS, Heartbeat
@@ -29,6 +30,7 @@ CHORES = {
     "sweep": ("0 * * * *", housekeeping.sweep),
     "restore_queue": ("*/10 * * * *", housekeeping.restore_queue),
     "drop_killed_commands": ("* * * * *", commands.drop_killed),
+    "renew_summaries": ("30 3 * * *", summaries.queue_outdated),
 }
 STOP_SECONDS = 8  # Docker waits for ten.
 

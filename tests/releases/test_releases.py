@@ -12,11 +12,11 @@ from analytics.prediction.settings import SweepSettings
 from app import server
 from harness.dash_client import DashClient, is_fault
 from harness.servers import ROOT
-from harness.stores import using
+from harness.stores import run_jobs, using
 from harness.workers import Command, ended
 from services.jobs.records import list_jobs
 from services.results.predictions import SWEEP
-from services.results.summaries import summarised
+from services.results.summaries import queue_outdated, summarised
 from services.runs import open_run, report_of, runs_of
 from services.sharing.links import guest_of, live_links
 from services.sharing.saved_views import saved_views
@@ -84,6 +84,8 @@ def test_all_else_is_there_and_a_waiting_append_is_carried_out(kept, tmp_path):
     run = open_run(kept["house"])
     assert report_of(open_run(run.house_id, runs_of(run)[-1].id)).rows_read == 42 * 1440
     assert SWEEP.get(run, SweepSettings()).points
+    queue_outdated()  # as a worker does when it starts
+    run_jobs("summary")
     assert [each.run_id for each in summarised()] == [run.id]
     assert [tariff_by_id(each).flat for each in tariff_names()] == [0.31]
     [waiting], worker = list_jobs(state="queued"), Command(tmp_path, "worker")

@@ -57,7 +57,7 @@ def test_the_use_is_the_same_however_it_is_metered(mains):
     house = house_with(mains, dryer=DRYER)
     use = use_of(house)
     assert not use.meters.is_net
-    assert use.kwh == pytest.approx(USE.sum() / 60_000, rel=1e-3)
+    assert use.kwh == pytest.approx(USE.sum() / 60_000, rel=0.01)  # A last sample is held.
     assert use.watts[3] == pytest.approx(USE.reshape(-1, 24, 60).mean(axis=2)[3], rel=0.2)
     noon = MONDAY + 720
     assert metered_watts(house, use.meters, noon, noon + 5) == pytest.approx(USE[720:725])

@@ -71,10 +71,15 @@ def test_pecan_street_holds_many_houses_in_kilowatts():
         read_all(lines, houses=("7",))
 
 
-def test_a_house_with_only_mains_does_not_stop_the_others():
-    recording = read_one({"house1.csv": table({"mains": KETTLE}), "house2.csv": CLEAN})
-    assert_clean(recording)
-    assert any("'house1' has only a whole" in each for each in recording.report.assumptions)
+def test_a_house_with_only_mains_is_read_with_the_others():
+    whole, other = read_all({"house1.csv": table({"mains": KETTLE}), "house2.csv": CLEAN})
+    assert [each.kind for each in whole.channels] == ["total"]
+    assert_clean(other)
+
+
+def test_a_lone_meter_with_no_name_is_a_total():
+    recording = read_one(table({"Consumption (kW)": [1.5, 2] * 9}, 30))
+    assert [each.kind for each in recording.channels] == ["total"]
 
 
 def test_weather_beside_the_circuits_does_not_make_a_table_long():
