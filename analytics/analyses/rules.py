@@ -1,16 +1,16 @@
 """The analysis `rules`: which appliances are used in the same hour."""
 
-import re
 from typing import Annotated, Any
 
 import pandas as pd
-from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
+from pydantic import Field, ValidationInfo, field_validator
 
-from ..associations.factors import SLOTS, Factor, slot_range
+from ..associations.factors import Factor
 from ..associations.presets import PRESETS, Limits, Preset
 from ..associations.rules import RuleCounts, mine, rule_table, too_short
 from ..model.days import DaySelection
 from .analysis import analysis
+from .hours import Span, checked_span, slots_in
 from .pair_settings import A_PAIR, PairSettings
 from .settings import Amount, Share
 from .subject import Subject
@@ -32,13 +32,6 @@ def _limits_of(preset: Preset) -> dict[str, Any]:
     limits = {field: getattr(preset.limits, name) for field, (name, _) in _LIMITS.items()}
     return NO_LIMITS | {field: value for field, value in limits.items() if value is not None}
 
-
-def _tidy_span(value: object) -> str:
-    return "" if value is None else re.sub(r"\s", "", str(value)).replace("–", "-")
-
-
-Span = Annotated[int | str | None, BeforeValidator(_tidy_span)]
-"""One slot or a range of them, as 21 or "22-2". Once validated it is text, and empty for all."""
 
 _USUAL = _limits_of(PRESETS["default"])
 
@@ -74,13 +67,7 @@ class RulesSettings(PairSettings):
         factor = info.data.get("by", "hour")
         if (info.field_name == "hour") != (factor == "hour"):
             raise ValueError(f"these rules are split by {factor}")
-        slots = SLOTS[factor]
-        is_span = re.fullmatch(r"\d{1,2}(-\d{1,2})?", text, re.ASCII)
-        if not is_span or any(int(each) not in slots for each in text.split("-")):
-            raise ValueError(
-                f"give a number from {slots[0]} to {slots[-1]}, or a range such as {slots[-2]}-2"
-            )
-        return "-".join(dict.fromkeys(str(int(each)) for each in text.split("-")))
+        return checked_span(factor, text)
 
     @classmethod
     def set_by(cls, preset: Preset) -> dict[str, Any]:
@@ -89,10 +76,7 @@ class RulesSettings(PairSettings):
     @property
     def slots(self) -> tuple[int, ...]:
         """The chosen hours, or other slots. Empty means all."""
-        if not (span := self.hour or self.slot):
-            return ()
-        ends = str(span).split("-")
-        return slot_range(self.by, int(ends[0]), int(ends[-1]))
+        return slots_in(self.by, self.hour or self.slot)
 
     @property
     def limits(self) -> Limits:

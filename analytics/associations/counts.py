@@ -1,6 +1,7 @@
 """Mining: everything that rules need, counted for every pair and slot, and not yet filtered."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -95,10 +96,10 @@ def mine(house: House, days: DaySelection, factor: Factor = "hour") -> RuleCount
         antecedent=antecedent,
         observed=observed,
         q_value=_q_values(*moments),
-        first_day=_mirrored(timelines[0]),
-        last_day=_mirrored(timelines[1]),
-        energy_wh=_mirrored(energy_wh),
-        status=_statuses(timelines, stopped_meters(house, days)),
+        first_day=mirrored(timelines[0]),
+        last_day=mirrored(timelines[1]),
+        energy_wh=mirrored(energy_wh),
+        status=statuses(timelines, stopped_meters(house, days)),
     )
 
 
@@ -115,14 +116,16 @@ def _q_values(excess: Floats, variance: Floats) -> Floats:
     return np.minimum(q_value, q_value.swapaxes(1, 2))
 
 
-def _statuses(timelines: Counts, stopped: Mask) -> NDArray[np.int8]:
-    status = _mirrored(status_codes(*timelines[2:]))
+def statuses(timelines: Counts, stopped: Mask) -> NDArray[np.int8]:
+    """Return each pair's index in STATUSES in each slot, from `kernels.timelines` for each."""
+    status = mirrored(status_codes(*timelines[2:]))
     status[:, stopped[:, None] | stopped] = STATUSES.index(Status.METER_STOPPED)
     return status
 
 
-def _mirrored(table: Counts) -> Counts:
-    return table + table.swapaxes(1, 2)
+def mirrored(table: NDArray[Any]) -> NDArray[Any]:
+    """Return a table that is filled for each unordered pair once, filled both ways."""
+    return table + table.mT
 
 
 def is_background(house: House) -> Mask:

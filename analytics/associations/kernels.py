@@ -75,7 +75,7 @@ def _ones(_: Any, word: Any) -> Any:
     return word(word), lambda _context, builder, _signature, args: builder.ctpop(args[0])
 
 
-_count_ones: Any = _ones
+count_ones: Any = _ones
 
 
 @_compiled
@@ -84,10 +84,10 @@ def _count(on: Any, observed: Any, counts: Any) -> None:
         for y in range(x + 1):
             together = a = b = n = np.uint64(0)
             for word in range(on.shape[1]):
-                together += _count_ones(on[x, word] & on[y, word])
-                a += _count_ones(on[x, word] & observed[y, word])
-                b += _count_ones(observed[x, word] & on[y, word])
-                n += _count_ones(observed[x, word] & observed[y, word])
+                together += count_ones(on[x, word] & on[y, word])
+                a += count_ones(on[x, word] & observed[y, word])
+                b += count_ones(observed[x, word] & on[y, word])
+                n += count_ones(observed[x, word] & observed[y, word])
             counts[0, x, y] = counts[0, y, x] = together
             counts[1, x, y], counts[1, y, x] = a, b
             counts[2, x, y] = counts[2, y, x] = n
@@ -101,9 +101,9 @@ def _sum_strata(on: Any, observed: Any, wanted: Any, moments: Any) -> None:
                 continue
             mean = variance = 0.0
             for at in range(on.shape[1]):
-                a = np.float64(_count_ones(np.uint16(on[x, at] & observed[y, at])))
-                b = np.float64(_count_ones(np.uint16(observed[x, at] & on[y, at])))
-                n = np.float64(_count_ones(np.uint16(observed[x, at] & observed[y, at])))
+                a = np.float64(count_ones(np.uint16(on[x, at] & observed[y, at])))
+                b = np.float64(count_ones(np.uint16(observed[x, at] & on[y, at])))
+                n = np.float64(count_ones(np.uint16(observed[x, at] & observed[y, at])))
                 # A stratum of under two days has no variance. One division serves both terms.
                 pairs = max(n * (n - 1), np.float64(1))
                 scaled = a * b / max(n * pairs, np.float64(1))
@@ -128,8 +128,8 @@ def _trace(on: Any, observed: Any, block_starts: Any, wanted: Any, found: Any) -
                     seen[block] |= observed[x, hour, block] & observed[y, hour, block]
             days_seen = days_held = 0
             for block in range(blocks):
-                days_seen += _count_ones(seen[block])
-                days_held += _count_ones(held[block])
+                days_seen += count_ones(seen[block])
+                days_held += count_ones(held[block])
 
             first, last = 0, blocks - 1
             while not held[first]:
@@ -145,10 +145,10 @@ def _trace(on: Any, observed: Any, block_starts: Any, wanted: Any, found: Any) -
             left, recent = RECENT_DAYS, 0
             for block in range(blocks - 1, -1, -1):
                 kept = seen[block]
-                while _count_ones(kept) > left:
+                while count_ones(kept) > left:
                     kept = np.uint16(kept & (kept - 1))  # drops the earliest day
-                left -= _count_ones(kept)
-                recent += _count_ones(np.uint16(kept & held[block]))
+                left -= count_ones(kept)
+                recent += count_ones(np.uint16(kept & held[block]))
                 if not left:
                     break
 

@@ -1,11 +1,14 @@
 """Houses made straight from hourly states, which is far quicker than from minutes."""
 
+from collections import defaultdict
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
 
 from analytics.model.channels import Channel
 from analytics.model.clock import MINUTES_A_DAY, to_day
+from analytics.model.days import DaySelection
 from analytics.model.house import Appliance, House, Role
 from analytics.model.usage import Usage
 
@@ -65,3 +68,22 @@ def row_of(table, antecedent, consequent, slot=None, factor="hour"):
 
 def pairs_of(table):
     return set(zip(table.antecedent, table.consequent, strict=True))
+
+
+def strata_of(house):
+    """The indices of the days at home in each 14-day block's weekdays, and in its weekend days."""
+    groups = defaultdict(list)
+    for row in np.flatnonzero(DaySelection().mask(house)):
+        since_monday = house.usage.days[row] - 4
+        groups[since_monday // 14, since_monday % 7 >= 5].append(row)
+    return list(groups.values())
+
+
+def with_days_shuffled(house, rng):
+    """The house with each channel's days shuffled within strata, so that no link is real."""
+    order = np.tile(np.arange(len(house.usage.days)), (len(house.appliances), 1))
+    for rows in strata_of(house):
+        order[:, rows] = rng.permuted(order[:, rows], axis=1)
+    channels = np.arange(len(order))[:, None]
+    tables = {name: table[channels, order] for name, table in house.usage.tables.items()}
+    return replace(house, usage=replace(house.usage, **tables))

@@ -1,0 +1,82 @@
+"""Every pair's test over the whole day, and its hours. No limit is applied yet."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...model.arrays import Counts, Floats, Mask
+from ...model.clock import HOURS
+from ...model.days import DaySelection
+from ...model.house import House
+from .. import kernels
+from ..bits import day_bits
+from ..counts import RuleCounts, mirrored, statuses
+from ..history import stopped_meters
+from ..significance import benjamini_hochberg, cmh_p_value
+from .shuffling import StratifiedDays, moments, p_value
+
+TESTED_HOURS = 5  # A pair with fewer hours together has a p-value of 1.
+HOUR_Q = 0.05  # the false discovery rate among one pair's hours
+_LEAST_VARIANCE = 1e-9  # Less is rounding: no shuffle changes the count.
+
+
+@dataclass(frozen=True, eq=False)
+class PairCounts:
+    """Symmetric tables of appliances × appliances, with the 24 hours first where that is said."""
+
+    hourly: RuleCounts  # the days together, and each one's days on, in every hour
+    expected: Floats  # hours first: the days together that chance explains
+    is_linked_hour: Mask  # hours first: more than chance explains. It holds only in a linked pair
+    q_value: Floats
+    days_together: Counts  # in any hour
+    days_observed: Counts
+    first_day: Counts  # together, in days since 1970, like the next
+    last_day: Counts
+    status: NDArray[np.int8]  # indices in STATUSES
+
+
+def mine_pairs(house: House, days: DaySelection, hourly: RuleCounts) -> PairCounts:
+    """Test every pair of a house's appliances once. `hourly` is `mine` over the same days."""
+    bits, selected = day_bits(house), days.mask(house)
+    together = hourly.together.sum(axis=0)
+    once = np.tri(len(hourly.keys), k=-1, dtype=np.bool_)  # each unordered pair
+    met = once & (together > 0)
+
+    excess, variance, third = moments(
+        StratifiedDays.of(house, selected), once & (together >= TESTED_HOURS)
+    )
+    p_values, tested = np.ones(once.shape), variance > _LEAST_VARIANCE
+    p_values[tested] = p_value(excess[tested], variance[tested], third[tested])
+    # Only pairs that could have been linked count as tests: one that is never on adds no risk.
+    hours_on = hourly.antecedent.sum(axis=0)
+    eligible = once & (np.minimum(hours_on, hours_on.T) >= TESTED_HOURS)
+    q_value = np.ones(once.shape)
+    q_value[eligible] = benjamini_hochberg(p_values[eligible]).clip(max=1)
+
+    by_hour = [kernels.chance(bits.select(slice(h, h + 1), selected), met) for h in range(HOURS)]
+    expected, hour_variance = np.swapaxes(by_hour, 0, 1)
+    timeline = kernels.timelines(bits.select(slice(0, HOURS), selected), met)
+    first_day, last_day, days_observed, days_together, _ = mirrored(timeline)
+    return PairCounts(
+        hourly=hourly,
+        expected=mirrored(expected),
+        is_linked_hour=mirrored(_linked_hours(hourly.together - expected, hour_variance)),
+        q_value=np.minimum(q_value, q_value.T),
+        days_together=days_together,
+        days_observed=days_observed,
+        first_day=first_day,
+        last_day=last_day,
+        status=statuses(timeline[:, None], stopped_meters(house, days))[0],
+    )
+
+
+def _linked_hours(excess: Floats, variance: Floats) -> Mask:
+    """Benjamini-Hochberg over each pair's own hours, of the Cochran-Mantel-Haenszel test."""
+    tested = variance > _LEAST_VARIANCE
+    p_values = np.full(variance.shape, np.inf)
+    p_values[tested] = cmh_p_value(excess[tested], variance[tested])
+    ordered = np.sort(p_values, axis=0)
+    ranks = np.arange(1, HOURS + 1)[:, None, None]
+    passes = ordered <= HOUR_Q * ranks / tested.sum(axis=0).clip(1)
+    return p_values <= np.where(passes, ordered, -1).max(axis=0)
