@@ -57,7 +57,7 @@ def pairs(subject: Subject, settings: PairsSettings) -> pd.DataFrame:
     Returns
     -------
     DataFrame
-        A row for each linked pair, the strongest first. `first` is the one that is on less often.
+        A row for each linked pair, the strongest first. `first` is on less often than `second`.
         Both were on in `hours_together` hours, where chance explains `hours_expected`; `ratio` is
         the one over the other, and `q_value` the false discovery rate. In those hours they drew
         `kw_together`. `size` runs from 0 for chance to 1 for never apart, and a `weak` link may

@@ -53,7 +53,8 @@ class Pairs:
         shown = np.triu(shown | shown.T) & (counts.q_value <= limits.max_q)
         if limits.statuses:
             shown &= np.isin(counts.status, [STATUSES.index(each) for each in limits.statuses])
-        pairs = cls.of(counts, *np.nonzero(shown), limits.hours)
+        a, b = np.nonzero(shown)
+        pairs = cls.of(counts, a, b, limits.hours)
         passes = (pairs.ratio > 1) & (pairs.ratio >= limits.min_ratio)
         passes &= (np.nan_to_num(pairs.kw) >= limits.min_kw) & (limits.weak | ~pairs.is_weak)
         pairs = pairs.only(passes)
