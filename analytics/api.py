@@ -81,7 +81,8 @@ class House(Analyses):
         The zone of every hour and day in its results, such as "Europe/Zurich".
     report : Report
         How it was read: `report.assumptions` in sentences, `report.skipped` rows with their
-        lines, and counts of readings and gaps in `report.channels`.
+        lines, `report.faults` for readings that were dropped or changed, and counts of readings,
+        gaps and faults in `report.channels`.
     """
 
     def __init__(self, recording: Recording, subject: Subject) -> None:

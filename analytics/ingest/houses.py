@@ -138,8 +138,6 @@ def _fill(
         if all(_is_wanted(series.house, context) for series in readings.values):
             buffer.add(readings)
     buffer.drop_strays()
-    if buffer.strays:
-        context.assume("A few readings dated over a year from all the others were dropped.")
     by_house: dict[str, list[RawSeries]] = {house: [] for house in sources}
     for series in buffer.all_series.values():
         by_house[series.house].append(series)

@@ -31,7 +31,7 @@ _CHANNELS = [
     Column(
         "repeated", "Repeated", "count", hint="Readings at a time that already had one", width=90
     ),
-    Column("implausible", "Implausible", "count", hint="Dropped for their value or a stray date"),
+    Column("implausible", "Dropped", "count", hint="Readings that could not be true"),
     Column("gaps", "Gaps", "count", hint="Silences of over two minutes", width=70),
     Column("gap_minutes", "Minutes in gaps", "count"),
     Column(
@@ -79,13 +79,15 @@ def _report(run: Run, report: Report) -> Component:
         for each in report.skipped
     ]
     replaced = [f"Replaced {each.summary}." for each in report.replaced]
-    facts = [bullets([*report.assumptions, *skipped])]
+    facts = [bullets([*report.faults, *report.assumptions, *skipped])]
     if replaced:
         is_short = len(replaced) <= SHOWN_REPLACED
         facts.append(folded("What was replaced", bullets(replaced), is_open=is_short))
     counts = [f"{report.rows_skipped:,} skipped"]
     if report.rows_repeated or not replaced:
         counts.append(f"{report.rows_repeated:,} repeated")
+    if report.readings_dropped:
+        counts.append(f"{words.counted(report.readings_dropped, 'reading')} dropped")
     if replaced:
         counts.append(f"stored readings of {words.counted(len(replaced), 'channel')} replaced")
     read = (

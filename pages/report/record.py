@@ -41,7 +41,7 @@ def quality(run: Run) -> Component:
             f"This run’s upload had {words.counted(report.rows_read, 'row')}, of which "
             f"{report.rows_skipped:,} were skipped and {report.rows_repeated:,} repeated."
         )
-        facts += report.assumptions
+        facts += [*report.faults, *report.assumptions]
     names, first_day = [run.names[key] for key in keys], run.info.summary.first_day
     figure = charts.coverage(overview.coverage(run), names, first_day)
     return section("Data quality", bullets(facts), chart("coverage", "Coverage", figure, len(keys)))

@@ -42,11 +42,15 @@ def say(line: str) -> None:
 
 
 def tell_of(report: Report) -> None:
-    """Print what an import read, skipped, replaced and assumed."""
+    """Print what an import read, skipped, dropped, replaced and assumed."""
     counts = f"  Read {report.rows_read:,} rows; skipped {report.rows_skipped:,}"
     if report.rows_repeated or not report.replaced:
         counts += f"; {report.rows_repeated:,} were repeated"
+    if dropped := report.readings_dropped:
+        counts += f"; dropped {dropped:,} reading{'s' * (dropped > 1)}"
     say(f"{counts}.")
+    for fault in report.faults:
+        say(f"  {fault}")
     for replacement in report.replaced:
         say(f"  Replaced {replacement.summary}.")
     for each in report.skipped:

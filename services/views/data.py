@@ -40,7 +40,7 @@ def use_table(run: Run) -> pd.DataFrame:
 def channel_table(run: Run) -> pd.DataFrame:
     """Return a row for each channel in the import report of the run's own upload."""
     report = report_of(run)
-    return pd.DataFrame(report.channels if report else ())
+    return pd.DataFrame(report.channels if report else ()).drop(columns="faults", errors="ignore")
 
 
 def outages(run: Run) -> list[tuple[str, float]]:

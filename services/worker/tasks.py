@@ -5,6 +5,8 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from analytics.errors import InputError
+from analytics.ingest import OpenQuestion
+from analytics.model.json_values import to_json
 from db.errors import Full, Unavailable
 from db.models import JobState
 from services.houses import corrections, edits
@@ -30,10 +32,13 @@ def perform(attempt: Attempt) -> None:
     """Do the job, or record why it could not be done."""
     with suppress(Superseded):
         if cause := _failure(attempt):
-            patiently(lambda: attempt.record(state=JobState.FAILED, error=cause))
+            failed: dict[str, object] = {"state": JobState.FAILED, "error": str(cause)}
+            if isinstance(cause, OpenQuestion):
+                failed["outcome"] = {"question": to_json(cause.question)}
+            patiently(lambda: attempt.record(**failed))
 
 
-def _failure(attempt: Attempt) -> str | None:
+def _failure(attempt: Attempt) -> InputError | str | None:
     job = attempt.job
     for _ in range(MAX_OUTAGES):
         try:
@@ -46,7 +51,7 @@ def _failure(attempt: Attempt) -> str | None:
         except Full:
             return "The database ran out of space. Free some, then retry: nothing was lost."
         except InputError as error:
-            return str(error)
+            return error
         except OSError as error:
             return f"The worker could not use its disk: {error.strerror or error}."
         except MemoryError:

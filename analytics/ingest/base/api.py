@@ -12,6 +12,7 @@ from typing import Literal
 from ...errors import InputError
 from ...model.blocks import Blocks
 from ...model.channels import Channel
+from .faults import Fault
 
 PlainUnit = Literal["W", "kW", "Wh", "kWh"]
 Unit = Literal["W", "kW", "Wh", "kWh", "Wh counter", "kWh counter", "state"]
@@ -143,9 +144,10 @@ class ChannelReport:
     frozen: int  # stretches of six hours or more at one value other than 0
     frozen_minutes: int
     resets: int  # of a counter
-    implausible: int  # readings dropped for their value or for a stray date
+    implausible: int  # readings that were dropped, for any cause
     source_kwh: float | None  # summed from the readings themselves; None for states
     grid_kwh: float | None  # summed from the stored minutes
+    faults: Mapping[Fault, int] = field(default_factory=dict)  # readings dropped or changed
 
 
 @dataclass(frozen=True)
@@ -185,6 +187,12 @@ class Report:
     channels: tuple[ChannelReport, ...]
     assumptions: tuple[str, ...]
     replaced: tuple[Replacement, ...] = ()  # by an append
+    faults: tuple[str, ...] = ()  # a sentence for each cause of dropped or changed readings
+
+    @property
+    def readings_dropped(self) -> int:
+        """The readings that were dropped, on all channels."""
+        return sum(each.implausible for each in self.channels)
 
 
 @dataclass(frozen=True)

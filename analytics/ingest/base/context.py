@@ -1,5 +1,6 @@
 """The state that the stages of one import or survey share."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from threading import Event, Lock
@@ -37,6 +38,7 @@ class ImportContext:
     wall_zones: dict[str, None] = field(default_factory=dict)  # of the times that gave none
     # The count of readings and the watt-hours of each series that is yielded as minute means.
     totals: dict[RawSeries, tuple[int, float]] = field(default_factory=dict)
+    garbled: Counter[RawSeries] = field(default_factory=Counter)  # cells that are no number
     unused: dict[str, None] = field(default_factory=dict)  # headings of columns that were not read
     assumptions: dict[str, None] = field(default_factory=dict)
     questions: dict[str, Question] = field(default_factory=dict)

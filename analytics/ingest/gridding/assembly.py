@@ -1,6 +1,6 @@
 """Checks a house's gridded sensors, sums them into channels, and writes the import report."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -14,6 +14,7 @@ from ...model.spans import Spans
 from ...model.spelling import chosen, listed, matched
 from ..base.api import ChannelReport, Recording, Report
 from ..base.context import ImportContext
+from ..base.faults import Fault, dropped, sentences
 from ..base.names import NO_READING, TEXT
 from ..base.series import Dataset
 from ..base.zones import display_zone, zone_assumptions
@@ -63,9 +64,13 @@ def assemble(house: GriddedHouse, dataset: Dataset, context: ImportContext) -> R
     has_labels = bool(context.unused) or not {TEXT, NO_READING}.isdisjoint(ignored.values())
     may_be_mixed = len(dataset.files) > 1 or has_labels
     by_name: dict[str, list[Gridded]] = defaultdict(list)
+    all_parts: dict[str, list[Gridded]] = defaultdict(list)  # also those with no reading left
     for each in gridded:
+        all_parts[each.sensor.name].append(each)
         if totals := context.totals.get(each.sensor.series):
             each.readings, each.watt_hours = totals
+        each.faults[Fault.NOT_A_NUMBER] = context.garbled[each.sensor.series]
+        each.faults[Fault.CONFLICTING] = each.conflicting
         _check(each, may_be_mixed, context)
         if each.blocks or each.sensor.stored:
             by_name[each.sensor.name].append(each)
@@ -99,6 +104,7 @@ def assemble(house: GriddedHouse, dataset: Dataset, context: ImportContext) -> R
         rows_repeated=max(repeats) if readings > rows else sum(repeats),  # a wide row has many
         skipped=skipped,
         channels=reports,
+        faults=sentences({name: _faults(parts) for name, parts in all_parts.items()}),
         assumptions=assumptions(dataset, ignored, context),
     )
     zone, source_id = display_zone(dataset, context), dataset.source_id(house.name)
@@ -122,9 +128,11 @@ def assumptions(
 def _check(gridded: Gridded, may_be_mixed: bool, context: ImportContext) -> None:
     """Refuse readings that, taken whole, do not fit the way they were understood."""
     sensor = gridded.sensor
-    if gridded.too_high > max(_FEW_READINGS, gridded.readings / _FAULTY_ONE_IN):
+    if (too_high := gridded.faults[Fault.TOO_HIGH]) > max(
+        _FEW_READINGS, gridded.readings / _FAULTY_ONE_IN
+    ):
         raise InputError(
-            f"{sensor.name} has {gridded.too_high:,} readings that, in {sensor.unit}, "
+            f"{sensor.name} has {too_high:,} readings that, in {sensor.unit}, "
             "are more than a house can draw. Correct its unit, or leave it out."
         )
     usual = min(_AUTUMN_READINGS, max(_FEW_READINGS, gridded.readings / 3))
@@ -228,10 +236,15 @@ def _channel_report(
         frozen=covered.frozen * can_freeze,
         frozen_minutes=covered.frozen_minutes * can_freeze,
         resets=sum(part.resets for part in parts),
-        implausible=sum(part.implausible for part in parts),
+        implausible=dropped(_faults(parts)),
+        faults=_faults(parts),
         source_kwh=None if channel.is_state else float(source_kwh),
         grid_kwh=None if channel.is_state else covered.kwh,
     )
+
+
+def _faults(parts: Sequence[Gridded]) -> dict[Fault, int]:
+    return dict(sum((part.faults for part in parts), Counter[Fault]()))
 
 
 def _as_read(name: str, gridded: Gridded) -> Channel:

@@ -1,5 +1,6 @@
 """Derives power from a running total of energy, allowing for resets and false readings."""
 
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ from numpy.typing import NDArray
 
 from ...model.arrays import Mask
 from ..base import limits
+from ..base.faults import Fault
 from ..base.series import HOUR, MINUTE, SECOND, Times, Values
 from ..inference.sensors import Sensor
 
@@ -26,7 +28,7 @@ class CounterLoad(NamedTuple):
     watts: Values  # from each edge to the next
     watt_hours: float  # these three leave out what the carried readings had already shown
     resets: int
-    faults: int
+    faults: Counter[Fault]
     tail: NDArray[np.intp]  # the readings that the next ones may need
 
 
@@ -40,7 +42,7 @@ def counter_load(times: Times, raw: Values, carried: int, sensor: Sensor) -> Cou
     unavailable = np.isnan(raw)
     totals = raw[np.maximum.accumulate(np.where(unavailable, 0, rows))]
     keep, restarts, settled = _classify_falls(times, totals, unavailable, sensor)
-    faults = int((~keep[carried:]).sum())
+    faults = Counter({Fault.COUNTER_FAULT: int((~keep & ~unavailable)[carried:].sum())})
     rows, edges, totals = rows[keep], times[keep], totals[keep]
 
     lengths, rises = np.diff(edges), np.diff(totals)
@@ -50,12 +52,14 @@ def counter_load(times: Times, raw: Values, carried: int, sensor: Sensor) -> Cou
     too_fast = np.abs(rises) * HOUR / lengths.clip(MINUTE) > _MOST_WATTS
     is_new = rows[1:] >= carried
     energy = float(np.nansum(rises[is_new & ~too_fast]))
-    faults += int((too_fast & is_new).sum())
+    faults[Fault.COUNTER_FAULT] += int((too_fast & is_new).sum())
     watts[too_fast] = np.nan
 
     start = _tail_start(edges, rows, settled, unavailable, sensor)
     watched = ~unavailable[rows[:-1]] & sensor.change_only
-    watts[(lengths > _LONGEST_RISE) & (np.abs(watts) > _IDLE_WATTS) & ~watched] = np.nan
+    is_late = (lengths > _LONGEST_RISE) & (np.abs(watts) > _IDLE_WATTS) & ~watched
+    watts[is_late] = np.nan
+    faults[Fault.LATE_RISE] = int((is_late & is_new).sum())
     resets = int(restarts[carried:].sum())
     tail = np.arange(start, len(raw))
     return CounterLoad(*_with_bursts(edges, watts, rises, watched), energy, resets, faults, tail)

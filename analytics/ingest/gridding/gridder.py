@@ -4,6 +4,7 @@ Readings are taken a month at a time and laid over what is there, just as an app
 """
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -19,6 +20,7 @@ from ...model.channels import RawReadings
 from ...model.spans import Span
 from ..base import limits
 from ..base.buffer import ReadingBuffer
+from ..base.faults import Fault
 from ..base.series import HOUR, MINUTE, SECOND, Times, Values
 from ..inference.sensors import Sensor
 from .canvas import Canvas
@@ -53,8 +55,7 @@ class Gridded:
     changes: int = 0  # from one reading to the next, in the months that have repeats
     steps: set[int] = field(default_factory=set)  # that its rows had, where the sensor's changed
     resets: int = 0
-    implausible: int = 0
-    too_high: int = 0  # of the implausible
+    faults: Counter[Fault] = field(default_factory=Counter)  # readings dropped or changed
     watt_hours: float = 0
     sign: int = 0  # -1 for a reversed clamp, and 0 until a load is seen
 
@@ -67,7 +68,7 @@ def grid_readings(sensor: Sensor, buffer: ReadingBuffer) -> Gridded:
     else:
         for month in buffer.months(sensor.series):
             gridder.add(*buffer.month(sensor.series, month))
-    gridder.result.implausible += buffer.strays.get(sensor.series, 0)
+    gridder.result.faults[Fault.STRAY_DATE] += buffer.strays.get(sensor.series, 0)
     return gridder.finish()
 
 
@@ -106,7 +107,7 @@ class _Gridder:
         result.head, result.seams, result.tail = holder.finish()
         result.rewritten = tuple(holder.rewritten)
         result.watt_hours, result.resets = holder.watt_hours, holder.resets
-        result.implausible += holder.faults
+        result.faults += holder.faults
 
     def _add(self, times: Times, values: Values) -> None:
         if len(times):
@@ -139,6 +140,7 @@ class _Gridder:
         """The values scaled, with NaN for those that no load can have."""
         sensor = self.sensor
         if sensor.unit == "state":
+            self.result.faults[Fault.MISSING_CODE] += int((raw < 0).sum())
             return np.where(raw >= 0, raw > 0, np.nan)
         is_scaled = sensor.scale != 1 or sensor.is_counter
         values = raw * np.float64(sensor.scale) if is_scaled else raw
@@ -152,10 +154,18 @@ class _Gridder:
             return values
         is_signed = sensor.is_mains or is_reversed
         wrong = (values > most) | (values < (-most if sensor.is_mains else -_NOISE_WATTS))
-        wrong |= np.isin(raw, _MISSING[2:] if is_signed else _MISSING)
-        self.result.implausible += int(wrong.sum())
-        self.result.too_high += int((values > most).sum())
-        return np.where(wrong, np.nan, values if sensor.is_mains else values.clip(0))
+        is_code = np.isin(raw, _MISSING[2:] if is_signed else _MISSING)
+        kept = np.where(wrong | is_code, np.nan, values if sensor.is_mains else values.clip(0))
+        self._count_faults(values, kept, is_code)
+        return kept
+
+    def _count_faults(self, values: Values, kept: Values, is_code: NDArray[np.bool_]) -> None:
+        """Count by cause the values that are not kept as they were."""
+        faults, is_dropped = self.result.faults, np.isnan(kept) & ~is_code
+        faults[Fault.MISSING_CODE] += int(is_code.sum())
+        faults[Fault.TOO_HIGH] += int((is_dropped & (values > 0)).sum())
+        faults[Fault.NEGATIVE] += int((is_dropped & (values < 0)).sum())
+        faults[Fault.BELOW_ZERO] += int((kept > values).sum())
 
     def _find_sign(self, watts: Values) -> None:
         """A clamp put on the wrong way round reads loads as negative, until it is refitted."""

@@ -4,6 +4,7 @@ They come in *pieces*, with over a day's silence between one and the next. Each 
 edges on either side of it, so it makes no difference which came first, or in which upload.
 """
 
+from collections import Counter
 from collections.abc import Iterable
 from math import inf
 
@@ -12,6 +13,7 @@ import numpy as np
 from ...model.arrays import ratio
 from ...model.channels import RawReadings
 from ...model.spans import Span, Spans
+from ..base.faults import Fault
 from ..base.series import HOUR, MINUTE, SECOND, Times, Values
 from ..inference.sensors import Sensor
 from .canvas import Canvas
@@ -27,7 +29,7 @@ class Holder:
         is_alike = stored and stored.unit.endswith("counter") == sensor.is_counter
         self.edges = stored_edges(stored if is_alike or not stored else stored.without_edges())
         self.rewritten: list[Span] = []  # minutes that earlier readings had seemed to settle
-        self.watt_hours, self.resets, self.faults = 0.0, 0, 0
+        self.watt_hours, self.resets, self.faults = 0.0, 0, Counter[Fault]()
         self._logged = Spans.of(sensor.logged if sensor.change_only else ())
         self._gridded_until = stored.end if stored else 0
         self._first = 0.0  # the time from which the present piece is laid

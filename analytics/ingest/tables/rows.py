@@ -102,6 +102,7 @@ class TableReader:
                 if own.kinds is not None and not (is_lost := np.isnan(readings)).all():
                     is_lost &= own.kinds != cells.PLAIN
                     is_garbled[slice(None) if indices is None else indices] |= is_lost
+                    self.context.garbled[series] += int(is_lost.sum())
             early = first if indices is None else first.take(indices)
             late = (last if indices is None else last.take(indices)) if has_repeats else None
             yield self.times.unambiguous(early, late, values)

@@ -11,9 +11,10 @@ from pydantic import BaseModel, Field, Json
 
 from analytics.analyses.settings import Key, Many, Settings
 from analytics.errors import InputError
-from analytics.ingest import Choices, PlainUnit, Report, Unit
+from analytics.ingest import Choices, PlainUnit, Question, Report, Unit
 from analytics.model.channels import Kind
 from analytics.model.house import GivenRole, Role
+from analytics.model.json_values import from_json
 from analytics.prepare.named_roles import mains_among
 from services.errors import NotFound
 from services.houses.catalog import list_houses
@@ -71,6 +72,15 @@ class MadeRun(BaseModel):
         return cls(house=house_id, run=run_id, report=report)
 
 
+def _with_field(question: Question) -> str:
+    answers = (
+        f"{question.field}={str(each.value).lower() if isinstance(each.value, bool) else each.value}"
+        f" for {each.label}"
+        for each in question.options
+    )
+    return f"{question.text} Send the files again with {', or '.join(answers)}."
+
+
 class JobStatus(BaseModel):
     id: str
     title: str
@@ -78,12 +88,17 @@ class JobStatus(BaseModel):
     stage: str
     done: float = Field(description="The share of the stage that is done")
     error: str | None
+    question: Question | None = Field(description="What it failed for want of, if anything")
     runs: list[MadeRun] = Field(description="Empty after an append that held nothing new")
     updated_at: datetime
 
     @classmethod
     def of(cls, job: Job) -> "JobStatus":
-        own = {name: getattr(job, name) for name in cls.model_fields}
+        own = {name: getattr(job, name) for name in cls.model_fields if name != "question"}
+        asked = job.outcome.get("question")
+        own["question"] = question = from_json(Question, asked) if asked else None
+        if question:  # The stored text is for the pages, which have a control for each field.
+            own["error"] = _with_field(question)
         return cls(**own | {"runs": [MadeRun.of(*ids) for ids in job.runs]})
 
 

@@ -77,6 +77,21 @@ def test_an_append_is_refused_until_forced_and_its_job_has_the_report(sqlite_sto
     assert (kettle["kwh_before"], kettle["kwh_after"]) == pytest.approx((0.3, 0.6))
 
 
+def test_a_failed_jobs_question_names_the_field_that_answers_it(sqlite_store, api, tmp_path):
+    path = tmp_path / "a.csv"
+    rows = (f"03/04/2024 10:{n:02},{-9999 if n == 7 else 90 + n % 3}" for n in range(60))
+    path.write_text("\n".join(["time,tv (W)", *rows]))
+    failed = finished(api, post(api, "/houses", path))
+    assert failed["question"]["field"] == "day_first"
+    assert {each["value"] for each in failed["question"]["options"]} == {True, False}
+    assert "day_first=true for" in failed["error"] and "day_first=false for" in failed["error"]
+
+    done = finished(api, post(api, "/houses", path, day_first="true"))
+    report = done["runs"][0]["report"]
+    assert (done["question"], report["channels"][0]["faults"]) == (None, {"missing_code": 1})
+    assert report["faults"] == ["Dropped 1 reading of tv: a code for no value, such as -9999."]
+
+
 def test_scores_and_the_forecast_come_once_they_are_computed(sqlite_store, api, tmp_path):
     run = import_file(write_days(tmp_path / "a.csv", SERIES, 0, 10), models=True)
     house = f"/api/v1/houses/{run.house_id}"
