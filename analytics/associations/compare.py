@@ -130,7 +130,8 @@ def _day_counts(
     x, y = indices[x], indices[y]
     metered = (x >= 0) & (y >= 0)
     days = np.zeros((4, len(at)), np.int64)
-    days[:, metered] = Rules(counts, at, x, y).only(metered).days
+    if metered.any():
+        days[:, metered] = Rules(counts, at, x, y).only(metered).days
     return days
 
 

@@ -52,6 +52,8 @@ def meters_of(house: House) -> Meters:
     every = hourly_watts(house.usage)
     watts = {key: np.where(house.usage.observed[at], every[at], np.nan) for key, at in rows.items()}
     sources = [each for each in powered if _is_source(each, watts[each.key])]
+    if sources == powered:  # A house's only total is its total, however little it draws at night.
+        sources = [each for each in powered if each.kind is Kind.GENERATION]
     totals = [each for each in powered if each not in sources]
     generating = np.zeros(every.shape[1:], np.bool_)
     for each in powered:

@@ -72,6 +72,10 @@ def test_the_net_stands_in_where_generation_or_exports_are_not_metered(mains, ne
     assert (use.meters.is_net, use.kwh) == (True, pytest.approx(net.sum() / 60_000))
 
 
+def test_a_lone_total_that_is_dark_at_night_is_not_taken_for_solar():
+    assert use_of(house_with({"m:total": SUN})).kwh == pytest.approx(SUN.sum() / 60_000)
+
+
 def test_with_no_total_it_is_the_sum_of_the_loads():
     house = house_with({"pv:generation": SUN}, dryer=DRYER)
     assert use_of(house).kwh == pytest.approx(DRYER.sum() / 60_000)
