@@ -66,15 +66,14 @@ class AppendCheck:
 def check_append(
     house: House,
     conventions: Conventions,
-    source_id: str | None,
     recording: Recording,
     keys: Mapping[str, str],
     now: int,
 ) -> AppendCheck:
     """Return what an upload would add to a house and replace in it, and why it may not belong.
 
-    `source_id` is the house's, if it has one. `keys` has the key of each uploaded channel by its
-    name, as `match_keys` gives them. `now` is the present minute.
+    `keys` has the key of each uploaded channel by its name, as `match_keys` gives them. `now` is
+    the present minute.
     """
     channels = {each.name: each for each in recording.channels}
     found = {
@@ -89,7 +88,7 @@ def check_append(
         for name, each in shared.items()
         if each.replaced_minutes.any()
     )
-    wrong_unit = _wrong_unit(house, powered, keys)
+    wrong_unit, source_id = _wrong_unit(house, powered, keys), conventions.source_id
     texts = {
         Cause.SOURCE_ID: _other_id(source_id, recording.source_id),
         Cause.CHANNELS: _other_channels(house, recording, list(shared), source_id),

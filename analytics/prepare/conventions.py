@@ -29,6 +29,7 @@ class Conventions:
     # The offset from UTC at some of the times that gave one, both in milliseconds.
     offsets: Mapping[int, int] = field(default_factory=dict)
     removed: tuple[str, ...] = ()  # the source names of channels that the analyst removed
+    source_id: str | None = None  # what the files call the house, such as a meter number
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ def first_conventions(choices: Choices, recording: Recording) -> Conventions:
     """Return the conventions of a house that was read with these choices."""
     is_chosen = bool(choices.timezone or choices.source_timezone)
     lasting = replace(choices, timezone=recording.timezone, units={})
-    return Conventions(lasting, is_chosen, _thinned(recording.offsets))
+    return Conventions(lasting, is_chosen, _thinned(recording.offsets), (), recording.source_id)
 
 
 def extended(conventions: Conventions, choices: Choices, recording: Recording) -> Conventions:
@@ -54,6 +55,7 @@ def extended(conventions: Conventions, choices: Choices, recording: Recording) -
     return replace(
         conventions,
         choices=replace(conventions.choices, **by_channel),
+        source_id=recording.source_id or conventions.source_id,
         offsets=_thinned({**conventions.offsets, **recording.offsets}),
         removed=tuple(each for each in conventions.removed if not is_among(arrived, each)),
     )

@@ -12,7 +12,7 @@ from db.models import HouseRow
 from db.store import Transaction
 from services.access import audit
 from services.errors import Conflict, NotFound
-from services.runs import Run, RunInfo
+from services.runs import Run, RunInfo, open_run
 from services.runtime.cache import forget_everything
 from services.runtime.names import MAX_NAME, numbered, tidy_name
 from services.runtime.settings import store
@@ -79,24 +79,31 @@ def rename_house(run: Run, name: str) -> None:
 
 def rename_appliances(run: Run, names: Mapping[str, str]) -> None:
     """Change display names, by key. This makes no run, and breaks no link and no append."""
+    latest = open_run(run.house_id)
     with store().writing(run.house_id) as session:
-        write_names(session, run.house_id, names)
+        write_names(session, latest, names)
 
 
-def write_names(session: Transaction, house_id: str, names: Mapping[str, str]) -> None:
+def write_names(session: Transaction, run: Run, names: Mapping[str, str]) -> None:
     """Change display names, by key, in the caller's transaction, which holds the house's lock."""
-    rows = db.houses.appliances(session, house_id)
-    shown = renamed({row.key: row.display_name for row in rows}, names)
+    rows = db.houses.appliances(session, run.house_id)
+    shown = renamed(run, {row.key: row.display_name for row in rows}, names)
     for row in rows:
         row.display_name = shown[row.key]
 
 
-def renamed(old: Mapping[str, str], new: Mapping[str, str]) -> dict[str, str]:
-    """Every display name by key, once some are changed. Raises if one is unfit or used twice."""
+def renamed(run: Run, old: Mapping[str, str], new: Mapping[str, str]) -> dict[str, str]:
+    """Every display name by key, once some are changed. Raises if one is unfit or used twice.
+
+    A channel that was removed before this run gives up its name, and takes a numbered one.
+    """
     names = {key: tidy_name(new[key]) if key in new else name for key, name in old.items()}
-    shown = list(names.values())
+    shown = [names[key] for key in run.house.usage.keys]
     if twice := [name for name in shown if shown.count(name) > 1]:
         raise Conflict(f"Two appliances would be called '{twice[0]}'.")
+    for key in names.keys() - run.house.usage.keys:
+        if names[key] in shown:
+            names[key] = next(each for each in numbered(names[key]) if each not in names.values())
     return names
 
 

@@ -110,5 +110,5 @@ def save(draft: Draft) -> Job | None:
                 )
     # Refuse now what the job would refuse later.
     check_edits(latest.house, edits)
-    renamed(latest.names, names)
+    renamed(latest, latest.names, names)
     return request_edit(run, edits, names)

@@ -58,7 +58,7 @@ def perform_edit(attempt: Attempt) -> None:
     house = apply_edits(base.house, order, attempt.progress)
     if (house.appliances, house.timezone) == (base.house.appliances, base.house.timezone):
         with attempt.finishing(outcome_of([])) as session:
-            write_names(session, base.house_id, order.names)
+            write_names(session, base, order.names)
         return
     attempt.progress("Mining rules", 0)
     is_rezoned = house.timezone != base.house.timezone
@@ -68,4 +68,4 @@ def perform_edit(attempt: Attempt) -> None:
     run = stage(attempt.job.id, house, base, cause, conventions)
     with attempt.finishing(outcome_of([run])) as session:
         publish(session, run)
-        write_names(session, base.house_id, order.names)
+        write_names(session, base, order.names)

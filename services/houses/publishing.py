@@ -42,7 +42,6 @@ class PendingRun:
     manifest: blobs.Manifest
     undo_number: int | None
     report: Report | None = None
-    source_id: str | None = None
     source_names: Mapping[str, str] = field(default_factory=dict)  # the upload's, by key
     run_id: str = field(default_factory=new_id)
 
@@ -81,7 +80,6 @@ def stage(
         manifest,
         base.info.number if base else None,
         recording.report if recording else None,
-        recording.source_id if recording else None,
         source_names or {},
     )
 
@@ -98,7 +96,7 @@ def publish(session: Transaction, run: PendingRun, copy_of: str | None = None) -
     if run.base_id not in (None, house.latest_run_id):
         raise StaleBase
     last = session.get_one(RunRow, run.base_id).number if run.base_id else 0
-    house.latest_run_id, house.source_id = run.run_id, house.source_id or run.source_id
+    house.latest_run_id, house.source_id = run.run_id, run.conventions.source_id
     session.add(
         RunRow(
             id=run.run_id,

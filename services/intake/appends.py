@@ -11,12 +11,11 @@ from analytics.ingest import Recording, Source, Survey
 from analytics.model.channels import Channel
 from analytics.model.spelling import listed
 from analytics.prepare.appending import append_upload, match_keys
-from analytics.prepare.belonging import AppendCheck, check_append
+from analytics.prepare.belonging import AppendCheck, Cause, check_append
 from analytics.prepare.conventions import check_zone, extended
 from analytics.prepare.editing import Edits, apply_edits
 from analytics.prepare.named_roles import check_roles
 from analytics.prepare.source_ids import own_house
-from db.models import HouseRow
 from services.houses.publishing import PendingRun, stage
 from services.intake.plans import ImportPlan, choices_of, with_settings
 from services.jobs.attempts import Attempt
@@ -139,7 +138,7 @@ def _check(attempt: Attempt, base: Run, recording: Recording) -> AppendCheck:
     names = [each.name for each in recording.channels]
     keys = match_keys(base.house, names, _known_names(base, names))
     now = int(time.time()) // 60
-    return check_append(base.house, conventions_of(base), _source_id(base), recording, keys, now)
+    return check_append(base.house, conventions_of(base), recording, keys, now)
 
 
 def _reported(recording: Recording, check: AppendCheck, zone_note: str | None) -> Recording:
@@ -147,17 +146,13 @@ def _reported(recording: Recording, check: AppendCheck, zone_note: str | None) -
     forced = [f"Added by force: {each.text}" for each in check.objections]
     said = (*recording.report.assumptions, *filter(None, [zone_note]), *forced)
     report = replace(recording.report, assumptions=said, replaced=check.replaced)
-    # A house must not take its id from files that may be another's.
-    return replace(recording, report=report, source_id=None if forced else recording.source_id)
+    # A new id alone is a meter that was exchanged. With more amiss, the files may be another's.
+    is_own = all(each.cause is Cause.SOURCE_ID for each in check.objections)
+    return replace(recording, report=report, source_id=recording.source_id if is_own else None)
 
 
 def _own_house(base: Run, names: Sequence[str]) -> str | None:
-    return own_house(names, _source_id(base), base.house_name)
-
-
-def _source_id(run: Run) -> str | None:
-    with store().reading() as session:
-        return house.source_id if (house := session.get(HouseRow, run.house_id)) else None
+    return own_house(names, conventions_of(base).source_id, base.house_name)
 
 
 def _known_names(run: Run, arriving: Sequence[str]) -> Mapping[str, str]:

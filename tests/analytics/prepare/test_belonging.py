@@ -31,7 +31,7 @@ def check(series, day, house=HOUSE, facts=None, ids=(None, None), start=MONDAY):
     channels, blocks = upload_of(series, start + day * DAY, facts)
     recording = Recording("", "", "UTC", tuple(channels), blocks, None, ids[1])
     keys = match_keys(house, list(series), {})
-    return check_append(house, Conventions(Choices(), True), ids[0], recording, keys, NOW)
+    return check_append(house, Conventions(Choices(), True, source_id=ids[0]), recording, keys, NOW)
 
 
 def causes(*arguments, **options):
@@ -151,7 +151,7 @@ def test_only_readings_that_give_way_count_as_replaced():
     coarse = real_recording("exports/8C9E94-Barn-1H.csv")
     house = real_house("exports/8C9E94-Barn-15MIN.csv")
     keys = match_keys(house, [each.name for each in coarse.channels], {})
-    found = check_append(house, Conventions(Choices(), True), None, coarse, keys, NOW + 999 * DAY)
+    found = check_append(house, Conventions(Choices(), True), coarse, keys, NOW + 999 * DAY)
     grown = append_upload(house, coarse.channels, coarse.blocks)
     changed = {}
     for name, key in keys.items():

@@ -10,6 +10,7 @@ from analytics.errors import InputError
 from analytics.prepare.correcting import Corrections
 from harness.files import four_appliances
 from harness.stores import import_file, run_jobs
+from services.houses.catalog import rename_appliances
 from services.houses.corrections import key_of, request_corrections
 from services.houses.undoing import undo
 from services.jobs.records import get_job
@@ -182,3 +183,10 @@ def test_an_append_cannot_put_one_habit_at_two_hours(write, zone, choices):
     run = correct(run, source_timezone="America/Chicago")
     usage = import_file(write("2024-01-04", 3, zone=zone), to=run, **choices).house.usage
     assert usage.on[usage.keys.index("kettle")].sum(axis=0)[7] == 6
+
+
+def test_a_removed_channel_gives_up_its_name(write):
+    run = correct(import_file(write("2024-01-01", 1)), removed=("lamp",))
+    rename_appliances(run, {"tv": "lamp"})
+    names = undo(run).names
+    assert names["tv"] == "lamp" != names["lamp"]

@@ -48,6 +48,17 @@ def test_a_house_takes_no_id_from_an_append_that_was_forced(sqlite_store, tmp_pa
     assert [(each.latest.number, each.source_id) for each in list_houses()] == [(2, None)]
 
 
+def test_a_meter_exchange_is_confirmed_once_and_can_be_undone(sqlite_store, tmp_path):
+    run = import_file(write_street(tmp_path / "1.csv", {"old": 100}, 1))
+    upload = staged(write_street(tmp_path / "2.csv", {"new": 100}, 2))
+    request_import(upload, ImportPlan(house_id=run.house_id, force=True))
+    run_jobs("import")
+    run = import_file(write_street(tmp_path / "3.csv", {"new": 100}, 3), to=run)
+    assert (tv_wh(run), list_houses()[0].source_id) == ([100] * 3, "new")
+    undo(undo(run))
+    assert list_houses()[0].source_id == "old"
+
+
 def test_a_refused_upload_is_kept_and_can_be_forced(sqlite_store, tmp_path):
     run = import_file(write_days(tmp_path / "a.csv", SERIES, 0, 2))
     early = {name: watts[:1440] for name, watts in SERIES.items()}
