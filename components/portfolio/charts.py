@@ -72,7 +72,7 @@ def average_days(profiles: Mapping[str, Sequence[float]]) -> dict[str, Any]:
         hovermode="x unified",
         shapes=[{"type": "rect", "name": "Peak window", "showlegend": True} | edges | wash],
         xaxis=hour_axis("each house’s own"),
-        yaxis={"title": "Appliances’ mean load (kW)", "rangemode": "tozero", "fixedrange": True},
+        yaxis={"title": "Mean use (kW)", "rangemode": "tozero", "fixedrange": True},
     )
 
 

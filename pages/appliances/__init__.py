@@ -23,6 +23,6 @@ def layout(run: Run, query: AppliancesQuery) -> list[Any]:
         None if run.is_latest else notice(older),
         saving.layout(run, editable),
         html.Div([editor.layout(run, query), listing.layout(editable)], className="side-by-side"),
-        suggestions.layout() if editable else None,
+        suggestions.layout() if editable and run.house.loads else None,
         house.layout(run, editable) if may(Level.ANALYST) else None,
     ]

@@ -35,7 +35,12 @@ def draw_report(stored: Stored) -> tuple[list[Any], bool]:
     run, query = view.read(stored)
     if need := lacking("clusters", run):  # Every finding but the house's use needs appliances.
         use = findings.energy(run, query.overview)
-        rest = html.P(need.reason), use, record.quality(run), record.settings(run, query)
+        rest = (
+            html.Section(html.P(need.reason)),
+            use,
+            record.quality(run),
+            record.settings(run, query),
+        )
         return [record.opening(run, query), *rest], False
     return [
         record.opening(run, query),

@@ -23,7 +23,7 @@ Percent = Annotated[float, Field(ge=0, le=100)]
 
 _FIGURES = ("dependable_kw", "mean_kw", "window_kw", "rebound_kw", "saving_a_day", "predictability")
 _FACTS = ("coverage", "first_day", "last_day", "timezone")
-_WHOLE = "Unknown: metered only as a whole"
+_WHOLE = "Needs appliances"
 _COLUMNS: dict[str, Callable[[Summarised], Any]] = {
     **{name: attrgetter(name) for name in ("id", "name")},
     **{name: attrgetter(f"summary.{name}") for name in (*_FIGURES, "days", "predicted_days")},

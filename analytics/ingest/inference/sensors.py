@@ -12,7 +12,8 @@ from typing import cast
 import numpy as np
 
 from ...errors import InputError
-from ...model.channels import Channel
+from ...model.channels import Channel, Kind
+from ...model.end_uses import end_use_of
 from ...model.spans import Span, Spans
 from ...model.spelling import chosen, is_among, matched
 from ..base import limits, names
@@ -105,8 +106,8 @@ def infer_sensors(
         for sensor, unit in zip(sensors, chosen_units, strict=True)
     ]
     sensors = _without_coarse(_without_redundant(sensors, context, ignored), context, ignored)
-    if _is_lone_meter(sensors, choices):
-        sensors = [replace(sensor, is_mains=True) for sensor in sensors]
+    if len(sensors) == 1 and _is_lone_meter(sensors[0], context):
+        sensors = [replace(sensors[0], is_mains=True)]
     read = {sensor.series.source for sensor in sensors}
     return sensors, {source: why for source, why in ignored.items() if source not in read}
 
@@ -153,6 +154,12 @@ def _samples(
     renamed = {each: chosen(context.choices.names, each.source) or "" for each in all_series}
     called = {each: name.strip() or each.source for each, name in renamed.items()}
     previous = {each.name: each for each in context.previous}
+    # A meter's files have only their own names, such as January and February, but are one total.
+    meters = [each for each in context.previous if each.kind is not Kind.TEMPERATURE]
+    read = [each for each in all_series if not each.ignored]
+    is_one_total = len(meters) == len(read) == 1 and meters[0].is_mains
+    if is_one_total and _is_nameless(read[0]) and not renamed[read[0]]:
+        called[read[0]] = meters[0].name
     channels = matched(dict.fromkeys(called.values()), previous)
     for series, name in called.items():
         stored = _stored_source(channels.get(name), series.source)
@@ -203,13 +210,19 @@ def _sensor(
     return sensor
 
 
-def _is_lone_meter(sensors: Sequence[Sensor], choices: Choices) -> bool:
-    """Whether all that a house has is one meter that nobody has named, which is its total."""
-    if len({sensor.name for sensor in sensors}) != 1:
+def _is_nameless(series: RawSeries) -> bool:
+    """Whether neither its heading nor its file's name tells of an appliance."""
+    return series.is_unnamed and not end_use_of(series.source)
+
+
+def _is_lone_meter(sensor: Sensor, context: ImportContext) -> bool:
+    """Whether an upload's only sensor is the house's total, as nobody has named it."""
+    if chosen(context.choices.mains, sensor.series.source, sensor.name) is not None:
         return False
-    first = sensors[0]
-    is_named = first.name != first.series.source or chosen(choices.mains, first.name) is not None
-    return first.series.is_unnamed and not is_named and first.unit != "state"
+    if context.previous:  # A later file may well be that of one more plug.
+        return bool(sensor.stored and sensor.stored.is_mains)
+    is_renamed = sensor.name != sensor.series.source
+    return _is_nameless(sensor.series) and not is_renamed and sensor.unit != "state"
 
 
 def _is_change_only(sample: SeriesSample, unit: Unit, is_log: bool, context: ImportContext) -> bool:

@@ -13,6 +13,17 @@ from services.results.changes import changes_since_last_run
 SERIES = {"mains": sum(four_appliances(14).values())}
 
 
+def test_a_meters_monthly_files_are_one_total_but_a_named_plug_is_a_load(store, tmp_path):
+    series = {"Power (W)": SERIES["mains"]}
+    run = import_file(write_days(tmp_path / "january.csv", series, 0, 7))
+    run = import_file(write_days(tmp_path / "february.csv", series, 7, 14), to=run)
+    assert [each.kind for each in run.house.appliances] == ["total"]
+    assert run.info.summary.coverage == 1
+    plug = {"Power (W)": four_appliances(14)["kettle"]}
+    run = import_file(write_days(tmp_path / "kettle.csv", plug, 0, 14), to=run)
+    assert [each.name for each in run.house.loads] == ["kettle"]
+
+
 def test_it_imports_grows_and_answers_every_endpoint(store, client, tmp_path):
     first = import_file(write_days(tmp_path / "a.csv", SERIES, 0, 7), models=True)
     run = import_file(write_days(tmp_path / "b.csv", SERIES, 7, 14), to=first, models=True)
