@@ -55,6 +55,7 @@ class ReadOptions(TypedDict, total=False):
     decimal_comma: bool | None
     time_is_end: bool | None
     change_only: bool | None
+    largest_is_total: bool | None
     units: Mapping[_Label, Unit]
     names: Mapping[_Label, str]
     roles: Mapping[_Label, Literal["appliance", "background", "unused", "mains"] | _Kind]
@@ -126,6 +127,8 @@ def read(data: Data | Sequence[Data], **options: Unpack[ReadOptions]) -> House:
         Whether 01/02 is the first of February, and whether 1,234 is less than 2.
     time_is_end, change_only : bool, optional
         Whether a row's time ends its interval, and whether a value holds until the next row.
+    largest_is_total : bool, optional
+        Whether a channel that includes the others is the house's total, where that is in doubt.
     units : dict, optional
         Units by channel, which may also be "Wh counter", "kWh counter" or "state".
     names : dict, optional

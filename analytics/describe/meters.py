@@ -71,7 +71,7 @@ def meters_of(house: House) -> Meters:
     if not meters or (kept and _same_load(*(_sum(k, watts, is_dark) for k in (at_night, kept)))):
         return Meters(kept, {}, False, is_dark, is_sunny)
 
-    exports = [each for each in sources if _EXPORT.search(_name(each))]
+    exports = [each for each in sources if _is_export(each)]
     generation = _signed([each for each in sources if each not in exports], watts)
     net = np.sum([watts[key] for key in at_night], axis=0)
     # A total that goes negative has taken the exports off already.
@@ -93,6 +93,11 @@ def _hides_exports(imported: Watts, generated: Watts) -> bool:
 
 def _name(channel: Appliance) -> str:
     return " ".join(words(channel.name))
+
+
+def _is_export(source: Appliance) -> bool:
+    """Exports are the negative part of a net total. Version 0.1.0 stored them as generation."""
+    return source.kind is Kind.NET_TOTAL or bool(_EXPORT.search(_name(source)))
 
 
 def _is_source(channel: Appliance, watts: Watts) -> bool:

@@ -11,7 +11,8 @@ from typing import Any, TypeVar
 
 from ..errors import InputError
 from ..model import clock
-from ..model.channels import LONGEST_YEARS
+from ..model.channels import LONGEST_YEARS, Kind
+from ..model.end_uses import end_use_of
 from ..model.spelling import is_among, listed
 from ..progress import Progress, silent
 from .base import limits
@@ -23,11 +24,14 @@ from .files.listing import list_files
 from .formats import find_datasets
 from .gridding.assembly import GriddedHouse
 from .gridding.gridder import Gridded, grid_readings
+from .inference.sensor import Sensor
 from .inference.sensors import infer_sensors, is_included, logged_spans, unchanged_sensors
 
 T = TypeVar("T")
 _THREADS = 2  # Each may hold a buffer, so more would cost memory.
 _PROGRESS_SECONDS = 0.25
+# A net meter has at least so many negative readings, and this share. Fewer are faults.
+_NET_READINGS, _NET_SHARE = 3, 0.01
 
 
 def gridded_houses(
@@ -163,10 +167,31 @@ def _grid_house(
     sources = Counter(name for name, _ in {(each.name, each.series.source) for each in sensors})
     sensors = [replace(each, is_summed=sources[each.name] > 1, logged=logged) for each in sensors]
     kept = [each for each in sensors if context.is_survey or is_included(each, context.choices)]
-    gridded = list(mapper(partial(grid_readings, buffer=buffer), kept))
-    for channel in (each.sensor.name for each in gridded if each.sign == -1):
-        context.assume(f"{channel} is negative under load, so its sign was turned round.")
+    gridded = list(mapper(partial(_grid, buffer=buffer, context=context), kept))
+    for each in gridded:
+        if each.sensor.direction == -1:
+            context.assume(f"{each.sensor.name} is export, so it is a net total's negative part.")
+        elif each.sign == -1:
+            when = "as it generates" if each.sensor.direction else "under load"
+            context.assume(f"{each.sensor.name} is negative {when}, so its sign was turned round.")
     return GriddedHouse(name, gridded, ignored, [each for each in sensors if each not in kept])
+
+
+def _grid(sensor: Sensor, buffer: ReadingBuffer, context: ImportContext) -> Gridded:
+    """Grids a sensor, as a net total if it flows both ways. A winter's sample may not show that."""
+    gridded = grid_readings(sensor, buffer)
+    least = max(_NET_READINGS, _NET_SHARE * gridded.readings)
+    if not sensor.is_kind_open or not gridded.dips or gridded.below_zero < least:
+        return gridded
+    if sensor.kind not in (Kind.LOAD, Kind.TOTAL) or (
+        not sensor.is_mains and end_use_of(sensor.name)
+    ):
+        return gridded
+    context.assume(f"{sensor.name} goes below zero and back, so it is a total net of generation.")
+    net = replace(sensor, kind=Kind.NET_TOTAL)
+    if sensor.is_mains:
+        return replace(gridded, sensor=net)
+    return grid_readings(net, buffer)  # A load's negative readings were dropped.
 
 
 def _check_years(months: list[int], context: ImportContext) -> None:

@@ -81,4 +81,5 @@ def _survey_channel(gridded: Gridded, choices: Choices) -> SurveyedChannel:
         change_only=sensor.change_only,
         included=is_included(sensor, choices),
         preview=tuple(means),
+        kind=sensor.kind,
     )

@@ -1,6 +1,5 @@
 """A channel is one metered series. This is all that is known of it apart from its readings."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -16,10 +15,6 @@ from .spans import Span, Spans
 
 LONGEST_YEARS = 30  # of one house's record
 STRETCH_GAP_MINUTES = MINUTES_A_DAY  # A shorter silence does not end a stretch, so they stay few.
-_GENERATION = re.compile(
-    r"solar|photovolt|generat|produc|export|inverter|batter|feed.in|"
-    r"(pv|(?<![a-z])(gen|wind))(?![a-z])"
-)
 
 
 class Kind(StrEnum):
@@ -33,11 +28,6 @@ class Kind(StrEnum):
 
 
 TOTAL_KINDS = frozenset({Kind.TOTAL, Kind.NET_TOTAL})
-
-
-def mains_kind(name: str) -> Kind:
-    """Return the kind of a mains channel: generation if its name says so, and else a total."""
-    return Kind.GENERATION if _GENERATION.search(name.lower()) else Kind.TOTAL
 
 
 class Gaps(StrEnum):

@@ -9,7 +9,8 @@ import numpy as np
 from . import clock
 from .arrays import Mask, Watts
 from .blocks import Blocks
-from .channels import Channel, Kind, mains_kind, usual_step
+from .channels import Channel, Kind, usual_step
+from .meter_words import Meter, meter_named
 from .readings import CleanedReadings
 from .spans import Span
 from .usage import Usage
@@ -63,7 +64,10 @@ class Appliance:
         channel = self.channel
         if channel.kind is Kind.TEMPERATURE or channel.is_mains == (self.role is Role.MAINS):
             return channel.kind
-        return Kind.LOAD if channel.is_mains else mains_kind(channel.name)
+        if channel.is_mains:
+            return Kind.LOAD
+        is_source = meter_named(channel.name) in (Meter.GENERATION, Meter.BATTERY, Meter.EXPORT)
+        return Kind.GENERATION if is_source else Kind.TOTAL
 
     @property
     def given_role(self) -> GivenRole | None:

@@ -29,6 +29,7 @@ _EITHER = {
     "decimal_comma": ("Decimal mark", "Comma", "Point"),
     "time_is_end": ("A row's time", "Ends its interval", "Starts its interval"),
     "change_only": ("Between rows", "The value holds", "Power is unknown"),
+    "largest_is_total": ("A channel that includes the rest", "Is the total", "Is a circuit"),
 }
 
 STATES = (

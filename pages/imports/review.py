@@ -10,7 +10,7 @@ from dash.development.base_component import Component
 from components.base import words
 from components.base.blocks import aria, bullets, card, controls, folded, plain_table
 from components.charts.sparkline import sparkline
-from components.controls.channels import ROLE_LABELS, UNITS
+from components.controls.channels import KIND_LABELS, UNITS
 from components.controls.day_controls import options
 from pages.imports import check, form
 from services.houses.catalog import suggest_name
@@ -27,7 +27,9 @@ from services.intake.review import (
 )
 from services.runs import Run
 
-_ROLES = options({AUTOMATIC: "Automatic"} | ROLE_LABELS)
+_LOAD_ROLES = {role: f"Load: {role}" for role in ("appliance", "background", "unused")}
+_OTHER_KINDS = {kind: label for kind, label in KIND_LABELS.items() if kind != "load"}
+_KINDS = options({AUTOMATIC: "Load"} | _LOAD_ROLES | _OTHER_KINDS | {"temperature": "Temperature"})
 
 
 def layout(
@@ -59,7 +61,7 @@ def layout(
             halves,
             *merges,
             _channels(rows, base),
-            about="Channels given the same name are summed. Automatic roles come from the data.",
+            about="Channels given the same name are summed. A load's role comes from the data.",
         ),
     ]
 
@@ -109,7 +111,7 @@ def _house_controls(survey: Survey, plan: ImportPlan, base: Run | None) -> list[
 
 
 def _channels(rows: list[Row], base: Run | None) -> Component:
-    headings = ["Use", "In the file", "Name", "Unit", "Role", "Readings", "A first look"]
+    headings = ["Use", "In the file", "Name", "Unit", "Kind", "Readings", "A first look"]
     cells = [_cells(place, row) for place, row in enumerate(rows)]
     if base:
         joins = matches(base, [row.now.name for row in rows])
@@ -122,7 +124,8 @@ def _channels(rows: list[Row], base: Run | None) -> Component:
 
 def _cells(place: int, row: Row) -> list[Any]:
     def field(part: str) -> dict[str, Any]:
-        named = {"aria-label": f"{part.capitalize()} of {row.source}", "size": "xs"}
+        label = "Kind" if part == "role" else part.capitalize()
+        named = {"aria-label": f"{label} of {row.source}", "size": "xs"}
         return {"id": {"channel": place, "part": part}, "value": getattr(row.now, part), **named}
 
     use = dmc.Checkbox(
@@ -133,12 +136,13 @@ def _cells(place: int, row: Row) -> list[Any]:
         row.source,
         dmc.TextInput(**field("name"), miw=160),
         dmc.Select(**field("unit"), data=UNITS, placeholder="Not read", w=120),
-        dmc.Select(**field("role"), data=_ROLES, w=120),
+        dmc.Select(**field("role"), data=_KINDS, w=140),
     ]
     if row.channel is None:
         return [*cells, "", html.Span(f"Not read: {row.why_ignored}", className="quiet")]
     peak = max((value for value in row.channel.preview if value is not None), default=0)
-    height = "" if row.channel.unit == "state" else f"averages up to {peak:,.0f} W"
+    unit = "°C" if row.channel.kind == "temperature" else "W"
+    height = "" if row.channel.unit == "state" else f"averages up to {peak:,.0f} {unit}"
     line = sparkline(row.channel.preview, f"A plot of {row.source}")
     plot = [line, html.Span(height, className="quiet")]
     step = dmc.Text(_step(row.channel), size="xs", miw=100)

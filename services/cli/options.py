@@ -98,6 +98,9 @@ _READING = {  # by the field of Choices that each sets
     "decimal_comma": _option("--decimal-comma", "whether 1,234 is less than 2", **_EITHER),
     "time_is_end": _option("--time-is-end", "whether a row's time ends its interval", **_EITHER),
     "change_only": _option("--change-only", "whether a value holds until the next row", **_EITHER),
+    "largest_is_total": _option(
+        "--largest-is-total", "whether a channel that includes the rest is the total", **_EITHER
+    ),
     "units": _option(
         "--channel-unit",
         f"one channel's unit: {', '.join(UNITS)}, 'Wh counter', 'kWh counter' or state",

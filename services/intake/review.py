@@ -7,7 +7,8 @@ from datetime import date
 from analytics.errors import InputError
 from analytics.ingest import Choices, Survey, SurveyedChannel
 from analytics.model import clock
-from analytics.model.house import Role
+from analytics.model.channels import Kind
+from analytics.model.house import GivenRole, Role, given_role
 from analytics.model.json_values import from_json, to_json
 from services.intake.appends import Preview
 from services.intake.pending import plan_of, preview_of, survey_of
@@ -24,7 +25,7 @@ class Correction:
 
     name: str
     unit: str | None  # None for a column that is not read
-    role: str  # a Role, or AUTOMATIC
+    role: str  # a load's Role or AUTOMATIC, or else its Kind
     included: bool
 
 
@@ -84,7 +85,9 @@ def rows_of(survey: Survey, plan: ImportPlan) -> list[Row]:
     """Return a row for each column of the files. Houses that share a column share its row."""
     rows: dict[str, Row] = {}
     for each in (channel for house in survey.houses for channel in house.channels):
-        role = Role.MAINS if each.is_mains else plan.roles.get(each.name, AUTOMATIC)
+        kind = Kind.TOTAL if each.is_mains and each.kind is Kind.LOAD else each.kind  # by 0.1.0
+        given = plan.roles.get(each.name)
+        role = kind if kind is not Kind.LOAD else given if isinstance(given, Role) else AUTOMATIC
         now = Correction(each.name, each.unit, role, each.included)
         rows.setdefault(each.source, Row(each.source, now, each))
     for source, why in (pair for house in survey.houses for pair in house.ignored.items()):
@@ -113,18 +116,27 @@ def corrected(
     }
     for first, *others in (merges_of(survey)[place] for place in merges):
         names |= dict.fromkeys(others, names[first])
-    units, mains, renamed, roles = dict(choices.units), dict(choices.mains), dict(choices.names), {}
+    units, kinds, renamed = dict(choices.units), dict(choices.kinds), dict(choices.names)
+    roles: dict[str, GivenRole] = {}
     for row, new in zip(rows, corrections, strict=True):
         if names[row.source] != row.now.name:
             renamed[row.source] = names[row.source]
         if new.unit and new.unit != row.now.unit:
             units[row.source] = new.unit  # type: ignore[assignment]  # checked on the way out
-        if (new.role == Role.MAINS) != (row.now.role == Role.MAINS):
-            mains[row.source] = new.role == Role.MAINS
-        if new.role not in (AUTOMATIC, Role.MAINS) and new.included and new.unit:
-            roles[names[row.source]] = Role(new.role)
+        if (kind := _kind(new.role)) is not _kind(row.now.role):
+            kinds[row.source] = kind
+        is_role = kind is Kind.LOAD and new.role != AUTOMATIC
+        # An append keeps a stored channel's kind, unless it is given another as its role.
+        is_new_kind = plan.house_id and row.source in kinds and kind is not Kind.TEMPERATURE
+        if (is_role or is_new_kind) and new.included and new.unit:
+            roles[names[row.source]] = given_role(new.role) if is_role else kind
     leave_out = [row.source for row, new in zip(rows, corrections, strict=True) if not new.included]
-    choices = replace(choices, units=units, mains=mains, names=renamed, leave_out=tuple(leave_out))
+    choices = replace(choices, units=units, kinds=kinds, names=renamed, leave_out=tuple(leave_out))
     return from_json(
         ImportPlan, to_json(replace(plan, choices=choices, roles=roles, is_reviewed=True))
     )
+
+
+def _kind(role: str) -> Kind:
+    """Return the kind that a Correction's `role` stands for."""
+    return Kind(role) if role in set(Kind) else Kind.TOTAL if role == Role.MAINS else Kind.LOAD

@@ -32,7 +32,7 @@ def test_a_corrected_mapping_is_what_gets_imported(page, server, tmp_path):
     expect(page.locator(".answer")).to_contain_text("to 8 Jan 2024")
     expect(page.get_by_label("Name of tv")).to_have_value("<b>Telly</b>")
     choose(page, "Unit of kettle", "kW")
-    choose(page, "Role of lamp", "Background")
+    choose(page, "Kind of lamp", "Load: background")
     page.get_by_label("Use spare").uncheck()
 
     _, appliances, house = imported(page, server, "Corrected")

@@ -11,12 +11,13 @@ from typing import Literal
 
 from ...errors import InputError
 from ...model.blocks import Blocks
-from ...model.channels import Channel
+from ...model.channels import Channel, Kind
 from .faults import Fault
 
 PlainUnit = Literal["W", "kW", "Wh", "kWh"]
-Unit = Literal["W", "kW", "Wh", "kWh", "Wh counter", "kWh counter", "state"]
+Unit = Literal["W", "kW", "Wh", "kWh", "Wh counter", "kWh counter", "state", "°C", "°F"]
 """Wh and kWh are energy per row. A counter is a running total, and a state is on or off."""
+DEGREES = ("°C", "°F")
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,9 @@ class Choices:
     change_only: bool | None = None  # a value holds until the next row, however long
     units: Mapping[str, Unit] = field(default_factory=dict)  # also brings back an ignored column
     names: Mapping[str, str] = field(default_factory=dict)  # channels of one new name are summed
-    mains: Mapping[str, bool] = field(default_factory=dict)
+    mains: Mapping[str, bool] = field(default_factory=dict)  # whether each is anything but a load
+    kinds: Mapping[str, Kind] = field(default_factory=dict)
+    largest_is_total: bool | None = None  # where the readings leave that in doubt
 
 
 @dataclass(frozen=True)
@@ -92,6 +95,7 @@ class SurveyedChannel:
     change_only: bool
     included: bool  # False if Choices.only or Choices.leave_out drops it
     preview: tuple[float | None, ...]  # watts, or the share on, in equal steps
+    kind: Kind = Kind.LOAD
 
 
 @dataclass(frozen=True)

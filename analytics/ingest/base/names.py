@@ -1,4 +1,4 @@
-"""What the name of a series tells: whether it is mains or no load at all."""
+"""What the name of a series tells: its subject, and whether it is electricity at all."""
 
 import re
 from functools import lru_cache
@@ -7,6 +7,7 @@ from .unit_names import UNIT, has_other_unit, split_unit
 
 # Why a column is ignored
 NOT_POWER, NO_READING, TEXT = "not in W, kW, Wh or kWh", "not a reading", "text"
+FUEL, TEMPERATURE = "not electricity", "a temperature"
 
 # Words that say what is measured, but not of which appliance.
 _GENERIC = re.compile(
@@ -15,25 +16,33 @@ _GENERIC = re.compile(
     r"puissance|valeur|potencia|valor|vermogen|verbruik|registado|ativa|cumulative|counter|meter|"
     r"instant(aneous)?|wattage|apower"
 )
-_MAINS = re.compile(
-    r"(.* )?(mains|aggregated?|whole (house|home)|(house|home) (overall|total))( .*)?|"
-    r"whe|mhe|(gesamt|haus)verbrauch|netzbezug|service entrance|main feed|feed in|.* pv|"
-    r"(totals?|main|grid|net|use|gen|generation|solar|pv|photovoltaics?|inverter|house|home|"
-    r"household|site|import|export|imported|exported|production|battery|panel|smart|overall|"
-    r"global|gesamt|sum|of|all|circuits|phase|leg|[abc]|[lt]?\d| )+"
-)
-_NOT_MAINS_ALONE = re.compile(
-    r"(?!phase .$)(panel|smart|of|all|circuits|phase|leg|[abc]|[lt]?\d| )+"
-)
 _DEVICE_WORDS = {"switch", "sensor", "state", "binary"}
 _ENERGY_WORDS = {"energy", "today", "daily", "month", "monthly", "summation"}
 _OTHER_QUANTITIES = re.compile(
     r"(.* )?(volts?|voltage|leg\dv|(min|max) v|amps|amperage|current|frequency|factor|reactive|"
-    r"apparent|temp|temperature|humidity|rssi|linkquality|signal( strength)?|cost|price|tariff|"
+    r"apparent|humidity|rssi|linkquality|signal( strength)?|cost|price|tariff|"
     r"illuminance|lux|co2|m3|intensity|irradiance|uptime|(apparent|reactive) (power|energy))"
     r"( [abcfv]| l?\d+| m[av]| hz| deg\w*| (in|out)(side|door)s?| pct| eur| gbp| usd)*|"
-    r"(.* )?(battery level|battery|power mw|pressure)|visibility|[vi]rms|va|var|pf|hz|rh|"
-    r"wind (speed|bearing)|cloud cover|dew point|precip .*"
+    r"(.* )?(battery level|battery|power mw|pressure)|visibility|[vi]rms|va|var|pf|hz|"
+    r"rh( \w+)?|wind ?(speed|bearing|dir\w*)|cloud cover|t?dew ?point|precip .*|"
+    r".* (mm ?hg|hpa|mbar|kg|lb)"
+)
+# Gas alone is a fuel, but a gas oven or a gas boiler is metered for its electricity.
+_FUELS = re.compile(
+    r"\b(natural ?gas|propane|fuel oil|site energy|therms?|(k|mm?)?btu|[cm]cf|m3|m³|gallons|"
+    r"lit(re|er)s)\b"
+)
+_ONLY_FUEL = re.compile(r"(total )?((erd)?ga[sz](verbrauch|verbruik)?)( total| use| used)?")
+_TEMPERATURE = re.compile(
+    r"temp|\w*temp[eé]ratu+r[ea]?|dry ?bulb|celsius|fahrenheit|t(?= ?(out|ext|amb))|tout|oat"
+)
+_OUTDOORS = re.compile(
+    r"out(side|doors?)?|tout|oat|ext(erior|ernal|[eé]rieure?)?|au(ss|ß)en\w*|buiten\w*|weather"
+)
+_NOT_THE_AIR = {"apparent", "feels", "dew", "wet", "wetbulb", "water", "coil", "flow", "zone"}
+_ANY_PLACE = re.compile(r"air|amb(ient)?|site|dry|bulb|deg\w*|[cf]|2m|hourly")
+_DEGREES = re.compile(
+    r"(?i)(?:°|º|\bdeg(?:rees?)?)[ _]?([cf])|[ _.(\[]([cf])(?:[)\]]|$)|\b(fahr|cels)"
 )
 _MONEY = re.compile(r"(price|cost|tariff|rate)( (eur|gbp|usd|p|ct?|per))+ kwh")
 _OTHER_SUMMARIES = re.compile(r"(l\d )?(min|max)(imum)?|(.* )?yesterday")
@@ -65,13 +74,6 @@ def subject(name: str) -> str:
     return " ".join(word for word in words(plain) if not _GENERIC.fullmatch(word))
 
 
-def is_mains(name: str) -> bool:
-    """Return whether a name is that of a whole-house series: mains, solar, a battery or a phase."""
-    if words(name)[:2] == ["smart", "meter"] and subject(name) == "smart":
-        return True
-    return bool(_MAINS.fullmatch(core := subject(name))) and not _NOT_MAINS_ALONE.fullmatch(core)
-
-
 def is_plain_total(name: str) -> bool:
     """Return whether a heading such as Consumption, beside named appliances, is their total."""
     return len(name) > 3 and not subject(name) and _DEVICE_WORDS.isdisjoint(words(name))
@@ -92,6 +94,29 @@ def suggests_state(name: str) -> bool:
     return not {"status", "state", "switch", "on"}.isdisjoint(words(name))
 
 
+def degrees_of(name: str) -> str | None:
+    """Return "°C" or "°F" if a temperature's name gives its unit."""
+    match = _DEGREES.search(name)
+    return match and f"°{(match[1] or match[2] or match[3])[0].upper()}"
+
+
+def is_outdoors(name: str) -> bool:
+    """Return whether a name has a word such as "outside", and is not of an appliance's part."""
+    said = words(name)
+    return any(map(_OUTDOORS.fullmatch, said)) and _NOT_THE_AIR.isdisjoint(said)
+
+
+def names_a_place(name: str) -> bool:
+    """Return whether a temperature's name says what it is of, as "kitchen_temp" does."""
+    said = subject(name).split()
+    return not all(_TEMPERATURE.fullmatch(each) or _ANY_PLACE.fullmatch(each) for each in said)
+
+
+def may_be_thermometer(name: str) -> bool:
+    """Return whether a name is as short as "T1", which could as well be a tariff's or a plug's."""
+    return bool(re.fullmatch(r"(?i)t_?\d{1,2}", name))
+
+
 def why_ignored(heading: str) -> str | None:
     """Return why a heading shows its column to be no load, or None if it may be one."""
     plain = " ".join(words(heading))
@@ -101,8 +126,19 @@ def why_ignored(heading: str) -> str | None:
         return NO_READING
     if _MONEY.fullmatch(plain):
         return NOT_POWER
+    if _FUELS.search(plain) or _ONLY_FUEL.fullmatch(subject(heading)):
+        return FUEL
     if split_unit(heading)[1]:
         return None
+    if _is_temperature(heading):
+        return TEMPERATURE
     if has_other_unit(heading) or _OTHER_QUANTITIES.fullmatch(plain):
         return NOT_POWER
     return NO_READING if _BOOKKEEPING.fullmatch(plain) else None
+
+
+def _is_temperature(heading: str) -> bool:
+    """Whether it is named so or is in degrees, but is not the power of a "temp controller"."""
+    said = words(heading)
+    is_named = re.search(rf"\b({_TEMPERATURE.pattern})\b", " ".join(said))
+    return bool(is_named or re.search("[°º]", heading)) and {"power", "energy"}.isdisjoint(said)

@@ -32,7 +32,7 @@ class RawSeries:
     source: str  # its name in the file, less any unit
     variant: str = ""  # tells apart one channel's series that differ in unit or step
     unit: Unit | None = field(default=None, compare=False)
-    is_mains: bool = False
+    is_mains: bool = False  # by its name, or its place in the file
     gaps: Gaps = Gaps.SAMPLED
     change_only: bool | None = None  # None if it must be inferred
     step_seconds: float | None = None
@@ -41,6 +41,7 @@ class RawSeries:
     part_of: str | None = None  # the series whose readings include this one's
     ignored: str | None = None  # why it is not read
     is_unnamed: bool = False  # the file calls it no more than "power" or "consumption"
+    meter_name: str = field(default="", compare=False)  # if its meter may be on one load instead
 
 
 @dataclass(frozen=True)

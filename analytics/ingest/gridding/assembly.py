@@ -8,7 +8,7 @@ from functools import reduce
 from ...errors import InputError
 from ...model import clock
 from ...model.blocks import Block, stretches_of
-from ...model.channels import Channel, Gaps, Kind, Stretch, mains_kind, merge_stretches
+from ...model.channels import Channel, Gaps, Kind, Stretch, merge_stretches
 from ...model.origins import Origin
 from ...model.spans import Spans
 from ...model.spelling import chosen, listed, matched
@@ -18,7 +18,7 @@ from ..base.faults import Fault, dropped, sentences
 from ..base.names import NO_READING, TEXT
 from ..base.series import Dataset
 from ..base.zones import display_zone, zone_assumptions
-from ..inference.sensors import Sensor
+from ..inference.sensor import Sensor
 from .coverage import Coverage, coverage
 from .gridder import Gridded
 from .sums import Months, merged, source_spans
@@ -50,6 +50,11 @@ def check_readings(house: GriddedHouse) -> None:
     sensors, subject = [each.sensor for each in house.gridded], f"The house '{house.name}'"
     if house.left_out and not sensors:
         raise InputError(f"Every channel of the house '{house.name}' was left out.")
+    if sensors and all(each.kind is Kind.TEMPERATURE for each in sensors):
+        raise InputError(
+            f"{subject} has an outdoor temperature ({sensors[0].name}), but no electricity. "
+            "A temperature is read only as a column beside a house's meter readings."
+        )
     if not sensors:
         why = listed([f"{source} ({why})" for source, why in house.ignored.items()])
         raise InputError(f"{subject} has no readings of power, energy or on and off. Found: {why}.")
@@ -128,6 +133,8 @@ def assumptions(
 def _check(gridded: Gridded, may_be_mixed: bool, context: ImportContext) -> None:
     """Refuse readings that, taken whole, do not fit the way they were understood."""
     sensor = gridded.sensor
+    if sensor.kind is Kind.TEMPERATURE:  # Several files may each give it. Their mean will do.
+        return
     if (too_high := gridded.faults[Fault.TOO_HIGH]) > max(
         _FEW_READINGS, gridded.readings / _FAULTY_ONE_IN
     ):
@@ -221,7 +228,7 @@ def _coverage_and_stretches(
 def _channel_report(
     channel: Channel, main: Gridded, parts: Sequence[Gridded], covered: Coverage
 ) -> ChannelReport:
-    can_freeze = not channel.is_state and not channel.change_only
+    can_freeze = channel.has_power and not channel.change_only
     # Sensors of one source may cover the same days, so their energies do not add up.
     is_summable = channel.sources or sum(part.covered.minutes for part in parts) <= covered.minutes
     source_kwh = sum(part.watt_hours for part in (parts if is_summable else [main])) / 1000
@@ -238,8 +245,8 @@ def _channel_report(
         resets=sum(part.resets for part in parts),
         implausible=dropped(_faults(parts)),
         faults=_faults(parts),
-        source_kwh=None if channel.is_state else float(source_kwh),
-        grid_kwh=None if channel.is_state else covered.kwh,
+        source_kwh=float(source_kwh) if channel.has_power else None,
+        grid_kwh=covered.kwh if channel.has_power else None,
     )
 
 
@@ -255,7 +262,7 @@ def _as_read(name: str, gridded: Gridded) -> Channel:
         start=0,
         end=0,
         stretches=(Stretch(0, 0, sensor.step),),
-        kind=mains_kind(name) if sensor.is_mains else Kind.LOAD,
+        kind=sensor.kind,
         is_state=sensor.unit == "state",
         unit="" if sensor.is_unit_open and not gridded.watt_hours else sensor.unit,
         stated_unit=sensor.series.unit or "",

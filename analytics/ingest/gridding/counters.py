@@ -10,7 +10,7 @@ from ...model.arrays import Mask
 from ..base import limits
 from ..base.faults import Fault
 from ..base.series import HOUR, MINUTE, SECOND, Times, Values
-from ..inference.sensors import Sensor
+from ..inference.sensor import Sensor
 
 _MOST_WATTS = 50_000  # A faster rise is a false reading or another meter.
 _WOBBLE_SHARE = 0.9  # A total that keeps this much of itself has wobbled, not started again.

@@ -15,14 +15,14 @@ from numpy.typing import NDArray
 
 from ...model import clock
 from ...model.arrays import ratio
-from ...model.blocks import LONGEST_STEP
-from ...model.channels import RawReadings
+from ...model.blocks import LONGEST_STEP, Block
+from ...model.channels import Kind, RawReadings
 from ...model.spans import Span
 from ..base import limits
 from ..base.buffer import ReadingBuffer
 from ..base.faults import Fault
 from ..base.series import HOUR, MINUTE, SECOND, Times, Values
-from ..inference.sensors import Sensor
+from ..inference.sensor import Sensor
 from .canvas import Canvas
 from .coverage import Coverage, coverage
 from .holding import Holder
@@ -33,6 +33,8 @@ _NOISE_WATTS = 100  # An idle clamp can read a little below zero.
 _LOAD_WATTS = 20  # Readings beyond this, either way, show which way round a clamp is.
 _SIGN_ODDS = 19  # to one, among those readings, settle the sign
 _REFIT_READINGS = 50  # Fewer do not overturn a sign that was settled.
+_FLOW_ODDS = 4  # to one, by energy, show which way round generation is written
+_CELSIUS = (-60, 60)  # No outdoor air is colder or hotter.
 _MOST_WATT_HOURS = 1e15  # on a counter
 _EARLY = 10 * SECOND  # A poll that comes this early still belongs to its own interval.
 _GAP_STEPS = 1.5  # A longer wait for the next sample is a gap.
@@ -58,6 +60,8 @@ class Gridded:
     faults: Counter[Fault] = field(default_factory=Counter)  # readings dropped or changed
     watt_hours: float = 0
     sign: int = 0  # -1 for a reversed clamp, and 0 until a load is seen
+    below_zero: int = 0  # readings that are clearly negative, after any turning round
+    dips: int = 0  # times that they went from positive to negative and back
 
 
 def grid_readings(sensor: Sensor, buffer: ReadingBuffer) -> Gridded:
@@ -79,6 +83,7 @@ class _Gridder:
         stored = sensor.stored
         self.sensor, self.result = sensor, Gridded(sensor, sign=stored.sign if stored else 0)
         self.canvas = Canvas()
+        self.result.sign = self.result.sign or abs(sensor.direction)
 
     def add(self, times: Times, values: Values) -> None:
         """Add a month's samples (milliseconds and raw values), each stretch at its own step."""
@@ -132,6 +137,9 @@ class _Gridder:
         months = {
             month: block for month, block in self.canvas.months.items() if block.weights.max()
         }
+        if self.sensor.direction == -1:
+            months = {at: Block(0 - b.means, b.weights, b.step) for at, b in months.items()}
+            result.watt_hours = -result.watt_hours
         result.blocks = {month: months[month].pack() for month in sorted(months)}
         result.covered = coverage(months)
         return result
@@ -142,11 +150,15 @@ class _Gridder:
         if sensor.unit == "state":
             self.result.faults[Fault.MISSING_CODE] += int((raw < 0).sum())
             return np.where(raw >= 0, raw > 0, np.nan)
+        if sensor.kind is Kind.TEMPERATURE:
+            return self._celsius(raw)
         is_scaled = sensor.scale != 1 or sensor.is_counter
         values = raw * np.float64(sensor.scale) if is_scaled else raw
         most = _MOST_WATT_HOURS if sensor.is_counter else limits.WATTS
         is_in_range = np.fmin.reduce(values) >= 0 and np.fmax.reduce(values) <= most
-        if not sensor.is_mains and not (is_in_range and self.result.sign == 1):
+        if sensor.direction:
+            self._find_flow(values[(np.abs(values) <= most) & ~np.isin(raw, _MISSING)])
+        elif not sensor.is_mains and not (is_in_range and self.result.sign == 1):
             self._find_sign(values if is_in_range else values[~np.isin(raw, _MISSING)])
         if is_reversed := self.result.sign == -1:
             values = -values
@@ -156,7 +168,10 @@ class _Gridder:
         wrong = (values > most) | (values < (-most if sensor.is_mains else -_NOISE_WATTS))
         is_code = np.isin(raw, _MISSING[2:] if is_signed else _MISSING)
         kept = np.where(wrong | is_code, np.nan, values if sensor.is_mains else values.clip(0))
+        if sensor.direction:  # An inverter's standby is no generation.
+            kept[(kept < 0) & (kept > -_NOISE_WATTS)] = 0
         self._count_faults(values, kept, is_code)
+        self._count_dips(values[~is_code & (np.abs(values) <= most)])
         return kept
 
     def _count_faults(self, values: Values, kept: Values, is_code: NDArray[np.bool_]) -> None:
@@ -166,6 +181,24 @@ class _Gridder:
         faults[Fault.TOO_HIGH] += int((is_dropped & (values > 0)).sum())
         faults[Fault.NEGATIVE] += int((is_dropped & (values < 0)).sum())
         faults[Fault.BELOW_ZERO] += int((kept > values).sum())
+
+    def _celsius(self, raw: Values) -> Values:
+        degrees = (raw - 32) / 1.8 if self.sensor.unit == "°F" else raw
+        wrong = (degrees < _CELSIUS[0]) | (degrees > _CELSIUS[1])
+        self.result.faults[Fault.MISSING_CODE] += int(wrong.sum())
+        return np.where(wrong, np.nan, degrees)
+
+    def _count_dips(self, watts: Values) -> None:
+        """Count the signs of a net meter. A clamp that is refitted changes its sign only once."""
+        is_negative = watts[(watts < -_NOISE_WATTS) | (watts > _LOAD_WATTS)] < 0
+        self.result.below_zero += int(is_negative.sum())
+        self.result.dips += int(np.count_nonzero(np.diff(is_negative))) // 2
+
+    def _find_flow(self, watts: Values) -> None:
+        """Files write generation and exports with either sign. A night's standby shows neither."""
+        down, up = -watts[watts < -_NOISE_WATTS].sum(), watts[watts > _NOISE_WATTS].sum()
+        if max(down, up) > _FLOW_ODDS * min(down, up):
+            self.result.sign = -1 if down > up else 1
 
     def _find_sign(self, watts: Values) -> None:
         """A clamp put on the wrong way round reads loads as negative, until it is refitted."""

@@ -15,7 +15,7 @@ from ...model.channels import RawReadings
 from ...model.spans import Span, Spans
 from ..base.faults import Fault
 from ..base.series import HOUR, MINUTE, SECOND, Times, Values
-from ..inference.sensors import Sensor
+from ..inference.sensor import Sensor
 from .canvas import Canvas
 from .counters import counter_head, counter_load
 from .edges import EDGE_READINGS, Edge, edges_to_store, stored_edges, with_upload

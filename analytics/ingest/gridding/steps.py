@@ -7,7 +7,7 @@ import numpy as np
 from ...model.spans import true_spans
 from ..base import limits
 from ..base.series import HOUR, SECOND, Times, Values
-from ..inference.sensors import Sensor
+from ..inference.sensor import Sensor
 
 _STEADY_ROWS = 12  # evenly spaced, that show a step
 _STRIDE = _STEADY_ROWS // 3

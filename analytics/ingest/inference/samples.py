@@ -14,7 +14,7 @@ _MIN_REPEATED_SHARE = 0.3
 _MAX_IDS_PER_ROW = 2
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class SeriesSample:
     """Some thousands of consecutive readings of one series, in time order and without NaN."""
 

@@ -6,7 +6,7 @@ before, and last the values themselves. Whatever is inferred from the values goe
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import cast
 
 import numpy as np
@@ -14,65 +14,26 @@ import numpy as np
 from ...errors import InputError
 from ...model.channels import Channel, Kind
 from ...model.end_uses import end_use_of
+from ...model.meter_words import Meter
 from ...model.spans import Span, Spans
 from ...model.spelling import chosen, is_among, matched
 from ..base import limits, names
 from ..base.api import Choices, Unit
 from ..base.buffer import SILENCE_MINUTES, ReadingBuffer
 from ..base.context import ImportContext
+from ..base.kind_words import clue
 from ..base.series import DAY, SECOND, RawSeries, median_gap
 from .change_logs import is_change_log, is_shared_change_log
 from .intervals import infer_row_seconds
+from .kinds import Verdict, decide_kinds
 from .samples import SeriesSample, is_identifier
+from .sensor import Sensor
 from .units import analysts_units, infer_units
+from .weather import without_weather
 
 _SAMPLE_READINGS = 20_000  # two weeks of minutes, or over a day of UK-DALE's six seconds
 _STEP_SLACK = 1.05  # Hourly polls may come a little late.
 _PERIODS = " (today( s)?|daily|this month( s)?|monthly)$"  # of a counter that starts again
-
-
-@dataclass(frozen=True)
-class Sensor:
-    """A series whose unit, step and kind are settled. A channel is one, or the sum of several."""
-
-    series: RawSeries
-    name: str  # of the channel that it goes into
-    unit: Unit
-    row_seconds: float  # the usual time between rows
-    change_only: bool
-    is_mains: bool
-    stored: Channel | None  # on an append, how the house read this series earlier
-    time_is_end: bool = False
-    is_unit_open: bool = False  # It has shown nothing but zeros, which fit any unit.
-    is_unit_chosen: bool = False  # by the analyst, now or for an earlier upload
-    is_summed: bool = False  # with other sources, into one channel
-    logged: tuple[Span, ...] = ()  # as in a Channel, with this upload's rows too
-
-    @property
-    def step(self) -> int:
-        """The whole minutes that each row covers, from 1 to 60."""
-        # Power rounds up only from just below a whole minute, so as not to cover the next row.
-        minutes = int(self.row_seconds / 60 + (0.5 if self.unit.endswith("Wh") else 0.2))
-        return 1 if self.change_only else max(1, min(60, minutes))
-
-    @property
-    def is_counter(self) -> bool:
-        """Whether the values are a running total of energy."""
-        return self.unit.endswith("counter")
-
-    @property
-    def tail_ms(self) -> int:
-        """The milliseconds of readings that the next append must be able to grid again.
-
-        A counter's next rise reaches back, and a sum needs each of its sources over all that time.
-        """
-        return limits.LONGEST_RISE_SECONDS * 1000 * self.is_summed
-
-    @property
-    def scale(self) -> float:
-        """The factor from the file's values to watts, or for a counter to watt-hours."""
-        scale = 1000 if self.unit.startswith("k") else 1
-        return scale * 3600 / self.row_seconds if self.unit.endswith("Wh") else scale
 
 
 def is_included(sensor: Sensor, choices: Choices) -> bool:
@@ -87,7 +48,8 @@ def infer_sensors(
 ) -> tuple[list[Sensor], dict[str, str]]:
     """Return the sensors among one house's series, and why each other source is ignored.
 
-    Raises InputError if the rows are coarser than hourly, and OpenQuestion if a unit is unclear.
+    Raises InputError if the rows are coarser than hourly, and OpenQuestion if a unit or a kind
+    is unclear.
     """
     choices, samples, ignored = context.choices, [], {}
     for sample in _samples(all_series, buffer, context):
@@ -95,6 +57,7 @@ def infer_sensors(
             ignored[sample.series.source] = reason
         else:
             samples.append(sample)
+    samples, outdoors = without_weather(samples, ignored, context)
     _check_not_daily(samples, context)
     chosen_units = analysts_units(samples, context)
     units = infer_units(samples, chosen_units, context)
@@ -106,8 +69,8 @@ def infer_sensors(
         for sensor, unit in zip(sensors, chosen_units, strict=True)
     ]
     sensors = _without_coarse(_without_redundant(sensors, context, ignored), context, ignored)
-    if len(sensors) == 1 and _is_lone_meter(sensors[0], context):
-        sensors = [replace(sensors[0], is_mains=True)]
+    sensors = _with_kinds(sensors, samples, context)
+    sensors += _without_coarse(_thermometers(outdoors, context), context, ignored, are_all=False)
     read = {sensor.series.source for sensor in sensors}
     return sensors, {source: why for source, why in ignored.items() if source not in read}
 
@@ -136,10 +99,11 @@ def unchanged_sensors(
             cast(Unit, each.unit or "W"),
             row_seconds=60,
             change_only=True,
-            is_mains=channel.is_mains,
+            kind=channel.kind,
             stored=each,
             is_unit_open=not each.unit,
             is_unit_chosen=each.is_unit_chosen,
+            direction=_direction(channel.kind, clue(each.name).meter, each),
         )
         for channel in previous
         for each in _summed_sources(channel)
@@ -160,6 +124,9 @@ def _samples(
     is_one_total = len(meters) == len(read) == 1 and meters[0].is_mains
     if is_one_total and _is_nameless(read[0]) and not renamed[read[0]]:
         called[read[0]] = meters[0].name
+    for each in all_series:  # The phases of a meter on one load were stored as that load.
+        if not renamed[each] and each.meter_name in previous:
+            called[each] = each.meter_name
     channels = matched(dict.fromkeys(called.values()), previous)
     for series, name in called.items():
         stored = _stored_source(channels.get(name), series.source)
@@ -186,6 +153,8 @@ def _why_ignored(sample: SeriesSample, choices: Choices) -> str | None:
     was_chosen = sample.stored and sample.stored.is_unit_chosen
     if was_chosen or chosen(choices.units, sample.series.source, sample.name):
         return None
+    if sample.series.ignored == names.TEMPERATURE:  # It may be the outdoor one.
+        return None
     return sample.series.ignored or (names.NO_READING if is_identifier(sample) else None)
 
 
@@ -193,21 +162,62 @@ def _sensor(
     sample: SeriesSample, unit: Unit, seconds: float, is_log: bool, context: ImportContext
 ) -> Sensor:
     series, stored, choices = sample.series, sample.stored, context.choices
-    chosen_mains = chosen(choices.mains, series.source, sample.name)
     change_only = _is_change_only(sample, unit, is_log, context)
     time_is_end = choices.time_is_end
     if time_is_end is None:
         time_is_end = series.time_is_end or bool(stored and stored.time_is_end)
     is_unit_known = series.unit or (stored and stored.unit)
-    is_mains = series.is_mains if chosen_mains is None else chosen_mains
     is_open = change_only and unit == "W" and not is_unit_known and not sample.values.any()
     sensor = Sensor(
-        series, sample.name, unit, seconds, change_only, is_mains, stored, time_is_end, is_open
+        series, sample.name, unit, seconds, change_only, Kind.LOAD, stored, time_is_end, is_open
     )
     if sensor.step > 1 and unit != "state" and not sensor.is_counter:
         edge = "ends" if time_is_end else "starts"
         context.assume(f"Each row covers the {sensor.step} minutes that its time {edge}.")
     return sensor
+
+
+def _with_kinds(
+    sensors: list[Sensor], samples: Sequence[SeriesSample], context: ImportContext
+) -> list[Sensor]:
+    if not sensors:
+        return []
+    by_series = {each.series: each for each in samples}
+    judged = sensors
+    if len(sensors) == 1 and _is_lone_meter(sensors[0], context):
+        judged = [replace(each, series=replace(each.series, is_mains=True)) for each in sensors]
+    verdicts = decide_kinds(judged, [by_series[each.series] for each in sensors], context)
+    return [_with_kind(*each) for each in zip(sensors, verdicts, strict=True)]
+
+
+def _with_kind(sensor: Sensor, verdict: Verdict) -> Sensor:
+    kind, series = verdict.kind or Kind.LOAD, sensor.series
+    is_own_meter = kind is Kind.LOAD and sensor.name == series.source and not sensor.stored
+    return replace(
+        sensor,
+        name=(is_own_meter and series.meter_name) or sensor.name,
+        kind=kind,
+        direction=_direction(kind, verdict.meter, sensor.stored),
+        is_kind_open=not verdict.is_given,
+    )
+
+
+def _direction(kind: Kind, meter: Meter | None, stored: Channel | None) -> int:
+    """A battery flows both ways, and version 0.1.0 stored generation with the file's own sign."""
+    if meter is Meter.BATTERY or (stored and not stored.sign):
+        return 0
+    return -1 if kind is Kind.NET_TOTAL and meter is Meter.EXPORT else int(kind is Kind.GENERATION)
+
+
+def _thermometers(samples: Sequence[SeriesSample], context: ImportContext) -> list[Sensor]:
+    """A sensor for each sample of outdoor temperature, whose series has its unit."""
+    units = [each.series.unit or "°C" for each in samples]
+    return [
+        Sensor(
+            s.series, s.name, unit, seconds, bool(s.series.change_only), Kind.TEMPERATURE, s.stored
+        )
+        for s, unit, seconds in zip(samples, units, infer_row_seconds(samples, units), strict=True)
+    ]
 
 
 def _is_nameless(series: RawSeries) -> bool:
@@ -265,14 +275,14 @@ def _without_redundant(
 
 
 def _without_coarse(
-    sensors: list[Sensor], context: ImportContext, ignored: dict[str, str]
+    sensors: list[Sensor], context: ImportContext, ignored: dict[str, str], are_all: bool = True
 ) -> list[Sensor]:
-    """Drops sensors that are coarser than hourly, and refuses a house that has no others."""
+    """Drops sensors that are coarser than hourly, and refuses a house if those `are_all` it has."""
     if context.is_sample:  # Rows in no order look far apart until all of them have been read.
         return sensors
     longest = limits.STEP_SECONDS * _STEP_SLACK
     coarse = [each for each in sensors if each.row_seconds > longest and not each.change_only]
-    if coarse and len(coarse) == len(sensors):
+    if are_all and coarse and len(coarse) == len(sensors):
         raise _too_coarse(coarse[0].row_seconds)
     ignored |= {each.series.source: "coarser than hourly" for each in coarse}
     return [each for each in sensors if each not in coarse]

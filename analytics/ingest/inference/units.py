@@ -5,6 +5,7 @@ from typing import cast
 
 import numpy as np
 
+from ...model.channels import Kind
 from ...model.spelling import chosen, listed
 from ..base import names
 from ..base.api import Unit
@@ -117,7 +118,7 @@ def _shared_unit(samples: Sequence[SeriesSample], context: ImportContext) -> Uni
     values = np.abs(np.concatenate([each.values for each in samples]))
     peak, is_whole = values.max(initial=0), is_rounded(values, 0)
     which = listed([each.series.source for each in samples])
-    earlier = {each.unit for each in context.previous if not each.is_mains}
+    earlier = {each.unit for each in context.previous if each.kind is Kind.LOAD}
     is_binary = peak <= 1 and is_whole
     if earlier == {"W"} and is_binary:  # a new appliance that has hardly run yet
         return "W"

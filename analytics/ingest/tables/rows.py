@@ -17,6 +17,7 @@ from ...model.spelling import Spellings, chosen
 from ..base import names, unit_names
 from ..base.api import Unit
 from ..base.context import ImportContext
+from ..base.kind_words import clue
 from ..base.series import RawSeries, Readings, Times
 from . import cells
 from .paths import appliance_in_path
@@ -90,7 +91,7 @@ class TableReader:
             values = {}
             for column in schema.values:
                 series = self._series(column, group)
-                if series.ignored:
+                if series.ignored not in (None, names.TEMPERATURE):
                     yield Readings(first[:0], {series: np.empty(0)})
                     continue
                 own = numbers(column.col) if indices is None else numbers(column.col).take(indices)
@@ -99,7 +100,8 @@ class TableReader:
                     self.units[series] = unit
                 values[replace(series, unit=unit)] = readings
                 # A series with no number at all is another kind of thing, not a garbled one.
-                if own.kinds is not None and not (is_lost := np.isnan(readings)).all():
+                is_judged = own.kinds is not None and not series.ignored
+                if is_judged and not (is_lost := np.isnan(readings)).all():
                     is_lost &= own.kinds != cells.PLAIN
                     is_garbled[slice(None) if indices is None else indices] |= is_lost
                     self.context.garbled[series] += int(is_lost.sum())
@@ -154,7 +156,7 @@ class TableReader:
         """The series that one column holds in one group of rows."""
         schema = self.schema
         house, label, unit_text = group
-        is_alone = len(schema.values) == 1
+        is_alone = len(schema.values) == 1 or (column.is_unnamed and schema.has_one_meter)
         is_unnamed = column.is_unnamed and is_alone and label is None
         if is_unnamed:
             label = appliance_in_path(schema.raw.file.path)
@@ -164,18 +166,20 @@ class TableReader:
             column = _with_unit_cell(column, unit_text)
         source, unit = column.name, column.unit or schema.vendor.unit
         is_total = column.is_unnamed and label is None and names.is_plain_total(source)
+        may_be_load = house is None and (is_unnamed or schema.vendor.may_meter_one_load)
         return RawSeries(
             house or self.house,
             self.spellings.of(source),
             variant=f"{unit} {self.step}",
             unit=unit,
-            is_mains=names.is_mains(source) or is_total,
+            is_mains=clue(source).is_sure or is_total,
             gaps=schema.vendor.gaps,
             change_only=schema.vendor.change_only,
             time_is_end=schema.time.is_end,
             has_blanks=label is None and not is_alone,
             ignored=None if chosen(self.context.choices.units, source) else column.ignored,
             is_unnamed=is_unnamed,
+            meter_name=appliance_in_path(schema.raw.file.path) if may_be_load else "",
         )
 
 

@@ -62,6 +62,11 @@ class TableSchema:
         return self.vendor.name or ("Wide table" if self.name is None else "Long table")
 
     @property
+    def has_one_meter(self) -> bool:
+        """Whether all of its columns of readings but one are temperatures."""
+        return sum(each.ignored != names.TEMPERATURE for each in self.values) == 1
+
+    @property
     def readable(self) -> list[ValueColumn]:
         """The columns of readings that are not ignored."""
         return [each for each in self.values if not each.ignored]
@@ -177,7 +182,11 @@ def _value_columns(
     is_one_thing = len(unnamed) == len(wanted) and any(table.raw.header)
     if unnamed and (is_long or is_one_thing or len(wanted) == 1):
         # These are one appliance's power, energy and state, of which one is enough.
-        return [min(unnamed, key=lambda each: _preference(each, table))]
+        best = min(unnamed, key=lambda each: _preference(each, table))
+        # Beside a plug's power, a temperature is the plug's own unless it says otherwise.
+        weather = [each for each in found if each.ignored == names.TEMPERATURE and not is_long]
+        is_meter = "Wh" in (best.unit or "")
+        return [best, *(each for each in weather if is_meter or names.is_outdoors(each.name))]
     return (is_long and wanted) or found
 
 

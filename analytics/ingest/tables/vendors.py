@@ -22,6 +22,7 @@ class Vendor:
     gaps: Gaps = Gaps.SAMPLED
     change_only: bool | None = None
     omits_zeros: bool = False  # a device that used nothing has no row
+    may_meter_one_load: bool = False  # its phases are a house's, or else one appliance's
 
 
 VENDORS = (
@@ -32,7 +33,12 @@ VENDORS = (
     Vendor("Emporia", ("time bucket.*",), month_first=True, gaps=Gaps.EXACT, change_only=False),
     Vendor("eGauge", ("date time", "us(ag)?e kwh?", "gen(eration)? kwh?"), month_first=True),
     Vendor("AMPds", ("dpf", "p"), {"P": "Power (W)"}),
-    Vendor("Shelly", ("[abc] total act energy",), {"([abc])_total_act_energy": r"Mains \1 (Wh)"}),
+    Vendor(
+        "Shelly",
+        ("[abc] total act energy",),
+        {"([abc])_total_act_energy": r"Mains \1 (Wh)"},
+        may_meter_one_load=True,
+    ),
     Vendor("Shelly", ("total act energy",), {"total_act_energy": "Energy (Wh)"}),
     Vendor(
         "Tasmota",

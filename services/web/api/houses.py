@@ -123,6 +123,7 @@ class Files(Settings):
     decimal_comma: bool | None = None
     time_is_end: bool | None = None
     change_only: bool | None = None
+    largest_is_total: bool | None = None
     units: Json[dict[str, Unit]] = _BY_CHANNEL
     names: Json[dict[str, str]] = _BY_CHANNEL
     roles: Json[dict[str, GivenRole]] = _BY_CHANNEL

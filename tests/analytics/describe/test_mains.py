@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from analytics.describe.mains import metered_share
-from analytics.model.channels import mains_kind
 from harness.houses import house_of
 
 MINUTES = np.arange(7 * 1440)
@@ -13,7 +12,12 @@ SUN = np.where((HOUR >= 8) & (HOUR < 18), 1500.0 + MINUTES % 5, 0)
 
 
 def share_with(mains):
-    facts = {name: {"kind": mains_kind(name)} for name in mains}
+    facts = {
+        name: {
+            "kind": "generation" if name.lower() in ("solar", "battery", "pv", "gen") else "total"
+        }
+        for name in mains
+    }
     return metered_share(house_of({"plug": PLUG, **mains}, facts=facts))
 
 

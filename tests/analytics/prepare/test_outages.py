@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from analytics.model.channels import Gaps, mains_kind
+from analytics.model.channels import Gaps
 from analytics.prepare.appending import append_upload
 from harness.houses import MONDAY, house_of, real_house, upload_of
 
@@ -19,7 +19,12 @@ def lived_in():
 
 def outages_of(series, **facts):
     mains = {
-        name: {"kind": mains_kind(name), **facts} for name in series if name not in ("tv", "lamp")
+        name: {
+            "kind": "generation" if name.lower() in ("solar", "battery", "pv", "gen") else "total",
+            **facts,
+        }
+        for name in series
+        if name not in ("tv", "lamp")
     }
     return [(a - MONDAY, b - MONDAY) for a, b in house_of(series, facts=mains).outages]
 

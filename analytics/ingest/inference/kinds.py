@@ -1,0 +1,296 @@
+"""Decides which series of electricity are loads, and which are totals or generation.
+
+The analyst's choice comes first, then the kind that the house has stored, then a name that leaves
+no doubt, and last the readings. What the readings decide goes in the report, with the reason.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...model import clock
+from ...model.arrays import Floats
+from ...model.channels import Kind
+from ...model.end_uses import end_use_of
+from ...model.meter_words import Meter
+from ...model.spelling import chosen, listed
+from ..base.context import ImportContext
+from ..base.kind_words import clue
+from ..base.series import HOUR, MINUTE, Times
+from . import patterns
+from .patterns import IDLE_WATTS
+from .samples import SeriesSample
+from .sensor import Sensor
+
+_SLOT_MINUTES = 10  # long enough to hide the difference between two meters' clocks
+_MOST_SLOTS = 6_000
+_SOLAR_NOON = (10.5, 14.5)  # on a local clock
+_FOLLOWED_LOADS = 0.8  # the share of the loads that a total must be seen to rise with
+_SUBPANEL_SHARE = 0.75  # of a known total's use. A channel with less is one of its circuits.
+_MOST_PHASES = 3
+_KINDS = {
+    Meter.EXPORT: Kind.NET_TOTAL,
+    Meter.GENERATION: Kind.GENERATION,
+    Meter.BATTERY: Kind.GENERATION,
+}
+
+
+@dataclass(eq=False)
+class Verdict:
+    """One sensor's evidence, and its kind once that is decided."""
+
+    sensor: Sensor
+    watts: Floats  # in slots that all of the house's sensors share
+    kind: Kind | None = None
+    is_given: bool = False  # by the analyst, or by the house's earlier data
+
+    @cached_property
+    def meter(self) -> Meter | None:
+        """What its name suggests, or else what its reader found."""
+        series = self.sensor.series
+        return clue(series.source).meter or (Meter.TOTAL if series.is_mains else None)
+
+    @cached_property
+    def is_named_appliance(self) -> bool:
+        """Whether its name is that of an end use, such as an oven or lights."""
+        return end_use_of(self.sensor.name) is not None
+
+    @cached_property
+    def known(self) -> Floats:
+        """Its watts in the slots that have readings, or a single 0."""
+        known = self.watts[np.isfinite(self.watts)]
+        return known if len(known) else np.zeros(1)
+
+    @property
+    def never_idles(self) -> bool:
+        """Whether it nearly always draws something, as a house does."""
+        return bool((np.abs(self.known) < IDLE_WATTS).mean() < 0.1)
+
+    @property
+    def mostly_idles(self) -> bool:
+        """Whether it waits for most of the time and then runs, as an appliance does."""
+        size = np.abs(self.known)
+        return bool(np.median(size) < IDLE_WATTS and size.max() > 10 * IDLE_WATTS)
+
+
+def decide_kinds(
+    sensors: Sequence[Sensor], samples: Sequence[SeriesSample], context: ImportContext
+) -> list[Verdict]:
+    """Return a verdict on each of a house's sensors, given the sample of each.
+
+    Raises OpenQuestion if a channel could as well be a total as a circuit.
+    """
+    edges = _slot_edges(sensors, samples)
+    hours = clock.wall_minutes(edges[:-1] // MINUTE, context.local_zone) // 60 % 24
+    verdicts = [Verdict(s, _watts(s, own, edges)) for s, own in zip(sensors, samples, strict=True)]
+    for each in verdicts:
+        each.kind = _given_kind(each, context)
+        each.is_given = each.kind is not None
+    named = [each for each in verdicts if not each.kind and _is_named_meter(each)]
+    for each in named:
+        each.kind = _meter_kind(each)
+    own = [each for each in named if each.sensor.series.meter_name]
+    _settle_own_meter([each for each in own if not _is_called_mains(each, context)], context)
+    for each in verdicts:
+        is_mains = each.kind is None and _is_called_mains(each, context)
+        if not each.kind and _is_generation(each, hours, context):
+            each.kind = _KINDS[Meter.EXPORT if each.meter is Meter.EXPORT else Meter.GENERATION]
+        elif is_mains:
+            each.kind = _meter_kind(each)
+            named.append(each)
+    _find_total(verdicts, context)
+    _find_net(verdicts, named, context)
+    for each in verdicts:
+        each.kind = each.kind or Kind.LOAD
+    return verdicts
+
+
+def _is_called_mains(verdict: Verdict, context: ImportContext) -> bool | None:
+    return chosen(context.choices.mains, verdict.sensor.series.source, verdict.sensor.name)
+
+
+def _given_kind(verdict: Verdict, context: ImportContext) -> Kind | None:
+    """The kind that the analyst chose or that the house has. States are always of loads."""
+    sensor, is_mains = verdict.sensor, _is_called_mains(verdict, context)
+    kind = chosen(context.choices.kinds, sensor.series.source, sensor.name)
+    if kind and kind is not Kind.TEMPERATURE:
+        return kind
+    if sensor.stored and is_mains in (None, sensor.stored.is_mains):
+        return sensor.stored.kind
+    return Kind.LOAD if is_mains is False or (sensor.unit == "state" and not is_mains) else None
+
+
+def _is_named_meter(verdict: Verdict) -> bool:
+    series = verdict.sensor.series
+    return series.is_mains or clue(series.source).is_sure
+
+
+def _meter_kind(verdict: Verdict) -> Kind:
+    return _KINDS.get(verdict.meter or Meter.TOTAL, Kind.TOTAL)
+
+
+def _settle_own_meter(parts: list[Verdict], context: ImportContext) -> None:
+    """A meter that could be on the house or on one load is on a load if it mostly idles."""
+    if not parts:
+        return
+    name = parts[0].sensor.series.meter_name
+    whole = Verdict(parts[0].sensor, np.sum([each.watts for each in parts], axis=0))
+    if not clue(name).is_sure and (whole.mostly_idles or end_use_of(name, strict=True)):
+        why = "it is idle for most of the time" if whole.mostly_idles else "of its name"
+        context.assume(f"{name} is read as one load and not a whole house, because {why}.")
+        for each in parts:
+            each.kind = Kind.LOAD
+
+
+def _is_generation(verdict: Verdict, hours: Times, context: ImportContext) -> bool:
+    """A word such as "solar" needs only dark nights. Without one, it takes the sun's whole arc."""
+    is_hinted, watts = verdict.meter in (Meter.GENERATION, Meter.EXPORT), verdict.watts
+    if not is_hinted and not patterns.stops_at_night(watts, hours):
+        return False
+    is_large = not verdict.known.any() or np.abs(verdict.known).max() > 10 * IDLE_WATTS
+    if is_hinted and is_large and not verdict.is_named_appliance:
+        found, why = patterns.stops_at_night(watts, hours), "its name, and it stops at night"
+    elif (noon := patterns.solar_noon(watts, hours)) is not None:
+        # Times in UTC put noon at any hour, which is believed only with other evidence.
+        is_timely = _SOLAR_NOON[0] <= noon <= _SOLAR_NOON[1] or verdict.known.sum() < 0
+        found = is_hinted or (is_timely and not verdict.is_named_appliance)
+        why = "its power, which follows the sun"
+    else:
+        return False
+    if found and verdict.meter is not Meter.EXPORT:
+        context.assume(f"{verdict.sensor.name} is read as generation, from {why}.")
+    return found
+
+
+def _sum(verdicts: Sequence[Verdict], like: Floats) -> Floats:
+    """The sum of some sensors' sizes, whichever way round their clamps are."""
+    return sum((np.abs(np.nan_to_num(each.watts)) for each in verdicts), np.zeros(len(like)))
+
+
+def _find_total(verdicts: Sequence[Verdict], context: ImportContext) -> None:
+    """Only the largest of the open channels can be a total, alone or with its other phases."""
+    loads = [each for each in verdicts if each.kind in (None, Kind.LOAD)]
+    loads = [each for each in loads if each.sensor.unit != "state"]
+    if not (open_ := [each for each in loads if not each.kind]):
+        return
+    largest = max(open_, key=lambda each: np.abs(each.known).mean())
+    if largest.is_named_appliance:
+        return
+    phases = [each for each in open_ if _stem(each) == _stem(largest)]
+    phases = sorted(phases, key=lambda each: -np.abs(each.known).mean())[:_MOST_PHASES]
+    if largest.meter is Meter.PHASE and (_is_bare_phase(largest) or len(phases) == len(loads) > 1):
+        found, kind = phases, Kind.TOTAL
+    else:
+        live = [each for each in phases if each.never_idles and each is not largest]
+        groups = ([largest, *live[:count]] for count in range(len(live) + 1))
+        judged = ((each, _as_total(each, loads, verdicts, context)) for each in groups)
+        found, kind = next(((each, kind) for each, kind in judged if kind), ([], Kind.LOAD))
+    for each in found:
+        each.kind = kind
+
+
+def _stem(verdict: Verdict) -> str:
+    """A name without the number or the letter that tells one phase from another."""
+    return re.sub(r"\d+|(?<![^\W_])[abc](?![^\W_])", "", verdict.sensor.name.lower())
+
+
+def _is_bare_phase(verdict: Verdict) -> bool:
+    return bool(re.fullmatch(r"(phase|fase|leg)\W*", _stem(verdict).replace("_", " ")))
+
+
+def _as_total(
+    phases: list[Verdict],
+    loads: list[Verdict],
+    everything: Sequence[Verdict],
+    context: ImportContext,
+) -> Kind | None:
+    """The kind of total that these channels add up to, or None if they are loads."""
+    total = np.sum([each.watts for each in phases], axis=0)
+    others = [each for each in loads if each not in phases]
+    summed, made = _sum(others, total), _generated(everything, total)
+    is_net = bool(made.any()) and _is_net(total, summed, made)
+    use = total + made if is_net else total
+    if not others or not np.isfinite(total).any() or not patterns.covers(use, summed):
+        return None
+    known = [each for each in everything if each.kind is Kind.TOTAL]
+    if np.nanmean(use) < _SUBPANEL_SHARE * max((each.known.mean() for each in known), default=0):
+        return None
+    # An import meter rests at 0 while the sun covers the loads, and so shows none of them.
+    use = np.where((made > IDLE_WATTS) & (np.abs(total) < IDLE_WATTS), np.nan, use)
+    votes = [patterns.rises_with(use, np.abs(each.watts)) for each in others]
+    followed, missed = votes.count(True), votes.count(False)
+    whole = Verdict(phases[0].sensor, use)
+    is_hinted = phases[0].meter in (Meter.TOTAL, Meter.GRID, Meter.PHASE) and whole.never_idles
+    if followed < (1 if is_hinted else 2) or followed < _FOLLOWED_LOADS * (followed + missed):
+        return None
+    which = listed([each.sensor.name for each in phases])
+    is_their_sum = np.nanmax(np.abs(use - summed)) < IDLE_WATTS
+    is_doubtful = not whole.never_idles and not is_their_sum
+    if is_doubtful and (known or not _is_said_to_be_total(which, context)):
+        return None
+    kind = "a total net of generation" if is_net else "a total"
+    context.assume(
+        f"Read as {kind}, which rises with the other channels and stays above their sum: {which}."
+    )
+    return Kind.NET_TOTAL if is_net else Kind.TOTAL
+
+
+def _is_said_to_be_total(which: str, context: ImportContext) -> bool:
+    if context.choices.largest_is_total is not None:
+        return context.choices.largest_is_total
+    text = f"{which} includes the other channels, but falls to nothing, as a house seldom does."
+    options = {True: "the house's total", False: "a circuit"}
+    return bool(context.ask("largest_is_total", text, options))
+
+
+def _generated(verdicts: Sequence[Verdict], like: Floats) -> Floats:
+    return _sum([each for each in verdicts if each.kind is Kind.GENERATION], like)
+
+
+def _is_net(total: Floats, loads: Floats, generated: Floats) -> bool:
+    """Whether generation takes a total below its loads, or down to nothing."""
+    sunny = (generated > IDLE_WATTS) & np.isfinite(total)
+    is_empty = np.count_nonzero(total[sunny] < IDLE_WATTS) > sunny.sum() / 10
+    return bool(is_empty or not patterns.covers(total[sunny], loads[sunny]))
+
+
+def _find_net(verdicts: Sequence[Verdict], named: list[Verdict], context: ImportContext) -> None:
+    """A meter that is named as a total is a net one if generation shows in it, or must."""
+    totals = [each for each in named if each.kind is Kind.TOTAL]
+    kinds = {each.kind for each in verdicts} | {each.kind for each in context.previous}
+    if not totals or kinds.isdisjoint({Kind.GENERATION, Kind.NET_TOTAL}):
+        return
+    like = totals[0].watts
+    loads = _sum([each for each in verdicts if each.kind in (None, Kind.LOAD)], like)
+    made = _generated(verdicts, like)
+    for each in totals:
+        whole = np.sum([other.watts for other in totals if _stem(other) == _stem(each)], axis=0)
+        # Circuits that include one another outweigh a total in the dark too.
+        fits_at_night = patterns.covers(np.where(made > IDLE_WATTS, np.nan, whole), loads)
+        if each.meter is Meter.GRID:
+            each.kind = Kind.NET_TOTAL
+        elif _is_net(whole, loads * fits_at_night, made):
+            each.kind = Kind.NET_TOTAL
+            context.assume(f"{each.sensor.name} falls when power is generated, so it is net of it.")
+
+
+def _slot_edges(sensors: Sequence[Sensor], samples: Sequence[SeriesSample]) -> Times:
+    """Slots as long as the longest rows, from where most of the samples have begun."""
+    spans = np.array([each.times[[0, -1]] for each in samples if len(each.times)] or [(0, 0)])
+    slot = max([_SLOT_MINUTES, *(each.step for each in sensors)]) * MINUTE
+    start = max(spans[:, 0].min(), int(np.median(spans[:, 1])) - _MOST_SLOTS * slot) // slot * slot
+    return np.arange(start, min(spans[:, 1].max(), start + _MOST_SLOTS * slot) + slot + 1, slot)
+
+
+def _watts(sensor: Sensor, sample: SeriesSample, edges: Times) -> Floats:
+    times, values = sample.times, sample.values * sensor.scale
+    if len(times) < 2:
+        return np.full(len(edges) - 1, np.nan)
+    if sensor.is_counter:  # One that starts again falls by far more than it ever rises.
+        rates = np.diff(values) * HOUR / np.diff(times).clip(MINUTE)
+        rates[np.abs(values[1:]) < np.abs(values[:-1]) / 2] = 0
+        values = np.append(rates, 0)
+    return patterns.slot_means(times, values, edges, sensor.is_counter or sensor.change_only)
