@@ -51,6 +51,8 @@ class ReadOptions(TypedDict, total=False):
     time_column: _Label | None
     name_column: _Label | None
     house_column: _Label | None
+    meters_are_houses: bool | None
+    year: int | None
     day_first: bool | None
     decimal_comma: bool | None
     time_is_end: bool | None
@@ -123,6 +125,10 @@ def read(data: Data | Sequence[Data], **options: Unpack[ReadOptions]) -> House:
         The houses to read, where the data holds several.
     time_column, name_column, house_column : str, optional
         The columns that hold the time, a long table's appliance names, and the house's id.
+    meters_are_houses : bool, optional
+        Whether each of a table's meters is a house, and not an appliance.
+    year : int, optional
+        The year of the first row, where the dates have none.
     day_first, decimal_comma : bool, optional
         Whether 01/02 is the first of February, and whether 1,234 is less than 2.
     time_is_end, change_only : bool, optional

@@ -14,7 +14,15 @@ from ..model.spelling import is_among
 
 # What was said of a house's first files holds for later ones, unless it is said otherwise.
 # What is said of an append holds for it alone, but for what it says of single channels.
-_LASTING = ("source_timezone", "unit", "day_first", "decimal_comma", "time_is_end", "change_only")
+_LASTING = (
+    "source_timezone",
+    "unit",
+    "day_first",
+    "decimal_comma",
+    "time_is_end",
+    "change_only",
+    "meters_are_houses",
+)
 _SELECTING = ("only", "leave_out")
 _BY_CHANNEL = ("names", "mains")  # A channel remembers its own unit.
 _WEEK = 7 * DAY

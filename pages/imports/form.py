@@ -1,6 +1,7 @@
 """The corrections that an analyst can make to an import: as controls, and back again as a plan."""
 
 from dataclasses import replace
+from datetime import date
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -19,12 +20,14 @@ from services.jobs.records import Job
 
 _ANSWERS = {"yes": True, "no": False, AUTOMATIC: None, "": None}
 _UNSET = (AUTOMATIC, "")
+_FIRST_YEAR = 1980
 _COLUMNS = {
     "time_column": "Time column",
     "name_column": "Column of appliance names",
     "house_column": "Column of house names",
 }
 _EITHER = {
+    "meters_are_houses": ("Each meter is", "A house", "An appliance"),
     "day_first": ("Dates", "Day first", "Month first"),
     "decimal_comma": ("Decimal mark", "Comma", "Point"),
     "time_is_end": ("A row's time", "Ends its interval", "Starts its interval"),
@@ -54,6 +57,8 @@ def reading(plan: ImportPlan, survey: Survey | None) -> Component:
         fields |= {field: (label, columns) for field, label in _COLUMNS.items()}
         fields["unit"] = "Unit, if not in the file", {u: u for u in ("W", "kW", "Wh", "kWh")}
         fields |= {f: (label, {"yes": yes, "no": no}) for f, (label, yes, no) in _EITHER.items()}
+    if plan.choices.year is not None:
+        fields["year"] = "Year of the first row", _years()
     return controls(*(_choice(each, *fields[each], plan) for each in fields if each not in asked))
 
 
@@ -61,6 +66,12 @@ def questions(survey: Survey) -> list[Component]:
     """Return a row of answers for each question that the files leave open."""
     groups: list[Component] = []
     for asked in survey.questions:
+        if asked.field == "year":
+            id_, years = {"reading": "year"}, options(_years())
+            groups.append(
+                dmc.Select(id=id_, label=asked.text, data=years, searchable=True, maw=520)
+            )
+            continue
         radios = [dmc.Radio(label=each.label, value=_text(each.value)) for each in asked.options]
         answers, id_ = dmc.Group(radios, mt="xs"), {"reading": asked.field}
         groups.append(dmc.RadioGroup(answers, id=id_, label=asked.text, value=AUTOMATIC))
@@ -116,6 +127,8 @@ def reading_changes(job: Job) -> dict[str, Any]:
         field: _ANSWERS.get(text or "", text) if field in _EITHER or text in _UNSET else text
         for field, text in _values(_states()[1], "reading").items()
     }
+    if "year" in values:
+        values["year"] = int(values["year"]) if values["year"] else None
     taken, preview = values.pop("houses", None), pending.preview_of(job)
     if taken and preview and taken != preview.house:
         values["houses"] = (taken,)
@@ -136,8 +149,12 @@ def _choice(field: str, label: str, labels: dict[str, str], plan: ImportPlan) ->
     return dmc.Select(**props, data=data, value=_text(value), searchable=len(data) > 12, limit=60)
 
 
-def _text(value: bool | str | None) -> str:
-    return value if isinstance(value, str) else next(t for t, v in _ANSWERS.items() if v is value)
+def _years() -> dict[str, str]:
+    return {str(year): str(year) for year in range(date.today().year, _FIRST_YEAR - 1, -1)}
+
+
+def _text(value: bool | int | str | None) -> str:
+    return next((text for text, answer in _ANSWERS.items() if answer is value), str(value))
 
 
 def _values(states: list[dict[str, Any]], key: str) -> dict[Any, Any]:

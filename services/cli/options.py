@@ -94,6 +94,10 @@ _READING = {  # by the field of Choices that each sets
     "time_column": _option("--time-column", "the column that holds the time", "NAME"),
     "name_column": _option("--name-column", "a long table's column of appliance names", "NAME"),
     "house_column": _option("--house-column", "the column that names the house", "NAME"),
+    "meters_are_houses": _option(
+        "--meters-are-houses", "whether each meter is a house, not an appliance", **_EITHER
+    ),
+    "year": _option("--year", "the first row's year, where dates have none", "YEAR", type=int),
     "day_first": _option("--day-first", "whether 01/02 is the first of February", **_EITHER),
     "decimal_comma": _option("--decimal-comma", "whether 1,234 is less than 2", **_EITHER),
     "time_is_end": _option("--time-is-end", "whether a row's time ends its interval", **_EITHER),

@@ -46,6 +46,8 @@ class Choices:
     time_column: str | None = None
     name_column: str | None = None  # the column of a long table that names the appliance
     house_column: str | None = None
+    meters_are_houses: bool | None = None  # each meter in a table is a house, not an appliance
+    year: int | None = None  # of the first row, where dates have none
     day_first: bool | None = None
     decimal_comma: bool | None = None
     time_is_end: bool | None = None  # a row's time ends its interval instead of starting it
@@ -61,7 +63,7 @@ class Choices:
 class Option:
     """One answer to a Question: the value for `Choices`, and the words to show for it."""
 
-    value: bool | str
+    value: bool | int | str
     label: str
 
 

@@ -4,6 +4,8 @@ GB = 10**9
 
 UPLOAD_BYTES = 50 * GB
 UNPACKED_BYTES = 100 * GB
+PACKING_RATIO = 300  # Readings pack far less tightly, as their times all differ.
+PACKED_TIGHTLY_BYTES = GB // 4  # unpacked; a smaller file may pack to any degree
 WORKBOOK_BYTES = 1 * GB  # unpacked; a sheet is read whole
 WORKBOOK_CELLS = 50_000_000  # in one sheet, from its first cell to its last
 LINE_BYTES = 1_000_000

@@ -37,6 +37,7 @@ class RawSeries:
     change_only: bool | None = None  # None if it must be inferred
     step_seconds: float | None = None
     time_is_end: bool = False
+    has_statistics: bool = False  # as a counter, its hourly rows hold the total of an hour later
     has_blanks: bool = field(default=False, compare=False)  # in rows written for other series
     part_of: str | None = None  # the series whose readings include this one's
     ignored: str | None = None  # why it is not read

@@ -1,7 +1,7 @@
 """Time zones: converting wall-clock times to UTC, and choosing the zone in which to show hours."""
 
 from collections.abc import Mapping
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -41,6 +41,13 @@ def to_utc(wall: Times, zone: str) -> tuple[Times, Times, NDArray[np.bool_]]:
     )
     early, late = (wall + each.fill_null(0).to_numpy().repeat(lengths) for each in (first, last))
     return early, late, first.is_not_null().to_numpy().repeat(lengths)
+
+
+def standard_offset(zone: str, time: int) -> int:
+    """Return a zone's offset from UTC without daylight saving, in the year of `time`, all in ms."""
+    year = datetime.fromtimestamp(time / 1000, UTC).year
+    seasons = (datetime(year, month, 15, tzinfo=ZoneInfo(zone)).utcoffset() for month in (1, 7))
+    return min(each or timedelta() for each in seasons) // timedelta(milliseconds=1)
 
 
 def is_second_pass(times: Times, values: Values, opens_file: bool) -> NDArray[np.bool_]:

@@ -23,6 +23,7 @@ from ..base.api import Source
 DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError)
 _ZIP, _GZIP = b"PK\x03\x04", b"\x1f\x8b"
 _GZIP_RATIO = 8  # typical of readings as text, as gzip records no reliable size
+_GZIP_PROBE_BYTES = 16_000  # These unpack to 17 MB at the most.
 _MAX_SIZE_ERROR = 200  # A file that is read whole may be this many times its estimated size.
 _ARCHIVES = {".zip", ".gz"}
 _REFUSED = {
@@ -135,7 +136,7 @@ def _unpacked(file: File, stack: ExitStack, depth: int) -> Iterator[File]:
         raise InputError(f"{file.name} is nested in more than {depth} archives, the limit.")
     elif magic.startswith(_GZIP):
         path = file.path.with_suffix("") if suffix == ".gz" else file.path
-        content = File(path, file.size * _GZIP_RATIO, partial(_gunzip, file))
+        content = File(path, _gunzipped_size(file), partial(_gunzip, file))
         yield from _unpacked(content, stack, depth + 1)
     else:
         with _reporting_damage(file.name):
@@ -148,6 +149,7 @@ def _unpacked(file: File, stack: ExitStack, depth: int) -> Iterator[File]:
             if member.flag_bits & 1:
                 raise InputError(f"{file.name} is protected by a password. Zip it without one.")
             if member.file_size and not _is_clutter(inner):
+                _check_packing(inner.name, member.file_size, member.compress_size)
                 opener = partial(_unzip, archive, member)
                 content = File(file.path / inner, member.file_size, opener)
                 yield from _unpacked(content, stack, depth + 1)
@@ -167,10 +169,44 @@ def _unzip(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
         raise zipfile.BadZipFile(error) from None
 
 
+def _gunzipped_size(file: File) -> int:
+    """An estimate, which is the usual one unless the file's start is packed very tightly."""
+    packed, stream = file.head(_GZIP_PROBE_BYTES), zlib.decompressobj(wbits=31)
+    with _reporting_damage(file.name):
+        ratio = len(stream.decompress(packed)) // (len(packed) - len(stream.unused_data))
+    size = file.size * (ratio if ratio > limits.PACKING_RATIO else _GZIP_RATIO)
+    _check_packing(file.name, size, file.size)
+    return size
+
+
+class _Gunzipped(gzip.GzipFile):
+    """Checks the packing as it is read, since a file's start need not be like the rest."""
+
+    def __init__(self, file: File) -> None:
+        self.label, self.packed = file.name, file.opener()
+        super().__init__(fileobj=self.packed)
+        self.myfileobj = cast(io.FileIO, self.packed)  # so that closing one closes both
+
+    def read(self, size: int | None = -1) -> bytes:
+        _check_packing(self.label, self.tell(), self.packed.tell())
+        return super().read(size)
+
+    def read1(self, size: int = -1) -> bytes:
+        _check_packing(self.label, self.tell(), self.packed.tell())
+        return super().read1(size)
+
+
 def _gunzip(file: File) -> IO[bytes]:
-    stream = gzip.GzipFile(fileobj=(packed := file.opener()))
-    stream.myfileobj = cast(io.FileIO, packed)  # so that closing one closes both
-    return cast(IO[bytes], stream)
+    return cast(IO[bytes], _Gunzipped(file))
+
+
+def _check_packing(name: str, unpacked: int, packed: int) -> None:
+    """Refuses at once a small archive that would take hours to reach the limit on size."""
+    if unpacked > max(limits.PACKED_TIGHTLY_BYTES, limits.PACKING_RATIO * packed):
+        raise InputError(
+            f"{name} unpacks to over {limits.PACKING_RATIO} times its size, the limit. "
+            "If it does hold readings, upload it unpacked."
+        )
 
 
 def _is_clutter(path: PurePosixPath) -> bool:

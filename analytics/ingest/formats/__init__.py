@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from ..base.context import ImportContext
 from ..base.series import Dataset
 from ..files.listing import File
-from . import eco, table, ukdale
+from . import eco, green_button, table, ukdale
 
-FORMATS = (eco, ukdale, table)  # Tables come last, and say what is wrong if nothing fits.
+FORMATS = (eco, ukdale, green_button, table)  # Tables come last, and say what is wrong.
 
 
 def find_datasets(files: Sequence[File], context: ImportContext) -> list[Dataset]:

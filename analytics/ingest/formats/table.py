@@ -8,7 +8,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
 
 import numpy as np
 
@@ -22,6 +21,7 @@ from ..base.series import (
     HOUR,
     MINUTE,
     SAMPLE_BYTES,
+    SECOND,
     Dataset,
     RawSeries,
     Readings,
@@ -31,12 +31,16 @@ from ..base.series import (
 )
 from ..files.listing import File
 from ..tables import times
-from ..tables.date_order import DAY_OR_MONTH_FIRST, infer_date_order
+from ..tables.date_order import infer_date_order
+from ..tables.file_names import MAX_PLUG_COLUMNS, first_times, named_by_file
+from ..tables.meters import with_houses
+from ..tables.namesakes import with_namesakes_apart
 from ..tables.opening import open_tables
-from ..tables.paths import HOUSE_IN_PATH, appliance_in_path
+from ..tables.paths import HOUSE_IN_PATH, appliances_in_paths
 from ..tables.raw import NoTable
 from ..tables.rows import HouseTable, TableReader
 from ..tables.schema import TableSchema, infer_schema
+from ..tables.years import with_year
 
 _SURVEYED_FILES = 60  # spread over a larger upload, so that a survey stays quick
 _MAX_NOTE_ROWS = 100  # A table of notes or totals is shorter than this,
@@ -53,17 +57,19 @@ def find(files: Sequence[File], context: ImportContext) -> list[Dataset]:
 
     Raises InputError if there are none, or one cannot be read.
     """
+    paths = [file.path for file in files]
     if context.is_survey and len(files) > _SURVEYED_FILES:
         picks = np.linspace(0, len(files) - 1, _SURVEYED_FILES).round().astype(int)
         files, context.is_sample = [files[i] for i in picks], True
     schemas = _find_tables(files, context)
     order = infer_date_order(schemas, context)
-    schemas = _named_by_file(schemas, order)
+    appliances = appliances_in_paths({*paths, *(each.raw.file.path for each in schemas)})
+    schemas = named_by_file(schemas, appliances, order)
     # Files of one step join up. At different steps, each is gridded alone and the finest wins.
     steps = [_step_minutes(each, order) for each in schemas]
     usual = next(filter(None, steps), 0)
     tables = [
-        HouseTable(each, house, step or usual)
+        HouseTable(each, house, appliances[each.raw.file.path], step or usual)
         for each, house, step in zip(schemas, _house_names(schemas), steps, strict=True)
     ]
     first, own_files = schemas[0], [each.raw.file for each in schemas]
@@ -82,7 +88,7 @@ def find(files: Sequence[File], context: ImportContext) -> list[Dataset]:
 
 
 def _find_tables(files: Sequence[File], context: ImportContext) -> list[TableSchema]:
-    """The schema of each table of readings, with its `head` cut down to the time columns."""
+    """The schema of each table of readings, whose `head` now starts with the time columns."""
     schemas: list[TableSchema] = []
     errors: dict[str, NoTable] = {}
     tables = [file for file in files if _TABLE.fullmatch(file.path.name)] or list(files)
@@ -93,7 +99,7 @@ def _find_tables(files: Sequence[File], context: ImportContext) -> list[TableSch
             errors[file.name], found = error, []
         for raw in found:
             try:
-                schemas.append(infer_schema(raw, context.choices))
+                schemas.append(with_year(infer_schema(raw, context.choices), context))
             except NoTable as error:
                 errors[raw.file.name] = error
     if not schemas:
@@ -106,11 +112,18 @@ def _find_tables(files: Sequence[File], context: ImportContext) -> list[TableSch
     if others:
         context.assume(f"Left out (no table of readings): {listed(sorted(others))}.")
     schemas.sort(key=lambda each: each.raw.file.path)
-    # Only a few rows are needed from here on, and there may be thousands of files.
-    return [
-        replace(each, raw=replace(each.raw, head=each.raw.head[:, list(each.time.used)]))
-        for each in schemas
-    ]
+    for note in (note for each in schemas for note in each.raw.notes):
+        context.assume(note)
+    schemas = with_namesakes_apart([with_houses(each, context) for each in schemas], context)
+    return [_with_small_head(each) for each in schemas]
+
+
+def _with_small_head(table: TableSchema) -> TableSchema:
+    """Keeps of `head` only what is still needed, as there may be thousands of files."""
+    columns = list(table.time.used)
+    if not any(table.raw.header) and len(table.readable) <= MAX_PLUG_COLUMNS:
+        columns += [each.col for each in table.readable]
+    return replace(table, raw=replace(table.raw, head=table.raw.head[:, columns]))
 
 
 def _is_notes_or_summary(table: TableSchema) -> bool:
@@ -119,7 +132,7 @@ def _is_notes_or_summary(table: TableSchema) -> bool:
     if not table.readable and table.name is None:
         return True
     cells = times.time_cells(raw.head, table.time.used)
-    either = (times.parse_times(cells, order).times for order in DAY_OR_MONTH_FIRST)
+    either = (times.parse_times(cells, order).times for order in times.DAY_OR_MONTH_FIRST)
     distinct = max((np.unique(each[each > 0]) for each in either), key=len)
     if len(distinct) > 1 and not (distinct % DAY).any():
         return True
@@ -142,36 +155,12 @@ def _house_names(schemas: Sequence[TableSchema]) -> list[str]:
     return [upload or "house"] * len(schemas)
 
 
-def _first_times(table: TableSchema, order: times.DateOrder) -> Times:
-    """The distinct times in a table's first rows, in order."""
-    cells = times.time_cells(table.raw.head, range(len(table.time.used)))
-    parsed = times.parse_times(cells, order).times
-    return np.unique(parsed[parsed > 0])
-
-
-def _named_by_file(schemas: list[TableSchema], order: times.DateOrder) -> list[TableSchema]:
-    """Files that overlap in time, each with one column of the same heading, are separate plugs.
-
-    Their columns are marked as unnamed, so that each takes the name of its file.
-    """
-    if any(table.name is not None or len(table.readable) != 1 for table in schemas):
-        return schemas
-    if len({table.readable[0].name for table in schemas}) > 1:
-        return schemas
-    periods = sorted(
-        (first[0], first[-1], appliance_in_path(table.raw.file.path))
-        for table in schemas
-        if len(first := _first_times(table, order))
-    )
-    pairs = pairwise(periods)
-    if not any(end > start and name != other for (_, end, name), (start, _, other) in pairs):
-        return schemas
-    return [replace(each, values=[replace(each.readable[0], is_unnamed=True)]) for each in schemas]
-
-
 def _step_minutes(table: TableSchema, order: times.DateOrder) -> int:
     """The minutes between the first rows, 1 at the least, or 0 if they are not regular."""
-    gaps = np.diff(_first_times(table, order))
+    first = first_times(table, order)
+    if table.vendor.omits_zeros and not (first % HOUR).any() and (first % DAY).any():
+        return 60  # however seldom its devices run
+    gaps = np.diff(first)
     is_regular = table.name is None and len(gaps) >= _MIN_GAPS and regularity(gaps) > _REGULAR_SHARE
     return max(round(median_gap(gaps) / MINUTE), 1) if is_regular else 0
 
@@ -195,13 +184,19 @@ def _read(
 
 
 def _with_zeros(readings: Sequence[Readings]) -> Iterator[Readings]:
-    """The readings, and a 0 for each series at the times at which only others have a row."""
+    """The readings, and a 0 for each series at the times at which only others have a row.
+
+    A total has a row at every step, unless the monitor is down. Without one, every step counts.
+    """
     own: dict[RawSeries, list[Times]] = defaultdict(list)
     for each in readings:
         yield each
         for series in each.values:
             own[series].append(each.times)
     every = np.unique(np.concatenate([np.empty(0, np.int64), *(each.times for each in readings)]))
+    steps = {series.step_seconds for series in own}
+    if len(every) and (seconds := steps.pop()) and not any(series.is_mains for series in own):
+        every = np.arange(every[0], every[-1] + 1, round(seconds * SECOND))
     for series, pieces in own.items():
         silent = np.setdiff1d(every, np.concatenate(pieces))
         yield Readings(silent, {series: np.zeros(len(silent))})

@@ -21,7 +21,11 @@ _MISSING = re.compile(
     r"|[-–—?./]+|#?n/?a|<na>|nan|null|none|nil|no (ct|data|value)|missing|unavailable|unknown|"
     r"undefined|offline|\\n"
 )
-_VALUE = re.compile(rf"([+-]?(?:\d[\d.,' ’]*|[.,]\d+)(?:e[+-]?\d+)?) ?({unit_names.UNIT})?")
+_VALUE = re.compile(
+    r"([+-]?(?:\d[\d.,' ’]*|[.,]\d+)(?:e[+-]?\d+)?) ?"
+    rf"({unit_names.UNIT}|{unit_names.CONVERTED_UNIT})?",
+    re.IGNORECASE,
+)
 _GROUPED = r"[1-9]\d{{0,2}}(?:[{0}' ’]\d{{3}})+"
 
 
@@ -35,15 +39,16 @@ class ParsedCells(NamedTuple):
         """Return the cells at these row indices."""
         return ParsedCells(self.values.take(rows), None if self.kinds is None else self.kinds[rows])
 
-    def in_one_unit(self, unit: Unit | None) -> tuple[Values, Unit | None]:
+    def in_one_unit(self, unit: Unit | None, scale: float = 1) -> tuple[Values, Unit | None]:
         """Return the values converted to `unit`, or else to the cells' commonest, and that unit.
 
-        A cell that cannot be converted, such as energy among power, becomes NaN.
+        A cell that cannot be converted, such as energy among power, becomes NaN. Cells that name
+        no unit are multiplied by `scale`.
         """
         if self.kinds is None or not (self.kinds > PLAIN).any():
-            return self.values, unit
+            return self.values if scale == 1 else self.values * scale, unit
         unit = unit or UNITS[np.bincount(self.kinds[self.kinds > PLAIN]).argmax()]
-        scales = [1.0, *(_scale(each or "", unit or "") for each in UNITS[1:]), np.nan]
+        scales = [scale, *(_scale(each or "", unit or "") for each in UNITS[1:]), np.nan]
         return self.values * np.array(scales)[self.kinds], unit
 
 
@@ -55,20 +60,23 @@ def _scale(given: str, wanted: str) -> float:
 
 def parse_cell(text: str, decimal_comma: bool = False) -> tuple[float, int]:
     """Return one cell's number, or NaN, and its kind."""
-    text = " ".join(normalize("NFKC", text).lower().replace("−", "-").split()).lstrip("'")
-    if _MISSING.fullmatch(text):
+    text = " ".join(normalize("NFKC", text).replace("−", "-").split()).lstrip("'")
+    if _MISSING.fullmatch(lower := text.lower()):
         return np.nan, PLAIN
-    if text in _STATES:
-        return _STATES[text], STATE
+    if lower in _STATES:
+        return _STATES[lower], STATE
     if not (match := _VALUE.fullmatch(text)):
         return np.nan, GARBLED
     digits, group = match[1].strip(), "." if decimal_comma else ","
     if grouped := re.match(rf"[+-]?{_GROUPED.format(group)}(?!\d)", digits):
         digits = re.sub(r"[^\d-]", "", grouped[0]) + digits[grouped.end() :]
     try:
-        return float(digits.replace(",", ".")), UNITS.index(unit_names.unit_of(match[2] or ""))
+        number = float(digits.replace(",", "."))
     except ValueError:
         return np.nan, GARBLED
+    if not (unit := match[2]):
+        return number, PLAIN
+    return number * unit_names.scale_of(unit), UNITS.index(unit_names.unit_of(unit))
 
 
 @lru_cache(maxsize=4096)
@@ -107,7 +115,7 @@ def decimal_marks(cells: pl.Series) -> tuple[str | None, str | None]:
 
     The mark is None if they prove none, and only then may there be an ambiguous cell.
     """
-    digits = cells.str.extract(r"^\s*-?(\d[\d.,\s'’]*\d)\s*[A-Za-z]*\s*$").drop_nulls()
+    digits = cells.str.extract(r"^\s*-?(\d[\d.,\s'’]*\d)\s*[A-Za-zµμ]*\s*$").drop_nulls()
     marked = digits.filter(digits.str.contains("[.,]"))
     unclear = marked.str.contains(r"^[1-9]\d{0,2}(?:(?:\.\d{3})+|(?:,\d{3})+)$")
     marks = marked.filter(~unclear).str.extract(r"([.,])\d+$")

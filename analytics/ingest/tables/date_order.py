@@ -11,9 +11,8 @@ from ...model import clock
 from ..base.context import ImportContext
 from ..base.series import MINUTE
 from .schema import TableSchema
-from .times import DateOrder, parse_times
+from .times import DAY_OR_MONTH_FIRST, DateOrder, parse_times
 
-DAY_OR_MONTH_FIRST: tuple[DateOrder, ...] = ("dmy", "mdy")
 _MIN_DATES = 5  # Fewer could be swayed by one that is mistyped.
 _APPEND_MINUTES = 3 * clock.MINUTES_A_DAY  # An append starts about this near to the stored end.
 _UNCLEAR = r"^\s*(?:[A-Za-z]{3,9},? |\d\d?:[\d:]+,? )?(\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d))(?:\D|$)"

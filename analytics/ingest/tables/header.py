@@ -115,7 +115,10 @@ def _find_header(rows: list[Row], timed: list[int]) -> tuple[Row, int]:
     if not _is_units(rows, best + 1):
         return rows[best], best + 1
     pairs = zip_longest(rows[best], rows[best + 1], fillvalue="")
-    units = ((name or below, unit_names.split_unit(below)[1]) for name, below in pairs)
+    units = (
+        (name or below, unit_names.split_spelled_unit(_bracketed(below))[1])
+        for name, below in pairs
+    )
     header = [
         f"{name} ({u})" if u and not unit_names.split_unit(name)[1] else name for name, u in units
     ]
@@ -124,11 +127,16 @@ def _find_header(rows: list[Row], timed: list[int]) -> tuple[Row, int]:
 
 def _is_units(rows: list[Row], i: int) -> bool:
     """Whether a row gives the units of the headings just above it."""
-    cells = [unit_names.split_unit(cell) for cell in rows[i][1:] if cell]
+    cells = [unit_names.split_unit(_bracketed(cell)) for cell in rows[i][1:] if cell]
     units = sum(bool(unit) and not names.subject(name) for name, unit in cells)
     above = rows[i - 1]
     has_names = i > 0 and _filled(above[1:]) >= len(cells) and not _time_positions(above)
     return has_names and 2 * units > len(cells) and (units > 1 or not cells[0][0])
+
+
+def _bracketed(cell: str) -> str:
+    """A cell that is only a unit, in the brackets without which J would not be taken for one."""
+    return f"({cell})" if cell.isalpha() and cell != "MW" and unit_names.unit_of(cell) else cell
 
 
 def _filled(row: Row) -> int:

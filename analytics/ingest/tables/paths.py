@@ -1,6 +1,8 @@
 """Finds the names of a house and an appliance in a file's path."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 from pathlib import PurePosixPath
 
 from ..base import names
@@ -16,17 +18,39 @@ _PERIOD = re.compile(
     re.IGNORECASE,
 )
 _NO_APPLIANCE = re.compile(r"(sheet ?\d*|(em ?)?data|export|readings|measurements|history|log|to)?")
+_DEVICE_ID = re.compile(  # plug_K7, dev_B80E51 or a hardware address
+    r"(dev(ice)?|plug|socket|meter|sensor|node)[ _-]?[a-z]*\d\w*|(?=.*\d)[\da-f]{6,}", re.IGNORECASE
+)
 HOUSE_IN_PATH = re.compile(  # house_2 or HomeC, but not house_2024, houses or greenhouse_1
     r"(?<![a-z])(?i:house(?:hold)?|home|building)"
     r"(?:[ _-]?(?!(?:19|20)\d\d)\d+|(?:[ _-][a-z]|[ _-]?[A-Z])(?![^\W_]))"
 )
 
 
-def appliance_in_path(path: PurePosixPath) -> str:
-    """Return the appliance that a file is named after, less any date, or else its folder is."""
+def appliances_in_paths(paths: Iterable[PurePosixPath]) -> dict[PurePosixPath, str]:
+    """Return the appliance that each file is named after, less any date, or else its folder is.
+
+    Where files have only a device's id and are sorted into folders, the folders name them. The id
+    follows if a folder holds several devices.
+    """
+    found = {path: _names_in(path) for path in paths}
+    filed = {own[:2] for own in found.values() if len(own) > 2 and _DEVICE_ID.fullmatch(own[0])}
+    devices, folders = (Counter(each[part] for each in filed) for part in (0, 1))
+
+    def appliance(own: tuple[str, ...]) -> str:
+        if own[:2] not in filed or len(folders) < 2 or devices[own[0]] > 1:
+            return own[0]
+        return own[1] if folders[own[1]] == 1 else f"{own[1]} {own[0]}"
+
+    return {path: appliance(own) for path, own in found.items()}
+
+
+def _names_in(path: PurePosixPath) -> tuple[str, ...]:
+    """The parts of a path that could name an appliance, innermost first, and then its stem."""
+    found = []
     for part in reversed(path.parts):
         stem = re.sub(r"^\w+=|\.[A-Za-z]\w{1,6}$", "", part)  # appliance=tv is a Parquet folder
         stem = _PERIOD.sub("", HOUSE_IN_PATH.sub("", stem)).strip(" _-.")
         if stem and not _NO_APPLIANCE.fullmatch(names.subject(stem)):
-            return stem
-    return path.stem
+            found.append(stem)
+    return (*found, path.stem)

@@ -9,6 +9,7 @@ from ...model.spelling import listed
 from ..base import names
 from . import cells
 from .raw import RawTable
+from .sampling import scattered
 
 _TESTED_CELLS = 20  # in a column: enough for a majority, and tests by pattern are slow
 _MAX_DISTINCT_TIMES = 0.7  # of a long table's rows: two appliances give half, if none is missing
@@ -23,7 +24,9 @@ class TablePreview:
         self.labels = [each or f"column {col + 1}" for col, each in enumerate(raw.header)]
         self.words = [" ".join(names.words(each)) for each in raw.header]
         self.cells = [list(filter(None, column.to_list())) for column in raw.head]
-        self._tested = [Counter(each[:: len(each) // _TESTED_CELLS + 1]) for each in self.cells]
+        self._tested = [
+            Counter(each[row] for row in scattered(len(each), _TESTED_CELLS)) for each in self.cells
+        ]
 
     def find(self, heading: str) -> int:
         """Return the position of the column with this heading in any case, or raise InputError."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from ...errors import InputError
+from ..base import limits
 from ..files.listing import File
 
 HEAD_ROWS = 200
@@ -41,6 +42,26 @@ class RawTable:
     blocks: Callable[[Collection[int], int | None], Iterator[RowBlock]]
     timezone: str | None = None
     is_tab: bool = False  # one of a workbook's sheets
+    notes: tuple[str, ...] = ()  # for the import report, on how the file was rearranged
+
+
+def with_column(raw: RawTable, col: int, cells: pl.Expr) -> RawTable:
+    """Return the table with the column at `col` replaced by `cells`, in all of its rows."""
+    column = cells.alias(str(col))
+
+    def blocks(numeric: Collection[int], sample: int | None) -> Iterator[RowBlock]:
+        for rows in raw.blocks(numeric, sample):
+            yield rows._replace(frame=rows.frame.with_columns(column))
+
+    return replace(raw, head=raw.head.with_columns(column), blocks=blocks)
+
+
+def check_columns(file: File, count: int) -> None:
+    """Raise InputError if `count` columns are too many, even if half of them are no channels."""
+    if count > 2 * limits.CHANNELS:
+        raise InputError(
+            f"{file.name} has {count:,} columns, and the limit is {limits.CHANNELS} channels."
+        )
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -11,13 +12,18 @@ from ...model.arrays import Mask
 from ...model.spelling import chosen
 from ..base.context import ImportContext
 from ..base.series import DAY, HOUR, MINUTE, RawSeries, Readings, Times, Values
-from ..base.zones import is_second_pass, to_utc
+from ..base.zones import is_second_pass, standard_offset, to_utc
 from .raw import RowBlock
 from .schema import TableSchema
-from .times import DateOrder, parse_times, time_cells
+from .times import DateOrder, ParsedTimes, parse_times, time_cells
+from .years import new_year_before, run_on
 
 _CHANGES_APART = 100 * DAY  # Repeated hours are about a year apart, so each falls in its own bin.
 _TESTED_TIMES = 5_000  # of a block, which are enough to meet every hour of the day
+
+
+def _milliseconds(day: str) -> int:
+    return int(np.datetime64(day, "ms").astype(np.int64))
 
 
 class RowTimes:
@@ -27,6 +33,7 @@ class RowTimes:
         self.schema, self.order, self.context = schema, order, context
         self.file = schema.raw.file.name
         self.zone = context.choices.source_timezone or schema.time.zone or context.local_zone
+        self.new_year = new_year_before(schema, order)
         # Rows in the hour that the clocks repeat wait here until their order is known.
         self.repeated: dict[RawSeries, list[tuple[Times, Times, Values]]] = defaultdict(list)
         self.direction = 0  # below 0 if the newest rows come first
@@ -39,15 +46,21 @@ class RowTimes:
         skipped.
         """
         parsed = parse_times(time_cells(rows.frame, self.schema.time.used), self.order)
+        if self.new_year:
+            parsed = replace(parsed, times=run_on(parsed.times, self.new_year))
         self.context.offsets |= parsed.offsets
         is_timed = parsed.times > 0
         self._count_rows(rows, is_timed)
         self._check_half_days(parsed.times)
-        is_wall = is_timed & (parsed.is_wall | bool(self.schema.vendor.zone and not parsed.offsets))
+        is_wall = is_timed & self._is_wall(parsed)
         if is_wall.any():
             self.context.wall_zones[self.zone] = None
         if self.zone == "UTC" or not is_wall.any():
             return parsed.times, parsed.times, is_timed
+        if self.schema.vendor.is_standard_time:
+            self.context.assume(f"{self.schema.format} keeps standard time all year.")
+            times = parsed.times - is_wall * standard_offset(self.zone, int(parsed.times.max()))
+            return times, times, is_timed
 
         early, late, exists = to_utc(parsed.times, self.zone)
         first, last = (np.where(is_wall, each, parsed.times) for each in (early, late))
@@ -55,6 +68,15 @@ class RowTimes:
         reason = f"a time that the clocks skip in {self.zone}"
         self.context.skip(self.file, reason, rows.lines[skipped])
         is_timed &= ~skipped
+        day = self.schema.vendor.utc_until
+        if day and not self.context.choices.source_timezone:
+            # The clock was put forward with no gap in the rows, so two hours fall on one.
+            overlaps = is_wall & (first < _milliseconds(day))
+            if overlaps.any():
+                self.context.assume(
+                    f"The first hour of {day} overlaps the one before, and is left out."
+                )
+            is_timed &= ~overlaps
         self.direction += int(np.sign(np.diff(first)).sum())
         self.earliest = int(first.min(where=is_timed & (first == last), initial=self.earliest))
         return first, last, is_timed
@@ -88,6 +110,19 @@ class RowTimes:
                 opens |= bool(stored and start < (stored.end - 1) * MINUTE < late[hour].min())
                 is_late = is_second_pass(early[hour], values[hour], opens)
                 yield Readings(np.where(is_late, late[hour], early[hour]), {series: values[hour]})
+
+    def _is_wall(self, parsed: ParsedTimes) -> Mask:
+        """Which times are on the clock of `zone`. The others are in UTC."""
+        vendor = self.schema.vendor
+        if not vendor.utc_until or parsed.offsets or self.schema.raw.timezone:
+            return parsed.is_wall
+        # Such a logger's seconds since 1970 follow its clock too.
+        is_wall = parsed.times >= _milliseconds(vendor.utc_until)
+        if self.context.choices.source_timezone:
+            return np.ones_like(is_wall)
+        if (~is_wall & (parsed.times > 0)).any():
+            self.context.assume(f"{vendor.name}'s times before {vendor.utc_until} are in UTC.")
+        return np.asarray(is_wall)
 
     def _count_rows(self, rows: RowBlock, is_timed: Mask) -> None:
         """Count the rows, less blanks and repeated headings, and skip those without a time."""

@@ -20,7 +20,6 @@ from ..base.context import ImportContext
 from ..base.kind_words import clue
 from ..base.series import RawSeries, Readings, Times
 from . import cells
-from .paths import appliance_in_path
 from .raw import RowBlock
 from .row_times import RowTimes
 from .schema import TableSchema, ValueColumn
@@ -46,6 +45,7 @@ class HouseTable(NamedTuple):
 
     schema: TableSchema
     house: str  # of the rows that name none
+    appliance: str  # that its path names
     step: int  # the minutes between rows, or 0 if they are not regular
 
 
@@ -56,7 +56,7 @@ class TableReader:
         self, table: HouseTable, order: DateOrder, spellings: Spellings, context: ImportContext
     ) -> None:
         schema = table.schema
-        self.schema, self.house, self.step = table
+        self.schema, self.house, self.appliance, self.step = table
         self.spellings, self.context = spellings, context
         self.file = schema.raw.file.name
         self.times = RowTimes(schema, order, context)
@@ -90,12 +90,12 @@ class TableReader:
         for group, indices in groups:
             values = {}
             for column in schema.values:
-                series = self._series(column, group)
+                series, scale = self._series(column, group)
                 if series.ignored not in (None, names.TEMPERATURE):
                     yield Readings(first[:0], {series: np.empty(0)})
                     continue
                 own = numbers(column.col) if indices is None else numbers(column.col).take(indices)
-                readings, unit = own.in_one_unit(self.units.get(series, series.unit))
+                readings, unit = own.in_one_unit(self.units.get(series, series.unit), scale)
                 if unit:
                     self.units[series] = unit
                 values[replace(series, unit=unit)] = readings
@@ -152,14 +152,14 @@ class TableReader:
             if 2 * np.isin(own, other).sum() > max(len(own), len(other)):
                 self.spellings.keep_apart(unit_names.split_unit(each)[0] for each in (a, b))
 
-    def _series(self, column: ValueColumn, group: _GroupKey) -> RawSeries:
-        """The series that one column holds in one group of rows."""
+    def _series(self, column: ValueColumn, group: _GroupKey) -> tuple[RawSeries, float]:
+        """The series that one column holds in one group of rows, and the factor to its unit."""
         schema = self.schema
         house, label, unit_text = group
         is_alone = len(schema.values) == 1 or (column.is_unnamed and schema.has_one_meter)
         is_unnamed = column.is_unnamed and is_alone and label is None
-        if is_unnamed:
-            label = appliance_in_path(schema.raw.file.path)
+        if is_unnamed or schema.is_named_by_file:
+            label = self.appliance
         if label is not None:
             column = _with_label(column, label, is_alone)
         if unit_text:
@@ -167,35 +167,40 @@ class TableReader:
         source, unit = column.name, column.unit or schema.vendor.unit
         is_total = column.is_unnamed and label is None and names.is_plain_total(source)
         may_be_load = house is None and (is_unnamed or schema.vendor.may_meter_one_load)
-        return RawSeries(
-            house or self.house,
+        series = RawSeries(
+            column.house or house or self.house,
             self.spellings.of(source),
             variant=f"{unit} {self.step}",
             unit=unit,
             is_mains=clue(source).is_sure or is_total,
             gaps=schema.vendor.gaps,
             change_only=schema.vendor.change_only,
-            time_is_end=schema.time.is_end,
+            step_seconds=self.step * 60 if schema.vendor.omits_zeros and self.step else None,
+            time_is_end=schema.time.is_end or schema.vendor.time_is_end,
+            has_statistics=schema.vendor.has_statistics,
             has_blanks=label is None and not is_alone,
             ignored=None if chosen(self.context.choices.units, source) else column.ignored,
             is_unnamed=is_unnamed,
-            meter_name=appliance_in_path(schema.raw.file.path) if may_be_load else "",
+            meter_name=self.appliance if may_be_load else "",
         )
+        return series, column.scale
 
 
 def _with_label(column: ValueColumn, label: str, is_alone: bool) -> ValueColumn:
     """The column as named by the appliance in its rows or in its file's name."""
-    name, label_unit = unit_names.split_unit(label)
+    name, spelled = unit_names.split_spelled_unit(label)
     name = (name or label or "(no name)") + ("" if is_alone else f" {column.name}")
-    unit = column.unit or label_unit
+    unit = column.unit or unit_names.unit_of(spelled)
+    scale = column.scale if column.unit else unit_names.scale_of(spelled)
     ignored = column.ignored or (None if unit else names.why_ignored(label))
-    return replace(column, name=name, unit=unit, ignored=ignored if label else "no name")
+    ignored = ignored if label else "no name"
+    return replace(column, name=name, unit=unit, scale=scale, ignored=ignored)
 
 
 def _with_unit_cell(column: ValueColumn, text: str) -> ValueColumn:
     """The column in rows whose unit column has this text, such as "kW", "voltage" or "energy"."""
     if unit := unit_names.unit_of(text):
-        return replace(column, unit=unit)
+        return replace(column, unit=unit, scale=unit_names.scale_of(text))
     if names.subject(text):
         return replace(column, ignored=names.NOT_POWER)
     return column if "power" in names.words(text) else replace(column, name=f"{column.name} {text}")

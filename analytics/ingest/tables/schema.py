@@ -3,13 +3,12 @@
 import re
 from dataclasses import dataclass, replace
 
-from ...errors import InputError
 from ...model.spelling import numbered
-from ..base import limits, names, unit_names
+from ..base import names, unit_names
 from ..base.api import Choices, Unit
 from . import cells
 from .preview import TablePreview
-from .raw import RawTable
+from .raw import RawTable, check_columns
 from .time_columns import TimeColumns, check_not_side_by_side, find_time_columns
 from .vendors import Vendor, value_headings, vendor_of
 
@@ -18,15 +17,18 @@ _RANKED_CELLS = 60  # enough to meet an on or an off
 
 _ID = "id|no|number|num|nr|code|#"
 _HOUSE = re.compile(
-    r"(data ?id|lclid|house(hold)?|hh|home|building|site|customer|dwelling|premises?|account|"
+    r"(data ?id|lclid|house(hold)?|hh|home|building|bldg|site|customer|dwelling|premises?|account|"
     rf"property|residence|apartment|flat|participant|user(?= ?id))( ?({_ID}|name))?"
+)
+_SUPPLY_POINT = re.compile(  # what utilities call the id of a house's connection
+    rf"(mpan|nmi|esi ?id|icp|cups|prm|(service|usage|metering|supply) ?point)( ?({_ID}))?"
 )
 _NAME = re.compile(
     r"(appliance|device|entity|statistic|channel|circuit|sensor|plug|load|meter|variable|label|"
     r"series|item|name|friendly|equipment|socket|outlet|gerät|node|feed|topic)"
     rf"( ?({_ID}|name|label|type))?"
 )
-_NO_NAME = re.compile(r"status|estado|quality|flag|type|notes?|comments?|source|tariff|unit.*")
+_NO_NAME = re.compile(r"status|estado|quality|flag|type|notes?|comments?|source|tariff|unit.+")
 _UNIT = re.compile(r"units?( of measure(ment)?)?|uom")
 _MEASURE = re.compile(r"metric|field|measure(ment)?|quantity|attribute|parameter|variable|type")
 
@@ -41,6 +43,8 @@ class ValueColumn:
     ignored: str | None  # why it is not read
     is_numeric: bool  # its first cells are plain numbers
     is_unnamed: bool = False  # its heading names no appliance, as with "Power"
+    scale: float = 1  # from its numbers to `unit`, as for mW
+    house: str | None = None  # if the column is one house's
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,7 @@ class TableSchema:
     unit: int | None  # and its unit
     values: list[ValueColumn]
     unused: list[str]  # the headings of the other columns that hold something
+    is_named_by_file: bool = False  # its columns are all of the appliance that its path names
 
     @property
     def format(self) -> str:
@@ -77,9 +82,8 @@ def infer_schema(raw: RawTable, choices: Choices) -> TableSchema:
 
     Raises NoTable if it has no times, and InputError if it cannot be read as one table.
     """
-    if len(raw.header) > 2 * limits.CHANNELS:
-        raise InputError(f"{raw.file.name} has more than {limits.CHANNELS} channels, the limit.")
-    table, vendor = TablePreview(raw), vendor_of(raw.header)
+    check_columns(raw.file, len(raw.header))
+    table, vendor = TablePreview(raw), vendor_of(raw.header, raw.file.path)
     time = find_time_columns(table, choices, vendor.zone)
     rest = [col for col in table.positions if col not in time.all_columns]
 
@@ -106,15 +110,25 @@ def _without(headings: dict[int, str], *positions: int | None) -> dict[int, str]
 def _unit_column(table: TablePreview, columns: list[int]) -> int | None:
     """The column that gives each row's unit, or else says whether it is power or voltage."""
     units = [col for col in columns if _UNIT.fullmatch(table.words[col])]
+    units = [col for col in units if not _names_devices(table, col, columns)]
     named = [col for col in columns if _MEASURE.fullmatch(table.words[col])]
     measures = [col for col in named if not all(map(names.subject, table.cells[col]))]
     others = [col for col in columns if col not in measures and table.is_text(col)]
     return next(iter(units or (measures if others else ())), None)
 
 
+def _names_devices(table: TablePreview, col: int, columns: list[int]) -> bool:
+    """Whether a column called "unit" means a device: it has no units, and no other has names."""
+    if not table.cells[col] or any(map(unit_names.is_any_unit, set(table.cells[col]))):
+        return False
+    return not any(_NAME.fullmatch(table.words[each]) for each in columns if each != col)
+
+
 def _house_column(table: TablePreview, columns: list[int]) -> int | None:
     """A column called "house" names houses, unless it looks like the whole house's power."""
     for col in columns:
+        if _SUPPLY_POINT.fullmatch(table.words[col]) and table.cells[col]:
+            return col
         if match := _HOUSE.fullmatch(table.words[col]):
             ids = set(table.cells[col])
             is_few = len(ids) <= _MAX_HOUSES and all(re.fullmatch(r"\d\d?", each) for each in ids)
@@ -128,7 +142,7 @@ def _name_column(
 ) -> int | None:
     """The column that names each row's appliance, if the table is a long one."""
     words, cells = table.words, table.cells
-    named = {col for col in columns if _NAME.fullmatch(words[col])}
+    named = {col for col in columns if _NAME.fullmatch(words[col]) or words[col] == "unit"}
     texts = {col for col in columns if table.is_text(col) and not _NO_NAME.fullmatch(words[col])}
     varied = {col for col in columns if len(set(cells[col])) > 1}
     digits = {col for col in columns if cells[col] and all(map(str.isdigit, cells[col]))}
@@ -141,7 +155,8 @@ def _name_column(
     # Each candidate is tried, best first, by what the other columns would then be.
     for col in sorted(sorted(texts | keys | digits & named), key=score, reverse=True):
         others = _as_values(table, _without(headings, col), is_long=True)
-        is_unnamed = [each.is_unnamed for each in others if not each.ignored]
+        is_unnamed = [each.is_unnamed for each in others if not each.ignored and cells[each.col]]
+        is_unnamed = is_unnamed or [each.is_unnamed for each in others if not each.ignored]
         if is_unnamed and all(is_unnamed):  # No heading names an appliance, so this column must.
             return col
         if col in named & texts and (col in varied or is_unnamed.count(False) <= 1):
@@ -166,7 +181,8 @@ def _as_values(table: TablePreview, headings: dict[int, str], is_long: bool) -> 
             ignored = ignored or names.TEXT
         is_numeric = not re.search(r"[^-+\d.e]", "".join(table.cells[col]))
         name = name or table.labels[col]
-        found.append(ValueColumn(col, name, unit, ignored, is_numeric, is_unnamed))
+        scale = unit_names.scale_of(unit_names.split_spelled_unit(headings[col])[1])
+        found.append(ValueColumn(col, name, unit, ignored, is_numeric, is_unnamed, scale))
     # The same name in two units is one appliance; in the same unit, two.
     keys = numbered([f"{each.unit} {each.name}" for each in found])
     return [replace(h, name=key.partition(" ")[2]) for h, key in zip(found, keys, strict=True)]

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 
@@ -17,29 +18,35 @@ from ...model.arrays import Mask
 from ..files.lines import first_lines, sampled_lines, whole_lines
 from ..files.listing import File
 from .header import find_start
-from .raw import HEAD_ROWS, NO_LINES, NoTable, RawTable, RowBlock, reporting_damage
+from .raw import HEAD_ROWS, NO_LINES, NoTable, RawTable, RowBlock, check_columns, reporting_damage
+from .transposed import as_long_table, find_times_across
 from .vendors import columns_to_keep
 
 _HEAD_BYTES = 128_000
+_MIN_HEAD_LINES = 4  # however long they are
 _BLOCK_BYTES = 16_000_000
 
 
-def text_table(file: File) -> RawTable:
+def text_table(file: File, may_be_transposed: bool = True) -> RawTable:
     """Return the table in a text file.
 
     Raises NoTable if it holds none, and InputError if its headings do not fit its rows.
     """
-    lines = first_lines(file, _HEAD_BYTES).decode().split("\n", HEAD_ROWS)[:-1]
+    lines = _head_lines(file)
     if not any(line.strip() for line in lines):
         raise NoTable(f"{file.name} is empty.")
+    if may_be_transposed and (across := find_times_across(lines)):
+        long, notes = as_long_table(file, across)
+        return replace(text_table(long, may_be_transposed=False), notes=notes)
+    _check_width(file, lines)
 
     if not (found := find_start(lines)):
         if sum(map(bool, lines)) == 1 and re.fullmatch(r"[^{\0]*", lines[0]):
             raise NoTable(f"{file.name} has a heading but no rows of readings.")
         raise NoTable(
             f"{file.name} is not a table of readings: no column holds dates and times with values "
-            "beside them. Coload reads CSV, TSV, Excel and Parquet tables, and the UK-DALE, REDD "
-            "and ECO layouts."
+            "beside them. Coload reads CSV, TSV, Excel and Parquet tables, Green Button XML, and "
+            "the UK-DALE, REDD and ECO layouts."
         )
     separator, header, first, rows = found
     if kept := columns_to_keep(header) if separator == "," else None:
@@ -57,6 +64,23 @@ def text_table(file: File) -> RawTable:
     frame = pl.DataFrame(head, {str(col): pl.String for col in range(width)}, orient="row")
     blocks = partial(_text_blocks, file, separator, width, first, bool(kept))
     return RawTable(file, header, frame, separator, blocks)
+
+
+def _head_lines(file: File) -> list[str]:
+    head = first_lines(file, _HEAD_BYTES)
+    if len(head) >= _HEAD_BYTES and head.count(b"\n") < _MIN_HEAD_LINES:
+        head = first_lines(file, _MIN_HEAD_LINES * len(head))
+    return head.decode().split("\n", HEAD_ROWS)[:-1]
+
+
+def _check_width(file: File, lines: list[str]) -> None:
+    """Refuses a table that is far too wide, before time is spent on its cells."""
+    separator = max("\t;,|", key=lines[-1].count)
+    widths = {line.count(separator) + 1 for line in lines[-2:]}
+    if len(lines) > 1 and len(widths) == 1 and "{" not in lines[-1]:
+        # Spreadsheets pad rows with empty cells.
+        filled = (line.rstrip(separator).count(separator) + 1 for line in lines[-2:])
+        check_columns(file, max(filled))
 
 
 def _text_blocks(

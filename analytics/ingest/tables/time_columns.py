@@ -30,6 +30,7 @@ class TimeColumns:
     all_columns: frozenset[int]  # that hold any part of a time, and so no readings
     zone: str | None  # of times that carry none, where the file says
     is_end: bool  # a row's time ends its interval
+    lacks_year: bool = False
 
 
 def find_time_columns(table: TablePreview, choices: Choices, zone: str | None) -> TimeColumns:
@@ -59,6 +60,7 @@ def find_time_columns(table: TablePreview, choices: Choices, zone: str | None) -
         frozenset({*all_columns, *used}),
         zone or _zone_in_heading(heading) or _zone_of_cells(table, used[-1]),
         any(_END.search(table.words[col]) for col in used) or _has_hour_24(table, used),
+        len(used) == 1 and table.mostly(used[0], times.YEARLESS.fullmatch),
     )
 
 

@@ -11,9 +11,12 @@ import polars as pl
 from numpy.typing import NDArray
 
 from ..base.series import DAY, EARLIEST, HOUR, LATEST, MINUTE, SECOND, Times
+from .sampling import scattered
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 """The order of day, month and year in dates that do not start with a year of four digits."""
+
+DAY_OR_MONTH_FIRST: tuple[DateOrder, ...] = ("dmy", "mdy")
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _CLOCK = r"\d{1,2}[:.]\d\d(?:[:.]\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?|\d{1,2} ?[ap]m"
@@ -35,6 +38,11 @@ TIME_OF_DAY = re.compile(
     rf"(?:1899-12-3\d |1900-01-0\d )?({_LOOSE_CLOCK})(?: ?(?:-|to) ?(?:{_LOOSE_CLOCK}))?",
     re.IGNORECASE,
 )
+YEARLESS = re.compile(  # 01/31 24:00:00, 31.01. 23:00 or Jan 31 11:00 PM
+    rf"\s*(?P<day>\d\d?[-/]\d\d?|\d\d?\.\d\d?\.|\d\d?[- ]{_MONTH}|{_MONTH} +\d\d?),?\s+"
+    r"(?P<clock>\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?)\s*",
+    re.IGNORECASE,
+)
 ZONE_SUFFIX = r"(?: ?\[(?:UTC|GMT|[A-Za-z]+/[\w/+-]+)\]| [A-Za-z]+/[\w/+-]+)$"
 _RESPELLINGS = (  # of what _DATE_TIME does not take
     (r"\s+", " "),
@@ -51,6 +59,7 @@ _NUMBER = re.compile(r"\d+(?:[.,]\d+)?|1\.\d{9,}[eE]\+09")  # With fewer decimal
 _EXCEL_EPOCH = 25_569  # 1970-01-01 as a spreadsheet counts days
 _EPOCH_DIGITS = (9, 10, 12, 13, 14, 16, 19)  # seconds down to nanoseconds, or 202401312359(59)
 _MAX_PATTERNS = 24  # in one block of rows, as each takes a pass over those that are left
+_EXAMPLES = 50  # of the unread rows, among which the next pattern is sought
 _MAX_LENGTH = 80  # No time is longer, so longer cells are spared the patterns.
 
 
@@ -67,7 +76,11 @@ def is_date_text(text: str) -> bool:
     """Return whether a cell is a date, with or without a time, and not just digits."""
     if len(text) > _MAX_LENGTH:
         return False
-    if len(text) > len("2024-01-31") and not _DATE_TIME.fullmatch(text):
+    if _DATE_TIME.fullmatch(text):
+        return not text.isdigit()
+    if YEARLESS.fullmatch(text):
+        return True
+    if len(text) > len("2024-01-31"):
         for old, new in _RESPELLINGS:
             text = re.sub(old, new, text)
     return bool(_DATE_TIME.fullmatch(text)) and not text.isdigit()
@@ -107,7 +120,7 @@ def _from_text(text: pl.Series, order: DateOrder) -> ParsedTimes:
     is_respelt = False
     # One pattern at a time, each in one vectorised pass over the rows that are still unread.
     while len(rows) and len(tried) < _MAX_PATTERNS:
-        examples = text.gather_every(len(rows) // 50 + 1).drop_nulls()
+        examples = text.gather(scattered(len(rows), _EXAMPLES)).drop_nulls()
         found = next((s for e in examples if (s := _pattern_of(e, order)) and s not in tried), None)
         if found:
             tried.add(found)

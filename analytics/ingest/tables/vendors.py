@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
 
 from ...model.channels import Gaps
 from ..base import names
@@ -17,21 +18,59 @@ class Vendor:
     signature: tuple[str, ...] = ()  # patterns, each of which some heading's words must fit
     rewrites: Mapping[str, str] | None = None  # the only headings to read, and what each means
     unit: Unit | None = None
-    zone: str | None = None  # every time is on this zone's wall clock, even one that counts seconds
+    zone: str | None = None  # of times that carry none
     month_first: bool = False  # where both orders fit
     gaps: Gaps = Gaps.SAMPLED
     change_only: bool | None = None
     omits_zeros: bool = False  # a device that used nothing has no row
     may_meter_one_load: bool = False  # its phases are a house's, or else one appliance's
+    path: str = ""  # a pattern that the file's path must hold as well
+    utc_until: str | None = None  # the first day on which times are in `zone`, and not in UTC
+    is_standard_time: bool = False  # its clock ignores daylight saving
+    time_is_end: bool = False
+    has_statistics: bool = False  # an hourly row of a counter holds the total of an hour later
+
+
+# REFIT's cleaned files follow British Summer Time only from October 2014.
+_REFIT = Vendor("REFIT", zone="Europe/London", change_only=False, utc_until="2014-10-01")
+_SIMULATED = Vendor(change_only=False, is_standard_time=True, time_is_end=True, month_first=True)
 
 
 VENDORS = (
-    Vendor("REFIT", ("time", "unix", "aggregate"), zone="Europe/London", change_only=False),
-    Vendor("Home Assistant", ("entity id", "last (changed|updated)"), change_only=True),
+    replace(_REFIT, signature=("time", "unix", "aggregate")),
+    replace(_REFIT, signature=("time", "aggregate", "issues")),
+    replace(_REFIT, signature=("time|unix", "aggregate"), path=r"(?i)(?<![a-z])refit|clean_house"),
+    Vendor(
+        "Home Assistant",
+        ("entity id", "last (changed|updated)"),
+        change_only=True,
+        has_statistics=True,
+    ),
+    Vendor("Home Assistant", ("statistic id", "start( ts)?"), has_statistics=True),
+    replace(  # The published profiles are in Eastern Standard Time, wherever the house is.
+        _SIMULATED,
+        name="ResStock",
+        signature=("timestamp", "out electricity .* energy consumption( kwh)?"),
+        unit="kWh",
+        zone="America/New_York",
+    ),
+    replace(_SIMULATED, name="ResStock", signature=("time", "total site electricity kwh")),
+    replace(
+        _SIMULATED,
+        name="EnergyPlus",
+        signature=("date time", r".* (j|k?wh?) (hourly|time ?step|each call)"),
+        # It gives flows of heat in joules and watts too.
+        rewrites={
+            r"((?:.*Electric.*|(?!.*\[[JW]\]).*)\]) ?\((?i:hourly|timestep|each call)\)": r"\1"
+        },
+    ),
     Vendor("Pecan Street", ("dataid",), unit="kW", change_only=False),
     Vendor("Sense", ("device id", "avg wattage"), change_only=False, omits_zeros=True),
     Vendor("Emporia", ("time bucket.*",), month_first=True, gaps=Gaps.EXACT, change_only=False),
     Vendor("eGauge", ("date time", "us(ag)?e kwh?", "gen(eration)? kwh?"), month_first=True),
+    Vendor(
+        "E-REDES", ("data", "hora", "consumo registado.*"), zone="Europe/Lisbon", time_is_end=True
+    ),
     Vendor("AMPds", ("dpf", "p"), {"P": "Power (W)"}),
     Vendor(
         "Shelly",
@@ -54,13 +93,14 @@ VENDORS = (
 _HOMEWIZARD = Vendor("HomeWizard", (), {"Import kWh": "Energy (kWh)"})
 
 
-def vendor_of(header: Sequence[str]) -> Vendor:
+def vendor_of(header: Sequence[str], path: PurePosixPath) -> Vendor:
     """Return the vendor whose headings these are, or else a Vendor without a name."""
     if re.fullmatch(r"time,Import kWh,Export kWh(,L\d max W)*", ",".join(header)):
         return _HOMEWIZARD  # With any other heading, import and export are a whole house's.
     words = "\n".join(" ".join(names.words(each)) for each in header)
     for vendor in VENDORS:
-        if all(re.search(f"(?m)^{pattern}$", words) for pattern in vendor.signature):
+        fits = all(re.search(f"(?m)^(?:{pattern})$", words) for pattern in vendor.signature)
+        if fits and re.search(vendor.path, str(path)):
             return vendor
     return Vendor()
 

@@ -119,6 +119,8 @@ class Files(Settings):
     time_column: str | None = None
     name_column: str | None = None
     house_column: str | None = None
+    meters_are_houses: bool | None = None
+    year: int | None = None
     day_first: bool | None = None
     decimal_comma: bool | None = None
     time_is_end: bool | None = None

@@ -20,7 +20,7 @@ FILES = {  # format, channels, mains, step
     "ukdale/house_1_raw_7h.zip": ("UK-DALE", 19, 1, 1),
     "redd/house_5.zip": ("REDD", 24, 0, 1),
     "refit/House_2.csv": ("REFIT", 10, 1, 1),
-    "refit/house_2_months.zip": ("Wide table", 5, 1, 1),
+    "refit/house_2_months.zip": ("REFIT", 5, 1, 1),
     "exports/8C9E94-Barn-1MIN.csv": ("Emporia", 18, 2, 1),
     "exports/8C9E94-Barn-15MIN.csv": ("Emporia", 18, 2, 15),
     "exports/8C9E94-Barn-1H.csv": ("Emporia", 18, 2, 60),

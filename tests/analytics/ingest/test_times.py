@@ -157,7 +157,7 @@ def test_times_without_any_zone_are_shown_as_written():
 
 
 def test_refits_seconds_since_1970_are_on_the_wall_clock_too():
-    summer = datetime(2014, 7, 1, tzinfo=UTC)
+    summer = datetime(2015, 7, 1, tzinfo=UTC)
     lines = table(
         {"Aggregate": [500] * 9, "Appliance1": [90] * 9},
         spelling=lambda when: f"{when:%F %T},{when.timestamp():.0f}",
