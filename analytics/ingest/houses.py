@@ -24,6 +24,7 @@ from .files.listing import list_files
 from .formats import find_datasets
 from .gridding.assembly import GriddedHouse
 from .gridding.gridder import Gridded, grid_readings
+from .gridding.statistics import move_statistics
 from .inference.sensor import Sensor
 from .inference.sensors import infer_sensors, is_included, logged_spans, unchanged_sensors
 
@@ -158,6 +159,7 @@ def _grid_house(
     """Infers the sensors among a house's series, and grids the chosen ones through `mapper`."""
     _check_years([month for series in all_series for month in buffer.months(series)], context)
     sensors, ignored = infer_sensors(all_series, buffer, context)
+    move_statistics(sensors, buffer, context)
     is_log = any(each.change_only or (each.stored and each.stored.logged) for each in sensors)
     logged = logged_spans(buffer.spans(name), context.previous) if is_log else ()
     if is_log and not context.is_survey:

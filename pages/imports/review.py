@@ -70,7 +70,7 @@ def _answer(survey: Survey, rows: list[Row]) -> str:
     channels = [row.channel for row in rows if row.channel]
     parts = [words.counted(len(channels), "channel")]
     if len(survey.houses) > 1:
-        parts[0] += f" in {len(survey.houses):,} houses"
+        parts[0] += f" in {'at least ' * survey.is_sample}{len(survey.houses):,} houses"
     if days := surveyed_days(survey):
         step = Counter(map(_step, channels)).most_common(1)[0][0]
         parts += [words.span(*days), f"a reading {step}"]
@@ -97,13 +97,14 @@ def _house_controls(survey: Survey, plan: ImportPlan, base: Run | None) -> list[
         value=plan.name or ("" if several else suggest_name(names[0])),
         w=280,
     )
-    which = dmc.MultiSelect(
+    # A sample may have met only some of the houses, so the others can be typed.
+    which = (dmc.TagsInput if survey.is_sample else dmc.MultiSelect)(
         id={"plan": "houses"},
         label="Houses to import",
         data=names,
         value=list(plan.choices.houses),
-        placeholder=f"All {len(names):,}",
-        searchable=True,
+        placeholder="All in the files" if survey.is_sample else f"All {len(names):,}",
+        **({} if survey.is_sample else {"searchable": True}),
         limit=60,
         w=280,
     )

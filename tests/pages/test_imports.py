@@ -7,6 +7,7 @@ from harness.browsers import cell, choose, settle, upload
 from harness.files import four_appliances, write_days, write_street, write_table
 from services.houses.catalog import find_house
 from services.runs import open_run
+from tests.analytics.ingest.uploads import table, to_bytes
 from tests.pages.dialogs import answer, question
 
 
@@ -197,6 +198,33 @@ def test_an_open_question_must_be_answered(page, server, tmp_path):
     expect(page.locator(".answer")).to_contain_text("2 Jan 2024")
     run, _, _ = imported(page, server, "Asked")
     assert "too short" in run.info.summary.note
+
+
+def test_dates_without_a_year_wait_for_one(page, server, tmp_path):
+    rows = [f"03/25 10:{minute:02},{minute * 30},80" for minute in range(60)]
+    (path := tmp_path / "model.csv").write_text("\n".join(["time,tv (W),lamp (W)", *rows]))
+    page.goto(server.url)
+    upload(page, path)
+    page.get_by_label("have no year").and_(page.locator("input")).click()
+    page.get_by_role("option", name="2019").click()
+    expect(page.locator(".answer")).to_contain_text("25 Mar 2019")
+    run, _, _ = imported(page, server, "Simulated")
+    assert "2019" in str(run.info.summary)
+
+
+def test_a_sample_of_many_houses_does_not_pass_for_all_of_them(page, server, tmp_path):
+    files = {f"house_{n}.csv": table({"tv (W)": [90, 0] * 5}) for n in range(1, 71)}
+    (path := tmp_path / "street.zip").write_bytes(to_bytes(files))
+    page.goto(server.url)
+    upload(page, path)
+    expect(page.locator(".answer")).to_contain_text("at least 60 houses")
+    which = page.get_by_placeholder("All in the files")
+    which.fill("house_12")
+    which.press("Enter")
+    page.get_by_role("button", name="Import", exact=True).click()
+    page.wait_for_url("**/houses/*/*", timeout=90_000)
+    with server.store():
+        assert find_house("house_12")
 
 
 def test_a_failure_names_its_cause_and_can_be_discarded(page, server, tmp_path):

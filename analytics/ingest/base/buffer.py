@@ -4,6 +4,7 @@ Readings are held in memory up to a budget and in a temporary file beyond it, so
 size nor the order of an upload decides how much memory it takes.
 """
 
+import os
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -70,6 +71,14 @@ class ReadingBuffer:
             for series, values in readings.values.items():
                 piece = times, self._store(values[rows])
                 self._pieces[series].setdefault(month, []).append(piece)
+
+    def take(self, series: RawSeries) -> tuple[Times, Values]:
+        """Remove and return all of a series' readings in time order, to be changed and added."""
+        months = [self.month(series, month) for month in self.months(series)]
+        self._pieces[series] = {}
+        self._spans.pop(series.house, None)
+        times, values = zip((np.empty(0, np.int64), np.empty(0)), *months, strict=True)
+        return np.concatenate(times), np.concatenate(values)
 
     def drop_strays(self) -> None:
         """Drop the few readings that are dated far from all the others of their house.
@@ -155,7 +164,7 @@ class ReadingBuffer:
         if self._free_bytes >= 0:
             return array
         self._file = self._file or tempfile.TemporaryFile()  # noqa: SIM115
-        spilled = _Spilled(self._file.tell(), array.size, array.dtype)
+        spilled = _Spilled(self._file.seek(0, os.SEEK_END), array.size, array.dtype)
         self._file.write(np.ascontiguousarray(array).data)
         return spilled
 

@@ -26,7 +26,6 @@ from ..inference.sensor import Sensor
 from .canvas import Canvas
 from .coverage import Coverage, coverage
 from .holding import Holder
-from .statistics import at_end_of_hour
 from .steps import changes_of_step
 
 _MISSING = (-1, -99, -999, -9999, -32767, -32768)  # what loggers write for no reading
@@ -88,9 +87,6 @@ class _Gridder:
 
     def add(self, times: Times, values: Values) -> None:
         """Add a month's samples (milliseconds and raw values), each stretch at its own step."""
-        sensor = self.sensor
-        if sensor.is_counter and sensor.series.has_statistics and not sensor.time_is_end:
-            times, values = at_end_of_hour(times, values)
         start = 0
         for end, seconds in changes_of_step(times, values, self.sensor):
             self._add(times[start:end], values[start:end])

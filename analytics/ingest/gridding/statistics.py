@@ -1,11 +1,32 @@
 """Moves Home Assistant's hourly statistics of energy to the time at which they were true."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from ..base.series import HOUR, Times, Values
+from ..base.buffer import ReadingBuffer
+from ..base.context import ImportContext
+from ..base.series import HOUR, Readings, Times, Values
+from ..inference.sensor import Sensor
 
 
-def at_end_of_hour(times: Times, totals: Values) -> tuple[Times, Values]:
+def move_statistics(
+    sensors: Sequence[Sensor], buffer: ReadingBuffer, context: ImportContext
+) -> None:
+    """Put the counters' hourly statistics in the buffer at the end of their hour.
+
+    Nothing moves if the analyst has said that times end their intervals already.
+    """
+    for sensor in sensors:
+        if sensor.is_counter and sensor.series.has_statistics and not sensor.time_is_end:
+            stamped, totals = buffer.take(sensor.series)
+            times, totals = _at_end_of_hour(stamped, totals)
+            buffer.add(Readings(times, {sensor.series: totals}))
+            if not np.array_equal(times, stamped):
+                context.assume("An hourly statistic of energy is the total at the end of its hour.")
+
+
+def _at_end_of_hour(times: Times, totals: Values) -> tuple[Times, Values]:
     """Return a counter's readings, in time order, with each hourly statistic an hour later.
 
     A statistic is stamped with the start of its hour, but holds the total at the end. Unlike the

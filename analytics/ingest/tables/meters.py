@@ -9,6 +9,7 @@ import numpy as np
 from ...model.spelling import is_among, listed
 from ..base import names
 from ..base.context import ImportContext
+from ..base.kind_words import clue
 from ..base.series import HOUR, MINUTE, Times, median_gap
 from . import cells, times
 from .paths import HOUSE_IN_PATH
@@ -86,7 +87,7 @@ def _columns_are_houses(schema: TableSchema, context: ImportContext) -> bool:
         return False
     if context.choices.meters_are_houses or all(map(_is_dwelling, labels)):
         return True
-    if not all(_IDENTIFIER.fullmatch(each) and not names.is_mains(each) for each in labels):
+    if not all(_IDENTIFIER.fullmatch(each) and not clue(each).meter for each in labels):
         return False
     if context.previous:
         return all(each.is_mains for each in context.previous)

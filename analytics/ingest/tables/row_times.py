@@ -53,7 +53,7 @@ class RowTimes:
         self._count_rows(rows, is_timed)
         self._check_half_days(parsed.times)
         is_wall = is_timed & self._is_wall(parsed)
-        if is_wall.any():
+        if is_wall.any() or (self.schema.vendor.utc_until and parsed.is_wall.any()):
             self.context.wall_zones[self.zone] = None
         if self.zone == "UTC" or not is_wall.any():
             return parsed.times, parsed.times, is_timed

@@ -14,7 +14,8 @@ from .schema import TableSchema
 from .times import YEARLESS, DateOrder, parse_times
 
 YEARS = range(1980, 2090)
-_LATE_STARTERS = 31 * DAY  # In a long table, the first rows' appliance may start this much later.
+# between rows that are in order, and between the starts of a long table's appliances
+_LONGEST_STEP = 31 * DAY
 
 
 def with_year(schema: TableSchema, context: ImportContext) -> TableSchema:
@@ -27,7 +28,7 @@ def with_year(schema: TableSchema, context: ImportContext) -> TableSchema:
     [col], raw, year = schema.time.used, schema.raw, context.choices.year
     if year is None:
         example, now = " ".join(raw.head[0, col].split()), date.today().year
-        text = f"The dates in {raw.file.name}, such as {example}, have no year. Which is the first?"
+        text = f"Dates such as {example} have no year. In which year do they start?"
         year = context.ask("year", text, {now - 1: "last year", now: "this year"})
     if year not in YEARS:
         raise InputError(f"The year must be from {YEARS[0]} to {YEARS[-1]}, and {year} is not.")
@@ -49,9 +50,12 @@ def new_year_before(schema: TableSchema, order: DateOrder) -> int:
         return 0
     first = parse_times(schema.raw.head[:, 0], order).times
     first = first[first > 0]
-    if not len(first) or (np.diff(first) < -DAY).any() or first[-1] < first[0]:
+    if not len(first):
         return 0
-    return int(first[0] // DAY * DAY) - _LATE_STARTERS * (schema.name is not None)
+    before = int(first[0] // DAY * DAY) - _LONGEST_STEP * (schema.name is not None)
+    steps = np.diff(run_on(first, before))
+    is_in_order = (np.abs(steps) < _LONGEST_STEP).all() and np.sign(steps).sum() >= 0
+    return before if is_in_order else 0
 
 
 def run_on(times: Times, before: int) -> Times:

@@ -5,7 +5,10 @@ import pytest
 
 from analytics.errors import InputError
 from analytics.ingest.base import limits
+from analytics.ingest.tables import text
+from tests.analytics.ingest.test_green_button import HOME
 from tests.analytics.ingest.test_layouts import dat
+from tests.analytics.ingest.test_table_layouts import ACROSS
 from tests.analytics.ingest.test_tables import CLEAN, SAME
 from tests.analytics.ingest.test_values import history
 from tests.analytics.ingest.uploads import at, look_at, read_all, table, to_bytes
@@ -34,6 +37,7 @@ REFUSED = {
         "each with its own times",
     ),
     "no AM or PM": (table(step=30, spelling="%Y-%m-%d %I:%M"), "without AM or PM"),
+    "too wide": (table({f"plug {n}": [1] * 3 for n in range(20_000)}), "20,001 columns"),
     "tar": (bytes(257) + b"ustar" + bytes(99), "Pack it as zip"),
     "two tables": ([*CLEAN, "time,fridge,kettle", *CLEAN[1:]], "other headings further down"),
 }
@@ -65,6 +69,26 @@ def test_input_past_a_limit_is_refused(limit, value, content, monkeypatch):
         read_all(content)
 
 
+BLANKS = b"\n" * 2_000_000
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        gzip.compress(BLANKS),
+        {"a.csv": BLANKS},
+        {"a.csv.gz": gzip.compress(BLANKS)},
+        gzip.compress(to_bytes(CLEAN)) + gzip.compress(BLANKS),
+    ],
+    ids=["gzip", "zip", "gzip in zip", "after an ordinary start"],
+)
+def test_an_archive_that_is_packed_too_tightly_for_readings_is_refused(content, monkeypatch):
+    monkeypatch.setattr(limits, "PACKED_TIGHTLY_BYTES", 1_000_000)
+    monkeypatch.setattr(text, "_BLOCK_BYTES", 500_000)
+    with pytest.raises(InputError, match="over 300 times its size"):
+        read_all(content)
+
+
 def damaged(content, rng):
     if isinstance(content, dict) and rng.random() < 0.7:
         return {name: damaged(inner, rng) for name, inner in content.items()}
@@ -79,6 +103,8 @@ def damaged(content, rng):
 
 SEEDS = [
     *SAME.values(),
+    HOME,
+    ACROSS,
     history(tv_energy={0: 1.5, 7: "unknown", 9: 0, 70: 1.6, 300: 0.1}, pc={0: 5, 99: "on"}),
     {"house_1/labels.dat": ["2 tv"], "house_1/channel_2.dat": dat(90, range(9))},
     {"01/01/2012-06-01.csv": ["1.5", "-1"] * 99},
