@@ -5,7 +5,7 @@ To add one, decorate the function that gives its frame with `@analysis`, and lis
 
 from typing import Any
 
-from . import appliances, clusters, flexibility, follow_on, models, pairs, readings, rules
+from . import appliances, clusters, flexibility, follow_on, models, pairs, readings, routines, rules
 from .analysis import Analysis
 from .method import Method
 from .subject import Subject
@@ -18,6 +18,7 @@ class Analyses:
 
     appliances = Method(appliances.appliances)
     pairs = Method(pairs.pairs)
+    routines = Method(routines.routines)
     rules = Method(rules.rules)
     follow_on = Method(follow_on.follow_on)
     dendrogram = Method(clusters.dendrogram)

@@ -18,7 +18,7 @@ from .shuffling import StratifiedDays, moments, p_value
 
 TESTED_HOURS = 5  # A pair with fewer hours together has a p-value of 1.
 HOUR_Q = 0.05  # the false discovery rate among one pair's hours
-_LEAST_VARIANCE = 1e-9  # Less is rounding: no shuffle changes the count.
+LEAST_VARIANCE = 1e-9  # Less is rounding: no shuffle changes the count.
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +46,7 @@ def mine_pairs(house: House, days: DaySelection, hourly: RuleCounts) -> PairCoun
     excess, variance, third = moments(
         StratifiedDays.of(house, selected), once & (together >= TESTED_HOURS)
     )
-    p_values, tested = np.ones(once.shape), variance > _LEAST_VARIANCE
+    p_values, tested = np.ones(once.shape), variance > LEAST_VARIANCE
     p_values[tested] = p_value(excess[tested], variance[tested], third[tested])
     # Only pairs that could have been linked count as tests: one that is never on adds no risk.
     hours_on = hourly.antecedent.sum(axis=0)
@@ -73,7 +73,7 @@ def mine_pairs(house: House, days: DaySelection, hourly: RuleCounts) -> PairCoun
 
 def _linked_hours(excess: Floats, variance: Floats) -> Mask:
     """Benjamini-Hochberg over each pair's own hours, of the Cochran-Mantel-Haenszel test."""
-    tested = variance > _LEAST_VARIANCE
+    tested = variance > LEAST_VARIANCE
     p_values = np.full(variance.shape, np.inf)
     p_values[tested] = cmh_p_value(excess[tested], variance[tested])
     ordered = np.sort(p_values, axis=0)

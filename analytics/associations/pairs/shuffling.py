@@ -48,7 +48,7 @@ class StratifiedDays:
         rows = np.flatnonzero(selected)[np.argsort(strata[selected], kind="stable")]
         edges = np.flatnonzero(np.diff(strata[rows], prepend=np.inf, append=np.inf))
         on, observed = (
-            _as_words(table[load_rows(house)]).take(rows, axis=1)
+            as_words(table[load_rows(house)]).take(rows, axis=1)
             for table in (house.usage.on, house.usage.observed)
         )
         return cls(on, observed, edges, rows)
@@ -78,7 +78,8 @@ def p_value(excess: Floats, variance: Floats, third_moment: Floats) -> Floats:
     )
 
 
-def _as_words(flags: Mask) -> NDArray[np.uint32]:
+def as_words(flags: Mask) -> NDArray[np.uint32]:
+    """Pack a last axis of 24 hours into one word."""
     padded = np.zeros((*flags.shape[:-1], 4), np.uint8)
     padded[..., :3] = np.packbits(flags.reshape(-1), bitorder="little").reshape(
         *flags.shape[:-1], 3

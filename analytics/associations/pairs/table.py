@@ -18,7 +18,7 @@ from .counts import PairCounts
 
 # A link under both is weak. On real homes, somebody's being in is enough to explain so little.
 WEAK_RATIO, WEAK_SIZE = 1.5, 0.2
-_NOMINAL_KW = 0.1  # by which a pair is ranked whose data is only on and off
+NOMINAL_KW = 0.1  # by which a pair is ranked whose data is only on and off
 
 
 @dataclass(frozen=True)
@@ -124,7 +124,7 @@ class Pairs:
         """What ranks pairs: their kWh a day together beyond chance, times the link's size."""
         days = self.counts.days_observed[self.x, self.y]
         excess = ratio(self.together - self.expected, days, empty=0).clip(0)
-        return excess * np.nan_to_num(self.kw, nan=_NOMINAL_KW) * self.size
+        return excess * np.nan_to_num(self.kw, nan=NOMINAL_KW) * self.size
 
     def linked_hours(self) -> list[tuple[int, ...]]:
         """Return each pair's chosen hours in which the link is clear in that hour alone."""

@@ -1,0 +1,116 @@
+"""Mining: every routine of a house over some days, each told once. No limit is applied yet."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...model.arrays import Counts, Floats, Mask
+from ...model.clock import HOURS
+from ...model.days import load_rows
+from ...model.spans import Spans
+from ..follow_on.counts import FollowOnCounts, FollowOnScope
+from ..history import STATUSES, status_codes, stopped_meters
+from ..kernels import RECENT_DAYS
+from ..pairs.counts import PairCounts
+from ..pairs.shuffling import StratifiedDays
+from ..presets import Status
+from .chains import Runs, chains
+from .chance import expected_by_hour
+from .order import hours_of, usual_order
+from .routine import Routine
+from .together import Tested, all_of, sets_together
+
+
+def mine_routines(pairs: PairCounts, follow_on: FollowOnCounts) -> tuple[Routine, ...]:
+    """Return a house's routines, the strongest first. Both counts must be of the same days.
+
+    No two share more than one member, so a pair belongs to at most one.
+    """
+    scope = follow_on.scope
+    days = StratifiedDays.of(scope.house, scope.selected)
+    record = _Record(scope, days, stopped_meters(scope.house, scope.days))
+    sets = sets_together(days, pairs)
+    found = [record.together(each) for each in sets]
+    found += [record.chain(*each) for each in chains(days, follow_on, sets)]
+    kept: list[Routine] = []
+    for routine in sorted(found, key=lambda each: (-len(each.members), -each.size)):
+        if not any(routine.pairs & each.pairs for each in kept):
+            kept.append(routine)
+    return tuple(sorted(kept, key=lambda each: -each.strength))
+
+
+@dataclass(frozen=True, eq=False)
+class _Record:
+    """What a tested set's or chain's figures are counted from."""
+
+    scope: FollowOnScope
+    days: StratifiedDays
+    stopped: Mask
+
+    def together(self, found: Tested) -> Routine:
+        members = list(found.members)
+        on, seen = self.days.on[members], all_of(self.days.observed[members])
+        likeliest = int(np.argmax([each.expected for each in found.tests]))
+        rest = all_of(np.delete(on, likeliest, axis=0))
+        expected = expected_by_hour(self.days, on[likeliest], rest, seen)
+
+        is_active = self.scope.house.usage.on[self._rows(found)].all(axis=0)
+        is_active &= self.scope.selected[:, None]
+        hours, days = np.flatnonzero(is_active), np.flatnonzero(is_active.any(axis=1))
+        order, delays = usual_order(self.scope, members, hours)
+        tests = tuple(found.tests[at] for at in order)
+        found = replace(found, members=tuple(members[at] for at in order), tests=tests)
+        return self._routine(found, delays, days, is_active[days], hours, expected, is_chain=False)
+
+    def chain(self, found: Tested, runs: Runs) -> Routine:
+        firsts, lasts = (
+            hours_of(self.scope, each.ravel()) for each in (runs.starts, runs.ends - 1)
+        )
+        spans, count = Spans(firsts, lasts + 1), runs.starts.shape[1]
+        hours = spans.minutes()
+        is_active = np.zeros((count, HOURS), np.bool_)
+        is_active[np.repeat(np.arange(len(spans)) % count, spans.lengths), hours % HOURS] = True
+        expected = is_active.sum(axis=0) * max(each.expected for each in found.tests) / count
+        delays = tuple(np.median(np.diff(runs.starts, axis=0), axis=1).tolist())
+        days, hours = firsts[:count] // HOURS, np.unique(hours)
+        return self._routine(found, delays, days, is_active, hours, expected, is_chain=True)
+
+    def _rows(self, found: Tested) -> Counts:
+        return np.asarray(load_rows(self.scope.house))[list(found.members)]
+
+    def _routine(
+        self,
+        found: Tested,
+        delays: tuple[float, ...],
+        days: Counts,
+        is_active: Mask,
+        hours: Counts,
+        expected: Floats,
+        is_chain: bool,
+    ) -> Routine:
+        house, members = self.scope.house, list(found.members)
+        loads, first_day = [house.loads[each] for each in members], house.usage.days.start
+        observed = np.union1d(self.days.rows[all_of(self.days.observed[members]) > 0], days)
+        watt_hours = sum(house.usage.energy_wh[row].take(hours) for row in self._rows(found))
+        energy_wh = np.bincount(hours % HOURS, np.nan_to_num(watt_hours), HOURS).astype(np.float64)
+        if any(each.channel.is_state for each in loads):
+            energy_wh[:] = np.nan
+        return Routine(
+            members=tuple(each.key for each in loads),
+            delays=delays,
+            is_chain=is_chain,
+            tests=found.tests,
+            q_value=found.q_value,
+            status=self._status(members, np.isin(observed, days)),
+            days=days + first_day,
+            is_active=is_active,
+            observed_days=observed + first_day,
+            expected_by_hour=expected,
+            energy_wh=energy_wh,
+        )
+
+    def _status(self, members: list[int], held: Mask) -> Status:
+        if self.stopped[members].any():
+            return Status.METER_STOPPED
+        facts = np.array([[len(held)], [held.sum()], [held[-RECENT_DAYS:].sum()]])
+        return STATUSES[status_codes(*facts)[0]]
