@@ -27,6 +27,7 @@ from .gridding.gridder import Gridded, grid_readings
 from .gridding.statistics import move_statistics
 from .inference.sensor import Sensor
 from .inference.sensors import infer_sensors, is_included, logged_spans, unchanged_sensors
+from .inference.switches import with_switches
 
 T = TypeVar("T")
 _THREADS = 2  # Each may hold a buffer, so more would cost memory.
@@ -165,7 +166,11 @@ def _grid_house(
     if is_log and not context.is_survey:
         sensors += unchanged_sensors(name, sensors, context.previous)
     if len(logged) > 1 and not context.is_sample and len(buffer.spans(name)) > 1:
-        context.assume("Where no channel has a row for over a day, the time is unknown.")
+        context.assume(
+            "Where no channel has a row for over a day, the time is unknown, unless everything "
+            "was off and the log is a quiet one."
+        )
+    sensors = with_switches(sensors, all_series, ignored, buffer)
     sources = Counter(name for name, _ in {(each.name, each.series.source) for each in sensors})
     sensors = [replace(each, is_summed=sources[each.name] > 1, logged=logged) for each in sensors]
     kept = [each for each in sensors if context.is_survey or is_included(each, context.choices)]

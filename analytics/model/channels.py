@@ -14,6 +14,7 @@ from .origins import Origin
 from .spans import Span, Spans
 
 LONGEST_YEARS = 30  # of one house's record
+CHANNEL_DAYS = 500_000  # the most in one house, whose usage matrix then takes 84 MB
 STRETCH_GAP_MINUTES = MINUTES_A_DAY  # A shorter silence does not end a stretch, so they stay few.
 
 
@@ -40,6 +41,8 @@ class Gaps(StrEnum):
 
 RawReadings = tuple[tuple[float, float | None], ...]
 """Consecutive (epoch seconds, watts or watt-hours). None is a reading that said "unavailable"."""
+
+SWITCH_OFF, SWITCH_ON = -1e18, -2e18  # Among a plug's raw readings, these are its switch's rows.
 
 
 class Stretch(NamedTuple):
@@ -94,6 +97,8 @@ class Channel:
     gaps: Gaps = Gaps.SAMPLED
     is_state: bool = False  # on and off, stored as 1 and 0: there is no power or energy
     is_sum: bool = False  # a total that was found to be no meter, but the other channels added up
+    is_unplugged: bool = False  # between its uses, so it is off while other channels report
+    missed: tuple[Span, ...] = ()  # silences of its change log in which no value holds
     part_of: str | None = None  # the name of a channel that is known to include this one
     origins: tuple[Origin, ...] = ()
 
@@ -128,6 +133,20 @@ class Channel:
         return steps
 
     @property
+    def is_off_when_silent(self) -> bool:
+        """Whether a minute with no reading can be 0 W, on the word of other channels."""
+        return (self.is_unplugged or self.gaps is Gaps.OFF_AT_WALL) and not self.is_mains
+
+    @property
+    def extent(self) -> Spans:
+        """The spans outside which it is unknown. Only a silence of over a month parts two."""
+        if self.is_off_when_silent or not self.stretches:
+            return Spans.of([(self.start, self.end)])
+        # A day more, for the samples that are held.
+        spans = ((each.start, each.end + MINUTES_A_DAY) for each in self.stretches)
+        return Spans.of(spans, 31 * MINUTES_A_DAY).within(self.start, self.end)
+
+    @property
     def is_mains(self) -> bool:
         """Whether it is a total or generation."""
         return self.kind in TOTAL_KINDS or self.kind is Kind.GENERATION
@@ -141,7 +160,8 @@ class Channel:
         """Return the channel with the raw values that it keeps multiplied by a factor."""
 
         def times_factor(readings: RawReadings) -> RawReadings:
-            return tuple((time, value and value * factor) for time, value in readings)
+            kept = None, SWITCH_OFF, SWITCH_ON
+            return tuple((at, v if v in kept else (v or 0) * factor) for at, v in readings)
 
         return replace(
             self,

@@ -27,7 +27,7 @@ class CleanedReadings:
     blocks: Blocks
     channels: Mapping[str, Channel]
     outages: tuple[Span, ...] = ()  # in order
-    _mains_known: dict[int, Mask] = field(default_factory=dict, init=False, repr=False)
+    _known: dict[tuple[bool, int], Mask] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def mains(self) -> tuple[str, ...]:
@@ -56,12 +56,17 @@ class CleanedReadings:
         channel = self.channels[key]
         ended = bisect_right(self.outages, start, key=itemgetter(1))
         outages = self.outages[ended : bisect_left(self.outages, end, key=itemgetter(0))]
-        if longest > 1 and channel.step > 1 and channel.gaps is Gaps.EXACT:
+        if (
+            longest > 1
+            and channel.step > 1
+            and channel.gaps is Gaps.EXACT
+            and not channel.is_unplugged
+        ):
             longest = math.gcd(longest, *chain(*outages))
             watts, step = read_steps(self.blocks, key, start, end, longest)
         else:
             watts, step = self.held(key, start, end), 1
-        if channel.gaps is Gaps.OFF_AT_WALL and not channel.is_mains:
+        if channel.is_off_when_silent:
             self._fill_off_at_wall(watts, start, channel)
         for first, last in outages:
             watts[max(first - start, 0) // step : (last - start) // step] = np.nan
@@ -70,7 +75,8 @@ class CleanedReadings:
     def held(self, key: str, start: int, end: int) -> Watts:
         """Return the stored watts in each minute, with each sample held for HELD_MINUTES.
 
-        No other rule is applied, so outages are still there to be found.
+        What a change log missed is unknown. No other rule is applied, so outages are still there
+        to be found.
         """
         channel = self.channels[key]
         if start >= channel.end or end <= channel.start:
@@ -84,24 +90,29 @@ class CleanedReadings:
                 watts[filled] = watts[filled - 1]
         watts = watts[HELD_MINUTES:]
         watts[channel.end - start :] = np.nan
+        for first, last in channel.missed:
+            watts[max(first - start, 0) : max(last - start, 0)] = np.nan
         return watts
 
     def _fill_off_at_wall(self, watts: Watts, start: int, plug: Channel) -> None:
-        """Set to 0, in place, the minutes of a plug's record in which only the mains reports."""
+        """Set to 0, in place, the minutes of a plug's record in which only others report."""
         first, last = max(start, plug.start), min(start + len(watts), plug.end)
         for month in clock.months_in(first, last):
             offset = clock.month_start(month)
             a, b = max(first, offset), min(last, clock.month_start(month + 1))
             part = watts[a - start : b - start]
             if (silent := np.isnan(part)).any():
-                part[silent & self._mains_reports(month)[a - offset : b - offset]] = 0
+                part[silent & self._others_report(plug, month)[a - offset : b - offset]] = 0
 
-    def _mains_reports(self, month: int) -> Mask:
-        """Whether any mains channel has each minute of a month. Every plug asks, so it is kept."""
-        if month not in self._mains_known:
+    def _others_report(self, plug: Channel, month: int) -> Mask:
+        """Whether the logger was running in each minute of a month. Many ask, so it is kept."""
+        if (at := (plug.is_unplugged, month)) not in self._known:
+            steady = (key for key, each in self.channels.items() if not each.is_unplugged)
             start, end = clock.month_start(month), clock.month_start(month + 1)
             known = np.zeros(end - start, np.bool_)
-            for key in self.mains:
+            for key in steady if plug.is_unplugged else self.mains:
                 known |= ~np.isnan(self.held(key, start, end))
-            self._mains_known[month] = known
-        return self._mains_known[month]
+                if known.all():
+                    break
+            self._known[at] = known
+        return self._known[at]

@@ -10,7 +10,7 @@ from itertools import chain
 from ..errors import InputError
 from ..model import clock
 from ..model.blocks import Block, Blocks, stretches_of
-from ..model.channels import LONGEST_YEARS, Channel, Gaps, Stretch, merge_stretches
+from ..model.channels import CHANNEL_DAYS, LONGEST_YEARS, Channel, Gaps, Stretch, merge_stretches
 from ..model.house import Appliance, House
 from ..model.origins import overlay_origins
 from ..model.readings import HELD_MINUTES
@@ -22,6 +22,7 @@ from .merging import ROUNDING_WATT_MINUTES, combined
 from .outages import REACH_MINUTES
 from .rebuilding import rebuild_outages, rebuild_usage
 from .roles import initial_role
+from .silences import with_silences_judged
 from .thresholds import STATE_THRESHOLD
 
 _LONGEST_KEY = 60  # characters, before any number that tells two keys apart
@@ -59,7 +60,8 @@ def append_upload(
     arrived: dict[str, list[Span]] = defaultdict(list)
     for channel in channels:
         key = keys[channel.name]
-        arrived[key] += [(channel.start, channel.end + HELD_MINUTES), *channel.rewritten]
+        arrived[key] += [(start, end + HELD_MINUTES) for start, end in channel.extent]
+        arrived[key] += channel.rewritten
         if old := appliances.get(key):
             months = {month: packed for (own, month), packed in changed.items() if own == key}
             continued = _continued(old.channel, channel, months)
@@ -76,6 +78,11 @@ def append_upload(
     merged = ChainMap(changed, house.blocks)  # type: ignore[arg-type]  # It is only read.
     grown = replace(house, appliances=_with_parents(appliances.values(), house), blocks=merged)
     _check_length(grown)
+    logged = (span for each in channels for span in _newly_logged(each, house))
+    grown = with_silences_judged(grown, arrived, Spans.of(chain(logged, *arrived.values())))
+    for each in house.appliances:
+        missed = Spans.of(grown[each.key].channel.missed)
+        arrived[each.key] += missed.differing(Spans.of(each.channel.missed))
     nearby = ((a - REACH_MINUTES, b + REACH_MINUTES) for a, b in chain(*arrived.values()))
     grown = rebuild_outages(grown, Spans.of(nearby))
     return rebuild_usage(grown, _stale_minutes(house, grown, arrived), progress)
@@ -156,6 +163,7 @@ def _continued(old: Channel, new: Channel, changed: Mapping[int, bytes]) -> Chan
         seams=joined.seams,
         tail=joined.tail,
         logged=new.logged or old.logged,
+        missed=old.missed,
         rewritten=(),
     )
 
@@ -176,6 +184,12 @@ def _stretches(old: Channel, new: Channel, changed: Mapping[int, bytes]) -> tupl
     ]
     blocks = {month: Block.unpack(packed) for month, packed in changed.items()}
     return merge_stretches([*kept, *stretches_of(blocks, steps or {1})])
+
+
+def _newly_logged(channel: Channel, before: House) -> Spans:
+    """Return the minutes that an uploaded channel's change log has and the house's had not."""
+    logs = (each.channel.logged for each in before.appliances if each.channel.logged)
+    return Spans.of(channel.logged).differing(Spans.of(next(logs, ()) if channel.logged else ()))
 
 
 def _with_parents(appliances: Collection[Appliance], before: House) -> tuple[Appliance, ...]:
@@ -199,6 +213,12 @@ def _check_length(house: House) -> None:
             f"The record would run from {first} to {last}, but a house holds at most "
             f"{LONGEST_YEARS} years. Check the dates in the new data."
         )
+    count, days = len(house.appliances), -((house.start - house.end) // clock.MINUTES_A_DAY)
+    if count * days > CHANNEL_DAYS:
+        raise InputError(
+            f"The house would have {count:,} channels over {days:,} days, and the limit is "
+            f"{CHANNEL_DAYS:,} channel-days. Check the dates, or leave out some channels."
+        )
 
 
 def _stale_minutes(
@@ -208,12 +228,17 @@ def _stale_minutes(
     outages = list(Spans.of(before.outages).differing(Spans.of(after.outages)))
     mains = [span for each in after.mains for span in arrived.get(each.key, ())]
     earlier = {each.key: each.channel for each in before.appliances}
+    unplugged = [{a.key for a in h.appliances if a.channel.is_unplugged} for h in (before, after)]
     stale = {}
     for each in after.appliances:
         spans = [*arrived.get(each.key, ()), *outages]
-        if (now := each.channel).gaps is Gaps.OFF_AT_WALL:
+        if (now := each.channel).is_off_when_silent:
             # Silence proves to be off at the wall once it has readings either side, and mains.
             was = earlier.get(each.key, now)
             spans += [*mains, (now.start, was.start), (was.end, now.end)]
-        stale[each.key] = Spans.of(spans if each.key in earlier else [(now.start, now.end)])
+        if now.is_unplugged:  # Any other channel can show that the logger was running.
+            spans += chain(*arrived.values())
+        if each.key in unplugged[0] | unplugged[1] and unplugged[0] != unplugged[1]:
+            spans.append((now.start, now.end))
+        stale[each.key] = Spans.of(spans) if each.key in earlier else now.extent
     return stale

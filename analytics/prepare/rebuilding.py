@@ -76,7 +76,7 @@ def rebuild_usage(house: House, stale: Mapping[str, Spans], progress: Progress) 
         spans = stale[key].within(channel.start, channel.end)
         appliances[row] = _settled(house, each, spans)
         if (threshold_w := appliances[row].threshold_w) != each.threshold_w:
-            spans = Spans.of([(channel.start, channel.end)])
+            spans = Spans.of([*spans, *channel.extent])
         for days in Spans.of(_local_days(start, end, zone) for start, end in spans):
             hours = hours_of(range(*days), zone)
             watts, step = house.readings.in_steps(key, hours.start, hours.end, hours.longest_step)

@@ -107,6 +107,12 @@ def change_zone(record: Record, origins: Sequence[Origin], zone: str) -> None:
     stretches += [
         Stretch(*span, each.step) for each in channel.stretches for span in _outside(each, origins)
     ]
+    missed = [
+        moved(*span, origin)
+        for origin in origins
+        for span in Spans.of(channel.missed).within(origin.start, origin.end)
+    ]
+    missed += [span for each in channel.missed for span in _outside(Stretch(*each, 1), origins)]
     kept = [
         each._replace(start=a, end=b)
         for each in channel.origins
@@ -120,6 +126,7 @@ def change_zone(record: Record, origins: Sequence[Origin], zone: str) -> None:
         end=now[-1].end,
         stretches=merge_stretches(stretches),
         origins=now,
+        missed=tuple(Spans.of(missed)),
     )
 
 

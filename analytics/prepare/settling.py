@@ -4,6 +4,8 @@ It depends on the record alone, and not on how that arrived. On a long record it
 so that most nights change none of it, and need read no old month.
 """
 
+import numpy as np
+
 from ..model.blocks import LONGEST_STEP
 from ..model.channels import Channel
 from ..model.clock import MINUTES_A_DAY
@@ -31,5 +33,8 @@ def settled_end(channel: Channel) -> int:
 def settled_threshold(house: House, key: str) -> float:
     """Return a channel's automatic threshold in watts, from its readings before `settled_end`."""
     channel = house.readings.channels[key]
+    if len(spans := channel.extent.within(channel.start, settled_end(channel))) > 1:
+        parts = [house.readings.watts(key, *span) for span in spans]
+        return automatic_threshold(np.concatenate(parts), 1)
     readings = house.readings.in_steps(key, channel.start, settled_end(channel), LONGEST_STEP)
     return automatic_threshold(*readings)

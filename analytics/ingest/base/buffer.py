@@ -130,6 +130,12 @@ class ReadingBuffer:
         all_times, all_values = zip(*(found[month] for month in sorted(found)), strict=True)
         return np.concatenate(all_times), np.concatenate(all_values)
 
+    def whole(self, series: RawSeries) -> tuple[Times, Values]:
+        """Return all the times and values of a series that has some, in order and without NaN."""
+        months = (self.month(series, month) for month in self.months(series))
+        times, values = map(np.concatenate, zip(*months, strict=True))
+        return times[known := ~np.isnan(values)], values[known]
+
     def month(self, series: RawSeries, month: int) -> tuple[Times, Values]:
         """Return the times and values of one month of a series, in time order.
 

@@ -11,9 +11,11 @@ from ..base import limits
 from ..base.faults import Fault
 from ..base.series import HOUR, MINUTE, SECOND, Times, Values
 from ..inference.sensor import Sensor
+from .dips import last_possible_recovery, mend, recovery
 
 _MOST_WATTS = 50_000  # A faster rise is a false reading or another meter.
 _WOBBLE_SHARE = 0.9  # A total that keeps this much of itself has wobbled, not started again.
+_DIP_SHARE = 0.25  # One that keeps less has started again, unless its next value is back.
 _LONGEST_RISE = limits.LONGEST_RISE_SECONDS * SECOND
 _IDLE_WATTS = 5  # So little may be spread over a silence of any length.
 _BURST_WATTS = 2_000  # the load assumed for a rise that a change-only log reports after a silence
@@ -41,8 +43,9 @@ def counter_load(times: Times, raw: Values, carried: int, sensor: Sensor) -> Cou
     rows = np.arange(len(raw))
     unavailable = np.isnan(raw)
     totals = raw[np.maximum.accumulate(np.where(unavailable, 0, rows))]
-    keep, restarts, settled = _classify_falls(times, totals, unavailable, sensor)
+    keep, restarts, dips, settled = _classify_falls(times, totals, unavailable, sensor)
     faults = Counter({Fault.COUNTER_FAULT: int((~keep & ~unavailable)[carried:].sum())})
+    faults[Fault.COUNTER_DIP] = int((dips & ~unavailable)[carried:].sum())
     rows, edges, totals = rows[keep], times[keep], totals[keep]
 
     lengths, rises = np.diff(edges), np.diff(totals)
@@ -55,7 +58,7 @@ def counter_load(times: Times, raw: Values, carried: int, sensor: Sensor) -> Cou
     faults[Fault.COUNTER_FAULT] += int((too_fast & is_new).sum())
     watts[too_fast] = np.nan
 
-    start = _tail_start(edges, rows, settled, unavailable, sensor)
+    start = _tail_start(edges, rows, settled, unavailable | dips, sensor)
     watched = ~unavailable[rows[:-1]] & sensor.change_only
     is_late = (lengths > _LONGEST_RISE) & (np.abs(watts) > _IDLE_WATTS) & ~watched
     watts[is_late] = np.nan
@@ -69,24 +72,25 @@ def counter_head(times: Times, raw: Values, at_least: int, sensor: Sensor) -> in
     """Return the last of a counter's first readings whose verdict earlier ones could change."""
     unavailable = np.isnan(raw)
     totals = raw[np.maximum.accumulate(np.where(unavailable, 0, np.arange(len(raw))))]
-    keep, _, _ = _classify_falls(times, totals, unavailable, sensor)
+    recovered = 0 if sensor.is_mains else last_possible_recovery(times, totals)
+    keep, _, dips, _ = _classify_falls(times, totals, unavailable, sensor)
     rises = np.flatnonzero(keep[1:] & (np.diff(totals) > 0)) + 1
     # It may begin with a false zero or a spike, which only its next values show.
     settled = rises[1] if len(rises) > 1 and rises[1] <= _HEAD_READINGS else 0
-    true = np.flatnonzero(keep & ~unavailable)
-    later = true[true >= max(at_least + 1, settled)]
+    true = np.flatnonzero(keep & ~unavailable & ~dips)
+    later = true[true >= max(at_least + 1, settled, recovered)]
     return int(later[0]) if len(later) else len(raw) - 1
 
 
 def _tail_start(
-    edges: Times, rows: NDArray[np.intp], settled: int, unavailable: Mask, sensor: Sensor
+    edges: Times, rows: NDArray[np.intp], settled: int, is_no_start: Mask, sensor: Sensor
 ) -> int:
     """Return the first reading that the next call needs. `rows` are the true ones, at `edges`."""
     # The last minute may be only part known, and the last fall may yet prove to be a fault.
     kept_from = (edges[-1] - sensor.tail_ms) // MINUTE * MINUTE
     last_minute = int(np.searchsorted(edges, kept_from, "right")) - 1
     start = rows[max(min(last_minute, int(np.searchsorted(rows, settled))) - 2, 0)]
-    while start > 0 and unavailable[start]:
+    while start > 0 and is_no_start[start]:
         start -= 1
     return int(start)
 
@@ -105,19 +109,34 @@ def _with_bursts(edges: Times, watts: Values, rises: Values, watched: Mask) -> t
 
 def _classify_falls(
     times: Times, totals: Values, unavailable: Mask, sensor: Sensor
-) -> tuple[Mask, Mask, int]:
-    """Judge each fall of a total as a spike, a wobble, a false zero or a reset.
+) -> tuple[Mask, Mask, Mask, int]:
+    """Judge each fall of a total as a spike, a wobble, a dip, a false zero or a reset.
 
-    Return whether each reading is true, whether it starts again from zero, and the number of
-    readings whose verdict no later one can change.
+    Return whether each reading is true, whether it starts again from zero, whether it is in a dip,
+    and the number of readings whose verdict no later one can change. Dips are mended in `totals`.
     """
     size = len(totals)
     keep, restarts, settled = np.ones(size, np.bool_), np.zeros(size, np.bool_), size
+    dips = np.zeros(size, np.bool_)
     changes = np.append(np.flatnonzero(np.diff(totals) != 0) + 1, size)
     falls = np.flatnonzero(np.diff(totals) < 0) + 1
 
     def is_too_fast(rise: float, row: int) -> bool:
         return bool(rise * HOUR / max(times[row] - times[row - 1], MINUTE) > _MOST_WATTS)
+
+    def is_dip(fall: int, may_restart: bool) -> bool:
+        """Mend the total if it comes back, by a way that a restarted one could not."""
+        nonlocal done, settled
+        back, is_open = recovery(times, totals, fall)
+        settled = min(settled, fall - 1) if is_open else settled
+        if back is None:
+            return False
+        jump = totals[back] - totals[back - 1]
+        if may_restart and not (is_too_fast(totals[fall], fall) or is_too_fast(jump, back)):
+            return False
+        mend(totals, fall, back)
+        dips[fall : (done := back)] = True
+        return True
 
     done = 0
     for fall in falls.tolist():
@@ -132,9 +151,11 @@ def _classify_falls(
             if not sensor.is_mains and after < size and totals[after] >= level:
                 keep[fall : (done := after)] = False
             elif after == size:
-                settled = fall - 1
+                settled = min(settled, fall - 1)
+            elif not sensor.is_mains:
+                is_dip(fall, may_restart=False)
         elif after == size:
-            restarts[fall], settled = True, fall - 1
+            restarts[fall], settled = True, min(settled, fall - 1)
         elif totals[after] >= level and (
             unavailable[fall - 1]
             or times[after] - times[fall] <= HOUR
@@ -142,5 +163,6 @@ def _classify_falls(
         ):
             keep[fall : (done := after)] = False  # a false zero
         else:
-            restarts[fall] = True
-    return keep, restarts, settled
+            may_dip = low >= _DIP_SHARE * level and not sensor.is_mains
+            restarts[fall] = not (may_dip and is_dip(fall, may_restart=True))
+    return keep, restarts, dips, settled

@@ -30,12 +30,17 @@ def coverage(months: Mapping[int, Block]) -> Coverage:
     if not months:
         return Coverage()
     blocks = at_common_step(months.values())
-    offset, step = clock.month_start(min(months)), blocks[0].step
-    watts = np.full((clock.month_start(max(months) + 1) - offset) // step, np.nan, np.float32)
-    for month, block in zip(months, blocks, strict=True):
-        watts[(clock.month_start(month) - offset) // step :][: len(block.means)] = block.means
+    step, means = blocks[0].step, dict(zip(months, (each.means for each in blocks), strict=True))
+    # Months with no readings take no room: one unknown step stands for them.
+    runs = Spans.of((month, month + 1) for month in months)
+    gap = np.full(1, np.nan, np.float32)
+    parts = [np.concatenate([*(means[month] for month in range(*run)), gap]) for run in runs]
+    edges = [
+        clock.month_start(first) + np.array(true_spans(~np.isnan(part))) * step
+        for (first, _), part in zip(runs, parts, strict=True)
+    ]
+    watts, known = np.concatenate(parts), Spans(*np.concatenate(edges, axis=1))
     is_known = ~np.isnan(watts)
-    known = Spans(*(offset + edges * step for edges in true_spans(is_known)))
     silences = known.starts[1:] - known.ends[:-1]
     silences = silences[silences > HELD_MINUTES]
     starts, ends = true_spans((watts[1:] == watts[:-1]) & (watts[1:] != 0))

@@ -14,7 +14,7 @@ from ...model.channels import Channel, RawReadings
 from ..base.series import DAY, MINUTE, SECOND, Times, Values
 
 EDGE_READINGS = 1_000  # the most that one edge keeps, unless the next append needs more
-_SEAM_READINGS = 2_000  # the most that all of a series' seams keep
+_SEAM_READINGS = 4_000  # the most that all of a series' seams keep
 _WIDE_SEAMS, _NARROW_SEAMS = 32, 8  # the most that are kept with over a day missing, and without
 _MISSED_ROWS = 1.5  # A counter that is polled has no room for another upload in a shorter gap.
 

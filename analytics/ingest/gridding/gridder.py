@@ -27,6 +27,7 @@ from .canvas import Canvas
 from .coverage import Coverage, coverage
 from .holding import Holder
 from .steps import changes_of_step
+from .switching import frozen_samples, with_switch
 
 _MISSING = (-1, -99, -999, -9999, -32767, -32768)  # what loggers write for no reading
 _NOISE_WATTS = 100  # An idle clamp can read a little below zero.
@@ -66,7 +67,7 @@ class Gridded:
 
 def grid_readings(sensor: Sensor, buffer: ReadingBuffer) -> Gridded:
     """Return a sensor's readings, taken from the buffer a month at a time, as blocks."""
-    gridder = _Gridder(sensor)
+    gridder = _Gridder(sensor, buffer.whole(sensor.switch) if sensor.switch else None)
     if sensor.is_counter or sensor.change_only:
         gridder.hold(buffer)
     else:
@@ -79,8 +80,8 @@ def grid_readings(sensor: Sensor, buffer: ReadingBuffer) -> Gridded:
 class _Gridder:
     """Builds one sensor's blocks from its readings, which must be added in time order."""
 
-    def __init__(self, sensor: Sensor) -> None:
-        stored = sensor.stored
+    def __init__(self, sensor: Sensor, switch: tuple[Times, Values] | None) -> None:
+        stored, self.switch = sensor.stored, switch
         self.sensor, self.result = sensor, Gridded(sensor, sign=stored.sign if stored else 0)
         self.canvas = Canvas()
         self.result.sign = self.result.sign or abs(sensor.direction)
@@ -98,17 +99,26 @@ class _Gridder:
         """Add all of the readings of a counter or a change log."""
         series, result, holder = self.sensor.series, self.result, Holder(self.sensor, self.canvas)
         months = buffer.months(series) if series in buffer.all_series else []
-        read = lru_cache(1)(lambda month: self._usable(*buffer.month(series, month)))
+
+        @lru_cache(1)
+        def read(month: int) -> tuple[Times, Values]:
+            if month not in months:
+                return np.empty(0, np.int64), np.empty(0)
+            return self._usable(*buffer.month(series, month))
 
         def batches(start: int, end: int) -> Iterator[tuple[Times, Values]]:
-            for month in (each for each in clock.months_in(start, end) if each in months):
-                times, values = read(month)
-                first, last = np.searchsorted(times, [start * MINUTE, end * MINUTE])
-                if first < last:
-                    yield times[first:last], values[first:last]
+            for month in clock.months_in(start, end):
+                span = max(start, clock.month_start(month)), min(end, clock.month_start(month + 1))
+                times, values = _within(*read(month), span)
+                if self.switch:
+                    at, states = _within(*self.switch, span)
+                    times, values = with_switch(times, values, (at, states))
+                if len(times):
+                    yield times, values
 
-        for piece in buffer.spans(series.house):
-            holder.add_piece(piece, batches(*piece))
+        pieces = buffer.spans(series.house)
+        for piece in pieces:
+            holder.add_piece(piece, batches(*piece), is_last=piece == pieces[-1])
         result.head, result.seams, result.tail = holder.finish()
         result.rewritten = tuple(holder.rewritten)
         result.watt_hours, result.resets = holder.watt_hours, holder.resets
@@ -117,6 +127,10 @@ class _Gridder:
     def _add(self, times: Times, values: Values) -> None:
         if len(times):
             times, values = self._usable(times, values)
+        if len(times) and self.switch:
+            is_frozen = frozen_samples(times, values, self.switch)
+            self.result.faults[Fault.SWITCHED_OFF] += int(is_frozen.sum())
+            values = np.where(is_frozen, 0, values)
         if len(times):
             sensor = self.sensor
             self._sample(times - round(sensor.row_seconds * SECOND) * sensor.time_is_end, values)
@@ -245,6 +259,12 @@ class _Gridder:
             gaps[gaps > _GAP_STEPS * max(usual, MINUTE)] = usual
             gaps *= watts[:-1]
             self.result.watt_hours += (float(gaps.sum()) + float(watts[-1]) * usual) / HOUR
+
+
+def _within(times: Times, values: Values, span: Span) -> tuple[Times, Values]:
+    """The readings in a span of minutes."""
+    rows = slice(*np.searchsorted(times, np.multiply(span, MINUTE)))
+    return times[rows], values[rows]
 
 
 def _minute_means(times: Times, watts: Values, first: int, size: int) -> tuple[Values, Values]:

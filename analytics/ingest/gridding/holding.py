@@ -10,8 +10,8 @@ from math import inf
 
 import numpy as np
 
-from ...model.arrays import ratio
-from ...model.channels import RawReadings
+from ...model.arrays import Mask, ratio
+from ...model.channels import SWITCH_OFF, RawReadings
 from ...model.spans import Span, Spans
 from ..base.faults import Fault
 from ..base.series import HOUR, MINUTE, SECOND, Times, Values
@@ -19,6 +19,9 @@ from ..inference.sensor import Sensor
 from .canvas import Canvas
 from .counters import counter_head, counter_load
 from .edges import EDGE_READINGS, Edge, edges_to_store, stored_edges, with_upload
+from .switching import switched, switched_head
+
+_RESTING_WATTS = 15  # So little holds through a silence of the whole log. See prepare/silences.py.
 
 
 class Holder:
@@ -32,13 +35,18 @@ class Holder:
         self.watt_hours, self.resets, self.faults = 0.0, 0, Counter[Fault]()
         self._logged = Spans.of(sensor.logged if sensor.change_only else ())
         self._gridded_until = stored.end if stored else 0
+        self._laid_until = inf  # the end of this upload's piece before the present one
+        self._is_last = False  # whether the present piece is the upload's last
         self._first = 0.0  # the time from which the present piece is laid
         # The last readings that were laid, which the next ones need.
         self._times: Times = np.empty(0, np.int64)
         self._values: Values = np.empty(0)
 
-    def add_piece(self, piece: Span, batches: Iterable[tuple[Times, Values]]) -> None:
+    def add_piece(
+        self, piece: Span, batches: Iterable[tuple[Times, Values]], is_last: bool
+    ) -> None:
         """Lay the readings of a span of minutes, which are in order and have distinct times."""
+        self._is_last = is_last
         head = tail = None
         is_news = False
         for batch in (Edge.of(*each) for each in batches):
@@ -64,11 +72,10 @@ class Holder:
                 if len(self._times):
                     self._hold(self._times[:0], self._values[:0])
                 self._end(edge, time - 1, piece)
+        self._laid_until = piece[1]
 
     def finish(self) -> tuple[RawReadings, tuple[RawReadings, ...], RawReadings]:
-        """Leave the log's silences unknown, and return the head, seams and tail to store."""
-        for silence in zip(self._logged.ends.tolist(), self._logged.starts[1:], strict=False):
-            self.canvas.clear(*silence)
+        """Return the head, seams and tail to store."""
         poll_ms = 0 if self.sensor.change_only else self.sensor.row_seconds * SECOND
         return edges_to_store(self.edges, poll_ms, len(self._times))
 
@@ -92,7 +99,8 @@ class Holder:
                 rows = counter_load(self._times, self._values, 0, self.sensor).tail
                 self._times, self._values = self._times[rows], self._values[rows]
             else:
-                self._keep_from(min(piece[0], self._held_until(piece[0])) * MINUTE - 1)
+                since = min(piece[0], self._held_until(piece[0]), self._laid_until)
+                self._keep_from(int(since) * MINUTE - 1)
             self._first = int(self._times[0])
         if edge and edge.start == -inf and self._first <= edge.times[:1].sum():
             self._first = self._first // MINUTE * MINUTE  # Nothing else is in that minute.
@@ -114,6 +122,9 @@ class Holder:
             last = int(self._times[-1]) // MINUTE
             # Inside the record, forgotten readings may follow in the piece's last minute.
             until = self._logged.ends[self._logged.ends > last][:1] if edge else [piece[1] - 1]
+            if edge and self._rests(self._times, self._values)[-1]:
+                later = self._logged.ends[self._logged.ends >= max(piece[1], last + 1)]
+                until = later[-1:] if self._is_last else later[:1]
             if len(until) and until[0] > last and not np.isnan(self._values[-1]):
                 self._hold(np.array([until[0] * MINUTE]), np.array([np.nan]))
         self.rewritten += self._doubted(self._first, edge.end if edge else time)
@@ -141,18 +152,29 @@ class Holder:
         last = int(np.searchsorted(head.times, until))
         if self.sensor.is_counter:
             last = counter_head(head.times, head.values, last, self.sensor)
+        elif self.sensor.switch or (head.values <= SWITCH_OFF).any():
+            last = max(last, switched_head(head.times, head.values))
         return Edge.of(head.times[: last + 1], head.values[: last + 1])
 
     def _with_silences(self, times: Times, values: Values) -> tuple[Times, Values]:
-        """The readings, with "unavailable" wherever the whole log falls silent between them."""
+        """The readings, with "unavailable" wherever the whole log falls silent on a load."""
         ends = self._logged.ends * MINUTE
         ends = ends[(ends > times[0]) & (ends < times[-1])]
         rows = np.searchsorted(times, ends, "right")
         is_held = ~np.isnan(values[rows - 1]) & (np.diff(rows, prepend=0) > 0)
+        if is_held.any():
+            is_held &= ~self._rests(times, values)[rows - 1]
         if not is_held.any():
             return times, values
         rows, ends = rows[is_held], ends[is_held]
         return np.insert(times, rows, ends), np.insert(values, rows, np.nan)
+
+    def _rests(self, times: Times, values: Values) -> Mask:
+        """Whether each reading leaves the appliance off, or on standby."""
+        if self.sensor.is_counter:
+            return np.zeros(len(times), np.bool_)
+        most = 0 if self.sensor.unit == "state" else _RESTING_WATTS
+        return np.abs(switched(times, values).watts) <= most
 
     def _hold(self, times: Times, values: Values) -> None:
         """Lay readings that follow the last ones, each of which holds until the next."""
@@ -167,9 +189,12 @@ class Holder:
             self.faults += load.faults
             self._times, self._values = times[load.tail], values[load.tail]
         else:
-            self._spread(times, values[:-1])
+            watts, is_zeroed, _ = switched(times, values)
+            self._spread(times, watts[:-1])
             new = slice(max(carried - 1, 0), None)
-            self.watt_hours += float(np.nansum(values[new][:-1] * np.diff(times[new]))) / HOUR
+            lengths = np.diff(times[new])
+            self.watt_hours += float(np.nansum(watts[new][:-1] * lengths)) / HOUR
+            self.faults[Fault.SWITCHED_OFF] += int((is_zeroed[new][:-1] & (lengths > MINUTE)).sum())
             self._times, self._values = times, values
             self._keep_from(int(times[-1]))
 
@@ -177,6 +202,9 @@ class Holder:
         """Keep what it takes to grid the present minute again, once more of it is known."""
         start = (now - self.sensor.tail_ms) // MINUTE * MINUTE
         first = max(int(np.searchsorted(self._times, start, "right")) - 1, 0)
+        live = switched(self._times, self._values).live
+        if first not in live:  # What a switch does depends on the rows since the power last moved.
+            first, start = int(live[live < first].max(initial=0)), 0
         self._times, self._values = self._times[first:].clip(start), self._values[first:]
 
     def _spread(self, edges: Times, watts: Values) -> None:

@@ -25,6 +25,7 @@ class Sensor:
     is_unit_chosen: bool = False  # by the analyst, now or for an earlier upload
     is_summed: bool = False  # with other sources, into one channel
     logged: tuple[Span, ...] = ()  # as in a Channel, with this upload's rows too
+    switch: RawSeries | None = None  # the plug's on and off, if this is its power
     # Generation is stored as positive (1) and exports as negative (-1), whatever the file's sign.
     direction: int = 0
     is_kind_open: bool = False  # Nobody gave its kind, so readings beyond the sample may change it.

@@ -31,6 +31,8 @@ from .sensor import Sensor
 from .units import analysts_units, infer_units
 from .weather import without_weather
 
+SAME_APPLIANCE = "the same appliance as "  # why a plug's other series are not read
+
 _SAMPLE_READINGS = 20_000  # two weeks of minutes, or over a day of UK-DALE's six seconds
 _STEP_SLACK = 1.05  # Hourly polls may come a little late.
 _PERIODS = " (today( s)?|daily|this month( s)?|monthly)$"  # of a counter that starts again
@@ -268,7 +270,7 @@ def _without_redundant(
         best_rank, best_source = best[appliance(source)]
         is_asked_for = chosen(choices.units, source) or source in choices.only or sensor.stored
         if rank(sensor.unit, source) > best_rank and source != best_source and not is_asked_for:
-            ignored[source] = f"the same appliance as {best_source}"
+            ignored[source] = SAME_APPLIANCE + best_source
         else:
             kept.append(sensor)
     return kept

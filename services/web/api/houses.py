@@ -73,11 +73,10 @@ class MadeRun(BaseModel):
 
 
 def _with_field(question: Question) -> str:
-    answers = (
-        f"{question.field}={str(each.value).lower() if isinstance(each.value, bool) else each.value}"
-        f" for {each.label}"
-        for each in question.options
-    )
+    def sent(value: bool | str) -> str:
+        return f"{question.field}={str(value).lower() if isinstance(value, bool) else value}"
+
+    answers = (f"{sent(each.value)} for {each.label}" for each in question.options)
     return f"{question.text} Send the files again with {', or '.join(answers)}."
 
 
