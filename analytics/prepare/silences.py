@@ -11,14 +11,13 @@ import numpy as np
 from ..model import clock
 from ..model.arrays import Mask
 from ..model.blocks import read_minutes
-from ..model.channels import Channel, Gaps, Kind
+from ..model.channels import LONGEST_REST_MINUTES, Channel, Gaps, Kind
 from ..model.house import Appliance, House
 from ..model.spans import Span, Spans, true_spans
 
 _DAY = clock.MINUTES_A_DAY
 
 # A change log in which no channel has a row for over a day.
-_LONGEST_REST = 30 * _DAY
 _BUSY_HOURS = 12  # A log that changes in so many hours of a day does not then rest for a whole one.
 _CHANGE_WATTS = 0.01  # Less is rounding.
 
@@ -64,7 +63,7 @@ def _missed(house: House, logs: Sequence[Appliance], arrived: Spans) -> tuple[Sp
 
 def _was_missed(house: House, logs: Sequence[Appliance], start: int, end: int) -> bool:
     """Whether a silence is very long, began with something on, or is beside a busy day."""
-    if end - start > _LONGEST_REST:
+    if end - start > LONGEST_REST_MINUTES:
         return True
     changes = np.zeros((2, _DAY), np.bool_)
     for each in logs:

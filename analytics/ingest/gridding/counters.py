@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...model.arrays import Mask
+from ...model.channels import LONGEST_REST_MINUTES
 from ..base import limits
 from ..base.faults import Fault
 from ..base.series import HOUR, MINUTE, SECOND, Times, Values
@@ -61,8 +62,9 @@ def counter_load(times: Times, raw: Values, carried: int, sensor: Sensor) -> Cou
     start = _tail_start(edges, rows, settled, unavailable | dips, sensor)
     watched = ~unavailable[rows[:-1]] & sensor.change_only
     is_late = (lengths > _LONGEST_RISE) & (np.abs(watts) > _IDLE_WATTS) & ~watched
+    is_late |= (lengths > LONGEST_REST_MINUTES * MINUTE) & ~watched
     watts[is_late] = np.nan
-    faults[Fault.LATE_RISE] = int((is_late & is_new).sum())
+    faults[Fault.LATE_RISE] = int((is_late & is_new & (rises != 0)).sum())
     resets = int(restarts[carried:].sum())
     tail = np.arange(start, len(raw))
     return CounterLoad(*_with_bursts(edges, watts, rises, watched), energy, resets, faults, tail)

@@ -11,7 +11,7 @@ from math import inf
 import numpy as np
 
 from ...model.arrays import Mask, ratio
-from ...model.channels import SWITCH_OFF, RawReadings
+from ...model.channels import LONGEST_REST_MINUTES, SWITCH_OFF, RawReadings
 from ...model.spans import Span, Spans
 from ..base.faults import Fault
 from ..base.series import HOUR, MINUTE, SECOND, Times, Values
@@ -158,16 +158,15 @@ class Holder:
 
     def _with_silences(self, times: Times, values: Values) -> tuple[Times, Values]:
         """The readings, with "unavailable" wherever the whole log falls silent on a load."""
-        ends = self._logged.ends * MINUTE
-        ends = ends[(ends > times[0]) & (ends < times[-1])]
-        rows = np.searchsorted(times, ends, "right")
-        is_held = ~np.isnan(values[rows - 1]) & (np.diff(rows, prepend=0) > 0)
-        if is_held.any():
-            is_held &= ~self._rests(times, values)[rows - 1]
-        if not is_held.any():
+        ends, next_starts = self._logged.ends, np.append(self._logged.starts[1:], inf)
+        inside = (ends * MINUTE > times[0]) & (ends * MINUTE < times[-1])
+        if not inside.any():
             return times, values
-        rows, ends = rows[is_held], ends[is_held]
-        return np.insert(times, rows, ends), np.insert(values, rows, np.nan)
+        is_long, ends = (next_starts - ends > LONGEST_REST_MINUTES)[inside], ends[inside] * MINUTE
+        rows = np.searchsorted(times, ends, "right")
+        is_cut = ~np.isnan(values[rows - 1]) & (is_long | ~self._rests(times, values)[rows - 1])
+        rows, first = np.unique(rows[is_cut], return_index=True)
+        return np.insert(times, rows, ends[is_cut][first]), np.insert(values, rows, np.nan)
 
     def _rests(self, times: Times, values: Values) -> Mask:
         """Whether each reading leaves the appliance off, or on standby."""
@@ -209,6 +208,11 @@ class Holder:
 
     def _spread(self, edges: Times, watts: Values) -> None:
         """Lay the time-weighted means of a load that is level from each edge to the next."""
+        gaps = np.flatnonzero(np.isnan(watts) & (np.diff(edges) > LONGEST_REST_MINUTES * MINUTE))
+        for first, last in zip([0, *(gaps + 1)], [*gaps, len(watts)], strict=True):
+            self._lay(edges[first : last + 1], watts[first:last])
+
+    def _lay(self, edges: Times, watts: Values) -> None:
         if len(edges) < 2:
             return
         first = int(edges[0]) // MINUTE

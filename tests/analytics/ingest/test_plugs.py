@@ -135,6 +135,14 @@ def test_a_busy_log_that_falls_silent_with_everything_off_missed_that_time():
     assert np.isnan(watts(house, "washer")[2 * DAY : 5 * DAY]).all()
 
 
+def test_no_value_rests_for_over_a_month_unless_a_late_upload_shortens_that():
+    rows = washes("washer", 0, 20, 40) + washes("dryer", 0, 40)
+    house = in_every_order(log_of(rows), [0, DAY, 30 * DAY, 41 * DAY])
+    assert not np.isnan(watts(house, "dryer", 40)[600:]).any()
+    house = house_from(log(*washes("washer", 0, 40)))
+    assert np.isnan(watts(house, "washer", 40)[DAY:]).all()
+
+
 def far_apart(channels):
     lines = table({f"plug {n} (W)": [0, 60] * 60 for n in range(channels)})
     return lines + [line.replace("2024", "1995") for line in lines[1:]]
