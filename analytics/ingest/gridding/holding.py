@@ -11,7 +11,7 @@ from math import inf
 import numpy as np
 
 from ...model.arrays import Mask, ratio
-from ...model.channels import LONGEST_REST_MINUTES, SWITCH_OFF, RawReadings
+from ...model.channels import LONGEST_REST_MINUTES, SWITCH_OFF, Kind, RawReadings
 from ...model.spans import Span, Spans
 from ..base.faults import Fault
 from ..base.series import HOUR, MINUTE, SECOND, Times, Values
@@ -170,7 +170,7 @@ class Holder:
 
     def _rests(self, times: Times, values: Values) -> Mask:
         """Whether each reading leaves the appliance off, or on standby."""
-        if self.sensor.is_counter:
+        if self.sensor.is_counter or self.sensor.kind is Kind.TEMPERATURE:
             return np.zeros(len(times), np.bool_)
         most = 0 if self.sensor.unit == "state" else _RESTING_WATTS
         return np.abs(switched(times, values).watts) <= most
