@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 
 from ..errors import InputError
 from ..model.channels import Channel
@@ -39,6 +40,7 @@ def read(
     context = ImportContext(choices, previous)
     refusals, count = [], 0
     named: list[str] = []
+    held: Recording | None = None  # The last house must wait, to tell of any left out after it.
     with ExitStack() as stack:
         for dataset, house in gridded_houses(sources, context, stack, progress, choose):
             count += 1
@@ -48,9 +50,13 @@ def read(
                 check_readings(house)
             except InputError as refusal:  # One house with no readings does not stop the others.
                 refusals.append(refusal)
-                context.assume(f"Left out: {refusal}")
-            else:
-                yield assemble(house, dataset, context)
+                continue
+            if held:
+                yield held
+            held = assemble(house, dataset, context)
+    if held:
+        said = (*held.report.assumptions, *(f"Left out: {each}" for each in refusals))
+        yield replace(held, report=replace(held.report, assumptions=said))
     if refusals and (choices.houses or len(refusals) == count):
         raise refusals[0]
     if is_typed and not previous:  # One night's append need not hold every channel.

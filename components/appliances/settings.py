@@ -3,8 +3,34 @@
 from collections.abc import Mapping
 
 from analytics.model.channels import Kind
-from analytics.model.house import Appliance
+from analytics.model.house import Appliance, Role
 from components.base import words
+from components.controls.channels import KIND_LABELS, ROLE_LABELS
+
+_KINDS = {
+    Kind.TOTAL: "a total",
+    Kind.NET_TOTAL: "a net total",
+    Kind.GENERATION: "generation",
+    Kind.TEMPERATURE: "a temperature, in °C",
+}
+
+
+def is_weather(channel: Appliance) -> bool:
+    """Return whether a channel is a temperature, which has no setting but its name."""
+    return channel.kind is Kind.TEMPERATURE
+
+
+def role_labels(given: str) -> dict[str, str]:
+    """Return the roles and kinds to offer. Mains says less, so it stays only if `given`."""
+    labels = ROLE_LABELS | KIND_LABELS
+    return {role: label for role, label in labels.items() if role != Role.MAINS or role == given}
+
+
+def why_no_threshold(channel: Appliance) -> str:
+    """Return a sentence for a channel that has no threshold."""
+    if channel.kind is Kind.LOAD:
+        return "This channel says only on or off, so it needs no threshold."
+    return f"Only a load needs a threshold, and this is {_KINDS[channel.kind]}."
 
 
 def role_name(channel: Appliance) -> str:

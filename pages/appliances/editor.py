@@ -7,14 +7,11 @@ import dash_mantine_components as dmc
 from dash import ClientsideFunction, Input, Output, State, callback, clientside_callback, dcc, html
 from dash.development.base_component import Component
 
-from analytics.model.channels import Kind
-from analytics.model.house import Role
 from components.appliances import histogram
-from components.appliances.settings import role_name
+from components.appliances.settings import is_weather, role_labels, role_name, why_no_threshold
 from components.base import words
 from components.base.blocks import aria, card, clearable, pending, term
 from components.charts.figures import dragged_to, graph
-from components.controls.channels import KIND_LABELS, ROLE_LABELS
 from components.controls.day_controls import options
 from pages.appliances.view import (
     DRAFT,
@@ -42,13 +39,6 @@ _THRESHOLD = (
     "A minute is on when its mean power is above this. Left empty, it is automatic, and settles "
     "as the record grows. One that is typed stays."
 )
-
-_KINDS = {
-    Kind.TOTAL: "a total",
-    Kind.NET_TOTAL: "a net total",
-    Kind.GENERATION: "generation",
-    Kind.TEMPERATURE: "a temperature, in °C",
-}
 
 _chosen = view.part("chosen", ["appliance"])
 
@@ -90,11 +80,8 @@ def fill_form(stored: Stored, _refill: str | None, changes: Changes) -> Componen
 
 
 def _fields(run: Run, each: Appliance, form: Form) -> list[Component]:
-    is_weather = each.kind is Kind.TEMPERATURE
     detected = "Automatic" if each.given_role else f"Automatic ({role_name(each)})"
-    roles = {AUTOMATIC: detected} | ROLE_LABELS | KIND_LABELS
-    if form.role is not Role.MAINS:  # The kinds say more, but it may have been given elsewhere.
-        del roles[Role.MAINS]
+    roles = {AUTOMATIC: detected} | role_labels(form.role)
     others = {other.key: run.names[other.key] for other in run.house.meters if other != each}
     return [
         dmc.TextInput(
@@ -105,7 +92,7 @@ def _fields(run: Run, each: Appliance, form: Form) -> list[Component]:
             label=term("Role", _ROLE),
             value=form.role,
             data=options(roles),
-            disabled=is_weather,
+            disabled=is_weather(each),
         ),
         dmc.Select(
             id="appliances-part_of",
@@ -114,7 +101,7 @@ def _fields(run: Run, each: Appliance, form: Form) -> list[Component]:
             data=options(others),
             placeholder="No other channel",
             searchable=True,
-            disabled=is_weather,
+            disabled=is_weather(each),
             **clearable("Make it part of no other channel"),
         ),
         dmc.NumberInput(
@@ -152,14 +139,8 @@ clientside_callback(
 def draw_histogram(stored: Stored, changes: Changes) -> tuple[Any, bool, str]:
     run, query = view.read(stored)
     each = appliances.chosen(run, query)
-    if each.channel.is_state:
-        return dash.no_update, True, "This channel says only on or off, so it needs no threshold."
     if not each.has_threshold:
-        return (
-            dash.no_update,
-            True,
-            f"Only a load needs a threshold, and this is {_KINDS[each.kind]}.",
-        )
+        return dash.no_update, True, why_no_threshold(each)
     found = appliances.power_histogram(run, each.key)
     threshold = Draft(run, changes).form(each.key).threshold
     threshold = found.automatic_w if threshold is None else threshold

@@ -2,11 +2,11 @@
 
 from dash.development.base_component import Component
 
-from analytics.analyses.analysis import LOADS, Need
 from components.base.blocks import empty_state, link_button
 from services.runs import Run
 from services.runtime.actor import Level, may
 from services.views.query import ViewQuery, house_path
+from services.views.stored import Need
 
 
 def unmet(need: Need, run: Run, query: ViewQuery) -> Component:
@@ -16,6 +16,6 @@ def unmet(need: Need, run: Run, query: ViewQuery) -> Component:
         return link_button(label, house_path(run.house_id, page, ViewQuery(run=query.run)), variant)
 
     onward = [link("See its use", "overview", "filled")] if may(Level.VIEWER) else []
-    if need is LOADS and may(Level.ANALYST):
+    if not run.house.loads and may(Level.ANALYST):
         onward += [link("Add data", "data"), link("Make a channel a load", "appliances")]
     return empty_state(need.title, need.reason, *onward)

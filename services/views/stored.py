@@ -5,7 +5,7 @@ from threading import Lock
 from typing import TypeVar
 
 from analytics.analyses import ANALYSES
-from analytics.analyses.analysis import Need
+from analytics.analyses.analysis import Need as Need
 from analytics.analyses.subject import Subject
 from analytics.associations.activations import Activity, Timing
 from analytics.associations.follow_on.counts import FollowOnCounts, mine_follow_on

@@ -77,6 +77,13 @@ def test_a_house_with_only_mains_is_read_with_the_others():
     assert_clean(other)
 
 
+def test_a_last_house_with_no_readings_is_not_dropped_without_a_word():
+    heading, *rows = table({"kettle": KETTLE})
+    empty = [f"b,{row.split(',')[0]}," for row in rows]
+    recording = read_one([f"house,{heading}", *(f"a,{row}" for row in rows), *empty])
+    assert "Left out: The house 'b' has no readings" in recording.report.assumptions[-1]
+
+
 def test_a_lone_meter_with_no_name_is_a_total():
     recording = read_one(table({"Consumption (kW)": [1.5, 2] * 9}, 30))
     assert [each.kind for each in recording.channels] == ["total"]
