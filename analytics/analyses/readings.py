@@ -27,6 +27,7 @@ _UNITS = {"d": MINUTES_A_DAY, "h": 60, "min": 1}  # in minutes, the longest firs
 _STEP = re.compile(
     r"(\d{1,4}(?:\.\d+)?)? ?(?:(d)(?:ays?)?|(h)(?:ours?)?|(min)(?:ute)?s?)", re.ASCII
 )
+_DEGREES = re.compile(r"\s*[(\[]°?[CF][)\]]$")
 DECIMALS = 3  # Minutes are stored in single precision, whose further digits would be noise.
 
 Reader = Callable[[int, int], Watts]
@@ -93,7 +94,7 @@ def readings(subject: Subject, settings: ReadingsSettings) -> pd.DataFrame:
     edges = _edges(house, start, end, step)
     time = pd.to_datetime(edges[:-1] * 60, unit="s", utc=True).tz_convert(house.timezone)
     columns: list[tuple[str, Reader]] = [
-        (f"{subject.names[each.key]} ({_unit(each)})", partial(house.watts, each.key))
+        (_heading(each, subject.names[each.key]), partial(house.watts, each.key))
         for each in channels
     ]
     if not settings.appliances and len((meters := subject.use().meters).signs) > 1:
@@ -103,10 +104,10 @@ def readings(subject: Subject, settings: ReadingsSettings) -> pd.DataFrame:
     return pd.DataFrame({"time": time, **dict(zip(headings, means, strict=True))}, copy=False)
 
 
-def _unit(channel: Appliance) -> str:
-    if channel.kind is Kind.TEMPERATURE:
-        return "°C"
-    return "share on" if channel.channel.is_state else "W"
+def _heading(channel: Appliance, name: str) -> str:
+    if channel.kind is Kind.TEMPERATURE:  # Its name often has the unit that its file gave.
+        return f"{_DEGREES.sub('', name)} (°C)"
+    return f"{name} ({'share on' if channel.channel.is_state else 'W'})"
 
 
 def _span(house: House, settings: DateSettings) -> tuple[int, int]:

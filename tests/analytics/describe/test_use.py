@@ -109,13 +109,13 @@ def test_a_total_alone_has_a_day_and_a_predictability_in_the_portfolio():
 def test_a_temperature_is_in_degrees_and_does_not_widen_the_record():
     week = MINUTES < 7 * 1440
     cold = np.full(len(MINUTES), -4.5)
-    house = house_with({"out:temperature": cold}, dryer=np.where(week, DRYER, np.nan))
+    house = house_with({"out (°F):temperature": cold}, dryer=np.where(week, DRYER, np.nan))
     assert (len(house.usage.days), house.end) == (7, MONDAY + 7 * 1440)
     assert set(answer(house, "readings", step="1d").frame["out (°C)"]) == {-4.5}
     row = answer(house, "appliances").frame.iloc[0]
     assert (row.kind, np.isnan(row.energy_kwh), row.on_minutes) == ("temperature", True, 0)
     year = Window(MONDAY, MONDAY + 365 * 1440)
-    assert trace(house, ["out"], year).values[0, 0] == -4.5
+    assert trace(house, ["out_f"], year).values[0, 0] == -4.5
 
     grown = append_upload(house, *upload_of({"dryer": DRYER[~week]}, house.end))
     assert grown.usage.observed[0].sum() == 14 * 24
