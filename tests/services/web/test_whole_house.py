@@ -14,7 +14,7 @@ SERIES = {"mains": sum(four_appliances(14).values())}
 
 
 def test_a_meters_monthly_files_are_one_total_but_a_named_plug_is_a_load(store, tmp_path):
-    series = {"Power (W)": SERIES["mains"]}
+    series = {"Power (W)": 150 + SERIES["mains"]}  # A house never idles.
     run = import_file(write_days(tmp_path / "january.csv", series, 0, 7))
     run = import_file(write_days(tmp_path / "february.csv", series, 7, 14), to=run)
     assert [each.kind for each in run.house.appliances] == ["total"]
