@@ -16,6 +16,7 @@ from .overlap import Overlap
 
 _LEAST_FACTOR = 25  # Watt-hours a minute, read as watts, are off by 60.
 _KILO = 300, 3000  # One channel alone varies more, so it must be off by about a thousand.
+_PLAUSIBLE_W = 1, 10_000  # A day's mean in this range may be standby, or a season's first day.
 _UNLIKE = 3  # Two factors that one unit explains differ by less than this.
 _BEYOND = 10  # Nearly all days of one side are this many times above those of the other.
 _NEARLY_ALL = 0.9
@@ -33,8 +34,13 @@ def house_factor(house: House, uploads: Mapping[str, Overlap]) -> float | None:
     before, after = _levels(stored), _levels(uploaded)
     if (factor := _factor(before, after)) is None:
         return None
+    pairs = [(_levels([a]), _levels([b])) for a, b in zip(stored, uploaded, strict=True)]
+    # A wrong unit scales every load, where a holiday stops some and leaves others as they were.
+    regular = [(was, now) for was, now in pairs if 2 * was.shape[1] > before.shape[1]]
+    if 2 * sum(_is_scaled(was, now, factor) for was, now in regular) <= len(regular):
+        return None
     # On a quiet day, one blip can be any share of the usual use. Two seldom agree.
-    own = (_factor(_levels([a]), _levels([b])) for a, b in zip(stored, uploaded, strict=True))
+    own = (_factor(was, now) for was, now in pairs)
     agreeing = sum(each is not None and 1 / _UNLIKE < each / factor < _UNLIKE for each in own)
     return factor if agreeing > 1 or _is_telling(before, after) else None
 
@@ -43,8 +49,20 @@ def single_factor(house: House, key: str, upload: Overlap) -> float | None:
     """Return the factor by which one channel is off, if that is about a thousand either way."""
     before, after = _levels([_stored(house, key)]), _levels([(upload.days, upload.watts)])
     factor = _factor(before, after) if before.shape[1] >= _LEAST_DAYS else None
-    is_kilo = factor and _KILO[0] < max(factor, 1 / factor) < _KILO[1]
-    return factor if is_kilo and _is_telling(before, after) else None
+    if not (factor and _KILO[0] < max(factor, 1 / factor) < _KILO[1]):
+        return None
+    level = np.median(after[0])
+    is_familiar = before[0].min() < level * _UNLIKE and level < before[0].max() * _UNLIKE
+    is_plausible = is_familiar or _PLAUSIBLE_W[0] < level < _PLAUSIBLE_W[1]
+    return factor if not is_plausible and _is_telling(before, after) else None
+
+
+def _is_scaled(stored: Floats, uploaded: Floats, factor: float) -> bool:
+    """Return whether a channel is still in use, at a level that has moved by about this factor."""
+    if not uploaded.size:
+        return False
+    moved = np.median(uploaded[0]) / np.median(stored[0])
+    return bool(abs(np.log(moved / factor)) < abs(np.log(moved)))
 
 
 def _is_telling(*sides: Floats) -> bool:

@@ -15,6 +15,7 @@ Indices = NDArray[np.intp]
 # Two copies of one load differ by up to this share, and by the rounding of 0.01 kWh.
 _TOLERANCE, ROUNDING_WATT_MINUTES = 0.03, 300
 _TIMING_MINUTES = 1.5  # A sample can place each switching about so much earlier or later.
+_LATE_MINUTES = 5  # A meter's energy can be booked so much later, and so to the next row.
 _SAMPLED_SHARE, _SAMPLED_ROWS = 0.9, 3  # Rows that match their first minute are samples of it.
 _LOAD_WATTS, _LOADED_CASES = 20, 10  # So many readings of so much show an error of scale.
 _STRAY_SHARE = 0.25  # If more of the periods with a load differ, the whole upload is a correction.
@@ -81,8 +82,10 @@ def _corrected_rows(old: Block, new: Block, among: Mask, rounding: float) -> Ind
     """Return the minutes of the coarse rows that contradict the finer ones under them."""
     minutes, rows = _whole_rows(new, among)
     was, now = _sums(rows, old.means[minutes]), _sums(rows, new.means[minutes])
-    differs = _differ(was, now, rounding)
-    firsts = minutes[np.diff(rows, prepend=-1) > 0][differs]
+    starts = minutes[np.diff(rows, prepend=-1) > 0]
+    late = _LATE_MINUTES * _edge_change(old.means, starts, starts + np.bincount(rows))
+    differs = _differ(was, now, rounding + late)
+    firsts = starts[_differ(was, now, rounding)]
     if len(firsts) >= _SAMPLED_ROWS:
         near = old.means.take(firsts + np.array([[-1], [0], [1]]), mode="clip")
         nearest = new.means[firsts].clip(np.fmin.reduce(near), np.fmax.reduce(near))
@@ -93,8 +96,14 @@ def _corrected_rows(old: Block, new: Block, among: Mask, rounding: float) -> Ind
         differs = _differ(was, now, 0)
     else:  # A vendor's exports differ here and there, as each fills a dropout with its last row.
         is_gross = np.abs(was - now) > _GROSS_WATT_MINUTES + _GROSS_SHARE * np.abs(was)
-        differs = is_gross & ~_are_filled(was, now)
+        differs &= is_gross & ~_are_filled(was, now)
     return minutes[differs[rows]]
+
+
+def _edge_change(watts: Watts, starts: Indices, ends: Indices) -> Watts:
+    """Return the range of the watts in the minutes on either side of each row's two edges."""
+    edges = watts.take([starts - 1, starts, ends - 1, ends], mode="clip")
+    return np.fmax.reduce(edges) - np.fmin.reduce(edges)
 
 
 def _are_filled(was: Floats, now: Floats) -> Mask:

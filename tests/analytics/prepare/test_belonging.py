@@ -80,6 +80,28 @@ def test_what_does_not_belong_has_its_cause(series, day, cause, words):
     assert objection.cause == cause and words in objection.text
 
 
+SWELL = np.tile(1.5 + np.sin(np.arange(DAY) * 2 * np.pi / DAY), 29)  # on all day, like a heat pump
+
+
+@pytest.mark.parametrize(
+    ("usual_w", "last_w", "others"),
+    [
+        pytest.param(2, 2000, 1, id="the first hot day"),
+        pytest.param(2000, 2, 1, id="the first mild day"),
+        pytest.param(2000, 20, 0, id="a holiday"),
+    ],
+)
+def test_a_steady_load_may_start_or_stop(usual_w, last_w, others):
+    house = house_of(days(0, 28) | {"heat pump": usual_w * SWELL[DAY:]})
+    assert causes(days(28, 29, others) | {"heat pump": last_w * SWELL[:DAY]}, 28, house) == []
+
+
+def test_a_channel_may_fall_to_a_level_that_it_has_had():
+    lamp = SWELL * np.where(np.isin(np.arange(29), (4, 28)), 0.01, 10).repeat(DAY)
+    house = house_of(days(0, 28) | {"lamp": lamp[:-DAY]})
+    assert causes(days(28, 29) | {"lamp": lamp[-DAY:]}, 28, house) == []
+
+
 def test_a_neighbours_week_is_found_among_days_that_agree():
     mixed = {n: np.r_[w[: 21 * DAY], NEIGHBOUR[n][21 * DAY : 28 * DAY]] for n, w in SERIES.items()}
     assert causes(mixed, 0) == ["readings"]

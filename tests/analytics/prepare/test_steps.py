@@ -9,12 +9,12 @@ from numpy.testing import assert_array_equal
 
 from analytics.associations.activations import Activity
 from analytics.ingest import Choices, Source, read
-from analytics.model.blocks import Block
+from analytics.model.blocks import Block, split_by_month
 from analytics.model.channels import Stretch
 from analytics.model.packing import pack
 from analytics.prediction.steps import Steps
 from analytics.prepare.appending import append_upload, new_house
-from harness.houses import minute, real_house, real_recording
+from harness.houses import MONDAY, house_of, minute, real_house, real_recording, upload_of
 
 DAY = 1440
 START = minute("2024-03-29T00:00Z")  # a clock change and a month's end follow
@@ -106,8 +106,30 @@ def test_emporias_hourly_file_takes_nothing_from_its_finer_one(order):
         np.array([each.watts(key, fine.start, fine.end) for key in fine.usage.keys])
         for each in (house, fine)
     )
-    # In one hour the two exports contradict each other, and there the later one stands.
-    assert np.count_nonzero(~np.isclose(got, wanted, equal_nan=True)) == (60 if order == 1 else 0)
+    assert_array_equal(got, wanted)
+
+
+def test_emporias_three_exports_give_one_house_in_any_order_and_when_repeated():
+    files = [real_recording(f"exports/8C9E94-Barn-{each}.csv") for each in ("1MIN", "15MIN", "1H")]
+    found = []
+    for first, *later in files, files[::-1] * 2:
+        house = new_house(first.channels, first.blocks, first.timezone)
+        for each in later:
+            house = append_upload(house, each.channels, each.blocks)
+        found.append(dict(house.blocks))
+    assert found[0] == found[1]
+
+
+@pytest.mark.parametrize(("factor", "step"), [(1, 1), (1.5, 15)])
+def test_coarse_rows_on_a_clock_that_lags_are_a_copy_unless_their_energy_differs(factor, step):
+    heater = np.where((np.arange(2 * DAY) + 8) % 180 < 50, 4500.0, 0)
+    rows = factor * np.roll(heater, 2).reshape(-1, 15).mean(axis=1)
+    months = split_by_month(MONDAY, rows, np.full(len(rows), 1 / 15), 15)
+    channels, _ = upload_of({"heater": rows.repeat(15)}, facts={"heater": {"step": 15}})
+    blocks = {("heater", month): block.pack() for month, block in months}
+    house = append_upload(house_of({"heater": heater}), channels, blocks)
+    running = house.watts("heater", MONDAY + 172, MONDAY + 222)
+    assert_array_equal(running, (heater if step == 1 else rows.repeat(15))[172:222])
 
 
 def test_appended_coarse_rows_are_stored_as_one_import_stores_them(upload):
