@@ -11,7 +11,7 @@ FUEL, TEMPERATURE = "not electricity", "a temperature"
 
 # Words that say what is measured, but not of which appliance.
 _GENERIC = re.compile(
-    rf"{UNIT}|power|energy|value|val|reading|state|consum\w*|usage|load|demand|active|real|mean|"
+    rf"{UNIT}|power|energy|values?|val|readings?|state|consum\w*|usage|load|demand|active|real|mean|"
     r"avg|average|sensor|switch|binary|electric(ity|al)?|leistung|verbrauch|wert|energie|"
     r"puissance|valeur|potencia|valor|vermogen|verbruik|registado|ativa|cumulative|counter|meter|"
     r"instant(aneous)?|wattage|apower"

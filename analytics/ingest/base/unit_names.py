@@ -2,6 +2,7 @@
 
 import re
 from typing import cast
+from unicodedata import normalize
 
 from .api import Unit
 
@@ -37,12 +38,16 @@ _OTHER_IN_HEADING = re.compile(
 )
 
 
+def _bare(text: str) -> str:
+    return normalize("NFKC", text).strip(" ()[].")
+
+
 def unit_of(text: str) -> Unit | None:
     """Return the unit in which to read values in the one that the whole text spells, or None.
 
     That is "kWh" for "kilowatt hours", and "W" for "mW", whose values `scale_of` converts.
     """
-    text = text.strip(" ()[]")
+    text = _bare(text)
     if re.fullmatch(CONVERTED_UNIT, text):
         return "W" if text.endswith("W") else "Wh"
     if not re.fullmatch(UNIT, text := text.lower()):
@@ -52,7 +57,7 @@ def unit_of(text: str) -> Unit | None:
 
 def scale_of(text: str) -> float:
     """Return the factor from the unit that the text spells to `unit_of` it: 0.001 for "mW"."""
-    if not re.fullmatch(CONVERTED_UNIT, text := text.strip(" ()[]")):
+    if not re.fullmatch(CONVERTED_UNIT, text := _bare(text)):
         return 1.0
     return _SI_PREFIXES.get(text[0], 1.0) / (_JOULES_PER_WH if text.endswith("J") else 1)
 

@@ -65,7 +65,9 @@ def _time_positions(row: Row) -> list[int]:
     ends = {*every[:_LEADING_CELLS], *every[-_TRAILING_CELLS:]}
     places = [i for i in sorted(ends) if len(row[i]) >= len("2024")]
     found = [i for i in places if _is_time(row[i]) or (not i and times.is_serial_date(row[0]))]
-    return found or [i for i in places if _is_year(row, i)]
+    found = found or [i for i in places if _is_year(row, i)]
+    # Further along a row, a whole number such as 45000 is more likely a meter's, in a heading.
+    return found or [i for i in places if not row[i].isdigit() and times.is_serial_date(row[i])]
 
 
 @lru_cache(maxsize=4096)

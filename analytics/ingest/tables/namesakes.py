@@ -25,7 +25,7 @@ def with_namesakes_apart(
     ids = [_id_column(each) for each in schemas]
     sample = SAMPLE_BYTES if context.is_survey else None
     pairs = [
-        rows.frame.select(_text(each.name).alias("name"), _text(col).alias("id")).unique()
+        rows.frame.select(_text(each.name).alias("name"), _id(col).alias("id")).unique()
         for each, col in zip(schemas, ids, strict=True)
         if col is not None and each.name is not None
         for rows in each.raw.blocks((), sample)
@@ -41,7 +41,7 @@ def with_namesakes_apart(
         if col is None or schema.name is None or not shared:
             return schema
         name = _text(schema.name)
-        label = pl.when(name.is_in(shared)).then(_with_id(name, _text(col))).otherwise(name)
+        label = pl.when(name.is_in(shared)).then(_with_id(name, _id(col))).otherwise(name)
         return replace(schema, raw=with_column(schema.raw, schema.name, label))
 
     return [renamed(*each) for each in zip(schemas, ids, strict=True)]
@@ -62,6 +62,10 @@ def _id_column(schema: TableSchema) -> int | None:
 
 def _text(col: int) -> pl.Expr:
     return pl.nth(col).cast(pl.String).str.strip_chars()
+
+
+def _id(col: int) -> pl.Expr:
+    return _text(col).str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".")
 
 
 def _with_id(name: pl.Expr, device: pl.Expr) -> pl.Expr:

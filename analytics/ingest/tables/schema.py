@@ -28,7 +28,9 @@ _NAME = re.compile(
     r"series|item|name|friendly|equipment|socket|outlet|gerät|node|feed|topic)"
     rf"( ?({_ID}|name|label|type))?"
 )
-_NO_NAME = re.compile(r"status|estado|quality|flag|type|notes?|comments?|source|tariff|unit.+")
+_NO_NAME = re.compile(
+    r"status|estado|quality|flag|type|notes?|comments?|remarks?|source|tariff|unit.+"
+)
 _UNIT = re.compile(r"units?( of measure(ment)?)?|uom")
 _MEASURE = re.compile(r"metric|field|measure(ment)?|quantity|attribute|parameter|variable|type")
 

@@ -37,7 +37,7 @@ def text_table(file: File, may_be_transposed: bool = True) -> RawTable:
         raise NoTable(f"{file.name} is empty.")
     if may_be_transposed and (across := find_times_across(lines)):
         long, notes = as_long_table(file, across)
-        return replace(text_table(long, may_be_transposed=False), notes=notes)
+        return replace(text_table(long, may_be_transposed=False), notes=tuple(notes))
     _check_width(file, lines)
 
     if not (found := find_start(lines)):

@@ -41,8 +41,8 @@ def find_time_columns(table: TablePreview, choices: Choices, zone: str | None) -
     name = table.raw.file.name
     if sum(bool(times.TIME_OF_DAY.fullmatch(each)) for each in table.labels) >= 24:
         raise InputError(
-            f"{name} has a row for each day and a column for each time of day. "
-            "Export it with a row for each time instead."
+            f"{name} has a column for each time of day, which is read only from text or Excel, "
+            "and with the times side by side. Export it with a row for each time instead."
         )
     has_zone = bool(choices.timezone) or choices.own_timezone != "UTC"
     candidates, all_columns = _candidates(table, prefer_exact=has_zone and not zone)
@@ -125,7 +125,8 @@ def _part_columns(table: TablePreview) -> tuple[Positions, Positions]:
 def _has_hour_24(table: TablePreview, used: Positions) -> bool:
     """Whether the hours run to 24, which shows that times end their intervals."""
     hour = [col for col in table.find_matching(_PARTS[-1]) if col in used] or used[-1:]
-    return any(re.search(r"(^|[ T])24:00|^24$", cell) for cell in table.cells[hour[0]])
+    pattern = r"(^|(?<![-o])[ T])24:00|^24$"  # but not as the end of "23:00 - 24:00"
+    return any(re.search(pattern, cell) for cell in table.cells[hour[0]])
 
 
 def _zone_in_heading(heading: str) -> str | None:

@@ -61,7 +61,7 @@ VENDORS = (
         signature=("date time", r".* (j|k?wh?) (hourly|time ?step|each call)"),
         # It gives flows of heat in joules and watts too.
         rewrites={
-            r"((?:.*Electric.*|(?!.*\[[JW]\]).*)\]) ?\((?i:hourly|timestep|each call)\)": r"\1"
+            r"((?:.*Electric.*|(?!.*\[[JW]\]).*)\]) ?\W(?i:hourly|timestep|each call)\W": r"\1"
         },
     ),
     Vendor("Pecan Street", ("dataid",), unit="kW", change_only=False),

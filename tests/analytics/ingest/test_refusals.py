@@ -24,7 +24,10 @@ REFUSED = {
     "no values": (table({"note": ["fine"] * 9}), "no readings of power"),
     "daily": (table({"a (kWh)": [3, 1] * 9, "b (kWh)": [1, 2] * 9}, 1440), "daily totals"),
     "daily, no unit": (table({"a": [3.5, 1] * 9, "b": [1, 2] * 9}, 1440), "daily totals"),
-    "a row a day": (table({f"{h}:00": [5] * 9 for h in range(24)}, 1440), "a row for each time"),
+    "a row a day": (
+        table({k: [5] * 9 for h in range(24) for k in (f"{h}:00", f"flag {h}")}, 1440),
+        "a row for each time",
+    ),
     "cut zip": (to_bytes({"a.csv": CLEAN})[:-30], "cut short"),
     "cut gzip": (gzip.compress(to_bytes(CLEAN))[:-30], "cut short"),
     "cut Excel": (SAME["Excel"][:-30], "cut short"),

@@ -13,6 +13,7 @@ from tests.analytics.ingest.uploads import (
     names,
     read_all,
     read_one,
+    seen,
     table,
     workbook,
 )
@@ -45,6 +46,11 @@ UNITS = {
     "heading in joules": table({"tv [J]": hours(3600)}, 60),
     "row of units": ["time,tv", ",kJ", *table({"tv": hours(3.6)}, 60)[1:]],
     "column of units": long("device,unit,value", "tv,mW,{}000"),
+    "untidy column of units": long("device,unit,value", "tv,Wh.,{}"),
+    "days counted further along": [
+        "name,time,W",
+        *(f"tv,{45306 + n / 24},{v}" for n, v in enumerate(HOURLY)),
+    ],
     "unit in a label": long("device,value", "tv (mW),{}000"),
     "a query's name": table({"tv W.mean": hours(1)}, 60),
     "a query's tag": table({"Wh.sum {entity_id: tv}": hours(1)}, 60),
@@ -109,7 +115,7 @@ ACROSS = across("Device", {"tv (Wh)": hours(1), "oven (Wh)": hours(100)}, "%d/%m
     [
         ACROSS,
         ["Report", "", *ACROSS],
-        [each.replace(",", ";") for each in ACROSS],
+        [each.replace(",", "; ") for each in ACROSS],
         workbook(a=ACROSS),
     ],
     ids=["plain", "title", "semicolons", "Excel"],
@@ -118,6 +124,21 @@ def test_times_may_run_across_the_columns(content):
     recording = read_one(content)
     assert energies(recording) == {"tv": 0.024, "oven": 2.4}
     assert channel(recording, "tv").start == FIRST
+
+
+@pytest.mark.parametrize("spell", ["{0}:00", "{1}:00", "{2}:00", "{0:02}:00 - {1:02}:00"])
+def test_a_row_may_be_a_day_with_a_column_for_each_hour(spell):
+    clocks = [spell.format(hour, hour + 1, (hour + 1) % 24) for hour in range(24)]
+    rows = (
+        ",".join([customer, at(1440 * day, "%d/%m/%Y"), "kWh", "24", *hours(1), "A"])
+        for customer in ("7", "8")
+        for day in (0, 1)
+    )
+    houses = read_all([",".join(["Customer,Date,Unit,Daily total", *clocks, "Quality"]), *rows])
+    assert [each.source_id for each in houses] == ["7", "8"]
+    [total] = houses[0].channels
+    assert (total.start, total.is_mains) == (FIRST, True)
+    assert seen(houses[0], total.name)[::60].tolist() == [1000 * each for each in HOURLY * 2]
 
 
 def test_a_year_of_times_across_the_columns_is_not_too_wide():
