@@ -32,7 +32,7 @@
       byId("rules-ranges").children[at].ariaPressed = String(places) === String(picked);
     });
     const [first, last] = ends();
-    const span = [slots.labels[first], slots.endings[last]].filter(Boolean).join(" to ");
+    const span = [slots.starts[first], slots.endings[last]].filter(Boolean).join(" to ");
     byId("rules-stepper")?.querySelector("output").replaceChildren(span || slots.ranges[0][0]);
   }
 

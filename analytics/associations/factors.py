@@ -63,17 +63,21 @@ def slot_name(factor: Factor, slot: int) -> str:
 
 
 def slots_text(factor: Factor, slots: Iterable[int]) -> str:
-    """Return slots in words: '7, 22–1 h', 'May–July', 'week 3–5' or 'all day'."""
+    """Return slots in words: '7–8, 22–2 h', 'May–July', 'week 3–5' or 'all day'.
+
+    Hours run from their start to their end, so the hours 17, 18 and 19 are '17–20 h'.
+    """
     runs = slot_runs(factor, slots)
     if runs == ((SLOTS[factor][0], SLOTS[factor][-1]),):
         return _ALL.get(factor, "all year")
+    if factor == "hour":
+        return ", ".join(f"{first}–{last + 1}" for first, last in runs) + " h"
     ends = ([slot_name(factor, slot) for slot in dict.fromkeys(run)] for run in runs)
     text = ", ".join(map("–".join, ends))
-    return {"hour": f"{text} h", "week": f"week {text}"}.get(factor, text)
+    return f"week {text}" if factor == "week" else text
 
 
 def occasion(factor: Factor, slot: int) -> str:
-    """Return the start of a sentence about one slot: 'At 21:00', 'On Monday' or 'In week 3'."""
-    if factor == "hour":
-        return f"At {slot:02}:00"
-    return f"{'On' if factor == 'weekday' else 'In'} {slots_text(factor, [slot])}"
+    """Return the start of a sentence about one slot: 'At 21–22 h', 'On Monday' or 'In week 3'."""
+    preposition = {"hour": "At", "weekday": "On"}.get(factor, "In")
+    return f"{preposition} {slots_text(factor, [slot])}"

@@ -81,7 +81,8 @@ def _heat_map(tree: Dendrogram, labels: list[str]) -> go.Heatmap:
         colorscale=SEQUENTIAL,
         hoverongaps=False,
         colorbar=colour_key(title, dtick=0.5, tickformat=form),
-        hovertemplate=f"%{{text}} at %{{x:02d}}:00<br>{title} %{{z:{form}}}<extra></extra>",
+        hovertemplate=f"%{{text}}, in the hour from %{{x:02d}}:00"
+        f"<br>{title} %{{z:{form}}}<extra></extra>",
     )
 
 

@@ -7,6 +7,7 @@ import dash_mantine_components as dmc
 from dash import dcc, html
 from dash.development.base_component import Component
 
+from analytics.associations.factors import occasion
 from analytics.flexibility.plan import LONGEST_WINDOW, SLOT_MINUTES, Plan, clock_time
 from analytics.flexibility.replay import Action, ApplianceResult
 from analytics.flexibility.ties import Tie
@@ -130,7 +131,7 @@ def _rule(tie: Tie, names: Names) -> str:
     x, y = names[tie.x], names[tie.y]
     count = f"{tie.held:,} of {tie.cases:,}"
     if tie.hour is not None:
-        return f"At {words.hour(tie.hour)}, when {x} is on, so is {y}: {count} days"
+        return f"{occasion('hour', tie.hour)}, when {x} is on, so is {y}: {count} days"
     return f"{y} starts during or soon after {x}: {count} uses of {names[tie.counted]}"
 
 

@@ -115,7 +115,7 @@ def average_day(
         hovermode="x unified",
         showlegend=True,
         legend={"itemclick": False, "itemdoubleclick": False, "traceorder": "normal"},
-        xaxis=hour_axis(zone) | {"unifiedhovertitle": {"text": "%{x:02d}:00"}},
+        xaxis=hour_axis(zone) | {"unifiedhovertitle": {"text": "The hour from %{x:02d}:00"}},
         yaxis={"title": "Mean power (W)", "rangemode": "tozero", "fixedrange": True},
     )
 
@@ -133,7 +133,8 @@ def utility(found: Utilities, measure: str, names: Mapping[str, str], zone: str)
         colorscale=SEQUENTIAL,
         colorbar=colour_key(_UTILITY_KEYS[measure], nticks=4),
         hoverongaps=False,
-        hovertemplate="%{y} at %{x:02d}:00<br>IU: on for %{customdata[0]} of %{customdata[1]} days"
+        hovertemplate="%{y}, in the hour from %{x:02d}:00"
+        "<br>IU: on for %{customdata[0]} of %{customdata[1]} days"
         "<br>EU %{customdata[2]:.3f} · U %{customdata[3]:.2f} · FTU %{customdata[4]:.3f}"
         "<extra></extra>",
     )

@@ -31,11 +31,11 @@ def headline(text: str, about: str, *actions: Component | None) -> Component:
 
 
 def at_slots(factor: Factor, slots: tuple[int, ...]) -> str:
-    """Return a phrase such as " at 21:00" for a headline, or "" if all slots are meant."""
+    """Return a phrase such as " at 21–22 h" for a headline, or "" if all slots are meant."""
     if not 0 < len(slots) < len(SLOTS[factor]):
         return ""
     if factor == "hour":
-        return f" at {words.hour(slots[0]) if len(slots) == 1 else slots_text(factor, slots)}"
+        return f" at {slots_text(factor, slots)}"
     return f" {'on' if factor == 'weekday' else 'in'} {slots_text(factor, slots)}"
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from analytics.associations.factors import SLOTS, Factor, slot_name, unit
+from analytics.associations.factors import SLOTS, Factor, slots_text, unit
 from analytics.associations.folding import RANGED
 from analytics.associations.presets import Status
 from components.controls.grid import Column
@@ -173,11 +173,7 @@ def rule_ids(rules: pd.DataFrame, factor: Factor) -> "pd.Series[str]":
 
 def slot_labels(factor: Factor) -> dict[int, str]:
     """Return each slot's label for tables and tooltips, by its number."""
-    numbered = {"hour": "{:02}:00", "week": "Week {}"}.get(factor)
-    return {
-        slot: numbered.format(slot) if numbered else slot_name(factor, slot).title()
-        for slot in SLOTS[factor]
-    }
+    return {slot: slots_text(factor, [slot]).capitalize() for slot in SLOTS[factor]}
 
 
 def _slot_column(factor: Factor, zone: str) -> Column:

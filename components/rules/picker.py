@@ -3,6 +3,7 @@
 from typing import Any
 
 from analytics.associations.factors import FACTORS, SLOTS, Factor, slot_range, slots_text
+from components.base import words
 from components.rules.charts import slot_ticks
 from components.rules.measures import slot_labels
 
@@ -31,5 +32,6 @@ def slot_row(factor: Factor, only: tuple[int, ...] = ()) -> dict[str, Any]:
         "ranges": [(whole[0].upper() + whole[1:], ends), *parts],
         "ticks": slot_ticks(factor),
         "labels": labels,
-        "endings": [each.replace(":00", ":59") for each in labels],
+        "starts": [words.hour(each) for each in every] if factor == "hour" else labels,
+        "endings": [words.hour(each + 1) for each in every] if factor == "hour" else labels,
     }

@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 
+from analytics.associations.factors import slots_text
 from analytics.errors import InputError
 from services.cli import reading
 from services.cli.reading import say
@@ -52,6 +53,6 @@ def _tell_of(run: Run) -> None:
         say(f"  {changes.sentence}")
         for rule in changes.rules.head(SHOWN_CHANGES).to_dict("records"):
             pair = f"{run.names[rule['antecedent']]} => {run.names[rule['consequent']]}"
-            say(f"    {pair} at {rule['hour']:02}:00: {rule['change']}")
+            say(f"    {pair} at {slots_text('hour', [rule['hour']])}: {rule['change']}")
     found = f"Rules: {summary.rules:,}, at {house_path(run.house_id, 'rules')}"
     say(f"  {summary.note or found}")

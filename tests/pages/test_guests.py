@@ -26,11 +26,11 @@ def test_each_guest_gets_the_view_that_was_shared_with_them(site, new_page):  # 
     wide = invite(LABEL)
     headline(sender).click()
     slot(sender, "21:00").click()
-    expect(headline(sender)).to_contain_text("1 proven rule at 21:00")
+    expect(headline(sender)).to_contain_text("1 proven rule at 21–22 h")
     narrow = invite("Bo")
 
     guest.goto(f"{narrow}?utm_source=x&hour=20&when=lamp")
-    expect(headline(guest)).to_contain_text("1 proven rule at 21:00")
+    expect(headline(guest)).to_contain_text("1 proven rule at 21–22 h")
     expect(slot(guest, "20:00")).to_be_disabled()
     guest.keyboard.press("ArrowLeft")
     expect(slot(guest, "21:00")).to_have_attribute("aria-pressed", "true")

@@ -56,7 +56,7 @@ def test_from_a_zip_to_a_link_that_outlasts_a_restart(own_server, new_page):
     own_server.start()
     colleague = new_page()
     colleague.goto(link)
-    expect(colleague.locator(".headline")).to_contain_text("at 21:00")
+    expect(colleague.locator(".headline")).to_contain_text("at 21–22 h")
     expect(cell(colleague, "rules-table", "lamp,tv,21", "days_antecedent")).to_have_text("122")
     colleague.goto(prediction)
     expect(cell(colleague, "prediction-state", "dishwasher", "correct")).to_have_text(correct)

@@ -63,7 +63,7 @@ def test_ranking_a_target_and_a_comparison_all_follow_the_link(own_server, page,
     expect(together).to_contain_text("under 28 days in common with this choice: =Long ago.")
     expect(first(page, "houses", "name")).to_have_text("=Long ago")
     expect(column(page, "rules", "share")).to_have_text(["50%"])
-    expect(column(page, "rules", "when")).to_have_text(["20–21 h"])
+    expect(column(page, "rules", "when")).to_have_text(["20–22 h"])
 
     page.get_by_label("Target (kW)").fill("2")
     expect(together).to_contain_text("is reached: 2 of 4 houses can take 2.00 kW")

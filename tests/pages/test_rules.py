@@ -75,32 +75,32 @@ def test_hours_are_picked_by_mouse_and_keyboard_and_every_view_follows(page, ser
     page.goto(server.address(server.house("four"), "rules"))
     shows(page, "", "4 proven rules, in 1 pair of appliances")
     expect(page.locator(".finding .claim")).to_have_text(
-        "At 20:00, when the tv is on, the lamp is also on: 37 of 37 days."
+        "At 20–21 h, when the tv is on, the lamp is also on: 37 of 37 days."
     )
     slot(page, "21:00").click()
-    shows(page, "hour=21", "2 proven rules at 21:00, in 1 pair of appliances")
+    shows(page, "hour=21", "2 proven rules at 21–22 h, in 1 pair of appliances")
     expect(cell(page, 0, "hour")).to_have_text("21:00")
     expect(cell(page, 0, "lift")).to_have_text("1.51")
     for _ in range(4):
         page.keyboard.press("ArrowRight")
-    shows(page, "hour=1", "No proven rule at 01:00")
+    shows(page, "hour=1", "No proven rule at 1–2 h")
     slot(page, "21:00").click()
     slot(page, "02:00").click(modifiers=["Shift"])
-    shows(page, "hour=21-2", "2 proven rules at 21–2 h, in 1 pair of appliances")
+    shows(page, "hour=21-2", "2 proven rules at 21–3 h, in 1 pair of appliances")
     page.get_by_role("button", name="Evening").click()
-    shows(page, "hour=18-23", "4 proven rules at 18–23 h, in 1 pair of appliances")
+    shows(page, "hour=18-23", "4 proven rules at 18–24 h, in 1 pair of appliances")
     slot(page, "18:00").drag_to(slot(page, "20:00"))
-    shows(page, "hour=18-20", "2 proven rules at 18–20 h, in 1 pair of appliances")
+    shows(page, "hour=18-20", "2 proven rules at 18–21 h, in 1 pair of appliances")
     expect(page.locator('.slot[aria-pressed="true"]')).to_have_text(["18", "19", "20"])
 
     click_point(page, "map", "lamp,tv,21")
-    close_evidence(page, "At 21:00, when the lamp is on")
+    close_evidence(page, "At 21–22 h, when the lamp is on")
     for view in ("Matrix", "Scatter", "Network"):
         press(page, view)
         expect(page.locator(f"#rules-{view.lower()}-note")).to_contain_text("evidence")
         # In the scatter, a rule and its reverse are one point.
         click_point(page, view.lower(), "tv,lamp,20")
-        close_evidence(page, "At 20:00, when the " + ("" if view == "Scatter" else "tv is on"))
+        close_evidence(page, "At 20–21 h, when the " + ("" if view == "Scatter" else "tv is on"))
 
     def places():
         labels = plotted(page, "network").locator(".textpoint text")
@@ -114,13 +114,13 @@ def test_hours_are_picked_by_mouse_and_keyboard_and_every_view_follows(page, ser
     click_point(page, "network", " lamp ")
     page.wait_for_url("**/rules?involving=lamp&hour=17-19&view=network")
     page.reload()
-    expect(page.locator("#rules-stepper output")).to_have_text("17:00 to 19:59")
+    expect(page.locator("#rules-stepper output")).to_have_text("17:00 to 20:00")
 
 
 def test_filters_fold_sort_split_and_export(page, server):
     page.goto(server.address(server.house("four"), "rules"))
     flip(page, "One row for each pair")
-    expect(cell(page, 0, "when")).to_have_text("20–21 h")
+    expect(cell(page, 0, "when")).to_have_text("20–22 h")
     expect(cell(page, 0, "min_confidence")).to_have_text("100%")
     page.get_by_role("columnheader", name="When this is on").press("ArrowDown")
     expect(cell(page, 0, "antecedent")).to_be_focused()
@@ -129,7 +129,7 @@ def test_filters_fold_sort_split_and_export(page, server):
     with page.expect_download() as download:
         page.get_by_role("button", name="CSV", exact=True).click()
     rows = download.value.path().read_text().splitlines()
-    assert rows[1].startswith("tv,lamp,20–21 h,1.0,1.0,74,74,")
+    assert rows[1].startswith("tv,lamp,20–22 h,1.0,1.0,74,74,")
     flip(page, "One row for each pair")
 
     press(page, "More filters")
@@ -150,7 +150,7 @@ def test_filters_fold_sort_split_and_export(page, server):
     choose(page, "Days", "Weekdays")
     expect(page.locator(".finding")).to_contain_text("27 of 27 days")
     slot(page, "21:00").click()
-    expect(headline(page)).to_contain_text("at 21:00")
+    expect(headline(page)).to_contain_text("at 21–22 h")
     choose(page, "Split by", "Month")
     expect(slot(page, "December")).to_be_visible()
     expect(page.locator(".finding .claim")).to_contain_text(re.compile(r"In \w+, .* hours\."))

@@ -8,9 +8,10 @@ from analytics.associations.factors import slot_range, slot_runs, slots_text
 @pytest.mark.parametrize(
     ("factor", "slots", "text"),
     [
-        ("hour", [21], "21 h"),
-        ("hour", [23, 20, 21, 22], "20–23 h"),
-        ("hour", [0, 1, 7, 22, 23], "7, 22–1 h"),
+        ("hour", [21], "21–22 h"),
+        ("hour", [23, 20, 21, 22], "20–24 h"),
+        ("hour", [0, 1, 7, 22, 23], "7–8, 22–2 h"),
+        ("hour", [17, 18, 19], "17–20 h"),
         ("hour", range(24), "all day"),
         ("weekday", [1, 6, 7], "Saturday–Monday"),
         ("week", [3, 4, 5, 9], "week 3–5, 9"),

@@ -69,7 +69,7 @@ def test_candidates_say_why_they_fail():
 
 def test_hours_fold_past_midnight(home):
     row = row_of(folded_table(home, DEFAULT), "tv", "amp")
-    assert (row.when, row.rules, row.min_confidence, row.max_confidence) == ("22–0 h", 3, 1, 1)
+    assert (row.when, row.rules, row.min_confidence, row.max_confidence) == ("22–1 h", 3, 1, 1)
 
 
 def test_folds_and_the_map_agree_with_the_table():

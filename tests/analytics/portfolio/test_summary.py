@@ -71,6 +71,6 @@ def test_recurring_rules_are_counted_among_houses_with_both_types():
         ]
     )
     assert table.to_numpy().tolist() == [
-        ["TV", "light", "Same hour", 3, 4, 0.75, 0.9, "20–21 h"],
-        ["light", "light", "Same hour", 2, 2, 1, 0.8, "7 h"],
+        ["TV", "light", "Same hour", 3, 4, 0.75, 0.9, "20–22 h"],
+        ["light", "light", "Same hour", 2, 2, 1, 0.8, "7–8 h"],
     ]

@@ -14,7 +14,7 @@ def test_import_then_append(sqlite_store, coload, refusal, tmp_path):
     assert "exists" in refusal("import", rest, "--house", "FLAT")
 
     said = coload("import", rest, "--house", "flat", "--append")
-    assert "4 new, 0 expired" in said and "tv => lamp at 20:00: new" in said
+    assert "4 new, 0 expired" in said and "tv => lamp at 20–21 h: new" in said
     assert "nothing has changed" in coload("import", rest, "--house", "Flat", "--append")
     [house] = list_houses()
     assert (house.name, house.latest.number, house.latest.summary.rules) == ("Flat", 2, 4)

@@ -218,7 +218,7 @@ def test_a_guest_is_offered_only_what_was_shared(app, run):
     assert not any('"background"' in id_ for id_ in guest.components)
     slots = guest.components["rules-map-slots"]["data"]
     assert np.flatnonzero(slots["offered"]).tolist() == list(range(6, 13))
-    assert slots["ranges"] == [["6–12 h", [6, 12]], ["Morning", [6, 11]]]
+    assert slots["ranges"] == [["6–13 h", [6, 12]], ["Morning", [6, 11]]]
 
 
 def test_one_persons_link_can_be_told_apart_and_withdrawn(run):
