@@ -119,7 +119,7 @@ def _classify_falls(
     """
     size = len(totals)
     keep, restarts, settled = np.ones(size, np.bool_), np.zeros(size, np.bool_), size
-    dips = np.zeros(size, np.bool_)
+    dips, done = np.zeros(size, np.bool_), 0
     changes = np.append(np.flatnonzero(np.diff(totals) != 0) + 1, size)
     falls = np.flatnonzero(np.diff(totals) < 0) + 1
 
@@ -140,7 +140,6 @@ def _classify_falls(
         dips[fall : (done := back)] = True
         return True
 
-    done = 0
     for fall in falls.tolist():
         if fall < done:
             continue

@@ -73,7 +73,7 @@ class MadeRun(BaseModel):
 
 
 def _with_field(question: Question) -> str:
-    def sent(value: bool | str) -> str:
+    def sent(value: object) -> str:
         return f"{question.field}={str(value).lower() if isinstance(value, bool) else value}"
 
     answers = (f"{sent(each.value)} for {each.label}" for each in question.options)
