@@ -14,6 +14,7 @@ from ...model.channels import Channel
 from ...model.clock import find_zone
 from . import limits
 from .api import Choices, OpenQuestion, Option, Question, Skipped
+from .faults import Fault
 from .series import RawSeries
 
 _LINES_SHOWN = 10
@@ -38,7 +39,8 @@ class ImportContext:
     wall_zones: dict[str, None] = field(default_factory=dict)  # of the times that gave none
     # The count of readings and the watt-hours of each series that is yielded as minute means.
     totals: dict[RawSeries, tuple[int, float]] = field(default_factory=dict)
-    garbled: Counter[RawSeries] = field(default_factory=Counter)  # cells that are no number
+    # The readings that were dropped before they reached the buffer.
+    dropped: Counter[tuple[RawSeries, Fault]] = field(default_factory=Counter)
     unused: dict[str, None] = field(default_factory=dict)  # headings of columns that were not read
     assumptions: dict[str, None] = field(default_factory=dict)
     questions: dict[str, Question] = field(default_factory=dict)

@@ -74,7 +74,7 @@ def assemble(house: GriddedHouse, dataset: Dataset, context: ImportContext) -> R
         all_parts[each.sensor.name].append(each)
         if totals := context.totals.get(each.sensor.series):
             each.readings, each.watt_hours = totals
-        each.faults[Fault.NOT_A_NUMBER] = context.garbled[each.sensor.series]
+        each.faults.update({fault: context.dropped[each.sensor.series, fault] for fault in Fault})
         each.faults[Fault.CONFLICTING] = each.conflicting
         _check(each, may_be_mixed, context)
         if each.blocks or each.sensor.stored:

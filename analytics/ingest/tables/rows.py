@@ -17,6 +17,7 @@ from ...model.spelling import Spellings, chosen
 from ..base import names, unit_names
 from ..base.api import Unit
 from ..base.context import ImportContext
+from ..base.faults import Fault
 from ..base.kind_words import clue
 from ..base.series import RawSeries, Readings, Times
 from . import cells
@@ -104,7 +105,7 @@ class TableReader:
                 if is_judged and not (is_lost := np.isnan(readings)).all():
                     is_lost &= own.kinds != cells.PLAIN
                     is_garbled[slice(None) if indices is None else indices] |= is_lost
-                    self.context.garbled[series] += int(is_lost.sum())
+                    self.context.dropped[series, Fault.NOT_A_NUMBER] += int(is_lost.sum())
             early = first if indices is None else first.take(indices)
             late = (last if indices is None else last.take(indices)) if has_repeats else None
             yield self.times.unambiguous(early, late, values)

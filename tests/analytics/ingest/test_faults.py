@@ -21,6 +21,11 @@ def test_a_channel_that_loses_every_reading_is_named():
     assert recording.report.faults[0].startswith("Dropped 18 readings of pc")
 
 
+def test_the_seconds_that_eco_marks_as_missing_are_counted():
+    recording = read_one({"01/01/2012-06-01.csv": ["-1"] * 400 + ["50.5"] * 86_000}, "eco.zip")
+    assert recording.report.channels[0].faults == {"missing_code": 400}
+
+
 def test_the_command_line_tells_of_them(capsys):
     tell_of(read_one(table({"tv (W)": TV})).report)
     said = capsys.readouterr().out
