@@ -11,6 +11,7 @@ from pydantic import ValidationInfo, field_validator
 from analytics.analyses.follow_on import LONGEST_MINUTES as LONGEST_MINUTES  # for the page
 from analytics.analyses.follow_on import FollowOnSettings
 from analytics.analyses.pair_settings import APPLIANCES
+from analytics.analyses.pairs import PairsSettings
 from analytics.analyses.rules import NO_LIMITS, RulesSettings
 from analytics.analyses.settings import BadSetting, Key, Many, check_keys
 from analytics.associations.factors import SLOTS, slot_runs
@@ -91,8 +92,8 @@ class RuleId:
         return cls(found[1], found[2], int(found[3]))
 
 
-class RulesQuery(FollowOnSettings, RulesSettings, DaysQuery):
-    """The settings of both kinds of rule, the periods to compare, and what is shown."""
+class RulesQuery(FollowOnSettings, PairsSettings, RulesSettings, DaysQuery):
+    """The settings of pairs and rules, the periods to compare, and what is shown."""
 
     before_start: date | None = None
     before_end: date | None = None
