@@ -8,7 +8,7 @@ from dash import ALL, Input, Output, State, callback, ctx, dcc, html
 from dash.development.base_component import Component
 
 from components.base.blocks import card, heading, link_button, notice
-from components.base.messages import go_on, go_to
+from components.base.messages import go_on, go_to, notify
 from components.controls import progress
 from pages.framework.confirmation import Confirmation
 from pages.framework.poller import Poll, Poller
@@ -87,12 +87,13 @@ def look_again(*_: Any) -> None:
 def start(*_: Any) -> None:
     job, plan = form.read()
     check_answered(job, plan)
-    if not (reasons := objections(pending.preview_of(job))):
-        go_to(job_path(request_import(job.upload_ids, plan)))  # The job checks it once more.
-    elif is_as_checked(job, plan):
-        _forcing.ask("Add data that does not seem to belong?", " ".join(reasons), job.id)
-    else:  # The corrections may have settled it, and nothing is forced unseen.
+    if plan.house_id and not is_as_checked(job, plan):  # Nothing is replaced or forced unseen.
+        notify("Nothing is added yet. Look at the new check first.")
         go_to(job_path(request_survey(job.upload_ids, plan)))
+    elif reasons := objections(pending.preview_of(job)):
+        _forcing.ask("Add data that does not seem to belong?", " ".join(reasons), job.id)
+    else:
+        go_to(job_path(request_import(job.upload_ids, plan)))  # The job checks it once more.
 
 
 @_forcing.action(*form.STATES)

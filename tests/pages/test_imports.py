@@ -282,6 +282,21 @@ def test_an_append_that_does_not_belong_is_shown_first_and_must_be_confirmed(
     expect(page.get_by_text("The record has grown by 3 days.")).to_be_visible()
 
 
+def test_a_corrected_append_is_checked_again_before_it_lands(page, server, tmp_path):
+    series = four_appliances(3)
+    first = server.add(write_days(tmp_path / "a.csv", series, 0, 2), "Renamed plug")
+    series["plug"] = 2 * series.pop("kettle")
+    page.goto(server.address(first, "data"))
+    upload(page, write_days(tmp_path / "b.csv", series, 0, 3))
+    check = page.locator("#import-check")
+    expect(check).to_contain_text("No stored reading would be replaced")
+    page.get_by_label("Name of plug").fill("kettle")
+    page.get_by_role("button", name="Add this data").click()
+    expect(check).to_contain_text("Stored readings of 1 channel would be replaced")
+    page.get_by_role("button", name="Add this data").click()
+    expect(page.get_by_text("The record has grown by 1 day.")).to_be_visible()
+
+
 def test_the_review_asks_which_house_to_take_unless_it_knows(page, server, tmp_path):
     first = server.add(write_days(tmp_path / "a.csv", four_appliances(), 0, 1), "On the street")
     page.goto(server.address(first, "data"))
