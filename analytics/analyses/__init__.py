@@ -5,7 +5,18 @@ To add one, decorate the function that gives its frame with `@analysis`, and lis
 
 from typing import Any
 
-from . import appliances, clusters, flexibility, follow_on, models, pairs, readings, routines, rules
+from . import (
+    appliances,
+    clusters,
+    coincidence,
+    flexibility,
+    follow_on,
+    models,
+    pairs,
+    readings,
+    routines,
+    rules,
+)
 from .analysis import Analysis
 from .method import Method
 from .subject import Subject
@@ -20,6 +31,7 @@ class Analyses:
     pairs = Method(pairs.pairs)
     routines = Method(routines.routines)
     rules = Method(rules.rules)
+    coincidence = Method(coincidence.coincidence)
     follow_on = Method(follow_on.follow_on)
     dendrogram = Method(clusters.dendrogram)
     clusters = Method(clusters.clusters)

@@ -1,0 +1,143 @@
+"""The hour-by-hour explorer and the large loads that meet, as sentences and short tables."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+from dash import html
+from dash.development.base_component import Component
+
+from analytics.associations.factors import slots_text
+from analytics.model.clock import HOURS
+from components.base import words
+from components.base.blocks import changer, chips, folded, plain_table
+
+SHOWN_APPLIANCES, SHOWN_MEETINGS = 8, 5
+
+
+def when(hours: Sequence[int]) -> str:
+    """Return the start of a sentence about some clock hours, such as "At 17–20 h"."""
+    return f"At {slots_text('hour', hours)}" if 0 < len(hours) < HOURS else "Over the whole day"
+
+
+def stepper(hours: Sequence[int]) -> Component:
+    """Return buttons for the hour before these, and the hour after."""
+    before, after = (hours[0] - 1) % HOURS, (hours[-1] + 1) % HOURS
+    return chips(
+        changer(f"← {words.hour(before)}", {"hour": str(before)}),
+        changer(f"{words.hour(after)} →", {"hour": str(after)}),
+    )
+
+
+def load_sentence(
+    hours: Sequence[int],
+    is_busiest: bool,
+    kw: float | None,
+    on: pd.DataFrame,
+    names: Mapping[str, str],
+) -> str:
+    """Return how much is drawn in these hours, and by what most of all."""
+    start = when(hours) + (", the busiest hour," if is_busiest else "")
+    if on.empty:
+        return f"{start} no appliance was observed on these days."
+    if not on["hours_on"].any():
+        rest = f" They drew {_kw(kw)} kW on standby." if kw else ""
+        return f"{start} no appliance was ever on.{rest}"
+    first = on.iloc[0]
+    name, share = (
+        names[first["appliance"]],
+        _share(first["hours_on"], first["hours_observed"], hours),
+    )
+    if kw is None:
+        return f"{start} {name} is on most often: {share}."
+    return (
+        f"{start} the metered appliances draw {_kw(kw)} kW on average. "
+        f"The largest is {name}, with {_kw(first['mean_kw'])} kW."
+    )
+
+
+def on_table(on: pd.DataFrame, hours: Sequence[int], names: Mapping[str, str]) -> list[Any]:
+    """Return the table of what is on. All but the largest loads are folded away."""
+    headings = ["On", "How often", "kW when on", "Mean kW"]
+    rows = [
+        [
+            names[row["appliance"]],
+            _share(row["hours_on"], row["hours_observed"], hours),
+            *map(_kw, (row["kw_when_on"], row["mean_kw"])),
+        ]
+        for row in on.to_dict("records")
+    ]
+    rest = rows[SHOWN_APPLIANCES:]
+    more = folded(f"{len(rest)} more", plain_table("What else is on", headings, rest))
+    return [plain_table("What is on", headings, rows[:SHOWN_APPLIANCES]), more if rest else None]
+
+
+def together_table(
+    pairs: pd.DataFrame, hours: Sequence[int], names: Mapping[str, str]
+) -> Component:
+    """Return the table of what is on together, with the proven links marked."""
+    if pairs.empty:
+        return html.P("No two appliances were on together in this time.", className="quiet")
+    rows = [
+        [
+            f"{names[row['first']]} + {names[row['second']]}",
+            _share(row["hours_together"], row["hours_observed"], hours),
+            _kw(row["kw_together"]),
+            _verdict(row),
+        ]
+        for row in pairs.to_dict("records")
+    ]
+    return plain_table("What is on together", ["On together", "How often", "kW", "Link"], rows)
+
+
+def meeting_sentence(table: pd.DataFrame, hours: Sequence[int]) -> str:
+    """Return the likeliest high peak of two large loads, from the table of `coincidence`."""
+    first = table.iloc[0]
+    if not first["days_together"]:
+        return f"{when(hours)}, no two large loads ran at the same time."
+    return (
+        f"{when(hours)}, {first['first']} and {first['second']} run at the same time on "
+        f"{_days(first)}, and then reach about {words.amount(first['peak_kw'])} kW."
+    )
+
+
+def meeting_table(table: pd.DataFrame) -> Component | None:
+    """Return the leading rows of that table, or None if no two loads met."""
+    rows = [
+        [
+            f"{row['first']} + {row['second']}",
+            _days(row),
+            f"{words.percent(row['chance_low'])} to {words.percent(row['chance_high'])}",
+            "{} ({} to {})".format(
+                *(words.amount(row[each]) for each in ("peak_kw", "peak_low_kw", "peak_high_kw"))
+            ),
+            words.amount(row["highest_kw"]),
+        ]
+        for row in table[table["days_together"] > 0].head(SHOWN_MEETINGS).to_dict("records")
+    ]
+    headings = ["Loads", "Meet on", "95% interval", "Peak kW (8 days in 10)", "Highest kW"]
+    return plain_table("Large loads at the same time", headings, rows) if rows else None
+
+
+def _verdict(row: Mapping[Any, Any]) -> Component:
+    if not row["is_linked"]:
+        return html.Span("Not proven", className="quiet")
+    text = f"{row['ratio']:.1f} × chance"
+    return html.Span(f"Weak, {text}") if row["weak"] else html.Strong(f"Proven, {text}")
+
+
+def _share(part: int, whole: int, hours: Sequence[int]) -> str:
+    unit = "day" if len(hours) == 1 else "hour"
+    return f"{words.percent(part / whole)}, {part:,} of {words.counted(whole, unit)}"
+
+
+def _days(row: Any) -> str:
+    days = f"{row['days_together']:,} of {words.counted(row['days_observed'], 'day')}"
+    return f"{days} ({words.percent(row['chance'])})"
+
+
+def _kw(value: float | None) -> str:
+    if value is None or math.isnan(value):
+        return words.DASH
+    return "< 0.01" if 0 < value < 0.005 else f"{value:,.2f}"

@@ -1,0 +1,51 @@
+"""What is on in the chosen hours, proven or not, and the large loads that meet in them."""
+
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from analytics.analyses.coincidence import coincidence
+from analytics.analyses.hours import HourSettings
+from analytics.analyses.pairs import pair_counts
+from analytics.associations.pairs import observed
+from services.errors import Forbidden
+from services.runs import Run
+from services.views.rules.query import RulesQuery
+from services.views.stored import StoredRun
+
+SHOWN_PAIRS = 8
+FIELDS = frozenset({"run", "pair_q", *HourSettings.model_fields})  # of the link, that bear on these
+
+
+@dataclass(frozen=True, eq=False)
+class Hours:
+    """One hour of the day, or a range of them, over the selected days."""
+
+    hours: tuple[int, ...]
+    is_busiest: bool  # No hour was chosen, so this is the one with the most load.
+    kw: float | None  # the mean of all metered loads; None for on/off data
+    on: pd.DataFrame  # see `observed.on_table`
+    together: pd.DataFrame  # see `observed.together_table`
+
+
+def hours_of(run: Run, query: RulesQuery) -> Hours:
+    """Return what was observed in the query's hours, or else in the busiest."""
+    _check(run, query)
+    house, days = run.house, query.selection.mask(run.house)
+    hours = query.clock_hours or (observed.busiest_hour(house, days),)
+    kw = observed.mean_kw(house, days)[list(hours)].mean() if house.loads_with_power else None
+    counts, limits = pair_counts(StoredRun(run), query.selection), query.link_limits
+    together = observed.together_table(counts, replace(limits, hours=hours), SHOWN_PAIRS)
+    return Hours(hours, not query.clock_hours, kw, observed.on_table(house, days, hours), together)
+
+
+def large_loads(run: Run, query: RulesQuery) -> pd.DataFrame:
+    """Return the table of the analysis `coincidence`, with appliances by name."""
+    _check(run, query)
+    return coincidence.answer(StoredRun(run), query).frame
+
+
+def _check(run: Run, query: RulesQuery) -> None:
+    if RulesQuery.granted():  # These show every appliance, and a guest has only what was shared.
+        raise Forbidden("This link does not open that.")
+    query.check(run)
