@@ -4,7 +4,10 @@ import numpy as np
 
 from analytics.associations.activations import Activity, Timing
 from analytics.associations.follow_on.counts import mine_follow_on
+from analytics.associations.pairs.counts import mine_pairs
+from analytics.associations.pairs.shuffling import StratifiedDays
 from analytics.associations.presets import PRESETS
+from analytics.associations.routines.parts import expected_by_hour
 from analytics.associations.rules import mine
 from analytics.model.blocks import to_blocks
 from analytics.model.channels import Channel
@@ -32,6 +35,14 @@ def follow_on_kernels() -> None:
     mine_follow_on(house, Activity.of(house), PRESETS["default"].days, Timing())
 
 
+def pair_kernels() -> None:
+    """Load what linked pairs and routines need, beyond the two kinds of rule."""
+    house, days = _house(), PRESETS["default"].days
+    mine_pairs(house, days, mine(house, days))
+    words = StratifiedDays.of(house, days.mask(house))
+    expected_by_hour(words, words.on[0], words.on[1], words.observed[0])
+
+
 def reader_kernels() -> None:
     """Load the research formats' scanners."""
     from analytics.ingest.formats import scanners
@@ -44,4 +55,5 @@ def reader_kernels() -> None:
 if __name__ == "__main__":  # `make install` fills the cache, so that no first command waits.
     rule_kernels()
     follow_on_kernels()
+    pair_kernels()
     reader_kernels()

@@ -33,6 +33,7 @@ def warm_up() -> None:
     """Load the kernels that pages need, before the first request does."""
     warming.rule_kernels()
     warming.follow_on_kernels()
+    warming.pair_kernels()
     gc.freeze()  # What is loaded by now stays. Walking it made each full collection a pause.
 
 

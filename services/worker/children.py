@@ -109,6 +109,7 @@ def _compile_kernels() -> None:
     from services.runtime import warming
 
     warming.rule_kernels()
+    warming.pair_kernels()
     warming.reader_kernels()
 
 

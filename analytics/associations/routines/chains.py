@@ -1,6 +1,6 @@
 """The search for chains: appliances that run one after another, perhaps never in the same hour.
 
-Each step of a chain is a proven follow-on rule that seldom runs the other way. A chain is then cut
+Each step of a chain is a proven follow-on rule that mostly runs one way. A chain is then cut
 at each step, and its tail must start after its head more often than with whole days shuffled.
 """
 
@@ -16,12 +16,17 @@ from ..counts import containment, is_background
 from ..follow_on.counts import FollowOnCounts, FollowOnScope
 from ..follow_on.rules import FollowOnLimits
 from ..pairs.shuffling import StratifiedDays, as_words
-from .chance import FEWEST_DAYS, INSEPARABLE, MAX_Q, PART_P, STANDS_FOR, MemberTest, Words, shuffled
-from .order import USUALLY, hours_of, step_of
-from .together import Tested, all_of, allowing_for_search
+from ..significance import cmh_p_value
+from .chance import FEWEST_DAYS, MAX_Q, PART_P, MemberTest, Words, all_of, shuffled
+from .order import hours_of, step_of
+from .together import Tested, allowing_for_search
 
 LEAST_SHARE = 0.3  # of the head's runs that the tail follows, or of the tail's that follow the head
-LEAST_RATIO = FollowOnLimits.min_lift
+# A step's ratio to chance, or else its size: a chain on most mornings cannot have a high ratio.
+LEAST_RATIO, LEAST_SIZE = FollowOnLimits.min_lift, 0.5
+# A member that is led or followed so often has no life of its own for the two sides to share.
+MOSTLY_LED, MOSTLY_FOLLOWED = 0.7, 0.9
+ONE_WAY = 1.5  # times as often as the other way, which a second wash during the drying counts as
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,14 +53,14 @@ class Runs:
         return cls(starts[:, selected], ends[:, selected])
 
 
-def chains(
-    days: StratifiedDays, counts: FollowOnCounts, known: Sequence[Tested]
-) -> list[tuple[Tested, Runs]]:
+def chains(days: StratifiedDays, counts: FollowOnCounts) -> list[tuple[Tested, Runs]]:
     """Return the chains of three or more that can grow no further, each with its runs.
 
-    They may overlap. None is sought among the members of one `known` set alone.
+    They may overlap.
     """
-    search = _Search(days, counts.scope, _steps(counts), [{*each.members} for each in known])
+    house = counts.scope.house
+    appliances = int((~is_background(house)).sum())
+    search = _Search(days, counts.scope, _steps(counts), containment(house), appliances)
     found: list[Tested] = []
     firsts, seconds = np.nonzero(search.steps)
     for at in np.argsort(-search.steps[firsts, seconds], kind="stable"):
@@ -71,9 +76,10 @@ def _steps(counts: FollowOnCounts) -> Counts:
     share = ratio(counts.following, counts.consequents, empty=0)
     larger = np.maximum(share, ratio(counts.followed, counts.antecedents, empty=0))
     is_step = (counts.q_value <= limits.max_q) & (larger >= LEAST_SHARE)
-    is_step &= share >= LEAST_RATIO * np.nan_to_num(counts.chance)
+    chance = np.nan_to_num(counts.chance)
+    is_step &= (share >= LEAST_RATIO * chance) | (share - chance >= LEAST_SIZE * (1 - chance))
     times = np.minimum(counts.following, counts.followed)
-    is_step &= times >= USUALLY * (times + times.T)
+    is_step &= times >= ONE_WAY * times.T
     takes_part = ~is_background(house)
     return times * (is_step & takes_part & takes_part[:, None])
 
@@ -83,7 +89,8 @@ class _Search:
     days: StratifiedDays
     scope: FollowOnScope
     steps: Counts
-    known: list[set[int]]
+    contains: Mask
+    appliances: int  # that may take part
     tried: dict[tuple[int, ...], Tested | None] = field(default_factory=dict)
 
     def growing(self, members: tuple[int, ...]) -> Iterator[Tested]:
@@ -100,9 +107,7 @@ class _Search:
                 return
 
     def _may_be(self, members: tuple[int, ...]) -> bool:
-        if len({*members}) < len(members) or any({*members} <= each for each in self.known):
-            return False
-        return not containment(self.scope.house)[np.ix_(members, members)].any()
+        return len({*members}) == len(members) and not self.contains[np.ix_(members, members)].any()
 
     def _tested(self, members: tuple[int, ...]) -> Tested | None:
         scope, whole = self.scope, Runs.of(self.scope, members)
@@ -112,10 +117,9 @@ class _Search:
         tails = [Runs.of(scope, members[cut:]) for cut in range(1, len(members))]
         seen = all_of(self.days.observed[list(members)])
         cuts = [self._cut(*sides, whole, seen) for sides in zip(heads, tails, strict=True)]
-        appliances = int((~is_background(scope.house)).sum())
         links, p_value = np.count_nonzero(self.steps), max(each.p_value for each in cuts)
         # Twice the links, as a chain can grow at either end.
-        q_value = allowing_for_search(p_value, len(members), 2 * int(links), appliances)
+        q_value = allowing_for_search(p_value, len(members), 2 * int(links), self.appliances)
         if q_value > MAX_Q or any(map(_is_weak, cuts)):
             return None
         for member, head, tail in zip(members[1:], heads[1:], tails, strict=False):
@@ -145,17 +149,18 @@ class _Search:
 
 def _is_weak(cut: MemberTest) -> bool:
     is_rare = cut.times < LEAST_SHARE * min(cut.own_times, cut.rest_times)
-    return is_rare or cut.times < LEAST_RATIO * cut.expected
+    return is_rare or (cut.ratio < LEAST_RATIO and cut.size < LEAST_SIZE)
 
 
 def _only_shares(is_led: Mask, is_followed: Mask) -> bool:
-    """Whether a chain's two sides only share the member between them, by Fisher's exact test.
+    """Whether a chain's two sides only share the member between them.
 
     The masks say, for each of its activations, whether the head came before and the tail after.
     """
-    if is_led.mean() >= STANDS_FOR or is_followed.mean() >= INSEPARABLE:
+    if is_led.mean() >= MOSTLY_LED or is_followed.mean() >= MOSTLY_FOLLOWED:
         return False
-    from scipy.stats import hypergeom  # It is slow to import, and seldom needed.
-
-    both = (is_led & is_followed).sum()
-    return bool(hypergeom.sf(both - 1, len(is_led), is_led.sum(), is_followed.sum()) > PART_P)
+    cases, after_head = len(is_led), is_led.sum()
+    followed = is_followed.sum()
+    excess = (is_led & is_followed).sum() - after_head * followed / cases
+    variance = after_head * (cases - after_head) * followed * (cases - followed) / cases**2
+    return bool(cmh_p_value(excess, variance / (cases - 1)) > PART_P)

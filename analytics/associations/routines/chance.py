@@ -6,23 +6,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...compiling import kernel
-from ...model.arrays import Floats
 from ...model.clock import HOURS
 from ..pairs.counts import LEAST_VARIANCE
-from ..pairs.shuffling import StratifiedDays, moments, p_value
-from ..significance import cmh_p_value
+from ..pairs.shuffling import StratifiedDays, as_words, moments, p_value
 
 Words = NDArray[np.uint32]
 
 MAX_Q = 0.05
 FEWEST_DAYS = 5  # on which a routine must have happened
-PART_P = (
-    0.01  # for a member's link with the others, given a part. Only a routine that fails it goes
-)
-# A part cannot explain a member away if it is this seldom without the others, as it then stands for
-# them, or if it is this seldom without the member, as the two are then one.
-STANDS_FOR, INSEPARABLE = 0.7, 0.95
+USUAL_SHARE = 0.5  # of a routine's count in its busiest hour, for an hour to be a usual one
+PART_P = 0.01  # for a member's link with the others, given a part
 
 
 @dataclass(frozen=True)
@@ -53,9 +46,20 @@ class MemberTest:
         return (self.times - self.expected) / room if room > LEAST_VARIANCE else 0
 
 
+def all_of(words: Words) -> Words:
+    """Return the hours that are set in every row."""
+    return np.bitwise_and.reduce(words, axis=0)
+
+
 def hours_in(words: Words) -> Any:
     """Return how many hours are set, along the last axis."""
     return np.bitwise_count(words).sum(axis=-1, dtype=np.int64)
+
+
+def usual_hours(words: Words) -> np.uint32:
+    """Return a word of the clock hours that are set at least half as often as the commonest."""
+    by_hour = (words[words > 0, None] >> np.arange(HOURS, dtype=np.uint32) & 1).sum(axis=0)
+    return as_words((by_hour >= USUAL_SHARE * by_hour.max())[None])[0]
 
 
 def shuffled(days: StratifiedDays, own: Words, rest: Words, seen: Words) -> list[MemberTest]:
@@ -69,55 +73,3 @@ def shuffled(days: StratifiedDays, own: Words, rest: Words, seen: Words) -> list
     times, alone = hours_in(own & rest & seen), hours_in(both)
     columns = times, (times - excess).clip(0), alone[:count], alone[count:], p_values
     return [MemberTest(*row) for row in zip(*(each.tolist() for each in columns), strict=True)]
-
-
-def given(days: StratifiedDays, own: Words, others: Words, part: Words, seen: Words) -> MemberTest:
-    """Test `own` against `others`, comparing only hours in which `part` is in the same state.
-
-    Such hours differ from day to day, so days cannot be shuffled. The variance is taken from each
-    day's own excess instead, which also allows for the hours of a day being alike.
-    """
-    expected = np.zeros(HOURS)
-    variance = _compare(own, others, np.stack([seen & part, seen & ~part]), days.edges, expected)
-    times, own_times, other_times = hours_in(np.stack([own & others, own, others]) & seen).tolist()
-    excess = times - expected.sum()
-    p = float(cmh_p_value(excess, variance)) if variance > LEAST_VARIANCE else 1.0
-    return MemberTest(times, float(expected.sum()), own_times, other_times, p)
-
-
-def expected_by_hour(days: StratifiedDays, own: Words, rest: Words, seen: Words) -> Floats:
-    """Return the days together that chance explains, in each clock hour."""
-    expected = np.zeros(HOURS)
-    _compare(own, rest, seen[None], days.edges, expected)
-    return expected
-
-
-@kernel(error_model="numpy")
-def _compare(xs: Any, ys: Any, groups: Any, edges: Any, expected: Any) -> float:
-    """Add each hour's chance to `expected`, and return the variance of the excess over it.
-
-    Days are compared within one stratum, one clock hour and one row of `groups`.
-    """
-    daily = np.zeros(len(xs))
-    for stratum in range(len(edges) - 1):
-        days = range(edges[stratum], edges[stratum + 1])
-        for group in groups:
-            any_x = any_y = 0
-            for day in days:
-                any_x, any_y = any_x | xs[day] & group[day], any_y | ys[day] & group[day]
-            for hour in range(HOURS):
-                if not (any_x & any_y) >> hour & 1:
-                    continue
-                n = x_on = y_on = 0
-                for day in days:
-                    counts = group[day] >> hour & 1
-                    n += counts
-                    x_on += xs[day] >> hour & counts
-                    y_on += ys[day] >> hour & counts
-                expected[hour] += x_on * y_on / n
-                # Centring on so few days shrinks their spread, which this undoes.
-                x_mean, y_mean, scale = x_on / n, y_on / n, np.sqrt(n / max(n - 1, 1))
-                for day in days:
-                    x, y = (xs[day] >> hour & 1) - x_mean, (ys[day] >> hour & 1) - y_mean
-                    daily[day] += x * y * scale * (group[day] >> hour & 1)
-    return float((daily**2).sum())

@@ -15,10 +15,11 @@ from ..pairs.counts import PairCounts
 from ..pairs.shuffling import StratifiedDays
 from ..presets import Status
 from .chains import Runs, chains
-from .chance import expected_by_hour
-from .order import hours_of, usual_order
+from .chance import all_of
+from .order import USUALLY, hours_of, usual_order
+from .parts import expected_by_hour
 from .routine import Routine
-from .together import Tested, all_of, sets_together
+from .together import Tested, sets_together
 
 
 def mine_routines(pairs: PairCounts, follow_on: FollowOnCounts) -> tuple[Routine, ...]:
@@ -29,14 +30,21 @@ def mine_routines(pairs: PairCounts, follow_on: FollowOnCounts) -> tuple[Routine
     scope = follow_on.scope
     days = StratifiedDays.of(scope.house, scope.selected)
     record = _Record(scope, days, stopped_meters(scope.house, scope.days))
-    sets = sets_together(days, pairs)
-    found = [record.together(each) for each in sets]
-    found += [record.chain(*each) for each in chains(days, follow_on, sets)]
+    sets = [record.together(each) for each in sets_together(days, pairs)]
+    in_turn = [record.chain(*each) for each in chains(days, follow_on)]
+    # A chain whose members usually meet in one hour is told as their set, which has the order too.
+    found = [each for each in in_turn if not any(_covers(other, each) for other in sets)]
+    found += [each for each in sets if not any(each.pairs == other.pairs for other in found)]
     kept: list[Routine] = []
     for routine in sorted(found, key=lambda each: (-len(each.members), -each.size)):
         if not any(routine.pairs & each.pairs for each in kept):
             kept.append(routine)
     return tuple(sorted(kept, key=lambda each: -each.strength))
+
+
+def _covers(together: Routine, chain: Routine) -> bool:
+    days = len(together.days_together)
+    return chain.pairs <= together.pairs and days >= USUALLY * len(chain.days_together)
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,7 +15,7 @@ USUALLY = 0.75  # of the times, each member starts after the one before
 
 def step_of(scope: FollowOnScope, members: Sequence[int]) -> int:
     """Return the minutes by which two starts must differ for the data to show their order."""
-    return max(scope.house.loads[each].channel.step for each in members)
+    return max(scope.house.step, *(scope.house.loads[each].channel.step for each in members))
 
 
 def _day_ends(scope: FollowOnScope) -> Times:
@@ -44,7 +44,9 @@ def usual_order(
     starts = np.empty((len(members), len(begins)), np.int64)
     for row, member in zip(starts, members, strict=True):
         spans = scope.activations[scope.house.loads[member].key]
-        row[:] = spans.starts.take(np.searchsorted(spans.ends, begins, "right"), mode="clip")
+        row[:] = np.append(spans.starts, scope.house.end)[
+            np.searchsorted(spans.ends, begins, "right")
+        ]
     order = np.argsort(np.median(starts - starts[0], axis=1), kind="stable")
     delays = np.diff(starts[order], axis=0)
     if (delays >= step_of(scope, members)).mean(axis=1).min() < USUALLY:

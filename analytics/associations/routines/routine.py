@@ -10,9 +10,8 @@ from ...model.arrays import Counts, Floats, Mask
 from ...model.clock import HOURS
 from ..pairs.table import NOMINAL_KW
 from ..presets import Status
-from .chance import MemberTest
+from .chance import USUAL_SHARE, MemberTest
 
-USUAL_SHARE = 0.5  # of its busiest hour's count, for an hour to be a usual one
 _PART_OF_DAY = ("night",) * 5 + ("morning",) * 7 + ("afternoon",) * 5 + ("evening",) * 7
 _MOSTLY = 2 / 3  # of its hours, for a routine to belong to one part of the day
 

@@ -6,30 +6,19 @@ A set grows from a linked pair, one member at a time, for as long as it stays se
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...model.arrays import Floats
 from ..pairs.counts import PairCounts
 from ..pairs.shuffling import StratifiedDays
 from ..pairs.table import LINKED, WEAK_RATIO, WEAK_SIZE, Pairs
-from .chance import (
-    FEWEST_DAYS,
-    INSEPARABLE,
-    MAX_Q,
-    PART_P,
-    STANDS_FOR,
-    MemberTest,
-    Words,
-    given,
-    hours_in,
-    shuffled,
-)
+from .chance import FEWEST_DAYS, MAX_Q, MemberTest, all_of, shuffled, usual_hours
+from .parts import is_explained
 
-LEAST_ATTENDANCE = 0.3  # Somebody's being at home seldom raises a member's share so far.
-LEAST_SIZE_GIVEN = 0.1  # In a long record, being at home would pass any test given a part.
-LARGEST_PART = 3  # That is every part of a routine of five, and keeps larger ones quick.
+LEAST_ATTENDANCE = 0.5  # Somebody's being at home seldom raises a member's share so far.
 
 
 @dataclass(frozen=True)
@@ -53,10 +42,12 @@ def allowing_for_search(p_value: float, members: int, links: int, appliances: in
 def sets_together(days: StratifiedDays, pairs: PairCounts) -> list[Tested]:
     """Return the self-sufficient sets of three or more that can grow no further.
 
-    Each two members are a linked pair that is not weak. The sets may overlap.
+    Each two members are a linked pair that is not weak, over the day or in its linked hours. The
+    sets may overlap.
     """
     links = Pairs.passing(pairs, LINKED)
-    links = links.only(~links.is_weak)
+    at_best = _InLinkedHours(pairs, links.x, links.y)
+    links = links.only(~links.is_weak | (~at_best.is_weak & (at_best.together > 0)))
     sizes = np.zeros(pairs.q_value.shape)
     sizes[links.x, links.y] = sizes[links.y, links.x] = links.size
     search = _Search(days, sizes, len(links.x), int((~pairs.hourly.background).sum()), {})
@@ -66,6 +57,13 @@ def sets_together(days: StratifiedDays, pairs: PairCounts) -> list[Tested]:
         if not any({*seed} <= {*each.members} for each in found):
             found += list(search.growing(seed))[-1:]
     return list(dict.fromkeys(found))
+
+
+class _InLinkedHours(Pairs):
+    """Pairs whose figures are each counted in its own linked hours."""
+
+    def by_hour(self, table: NDArray[Any]) -> NDArray[Any]:
+        return super().by_hour(table) * super().by_hour(self.counts.is_linked_hour)
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,33 +92,19 @@ class _Search:
         if np.count_nonzero(all_of(on)) < FEWEST_DAYS:
             return None
         rests = [np.delete(on, at, axis=0) for at in range(len(on))]
-        tests = shuffled(self.days, on, np.stack([all_of(each) for each in rests]), seen)
+        rest_on = np.stack([all_of(each) for each in rests])
+        tests = shuffled(self.days, on, rest_on, seen)
         p_value = max(each.p_value for each in tests)
         q_value = allowing_for_search(p_value, len(members), self.links, self.appliances)
-        if q_value > MAX_Q or any(map(_is_weak, tests)):
+        if q_value > MAX_Q:
             return None
-        if any(self._is_explained(own, rest, seen) for own, rest in zip(on, rests, strict=True)):
+        # What members do alone at other times of day makes a routine no weaker.
+        usual = seen & usual_hours(all_of(on))
+        if any(map(_is_weak, shuffled(self.days, on, rest_on, usual))):
+            return None
+        if any(is_explained(self.days, *each, usual) for each in zip(on, rests, strict=True)):
             return None
         return Tested(members, tuple(tests), q_value)
-
-    def _is_explained(self, own: Words, rest: Words, seen: Words) -> bool:
-        """Whether a member's link with the rest is only its link with some part of them."""
-        rest_hours = hours_in(all_of(rest))
-        for size in range(1, min(len(rest) - 1, LARGEST_PART) + 1):
-            for rows in combinations(range(len(rest)), size):
-                part = all_of(rest[list(rows)])
-                hours = hours_in(part)
-                if rest_hours >= STANDS_FOR * hours or hours_in(part & own) >= INSEPARABLE * hours:
-                    continue
-                test = given(self.days, own, all_of(np.delete(rest, rows, axis=0)), part, seen)
-                if test.p_value > PART_P or test.size < LEAST_SIZE_GIVEN:
-                    return True
-        return False
-
-
-def all_of(words: Words) -> Words:
-    """Return the hours that are set in every row."""
-    return np.bitwise_and.reduce(words, axis=0)
 
 
 def _is_weak(test: MemberTest) -> bool:

@@ -79,11 +79,20 @@ def strata_of(house):
     return list(groups.values())
 
 
-def with_days_shuffled(house, rng):
-    """The house with each channel's days shuffled within strata, so that no link is real."""
+def shuffled_order(house, rng):
+    """For each channel, the index of the day that takes each day's place within its stratum."""
     order = np.tile(np.arange(len(house.usage.days)), (len(house.appliances), 1))
     for rows in strata_of(house):
         order[:, rows] = rng.permuted(order[:, rows], axis=1)
+    return order
+
+
+def with_days_shuffled(house, rng):
+    """The house with each channel's days shuffled within strata, so that no link is real."""
+    return with_days_in(house, shuffled_order(house, rng))
+
+
+def with_days_in(house, order):
     channels = np.arange(len(order))[:, None]
     tables = {name: table[channels, order] for name, table in house.usage.tables.items()}
     return replace(house, usage=replace(house.usage, **tables))
