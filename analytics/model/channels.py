@@ -110,7 +110,9 @@ class Channel:
     change_only: bool = False  # each value holds until the next row
     row_seconds: float = 0  # the interval of each row's energy; 0 for other units
     time_is_end: bool = False  # a row's time ends its interval
-    sign: int = 0  # of its loads in the source: -1 for a reversed clamp, and 0 until one is seen
+    # Of its loads, generation or exports in the source: -1 if negative. Other totals have none,
+    # and a load has 0 until one is seen.
+    sign: int = 0
     sources: tuple["Channel", ...] = ()  # how each was read, if this is the sum of several
     # A counter or a change log keeps the raw readings that other uploads are joined to: its first,
     # those around each place where one may be missing, and its last.

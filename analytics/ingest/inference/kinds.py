@@ -30,7 +30,9 @@ _MOST_SLOTS = 6_000
 _SOLAR_NOON = (10.5, 14.5)  # on a local clock
 _FOLLOWED_LOADS = 0.8  # the share of the loads that a total must be seen to rise with
 _SUBPANEL_SHARE = 0.75  # of a known total's use. A channel with less is one of its circuits.
-_MOST_PHASES = 3
+_SELF_USED_SHARE = 0.05  # of the sunny slots. A second roof makes something in all of them.
+_CANDIDATES = 6  # A heat pump or a car may use more than one phase, or than a net total.
+_LEAST_PHASE = 0.2  # of the largest phase's use
 _KINDS = {
     Meter.EXPORT: Kind.NET_TOTAL,
     Meter.GENERATION: Kind.GENERATION,
@@ -46,6 +48,7 @@ class Verdict:
     watts: Floats  # in slots that all of the house's sensors share
     kind: Kind | None = None
     is_given: bool = False  # by the analyst, or by the house's earlier data
+    reason: str = ""  # why it was found to be generation
 
     @cached_property
     def meter(self) -> Meter | None:
@@ -96,15 +99,18 @@ def decide_kinds(
     _settle_own_meter([each for each in own if not _is_called_mains(each, context)], context)
     for each in verdicts:
         is_mains = each.kind is None and _is_called_mains(each, context)
-        if not each.kind and _is_generation(each, hours, context):
+        if not each.kind and _is_generation(each, hours):
             each.kind = _KINDS[Meter.EXPORT if each.meter is Meter.EXPORT else Meter.GENERATION]
         elif is_mains:
             each.kind = _meter_kind(each)
             named.append(each)
+    _find_exports(verdicts)
     _find_total(verdicts, context)
     _find_net(verdicts, named, context)
     for each in verdicts:
         each.kind = each.kind or Kind.LOAD
+        if each.reason and each.kind is Kind.GENERATION:
+            context.assume(each.reason)
     return verdicts
 
 
@@ -145,7 +151,7 @@ def _settle_own_meter(parts: list[Verdict], context: ImportContext) -> None:
             each.kind = Kind.LOAD
 
 
-def _is_generation(verdict: Verdict, hours: Times, context: ImportContext) -> bool:
+def _is_generation(verdict: Verdict, hours: Times) -> bool:
     """A word such as "solar" needs only dark nights. Without one, it takes the sun's whole arc."""
     is_hinted, watts = verdict.meter in (Meter.GENERATION, Meter.EXPORT), verdict.watts
     if not is_hinted and not patterns.stops_at_night(watts, hours):
@@ -160,9 +166,24 @@ def _is_generation(verdict: Verdict, hours: Times, context: ImportContext) -> bo
         why = "its power, which follows the sun"
     else:
         return False
-    if found and verdict.meter is not Meter.EXPORT:
-        context.assume(f"{verdict.sensor.name} is read as generation, from {why}.")
+    if found:
+        verdict.reason = f"{verdict.sensor.name} is read as generation, from {why}."
     return found
+
+
+def _find_exports(verdicts: Sequence[Verdict]) -> None:
+    """Exports follow the sun too, but stay at 0 while the house uses all that is generated."""
+    sunny = [each for each in verdicts if each.kind is Kind.GENERATION]
+    unnamed = [each for each in sunny if not each.meter and not each.is_given]
+    if len(sunny) < 2 or not unnamed:
+        return
+    whole = _sum(sunny, sunny[0].watts)
+    for each in unnamed:
+        own = np.abs(each.watts)
+        made = whole - own
+        in_sun = own[made > np.nanmax(made) / 10]
+        if patterns.covers(made, own) and (in_sun < 1).sum() > _SELF_USED_SHARE * len(in_sun):
+            each.kind, each.meter = Kind.NET_TOTAL, Meter.EXPORT
 
 
 def _sum(verdicts: Sequence[Verdict], like: Floats) -> Floats:
@@ -171,25 +192,26 @@ def _sum(verdicts: Sequence[Verdict], like: Floats) -> Floats:
 
 
 def _find_total(verdicts: Sequence[Verdict], context: ImportContext) -> None:
-    """Only the largest of the open channels can be a total, alone or with its other phases."""
+    """Only the largest few channels are tried as a total: each alone, and then as its phases."""
     loads = [each for each in verdicts if each.kind in (None, Kind.LOAD)]
     loads = [each for each in loads if each.sensor.unit != "state"]
-    if not (open_ := [each for each in loads if not each.kind]):
-        return
-    largest = max(open_, key=lambda each: np.abs(each.known).mean())
-    if largest.is_named_appliance:
-        return
-    phases = [each for each in open_ if _stem(each) == _stem(largest)]
-    phases = sorted(phases, key=lambda each: -np.abs(each.known).mean())[:_MOST_PHASES]
-    if largest.meter is Meter.PHASE and (_is_bare_phase(largest) or len(phases) == len(loads) > 1):
-        found, kind = phases, Kind.TOTAL
-    else:
-        live = [each for each in phases if each.never_idles and each is not largest]
-        groups = ([largest, *live[:count]] for count in range(len(live) + 1))
-        judged = ((each, _as_total(each, loads, verdicts, context)) for each in groups)
-        found, kind = next(((each, kind) for each, kind in judged if kind), ([], Kind.LOAD))
-    for each in found:
-        each.kind = kind
+    by_size = sorted(loads, key=lambda each: -np.abs(each.known).mean())[:_CANDIDATES]
+    tried = [each for each in by_size if not each.kind and not each.is_named_appliance]
+    named = [each for each in tried if each.meter is Meter.PHASE]
+    are_all = len(named) == len(loads) > 1 and any(each.never_idles for each in named)
+    for each in named:
+        if are_all or _is_bare_phase(each):
+            each.kind = Kind.TOTAL
+    tried = [each for each in tried if not each.kind]
+    loads = [each for each in loads if each.kind is not Kind.TOTAL]
+    live = [each for each in tried if each.never_idles]
+    live = [each for each in live if each.known.mean() > _LEAST_PHASE * live[0].known.mean()]
+    groups = [[each] for each in tried[:2]] + [live[:n] for n in (2, 3) if n <= len(live)]
+    for phases in groups:
+        if kind := _as_total(phases, loads, verdicts, context):
+            for each in phases:
+                each.kind = kind
+            return
 
 
 def _stem(verdict: Verdict) -> str:

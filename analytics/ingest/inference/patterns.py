@@ -24,8 +24,8 @@ _DRIFT_CORRELATION = 0.85  # of each hour's mean with the next
 _DRIFT_JUMP = 0.3  # of the range: the most by which weather moves from one row to the next
 _RESTING_SHARE = 0.25  # A load spends more of its time than this at its lowest.
 
-_SWITCHES = 20  # A load's largest changes are those that must show in a total.
-_FOLLOWED_SHARE = 0.7  # of those, as another load may switch off at the same time
+_SWITCHES = 100  # A load's largest changes are those that must show in a total,
+_SHOWN = (0.5, 2)  # at about their own size: other loads may switch at the same time.
 _LOSSES = 0.85  # A total may read this much of its loads' sum, as no two meters agree.
 _COVERED_SHARE = 0.95  # of the slots, as their clocks differ too
 
@@ -83,7 +83,7 @@ def drifts(times: Times, values: Values) -> bool:
         return False
     if (values <= values.min() + span / 50).mean() > _RESTING_SHARE:
         return False
-    if np.quantile(np.abs(changes[changes != 0]), 0.99) > _DRIFT_JUMP * span:
+    if np.quantile(np.abs(changes[changes != 0]), 0.95) > _DRIFT_JUMP * span:
         return False
     hourly = slot_means(times, values, np.arange(times[0], times[-1], HOUR))
     hourly = hourly[np.isfinite(hourly)]
@@ -103,13 +103,14 @@ def rises_with(total: Floats, load: Floats) -> bool | None:
     It is None if the load is too small or too steady to show among the total's other changes.
     """
     own, whole = np.diff(load), np.diff(total)
-    known = np.flatnonzero(np.isfinite(own + whole))
-    if not len(known):
+    known = np.flatnonzero(np.isfinite(whole) & (np.abs(own) > IDLE_WATTS))
+    if len(known) < 2:
         return None
     largest = known[np.argsort(np.abs(own[known]))[-_SWITCHES:]]
-    noise = max(IDLE_WATTS, 2 * np.median(np.abs(whole[known])), np.abs(own[largest[-1]]) / 4)
-    switches = largest[np.abs(own[largest]) > noise]
-    if len(switches) < 2:
-        return None
+    switches = largest[np.abs(own[largest]) >= np.median(np.abs(own[largest[-5:]])) / 4]
     shares = whole[switches] / own[switches]
-    return bool((shares > 0.5).mean() >= _FOLLOWED_SHARE and np.median(shares) < 2)
+    share = np.median(shares)
+    margin = 4 * np.median(np.abs(shares - share)) / np.sqrt(len(shares))  # two standard errors
+    if share + margin < _SHOWN[0]:
+        return False
+    return True if _SHOWN[0] < share < _SHOWN[1] and margin < share / 2 else None

@@ -208,7 +208,8 @@ def _direction(kind: Kind, meter: Meter | None, stored: Channel | None) -> int:
     """A battery flows both ways, and version 0.1.0 stored generation with the file's own sign."""
     if meter is Meter.BATTERY or (stored and not stored.sign):
         return 0
-    return -1 if kind is Kind.NET_TOTAL and meter is Meter.EXPORT else int(kind is Kind.GENERATION)
+    is_export = stored.kind is Kind.NET_TOTAL if stored else meter is Meter.EXPORT
+    return -1 if kind is Kind.NET_TOTAL and is_export else int(kind is Kind.GENERATION)
 
 
 def _thermometers(samples: Sequence[SeriesSample], context: ImportContext) -> list[Sensor]:
