@@ -311,3 +311,20 @@ def test_the_review_asks_which_house_to_take_unless_it_knows(page, server, tmp_p
     upload(page, write_street(tmp_path / "c.csv", {"31": 100, "32": 200}, day=3))
     expect(page.get_by_label("House to take").and_(page.locator("input"))).to_have_value("32")
     expect(page.locator("#import-check")).to_contain_text("1 new day (3 Jan 2024)")
+
+
+def test_kinds_are_shown_asked_about_and_changed(page, server, tmp_path):
+    series = four_appliances(days=7)
+    del series["fridge"]
+    spare = np.roll(series["kettle"], 200)
+    columns = {"Z": sum(series.values()) + spare, "pv": 0 * spare, **series}
+    page.goto(server.url)
+    upload(page, write_table(tmp_path / "kinds.csv", columns))
+    page.get_by_label("a circuit", exact=True).click()
+    expect(page.get_by_text("The files leave this open")).to_have_count(0)
+    expect(page.get_by_label("Kind of Z").and_(page.locator("input"))).to_have_value("Load")
+    choose(page, "Kind of pv", "Load: unused")
+    choose(page, "Kind of lamp", "Generation")
+
+    _, appliances, _ = imported(page, server, "Kinds")
+    assert [appliances[name].kind for name in ("Z", "pv", "lamp")] == ["load", "load", "generation"]

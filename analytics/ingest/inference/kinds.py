@@ -30,7 +30,7 @@ _MOST_SLOTS = 6_000
 _SOLAR_NOON = (10.5, 14.5)  # on a local clock
 _FOLLOWED_LOADS = 0.8  # the share of the loads that a total must be seen to rise with
 _SUBPANEL_SHARE = 0.75  # of a known total's use. A channel with less is one of its circuits.
-_SELF_USED_SHARE = 0.05  # of the sunny slots. A second roof makes something in all of them.
+_RUNNING_WATTS = 200  # clearly more than standby
 _CANDIDATES = 6  # A heat pump or a car may use more than one phase, or than a net total.
 _LEAST_PHASE = 0.2  # of the largest phase's use
 _KINDS = {
@@ -68,6 +68,11 @@ class Verdict:
         return known if len(known) else np.zeros(1)
 
     @property
+    def may_be_load(self) -> bool:
+        """Whether it has watts, and has not been found to be anything but a load."""
+        return self.kind in (None, Kind.LOAD) and self.sensor.unit != "state"
+
+    @property
     def never_idles(self) -> bool:
         """Whether it nearly always draws something, as a house does."""
         return bool((np.abs(self.known) < IDLE_WATTS).mean() < 0.1)
@@ -76,7 +81,7 @@ class Verdict:
     def mostly_idles(self) -> bool:
         """Whether it waits for most of the time and then runs, as an appliance does."""
         size = np.abs(self.known)
-        return bool(np.median(size) < IDLE_WATTS and size.max() > 10 * IDLE_WATTS)
+        return bool(np.median(size) < IDLE_WATTS and size.max() > _RUNNING_WATTS)
 
 
 def decide_kinds(
@@ -156,7 +161,7 @@ def _is_generation(verdict: Verdict, hours: Times) -> bool:
     is_hinted, watts = verdict.meter in (Meter.GENERATION, Meter.EXPORT), verdict.watts
     if not is_hinted and not patterns.stops_at_night(watts, hours):
         return False
-    is_large = not verdict.known.any() or np.abs(verdict.known).max() > 10 * IDLE_WATTS
+    is_large = not verdict.known.any() or np.abs(verdict.known).max() > _RUNNING_WATTS
     if is_hinted and is_large and not verdict.is_named_appliance:
         found, why = patterns.stops_at_night(watts, hours), "its name, and it stops at night"
     elif (noon := patterns.solar_noon(watts, hours)) is not None:
@@ -172,7 +177,7 @@ def _is_generation(verdict: Verdict, hours: Times) -> bool:
 
 
 def _find_exports(verdicts: Sequence[Verdict]) -> None:
-    """Exports follow the sun too, but stay at 0 while the house uses all that is generated."""
+    """Exports follow the sun too, but fall short of generation by what the loads use."""
     sunny = [each for each in verdicts if each.kind is Kind.GENERATION]
     unnamed = [each for each in sunny if not each.meter and not each.is_given]
     if len(sunny) < 2 or not unnamed:
@@ -181,8 +186,9 @@ def _find_exports(verdicts: Sequence[Verdict]) -> None:
     for each in unnamed:
         own = np.abs(each.watts)
         made = whole - own
-        in_sun = own[made > np.nanmax(made) / 10]
-        if patterns.covers(made, own) and (in_sun < 1).sum() > _SELF_USED_SHARE * len(in_sun):
+        kept = np.where(own > IDLE_WATTS, made - own, np.nan)
+        votes = [patterns.rises_with(kept, load.watts) for load in verdicts if load.may_be_load]
+        if patterns.covers(made, own) and votes.count(True) > votes.count(False):
             each.kind, each.meter = Kind.NET_TOTAL, Meter.EXPORT
 
 
@@ -193,8 +199,7 @@ def _sum(verdicts: Sequence[Verdict], like: Floats) -> Floats:
 
 def _find_total(verdicts: Sequence[Verdict], context: ImportContext) -> None:
     """Only the largest few channels are tried as a total: each alone, and then as its phases."""
-    loads = [each for each in verdicts if each.kind in (None, Kind.LOAD)]
-    loads = [each for each in loads if each.sensor.unit != "state"]
+    loads = [each for each in verdicts if each.may_be_load]
     by_size = sorted(loads, key=lambda each: -np.abs(each.known).mean())[:_CANDIDATES]
     tried = [each for each in by_size if not each.kind and not each.is_named_appliance]
     named = [each for each in tried if each.meter is Meter.PHASE]
@@ -286,7 +291,7 @@ def _find_net(verdicts: Sequence[Verdict], named: list[Verdict], context: Import
     if not totals or kinds.isdisjoint({Kind.GENERATION, Kind.NET_TOTAL}):
         return
     like = totals[0].watts
-    loads = _sum([each for each in verdicts if each.kind in (None, Kind.LOAD)], like)
+    loads = _sum([each for each in verdicts if each.may_be_load], like)
     made = _generated(verdicts, like)
     for each in totals:
         whole = np.sum([other.watts for other in totals if _stem(other) == _stem(each)], axis=0)

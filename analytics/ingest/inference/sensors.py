@@ -225,7 +225,7 @@ def _thermometers(samples: Sequence[SeriesSample], context: ImportContext) -> li
 
 def _is_nameless(series: RawSeries) -> bool:
     """Whether neither its heading nor its file's name tells of an appliance."""
-    return series.is_unnamed and not end_use_of(series.source)
+    return (series.is_unnamed or not names.subject(series.source)) and not end_use_of(series.source)
 
 
 def _is_lone_meter(sensor: Sensor, context: ImportContext) -> bool:

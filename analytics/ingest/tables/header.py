@@ -11,7 +11,7 @@ from ..base import names, unit_names
 from . import times
 
 Row = list[str]
-_LEADING_CELLS, _TRAILING_CELLS = 8, 4  # Only these are searched for a time, as rows may be wide.
+_LEADING_CELLS, _TRAILING_CELLS = 12, 4  # Only these are searched for a time, as rows may be wide.
 _STEADY_ROWS = 7  # After a row with a time, so many more in a row are readings and not a title.
 _MAX_LINE = 100_000  # characters, which keeps a cell within the csv module's limit
 _YEAR = re.compile(r"(19[89]|20\d)\d")

@@ -31,7 +31,9 @@ def daily(mean, swing, peak_hour):
 
 def sun(peak):
     clouds = RANDOM.uniform(0.3, 1, ROWS // 96).repeat(96) * RANDOM.uniform(0.7, 1, ROWS)
-    return (peak * clouds * np.sin((HOUR - 6) * np.pi / 13).clip(0) * (abs(HOUR - 12.5) < 7)).round()
+    return (
+        peak * clouds * np.sin((HOUR - 6) * np.pi / 13).clip(0) * (abs(HOUR - 12.5) < 7)
+    ).round()
 
 
 OVEN, WASHER, TV = runs(2000, 0.1), runs(600, 0.15), runs(150, 0.3)
@@ -71,7 +73,10 @@ CASES = {
         "sensor.solaredge_current_power": (SUN, GENERATION),
     },
     "P1 with no solar": {"sensor.p1_meter_power": (USE, TOTAL)},
-    "Emporia": {"Barn-Mains_A": (USE - SUN, NET), "Barn-Solar/Generation-Solar": (-SUN, GENERATION)},
+    "Emporia": {
+        "Barn-Mains_A": (USE - SUN, NET),
+        "Barn-Solar/Generation-Solar": (-SUN, GENERATION),
+    },
     "unnamed total": {"M_X": (USE, TOTAL)},
     "a sum": {"Summe": (USE - BASE, TOTAL)},
     "unnamed legs": {name: (each, TOTAL) for name, each in split_in_legs().items()},

@@ -13,7 +13,11 @@ NOT_LOADS = {
     "opsd/residential_1.csv.gz": SOLAR,
     "opsd/residential_2.csv.gz": {"grid_import": "total"},
     "opsd/residential_4.csv.gz": SOLAR | {"grid_export": "net_total"},
-    "smartstar/HomeB-meter1_2014.csv.gz": {"use": "total", "gen": "generation", "Grid": "net_total"},
+    "smartstar/HomeB-meter1_2014.csv.gz": {
+        "use": "total",
+        "gen": "generation",
+        "Grid": "net_total",
+    },
     "refit/house_3_hourly.csv.gz": {"Aggregate": "total", "outdoor_temp_c": "temperature"},
     "refit/House_2.csv": {"Aggregate": "total"},
     "meters/london_mean_home.csv.gz": {"total": "total", "temperature (°C)": "temperature"},
