@@ -6,8 +6,6 @@ no doubt, and last the readings. What the readings decide goes in the report, wi
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -19,18 +17,16 @@ from ...model.meter_words import Meter
 from ...model.spelling import chosen, listed
 from ..base.context import ImportContext
 from ..base.kind_words import clue
-from ..base.series import HOUR, MINUTE, Times
+from ..base.series import MINUTE, Times
 from . import patterns
 from .patterns import IDLE_WATTS
 from .samples import SeriesSample
 from .sensor import Sensor
+from .verdicts import RUNNING_WATTS, Verdict, slot_edges, slot_watts
 
-_SLOT_MINUTES = 10  # long enough to hide the difference between two meters' clocks
-_MOST_SLOTS = 6_000
 _SOLAR_NOON = (10.5, 14.5)  # on a local clock
 _FOLLOWED_LOADS = 0.8  # the share of the loads that a total must be seen to rise with
 _SUBPANEL_SHARE = 0.75  # of a known total's use. A channel with less is one of its circuits.
-_RUNNING_WATTS = 200  # clearly more than standby
 _CANDIDATES = 6  # A heat pump or a car may use more than one phase, or than a net total.
 _LEAST_PHASE = 0.2  # of the largest phase's use
 _KINDS = {
@@ -40,50 +36,6 @@ _KINDS = {
 }
 
 
-@dataclass(eq=False)
-class Verdict:
-    """One sensor's evidence, and its kind once that is decided."""
-
-    sensor: Sensor
-    watts: Floats  # in slots that all of the house's sensors share
-    kind: Kind | None = None
-    is_given: bool = False  # by the analyst, or by the house's earlier data
-    reason: str = ""  # why it was found to be generation
-
-    @cached_property
-    def meter(self) -> Meter | None:
-        """What its name suggests, or else what its reader found."""
-        series = self.sensor.series
-        return clue(series.source).meter or (Meter.TOTAL if series.is_mains else None)
-
-    @cached_property
-    def is_named_appliance(self) -> bool:
-        """Whether its name is that of an end use, such as an oven or lights."""
-        return end_use_of(self.sensor.name) is not None
-
-    @cached_property
-    def known(self) -> Floats:
-        """Its watts in the slots that have readings, or a single 0."""
-        known = self.watts[np.isfinite(self.watts)]
-        return known if len(known) else np.zeros(1)
-
-    @property
-    def may_be_load(self) -> bool:
-        """Whether it has watts, and has not been found to be anything but a load."""
-        return self.kind in (None, Kind.LOAD) and self.sensor.unit != "state"
-
-    @property
-    def never_idles(self) -> bool:
-        """Whether it nearly always draws something, as a house does."""
-        return bool((np.abs(self.known) < IDLE_WATTS).mean() < 0.1)
-
-    @property
-    def mostly_idles(self) -> bool:
-        """Whether it waits for most of the time and then runs, as an appliance does."""
-        size = np.abs(self.known)
-        return bool(np.median(size) < IDLE_WATTS and size.max() > _RUNNING_WATTS)
-
-
 def decide_kinds(
     sensors: Sequence[Sensor], samples: Sequence[SeriesSample], context: ImportContext
 ) -> list[Verdict]:
@@ -91,9 +43,11 @@ def decide_kinds(
 
     Raises OpenQuestion if a channel could as well be a total as a circuit.
     """
-    edges = _slot_edges(sensors, samples)
+    edges = slot_edges(sensors, samples)
     hours = clock.wall_minutes(edges[:-1] // MINUTE, context.local_zone) // 60 % 24
-    verdicts = [Verdict(s, _watts(s, own, edges)) for s, own in zip(sensors, samples, strict=True)]
+    verdicts = [
+        Verdict(s, slot_watts(s, own, edges)) for s, own in zip(sensors, samples, strict=True)
+    ]
     for each in verdicts:
         each.kind = _given_kind(each, context)
         each.is_given = each.kind is not None
@@ -161,7 +115,7 @@ def _is_generation(verdict: Verdict, hours: Times) -> bool:
     is_hinted, watts = verdict.meter in (Meter.GENERATION, Meter.EXPORT), verdict.watts
     if not is_hinted and not patterns.stops_at_night(watts, hours):
         return False
-    is_large = not verdict.known.any() or np.abs(verdict.known).max() > _RUNNING_WATTS
+    is_large = not verdict.known.any() or np.abs(verdict.known).max() > RUNNING_WATTS
     if is_hinted and is_large and not verdict.is_named_appliance:
         found, why = patterns.stops_at_night(watts, hours), "its name, and it stops at night"
     elif (noon := patterns.solar_noon(watts, hours)) is not None:
@@ -302,22 +256,3 @@ def _find_net(verdicts: Sequence[Verdict], named: list[Verdict], context: Import
         elif _is_net(whole, loads * fits_at_night, made):
             each.kind = Kind.NET_TOTAL
             context.assume(f"{each.sensor.name} falls when power is generated, so it is net of it.")
-
-
-def _slot_edges(sensors: Sequence[Sensor], samples: Sequence[SeriesSample]) -> Times:
-    """Slots as long as the longest rows, from where most of the samples have begun."""
-    spans = np.array([each.times[[0, -1]] for each in samples if len(each.times)] or [(0, 0)])
-    slot = max([_SLOT_MINUTES, *(each.step for each in sensors)]) * MINUTE
-    start = max(spans[:, 0].min(), int(np.median(spans[:, 1])) - _MOST_SLOTS * slot) // slot * slot
-    return np.arange(start, min(spans[:, 1].max(), start + _MOST_SLOTS * slot) + slot + 1, slot)
-
-
-def _watts(sensor: Sensor, sample: SeriesSample, edges: Times) -> Floats:
-    times, values = sample.times, sample.values * sensor.scale
-    if len(times) < 2:
-        return np.full(len(edges) - 1, np.nan)
-    if sensor.is_counter:  # One that starts again falls by far more than it ever rises.
-        rates = np.diff(values) * HOUR / np.diff(times).clip(MINUTE)
-        rates[np.abs(values[1:]) < np.abs(values[:-1]) / 2] = 0
-        values = np.append(rates, 0)
-    return patterns.slot_means(times, values, edges, sensor.is_counter or sensor.change_only)

@@ -42,7 +42,7 @@ def slot_means(times: Times, values: Values, edges: Times, is_held: bool = False
     return ratio(np.diff(np.append(0, np.cumsum(values))[rows]), np.diff(rows))
 
 
-def mean_day(values: Floats, hours: NDArray[np.int64]) -> Floats:
+def mean_day(values: Values, hours: NDArray[np.int64]) -> Floats:
     """Return the mean at each of the 24 hours, given each slot's hour of the day."""
     known = np.isfinite(values)
     return ratio(np.bincount(hours[known], values[known], 24), np.bincount(hours[known], None, 24))

@@ -25,10 +25,11 @@ from ..base.kind_words import clue
 from ..base.series import DAY, SECOND, RawSeries, median_gap
 from .change_logs import is_change_log, is_shared_change_log
 from .intervals import infer_row_seconds
-from .kinds import Verdict, decide_kinds
+from .kinds import decide_kinds
 from .samples import SeriesSample, is_identifier
 from .sensor import Sensor
 from .units import analysts_units, infer_units
+from .verdicts import Verdict
 from .weather import without_weather
 
 SAME_APPLIANCE = "the same appliance as "  # why a plug's other series are not read
