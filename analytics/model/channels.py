@@ -14,7 +14,7 @@ from .origins import Origin
 from .spans import Span, Spans
 
 LONGEST_YEARS = 30  # of one house's record
-CHANNEL_DAYS = 500_000  # the most in one house, whose usage matrix then takes 84 MB
+CHANNEL_DAYS = 1_000_000  # the most in one house, whose usage matrix then takes 168 MB
 LONGEST_REST_MINUTES = 30 * MINUTES_A_DAY  # No value is carried over a longer silence.
 STRETCH_GAP_MINUTES = MINUTES_A_DAY  # A shorter silence does not end a stretch, so they stay few.
 

@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError
+from .arrays import ratio
 
 HOURS = 24
 MINUTES_A_DAY = 1440
@@ -130,6 +131,10 @@ class HourSlots:
         sums = np.add.reduceat(values, self.edges // step, dtype=exact) * exact(step)
         table = np.bincount(self.slots, sums, len(self.days) * HOURS).astype(np.float64)
         return table.reshape(-1, HOURS)
+
+    def mean(self, values: NDArray[np.float32], step: int = 1) -> NDArray[np.float64]:
+        """Return a days × 24 table of the mean of each hour's known values, as for `total`."""
+        return ratio(self.total(np.nan_to_num(values), step), self.total(~np.isnan(values), step))
 
 
 @cache

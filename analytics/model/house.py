@@ -14,6 +14,7 @@ from .meter_words import Meter, meter_named
 from .readings import CleanedReadings
 from .spans import Span
 from .usage import Usage
+from .weather import Weather
 
 
 class Role(StrEnum):
@@ -98,6 +99,7 @@ class House:
     outages: tuple[Span, ...]  # in which every meter is unknown
     usage: Usage
     blocks: Blocks  # by appliance key; a stored house fetches them on demand
+    weather: Weather | None = None  # shared with other houses; see `outdoor_celsius`
 
     def __getitem__(self, key: str) -> Appliance:
         return self.appliances[self.usage.keys.index(key)]

@@ -1,0 +1,28 @@
+"""Outdoor temperature by the hour, which many houses may share."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .arrays import Floats
+from .clock import HourSlots
+
+
+@dataclass(frozen=True, eq=False)
+class Weather:
+    """The mean °C in each UTC hour from the minute `start`, NaN where unknown.
+
+    It may run past a house's last reading, as a forecast.
+    """
+
+    start: int
+    celsius: NDArray[np.float32]
+
+    def by_local_hour(self, days: range, zone: str) -> Floats:
+        """Return a table of days × 24 of the °C in each local clock hour, NaN where unknown."""
+        hours = HourSlots.of(days, zone)
+        step = hours.longest_step
+        at = (np.arange(hours.start, hours.end, step) - self.start) // 60
+        celsius = np.append(self.celsius, np.float32("nan"))[at.clip(-1, len(self.celsius))]
+        return hours.mean(celsius, step)
