@@ -85,9 +85,10 @@ def _is_year(row: Row, i: int) -> bool:
 
 def _timed_rows(rows: list[Row], separator: str) -> list[int]:
     """The indices of the rows that have a time in the column where most rows do."""
-    found = {i: _time_positions(row) for i, row in enumerate(rows) if len(row) > 1}
+    split = {i: row for i, row in enumerate(rows) if len(row) > 1}
     if separator == " ":  # It must do more than split a time from its date.
-        found = {i: cells for i, cells in found.items() if _is_number(rows[i][-1])}
+        split = {i: row for i, row in split.items() if _is_number(row[-1])}
+    found = {i: _time_positions(row) for i, row in split.items()}
     places = Counter(place for cells in found.values() for place in cells).most_common(1)
     return [i for i, cells in found.items() if places and places[0][0] in cells]
 

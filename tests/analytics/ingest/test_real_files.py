@@ -41,13 +41,26 @@ def test_a_real_file_is_read_as_surveyed_and_its_energy_reconciles(name):
     assert not look.questions
 
 
+def test_emporias_daily_file_is_refused():
+    with pytest.raises(InputError, match="too coarse"):
+        real_recording("exports/8C9E94-Barn-1DAY.csv")
+
+
 @pytest.mark.parametrize(
-    ("name", "cause"),
-    [("8C9E94-Barn-1DAY.csv", "too coarse"), ("e-redes-sample.xlsx", "each appliance")],
+    ("name", "houses"),
+    [
+        ("meters/fontana_17_homes.csv.gz", 17),
+        ("meters/london_mean_home.csv.gz", 1),
+        ("exports/e-redes-sample.xlsx", 1),
+    ],
 )
-def test_a_real_file_is_refused_for_its_own_reason(name, cause):
-    with pytest.raises(InputError, match=cause):
-        list(read([Source(real_file(f"exports/{name}"), name)], Choices()))
+def test_a_utilitys_file_gives_each_house_one_total(name, houses):
+    recordings = list(read([Source(real_file(name), name)], Choices()))
+    totals = [
+        [each.kind for each in one.channels if each.kind != "temperature"] for one in recordings
+    ]
+    assert totals == [["total"]] * houses
+    assert len({each.source_id for each in recordings}) == houses
 
 
 def test_emporias_kilowatts_and_kilowatt_hours_agree():
