@@ -123,7 +123,7 @@ def check_zone(house: House, conventions: Conventions, recording: Recording) -> 
     if fitting is None and has_offsets(zone, local):
         return ZoneCheck(zone)
     fitting = fitting or zone_with_offsets(local, own)
-    differ = f"carry offsets from UTC that {zone} does not have"
+    differ = f"carry offsets that do not fit {zone}"
     if conventions.is_zone_chosen:
         hint = f" They fit {fitting}." if fitting else ""
         return ZoneCheck(zone, f"The times {differ}. Hours are still shown in {zone}.{hint}")

@@ -147,7 +147,7 @@ def _cells(place: int, row: Row) -> list[Any]:
     line = sparkline(row.channel.preview, f"A plot of {row.source}")
     plot = [line, html.Span(height, className="quiet")]
     step = dmc.Text(_step(row.channel), size="xs", miw=100)
-    return [*cells, step, dmc.Group(plot, gap="xs", wrap="nowrap", miw=270)]
+    return [*cells, step, dmc.Group(plot, style={"gap": "0 10px"})]
 
 
 def _step(channel: SurveyedChannel) -> str:
