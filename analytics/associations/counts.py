@@ -13,9 +13,9 @@ from ..model.house import House, Role
 from . import kernels
 from .bits import day_bits
 from .factors import SLOTS, Factor, partition
-from .history import STATUSES, status_codes, stopped_meters
+from .history import LoadStates
 from .pooling import design_effect
-from .presets import Status
+from .seasons import seasonal_loads
 from .significance import benjamini_hochberg, cmh_p_value
 
 TESTED_DAYS = 5  # each of a pair must be on this often for the pair to be tested
@@ -65,7 +65,9 @@ def mine(house: House, days: DaySelection, factor: Factor = "hour") -> RuleCount
     bits, selected = day_bits(house), days.mask(house)
     keys = tuple(each.key for each in house.loads)
     shape = (len(SLOTS[factor]), len(keys), len(keys))
-    counts, timelines = np.zeros((3, *shape), np.int32), np.zeros((5, *shape), np.int32)
+    counts, status = np.zeros((3, *shape), np.int32), np.zeros(shape, np.int8)
+    timelines = np.zeros((kernels.TIMELINE_ROWS, *shape), np.int32)
+    states = LoadStates.of(house, days, selected)
     moments, energy_wh = np.zeros((2, *shape)), np.zeros(shape, np.float32)
     once = np.tri(len(keys), k=-1, dtype=np.bool_)  # each unordered pair
     together, antecedent, observed = counts
@@ -77,9 +79,11 @@ def mine(house: House, days: DaySelection, factor: Factor = "hour") -> RuleCount
         often = antecedent[at] >= TESTED_DAYS
         moments[:, at] = kernels.chance(part, once & often & often.T)
         moments[0, at] = together[at] - moments[0, at]
+        timelines[:, at] = kernels.timelines(part, once & (together[at] > 0))
         if factor != "hour":
             moments[:, at] /= design_effect(house, selected & in_slot)
-        timelines[:, at] = kernels.timelines(part, once & (together[at] > 0))
+            in_this = LoadStates(states.stopped, *seasonal_loads(house, selected & in_slot))
+            status[at] = in_this.pair_statuses(timelines[:, at])
         energy_wh[at] = bits.energy_with(hours, selected & in_slot)
 
     contains = containment(house)
@@ -99,7 +103,7 @@ def mine(house: House, days: DaySelection, factor: Factor = "hour") -> RuleCount
         first_day=mirrored(timelines[0]),
         last_day=mirrored(timelines[1]),
         energy_wh=mirrored(energy_wh),
-        status=statuses(timelines, stopped_meters(house, days)),
+        status=states.pair_statuses(timelines) if factor == "hour" else status,
     )
 
 
@@ -114,13 +118,6 @@ def _q_values(excess: Floats, variance: Floats) -> Floats:
     tested, q_value = variance > 0, np.ones(variance.shape)
     q_value[tested] = benjamini_hochberg(cmh_p_value(excess[tested], variance[tested]))
     return np.minimum(q_value, q_value.swapaxes(1, 2))
-
-
-def statuses(timelines: Counts, stopped: Mask) -> NDArray[np.int8]:
-    """Return each pair's index in STATUSES in each slot, from `kernels.timelines` for each."""
-    status = mirrored(status_codes(*timelines[2:]))
-    status[:, stopped[:, None] | stopped] = STATUSES.index(Status.METER_STOPPED)
-    return status
 
 
 def mirrored(table: NDArray[Any]) -> NDArray[Any]:

@@ -15,7 +15,7 @@ from ..model.days import Days, DaySelection, all_days, weekdays
 from ..model.house import House
 from . import measures
 from .factors import SLOTS, Factor, partition
-from .history import STATUSES, status_codes, stopped_meters
+from .history import LoadStates
 from .kernels import RECENT_DAYS
 from .presets import Status
 from .rules import iso_dates, texts
@@ -80,7 +80,7 @@ def evidence(
 
     The rule need not pass any limit. InputError is raised if the pair or the slot does not exist.
     """
-    keys, pair = [each.key for each in house.loads], (antecedent, consequent)
+    pair = antecedent, consequent
     check_pair(house, *pair)
     if slot not in SLOTS[factor]:
         raise InputError(f"There is no {factor} {slot}.")
@@ -100,8 +100,7 @@ def evidence(
         "consequent": y_on,
         "observed": observed,
     }
-    silent = stopped_meters(house, days)
-    stopped = tuple(key for key in pair if silent[keys.index(key)])
+    states = LoadStates.of(house, days, selected)
     period, over_time = confidence_over_time(dates, both, x_on, observed)
     return Evidence(
         both=int(both.sum()),
@@ -109,7 +108,7 @@ def evidence(
         consequent_only=int((y & ~x).sum()),
         neither=int((seen & ~x & ~y).sum()),
         interval=measures.interval_over_days(both, x_on),
-        history=rule_history(dates[observed > 0], both[observed > 0] > 0, stopped),
+        history=rule_history(house, states, pair, dates[observed > 0], both[observed > 0] > 0),
         calendar=pd.DataFrame(calendar),
         period=period,
         over_time=over_time,
@@ -152,23 +151,25 @@ def check_pair(house: House, antecedent: str, consequent: str) -> None:
         raise InputError("A rule needs two different appliances.")
 
 
-def rule_history(observed: Days, held: Counts, stopped: tuple[str, ...]) -> RuleHistory:
-    """Return a rule's history from its jointly `observed` days, and whether it `held` on each.
+def rule_history(
+    house: House, states: LoadStates, keys: tuple[str, ...], observed: Days, held: Mask
+) -> RuleHistory:
+    """Return the history of a rule between these loads.
 
-    `stopped` has the keys of any of its meters that have stopped.
+    It has the days on which they were jointly `observed`, and whether it `held` on each.
     """
+    members = [house.loads.index(house[key]) for key in keys]
     earlier, recent = held[:-RECENT_DAYS], held[-RECENT_DAYS:]
-    [code] = status_codes(*np.array([[len(held)], [held.sum()], [recent.sum()]]))
     together = observed[held]
     return RuleHistory(
-        status=Status.METER_STOPPED if stopped else STATUSES[code],
+        status=states.status(members, observed, held),
         first_day=to_date(together[0]) if len(together) else None,
         last_day=to_date(together[-1]) if len(together) else None,
         recent_together=int(recent.sum()),
         recent_days=len(recent),
         earlier_together=int(earlier.sum()),
         earlier_days=len(earlier),
-        stopped=stopped,
+        stopped=tuple(house.loads[at].key for at in members if states.stopped[at]),
     )
 
 

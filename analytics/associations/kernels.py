@@ -14,6 +14,8 @@ from ..model.arrays import Counts, Floats
 from .bits import BLOCK_DAYS, WEEKDAYS, WEEKENDS, SelectedBits, Words
 
 RECENT_DAYS = 28
+YEAR_DAYS = 364  # whole weeks, so that a weekday is set against the same weekday
+TIMELINE_ROWS = 9
 
 # Reordering sums and dropping the check for a zero divisor let the loops use vector instructions.
 _compiled = kernel(fastmath={"reassoc", "contract"}, error_model="numpy")
@@ -46,13 +48,12 @@ def chance(selected: SelectedBits, wanted: NDArray[np.bool_]) -> tuple[Floats, F
 
 
 def timelines(selected: SelectedBits, wanted: NDArray[np.bool_]) -> Counts:
-    """Return five tables of x × y, which are filled only where `wanted` is true.
+    """Return nine tables of x × y, which are filled only where `wanted` is true.
 
-    They are the first and last day together, the days jointly observed, the days together, and the
-    days together among the last 28 jointly observed. Where hours are pooled, a day counts if any of
-    its hours does.
+    They are the first and last day together, and then the counts of a `history.Timeline`. Where
+    hours are pooled, a day counts if any of its hours does.
     """
-    found = np.zeros((5, *wanted.shape), np.int32)
+    found = np.zeros((TIMELINE_ROWS, *wanted.shape), np.int32)
     _trace(selected.on, selected.observed, selected.block_starts, wanted, found)
     return found
 
@@ -136,17 +137,16 @@ def _trace(on: Any, observed: Any, block_starts: Any, wanted: Any, found: Any) -
                 first += 1
             while not held[last]:
                 last -= 1
-            low, high = 0, BLOCK_DAYS - 1
-            while not held[first] >> low & 1:
-                low += 1
-            while not held[last] >> high & 1:
-                high -= 1
+            low, high = _lowest_bit(held[first]), _bit_length(held[last]) - 1
 
-            left, recent = RECENT_DAYS, 0
+            left, recent, since, until = RECENT_DAYS, 0, 0, 0
             for block in range(blocks - 1, -1, -1):
                 kept = seen[block]
                 while count_ones(kept) > left:
                     kept = np.uint16(kept & (kept - 1))  # drops the earliest day
+                if kept:
+                    since = block_starts[block] + _lowest_bit(kept)
+                    until = until or block_starts[block] + _bit_length(kept)
                 left -= count_ones(kept)
                 recent += count_ones(np.uint16(kept & held[block]))
                 if not left:
@@ -154,3 +154,32 @@ def _trace(on: Any, observed: Any, block_starts: Any, wanted: Any, found: Any) -
 
             found[0, x, y], found[1, x, y] = block_starts[first] + low, block_starts[last] + high
             found[2, x, y], found[3, x, y], found[4, x, y] = days_seen, days_held, recent
+            for row, day in ((5, since - YEAR_DAYS), (7, min(until - YEAR_DAYS, since))):
+                found[row, x, y] = _count_before(seen, block_starts, day)
+                found[row + 1, x, y] = _count_before(held, block_starts, day)
+
+
+@_compiled
+def _count_before(words: Any, block_starts: Any, day: int) -> int:
+    whole, count = np.searchsorted(block_starts, day - BLOCK_DAYS, side="right"), 0
+    for block in range(whole):
+        count += count_ones(words[block])
+    if whole < len(words) and block_starts[whole] < day:
+        count += count_ones(np.uint16(words[whole] & ((1 << (day - block_starts[whole])) - 1)))
+    return count
+
+
+@_compiled
+def _lowest_bit(word: Any) -> int:
+    at = 0
+    while not word >> at & 1:
+        at += 1
+    return at
+
+
+@_compiled
+def _bit_length(word: Any) -> int:
+    length = BLOCK_DAYS
+    while not word >> (length - 1) & 1:
+        length -= 1
+    return length

@@ -19,6 +19,8 @@ class Status(StrEnum):
     FADING = "fading"
     EXPIRED = "expired"
     METER_STOPPED = "meter stopped"
+    OUT_OF_SEASON = "out of season"  # fading or expired, as the time of year explains
+    IN_SEASON = "in season"  # new, as the time of year explains
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -20,6 +20,8 @@ _ENDINGS = {
     Status.NEW: " This has become more frequent lately.",
     Status.FADING: " This has become less frequent lately.",
     Status.EXPIRED: " This no longer happens.",
+    Status.OUT_OF_SEASON: " This is out of season.",
+    Status.IN_SEASON: " This has come with its season.",
     Status.METER_STOPPED: " One of the two meters has since stopped.",
 }
 
@@ -126,6 +128,6 @@ def status_chips(counts: Mapping[Status, int]) -> list[Component]:
     """Return a button to filter by each status of change that has any rules, with their count."""
     return [
         changer(f"{count:,} {STATUS_NAMES[status]}", {"status": [status]}, f"chip status {status}")
-        for status in (Status.NEW, Status.FADING, Status.EXPIRED)
+        for status in (Status.NEW, Status.FADING, Status.EXPIRED, Status.OUT_OF_SEASON)
         if (count := counts[status])
     ]

@@ -4,17 +4,19 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from analytics.associations.compare import REAL_CHANGES, Change, compare
+from analytics.associations.history import STATUSES
 from analytics.associations.presets import PRESETS, Status
-from analytics.associations.rules import mine, rule_table
+from analytics.associations.rules import RuleCounts, mine
 from analytics.describe.growth import Growth, growth
 from analytics.model.clock import to_date
 from services.runs import Run, RunInfo, open_run, report_of, runs_of
 
-_RULE = ["antecedent", "consequent", "hour"]
 NEW, PROVEN, EXPIRED, WENT = "new", "newly proven", "expired", "no longer shown"
+SEASONAL = Status.OUT_OF_SEASON.value, Status.IN_SEASON.value
 
 
 @dataclass(frozen=True)
@@ -39,13 +41,16 @@ class Changes:
             return f"No rule has changed since run {self.since.number}."
         counts = self.rules["change"].value_counts()
         new, proven, expired, went = (counts.get(each, 0) for each in (NEW, PROVEN, EXPIRED, WENT))
-        changed = len(self.rules) - new - proven - expired - went
+        seasonal = {each: counts[each] for each in SEASONAL if each in counts}
+        changed = len(self.rules) - new - proven - expired - went - sum(seasonal.values())
+        by_season = "".join(f"{count:,} {name}, " for name, count in seasonal.items())
         not_habits = (
             f" Of the new, {proven:,} held about as often before, and only lacked the days."
         )
         return (
             f"Rules since run {self.since.number}: {new + proven:,} new, {expired:,} expired, "
-            f"{changed:,} changed and {went:,} no longer shown.{not_habits if proven else ''}"
+            f"{by_season}{changed:,} changed and {went:,} no longer shown."
+            f"{not_habits if proven else ''}"
         )
 
 
@@ -58,19 +63,31 @@ def changes_since_last_run(run: Run) -> Changes | None:
     counts = [mine(each.house, preset.days) for each in (earlier, run)]
     rules = compare(counts[0], counts[1], preset.limits)
 
-    tables = (rule_table(each, preset.limits).set_index(_RULE)["status"] for each in counts)
-    at = pd.MultiIndex.from_frame(rules[_RULE])
-    was_expired, is_expired = (table.reindex(at).eq(Status.EXPIRED).to_numpy() for table in tables)
+    was, now = (_statuses(each, rules) for each in counts)
+    was_expired = rules["passes_before"] & (was == Status.EXPIRED)
+    is_expired = rules["passes_after"] & (now == Status.EXPIRED)
+    is_news = (was != now) | (rules["change"] != Change.SAME)
     is_upload = report_of(run) is not None  # Only that brings days. A setting may reveal a rule.
     has_more_days = is_upload & (rules["days_observed_after"] > rules["days_observed_before"])
     cases: list[tuple[Any, str]] = [
         (is_expired & ~was_expired, EXPIRED),
+        *((is_upload & is_news & (now == each), each) for each in SEASONAL),
         (~rules["passes_before"] & has_more_days & (rules["change"] == Change.UNCLEAR), PROVEN),
         (~rules["passes_before"], NEW),
         (~rules["passes_after"], WENT),
     ]
     change = rules["change"].case_when(cases)
-    order = {name: place for place, name in enumerate([NEW, EXPIRED, *REAL_CHANGES, PROVEN, WENT])}
+    listed = NEW, EXPIRED, *REAL_CHANGES, *SEASONAL, PROVEN, WENT
+    order = {name: place for place, name in enumerate(listed)}
     rules = rules.assign(change=change)[change.isin(order)]
     rules = rules.sort_values("change", key=lambda each: each.map(order), kind="stable")
     return Changes(before, rules, growth(earlier.house, run.house), is_upload)
+
+
+def _statuses(counts: RuleCounts, rules: pd.DataFrame) -> "pd.Series[str]":
+    """Each rule's status, whether or not it passes. It is empty where the run lacks a load."""
+    x, y = (pd.Index(counts.keys).get_indexer(rules[side]) for side in ("antecedent", "consequent"))
+    found, known = pd.Series("", rules.index), (x >= 0) & (y >= 0)
+    hours = rules["hour"].to_numpy()
+    found[known] = np.take(STATUSES, counts.status[hours[known], x[known], y[known]])
+    return found

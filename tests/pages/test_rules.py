@@ -77,19 +77,19 @@ def test_hours_are_picked_by_mouse_and_keyboard_and_every_view_follows(page, ser
     expect(page.locator(".finding .claim")).to_have_text(
         "At 20–21 h, when the tv is on, the lamp is also on: 37 of 37 days."
     )
-    slot(page, "21:00").click()
+    slot(page, "21–22 h").click()
     shows(page, "hour=21", "2 proven rules at 21–22 h, in 1 pair of appliances")
-    expect(cell(page, 0, "hour")).to_have_text("21:00")
+    expect(cell(page, 0, "hour")).to_have_text("21–22 h")
     expect(cell(page, 0, "lift")).to_have_text("1.51")
     for _ in range(4):
         page.keyboard.press("ArrowRight")
     shows(page, "hour=1", "No proven rule at 1–2 h")
-    slot(page, "21:00").click()
-    slot(page, "02:00").click(modifiers=["Shift"])
+    slot(page, "21–22 h").click()
+    slot(page, "2–3 h").click(modifiers=["Shift"])
     shows(page, "hour=21-2", "2 proven rules at 21–3 h, in 1 pair of appliances")
     page.get_by_role("button", name="Evening").click()
     shows(page, "hour=18-23", "4 proven rules at 18–24 h, in 1 pair of appliances")
-    slot(page, "18:00").drag_to(slot(page, "20:00"))
+    slot(page, "18–19 h").drag_to(slot(page, "20–21 h"))
     shows(page, "hour=18-20", "2 proven rules at 18–21 h, in 1 pair of appliances")
     expect(page.locator('.slot[aria-pressed="true"]')).to_have_text(["18", "19", "20"])
 
@@ -149,7 +149,7 @@ def test_filters_fold_sort_split_and_export(page, server):
 
     choose(page, "Days", "Weekdays")
     expect(page.locator(".finding")).to_contain_text("27 of 27 days")
-    slot(page, "21:00").click()
+    slot(page, "21–22 h").click()
     expect(headline(page)).to_contain_text("at 21–22 h")
     choose(page, "Split by", "Month")
     expect(slot(page, "December")).to_be_visible()
@@ -207,7 +207,7 @@ def test_the_sample_houses_ended_habit_is_expired_and_its_evidence_shows_why(pag
     press(page, "Set the periods’ dates")
     page.get_by_label("After, from", exact=True).fill("2025-11-01")
     expect(page.locator("#rules-compared")).to_contain_text("61 days from 1 Nov 2025 to 31 Dec")
-    went = page.locator("#rules-compare [role=row]", has_text=re.compile("went.*Fan.*06:00", re.S))
+    went = page.locator("#rules-compare [role=row]", has_text=re.compile("went.*Fan.*6–7 h", re.S))
     went.first.click()
     expect(drawer.locator(".tag")).to_have_text(["proven", "expired"])
 

@@ -12,7 +12,7 @@ from ...model.days import all_days
 from ...model.spans import Spans, Times
 from .. import measures
 from ..evidence import RuleHistory, check_pair, confidence_over_time, day_outcomes, rule_history
-from ..history import stopped_meters
+from ..history import LoadStates
 from ..rules import iso_dates
 from .counts import FollowOnScope
 
@@ -98,14 +98,13 @@ def follow_on_evidence(scope: FollowOnScope, antecedent: str, consequent: str) -
         "consequent": y_on,
         "antecedent": x_on,
     }
-    silent = dict(zip(scope.activations, stopped_meters(house, scope.days), strict=True))
-    stopped = tuple(key for key in (antecedent, consequent) if silent[key])
+    states = LoadStates.of(house, scope.days, scope.selected)
     return FollowOnEvidence(
         int(held.sum()),
         int(y_on.sum()),
         measures.interval_over_days(held, y_on),
         pair.delays,
-        rule_history(dates[observed], held[observed] > 0, stopped),
+        rule_history(house, states, (antecedent, consequent), dates[observed], held[observed] > 0),
         pd.DataFrame(calendar),
         *confidence_over_time(dates, held, y_on, observed),
     )

@@ -7,10 +7,9 @@ import pandas as pd
 
 from ...model.arrays import ratio
 from ..counts import containment, is_background
-from ..history import STATUSES, status_codes, stopped_meters
-from ..kernels import RECENT_DAYS
+from ..history import LoadStates
 from ..measures import wilson_interval
-from ..presets import SharedLimits, Status
+from ..presets import SharedLimits
 from ..rules import iso_dates, pairs_shown, texts
 from .counts import FollowOnCounts
 from .evidence import FollowOnPair
@@ -90,16 +89,13 @@ def leading_rules(rules: pd.DataFrame, most: int) -> pd.DataFrame:
 def _with_timelines(counts: FollowOnCounts, table: pd.DataFrame) -> pd.DataFrame:
     """Add each rule's delay, dates and status. They are slow, so only passing rules get them."""
     scope = counts.scope
-    delays, facts = np.zeros(len(table)), np.zeros((5, len(table)), np.int64)
+    states, statuses = LoadStates.of(scope.house, scope.days, scope.selected), []
+    delays, ends = np.zeros(len(table)), np.zeros((2, len(table)), np.int64)
     for row, (x, y) in enumerate(zip(table["antecedent"], table["consequent"], strict=True)):
-        pair = FollowOnPair(scope, x, y)
-        days, held = np.flatnonzero(pair.held), pair.held[pair.observed] > 0
-        delays[row] = np.median(pair.delays)
-        facts[:, row] = days[0], days[-1], len(held), len(days), held[-RECENT_DAYS:].sum()
-    stopped = np.array(counts.keys)[stopped_meters(scope.house, scope.days)]
-    codes = status_codes(*facts[2:])
-    has_stopped = table["antecedent"].isin(stopped) | table["consequent"].isin(stopped)
-    codes[has_stopped.to_numpy()] = STATUSES.index(Status.METER_STOPPED)
-    first_day, last_day = map(iso_dates, facts[:2] + scope.house.usage.days.start)
-    status = texts([each.value for each in STATUSES], codes)
+        pair, members = FollowOnPair(scope, x, y), [counts.keys.index(key) for key in (x, y)]
+        delays[row], ends[:, row] = np.median(pair.delays), np.flatnonzero(pair.held)[[0, -1]]
+        observed = np.flatnonzero(pair.observed)
+        statuses.append(states.status(members, observed, pair.held[observed] > 0).value)
+    first_day, last_day = map(iso_dates, ends + scope.house.usage.days.start)
+    status = pd.array(statuses, dtype="str")
     return table.assign(median_delay=delays, first_day=first_day, last_day=last_day, status=status)

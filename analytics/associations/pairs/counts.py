@@ -11,8 +11,8 @@ from ...model.days import DaySelection
 from ...model.house import House
 from .. import kernels
 from ..bits import day_bits
-from ..counts import RuleCounts, mirrored, statuses
-from ..history import stopped_meters
+from ..counts import RuleCounts, mirrored
+from ..history import LoadStates
 from ..significance import benjamini_hochberg, cmh_p_value
 from .shuffling import StratifiedDays, moments, p_value
 
@@ -57,7 +57,7 @@ def mine_pairs(house: House, days: DaySelection, hourly: RuleCounts) -> PairCoun
     by_hour = [kernels.chance(bits.select(slice(h, h + 1), selected), met) for h in range(HOURS)]
     expected, hour_variance = np.swapaxes(by_hour, 0, 1)
     timeline = kernels.timelines(bits.select(slice(0, HOURS), selected), met)
-    first_day, last_day, days_observed, days_together, _ = mirrored(timeline)
+    first_day, last_day, days_observed, days_together = mirrored(timeline[:4])
     return PairCounts(
         hourly=hourly,
         expected=mirrored(expected),
@@ -67,7 +67,7 @@ def mine_pairs(house: House, days: DaySelection, hourly: RuleCounts) -> PairCoun
         days_observed=days_observed,
         first_day=first_day,
         last_day=last_day,
-        status=statuses(timeline[:, None], stopped_meters(house, days))[0],
+        status=LoadStates.of(house, days, selected).pair_statuses(timeline),
     )
 
 

@@ -9,11 +9,9 @@ from ...model.clock import HOURS
 from ...model.days import load_rows
 from ...model.spans import Spans
 from ..follow_on.counts import FollowOnCounts, FollowOnScope
-from ..history import STATUSES, status_codes, stopped_meters
-from ..kernels import RECENT_DAYS
+from ..history import LoadStates
 from ..pairs.counts import PairCounts
 from ..pairs.shuffling import StratifiedDays
-from ..presets import Status
 from .chains import Runs, chains
 from .chance import all_of
 from .order import USUALLY, hours_of, usual_order
@@ -29,7 +27,7 @@ def mine_routines(pairs: PairCounts, follow_on: FollowOnCounts) -> tuple[Routine
     """
     scope = follow_on.scope
     days = StratifiedDays.of(scope.house, scope.selected)
-    record = _Record(scope, days, stopped_meters(scope.house, scope.days))
+    record = _Record(scope, days, LoadStates.of(scope.house, scope.days, scope.selected))
     sets = [record.together(each) for each in sets_together(days, pairs)]
     in_turn = [record.chain(*each) for each in chains(days, follow_on)]
     # A chain whose members usually meet in one hour is told as their set, which has the order too.
@@ -53,7 +51,7 @@ class _Record:
 
     scope: FollowOnScope
     days: StratifiedDays
-    stopped: Mask
+    states: LoadStates
 
     def together(self, found: Tested) -> Routine:
         members = list(found.members)
@@ -109,16 +107,10 @@ class _Record:
             is_chain=is_chain,
             tests=found.tests,
             q_value=found.q_value,
-            status=self._status(members, np.isin(observed, days)),
+            status=self.states.status(members, observed, np.isin(observed, days)),
             days=days + first_day,
             is_active=is_active,
             observed_days=observed + first_day,
             expected_by_hour=expected,
             energy_wh=energy_wh,
         )
-
-    def _status(self, members: list[int], held: Mask) -> Status:
-        if self.stopped[members].any():
-            return Status.METER_STOPPED
-        facts = np.array([[len(held)], [held.sum()], [held[-RECENT_DAYS:].sum()]])
-        return STATUSES[status_codes(*facts)[0]]
