@@ -19,6 +19,7 @@ USUAL = ("ingest", "associations", "flexibility", "prediction", "pages", "portfo
 PARTS = {name: f"{name}:tables" for name in (*USUAL, "billion", "scale")} | {
     "large-models": "prediction:large",
     "accuracy": "prediction:accuracy",
+    "clusters": "clusters:tables",
 }
 
 

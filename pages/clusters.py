@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Input, Output, callback, html, no_update
+from dash import Input, Output, Patch, callback, html, no_update
 from dash.development.base_component import Component
 
 from components.base import day_count
@@ -13,13 +13,12 @@ from components.base.blocks import (
     changer,
     controls,
     folded,
-    notice,
     pending,
     term,
 )
 from components.charts.figures import dragged_to, graph, rows_height
 from components.clusters import dendrogram
-from components.clusters.cards import MEASURES, cluster_card, cut_answer, lump_warning
+from components.clusters.cards import MEASURES, cut_answer, group_card, lone_card
 from components.controls.day_controls import day_controls, every_day_button, options, preset_control
 from components.controls.grid import Column
 from pages.framework.house_view import HouseView
@@ -30,7 +29,7 @@ from pages.framework.thresholds import ThresholdOffer
 from pages.framework.view import Stored
 from services.runs import Run
 from services.views import clusters
-from services.views.clusters import ClustersQuery, Cut
+from services.views.clusters import Clustering, ClustersQuery
 from services.views.days import count_days
 from services.views.stored import lacking
 
@@ -65,13 +64,13 @@ def layout(run: Run, query: ClustersQuery) -> list[Any]:
     height = rows_height(len(run.house.loads))
     chart = graph("clusters-tree", "Dendrogram", height, edits={"shapePosition": True})
     results = [
+        html.Div(id="clusters-cards", className="cluster-cards"),
         card(
             "Dendrogram",
-            html.Div(id="clusters-lumped", className="stack"),
             chart,
             about="Drag the red line to move the cut. All that joins to its left is one cluster.",
         ),
-        html.Div(id="clusters-cards", className="cluster-cards"),
+        html.Div(id="clusters-alone"),
         card("Merges", merges_table.layout(), about="Every join in the tree, lowest first."),
     ]
     return [
@@ -109,10 +108,10 @@ def _controls(run: Run, query: ClustersQuery) -> list[Component]:
 
 @callback(
     Output("clusters-answer", "children"),
-    Output("clusters-lumped", "children"),
     Output("clusters-results", "hidden"),
     Output("clusters-tree", "figure"),
     Output("clusters-cards", "children"),
+    Output("clusters-alone", "children"),
     Output("clusters-suggest", "disabled"),
     Output(view.control_id("cut"), "placeholder"),
     Output(view.control_id("k"), "placeholder"),
@@ -124,34 +123,48 @@ def draw_clusters(stored: Stored) -> tuple[Any, ...]:
     days = count_days(run, query.selection)
     if not days.counted:
         nothing = html.P(day_count.why_none(days), className="answer")
-        return [nothing, html.Div(every_day_button())], None, True, *[no_update] * 6
+        return [nothing, html.Div(every_day_button())], True, *[no_update] * 7
     found = clusters.clustering(run, query)
-    count, warning = len(found.cut.clusters), lump_warning(found)
-    rhythm = changer("Group by daily rhythm", {"measure": "rhythm"}, "link-button filled xs")
+    count = len(found.cut.clusters)
     return (
         cut_answer(found, run.names, day_count.over(days)),
-        notice(warning, rhythm) if warning else None,
         False,
         dendrogram.dendrogram(found.tree, found.cut, run.names, run.house.timezone, is_narrow()),
-        _cards(run, query, found.cut),
+        *_cards(run, query, found),
         query.cut is None and query.k is None,
-        f"{found.cut.height:.3g}",
+        "" if found.cut.parts_a_tie else str(found.tree.rounded(found.cut.height)),
         str(count),
         count,
     )
 
 
-@callback(Input("clusters-tree", "relayoutData"), prevent_initial_call=True)
-def drag_cut(moved: dict[str, Any] | None) -> None:
-    if (height := dragged_to(moved)) is not None:
-        view.change(cut=float(f"{max(height, 0):.3g}"))
+@callback(
+    Output("clusters-tree", "figure", allow_duplicate=True),
+    Input("clusters-tree", "relayoutData"),
+    view.state,
+    prevent_initial_call=True,
+)
+def drag_cut(moved: dict[str, Any] | None, stored: Stored) -> Any:
+    if (dropped := dragged_to(moved)) is None:
+        return no_update
+    top = clusters.tree_height(*view.read(stored))
+    height = float(f"{dendrogram.within_sight(dropped, top):.3g}")
+    view.change(cut=height)
+    # If the cut is the same as before, nothing else would bring the line back into sight.
+    figure = Patch()
+    figure["layout"]["shapes"] = [dendrogram.cut_line(height, top)]
+    return figure
 
 
-def _cards(run: Run, query: ClustersQuery, cut: Cut) -> list[Component]:
-    numbered = sorted(zip(cut.numbers, cut.clusters, dendrogram.colours(cut), strict=True))
-    cards = []
-    for number, each, colour in numbered:
-        members = [run.names[key] for key in each.members]
-        rules = clusters.rules_link(run, query, each.members)
-        cards.append(cluster_card(number, each, members, colour, query.measure, rules))
-    return cards
+def _cards(
+    run: Run, query: ClustersQuery, found: Clustering
+) -> tuple[list[Component], Component | None]:
+    """A card for each group, and one for all the appliances that stand alone."""
+    groups, alone = [], []
+    for each, colour in zip(found.described, dendrogram.colours(found.cut), strict=True):
+        link = clusters.rules_link(run, query, each.cluster.members)
+        if each.is_group:
+            groups.append(group_card(each, run.names, colour, query.measure, link))
+        else:
+            alone.append((each, link))
+    return groups, lone_card(alone, run.names) if alone else None

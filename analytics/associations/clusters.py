@@ -9,15 +9,22 @@ import pandas as pd
 from scipy.cluster import hierarchy
 
 from ..model.arrays import Counts, Floats, ratio
+from ..model.clock import HOURS
 from ..model.days import DaySelection
 from ..model.house import House
 from . import distances
+from .bits import day_bits
+from .counts import mine
+from .kernels import pair_counts
+from .pairs.counts import PairCounts, mine_pairs
+from .pairs.table import Pairs
 from .presets import Linkage, Measure
 from .utility import utilities
 
-RARE_FTU = 0.125  # on half as often as the busiest appliance
+# The suggested cut of "linked": a mean link size of 0.08. See benchmarks/clusters.py.
+LINKED_CUT = 0.92
 _ABOVE_TOP = 1.1  # a cut into one cluster is drawn between the top merge and this multiple of it
-_DIGITS = 12  # heights are rounded, so that a cut at 0.3 joins a merge at 0.1 + 0.2
+HEIGHT_DIGITS = 12  # heights are rounded, so that a cut at 0.3 joins a merge at 0.1 + 0.2
 
 
 @dataclass(frozen=True)
@@ -47,6 +54,7 @@ class Cut:
     clusters: tuple[Cluster, ...]  # in leaf order
     branches: tuple[int | None, ...]  # each merge's index in clusters, or None above the cut
     silhouette: float | None  # None for one cluster, or for nothing but single appliances
+    parts_a_tie: bool = False  # It makes only some of the merges at its height, as no height can.
 
     @property
     def numbers(self) -> tuple[int, ...]:
@@ -72,7 +80,7 @@ class Dendrogram:
 
     def cut(self, height: float) -> Cut:
         """Return the clusters made by the merges at or below a height."""
-        return self._cut(sum(merge.height <= height for merge in self.merges), height)
+        return self._cut(self._joined(height), height)
 
     def cut_into(self, clusters: int) -> Cut:
         """Return so many clusters, or as near as there are appliances for, even if merges tie."""
@@ -85,8 +93,11 @@ class Dendrogram:
         """Return the cut with the best mean silhouette, among those that a height can make.
 
         Cuts that leave two groups or more are preferred. Otherwise one odd fridge would always be
-        cut off from the rest, which says nothing about them.
+        cut off from the rest, which says nothing about them. Links have the same scale in every
+        house, so they are cut at a fixed height, which may well leave no group at all.
         """
+        if self.measure == "linked":
+            return self.cut(LINKED_CUT)
         gaps = self._gaps()
 
         def score(starts: Counts) -> tuple[bool, float]:
@@ -102,15 +113,13 @@ class Dendrogram:
             return self.cut(self.height / 2)
         return self.cut_into(len(self.leaves) - max(scores, key=scores.__getitem__))
 
-    def lumped(self, cut: Cut) -> int:
-        """Return the largest number of rarely used appliances in one of the cut's clusters.
+    def rounded(self, height: float) -> float:
+        """Return a height to three figures, or to as many more as give the same clusters."""
+        shorter = (float(f"{height:.{figures}g}") for figures in range(3, 17))
+        return next((at for at in shorter if self._joined(at) == self._joined(height)), height)
 
-        Their FTU is near 0 all day, so that measure joins them whatever their timing. With any
-        other measure, the result is 0.
-        """
-        peaks = dict(zip(self.leaves, self.profiles.max(axis=1), strict=True))
-        rare = {key for key, peak in peaks.items() if self.measure == "ftu" and peak <= RARE_FTU}
-        return max(len(rare.intersection(each.members)) for each in cut.clusters)
+    def _joined(self, height: float) -> int:
+        return sum(merge.height <= height for merge in self.merges)
 
     def _gaps(self) -> Counts:
         """For each two neighbouring leaves, the number of the merge that joins them."""
@@ -138,41 +147,38 @@ class Dendrogram:
         )
         scored = 1 < len(clusters) < len(self.leaves)
         score = _silhouette(self.distances, starts) if scored else None
-        return Cut(height, clusters, branches, score)
-
-
-@dataclass(frozen=True)
-class Clustering:
-    """A dendrogram, with the cut that was asked for and the one that is suggested."""
-
-    tree: Dendrogram
-    cut: Cut
-    suggested: Cut
-
-    @property
-    def is_suggested(self) -> bool:
-        """Whether the two cuts give the same clusters."""
-        return self.cut.branches == self.suggested.branches
+        return Cut(height, clusters, branches, score, joined != self._joined(height))
 
 
 def cluster(
-    house: House, days: DaySelection, measure: Measure = "ftu", linkage: Linkage = "average"
+    house: House,
+    days: DaySelection,
+    measure: Measure,
+    linkage: Linkage = "average",
+    pairs: PairCounts | None = None,
 ) -> Dendrogram:
     """Cluster a house's appliances over the selected days, and return the dendrogram.
 
-    `measure` is the distance between appliances: "ftu" is the paper's, "rhythm" compares the shapes
-    of their days, and "together" compares the very hours in which they were on. `linkage` is the
-    distance between clusters, as in scipy.
+    `measure` is the distance between appliances: "linked" is from the size of their link, "ftu" is
+    the paper's, "rhythm" compares the shapes of their days, and "together" the very hours in which
+    they were on. `linkage` is the distance between clusters, as in scipy. `pairs` are those of the
+    same days, and save "linked" from testing them again.
     """
     found = utilities(house, days)
     profiles = (found.ftu if measure == "ftu" else found.share_on).T
-    if measure == "together":
-        matrix = distances.jaccard(house, days)
+    if len(found.keys) < 2:
+        return Dendrogram(measure, found.keys, (), profiles, np.zeros((len(found.keys),) * 2))
+    if measure == "linked":
+        pairs = pairs or mine_pairs(house, days, mine(house, days))
+        x, y = np.indices(pairs.q_value.shape).reshape(2, -1)
+        size = Pairs.of(pairs, x, y).size.reshape(pairs.q_value.shape)
+        matrix = distances.unlinked(size, pairs.q_value)
+    elif measure == "together":
+        together, x_on, _ = pair_counts(day_bits(house).select(slice(HOURS), days.mask(house)))
+        matrix = distances.jaccard(together.astype(float), (x_on - together).astype(float))
     else:
         matrix = (distances.euclidean if measure == "ftu" else distances.correlation)(profiles)
     np.fill_diagonal(matrix, 0)
-    if len(found.keys) < 2:
-        return Dendrogram(measure, found.keys, (), profiles, matrix)
 
     condensed = matrix[np.triu_indices(len(matrix), 1)]
     tree = hierarchy.linkage(condensed, linkage, optimal_ordering=True)
@@ -196,7 +202,7 @@ def _merges(tree: Floats, keys: tuple[str, ...], leaves: tuple[str, ...]) -> tup
     nodes, merges = [((key,), 0.0, float(leaves.index(key))) for key in keys], []
     for left, right, distance, _ in tree.tolist():
         (first, first_height, start), (last, last_height, end) = nodes[int(left)], nodes[int(right)]
-        height = round(distance, _DIGITS)
+        height = round(distance, HEIGHT_DIGITS)
         corners = (first_height, height, height, last_height)
         merges.append(Merge(height, first + last, corners, (start, start, end, end)))
         nodes.append((first + last, height, (start + end) / 2))

@@ -1,12 +1,9 @@
-"""Three measures of distance. Each returns a table of appliances × appliances."""
+"""Four measures of distance. Each returns a table of appliances × appliances."""
 
 import numpy as np
 
 from ..model.arrays import Floats, ratio
-from ..model.clock import HOURS
-from ..model.days import DaySelection
-from ..model.house import House
-from .bits import day_bits
+from .pairs.table import LINKED
 
 
 def euclidean(profiles: Floats) -> Floats:
@@ -30,13 +27,14 @@ def correlation(profiles: Floats) -> Floats:
     return np.clip(1 - ratio((x * y).sum(axis=-1), spread, empty=0), 0, 2)
 
 
-def jaccard(house: House, days: DaySelection) -> Floats:
+def jaccard(together: Floats, alone: Floats) -> Floats:
     """Return the share of a pair's on hours in which only one was on, or 1 if neither ever was.
 
-    Only the selected days' hours in which both were observed count.
+    `together` counts the hours with x and y on, and `alone` those with x on and y off.
     """
-    from .kernels import pair_counts  # the other measures need no numba
+    return ratio(alone + alone.T, alone + alone.T + together, empty=1)
 
-    together, one, _ = pair_counts(day_bits(house).select(slice(HOURS), days.mask(house)))
-    either = one + one.T - together
-    return ratio(either - together, either, empty=1)
+
+def unlinked(size: Floats, q_value: Floats) -> Floats:
+    """Return 1 − the size of each pair's link, or 1 where chance may explain the link."""
+    return 1 - np.where(q_value <= LINKED.max_q, size.clip(0), 0)

@@ -6,7 +6,7 @@ from typing import Literal
 
 from ..model.days import EVERY_DAY, DaySelection
 
-Measure = Literal["ftu", "rhythm", "together"]
+Measure = Literal["linked", "ftu", "rhythm", "together"]
 Linkage = Literal["average", "single", "complete"]
 
 
@@ -57,6 +57,7 @@ class Preset:
     threshold_w: float | None  # None gives each appliance its automatic threshold
     days: DaySelection
     limits: Limits
+    measure: Measure
     linkage: Linkage
 
 
@@ -65,12 +66,14 @@ PRESETS: dict[str, Preset] = {
         threshold_w=None,
         days=DaySelection(),
         limits=Limits(min_confidence=0.75, min_days=5, max_q=0.05, background=False, part_of=False),
+        measure="linked",
         linkage="average",
     ),
     "paper": Preset(
         threshold_w=5.0,
         days=EVERY_DAY,
         limits=Limits(min_ftu=0.02, min_utility_confidence=0.75),
+        measure="ftu",
         linkage="single",
     ),
 }

@@ -1,6 +1,6 @@
 """A cut in words, and a card for each of its clusters."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -8,18 +8,24 @@ import numpy as np
 from dash import dcc, html
 from dash.development.base_component import Component
 
-from analytics.associations.clusters import Cluster, Clustering
+from analytics.analyses.clusters import Clustering, DescribedCluster
+from analytics.associations.cluster_use import ClusterUse
 from analytics.associations.factors import slots_text
 from analytics.associations.presets import Measure
+from analytics.associations.stability import RESAMPLES
+from analytics.model.clock import HOURS
 from components.base import words
-from components.base.blocks import folded, term
+from components.base.blocks import card, folded, term
 from components.charts.sparkline import sparkline
 from components.clusters.dendrogram import profile_format
 
 SHOWN_MEMBERS = 8
-FEWEST_LUMPED = 3  # that are worth a warning
+STABLE, UNSTABLE = 0.8, 0.5  # shares of resamples
+_LEAST_KW = 0.01  # that two decimals can show
 _MEASURE_HINTS = {
-    "ftu": "Alike in how often they are on at each hour, as the paper measures it.",
+    "linked": "Alike when they are on together more often than chance explains.",
+    "ftu": "Alike in how often they are on at each hour, as the paper measures it. So the "
+    "rarely used are all alike.",
     "rhythm": "Alike in the shape of their day, however often they are used.",
     "together": "Alike when they are on in the same hours of the same days.",
 }
@@ -27,60 +33,110 @@ _SILHOUETTE_HINT = (
     "From −1 to 1: how much nearer each appliance is to its own cluster than to the next. Above "
     "0.5 the clusters are distinct, and under 0.25 they are barely there."
 )
-MEASURES = {"ftu": "Utility (FTU)", "rhythm": "Daily rhythm", "together": "Used together"}
-
-
-def lump_warning(found: Clustering) -> str | None:
-    """Return a warning if appliances share a cluster only for being rarely used, or None."""
-    if (lumped := found.tree.lumped(found.cut)) < FEWEST_LUMPED:
-        return None
-    return (
-        f"{lumped:,} appliances share a cluster only because each is rarely used: FTU cannot see "
-        "their timing. Daily rhythm groups them by when they run."
-    )
+_STABILITY_HINT = (
+    f"The days were drawn again at random {RESAMPLES} times, and clustered each time. This is how "
+    "often the same group came out, or nearly the same."
+)
+MEASURES = {
+    "linked": "Linked use",
+    "ftu": "Utility (FTU)",
+    "rhythm": "Daily rhythm",
+    "together": "Used together",
+}
 
 
 def cut_answer(found: Clustering, names: Mapping[str, str], days: str) -> Component:
     """Return what the cut gives, in sentences. `days` says which days were counted."""
     tree, cut = found.tree, found.cut
-    closest = words.listed([names[key] for key in tree.merges[0].members])
-    sentence = (
-        f"Cut at {cut.height:.3g}, the {len(tree.leaves)} appliances form "
-        f"{words.counted(len(cut.clusters), 'cluster')}."
-    )
-    # By FTU the closest two are merely the least used, such as a router and a vacuum cleaner.
-    is_telling = tree.measure != "ftu" and len(tree.leaves) > 2
-    if is_telling and tree.merges[0].height < tree.merges[1].height:
-        sentence += f" The most alike are {closest}."
-    details: list[Any] = [f"{days} {_MEASURE_HINTS[tree.measure]} "]
-    if cut.silhouette is not None:
-        details += [term("Silhouette", _SILHOUETTE_HINT), f" {cut.silhouette:.2f}"]
-        details.append(". This is the suggested cut." if found.is_suggested else ".")
-    if not found.is_suggested and (best := found.suggested.silhouette) is not None:
-        details.append(f" The suggested {len(found.suggested.clusters)} clusters score {best:.2f}.")
-    return html.Div([html.P(sentence, className="answer"), html.Div(details, className="quiet")])
+    details: list[Any] = [f"{days} {_MEASURE_HINTS[tree.measure]} {_where_cut(found)}"]
+    if found.is_suggested:
+        details.append(" This is the suggested cut.")
+    # Links are not cut by their silhouette, which counts against an appliance that stands alone.
+    if cut.silhouette is not None and tree.measure != "linked":
+        details += [" ", term("Silhouette", _SILHOUETTE_HINT), f" {cut.silhouette:.2f}."]
+        if not found.is_suggested and (best := found.suggested.silhouette) is not None:
+            count = len(found.suggested.clusters)
+            details.append(f" The suggested {count} clusters score {best:.2f}.")
+    answer = html.P(_answer(found, names), className="answer")
+    return html.Div([answer, html.Div(details, className="quiet")])
 
 
-def cluster_card(
-    number: int, cluster: Cluster, members: list[str], colour: str, measure: Measure, rules: str
+def _answer(found: Clustering, names: Mapping[str, str]) -> str:
+    groups = [each for each in found.described if each.is_group]
+    count, alone = len(found.tree.leaves), len(found.described) - len(groups)
+    if not groups:
+        is_finding = found.is_suggested and found.tree.measure == "linked"
+        why = ": no two are clearly used together in these days" if is_finding else ""
+        return f"Each of the {count} appliances stands alone{why}."
+    sentence = f"The {count} appliances form {words.counted(len(groups), 'group')}"
+    sentence += f", and {alone} {'stands' if alone == 1 else 'stand'} alone." if alone else "."
+    main = max(groups, key=lambda each: (each.use.kwh_a_day or 0, len(each.cluster.members)))
+    members = words.some([names[key] for key in main.cluster.members])
+    if len(groups) == 1:
+        return f"{sentence} The group is {members}: {_use(main.use)}."
+    which = "largest group" if main.use.kw is None else "group that uses most"
+    return f"{sentence} The {which} is {members}: {_use(main.use)}."
+
+
+def _where_cut(found: Clustering) -> str:
+    height = found.tree.rounded(found.cut.height)
+    count = words.counted(len(found.cut.clusters), "cluster")
+    if found.cut.parts_a_tie:
+        return f"No height gives {count}: merges tie at {height}, and only some of them are made."
+    return f"A cut at {height} gives {count}."
+
+
+def _use(use: ClusterUse) -> str:
+    if not use.hours:
+        return "never on in these days"
+    when = slots_text("hour", use.hours)
+    when = when if len(use.hours) == HOURS else f"mostly {when}"
+    if use.kw is None:
+        return when
+    draw = f"{words.amount(use.kw)} kW" if use.kw >= _LEAST_KW else f"under {_LEAST_KW} kW"
+    return f"{draw} in an hour of use, {when}"
+
+
+def _stability(share: float | None) -> str:
+    if share is None:
+        return "Too few days to tell how stable it is"
+    verdict = "Stable" if share >= STABLE else "Fairly stable" if share >= UNSTABLE else "Unstable"
+    return f"{verdict}: found in {share:.0%} of resamples"
+
+
+def group_line(group: DescribedCluster, names: Mapping[str, str]) -> str:
+    """Return a group's members, use and stability, in a line for the report."""
+    members = words.some([names[key] for key in group.cluster.members], SHOWN_MEMBERS)
+    return f"{members}: {_use(group.use)}. {_stability(group.stability)}."
+
+
+def group_card(
+    group: DescribedCluster, names: Mapping[str, str], colour: str, measure: Measure, pairs: str
 ) -> Component:
-    """Return a cluster's card, with its members' names, its profile and a link to `rules`."""
-    title, form = profile_format(measure)
-    profile = np.nan_to_num(cluster.profile)
-    is_flat = profile.min() > 0.9 * profile.max()
-    highest = slots_text("hour", np.flatnonzero(profile == profile.max()).tolist())
-    shape = "Level all day" if is_flat else f"Peaks at {highest}"
-    peak = f"{shape} · {title} {profile.max():{form}}"
-    about = peak if profile.any() else "Never on in these days"
-    values = [None if np.isnan(each) else each for each in cluster.profile]
-    rest = members[SHOWN_MEMBERS:]
+    """Return a group's card, with its members, profile, use and stability, and a link."""
+    members, number = [names[key] for key in group.cluster.members], group.number
+    values = [None if np.isnan(each) else each for each in group.cluster.profile]
+    rest, use = members[SHOWN_MEMBERS:], _use(group.use)
     content = [
         dmc.Title(f"Cluster {number} · {words.counted(len(members), 'appliance')}", order=3),
         html.P(", ".join(members[:SHOWN_MEMBERS]), className="members"),
         folded(f"And {len(rest)} more", html.P(", ".join(rest))) if rest else None,
-        sparkline(values, f"Mean profile of cluster {number}", 240, colour),
+        sparkline(values, f"{profile_format(measure)[0]} of cluster {number}", 240, colour),
         html.Div([html.Span(words.hour(each)) for each in (0, 12, 24)], className="hours quiet"),
-        html.Div(about, className="quiet"),
-        dcc.Link("Rules among these" if len(members) > 1 else "Its rules", href=rules),
+        html.Div(use[0].upper() + use[1:]),
+        html.Div(term(_stability(group.stability), _STABILITY_HINT), className="quiet"),
+        dcc.Link("Linked pairs among these", href=pairs),
     ]
     return html.Div(content, className="card cluster", style={"borderTopColor": colour})
+
+
+def lone_card(alone: Sequence[tuple[DescribedCluster, str]], names: Mapping[str, str]) -> Component:
+    """Return one card for all clusters of one appliance. Each comes with the link to its pairs."""
+    items = []
+    for each, link in sorted(alone, key=lambda item: -(item[0].use.kwh_a_day or 0)):
+        about = _use(each.use)
+        if each.stability is not None and each.stability < STABLE:
+            about += f" · alone in {each.stability:.0%} of resamples"
+        name = dcc.Link(names[each.cluster.members[0]], href=link)
+        items.append(html.Li([name, html.Div(about, className="quiet")]))
+    return card("Standing alone", html.Ul(items, className="lone-appliances"))

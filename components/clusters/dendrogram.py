@@ -24,6 +24,7 @@ from components.charts.figures import (
 )
 
 _DISTANCES = {
+    "linked": "1 − the size of the link",
     "ftu": "Euclidean distance in FTU",
     "rhythm": "Correlation distance, 1 − r",
     "together": "Jaccard distance",
@@ -41,8 +42,7 @@ def dendrogram(
 ) -> dict[str, Any]:
     """Return a figure of the tree and its cut, beside a heat map unless the screen is narrow."""
     labels = [names[key] for key in tree.leaves]
-    reach = 1.12 * tree.height or 1.0
-    at = min(cut.height, 0.98 * reach)  # A cut above the whole tree stays within reach.
+    reach = _reach(tree.height)
     return figure(
         *([] if narrow else [_heat_map(tree, labels)]),
         *_branches(tree, cut),
@@ -51,7 +51,7 @@ def dendrogram(
         showlegend=False,
         dragmode=False,
         margin={"t": 28 if narrow else 62},
-        shapes=[draggable_line(at, "x2")],
+        shapes=[cut_line(cut.height, tree.height)],
         xaxis=hour_axis(zone) | {"domain": [0, 0.42], "showgrid": False, "ticks": ""},
         xaxis2={
             "domain": [0 if narrow else 0.43, 1],
@@ -62,6 +62,20 @@ def dendrogram(
         },
         yaxis=name_axis(labels, 20 if narrow else 26) | {"anchor": "x2" if narrow else "x"},
     )
+
+
+def within_sight(height: float, tree_height: float) -> float:
+    """Return the nearest height to this one at which the cut's line can be seen and grasped."""
+    return min(max(height, 0), 0.98 * _reach(tree_height))
+
+
+def cut_line(height: float, tree_height: float) -> dict[str, Any]:
+    """Return the line of a cut. One above the whole tree is drawn just above it."""
+    return draggable_line(within_sight(height, tree_height), "x2")
+
+
+def _reach(tree_height: float) -> float:
+    return 1.12 * tree_height or 1.0
 
 
 def profile_format(measure: Measure) -> tuple[str, str]:

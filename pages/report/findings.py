@@ -5,7 +5,7 @@ from dash.development.base_component import Component
 
 from components.base import day_count, words
 from components.base.blocks import bullets
-from components.clusters.cards import cut_answer, lump_warning
+from components.clusters.cards import cut_answer, group_line
 from components.clusters.dendrogram import dendrogram
 from components.flexibility import answer as shift
 from components.flexibility.charts import profile_chart
@@ -96,8 +96,9 @@ def clusters(run: Run, query: ClustersQuery) -> Component | None:
     result = clustering(run, query)
     figure = dendrogram(result.tree, result.cut, run.names, run.house.timezone, is_narrow())
     tree = chart("clusters", "Dendrogram", figure, len(result.tree.leaves))
-    answer, warning = cut_answer(result, run.names, day_count.over(days)), lump_warning(result)
-    return section("What behaves alike", [answer, note(warning) if warning else None, tree])
+    answer = cut_answer(result, run.names, day_count.over(days))
+    groups = [group_line(each, run.names) for each in result.described if each.is_group]
+    return section("What behaves alike", [answer, bullets(groups) if groups else None, tree])
 
 
 def prediction(run: Run, query: PredictionQuery) -> Component:

@@ -5,8 +5,7 @@ from typing import Any, Self
 import pandas as pd
 
 from analytics.analyses import clusters
-from analytics.associations.clusters import Clustering
-from analytics.associations.clusters import Cut as Cut  # for the page
+from analytics.analyses.clusters import Clustering as Clustering  # for the page
 from analytics.model.house import Role
 from services.runs import Run
 from services.views.days import DaysQuery
@@ -25,14 +24,21 @@ class ClustersQuery(clusters.ClustersSettings, DaysQuery):
         dropped: dict[str, None] = {}
         if values.get("cut") not in (None, ""):
             dropped["k"] = None
-        if values.get("k") or values.get("measure", self.measure) != self.measure:
+        if values.get("k"):
             dropped["cut"] = None
-        return super().changed(**dropped | values)
+        new = super().changed(**dropped | values)
+        is_stale = new.measure != self.measure and "cut" not in values  # A preset sets one too.
+        return new.changed(cut=None) if is_stale else new
 
 
 def clustering(run: Run, query: ClustersQuery) -> Clustering:
     """Return the dendrogram, the query's cut and the suggested one."""
     return clusters.clustering(StoredRun(run), query)
+
+
+def tree_height(run: Run, query: ClustersQuery) -> float:
+    """Return the height of the dendrogram's last merge."""
+    return clusters.tree_of(StoredRun(run), query).height
 
 
 def merges(run: Run, query: ClustersQuery) -> pd.DataFrame:
@@ -50,8 +56,11 @@ def merges(run: Run, query: ClustersQuery) -> pd.DataFrame:
 
 
 def rules_link(run: Run, query: ClustersQuery, members: tuple[str, ...]) -> str:
-    """Return the path of the rules within a cluster, or of those with its only member."""
+    """Return the path of the linked pairs within a cluster, or of those with its only member."""
     values = query.shared() | {"among" if len(members) > 1 else "involving": members}
-    if sum(run.house[key].role is not Role.BACKGROUND for key in members) < min(len(members), 2):
-        values["background"] = True  # or the link could show nothing
+    # These are hidden by default, but may be what holds the cluster together.
+    if any(run.house[key].role is Role.BACKGROUND for key in members):
+        values["background"] = True
+    if any(each in members for key in members for each in run.house.containers(key)):
+        values["parts"] = True
     return house_path(run.house_id, "rules", RulesQuery.parse(values))

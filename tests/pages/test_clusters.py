@@ -1,6 +1,7 @@
 import re
 
 from playwright.sync_api import expect
+from pytest import approx
 
 from components.charts.figures import ACCENT, MUTED
 from harness.browsers import cell, choose, copied_link, drag_line, drawn, settle
@@ -12,23 +13,25 @@ def members(page):
     return page.locator(".cluster .members")
 
 
+def alone(page):
+    return page.locator(".lone-appliances a")
+
+
 def answer(page):
     return page.locator("#clusters-answer")
 
 
 def test_the_cut_is_dragged_typed_and_shared(page, new_page, server):
     """By FTU, tv and lamp are 0 apart, and the kettle is about 1 from them."""
-    page.goto(server.address(server.house("four"), "clusters"))
-    expect(answer(page)).to_contain_text("the 4 appliances form 2 clusters")
+    page.goto(server.address(server.house("four"), "clusters", "?measure=ftu"))
+    expect(answer(page)).to_contain_text("gives 2 clusters")
     expect(answer(page)).to_contain_text("This is the suggested cut")
     # The kettle has 1 at 07:00, and the tv (37 / 56)³ at two other hours.
     expect(cell(page, "clusters-merges", 1, "height")).to_have_text("1.080")
 
     drag_line(page, "clusters-tree", 0.5, "xaxis2")
-    page.wait_for_url(re.compile(r"\?cut=0\.(49|5)\d*$"))
-    expect(members(page)).to_have_text(
-        [re.compile("tv, lamp|lamp, tv"), re.compile("."), re.compile(".")]
-    )
+    page.wait_for_url(re.compile(r"&cut=0\.(49|5)\d*$"))
+    expect(members(page)).to_have_text([re.compile("^(tv, lamp|lamp, tv)$")])
     assert sorted(drawn(page, "clusters-tree", "data.at(-1).marker.color")) == [
         ACCENT,
         ACCENT,
@@ -37,41 +40,56 @@ def test_the_cut_is_dragged_typed_and_shared(page, new_page, server):
     ]
     expect(cell(page, "clusters-merges", 1, "cluster")).to_have_text("–")
     drag_line(page, "clusters-tree", 5.1, "xaxis2")
-    expect(answer(page)).to_contain_text("form 1 cluster.")
+    expect(answer(page)).to_contain_text("gives 1 cluster.")
 
     height, count = page.get_by_label("Cut height"), page.get_by_label("Clusters", exact=True)
     count.fill("4")
-    page.wait_for_url("**/clusters?k=4")
-    expect(members(page)).to_have_count(4)
+    page.wait_for_url("**/clusters?measure=ftu&k=4")
+    expect(alone(page)).to_have_count(4)
     expect(height).to_have_value("")
     height.fill("1.05")
-    page.wait_for_url("**/clusters?cut=1.05")
+    page.wait_for_url("**/clusters?measure=ftu&cut=1.05")
     expect(count).to_have_value("")
-    expect(members(page)).to_have_count(3)
+    expect(alone(page)).to_have_count(2)
     assert drawn(page, "clusters-tree", "layout.shapes[0].x0") == 1.05
 
     colleague = new_page()
     colleague.goto(copied_link(page))
-    expect(answer(colleague)).to_contain_text("Cut at 1.05, the 4 appliances form 3 clusters")
-    colleague.get_by_role("link", name="Rules among these").click()
+    expect(answer(colleague)).to_contain_text("A cut at 1.05 gives 3 clusters")
+    colleague.get_by_role("link", name="Linked pairs among these").click()
     colleague.wait_for_url(re.compile(r"/rules\?run=\w+&among=(tv,lamp|lamp,tv)$"))
-    expect(colleague.get_by_text("37 of 37").first).to_be_visible()
 
     page.get_by_role("button", name="Use the suggested cut").click()
-    page.wait_for_url("**/clusters")
-    expect(members(page)).to_have_count(2)
+    page.wait_for_url("**/clusters?measure=ftu")
+    expect(alone(page)).to_have_count(1)
+
+
+def test_the_standard_view_its_ties_and_a_line_dragged_too_far(page, new_page, server):
+    page.goto(server.address(server.house("four"), "clusters"))
+    expect(answer(page)).to_contain_text("The 4 appliances form 1 group, and 2 stand alone.")
+    expect(answer(page)).to_contain_text("0.14 kW in an hour of use, mostly 20–2")
+    expect(page.locator(".cluster")).to_contain_text("Stable: found in 100% of resamples")
+
+    page.get_by_label("Clusters", exact=True).fill("2")
+    expect(answer(page)).to_contain_text("No height gives 2 clusters: merges tie at 1")
+    colleague = new_page()
+    colleague.goto(copied_link(page))
+    expect(colleague.locator(".cluster, .lone-appliances li")).to_have_count(2)
+
+    for too_far, edge in ((-0.5, 0), (1.16, 1.1)):
+        for _ in range(2):  # The second time, the cut does not change.
+            drag_line(page, "clusters-tree", too_far, "xaxis2")
+            page.wait_for_url(f"**/clusters?cut={edge}")
+            settle(page)
+            assert drawn(page, "clusters-tree", "layout.shapes[0].x0") == approx(edge, abs=0.01)
 
 
 def test_measure_linkage_and_days_change_the_tree(page, server):
     page.goto(server.address(server.house("sample"), "clusters", "?cut=0.5"))
     expect(answer(page)).to_contain_text("leaving out 14 away days")
-    expect(page.locator("#clusters-lumped")).to_contain_text("only because each is rarely used")
-    page.get_by_role("button", name="Group by daily rhythm").click()
-    page.wait_for_url("**/clusters?measure=rhythm")
-    expect(page.locator("#clusters-lumped")).to_be_empty()
     choose(page, "Measure", "Used together")
     page.wait_for_url("**/clusters?measure=together")  # The old height means nothing here.
-    expect(answer(page)).to_contain_text("The most alike are Fr")
+    expect(answer(page)).to_contain_text("the same hours of the same days")
     page.get_by_text("Linkage and days").click()
     choose(page, "Linkage", "Complete")
     expect(page.locator("#clusters-merges-count")).to_have_text("23 rows")
@@ -81,7 +99,7 @@ def test_measure_linkage_and_days_change_the_tree(page, server):
     expect(answer(page)).to_contain_text("Over 90 days.")
     settings = set(page.url.partition("?")[2].split("&"))
     assert settings == {"season=winter", "away=yes", "measure=together", "linkage=complete"}
-    expect(page.get_by_role("link", name="Rules among these").first).to_have_attribute(
+    expect(page.get_by_role("link", name="Linked pairs among these").first).to_have_attribute(
         "href", re.compile(r"rules\?season=winter&away=yes&among=.+")
     )
     page.get_by_label("First day", exact=True).fill("2025-06-01")
@@ -93,16 +111,15 @@ def test_measure_linkage_and_days_change_the_tree(page, server):
 
 def test_the_papers_view_gives_the_papers_clusters(page, server):
     path = real_file("ukdale/house_3_hourly_states.csv")
-    page.goto(
-        server.address(server.add(path, "House 3", timezone="Etc/GMT-2"), "clusters", "?cut=1")
-    )
+    page.goto(server.address(server.add(path, "House 3", timezone="Etc/GMT-2"), "clusters"))
     settle(page)
     page.get_by_text("Paper’s view", exact=True).click()
     for row, height in enumerate(["0.682", "1.918", "4.238"]):
         expect(cell(page, "clusters-merges", row, "height")).to_have_text(height)
-    expect(members(page)).to_have_text(["electric_heater, kettle", "laptop", "projector"])
+    page.get_by_label("Cut height").fill("1")
+    expect(members(page)).to_have_text(["electric_heater, kettle"])
     drag_line(page, "clusters-tree", 2.2, "xaxis2")
-    expect(members(page)).to_have_text(["electric_heater, kettle, projector", "laptop"])
+    expect(members(page)).to_have_text(["electric_heater, kettle, projector"])
 
 
 def test_one_and_two_appliances(page, server, tmp_path):
@@ -110,7 +127,7 @@ def test_one_and_two_appliances(page, server, tmp_path):
     pair = {"<b>x</b>": series["tv"], "%{x}": series["kettle"]}
     two = server.add(write_table(tmp_path / "two.csv", pair), "Two")
     page.goto(server.address(two, "clusters"))
-    expect(answer(page)).to_contain_text("the 2 appliances form 2 clusters")
+    expect(answer(page)).to_contain_text("Each of the 2 appliances stands alone")
     expect(page.locator("#clusters-tree .ytick")).to_have_text(list(pair))
     one = server.add(write_table(tmp_path / "one.csv", {"tv": series["tv"]}), "One")
     page.goto(server.address(one, "clusters"))

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from harness.browsers import cell, copied_link, drag_line, upload
+from harness.browsers import cell, choose, copied_link, drag_line, upload
 from harness.real_data import real_file
 from harness.servers import Server
 
@@ -37,9 +37,11 @@ def test_from_a_zip_to_a_link_that_outlasts_a_restart(own_server, new_page):
     link = copied_link(analyst)
 
     analyst.get_by_role("link", name="Clusters").click()
+    choose(analyst, "Measure", "Utility (FTU)")
+    analyst.wait_for_url("**/clusters?measure=ftu")
     drag_line(analyst, "clusters-tree", 3.5, "xaxis2")
-    expect(analyst.locator("#clusters-answer")).to_contain_text("12 appliances form 2 clusters")
-    assert re.search(r"\?cut=3\.[45]", analyst.url)
+    expect(analyst.locator("#clusters-answer")).to_contain_text("gives 2 clusters")
+    assert re.search(r"\?measure=ftu&cut=3\.[45]", analyst.url)
     expect(analyst.locator(".members", has_text="freezer")).to_have_text(
         re.compile("^(fridge, freezer|freezer, fridge)$")
     )

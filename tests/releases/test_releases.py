@@ -25,6 +25,8 @@ from tests.releases.make import PASSWORD
 
 HERE = Path(__file__).parent
 STORES = sorted(path.stem for path in HERE.glob("*.json"))  # such as 0.1.0.sqlite
+# What the changelog tells a caller to add, to keep the answers of 0.1.0.
+FORMER_DEFAULTS = {"clusters": "?measure=ftu"}
 
 
 @pytest.fixture(params=STORES)
@@ -60,7 +62,8 @@ def test_this_version_has_left_a_store():
 def test_the_api_gives_the_same_answers_to_the_same_token(kept):
     headers = {"Authorization": f"Bearer {kept['token']}"}
     for path, answer in kept["answers"].items():
-        response = server.test_client().get(path, headers=headers)
+        asked = path + FORMER_DEFAULTS.get(path.rpartition("/")[2], "")
+        response = server.test_client().get(asked, headers=headers)
         assert response.status_code == 200
         assert_holds(response.json, answer)
 

@@ -22,12 +22,33 @@ LEAST_VARIANCE = 1e-9  # Less is rounding: no shuffle changes the count.
 
 
 @dataclass(frozen=True, eq=False)
+class PairTest:
+    """What the pairs' q-values come from. Tables are x × y, and filled below the diagonal."""
+
+    excess: Floats  # the hours together beyond chance
+    variance: Floats  # of the excess when days are shuffled, like the next
+    third_moment: Floats
+    eligible: Mask  # the pairs that count as tests
+
+    def q_values(self) -> Floats:
+        """Return a symmetric table of q-values."""
+        p_values, tested = np.ones(self.excess.shape), self.variance > LEAST_VARIANCE
+        p_values[tested] = p_value(
+            self.excess[tested], self.variance[tested], self.third_moment[tested]
+        )
+        q_value = np.ones(self.excess.shape)
+        q_value[self.eligible] = benjamini_hochberg(p_values[self.eligible]).clip(max=1)
+        return np.minimum(q_value, q_value.T)
+
+
+@dataclass(frozen=True, eq=False)
 class PairCounts:
     """Symmetric tables of appliances × appliances, with the 24 hours first where that is said."""
 
     hourly: RuleCounts  # the days together, and each one's days on, in every hour
     expected: Floats  # hours first: the days together that chance explains
     is_linked_hour: Mask  # hours first: more than chance explains. It holds only in a linked pair
+    test: PairTest
     q_value: Floats
     days_together: Counts  # in any hour
     days_observed: Counts
@@ -46,13 +67,10 @@ def mine_pairs(house: House, days: DaySelection, hourly: RuleCounts) -> PairCoun
     excess, variance, third = moments(
         StratifiedDays.of(house, selected), once & (together >= TESTED_HOURS)
     )
-    p_values, tested = np.ones(once.shape), variance > LEAST_VARIANCE
-    p_values[tested] = p_value(excess[tested], variance[tested], third[tested])
     # Only pairs that could have been linked count as tests: one that is never on adds no risk.
     hours_on = hourly.antecedent.sum(axis=0)
     eligible = once & (np.minimum(hours_on, hours_on.T) >= TESTED_HOURS)
-    q_value = np.ones(once.shape)
-    q_value[eligible] = benjamini_hochberg(p_values[eligible]).clip(max=1)
+    test = PairTest(excess, variance, third, eligible)
 
     by_hour = [kernels.chance(bits.select(slice(h, h + 1), selected), met) for h in range(HOURS)]
     expected, hour_variance = np.swapaxes(by_hour, 0, 1)
@@ -62,7 +80,8 @@ def mine_pairs(house: House, days: DaySelection, hourly: RuleCounts) -> PairCoun
         hourly=hourly,
         expected=mirrored(expected),
         is_linked_hour=mirrored(_linked_hours(hourly.together - expected, hour_variance)),
-        q_value=np.minimum(q_value, q_value.T),
+        test=test,
+        q_value=test.q_values(),
         days_together=days_together,
         days_observed=days_observed,
         first_day=first_day,

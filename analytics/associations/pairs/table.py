@@ -36,6 +36,11 @@ LINKED = PairLimits(background=False, part_of=False)
 """The limits by default."""
 
 
+def link_size(excess: Floats, x_excess: Floats, y_excess: Floats) -> Floats:
+    """Return `Pairs.size`, from the hours together and each one's hours, less those expected."""
+    return ratio(excess, np.sqrt((x_excess * y_excess).clip(0)), empty=0).clip(-1, 1)
+
+
 @dataclass(frozen=True, eq=False)
 class Pairs:
     """Some pairs, as indices into the counts' keys. `x` is the one that is on less often."""
@@ -105,8 +110,7 @@ class Pairs:
         it. A ratio cannot say that: two that are never apart, on most evenings, have one near 1.
         """
         x_on, y_on = self.hours_on
-        room = ((x_on - self.expected) * (y_on - self.expected)).clip(0)
-        return ratio(self.together - self.expected, np.sqrt(room), empty=0).clip(-1, 1)
+        return link_size(self.together - self.expected, x_on - self.expected, y_on - self.expected)
 
     @cached_property
     def kw(self) -> Floats:

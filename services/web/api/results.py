@@ -1,5 +1,6 @@
 """Rules, clusters, scores and forecasts as their pages see them: by key, under a page's link."""
 
+from dataclasses import asdict
 from datetime import date, datetime
 from typing import Any
 
@@ -92,10 +93,20 @@ class Merge(BaseModel):
     members: list[str]
 
 
+class ClusterDetails(BaseModel):
+    number: int = Field(description="As on the page: groups first, and then single appliances")
+    stability: float | None = Field(description="The share of resamples of the days that have it")
+    hours: list[int] = Field(description="Its main clock hours")
+    kw: float | None = Field(description="The mean over the hours in which any member is on")
+    kwh_a_day: float | None
+
+
 class Clusters(OfRun):
-    cut: float
+    measure: str
+    cut: float | None = Field(description="Null if `k` parts tied merges, which no height can")
     silhouette: float | None
     clusters: list[list[str]]
+    details: list[ClusterDetails] = Field(description="Of each of `clusters`, in their order")
     merges: list[Merge] = Field(description="Lowest first")
 
 
@@ -171,9 +182,14 @@ def get_clusters(house_id: str, query: ClustersQuery) -> Clusters:
     result = clustering(run, query)
     return Clusters(
         **_about(run),
-        cut=result.cut.height,
+        measure=query.measure,
+        cut=None if result.cut.parts_a_tie else result.cut.height,
         silhouette=result.cut.silhouette,
         clusters=[list(each.members) for each in result.cut.clusters],
+        details=[
+            ClusterDetails(number=each.number, stability=each.stability, **asdict(each.use))
+            for each in result.described
+        ],
         merges=[Merge(height=m.height, members=list(m.members)) for m in result.tree.merges],
     )
 

@@ -9,7 +9,10 @@ import numpy as np
 import pytest
 
 from analytics.associations.clusters import cluster, merge_table
+from analytics.associations.counts import mine
 from analytics.associations.network import network_order, ring
+from analytics.associations.pairs.counts import mine_pairs
+from analytics.associations.pairs.table import LINKED, Pairs
 from analytics.associations.presets import Linkage, Measure
 from analytics.model.days import EVERY_DAY, DaySelection
 from analytics.model.house import Role
@@ -32,7 +35,7 @@ def groups(cut):
 
 
 @pytest.mark.parametrize("linkage", get_args(Linkage))
-@pytest.mark.parametrize("measure", get_args(Measure))
+@pytest.mark.parametrize("measure", ["ftu", "rhythm", "together"])
 def test_merges_cuts_and_silhouettes_equal_a_plain_implementation(measure, linkage):
     house = random_house(3, 60, appliances=8)
     keys, tree = house.usage.keys, cluster(house, EVERY_DAY, measure, linkage)
@@ -64,7 +67,7 @@ def test_merges_cuts_and_silhouettes_equal_a_plain_implementation(measure, linka
 
 
 def test_brackets_stand_on_leaves_or_on_lower_brackets():
-    tree = cluster(random_house(1, 40, appliances=9), EVERY_DAY)
+    tree = cluster(random_house(1, 40, appliances=9), EVERY_DAY, "ftu")
     free = {(0, place): (key,) for place, key in enumerate(tree.leaves)}
     for merge in tree.merges:
         feet = [free.pop((merge.heights[at], merge.places[at])) for at in (0, 3)]
@@ -124,9 +127,33 @@ def test_few_appliances_or_no_days(measure, appliances, days):
 
 
 def test_tied_merges_are_parted_by_number_but_not_by_height():
-    tree = cluster(hourly_house(dict.fromkeys("abcd", at_hours([1] * 5, 8))), EVERY_DAY)
+    tree = cluster(hourly_house(dict.fromkeys("abcd", at_hours([1] * 5, 8))), EVERY_DAY, "ftu")
     assert len(tree.cut(0).clusters) == len(tree.suggested_cut().clusters) == 1
     assert len(tree.cut_into(3).clusters) == 3
+    assert [tree.cut_into(k).parts_a_tie for k in (1, 2, 3, 4)] == [False, True, True, True]
+
+
+@pytest.mark.parametrize("measure", get_args(Measure))
+@pytest.mark.parametrize("seed", range(4))
+def test_a_stated_height_gives_the_stated_number(measure, seed):
+    tree = cluster(random_house(seed, 20, appliances=25), EVERY_DAY, measure)
+    for k in range(1, 26):
+        cut = tree.cut_into(k)
+        assert len(cut.clusters) == k
+        assert (len(tree.cut(tree.rounded(cut.height)).clusters) != k) == cut.parts_a_tie
+
+
+def test_links_group_what_runs_together_and_not_what_shares_a_clock():
+    rng = np.random.default_rng(0)
+    film, other = rng.random((2, 84)) < 0.5
+    rare = {f"rare{hour}": at_hours(rng.random(84) < 0.1, hour) for hour in (3, 9, 15)}
+    states = {"tv": at_hours(film, 20, 21), "amp": at_hours(film, 20), **rare}
+    house = hourly_house(states | {"lamp": at_hours(other, 20, 21), "fridge": np.ones((84, 24))})
+    tree = cluster(house, EVERY_DAY, "linked")
+    cut = tree.suggested_cut()
+    assert {each for each in groups(cut) if len(each) > 1} == {frozenset({"tv", "amp"})}
+    [size] = Pairs.passing(mine_pairs(house, EVERY_DAY, mine(house, EVERY_DAY)), LINKED).size
+    assert [each.height for each in tree.merges] == pytest.approx([1 - size, *[1] * 5])
 
 
 def test_rhythm_skips_unobserved_hours_and_puts_flat_profiles_at_one():
@@ -139,13 +166,8 @@ def test_rhythm_skips_unobserved_hours_and_puts_flat_profiles_at_one():
     assert [merge.height for merge in tree.merges] == [0, 1, 1]
 
 
-def test_ftu_lumps_the_rarely_used_and_groups_are_numbered_first():
+def test_groups_are_numbered_first():
     rare = {f"rare{hour}": at_hours([1] + [0] * 9, hour) for hour in (3, 9, 15)}
-    house = hourly_house({"fridge": np.ones((10, 24)), **rare})
-    by_ftu, by_rhythm = (cluster(house, EVERY_DAY, each) for each in ("ftu", "rhythm"))
-    cut = by_ftu.cut_into(2)
-    assert (by_ftu.lumped(cut), by_rhythm.lumped(by_rhythm.cut_into(2))) == (3, 0)
-    assert dict(zip(cut.numbers, (len(each.members) for each in cut.clusters), strict=True)) == {
-        1: 3,
-        2: 1,
-    }
+    cut = cluster(hourly_house({"fridge": np.ones((10, 24)), **rare}), EVERY_DAY, "ftu").cut_into(2)
+    sizes = [len(each.members) for each in cut.clusters]
+    assert sorted(zip(cut.numbers, sizes, strict=True)) == [(1, 3), (2, 1)]

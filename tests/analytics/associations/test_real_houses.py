@@ -52,11 +52,19 @@ def test_the_number_of_rules_in_house_1():
 
 
 def test_the_papers_clusters():
-    tree = cluster(paper_house(HOUSE_3), PAPER.days, linkage=PAPER.linkage)
+    tree = cluster(paper_house(HOUSE_3), PAPER.days, PAPER.measure, PAPER.linkage)
     assert [each.height for each in tree.merges] == pytest.approx([0.682, 1.918, 4.238], abs=5e-4)
     low, high = (sorted(sorted(each.members) for each in tree.cut(at).clusters) for at in (1, 2))
     assert low == [["electric_heater", "kettle"], ["laptop"], ["projector"]]
     assert high == [["electric_heater", "kettle", "projector"], ["laptop"]]
+
+
+def test_the_standard_clusters_of_smart_b():
+    house = real_house("smartstar/HomeB-meter1_2014.csv.gz", "America/New_York")
+    cut = cluster(house, DEFAULT.days, DEFAULT.measure, DEFAULT.linkage).suggested_cut()
+    found = [sorted(each.members) for each in cut.clusters]
+    for members in (["ac", "furnace"], ["dryer_egauge", "washer"], ["panel_gfi_central_vac"]):
+        assert members in found
 
 
 def test_the_lamp_and_tv_of_eco_2():

@@ -25,5 +25,5 @@ def test_the_main_findings_are_of_different_habits():
 
 
 def test_the_suggested_cut_finds_breakfast():
-    clusters = cluster(sample_house(), DEFAULT.days, "together").suggested_cut().clusters
+    clusters = cluster(sample_house(), DEFAULT.days, DEFAULT.measure).suggested_cut().clusters
     assert {"kettle", "toaster", "coffee_machine"} in [set(each.members) for each in clusters]

@@ -114,6 +114,13 @@ def test_nor_does_a_new_preset(kind, preset, monkeypatch):
     assert kind.parse(values(short)) != then == kind.parse(values(pinned))
 
 
+def test_a_height_goes_with_its_measure():
+    cut = ClustersQuery(cut=0.5)
+    assert cut.changed(preset="paper") == ClustersQuery(preset="paper", measure="ftu")
+    assert cut.changed(measure="rhythm").cut is None
+    assert cut.changed(linkage="single").cut == 0.5
+
+
 def test_a_report_hands_its_settings_to_each_finding():
     report = ReportQuery.parse(values("season=winter&confidence=0.5&linkage=single&k=3&away=yes"))
     assert report.rules.search() == "?away=yes&confidence=0.5"
@@ -152,5 +159,6 @@ def test_the_migration_pins_what_a_stored_link_meant(page, kind, short):
     """When a default changes, these expectations must be written out. The migration must not."""
     migration = import_module("db.migrations.versions.0005_pinned_links")
     stored = f"?run=r1{short}"
-    expected = kind.parse(values(stored)).pinned("r1")
+    former = {"measure": "ftu"} if "measure" in kind.model_fields else {}
+    expected = kind.parse(former | values(stored)).pinned("r1")
     assert values(migration._spelt_out(page, stored)) == values(expected)

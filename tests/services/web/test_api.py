@@ -58,6 +58,11 @@ def test_a_program_feeds_a_house_and_reads_its_results(store, api, tmp_path):
     assert [each["days_together"] for each in older] == [18, 18]
     clusters = api.get(f"/api/v1{house}/clusters?k=3").json["clusters"]
     assert sorted(map(sorted, clusters)) == [["fridge"], ["kettle"], ["lamp", "telly"]]
+    tied, standard = (api.get(f"/api/v1{house}/clusters{each}").json for each in ("?k=2", ""))
+    assert (len(tied["clusters"]), tied["cut"], standard["cut"]) == (2, None, 0.92)
+    # 120 W for 100 minutes and 40 W for two hours, in Etc/GMT-1.
+    [group] = [each for each in standard["details"] if each["number"] == 1]
+    assert (group["hours"], group["kw"], group["stability"]) == ([21, 22], pytest.approx(0.14), 1)
 
 
 def test_an_append_is_refused_until_forced_and_its_job_has_the_report(sqlite_store, api, tmp_path):
