@@ -1,7 +1,7 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
-from pytest import approx
 
 from components.charts.figures import ACCENT, MUTED
 from harness.browsers import cell, choose, copied_link, drag_line, drawn, settle
@@ -67,7 +67,7 @@ def test_the_cut_is_dragged_typed_and_shared(page, new_page, server):
 def test_the_standard_view_its_ties_and_a_line_dragged_too_far(page, new_page, server):
     page.goto(server.address(server.house("four"), "clusters"))
     expect(answer(page)).to_contain_text("The 4 appliances form 1 group, and 2 stand alone.")
-    expect(answer(page)).to_contain_text("0.14 kW in an hour of use, mostly 20–2")
+    expect(answer(page)).to_contain_text("0.14 kW in an hour of use, mostly 20–22 h")
     expect(page.locator(".cluster")).to_contain_text("Stable: found in 100% of resamples")
 
     page.get_by_label("Clusters", exact=True).fill("2")
@@ -81,7 +81,9 @@ def test_the_standard_view_its_ties_and_a_line_dragged_too_far(page, new_page, s
             drag_line(page, "clusters-tree", too_far, "xaxis2")
             page.wait_for_url(f"**/clusters?cut={edge}")
             settle(page)
-            assert drawn(page, "clusters-tree", "layout.shapes[0].x0") == approx(edge, abs=0.01)
+            assert drawn(page, "clusters-tree", "layout.shapes[0].x0") == pytest.approx(
+                edge, abs=0.01
+            )
 
 
 def test_measure_linkage_and_days_change_the_tree(page, server):

@@ -46,7 +46,7 @@ class StratifiedDays:
         days = all_days(house)
         strata = 2 * ((days - FIRST_MONDAY) // BLOCK_DAYS) + (weekdays(days) > 5)
         rows = np.flatnonzero(selected)[np.argsort(strata[selected], kind="stable")]
-        edges = np.flatnonzero(np.diff(strata[rows], prepend=np.inf, append=np.inf))
+        edges = np.flatnonzero(np.diff(strata[rows], prepend=-np.inf, append=np.inf))
         on, observed = (
             as_words(table[load_rows(house)]).take(rows, axis=1)
             for table in (house.usage.on, house.usage.observed)
