@@ -1,5 +1,6 @@
 """Outdoor temperature by the hour, which many houses may share."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,7 +23,7 @@ class Weather:
     def by_local_hour(self, days: range, zone: str) -> Floats:
         """Return a table of days × 24 of the °C in each local clock hour, NaN where unknown."""
         hours = HourSlots.of(days, zone)
-        step = hours.longest_step
+        step = math.gcd(hours.longest_step, hours.start - self.start)
         at = (np.arange(hours.start, hours.end, step) - self.start) // 60
         celsius = np.append(self.celsius, np.float32("nan"))[at.clip(-1, len(self.celsius))]
         return hours.mean(celsius, step)

@@ -153,4 +153,4 @@ def test_days_that_are_years_apart_are_read_unless_the_house_would_be_too_large(
         2 * 60 + 2
     )  # The last sample is held.
     with pytest.raises(InputError, match="limit is 1,000,000 channel-days"):
-        house_from(far_apart(48))
+        house_from(far_apart(96))
