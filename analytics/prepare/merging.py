@@ -100,9 +100,9 @@ def _corrected_rows(old: Block, new: Block, among: Mask, rounding: float) -> Ind
     return minutes[differs[rows]]
 
 
-def _edge_change(watts: Watts, starts: Indices, ends: Indices) -> Watts:
+def _edge_change(watts: Watts, starts: Indices, ends: Indices) -> Floats:
     """Return the range of the watts in the minutes on either side of each row's two edges."""
-    edges = watts.take([starts - 1, starts, ends - 1, ends], mode="clip")
+    edges = watts.take([starts - 1, starts, ends - 1, ends], mode="clip").astype(np.float64)
     return np.fmax.reduce(edges) - np.fmin.reduce(edges)
 
 
