@@ -37,7 +37,8 @@ def on_table(house: House, days: Mask, hours: Sequence[int]) -> pd.DataFrame:
     It has the `hours_on` of the `hours_observed`, the `kw_when_on` in those hours, and the
     `mean_kw` over all of them. On/off data has NaN for both.
     """
-    usage, at = house.usage, np.ix_(load_rows(house), days, list(hours or range(HOURS)))
+    usage = house.usage
+    at = np.ix_(load_rows(house), np.flatnonzero(days).tolist(), list(hours or range(HOURS)))
     on, observed = usage.on[at], usage.observed[at]
     has_power = np.array([each.channel.has_power for each in house.loads])
 
