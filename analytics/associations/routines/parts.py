@@ -75,7 +75,7 @@ class Contrast:
 def is_explained(days: StratifiedDays, own: Words, rest: Words, usual: Words) -> bool:
     """Return whether some part of the `rest`, a row for each member, explains `own`.
 
-    `usual` has the observed hours at the set's usual times of day, where like is compared with like.
+    `usual` has the observed hours at the set's usual times of day.
     """
     whole = own & all_of(rest)
     hours_a_day = hours_in(whole) / np.count_nonzero(whole)
