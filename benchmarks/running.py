@@ -15,7 +15,16 @@ import psutil
 from benchmarks.timing import Table
 
 PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
-USUAL = ("ingest", "associations", "routines", "flexibility", "prediction", "pages", "portfolio", "journeys")
+USUAL = (
+    "ingest",
+    "associations",
+    "routines",
+    "flexibility",
+    "prediction",
+    "pages",
+    "portfolio",
+    "journeys",
+)
 PARTS = {name: f"{name}:tables" for name in (*USUAL, "billion", "scale")} | {
     "large-models": "prediction:large",
     "accuracy": "prediction:accuracy",

@@ -5,7 +5,7 @@ at each step, and its tail must start after its head more often than with whole 
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -67,7 +67,10 @@ def chains(days: StratifiedDays, counts: FollowOnCounts) -> list[tuple[Tested, R
         seed = int(firsts[at]), int(seconds[at])
         if not any({*seed} <= {*each.members} for each in found):
             found += list(search.growing(seed))[-1:]
-    return [(each, Runs.of(counts.scope, each.members)) for each in dict.fromkeys(found)]
+    return [
+        (each, Runs.of(search.observing(each.members), each.members))
+        for each in dict.fromkeys(found)
+    ]
 
 
 def _steps(counts: FollowOnCounts) -> Counts:
@@ -106,11 +109,18 @@ class _Search:
                 yield from self.growing(chain)
                 return
 
+    def observing(self, members: tuple[int, ...]) -> FollowOnScope:
+        """Return the scope with only the days on which all of these were observed."""
+        selected = np.zeros_like(self.scope.selected)
+        selected[self.days.rows] = all_of(self.days.observed[list(members)]) > 0
+        return replace(self.scope, selected=selected)
+
     def _may_be(self, members: tuple[int, ...]) -> bool:
         return len({*members}) == len(members) and not self.contains[np.ix_(members, members)].any()
 
     def _tested(self, members: tuple[int, ...]) -> Tested | None:
-        scope, whole = self.scope, Runs.of(self.scope, members)
+        scope = self.observing(members)
+        whole = Runs.of(scope, members)
         if len(np.unique(scope.day_of(whole.starts[0]))) < FEWEST_DAYS:
             return None
         heads = [Runs.of(scope, members[:cut]) for cut in range(1, len(members))]

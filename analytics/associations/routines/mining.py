@@ -19,6 +19,8 @@ from .parts import expected_by_hour
 from .routine import Routine
 from .together import Tested, sets_together
 
+SAME_OCCASIONS = 0.5
+
 
 def mine_routines(pairs: PairCounts, follow_on: FollowOnCounts) -> tuple[Routine, ...]:
     """Return a house's routines, the strongest first. Both counts must be of the same days.
@@ -27,7 +29,8 @@ def mine_routines(pairs: PairCounts, follow_on: FollowOnCounts) -> tuple[Routine
     """
     scope = follow_on.scope
     days = StratifiedDays.of(scope.house, scope.selected)
-    record = _Record(scope, days, LoadStates.of(scope.house, scope.days, scope.selected))
+    rows, states = load_rows(scope.house), LoadStates.of(scope.house, scope.days, scope.selected)
+    record = _Record(scope, days, np.asarray(rows), states)
     sets = [record.together(each) for each in sets_together(days, pairs)]
     in_turn = [record.chain(*each) for each in chains(days, follow_on)]
     # A chain whose members usually meet in one hour is told as their set, which has the order too.
@@ -35,9 +38,22 @@ def mine_routines(pairs: PairCounts, follow_on: FollowOnCounts) -> tuple[Routine
     found += [each for each in sets if not any(each.pairs == other.pairs for other in found)]
     kept: list[Routine] = []
     for routine in sorted(found, key=lambda each: (-len(each.members), -each.size)):
-        if not any(routine.pairs & each.pairs for each in kept):
+        if not any(_repeats(routine, each) for each in kept):
             kept.append(routine)
     return tuple(sorted(kept, key=lambda each: -each.strength))
+
+
+def _repeats(routine: Routine, kept: Routine) -> bool:
+    """Whether it shares two members with a routine, or one member and most of its own hours."""
+    shared = len({*routine.members} & {*kept.members})
+    if shared != 1:
+        return shared > 1
+    return bool(np.isin(_hours(routine), _hours(kept)).mean() > SAME_OCCASIONS)
+
+
+def _hours(routine: Routine) -> Counts:
+    rows, hours = np.nonzero(routine.is_active)
+    return routine.days[rows] * HOURS + hours
 
 
 def _covers(together: Routine, chain: Routine) -> bool:
@@ -51,6 +67,7 @@ class _Record:
 
     scope: FollowOnScope
     days: StratifiedDays
+    rows: Counts  # each load's, in the usage matrix
     states: LoadStates
 
     def together(self, found: Tested) -> Routine:
@@ -60,7 +77,7 @@ class _Record:
         rest = all_of(np.delete(on, likeliest, axis=0))
         expected = expected_by_hour(self.days, on[likeliest], rest, seen)
 
-        is_active = self.scope.house.usage.on[self._rows(found)].all(axis=0)
+        is_active = self.scope.house.usage.on[self.rows[members]].all(axis=0)
         is_active &= self.scope.selected[:, None]
         hours, days = np.flatnonzero(is_active), np.flatnonzero(is_active.any(axis=1))
         order, delays = usual_order(self.scope, members, hours)
@@ -81,9 +98,6 @@ class _Record:
         days, hours = firsts[:count] // HOURS, np.unique(hours)
         return self._routine(found, delays, days, is_active, hours, expected, is_chain=True)
 
-    def _rows(self, found: Tested) -> Counts:
-        return np.asarray(load_rows(self.scope.house))[list(found.members)]
-
     def _routine(
         self,
         found: Tested,
@@ -96,8 +110,10 @@ class _Record:
     ) -> Routine:
         house, members = self.scope.house, list(found.members)
         loads, first_day = [house.loads[each] for each in members], house.usage.days.start
-        observed = np.union1d(self.days.rows[all_of(self.days.observed[members]) > 0], days)
-        watt_hours = sum(house.usage.energy_wh[row].take(hours) for row in self._rows(found))
+        is_observed, held = np.zeros((2, len(house.usage.days)), np.bool_)
+        is_observed[self.days.rows], held[days] = all_of(self.days.observed[members]) > 0, True
+        observed = np.flatnonzero(is_observed)
+        watt_hours = sum(house.usage.energy_wh[row].take(hours) for row in self.rows[members])
         energy_wh = np.bincount(hours % HOURS, np.nan_to_num(watt_hours), HOURS).astype(np.float64)
         if any(each.channel.is_state for each in loads):
             energy_wh[:] = np.nan
@@ -107,7 +123,7 @@ class _Record:
             is_chain=is_chain,
             tests=found.tests,
             q_value=found.q_value,
-            status=self.states.status(members, observed, np.isin(observed, days)),
+            status=self.states.status(members, observed, held[observed]),
             days=days + first_day,
             is_active=is_active,
             observed_days=observed + first_day,

@@ -28,6 +28,7 @@ LARGE_DIFFERENCE = 0.5  # A close set is so seldom without one member that no te
 # A part stands for the others if it is with them in this share of all its hours, or of those at the
 # set's usual times of day. It then explains nothing that they do not.
 STANDS_FOR, STANDS_FOR_USUALLY = 0.85, 0.7
+INSEPARABLE = 0.95  # of a part's hours
 _TELLING_DAYS = 3  # of `Contrast.weight`, at which a full difference would be clear
 
 
@@ -38,15 +39,14 @@ class Contrast:
     excess: float  # of its hours with them, over chance
     variance: float
     weight: float  # the excess if it were on with them always, and never without
-    with_others: float  # hours that were compared
-    without_others: float
+    share: float  # of the hours compared, those with the others on
 
     @classmethod
     def pooled(cls, own: Words, others: Words, among: Words) -> "Contrast":
         """Compare all the hours `among`, whatever their time and day."""
         n, x, y, both = hours_in(np.stack([among, own, others, own & others]) & among).tolist()
         weight = y * (n - y) / n
-        return cls(both - x * y / n, weight * x * (n - x) / (n * max(n - 1, 1)), weight, y, n - y)
+        return cls(both - x * y / n, weight * x * (n - x) / (n * max(n - 1, 1)), weight, y / n)
 
     @classmethod
     def like_for_like(
@@ -66,10 +66,9 @@ class Contrast:
         """Whether the member mostly came with the others, on a day or more. It proves nothing."""
         return self.excess >= LARGE_DIFFERENCE * max(self.weight, hours_a_day)
 
-    def can_tell(self, hours_a_day: float, stands_for: float) -> bool:
+    def can_tell(self, hours_a_day: float) -> bool:
         """Whether the others were off often enough for no clear difference to mean none."""
-        hours = self.with_others + self.without_others
-        return self.weight >= _TELLING_DAYS * hours_a_day and self.with_others < stands_for * hours
+        return self.weight >= _TELLING_DAYS * hours_a_day
 
 
 def is_explained(days: StratifiedDays, own: Words, rest: Words, usual: Words) -> bool:
@@ -77,22 +76,35 @@ def is_explained(days: StratifiedDays, own: Words, rest: Words, usual: Words) ->
 
     `usual` has the observed hours at the set's usual times of day.
     """
-    whole = own & all_of(rest)
+    whole, rest_hours = own & all_of(rest), hours_in(all_of(rest))
     hours_a_day = hours_in(whole) / np.count_nonzero(whole)
     for size in range(1, min(len(rest) - 1, LARGEST_PART) + 1):
         for rows in combinations(range(len(rest)), size):
-            part, others = all_of(rest[list(rows)]), all_of(np.delete(rest, rows, axis=0))
+            part = all_of(rest[list(rows)])
+            if rest_hours >= STANDS_FOR * hours_in(part) or _is_core(part, own, rest):
+                continue
+            others = all_of(np.delete(rest, rows, axis=0))
             with_part = Contrast.pooled(own, others, part)
-            if not with_part.can_tell(hours_a_day, STANDS_FOR):
+            if not with_part.can_tell(hours_a_day):
                 continue
             without = Contrast.like_for_like(days, own, others, usual & ~part)
             if without.is_clear(hours_a_day) or without.is_large(hours_a_day):
                 continue
             alike = Contrast.like_for_like(days, own, others, usual & part)
-            decisive = alike if alike.can_tell(hours_a_day, STANDS_FOR_USUALLY) else with_part
-            if not decisive.is_clear(hours_a_day):
+            decides = alike.can_tell(hours_a_day) and alike.share < STANDS_FOR_USUALLY
+            if not (alike if decides else with_part).is_clear(hours_a_day):
                 return True
     return False
+
+
+def _is_core(part: Words, own: Words, rest: Words) -> bool:
+    """Whether the part is never without this member, nor without any of the rest but one.
+
+    A lamp may join a TV and its amplifier on most evenings. That the amplifier is on whether or not
+    the lamp is, is then no reason to leave it out.
+    """
+    least = INSEPARABLE * hours_in(part)
+    return bool(hours_in(part & own) >= least and (hours_in(part & rest) < least).sum() <= 1)
 
 
 def expected_by_hour(days: StratifiedDays, own: Words, rest: Words, seen: Words) -> Floats:
@@ -105,7 +117,7 @@ def expected_by_hour(days: StratifiedDays, own: Words, rest: Words, seen: Words)
 @kernel(error_model="numpy")
 def _compare(xs: Any, ys: Any, among: Any, edges: Any, expected: Any) -> Any:
     """Return the fields of a Contrast, and add each hour's chance to `expected`."""
-    excess = variance = weight = with_y = without_y = 0.0
+    excess = variance = weight = with_y = compared = 0.0
     for stratum in range(len(edges) - 1):
         days = range(edges[stratum], edges[stratum + 1])
         any_y = 0
@@ -125,5 +137,5 @@ def _compare(xs: Any, ys: Any, among: Any, edges: Any, expected: Any) -> Any:
             excess += both - x * y / n
             variance += x * (n - x) * y * (n - y) / (n * n * max(n - 1, 1))
             weight += y * (n - y) / n
-            with_y, without_y = with_y + y, without_y + n - y
-    return excess, variance, weight, with_y, without_y
+            with_y, compared = with_y + y, compared + n
+    return excess, variance, weight, with_y / max(compared, 1)
