@@ -92,6 +92,7 @@ def is_explained(days: StratifiedDays, own: Words, rest: Words, usual: Words) ->
                 continue
             alike = Contrast.like_for_like(days, own, others, usual & part)
             decides = alike.can_tell(hours_a_day) and alike.share < STANDS_FOR_USUALLY
+            decides = decides and not _is_core(usual & part, own, rest)
             if not (alike if decides else with_part).is_clear(hours_a_day):
                 return True
     return False
