@@ -182,6 +182,8 @@ def cluster(
 
     condensed = matrix[np.triu_indices(len(matrix), 1)]
     tree = hierarchy.linkage(condensed, linkage, optimal_ordering=True)
+    if measure == "linked":
+        _put_groups_first(tree)
     order = hierarchy.leaves_list(tree)
     leaves = tuple(found.keys[row] for row in order)
     merges = _merges(tree, found.keys, leaves)
@@ -195,6 +197,16 @@ def merge_table(dendrogram: Dendrogram, names: Mapping[str, str]) -> pd.DataFram
         for each in dendrogram.merges
     ]
     return pd.DataFrame(rows, columns=["height", "members"])
+
+
+def _put_groups_first(tree: Floats) -> None:
+    """Unlinked branches have no order of their own, so lead with the one that has a closer pair."""
+    closest = [np.inf] * (len(tree) + 1)  # the lowest merge in each branch
+    for merge in tree:
+        left, right = (closest[int(each)] for each in merge[:2])
+        if round(merge[2], HEIGHT_DIGITS) == 1 and right < left:
+            merge[:2] = merge[1], merge[0]
+        closest.append(min(left, right, merge[2]))
 
 
 def _merges(tree: Floats, keys: tuple[str, ...], leaves: tuple[str, ...]) -> tuple[Merge, ...]:

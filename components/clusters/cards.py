@@ -70,11 +70,13 @@ def _answer(found: Clustering, names: Mapping[str, str]) -> str:
         return f"Each of the {count} appliances stands alone{why}."
     sentence = f"The {count} appliances form {words.counted(len(groups), 'group')}"
     sentence += f", and {alone} {'stands' if alone == 1 else 'stand'} alone." if alone else "."
-    main = max(groups, key=lambda each: (each.use.kwh_a_day or 0, len(each.cluster.members)))
+    # The answer should not rest on a group that other days would not have given.
+    firm = [each for each in groups if each.stability is None or each.stability >= UNSTABLE]
+    main = max(
+        firm or groups, key=lambda each: (each.use.kwh_a_day or 0, len(each.cluster.members))
+    )
     members = words.some([names[key] for key in main.cluster.members])
-    if len(groups) == 1:
-        return f"{sentence} The group is {members}: {_use(main.use)}."
-    which = "largest group" if main.use.kw is None else "group that uses most"
+    which = "group" if len(groups) == 1 else "main group"
     return f"{sentence} The {which} is {members}: {_use(main.use)}."
 
 

@@ -152,6 +152,7 @@ def test_links_group_what_runs_together_and_not_what_shares_a_clock():
     tree = cluster(house, EVERY_DAY, "linked")
     cut = tree.suggested_cut()
     assert {each for each in groups(cut) if len(each) > 1} == {frozenset({"tv", "amp"})}
+    assert set(tree.leaves[:2]) == {"tv", "amp"}
     [size] = Pairs.passing(mine_pairs(house, EVERY_DAY, mine(house, EVERY_DAY)), LINKED).size
     assert [each.height for each in tree.merges] == pytest.approx([1 - size, *[1] * 5])
 
