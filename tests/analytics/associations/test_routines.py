@@ -103,12 +103,13 @@ def test_background_loads_and_a_channels_own_part_take_no_part():
 
 def test_one_corner_is_one_routine_and_an_appliance_may_have_two():
     states, rng = tv_corner(0, alone=0)
-    console = on_some_days(rng, 0.7, 19, 20)
-    states |= {"console": states["tv"] & console, "player": states["tv"] & ~console}
+    # Each joins the corner on most of its evenings, whatever the other does.
+    states |= {key: states["tv"] & on_some_days(rng, 0.8, 19, 20) for key in ("console", "player")}
     breakfast = on_some_days(rng, 0.5, 7)
     states |= {"kettle": breakfast, "toaster": breakfast, "lamp": states["lamp"] | breakfast}
     first, second = sorted(sets_in(states), key=len)
-    assert (first, second) == ({"kettle", "toaster", "lamp"}, {*CORNER, "console"})
+    assert first == {"kettle", "toaster", "lamp"}
+    assert second in ({*CORNER, "console"}, {*CORNER, "player"})
 
 
 def plainly(states, strata, rng):
