@@ -45,8 +45,7 @@ class Appliance:
     role: Role
     part_of: str | None = None  # the key of a channel that includes this one
     role_is_set: bool = False  # by the analyst, so that new data does not change it
-    # The same. Version 0.1.0 did not record it, so its thresholds must all count as set.
-    threshold_is_set: bool = True
+    threshold_is_set: bool = True  # the same
     part_is_set: bool = False  # the same, even if the analyst said "part of no other"
     part_is_detected: bool = False  # `part_of` was found from the readings
     settled_end: int = 0  # The readings before this minute gave its automatic settings.

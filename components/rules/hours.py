@@ -47,10 +47,10 @@ def load_sentence(
     first = on.iloc[0]
     name, share = (
         names[first["appliance"]],
-        _share(first["hours_on"], first["hours_observed"], hours),
+        _share(first["hours_on"], first["hours_observed"]),
     )
     if kw is None:
-        return f"{start} {name} is on most often: {share}."
+        return f"{start} {name} is on most often: {share} {_unit(hours).lower()}."
     return (
         f"{start} the metered appliances draw {_kw(kw)} kW on average. "
         f"The largest is {name}, with {_kw(first['mean_kw'])} kW."
@@ -59,11 +59,11 @@ def load_sentence(
 
 def on_table(on: pd.DataFrame, hours: Sequence[int], names: Mapping[str, str]) -> list[Any]:
     """Return the table of what is on. All but the largest loads are folded away."""
-    headings = ["On", "How often", "kW when on", "Mean kW"]
+    headings = ["On", _unit(hours), "kW when on", "Mean kW"]
     rows = [
         [
             names[row["appliance"]],
-            _share(row["hours_on"], row["hours_observed"], hours),
+            _share(row["hours_on"], row["hours_observed"]),
             *map(_kw, (row["kw_when_on"], row["mean_kw"])),
         ]
         for row in on.to_dict("records")
@@ -81,14 +81,14 @@ def together_table(
         return html.P("No two appliances were on together in this time.", className="quiet")
     rows = [
         [
-            f"{names[row['first']]} + {names[row['second']]}",
-            _share(row["hours_together"], row["hours_observed"], hours),
+            _both(names[row["first"]], names[row["second"]]),
+            _share(row["hours_together"], row["hours_observed"]),
             _kw(row["kw_together"]),
             _verdict(row),
         ]
         for row in pairs.to_dict("records")
     ]
-    return plain_table("What is on together", ["On together", "How often", "kW", "Link"], rows)
+    return plain_table("What is on together", ["On together", _unit(hours), "kW", "Link"], rows)
 
 
 def meeting_sentence(table: pd.DataFrame, hours: Sequence[int]) -> str:
@@ -98,7 +98,7 @@ def meeting_sentence(table: pd.DataFrame, hours: Sequence[int]) -> str:
         return f"{when(hours)}, no two large loads ran at the same time."
     return (
         f"{when(hours)}, {first['first']} and {first['second']} run at the same time on "
-        f"{_days(first)}, and then reach about {words.amount(first['peak_kw'])} kW."
+        f"{_days(first)}, and then reach about {words.amount(first['peak_kw'])}\N{NO-BREAK SPACE}kW."
     )
 
 
@@ -106,7 +106,7 @@ def meeting_table(table: pd.DataFrame) -> Component | None:
     """Return the leading rows of that table, or None if no two loads met."""
     rows = [
         [
-            f"{row['first']} + {row['second']}",
+            _both(row["first"], row["second"]),
             _days(row),
             f"{words.percent(row['chance_low'])} to {words.percent(row['chance_high'])}",
             "{} ({} to {})".format(
@@ -120,16 +120,25 @@ def meeting_table(table: pd.DataFrame) -> Component | None:
     return plain_table("Large loads at the same time", headings, rows) if rows else None
 
 
+def _both(first: str, second: str) -> Component:
+    """A name may hold a + or an "and" of its own, so the joining word is set apart."""
+    return html.Span([first, html.Span(" with ", className="quiet"), second])
+
+
 def _verdict(row: Mapping[Any, Any]) -> Component:
-    if not row["is_linked"]:
-        return html.Span("Not proven", className="quiet")
-    text = f"{row['ratio']:.1f} × chance"
-    return html.Span(f"Weak, {text}") if row["weak"] else html.Strong(f"Proven, {text}")
+    if row["is_linked"] and not row["weak"]:
+        return html.Strong("Proven")
+    return html.Span("Weak" if row["is_linked"] else "Unproven", className="quiet")
 
 
-def _share(part: int, whole: int, hours: Sequence[int]) -> str:
-    unit = "day" if len(hours) == 1 else "hour"
-    return f"{words.percent(part / whole)}, {part:,} of {words.counted(whole, unit)}"
+def _unit(hours: Sequence[int]) -> str:
+    return "Days" if len(hours) == 1 else "Hours"
+
+
+def _share(part: int, whole: int) -> str:
+    return f"{part:,} of {whole:,} ({words.percent(part / whole)})".replace(
+        " ", "\N{NO-BREAK SPACE}"
+    )
 
 
 def _days(row: Any) -> str:

@@ -3,6 +3,7 @@ import json
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
+from importlib import import_module
 
 from harness.servers import ROOT
 from harness.stores import using
@@ -28,3 +29,18 @@ def test_the_channels_of_0_1_0_get_kinds_and_stretches(tmp_path):
     assert [each.kind for each in channels] == ["total", "generation", "load"]
     assert channels[0].stretches == ((total["start"], total["end"], 15),)
     assert channels[2].sources == (replace(channels[0], origins=()),)
+
+
+def test_thresholds_of_0_1_0_are_automatic_only_where_its_runs_prove_that():
+    migration, automatic = import_module("db.migrations.versions.0007_undo"), {}
+
+    def are_set(is_history_whole=True, **thresholds):
+        channel = {"is_state": False}
+        rows = [{"key": k, "threshold_w": w, "channel": channel} for k, w in thresholds.items()]
+        migration._mark_thresholds(rows, automatic, is_history_whole)
+        return "".join(each["key"] for each in rows if each["threshold_is_set"])
+
+    assert are_set(a=5, b=17.5) == ""
+    assert are_set(a=40, b=17.5) == "a"
+    assert are_set(a=5, b=17.5, c=10, d=10) == "acd"
+    assert are_set(False, b=17.5, e=6, f=9) == "ef"

@@ -63,17 +63,18 @@ def on_table(house: House, days: Mask, hours: Sequence[int]) -> pd.DataFrame:
 def together_table(counts: PairCounts, limits: PairLimits, most: int) -> pd.DataFrame:
     """Return the pairs' table of the `most` with the most energy together in the limits' hours.
 
-    Only the limits on appliances apply. `is_linked` marks the pairs that are linked and above
-    chance in these hours, and `hours_observed` counts those in which both were observed.
+    Links that are proven and not weak come first. Only the limits on appliances apply. `is_linked`
+    marks the pairs that are linked and above chance in these hours, and `hours_observed` counts
+    those in which both were observed.
     """
     hourly = counts.hourly
     shown = pairs_shown(hourly.keys, hourly.background, hourly.contains, limits)
     a, b = np.nonzero(np.triu(shown | shown.T) & hourly.together.any(axis=0))
     pairs = Pairs.of(counts, a, b, limits.hours)
-    order = np.argsort(-pairs.together * np.nan_to_num(pairs.kw, nan=1), kind="stable")
-    pairs = pairs.only(order[pairs.together[order] > 0][:most])
-    table = pairs.table()
-    return table.assign(
-        hours_observed=pairs.by_hour(hourly.observed).sum(axis=0),
-        is_linked=(table["q_value"] <= limits.max_q) & (table["ratio"] > 1),
-    )
+    is_linked = (counts.q_value[pairs.x, pairs.y] <= limits.max_q) & (pairs.ratio > 1)
+    energy = pairs.together * np.nan_to_num(pairs.kw, nan=1)
+    order = np.lexsort((-energy, ~is_linked | pairs.is_weak))
+    chosen = order[pairs.together[order] > 0][:most]
+    pairs = pairs.only(chosen)
+    observed = pairs.by_hour(hourly.observed).sum(axis=0)
+    return pairs.table().assign(hours_observed=observed, is_linked=is_linked[chosen])

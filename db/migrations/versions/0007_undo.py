@@ -43,13 +43,15 @@ def _convert_house(connection: sa.Connection, house_id: str, choices: dict[str, 
         for old, new in choices.get("names", {}).items()
         if old.casefold() in corrected
     }
-    for run in runs:
+    automatic: dict[str, float | None] = {}
+    for place, run in enumerate(runs, 1):
         is_this_run = _RUNS.c.id == run.id
         facts = connection.execute(sa.select(_RUNS.c.facts).where(is_this_run)).scalar_one()
         for channel in (each["channel"] for each in facts["appliances"]):
             channel["origins"] = [[channel["start"], channel["end"], channel["unit"], wall_zone]]
             for each in (channel, *channel["sources"]):
                 each["is_unit_chosen"] = each["name"].casefold() in corrected
+        _mark_thresholds(facts["appliances"], automatic, is_history_whole=run.number == place)
         is_chosen |= run.cause.startswith("Hours moved")
         values = {
             "facts": facts,
@@ -57,3 +59,21 @@ def _convert_house(connection: sa.Connection, house_id: str, choices: dict[str, 
             "undo_number": run.number - 1 or None,
         }
         connection.execute(sa.update(_RUNS).where(is_this_run).values(values))
+
+
+def _mark_thresholds(
+    appliances: list[dict[str, Any]], automatic: dict[str, float | None], is_history_whole: bool
+) -> None:
+    """Mark the thresholds that must have been automatic. `automatic` has them so far, by key.
+
+    One that was given for an upload is the same for all of its channels, and one that an analyst
+    set differs from the run before's.
+    """
+    powered = [each for each in appliances if not each["channel"]["is_state"]]
+    new = {each["key"]: each["threshold_w"] for each in powered if each["key"] not in automatic}
+    were_derived = is_history_whole and len(set(new.values())) > 1
+    automatic |= new if were_derived else dict.fromkeys(new)
+    for each in powered:
+        if automatic[each["key"]] != each["threshold_w"]:
+            automatic[each["key"]] = None
+        each["threshold_is_set"] = automatic[each["key"]] is None
