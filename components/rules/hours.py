@@ -98,7 +98,7 @@ def meeting_sentence(table: pd.DataFrame, hours: Sequence[int]) -> str:
         return f"{when(hours)}, no two large loads ran at the same time."
     return (
         f"{when(hours)}, {first['first']} and {first['second']} run at the same time on "
-        f"{_days(first)}, and then reach about {words.amount(first['peak_kw'])}\N{NO-BREAK SPACE}kW."
+        f"{_days(first)}, and then reach {words.amount(first['peak_kw'])}\N{NO-BREAK SPACE}kW."
     )
 
 
