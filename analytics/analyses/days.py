@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from ..associations.presets import PRESETS, Preset
-from ..model.days import DaySelection, DayType, Season
+from ..model.days import AwayRule, DaySelection, DayType, Season
 from .settings import Settings
 
 
@@ -43,6 +43,10 @@ class DaysSettings(PeriodSettings):
         default=PRESETS["default"].days.away,
         description="Whether days on which nobody seems to be at home are counted.",
     )
+    away_rule: AwayRule = Field(
+        default="evidence",
+        description="What makes a day away. With 'quiet', every quiet day is, as in version 0.1.0.",
+    )
 
     @classmethod
     def set_by(cls, preset: Preset) -> dict[str, Any]:
@@ -66,4 +70,4 @@ class DaysSettings(PeriodSettings):
     @property
     def selection(self) -> DaySelection:
         """The days that are counted."""
-        return DaySelection(self.start, self.end, self.days, self.season, self.away)
+        return DaySelection(self.start, self.end, self.days, self.season, self.away, away_rule=self.away_rule)

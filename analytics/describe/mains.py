@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from ..model.days import load_rows
 from ..model.house import House
 from .energy import counted_once, hourly_watts
-from .meters import meters_of
+from ..model.meters import meters_of
 
 _METER_ERROR = 0.05  # how far the loads may exceed the mains before the two are not comparable
 

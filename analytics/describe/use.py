@@ -10,7 +10,7 @@ from ..model.arrays import Floats, Mask, Watts, ratio
 from ..model.days import DaySelection, load_rows
 from ..model.house import House
 from .energy import average_day, counted_once, hourly_watts, own_kwh
-from .meters import Meters, meters_of
+from ..model.meters import Meters, added, hourly_total, meters_of
 
 TOTAL = "(total)"  # what tables call it, beside the appliances
 
@@ -32,13 +32,7 @@ def use_of(house: House) -> Use:
         summed = np.where(is_known, counted_once(house, watts).sum(axis=0, dtype=float), np.nan)
         return Use(meters, summed, float(own_kwh(house).sum()) if house.loads_with_power else None)
 
-    def means(key: str) -> Floats:
-        row = usage.keys.index(key)
-        may_sleep = ~meters.is_sunny & (key in meters.others)
-        minutes = np.where(may_sleep, 60, usage.known_minutes[row])
-        return ratio(60 * usage.energy_wh[row].astype(np.float64), minutes)
-
-    total = _added(meters, means, meters.is_sunny)
+    total = hourly_total(house, meters)
     rows = [usage.keys.index(key) for key in meters.totals]
     kwh = float(np.nansum(total * usage.known_minutes[rows].min(axis=0))) / 60_000
     return Use(meters, np.where(usage.observed[rows].all(axis=0), total, np.nan), kwh)
@@ -55,14 +49,5 @@ def average_use(house: House, use: Use, days: DaySelection) -> Floats:
 def metered_watts(house: House, meters: Meters, start: int, end: int) -> Watts:
     """Return the sum of the meters in each minute from `start` to `end`, NaN where unknown."""
     hours = clock.wall_minutes(np.arange(start, end), house.timezone) // 60 % clock.HOURS
-    total = _added(meters, lambda key: house.watts(key, start, end), meters.is_sunny[hours])
+    total = added(meters, lambda key: house.watts(key, start, end), meters.is_sunny[hours])
     return total.astype(np.float32)
-
-
-def _added(meters: Meters, read: Callable[[str], Floats | Watts], is_sunny: Mask) -> Floats:
-    total = np.sum([read(key) for key in meters.totals], axis=0, dtype=np.float64)
-    for key, sign in meters.others.items():
-        watts = read(key)
-        # An inverter sleeps from dusk to dawn, so only in full daylight is its silence a gap.
-        total += sign * np.where(is_sunny, watts, np.nan_to_num(watts))
-    return np.asarray(total)

@@ -3,23 +3,24 @@
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal, get_args
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .away import absences, quiet_days
 from .channels import Kind
 from .clock import to_date, to_day
 from .house import House, Role
 
 DayType = Literal["all", "weekdays", "weekends"]
 Season = Literal["winter", "spring", "summer", "autumn"]
+AwayRule = Literal["evidence", "quiet"]
 Days = NDArray[np.int64]
 
 DAY_TYPES: tuple[DayType, ...] = get_args(DayType)
 SEASONS: tuple[Season, ...] = get_args(Season)
 FIRST_MONDAY = 4  # 1970-01-05
-AWAY_SHARE = 0.1  # of the median day's activity
-FEW_APPLIANCES = 6  # up to so many in use, a day at home may well pass with none of them on
 
 
 @dataclass(frozen=True)
@@ -32,11 +33,12 @@ class DaySelection:
     season: Season | None = None
     away: bool = False  # whether away days are kept
     but_season: Season | None = None  # left out
+    away_rule: AwayRule = "evidence"
 
     def mask(self, house: House) -> NDArray[np.bool_]:
         """Return whether each of `house.usage.days` is selected."""
         days = all_days(house)
-        chosen = np.ones(len(days), np.bool_) if self.away else ~away_mask(house)
+        chosen = np.ones(len(days), np.bool_) if self.away else ~away_mask(house, self.away_rule)
         if self.start is not None:
             chosen &= days >= to_day(self.start)
         if self.end is not None:
@@ -102,26 +104,16 @@ def days_with_any(flags: NDArray[np.bool_]) -> Days:
     return np.flatnonzero(np.logical_or.reduce(flags).any(axis=1))
 
 
-def away_mask(house: House) -> NDArray[np.bool_]:
-    """Return whether the home seems to be away on each day.
-
-    That is a day whose share of appliance-hours on is at most a tenth of the median day's.
-    """
-    rows = [row for row in load_rows(house) if house.appliances[row].role is not Role.BACKGROUND]
-    on, observed = (
-        table[rows].sum(axis=0, dtype=np.uint16).sum(axis=1)
-        for table in (house.usage.on, house.usage.observed)
-    )
-    share = on / np.maximum(observed, 1)
-    usual = np.median(share[observed > 0]) if observed.any() else 0.0
-    # Where the usual day uses nothing (only a washer is metered), an idle day is no holiday.
-    # The margin keeps a day of exactly a tenth on the right side of rounding.
-    return (observed > 0) & (usual > 0) & (share <= AWAY_SHARE * usual * (1 + 1e-12))
+_AWAY: WeakKeyDictionary[House, dict[AwayRule, NDArray[np.bool_]]] = WeakKeyDictionary()
 
 
-def is_away_in_doubt(house: House) -> bool:
-    """Return whether too little is metered to tell a holiday from a quiet day at home."""
-    return sum(each.role is Role.APPLIANCE for each in house.loads) <= FEW_APPLIANCES
+def away_mask(house: House, rule: AwayRule = "evidence") -> NDArray[np.bool_]:
+    """Return whether the home seems to be away on each day. It is kept as long as the house is."""
+    found = _AWAY.setdefault(house, {})
+    if rule not in found:
+        is_weekend = weekdays(all_days(house)) > 5
+        found[rule] = absences(house, is_weekend) if rule == "evidence" else quiet_days(house)
+    return found[rule].copy()
 
 
 def weekdays(days: Days) -> Days:

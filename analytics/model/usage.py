@@ -36,6 +36,12 @@ class Usage:
         """Whether each hour is observed and has a minute above the threshold."""
         return self.observed & (self.on_minutes > 0)
 
+    def mean_watts(self, key: str) -> Watts:
+        """Return a channel's mean watts as days × 24, NaN in the hours that were not observed."""
+        row = self.keys.index(key)
+        watts = self.energy_wh[row] * 60 / self.known_minutes[row].clip(1)
+        return np.where(self.observed[row], watts, np.nan)
+
     @property
     def tables(self) -> dict[str, NDArray[Any]]:
         """The four stored tables, by name."""

@@ -5,17 +5,17 @@ A total of use is taken before a net one, to which generation must be added.
 """
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..ingest.base.names import words
-from ..model.arrays import Floats, Mask, Watts, ratio
-from ..model.channels import Kind
-from ..model.house import Appliance, House
-from .energy import hourly_watts
+from .arrays import Floats, Mask, Watts, ratio
+from .channels import Kind
+from .house import Appliance, House
+from .meter_words import spaced
 
-_PHASE = re.compile(r"(?:(?<=\D)l?\d|\b[abc])$")
+_PHASE = re.compile(r"(?:(?<=\D)(?:l )?\d|\b[abc])$")
 _IMPORT = re.compile(r"\b(import\w*|grid|net)\b")
 _EXPORT = re.compile(r"\b(export\w*|feed in|to grid)\b")
 _GENERATING_W = 20  # less is an inverter's standby, or a clamp's noise
@@ -49,13 +49,12 @@ def meters_of(house: House) -> Meters:
     """Return the channels that, added up, count each watt of the house's use once."""
     powered = [each for each in house.mains if each.channel.has_power]
     rows = {each.key: house.usage.keys.index(each.key) for each in powered}
-    every = hourly_watts(house.usage)
-    watts = {key: np.where(house.usage.observed[at], every[at], np.nan) for key, at in rows.items()}
+    watts = {key: house.usage.mean_watts(key) for key in rows}
     sources = [each for each in powered if _is_source(each, watts[each.key])]
     if sources == powered:  # A house's only total is its total, however little it draws at night.
         sources = [each for each in powered if each.kind is Kind.GENERATION]
     totals = [each for each in powered if each not in sources]
-    generating = np.zeros(every.shape[1:], np.bool_)
+    generating = np.zeros(house.usage.observed.shape[1:], np.bool_)
     for each in powered:
         own = watts[each.key]
         generating |= (np.abs(own) if each in sources else -own) > _GENERATING_W
@@ -83,6 +82,29 @@ def meters_of(house: House) -> Meters:
     return Meters(at_night, generation | exported, not generation, is_dark, is_sunny)
 
 
+def hourly_total(house: House, meters: Meters) -> Floats:
+    """Return the sum of the meters as days × 24 mean watts, NaN where no minute is known."""
+    usage = house.usage
+
+    def means(key: str) -> Floats:
+        row = usage.keys.index(key)
+        may_sleep = ~meters.is_sunny & (key in meters.others)
+        minutes = np.where(may_sleep, 60, usage.known_minutes[row])
+        return ratio(60 * usage.energy_wh[row].astype(np.float64), minutes)
+
+    return added(meters, means, meters.is_sunny)
+
+
+def added(meters: Meters, read: Callable[[str], Floats | Watts], is_sunny: Mask) -> Floats:
+    """Return the sum of the meters, given a function from a key to its watts at some times."""
+    total = np.sum([read(key) for key in meters.totals], axis=0, dtype=np.float64)
+    for key, sign in meters.others.items():
+        watts = read(key)
+        # An inverter sleeps from dusk to dawn, so only in full daylight is its silence a gap.
+        total += sign * np.where(is_sunny, watts, np.nan_to_num(watts))
+    return np.asarray(total)
+
+
 def _hides_exports(imported: Watts, generated: Watts) -> bool:
     """Whether power must have left the house, although its meter never goes negative."""
     is_sunny, is_dark = generated > _GENERATING_W, generated <= _GENERATING_W
@@ -92,7 +114,7 @@ def _hides_exports(imported: Watts, generated: Watts) -> bool:
 
 
 def _name(channel: Appliance) -> str:
-    return " ".join(words(channel.name))
+    return spaced(re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", channel.name))
 
 
 def _is_export(source: Appliance) -> bool:
