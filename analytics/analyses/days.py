@@ -70,4 +70,6 @@ class DaysSettings(PeriodSettings):
     @property
     def selection(self) -> DaySelection:
         """The days that are counted."""
-        return DaySelection(self.start, self.end, self.days, self.season, self.away, away_rule=self.away_rule)
+        return DaySelection(
+            self.start, self.end, self.days, self.season, self.away, away_rule=self.away_rule
+        )

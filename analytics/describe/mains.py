@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from ..model.days import load_rows
 from ..model.house import House
-from .energy import counted_once, hourly_watts
 from ..model.meters import meters_of
+from .energy import counted_once, hourly_watts
 
 _METER_ERROR = 0.05  # how far the loads may exceed the mains before the two are not comparable
 

@@ -1,16 +1,15 @@
 """A house's use: its total, or a net total plus generation, and else the sum of its loads."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..model import clock
-from ..model.arrays import Floats, Mask, Watts, ratio
+from ..model.arrays import Floats, Watts, ratio
 from ..model.days import DaySelection, load_rows
 from ..model.house import House
-from .energy import average_day, counted_once, hourly_watts, own_kwh
 from ..model.meters import Meters, added, hourly_total, meters_of
+from .energy import average_day, counted_once, hourly_watts, own_kwh
 
 TOTAL = "(total)"  # what tables call it, beside the appliances
 

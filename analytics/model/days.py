@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from .away import absences, quiet_days
 from .channels import Kind
 from .clock import to_date, to_day
-from .house import House, Role
+from .house import House
 
 DayType = Literal["all", "weekdays", "weekends"]
 Season = Literal["winter", "spring", "summer", "autumn"]

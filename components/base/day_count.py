@@ -34,12 +34,3 @@ def why_none(days: DayCount) -> str:
     ]
     missing = " ".join(filter(None, kind))
     return f"This record has no {missing}. It runs from {words.span(first, last)}."
-
-
-def away_doubt(days: DayCount, hidden: int) -> str:
-    """Return a warning that leaving out the away days hides `hidden` rules."""
-    return (
-        f"Leaving out {words.counted(days.away, 'away day')} hides "
-        f"{words.counted(hidden, 'rule')}. So few appliances are metered that a quiet day at home "
-        "looks like a holiday. Keep those days if the household was in."
-    )

@@ -14,7 +14,7 @@ Bind = Callable[[str], dict[str, Any]]
 
 _DAY_TYPES = {"all": "Every day", "weekdays": "Weekdays", "weekends": "Weekends"}
 _AWAY = (
-    "Days with at most a tenth of the usual activity. Holidays make everything look associated, "
+    "Days on which nobody seems to be at home. Holidays make everything look associated, "
     "so they are left out. The paper keeps them."
 )
 

@@ -11,8 +11,6 @@ from services.views import overview
 from services.views.appliances import suggestions
 from services.views.overview import MeteredShare, Totals
 from services.views.query import ViewQuery, house_path
-from services.views.rules.found import hidden_by_away_days
-from services.views.rules.query import RulesQuery
 
 _OBSERVED = "An hour counts as observed when at least 30 of its minutes are known."
 _ENERGY = "What the appliances used while they were metered. A part of another channel counts once."
@@ -79,8 +77,6 @@ def _rules(run: Run, query: ViewQuery) -> Component:
     if summary.note:
         return stat("Proven rules", words.DASH, "Too little data")
     label = "See what goes together" if summary.rules else "See the closest"
-    if not summary.rules and (hidden := hidden_by_away_days(run, RulesQuery())):
-        label = f"{hidden:,} with away days kept"
     rules = house_path(run.house_id, "rules", ViewQuery(run=query.run))
     return stat("Proven rules", f"{summary.rules:,}", dcc.Link(label, href=rules))
 

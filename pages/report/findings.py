@@ -56,8 +56,6 @@ def rules(run: Run, query: RulesQuery) -> Component:
         return section(title, html.P(reason))
     answer, counted = found.answer(run, query, FINDINGS), count_days(run, query.selection)
     days = day_count.over(counted)
-    if hidden := found.hidden_by_away_days(run, query):
-        days += f" {day_count.away_doubt(counted, hidden)}"
     if not answer.rules:
         closest = [
             [*sentence(each.finding, run.names), f" Unproven: {each.reason}."]

@@ -36,18 +36,13 @@ def _findings(run: Run, query: RulesQuery) -> list[Any]:
     if not days.counted:
         return [draw.no_days(days, None if is_guest() else every_day_button())]
     answer = found.answer(run, query)
-    hidden = 0 if is_guest() else found.hidden_by_away_days(run, query)
     title = _title(query, answer)
-    if hidden and not answer.rules:
-        title += " without the away days"
-    keep = changer("Keep away days", {"away": True}, "link-button filled xs")
     rows = [draw.finding_row(each, run.names) for each in answer.findings]
     for each in answer.candidates:
         rows.append(draw.candidate_row(each.finding, run.names, each.reason, each.is_proven))
     about = f"{day_count.over(days)} {_basis(run, query, answer)}"
     return [
         draw.headline(title, about, *_actions(query, answer)),
-        notice(day_count.away_doubt(days, hidden), keep) if hidden else None,
         html.Div(rows) if rows else None,
         _doubts(run, query, answer),
     ]

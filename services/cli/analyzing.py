@@ -5,7 +5,7 @@ from argparse import Namespace
 from analytics.analyses.loading import load
 from analytics.associations.presets import PRESETS
 from analytics.ingest import Choices
-from analytics.model.days import away_mask, is_away_in_doubt
+from analytics.model.days import away_mask
 from analytics.model.house import House
 from analytics.model.json_values import to_json
 from services.cli import reading, writing
@@ -45,5 +45,4 @@ def _how_read(options: Namespace, choices: Choices) -> dict[str, object]:
 def _away_note(house: House, options: Namespace) -> str | None:
     if PRESETS[options.preset].days.away or not (away := int(away_mask(house).sum())):
         return None
-    doubt = " With so few appliances, those may be quiet days at home." * is_away_in_doubt(house)
-    return f"Away days left out of rules and clusters: {away:,}.{doubt} --preset paper keeps them."
+    return f"Away days left out of rules and clusters: {away:,}. --preset paper keeps them."

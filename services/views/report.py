@@ -55,7 +55,9 @@ class ReportQuery(
     @property
     def overview(self) -> OverviewQuery:
         """The Overview page's query for the report's average day."""
-        return OverviewQuery.parse(self.model_dump(include={"preset", "away", "away_rule"}) | _WHOLE_RECORD)
+        return OverviewQuery.parse(
+            self.model_dump(include={"preset", "away", "away_rule"}) | _WHOLE_RECORD
+        )
 
     def _query(self, query: type[Query], *settings: type[Settings]) -> Query:
         names = {name for each in settings for name in each.model_fields}

@@ -265,10 +265,7 @@ def test_a_house_of_two_on_a_phone_has_no_dead_end(new_page, server, tmp_path, f
     page = new_page(width=390)
     run = server.add(write_table(tmp_path / "a.parquet", series), "Tv and lamp")
     page.goto(server.address(run, "rules"))
-    expect(headline(page)).to_have_text("No proven rule without the away days")
-    expect(page.locator("#rules-findings")).to_contain_text("19 away days hides 4 rules")
-    page.get_by_role("button", name="Keep away days").click()
-    shows(page, "away=yes", "4 proven rules, in 1 pair of appliances")
+    expect(headline(page)).to_have_text("4 proven rules, in 1 pair of appliances")
     expect(page.locator("#rules-map .annotation")).to_have_text(["tv → lamp", "lamp → tv"])
     click_point(page, "map", "lamp,tv,21")
     expect(page.locator("#rules-calendar .legendtext").first).to_have_text("Held (37)")
@@ -276,12 +273,12 @@ def test_a_house_of_two_on_a_phone_has_no_dead_end(new_page, server, tmp_path, f
     close_evidence(page, "37 of 37 days")
 
     page.get_by_role("tab", name="Same hour").press("ArrowRight")
-    shows(page, "away=yes&tab=compare", "In the later days, no rule clearly changed")
+    shows(page, "tab=compare", "In the later days, no rule clearly changed")
     choose(page, "Compare", "Winter with other seasons")
     expect(page.locator("#rules-compared")).to_contain_text("has no days outside winter")
     expect(page.locator("#rules-compare")).to_be_hidden()
     page.get_by_role("button", name="Compare its two halves").click()
-    shows(page, "away=yes&tab=compare", "In the later days, no rule clearly changed")
+    shows(page, "tab=compare", "In the later days, no rule clearly changed")
 
     settle(page)
     assert faults == []

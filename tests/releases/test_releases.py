@@ -75,6 +75,7 @@ def test_accounts_links_and_saved_views_still_work(kept):
     paths = [each.path for each in live_links(run)] + [each.link for each in saved_views(run)]
     assert len(paths) == 3
     assert all("&confidence=0.75&" in each or "&peak=17:00&" in each for each in paths)
+    assert all(("&away_rule=quiet" in each) == ("&away=" in each) for each in paths)
     for path, _, search in (each.partition("?") for each in paths):
         responses = DashClient(client).open(path, f"?{search}")
         assert not any(map(is_fault, responses))

@@ -13,7 +13,7 @@ from analytics.associations.folding import PairMap, RulesByPair
 from analytics.associations.network import Node, network_order, ring
 from analytics.associations.presets import PRESETS, Status
 from analytics.associations.rules import RuleCounts, Rules, too_short
-from analytics.model.days import DaySelection, is_away_in_doubt
+from analytics.model.days import DaySelection
 from services.runs import Run
 from services.runtime.cache import cached
 from services.views.rules.query import RulesQuery
@@ -98,17 +98,6 @@ def answer(run: Run, query: RulesQuery, most: int = 5) -> Answer:
         candidates=() if len(pairs) else _candidates(mined, query),
         doubts=_doubts(rules),
     )
-
-
-def hidden_by_away_days(run: Run, query: RulesQuery) -> int:
-    """Return how many more rules pass with away days kept, if those may be days at home."""
-    if query.away or not is_away_in_doubt(run.house):
-        return 0
-    now, kept = (
-        len(Rules.passing(counts(run, each), query.limits).at)
-        for each in (query, query.changed(away=True))
-    )
-    return max(kept - now, 0)
 
 
 def rule_table(run: Run, query: RulesQuery, most: int | None = None) -> tuple[pd.DataFrame, int]:

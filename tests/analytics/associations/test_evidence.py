@@ -44,7 +44,7 @@ def test_the_calendar_tells_each_day_apart():
             "other": at_hours([1, 1, 1, 1, 1, 0, 1, 1], 12),
         }
     )
-    found = evidence(house, DaySelection(end=date(2024, 1, 7)), "x", "y", 8)
+    found = evidence(house, DaySelection(end=date(2024, 1, 7), away_rule="quiet"), "x", "y", 8)
     assert ", ".join(found.calendar.outcome) == (
         "held, failed, consequent only, neither on, not observed, away, held, not selected"
     )

@@ -75,7 +75,7 @@ def test_the_lamp_and_tv_of_eco_2():
 
 
 def test_the_away_days_of_eco_2():
-    assert len(away_days(real_house(ECO_2))) == 13
+    assert len(away_days(real_house(ECO_2))) == 12
 
 
 @pytest.mark.parametrize(

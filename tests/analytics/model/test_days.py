@@ -39,7 +39,7 @@ def test_weeks_and_weekdays_are_iso():
     assert list(zip(weeks(days), weekdays(days), strict=True)) == expected
 
 
-def test_a_day_of_at_most_a_tenth_of_the_usual_activity_is_away():
+def test_the_former_rule_takes_every_day_of_at_most_a_tenth_of_the_usual_activity():
     hours_on = np.array([20, 20, 2, 3, 20, 0, 20, 20])
     lamp = (np.arange(24) < hours_on[:, None]).astype(float)
     lamp[7] = np.nan
@@ -47,8 +47,7 @@ def test_a_day_of_at_most_a_tenth_of_the_usual_activity_is_away():
         {"lamp": lamp, "fridge": np.ones((8, 24)), "mains": np.ones((8, 24))},
         roles={"fridge": Role.BACKGROUND, "mains": Role.MAINS},
     )
-    assert away_days(house) == (date(2024, 1, 3), date(2024, 1, 6))
-    assert DaySelection().mask(house).sum() == 6
+    assert np.flatnonzero(~DaySelection(away_rule="quiet").mask(house)).tolist() == [2, 5]
     assert DaySelection(away=True).mask(house).all()
 
 

@@ -98,7 +98,9 @@ def test_a_short_record_says_so_and_has_empty_results(coload, tmp_path):
 
 
 def test_away_days_are_counted_aloud_unless_they_are_kept(coload, tmp_path):
-    series = {name: four_appliances(21)[name] for name in ("tv", "lamp")}
+    series = {name: four_appliances(42)[name] for name in ("tv", "lamp")}
+    for watts in series.values():
+        watts[20 * 1440 : 32 * 1440] = 0
     words = (
         "analyze",
         write_table(tmp_path / "a.csv", series),
@@ -107,7 +109,7 @@ def test_away_days_are_counted_aloud_unless_they_are_kept(coload, tmp_path):
         "--models",
         "none",
     )
-    assert "clusters: 7. With so few appliances" in coload(*words)
+    assert "left out of rules and clusters: 13." in coload(*words)
     assert "Away days" not in coload(*words, "--preset", "paper")
 
 

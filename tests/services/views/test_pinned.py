@@ -161,4 +161,6 @@ def test_the_migration_pins_what_a_stored_link_meant(page, kind, short):
     stored = f"?run=r1{short}"
     former = {"measure": "ftu"} if "measure" in kind.model_fields else {}
     expected = kind.parse(former | values(stored)).pinned("r1")
-    assert values(migration._spelt_out(page, stored)) == values(expected)
+    spelt, expected = values(migration._spelt_out(page, stored)), values(expected)
+    expected.pop("away_rule", None)  # A later migration adds it.
+    assert spelt == expected

@@ -168,15 +168,6 @@ def test_the_days_are_counted_or_their_lack_explained(run, search, expected):
     assert day_count.over(count_days(run, query(search).selection)).startswith(expected)
 
 
-@pytest.mark.parametrize(("copies", "hidden"), [(1, 4), (4, 0)])
-def test_away_days_are_doubted_only_where_little_is_metered(tmp_path, sqlite_store, copies, hidden):
-    four = four_appliances()
-    series = {f"{name} {copy}": four[name] for name in ("tv", "lamp") for copy in range(copies)}
-    run = import_file(write_table(tmp_path / "a.parquet", series))
-    assert found.answer(run, query()).rules == 0
-    assert found.hidden_by_away_days(run, query()) == hidden
-
-
 @pytest.mark.parametrize(
     ("shared", "asked", "changes"),
     [

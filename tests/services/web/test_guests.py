@@ -47,6 +47,7 @@ ASKED = {
     **dict.fromkeys(("fold", "more"), ("yes", "no")),
     "hour": ("0-23", "7", "19-21", "6-23"),
     "status": ("steady", "new,expired,steady"),
+    "away_rule": ("quiet",),
     "preset": ("paper", "default"),
     "days": ("all", "weekends"),
     "versus": ("winter",),
