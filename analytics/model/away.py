@@ -85,7 +85,7 @@ def _chance_all_idle(on: Floats, observed: Floats) -> Floats:
 
 
 def _unlikely_spells(is_quiet: Mask, chance_idle: Floats, is_weekend: Mask) -> Mask:
-    """Whether each day is in a spell of quiet days that chance seldom gives, in so long a record."""
+    """Whether each day is in a spell of quiet days that chance seldom gives in such a record."""
     begins = is_quiet & ~np.append(False, is_quiet[:-1])
     if not begins.any():
         return begins
@@ -104,7 +104,7 @@ def _unlikely_spells(is_quiet: Mask, chance_idle: Floats, is_weekend: Mask) -> M
 
 
 def _swings(house: House, by_hand: list[Appliance]) -> Floats:
-    """Each day's swing in the use less the loads that run themselves, and in that less all loads."""
+    """Each day's swing in the use less the loads that run themselves, and then less all loads."""
     usage, meters = house.usage, meters_of(house)
     swings = np.full((2, len(usage.days)), np.nan)
     if not meters.totals:

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from analytics.model.channels import Kind
 from analytics.model.days import away_mask
 from harness.houses import house_of, real_house
 from tests.analytics.associations.hourly import at_hours, hourly_house
@@ -54,7 +55,7 @@ def test_the_total_confirms_one_quiet_day_and_refutes_a_long_spell():
     series = {"washer": washer.ravel().repeat(60)}
     assert away(house_of(series)) == list(range(19, 42))
     total = (washer + cooking).ravel().repeat(60) + noise
-    assert away(house_of(series | {"mains": total})) == [7]
+    assert away(house_of(series | {"mains": total}, facts={"mains": {"kind": Kind.TOTAL}})) == [7]
 
 
 def test_a_real_home_with_little_but_laundry_metered():

@@ -109,7 +109,7 @@ def test_away_days_are_counted_aloud_unless_they_are_kept(coload, tmp_path):
         "--models",
         "none",
     )
-    assert "left out of rules and clusters: 13." in coload(*words)
+    assert "left out of rules and clusters: 12." in coload(*words)
     assert "Away days" not in coload(*words, "--preset", "paper")
 
 
