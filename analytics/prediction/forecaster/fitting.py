@@ -131,7 +131,8 @@ def _with_base_rates(info: EstimatorInfo, part: _TrainingPart) -> EstimatorInfo:
     longest = _longest_spell(states.known[:split] & ~part.on, step), _longest_spell(part.on, step)
     info = replace(info, chosen=Model.SAME_AS_NOW, longest_spells=longest)
     if info.task is Task.ENERGY:
-        return replace(info, off_w=median_off_watts(part.target.watts, states, split))
+        off_w = median_off_watts(part.target.watts, states, split)
+        return replace(info, off_w=off_w, holds_watts_off=True)
     seen_on = part.on & info.has_sensor
     if_off = _log_odds(part.truth, part.trainable & ~seen_on, _PRIOR_IF_OFF)
     if_on = _log_odds(part.truth, part.trainable & seen_on, _PRIOR_IF_ON)

@@ -45,7 +45,9 @@ def test_a_stored_forecaster_keeps_every_value_and_still_predicts(tmp_path):
     parts = {name: part.tobytes() for name, part in unpack(rows[run.id]).items()}
     then = json.loads(parts.pop("(summary)"))
     assert result.packed_models == parts
-    assert values([to_json(each) for each in result.estimators]) == values(then["forecasts"])
+    estimators = [to_json(each) for each in result.estimators]
+    assert {each.pop("holds_watts_off") for each in estimators} == {False}
+    assert values(estimators) == values(then["forecasts"])
     assert values(to_json(result.latest)) == values(then["outlook"])
     assert values(to_json(afresh)) == pytest.approx(values(then["outlook"]))
 

@@ -82,6 +82,29 @@ def test_a_spell_longer_than_any_in_training_is_expected_to_go_on():
     assert (line.predicted_watts[20:] == 80).all()
 
 
+def test_a_coarse_fridge_that_goes_dead_is_not_expected_to_start_at_every_step():
+    half_hours = np.where(np.random.default_rng(0).random(900) < 0.5, 60.0, 140.0)
+    half_hours[::3], half_hours[700:] = 2, 0  # It never rests for two steps, until it stops.
+    house = house_of({"fridge": np.repeat(half_hours, 30)}, facts={"fridge": {"step": 30}})
+    result = train(house, ForecastSettings(minutes=()))
+
+    def dead(result):
+        return timeline(house, result, "fridge", MONDAY + 702 * 30, house.end).predicted_watts
+
+    assert (dead(result) == 0).all()
+    of_0_1_0 = tuple(replace(each, holds_watts_off=False) for each in result.estimators)
+    assert dead(replace(result, estimators=of_0_1_0)).min() > 30
+
+
+def test_smart_stars_fridge_has_less_power_error_than_under_the_spmm():
+    path = "smartstar/HomeB-meter1_2014.csv.gz"
+    house = real_house(path, "America/New_York", only=["Fridge (R)"])
+    [fridge] = (each.key for each in house.loads)
+    spmm = evaluate(house, SpmmSettings()).scores.of_energy(fridge)
+    own = train(house, ForecastSettings(minutes=())).scores.of_energy(fridge)[Model.FORECASTER]
+    assert own.mae_w < spmm[Model.SPMM].mae_w < 0.6 * spmm[Model.SAME_AS_NOW].mae_w
+
+
 def test_a_failed_sensor_uses_a_companion_but_no_container():
     _, result = trained()
     estimator = result.estimator("tv", Task.FAILED_SENSOR)
