@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any, Literal, TypeAlias, TypedDict, Unpack
@@ -62,6 +62,8 @@ class ReadOptions(TypedDict, total=False):
     names: Mapping[_Label, str]
     roles: Mapping[_Label, Literal["appliance", "background", "unused", "mains"] | _Kind]
     threshold: Annotated[float, Field(ge=0)] | None
+    weather: Any  # a path, a DataFrame or a list of them
+    weather_unit: Literal["C", "F"] | None
 
 
 _OPTIONS: Any = {name: (kind, None) for name, kind in ReadOptions.__annotations__.items()}
@@ -144,6 +146,10 @@ def read(data: Data | Sequence[Data], **options: Unpack[ReadOptions]) -> House:
         Or only its kind: "load", "total", "net_total" or "generation".
     threshold : float, optional
         An appliance is on above this many watts. By default, each gets its own threshold.
+    weather : path, DataFrame, or a list of them, optional
+        The outdoor temperature, at any step. It may run on past the readings, as a forecast.
+    weather_unit : {"C", "F"}, optional
+        Its unit, where neither its heading nor its values tell.
 
     Returns
     -------
@@ -195,9 +201,12 @@ def read_houses(data: Data | Sequence[Data], **options: Unpack[ReadOptions]) -> 
     given = {name: value for name, value in checked if value is not None}
     threshold_w = given.pop("threshold", None)
     roles = {name: given_role(role) for name, role in given.pop("roles", {}).items()}
+    weather = given.pop("weather", None)
+    outdoors = nullcontext([]) if weather is None else _as_sources(weather)
     try:
-        with _as_sources(data) as sources:
-            houses = [House(*each) for each in load(sources, Choices(**given), threshold_w, roles)]
+        with _as_sources(data) as sources, outdoors as files:
+            loaded = load(sources, Choices(**given), threshold_w, roles, weather=files)
+            houses = [House(*each) for each in loaded]
     except OpenQuestion as error:
         raise InputError(_with_keyword(error.question)) from None
     return dict(zip(numbered([each.name for each in houses]), houses, strict=True))

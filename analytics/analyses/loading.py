@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
 from .. import ingest
 from ..errors import InputError
 from ..ingest import Choices, Recording, Source
 from ..model.house import GivenRole
+from ..model.temperature import weather_gap
 from ..prepare.appending import new_house
 from ..prepare.editing import apply_edits
 from ..prepare.named_roles import check_roles, mains_among, role_edits
@@ -31,19 +33,27 @@ def load(
     threshold_w: float | None,
     roles: Mapping[str, GivenRole],
     progress: Progress = silent,
+    weather: Sequence[Source] = (),
 ) -> Iterator[tuple[Recording, Subject]]:
     """Yield each house in the sources, with what was read of it.
 
     With no `threshold_w`, each appliance gets its own. `roles` are by channel name, and a name
-    that no house has raises InputError after the last house.
+    that no house has raises InputError after the last house. `weather` has the files of the
+    outdoor temperature that the houses share.
     """
     channels: list[str] = []
+    weather_in = cache(partial(ingest.read_weather, weather, choices))
     for recording in ingest.read(sources, replace(choices, mains=mains_among(roles)), progress):
         read = recording.channels, recording.blocks, recording.timezone
         house = new_house(*read, threshold_w, progress)
         names = {each.key: each.name for each in house.appliances}
         if roles:
             house = apply_edits(house, role_edits(roles, names), progress)
+        if weather:
+            outdoors = weather_in(recording.timezone)
+            house = replace(house, weather=outdoors.weather)
+            said = (*recording.report.assumptions, *outdoors.assumptions, *weather_gap(house))
+            recording = replace(recording, report=replace(recording.report, assumptions=said))
         channels += names.values()
         yield recording, Subject(house, names, progress)
     check_roles(roles, channels)

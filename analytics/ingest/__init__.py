@@ -9,6 +9,7 @@ Both run these stages, which `houses` drives:
 4. `inference` settles each series' unit, step and kind, which makes it a `Sensor`.
 5. `gridding` puts each sensor's readings on the time grid, and sums sensors into channels.
 
+`read_weather` reads a file of temperature alone, with the first three.
 `base.api` has the types that go in and come out.
 """
 
@@ -28,6 +29,7 @@ from .base.api import (
 )
 from .reading import read
 from .surveying import survey
+from .weather_files import WeatherFile, read_weather
 
 __all__ = [
     "Choices",
@@ -42,6 +44,8 @@ __all__ = [
     "Survey",
     "SurveyedChannel",
     "Unit",
+    "WeatherFile",
     "read",
+    "read_weather",
     "survey",
 ]

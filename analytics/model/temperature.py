@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from .arrays import Floats
+from .arrays import Floats, ratio
 from .channels import Kind
 from .clock import HOURS, HourSlots
 from .house import House
+
+DAY_HOURS = 18  # With fewer known, a day's mean leans too far toward its night or its afternoon.
 
 
 def has_temperature(house: House) -> bool:
@@ -28,3 +30,17 @@ def outdoor_celsius(house: House, days: range | None = None) -> Floats:
     if house.weather:
         table = np.where(np.isnan(table), house.weather.by_local_hour(days, house.timezone), table)
     return table
+
+
+def daily_celsius(house: House) -> Floats:
+    """Return the mean °C of each of a house's days, NaN where too few of its hours are known."""
+    table = outdoor_celsius(house)
+    hours = np.isfinite(table).sum(axis=1)
+    return ratio(np.nansum(table, axis=1), np.where(hours >= DAY_HOURS, hours, 0))
+
+
+def weather_gap(house: House) -> list[str]:
+    """Return a sentence on the days with readings that have no temperature, if there are any."""
+    has_readings = house.usage.observed.any(axis=(0, 2))
+    missing = int((has_readings & np.isnan(daily_celsius(house))).sum())
+    return [f"Days with no temperature: {missing:,} of {has_readings.sum():,}."] * bool(missing)

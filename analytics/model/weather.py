@@ -2,12 +2,13 @@
 
 import math
 from dataclasses import dataclass
+from datetime import date
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .arrays import Floats
-from .clock import HourSlots
+from .clock import HourSlots, to_local
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +20,15 @@ class Weather:
 
     start: int
     celsius: NDArray[np.float32]
+
+    @property
+    def end(self) -> int:
+        """The minute after its last hour."""
+        return self.start + 60 * len(self.celsius)
+
+    def dates(self, zone: str) -> tuple[date, date]:
+        """Return its first and last day in a time zone."""
+        return to_local(self.start, zone).date(), to_local(self.end - 1, zone).date()
 
     def by_local_hour(self, days: range, zone: str) -> Floats:
         """Return a table of days × 24 of the °C in each local clock hour, NaN where unknown."""

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from analytics.analyses.loading import load
+from analytics.analyses.loading import load, sources_at
 from analytics.associations.presets import PRESETS
 from analytics.ingest import Choices
 from analytics.model.days import away_mask
@@ -18,11 +18,12 @@ def analyze(options: Namespace) -> None:
     settings = writing.settings_of(options)
     sources, choices = reading.sources_of(options), reading.choices_of(options)
     states = reading.threshold_of(options), reading.roles_of(options)
+    weather = sources_at(options.weather)
 
     # Nothing is written until every house has been read, as a later one may be refused.
     houses = []
     with reading.shown_progress() as progress:
-        for recording, subject in load(sources, choices, *states, progress):
+        for recording, subject in load(sources, choices, *states, progress, weather):
             about = {"house_name": recording.name, "timezone": recording.timezone}
             results = writing.Results.of(subject, settings, about | _how_read(options, choices))
             away_note = _away_note(subject.house, options)
@@ -39,7 +40,9 @@ def analyze(options: Namespace) -> None:
 def _how_read(options: Namespace, choices: Choices) -> dict[str, object]:
     chosen = {field: each for field, each in to_json(choices).items() if field in FLAGS}
     states = {"threshold": reading.threshold_of(options), "roles": reading.roles_of(options)}
-    return {"files": [path.resolve().name for path in options.paths], "reading": chosen | states}
+    paths = {"files": options.paths, "weather": options.weather}
+    names = {kind: [path.resolve().name for path in each] for kind, each in paths.items() if each}
+    return names | {"reading": chosen | states}
 
 
 def _away_note(house: House, options: Namespace) -> str | None:

@@ -119,11 +119,14 @@ _READING = {  # by the field of Choices that each sets
         type=_pair(),
         action="append",
     ),
+    "weather_unit": _option(
+        "--weather-unit", "of the weather, where its file is unclear", "C|F", type=_one_of("C", "F")
+    ),
 }
 FLAGS = {field: flag for field, (flag, _) in _READING.items()}
 
 # The options that are settings of analyses, which hold their defaults and their limits.
-SETTINGS = ("preset", "split", "models", "peak", "hours", "step")
+SETTINGS = ("preset", "split", "models", "peak", "hours", "peak_days", "step")
 
 
 def parser() -> ArgumentParser:
@@ -225,8 +228,10 @@ def _add_writing(command: ArgumentParser, models_help: str) -> None:
     add("--all-rules", action="store_true", help="every rule with a day together, unfiltered")
     add("--split", type=_date, metavar="DATE", help="train before this day, and score from it")
     add("--models", type=_models, action=_Together, metavar="NAME,NAME|none", help=models_help)
-    add("--peak", metavar="HH:MM", help="when the peak that load should leave starts")
-    add("--hours", metavar="N", help="how long that peak lasts")
+    add("--peak", metavar="HH:MM", help="when the peak starts (default 17:00)")
+    add("--hours", metavar="N", help="how long the peak lasts (default 3)")
+    kinds = "hottest:N|coldest:N|highest:N|DATE,DATE"
+    add("--peak-days", metavar=kinds, help="count only these days; highest is by the peak's load")
     add("--step", metavar="STEP", help="also write cleaned readings, at 1min to 1d, as in 15min")
 
 
@@ -242,6 +247,8 @@ def _add_preset(group: Any) -> None:
 
 def _add_reading(command: ArgumentParser) -> None:
     command.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="files or folders")
+    files: dict[str, Any] = {"type": Path, "action": "append", "default": []}
+    command.add_argument("--weather", metavar="FILE", help="the outdoor temperature", **files)
     reading = command.add_argument_group("how the files are read")
     for field, (flag, how) in _READING.items():
         reading.add_argument(flag, dest=field, **how)

@@ -57,6 +57,7 @@ class Choices:
     mains: Mapping[str, bool] = field(default_factory=dict)  # whether each is anything but a load
     kinds: Mapping[str, Kind] = field(default_factory=dict)
     largest_is_total: bool | None = None  # where the readings leave that in doubt
+    weather_unit: Literal["C", "F"] | None = None  # of a file of weather
 
 
 @dataclass(frozen=True)
