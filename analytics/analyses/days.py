@@ -1,6 +1,7 @@
 """The settings that choose the days and the preset, which several analyses share."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import date
 from typing import Any, Literal
 
@@ -8,6 +9,7 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from ..associations.presets import PRESETS, Preset
 from ..model.days import AwayRule, DaySelection, DayType, Season
+from .peak_settings import PeakSettings
 from .settings import Settings
 
 
@@ -25,11 +27,17 @@ class DateSettings(Settings):
         return end
 
 
-class PeriodSettings(DateSettings):
-    """The days of one type and season within a span."""
+class PeriodSettings(PeakSettings, DateSettings):
+    """The days of one type and season within a span, or the peak days among them."""
 
     days: DayType = Field(default="all", description="The type of day that is counted.")
     season: Season | None = Field(default=None, description="Count only this season's days.")
+
+    @property
+    def period(self) -> DaySelection:
+        """The chosen days, with any away days among them."""
+        peak = self.chosen_peak_days
+        return DaySelection(self.start, self.end, self.days, self.season, away=True, peak=peak)
 
 
 class DaysSettings(PeriodSettings):
@@ -70,6 +78,4 @@ class DaysSettings(PeriodSettings):
     @property
     def selection(self) -> DaySelection:
         """The days that are counted."""
-        return DaySelection(
-            self.start, self.end, self.days, self.season, self.away, away_rule=self.away_rule
-        )
+        return replace(self.period, away=self.away, away_rule=self.away_rule)

@@ -4,33 +4,20 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator
+from pydantic import Field, ValidationInfo, field_validator
 
 from ..errors import InputError
-from ..flexibility.plan import LONGEST_WINDOW, EventWindow, Plan, clock_time
-from ..model.clock import MINUTES_A_DAY
-from ..model.days import DaySelection
+from ..flexibility.plan import Plan
 from ..model.end_uses import FIXED, Flexibility, LoadClass
 from ..model.house import House
 from .days import PeriodSettings
+from .peak_settings import Time, minutes_of
 from .settings import Texts, check_keys, key_of
 
 OTHERS = "*"  # stands for every appliance that `classes` does not name
 _CLASS = re.compile(
     r"(.+):(fixed|schedulable:\d{1,4}|interruptible:\d{1,4}(?::\d{1,4})?)", re.ASCII
 )
-
-
-def minutes_of(time: str) -> int:
-    """Return the minutes after midnight of a time such as "17" or "17:30"."""
-    if not (found := re.fullmatch(r"([01]?\d|2[0-3])(?::([03]0))?", time, re.ASCII)):
-        raise ValueError("give a time on the hour or the half hour, as in 17:30")
-    return 60 * int(found[1]) + int(found[2] or 0)
-
-
-Time = Annotated[
-    str, BeforeValidator(str), AfterValidator(lambda time: clock_time(minutes_of(time)))
-]
 
 
 def class_texts(classes: Mapping[str, Flexibility]) -> list[str]:
@@ -68,13 +55,6 @@ def _pair_of(text: str) -> frozenset[str]:
 class FlexibilitySettings(PeriodSettings):
     """A plan: the peak, the days, what may move, and how much should."""
 
-    peak: Time = Field(
-        default=clock_time(EventWindow().start),
-        description="When the peak starts by the local clock, on the hour or the half hour.",
-    )
-    hours: Annotated[float, Field(ge=0.5, le=LONGEST_WINDOW // 60, multiple_of=0.5)] = Field(
-        default=EventWindow().length / 60, description="How long the peak lasts, in half hours."
-    )
     classes: Texts = Field(
         default=(),
         description="How appliances may move, in place of what is suggested: 'hob:fixed', "
@@ -109,10 +89,9 @@ class FlexibilitySettings(PeriodSettings):
     @property
     def plan(self) -> Plan:
         """The plan as it is written, with only the classes that it names. See `whole_plan`."""
-        start = minutes_of(self.peak)
         return Plan(
-            window=EventWindow(start, (start + round(60 * self.hours)) % MINUTES_A_DAY),
-            days=DaySelection(self.start, self.end, self.days, self.season, away=True),
+            window=self.window,
+            days=self.period,
             classes=dict(map(_class_of, self.classes)),
             broken=frozenset(map(_pair_of, self.untie)),
             target_kw=self.target or None,

@@ -90,7 +90,7 @@ def evidence(
     seen = house.usage.observed[rows, :, hours].all(axis=0) & selected[:, None]
     x, y = house.usage.on[rows, :, hours] & seen
     both, x_on, y_on, observed = (flags.sum(axis=1) for flags in (x & y, x, y, seen))
-    in_period = replace(days, away=True).mask(house) & in_slot
+    in_period = selected | (replace(days, away=True).mask(house) & in_slot)
     dates = all_days(house)
     calendar = {
         "day": iso_dates(dates),

@@ -6,31 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..model.arrays import Floats, ratio
-from ..model.channels import Kind
 from ..model.days import DaySelection
 from ..model.house import House
 from ..model.usage import Usage
-
-
-def counted_once(house: House, table: NDArray[np.floating]) -> NDArray[np.floating]:
-    """Return a table of energy or power by channel, less what each channel's parts account for.
-
-    All but loads become 0, so that the rows add up to what the loads used. Where a container's
-    meter was silent, its parts still count.
-    """
-    keys, own = house.usage.keys, table.copy()
-    containers = {each.key: house.containers(each.key) for each in house.loads}
-    in_parts: dict[str, NDArray[np.floating]] = {}
-    for key in sorted(containers, key=lambda key: (-len(containers[key]), key)):  # innermost first
-        row = keys.index(key)
-        whole = table[row]
-        if key in in_parts:
-            whole = np.maximum(whole, in_parts[key])
-            own[row] = whole - in_parts[key]
-        for parent in containers[key][:1]:
-            in_parts[parent] = whole + in_parts.get(parent, 0)
-    own[[each.kind is not Kind.LOAD for each in house.appliances]] = 0
-    return own
+from ..model.use import counted_once as counted_once
 
 
 def own_kwh(house: House) -> Floats:

@@ -6,10 +6,11 @@ import numpy as np
 
 from ..model import clock
 from ..model.arrays import Floats, Watts, ratio
-from ..model.days import DaySelection, load_rows
+from ..model.days import DaySelection
 from ..model.house import House
 from ..model.meters import Meters, added, hourly_total, meters_of
-from .energy import average_day, counted_once, hourly_watts, own_kwh
+from ..model.use import hourly_use
+from .energy import average_day, own_kwh
 
 TOTAL = "(total)"  # what tables call it, beside the appliances
 
@@ -25,16 +26,13 @@ class Use:
 
 def use_of(house: House) -> Use:
     """Return a house's use, from the usage matrix."""
-    usage, meters, watts = house.usage, meters_of(house), hourly_watts(house.usage)
-    if not meters.totals:
-        is_known = usage.observed[load_rows(house)].any(axis=0) & bool(house.loads_with_power)
-        summed = np.where(is_known, counted_once(house, watts).sum(axis=0, dtype=float), np.nan)
-        return Use(meters, summed, float(own_kwh(house).sum()) if house.loads_with_power else None)
-
-    total = hourly_total(house, meters)
-    rows = [usage.keys.index(key) for key in meters.totals]
-    kwh = float(np.nansum(total * usage.known_minutes[rows].min(axis=0))) / 60_000
-    return Use(meters, np.where(usage.observed[rows].all(axis=0), total, np.nan), kwh)
+    usage, meters = house.usage, meters_of(house)
+    if meters.totals:
+        minutes = usage.known_minutes[[usage.keys.index(key) for key in meters.totals]].min(axis=0)
+        kwh: float | None = float(np.nansum(hourly_total(house, meters) * minutes)) / 60_000
+    else:
+        kwh = float(own_kwh(house).sum()) if house.loads_with_power else None
+    return Use(meters, hourly_use(house, meters), kwh)
 
 
 def average_use(house: House, use: Use, days: DaySelection) -> Floats:

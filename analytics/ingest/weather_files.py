@@ -11,6 +11,7 @@ from ..model import clock
 from ..model.arrays import Floats, ratio
 from ..model.channels import LONGEST_YEARS
 from ..model.days import SEASONS, seasons
+from ..model.end_uses import end_use_of
 from ..model.spelling import listed
 from ..model.weather import Weather
 from .base import names
@@ -98,14 +99,14 @@ def _read(sources: Sequence[Source], context: ImportContext) -> WeatherFile:
 
 
 def _outdoor_series(found: Sequence[RawSeries], name: str) -> list[RawSeries]:
-    """The series of the column that is best named as the outdoor temperature. Files may split it."""
+    """The column that is best named as the outdoor temperature, with a series for each file."""
 
     def rank(series: RawSeries) -> tuple[bool, bool]:
         return names.is_outdoors(series.source), not names.names_a_place(series.source)
 
     columns = [each for each in found if each.ignored == names.TEMPERATURE]
     if not columns and len({each.source for each in found}) == 1:  # such as "value" or "T2M"
-        columns = [each for each in found if not each.unit and not each.ignored]
+        columns = [each for each in found if not (each.unit or each.ignored or _is_load(each))]
     if not columns:
         raise InputError(
             f"{name} has no column of outdoor temperature, only "
@@ -119,6 +120,11 @@ def _outdoor_series(found: Sequence[RawSeries], name: str) -> list[RawSeries]:
                 "Give a file with only the one that is outside the house."
             )
     return best
+
+
+def _is_load(series: RawSeries) -> bool:
+    is_electric = series.is_mains or "power" in names.words(series.source)
+    return is_electric or names.suggests_energy(series.source) or bool(end_use_of(series.source))
 
 
 def _unit(heading: str, times: Times, values: Floats, name: str, context: ImportContext) -> str:

@@ -12,6 +12,7 @@ from .away import absences, quiet_days
 from .channels import Kind
 from .clock import to_date, to_day
 from .house import House
+from .peak_days import PeakDays
 
 DayType = Literal["all", "weekdays", "weekends"]
 Season = Literal["winter", "spring", "summer", "autumn"]
@@ -34,6 +35,7 @@ class DaySelection:
     away: bool = False  # whether away days are kept
     but_season: Season | None = None  # left out
     away_rule: AwayRule = "evidence"
+    peak: PeakDays | None = None  # keeps only these, of the observed days that the rest allows
 
     def mask(self, house: House) -> NDArray[np.bool_]:
         """Return whether each of `house.usage.days` is selected."""
@@ -49,6 +51,9 @@ class DaySelection:
             chosen &= seasons(days, house.is_southern) == SEASONS.index(self.season) + 1
         if self.but_season is not None:
             chosen &= ~DaySelection(season=self.but_season, away=True).mask(house)
+        if self.peak is not None:
+            is_observed = house.usage.observed[watched_rows(house)].any(axis=(0, 2))
+            chosen = self.peak.among(house, chosen & is_observed)
         return chosen
 
     def counted(self, house: House) -> Days:
@@ -69,18 +74,24 @@ class DayCount:
     counted: int
     away: int  # the away days that the other filters let through
     silent: int  # the days that the filters let through, on which nothing was observed
+    dates: tuple[date, ...] = ()  # those counted, if they are peak days
+    span: tuple[float, float] | None = None  # of the °C or kW that they were ranked by
 
     @classmethod
     def of(cls, house: House, selection: DaySelection) -> "DayCount":
         """Count a house's days under a selection."""
         at_home, with_away = (replace(selection, away=away) for away in (False, True))
-        home, every = len(at_home.counted(house)), len(with_away.counted(house))
+        home, every = at_home.counted(house), with_away.counted(house)
+        counted, peak = every if selection.away else home, selection.peak
+        measure = peak.measure(house)[counted] if peak and peak.ranking else np.empty(0)
         return cls(
             selection,
             record=(to_date(house.usage.days[0]), to_date(house.usage.days[-1])),
-            counted=every if selection.away else home,
-            away=every - home,
-            silent=int(with_away.mask(house).sum()) - every,
+            counted=len(counted),
+            away=len(np.setdiff1d(every, home)),
+            silent=int(with_away.mask(house).sum()) - len(every),
+            dates=tuple(map(to_date, all_days(house)[counted])) if peak else (),
+            span=(float(measure.min()), float(measure.max())) if len(measure) else None,
         )
 
 

@@ -34,7 +34,9 @@ def settings_of(options: Namespace) -> dict[str, Settings]:
         }
     except BadSetting as error:
         name = error.parameter
-        raise InputError(str(error).replace(f"{name}=", f"--{name.replace('_', '-')} ", 1)) from None
+        raise InputError(
+            str(error).replace(f"{name}=", f"--{name.replace('_', '-')} ", 1)
+        ) from None
 
 
 @dataclass(frozen=True)

@@ -90,7 +90,7 @@ def follow_on_evidence(scope: FollowOnScope, antecedent: str, consequent: str) -
     check_pair(house, antecedent, consequent)
     held, observed, dates = pair.held, pair.observed, all_days(house)
     x_on, y_on = map(pair.per_day, (pair.counted(antecedent, consequent).starts, pair.starts))
-    in_period = replace(scope.days, away=True).mask(house)
+    in_period = scope.selected | replace(scope.days, away=True).mask(house)
     calendar = {
         "day": iso_dates(dates),
         "outcome": day_outcomes(in_period, scope.selected, observed, held, y_on, x_on, y_on),
