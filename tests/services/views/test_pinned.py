@@ -162,5 +162,7 @@ def test_the_migration_pins_what_a_stored_link_meant(page, kind, short):
     former = {"measure": "ftu"} if "measure" in kind.model_fields else {}
     expected = kind.parse(former | values(stored)).pinned("r1")
     spelt, expected = values(migration._spelt_out(page, stored)), values(expected)
-    expected.pop("away_rule", None)  # A later migration adds it.
+    # Later migrations add two of these, and the peak's window matters only to peak days.
+    for name in {"away_rule", "peak_days", "peak", "hours"} - spelt.keys():
+        expected.pop(name, None)
     assert spelt == expected
