@@ -103,7 +103,7 @@
     const { target } = event;
     const scrolls = target.matches(".scrolls") && target.scrollWidth > target.clientWidth;
     if (!by || scrolls || event.altKey || event.metaKey || event.ctrlKey) return;
-    const isCovered = new URLSearchParams(location.search).has("rule");
+    const isCovered = /[?&](rule|members)=/.test(location.search);
     if (!byId("rules-picker")?.firstChild || isCovered || target.closest(hasKeys)) return;
     event.preventDefault();
     if (event.shiftKey && picked) pick([picked[0], round(picked[1] + by)]);

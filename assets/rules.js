@@ -11,7 +11,9 @@
   window.dash_clientside = {
     ...window.dash_clientside,
     rules: {
-      openRow: opens(({ rowId }) => ({ rule: rowId })),
+      // A rule's id ends with its slot, after its two appliances. A pair's has only those.
+      openRow: opens(({ rowId }) => ({ [rowId.split(",").length > 2 ? "rule" : "members"]: rowId })),
+      openMembers: opens(({ rowId, points }) => ({ members: rowId ?? points[0].text })),
       openFollowOn: opens(({ rowId }) => ({ follow: rowId })),
       openDay: opens(({ points }) => ({ day: points[0].text })),
       openPoint: opens(({ points: [{ customdata, text }] }) =>

@@ -1,16 +1,10 @@
-"""The analysis `routines`: three or more appliances that go together.
-
-To list findings with each told once, for any `PairsSettings`:
-
-    found = passing(all_routines(subject, settings.selection), settings.link_limits)
-    pairs = pairs_left(Pairs.passing(counts, settings.link_limits), found)
-
-Both have a `strength` on one scale, and `routine_evidence(found[0])` gives a routine's evidence.
-"""
+"""The analysis `routines`: three or more appliances that go together."""
 
 import pandas as pd
 
 from ..associations.activations import Timing
+from ..associations.joint_use import Linked
+from ..associations.pairs.table import PairLimits, Pairs
 from ..associations.routines.mining import mine_routines
 from ..associations.routines.routine import Routine
 from ..associations.routines.table import passing, routine_table
@@ -28,6 +22,12 @@ def all_routines(subject: Subject, days: DaySelection) -> tuple[Routine, ...]:
         ("routines", days),
         lambda: mine_routines(pair_counts(subject, days), subject.follow_on_counts(days, Timing())),
     )
+
+
+def linked(subject: Subject, days: DaySelection, limits: PairLimits) -> Linked:
+    """Return the pairs and the routines that pass some limits, to be told together."""
+    pairs = Pairs.passing(pair_counts(subject, days), limits)
+    return Linked(pairs, passing(all_routines(subject, days), limits))
 
 
 def _notes(subject: Subject, _: PairsSettings) -> list[str | None]:

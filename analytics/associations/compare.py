@@ -51,7 +51,10 @@ def compare(before: RuleCounts, after: RuleCounts, limits: Limits) -> pd.DataFra
     was, now = passes[:, at, x, y]
     old, new = (_day_counts(counts, keys, at, x, y) for counts in (before, after))
     later = _added(old, new) if _extends(before, after) else new
-    change, q_value = _classify(was, now, old, new, later)
+    # Two questions of each rule: has its confidence moved, and has its share of the days?
+    shares = old[0], old[[1, 3]], later[0], later[[1, 3]]
+    rises = shares[2] * shares[1] - shares[0] * shares[3]
+    change, q_value = classify(was, now, old, new, share_change_p_value(*shares), rises)
     strength = np.fmax(measures.strength(*old), measures.strength(*new))
     order = np.lexsort((-strength, change))
 
@@ -75,9 +78,12 @@ def compare(before: RuleCounts, after: RuleCounts, limits: Limits) -> pd.DataFra
 
 
 def leading_changes(changes: pd.DataFrame, most: int) -> pd.DataFrame:
-    """Return up to `most` rows of a comparison: two pairs at most for each real change."""
+    """Return up to `most` rows of a comparison: two pairs at most for each real change.
+
+    Its first two columns name the pair.
+    """
     real = changes[changes["change"].isin(REAL_CHANGES)]
-    pairs = [",".join(sorted(each)) for each in real[["antecedent", "consequent"]].to_numpy()]
+    pairs = [",".join(sorted(each)) for each in real.iloc[:, :2].to_numpy()]
     is_repeat = real.assign(pair=pairs).duplicated(["change", "pair"])
     return real[~is_repeat].groupby("change").head(2).head(most)
 
@@ -91,19 +97,17 @@ def _passing(counts: RuleCounts, limits: Limits, keys: tuple[str, ...]) -> Mask:
     return passes
 
 
-def _classify(
-    was: Mask, now: Mask, old: Counts, new: Counts, later: Counts
+def classify(
+    was: Mask, now: Mask, old: Counts, new: Counts, p_values: Floats, rises: Floats | Counts
 ) -> tuple[Counts, Floats]:
     """Return each rule's index in Change, and the q-value of its change.
 
-    `was` and `now` say whether it passed the limits. The rest are 4 × rules, as in `Rules.days`,
-    and it is `later` that is tested against `old`.
+    `was` and `now` say whether it passed the limits. `old` and `new` are 4 × rules, as in
+    `Rules.days`. The last two are 2 × rules: the test and the sign of a change in how reliably it
+    held, and then in how often.
     """
-    # Two questions of each rule: has its confidence moved, and has its share of the days?
-    shares = old[0], old[[1, 3]], later[0], later[[1, 3]]
-    p_values = share_change_p_value(*shares)
     q_values = benjamini_hochberg(p_values.ravel()).reshape(p_values.shape)
-    moved = np.sign(shares[2] * shares[1] - shares[0] * shares[3]) * (q_values <= CHANGE_Q)
+    moved = np.sign(rises) * (q_values <= CHANGE_Q)
     confidence, frequency = moved
     # A rule that held as reliably on a fair number of days was there, even if it failed a limit.
     was_rare, is_rare = old[0] < TESTED_DAYS, new[0] < TESTED_DAYS

@@ -5,10 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from .counts import TESTED_DAYS
 from .factors import Factor
 from .folding import RulesByPair
 from .presets import Limits, Status
 from .rules import BOUNDS, RuleCounts, Rules
+
+FEWEST_NEAR_MISS = 3  # days together, in a record too short to ask for TESTED_DAYS
 
 
 @dataclass(frozen=True)
@@ -57,14 +60,16 @@ def candidates(counts: RuleCounts, limits: Limits, most: int = 10) -> pd.DataFra
     """Return the rule table of the `most` strongest pairs that fail the limits, with a `reason`.
 
     They keep to the appliances and slots asked for, and are together more often than chance or
-    never apart. Two that are on every evening have a lift of 1, and are still worth showing.
+    never apart. Two that are on every evening have a lift of 1, and are still worth showing. Two
+    that met only once or twice are no near miss, whatever their confidence.
     """
     passed = np.zeros(counts.together.shape, np.bool_)
     passing = Rules.passing(counts, limits)
     passed[passing.at, passing.x, passing.y] = True
     rules = Rules.in_view(counts, limits)
-    together, antecedent, consequent, _ = rules.days
+    together, antecedent, consequent, observed = rules.days
     is_notable = (rules.column("lift") > 1) | (2 * together == antecedent + consequent)
+    is_notable &= together >= np.clip(observed / 2, FEWEST_NEAR_MISS, TESTED_DAYS)
     rules = rules.only(~rules.take(passed) & is_notable)
     best = RulesByPair.of(rules).best.strongest_first()
     pairs = np.minimum(best.x, best.y) * len(counts.keys) + np.maximum(best.x, best.y)

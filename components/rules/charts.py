@@ -43,27 +43,47 @@ def pair_map(
         ids[row, at] = ",".join([*found.pairs[row], str(found.slots[at])])
         counts = found.days_together[row, at], found.days_antecedent[row, at]
         hovers[row, at] = _hover(*pairs[row], labels[found.slots[at]], *counts, factor)
-    across = _FIXED | _ticks(slot_ticks(factor)) | {"title": factor.title(), "tickangle": 0}
-    if factor == "hour":
-        across = _FIXED | hour_axis(zone)
+    across = _ticks(slot_ticks(factor)) | {"title": factor.title(), "tickangle": 0}
+    key, gap = (_KEY_BELOW, 22) if narrow else (_KEY_BESIDE, 2)
+    return by_slot(
+        _cells(found.values, ids, hovers, colour, factor, key, gap),
+        [_pair_label(*each, 46 if narrow else 38) for each in pairs],
+        hour_axis(zone) if factor == "hour" else across,
+        narrow,
+    )
+
+
+def by_slot(
+    cells: Sequence[go.Heatmap],
+    labels: Sequence[str],
+    across: dict[str, Any],
+    narrow: bool,
+    ends: Sequence[str] = (),
+) -> Figure:
+    """Return a heat map whose columns stand under the picker's slots, with a label for each row.
+
+    `ends` has a text for the right of each row, in a map that has no colour key.
+    """
+    above = {"xref": "paper", "x": 0, "xanchor": "left", "yshift": 17, "showarrow": False}
+    beside = above | {"x": 1} | ({"xanchor": "right"} if narrow else {"xshift": 6, "yshift": 0})
+    notes = [beside | {"y": row, "text": text} for row, text in enumerate(ends) if text]
     if not narrow:
         return figure(
-            *_cells(found.values, ids, hovers, colour, factor, _KEY_BESIDE),
-            height=max(_ROW * len(pairs), 72) + 52,
+            *cells,
+            height=max(_ROW * len(labels), 72) + 52,
             margin={"l": MAP_LEFT, "r": MAP_RIGHT, "t": 4, "b": 48, "autoexpand": False},
-            xaxis=across,
-            yaxis=_FIXED | _ticks([_pair_label(*each, 38) for each in pairs]) | _DOWN,
+            annotations=notes,
+            xaxis=_FIXED | across,
+            yaxis=_FIXED | _ticks(labels) | _DOWN,
         )
-    above = {"xref": "paper", "x": 0, "xanchor": "left", "yshift": 17, "showarrow": False}
+    below = 48 if ends else 96
     return figure(
-        *_cells(found.values, ids, hovers, colour, factor, _KEY_BELOW, ygap=22),
-        height=38 * len(pairs) + 106,
-        margin={"l": 0, "r": 0, "t": 10, "b": 96, "autoexpand": False},
-        annotations=[
-            above | {"y": row, "text": _pair_label(*each, 46)} for row, each in enumerate(pairs)
-        ],
-        xaxis=across,
-        yaxis=_FIXED | {"visible": False, "range": [len(pairs) - 0.5, -0.5]},
+        *cells,
+        height=38 * len(labels) + 10 + below,
+        margin={"l": 0, "r": 0, "t": 10, "b": below, "autoexpand": False},
+        annotations=[above | {"y": row, "text": text} for row, text in enumerate(labels)] + notes,
+        xaxis=_FIXED | across,
+        yaxis=_FIXED | {"visible": False, "range": [len(labels) - 0.5, -0.5]},
     )
 
 

@@ -28,16 +28,16 @@ def sides(before: DaySelection) -> tuple[str, str]:
     return f"in {before.season or 'other seasons'}", f"in {before.but_season}"
 
 
-def verdict(tally: Mapping[Change, int], versus: str, hours: str) -> str:
+def verdict(tally: Mapping[Change, int], versus: str, hours: str, thing: str = "rule") -> str:
     """Return a headline that counts the changes. `hours` is a phrase from `at_slots`."""
     when = ("In the later days" if versus == "earlier" else f"In {versus}") + hours
     real = [change for change in tally if change in REAL_CHANGES]
     told = [
-        f"{words.counted(tally[change], 'rule') if change is real[0] else f'{tally[change]:,}'} "
+        f"{words.counted(tally[change], thing) if change is real[0] else f'{tally[change]:,}'} "
         f"{_VERBS.get(change, '')}{change}"
         for change in real
     ]
-    return f"{when}, {words.listed(told) or 'no rule clearly changed'}"
+    return f"{when}, {words.listed(told) or f'no {thing} clearly changed'}"
 
 
 def period(days: DayCount) -> str:

@@ -14,6 +14,7 @@ from analytics.associations.evidence import DayOutcome, Evidence, RuleHistory
 from analytics.associations.factors import Factor, unit
 from analytics.associations.follow_on.evidence import FollowOnEvidence
 from analytics.associations.kernels import RECENT_DAYS
+from analytics.associations.pairs.evidence import JointEvidence
 from analytics.associations.presets import Status
 from analytics.model.arrays import Watts
 from analytics.model.house import Appliance
@@ -23,6 +24,8 @@ from components.rules.charts import Figure
 
 _WEEKS = 54  # the most that a year touches
 _BAND = 9  # rows for each year: its seven weekdays, and a gap
+_TRACES = ACCENT, CONTRAST, "#009e73", "#cc79a7", "#56b4e9", MUTED
+_GAP = 0.15  # of each trace's room, which is left empty below it
 _OUTCOMES = {
     DayOutcome.HELD: ("Held", ACCENT),
     DayOutcome.PARTLY: ("Partly held", tint(ACCENT, 0.5)),
@@ -33,11 +36,17 @@ _OUTCOMES = {
     DayOutcome.UNOBSERVED: ("Not observed", tint(MUTED, 0.08)),
     DayOutcome.NOT_SELECTED: ("Not selected", tint(MUTED, 0.08)),
 }
+_OF_MEMBERS = {  # A pair or a routine has no first and second.
+    DayOutcome.HELD: "Together",
+    DayOutcome.FAILED: "Each on, but apart",
+    DayOutcome.CONSEQUENT_ONLY: "Not all on",
+    DayOutcome.NEITHER: "None on",
+}
 
 
-def outcome_name(outcome: DayOutcome) -> str:
-    """Return what a rule's outcome on one day is called, such as "Held"."""
-    return _OUTCOMES[outcome][0]
+def outcome_name(outcome: DayOutcome, is_joint: bool = False) -> str:
+    """Return what one day's outcome is called, for a rule or else for a pair or a routine."""
+    return (is_joint and _OF_MEMBERS.get(outcome)) or _OUTCOMES[outcome][0]
 
 
 def four_counts(x: str, y: str, counts: Sequence[int], factor: Factor) -> Component:
@@ -58,7 +67,7 @@ def four_counts(x: str, y: str, counts: Sequence[int], factor: Factor) -> Compon
 def history_text(history: RuleHistory, names: Mapping[str, str]) -> str:
     """Return when a rule was seen and how it has fared lately, in sentences."""
     if history.first_day is None or history.last_day is None:
-        return "The two were never on together."
+        return "They were never on together."
     period = f"Exhibition period: {words.span(history.first_day, history.last_day)}."
     if history.status is Status.METER_STOPPED:
         stopped = words.listed([names[key] for key in history.stopped])
@@ -73,10 +82,11 @@ def history_text(history: RuleHistory, names: Mapping[str, str]) -> str:
     )
 
 
-def over_time(found: Evidence | FollowOnEvidence, factor: Factor) -> Figure:
+def over_time(found: Evidence | FollowOnEvidence | JointEvidence, factor: Factor) -> Figure:
     """Return a figure of a rule's confidence in each week or month, with its interval."""
     periods = found.over_time
     counted = "uses" if isinstance(found, FollowOnEvidence) else unit(factor)
+    measure = "Share of days" if isinstance(found, JointEvidence) else "Confidence"
     start, share = periods["start"].to_numpy(), periods["confidence"].to_numpy()
     when = "%{x|%b %Y}" if found.period == "month" else "Week of %{x|%-d %b %Y}"
     points = go.Scatter(
@@ -110,7 +120,7 @@ def over_time(found: Evidence | FollowOnEvidence, factor: Factor) -> Figure:
         showlegend=False,
         xaxis={"type": "date", "fixedrange": True, "showgrid": False},
         yaxis={
-            "title": f"Confidence by {found.period}",
+            "title": f"{measure} by {found.period}",
             "tickformat": ".0%",
             "range": [-0.06, 1.06],
             "fixedrange": True,
@@ -118,7 +128,7 @@ def over_time(found: Evidence | FollowOnEvidence, factor: Factor) -> Figure:
     )
 
 
-def calendar(days: pd.DataFrame, narrow: bool) -> Figure:
+def calendar(days: pd.DataFrame, narrow: bool, is_joint: bool = False) -> Figure:
     """Return a calendar of each day's outcome. A long record has a band for each year."""
     dates = pd.DatetimeIndex(days["day"])
     weekday, is_long = dates.day_of_week.to_numpy(), len(dates) > 7 * (_WEEKS - 1)
@@ -128,7 +138,8 @@ def calendar(days: pd.DataFrame, narrow: bool) -> Figure:
     codes = np.full((band[-1] * _BAND + 7, max(at[1].max() + 1, 26)), np.nan)
     ids, hovers = np.full((2, *codes.shape), None)
     outcomes = pd.Categorical(days["outcome"], [each.value for each in _OUTCOMES]).codes
-    labels, colours = zip(*_OUTCOMES.values(), strict=True)
+    labels = [outcome_name(each, is_joint) for each in _OUTCOMES]
+    colours = [colour for _, colour in _OUTCOMES.values()]
     codes[at], ids[at], hovers[at] = outcomes, days["day"], np.array(labels)[outcomes]
     cells = go.Heatmap(
         z=codes,
@@ -179,15 +190,16 @@ def traces(
     hour: int | None,
     zone: str,
 ) -> Figure:
-    """Return a figure of two appliances' power through a day, with the rule's hour shaded.
+    """Return a figure of some appliances' power through a day, with the rule's hour shaded.
 
     `clock` has each minute's local time, and `shown` each appliance's name, settings and W.
     """
     times = np.datetime_as_string(clock)
     lines, shapes, axes = [], [], {}
-    for (name, appliance, watts), axis, colour, domain in zip(
-        shown, ("", "2"), (ACCENT, CONTRAST), ([0.54, 1], [0, 0.46]), strict=True
-    ):
+    for at, (name, appliance, watts) in enumerate(shown):
+        axis, colour = str(at + 1) if at else "", _TRACES[at % len(_TRACES)]
+        top = 1 - at / (len(shown) - _GAP)
+        domain = [max(top - (1 - _GAP) / (len(shown) - _GAP), 0), top]
         is_state = appliance.channel.is_state
         label = "" if is_state else f" (on above {appliance.threshold_w:,g} W)"
         lines.append(
@@ -215,9 +227,14 @@ def traces(
         shapes.append({"type": "rect", "yref": "paper", "y0": 0, "y1": 1, **during, **wash})
     return figure(
         *lines,
-        height=320,
+        height=140 + 90 * len(shown),
         shapes=shapes,
         hovermode="x",
-        xaxis={"title": f"Time ({zone})", "type": "date", "tickformat": "%H:%M", "anchor": "y2"},
+        xaxis={
+            "title": f"Time ({zone})",
+            "type": "date",
+            "tickformat": "%H:%M",
+            "anchor": f"y{len(shown)}",
+        },
         **axes,
     )

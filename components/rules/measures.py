@@ -95,6 +95,7 @@ MEASURES = {
         ),
     )
 }
+CHANGE = Column("change", "Change", width=124, options=_COLOURED)
 SIDES = "before", "after"
 _PLAIN = ("confidence", "days_together", "days_antecedent")
 _STANDARD = (*_PLAIN, "lift", "q_value", "energy_kwh", "status")
@@ -161,8 +162,7 @@ def comparison_columns(factor: Factor, zone: str, sides: tuple[str, str] = SIDES
             replace(together, options={"valueFormatter": {"function": told}}),
             replace(of, options={"hide": True}),
         ]
-    change = Column("change", "Change", width=124, options=_COLOURED)
-    return [change, *pair_columns(), _slot_column(factor, zone), *counts]
+    return [CHANGE, *pair_columns(), _slot_column(factor, zone), *counts]
 
 
 def rule_ids(rules: pd.DataFrame, factor: Factor) -> "pd.Series[str]":

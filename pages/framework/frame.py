@@ -93,7 +93,9 @@ def draw_navigation(path: str, search: str | None, _visit: object) -> tuple[Any,
             general.append(shell.tab(tab.title, tab.icon, tab.path, path == tab.path))
         elif house_id:
             target = tab.path.replace("<house_id>", house_id)
-            of_house.append(shell.tab(tab.title, tab.icon, target + pinned, path == target))
+            # With a run and no tab, Rules opens the hourly rules, as in the links of 0.1.0.
+            link = target + pinned + ("&tab=pairs" if pinned and target.endswith("/rules") else "")
+            of_house.append(shell.tab(tab.title, tab.icon, link, path == target))
     return shell.side_bar(general, names.get(house_id or ""), of_house), options(names), house_id
 
 

@@ -44,6 +44,7 @@ def draw_report(stored: Stored) -> tuple[list[Any], bool]:
         return [record.opening(run, query), *rest], False
     return [
         record.opening(run, query),
+        findings.linked_pairs(run, query.rules),
         findings.rules(run, query.rules),
         findings.follow_on_rules(run, query.rules),
         findings.flexibility(run, query),

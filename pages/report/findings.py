@@ -13,8 +13,9 @@ from components.overview import charts
 from components.prediction import answer as predicted
 from components.prediction.scores import TASKS, comparison
 from components.rules import follow_on as followed
-from components.rules.charts import pair_map
+from components.rules import pairs as linked
 from components.rules.findings import sentence
+from components.rules.pair_charts import hour_map
 from pages.framework.screen import is_narrow
 from pages.report.sheets import chart, note, section
 from services.runs import Run
@@ -26,7 +27,7 @@ from services.views.flexibility.query import FlexibilityQuery
 from services.views.overview import OverviewQuery
 from services.views.prediction.query import PredictionQuery
 from services.views.prediction.scores import run_scores
-from services.views.rules import follow_on, found
+from services.views.rules import follow_on, found, pairs
 from services.views.rules.query import RulesQuery
 from services.views.stored import lacking
 
@@ -49,27 +50,36 @@ def energy(run: Run, query: OverviewQuery) -> Component | None:
     return section("Use", *charted) if charted else None
 
 
-def rules(run: Run, query: RulesQuery) -> Component:
-    """Return the section on the leading rules, or else the closest."""
+def linked_pairs(run: Run, query: RulesQuery) -> Component:
+    """Return the section on the leading pairs and routines, or on what it means to have none."""
     title = "What is used together"
     if reason := run.info.summary.note:
         return section(title, html.P(reason))
-    answer, counted = found.answer(run, query, FINDINGS), count_days(run, query.selection)
-    days = day_count.over(counted)
-    if not answer.rules:
-        closest = [
-            [*sentence(each.finding, run.names), f" Unproven: {each.reason}."]
-            for each in answer.candidates
-        ]
-        return section(title, [html.P(f"No rule is proven. {days}"), bullets(closest)])
+    passing, counted = pairs.linked(run, query), count_days(run, query.selection)
+    said = [f"{linked.tally(passing) or 'No clear link'}."]
+    if not passing.leading(1) and not pairs.may_hide_links(query):
+        ties = pairs.follow_on_count(run, query)
+        said.append(linked.independence("These appliances", counted.counted, ties))
+    said.append(day_count.over(counted))
+    if weak := len(passing.weak_pairs.x):
+        said.append(f"{words.counted(weak, 'weak link')} {linked.WEAK}.")
+    if not (leading := passing.leading(PAIRS)):
+        return section(title, html.P(" ".join(said)))
+    figure = hour_map(leading, run.names, run.house.timezone, is_narrow())
+    told = bullets([linked.in_full(each, run.names) for each in leading[:FINDINGS]])
+    lead = [html.P(" ".join(said)), told]
+    return section(title, lead, chart("rules", "When they go together", figure))
+
+
+def rules(run: Run, query: RulesQuery) -> Component | None:
+    """Return the section on the leading hourly rules, or None if none passes."""
+    if run.info.summary.note or not (answer := found.answer(run, query, FINDINGS)).rules:
+        return None
     count = (
         f"{words.counted(answer.rules, 'proven rule')}, in {words.counted(answer.pairs, 'pair')}"
     )
-    pairs = found.pair_map(run, query, PAIRS)
-    figure = pair_map(pairs, run.names, query.by, query.colour, run.house.timezone, is_narrow())
     told = bullets([sentence(each, run.names) for each in answer.findings])
-    lead = [html.P(f"{count} of appliances. {days}"), told]
-    return section(title, lead, chart("rules", "When the leading pairs go together", figure))
+    return section("Hourly rules", [html.P(f"{count} of appliances."), told])
 
 
 def follow_on_rules(run: Run, query: RulesQuery) -> Component | None:

@@ -1,4 +1,4 @@
-"""Rules: one set of filters over three tabs, and the evidence for any rule in them."""
+"""Rules: one set of filters over four tabs, and the evidence for any finding in them."""
 
 from typing import Any
 
@@ -17,7 +17,9 @@ from pages.rules import (
     findings,
     follow_on,
     follow_on_evidence,
+    pair_evidence,
     pair_map,
+    pairs,
 )
 from pages.rules.view import is_guest, view
 from services.runs import Run
@@ -40,7 +42,12 @@ def _same_hour(run: Run, query: RulesQuery) -> list[Any]:
     ]
 
 
-_TABS = {"same-hour": _same_hour, "compare": compare.layout, "follow-on": follow_on.layout}
+_TABS = {
+    "pairs": pairs.layout,
+    "same-hour": _same_hour,
+    "compare": compare.layout,
+    "follow-on": follow_on.layout,
+}
 
 
 @view.page("Rules", icon="rules", order=20)
@@ -57,12 +64,16 @@ def layout(run: Run, query: RulesQuery) -> list[Any]:
         filters.layout(run, query),
         *([] if is_guest() else offer.layout(run, query)),
         html.Div(_TABS[query.tab](run, query), id="rules-tab", className="stack"),
+        pair_evidence.layout(run, query),
         evidence.layout(run, query),
         follow_on_evidence.layout(run, query),
     ]
 
 
-@callback(Output("rules-tab", "children"), view.part("tab", ["tab"]), prevent_initial_call=True)
+_tab = view.part("tab", ["tab", "compare"])
+
+
+@callback(Output("rules-tab", "children"), _tab, prevent_initial_call=True)
 def open_tab(stored: Stored) -> list[Any]:
     run, query = view.read(stored)
     return _TABS[query.tab](run, query)

@@ -1,4 +1,4 @@
-"""Two periods side by side: the rules that appeared, went or changed."""
+"""Two periods side by side: the linked pairs or hourly rules that appeared, went or changed."""
 
 from typing import Any
 
@@ -7,19 +7,21 @@ from dash import Output, callback, html
 from dash.development.base_component import Component
 
 from components.base import words
-from components.base.blocks import card, changer, controls, folded, pending, term
-from components.controls.day_controls import ALL_DAYS, date_control
+from components.base.blocks import aria, card, changer, controls, folded, pending, term
+from components.controls.day_controls import ALL_DAYS, date_control, options
 from components.rules import compare as told
 from components.rules.findings import at_slots, headline, no_days
 from components.rules.measures import comparison_columns
+from components.rules.pair_columns import compared_columns
+from components.rules.pairs import change_row
 from pages.framework.guests import for_guests
 from pages.framework.table import Sheet, Table
 from pages.framework.view import Stored
 from pages.rules import picker
-from pages.rules.view import is_guest, may_loosen, opens_on_click, rule_sheet, view
+from pages.rules.view import is_guest, may_loosen, opens_on_click, pair_sheet, rule_sheet, view
 from services.runs import Run
-from services.views.rules.periods import Comparison, comparison, opposite
-from services.views.rules.query import FILTER_FIELDS, PERIOD_FIELDS, RulesQuery
+from services.views.rules.periods import Comparison, comparison, opposite, pair_comparison
+from services.views.rules.query import FILTER_FIELDS, PAIR_LIMITS, PERIOD_FIELDS, RulesQuery
 
 FINDINGS = 5
 _DATES = {
@@ -29,19 +31,29 @@ _DATES = {
     "after_end": ("After, to", "The end"),
 }
 _UNCHANGED = (
-    "A rule can pass in only one period just because it is near a limit, or had fewer days. "
+    "One can pass in only one period just because it is near a limit, or had fewer days. "
     "It counts as changed only if its counts differ by more than chance."
 )
+_KINDS = {"pairs": "Linked pairs", "rules": "Hourly rules"}
 _WEAKER = {"confidence": 0.25, "q": 1}
 
-compared = view.part("compared", {*FILTER_FIELDS, *PERIOD_FIELDS, "unchanged", "compare_sort"})
+compared = view.part(
+    "compared", {*FILTER_FIELDS, *PAIR_LIMITS, *PERIOD_FIELDS, "unchanged", "compare_sort"}
+)
 hours = picker.Picker("compare")
+
+
+def _comparison(run: Run, query: RulesQuery) -> Comparison:
+    return pair_comparison(run, query) if query.is_of_pairs else comparison(run, query)
 
 
 def _sheet(stored: Stored) -> Sheet:
     run, query = view.read(stored)
-    found = comparison(run, query)
-    columns = comparison_columns(query.by, run.house.timezone, told.sides(found.before.selection))
+    found = _comparison(run, query)
+    sides = told.sides(found.before.selection)
+    if query.is_of_pairs:
+        return pair_sheet(run, "pairs compared", compared_columns(sides), found.rules)
+    columns = comparison_columns(query.by, run.house.timezone, sides)
     return rule_sheet(run, query, "rules compared", columns, found.rules)
 
 
@@ -50,23 +62,24 @@ opens_on_click(table.id, "cellClicked", "openRow")
 
 
 def layout(run: Run, query: RulesQuery) -> list[Any]:
-    unchanged = dmc.Switch(
-        **view.switch("unchanged", query), label=term("List unchanged rules too", _UNCHANGED)
-    )
+    label = term(f"List unchanged {query.compare} too", _UNCHANGED)
+    unchanged = dmc.Switch(**view.switch("unchanged", query), label=label)
+    look = "findings of-pairs" if query.is_of_pairs else "findings"
     return [
         card(
             "",
             None if is_guest() else _periods(run, query),
-            html.Div(pending("rules-compared", 120), className="findings"),
+            html.Div(pending("rules-compared", 120), className=look),
         ),
         card(
             "Every change",
-            *hours.layout(),
+            # The hours change the verdicts on pairs, so a guest cannot pick them.
+            *hours.layout(is_shown=not (is_guest() and query.is_of_pairs)),
             table.layout(clickable=True),
             about="A difference that could be chance is no change. Click a row for its evidence.",
             actions=controls(
                 unchanged if may_loosen("unchanged") else None,
-                None if is_guest() else picker.split_control(query),
+                None if is_guest() or query.is_of_pairs else picker.split_control(query),
             ),
         ),
     ]
@@ -79,7 +92,9 @@ def _periods(run: Run, query: RulesQuery) -> Component:
     ]
     choices = told.choices(lambda season: opposite(run, season))
     has_dates = any(getattr(query, field) for field in _DATES)
+    kinds = view.control("compare", query)
     return controls(
+        dmc.SegmentedControl(**kinds, data=options(_KINDS), **aria("What is compared")),
         picker.inline_select(query, "versus", "Compare", choices, 320),
         folded("Set the periods’ dates", controls(*dates), is_open=has_dates),
     )
@@ -89,12 +104,16 @@ def _periods(run: Run, query: RulesQuery) -> Component:
 @for_guests
 def draw_comparison(stored: Stored) -> tuple[list[Any], dict[str, Any]]:
     run, query = view.read(stored)
-    found = comparison(run, query)
+    found = _comparison(run, query)
+    sides = told.sides(found.before.selection)
     rows = [
-        told.change_row(each, run.names, query.by, told.sides(found.before.selection))
+        change_row(each, run.names, sides)
+        if query.is_of_pairs
+        else told.change_row(each, run.names, query.by, sides)
         for _, each in found.leading(FINDINGS).iterrows()
     ]
-    return [_verdict(query, found), html.Div(rows)], picker.slots(query, found.by_slot, "change")
+    slots = picker.slots(query, found.by_slot, "link" if query.is_of_pairs else "change")
+    return [_verdict(query, found), html.Div(rows)], slots
 
 
 def _verdict(query: RulesQuery, found: Comparison) -> Any:
@@ -105,11 +124,15 @@ def _verdict(query: RulesQuery, found: Comparison) -> Any:
     about = f"{told.period(found.after)}, against {told.period(found.before)}."
     if found.overlap:
         about += " The two share days, which hides differences."
-    when = at_slots(query.by, query.slots)
+    when, thing = at_slots(query.by, query.slots), "pair" if query.is_of_pairs else "rule"
     if found.tally and may_loosen("unchanged"):  # Otherwise the tally lacks the unchanged rules.
-        about += f" {words.counted(sum(found.tally.values()), 'rule')} compared."
+        about += f" {words.counted(sum(found.tally.values()), thing)} compared."
+    if query.is_of_pairs and (weak := int(found.rules["weak"].sum())):
+        about += f" The table also lists {words.counted(weak, 'weak link')}."
     if found.tally or is_guest():
-        return headline(told.verdict(found.tally, query.versus, when), about)
+        return headline(told.verdict(found.tally, query.versus, when, thing), about)
+    if query.is_of_pairs:
+        return headline(f"No clear link passes the filters{when} in either period", about)
     is_loose = query.q == 1 and query.confidence <= _WEAKER["confidence"]
     weaker = changer("Compare weaker rules too", _WEAKER, "link-button filled xs")
     title = f"No rule passes the filters{when} in either period"

@@ -18,6 +18,7 @@ from pages.rules.view import opened, opens_on_click, view
 from services.runs import Run
 from services.views.rules.evidence import DayTraces, Evidence, day_by_day, traces
 from services.views.rules.follow_on import FollowOnEvidence
+from services.views.rules.pairs import JointEvidence
 from services.views.rules.query import RulesQuery
 
 _STEPS = {"earlier": "Earlier", "later": "Later", "failure": "A day it failed"}
@@ -40,15 +41,21 @@ def _history(run: Run, query: RulesQuery) -> list[Any]:
 
 
 def sections(
-    place: str, run: Run, query: RulesQuery, found: Evidence | FollowOnEvidence, key: str = ""
+    place: str,
+    run: Run,
+    query: RulesQuery,
+    found: Evidence | FollowOnEvidence | JointEvidence,
+    key: str = "",
 ) -> list[Any]:
     """Return a rule's history, its calendar and a place for one day's power.
 
-    `place` begins their ids, as follow-on rules have these too. `key` explains the calendar.
+    `place` begins their ids, as other findings have these too. `key` explains the calendar.
     """
-    steps = [changer(label, {}, id=f"{place}-{name}") for name, label in _STEPS.items()]
+    is_joint = isinstance(found, JointEvidence)
+    labels = _STEPS | ({"failure": "A day apart"} if is_joint else {})
+    steps = [changer(label, {}, id=f"{place}-{name}") for name, label in labels.items()]
     history = ["History ", status_tag(found.history.status)]
-    calendar = draw.calendar(found.calendar, is_narrow())
+    calendar = draw.calendar(found.calendar, is_narrow(), is_joint)
     return [
         section(history, draw.history_text(found.history, run.names)),
         graph(f"{place}-over-time", "Confidence over time", drawn=draw.over_time(found, query.by)),
@@ -74,14 +81,15 @@ def draw_day(stored: Stored) -> list[Any]:
     return one_day(run, traces(run, query, rule), rule.slot if query.by == "hour" else None)
 
 
-def one_day(run: Run, found: DayTraces, hour: int | None) -> list[Any]:
+def one_day(run: Run, found: DayTraces, hour: int | None, is_joint: bool = False) -> list[Any]:
     """Return the values of `day_outputs`: the title, the figure and the buttons to other days."""
     shown = [
         (run.names[each.key], each, watts)
         for each, watts in zip(found.appliances, found.watts, strict=True)
     ]
     figure = draw.traces(found.day, found.clock, shown, hour, run.house.timezone)
-    title = f"{found.day:%A} {words.day(found.day)}: {draw.outcome_name(found.outcome).lower()}"
+    outcome = draw.outcome_name(found.outcome, is_joint).lower()
+    title = f"{found.day:%A} {words.day(found.day)}: {outcome}"
     days = [getattr(found, name) for name in _STEPS]
     steps = [each for day in days for each in (json.dumps({"day": day}, default=str), not day)]
     return [title, figure, *steps]

@@ -1,4 +1,4 @@
-"""The controls that choose the days, and the rules that pass. A guest's can only narrow."""
+"""The controls that choose the days, and the findings that pass. A guest's can only narrow."""
 
 from functools import partial
 from typing import Any
@@ -11,14 +11,15 @@ from components.base import words
 from components.base.blocks import card, changer, controls, folded, term
 from components.controls.day_controls import day_controls, options, preset_control
 from components.rules.measures import MEASURES, STATUS_NAMES
+from components.rules.pair_columns import PAIR_MEASURES
 from pages.framework.screen import is_narrow
 from pages.rules.view import may_loosen, view
 from services.runs import Run
-from services.views.rules.query import DAY_FIELDS, LIMITS, TABS, RulesQuery
+from services.views.rules.query import DAY_FIELDS, LIMITS, PAIR_LIMITS, TABS, RulesQuery
 from services.views.rules.shared import appliances
 
 _SIDES = {"when": "When this is on", "then": "so is this", "among": "Both sides among"}
-_FOLDED = {*_SIDES, *LIMITS, "status"}
+_FOLDED = {*_SIDES, *LIMITS, *PAIR_LIMITS, "status"}
 _SWITCHES = {
     "background": (
         "Background appliances",
@@ -58,7 +59,9 @@ def _what_was_shared(run: Run, query: RulesQuery) -> Component:
         "" if query.days == "all" else query.days,
         query.season,
         "the paper’s view" if query.paper else "",
-        "with the sender’s filters" if query.narrowing - DAY_FIELDS else "",
+        "with the sender’s filters"
+        if query.narrowing - DAY_FIELDS or query.values().keys() & {*PAIR_LIMITS}
+        else "",
     ]
     return html.P(f"Shared: {', '.join(filter(None, facts))}.", className="quiet shared-days")
 
@@ -95,10 +98,22 @@ def _more(run: Run, names: dict[str, str], query: RulesQuery) -> Component:
     return folded(
         "More filters",
         controls(*(_appliances(names, query, *each) for each in _SIDES.items()), status),
+        html.Div(controls(*_pair_limits(run, query)), className="pair-limits"),
         html.Div([controls(*numbers), controls(*sliders)], className="stack hourly-limits"),
         controls(*switches, reset),
         is_open=bool(_FOLDED & query.chosen().keys()),
     )
+
+
+def _pair_limits(run: Run, query: RulesQuery) -> list[Component | None]:
+    number, has_watts = partial(_number, query), run.house.loads_with_power
+    weak = term("Weak links", "They may show no more than that somebody was at home.")
+    return [
+        number("ratio", "ratio", "Times chance, from", 0.5),
+        number("kw", "kw_together", "kW together, from", 0.1) if has_watts else None,
+        number("pair_q", "q_value", "A link’s q, up to", 0.01, max=1),
+        dmc.Switch(**view.switch("weak", query), label=weak) if may_loosen("weak") else None,
+    ]
 
 
 def _offered(field: str, labels: dict[Any, str]) -> list[Any]:
@@ -123,10 +138,10 @@ def _number(
     query: RulesQuery, field: str, measure: str, label: str, step: float, **props: Any
 ) -> Component:
     if shared := RulesQuery.granted():
-        props["max" if field == "q" else "min"] = getattr(shared, field)
+        props["max" if measure == "q_value" else "min"] = getattr(shared, field)
     return dmc.NumberInput(
         **view.control(field, query),
-        label=term(label, MEASURES[measure].hint),
+        label=term(label, (PAIR_MEASURES if field in PAIR_LIMITS else MEASURES)[measure].hint),
         step=step,
         debounce=400,
         w=162,

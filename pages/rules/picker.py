@@ -26,8 +26,10 @@ class Picker:
             view.input,
         )
 
-    def layout(self, below: Component | None = None) -> list[Component]:
+    def layout(self, below: Component | None = None, is_shown: bool = True) -> list[Component]:
         """Return the picker's components. `below` goes under its row, and scrolls with it."""
+        if not is_shown:
+            return [dcc.Store(self._store)]
         row = html.Div(id="rules-picker", role="group", **aria("Pick an hour or a range"))
         return [
             html.Div(id="rules-ranges", className="chips"),

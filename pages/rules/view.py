@@ -49,7 +49,7 @@ def clear_buttons(query: RulesQuery, fields: Set[str]) -> list[Component]:
 
 def not_shared() -> Component:
     """Return what a guest sees in place of the evidence for a rule that they were not given."""
-    return html.P("This is not one of the shared rules.", className="answer")
+    return html.P("This is not one of the shared findings.", className="answer")
 
 
 def rule_sheet(
@@ -65,6 +65,19 @@ def rule_sheet(
     named = {side: rules[side].map(run.names) for side in ("antecedent", "consequent")}
     rows = rules[[each.field for each in columns]].assign(id=rule_ids(rules, query.by), **named)
     return Sheet(title, columns, rows)
+
+
+def pair_sheet(run: Run, title: str, columns: list[Column], pairs: pd.DataFrame) -> Sheet:
+    """Return a sheet of pairs with only the columns on show, and appliances by their names."""
+    columns = with_power(run, columns)
+    named = {side: pairs[side].map(run.names) for side in ("first", "second")}
+    ids = pairs["first"] + "," + pairs["second"]
+    return Sheet(title, columns, pairs[[each.field for each in columns]].assign(id=ids, **named))
+
+
+def with_power(run: Run, columns: list[Column]) -> list[Column]:
+    """Return the columns, less those in kW if the house's data is only on and off."""
+    return [each for each in columns if run.house.loads_with_power or "kw_" not in each.field]
 
 
 def follows_link(id_: str, part: Input) -> None:

@@ -9,6 +9,8 @@ from typing import Any
 
 from analytics.analyses import ANALYSES
 from analytics.analyses.analysis import Answer
+from analytics.analyses.pairs import PairsSettings
+from analytics.analyses.routines import linked
 from analytics.analyses.rules import NO_LIMITS
 from analytics.analyses.settings import BadSetting, Settings
 from analytics.analyses.subject import Subject
@@ -17,6 +19,8 @@ from services.cli.options import SETTINGS
 from services.cli.reading import say
 from services.views.exports import to_csv
 
+FINDINGS = 3
+_COUNTED = {"pairs": "linked pair", "routines": "routine", "rules": "rule"}
 _ALL_RULES = dict(NO_LIMITS, share=0, times=0, unproven=True, background=True, parts=True)
 
 
@@ -45,6 +49,7 @@ class Results:
 
     answers: Mapping[str, Answer]
     about: Mapping[str, Any]
+    findings: tuple[str, ...]  # the leading pairs and routines, in sentences
 
     @classmethod
     def of(
@@ -55,7 +60,12 @@ class Results:
         for done, (name, each) in enumerate(settings.items()):
             subject.progress(f"Computing {name}", done / len(settings))
             answers[name] = ANALYSES[name].answer(subject, each)
-        return cls(answers, about)
+        findings = []
+        if not ANALYSES["pairs"].lacking(subject.house):
+            asked = PairsSettings.taken_from(settings["pairs"])
+            findings = linked(subject, asked.selection, asked.link_limits).leading(FINDINGS)
+        told = (each.sentence([subject.names[key] for key in each.members]) for each in findings)
+        return cls(answers, about, tuple(told))
 
     def write(self, title: str, folder: Path) -> None:
         """Write NAME.csv for each analysis, and about.json, and say where they are."""
@@ -66,7 +76,14 @@ class Results:
         about = {**self.about, "tables": {name: each.about for name, each in tables.items()}}
         text = json.dumps(about, ensure_ascii=False, indent=2)
         (folder / "about.json").write_text(f"{text}\n", encoding="utf-8", newline="")
-        say(f"{title}: {len(self.answers['rules'].frame):,} rules. Results are in {folder}.")
+        counts = (
+            f"{count:,} {thing}{'s' * (count != 1)}"
+            for name, thing in _COUNTED.items()
+            for count in [len(self.answers[name].frame)]
+        )
+        say(f"{title}: {', '.join(counts)}. Results are in {folder}.")
+        for sentence in self.findings:
+            say(f"  {sentence}")
 
     def tell_notes(self, on_rules: str | None = None) -> None:
         """Print each note once, with one more that belongs after those on the rules."""

@@ -63,4 +63,4 @@ def rules_link(run: Run, query: ClustersQuery, members: tuple[str, ...]) -> str:
         values["background"] = True
     if any(each in members for key in members for each in run.house.containers(key)):
         values["parts"] = True
-    return house_path(run.house_id, "rules", RulesQuery.parse(values))
+    return house_path(run.house_id, "rules", RulesQuery.parse(values | {"tab": "pairs"}))

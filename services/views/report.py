@@ -9,6 +9,7 @@ from analytics.analyses.days import PeriodSettings
 from analytics.analyses.follow_on import FollowOnSettings
 from analytics.analyses.models import ModelSettings
 from analytics.analyses.pair_settings import APPLIANCES
+from analytics.analyses.pairs import PairsSettings
 from analytics.analyses.rules import RulesSettings
 from analytics.analyses.settings import Settings
 from services.views.clusters import ClustersQuery
@@ -24,7 +25,12 @@ _FILTERS = (*APPLIANCES, "status", "by", "hour", "slot", "unproven")
 
 
 class ReportQuery(
-    ModelSettings, DendrogramSettings, FollowOnSettings, RulesSettings, FlexibilityQuery
+    ModelSettings,
+    DendrogramSettings,
+    FollowOnSettings,
+    PairsSettings,
+    RulesSettings,
+    FlexibilityQuery,
 ):
     """The period is the plan's alone. Every other finding is of the whole house and record."""
 
@@ -39,8 +45,8 @@ class ReportQuery(
 
     @property
     def rules(self) -> RulesQuery:
-        """The Rules page's query for the report's same-hour and follow-on rules."""
-        return self._query(RulesQuery, RulesSettings, FollowOnSettings)
+        """The Rules page's query for the report's pairs, routines and rules."""
+        return self._query(RulesQuery, PairsSettings, RulesSettings, FollowOnSettings)
 
     @property
     def clusters(self) -> ClustersQuery:

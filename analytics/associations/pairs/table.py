@@ -135,6 +135,10 @@ class Pairs:
         is_linked = self.by_hour(self.counts.is_linked_hour).T
         return [tuple(np.flatnonzero(each).tolist()) for each in is_linked]
 
+    def linked_by_hour(self) -> Counts:
+        """Return how many of the pairs are linked in each of the 24 hours, taken alone."""
+        return self.by_hour(self.counts.is_linked_hour).sum(axis=1)
+
     def table(self) -> pd.DataFrame:
         """Return a row for each pair. docs/associations.md has the columns."""
         counts, at, keys = self.counts, (self.x, self.y), self.counts.hourly.keys

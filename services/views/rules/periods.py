@@ -6,14 +6,18 @@ from datetime import timedelta
 import numpy as np
 import pandas as pd
 
+from analytics.analyses.pairs import pair_counts
 from analytics.associations.compare import REAL_CHANGES, Change, compare, leading_changes
 from analytics.associations.factors import SLOTS
+from analytics.associations.pairs.compare import compare_pairs
+from analytics.associations.pairs.table import Pairs
 from analytics.model.days import SEASONS, DayCount, DaySelection, Season
 from services.runs import Run
 from services.runtime.cache import cached
 from services.views.days import count_days
 from services.views.rules.found import counts_over
 from services.views.rules.query import RulesQuery
+from services.views.stored import StoredRun
 
 _DAY = timedelta(days=1)
 ENOUGH_DAYS = 28  # of a season, for another to be set against it alone
@@ -21,18 +25,19 @@ ENOUGH_DAYS = 28  # of a season, for another to be set against it alone
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """The rules of two periods, and how they changed."""
+    """The rules or the linked pairs of two periods, and how they changed."""
 
     before: DayCount
     after: DayCount
     overlap: bool  # whether the two share a day
-    by_slot: list[int]  # the real changes in each slot, whichever are picked
-    tally: dict[Change, int]
-    rules: pd.DataFrame  # as `compare` gives them; only real changes, unless all are asked for
+    by_slot: list[int]  # the real changes of rules, or the linked pairs, in each slot of all
+    tally: dict[Change, int]  # without weak links
+    rules: pd.DataFrame  # from `compare` or `compare_pairs`: real changes, unless all are asked for
 
     def leading(self, most: int) -> pd.DataFrame:
-        """Return up to `most` of the rules, all of them changes beyond chance."""
-        return leading_changes(self.rules, most)
+        """Return up to `most` of the rules, all of them changes beyond chance, and none weak."""
+        rows = self.rules[~self.rules["weak"]] if "weak" in self.rules else self.rules
+        return leading_changes(rows, most)
 
 
 def opposite(run: Run, season: Season) -> Season | None:
@@ -92,4 +97,32 @@ def comparison(run: Run, query: RulesQuery) -> Comparison:
         by_slot=np.bincount(rules[query.by][is_real] - slots.start, minlength=len(slots)).tolist(),
         tally={change: int(tally[change]) for change in Change if change in tally},
         rules=rules[is_picked & (is_real | query.unchanged)],
+    )
+
+
+def pair_comparison(run: Run, query: RulesQuery) -> Comparison:
+    """Compare the periods' linked pairs, in the chosen hours."""
+    query.check(run)
+    if shared := RulesQuery.shared_tab("compare-pairs"):
+        query = shared.narrowed({"unchanged": query.unchanged})
+    sides, limits = periods(run, query), query.link_limits
+
+    def compute() -> tuple[pd.DataFrame, bool, list[int]]:
+        mined = [pair_counts(StoredRun(run), each) for each in sides]
+        found = (Pairs.passing(each, replace(limits, hours=())) for each in mined)
+        by_hour = np.max([each.linked_by_hour() for each in found], axis=0).tolist()
+        overlap = bool(np.isin(mined[0].hourly.days, mined[1].hourly.days).any())
+        return compare_pairs(run.house, sides, mined, limits), overlap, by_hour
+
+    pairs, overlap, by_hour = cached(run, ("pair comparison", sides, limits), compute)
+    is_real = pairs["change"].isin(REAL_CHANGES)
+    counted = pairs["change"][~pairs["weak"] & (is_real | (not shared or shared.unchanged))]
+    tally = counted.value_counts()
+    return Comparison(
+        before=count_days(run, sides[0]),
+        after=count_days(run, sides[1]),
+        overlap=overlap,
+        by_slot=[] if shared else by_hour,
+        tally={change: int(tally[change]) for change in Change if change in tally},
+        rules=pairs[is_real | query.unchanged],
     )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any, Literal, Self
 
-from pydantic import ValidationInfo, field_validator
+from pydantic import ValidationInfo, field_validator, model_validator
 
 from analytics.analyses.follow_on import LONGEST_MINUTES as LONGEST_MINUTES  # for the page
 from analytics.analyses.follow_on import FollowOnSettings
@@ -22,12 +22,14 @@ from services.views.days import DaysQuery
 from services.views.query import Sort, ViewOnly
 
 Colour = Literal["confidence", "lift", "days_together", "energy_kwh", "utility_confidence"]
-Tab = Literal["same-hour", "compare", "follow-on"]
+Tab = Literal["pairs", "same-hour", "follow-on", "compare"]
+Listing = Literal[Tab, "compare-pairs"]  # what a tab lists, as one of them has a choice
 
 TABS: dict[str, str] = {
-    "same-hour": "Same hour",
-    "compare": "Compare periods",
+    "pairs": "Linked pairs",
+    "same-hour": "Hourly rules",
     "follow-on": "Follow-on",
+    "compare": "Compare periods",
 }
 
 LIMITS = (*NO_LIMITS, "background", "parts")  # the limits that a preset sets
@@ -36,20 +38,30 @@ LIMITS = (*NO_LIMITS, "background", "parts")  # the limits that a preset sets
 DAY_FIELDS = frozenset(DaysQuery.model_fields)
 FILTER_FIELDS = frozenset({"run", *RulesSettings.model_fields})
 LIMIT_FIELDS = FILTER_FIELDS - {"hour", "slot"}
+PAIRS_FIELDS = frozenset({"run", *PairsSettings.model_fields})
+PAIR_LIMITS = ("ratio", "kw", "pair_q", "weak")
 FOLLOW_ON_FIELDS = frozenset({"run", *FollowOnSettings.model_fields})
 PERIOD_FIELDS = ("before_start", "before_end", "after_start", "after_end", "versus")
+
+# A link with no tab opens the pairs only if it says nothing but these. Version 0.1.0 left out the
+# tab of hourly rules, and each link that it handed out names a run.
+_OF_PAIRS = PAIRS_FIELDS - {"run", "when", "then"} | {"members", "day", "pair_sort", "routine_sort"}
 
 _RESETS = {
     "preset": ("sort",),
     "by": ("hour", "slot", "rule", "day"),
     "rule": ("day",),
     "follow": ("day",),
+    "members": ("day",),
+    "compare": ("compare_sort",),
 }
 
-# What a guest may set on each tab, beside the slots. All else changes the counts. A comparison's
-# filters are fixed too, as each verdict allows for how many rules were tested.
+# What a guest may set on each tab, beside the slots of rules. All else changes the counts. A
+# comparison's filters are fixed too, as each verdict allows for how many were tested.
 _PAIR_FIELDS = {*APPLIANCES, "status", "background", "parts"}
 _GUEST_FIELDS = {
+    "pairs": {*_PAIR_FIELDS, *PAIR_LIMITS, "hour", "more", "pair_sort", "routine_sort", "members"},
+    "compare-pairs": {"unchanged", "compare_sort", "members"},
     "same-hour": {*_PAIR_FIELDS, *NO_LIMITS, "colour", "fold", "view", "more", "sort", "rule"},
     "compare": {"unchanged", "compare_sort", "rule"},
     "follow-on": {
@@ -67,10 +79,15 @@ def _common(shared: tuple[str, ...], asked: tuple[str, ...]) -> tuple[str, ...]:
 # The stricter of a shared value and a guest's. `involving` has none, as a rule may involve one
 # appliance of each list. The services keep to the shared rules in any case: see `shared_tab`.
 _STRICTER: dict[str, Callable[[Any, Any], Any]] = {
-    **dict.fromkeys((*NO_LIMITS, "share", "times", "follow_count"), max),
+    **dict.fromkeys((*NO_LIMITS, "share", "times", "follow_count", "ratio", "kw"), max),
+    **dict.fromkeys(("pair_q", "weak"), min),
     **dict.fromkeys(("q", "follow_q", "background", "parts", "unproven", "unchanged"), min),
     **dict.fromkeys(("when", "then", "among", "status"), _common),
 }
+
+
+def _implied_tab(given: Mapping[str, Any]) -> Tab:
+    return "pairs" if given.keys() <= _OF_PAIRS and given.get("preset") != "paper" else "same-hour"
 
 
 @dataclass(frozen=True)
@@ -101,8 +118,9 @@ class RulesQuery(FollowOnSettings, PairsSettings, RulesSettings, DaysQuery):
     after_end: date | None = None
     versus: Season | Literal["earlier"] = "earlier"  # or a season, to set against its opposite
     unchanged: bool = False  # whether the comparison also lists rules that did not clearly change
+    compare: Literal["pairs", "rules"] = "rules"  # what the periods are compared by
 
-    tab: Tab = "same-hour"
+    tab: Tab = "pairs"  # but see _OF_PAIRS
     colour: Colour = "confidence"
     fold: bool = False  # one row for each pair
     view: ViewOnly[Literal["table", "matrix", "network", "scatter"]] = "table"
@@ -110,10 +128,30 @@ class RulesQuery(FollowOnSettings, PairsSettings, RulesSettings, DaysQuery):
     sort: Sort = None
     compare_sort: Sort = None
     follow_sort: Sort = None
+    pair_sort: Sort = None
+    routine_sort: Sort = None
 
     rule: ViewOnly[str | None] = None  # whose evidence is open
     follow: ViewOnly[Many[Key]] = ()  # the same for a follow-on rule: its two appliances
+    members: ViewOnly[Many[Key]] = ()  # and for a pair or a routine
     day: ViewOnly[date | None] = None  # of its power traces
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_tab(cls, given: Mapping[str, Any]) -> dict[str, Any]:
+        """This runs before the preset fills in its limits."""
+        return {"tab": _implied_tab(given), **given}
+
+    @model_validator(mode="after")
+    def _pairs_are_by_hour(self) -> Self:
+        if self.is_of_pairs and self.by != "hour":
+            raise ValueError(f"Only hourly rules can be split by {self.by}.")
+        return self
+
+    def defaults(self) -> dict[str, Any]:
+        usual = super().defaults()
+        given = {name: each for name, each in self if name != "tab" and each != usual[name]}
+        return usual | {"tab": _implied_tab(given)}
 
     @field_validator("rule")
     @classmethod
@@ -136,8 +174,18 @@ class RulesQuery(FollowOnSettings, PairsSettings, RulesSettings, DaysQuery):
             raise ValueError("one rule can be open at a time")
         return keys
 
+    @field_validator("members")
+    @classmethod
+    def _are_several(cls, keys: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:
+        if keys and not len(keys) == len(set(keys)) > 1:
+            raise ValueError("give two or more different appliances, as in tv,lamp")
+        if keys and (info.data.get("rule") or info.data.get("follow")):
+            raise ValueError("one finding can be open at a time")
+        return keys
+
     def changed(self, **values: Any) -> Self:
         """A change of one field resets those whose meaning depends on it."""
+        values = self._tab_after(values) | values
         stale = [
             each
             for field, others in _RESETS.items()
@@ -146,15 +194,25 @@ class RulesQuery(FollowOnSettings, PairsSettings, RulesSettings, DaysQuery):
         ]
         return super().changed(**dict.fromkeys(stale) | values)
 
+    def _tab_after(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        """The tab stays, unless the paper's view is chosen. What was on show is compared."""
+        to_paper = self.is_of_pairs and not self.paper and values.get("preset") == "paper"
+        tab = values.get("tab") or ("same-hour" if to_paper else self.tab)
+        is_of_pairs = values["compare"] == "pairs" if "compare" in values else self.is_of_pairs
+        compare = "pairs" if tab == "compare" and is_of_pairs else "rules"
+        by = {"by": "hour"} if "pairs" in (tab, compare) else {}
+        return {"tab": tab, "compare": compare, **by}
+
     def narrowed(self, asked: Mapping[str, Any]) -> Self:
         """A filter that is missing, cleared, looser or not a guest's to set stays as shared."""
-        free, view_only = _GUEST_FIELDS[self.tab] | {self.slot_field}, self.view_only()
+        free = _GUEST_FIELDS[self.listing] | (set() if self.is_of_pairs else {self.slot_field})
+        view_only = self.view_only()
         given = {
             field: value
             for field, value in asked.items()
             if field in free and (field in view_only or value not in (None, "", []))
         }
-        closed = dict.fromkeys({"rule", "follow", "day"} - free)
+        closed = dict.fromkeys({"rule", "follow", "members", "day"} - free)
         query = self.parse(self.all_values() | closed | given)
         stricter = {
             field: pick(getattr(self, field), getattr(query, field))
@@ -167,14 +225,24 @@ class RulesQuery(FollowOnSettings, PairsSettings, RulesSettings, DaysQuery):
         return query.changed(**stricter)
 
     @classmethod
-    def shared_tab(cls, tab: Tab) -> Self | None:
+    def shared_tab(cls, listing: Listing) -> Self | None:
         """Return the query whose rules are all that a guest may see, or None for anybody else.
 
         Every source of a tab's rules keeps to it. Forbidden is raised if another tab was shared.
         """
-        if (shared := cls.granted()) and shared.tab != tab:
+        if (shared := cls.granted()) and shared.listing != listing:
             raise Forbidden("This link does not open that.")
         return shared
+
+    @property
+    def listing(self) -> Listing:
+        """What the open tab lists."""
+        return "compare-pairs" if (self.tab, self.compare) == ("compare", "pairs") else self.tab
+
+    @property
+    def is_of_pairs(self) -> bool:
+        """Whether the open tab lists linked pairs, and not rules."""
+        return self.listing in ("pairs", "compare-pairs")
 
     @property
     def slot_field(self) -> str:
@@ -196,6 +264,7 @@ class RulesQuery(FollowOnSettings, PairsSettings, RulesSettings, DaysQuery):
         self.check_house(run.house)
         mined = {each.key for each in run.house.loads}
         check_keys("follow", self.follow, mined)
+        check_keys("members", self.members, mined)
         if rule := self.opened:
             check_keys("rule", (rule.antecedent, rule.consequent), mined)
         summary = run.info.summary
