@@ -14,9 +14,9 @@ from services.runs import Run
 _WATCH = """
 window.painted = {};
 const parts = {
-  findings: "#rules-findings .headline",
-  map: "#rules-map .heatmaplayer image",
-  table: "#rules-table .ag-row",
+  findings: "#rules-linked .headline",
+  map: "#rules-pair-map .heatmaplayer image",
+  table: "#rules-pairs .ag-row",
 };
 (function look() {
   for (const [name, selector] of Object.entries(parts)) {
@@ -49,7 +49,7 @@ _CHANGE = """([id, data]) => new Promise((resolve) => {
 _FILTERS: dict[str, list[dict[str, Any]]] = {
     "rules": [
         *({"hour": hour} for hour in ("21", "7", "")),
-        *({"confidence": share} for share in (0.3, 0.9, 0.6)),
+        *({"ratio": ratio} for ratio in (1.2, 3, 1.5)),
         *({"days": days} for days in ("weekends", "all")),
     ],
     "clusters": [{"k": 3}, {"k": 12}, {"measure": "rhythm"}, {"days": "weekends"}],
@@ -82,7 +82,7 @@ def in_chromium(folder: Path, run: Run) -> Iterator[Table]:
     server, faults = Server(folder), list[str]()
     try:
         with chromium() as browser:
-            link = server.address(run, "rules", f"?run={run.id}&hour=21")
+            link = server.address(run, "rules", f"?run={run.id}&tab=pairs&hour=21")
             first, *later = (first_view(browser, link, faults) for _ in range(4))
             page = watched_page(browser, faults)
             changes = [

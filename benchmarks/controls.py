@@ -80,7 +80,7 @@ def _rules(days: list[Change], early: date, late: date) -> Changes:
     filters = [*days, *_SHOWN, *_LIMITS]
     page = _each(
         by=["weekday", "week", "month", "season"],
-        tab=["compare", "follow-on"],
+        tab=["pairs", "compare", "follow-on"],
         view=["matrix", "network", "scatter"],
         colour=["lift", "energy_kwh"],
         more=[True],
@@ -92,8 +92,19 @@ def _rules(days: list[Change], early: date, late: date) -> Changes:
     periods = [{field: f"{day}"} for field, day in ends.items()] + _each(versus=["winter"])
     follow_on = [*days, *_SHOWN, *_TIMING, *_each(follow=[["tv", "amp"]], follow_sort=["-lift"])]
     compare = [*periods, *_LIMITS[::3], *_each(unchanged=[True], compare_sort=["antecedent"])]
+    of_pairs = _each(hour=["21", "22-2"], ratio=[2], kw=[0.5], pair_q=[1], weak=[False])
+    linked = _each(
+        tab=["same-hour", "compare"],
+        more=[True],
+        pair_sort=["-ratio"],
+        routine_sort=["times"],
+        members=[["tv", "amp"], ["kettle", "toaster"]],
+    )
     return [
-        ({}, filters + page),
+        ({}, [*days, *_SHOWN, *of_pairs, *linked]),
+        ({"members": ["tv", "amp"]}, [{"day": f"{late}"}]),
+        ({"tab": "compare", "compare": "pairs"}, [*periods, *of_pairs, {"compare": "rules"}]),
+        ({"tab": "same-hour"}, filters + page),
         *(({"view": view}, filters[::4]) for view in ("matrix", "network", "scatter")),
         ({"tab": "compare"}, compare),
         ({"tab": "follow-on"}, follow_on),

@@ -56,7 +56,12 @@ HOUSES = {  # the zone whose hours are shown, and the file
     "three minutes": ("Pacific/Kiritimati", lambda: table(["a", "b"], days=1, step=1).head(3)),
 }
 SEARCHES = {
-    "rules": ["?preset=paper&tab=compare", "?tab=follow-on&unproven=yes"],
+    "rules": [
+        "?preset=paper&tab=compare",
+        "?tab=follow-on&unproven=yes",
+        "?tab=same-hour",
+        "?tab=compare&compare=pairs",
+    ],
     "prediction": ["?tab=timeline", "?tab=forecaster", "?tab=next"],
 }
 

@@ -30,7 +30,7 @@ def test_a_change_sets_off_only_the_callbacks_that_follow_it(sqlite_store, tmp_p
     run = import_file(write_table(tmp_path / "four.parquet", four_appliances()))
     monkeypatch.setitem(server.config, guard.LOCAL, True)
     client = DashClient(Meter(server))
-    client.open(f"/houses/{run.house_id}/rules")
+    client.open(f"/houses/{run.house_id}/rules", "?tab=same-hour")
     assert len(client.components["rules-table"]["rowData"]) == 4
 
     answers = client.change("rules-change", data={"hour": "21"})

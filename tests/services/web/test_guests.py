@@ -1,8 +1,9 @@
-"""No request of a guest's, on any tab or with any query, returns a rule that was not shared."""
+"""No request of a guest's, on any tab or with any query, returns a finding that was not shared."""
 
 import json
 import random
 import re
+from base64 import b64decode
 from collections import Counter
 from urllib.parse import urlencode
 
@@ -15,7 +16,7 @@ from harness.files import write_table
 from harness.stores import import_file, using
 from services.access import audit
 from services.sharing import links
-from services.views.rules import follow_on, found, periods
+from services.views.rules import follow_on, found, pairs, periods
 from services.views.rules.query import RulesQuery
 
 KEYS = ("toaster", "kettle", "radio", "tv", "lamp", "oven")
@@ -51,7 +52,10 @@ ASKED = {
     "preset": ("paper", "default"),
     "days": ("all", "weekends"),
     "versus": ("winter",),
-    "tab": tuple(TABLES),
+    "tab": (*TABLES, "pairs"),
+    "compare": ("pairs", "rules"),
+    **dict.fromkeys(("ratio", "kw", "pair_q"), (0, 0.1, 1)),
+    "weak": ("yes", "no"),
     "view": ("table", "matrix", "network", "scatter"),
 }
 WIDEST = {
@@ -59,6 +63,11 @@ WIDEST = {
     **dict.fromkeys(("confidence", "ftu", "utility", "share", "times"), 0),
     **dict.fromkeys(("background", "parts", "unproven", "unchanged"), "yes"),
     "q": 1,
+    "pair_q": 1,
+    "ratio": 0,
+    "kw": 0,
+    "weak": "yes",
+    "hour": "",
 }
 
 
@@ -91,7 +100,8 @@ def run(tmp_path_factory):
 
 
 def parsed(search):
-    return RulesQuery.parse(dict(each.split("=") for each in search.split("&") if each))
+    given = dict(each.split("=") for each in search.split("&") if each)
+    return RulesQuery.parse({"tab": "same-hour"} | given)
 
 
 def listed(run, query):
@@ -127,6 +137,7 @@ def check(responses, shared):
     in_slot = Counter(each.rpartition(",")[2] for each in shared)
     for part in parts([each.json for each in responses if each.status_code == 200]):
         if isinstance(part, str):
+            assert '"members"' not in part
             text = re.sub(r'", ?"', ",", part)  # A button names a follow-on rule as a list.
             if '"rule"' in part or '"follow"' in part or re.fullmatch(rf"{PAIR}(,\d+)?", part):
                 assert set(re.findall(rf"{PAIR}(?:,\d+)?", text)) <= shared
@@ -186,6 +197,76 @@ def test_no_request_returns_a_rule_that_was_not_shared(app, run, search):
         check(answers, shared)
         assert any("95% interval" in each.text for each in answers) == (rule in shared)
         assert not any("calendar" in each.text for each in answers if each.status_code == 200)
+
+
+def members_listed(run, query):
+    """The members of each pair and routine that the sender's tab lists."""
+    if query.tab == "compare":
+        table, routines = periods.pair_comparison(run, query).rules, []
+    else:
+        linked = pairs.linked(run, query)
+        table, routines = linked.pairs.table(), [each.members for each in linked.routines]
+    return set(map(frozenset, [*routines, *table[["first", "second"]].to_numpy()]))
+
+
+def members_told(responses, hours):
+    """All that these name. Fail on a single day, a rule, or a count in an hour not shared."""
+    told, several = set(), "(?:{0})(?:,(?:{0}))+".format("|".join(KEYS))
+    for part in parts([each.json for each in responses if each.status_code == 200]):
+        if isinstance(part, str):
+            assert not re.search(rf"{PAIR},\d|calendar", part)
+            if '"members"' in part or re.fullmatch(several, part):
+                told |= {frozenset(each.split(",")) for each in re.findall(several, part)}
+            assert {int(each) for each in re.findall(r", (\d\d):00: ", part)} <= hours
+        elif isinstance(part, dict):
+            assert not {"first_day", "last_day"} & part.keys()
+            bars = decoded(part["y"]) if part.get("type") == "bar" else part.get("counts", ())
+            assert set(np.flatnonzero(bars).tolist()) <= hours
+    return told
+
+
+def decoded(array):
+    return np.frombuffer(b64decode(array["bdata"]), array["dtype"]) if "bdata" in array else array
+
+
+@pytest.mark.parametrize(
+    "search",
+    [
+        "tab=pairs&involving=toaster",
+        "tab=pairs&hour=19-22&kw=0.1&weak=no",
+        "tab=compare&compare=pairs&hour=12-17",
+    ],
+)
+def test_no_request_returns_a_pair_or_a_routine_that_was_not_shared(app, run, search):
+    query, chance = parsed(search), random.Random(search)
+    shared, (guest, path) = members_listed(run, query), guest_of(app, run, query)
+    hidden, hours = members_listed(run, parsed("tab=pairs")) - shared, {*(query.slots or range(24))}
+    assert {2, 3} <= set(map(len, hidden)) and shared
+    assert query.tab == "compare" or 3 in map(len, shared)
+
+    assert members_told(guest.open(path), hours) == shared
+    for values in (WIDEST, *questions(chance, query, 2)):
+        answers = guest.open(path, f"?{urlencode(values)}")
+        answers += guest.change("rules-change", data=next(questions(chance, query, 1)))
+        assert not any(map(is_fault, answers))
+        assert members_told(answers + forged(guest, values), hours) <= shared
+
+    by_size = {
+        (len(each), each in shared): sorted(each) for each in sorted(shared | hidden, key=sorted)
+    }
+    for (_, is_shared), members in by_size.items():
+        answers = guest.open(path, f"?members={','.join(members)}")
+        answers += forged(guest, {"members": members}) + forged(guest, {"rule": "tv,lamp,19"})
+        assert members_told(answers, hours) <= shared
+        assert any("Expected by chance" in each.text for each in answers) == is_shared
+        assert not any("95% interval" in each.text for each in answers)
+
+
+def test_a_guest_of_rules_gets_no_pair(app, run):
+    guest, path = guest_of(app, run, parsed("involving=tv"))
+    answers = guest.open(path, "?tab=pairs&members=tv,lamp")
+    answers += forged(guest, {"tab": "pairs", "members": ["tv", "lamp"]})
+    assert not any("as often as by chance" in each.text for each in answers)
 
 
 @pytest.mark.parametrize("search", ["involving=toaster&confidence=0.5", SHARED[5], SHARED[7]])

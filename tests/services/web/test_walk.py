@@ -30,7 +30,13 @@ from tests.services.web.conftest import PASSWORD
 OTHER, SHARED, COLLEAGUE = "zzother", "zzshared", "zzcolleague"
 VIEWERS_OWN = {"events", "links", "logins", "tokens"}  # what looking, copying and exporting record
 SEARCHES = {
-    "rules": ["", "?tab=compare", "?view=matrix", "?rule=tv,lamp,20", "?preset=paper"],
+    "rules": [
+        "?members=tv,lamp",
+        "?tab=compare",
+        "?view=matrix",
+        "?rule=tv,lamp,20",
+        "?preset=paper",
+    ],
 }
 
 
