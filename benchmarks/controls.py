@@ -13,7 +13,7 @@ def changes(first: date, last: date) -> dict[str, Changes]:
     early, late = (first + (last - first) * part // 6 for part in (1, 5))
     days = _each(start=[f"{early}"], end=[f"{late}"], days=["weekdays", "weekends"])
     days += _each(season=["winter", "spring"])
-    preset = [*days, *_each(preset=["paper"], away=[True])]
+    preset = [*days, *_each(preset=["paper"], away=[True], away_rule=["quiet"])]
     return {
         "overview": [({}, [*preset, *_overview(late)])],
         "rules": _rules(preset, early, late),

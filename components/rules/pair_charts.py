@@ -10,6 +10,7 @@ from analytics.model.clock import HOURS
 from components.base import words
 from components.charts.figures import ACCENT, CONTRAST, MUTED, figure, hour_axis, tint
 from components.rules.charts import Figure, Names, by_slot
+from components.rules.measures import slot_labels
 from components.rules.pairs import kilowatts
 
 
@@ -34,13 +35,14 @@ def hour_map(uses: Sequence[JointUse], names: Names, zone: str, narrow: bool) ->
     expected = np.reshape([each.expected_by_hour for each in uses], shape)
     shade = np.where(together, together / together.max(axis=1, keepdims=True, initial=1), np.nan)
     ids, hovers = np.full((2, *shape), None)
+    hours = slot_labels("hour")
     for row, use in enumerate(uses):
         title = label(use, names, 60)
         for hour in np.flatnonzero(together[row]).tolist():
             days = words.counted(together[row, hour], "day")
             ids[row, hour] = ",".join(use.members)
             hovers[row, hour] = (
-                f"{title}, {words.hour(hour)}: {days}, against {expected[row, hour]:,.1f} by chance"
+                f"{title}, {hours[hour]}: {days}, against {expected[row, hour]:,.1f} by chance"
             )
     is_weak = np.array([each.is_weak for each in uses], np.bool_)[:, None]
     look = {"showscale": False, "xgap": 2, "ygap": 22 if narrow else 2, "zmin": 0, "zmax": 1}

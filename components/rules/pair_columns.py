@@ -71,9 +71,7 @@ ROUTINE_COLUMNS = [
     _Q,
     _STATUS,
 ]
-_ATTENDANCE = (
-    "Of the first’s hours in which chance would not have the second on, the share in which it was."
-)
+_AGREEMENT = "How closely they go together (Cohen’s kappa): 0 for chance, and 1 for never apart."
 
 
 def compared_columns(endings: tuple[str, str]) -> list[Column]:
@@ -91,7 +89,7 @@ def compared_columns(endings: tuple[str, str]) -> list[Column]:
                 options={"valueFormatter": {"function": told}},
             ),
             Column(f"days_observed_{side}", f"Of days {ending}", "count", options={"hide": True}),
-            Column(f"attendance_{side}", f"Link {ending}", "percent", 0, _ATTENDANCE, width=84),
+            Column(f"agreement_{side}", f"Link {ending}", "number", 2, _AGREEMENT, width=84),
             Column(f"kw_together_{side}", f"kW {ending}", "number", 2, width=84),
         ]
     return columns

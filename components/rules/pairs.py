@@ -90,22 +90,19 @@ def independence(subject: str, days: int, follow_on_rules: int) -> str:
 
 def change_row(pair: Any, names: Names, endings: tuple[str, str]) -> Component:
     """Return a row of the pairs' comparison as a sentence. `endings` are from `compare.sides`."""
-    x, y = names[pair["first"]], names[pair["second"]]
-    first, second = html.Strong(x), html.Strong(y)
-
-    def share(count: str, of: str, side: str) -> Component:
-        return html.Strong(f"{pair[f'{count}_{side}']:,} of {pair[f'{of}_{side}']:,}")
-
+    x, y = (html.Strong(names[pair[each]]) for each in ("first", "second"))
     # The sentence gives what moved: how often they meet, or else how closely they go together.
     is_rate = pair["change"] in (Change.MORE_OFTEN, Change.LESS_OFTEN)
-    if is_rate or not (pair["hours_first_before"] and pair["hours_first_after"]):
-        was, now = (share("days_together", "days_observed", side) for side in SIDES)
-        text, facts = [first, " and ", second, " were on together on ", now, " days"], ""
+    if is_rate or not (pair["hours_either_before"] and pair["hours_either_after"]):
+        count, of, lead, unit, facts = "days_together", "days_observed", "on", "days", ""
     else:
-        was, now = (share("hours_together", "hours_first", side) for side in SIDES)
-        text = ["When the ", first, " was on, so was the ", second, " in ", now, " hours"]
+        count, of, lead, unit = "hours_together", "hours_either", "in", "hours of use"
         facts = "Chance explains {hours_expected_after:,.0f} and {hours_expected_before:,.0f}"
-    text += [f" {endings[1]}. {endings[0].capitalize()}, ", was, "."]
+    was, now = (
+        html.Strong(f"{pair[f'{count}_{side}']:,} of {pair[f'{of}_{side}']:,}") for side in SIDES
+    )
+    text = [x, " and ", y, f" were on together {lead} ", now, f" {unit} {endings[1]}. "]
+    text += [f"{endings[0].capitalize()}, ", was, "."]
     tags = [tag(pair["change"]), tag("weak link") if pair["weak"] else None]
     kw = pair[f"kw_together_{SIDES[int(pair['days_together_after'] > 0)]}"]
     return _row(text, [*tags, facts.format_map(pair)], (pair["first"], pair["second"]), kw)

@@ -14,6 +14,7 @@ from components.charts.figures import graph
 from components.rules import pairs as draw
 from components.rules.drawer import drawer, measures, q_value_text
 from components.rules.findings import at_slots, tag
+from components.rules.measures import slot_labels
 from components.rules.pair_charts import against_chance
 from components.rules.pair_columns import PAIR_MEASURES
 from pages.framework.guests import for_guests
@@ -124,9 +125,10 @@ def _hourly_rules(run: Run, query: RulesQuery) -> list[Component]:
             f"In no one hour does one bring another {query.confidence:.0%} of the time, provably."
         )
         return [daily.section("Hourly rules", none)]
+    hours = slot_labels("hour")
     buttons = [
         changer(
-            f"{words.hour(each['hour'])} {run.names[each['antecedent']]} → "
+            f"{hours[each['hour']]}, {run.names[each['antecedent']]} → "
             f"{run.names[each['consequent']]}: {each['days_together']:,} of "
             f"{each['days_antecedent']:,} days",
             {"members": None, "rule": f"{each['antecedent']},{each['consequent']},{each['hour']}"},

@@ -57,7 +57,7 @@ def test_the_cut_is_dragged_typed_and_shared(page, new_page, server):
     colleague.goto(copied_link(page))
     expect(answer(colleague)).to_contain_text("A cut at 1.05 gives 3 clusters")
     colleague.get_by_role("link", name="Linked pairs among these").click()
-    colleague.wait_for_url(re.compile(r"/rules\?run=\w+&among=(tv,lamp|lamp,tv)$"))
+    colleague.wait_for_url(re.compile(r"/rules\?run=\w+&among=(tv,lamp|lamp,tv)&tab=pairs$"))
 
     page.get_by_role("button", name="Use the suggested cut").click()
     page.wait_for_url("**/clusters?measure=ftu")

@@ -26,7 +26,7 @@ def test_from_the_tab_through_the_controls_to_a_failed_day(page, server, run):
     expect(found).to_contain_text(
         "42 of the Washer’s 56 uses are followed · typically 40 min after"
     )
-    expect(page.locator("#rules-findings")).to_be_hidden()
+    expect(page.locator("#rules-linked")).to_be_hidden()
     expect(cell(page, 0, "antecedent_share", "follow-table")).to_have_text("75%")
 
     page.get_by_text("Timing and limits").click()
@@ -84,5 +84,5 @@ def test_a_guest_gets_this_tab_with_totals_but_no_single_days(page, server, run)
     expect(page.get_by_role("dialog")).to_contain_text("42 of 42. 95% interval: 92% to 100%")
     settle(page)
     expect(page.locator("#side-bar")).to_be_hidden()
-    for text in ("Same hour", "Matrix", "Within", "Day by day", "The other way round", "CSV"):
+    for text in ("Hourly rules", "Matrix", "Within", "Day by day", "The other way round", "CSV"):
         expect(page.get_by_text(text, exact=True)).to_have_count(0)

@@ -33,6 +33,8 @@ def test_from_a_zip_to_a_link_that_outlasts_a_restart(own_server, new_page):
     expect(analyst.get_by_text("leaving out 12 away days").first).to_be_visible()
     analyst.get_by_role("button", name=re.compile("^21–22 h: ")).click()
     analyst.wait_for_url("**/rules?hour=21")
+    expect(cell(analyst, "rules-pairs", "lamp,tv", "hours_together")).to_have_text("119")
+    analyst.get_by_role("tab", name="Hourly rules").click()
     expect(cell(analyst, "rules-table", "lamp,tv,21", "days_together")).to_have_text("119")
     link = copied_link(analyst)
 

@@ -112,7 +112,8 @@ def test_exports_follow_the_screen_and_keep_names_as_text(page, server, tmp_path
 @pytest.mark.parametrize(
     ("path", "button", "analysis"),
     [
-        ("rules?hour=21", "rules-table", "rules"),
+        ("rules?hour=21", "rules-pairs", "pairs"),
+        ("rules?hour=21&q=1", "rules-table", "rules"),
         ("clusters?measure=rhythm", "clusters-merges", "dendrogram"),
         ("appliances?", "appliances-list", "appliances"),
         ("flexibility?peak=20:00&classes=tv:schedulable:240", "flexibility-hours", "flexibility"),
@@ -133,7 +134,7 @@ def test_a_pinned_link_opens_as_the_short_one(page, server):
     run = server.house("sample")
     page.goto(server.address(run, "rules"))
     page.goto(copied_link(page))
-    page.wait_for_url(f"**/rules?run={run.id}")
+    page.wait_for_url(f"**/rules?run={run.id}&tab=pairs")
     settle(page)
     expect(page.get_by_role("button", name="Clear the filters")).to_have_count(0)
     page.get_by_text("Paper’s view").click()

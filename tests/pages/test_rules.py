@@ -11,6 +11,8 @@ from services.jobs.records import cancel, list_jobs
 from services.sharing.links import new_guest_link
 from services.views.rules.query import RulesQuery
 
+HOURLY = "?tab=same-hour"
+
 
 def headline(page):
     return page.locator(".headline")
@@ -67,30 +69,75 @@ def close_evidence(page, saying):
     drawer = page.get_by_role("dialog")
     expect(drawer.locator(".answer")).to_contain_text(saying)
     drawer.get_by_label("Close the evidence").click()
-    page.wait_for_url(lambda url: "rule=" not in url)
+    page.wait_for_url(lambda url: not re.search("rule=|members=", url))
     expect(drawer).to_be_hidden()
 
 
-def test_hours_are_picked_by_mouse_and_keyboard_and_every_view_follows(page, server):
+def test_from_a_linked_pair_to_its_evidence_its_rules_and_its_changes(page, server):
     page.goto(server.address(server.house("four"), "rules"))
-    shows(page, "", "4 proven rules, in 1 pair of appliances")
+    shows(page, "", "1 linked pair")
+    finding, drawer = page.locator(".finding"), page.get_by_role("dialog")
+    expect(finding).to_contain_text("tv and lamp are on together 1.4")
+    expect(finding).to_contain_text(re.compile(r"74 hours .* 37 of 56 days0.14 kWmostly 20–22 h"))
+    expect(cell(page, 0, "hours_together", "pairs")).to_have_text("74")
+    expect(page.get_by_text("Every routine")).to_be_hidden()
+    slot(page, "21–22 h").click()
+    shows(page, "hour=21", "1 linked pair at 21–22 h")
+    expect(cell(page, 0, "hours_together", "pairs")).to_have_text("37")
+    page.keyboard.press("ArrowRight")
+    shows(page, "hour=22", "Nothing is linked at 22–23 h")
+    expect(page.get_by_text("Every linked pair")).to_be_hidden()
+    press(page, "Clear the filters")
+    press(page, "More filters")
+    expect(page.get_by_label("Lift, at least")).to_be_hidden()
+    page.get_by_label("kW together, from").press_sequentially("2", delay=50)
+    expect(headline(page)).to_have_text("No clear link passes these filters")
+    press(page, "Clear the filters")
+    shows(page, "", "1 linked pair")
+
+    click_point(page, "pair-map", "tv,lamp")
+    close_evidence(page, "tv and lamp are on together")
+    cell(page, 0, "first", "pairs").click()
+    expect(drawer.locator(".legendtext", has_text="Together")).to_have_text("Together (37)")
+    click_point(page, "pair-calendar", "2024-01-04")
+    expect(page.locator("#rules-pair-day")).to_have_text("Thursday 4 Jan 2024: none on")
+    assert serious_findings(page) == []
+    drawer.get_by_role("button", name=re.compile("^21–22 h.*lamp → tv")).click()
+    page.wait_for_url("**/rules?tab=pairs&rule=lamp,tv,21")
+    expect(page.locator(".four-counts")).to_be_visible()
+    expect(drawer).to_have_count(1)
+    close_evidence(page, "when the lamp is on")
+
+    press(page, "Compare periods")
+    shows(page, "compare=pairs&tab=compare", "In the later days, no pair clearly changed")
+    flip(page, "List unchanged pairs too")
+    cell(page, 0, "first", "compare").click()
+    close_evidence(page, "tv and lamp are on together")
+    page.locator("#rules-tab").get_by_text("Hourly rules").click()
+    shows(page, "unchanged=yes&tab=compare", "In the later days, no rule clearly changed")
+    expect(cell(page, 0, "hour", "compare")).to_be_visible()
+
+
+def test_hours_are_picked_by_mouse_and_keyboard_and_every_view_follows(page, server):
+    page.goto(server.address(server.house("four"), "rules", HOURLY))
+    shows(page, "tab=same-hour", "4 proven rules, in 1 pair of appliances")
     expect(page.locator(".finding .claim")).to_have_text(
         "At 20–21 h, when the tv is on, the lamp is also on: 37 of 37 days."
     )
     slot(page, "21–22 h").click()
-    shows(page, "hour=21", "2 proven rules at 21–22 h, in 1 pair of appliances")
+    shows(page, "hour=21&tab=same-hour", "2 proven rules at 21–22 h, in 1 pair of appliances")
     expect(cell(page, 0, "hour")).to_have_text("21–22 h")
     expect(cell(page, 0, "lift")).to_have_text("1.51")
     for _ in range(4):
         page.keyboard.press("ArrowRight")
-    shows(page, "hour=1", "No proven rule at 1–2 h")
+    shows(page, "hour=1&tab=same-hour", "No proven rule at 1–2 h")
     slot(page, "21–22 h").click()
     slot(page, "2–3 h").click(modifiers=["Shift"])
-    shows(page, "hour=21-2", "2 proven rules at 21–3 h, in 1 pair of appliances")
+    shows(page, "hour=21-2&tab=same-hour", "2 proven rules at 21–3 h, in 1 pair of appliances")
     page.get_by_role("button", name="Evening").click()
-    shows(page, "hour=18-23", "4 proven rules at 18–24 h, in 1 pair of appliances")
+    shows(page, "hour=18-23&tab=same-hour", "4 proven rules at 18–24 h, in 1 pair of appliances")
     slot(page, "18–19 h").drag_to(slot(page, "20–21 h"))
-    shows(page, "hour=18-20", "2 proven rules at 18–21 h, in 1 pair of appliances")
+    shows(page, "hour=18-20&tab=same-hour", "2 proven rules at 18–21 h, in 1 pair of appliances")
     expect(page.locator('.slot[aria-pressed="true"]')).to_have_text(["18", "19", "20"])
 
     click_point(page, "map", "lamp,tv,21")
@@ -118,7 +165,7 @@ def test_hours_are_picked_by_mouse_and_keyboard_and_every_view_follows(page, ser
 
 
 def test_filters_fold_sort_split_and_export(page, server):
-    page.goto(server.address(server.house("four"), "rules"))
+    page.goto(server.address(server.house("four"), "rules", HOURLY))
     flip(page, "One row for each pair")
     expect(cell(page, 0, "when")).to_have_text("20–22 h")
     expect(cell(page, 0, "min_confidence")).to_have_text("100%")
@@ -161,14 +208,14 @@ def test_filters_fold_sort_split_and_export(page, server):
 
 
 def test_the_sample_houses_ended_habit_is_expired_and_its_evidence_shows_why(page, server):
-    page.goto(server.address(server.house("sample"), "rules"))
+    page.goto(server.address(server.house("sample"), "rules", HOURLY))
     expect(page.locator("#rules-findings")).to_contain_text("350 days, leaving out 14 away days")
     page.get_by_text("Keep away days").hover()
     expect(page.get_by_role("tooltip")).to_contain_text("Holidays")
     press(page, "Keep away days")
     expect(page.locator("#rules-findings")).to_contain_text("364 days, including 14 away days")
     page.get_by_role("button", name="Clear the filters").click()
-    page.wait_for_url("**/rules")
+    page.wait_for_url(f"**/rules{HOURLY}")
     settle(page)
     page.get_by_role("button", name=re.compile(r"^\d+ expired")).click()
     expect(page.locator(".finding")).to_have_count(1)
@@ -196,7 +243,7 @@ def test_the_sample_houses_ended_habit_is_expired_and_its_evidence_shows_why(pag
     close_evidence(page, "152 of 159 days")
 
     page.get_by_role("button", name="Clear the filters").click()
-    page.wait_for_url("**/rules")
+    page.wait_for_url(f"**/rules{HOURLY}")
     press(page, "Compare periods")
     choose(page, "Compare", "Winter with summer")
     expect(headline(page)).to_contain_text("In winter, 6 rules appeared")
@@ -246,7 +293,7 @@ def test_short_records_and_odd_names(page, server, tmp_path):
     series = four_appliances(6)
     series["<b>%{x}"] = series.pop("tv")
     short = server.add(write_table(tmp_path / "a.parquet", series), "Six days")
-    page.goto(server.address(short, "rules"))
+    page.goto(server.address(short, "rules", HOURLY))
     expect(headline(page)).to_have_text("No proven rule")
     expect(page.locator(".finding")).to_contain_text(re.compile("<b>%{x}.*4 of 4 days.unproven"))
     expect(cell(page, 0, "reason")).to_contain_text("together only 4 of the 5 times needed")
@@ -264,7 +311,7 @@ def test_a_house_of_two_on_a_phone_has_no_dead_end(new_page, server, tmp_path, f
     series = {name: four_appliances()[name] for name in ("tv", "lamp")}
     page = new_page(width=390)
     run = server.add(write_table(tmp_path / "a.parquet", series), "Tv and lamp")
-    page.goto(server.address(run, "rules"))
+    page.goto(server.address(run, "rules", HOURLY))
     expect(headline(page)).to_have_text("4 proven rules, in 1 pair of appliances")
     expect(page.locator("#rules-map .annotation")).to_have_text(["tv → lamp", "lamp → tv"])
     click_point(page, "map", "lamp,tv,21")
@@ -272,7 +319,7 @@ def test_a_house_of_two_on_a_phone_has_no_dead_end(new_page, server, tmp_path, f
     assert serious_findings(page) == []
     close_evidence(page, "37 of 37 days")
 
-    page.get_by_role("tab", name="Same hour").press("ArrowRight")
+    page.get_by_role("tab", name="Follow-on").press("ArrowRight")
     shows(page, "tab=compare", "In the later days, no rule clearly changed")
     choose(page, "Compare", "Winter with other seasons")
     expect(page.locator("#rules-compared")).to_contain_text("has no days outside winter")

@@ -42,7 +42,7 @@ def test_an_admin_shares_with_a_colleague_and_a_guest(site, new_page, faults):
     expect(admin.get_by_text("2 accounts")).to_be_visible()
     assert serious_findings(admin) == []
 
-    admin.goto(f"{url}/houses/{run.house_id}/rules?hour=21&days=weekdays")
+    admin.goto(f"{url}/houses/{run.house_id}/rules?hour=21&days=weekdays&tab=same-hour")
     finding = "At 21–22 h, when the tv is on, the lamp is also on: 27 of 27 days."
     viewer.goto(copied_link(admin))
     sign_in(viewer, "manager")

@@ -3,9 +3,9 @@
 Changes are tested by days, as the hours of one day are not independent: one long evening is one
 piece of evidence, not five.
 
-How closely a pair goes together is its *attendance*: of the first's hours in which chance would not
-have the second on, the share in which it was on. That is 0 for chance and 1 for always, however
-much either is used. So a furnace that runs more in winter is not thereby more linked to the lights.
+How closely a pair goes together is its *agreement*, Cohen's kappa: the hours together beyond
+chance, over the mean of each one's hours beyond it. That is 0 for chance and 1 for never apart,
+however much the two are used. Unlike a link's size, it is a ratio of sums over days.
 """
 
 from collections.abc import Sequence
@@ -34,7 +34,7 @@ def compare_pairs(
 ) -> pd.DataFrame:
     """Return a row for each pair that passes the limits in either period, with its `change`.
 
-    `days` and `counts` are those before and those after. The verdicts are a rule's, with attendance
+    `days` and `counts` are those before and those after. The verdicts are a rule's, with agreement
     for confidence, in the chosen hours. Weak links come last. Otherwise rows are in the order of
     Change, and then strongest first.
     """
@@ -50,8 +50,8 @@ def compare_pairs(
 
     old, new = (_Daily.of(house, each, x, y, limits.hours) for each in days)
     shares = old.days[0], old.days[3], new.days[0], new.days[3]
-    p_values = np.array([_attendance_p_value(old, new), share_change_p_value(*shares)])
-    rises = [new.attendance - old.attendance, shares[2] * shares[1] - shares[0] * shares[3]]
+    p_values = np.array([_agreement_p_value(old, new), share_change_p_value(*shares)])
+    rises = [new.agreement - old.agreement, shares[2] * shares[1] - shares[0] * shares[3]]
     change, q_value = classify(was, now, old.days, new.days, p_values, np.nan_to_num(rises))
 
     pairs = [Pairs(each, x, y, limits.hours) for each in counts]
@@ -68,9 +68,9 @@ def compare_pairs(
             f"days_together_{name}": daily.days[0],
             f"days_observed_{name}": daily.days[3],
             f"hours_together_{name}": totals.together,
-            f"hours_first_{name}": totals.hours_on[0],
+            f"hours_either_{name}": sum(totals.hours_on) - totals.together,
             f"hours_expected_{name}": totals.expected,
-            f"attendance_{name}": daily.attendance,
+            f"agreement_{name}": daily.agreement,
             f"kw_together_{name}": totals.kw,
         }
     order = np.lexsort((-np.fmax(pairs[0].strength, pairs[1].strength), change, is_weak))
@@ -83,7 +83,7 @@ class _Daily:
 
     days: Counts  # 4 × pairs: with both on in one hour, with x on, with y on, and observed
     excess: Floats  # pairs × days: the hours together beyond chance
-    room: Floats  # the same for x's hours, which is the most that the excess could be
+    room: Floats  # the same for the mean of x's hours and y's
 
     @classmethod
     def of(
@@ -103,18 +103,18 @@ class _Daily:
             usual = known * (part.sum(axis=1) / known.sum(axis=1).clip(1))[:, None]
             by_day = part.transpose(1, 0, 2) @ usual.transpose(1, 2, 0)
             expected[:, first:end] = by_day[:, x, y].T
-        together, alone = np.bitwise_count(x_on & y_on), np.bitwise_count(x_on)
-        return cls(counts, together - expected, alone - expected)
+        together, each = np.bitwise_count(x_on & y_on), np.bitwise_count([x_on, y_on]).mean(axis=0)
+        return cls(counts, together - expected, each - expected)
 
     @property
-    def attendance(self) -> Floats:
-        """NaN where the first was never on, or the second always was."""
+    def agreement(self) -> Floats:
+        """NaN where neither was ever on."""
         return ratio(self.excess.sum(axis=1), self.room.sum(axis=1))
 
 
-def _attendance_p_value(old: _Daily, new: _Daily) -> Floats:
+def _agreement_p_value(old: _Daily, new: _Daily) -> Floats:
     """Two-sided. Each period's is a ratio of sums over days, whose variance is taken about the
-    attendance of both together, so that a few days that all agree do not pass for certainty.
+    agreement of both together, so that a few days that all agree do not pass for certainty.
     """
     rooms = [each.room.sum(axis=1) for each in (old, new)]
     pooled = ratio(old.excess.sum(axis=1) + new.excess.sum(axis=1), rooms[0] + rooms[1])
@@ -122,5 +122,5 @@ def _attendance_p_value(old: _Daily, new: _Daily) -> Floats:
         ratio(((each.excess - pooled[:, None] * each.room) ** 2).sum(axis=1), room**2)
         for each, room in zip((old, new), rooms, strict=True)
     )
-    z = ratio(np.abs(new.attendance - old.attendance), np.sqrt(before + after + LEAST_VARIANCE))
+    z = ratio(np.abs(new.agreement - old.agreement), np.sqrt(before + after + LEAST_VARIANCE))
     return np.nan_to_num(2 * ndtr(-z), nan=1)

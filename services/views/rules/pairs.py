@@ -21,10 +21,10 @@ from services.runtime.actor import as_admin
 from services.views.rules import follow_on
 from services.views.rules.evidence import DayTraces, traces_on
 from services.views.rules.found import counts
-from services.views.rules.query import RulesQuery
+from services.views.rules.query import DAY_FIELDS, RulesQuery
 from services.views.stored import StoredRun
 
-_CHOICES = {"start", "end", "days", "season", "away", "involving", "among", "background", "parts"}
+_CHOICES = DAY_FIELDS | {"involving", "among", "background", "parts"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +79,7 @@ def may_hide_links(query: RulesQuery) -> bool:
 
 def follow_on_count(run: Run, query: RulesQuery) -> int:
     """Return how many proven follow-on rules tie the chosen appliances, under the usual limits."""
-    usual = RulesQuery.parse(query.model_dump(include=_CHOICES))
+    usual = RulesQuery.parse(query.model_dump(include={*_CHOICES}))
     return len(follow_on.table(run, usual))
 
 

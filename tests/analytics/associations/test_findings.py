@@ -52,8 +52,8 @@ def test_two_that_are_on_every_evening_are_a_candidate():
 
 
 def test_candidates_say_why_they_fail():
-    x, y = [1, 0, 1, 0, 1, 0, 0, 0, 0, 0], [1, 1, 1, 0, 1, 0, 0, 0, 0, 0]
-    states = {"x": at_hours(x, 8, 9), "y": at_hours(y, 8, 9), "always": np.ones((10, 24))}
+    x, y = [1, 0, 1, 0, 1, 0], [1, 1, 1, 0, 1, 0]
+    states = {"x": at_hours(x, 8, 9), "y": at_hours(y, 8, 9), "always": np.ones((6, 24))}
     counts = mine(hourly_house(states), EVERY_DAY)
     assert rule_table(counts, DEFAULT).empty
     assert candidates(counts, DEFAULT)[["antecedent", "consequent", "reason"]].values.tolist() == [

@@ -105,8 +105,8 @@ def test_a_planted_change_is_named(used, follows, alone, change):
     assert row.days_together_after == (first & second)[HALF:].sum()
     assert row.hours_together_after == 2 * row.days_together_after
     beyond = row.hours_together_after - row.hours_expected_after
-    room = row.hours_first_after - row.hours_expected_after
-    assert row.attendance_after == pytest.approx(beyond / room, abs=1e-5)
+    room = (row.hours_either_after + row.hours_together_after) / 2 - row.hours_expected_after
+    assert row.agreement_after == pytest.approx(beyond / room, abs=1e-5)
     assert compared(states, hours=(7,)).empty
 
 

@@ -165,4 +165,6 @@ def test_the_migration_pins_what_a_stored_link_meant(page, kind, short):
     # Later migrations add two of these, and the peak's window matters only to peak days.
     for name in {"away_rule", "peak_days", "peak", "hours"} - spelt.keys():
         expected.pop(name, None)
+    for field in ("ratio", "kw", "pair_q", "weak", "compare") if "q" in expected else ():
+        expected.pop(field, None)  # These came with linked pairs, and change no hourly rule.
     assert spelt == expected

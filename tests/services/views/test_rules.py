@@ -41,12 +41,12 @@ def run(tmp_path_factory):
     [
         ("hour=22-2", {}, "hour=22-2"),
         ("hour=07 – 07", {}, "hour=7"),
-        ("confidence=0.75&q=0.05&away=no", {}, ""),
+        ("confidence=0.75&q=0.05&away=no", {}, "tab=same-hour"),
         ("background=yes&confidence=0", {}, "background=yes&confidence=0"),
         ("preset=paper&background=yes&away=no", {}, "preset=paper&away=no"),
         ("confidence=0.9&hour=3", {"preset": "paper"}, "preset=paper&hour=3"),
-        ("preset=paper", {"preset": "default"}, ""),
-        ("confidence=0.9", {"confidence": ""}, ""),
+        ("preset=paper", {"preset": "default"}, "tab=same-hour"),
+        ("confidence=0.9", {"confidence": ""}, "tab=same-hour"),
         ("hour=3&rule=a,b,3&day=2020-01-01", {"by": "month"}, "by=month"),
         ("rule=a,b,3&day=2020-01-01", {"rule": "b,a,3"}, "rule=b,a,3"),
     ],
@@ -172,7 +172,7 @@ def test_the_days_are_counted_or_their_lack_explained(run, search, expected):
     ("shared", "asked", "changes"),
     [
         (
-            "days=weekends",
+            "days=weekends&tab=same-hour",
             "start=2020-02-29&lift=2&tab=compare&day=2020-02-29&hour=3",
             "lift=2&hour=3",
         ),
@@ -190,6 +190,8 @@ def test_the_days_are_counted_or_their_lack_explained(run, search, expected):
         ("hour=22-2", "hour=2-22", ""),
         ("view=matrix&sort=lift", "view=table&sort=", "view=table&sort="),
         ("tab=compare", "hour=3&lift=2&unchanged=yes&versus=winter&tab=same-hour", "hour=3"),
+        ("ratio=2&weak=no", "ratio=1&kw=1&weak=yes&pair_q=1&lift=2&hour=3", "kw=1&hour=3"),
+        ("tab=compare&compare=pairs", "hour=3&kw=1&compare=rules", ""),
         ("tab=follow-on", "share=0.9&times=1&unproven=yes&delay=5&follow_q=1", "share=0.9"),
     ],
 )

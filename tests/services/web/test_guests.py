@@ -217,7 +217,7 @@ def members_told(responses, hours):
             assert not re.search(rf"{PAIR},\d|calendar", part)
             if '"members"' in part or re.fullmatch(several, part):
                 told |= {frozenset(each.split(",")) for each in re.findall(several, part)}
-            assert {int(each) for each in re.findall(r", (\d\d):00: ", part)} <= hours
+            assert {int(each) for each in re.findall(r", (\d+)–\d+ h: ", part)} <= hours
         elif isinstance(part, dict):
             assert not {"first_day", "last_day"} & part.keys()
             bars = decoded(part["y"]) if part.get("type") == "bar" else part.get("counts", ())
