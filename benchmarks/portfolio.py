@@ -6,7 +6,7 @@ The server's CPU time for everything that the browser asks of it to draw a page.
 from collections.abc import Iterator
 from datetime import date
 from functools import partial
-from itertools import permutations
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +14,7 @@ import numpy as np
 from analytics.flexibility.dependable import dependable
 from analytics.model.clock import to_date, to_day
 from analytics.model.json_values import to_json
-from analytics.portfolio.summary import HouseSummary, TypedRule
+from analytics.portfolio.summary import HouseSummary, TypedLink
 from benchmarks.meter import local_app
 from benchmarks.timing import Table
 from db.models import HouseRow, ResultRow, RunRow, new_id
@@ -50,9 +50,9 @@ def simulated_summary(rng: np.random.Generator, days: int = DAYS, late: int = 60
         predicted_days=len(known),
         profile_kw=rng.random(24).round(4).tolist(),
         types=types,
-        rules=[
-            TypedRule(x, y, int(rng.integers(16)) << 18, round(rng.uniform(0.75, 1), 4))
-            for x, y in permutations(types, 2)
+        links=[
+            TypedLink(x, y, False, int(rng.integers(16)) << 18, rng.uniform(1, 4), 1.5, False)
+            for x, y in combinations(types, 2)
             if rng.random() < 0.4
         ],
     )
@@ -68,7 +68,7 @@ def store_summaries(houses: dict[str, HouseSummary], zone: str = "UTC") -> None:
                 to_date(summary.first_day + len(summary.reduction_kw)),
             )
             coverage = summary.days / max(len(summary.reduction_kw), 1)
-            record = to_json(RunSummary(zone, *span, 12, coverage, len(summary.rules), None))
+            record = to_json(RunSummary(zone, *span, 12, coverage, len(summary.links), None))
             for row in (
                 HouseRow(id=id_, name=name, folded_name=name.casefold(), latest_run_id=run_id),
                 RunRow(

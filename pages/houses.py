@@ -9,24 +9,27 @@ from dash.development.base_component import Component
 from components.base import words
 from components.base.blocks import aria, empty_state, heading, pending
 from components.base.messages import go_to
+from components.portfolio.house_card import finding_text, peak_figure
 from pages.framework import uploads
+from pages.framework.poller import Poll, Poller
 from pages.framework.routing import page
 from pages.framework.view import Stored, View
-from services.houses.catalog import Listed, list_houses
+from services.houses.catalog import list_houses
 from services.intake.pending import pending_jobs
 from services.intake.samples import request_sample_house
 from services.runtime.actor import Level, may
-from services.views.houses import HousesQuery
+from services.views.houses import HouseCard, HousesQuery, cards, summaries_coming
 from services.views.query import house_path
 
 PAGE_SIZE = 24
 
 view = View("houses", HousesQuery)
+poller = Poller("house-summaries", every_ms=2000)
 
 
 @page("/", "Houses", icon="house")
 def layout(**values: Any) -> list[Any]:
-    query = HousesQuery.parse(values)
+    query, coming = HousesQuery.parse(values), summaries_coming()
     search = dmc.TextInput(
         **view.control("name", query), placeholder="Find a house", debounce=200, **aria("Find")
     )
@@ -39,11 +42,23 @@ def layout(**values: Any) -> list[Any]:
         dmc.Pagination(
             **view.control("page", query), total=1, hideWithOnePage=True, withControls=False
         ),
+        *poller.layout(coming > 0, state=coming),
     ]
 
 
-@callback(Output("house-list", "children"), Output(view.control_id("page"), "total"), view.input)
-def draw(stored: Stored) -> tuple[Component, int]:
+@poller.check()
+def check_summaries(_: int) -> Poll:
+    coming = summaries_coming()
+    return Poll(coming > 0, state=coming)
+
+
+@callback(
+    Output("house-list", "children"),
+    Output(view.control_id("page"), "total"),
+    view.input,
+    poller.changed,
+)
+def draw(stored: Stored, _: int) -> tuple[Component, int]:
     query, houses = view.query_of(stored), list_houses()
     found = [each for each in houses if query.name.casefold() in each.name.casefold()]
     pages = max(-(-len(found) // PAGE_SIZE), 1)
@@ -58,7 +73,7 @@ def draw(stored: Stored) -> tuple[Component, int]:
         return empty_state("No houses yet", why, sample), 1
     if not shown:
         return empty_state("No house has that name", f"None contains “{query.name}”."), 1
-    return html.Div([_card(house) for house in shown], className="house-list"), pages
+    return html.Div([_card(each) for each in cards(shown)], className="house-list"), pages
 
 
 @callback(Input("add-sample", "n_clicks"), prevent_initial_call=True)
@@ -68,25 +83,24 @@ def add_sample(clicks: int | None) -> None:
         go_to("/")
 
 
-def _card(house: Listed) -> Component:
-    summary = house.latest.summary
-    figures = {
-        "appliances": f"{summary.appliances:,}",
-        "of hours observed": words.percent(summary.coverage),
-        "rules": words.DASH if summary.note else f"{summary.rules:,}",
-    }
-    if not summary.appliances:
-        energy = words.DASH if summary.kwh is None else words.amount(summary.kwh)
-        figures = {"kWh": energy, "of hours observed": words.percent(summary.coverage)}
-    note = summary.note if summary.appliances else "Metered only as a whole."
-    shown = [
-        html.Div([html.Strong(value), html.Span(label, className="quiet")])
-        for label, value in figures.items()
-    ]
-    content = [
+def _card(card: HouseCard) -> Component:
+    house, record, summary = card.house, card.house.latest.summary, card.summary
+    facts = [record.contents, f"{words.percent(record.coverage)} of hours observed"]
+    content: list[Component] = [
         dmc.Title(house.name, order=2),
-        dmc.Text(words.span(summary.first_day, summary.last_day), className="quiet"),
-        html.Div(shown, className="house-figures"),
-        dmc.Text(note, className="quiet") if note else None,
+        dmc.Text(words.span(record.first_day, record.last_day), className="quiet"),
+        dmc.Text(" · ".join(facts).capitalize(), className="quiet"),
     ]
+    if summary and summary.peak:
+        kw, label = peak_figure(summary.peak)
+        figure = [html.Strong(kw), html.Span(label, className="quiet")]
+        content.append(html.Div(figure, className="house-peak"))
+    if not record.appliances:
+        content.append(dmc.Text("Metered only as a whole.", className="quiet"))
+    elif record.note:
+        content.append(dmc.Text(record.note, className="quiet"))
+    elif summary:
+        content.append(dmc.Text(finding_text(summary.finding, card.names)))
+    else:
+        content.append(dmc.Text("Its peak and main finding are not ready yet.", className="quiet"))
     return dcc.Link(content, href=house_path(house.id, "overview"), className="card")

@@ -9,8 +9,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..associations.activations import Activity, Timing
-from ..associations.follow_on.counts import mine_follow_on
-from ..associations.follow_on.rules import FollowOnLimits, follow_on_table
+from ..associations.follow_on.counts import FollowOnCounts, mine_follow_on
+from ..associations.follow_on.rules import FollowOnLimits, clear_rules, follow_on_table
+from ..associations.pairs.counts import PairCounts, mine_pairs
 from ..associations.presets import PRESETS
 from ..associations.rules import mine, rule_table
 from ..model import clock
@@ -94,16 +95,25 @@ class LoadHistory:
 
     # Habits are judged on the whole record: on fewer days they would only be harder to prove.
     @cached_property
-    def same_hour_rules(self) -> pd.DataFrame:
-        """The table of same-hour rules that pass the default limits."""
-        default = PRESETS["default"]
-        return rule_table(mine(self.house, default.days), default.limits)
+    def pair_counts(self) -> PairCounts:
+        """Every pair's test, with its counts in each hour."""
+        days = PRESETS["default"].days
+        return mine_pairs(self.house, days, mine(self.house, days))
 
     @cached_property
-    def follow_on_rules(self) -> pd.DataFrame:
-        """The table of follow-on rules that pass the default limits."""
-        counts = mine_follow_on(self.house, self.activity, PRESETS["default"].days, Timing())
-        return follow_on_table(counts, FollowOnLimits())
+    def follow_on_counts(self) -> FollowOnCounts:
+        """Every follow-on rule's counts, under the default timing."""
+        return mine_follow_on(self.house, self.activity, PRESETS["default"].days, Timing())
+
+    @cached_property
+    def same_hour_rules(self) -> pd.DataFrame:
+        """The table of same-hour rules that pass the default limits."""
+        return rule_table(self.pair_counts.hourly, PRESETS["default"].limits)
+
+    @cached_property
+    def clear_follow_on_rules(self) -> pd.DataFrame:
+        """The table of follow-on rules that pass the default limits, and are of real size."""
+        return clear_rules(self.house, follow_on_table(self.follow_on_counts, FollowOnLimits()))
 
     @cached_property
     def shiftable_load(self) -> Callable[[str], ShiftableLoad]:

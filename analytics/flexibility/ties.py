@@ -1,9 +1,10 @@
 """Ties: the rules that make appliances move together, and the bundles that they form."""
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..associations.activations import Timing
+from ..associations.pairs.table import LINKED, Pairs
 from ..associations.presets import PRESETS
 from ..model.spans import Spans, Times
 from .event_days import EventDays
@@ -79,7 +80,7 @@ def find_bundles(flexible: Collection[str], ties: Collection[Tie]) -> Mapping[st
 
 
 def _follow_on_ties(history: LoadHistory, flexible: Collection[str]) -> Iterator[Tie]:
-    for rule in history.follow_on_rules.to_dict("records"):
+    for rule in history.clear_follow_on_rules.to_dict("records"):
         x, y = rule["antecedent"], rule["consequent"]
         if x not in flexible and y not in flexible:
             continue
@@ -96,11 +97,14 @@ def _same_hour_ties(
 ) -> Iterator[Tie]:
     hours, activity = window.hours, history.activity
     windows = EventDays.of(history, window, PRESETS["default"].days).windows
-    rules = history.same_hour_rules
+    rules, keys = history.same_hour_rules, history.keys
+    # A TV that is on most evenings is on with the dishwasher too, and is no reason to run it then.
+    pairs = Pairs.passing(history.pair_counts, replace(LINKED, weak=False))
+    linked = {frozenset((keys[x], keys[y])) for x, y in zip(pairs.x, pairs.y, strict=True)}
     columns = "antecedent", "consequent", "hour", "days_together", "days_antecedent"
     strongest: dict[tuple[str, str], Tie] = {}
     for x, y, hour, held, cases in zip(*(rules[each].tolist() for each in columns), strict=True):
-        if hour in hours and (x in flexible or y in flexible):
+        if hour in hours and (x in flexible or y in flexible) and {x, y} in linked:
             strongest.setdefault((x, y), Tie(x, y, hour, held, cases, x, (x,)))
     for (x, y), tie in strongest.items():
         on = activity.on[x].shared(windows)

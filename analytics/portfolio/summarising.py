@@ -1,24 +1,24 @@
 """Computes a house's summary for the portfolio."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from ..associations.activations import Activity
-from ..describe.use import average_use, use_of
+from ..describe.use import Use, average_use, use_of
 from ..flexibility.impact import LoadImpact
 from ..flexibility.load_history import LoadHistory
 from ..flexibility.plan import EventWindow, Plan
 from ..flexibility.replay import replay
 from ..flexibility.tariffs import EXAMPLE_TARIFF
+from ..model.clock import HOURS
 from ..model.days import EVERY_DAY
 from ..model.end_uses import end_use_of
 from ..model.house import House, Role
 from ..progress import Progress, silent
+from .links import main_finding, typed_links
 from .predictability import predictability
-from .summary import HouseSummary, TypedRule
+from .summary import HouseSummary, Peak
 
 
 def summarise(house: House, progress: Progress = silent) -> HouseSummary:
@@ -28,13 +28,14 @@ def summarise(house: House, progress: Progress = silent) -> HouseSummary:
     types = {key: each.rule_type for key, each in end_uses.items() if each and each.rule_type}
 
     progress("Mining rules", 0)
-    same_hour, follow_on = history.same_hour_rules, history.follow_on_rules
+    links, finding = typed_links(history, types), main_finding(history)
 
     progress("Replaying the default plan", 0)
     replayed = replay(history, Plan()) if house.loads else None
     moved = [each.bundle.key for each in replayed.appliances if each.times] if replayed else []
     share, predicted_days = predictability(house, EventWindow())
-    profile_kw = average_use(house, use_of(house), EVERY_DAY) / 1000
+    use = use_of(house)
+    profile_kw = average_use(house, use, EVERY_DAY) / 1000
     return HouseSummary(
         **_flexibility_fields(replayed.impact if replayed else None),
         moved=list(dict.fromkeys(types.get(key, house[key].name) for key in moved)),
@@ -42,10 +43,9 @@ def summarise(house: House, progress: Progress = silent) -> HouseSummary:
         predicted_days=predicted_days,
         profile_kw=profile_kw.round(4).tolist() if np.isfinite(profile_kw).any() else [],
         types=[name for key, name in types.items() if house[key].role is Role.APPLIANCE],
-        rules=[
-            *_rules_by_type(same_hour.assign(hours=2 ** same_hour["hour"].astype(np.int64)), types),
-            *_rules_by_type(follow_on.assign(hours=0), types),
-        ],
+        links=links,
+        finding=finding,
+        peak=_peak(house, use),
     )
 
 
@@ -68,12 +68,8 @@ def _flexibility_fields(impact: LoadImpact | None) -> dict[str, Any]:
     }
 
 
-def _rules_by_type(rules: pd.DataFrame, types: Mapping[str, str]) -> list[TypedRule]:
-    """Merge a table of rules, strongest first, into one rule for each ordered pair of types."""
-    found: dict[tuple[str, str], TypedRule] = {}
-    for x, y, hours, confidence in zip(*(rules[each] for each in TypedRule._fields), strict=True):
-        if x in types and y in types:
-            pair = types[x], types[y]
-            first = found.get(pair, TypedRule(*pair, 0, round(confidence, 4)))
-            found[pair] = first._replace(hours=first.hours | hours)
-    return list(found.values())
+def _peak(house: House, use: Use) -> Peak | None:
+    if np.isnan(use.watts).all():
+        return None
+    at, first = int(np.nanargmax(use.watts)), house.usage.days.start * HOURS
+    return Peak(float(use.watts.flat[at]) / 1000, first + at, bool(use.meters.totals))

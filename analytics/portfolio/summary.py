@@ -9,18 +9,39 @@ import numpy as np
 from ..model.arrays import Floats
 
 
-class TypedRule(NamedTuple):
-    """A house's proven rules from one type of appliance to another."""
+class TypedLink(NamedTuple):
+    """A house's linked pair, or its follow-on rule, between two types of appliance."""
 
-    antecedent: str
-    consequent: str
-    hours: int  # a bit for each clock hour with a rule; none for a follow-on rule
-    confidence: float  # of the strongest
+    first: str
+    second: str
+    follows: bool  # whether the second follows the first. If not, they are in alphabetical order
+    hours: int  # a bit for each clock hour in which a pair's link is clear
+    ratio: float  # to chance
+    kw: float  # of a pair together
+    is_weak: bool
+
+
+class MainFinding(NamedTuple):
+    """A house's strongest routine, pair or follow-on rule."""
+
+    members: list[str]  # keys, as names can change without a new run
+    in_turn: bool  # whether they run one after another, and not together
+    ratio: float  # to chance
+    kw: float
+    is_weak: bool
+
+
+class Peak(NamedTuple):
+    """A house's hour of highest use."""
+
+    kw: float  # the hour's mean
+    hour: int  # since 1970, on the house's clock
+    is_total: bool  # If not, it is the sum of the metered appliances.
 
 
 @dataclass(frozen=True, eq=False)
 class HouseSummary:
-    """A house's flexibility under the default plan, its load shape and its rules.
+    """A house's flexibility under the default plan, its load shape and its findings.
 
     A figure that the data cannot give is NaN. The fields' names are the stored JSON's keys.
     """
@@ -37,7 +58,9 @@ class HouseSummary:
     predicted_days: int  # on which that was scored
     profile_kw: list[float]  # the use on the average day, by the hour; empty with no watts
     types: list[str]  # one for each appliance that has a type and can be in a default rule
-    rules: list[TypedRule]
+    links: list[TypedLink]
+    finding: MainFinding | None = None
+    peak: Peak | None = None  # None with no watts
 
     @property
     def days(self) -> int:
@@ -54,5 +77,7 @@ class HouseSummary:
         """Return the summary that `pack` turned into these bytes."""
         head, _, days = packed.partition(b"\n")
         fields = json.loads(head)
-        fields["rules"] = list(map(TypedRule._make, fields["rules"]))
+        fields["links"] = list(map(TypedLink._make, fields["links"]))
+        for name, kind in (("finding", MainFinding), ("peak", Peak)):
+            fields[name] = fields[name] and kind(*fields[name])
         return cls(**fields | {"reduction_kw": np.frombuffer(days, "<f8")})

@@ -84,12 +84,19 @@ CHOSEN = [
 ]
 
 RECURRING = [
-    Column("antecedent", "When this is on"),
-    Column("consequent", "so is this, or it follows"),
+    Column("first", "Appliance"),
+    Column("second", "With, or followed by"),
     Column("kind", "Kind", width=100),
-    Column("houses", "Houses", "count", hint="Those in which such a rule is proven.", width=80),
+    Column("houses", "Houses", "count", hint="Those in which the link is proven.", width=80),
     Column("of_houses", "Of houses with both", "count"),
     Column("share", "Share", "percent", width=76),
-    Column("confidence", "Median confidence", "percent", hint="Of each house’s strongest."),
+    Column(
+        "clear",
+        "Not weak in",
+        "count",
+        hint="A weak link may show no more than that somebody was at home.",
+    ),
+    Column("ratio", "Times chance", "number", digits=1, hint="The median over the houses."),
+    Column("kw", "kW together", "number", digits=2, hint="The median over the houses."),
     Column("when", "Usual hours (local)", width=190, options={"tooltipField": "when"}),
 ]

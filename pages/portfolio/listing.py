@@ -1,4 +1,4 @@
-"""The filters, the ranked houses and the rules that recur among them."""
+"""The filters, the ranked houses and the links that recur among them."""
 
 from typing import Any
 
@@ -20,7 +20,7 @@ def _houses_sheet(stored: Stored) -> Sheet:
 
 
 def _rules_sheet(stored: Stored) -> Sheet:
-    return Sheet("recurring rules", RECURRING, portfolio.recurring(view.query_of(stored)))
+    return Sheet("recurring links", RECURRING, portfolio.recurring(view.query_of(stored)))
 
 
 def _table(name: str, sheet: Any, sort: str) -> Table[PortfolioQuery]:
@@ -64,9 +64,9 @@ def houses() -> Component:
 
 
 def rules() -> Component:
-    """Return the card with the rules that recur among the houses."""
+    """Return the card with the links that recur among the houses."""
     return card(
-        "Rules that recur",
+        "Links that recur",
         rules_table.layout(),
         about="Proven in at least two of these houses, by type of appliance. A type is read from "
         "the name in a house’s files, and an appliance whose name does not tell is left out.",

@@ -1,7 +1,15 @@
 """The list of houses."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
 from pydantic import Field
 
+import db.houses
+from analytics.portfolio.summary import HouseSummary
+from services.houses.catalog import Listed
+from services.results import summaries
+from services.runtime.settings import store
 from services.views.query import ViewQuery
 
 
@@ -10,3 +18,27 @@ class HousesQuery(ViewQuery):
 
     name: str = Field("", max_length=120)
     page: int = Field(1, ge=1)
+
+
+@dataclass(frozen=True, eq=False)
+class HouseCard:
+    """What the list shows of a house. No run is opened for it."""
+
+    house: Listed
+    summary: HouseSummary | None  # None until a worker has made it
+    names: Mapping[str, str]  # display names by key
+
+
+def cards(houses: Sequence[Listed]) -> list[HouseCard]:
+    """Return a card for each of one page of houses."""
+    by_run = {each.run_id: each.summary for each in summaries.summarised()}
+    with store().reading() as session:
+        return [
+            HouseCard(each, by_run.get(each.latest.id), db.houses.display_names(session, each.id))
+            for each in houses
+        ]
+
+
+def summaries_coming() -> int:
+    """Return how many houses' summaries are queued or being made."""
+    return sum(each.is_coming for each in summaries.missing())

@@ -10,7 +10,7 @@ import pandas as pd
 from pydantic import Field
 
 from analytics.analyses.settings import Key, Many
-from analytics.portfolio.recurring import recurring_rules
+from analytics.portfolio.recurring import recurring_links
 from analytics.portfolio.target import FEWEST_DAYS, HouseSelection
 from services.results.summaries import Summarised, choose, summarised
 from services.views.query import Sort, ViewQuery, in_order
@@ -125,8 +125,8 @@ def compared(query: PortfolioQuery) -> list[Summarised]:
 
 
 def recurring(query: PortfolioQuery) -> pd.DataFrame:
-    """Return the rules that recur among the houses that pass."""
-    return recurring_rules([each.summary for each in passing(query)])
+    """Return the links that recur among the houses that pass."""
+    return recurring_links([each.summary for each in passing(query)])
 
 
 def house_table(houses: Sequence[Summarised]) -> pd.DataFrame:

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from analytics.flexibility.dependable import dependable
-from analytics.portfolio.summary import TypedRule
+from analytics.portfolio.summary import TypedLink
 from benchmarks.portfolio import FIRST_DAY, simulated_summary, store_summaries
 from harness.browsers import choose, copied_link, settle
 from harness.files import laundry, write_table
@@ -34,7 +34,7 @@ def house(kw, predictability, first_day=FIRST_DAY, rules=()):
         mean_kw=float(np.mean(kw)),
         predictability=predictability,
         types=["TV", "light"],
-        rules=list(rules),
+        links=list(rules),
     )
 
 
@@ -48,7 +48,7 @@ def first(page, table, field):
 
 
 def test_ranking_a_target_and_a_comparison_all_follow_the_link(own_server, page, new_page):
-    rules = [TypedRule("TV", "light", 0b11 << 20, 0.9)]
+    rules = [TypedLink("light", "TV", False, 0b11 << 20, 2.5, 0.2, False)]
     houses = {
         "Odd days": house([3, 0] * 50, 0.2, rules=rules),
         "Even days": house([0, 2] * 20, 0.4, rules=rules),

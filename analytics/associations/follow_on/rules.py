@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 
 from ...model.arrays import ratio
+from ...model.end_uses import end_use_of
+from ...model.house import House
 from ..counts import containment, is_background
 from ..history import LoadStates
 from ..measures import wilson_interval
@@ -13,6 +15,8 @@ from ..presets import SharedLimits
 from ..rules import iso_dates, pairs_shown, texts
 from .counts import FollowOnCounts
 from .evidence import FollowOnPair
+
+CLEAR_SIZE = 1 / 3  # of the way from chance to always
 
 
 @dataclass(frozen=True)
@@ -67,6 +71,21 @@ def follow_on_table(counts: FollowOnCounts, limits: FollowOnLimits) -> pd.DataFr
     if limits.statuses:
         table = table[table["status"].isin(limits.statuses)]
     return table.sort_values("strength", ascending=False, kind="stable", ignore_index=True)
+
+
+def clear_rules(house: House, rules: pd.DataFrame) -> pd.DataFrame:
+    """Return the rows of a follow-on table that are large enough to act on.
+
+    The larger share must surely (at 95%) lie a third of the way from its chance to 1. A fridge or a
+    freezer follows only its thermostat, so its rules are left out.
+    """
+    is_of_y = rules["consequent_share"] >= rules["antecedent_share"]
+    held = rules["following"].where(is_of_y, rules["followed"])
+    cases = rules["consequent_activations"].where(is_of_y, rules["antecedent_activations"])
+    chance = (rules["confidence"] / rules["lift"]).fillna(0)
+    is_clear = wilson_interval(held, cases)[0] - chance >= CLEAR_SIZE * (1 - chance)
+    cold = [each.key for each in house.loads if (use := end_use_of(each.name)) and use.never_stops]
+    return rules[is_clear & ~rules["antecedent"].isin(cold) & ~rules["consequent"].isin(cold)]
 
 
 def leading_rules(rules: pd.DataFrame, most: int) -> pd.DataFrame:

@@ -7,12 +7,12 @@ from analytics.flexibility.plan import EventWindow, Plan
 from analytics.flexibility.replay import replay
 from analytics.flexibility.tariffs import EXAMPLE_TARIFF
 from analytics.portfolio.predictability import predictability
-from analytics.portfolio.recurring import recurring_rules
+from analytics.portfolio.recurring import recurring_links
 from analytics.portfolio.summarising import summarise
-from analytics.portfolio.summary import HouseSummary, TypedRule
+from analytics.portfolio.summary import HouseSummary, TypedLink
 from benchmarks.portfolio import simulated_summary
 from harness.files import four_appliances
-from harness.houses import house_of
+from harness.houses import MONDAY, house_of
 from tests.analytics.flexibility.made import history_of
 from tests.analytics.simulation.imported import sample_house
 
@@ -28,13 +28,25 @@ def test_the_sample_house_survives_packing_with_the_default_plans_figures():
     assert np.array_equal(summary.reduction_kw[days], impact.reduction_kw)
     assert summary.dependable_kw == impact.dependable_kw
     assert summary.saving_a_day * len(days) == pytest.approx(impact.bills(EXAMPLE_TARIFF)[1].saving)
-    assert ("washing machine", "dryer", 0) in [rule[:3] for rule in summary.rules]
+    assert ("washing machine", "dryer", True) in [link[:3] for link in summary.links]
 
 
-def test_rules_are_kept_by_type_with_their_hours():
+def test_links_are_kept_by_type_with_their_hours():
     summary = summarise(house_of(four_appliances()))
-    assert TypedRule("TV", "light", 1 << 20 | 1 << 21, 1.0) in summary.rules
+    assert summary.links[0][:4] == ("light", "TV", False, 1 << 20 | 1 << 21)
     assert summary.types == ["TV", "light", "kettle"] and summary.moved == []
+
+
+def test_the_peak_hour_and_the_main_finding():
+    series = four_appliances()
+    series["kettle"][10 * 1440 + 20 * 60 :][:30] = 2000
+    summary = HouseSummary.unpack(summarise(house_of(series)).pack())
+    watts = sum(series.values())[10 * 1440 + 20 * 60 :][:60].mean()
+    assert summary.peak == (pytest.approx(watts / 1000), MONDAY // 60 + 10 * 24 + 20, False)
+    assert set(summary.finding.members) == {"tv", "lamp"} and not summary.finding.is_weak
+    assert summary.finding.kw == pytest.approx(0.14)
+    del series["lamp"]
+    assert summarise(house_of(series)).finding is None
 
 
 def test_a_record_of_hours_has_no_figures():
@@ -55,22 +67,26 @@ def test_predictability_equals_a_plain_loop_and_ignores_a_gap():
     assert predictability(house, EventWindow()) == (pytest.approx(1 - error / load, abs=1e-5), 40)
 
 
-def test_recurring_rules_are_counted_among_houses_with_both_types():
-    def house(types, *rules):
-        rules = [TypedRule(*each) for each in rules]
-        return replace(simulated_summary(np.random.default_rng(0)), types=types, rules=rules)
+def test_recurring_links_are_counted_among_houses_with_both_types():
+    def house(types, *links):
+        links = [TypedLink(*each) for each in links]
+        return replace(simulated_summary(np.random.default_rng(0)), types=types, links=links)
 
-    lights = ("light", "light", 1 << 7, 0.8)
-    table = recurring_rules(
+    lights, tv = ("light", "light", False, 0, 4, 0.1, False), ("light", "TV", False)
+    table = recurring_links(
         [
-            house(["TV", "light", "light"], ("TV", "light", 0b111 << 19, 0.8), lights),
-            house(["TV", "light", "light"], ("TV", "light", 0b11 << 20, 1.0), lights),
-            house(["TV", "light"], ("TV", "light", 0b11 << 20, 0.9), ("TV", "light", 0, 0.6)),
+            house(["TV", "light", "light"], (*tv, 0b111 << 19, 1.2, 0.2, True), lights),
+            house(["TV", "light", "light"], (*tv, 0b11 << 20, 3, 0.4, False), lights),
+            house(
+                ["TV", "light"],
+                (*tv, 0b11 << 20, 1.3, np.nan, True),
+                ("light", "TV", True, 0, 5, np.nan, False),
+            ),
             house(["TV", "light"]),
             house(["TV"]),
         ]
     )
-    assert table.to_numpy().tolist() == [
-        ["TV", "light", "Same hour", 3, 4, 0.75, 0.9, "20–22 h"],
-        ["light", "light", "Same hour", 2, 2, 1, 0.8, "7–8 h"],
+    assert table.round(3).to_numpy().tolist() == [
+        ["light", "light", "Together", 2, 2, 1, 2, 4, 0.1, ""],
+        ["light", "TV", "Together", 3, 4, 0.75, 1, 1.3, 0.3, "20–22 h"],
     ]
