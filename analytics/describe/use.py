@@ -13,6 +13,9 @@ from ..model.use import hourly_use
 from .energy import average_day, own_kwh
 
 TOTAL = "(total)"  # what tables call it, beside the appliances
+# A day with an hour beyond both of these has a fault of the meter, and no peak.
+SUPPLY_WATTS = 25_000  # about what a 100 A service gives
+SPIKE_RATIO = 3  # to the daily peak that one day in twenty passes
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +44,16 @@ def average_use(house: House, use: Use, days: DaySelection) -> Floats:
         return np.asarray(average_day(house, days).watts.sum(axis=0))
     watts = use.watts[days.mask(house)]
     return ratio(np.nansum(watts, axis=0), np.isfinite(watts).sum(axis=0))
+
+
+def peak_hour(use: Use) -> tuple[int, float] | None:
+    """Return the hour of highest use, counted from the first day's start, and its mean watts."""
+    if np.isnan(use.watts).all():
+        return None
+    daily = np.fmax.reduce(use.watts, axis=1)
+    is_spike = daily > max(SUPPLY_WATTS, SPIKE_RATIO * np.nanquantile(daily, 0.95))
+    at = int(np.nanargmax(np.where(is_spike[:, None], np.nan, use.watts)))
+    return at, float(use.watts.flat[at])
 
 
 def metered_watts(house: House, meters: Meters, start: int, end: int) -> Watts:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..associations.activations import Activity
-from ..describe.use import Use, average_use, use_of
+from ..describe.use import Use, average_use, peak_hour, use_of
 from ..flexibility.impact import LoadImpact
 from ..flexibility.load_history import LoadHistory
 from ..flexibility.plan import EventWindow, Plan
@@ -69,7 +69,6 @@ def _flexibility_fields(impact: LoadImpact | None) -> dict[str, Any]:
 
 
 def _peak(house: House, use: Use) -> Peak | None:
-    if np.isnan(use.watts).all():
+    if (found := peak_hour(use)) is None:
         return None
-    at, first = int(np.nanargmax(use.watts)), house.usage.days.start * HOURS
-    return Peak(float(use.watts.flat[at]) / 1000, first + at, bool(use.meters.totals))
+    return Peak(found[1] / 1000, house.usage.days.start * HOURS + found[0], bool(use.meters.totals))

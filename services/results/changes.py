@@ -86,7 +86,8 @@ def changes_since_last_run(run: Run) -> Changes | None:
 
 def _statuses(counts: RuleCounts, rules: pd.DataFrame) -> "pd.Series[str]":
     """Each rule's status, whether or not it passes. It is empty where the run lacks a load."""
-    x, y = (pd.Index(counts.keys).get_indexer(rules[side]) for side in ("antecedent", "consequent"))
+    sides = (pd.Index(rules[side]) for side in ("antecedent", "consequent"))
+    x, y = map(pd.Index(counts.keys).get_indexer, sides)
     found, known = pd.Series("", rules.index), (x >= 0) & (y >= 0)
     hours = rules["hour"].to_numpy()
     found[known] = np.take(STATUSES, counts.status[hours[known], x[known], y[known]])

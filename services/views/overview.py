@@ -16,10 +16,10 @@ from analytics.describe.appliance_table import appliance_table
 from analytics.describe.flat import flat_notes, flat_spells
 from analytics.describe.mains import MeteredShare, metered_share
 from analytics.describe.trace import Trace, Window, trace, wall_minute, wall_time
-from analytics.describe.use import Use, average_use, use_of
+from analytics.describe.use import Use, average_use, peak_hour, use_of
 from analytics.model.arrays import Floats, ratio
 from analytics.model.channels import Kind
-from analytics.model.clock import HOURS, MINUTES_A_DAY
+from analytics.model.clock import MINUTES_A_DAY
 from analytics.model.days import watched_rows
 from services.runs import Run
 from services.runtime.cache import cached
@@ -121,11 +121,9 @@ def use(run: Run) -> Use:
 
 def highest_hour(run: Run) -> tuple[datetime, float] | None:
     """Return the local start and the mean watts of the hour of highest use, if any is known."""
-    watts = use(run).watts
-    if np.isnan(watts).all():
+    if (found := peak_hour(use(run))) is None:
         return None
-    day, hour = divmod(int(np.nanargmax(watts)), HOURS)
-    return wall_time(run.house.usage.days[day] * MINUTES_A_DAY + 60 * hour), float(watts[day, hour])
+    return wall_time(run.house.usage.days.start * MINUTES_A_DAY + 60 * found[0]), found[1]
 
 
 def flat_loads(run: Run) -> list[str]:

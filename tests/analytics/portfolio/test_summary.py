@@ -49,6 +49,16 @@ def test_the_peak_hour_and_the_main_finding():
     assert summarise(house_of(series)).finding is None
 
 
+@pytest.mark.parametrize(("spike", "peak_kw"), [(11_000, 11), (34_000, 2)])
+def test_a_spike_that_no_supply_could_give_is_no_peak(spike, peak_kw):
+    hourly = np.random.default_rng(0).uniform(200, 900, 60 * 24)
+    hourly[[100, 500]] = 2000, spike
+    house = house_of({"mains": hourly.repeat(60)}, facts={"mains": {"kind": "total"}})
+    summary = summarise(house)
+    assert summary.peak.kw == pytest.approx(peak_kw) and summary.peak.is_total
+    assert summary.finding is None
+
+
 def test_a_record_of_hours_has_no_figures():
     summary = summarise(house_of({"dryer": [2000] * 60 + [0] * 120}))
     assert summary.days == 0 and np.isnan([summary.mean_kw, summary.predictability]).all()
