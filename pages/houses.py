@@ -85,11 +85,13 @@ def add_sample(clicks: int | None) -> None:
 
 def _card(card: HouseCard) -> Component:
     house, record, summary = card.house, card.house.latest.summary, card.summary
-    facts = [record.contents, f"{words.percent(record.coverage)} of hours observed"]
+    facts = [record.contents.capitalize(), f"{words.percent(record.coverage)} of hours observed"]
+    if not record.appliances and record.kwh is not None:
+        facts[0] = f"{words.amount(record.kwh)} kWh"
     content: list[Component] = [
         dmc.Title(house.name, order=2),
         dmc.Text(words.span(record.first_day, record.last_day), className="quiet"),
-        dmc.Text(" · ".join(facts).capitalize(), className="quiet"),
+        dmc.Text(" · ".join(facts), className="quiet"),
     ]
     if summary and summary.peak:
         kw, label = peak_figure(summary.peak)

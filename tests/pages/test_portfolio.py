@@ -14,6 +14,7 @@ from harness.browsers import choose, copied_link, settle
 from harness.files import four_appliances, laundry, write_table
 from harness.servers import Server
 from services.jobs.records import cancel, list_jobs
+from services.results.summaries import queue_missing
 
 
 @pytest.fixture
@@ -120,10 +121,12 @@ def test_houses_appear_as_they_are_summarised(own_server, page, tmp_path):
 
 def test_a_card_gives_the_peak_and_the_main_finding(own_server, page, tmp_path):
     own_server.add(write_table(tmp_path / "a.parquet", four_appliances()), "Four")
+    with own_server.store():
+        queue_missing()  # `add` cancels the summary.
     page.goto(own_server.url)
     card = page.locator(".house-list .card")
     expect(card).to_contain_text("4 appliances")
     expect(card).to_contain_text(
-        "tv and lamp are on together 1.5 times as often as by chance, at 0.14 kW.", timeout=60_000
+        "tv and lamp are on together 1.5 times as often as by chance, at 0.14 kW.", timeout=30_000
     )
     expect(card).to_contain_text("0.19 kWappliances’ peak hour: 2 Jan 2024, 20–21 h")

@@ -23,7 +23,7 @@ def test_each_page_shows_its_use_or_says_what_it_needs(page, server, tmp_path):
 
     page.goto(f"{server.url}/?name=only a total")
     card = page.get_by_role("link", name="Only a total")
-    expect(card).to_contain_text("118kWh")  # 14 days of 8.4 kWh
+    expect(card).to_contain_text("118 kWh")  # 14 days of 8.4 kWh
     card.click()
     expect(page.locator(".stats")).to_contain_text("1.5 kW")
     assert drawn(page, "overview-day", "data[0].y[18]") == 1500.5

@@ -128,6 +128,17 @@ def test_an_append_that_is_overtaken_starts_again_and_loses_nothing(store, tmp_p
     assert run.house.usage.observed.all() and len(run.house.usage.days) == 9
 
 
+def test_heating_that_stops_in_spring_is_reported_as_out_of_season(sqlite_store, tmp_path):
+    series = four_appliances(days=112)
+    series["boiler"] = series.pop("lamp")
+    series["boiler"][77 * 1440 :] = 0
+    first = import_file(write_days(tmp_path / "a.csv", series, 0, 70))
+    changes = changes_since_last_run(
+        import_file(write_days(tmp_path / "b.csv", series, 70, 112), to=first)
+    )
+    assert "0 new, 0 expired, 4 out of season, 0 changed and 0 no longer" in changes.sentence
+
+
 def test_a_habit_that_stops_is_reported_as_expired(sqlite_store, tmp_path):
     series = four_appliances(days=84)
     series["lamp"][56 * 1440 :] = 0
