@@ -84,19 +84,22 @@ CHOSEN = [
 ]
 
 RECURRING = [
-    Column("first", "Appliance"),
-    Column("second", "With, or followed by"),
+    Column("first", "Appliance", width=130),
+    Column("second", "With, or followed by", width=130),
     Column("kind", "Kind", width=100),
     Column("houses", "Houses", "count", hint="Those in which the link is proven.", width=80),
-    Column("of_houses", "Of houses with both", "count"),
+    Column("of_houses", "Of houses with both", "count", width=96),
     Column("share", "Share", "percent", width=76),
     Column(
         "clear",
         "Not weak in",
         "count",
         hint="A weak link may show no more than that somebody was at home.",
+        width=84,
     ),
-    Column("ratio", "Times chance", "number", digits=1, hint="The median over the houses."),
-    Column("kw", "kW together", "number", digits=2, hint="The median over the houses."),
-    Column("when", "Usual hours (local)", width=190, options={"tooltipField": "when"}),
+    Column(
+        "ratio", "Times chance", "number", digits=1, hint="The median over the houses.", width=80
+    ),
+    Column("kw", "kW together", "number", digits=2, hint="The median over the houses.", width=88),
+    Column("when", "Usual hours (local)", width=150, options={"tooltipField": "when"}),
 ]

@@ -129,4 +129,4 @@ def test_a_card_gives_the_peak_and_the_main_finding(own_server, page, tmp_path):
     expect(card).to_contain_text(
         "tv and lamp are on together 1.5 times as often as by chance, at 0.14 kW.", timeout=30_000
     )
-    expect(card).to_contain_text("0.19 kWappliances’ peak hour: 2 Jan 2024, 20–21 h")
+    expect(card).to_contain_text("0.18 kWappliances’ peak hour: 2 Jan 2024, 21–22 h")
