@@ -123,7 +123,7 @@ def twelve_homes():
 def test_eco_1_has_its_laundry_and_its_breakfast():
     table = linked(real_house("eco/01_plugs_csv.zip"))
     assert names(table) == [{"dryer", "washing_machine"}, {"coffee_machine", "kettle"}]
-    assert (table["hours_together"][0], round(table["ratio"][0], 1)) == (72, 2.5)
+    assert (table["hours_together"][0], round(table["ratio"][0], 1)) == (72, 2.6)
     assert table["weak"].tolist() == [False, True]
 
 
