@@ -63,7 +63,7 @@ def _figures(run: Run, query: RulesQuery) -> Any:
         _standing(query, found),
         html.Div(f"The usual order: {order}.") if order else None,
         measures(PAIR_MEASURES, _measures(found)),
-        daily.section("Hour by hour", clear and f"Taken hour by hour, the link is clear{clear}."),
+        daily.section("Hour by hour", clear and f"The link is clear{clear}."),
         graph("rules-pair-hours", "Days together by hour, against chance", drawn=chart),
         None if found.tests is None else _member_tests(run, found.tests),
     ]
@@ -121,9 +121,7 @@ def _history(run: Run, query: RulesQuery) -> list[Any]:
 def _hourly_rules(run: Run, query: RulesQuery) -> list[Component]:
     rules = pairs.hourly_rules(run, query)
     if rules.empty:
-        none = (
-            f"In no one hour does one bring another {query.confidence:.0%} of the time, provably."
-        )
+        none = f"None is proven: a rule must hold on {query.confidence:.0%} of days in one hour."
         return [daily.section("Hourly rules", none)]
     hours = slot_labels("hour")
     buttons = [

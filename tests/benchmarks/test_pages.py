@@ -39,6 +39,9 @@ def test_a_change_sets_off_only_the_callbacks_that_follow_it(sqlite_store, tmp_p
     assert "rules-map" not in drawn
     assert [row["hour"] for row in client.components["rules-table"]["rowData"]] == [21, 21]
 
+    answers = client.change("rules-change", data={"lift": 1.2})  # The address now omits the tab.
+    assert not any("rules-tab" in each.json["response"] for each in answers)
+
     with pytest.raises(RuntimeError, match="cannot be used"):
         client.change("rules-change", data={"hour": "25"})
 

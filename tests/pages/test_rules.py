@@ -116,6 +116,10 @@ def test_from_a_linked_pair_to_its_evidence_its_rules_and_its_changes(page, serv
     page.locator("#rules-tab").get_by_text("Hourly rules").click()
     shows(page, "unchanged=yes&tab=compare", "In the later days, no rule clearly changed")
     expect(cell(page, 0, "hour", "compare")).to_be_visible()
+    page.get_by_role("tab", name="Linked pairs").click()
+    expect(headline(page)).to_have_text("1 linked pair")
+    press(page, "Paper’s view")
+    expect(page.locator("#rules-findings")).to_contain_text("Utility confidence is not")
 
 
 def test_hours_are_picked_by_mouse_and_keyboard_and_every_view_follows(page, server):

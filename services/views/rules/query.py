@@ -19,7 +19,7 @@ from analytics.model.days import Season
 from services.errors import Forbidden
 from services.runs import Run
 from services.views.days import DaysQuery
-from services.views.query import Sort, ViewOnly
+from services.views.query import Sort, ViewOnly, query_string
 
 Colour = Literal["confidence", "lift", "days_together", "energy_kwh", "utility_confidence"]
 Tab = Literal["pairs", "same-hour", "follow-on", "compare"]
@@ -148,10 +148,20 @@ class RulesQuery(FollowOnSettings, PairsSettings, RulesSettings, DaysQuery):
             raise ValueError(f"Only hourly rules can be split by {self.by}.")
         return self
 
-    def defaults(self) -> dict[str, Any]:
-        usual = super().defaults()
-        given = {name: each for name, each in self if name != "tab" and each != usual[name]}
-        return usual | {"tab": _implied_tab(given)}
+    def values(self) -> dict[str, Any]:
+        """They always have the tab, so that no other field's change seems to change it."""
+        values = super().values()
+        return {name: values.get(name, self.tab) for name, _ in self if name in (*values, "tab")}
+
+    def chosen(self) -> dict[str, Any]:
+        return super().chosen() if self.granted() else self._shortest()
+
+    def search(self) -> str:
+        return query_string(self._shortest())
+
+    def _shortest(self) -> dict[str, Any]:
+        others = {name: each for name, each in self.values().items() if name != "tab"}
+        return others if self.tab == _implied_tab(others) else self.values()
 
     @field_validator("rule")
     @classmethod
