@@ -118,6 +118,9 @@ def _prediction(day: date) -> Changes:
     settings = _each(m=[30], k=[2], r=[0.01], certainty=["avg"], bands=[["tv:0:50"]])
     settings += _each(split=[f"{day - timedelta(20)}"])
     tabs = {
+        "summary": _each(
+            appliance=_KEYS[:2], accuracy=["energy", "failed_sensor"], accuracy_sort=["-spmm"]
+        ),
         "scores": [
             *settings,
             *_each(tab=["timeline", "sequences", "forecaster", "next", "sweep"]),

@@ -62,7 +62,7 @@ SEARCHES = {
         "?tab=same-hour",
         "?tab=compare&compare=pairs",
     ],
-    "prediction": ["?tab=timeline", "?tab=forecaster", "?tab=next"],
+    "prediction": ["?tab=scores", "?tab=timeline", "?tab=forecaster", "?tab=next"],
 }
 
 

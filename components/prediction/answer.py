@@ -1,26 +1,13 @@
-"""The plain answer at the top of the page."""
+"""How often each model is right about the whole house, in sentences."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
-from dash import html
-from dash.development.base_component import Component
-
-from analytics.prediction.scores import Model, StateScore, Task
-from analytics.prediction.steps import Steps
+from analytics.prediction.scores import Model, StateScore
 from components.base import words
-from components.base.blocks import stat, stats, term
-from components.prediction.terms import MEANINGS, MODELS, duration_in_words, moment, share
-
-Overall = Mapping[Model, StateScore]
-
-_QUESTIONS = {
-    Task.STATE: "On or off",
-    Task.FAILED_SENSOR: "If its sensor fails",
-    Task.ENERGY: "Its power",
-}
+from components.prediction.terms import MODELS, duration_in_words, share
 
 
-def sentences(overall: Overall, step: int) -> str:
+def sentences(overall: Mapping[Model, StateScore], step: int) -> str:
     """Return how often each model is right, in sentences. `step` is in minutes."""
     now = overall[Model.SAME_AS_NOW]
     spmm, forecaster = overall.get(Model.SPMM), overall.get(Model.FORECASTER)
@@ -41,37 +28,6 @@ def sentences(overall: Overall, step: int) -> str:
     if best.model.is_baseline and all(best.errors < each.errors for each in rivals):
         said.append(f"The baseline “{MODELS[best.model]}” does best of all: {share(best.correct)}.")
     return " ".join(said)
-
-
-def figures(overall: Overall, steps: Steps | None) -> Component:
-    """Return cards of the overall scores. A model that is not computed yet keeps its place."""
-    shown = [
-        stat(
-            term(MODELS[model], MEANINGS[model]),
-            share(score.correct) if (score := overall.get(model)) else words.DASH,
-            f"{score.steps - score.errors:,} of {score.steps:,} right" if score else "No score yet",
-        )
-        for model in (Model.SPMM, Model.SAME_AS_NOW, Model.FORECASTER)
-    ]
-    about = (
-        "Models learn from the data before the split. Each appliance is then predicted at every "
-        "later step that has no gap around it."
-    )
-    step = stat(
-        term("Predicted in steps of", about),
-        duration_in_words(steps.step) if steps else words.DASH,
-        f"Scored from {moment(steps.split_minute, steps.timezone)}" if steps else "No score yet",
-    )
-    return stats(*shown, step)
-
-
-def worthwhile(gains: Mapping[Task, Sequence[tuple[str, float]]]) -> Component:
-    """Return a list of the appliances worth a model at each task, from (name, gain) pairs."""
-    rows = []
-    for task, found in gains.items():
-        named = words.some([f"{name} ({gain:.0%})" for name, gain in found], 5)
-        rows += [html.Dt(_QUESTIONS[task]), html.Dd(named or "None")]
-    return html.Dl(rows, id="prediction-gains")
 
 
 def against(score: StateScore, rival: StateScore) -> str:

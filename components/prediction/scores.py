@@ -28,7 +28,6 @@ VERDICT = Column(
 STEPS = Column("steps", "Steps scored", "count", hint="What each share is of", width=96)
 
 TITLES = {Task.STATE: "State", Task.ENERGY: "Energy", Task.FAILED_SENSOR: "Failed sensor"}
-TASKS = {task.value: task for task in TITLES}  # by their names in a link
 
 
 def percent_column(field: str, title: str, hint: str, width: int = 74) -> Column:
@@ -106,7 +105,7 @@ def with_verdicts(rows: pd.DataFrame) -> pd.DataFrame:
 def comparison(rows: pd.DataFrame, task: Task) -> dict[str, Any]:
     """Return a figure with a row of dots for each appliance: its models and best baseline."""
     labels, places = rows["appliance"].tolist(), np.arange(len(rows))
-    models = [each for each in (Model.SPMM.value, Model.FORECASTER.value) if each in rows]
+    models = [each.value for each in (Model.SPMM, Model.FORECASTER) if rows[each].notna().any()]
     values = rows[["best", *models]].astype(float)
     is_energy = task is Task.ENERGY
     value = "MAE %{x:,.2f} W over" if is_energy else "right in %{x:.2%} of"
@@ -132,7 +131,7 @@ def comparison(rows: pd.DataFrame, task: Task) -> dict[str, Any]:
         hoverinfo="skip",
         showlegend=False,
     )
-    baselines = [MODELS[each] for each in rows["best_baseline"]]
+    baselines = [MODELS.get(each, "") for each in rows["best_baseline"]]
     tick = {"symbol": "line-ns-open", "size": 14, "line": {"width": 3}}
     shapes = {Model.SPMM.value: "diamond", Model.FORECASTER.value: "circle"}
     return figure(

@@ -1,14 +1,24 @@
-"""Prediction: how well each appliance can be predicted, by the SPMM and by the forecaster."""
+"""Prediction: tomorrow's load and each appliance's best model, with the details a click away."""
 
 from typing import Any
 
 from dash import Output, callback, html
+from dash.development.base_component import Component
 
-from components.base.blocks import card, empty_state, link_button, pending, tabs
-from components.prediction import answer
+from components.base.blocks import card, chips, empty_state, link_button, pending, tabs
 from pages.framework.needs import unmet
 from pages.framework.view import Stored
-from pages.prediction import forecaster, jobs, latest, scores, sequences, settings, sweep, timeline
+from pages.prediction import (
+    accuracy,
+    forecaster,
+    jobs,
+    latest,
+    scores,
+    sequences,
+    settings,
+    sweep,
+    timeline,
+)
 from pages.prediction.view import part, view
 from services.runs import Run
 from services.views.prediction.query import PredictionQuery
@@ -18,14 +28,15 @@ from services.views.stored import lacking
 
 # A tab's title, what it shows, and its layout, which is None until that is computed.
 _TABS = {
-    "scores": ("Scores", "how often each model is right about each appliance", scores.layout),
+    "summary": ("Forecast and accuracy", "the best model for each appliance", accuracy.layout),
+    "next": ("What comes next", "the forecaster’s view past the end of the data", latest.layout),
+    "scores": ("The paper’s tables", "the prediction paper’s three tables", scores.layout),
     "timeline": ("Timeline", "predicted against actual, step by step", timeline.layout),
     "sequences": ("Sequences", "the sequences that the SPMM keeps", sequences.layout),
-    "forecaster": ("Forecaster", "how the forecaster predicts, and how well", forecaster.layout),
-    "next": ("What comes next", "the forecaster’s view past the end of the data", latest.layout),
     "sweep": ("Sweep", "the SPMM’s accuracy and size as r, m and k vary", sweep.layout),
+    "forecaster": ("Forecaster", "how the forecaster predicts, and how well", forecaster.layout),
 }
-_OPEN_TAB = part("tab")
+_DETAILS = {tab: title for tab, (title, _, _) in _TABS.items() if tab != "summary"}
 
 
 @view.page("Prediction", icon="prediction", order=40)
@@ -33,33 +44,34 @@ def layout(run: Run, query: PredictionQuery) -> list[Any]:
     if need := lacking("prediction", run):
         return [unmet(need, run, query)]
     query.check(run)
+    models = [*jobs.layout(), pending("prediction-tab", 420)]
+    if query.tab == "summary":
+        links = (_link(run, query, tab) for tab in _DETAILS)
+        return [*models, chips(html.Span("In detail", className="quiet"), *links)]
     return [
-        card("", html.P(id="prediction-answer", className="answer"), settings.layout(run, query)),
-        pending("prediction-figures", 111),
-        tabs(view.control("tab", query), {tab: each[0] for tab, each in _TABS.items()}),
-        *jobs.layout(),
-        pending("prediction-tab", 420),
+        html.Div(_link(run, query, "summary"), id="prediction-back"),
+        tabs(view.control("tab", query), _DETAILS),
+        card("", settings.layout(run, query)),
+        *models,
     ]
 
 
-@callback(
-    Output("prediction-answer", "children"),
-    Output("prediction-figures", "children"),
-    Output("prediction-tab", "children"),
-    _OPEN_TAB,
-    jobs.READY,
-    view.state,
-)
-def draw(_part: Stored, _ready: list[str], stored: Stored) -> tuple[Any, ...]:
+def _link(run: Run, query: PredictionQuery, tab: str) -> Component:
+    """The summary and the details are joined by links, so that the browser's Back works."""
+    target = house_path(run.house_id, view.name, query.changed(tab=tab))
+    return link_button(_DETAILS.get(tab, f"← {_TABS[tab][0]}"), target, "default", "xs")
+
+
+@callback(Output("prediction-back", "children"), part("back"), prevent_initial_call=True)
+def keep_settings_on_the_way_back(stored: Stored) -> Component:
+    return _link(*view.read(stored), "summary")
+
+
+@callback(Output("prediction-tab", "children"), part("tab"), jobs.READY, view.state)
+def draw(_part: Stored, _ready: list[str], stored: Stored) -> Any:
     run, query = view.read(stored)
-    found = run_scores(run, query)
-    if found.note:
+    if note := run_scores(run, query).note:
         add = link_button("Add data", house_path(run.house_id, "data"), "default")
-        why = empty_state("Nothing can be predicted", found.note, add)
-        return "This record gives no predictions with these settings.", None, why
+        return empty_state("The appliances cannot be scored", note, add)
     _, shows, body = _TABS[query.tab]
-    waiting = empty_state("Not computed yet", f"This tab will show {shows}.")
-    said = "There are no scores with these settings yet."
-    if found.steps:
-        said = answer.sentences(found.overall, found.steps.step)
-    return said, answer.figures(found.overall, found.steps), body(run, query) or waiting
+    return body(run, query) or empty_state("Not computed yet", f"This will show {shows}.")

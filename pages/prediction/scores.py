@@ -1,23 +1,23 @@
-"""The Scores tab: each model beside the baselines, and the prediction paper's three tables."""
+"""The prediction paper's three tables, under a chart of each model beside the baselines."""
 
 from functools import partial
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Output, callback, no_update
+from dash import Output, callback, html, no_update
 
 from components.base.blocks import aria, card, controls, notice, pending
 from components.charts.figures import graph, rows_height
 from components.controls.day_controls import options
 from components.prediction import scores
-from components.prediction.answer import worthwhile
-from components.prediction.terms import MODELS, SUBJECTS
+from components.prediction.answer import sentences
+from components.prediction.terms import MODELS
 from pages.framework.table import Sheet
 from pages.framework.view import Stored
 from pages.prediction.view import part, select, table, view
 from services.runs import Run
 from services.views.prediction.query import PredictionQuery
-from services.views.prediction.scores import CLEAR_GAIN, Task, run_scores
+from services.views.prediction.scores import Task, run_scores
 
 _COLUMN_SETS = {"paper": "The paper’s columns", "baselines": "Every baseline"}
 
@@ -50,14 +50,10 @@ def layout(run: Run, query: PredictionQuery) -> list[Any] | None:
     no_power = card("Energy", dmc.Text("These channels give on and off only, with no watts."))
     return [
         card(
-            "Which appliances are worth a model",
-            worthwhile({task: found.gains(task, run.names) for task in titles}),
-            about=f"Those for which {SUBJECTS[found.best_model]} makes at least {CLEAR_GAIN:.0%} "
-            "fewer errors than the best baseline, and how many fewer. For the rest, a baseline is "
-            "about as good, or better.",
-        ),
-        card(
             "Each model beside the best baseline",
+            html.P(
+                sentences(found.overall, steps.step), id="prediction-answer", className="answer"
+            ),
             graph("prediction-comparison", "Models beside the best baseline", height),
             actions=chooser,
         ),
@@ -78,7 +74,7 @@ def layout(run: Run, query: PredictionQuery) -> list[Any] | None:
 @callback(Output("prediction-comparison", "figure"), part("comparison", "chart"))
 def draw_comparison(stored: Stored) -> Any:
     run, query = view.read(stored)
-    rows = run_scores(run, query).comparison(task := scores.TASKS[query.chart], run.names)
+    rows = run_scores(run, query).comparison(task := Task(query.chart), run.names)
     return no_update if rows.empty else scores.comparison(rows, task)
 
 

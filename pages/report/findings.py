@@ -10,8 +10,7 @@ from components.clusters.dendrogram import dendrogram
 from components.flexibility import answer as shift
 from components.flexibility.charts import profile_chart
 from components.overview import charts
-from components.prediction import answer as predicted
-from components.prediction.scores import TASKS, comparison
+from components.prediction import accuracy
 from components.rules import follow_on as followed
 from components.rules import pairs as linked
 from components.rules.findings import sentence
@@ -26,7 +25,7 @@ from services.views.flexibility import studies
 from services.views.flexibility.query import FlexibilityQuery
 from services.views.overview import OverviewQuery
 from services.views.prediction.query import PredictionQuery
-from services.views.prediction.scores import run_scores
+from services.views.prediction.scores import Task, run_scores
 from services.views.rules import follow_on, found, pairs
 from services.views.rules.query import RulesQuery
 from services.views.stored import lacking
@@ -114,11 +113,9 @@ def prediction(run: Run, query: PredictionQuery) -> Component:
     title, scores = "How well it can be predicted", run_scores(run, query)
     if scores.steps is None:
         return section(title, html.P(scores.note or "Its models have not been scored yet."))
-    task = TASKS["state"]
-    rows = scores.comparison(task, run.names)
-    said = html.P(predicted.sentences(scores.overall, scores.steps.step))
-    dots = chart("scores", "Each model beside the best baseline", comparison(rows, task), len(rows))
-    return section(title, [said, predicted.figures(scores.overall, scores.steps)], dots)
+    rows = scores.comparison(Task.STATE, run.names)
+    said = html.P(accuracy.sentence(rows, Task.STATE, scores.steps, query.m))
+    return section(title, [said, note(accuracy.basis(scores.steps))], accuracy.printed(rows))
 
 
 def flexibility(run: Run, query: FlexibilityQuery) -> Component:

@@ -49,10 +49,9 @@ def test_from_a_zip_to_a_link_that_outlasts_a_restart(own_server, new_page):
     )
 
     analyst.get_by_role("link", name="Prediction").click()
-    answer = analyst.locator("#prediction-answer")
-    expect(answer).to_contain_text("Merely repeating the current state does better", timeout=LONG)
-    accuracy = cell(analyst, "prediction-state", "dishwasher", "correct")
-    expect(accuracy).to_have_text(re.compile(r"99\.\d\d%"))
+    expect(analyst.locator("#prediction-winners")).to_contain_text("is best for", timeout=LONG)
+    accuracy = cell(analyst, "prediction-accuracy", "(overall)", "spmm")
+    expect(accuracy).to_have_text(re.compile(r"9\d\.\d\d%"))
     prediction, correct = analyst.url, accuracy.inner_text()
     analyst.close()
 
@@ -63,4 +62,4 @@ def test_from_a_zip_to_a_link_that_outlasts_a_restart(own_server, new_page):
     expect(colleague.locator(".headline")).to_contain_text("at 21–22 h")
     expect(cell(colleague, "rules-table", "lamp,tv,21", "days_antecedent")).to_have_text("122")
     colleague.goto(prediction)
-    expect(cell(colleague, "prediction-state", "dishwasher", "correct")).to_have_text(correct)
+    expect(cell(colleague, "prediction-accuracy", "(overall)", "spmm")).to_have_text(correct)

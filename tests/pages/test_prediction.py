@@ -46,26 +46,26 @@ def open_tab(page, name):
     settle(page)
 
 
-def stat(page, label):
-    return page.locator(".stat", has=page.get_by_text(label, exact=True))
-
-
 def test_a_new_house_gets_both_models_and_the_papers_tables(page, server, house):
     page.goto(server.address(house, "prediction"))
-    answer = page.locator("#prediction-answer")
-    expect(answer).to_contain_text("The forecaster is right", **TRAINING)
+    winners = page.locator("#prediction-winners")
+    expect(winners).to_contain_text(re.compile("he forecaster (is best )?for"), **TRAINING)
     with server.store():
         overall = run_scores(house).overall
     spmm, now = overall[Model.SPMM], overall[Model.SAME_AS_NOW]
-    expect(answer).to_contain_text(
+    pooled = {"winner": "Forecaster", "spmm": f"{spmm.correct:.2%}", "steps": f"{4 * STEPS:,}"}
+    for column, text in pooled.items():
+        expect(cell(page, "prediction-accuracy", "(overall)", column)).to_have_text(text)
+    page.get_by_role("radiogroup").get_by_text("Power").click()
+    expect(winners).to_contain_text("What will it draw in the next minute?")
+    expect(cell(page, "prediction-accuracy", "tv", "best")).to_have_text(f"{4 * 120 / STEPS:.2f}")
+    assert not re.search(r"\b[mkr] = |wavg", page.inner_text(".page"))
+
+    page.get_by_role("link", name="The paper’s tables").click()
+    expect(page.locator("#prediction-answer")).to_contain_text(
         f"The SPMM is right {spmm.correct:.1%} of the time. "
         f"Merely repeating the current state does better: {now.correct:.1%}."
     )
-    expect(stat(page, "SPMM")).to_contain_text(
-        f"{4 * STEPS - spmm.errors:,} of {4 * STEPS:,} right"
-    )
-    expect(stat(page, "Predicted in steps of")).to_contain_text("1 minuteScored from 7 Jan 2024")
-
     expect(cell(page, "prediction-failed", "kettle", "correct_on")).to_have_text("–")
     page.get_by_role("radiogroup").get_by_text("Every baseline").click()
     # Repeating is wrong for 5 minutes before each of the tv's 2 evenings, and for 1 at its end.
@@ -73,10 +73,6 @@ def test_a_new_house_gets_both_models_and_the_papers_tables(page, server, house)
     expect(cell(page, "prediction-state", "fridge", "verdict")).to_have_text(
         "Worse than same as now"
     )
-    expect(cell(page, "prediction-energy", "tv", "same_as_now")).to_have_text(
-        f"{4 * 120 / STEPS:.2f}"
-    )
-    expect(page.locator("#prediction-gains")).to_contain_text("On or offfridge (")
     assert drawn(page, "prediction-comparison", "data[2].x[0]") == pytest.approx(spmm.correct)
     page.get_by_role("radiogroup").get_by_text("Energy").click()
     expect(page.locator("#prediction-comparison")).to_contain_text("Mean absolute error (W)")
@@ -111,6 +107,8 @@ def test_a_new_house_gets_both_models_and_the_papers_tables(page, server, house)
         "Nothing is on now. Likely to come on within 60 minutes: fridge"
     )
     expect(cell(page, "prediction-next", 0, "since")).to_have_text("30")
+    page.go_back()
+    expect(winners).to_contain_text("What will it draw")
 
 
 def test_a_click_on_the_timeline_shows_the_sequences_behind_it(page, new_page, server, house):
@@ -160,7 +158,7 @@ def test_a_click_on_the_timeline_shows_the_sequences_behind_it(page, new_page, s
 
 
 def test_settings_go_into_the_link_and_are_computed_when_asked(page, server, house):
-    page.goto(server.address(house, "prediction"))
+    page.goto(server.address(house, "prediction", "?tab=scores"))
     page.get_by_text("Settings").click()
     page.get_by_label("Window m").fill("61")
     expect(page.get_by_text("less than or equal to 60")).to_be_visible()
@@ -184,13 +182,15 @@ def test_settings_go_into_the_link_and_are_computed_when_asked(page, server, hou
     with server.store():
         assert len(list_jobs(house_id=house.house_id, kind="spmm")) == 1
     press(page, "Compute the SPMM")
-    expect(stat(page, "SPMM")).to_contain_text(f"of {4 * 2875:,} right", **TRAINING)
+    expect(page.locator("#prediction-answer")).to_be_visible(**TRAINING)
+    back = page.get_by_role("link", name="Forecast and accuracy")
+    expect(back).to_have_attribute("href", re.compile("bands=tv:0:100&tab=summary$"))
     # One evening of 100 minutes: 99 are 20 W out, its start 120 W and its end 100 W.
     expect(cell(page, "prediction-energy", "tv", "mae_w")).to_have_text(f"{2200 / 2875:.2f}")
     expect(page.get_by_role("button", name="Train the forecaster")).to_be_visible()
 
     press(page, "Restore the defaults")
-    expect(stat(page, "SPMM")).to_contain_text(f"of {4 * STEPS:,} right")
+    page.wait_for_url("**?tab=scores")
     open_tab(page, "Sweep")
     press(page, "Run the sweep")
     expect(page.locator("#prediction-swept")).to_contain_text("none of the 20 points", **TRAINING)
@@ -259,7 +259,6 @@ def test_coarse_states_with_odd_names_and_a_record_that_is_too_short(page, serve
 
     page.goto(server.address(run, "prediction", "?k=2"))
     expect(page.locator("#prediction-answer")).to_contain_text("the next 5 hours?", **TRAINING)
-    expect(stat(page, "Predicted in steps of")).to_contain_text("60 minutes")
     expect(page.get_by_text("on and off only")).to_be_visible()
     expect(page.locator("#prediction-comparison .ytick")).to_contain_text(["Overall", *names])
     open_tab(page, "Sequences")

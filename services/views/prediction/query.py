@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AwareDatetime, StringConstraints
+from pydantic import AwareDatetime, StringConstraints, model_validator
 
 from analytics.analyses.models import ModelSettings
 from analytics.analyses.settings import BadSetting, Key, check_keys
@@ -14,11 +14,14 @@ from analytics.prediction.settings import SweepSettings
 from services.runs import Run
 from services.views.query import Sort, ViewOnly, ViewQuery
 
-Tab = Literal["scores", "timeline", "sequences", "forecaster", "next", "sweep"]
+Tab = Literal["summary", "scores", "timeline", "sequences", "forecaster", "next", "sweep"]
 CaseName = Annotated[
     str, StringConstraints(pattern=r"^(state|failed_sensor|mains_assisted|[1-9]\d{0,3}min)$")
 ]
+TaskName = Literal["state", "failed_sensor", "energy"]
 SETTINGS = tuple(ModelSettings.model_fields)
+# A link with one of these and no tab means the paper's tables, on which 0.1.0 opened.
+_OF_SCORES = (*SETTINGS, "chart", "table", "columns", "state_sort", "energy_sort", "failed_sort")
 
 
 @dataclass(frozen=True)
@@ -33,8 +36,9 @@ class Case:
 class PredictionQuery(ModelSettings, ViewQuery):
     """The models' settings, and which of their results are shown."""
 
-    tab: Tab = "scores"
-    chart: Literal["state", "failed_sensor", "energy"] = "state"
+    tab: Tab = "summary"
+    accuracy: TaskName = "state"
+    chart: TaskName = "state"
     table: Model = Model.SPMM
     columns: ViewOnly[Literal["paper", "baselines"]] = "paper"
     model: Literal["spmm", "forecaster"] = "spmm"
@@ -43,6 +47,7 @@ class PredictionQuery(ModelSettings, ViewQuery):
     day: ViewOnly[date | None] = None
     at: ViewOnly[AwareDatetime | None] = None
     holding: Key | None = None
+    accuracy_sort: Sort = None
     state_sort: Sort = None
     energy_sort: Sort = None
     failed_sort: Sort = None
@@ -52,10 +57,21 @@ class PredictionQuery(ModelSettings, ViewQuery):
     next_sort: Sort = None
     sweep_sort: Sort = None
 
+    @model_validator(mode="before")
+    @classmethod
+    def _implied_tab(cls, given: dict[str, Any]) -> dict[str, Any]:
+        return {"tab": "scores"} | given if given.keys() & _OF_SCORES else given
+
+    def defaults(self) -> dict[str, Any]:
+        usual = super().defaults()
+        is_of_scores = any(getattr(self, name) != usual[name] for name in _OF_SCORES)
+        return usual | {"tab": "scores"} if is_of_scores else usual
+
     def changed(self, **values: Any) -> Self:
         """A clicked step belongs to its day, a filter to its appliance, and a horizon to m."""
         dropped = {"day": "at", "appliance": "holding", "m": "task"}
-        return super().changed(**{dropped[f]: None for f in dropped if f in values} | values)
+        unset = {dropped[each]: None for each in dropped if each in values}
+        return super().changed(**{"tab": self.tab} | unset | values)
 
     def sweep(self, house: House) -> SweepSettings:
         """Return the settings of the sweep around the SPMM's present ones."""

@@ -17,7 +17,18 @@ from services.views.prediction.query import PredictionQuery
 from services.views.stored import lacking
 
 BASELINES = [each.value for each in Model if each.is_baseline]
-CLEAR_GAIN = 0.1  # of the best baseline's errors
+_MODELS = Model.SPMM, Model.FORECASTER
+_ROUNDING = 1e-6  # of the best baseline's error: a smaller gain is a tie
+_COMPARISON = [
+    "appliance",
+    "steps",
+    "winner",
+    "spmm",
+    "forecaster",
+    "best",
+    "best_baseline",
+    "gain",
+]
 
 
 @dataclass(frozen=True)
@@ -58,31 +69,29 @@ class RunScores:
         result = own or (self.forecaster if model.is_baseline else None)
         return score_table(result.scores if result else Scores(0), model, task, names)
 
-    @property
-    def best_model(self) -> Model:
-        """The forecaster once it is computed, and until then the SPMM."""
-        return Model.FORECASTER if self.forecaster else Model.SPMM
-
     def comparison(self, task: Task, names: Mapping[str, str]) -> pd.DataFrame:
-        """Return the share correct (MAE in watts, for energy) of each model and best baseline.
+        """Return both models beside the `best` baseline, overall and then from the largest gain.
 
-        Overall is first, and then the appliances from the best model's largest gain down.
+        Scores are the share correct, or for energy the MAE in watts, and NaN for a model that is
+        not computed. `winner` made the fewest errors, and a baseline wins a tie. `gain` is the
+        share of the best baseline's errors that the winner avoids. The index is the key.
         """
+        tables = {each.value: self.table(each, task, names).set_index("id") for each in _MODELS}
+        tables = {model: table for model, table in tables.items() if not table.empty}
+        if not tables:
+            return pd.DataFrame(columns=_COMPARISON)
         measure = "mae_w" if task is Task.ENERGY else "correct"
-        models = Model.SPMM, Model.FORECASTER
-        tables = {each.value: self.table(each, task, names).set_index("id") for each in models}
-        if (best := tables[self.best_model]).empty:
-            return pd.DataFrame()
-        scores = {model: table[measure] for model, table in tables.items() if not table.empty}
-        rows = best[["appliance", "steps", "best", "best_baseline", "gain"]].assign(**scores)
+        rows = next(iter(tables.values())).assign(**{m: t[measure] for m, t in tables.items()})
+        gains = pd.DataFrame({model: table["gain"] for model, table in tables.items()}).fillna(0)
+        model_wins, is_scored = gains.max(axis=1) > _ROUNDING, rows["steps"] > 0
+        rows = rows.assign(
+            winner=gains.idxmax(axis=1).where(model_wins, rows["best_baseline"]).where(is_scored),
+            best_baseline=rows["best_baseline"].where(is_scored),
+            gain=gains.max(axis=1).where(model_wins),
+        )
         ranks = rows["gain"].mask(rows.index == OVERALL, np.inf)
-        return rows.loc[ranks.sort_values(ascending=False, kind="stable").index]
-
-    def gains(self, task: Task, names: Mapping[str, str]) -> list[tuple[str, float]]:
-        """Return (name, gain) wherever the best model clearly beats every baseline."""
-        rows = self.table(self.best_model, task, names).sort_values("gain", ascending=False)
-        clear = rows[(rows["id"] != OVERALL) & (rows["gain"] >= CLEAR_GAIN)]
-        return list(zip(clear["appliance"], clear["gain"], strict=True))
+        order = ranks.sort_values(ascending=False, kind="stable").index
+        return rows.reindex(index=order, columns=_COMPARISON)
 
 
 def run_scores(run: Run, query: PredictionQuery | None = None) -> RunScores:

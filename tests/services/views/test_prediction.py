@@ -1,6 +1,7 @@
 """The Prediction page's link, and what its services make of small houses with known answers."""
 
 from datetime import date
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,8 +12,9 @@ from analytics.prediction.forecaster.estimator import (
     EstimatorInfo,
     FeatureImportance,
 )
-from analytics.prediction.scores import OVERALL, Model, StateScore, Task
-from components.prediction import answer
+from analytics.prediction.scores import OVERALL, Model, Scores, StateScore, Task
+from analytics.prediction.steps import Steps
+from components.prediction import accuracy, answer
 from components.prediction import timeline as charts
 from harness.files import four_appliances, write_days, write_table
 from harness.houses import house_of, minute
@@ -22,7 +24,7 @@ from services.jobs.records import list_jobs
 from services.runtime.actor import Actor, Level, acting_as
 from services.views.prediction import forecasts, jobs, timeline
 from services.views.prediction.query import PredictionQuery
-from services.views.prediction.scores import run_scores
+from services.views.prediction.scores import RunScores, run_scores
 from services.views.query import BadSetting
 
 parse = PredictionQuery.parse
@@ -106,14 +108,54 @@ def test_the_days_of_the_timeline_add_up_to_the_scores(add):
 def test_appliances_are_ranked_by_the_errors_that_the_best_model_avoids(add):
     run = add(four_appliances(6))
     run_jobs("forecaster")
-    scores = run_scores(run)
     assert PredictionQuery().target(run.house) == "lamp"  # on longer than all but the fridge
-    rows = scores.comparison(Task.STATE, run.names)
-    avoided = 1 - (1 - rows["forecaster"]) / (1 - rows["best"])
-    assert rows.index[0] == OVERALL and rows["gain"][1:].is_monotonic_decreasing
-    gains = dict(scores.gains(Task.STATE, run.names))
-    assert gains["fridge"] == pytest.approx(avoided["fridge"]) and gains["fridge"] > 0.9
-    assert min(gains.values()) >= 0.1 and "Overall" not in gains
+    rows = run_scores(run).comparison(Task.STATE, run.names)
+    assert rows.index[0] == OVERALL and rows["gain"][1:].dropna().is_monotonic_decreasing
+    fridge = rows.loc["fridge"]
+    assert fridge["winner"] == "forecaster" and fridge["gain"] > 0.9
+    assert fridge["gain"] == pytest.approx(1 - (1 - fridge["forecaster"]) / (1 - fridge["best"]))
+
+
+def scored(model, errors):
+    """A result with these errors in 100 steps by appliance, where "same as now" makes 20."""
+    states = [
+        StateScore(key, Task.STATE, 5, who, 0, 0, 0, 0)
+        if wrong is None
+        else StateScore(key, Task.STATE, 5, who, 0, made, 0, 100 - made)
+        for key, wrong in errors.items()
+        for who, made in ((model, wrong), (Model.SAME_AS_NOW, 20))
+    ]
+    return SimpleNamespace(scores=Scores(5, tuple(states)))
+
+
+def test_the_best_of_both_models_and_the_baselines_is_named_for_every_appliance():
+    spmm = scored(Model.SPMM, {"dead": None, "tie": 20, "lost": 30, "fridge": 15, "tv": 5, "pc": 8})
+    forecaster = scored(
+        Model.FORECASTER, {"dead": None, "tie": 20, "lost": 21, "fridge": 10, "tv": 25, "pc": 9}
+    )
+    rows = RunScores(spmm, forecaster).comparison(Task.STATE, {})
+    assert list(rows.index) == ["tv", "pc", "fridge", "dead", "tie", "lost"]
+    winners = ["spmm", "spmm", "forecaster", "", "same_as_now", "same_as_now"]
+    assert list(rows["winner"].fillna("")) == winners
+    assert list(rows["gain"].dropna()) == [0.75, 0.6, 0.5]
+    assert accuracy.sentence(rows, Task.STATE, Steps(0, 60, 9, 0, "UTC"), 5) == (
+        "Will it be on within 5 hours? The SPMM is best for 2 of 5 appliances, "
+        "a simple baseline for 2 and the forecaster for 1."
+    )
+    early = RunScores(spmm, None).comparison(Task.STATE, {})
+    assert early["forecaster"].isna().all() and early["winner"]["fridge"] == "spmm"
+    assert RunScores(spmm, forecaster).comparison(Task.ENERGY, {}).empty
+
+
+@pytest.mark.parametrize(
+    "link", [{"m": "10"}, {"table": "forecaster"}, {"chart": "energy"}, {"state_sort": "-f1"}]
+)
+def test_a_short_link_of_0_1_0_still_opens_the_papers_tables(link):
+    tables = parse(link)
+    assert (tables.tab, tables.values().keys()) == ("scores", link.keys())
+    assert tables.changed(**dict.fromkeys(link)).search() == "?tab=scores"
+    summary = tables.changed(tab="summary")
+    assert parse(summary.values()).tab == summary.changed(r=0.3).tab == parse({}).tab == "summary"
 
 
 def test_each_step_of_a_repeated_hour_can_be_chosen(add):
