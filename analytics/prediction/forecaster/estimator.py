@@ -66,8 +66,8 @@ class EstimatorInfo:
     longest_spells: tuple[int, int] = (0, 0)  # steps off, and on, in training
     importances: tuple[FeatureImportance, ...] = ()  # the largest first
     calibration: tuple[CalibrationBin, ...] = ()  # on the test part
-    # Whether an unseen spell off, like one on, keeps its watts. Estimators stored by 0.1.0 were
-    # scored without this, and must go on predicting as they were scored.
+    # Whether a spell off that is longer than any in training is expected to stay off in watts too.
+    # Estimators that 0.1.0 stored were scored without this, and must predict as they were scored.
     holds_watts_off: bool = False
 
     @property
@@ -155,12 +155,13 @@ class Estimator:
         now = features.own.watts[first:]
         if self.info.chosen.is_baseline:
             return energy_baselines(now, self.info.off_w)[self.info.chosen]
-        # Trees that never saw a fridge rest for long would expect a dead one to start at any step.
-        is_unseen = self._unseen_spell(features.own, on=True)
+        watts = now + self._tree_scores(features, first, stride, hold=False)
+        is_held = self._unseen_spell(features.own, on=True)[first:]
         if self.info.holds_watts_off:
-            is_unseen |= self._unseen_spell(features.own, on=False)
-        change = self._tree_scores(features, first, stride, hold=False) * ~is_unseen[first:]
-        return np.maximum(now + change, np.minimum(now, 0))
+            # Trees that never saw a fridge rest for long expect a dead one to start at any step.
+            starts = watts > features.own.threshold_w
+            is_held |= starts & self._unseen_spell(features.own, on=False)[first:]
+        return np.where(is_held, now, np.maximum(watts, np.minimum(now, 0)))
 
     def _unseen_spell(self, own: ChannelSeries, on: bool) -> Mask:
         """Where a spell is longer than any in training, so that nothing learnt applies to it."""

@@ -58,6 +58,7 @@ class ChannelSeries:
     """One channel's watts and state at each step, and the steps at which they changed."""
 
     watts: Watts
+    threshold_w: float
     states: States
     switches: Rows  # on and off by turns
     starts: Rows  # of activations
@@ -76,7 +77,7 @@ class ChannelSeries:
         least_jump = np.maximum(np.minimum(watts[1:], watts[:-1]) * _JUMP_SHARE, noise)
         jumps = np.flatnonzero(np.abs(np.diff(watts)) > least_jump) + 1
         switches = np.column_stack([ons, offs]).ravel()
-        return cls(watts, states, switches, ons[pauses > _PAUSE_STEPS], jumps)
+        return cls(watts, threshold_w, states, switches, ons[pauses > _PAUSE_STEPS], jumps)
 
     def at(self, rows: Rows) -> Watts:
         """Return the watts at these steps. One outside the series gets the nearest end's."""
