@@ -43,6 +43,7 @@ HOUSES = {
     "UK-DALE 4, a month": "ukdale/house_4_month.csv.gz",
     "REDD 5": "redd/house_5.zip",
     "REFIT 2": "refit/house_2_months.zip",
+    "Smart\\* B, half-hourly": "smartstar/HomeB-meter1_2014.csv.gz",
 }
 COLUMNS = (
     *("State: SPMM", "baseline", "forecaster"),
@@ -60,13 +61,14 @@ LITERAL_DAYS = 10  # its time grows with the steps, so it is timed on these and 
 def accuracy(_folder: Path) -> Iterator[Table]:
     """Yield the prediction tables of docs/results.md."""
     yield Table(["Appliance", *COLUMNS, "Paper: state", "failed sensor", "MAE (W)"], list(_paper()))
-    zones = {
-        path: "America/New_York" if "redd" in path else "Europe/London" for path in HOUSES.values()
-    }
-    rows = [house_row(name, real_house(path, zones[path])) for name, path in HOUSES.items()]
+    rows = [house_row(name, real_house(path, _zone(path))) for name, path in HOUSES.items()]
     yield Table(["House", *COLUMNS], rows)
     headings = ["Forecasts", "Over 2 points worse", "Over 2 points better", "Worst", "Mean"]
     yield Table(["Short records", "Task", *headings], list(_short_records()))
+
+
+def _zone(path: str) -> str:
+    return "America/New_York" if path.startswith(("redd", "smartstar")) else "Europe/London"
 
 
 def _short_records() -> Iterator[list[str]]:
