@@ -25,8 +25,8 @@ def stepper(hours: Sequence[int]) -> Component:
     """Return buttons for the hour before these, and the hour after."""
     before, after = (hours[0] - 1) % HOURS, (hours[-1] + 1) % HOURS
     return chips(
-        changer(f"← {words.hour(before)}", {"hour": str(before)}),
-        changer(f"{words.hour(after)} →", {"hour": str(after)}),
+        changer(f"← {slots_text('hour', [before])}", {"hour": str(before)}),
+        changer(f"{slots_text('hour', [after])} →", {"hour": str(after)}),
     )
 
 
