@@ -13,6 +13,7 @@ from ..model.temperature import weather_gap
 from ..prepare.appending import new_house
 from ..prepare.editing import apply_edits
 from ..prepare.named_roles import check_roles, mains_among, role_edits
+from ..prepare.silences import unplugged_notes
 from ..progress import Progress, silent
 from .subject import Subject
 
@@ -55,5 +56,5 @@ def load(
             said = (*recording.report.assumptions, *outdoors.assumptions, *weather_gap(house))
             recording = replace(recording, report=replace(recording.report, assumptions=said))
         channels += names.values()
-        yield recording, Subject(house, names, progress)
+        yield recording.with_notes(unplugged_notes(house, names)), Subject(house, names, progress)
     check_roles(roles, channels)

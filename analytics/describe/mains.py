@@ -6,9 +6,11 @@ which there is none, where net and gross are the same.
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from ..model.days import load_rows
 from ..model.house import House
-from ..model.meters import meters_of
+from ..model.meters import hourly_total, meters_of
 from .energy import counted_once, hourly_watts
 
 _METER_ERROR = 0.05  # how far the loads may exceed the mains before the two are not comparable
@@ -38,7 +40,7 @@ def metered_share(house: House) -> MeteredShare:
     meters = meters_of(house)
     rows = [usage.keys.index(key) for key in meters.totals]
     compared = meters.is_dark & usage.observed[load_rows(house)].any(axis=0) & bool(rows)
-    compared &= usage.observed[rows].all(axis=0)
+    compared &= usage.observed[rows].all(axis=0) & np.isfinite(hourly_total(house, meters))
     hours = compared * usage.known_minutes[rows].min(axis=0, initial=120) / 60
     metered, mains = (
         float((table.sum(axis=0) * hours).sum()) / 1000

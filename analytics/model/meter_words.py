@@ -18,8 +18,8 @@ class Meter(Enum):
 METER_WORDS = {
     Meter.EXPORT: r"export\w*|feed in|to grid|(netz)?einspeisung|teruglevering|injection",
     Meter.GENERATION: r"solar\w*|solaire|pv|[pf]h?otovolta\w+|gen|generat(ion|ed)|produc(tion|ed)|"
-    r"inverter|wechselrichter|erzeugung|zonnepanelen",
-    Meter.BATTERY: r"battery",
+    r"inverter|wechselrichter|erzeugung|zonnepanelen|growatt|goodwe|sungrow",
+    Meter.BATTERY: r"battery|powerwall",
     Meter.GRID: r"grid|net|import\w*|netz(bezug)?|bezug|dsmr",
     Meter.TOTAL: r"mains?|aggregated?|tota+l[se]?|use|used|house(hold)?|home|site|whe|mhe|"
     r"facility|overall|global|sum|gesamt(verbrauch)?|hausverbrauch|service entrance",

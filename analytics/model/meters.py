@@ -14,6 +14,7 @@ from .arrays import Floats, Mask, Watts, ratio
 from .channels import Kind
 from .house import Appliance, House
 from .meter_words import spaced
+from .spans import true_spans
 
 _PHASE = re.compile(r"(?:(?<=\D)(?:l )?\d|\b[abc])$")
 _IMPORT = re.compile(r"\b(import\w*|grid|net)\b")
@@ -22,9 +23,10 @@ _GENERATING_W = 20  # less is an inverter's standby, or a clamp's noise
 _GENERATING_DAYS = 0.02  # the share of days that makes a clock hour one with generation
 _SUNNY_DAYS = 0.8  # the share of days that makes it one of full daylight
 _SAME_LOAD = 0.25  # how far two meters of one load may differ: some read apparent power
-_NIGHT, _MIDDAY = [23, 0, 1, 2], slice(10, 15)  # clock hours
+_NIGHT, _MIDDAY, _EVENING = [23, 0, 1, 2], slice(10, 15), slice(18, 21)  # clock hours
 _DARK_SHARE = 0.01  # of their midday power, which solar panels stay under all night
 _HIGH_USE = 0.99  # the quantile of hourly use in the dark that a house seldom passes by day
+_DEAD_HOURS = 24
 _SURPLUS_SHARE = 0.05  # of the hours with generation. Fewer exports hardly change the sum.
 
 
@@ -79,11 +81,13 @@ def meters_of(house: House) -> Meters:
     if generation and not is_signed and not exported:
         made = np.sum([sign * watts[key] for key, sign in generation.items()], axis=0)
         generation = {} if _hides_exports(net, made) else generation
-    return Meters(at_night, generation | exported, not generation, is_dark, is_sunny)
+    exports_nothing = bool(exports) and is_dark.all()
+    is_net = not generation and not exports_nothing
+    return Meters(at_night, generation | exported, is_net, is_dark, is_sunny)
 
 
 def hourly_total(house: House, meters: Meters) -> Floats:
-    """Return the sum of the meters as days × 24 mean watts, NaN where no minute is known."""
+    """Return the sum of the meters as days × 24 mean watts, NaN where unknown or they are dead."""
     usage = house.usage
 
     def means(key: str) -> Floats:
@@ -92,7 +96,14 @@ def hourly_total(house: House, meters: Meters) -> Floats:
         minutes = np.where(may_sleep, 60, usage.known_minutes[row])
         return ratio(60 * usage.energy_wh[row].astype(np.float64), minutes)
 
-    return added(meters, means, meters.is_sunny)
+    total = added(meters, means, meters.is_sunny)
+    if (
+        meters.totals and meters.is_dark.all()
+    ):  # With no generation, no house uses nothing for a day.
+        for start, end in zip(*true_spans(total.ravel() == 0), strict=True):
+            if end - start >= _DEAD_HOURS:
+                total.flat[start:end] = np.nan
+    return total
 
 
 def added(meters: Meters, read: Callable[[str], Floats | Watts], is_sunny: Mask) -> Floats:
@@ -126,8 +137,12 @@ def _is_source(channel: Appliance, watts: Watts) -> bool:
     """Whether it meters generation or exports. A house itself draws something at night too."""
     if channel.kind is Kind.GENERATION or channel.chosen_kind:
         return channel.kind is Kind.GENERATION
+    if channel.kind is Kind.NET_TOTAL:  # Its exports, of whichever tariff, are stored as negative.
+        return not (watts > _GENERATING_W).any()
     profile = ratio(np.nansum(np.abs(watts), axis=0), np.isfinite(watts).sum(axis=0))
-    return bool(profile[_NIGHT].max() < _DARK_SHARE * profile[_MIDDAY].mean())
+    midday = profile[_MIDDAY].mean()
+    is_day_tariff = profile[_EVENING].mean() > midday / 3
+    return bool(profile[_NIGHT].max() < _DARK_SHARE * midday and not is_day_tariff)
 
 
 def _is_net(phases: list[Appliance], watts: dict[str, Watts], generates: bool) -> bool:

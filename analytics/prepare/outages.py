@@ -35,6 +35,7 @@ def find_outages(readings: CleanedReadings, start: int, end: int) -> Spans:
     first, last = start - REACH_MINUTES, end + REACH_MINUTES
     # For each minute: a total is known, a channel is not 0, one changes, a total changes a little.
     reports, live, moves, fine_moves = np.zeros((4, last - first), np.bool_)
+    witnessed = np.zeros(last - first, np.bool_)  # by some load
 
     def watch(key: str) -> None:
         watts = readings.held(key, first, last)
@@ -44,6 +45,8 @@ def find_outages(readings: CleanedReadings, start: int, end: int) -> Spans:
         if key in totals:
             reports[:] |= ~np.isnan(watts)
             fine_moves[:] |= (change > 0) & (change <= _FINE_W)
+        elif key not in readings.mains:
+            witnessed[:] |= ~np.isnan(watts)
 
     for key in readings.mains:
         watch(key)
@@ -55,7 +58,8 @@ def find_outages(readings: CleanedReadings, start: int, end: int) -> Spans:
             return Spans.of(())
         watch(key)
 
-    zeros = _zero_outages(mains_zero, live, fine_moves)
+    is_net = all(readings.channels[key].kind is Kind.NET_TOTAL for key in totals)
+    zeros = _zero_outages(mains_zero, live, fine_moves, witnessed, is_net)
     steps = np.max([readings.channels[key].steps(first, last) for key in totals], axis=0)
     frozen = _frozen_outages(reports & live & ~moves, fine_moves, steps)
     found = (np.concatenate([zeros, frozen], axis=1) + first).clip(start, end)
@@ -94,14 +98,18 @@ def _loads(readings: CleanedReadings) -> list[str]:
     return [key for key, channel in readings.channels.items() if channel.kind is Kind.LOAD]
 
 
-def _zero_outages(mains_zero: Mask, live: Mask, fine_moves: Mask) -> NDArray[np.int64]:
+def _zero_outages(
+    mains_zero: Mask, live: Mask, fine_moves: Mask, witnessed: Mask, is_net: bool
+) -> NDArray[np.int64]:
     """Return the spans (2 × n) with everything at 0, unless a quiet house would read the same."""
     spans = np.array(true_spans(mains_zero & ~live))
     blind = _count_nearby(np.flatnonzero(mains_zero & live), spans) >= _BLIND_MINUTES
     # Each fall to 0 and each rise from it, of which a span has two of its own.
     often_zero = _count_nearby(np.flatnonzero(np.diff(mains_zero)), spans) > 2
     rounded = often_zero & (_count_nearby(np.flatnonzero(fine_moves), spans) == 0)
-    return spans[:, (spans[1] - spans[0] >= CERTAIN_MINUTES) | ~(blind | rounded)]
+    # With no load to bear it out, a meter that keeps returning to 0 is behind solar or a battery.
+    habitual = (often_zero | is_net) & (_count_nearby(np.flatnonzero(witnessed), spans) == 0)
+    return spans[:, (spans[1] - spans[0] >= CERTAIN_MINUTES) | ~(blind | rounded | habitual)]
 
 
 def _frozen_outages(still: Mask, fine_moves: Mask, steps: NDArray[np.int8]) -> NDArray[np.int64]:

@@ -3,7 +3,7 @@
 The verdicts follow from the stored readings alone, so the order of the uploads does not matter.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,6 +14,7 @@ from ..model.blocks import read_minutes
 from ..model.channels import LONGEST_REST_MINUTES, Channel, Gaps, Kind
 from ..model.house import Appliance, House
 from ..model.spans import Span, Spans, true_spans
+from ..model.spelling import listed
 
 _DAY = clock.MINUTES_A_DAY
 
@@ -46,6 +47,14 @@ def with_silences_judged(house: House, keys: Collection[str], arrived: Spans) ->
 
     appliances = (replace(a, channel=judged(a.key, a.channel)) for a in house.appliances)
     return replace(house, appliances=tuple(appliances))
+
+
+def unplugged_notes(house: House, names: Mapping[str, str]) -> list[str]:
+    """Return a sentence on the unplugged loads, if any, among the keys that `names` names."""
+    keys = {each.key for each in house.appliances if each.channel.is_unplugged}
+    which = listed([name for key, name in names.items() if key in keys])
+    said = f"These have rows only while plugged in, so they are 0 W in between: {which}."
+    return [said] if which else []
 
 
 def _missed(house: House, logs: Sequence[Appliance], arrived: Spans) -> tuple[Span, ...]:

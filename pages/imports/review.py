@@ -141,9 +141,11 @@ def _cells(place: int, row: Row) -> list[Any]:
     ]
     if row.channel is None:
         return [*cells, "", html.Span(f"Not read: {row.why_ignored}", className="quiet")]
-    peak = max((value for value in row.channel.preview if value is not None), default=0)
+    known = [value for value in row.channel.preview if value is not None]
+    peak = max(known, key=abs, default=0)
     unit = "°C" if row.channel.kind == "temperature" else "W"
-    height = "" if row.channel.unit == "state" else f"averages up to {peak:,.0f} {unit}"
+    way = "down" if peak < 0 else "up"
+    height = "" if row.channel.unit == "state" else f"averages {way} to {peak:,.0f} {unit}"
     line = sparkline(row.channel.preview, f"A plot of {row.source}")
     plot = [line, html.Span(height, className="quiet")]
     step = dmc.Text(_step(row.channel), size="xs", miw=100)

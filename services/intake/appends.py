@@ -15,6 +15,7 @@ from analytics.prepare.belonging import AppendCheck, Cause, check_append
 from analytics.prepare.conventions import check_zone, extended
 from analytics.prepare.editing import Edits, apply_edits
 from analytics.prepare.named_roles import check_roles
+from analytics.prepare.silences import unplugged_notes
 from analytics.prepare.source_ids import own_house
 from services.houses.publishing import PendingRun, stage
 from services.intake.plans import ImportPlan, choices_of, with_settings
@@ -88,6 +89,7 @@ def next_run(
     keys = match_keys(old, arriving, known)
     house = append_upload(old, channels, blocks, known, plan.threshold_w, attempt.progress)
     names = {key: name for name, key in keys.items()}
+    recording = recording.with_notes(unplugged_notes(house, names))
     house = with_settings(house, plan, names, attempt.progress)
     if times.zone != house.timezone:
         house = apply_edits(house, Edits(timezone=times.zone), attempt.progress)

@@ -12,6 +12,7 @@ from analytics.model.json_values import from_json, to_json
 from analytics.prepare.appending import new_house
 from analytics.prepare.conventions import first_conventions
 from analytics.prepare.named_roles import check_roles
+from analytics.prepare.silences import unplugged_notes
 from analytics.progress import Progress
 from db.models import HouseRow, JobRow, Priority, Queue
 from db.store import Transaction
@@ -121,6 +122,7 @@ def _first_run(attempt: Attempt, plan: ImportPlan, recording: Recording) -> Pend
     channels, blocks = recording.channels, recording.blocks
     house = new_house(channels, blocks, recording.timezone, plan.threshold_w, attempt.progress)
     names = {each.key: each.name for each in house.appliances}
+    recording = recording.with_notes(unplugged_notes(house, names))
     house = with_settings(house, plan, names, attempt.progress)
     attempt.progress("Mining rules", 0)
     conventions = first_conventions(plan.choices, recording)

@@ -3,8 +3,8 @@
 All but `Source` and `Recording` are stored as JSON, so their field names must stay.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
 from typing import Literal
@@ -215,3 +215,8 @@ class Recording:
     source_id: str | None = None  # the house's id in the files, such as a dataid or a meter number
     # The offset from UTC at some of the times that gave one, both in milliseconds.
     offsets: Mapping[int, int] = field(default_factory=dict)
+
+    def with_notes(self, notes: Iterable[str]) -> "Recording":
+        """Return it with these sentences added to its report's assumptions."""
+        said = (*self.report.assumptions, *notes)
+        return replace(self, report=replace(self.report, assumptions=said))

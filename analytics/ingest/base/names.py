@@ -21,23 +21,27 @@ _ENERGY_WORDS = {"energy", "today", "daily", "month", "monthly", "summation"}
 _OTHER_QUANTITIES = re.compile(
     r"(.* )?(volts?|voltage|leg\dv|(min|max) v|amps|amperage|current|frequency|factor|reactive|"
     r"apparent|humidity|rssi|linkquality|signal( strength)?|cost|price|tariff|"
-    r"illuminance|lux|co2|m3|intensity|irradiance|uptime|(apparent|reactive) (power|energy))"
+    r"illuminance|lux|co2|intensity|irradiance|radiation|\w*strahlung|[gd][hn]i|uptime|spannung|"
+    r"tension|frequenz|set ?point|(apparent|reactive) (power|energy))"
     r"( [abcfv]| l?\d+| m[av]| hz| deg\w*| (in|out)(side|door)s?| pct| eur| gbp| usd)*|"
     r"(.* )?(battery level|battery|power mw|pressure)|visibility|[vi]rms|va|var|pf|hz|"
-    r"rh( \w+)?|wind ?(speed|bearing|dir\w*)|cloud cover|t?dew ?point|precip .*|"
+    r"rh( \w+)?|wind ?(speed|bearing|gust|dir\w*)|cloud cover|t?dew ?point|precip\w*( .*)?|"
+    r"(rain|snow)(fall)?( mm)?|uv index|"
     r".* (mm ?hg|hpa|mbar|kg|lb)"
 )
 # Gas alone is a fuel, but a gas oven or a gas boiler is metered for its electricity.
 _FUELS = re.compile(
-    r"\b(natural ?gas|propane|fuel oil|site energy|therms?|(k|mm?)?btu|[cm]cf|m3|m³|gallons|"
+    r"\b(natural ?gas|propane|fuel oil|site energy|therms?|(k|mm?)?btu|[cm]cf|m³|gallons|"
     r"lit(re|er)s)\b"
 )
+_CUBIC_METRES = re.compile(r"[ _(\[]m3(?![^\W_])|(?i:(gas|water)\W?_?m3)")  # M3 is a meter or a car
 _ONLY_FUEL = re.compile(r"(total )?((erd)?ga[sz](verbrauch|verbruik)?)( total| use| used)?")
 _TEMPERATURE = re.compile(
     r"temp|\w*temp[eé]ratu+r[ea]?|dry ?bulb|celsius|fahrenheit|t(?= ?(out|ext|amb))|tout|oat"
 )
 _OUTDOORS = re.compile(
-    r"out(side|doors?)?|tout|oat|ext(erior|ernal|[eé]rieure?)?|au(ss|ß)en\w*|buiten\w*|weather"
+    r"out(side|doors?)?|tout|oat|ext(erior|ernal|[eé]rieure?)?|estern[ao]|"
+    r"au(ss|ß)en\w*|buiten\w*|weather"
 )
 _NOT_THE_AIR = {"apparent", "feels", "dew", "wet", "wetbulb", "water", "coil", "flow", "zone"}
 _ANY_PLACE = re.compile(r"air|amb(ient)?|site|dry|bulb|deg\w*|[cf]|2m|hourly")
@@ -45,7 +49,7 @@ _DEGREES = re.compile(
     r"(?i)(?:°|º|\bdeg(?:rees?)?)[ _]?([cf])|[ _.(\[]([cf])(?:[)\]]|$)|\b(fahr|cels)"
 )
 _MONEY = re.compile(r"(price|cost|tariff|rate)( (eur|gbp|usd|p|ct?|per))+ kwh")
-_OTHER_SUMMARIES = re.compile(r"(l\d )?(min|max)(imum)?|(.* )?yesterday")
+_OTHER_SUMMARIES = re.compile(r"(l\d )?(min|max)(imum)?|(.* )?yesterday|self|eigenverbrauch")
 _BOOKKEEPING = re.compile(
     r"(.* )?(id|serial|flag|quality)|issues|index( level \d)?|unnamed( \d+)?|row|no|nr|#|unix|"
     r"epoch|year|month|week|season|day|hour( of day)?|minute|(is )?(weekday|weekend|holiday)|"
@@ -126,7 +130,11 @@ def why_ignored(heading: str) -> str | None:
         return NO_READING
     if _MONEY.fullmatch(plain):
         return NOT_POWER
-    if _FUELS.search(plain) or _ONLY_FUEL.fullmatch(subject(heading)):
+    if (
+        _FUELS.search(plain)
+        or _CUBIC_METRES.search(heading)
+        or _ONLY_FUEL.fullmatch(subject(heading))
+    ):
         return FUEL
     if split_unit(heading)[1]:
         return None

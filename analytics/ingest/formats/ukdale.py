@@ -13,8 +13,10 @@ from pathlib import PurePosixPath
 import numpy as np
 
 from ...model.channels import Gaps
+from ...model.meter_words import Meter
 from ...model.spelling import numbered
 from ..base.context import ImportContext
+from ..base.kind_words import clue
 from ..base.series import EARLIEST, LATEST, SAMPLE_BYTES, Dataset, RawSeries, Readings
 from ..files.lines import first_lines, sampled_lines, whole_lines
 from ..files.listing import File
@@ -22,8 +24,6 @@ from ..tables.paths import HOUSE_IN_PATH
 
 _BLOCK_BYTES = 3_000_000
 _CHANNEL = re.compile(r"channel_(\d{1,6})\.dat|mains\.dat", re.IGNORECASE)
-# By these labels alone: UK-DALE's "solar" is a pump.
-_MAINS = re.compile(r"(aggregate|mains)(_\d+)?", re.IGNORECASE)
 # REDD meters each 120 V leg of these apart.
 _TWO_LEGS = re.compile("dryer|oven|heat|air_cond|stove|subpanel")
 
@@ -68,7 +68,8 @@ def _house_dataset(
     gaps = Gaps.SAMPLED if is_redd else Gaps.OFF_AT_WALL
     readers = []
     for number, file in sorted(channels.items()):
-        is_mains = bool(_MAINS.fullmatch(names[number]))
+        said = clue(names[number])  # UK-DALE's "solar" is a pump, so generation must show itself.
+        is_mains = said.is_sure and said.meter is not Meter.GENERATION
         series = RawSeries(
             house, names[number], unit="W", is_mains=is_mains, gaps=gaps, change_only=False
         )

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...model.arrays import Mask
-from ...model.channels import LONGEST_REST_MINUTES
+from ...model.channels import LONGEST_REST_MINUTES, Kind
 from ..base import limits
 from ..base.faults import Fault
 from ..base.series import HOUR, MINUTE, SECOND, Times, Values
@@ -74,7 +74,7 @@ def counter_head(times: Times, raw: Values, at_least: int, sensor: Sensor) -> in
     """Return the last of a counter's first readings whose verdict earlier ones could change."""
     unavailable = np.isnan(raw)
     totals = raw[np.maximum.accumulate(np.where(unavailable, 0, np.arange(len(raw))))]
-    recovered = 0 if sensor.is_mains else last_possible_recovery(times, totals)
+    recovered = 0 if sensor.kind is Kind.NET_TOTAL else last_possible_recovery(times, totals)
     keep, _, dips, _ = _classify_falls(times, totals, unavailable, sensor)
     rises = np.flatnonzero(keep[1:] & (np.diff(totals) > 0)) + 1
     # It may begin with a false zero or a spike, which only its next values show.
@@ -136,6 +136,10 @@ def _classify_falls(
         jump = totals[back] - totals[back - 1]
         if may_restart and not (is_too_fast(totals[fall], fall) or is_too_fast(jump, back)):
             return False
+        if (
+            sensor.is_mains and jump < totals[fall - 1] - totals[fall]
+        ):  # It exported, and then used.
+            return False
         mend(totals, fall, back)
         dips[fall : (done := back)] = True
         return True
@@ -153,7 +157,7 @@ def _classify_falls(
                 keep[fall : (done := after)] = False
             elif after == size:
                 settled = min(settled, fall - 1)
-            elif not sensor.is_mains:
+            elif not sensor.is_mains or (sensor.kind is not Kind.NET_TOTAL and totals[after] > low):
                 is_dip(fall, may_restart=False)
         elif after == size:
             restarts[fall], settled = True, min(settled, fall - 1)

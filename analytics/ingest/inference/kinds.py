@@ -29,6 +29,7 @@ _FOLLOWED_LOADS = 0.8  # the share of the loads that a total must be seen to ris
 _SUBPANEL_SHARE = 0.75  # of a known total's use. A channel with less is one of its circuits.
 _CANDIDATES = 6  # A heat pump or a car may use more than one phase, or than a net total.
 _LEAST_PHASE = 0.2  # of the largest phase's use
+_BILLING_MINUTES = 15
 _KINDS = {
     Meter.EXPORT: Kind.NET_TOTAL,
     Meter.GENERATION: Kind.GENERATION,
@@ -48,10 +49,12 @@ def decide_kinds(
     verdicts = [
         Verdict(s, slot_watts(s, own, edges)) for s, own in zip(sensors, samples, strict=True)
     ]
+    if len(verdicts) == 1 and not context.previous and _is_any_export(sensors[0]):
+        verdicts[0].meter = Meter.TOTAL
     for each in verdicts:
         each.kind = _given_kind(each, context)
         each.is_given = each.kind is not None
-    named = [each for each in verdicts if not each.kind and _is_named_meter(each)]
+    named = [each for each in verdicts if not each.kind and each.sensor.series.is_mains]
     for each in named:
         each.kind = _meter_kind(each)
     own = [each for each in named if each.sensor.series.meter_name]
@@ -63,7 +66,9 @@ def decide_kinds(
         elif is_mains:
             each.kind = _meter_kind(each)
             named.append(each)
+    _find_daytime_loads(verdicts)
     _find_exports(verdicts)
+    _find_registers(verdicts, context)
     _find_total(verdicts, context)
     _find_net(verdicts, named, context)
     for each in verdicts:
@@ -71,6 +76,11 @@ def decide_kinds(
         if each.reason and each.kind is Kind.GENERATION:
             context.assume(each.reason)
     return verdicts
+
+
+def _is_any_export(sensor: Sensor) -> bool:
+    """Whether only its file's name says "export", as that of any download may."""
+    return sensor.series.is_unnamed and clue(sensor.series.source).meter is Meter.EXPORT
 
 
 def _is_called_mains(verdict: Verdict, context: ImportContext) -> bool | None:
@@ -88,11 +98,6 @@ def _given_kind(verdict: Verdict, context: ImportContext) -> Kind | None:
     return Kind.LOAD if is_mains is False or (sensor.unit == "state" and not is_mains) else None
 
 
-def _is_named_meter(verdict: Verdict) -> bool:
-    series = verdict.sensor.series
-    return series.is_mains or clue(series.source).is_sure
-
-
 def _meter_kind(verdict: Verdict) -> Kind:
     return _KINDS.get(verdict.meter or Meter.TOTAL, Kind.TOTAL)
 
@@ -103,8 +108,13 @@ def _settle_own_meter(parts: list[Verdict], context: ImportContext) -> None:
         return
     name = parts[0].sensor.series.meter_name
     whole = Verdict(parts[0].sensor, np.sum([each.watts for each in parts], axis=0))
-    if not clue(name).is_sure and (whole.mostly_idles or end_use_of(name, strict=True)):
-        why = "it is idle for most of the time" if whole.mostly_idles else "of its name"
+    reasons = {
+        "it is idle for most of the time": whole.mostly_idles,
+        "of its name": end_use_of(name, strict=True),
+        "it draws so little": whole.is_small,
+    }
+    is_named_meter = clue(name).is_sure and clue(name).meter in (Meter.GRID, parts[0].meter)
+    if not is_named_meter and (why := next(filter(reasons.get, reasons), None)):
         context.assume(f"{name} is read as one load and not a whole house, because {why}.")
         for each in parts:
             each.kind = Kind.LOAD
@@ -113,21 +123,64 @@ def _settle_own_meter(parts: list[Verdict], context: ImportContext) -> None:
 def _is_generation(verdict: Verdict, hours: Times) -> bool:
     """A word such as "solar" needs only dark nights. Without one, it takes the sun's whole arc."""
     is_hinted, watts = verdict.meter in (Meter.GENERATION, Meter.EXPORT), verdict.watts
-    if not is_hinted and not patterns.stops_at_night(watts, hours):
+    is_named_load = verdict.is_named_appliance or clue(verdict.sensor.name).is_place
+    if not is_hinted and (is_named_load or not patterns.stops_at_night(watts, hours)):
         return False
     is_large = not verdict.known.any() or np.abs(verdict.known).max() > RUNNING_WATTS
-    if is_hinted and is_large and not verdict.is_named_appliance:
+    if is_hinted and is_large:
         found, why = patterns.stops_at_night(watts, hours), "its name, and it stops at night"
     elif (noon := patterns.solar_noon(watts, hours)) is not None:
         # Times in UTC put noon at any hour, which is believed only with other evidence.
         is_timely = _SOLAR_NOON[0] <= noon <= _SOLAR_NOON[1] or verdict.known.sum() < 0
-        found = is_hinted or (is_timely and not verdict.is_named_appliance)
+        found = is_hinted or is_timely
         why = "its power, which follows the sun"
     else:
         return False
     if found:
         verdict.reason = f"{verdict.sensor.name} is read as generation, from {why}."
     return found
+
+
+def _find_daytime_loads(verdicts: Sequence[Verdict]) -> None:
+    """Cooling may follow the sun as well, but a total rises with it."""
+    totals = [each.watts for each in verdicts if each.kind is Kind.TOTAL]
+    for each in verdicts:
+        is_guess = each.kind is Kind.GENERATION and each.reason and not each.meter
+        if is_guess and any(patterns.rises_with(total, np.abs(each.watts)) for total in totals):
+            each.kind = Kind.LOAD
+
+
+def _find_registers(verdicts: Sequence[Verdict], context: ImportContext) -> None:
+    """With no appliance beside them, a house-sized channel is its meter, in any language.
+
+    So are two that take turns: its tariffs, or its imports and exports.
+    """
+    sizes = [np.abs(each.watts) for each in verdicts]
+    unknown = [each for each in verdicts if not each.kind]
+    if context.previous or not unknown or len(verdicts) > 2 or not _is_billed(unknown[0].sensor):
+        return
+    said = [clue(each.sensor.name) for each in verdicts]
+    if any(each.is_device or each.is_place for each in said) or Kind.LOAD in _kinds(verdicts):
+        return
+    is_one_meter = len(sizes) == 1 or patterns.take_turns(*sizes)
+    if not is_one_meter or not Verdict(unknown[0].sensor, np.sum(sizes, axis=0)).is_house_sized:
+        return
+    is_net = not _kinds(verdicts).isdisjoint({Kind.GENERATION, Kind.NET_TOTAL})
+    for each in verdicts:
+        if each.kind is Kind.GENERATION and not each.meter and not each.is_given:
+            each.kind, each.meter = Kind.NET_TOTAL, Meter.EXPORT
+        each.kind = each.kind or (Kind.NET_TOTAL if is_net else Kind.TOTAL)
+    which = listed([each.sensor.name for each in unknown])
+    context.assume(f"Read as the house's meter, by its size and as it has no appliances: {which}.")
+
+
+def _is_billed(sensor: Sensor) -> bool:
+    """Whether it is read as a utility's meter is. A plug or a clamp gives watts, and more often."""
+    return "Wh" in sensor.unit or sensor.step >= _BILLING_MINUTES
+
+
+def _kinds(verdicts: Sequence[Verdict]) -> set[Kind | None]:
+    return {each.kind for each in verdicts}
 
 
 def _find_exports(verdicts: Sequence[Verdict]) -> None:
@@ -156,6 +209,7 @@ def _find_total(verdicts: Sequence[Verdict], context: ImportContext) -> None:
     loads = [each for each in verdicts if each.may_be_load]
     by_size = sorted(loads, key=lambda each: -np.abs(each.known).mean())[:_CANDIDATES]
     tried = [each for each in by_size if not each.kind and not each.is_named_appliance]
+    tried = [each for each in tried if not clue(each.sensor.name).is_place]
     named = [each for each in tried if each.meter is Meter.PHASE]
     are_all = len(named) == len(loads) > 1 and any(each.never_idles for each in named)
     for each in named:
@@ -205,6 +259,8 @@ def _as_total(
     followed, missed = votes.count(True), votes.count(False)
     whole = Verdict(phases[0].sensor, use)
     is_hinted = phases[0].meter in (Meter.TOTAL, Meter.GRID, Meter.PHASE) and whole.never_idles
+    if whole.is_small and not is_hinted:  # a power strip, with plugs in it
+        return None
     if followed < (1 if is_hinted else 2) or followed < _FOLLOWED_LOADS * (followed + missed):
         return None
     which = listed([each.sensor.name for each in phases])
@@ -241,7 +297,7 @@ def _is_net(total: Floats, loads: Floats, generated: Floats) -> bool:
 def _find_net(verdicts: Sequence[Verdict], named: list[Verdict], context: ImportContext) -> None:
     """A meter that is named as a total is a net one if generation shows in it, or must."""
     totals = [each for each in named if each.kind is Kind.TOTAL]
-    kinds = {each.kind for each in verdicts} | {each.kind for each in context.previous}
+    kinds = _kinds(verdicts) | {each.kind for each in context.previous}
     if not totals or kinds.isdisjoint({Kind.GENERATION, Kind.NET_TOTAL}):
         return
     like = totals[0].watts

@@ -28,6 +28,7 @@ _SWITCHES = 100  # A load's largest changes are those that must show in a total,
 _SHOWN = (0.5, 2)  # at about their own size: other loads may switch at the same time.
 _LOSSES = 0.85  # A total may read this much of its loads' sum, as no two meters agree.
 _COVERED_SHARE = 0.95  # of the slots, as their clocks differ too
+_SHARED_USE = 0.2  # Two registers of one meter share no more of the smaller one's energy.
 
 
 def slot_means(times: Times, values: Values, edges: Times, is_held: bool = False) -> Floats:
@@ -95,6 +96,12 @@ def covers(total: Floats, loads: Floats) -> bool:
     is_below = total < _LOSSES * loads - IDLE_WATTS
     in_use = np.isfinite(total) & (loads > IDLE_WATTS)
     return bool(is_below[in_use].sum() <= (1 - _COVERED_SHARE) * in_use.sum())
+
+
+def take_turns(first: Floats, second: Floats) -> bool:
+    """Return whether one rests while the other runs, as two tariffs or import and export do."""
+    shared, least = np.nansum(np.minimum(first, second)), min(np.nansum(first), np.nansum(second))
+    return bool(shared < _SHARED_USE * least)
 
 
 def rises_with(total: Floats, load: Floats) -> bool | None:

@@ -18,6 +18,7 @@ _CHANCE_VALUES = 9  # So few coarse values may all rise by chance, as a temperat
 # A series known to be energy needs less: energy per row falls about as often as it rises.
 _ENERGY_RISES_PER_FALL = 8
 _MAX_KWH_PER_ROW = limits.WATTS / 1000  # an hour at the highest plausible power
+_LEAST_LEVEL = 20  # times its largest change. A net meter's counter often falls, but never far.
 
 # A counter that restarts, each night or after each use.
 _NEARLY_ALL = 0.9  # of its falls, which leaves room for a false reading
@@ -69,6 +70,9 @@ def is_counter(sample: SeriesSample, timezone: str) -> bool | None:
     rises, falls = np.count_nonzero(changes > 0), np.count_nonzero(changes < 0)
     if not rises and not falls:
         return True if len(values) and values[0] > _MAX_KWH_PER_ROW else None
+    most = _MAX_KWH_PER_ROW if sample.series.unit == "kWh" else limits.WATTS
+    if values.min() > max(most, _LEAST_LEVEL * np.abs(changes).max()):
+        return True
     if rises >= _ENERGY_RISES_PER_FALL * falls or _creeps_up(values):
         # One step up could as well be a load that came on and stayed on.
         return True if rises > 1 or values[0] > 0 else None

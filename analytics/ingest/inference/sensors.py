@@ -28,6 +28,7 @@ from .intervals import infer_row_seconds
 from .kinds import decide_kinds
 from .samples import SeriesSample, is_identifier
 from .sensor import Sensor
+from .successions import follow_one_another, with_totals_joined
 from .units import analysts_units, infer_units
 from .verdicts import Verdict
 from .weather import without_weather
@@ -72,7 +73,7 @@ def infer_sensors(
         for sensor, unit in zip(sensors, chosen_units, strict=True)
     ]
     sensors = _without_coarse(_without_redundant(sensors, context, ignored), context, ignored)
-    sensors = _with_kinds(sensors, samples, context)
+    sensors = _with_kinds(sensors, samples, buffer, context)
     sensors += _without_coarse(_thermometers(outdoors, context), context, ignored, are_all=False)
     read = {sensor.series.source for sensor in sensors}
     return sensors, {source: why for source, why in ignored.items() if source not in read}
@@ -181,16 +182,23 @@ def _sensor(
 
 
 def _with_kinds(
-    sensors: list[Sensor], samples: Sequence[SeriesSample], context: ImportContext
+    sensors: list[Sensor],
+    samples: Sequence[SeriesSample],
+    buffer: ReadingBuffer,
+    context: ImportContext,
 ) -> list[Sensor]:
     if not sensors:
         return []
     by_series = {each.series: each for each in samples}
-    judged = sensors
-    if len(sensors) == 1 and _is_lone_meter(sensors[0], context):
-        judged = [replace(each, series=replace(each.series, is_mains=True)) for each in sensors]
-    verdicts = decide_kinds(judged, [by_series[each.series] for each in sensors], context)
-    return [_with_kind(*each) for each in zip(sensors, verdicts, strict=True)]
+    own = [by_series[each.series] for each in sensors]
+    are_lone = all(_is_lone_meter(each, context) for each in sensors)
+    if are_lone and (len(own) == 1 or follow_one_another(own, buffer)):
+        mains = (replace(each, series=replace(each.series, is_mains=True)) for each in sensors)
+        verdicts = [decide_kinds([a], [b], context)[0] for a, b in zip(mains, own, strict=True)]
+    else:
+        verdicts = decide_kinds(sensors, own, context)
+    sensors = [_with_kind(*each) for each in zip(sensors, verdicts, strict=True)]
+    return with_totals_joined(sensors, own, buffer, context)
 
 
 def _with_kind(sensor: Sensor, verdict: Verdict) -> Sensor:
@@ -230,7 +238,7 @@ def _is_nameless(series: RawSeries) -> bool:
 
 
 def _is_lone_meter(sensor: Sensor, context: ImportContext) -> bool:
-    """Whether an upload's only sensor is the house's total, as nobody has named it."""
+    """Whether a sensor with none beside it is the house's total, as nobody has named it."""
     if chosen(context.choices.mains, sensor.series.source, sensor.name) is not None:
         return False
     if context.previous:  # A later file may well be that of one more plug.

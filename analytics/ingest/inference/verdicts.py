@@ -8,10 +8,9 @@ import numpy as np
 
 from ...model.arrays import Floats
 from ...model.channels import Kind
-from ...model.end_uses import end_use_of
 from ...model.meter_words import Meter
 from ..base.kind_words import clue
-from ..base.series import HOUR, MINUTE, Times
+from ..base.series import DAY, HOUR, MINUTE, Times
 from . import patterns
 from .patterns import IDLE_WATTS
 from .samples import SeriesSample
@@ -20,6 +19,7 @@ from .sensor import Sensor
 _SLOT_MINUTES = 10  # long enough to hide the difference between two meters' clocks
 _MOST_SLOTS = 6_000
 RUNNING_WATTS = 200  # clearly more than standby
+_HOUSE_BASE_WATTS, _HOUSE_PEAK_WATTS = 80, 500  # A house's median and peak reach these.
 
 
 @dataclass(eq=False)
@@ -41,7 +41,7 @@ class Verdict:
     @cached_property
     def is_named_appliance(self) -> bool:
         """Whether its name is that of an end use, such as an oven or lights."""
-        return end_use_of(self.sensor.name) is not None
+        return clue(self.sensor.name).is_device
 
     @cached_property
     def known(self) -> Floats:
@@ -58,6 +58,19 @@ class Verdict:
     def never_idles(self) -> bool:
         """Whether it nearly always draws something, as a house does."""
         return bool((np.abs(self.known) < IDLE_WATTS).mean() < 0.1)
+
+    @property
+    def is_house_sized(self) -> bool:
+        """Whether it has both a house's base load and its peaks."""
+        base, peak = np.quantile(np.abs(self.known), [0.5, 1])
+        return bool(self.never_idles and base >= _HOUSE_BASE_WATTS and peak >= _HOUSE_PEAK_WATTS)
+
+    @property
+    def is_small(self) -> bool:
+        """Whether, over a day or more, it has neither a house's base load nor its peaks."""
+        base, peak = np.quantile(np.abs(self.known), [0.5, 1])
+        is_long = len(self.known) * max(_SLOT_MINUTES, self.sensor.step) * MINUTE >= DAY
+        return bool(is_long and base < _HOUSE_BASE_WATTS and 0 < peak < _HOUSE_PEAK_WATTS)
 
     @property
     def mostly_idles(self) -> bool:

@@ -7,13 +7,12 @@ import numpy as np
 
 from ...model import clock
 from ...model.channels import Kind
-from ...model.end_uses import end_use_of
 from ...model.spelling import chosen
 from ..base import names
 from ..base.api import DEGREES, Unit
 from ..base.context import ImportContext
 from ..base.kind_words import clue
-from ..base.series import MINUTE
+from ..base.series import DAY, MINUTE
 from . import patterns
 from .running_totals import rises_steadily
 from .samples import SeriesSample
@@ -25,6 +24,7 @@ _INDOORS = "not the outdoor temperature"
 _WEATHER_PEAKS = ((8, 125), (700, 800), (950, 1060))
 _PRESSURE_RANGE = 80  # hPa or mmHg
 _HOTTEST_CELSIUS, _HOTTEST_MEDIAN = 50, 37  # Higher values are in °F.
+_HOTTEST_IN_WINTER, _WINTER = 30, (12, 1, 2)
 _ROOM_CELSIUS, _ROOM_RANGE = (16, 27), 5  # A room stays between the first, and within the second.
 _DAILY_SWING = 3  # °C by which an afternoon is warmer than the dawn, outdoors
 _AIR_STEP = 3  # °C: the most by which air changes from row to row, on average
@@ -96,7 +96,7 @@ def _drifts(sample: SeriesSample, context: ImportContext) -> bool:
     if sample.is_named_power or sample.is_named_energy or clue(series.source).is_sure:
         return False
     is_slow = patterns.drifts(sample.times, sample.values) and not rises_steadily(sample)
-    return is_slow and not end_use_of(series.source)
+    return is_slow and not clue(series.source).is_device
 
 
 def _is_outdoors(sample: SeriesSample, context: ImportContext) -> bool:
@@ -126,4 +126,13 @@ def _unit(sample: SeriesSample, context: ImportContext) -> Unit:
         if said in DEGREES:
             return "°F" if said == "°F" else "°C"
     median, high = np.quantile(sample.values, [0.5, 0.99]) if len(sample.values) else (0, 0)
-    return "°F" if high > _HOTTEST_CELSIUS or median > _HOTTEST_MEDIAN else "°C"
+    hottest = _HOTTEST_IN_WINTER if _is_winter(sample, context.local_zone) else _HOTTEST_CELSIUS
+    return "°F" if high > hottest or median > _HOTTEST_MEDIAN else "°C"
+
+
+def _is_winter(sample: SeriesSample, zone: str) -> bool:
+    """Whether it is all in a northern winter. Daylight saving shows that a zone has seasons."""
+    days = (
+        clock.to_local(int(day) * DAY // MINUTE, zone) for day in np.unique(sample.times // DAY)
+    )
+    return all(each.month in _WINTER and each.replace(month=7).dst() for each in days)

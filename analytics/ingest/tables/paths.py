@@ -46,11 +46,13 @@ def appliances_in_paths(paths: Iterable[PurePosixPath]) -> dict[PurePosixPath, s
 
 
 def _names_in(path: PurePosixPath) -> tuple[str, ...]:
-    """The parts of a path that could name an appliance, innermost first, and then its stem."""
+    """The parts of a path that could name an appliance, innermost first, and then a last resort."""
     found = []
     for part in reversed(path.parts):
         stem = re.sub(r"^\w+=|\.[A-Za-z]\w{1,6}$", "", part)  # appliance=tv is a Parquet folder
         stem = _PERIOD.sub("", HOUSE_IN_PATH.sub("", stem)).strip(" _-.")
         if stem and not _NO_APPLIANCE.fullmatch(names.subject(stem)):
             found.append(stem)
-    return (*found, path.stem)
+    # Files that differ only in their periods are one record, but "(2)" may be another plug's.
+    undated = _PERIOD.sub(lambda match: match[0] * ("(" in match[0]), path.stem)
+    return (*found, undated.strip(" _-.") or "meter")

@@ -7,6 +7,7 @@ from ...model.spelling import numbered
 from ..base import names, unit_names
 from ..base.api import Choices, Unit
 from . import cells
+from .homewizard import with_exports
 from .preview import TablePreview
 from .raw import RawTable, check_columns
 from .time_columns import TimeColumns, check_not_side_by_side, find_time_columns
@@ -85,7 +86,7 @@ def infer_schema(raw: RawTable, choices: Choices) -> TableSchema:
     Raises NoTable if it has no times, and InputError if it cannot be read as one table.
     """
     check_columns(raw.file, len(raw.header))
-    table, vendor = TablePreview(raw), vendor_of(raw.header, raw.file.path)
+    table, vendor = TablePreview(raw), with_exports(vendor_of(raw.header, raw.file.path), raw)
     time = find_time_columns(table, choices, vendor.zone)
     rest = [col for col in table.positions if col not in time.all_columns]
 

@@ -90,13 +90,13 @@ VENDORS = (
         {"Global_active_power": r"\g<0> (kW)", r"Sub_metering_\d": r"\g<0> (Wh)"},
     ),
 )
-_HOMEWIZARD = Vendor("HomeWizard", (), {"Import kWh": "Energy (kWh)"})
+HOMEWIZARD = Vendor("HomeWizard", (), {"Import kWh": "Energy (kWh)"})
 
 
 def vendor_of(header: Sequence[str], path: PurePosixPath) -> Vendor:
     """Return the vendor whose headings these are, or else a Vendor without a name."""
     if re.fullmatch(r"time,Import kWh,Export kWh(,L\d max W)*", ",".join(header)):
-        return _HOMEWIZARD  # With any other heading, import and export are a whole house's.
+        return HOMEWIZARD  # With any other heading, import and export are a whole house's.
     words = "\n".join(" ".join(names.words(each)) for each in header)
     for vendor in VENDORS:
         fits = all(re.search(f"(?m)^(?:{pattern})$", words) for pattern in vendor.signature)

@@ -119,6 +119,21 @@ CASES = {
     },
     "temperatures": {"kitchen_temp": (AIR + 15, OUT), "temperature": (AIR, TEMPERATURE)},
     "a room's temperature": {"temperature": (daily(21, 1, 18), OUT)},
+    "appliances with a meter's word": {
+        "Whole house fan": (TV, LOAD),
+        "Mains water pump": (WASHER, LOAD),
+        "Solar pump": (800 * (SUN > 800), LOAD),
+        "PV diverter": (EXPORT, LOAD),
+    },
+    "meters with an appliance's word": {
+        "Mains without heat pump": (USE, TOTAL),
+        "sensor.growatt_ac_power": (SUN, GENERATION),
+    },
+    "a floor's circuit": {"Ground floor": (USE, LOAD)},
+    "cooling that follows the sun": {"mains": (USE + SUN, TOTAL), "Kühlung": (SUN, LOAD)},
+    "a server that drifts": {"NAS": (daily(45, 6, 15), LOAD)},
+    "sunshine and rain": {"Solar radiation": (SUN / 5, OUT), "Rain": (runs(2, 0.1), OUT)},
+    "a third meter": {"M3": (OFFICE, LOAD), "water_m3": (OFFICE, OUT)},
     "a router": {"Netzwerk": (RANDOM.uniform(9, 11, ROWS).round(1), LOAD)},
 }
 
@@ -142,8 +157,10 @@ def test_each_column_is_taken_for_what_it_is(case):
         {"Sauna": OVEN + BASE, "Uhr": runs(3, 0.5), "Radio": runs(30, 0.2)},
         {"lighting": USE, **LOADS},
         {"L1": OVEN, "L2": OVEN},
+        {"Leiste": TV + WASHER // 10 + 25, "tv": TV, "xbox": WASHER // 10},
+        {"Kreis 1": OVEN + BASE, "Kreis 2": WASHER + BASE},
     ],
-    ids=["a circuit with one lamp", "beside two tiny loads", "named as a load", "a load's legs"],
+    ids=["one lamp", "two tiny loads", "named as a load", "legs", "a power strip", "two circuits"],
 )
 def test_a_channel_that_is_larger_than_the_rest_need_not_be_a_total(columns):
     assert set(kinds(read_one(lines(columns))).values()) == {LOAD}
@@ -182,6 +199,15 @@ def test_outdoor_temperature_is_stored_in_celsius(heading, values):
     assert list(kinds(recording).values()) == [TOTAL, TEMPERATURE]
     np.testing.assert_allclose(stored(recording, heading)[::15], AIR, atol=1e-4)
     assert reported(recording, heading).grid_kwh is None
+
+
+@pytest.mark.parametrize(
+    ("zone", "is_fahrenheit"), [("America/Chicago", 1), ("Australia/Sydney", 0)]
+)
+def test_thirty_degrees_in_a_northern_january_are_fahrenheit(zone, is_fahrenheit):
+    recording = read_one(lines({"kWh": USE / 4000, "outdoor temp": AIR + 24}), timezone=zone)
+    celsius = (AIR - 8) / 1.8 if is_fahrenheit else AIR + 24
+    np.testing.assert_allclose(stored(recording, "outdoor temp")[::15], celsius, atol=1e-4)
 
 
 def test_a_temperature_alone_is_refused():

@@ -45,6 +45,13 @@ def test_an_outage_is_unknown_on_every_channel():
     assert house.usage.known_minutes.sum(axis=(1, 2)).tolist() == [6 * DAY - 600] * 3
 
 
+def test_a_lone_total_that_rests_at_zero_every_night_has_no_outage():
+    assert outages_of({"mains": SUN + 0.5 * (SUN > 0) * HOUR}) == []
+    series = {"mains": lived_in()["mains"]}
+    series["mains"][NOON : NOON + 600] = 0
+    assert outages_of(series) == [(NOON, NOON + 600)]
+
+
 def test_one_outage_is_found_even_on_a_meter_that_rounds():
     series = {"mains": 200 + TV, "tv": TV.copy()}
     for watts in series.values():

@@ -14,6 +14,8 @@ from harness.stores import import_file, run_jobs
 from services.access import audit, tokens, users
 from services.houses.catalog import rename_appliances
 from services.views import stored
+from tests.analytics.ingest.test_kinds import BASE, LOADS, TV, USE
+from tests.analytics.ingest.uploads import table
 from tests.services.web.conftest import PASSWORD
 
 SERIES = four_appliances()
@@ -95,6 +97,24 @@ def test_a_failed_jobs_question_names_the_field_that_answers_it(sqlite_store, ap
     report = done["runs"][0]["report"]
     assert (done["question"], report["channels"][0]["faults"]) == (None, {"missing_code": 1})
     assert report["faults"] == ["Dropped 1 reading of tv: a code for no value, such as -9999."]
+
+
+@pytest.mark.parametrize(
+    ("columns", "spelling", "field", "answer", "houses"),
+    [
+        (LOADS, "%m/%d %H:%M:%S", "year", "2024", 1),
+        ({"M001": USE, "M002": USE + TV}, "%Y-%m-%d %H:%M", "meters_are_houses", "true", 2),
+        ({"Z": USE - BASE + TV[::-1]} | LOADS, "%Y-%m-%d %H:%M", "largest_is_total", "true", 1),
+    ],
+    ids=["year", "houses", "total"],
+)
+def test_a_question_is_answered_by_its_field(
+    sqlite_store, api, tmp_path, columns, spelling, field, answer, houses
+):
+    path = tmp_path / "a.csv"
+    path.write_text("\n".join(table(columns, step=15, spelling=spelling)))
+    assert finished(api, post(api, "/houses", path))["question"]["field"] == field
+    assert len(finished(api, post(api, "/houses", path, **{field: answer}))["runs"]) == houses
 
 
 def test_scores_and_the_forecast_come_once_they_are_computed(sqlite_store, api, tmp_path):
