@@ -1,8 +1,10 @@
 """The Python API, which the package `coload` offers: read a house, and call its analyses."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
+from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any, Literal, TypeAlias, TypedDict, Unpack
@@ -12,16 +14,20 @@ import polars as pl
 from pydantic import BeforeValidator, Field, create_model
 
 from .analyses import Analyses
+from .analyses.day_ahead import BacktestSettings
 from .analyses.frames import to_polars
 from .analyses.loading import load, sources_at
 from .analyses.settings import Settings
 from .analyses.subject import Subject
+from .describe.use import TOTAL
 from .errors import InputError
 from .ingest import Choices, OpenQuestion, PlainUnit, Question, Recording, Report, Source, Unit
 from .model.house import given_role
 from .model.spelling import listed, numbered
+from .prediction.day_ahead.group import GroupOutlook, Member, group_outlook
+from .prediction.day_ahead.tables import hour_table, score_table
 
-__all__ = ["House", "InputError", "ReadOptions", "read", "read_houses"]
+__all__ = ["Group", "House", "InputError", "ReadOptions", "read", "read_houses"]
 
 Data: TypeAlias = str | os.PathLike[str] | pd.DataFrame | pl.DataFrame
 
@@ -100,6 +106,45 @@ class House(Analyses):
         house = self._subject.house
         size = f"{len(house.appliances)} channels, {len(house.usage.days)} days"
         return f"<House {self.name!r}: {size}, {self.timezone}>"
+
+
+class Group:
+    """Several houses, whose summed use is forecast as one.
+
+    The houses are added up by their own clock hours. A short gap in one is filled with its recent
+    mean. One that fell silent long before the others is left out, with a warning.
+
+    Parameters
+    ----------
+    houses : dict or list of House
+        Such as `read_houses` returns.
+    """
+
+    def __init__(self, houses: Mapping[str, House] | Iterable[House]) -> None:
+        chosen: Any = houses.values() if isinstance(houses, Mapping) else houses
+        chosen = list(chosen) if isinstance(chosen, Iterable) else []
+        if not chosen or not all(isinstance(each, House) for each in chosen):
+            raise InputError("A group needs a list or a dict of houses, as read_houses returns.")
+        self._members = [Member.of(each._subject.house) for each in chosen]
+
+    def day_ahead(self, *, split: date | str | None = None) -> pd.DataFrame:
+        """Return the frame of `House.day_ahead`, with the group's use as its only appliance."""
+        found = self._outlook(split)
+        return hour_table([(TOTAL, found.outlook)], found.timezone)
+
+    def day_ahead_scores(self, *, split: date | str | None = None) -> pd.DataFrame:
+        """Return the frame of `House.day_ahead_scores` for the group's use."""
+        return score_table([(TOTAL, self._outlook(split).outlook)])
+
+    def _outlook(self, split: date | str | None) -> GroupOutlook:
+        found = group_outlook(self._members, BacktestSettings.parse({"split": split}).split)
+        if found is None:
+            raise InputError(
+                "None of these houses has power readings, so there is no kW to add up."
+            )
+        if found.left_out:
+            warnings.warn(found.left_out_note, stacklevel=3)
+        return found
 
 
 def read(data: Data | Sequence[Data], **options: Unpack[ReadOptions]) -> House:

@@ -4,7 +4,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-__all__ = ["House", "InputError", "ReadOptions", "read", "read_houses"]
+__all__ = ["Group", "House", "InputError", "ReadOptions", "read", "read_houses"]
 
 _HERE = Path(__file__).parent
 _SOURCE = _HERE if (_HERE / "analytics").is_dir() else _HERE.parent
@@ -13,6 +13,7 @@ __path__ = [*dict.fromkeys([str(_HERE), str(_SOURCE)])]
 
 if TYPE_CHECKING:  # A type checker finds this in an installed copy, but not in a checkout.
     from coload.analytics.api import (  # type: ignore[import-untyped]
+        Group,
         House,
         InputError,
         ReadOptions,

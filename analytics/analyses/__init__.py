@@ -9,6 +9,7 @@ from . import (
     appliances,
     clusters,
     coincidence,
+    day_ahead,
     flexibility,
     follow_on,
     models,
@@ -39,6 +40,8 @@ class Analyses:
     horizons = Method(models.horizons)
     energy = Method(models.energy)
     forecast = Method(models.forecast)
+    day_ahead_scores = Method(day_ahead.day_ahead_scores)
+    day_ahead = Method(day_ahead.day_ahead)
     flexibility = Method(flexibility.flexibility)
     readings = Method(readings.readings)
 

@@ -18,6 +18,10 @@ from .subject import Subject
 _USUAL = SpmmSettings()
 _NOT_STORED = "The {} has not been computed with these settings. The Prediction page can start it."
 
+ModelNames = Annotated[
+    Sequence[Literal["spmm", "forecaster", "day_ahead"]], BeforeValidator(split_list)
+]
+
 
 class SplitSettings(Settings):
     """The settings that both models take."""
@@ -78,7 +82,7 @@ class ModelSettings(SplitSettings):
 class ChosenModels(SplitSettings):
     """The settings that both models take, and which of the models are used."""
 
-    models: Annotated[Sequence[Literal["spmm", "forecaster"]], BeforeValidator(split_list)] = Field(
+    models: ModelNames = Field(
         default=("spmm", "forecaster"), description="Which of spmm and forecaster are used."
     )
 

@@ -36,7 +36,7 @@ class Steps:
         The test part begins at local midnight on `split`, or by default after TRAINING_SHARE of the
         steps. Raises InputError if that date would leave either part empty.
         """
-        channels = [each.channel for each in house.loads or house.appliances]
+        channels = [each.channel for each in house.watched]
         first, end = min(each.start for each in channels), max(each.end for each in channels)
         step, zone = house.step, house.timezone
         # Steps begin where the coarsest appliance's rows do.

@@ -7,7 +7,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any, NoReturn
 
-MODELS = ("spmm", "forecaster")
+MODELS = ("spmm", "forecaster", "day_ahead")
 UNITS = ("W", "kW", "Wh", "kWh")
 ROLES = ("appliance", "background", "unused", "mains", "load", "total", "net_total", "generation")
 ACCOUNT_ROLES = ("admin", "analyst", "viewer")
@@ -163,13 +163,13 @@ def parser() -> ArgumentParser:
 
     analyze = command("analyze", "write results as files, with no store", "analyzing", "analyze")
     _add_reading(analyze)
-    _add_writing(analyze, "which of spmm and forecaster to run (default both)")
+    _add_writing(analyze, "which of spmm, forecaster and day_ahead to run (default all)")
 
     export = command("export", "write a stored house's results as files", "exporting", "export")
     export.add_argument("--house", required=True, metavar="NAME", help="the house's name")
     export.add_argument("--run", metavar="NUMBER", help="its number or id (default the latest)")
     _add_preset(export)
-    _add_writing(export, "which of spmm and forecaster to write, if stored (default both)")
+    _add_writing(export, "which of day_ahead and the stored spmm and forecaster (default all)")
 
     worker = command("worker", "run queued jobs", "running", "work")
     worker.add_argument("--attached", metavar="ID", help=argparse.SUPPRESS)

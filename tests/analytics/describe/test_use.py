@@ -95,6 +95,8 @@ def test_an_analysis_that_needs_appliances_says_so(name):
     found = answer(house_with({"m:total": USE}), name)
     if name in ("appliances", "readings"):
         assert len(found.frame) and not found.notes
+    elif name.startswith("day_ahead"):
+        assert set(found.frame.appliance) == {"(total)"}
     else:
         assert (len(found.frame), found.notes) == (0, (LOADS.reason,))
         assert len(found.frame.columns) > 1

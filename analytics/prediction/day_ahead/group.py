@@ -1,0 +1,135 @@
+"""Tomorrow's forecast for a group of houses, which is made from their summed use.
+
+Adding up the houses' own ranges would give one far too wide, as their errors partly cancel.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+
+from ...describe.use import TOTAL
+from ...errors import InputError
+from ...model import clock
+from ...model.arrays import Floats, ratio
+from ...model.days import Days
+from ...model.house import House
+from ...model.temperature import outdoor_celsius
+from ..steps import TRAINING_SHARE
+from .expected import LIKE_DAYS, or_zero
+from .online import recent_mean
+from .outlook import Outdoors, Outlook, hourly_kw
+
+SILENT_DAYS = 14  # A house with no reading in so many days up to the group's last is left out.
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    """What a group's forecast needs of a house. The tables start on the same day."""
+
+    timezone: str
+    first_day: int
+    kw: Floats  # its use, days × 24
+    celsius: Floats  # the same, and it may run on for longer, as a forecast
+
+    @classmethod
+    def of(cls, house: House) -> "Member":
+        """Take it from a house."""
+        days = range(house.usage.days.start, house.usage.days.stop + SILENT_DAYS + 1)
+        return cls(
+            house.timezone, days.start, hourly_kw(house, TOTAL), outdoor_celsius(house, days)
+        )
+
+    @property
+    def reporting(self) -> Days:
+        """The numbers of the days on which any of its use is known."""
+        return self.first_day + np.flatnonzero(np.isfinite(self.kw).any(axis=1))
+
+
+@dataclass(frozen=True, eq=False)
+class GroupOutlook:
+    """The outlook of the summed use of some of the houses that were asked for."""
+
+    outlook: Outlook
+    timezone: str  # that of most of them. Houses are added up by their own clock hours.
+    houses: int
+    left_out: int
+
+    @property
+    def left_out_note(self) -> str:
+        """A sentence on the houses that are left out, or nothing with none."""
+        return bool(self.left_out) * (
+            f"Left out, with no power readings in the {SILENT_DAYS} days before "
+            f"{clock.to_date(self.outlook.forecast.days[-1])}: {self.left_out:,} of "
+            f"{self.houses + self.left_out:,} houses."
+        )
+
+
+def group_outlook(members: Sequence[Member], split: date | None = None) -> GroupOutlook | None:
+    """Return a group's outlook, or None if no house's use is known.
+
+    Tomorrow follows the last day on which over half as many houses report as ever do at once.
+    The backtest starts at `split`, or after TRAINING_SHARE of the days on which the sum is known.
+    """
+    reporting = [each.reporting for each in members]
+    days, counts = np.unique(np.concatenate([[], *reporting]), return_counts=True)
+    if not len(days):
+        return None
+    last = int(days[counts > counts.max() / 2][-1])
+    kept = [
+        member
+        for member, own in zip(members, reporting, strict=True)
+        if ((own > last - SILENT_DAYS) & (own <= last)).any()
+    ]
+    span = range(min(each.first_day for each in kept), last + 2)
+    kw = summed_kw(kept, span[:-1])
+    weather = Outdoors.of(span, _mean_celsius(kept, span))
+    zone = Counter(each.timezone for each in kept).most_common(1)[0][0]
+    outlook = Outlook.of(kw, weather, _first_scored(kw, span[:-1], split))
+    return GroupOutlook(outlook, zone, len(kept), len(members) - len(kept))
+
+
+def summed_kw(members: Sequence[Member], days: range) -> Floats:
+    """Return the houses' summed kW in each hour that over half of them report, and else NaN.
+
+    So that a gap is no dip, a silent house counts at its recent mean for that hour, and one whose
+    record has not begun counts as the mean of the others.
+    """
+    total, reporting, counted = np.zeros((3, len(days), clock.HOURS))
+    for each in members:
+        kw = _on_days(each.kw, each.first_day, days)
+        filled = np.where(np.isnan(kw), recent_mean(kw, LIKE_DAYS), kw)
+        total += or_zero(filled)
+        reporting += ~np.isnan(kw)
+        counted += ~np.isnan(filled)
+    return np.where(reporting > len(members) / 2, ratio(total * len(members), counted), np.nan)
+
+
+def _mean_celsius(members: Sequence[Member], days: range) -> Floats:
+    total, counted = np.zeros((2, len(days), clock.HOURS))
+    for each in members:
+        celsius = _on_days(each.celsius, each.first_day, days)
+        total += or_zero(celsius)
+        counted += ~np.isnan(celsius)
+    return ratio(total, counted)
+
+
+def _on_days(table: Floats, first_day: int, days: range) -> Floats:
+    """Return a table that starts on `first_day`, within `days`, with a row for each of them."""
+    placed, at = np.full((len(days), clock.HOURS), np.nan), first_day - days.start
+    placed[at : at + len(table)] = table[: len(days) - at]
+    return placed
+
+
+def _first_scored(kw: Floats, days: range, split: date | None) -> int:
+    if split is None:
+        known = np.flatnonzero(np.isfinite(kw).any(axis=1))
+        return days[known[int(TRAINING_SHARE * len(known))]] if len(known) else days.stop
+    if clock.to_day(split) not in days[1:]:
+        raise InputError(
+            f"The split, {split}, must fall after the first day of data and no later than the "
+            f"last. The data runs from {clock.to_date(days[0])} to {clock.to_date(days[-1])}."
+        )
+    return clock.to_day(split)
