@@ -89,5 +89,5 @@ def _settings(link: Link) -> list[str]:
     """Those that differ from the defaults. A link that can no longer be read lists them all."""
     values = dict(parse_qsl(urlsplit(link.path).query, keep_blank_values=True))
     with suppress(BadSetting):
-        values = QUERIES.get(link.page, ViewQuery).parse(values).values()
+        values = QUERIES.get(link.page, ViewQuery).parse(values).chosen()
     return [f"{name}: {as_text(to) or 'none'}" for name, to in values.items() if name != "run"]

@@ -37,9 +37,8 @@ _UNCHANGED = (
 _KINDS = {"pairs": "Linked pairs", "rules": "Hourly rules"}
 _WEAKER = {"confidence": 0.25, "q": 1}
 
-compared = view.part(
-    "compared", {*FILTER_FIELDS, *PAIR_LIMITS, *PERIOD_FIELDS, "unchanged", "compare_sort"}
-)
+_SHOWN = "tab", "compare", "unchanged", "compare_sort"
+compared = view.part("compared", {*FILTER_FIELDS, *PAIR_LIMITS, *PERIOD_FIELDS, *_SHOWN})
 hours = picker.Picker("compare")
 
 

@@ -92,7 +92,7 @@ def _map(query: RulesQuery) -> Component:
     Output("rules-pair-map-note", "children"),
     Output("rules-pair-map-more", "hidden"),
     picked.output,
-    view.part("pair-map", {*PAIRS_FIELDS, "more"} - {"hour"}),
+    view.part("pair-map", {*PAIRS_FIELDS, "by", "more"} - {"hour"}),
 )
 @for_guests
 def draw_map(stored: Stored) -> tuple[Any, ...]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from ...model.arrays import Counts
+from ...model.arrays import Counts, Mask
 from ...model.days import DaySelection, all_days
 from ...model.house import House
 from ..evidence import RuleHistory, confidence_over_time, day_outcomes, rule_history
@@ -42,12 +42,11 @@ def joint_evidence(
     rows = [house.usage.keys.index(key) for key in members]
     seen = house.usage.observed[rows].all(axis=0) & selected[:, None]
     on = house.usage.on[rows] & seen
-    held = on.all(axis=0).any(axis=1) if held_on is None else np.isin(dates, held_on)
-    observed, used = seen.any(axis=1) | held, on.any(axis=2)
-    together, every, some, tried = (
-        each.astype(np.int64)
-        for each in (held, used.all(axis=0) | held, used.any(axis=0), observed)
-    )
+    met: Mask = np.logical_and.reduce(on).sum(axis=1) > 0
+    held = met if held_on is None else np.isin(dates, held_on)
+    observed, used = (seen.sum(axis=1) > 0) | held, on.sum(axis=2) > 0
+    flags = [held, used.all(axis=0) | held, used.any(axis=0), observed]
+    together, every, some, tried = np.array(flags, np.int64)
     in_period = replace(days, away=True).mask(house)
     calendar = {
         "day": iso_dates(dates),
