@@ -31,7 +31,7 @@ OTHER, SHARED, COLLEAGUE = "zzother", "zzshared", "zzcolleague"
 VIEWERS_OWN = {"events", "links", "logins", "tokens"}  # what looking, copying and exporting record
 SEARCHES = {
     "rules": [
-        "?members=tv,lamp",
+        "?tab=pairs&members=tv,lamp",
         "?tab=compare",
         "?view=matrix",
         "?rule=tv,lamp,20",
@@ -54,7 +54,7 @@ class Site:
         run_jobs("spmm")
         self.shared = import_file(write_days(folder / "b.csv", series, 0, 14), SHARED)
         self.newer = import_file(write_days(folder / "c.csv", series, 14, 21), to=self.shared)
-        query = RulesQuery.parse({"days": "weekdays"})
+        query = RulesQuery.parse({"days": "weekdays", "tab": "same-hour"})
         self.secret = links.new_guest_link(self.shared, query, 7).removeprefix("/shared/")
         links.new_guest_link(self.other, query, 7)
         save_view(self.other, OTHER, "rules", ViewQuery())
