@@ -29,6 +29,7 @@ PARTS = {name: f"{name}:tables" for name in (*USUAL, "billion", "scale")} | {
     "large-models": "prediction:large",
     "accuracy": "prediction:accuracy",
     "clusters": "clusters:tables",
+    "day-ahead": "day_ahead:tables",
 }
 
 

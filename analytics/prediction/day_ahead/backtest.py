@@ -48,7 +48,7 @@ def backtest(forecast: Forecast, celsius: Floats, hours: slice = slice(None)) ->
     scored[:, hours] = np.isfinite(forecast.actual_kw + forecast.low_kw + forecast.ten_day_kw)[
         :, hours
     ]
-    days = scored.any(axis=1)
+    days = np.asarray(scored.any(axis=1))
 
     def peak(ranking: Ranking, measure: Floats) -> Backtest:
         count = max(1, round(PEAK_SHARE * np.isfinite(measure[days]).sum()))
