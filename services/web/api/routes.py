@@ -93,7 +93,7 @@ def describe() -> Response:
 @no_api.route("/<path:_rest>", methods=["GET", "POST", "PUT", "PATCH", "DELETE"])
 def unknown(_rest: str) -> Response:
     """Refuse any other path, for which Dash would answer with its HTML page."""
-    raise NotFound(f"There is no such {request.method} endpoint. /api/v1/openapi.json lists them.")
+    raise NotFound(f"There is no such endpoint for {request.method}. See /api/v1/openapi.json.")
 
 
 def _parsed(part: str, kind: type[Settings]) -> Settings:

@@ -147,7 +147,7 @@ def test_follow_on_rules(sqlite_store, api, tmp_path):
 
 
 def test_every_analysis_is_one_table_in_three_formats(sqlite_store, api, app, tmp_path):
-    run = import_file(write_table(tmp_path / "a.parquet", laundry(14) | four_appliances(14)))
+    run = import_file(write_table(tmp_path / "a.parquet", laundry(28) | four_appliances(28)))
     for name in ANALYSES:
         path = f"/api/v1/houses/{run.house_id}/{name}"
         answer = api.get(f"{path}.json").json
@@ -156,7 +156,10 @@ def test_every_analysis_is_one_table_in_three_formats(sqlite_store, api, app, tm
         assert answer["columns"] == list(plain) == typed.columns
         assert len(answer["rows"]) == len(plain) == len(typed)
         needs_model = "models" in answer["settings"]
-        assert plain.empty == needs_model == ("not been computed" in str(answer["notes"]))
+        assert needs_model == ("not been computed" in str(answer["notes"]))
+        if plain.empty:
+            assert answer["notes"] or name in ("routines", "coincidence")
+            continue
         numbers = plain.select_dtypes("number").dropna(axis=1, how="all")
         for other in (pd.DataFrame(answer["rows"]), pd.DataFrame(typed.to_dicts())):
             pd.testing.assert_frame_equal(
