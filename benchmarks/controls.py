@@ -12,7 +12,8 @@ def changes(first: date, last: date) -> dict[str, Changes]:
     """By page. `first` and `last` are the house's days."""
     early, late = (first + (last - first) * part // 6 for part in (1, 5))
     days = _each(start=[f"{early}"], end=[f"{late}"], days=["weekdays", "weekends"])
-    days += _each(season=["winter", "spring"])
+    days += _each(season=["winter", "spring"], peak_days=["highest:30"])
+    days += [{"peak_days": "highest:30", "peak": "07:00", "hours": 2}]
     preset = [*days, *_each(preset=["paper"], away=[True], away_rule=["quiet"])]
     return {
         "overview": [({}, [*preset, *_overview(late)])],

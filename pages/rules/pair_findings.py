@@ -48,7 +48,8 @@ def _findings(run: Run, query: RulesQuery) -> list[Any]:
     elif is_guest() or pairs.may_hide_links(query):
         title = "No clear link passes these filters"
     else:
-        title = "Only weak links" if len(found.pairs.x) else "Nothing is linked"
+        none = "Nothing is linked" if query.weak else "No clear link"
+        title = "Only weak links" if len(found.pairs.x) else none
         ties = pairs.follow_on_count(run, query)
         meaning = draw.independence(_subject(run, query), days.counted, ties)
         if ties:

@@ -33,9 +33,11 @@ def test_it_writes_every_file_with_the_right_numbers(coload, tmp_path):
     series = four_appliances(days=28)
     series["Living Room TV"] = series.pop("tv")
     path = write_table(tmp_path / "a.csv", series)
-    coload(
+    said = coload(
         "analyze", path, "--out", tmp_path, "--timezone", "europe/paris", "--split", "2024-01-22"
     )
+    assert ": 1 linked pair, 0 routines, 4 rules." in said
+    assert "lamp and Living Room TV are on together" in said and "mostly 21–23 h" in said
     found = tables(tmp_path)
     kettle = found["appliances"].set_index("appliance").loc["kettle"]
     assert kettle[["on_minutes", "energy_kwh", "last_day"]].tolist() == [84, 2.8, "2024-01-29"]
