@@ -19,7 +19,8 @@ import numpy as np
 
 from analytics.api import read_houses
 from analytics.model.arrays import Floats
-from analytics.prediction.day_ahead.backtest import backtest
+from analytics.model.peak_days import PeakDays, Ranking, window_mean
+from analytics.prediction.day_ahead.backtest import on_peak_days, score, scored_hours
 from analytics.prediction.day_ahead.degrees import Degrees
 from analytics.prediction.day_ahead.group import Member, group_outlook
 from analytics.prediction.day_ahead.model import Forecast, forecast
@@ -28,7 +29,7 @@ from analytics.prediction.steps import TRAINING_SHARE
 from benchmarks.timing import Table, milliseconds
 from harness.real_data import FOLDER
 
-EVENING = slice(17, 20)
+EVENING = np.isin(range(24), (17, 18, 19))
 DAYS_A_HOME = 20  # on which Chronos is asked, evenly spread
 CONTEXT_HOURS = 2048  # the most that it takes
 
@@ -64,25 +65,30 @@ def homes(source: str) -> list[Member]:
     return [Member.of(each._subject.house) for each in houses]
 
 
+def group_row(name: str, members: list[Member], ranking: Ranking, split: date | None = None) -> Any:
+    found = group_outlook(members, split)
+    assert found is not None
+    made, measure = found.outlook.forecast, found.outlook.celsius
+    if ranking == "highest":
+        measure = window_mean(made.actual_kw, PeakDays().window)
+    on_peak = on_peak_days(scored := scored_hours(made), ranking, measure)
+    every, peak, evening = (score(made, each) for each in (scored, on_peak, on_peak & EVENING))
+    ratios = (f"{each.error_ratio:.2f}" for each in (every, peak, evening))
+    held = (f"{each.in_range:.0%}" for each in (every, peak))
+    return [name, every.days, f"{peak.days} {ranking}", *ratios, *held]
+
+
 def groups() -> Table:
-    chosen = {
-        "Fontana, 17 homes": (homes("Fontana"), None),
-        "Fontana, the first 8": (homes("Fontana")[:8], None),
-        "Fontana, the last 9": (homes("Fontana")[8:], None),
-        "London's mean home": (homes("London"), None),
-        "REFIT, 12 homes' appliances": (homes("REFIT"), date(2014, 12, 25)),
-        "OPSD, 3 homes": ([homes(f"OPSD {each}")[0] for each in (1, 2, 4)], date(2016, 8, 17)),
-    }
-    rows = []
-    for name, (members, split) in chosen.items():
-        found = group_outlook(members, split)
-        assert found is not None
-        scores = found.outlook.backtest
-        evening = backtest(found.outlook.forecast, found.outlook.celsius, EVENING)
-        every, peak = scores.all_days, scores.peak_days
-        ratios = (each.error_ratio for each in (every, peak, evening.peak_days))
-        held = (f"{each.in_range:.0%}" for each in (every, peak))
-        rows.append([name, every.days, f"{peak.days} {scores.ranking}", *ratios, *held])
+    fontana, opsd = homes("Fontana"), [homes(f"OPSD {each}")[0] for each in (1, 2, 4)]
+    rows = [
+        group_row("Fontana, 17 homes", fontana, "hottest"),
+        group_row("Fontana, the first 8", fontana[:8], "hottest"),
+        group_row("Fontana, the last 9", fontana[8:], "hottest"),
+        group_row("London's mean home", homes("London"), "coldest"),
+        group_row("London's mean home", homes("London"), "hottest"),
+        group_row("REFIT, 12 homes' appliances", homes("REFIT"), "coldest", date(2014, 12, 25)),
+        group_row("OPSD, 3 homes, no temperature", opsd, "highest", date(2016, 8, 17)),
+    ]
     errors = "Error, all days", "Peak days", "Peak days, 17:00 to 20:00"
     return Table(["Group", "Days", "Of which peak", *errors, "In range", "On peak days"], rows)
 

@@ -38,27 +38,34 @@ class Backtest:
     ranking: Ranking
 
 
-def backtest(forecast: Forecast, celsius: Floats, hours: slice = slice(None)) -> Backtest:
-    """Score a forecast's past days in these clock hours, given each day's mean °C or NaN.
+def backtest(forecast: Forecast, celsius: Floats) -> Backtest:
+    """Score a forecast's past days, given each day's mean °C or NaN.
 
     The peak days are the hottest or the coldest, whichever had the higher load. Without a
     temperature they are those with the highest load in the usual peak window.
     """
-    scored = np.zeros(forecast.actual_kw.shape, np.bool_)
-    scored[:, hours] = np.isfinite(forecast.actual_kw + forecast.low_kw + forecast.ten_day_kw)[
-        :, hours
-    ]
+    scored = scored_hours(forecast)
+    measures: dict[Ranking, Floats] = {"hottest": celsius, "coldest": celsius}
+    if np.isnan(celsius[scored.any(axis=1)]).all():
+        measures = {"highest": window_mean(forecast.actual_kw, PeakDays().window)}
+    peaks = {
+        ranking: score(forecast, on_peak_days(scored, ranking, measure))
+        for ranking, measure in measures.items()
+    }
+    ranking = max(peaks, key=lambda each: peaks[each].mean_kw)
+    return Backtest(score(forecast, scored), peaks[ranking], ranking)
+
+
+def scored_hours(forecast: Forecast) -> Mask:
+    """Return which of the days × 24 hours have a reading, a range and a ten-day mean."""
+    return np.isfinite(forecast.actual_kw + forecast.low_kw + forecast.ten_day_kw)
+
+
+def on_peak_days(scored: Mask, ranking: Ranking, measure: Floats) -> Mask:
+    """Return the scored hours of the seventh of the days that lead by a daily measure."""
     days = np.asarray(scored.any(axis=1))
-
-    def peak(ranking: Ranking, measure: Floats) -> Backtest:
-        count = max(1, round(PEAK_SHARE * np.isfinite(measure[days]).sum()))
-        chosen = PeakDays(ranking, count).leading(measure, days)
-        return Backtest(score(forecast, scored), score(forecast, scored & chosen[:, None]), ranking)
-
-    if np.isnan(celsius[days]).all():
-        return peak("highest", window_mean(forecast.actual_kw, PeakDays().window))
-    extremes = peak("hottest", celsius), peak("coldest", celsius)
-    return max(extremes, key=lambda each: each.peak_days.mean_kw)
+    count = max(1, round(PEAK_SHARE * np.isfinite(measure[days]).sum()))
+    return scored & PeakDays(ranking, count).leading(measure, days)[:, None]
 
 
 def score(forecast: Forecast, scored: Mask) -> Score:
