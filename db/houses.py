@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import Row, delete, select, update
 from sqlalchemy.orm import Session
 
+from db import weather
 from db.models import ApplianceRow, CounterRow, HouseRow, Json, PrunedRunRow, RunRow
 
 NAMES_LOCK = "house names"
@@ -66,6 +67,7 @@ def facts(session: Session, run_id: str) -> Json | None:
 def remove_house(session: Session, house_id: str) -> None:
     """Delete a house with its runs, results and links. Its blobs are left for `blobs.sweep`."""
     session.execute(delete(HouseRow).filter_by(id=house_id))
+    weather.remove_unused(session)
     _count_removal(session)
 
 
@@ -73,6 +75,7 @@ def prune_runs(session: Session, run_ids: Sequence[str]) -> None:
     """Delete runs with their results, and remember that they were pruned."""
     session.execute(delete(RunRow).where(RunRow.id.in_(run_ids)))
     session.add_all(PrunedRunRow(id=each) for each in run_ids)
+    weather.remove_unused(session)
     _count_removal(session)
 
 

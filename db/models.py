@@ -146,6 +146,37 @@ class RunBlobRow(Base):
     blob_id: Mapped[str] = mapped_column(ForeignKey("blobs.id"), index=True)
 
 
+class WeatherRow(Base):
+    """One place's outdoor temperature. It goes with the last run that has it."""
+
+    __tablename__ = "weathers"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    version: Mapped[int]  # It rises with each file that is added or withdrawn.
+
+
+class WeatherFileRow(Base):
+    """The hours that one file brought. Links name old versions, so a withdrawn one is kept."""
+
+    __tablename__ = "weather_files"
+
+    weather_id: Mapped[str] = owned_by("weathers.id", primary_key=True)
+    added_in: Mapped[int] = mapped_column(primary_key=True)  # the first version that holds it
+    withdrawn_in: Mapped[int | None]  # the first that no longer does
+    name: Mapped[str]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    data: Mapped[bytes]
+
+
+class RunWeatherRow(Base):
+    __tablename__ = "run_weathers"
+
+    run_id: Mapped[str] = owned_by("runs.id", primary_key=True)
+    weather_id: Mapped[str] = mapped_column(ForeignKey("weathers.id"), index=True)
+    version: Mapped[int]  # when the run was made
+
+
 class ResultRow(Base):
     """Something computed from a run under given settings. It never changes either."""
 

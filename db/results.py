@@ -20,10 +20,11 @@ def newest_run(session: Session, house_id: str, up_to: int, kind: str, key: str)
     return session.scalar(query.limit(1))
 
 
-def copy(session: Session, from_run_id: str, to_run_id: str) -> None:
-    """Give a run all the results of another that has the same data and settings."""
+def copy(session: Session, from_run_id: str, to_run_id: str, kinds: Sequence[str] = ()) -> None:
+    """Give a run the results of another with the same data and settings: all, or of some kinds."""
     kept = [each for each in ResultRow.__table__.columns if each.name != "run_id"]
     rows = select(literal(to_run_id), *kept).where(ResultRow.run_id == from_run_id)
+    rows = rows.where(ResultRow.kind.in_(kinds)) if kinds else rows
     session.execute(insert(ResultRow).from_select(["run_id", *(each.name for each in kept)], rows))
 
 

@@ -1,23 +1,27 @@
 """Opening a run: the one door through which pages, the API and jobs reach a house's data."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 
 import db.houses
+import db.weather
 from analytics.ingest import Report
 from analytics.model.house import Appliance, House
 from analytics.model.json_values import from_json
 from analytics.model.usage import Usage
+from analytics.model.weather import Weather
 from analytics.prepare.conventions import Conventions
 from db import blobs
-from db.models import HouseRow, PrunedRunRow, RunRow
+from db.models import HouseRow, PrunedRunRow, RunRow, WeatherFileRow
+from db.store import Transaction
 from services.errors import Forbidden, NotFound
 from services.runtime.actor import actor, as_admin
 from services.runtime.cache import remembered
 from services.runtime.settings import store
 
 USAGE = "(usage)"  # the series of day records; no appliance key has brackets
+_WEATHER = "_w"  # between a run's id and a version of its weather; no id has an underscore
 
 
 @dataclass(frozen=True)
@@ -68,6 +72,14 @@ class RunInfo:
         return cls(row.id, row.number, row.cause, row.created_at, summary, row.undo_number)
 
 
+@dataclass(frozen=True)
+class WeatherVersion:
+    """A stored weather, as it was once so many files had been added or taken back."""
+
+    id: str
+    number: int
+
+
 @dataclass(frozen=True, eq=False)
 class Run:
     """A run that the one who asks may see, with the names that its house has now."""
@@ -77,15 +89,25 @@ class Run:
     house_name: str
     is_latest: bool
     names: Mapping[str, str]  # display names by key, as they are now
+    weather: WeatherVersion | None = None
+    has_later_weather: bool = False  # than it was made with
 
     @property
     def id(self) -> str:
         return self.info.id
 
     @property
+    def pin(self) -> str:
+        """What links and cache keys call it: its id, and any later version of its weather."""
+        weather = self.weather if self.has_later_weather else None
+        return f"{self.id}{_WEATHER}{weather.number}" if weather else self.id
+
+    @property
     def house(self) -> House:
         """Having a Run is the right to its day records. Minutes are checked as they are read."""
         with as_admin():
+            if self.weather and self.has_later_weather:
+                return _with_weather(self.id, self.weather)
             return load_house(self.id)
 
     @property
@@ -94,7 +116,10 @@ class Run:
 
 
 def open_run(house_id: str, run_id: str | None = None) -> Run:
-    """A run of a house, by default its latest. A guest has the one run that their link names."""
+    """A run of a house by its id or its pin, or else the latest run with the latest weather.
+
+    A guest has the one run that their link names.
+    """
     if (grant := actor().grant) is None:
         return _open(house_id, run_id)
     if (house_id, run_id) != (grant.house_id, grant.run_id):
@@ -103,7 +128,8 @@ def open_run(house_id: str, run_id: str | None = None) -> Run:
         return _open(house_id, run_id)
 
 
-def _open(house_id: str, run_id: str | None) -> Run:
+def _open(house_id: str, pin: str | None) -> Run:
+    run_id, _, version = (pin or "").partition(_WEATHER)
     with store().reading() as session:
         house = session.get(HouseRow, house_id)
         if house is None:
@@ -114,7 +140,20 @@ def _open(house_id: str, run_id: str | None) -> Run:
         if run is None or run.house_id != house_id:
             raise NotFound(f"{house.name} has no such run. The link may have been cut short.")
         names = db.houses.display_names(session, house_id)
-        return Run(RunInfo.of(run), house_id, house.name, run.id == house.latest_run_id, names)
+        weather = _weather_of(session, run.id, version if pin else None)
+        is_latest = run.id == house.latest_run_id
+        return Run(RunInfo.of(run), house_id, house.name, is_latest, names, *weather)
+
+
+def _weather_of(
+    session: Transaction, run_id: str, version: str | None
+) -> tuple[WeatherVersion | None, bool]:
+    """A run's weather, and whether it is later than its own. None asks for the latest version."""
+    weather_id, own, latest = db.weather.of_run(session, run_id) or (None, 0, 0)
+    if version and not (version.isdecimal() and own <= int(version[:10]) <= latest):
+        raise NotFound("This run has no such weather. The link may have been cut short.")
+    number = latest if version is None else int(version or own)
+    return WeatherVersion(weather_id, number) if weather_id else None, number != own
 
 
 def runs_of(run: Run) -> list[RunInfo]:
@@ -124,8 +163,10 @@ def runs_of(run: Run) -> list[RunInfo]:
 
 
 def find_run(run: Run, wanted: str) -> Run:
-    """The run of the same house that has this number or id."""
+    """The run of the same house that has this number, id or pin."""
     runs = runs_of(run)
+    if _WEATHER in wanted:
+        return open_run(run.house_id, wanted.strip())
     for each in runs:
         if wanted.strip() in (each.id, str(each.number)):
             return open_run(run.house_id, each.id)
@@ -153,9 +194,28 @@ def load_house(run_id: str) -> House:
             raise NotFound("This run has been deleted.")
         manifest = blobs.manifest_of(session, run_id)
         months = [Usage.unpack(packed) for packed in blobs.series_of(session, run_id, USAGE)]
+        version, _ = _weather_of(session, run_id, "")
     facts = from_json(Facts, stored)
     usage = Usage.joined(tuple(each.key for each in facts.appliances), range(*facts.days), months)
     minutes = {at: blob for at, blob in manifest.items() if at[0] != USAGE}
-    return House(
-        facts.timezone, facts.appliances, facts.outages, usage, blobs.StoredBlocks(store(), minutes)
-    )
+    blocks, weather = blobs.StoredBlocks(store(), minutes), version and load_weather(version)
+    return House(facts.timezone, facts.appliances, facts.outages, usage, blocks, weather)
+
+
+@remembered(most=8)
+def _with_weather(run_id: str, version: WeatherVersion) -> House:
+    return replace(load_house(run_id), weather=load_weather(version))
+
+
+@remembered(most=64)
+def load_weather(version: WeatherVersion) -> Weather:
+    """The temperatures in one version of a stored weather."""
+    with store().reading() as session:
+        return weather_in(db.weather.files(session, version.id, version.number))
+
+
+def weather_in(files: Iterable[WeatherFileRow]) -> Weather:
+    """The temperatures in a stored weather's files. A later file wins each hour."""
+    if parts := [Weather.unpack(each.data) for each in files]:
+        return Weather.overlaid(parts)
+    raise NotFound("This weather has been deleted.")

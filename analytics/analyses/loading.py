@@ -40,9 +40,11 @@ def load(
 
     With no `threshold_w`, each appliance gets its own. `roles` are by channel name, and a name
     that no house has raises InputError after the last house. `weather` has the files of the
-    outdoor temperature that the houses share.
+    outdoor temperature that the houses share. With none, they are sought among the sources.
     """
     channels: list[str] = []
+    if not weather and len(sources) > 1 and (split := ingest.split_weather(sources))[0]:
+        sources, weather = split
     weather_in = cache(partial(ingest.read_weather, weather, choices))
     for recording in ingest.read(sources, replace(choices, mains=mains_among(roles)), progress):
         read = recording.channels, recording.blocks, recording.timezone

@@ -9,7 +9,7 @@ Both run these stages, which `houses` drives:
 4. `inference` settles each series' unit, step and kind, which makes it a `Sensor`.
 5. `gridding` puts each sensor's readings on the time grid, and sums sensors into channels.
 
-`read_weather` reads a file of temperature alone, with the first three.
+`split_weather` finds the files of temperature alone, which `read_weather` reads.
 `base.api` has the types that go in and come out.
 """
 
@@ -28,6 +28,7 @@ from .base.api import (
     Unit,
 )
 from .reading import read
+from .sorting import split_weather
 from .surveying import survey
 from .weather_files import WeatherFile, read_weather
 
@@ -47,5 +48,6 @@ __all__ = [
     "WeatherFile",
     "read",
     "read_weather",
+    "split_weather",
     "survey",
 ]

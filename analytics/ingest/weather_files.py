@@ -13,7 +13,7 @@ from ..model.channels import LONGEST_YEARS
 from ..model.days import SEASONS, seasons
 from ..model.end_uses import end_use_of
 from ..model.spelling import listed
-from ..model.weather import Weather
+from ..model.weather import FORECAST_HOURS, Weather
 from .base import names
 from .base.api import Choices, OpenQuestion, Source
 from .base.buffer import ReadingBuffer
@@ -86,6 +86,7 @@ def _read(sources: Sequence[Source], context: ImportContext) -> WeatherFile:
     is_air = may_be_air & (celsius <= AIR_CELSIUS[1])
     if (dropped := int(np.isfinite(values).sum() - is_air.sum())) > is_air.sum():
         raise InputError(f"'{heading}' in {name} is too hot to be in {unit}.")
+    _check_one_place(times[is_air], celsius[is_air], name)
     weather = _by_hour(times[is_air], celsius[is_air], context)
 
     first, last = weather.dates(zone)
@@ -142,6 +143,15 @@ def _unit(heading: str, times: Times, values: Floats, name: str, context: Import
         return "°C"
     text = f"'{heading}' in {name} runs from {values.min():g} to {values.max():g}. In which unit?"
     return _UNITS[context.ask("weather_unit", text, _UNITS)]
+
+
+def _check_one_place(times: Times, celsius: Floats, name: str) -> None:
+    clashes = times[1:][(np.diff(times) == 0) & (np.diff(celsius) != 0)]
+    if len(np.unique(clashes // HOUR)) > FORECAST_HOURS:
+        raise InputError(
+            f"There are different temperatures for the same times in {name}. "
+            "Give one place's weather at a time."
+        )
 
 
 def _by_hour(times: Times, celsius: Floats, context: ImportContext) -> Weather:

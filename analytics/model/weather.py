@@ -1,6 +1,7 @@
 """Outdoor temperature by the hour, which many houses may share."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -9,11 +10,14 @@ from numpy.typing import NDArray
 
 from .arrays import Floats
 from .clock import HourSlots, to_local
+from .packing import pack, unpack
+
+FORECAST_HOURS = 16 * 24  # Files that disagree for longer are not a forecast and its outcome.
 
 
 @dataclass(frozen=True, eq=False)
 class Weather:
-    """The mean °C in each UTC hour from the minute `start`, NaN where unknown.
+    """The mean °C in each hour from the minute `start`, NaN where unknown.
 
     It may run past a house's last reading, as a forecast.
     """
@@ -37,3 +41,36 @@ class Weather:
         at = (np.arange(hours.start, hours.end, step) - self.start) // 60
         celsius = np.append(self.celsius, np.float32("nan"))[at.clip(-1, len(self.celsius))]
         return hours.mean(celsius, step)
+
+    def differences(self, other: "Weather") -> Floats:
+        """Return the other's °C less this one's, in each hour that both know."""
+        at = self._hour_of(other.start) + np.arange(len(other.celsius))
+        own = np.append(self.celsius.astype(np.float64), np.nan)[at.clip(-1, len(self.celsius))]
+        found = other.celsius - own
+        return found[np.isfinite(found)]
+
+    @classmethod
+    def overlaid(cls, parts: Sequence["Weather"]) -> "Weather":
+        """Return all the parts as one. Where several know an hour, the last of them wins."""
+        starts = [parts[0]._hour_of(each.start) for each in parts]
+        first = min(starts)
+        end = max(start + len(each.celsius) for start, each in zip(starts, parts, strict=True))
+        celsius = np.full(end - first, np.nan, np.float32)
+        for start, each in zip(starts, parts, strict=True):
+            hours = celsius[start - first :][: len(each.celsius)]
+            np.copyto(hours, each.celsius, where=np.isfinite(each.celsius))
+        return cls(parts[0].start + 60 * first, celsius)
+
+    def pack(self) -> bytes:
+        """Return the bytes to store."""
+        return pack(start=np.array([self.start], np.int64), celsius=self.celsius)
+
+    @classmethod
+    def unpack(cls, packed: bytes) -> "Weather":
+        """Return the weather that `pack` gave these bytes for."""
+        arrays = unpack(packed)
+        return cls(int(arrays["start"][0]), arrays["celsius"])
+
+    def _hour_of(self, minute: int) -> int:
+        """The index of the hour that starts nearest to a minute. Some zones are off the hour."""
+        return (minute - self.start + 30) // 60

@@ -44,9 +44,9 @@ class HouseView(View[Query]):
                 path = house_path(house_id, self.name)
                 buttons = self._sharing.buttons() if self._sharing else []
                 return [
-                    *self.stores(path, query, house=house_id, run=run.id),
+                    *self.stores(path, query, house=house_id, run=run.pin),
                     heading(title, _about(run), *buttons),
-                    None if run.is_latest else self._newer(run, latest, query),
+                    None if run.pin == latest.pin else self._newer(run, latest, query),
                     *body(run, query),
                 ]
 
@@ -56,7 +56,7 @@ class HouseView(View[Query]):
                     raise NotFound("This link has expired or has been withdrawn.")
                 run = open_run(grant.house_id, grant.run_id)
                 query = shared.narrowed(values)
-                stores = self.stores(f"/shared/{secret}", query, house=run.house_id, run=run.id)
+                stores = self.stores(f"/shared/{secret}", query, house=run.house_id, run=run.pin)
                 # assets/theme.css hides the side bar and the switcher, which offer a guest nothing.
                 mark = None if may(Level.VIEWER) else html.Div(className="guest", hidden=True)
                 return [*stores, mark, heading(title, _about(run)), *body(run, query)]
@@ -78,9 +78,12 @@ class HouseView(View[Query]):
 
     def _newer(self, run: Run, latest: Run, query: Query) -> Component:
         target = house_path(run.house_id, self.name, query.changed(run=None))
+        newer = (
+            f"A newer one exists: run {latest.info.number}, of {words.day(latest.info.created_at)}."
+        )
         return notice(
-            f"This is run {run.info.number}, and its numbers never change. A newer one exists: "
-            f"run {latest.info.number}, of {words.day(latest.info.created_at)}.",
+            f"This is run {run.info.number}, and its numbers never change. "
+            f"{'Its weather has been updated since.' if run.is_latest else newer}",
             link_button("Open the latest", target, size="xs", variant="light"),
         )
 

@@ -99,7 +99,7 @@ class Sharing:
 
     def _path(self, stored: Stored) -> str:
         run, query = self._read(stored)
-        return house_path(run.house_id, self._name) + query.pinned(run.id)
+        return house_path(run.house_id, self._name) + query.pinned(run.pin)
 
     def _id(self, part: str) -> str:
         return f"{self._name}-{part}"

@@ -71,7 +71,7 @@ def settings(run: Run, query: ReportQuery) -> Component:
         for _, row in overview.channels(run).iterrows()
     ]
     headings = ["Channel", "Role", "On above", "Hours observed", "In the plan"]
-    path = house_path(run.house_id, "report") + query.resolved(run).pinned(run.id)
+    path = house_path(run.house_id, "report") + query.resolved(run).pinned(run.pin)
     link: list[Any] = [
         "This link holds the run and every setting: ",
         dcc.Link(address(path), href=path, id="report-link"),

@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 
+from analytics.analyses.loading import sources_at
 from analytics.associations.factors import slots_text
 from analytics.errors import InputError
 from services.cli import reading
@@ -20,24 +21,29 @@ SHOWN_CHANGES = 10
 
 def import_files(options: Namespace) -> None:
     for flag, is_given in ("fresh-thresholds", options.fresh_thresholds), ("force", options.force):
-        if is_given and not options.append:
+        if is_given and options.paths and not options.append:
             raise InputError(f"--{flag} goes with --append.")
-    sources = reading.sources_of(options)
+    sources, weather = reading.sources_of(options), sources_at(options.weather)
+    if not sources and not weather:
+        raise InputError("Give the files to import, or --weather FILE.")
     with open_store():
         plan = ImportPlan(
             name=tidy_name(options.house),
-            house_id=find_house(options.house) if options.append else None,
+            house_id=find_house(options.house) if options.append or not sources else None,
             choices=reading.choices_of(options),
             threshold_w=reading.threshold_of(options),
             fresh_thresholds=options.fresh_thresholds,
             roles=reading.roles_of(options),
             force=options.force,
+            weather_files=len(weather),
         )
         with reading.shown_progress() as progress:
-            job = import_now(sources, plan, progress)
+            job = import_now([*sources, *weather], plan, progress)
         for house_id, run_id in job.runs:
             _tell_of(open_run(house_id, run_id))
-    if not job.runs:
+    for sentence in job.weather:
+        say(sentence)
+    if not job.has_changed_data:
         say(f"{plan.name} already holds all of this data, so nothing has changed.")
 
 

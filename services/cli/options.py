@@ -148,7 +148,7 @@ def parser() -> ArgumentParser:
     add("--sample", default=True, help="put a simulated house into an empty store", **_EITHER)
 
     store = command("import", "read meter files into the store", "importing", "import_files")
-    _add_reading(store)
+    _add_reading(store, paths="*")
     add = store.add_argument
     add("--house", required=True, metavar="NAME", help="the house's name")
     add("--append", action="store_true", help="add to a house that exists")
@@ -160,6 +160,13 @@ def parser() -> ArgumentParser:
     undo.add_argument("--to", metavar="NUMBER", help="go back to this run instead")
     meaning = "remove a channel, or put right a unit or the zone of the files' times"
     _add_corrections(command("correct", meaning, "changing", "correct"))
+
+    meaning = "list the stored weather, give one to houses, or take back its last file"
+    weather = command("weather", meaning, "weather", "manage")
+    weather.add_argument("name", nargs="?", metavar="NAME|none", help="the stored weather")
+    add = weather.add_mutually_exclusive_group().add_argument
+    add("--house", dest="houses", action="append", metavar="NAME", help="give it to this house")
+    add("--undo", action="store_true", help="take back the file that was added to it last")
 
     analyze = command("analyze", "write results as files, with no store", "analyzing", "analyze")
     _add_reading(analyze)
@@ -245,8 +252,8 @@ def _add_preset(group: Any) -> None:
     )
 
 
-def _add_reading(command: ArgumentParser) -> None:
-    command.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="files or folders")
+def _add_reading(command: ArgumentParser, paths: str = "+") -> None:
+    command.add_argument("paths", nargs=paths, type=Path, metavar="PATH", help="files or folders")
     files: dict[str, Any] = {"type": Path, "action": "append", "default": []}
     command.add_argument("--weather", metavar="FILE", help="the outdoor temperature", **files)
     reading = command.add_argument_group("how the files are read")

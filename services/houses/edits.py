@@ -40,7 +40,7 @@ def request_time_zone(run: Run, zone: str) -> Job:
 
 def pending_edit(run: Run) -> Job | None:
     """The house's latest edit or correction that has not ended yet."""
-    kinds = "edit", "correction"
+    kinds = "edit", "correction", "weather"
     return next(iter(list_jobs(1, house_id=run.house_id, kind=kinds, state=ACTIVE)), None)
 
 

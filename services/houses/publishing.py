@@ -1,12 +1,13 @@
 """Making a run: its blobs are written unseen, and one transaction then makes all of it visible."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 import db.houses
 import db.results
+import db.weather
 from analytics.analyses.analysis import LOADS
 from analytics.associations.presets import PRESETS
 from analytics.associations.rules import mine, rule_table, too_short
@@ -15,16 +16,16 @@ from analytics.ingest import Recording, Report
 from analytics.model import clock
 from analytics.model.days import watched_rows
 from analytics.model.house import House
-from analytics.model.json_values import to_json
+from analytics.model.json_values import from_json, to_json
 from analytics.model.usage import Usage
 from analytics.prepare.conventions import Conventions
 from db import blobs
-from db.models import ApplianceRow, HouseRow, Json, RunRow, new_id
+from db.models import ApplianceRow, HouseRow, Json, RunRow, RunWeatherRow, new_id
 from db.store import Transaction
 from services.errors import NotFound
 from services.jobs.attempts import StaleBase
 from services.results import predictions, summaries
-from services.runs import USAGE, Facts, Run, RunSummary
+from services.runs import USAGE, Facts, Run, RunInfo, RunSummary, WeatherVersion
 from services.runtime.names import numbered
 from services.runtime.settings import store
 
@@ -43,6 +44,7 @@ class PendingRun:
     undo_number: int | None
     report: Report | None = None
     source_names: Mapping[str, str] = field(default_factory=dict)  # the upload's, by key
+    weather: WeatherVersion | None = None
     run_id: str = field(default_factory=new_id)
 
 
@@ -81,14 +83,35 @@ def stage(
         base.info.number if base else None,
         recording.report if recording else None,
         source_names or {},
+        base.weather if base else None,
     )
 
 
-def publish(session: Transaction, run: PendingRun, copy_of: str | None = None) -> HouseRow:
+def copied(
+    session: Transaction, row: RunRow, base_id: str, cause: str, undo_number: int | None
+) -> PendingRun:
+    """A run with a stored one's data, settings and weather, to follow the run `base_id`."""
+    weather = db.weather.of_run(session, row.id)
+    return PendingRun(
+        row.house_id,
+        base_id,
+        cause,
+        from_json(Facts, row.facts),
+        RunInfo.of(row).summary,
+        from_json(Conventions, row.conventions),
+        blobs.manifest_of(session, row.id),
+        undo_number,
+        weather=WeatherVersion(weather[0], weather[1]) if weather else None,
+    )
+
+
+def publish(
+    session: Transaction, run: PendingRun, copy_of: str | None = None, kinds: Sequence[str] = ()
+) -> HouseRow:
     """Make this its house's latest run, and queue its results. The caller holds the house's lock.
 
     A first run's house must be in the session already. A `copy_of` another run, given by its
-    id, starts with that run's results.
+    id, starts with that run's results, or with those of some `kinds`.
     """
     house = session.get(HouseRow, run.house_id)
     if house is None:
@@ -113,8 +136,10 @@ def publish(session: Transaction, run: PendingRun, copy_of: str | None = None) -
     _remember_names(session, run)
     session.flush()
     blobs.attach(session, run.run_id, run.manifest)
+    if weather := run.weather:
+        session.add(RunWeatherRow(run_id=run.run_id, weather_id=weather.id, version=weather.number))
     if copy_of:
-        db.results.copy(session, copy_of, run.run_id)
+        db.results.copy(session, copy_of, run.run_id, kinds)
     summaries.queue(session, house, run.base_id)
     if run.summary.appliances:
         predictions.queue_defaults(session, house, run.base_id)

@@ -2,15 +2,11 @@
 
 import db.houses
 import db.results
-from analytics.model.json_values import from_json
-from analytics.prepare.conventions import Conventions
-from db import blobs
-from db.models import RunRow
 from services.access import audit
 from services.errors import Conflict, NotFound
-from services.houses.publishing import PendingRun, publish
+from services.houses.publishing import copied, publish
 from services.jobs.attempts import StaleBase
-from services.runs import Facts, Run, RunInfo, open_run
+from services.runs import Run, open_run
 from services.runtime.settings import store
 
 
@@ -43,7 +39,7 @@ def _restore(latest: Run, number: int, is_undo: bool) -> Run:
             why = "was old, and has been pruned" if 0 < number < latest.info.number else None
             raise NotFound(f"Run {number} of {latest.house_name} {why or 'does not exist'}.")
         undo_number = row.undo_number if is_undo else latest.info.number
-        run = _copy(row, latest, undo_number, blobs.manifest_of(session, row.id))
+        run = copied(session, row, latest.id, f"Back to run {row.number}", undo_number)
         try:
             publish(session, run, copy_of=row.id)
         except StaleBase:
@@ -53,18 +49,3 @@ def _restore(latest: Run, number: int, is_undo: bool) -> Run:
             ) from None
         audit.record(session, "took back", f"{latest.label}, to run {number}")
     return open_run(latest.house_id, run.run_id)
-
-
-def _copy(
-    row: RunRow, latest: Run, undo_number: int | None, manifest: blobs.Manifest
-) -> PendingRun:
-    return PendingRun(
-        latest.house_id,
-        latest.id,
-        f"Back to run {row.number}",
-        from_json(Facts, row.facts),
-        RunInfo.of(row).summary,
-        from_json(Conventions, row.conventions),
-        manifest,
-        undo_number,
-    )

@@ -2,12 +2,13 @@
 
 import hashlib
 from collections.abc import Sequence
+from dataclasses import replace
 
 import db.houses
 import db.jobs
 import db.uploads
 from analytics import ingest
-from analytics.ingest import Recording, Source
+from analytics.ingest import Recording, Source, Survey
 from analytics.model.json_values import from_json, to_json
 from analytics.prepare.appending import new_house
 from analytics.prepare.conventions import first_conventions
@@ -19,7 +20,8 @@ from db.store import Transaction
 from services.access import audit
 from services.houses import catalog
 from services.houses.publishing import PendingRun, outcome_of, publish, stage
-from services.intake import appends, commands, uploads
+from services.houses.weather import give
+from services.intake import appends, commands, uploads, weather
 from services.intake.plans import ImportPlan, base_of, choices_of, with_settings
 from services.jobs.attempts import Attempt
 from services.jobs.records import Job, submit
@@ -74,8 +76,17 @@ def perform_survey(attempt: Attempt) -> None:
     base = base_of(plan)
     attempt.progress("Looking at the files", 0)
     with uploads.on_disk(attempt.job.upload_ids) as sources:
-        survey = ingest.survey(sources, choices_of(plan, base), appends.stored_channels(base))
-        preview = appends.preview(attempt, plan, base, sources, survey) if base else None
+        meters, outdoors = weather.split(sources, plan)
+        preview: appends.Preview | None
+        if base and not meters:
+            survey, preview = (
+                Survey("Weather", base.house.timezone, (), False),
+                appends.Preview(base.id, ()),
+            )
+        else:
+            survey = ingest.survey(meters, choices_of(plan, base), appends.stored_channels(base))
+            preview = appends.preview(attempt, plan, base, meters, survey) if base else None
+        survey = weather.surveyed(survey, outdoors, plan, base) if outdoors else survey
     with attempt.finishing(to_json(survey) | {"preview": preview and to_json(preview)}):
         pass
 
@@ -91,15 +102,27 @@ def import_files(attempt: Attempt, sources: Sequence[Source]) -> None:
     """Read files under the job's plan. All their houses appear in one transaction, or none does."""
     plan = from_json(ImportPlan, attempt.job.params)
     base = base_of(plan)
+    meters, outdoors = weather.split(sources, plan)
+    runs, file = [], None
     if base:
-        runs = [(base.house_name, run) for run in appends.next_run(attempt, plan, base, sources)]
+        file = weather.read(outdoors, plan, base, base.house.timezone) if outdoors else None
+        made = appends.next_run(attempt, plan, base, meters) if meters else ()
+        runs = [(base.house_name, run) for run in made]
     else:
-        recordings = ingest.read(
-            sources, plan.choices, attempt.progress, is_typed=not plan.is_reviewed
-        )
-        runs = [(each.name, _first_run(attempt, plan, each)) for each in recordings]
+        is_typed = not plan.is_reviewed
+        for each in ingest.read(meters, plan.choices, attempt.progress, is_typed=is_typed):
+            if outdoors and not file:
+                file = weather.read(outdoors, plan, None, each.timezone)
+            runs.append((each.name, _first_run(attempt, plan, each)))
         check_roles(plan.roles, (name for _, run in runs for name in run.source_names.values()))
-    with attempt.finishing(outcome_of(run for _, run in runs)) as session:
+    outcome = outcome_of(run for _, run in runs)
+    with attempt.finishing(outcome) as session:
+        if file:
+            version, said = weather.keep(session, file, plan, base)
+            runs = [(name, replace(run, weather=version)) for name, run in runs]
+            if base and not runs:
+                said |= outcome_of(give(session, base.house_id, version.id))
+            outcome |= said
         for name, run in runs:
             if base is None:
                 _add_house(session, run, _house_name(session, plan, name, len(runs)))

@@ -58,6 +58,16 @@ class Job:
         """The (house id, run id) of each run that it made."""
         return [(run["house_id"], run["run_id"]) for run in self.outcome.get("runs", [])]
 
+    @property
+    def weather(self) -> list[str]:
+        """Sentences on the weather that it read, and where that went."""
+        return list(self.outcome.get("weather", []))
+
+    @property
+    def has_changed_data(self) -> bool:
+        """Whether it made a run, or added to stored weather."""
+        return bool(self.runs or self.outcome.get("has_new_weather"))
+
     @classmethod
     def of(cls, row: JobRow) -> "Job":
         return cls(**{field.name: getattr(row, field.name) for field in fields(cls)})

@@ -32,7 +32,7 @@ class Grant:
     """What a guest link opens."""
 
     house_id: str
-    run_id: str
+    run_id: str  # its pin, which also fixes its weather
     values: Mapping[str, Any]  # of the shared view's query
 
 

@@ -32,7 +32,7 @@ log = logging.getLogger(__name__)
 
 class _Run(Protocol):
     @property
-    def id(self) -> str: ...
+    def pin(self) -> str: ...
 
 
 @functools.cache
@@ -58,12 +58,12 @@ def views() -> "BaseCache":
 
 
 def cached(run: _Run, key: tuple[object, ...], compute: Callable[[], T]) -> T:
-    """`compute()`, or what it gave before for the same run and key.
+    """`compute()`, or what it gave before for the same run, weather and key.
 
     The key is the view's name and settings, and never holds display names, which can change.
     Having a Run means that the caller is allowed to see the house.
     """
-    full_key = repr((_release(), run.id, *key))
+    full_key = repr((_release(), run.pin, *key))
     with _turns_lock:
         turn = _turns.setdefault(full_key, Lock())
     with turn:

@@ -33,7 +33,7 @@ class Link:
 
 def note_copied(run: Run, page: str, query: ViewQuery) -> None:
     """Remember a colleague's link, so that its run is never pruned. Viewers may copy links too."""
-    at = {"run_id": run.id, "page": page, "search": query.pinned(run.id)}
+    at = {"run_id": run.id, "page": page, "search": query.pinned(run.pin)}
     with as_admin(), store().writing(run.house_id) as session:
         if not db.sharing.live_links(session, run.house_id, **at, digest=None):
             session.add(LinkRow(**at, made_by=actor().name))
@@ -48,7 +48,7 @@ def new_guest_link(run: Run, query: ViewQuery, days: int, label: str = "") -> st
     link = LinkRow(
         run_id=run.id,
         page="rules",
-        search=query.pinned(run.id),
+        search=query.pinned(run.pin),
         made_by=actor().name,
         digest=stored,
         expires_at=now() + timedelta(days=days),
@@ -68,9 +68,8 @@ def guest_of(secret: str) -> Actor | None:
         if not (found := db.sharing.live_links(session, digest=digest(secret))):
             return None
     link, run = found[0]
-    grant = Grant(
-        run.house_id, run.id, dict(parse_qsl(link.search.lstrip("?"), keep_blank_values=True))
-    )
+    values = dict(parse_qsl(link.search.lstrip("?"), keep_blank_values=True))
+    grant = Grant(run.house_id, values.get("run", run.id), values)
     return Actor(f"(guest of {link.made_by})", Level.GUEST, grant=grant)
 
 

@@ -23,7 +23,7 @@ class SavedView:
 
 def save_view(run: Run, name: str, page: str, query: ViewQuery) -> None:
     """Keep a page's view of a run under a name."""
-    pinned = query.pinned(run.id)
+    pinned = query.pinned(run.pin)
     with store().writing(run.house_id) as session:
         session.add(SavedViewRow(run_id=run.id, name=tidy_name(name), page=page, query=pinned))
 

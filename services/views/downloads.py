@@ -67,7 +67,7 @@ def about_run(run: Run) -> dict[str, Any]:
     return {
         "house": run.house_id,
         "house_name": run.house_name,
-        "run": run.id,
+        "run": run.pin,
         "run_number": run.info.number,
         "timezone": run.info.summary.timezone,
     }

@@ -26,7 +26,9 @@ Sort = ViewOnly[Annotated[str, StringConstraints(pattern=r"^-?[a-z0-9_]{1,40}$")
 class ViewQuery(Settings):
     """A page's state. Each field is a parameter of its link."""
 
-    run: Key | None = Field(default=None, description="A run's id. Unset, the house's latest.")
+    run: Key | None = Field(
+        default=None, description="A run, as answers name it. Unset, the latest."
+    )
 
     @classmethod
     def view_only(cls) -> set[str]:
@@ -64,8 +66,8 @@ class ViewQuery(Settings):
     def pinned(self, run_id: str | None) -> str:
         """Return the query string to hand out or to store, which no change of a default alters.
 
-        It names the run and every field that is not ViewOnly, even those that are unset. Only
-        the Portfolio, which has no run, passes None.
+        It names the run by its `pin`, and every field that is not ViewOnly, even those that are
+        unset. Only the Portfolio, which has no run, passes None.
         """
         unsaid = self.view_only() - self.values().keys()
         spelt = {name: each for name, each in self.all_values().items() if name not in unsaid}

@@ -47,9 +47,9 @@ def _serve(analysis: Analysis[..., Any]) -> None:
         settings = made.settings.all_values()
         response.headers.update(
             {
-                "Content-Location": request.path + query_string({"run": run.id, **settings}),
+                "Content-Location": request.path + query_string({"run": run.pin, **settings}),
                 "Coload-House": run.house_id,
-                "Coload-Run": run.id,
+                "Coload-Run": run.pin,
                 "Coload-Notes": quote(" ".join(made.notes), safe=" ,:"),
             }
         )

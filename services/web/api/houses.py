@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from dataclasses import fields, replace
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from flask import request
 from pydantic import BaseModel, Field, Json
@@ -26,6 +26,7 @@ from services.runs import RunInfo, open_run, report_of, runs_of
 from services.views.query import ViewQuery
 from services.web.api.routes import endpoint
 
+_Binary = list[Annotated[bytes, Field(json_schema_extra={"format": "binary"})]]
 _BY_CHANNEL: Any = Field(default_factory=dict, description="A JSON object, by channel")
 
 
@@ -53,6 +54,7 @@ class House(BaseModel):
     id: str
     name: str
     run: str
+    weather: str | None = Field(description="The id of its stored weather")
     appliances: list[ApplianceEntry]
     runs: list[RunInfo]
 
@@ -89,6 +91,7 @@ class JobStatus(BaseModel):
     error: str | None
     question: Question | None = Field(description="What it failed for want of, if anything")
     runs: list[MadeRun] = Field(description="Empty after an append that held nothing new")
+    weather: list[str] = Field(description="What was read of weather files, and where it went")
     updated_at: datetime
 
     @classmethod
@@ -104,9 +107,9 @@ class JobStatus(BaseModel):
 class Files(Settings):
     """The files, and the choices that the command line has as options."""
 
-    file: list[Annotated[bytes, Field(json_schema_extra={"format": "binary"})]] = Field(
-        [], max_length=0
-    )
+    file: _Binary = Field([], max_length=0)
+    weather: _Binary = Field([], max_length=0, description="Files of outdoor temperature")
+    weather_unit: Literal["C", "F"] | None = None
     uploads: Many[Key] = Field((), description="Ids of finished tus uploads, instead of files")
     threshold: float | None = Field(None, ge=0, description="Watts, for each new appliance")
     timezone: str | None = None
@@ -166,7 +169,12 @@ def get_house(house_id: str, query: ViewQuery) -> House:
         for each in run.house.appliances
     ]
     return House(
-        id=house_id, name=run.house_name, run=run.id, appliances=appliances, runs=runs_of(run)
+        id=house_id,
+        name=run.house_name,
+        run=run.pin,
+        weather=run.weather.id if run.weather else None,
+        appliances=appliances,
+        runs=runs_of(run),
     )
 
 
@@ -194,8 +202,10 @@ def get_job_status(job_id: str) -> JobStatus:
 
 def _import(form: Files, plan: ImportPlan) -> JobStatus:
     staged: list[str] = []
+    weather = request.files.getlist("weather")
+    plan = replace(plan, weather_files=len(weather))
     try:
-        for file in request.files.getlist("file"):
+        for file in [*request.files.getlist("file"), *weather]:
             size = file.stream.seek(0, os.SEEK_END)
             file.stream.seek(0)
             staged.append(uploads.begin(file.filename or "", size).id)
