@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -247,9 +247,9 @@ def read_houses(data: Data | Sequence[Data], **options: Unpack[ReadOptions]) -> 
     threshold_w = given.pop("threshold", None)
     roles = {name: given_role(role) for name, role in given.pop("roles", {}).items()}
     weather = given.pop("weather", None)
-    outdoors = nullcontext([]) if weather is None else _as_sources(weather)
     try:
-        with _as_sources(data) as sources, outdoors as files:
+        with _as_sources(data) as sources, ExitStack() as stack:
+            files = [] if weather is None else stack.enter_context(_as_sources(weather))
             loaded = load(sources, Choices(**given), threshold_w, roles, weather=files)
             houses = [House(*each) for each in loaded]
     except OpenQuestion as error:

@@ -40,6 +40,8 @@ def simulated_summary(rng: np.random.Generator, days: int = DAYS, late: int = 60
     return HouseSummary(
         first_day=FIRST_DAY + joins,
         reduction_kw=kw,
+        use_kw=2 * kw,
+        celsius=np.full_like(kw, np.nan),
         dependable_kw=dependable(known),
         mean_kw=float(known.mean()),
         window_kw=float(known.mean()) + 0.4,

@@ -69,3 +69,12 @@ def write_large(path, days):
     start, end = min(each.start for each in channels), max(each.end for each in channels)
     series = {each.name: read_minutes(blocks, each.name, start, end) for each in channels}
     return write_table(path, series, start)
+
+
+def write_weather(path, daily_celsius, first_day=0, heading="temperature (°C)"):
+    """Write hourly weather that holds one value for each day, from so many days after MONDAY."""
+    celsius = np.repeat(daily_celsius, 24).astype(float)
+    minutes = MONDAY + first_day * MINUTES_A_DAY + 60 * np.arange(len(celsius))
+    time = pl.Series(minutes * 60_000).cast(pl.Datetime("ms", "UTC"))
+    pl.DataFrame({"time": time, heading: celsius}).write_csv(path)
+    return path

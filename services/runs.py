@@ -135,7 +135,7 @@ def _open(house_id: str, pin: str | None) -> Run:
         if house is None:
             raise NotFound("There is no such house. It may have been deleted.")
         run = session.get(RunRow, run_id or house.latest_run_id)
-        if run is None and run_id and session.get(PrunedRunRow, run_id):
+        if run is None and pin and session.get(PrunedRunRow, run_id):
             raise NotFound(f"This run of {house.name} was old, and has been pruned to free space.")
         if run is None or run.house_id != house_id:
             raise NotFound(f"{house.name} has no such run. The link may have been cut short.")
@@ -198,7 +198,10 @@ def load_house(run_id: str) -> House:
     facts = from_json(Facts, stored)
     usage = Usage.joined(tuple(each.key for each in facts.appliances), range(*facts.days), months)
     minutes = {at: blob for at, blob in manifest.items() if at[0] != USAGE}
-    blocks, weather = blobs.StoredBlocks(store(), minutes), version and load_weather(version)
+    blocks, weather = (
+        blobs.StoredBlocks(store(), minutes),
+        load_weather(version) if version else None,
+    )
     return House(facts.timezone, facts.appliances, facts.outages, usage, blocks, weather)
 
 

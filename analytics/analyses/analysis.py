@@ -86,7 +86,10 @@ class Analysis(Generic[P, S]):
         frame = self.frame(subject, settings)
         if need := self.lacking(subject.house):
             return Answer(frame, settings, (need.reason,))
-        notes = self.notes(subject, settings) if self.notes else ()
+        notes = (
+            *settings.notes(subject.house),
+            *(self.notes(subject, settings) if self.notes else ()),
+        )
         return Answer(frame, settings, tuple(dict.fromkeys(filter(None, notes))))
 
 

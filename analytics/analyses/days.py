@@ -8,7 +8,8 @@ from typing import Any, Literal
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from ..associations.presets import PRESETS, Preset
-from ..model.days import AwayRule, DaySelection, DayType, Season
+from ..model.days import AwayRule, DayCount, DaySelection, DayType, Season
+from ..model.house import House
 from .peak_settings import PeakSettings
 from .settings import Settings
 
@@ -34,10 +35,17 @@ class PeriodSettings(PeakSettings, DateSettings):
     season: Season | None = Field(default=None, description="Count only this season's days.")
 
     @property
-    def period(self) -> DaySelection:
+    def selection(self) -> DaySelection:
         """The chosen days, with any away days among them."""
         peak = self.chosen_peak_days
         return DaySelection(self.start, self.end, self.days, self.season, away=True, peak=peak)
+
+    def notes(self, house: House) -> list[str]:
+        if not self.peak_days:
+            return []
+        days = DayCount.of(house, self.selection)
+        which = f"{days.peak_text}: {', '.join(map(str, days.dates))}" if days.counted else "none"
+        return [f"Peak days: {which}."]
 
 
 class DaysSettings(PeriodSettings):
@@ -78,4 +86,4 @@ class DaysSettings(PeriodSettings):
     @property
     def selection(self) -> DaySelection:
         """The days that are counted."""
-        return replace(self.period, away=self.away, away_rule=self.away_rule)
+        return replace(super().selection, away=self.away, away_rule=self.away_rule)

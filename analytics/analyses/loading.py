@@ -9,7 +9,7 @@ from .. import ingest
 from ..errors import InputError
 from ..ingest import Choices, Recording, Source
 from ..model.house import GivenRole
-from ..model.temperature import weather_gap
+from ..model.temperature import days_with_temperature
 from ..prepare.appending import new_house
 from ..prepare.editing import apply_edits
 from ..prepare.named_roles import check_roles, mains_among, role_edits
@@ -55,7 +55,9 @@ def load(
         if weather:
             outdoors = weather_in(recording.timezone)
             house = replace(house, weather=outdoors.weather)
-            said = (*recording.report.assumptions, *outdoors.assumptions, *weather_gap(house))
+            known, days = days_with_temperature(house)
+            gap = [f"Days with no temperature: {days - known:,} of {days:,}."] * (known < days)
+            said = (*recording.report.assumptions, *outdoors.assumptions, *gap)
             recording = replace(recording, report=replace(recording.report, assumptions=said))
         channels += names.values()
         yield recording.with_notes(unplugged_notes(house, names)), Subject(house, names, progress)

@@ -34,10 +34,13 @@ def _tidy_peak_days(value: object) -> str | None:
     return None if value is None else str(PeakDays.parse(",".join(texts)))
 
 
+PeakDaysText = Annotated[str | None, BeforeValidator(_tidy_peak_days)]
+
+
 class PeakSettings(Settings):
     """The peak's window, and the peak days."""
 
-    peak_days: Annotated[str | None, BeforeValidator(_tidy_peak_days)] = Field(
+    peak_days: PeakDaysText = Field(
         default=None,
         description="Count only peak days, among those that the other settings allow: "
         "'hottest:10' or 'coldest:10' by mean temperature, 'highest:10' by the load in the peak, "

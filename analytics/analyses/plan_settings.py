@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field, ValidationInfo, field_validator
@@ -91,7 +92,7 @@ class FlexibilitySettings(PeriodSettings):
         """The plan as it is written, with only the classes that it names. See `whole_plan`."""
         return Plan(
             window=self.window,
-            days=self.period,
+            days=replace(self.selection, away=True),
             classes=dict(map(_class_of, self.classes)),
             broken=frozenset(map(_pair_of, self.untie)),
             target_kw=self.target or None,

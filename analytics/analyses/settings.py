@@ -127,6 +127,10 @@ class Settings(BaseModel):
         """Return the value that each setting has when it is left out."""
         return {name: field.default for name, field in type(self).model_fields.items()}
 
+    def notes(self, house: House) -> list[str]:
+        """Return sentences on what the settings come to in a house, to go with an answer."""
+        return []
+
     def check_house(self, house: House) -> None:
         """Raise BadSetting if a setting names something that the house does not have."""
 

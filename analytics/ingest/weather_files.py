@@ -156,13 +156,15 @@ def _check_one_place(times: Times, celsius: Floats, name: str) -> None:
 
 def _by_hour(times: Times, celsius: Floats, context: ImportContext) -> Weather:
     """The mean in each hour of the local clock. Coarser rows are interpolated, and days held."""
-    zone, step = context.local_zone, median_gap(np.diff(np.unique(times)))
+    zone, gaps = context.local_zone, times[1:] - times[:-1]
+    step = median_gap(gaps[gaps > 0])
     if step > DAY + HOUR or times[-1] - times[0] > LONGEST_YEARS * 366 * DAY:
         raise InputError(f"Weather needs a row at least daily, over at most {LONGEST_YEARS} years.")
     if step >= DAY - HOUR:
         context.assume("The weather has one row a day, which stands for each of its hours.")
         days = clock.wall_minutes(times // MINUTE, zone) // clock.MINUTES_A_DAY
-        hours = [np.arange(*(clock.day_start(day + n, zone) for n in (0, 1)), 60) for day in days]
+        ends = ((clock.day_start(day, zone), clock.day_start(day + 1, zone)) for day in days)
+        hours = [np.arange(start, end, 60) for start, end in ends]
         times, celsius = np.concatenate(hours) * MINUTE, celsius.repeat(list(map(len, hours)))
     first = int(times[0] // MINUTE)
     start = first - clock.to_local(first, zone).minute

@@ -77,6 +77,17 @@ class DayCount:
     dates: tuple[date, ...] = ()  # those counted, if they are peak days
     span: tuple[float, float] | None = None  # of the °C or kW that they were ranked by
 
+    @property
+    def peak_text(self) -> str | None:
+        """Such as "the 10 hottest days (averaging 24.1 to 27.0 °C)", if peak days are counted."""
+        if (peak := self.selection.peak) is None:
+            return None
+        if self.span is None:
+            return peak.described(self.counted)
+        digits, unit = (1, "°C") if peak.needs_temperature else (2, "kW")
+        ends = " to ".join(dict.fromkeys(f"{each:.{digits}f}" for each in self.span))
+        return f"{peak.described(self.counted)} (averaging {ends} {unit})"
+
     @classmethod
     def of(cls, house: House, selection: DaySelection) -> "DayCount":
         """Count a house's days under a selection."""

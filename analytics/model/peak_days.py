@@ -55,12 +55,27 @@ class PeakDays:
         """Whether the days are ranked by their mean temperature."""
         return self.ranking in ("hottest", "coldest")
 
+    def described(self, found: int) -> str:
+        """Return words such as "the 10 hottest days", when so many days were found."""
+        count, days = f"{found:,} " * (found != 1), f"day{'s' * (found != 1)}"
+        if self.ranking == "highest":
+            start, end = (f"{each // 60 % HOURS:02}:{each % 60:02}" for each in self.window)
+            return f"the {count}{days} of highest load from {start} to {end}"
+        if self.ranking:
+            return f"the {count}{self.ranking} {days}"
+        return (
+            f"{found:,} of the {self.count:,} listed days"
+            if found < self.count
+            else f"the {count}listed {days}"
+        )
+
     def lack(self, house: House) -> str | None:
         """Return why a house's days cannot be ranked, and what to do about it, if they cannot."""
         if self.needs_temperature and not has_temperature(house):
             return (
                 f"This house has no outdoor temperature, so its {self.ranking} days are unknown. "
-                "Give it a weather file, or choose the days of highest load."
+                "Give it a weather file (on its Data page, or with --weather), or choose the days "
+                "of highest load."
             )
         if self.ranking == "highest" and not any(each.channel.has_power for each in house.meters):
             return (

@@ -34,13 +34,17 @@ def outdoor_celsius(house: House, days: range | None = None) -> Floats:
 
 def daily_celsius(house: House) -> Floats:
     """Return the mean °C of each of a house's days, NaN where too few of its hours are known."""
-    table = outdoor_celsius(house)
+    return daily_means(outdoor_celsius(house))
+
+
+def daily_means(table: Floats) -> Floats:
+    """Return the same from a table of days × 24."""
     hours = np.isfinite(table).sum(axis=1)
     return ratio(np.nansum(table, axis=1), np.where(hours >= DAY_HOURS, hours, 0))
 
 
-def weather_gap(house: House) -> list[str]:
-    """Return a sentence on the days with readings that have no temperature, if there are any."""
-    has_readings = house.usage.observed.any(axis=(0, 2))
-    missing = int((has_readings & np.isnan(daily_celsius(house))).sum())
-    return [f"Days with no temperature: {missing:,} of {has_readings.sum():,}."] * bool(missing)
+def days_with_temperature(house: House) -> tuple[int, int]:
+    """Return how many of a house's days with readings have a mean temperature, and of how many."""
+    rows = [house.usage.keys.index(each.key) for each in house.watched]
+    has_readings = house.usage.observed[rows].any(axis=(0, 2))
+    return int(np.isfinite(daily_celsius(house))[has_readings].sum()), int(has_readings.sum())

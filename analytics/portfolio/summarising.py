@@ -1,5 +1,6 @@
 """Computes a house's summary for the portfolio."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,8 @@ from ..model.clock import HOURS
 from ..model.days import EVERY_DAY
 from ..model.end_uses import end_use_of
 from ..model.house import House, Role
+from ..model.peak_days import PeakDays
+from ..model.temperature import daily_celsius
 from ..progress import Progress, silent
 from .links import main_finding, typed_links
 from .predictability import predictability
@@ -36,8 +39,16 @@ def summarise(house: House, progress: Progress = silent) -> HouseSummary:
     share, predicted_days = predictability(house, EventWindow())
     use = use_of(house)
     profile_kw = average_use(house, use, EVERY_DAY) / 1000
+    flexibility = _flexibility_fields(replayed.impact if replayed else None)
+    days = (
+        flexibility["first_day"]
+        - house.usage.days.start
+        + np.arange(len(flexibility["reduction_kw"]))
+    )
     return HouseSummary(
-        **_flexibility_fields(replayed.impact if replayed else None),
+        **flexibility,
+        use_kw=PeakDays("highest").measure(house)[days],
+        celsius=daily_celsius(replace(house, weather=None))[days],
         moved=list(dict.fromkeys(types.get(key, house[key].name) for key in moved)),
         predictability=share,
         predicted_days=predicted_days,

@@ -8,6 +8,8 @@ import numpy as np
 
 from ..model.arrays import Floats
 
+_DAILY = ("reduction_kw", "use_kw", "celsius")
+
 
 class TypedLink(NamedTuple):
     """A house's linked pair, or its follow-on rule, between two types of appliance."""
@@ -48,6 +50,8 @@ class HouseSummary:
 
     first_day: int  # of reduction_kw, in days since 1970
     reduction_kw: Floats  # for each day from then on; NaN where it was not replayed
+    use_kw: Floats  # the house's use in the event window, on the same days
+    celsius: Floats  # their means by its own sensor, as stored weather changes with no new run
     dependable_kw: float
     mean_kw: float  # the mean reduction
     window_kw: float  # the mean baseline in the event window
@@ -68,9 +72,10 @@ class HouseSummary:
         return int(np.count_nonzero(np.isfinite(self.reduction_kw)))
 
     def pack(self) -> bytes:
-        """Return a line of JSON and then the daily reductions' raw bytes, which read quickly."""
-        head = json.dumps(vars(self) | {"reduction_kw": None})
-        return head.encode() + b"\n" + self.reduction_kw.astype("<f8").tobytes()
+        """Return a line of JSON and then the daily figures' raw bytes, which read quickly."""
+        head = json.dumps(vars(self) | dict.fromkeys(_DAILY))
+        daily = np.array([getattr(self, name) for name in _DAILY], "<f8")
+        return head.encode() + b"\n" + daily.tobytes()
 
     @classmethod
     def unpack(cls, packed: bytes) -> "HouseSummary":
@@ -80,4 +85,5 @@ class HouseSummary:
         fields["links"] = list(map(TypedLink._make, fields["links"]))
         for name, kind in (("finding", MainFinding), ("peak", Peak)):
             fields[name] = fields[name] and kind(*fields[name])
-        return cls(**fields | {"reduction_kw": np.frombuffer(days, "<f8")})
+        daily = np.split(np.frombuffer(days, "<f8"), len(_DAILY))
+        return cls(**fields | dict(zip(_DAILY, daily, strict=True)))

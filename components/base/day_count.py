@@ -1,16 +1,22 @@
 """The counted days in words, or why there are none."""
 
+from datetime import date
+from itertools import groupby
+
 from analytics.model.days import DayCount
 from components.base import words
 
 _KINDS = {"all": "days", "weekdays": "weekdays", "weekends": "weekend days"}
+SHOWN_DATES = 20
 
 
 def over(days: DayCount) -> str:
     """Return a sentence such as "Over 300 days, leaving out 12 away days"."""
     if not days.counted:
         return why_none(days)
-    text = f"Over {words.counted(days.counted, 'day')}"
+    text = f"Over {days.peak_text or words.counted(days.counted, 'day')}"
+    if 0 < len(days.dates) <= SHOWN_DATES:
+        text += f": {_by_month(days.dates)}"
     if days.away:
         verb = "including" if days.selection.away else "leaving out"
         text += f", {verb} {words.counted(days.away, 'away day')}"
@@ -23,6 +29,11 @@ def why_none(days: DayCount) -> str:
     chosen, (first, last) = days.selection, days.record
     if days.away:
         return "The chosen days are all away days, which are left out unless you keep them."
+    if chosen.peak:
+        what = "is listed" if not chosen.peak.ranking else "has its use known throughout the peak"
+        what = "has an outdoor temperature" if chosen.peak.needs_temperature else what
+        record = f"The record runs from {words.span(first, last)}."
+        return f"Of the chosen days with readings, none {what}. {record}"
     if days.silent:
         return "Nothing was observed on the chosen days."
     is_cut = (chosen.start or first) > first or (chosen.end or last) < last
@@ -34,3 +45,11 @@ def why_none(days: DayCount) -> str:
     ]
     missing = " ".join(filter(None, kind))
     return f"This record has no {missing}. It runs from {words.span(first, last)}."
+
+
+def _by_month(dates: tuple[date, ...]) -> str:
+    """Return dates such as "30 Jun 2014 and 2, 3, 7 Jul 2014"."""
+    months = groupby(dates, lambda each: f"{each:%b %Y}")
+    return words.listed(
+        [f"{', '.join(str(each.day) for each in days)} {month}" for month, days in months]
+    )

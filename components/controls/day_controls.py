@@ -1,6 +1,6 @@
 """The controls that choose the days. `control` and `switch` bind one to a field of the link."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from datetime import date
 from typing import Any
 
@@ -9,8 +9,8 @@ from dash.development.base_component import Component
 
 from analytics.model.days import SEASONS
 from components.base.blocks import aria, changer, clearable, term
-
-Bind = Callable[[str], dict[str, Any]]
+from components.controls.peak_controls import Bind as Bind
+from components.controls.peak_controls import peak_controls
 
 _DAY_TYPES = {"all": "Every day", "weekdays": "Weekdays", "weekends": "Weekends"}
 _AWAY = (
@@ -19,7 +19,7 @@ _AWAY = (
 )
 
 
-ALL_DAYS = dict.fromkeys(("start", "end", "days", "season"))  # as a change of the link
+ALL_DAYS = dict.fromkeys(("start", "end", "days", "season", "peak_days"))  # as a change of the link
 
 
 def options(labels: Mapping[Any, str]) -> list[Any]:
@@ -58,7 +58,7 @@ def date_control(
 def day_controls(control: Bind, switch: Bind, first: date, last: date) -> list[Component]:
     """Return `period_controls`, and a switch that keeps away days."""
     away = dmc.Switch(**switch("away"), label=term("Keep away days", _AWAY))
-    return [*period_controls(control, first, last), away]
+    return [*period_controls(control, first, last, with_window=True), away]
 
 
 def date_controls(control: Bind, first: date, last: date) -> list[Component]:
@@ -69,8 +69,10 @@ def date_controls(control: Bind, first: date, last: date) -> list[Component]:
     ]
 
 
-def period_controls(control: Bind, first: date, last: date) -> list[Component]:
-    """Return `date_controls`, and controls for the day type and the season."""
+def period_controls(
+    control: Bind, first: date, last: date, with_window: bool = False
+) -> list[Component]:
+    """Return `date_controls`, and controls for the day type, the season and the peak days."""
     return [
         *date_controls(control, first, last),
         dmc.Select(**control("days"), label="Days", data=options(_DAY_TYPES), w=130),
@@ -82,4 +84,5 @@ def period_controls(control: Bind, first: date, last: date) -> list[Component]:
             **clearable("Clear the season"),
             w=130,
         ),
+        peak_controls(control, (first, last), with_window),
     ]

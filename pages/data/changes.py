@@ -52,7 +52,7 @@ def _rules(run: Run, changes: Changes) -> Component:
     now, was = run.info.summary, changes.since.summary
     compare = None
     if changes.turn and not now.note:
-        query = RulesQuery(run=run.id, tab="compare", before_end=changes.turn)
+        query = RulesQuery(run=run.pin, tab="compare", before_end=changes.turn)
         path = house_path(run.house_id, "rules", query)
         compare = link_button("Compare the new days with the old", path, "light", "xs")
     rules = changes.sentence if now.rules or was.rules else "No rule is proven yet."

@@ -5,11 +5,14 @@ from typing import Any
 from dash import Output, callback, dcc, html
 from dash.development.base_component import Component
 
+from components.base import day_count
 from components.base.blocks import card, pending, side_by_side
 from components.charts.figures import graph
 from components.flexibility import answer, charts
 from pages.flexibility.view import NO_DAY, priced_input, view
 from pages.framework.view import Stored
+from services.runs import Run
+from services.views.days import count_days
 from services.views.flexibility import studies
 from services.views.query import house_path
 
@@ -30,7 +33,12 @@ def draw_replay(stored: Stored) -> tuple[Any, ...]:
     run, query = view.read(stored)
     study, tariff = studies.study(run, query), studies.tariff_of(query)
     if (replay := study.replay) is None:
-        return _said("No day can be replayed.", answer.no_day(study.plan)), None, None, NO_DAY
+        return (
+            _said("No day can be replayed.", _peak_days(run, study) + answer.no_day(study.plan)),
+            None,
+            None,
+            NO_DAY,
+        )
     impact, zone = replay.impact, run.house.timezone
     profile = charts.profile_chart(impact, zone)
     spread, prices = charts.spread_chart(impact), charts.price_chart(impact, tariff, zone)
@@ -38,7 +46,7 @@ def draw_replay(stored: Stored) -> tuple[Any, ...]:
     advice = "" if replay.appliances else " Let one move below."
     said = _said(
         answer.sentence(replay, study.plan, run.names) + advice,
-        [answer.basis(replay, run.names), " ", report],
+        [_peak_days(run, study), answer.basis(replay, run.names), " ", report],
     )
     figures = [
         answer.figures(impact, tariff),
@@ -60,6 +68,11 @@ def draw_replay(stored: Stored) -> tuple[Any, ...]:
         answer.bills(impact, tariff), graph("flexibility-prices", "Prices", drawn=prices)
     )
     return said, figures, answer.habits(replay, tariff) if replay.ties else None, bill
+
+
+def _peak_days(run: Run, study: studies.Study) -> str:
+    days = study.plan.days
+    return f"{day_count.over(count_days(run, days))} " if days.peak else ""
 
 
 def _said(sentence: str, basis: Any) -> list[Component]:

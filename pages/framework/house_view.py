@@ -41,6 +41,7 @@ class HouseView(View[Query]):
                 latest = open_run(house_id)
                 query = self.query.parse(values)
                 run = open_run(house_id, query.run) if query.run else latest
+                query.check_house(run.house)
                 path = house_path(house_id, self.name)
                 buttons = self._sharing.buttons() if self._sharing else []
                 return [

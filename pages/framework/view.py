@@ -25,6 +25,7 @@ from dash.development.base_component import Component
 
 from components.base.messages import notify
 from pages.framework import guests
+from pages.framework import peak_days as peak_days  # for its callback
 from services.runs import Run
 from services.views.query import BadSetting, ViewQuery, as_text, query_string
 
@@ -119,7 +120,10 @@ class View(Generic[Query]):
         }
         asked, shared = edits | (change or {}), self.query.granted()
         try:
-            new = shared.narrowed(old.all_values() | asked) if shared else old.changed(**asked)
+            wanted = shared.narrowed(old.all_values() | asked) if shared else old.changed(**asked)
+            if "peak_days" in asked and (run := self.run_of(stored)):
+                wanted.check_house(run.house)
+            new = wanted
         except BadSetting as error:
             notify(str(error), problem=True)
         for each in controls if change else ():

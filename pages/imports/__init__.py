@@ -129,7 +129,7 @@ def _stages(job: Job) -> Component:
 
 def _result(job: Job) -> str:
     if house_id := pending.plan_of(job).house_id:
-        return house_path(house_id, "data") + ("" if job.runs else "?unchanged=yes")
+        return house_path(house_id, "data") + ("" if job.has_changed_data else "?unchanged=yes")
     return house_path(job.runs[0][0], "rules") if len(job.runs) == 1 else "/"
 
 

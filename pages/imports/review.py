@@ -38,6 +38,12 @@ def layout(
     """Return the review's cards. `base` is the run that the upload adds to, if any."""
     rows = rows_of(survey, plan)
     questions = form.questions(survey)
+    if not survey.houses:  # Only weather was uploaded.
+        if questions:
+            return [card("The files leave this open", *questions)]
+        return [
+            card("", html.P("This is weather.", className="answer"), bullets(survey.assumptions))
+        ]
     which = form.house(preview) if preview and len(preview.houses) > 1 else None
     if which and preview and not preview.house:
         questions, which = [which, *questions], None

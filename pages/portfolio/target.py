@@ -1,5 +1,6 @@
 """What the houses can do together, and the few that reach a target."""
 
+from functools import partial
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -9,6 +10,7 @@ from dash.development.base_component import Component
 from components.base import words
 from components.base.blocks import card, controls, folded, notice, pending, term
 from components.charts.figures import graph
+from components.controls.peak_controls import peak_controls
 from components.portfolio import charts
 from components.portfolio.columns import CHOSEN, WINDOW
 from pages.framework.table import Sheet, Table
@@ -55,7 +57,7 @@ def layout(query: PortfolioQuery) -> Component:
         pending("portfolio-set", charts.HEIGHT + 78),
         folded("The chosen houses", table.layout(), is_open=bool(query.target)),
         about="Set a target to find a small set of houses that reaches it on 9 days in 10.",
-        actions=controls(target, shared),
+        actions=controls(target, shared, peak_controls(partial(view.control, query=query))),
     )
 
 
@@ -76,9 +78,13 @@ def draw_set(stored: Stored, _: str) -> list[Any]:
 def _why_none(query: PortfolioQuery, found: HouseSet) -> str:
     if not found.offered:
         return "No house passes these filters."
+    if found.peak and not found.peak_count:
+        if found.peak.needs_temperature:
+            return "No replayed day has a temperature. Give the houses weather, on a Data page."
+        return "None of these peak days was replayed."
     if found.apart:
         return (
-            f"Too few days to tell: no house with load to shift has {query.shared:,} replayed "
+            f"Too few days to tell: no house with load to shift has {found.fewest_days:,} replayed "
             f"days. That goes for {words.some(found.apart)}."
         )
     return (
@@ -110,6 +116,8 @@ def _detail(query: PortfolioQuery, found: HouseSet) -> Component:
         f"{level:,.2f} kW is met on {chosen.reaches(level).sum():,} of the {len(days):,} days "
         f"{whose}, {span}, and the mean is {chosen.total_kw.mean():,.2f} kW.",
     ]
+    if found.peak:
+        facts.append(f"Peak days: {found.peak.described(found.peak_count)}, of all that pass.")
     if chosen.is_reached and len(found.houses) > 1:
         facts.append("No smaller set does it." if chosen.is_proven else "A smaller set may exist.")
     return html.Div(" ".join(facts), className="quiet")
@@ -120,11 +128,11 @@ def _cautions(query: PortfolioQuery, found: HouseSet) -> list[str]:
     if found.apart and not found.selection.is_reached:
         count = words.counted(len(found.apart), "more house has", "more houses have")
         cautions.append(
-            f"{count} load to shift, but under {query.shared:,} days in common with this choice: "
-            f"{words.some(found.apart)}."
+            f"{count} load to shift, but under {found.fewest_days:,} days in common with this "
+            f"choice: {words.some(found.apart)}."
         )
     shared, longest = len(found.selection.days), max(each.summary.days for each in found.houses)
-    if shared < longest / 2:
+    if shared < longest / 2 and not found.peak:
         cautions.append(
             f"These houses share only {shared:,} days, though one has {longest:,}, and other "
             "seasons may give less. Ask for more shared days to get a safer figure."

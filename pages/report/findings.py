@@ -131,6 +131,8 @@ def flexibility(run: Run, query: FlexibilityQuery) -> Component:
         html.P(shift.sentence(replay, study.plan, run.names)),
         note(shift.basis(replay, run.names)),
     ]
+    if study.plan.days.peak:
+        said.insert(1, note(day_count.over(count_days(run, study.plan.days))))
     if not impact.reduction_kw.any():
         return section(title, said)
     return section(

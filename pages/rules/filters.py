@@ -15,6 +15,7 @@ from components.rules.pair_columns import PAIR_MEASURES
 from pages.framework.screen import is_narrow
 from pages.rules.view import may_loosen, view
 from services.runs import Run
+from services.views.days import count_days
 from services.views.rules.query import DAY_FIELDS, LIMITS, PAIR_LIMITS, TABS, RulesQuery
 from services.views.rules.shared import appliances
 
@@ -58,6 +59,7 @@ def _what_was_shared(run: Run, query: RulesQuery) -> Component:
         words.span(query.start or summary.first_day, query.end or summary.last_day),
         "" if query.days == "all" else query.days,
         query.season,
+        count_days(run, query.selection).peak_text,
         "the paper’s view" if query.paper else "",
         "with the sender’s filters"
         if query.narrowing - DAY_FIELDS or query.values().keys() & {*PAIR_LIMITS}

@@ -176,7 +176,7 @@ def give(session: Transaction, house_id: str, weather_id: str | None) -> list[Pe
         return []
     row = _locked(session, weather_id) if weather_id else None
     cause = f"Weather set to {row.name}" if row else "Weather removed"
-    run = replace(run, cause=cause, weather=row and WeatherVersion(row.id, row.version))
+    run = replace(run, cause=cause, weather=WeatherVersion(row.id, row.version) if row else None)
     publish(session, run, latest.id, [each.name for each in predictions.KINDS])
     return [run]
 

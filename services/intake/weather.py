@@ -41,7 +41,7 @@ def surveyed(survey: Survey, files: Sequence[Source], plan: ImportPlan, base: Ru
         is_asked = error.question.field in [each.field for each in survey.questions]
         return replace(survey, questions=survey.questions + (error.question,) * (not is_asked))
     with store().reading() as session:
-        placing = weather.place(session, file, base and base.weather, plan.force)
+        placing = weather.place(session, file, base.weather if base else None, plan.force)
     said = *survey.assumptions, *file.assumptions, placing.sentence
     return replace(survey, assumptions=said)
 
@@ -50,6 +50,6 @@ def keep(
     session: Transaction, file: WeatherFile, plan: ImportPlan, base: Run | None
 ) -> tuple[WeatherVersion, Json]:
     """Store an upload's weather. Return its version, and what the job records of it."""
-    placing = weather.place(session, file, base and base.weather, plan.force)
+    placing = weather.place(session, file, base.weather if base else None, plan.force)
     said = {"weather": [*file.assumptions, placing.sentence], "has_new_weather": placing.is_new}
     return weather.add_file(session, file, placing), said

@@ -1,10 +1,12 @@
 """The part of a link that chooses the preset and the days, which several pages share."""
 
+from dataclasses import replace
 from typing import Any, Self
 
 from analytics.analyses.days import DaysSettings
 from analytics.model.days import DayCount, DaySelection
 from services.runs import Run
+from services.runtime.actor import actor
 from services.runtime.cache import cached
 from services.views.query import ViewQuery
 
@@ -31,4 +33,5 @@ class DaysQuery(DaysSettings, ViewQuery):
 
 def count_days(run: Run, selection: DaySelection) -> DayCount:
     """Return how many of a run's days a selection counts, and how many it leaves out."""
-    return cached(run, ("days", selection), lambda: DayCount.of(run.house, selection))
+    count = cached(run, ("days", selection), lambda: DayCount.of(run.house, selection))
+    return replace(count, dates=()) if actor().grant else count  # A guest sees no single day.

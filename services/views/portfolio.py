@@ -1,5 +1,6 @@
 """The Portfolio page's link, and the houses, target and rules that it asks for."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
@@ -9,10 +10,13 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from analytics.analyses.peak_settings import PeakDaysText
 from analytics.analyses.settings import Key, Many
+from analytics.model.peak_days import PeakDays
 from analytics.portfolio.recurring import recurring_links
 from analytics.portfolio.target import FEWEST_DAYS, HouseSelection
 from services.results.summaries import Summarised, choose, summarised
+from services.views.portfolio_days import SHARED_PEAK_DAYS, choose_on, peak_days_of
 from services.views.query import Sort, ViewQuery, in_order
 
 MOST_COMPARED = 6
@@ -43,7 +47,7 @@ LIMITS = {
     "observed": ("coverage", 100),
 }
 FILTER_FIELDS = frozenset({"name", *LIMITS})
-TARGET_FIELDS = FILTER_FIELDS | {"target", "shared"}
+TARGET_FIELDS = FILTER_FIELDS | {"target", "shared", "peak_days"}
 
 
 class PortfolioQuery(ViewQuery):
@@ -58,6 +62,7 @@ class PortfolioQuery(ViewQuery):
 
     target: Annotated[float, Field(gt=0, le=1e9)] | None = None  # kW; None asks for the most
     shared: Annotated[int, Field(ge=10, le=10_000)] = FEWEST_DAYS
+    peak_days: PeakDaysText = None  # of the houses that pass, for the target
 
     compare: Annotated[Many[Key], Field(max_length=MOST_COMPARED)] = ()
     sort: Sort = None
@@ -71,6 +76,9 @@ class HouseSet:
 
     selection: HouseSelection
     offered: Sequence[Summarised]
+    fewest_days: int  # that they had to share
+    peak: PeakDays | None = None
+    peak_count: int = 0  # the peak days that were found
 
     @property
     def houses(self) -> list[Summarised]:
@@ -113,8 +121,13 @@ def ranking(query: PortfolioQuery) -> pd.DataFrame:
 def house_set(query: PortfolioQuery) -> HouseSet:
     """Return the houses that are chosen, among those that pass, to reach the target."""
     houses = passing(query)
-    chosen = choose(tuple(each.summary for each in houses), query.target or np.inf, query.shared)
-    return HouseSet(chosen, houses)
+    summaries, target = tuple(each.summary for each in houses), query.target or np.inf
+    if not query.peak_days:
+        return HouseSet(choose(summaries, target, query.shared), houses, query.shared)
+    days = peak_days_of(houses, peak := PeakDays.parse(query.peak_days))
+    fewest = max(min(query.shared, math.ceil(SHARED_PEAK_DAYS * len(days))), 1)
+    chosen = choose_on(summaries, tuple(days.tolist()), target, fewest)
+    return HouseSet(chosen, houses, fewest, peak, len(days))
 
 
 def compared(query: PortfolioQuery) -> list[Summarised]:

@@ -31,6 +31,8 @@ def house(kw, predictability, first_day=FIRST_DAY, rules=()):
         simulated_summary(np.random.default_rng(0)),
         first_day=first_day,
         reduction_kw=np.array(kw, float),
+        use_kw=np.array(kw, float),
+        celsius=np.full(len(kw), np.nan),
         dependable_kw=dependable(kw),
         mean_kw=float(np.mean(kw)),
         predictability=predictability,

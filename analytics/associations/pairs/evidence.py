@@ -47,7 +47,7 @@ def joint_evidence(
     observed, used = (seen.sum(axis=1) > 0) | held, on.sum(axis=2) > 0
     flags = [held, used.all(axis=0) | held, used.any(axis=0), observed]
     together, every, some, tried = np.array(flags, np.int64)
-    in_period = replace(days, away=True).mask(house)
+    in_period = selected | replace(days, away=True).mask(house)
     calendar = {
         "day": iso_dates(dates),
         "outcome": day_outcomes(in_period, selected, observed, together, together, every, some),

@@ -53,7 +53,7 @@ def check_readings(house: GriddedHouse) -> None:
     if sensors and all(each.kind is Kind.TEMPERATURE for each in sensors):
         raise InputError(
             f"{subject} has an outdoor temperature ({sensors[0].name}), but no electricity. "
-            "A temperature is read only as a column beside a house's meter readings."
+            "Give it as the weather of a house that has meter readings."
         )
     if not sensors:
         why = listed([f"{source} ({why})" for source, why in house.ignored.items()])

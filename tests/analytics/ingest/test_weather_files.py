@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 from analytics.errors import InputError
-from analytics.ingest import Choices, OpenQuestion, Source, read_weather
+from analytics.ingest import Choices, OpenQuestion, Source, read_weather, split_weather
 from analytics.model.clock import to_day
+from harness.files import write_weather
 from harness.real_data import real_file
 
 
@@ -96,3 +97,27 @@ def test_refusals(read, columns, message):
 def test_real_files(file, zone, day, hour, celsius):
     found = read_weather([Source(real_file(file), file)], Choices(), zone)
     assert on_day(found, day, zone)[hour] == pytest.approx(celsius)
+
+
+@pytest.mark.parametrize(
+    ("name", "columns", "is_weather"),
+    [
+        ("heathrow.csv", {"temperature": [3, 9], "humidity": [50, 60]}, True),
+        ("weather.csv", {"temp": [20, 21], "ghi": [0, 300]}, True),
+        ("a.csv", {"outside temperature": [20, 21]}, True),
+        ("a.csv", {"temperature": [20, 21]}, False),
+        ("a.csv", {"kitchen temperature": [3, 9]}, False),
+        ("a.csv", {"outside temperature": [3, 9], "Appliance1": [0, 300]}, False),
+        ("with weather.csv", {"temperature": [3, 9], "kettle": [0, 300]}, False),
+    ],
+)
+def test_weather_is_told_from_meter_files(tmp_path, name, columns, is_weather):
+    times = pd.date_range("2024-01-01", periods=48, freq="1h", name="time")
+    pd.DataFrame({key: each * 24 for key, each in columns.items()}, times).to_csv(tmp_path / name)
+    assert bool(split_weather([Source(tmp_path / name, name)])[1]) == is_weather
+
+
+def test_two_places_are_not_averaged(tmp_path):
+    paths = [write_weather(tmp_path / f"{each}.csv", [each] * 20) for each in (5, 15)]
+    with pytest.raises(InputError, match="one place's weather at a time"):
+        read_weather([Source(each, each.name) for each in paths], Choices(), "UTC")

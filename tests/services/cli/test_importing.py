@@ -1,4 +1,4 @@
-from harness.files import four_appliances, write_days
+from harness.files import four_appliances, write_days, write_weather
 from services.houses.catalog import list_houses
 from services.jobs.records import list_jobs
 
@@ -38,3 +38,19 @@ def test_a_refused_file_leaves_nothing(sqlite_store, refusal, tmp_path):
     (tmp_path / "a.csv").write_text("")
     assert "empty" in refusal("import", tmp_path / "a.csv", "--house", "Flat")
     assert (list_houses(), list_jobs()) == ([], [])
+
+
+def test_weather_for_houses_old_and_new(sqlite_store, coload, refusal, tmp_path):
+    meters = write_days(tmp_path / "a.csv", four_appliances(), 0, 4)
+    weather = write_weather(tmp_path / "w.csv", [1, 9, 2, 3], heading="temp")
+    assert "--weather-unit F for °F" in refusal("import", meters, "--house=A", "--weather", weather)
+    given = "--weather", weather, "--weather-unit", "c"
+    assert "stored as new weather" in coload("import", meters, "--house", "A", *given)
+    coload("import", meters, "--house", "B")
+    export = "export", "--house", "B", "--out", tmp_path, "--peak-days", "hottest:1"
+    assert "no outdoor temperature" in refusal(*export)
+    assert "B, run 2" in coload("import", "--house", "B", *given)
+    assert "the hottest day (averaging 9.0 °C): 2024-01-02" in coload(*export)
+    assert coload("weather") == "w.csv: 2024-01-01 to 2024-01-04. Files: 1. Houses: 2.\n"
+    assert "Weather removed" in coload("weather", "none", "--house", "A")
+    assert "only its first file" in refusal("weather", "w.csv", "--undo")

@@ -9,7 +9,7 @@ from openapi_spec_validator import validate
 
 from analytics.analyses import ANALYSES
 from db.models import UploadRow
-from harness.files import four_appliances, laundry, write_days, write_table
+from harness.files import four_appliances, laundry, write_days, write_table, write_weather
 from harness.stores import import_file, run_jobs
 from services.access import audit, tokens, users
 from services.houses.catalog import rename_appliances
@@ -237,3 +237,33 @@ def test_the_description_is_valid_and_covers_every_endpoint(sqlite_store, api, a
     download = spec["paths"]["/api/v1/houses/{house_id}/readings.{format}"]["get"]
     assert "step" in {each["name"] for each in download["parameters"]}
     assert "text/csv" in download["responses"]["200"]["content"]
+
+
+def test_a_program_feeds_weather_and_asks_for_peak_days(sqlite_store, api, tmp_path):
+    def send(url, celsius, first_day=0, **form):
+        with write_weather(tmp_path / "w.csv", celsius, first_day).open("rb") as file:
+            return finished(api, api.post(f"/api/v1{url}", data={"weather": file, **form}))
+
+    def hottest(house, more=""):
+        return api.get(f"/api/v1/houses/{house}/rules.json?peak_days=hottest:1{more}").json
+
+    path = write_days(tmp_path / "a.csv", SERIES, 0, 4)
+    with path.open("rb") as file:
+        [made] = send("/houses", [1, 9, 2], file=file)["runs"]
+    house, other = made["house"], import_file(path, "Other").house_id
+    assert "no outdoor temperature" in hottest(other)["error"]
+    job = send(f"/houses/{house}/data", [20], 3)
+    assert job["runs"] == [] and "adds 24 hours" in job["weather"][-1]
+    later = hottest(house)
+    assert later["notes"][0] == "Peak days: the hottest day (averaging 20.0 °C): 2024-01-04."
+    assert "2024-01-02" in hottest(house, f"&run={made['run']}")["notes"][0]
+
+    [stored] = api.get("/api/v1/weather").json["weather"]
+    url = f"/api/v1/weather/{stored['id']}"
+    assert api.post(f"{url}/houses", data={"houses": other}).status_code == 202
+    run_jobs("weather")
+    assert hottest(other)["notes"] == later["notes"]
+    undone = [api.post(f"{url}/undo", data={"version": stored["version"]}) for _ in range(2)]
+    assert [each.status_code for each in undone] == [201, 409]
+    assert "2024-01-02" in hottest(house)["notes"][0]
+    assert hottest(house, f"&run={later['run']}") == later
