@@ -12,11 +12,13 @@ from . import (
     day_ahead,
     flexibility,
     follow_on,
+    load_shape,
     models,
     pairs,
     readings,
     routines,
     rules,
+    temperature,
 )
 from .analysis import Analysis
 from .method import Method
@@ -29,6 +31,9 @@ class Analyses:
     _subject: Subject
 
     appliances = Method(appliances.appliances)
+    load_shape = Method(load_shape.load_shape)
+    temperature_response = Method(temperature.temperature_response)
+    estimated_load = Method(temperature.estimated_load)
     pairs = Method(pairs.pairs)
     routines = Method(routines.routines)
     rules = Method(rules.rules)

@@ -8,7 +8,7 @@ import numpy as np
 from ..model.arrays import Floats, ratio
 from ..model.clock import HOURS
 from ..model.house import House
-from .response import Daily, Response, Side, response_of
+from .response import Response, Side, response_of
 from .use import Use
 
 _FLOOR = 0.05  # the quantile of an hour's use that is taken to run in any weather
@@ -27,7 +27,7 @@ def estimated_load(house: House, use: Use, response: Response | None = None) -> 
     response = response or response_of(house, use)
     if response is None or not response.slopes:
         return {}
-    daily = Daily.of(house, use)
+    daily = response.daily
     added_kwh = [each.kwh(daily.celsius) for each in response.slopes]
     darkness = daily.darkness * bool(response.darkness_kwh)
     design = np.column_stack([*added_kwh, np.ones(len(darkness)), darkness])

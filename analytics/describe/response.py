@@ -1,23 +1,22 @@
 """A house's response to outdoor temperature: a change-point regression of its daily energy.
 
-    kWh a day = base + heating slope × (heating balance − T)⁺ + cooling slope × (T − cooling balance)⁺
+    kWh = base + heating slope × (heating balance − T)⁺ + cooling slope × (T − cooling balance)⁺
 
 T is the day's mean temperature. Lights burn longer in winter, which would pass for heating, so the
 base may rise as the days shorten. docs/load-shapes.md gives the reason for each constant.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Literal
 
 import numpy as np
 
 from ..model.arrays import Floats, Mask, ratio
-from ..model.clock import HOURS
 from ..model.days import Days, DaySelection, all_days
 from ..model.house import House
-from ..model.temperature import outdoor_celsius
-from .use import Use
+from ..model.temperature import daily_celsius
+from .use import Use, daily_kwh
 
 Side = Literal["heating", "cooling"]
 
@@ -27,7 +26,6 @@ BALANCES_C: dict[Side, Floats] = {
 }
 FEWEST_DAYS = 28
 FEWEST_DAYS_A_SIDE = 10  # of a balance point
-FEWEST_HOURS = 20  # known in a day, for it to have a mean
 CLEAR_T = 3.0  # standard errors by which a slope must stand out among neighbouring days
 LEAST_SHARE = 0.1  # of the mean day, that a slope must add on its most extreme days
 NEIGHBOURING_DAYS = 28
@@ -38,38 +36,6 @@ _SUMMER_BLOCKS = 3
 _YEAR_DAYS = 365.2422
 _SOLSTICE = 354.5  # the day number of the December solstice of 1970
 _Z_95 = 1.96
-
-
-@dataclass(frozen=True)
-class Slope:
-    """Heating below a balance point, or cooling above one."""
-
-    side: Side
-    balance_c: float
-    kwh_per_degree: float  # a day, for each °C beyond the balance point
-    margin: float  # half of that slope's 95% interval, given the balance point
-    is_seasonal: bool  # It rests on the season alone, for want of spells to test it by.
-
-    def kwh(self, celsius: Floats) -> Floats:
-        """Return the kWh that it adds to days with these mean temperatures."""
-        return self.kwh_per_degree * degrees(self.side, self.balance_c, celsius)
-
-
-@dataclass(frozen=True, eq=False)
-class Response:
-    """The fitted regression, with only the slopes that are clear."""
-
-    base_kwh: float  # a day, at an equinox
-    darkness_kwh: float  # what the shortest day adds to the base, and the longest takes from it
-    slopes: tuple[Slope, ...]
-    r_squared: float
-    is_fitted: Mask  # whether each of the days was fitted to
-
-    def kwh(self, celsius: Floats) -> Floats:
-        """Return the kWh of days with these mean temperatures, at an equinox."""
-        return sum(
-            (each.kwh(celsius) for each in self.slopes), np.full(len(celsius), self.base_kwh)
-        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,14 +52,61 @@ class Daily:
         """Return a house's daily use, with its mean outdoor temperature."""
         days = all_days(house)
         winter = np.cos(2 * np.pi * (days - _SOLSTICE) / _YEAR_DAYS)
-        kwh, celsius = daily_means(use.watts) * HOURS / 1000, daily_means(outdoor_celsius(house))
-        return cls(days, kwh, celsius, -winter if house.is_southern else winter)
+        darkness = -winter if house.is_southern else winter
+        return cls(days, daily_kwh(use.watts), daily_celsius(house), darkness)
 
 
-def daily_means(hourly: Floats) -> Floats:
-    """Return each day's mean from a table of days × 24, or NaN if too few hours are known."""
-    known = np.isfinite(hourly).sum(axis=1)
-    return np.where(known >= FEWEST_HOURS, ratio(np.nansum(hourly, axis=1), known), np.nan)
+@dataclass(frozen=True)
+class Slope:
+    """Heating below a balance point, or cooling above one."""
+
+    side: Side
+    balance_c: float
+    kwh_per_degree: float  # a day, for each °C beyond the balance point
+    margin: float  # half of that slope's 95% interval, given the balance point
+    is_seasonal: bool  # It rests on the season alone, for want of spells to test it by.
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """The ends of the slope's 95% interval."""
+        return self.kwh_per_degree - self.margin, self.kwh_per_degree + self.margin
+
+    def kwh(self, celsius: Floats) -> Floats:
+        """Return the kWh that it adds to days with these mean temperatures."""
+        return self.kwh_per_degree * degrees(self.side, self.balance_c, celsius)
+
+
+@dataclass(frozen=True, eq=False)
+class Response:
+    """The fitted regression, with only the slopes that are clear."""
+
+    base_kwh: float  # a day, at an equinox
+    darkness_kwh: float  # what the shortest day adds to the base, and the longest takes from it
+    slopes: tuple[Slope, ...]
+    r_squared: float
+    daily: Daily
+    is_fitted: Mask  # whether each of those days was fitted to
+
+    @property
+    def celsius(self) -> Floats:
+        """The mean temperature of each day that was fitted."""
+        return self.daily.celsius[self.is_fitted]
+
+    @property
+    def mean_kwh(self) -> float:
+        """The mean energy of those days."""
+        return float(self.daily.kwh[self.is_fitted].mean())
+
+    @property
+    def is_short(self) -> bool:
+        """Whether they are too few to be sure of holding days with no heating or cooling."""
+        return bool(self.is_fitted.sum() < _YEAR_DAYS / 2)
+
+    def kwh(self, celsius: Floats) -> Floats:
+        """Return the kWh of days with these mean temperatures, at an equinox."""
+        return sum(
+            (each.kwh(celsius) for each in self.slopes), np.full(len(celsius), self.base_kwh)
+        )
 
 
 def degrees(side: Side, balance_c: float, celsius: Floats) -> Floats:
@@ -101,20 +114,21 @@ def degrees(side: Side, balance_c: float, celsius: Floats) -> Floats:
     return np.maximum(balance_c - celsius if side == "heating" else celsius - balance_c, 0)
 
 
-def response_of(house: House, use: Use, days: DaySelection | None = None) -> Response | None:
-    """Return a house's response over these days, by default all but its away days.
+def response_of(house: House, use: Use) -> Response | None:
+    """Return a house's response over all but its away days.
 
     It is None with too few days, and for a net meter, on which sunshine would pass for weather.
     """
     if use.meters.is_net:
         return None
-    return fit(Daily.of(house, use), (days or DaySelection()).mask(house))
+    return fit(Daily.of(house, use), DaySelection().mask(house))
 
 
 def fit(daily: Daily, chosen: Mask) -> Response | None:
     """Fit the chosen days, or return None if too few have both energy and temperature.
 
-    The best fit is found with both slopes. The least clear one is dropped, until all are clear.
+    The best fit is found with every term. One that is not clear is dropped, until all are.
+    Beside heating, darkness stays even so, as it is what keeps the lights out of that slope.
     """
     is_fitted = chosen & np.isfinite(daily.kwh + daily.celsius)
     if is_fitted.sum() < FEWEST_DAYS:
@@ -131,11 +145,16 @@ def fit(daily: Daily, chosen: Mask) -> Response | None:
             for (side, at), weight, error in zip(balances.items(), weights, errors, strict=False)
         )
         clarity = _clarity(known, slopes)
-        if min(clarity, default=1) >= 1:
+        if min(clarity, default=1) < 1:
+            sides.remove(slopes[np.argmin(clarity)].side)
+        elif has_darkness and "heating" not in balances and weights[-1] < CLEAR_T * errors[-1]:
+            known = replace(known, darkness=np.zeros_like(known.darkness))
+        else:
             break
-        sides.remove(slopes[np.argmin(clarity)].side)
     unexplained = ratio(float(np.var(known.kwh - design @ weights)), float(np.var(known.kwh)), 1)
-    return Response(float(weights[-2]), float(weights[-1]), slopes, 1 - unexplained, is_fitted)
+    return Response(
+        float(weights[-2]), float(weights[-1]), slopes, 1 - unexplained, daily, is_fitted
+    )
 
 
 def _best_terms(daily: Daily, sides: list[Side]) -> tuple[dict[Side, float], bool]:

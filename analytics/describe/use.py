@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..model import clock
-from ..model.arrays import Floats, Watts, ratio
+from ..model.arrays import Floats, Mask, Watts, ratio
 from ..model.days import DaySelection
 from ..model.house import House
 from ..model.meters import Meters, added, hourly_total, meters_of
@@ -16,6 +16,7 @@ TOTAL = "(total)"  # what tables call it, beside the appliances
 # A day with an hour beyond both of these has a fault of the meter, and no peak.
 SUPPLY_WATTS = 25_000  # about what a 100 A service gives
 SPIKE_RATIO = 3  # to the daily peak that one day in twenty passes
+FEWEST_HOURS = 22  # known in a day, for its energy to be told from them
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,14 +47,23 @@ def average_use(house: House, use: Use, days: DaySelection) -> Floats:
     return ratio(np.nansum(watts, axis=0), np.isfinite(watts).sum(axis=0))
 
 
-def peak_hour(use: Use) -> tuple[int, float] | None:
-    """Return the hour of highest use, counted from the first day's start, and its mean watts."""
+def peak_hour(use: Use, chosen: Mask | bool = True) -> tuple[int, float] | None:
+    """Return the chosen days' highest hour, counted from the first day's start, and its watts."""
     if np.isnan(use.watts).all():
         return None
     daily = np.fmax.reduce(use.watts, axis=1)
-    is_spike = daily > max(SUPPLY_WATTS, SPIKE_RATIO * np.nanquantile(daily, 0.95))
-    at = int(np.nanargmax(np.where(is_spike[:, None], np.nan, use.watts)))
+    is_sound = daily <= max(SUPPLY_WATTS, SPIKE_RATIO * np.nanquantile(daily, 0.95))
+    if not (counted := is_sound & chosen).any():
+        return None
+    at = int(np.nanargmax(np.where(counted[:, None], use.watts, np.nan)))
     return at, float(use.watts.flat[at])
+
+
+def daily_kwh(watts: Floats) -> Floats:
+    """Return each day's kWh from days × 24 watts, or NaN if too few of its hours are known."""
+    known = np.isfinite(watts).sum(axis=1)
+    mean = ratio(np.nansum(watts, axis=1), np.where(known >= FEWEST_HOURS, known, 0))
+    return mean * clock.HOURS / 1000
 
 
 def metered_watts(house: House, meters: Meters, start: int, end: int) -> Watts:

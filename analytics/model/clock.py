@@ -153,15 +153,25 @@ def find_zone(name: str) -> str:
         ) from None
 
 
-@cache
 def is_southern(zone: str) -> bool:
     """Return whether the zone's main city lies south of the equator."""
+    return _place(zone)[1].startswith("-")
+
+
+def is_in_us(zone: str) -> bool:
+    """Return whether a zone is in the United States, where temperatures are told in °F."""
+    return _place(zone)[0] == "US"
+
+
+@cache
+def _place(zone: str) -> tuple[str, str]:
+    """Return a zone's country code and its main city's coordinates, or empty texts."""
     folder = files("tzdata").joinpath("zoneinfo")
     table = folder.joinpath("zone.tab").read_text(encoding="utf-8")
     rows = (line.split("\t") for line in table.splitlines() if not line.startswith("#"))
-    southern = {row[2]: row[1].startswith("-") for row in rows}
+    places = {row[2]: (row[0], row[1]) for row in rows}
     # The table leaves out other names for a zone, such as Australia/Canberra.
     rules = folder.joinpath("tzdata.zi").read_text(encoding="utf-8")
     links = (line.split() for line in rules.splitlines() if line.startswith("L "))
     proper = {alias: name for _, name, alias in links}
-    return southern.get(zone, southern.get(proper.get(zone, ""), False))
+    return places.get(zone, places.get(proper.get(zone, ""), ("", "")))

@@ -16,6 +16,7 @@ from .year import DAY, DAYS, MINUTES, WEEKEND, WINTER, Year
 
 Loads = dict[str, Watts]
 WORKOUTS_END = 290  # the day of the year on which the treadmill is given up
+HEATS_BELOW_C = 14
 
 
 @dataclass(frozen=True)
@@ -115,8 +116,7 @@ def always_on(year: Year, habits: Habits) -> Loads:
 
 
 def heating(year: Year, habits: Habits) -> Loads:
-    outside_c = 10.5 - 7 * np.roll(WINTER, 28) + 2.5 * year.drift(DAYS // 5, DAYS)
-    duty = ((14 - outside_c) / 15).clip(0, 0.9) * year.home
+    duty = ((HEATS_BELOW_C - year.outside_c) / 15).clip(0, 0.9) * year.home
     calls = year.cycling(75, np.where(duty > 0.12, duty, 0))
     hour = calls.starts % MINUTES_A_DAY / 60
     calls = calls.where((hour > habits.breakfast - 2) & (hour < 22))

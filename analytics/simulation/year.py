@@ -50,6 +50,11 @@ class Year:
         """Whether anyone is at home, for each day."""
         return ~np.isin(DAY, self.holiday)
 
+    @cached_property
+    def outside_c(self) -> NDArray[np.float64]:
+        """Each day's mean outdoor temperature, apart from heat waves."""
+        return 10.5 - 7 * np.roll(WINTER, 28) + 2.5 * self.drift(DAYS // 5, DAYS)
+
     def daily(self, chance: Numbers, hour: Numbers, spread: float, minutes: Numbers) -> Uses:
         """Return a use of about `minutes`, with this `chance` on each day at home.
 

@@ -1,4 +1,4 @@
-"""A house at a glance: energy, coverage, the average day, and utility by hour."""
+"""A house at a glance: energy, coverage and utility by hour."""
 
 from collections.abc import Mapping, Sequence
 from datetime import date
@@ -10,13 +10,10 @@ import plotly.graph_objects as go
 from numpy.typing import NDArray
 
 from analytics.associations.utility import Utilities
-from analytics.describe.energy import AverageDay
-from analytics.model.arrays import Floats
 from analytics.model.clock import HOURS
-from components.base.words import amount, shortened
+from components.base.words import amount
 from components.charts.figures import (
     ACCENT,
-    CATEGORIES,
     MUTED,
     SEQUENTIAL,
     colour_key,
@@ -27,10 +24,8 @@ from components.charts.figures import (
     tint,
 )
 
-HEIGHT = 340
 MOST_BARS = 12
-MOST_LAYERS = 7
-_DAY_MS = 86_400_000
+DAY_MS = 86_400_000
 _UTILITY_KEYS = {"iu": "IU (days on)", "eu": "EU (share of days on)", "u": "U (days)", "ftu": "FTU"}
 
 
@@ -71,7 +66,7 @@ def coverage(hours: NDArray[np.uint8], names: Sequence[str], first: date) -> dic
     cells = go.Heatmap(
         z=hours,
         x0=f"{first} 12:00",
-        dx=_DAY_MS,
+        dx=DAY_MS,
         zmin=0,
         zmax=HOURS,
         ygap=2 if hours.size < 20_000 else 0,  # With gaps, each cell is painted on its own.
@@ -85,38 +80,6 @@ def coverage(hours: NDArray[np.uint8], names: Sequence[str], first: date) -> dic
         margin={"t": 62},
         xaxis={"type": "date", "fixedrange": True, "showgrid": False},
         yaxis=name_axis(names),
-    )
-
-
-def average_day(
-    day: AverageDay, use: Floats | None, names: Mapping[str, str], zone: str
-) -> dict[str, Any]:
-    """Return stacked bars of mean W by hour, with the 24 values of the house's `use` if given."""
-    layers = [(shortened(names[key]), row) for key, row in zip(day.keys, day.watts, strict=True)]
-    if (rest := len(layers) - MOST_LAYERS) > 1:
-        layers[MOST_LAYERS:] = [(f"{rest} others", day.watts[MOST_LAYERS:].sum(axis=0))]
-    hover = "%{y:,.1f} W"
-    traces = [
-        go.Bar(
-            y=watts, name=name, marker={"color": colour, "line": {"width": 0}}, hovertemplate=hover
-        )
-        for (name, watts), colour in zip(layers, CATEGORIES, strict=False)
-    ]
-    if use is not None:
-        line = {"color": "#737d8c", "shape": "hvh", "width": 2}
-        traces.append(
-            go.Scatter(y=use, name="Whole house", mode="lines", line=line, hovertemplate=hover)
-        )
-    return figure(
-        *traces,
-        height=HEIGHT,
-        barmode="relative",
-        bargap=0.12,
-        hovermode="x unified",
-        showlegend=True,
-        legend={"itemclick": False, "itemdoubleclick": False, "traceorder": "normal"},
-        xaxis=hour_axis(zone) | {"unifiedhovertitle": {"text": "The hour from %{x:02d}:00"}},
-        yaxis={"title": "Mean power (W)", "rangemode": "tozero", "fixedrange": True},
     )
 
 

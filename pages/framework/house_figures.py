@@ -1,6 +1,5 @@
-"""A house in a few figures, with which the Overview and the report open."""
+"""A house's whole record in a few figures, for the Overview and the report."""
 
-import numpy as np
 from dash import dcc
 from dash.development.base_component import Component
 
@@ -43,20 +42,10 @@ def house_figures(run: Run, query: ViewQuery) -> Component:
 def _whole_house_figures(run: Run, found: Totals) -> Component:
     use, hours = overview.use(run), f"{found.hours_observed:,} of {found.hours:,} hours"
     cards = [stat(term("Coverage", _OBSERVED), words.percent(run.info.summary.coverage), hours)]
-    if use.kwh is not None and (highest := overview.highest_hour(run)):
-        (when, watts), daily_kwh = highest, float(np.nanmean(use.watts)) * 24 / 1000
+    if use.kwh is not None:
         energy = term("Net energy", _NET) if use.meters.is_net else term("Energy", _USE)
-        cards[:0] = [
-            stat(
-                energy, f"{words.amount(use.kwh)} kWh", f"over {words.counted(found.days, 'day')}"
-            ),
-            stat("A day", f"{words.amount(daily_kwh)} kWh", "on average, in the hours observed"),
-            stat(
-                "Highest hour",
-                f"{words.amount(watts / 1000)} kW",
-                f"{words.day(when)}, from {words.hour(when.hour)}",
-            ),
-        ]
+        days = f"over {words.counted(found.days, 'day')}"
+        cards.insert(0, stat(energy, f"{words.amount(use.kwh)} kWh", days))
     return stats(*cards)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from dash import Input, Output, callback
 from dash.development.base_component import Component
 
-from components.base.blocks import card, link_button
+from components.base.blocks import card, folded, link_button
 from components.base.messages import go_to
 from components.charts.figures import graph
 from components.controls.grid import Column
@@ -17,6 +17,7 @@ from pages.overview.view import view
 from services.runs import Run
 from services.views import overview
 from services.views.appliances import AppliancesQuery
+from services.views.overview import OverviewQuery
 from services.views.query import ViewQuery, house_path
 
 _COLUMNS = [
@@ -47,9 +48,9 @@ def _sheet(stored: Stored) -> Sheet:
 table = Table(view, "appliances", _sheet, follows=view.part("appliances", ["sort"]))
 
 
-def layout(run: Run, query: ViewQuery) -> Component:
+def layout(run: Run, query: OverviewQuery) -> Component:
     if not run.house.loads:
-        about = "Over the whole record. Choose a row to see or change that channel’s settings."
+        about = "Choose a row to see or change that channel’s settings."
         return card("Channels", table.layout(clickable=True), about=about)
     amounts, unit = overview.largest(run)
     title = "Energy by appliance" if unit == "kWh" else "Time on by appliance"
@@ -57,8 +58,7 @@ def layout(run: Run, query: ViewQuery) -> Component:
     return card(
         title,
         graph("overview-energy", title, charts.bars_height(len(amounts))),
-        table.layout(clickable=True),
-        about="Over the whole record. Choose a row to see or change that appliance’s settings.",
+        folded("Every channel", table.layout(clickable=True), is_open=bool(query.sort)),
         actions=link_button("Appliance settings", settings, "default", "xs"),
     )
 

@@ -35,7 +35,7 @@ _MOVES = {  # a shift and a scale
 }
 
 
-def layout(run: Run, query: OverviewQuery) -> list[Component]:
+def layout(run: Run, query: OverviewQuery) -> Component:
     keys = run.house.usage.keys
     chooser = dmc.MultiSelect(
         **view.control("trace", query),
@@ -51,23 +51,23 @@ def layout(run: Run, query: OverviewQuery) -> list[Component]:
         for label in (*_MOVES, "Whole record")
     ]
     height = trace.chart_height(len(overview.traced(run, query)))
-    coverage = graph("overview-coverage", "Coverage", rows_height(len(keys)))
-    return [
-        card(
-            "Power over time",
-            controls(chooser, dmc.Group(buttons, gap=6)),
-            graph("overview-trace", "Power over time", height, doubleClick="autosize"),
-            dmc.Text(id="overview-trace-caption", className="quiet", mih=20),
-            about="Drag across it to zoom, down to single minutes. A gap is unknown, not off.",
-            id="overview-trace-card",
-        ),
-        card(
-            "Coverage",
-            dcc.Store("overview-traced-day"),
-            coverage,
-            about="The hours observed on each day. Click a day to see it in the trace above.",
-        ),
-    ]
+    return card(
+        "Power over time",
+        controls(chooser, dmc.Group(buttons, gap=6)),
+        graph("overview-trace", "Power over time", height, doubleClick="autosize"),
+        dmc.Text(id="overview-trace-caption", className="quiet", mih=20),
+        about="Drag across it to zoom, down to single minutes. A gap is unknown, not off.",
+        id="overview-trace-card",
+    )
+
+
+def coverage(run: Run) -> Component:
+    return card(
+        "Coverage",
+        dcc.Store("overview-traced-day"),
+        graph("overview-coverage", "Coverage", rows_height(len(run.house.usage.keys))),
+        about="The hours observed on each day. Click a day to see it in the trace above.",
+    )
 
 
 @callback(

@@ -34,24 +34,18 @@ def layout(run: Run, query: ReportQuery) -> list[Any]:
 def draw_report(stored: Stored) -> tuple[list[Any], bool]:
     run, query = view.read(stored)
     if need := lacking("clusters", run):  # Every finding but the house's use needs appliances.
-        use = findings.energy(run, query.overview)
-        rest = (
-            html.Section(html.P(need.reason)),
-            use,
-            record.quality(run),
-            record.settings(run, query),
-        )
-        return [record.opening(run, query), *rest], False
+        rest = html.Section(html.P(need.reason)), record.quality(run, query)
+        return [record.opening(run, query), *rest, record.settings(run, query)], False
     return [
         record.opening(run, query),
         findings.linked_pairs(run, query.rules),
         findings.rules(run, query.rules),
         findings.follow_on_rules(run, query.rules),
         findings.flexibility(run, query),
-        findings.energy(run, query.overview),
+        findings.energy(run),
         findings.clusters(run, query.clusters),
         findings.prediction(run, query.prediction),
-        record.quality(run),
+        record.quality(run, query),
         record.settings(run, query),
     ], False
 

@@ -23,7 +23,6 @@ from services.views.clusters import ClustersQuery, clustering
 from services.views.days import count_days
 from services.views.flexibility import studies
 from services.views.flexibility.query import FlexibilityQuery
-from services.views.overview import OverviewQuery
 from services.views.prediction.query import PredictionQuery
 from services.views.prediction.scores import Task, run_scores
 from services.views.rules import follow_on, found, pairs
@@ -34,19 +33,11 @@ FINDINGS = 5
 PAIRS = 12
 
 
-def energy(run: Run, query: OverviewQuery) -> Component | None:
-    """Return the section on each appliance's use, and the average day, if either can be shown."""
-    charted = []
-    if run.house.loads:
-        amounts, unit = overview.largest(run)
-        label = "Energy by appliance" if unit == "kWh" else "Time on by appliance"
-        charted.append(chart("energy", label, charts.largest(amounts, unit)))
-    if overview.use(run).kwh is not None:
-        average = charts.average_day(
-            *overview.average_day(run, query), run.names, run.house.timezone
-        )
-        charted.append(chart("day", "The average day", average))
-    return section("Use", *charted) if charted else None
+def energy(run: Run) -> Component:
+    """Return the section on each appliance's use."""
+    amounts, unit = overview.largest(run)
+    label = "Energy by appliance" if unit == "kWh" else "Time on by appliance"
+    return section("Use", chart("energy", label, charts.largest(amounts, unit)))
 
 
 def linked_pairs(run: Run, query: RulesQuery) -> Component:

@@ -1,4 +1,4 @@
-"""What the report rests on: its run and link, the data's quality, and every setting."""
+"""What the report rests on: its run and load shape, the data's quality, and every setting."""
 
 from typing import Any
 
@@ -6,32 +6,48 @@ from dash import dcc, html
 from dash.development.base_component import Component
 
 from components.appliances.settings import role_text, threshold_text
-from components.base import words
+from components.base import day_count, words
 from components.base.blocks import bullets, plain_table
 from components.base.outages import outage_text
 from components.base.units import duration
 from components.clusters.cards import MEASURES
 from components.flexibility.plan import class_text, plan_clauses
 from components.overview import charts
+from components.overview.shapes import peak_days
+from pages.framework import load_shape
 from pages.framework.house_figures import house_figures
 from pages.framework.sharing import address
-from pages.report.sheets import chart, section
+from pages.report.sheets import chart, note, section
 from services.runs import Run, report_of
-from services.views import overview
+from services.views import overview, shapes
 from services.views.data import outages
+from services.views.days import count_days
 from services.views.flexibility import studies
 from services.views.query import house_path
 from services.views.report import ReportQuery
+from services.views.stored import lacking
 
 
 def opening(run: Run, query: ReportQuery) -> Component:
-    """Return which run this is, and the house's main figures."""
+    """Return which run this is, and the house's load shape."""
     made = f"Run {run.info.number}, of {words.day(run.info.created_at)}"
     about = html.P(f"{made}, never changes. The report’s link is at its end.", className="quiet")
-    return html.Section([about, house_figures(run, query)])
+    days, zone = query.overview, run.house.timezone
+    if not (lead := load_shape.lead(run, days)):
+        return html.Section(about)
+    counted = day_count.over(count_days(run, days.selection))
+    parts = [
+        chart("day", "Load shape", load_shape.stacked_chart(run, days)),
+        note(" ".join([counted, *shapes.notes(run, days)])),
+        chart("peak-days", "On peak days", peak_days(shapes.on_peak_days(run, days), zone)),
+    ]
+    if not lacking("temperature_response", run):
+        figure, says = load_shape.temperature_chart(run, days)
+        parts += [chart("temperature", "Against temperature", figure), note(says)]
+    return html.Section([about, *lead, *parts])
 
 
-def quality(run: Run) -> Component:
+def quality(run: Run, query: ReportQuery) -> Component:
     """Return the section on outages, flat loads, skipped rows and coverage."""
     keys, report = run.house.usage.keys, report_of(run)
     facts = [outage_text(gaps) if (gaps := outages(run)) else "No outage was found."]
@@ -44,7 +60,8 @@ def quality(run: Run) -> Component:
         facts += [*report.faults, *report.assumptions]
     names, first_day = [run.names[key] for key in keys], run.info.summary.first_day
     figure = charts.coverage(overview.coverage(run), names, first_day)
-    return section("Data quality", bullets(facts), chart("coverage", "Coverage", figure, len(keys)))
+    coverage = chart("coverage", "Coverage", figure, len(keys))
+    return section("Data quality", house_figures(run, query), bullets(facts), coverage)
 
 
 def settings(run: Run, query: ReportQuery) -> Component:

@@ -16,15 +16,15 @@ from analytics.describe.appliance_table import appliance_table
 from analytics.describe.flat import flat_notes, flat_spells
 from analytics.describe.mains import MeteredShare, metered_share
 from analytics.describe.trace import Trace, Window, trace, wall_minute, wall_time
-from analytics.describe.use import Use, average_use, peak_hour, use_of
-from analytics.model.arrays import Floats, ratio
+from analytics.describe.use import Use
+from analytics.model.arrays import ratio
 from analytics.model.channels import Kind
-from analytics.model.clock import MINUTES_A_DAY
 from analytics.model.days import watched_rows
 from services.runs import Run
 from services.runtime.cache import cached
 from services.views.days import DaysQuery
 from services.views.query import Sort, ViewOnly
+from services.views.stored import StoredRun
 
 MOST_TRACES = 8
 DEFAULT_TRACES = 3
@@ -116,14 +116,7 @@ def totals(run: Run) -> Totals:
 
 def use(run: Run) -> Use:
     """Return the house's use in each hour."""
-    return cached(run, ("use",), lambda: use_of(run.house))
-
-
-def highest_hour(run: Run) -> tuple[datetime, float] | None:
-    """Return the local start and the mean watts of the hour of highest use, if any is known."""
-    if (found := peak_hour(use(run))) is None:
-        return None
-    return wall_time(run.house.usage.days.start * MINUTES_A_DAY + 60 * found[0]), found[1]
+    return StoredRun(run).use()
 
 
 def flat_loads(run: Run) -> list[str]:
@@ -134,14 +127,6 @@ def flat_loads(run: Run) -> list[str]:
 def coverage(run: Run) -> NDArray[np.uint8]:
     """Return the hours observed, as channels × days."""
     return run.house.usage.observed.sum(axis=2, dtype=np.uint8)
-
-
-def average_day(run: Run, query: OverviewQuery) -> tuple[energy.AverageDay, Floats | None]:
-    """Return the appliances' mean day, and the house's mean use in each hour if it is metered."""
-    house, days = run.house, query.selection
-    day = cached(run, ("average day", days), lambda: energy.average_day(house, days))
-    whole = use(run)
-    return day, average_use(house, whole, days) if whole.meters.totals else None
 
 
 def utility(run: Run, query: OverviewQuery) -> Utilities:

@@ -60,7 +60,7 @@ class ReportQuery(
 
     @property
     def overview(self) -> OverviewQuery:
-        """The Overview page's query for the report's average day."""
+        """The Overview page's query for the report's load shape."""
         return OverviewQuery.parse(
             self.model_dump(include={"preset", "away", "away_rule"}) | _WHOLE_RECORD
         )

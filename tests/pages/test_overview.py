@@ -1,6 +1,8 @@
 import re
 
 import numpy as np
+import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from harness.browsers import cell, choose, drag, drawn, settle
@@ -26,7 +28,10 @@ def test_the_figures_count_a_part_once_and_lead_to_its_settings(page, server, tm
     expect(figure(page, "Share of mains")).to_contain_text("50%24.1 of 48.3 kWh")
     expect(page.locator("#overview-energy .bartext")).to_have_text(["18.1", "2.8", "2.0", "1.1"])
     assert drawn(page, "overview-coverage", "data[0].z[2].slice(0, 2)") == [0, 24]
-    assert drawn(page, "overview-day", "data.find((each) => each.name == 'kettle').y[7]") == 100
+    assert drawn(page, "overview-day", "data.find((each) => each.name == 'kettle').y[7]") == 0.1
+
+    assert drawn(page, "overview-day", "data.find((each) => each.name == 'Unmetered').y[20]") > 0.1
+    expect(page.locator("#overview-no-weather")).to_contain_text("add a weather file")
 
     page.get_by_text("IU", exact=True).first.click()
     page.wait_for_url("**/overview?utility=iu")
@@ -50,10 +55,41 @@ def test_the_figures_count_a_part_once_and_lead_to_its_settings(page, server, tm
     with server.store():
         assert saved_views(run) == []
 
+    page.get_by_text("Every channel").click()
     expect(cell(page, "overview-appliances", "tv", "share")).to_have_text("11.6%")
     cell(page, "overview-appliances", "tv", "appliance").click()
     page.wait_for_url(f"**/appliances?run={run.id}&appliance=tv")
     expect(page.get_by_label("Name", exact=True)).to_have_value("tv")
+
+
+def test_a_lone_total_opens_on_its_shape_with_cooling_estimated_in_fahrenheit(
+    page, server, tmp_path
+):
+    table = tmp_path / "a.csv"
+    time = pd.date_range("2024-05-01", periods=70 * 24, freq="h")
+    fahrenheit = np.repeat(np.tile([59, 77, 62.6, 86, 68, 55.4, 80.6], 10), 24)
+    # Each °F above 68 adds 0.1 kW from 17:00 to 18:00.
+    kw = 0.3 + (time.hour == 17) * (0.5 + 0.1 * (fahrenheit - 68).clip(0)) + time.hour % 2 / 100
+    pd.DataFrame({"mains (kW)": kw, "outdoor temperature (°F)": fahrenheit}, time).to_csv(
+        table, index_label="time"
+    )
+    run = server.add(table, "Cooled", timezone="America/Phoenix")
+    page.goto(server.address(run, "overview"))
+    expect(page.locator(".answer")).to_contain_text("1.38 kW from 17:00 to 18:00 (America/Phoenix)")
+    expect(figure(page, "Peak hour")).to_contain_text("2.61 kWSat 4 May 2024, 17:00 to 18:00")
+    expect(figure(page, "Always on")).to_contain_text("0.30 kW")
+    expect(page.locator("#overview-response")).to_contain_text("0.10 kWh a day")
+    expect(page.locator("#overview-response")).to_contain_text("for each °F above 68 °F")
+    names = drawn(page, "overview-day", "data.map((each) => each.name)")
+    assert names == ["Estimated base", "Estimated cooling", "Use"]
+    hottest = "data.find((each) => each.name == '10 hottest').y[17]"
+    assert drawn(page, "overview-peak-days", hottest) == pytest.approx(2.61)
+
+    page.goto(server.address(run, "overview", "?peak_days=hottest:10"))
+    assert drawn(page, "overview-day", "data[1].y[17]") == pytest.approx(1.8, abs=0.01)
+    page.goto(server.address(run, "overview", "?season=winter"))
+    expect(page.locator("#overview-days")).to_contain_text("no winter days")
+    expect(page.locator("#overview-day")).to_be_hidden()
 
 
 def test_the_trace_zooms_from_a_year_to_minutes(page, server):
@@ -72,7 +108,7 @@ def test_the_trace_zooms_from_a_year_to_minutes(page, server):
     page.wait_for_url("**/overview")
 
     coverage = page.locator("#overview-coverage .nsewdrag")
-    row = coverage.bounding_box()["height"] / 25
+    row = coverage.bounding_box()["height"] / 27
     coverage.click(position={"x": coverage.bounding_box()["width"] * 31.5 / 365, "y": 1.5 * row})
     page.wait_for_url("**/overview?trace=tv&zoom=2025-02-01T00:00,2025-02-02T00:00")
     page.get_by_role("button", name="Later").click()
@@ -102,7 +138,7 @@ def test_a_channel_that_seems_to_include_another_is_pointed_out(page, server, tm
     hint = page.locator("#overview-parts-hint")
     expect(hint).to_contain_text("tv is counted once, as part of lounge")
     expect(hint).to_contain_text("heater L1 looks like part of heater L2")
-    expect(page.locator(".stats")).to_contain_text("may count heater L1")
+    expect(figure(page, "Energy")).to_contain_text("may count heater L1")
     hint.get_by_role("link", name="Review or undo").click()
     page.get_by_role("button", name="Accept that heater L1 is part of heater L2").click()
     expect(page.locator("#appliances-changes")).to_contain_text("heater L1: part of heater L2")

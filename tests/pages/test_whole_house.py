@@ -25,8 +25,8 @@ def test_each_page_shows_its_use_or_says_what_it_needs(page, server, tmp_path):
     card = page.get_by_role("link", name="Only a total")
     expect(card).to_contain_text("118 kWh")  # 14 days of 8.4 kWh
     card.click()
-    expect(page.locator(".stats")).to_contain_text("1.5 kW")
-    assert drawn(page, "overview-day", "data[0].y[18]") == 1500.5
+    expect(page.locator(".stats").first).to_contain_text("1.50 kW")
+    assert drawn(page, "overview-day", "data.at(-1).y[18]") == 1.5005
     for name in ("rules", "clusters", "prediction", "flexibility"):
         visit(name)
         expect(page.get_by_role("heading", name="This needs appliances")).to_be_visible()

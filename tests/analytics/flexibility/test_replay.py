@@ -201,7 +201,7 @@ def test_the_sample_moves_its_large_loads():
         replayed.impact,
     )
     assert moved[:3] == ["ev_charger", "water_heater", "heat_pump"]
-    assert set(moved[3:]) == {"dishwasher", "dryer", "washing_machine"}
+    assert set(moved[3:]) == {"air_conditioner", "dishwasher", "dryer", "washing_machine"}
     alone_kw = replayed.without_ties.mean_kw
     assert 0 < impact.dependable_kw < impact.mean_kw < alone_kw < impact.window_kw
     assert len(impact.days) == 363 and not impact.rebound.is_new_peak  # two are in its outage

@@ -7,6 +7,8 @@ import pytest
 
 from analytics.associations.presets import PRESETS
 from analytics.associations.rules import mine, rule_table
+from analytics.describe.estimate import estimated_load
+from analytics.describe.use import use_of
 from analytics.model import clock
 from analytics.model.house import Role
 from analytics.prepare.containment import likely_containers
@@ -41,7 +43,7 @@ def test_every_house_says_that_it_is_simulated():
 
 
 def test_roles_are_as_planted(house):
-    assert {each.key: each.role for each in house.appliances if each.role != Role.APPLIANCE} == {
+    assert {each.key: each.role for each in house.meters if each.role != Role.APPLIANCE} == {
         "mains": Role.MAINS,
         **dict.fromkeys(["fridge", "freezer", "router"], Role.BACKGROUND),
     }
@@ -81,6 +83,13 @@ def test_the_dryer_only_starts_after_a_wash(house):
     starts = np.flatnonzero(drying[1:] & ~drying[:-1])
     assert len(starts) > 80
     assert all(washing[start - 40 : start + 1].any() for start in starts)
+
+
+def test_heating_and_cooling_follow_the_weather_and_are_estimated_from_the_mains(house):
+    estimated = estimated_load(house, use_of(house))
+    for side, key in ("heating", "heat_pump"), ("cooling", "air_conditioner"):
+        metered = np.nansum(house.usage.mean_watts(key))
+        assert np.nansum(estimated[side]) == pytest.approx(metered, rel=0.25)
 
 
 def test_a_seed_fixes_a_household_and_neighbours_differ_over_the_same_dates(tmp_path):
