@@ -30,11 +30,11 @@ def shape_of(
 
 def shape_notes(subject: Subject, settings: DaysSettings) -> list[str]:
     """Return a sentence on each way in which a house's load shape is not what it seems."""
-    meters, step = subject.use().meters, subject.house.step
+    use, step = subject.use(), subject.house.step
     notes = {
-        "No meter covers the whole house, so its use is the sum of its loads.": not meters.totals,
+        "With no meter of the whole house, this is the sum of its loads.": not use.meters.totals,
         "Its generation is not fully metered, so this is net of it: the house used more.": (
-            meters.is_net
+            use.hides_generation
         ),
         f"Each reading covers {step / 60:g} hours, so peaks within one are not seen.": step > 60,
     }

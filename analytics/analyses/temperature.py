@@ -50,7 +50,7 @@ def estimated(subject: Subject) -> dict[Side, Floats]:
 
 def caveat(subject: Subject, _: Settings | None = None) -> list[str]:
     """Return why a house with temperature has no slope, or why one is in doubt, if either is so."""
-    if subject.use().meters.is_net:
+    if subject.use().hides_generation:
         return ["No response is fitted to a net meter, on which sunshine would pass for weather."]
     if not (fitted := response(subject)):
         return [f"A response needs {FEWEST_DAYS} whole days with both use and temperature."]

@@ -47,7 +47,7 @@ def demand_of(house: House, use: Use, days: DaySelection, shape: Band) -> Demand
     kwh = daily_kwh(watts)
     whole_kw = watts[np.isfinite(kwh)] / 1000
     # A net meter reads low, or below zero, whenever the sun shines.
-    hours = use.meters.is_dark | (not use.meters.is_net)
+    hours = use.meters.is_dark | (not use.hides_generation)
     lowest = np.fmin.reduce(whole_kw[:, hours], axis=1, initial=np.nan)
     return Demand(
         peak_kw=peak[1] / 1000,

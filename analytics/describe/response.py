@@ -119,7 +119,7 @@ def response_of(house: House, use: Use) -> Response | None:
 
     It is None with too few days, and for a net meter, on which sunshine would pass for weather.
     """
-    if use.meters.is_net:
+    if use.hides_generation:
         return None
     return fit(Daily.of(house, use), DaySelection().mask(house))
 

@@ -27,6 +27,11 @@ class Use:
     watts: Floats  # days × 24 means, NaN where unknown
     kwh: float | None  # over the known minutes; None where nothing gives watts
 
+    @property
+    def hides_generation(self) -> bool:
+        """Whether it is net of generation that shows. A grid meter alone may well have none."""
+        return self.meters.is_net and not self.meters.is_dark.all()
+
 
 def use_of(house: House) -> Use:
     """Return a house's use, from the usage matrix."""

@@ -7,7 +7,7 @@ from ..model.clock import MINUTES_A_DAY
 from .household import HEATS_BELOW_C, Loads
 from .year import DAYS, MINUTES, WINTER, Uses, Year
 
-COOLS_ABOVE_C = 22
+COOLS_ABOVE_C = 21
 _WARMEST_HOUR = 15.5
 _WALLS_LAG_MINUTES = 120  # by which the heat reaches the rooms
 
@@ -28,7 +28,7 @@ def temperature(year: Year, daily_c: Floats) -> Floats:
 def cooling(year: Year, celsius: Floats) -> Loads:
     """Simulate a thermostat, which runs for more of each cycle the hotter it has been outside."""
     cycles = year.cycling(40, 1.0)
-    duty = ((celsius[cycles.starts - _WALLS_LAG_MINUTES] - COOLS_ABOVE_C) / 8).clip(0, 0.9)
+    duty = ((celsius[cycles.starts - _WALLS_LAG_MINUTES] - COOLS_ABOVE_C) / 7).clip(0, 0.9)
     calls = Uses(cycles.starts, (cycles.lengths * duty).astype(np.int64))
     calls = calls.where((duty > 0.12) & year.home[calls.starts // MINUTES_A_DAY])
-    return {"Air conditioner": year.trace(calls, [2300, 2100, 2050], standby=4, noise=0.03)}
+    return {"Air conditioner": year.trace(calls, [2900, 2700, 2650], standby=4, noise=0.03)}

@@ -15,9 +15,9 @@ def lead(run: Run, query: DaysQuery) -> list[Component]:
     """Return the answer and the four figures, or nothing if the chosen days' use is unknown."""
     if not (figures := found.demand(run, query)):
         return []
-    meters, shape = overview.use(run).meters, found.of_use(run, query.selection)
+    use, shape = overview.use(run), found.of_use(run, query.selection)
     answer = demand.answer(shape, _whole(run).lower(), run.house.timezone)
-    return [answer, demand.figures(figures, meters.is_net)]
+    return [answer, demand.figures(figures, use.hides_generation)]
 
 
 def stacked_chart(run: Run, query: DaysQuery) -> dict[str, Any]:
@@ -33,5 +33,5 @@ def temperature_chart(run: Run, query: DaysQuery) -> tuple[dict[str, Any], str]:
 
 
 def _whole(run: Run) -> str:
-    meters = overview.use(run).meters
-    return "Net load" if meters.is_net else "Use" if meters.totals else "Metered load"
+    use = overview.use(run)
+    return "Net load" if use.hides_generation else "Use" if use.meters.totals else "Metered load"

@@ -23,14 +23,11 @@ parts = PartsHint(view, "a part’s energy is counted twice", shows_counted=True
 def layout(run: Run, query: OverviewQuery) -> list[Any]:
     data, note = house_path(run.house_id, "data"), run.info.summary.note
     actions = [link_button("Add data", data, "light", "xs")] if may(Level.ANALYST) else []
-    coverage = over_time.coverage(run)
-    if lacking("load_shape", run):  # With no watts, the hours on are the nearest thing to a shape.
-        days = shape.chosen_days(run, query)
-        shapes = [utility.layout(run, query, *days)] if run.house.loads else []
-    else:
-        shapes = shape.layout(run, query)
-        if run.house.loads:
-            coverage = side_by_side(coverage, utility.layout(run, query))
+    # With no watts, the hours on are the nearest thing to a shape, so their card leads.
+    has_shape = not lacking("load_shape", run)
+    days = [] if has_shape else shape.chosen_days(run, query)
+    hours_on = [utility.layout(run, query, *days)] if run.house.loads else []
+    shapes = shape.layout(run, query) if has_shape else hours_on
     return [
         shape.lead(run),
         *shapes[:1],
@@ -43,5 +40,6 @@ def layout(run: Run, query: OverviewQuery) -> list[Any]:
         appliances.layout(run, query),
         parts.layout() if run.house.loads else None,
         over_time.layout(run, query),
-        coverage,
+        over_time.coverage(run),
+        *(hours_on if has_shape else []),
     ]

@@ -11,14 +11,17 @@ from components.base import day_count
 from components.base.blocks import card, controls, folded, pending, side_by_side
 from components.charts.figures import graph
 from components.controls.day_controls import day_controls, preset_control
+from components.controls.downloads import download_buttons
 from components.overview import shapes as charts
 from pages.framework import load_shape
+from pages.framework.downloading import on_download
 from pages.framework.view import Stored
 from pages.overview.view import DAYS, view
 from services.runs import Run
 from services.runtime.actor import Level, may
 from services.views import overview, shapes
 from services.views.days import DaysQuery, count_days
+from services.views.downloads import Download
 from services.views.overview import OverviewQuery
 from services.views.query import house_path
 from services.views.stored import lacking
@@ -61,7 +64,12 @@ def layout(run: Run, query: OverviewQuery) -> list[Component]:
         about, fit = "Fitted to the whole record, less away days.", dmc.Text(id="overview-response")
         record = [side_by_side(hours, small("temperature", "Against temperature", about, fit))]
     return [
-        card("Load shape", *chosen_days(run, query), html.Div(shape, id="overview-shape")),
+        card(
+            "Load shape",
+            *chosen_days(run, query),
+            html.Div(shape, id="overview-shape"),
+            actions=download_buttons("overview-shape"),
+        ),
         html.Div(side_by_side(seasons, peaks), id="overview-compared"),
         *record,
     ]
@@ -72,6 +80,9 @@ def _how_to_add_weather(run: Run) -> Component:
     how = ["add a weather file under ", data] if may(Level.ANALYST) else ["ask for a weather file"]
     text = ["This house has no outdoor temperature. To see its heating and cooling, ", *how, "."]
     return html.Div(text, className="quiet", id="overview-no-weather")
+
+
+on_download(view, "overview-shape", lambda stored: Download.of("load_shape", *view.read(stored)))
 
 
 @callback(Output("overview-days", "children"), view.part("days", DAYS))

@@ -94,7 +94,7 @@ def test_measure_linkage_and_days_change_the_tree(page, server):
     expect(answer(page)).to_contain_text("the same hours of the same days")
     page.get_by_text("Linkage and days").click()
     choose(page, "Linkage", "Complete")
-    expect(page.locator("#clusters-merges-count")).to_have_text("23 rows")
+    expect(page.locator("#clusters-merges-count")).to_have_text("24 rows")
     page.get_by_label("Keep away days").check(force=True)
     expect(answer(page)).to_contain_text("Over 364 days, including 14 away days")
     choose(page, "Season", "Winter")

@@ -4,6 +4,7 @@ import pytest
 from analytics.analyses import ANALYSES
 from analytics.analyses.analysis import LOADS
 from analytics.analyses.subject import Subject
+from analytics.analyses.temperature import TEMPERATURE
 from analytics.describe.trace import Window, trace
 from analytics.describe.use import metered_watts, use_of
 from analytics.errors import InputError
@@ -93,8 +94,10 @@ def test_every_table_has_the_same_use():
 @pytest.mark.parametrize("name", ANALYSES)
 def test_an_analysis_that_needs_appliances_says_so(name):
     found = answer(house_with({"m:total": USE}), name)
-    if name in ("appliances", "readings"):
+    if name in ("appliances", "load_shape", "readings"):
         assert len(found.frame) and not found.notes
+    elif name in ("temperature_response", "estimated_load"):
+        assert (len(found.frame), found.notes) == (0, (TEMPERATURE.reason,))
     elif name.startswith("day_ahead"):
         assert set(found.frame.appliance) == {"(total)"}
     else:
