@@ -4,7 +4,7 @@ from typing import Any
 
 import dash_mantine_components as dmc
 
-from components.base.blocks import link_button, notice, side_by_side
+from components.base.blocks import link_button, notice
 from pages.framework.flat_notice import flat_notice
 from pages.framework.house_figures import house_figures
 from pages.framework.parts_hint import PartsHint
