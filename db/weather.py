@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from sqlalchemy import Row, delete, exists, func, select
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, defer
 
 from db.models import HouseRow, RunWeatherRow, WeatherFileRow, WeatherRow
 
@@ -16,10 +16,13 @@ def of_run(session: Session, run_id: str) -> Row[str, int, int] | None:
     return session.execute(query.where(RunWeatherRow.run_id == run_id)).first()
 
 
-def files(session: Session, weather_id: str, version: int) -> Sequence[WeatherFileRow]:
+def files(
+    session: Session, weather_id: str, version: int, with_data: bool = True
+) -> Sequence[WeatherFileRow]:
     """The files that make up one version of a weather, oldest first."""
     added, withdrawn = WeatherFileRow.added_in, WeatherFileRow.withdrawn_in
     query = select(WeatherFileRow).filter_by(weather_id=weather_id).order_by(added)
+    query = query if with_data else query.options(defer(WeatherFileRow.data))
     in_force = (added <= version) & (withdrawn.is_(None) | (withdrawn > version))
     return session.scalars(query.where(in_force)).all()
 

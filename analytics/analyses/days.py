@@ -45,7 +45,7 @@ class PeriodSettings(PeakSettings, DateSettings):
             return []
         days = DayCount.of(house, self.selection)
         which = f"{days.peak_text}: {', '.join(map(str, days.dates))}" if days.counted else "none"
-        return [f"Peak days: {which}."]
+        return [f"Peak days: {which}.", days.unranked_text]
 
 
 class DaysSettings(PeriodSettings):

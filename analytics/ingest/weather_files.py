@@ -21,10 +21,10 @@ from .base.context import ImportContext
 from .base.series import DAY, HOUR, MINUTE, RawSeries, Times, median_gap
 from .files.listing import list_files
 from .formats import table
+from .inference.weather import HOTTEST_CELSIUS, HOTTEST_MEDIAN
 
 AIR_CELSIUS = -70, 60  # Beyond these, a value is a code for "missing".
 BRIDGED_HOURS = 6  # Gaps of up to so long are interpolated, as are the file's usual steps.
-_HOTTEST_CELSIUS, _HOTTEST_MEDIAN = 50, 37  # Higher values are in °F.
 _HOTTEST_OUT_OF_SUMMER = 30  # °C. More than that is as likely to be a winter in °F.
 _SUMMER_DAYS = 14  # are enough to pass 50 °F wherever people live
 _MAY_USE_FAHRENHEIT = ("America/", "US/", "Pacific/", "UTC", "Etc/")  # by the start of a zone
@@ -133,7 +133,7 @@ def _unit(heading: str, times: Times, values: Floats, name: str, context: Import
     if said := _UNITS.get(context.choices.weather_unit or "") or names.degrees_of(heading):
         return said
     median, high = np.quantile(values, [0.5, 0.99])
-    if high > _HOTTEST_CELSIUS or median > _HOTTEST_MEDIAN:
+    if high > HOTTEST_CELSIUS or median > HOTTEST_MEDIAN:
         return "°F"
     zone = context.local_zone
     in_summer = seasons(np.unique(times // DAY), clock.is_southern(zone)) - 1

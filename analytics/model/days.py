@@ -76,6 +76,7 @@ class DayCount:
     silent: int  # the days that the filters let through, on which nothing was observed
     dates: tuple[date, ...] = ()  # those counted, if they are peak days
     span: tuple[float, float] | None = None  # of the °C or kW that they were ranked by
+    unranked: int = 0  # the days that would be counted but for the peak, and lack that figure
 
     @property
     def peak_text(self) -> str | None:
@@ -88,13 +89,23 @@ class DayCount:
         ends = " to ".join(dict.fromkeys(f"{each:.{digits}f}" for each in self.span))
         return f"{peak.described(self.counted)} (averaging {ends} {unit})"
 
+    @property
+    def unranked_text(self) -> str:
+        """A sentence on the days that could not be ranked, or none."""
+        is_weather = self.selection.peak and self.selection.peak.needs_temperature
+        why = "no temperature" if is_weather else "a gap in the peak"
+        return f"Days not ranked, with {why}: {self.unranked:,}." if self.unranked else ""
+
     @classmethod
     def of(cls, house: House, selection: DaySelection) -> "DayCount":
         """Count a house's days under a selection."""
         at_home, with_away = (replace(selection, away=away) for away in (False, True))
         home, every = at_home.counted(house), with_away.counted(house)
         counted, peak = every if selection.away else home, selection.peak
-        measure = peak.measure(house)[counted] if peak and peak.ranking else np.empty(0)
+        measure, unranked = np.empty(0), 0
+        if peak and peak.ranking:
+            daily, allowed = peak.measure(house), replace(selection, peak=None).counted(house)
+            measure, unranked = daily[counted], int(np.isnan(daily[allowed]).sum())
         return cls(
             selection,
             record=(to_date(house.usage.days[0]), to_date(house.usage.days[-1])),
@@ -103,6 +114,7 @@ class DayCount:
             silent=int(with_away.mask(house).sum()) - len(every),
             dates=tuple(map(to_date, all_days(house)[counted])) if peak else (),
             span=(float(measure.min()), float(measure.max())) if len(measure) else None,
+            unranked=unranked,
         )
 
 

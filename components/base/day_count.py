@@ -20,6 +20,8 @@ def over(days: DayCount) -> str:
     if days.away:
         verb = "including" if days.selection.away else "leaving out"
         text += f", {verb} {words.counted(days.away, 'away day')}"
+    if days.unranked:
+        return f"{text}. {days.unranked_text}"
     is_patchy = days.silent > max(days.counted / 10, 2)
     return f"{text}. Another {days.silent:,} have no data." if is_patchy else f"{text}."
 
@@ -48,8 +50,10 @@ def why_none(days: DayCount) -> str:
 
 
 def _by_month(dates: tuple[date, ...]) -> str:
-    """Return dates such as "30 Jun 2014 and 2, 3, 7 Jul 2014"."""
-    months = groupby(dates, lambda each: f"{each:%b %Y}")
-    return words.listed(
-        [f"{', '.join(str(each.day) for each in days)} {month}" for month, days in months]
-    )
+    """Return dates such as "30 Jun; 2, 3, 7 Jul 2014"."""
+    years = []
+    for year, of_year in groupby(dates, lambda each: each.year):
+        months = groupby(of_year, lambda each: f"{each:%b}")
+        said = (f"{', '.join(str(each.day) for each in days)} {month}" for month, days in months)
+        years.append(f"{'; '.join(said)} {year}")
+    return "; ".join(years)

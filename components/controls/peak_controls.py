@@ -38,10 +38,10 @@ def peak_controls(
         id=part("kind"),
         value=kind,
         label=term("Peak days", _ABOUT),
-        placeholder="Not only",
+        placeholder="Any day",
         data=[{"value": value, "label": label} for value, label in _KINDS.items()],
         **clearable("Clear the peak days"),
-        w=150,
+        w=170,
     )
     count = dmc.NumberInput(
         id=part("count"),

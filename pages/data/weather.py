@@ -27,7 +27,7 @@ def layout(run: Run) -> Component:
     may_change = may(Level.ANALYST) and run.pin == open_run(run.house_id).pin
     facts = [_source(run, found)]
     if found.stored or found.has_sensor:
-        facts.append(f"{found.days_known:,} of {words.counted(found.days, 'day')} have a mean.")
+        facts.append(f"It covers {found.days_known:,} of {words.counted(found.days, 'day')}.")
     elif may_change:
         facts.append("To give it some, drop a file of times and temperatures above.")
     actions = [_last_file(found), _picker(run)] if may_change else []

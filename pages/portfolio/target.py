@@ -117,7 +117,7 @@ def _detail(query: PortfolioQuery, found: HouseSet) -> Component:
         f"{whose}, {span}, and the mean is {chosen.total_kw.mean():,.2f} kW.",
     ]
     if found.peak:
-        facts.append(f"Peak days: {found.peak.described(found.peak_count)}, of all that pass.")
+        facts.append(f"They are among {found.peak.described(found.peak_count)}.")
     if chosen.is_reached and len(found.houses) > 1:
         facts.append("No smaller set does it." if chosen.is_proven else "A smaller set may exist.")
     return html.Div(" ".join(facts), className="quiet")

@@ -43,6 +43,8 @@ def import_files(options: Namespace) -> None:
             _tell_of(open_run(house_id, run_id))
     for sentence in job.weather:
         say(sentence)
+    if job.has_changed_data and not job.runs:
+        say("That made no run. To take the file back: coload weather NAME --undo")
     if not job.has_changed_data:
         say(f"{plan.name} already holds all of this data, so nothing has changed.")
 

@@ -235,6 +235,6 @@ def _locked(session: Transaction, weather_id: str) -> WeatherRow:
 def _stored(
     session: Transaction, row: WeatherRow, version: int, counts: dict[str, int]
 ) -> StoredWeather:
-    rows = db.weather.files(session, row.id, version)
+    rows = db.weather.files(session, row.id, version, with_data=False)
     files = tuple(StoredFile(each.name, each.created_at) for each in rows)
     return StoredWeather(row.id, row.name, version, counts.get(row.id, 0), files)

@@ -11,7 +11,7 @@ from services.runs import open_run
 def test_weather_is_dropped_on_a_house_and_its_hottest_days_are_counted(page, server, tmp_path):
     path = write_table(tmp_path / "a.parquet", four_appliances(14))
     run, neighbour = (server.add(path, name) for name in ("Heated", "Heated too"))
-    page.goto(server.address(run, "clusters"))
+    page.goto(server.address(run, "clusters", "?days=weekdays"))
     settle(page)
     choose(page, "Peak days", "Hottest")
     expect(page.get_by_text("This house has no outdoor temperature")).to_be_visible()
@@ -27,13 +27,13 @@ def test_weather_is_dropped_on_a_house_and_its_hottest_days_are_counted(page, se
     page.get_by_role("button", name="Use it").click()
     expect(page.locator("#weather")).to_contain_text("shared by 2 houses")
 
-    page.goto(server.address(neighbour, "clusters"))
+    page.goto(server.address(neighbour, "clusters", "?away=yes"))
     settle(page)
     choose(page, "Peak days", "Hottest")
     page.get_by_label("How many").fill("2")
     said = "Over the 2 hottest days (averaging 6.7 to 7.2 °C): 13, 14 Jan 2024."
     expect(page.get_by_text(said)).to_be_visible()
-    assert page.url.endswith("?peak_days=hottest:2") and serious_findings(page) == []
+    assert page.url.endswith("?peak_days=hottest:2&away=yes") and serious_findings(page) == []
     link = copied_link(page)
 
     page.goto(server.address(run, "data"))

@@ -23,7 +23,7 @@ _INDOORS = "not the outdoor temperature"
 # The highest value of a sample of weather: degrees, per cent or wind speed, and air pressure.
 _WEATHER_PEAKS = ((8, 125), (700, 800), (950, 1060))
 _PRESSURE_RANGE = 80  # hPa or mmHg
-_HOTTEST_CELSIUS, _HOTTEST_MEDIAN = 50, 37  # Higher values are in °F.
+HOTTEST_CELSIUS, HOTTEST_MEDIAN = 50, 37  # Higher values are in °F.
 _HOTTEST_IN_WINTER, _WINTER = 30, (12, 1, 2)
 _ROOM_CELSIUS, _ROOM_RANGE = (16, 27), 5  # A room stays between the first, and within the second.
 _DAILY_SWING = 3  # °C by which an afternoon is warmer than the dawn, outdoors
@@ -109,14 +109,12 @@ def _is_outdoors(sample: SeriesSample, context: ImportContext) -> bool:
     low, high = values.min(), values.max()
     if is_named:
         is_room = _ROOM_CELSIUS[0] <= low and high <= _ROOM_CELSIUS[1] and high - low < _ROOM_RANGE
-        is_air = high <= _HOTTEST_CELSIUS and np.abs(np.diff(values)).sum() < _AIR_STEP * len(
-            values
-        )
+        is_air = high <= HOTTEST_CELSIUS and np.abs(np.diff(values)).sum() < _AIR_STEP * len(values)
         return bool(is_air and not is_room and not names.names_a_place(source))
     hours = clock.wall_minutes(sample.times // MINUTE, context.local_zone) // 60 % 24
     day = patterns.mean_day(values, hours)
     is_daily = np.ptp(day) >= _DAILY_SWING and day.argmax() in _AFTERNOON
-    return bool(is_daily and high - low > _ROOM_RANGE and high <= _HOTTEST_CELSIUS)
+    return bool(is_daily and high - low > _ROOM_RANGE and high <= HOTTEST_CELSIUS)
 
 
 def _unit(sample: SeriesSample, context: ImportContext) -> Unit:
@@ -126,8 +124,8 @@ def _unit(sample: SeriesSample, context: ImportContext) -> Unit:
         if said in DEGREES:
             return "°F" if said == "°F" else "°C"
     median, high = np.quantile(sample.values, [0.5, 0.99]) if len(sample.values) else (0, 0)
-    hottest = _HOTTEST_IN_WINTER if _is_winter(sample, context.local_zone) else _HOTTEST_CELSIUS
-    return "°F" if high > hottest or median > _HOTTEST_MEDIAN else "°C"
+    hottest = _HOTTEST_IN_WINTER if _is_winter(sample, context.local_zone) else HOTTEST_CELSIUS
+    return "°F" if high > hottest or median > HOTTEST_MEDIAN else "°C"
 
 
 def _is_winter(sample: SeriesSample, zone: str) -> bool:

@@ -51,6 +51,7 @@ def test_which_days(house, settings, days):
 
 def test_the_count_has_what_the_days_were_ranked_by(house):
     assert counted(house, peak_days="hottest:2").span == (9, 20)
+    assert counted(house, peak_days="hottest:2").unranked_text.endswith("no temperature: 1.")
     assert counted(house, peak_days="highest:1").span == pytest.approx((2.2 / 3, 2.2 / 3))
 
 
