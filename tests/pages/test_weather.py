@@ -37,7 +37,7 @@ def test_weather_is_dropped_on_a_house_and_its_hottest_days_are_counted(page, se
     link = copied_link(page)
 
     page.goto(server.address(run, "data"))
-    upload(page, write_weather(tmp_path / "later.csv", [20], heading="temp"))
+    upload(page, write_weather(tmp_path / "later.csv", [30], heading="temp"))
     page.get_by_role("radio", name="°C").click()
     expect(page.get_by_text("oslo.csv (2 houses), and replaces 24")).to_be_visible()
     page.get_by_role("button", name="Add this data").click()
