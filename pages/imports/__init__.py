@@ -23,6 +23,7 @@ from services.jobs.records import Job, live_workers
 from services.runs import open_run
 from services.runtime.actor import Level
 from services.views.query import house_path
+from services.views.stored import lacking
 
 _poller = Poller("import-stages", every_ms=250)
 _discarding = Confirmation("import-discarding", "Discard the upload")
@@ -130,7 +131,10 @@ def _stages(job: Job) -> Component:
 def _result(job: Job) -> str:
     if house_id := pending.plan_of(job).house_id:
         return house_path(house_id, "data") + ("" if job.has_changed_data else "?unchanged=yes")
-    return house_path(job.runs[0][0], "rules") if len(job.runs) == 1 else "/"
+    if len(job.runs) != 1:
+        return "/"
+    run = open_run(*job.runs[0])
+    return house_path(run.house_id, "overview" if lacking("rules", run) else "rules")
 
 
 def _failure(job: Job, plan: ImportPlan) -> list[Any]:

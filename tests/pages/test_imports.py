@@ -43,6 +43,13 @@ def test_a_corrected_mapping_is_what_gets_imported(page, server, tmp_path):
     assert house.usage.energy_wh[house.usage.keys.index("kettle")].sum() == 7 * 100
 
 
+def test_a_house_with_only_a_total_opens_on_its_use(page, server, tmp_path):
+    page.goto(server.url)
+    upload(page, write_table(tmp_path / "meter.csv", {"mains": 300 + four_appliances()["kettle"]}))
+    page.get_by_role("button", name="Import", exact=True).click()
+    page.wait_for_url("**/houses/*/overview", timeout=90_000)
+
+
 def test_utc_times_are_shown_by_the_analysts_clock_until_the_zone_is_changed(
     new_page, server, tmp_path
 ):
