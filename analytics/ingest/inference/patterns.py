@@ -13,6 +13,7 @@ IDLE_WATTS = 20  # Less is standby, or a clamp's noise.
 _HOURS = np.arange(24)
 
 _DARK_HOURS = 5  # Even a northern summer has so long a night.
+_MIDDAY, _EVENING = slice(10, 15), slice(18, 21)
 _DARK_SHARE = 0.03  # of the peak: what an inverter may draw or show at night
 _SOLAR_WATTS = 200  # One balcony panel reaches this, and a solar heater's pump does not.
 _SUNNY_SHARE = 0.8  # of the hours around noon, as snow may cover the panels on some days
@@ -28,7 +29,7 @@ _SWITCHES = 100  # A load's largest changes are those that must show in a total,
 _SHOWN = (0.5, 2)  # at about their own size: other loads may switch at the same time.
 _LOSSES = 0.85  # A total may read this much of its loads' sum, as no two meters agree.
 _COVERED_SHARE = 0.95  # of the slots, as their clocks differ too
-_SHARED_USE = 0.2  # Two registers of one meter share no more of the smaller one's energy.
+_SHARED_USE = 1 / 3  # Two registers of one meter share no more of the smaller one's energy.
 
 
 def slot_means(times: Times, values: Values, edges: Times, is_held: bool = False) -> Floats:
@@ -54,6 +55,12 @@ def stops_at_night(watts: Floats, hours: NDArray[np.int64]) -> bool:
     day = np.nan_to_num(mean_day(np.abs(watts), hours))
     is_dark = day <= max(_DARK_SHARE * day.max(), 1)
     return bool(np.convolve(np.tile(is_dark, 2), np.ones(_DARK_HOURS)).max() == _DARK_HOURS)
+
+
+def is_by_daylight(watts: Floats, hours: NDArray[np.int64]) -> bool:
+    """Return whether power stops at night and fades by the evening, as a day tariff does not."""
+    day = np.nan_to_num(mean_day(np.abs(watts), hours))
+    return stops_at_night(watts, hours) and bool(day[_EVENING].mean() < day[_MIDDAY].mean() / 3)
 
 
 def solar_noon(watts: Floats, hours: NDArray[np.int64]) -> float | None:
@@ -100,8 +107,10 @@ def covers(total: Floats, loads: Floats) -> bool:
 
 def take_turns(first: Floats, second: Floats) -> bool:
     """Return whether one rests while the other runs, as two tariffs or import and export do."""
-    shared, least = np.nansum(np.minimum(first, second)), min(np.nansum(first), np.nansum(second))
-    return bool(shared < _SHARED_USE * least)
+    smaller = first if np.nansum(first) < np.nansum(second) else second
+    # Weighted to its high slots, as a dull hour has both imports and exports.
+    shared = np.nansum(np.minimum(first, second) * smaller)
+    return bool(shared < _SHARED_USE * np.nansum(smaller**2))
 
 
 def rises_with(total: Floats, load: Floats) -> bool | None:

@@ -99,3 +99,8 @@ def slot_watts(sensor: Sensor, sample: SeriesSample, edges: Times) -> Floats:
         rates[np.abs(values[1:]) < np.abs(values[:-1]) / 2] = 0
         values = np.append(rates, 0)
     return patterns.slot_means(times, values, edges, sensor.is_counter or sensor.change_only)
+
+
+def summed_sizes(verdicts: Sequence[Verdict], like: Floats) -> Floats:
+    """Return the sum of some sensors' sizes, whichever way round their clamps are."""
+    return sum((np.abs(np.nan_to_num(each.watts)) for each in verdicts), np.zeros(len(like)))

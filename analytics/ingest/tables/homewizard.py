@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 
-from ..base.series import Values
 from . import cells
 from .paths import appliances_in_paths
 from .raw import RawTable
@@ -19,11 +19,8 @@ def with_exports(vendor: Vendor, raw: RawTable) -> Vendor:
     """Return the vendor with the columns to read: a load's, an inverter's or both of a house's."""
     if vendor is not HOMEWIZARD or _BATTERY.match(raw.file.path.name):
         return vendor
-    frames = [rows.frame for rows in raw.blocks((), None)]
-    counters = (
-        [cells.parse_cells(each[:, col], False).values for each in frames] for col in (1, 2)
-    )
-    imported, exported = (_rise(np.concatenate([np.empty(0), *each])) for each in counters)
+    frames = [rows.frame for rows in raw.blocks((), None)] or [raw.head]
+    imported, exported = (_movement([each[:, col] for each in frames]) for col in (1, 2))
     if exported <= _STANDBY_SHARE * imported:
         return vendor
     if imported > _STANDBY_SHARE * exported:
@@ -33,5 +30,8 @@ def with_exports(vendor: Vendor, raw: RawTable) -> Vendor:
     return replace(vendor, rewrites={"Export kWh": heading})
 
 
-def _rise(totals: Values) -> float:
-    return float(np.abs(np.diff(totals[totals > 0])).sum())
+def _movement(pieces: list[pl.Series]) -> float:
+    """The sum of a counter's changes, false zeros aside."""
+    texts = pl.concat([each.cast(pl.String) for each in pieces])
+    totals = cells.parse_cells(texts, cells.decimal_marks(texts)[0] == ",").values
+    return float(np.abs(np.diff(totals[np.isfinite(totals) & (totals > 0)])).sum())

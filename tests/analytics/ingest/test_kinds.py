@@ -159,8 +159,17 @@ def test_each_column_is_taken_for_what_it_is(case):
         {"L1": OVEN, "L2": OVEN},
         {"Leiste": TV + WASHER // 10 + 25, "tv": TV, "xbox": WASHER // 10},
         {"Kreis 1": OVEN + BASE, "Kreis 2": WASHER + BASE},
+        {"Kreis 1": OVEN, "Kreis 2": BASE},
     ],
-    ids=["one lamp", "two tiny loads", "named as a load", "legs", "a power strip", "two circuits"],
+    ids=[
+        "one lamp",
+        "two tiny loads",
+        "named as a load",
+        "legs",
+        "a power strip",
+        "two circuits",
+        "a base load",
+    ],
 )
 def test_a_channel_that_is_larger_than_the_rest_need_not_be_a_total(columns):
     assert set(kinds(read_one(lines(columns))).values()) == {LOAD}

@@ -5,6 +5,7 @@ from datetime import timedelta
 import numpy as np
 import pytest
 
+from analytics import api
 from analytics.describe.use import use_of
 from analytics.ingest import Choices, Source, read
 from analytics.prepare.appending import new_house
@@ -117,6 +118,7 @@ def test_a_replaced_meter_is_one_total():
 )
 def test_homewizards_exports_are_read(imported, exported, expected):
     content = lines({"Import kWh": counter(imported), "Export kWh": counter(exported)})
+    content = [each.replace(",", ";").replace(".", ",") for each in content]
     recording = read_one(content, "Dak.csv")
     assert kinds(recording) == expected
     assert abs(recording.report.channels[-1].grid_kwh) == kwh_of(exported)
@@ -134,6 +136,13 @@ def test_a_totals_counter_that_dips_has_not_exported():
 def test_a_counter_that_runs_backwards_in_the_sun_is_a_counter():
     recording = read_one(lines({"mains (kWh)": counter(USE - SUN)}))
     assert reported(recording, "mains").grid_kwh == kwh_of((USE - SUN)[:-1])
+
+
+def test_the_report_names_a_plug_that_is_taken_as_off_between_its_rows(tmp_path):
+    in_use = np.arange(len(USE)) % 96 < 4
+    path = tmp_path / "a.csv"
+    path.write_bytes(to_bytes(lines({"tv": TV, "vacuum": np.where(in_use, "900", "")})))
+    assert "0 W in between: vacuum." in api.read(path).report.assumptions[-1]
 
 
 def test_a_dead_total_is_unknown_and_not_zero():

@@ -56,6 +56,17 @@ def test_the_readings_alone_show_the_kinds(name, unit):
     assert {codes[code]: kind for code, kind in found.items()} == NOT_LOADS[name]
 
 
+@pytest.mark.parametrize("start", [0, 2000, 4500, 6500])
+def test_a_fortnight_of_unnamed_imports_and_exports_is_a_net_total(start):
+    frame = pd.read_csv(real_file("opsd/residential_4.csv.gz"), index_col=0)[start : start + 336]
+    text = frame[["grid_import (kWh)", "grid_export (kWh)"]].set_axis(
+        ["X (kWh)", "Y (kWh)"], axis=1
+    )
+    recording = read_one(text.to_csv())
+    assert not_loads(recording.channels) == {"X": "net_total", "Y": "net_total"}
+    assert recording.report.channels[1].grid_kwh < 0
+
+
 def test_solar_that_a_file_writes_as_negative_keeps_its_energy():
     name = "opsd/residential_4.csv.gz"
     raw = pd.read_csv(real_file(name)).sum(numeric_only=True)
