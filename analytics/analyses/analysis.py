@@ -33,7 +33,7 @@ class Need:
 LOADS = Need(
     lambda house: bool(house.loads),
     "This needs appliances",
-    "This house is metered only as a whole. Rules, clusters, prediction and flexibility need "
+    "This house is metered only as a whole. Rules, clusters, model scores and flexibility need "
     "readings for its appliances or circuits.",
 )
 

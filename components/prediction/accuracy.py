@@ -1,6 +1,7 @@
 """The accuracy table: both models beside the best baseline, and which wins for each appliance."""
 
 import pandas as pd
+from dash import html
 from dash.development.base_component import Component
 
 from analytics.prediction.scores import OVERALL, Model, Task
@@ -13,6 +14,7 @@ from components.prediction.terms import MEANINGS, MODELS, SUBJECTS, duration_in_
 
 TASKS = {Task.STATE: "On or off", Task.ENERGY: "Power", Task.FAILED_SENSOR: "Failed sensor"}
 
+_WIDE = {"tooltipField": "appliance", "flex": 200}  # where there is room
 _NAMES = {"refData": {str(model): name for model, name in MODELS.items()}}
 _BASELINE = "The simple rule that proved best for this appliance, such as repeating its state"
 
@@ -28,8 +30,8 @@ def columns(task: Task) -> list[Column]:
 
     models = (Model.SPMM, Model.FORECASTER)
     return [
-        Column("appliance", "Appliance", width=170, options={"tooltipField": "appliance"}),
-        Column("winner", "Best model", hint="A baseline wins a tie", width=112, options=_NAMES),
+        Column("appliance", "Appliance", width=112, options=_WIDE),
+        Column("winner", "Best model", hint="A baseline wins a tie", width=104, options=_NAMES),
         *(score(each.value, MODELS[each], MEANINGS[each], f"'{each}'") for each in models),
         score("best", "Best baseline", _BASELINE, "params.data.best_baseline"),
         Column("gain", "Fewer errors than the baseline", "percent", 1, width=124),
@@ -69,7 +71,7 @@ def printed(rows: pd.DataFrame) -> Component:
     cells = [
         [
             row["appliance"],
-            MODELS.get(row["winner"], words.DASH),
+            html.Span(MODELS.get(row["winner"], words.DASH), style={"whiteSpace": "nowrap"}),
             *(share(row[each], 2) for each in ("spmm", "forecaster", "best")),
             f"{row['steps']:,}",
         ]

@@ -1,5 +1,6 @@
 """Prediction: tomorrow's load and each appliance's best model, with the details a click away."""
 
+from dataclasses import replace
 from typing import Any
 
 from dash import Output, callback, html
@@ -18,6 +19,7 @@ from pages.prediction import (
     settings,
     sweep,
     timeline,
+    tomorrow,
 )
 from pages.prediction.view import part, view
 from services.runs import Run
@@ -29,7 +31,7 @@ from services.views.stored import lacking
 # A tab's title, what it shows, and its layout, which is None until that is computed.
 _TABS = {
     "summary": ("Forecast and accuracy", "the best model for each appliance", accuracy.layout),
-    "next": ("What comes next", "the forecaster’s view past the end of the data", latest.layout),
+    "next": ("What comes on next", "the forecaster’s view past the end of the data", latest.layout),
     "scores": ("The paper’s tables", "the prediction paper’s three tables", scores.layout),
     "timeline": ("Timeline", "predicted against actual, step by step", timeline.layout),
     "sequences": ("Sequences", "the sequences that the SPMM keeps", sequences.layout),
@@ -37,17 +39,19 @@ _TABS = {
     "forecaster": ("Forecaster", "how the forecaster predicts, and how well", forecaster.layout),
 }
 _DETAILS = {tab: title for tab, (title, _, _) in _TABS.items() if tab != "summary"}
+_NO_LOADS = "This house is metered only as a whole, and the accuracy table is by appliance."
 
 
 @view.page("Prediction", icon="prediction", order=40)
 def layout(run: Run, query: PredictionQuery) -> list[Any]:
     if need := lacking("prediction", run):
-        return [unmet(need, run, query)]
+        return [tomorrow.layout(run, query), unmet(replace(need, reason=_NO_LOADS), run, query)]
     query.check(run)
     models = [*jobs.layout(), pending("prediction-tab", 420)]
     if query.tab == "summary":
         links = (_link(run, query, tab) for tab in _DETAILS)
-        return [*models, chips(html.Span("In detail", className="quiet"), *links)]
+        details = chips(html.Span("In detail", className="quiet"), *links)
+        return [tomorrow.layout(run, query), *models, details]
     return [
         html.Div(_link(run, query, "summary"), id="prediction-back"),
         tabs(view.control("tab", query), _DETAILS),

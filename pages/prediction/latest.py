@@ -1,4 +1,4 @@
-"""The "What comes next" tab: each appliance's chance of being on, from the latest data."""
+"""The "What comes on next" tab: each appliance's chance of being on, from the latest data."""
 
 from typing import Any
 

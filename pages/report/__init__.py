@@ -33,9 +33,14 @@ def layout(run: Run, query: ReportQuery) -> list[Any]:
 @callback(Output("report-body", "children"), Output("report-print", "disabled"), view.input)
 def draw_report(stored: Stored) -> tuple[list[Any], bool]:
     run, query = view.read(stored)
-    if need := lacking("clusters", run):  # Every finding but the house's use needs appliances.
-        rest = html.Section(html.P(need.reason)), record.quality(run, query)
-        return [record.opening(run, query), *rest, record.settings(run, query)], False
+    if need := lacking("clusters", run):  # Only the house's use and its forecast are left.
+        return [
+            record.opening(run, query),
+            findings.forecast(run, query.prediction),
+            html.Section(html.P(need.reason)),
+            record.quality(run, query),
+            record.settings(run, query),
+        ], False
     return [
         record.opening(run, query),
         findings.linked_pairs(run, query.rules),
@@ -44,6 +49,7 @@ def draw_report(stored: Stored) -> tuple[list[Any], bool]:
         findings.flexibility(run, query),
         findings.energy(run),
         findings.clusters(run, query.clusters),
+        findings.forecast(run, query.prediction),
         findings.prediction(run, query.prediction),
         record.quality(run, query),
         record.settings(run, query),

@@ -11,6 +11,7 @@ from components.flexibility import answer as shift
 from components.flexibility.charts import profile_chart
 from components.overview import charts
 from components.prediction import accuracy
+from components.prediction import tomorrow as day_ahead
 from components.rules import follow_on as followed
 from components.rules import pairs as linked
 from components.rules.findings import sentence
@@ -25,6 +26,7 @@ from services.views.flexibility import studies
 from services.views.flexibility.query import FlexibilityQuery
 from services.views.prediction.query import PredictionQuery
 from services.views.prediction.scores import Task, run_scores
+from services.views.prediction.tomorrow import tomorrow
 from services.views.rules import follow_on, found, pairs
 from services.views.rules.query import RulesQuery
 from services.views.stored import lacking
@@ -99,9 +101,22 @@ def clusters(run: Run, query: ClustersQuery) -> Component | None:
     return section("What behaves alike", [answer, bullets(groups) if groups else None, tree])
 
 
+def forecast(run: Run, query: PredictionQuery) -> Component | None:
+    """Return the section on tomorrow's load, or None if it cannot be forecast."""
+    if isinstance(ahead := tomorrow(run, query), str):
+        return None
+    hours, outlook = ahead.hours, ahead.outlook
+    return section(
+        day_ahead.title(hours),
+        [html.P(day_ahead.sentence(ahead.name, hours)), note(day_ahead.basis(outlook))],
+        chart("tomorrow", "Hourly load", day_ahead.chart(hours, run.house.timezone)),
+        html.Div(day_ahead.backtest(outlook), className="whole"),
+    )
+
+
 def prediction(run: Run, query: PredictionQuery) -> Component:
     """Return the section on the models' scores."""
-    title, scores = "How well it can be predicted", run_scores(run, query)
+    title, scores = "Accuracy by appliance", run_scores(run, query)
     if scores.steps is None:
         return section(title, html.P(scores.note or "Its models have not been scored yet."))
     rows = scores.comparison(Task.STATE, run.names)

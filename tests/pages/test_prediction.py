@@ -46,8 +46,25 @@ def open_tab(page, name):
     settle(page)
 
 
-def test_a_new_house_gets_both_models_and_the_papers_tables(page, server, house):
+def downloaded(page, table):
+    with page.expect_download() as download:
+        page.locator(f"#{table}-csv").click()
+    return list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
+
+
+def test_a_new_house_gets_a_forecast_both_models_and_the_papers_tables(page, server, house):
     page.goto(server.address(house, "prediction"))
+    tomorrow = page.locator("#prediction-tomorrow")
+    expect(tomorrow).to_contain_text("The whole house is expected to peak at")
+    expect(page.get_by_role("heading", name="Tomorrow, Thursday 11 Jan 2024")).to_be_visible()
+    choose(page, "Forecast for", "fridge")
+    expect(tomorrow).to_contain_text("fridge is expected to peak at")
+    expect(page.get_by_role("region", name="Backtest")).to_contain_text("Backtest4 days")
+    hourly = downloaded(page, "prediction-day_ahead")
+    assert {row["appliance"] for row in hourly} == {"(total)", "fridge"}
+    charted = drawn(page, "prediction-tomorrow-chart", "data[3].y")
+    assert charted == pytest.approx([float(row["forecast_kw"]) for row in hourly[-24:]])
+
     winners = page.locator("#prediction-winners")
     expect(winners).to_contain_text(re.compile("he forecaster (is best )?for"), **TRAINING)
     with server.store():
@@ -79,9 +96,7 @@ def test_a_new_house_gets_both_models_and_the_papers_tables(page, server, house)
 
     choose(page, "Tables for", "Forecaster")
     expect(cell(page, "prediction-state", "fridge", "verdict")).to_have_text("Better than all")
-    with page.expect_download() as download:
-        page.locator("#prediction-state-csv").click()
-    rows = csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines())
+    rows = downloaded(page, "prediction-state")
     [pooled] = (r for r in rows if (r["appliance"], r["model"]) == ("(overall)", "forecaster"))
     assert float(pooled["correct"]) == pytest.approx(overall[Model.FORECASTER].correct)
 
@@ -102,13 +117,11 @@ def test_a_new_house_gets_both_models_and_the_papers_tables(page, server, house)
     press(page, "Later step")
     expect(page.locator("#prediction-why")).to_contain_text("Its probability of on was")
 
-    open_tab(page, "What comes next")  # The data ends 30 minutes into the fridge's rest.
+    open_tab(page, "What comes on next")  # The data ends 30 minutes into the fridge's rest.
     expect(page.locator("#prediction-latest")).to_contain_text(
         "Nothing is on now. Likely to come on within 60 minutes: fridge"
     )
     expect(cell(page, "prediction-next", 0, "since")).to_have_text("30")
-    page.go_back()
-    expect(winners).to_contain_text("What will it draw")
 
 
 def test_a_click_on_the_timeline_shows_the_sequences_behind_it(page, new_page, server, house):
@@ -158,12 +171,12 @@ def test_a_click_on_the_timeline_shows_the_sequences_behind_it(page, new_page, s
 
 
 def test_settings_go_into_the_link_and_are_computed_when_asked(page, server, house):
-    page.goto(server.address(house, "prediction", "?tab=scores"))
+    page.goto(server.address(house, "prediction", "?tab=sweep"))
     page.get_by_text("Settings").click()
     page.get_by_label("Window m").fill("61")
     expect(page.get_by_text("less than or equal to 60")).to_be_visible()
     page.get_by_label("Window m").fill("10")
-    page.wait_for_url("**?m=10")
+    page.wait_for_url("**?m=10&tab=sweep")
     page.get_by_label("Longest sequence k").fill("9")
     panel = page.get_by_role("group", name="The SPMM")
     expect(panel).to_contain_text("87,380 sequences, and the limit is 25,000")
@@ -174,13 +187,14 @@ def test_settings_go_into_the_link_and_are_computed_when_asked(page, server, hou
     expect(page.get_by_label("Bands (W)")).to_have_attribute("placeholder", "0, 120", **TRAINING)
     page.get_by_label("Bands (W)").fill("100, 0")
     press(page, "Set bands")
-    page.wait_for_url("**?bands=tv:0:100")
+    page.wait_for_url("**?bands=tv:0:100&tab=sweep")
     choose(page, "Certainty", "avg: plain mean")
     page.get_by_label("Split", exact=True).fill("2024-01-09")
-    page.wait_for_url("**?split=2024-01-09&certainty=avg&bands=tv:0:100")
+    page.wait_for_url("**?split=2024-01-09&certainty=avg&bands=tv:0:100&tab=sweep")
     expect(panel).to_contain_text("has not been computed")
     with server.store():
         assert len(list_jobs(house_id=house.house_id, kind="spmm")) == 1
+    open_tab(page, "The paper’s tables")
     press(page, "Compute the SPMM")
     expect(page.locator("#prediction-answer")).to_be_visible(**TRAINING)
     back = page.get_by_role("link", name="Forecast and accuracy")
@@ -189,9 +203,10 @@ def test_settings_go_into_the_link_and_are_computed_when_asked(page, server, hou
     expect(cell(page, "prediction-energy", "tv", "mae_w")).to_have_text(f"{2200 / 2875:.2f}")
     expect(page.get_by_role("button", name="Train the forecaster")).to_be_visible()
 
-    press(page, "Restore the defaults")
-    page.wait_for_url("**?tab=scores")
     open_tab(page, "Sweep")
+    press(page, "Restore the defaults")
+    page.wait_for_url("**?tab=sweep")
+    settle(page)
     press(page, "Run the sweep")
     expect(page.locator("#prediction-swept")).to_contain_text("none of the 20 points", **TRAINING)
     with server.store():
@@ -214,7 +229,7 @@ def test_a_job_shows_its_progress_and_failure_and_can_be_stopped(page, server, t
                 session.get(JobRow, job.id).workflow_id = None
             attempt = Attempt.claim(job.id)
             attempt.progress("Mining sequences", 0.4)
-        page.goto(server.address(run, "prediction", "?r=0.3"))
+        page.goto(server.address(run, "prediction", "?tab=next&r=0.3"))
         expect(panel).to_contain_text("Mining sequences…40%")
         return attempt
 
@@ -229,8 +244,9 @@ def test_a_job_shows_its_progress_and_failure_and_can_be_stopped(page, server, t
         attempt.record(state="failed", error="The worker ran out of memory.")
     expect(panel).to_contain_text("The SPMM failed. The worker ran out of memory.")
     press(page, "Try again")
-    expect(page.locator("#prediction-answer")).to_contain_text("The SPMM is right", **TRAINING)
-    expect(panel).to_be_hidden()
+    expect(panel).to_be_hidden(**TRAINING)
+    with server.store():
+        assert SPMM.get(run, SpmmSettings(r=0.3))
 
 
 def test_what_comes_next_says_when_its_forecaster_is_an_earlier_runs(page, server, tmp_path):

@@ -22,6 +22,7 @@ def test_it_tells_what_the_other_pages_find_under_the_links_plan(page, server, t
     expect(report).to_contain_text("Dryer’s uses start within 2 h of the Washer: 42 of 42")
     expect(report).to_contain_text("No clear link. Still, 1 follow-on rule ties")
     expect(report).to_contain_text("a peak from 08:00 to 11:00")
+    expect(report).to_contain_text("The metered load is expected to peak at")
     expect(report).to_contain_text("had 80,640 rows, of which 0 were skipped")
     expect(report.locator("tr", has_text="Dryer")).to_contain_text("waits up to 4 h")
     pinned = page.locator("#report-link").inner_text()

@@ -30,6 +30,8 @@ def test_each_page_shows_its_use_or_says_what_it_needs(page, server, tmp_path):
     for name in ("rules", "clusters", "prediction", "flexibility"):
         visit(name)
         expect(page.get_by_role("heading", name="This needs appliances")).to_be_visible()
+        if name == "prediction":
+            expect(page.locator("#prediction-tomorrow")).to_contain_text("from 18:00")
     for name in ("data", "report", "appliances"):
         visit(name)
     choose(page, "Role", "Net total")
