@@ -71,12 +71,12 @@ def load_shape(
     chosen, loads = days.mask(house), _Loads.of(house, days)
     groups = [(key,) for key in loads.rows] if groups is None else groups
     bands = {keys: Band.of(*loads.summed(keys)) for keys in groups}
-    metered, metered_mean = loads.summed(tuple(loads.rows))
+    whole, rest = use_shape(house, use, days), {}
     if not use.meters.totals:
-        return LoadShape(Band.of(metered, metered_mean), bands, {}, None)
+        return LoadShape(whole, bands, {}, None)
     watts, net = use.watts[chosen], net_watts(house, use)
-    whole, rest = Band.of(watts), {}
     if loads.rows:
+        metered, metered_mean = loads.summed(tuple(loads.rows))
         rest[UNMETERED] = Band.of(watts - metered, whole.mean - metered_mean)
     elif estimated:
         parts = {ESTIMATED[side]: table[chosen] for side, table in estimated.items()}
@@ -87,11 +87,13 @@ def load_shape(
 
 
 def use_shape(house: House, use: Use, days: DaySelection) -> Band:
-    """Return `load_shape(...).use` alone, which is quicker."""
+    """Return the shape of a house's use on the selected days."""
+    chosen = days.mask(house)
     if use.meters.totals:
-        return Band.of(use.watts[days.mask(house)])
-    loads = _Loads.of(house, days)
-    return Band.of(*loads.summed(tuple(loads.rows)))
+        return Band.of(use.watts[chosen])
+    day = average_day(house, days)
+    gaps = np.einsum("ldh,lh->dh", _gaps(house, day.keys, chosen), day.watts)
+    return Band.of(use.watts[chosen] + gaps, day.watts.sum(axis=0))
 
 
 def net_watts(house: House, use: Use) -> Floats | None:
@@ -107,6 +109,20 @@ def net_watts(house: House, use: Use) -> Floats | None:
     if meters.is_net or meters.is_dark.all() or not made:
         return None
     return np.asarray(use.watts - np.where(meters.is_sunny, made, np.nan_to_num(made)).sum(axis=0))
+
+
+def _gaps(house: House, keys: tuple[str, ...], chosen: Mask) -> Mask:
+    """Return the hours, as loads × chosen days × 24, that neither a load nor its containers saw.
+
+    In a sum they take the load's mean, as 0 W would pull the range down.
+    """
+    usage = house.usage
+    missing = ~usage.observed.compress(chosen, axis=1)
+    gaps = missing[[usage.keys.index(key) for key in keys]]
+    for row, key in zip(gaps, keys, strict=True):
+        for container in house.containers(key):
+            row &= missing[usage.keys.index(container)]
+    return gaps
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,10 +143,7 @@ class _Loads:
         )
         rows = [usage.keys.index(key) for key in day.keys]
         own = counted_once(house, energy_wh * observed * 60 / minutes.clip(1))[rows]
-        # A gap must not read as 0 W in a sum. It takes the load's mean, unless a container saw it.
-        for at, key in enumerate(day.keys):
-            meters = [usage.keys.index(each) for each in (key, *house.containers(key))]
-            np.copyto(own[at], day.watts[at], where=~observed[meters].any(axis=0))
+        np.copyto(own, day.watts[:, None], where=_gaps(house, day.keys, chosen))
         return cls({key: at for at, key in enumerate(day.keys)}, day.watts, own, observed[rows])
 
     def summed(self, keys: tuple[str, ...]) -> tuple[Floats, Floats]:

@@ -10,12 +10,14 @@ from analytics.describe.demand import Demand, demand_of
 from analytics.describe.energy import average_day
 from analytics.describe.response import Daily, Response
 from analytics.describe.shape import Band, LoadShape, use_shape
-from analytics.model.days import DAY_TYPES, SEASONS, DaySelection, DayType, Season
+from analytics.model.arrays import Mask
+from analytics.model.clock import to_date
+from analytics.model.days import DAY_TYPES, SEASONS, DaySelection, DayType, Season, all_days
 from analytics.model.end_uses import end_use_of
 from analytics.model.peak_days import RANKINGS, USUAL_COUNT, PeakDays
 from services.runs import Run
 from services.runtime.cache import cached
-from services.views.days import DaysQuery, count_days
+from services.views.days import DaysQuery
 from services.views.stored import StoredRun
 
 MOST_LAYERS = 7  # With the unmetered rest, that is a layer for each colour.
@@ -80,12 +82,23 @@ def on_peak_days(run: Run, query: DaysQuery) -> list[tuple[PeakDays | None, int,
     """
     usual = (query.changed(peak_days=f"{each}:{USUAL_COUNT}").selection.peak for each in RANKINGS)
     peaks = [query.selection.peak] if query.selection.peak else usual
-    found = []
+    every = replace(query.selection, peak=None)
+    counted = np.isin(np.arange(len(run.house.usage.days)), every.counted(run.house))
+    found: list[tuple[PeakDays | None, int, Band]] = []
     for peak in [None, *(each for each in peaks if each and not each.lack(run.house))]:
-        days = replace(query.selection, peak=peak)
-        found.append((peak, count_days(run, days).counted, of_use(run, days)))
+        chosen = _peak_days_among(run, peak, counted) if peak else counted
+        # Listed dates spare each later step from ranking the whole record again.
+        listed = peak and PeakDays(None, 0, tuple(map(to_date, all_days(run.house)[chosen])))
+        found.append((peak, int(chosen.sum()), of_use(run, replace(every, peak=listed))))
     # In a short record, the ten hottest days are all of them.
     return found[:1] + [each for each in found[1:] if 0 < each[1] < found[0][1]]
+
+
+def _peak_days_among(run: Run, peak: PeakDays, days: Mask) -> Mask:
+    if not peak.ranking:
+        return peak.among(run.house, days)
+    key = "peak measure", peak.needs_temperature, peak.window
+    return peak.leading(cached(run, key, lambda: peak.measure(run.house)), days)
 
 
 def against_temperature(run: Run) -> tuple[Daily, Response | None, list[str]]:
