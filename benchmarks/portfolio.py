@@ -14,7 +14,7 @@ import numpy as np
 from analytics.flexibility.dependable import dependable
 from analytics.model.clock import to_date, to_day
 from analytics.model.json_values import to_json
-from analytics.portfolio.summary import HouseSummary, TypedLink
+from analytics.portfolio.summary import HouseSummary, RecentHours, TypedLink
 from benchmarks.meter import local_app
 from benchmarks.timing import Table
 from db.models import HouseRow, ResultRow, RunRow, new_id
@@ -57,6 +57,7 @@ def simulated_summary(rng: np.random.Generator, days: int = DAYS, late: int = 60
             for x, y in combinations(types, 2)
             if rng.random() < 0.4
         ],
+        recent=RecentHours(FIRST_DAY + joins, rng.gamma(2, 0.3, (len(kw), 24)), np.zeros((0, 24))),
     )
 
 

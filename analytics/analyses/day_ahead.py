@@ -63,8 +63,9 @@ def outlooks(subject: Subject, keys: Sequence[str], split: date | None) -> dict[
     """Return the outlook for each of these loads' keys, or for TOTAL, and keep them."""
     if not keys:
         return {}
+    first = first_scored_day(subject.house, split)
     return subject.cached(
-        ("day ahead", tuple(keys), split), lambda: house_outlooks(subject.house, keys, split)
+        ("day ahead", tuple(keys), first), lambda: house_outlooks(subject.house, keys, first)
     )
 
 

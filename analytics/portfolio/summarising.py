@@ -6,22 +6,26 @@ from typing import Any
 import numpy as np
 
 from ..associations.activations import Activity
-from ..describe.use import Use, average_use, peak_hour, use_of
+from ..describe.use import TOTAL, Use, average_use, peak_hour, use_of
 from ..flexibility.impact import LoadImpact
 from ..flexibility.load_history import LoadHistory
-from ..flexibility.plan import EventWindow, Plan
+from ..flexibility.plan import Plan
 from ..flexibility.replay import replay
 from ..flexibility.tariffs import EXAMPLE_TARIFF
 from ..model.clock import HOURS
 from ..model.days import EVERY_DAY
 from ..model.end_uses import end_use_of
 from ..model.house import House, Role
-from ..model.peak_days import PeakDays
+from ..model.peak_days import PeakDays, window_mean
 from ..model.temperature import daily_celsius
+from ..prediction.day_ahead.group import Member
+from ..prediction.day_ahead.outlook import house_outlooks
 from ..progress import Progress, silent
 from .links import main_finding, typed_links
-from .predictability import predictability
-from .summary import HouseSummary, Peak
+from .summary import HouseSummary, Peak, RecentHours
+
+RECENT_DAYS = 730  # so that a forecast has learnt from each season before its backtest
+WEEK = 7  # Predictability needs one to learn from and one to score, with both types of day.
 
 
 def summarise(house: House, progress: Progress = silent) -> HouseSummary:
@@ -36,7 +40,7 @@ def summarise(house: House, progress: Progress = silent) -> HouseSummary:
     progress("Replaying the default plan", 0)
     replayed = replay(history, Plan()) if house.loads else None
     moved = [each.bundle.key for each in replayed.appliances if each.times] if replayed else []
-    share, predicted_days = predictability(house, EventWindow())
+    share, predicted_days = _predictability(house)
     use = use_of(house)
     profile_kw = average_use(house, use, EVERY_DAY) / 1000
     flexibility = _flexibility_fields(replayed.impact if replayed else None)
@@ -55,9 +59,34 @@ def summarise(house: House, progress: Progress = silent) -> HouseSummary:
         profile_kw=profile_kw.round(4).tolist() if np.isfinite(profile_kw).any() else [],
         types=[name for key, name in types.items() if house[key].role is Role.APPLIANCE],
         links=links,
+        recent=_recent_hours(house),
         finding=finding,
         peak=_peak(house, use),
     )
+
+
+def _predictability(house: House) -> tuple[float, int]:
+    """Return 1 − Σ|load − forecast| / Σ load in the event window, and the days that were scored.
+
+    The share is at least 0, and NaN with too few days.
+    """
+    first = house.usage.days.start + WEEK
+    made, window = house_outlooks(house, [TOTAL], first)[TOTAL].forecast, PeakDays().window
+    load, error = (
+        window_mean(kw, window) for kw in (made.actual_kw, made.actual_kw - made.forecast_kw)
+    )
+    scored = np.isfinite(error)
+    days, total = int(scored.sum()), float(load[scored].sum())
+    if days < WEEK or total <= 0:
+        return np.nan, days
+    return max(0.0, 1 - float(np.abs(error[scored]).sum()) / total), days
+
+
+def _recent_hours(house: House) -> RecentHours:
+    whole = Member.of(replace(house, weather=None))  # Stored weather changes with no new run.
+    older = max(len(whole.kw) - RECENT_DAYS, 0)
+    celsius = whole.celsius[older:] if np.isfinite(whole.celsius).any() else whole.celsius[:0]
+    return RecentHours(whole.first_day + older, whole.kw[older:], celsius)
 
 
 def _flexibility_fields(impact: LoadImpact | None) -> dict[str, Any]:

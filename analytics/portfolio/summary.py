@@ -1,4 +1,4 @@
-"""All that the portfolio knows of a house: a few kilobytes, whatever its minutes take."""
+"""All that the portfolio knows of a house: under 100 kB, whatever its minutes take."""
 
 import json
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..model.arrays import Floats
+from ..model.clock import HOURS
 
 _DAILY = ("reduction_kw", "use_kw", "celsius")
 
@@ -41,6 +42,14 @@ class Peak(NamedTuple):
     is_total: bool  # If not, it is the sum of the metered appliances.
 
 
+class RecentHours(NamedTuple):
+    """The end of a house's record, from which groups are forecast. It keeps three figures."""
+
+    first_day: int
+    kw: Floats  # its use, days × 24
+    celsius: Floats  # by its own sensor, and on past the record; no rows with no sensor
+
+
 @dataclass(frozen=True, eq=False)
 class HouseSummary:
     """A house's flexibility under the default plan, its load shape and its findings.
@@ -58,11 +67,12 @@ class HouseSummary:
     rebound_kw: float
     saving_a_day: float  # at the example tariff's time-of-use prices
     moved: list[str]  # the types of what moves, the largest reduction first
-    predictability: float  # from 0 to 1
+    predictability: float  # from 0 to 1, of the day-ahead forecast in the event window
     predicted_days: int  # on which that was scored
     profile_kw: list[float]  # the use on the average day, by the hour; empty with no watts
     types: list[str]  # one for each appliance that has a type and can be in a default rule
     links: list[TypedLink]
+    recent: RecentHours
     finding: MainFinding | None = None
     peak: Peak | None = None  # None with no watts
 
@@ -72,18 +82,25 @@ class HouseSummary:
         return int(np.count_nonzero(np.isfinite(self.reduction_kw)))
 
     def pack(self) -> bytes:
-        """Return a line of JSON and then the daily figures' raw bytes, which read quickly."""
-        head = json.dumps(vars(self) | dict.fromkeys(_DAILY))
+        """Return a line of JSON and then the tables' raw bytes, which read quickly."""
+        first_day, kw, celsius = self.recent
+        sizes = {"recent": [first_day, len(kw)], "daily_size": len(self.reduction_kw)}
+        head = json.dumps(vars(self) | dict.fromkeys(_DAILY) | sizes)
         daily = np.array([getattr(self, name) for name in _DAILY], "<f8")
-        return head.encode() + b"\n" + daily.tobytes()
+        hourly = np.vstack([kw, celsius])
+        hourly = np.where(np.abs(hourly) <= np.finfo(np.float16).max, hourly, np.nan).astype("<f2")
+        return head.encode() + b"\n" + daily.tobytes() + hourly.tobytes()
 
     @classmethod
     def unpack(cls, packed: bytes) -> "HouseSummary":
         """Return the summary that `pack` turned into these bytes."""
-        head, _, days = packed.partition(b"\n")
+        head, _, tables = packed.partition(b"\n")
         fields = json.loads(head)
         fields["links"] = list(map(TypedLink._make, fields["links"]))
         for name, kind in (("finding", MainFinding), ("peak", Peak)):
             fields[name] = fields[name] and kind(*fields[name])
-        daily = np.split(np.frombuffer(days, "<f8"), len(_DAILY))
-        return cls(**fields | dict(zip(_DAILY, daily, strict=True)))
+        daily = np.frombuffer(tables, "<f8", len(_DAILY) * fields.pop("daily_size"))
+        hourly = np.frombuffer(tables[daily.nbytes :], "<f2").reshape(-1, HOURS)
+        first_day, days = fields["recent"]
+        fields["recent"] = RecentHours(first_day, hourly[:days], hourly[days:])
+        return cls(**fields | dict(zip(_DAILY, np.split(daily, len(_DAILY)), strict=True)))

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from analytics.flexibility.plan import EventWindow
 from analytics.flexibility.tariffs import EXAMPLE_TARIFF
-from analytics.portfolio.predictability import LIKE_DAYS
 from components.controls.grid import Column
 
 WINDOW = EventWindow()
@@ -35,8 +34,8 @@ FIGURES = {
             "predictability",
             "Predictability",
             "percent",
-            hint="How close the window’s load comes to the mean of the last "
-            f"{LIKE_DAYS} like days: 100% less the error, as a share of the load.",
+            hint="How close the window’s load came to its day-ahead forecast: 100% less the "
+            "error, as a share of the load.",
             width=120,
         ),
         Column("predicted_days", "Days predicted", "count", width=94),
@@ -81,6 +80,14 @@ CHOSEN = [
     Column("share", "Share of the total", "percent", 1),
     FIGURES["dependable_kw"],
     FIGURES["moved"],
+]
+
+TOMORROW = [
+    Column("time", "Hour from", width=210),
+    Column("forecast_kw", "Forecast (kW)", "number", 2),
+    Column("low_kw", "Low (kW)", "number", 2, "The 10th percentile."),
+    Column("high_kw", "High (kW)", "number", 2, "The 90th percentile."),
+    Column("ten_day_kw", "Ten-day mean (kW)", "number", 2, "Of the last ten like days."),
 ]
 
 RECURRING = [

@@ -8,7 +8,7 @@ from components.base.blocks import heading
 from components.portfolio.columns import WINDOW
 from pages.framework.routing import page
 from pages.framework.sharing import CopyLink
-from pages.portfolio import compare, listing, target, waiting
+from pages.portfolio import compare, listing, target, tomorrow, waiting
 from pages.portfolio.view import view
 from services.houses.catalog import house_names
 from services.results.summaries import summarised
@@ -32,6 +32,7 @@ def layout(**values: Any) -> list[Any]:
         listing.filters(query),
         target.layout(query),
         listing.houses(),
+        tomorrow.layout(),
         compare.layout(query, names),
         listing.rules(),
     ]

@@ -15,8 +15,10 @@ from analytics.analyses.settings import Key, Many
 from analytics.model.peak_days import PeakDays
 from analytics.portfolio.recurring import recurring_links
 from analytics.portfolio.target import FEWEST_DAYS, HouseSelection
+from analytics.prediction.day_ahead.group import GroupOutlook
 from services.results.summaries import Summarised, choose, summarised
 from services.views.portfolio_days import SHARED_PEAK_DAYS, choose_on, peak_days_of
+from services.views.portfolio_tomorrow import outlook_of
 from services.views.query import Sort, ViewQuery, in_order
 
 MOST_COMPARED = 6
@@ -68,6 +70,7 @@ class PortfolioQuery(ViewQuery):
     sort: Sort = None
     set_sort: Sort = None
     rule_sort: Sort = None
+    hour_sort: Sort = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,6 +131,11 @@ def house_set(query: PortfolioQuery) -> HouseSet:
     fewest = max(min(query.shared, math.ceil(SHARED_PEAK_DAYS * len(days))), 1)
     chosen = choose_on(summaries, tuple(days.tolist()), target, fewest)
     return HouseSet(chosen, houses, fewest, peak, len(days))
+
+
+def tomorrow(query: PortfolioQuery) -> GroupOutlook | None:
+    """Return the outlook of the houses that are chosen for a target, or else of all that pass."""
+    return outlook_of(house_set(query).houses if query.target else passing(query))
 
 
 def compared(query: PortfolioQuery) -> list[Summarised]:

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from analytics.flexibility.dependable import dependable
-from analytics.portfolio.summary import TypedLink
+from analytics.portfolio.summary import RecentHours, TypedLink
 from benchmarks.portfolio import FIRST_DAY, simulated_summary, store_summaries
 from harness.browsers import choose, copied_link, settle
 from harness.files import four_appliances, laundry, write_table
@@ -100,6 +100,34 @@ def test_ranking_a_target_and_a_comparison_all_follow_the_link(own_server, page,
     expect(colleague.locator("#portfolio-set")).to_contain_text("2 kW is out of reach")
     expect(first(colleague, "houses", "name")).to_have_text("<b>Steady</b>")
     assert colleague.evaluate("document.documentElement.scrollWidth") == 390
+
+
+def test_tomorrow_is_for_the_houses_that_pass_or_that_reach_the_target(own_server, page):
+    def using(kw, reduction_kw, first_day=FIRST_DAY):
+        hours = np.tile(np.where(np.arange(24) == 18, 2 * kw, kw), (40, 1))
+        recent = RecentHours(first_day, hours, np.zeros((0, 24)))
+        return replace(house([reduction_kw] * 40, 0.5, first_day), recent=recent)
+
+    with own_server.store():
+        store_summaries({"A": using(1, 2), "B": using(3, 1), "Old": using(9, 0, FIRST_DAY - 400)})
+    page.goto(f"{own_server.url}/portfolio")
+    card = page.locator("#portfolio-tomorrow")
+    expect(card).to_contain_text("On 10 Feb 2025, 2 houses should peak at 8.0 kW (")
+    expect(card).to_contain_text(" kW) in the hour from 18:00, and use 100 kWh.")
+    expect(card).to_contain_text("14 days before 2025-02-10: 1 of 3 houses.")
+    expect(card).to_contain_text("There is no outdoor temperature")
+    expect(card.locator("tr", has_text="All days").locator("td")).to_have_text(
+        ["All days (16)", "4.2 kW", "0.00 kW", "0.00 kW", "100% of 384"]
+    )
+    page.get_by_label("Target (kW)").fill("2")
+    expect(card).to_contain_text("1 house should peak at 2.0 kW")
+    page.get_by_text("Hour by hour").click()
+    with page.expect_download() as download:
+        page.locator("#portfolio-hours-csv").click()
+    exported = pd.read_csv(download.value.path(), index_col="time")["forecast_kw"]
+    assert (len(exported), exported["2025-02-10T18:00:00+00:00"]) == (24, 2)
+    page.get_by_label("Name contains").fill("nobody")
+    expect(card).to_have_text("No house with power readings is chosen.")
 
 
 def test_houses_appear_as_they_are_summarised(own_server, page, tmp_path):

@@ -77,17 +77,18 @@ def series_of(house: House) -> list[str]:
 
 
 def first_scored_day(house: House, split: date | None) -> int:
-    """Return the first whole day after the split that the other models use too."""
-    return clock.day_of(Steps.of(house, split).split_minute - 1, house.timezone) + 1
-
-
-def house_outlooks(house: House, keys: Sequence[str], split: date | None) -> dict[str, Outlook]:
-    """Return the outlook of each of these `series_of` a house, by its key.
+    """Return the first whole day after the split that the other models use too.
 
     Raises InputError if the split lies outside the record.
     """
+    return clock.day_of(Steps.of(house, split).split_minute - 1, house.timezone) + 1
+
+
+def house_outlooks(house: House, keys: Sequence[str], first_scored: int) -> dict[str, Outlook]:
+    """Return the outlook of each of these `series_of` a house from a day on, by its key."""
     days = range(house.usage.days.start, house.usage.days.stop + 1)
-    weather, first = Outdoors.of(days, outdoor_celsius(house, days)), first_scored_day(house, split)
+    weather = Outdoors.of(days, outdoor_celsius(house, days))
+    first = min(first_scored, days[-1])
     return {key: Outlook.of(hourly_kw(house, key), weather, first) for key in keys}
 
 

@@ -3,10 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from analytics.flexibility.plan import EventWindow, Plan
+from analytics.analyses import ANALYSES
+from analytics.analyses.day_ahead import DayAheadSettings
+from analytics.analyses.subject import Subject
+from analytics.flexibility.plan import Plan
 from analytics.flexibility.replay import replay
 from analytics.flexibility.tariffs import EXAMPLE_TARIFF
-from analytics.portfolio.predictability import predictability
 from analytics.portfolio.recurring import recurring_links
 from analytics.portfolio.summarising import summarise
 from analytics.portfolio.summary import HouseSummary, TypedLink
@@ -64,17 +66,31 @@ def test_a_record_of_hours_has_no_figures():
     assert summary.days == 0 and np.isnan([summary.mean_kw, summary.predictability]).all()
 
 
-def test_predictability_equals_a_plain_loop_and_ignores_a_gap():
-    watts = np.random.default_rng(0).uniform(100, 900, 50).round()
-    watts[20:24] = np.nan
-    error = load = 0
-    for day in np.flatnonzero(~np.isnan(watts)):
-        like = [watts[d] for d in range(day) if (d % 7 > 4) == (day % 7 > 4) and watts[d] > 0]
-        if len(like) >= 3:
-            error, load = error + abs(watts[day] - np.mean(like[-10:])), load + watts[day]
-    ripple = np.tile([-1, 1], 50 * 720)  # or the meter would look frozen
-    house = house_of({"heater": watts.repeat(1440) + ripple})
-    assert predictability(house, EventWindow()) == (pytest.approx(1 - error / load, abs=1e-5), 40)
+def test_predictability_is_of_the_day_ahead_forecast_and_ignores_a_gap():
+    watts = np.random.default_rng(0).uniform(100, 900, 50 * 24).round()
+    watts[40 * 24 : 44 * 24] = np.nan
+    house = house_of({"heater": watts.repeat(60)})
+    hours = (
+        ANALYSES["day_ahead"]
+        .answer(Subject(house, {}), DayAheadSettings(split="2024-01-08"))
+        .frame.dropna()
+    )
+    window = hours[(hours.appliance == "(total)") & hours.time.dt.hour.isin([17, 18, 19])]
+    days = window.groupby(window.time.dt.date)[["actual_kw", "forecast_kw"]].mean()
+    share = 1 - (days.actual_kw - days.forecast_kw).abs().sum() / days.actual_kw.sum()
+    summary = summarise(house)
+    assert (summary.predictability, summary.predicted_days) == (pytest.approx(share, abs=1e-5), 39)
+
+
+def test_the_last_hours_of_use_and_of_its_own_sensor_survive_packing(monkeypatch):
+    monkeypatch.setattr("analytics.portfolio.summarising.RECENT_DAYS", 3)
+    watts = np.random.default_rng(0).uniform(100, 900, 5 * 24)
+    series = {"mains": watts.repeat(60), "outside": np.arange(6 * 24.0).repeat(60) / 4}
+    kinds = {"mains": {"kind": "total"}, "outside": {"kind": "temperature"}}
+    recent = HouseSummary.unpack(summarise(house_of(series, facts=kinds)).pack()).recent
+    assert recent.first_day == MONDAY // 1440 + 2
+    assert recent.kw.ravel().tolist() == pytest.approx(watts[48:] / 1000, rel=1e-3)
+    assert recent.celsius[:4].ravel().tolist() == list(np.arange(48, 144) / 4)
 
 
 def test_recurring_links_are_counted_among_houses_with_both_types():
