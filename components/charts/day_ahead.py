@@ -51,12 +51,15 @@ def last_days(forecast: Forecast, zone: str) -> dict[str, Any]:
             x=times, y=kw.ravel(), name=name, mode="lines", line=style, hovertemplate=hover, **more
         )
 
-    band = {"fill": "tonexty", "fillcolor": tint(ACCENT, 0.18), "legendgroup": "range"}
+    band = line(shown.high_kw, "Range", ACCENT, 0, fill="tonexty", fillcolor=tint(ACCENT, 0.18))
+    band.update(customdata=shown.low_kw.ravel(), hovertemplate="%{customdata:,.2f} to %{y:,.2f} kW")
+    floor = line(shown.low_kw, "Low", ACCENT, 0, showlegend=False, hoverinfo="skip")
+    floor.update(hovertemplate=None)
     edges = {"x0": times[-HOURS], "x1": times[-1], "y0": 0, "y1": 1, "yref": "paper"}
     wash = {"fillcolor": tint(MUTED, 0.14), "line": {"width": 0}, "layer": "below"}
     return figure(
-        line(shown.low_kw, "10th percentile", ACCENT, 0, showlegend=False, legendgroup="range"),
-        line(shown.high_kw, "Range, to the 90th percentile", ACCENT, 0, **band),
+        floor,
+        band,
         line(shown.ten_day_kw, "Ten-day mean", MUTED, 1.5, "dot"),
         line(shown.actual_kw, "Metered", CONTRAST, 1.5),
         line(shown.forecast_kw, "Forecast", ACCENT, 2),

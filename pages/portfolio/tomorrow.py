@@ -1,15 +1,10 @@
 """Tomorrow's hourly kW of the houses together, with its backtest."""
 
-from dataclasses import replace
 from typing import Any
 
-import pandas as pd
 from dash import Output, callback, html
 from dash.development.base_component import Component
 
-from analytics.analyses.frames import iso_times
-from analytics.describe.use import TOTAL
-from analytics.prediction.day_ahead.tables import hour_table
 from components.base import words
 from components.base.blocks import card, folded, notice, pending
 from components.charts import day_ahead
@@ -20,15 +15,11 @@ from pages.framework.view import Stored
 from pages.portfolio.view import arrivals, view
 from services.views import portfolio
 from services.views.portfolio import TARGET_FIELDS
+from services.views.portfolio_tomorrow import hours_of
 
 
 def _sheet(stored: Stored) -> Sheet:
-    found = portfolio.tomorrow(view.query_of(stored))
-    if found is None:
-        return Sheet("tomorrow", TOMORROW, pd.DataFrame(columns=[each.field for each in TOMORROW]))
-    last_day = replace(found.outlook, forecast=found.outlook.tomorrow)
-    rows = hour_table([(TOTAL, last_day)], found.timezone)
-    return Sheet("tomorrow", TOMORROW, rows.assign(time=iso_times(rows["time"])))
+    return Sheet("tomorrow", TOMORROW, hours_of(portfolio.tomorrow(view.query_of(stored))))
 
 
 _follows = view.part("hours", {*TARGET_FIELDS, "hour_sort"})
@@ -58,7 +49,8 @@ def draw_tomorrow(stored: Stored, _: str) -> list[Any]:
         graph("portfolio-forecast", "Tomorrow’s forecast, and the days before", drawn=chart),
         day_ahead.backtest_table(outlook.backtest),
         html.Div(
-            f"An error is the root mean square over hours. {outlook.temperature_note}",
+            "The range is the 10th to the 90th percentile, and an error is a root mean square. "
+            + outlook.temperature_note,
             className="quiet",
         ),
     ]

@@ -1,26 +1,41 @@
 """Tomorrow for the Portfolio's houses, from their summaries and their weather as it is now."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
+from threading import Lock
 
 import numpy as np
+import pandas as pd
 
 import db.weather
+from analytics.analyses.frames import iso_times
+from analytics.describe.use import TOTAL
 from analytics.model.arrays import Floats
 from analytics.prediction.day_ahead.group import SILENT_DAYS, GroupOutlook, Member, group_outlook
+from analytics.prediction.day_ahead.tables import hour_table
 from services.results.summaries import Summarised
 from services.runs import WeatherVersion, load_weather
 from services.runtime.cache import remembered
 from services.runtime.settings import store
 
 _Version = tuple[str, int]  # of a stored weather
+_forecasting = Lock()  # The chart and the table ask together. One computes, and the other waits.
 
 
 def outlook_of(houses: Sequence[Summarised]) -> GroupOutlook | None:
     """Return the outlook of these houses' summed use, or None if none has power readings."""
     with store().reading() as session:
         versions = db.weather.by_house(session)
-    return _outlook(tuple((each, versions.get(each.id)) for each in houses))
+    with _forecasting:
+        return _outlook(tuple((each, versions.get(each.id)) for each in houses))
+
+
+def hours_of(found: GroupOutlook | None) -> pd.DataFrame:
+    """Return tomorrow's rows of the frame `day_ahead`, with their times as ISO text."""
+    named = [(TOTAL, replace(found.outlook, forecast=found.outlook.tomorrow))] if found else []
+    rows = hour_table(named, found.timezone if found else "UTC")
+    return rows.assign(time=iso_times(rows["time"]))
 
 
 @remembered(4)

@@ -100,16 +100,17 @@ def summed_kw(members: Sequence[Member], days: range) -> Floats:
     total, reporting, counted = np.zeros((3, len(days), clock.HOURS))
     for each in members:
         kw = _on_days(each.kw, each.first_day, days)
-        filled = np.where(np.isnan(kw), recent_mean(kw, LIKE_DAYS), kw)
+        is_known = ~np.isnan(kw)
+        filled = kw if is_known.all() else np.where(is_known, kw, recent_mean(kw, LIKE_DAYS))
         total += or_zero(filled)
-        reporting += ~np.isnan(kw)
+        reporting += is_known
         counted += ~np.isnan(filled)
     return np.where(reporting > len(members) / 2, ratio(total * len(members), counted), np.nan)
 
 
 def _mean_celsius(members: Sequence[Member], days: range) -> Floats:
     total, counted = np.zeros((2, len(days), clock.HOURS))
-    for each in members:
+    for each in (each for each in members if len(each.celsius)):
         celsius = _on_days(each.celsius, each.first_day, days)
         total += or_zero(celsius)
         counted += ~np.isnan(celsius)
