@@ -93,8 +93,9 @@ def _read(sources: Sequence[Source], context: ImportContext) -> WeatherFile:
     said = [f"Weather: '{heading}' in {name}, in {unit}, from {first} to {last}."]
     if dropped:
         said.append(f"Temperatures that no air has were dropped: {dropped:,}.")
-    if skipped := sum(each.rows for each in context.skipped.values()):
-        said.append(f"Rows of the weather that cannot be read were skipped: {skipped:,}.")
+    said += [
+        f"Rows of it skipped for {each.reason}: {each.rows:,}." for each in context.skipped.values()
+    ]
     said += [f"The weather's times are read as {each}." for each in context.wall_zones]
     return WeatherFile(name, weather, (*said, *context.assumptions))
 

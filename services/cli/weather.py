@@ -29,4 +29,5 @@ def manage(options: Namespace) -> None:
 
 def _line(stored: weather.StoredWeather) -> str:
     first, last = stored.celsius.dates("UTC")
-    return f"{stored.name}: {first} to {last}. Files: {len(stored.files)}. Houses: {stored.houses}."
+    counts = f"Files: {len(stored.files):,}. Houses: {stored.houses:,}."
+    return f"{stored.name}: {first} to {last} (UTC). {counts}"

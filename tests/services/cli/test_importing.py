@@ -51,6 +51,6 @@ def test_weather_for_houses_old_and_new(sqlite_store, coload, refusal, tmp_path)
     assert "no outdoor temperature" in refusal(*export)
     assert "B, run 2" in coload("import", "--house", "B", *given)
     assert "the hottest day (averaging 9.0 °C): 2024-01-02" in coload(*export)
-    assert coload("weather") == "w.csv: 2024-01-01 to 2024-01-04. Files: 1. Houses: 2.\n"
+    assert coload("weather") == "w.csv: 2024-01-01 to 2024-01-04 (UTC). Files: 1. Houses: 2.\n"
     assert "Weather removed" in coload("weather", "none", "--house", "A")
     assert "only its first file" in refusal("weather", "w.csv", "--undo")

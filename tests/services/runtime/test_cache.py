@@ -9,7 +9,7 @@ from harness.stores import free_port
 from harness.workers import until
 from services.runtime import cache
 
-RUN = SimpleNamespace(id="run")
+RUN = SimpleNamespace(pin="run")
 
 
 @pytest.fixture
