@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..model.arrays import Floats, Mask, ratio
 from ..model.channels import Kind
@@ -131,7 +132,7 @@ class _Loads:
 
     rows: dict[str, int]  # by key, largest first
     means: Floats  # loads × 24
-    watts: Floats  # loads × days × 24
+    watts: NDArray[np.floating]  # loads × days × 24
     observed: Mask
 
     @classmethod
