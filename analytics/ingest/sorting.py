@@ -50,6 +50,8 @@ def _is_table_of_weather(table: TableSchema) -> bool:
     others = table.readable
     if others and (not is_named or any(each.unit or end_use_of(each.name) for each in others)):
         return False
+    if is_named and len(table.values) == 1 and "weather" in names.words(table.raw.file.path.name):
+        return table.name is None  # One column of any heading, such as T2M
     temperatures = [each for each in table.values if each.ignored == names.TEMPERATURE]
     return any(is_named or _is_outdoors(each, table) for each in temperatures)
 

@@ -53,7 +53,7 @@ def check_readings(house: GriddedHouse) -> None:
     if sensors and all(each.kind is Kind.TEMPERATURE for each in sensors):
         raise InputError(
             f"{subject} has an outdoor temperature ({sensors[0].name}), but no electricity. "
-            "Give it as the weather of a house that has meter readings."
+            "Give it to a house as its weather, in a file of its own with 'weather' in its name."
         )
     if not sensors:
         why = listed([f"{source} ({why})" for source, why in house.ignored.items()])

@@ -105,6 +105,8 @@ def test_real_files(file, zone, day, hour, celsius):
         ("heathrow.csv", {"temperature": [3, 9], "humidity": [50, 60]}, True),
         ("weather.csv", {"temp": [20, 21], "ghi": [0, 300]}, True),
         ("a.csv", {"outside temperature": [20, 21]}, True),
+        ("my_weather.csv", {"T2M": [3, 9]}, True),
+        ("weatherproof socket.csv", {"value": [3, 9]}, False),
         ("a.csv", {"temperature": [20, 21]}, False),
         ("a.csv", {"kitchen temperature": [3, 9]}, False),
         ("a.csv", {"outside temperature": [3, 9], "Appliance1": [0, 300]}, False),

@@ -83,7 +83,7 @@ def test_a_backup_never_replaces_a_file(sqlite_store, refusal, file):
 
 def test_prune_says_what_it_removes(sqlite_store, coload, file, tmp_path):
     run = import_file(file)
-    for day in (56, 57):
+    for day in (56, 57, 58):  # An undo needs run 3, and what that changed needs run 2.
         import_file(write_days(tmp_path / "day.csv", SERIES, day, day + 1), to=run)
     assert coload("prune") == "Removed 0 runs and 0.0 MB.\n"
     assert coload("prune", "--older-than", 0, "--dry-run").startswith(
