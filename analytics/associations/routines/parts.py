@@ -8,7 +8,7 @@ The hours in which a part is on differ from day to day, so days cannot be shuffl
 Cochran-Mantel-Haenszel's, with the hours of one day counted as one.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
 
@@ -24,6 +24,9 @@ from .chance import PART_P, Words, all_of, hours_in
 
 LARGEST_PART = 3  # That is every part of a routine of five, and keeps larger ones quick.
 LEAST_DIFFERENCE = 0.25  # In a long record, somebody's being at home would pass the test alone.
+# A member misses a routine on few days, so a fortnight has too few to compare. Eight weeks do, and
+# the looser level lets in no chance routine, as each member has already passed against the rest.
+POOLED_STRATA, POOLED_P, POOLED_DIFFERENCE = 8, 0.05, 0.15
 LARGE_DIFFERENCE = 0.5  # A close set is so seldom without one member that no test could pass.
 # A part stands for the others if it is with them in this share of all its hours, or of those at the
 # set's usual times of day. It then explains nothing that they do not.
@@ -55,12 +58,19 @@ class Contrast:
         """Compare the hours `among` only within one clock hour of one stratum."""
         return cls(*_compare(own, others, among, days.edges, np.zeros(HOURS)))
 
-    def is_clear(self, hours_a_day: float) -> bool:
+    def __add__(self, other: "Contrast") -> "Contrast":
+        """Join two contrasts of different hours. The share is this one's."""
+        excess, variance = self.excess + other.excess, self.variance + other.variance
+        return Contrast(excess, variance, self.weight + other.weight, self.share)
+
+    def is_clear(
+        self, hours_a_day: float, max_p: float = PART_P, difference: float = LEAST_DIFFERENCE
+    ) -> bool:
         """Whether the others raise the member's share of hours, by much and beyond chance."""
-        if self.variance < LEAST_VARIANCE or self.excess < LEAST_DIFFERENCE * self.weight:
+        if self.variance < LEAST_VARIANCE or self.excess < difference * self.weight:
             return False
         excess, variance = np.array([self.excess, self.variance * hours_a_day])
-        return bool(cmh_p_value(excess, variance) <= PART_P)
+        return bool(cmh_p_value(excess, variance) <= max_p)
 
     def is_large(self, hours_a_day: float) -> bool:
         """Whether the member mostly came with the others, on a day or more. It proves nothing."""
@@ -78,6 +88,7 @@ def is_explained(days: StratifiedDays, own: Words, rest: Words, usual: Words) ->
     """
     whole, rest_hours = own & all_of(rest), hours_in(all_of(rest))
     hours_a_day = hours_in(whole) / np.count_nonzero(whole)
+    spells = replace(days, edges=np.append(days.edges[:-1:POOLED_STRATA], days.edges[-1]))
     for size in range(1, min(len(rest) - 1, LARGEST_PART) + 1):
         for rows in combinations(range(len(rest)), size):
             part = all_of(rest[list(rows)])
@@ -88,7 +99,10 @@ def is_explained(days: StratifiedDays, own: Words, rest: Words, usual: Words) ->
             if not with_part.can_tell(hours_a_day):
                 continue
             without = Contrast.like_for_like(days, own, others, usual & ~part)
-            if without.is_clear(hours_a_day) or without.is_large(hours_a_day):
+            off, on = (
+                Contrast.like_for_like(spells, own, others, usual & each) for each in (~part, part)
+            )
+            if without.is_large(hours_a_day) or _needs_no_part(off, on, hours_a_day):
                 continue
             alike = Contrast.like_for_like(days, own, others, usual & part)
             decides = alike.can_tell(hours_a_day) and alike.share < STANDS_FOR_USUALLY
@@ -96,6 +110,15 @@ def is_explained(days: StratifiedDays, own: Words, rest: Words, usual: Words) ->
             if not (alike if decides else with_part).is_clear(hours_a_day):
                 return True
     return False
+
+
+def _needs_no_part(off: Contrast, on: Contrast, hours_a_day: float) -> bool:
+    """Whether the member comes with the others while the part is `off`.
+
+    Those hours are few, so the hours when it is `on` may add to their evidence.
+    """
+    is_clear = (each.is_clear(hours_a_day, POOLED_P, POOLED_DIFFERENCE) for each in (off, off + on))
+    return off.excess > 0 and any(is_clear)
 
 
 def _is_core(part: Words, own: Words, rest: Words) -> bool:

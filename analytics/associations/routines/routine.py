@@ -12,9 +12,6 @@ from ..pairs.table import NOMINAL_KW
 from ..presets import Status
 from .chance import USUAL_SHARE, MemberTest
 
-_PART_OF_DAY = ("night",) * 5 + ("morning",) * 7 + ("afternoon",) * 5 + ("evening",) * 7
-_MOSTLY = 2 / 3  # of its hours, for a routine to belong to one part of the day
-
 
 @dataclass(frozen=True, eq=False)
 class Routine:
@@ -23,8 +20,7 @@ class Routine:
     Most routines have every member on in one hour, and each such hour is one *time*. The members of
     a *chain* run one after another, and each run from first to last is one time.
 
-    For "TV, amplifier and lamp, on 4 evenings in 10, 0.3 kW", take `members`, `share_of_days`,
-    `time_of_day` and `kw`. Where there are `delays`, the members are in their usual order.
+    Where there are `delays`, the members are in their usual order.
     """
 
     members: tuple[str, ...]  # keys
@@ -104,23 +100,10 @@ class Routine:
         return len(self.observed_days)
 
     @property
-    def share_of_days(self) -> float:
-        """The share of the days observed on which it happened, from 0 to 1."""
-        return len(self.days_together) / self.days_observed
-
-    @property
     def usual_hours(self) -> tuple[int, ...]:
         """The clock hours in which it is active at least half as often as in its busiest."""
         least = max(USUAL_SHARE * self.by_hour.max(), 1)
         return tuple(np.flatnonzero(self.by_hour >= least).tolist())
-
-    @property
-    def time_of_day(self) -> str:
-        """'morning', 'afternoon', 'evening' or 'night' if it is mostly then, or else 'day'."""
-        parts = np.array(_PART_OF_DAY)
-        hours = {part: self.by_hour[parts == part].sum() for part in dict.fromkeys(_PART_OF_DAY)}
-        most = max(hours, key=hours.__getitem__)
-        return most if hours[most] >= _MOSTLY * self.by_hour.sum() else "day"
 
     @property
     def pairs(self) -> frozenset[frozenset[str]]:
