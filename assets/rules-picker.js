@@ -36,11 +36,16 @@
     byId("rules-stepper")?.querySelector("output").replaceChildren(span || slots.ranges[0][0]);
   }
 
+  // While one tab replaces another, the picker can be on the page without its findings.
+  function holdFindings(isHeld) {
+    const findings = document.querySelector(".findings");
+    if (findings) findings.style.minHeight = isHeld ? `${findings.offsetHeight}px` : "";
+  }
+
   function pick(places) {
     if (!isOffered(places)) return;
     // The findings above must not shrink, or the picker would move from under the pointer.
-    const findings = document.querySelector(".findings");
-    findings.style.minHeight = `${findings.offsetHeight}px`;
+    holdFindings(true);
     picked = places;
     awaited = ends().map((place) => place + slots.first).join("-");
     paint();
@@ -75,7 +80,7 @@
   }
 
   function build() {
-    document.querySelector(".findings").style.minHeight = "";
+    holdFindings(false);
     const lead = element("div", { className: "lead quiet" }, `${slots.thing}s by ${slots.by}`);
     byId("rules-picker").classList.toggle("compact", slots.isCompact);
     byId("rules-picker").replaceChildren(lead, ...slots.ticks.map(slotButton));

@@ -45,12 +45,9 @@ def load_sentence(
         rest = f" They drew {_kw(kw)} kW on standby." if kw else ""
         return f"{start} no appliance was ever on.{rest}"
     first = on.iloc[0]
-    name, share = (
-        names[first["appliance"]],
-        _share(first["hours_on"], first["hours_observed"]),
-    )
+    name, part, whole = names[first["appliance"]], first["hours_on"], first["hours_observed"]
     if kw is None:
-        return f"{start} {name} is on most often: {share} {_unit(hours).lower()}."
+        return f"{start} {name} is on most often: {part:,} of {whole:,} {_unit(hours).lower()}."
     return (
         f"{start} the metered appliances draw {_kw(kw)} kW on average. "
         f"The largest is {name}, with {_kw(first['mean_kw'])} kW."
@@ -59,12 +56,13 @@ def load_sentence(
 
 def on_table(on: pd.DataFrame, hours: Sequence[int], names: Mapping[str, str]) -> list[Any]:
     """Return the table of what is on. All but the largest loads are folded away."""
-    headings = ["On", _unit(hours), "kW when on", "Mean kW"]
+    powers = _known(on, {"kw_when_on": "kW when on", "mean_kw": "Mean kW"})
+    headings = ["On", _unit(hours), *powers.values()]
     rows = [
         [
             names[row["appliance"]],
             _share(row["hours_on"], row["hours_observed"]),
-            *map(_kw, (row["kw_when_on"], row["mean_kw"])),
+            *(_kw(row[each]) for each in powers),
         ]
         for row in on.to_dict("records")
     ]
@@ -79,16 +77,18 @@ def together_table(
     """Return the table of what is on together, with the proven links marked."""
     if pairs.empty:
         return html.P("No two appliances were on together in this time.", className="quiet")
+    powers = _known(pairs, {"kw_together": "kW"})
     rows = [
         [
             _both(names[row["first"]], names[row["second"]]),
             _share(row["hours_together"], row["hours_observed"]),
-            _kw(row["kw_together"]),
+            *(_kw(row[each]) for each in powers),
             _verdict(row),
         ]
         for row in pairs.to_dict("records")
     ]
-    return plain_table("What is on together", ["On together", _unit(hours), "kW", "Link"], rows)
+    headings = ["On together", _unit(hours), *powers.values(), "Link"]
+    return plain_table("What is on together", headings, rows)
 
 
 def meeting_sentence(table: pd.DataFrame, hours: Sequence[int]) -> str:
@@ -120,6 +120,11 @@ def meeting_table(table: pd.DataFrame) -> Component | None:
     return plain_table("Large loads at the same time", headings, rows) if rows else None
 
 
+def _known(table: pd.DataFrame, headings: Mapping[str, str]) -> dict[str, str]:
+    """The headings of those columns that have a value. On/off data has no kW."""
+    return {column: text for column, text in headings.items() if table[column].notna().any()}
+
+
 def _both(first: str, second: str) -> Component:
     """A name may hold a + or an "and" of its own, so the joining word is set apart."""
     return html.Span([first, html.Span(" with ", className="quiet"), second])
@@ -136,8 +141,8 @@ def _unit(hours: Sequence[int]) -> str:
 
 
 def _share(part: int, whole: int) -> str:
-    return f"{part:,} of {whole:,} ({words.percent(part / whole)})".replace(
-        " ", "\N{NO-BREAK SPACE}"
+    return (
+        f"{part:,}\N{NO-BREAK SPACE}of\N{NO-BREAK SPACE}{whole:,} ({words.percent(part / whole)})"
     )
 
 

@@ -77,11 +77,14 @@ def tally(found: Linked) -> str:
     return words.listed([words.counted(count, thing) for thing, count in counts.items() if count])
 
 
-def independence(subject: str, days: int, follow_on_rules: int) -> str:
+def independence(subject: str, days: int, follow_on_rules: int, hourly_rules: int) -> str:
     """Return what it means that nothing is clearly linked in so many counted `days`."""
     if follow_on_rules:
         ties = words.counted(follow_on_rules, "follow-on rule ties", "follow-on rules tie")
         return f"Still, {ties} one appliance’s start to another’s use, so move those together."
+    if hourly_rules:
+        proven = words.counted(hourly_rules, "hourly rule is", "hourly rules are")
+        return f"Still, {proven} proven, so these appliances may not be independent."
     if days < ENOUGH_DAYS:
         few = words.counted(days, "day is", "days are")
         return f"{few} too few to tell whether these appliances are independent."

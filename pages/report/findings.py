@@ -50,8 +50,8 @@ def linked_pairs(run: Run, query: RulesQuery) -> Component:
     passing, counted = pairs.linked(run, query), count_days(run, query.selection)
     said = [f"{linked.tally(passing) or 'No clear link'}."]
     if not passing.leading(1) and not pairs.may_hide_links(query):
-        ties = pairs.follow_on_count(run, query)
-        said.append(linked.independence("These appliances", counted.counted, ties))
+        ties = pairs.tying_rules(run, query)
+        said.append(linked.independence("These appliances", counted.counted, *ties))
     said.append(day_count.over(counted))
     if weak := len(passing.weak_pairs.x):
         said.append(f"{words.counted(weak, 'weak link')} {linked.WEAK}.")

@@ -50,10 +50,12 @@ def _findings(run: Run, query: RulesQuery) -> list[Any]:
     else:
         none = "Nothing is linked" if query.weak else "No clear link"
         title = "Only weak links" if len(found.pairs.x) else none
-        ties = pairs.follow_on_count(run, query)
-        meaning = draw.independence(_subject(run, query), days.counted, ties)
-        if ties:
+        follow_on, hourly = pairs.tying_rules(run, query)
+        meaning = draw.independence(_subject(run, query), days.counted, follow_on, hourly)
+        if follow_on:
             actions.append(changer("See the follow-on rules", {"tab": "follow-on"}))
+        elif hourly:
+            actions.append(changer("See the hourly rules", {"tab": "same-hour"}))
     rows = [draw.finding_row(each, run.names, not query.hour) for each in found.leading(FINDINGS)]
     empty = {"no-routines": not found.routines, "no-pairs": not len(found.pairs.x)}
     return [

@@ -122,6 +122,24 @@ def test_from_a_linked_pair_to_its_evidence_its_rules_and_its_changes(page, serv
     expect(page.locator("#rules-findings")).to_contain_text("Utility confidence is not")
 
 
+def test_the_hour_cards_show_what_is_on_and_the_large_loads_that_meet(page, server, tmp_path):
+    series = four_appliances(28)
+    series["oven"] = np.roll(series["kettle"], 1) * 1.5 * (np.arange(28 * 1440) < 7 * 1440)
+    run = server.add(write_table(tmp_path / "oven.parquet", series), "Oven")
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto(server.address(run, "rules", "?hour=20"))
+    hours, meetings = page.locator("#rules-hours"), page.locator("#rules-meetings")
+    expect(hours).to_contain_text("At 20–21 h the metered appliances draw")
+    together = hours.get_by_role("row", name=re.compile("tv with lamp"))
+    expect(together).to_contain_text(re.compile(r"18\sof\s28.*0\.14Proven"))
+    expect(meetings).to_contain_text("no two large loads ran at the same time")
+    hours.get_by_role("button", name="← 19–20 h").click()
+    expect(hours).to_contain_text("No two appliances were on together")
+    slot(page, "7–8 h").click()
+    expect(meetings).to_contain_text("on 7 of 28 days (25%), and then reach 5")
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+
 def test_hours_are_picked_by_mouse_and_keyboard_and_every_view_follows(page, server):
     page.goto(server.address(server.house("four"), "rules", HOURLY))
     shows(page, "tab=same-hour", "4 proven rules, in 1 pair of appliances")

@@ -18,6 +18,7 @@ from .counts import PairCounts
 
 # A link under both is weak. On real homes, somebody's being in is enough to explain so little.
 WEAK_RATIO, WEAK_SIZE = 1.5, 0.2
+FEWEST_TIMES = 3  # in the chosen hours. Once or twice says nothing of those hours.
 NOMINAL_KW = 0.1  # by which a pair is ranked whose data is only on and off
 
 
@@ -61,6 +62,7 @@ class Pairs:
         a, b = np.nonzero(shown)
         pairs = cls.of(counts, a, b, limits.hours)
         passes = (pairs.ratio > 1) & (pairs.ratio >= limits.min_ratio)
+        passes &= pairs.together >= FEWEST_TIMES * bool(limits.hours)
         passes &= (np.nan_to_num(pairs.kw) >= limits.min_kw) & (limits.weak | ~pairs.is_weak)
         pairs = pairs.only(passes)
         return pairs.only(np.argsort(-pairs.strength, kind="stable"))
@@ -120,8 +122,13 @@ class Pairs:
 
     @property
     def is_weak(self) -> Mask:
-        """Whether the link may show no more than that somebody was at home."""
-        return (self.ratio < WEAK_RATIO) & (self.size < WEAK_SIZE)
+        """Whether the link may show no more than that somebody was at home.
+
+        One that is weak over the day is weak at any hour. Where both are nearly always on, chance
+        leaves little room, and the slightest excess has a large size.
+        """
+        is_weak = (self.ratio < WEAK_RATIO) & (self.size < WEAK_SIZE)
+        return is_weak | Pairs(self.counts, self.x, self.y).is_weak if self.hours else is_weak
 
     @property
     def strength(self) -> Floats:

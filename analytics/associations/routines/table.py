@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..factors import slots_text
-from ..pairs.table import PairLimits, Pairs
+from ..pairs.table import FEWEST_TIMES, PairLimits, Pairs
 from ..rules import iso_dates, pairs_shown
 from .routine import Routine
 
@@ -22,7 +22,8 @@ def passing(routines: Iterable[Routine], limits: PairLimits) -> list[Routine]:
     found = [
         each
         for each in at_hours
-        if each.times > each.times_expected
+        if each.times >= FEWEST_TIMES
+        and each.times > each.times_expected
         and each.times >= limits.min_ratio * each.times_expected
         and np.nan_to_num(each.kw) >= limits.min_kw
     ]

@@ -8,6 +8,7 @@ import pandas as pd
 
 from analytics.analyses import routines
 from analytics.analyses.pairs import pair_counts
+from analytics.associations.follow_on.rules import clear_rules
 from analytics.associations.joint_use import JointUse, Linked
 from analytics.associations.pairs.evidence import JointEvidence, joint_evidence, kw_range
 from analytics.associations.pairs.table import LINKED, PairLimits, Pairs
@@ -24,7 +25,7 @@ from services.views.rules.found import counts
 from services.views.rules.query import DAY_FIELDS, RulesQuery
 from services.views.stored import StoredRun
 
-_CHOICES = DAY_FIELDS | {"involving", "among", "background", "parts"}
+_CHOICES = DAY_FIELDS | {"hour", "involving", "among", "background", "parts"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,10 +78,17 @@ def may_hide_links(query: RulesQuery) -> bool:
     return not query.values().keys().isdisjoint({"ratio", "kw", "pair_q", "status", "when", "then"})
 
 
-def follow_on_count(run: Run, query: RulesQuery) -> int:
-    """Return how many proven follow-on rules tie the chosen appliances, under the usual limits."""
+def tying_rules(run: Run, query: RulesQuery) -> tuple[int, int]:
+    """Return how many follow-on rules, and hourly rules, tie the chosen appliances all the same.
+
+    These include every rule that Flexibility could make a tie of. A weak link's rules tie nothing.
+    """
     usual = RulesQuery.parse(query.model_dump(include={*_CHOICES}))
-    return len(follow_on.table(run, usual))
+    mined = pair_counts(StoredRun(run), usual.selection)
+    hourly = Rules.passing(mined.hourly, usual.limits)
+    is_weak = Pairs.of(mined, hourly.x, hourly.y).is_weak
+    is_weak &= mined.q_value[hourly.x, hourly.y] <= LINKED.max_q
+    return len(clear_rules(run.house, follow_on.table(run, usual))), int((~is_weak).sum())
 
 
 def figures(run: Run, query: RulesQuery) -> Figures | None:

@@ -120,6 +120,27 @@ def twelve_homes():
     return [new_house(each.channels, each.blocks, each.timezone) for each in recordings]
 
 
+def test_a_link_that_is_weak_over_the_day_is_weak_in_the_hours_when_both_are_mostly_on():
+    rng = np.random.default_rng(0)
+    is_home = at_hours(rng.random(364) < 0.9, 19, 20) > 0
+    by_day = at_hours(np.ones(364, bool), *range(6, 18)) > 0
+    states = {key: is_home | (by_day & (rng.random((364, 24)) < 0.3)) for key in ("tv", "lights")}
+    house = hourly_house(states)
+    counts = mine_pairs(house, EVERY_DAY, mine(house, EVERY_DAY))
+    day, evening = (Pairs.passing(counts, replace(LINKED, hours=each)) for each in ((), (19, 20)))
+    assert evening.size[0] == pytest.approx(1) and evening.ratio[0] < 1.15
+    assert day.is_weak[0] and evening.is_weak[0]
+
+
+def test_a_link_is_not_listed_at_hours_in_which_it_met_only_once():
+    mornings = at_hours(np.random.default_rng(0).random(84) < 0.5, 7) > 0
+    mornings[10, 19] = True
+    house = hourly_house({"dryer": mornings, "tongs": mornings})
+    counts = mine_pairs(house, EVERY_DAY, mine(house, EVERY_DAY))
+    listed = [len(Pairs.passing(counts, replace(LINKED, hours=(each,))).x) for each in (7, 19)]
+    assert listed == [1, 0]
+
+
 def test_eco_1_has_its_laundry_and_its_breakfast():
     table = linked(real_house("eco/01_plugs_csv.zip"))
     assert names(table) == [{"dryer", "washing_machine"}, {"coffee_machine", "kettle"}]

@@ -78,6 +78,35 @@ def test_a_bystander_that_follows_one_member_only_in_the_evening_does_not_join(s
     assert sets_in(states) == {frozenset(CORNER)}
 
 
+def test_a_routine_that_each_member_sometimes_misses_is_mostly_found_in_four_months():
+    def found(seed):
+        rng = np.random.default_rng(seed)
+        evenings = on_some_days(rng, 0.4, 19, 20, days=112)
+        joins, alone = (
+            {key: on_some_days(rng, share, 19, 20, days=112) for key in CORNER}
+            for share in (0.85, 0.15)
+        )
+        states = {key: (evenings & joins[key]) | alone[key] for key in CORNER}
+        return sets_in(states | {"hall": on_some_days(rng, 0.85, 18, 19, 20, 21, days=112)})
+
+    assert sum(found(seed) == {frozenset(CORNER)} for seed in range(20)) >= 14
+
+
+def test_two_appliances_that_each_follow_a_third_are_seldom_taken_for_a_routine():
+    def found(seed):
+        rng = np.random.default_rng(seed)
+        tv = on_some_days(rng, 0.5, 19, 20)
+        return sets_in(
+            {"tv": tv}
+            | {
+                key: (tv & on_some_days(rng, 0.65, 19, 20)) | on_some_days(rng, 0.1, 19, 20)
+                for key in ("console", "lamp")
+            }
+        )
+
+    assert sum(bool(found(seed)) for seed in range(40)) <= 3
+
+
 @pytest.mark.parametrize(("home", "rate"), [(0.5, 0.3), (0.7, 0.5), (0.8, 0.7)])
 def test_somebody_being_at_home_links_pairs_and_makes_no_routine(home, rate):
     rng = np.random.default_rng(0)
@@ -181,7 +210,7 @@ def test_a_routine_has_what_its_sentence_needs_and_stands_for_its_pairs():
     subject = subject_of(states)
     [routine] = pickle.loads(pickle.dumps(all_routines(subject, EVERY_DAY)))
     assert (routine.times, routine.kw) == (2 * evenings, pytest.approx(0.3))
-    assert (routine.share_of_days, routine.time_of_day) == (evenings / DAYS, "evening")
+    assert (len(routine.days_together), routine.days_observed) == (evenings, DAYS)
     assert (routine.usual_hours, routine.delays, routine.status) == ((19, 20), (), Status.STEADY)
     pairs = Pairs.passing(pair_counts(subject, EVERY_DAY), LINKED)
     # The same hours and size as each of its pairs, with three loads in place of two.
@@ -223,6 +252,13 @@ def test_a_routine_that_stopped_has_expired():
 def test_the_pairs_limits_apply(limits, shown):
     found = found_in(tv_corner(0, alone=0)[0])
     assert len(passing(found, replace(LINKED, **limits))) == shown
+
+
+def test_a_routine_is_not_listed_at_hours_in_which_it_happened_only_once():
+    states, _ = tv_corner(0, alone=0)
+    for each in states.values():
+        each[10, 7] = True
+    assert not passing(found_in(states), replace(LINKED, hours=(7,)))
 
 
 def test_the_analysis_gives_names_and_the_figures_of_the_chosen_hours():
@@ -280,7 +316,7 @@ def test_uk_dale_1_has_its_office_and_its_tv_corner():
     office, corner = all_routines(uk_dale(), DaySelection())
     assert {*office.members} == {"laptop", "lcd_office", "hifi_office"}
     assert {*corner.members} == {"tv", "amp_livingroom", "subwoofer_livingroom", "htpc"}
-    assert (corner.times, corner.time_of_day) == (115, "evening")
+    assert corner.times == 115 and 21 in corner.usual_hours
 
 
 def test_it_loses_them_when_its_days_are_shuffled():

@@ -83,6 +83,7 @@ def opened(tmp_path_factory):
         "routine": four | {"amp": amp},
         "apart": apart,
         "short": {key: each[: 10 * MINUTES_A_DAY] for key, each in apart.items()},
+        "fortnight": laundry(14) | four_appliances(14),
         "laundry": wash | {"Dryer": np.roll(wash["Dryer"], 30)},
     }
     with using({"COLOAD_HOME": str(folder / "home")}), pytest.MonkeyPatch.context() as patch:
@@ -124,6 +125,8 @@ def test_a_routine_is_told_once_with_its_order_and_its_pairs_stay_in_the_table(o
         ("routine", "hour=3", "In these hours, these appliances can be moved independently"),
         ("short", "", "10 days are too few to tell"),
         ("laundry", "", "1 follow-on rule ties"),
+        ("fortnight", "among=tv,lamp,kettle", "hourly rules are proven"),
+        ("fortnight", "among=tv,lamp,kettle&hour=3", "14 days are too few to tell"),
         ("routine", "kw=5", "No clear link passes these filters"),
     ],
 )
