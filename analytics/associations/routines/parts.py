@@ -99,10 +99,12 @@ def is_explained(days: StratifiedDays, own: Words, rest: Words, usual: Words) ->
             if not with_part.can_tell(hours_a_day):
                 continue
             without = Contrast.like_for_like(days, own, others, usual & ~part)
+            if without.is_large(hours_a_day):
+                continue
             off, on = (
                 Contrast.like_for_like(spells, own, others, usual & each) for each in (~part, part)
             )
-            if without.is_large(hours_a_day) or _needs_no_part(off, on, hours_a_day):
+            if _needs_no_part(off, on, hours_a_day):
                 continue
             alike = Contrast.like_for_like(days, own, others, usual & part)
             decides = alike.can_tell(hours_a_day) and alike.share < STANDS_FOR_USUALLY
