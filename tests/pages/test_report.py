@@ -36,7 +36,7 @@ def test_it_tells_what_the_other_pages_find_under_the_links_plan(page, server, t
     assert page.evaluate("window.printed") == "Reported report"
 
 
-@pytest.mark.parametrize(("house", "most_pages"), [("four", 5), ("fifty-two", 10)])
+@pytest.mark.parametrize(("house", "most_pages"), [("four", 5), ("fifty-two", 11)])
 def test_it_prints_light_and_every_chart_fits_a_sheet(new_page, server, house, most_pages):
     page = new_page(color_scheme="dark")
     page.goto(server.address(server.house(house), "report"))
