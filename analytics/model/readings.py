@@ -13,7 +13,7 @@ import numpy as np
 from . import clock
 from .arrays import Mask, Watts
 from .blocks import Blocks, coarser_minutes, read_minutes, read_steps
-from .channels import Channel, Gaps
+from .channels import Channel, Gaps, Kind
 from .spans import Span
 
 HELD_MINUTES = 2  # A sample stands for so many empty minutes after it.
@@ -56,6 +56,8 @@ class CleanedReadings:
         channel = self.channels[key]
         ended = bisect_right(self.outages, start, key=itemgetter(1))
         outages = self.outages[ended : bisect_left(self.outages, end, key=itemgetter(0))]
+        if channel.kind is Kind.TEMPERATURE:
+            outages = tuple(each for each in outages if self._is_stuck(key, *each))
         if (
             longest > 1
             and channel.step > 1
@@ -94,6 +96,12 @@ class CleanedReadings:
             watts[max(first - start, 0) : max(last - start, 0)] = np.nan
         return watts
 
+    def _is_stuck(self, key: str, start: int, end: int) -> bool:
+        """Whether a channel mostly shows one value, as a thermometer on a failed logger does."""
+        values = self.held(key, start, end)
+        counts = np.unique(values[~np.isnan(values)], return_counts=True)[1]
+        return bool(2 * counts.max(initial=0) > counts.sum())
+
     def _fill_off_at_wall(self, watts: Watts, start: int, plug: Channel) -> None:
         """Set to 0, in place, the minutes of a plug's record in which only others report."""
         first, last = max(start, plug.start), min(start + len(watts), plug.end)
@@ -107,7 +115,11 @@ class CleanedReadings:
     def _others_report(self, plug: Channel, month: int) -> Mask:
         """Whether the logger was running in each minute of a month. Many ask, so it is kept."""
         if (at := (plug.is_unplugged, month)) not in self._known:
-            steady = (key for key, each in self.channels.items() if not each.is_unplugged)
+            steady = (
+                key
+                for key, each in self.channels.items()
+                if not each.is_unplugged and each.kind is not Kind.TEMPERATURE
+            )
             start, end = clock.month_start(month), clock.month_start(month + 1)
             known = np.zeros(end - start, np.bool_)
             for key in steady if plug.is_unplugged else self.mains:
