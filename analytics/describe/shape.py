@@ -7,10 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..model.arrays import Floats, Mask, ratio
-from ..model.channels import Kind
 from ..model.days import DaySelection
 from ..model.house import House
-from ..model.meter_words import Meter, meter_named
 from .energy import average_day, counted_once
 from .response import Side
 from .use import Use
@@ -100,13 +98,7 @@ def use_shape(house: House, use: Use, days: DaySelection) -> Band:
 def net_watts(house: House, use: Use) -> Floats | None:
     """Return days × 24 watts from the grid, less exports, if the house meters its generation."""
     meters = use.meters
-    keys = meters.others or [each.key for each in house.mains if each.kind is Kind.GENERATION]
-    made = [
-        watts * np.sign(np.nansum(watts))  # Meters of generation count either way.
-        for key in keys
-        if house[key].kind is not Kind.NET_TOTAL and meter_named(house[key].name) != Meter.EXPORT
-        for watts in [house.usage.mean_watts(key)]
-    ]
+    made = [sign * house.usage.mean_watts(key) for key, sign in meters.generation.items()]
     if meters.is_net or meters.is_dark.all() or not made:
         return None
     return np.asarray(use.watts - np.where(meters.is_sunny, made, np.nan_to_num(made)).sum(axis=0))

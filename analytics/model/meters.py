@@ -37,6 +37,7 @@ class Meters:
     totals: tuple[str, ...]
     # Beside a net total, each meter of generation or of exports, with the sign that it is added by
     others: dict[str, int]
+    generation: dict[str, int]  # each meter of it that counts, with the sign that makes it positive
     is_net: bool  # Some generation is not accounted for, so the sum is less than the use.
     is_dark: Mask  # whether each clock hour is free of generation
     is_sunny: Mask  # whether it has some on nearly every day that has any
@@ -64,16 +65,16 @@ def meters_of(house: House) -> Meters:
     is_dark = generating.sum(axis=0) <= _GENERATING_DAYS * days
     is_sunny = generating.sum(axis=0) > _SUNNY_DAYS * generating.any(axis=1).sum()
 
+    exports = [each for each in sources if _is_export(each)]
+    generation = _signed([each for each in sources if each not in exports], watts)
     meters = _phases(totals)
     of_use = [each for each in meters if not _is_net(each, watts, not is_dark.all())]
     # A small meter of use, such as a barn's, does not stand for the house beside its net total.
     at_night = _adding_up(meters, watts, is_dark)
     kept = _adding_up(of_use, watts, is_dark)
     if not meters or (kept and _same_load(*(_sum(k, watts, is_dark) for k in (at_night, kept)))):
-        return Meters(kept, {}, False, is_dark, is_sunny)
+        return Meters(kept, {}, generation, False, is_dark, is_sunny)
 
-    exports = [each for each in sources if _is_export(each)]
-    generation = _signed([each for each in sources if each not in exports], watts)
     net = np.sum([watts[key] for key in at_night], axis=0)
     # A total that goes negative has taken the exports off already.
     is_signed = bool((net < -_GENERATING_W).any())
@@ -83,7 +84,7 @@ def meters_of(house: House) -> Meters:
         generation = {} if _hides_exports(net, made) else generation
     exports_nothing = bool(exports) and is_dark.all()
     is_net = not generation and not exports_nothing
-    return Meters(at_night, generation | exported, is_net, is_dark, is_sunny)
+    return Meters(at_night, generation | exported, generation, is_net, is_dark, is_sunny)
 
 
 def hourly_total(house: House, meters: Meters) -> Floats:

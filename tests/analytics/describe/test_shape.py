@@ -72,6 +72,14 @@ def test_a_solar_home_has_its_use_and_its_net(kind):
     assert found.loc[12].to_dict() == pytest.approx({"(total)": 0.412, "(net)": -1.588})
 
 
+def test_generation_that_is_metered_twice_leaves_the_net_once():
+    roof = np.where(abs(HOUR - 12) < 3, 1000.0, 0)
+    made = {"solar": 2 * roof, "solar_east": 1.2 * roof, "solar_west": 0.8 * roof}
+    kinds = {"meter": "total"} | dict.fromkeys(made, "generation")
+    found = means(hourly_house({"meter": 400.0 + HOUR, **made}, kinds))
+    assert found.loc[12, "(net)"] == pytest.approx(-1.588)
+
+
 def test_a_lone_total_is_split_by_the_estimate_and_a_net_meter_is_not():
     celsius = np.tile([2, 18, 6, 20, 12, 16, -2], DAYS // 7)
     heating = (HOUR == 7) * 200.0 * (15 - celsius).clip(0)[:, None]
