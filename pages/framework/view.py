@@ -142,9 +142,9 @@ class View(Generic[Query]):
 
     def _with_query(self, stored: Stored, query: Query) -> Stored:
         return stored | {
-            "values": query.values(),
+            "values": query.told().values(),
             "address": stored["path"] + query_string(query.chosen()),
-            "link": stored["path"] + query.pinned(stored.get("run")),
+            "link": stored["path"] + query.told().pinned(stored.get("run")),
         }
 
 

@@ -20,6 +20,9 @@ class DaysQuery(DaysSettings, ViewQuery):
         stale = self.set_by(self.method) if is_other else ()
         return super().changed(**dict.fromkeys(stale) | values)
 
+    def told(self) -> Self:
+        return self.model_copy(update={"peak_days": None}) if actor().grant else self
+
     @property
     def paper(self) -> bool:
         """Whether the preset is the associations paper's."""
@@ -34,4 +37,7 @@ class DaysQuery(DaysSettings, ViewQuery):
 def count_days(run: Run, selection: DaySelection) -> DayCount:
     """Return how many of a run's days a selection counts, and how many it leaves out."""
     count = cached(run, ("days", selection), lambda: DayCount.of(run.house, selection))
-    return replace(count, dates=()) if actor().grant else count  # A guest sees no single day.
+    if actor().grant and selection.peak:
+        # Weather is public, so even the days' temperatures would date those that were passed over.
+        return replace(count, dates=(), span=None, away=0, silent=0, unranked=0)
+    return count

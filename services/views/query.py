@@ -55,6 +55,10 @@ class ViewQuery(Settings):
         given = shared.all_values()
         return {name: each for name, each in self.all_values().items() if each != given[name]}
 
+    def told(self) -> Self:
+        """Return as much of this query as the browser may hold. `narrowed` restores the rest."""
+        return self
+
     def resolved(self, run: Run) -> Self:
         """Return this query with what it leaves to Coload's suggestions for a run filled in."""
         return self

@@ -262,6 +262,16 @@ def test_no_request_returns_a_pair_or_a_routine_that_was_not_shared(app, run, se
         assert not any("95% interval" in each.text for each in answers)
 
 
+@pytest.mark.parametrize("tab", ["pairs", *TABLES])
+def test_a_guest_is_not_sent_the_listed_days(app, run, tab):
+    dates = [f"2024-{month:02}-{day}" for month in (1, 2, 3) for day in range(11, 18)]
+    guest, path = guest_of(app, run, parsed(f"tab={tab}&peak_days={','.join(dates)}"))
+    answers = guest.open(path) + guest.change("rules-change", data={"involving": ["tv"]})
+    said = "".join(each.text for each in answers)
+    assert "listed days" in said and not any(map(is_fault, answers))
+    assert not [each for each in dates if each in said]
+
+
 def test_a_guest_of_rules_gets_no_pair(app, run):
     guest, path = guest_of(app, run, parsed("involving=tv"))
     answers = guest.open(path, "?tab=pairs&members=tv,lamp")
