@@ -90,7 +90,7 @@ def stage(
 def copied(
     session: Transaction, row: RunRow, base_id: str, cause: str, undo_number: int | None
 ) -> PendingRun:
-    """A run with a stored one's data, settings and weather, to follow the run `base_id`."""
+    """A run with a stored one's data and settings, and its weather as now, to follow `base_id`."""
     weather = db.weather.of_run(session, row.id)
     return PendingRun(
         row.house_id,
@@ -101,7 +101,7 @@ def copied(
         from_json(Conventions, row.conventions),
         blobs.manifest_of(session, row.id),
         undo_number,
-        weather=WeatherVersion(weather[0], weather[1]) if weather else None,
+        weather=WeatherVersion(weather[0], weather[2]) if weather else None,
     )
 
 

@@ -83,8 +83,10 @@ def test_pinned_links_keep_their_weather(store, send):
     assert hottest(open_run(first.house_id, pin)) == [4]
     assert daily_celsius(open_run(first.house_id, first.id).house)[3] != 3
     with acting_as(guest := links.guest_of(secret)):
-        days = count_days(open_run(first.house_id, guest.grant.run_id), HOTTEST.selection)
-        assert (days.span, days.dates) == ((20, 20), ())
+        shared = open_run(first.house_id, guest.grant.run_id)
+        days = count_days(shared, HOTTEST.selection)
+        assert daily_celsius(shared.house)[3] == 20
+        assert (days.counted, days.span, days.dates) == (1, None, ())
         asked = {"peak_days": "coldest:2", "peak": "9"}
         assert RulesQuery.granted().narrowed(asked).selection == HOTTEST.selection
         with pytest.raises(Forbidden):
@@ -121,6 +123,13 @@ def test_later_runs_keep_the_weather_and_giving_it_can_be_undone(store, send, tm
     grown = import_file(write_days(tmp_path / "c.csv", four_appliances(5), 4, 5), to=bare)
     assert hottest(grown) == [5] and hottest(undone := undo(grown)) == [2]
     assert undo(undone).house.weather is None
+
+
+def test_an_undo_is_made_with_the_weather_as_it_is_then(sqlite_store, send, tmp_path):
+    first = send([1, 9, 2, 3])
+    import_file(write_days(tmp_path / "c.csv", four_appliances(5), 4, 5), to=first)
+    undone = undo(send([1, 9, 12, 3], to=first))
+    assert hottest(undone) == [3] and undone.pin == open_run(first.house_id).pin
 
 
 def test_weather_goes_with_the_last_run_that_has_it(store, send):
