@@ -10,6 +10,7 @@ from services.views import overview
 from services.views.appliances import suggestions
 from services.views.overview import MeteredShare, Totals
 from services.views.query import ViewQuery, house_path
+from services.views.rules.query import RulesQuery
 
 _OBSERVED = "An hour counts as observed when at least 30 of its minutes are known."
 _ENERGY = "What the appliances used while they were metered. A part of another channel counts once."
@@ -19,7 +20,7 @@ _SHARE = "How much of the whole house’s use the appliances’ own meters accou
 
 
 def house_figures(run: Run, query: ViewQuery) -> Component:
-    """Return cards for a run's appliances, coverage, energy, share of mains and rules.
+    """Return cards for a run's appliances, coverage, energy, share of mains and linked pairs.
 
     With no appliances, they are for its use.
     """
@@ -35,7 +36,7 @@ def house_figures(run: Run, query: ViewQuery) -> Component:
         ),
         _energy(run, found.kwh),
         _metered_share(run, found.mains),
-        _rules(run, query),
+        _pairs(run, query),
     )
 
 
@@ -61,13 +62,13 @@ def _energy(run: Run, kwh: float | None) -> Component:
     return stat(term("Energy", _ENERGY), f"{words.amount(kwh)} kWh", detail)
 
 
-def _rules(run: Run, query: ViewQuery) -> Component:
-    summary = run.info.summary
-    if summary.note:
-        return stat("Proven rules", words.DASH, "Too little data")
-    label = "See what goes together" if summary.rules else "See the closest"
-    rules = house_path(run.house_id, "rules", ViewQuery(run=query.run))
-    return stat("Proven rules", f"{summary.rules:,}", dcc.Link(label, href=rules))
+def _pairs(run: Run, query: ViewQuery) -> Component:
+    if run.info.summary.note:
+        return stat("Linked pairs", words.DASH, "Too little data")
+    pairs = overview.linked_pairs(run)
+    label = "See what goes together" if pairs else "See the rules"
+    rules = house_path(run.house_id, "rules", RulesQuery(run=query.run, tab="pairs"))
+    return stat("Linked pairs", f"{pairs:,}", dcc.Link(label, href=rules))
 
 
 def _metered_share(run: Run, found: MeteredShare) -> Component:

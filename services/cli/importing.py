@@ -14,6 +14,7 @@ from services.intake.plans import ImportPlan
 from services.results.changes import changes_since_last_run
 from services.runs import Run, open_run, report_of
 from services.runtime.names import tidy_name
+from services.views.overview import flat_loads, linked_pairs
 from services.views.query import house_path
 
 SHOWN_CHANGES = 10
@@ -62,5 +63,10 @@ def _tell_of(run: Run) -> None:
         for rule in changes.rules.head(SHOWN_CHANGES).to_dict("records"):
             pair = f"{run.names[rule['antecedent']]} => {run.names[rule['consequent']]}"
             say(f"    {pair} at {slots_text('hour', [rule['hour']])}: {rule['change']}")
-    found = f"Rules: {summary.rules:,}, at {house_path(run.house_id, 'rules')}"
-    say(f"  {summary.note or found}")
+    for note in flat_loads(run):
+        say(f"  {note}")
+    if summary.note:
+        say(f"  {summary.note}")
+    else:
+        page = house_path(run.house_id, "rules")
+        say(f"  Linked pairs: {linked_pairs(run):,}. Rules: {summary.rules:,}. See {page}")

@@ -9,7 +9,9 @@ import pandas as pd
 from numpy.typing import NDArray
 from pydantic import Field, NaiveDatetime, PlainSerializer, field_validator
 
+from analytics.analyses.pairs import pair_counts
 from analytics.analyses.settings import Key, Many, check_keys
+from analytics.associations.pairs.table import LINKED, Pairs
 from analytics.associations.utility import Utilities, utilities, utility_table
 from analytics.describe import energy
 from analytics.describe.appliance_table import appliance_table
@@ -122,6 +124,12 @@ def use(run: Run) -> Use:
 def flat_loads(run: Run) -> list[str]:
     """Return a sentence for each load that runs round the clock, but went flat."""
     return flat_notes(cached(run, ("flat spells",), lambda: flat_spells(run.house)), run.names)
+
+
+def linked_pairs(run: Run) -> int:
+    """Return how many linked pairs the Rules page has by default, without weak links."""
+    found = Pairs.passing(pair_counts(StoredRun(run), DaysQuery().selection), LINKED)
+    return int((~found.is_weak).sum())
 
 
 def coverage(run: Run) -> NDArray[np.uint8]:

@@ -1,3 +1,5 @@
+import numpy as np
+
 from harness.files import four_appliances, write_days, write_weather
 from services.houses.catalog import list_houses
 from services.jobs.records import list_jobs
@@ -15,6 +17,7 @@ def test_import_then_append(sqlite_store, coload, refusal, tmp_path):
 
     said = coload("import", rest, "--house", "flat", "--append")
     assert "4 new, 0 expired" in said and "tv => lamp at 20–21 h: new" in said
+    assert "Linked pairs: 1. Rules: 4. See /houses/" in said
     assert "nothing has changed" in coload("import", rest, "--house", "Flat", "--append")
     [house] = list_houses()
     assert (house.name, house.latest.number, house.latest.summary.rules) == ("Flat", 2, 4)
@@ -54,3 +57,11 @@ def test_weather_for_houses_old_and_new(sqlite_store, coload, refusal, tmp_path)
     assert coload("weather") == "w.csv: 2024-01-01 to 2024-01-04 (UTC). Files: 1. Houses: 2.\n"
     assert "Weather removed" in coload("weather", "none", "--house", "A")
     assert "only its first file" in refusal("weather", "w.csv", "--undo")
+
+
+def test_a_load_that_went_flat_is_told_of(sqlite_store, coload, tmp_path):
+    minutes = np.arange(20 * 1440)
+    series = {"fridge": 90.0 * (minutes % 70 < 25) * (minutes < 15 * 1440)}
+    series["tv"] = 80.0 * (minutes // 60 % 24 == 20)
+    said = coload("import", write_days(tmp_path / "a.parquet", series, 0, 20), "--house", "Flat")
+    assert "fridge runs round the clock, but went flat for 5 days" in said
