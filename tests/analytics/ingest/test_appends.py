@@ -135,7 +135,8 @@ def test_times_that_ended_their_intervals_still_do_in_part_of_a_day():
 def test_appends_equal_one_import(make, names, seed):
     rng = np.random.default_rng(seed)
     header, rows = make(rng)
-    whole = read_one([header, *(line for _, line in rows)], names=names)
+    choices = {"names": names, "mains": dict.fromkeys("ab", False)}  # They could be phases.
+    whole = read_one([header, *(line for _, line in rows)], **choices)
     expected = new_house(whole.channels, whole.blocks, "UTC", 10)
 
     house, cuts = None, rng.integers(200, MINUTES, 4)
@@ -145,7 +146,7 @@ def test_appends_equal_one_import(make, names, seed):
         rest = rng.permutation(rest)
     for start, end in [first, *rest]:
         if lines := [line for time, line in rows if start <= time < end]:
-            house = appended(house, [header, *lines], names=names)
+            house = appended(house, [header, *lines], **choices)
 
     for each in expected.appliances:
         assert house[each.key].channel.without_edges() == each.channel.without_edges()
