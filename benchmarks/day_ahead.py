@@ -10,15 +10,17 @@ import math
 import os
 import subprocess
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, timedelta
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from analytics.api import read_houses
 from analytics.model.arrays import Floats
+from analytics.model.clock import to_day
 from analytics.model.peak_days import PeakDays, Ranking, window_mean
 from analytics.prediction.day_ahead.backtest import on_peak_days, score, scored_hours
 from analytics.prediction.day_ahead.degrees import Degrees
@@ -28,10 +30,15 @@ from analytics.prediction.day_ahead.ranges import LEVELS
 from analytics.prediction.steps import TRAINING_SHARE
 from benchmarks.timing import Table, milliseconds
 from harness.real_data import FOLDER
+from harness.simulated_groups import simulated_group
 
 EVENING = np.isin(range(24), (17, 18, 19))
 DAYS_A_HOME = 20  # on which Chronos is asked, evenly spread
 CONTEXT_HOURS = 2048  # the most that it takes
+ERRORS = "Error, all days", "Peak days", "Peak days, 17:00 to 20:00"
+COLUMNS = "Days", "Of which peak", *ERRORS, "In range", "On peak days"
+MONDAY = date(2024, 1, 1)  # on which a simulated record starts
+FIRST_DAYS = {"London": 200, "Smart* B": 200, "Fontana": 150}  # of its weather: July, or December
 
 SOURCES: dict[str, tuple[str, dict[str, Any]]] = {
     "Fontana": (
@@ -89,8 +96,30 @@ def groups() -> Table:
         group_row("REFIT, 12 homes' appliances", homes("REFIT"), "coldest", date(2014, 12, 25)),
         group_row("OPSD, 3 homes, no temperature", opsd, "highest", date(2016, 8, 17)),
     ]
-    errors = "Error, all days", "Peak days", "Peak days, 17:00 to 20:00"
-    return Table(["Group", "Days", "Of which peak", *errors, "In range", "On peak days"], rows)
+    return Table(["Group", *COLUMNS], rows)
+
+
+def simulated_row(name: str, source: str, warmer: float, equipment: str, count: int) -> Any:
+    """A year of a source's weather, from its off season on, scored after the first 30 days."""
+    ranking: Ranking = "hottest" if equipment == "cooling" else "coldest"
+    hours = pd.Series(homes(source)[0].celsius[:365].ravel()).interpolate(limit_direction="both")
+    celsius = np.roll(hours.to_numpy().reshape(-1, 24), -FIRST_DAYS[source], axis=0) + warmer
+    kw = simulated_group(celsius, [equipment], count)
+    group = [Member("UTC", to_day(MONDAY), kw, celsius)]
+    return group_row(f"{count} homes, {equipment}, {name}", group, ranking, MONDAY + timedelta(30))
+
+
+def simulated_groups() -> Table:
+    rows = [
+        simulated_row("London", "London", 0, "resistance", 30),
+        simulated_row("London", "London", 0, "heat pump", 100),
+        simulated_row("Massachusetts", "Smart* B", 0, "resistance", 100),
+        simulated_row("Massachusetts", "Smart* B", 0, "heat pump", 200),
+        simulated_row("Massachusetts less 10 °C", "Smart* B", -10, "heat pump", 30),
+        simulated_row("Fontana", "Fontana", 0, "cooling", 100),
+        simulated_row("Fontana plus 6 °C", "Fontana", 6, "cooling", 50),
+    ]
+    return Table(["Simulated group", *COLUMNS], rows)
 
 
 def whole_record(home: Member) -> Forecast:
@@ -157,5 +186,6 @@ def single_homes(folder: Path) -> Table:
 
 def tables(folder: Path) -> Iterator[Table]:
     yield groups()
+    yield simulated_groups()
     if "CHRONOS_PYTHON" in os.environ:
         yield single_homes(folder)

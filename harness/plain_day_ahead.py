@@ -11,7 +11,7 @@ def plain_forecast(kw, first_day, degrees=None):
     weekday = (np.arange(len(kw)) + first_day + 3) % 7
     floor = np.array([[np.nanmin(kw[:day], initial=0)] for day in range(len(kw))])
     mean = np.maximum(expected(kw, weekday, degrees), floor)
-    low, median, high = np.maximum(percentiles(kw, weekday, degrees), floor)
+    low, median, high = np.maximum(percentiles(kw, mean), floor)
     ten_day = np.full(kw.shape, np.nan)
     for day, hour in np.ndindex(kw.shape):
         like = kw[:day, hour][(weekday[:day] > 4) == (weekday[day] > 4)]
@@ -58,16 +58,15 @@ def ridge(x, y, half_life, penalty):
 
 def expected(load, weekday, degrees):
     table = load[..., None] if degrees is None else np.dstack([load, degrees])
-    weeks = recent(table, 42)
-    like, same = recent(table, 10, weekday > 4), recent(table, 6, weekday)
-    like, same = (np.where(np.isnan(each), weeks, each) for each in (like, same))
-    means, extra = [like, recent(table, 0.3), recent(table, 2.5), weeks, same], []
+    like, weeks, extra = recent(table, 10, weekday > 4), recent(table, 42), []
+    means = [like, recent(table, 0.3), recent(table, 2.5), weeks, recent(table, 6, weekday)]
     if degrees is not None:
         slopes = ridge(degrees - like[..., 1:], load - like[..., 0], 180, 50)
         moves = [(slopes * (degrees - each[..., 1:])).sum(axis=2) for each in means]
         means = [each + move[..., None] for each, move in zip(means, moves, strict=True)]
-        extra = moves[:1]
+        extra = [np.nan_to_num(moves[0])]
     like, yesterday, days, weeks, same = (each[..., 0] for each in means)
+    like, same = (np.where(np.isnan(each), weeks, each) for each in (like, same))
     odd, ones = np.nan_to_num(yesterday - weeks), np.ones(24)
     x = [days - like, weeks - like, same - like, smooth(yesterday - like), smooth(like) - like]
     x += [np.outer(odd[:, first:].mean(axis=1), ones) for first in (0, 20)]
@@ -81,18 +80,30 @@ def expected(load, weekday, degrees):
     return like + (ridge(x / scale[..., None], error / scale, 90, 2) * x).sum(axis=2)
 
 
-def percentiles(kw, weekday, degrees):
-    root = np.sign(kw) * np.abs(kw) ** 0.5
-    centre = expected(root, weekday, degrees)
-    spread = smooth(recent(np.abs(root - centre)[..., None], 4)[..., 0])
+def analogues(root, centre, spread, level):
+    """Each hour's weighted percentile of its analogues, less its own centre."""
+    result = np.zeros(root.shape)
+    for day, hour in np.argwhere(~np.isnan(centre + spread)):
+        days, hours = np.nonzero(~np.isnan(root + centre)[:day])
+        is_near = (days >= day - 35) & (abs(hours - hour) <= 1)
+        if is_near.any():
+            days, hours = days[is_near], hours[is_near]
+            apart = centre[day, hour] - centre[days, hours]
+            weights = 0.5 ** ((day - days + (hour - hours) / 24) / 20)
+            weights /= (1 + (apart / max(1.25 * spread[day, hour], 0.001)) ** 2) ** 2
+            moved = root[days, hours] + 0.4 * apart - centre[day, hour]
+            result[day, hour] = np.quantile(moved, level, weights=weights, method="inverted_cdf")
+    return result
+
+
+def percentiles(kw, mean):
+    root, centre = (np.sign(each) * np.abs(each) ** 0.5 for each in (kw, mean))
+    spread = smooth(recent(np.abs(root - centre)[..., None], 8)[..., 0])
     change = centre - smooth(recent(root[..., None], 9)[..., 0])
     result = np.full((3, *kw.shape), np.nan)
-    for found, level, side in zip(result, (0.1, 0.5, 0.9), (-1.1, 0, 1.1), strict=True):
-        own, weights = np.full(kw.shape, np.nan), np.array([0.4, side, 0.3, 0])
-        for day, hour in np.ndindex(kw.shape):
-            if seen := sorted(v for v in root[max(day - 28, 0) : day, hour] if not np.isnan(v)):
-                own[day, hour] = seen[min(max(round(level * (len(seen) + 1)), 1), len(seen)) - 1]
-        own = np.nan_to_num(smooth(own) - centre)
+    first = {0.1: (0.8, -0.5, -0.1, 0.1), 0.5: (0.7, -0.1, 0.1, 0.2), 0.9: (0.5, 0.8, 0, 0.4)}
+    for found, (level, weights) in zip(result, first.items(), strict=True):
+        own = analogues(root, centre, spread, level)
         for day in range(1, len(kw)):
             carried = np.nan_to_num(root[day - 1, 23] - centre[day]) * FADING
             x = np.column_stack([own[day], spread[day], change[day], carried])

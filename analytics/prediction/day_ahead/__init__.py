@@ -5,6 +5,6 @@ in order, and forecasts each before it learns from it. So there is no training p
 of past days are the backtest, and the last one is tomorrow's.
 
 `model` joins `expected` (the mean) and `ranges` (the percentiles), which are built from the
-learners in `online`. `outlook` and `group` apply it to houses, `backtest` scores it, and `tables`
-gives its frames.
+learners in `online` and `analogues`. `outlook` and `group` apply it to houses, `backtest` scores
+it, and `tables` gives its frames.
 """

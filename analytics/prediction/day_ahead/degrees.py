@@ -9,15 +9,16 @@ from ...model.clock import HOURS
 
 FARTHEST_HOURS = 3  # A day has a temperature if no hour of it is further than this from a reading.
 
-# A thermostat follows the air within hours, and a building's mass within a day. Each entry is the
+# A thermostat follows the air within hours, and a building's mass within days. Each entry is the
 # half-life in hours of a running mean, the °C under which it heats, and those over which it cools.
-# With several of each, the fitted slopes can place a home's own balance point between them.
-RESPONSES = ((1.5, (16,), (20, 26)), (12, (16, 8), (20,)))
+# With several of each, the fitted slopes can place a home's own balance point between them, and
+# steepen in the frost, where heat pumps fall back on resistance.
+RESPONSES = ((1, (16, 6, -4), (20, 26)), (6, (16, 6, -4), (20,)), (36, (14,), (18,)))
 
 
 @dataclass(frozen=True, eq=False)
 class Degrees:
-    """The degrees under or over each threshold in RESPONSES."""
+    """The degrees under or over each threshold in RESPONSES that is ever passed."""
 
     values: Floats  # days × 24 × thresholds, interpolated over the days with no temperature
     is_known: Mask  # by day
@@ -36,7 +37,8 @@ class Degrees:
         for half_life, heating, cooling in RESPONSES:
             felt = _running_mean(filled, half_life)
             columns += [each - felt for each in heating] + [felt - each for each in cooling]
-        return cls(np.stack(columns, axis=-1).clip(0), is_known)
+        passed = [np.maximum(each, 0) for each in columns if each.max() > 0]
+        return cls(np.dstack([np.empty((*celsius.shape, 0)), *passed]), is_known)
 
 
 def days_with_temperature(celsius: Floats) -> Mask:

@@ -77,25 +77,28 @@ def _recent_means(load: Floats, days: Days, degrees: Degrees | None) -> tuple[li
     """Return the five means at each day's temperature, and what that added to the like days'."""
     table = load[..., None]
     if degrees:  # A mean of the degrees must be over the same hours as the mean of the load.
-        table = np.concatenate([table, degrees.values + 0 * table], axis=-1)
+        table = np.concatenate([table, degrees.values], axis=-1)
+        table[np.isnan(load)] = np.nan
     weekday = weekdays(days)
     like = recent_mean(table, LIKE_DAYS, (weekday > 5).astype(np.int64))
-    yesterday, last_days, last_weeks = (
-        recent_mean(table, each) for each in (YESTERDAY, LAST_DAYS, LAST_WEEKS)
-    )
-    same_weekday = recent_mean(table, SAME_WEEKDAY, weekday)
-    for mean in (like, same_weekday):  # A short record may have no such day yet.
-        np.copyto(mean, last_weeks, where=np.isnan(mean))
-    means = like, yesterday, last_days, last_weeks, same_weekday
-    if not degrees:
-        return [mean[..., 0] for mean in means], np.zeros_like(load)
+    slopes, today = np.zeros((*load.shape, 0)), np.zeros(load.shape)
+    if degrees:
+        more_degrees, more_load = degrees.values - like[..., 1:], load - like[..., 0]
+        learnt = ~np.isnan(more_load) & degrees.is_known[:, None]
+        slopes = ridge_coefficients(more_degrees, more_load, learnt, SLOPE_HALF_LIFE, SLOPE_PENALTY)
+        today = _weighted(slopes, degrees.values)
 
-    more_degrees, more_load = degrees.values - like[..., 1:], load - like[..., 0]
-    learnt = ~np.isnan(more_load) & degrees.is_known[:, None]
-    slopes = ridge_coefficients(more_degrees, more_load, learnt, SLOPE_HALF_LIFE, SLOPE_PENALTY)
-    today = _weighted(slopes, degrees.values)
-    moved = [mean[..., 0] + today - _weighted(slopes, mean[..., 1:]) for mean in means]
-    return moved, moved[0] - like[..., 0]
+    def moved(mean: Floats) -> Floats:
+        return mean[..., 0] + today - _weighted(slopes, mean[..., 1:])
+
+    means = [
+        moved(like),
+        *(moved(recent_mean(table, each)) for each in (YESTERDAY, LAST_DAYS, LAST_WEEKS)),
+        moved(recent_mean(table, SAME_WEEKDAY, weekday)),
+    ]
+    for_temperature = or_zero(means[0] - like[..., 0])
+    # A short record may have no like day yet, or none of the same weekday.
+    return [np.where(np.isnan(each), means[3], each) for each in means], for_temperature
 
 
 def _error_scale(error: Floats) -> Floats:

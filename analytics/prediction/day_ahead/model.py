@@ -56,7 +56,8 @@ def forecast(
 
 
 def _mean_and_percentiles(kw: Floats, days: Days, degrees: Degrees | None) -> Floats:
-    return np.concatenate([[expected_load(kw, days, degrees)], percentiles(kw, days, degrees)])
+    mean = np.maximum(expected_load(kw, days, degrees), _floor(kw))
+    return np.concatenate([[mean], percentiles(kw, mean)])
 
 
 def _floor(kw: Floats) -> Floats:

@@ -5,54 +5,43 @@ much less so, and percentiles, unlike means, survive being squared again. So the
 """
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from ...model.arrays import Floats
-from ...model.days import Days
-from .degrees import Degrees
-from .expected import FADING, expected_load, or_zero, smoothed
+from .analogues import analogue_percentiles
+from .expected import FADING, or_zero, smoothed
 from .online import recent_mean, tracked_quantile
 
 LEVELS = (0.1, 0.5, 0.9)
-RECENT_DAYS = 28  # whose own percentiles are one of the features
-USUAL_HALF_LIFE = 9  # gives a mean of about the same age as those days
-SPREAD_HALF_LIFE = 4
+CHANGE_SHARE = 0.4  # An analogue's load is moved by this much of the change in expected load.
+WIDTH = 1.25  # in recent errors: how far an analogue's expected load may be from the hour's
+USUAL_HALF_LIFE = 9  # gives a mean of about the same age as the analogues
+SPREAD_HALF_LIFE = 8
 LEARNING_RATE = 0.15
 
-FIRST_WEIGHTS = np.array([(0.4, spread, 0.3, 0) for spread in (-1.1, 0, 1.1)])
+FIRST_WEIGHTS = np.array([(0.8, -0.5, -0.1, 0.1), (0.7, -0.1, 0.1, 0.2), (0.5, 0.8, 0, 0.4)])
 """For each level, the weights that the features in `percentiles` start with."""
 
 
-def percentiles(kw: Floats, days: Days, degrees: Degrees | None) -> Floats:
-    """Return 3 × days × 24 kW at the LEVELS, in order, from the same inputs as `expected_load`.
+def percentiles(kw: Floats, expected_kw: Floats) -> Floats:
+    """Return 3 × days × 24 kW at the LEVELS, in order, from the load and its `expected_load`.
 
     They are NaN until a forecast's error has been seen.
     """
-    root = np.sign(kw) * np.sqrt(np.abs(kw))  # A net total may be negative.
-    centre = expected_load(root, days, degrees)
+    root, centre = _signed_root(kw), _signed_root(expected_kw)
     error = root - centre
     spread = smoothed(recent_mean(np.abs(error), SPREAD_HALF_LIFE))
     change = centre - smoothed(recent_mean(root, USUAL_HALF_LIFE))
     at_midnight = np.append(np.nan, root[:-1, -1])[:, None]
     carried = or_zero(at_midnight - centre) * FADING
+    moved = CHANGE_SHARE * centre
+    analogues = moved + analogue_percentiles(root - moved, centre, WIDTH * spread, LEVELS)
     found = []
-    for level, recent, weights in zip(LEVELS, _recent(root), FIRST_WEIGHTS, strict=True):
-        features = np.stack([or_zero(smoothed(recent) - centre), spread, change, carried], axis=-1)
+    for level, analogue, weights in zip(LEVELS, analogues, FIRST_WEIGHTS, strict=True):
+        features = np.stack([or_zero(analogue - centre), spread, change, carried], axis=-1)
         found.append(centre + tracked_quantile(features, error, level, weights, LEARNING_RATE))
     roots = np.sort(found, axis=0)
     return np.asarray(roots * np.abs(roots))
 
 
-def _recent(table: Floats) -> list[Floats]:
-    """Return for each level the percentile of each hour's known values in the RECENT_DAYS before.
-
-    Of n values it is the one whose rank is nearest to level × (n + 1).
-    """
-    padded = np.pad(table[:-1], ((RECENT_DAYS, 0), (0, 0)), constant_values=np.nan)
-    windows = sliding_window_view(padded, RECENT_DAYS, axis=0).copy()
-    windows.sort()  # NaN goes last.
-    so_far = np.pad(np.cumsum(~np.isnan(padded), axis=0), ((1, 0), (0, 0)))
-    counts = so_far[RECENT_DAYS:] - so_far[:-RECENT_DAYS]
-    starts = np.arange(0, windows.size, RECENT_DAYS).reshape(table.shape)
-    ranks = (np.minimum(np.rint(level * (counts + 1)), counts).clip(1) for level in LEVELS)
-    return [windows.take(starts + rank.astype(np.int64) - 1) for rank in ranks]
+def _signed_root(kw: Floats) -> Floats:
+    return np.asarray(np.sign(kw) * np.sqrt(np.abs(kw)))  # A net total may be negative.

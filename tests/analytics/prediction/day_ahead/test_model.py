@@ -7,6 +7,7 @@ from analytics.prediction.day_ahead.backtest import backtest
 from analytics.prediction.day_ahead.degrees import Degrees, days_with_temperature
 from analytics.prediction.day_ahead.model import Forecast, forecast
 from harness.plain_day_ahead import plain_forecast
+from harness.simulated_groups import simulated_group
 
 MONDAY = 19723
 HOURS = np.arange(24)
@@ -38,7 +39,7 @@ def assert_same(first, second, days=slice(None)):
 
 @pytest.mark.parametrize("has_temperature", [True, False])
 def test_it_agrees_with_a_plain_second_implementation(has_temperature):
-    kw, celsius = simulated(33, gaps=0.05)
+    kw, celsius = simulated(39, gaps=0.05)
     kw[:, 11:14] -= 1.5  # as under solar panels
     degrees = Degrees.of(celsius).values if has_temperature else None
     found = made(kw, celsius if has_temperature else None)
@@ -47,11 +48,21 @@ def test_it_agrees_with_a_plain_second_implementation(has_temperature):
 
 
 def test_degrees_follow_the_air_and_then_the_buildings_mass():
-    celsius = np.repeat([[6.0], [6], [30], [30], [30], [30], [30]], 24, axis=1)
+    celsius = np.repeat([-6.0] * 2 + [30] * 13, 24).reshape(-1, 24)
     degrees = Degrees.of(celsius).values
-    assert degrees[1, 23] == pytest.approx([10, 0, 0, 10, 2, 0])
-    assert degrees[2, 11] == pytest.approx([0, 10, 4, 0, 0, 0], abs=0.1)  # the mass is at 18 °C
-    assert degrees[6, 23] == pytest.approx([0, 10, 4, 0, 0, 10])
+    assert degrees[1, 23] == pytest.approx([22, 12, 2, 0, 0, 22, 12, 2, 0, 20, 0])
+    # After 12 hours the three running means are at 30, 21 and 1.5 °C.
+    assert degrees[2, 11] == pytest.approx([0, 0, 0, 10, 4, 0, 0, 0, 1, 12.5, 0], abs=0.2)
+    assert degrees[14, 23] == pytest.approx([0, 0, 0, 10, 4, 0, 0, 0, 10, 0, 12])
+
+
+def test_heat_pumps_are_followed_into_the_frost_in_which_they_need_backup_heat():
+    spells = np.convolve(np.random.default_rng(0).normal(0, 4, 120), 0.6 ** np.arange(9))[:120]
+    celsius = (np.linspace(10, -14, 120) + spells)[:, None] + 4 * np.sin((HOURS - 9) / 12 * np.pi)
+    kw = simulated_group(celsius, ["heat pump"])
+    scores = backtest(made(kw, celsius).since(MONDAY + 30), celsius[30:].mean(axis=1))
+    assert scores.ranking == "coldest" and scores.peak_days.error_ratio < 0.35
+    assert 0.75 < scores.all_days.in_range < 0.85
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -88,6 +99,11 @@ def test_a_day_with_no_temperature_is_forecast_as_if_none_had_one():
     celsius[-1, 12:] = np.nan
     assert_same(made(kw, celsius), made(kw), slice(59, 60))
     assert np.abs(made(kw, celsius).forecast_kw - made(kw).forecast_kw)[58].max() > 0.1
+
+
+def test_weather_that_needs_no_heating_or_cooling_changes_nothing():
+    kw, celsius = simulated(40)
+    assert_same(made(kw, np.full_like(celsius, 17)), made(kw))
 
 
 def test_a_temperature_every_third_hour_is_enough():
