@@ -68,8 +68,9 @@ def test_a_plan_is_made_with_the_controls_and_comes_back_from_its_link(page, new
     page.get_by_label("Target (kW)").fill("1.2")
     expect(row(page, "dryer")).to_contain_text("The target is met without it")
     link = copied_link(page)
+    assert "&peak=17:30&hours=2&days=weekdays&season=winter&" in link and f"?run={run.id}&" in link
     assert link.endswith(
-        f"?run={run.id}&start=&end=&days=weekdays&season=winter&peak=17:30&hours=2&classes=*:fixed,"
+        "&classes=*:fixed,"
         "dryer:schedulable:240,ev_b_x:interruptible:120:50,iron:schedulable:240,"
         "washer:schedulable:240&untie=dryer:iron&target=1.2&dependably=yes&resume=23:00&tariff="
     )

@@ -59,7 +59,7 @@ def test_utc_times_are_shown_by_the_analysts_clock_until_the_zone_is_changed(
     expect(page.get_by_text("your computer's time zone")).to_be_visible()
     run, _, house = imported(page, server, "Far away")
     assert house.timezone == "America/Chicago"
-    expect(page.locator(".finding").first).to_contain_text("14:00")
+    expect(page.locator(".finding").first).to_contain_text("14–16 h")
 
     page.goto(server.address(run, "appliances"))
     settle(page)
@@ -69,7 +69,7 @@ def test_utc_times_are_shown_by_the_analysts_clock_until_the_zone_is_changed(
     page.get_by_role("button", name="Move the hours").click()
     expect(page.get_by_text("hours in Asia/Tokyo · run 2")).to_be_visible()
     page.get_by_role("link", name="Rules").click()
-    expect(page.locator(".finding").first).to_contain_text("05:00")
+    expect(page.locator(".finding").first).to_contain_text("5–7 h")
 
 
 def test_an_interrupted_upload_resumes_where_it_stopped(page, server, tmp_path, faults):
@@ -171,7 +171,7 @@ def test_a_finished_upload_leaves_unsaved_changes_alone(page, server, tmp_path):
     expect(page.locator("#appliances-changes")).to_contain_text("renamed “telly”")
     page.once("dialog", lambda dialog: dialog.accept())
     message.get_by_role("link", name="Review it").click()
-    expect(page.locator(".answer")).to_contain_text("4 channels")
+    expect(page.locator(".answer").last).to_contain_text("4 channels")
     expect(message).to_have_count(0)
 
     page.get_by_role("button", name="Discard").dblclick()

@@ -155,7 +155,7 @@ def test_every_analysis_is_one_table_in_three_formats(sqlite_store, api, app, tm
         typed = pl.read_parquet(api.get(f"{path}.parquet").data)
         assert answer["columns"] == list(plain) == typed.columns
         assert len(answer["rows"]) == len(plain) == len(typed)
-        needs_model = "models" in answer["settings"] and name != "day_ahead"  # which is not stored
+        needs_model = "models" in answer["settings"] and not name.startswith("day_ahead")
         assert needs_model == ("not been computed" in str(answer["notes"]))
         if plain.empty:
             assert answer["notes"] or name in ("routines", "coincidence")

@@ -218,8 +218,8 @@ def test_appends_apply_in_turn_and_a_huge_one_holds_up_no_other_house(workers, t
     run = import_file(workers.file)
     # Where two uploads overlap the newer wins, so their order shows in the result.
     first = write_days(tmp_path / "huge.parquet", SERIES, 56, 63)
-    doubled = {name: 2 * watts for name, watts in SERIES.items()}
-    second = write_days(tmp_path / "small.parquet", doubled, 60, 70)
+    corrected = {name: 1.1 * watts for name, watts in SERIES.items()}
+    second = write_days(tmp_path / "small.parquet", corrected, 60, 70)
     workers.hold("huge")
     huge, small = queue_import(first, to=run), queue_import(second, to=run)
     workers.start(), workers.start()
