@@ -103,7 +103,7 @@ class DashClient:
         first = next((found for each in callback["inputs"] for found in self._matches(each)), None)
         if changed is None and first:
             changed = f"{stringify_id(first['id'])}.{first['property']}"
-        outputs = [self._argument(each) for each in _outputs(callback)]
+        outputs = [_without_values(self._argument(each)) for each in _outputs(callback)]
         return {
             "output": callback["output"],
             "outputs": outputs
@@ -179,3 +179,10 @@ def _fits(id_: Json, pattern: Json) -> bool:
     return id_.keys() == pattern.keys() and all(
         isinstance(part, list) or id_[name] == part for name, part in pattern.items()
     )
+
+
+def _without_values(output: Any) -> Any:
+    """The browser names a callback's outputs, and does not send what they hold."""
+    if isinstance(output, list):
+        return [_without_values(each) for each in output]
+    return {name: each for name, each in output.items() if name != "value"}
