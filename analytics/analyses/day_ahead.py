@@ -41,6 +41,7 @@ class DayAheadSettings(BacktestSettings):
     appliances: Appliances = Field(
         default=(), description="Only these loads, beside the house's use. Unset, all of them."
     )
+    loads: bool = Field(default=True, description="Whether any load is forecast at all.")
     models: ModelNames = Field(
         default=("day_ahead",), description="Without day_ahead among these, there are no rows."
     )
@@ -56,7 +57,8 @@ class DayAheadSettings(BacktestSettings):
     def keys(self, house: House) -> list[str]:
         """Return the series that are forecast, with TOTAL first."""
         chosen = series_of(house) if "day_ahead" in self.models else []
-        return [key for key in chosen if not self.appliances or key in (TOTAL, *self.appliances)]
+        loads = (self.appliances or chosen) if self.loads else ()
+        return [key for key in chosen if key == TOTAL or key in loads]
 
 
 def outlooks(subject: Subject, keys: Sequence[str], split: date | None) -> dict[str, Outlook]:

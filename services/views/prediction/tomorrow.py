@@ -43,8 +43,13 @@ def tomorrow(run: Run, query: PredictionQuery) -> Tomorrow | str:
 
 
 def download(analysis: str, run: Run, query: PredictionQuery) -> Download:
-    """Return `day_ahead` or `day_ahead_scores` for the house and the chosen appliance, or all."""
-    settings = DayAheadSettings(split=query.split, appliances=_chosen(run, query))
+    """Return `day_ahead` or `day_ahead_scores` for the house and the chosen appliance.
+
+    With none chosen, the scores are of them all. Their hours could be a million rows.
+    """
+    chosen = _chosen(run, query)
+    loads = bool(chosen) or analysis == "day_ahead_scores"
+    settings = DayAheadSettings(split=query.split, appliances=chosen, loads=loads)
     return Download.of(analysis, run, settings)
 
 

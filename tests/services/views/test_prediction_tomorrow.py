@@ -43,6 +43,7 @@ def test_the_sentence_gives_the_peak_its_hour_and_the_energy(add):
     assert said(run, appliance="idle") == "idle is expected to draw nothing."
     found = tomorrow(run, USUAL)
     assert told.title(found.hours) == "Tomorrow, Sunday 21 Jan 2024"
+    assert set(download("day_ahead", run, PredictionQuery()).frame["appliance"]) == {"(total)"}
     scores = download("day_ahead_scores", run, PredictionQuery(appliance="oven")).frame
     assert scores.query("scope == 'all'")["appliance"].tolist() == ["(total)", "oven"]
     assert "must fall after the first day" in tomorrow(run, PredictionQuery(split="2030-01-01"))
