@@ -54,6 +54,12 @@ class RunSummary:
             return "whole-house readings"
         return f"{self.appliances:,} appliance{'s' * (self.appliances > 1)}"
 
+    @property
+    def description(self) -> str:
+        """Its contents, with their days and the zone of their hours."""
+        days = f"from {self.first_day} to {self.last_day}"
+        return f"{self.contents} {days}, with hours in {self.timezone}"
+
 
 @dataclass(frozen=True)
 class RunInfo:

@@ -11,7 +11,7 @@ from datetime import date
 
 import numpy as np
 
-from ..model.arrays import Mask, ratio
+from ..model.arrays import Mask
 from ..model.clock import HOURS, to_date
 from ..model.days import away_mask
 from ..model.end_uses import end_use_of
@@ -68,8 +68,7 @@ def _spells(house: House, load: Appliance, away: Mask) -> list[FlatSpell]:
     days = np.flatnonzero(usage.observed[row].sum(axis=1) >= _JUDGED_HOURS)
     if len(days) < _FEWEST_RUNNING_DAYS or (end_use and end_use.is_seasonal):
         return []
-    energy_wh, known = usage.energy_wh[row, days], usage.known_minutes[row, days]
-    hourly = np.where(usage.observed[row, days], ratio(60 * energy_wh, known), np.nan)
+    hourly = usage.mean_watts(load.key)[days].astype(np.float64)
     mean, swing = np.nanmean(hourly, axis=1), np.nanstd(hourly, axis=1)
     parts = usage.on[row, days].reshape(-1, _PARTS_OF_DAY, HOURS // _PARTS_OF_DAY)
     runs = parts.any(axis=2).all(axis=1)

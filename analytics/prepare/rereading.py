@@ -10,8 +10,9 @@ from ..errors import InputError
 from ..ingest import PlainUnit
 from ..ingest.base.series import MINUTE
 from ..ingest.base.zones import to_utc
+from ..ingest.inference.sensor import to_watts
 from ..model import clock
-from ..model.blocks import Block, Blocks, repeated, split_by_month
+from ..model.blocks import Block, Blocks, split_by_month
 from ..model.channels import Channel, Gaps, Stretch, merge_stretches
 from ..model.origins import Origin, overlay_origins
 from ..model.spans import Spans, Times
@@ -36,9 +37,9 @@ class Record:
         size = clock.month_start(months.stop) - first
         record = cls(channel, first, np.full(size, np.nan, "f4"), np.zeros(size, "f4"))
         for month in (each for each in months if (key, each) in blocks):
-            block = Block.unpack(blocks[key, month])
+            block = Block.unpack(blocks[key, month]).by_minute()
             at = record.rows(clock.month_start(month), clock.month_start(month + 1))
-            record.means[at], record.weights[at] = block.watts, repeated(block.weights, block.step)
+            record.means[at], record.weights[at] = block.means, block.weights
         return record
 
     def rows(self, start: int, end: int) -> slice:
@@ -65,14 +66,14 @@ def change_unit(record: Record, origins: Sequence[Origin], unit: PlainUnit) -> N
         new = origin._replace(unit=f"{unit} counter" if is_counter else unit)
         rows = record.rows(origin.start, origin.end)
         seconds = _row_seconds(channel, record.weights[rows])
-        factor = _to_watts(new.unit, seconds) / _to_watts(origin.unit, seconds)
+        factor = to_watts(new.unit, seconds) / to_watts(origin.unit, seconds)
         record.means[rows] *= factor
         channel = replace(channel, origins=overlay_origins(channel.origins, [new]))
         if origin.end == channel.end:  # so the next files are in that unit too
             channel = _read_in(channel, new.unit, float(seconds[-1]))
         # The raw readings at its edges have one scale, so they survive only a change of them all.
         is_whole = (origin.start, origin.end) == (channel.start, channel.end)
-        raw_factor = float(_to_watts(new.unit, 1) / _to_watts(origin.unit, 1))
+        raw_factor = float(to_watts(new.unit, 1) / to_watts(origin.unit, 1))
         channel = channel.scaled(raw_factor) if is_whole else channel.without_edges()
     record.channel = channel
 
@@ -153,12 +154,6 @@ def _row_seconds(channel: Channel, weights: NDArray[np.float32]) -> NDArray[np.f
     if usual <= 60:  # The count of samples varies from minute to minute.
         return np.full(len(weights), channel.row_seconds or usual)
     return 60 * np.round(1 / np.where(weights > 0, weights, 60 / usual).clip(max=1), 0)
-
-
-def _to_watts(unit: str, row_seconds: NDArray[np.float64] | float) -> NDArray[np.float64] | float:
-    """Return the factor from a file's numbers to watts, or for a counter to watt-hours."""
-    scale = 1000 if unit.startswith("k") else 1
-    return scale * 3600 / row_seconds if unit.endswith("Wh") else scale
 
 
 def _read_in(channel: Channel, unit: str, row_seconds: float) -> Channel:

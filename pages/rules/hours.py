@@ -11,10 +11,8 @@ from components.rules import hours as draw
 from pages.framework.downloading import on_download
 from pages.framework.view import Stored
 from pages.rules.view import is_guest, view
-from services.runs import Run
 from services.views.downloads import Download
 from services.views.rules import hours
-from services.views.rules.query import RulesQuery
 
 _MEETINGS = "rules-meetings"
 _FORMATS = ("CSV", "Excel")
@@ -25,7 +23,7 @@ on_download(
 )
 
 
-def layout(run: Run, _: RulesQuery) -> list[Component]:
+def layout() -> list[Component]:
     """Return the places of both cards."""
     if is_guest():
         return []

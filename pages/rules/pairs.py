@@ -63,7 +63,7 @@ def layout(run: Run, query: RulesQuery) -> list[Any]:
     return [
         pair_findings.layout(run, query),
         _map(query),
-        *hours.layout(run, query),
+        *hours.layout(),
         *(
             card(title, table.layout(clickable=True), about=about, id=f"{table.id}-card")
             for title, table in _TABLES.items()

@@ -53,9 +53,5 @@ def correct(options: Namespace) -> None:
 
 
 def _tell_of(run: Run) -> None:
-    summary = run.info.summary
-    say(
-        f"{run.house_name}, run {run.info.number}: {run.info.cause}. It has {summary.contents} "
-        f"from {summary.first_day} to {summary.last_day}, with hours in "
-        f"{summary.timezone}."
-    )
+    info = run.info
+    say(f"{run.house_name}, run {info.number}: {info.cause}. It has {info.summary.description}.")

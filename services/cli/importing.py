@@ -52,10 +52,7 @@ def import_files(options: Namespace) -> None:
 
 def _tell_of(run: Run) -> None:
     summary = run.info.summary
-    say(
-        f"{run.house_name}, run {run.info.number}: {summary.contents} from "
-        f"{summary.first_day} to {summary.last_day}, with hours in {summary.timezone}."
-    )
+    say(f"{run.house_name}, run {run.info.number}: {summary.description}.")
     if report := report_of(run):
         reading.tell_of(report)
     if changes := changes_since_last_run(run):

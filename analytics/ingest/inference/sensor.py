@@ -2,11 +2,18 @@
 
 from dataclasses import dataclass
 
+from ...model.arrays import Floats
 from ...model.channels import Channel, Kind
 from ...model.spans import Span
 from ..base import limits
 from ..base.api import Unit
 from ..base.series import RawSeries
+
+
+def to_watts(unit: str, row_seconds: Floats | float) -> Floats | float:
+    """Return the factor from a file's numbers to watts, or for a counter to watt-hours."""
+    scale = 1000 if unit.startswith("k") else 1
+    return scale * 3600 / row_seconds if unit.endswith("Wh") else scale
 
 
 @dataclass(frozen=True)
@@ -58,5 +65,4 @@ class Sensor:
     @property
     def scale(self) -> float:
         """The factor from the file's values to watts, or for a counter to watt-hours."""
-        scale = 1000 if self.unit.startswith("k") else 1
-        return scale * 3600 / self.row_seconds if self.unit.endswith("Wh") else scale
+        return float(to_watts(self.unit, self.row_seconds))
