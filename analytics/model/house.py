@@ -10,6 +10,7 @@ from . import clock
 from .arrays import Mask, Watts
 from .blocks import Blocks
 from .channels import Channel, Kind, usual_step
+from .events import Event, event_days
 from .meter_words import Meter, meter_named
 from .readings import CleanedReadings
 from .spans import Span
@@ -99,6 +100,7 @@ class House:
     usage: Usage
     blocks: Blocks  # by appliance key; a stored house fetches them on demand
     weather: Weather | None = None  # shared with other houses; see `outdoor_celsius`
+    events: tuple[Event, ...] = ()  # in order, with no overlap; some may lie outside the record
 
     def __getitem__(self, key: str) -> Appliance:
         return self.appliances[self.usage.keys.index(key)]
@@ -154,6 +156,13 @@ class House:
     def is_southern(self) -> bool:
         """Whether its time zone lies south of the equator, where the seasons are reversed."""
         return clock.is_southern(self.timezone)
+
+    @cached_property
+    def is_event_day(self) -> Mask:
+        """Whether an event or its snapback reaches each of `usage.days`. It is read-only."""
+        reached = event_days(self.events, self.usage.days, self.timezone)
+        reached.flags.writeable = False
+        return reached
 
     @cached_property
     def readings(self) -> CleanedReadings:
