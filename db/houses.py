@@ -12,9 +12,9 @@ NAMES_LOCK = "house names"
 """Held while a house gets a name, which must be its alone."""
 
 
-def with_latest_runs(session: Session) -> Sequence[Row[str, str, str | None, RunRow]]:
-    """Each house's id, name, source id and latest run, in order of name."""
-    query = select(HouseRow.id, HouseRow.name, HouseRow.source_id, RunRow)
+def with_latest_runs(session: Session) -> Sequence[Row[str, str, str | None, bool, RunRow]]:
+    """Each house's id, name, source id, whether it is simulated, and latest run, by name."""
+    query = select(HouseRow.id, HouseRow.name, HouseRow.source_id, HouseRow.is_simulated, RunRow)
     latest = query.join(RunRow, RunRow.id == HouseRow.latest_run_id)
     return session.execute(latest.order_by(HouseRow.folded_name)).all()
 

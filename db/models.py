@@ -5,7 +5,16 @@ from datetime import UTC, datetime
 from enum import IntEnum, StrEnum
 from typing import Any, ClassVar
 
-from sqlalchemy import JSON, BigInteger, DateTime, ForeignKey, MetaData, String, TypeDecorator
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    DateTime,
+    ForeignKey,
+    MetaData,
+    String,
+    TypeDecorator,
+    false,
+)
 from sqlalchemy.engine import Dialect
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
@@ -78,7 +87,18 @@ class HouseRow(Base):
     folded_name: Mapped[str] = mapped_column(unique=True)
     source_id: Mapped[str | None] = mapped_column(index=True)  # such as a meter number
     latest_run_id: Mapped[str]
+    is_simulated: Mapped[bool] = mapped_column(default=False, server_default=false())
     created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class TagRow(Base):
+    """One tag of one house."""
+
+    __tablename__ = "tags"
+
+    house_id: Mapped[str] = owned_by("houses.id", primary_key=True)
+    folded_name: Mapped[str] = mapped_column(primary_key=True, index=True)  # see db.tags.folded
+    name: Mapped[str]
 
 
 class ApplianceRow(Base):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import db.blobs
 import db.houses
 import db.jobs
+import db.tags
 import db.uploads
 from db.houses import NAMES_LOCK, id_named
 from db.models import HouseRow
@@ -25,14 +26,19 @@ class Listed:
     id: str
     name: str
     source_id: str | None  # what its files call it, such as a meter number
+    is_simulated: bool
+    tags: list[str]
     latest: RunInfo
 
 
 def list_houses() -> list[Listed]:
     """Every house, in order of name."""
     with store().reading() as session:
-        rows = db.houses.with_latest_runs(session)
-        return [Listed(id_, name, source, RunInfo.of(run)) for id_, name, source, run in rows]
+        tags = db.tags.by_house(session)
+        return [
+            Listed(id_, name, source_id, is_simulated, tags.get(id_, []), RunInfo.of(run))
+            for id_, name, source_id, is_simulated, run in db.houses.with_latest_runs(session)
+        ]
 
 
 def house_names() -> dict[str, str]:

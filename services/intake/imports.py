@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import db.houses
 import db.jobs
+import db.tags
 import db.uploads
 from analytics import ingest
 from analytics.ingest import Recording, Source, Survey
@@ -20,6 +21,7 @@ from db.store import Transaction
 from services.access import audit
 from services.houses import catalog
 from services.houses.publishing import PendingRun, outcome_of, publish, stage
+from services.houses.tags import tidy_tags
 from services.houses.weather import give
 from services.intake import appends, commands, uploads, weather
 from services.intake.plans import ImportPlan, base_of, choices_of, with_settings
@@ -98,7 +100,7 @@ def perform_import(attempt: Attempt) -> None:
         import_files(attempt, sources)
 
 
-def import_files(attempt: Attempt, sources: Sequence[Source]) -> None:
+def import_files(attempt: Attempt, sources: Sequence[Source], is_simulated: bool = False) -> None:
     """Read files under the job's plan. All their houses appear in one transaction, or none does."""
     plan = from_json(ImportPlan, attempt.job.params)
     base = base_of(plan)
@@ -125,8 +127,10 @@ def import_files(attempt: Attempt, sources: Sequence[Source]) -> None:
             outcome |= said
         for name, run in runs:
             if base is None:
-                _add_house(session, run, _house_name(session, plan, name, len(runs)))
+                _add_house(session, run, _house_name(session, plan, name, len(runs)), is_simulated)
             publish(session, run)
+        for tag in tidy_tags(plan.tags):
+            db.tags.add(session, [base.house_id] if base else [r.house_id for _, r in runs], tag)
         if len(runs) == 1:  # so that deleting the house takes this record too
             session.get_one(JobRow, attempt.job.id).house_id = runs[0][1].house_id
         db.uploads.discard(session, attempt.job.upload_ids)
@@ -134,8 +138,9 @@ def import_files(attempt: Attempt, sources: Sequence[Source]) -> None:
 
 def _announce(session: Transaction, plan: ImportPlan, base: Run | None, files: str) -> str:
     """Audit an upload, and return its job's title."""
+    tidy_tags(plan.tags)  # Refuse now, and not after the reading.
     if base is None and plan.name:
-        catalog.free_name(session, plan.name)  # Refuse now, and not after the reading.
+        catalog.free_name(session, plan.name)
     name = base.house_name if base else plan.name or "a new house"
     audit.record(session, "uploaded", f"{files}, for {name}")
     return f"Add {files} to {name}" if base else f"Import {files}"
@@ -161,8 +166,9 @@ def _house_name(session: Transaction, plan: ImportPlan, own_name: str, among: in
     return catalog.numbered_name(session, f"{plan.name} {own_name}")
 
 
-def _add_house(session: Transaction, run: PendingRun, name: str) -> None:
+def _add_house(session: Transaction, run: PendingRun, name: str, is_simulated: bool) -> None:
     row = HouseRow(id=run.house_id, name=name, folded_name=name.casefold(), latest_run_id="")
+    row.is_simulated = is_simulated
     session.add(row)
     session.flush()
 

@@ -25,6 +25,7 @@ class ImportPlan:
     is_reviewed: bool = False  # the choices name all that is left out, even if that is nothing
     force: bool = False  # append it even if it does not seem to belong
     weather_files: int = 0  # how many of the files, at their end, are said to be weather
+    tags: tuple[str, ...] = ()  # for every house in the files
 
 
 def base_of(plan: ImportPlan) -> Run | None:

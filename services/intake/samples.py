@@ -59,4 +59,4 @@ def perform(attempt: Attempt) -> None:
             write_sample(path)
         else:
             write_house(path, dict(STREET)[name])
-        import_files(attempt, [Source(path, path.name)])
+        import_files(attempt, [Source(path, path.name)], is_simulated=True)

@@ -8,11 +8,11 @@ from analytics.errors import InputError
 MAX_NAME = 120
 
 
-def tidy_name(name: str) -> str:
+def tidy_name(name: str, noun: str = "name") -> str:
     """The name with single spaces and no control characters. Raises if empty or too long."""
     name = "".join(filter(str.isprintable, " ".join(name.split())))
     if not 0 < len(name) <= MAX_NAME:
-        raise InputError(f"A name needs between 1 and {MAX_NAME} characters.")
+        raise InputError(f"A {noun} needs between 1 and {MAX_NAME} characters.")
     return name
 
 

@@ -34,6 +34,8 @@ class HouseEntry(BaseModel):
     id: str
     name: str
     source_id: str | None = Field(description="What its files call it, such as a meter number")
+    is_simulated: bool
+    tags: list[str]
     latest: RunInfo
 
 
