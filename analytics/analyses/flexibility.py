@@ -10,12 +10,15 @@ from numpy.typing import NDArray
 
 from ..describe.use import TOTAL, metered_watts
 from ..flexibility.event_days import EventDays
+from ..flexibility.hourly import HourlyReplay
 from ..flexibility.plan import Plan
 from ..flexibility.replay import Replay, replay
 from ..flexibility.suggestions import Suggestion, suggest
 from ..model.arrays import Floats, ratio
-from ..model.clock import HOURS
+from ..model.clock import HOURS, to_date
+from ..model.days import EVERY_DAY, Days
 from ..model.end_uses import FIXED
+from ..model.peak_days import PeakDays
 from .analysis import LOADS, Need, analysis
 from .plan_settings import OTHERS, FlexibilitySettings, class_texts
 from .readings import sums_between
@@ -62,6 +65,23 @@ def replayed(subject: Subject, settings: FlexibilitySettings) -> Replay | None:
         ("replay", FlexibilitySettings.taken_from(settings)),
         lambda: replay(subject.load_history(), whole_plan(subject, settings)),
     )
+
+
+def replayed_by_hour(
+    subject: Subject, settings: FlexibilitySettings, days: Days
+) -> HourlyReplay | None:
+    """Replay a plan on given days, counted from 1970, in place of those that it selects.
+
+    Days on which something that moves was not metered are left out. With none left, it is None.
+    """
+    if not subject.house.loads_with_power:
+        return None
+    listed = PeakDays(count=len(days), dates=tuple(map(to_date, days)))
+    plan = replace(whole_plan(subject, settings), days=replace(EVERY_DAY, peak=listed))
+    if (result := replay(history := subject.load_history(), plan)) is None:
+        return None
+    indices = result.impact.days - subject.house.usage.days.start
+    return HourlyReplay.of(EventDays(history, plan.window, indices), result)
 
 
 def _notes(subject: Subject, settings: FlexibilitySettings) -> list[str]:

@@ -3,17 +3,17 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field, ValidationInfo, field_validator
 
 from ..errors import InputError
-from ..flexibility.plan import Plan
+from ..flexibility.plan import LONGEST_STAGGER, Plan, Strategy
 from ..model.end_uses import FIXED, Flexibility, LoadClass
 from ..model.house import House
 from .days import PeriodSettings
 from .peak_settings import Time, minutes_of
-from .settings import Texts, check_keys, key_of
+from .settings import Settings, Texts, check_keys, key_of
 
 OTHERS = "*"  # stands for every appliance that `classes` does not name
 _CLASS = re.compile(
@@ -53,7 +53,36 @@ def _pair_of(text: str) -> frozenset[str]:
     return pair
 
 
-class FlexibilitySettings(PeriodSettings):
+class StrategySettings(Settings):
+    """How heating and cooling are held back, and how paused loads are let go."""
+
+    cycling: Annotated[int, Field(ge=0, le=100)] = Field(
+        default=Strategy().cycling,
+        description="The percent of each half hour for which heating and cooling are kept off. "
+        "100 is a full pause.",
+    )
+    release: int | Literal["quiet"] = Field(
+        default=Strategy().release,
+        description="The minutes after the peak over which paused loads are released. With 0 they "
+        "all snap back at once, and with 'quiet' they make up their energy in the quiet hours.",
+    )
+
+    @field_validator("release", mode="before")
+    @classmethod
+    def _is_release(cls, value: object) -> int | str:
+        if value == "quiet":
+            return "quiet"
+        if re.fullmatch(r"\d{1,3}", str(value), re.ASCII) and int(str(value)) <= LONGEST_STAGGER:
+            return int(str(value))
+        raise ValueError(f"give from 0 to {LONGEST_STAGGER} minutes, or quiet")
+
+    @property
+    def strategy(self) -> Strategy:
+        """The strategy that these settings give."""
+        return Strategy(self.cycling, self.release)
+
+
+class FlexibilitySettings(StrategySettings, PeriodSettings):
     """A plan: the peak, the days, what may move, and how much should."""
 
     classes: Texts = Field(
@@ -98,6 +127,7 @@ class FlexibilitySettings(PeriodSettings):
             target_kw=self.target or None,
             dependably=self.dependably,
             resume=None if self.resume is None else minutes_of(self.resume),
+            strategy=self.strategy,
         )
 
     def check_house(self, house: House) -> None:

@@ -29,7 +29,7 @@ class Response:
     confidence: float  # of their firmest tie, or 0 with none
     change_kwh: Floats  # days × 48
     reductions_kw: Mapping[str, Floats]  # each appliance's, for each day
-    changes_kwh: Mapping[str, Floats]  # each appliance's, for each slot, over all the days
+    changes_kwh: Mapping[str, Floats]  # each appliance's, as days × 48
 
     @property
     def reduction_kw(self) -> Floats:
@@ -102,8 +102,7 @@ class _TiedSet:
         }
         confidence = max((tie.confidence for tie in self.ties), default=0)
         total_kwh = np.sum(list(kwh.values()), axis=0)
-        by_slot = {key: each.sum(axis=0) for key, each in kwh.items()}
-        return Response(changes, self.can_pause, confidence, total_kwh, reductions, by_slot)
+        return Response(changes, self.can_pause, confidence, total_kwh, reductions, kwh)
 
 
 def _tied_sets(appliances: Mapping[str, Flexibility], ties: Sequence[Tie]) -> list[_TiedSet]:

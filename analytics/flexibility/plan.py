@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 from ..errors import InputError
 from ..model.clock import MINUTES_A_DAY
@@ -11,6 +12,7 @@ from ..model.end_uses import FIXED, Flexibility, LoadClass
 SLOT_MINUTES = 30  # windows, tariffs and load shapes are in half hours
 SLOTS_A_DAY = MINUTES_A_DAY // SLOT_MINUTES
 LONGEST_WINDOW = 12 * 60  # minutes
+LONGEST_STAGGER = 4 * 60  # minutes
 
 DEFAULT_FLEXIBILITY = {  # for a class that is chosen with no limit given
     LoadClass.FIXED: FIXED,
@@ -58,6 +60,19 @@ class EventWindow:
 
 
 @dataclass(frozen=True)
+class Strategy:
+    """How heating and cooling are held back, and how all paused loads are let go."""
+
+    cycling: int = 50  # the percent of each half hour that heating and cooling are off; 100 pauses
+    release: int | Literal["quiet"] = 0  # the minutes over which it is staggered, or valley filling
+
+    @property
+    def stagger(self) -> int:
+        """The minutes after the window's end over which loads are released."""
+        return 0 if self.release == "quiet" else self.release
+
+
+@dataclass(frozen=True)
 class Plan:
     """A demand response plan for one house. The default moves all that is suggested to move."""
 
@@ -68,6 +83,7 @@ class Plan:
     target_kw: float | None = None  # the reduction to stop at; None moves all that can move
     dependably: bool = False  # whether the target is for 9 days in 10, not for the mean
     resume: int | None = None  # minutes after midnight that delays wait for; None fills valleys
+    strategy: Strategy = field(default_factory=Strategy)
 
     @property
     def resume_after(self) -> int | None:

@@ -48,7 +48,7 @@ class Replay:
     ties: tuple[Tie, ...]  # the broken ones too
     appliances: tuple[ApplianceResult, ...]  # the flexible ones, largest reduction first
     impact: LoadImpact  # of the plan itself
-    changes_kwh: Mapping[str, Floats]  # each moved appliance's, for the 48 slots, over all days
+    changes_kwh: Mapping[str, Floats]  # each moved appliance's, as days × 48
     with_ties: LoadImpact  # of the plan with no target
     without_ties: LoadImpact  # of the plan with no target, and every tie ignored
     days_with_data: int  # selected days on which any appliance was observed in the window

@@ -1,0 +1,49 @@
+"""A replay by appliance, day and clock hour."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..model.arrays import Floats, ratio
+from ..model.clock import HOURS
+from ..model.days import Days
+from .event_days import EventDays
+from .replay import Replay
+
+
+@dataclass(frozen=True, eq=False)
+class HourlyReplay:
+    """Each appliance's load and reduction, as appliances × days × 24 clock hours, in kW.
+
+    A day is an event day: the 24 hours from four before its window opens. So with a window from
+    17:00, hours 0 to 12 are those of the next morning.
+    """
+
+    days: Days  # on which each window opens, in days since 1970
+    keys: tuple[str, ...]  # of the loads with watts. A part of another is listed too.
+    load_kw: Floats  # as it was, and NaN where unknown
+    reduction_kw: Floats  # negative where load returns. The appliances' add up to the house's.
+
+    @classmethod
+    def of(cls, event_days: EventDays, replay: Replay) -> "HourlyReplay":
+        """Sum a replay's half hours into hours. `event_days` are the days that it replayed."""
+        history = event_days.history
+        keys = tuple(each.key for each in history.house.loads_with_power)
+        rows = [history.keys.index(key) for key in keys]
+        kw, known = (
+            table[rows][:, event_days.slot_indices] for table in (history.kw, history.known_minutes)
+        )
+        unchanged = np.zeros(kw.shape[1:])
+        change_kwh = np.array([replay.changes_kwh.get(key, unchanged) for key in keys])
+        hours = by_hour(event_days, event_days.slot_hours)
+        return cls(
+            event_days.days,
+            keys,
+            ratio(by_hour(event_days, kw * known), by_hour(event_days, known)),
+            0 - ratio(by_hour(event_days, change_kwh), hours, empty=0),
+        )
+
+
+def by_hour(event_days: EventDays, table: Floats) -> Floats:
+    """Sum the last axis of a table, an event day's 48 half hours, into the 24 clock hours."""
+    return table @ np.eye(HOURS)[event_days.slot_starts // 60 % HOURS]
