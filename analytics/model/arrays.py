@@ -23,3 +23,9 @@ def ratio(part: ArrayLike, whole: ArrayLike, empty: float = np.nan) -> Floats | 
         return part / whole if whole else empty  # a plain float, and far faster than numpy
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.where(np.equal(whole, 0), empty, np.divide(part, whole, dtype=np.float64))
+
+
+def known_mean(values: Floats, axis: int) -> Floats:
+    """Return the mean along an axis of the values that are not NaN, or NaN with none."""
+    is_known = ~np.isnan(values)
+    return ratio(np.where(is_known, values, 0).sum(axis), is_known.sum(axis))

@@ -1,0 +1,1 @@
+"""What demand-response events delivered."""
