@@ -19,9 +19,9 @@ from ..model.clock import HOURS, to_date
 from ..model.days import EVERY_DAY, Days
 from ..model.end_uses import FIXED
 from ..model.peak_days import PeakDays
+from ..model.readings import sums_between
 from .analysis import LOADS, Need, analysis
 from .plan_settings import OTHERS, FlexibilitySettings, class_texts
-from .readings import sums_between
 from .subject import Subject
 
 DECIMALS = 6  # of a kW. Beyond a milliwatt there is only rounding, such as 1e-17 for nothing.

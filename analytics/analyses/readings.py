@@ -1,7 +1,6 @@
 """The analysis `readings`: each channel's cleaned power, at any step."""
 
 import re
-from collections.abc import Callable
 from datetime import timedelta
 from functools import partial
 from typing import Annotated
@@ -12,10 +11,11 @@ from pydantic import BeforeValidator, Field
 
 from ..describe.use import TOTAL, metered_watts
 from ..model import clock
-from ..model.arrays import Counts, Floats, Watts
+from ..model.arrays import Floats
 from ..model.channels import Kind
 from ..model.clock import MINUTES_A_DAY
 from ..model.house import Appliance, House
+from ..model.readings import Reader, sums_between
 from ..model.spans import Times
 from ..model.spelling import numbered
 from .analysis import analysis
@@ -30,7 +30,6 @@ _STEP = re.compile(
 _DEGREES = re.compile(r"\s*[(\[]°?[CF][)\]]$")
 DECIMALS = 3  # Minutes are stored in single precision, whose further digits would be noise.
 
-Reader = Callable[[int, int], Watts]
 """Gives the value in each minute from a start to an end, NaN where unknown."""
 
 
@@ -143,16 +142,3 @@ def _means(read: Reader, edges: Times, least: float) -> Floats:
     total, known = sums_between(read, edges)
     is_known = (known > 0) & (known >= least * np.diff(edges))
     return np.divide(total, known, out=np.full(len(total), np.nan), where=is_known).round(DECIMALS)
-
-
-def sums_between(read: Reader, edges: Times) -> tuple[Floats, Counts]:
-    """Return a channel's watt-minutes and its known minutes between each two rising edges."""
-    # One minute more is read and blanked, so that an empty last stretch has a place to start.
-    watts = read(int(edges[0]), int(edges[-1]) + 1)
-    watts[-1] = np.nan
-    starts, is_empty, unknown = edges[:-1] - edges[0], np.diff(edges) == 0, np.isnan(watts)
-    watts[unknown] = 0
-    total = np.add.reduceat(watts, starts, dtype=np.float64)
-    known = np.add.reduceat(~unknown, starts, dtype=np.int64)
-    total[is_empty] = known[is_empty] = 0
-    return total, known

@@ -1,4 +1,4 @@
-"""A plan's load impact: the reduction in the event window, the rebound and the bill."""
+"""A plan's load impact: the reduction in the event window, and the rebound."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,25 +11,8 @@ from ..model.arrays import Floats, ratio
 from ..model.days import Days
 from ..model.spans import Times
 from .dependable import dependable
-from .tariffs import Tariff
 
 NEW_PEAK_RATIO = 1.02  # to the old peak: a smaller rise is lost in the meters' own error
-
-
-@dataclass(frozen=True)
-class Bill:
-    """The metered appliances' cost over the replayed days, without and with the plan.
-
-    It is in the tariff's currency, and has no standing charge.
-    """
-
-    before: float
-    after: float
-
-    @property
-    def saving(self) -> float:
-        """The money saved, which is negative if the plan costs more."""
-        return self.before - self.after
 
 
 @dataclass(frozen=True)
@@ -51,7 +34,6 @@ class LoadImpact:
     slot_starts: Times  # 48, in minutes from that day's midnight; some lie in another day
     window_slots: slice
     slot_hours: Floats  # days × 48: 0.5, except at a clock change
-    is_southern: bool  # the hemisphere, for a tariff's seasons
     baseline_kw: Floats  # days × 48: the load as it was
     change_kwh: Floats  # days × 48: negative where load leaves
     reduction_kw: Floats  # for each day, the mean taken out of its window
@@ -107,24 +89,6 @@ class LoadImpact:
             is_new_peak=bool(planned.max() > self.peak_kw * NEW_PEAK_RATIO),
             days_with_new_peak=int(has_new_peak.sum()),
         )
-
-    def prices(self, tariff: Tariff) -> Floats:
-        """Return the tariff's time-of-use price per kWh, as days × 48."""
-        return tariff.prices(self.days[:, None], self.slot_starts, self.is_southern)
-
-    def savings(self, prices: Floats | float) -> Floats:
-        """Return the money saved on each day, at one price per kWh or at days × 48 of them."""
-        # Rounding keeps a shift between equal prices at exactly nothing.
-        return 0 - (self.change_kwh * prices).sum(axis=1).round(9)
-
-    def bills(self, tariff: Tariff) -> tuple[Bill, Bill]:
-        """Return the bill at the tariff's flat price, and that at its time-of-use prices."""
-
-        def bill(prices: Floats | float) -> Bill:
-            before = float((self.baseline_kw * self.slot_hours * prices).sum())
-            return Bill(before, before - float(self.savings(prices).sum()))
-
-        return bill(tariff.flat), bill(self.prices(tariff))
 
     def _outside(self, table: NDArray[Any]) -> NDArray[Any]:
         return np.delete(table, self.window_slots, axis=-1)

@@ -123,7 +123,6 @@ def _baseline(event_days: EventDays) -> LoadImpact:
         slot_starts=event_days.slot_starts,
         window_slots=event_days.window_slots,
         slot_hours=event_days.slot_hours,
-        is_southern=event_days.history.house.is_southern,
         baseline_kw=baseline_kw,
         change_kwh=np.zeros_like(baseline_kw),
         reduction_kw=np.zeros(len(event_days)),

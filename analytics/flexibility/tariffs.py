@@ -43,7 +43,7 @@ class Tariff:
 
     def __post_init__(self) -> None:
         if not 0 < len(self.currency) <= LONGEST_CURRENCY:
-            raise InputError(f"A currency needs 1 to {LONGEST_CURRENCY} characters, such as EUR.")
+            raise InputError(f"A currency needs 1 to {LONGEST_CURRENCY} characters, such as USD.")
         if len(self.rates) > MOST_RATES:
             raise InputError(f"A tariff has at most {MOST_RATES} rates.")
         prices = self.flat, self.standard, *(rate.price for rate in self.rates)
@@ -78,10 +78,12 @@ class Tariff:
         return by_day[days - days.min(), slots]
 
 
+NO_CURRENCY = "¤"  # the sign for any currency
+
 # Made up, and never to be changed: links that name no tariff are priced by it.
 EXAMPLE_TARIFF = Tariff(
     "Example (made-up prices)",
-    "EUR",
+    NO_CURRENCY,
     flat=0.28,
     standard=0.25,
     rates=(Rate(23 * 60, 7 * 60, 0.15), Rate(17 * 60, 20 * 60, 0.45, "weekdays")),

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
@@ -11,13 +11,16 @@ from operator import itemgetter
 import numpy as np
 
 from . import clock
-from .arrays import Mask, Watts
+from .arrays import Counts, Floats, Mask, Watts
 from .blocks import Blocks, coarser_minutes, read_minutes, read_steps
 from .channels import Channel, Gaps, Kind
-from .spans import Span
+from .spans import Span, Times
 
 HELD_MINUTES = 2  # A sample stands for so many empty minutes after it.
 FROZEN_MINUTES = 6 * 60  # A working meter seldom shows one value for so long.
+
+Reader = Callable[[int, int], Watts]
+"""Gives the watts in each minute from a start to an end."""
 
 
 @dataclass(frozen=True)
@@ -128,3 +131,16 @@ class CleanedReadings:
                     break
             self._known[at] = known
         return self._known[at]
+
+
+def sums_between(read: Reader, edges: Times) -> tuple[Floats, Counts]:
+    """Return a channel's watt-minutes and its known minutes between each two rising edges."""
+    # One minute more is read and blanked, so that an empty last stretch has a place to start.
+    watts = read(int(edges[0]), int(edges[-1]) + 1)
+    watts[-1] = np.nan
+    starts, is_empty, unknown = edges[:-1] - edges[0], np.diff(edges) == 0, np.isnan(watts)
+    watts[unknown] = 0
+    total = np.add.reduceat(watts, starts, dtype=np.float64)
+    known = np.add.reduceat(~unknown, starts, dtype=np.int64)
+    total[is_empty] = known[is_empty] = 0
+    return total, known

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..associations.activations import Activity
 from ..describe.use import TOTAL, Use, average_use, peak_hour, use_of
+from ..flexibility.bills import Billing, Supply
 from ..flexibility.impact import LoadImpact
 from ..flexibility.load_history import LoadHistory
 from ..flexibility.plan import Plan
@@ -43,7 +44,7 @@ def summarise(house: House, progress: Progress = silent) -> HouseSummary:
     share, predicted_days = _predictability(house)
     use = use_of(house)
     profile_kw = average_use(house, use, EVERY_DAY) / 1000
-    flexibility = _flexibility_fields(replayed.impact if replayed else None)
+    flexibility = _flexibility_fields(history, replayed.impact if replayed else None)
     days = (
         flexibility["first_day"]
         - house.usage.days.start
@@ -89,7 +90,7 @@ def _recent_hours(house: House) -> RecentHours:
     return RecentHours(whole.first_day + older, whole.kw[older:], celsius)
 
 
-def _flexibility_fields(impact: LoadImpact | None) -> dict[str, Any]:
+def _flexibility_fields(history: LoadHistory, impact: LoadImpact | None) -> dict[str, Any]:
     """Return the summary's fields from a replay, which are NaN if no day could be replayed."""
     names = "dependable_kw", "mean_kw", "window_kw", "rebound_kw", "saving_a_day"
     if impact is None:
@@ -97,6 +98,7 @@ def _flexibility_fields(impact: LoadImpact | None) -> dict[str, Any]:
     days = impact.days - impact.days[0]
     reduction = np.full(days[-1] + 1, np.nan)
     reduction[days] = impact.reduction_kw
+    billing = Billing.of(history, Supply.of(history), EXAMPLE_TARIFF, EVERY_DAY)
     return {
         "first_day": int(impact.days[0]),
         "reduction_kw": reduction,
@@ -104,7 +106,7 @@ def _flexibility_fields(impact: LoadImpact | None) -> dict[str, Any]:
         "mean_kw": impact.mean_kw,
         "window_kw": impact.window_kw,
         "rebound_kw": impact.rebound.kw,
-        "saving_a_day": impact.bills(EXAMPLE_TARIFF)[1].saving / len(days),
+        "saving_a_day": float(billing.savings(impact).mean()),
     }
 
 

@@ -6,10 +6,11 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
+from analytics.flexibility.bills import Billing
 from analytics.flexibility.impact import LoadImpact
 from analytics.flexibility.plan import Plan, clock_time
 from analytics.flexibility.replay import Action, Replay
-from analytics.flexibility.tariffs import EXAMPLE_TARIFF, Tariff
+from analytics.flexibility.tariffs import EXAMPLE_TARIFF
 from components.base import words
 from components.base.blocks import notice, plain_table, stat, stats, term
 from components.base.units import kw, money
@@ -24,7 +25,7 @@ MEANINGS = {
     "nothing that can move is on in the window on a tenth of the days.",
     "Rebound": "How much the highest half hour outside the window rises, on the average day. "
     "It is negative where that half hour falls.",
-    "Saving": "On the metered appliances' bill, at the tariff's time-of-use prices.",
+    "Saving": "What the plan saves on the replayed days, at the tariff's time-of-use prices.",
 }
 
 
@@ -81,16 +82,17 @@ def basis(replay: Replay, names: Mapping[str, str]) -> str:
     return " ".join(said)
 
 
-def figures(impact: LoadImpact, tariff: Tariff) -> Component:
+def figures(impact: LoadImpact, billing: Billing) -> Component:
     """Return cards for the mean and dependable reductions, the rebound and the saving."""
-    rebound, (_, bill), days = impact.rebound, impact.bills(tariff), len(impact.days)
+    rebound, tariff, days = impact.rebound, billing.tariff, len(impact.days)
     counted, above = words.counted(days, "day"), (impact.reduction_kw > 0).sum()
+    saving = billing.savings(impact).sum()
     caveat = ", at made-up prices" if tariff == EXAMPLE_TARIFF else ""
     shown = {
         "Mean reduction": (kw(impact.mean_kw), f"Above 0 on {above:,} of {counted}"),
         "Dependable": (kw(impact.dependable_kw), "On 9 days in 10"),
         "Rebound": (kw(rebound.kw), f"To {kw(rebound.peak_kw)}, at {clock_time(rebound.at)}"),
-        "Saving": (money(bill.saving, tariff.currency), f"Over {counted}{caveat}"),
+        "Saving": (money(saving, tariff.currency), f"Over {counted}{caveat}"),
     }
     return stats(*(stat(term(name, MEANINGS[name]), *each) for name, each in shown.items()))
 
@@ -139,16 +141,16 @@ def no_day(plan: Plan) -> str:
     return f"On none of the chosen days is {plan.window} metered. Choose other hours or days."
 
 
-def habits(replay: Replay, tariff: Tariff) -> list[Any]:
+def habits(replay: Replay, billing: Billing) -> list[Any]:
     """Return a comparison of moving appliances in bundles and one by one, with no target."""
     ways = {"In bundles": replay.with_ties, "One by one": replay.without_ties}
     figures = {
-        way: (each.mean_kw, each.dependable_kw, each.bills(tariff)[1].saving)
+        way: (each.mean_kw, each.dependable_kw, billing.savings(each).sum())
         for way, each in ways.items()
     }
     cost = [alone - tied for tied, alone in zip(*figures.values(), strict=True)]
     rows = [
-        [way, kw(mean), kw(dependable), money(saving, tariff.currency)]
+        [way, kw(mean), kw(dependable), money(saving, billing.tariff.currency)]
         for way, (mean, dependable, saving) in [*figures.items(), ("Cost of habits", cost)]
     ]
     text = "Respecting this household’s habits costs nothing in this window."
@@ -159,12 +161,3 @@ def habits(replay: Replay, tariff: Tariff) -> list[Any]:
         )
     headings = ["Moved", "Mean reduction", "Dependable", "Saving"]
     return [html.P(text, className="answer"), plain_table("The cost of habits", headings, rows)]
-
-
-def bills(impact: LoadImpact, tariff: Tariff) -> Component:
-    """Return a table of the bill before and under the plan, at flat and time-of-use prices."""
-    rows = [
-        [name, *(money(each, tariff.currency) for each in (bill.before, bill.after, bill.saving))]
-        for name, bill in zip(("Flat", "Time of use"), impact.bills(tariff), strict=True)
-    ]
-    return plain_table("The bill", ["Prices", "As it was", "Under the plan", "Saving"], rows)

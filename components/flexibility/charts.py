@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from analytics.flexibility.bills import Billing
 from analytics.flexibility.dependable import DEPENDABLE_QUANTILE
 from analytics.flexibility.impact import LoadImpact
 from analytics.flexibility.plan import SLOT_MINUTES, clock_time
-from analytics.flexibility.tariffs import Tariff
 from analytics.model.arrays import Floats
 from components.base.units import kw
 from components.charts.figures import ACCENT, CONTRAST, MUTED, figure, name_axis, tint
@@ -30,9 +30,9 @@ def profile_chart(impact: LoadImpact, zone: str) -> dict[str, Any]:
     )
 
 
-def price_chart(impact: LoadImpact, tariff: Tariff, zone: str) -> dict[str, Any]:
+def price_chart(impact: LoadImpact, billing: Billing, zone: str) -> dict[str, Any]:
     """Return a figure of the flat and the mean time-of-use price per kWh through the day."""
-    prices = impact.prices(tariff).mean(axis=0)
+    tariff, prices = billing.tariff, billing.prices(impact).mean(axis=0)
     return _around_window(
         impact,
         zone,

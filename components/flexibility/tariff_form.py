@@ -7,7 +7,7 @@ import dash_mantine_components as dmc
 from dash import html
 from dash.development.base_component import Component
 
-from analytics.flexibility.tariffs import LONGEST_CURRENCY, Tariff
+from analytics.flexibility.tariffs import LONGEST_CURRENCY, NO_CURRENCY, Tariff
 from analytics.model.days import DAY_TYPES, SEASONS
 from components.base.blocks import aria, clearable, icon
 from components.base.units import HALF_HOURS
@@ -42,10 +42,12 @@ def fields(tariff: Tariff, name: str) -> list[Component]:
     def bound(field: str) -> dict[str, Any]:
         return {"id": field_id(field), "value": getattr(tariff, field)}
 
+    # Real prices are in a real currency, which the example has not.
+    unit = bound("currency") | ({"value": ""} if tariff.currency == NO_CURRENCY else {})
     currency = {"maxLength": LONGEST_CURRENCY}
     return [
         dmc.TextInput(id=field_id("name"), value=name, label="Name", w=260),
-        dmc.TextInput(**bound("currency"), label="Currency", inputProps=currency, w=100),
+        dmc.TextInput(**unit, label="Currency", inputProps=currency, w=100),
         dmc.NumberInput(**bound("flat"), label="Flat price", hideControls=True, w=130),
         dmc.NumberInput(**bound("standard"), label="Standard price", hideControls=True, w=130),
     ]

@@ -43,8 +43,8 @@ def layout(run: Run, query: FlexibilityQuery) -> list[Any]:
             "The bill",
             tariff.layout(query),
             pending("flexibility-bill", 240),
-            about="Simulated, for the metered appliances over the replayed days, with no standing "
-            "charge.",
+            about="Every day of the chosen dates and season, with no standing charge. The plan’s "
+            "part is simulated.",
         ),
         *tables.layout(),
     ]

@@ -9,6 +9,7 @@ from components.base import day_count
 from components.base.blocks import card, pending, side_by_side
 from components.charts.figures import graph
 from components.flexibility import answer, charts
+from components.flexibility.bill import bill_parts
 from pages.flexibility.view import NO_DAY, priced_input, view
 from pages.framework.view import Stored
 from services.runs import Run
@@ -31,7 +32,7 @@ def layout(*controls: Component) -> list[Component]:
 )
 def draw_replay(stored: Stored) -> tuple[Any, ...]:
     run, query = view.read(stored)
-    study, tariff = studies.study(run, query), studies.tariff_of(query)
+    study, billing = studies.study(run, query), studies.billing(run, query)
     if (replay := study.replay) is None:
         return (
             _said("No day can be replayed.", _peak_days(run, study) + answer.no_day(study.plan)),
@@ -41,7 +42,7 @@ def draw_replay(stored: Stored) -> tuple[Any, ...]:
         )
     impact, zone = replay.impact, run.house.timezone
     profile = charts.profile_chart(impact, zone)
-    spread, prices = charts.spread_chart(impact), charts.price_chart(impact, tariff, zone)
+    spread, prices = charts.spread_chart(impact), charts.price_chart(impact, billing, zone)
     report = dcc.Link("Report with this plan", href=house_path(run.house_id, "report", query))
     advice = "" if replay.appliances else " Let one move below."
     said = _said(
@@ -49,7 +50,7 @@ def draw_replay(stored: Stored) -> tuple[Any, ...]:
         [_peak_days(run, study), answer.basis(replay, run.names), " ", report],
     )
     figures = [
-        answer.figures(impact, tariff),
+        answer.figures(impact, billing),
         *answer.warnings(replay, study.plan),
         side_by_side(
             card(
@@ -65,9 +66,10 @@ def draw_replay(stored: Stored) -> tuple[Any, ...]:
         ),
     ]
     bill = side_by_side(
-        answer.bills(impact, tariff), graph("flexibility-prices", "Prices", drawn=prices)
+        html.Div(bill_parts(billing, impact), className="stack"),
+        graph("flexibility-prices", "Prices", drawn=prices),
     )
-    return said, figures, answer.habits(replay, tariff) if replay.ties else None, bill
+    return said, figures, answer.habits(replay, billing) if replay.ties else None, bill
 
 
 def _peak_days(run: Run, study: studies.Study) -> str:

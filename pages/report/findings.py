@@ -8,6 +8,7 @@ from components.base.blocks import bullets
 from components.clusters.cards import cut_answer, group_line
 from components.clusters.dendrogram import dendrogram
 from components.flexibility import answer as shift
+from components.flexibility.bill import bill_parts
 from components.flexibility.charts import profile_chart
 from components.overview import charts
 from components.prediction import accuracy
@@ -129,7 +130,7 @@ def flexibility(run: Run, query: FlexibilityQuery) -> Component:
     title = "What can leave the peak"
     if need := lacking("flexibility", run):
         return section(title, html.P(need.reason))
-    study, tariff = studies.study(run, query), studies.tariff_of(query)
+    study, billing = studies.study(run, query), studies.billing(run, query)
     if (replay := study.replay) is None:
         return section(title, html.P(f"No day has {study.plan.window} metered for all that moves."))
     impact = replay.impact
@@ -143,9 +144,9 @@ def flexibility(run: Run, query: FlexibilityQuery) -> Component:
         return section(title, said)
     return section(
         title,
-        [*said, shift.figures(impact, tariff)],
+        [*said, shift.figures(impact, billing)],
         chart("shift", "The average day, simulated", profile_chart(impact, run.house.timezone)),
         *shift.warnings(replay, study.plan),
-        html.Div(shift.habits(replay, tariff), className="whole") if replay.ties else None,
-        html.Div([html.H3("The bill, simulated"), shift.bills(impact, tariff)], className="whole"),
+        html.Div(shift.habits(replay, billing), className="whole") if replay.ties else None,
+        html.Div([html.H3("The bill, simulated"), *bill_parts(billing, impact)], className="whole"),
     )

@@ -93,7 +93,7 @@ def test_a_plan_is_made_with_the_controls_and_comes_back_from_its_link(page, new
 def test_a_tariff_is_edited_into_a_new_one_and_old_links_keep_their_bill(page, server, run):
     only_the_car = "?classes=dryer:fixed,washer:fixed&resume=20:00"
     page.goto(server.address(run, "flexibility", only_the_car))
-    expect(stat(page, "Saving")).to_have_text("36.00 EUR")  # 60 weekdays × 3 kWh × 0.20
+    expect(stat(page, "Saving")).to_have_text("36.00 ¤")  # 60 weekdays × 3 kWh × 0.20
 
     page.get_by_role("button", name="Edit prices").click()
     page.get_by_label("Currency").fill("£")
@@ -125,7 +125,7 @@ def test_a_tariff_is_edited_into_a_new_one_and_old_links_keep_their_bill(page, s
     page.get_by_role("button", name="Edit prices").click()
     page.get_by_role("button", name="Delete tariff").click()
     answer(page, "Delete the tariff “My tariff”?", "Delete it")
-    expect(stat(page, "Saving")).to_have_text("36.00 EUR")
+    expect(stat(page, "Saving")).to_have_text("36.00 ¤")
     page.get_by_role("textbox", name="Tariff", exact=True).click()
     expect(page.get_by_text("No tariff has been saved yet")).to_be_visible()
     page.goto(first)

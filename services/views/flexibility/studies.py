@@ -10,6 +10,7 @@ from analytics.analyses import flexibility
 from analytics.analyses.plan_settings import class_texts
 from analytics.analyses.settings import BadSetting, check_keys
 from analytics.associations.rules import iso_dates
+from analytics.flexibility.bills import Billing, Supply
 from analytics.flexibility.event_days import EventDays
 from analytics.flexibility.load import window_load
 from analytics.flexibility.plan import DEFAULT_FLEXIBILITY, Plan
@@ -46,6 +47,14 @@ def tariff_of(query: FlexibilityQuery) -> Tariff:
     if (tariff := tariff_by_id(query.tariff)) is None:
         raise BadSetting("tariff", "There is no such tariff. The link may have been cut short.")
     return tariff
+
+
+def billing(run: Run, query: FlexibilityQuery) -> Billing:
+    """Return what prices the query's days and plan."""
+    stored = StoredRun(run)
+    history = stored.load_history()
+    supply = stored.cached(("supply",), lambda: Supply.of(history))
+    return Billing.of(history, supply, tariff_of(query), query.selection)
 
 
 def study(run: Run, query: FlexibilityQuery) -> Study:
@@ -108,7 +117,7 @@ def day_table(run: Run, query: FlexibilityQuery) -> pd.DataFrame:
         impact.daily_window_kw - impact.reduction_kw,
         impact.reduction_kw,
         impact.daily_rebound_kw,
-        impact.savings(impact.prices(tariff_of(query))),
+        billing(run, query).savings(impact),
     )
     return pd.DataFrame(dict(zip(columns, figures, strict=True)))
 

@@ -3,8 +3,11 @@
 import numpy as np
 
 from analytics.associations.activations import Activity
+from analytics.flexibility.bills import Billing, Supply
 from analytics.flexibility.load_history import LoadHistory
+from analytics.flexibility.tariffs import EXAMPLE_TARIFF
 from analytics.model.channels import Gaps
+from analytics.model.days import EVERY_DAY
 from analytics.model.end_uses import Flexibility, LoadClass
 from harness.houses import house_of
 
@@ -30,6 +33,10 @@ def daily(hour, minutes, watts, on=range(7), days=8):
 
 def history_of(house):
     return LoadHistory.of(house, Activity.of(house))
+
+
+def billing_of(history, tariff=EXAMPLE_TARIFF, days=EVERY_DAY):
+    return Billing.of(history, Supply.of(history), tariff, days)
 
 
 def made(series, facts=None, **options):

@@ -8,7 +8,6 @@ from analytics.flexibility.event_days import EventDays
 from analytics.flexibility.load import window_load
 from analytics.flexibility.plan import EventWindow, Plan
 from analytics.flexibility.replay import Action, replay
-from analytics.flexibility.tariffs import Rate, Tariff
 from analytics.model.days import DaySelection
 from analytics.model.end_uses import FIXED
 from harness.houses import minute, real_house
@@ -36,15 +35,6 @@ def test_a_week_worked_out_by_hand():
     rebound = impact.rebound
     assert (rebound.kw, rebound.peak_kw, rebound.at) == pytest.approx((3, 3.005, 20 * 60))
     assert not rebound.is_new_peak  # the oven's half hour was as high
-
-    rates = Rate(17 * 60, 20 * 60, 0.5, "weekdays"), Rate(0, 0, 9, season="summer")
-    flat, timed = impact.bills(Tariff("T", "£", flat=0.3, standard=0.2, rates=rates))
-    assert (flat.before, flat.after) == pytest.approx((7 * 4.62 * 0.3, 7 * 4.87 * 0.3))
-    weekday = 4.515 * 0.5 + 0.105 * 0.2, 2.015 * 0.5 + 2.855 * 0.2
-    weekend = 4.62 * 0.2, 4.87 * 0.2
-    assert (timed.before, timed.after) == pytest.approx(
-        5 * np.array(weekday) + 2 * np.array(weekend)
-    )
 
 
 def test_a_delay_that_is_too_short_moves_what_it_can_and_resume_waits_longer():

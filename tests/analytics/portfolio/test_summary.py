@@ -8,14 +8,13 @@ from analytics.analyses.day_ahead import DayAheadSettings
 from analytics.analyses.subject import Subject
 from analytics.flexibility.plan import Plan
 from analytics.flexibility.replay import replay
-from analytics.flexibility.tariffs import EXAMPLE_TARIFF
 from analytics.portfolio.recurring import recurring_links
 from analytics.portfolio.summarising import summarise
 from analytics.portfolio.summary import HouseSummary, TypedLink
 from benchmarks.portfolio import simulated_summary
 from harness.files import four_appliances
 from harness.houses import MONDAY, house_of
-from tests.analytics.flexibility.made import history_of
+from tests.analytics.flexibility.made import billing_of, history_of
 from tests.analytics.simulation.imported import sample_house
 
 
@@ -29,7 +28,8 @@ def test_the_sample_house_survives_packing_with_the_default_plans_figures():
     assert np.array_equal(days + summary.first_day, impact.days) and summary.days == len(days)
     assert np.array_equal(summary.reduction_kw[days], impact.reduction_kw)
     assert summary.dependable_kw == impact.dependable_kw
-    assert summary.saving_a_day * len(days) == pytest.approx(impact.bills(EXAMPLE_TARIFF)[1].saving)
+    saving = billing_of(history_of(house)).bill(impact).shifting_saving
+    assert summary.saving_a_day * len(days) == pytest.approx(saving)
     assert ("washing machine", "dryer", True) in [link[:3] for link in summary.links]
 
 

@@ -1,0 +1,142 @@
+"""What a house pays: its metered energy on calendar days, at a tariff's prices.
+
+Nothing stands in for a gap, so only metered minutes are billed. There is no standing charge, and
+exports earn nothing.
+"""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from ..describe.use import metered_watts
+from ..model.arrays import Counts, Floats
+from ..model.days import Days, DaySelection
+from ..model.meters import Meters, meters_of
+from ..model.readings import sums_between
+from .impact import LoadImpact
+from .load_history import MARGIN_DAYS, LoadHistory
+from .plan import SLOT_MINUTES, SLOTS_A_DAY
+from .tariffs import Tariff
+
+LEAST_TOTAL_SHARE = 0.5  # of the time that appliances are metered, for the total to be billed
+
+
+@dataclass(frozen=True, eq=False)
+class Supply:
+    """The energy that a house bought and sent out, as calendar days × 48 local half hours."""
+
+    days: Days  # since 1970, with a margin of unknown ones at either end
+    bought_kwh: Floats
+    exported_kwh: Floats
+    known_minutes: Counts
+    is_whole_house: bool  # or else it is the sum of the appliances
+
+    @classmethod
+    def of(cls, history: LoadHistory) -> "Supply":
+        """Return the supply through the house's total, or with none the sum of its appliances."""
+        house, rows, edges = history.house, history.summed_rows, history.slot_edges
+        known: Counts = history.known_minutes[rows]
+        bought = np.einsum("as,as->s", history.kw[rows], known, dtype=np.float64) / 60
+        known, exported, is_whole = known.max(axis=0, initial=0), np.zeros_like(bought), False
+        if (meters := meters_of(house)).totals:
+            read = partial(metered_watts, house, _at_the_grid(meters))
+            net, total_known = sums_between(read, edges)
+            if is_whole := bool(total_known.sum() >= LEAST_TOTAL_SHARE * known.sum()):
+                drawn, known = sums_between(lambda *span: read(*span).clip(min=0), edges)
+                bought, exported = drawn / 60_000, (drawn - net) / 60_000
+        days = np.arange(len(known) // SLOTS_A_DAY) + house.usage.days.start - MARGIN_DAYS
+        bought, exported, known = (x.reshape(-1, SLOTS_A_DAY) for x in (bought, exported, known))
+        return cls(days, bought, exported, known, is_whole)
+
+    def bought_more(self, impact: LoadImpact) -> Floats:
+        """Return what a plan adds to the kWh bought, as its event days × 48.
+
+        Load that moves into a surplus of generation is free, and leaving one saves nothing.
+        """
+        if not self.exported_kwh.any():
+            return impact.change_kwh
+        midnights = (impact.days[:, None] - self.days[0]) * SLOTS_A_DAY
+        slots = midnights + impact.slot_starts // SLOT_MINUTES
+        net = self.bought_kwh.take(slots) - self.exported_kwh.take(slots)
+        more = (net + impact.change_kwh).clip(min=0) - net.clip(min=0)
+        return np.where(self.known_minutes.take(slots) > 0, more, impact.change_kwh)
+
+
+def _at_the_grid(meters: Meters) -> Meters:
+    """Return the meters whose sum is what the grid supplies: the house's use less generation."""
+    exports = {key: sign for key, sign in meters.others.items() if key not in meters.generation}
+    made = {key: -sign for key, sign in meters.generation.items() if key not in meters.others}
+    return replace(meters, others=exports | made)
+
+
+@dataclass(frozen=True)
+class Bill:
+    """The cost of some calendar days in three steps, in the tariff's currency."""
+
+    days: Days  # those with a reading, since 1970
+    hours: float  # metered on those days
+    kwh: float
+    exported_kwh: float
+    flat: float  # as it was, at the flat price
+    time_of_use: float  # as it was, at the time-of-use prices
+    planned: float  # under the plan, at the time-of-use prices
+
+    @property
+    def tariff_saving(self) -> float:
+        """What the time-of-use prices save with nothing moved. It is negative if they cost more."""
+        return self.flat - self.time_of_use
+
+    @property
+    def shifting_saving(self) -> float:
+        """What the plan saves on top of that."""
+        return self.time_of_use - self.planned
+
+
+@dataclass(frozen=True, eq=False)
+class Billing:
+    """A house's supply over the days of a bill, and the tariff that prices it."""
+
+    supply: Supply
+    tariff: Tariff
+    billed: Days  # indices into `supply.days`
+    is_southern: bool  # the hemisphere, for the tariff's seasons
+
+    @classmethod
+    def of(
+        cls, history: LoadHistory, supply: Supply, tariff: Tariff, days: DaySelection
+    ) -> "Billing":
+        """Return the billing of every day in a selection's dates and season.
+
+        A tariff is paid on all days, so peak days or weekdays alone would misjudge it.
+        """
+        period = DaySelection(days.start, days.end, season=days.season, away=True)
+        billed = np.flatnonzero(period.mask(history.house)) + MARGIN_DAYS
+        is_metered = supply.known_minutes[billed].any(axis=1)
+        return cls(supply, tariff, billed[is_metered], history.house.is_southern)
+
+    def prices(self, impact: LoadImpact) -> Floats:
+        """Return the time-of-use price per kWh, as a plan's event days × 48."""
+        return self.tariff.prices(impact.days[:, None], impact.slot_starts, self.is_southern)
+
+    def savings(self, impact: LoadImpact) -> Floats:
+        """Return the money that a plan saves on each of its event days, at time-of-use prices."""
+        costs = self.supply.bought_more(impact) * self.prices(impact)
+        return 0 - costs.sum(axis=1).round(9)  # A shift between equal prices is exactly nothing.
+
+    def bill(self, impact: LoadImpact) -> Bill:
+        """Return the bill, with the plan carried out on its event days."""
+        supply, billed = self.supply, self.billed
+        starts = SLOT_MINUTES * np.arange(SLOTS_A_DAY)
+        prices = self.tariff.prices(supply.days[:, None], starts, self.is_southern)
+        kwh = float(supply.bought_kwh[billed].sum())
+        time_of_use = float((supply.bought_kwh * prices)[billed].sum())
+        return Bill(
+            days=supply.days[billed],
+            hours=float(supply.known_minutes[billed].sum()) / 60,
+            kwh=kwh,
+            exported_kwh=float(supply.exported_kwh[billed].sum()),
+            flat=kwh * self.tariff.flat,
+            time_of_use=time_of_use,
+            planned=time_of_use - float(self.savings(impact).sum()),
+        )
