@@ -6,7 +6,7 @@ from datetime import datetime
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
-from db.models import EventRow, LoginRow, TokenRow, UserRow, now
+from db.models import AuditRow, LoginRow, TokenRow, UserRow, now
 
 
 def users(session: Session, **wanted: str) -> Sequence[UserRow]:
@@ -46,6 +46,6 @@ def remove_logins(session: Session, before: datetime, **wanted: str) -> None:
     session.execute(delete(LoginRow).filter_by(**wanted).where(LoginRow.at <= before))
 
 
-def audit_log(session: Session, limit: int) -> Sequence[EventRow]:
+def audit_log(session: Session, limit: int) -> Sequence[AuditRow]:
     """The latest entries, newest first."""
-    return session.scalars(select(EventRow).order_by(EventRow.id.desc()).limit(limit)).all()
+    return session.scalars(select(AuditRow).order_by(AuditRow.id.desc()).limit(limit)).all()

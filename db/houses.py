@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import Row, delete, select, update
 from sqlalchemy.orm import Session
 
-from db import weather
+from db import events, weather
 from db.models import ApplianceRow, CounterRow, HouseRow, Json, PrunedRunRow, RunRow
 
 NAMES_LOCK = "house names"
@@ -68,6 +68,7 @@ def remove_house(session: Session, house_id: str) -> None:
     """Delete a house with its runs, results and links. Its blobs are left for `blobs.sweep`."""
     session.execute(delete(HouseRow).filter_by(id=house_id))
     weather.remove_unused(session)
+    events.remove_unused(session)
     _count_removal(session)
 
 

@@ -87,6 +87,8 @@ class HouseRow(Base):
     folded_name: Mapped[str] = mapped_column(unique=True)
     source_id: Mapped[str | None] = mapped_column(index=True)  # such as a meter number
     latest_run_id: Mapped[str]
+    calendar_id: Mapped[str | None]  # its events now
+    event_key: Mapped[str] = mapped_column(server_default="")  # ends its latest results' keys
     is_simulated: Mapped[bool] = mapped_column(default=False, server_default=false())
     created_at: Mapped[datetime] = mapped_column(default=now)
 
@@ -126,6 +128,7 @@ class RunRow(Base):
     conventions: Mapped[Json] = mapped_column(deferred=True)  # how its files are read
     report: Mapped[Json | None] = mapped_column(deferred=True)
     undo_number: Mapped[int | None]  # of the run that an undo of this one goes back to
+    calendar_id: Mapped[str | None]  # its house's events when it was made
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 
@@ -195,6 +198,26 @@ class RunWeatherRow(Base):
     run_id: Mapped[str] = owned_by("runs.id", primary_key=True)
     weather_id: Mapped[str] = mapped_column(ForeignKey("weathers.id"), index=True)
     version: Mapped[int]  # when the run was made
+
+
+class CalendarRow(Base):
+    """All the events of some houses at one time. It never changes: they get another instead."""
+
+    __tablename__ = "calendars"
+
+    id: Mapped[str] = mapped_column(primary_key=True)  # a digest of its content
+    content: Mapped[Json]
+
+
+class HouseCalendarRow(Base):
+    """A calendar that a house has or once had, so that its links may name it."""
+
+    __tablename__ = "house_calendars"
+
+    house_id: Mapped[str] = owned_by("houses.id", primary_key=True)
+    calendar_id: Mapped[str] = mapped_column(
+        ForeignKey("calendars.id"), primary_key=True, index=True
+    )
 
 
 class ResultRow(Base):
@@ -363,10 +386,10 @@ class LinkRow(Base):
     label: Mapped[str | None]  # whom a guest link is for
 
 
-class EventRow(Base):
+class AuditRow(Base):
     """A line of the audit log. It names things in words, so that it outlasts them."""
 
-    __tablename__ = "events"
+    __tablename__ = "audit_log"
 
     id: Mapped[int] = mapped_column(primary_key=True)
     at: Mapped[datetime] = mapped_column(default=now)

@@ -13,11 +13,14 @@ def packed(session: Session, run_id: str, kind: str, key: str) -> bytes | None:
     return session.scalar(select(ResultRow.data).filter_by(run_id=run_id, kind=kind, key=key))
 
 
-def newest_run(session: Session, house_id: str, up_to: int, kind: str, key: str) -> RunRow | None:
-    """A house's latest run that has this result, among those numbered `up_to` or less."""
-    runs = select(RunRow).where(RunRow.house_id == house_id, RunRow.number <= up_to)
-    query = runs.join(ResultRow).filter_by(kind=kind, key=key).order_by(RunRow.number.desc())
-    return session.scalar(query.limit(1))
+def newest_first(
+    session: Session, house_id: str, up_to: int, kind: str, key: str
+) -> Sequence[Row[RunRow, str]]:
+    """A house's runs up to a number that have this result under any events, with its whole key."""
+    is_it = (ResultRow.kind == kind) & ResultRow.key.startswith(key)
+    query = select(RunRow, ResultRow.key).join(ResultRow).where(is_it)
+    query = query.where(RunRow.house_id == house_id, RunRow.number <= up_to)
+    return session.execute(query.order_by(RunRow.number.desc())).all()
 
 
 def copy(session: Session, from_run_id: str, to_run_id: str, kinds: Sequence[str] = ()) -> None:
@@ -43,7 +46,8 @@ def houses_without(session: Session, kind: str, key: str) -> Sequence[HouseRow]:
 
 def latest_version(session: Session, kind: str, key: str) -> frozenset[object]:
     """A value that changes whenever `of_latest_runs` does, and costs far less."""
-    query = select(HouseRow.latest_run_id, HouseRow.name).join(ResultRow, _of_latest_run(kind, key))
+    query = select(HouseRow.latest_run_id, HouseRow.name, HouseRow.event_key)
+    query = query.join(ResultRow, _of_latest_run(kind, key))
     return frozenset(map(tuple, session.execute(query)))
 
 
@@ -60,5 +64,5 @@ def of_latest_runs(
 
 
 def _of_latest_run(kind: str, key: str) -> ColumnElement[bool]:
-    is_it = (ResultRow.kind == kind) & (ResultRow.key == key)
+    is_it = (ResultRow.kind == kind) & (ResultRow.key == key + HouseRow.event_key)
     return is_it & (ResultRow.run_id == HouseRow.latest_run_id)

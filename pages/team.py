@@ -34,7 +34,7 @@ _EVENTS = [
 
 
 def _log(_: Stored) -> Sheet:
-    rows = [(f"{e.at:%Y-%m-%d %H:%M:%S}", e.who, e.action, e.subject) for e in audit.events()]
+    rows = [(f"{e.at:%Y-%m-%d %H:%M:%S}", e.who, e.action, e.subject) for e in audit.entries()]
     table = pd.DataFrame(rows, columns=[each.field for each in _EVENTS])
     return Sheet("Coload audit log", _EVENTS, table)
 

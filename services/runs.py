@@ -7,14 +7,16 @@ from datetime import date, datetime
 import db.houses
 import db.weather
 from analytics.ingest import Report
+from analytics.model.events import Event
 from analytics.model.house import Appliance, House
 from analytics.model.json_values import from_json
 from analytics.model.usage import Usage
 from analytics.model.weather import Weather
 from analytics.prepare.conventions import Conventions
 from db import blobs
-from db.models import HouseRow, PrunedRunRow, RunRow, WeatherFileRow
+from db.models import HouseCalendarRow, HouseRow, PrunedRunRow, RunRow, WeatherFileRow
 from db.store import Transaction
+from services.calendars import Calendar, load_calendar
 from services.errors import Forbidden, NotFound
 from services.runtime.actor import actor, as_admin
 from services.runtime.cache import remembered
@@ -22,6 +24,7 @@ from services.runtime.settings import store
 
 USAGE = "(usage)"  # the series of day records; no appliance key has brackets
 _WEATHER = "_w"  # between a run's id and a version of its weather; no id has an underscore
+_EVENTS, _NO_EVENTS = "_e", "0"  # before the id of a calendar, and in place of one
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,10 @@ class RunSummary:
         days = f"from {self.first_day} to {self.last_day}"
         return f"{self.contents} {days}, with hours in {self.timezone}"
 
+    def event_key(self, calendar: Calendar) -> str:
+        """What tells its results under this calendar from those under other event days."""
+        return calendar.event_key(self.timezone, self.first_day, self.last_day)
+
 
 @dataclass(frozen=True)
 class RunInfo:
@@ -71,11 +78,13 @@ class RunInfo:
     created_at: datetime
     summary: RunSummary
     undo_number: int | None  # of the run that an undo of this one goes back to
+    calendar_id: str | None = None  # of the events that its house had when it was made
 
     @classmethod
     def of(cls, row: RunRow) -> "RunInfo":
         summary = from_json(RunSummary, row.summary)
-        return cls(row.id, row.number, row.cause, row.created_at, summary, row.undo_number)
+        made = row.number, row.cause, row.created_at
+        return cls(row.id, *made, summary, row.undo_number, row.calendar_id)
 
 
 @dataclass(frozen=True)
@@ -97,6 +106,7 @@ class Run:
     names: Mapping[str, str]  # display names by key, as they are now
     weather: WeatherVersion | None = None
     has_later_weather: bool = False  # than it was made with
+    calendar_id: str | None = None  # of its events, which may be later than it was made with
 
     @property
     def id(self) -> str:
@@ -104,17 +114,20 @@ class Run:
 
     @property
     def pin(self) -> str:
-        """What links and cache keys call it: its id, and any later version of its weather."""
-        weather = self.weather if self.has_later_weather else None
-        return f"{self.id}{_WEATHER}{weather.number}" if weather else self.id
+        """What links and cache keys call it: its id, with any later weather and events."""
+        pin = self.id
+        if self.weather and self.has_later_weather:
+            pin += f"{_WEATHER}{self.weather.number}"
+        if self.calendar_id != self.info.calendar_id:
+            pin += f"{_EVENTS}{self.calendar_id or _NO_EVENTS}"
+        return pin
 
     @property
     def house(self) -> House:
         """Having a Run is the right to its day records. Minutes are checked as they are read."""
+        weather = self.weather if self.has_later_weather else None
         with as_admin():
-            if self.weather and self.has_later_weather:
-                return _with_weather(self.id, self.weather)
-            return load_house(self.id)
+            return house_with(self.id, self.calendar_id, weather)
 
     @property
     def label(self) -> str:
@@ -122,7 +135,7 @@ class Run:
 
 
 def open_run(house_id: str, run_id: str | None = None) -> Run:
-    """A run of a house by its id or its pin, or else the latest run with the latest weather.
+    """A house's run by its id or its pin, or else its latest, with the latest weather and events.
 
     A guest has the one run that their link names.
     """
@@ -135,7 +148,8 @@ def open_run(house_id: str, run_id: str | None = None) -> Run:
 
 
 def _open(house_id: str, pin: str | None) -> Run:
-    run_id, _, version = (pin or "").partition(_WEATHER)
+    with_weather, _, calendar = (pin or "").partition(_EVENTS)
+    run_id, _, version = with_weather.partition(_WEATHER)
     with store().reading() as session:
         house = session.get(HouseRow, house_id)
         if house is None:
@@ -148,7 +162,17 @@ def _open(house_id: str, pin: str | None) -> Run:
         names = db.houses.display_names(session, house_id)
         weather = _weather_of(session, run.id, version if pin else None)
         is_latest = run.id == house.latest_run_id
-        return Run(RunInfo.of(run), house_id, house.name, is_latest, names, *weather)
+        calendar_id = _pinned_calendar(session, run, calendar) if pin else house.calendar_id
+        return Run(RunInfo.of(run), house_id, house.name, is_latest, names, *weather, calendar_id)
+
+
+def _pinned_calendar(session: Transaction, run: RunRow, named: str) -> str | None:
+    """The id of the calendar that a pin names, or else of the run's own."""
+    if named in ("", _NO_EVENTS):
+        return None if named else run.calendar_id
+    if session.get(HouseCalendarRow, (run.house_id, named)) is None:
+        raise NotFound("This house has had no such events. The link may have been cut short.")
+    return named
 
 
 def _weather_of(
@@ -169,13 +193,15 @@ def runs_of(run: Run) -> list[RunInfo]:
 
 
 def find_run(run: Run, wanted: str) -> Run:
-    """The run of the same house that has this number, id or pin."""
+    """The run of the same house that has this number, id or pin. A number keeps `run`'s events."""
     runs = runs_of(run)
-    if _WEATHER in wanted:
+    if _WEATHER in wanted or _EVENTS in wanted:
         return open_run(run.house_id, wanted.strip())
     for each in runs:
-        if wanted.strip() in (each.id, str(each.number)):
+        if wanted.strip() == each.id:
             return open_run(run.house_id, each.id)
+        if wanted.strip() == str(each.number):
+            return replace(open_run(run.house_id, each.id), calendar_id=run.calendar_id)
     raise NotFound(f"{run.house_name} has no run {wanted}. Its latest is {runs[0].number}.")
 
 
@@ -194,7 +220,7 @@ def conventions_of(run: Run) -> Conventions:
 
 @remembered(most=8)
 def load_house(run_id: str) -> House:
-    """A stored run as a House. Its usage matrix is read now, and its readings when asked for."""
+    """A stored run as a House with no events. Its readings are fetched when they are asked for."""
     with store().reading() as session:
         if (stored := db.houses.facts(session, run_id)) is None:
             raise NotFound("This run has been deleted.")
@@ -212,8 +238,19 @@ def load_house(run_id: str) -> House:
 
 
 @remembered(most=8)
-def _with_weather(run_id: str, version: WeatherVersion) -> House:
-    return replace(load_house(run_id), weather=load_weather(version))
+def house_with(
+    run_id: str, calendar_id: str | None, weather: WeatherVersion | None = None
+) -> House:
+    """A stored run as a House with a calendar's events, and perhaps with later weather."""
+    house = load_house(run_id)
+    if weather:
+        house = replace(house, weather=load_weather(weather))
+    return replace(house, events=load_events(calendar_id)) if calendar_id else house
+
+
+def load_events(calendar_id: str | None) -> tuple[Event, ...]:
+    """The events in a stored calendar, in order."""
+    return load_calendar(calendar_id).events
 
 
 @remembered(most=64)

@@ -10,7 +10,7 @@ Both run these stages, which `houses` drives:
 5. `gridding` puts each sensor's readings on the time grid, and sums sensors into channels.
 
 `split_weather` finds the files of temperature alone, which `read_weather` reads.
-`base.api` has the types that go in and come out.
+`events` reads files of demand-response events. `base.api` has the types that go in and come out.
 """
 
 from .base.api import (
@@ -27,6 +27,7 @@ from .base.api import (
     SurveyedChannel,
     Unit,
 )
+from .events.periods import read_events, typed_event
 from .reading import read
 from .sorting import split_weather
 from .surveying import survey
@@ -47,7 +48,9 @@ __all__ = [
     "Unit",
     "WeatherFile",
     "read",
+    "read_events",
     "read_weather",
     "split_weather",
     "survey",
+    "typed_event",
 ]

@@ -9,6 +9,8 @@ from .arrays import Mask
 from .clock import day_of, to_local
 
 SNAPBACK_MINUTES = 120  # Paused thermostats have mostly recovered so long after an event's end.
+LONGEST_HOURS = 72  # Programmes call hours, and seldom days. Anything longer is a mistyped date.
+MOST_EVENTS = 5_000  # of one house
 
 
 @dataclass(frozen=True, order=True)

@@ -84,7 +84,7 @@ class HouseView(View[Query]):
         )
         return notice(
             f"This is run {run.info.number}, and its numbers never change. "
-            f"{'Its weather has been updated since.' if run.is_latest else newer}",
+            f"{'Its weather or events have changed since.' if run.is_latest else newer}",
             link_button("Open the latest", target, size="xs", variant="light"),
         )
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 import db.accounts
-from db.models import EventRow
+from db.models import AuditRow
 from db.store import Transaction
 from services.runtime.actor import Level, actor, as_admin, require
 from services.runtime.settings import store
@@ -14,7 +14,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Event:
+class Entry:
     at: datetime
     who: str
     action: str
@@ -23,7 +23,7 @@ class Event:
 
 def record(session: Transaction, action: str, subject: str) -> None:
     """Add an entry in the transaction of the action itself, so that both commit or neither."""
-    session.add(EventRow(who=actor().name, action=action, subject=subject))
+    session.add(AuditRow(who=actor().name, action=action, subject=subject))
     log.info("who=%r action=%r", actor().name, action)  # A subject may name a household.
 
 
@@ -33,9 +33,9 @@ def record_export(subject: str) -> None:
         record(session, "exported", subject)
 
 
-def events(limit: int = 10_000) -> list[Event]:
+def entries(limit: int = 10_000) -> list[Entry]:
     """The latest entries, newest first. Only for admins."""
     require(Level.ADMIN)
     with store().reading() as session:
         rows = db.accounts.audit_log(session, limit)
-        return [Event(row.at, row.who, row.action, row.subject) for row in rows]
+        return [Entry(row.at, row.who, row.action, row.subject) for row in rows]

@@ -1,7 +1,7 @@
 """Making a run: its blobs are written unseen, and one transaction then makes all of it visible."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -22,6 +22,7 @@ from analytics.prepare.conventions import Conventions
 from db import blobs
 from db.models import ApplianceRow, HouseRow, Json, RunRow, RunWeatherRow, new_id
 from db.store import Transaction
+from services.calendars import load_calendar
 from services.errors import NotFound
 from services.jobs.attempts import StaleBase
 from services.results import predictions, summaries
@@ -77,7 +78,7 @@ def stage(
         base_id,
         cause,
         facts,
-        summarise(house),
+        summarise(replace(house, events=base.house.events) if base else house),
         conventions,
         manifest,
         base.info.number if base else None,
@@ -120,6 +121,9 @@ def publish(
         raise StaleBase
     last = session.get_one(RunRow, run.base_id).number if run.base_id else 0
     house.latest_run_id, house.source_id = run.run_id, run.conventions.source_id
+    session.flush()  # This waits for any change of the house's events, which is then read.
+    session.refresh(house, ["calendar_id", "event_key"])
+    house.event_key = run.summary.event_key(load_calendar(house.calendar_id))
     session.add(
         RunRow(
             id=run.run_id,
@@ -131,6 +135,7 @@ def publish(
             conventions=to_json(run.conventions),
             report=to_json(run.report) if run.report else None,
             undo_number=run.undo_number,
+            calendar_id=house.calendar_id,
         )
     )
     _remember_names(session, run)

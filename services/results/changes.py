@@ -13,7 +13,7 @@ from analytics.associations.presets import PRESETS, Status
 from analytics.associations.rules import RuleCounts, mine
 from analytics.describe.growth import Growth, growth
 from analytics.model.clock import to_date
-from services.runs import Run, RunInfo, open_run, report_of, runs_of
+from services.runs import Run, RunInfo, find_run, report_of, runs_of
 
 NEW, PROVEN, EXPIRED, WENT = "new", "newly proven", "expired", "no longer shown"
 SEASONAL = Status.OUT_OF_SEASON.value, Status.IN_SEASON.value
@@ -59,7 +59,7 @@ def changes_since_last_run(run: Run) -> Changes | None:
     before = next((each for each in runs_of(run) if each.number == run.info.number - 1), None)
     if before is None or before.summary.timezone != run.info.summary.timezone:
         return None
-    earlier, preset = open_run(run.house_id, before.id), PRESETS["default"]
+    earlier, preset = find_run(run, str(before.number)), PRESETS["default"]
     counts = [mine(each.house, preset.days) for each in (earlier, run)]
     rules = compare(counts[0], counts[1], preset.limits)
 

@@ -11,12 +11,13 @@ import db.results
 from analytics.model.house import House
 from analytics.model.json_values import adapter, from_json, to_json
 from analytics.progress import Progress
-from db.models import HouseRow, JobState, Json, Priority, Queue, ResultRow
+from db.models import HouseRow, JobState, Json, Priority, Queue, ResultRow, RunRow
 from db.store import Transaction
+from services.calendars import load_calendar
 from services.errors import NotFound
 from services.jobs.attempts import Attempt
 from services.jobs.records import Job, list_jobs, submit
-from services.runs import Run, RunInfo, load_house
+from services.runs import Run, RunInfo, house_with
 from services.runtime.cache import remembered
 from services.runtime.settings import store
 
@@ -30,9 +31,34 @@ Result = TypeVar("Result", bound=Packable)
 
 
 @dataclass(frozen=True)
+class Basis:
+    """What a result is computed from: a run, less the event days of a calendar."""
+
+    run_id: str
+    calendar_id: str | None
+    event_key: str  # equal for calendars with the same event days in the run's record
+
+    @classmethod
+    def of(cls, run: RunInfo, calendar_id: str | None) -> "Basis":
+        return cls(run.id, calendar_id, run.summary.event_key(load_calendar(calendar_id)))
+
+    @classmethod
+    def latest(cls, house: HouseRow) -> "Basis":
+        """A house's latest run, with its present events."""
+        return cls(house.latest_run_id, house.calendar_id, house.event_key)
+
+    @classmethod
+    def earlier(cls, session: Transaction, house: HouseRow, run_id: str) -> "Basis":
+        """Any run of a house, with its present events."""
+        return cls.of(RunInfo.of(session.get_one(RunRow, run_id)), house.calendar_id)
+
+
+@dataclass(frozen=True)
 class _Order:
     run_id: str
     settings: Json
+    calendar_id: str | None = None
+    event_key: str = ""
 
 
 @dataclass(frozen=True)
@@ -48,82 +74,96 @@ class ResultKind(Generic[Settings, Result]):
     settings: type[Settings]
     compute: Callable[[House, Settings, Progress], Result]
     unpack: Callable[[bytes], Result]
-    # Called in the transaction that stores a result, with the house, the run's id and the settings.
-    then: Callable[[Transaction, HouseRow, str, Settings], None] | None = None
+    # Called in the transaction that stores a result, with the house, its basis and its settings.
+    then: Callable[[Transaction, HouseRow, Basis, Settings], None] | None = None
 
-    def key(self, settings: Settings) -> str:
-        """The version, and a digest of the settings that differ from their defaults."""
+    def key(self, settings: Settings, event_key: str = "") -> str:
+        """The version, a digest of the settings that are not defaults, and one of event days."""
         changed = adapter(self.settings).dump_python(settings, mode="json", exclude_defaults=True)  # type: ignore[arg-type]
         digest = hashlib.sha256(json.dumps(changed, sort_keys=True).encode()).hexdigest()
-        return f"{self.version}-{digest[:16]}"
+        return f"{self.version}-{digest[:16]}{event_key}"
 
-    def subject(self, run_id: str, settings: Settings) -> str:
+    def subject(self, basis: Basis, settings: Settings) -> str:
         """What every job for this result is about."""
-        return f"{run_id}/{self.name}/{self.key(settings)}"
+        return f"{basis.run_id}/{self.name}/{self.key(settings, basis.event_key)}"
 
-    def exists(self, session: Transaction, run_id: str, settings: Settings) -> bool:
+    def exists(self, session: Transaction, basis: Basis, settings: Settings) -> bool:
         """Whether the result is stored."""
-        return session.get(ResultRow, (run_id, self.name, self.key(settings))) is not None
+        at = basis.run_id, self.name, self.key(settings, basis.event_key)
+        return session.get(ResultRow, at) is not None
+
+    def is_ready(self, run: Run, settings: Settings) -> bool:
+        """Whether the result is stored, under the run's events."""
+        with store().reading() as session:
+            return self.exists(session, _basis(run), settings)
 
     def get(self, run: Run, settings: Settings) -> Result | None:
         """The stored result, if there is one."""
-        with store().reading() as session:
-            if not self.exists(session, run.id, settings):
-                return None
-        return _load(self, run.id, self.key(settings))
+        key = self.key(settings, _basis(run).event_key)
+        return _load(self, run.id, key) if self.is_ready(run, settings) else None
 
     def newest(self, run: Run, settings: Settings) -> tuple[RunInfo, Result] | None:
-        """This run's result, or else that of the latest earlier run of the house that has one."""
-        key = self.key(settings)
+        """This run's result, or else the latest of an earlier run that left out the same events."""
         with store().reading() as session:
-            row = db.results.newest_run(session, run.house_id, run.info.number, self.name, key)
-        return (RunInfo.of(row), _load(self, row.id, key)) if row else None
+            wanted = run.house_id, run.info.number, self.name, self.key(settings)
+            for row, key in db.results.newest_first(session, *wanted):
+                info = RunInfo.of(row)
+                if key == self.key(settings, Basis.of(info, run.calendar_id).event_key):
+                    return info, _load(self, info.id, key)
+        return None
 
     def job(self, run: Run, settings: Settings) -> Job | None:
         """The latest job for this result, whatever became of it."""
-        return next(iter(list_jobs(1, subject=self.subject(run.id, settings))), None)
+        return next(iter(list_jobs(1, subject=self.subject(_basis(run), settings))), None)
 
     def request(self, run: Run, settings: Settings) -> Job:
         """Queue the job for somebody who is waiting, ahead of all that nobody asked for."""
         with store().writing(run.house_id) as session:
             house = session.get_one(HouseRow, run.house_id)
-            return self.submit(session, house, run.id, settings, Priority.ASKED)
+            return self.submit(session, house, _basis(run), settings, Priority.ASKED)
 
     def submit(
         self,
         session: Transaction,
         house: HouseRow,
-        run_id: str,
+        basis: Basis,
         settings: Settings,
         priority: Priority = Priority.BACKLOG,
     ) -> Job:
         """Queue the job, unless it is on its way already. It replaces one that came to nothing."""
-        subject, order = self.subject(run_id, settings), _Order(run_id, to_json(settings))
+        subject = self.subject(basis, settings)
+        order = _Order(basis.run_id, to_json(settings), basis.calendar_id, basis.event_key)
         stopped = JobState.FAILED, JobState.CANCELLED
         db.jobs.remove(session, db.jobs.find(session, subject=subject, state=stopped))
         title = f"{self.title} for {house.name}"
         return submit(session, self.name, title, self.queue, order, house.id, (), subject, priority)
 
     def withdraw(
-        self, session: Transaction, run_id: str, settings: Settings, running: bool
+        self, session: Transaction, basis: Basis, settings: Settings, running: bool
     ) -> None:
         """Drop the job if nobody asked for it. One that has begun is dropped only if `running`."""
-        row = db.jobs.active(session, self.subject(run_id, settings))
+        row = db.jobs.active(session, self.subject(basis, settings))
         if row and row.priority != Priority.ASKED and (running or row.state == JobState.QUEUED):
             db.jobs.remove(session, [row])
 
     def perform(self, attempt: Attempt) -> None:
         """The job's task: compute the result, and store it."""
         order = from_json(_Order, attempt.job.params)
+        basis = Basis(order.run_id, order.calendar_id, order.event_key)
         settings = from_json(self.settings, order.settings)
-        packed = self.compute(load_house(order.run_id), settings, attempt.progress).pack()
+        house = house_with(basis.run_id, basis.calendar_id)
+        packed = self.compute(house, settings, attempt.progress).pack()
         with attempt.finishing() as session:
-            if not self.exists(session, order.run_id, settings):
-                at = {"run_id": order.run_id, "kind": self.name, "key": self.key(settings)}
+            if not self.exists(session, basis, settings):
+                key = self.key(settings, basis.event_key)
+                at = {"run_id": basis.run_id, "kind": self.name, "key": key}
                 session.add(ResultRow(**at, settings=order.settings, data=packed))
             if self.then:
-                house = session.get_one(HouseRow, attempt.job.house_id)
-                self.then(session, house, order.run_id, settings)
+                self.then(session, session.get_one(HouseRow, attempt.job.house_id), basis, settings)
+
+
+def _basis(run: Run) -> Basis:
+    return Basis.of(run.info, run.calendar_id)
 
 
 @remembered(most=12)

@@ -9,33 +9,36 @@ from analytics.prediction.spmm import SpmmResult, evaluate
 from analytics.prediction.spmm.sweep import SweepResult, sweep
 from db.models import HouseRow, Queue
 from db.store import Transaction
-from services.results.kinds import ResultKind
+from services.results.kinds import Basis, ResultKind
 
 
 def queue_defaults(session: Transaction, house: HouseRow, earlier_run_id: str | None) -> None:
     """Queue the latest run's SPMM, which the forecaster follows, in place of the run before's."""
     if earlier_run_id:
-        SPMM.withdraw(session, earlier_run_id, SpmmSettings(), running=False)
-        may_stop = not _follows_untrained_run(session, earlier_run_id)
-        FORECASTER.withdraw(session, earlier_run_id, ForecastSettings(), running=may_stop)
-    if SPMM.exists(session, house.latest_run_id, SpmmSettings()):
-        _queue_forecaster(session, house, house.latest_run_id, SpmmSettings())
+        earlier = Basis.earlier(session, house, earlier_run_id)
+        SPMM.withdraw(session, earlier, SpmmSettings(), running=False)
+        may_stop = not _follows_untrained_run(session, house, earlier_run_id)
+        FORECASTER.withdraw(session, earlier, ForecastSettings(), running=may_stop)
+    if SPMM.exists(session, latest := Basis.latest(house), SpmmSettings()):
+        _queue_forecaster(session, house, latest, SpmmSettings())
     else:
-        SPMM.submit(session, house, house.latest_run_id, SpmmSettings())
+        SPMM.submit(session, house, latest, SpmmSettings())
 
 
-def _follows_untrained_run(session: Transaction, run_id: str) -> bool:
+def _follows_untrained_run(session: Transaction, house: HouseRow, run_id: str) -> bool:
     """Such a run may finish training, or frequent appends would leave a house with none."""
-    before = db.houses.run_before(session, run_id)
-    return before is not None and not FORECASTER.exists(session, before, ForecastSettings())
+    if (before := db.houses.run_before(session, run_id)) is None:
+        return False
+    return not FORECASTER.exists(session, Basis.earlier(session, house, before), ForecastSettings())
 
 
 def _queue_forecaster(
-    session: Transaction, house: HouseRow, run_id: str, settings: SpmmSettings
+    session: Transaction, house: HouseRow, basis: Basis, settings: SpmmSettings
 ) -> None:
-    is_trained = FORECASTER.exists(session, run_id, ForecastSettings())
-    if run_id == house.latest_run_id and settings == SpmmSettings() and not is_trained:
-        FORECASTER.submit(session, house, run_id, ForecastSettings())
+    is_latest = (basis.run_id, basis.event_key) == (house.latest_run_id, house.event_key)
+    is_trained = FORECASTER.exists(session, basis, ForecastSettings())
+    if is_latest and settings == SpmmSettings() and not is_trained:
+        FORECASTER.submit(session, house, basis, ForecastSettings())
 
 
 SPMM = ResultKind(

@@ -12,7 +12,7 @@ from analytics.portfolio.summary import HouseSummary
 from analytics.progress import Progress
 from db.models import ACTIVE, HouseRow, JobState, Queue
 from db.store import Transaction
-from services.results.kinds import ResultKind
+from services.results.kinds import Basis, ResultKind
 from services.runs import RunSummary
 from services.runtime.cache import remembered
 from services.runtime.settings import store
@@ -30,6 +30,7 @@ def _compute(house: House, _: Defaults, progress: Progress) -> HouseSummary:
 
 
 SUMMARY = ResultKind("summary", 7, "Summary", Queue.MODELS, Defaults, _compute, HouseSummary.unpack)
+RENEWAL = "renewal"  # the kind of job that queues houses' results after a change of events
 _STORED_AS = SUMMARY.name, SUMMARY.key(Defaults())
 _loading = Lock()  # A page's callbacks arrive together. One loads, and the rest wait for it.
 
@@ -57,9 +58,10 @@ class Missing:
 def queue(session: Transaction, house: HouseRow, earlier_run_id: str | None = None) -> None:
     """Queue the summary of a house's latest run, in place of the run before's."""
     if earlier_run_id:
-        SUMMARY.withdraw(session, earlier_run_id, Defaults(), running=True)
-    if not SUMMARY.exists(session, house.latest_run_id, Defaults()):
-        SUMMARY.submit(session, house, house.latest_run_id, Defaults())
+        earlier = Basis.earlier(session, house, earlier_run_id)
+        SUMMARY.withdraw(session, earlier, Defaults(), running=True)
+    if not SUMMARY.exists(session, Basis.latest(house), Defaults()):
+        SUMMARY.submit(session, house, Basis.latest(house), Defaults())
 
 
 def queue_outdated() -> None:
@@ -68,7 +70,7 @@ def queue_outdated() -> None:
         house_ids = [
             house.id
             for house in db.results.houses_without(session, *_STORED_AS)
-            if not db.jobs.find(session, subject=SUMMARY.subject(house.latest_run_id, Defaults()))
+            if not db.jobs.find(session, subject=SUMMARY.subject(Basis.latest(house), Defaults()))
         ]
     _queue_each(house_ids)
 
@@ -92,8 +94,9 @@ def missing() -> list[Missing]:
     with store().reading() as session:
         unfinished = db.jobs.find(session, kind=SUMMARY.name, state=(*ACTIVE, JobState.FAILED))
         jobs = {job.params["run_id"]: (job.state in ACTIVE, job.error) for job in unfinished}
+        is_renewing = bool(db.jobs.find(session, kind=RENEWAL, state=ACTIVE))
         return [
-            Missing(house.name, *jobs.get(house.latest_run_id, (False, None)))
+            Missing(house.name, *jobs.get(house.latest_run_id, (is_renewing, None)))
             for house in db.results.houses_without(session, *_STORED_AS)
         ]
 

@@ -9,7 +9,7 @@ from analytics.ingest import OpenQuestion
 from analytics.model.json_values import to_json
 from db.errors import Full, Unavailable
 from db.models import JobState
-from services.houses import corrections, edits, weather
+from services.houses import corrections, edits, events, weather
 from services.intake import imports, samples
 from services.jobs.attempts import Attempt, Superseded, patiently
 from services.results import predictions, summaries
@@ -21,6 +21,7 @@ TASKS: dict[str, Callable[[Attempt], None]] = {
     "edit": edits.perform_edit,
     "correction": corrections.perform_corrections,
     "weather": weather.perform_giving,
+    summaries.RENEWAL: events.perform_renewal,
     **{kind.name: kind.perform for kind in (*predictions.KINDS, summaries.SUMMARY)},
 }
 

@@ -15,6 +15,7 @@ from harness.browsers import cell, choose, copied_link, drawn, settle
 from harness.files import four_appliances, write_days, write_table
 from services.jobs.attempts import Attempt
 from services.jobs.records import list_jobs
+from services.results.kinds import Basis
 from services.results.predictions import SPMM
 from services.views.prediction import jobs
 from services.views.prediction.query import PredictionQuery
@@ -225,7 +226,7 @@ def test_a_job_shows_its_progress_and_failure_and_can_be_stopped(page, server, t
         with server.store() as store:
             with store.writing() as session:
                 row = session.get(HouseRow, run.house_id)
-                job = SPMM.submit(session, row, run.id, SpmmSettings(r=0.3))
+                job = SPMM.submit(session, row, Basis.latest(row), SpmmSettings(r=0.3))
                 session.get(JobRow, job.id).workflow_id = None
             attempt = Attempt.claim(job.id)
             attempt.progress("Mining sequences", 0.4)

@@ -9,7 +9,6 @@ from services.jobs import records
 from services.results.kinds import ResultKind
 from services.results.predictions import FORECASTER, SPMM, SWEEP
 from services.runs import Run
-from services.runtime.settings import store
 from services.views.prediction.query import PredictionQuery
 
 State = Literal["ready", "refused", "missing", "working", "failed", "cancelled"]
@@ -28,9 +27,8 @@ def status(run: Run, query: PredictionQuery, name: str) -> Status:
     """Return how far the query's "spmm", "forecaster" or "sweep" has come."""
     kind, settings = _wanted(run, query, name)
     job = kind.job(run, settings)  # Read first, so that a job that ends meanwhile counts as ready.
-    with store().reading() as session:
-        if kind.exists(session, run.id, settings):
-            return Status("ready")
+    if kind.is_ready(run, settings):
+        return Status("ready")
     if job and job.is_active:
         has_worker = job.stages or records.live_workers()
         return Status("working", job.stage if has_worker else "No worker is running", job.done)

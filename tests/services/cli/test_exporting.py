@@ -23,7 +23,7 @@ def test_it_writes_the_files_of_analyze_with_the_models_that_are_stored(store, c
     assert stored == read and b",spmm," in stored["prediction.csv"]
     assert "forecaster has not been computed" in said
     assert json.loads((tmp_path / "stored" / "about.json").read_text())["run"] == run.id
-    assert audit.events()[0].subject == "all tables of Flat (run 1)"
+    assert audit.entries()[0].subject == "all tables of Flat (run 1)"
 
 
 def test_it_writes_an_earlier_run(sqlite_store, coload, refusal, tmp_path):

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import delete, func, select, update
 
-from db.models import BlobRow, EventRow, LinkRow, RunRow, now
+from db.models import AuditRow, BlobRow, LinkRow, RunRow, now
 from harness.files import four_appliances, write_days
 from harness.stores import import_file
 from harness.workers import queue_import, results_of
@@ -58,9 +58,9 @@ def test_only_old_runs_that_nothing_needs_are_pruned(store, tmp_path):
     for number in (3, 6, 9, 15):
         assert changes_since_last_run(runs[number]).since.number == number - 1
     assert changes_since_last_run(runs[5]) is None  # Run 3 would credit it with run 4's day.
-    assert [event.action for event in audit.events(5)] == ["pruned"] * 5
+    assert [event.action for event in audit.entries(5)] == ["pruned"] * 5
     with store.writing() as session:  # What a link is told does not rest on the audit log.
-        session.execute(delete(EventRow))
+        session.execute(delete(AuditRow))
     with pytest.raises(NotFound, match="has been pruned"):
         open_run(runs[4].house_id, runs[4].id)
     with pytest.raises(NotFound, match="cut short"):

@@ -237,8 +237,8 @@ def test_deleting_a_house_removes_all_that_is_its_own(store, tmp_path):
     run_jobs("survey")
     catalog.delete_house(run)
     left = [table.name for table in Base.metadata.sorted_tables if count(store, table)]
-    assert left == ["counters", "events"]
-    assert [(each.action, each.subject) for each in audit.events(1)] == [("deleted", "House")]
+    assert left == ["audit_log", "counters"]
+    assert [(each.action, each.subject) for each in audit.entries(1)] == [("deleted", "House")]
     with pytest.raises(NotFound):
         open_run(run.house_id, run.id)
 

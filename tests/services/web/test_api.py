@@ -188,7 +188,7 @@ def test_a_download_says_what_made_it_and_is_audited(sqlite_store, api, tmp_path
         "1d",
     )
     assert pl.read_parquet(parquet)["time"][0].isoformat() == "2024-01-01T00:00:00+01:00"
-    [event, *_] = audit.events()
+    [event, *_] = audit.entries()
     assert (event.who, event.action, event.subject) == (
         "feed",
         "exported",

@@ -321,5 +321,5 @@ def test_one_persons_link_can_be_told_apart_and_withdrawn(run):
     links.withdraw(run, anns.id)
     live = [name for name, path in paths.items() if links.guest_of(path.removeprefix("/shared/"))]
     assert live == ["Bo"]
-    named = [each.action for each in audit.events() if "“Ann”" in each.subject]
+    named = [each.action for each in audit.entries() if "“Ann”" in each.subject]
     assert named == ["withdrew link", "shared"]

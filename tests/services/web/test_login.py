@@ -69,7 +69,7 @@ def test_a_new_password_ends_api_tokens_only_when_told_to(sqlite_store, signed_i
     assert users.set_password("the.viewer", "another long password", keep) == ["Nightly"]
     assert viewer.get("/").status_code == 302
     assert (tokens.holder("api", token) is not None) == keep
-    assert ("revoked API token" in [each.action for each in audit.events()]) != keep
+    assert ("revoked API token" in [each.action for each in audit.entries()]) != keep
 
 
 def test_an_unknown_name_and_a_wrong_password_look_alike(sqlite_store, app):
@@ -109,7 +109,7 @@ def test_a_token_follows_its_users_role_and_opens_no_page(sqlite_store, app):
     assert client.get("/", headers=headers).status_code == 302
     users.set_role("ops", "viewer")
     assert client.post("/uploads", headers=headers).status_code == 403
-    assert [each.action for each in audit.events()] == [
+    assert [each.action for each in audit.entries()] == [
         "changed role",
         "made API token",
         "added user",

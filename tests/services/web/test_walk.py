@@ -28,7 +28,12 @@ from tests.services.web.conftest import PASSWORD
 
 # Words that only appear where data has been shown.
 OTHER, SHARED, COLLEAGUE = "zzother", "zzshared", "zzcolleague"
-VIEWERS_OWN = {"events", "links", "logins", "tokens"}  # what looking, copying and exporting record
+VIEWERS_OWN = {
+    "audit_log",
+    "links",
+    "logins",
+    "tokens",
+}  # what looking, copying and exporting record
 SEARCHES = {
     "rules": [
         "?tab=pairs&members=tv,lamp",

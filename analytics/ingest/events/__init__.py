@@ -1,0 +1,1 @@
+"""Reads demand-response events: `rows` finds them in a file, and `periods` reads their times."""
