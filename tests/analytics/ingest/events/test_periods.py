@@ -31,7 +31,7 @@ def read(tmp_path):
         "start,end\n2024-07-15T21:00:00Z,2024-07-15T20:00:00-04:00",
         "Start (UTC),End (UTC)\n2024-07-15 21:00,2024-07-16 00:00",
         "start,end\n1721077200,1721088000",
-        "Events from 2024-06-01, to 2024-09-01\n\nEND;START\n\n15.07.2024 20:00;15.07.2024 17:00\n;",
+        "From 2024-06-01, to 2024-09-01\n\nEND;START\n\n15.07.2024 20:00;15.07.2024 17:00\n;",
         "Event ID\tEventStart\tEventEnd\n7\t7/15/2024 5:00 PM\t7/15/2024 7:59:59 PM",
         'Day,Date,Start time,End time\nMon,"Jul 15, 2024",5 pm,8 p.m.',
         "date,from,to\n2024-07-15,17,20",
