@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import Literal, get_args
 
 import numpy as np
@@ -9,8 +10,9 @@ import numpy as np
 from ...model.arrays import Floats, Mask
 from .model import Model
 from .operators import Operators
-from .placebos import placebo_shifts
+from .placebos import Placebos
 from .record import GAP_HOURS, SNAPBACK_HOURS, Indices, Record, Window, at, shifted
+from .weather import Weather
 
 Method = Literal["model", "ten_in_ten", "high_4_of_5"]
 METHODS: tuple[Method, ...] = get_args(Method)
@@ -24,20 +26,26 @@ class Baseline:
     window: Window
     actual_kw: Floats
     baseline_kw: Floats
+    in_event: Mask  # in this one or another
     placebo_days: Indices  # the rows of the table on which the placebos start
     placebo_actual_kw: Floats  # placebos × hours
     placebo_error_kw: Floats  # placebos × hours: the baseline less the actual load
     placebo_scale: Floats  # by placebo: how many times its error is to be expected of the event
 
+    @classmethod
+    def unknown(cls, window: Window) -> "Baseline":
+        """Return that of an event outside the record."""
+        hours, none = np.full(len(window.span), np.nan), np.empty((0, len(window.span)))
+        in_event = np.isin(window.span, window.hours)
+        return cls(window, hours, hours, in_event, np.arange(0), none, none, np.ones(0))
+
     def hours_of(self, part: Part) -> Mask:
-        """Return which of the span's hours are the event, or the three before or after it."""
-        start, stop = self.window.start, self.window.stop
-        first, end = {
-            "before": (start - SNAPBACK_HOURS, start),
-            "event": (start, stop),
-            "snapback": (stop, stop + SNAPBACK_HOURS),
-        }[part]
-        return (self.window.span >= first) & (self.window.span < end)
+        """Return the event's hours in the span, or those of the three before or after in no event."""
+        span, start, stop = self.window.span, self.window.start, self.window.stop
+        if part == "event":
+            return (span >= start) & (span < stop)
+        first = start - SNAPBACK_HOURS if part == "before" else stop
+        return (span >= first) & (span < first + SNAPBACK_HOURS) & ~self.in_event
 
 
 def baselines(
@@ -57,19 +65,35 @@ def baselines(
     are no days to make it from.
     """
     record = Record(np.where(np.isfinite(kw), kw, np.nan), days, windows, unlearnt, gap_hours)
-    model, operators = Model(record, celsius), Operators(record)
-    predict = {
-        "model": model.baseline,
-        "ten_in_ten": operators.ten_in_ten,
-        "high_4_of_5": operators.high_4_of_5,
-    }
+    weather, operators = Weather.of(celsius), Operators(record)
+    fitted = cache(partial(Model, record))
     found: dict[Method, list[Baseline]] = {method: [] for method in methods}
     for window in windows:
-        shifts = placebo_shifts(record, window, model.expected_kw)
-        actual = at(record.kw, window.span)
-        on_placebos = at(record.undisturbed_kw, shifted(window.span, shifts))
+        if not record.reaches(window):
+            for method in methods:
+                found[method].append(Baseline.unknown(window))
+            continue
+        # An event with no temperature gets a model that never had one, whose range allows for that.
+        has_weather = weather and weather.is_known.take(window.days, mode="clip").all()
+        model = fitted(weather if has_weather else None)
+        predictors = model.baseline, operators.ten_in_ten, operators.high_4_of_5
+        placebos = Placebos.of(model, window)
         for method in methods:
-            made = predict[method](window, np.append(0, shifts))
-            placebos = window.days.start + shifts, on_placebos, made[1:] - on_placebos
-            found[method].append(Baseline(window, actual, made[0], *placebos, np.ones(len(shifts))))
+            made = predictors[METHODS.index(method)](window, np.append(0, placebos.shifts))
+            found[method].append(_baseline(record, window, placebos, made))
     return found
+
+
+def _baseline(record: Record, window: Window, placebos: Placebos, made: Floats) -> Baseline:
+    """`made` has the event's baseline in its first row, and then its placebos'."""
+    on_placebos = at(record.undisturbed_kw, shifted(window.span, placebos.shifts))
+    return Baseline(
+        window,
+        actual_kw=at(record.kw, window.span),
+        baseline_kw=made[0],
+        in_event=record.in_event.take(window.span, mode="clip"),
+        placebo_days=window.days.start + placebos.shifts,
+        placebo_actual_kw=on_placebos,
+        placebo_error_kw=made[1:] - on_placebos,
+        placebo_scale=placebos.scale,
+    )

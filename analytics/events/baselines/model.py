@@ -1,21 +1,121 @@
-"""Coload's baseline."""
+"""Coload's baseline: the load that other days predict, adjusted by how unusual its own day was."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from ...model.arrays import Floats, known_mean
-from ...prediction.day_ahead.degrees import Degrees
-from ...prediction.day_ahead.expected import expected_load, or_zero
-from .record import Indices, Record, Window, at, shifted
+from ...model.arrays import Floats, Mask, ratio
+from ...model.clock import HOURS
+from ...prediction.day_ahead.expected import or_zero
+from .kriging import Kriging, day_covariance
+from .record import MARGIN_HOURS, Indices, Record, Window, at, shifted
+from .weather import Weather
+
+# A single home is mostly noise, and a town mostly signal. So there are several fits, and each
+# weighs as its squared error on days left out, to the power of minus SHARPNESS.
+SIGNALS = (0.06, 0.4, 2.5)
+SHARPNESS = 15
+
+HALF_LIVES = (0.5, 2, 8)  # in hours, of the means of the errors before the event
+PENALTY = 12.0  # in days: the adjustment's ridge
+NEAR_DAYS, FAR_WEIGHT = 40, 0.15  # It learns most from the event's own season.
 
 
 class Model:
-    def __init__(self, record: Record, celsius: Floats | None) -> None:
-        degrees = None if celsius is None else Degrees.of(celsius)
-        self.record = record
-        self.expected_kw = expected_load(record.learnt_kw, np.array(record.days), degrees)
+    """The model of one record. Its tables have a row for each shift of a window in days."""
+
+    def __init__(self, record: Record, weather: Weather | None) -> None:
+        self.record, self.weather = record, weather
+        kw, covariance = record.learnt_kw, day_covariance(record.days, weather)
+        lags = max((len(each.days) for each in record.windows), default=1) + 1
+        self._fits = [Kriging.fit(kw, covariance, weather, each, lags) for each in SIGNALS]
+        self._runs: dict[int, Floats] = {}
+        errors = np.array([(or_zero(kw - fit.left_out(1)[:, 0]) ** 2).sum() for fit in self._fits])
+        shares = ratio(errors.min(), errors, empty=1) ** SHARPNESS
+        self._shares = shares / shares.sum()
+        self._floor = or_zero(kw).min(initial=0)
+        self.is_net = self._floor < 0  # of generation
+        self.expected_kw = np.maximum(self._left_out(1)[:, 0], self._floor)
+        self.doubt = np.average([fit.doubt for fit in self._fits], axis=0, weights=shares)
 
     def baseline(self, window: Window, shifts: Indices) -> Floats:
-        """Return shifts × the hours of the span: the baseline, were the event that much later."""
-        before = shifted(self.record.adjustment_hours(window), shifts)
-        unusual = or_zero(known_mean(at(self.record.undisturbed_kw - self.expected_kw, before), 1))
-        return at(self.expected_kw, shifted(window.span, shifts)) + unusual[:, None] / 2
+        """Return shifts × the hours of the span. Each shift's own days are left out of its fit."""
+        frame = _Frame.around(window)
+        span, free = window.span - frame.hours[0], self.record.free_shifts(window)
+        rows = np.union1d(shifts, free)
+        expected = self._expected(window, rows)
+        made = expected[:, span]
+        if self.record.gap_hours is not None:
+            errors = or_zero(at(self.record.undisturbed_kw, shifted(frame.hours, rows)) - expected)
+            weights = np.isin(rows, free) * (FAR_WEIGHT + np.exp(-np.abs(rows) / NEAR_DAYS))
+            is_seen = self._is_seen(window, frame.hours)
+            # The hours before the event are adjusted without themselves, so pre-heating shows.
+            for hours, hidden in (
+                (slice(MARGIN_HOURS), window.span),
+                (slice(MARGIN_HOURS, None), window.span[MARGIN_HOURS:]),
+            ):
+                features = errors @ frame.means(is_seen & ~np.isin(frame.hours, hidden))
+                made[:, hours] += _left_out_ridge(features, errors[:, span[hours]], weights)
+        return np.asarray(np.maximum(made[rows.searchsorted(shifts)], self._floor))
+
+    def _left_out(self, length: int) -> Floats:
+        if length not in self._runs:
+            runs = [fit.left_out(length) for fit in self._fits]
+            self._runs[length] = np.average(runs, axis=0, weights=self._shares)
+        return self._runs[length]
+
+    def _expected(self, window: Window, shifts: Indices) -> Floats:
+        """Return shifts × the frame's hours, each predicted without its day or the window's."""
+        length, last = len(window.days), window.days[-1] + shifts
+        own, longer = self._left_out(length), self._left_out(length + 1)
+        days = longer[last, :1], own[last], longer[last + 1, -1:]
+        return np.concatenate(days, axis=1).reshape(len(shifts), -1)
+
+    def _is_seen(self, window: Window, hours: Indices) -> Mask:
+        """Return which hours the event's adjustment may use. Its placebos get the same ones."""
+        record = self.record
+        is_own = (hours // HOURS == window.days.start) & (hours < window.start)
+        is_own |= np.isin(hours, record.adjustment_hours(window))
+        return ~np.isnan(
+            np.where(is_own, at(record.undisturbed_kw, hours), at(record.learnt_kw, hours))
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class _Frame:
+    """The hours of a window's days, and of the day before and the day after."""
+
+    window: Window
+    hours: Indices
+
+    @classmethod
+    def around(cls, window: Window) -> "_Frame":
+        days = window.days
+        return cls(window, np.arange((days.start - 1) * HOURS, (days.stop + 1) * HOURS))
+
+    def means(self, is_seen: Mask) -> Floats:
+        """Return hours × features: the weights of the means that the adjustment is made from.
+
+        They are of the last hours before the event, of the days on either side, and of those
+        days around the event's time of day.
+        """
+        window, hours = self.window, self.hours
+        is_past = is_seen & (hours < window.start)
+        age = is_past.sum() - is_past.cumsum()
+        is_beside = is_seen & ~np.isin(hours // HOURS, window.days)
+        is_near = (hours - window.start + 2) % HOURS < len(window.hours) + 4
+        columns = [is_past * 0.5 ** (age / each) for each in HALF_LIVES]
+        weights = np.column_stack([*columns, is_beside, is_beside & is_near])
+        return ratio(weights, weights.sum(axis=0), empty=0)
+
+
+def _left_out_ridge(features: Floats, targets: Floats, weights: Floats) -> Floats:
+    """Return each row's targets as a weighted ridge regression on the other rows predicts them."""
+    weighted = features * weights[:, None]
+    gram = features.T @ weighted
+    if not gram.any():
+        return np.zeros(targets.shape)
+    penalty = PENALTY * gram.diagonal().mean() / np.count_nonzero(weights)
+    solved = np.linalg.solve(gram + penalty * np.eye(len(gram)), weighted.T)
+    leverage = np.einsum("df,fd->d", features, solved)[:, None]
+    return np.asarray((features @ (solved @ targets) - leverage * targets) / (1 - leverage))

@@ -72,17 +72,17 @@ class Record:
         return weekdays(np.array(self.days)) > 5
 
     @cached_property
+    def in_event(self) -> Mask:
+        return self._covered(0, 0)
+
+    @cached_property
     def is_disturbed(self) -> Mask:
-        """Days × 24: whether each hour is in an event, the gap before it or its snapback."""
-        hours = np.zeros(self.kw.size, bool)
-        for each in self.windows:
-            first = each.start - (self.gap_hours or 0)
-            hours[max(first, 0) : max(each.stop + SNAPBACK_HOURS, 0)] = True
-        return hours.reshape(self.kw.shape)
+        """Whether each hour is in an event, the gap before it or its snapback."""
+        return self._covered(self.gap_hours or 0, SNAPBACK_HOURS)
 
     @cached_property
     def is_event_day(self) -> Mask:
-        days = np.isin(range(len(self.kw)), [day for each in self.windows for day in each.days])
+        days = np.asarray(self.in_event.any(axis=1))
         return days if self.unlearnt is None else days | self.unlearnt
 
     @cached_property
@@ -105,3 +105,13 @@ class Record:
         """Return the shifts in days that put a window on known hours of days with no event."""
         shifts = np.arange(len(self.kw)) - window.days.start
         return shifts[~np.isnan(at(self.learnt_kw, shifted(window.hours, shifts))).any(axis=1)]
+
+    def reaches(self, window: Window) -> bool:
+        """Return whether any of a window is within the table."""
+        return window.stop > 0 and window.start < self.kw.size
+
+    def _covered(self, before: int, after: int) -> Mask:
+        hours = np.zeros(self.kw.size, bool)
+        for each in self.windows:
+            hours[max(each.start - before, 0) : max(each.stop + after, 0)] = True
+        return hours.reshape(self.kw.shape)
