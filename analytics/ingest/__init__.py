@@ -9,6 +9,7 @@ Both run these stages, which `houses` drives:
 4. `inference` settles each series' unit, step and kind, which makes it a `Sensor`.
 5. `gridding` puts each sensor's readings on the time grid, and sums sensors into channels.
 
+`open_fleet` runs them for many stored houses, each by its own conventions.
 `split_weather` finds the files of temperature alone, which `read_weather` reads.
 `events` reads files of demand-response events. `base.api` has the types that go in and come out.
 """
@@ -28,6 +29,7 @@ from .base.api import (
     Unit,
 )
 from .events.periods import read_events, typed_event
+from .fleets import Earlier, Fleet, open_fleet
 from .reading import read
 from .sorting import split_weather
 from .surveying import survey
@@ -35,6 +37,8 @@ from .weather_files import WeatherFile, read_weather
 
 __all__ = [
     "Choices",
+    "Earlier",
+    "Fleet",
     "OpenQuestion",
     "PlainUnit",
     "Question",
@@ -47,6 +51,7 @@ __all__ = [
     "SurveyedChannel",
     "Unit",
     "WeatherFile",
+    "open_fleet",
     "read",
     "read_events",
     "read_weather",

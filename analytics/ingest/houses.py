@@ -1,11 +1,12 @@
 """Runs the stages that an import and a survey share, from files to each house's gridded sensors."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
-from dataclasses import replace
-from functools import partial
+from contextvars import copy_context
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from itertools import chain
 from typing import Any, TypeVar
 
@@ -13,13 +14,13 @@ from ..errors import InputError
 from ..model import clock
 from ..model.channels import LONGEST_YEARS, Kind
 from ..model.end_uses import end_use_of
-from ..model.spelling import is_among, listed
+from ..model.spelling import listed
 from ..progress import Progress, silent
 from .base import limits
-from .base.api import Source
+from .base.api import Choices, Source
 from .base.buffer import ReadingBuffer
 from .base.context import ImportContext
-from .base.series import Dataset, RawSeries, Reader
+from .base.series import Dataset, RawSeries, Reader, Readings
 from .files.listing import list_files
 from .formats import find_datasets
 from .gridding.assembly import GriddedHouse
@@ -31,62 +32,73 @@ from .inference.switches import with_switches
 
 T = TypeVar("T")
 _THREADS = 2  # Each may hold a buffer, so more would cost memory.
+_THREADED_READINGS = 50_000  # in a series. With fewer, threads only wait for each other.
 _PROGRESS_SECONDS = 0.25
 # A net meter has at least so many negative readings, and this share. Fewer are faults.
 _NET_READINGS, _NET_SHARE = 3, 0.01
 
 
-def gridded_houses(
+@dataclass(frozen=True)
+class FoundHouse:
+    """A house in an upload, whose readings are yet to be gridded."""
+
+    name: str
+    dataset: Dataset
+    grid: Callable[[ImportContext], GriddedHouse]  # given the house's own context
+
+
+def find_houses(
     sources: Sequence[Source],
     context: ImportContext,
     stack: ExitStack,
     progress: Progress = silent,
-    choose: Callable[[Sequence[str]], str] | None = None,
-) -> Iterator[tuple[Dataset, GriddedHouse]]:
-    """Yield each house that was asked for, with the dataset that it is in. A survey gets them all.
+    is_wanted: Callable[[str], bool] = lambda _: True,
+) -> list[FoundHouse]:
+    """Return all of an upload's houses. Only those that pass `is_wanted` can then be gridded.
 
-    Archives, threads and temporary files stay open until `stack` closes. `choose` is as for `read`.
+    Archives, threads and temporary files stay open until `stack` closes.
     """
-
-    def narrow(names: Sequence[str]) -> None:
-        if choose and len(names) > 1 and not context.choices.houses:
-            context.choices = replace(context.choices, houses=(choose(names),))
-
     progress("Reading files", 0)
     datasets = find_datasets(list_files(sources, stack), context)
-    narrow([each.house for each in datasets if each.house])
-    seen = [each.house for each in datasets if each.house and not _is_wanted(each.house, context)]
-    datasets = [each for each in datasets if each.house not in seen]
-    size = max(sum(each.size for each in datasets), 1)
-    threads = _Threads(lambda: progress("Reading files", min(context.bytes_read / size, 1)))
+
+    def size() -> int:
+        return max(
+            sum(each.size for each in datasets if not each.house or is_wanted(each.house)), 1
+        )
+
+    threads = _Threads(lambda: progress("Reading files", min(context.bytes_read / size(), 1)))
     stack.callback(threads.pool.shutdown, cancel_futures=True)
     stack.callback(context.stopped.set)
 
+    found = []
     for dataset in datasets:
-        if dataset.house:
-            seen.append(dataset.house)
-            houses: Iterable[GriddedHouse] = [_one_house(dataset.house, dataset, context, threads)]
-        else:
-            buffer = stack.enter_context(closing(ReadingBuffer()))
-            [by_house] = threads.map(partial(_fill, buffer, context=context), dataset.readers)
-            seen += by_house
-            narrow(list(by_house))
-            houses = (
-                _grid_house(name, own, buffer, context, threads.map)
-                for name, own in by_house.items()
-                if _is_wanted(name, context)
-            )
-        for house in houses:
-            # The caller goes on to later stages before it asks for more.
-            if dataset is datasets[-1]:
-                progress("Reading files", 1)
-            yield dataset, house
-    if not seen:
+        if name := dataset.house:
+            found.append(FoundHouse(name, dataset, partial(_one_house, name, dataset, threads)))
+            continue
+        buffer = stack.enter_context(closing(ReadingBuffer()))
+        fill = partial(_fill, buffer, context=context, is_wanted=is_wanted)
+        [by_house] = threads.map(fill, dataset.readers)
+        found += [
+            FoundHouse(name, dataset, partial(_grid_house, name, own, buffer, threads=threads))
+            for name, own in by_house.items()
+        ]
+    if not found:
         raise InputError(f"{listed(datasets[0].files)} holds no readings.")
-    known = {name.casefold() for name in seen}
-    missing = [name for name in context.choices.houses if name.strip().casefold() not in known]
-    if missing and not context.is_survey:
-        raise InputError(f"There is no house '{missing[0]}' here, only {listed(seen, 20)}.")
+    return found
+
+
+def first_houses(sources: Sequence[Source], choices: Choices, count: int) -> list[str]:
+    """Return the names of an upload's first few houses, from a sample and without any question."""
+    context, names = ImportContext(choices, is_survey=True), dict[str, None]()
+    with ExitStack() as stack:
+        for dataset in find_datasets(list_files(sources, stack), context):
+            batches = (each for reader in dataset.readers for each in reader())
+            read = (series.house for each in batches for series in each.values)
+            for name in [dataset.house] if dataset.house else read:
+                names[name] = None
+                if len(names) == count:
+                    return list(names)
+    return list(names)
 
 
 class _Threads:
@@ -96,7 +108,7 @@ class _Threads:
         self.pool, self._report = ThreadPoolExecutor(_THREADS), report
 
     def map(self, function: Callable[[Any], T], items: Iterable[object]) -> list[T]:
-        futures = [self.pool.submit(function, each) for each in items]
+        futures = [self.pool.submit(copy_context().run, function, each) for each in items]
         for future in futures:
             while wait([future], _PROGRESS_SECONDS).not_done:
                 self._report()
@@ -104,22 +116,17 @@ class _Threads:
         return [future.result() for future in futures]
 
 
-def _is_wanted(house: str, context: ImportContext) -> bool:
-    wanted = context.choices.houses
-    return context.is_survey or not wanted or is_among(wanted, house)
-
-
 def _one_house(
-    name: str, dataset: Dataset, context: ImportContext, threads: _Threads
+    name: str, dataset: Dataset, threads: _Threads, context: ImportContext
 ) -> GriddedHouse:
     """Grids a dataset of one house a reader at a time, so that few readings are held at once."""
 
     def read(reader: Reader) -> list[GriddedHouse]:
         with closing(ReadingBuffer()) as buffer:
-            by_house = _fill(buffer, reader, context)
+            by_house = _fill(buffer, reader, context, lambda _: True)
             return [_grid_house(house, own, buffer, context) for house, own in by_house.items()]
 
-    _check_count(len(dataset.readers), limits.CHANNELS, "channels in a house")
+    limits.check_channels(len(dataset.readers))
     parts = list(chain(*threads.map(read, dataset.readers)))
     return GriddedHouse(
         name,
@@ -130,19 +137,23 @@ def _one_house(
 
 
 def _fill(
-    buffer: ReadingBuffer, reader: Reader, context: ImportContext
+    buffer: ReadingBuffer, reader: Reader, context: ImportContext, is_wanted: Callable[[str], bool]
 ) -> dict[str, list[RawSeries]]:
-    """Puts all of a reader's readings in the buffer, and returns the series of each house."""
+    """Puts a reader's wanted readings in the buffer, and returns the series of each house."""
     sources: dict[str, set[str]] = defaultdict(set)
+    is_wanted = cache(is_wanted)
     for readings in reader():
         if context.stopped.is_set():
             raise CancelledError
-        for series in readings.values:
-            sources[series.house].add(series.source)
-            _check_count(len(sources[series.house]), limits.CHANNELS, "channels in a house")
-        _check_count(len(sources), limits.HOUSES, "houses")
-        if all(_is_wanted(series.house, context) for series in readings.values):
-            buffer.add(readings)
+        kept = {}
+        for series, values in readings.values.items():
+            own = sources[series.house]
+            # One channel too many is enough for that house to be refused.
+            if is_wanted(series.house) and len(own) <= limits.CHANNELS:
+                own.add(series.source)
+                kept[series] = values
+        limits.check_houses(len(sources))
+        buffer.add(Readings(readings.times, kept))
     buffer.drop_strays()
     by_house: dict[str, list[RawSeries]] = {house: [] for house in sources}
     for series in buffer.all_series.values():
@@ -155,9 +166,11 @@ def _grid_house(
     all_series: Sequence[RawSeries],
     buffer: ReadingBuffer,
     context: ImportContext,
-    mapper: Callable[..., Iterable[Gridded]] = map,
+    threads: _Threads | None = None,
 ) -> GriddedHouse:
-    """Infers the sensors among a house's series, and grids the chosen ones through `mapper`."""
+    """Infers the sensors among a house's series, and grids the chosen ones."""
+    limits.check_channels(len({series.source for series in all_series}))
+    buffer = buffer.only(all_series)
     _check_years([month for series in all_series for month in buffer.months(series)], context)
     sensors, ignored = infer_sensors(all_series, buffer, context)
     move_statistics(sensors, buffer, context)
@@ -174,7 +187,9 @@ def _grid_house(
     sources = Counter(name for name, _ in {(each.name, each.series.source) for each in sensors})
     sensors = [replace(each, is_summed=sources[each.name] > 1, logged=logged) for each in sensors]
     kept = [each for each in sensors if context.is_survey or is_included(each, context.choices)]
-    gridded = list(mapper(partial(_grid, buffer=buffer, context=context), kept))
+    grid = partial(_grid, buffer=buffer, context=context)
+    is_large = buffer.size() > _THREADED_READINGS * len(all_series)
+    gridded = threads.map(grid, kept) if threads and is_large else list(map(grid, kept))
     for each in gridded:
         if each.sensor.direction == -1:
             context.assume(f"{each.sensor.name} is export, so it is a net total's negative part.")
@@ -212,8 +227,3 @@ def _check_years(months: list[int], context: ImportContext) -> None:
             f"The readings run from {1970 + first // 12} to {1970 + last // 12}, and the limit "
             f"is {LONGEST_YEARS} years. Check the dates."
         )
-
-
-def _check_count(count: int, limit: int, what: str) -> None:
-    if count > limit:
-        raise InputError(f"The upload has more than {limit:,} {what}, the limit.")

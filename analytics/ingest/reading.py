@@ -2,16 +2,15 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import replace
 
 from ..errors import InputError
 from ..model.channels import Channel
 from ..model.spelling import is_among, listed
 from ..progress import Progress, silent
-from .base.api import Choices, Recording, Source
+from .base.api import Choices, OpenQuestion, Recording, Source
 from .base.context import ImportContext
-from .gridding.assembly import assemble, check_readings
-from .houses import gridded_houses
+from .gridding.assembly import assemble
+from .houses import FoundHouse, find_houses
 
 
 def read(
@@ -38,30 +37,59 @@ def read(
         InputError: The files cannot be read. It is an OpenQuestion if a choice would settle that.
     """
     context = ImportContext(choices, previous)
-    refusals, count = [], 0
-    named: list[str] = []
+    refusals: list[InputError] = []
+    named: dict[str, None] = {}
     held: Recording | None = None  # The last house must wait, to tell of any left out after it.
     with ExitStack() as stack:
-        for dataset, house in gridded_houses(sources, context, stack, progress, choose):
-            count += 1
-            named += house.names
-            _check_names(() if previous else choices.only, house.names, house.name)
+        asked = {name.strip().casefold() for name in choices.houses}
+        found = find_houses(
+            sources, context, stack, progress, lambda name: not asked or name.casefold() in asked
+        )
+        houses = _chosen_houses(found, choices.houses, choose)
+        for each in houses:
+            own = context.for_house(context.choices, previous)
             try:
-                check_readings(house)
-            except InputError as refusal:  # One house with no readings does not stop the others.
-                refusals.append(refusal)
+                house = each.grid(own)
+                if (
+                    each is houses[-1]
+                ):  # The caller goes on to later stages before it asks for more.
+                    progress("Reading files", 1)
+                named |= dict.fromkeys(house.names)
+                _check_names(() if previous else choices.only, house.names, house.name)
+                recording = assemble(house, each.dataset, own)
+            except InputError as refusal:  # One bad house does not stop the others.
+                if isinstance(refusal, OpenQuestion) or len(houses) == 1:
+                    raise
+                refusals.append(_naming(each.name, refusal))
                 continue
             if held:
                 yield held
-            held = assemble(house, dataset, context)
+            held = recording
     if held:
-        said = (*held.report.assumptions, *(f"Left out: {each}" for each in refusals))
-        yield replace(held, report=replace(held.report, assumptions=said))
-    if refusals and (choices.houses or len(refusals) == count):
+        yield held.with_notes(f"Left out: {each}" for each in refusals)
+    if refusals and (choices.houses or not held):
         raise refusals[0]
     if is_typed and not previous:  # One night's append need not hold every channel.
         typed = [*choices.leave_out, *choices.names, *choices.units]
         _check_names(typed, [*named, *context.unused], "these files")
+
+
+def _chosen_houses(
+    found: list[FoundHouse], asked: Sequence[str], choose: Callable[[Sequence[str]], str] | None
+) -> list[FoundHouse]:
+    """The houses to read. Raises InputError if one that was asked for is not there."""
+    names = [each.name for each in found]
+    if choose and len(found) > 1 and not asked:
+        asked = [choose(names)]
+    known, wanted = set(map(str.casefold, names)), {each.strip().casefold(): each for each in asked}
+    if missing := [name for folded, name in wanted.items() if folded not in known]:
+        raise InputError(f"There is no house '{missing[0]}' here, only {listed(names, 20)}.")
+    return [each for each in found if not wanted or each.name.casefold() in wanted]
+
+
+def _naming(house: str, refusal: InputError) -> InputError:
+    """The refusal, made to say which house it is of."""
+    return refusal if f"'{house}'" in str(refusal) else InputError(f"House '{house}': {refusal}")
 
 
 def _check_names(given: Sequence[str], names: Sequence[str], where: str) -> None:

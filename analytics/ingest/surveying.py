@@ -14,7 +14,7 @@ from .base.series import Dataset
 from .base.zones import display_zone
 from .gridding.assembly import GriddedHouse, assumptions, check_readings
 from .gridding.gridder import Gridded
-from .houses import gridded_houses
+from .houses import find_houses
 from .inference.sensors import is_included
 
 _PREVIEW_POINTS = 96
@@ -29,7 +29,9 @@ def survey(sources: Sequence[Source], choices: Choices, previous: Sequence[Chann
     """
     context = ImportContext(choices, previous, is_survey=True)
     with ExitStack() as stack:
-        found = list(gridded_houses(sources, context, stack))
+        found = [
+            (each.dataset, each.grid(context)) for each in find_houses(sources, context, stack)
+        ]
     dataset, first = found[0]
     if len(found) == 1 and not (context.is_sample and first.gridded):
         check_readings(first)

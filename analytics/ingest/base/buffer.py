@@ -5,9 +5,11 @@ size nor the order of an upload decides how much memory it takes.
 """
 
 import os
+import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
 from threading import Lock
 from typing import IO, Any
@@ -71,6 +73,18 @@ class ReadingBuffer:
             for series, values in readings.values.items():
                 piece = times, self._store(values[rows])
                 self._pieces[series].setdefault(month, []).append(piece)
+
+    def only(self, all_series: Sequence[RawSeries]) -> "ReadingBuffer":
+        """Return a buffer of some of the series. It can be changed without changing this one."""
+        view = copy(self)
+        view.all_series = {each: each for each in all_series}
+        view._pieces = {each: self._pieces[each] for each in all_series}
+        view._spans, view._free_bytes = {}, sys.maxsize
+        return view
+
+    def size(self) -> int:
+        """Return the number of readings."""
+        return sum(self._size(series, at) for series, own in self._pieces.items() for at in own)
 
     def take(self, series: RawSeries) -> tuple[Times, Values]:
         """Remove and return all of a series' readings in time order, to be changed and added."""
@@ -191,14 +205,15 @@ def _by_month(times: Times) -> Iterator[tuple[int, slice | NDArray[np.intp]]]:
     """Each month that the times fall in, with the rows that do."""
     if not len(times):
         return
-    order = None
-    if _is_sorted(times):
-        months = clock.months_in(int(times[0]) // MINUTE, int(times[-1]) // MINUTE + 1)
+    first, last = (_MONTH_OF_DAY.item(int(each) // DAY) for each in (times.min(), times.max()))
+    months, order = range(first, last + 1), None
+    if first == last:
+        ends: Sequence[int] | NDArray[np.intp] = [len(times)]
+    elif _is_sorted(times):
         ends = np.searchsorted(times, [clock.month_start(each + 1) * MINUTE for each in months])
     else:
         of_row = _MONTH_OF_DAY.take(times // DAY)
-        order, months = np.argsort(of_row, kind="stable"), range(of_row.min(), of_row.max() + 1)
-        ends = np.bincount(of_row)[months.start :].cumsum()
+        order, ends = np.argsort(of_row, kind="stable"), np.bincount(of_row)[first:].cumsum()
     for month, start, end in zip(months, [0, *ends], ends, strict=False):
         if end > start:
             yield month, slice(start, end) if order is None else order[start:end]
@@ -206,6 +221,8 @@ def _by_month(times: Times) -> Iterator[tuple[int, slice | NDArray[np.intp]]]:
 
 def _stray_months(sizes: dict[int, int]) -> set[int]:
     """The months to drop, given the number of readings in each."""
+    if max(sizes) - min(sizes) <= _STRAY_MONTHS:
+        return set()
     months = np.array(sorted(sizes))
     groups = np.split(months, np.flatnonzero(np.diff(months) > _STRAY_MONTHS) + 1)
     totals = [sum(sizes[month] for month in group) for group in groups]

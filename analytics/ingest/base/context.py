@@ -1,7 +1,7 @@
 """The state that the stages of one import or survey share."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections import ChainMap, Counter
+from collections.abc import Callable, Mapping, MutableMapping, Sequence
 from dataclasses import dataclass, field, replace
 from threading import Event, Lock
 from typing import Any
@@ -29,6 +29,8 @@ class ImportContext:
 
     choices: Choices
     previous: Sequence[Channel] = ()  # on an append, the channels that the house has
+    # Where the houses are many, gives the channels that one has, in place of `previous`.
+    previous_of: Callable[[str], Sequence[Channel]] | None = None
     is_survey: bool = False
     is_sample: bool = False  # a survey has read only parts of the files
     bytes_read: int = 0
@@ -42,7 +44,7 @@ class ImportContext:
     # The readings that were dropped before they reached the buffer.
     dropped: Counter[tuple[RawSeries, Fault]] = field(default_factory=Counter)
     unused: dict[str, None] = field(default_factory=dict)  # headings of columns that were not read
-    assumptions: dict[str, None] = field(default_factory=dict)
+    assumptions: MutableMapping[str, None] = field(default_factory=dict)
     questions: dict[str, Question] = field(default_factory=dict)
     stopped: Event = field(default_factory=Event)  # the caller has failed or lost interest
     _lock: Lock = field(default_factory=Lock)
@@ -54,6 +56,11 @@ class ImportContext:
         shown, source = (find_zone(zone) if zone else None for zone in zones)
         own = find_zone(choices.own_timezone)
         self.choices = replace(choices, timezone=shown, source_timezone=source, own_timezone=own)
+
+    def for_house(self, choices: Choices, previous: Sequence[Channel]) -> "ImportContext":
+        """Return the context of one house. It shares all that is found but its assumptions."""
+        said = ChainMap[str, None]({}, self.assumptions)
+        return replace(self, choices=choices, previous=previous, assumptions=said)
 
     @property
     def local_zone(self) -> str:
@@ -92,7 +99,7 @@ class ImportContext:
         if len(lines):
             with self._lock:
                 old = self.skipped.get((file, reason), Skipped(file, reason, 0, ()))
-                shown = (*old.lines, *lines[:_LINES_SHOWN].tolist())[:_LINES_SHOWN]
+                shown = tuple(sorted([*old.lines, *lines[:_LINES_SHOWN].tolist()])[:_LINES_SHOWN])
                 self.skipped[file, reason] = Skipped(file, reason, old.rows + len(lines), shown)
 
     def check_skipped(self, file: str) -> None:

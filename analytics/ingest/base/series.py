@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...model.channels import Gaps
+from ...model.records import changed
 from .api import Unit
 
 Times = NDArray[np.int64]
@@ -43,6 +44,14 @@ class RawSeries:
     ignored: str | None = None  # why it is not read
     is_unnamed: bool = False  # the file calls it no more than "power" or "consumption"
     meter_name: str = field(default="", compare=False)  # if its meter may be on one load instead
+
+    def __hash__(self) -> int:
+        """Hash the few fields that tell most series apart, as each is looked up many times."""
+        return hash((self.house, self.source, self.variant))
+
+    def in_house(self, house: str) -> "RawSeries":
+        """Return the same series in another house."""
+        return changed(self, house=house)
 
 
 @dataclass(frozen=True)

@@ -63,8 +63,9 @@ def check_readings(house: GriddedHouse) -> None:
 def assemble(house: GriddedHouse, dataset: Dataset, context: ImportContext) -> Recording:
     """Return a house's Recording, with the sensors of each name made one channel.
 
-    It raises InputError if the readings contradict the way in which they were understood.
+    It raises InputError if there are no readings, or they contradict how they were understood.
     """
+    check_readings(house)
     gridded, ignored = house.gridded, house.ignored
     has_labels = bool(context.unused) or not {TEXT, NO_READING}.isdisjoint(ignored.values())
     may_be_mixed = len(dataset.files) > 1 or has_labels

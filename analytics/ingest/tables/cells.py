@@ -35,10 +35,6 @@ class ParsedCells(NamedTuple):
     values: Values
     kinds: NDArray[np.int8] | None  # None if all are PLAIN
 
-    def take(self, rows: NDArray[np.intp]) -> "ParsedCells":
-        """Return the cells at these row indices."""
-        return ParsedCells(self.values.take(rows), None if self.kinds is None else self.kinds[rows])
-
     def in_one_unit(self, unit: Unit | None, scale: float = 1) -> tuple[Values, Unit | None]:
         """Return the values converted to `unit`, or else to the cells' commonest, and that unit.
 

@@ -101,15 +101,22 @@ class RowTimes:
             early, late, values = (
                 np.concatenate(each)[oldest_first] for each in zip(*pieces, strict=True)
             )
-            stored = chosen({each.name: each for each in self.context.previous}, series.source)
             autumns = (early - early.min() + DAY) // _CHANGES_APART
             for hour in (autumns == each for each in np.unique(autumns)):
                 # A file that opens in this hour, and shows it once, goes on from its second pass.
                 start = early[hour].min()
                 opens = start < self.earliest < late[hour].max() + DAY
-                opens |= bool(stored and start < (stored.end - 1) * MINUTE < late[hour].min())
+                if not opens and len(np.unique(early[hour])) == hour.sum():
+                    opens = start < self._stored_until(series) < late[hour].min()
                 is_late = is_second_pass(early[hour], values[hour], opens)
                 yield Readings(np.where(is_late, late[hour], early[hour]), {series: values[hour]})
+
+    def _stored_until(self, series: RawSeries) -> int:
+        """The time of the last minute that a series has from earlier uploads, or 0."""
+        look_up = self.context.previous_of
+        previous = look_up(series.house) if look_up else self.context.previous
+        stored = chosen({each.name: each for each in previous}, series.source)
+        return (stored.end - 1) * MINUTE if stored else 0
 
     def _is_wall(self, parsed: ParsedTimes) -> Mask:
         """Which times are on the clock of `zone`. The others are in UTC."""

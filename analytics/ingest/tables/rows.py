@@ -1,35 +1,31 @@
 """Reads one table's rows as series."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import cache
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from ...model.arrays import Mask
 from ...model.spelling import Spellings, chosen
 from ..base import names, unit_names
 from ..base.api import Unit
 from ..base.context import ImportContext
 from ..base.faults import Fault
 from ..base.kind_words import clue
-from ..base.series import RawSeries, Readings, Times
+from ..base.series import RawSeries, Readings
 from . import cells
+from .grouping import Columns, Group, GroupKey, grouped
 from .raw import RowBlock
 from .row_times import RowTimes
 from .schema import TableSchema, ValueColumn
 from .times import DateOrder
 
 _DECIMAL_MARK_CELLS = 20_000  # of a block, which are plenty to find one that is unambiguous
-
-_GroupKey = tuple[str | None, str | None, str | None]  # a row's house, appliance and unit
-_Indices = NDArray[np.intp] | None  # None stands for all of them
 
 
 def _prefetched(blocks: Iterator[RowBlock]) -> Iterator[RowBlock]:
@@ -63,6 +59,7 @@ class TableReader:
         self.times = RowTimes(schema, order, context)
         self.decimal_comma = context.choices.decimal_comma
         self.units: dict[RawSeries, Unit | None] = {}  # kept the same from block to block
+        self._known: dict[tuple[int, str | None, str | None], tuple[RawSeries, float]] = {}
 
     def read(self, sample: int | None) -> Iterator[Readings]:
         """Yield the table's readings: all of them, or those in about `sample` bytes."""
@@ -71,45 +68,72 @@ class TableReader:
         # Where a point may separate thousands, polars must not read it as a decimal point.
         may_group = self.decimal_comma or schema.raw.separator == ";"
         numeric = [] if may_group else [each.col for each in schema.values if each.is_numeric]
-        for rows in _prefetched(schema.raw.blocks(numeric, sample)):
-            self.context.skip(self.file, "too few or too many cells", rows.ragged)
-            self.context.count_rows(self.file, len(rows.ragged), rows.size)
-            if rows.frame.height:
-                yield from self._read_block(rows)
+        blocks = self._parsed(_prefetched(schema.raw.blocks(numeric, sample)))
+        is_long = any(col is not None for col in self._key_columns)
+        for groups in grouped(blocks) if is_long else ([(GroupKey(), own)] for _, own in blocks):
+            self._keep_apart(groups)
+            for key, columns in groups:
+                yield from self._read_group(key, columns)
         yield from self.times.repeated_hours()
 
-    def _read_block(self, rows: RowBlock) -> Iterator[Readings]:
-        """One batch of readings for each house and appliance in a block."""
-        frame, schema = rows.frame, self.schema
-        first, last, is_timed = self.times.to_utc(rows)
-        self._settle_decimal_mark(frame)
-        has_repeats = (first != last).any()
-        is_garbled = np.zeros(frame.height, np.bool_)
-        numbers = cache(lambda col: cells.parse_cells(frame[:, col], bool(self.decimal_comma)))
-        groups = list(self._groups(frame, is_timed))
-        self._keep_apart(groups, first)
-        for group, indices in groups:
-            values = {}
-            for column in schema.values:
-                series, scale = self._series(column, group)
-                if series.ignored not in (None, names.TEMPERATURE):
-                    yield Readings(first[:0], {series: np.empty(0)})
-                    continue
-                own = numbers(column.col) if indices is None else numbers(column.col).take(indices)
-                readings, unit = own.in_one_unit(self.units.get(series, series.unit), scale)
-                if unit:
-                    self.units[series] = unit
-                values[replace(series, unit=unit)] = readings
-                # A series with no number at all is another kind of thing, not a garbled one.
-                is_judged = own.kinds is not None and not series.ignored
-                if is_judged and not (is_lost := np.isnan(readings)).all():
-                    is_lost &= own.kinds != cells.PLAIN
-                    is_garbled[slice(None) if indices is None else indices] |= is_lost
-                    self.context.dropped[series, Fault.NOT_A_NUMBER] += int(is_lost.sum())
-            early = first if indices is None else first.take(indices)
-            late = (last if indices is None else last.take(indices)) if has_repeats else None
-            yield self.times.unambiguous(early, late, values)
-        self.context.skip(self.file, "a value that is no number", rows.lines[is_garbled])
+    @property
+    def _key_columns(self) -> tuple[int | None, ...]:
+        """The position of the column for each field of a GroupKey."""
+        return self.schema.house, self.schema.name, self.schema.unit
+
+    def _parsed(self, blocks: Iterable[RowBlock]) -> Iterator[tuple[pl.DataFrame, Columns]]:
+        """The key cells and the parsed columns of each block's rows that have a time."""
+        for rows in blocks:
+            self.context.skip(self.file, "too few or too many cells", rows.ragged)
+            self.context.count_rows(self.file, len(rows.ragged), rows.size)
+            if not (frame := rows.frame).height:
+                continue
+            first, last, is_timed = self.times.to_utc(rows)
+            self._settle_decimal_mark(frame)
+            columns: dict[str, NDArray[Any]] = {"time": first}
+            if last is not first and (first != last).any():
+                columns["repeat"] = last - first  # until the clock shows that time again
+            for column in self.schema.values:
+                if column.ignored in (None, names.TEMPERATURE) or self.context.choices.units:
+                    values, kinds = cells.parse_cells(
+                        frame[:, column.col], bool(self.decimal_comma)
+                    )
+                    columns[f"values {column.col}"] = values
+                    if kinds is not None:
+                        columns |= {f"kinds {column.col}": kinds, "line": rows.lines}
+            named = zip(GroupKey._fields, self._key_columns, strict=True)
+            keys = pl.DataFrame({name: frame[:, col] for name, col in named if col is not None})
+            if not is_timed.all():
+                keys = keys.filter(is_timed) if keys.width else keys
+                columns = {name: each[is_timed] for name, each in columns.items()}
+            yield keys, columns
+
+    def _read_group(self, key: GroupKey, columns: Columns) -> Iterator[Readings]:
+        """The readings in some rows of one house and appliance."""
+        times, values = columns["time"], {}
+        is_garbled = np.zeros(len(times), np.bool_) if "line" in columns else None
+        for column in self.schema.values:
+            series, scale = self._series(column, key)
+            if series.ignored not in (None, names.TEMPERATURE):
+                yield Readings(times[:0], {series: np.empty(0)})
+                continue
+            kinds = columns.get(f"kinds {column.col}")
+            own = cells.ParsedCells(columns[f"values {column.col}"], kinds)
+            readings, unit = own.in_one_unit(series.unit or self.units.get(series), scale)
+            if unit != series.unit:
+                self.units[series] = unit
+                series = replace(series, unit=unit)
+            values[series] = readings
+            # A series with no number at all is another kind of thing, not a garbled one.
+            is_judged = kinds is not None and not series.ignored
+            if is_garbled is not None and is_judged and not (is_lost := np.isnan(readings)).all():
+                is_lost &= kinds != cells.PLAIN
+                is_garbled |= is_lost
+                self.context.dropped[series, Fault.NOT_A_NUMBER] += int(is_lost.sum())
+        late = times + columns["repeat"] if "repeat" in columns else None
+        yield self.times.unambiguous(times, late, values)
+        if is_garbled is not None:
+            self.context.skip(self.file, "a value that is no number", columns["line"][is_garbled])
 
     def _settle_decimal_mark(self, frame: pl.DataFrame) -> None:
         """Infers the decimal mark from the first block that shows it, or asks."""
@@ -128,35 +152,31 @@ class TableReader:
             options = {True: "a decimal comma", False: "a decimal point"}
             self.decimal_comma = self.context.ask("decimal_comma", text, options)
 
-    def _groups(self, frame: pl.DataFrame, is_timed: Mask) -> Iterator[tuple[_GroupKey, _Indices]]:
-        """The rows of each house and appliance."""
-        columns = self.schema.house, self.schema.name, self.schema.unit
-        keys = {str(n): frame[:, col] for n, col in enumerate(columns) if col is not None}
-        if not keys:
-            yield (None, None, None), None if is_timed.all() else np.flatnonzero(is_timed)
-            return
-        indexed = pl.LazyFrame(keys).with_row_index()
-        indexed = indexed if is_timed.all() else indexed.filter(is_timed)
-        grouped = indexed.group_by(*keys, maintain_order=True)
-        groups = grouped.agg("index").collect(engine="in-memory")
-        for i, key in enumerate(groups.drop("index").cast(pl.String).iter_rows(named=True)):
-            house, name, unit = ((key[n] or "").strip() if n in key else None for n in "012")
-            yield (house, name, unit), groups["index"][i].to_numpy().astype(np.intp)
-
-    def _keep_apart(self, groups: Sequence[tuple[_GroupKey, _Indices]], instants: Times) -> None:
+    def _keep_apart(self, groups: Sequence[Group]) -> None:
         """Two spellings of a name are two appliances if they mostly report at the same times."""
+        labels = {key.label or "" for key, _ in groups}
+        if len({each.casefold() for each in labels}) == len(labels):
+            return
         alike = defaultdict(list)
-        for (house, label, unit), indices in groups:
-            alike[house, (label or "").casefold(), unit].append((label or "", indices))
-        for (a, first), (b, second) in (pair for each in alike.values() for pair in pairwise(each)):
-            own, other = instants[first], instants[second]
+        for (house, label, unit), columns in groups:
+            alike[house, (label or "").casefold(), unit].append((label or "", columns["time"]))
+        for (a, own), (b, other) in (pair for each in alike.values() for pair in pairwise(each)):
             if 2 * np.isin(own, other).sum() > max(len(own), len(other)):
                 self.spellings.keep_apart(unit_names.split_unit(each)[0] for each in (a, b))
+                self._known.clear()
 
-    def _series(self, column: ValueColumn, group: _GroupKey) -> tuple[RawSeries, float]:
+    def _series(self, column: ValueColumn, key: GroupKey) -> tuple[RawSeries, float]:
         """The series that one column holds in one group of rows, and the factor to its unit."""
+        if (alike := (column.col, key.label, key.unit)) not in self._known:
+            self._known[alike] = self._described(column, key.label, key.unit)
+        series, scale = self._known[alike]
+        return series.in_house(column.house or key.house or self.house), scale
+
+    def _described(
+        self, column: ValueColumn, label: str | None, unit_text: str | None
+    ) -> tuple[RawSeries, float]:
+        """As `_series`, but for the house, on which nothing else depends."""
         schema = self.schema
-        house, label, unit_text = group
         is_alone = len(schema.values) == 1 or (column.is_unnamed and schema.has_one_meter)
         is_unnamed = column.is_unnamed and is_alone and label is None
         if is_unnamed or schema.is_named_by_file:
@@ -167,9 +187,9 @@ class TableReader:
             column = _with_unit_cell(column, unit_text)
         source, unit = column.name, column.unit or schema.vendor.unit
         is_total = column.is_unnamed and label is None and names.is_plain_total(source)
-        may_be_load = house is None and (is_unnamed or schema.vendor.may_meter_one_load)
+        may_be_load = schema.house is None and (is_unnamed or schema.vendor.may_meter_one_load)
         series = RawSeries(
-            column.house or house or self.house,
+            self.house,
             self.spellings.of(source),
             variant=f"{unit} {self.step}",
             unit=unit,

@@ -14,6 +14,7 @@ from .time_columns import TimeColumns, check_not_side_by_side, find_time_columns
 from .vendors import Vendor, value_headings, vendor_of
 
 _MAX_HOUSES = 30  # More distinct small numbers under "house" are its power.
+_ID_DIGITS = 5  # No house draws so many watts without a change.
 _RANKED_CELLS = 60  # enough to meet an on or an off
 
 _ID = "id|no|number|num|nr|code|#"
@@ -91,7 +92,10 @@ def infer_schema(raw: RawTable, choices: Choices) -> TableSchema:
     rest = [col for col in table.positions if col not in time.all_columns]
 
     unit = _unit_column(table, rest)
-    house = table.find(choices.house_column) if choices.house_column else _house_column(table, rest)
+    if choices.house_column:
+        house: int | None = table.find(choices.house_column)
+    else:
+        house = _house_column(table, rest, time)
     rest = [col for col in rest if col not in (unit, house)]
     headings = _without(value_headings(raw.header, vendor), unit, house, *time.all_columns)
     if choices.name_column:
@@ -127,7 +131,7 @@ def _names_devices(table: TablePreview, col: int, columns: list[int]) -> bool:
     return not any(_NAME.fullmatch(table.words[each]) for each in columns if each != col)
 
 
-def _house_column(table: TablePreview, columns: list[int]) -> int | None:
+def _house_column(table: TablePreview, columns: list[int], time: TimeColumns) -> int | None:
     """A column called "house" names houses, unless it looks like the whole house's power."""
     for col in columns:
         if _SUPPLY_POINT.fullmatch(table.words[col]) and table.cells[col]:
@@ -137,7 +141,18 @@ def _house_column(table: TablePreview, columns: list[int]) -> int | None:
             is_few = len(ids) <= _MAX_HOUSES and all(re.fullmatch(r"\d\d?", each) for each in ids)
             if match[3] or match[1].endswith("id") or is_few or table.is_text(col):
                 return col
+            if ids and all(map(str.isdigit, ids)) and _are_ids(table, col, time):
+                return col
     return None
+
+
+def _are_ids(table: TablePreview, col: int, time: TimeColumns) -> bool:
+    """Whether whole numbers cannot be power, which has one value at a time and does not stay."""
+    head, ids = table.raw.head, set(table.cells[col])
+    times = head[:, list(time.used)].n_unique()
+    if len(ids) == 1:
+        return 2 * times <= head.height or len(min(ids)) >= _ID_DIGITS
+    return head[:, [*time.used, col]].n_unique() >= 2 * times
 
 
 def _name_column(
