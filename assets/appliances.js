@@ -20,10 +20,10 @@
 window.dash_clientside = {
   ...window.dash_clientside,
   appliances: {
-    remember(name, role, part_of, watts, saved, draft) {
+    remember(name, role, end_use, part_of, watts, saved, draft) {
       // An empty box asks for the automatic threshold, and one half typed ("12.") holds text.
       const threshold = Number.isFinite(parseFloat(watts)) ? parseFloat(watts) : null;
-      const held = Object.entries({ name, role, part_of: part_of ?? null, threshold });
+      const held = Object.entries({ name, role, end_use, part_of: part_of ?? null, threshold });
       const changes = held.filter(([field, value]) => value !== saved.form[field]);
       const old = draft[saved.key] ?? {};
       const same = changes.length === Object.keys(old).length;

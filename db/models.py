@@ -104,13 +104,14 @@ class TagRow(Base):
 
 
 class ApplianceRow(Base):
-    """What can change about an appliance without making a run."""
+    """An appliance's names. Every run shows the one that the latest run gives it."""
 
     __tablename__ = "appliances"
 
     house_id: Mapped[str] = owned_by("houses.id", primary_key=True)
     key: Mapped[str] = mapped_column(primary_key=True)
     display_name: Mapped[str]
+    first_name: Mapped[str | None]  # before it was first renamed, for an undo to bring back
     source_names: Mapped[list[str]]
 
 

@@ -14,6 +14,7 @@ import pytest
 from analytics.ingest import Choices, Source
 from analytics.progress import silent
 from db.models import JobState, new_id
+from services.houses.drafts import Draft, save
 from services.intake.imports import ImportPlan, import_now
 from services.jobs.attempts import Attempt, tidy_after
 from services.jobs.records import cancel, list_jobs
@@ -92,6 +93,13 @@ def import_file(path, name="House", to=None, threshold_w=None, models=False, **c
         if each.params.get("run_id") == run.id:
             cancel(each.id)
     return run
+
+
+def renamed_run(run, names):
+    """Rename appliances, by key, as the Appliances page does, and give the house's latest run."""
+    save(Draft(open_run(run.house_id), {key: {"name": name} for key, name in names.items()}))
+    run_jobs("edit")
+    return open_run(run.house_id)
 
 
 def run_jobs(*kinds):

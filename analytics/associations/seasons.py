@@ -4,13 +4,11 @@ A load's name says which seasons it may serve, so this needs no earlier year.
 """
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
 from ..model.arrays import Counts, Mask
 from ..model.days import all_days, load_rows, months
-from ..model.end_uses import end_use_of
 from ..model.house import House
 from .kernels import RECENT_DAYS
 
@@ -50,7 +48,7 @@ def seasonal_loads(house: House, selected: Mask) -> Mask:
     found = np.zeros((2, len(house.loads)), np.bool_)
     month = (months(all_days(house)) + 6 * house.is_southern - 1) % 12 + 1
     for at, (load, row) in enumerate(zip(house.loads, load_rows(house), strict=True)):
-        if seasons := _seasons_named(load.name):
+        if load.end_use and (seasons := SEASONS_SERVED.get(load.end_use.name)):
             days = selected & house.usage.observed[row].any(axis=1)
             if days.sum() >= 2 * RECENT_DAYS:
                 minutes = house.usage.on_minutes[row, days].sum(axis=1, dtype=np.int64)
@@ -59,12 +57,6 @@ def seasonal_loads(house: House, selected: Mask) -> Mask:
                     _is_back(seasons, month[days], minutes),
                 )
     return found
-
-
-@lru_cache(4096)
-def _seasons_named(name: str) -> tuple[_Season, ...]:
-    end_use = end_use_of(name)
-    return SEASONS_SERVED.get(end_use.name, ()) if end_use else ()
 
 
 def _rests(seasons: tuple[_Season, ...], month: Counts, minutes: Counts) -> bool:

@@ -14,7 +14,6 @@ import numpy as np
 from ..model.arrays import Mask
 from ..model.clock import HOURS, to_date
 from ..model.days import away_mask
-from ..model.end_uses import end_use_of
 from ..model.house import Appliance, House
 from ..model.spans import true_spans
 
@@ -64,7 +63,7 @@ def flat_notes(spells: Sequence[FlatSpell], names: Mapping[str, str]) -> list[st
 
 def _spells(house: House, load: Appliance, away: Mask) -> list[FlatSpell]:
     usage, row = house.usage, house.usage.keys.index(load.key)
-    end_use = end_use_of(load.name)
+    end_use = load.end_use
     days = np.flatnonzero(usage.observed[row].sum(axis=1) >= _JUDGED_HOURS)
     if len(days) < _FEWEST_RUNNING_DAYS or (end_use and end_use.is_seasonal):
         return []

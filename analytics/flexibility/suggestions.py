@@ -9,7 +9,7 @@ import numpy as np
 
 from ..associations.activations import Timing
 from ..model.days import days_with_any
-from ..model.end_uses import FIXED, Flexibility, LoadClass, end_use_of
+from ..model.end_uses import FIXED, Flexibility, LoadClass
 from ..model.house import Appliance, House, Role
 from .load_history import LoadHistory
 
@@ -28,17 +28,26 @@ class Suggestion:
 
 
 def suggest(history: LoadHistory, appliance: Appliance) -> Suggestion:
-    """Return the flexibility suggested for one of the house's appliances.
+    """Return the flexibility that an appliance has where a plan gives none.
 
-    It goes by the name in the source file, so that renaming changes no link's numbers.
+    That is the one kept with the house, or else the one that its end use suggests.
     """
-    end_use = end_use_of(appliance.name, strict=True)
-    if end_use is None:
-        return Suggestion(FIXED, "Its name does not show that it can wait.")
+    by_end_use = suggest_by_end_use(history, appliance)
+    if kept := appliance.chosen_flexibility:
+        return Suggestion(kept, f"Saved. Suggested: {by_end_use.suggested.load_class}.")
+    return by_end_use
+
+
+def suggest_by_end_use(history: LoadHistory, appliance: Appliance) -> Suggestion:
+    """Return the flexibility of an appliance's end use, unless its readings speak against it."""
+    if (end_use := appliance.end_use) is None:
+        told_by = "end use" if appliance.chosen_end_use else "name"
+        return Suggestion(FIXED, f"Its {told_by} does not show that it can wait.")
     flexibility = end_use.flexibility
+    what = f"{'Set as' if appliance.chosen_end_use else 'Named like'} {end_use.named_like}"
     if not flexibility.is_fixed and (doubt := _doubt(history, appliance, flexibility)):
-        return Suggestion(FIXED, f"Named like {end_use.named_like}, but {doubt}.")
-    return Suggestion(flexibility, f"Named like {end_use.named_like}.")
+        return Suggestion(FIXED, f"{what}, but {doubt}.")
+    return Suggestion(flexibility, f"{what}.")
 
 
 def _doubt(history: LoadHistory, appliance: Appliance, flexibility: Flexibility) -> str | None:

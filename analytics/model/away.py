@@ -7,7 +7,6 @@ only with evidence: a flat total, or a quiet spell too long for the house's own 
 import numpy as np
 
 from .arrays import Floats, Mask, ratio
-from .end_uses import end_use_of
 from .house import Appliance, House, Role
 from .meters import hourly_total, meters_of
 
@@ -57,7 +56,7 @@ def quiet_days(house: House) -> Mask:
 
 def _is_used_by_hand(load: Appliance) -> bool:
     """Heating, cooling and fridges run in an empty house too."""
-    end_use = end_use_of(load.name)
+    end_use = load.end_use
     runs_itself = end_use is not None and (end_use.is_seasonal or end_use.never_stops)
     return load.role is Role.APPLIANCE and not runs_itself
 

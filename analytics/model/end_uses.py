@@ -5,8 +5,10 @@ To add an end use, add a row to END_USES above any row that would match its name
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import lru_cache
 
 from ..errors import InputError
 
@@ -57,7 +59,7 @@ class EndUse:
         rule_type: The type under which its rules are compared between houses. It is None where
             the end use holds unlike appliances.
         spellings: The words that show this end use.
-        weak_spellings: Words that are enough to group rules by, but do not decide flexibility.
+        weak_spellings: Words that suggest it, but do not prove that a channel is an appliance.
         flexibility: What is suggested for a load with this end use.
         named_like: What completes "Named like ...", in the reason for that suggestion.
         is_seasonal: Whether it may rightly stay off for months.
@@ -69,7 +71,7 @@ class EndUse:
     spellings: str = ""
     weak_spellings: str = ""
     flexibility: Flexibility = FIXED
-    named_like: str = "something used on demand"
+    named_like: str = "something that cannot wait"
     is_seasonal: bool = False
     never_stops: bool = False
 
@@ -203,6 +205,18 @@ END_USES = (
 )
 
 
+OTHER = "other"  # what an analyst chooses for a load that has none of these end uses
+BY_NAME: Mapping[str, EndUse | None] = {each.name: each for each in END_USES} | {OTHER: None}
+
+
+def end_use_name(text: str) -> str:
+    """Return the name of an end use that is written as in "Water heater", or raise InputError."""
+    if (name := re.sub(r"[\s_-]+", "_", text.strip().lower())) not in BY_NAME:
+        raise InputError(f"'{text}' is not an end use. Choose from {', '.join(sorted(BY_NAME))}.")
+    return name
+
+
+@lru_cache(4096)
 def end_use_of(name: str, strict: bool = False) -> EndUse | None:
     """Return the end use that a channel's name shows, or None if it shows none.
 

@@ -10,6 +10,7 @@ from . import clock
 from .arrays import Mask, Watts
 from .blocks import Blocks
 from .channels import Channel, Kind, usual_step
+from .end_uses import BY_NAME, EndUse, Flexibility, end_use_of
 from .events import Event, event_days
 from .meter_words import Meter, meter_named
 from .readings import CleanedReadings
@@ -51,6 +52,10 @@ class Appliance:
     part_is_detected: bool = False  # `part_of` was found from the readings
     settled_end: int = 0  # The readings before this minute gave its automatic settings.
     chosen_kind: Kind | None = None  # by the analyst, over the one that it was read as
+    given_name: str | None = None  # by the analyst, as of this run
+    chosen_end_use: str | None = None  # by the analyst, over the one that its name shows
+    chosen_flexibility: Flexibility | None = None  # by the analyst, over the suggested class
+    untied: tuple[str, ...] = ()  # the keys of those whose ties to it the analyst has broken
 
     @property
     def name(self) -> str:
@@ -69,6 +74,13 @@ class Appliance:
             return Kind.LOAD
         is_source = meter_named(channel.name) in (Meter.GENERATION, Meter.BATTERY, Meter.EXPORT)
         return Kind.GENERATION if is_source else Kind.TOTAL
+
+    @property
+    def end_use(self) -> EndUse | None:
+        """What it is for: as the analyst chose, or else as their name or the source's shows."""
+        if self.chosen_end_use:
+            return BY_NAME[self.chosen_end_use]
+        return end_use_of(self.given_name or "") or end_use_of(self.name)
 
     @property
     def given_role(self) -> GivenRole | None:
@@ -136,6 +148,12 @@ class House:
         """The keys of the loads with power that are part of no other, and so may be added up."""
         keys = [each.key for each in self.loads_with_power]
         return tuple(key for key in keys if set(self.containers(key)).isdisjoint(keys))
+
+    @property
+    def broken_ties(self) -> frozenset[frozenset[str]]:
+        """The pairs of loads, by key, whose ties the analyst has broken."""
+        pairs = (frozenset((each.key, other)) for each in self.loads for other in each.untied)
+        return frozenset(filter({each.key for each in self.loads}.issuperset, pairs))
 
     @property
     def start(self) -> int:

@@ -15,7 +15,6 @@ from ..flexibility.replay import replay
 from ..flexibility.tariffs import EXAMPLE_TARIFF
 from ..model.clock import HOURS
 from ..model.days import EVERY_DAY
-from ..model.end_uses import end_use_of
 from ..model.house import House, Role
 from ..model.peak_days import PeakDays, window_mean
 from ..model.temperature import daily_celsius
@@ -32,14 +31,14 @@ WEEK = 7  # Predictability needs one to learn from and one to score, with both t
 def summarise(house: House, progress: Progress = silent) -> HouseSummary:
     """Return a house's summary under the default plan and limits. This reads every minute."""
     history = LoadHistory.of(house, Activity.of(house, progress))
-    end_uses = {each.key: end_use_of(each.name) for each in house.loads}
+    end_uses = {each.key: each.end_use for each in house.loads}
     types = {key: each.rule_type for key, each in end_uses.items() if each and each.rule_type}
 
     progress("Mining rules", 0)
     links, finding = typed_links(history, types), main_finding(history)
 
     progress("Replaying the default plan", 0)
-    replayed = replay(history, Plan()) if house.loads else None
+    replayed = replay(history, Plan(broken=house.broken_ties)) if house.loads else None
     moved = [each.bundle.key for each in replayed.appliances if each.times] if replayed else []
     share, predicted_days = _predictability(house)
     use = use_of(house)

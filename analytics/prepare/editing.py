@@ -1,12 +1,13 @@
-"""An analyst's changes to a house's thresholds, roles, parts and time zone."""
+"""An analyst's changes to a house's settings: those of its appliances, and its time zone."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from ..errors import InputError
 from ..model import clock
 from ..model.channels import Kind
+from ..model.end_uses import Flexibility, end_use_name
 from ..model.house import Appliance, GivenRole, House, Role
 from ..model.usage import Usage
 from ..progress import Progress, silent
@@ -23,11 +24,23 @@ class Edits:
     roles: Mapping[str, GivenRole | None] = field(default_factory=dict)
     part_of: Mapping[str, str | None] = field(default_factory=dict)
     timezone: str | None = None  # whose hours are shown; None keeps the house's
+    names: Mapping[str, str] = field(default_factory=dict)
+    end_uses: Mapping[str, str | None] = field(default_factory=dict)
+    classes: Mapping[str, Flexibility | None] = field(default_factory=dict)
+    untie: tuple[tuple[str, str], ...] = ()  # pairs whose ties are broken
+    retie: tuple[tuple[str, str], ...] = ()  # pairs whose ties hold again
+
+    @property
+    def leaves_states(self) -> bool:
+        """Whether the usage matrix stays as it is, and with it all that was trained on it."""
+        return not (self.thresholds or self.roles or self.part_of or self.timezone)
 
 
 def apply_edits(house: House, edits: Edits, progress: Progress = silent) -> House:
     """Return the house with the edits made, and all that depends on them computed again."""
     changed, whole = check_edits(house, edits), whole_record(house)
+    if edits.leaves_states:
+        return changed
     stale = {key for key in edits.thresholds if house[key].channel.has_power}
     # Mains decide what is an outage and what is off at the wall, for every appliance.
     if changed.readings.mains != house.readings.mains:
@@ -42,6 +55,7 @@ def apply_edits(house: House, edits: Edits, progress: Progress = silent) -> Hous
 def check_edits(house: House, edits: Edits) -> House:
     """Return the house with the new settings but nothing computed again, or raise InputError."""
     named = {*edits.thresholds, *edits.roles, *edits.part_of, *filter(None, edits.part_of.values())}
+    named.update(edits.names, edits.end_uses, edits.classes, *edits.untie, *edits.retie)
     if unknown := named - set(house.usage.keys):
         raise InputError(f"This house has no appliance '{min(unknown)}'.")
     for key, watts in edits.thresholds.items():
@@ -76,4 +90,17 @@ def _edit(appliance: Appliance, edits: Edits) -> Appliance:
         is_set = isinstance(role, Role)
         role = role if isinstance(role, Role) else initial_role(kind or channel.kind)
         appliance = replace(appliance, role=role, role_is_set=is_set, chosen_kind=kind)
-    return appliance
+    if key in edits.end_uses:
+        text = edits.end_uses[key]
+        appliance = replace(appliance, chosen_end_use=None if text is None else end_use_name(text))
+    untied = {*appliance.untied, *_paired(key, edits.untie)} - _paired(key, edits.retie)
+    return replace(
+        appliance,
+        given_name=edits.names.get(key, appliance.given_name),
+        chosen_flexibility=edits.classes.get(key, appliance.chosen_flexibility),
+        untied=tuple(sorted(untied)),
+    )
+
+
+def _paired(key: str, pairs: Iterable[tuple[str, str]]) -> set[str]:
+    return {other for pair in pairs if key in pair for other in pair} - {key}

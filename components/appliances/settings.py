@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from analytics.model.channels import Kind
+from analytics.model.end_uses import BY_NAME
 from analytics.model.house import Appliance, Role
 from components.base import words
 from components.controls.channels import KIND_LABELS, ROLE_LABELS
@@ -13,6 +14,19 @@ _KINDS = {
     Kind.GENERATION: "generation",
     Kind.TEMPERATURE: "a temperature, in °C",
 }
+_SPELT = {"tv": "TV", "set_top_box": "set-top box"}
+
+
+def _spelt(end_use: str) -> str:
+    return _SPELT.get(end_use) or end_use.replace("_", " ")
+
+
+END_USE_LABELS = {name: _spelt(name)[0].upper() + _spelt(name)[1:] for name in sorted(BY_NAME)}
+
+
+def end_use_text(channel: Appliance) -> str:
+    """Return a channel's end use, such as "water heater". With none it is empty."""
+    return _spelt(channel.end_use.name) if channel.end_use else ""
 
 
 def is_weather(channel: Appliance) -> bool:

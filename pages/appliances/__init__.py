@@ -1,4 +1,4 @@
-"""Appliances: change names, roles, parts and thresholds; change or delete the house."""
+"""Appliances: change names, roles, end uses, parts and thresholds; change or delete the house."""
 
 from typing import Any
 

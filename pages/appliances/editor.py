@@ -8,7 +8,14 @@ from dash import ClientsideFunction, Input, Output, State, callback, clientside_
 from dash.development.base_component import Component
 
 from components.appliances import histogram
-from components.appliances.settings import is_weather, role_labels, role_name, why_no_threshold
+from components.appliances.settings import (
+    END_USE_LABELS,
+    end_use_text,
+    is_weather,
+    role_labels,
+    role_name,
+    why_no_threshold,
+)
 from components.base import words
 from components.base.blocks import aria, card, clearable, pending, term
 from components.charts.figures import dragged_to, graph
@@ -34,6 +41,7 @@ _ROLE = (
     "Unused is never on. A total is the house’s use, or a phase of it. A net total is that less "
     "generation."
 )
+_END_USE = "What it is for. This suggests whether it can move, and groups it across houses."
 _PART_OF = "A channel that includes this one. The two make no default rule, and count once in kWh."
 _THRESHOLD = (
     "A minute is on when its mean power is above this. Left empty, it is automatic, and settles "
@@ -59,7 +67,7 @@ def layout(run: Run, query: AppliancesQuery) -> Component:
     chart = graph("appliances-histogram", "Power histogram", histogram.HEIGHT, edits=edits)
     reset = dmc.Button("Back to automatic", id="appliances-automatic", variant="default", size="xs")
     parts = [
-        pending("appliances-form", 132),
+        pending("appliances-form", 204),
         html.Div(chart, id="appliances-chart"),
         dmc.Text(id="appliances-effect", className="quiet", mih=40),
         html.Div(reset, hidden=not editable),
@@ -82,6 +90,8 @@ def fill_form(stored: Stored, _refill: str | None, changes: Changes) -> Componen
 def _fields(run: Run, each: Appliance, form: Form) -> list[Component]:
     detected = "Automatic" if each.given_role else f"Automatic ({role_name(each)})"
     roles = {AUTOMATIC: detected} | role_labels(form.role)
+    is_named = not each.chosen_end_use and each.end_use
+    named = f"From its name ({end_use_text(each)})" if is_named else "From its name"
     others = {other.key: run.names[other.key] for other in run.house.meters if other != each}
     return [
         dmc.TextInput(
@@ -93,6 +103,14 @@ def _fields(run: Run, each: Appliance, form: Form) -> list[Component]:
             value=form.role,
             data=options(roles),
             disabled=is_weather(each),
+        ),
+        dmc.Select(
+            id="appliances-end_use",
+            label=term("End use", _END_USE),
+            value=form.end_use,
+            data=options({AUTOMATIC: named} | END_USE_LABELS),
+            searchable=True,
+            disabled=each not in run.house.loads,
         ),
         dmc.Select(
             id="appliances-part_of",

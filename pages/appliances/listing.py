@@ -4,6 +4,7 @@ import dash_mantine_components as dmc
 from dash import ClientsideFunction, Input, callback, clientside_callback
 from dash.development.base_component import Component
 
+from components.appliances.settings import end_use_text
 from components.base.blocks import card
 from components.controls.grid import Column
 from pages.appliances.view import draft_of, draft_state, set_draft, view
@@ -15,6 +16,7 @@ from services.views import overview
 _COLUMNS = [
     Column("appliance", "Appliance", width=150, options={"cellClass": "link-cell"}),
     Column("role", "Role", width=100),
+    Column("end_use", "End use", width=130),
     Column("part_of", "Part of", width=120),
     Column("threshold_w", "Threshold (W)", "number", 2, width=96),
     Column("threshold_from", "Chosen", width=96, hint="An automatic threshold follows the data"),
@@ -28,8 +30,9 @@ def _sheet(stored: Stored) -> Sheet:
         for each in run.house.appliances
         if each.has_threshold
     }
+    end_uses = {each.key: end_use_text(each) for each in run.house.loads}
     rows = overview.channels(run).sort_index()
-    rows = rows.assign(threshold_from=rows.key.map(origins))
+    rows = rows.assign(threshold_from=rows.key.map(origins), end_use=rows.key.map(end_uses))
     return Sheet("appliances", _COLUMNS, rows, analysis="appliances")
 
 

@@ -8,14 +8,12 @@ from dash.development.base_component import Component
 
 from components.base import words
 from components.base.blocks import bullets, folded
-from components.base.messages import go_to, notify
 from pages.appliances.view import draft_input, draft_state, is_editable, set_draft, view
 from pages.framework.edit_job import EditJob
 from pages.framework.view import Stored
 from services.houses import drafts
 from services.houses.drafts import Changes, Draft
 from services.runs import Run
-from services.views.query import house_path
 
 SHOWN_CHANGES = 3
 
@@ -48,10 +46,8 @@ def draw_changes(changes: Changes, job_id: str | None, stored: Stored) -> tuple[
     listed: Component = dmc.Text("; ".join(lines) or "No unsaved changes.")
     if len(lines) > SHOWN_CHANGES:
         listed = folded(f"Changes to {words.counted(len(lines), 'appliance')}", bullets(lines))
-    if draft.makes_run:
+    if lines:
         effect = "Saving makes a new run. Links to the earlier ones keep their numbers."
-    elif lines:
-        effect = "A new name needs no new run, and breaks no link."
     else:
         effect = "Change as many appliances as you like, and then save them together."
     is_idle = not lines or job_id is not None
@@ -66,9 +62,4 @@ def discard_draft(_: int) -> None:
 
 @callback(Input("appliances-apply", "n_clicks"), view.state, draft_state, prevent_initial_call=True)
 def save_draft(_: int, stored: Stored, changes: Changes) -> None:
-    run, query = view.read(stored)
-    if started := drafts.save(Draft(run, changes)):
-        job.start(started)
-    else:
-        notify("Saved.")
-        go_to(house_path(run.house_id, view.name, query))
+    job.start(drafts.save(Draft(view.run_of(stored), changes)))

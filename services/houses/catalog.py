@@ -1,6 +1,6 @@
 """Houses by name: list, find, rename and delete them."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import db.blobs
@@ -8,12 +8,13 @@ import db.houses
 import db.jobs
 import db.tags
 import db.uploads
+from analytics.model.house import Appliance
 from db.houses import NAMES_LOCK, id_named
 from db.models import HouseRow
 from db.store import Transaction
 from services.access import audit
 from services.errors import Conflict, NotFound
-from services.runs import Run, RunInfo, open_run
+from services.runs import Run, RunInfo
 from services.runtime.cache import forget_everything
 from services.runtime.names import MAX_NAME, numbered, tidy_name
 from services.runtime.settings import store
@@ -83,31 +84,29 @@ def rename_house(run: Run, name: str) -> None:
         house.folded_name = house.name.casefold()
 
 
-def rename_appliances(run: Run, names: Mapping[str, str]) -> None:
-    """Change display names, by key. This makes no run, and breaks no link and no append."""
-    latest = open_run(run.house_id)
-    with store().writing(run.house_id) as session:
-        write_names(session, latest, names)
+def write_names(session: Transaction, house_id: str, appliances: Sequence[Appliance]) -> None:
+    """Show the names that a new latest run's appliances have. The caller holds the house's lock."""
+    rows = {row.key: row for row in db.houses.appliances(session, house_id)}
+    first = {key: row.first_name or row.display_name for key, row in rows.items()}
+    keys = [each.key for each in appliances]
+    given = {each.key: each.given_name for each in appliances if each.given_name}
+    wanted = {key: row.display_name for key, row in rows.items()}
+    wanted |= {key: first[key] for key in keys if first[key] not in given.values()}
+    shown = renamed(keys, wanted | given)
+    for key, row in rows.items():
+        if shown[key] != row.display_name:
+            row.first_name, row.display_name = first[key], shown[key]
 
 
-def write_names(session: Transaction, run: Run, names: Mapping[str, str]) -> None:
-    """Change display names, by key, in the caller's transaction, which holds the house's lock."""
-    rows = db.houses.appliances(session, run.house_id)
-    shown = renamed(run, {row.key: row.display_name for row in rows}, names)
-    for row in rows:
-        row.display_name = shown[row.key]
+def renamed(keys: Collection[str], wanted: Mapping[str, str]) -> dict[str, str]:
+    """Every display name by key. Raises Conflict if two of a run's `keys` want the same.
 
-
-def renamed(run: Run, old: Mapping[str, str], new: Mapping[str, str]) -> dict[str, str]:
-    """Every display name by key, once some are changed. Raises if one is unfit or used twice.
-
-    A channel that was removed before this run gives up its name, and takes a numbered one.
+    A channel that the run lacks gives up its name, and takes a numbered one.
     """
-    names = {key: tidy_name(new[key]) if key in new else name for key, name in old.items()}
-    shown = [names[key] for key in run.house.usage.keys]
+    names, shown = dict(wanted), [wanted[key] for key in keys]
     if twice := [name for name in shown if shown.count(name) > 1]:
         raise Conflict(f"Two appliances would be called '{twice[0]}'.")
-    for key in names.keys() - run.house.usage.keys:
+    for key in names.keys() - keys:
         if names[key] in shown:
             names[key] = next(each for each in numbered(names[key]) if each not in names.values())
     return names

@@ -9,10 +9,11 @@ from pydantic import BaseModel, ConfigDict, Field
 from analytics.model.house import Appliance, GivenRole
 from analytics.prepare.editing import Edits, check_edits
 from services.errors import Conflict
-from services.houses.catalog import rename_appliances, renamed
+from services.houses.catalog import renamed
 from services.houses.edits import request_edit
 from services.jobs.records import Job
 from services.runs import Run, open_run
+from services.runtime.names import tidy_name
 
 AUTOMATIC = "automatic"
 Changes = Mapping[str, Mapping[str, Any]]
@@ -26,6 +27,7 @@ class Form(BaseModel):
 
     name: str
     role: GivenRole | Literal["automatic"]
+    end_use: str  # the name of one, or "automatic"
     part_of: str | None
     threshold: float | None = Field(allow_inf_nan=False)  # None is automatic
 
@@ -40,6 +42,7 @@ class Draft:
         return Form(
             name=self.run.names[key],
             role=each.given_role or "automatic",
+            end_use=each.chosen_end_use or AUTOMATIC,
             part_of=each.part_of,
             threshold=each.threshold_w if each.threshold_is_set else None,
         )
@@ -58,10 +61,10 @@ class Draft:
         return {key: {**self.changes.get(key, {}), **more.get(key, {})} for key in keys}
 
     def automatic(self, *appliances: Appliance) -> Changes:
-        """With these appliances' roles and thresholds left to be found from the data."""
+        """With these appliances' roles, end uses and thresholds left to be found."""
         return self.updated(
             {
-                each.key: {"role": AUTOMATIC}
+                each.key: {"role": AUTOMATIC, "end_use": AUTOMATIC}
                 | ({"threshold": None} if each.channel.has_power else {})
                 for each in appliances
             }
@@ -69,12 +72,13 @@ class Draft:
 
     @property
     def edits(self) -> Edits:
-        roles = {key: None if to == AUTOMATIC else to for key, to in self.changed("role").items()}
-        return Edits(self.changed("threshold"), roles, self.changed("part_of"))
-
-    @property
-    def makes_run(self) -> bool:
-        return self.edits != Edits()
+        roles, end_uses = (
+            {key: None if to == AUTOMATIC else to for key, to in self.changed(field).items()}
+            for field in ("role", "end_use")
+        )
+        names = {key: tidy_name(name) for key, name in self.changed("name").items()}
+        thresholds, part_of = self.changed("threshold"), self.changed("part_of")
+        return Edits(thresholds, roles, part_of, names=names, end_uses=end_uses)
 
     def descriptions(self) -> list[str]:
         """A line for each appliance that is changed."""
@@ -82,6 +86,7 @@ class Draft:
         wordings: dict[str, Callable[[Any], str]] = {
             "name": lambda to: f"renamed “{to}”",
             "role": lambda to: f"role {to.replace('_', ' ')}",
+            "end_use": lambda to: f"end use {to.replace('_', ' ')}",
             "part_of": lambda to: f"part of {names.get(to, to)}" if to else "part of no other",
             "threshold": lambda to: f"threshold {AUTOMATIC if to is None else f'{to:g} W'}",
         }
@@ -92,16 +97,13 @@ class Draft:
         return [f"{names[key]}: {', '.join(parts)}" for key, parts in said.items()]
 
 
-def save(draft: Draft) -> Job | None:
-    """All of it or none. There is a job, which makes a new run, unless only names changed."""
-    run, edits, names = draft.run, draft.edits, draft.changed("name")
-    if not draft.makes_run:
-        rename_appliances(run, names)
-        return None
+def save(draft: Draft) -> Job:
+    """Queue all of it as one new run, or raise InputError and keep none of it."""
+    run, edits = draft.run, draft.edits
     latest = open_run(run.house_id)
     # Edits apply to the latest run. They must not overwrite what the analyst has never seen.
     newer = Draft(latest, {})
-    for field in ("role", "part_of", "threshold"):
+    for field in Form.model_fields:
         for key in draft.changed(field):
             if getattr(newer.saved(key), field) != getattr(draft.saved(key), field):
                 raise Conflict(
@@ -110,5 +112,5 @@ def save(draft: Draft) -> Job | None:
                 )
     # Refuse now what the job would refuse later.
     check_edits(latest.house, edits)
-    renamed(latest, latest.names, names)
-    return request_edit(run, edits, names)
+    renamed(latest.house.usage.keys, {**latest.names, **edits.names})
+    return request_edit(run, edits)

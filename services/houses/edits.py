@@ -1,7 +1,6 @@
-"""New thresholds, roles, parents or time zone for a house, which make a new run."""
+"""New settings for a house or its appliances, which make a new run."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from analytics.model.json_values import from_json
 from analytics.prepare.editing import Edits, apply_edits
@@ -11,26 +10,16 @@ from services.houses.catalog import write_names
 from services.houses.publishing import outcome_of, publish, stage
 from services.jobs.attempts import Attempt
 from services.jobs.records import Job, get_job, list_jobs, submit
+from services.results import predictions
 from services.runs import Run, conventions_of, open_run
 from services.runtime.settings import store
 
 
-@dataclass(frozen=True)
-class _Order(Edits):
-    """What an edit job is asked to do: the edits, and the display names that go with them."""
-
-    names: Mapping[str, str] = field(default_factory=dict)
-
-
-def request_edit(run: Run, edits: Edits, names: Mapping[str, str] | None = None) -> Job:
-    """Queue edits. They apply to whichever run is the house's latest when their turn comes.
-
-    New display `names`, by key, take effect with the edits or not at all.
-    """
-    order = _Order(**vars(edits), names=names or {})
+def request_edit(run: Run, edits: Edits) -> Job:
+    """Queue edits. They apply to whichever run is the house's latest when their turn comes."""
     with store().writing(run.house_id) as session:
         title = f"Apply settings to {run.house_name}"
-        return submit(session, "edit", title, Queue.CHANGES, order, run.house_id)
+        return submit(session, "edit", title, Queue.CHANGES, edits, run.house_id)
 
 
 def request_time_zone(run: Run, zone: str) -> Job:
@@ -54,18 +43,25 @@ def edit_job(run: Run, job_id: str) -> Job:
 def perform_edit(attempt: Attempt) -> None:
     """The task of an edit: publish a new run, unless nothing would change."""
     base = open_run(attempt.job.house_id or "")
-    order = from_json(_Order, attempt.job.params)
-    house = apply_edits(base.house, order, attempt.progress)
+    edits = from_json(Edits, attempt.job.params)
+    house = apply_edits(base.house, edits, attempt.progress)
     if (house.appliances, house.timezone) == (base.house.appliances, base.house.timezone):
-        with attempt.finishing(outcome_of([])) as session:
-            write_names(session, base, order.names)
-        return
+        with attempt.finishing(outcome_of([])):
+            return
     attempt.progress("Mining rules", 0)
     is_rezoned = house.timezone != base.house.timezone
-    cause = f"Hours moved to {house.timezone}" if is_rezoned else "Settings changed"
+    cause = f"Hours moved to {house.timezone}" if is_rezoned else _cause(edits)
     conventions = conventions_of(base)
     conventions = replace(conventions, is_zone_chosen=conventions.is_zone_chosen or is_rezoned)
     run = stage(attempt.job.id, house, base, cause, conventions)
     with attempt.finishing(outcome_of([run])) as session:
-        publish(session, run)
-        write_names(session, base, order.names)
+        models = [kind.name for kind in predictions.KINDS]
+        publish(session, run, base.id if edits.leaves_states else None, models)
+        write_names(session, base.house_id, house.appliances)
+
+
+def _cause(edits: Edits) -> str:
+    if edits == Edits(names=edits.names):
+        return "Names changed"
+    is_plan = edits.classes or edits.untie or edits.retie
+    return "Classes and ties changed" if is_plan else "Settings changed"

@@ -4,6 +4,7 @@ import db.houses
 import db.results
 from services.access import audit
 from services.errors import Conflict, NotFound
+from services.houses.catalog import write_names
 from services.houses.publishing import copied, publish
 from services.jobs.attempts import StaleBase
 from services.runs import Run, open_run
@@ -47,5 +48,6 @@ def _restore(latest: Run, number: int, is_undo: bool) -> Run:
                 f"{latest.house_name} has changed since run {latest.info.number}, so nothing was "
                 "taken back. Look at its latest run first."
             ) from None
+        write_names(session, latest.house_id, run.facts.appliances)
         audit.record(session, "took back", f"{latest.label}, to run {number}")
     return open_run(latest.house_id, run.run_id)

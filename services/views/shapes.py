@@ -13,7 +13,6 @@ from analytics.describe.shape import Band, LoadShape, use_shape
 from analytics.model.arrays import Mask
 from analytics.model.clock import to_date
 from analytics.model.days import DAY_TYPES, SEASONS, DaySelection, DayType, Season, all_days
-from analytics.model.end_uses import end_use_of
 from analytics.model.peak_days import RANKINGS, USUAL_COUNT, PeakDays
 from services.runs import Run
 from services.runtime.cache import cached
@@ -33,7 +32,7 @@ def stacked(run: Run, query: DaysQuery) -> tuple[LoadShape, list[str]]:
     watts = dict(zip(day.keys, day.watts.sum(axis=1), strict=True))
     by_type: dict[tuple[str, bool], tuple[str, ...]] = {}
     for key in day.keys:
-        end_use = end_use_of(run.names[key])
+        end_use = run.house[key].end_use
         kind = (end_use.rule_type, True) if end_use and end_use.rule_type else (key, False)
         by_type[kind] = (*by_type.get(kind, ()), key)
     groups = {

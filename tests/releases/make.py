@@ -25,7 +25,6 @@ from harness.files import four_appliances, laundry, write_days
 from harness.stores import Postgres, import_file, run_jobs, using
 from harness.workers import queue_import
 from services.access import tokens, users
-from services.houses.catalog import rename_appliances
 from services.houses.edits import request_edit
 from services.results.predictions import SWEEP
 from services.runs import open_run
@@ -42,8 +41,8 @@ SERIES = four_appliances(49) | laundry(49)
 def fill(folder):
     """Two runs with every kind of result and link, and an append that is still waiting."""
     first = import_file(write_days(folder / "a.csv", SERIES, 0, 42), timezone="Europe/London")
-    rename_appliances(first, {"tv": "Telly"})
-    request_edit(first, Edits({"lamp": 20}, {"kettle": Role.BACKGROUND}, {"kettle": "fridge"}))
+    edits = Edits({"lamp": 20}, {"kettle": Role.BACKGROUND}, {"kettle": "fridge"})
+    request_edit(first, replace(edits, names={"tv": "Telly"}))
     run_jobs("edit")
     run = open_run(first.house_id)
     SWEEP.request(run, SweepSettings())

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from ...model.arrays import ratio
-from ...model.end_uses import end_use_of
 from ...model.house import House
 from ..counts import containment, is_background
 from ..history import LoadStates
@@ -84,7 +83,7 @@ def clear_rules(house: House, rules: pd.DataFrame) -> pd.DataFrame:
     cases = rules["consequent_activations"].where(is_of_y, rules["antecedent_activations"])
     chance = (rules["confidence"] / rules["lift"]).fillna(0)
     is_clear = wilson_interval(held, cases)[0] - chance >= CLEAR_SIZE * (1 - chance)
-    cold = [each.key for each in house.loads if (use := end_use_of(each.name)) and use.never_stops]
+    cold = [each.key for each in house.loads if each.end_use and each.end_use.never_stops]
     return rules[is_clear & ~rules["antecedent"].isin(cold) & ~rules["consequent"].isin(cold)]
 
 

@@ -9,8 +9,7 @@ import pytest
 from analytics.errors import InputError
 from analytics.prepare.correcting import Corrections
 from harness.files import four_appliances
-from harness.stores import import_file, run_jobs
-from services.houses.catalog import rename_appliances
+from harness.stores import import_file, renamed_run, run_jobs
 from services.houses.corrections import key_of, request_corrections
 from services.houses.undoing import undo
 from services.jobs.records import get_job
@@ -187,6 +186,7 @@ def test_an_append_cannot_put_one_habit_at_two_hours(write, zone, choices):
 
 def test_a_removed_channel_gives_up_its_name(write):
     run = correct(import_file(write("2024-01-01", 1)), removed=("lamp",))
-    rename_appliances(run, {"tv": "lamp"})
-    names = undo(run).names
-    assert names["tv"] == "lamp" != names["lamp"]
+    run = renamed_run(run, {"tv": "lamp"})
+    assert run.names["tv"] == "lamp" != run.names["lamp"]
+    names = undo(undo(run)).names
+    assert (names["tv"], names["lamp"]) == ("tv", "lamp")

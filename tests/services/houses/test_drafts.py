@@ -1,12 +1,15 @@
 import pytest
 
 from analytics.errors import InputError
+from analytics.prediction.settings import SpmmSettings
 from db.models import Queue
 from harness.files import four_appliances, write_table
 from harness.stores import import_file, run_jobs
 from services.houses.drafts import Draft, save
 from services.houses.edits import pending_edit
+from services.houses.undoing import go_back, undo
 from services.jobs.records import cancel, get_job, retry, submit
+from services.results.predictions import SPMM
 from services.runs import open_run
 from services.views.appliances import counted_once, suggestions
 
@@ -24,9 +27,33 @@ def saved(run, changes):
     return open_run(run.house_id)
 
 
-def test_names_alone_make_no_run_and_may_be_swapped(run):
+def test_names_may_be_swapped_and_an_undo_takes_that_back(run):
     after = saved(run, {"tv": {"name": "lamp", "role": "automatic"}, "lamp": {"name": "tv"}})
-    assert (after.id, after.names["tv"], after.names["lamp"]) == (run.id, "lamp", "tv")
+    assert after.info.cause == "Names changed"
+    assert (after.names["tv"], after.names["lamp"]) == ("lamp", "tv")
+    before = undo(after)
+    assert before.names == run.names
+    assert go_back(before, after.info.number).names == after.names
+
+
+def test_a_rename_suggests_the_end_use_afresh_unless_it_was_set(run):
+    def end_use(run):
+        return run.house["kettle"].end_use and run.house["kettle"].end_use.name
+
+    after = saved(run, {"kettle": {"name": "Water heater"}})
+    assert (end_use(after), end_use(open_run(run.house_id, run.id))) == ("water_heater", "kettle")
+    after = saved(after, {"kettle": {"name": "Upstairs"}})
+    assert end_use(after) == "kettle"
+    after = saved(after, {"kettle": {"end_use": "other"}})
+    assert end_use(saved(after, {"kettle": {"name": "Dryer"}})) is None
+
+
+def test_an_edit_that_leaves_the_states_keeps_the_models(run):
+    SPMM.request(run, SpmmSettings())
+    run_jobs("spmm")
+    after = saved(run, {"tv": {"name": "telly", "end_use": "monitor"}})
+    assert SPMM.get(after, SpmmSettings()) is not None
+    assert SPMM.get(saved(after, {"tv": {"threshold": 30}}), SpmmSettings()) is None
 
 
 def test_several_edits_make_one_run_and_can_all_go_back_to_automatic(run):
@@ -44,6 +71,7 @@ def test_several_edits_make_one_run_and_can_all_go_back_to_automatic(run):
         ({"tv": {"name": "telly", "part_of": "lamp"}, "lamp": {"part_of": "tv"}}, "part of itself"),
         ({"tv": {"name": "telly", "threshold": -1}}, "0 W or more"),
         ({"tv": {"name": "lamp", "threshold": 9}}, "Two appliances"),
+        ({"tv": {"name": "telly", "end_use": "yacht"}}, "'yacht' is not an end use"),
         ({"tv": {"name": " ", "threshold": 9}}, "A name needs"),
     ],
 )
@@ -66,15 +94,12 @@ def test_a_cancelled_save_keeps_no_name_until_it_is_retried(run):
 
 
 def test_a_save_whose_name_is_taken_meanwhile_keeps_nothing(run):
-    job = save(Draft(run, {"tv": {"name": "telly", "threshold": 30}, "fridge": {"name": "cold"}}))
-    after = saved(run, {"lamp": {"name": "telly"}})
-    assert "Two appliances" in get_job(job.id).error
-    assert (after.id, after.names) == (run.id, run.names | {"lamp": "telly"})
-
-
-def test_names_are_kept_when_the_settings_were_in_force_already(run):
-    after = saved(run, {"tv": {"name": "telly", "threshold": None}})
-    assert (after.id, after.names["tv"]) == (run.id, "telly")
+    save(Draft(run, {"tv": {"name": "telly"}}))
+    later = save(Draft(run, {"lamp": {"name": "telly", "threshold": 30}}))
+    run_jobs("edit")
+    after = open_run(run.house_id)
+    assert "Two appliances" in get_job(later.id).error
+    assert (after.info.number, after.names["lamp"]) == (2, "lamp")
 
 
 def test_an_edit_that_release_0_1_0_queued_still_runs(run, sqlite_store):

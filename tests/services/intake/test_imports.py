@@ -15,7 +15,7 @@ from analytics.progress import silent
 from db import blobs
 from db.models import Base, BlobRow, UploadRow
 from harness.files import four_appliances, write_days, write_table
-from harness.stores import import_file, run_jobs
+from harness.stores import import_file, renamed_run, run_jobs
 from services.access import audit
 from services.errors import Conflict, NotFound
 from services.houses import catalog, publishing
@@ -102,14 +102,14 @@ def test_names_and_choices_outlast_a_rename_and_carry_into_appends(sqlite_store,
     first = import_file(
         write_days(tmp_path / "a.csv", SERIES, 0, 3), names={"tv": "Telly"}, leave_out=("fridge",)
     )
-    catalog.rename_appliances(first, {"lamp": "Reading light"})
+    renamed_run(first, {"lamp": "Reading light"})
     renamed = {"Reading light" if name == "lamp" else name: w for name, w in SERIES.items()}
     for start, series in ((3, SERIES), (6, renamed)):
         run = import_file(write_days(tmp_path / "b.csv", series, start, start + 3), to=first)
     assert run.names == {"telly": "Telly", "lamp": "Reading light", "kettle": "kettle"}
     assert run.house.usage.observed.all() and len(run.house.usage.days) == 9
     with pytest.raises(Conflict, match="Two appliances"):
-        catalog.rename_appliances(run, {"kettle": "Telly"})
+        renamed_run(run, {"kettle": "Telly"})
     with pytest.raises(InputError, match="cannot change that"):
         import_file(tmp_path / "b.csv", to=first, timezone="Europe/Paris")
 
@@ -274,7 +274,7 @@ def test_a_review_can_bring_back_a_channel_that_was_left_out(sqlite_store, tmp_p
 
 def test_a_new_channel_with_a_display_name_does_not_overwrite_its_bearer(sqlite_store, tmp_path):
     first = import_file(write_days(tmp_path / "a.csv", {"plug": SERIES["tv"]}, 0, 3))
-    catalog.rename_appliances(first, {"plug": "lamp"})
+    renamed_run(first, {"plug": "lamp"})
     both = {"plug": SERIES["tv"], "lamp": SERIES["lamp"]}
     run = import_file(write_days(tmp_path / "b.csv", both, 3, 6), to=first)
     assert run.names == {"plug": "lamp", "lamp": "lamp (2)"}

@@ -10,9 +10,8 @@ from openapi_spec_validator import validate
 from analytics.analyses import ANALYSES
 from db.models import UploadRow
 from harness.files import four_appliances, laundry, write_days, write_table, write_weather
-from harness.stores import import_file, run_jobs
+from harness.stores import import_file, renamed_run, run_jobs
 from services.access import audit, tokens, users
-from services.houses.catalog import rename_appliances
 from services.views import stored
 from tests.analytics.ingest.test_kinds import BASE, LOADS, TV, USE
 from tests.analytics.ingest.uploads import table
@@ -170,12 +169,12 @@ def test_every_analysis_is_one_table_in_three_formats(sqlite_store, api, app, tm
 
 def test_a_download_says_what_made_it_and_is_audited(sqlite_store, api, tmp_path):
     run = import_file(write_days(tmp_path / "a.csv", SERIES, 0, 14), 'Küche "2"', timezone="CET")
-    rename_appliances(run, {"tv": "=Telly"})
+    run = renamed_run(run, {"tv": "=Telly"})
     path = f"/api/v1/houses/{run.house_id}"
     response = api.get(f"{path}/rules.csv?hour=21&when=tv")
     assert response.text.splitlines()[1].startswith("'=Telly,lamp,21,9,")
     headers = response.headers
-    assert headers["Content-Disposition"].endswith("k%C3%BCche-2-run-1-rules-when-tv-hour-21.csv")
+    assert headers["Content-Disposition"].endswith("k%C3%BCche-2-run-2-rules-when-tv-hour-21.csv")
     assert (headers["Coload-House"], headers["Coload-Run"]) == (run.house_id, run.id)
     assert "confidence=0.75" in headers["Content-Location"]
     assert api.get(headers["Content-Location"]).data == response.data
