@@ -19,4 +19,4 @@ def duration(minutes: float) -> str:
 
 def money(amount: float, currency: str) -> str:
     """Return an amount with two decimals and its currency."""
-    return f"{amount:z,.2f} {currency}".replace("-", "−", amount < 0)
+    return f"{amount:z,.2f}".replace("-", "−") + f" {currency}"

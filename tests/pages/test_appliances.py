@@ -68,7 +68,7 @@ def test_several_edits_are_saved_as_one_run_and_the_old_run_is_left_alone(page, 
     expect(page.get_by_role("button", name="Save changes")).to_be_hidden()
 
 
-def test_renaming_makes_no_run_and_deleting_asks_first(page, server, tmp_path):
+def test_renaming_refuses_a_taken_name_and_deleting_asks_first(page, server, tmp_path):
     run = server.add(write_table(tmp_path / "a.parquet", four_appliances(7)), "Short-lived")
     page.goto(server.address(run, "appliances"))
     name = page.get_by_label("Name", exact=True)
@@ -81,14 +81,14 @@ def test_renaming_makes_no_run_and_deleting_asks_first(page, server, tmp_path):
     settle(page)
     page.get_by_label("House name").fill("Doomed")
     press(page, "Rename")
-    expect(page.get_by_text(re.compile("^Doomed · .* run 1$"))).to_be_visible()
+    expect(page.get_by_text(re.compile("^Doomed · .* run 2$"))).to_be_visible()
 
     press(page, "Delete house…")
-    expect(page.get_by_role("dialog")).to_contain_text("1 run and 0 saved views")
+    expect(page.get_by_role("dialog")).to_contain_text("2 runs and 0 saved views")
     press(page, "Cancel")
     expect(page.get_by_role("dialog")).to_be_hidden()
     with server.store():
-        assert open_run(run.house_id).id == run.id
+        assert open_run(run.house_id).house_name == "Doomed"
     press(page, "Delete house…")
     answer(page, "Delete Doomed?", "Delete for good")
     expect(page.get_by_role("heading", name="Houses", exact=True)).to_be_visible()
