@@ -32,7 +32,12 @@ def locked_houses(
     for start in range(0, len(house_ids), _IDS_A_QUERY):
         is_chosen = HouseRow.id.in_(house_ids[start : start + _IDS_A_QUERY])
         # A join that had waited for the lock would miss the run that it waited for.
-        session.execute(select(HouseRow.id).where(is_chosen).with_for_update(key_share=True))
+        session.execute(
+            select(HouseRow.id)
+            .where(is_chosen)
+            .order_by(HouseRow.id)
+            .with_for_update(key_share=True)
+        )
         found += session.execute(latest.where(is_chosen))
     return found
 

@@ -1,8 +1,8 @@
 """Queries on houses and their runs."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
-from sqlalchemy import Row, delete, select, update
+from sqlalchemy import Row, bindparam, delete, select, update
 from sqlalchemy.orm import Session
 
 from db import events, weather
@@ -10,6 +10,8 @@ from db.models import ApplianceRow, CounterRow, HouseRow, Json, PrunedRunRow, Ru
 
 NAMES_LOCK = "house names"
 """Held while a house gets a name, which must be its alone."""
+
+_FACTS = select(RunRow.house_id, RunRow.number, RunRow.facts).filter_by(id=bindparam("id"))
 
 
 def with_latest_runs(session: Session) -> Sequence[Row[str, str, str | None, bool, RunRow]]:
@@ -33,6 +35,16 @@ def id_named(session: Session, name: str) -> str | None:
 def appliances(session: Session, house_id: str) -> Sequence[ApplianceRow]:
     """The names of a house's appliances, on screen and in its files."""
     return session.scalars(select(ApplianceRow).filter_by(house_id=house_id)).all()
+
+
+def appliances_by_house(
+    session: Session, house_ids: Collection[str]
+) -> dict[str, list[ApplianceRow]]:
+    """The same for several houses, by id."""
+    found: dict[str, list[ApplianceRow]] = {each: [] for each in house_ids}
+    for row in session.scalars(select(ApplianceRow).where(ApplianceRow.house_id.in_(house_ids))):
+        found[row.house_id].append(row)
+    return found
 
 
 def display_names(session: Session, house_id: str) -> dict[str, str]:
@@ -59,9 +71,16 @@ def run_before(session: Session, run_id: str) -> str | None:
     return session.scalar(query)
 
 
-def facts(session: Session, run_id: str) -> Json | None:
-    """What a run holds beside its blobs, or None if there is no such run."""
-    return session.scalar(select(RunRow.facts).filter_by(id=run_id))
+def facts(session: Session, run_id: str) -> Row[str, int, Json] | None:
+    """A run's `house_id`, `number` and `facts`, or None if there is no such run."""
+    return session.connection().execute(_FACTS, {"id": run_id}).first()
+
+
+def locked(session: Session, house_ids: Collection[str]) -> dict[str, HouseRow]:
+    """Those of these houses that exist, by id, once any change of their events has ended."""
+    query = select(HouseRow).where(HouseRow.id.in_(house_ids)).order_by(HouseRow.id)
+    fresh = query.with_for_update(key_share=True).execution_options(populate_existing=True)
+    return {row.id: row for row in session.scalars(fresh)}
 
 
 def remove_house(session: Session, house_id: str) -> None:

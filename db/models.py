@@ -1,19 +1,24 @@
 """The tables. Everything durable is here, so one dump of the database is a whole backup."""
 
+import json
 import secrets
 from datetime import UTC, datetime
 from enum import IntEnum, StrEnum
 from typing import Any, ClassVar
 
+import zstandard
 from sqlalchemy import (
     JSON,
     BigInteger,
     DateTime,
     ForeignKey,
+    Index,
+    LargeBinary,
     MetaData,
     String,
     TypeDecorator,
     false,
+    text,
 )
 from sqlalchemy.engine import Dialect
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
@@ -21,6 +26,7 @@ from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 Json = dict[str, Any]
 
 _ID_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # none that can be misread for another
+_IS_WHOLE = text("blob_id IS NOT NULL")
 
 
 def new_id() -> str:
@@ -58,6 +64,19 @@ class PlainText(TypeDecorator[str]):
             if value is None
             else str(value).replace("\0", "?").encode(errors="replace").decode()
         )
+
+
+class PackedJson(TypeDecorator[Json]):
+    """Compressed JSON, for what every run repeats. It takes about a sixth of the space."""
+
+    impl = LargeBinary
+    cache_ok = True
+
+    def process_bind_param(self, value: Json | None, dialect: Dialect) -> bytes | None:
+        return None if value is None else zstandard.compress(json.dumps(value).encode())
+
+    def process_result_value(self, value: bytes | None, dialect: Dialect) -> Json | None:
+        return None if value is None else json.loads(zstandard.decompress(value))
 
 
 class Base(DeclarativeBase):
@@ -125,9 +144,9 @@ class RunRow(Base):
     number: Mapped[int]
     cause: Mapped[str]
     summary: Mapped[Json]
-    facts: Mapped[Json] = mapped_column(deferred=True)
-    conventions: Mapped[Json] = mapped_column(deferred=True)  # how its files are read
-    report: Mapped[Json | None] = mapped_column(deferred=True)
+    facts: Mapped[Json] = mapped_column(PackedJson, deferred=True)
+    conventions: Mapped[Json] = mapped_column(PackedJson, deferred=True)  # how its files are read
+    report: Mapped[Json | None] = mapped_column(PackedJson, deferred=True)
     undo_number: Mapped[int | None]  # of the run that an undo of this one goes back to
     calendar_id: Mapped[str | None]  # its house's events when it was made
     created_at: Mapped[datetime] = mapped_column(default=now)
@@ -161,13 +180,25 @@ class BlobRow(Base):
     data: Mapped[bytes]
 
 
-class RunBlobRow(Base):
-    __tablename__ = "run_blobs"
+class MonthRow(Base):
+    """One version of a month of one series, and the runs of its house that hold it.
 
-    run_id: Mapped[str] = owned_by("runs.id", primary_key=True)
+    It has either a blob, or a patch that turns the month's next version into this one.
+    """
+
+    __tablename__ = "months"
+    __table_args__ = (
+        Index("ix_months_blob_id", "blob_id", sqlite_where=_IS_WHOLE, postgresql_where=_IS_WHOLE),
+        {"sqlite_with_rowid": False},
+    )
+
+    house_id: Mapped[str] = owned_by("houses.id", primary_key=True)
     series: Mapped[str] = mapped_column(primary_key=True)  # an appliance's key, or the usage matrix
     month: Mapped[int] = mapped_column(primary_key=True)
-    blob_id: Mapped[str] = mapped_column(ForeignKey("blobs.id"), index=True)
+    first_run: Mapped[int] = mapped_column(primary_key=True)  # by its number
+    last_run: Mapped[int | None]  # None while the latest run holds it
+    blob_id: Mapped[str | None] = mapped_column(ForeignKey("blobs.id"))
+    patch: Mapped[bytes | None]
 
 
 class WeatherRow(Base):
@@ -230,8 +261,14 @@ class ResultRow(Base):
     kind: Mapped[str] = mapped_column(primary_key=True)
     key: Mapped[str] = mapped_column(primary_key=True)  # see ResultKind.key
     settings: Mapped[Json]
+    kept_from: Mapped[str | None]  # the earlier run that it was computed from, which has its data
     created_at: Mapped[datetime] = mapped_column(default=now)
     data: Mapped[bytes] = mapped_column(deferred=True)
+
+    @property
+    def source_id(self) -> str:
+        """The id of the run that it was computed from."""
+        return self.kept_from or self.run_id
 
 
 class SavedViewRow(Base):
@@ -293,6 +330,8 @@ class Queue(StrEnum):
     CHANGES = "changes"  # appends and edits: one at a time for each house, in order of arrival
     QUICK = "quick"  # surveys of uploads, and small new houses
     BULK = "bulk"  # large new houses
+    NIGHTS = "nights"  # reading the files of an append to many houses
+    BATCHES = "batches"  # storing some of the houses of such an append, or of a large import
     MODELS = "models"  # summaries, SPMMs and sweeps
     TRAINING = "training"  # forecasters
 
@@ -316,6 +355,7 @@ class JobRow(Base):
     priority: Mapped[int]
     workflow_id: Mapped[str | None]  # the one workflow that may do it
     house_id: Mapped[str | None] = owned_by("houses.id", index=True)
+    parent_id: Mapped[str | None] = owned_by("jobs.id", index=True)  # of a batch
     subject: Mapped[str | None] = mapped_column(index=True)  # equal for jobs that make one result
     params: Mapped[Json]
     upload_ids: Mapped[list[str]] = mapped_column(default=list)
@@ -327,6 +367,30 @@ class JobRow(Base):
     outcome: Mapped[Json] = mapped_column(default=dict)
     created_at: Mapped[datetime] = mapped_column(default=now)
     updated_at: Mapped[datetime] = mapped_column(default=now, onupdate=now)
+
+
+class ArrivalRow(Base):
+    """One house's readings from an upload of many, until its batch has stored them."""
+
+    __tablename__ = "arrivals"
+
+    batch_id: Mapped[str] = owned_by("jobs.id", primary_key=True)
+    name: Mapped[str] = mapped_column(primary_key=True)  # what the files call the house
+    data: Mapped[bytes]
+
+
+class HouseReportRow(Base):
+    """What an upload of many houses did to one of them."""
+
+    __tablename__ = "house_reports"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    job_id: Mapped[str] = owned_by("jobs.id", index=True)
+    source_id: Mapped[str | None]  # as the files spell it; None for a house that they lack
+    outcome: Mapped[str]
+    house_id: Mapped[str | None] = owned_by("houses.id", index=True)
+    run_id: Mapped[str | None]
+    detail: Mapped[str]
 
 
 class WorkerRow(Base):

@@ -1,6 +1,6 @@
 """Queries on stored results. A result is named by its run, its kind and its key."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from sqlalchemy import ColumnElement, Row, func, insert, literal, select
 from sqlalchemy.orm import Session
@@ -9,18 +9,29 @@ from db.models import HouseRow, Json, ResultRow, RunRow
 
 
 def packed(session: Session, run_id: str, kind: str, key: str) -> bytes | None:
-    """A result's stored bytes, if there is one."""
+    """The stored bytes of a result that was computed from this run, if there is one."""
     return session.scalar(select(ResultRow.data).filter_by(run_id=run_id, kind=kind, key=key))
 
 
 def newest_first(
     session: Session, house_id: str, up_to: int, kind: str, key: str
 ) -> Sequence[Row[RunRow, str]]:
-    """A house's runs up to a number that have this result under any events, with its whole key."""
-    is_it = (ResultRow.kind == kind) & ResultRow.key.startswith(key)
+    """A house's runs up to a number that computed this result under any events, with its key."""
+    is_it = (ResultRow.kind == kind) & ResultRow.key.startswith(key) & ResultRow.kept_from.is_(None)
     query = select(RunRow, ResultRow.key).join(ResultRow).where(is_it)
     query = query.where(RunRow.house_id == house_id, RunRow.number <= up_to)
     return session.execute(query.order_by(RunRow.number.desc())).all()
+
+
+def of_runs(session: Session, run_ids: Collection[str]) -> Sequence[ResultRow]:
+    """Every result of these runs."""
+    return session.scalars(select(ResultRow).where(ResultRow.run_id.in_(run_ids))).all()
+
+
+def share(session: Session, result: ResultRow, run_id: str, key: str) -> None:
+    """Let a later run use a result, whose bytes stay with the run that it was computed from."""
+    at = {"run_id": run_id, "kind": result.kind, "key": key}
+    session.add(ResultRow(**at, settings=result.settings, kept_from=result.source_id, data=b""))
 
 
 def copy(session: Session, from_run_id: str, to_run_id: str, kinds: Sequence[str] = ()) -> None:

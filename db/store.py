@@ -53,19 +53,19 @@ class Store:
             yield session
 
     @contextmanager
-    def writing(self, lock: str | None = None) -> Iterator[Transaction]:
+    def writing(self, *locks: str | None) -> Iterator[Transaction]:
         """A transaction that writes. Keep it short, as SQLite has one writer at a time.
 
-        Transactions that name the same `lock`, such as a house's id, take turns on Postgres too, so
-        what one has checked stays true until it commits. It comes before any row lock, so they
-        cannot deadlock each other.
+        Transactions that name the same lock, such as a house's id, take turns on Postgres too, so
+        what one has checked stays true until it commits. Locks are taken in one order, and before
+        any row lock, so they cannot deadlock each other.
         """
         self._admit(True)
         session = Session(self._writer, expire_on_commit=False)
         with _plain_errors(), session, session.begin():
             if not self.is_sqlite:
                 session.execute(_BEGIN)
-                if lock:
+                for lock in sorted(filter(None, locks)):
                     session.execute(_LOCK, {"name": lock})
             yield session
         queue.send_cancellations(session)

@@ -13,7 +13,7 @@ from analytics.model.json_values import from_json
 from analytics.model.usage import Usage
 from analytics.model.weather import Weather
 from analytics.prepare.conventions import Conventions
-from db import blobs
+from db import months
 from db.models import HouseCalendarRow, HouseRow, PrunedRunRow, RunRow, WeatherFileRow
 from db.store import Transaction
 from services.calendars import Calendar, load_calendar
@@ -222,18 +222,16 @@ def conventions_of(run: Run) -> Conventions:
 def load_house(run_id: str) -> House:
     """A stored run as a House with no events. Its readings are fetched when they are asked for."""
     with store().reading() as session:
-        if (stored := db.houses.facts(session, run_id)) is None:
+        if (run := db.houses.facts(session, run_id)) is None:
             raise NotFound("This run has been deleted.")
-        manifest = blobs.manifest_of(session, run_id)
-        months = [Usage.unpack(packed) for packed in blobs.series_of(session, run_id, USAGE)]
+        manifest = months.manifest_of(session, run.house_id, run.number)
+        records = {at: manifest.pop(at) for at in list(manifest) if at[0] == USAGE}
+        packed = months.read(session, run.house_id, run.number, records)
         version, _ = _weather_of(session, run_id, "")
-    facts = from_json(Facts, stored)
-    usage = Usage.joined(tuple(each.key for each in facts.appliances), range(*facts.days), months)
-    minutes = {at: blob for at, blob in manifest.items() if at[0] != USAGE}
-    blocks, weather = (
-        blobs.StoredBlocks(store(), minutes),
-        load_weather(version) if version else None,
-    )
+    facts, parts = from_json(Facts, run.facts), list(map(Usage.unpack, packed.values()))
+    usage = Usage.joined(tuple(each.key for each in facts.appliances), range(*facts.days), parts)
+    blocks = months.StoredBlocks(store(), run.house_id, run.number, manifest)
+    weather = load_weather(version) if version else None
     return House(facts.timezone, facts.appliances, facts.outages, usage, blocks, weather)
 
 

@@ -2,6 +2,7 @@
 
 import io
 import math
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, BinaryIO
 
@@ -9,14 +10,15 @@ import numpy as np
 import zstandard
 from numpy.typing import NDArray
 
+_PATCH_LEVEL = 3  # At lower levels, zstd finds no matches as far back as a month of minutes.
+
 
 def pack(**arrays: NDArray[Any]) -> bytes:
     """Return the named arrays as compressed bytes. Equal arrays give equal bytes."""
     parts: list[Any] = []
     for array in map(np.ascontiguousarray, (np.array(list(arrays)), *arrays.values())):
         parts += [_header(array.shape, array.dtype), array.reshape(-1).view(np.uint8)]
-    # Copied, or even a tiny result would keep the compressor's worst-case buffer alive.
-    return bytes(memoryview(zstandard.compress(b"".join(parts), level=1)))
+    return _compressed(b"".join(parts))
 
 
 def unpack(packed: bytes, count: int | None = None) -> dict[str, NDArray[Any]]:
@@ -45,3 +47,26 @@ def _read(stream: BinaryIO) -> NDArray[Any]:
 def _shape_and_dtype(header: bytes) -> tuple[tuple[int, ...], np.dtype[Any]]:
     shape, _, dtype = np.lib.format.read_array_header_1_0(io.BytesIO(header))
     return shape, dtype
+
+
+def patch_from(newer: bytes, older: bytes) -> bytes:
+    """Return what `patched` needs to get `older` back. It is tiny if `newer` only adds to that."""
+    compressor = zstandard.ZstdCompressor(_PATCH_LEVEL, _as_dictionary(zstandard.decompress(newer)))
+    return bytes(memoryview(compressor.compress(zstandard.decompress(older))))
+
+
+def patched(packed: bytes, patches: Iterable[bytes]) -> bytes:
+    """Return the packed arrays that these patches lead back to, one after the other."""
+    plain = zstandard.decompress(packed)
+    for patch in patches:
+        plain = zstandard.ZstdDecompressor(_as_dictionary(plain)).decompress(patch)
+    return _compressed(plain)
+
+
+def _as_dictionary(plain: bytes) -> zstandard.ZstdCompressionDict:
+    return zstandard.ZstdCompressionDict(plain, zstandard.DICT_TYPE_RAWCONTENT)
+
+
+def _compressed(plain: bytes) -> bytes:
+    # Copied, or even a tiny result would keep the compressor's worst-case buffer alive.
+    return bytes(memoryview(zstandard.compress(plain, level=1)))

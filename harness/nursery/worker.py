@@ -12,6 +12,7 @@ from pathlib import Path
 
 import services.worker.process  # noqa: F401
 from services.cli import running
+from services.houses import publishing
 from services.jobs.attempts import Attempt
 from services.results import predictions
 from services.worker import children
@@ -28,6 +29,7 @@ def _held(attempt, *outcome):
 
 
 Attempt.finishing = _held
+publishing.WRITE_AHEAD_BYTES = 0
 predictions.queue_defaults = lambda *_: None
 running.new_id = lambda: multiprocessing.current_process().name
 forkserver.ensure_running = forkserver._forkserver.ensure_running = lambda: None

@@ -78,4 +78,7 @@ def draw(_part: Stored, _ready: list[str], stored: Stored) -> Any:
         add = link_button("Add data", house_path(run.house_id, "data"), "default")
         return empty_state("The appliances cannot be scored", note, add)
     _, shows, body = _TABS[query.tab]
-    return body(run, query) or empty_state("Not computed yet", f"This will show {shows}.")
+    if not (drawn := body(run, query)):
+        return empty_state("Not computed yet", f"This will show {shows}.")
+    kept = jobs.kept_note(run, query)
+    return [kept, *(drawn if isinstance(drawn, list) else [drawn])] if kept else drawn

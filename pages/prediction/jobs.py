@@ -1,19 +1,25 @@
 """A panel for each result that is not there yet: it offers the work, follows it and can stop it."""
 
+from collections import defaultdict
 from typing import Any
 
 import dash_mantine_components as dmc
 from dash import ALL, Input, Output, callback, ctx, html
 from dash.development.base_component import Component
 
+from components.base import words
 from components.base.blocks import aria
 from components.controls import progress
+from components.prediction.terms import SUBJECTS
 from pages.framework.poller import Poll, Poller
 from pages.framework.view import Stored
 from pages.prediction.view import part, view
+from services.results.predictions import train_on_opening
+from services.runs import Run
 from services.runtime.actor import Level, may
 from services.views.prediction import jobs
 from services.views.prediction.jobs import Status
+from services.views.prediction.query import PredictionQuery
 
 _poller = Poller("prediction-jobs", every_ms=700)
 READY = _poller.changed  # the results that exist
@@ -56,6 +62,7 @@ def _panel(kind: str) -> Component:
 )
 def follow_models(_was_ready: list[str] | None, stored: Stored) -> Poll:
     run, query = view.read(stored)
+    train_on_opening(run)
     kinds = [kind for kind in _SUBJECTS if kind != "sweep" or query.tab == "sweep"]
     found = {kind: jobs.status(run, query, kind) for kind in kinds}
     ready = [kind for kind, status in found.items() if status.state == "ready"]
@@ -77,6 +84,23 @@ def start(_: list[int | None], stored: Stored) -> None:
 def stop(_: list[int | None], stored: Stored) -> None:
     jobs.cancel(*view.read(stored), ctx.triggered_id["kind"])
     _poller.start()
+
+
+def kept_note(run: Run, query: PredictionQuery) -> Component | None:
+    """Says what the models learnt from, if the run has kept them from an earlier one."""
+    kinds = defaultdict(list)
+    for kind, source in jobs.sources(run, query).items():
+        if source.id != run.id:
+            kinds[source].append(SUBJECTS[kind])
+    said = [
+        f"The data up to {words.day(source.summary.last_day)} (run {source.number}) trained and "
+        f"scored {words.listed(names)}."
+        for source, names in kinds.items()
+    ]
+    if not said:
+        return None
+    why = "A model is kept until the record has grown by a tenth, or by 30 days."
+    return html.P(" ".join([*said, why]), id="prediction-kept", className="quiet")
 
 
 def _shown(kind: str, found: dict[str, Status], tab: str) -> Status:

@@ -36,7 +36,7 @@ def _sheet(stored: Stored) -> Sheet:
         Column("watts", "Next step's power (W)", "count"),
     ]
     # An earlier run's forecaster may be standing in, and then this is not the run's own analysis.
-    is_own = (found := next_forecast(run, query)) and found.trained_on.id == run.id
+    is_own = (found := next_forecast(run, query)) and not found.is_standing_in
     return Sheet("forecast", columns, rows, analysis="forecast" if is_own else None)
 
 
@@ -52,7 +52,7 @@ def layout(run: Run, query: PredictionQuery) -> list[Any] | None:
         f"goes through that of run {source.number}, of {words.day(source.created_at)}. "
         "A copied link shows no forecast until then."
     )
-    standing_in = None if source.id == run.id else borrowed
+    standing_in = borrowed if found.is_standing_in else None
     if latest.note:
         return [standing_in, empty_state("No forecast can be made", latest.note)]
     until = moment(found.learnt_until, zone)

@@ -7,6 +7,7 @@ from itertools import pairwise
 import db.blobs
 import db.houses
 import db.jobs
+import db.months
 import db.results
 import db.sharing
 from db.models import ACTIVE, HouseRow, RunRow, now
@@ -33,9 +34,13 @@ def prune(older_than: timedelta, dry_run: bool = False) -> list[Pruned]:
             if not (house and (runs := _needless(session, house, now() - older_than))):
                 continue
             ids = [run.id for run in runs]
-            size = db.blobs.size_of_own(session, house_id, ids) + db.results.size(session, ids)
+            kept = {run.number for run in db.houses.runs(session, house_id) if run.id not in ids}
+            size = db.results.size(session, ids) + db.months.size(session, house_id)
+            db.months.keep_only(session, house_id, kept)
+            size -= db.months.size(session, house_id)
             pruned.append(Pruned(house.name, [run.number for run in runs], size))
             if dry_run:
+                session.rollback()
                 continue
             jobs = db.jobs.find(session, house_id=house_id)
             db.jobs.remove(session, [job for job in jobs if job.params.get("run_id") in ids])
@@ -60,4 +65,8 @@ def _needless(session: Transaction, house: HouseRow, before: datetime) -> list[R
         *(view.run_id for view, _ in db.sharing.saved_views(session, house.id)),
     }
     # What a wanted run changed is found by comparing it with the one before.
-    return [run for run, next_run in pairwise(runs) if wanted.isdisjoint((run.id, next_run.id))]
+    wanted |= {run.id for run, next_run in pairwise(runs) if next_run.id in wanted}
+    for run in reversed(runs):  # A model that was kept is stored with the run it was trained on.
+        if run.id in wanted:
+            wanted |= {each.source_id for each in db.results.of_runs(session, [run.id])}
+    return [run for run in runs if run.id not in wanted]

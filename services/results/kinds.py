@@ -97,13 +97,28 @@ class ResultKind(Generic[Settings, Result]):
         with store().reading() as session:
             return self.exists(session, _basis(run), settings)
 
+    def source(self, run: Run, settings: Settings) -> RunInfo | None:
+        """The run that its result, if any, was computed from: itself, or an earlier one."""
+        at = run.id, self.name, self.key(settings, _basis(run).event_key)
+        with store().reading() as session:
+            if (row := session.get(ResultRow, at)) is None:
+                return None
+            return RunInfo.of(session.get_one(RunRow, row.kept_from)) if row.kept_from else run.info
+
     def get(self, run: Run, settings: Settings) -> Result | None:
         """The stored result, if there is one."""
-        key = self.key(settings, _basis(run).event_key)
-        return _load(self, run.id, key) if self.is_ready(run, settings) else None
+        if (source := self.source(run, settings)) is None:
+            return None
+        key = self.key(settings, Basis.of(source, run.calendar_id).event_key)
+        return _load(self, source.id, key)
 
     def newest(self, run: Run, settings: Settings) -> tuple[RunInfo, Result] | None:
-        """This run's result, or else the latest of an earlier run that left out the same events."""
+        """This run's result, or else the latest earlier one that left out the same events.
+
+        It comes with the run that it was computed from.
+        """
+        if (source := self.source(run, settings)) and (result := self.get(run, settings)):
+            return source, result
         with store().reading() as session:
             wanted = run.house_id, run.info.number, self.name, self.key(settings)
             for row, key in db.results.newest_first(session, *wanted):

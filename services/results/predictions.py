@@ -1,15 +1,94 @@
-"""The kinds of prediction that a run can have, and which of them it gets unasked."""
+"""The kinds of prediction that a run can have, which it gets unasked, and which it keeps."""
 
+from collections.abc import Mapping
+from math import isclose
 from typing import Any
 
 import db.houses
-from analytics.prediction.forecaster.latest import TrainedForecaster, train_and_forecast
+import db.results
+from analytics.model.json_values import from_json
+from analytics.prediction.forecaster.latest import (
+    HouseForecast,
+    TrainedForecaster,
+    forecast_latest,
+    train_and_forecast,
+)
 from analytics.prediction.settings import ForecastSettings, SpmmSettings, SweepSettings
 from analytics.prediction.spmm import SpmmResult, evaluate
 from analytics.prediction.spmm.sweep import SweepResult, sweep
-from db.models import HouseRow, Queue
+from db.models import HouseRow, Queue, RunRow
 from db.store import Transaction
 from services.results.kinds import Basis, ResultKind
+from services.runs import Facts, Run, RunInfo, RunSummary
+from services.runtime.actor import as_admin
+from services.runtime.cache import cached
+
+STALE_SHARE = 0.1  # by which the observed days may grow, or an automatic threshold move
+STALE_DAYS = 30  # by which the record may run on past the data that a model has seen
+
+
+def keep_models(session: Transaction, appended: Mapping[str, HouseRow]) -> None:
+    """Let houses keep the default models that an append has not made stale.
+
+    Each house comes by the id of the run that was its latest before.
+    """
+    for model in db.results.of_runs(session, appended):
+        house = appended[model.run_id]
+        before = Basis.earlier(session, house, model.run_id)
+        for kind, settings in _DEFAULTS:
+            if (model.kind, model.key) == (kind.name, kind.key(settings, before.event_key)):
+                source, run = (
+                    session.get_one(RunRow, each) for each in (model.source_id, house.latest_run_id)
+                )
+                if not _is_stale(source, run):
+                    db.results.share(session, model, run.id, kind.key(settings, house.event_key))
+
+
+def _is_stale(trained_on: RunRow, run: RunRow) -> bool:
+    was, now = (from_json(Facts, each.facts).appliances for each in (trained_on, run))
+    is_alike = len(was) == len(now) and all(
+        (a.key, a.kind, a.role, a.part_of) == (b.key, b.kind, b.role, b.part_of)
+        and a.channel.step == b.channel.step
+        and isclose(a.threshold_w, b.threshold_w, rel_tol=STALE_SHARE)
+        for a, b in zip(was, now, strict=True)
+    )
+    old, new = (RunInfo.of(each).summary for each in (trained_on, run))
+    return (
+        not is_alike
+        or old.timezone != new.timezone
+        or (new.last_day - old.last_day).days > STALE_DAYS
+        or _observed_days(new) > (1 + STALE_SHARE) * _observed_days(old)
+    )
+
+
+def _observed_days(record: RunSummary) -> float:
+    return record.coverage * ((record.last_day - record.first_day).days + 1)
+
+
+def train_on_opening(run: Run) -> None:
+    """Queue the default models that a house's latest run lacks, unless they have been tried.
+
+    A fleet's houses get none unasked, so this is done for whoever looks, a viewer too.
+    """
+    if not (run.is_latest and run.info.summary.appliances):
+        return
+    for kind, settings in _DEFAULTS:
+        job = kind.job(
+            run, settings
+        )  # Read first, so that one that ends meanwhile is not repeated.
+        if not kind.is_ready(run, settings):
+            if job is None:
+                with as_admin():
+                    kind.request(run, settings)
+            return  # The forecaster follows the SPMM.
+
+
+def forecast_of(run: Run, source: RunInfo, result: TrainedForecaster) -> HouseForecast:
+    """The forecast from this run's latest data, by a forecaster that was trained on `source`."""
+    if source.id == run.id and result.latest:
+        return result.latest
+    key = "latest", source.id, result.settings
+    return cached(run, key, lambda: forecast_latest(run.house, result))
 
 
 def queue_defaults(session: Transaction, house: HouseRow, earlier_run_id: str | None) -> None:
@@ -55,3 +134,7 @@ FORECASTER = ResultKind(
 )
 SWEEP = ResultKind("sweep", 1, "SPMM sweep", Queue.MODELS, SweepSettings, sweep, SweepResult.unpack)
 KINDS: tuple[ResultKind[Any, Any], ...] = (SPMM, FORECASTER, SWEEP)
+_DEFAULTS: tuple[tuple[ResultKind[Any, Any], object], ...] = (
+    (SPMM, SpmmSettings()),
+    (FORECASTER, ForecastSettings()),
+)

@@ -1,6 +1,7 @@
 """A stored run as the subject of analyses."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from threading import Lock
 from typing import TypeVar
 
@@ -16,7 +17,7 @@ from analytics.prediction.settings import ForecastSettings, SpmmSettings
 from analytics.prediction.spmm import SpmmResult
 from services.errors import TooLarge
 from services.results.activity import activity_of
-from services.results.predictions import FORECASTER, SPMM
+from services.results.predictions import FORECASTER, SPMM, forecast_of
 from services.runs import Run
 from services.runtime.cache import cached, remembered
 
@@ -64,7 +65,10 @@ class StoredRun(Subject):
         return SPMM.get(self.run, settings)
 
     def forecaster(self, settings: ForecastSettings) -> TrainedForecaster | None:
-        return FORECASTER.get(self.run, settings)
+        source, result = FORECASTER.source(self.run, settings), FORECASTER.get(self.run, settings)
+        if not (source and result):
+            return None
+        return replace(result, latest=forecast_of(self.run, source, result))
 
     def check_size(self, values: int, remedy: str) -> None:
         if self._is_limited and values > MOST_VALUES:

@@ -68,7 +68,7 @@ def test_a_locked_house_holds_up_only_its_own_writers(store, tmp_path):
 
 
 def test_a_deleted_houses_readings_go_in_batches_that_others_can_write_between(store, monkeypatch):
-    blobs.write(store, "house", "job", {("a", month): b"x" for month in range(150)})
+    blobs.write(store, blobs.rows_of("house", "job", {str(n): b"x" for n in range(150)}))
     left = []
 
     def write_between(_):

@@ -8,11 +8,10 @@ import pandas as pd
 
 from analytics.prediction.forecaster import ForecastResult
 from analytics.prediction.forecaster.estimator import CalibrationBin, EstimatorInfo
-from analytics.prediction.forecaster.latest import HouseForecast, forecast_latest
+from analytics.prediction.forecaster.latest import HouseForecast
 from analytics.prediction.scores import OVERALL, Model, Scores, Task
-from services.results.predictions import FORECASTER
+from services.results.predictions import FORECASTER, forecast_of
 from services.runs import Run, RunInfo
-from services.runtime.cache import cached
 from services.views.prediction.query import Case, PredictionQuery
 from services.views.prediction.scores import score_table
 
@@ -22,7 +21,8 @@ class NextForecast:
     """A forecast from a run's latest data, and which forecaster made it."""
 
     latest: HouseForecast
-    trained_on: RunInfo  # an earlier run, while this one has no forecaster of its own
+    trained_on: RunInfo  # this run, or an earlier one
+    is_standing_in: bool  # until the run has a forecaster, of its own or kept
     learnt_until: int  # the minute of that forecaster's split
 
 
@@ -33,14 +33,13 @@ def next_forecast(run: Run, query: PredictionQuery) -> NextForecast | None:
     One that names its run does not, since its numbers must never change.
     """
     settings = query.forecaster
+    is_standing_in = FORECASTER.source(run, settings) is None
     newest = FORECASTER.newest(run, settings)
-    if newest is None or (query.run and newest[0].id != run.id):
+    if newest is None or (query.run and is_standing_in):
         return None
     source, result = newest
-    key = "latest", source.id, settings
-    stored = result.latest if source.id == run.id else None
-    latest = stored or cached(run, key, lambda: forecast_latest(run.house, result))
-    return NextForecast(latest, source, result.steps.split_minute)
+    latest = forecast_of(run, source, result)
+    return NextForecast(latest, source, is_standing_in, result.steps.split_minute)
 
 
 def next_table(run: Run, query: PredictionQuery) -> tuple[pd.DataFrame, list[int]]:

@@ -8,7 +8,7 @@ from db.models import JobState
 from services.jobs import records
 from services.results.kinds import ResultKind
 from services.results.predictions import FORECASTER, SPMM, SWEEP
-from services.runs import Run
+from services.runs import Run, RunInfo
 from services.views.prediction.query import PredictionQuery
 
 State = Literal["ready", "refused", "missing", "working", "failed", "cancelled"]
@@ -39,6 +39,15 @@ def status(run: Run, query: PredictionQuery, name: str) -> Status:
     if job and job.state == JobState.FAILED:
         return Status("failed", job.error or "")
     return Status("cancelled" if job else "missing")
+
+
+def sources(run: Run, query: PredictionQuery) -> dict[str, RunInfo]:
+    """Return the run that each of the query's stored models was trained on, by the model's name."""
+    found = {
+        SPMM.name: SPMM.source(run, query.spmm),
+        FORECASTER.name: FORECASTER.source(run, query.forecaster),
+    }
+    return {name: source for name, source in found.items() if source}
 
 
 def request(run: Run, query: PredictionQuery, name: str) -> None:

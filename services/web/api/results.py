@@ -11,10 +11,12 @@ from analytics.errors import InputError
 from analytics.model import clock
 from analytics.prediction.tables import energy_table, horizon_table
 from services.errors import Conflict
+from services.results.predictions import train_on_opening
 from services.runs import Run, open_run
 from services.views.clusters import ClustersQuery, clustering
 from services.views.downloads import about_run
 from services.views.prediction.forecasts import next_forecast
+from services.views.prediction.jobs import sources
 from services.views.prediction.query import PredictionQuery
 from services.views.prediction.scores import run_scores
 from services.views.query import ViewQuery, in_order
@@ -137,6 +139,7 @@ class EnergyScore(BaseModel):
 
 class Scores(OfRun):
     computed: list[str] = Field(description="Which of spmm and forecaster are ready")
+    trained_on: dict[str, str] = Field(description="By model, the run that it learnt from")
     note: str = Field(description="Why the record cannot be predicted, if so")
     state: list[StateScore]
     energy: list[EnergyScore]
@@ -151,7 +154,7 @@ class Next(BaseModel):
 
 class Forecast(OfRun):
     at: datetime = Field(description="The end of the latest data")
-    trained_on: str = Field(description="An earlier run, until this one has a forecaster")
+    trained_on: str = Field(description="The run that the forecaster learnt from")
     note: str
     appliances: list[Next]
 
@@ -198,11 +201,13 @@ def get_clusters(house_id: str, query: ClustersQuery) -> Clusters:
 def get_scores(house_id: str, query: PredictionQuery) -> Scores:
     """Each computed model's scores, beside the baselines'. A ratio with no cases is null."""
     run = open_run(house_id, query.run)
+    train_on_opening(run)
     scores = run_scores(run, query)
     done = {"spmm": scores.spmm, "forecaster": scores.forecaster}
     return Scores(
         **_about(run),
         computed=[name for name, result in done.items() if result],
+        trained_on={name: each.id for name, each in sources(run, query).items()},
         note=scores.note,
         state=_records(horizon_table(scores.results, {})),
         energy=_records(energy_table(scores.results, {})),
@@ -215,6 +220,7 @@ def get_forecast(house_id: str, query: ViewQuery) -> Forecast:
     run = open_run(house_id, query.run)
     if need := lacking("forecast", run):
         raise InputError(need.reason)
+    train_on_opening(run)
     if (forecast := next_forecast(run, PredictionQuery(run=query.run))) is None:
         raise Conflict("This run's forecaster has not been trained yet. Ask again later.")
     latest = forecast.latest

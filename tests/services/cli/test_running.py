@@ -98,6 +98,7 @@ def test_an_interrupted_import_leaves_nothing(sqlite_store, coload, file, monkey
         assert blobs_in(sqlite_store) > 0
         os.kill(os.getpid(), number)
 
+    monkeypatch.setattr(publishing, "WRITE_AHEAD_BYTES", 0)
     monkeypatch.setattr(publishing, "summarise", interrupt)
     with pytest.raises(SystemExit, match="130"):
         coload("import", file, "--house", "A")
@@ -110,6 +111,7 @@ def test_what_a_killed_import_left_is_cleared_once_it_has_been_silent(store, fil
             task(imports.Attempt.claim(job_id))
         raise KeyboardInterrupt
 
+    monkeypatch.setattr(publishing, "WRITE_AHEAD_BYTES", 0)
     monkeypatch.setattr(publishing, "summarise", lambda _: 1 / 0)
     monkeypatch.setattr(commands, "run_here", stop_short)
     with pytest.raises(KeyboardInterrupt):

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import delete, func, select, update
 
-from db.models import AuditRow, BlobRow, LinkRow, RunRow, now
+from db.models import AuditRow, BlobRow, LinkRow, MonthRow, RunRow, now
 from harness.files import four_appliances, write_days
 from harness.stores import import_file
 from harness.workers import queue_import, results_of
@@ -31,7 +31,8 @@ def daily_runs(folder, count):
 def test_only_old_runs_that_nothing_needs_are_pruned(store, tmp_path):
     def stored_bytes():
         with store.reading() as session:
-            return session.scalar(select(func.sum(func.length(BlobRow.data))))
+            columns = BlobRow.data, MonthRow.patch
+            return sum(session.scalar(select(func.sum(func.length(each)))) for each in columns)
 
     runs = daily_runs(tmp_path, 16)
     links.new_guest_link(runs[1], ViewQuery(), 1)

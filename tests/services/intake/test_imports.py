@@ -12,7 +12,7 @@ from analytics.prepare.appending import new_house
 from analytics.prepare.editing import Edits
 from analytics.prepare.named_roles import role_edits
 from analytics.progress import silent
-from db import blobs
+from db import months
 from db.models import Base, BlobRow, UploadRow
 from harness.files import four_appliances, write_days, write_table
 from harness.stores import import_file, renamed_run, run_jobs
@@ -68,13 +68,18 @@ def test_an_append_shares_old_months_reads_none_of_them_and_leaves_the_old_run(
     store, tmp_path, monkeypatch
 ):
     first = import_file(write_days(tmp_path / "a.csv", SERIES, 0, 69), threshold_w=10)
-    before, months_read, fetch = count(store, BlobRow), set(), blobs.StoredBlocks.__getitem__
+    before, months_read, fetch = count(store, BlobRow), set(), months.StoredBlocks.several
     with monkeypatch.context() as patch:
-        spy = lambda self, at: months_read.add(at[1]) or fetch(self, at)  # noqa: E731
-        patch.setattr(blobs.StoredBlocks, "__getitem__", spy)
+
+        def spy(self, places):
+            found = fetch(self, places)
+            months_read.update(month for _, month in found)
+            return found
+
+        patch.setattr(months.StoredBlocks, "several", spy)
         second = import_file(write_days(tmp_path / "b.csv", SERIES, 69, 70), to=first)
     assert months_read == {(2024 - 1970) * 12 + 2}
-    assert count(store, BlobRow) == before + 5  # March: four appliances and the day records
+    assert count(store, BlobRow) == before  # March has grown, and its old version is a patch.
 
     forget_everything()
     whole = import_file(write_table(tmp_path / "c.csv", SERIES), "Whole", threshold_w=10)
@@ -194,13 +199,13 @@ def test_another_zone_moves_the_hours_and_later_files_still_line_up(store, tmp_p
 
 def test_an_edit_makes_a_run_and_copies_no_minutes(store, tmp_path):
     first = import_file(write_days(tmp_path / "a.csv", SERIES, 0, 20))
-    before = count(store, BlobRow)
+    before = first.house.blocks.manifest
     request_edit(first, Edits({"lamp": 50}, {"kettle": Role.BACKGROUND}, {"tv": "fridge"}))
     run_jobs("edit")
     house = open_run(first.house_id).house
     assert (house["lamp"].role, house["kettle"].role) == (Role.UNUSED, Role.BACKGROUND)
     assert house["tv"].part_of == "fridge"
-    assert count(store, BlobRow) == before + 1
+    assert house.blocks.manifest == before
     assert first.house["lamp"].role is Role.APPLIANCE
 
 

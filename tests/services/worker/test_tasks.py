@@ -29,7 +29,7 @@ SERIES = four_appliances(70)
 _REFUSE = """
 CREATE FUNCTION no_room() RETURNS trigger LANGUAGE plpgsql AS
 $$ BEGIN RAISE 'could not extend file' USING ERRCODE = 'disk_full'; END $$;
-CREATE TRIGGER no_room BEFORE INSERT ON run_blobs EXECUTE FUNCTION no_room();
+CREATE TRIGGER no_room BEFORE INSERT ON months EXECUTE FUNCTION no_room();
 CREATE TRIGGER no_room BEFORE INSERT ON upload_chunks EXECUTE FUNCTION no_room();
 """
 

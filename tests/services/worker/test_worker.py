@@ -12,7 +12,7 @@ from dbos import DBOSClient
 from sqlalchemy import func, select, text
 
 from analytics.prepare.editing import Edits
-from db.models import BlobRow, HouseRow, RunBlobRow, UploadRow, WorkerRow
+from db.models import BlobRow, HouseRow, MonthRow, UploadRow, WorkerRow
 from harness.files import four_appliances, write_days
 from harness.stores import import_file, using
 from harness.workers import Workers, ended, queue_import, results_of, send, staged, until
@@ -83,7 +83,7 @@ def check_imported_once(workers, job):
     [house] = list_houses()
     run = open_run(house.id)
     assert len(runs_of(run)) == 1 and results_of(run) == workers.undisturbed
-    until(lambda: count(select(BlobRow.id)) == count(select(RunBlobRow.blob_id)))
+    until(lambda: count(select(BlobRow.id)) == count(select(MonthRow.blob_id)))
     assert count(select(UploadRow.id).where(UploadRow.id.in_(job.upload_ids))) == 0
     delete_house(run)
     return job
