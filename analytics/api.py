@@ -67,6 +67,7 @@ class ReadOptions(TypedDict, total=False):
     units: Mapping[_Label, Unit]
     names: Mapping[_Label, str]
     roles: Mapping[_Label, Literal["appliance", "background", "unused", "mains"] | _Kind]
+    end_uses: Mapping[_Label, str]
     threshold: Annotated[float, Field(ge=0)] | None
     weather: Any  # a path, a DataFrame or a list of them
     weather_unit: Literal["C", "F"] | None
@@ -189,6 +190,8 @@ def read(data: Data | Sequence[Data], **options: Unpack[ReadOptions]) -> House:
     roles : dict, optional
         "appliance", "background", "unused" or "mains" by channel, in place of what is detected.
         Or only its kind: "load", "total", "net_total" or "generation".
+    end_uses : dict, optional
+        End uses by channel, such as "water heater" or "other", in place of what the names show.
     threshold : float, optional
         An appliance is on above this many watts. By default, each gets its own threshold.
     weather : path, DataFrame, or a list of them, optional
@@ -246,11 +249,11 @@ def read_houses(data: Data | Sequence[Data], **options: Unpack[ReadOptions]) -> 
     given = {name: value for name, value in checked if value is not None}
     threshold_w = given.pop("threshold", None)
     roles = {name: given_role(role) for name, role in given.pop("roles", {}).items()}
-    weather = given.pop("weather", None)
+    end_uses, weather = given.pop("end_uses", {}), given.pop("weather", None)
     try:
         with _as_sources(data) as sources, ExitStack() as stack:
             files = [] if weather is None else stack.enter_context(_as_sources(weather))
-            loaded = load(sources, Choices(**given), threshold_w, roles, weather=files)
+            loaded = load(sources, Choices(**given), threshold_w, roles, end_uses, weather=files)
             houses = [House(*each) for each in loaded]
     except OpenQuestion as error:
         raise InputError(_with_keyword(error.question)) from None

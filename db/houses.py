@@ -27,6 +27,11 @@ def names(session: Session) -> dict[str, str]:
     return dict(session.execute(query).all())
 
 
+def identities(session: Session) -> Sequence[Row[str, str, str | None]]:
+    """Each house's id, name in folded case, and source id."""
+    return session.execute(select(HouseRow.id, HouseRow.folded_name, HouseRow.source_id)).all()
+
+
 def id_named(session: Session, name: str) -> str | None:
     """The id of the house with this name, in any letter case."""
     return session.scalar(select(HouseRow.id).filter_by(folded_name=name.casefold()))

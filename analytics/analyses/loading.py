@@ -11,8 +11,8 @@ from ..ingest import Choices, Recording, Source
 from ..model.house import GivenRole
 from ..model.temperature import days_with_temperature
 from ..prepare.appending import new_house
-from ..prepare.editing import apply_edits
-from ..prepare.named_roles import check_roles, mains_among, role_edits
+from ..prepare.editing import Edits, apply_edits
+from ..prepare.named_roles import by_key, check_named, mains_among
 from ..prepare.silences import unplugged_notes
 from ..progress import Progress, silent
 from .subject import Subject
@@ -33,14 +33,15 @@ def load(
     choices: Choices,
     threshold_w: float | None,
     roles: Mapping[str, GivenRole],
+    end_uses: Mapping[str, str],
     progress: Progress = silent,
     weather: Sequence[Source] = (),
 ) -> Iterator[tuple[Recording, Subject]]:
     """Yield each house in the sources, with what was read of it.
 
-    With no `threshold_w`, each appliance gets its own. `roles` are by channel name, and a name
-    that no house has raises InputError after the last house. `weather` has the files of the
-    outdoor temperature that the houses share. With none, they are sought among the sources.
+    With no `threshold_w`, each appliance gets its own. `roles` and `end_uses` are by channel name,
+    and a name that no house has raises InputError after the last house. `weather` has the files of
+    the outdoor temperature that the houses share. With none, they are sought among the sources.
     """
     channels: list[str] = []
     if not weather and len(sources) > 1 and (split := ingest.split_weather(sources))[0]:
@@ -50,8 +51,8 @@ def load(
         read = recording.channels, recording.blocks, recording.timezone
         house = new_house(*read, threshold_w, progress)
         names = {each.key: each.name for each in house.appliances}
-        if roles:
-            house = apply_edits(house, role_edits(roles, names), progress)
+        edits = Edits(roles=by_key(roles, names), end_uses=by_key(end_uses, names))
+        house = apply_edits(house, edits, progress)
         if weather:
             outdoors = weather_in(recording.timezone)
             house = replace(house, weather=outdoors.weather)
@@ -61,4 +62,4 @@ def load(
             recording = replace(recording, report=replace(recording.report, assumptions=said))
         channels += names.values()
         yield recording.with_notes(unplugged_notes(house, names)), Subject(house, names, progress)
-    check_roles(roles, channels)
+    check_named(roles, end_uses, channels)

@@ -1,22 +1,24 @@
-"""Roles that an analyst gives by channel name, before the channels have keys."""
+"""Roles and end uses that an analyst gives by channel name, before the channels have keys."""
 
 from collections.abc import Iterable, Mapping
+from typing import TypeVar
 
 from ..errors import InputError
 from ..model.house import GivenRole, Role
-from .editing import Edits
 from .roles import initial_role
 
+T = TypeVar("T")
 
-def role_edits(roles: Mapping[str, GivenRole], names: Mapping[str, str]) -> Edits:
-    """Return the edits that give roles to one house, whose channel `names` are by key.
 
-    A name that it lacks is passed over, as that role may be meant for another house.
+def by_key(given: Mapping[str, T], names: Mapping[str, str]) -> dict[str, T]:
+    """Return what was given by channel name, by the keys of one house, which has these `names`.
+
+    A name that it lacks is passed over, as that may be meant for another house.
     """
     exact = {name: key for key, name in names.items()}
     folded = {name.casefold(): key for name, key in exact.items()}
-    keys = {name: key for name in roles if (key := exact.get(name) or folded.get(name.casefold()))}
-    return Edits(roles={key: roles[name] for name, key in keys.items()})
+    keys = {name: key for name in given if (key := exact.get(name) or folded.get(name.casefold()))}
+    return {key: given[name] for name, key in keys.items()}
 
 
 def mains_among(roles: Mapping[str, GivenRole]) -> dict[str, bool]:
@@ -27,8 +29,11 @@ def mains_among(roles: Mapping[str, GivenRole]) -> dict[str, bool]:
     }
 
 
-def check_roles(roles: Mapping[str, GivenRole], channels: Iterable[str]) -> None:
+def check_named(roles: Iterable[str], end_uses: Iterable[str], channels: Iterable[str]) -> None:
     """Raise InputError for a misspelt name. `channels` are those of all the upload's houses."""
     known = {name.casefold() for name in channels}
-    if unknown := [name for name in roles if name.casefold() not in known]:
-        raise InputError(f"A role was given for '{unknown[0]}', which is not among the channels.")
+    for what, names in ("A role", roles), ("An end use", end_uses):
+        if unknown := [name for name in names if name.casefold() not in known]:
+            raise InputError(
+                f"{what} was given for '{unknown[0]}', which is not among the channels."
+            )

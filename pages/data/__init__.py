@@ -10,7 +10,7 @@ from components.base import words
 from components.base.blocks import bullets, card, folded, notice, plain_table
 from components.base.outages import outage_text
 from components.controls.grid import Column
-from pages.data import changes, corrections, history, readings, weather
+from pages.data import changes, corrections, history, readings, tags, weather
 from pages.data.view import view
 from pages.framework import uploads
 from pages.framework.flat_notice import flat_notice
@@ -67,6 +67,7 @@ def layout(run: Run, query: DataQuery) -> list[Any]:
             "Drop more data or weather for this house here, or choose the files", run.house_id
         ),
         _report(run, report) if report else None,
+        tags.layout(run),
         weather.layout(run),
         corrections.layout(run),
         readings.layout(run, query),

@@ -107,6 +107,7 @@ def read() -> tuple[Job, ImportPlan]:
     given = _values(of_plan, "plan") | _values(switches, "plan_switch")
     if (houses := given.pop("houses", None)) is not None:
         choices = replace(choices, houses=tuple(houses))
+    given["tags"] = tuple(given.get("tags", plan.tags))
     plan = replace(plan, choices=choices, force=False, **given)
     if survey is None:
         return job, plan

@@ -12,8 +12,10 @@ from components.base.blocks import aria, bullets, card, controls, folded, plain_
 from components.charts.sparkline import sparkline
 from components.controls.channels import KIND_LABELS, UNITS
 from components.controls.day_controls import options
+from components.controls.tags import tags_input
 from pages.imports import check, form
 from services.houses.catalog import suggest_name
+from services.houses.tags import tag_counts
 from services.intake.appends import Preview, matches
 from services.intake.plans import ImportPlan
 from services.intake.review import (
@@ -59,7 +61,7 @@ def layout(
             "",
             html.P(_answer(survey, rows), className="answer"),
             bullets(survey.assumptions) if survey.assumptions else None,
-            controls(which, *_house_controls(survey, plan, base)),
+            controls(which, *_house_controls(survey, plan, base), None if base else _tags(plan)),
             folded("Correct how the files are read", form.reading(plan, survey)),
         ),
         card(
@@ -84,6 +86,10 @@ def _answer(survey: Survey, rows: list[Row]) -> str:
     if survey.is_sample:
         said += " That is from a quick look: the import reads it all, and may find more."
     return said
+
+
+def _tags(plan: ImportPlan) -> Component:
+    return tags_input({"plan": "tags"}, plan.tags, tag_counts(), label="Tags", w=280)
 
 
 def _house_controls(survey: Survey, plan: ImportPlan, base: Run | None) -> list[Any]:

@@ -17,7 +17,7 @@ def analyze(options: Namespace) -> None:
     """Write one house's files into the folder itself, and several houses' into a folder each."""
     settings = writing.settings_of(options)
     sources, choices = reading.sources_of(options), reading.choices_of(options)
-    states = reading.threshold_of(options), reading.roles_of(options)
+    states = reading.threshold_of(options), reading.roles_of(options), dict(options.end_uses)
     weather = sources_at(options.weather)
 
     # Nothing is written until every house has been read, as a later one may be refused.
@@ -40,9 +40,10 @@ def analyze(options: Namespace) -> None:
 def _how_read(options: Namespace, choices: Choices) -> dict[str, object]:
     chosen = {field: each for field, each in to_json(choices).items() if field in FLAGS}
     states = {"threshold": reading.threshold_of(options), "roles": reading.roles_of(options)}
+    end_uses = {"end_uses": dict(options.end_uses)} if options.end_uses else {}
     paths = {"files": options.paths, "weather": options.weather}
     names = {kind: [path.resolve().name for path in each] for kind, each in paths.items() if each}
-    return names | {"reading": chosen | states}
+    return names | {"reading": chosen | states | end_uses}
 
 
 def _away_note(house: House, options: Namespace) -> str | None:

@@ -35,6 +35,8 @@ def import_files(options: Namespace) -> None:
             threshold_w=reading.threshold_of(options),
             fresh_thresholds=options.fresh_thresholds,
             roles=reading.roles_of(options),
+            end_uses=dict(options.end_uses),
+            tags=options.tags,
             force=options.force,
             weather_files=len(weather),
         )

@@ -154,6 +154,17 @@ def parser() -> ArgumentParser:
     add("--append", action="store_true", help="add to a house that exists")
     add("--fresh-thresholds", action="store_true", help="on an append, derive thresholds again")
     add("--force", action="store_true", help="append even what does not seem to belong")
+    tags: dict[str, Any] = {"metavar": "TAG,TAG", "default": (), **_NAMES}
+    add("--tag", dest="tags", help="tag every house in the files", **tags)
+
+    add = command("tag", "add or remove houses' tags, or list them", "tagging", "tag").add_argument
+    add("--add", help="give them these tags", **tags)
+    add("--remove", help="take these tags from them", **tags)
+    add("--house", dest="houses", action="append", default=[], metavar="NAME", help="this house")
+    add(
+        "--houses-in", type=Path, metavar="FILE", help="those in a file, a name or source id a line"
+    )
+    add("--tagged", help="those that have all these tags", **tags)
 
     undo = command("undo", "take back a house's latest change", "changing", "undo")
     undo.add_argument("--house", required=True, metavar="NAME", help="the house's name")
@@ -274,4 +285,13 @@ def _add_reading(command: ArgumentParser, paths: str = "+") -> None:
         action="append",
         metavar="NAME=ROLE",
         help=f"one channel's role or kind: {', '.join(ROLES)}",
+    )
+    states.add_argument(
+        "--end-use",
+        dest="end_uses",
+        type=_pair(),
+        action="append",
+        default=[],
+        metavar="NAME=USE",
+        help="what one channel is for, such as water_heater, or other",
     )

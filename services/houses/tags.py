@@ -1,10 +1,13 @@
 """Tags: the analyst's own words for groups of houses, such as a feeder or a programme."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
+import db.houses
 import db.tags
 from analytics.errors import InputError
 from db.houses import NAMES_LOCK
+from services.errors import NotFound
 from services.runtime.names import tidy_name
 from services.runtime.settings import store
 
@@ -39,6 +42,28 @@ def houses_tagged(tags: Iterable[str], is_simulated: bool | None = None) -> Sequ
     """
     with store().reading() as session:
         return db.tags.house_ids(session, tags, is_simulated)
+
+
+def chosen_houses(names: Collection[str], tagged: Collection[str]) -> set[str]:
+    """The ids of the houses given by id, name or source id, and of those with all of `tagged`.
+
+    Raises InputError if a name fits no house, or if no house is chosen.
+    """
+    with store().reading() as session:
+        ids = set(db.tags.house_ids(session, tagged, None) if tagged else ())
+        houses = db.houses.identities(session) if names else ()
+    by_source: dict[str, set[str]] = defaultdict(set)
+    for id_, _, source_id in houses:
+        if source_id:
+            by_source[source_id.casefold()].add(id_)
+    known = by_source | {each: {id_} for id_, name, _ in houses for each in (name, id_)}
+    for name in names:
+        if not (found := known.get(tidy_name(name).casefold())):
+            raise NotFound(f"There is no house '{name.strip()}', so no tag was changed.")
+        ids |= found
+    if not ids:
+        raise InputError("No house is chosen. Name some, or give a tag that some have.")
+    return ids
 
 
 def change_tags(

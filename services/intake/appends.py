@@ -14,7 +14,7 @@ from analytics.prepare.appending import append_upload, match_keys
 from analytics.prepare.belonging import AppendCheck, Cause, check_append
 from analytics.prepare.conventions import check_zone, extended
 from analytics.prepare.editing import Edits, apply_edits
-from analytics.prepare.named_roles import check_roles
+from analytics.prepare.named_roles import check_named
 from analytics.prepare.silences import unplugged_notes
 from analytics.prepare.source_ids import own_house
 from services.houses.publishing import PendingRun, stage
@@ -74,7 +74,7 @@ def next_run(
     recording = _read(attempt, plan, base, sources, [])
     old, channels, blocks = base.house, recording.channels, recording.blocks
     arriving = [each.name for each in channels]
-    check_roles(plan.roles, arriving)
+    check_named(plan.roles, plan.end_uses, arriving)
     check = _check(attempt, base, recording)
     if check.objections and not plan.force:
         raise InputError(

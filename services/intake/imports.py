@@ -10,10 +10,11 @@ import db.tags
 import db.uploads
 from analytics import ingest
 from analytics.ingest import Recording, Source, Survey
+from analytics.model.end_uses import end_use_name
 from analytics.model.json_values import from_json, to_json
 from analytics.prepare.appending import new_house
 from analytics.prepare.conventions import first_conventions
-from analytics.prepare.named_roles import check_roles
+from analytics.prepare.named_roles import check_named
 from analytics.prepare.silences import unplugged_notes
 from analytics.progress import Progress
 from db.models import HouseRow, JobRow, Priority, Queue
@@ -116,7 +117,11 @@ def import_files(attempt: Attempt, sources: Sequence[Source], is_simulated: bool
             if outdoors and not file:
                 file = weather.read(outdoors, plan, None, each.timezone)
             runs.append((each.name, _first_run(attempt, plan, each)))
-        check_roles(plan.roles, (name for _, run in runs for name in run.source_names.values()))
+        check_named(
+            plan.roles,
+            plan.end_uses,
+            (name for _, run in runs for name in run.source_names.values()),
+        )
     outcome = outcome_of(run for _, run in runs)
     with attempt.finishing(outcome) as session:
         if file:
@@ -139,6 +144,8 @@ def import_files(attempt: Attempt, sources: Sequence[Source], is_simulated: bool
 def _announce(session: Transaction, plan: ImportPlan, base: Run | None, files: str) -> str:
     """Audit an upload, and return its job's title."""
     tidy_tags(plan.tags)  # Refuse now, and not after the reading.
+    for text in plan.end_uses.values():
+        end_use_name(text)
     if base is None and plan.name:
         catalog.free_name(session, plan.name)
     name = base.house_name if base else plan.name or "a new house"

@@ -7,7 +7,7 @@ from analytics.ingest import Choices
 from analytics.model.house import GivenRole, House
 from analytics.prepare.conventions import choices_for
 from analytics.prepare.editing import Edits, apply_edits
-from analytics.prepare.named_roles import role_edits
+from analytics.prepare.named_roles import by_key
 from analytics.progress import Progress
 from services.runs import Run, conventions_of, open_run
 
@@ -25,6 +25,7 @@ class ImportPlan:
     is_reviewed: bool = False  # the choices name all that is left out, even if that is nothing
     force: bool = False  # append it even if it does not seem to belong
     weather_files: int = 0  # how many of the files, at their end, are said to be weather
+    end_uses: Mapping[str, str] = field(default_factory=dict)  # by channel name
     tags: tuple[str, ...] = ()  # for every house in the files
 
 
@@ -46,7 +47,7 @@ def choices_of(plan: ImportPlan, base: Run | None) -> Choices:
 def with_settings(
     house: House, plan: ImportPlan, names: Mapping[str, str], progress: Progress
 ) -> House:
-    """Return the house with the plan's roles and thresholds. `names` has the upload's, by key."""
-    roles = role_edits(plan.roles, names).roles
+    """Return the house with the plan's settings. `names` has the upload's, by key."""
+    roles, end_uses = by_key(plan.roles, names), by_key(plan.end_uses, names)
     thresholds = dict.fromkeys(house.usage.keys, plan.threshold_w) if plan.fresh_thresholds else {}
-    return apply_edits(house, Edits(thresholds, roles), progress) if roles or thresholds else house
+    return apply_edits(house, Edits(thresholds, roles, end_uses=end_uses), progress)

@@ -48,6 +48,7 @@ class ApplianceEntry(BaseModel):
     name: str
     kind: Kind
     role: Role
+    end_use: str | None
     threshold_w: float | None
     part_of: str | None
 
@@ -133,6 +134,8 @@ class Files(Settings):
     units: Json[dict[str, Unit]] = _BY_CHANNEL
     names: Json[dict[str, str]] = _BY_CHANNEL
     roles: Json[dict[str, GivenRole]] = _BY_CHANNEL
+    end_uses: Json[dict[str, str]] = _BY_CHANNEL
+    tags: Many[str] = Field((), description="For every house in the files")
 
     def choices(self) -> Choices:
         shared = {each.name for each in fields(Choices)} & Files.model_fields.keys()
@@ -165,6 +168,7 @@ def get_house(house_id: str, query: ViewQuery) -> House:
             name=run.names[each.key],
             kind=each.kind,
             role=each.role,
+            end_use=each.end_use.name if each.end_use and each.kind is Kind.LOAD else None,
             threshold_w=each.threshold_w if each.channel.has_power else None,
             part_of=each.part_of,
         )
@@ -205,7 +209,7 @@ def get_job_status(job_id: str) -> JobStatus:
 def _import(form: Files, plan: ImportPlan) -> JobStatus:
     staged: list[str] = []
     weather = request.files.getlist("weather")
-    plan = replace(plan, weather_files=len(weather))
+    plan = replace(plan, weather_files=len(weather), end_uses=form.end_uses, tags=form.tags)
     try:
         for file in [*request.files.getlist("file"), *weather]:
             size = file.stream.seek(0, os.SEEK_END)

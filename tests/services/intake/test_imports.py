@@ -10,7 +10,7 @@ from analytics.ingest import Choices, Source, read
 from analytics.model.house import Role
 from analytics.prepare.appending import new_house
 from analytics.prepare.editing import Edits
-from analytics.prepare.named_roles import role_edits
+from analytics.prepare.named_roles import by_key
 from analytics.progress import silent
 from db import months
 from db.models import Base, BlobRow, UploadRow
@@ -288,8 +288,8 @@ def test_a_new_channel_with_a_display_name_does_not_overwrite_its_bearer(sqlite_
 
 def test_a_role_goes_to_the_channel_that_is_spelt_as_given():
     names = {"tv": "TV", "tv_2": "tv", "lamp": "Lamp"}
-    edits = role_edits({"TV": Role.UNUSED, "LAMP": Role.BACKGROUND}, names)
-    assert edits.roles == {"tv": Role.UNUSED, "lamp": Role.BACKGROUND}
+    roles = by_key({"TV": Role.UNUSED, "LAMP": Role.BACKGROUND}, names)
+    assert roles == {"tv": Role.UNUSED, "lamp": Role.BACKGROUND}
 
 
 def test_text_that_no_database_can_hold_is_no_fault(store, tmp_path):

@@ -266,3 +266,13 @@ def test_a_program_feeds_weather_and_asks_for_peak_days(sqlite_store, api, tmp_p
     assert [each.status_code for each in undone] == [201, 409]
     assert "2024-01-02" in hottest(house)["notes"][0]
     assert hottest(house, f"&run={later['run']}") == later
+
+
+def test_a_program_gives_tags_and_end_uses(sqlite_store, api, tmp_path):
+    form = {"name": "Flat", "tags": "North,EV", "end_uses": '{"tv": "dryer"}'}
+    path = write_days(tmp_path / "a.csv", SERIES, 0, 1)
+    [made] = finished(api, post(api, "/houses", path, **form))["runs"]
+    appliances = api.get(f"/api/v1/houses/{made['house']}").json["appliances"]
+    assert {each["key"]: each["end_use"] for each in appliances}["tv"] == "dryer"
+    changed = api.post("/api/v1/tags", data={"houses": made["house"], "add": "A", "remove": "ev"})
+    assert changed.json == api.get("/api/v1/tags").json == {"tags": {"A": 1, "North": 1}}
