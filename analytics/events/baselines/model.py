@@ -46,9 +46,10 @@ class Model:
         expected = self._expected(window, rows)
         made = expected[:, span]
         if self.record.gap_hours is not None:
-            errors = or_zero(at(self.record.undisturbed_kw, shifted(frame.hours, rows)) - expected)
+            kw = at(self.record.learnt_kw, shifted(frame.hours, rows))
+            kw[rows == 0] = own = self._seen_kw(window, frame.hours)
+            errors, is_seen = or_zero(kw - expected), ~np.isnan(own)  # the same hours on all days
             weights = np.isin(rows, free) * (FAR_WEIGHT + np.exp(-np.abs(rows) / NEAR_DAYS))
-            is_seen = self._is_seen(window, frame.hours)
             # The hours before the event are adjusted without themselves, so pre-heating shows.
             for hours, hidden in (
                 (slice(MARGIN_HOURS), window.span),
@@ -71,14 +72,12 @@ class Model:
         days = longer[last, :1], own[last], longer[last + 1, -1:]
         return np.concatenate(days, axis=1).reshape(len(shifts), -1)
 
-    def _is_seen(self, window: Window, hours: Indices) -> Mask:
-        """Return which hours the event's adjustment may use. Its placebos get the same ones."""
+    def _seen_kw(self, window: Window, hours: Indices) -> Floats:
+        """Return the kW in the hours that an event's adjustment may use, and NaN in the others."""
         record = self.record
         is_own = (hours // HOURS == window.days.start) & (hours < window.start)
         is_own |= np.isin(hours, record.adjustment_hours(window))
-        return ~np.isnan(
-            np.where(is_own, at(record.undisturbed_kw, hours), at(record.learnt_kw, hours))
-        )
+        return np.where(is_own, at(record.undisturbed_kw, hours), at(record.learnt_kw, hours))
 
 
 @dataclass(frozen=True, eq=False)
