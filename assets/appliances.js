@@ -1,22 +1,4 @@
 // The editor of appliances: its unsaved changes are kept in the page until they are saved together.
-(() => {
-  const isUnsaved = () => document.querySelector("#appliances-apply:enabled");
-  function ask(event) {
-    if (!isUnsaved() || confirm("Leave this page, and lose its unsaved changes?")) return;
-    event.preventDefault();
-    event.stopPropagation();
-  }
-  addEventListener("beforeunload", (event) => isUnsaved() && event.preventDefault());
-  // Links, the house switcher and Back stay within the app, and so unload nothing.
-  const chooses = (event) => event.target.closest(".house-switcher [aria-activedescendant]");
-  const EXITS = "a[href], .house-switcher-option";
-  addEventListener("click", (event) => event.target.closest(EXITS) && ask(event), true);
-  addEventListener("keydown", (event) => event.key === "Enter" && chooses(event) && ask(event), true);
-  window.navigation?.addEventListener("navigate", (event) => {
-    if (event.navigationType === "traverse" && event.cancelable) ask(event);
-  });
-})();
-
 window.dash_clientside = {
   ...window.dash_clientside,
   appliances: {

@@ -39,6 +39,7 @@ _FLEXIBILITY = _each(
     hours=[1, 4],
     classes=[["dryer:fixed"], ["dryer:schedulable:120"], ["boiler:interruptible:60:110"]],
     untie=[["dryer:washing_machine"]],
+    retie=[["dryer:washing_machine"]],
     target=[0.05],
     dependably=[True],
     resume=["23:00"],

@@ -49,7 +49,7 @@ def whole_plan(subject: Subject, settings: FlexibilitySettings) -> Plan:
     plan, suggested = settings.plan, suggestions(subject)
     others = plan.classes.get(OTHERS)
     classes = {key: plan.classes.get(key, others or suggested[key].suggested) for key in suggested}
-    return replace(plan, classes=classes)
+    return replace(plan, classes=classes, broken=settings.broken_in(subject.house))
 
 
 def every_class(subject: Subject, settings: FlexibilitySettings) -> list[str]:

@@ -92,6 +92,7 @@ class FlexibilitySettings(StrategySettings, PeriodSettings):
         f"'{OTHERS}:fixed' fixes all that are not named.",
     )
     untie: Texts = Field(default=(), description="Pairs whose ties are broken: 'dishwasher:hob'.")
+    retie: Texts = Field(default=(), description="Pairs whose ties hold, though saved as broken.")
     target: Annotated[float, Field(ge=0, le=1e6)] | None = Field(
         default=None, description="The reduction to stop at, in kW. Unset or 0, all that can move."
     )
@@ -110,7 +111,7 @@ class FlexibilitySettings(StrategySettings, PeriodSettings):
         by_key = {name if name == OTHERS else key_of(name, info): each for name, each in named}
         return tuple(class_texts(by_key))
 
-    @field_validator("untie")
+    @field_validator("untie", "retie")
     @classmethod
     def _are_pairs(cls, texts: Sequence[str], info: ValidationInfo) -> tuple[str, ...]:
         keyed = (":".join(key_of(name, info) for name in _pair_of(text)) for text in texts)
@@ -130,8 +131,13 @@ class FlexibilitySettings(StrategySettings, PeriodSettings):
             strategy=self.strategy,
         )
 
+    def broken_in(self, house: House) -> frozenset[frozenset[str]]:
+        """Return the pairs whose ties are broken: those saved with the house, and `untie`."""
+        return house.broken_ties.difference(map(_pair_of, self.retie)) | self.plan.broken
+
     def check_house(self, house: House) -> None:
         super().check_house(house)
         known, plan = [each.key for each in house.loads], self.plan
         check_keys("classes", plan.classes, [*known, OTHERS])
         check_keys("untie", sorted(key for pair in plan.broken for key in pair), known)
+        check_keys("retie", sorted(key for text in self.retie for key in _pair_of(text)), known)

@@ -1,6 +1,6 @@
 """The rows in which classes are edited, and the bundles with their ties."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -92,7 +92,7 @@ def result(part: ApplianceResult, names: Names) -> list[Any]:
 def bundle_box(
     part: ApplianceResult,
     ties: Mapping[str, list[Tie]],
-    untied: Iterable[str],
+    untied: Collection[str],
     link: Callable[[Tie], str],
     names: Names,
 ) -> Component:
@@ -103,16 +103,20 @@ def bundle_box(
     """
     bundle = part.bundle
     title = " + ".join(names[key] for key in (bundle.key, *bundle.members))
+    is_free = ties.keys() <= set(untied)
     fate = "Moves together, keeping its order and spacing."
     if bundle.needs:
         fate = f"Stays, as it needs {words.listed([names[key] for key in bundle.needs])}."
     elif not part.times:
-        fate = "Stays: its limits and ties let none of its uses leave the window."
+        what = "limits" if is_free else "limits and ties"
+        fate = f"Stays: its {what} let none of its uses leave the window."
         if part.action is Action.KEPT:
             fate = "Stays, as the target is met without it."
     elif bundle.fixed:
         fixed = words.listed([names[key] for key in bundle.fixed])
         fate = f"Moves, except for the uses of {names[bundle.key]} that go with {fixed}."
+    elif is_free:
+        fate = "Moves by itself, as its ties are broken."
     elif not bundle.members:
         fate = "Moves by itself, unless an appliance that is tied to it is running."
     rows = []
@@ -122,7 +126,12 @@ def bundle_box(
             id=tie_id(pair, bundle.key), checked=pair not in untied, **aria(f"Tie {both}")
         )
         links = [dcc.Link(_rule(tie, names), href=link(tie)) for tie in rules]
-        rows.append(html.Div([switch, html.Div(links)], className="tie"))
+        ignored = html.Div("Broken, so the plan ignores this:", className="quiet")
+        rows.append(
+            html.Div(
+                [switch, html.Div([ignored, *links] if pair in untied else links)], className="tie"
+            )
+        )
     parts = [html.Strong(title), html.Div(fate, className="quiet"), *rows]
     return html.Div(parts, className="bundle")
 

@@ -23,7 +23,9 @@ job = EditJob(view)
 def layout(run: Run, editable: bool) -> Component:
     buttons = [
         dmc.Button("Discard", id="appliances-discard", variant="default", disabled=True),
-        dmc.Button("Save changes", id="appliances-apply", disabled=True),
+        dmc.Button(
+            "Save changes", id="appliances-apply", className="guards-leaving", disabled=True
+        ),
     ]
     changes = html.Div(id="appliances-changes", role="status")
     bar = html.Div([changes, dmc.Group(buttons, gap="xs")], className="heading")

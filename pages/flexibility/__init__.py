@@ -16,7 +16,7 @@ from components.base.blocks import (
 from components.base.units import HALF_HOURS
 from components.controls.day_controls import options, period_controls
 from components.flexibility.plan import PEAK_LENGTHS
-from pages.flexibility import plan, results, tables, tariff
+from pages.flexibility import plan, results, saving, tables, tariff
 from pages.flexibility.view import view
 from pages.framework.needs import unmet
 from services.runs import Run
@@ -47,6 +47,7 @@ def layout(run: Run, query: FlexibilityQuery) -> list[Any]:
             "part is simulated.",
         ),
         *tables.layout(),
+        saving.layout(run, query),
     ]
 
 

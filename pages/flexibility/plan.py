@@ -12,11 +12,12 @@ from components.base import words
 from components.base.blocks import card, controls, pending
 from components.controls.day_controls import options
 from components.flexibility import plan as parts
+from pages.flexibility import saving
 from pages.flexibility.view import NO_DAY, plan_input, view
 from pages.framework.view import Stored
 from services.runs import Run
 from services.views.flexibility import editing, studies
-from services.views.flexibility.query import FlexibilityQuery
+from services.views.flexibility.query import FlexibilityQuery, pair_texts
 from services.views.flexibility.studies import Study
 
 
@@ -58,18 +59,17 @@ def draw_plan(stored: Stored) -> tuple[Any, ...]:
     run, query = view.read(stored)
     study = studies.study(run, query)
     fixed = editing.fixed_keys(study)
-    rows = [_class_row(run, study, key, key in fixed) for key in editing.editable_keys(study)]
+    rows = [
+        _class_row(run, study, key, key in fixed) for key in editing.editable_keys(run.house, study)
+    ]
     nothing = dmc.Text("No appliance’s name and behaviour show that it can wait.")
     others = {key: run.names[key] for key in sorted(fixed, key=lambda k: run.names[k].casefold())}
-    is_suggested = not (studies.with_classes(run, query, {}) or query.untie)
+    is_suggested = editing.is_suggested(run, study)
     return html.Div(rows or nothing), _bundles(run, query, study), options(others), is_suggested
 
 
 def _class_row(run: Run, study: Study, key: str, is_fixed: bool) -> Component:
-    chosen, suggestion = study.plan.classes[key], study.suggestions[key]
-    reason = suggestion.reason
-    if chosen != suggestion.suggested:
-        reason = f"Edited. Suggested: {suggestion.suggested.load_class}."
+    chosen, reason = study.plan.classes[key], studies.reason(study.plan, study.suggestions, key)
     result: list[Any] = []
     if study.replay and not is_fixed:
         part = next((each for each in study.replay.appliances if each.bundle.key == key), None)
@@ -83,7 +83,7 @@ def _bundles(run: Run, query: FlexibilityQuery, study: Study) -> Component:
         return NO_DAY
     link = partial(studies.rule_link, run, query)
     boxes = [
-        parts.bundle_box(part, ties, query.untie, link, run.names)
+        parts.bundle_box(part, ties, pair_texts(study.plan.broken), link, run.names)
         for part, ties in editing.tied_bundles(replay)
     ]
     if not boxes:
@@ -100,16 +100,17 @@ def _bundles(run: Run, query: FlexibilityQuery, study: Study) -> Component:
 def edit_plan(_values: list[str], _ties: list[bool], stored: Stored) -> None:
     """Drawing the controls calls this too, and then they agree with the link."""
     run, query = view.read(stored)
-    classes, (selects, switches) = studies.study(run, query).plan.classes, ctx.inputs_list
+    plan, (selects, switches) = studies.study(run, query).plan, ctx.inputs_list
+    classes, broken = plan.classes, pair_texts(plan.broken)
     rows: dict[str, dict[str, str]] = defaultdict(dict)
     for each in selects:
         rows[each["id"]["flexibility-class"]][each["id"]["field"]] = each["value"]
     chosen = {key: editing.edited_class(classes[key], row) for key, row in rows.items()}
     shown = [(each["id"]["flexibility-tie"], each["value"]) for each in switches]
-    flipped = {pair for pair, is_tied in shown if is_tied == (pair in query.untie)}
+    flipped = {pair for pair, is_tied in shown if is_tied == (pair in broken)}
     if flipped or any(each != classes[key] for key, each in chosen.items()):
-        untie = sorted(flipped.symmetric_difference(query.untie))
-        view.change(classes=studies.with_classes(run, query, chosen), untie=untie)
+        ties = editing.tie_fields(run.house, flipped.symmetric_difference(broken))
+        saving.change(classes=studies.with_classes(run, query, chosen), **ties)
 
 
 @callback(
@@ -122,10 +123,10 @@ def edit_plan(_values: list[str], _ties: list[bool], stored: Stored) -> None:
 def let_move(key: str | None, stored: Stored) -> tuple[None, str]:
     run, query = view.read(stored)
     if key:
-        view.change(classes=studies.letting_move(run, query, key))
+        saving.change(classes=studies.letting_move(run, query, key))
     return None, ""
 
 
-@callback(Input("flexibility-reset", "n_clicks"), prevent_initial_call=True)
-def reset_plan(_: int) -> None:
-    view.change(classes=[], untie=[])
+@callback(Input("flexibility-reset", "n_clicks"), view.state, prevent_initial_call=True)
+def reset_plan(_: int, stored: Stored) -> None:
+    saving.change(**editing.as_suggested(view.run_of(stored)))

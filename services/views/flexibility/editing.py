@@ -1,14 +1,22 @@
 """What the editors of a plan show, and what an edit in them means."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
+from analytics.analyses.plan_settings import class_texts
 from analytics.flexibility.plan import DEFAULT_FLEXIBILITY
 from analytics.flexibility.replay import ApplianceResult, Replay
+from analytics.flexibility.suggestions import suggest_by_end_use
 from analytics.flexibility.ties import Tie
-from analytics.model.end_uses import Flexibility, LoadClass
+from analytics.model.end_uses import FIXED, Flexibility, LoadClass
+from analytics.model.house import Appliance, House
+from analytics.prepare.editing import Edits
+from services.houses.edits import request_edit
+from services.jobs.records import Job
+from services.runs import Run
 from services.views.flexibility.query import pair_texts
 from services.views.flexibility.studies import Study
+from services.views.stored import StoredRun
 
 
 def fixed_keys(study: Study) -> list[str]:
@@ -16,13 +24,67 @@ def fixed_keys(study: Study) -> list[str]:
     return [key for key, each in study.plan.classes.items() if each.is_fixed]
 
 
-def editable_keys(study: Study) -> list[str]:
-    """Return the keys of the appliances that move or are suggested to, in the house's order."""
-    return [
-        key
+def editable_keys(house: House, study: Study) -> list[str]:
+    """Return the keys of the appliances that move, or that one would expect to, in order."""
+
+    def is_expected(load: Appliance) -> bool:
+        return bool(load.chosen_flexibility or (load.end_use and load.end_use.flexibility != FIXED))
+
+    classes = study.plan.classes
+    return [each.key for each in house.loads if is_expected(each) or not classes[each.key].is_fixed]
+
+
+def tie_fields(house: House, broken: Collection[str]) -> dict[str, list[str]]:
+    """Return the link's `untie` and `retie` under which just these pairs' ties are broken."""
+    saved = set(pair_texts(house.broken_ties))
+    return {"untie": sorted({*broken} - saved), "retie": sorted(saved - {*broken})}
+
+
+def as_suggested(run: Run) -> dict[str, list[str]]:
+    """Return the link's fields that set aside every class and broken tie saved with the house."""
+    saved = (each.key for each in run.house.loads if each.chosen_flexibility)
+    classes = class_texts({key: _by_end_use(run, key) for key in saved})
+    return {"classes": classes} | tie_fields(run.house, ())
+
+
+def unsaved(run: Run, study: Study) -> Edits:
+    """Return the edits that would save a plan's classes and ties with the house."""
+    classes = {
+        key: None if each == _by_end_use(run, key) else each
         for key, each in study.plan.classes.items()
-        if not each.is_fixed or not study.suggestions[key].suggested.is_fixed
-    ]
+        if each != study.suggestions[key].suggested
+    }
+    saved, broken = run.house.broken_ties, study.plan.broken
+    untie, retie = (
+        tuple(sorted((min(pair), max(pair)) for pair in pairs))
+        for pairs in (broken - saved, saved - broken)
+    )
+    return Edits(classes=classes, untie=untie, retie=retie)
+
+
+def has_unsaved(run: Run, study: Study) -> bool:
+    """Return whether a plan's classes or ties differ from those saved with the house."""
+    return unsaved(run, study) != Edits()
+
+
+def is_suggested(run: Run, study: Study) -> bool:
+    """Return whether a plan breaks no tie, and has only the classes that end uses suggest."""
+    suggested = {
+        each.key: _by_end_use(run, each.key)
+        if each.chosen_flexibility
+        else study.suggestions[each.key].suggested
+        for each in run.house.loads
+    }
+    return not study.plan.broken and study.plan.classes == suggested
+
+
+def save_plan(run: Run, study: Study) -> Job:
+    """Queue a new run of the house, with this plan's classes and ties."""
+    return request_edit(run, unsaved(run, study))
+
+
+def _by_end_use(run: Run, key: str) -> Flexibility:
+    return suggest_by_end_use(StoredRun(run).load_history(), run.house[key]).suggested
 
 
 def edited_class(before: Flexibility, form: Mapping[str, str]) -> Flexibility:

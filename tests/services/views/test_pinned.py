@@ -167,5 +167,6 @@ def test_the_migration_pins_what_a_stored_link_meant(page, kind, short):
         expected.pop(name, None)
     for field in ("ratio", "kw", "pair_q", "weak", "compare") if "q" in expected else ():
         expected.pop(field, None)  # These came with linked pairs, and change no hourly rule.
+    expected.pop("retie", None)  # No run of that time has a saved tie.
     expected.pop("accuracy", None)  # It is of a view that came later.
     assert spelt == expected
