@@ -1,0 +1,83 @@
+"""An event's cohort: the meters that had the event and reported in it, and their summed load.
+
+A baseline is made from the past of the same meters that are measured. So one that is silent in an
+event is left out of both, where a zero or an estimate in its place would pass for a reduction.
+"""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from ..model.arrays import Floats, Mask, known_mean
+from ..model.clock import HOURS
+from ..model.events import Event, event_days
+from ..prediction.day_ahead.expected import LIKE_DAYS, or_zero
+from ..prediction.day_ahead.group import on_days
+from ..prediction.day_ahead.online import recent_mean
+from .baselines.ranges import FEWEST_PLACEBOS
+from .baselines.record import Indices, Window
+from .participants import Participant
+
+FEWEST_DAYS = FEWEST_PLACEBOS  # with readings and no event, for a meter to have a baseline
+# The share of a cohort's usual load that may be filled in, for an hour of its sum to be known
+MOST_FILLED, MOST_FILLED_ON_EVENT_DAYS = 0.5, 0.02
+_LEAST_KW = 1e-9  # so that a meter that never drew anything still counts when it is alone
+
+
+class Pool:
+    """One series of some houses in one time zone, with every meter on the same days."""
+
+    def __init__(self, houses: Sequence[Participant], key: str, days: range) -> None:
+        self._houses, self._days = houses, days
+        owned = [(at, each) for at, house in enumerate(houses) for each in house.series.get(key, ())]
+        self.owners = np.array([at for at, _ in owned], np.int64)
+        self._meters = [each for _, each in owned]
+        self._known = np.zeros((len(owned), len(days), HOURS), bool)
+        self._filled = np.zeros(self._known.shape)
+        self.has_history = np.zeros(len(owned), bool)
+        for row, (at, meter) in enumerate(owned):
+            kw = self._placed(row, meter.kw)
+            is_event_day = event_days(houses[at].events, days, houses[at].timezone)
+            free_kw = np.where(is_event_day[:, None], np.nan, kw)
+            self._known[row] = ~np.isnan(kw)
+            self._filled[row] = kw if self._known[row].all() else _filled(kw, free_kw)
+            self.has_history[row] = np.isfinite(free_kw).any(axis=1).sum() >= FEWEST_DAYS
+        self._usual_kw = np.abs(self._filled).mean(axis=(1, 2)) + _LEAST_KW
+
+    def reporting(self, window: Window, houses: Collection[int]) -> Mask:
+        """Return which of these houses' meters know all of a window's hours that most of them do."""
+        size = len(self._days) * HOURS
+        hours = window.hours[(window.hours >= 0) & (window.hours < size)]
+        known = self._known.reshape(len(self.owners), size)[:, hours]
+        has_any = np.isin(self.owners, list(houses)) & known.any(axis=1)
+        is_usual = 2 * known[has_any].sum(axis=0) >= has_any.sum()
+        return np.asarray(has_any & known[:, is_usual].all(axis=1))
+
+    def events(self, cohort: Indices) -> set[Event]:
+        """Return every event that any house of a cohort had."""
+        calendars = {self._houses[at].events for at in set(self.owners[cohort])}
+        return set().union(*calendars)
+
+    def summed_kw(self, cohort: Indices, is_event_day: Mask) -> Floats:
+        """Return days × 24 of a cohort's kW, with NaN where too much of it would be filled in."""
+        usual = self._usual_kw[cohort]
+        filled = np.tensordot(usual / usual.sum(), ~self._known[cohort], 1)
+        most = np.where(is_event_day, MOST_FILLED_ON_EVENT_DAYS, MOST_FILLED)[:, None]
+        return np.where(filled < most, self._filled[cohort].sum(axis=0), np.nan)
+
+    def lead_kwh(self, cohort: Indices, minute: int) -> Floats | None:
+        """Return the sum of a cohort's `Meter.leads`, or None if any meter is too coarse."""
+        if not all(minute in self._meters[row].leads for row in cohort):
+            return None
+        leads = [or_zero(self._placed(row, self._meters[row].leads[minute])) for row in cohort]
+        return np.asarray(np.sum(leads, axis=0))
+
+    def _placed(self, row: int, table: Floats) -> Floats:
+        return on_days(table, self._houses[self.owners[row]].days.start, self._days)
+
+
+def _filled(kw: Floats, free_kw: Floats) -> Floats:
+    """Fill gaps with the meter's own recent mean for the hour, or before it began, its whole mean."""
+    recent = recent_mean(free_kw, LIKE_DAYS)
+    usual = np.where(np.isnan(recent), or_zero(known_mean(free_kw, axis=0)), recent)
+    return np.where(np.isnan(kw), usual, kw)
