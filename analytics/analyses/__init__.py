@@ -10,6 +10,7 @@ from . import (
     clusters,
     coincidence,
     day_ahead,
+    events,
     flexibility,
     follow_on,
     load_shape,
@@ -48,6 +49,10 @@ class Analyses:
     day_ahead_scores = Method(day_ahead.day_ahead_scores)
     day_ahead = Method(day_ahead.day_ahead)
     flexibility = Method(flexibility.flexibility)
+    event_results = Method(events.event_results)
+    event_summary = Method(events.event_summary)
+    event_appliances = Method(events.event_appliances)
+    events = Method(events.events)
     readings = Method(readings.readings)
 
 

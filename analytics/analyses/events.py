@@ -148,7 +148,9 @@ def planned_kw(
         hours = np.arange(-(-minute // 60), (minute + length) // 60) % clock.HOURS
         days = np.unique(np.concatenate(like_days))
         try:
-            plan = FlexibilitySettings.parse(StrategySettings.taken_from(settings).values() | window)
+            plan = FlexibilitySettings.parse(
+                StrategySettings.taken_from(settings).values() | window
+            )
         except InputError:
             return {}
         key = "replay by hour", plan, days.tolist()

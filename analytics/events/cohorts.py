@@ -29,7 +29,9 @@ class Pool:
 
     def __init__(self, houses: Sequence[Participant], key: str, days: range) -> None:
         self._houses, self._days = houses, days
-        owned = [(at, each) for at, house in enumerate(houses) for each in house.series.get(key, ())]
+        owned = [
+            (at, each) for at, house in enumerate(houses) for each in house.series.get(key, ())
+        ]
         self.owners = np.array([at for at, _ in owned], np.int64)
         self._meters = [each for _, each in owned]
         self._known = np.zeros((len(owned), len(days), HOURS), bool)

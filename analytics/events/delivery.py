@@ -41,16 +41,19 @@ def known_hours(measured: Measured, method: Method, parts: Sequence[Part]) -> Ma
 
 def with_result(events: Sequence[Measured], method: Method) -> list[Measured]:
     """Return the events that have an hour with both a reading and a baseline."""
-    return [each for each in events if each.baselines and known_hours(each, method, ["event"]).any()]
+    return [
+        each for each in events if each.baselines and known_hours(each, method, ["event"]).any()
+    ]
 
 
 def seen_whole(events: Sequence[Measured], method: Method) -> list[Measured]:
     """Return the events that are known to the end of their snapback, with no other event in it."""
 
     def is_whole(each: Measured) -> bool:
-        baseline = each.baselines[method]
-        wanted = baseline.hours_of("snapback") | (each.timing.hours["event"] > 0)
-        return bool(known_hours(each, method, ["event", "snapback"])[wanted].all())
+        known = known_hours(each, method, ["event", "snapback"])
+        # The hour that the clocks skip is in no part, and is not missed.
+        in_event = known[each.timing.hours["event"] > 0]
+        return bool(in_event.all() and known[-MARGIN_HOURS:][:SNAPBACK_HOURS].all())
 
     return list(filter(is_whole, with_result(events, method)))
 

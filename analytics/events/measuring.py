@@ -44,7 +44,6 @@ class Measured:
 def measure(
     houses: Sequence[Participant],
     key: str,
-    methods: Sequence[Method],
     gap_hours: int | None,
     among: Mapping[Call, Collection[int]] | None = None,
 ) -> list[Measured]:
@@ -55,14 +54,13 @@ def measure(
     found: list[Measured] = []
     for zone in {each.timezone for each in houses if each.events}:
         own = [each for each in houses if each.timezone == zone and each.events]
-        found += _in_one_zone(own, key, methods, gap_hours, among)
+        found += _in_one_zone(own, key, gap_hours, among)
     return sorted(found, key=lambda each: each.call)
 
 
 def _in_one_zone(
     houses: Sequence[Participant],
     key: str,
-    methods: Sequence[Method],
     gap_hours: int | None,
     among: Mapping[Call, Collection[int]] | None,
 ) -> Iterator[Measured]:
@@ -106,14 +104,16 @@ def _in_one_zone(
             celsius=celsius,
             unlearnt=is_event_day,
             gap_hours=gap_hours,
-            methods=methods,
         )
-        owners, leads = frozenset(pool.owners[cohort].tolist()), cache(partial(pool.lead_kwh, cohort))
+        owners, leads = (
+            frozenset(pool.owners[cohort].tolist()),
+            cache(partial(pool.lead_kwh, cohort)),
+        )
         for blank in blanks:
-            by_method = {method: made[method][near.index(blank.event)] for method in methods}
+            by_method = {method: each[near.index(blank.event)] for method, each in made.items()}
             others = [windows[event] for event in near if event != blank.event]
             minutes = clock_minutes(blank.event, zone, days)
-            timing = Timing.of(minutes, by_method[methods[0]], others, leads)
+            timing = Timing.of(minutes, by_method["model"], others, leads)
             yield replace(blank, houses=owners, baselines=by_method, timing=timing)
 
 

@@ -3,35 +3,39 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Protocol, TypeVar, cast
 
 from ..describe.use import TOTAL
 from ..model.spelling import listed
 from .appliances import Share, shares
-from .baselines.estimate import METHODS, Method
+from .baselines.estimate import Method
 from .delivery import with_result
 from .measuring import Measured, measure
 from .participants import Participant
 
-Cache = Callable[[tuple[object, ...], Callable[[], Any]], Any]
+T = TypeVar("T")
+
+
+class Cache(Protocol):
+    def __call__(self, key: tuple[object, ...], compute: Callable[[], T]) -> T: ...
 
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """`cached` keeps a result under a key, as `Subject.cached` does. A group's loads are end uses."""
+    """A house's loads have its keys, and a group's are end uses."""
 
     participants: Callable[[], Sequence[Participant]]
     gap_hours: int | None
-    cached: Cache
+    cache: Cache | None = None  # that outlasts the study, such as `Subject.cached`
     names: Mapping[str, str] = field(default_factory=dict)  # of a house's loads, by key
     containers: Mapping[str, str] = field(default_factory=dict)  # by the key of each part
+    _kept: dict[tuple[object, ...], Any] = field(default_factory=dict, init=False, repr=False)
 
     def total(self) -> list[Measured]:
         """Return every event, measured on the whole use against every baseline."""
-        key = "events", self.gap_hours
-        return self.cached(key, lambda: measure(self.participants(), TOTAL, METHODS, key[1]))  # type: ignore[no-any-return]
+        return self._once(TOTAL, lambda: measure(self.participants(), TOTAL, self.gap_hours))
 
-    def loads(self, methods: Sequence[Method]) -> dict[str, list[Measured]]:
+    def loads(self) -> dict[str, list[Measured]]:
         """Return the same for each load, by its key."""
         among = {each.call: each.houses for each in self.total()}
 
@@ -39,17 +43,22 @@ class Study:
             houses = self.participants()
             keys = dict.fromkeys(key for each in houses for key in each.series if key != TOTAL)
             limit = among if len(houses) > 1 else None
-            return {key: measure(houses, key, methods, self.gap_hours, limit) for key in keys}
+            return {key: measure(houses, key, self.gap_hours, limit) for key in keys}
 
-        return self.cached(("events by load", self.gap_hours, tuple(methods)), compute)  # type: ignore[no-any-return]
+        return self._once("loads", compute)
 
     def shares(self, events: Sequence[Measured], method: Method) -> list[Share]:
         """Return each load's share of some of the total's events."""
-        return shares(events, self.loads([method]), self.containers, method)
+        return shares(events, self.loads(), self.containers, method)
 
     def name(self, key: str) -> str:
         """Return what tables call a series."""
         return self.names.get(key, key.replace("_", " "))
+
+    def _once(self, what: str, compute: Callable[[], T]) -> T:
+        if (key := ("events", what, self.gap_hours)) not in self._kept:
+            self._kept[key] = self.cache(key, compute) if self.cache else compute()
+        return cast(T, self._kept[key])
 
 
 def zone_of(events: Sequence[Measured]) -> str:
@@ -66,7 +75,9 @@ def notes(events: Sequence[Measured], method: Method) -> list[str]:
     reasons = Counter(each.why_not for each in set(events) - set(measured))
     why = listed([f"{count:,} ({reason})" for reason, count in sorted(reasons.items())])
     told = [f"Events that cannot be measured: {why}."] * bool(reasons)
-    if short := [each.called - len(each.houses) for each in measured if each.called > len(each.houses)]:
+    if short := [
+        each.called - len(each.houses) for each in measured if each.called > len(each.houses)
+    ]:
         told.append(
             f"In {len(short):,} of {len(measured):,} events, houses with missing readings or too "
             f"little history are left out: at most {max(short):,} in one."

@@ -30,7 +30,7 @@ _DELIVERY = [
 def hour_table(study: Study, events: Sequence[Measured]) -> pd.DataFrame:
     """Return a row for each of these events, each series, each baseline and each real hour."""
     calls = {each.call for each in events}
-    series = {TOTAL: events, **(study.loads(METHODS) if calls else {})}
+    series = {TOTAL: events, **(study.loads() if calls else {})}
     rows = [
         (each.event.start, time, study.name(key), *figures)
         for key, own in series.items()

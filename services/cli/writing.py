@@ -9,6 +9,7 @@ from typing import Any
 
 from analytics.analyses import ANALYSES
 from analytics.analyses.analysis import Answer
+from analytics.analyses.events import EVENTS
 from analytics.analyses.pairs import PairsSettings
 from analytics.analyses.routines import linked
 from analytics.analyses.rules import NO_LIMITS
@@ -55,11 +56,12 @@ class Results:
     def of(
         cls, subject: Subject, settings: Mapping[str, Settings], about: Mapping[str, Any]
     ) -> "Results":
-        """Run each analysis that has settings."""
+        """Run each analysis that has settings, but none of events for a house with none."""
         answers = {}
         for done, (name, each) in enumerate(settings.items()):
             subject.progress(f"Computing {name}", done / len(settings))
-            answers[name] = ANALYSES[name].answer(subject, each)
+            if ANALYSES[name].lacking(subject.house) is not EVENTS:
+                answers[name] = ANALYSES[name].answer(subject, each)
         findings = []
         if not ANALYSES["pairs"].lacking(subject.house):
             asked = PairsSettings.taken_from(settings["pairs"])
