@@ -16,7 +16,6 @@ from pydantic import BeforeValidator, Field, create_model
 from .analyses import Analyses
 from .analyses.day_ahead import BacktestSettings
 from .analyses.frames import to_polars
-from .analyses.group_events import GroupEvents
 from .analyses.loading import load, sources_at
 from .analyses.settings import Settings
 from .analyses.subject import Subject
@@ -110,7 +109,7 @@ class House(Analyses):
         return f"<House {self.name!r}: {size}, {self.timezone}>"
 
 
-class Group(GroupEvents):
+class Group:
     """Several houses, whose summed use is forecast as one.
 
     The houses are added up by their own clock hours. A short gap in one is filled with its recent
@@ -127,7 +126,6 @@ class Group(GroupEvents):
         chosen = list(chosen) if isinstance(chosen, Iterable) else []
         if not chosen or not all(isinstance(each, House) for each in chosen):
             raise InputError("A group needs a list or a dict of houses, as read_houses returns.")
-        self._subjects = [each._subject for each in chosen]
         self._members = [Member.of(each._subject.house) for each in chosen]
 
     def day_ahead(self, *, split: date | str | None = None) -> pd.DataFrame:

@@ -17,7 +17,7 @@ def event_on(day, start=17, hours=3, name=""):
 
 
 def steady(watts, days=42, noise=0.1, seed=0):
-    """Watts by the minute, with noise of so many watts in each half hour. None would be an outage."""
+    """Watts by the minute, with noise in each half hour, as a frozen meter is an outage."""
     halves = watts + noise * np.random.default_rng(seed).standard_normal(days * 48)
     return np.repeat(halves, 30)
 

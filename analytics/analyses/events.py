@@ -184,8 +184,9 @@ def events(subject: Subject, settings: EventSettings) -> pd.DataFrame:
         A row for each event's `start`, each hour's start `time`, each `appliance` and each
         `baseline`: model, ten_in_ten or high_4_of_5. The appliance (total) is the house's use.
         `reduction_kw` is `expected_kw` less `actual_kw`, over the whole clock hour, of which the
-        event covers `minutes`. `low_kw` and `high_kw` are its 10th and 90th percentiles, from
-        the errors on placebo days. An event that cannot be measured has no rows.
+        event with this `name` covers `minutes`. `low_kw` and `high_kw` are its 10th and 90th
+        percentiles, from the errors on placebo days. `participants` counts a group's houses. An
+        event that cannot be measured has no rows.
     """
     study = study_of(subject, settings)
     return tables.hour_table(study, settings.chosen(study))
@@ -198,11 +199,13 @@ def event_results(subject: Subject, settings: ResultSettings) -> pd.DataFrame:
     Returns
     -------
     DataFrame
-        A row for each event. Over its measured `hours`, `reduction_kw` is the mean, between
-        `low_kw` and `high_kw`, and `participant_kw` the same for one of the `participants`.
-        `snapback_kw` is the mean extra load in the three hours after. `net_kwh` is the energy
-        saved, less the extra in the three hours before and after. `verdict` is reduction,
-        increase or within noise, or else says why there is no answer.
+        A row for each event, with its `start`, `end` and `name`, against one `baseline`. Over its
+        measured `hours`, `reduction_kw` is `expected_kw` less `actual_kw`, from `low_kw` to
+        `high_kw`. `participant_kw`, `participant_low_kw` and `participant_high_kw` are the same
+        for one of the `participants`. `snapback_kw` is the mean extra load in the three hours
+        after, from `snapback_low_kw` to `snapback_high_kw`. `net_kwh` is the energy saved less
+        the extra in the three hours before and after, from `net_low_kwh` to `net_high_kwh`.
+        `verdict` is reduction, increase or within noise, or else says why there is no answer.
     """
     return tables.result_table(settings.chosen(study_of(subject, settings)), settings.baseline)
 
@@ -214,10 +217,10 @@ def event_summary(subject: Subject, settings: EventSettings) -> pd.DataFrame:
     Returns
     -------
     DataFrame
-        A row for each `baseline`, for the `name` (all) and for each name, with the figures of
-        `event_results` over so many `events`. In their windows on `placebo_days`, which are like
-        theirs but had no event, the load was `placebo_mean_kw`, and the baseline's hourly errors
-        have the root mean square `placebo_rmse_kw` and the mean `placebo_bias_kw`.
+        A row for each `baseline`, for the `name` (all) and for each name, over so many `events`.
+        Its figures are those of `event_results`. In the events' windows on `placebo_days`, which
+        are like theirs but had none, the load was `placebo_mean_kw`, and the baseline's hourly
+        errors have the root mean square `placebo_rmse_kw` and the mean `placebo_bias_kw`.
     """
     return tables.summary_table(settings.chosen(study_of(subject, settings)))
 
@@ -233,7 +236,8 @@ def event_appliances(subject: Subject, settings: ShareSettings) -> pd.DataFrame:
         `reduction_kw` lies between `low_kw` and `high_kw`. Of the `cut_kwh` in an event,
         `before_kwh` was used in the three hours before and `after_kwh` in the three after, and
         `net_kwh` was not seen again. `planned_kw` is what the plan of `flexibility` takes out of
-        the same window on like days. A house with no appliances has no rows.
+        the same window on like days. `verdict` is as in `event_results`. A house with no
+        appliances has no rows.
     """
     study = study_of(subject, settings)
     chosen = settings.chosen(study)

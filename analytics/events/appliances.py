@@ -72,7 +72,7 @@ def shares(
 def _counted_once(
     saved: Mapping[str, Reduction], containers: Mapping[str, str]
 ) -> dict[str, Reduction]:
-    """Take each load out of its container, or of the total. What is left keeps the range's width."""
+    """Take each load out of its container, or of the total. What is left keeps its spread."""
     whole = {key: float(np.nan_to_num(each.kw)) for key, each in saved.items()}
     own = whole | {REST: whole[TOTAL]}
     for key in (key for key in saved if key != TOTAL):

@@ -12,7 +12,6 @@ from ..model.arrays import Floats, Mask, known_mean
 from ..model.clock import HOURS
 from ..model.events import Event, event_days
 from ..prediction.day_ahead.expected import LIKE_DAYS, or_zero
-from ..prediction.day_ahead.group import on_days
 from ..prediction.day_ahead.online import recent_mean
 from .baselines.ranges import FEWEST_PLACEBOS
 from .baselines.record import Indices, Window
@@ -47,7 +46,7 @@ class Pool:
         self._usual_kw = np.abs(self._filled).mean(axis=(1, 2)) + _LEAST_KW
 
     def reporting(self, window: Window, houses: Collection[int]) -> Mask:
-        """Return which of these houses' meters know all of a window's hours that most of them do."""
+        """Return which of these houses' meters know each hour of a window that most do."""
         size = len(self._days) * HOURS
         hours = window.hours[(window.hours >= 0) & (window.hours < size)]
         known = self._known.reshape(len(self.owners), size)[:, hours]
@@ -75,11 +74,11 @@ class Pool:
         return np.asarray(np.sum(leads, axis=0))
 
     def _placed(self, row: int, table: Floats) -> Floats:
-        return on_days(table, self._houses[self.owners[row]].days.start, self._days)
+        return self._houses[self.owners[row]].placed(table, self._days)
 
 
 def _filled(kw: Floats, free_kw: Floats) -> Floats:
-    """Fill gaps with the meter's own recent mean for the hour, or before it began, its whole mean."""
+    """Fill gaps with the meter's recent mean for the hour, or before it began, its whole mean."""
     recent = recent_mean(free_kw, LIKE_DAYS)
     usual = np.where(np.isnan(recent), or_zero(known_mean(free_kw, axis=0)), recent)
     return np.where(np.isnan(kw), usual, kw)

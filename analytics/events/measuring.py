@@ -7,10 +7,9 @@ from functools import cache, partial
 
 import numpy as np
 
-from ..model.arrays import Floats, known_mean
+from ..model.arrays import known_mean
 from ..model.clock import HOURS
 from ..model.events import Event, event_days
-from ..prediction.day_ahead.group import on_days
 from .baselines.estimate import Baseline, Method, baselines
 from .cohorts import Pool
 from .participants import Participant
@@ -66,7 +65,8 @@ def _in_one_zone(
 ) -> Iterator[Measured]:
     zone = houses[0].timezone
     days = range(min(each.days.start for each in houses), max(each.days.stop for each in houses))
-    pool, celsius = Pool(houses, key, days), _mean_celsius(houses, days)
+    pool = Pool(houses, key, days)
+    celsius = known_mean(np.array([each.placed(each.celsius, days) for each in houses]), axis=0)
     called = defaultdict(list)
     for place, house in enumerate(houses):
         for event in house.events:
@@ -115,8 +115,3 @@ def _in_one_zone(
             minutes = clock_minutes(blank.event, zone, days)
             timing = Timing.of(minutes, by_method["model"], others, leads)
             yield replace(blank, houses=owners, baselines=by_method, timing=timing)
-
-
-def _mean_celsius(houses: Sequence[Participant], days: range) -> Floats:
-    tables = [on_days(each.celsius, each.days.start, days) for each in houses]
-    return known_mean(np.array(tables), axis=0)

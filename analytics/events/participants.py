@@ -10,7 +10,6 @@ from ..describe.use import TOTAL, metered_watts
 from ..model import clock
 from ..model.arrays import Floats, Watts
 from ..model.channels import usual_step
-from ..model.end_uses import end_use_of
 from ..model.events import Event
 from ..model.house import House
 from ..model.meters import meters_of
@@ -55,13 +54,14 @@ class Participant:
             else [loads[key] for key in house.top_level_keys]
         }
         for key, meter in loads.items():
-            series.setdefault(_end_use(house, key) if by_end_use else key, []).append(meter)
+            end_use = found.name if (found := house[key].end_use) else OTHER
+            series.setdefault(end_use if by_end_use else key, []).append(meter)
         return cls(house.timezone, house.usage.days, house.events, outdoor_celsius(house), series)
 
-
-def _end_use(house: House, key: str) -> str:
-    found = end_use_of(house[key].name)
-    return found.name if found else OTHER
+    def placed(self, table: Floats, days: range) -> Floats:
+        """Return one of its tables with a row for each of these days, which include its own."""
+        rows = self.days.start - days.start, days.stop - self.days.stop
+        return np.pad(table.astype(float), (rows, (0, 0)), constant_values=np.nan)
 
 
 def _meter(house: House, key: str, keys: Sequence[str], read: Callable[[int, int], Watts]) -> Meter:

@@ -68,7 +68,8 @@ def test_booleans_are_on_and_off(kind):
 def test_the_methods_give_the_files_of_analyze(house, path, tmp_path):
     options = ["--timezone", ZONE, "--models", "spmm", "--step", "15min"]
     main(["analyze", str(path), "--out", str(tmp_path), *options])
-    for name, analysis in ANALYSES.items():
+    assert not list(tmp_path.glob("event*"))  # as the house has no events
+    for name, analysis in (each for each in ANALYSES.items() if not each[0].startswith("event")):
         settings = {"models": ["spmm"]} if "models" in analysis.settings.model_fields else {}
         assert to_csv(getattr(house, name)(**settings)) == (tmp_path / f"{name}.csv").read_text()
 
@@ -140,6 +141,6 @@ def test_every_option_and_column_is_described(house):
         method, fields = getattr(House, name), analysis.settings.model_fields
         assert list(inspect.signature(method).parameters)[1:] == list(fields)
         assert all(f"{f} : " in method.__doc__ and each.description for f, each in fields.items())
-        if name not in ("horizons", "readings"):  # whose columns are another's, or the channels
+        if name not in ("horizons", "event_summary", "readings"):  # another's columns, or channels
             frame = getattr(house, name)(**({"models": []} if "models" in fields else {}))
             assert [each for each in frame if f"`{each}`" not in method.__doc__] == []

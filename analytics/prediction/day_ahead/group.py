@@ -99,7 +99,7 @@ def summed_kw(members: Sequence[Member], days: range) -> Floats:
     """
     total, reporting, counted = np.zeros((3, len(days), clock.HOURS))
     for each in members:
-        kw = on_days(each.kw, each.first_day, days)
+        kw = _on_days(each.kw, each.first_day, days)
         is_known = ~np.isnan(kw)
         filled = kw if is_known.all() else np.where(is_known, kw, recent_mean(kw, LIKE_DAYS))
         total += or_zero(filled)
@@ -111,13 +111,13 @@ def summed_kw(members: Sequence[Member], days: range) -> Floats:
 def _mean_celsius(members: Sequence[Member], days: range) -> Floats:
     total, counted = np.zeros((2, len(days), clock.HOURS))
     for each in (each for each in members if len(each.celsius)):
-        celsius = on_days(each.celsius, each.first_day, days)
+        celsius = _on_days(each.celsius, each.first_day, days)
         total += or_zero(celsius)
         counted += ~np.isnan(celsius)
     return ratio(total, counted)
 
 
-def on_days(table: Floats, first_day: int, days: range) -> Floats:
+def _on_days(table: Floats, first_day: int, days: range) -> Floats:
     """Return a table that starts on `first_day`, within `days`, with a row for each of them."""
     placed, at = np.full((len(days), clock.HOURS), np.nan), first_day - days.start
     placed[at : at + len(table)] = table[: len(days) - at]

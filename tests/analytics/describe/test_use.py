@@ -3,6 +3,7 @@ import pytest
 
 from analytics.analyses import ANALYSES
 from analytics.analyses.analysis import LOADS
+from analytics.analyses.events import EVENTS
 from analytics.analyses.subject import Subject
 from analytics.analyses.temperature import TEMPERATURE
 from analytics.describe.trace import Window, trace
@@ -98,6 +99,8 @@ def test_an_analysis_that_needs_appliances_says_so(name):
         assert len(found.frame) and not found.notes
     elif name in ("temperature_response", "estimated_load"):
         assert (len(found.frame), found.notes) == (0, (TEMPERATURE.reason,))
+    elif name.startswith("event"):
+        assert (len(found.frame), found.notes) == (0, (EVENTS.reason,))
     elif name.startswith("day_ahead"):
         assert set(found.frame.appliance) == {"(total)"}
     else:
