@@ -71,6 +71,7 @@ class ReadOptions(TypedDict, total=False):
     threshold: Annotated[float, Field(ge=0)] | None
     weather: Any  # a path, a DataFrame or a list of them
     weather_unit: Literal["C", "F"] | None
+    events: Any  # a path or a DataFrame
 
 
 _OPTIONS: Any = {name: (kind, None) for name, kind in ReadOptions.__annotations__.items()}
@@ -198,6 +199,9 @@ def read(data: Data | Sequence[Data], **options: Unpack[ReadOptions]) -> House:
         The outdoor temperature, at any step. It may run on past the readings, as a forecast.
     weather_unit : {"C", "F"}, optional
         Its unit, where neither its heading nor its values tell.
+    events : path or DataFrame, optional
+        Demand-response events, with the columns `start`, `end` and perhaps `name`. Times with no
+        zone are on the house's clock. Their days stay out of forecasts and, by default, of rules.
 
     Returns
     -------

@@ -14,7 +14,7 @@ def changes(first: date, last: date) -> dict[str, Changes]:
     days = _each(start=[f"{early}"], end=[f"{late}"], days=["weekdays", "weekends"])
     days += _each(season=["winter", "spring"], peak_days=["highest:30"])
     days += [{"peak_days": "highest:30", "peak": "07:00", "hours": 2}]
-    preset = [*days, *_each(preset=["paper"], away=[True], away_rule=["quiet"])]
+    preset = [*days, *_each(preset=["paper"], away=[True], away_rule=["quiet"], event_days=[True])]
     return {
         "overview": [({}, [*preset, *_overview(late)])],
         "rules": _rules(preset, early, late),

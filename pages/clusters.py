@@ -89,7 +89,7 @@ def _controls(run: Run, query: ClustersQuery) -> list[Component]:
     uncut, look = {"cut": None, "k": None}, "link-button default"
     suggest = changer("Use the suggested cut", uncut, look, id="clusters-suggest", disabled=True)
     summary = run.info.summary
-    days = day_controls(control, switch, summary.first_day, summary.last_day)
+    days = day_controls(control, switch, summary.first_day, summary.last_day, run.has_events)
     return [
         controls(
             dmc.Select(**control("measure"), label="Measure", data=options(MEASURES), w=170),

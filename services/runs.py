@@ -130,6 +130,10 @@ class Run:
             return house_with(self.id, self.calendar_id, weather)
 
     @property
+    def has_events(self) -> bool:
+        return self.calendar_id is not None
+
+    @property
     def label(self) -> str:
         return f"{self.house_name} (run {self.info.number})"
 

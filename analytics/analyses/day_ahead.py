@@ -79,6 +79,8 @@ def _named(subject: Subject, settings: DayAheadSettings) -> Named:
 def _notes(subject: Subject, settings: DayAheadSettings) -> Iterator[str]:
     named = _named(subject, settings)
     yield from (each.temperature_note for _, each in named[:1])
+    if named and (event_days := int(subject.house.is_event_day.sum())):
+        yield f"Event days, which forecasts neither learn from nor are scored on: {event_days:,}."
     if silent := [name for name, each in named if np.isnan(each.tomorrow.forecast_kw).any()]:
         yield (
             f"Tomorrow's forecast has gaps for {listed(silent)}: an hour needs a reading at that "

@@ -36,7 +36,7 @@ class PeriodSettings(PeakSettings, DateSettings):
 
     @property
     def selection(self) -> DaySelection:
-        """The chosen days, with any away days among them."""
+        """The chosen days, with any away days among them, and without event days."""
         peak = self.chosen_peak_days
         return DaySelection(self.start, self.end, self.days, self.season, away=True, peak=peak)
 
@@ -63,11 +63,15 @@ class DaysSettings(PeriodSettings):
         default="evidence",
         description="What makes a day away. With 'quiet', every quiet day is, as in version 0.1.0.",
     )
+    event_days: bool = Field(
+        default=PRESETS["default"].days.events,
+        description="Whether the days of demand-response events are counted.",
+    )
 
     @classmethod
     def set_by(cls, preset: Preset) -> dict[str, Any]:
         """Return the settings that a preset sets, with its values."""
-        return {"away": preset.days.away}
+        return {"away": preset.days.away, "event_days": preset.days.events}
 
     @model_validator(mode="before")
     @classmethod
@@ -86,4 +90,5 @@ class DaysSettings(PeriodSettings):
     @property
     def selection(self) -> DaySelection:
         """The days that are counted."""
-        return replace(super().selection, away=self.away, away_rule=self.away_rule)
+        period = super().selection
+        return replace(period, away=self.away, away_rule=self.away_rule, events=self.event_days)

@@ -16,7 +16,7 @@ from ..flexibility.replay import Replay, replay
 from ..flexibility.suggestions import Suggestion, suggest
 from ..model.arrays import Floats, ratio
 from ..model.clock import HOURS, to_date
-from ..model.days import EVERY_DAY, Days
+from ..model.days import REPLAYABLE_DAYS, Days
 from ..model.end_uses import FIXED
 from ..model.peak_days import PeakDays
 from ..model.readings import sums_between
@@ -77,7 +77,7 @@ def replayed_by_hour(
     if not subject.house.loads_with_power:
         return None
     listed = PeakDays(count=len(days), dates=tuple(map(to_date, days)))
-    plan = replace(whole_plan(subject, settings), days=replace(EVERY_DAY, peak=listed))
+    plan = replace(whole_plan(subject, settings), days=replace(REPLAYABLE_DAYS, peak=listed))
     if (result := replay(history := subject.load_history(), plan)) is None:
         return None
     indices = result.impact.days - subject.house.usage.days.start

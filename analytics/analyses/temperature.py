@@ -64,7 +64,7 @@ def caveat(subject: Subject, _: Settings | None = None) -> list[str]:
 def temperature_response(subject: Subject, settings: Settings) -> pd.DataFrame:
     """Regress the house's daily energy on the day's mean outdoor temperature, with change points.
 
-    It is fitted to the whole record, less away days. A slope is kept only where it is clear.
+    It is fitted to the whole record, less away and event days. Only a clear slope is kept.
 
     Returns
     -------

@@ -141,7 +141,7 @@ def fisher_tails(observed: Counts, together: Counts, recent: Counts) -> tuple[Fl
 
 def stopped_meters(house: House, days: DaySelection) -> Mask:
     """Return whether each appliance had stopped reporting by the selected period's end."""
-    period = DaySelection(end=days.end, away=True).mask(house)
+    period = DaySelection(end=days.end, away=True, events=True).mask(house)
     observed = house.usage.observed[:, : period.sum()]
     reporting = days_with_any(observed)
     end = int(reporting[-1]) + 1 if len(reporting) else 0

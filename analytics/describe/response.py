@@ -115,7 +115,7 @@ def degrees(side: Side, balance_c: float, celsius: Floats) -> Floats:
 
 
 def response_of(house: House, use: Use) -> Response | None:
-    """Return a house's response over all but its away days.
+    """Return a house's response over all but its away days and event days.
 
     It is None with too few days, and for a net meter, on which sunshine would pass for weather.
     """

@@ -110,7 +110,7 @@ class Billing:
 
         A tariff is paid on all days, so peak days or weekdays alone would misjudge it.
         """
-        period = DaySelection(days.start, days.end, season=days.season, away=True)
+        period = DaySelection(days.start, days.end, season=days.season, away=True, events=True)
         billed = np.flatnonzero(period.mask(history.house)) + MARGIN_DAYS
         is_metered = supply.known_minutes[billed].any(axis=1)
         return cls(supply, tariff, billed[is_metered], history.house.is_southern)

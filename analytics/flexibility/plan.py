@@ -6,7 +6,7 @@ from typing import Literal
 
 from ..errors import InputError
 from ..model.clock import MINUTES_A_DAY
-from ..model.days import EVERY_DAY, DaySelection
+from ..model.days import REPLAYABLE_DAYS, DaySelection
 from ..model.end_uses import FIXED, Flexibility, LoadClass
 
 SLOT_MINUTES = 30  # windows, tariffs and load shapes are in half hours
@@ -77,7 +77,7 @@ class Plan:
     """A demand response plan for one house. The default moves all that is suggested to move."""
 
     window: EventWindow = field(default_factory=EventWindow)
-    days: DaySelection = EVERY_DAY  # the grid's peak comes on away days too
+    days: DaySelection = REPLAYABLE_DAYS
     classes: Mapping[str, Flexibility] = field(default_factory=dict)  # by key, over the suggested
     broken: frozenset[frozenset[str]] = frozenset()  # pairs of keys whose ties are ignored
     target_kw: float | None = None  # the reduction to stop at; None moves all that can move

@@ -26,7 +26,7 @@ FIRST_MONDAY = 4  # 1970-01-05
 
 @dataclass(frozen=True)
 class DaySelection:
-    """A filter on local days. By default it keeps all but those on which the home was away."""
+    """A filter on local days. By default it keeps all but away days and event days."""
 
     start: date | None = None
     end: date | None = None  # inclusive
@@ -36,11 +36,14 @@ class DaySelection:
     but_season: Season | None = None  # left out
     away_rule: AwayRule = "evidence"
     peak: PeakDays | None = None  # keeps only these, of the observed days that the rest allows
+    events: bool = False  # whether event days are kept
 
     def mask(self, house: House) -> NDArray[np.bool_]:
         """Return whether each of `house.usage.days` is selected."""
         days = all_days(house)
         chosen = np.ones(len(days), np.bool_) if self.away else ~away_mask(house, self.away_rule)
+        if not self.events:
+            chosen &= ~house.is_event_day
         if self.start is not None:
             chosen &= days >= to_day(self.start)
         if self.end is not None:
@@ -50,7 +53,7 @@ class DaySelection:
         if self.season is not None:
             chosen &= seasons(days, house.is_southern) == SEASONS.index(self.season) + 1
         if self.but_season is not None:
-            chosen &= ~DaySelection(season=self.but_season, away=True).mask(house)
+            chosen &= ~replace(EVERY_DAY, season=self.but_season).mask(house)
         if self.peak is not None:
             is_observed = house.usage.observed[watched_rows(house)].any(axis=(0, 2))
             chosen = self.peak.among(house, chosen & is_observed)
@@ -61,8 +64,17 @@ class DaySelection:
         reporting = days_with_any(house.usage.observed[watched_rows(house)])
         return reporting[self.mask(house)[reporting]]
 
+    def event_days(self, house: House) -> NDArray[np.bool_]:
+        """Return which event days are selected or, if they are left out, would be with all kept."""
+        if not house.is_event_day.any():
+            return house.is_event_day
+        kept = self if self.events else replace(self, events=True, away=True)
+        return house.is_event_day & kept.mask(house)
 
-EVERY_DAY = DaySelection(away=True)
+
+EVERY_DAY = DaySelection(away=True, events=True)
+# The grid's peak comes on away days too. A curtailed day is no evidence of what could be curtailed.
+REPLAYABLE_DAYS = DaySelection(away=True)
 
 
 @dataclass(frozen=True)
@@ -77,6 +89,7 @@ class DayCount:
     dates: tuple[date, ...] = ()  # those counted, if they are peak days
     span: tuple[float, float] | None = None  # of the °C or kW that they were ranked by
     unranked: int = 0  # the days that would be counted but for the peak, and lack that figure
+    events: int = 0  # the event days that the other filters let through
 
     @property
     def peak_text(self) -> str | None:
@@ -115,6 +128,7 @@ class DayCount:
             dates=tuple(map(to_date, all_days(house)[counted])) if peak else (),
             span=(float(measure.min()), float(measure.max())) if len(measure) else None,
             unranked=unranked,
+            events=int(selection.event_days(house)[EVERY_DAY.counted(house)].sum()),
         )
 
 

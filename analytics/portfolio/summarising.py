@@ -75,7 +75,7 @@ def _predictability(house: House) -> tuple[float, int]:
     load, error = (
         window_mean(kw, window) for kw in (made.actual_kw, made.actual_kw - made.forecast_kw)
     )
-    scored = np.isfinite(error)
+    scored = np.isfinite(error) & ~made.unlearnt
     days, total = int(scored.sum()), float(load[scored].sum())
     if days < WEEK or total <= 0:
         return np.nan, days

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ..errors import InputError
 from ..model import clock
 from ..model.arrays import Mask, Watts
-from ..model.days import FIRST_MONDAY
+from ..model.days import FIRST_MONDAY, all_days
 from ..model.house import House
 
 TRAINING_SHARE = 0.6  # about what the prediction paper uses (Table 1)
@@ -104,6 +104,16 @@ class Steps:
         known = np.count_nonzero(~np.isnan(rows), axis=1)
         means = np.nansum(rows, axis=1, dtype=np.float64) / known.clip(1)
         return np.where(2 * known >= self.step, means, np.nan).astype(np.float32)
+
+    def learnable_watts(self, house: House, key: str) -> Watts:
+        """Return `watts` with event days unknown, so that no model is fitted or scored on them."""
+        watts, event_days = self.watts(house, key), all_days(house)[house.is_event_day]
+        watts = watts.copy() if len(event_days) else watts
+        for day in event_days.tolist():
+            start, end = (clock.day_start(each, self.timezone) for each in (day, day + 1))
+            first, stop = (start - self.start) // self.step, -((self.start - end) // self.step)
+            watts[max(first, 0) : max(stop, 0)] = np.nan
+        return watts
 
 
 @dataclass(frozen=True, eq=False)

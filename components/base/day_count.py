@@ -17,9 +17,13 @@ def over(days: DayCount) -> str:
     text = f"Over {days.peak_text or words.counted(days.counted, 'day')}"
     if 0 < len(days.dates) <= SHOWN_DATES:
         text += f": {_by_month(days.dates)}"
-    if days.away:
-        verb = "including" if days.selection.away else "leaving out"
-        text += f", {verb} {words.counted(days.away, 'away day')}"
+    kinds = (
+        (days.away, "away day", days.selection.away),
+        (days.events, "event day", days.selection.events),
+    )
+    for verb, is_kept in (("including", True), ("leaving out", False)):
+        if named := [words.counted(n, kind) for n, kind, kept in kinds if n and kept == is_kept]:
+            text += f", {verb} {words.listed(named)}"
     if days.unranked:
         return f"{text}. {days.unranked_text}"
     is_patchy = days.silent > max(days.counted / 10, 2)
@@ -29,8 +33,9 @@ def over(days: DayCount) -> str:
 def why_none(days: DayCount) -> str:
     """Return a sentence that says why no day is counted."""
     chosen, (first, last) = days.selection, days.record
-    if days.away:
-        return "The chosen days are all away days, which are left out unless you keep them."
+    if kinds := [kind for kind, n in (("away", days.away), ("event", days.events)) if n]:
+        left_out = f"{' or '.join(kinds)} days"
+        return f"The chosen days are all {left_out}, which are left out unless you keep them."
     if chosen.peak:
         what = "is listed" if not chosen.peak.ranking else "has its use known throughout the peak"
         what = "has an outdoor temperature" if chosen.peak.needs_temperature else what

@@ -17,6 +17,10 @@ _AWAY = (
     "Days on which nobody seems to be at home. Holidays make everything look associated, "
     "so they are left out. The paper keeps them."
 )
+_EVENT_DAYS = (
+    "Days that a demand-response event or its snapback reaches. An event moves appliances "
+    "together, which is no habit, so they are left out."
+)
 
 
 ALL_DAYS = dict.fromkeys(("start", "end", "days", "season", "peak_days"))  # as a change of the link
@@ -55,10 +59,15 @@ def date_control(
     )
 
 
-def day_controls(control: Bind, switch: Bind, first: date, last: date) -> list[Component]:
-    """Return `period_controls`, and a switch that keeps away days."""
-    away = dmc.Switch(**switch("away"), label=term("Keep away days", _AWAY))
-    return [*period_controls(control, first, last, with_window=True), away]
+def day_controls(
+    control: Bind, switch: Bind, first: date, last: date, has_events: bool
+) -> list[Component]:
+    """Return `period_controls`, and switches that keep away days and any event days."""
+    switches = [dmc.Switch(**switch("away"), label=term("Keep away days", _AWAY))]
+    if has_events:
+        label = term("Keep event days", _EVENT_DAYS)
+        switches.append(dmc.Switch(**switch("event_days"), label=label))
+    return [*period_controls(control, first, last, with_window=True), *switches]
 
 
 def date_controls(control: Bind, first: date, last: date) -> list[Component]:

@@ -36,7 +36,8 @@ def lead(run: Run) -> Component:
 def chosen_days(run: Run, query: OverviewQuery) -> list[Component]:
     """Return the count of the chosen days, and the controls that choose them."""
     control, switch = partial(view.control, query=query), partial(view.switch, query=query)
-    days = day_controls(control, switch, run.info.summary.first_day, run.info.summary.last_day)
+    summary = run.info.summary
+    days = day_controls(control, switch, summary.first_day, summary.last_day, run.has_events)
     return [
         dmc.Text(id="overview-days", mih=20),
         folded(
@@ -61,7 +62,10 @@ def layout(run: Run, query: OverviewQuery) -> list[Component]:
     if lacking("temperature_response", run):
         record = [hours, _how_to_add_weather(run)]
     else:
-        about, fit = "Fitted to the whole record, less away days.", dmc.Text(id="overview-response")
+        about, fit = (
+            "Fitted to the whole record, less away days and any event days.",
+            dmc.Text(id="overview-response"),
+        )
         record = [side_by_side(hours, small("temperature", "Against temperature", about, fit))]
     return [
         card(

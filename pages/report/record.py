@@ -68,7 +68,7 @@ def settings(run: Run, query: ReportQuery) -> Component:
     """Return the section with every setting, of the analyses and of each channel, and the link."""
     has_watts, measure = run.house.loads_with_power, MEASURES[query.measure]
     facts = [
-        _rules(query),
+        _rules(run, query),
         f"Follow-on rules: within {duration(query.delay)}, with uses joined across pauses of up "
         f"to {duration(query.pause)}. A share of {query.share:.0%} or more, and at least "
         f"{query.times:g} times chance.",
@@ -98,7 +98,7 @@ def settings(run: Run, query: ReportQuery) -> Component:
     return section("Settings", *lead, html.P(link, className="quiet"))
 
 
-def _rules(query: ReportQuery) -> str:
+def _rules(run: Run, query: ReportQuery) -> str:
     limits = [
         f"confidence of {query.confidence:.0%} or more",
         f"{query.together} days together or more",
@@ -109,6 +109,7 @@ def _rules(query: ReportQuery) -> str:
     ]
     kept = {
         "away days": query.away,
+        "event days": query.event_days or not run.has_events,
         "background appliances": query.background,
         "a channel’s own parts": query.parts,
     }

@@ -43,7 +43,7 @@ def layout(run: Run, query: RulesQuery) -> Component:
         )
     control, switch = partial(view.control, query=query), partial(view.switch, query=query)
     main = [preset_control(control), involving]
-    days = day_controls(control, switch, summary.first_day, summary.last_day)
+    days = day_controls(control, switch, summary.first_day, summary.last_day, run.has_events)
     if is_narrow():  # Unfolded, they would push the answer off the first screen.
         is_chosen = query.selection != query.method.days
         rows = [controls(*main), folded("Choose the days", controls(*days), is_open=is_chosen)]

@@ -18,12 +18,12 @@ def analyze(options: Namespace) -> None:
     settings = writing.settings_of(options)
     sources, choices = reading.sources_of(options), reading.choices_of(options)
     states = reading.threshold_of(options), reading.roles_of(options), dict(options.end_uses)
-    weather = sources_at(options.weather)
+    weather, events = sources_at(options.weather), reading.events_of(options)
 
     # Nothing is written until every house has been read, as a later one may be refused.
     houses = []
     with reading.shown_progress() as progress:
-        for recording, subject in load(sources, choices, *states, progress, weather):
+        for recording, subject in load(sources, choices, *states, progress, weather, events):
             about = {"house_name": recording.name, "timezone": recording.timezone}
             results = writing.Results.of(subject, settings, about | _how_read(options, choices))
             away_note = _away_note(subject.house, options)
@@ -43,7 +43,8 @@ def _how_read(options: Namespace, choices: Choices) -> dict[str, object]:
     end_uses = {"end_uses": dict(options.end_uses)} if options.end_uses else {}
     paths = {"files": options.paths, "weather": options.weather}
     names = {kind: [path.resolve().name for path in each] for kind, each in paths.items() if each}
-    return names | {"reading": chosen | states | end_uses}
+    events = {"events": options.events.resolve().name} if options.events else {}
+    return names | events | {"reading": chosen | states | end_uses}
 
 
 def _away_note(house: House, options: Namespace) -> str | None:

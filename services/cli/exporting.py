@@ -2,13 +2,15 @@
 
 from argparse import Namespace
 
+from analytics.analyses.loading import events_note
+from analytics.ingest import Choices, read_events
 from services.access import audit
-from services.cli import writing
+from services.cli import reading, writing
 from services.cli.running import open_store
 from services.houses.catalog import find_house
 from services.runs import find_run, open_run
 from services.views.downloads import about_run
-from services.views.stored import StoredRun
+from services.views.stored import StoredRun, WithOtherEvents
 
 
 def export(options: Namespace) -> None:
@@ -17,7 +19,13 @@ def export(options: Namespace) -> None:
     with open_store():
         latest = open_run(find_house(options.house))
         run = find_run(latest, options.run) if options.run else latest
-        results = writing.Results.of(StoredRun(run, is_limited=False), settings, about_run(run))
+        subject, about, note = StoredRun(run, is_limited=False), about_run(run), None
+        if file := reading.events_of(options):
+            events = read_events(file, run.house.timezone, Choices(day_first=options.day_first))
+            subject, about = WithOtherEvents(run, events), about | {"events": file.name}
+        if subject.house.events:
+            note = events_note(subject.house)
+        results = writing.Results.of(subject, settings, about)
         audit.record_export(f"all tables of {run.label}")
     results.write(run.label, options.out)
-    results.tell_notes()
+    results.tell_notes(note)

@@ -179,6 +179,9 @@ def parser() -> ArgumentParser:
     add("--house", dest="houses", action="append", metavar="NAME", help="give it to this house")
     add("--undo", action="store_true", help="take back the file that was added to it last")
 
+    meaning = "list, add or remove the stored demand-response events of houses"
+    _add_events(command("events", meaning, "events", "manage"))
+
     analyze = command("analyze", "write results as files, with no store", "analyzing", "analyze")
     _add_reading(analyze)
     _add_writing(analyze, "which of spmm, forecaster and day_ahead to run (default all)")
@@ -187,6 +190,7 @@ def parser() -> ArgumentParser:
     export.add_argument("--house", required=True, metavar="NAME", help="the house's name")
     export.add_argument("--run", metavar="NUMBER", help="its number or id (default the latest)")
     _add_preset(export)
+    _add_day_first(export)
     _add_writing(export, "which of day_ahead and the stored spmm and forecaster (default all)")
 
     worker = command("worker", "run queued jobs", "running", "work")
@@ -216,6 +220,23 @@ def _add_corrections(command: ArgumentParser) -> None:
     add("--end", type=_date, metavar="DATE", help="the last day to correct")
 
 
+def _add_events(command: ArgumentParser) -> None:
+    many: dict[str, Any] = {"action": "append", "default": []}
+    add = command.add_argument
+    add("--house", dest="houses", metavar="NAME", help="a house; give it again for more", **many)
+    add("--tag", dest="tags", metavar="TAG", help="the houses that now have this tag", **many)
+    add = command.add_mutually_exclusive_group().add_argument
+    add("--add", dest="events", type=Path, metavar="FILE", help="add a file's: start, end, name")
+    add("--remove", metavar="TIME", help="remove the one that starts then, as the list has it")
+    add("--take-back", metavar="BATCH", help="remove all that one file or entry added")
+    _add_day_first(command)
+
+
+def _add_day_first(command: ArgumentParser) -> None:
+    flag, how = _READING["day_first"]
+    command.add_argument(flag, **how)
+
+
 def _add_accounts(users: ArgumentParser) -> None:
     actions = users.add_subparsers(title="actions", metavar="ACTION", required=True)
     role: dict[str, Any] = {"type": _one_of(*ACCOUNT_ROLES), "metavar": "|".join(ACCOUNT_ROLES)}
@@ -243,6 +264,7 @@ def _add_accounts(users: ArgumentParser) -> None:
 def _add_writing(command: ArgumentParser, models_help: str) -> None:
     add = command.add_argument
     add("--out", required=True, type=Path, metavar="DIR", help="where the files go")
+    add("--events", type=Path, metavar="FILE", help="demand-response events: start, end, name")
     add("--all-rules", action="store_true", help="every rule with a day together, unfiltered")
     add("--split", type=_date, metavar="DATE", help="train before this day, and score from it")
     add("--models", type=_models, action=_Together, metavar="NAME,NAME|none", help=models_help)

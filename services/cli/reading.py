@@ -19,6 +19,11 @@ def sources_of(options: Namespace) -> list[Source]:
     return sources_at(options.paths)
 
 
+def events_of(options: Namespace) -> Source | None:
+    """Return the file of events, if one was given."""
+    return sources_at([options.events])[0] if options.events else None
+
+
 def choices_of(options: Namespace) -> Choices:
     """Return how the options say that the files are read."""
     given = {field: value for field in FLAGS if (value := getattr(options, field)) is not None}

@@ -6,7 +6,9 @@ Links keep the calendar that they were made with.
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cache
 from itertools import pairwise
 
@@ -20,6 +22,8 @@ from db.store import Transaction
 from services.access import audit
 from services.calendars import Batch, Calendar, load_calendar
 from services.errors import Conflict, NotFound
+from services.houses.catalog import house_names
+from services.houses.tags import houses_tagged
 from services.jobs.attempts import Attempt
 from services.jobs.records import submit
 from services.results import predictions, summaries
@@ -55,6 +59,24 @@ class StoredEvent:
 @dataclass(frozen=True)
 class _Renewal:
     house_ids: tuple[str, ...]
+
+
+def chosen_houses(house_ids: Sequence[str], tags: Sequence[str]) -> list[str] | None:
+    """These houses, and those that have all the tags. None if neither is given."""
+    if unknown := set(house_ids).difference(house_names() if house_ids else ()):
+        raise NotFound(f"There is no house '{min(unknown)}'. It may have been deleted.")
+    tagged = houses_tagged(tags) if tags else ()
+    if tags and not tagged:
+        raise NotFound(f"No house is tagged {' and '.join(map(repr, tags))}.")
+    return [*house_ids, *tagged] or None
+
+
+def parse_start(text: str) -> int:
+    """The minute of an ISO time, which needs an offset, as the houses' clocks may differ."""
+    with suppress(ValueError):
+        if (time := datetime.fromisoformat(text.strip())).tzinfo:
+            return int(time.timestamp()) // 60
+    raise InputError(f"'{text}' is not a time with its offset, such as 2024-07-15T21:00Z.")
 
 
 def list_events(house_ids: Collection[str] | None = None) -> list[StoredEvent]:
@@ -146,7 +168,7 @@ def _remove(house_ids: Sequence[str], is_removed: Callable[[Event, Batch], bool]
     with store().writing(db.events.LOCK) as session:
         events, names = _apply(session, house_ids, without_them)
         if not names:
-            return Change(0, 0, None, "Nothing was removed, as there is no such event.")
+            raise NotFound("There is no such event. It may have been removed already.")
         what = f"{_counted(events)} from {_houses(names)}"
         audit.record(session, "removed events", what)
         return Change(events, len(names), None, f"Removed {what}.")

@@ -42,9 +42,14 @@ def max_bytes() -> int:
     return int(settings().max_upload_gb * 10**9)
 
 
+def file_name(given: str) -> str:
+    """What an uploaded file is called, whatever its sender gave."""
+    return "".join(filter(str.isprintable, given))[-255:] or "upload"
+
+
 def begin(name: str, size: int) -> Upload:
     """Start an upload of `size` bytes, none of which has arrived yet."""
-    name = "".join(filter(str.isprintable, name))[-255:] or "upload"
+    name = file_name(name)
     if size > max_bytes():
         raise TooLarge(
             f"{name} has {size / 10**9:.1f} GB. The limit is {max_bytes() / 10**9:g} GB."

@@ -37,6 +37,8 @@ class DaysQuery(DaysSettings, ViewQuery):
 def count_days(run: Run, selection: DaySelection) -> DayCount:
     """Return how many of a run's days a selection counts, and how many it leaves out."""
     count = cached(run, ("days", selection), lambda: DayCount.of(run.house, selection))
+    if actor().grant:  # Whether a home is in a programme is not among the rules that were shared.
+        count = replace(count, events=0)
     if actor().grant and selection.peak:
         # Weather is public, so even the days' temperatures would date those that were passed over.
         return replace(count, dates=(), span=None, away=0, silent=0, unranked=0)

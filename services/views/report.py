@@ -62,7 +62,7 @@ class ReportQuery(
     def overview(self) -> OverviewQuery:
         """The Overview page's query for the report's load shape."""
         return OverviewQuery.parse(
-            self.model_dump(include={"preset", "away", "away_rule"}) | _WHOLE_RECORD
+            self.model_dump(include={"preset", "away", "away_rule", "event_days"}) | _WHOLE_RECORD
         )
 
     def _query(self, query: type[Query], *settings: type[Settings]) -> Query:

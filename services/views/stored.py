@@ -5,6 +5,8 @@ from dataclasses import replace
 from threading import Lock
 from typing import TypeVar
 
+import numpy as np
+
 from analytics.analyses import ANALYSES
 from analytics.analyses.analysis import Need as Need
 from analytics.analyses.subject import Subject
@@ -12,6 +14,7 @@ from analytics.associations.activations import Activity, Timing
 from analytics.associations.follow_on.counts import FollowOnCounts, mine_follow_on
 from analytics.flexibility.load_history import LoadHistory
 from analytics.model.days import DaySelection
+from analytics.model.events import Event
 from analytics.prediction.forecaster.latest import TrainedForecaster
 from analytics.prediction.settings import ForecastSettings, SpmmSettings
 from analytics.prediction.spmm import SpmmResult
@@ -76,3 +79,24 @@ class StoredRun(Subject):
                 f"That would be {values:,} values, and a download holds at most {MOST_VALUES:,}. "
                 f"{remedy} The command `coload export` has no limit."
             )
+
+
+class WithOtherEvents(StoredRun):
+    """A stored run with a file's events in place of its own, for a command.
+
+    Nothing of it may enter the app's cache, whose keys name the run's own events.
+    """
+
+    def __init__(self, run: Run, events: tuple[Event, ...]) -> None:
+        super().__init__(run, is_limited=False)
+        self.house = replace(run.house, events=events)
+        self._models_fit = np.array_equal(self.house.is_event_day, run.house.is_event_day)
+
+    def cached(self, key: tuple[object, ...], compute: Callable[[], T]) -> T:
+        return Subject.cached(self, key, compute)
+
+    def spmm(self, settings: SpmmSettings) -> SpmmResult | None:
+        return super().spmm(settings) if self._models_fit else None
+
+    def forecaster(self, settings: ForecastSettings) -> TrainedForecaster | None:
+        return super().forecaster(settings) if self._models_fit else None

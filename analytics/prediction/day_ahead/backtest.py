@@ -57,8 +57,9 @@ def backtest(forecast: Forecast, celsius: Floats) -> Backtest:
 
 
 def scored_hours(forecast: Forecast) -> Mask:
-    """Return which of the days × 24 hours have a reading, a range and a ten-day mean."""
-    return np.isfinite(forecast.actual_kw + forecast.low_kw + forecast.ten_day_kw)
+    """Return which of the days × 24 hours have a reading, a range, a ten-day mean and no event."""
+    is_known = np.isfinite(forecast.actual_kw + forecast.low_kw + forecast.ten_day_kw)
+    return is_known & ~forecast.unlearnt[:, None]
 
 
 def on_peak_days(scored: Mask, ranking: Ranking, measure: Floats) -> Mask:

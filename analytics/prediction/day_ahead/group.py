@@ -4,8 +4,8 @@ Adding up the houses' own ranges would give one far too wide, as their errors pa
 """
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 
 import numpy as np
@@ -14,7 +14,7 @@ from ...describe.use import TOTAL
 from ...errors import InputError
 from ...model import clock
 from ...model.arrays import Floats, ratio
-from ...model.days import Days
+from ...model.days import Days, all_days
 from ...model.house import House
 from ...model.temperature import outdoor_celsius
 from ..steps import TRAINING_SHARE
@@ -23,6 +23,8 @@ from .online import recent_mean
 from .outlook import Outdoors, Outlook, hourly_kw
 
 SILENT_DAYS = 14  # A house with no reading in so many days up to the group's last is left out.
+# A day is the group's event day if over this share of its houses have an event. Fewer are gaps.
+EVENT_SHARE = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,14 +35,22 @@ class Member:
     first_day: int
     kw: Floats  # its use, days × 24
     celsius: Floats  # the same, and it may run on for longer, as a forecast
+    event_days: tuple[int, ...] = ()  # their numbers
 
     @classmethod
     def of(cls, house: House) -> "Member":
         """Take it from a house."""
         days = range(house.usage.days.start, house.usage.days.stop + SILENT_DAYS + 1)
-        return cls(
-            house.timezone, days.start, hourly_kw(house, TOTAL), outdoor_celsius(house, days)
-        )
+        tables = hourly_kw(house, TOTAL), outdoor_celsius(house, days)
+        event_days = tuple(all_days(house)[house.is_event_day].tolist())
+        return cls(house.timezone, days.start, *tables, event_days)
+
+    def without(self, days: Collection[int]) -> "Member":
+        """Return it with its use unknown on these of its days."""
+        kw = self.kw.copy() if days else self.kw
+        for day in days:
+            kw[day - self.first_day] = np.nan
+        return replace(self, kw=kw)
 
     @property
     def reporting(self) -> Days:
@@ -84,10 +94,13 @@ def group_outlook(members: Sequence[Member], split: date | None = None) -> Group
         if ((own > last - SILENT_DAYS) & (own <= last)).any()
     ]
     span = range(min(each.first_day for each in kept), last + 2)
-    kw = summed_kw(kept, span[:-1])
+    called = Counter(day for each in kept for day in each.event_days)
+    shared = {day for day, houses in called.items() if houses > EVENT_SHARE * len(kept)}
+    kw = summed_kw([each.without(set(each.event_days) - shared) for each in kept], span[:-1])
     weather = Outdoors.of(span, _mean_celsius(kept, span))
     zone = Counter(each.timezone for each in kept).most_common(1)[0][0]
-    outlook = Outlook.of(kw, weather, _first_scored(kw, span[:-1], split))
+    first = _first_scored(kw, span[:-1], split)
+    outlook = Outlook.of(kw, weather, first, np.isin(span[:-1], list(shared)))
     return GroupOutlook(outlook, zone, len(kept), len(members) - len(kept))
 
 

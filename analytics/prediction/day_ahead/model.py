@@ -23,6 +23,7 @@ class Forecast:
     high_kw: Floats  # the 90th, or the forecast if that is higher, as for a load that seldom runs
     median_kw: Floats
     ten_day_kw: Floats
+    unlearnt: Mask  # for each day: it is forecast, but neither learnt from nor scored
 
     def since(self, day: int) -> "Forecast":
         """Return the part from a day on."""
@@ -42,8 +43,8 @@ def forecast(
     """
     numbers = np.arange(days.start, days.stop)
     learnt = np.where(np.isfinite(kw), kw, np.nan).astype(np.float64)
-    if unlearnt is not None:
-        learnt[unlearnt] = np.nan
+    unlearnt = np.zeros(len(days), np.bool_) if unlearnt is None else unlearnt
+    learnt[unlearnt] = np.nan
     tables = _mean_and_percentiles(learnt, numbers, degrees)
     if degrees and not degrees.is_known.all():
         # Those days get a model that never had a temperature, whose range allows for that.
@@ -52,7 +53,7 @@ def forecast(
     tables[:, _is_stale(learnt)] = np.nan
     mean, low, median, high = np.maximum(tables, _floor(learnt))
     low, high = np.minimum(low, mean), np.maximum(high, mean)
-    return Forecast(days, kw, mean, low, high, median, ten_day_mean(learnt, numbers))
+    return Forecast(days, kw, mean, low, high, median, ten_day_mean(learnt, numbers), unlearnt)
 
 
 def _mean_and_percentiles(kw: Floats, days: Days, degrees: Degrees | None) -> Floats:

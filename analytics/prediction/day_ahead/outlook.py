@@ -8,7 +8,7 @@ import numpy as np
 
 from ...describe.use import TOTAL
 from ...model import clock
-from ...model.arrays import Floats, ratio
+from ...model.arrays import Floats, Mask, ratio
 from ...model.house import House
 from ...model.temperature import outdoor_celsius
 from ...model.use import hourly_use
@@ -26,10 +26,13 @@ class Outlook:
     celsius: Floats  # each of those days' mean, NaN where it was forecast without a temperature
 
     @classmethod
-    def of(cls, kw: Floats, weather: "Outdoors", first_scored: int) -> "Outlook":
-        """Forecast a table of kW that has a row for each of the weather's days but the last."""
+    def of(
+        cls, kw: Floats, weather: "Outdoors", first_scored: int, is_event_day: Mask
+    ) -> "Outlook":
+        """Forecast a table of kW. It and the mask cover all of the weather's days but the last."""
         with_tomorrow = np.vstack([kw, np.full(clock.HOURS, np.nan)])
-        kept = forecast(with_tomorrow, weather.days, weather.degrees).since(first_scored)
+        unlearnt = np.append(is_event_day, False)
+        kept = forecast(with_tomorrow, weather.days, weather.degrees, unlearnt).since(first_scored)
         return cls(kept, weather.celsius[-len(kept.days) :])
 
     @property
@@ -89,7 +92,9 @@ def house_outlooks(house: House, keys: Sequence[str], first_scored: int) -> dict
     days = range(house.usage.days.start, house.usage.days.stop + 1)
     weather = Outdoors.of(days, outdoor_celsius(house, days))
     first = min(first_scored, days[-1])
-    return {key: Outlook.of(hourly_kw(house, key), weather, first) for key in keys}
+    return {
+        key: Outlook.of(hourly_kw(house, key), weather, first, house.is_event_day) for key in keys
+    }
 
 
 def hourly_kw(house: House, key: str) -> Floats:

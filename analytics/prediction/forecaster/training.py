@@ -72,7 +72,8 @@ def train(house: House, settings: ForecastSettings, progress: Progress = silent)
     steps, m, channels = Steps.of(house, settings.split), settings.m, {}
     for done, each in enumerate(house.appliances):
         progress("Reading power", done / len(house.appliances))
-        channels[each.key] = ChannelSeries.of(steps.watts(house, each.key), each.threshold_w)
+        watts = steps.learnable_watts(house, each.key)
+        channels[each.key] = ChannelSeries.of(watts, each.threshold_w)
     states = {each.key: channels[each.key].states for each in house.loads}
     if note := why_too_short(states, steps, m):
         return ForecastResult(settings, steps, Scores(m), note=note)

@@ -67,7 +67,7 @@ class Experiment:
         steps, states = Steps.of(house, settings.split), {}
         for done, each in enumerate(house.loads):
             progress("Reading states", done / len(house.loads))
-            states[each.key] = States.of(steps.watts(house, each.key), each.threshold_w)
+            states[each.key] = States.of(steps.learnable_watts(house, each.key), each.threshold_w)
         return cls(house, steps, states)
 
     def groups(self, m: int) -> dict[tuple[str, ...], list[str]]:
@@ -152,7 +152,7 @@ def _fit_and_score_energy(
 ) -> BandModel:
     """The experiment of §3.2.2, with the baselines beside it."""
     own, split = experiment.states[key], experiment.steps.split
-    watts = experiment.steps.watts(experiment.house, key)
+    watts = experiment.steps.learnable_watts(experiment.house, key)
     off_w = median_off_watts(watts, own, split)
     bands = dict(settings.bands).get(key) or default_bands(off_w, watts[:split][own.on[:split]])
     model = BandModel.fit(watts[:split], bands)

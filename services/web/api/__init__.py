@@ -1,6 +1,16 @@
 """The HTTP API, over the same services as the pages."""
 
-from services.web.api import analyses, changes, houses, results, tags, weather
+from services.web.api import analyses, changes, events, houses, results, tags, weather
 from services.web.api.routes import blueprint, no_api
 
-__all__ = ["analyses", "blueprint", "changes", "houses", "no_api", "results", "tags", "weather"]
+__all__ = [
+    "analyses",
+    "blueprint",
+    "changes",
+    "events",
+    "houses",
+    "no_api",
+    "results",
+    "tags",
+    "weather",
+]

@@ -26,7 +26,7 @@ from services.runs import RunInfo, open_run, report_of, runs_of
 from services.views.query import ViewQuery
 from services.web.api.routes import endpoint
 
-_Binary = list[Annotated[bytes, Field(json_schema_extra={"format": "binary"})]]
+Binary = list[Annotated[bytes, Field(json_schema_extra={"format": "binary"})]]
 _BY_CHANNEL: Any = Field(default_factory=dict, description="A JSON object, by channel")
 
 
@@ -77,7 +77,7 @@ class MadeRun(BaseModel):
         return cls(house=house_id, run=run_id, report=report)
 
 
-def _with_field(question: Question) -> str:
+def with_field(question: Question) -> str:
     def sent(value: object) -> str:
         return f"{question.field}={str(value).lower() if isinstance(value, bool) else value}"
 
@@ -103,15 +103,15 @@ class JobStatus(BaseModel):
         asked = job.outcome.get("question")
         own["question"] = question = from_json(Question, asked) if asked else None
         if question:  # The stored text is for the pages, which have a control for each field.
-            own["error"] = _with_field(question)
+            own["error"] = with_field(question)
         return cls(**own | {"runs": [MadeRun.of(*ids) for ids in job.runs]})
 
 
 class Files(Settings):
     """The files, and the choices that the command line has as options."""
 
-    file: _Binary = Field([], max_length=0)
-    weather: _Binary = Field([], max_length=0, description="Files of outdoor temperature")
+    file: Binary = Field([], max_length=0)
+    weather: Binary = Field([], max_length=0, description="Files of outdoor temperature")
     weather_unit: Literal["C", "F"] | None = None
     uploads: Many[Key] = Field((), description="Ids of finished tus uploads, instead of files")
     threshold: float | None = Field(None, ge=0, description="Watts, for each new appliance")
