@@ -254,10 +254,13 @@ def read_houses(data: Data | Sequence[Data], **options: Unpack[ReadOptions]) -> 
     threshold_w = given.pop("threshold", None)
     roles = {name: given_role(role) for name, role in given.pop("roles", {}).items()}
     end_uses, weather = given.pop("end_uses", {}), given.pop("weather", None)
+    events = given.pop("events", None)
     try:
         with _as_sources(data) as sources, ExitStack() as stack:
             files = [] if weather is None else stack.enter_context(_as_sources(weather))
-            loaded = load(sources, Choices(**given), threshold_w, roles, end_uses, weather=files)
+            calls = None if events is None else stack.enter_context(_as_sources([events]))[0]
+            states = threshold_w, roles, end_uses
+            loaded = load(sources, Choices(**given), *states, weather=files, events=calls)
             houses = [House(*each) for each in loaded]
     except OpenQuestion as error:
         raise InputError(_with_keyword(error.question)) from None

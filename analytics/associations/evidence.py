@@ -26,6 +26,7 @@ _WEEKLY_UP_TO = 120  # days; a longer record's confidence is shown by month
 class DayOutcome(StrEnum):
     """What became of a rule on one day. The first that applies is given."""
 
+    EVENT = "event day"  # left out for that
     NOT_SELECTED = "not selected"
     AWAY = "away"  # left out only for that
     UNOBSERVED = "not observed"
@@ -91,10 +92,10 @@ def evidence(
     x, y = house.usage.on[rows, :, hours] & seen
     both, x_on, y_on, observed = (flags.sum(axis=1) for flags in (x & y, x, y, seen))
     in_period = selected | (replace(days, away=True).mask(house) & in_slot)
-    dates = all_days(house)
+    dates, period_days = all_days(house), (days.event_days(house) & in_slot, in_period, selected)
     calendar = {
         "day": iso_dates(dates),
-        "outcome": day_outcomes(in_period, selected, observed > 0, both, x_on, x_on, y_on),
+        "outcome": day_outcomes(*period_days, observed > 0, both, x_on, x_on, y_on),
         "together": both,
         "antecedent": x_on,
         "consequent": y_on,
@@ -116,6 +117,7 @@ def evidence(
 
 
 def day_outcomes(
+    event_days: Mask,
     in_period: Mask,
     selected: Mask,
     observed: Mask,
@@ -126,10 +128,11 @@ def day_outcomes(
 ) -> Any:
     """Return each day's DayOutcome as text, from arrays with a value for each day.
 
-    `in_period` is `selected` with its away days put back. The rule `held` in so many of the day's
-    `trials`, and x and y were on so many times.
+    `event_days` are those of the period, and `in_period` is `selected` with its away days put
+    back. The rule `held` in so many of the day's `trials`, and x and y were on so many times.
     """
     outcomes = {
+        DayOutcome.EVENT: event_days & ~selected,
         DayOutcome.NOT_SELECTED: ~in_period,
         DayOutcome.AWAY: ~selected,
         DayOutcome.UNOBSERVED: ~observed,

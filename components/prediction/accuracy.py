@@ -60,10 +60,11 @@ def sentence(rows: pd.DataFrame, task: Task, steps: Steps, m: int) -> str:
     return f"{question} {words.listed([first, *(f'{who} for {count}' for who, count in others)])}."
 
 
-def basis(steps: Steps) -> str:
+def basis(steps: Steps, has_events: bool) -> str:
     """Return which part of the record the scores are of."""
     split = moment(steps.split_minute, steps.timezone)
-    return f"Models learn from the data before {split}, and are scored on the rest."
+    said = f"Models learn from the data before {split}, and are scored on the rest."
+    return said + " Event days are left out of both." * has_events
 
 
 def printed(rows: pd.DataFrame) -> Component:

@@ -33,6 +33,7 @@ _OUTCOMES = {
     DayOutcome.CONSEQUENT_ONLY: ("Only the second on", tint(MUTED, 0.65)),
     DayOutcome.NEITHER: ("Neither on", tint(MUTED, 0.3)),
     DayOutcome.AWAY: ("Away", tint("#009e73", 0.3)),
+    DayOutcome.EVENT: ("Event day", tint("#cc79a7", 0.4)),
     DayOutcome.UNOBSERVED: ("Not observed", tint(MUTED, 0.08)),
     DayOutcome.NOT_SELECTED: ("Not selected", tint(MUTED, 0.08)),
 }

@@ -35,7 +35,7 @@ def draw_replay(stored: Stored) -> tuple[Any, ...]:
     study, billing = studies.study(run, query), studies.billing(run, query)
     if (replay := study.replay) is None:
         return (
-            _said("No day can be replayed.", _peak_days(run, study) + answer.no_day(study.plan)),
+            _said("No day can be replayed.", _which_days(run, study) + answer.no_day(study.plan)),
             None,
             None,
             NO_DAY,
@@ -47,7 +47,7 @@ def draw_replay(stored: Stored) -> tuple[Any, ...]:
     advice = "" if replay.appliances else " Let one move below."
     said = _said(
         answer.sentence(replay, study.plan, run.names) + advice,
-        [_peak_days(run, study), answer.basis(replay, run.names), " ", report],
+        [_which_days(run, study), answer.basis(replay, run.names), " ", report],
     )
     figures = [
         answer.figures(impact, billing),
@@ -72,9 +72,9 @@ def draw_replay(stored: Stored) -> tuple[Any, ...]:
     return said, figures, answer.habits(replay, billing) if replay.ties else None, bill
 
 
-def _peak_days(run: Run, study: studies.Study) -> str:
-    days = study.plan.days
-    return f"{day_count.over(count_days(run, days))} " if days.peak else ""
+def _which_days(run: Run, study: studies.Study) -> str:
+    days = count_days(run, study.plan.days)
+    return f"{day_count.over(days)} " if days.selection.peak or days.events else ""
 
 
 def _said(sentence: str, basis: Any) -> list[Component]:

@@ -35,7 +35,10 @@ def layout(run: Run, query: PredictionQuery) -> list[Any] | None:
     chooser = dmc.SegmentedControl(
         **view.control("accuracy", query), data=options(tasks), size="xs", **aria("Task")
     )
-    said, about = html.P(id="prediction-winners", className="answer"), accuracy.basis(steps)
+    said, about = (
+        html.P(id="prediction-winners", className="answer"),
+        accuracy.basis(steps, run.has_events),
+    )
     if query.spmm != PredictionQuery().spmm:
         about += " The settings are not the defaults."
     return [card("Accuracy by appliance", said, _TABLE.layout(), about=about, actions=chooser)]

@@ -122,7 +122,9 @@ def prediction(run: Run, query: PredictionQuery) -> Component:
         return section(title, html.P(scores.note or "Its models have not been scored yet."))
     rows = scores.comparison(Task.STATE, run.names)
     said = html.P(accuracy.sentence(rows, Task.STATE, scores.steps, query.m))
-    return section(title, [said, note(accuracy.basis(scores.steps))], accuracy.printed(rows))
+    return section(
+        title, [said, note(accuracy.basis(scores.steps, run.has_events))], accuracy.printed(rows)
+    )
 
 
 def flexibility(run: Run, query: FlexibilityQuery) -> Component:

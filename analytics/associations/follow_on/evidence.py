@@ -91,9 +91,10 @@ def follow_on_evidence(scope: FollowOnScope, antecedent: str, consequent: str) -
     held, observed, dates = pair.held, pair.observed, all_days(house)
     x_on, y_on = map(pair.per_day, (pair.counted(antecedent, consequent).starts, pair.starts))
     in_period = scope.selected | replace(scope.days, away=True).mask(house)
+    period_days = scope.days.event_days(house), in_period, scope.selected
     calendar = {
         "day": iso_dates(dates),
-        "outcome": day_outcomes(in_period, scope.selected, observed, held, y_on, x_on, y_on),
+        "outcome": day_outcomes(*period_days, observed, held, y_on, x_on, y_on),
         "following": held,
         "consequent": y_on,
         "antecedent": x_on,

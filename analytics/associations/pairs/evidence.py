@@ -48,9 +48,10 @@ def joint_evidence(
     flags = [held, used.all(axis=0) | held, used.any(axis=0), observed]
     together, every, some, tried = np.array(flags, np.int64)
     in_period = selected | replace(days, away=True).mask(house)
+    period_days = days.event_days(house), in_period, selected
     calendar = {
         "day": iso_dates(dates),
-        "outcome": day_outcomes(in_period, selected, observed, together, together, every, some),
+        "outcome": day_outcomes(*period_days, observed, together, together, every, some),
         "together": together,
         "antecedent": every,
         "observed": tried,

@@ -17,7 +17,7 @@ from services.views.rules.evidence import DayTraces, traces_on
 from services.views.rules.query import RulesQuery
 from services.views.stored import StoredRun
 
-_UNSEEN = (DayOutcome.NOT_SELECTED, DayOutcome.AWAY, DayOutcome.UNOBSERVED)
+_UNSEEN = (DayOutcome.NOT_SELECTED, DayOutcome.AWAY, DayOutcome.EVENT, DayOutcome.UNOBSERVED)
 
 
 def table(run: Run, query: RulesQuery, limits: FollowOnLimits | None = None) -> pd.DataFrame:
