@@ -1,12 +1,13 @@
 // The controls for peak days, which together make one field of the link, such as hottest:10.
 (() => {
   const DATES = "dates";
+  const AUTO = "auto";
 
   // The link has changed, or has refused a change: the controls show what it holds.
   function show(text, kind, count) {
     const [, ranking, number] = text?.match(/^([a-z]+):(\d+)$/) ?? [];
     if (ranking) return [ranking, Number(number), []];
-    return text ? [DATES, count, text.split(",")] : [null, count, []];
+    return text && text !== AUTO ? [DATES, count, text.split(",")] : [text || null, count, []];
   }
 
   function follow(text, kind, count, dates, field) {
@@ -18,8 +19,10 @@
       const changes = shown.map((each, at) => (String(each) === String(held[at]) ? same : each));
       return [...changes, `peak-days ${shown[0] ?? ""}`];
     }
-    const asked = kind === DATES ? [...(dates ?? [])].sort().join(",") : kind && `${kind}:${count}`;
-    const isBeingTyped = kind && kind !== DATES && !count;
+    const isRanked = kind && kind !== DATES && kind !== AUTO;
+    const unranked = kind === DATES ? [...(dates ?? [])].sort().join(",") : kind;
+    const asked = isRanked ? `${kind}:${count}` : unranked;
+    const isBeingTyped = isRanked && !count;
     if (!isBeingTyped && (asked || "") !== (text || "")) set(field, { value: asked || "" });
     return [same, same, same, `peak-days ${kind ?? ""}`];
   }

@@ -43,6 +43,8 @@ _FLEXIBILITY = _each(
     target=[0.05],
     dependably=[True],
     resume=["23:00"],
+    cycling=[100],
+    release=[120, "quiet"],
     sort=["appliance"],
     day_sort=["-saving"],
 )

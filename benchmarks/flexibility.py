@@ -17,9 +17,10 @@ from analytics.associations.follow_on.counts import FollowOnScope, mine_follow_o
 from analytics.associations.follow_on.evidence import FollowOnPair
 from analytics.associations.follow_on.rules import FollowOnLimits, follow_on_table
 from analytics.flexibility.load_history import LoadHistory
-from analytics.flexibility.plan import DEFAULT_FLEXIBILITY, Plan
+from analytics.flexibility.plan import DEFAULT_FLEXIBILITY, EventWindow, Plan
 from analytics.flexibility.replay import replay
-from analytics.model.days import EVERY_DAY
+from analytics.flexibility.usual_days import usual_peak_days
+from analytics.model.days import EVERY_DAY, REPLAYABLE_DAYS
 from analytics.model.end_uses import LoadClass
 from analytics.model.house import House
 from benchmarks.timing import Table, milliseconds
@@ -39,6 +40,12 @@ def with_pandas(scope: FollowOnScope) -> dict[tuple[str, str], int]:
     return following
 
 
+def on_peak_days(house: House) -> Plan:
+    return Plan(
+        days=replace(REPLAYABLE_DAYS, peak=usual_peak_days(house, REPLAYABLE_DAYS, EventWindow()))
+    )
+
+
 def figures(house: House) -> Iterator[tuple[str, float]]:
     activity = Activity.of(house)
     counts, history = (
@@ -48,20 +55,20 @@ def figures(house: House) -> Iterator[tuple[str, float]]:
     ours = counts.following[~np.eye(len(counts.keys), dtype=np.bool_)]
     if list(with_pandas(counts.scope).values()) != ours.tolist():
         raise RuntimeError("pandas counts otherwise.")
-    twelve = Plan(
-        classes=dict.fromkeys(history.keys[-12:], DEFAULT_FLEXIBILITY[LoadClass.SCHEDULABLE])
-    )
+    usual, delayed = on_peak_days(house), DEFAULT_FLEXIBILITY[LoadClass.SCHEDULABLE]
+    twelve = replace(usual, classes=dict.fromkeys(history.keys[-12:], delayed))
     jobs = {
         "Finding activations, once": lambda: Activity.of(house),
         "Follow-on rules, with chance and q": lambda: follow_on_table(
             mine_follow_on(house, activity, EVERY_DAY, Timing()), FollowOnLimits()
         ),
         "pandas merge_asof, counts only": lambda: with_pandas(counts.scope),
-        "The default plan, from stored minutes": lambda: replay(
-            LoadHistory.of(fresh := replace(house), Activity.of(fresh)), Plan()
+        "The default plan on its peak days, from stored minutes": lambda: replay(
+            LoadHistory.of(fresh := replace(house), Activity.of(fresh)), on_peak_days(fresh)
         ),
-        "Replaying it again": lambda: replay(history, Plan()),
+        "Replaying it again": lambda: replay(history, usual),
         "The same with 12 more appliances moving": lambda: replay(history, twelve),
+        "The default plan on every day, again": lambda: replay(history, Plan()),
     }
     for name, job in jobs.items():
         yield name, milliseconds(job, runs=2)

@@ -14,6 +14,15 @@ from .peak_settings import PeakSettings
 from .settings import Settings
 
 
+def peak_notes(house: House, selection: DaySelection) -> list[str]:
+    """Return sentences that name a selection's peak days, if it has any."""
+    if not selection.peak:
+        return []
+    days = DayCount.of(house, selection)
+    which = f"{days.peak_text}: {', '.join(map(str, days.dates))}" if days.counted else "none"
+    return [f"Peak days: {which}.", days.unranked_text]
+
+
 class DateSettings(Settings):
     """A span of local days."""
 
@@ -41,11 +50,7 @@ class PeriodSettings(PeakSettings, DateSettings):
         return DaySelection(self.start, self.end, self.days, self.season, away=True, peak=peak)
 
     def notes(self, house: House) -> list[str]:
-        if not self.peak_days:
-            return []
-        days = DayCount.of(house, self.selection)
-        which = f"{days.peak_text}: {', '.join(map(str, days.dates))}" if days.counted else "none"
-        return [f"Peak days: {which}.", days.unranked_text]
+        return peak_notes(house, self.selection)
 
 
 class DaysSettings(PeriodSettings):

@@ -14,13 +14,16 @@ from ..flexibility.hourly import HourlyReplay
 from ..flexibility.plan import Plan
 from ..flexibility.replay import Replay, replay
 from ..flexibility.suggestions import Suggestion, suggest
+from ..flexibility.usual_days import usual_peak_days
 from ..model.arrays import Floats, ratio
 from ..model.clock import HOURS, to_date
-from ..model.days import REPLAYABLE_DAYS, Days
+from ..model.days import REPLAYABLE_DAYS, DayCount, Days, DaySelection
 from ..model.end_uses import FIXED
 from ..model.peak_days import PeakDays
 from ..model.readings import sums_between
 from .analysis import LOADS, Need, analysis
+from .days import peak_notes
+from .peak_settings import AUTO
 from .plan_settings import OTHERS, FlexibilitySettings, class_texts
 from .subject import Subject
 
@@ -44,12 +47,32 @@ def suggestions(subject: Subject) -> dict[str, Suggestion]:
     return subject.cached(("suggested classes",), compute)
 
 
+def plan_days(subject: Subject, settings: FlexibilitySettings) -> DaySelection:
+    """Return the days that the settings select, which by default are the usual peak days."""
+    days, window = settings.plan.days, settings.window
+    if settings.peak_days != AUTO:
+        return days
+    peak = subject.cached(
+        ("usual peak days", days, window), lambda: usual_peak_days(subject.house, days, window)
+    )
+    return replace(days, peak=peak)
+
+
+def same_peak_days(subject: Subject, settings: FlexibilitySettings) -> str:
+    """Return a value of `peak_days` that gives the same days whatever is usual."""
+    days = plan_days(subject, settings)
+    if days.peak and days.peak.uncounted:
+        return ",".join(map(str, DayCount.of(subject.house, days).dates))
+    return str(days.peak or "all")
+
+
 def whole_plan(subject: Subject, settings: FlexibilitySettings) -> Plan:
-    """Return the plan with a class for every appliance: the one that it names, or the suggested."""
+    """Return the plan with its days, and each appliance's class: its own, or the suggested."""
     plan, suggested = settings.plan, suggestions(subject)
     others = plan.classes.get(OTHERS)
     classes = {key: plan.classes.get(key, others or suggested[key].suggested) for key in suggested}
-    return replace(plan, classes=classes, broken=settings.broken_in(subject.house))
+    days, broken = plan_days(subject, settings), settings.broken_in(subject.house)
+    return replace(plan, days=days, classes=classes, broken=broken)
 
 
 def every_class(subject: Subject, settings: FlexibilitySettings) -> list[str]:
@@ -77,7 +100,8 @@ def replayed_by_hour(
     if not subject.house.loads_with_power:
         return None
     listed = PeakDays(count=len(days), dates=tuple(map(to_date, days)))
-    plan = replace(whole_plan(subject, settings), days=replace(REPLAYABLE_DAYS, peak=listed))
+    any_day = settings.model_copy(update={"peak_days": None})
+    plan = replace(whole_plan(subject, any_day), days=replace(REPLAYABLE_DAYS, peak=listed))
     if (result := replay(history := subject.load_history(), plan)) is None:
         return None
     indices = result.impact.days - subject.house.usage.days.start
@@ -85,18 +109,20 @@ def replayed_by_hour(
 
 
 def _notes(subject: Subject, settings: FlexibilitySettings) -> list[str]:
-    if replayed(subject, settings):
-        is_net = subject.use().meters.is_net
-        return [f"The load of {TOTAL} is net of generation that is not fully metered."] * is_net
-    return [f"Flexibility needs a day with {settings.plan.window} metered for all that moves."]
+    notes = peak_notes(subject.house, plan_days(subject, settings))
+    if replayed(subject, settings) is None:
+        notes.append(f"Flexibility needs a day with {settings.window} metered for all that moves.")
+    elif subject.use().meters.is_net:
+        notes.append(f"The load of {TOTAL} is net of generation that is not fully metered.")
+    return notes
 
 
 @analysis(FlexibilitySettings, [_WATTS], _notes)
 def flexibility(subject: Subject, settings: FlexibilitySettings) -> pd.DataFrame:
     """Simulate moving load out of the peak on the house's own past days, respecting its habits.
 
-    The days are those on which everything that may move was metered during the peak. Each one
-    runs for 24 hours, from four hours before the peak.
+    The days are the peak days, less any on which something that may move was not metered during
+    the peak. Each one runs for 24 hours, from four hours before the peak.
 
     Returns
     -------
@@ -118,9 +144,8 @@ def flexibility(subject: Subject, settings: FlexibilitySettings) -> pd.DataFrame
 
     rows = [(TOTAL, _total_kw(subject, days, impact.baseline_kw), reduction_kw(impact.change_kwh))]
     for each in subject.house.loads_with_power:
-        row = history.keys.index(each.key)
-        kw, known = (table[row][days.slot_indices] for table in (history.kw, history.known_minutes))
-        change_kwh = result.changes_kwh.get(each.key, np.zeros(kw.shape[1]))
+        kw, known = (table[history.keys.index(each.key)] for table in days.half_hours)
+        change_kwh = result.changes_kwh.get(each.key, np.zeros(kw.shape))
         rows.append((subject.names[each.key], _mean_kw(days, kw, known), reduction_kw(change_kwh)))
     names, loads, reductions = zip(*rows, strict=True)
     # Adding 0 turns -0.0 into 0.0.
@@ -130,9 +155,8 @@ def flexibility(subject: Subject, settings: FlexibilitySettings) -> pd.DataFrame
 
 
 def _by_hour(days: EventDays, table: NDArray[Any]) -> Floats:
-    """Sum a table of days × 48 half hours, or one row of them, into the 24 clock hours."""
-    sums = np.atleast_2d(table).sum(axis=0, dtype=np.float64)
-    return np.bincount(days.slot_starts // 60 % HOURS, sums, HOURS).astype(np.float64)
+    """Sum a table of days × 48 half hours into the 24 clock hours."""
+    return days.by_hour(table.sum(axis=0, dtype=np.float64))
 
 
 def _mean_kw(days: EventDays, kw: Floats, weights: Floats) -> Floats:
@@ -144,10 +168,10 @@ def _total_kw(subject: Subject, days: EventDays, summed_kw: Floats) -> Floats:
     meters = subject.use().meters
     if meters.totals:
         read = partial(metered_watts, subject.house, meters)
-        watt_minutes, known = (
-            _by_hour(days, table[days.slot_indices])
-            for table in sums_between(read, days.history.slot_edges)
-        )
+        sums = np.zeros((2, len(edges := days.history.slot_edges)))
+        for first, last in days.slot_runs:
+            sums[:, first:last] = sums_between(read, edges[first : last + 1])
+        watt_minutes, known = (_by_hour(days, table[days.slot_indices]) for table in sums)
         if known.all():
             return watt_minutes / known / 1000
     return _mean_kw(days, summed_kw, days.slot_hours)

@@ -28,13 +28,32 @@ Time = Annotated[
 
 
 def _tidy_peak_days(value: object) -> str | None:
-    """In Python and in JSON, dates may come as a list."""
+    """In Python and in JSON, dates may come as a list. "all" is the same as unset."""
+    if value is None or (isinstance(value, str) and value.strip().lower() == "all"):
+        return None
     items = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
     texts = [f"{each:%Y-%m-%d}" if isinstance(each, date) else str(each) for each in items]
-    return None if value is None else str(PeakDays.parse(",".join(texts)))
+    return str(PeakDays.parse(",".join(texts)))
 
 
 PeakDaysText = Annotated[str | None, BeforeValidator(_tidy_peak_days)]
+
+AUTO = "auto"  # stands for the peak days that suit the house
+
+
+def _tidy_or_auto(value: object) -> str | None:
+    return AUTO if isinstance(value, str) and value == AUTO else _tidy_peak_days(value)
+
+
+AutoPeakDays = Annotated[
+    str | None,
+    BeforeValidator(_tidy_or_auto),
+    Field(
+        description="The days that are replayed, among those that the other settings allow: 'all', "
+        "'hottest:10', 'coldest:10', 'highest:10' by the load in the peak, or dates. 'auto' is the "
+        "hottest or the coldest, or with no temperature the highest."
+    ),
+]
 
 
 class PeakSettings(Settings):
@@ -62,10 +81,12 @@ class PeakSettings(Settings):
 
     @property
     def chosen_peak_days(self) -> PeakDays | None:
-        """The peak days, if only those are counted."""
-        peak = PeakDays.parse(self.peak_days) if self.peak_days else None
-        if peak and peak.ranking == "highest":
-            return replace(peak, window=(self.window.start, self.window.start + self.window.length))
+        """The peak days, if only those are counted and it takes no house to tell which."""
+        if not self.peak_days or self.peak_days == AUTO:
+            return None
+        peak = PeakDays.parse(self.peak_days)
+        if peak.ranking == "highest":
+            return replace(peak, window=self.window.minutes)
         return peak
 
     def check_house(self, house: House) -> None:

@@ -12,7 +12,7 @@ from ..flexibility.plan import LONGEST_STAGGER, Plan, Strategy
 from ..model.end_uses import FIXED, Flexibility, LoadClass
 from ..model.house import House
 from .days import PeriodSettings
-from .peak_settings import Time, minutes_of
+from .peak_settings import AUTO, AutoPeakDays, Time, minutes_of
 from .settings import Settings, Texts, check_keys, key_of
 
 OTHERS = "*"  # stands for every appliance that `classes` does not name
@@ -85,6 +85,7 @@ class StrategySettings(Settings):
 class FlexibilitySettings(StrategySettings, PeriodSettings):
     """A plan: the peak, the days, what may move, and how much should."""
 
+    peak_days: AutoPeakDays = AUTO
     classes: Texts = Field(
         default=(),
         description="How appliances may move, in place of what is suggested: 'hob:fixed', "
@@ -119,7 +120,7 @@ class FlexibilitySettings(StrategySettings, PeriodSettings):
 
     @property
     def plan(self) -> Plan:
-        """The plan as it is written, with only the classes that it names. See `whole_plan`."""
+        """The plan as written, with only the classes and days that it names. See `whole_plan`."""
         return Plan(
             window=self.window,
             days=replace(self.selection, away=True),

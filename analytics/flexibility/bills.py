@@ -36,8 +36,9 @@ class Supply:
     def of(cls, history: LoadHistory) -> "Supply":
         """Return the supply through the house's total, or with none the sum of its appliances."""
         house, rows, edges = history.house, history.summed_rows, history.slot_edges
-        known: Counts = history.known_minutes[rows]
-        bought = np.einsum("as,as->s", history.kw[rows], known, dtype=np.float64) / 60
+        kw, minutes = history.half_hours(np.arange(len(edges) - 1))
+        known: Counts = minutes[rows]
+        bought = np.einsum("as,as->s", kw[rows], known, dtype=np.float64) / 60
         known, exported, is_whole = known.max(axis=0, initial=0), np.zeros_like(bought), False
         if (meters := meters_of(house)).totals:
             read = partial(metered_watts, house, _at_the_grid(meters))

@@ -1,71 +1,106 @@
-"""Curtailment: appliances pause at the end of the event window, and pay the energy back later."""
+"""Curtailment: appliances are held back evenly over the event window, and then snap back."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..model.arrays import Floats, ratio
 from ..model.end_uses import Flexibility
+from ..model.spans import Times
 from .event_days import EventDays
-from .load_history import LoadChange
-from .plan import SLOT_MINUTES
-from .valley_filling import fill_in_order, fill_valleys
+from .plan import SLOT_MINUTES, Strategy
+from .rating import Rating
+from .strategy import hold_back
+from .systems import Systems, heats_or_cools
+from .valley_filling import fill_valleys
 
-PAYBACK_MINUTES = 6 * 60  # after the window; the shortest event day has seven hours left
+QUIET_SLOTS = 6 * 60 // SLOT_MINUTES  # after the window, in which valleys are looked for
+
+
+@dataclass(frozen=True, eq=False)
+class LoadChange:
+    """What a plan does to one appliance, and to any air handlers that pause with it."""
+
+    kwh: Mapping[str, Floats]  # by key, as days × 48: negative where load leaves
+    waits: Times  # in minutes: each delay, or each day's time held back
+    is_cycled: bool = False
 
 
 def curtail_load(
-    event_days: EventDays, appliances: Mapping[str, Flexibility], at_once: bool, load_kw: Floats
+    event_days: EventDays,
+    appliances: Mapping[str, Flexibility],
+    systems: Systems,
+    strategy: Strategy,
+    load_kw: Floats,
 ) -> dict[str, LoadChange]:
-    """Pause appliances together, and return each one's change by its key.
+    """Hold appliances back together, and return each one's change by its key.
 
-    The pause ends with the window, as an earlier one would be paid back inside it. Payback uses
-    only the headroom under an appliance's full power, and a pause is cut to what that can repay.
+    One whose longest pause is shorter than the window gives up that share of its load throughout.
+    Heating and cooling are cycled as well, so they may give up less.
 
     Args:
         event_days: The days to replay.
         appliances: Those that pause, each with its longest pause and its payback.
-        at_once: Whether payback begins as the window ends. Otherwise it fills valleys.
-        load_kw: The average day's 48 slots, in which the valleys are found.
+        systems: The air handlers that pause with them.
+        strategy: The cycling and the release.
+        load_kw: The average day's 48 slots, in which any valleys are found.
     """
-    windows, longest = event_days.windows, min(each.minutes for each in appliances.values())
-    closes = windows.ends[:, None]
-    # Both are days × minutes. The pause's run backwards, so that a cut keeps the latest.
-    pause_minutes = closes - 1 - np.arange(min(longest, int(windows.lengths.max(initial=0))))
-    payback_minutes = closes + np.arange(PAYBACK_MINUTES)
-
-    is_paused = pause_minutes >= windows.starts[:, None]
-    watts, headroom = {}, {}
-    for key, each in appliances.items():
-        load = event_days.history.shiftable_load(key)
-        watts[key] = np.nan_to_num(load.at(pause_minutes)).astype(np.float64)
-        headroom[key] = np.fmax(load.full_watts - load.at(payback_minutes), 0).astype(np.float64)
-        owed = watts[key].cumsum(axis=1) * each.payback_percent / 100
-        is_paused &= owed <= headroom[key].sum(axis=1)[:, None]
-
-    after_window_kw = load_kw[event_days.window_slots.stop :][: PAYBACK_MINUTES // SLOT_MINUTES]
-    level = after_window_kw * 1000 * SLOT_MINUTES * len(event_days)  # watt-minutes of all the days
+    window, opens = event_days.window, event_days.window_slots.start
+    pause_share = min(1, *(each.minutes / window.length for each in appliances.values()))
     changes = {}
     for key, each in appliances.items():
-        curtailed = watts[key] * is_paused
-        owed = curtailed.sum(axis=1) * each.payback_percent / 100
-        repaid, level = _pay_back(owed, headroom[key], level, at_once)
-        changes[key] = LoadChange(
-            np.append(pause_minutes[curtailed > 0], payback_minutes[repaid > 0]),
-            np.append(-curtailed[curtailed > 0], repaid[repaid > 0]),
-            is_paused.sum(axis=1)[curtailed.any(axis=1)],
-        )
+        running_share = strategy.running_share * heats_or_cools(event_days.history.house[key])
+        by_key = {}
+        for member, (kwh, full_kwh) in _system(event_days, key, systems).items():
+            allowed_kwh = np.maximum(running_share * full_kwh, (1 - pause_share) * kwh)
+            change = hold_back(
+                kwh[:, opens:],
+                allowed_kwh[:, opens:],
+                full_kwh[:, opens:],
+                window.length,
+                strategy.stagger,
+                each.payback_percent / 100,
+            )
+            by_key[member] = np.pad(change, ((0, 0), (opens, 0)))
+            if strategy.release == "quiet":
+                by_key[member] = _in_valleys(event_days, by_key[member], full_kwh - kwh, load_kw)
+                load_kw = load_kw + event_days.kw(by_key[member]).mean(axis=0)
+        minutes_off = round(window.length * min(pause_share, 1 - running_share))
+        days_held = np.count_nonzero((by_key[key] < 0).any(axis=1))
+        changes[key] = LoadChange(by_key, np.full(days_held, minutes_off), running_share > 0)
     return changes
 
 
-def _pay_back(
-    owed: Floats, headroom: Floats, level: Floats, at_once: bool
-) -> tuple[Floats, Floats]:
-    """Place each day's owed watt-minutes in its headroom, which is days × minutes in watts.
+def _system(event_days: EventDays, key: str, systems: Systems) -> dict[str, tuple[Floats, Floats]]:
+    """Return the shiftable kWh and that at full power, of a load and of its air handlers.
 
-    Returns the watts repaid in each of those minutes, and each slot's `level` with them added.
+    Of an air handler it is only the part that goes with this load. The rest is gas heat, a fan
+    that is left on, or another compressor's.
     """
-    room = headroom.reshape(len(owed), -1, SLOT_MINUTES).sum(axis=2)
-    used = fill_in_order(room, owed) if at_once else fill_valleys(level, room, owed)
-    repaid = headroom * ratio(used, room, empty=0).repeat(SLOT_MINUTES, axis=1)
-    return repaid, level + used.sum(axis=0)
+    history = event_days.history
+    kwh, full_kw = event_days.shiftable_kwh(key), Rating.of(history.house, key).full_watts / 1000
+
+    def with_full(member: str, kwh: Floats, full_kw: float) -> tuple[Floats, Floats]:
+        known_hours = event_days.half_hours[1][history.keys.index(member)] / 60
+        return kwh, np.maximum(full_kw * known_hours, kwh)
+
+    members = {key: with_full(key, kwh, full_kw)}
+    for handler, per_watt in systems.get(key, {}).items():
+        expected = sum(
+            handlers[handler] * event_days.shiftable_kwh(compressor)
+            for compressor, handlers in systems.items()
+            if handler in handlers
+        )
+        metered_share = ratio(event_days.shiftable_kwh(handler), expected, empty=0).clip(max=1)
+        members[handler] = with_full(handler, per_watt * kwh * metered_share, per_watt * full_kw)
+    return members
+
+
+def _in_valleys(event_days: EventDays, change_kwh: Floats, room: Floats, load_kw: Floats) -> Floats:
+    """Return the change with its snapback moved to the quietest slots that have room for it."""
+    closes = event_days.window_slots.stop
+    level = load_kw[closes:] * SLOT_MINUTES / 60 * len(event_days)  # kWh of all the days
+    level[QUIET_SLOTS:] = np.inf
+    repaid = fill_valleys(level, room[:, closes:], change_kwh[:, closes:].sum(axis=1))
+    return np.hstack([change_kwh[:, :closes], repaid])

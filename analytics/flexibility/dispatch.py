@@ -7,13 +7,13 @@ import numpy as np
 
 from ..model.arrays import Floats
 from ..model.end_uses import Flexibility, LoadClass
-from .curtailment import curtail_load
+from .curtailment import LoadChange, curtail_load
 from .dependable import dependable
 from .event_days import EventDays
-from .load_history import LoadChange
 from .plan import Plan
 from .schedule import component_labels
 from .shifting import shift_load
+from .systems import Systems
 from .ties import Tie
 
 
@@ -28,8 +28,7 @@ class Response:
     is_curtailed: bool  # whether they pause; otherwise they are delayed
     confidence: float  # of their firmest tie, or 0 with none
     change_kwh: Floats  # days × 48
-    reductions_kw: Mapping[str, Floats]  # each appliance's, for each day
-    changes_kwh: Mapping[str, Floats]  # each appliance's, as days × 48
+    reductions_kw: Mapping[str, Floats]  # each appliance's with its air handlers', for each day
 
     @property
     def reduction_kw(self) -> Floats:
@@ -41,17 +40,18 @@ def dispatch(
     event_days: EventDays,
     appliances: Mapping[str, Flexibility],
     ties: Sequence[Tie],
-    resume_after: int | None,
+    systems: Systems,
+    plan: Plan,
     load_kw: Floats,
 ) -> list[Response]:
     """Shift or curtail each set of tied appliances, and return a response for each set.
 
-    The arguments are those of `shift_load`. Each set fills the valleys that those before it
-    left, so the least flexible go first.
+    The arguments are those of `shift_load` and `curtail_load`. Each set fills the valleys that
+    those before it left, so the least flexible go first.
     """
     responses = []
     for tied in sorted(_tied_sets(appliances, ties), key=lambda each: each.freedom):
-        responses.append(response := tied.respond(event_days, resume_after, load_kw))
+        responses.append(response := tied.respond(event_days, systems, plan, load_kw))
         load_kw = load_kw + event_days.kw(response.change_kwh).mean(axis=0)
     return responses
 
@@ -88,12 +88,18 @@ class _TiedSet:
         """A sort key: sets that must be delayed come first, and then the shortest limits."""
         return self.can_pause, min(each.minutes for each in self.members.values())
 
-    def respond(self, event_days: EventDays, resume_after: int | None, load_kw: Floats) -> Response:
+    def respond(
+        self, event_days: EventDays, systems: Systems, plan: Plan, load_kw: Floats
+    ) -> Response:
         if self.can_pause:
-            changes = curtail_load(event_days, self.members, resume_after is not None, load_kw)
+            changes = curtail_load(event_days, self.members, systems, plan.strategy, load_kw)
         else:
-            changes = shift_load(event_days, self.members, self.ties, resume_after, load_kw)
-        kwh = {key: event_days.kwh(each.minutes, each.watts) for key, each in changes.items()}
+            shifts = shift_load(event_days, self.members, self.ties, plan.resume_after, load_kw)
+            changes = {
+                key: LoadChange({key: event_days.kwh(each.minutes, each.watts)}, each.waits)
+                for key, each in shifts.items()
+            }
+        kwh = {key: np.sum(list(each.kwh.values()), axis=0) for key, each in changes.items()}
         known = dict(zip(event_days.history.keys, event_days.known_minutes, strict=True))
         # Rounding keeps a day on which load only moved within the window at exactly nothing.
         reductions = {
@@ -102,7 +108,7 @@ class _TiedSet:
         }
         confidence = max((tie.confidence for tie in self.ties), default=0)
         total_kwh = np.sum(list(kwh.values()), axis=0)
-        return Response(changes, self.can_pause, confidence, total_kwh, reductions, kwh)
+        return Response(changes, self.can_pause, confidence, total_kwh, reductions)
 
 
 def _tied_sets(appliances: Mapping[str, Flexibility], ties: Sequence[Tie]) -> list[_TiedSet]:

@@ -11,10 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..model.arrays import Floats, Mask, ratio
+from ..model.clock import HOURS
 from ..model.days import Days, DaySelection
 from ..model.spans import Spans, Times
-from .load_history import MARGIN_DAYS, LoadHistory
+from .load_history import MARGIN_DAYS, READ_THROUGH, LoadHistory
 from .plan import SLOT_MINUTES, SLOTS_A_DAY, EventWindow
+from .rating import Rating
 
 LEAD_MINUTES = 4 * 60  # from an event day's start to its window's
 OBSERVED_SHARE = 0.9  # of a window's minutes, which must be known
@@ -58,9 +60,14 @@ class EventDays:
 
     @cached_property
     def slot_indices(self) -> Times:
-        """Each slot's column in the load history's tables, as days × 48."""
+        """Each slot's number in the load history, as days × 48."""
         midnights = (self.day_indices[:, None] + MARGIN_DAYS) * SLOTS_A_DAY
         return midnights + self.slot_starts // SLOT_MINUTES
+
+    @cached_property
+    def slot_runs(self) -> Spans:
+        """The stretches of the load history's slots that are worth reading at one go."""
+        return Spans(self.slot_indices[:, 0], self.slot_indices[:, -1] + 1).joined(READ_THROUGH)
 
     @cached_property
     def slot_hours(self) -> Floats:
@@ -78,9 +85,14 @@ class EventDays:
         return self._spans_of(self.slot_indices[:, self.window_slots])
 
     @cached_property
+    def half_hours(self) -> tuple[NDArray[np.float32], NDArray[np.uint8]]:
+        """The mean kW and the known minutes, each as appliances × days × 48."""
+        return self.history.half_hours(self.slot_indices)
+
+    @cached_property
     def known_minutes(self) -> Times:
         """How many of the window's minutes are known, as appliances × days."""
-        return np.einsum("ads->ad", self.in_window(self.history.known_minutes), dtype=np.int64)
+        return np.einsum("ads->ad", self.half_hours[1][..., self.window_slots], dtype=np.int64)
 
     @cached_property
     def observed(self) -> Mask:
@@ -88,21 +100,35 @@ class EventDays:
         known = self.known_minutes
         return (known > 0) & (known >= OBSERVED_SHARE * self.windows.lengths)
 
-    def by_day(self, table: NDArray[Any]) -> NDArray[Any]:
-        """Return a view of a load history's table as appliances × all the house's days × 48."""
-        first = MARGIN_DAYS * SLOTS_A_DAY + int(self.slot_starts[0]) // SLOT_MINUTES
-        count = len(self.history.house.usage.days) * SLOTS_A_DAY
-        return table[:, first : first + count].reshape(len(table), -1, SLOTS_A_DAY)
+    def shiftable_watts(self, key: str, minutes: Times) -> Floats:
+        """Return what an appliance draws above its standby in some rising minutes of these days.
 
-    def in_window(self, table: NDArray[Any]) -> NDArray[Any]:
-        """Return a load history's table as appliances × these days × the window's slots."""
-        return self.by_day(table)[:, :, self.window_slots].take(self.day_indices, axis=1)
+        Only this can be moved. It is 0 while the appliance is off or unknown.
+        """
+        house, watts = self.history.house, np.zeros(len(minutes))
+        if house[key].channel.is_state:
+            return watts
+        edges = self.history.slot_edges
+        for start, end in Spans(edges[self.slot_runs.starts], edges[self.slot_runs.ends]):
+            if len(inside := minutes[(at := slice(*np.searchsorted(minutes, (start, end))))]):
+                watts[at] = house.watts(key, start, end)[inside - start]
+        is_on = house[key].is_on(watts.astype(np.float32))
+        return np.where(is_on, watts - Rating.of(house, key).standby_watts, 0).clip(0)
+
+    def shiftable_kwh(self, key: str) -> Floats:
+        """Return the same as energy, for days × 48."""
+        minutes = self.history.activity.on[key].shared(self.spans).minutes()
+        return self.kwh(minutes, self.shiftable_watts(key, minutes))
 
     def kwh(self, minutes: Times, watts: Floats) -> Floats:
         """Sum the watts drawn at some minutes into kWh, as days × 48."""
         edges = self.history.slot_edges
         slots = np.searchsorted(edges, minutes, "right") - 1
         return np.bincount(slots, watts, len(edges))[self.slot_indices] / 60_000
+
+    def by_hour(self, table: NDArray[Any]) -> Floats:
+        """Sum the last axis of a table, the 48 slots, into the 24 clock hours."""
+        return np.asarray(table @ np.eye(HOURS)[self.slot_starts // 60 % HOURS])
 
     def kw(self, kwh: Floats) -> Floats:
         """Convert days × 48 kWh to mean kW. A slot that a clock change skips has 0."""

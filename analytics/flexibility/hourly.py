@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..model.arrays import Floats, ratio
-from ..model.clock import HOURS
 from ..model.days import Days
 from .event_days import EventDays
 from .replay import Replay
@@ -30,20 +29,13 @@ class HourlyReplay:
         history = event_days.history
         keys = tuple(each.key for each in history.house.loads_with_power)
         rows = [history.keys.index(key) for key in keys]
-        kw, known = (
-            table[rows][:, event_days.slot_indices] for table in (history.kw, history.known_minutes)
-        )
+        kw, known = (table[rows] for table in event_days.half_hours)
         unchanged = np.zeros(kw.shape[1:])
         change_kwh = np.array([replay.changes_kwh.get(key, unchanged) for key in keys])
-        hours = by_hour(event_days, event_days.slot_hours)
+        hours = event_days.by_hour(event_days.slot_hours)
         return cls(
             event_days.days,
             keys,
-            ratio(by_hour(event_days, kw * known), by_hour(event_days, known)),
-            0 - ratio(by_hour(event_days, change_kwh), hours, empty=0),
+            ratio(event_days.by_hour(kw * known), event_days.by_hour(known)),
+            0 - ratio(event_days.by_hour(change_kwh), hours, empty=0),
         )
-
-
-def by_hour(event_days: EventDays, table: Floats) -> Floats:
-    """Sum the last axis of a table, an event day's 48 half hours, into the 24 clock hours."""
-    return table @ np.eye(HOURS)[event_days.slot_starts // 60 % HOURS]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,9 @@ from ..model.arrays import Floats, ratio
 from ..model.days import Days
 from ..model.spans import Times
 from .dependable import dependable
+from .plan import SLOT_MINUTES
 
+HOURS_AFTER = 3  # that are told with the window's own, as they hold the snapback
 NEW_PEAK_RATIO = 1.02  # to the old peak: a smaller rise is lost in the meters' own error
 
 
@@ -24,6 +27,19 @@ class Rebound:
     at: int  # when it begins, in minutes after midnight
     is_new_peak: bool  # whether it tops every half hour of the average day's baseline
     days_with_new_peak: int  # on how many single days it tops that day's baseline
+
+
+@dataclass(frozen=True)
+class HourImpact:
+    """One clock hour, or the half of one on a side of the window's edge. All figures are in kW."""
+
+    start: int  # in minutes from the midnight before the window opens
+    end: int
+    in_window: bool
+    load_kw: float  # as it was
+    mean_kw: float  # the reduction, which is negative where load returns
+    low_kw: float  # 9 days in 10 reach this,
+    high_kw: float  # and 9 in 10 stay within this
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +105,21 @@ class LoadImpact:
             is_new_peak=bool(planned.max() > self.peak_kw * NEW_PEAK_RATIO),
             days_with_new_peak=int(has_new_peak.sum()),
         )
+
+    def hours(self) -> list[HourImpact]:
+        """Return the window hour by hour, and the first hours after it."""
+        opens, closes = self.window_slots.start, self.window_slots.stop
+        last = closes + HOURS_AFTER * 60 // SLOT_MINUTES
+        on_the_hour = [at for at in range(opens, last + 1) if self.slot_starts[at] % 60 == 0]
+        found = []
+        for first, stop in pairwise(sorted({opens, closes, *on_the_hour})):
+            hours = self.slot_hours[:, first:stop].sum(axis=1)
+            kw = 0 - ratio(self.change_kwh[:, first:stop].sum(axis=1), hours, empty=0).round(9)
+            start, end = self.slot_starts[[first, stop]].tolist()
+            load_kw = float(self.baseline_kw[:, first:stop].mean())
+            spread = float(kw.mean()), dependable(kw), 0 - dependable(-kw)
+            found.append(HourImpact(start, end, first < closes, load_kw, *spread))
+        return found
 
     def _outside(self, table: NDArray[Any]) -> NDArray[Any]:
         return np.delete(table, self.window_slots, axis=-1)

@@ -16,7 +16,7 @@ def window_load(event_days: EventDays) -> pd.DataFrame:
     metered only as on or off has NaN for its kW and kWh.
     """
     history, observed, windows = event_days.history, event_days.observed, event_days.windows
-    tables = event_days.in_window(history.kw), event_days.in_window(history.known_minutes)
+    tables = (table[..., event_days.window_slots] for table in event_days.half_hours)
     kw = ratio(np.einsum("ads,ads->ad", *tables), event_days.known_minutes)
     kw[~observed | [[each.channel.is_state] for each in history.house.loads]] = np.nan
     days = observed.sum(axis=1)
@@ -45,15 +45,9 @@ def baseline_load(event_days: EventDays) -> tuple[Floats, float]:
 
     Where an appliance is unknown for a whole slot, its mean in that slot on the other days is used.
     """
-    history, day_indices, hours = event_days.history, event_days.day_indices, event_days.slot_hours
-    kw, known = event_days.by_day(history.kw), event_days.by_day(history.known_minutes)
-    is_replayed = np.zeros(kw.shape[1], np.float32)
-    is_replayed[day_indices] = 1
-    sums, estimated = is_replayed @ kw, np.zeros(hours.shape)
-    for row in history.summed_rows:
-        unknown = known[row].take(day_indices, axis=0) == 0
-        [days] = unknown.any(axis=1).nonzero()
-        usual = ratio(sums[row], len(event_days) - unknown[days].sum(axis=0), empty=0)
-        estimated[days] += unknown[days] * usual
-    total = history.total_kw[event_days.slot_indices] + estimated
+    rows, hours = event_days.history.summed_rows, event_days.slot_hours
+    kw, known = (table[rows] for table in event_days.half_hours)
+    usual = ratio(kw.sum(axis=1, dtype=np.float64), np.count_nonzero(known, axis=1), empty=0)
+    estimated = np.einsum("ads,as->ds", known == 0, usual)
+    total = kw.sum(axis=0, dtype=np.float64) + estimated
     return total, float(ratio((estimated * hours).sum(), (total * hours).sum(), empty=0))

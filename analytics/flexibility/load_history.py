@@ -1,8 +1,7 @@
-"""A house's past load in the forms that every replay needs, read from its minutes once."""
+"""A house's past load, which is read from its minutes only for the days that are replayed."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -15,68 +14,56 @@ from ..associations.pairs.counts import PairCounts, mine_pairs
 from ..associations.presets import PRESETS
 from ..associations.rules import mine, rule_table
 from ..model import clock
-from ..model.arrays import Floats, Watts
+from ..model.arrays import Mask
 from ..model.clock import MINUTES_A_DAY
 from ..model.house import House
-from ..model.spans import Times
+from ..model.readings import sums_between
+from ..model.spans import Spans, Times, true_spans
 from .plan import SLOT_MINUTES, SLOTS_A_DAY
+from .systems import Systems, find_systems
 
 MARGIN_DAYS = 2  # of unknown minutes at either end, so that no event day runs off the tables
-FULL_POWER_QUANTILE = 0.9  # of an appliance's on minutes
-CACHED_LOADS = 12  # shiftable loads that are kept, at 2 MB for each year
-
-
-@dataclass(frozen=True, eq=False)
-class ShiftableLoad:
-    """What an appliance draws above its standby while it is on. Only this can be moved."""
-
-    start: int  # the first minute, since 1970 in UTC
-    watts: Watts  # for each minute from then on; NaN where unknown
-    full_watts: float
-
-    def at(self, minutes: Times) -> Watts:
-        """Return the watts at some minutes since 1970, in the shape of `minutes`."""
-        return self.watts[minutes - self.start]
-
-
-@dataclass(frozen=True, eq=False)
-class LoadChange:
-    """What shifting or curtailment does to one appliance's load."""
-
-    minutes: Times  # since 1970; one may be listed twice
-    watts: Floats  # added at each of those minutes, and negative where load leaves
-    waits: Times  # the length of each delay or pause, in minutes
+READ_THROUGH = 7 * SLOTS_A_DAY  # Minutes are stored by month, so a shorter skip saves nothing.
 
 
 @dataclass(frozen=True, eq=False)
 class LoadHistory:
     """A house's half-hourly load, activations and rules. One serves any number of plans.
 
-    Tables are appliances × local half-hour slots, from MARGIN_DAYS before the first day.
+    Its slots are local half hours, counted from MARGIN_DAYS before the first day.
     """
 
     house: House
     activity: Activity
     slot_edges: Times  # the minute since 1970 at which each slot begins, and the last one ends
-    kw: NDArray[np.float32]  # the mean of the known minutes; 0 with none, or with no watts
-    known_minutes: NDArray[np.uint8]
+    _kw: NDArray[np.float32]
+    _known_minutes: NDArray[np.uint8]
+    _is_read: Mask  # for each slot
 
     @classmethod
     def of(cls, house: House, activity: Activity) -> "LoadHistory":
-        """Build the history from a house and its activity. This reads every minute."""
+        """Return the history of a house and its activity. No minute is read yet."""
         edges = _slot_edges(house)
-        starts, lengths = edges[:-1] - edges[0], np.diff(edges)
-        kw = np.zeros((len(house.loads), len(starts)), np.float32)
-        known = np.zeros(kw.shape, np.uint8)
-        for row, each in enumerate(house.loads):
-            watts = house.watts(each.key, int(edges[0]), int(edges[-1]))
-            unknown = np.isnan(watts)
-            known[row] = np.add.reduceat(~unknown, starts, dtype=np.uint8) * (lengths > 0)
-            if not each.channel.is_state:
-                watts[unknown] = 0
-                sums = np.add.reduceat(watts, starts) / 1000
-                np.divide(sums, known[row], out=kw[row], where=known[row] > 0)
-        return cls(house, activity, edges, kw, known)
+        shape = len(house.loads), len(edges) - 1
+        tables = np.zeros(shape, np.float32), np.zeros(shape, np.uint8), np.zeros(shape[1], bool)
+        return cls(house, activity, edges, *tables)
+
+    def half_hours(self, slots: Times) -> tuple[NDArray[np.float32], NDArray[np.uint8]]:
+        """Return the mean kW and the known minutes, each as appliances × the shape of `slots`.
+
+        The kW is 0 with no known minute, or with no watts. A slot is read once, and then kept.
+        """
+        is_wanted = np.zeros_like(self._is_read)
+        is_wanted[slots] = True
+        for first, last in Spans(*true_spans(is_wanted & ~self._is_read)).joined(READ_THROUGH):
+            for row, each in enumerate(self.house.loads):
+                read = partial(self.house.watts, each.key)
+                watt_minutes, known = sums_between(read, self.slot_edges[first : last + 1])
+                self._known_minutes[row, first:last] = known
+                if not each.channel.is_state:
+                    self._kw[row, first:last] = watt_minutes / known.clip(1) / 1000
+            self._is_read[first:last] = True
+        return self._kw.take(slots, axis=1), self._known_minutes.take(slots, axis=1)
 
     @cached_property
     def keys(self) -> tuple[str, ...]:
@@ -89,9 +76,9 @@ class LoadHistory:
         return [self.keys.index(key) for key in self.house.top_level_keys]
 
     @cached_property
-    def total_kw(self) -> Floats:
-        """The sum of the known load in each slot."""
-        return self.kw[self.summed_rows].sum(axis=0, dtype=np.float64)
+    def systems(self) -> Systems:
+        """The air handlers that run with each heating or cooling load."""
+        return find_systems(self.house)
 
     # Habits are judged on the whole record: on fewer days they would only be harder to prove.
     @cached_property
@@ -115,12 +102,6 @@ class LoadHistory:
         """The table of follow-on rules that pass the default limits, and are of real size."""
         return clear_rules(self.house, follow_on_table(self.follow_on_counts, FollowOnLimits()))
 
-    @cached_property
-    def shiftable_load(self) -> Callable[[str], ShiftableLoad]:
-        """A function from an appliance's key to its shiftable load, which caches the last few."""
-        start, end = int(self.slot_edges[0]), int(self.slot_edges[-1])
-        return lru_cache(CACHED_LOADS)(partial(_shiftable_load, self.house, start, end))
-
 
 def _slot_edges(house: House) -> Times:
     """Spring's skipped hour has empty slots, and autumn's repeated hour joins its second slot."""
@@ -131,14 +112,3 @@ def _slot_edges(house: House) -> Times:
     wall = np.maximum.accumulate(clock.wall_minutes(quarters, zone))
     marks = first * MINUTES_A_DAY + SLOT_MINUTES * np.arange((last - first) * SLOTS_A_DAY + 1)
     return quarters[np.searchsorted(wall, marks)]
-
-
-def _shiftable_load(house: House, start: int, end: int, key: str) -> ShiftableLoad:
-    appliance, watts = house[key], house.watts(key, start, end)
-    on = appliance.is_on(watts) & (not appliance.channel.is_state)
-    off = ~on & ~np.isnan(watts)
-    standby = max(float(np.median(watts[off])), 0) if off.any() else 0
-    watts -= np.float32(standby)
-    watts[off] = 0
-    full_watts = float(np.quantile(watts[on], FULL_POWER_QUANTILE)) if on.any() else 0
-    return ShiftableLoad(start, watts, full_watts)

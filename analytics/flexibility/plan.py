@@ -50,6 +50,11 @@ class EventWindow:
         return (self.end - self.start) % MINUTES_A_DAY
 
     @property
+    def minutes(self) -> tuple[int, int]:
+        """Its start and its end, both from the midnight before it opens."""
+        return self.start, self.start + self.length
+
+    @property
     def hours(self) -> tuple[int, ...]:
         """The clock hours that it touches."""
         last = (self.start + self.length - 1) // 60
@@ -65,6 +70,11 @@ class Strategy:
 
     cycling: int = 50  # the percent of each half hour that heating and cooling are off; 100 pauses
     release: int | Literal["quiet"] = 0  # the minutes over which it is staggered, or valley filling
+
+    @property
+    def running_share(self) -> float:
+        """The most of each half hour for which heating and cooling may run."""
+        return 1 - self.cycling / 100
 
     @property
     def stagger(self) -> int:

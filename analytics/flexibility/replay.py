@@ -7,7 +7,7 @@ from enum import StrEnum
 import numpy as np
 
 from ..model.arrays import Floats
-from ..model.end_uses import Flexibility
+from ..model.end_uses import Flexibility, LoadClass
 from .dispatch import Response, choose_for_target, dispatch
 from .event_days import EventDays
 from .impact import LoadImpact
@@ -15,6 +15,7 @@ from .load import baseline_load
 from .load_history import LoadHistory
 from .plan import Plan
 from .suggestions import suggest
+from .systems import Systems, heats_or_cools
 from .ties import Bundle, Tie, find_bundles, find_ties
 
 
@@ -23,6 +24,7 @@ class Action(StrEnum):
 
     DELAYED = "delayed"
     PAUSED = "paused"
+    CYCLED = "cycled"
     HELD = "held"  # it needs a fixed appliance
     KEPT = "kept"  # the target is met without it
     IDLE = "idle"  # its limits let none of its load leave the window
@@ -39,6 +41,7 @@ class ApplianceResult:
     mean_kw: float = 0  # its mean reduction under the plan
     times: int = 0  # how often it is delayed or paused
     median_wait: float = 0  # of those delays or pauses, in minutes
+    air_handlers: tuple[str, ...] = ()  # those that pause with it, whose share is in its kW
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,15 +69,15 @@ def replay(history: LoadHistory, plan: Plan) -> Replay | None:
     if not len(event_days):
         return None
 
-    ties = find_ties(history, plan.window, flexible)
+    ties, systems = _habits(history, plan, flexible), _systems(history, flexible)
     unbroken = [tie for tie in ties if tie.pair not in plan.broken]
     bundles = find_bundles(flexible, unbroken)
     free = {key: each for key, each in flexible.items() if not bundles[key].needs}
 
     baseline = _baseline(event_days)
     load_kw = baseline.baseline_kw.mean(axis=0)
-    tied = dispatch(event_days, free, unbroken, plan.resume_after, load_kw)
-    untied = dispatch(event_days, flexible, [], plan.resume_after, load_kw) if unbroken else tied
+    tied = dispatch(event_days, free, unbroken, systems, plan, load_kw)
+    untied = dispatch(event_days, flexible, [], systems, plan, load_kw) if unbroken else tied
     chosen, reaches_target = choose_for_target(tied, plan)
 
     alone_kw = {key: float(each.reduction_kw.mean()) for each in untied for key in each.changes}
@@ -84,7 +87,7 @@ def replay(history: LoadHistory, plan: Plan) -> Replay | None:
         ties=ties,
         appliances=tuple(sorted(results, key=lambda each: (-each.mean_kw, -each.alone_kw))),
         impact=_impact(baseline, chosen),
-        changes_kwh={key: kwh for each in chosen for key, kwh in each.changes_kwh.items()},
+        changes_kwh=_changes_kwh(chosen),
         with_ties=_impact(baseline, tied),
         without_ties=_impact(baseline, untied),
         days_with_data=days_with_data,
@@ -103,6 +106,32 @@ def _flexible_appliances(history: LoadHistory, plan: Plan) -> dict[str, Flexibil
     return {key: each for key, each in moving.items() if not moving.keys() & house.containers(key)}
 
 
+def _habits(
+    history: LoadHistory, plan: Plan, flexible: Mapping[str, Flexibility]
+) -> tuple[Tie, ...]:
+    """Return the ties. A thermostat has no habits, so heating and cooling that pause have none."""
+    thermostats = {
+        key
+        for key, each in flexible.items()
+        if each.load_class is LoadClass.INTERRUPTIBLE and heats_or_cools(history.house[key])
+    }
+    others = flexible.keys() - thermostats
+    ties = find_ties(history, plan.window, others) if others else ()
+    return tuple(tie for tie in ties if not tie.pair & thermostats)
+
+
+def _systems(history: LoadHistory, flexible: Mapping[str, Flexibility]) -> Systems:
+    """Return the house's systems, less any air handler that the plan moves in its own right."""
+    return {
+        compressor: {
+            key: each
+            for key, each in handlers.items()
+            if flexible.keys().isdisjoint((key, *history.house.containers(key)))
+        }
+        for compressor, handlers in history.systems.items()
+    }
+
+
 def _replayable_days(
     history: LoadHistory, plan: Plan, flexible: Mapping[str, Flexibility]
 ) -> tuple[EventDays, int, dict[str, int]]:
@@ -112,7 +141,11 @@ def _replayable_days(
     has_data = selected.observed[history.summed_rows].any(axis=0)
     is_complete = np.all([has_data, *(observed[key] for key in flexible)], axis=0)
     missing = {key: int((has_data & ~observed[key]).sum()) for key in flexible}
-    return selected.only(is_complete), int(has_data.sum()), missing
+    return (
+        selected if is_complete.all() else selected.only(is_complete),
+        int(has_data.sum()),
+        missing,
+    )
 
 
 def _baseline(event_days: EventDays) -> LoadImpact:
@@ -138,6 +171,14 @@ def _impact(baseline: LoadImpact, responses: Sequence[Response]) -> LoadImpact:
     )
 
 
+def _changes_kwh(responses: Sequence[Response]) -> dict[str, Floats]:
+    """Two compressors may share an air handler, whose changes then add up."""
+    changes: dict[str, Floats] = {}
+    for change in (each for response in responses for each in response.changes.values()):
+        changes |= {key: changes.get(key, 0) + kwh for key, kwh in change.kwh.items()}
+    return changes
+
+
 def _with_action(
     idle: ApplianceResult, responses: Sequence[Response], chosen: Sequence[Response]
 ) -> ApplianceResult:
@@ -146,10 +187,17 @@ def _with_action(
     response = next((each for each in responses if key in each.changes), None)
     if response is None:
         return replace(idle, action=Action.HELD)
-    if not len(waits := response.changes[key].waits):
+    change = response.changes[key]
+    if not len(change.waits):
         return idle
     if response not in chosen:
         return replace(idle, action=Action.KEPT)
-    action = Action.PAUSED if response.is_curtailed else Action.DELAYED
-    mean_kw, wait = float(response.reductions_kw[key].mean()), float(np.median(waits))
-    return replace(idle, action=action, mean_kw=mean_kw, times=len(waits), median_wait=wait)
+    curtailed = Action.CYCLED if change.is_cycled else Action.PAUSED
+    return replace(
+        idle,
+        action=curtailed if response.is_curtailed else Action.DELAYED,
+        mean_kw=float(response.reductions_kw[key].mean()),
+        times=len(change.waits),
+        median_wait=float(np.median(change.waits)),
+        air_handlers=tuple(each for each in change.kwh if each != key),
+    )

@@ -10,11 +10,19 @@ from ..model.arrays import Floats
 from ..model.end_uses import Flexibility
 from ..model.spans import Spans, Times
 from .event_days import EventDays
-from .load_history import LoadChange, LoadHistory
 from .plan import SLOT_MINUTES
 from .schedule import Delayable, schedule
 from .ties import Tie
 from .valley_filling import stagger
+
+
+@dataclass(frozen=True, eq=False)
+class Shift:
+    """What delays do to one appliance's load."""
+
+    minutes: Times  # since 1970; one may be listed twice
+    watts: Floats  # added at each of those minutes, and negative where load leaves
+    waits: Times  # each delay, in minutes
 
 
 def shift_load(
@@ -23,7 +31,7 @@ def shift_load(
     ties: Sequence[Tie],
     resume_after: int | None,
     load_kw: Floats,
-) -> dict[str, LoadChange]:
+) -> dict[str, Shift]:
     """Delay activations out of the window, and return each appliance's change by its key.
 
     Args:
@@ -33,13 +41,12 @@ def shift_load(
         resume_after: The minutes past the window's end to wait for, or None to fill valleys.
         load_kw: The average day's 48 slots, in which the valleys are found.
     """
-    history = event_days.history
     limits = {key: 0 for tie in ties for key in sorted(tie.pair)}
     limits |= {key: each.minutes for key, each in appliances.items()}
-    delayable = {key: _delayable(history, key, limit) for key, limit in limits.items()}
+    delayable = {key: _delayable(event_days, key, limit) for key, limit in limits.items()}
     earliest = schedule(delayable, ties, event_days.spans, event_days.windows, resume_after or 0)
     delayed = {
-        key: _Delayed.of(history, key, delayable[key].activations, earliest.delays[key])
+        key: _Delayed.of(event_days, key, delayable[key].activations, earliest.delays[key])
         for key in appliances
     }
     extra = np.zeros(len(event_days), np.int64)
@@ -61,23 +68,26 @@ class _Delayed:
     watts: Floats
 
     @classmethod
-    def of(cls, history: LoadHistory, key: str, activations: Spans, delays: Times) -> "_Delayed":
+    def of(cls, event_days: EventDays, key: str, activations: Spans, delays: Times) -> "_Delayed":
         moved = activations.only(delays > 0)
-        watts = np.nan_to_num(history.shiftable_load(key).at(minutes := moved.minutes()))
-        return cls(moved, delays[delays > 0], minutes, watts.astype(np.float64))
+        minutes = moved.minutes()
+        return cls(moved, delays[delays > 0], minutes, event_days.shiftable_watts(key, minutes))
 
     def new_minutes(self, extra: Times | int) -> Times:
         return self.minutes + np.repeat(self.delays + extra, self.activations.lengths)
 
-    def change(self, extra: Times) -> LoadChange:
+    def change(self, extra: Times) -> Shift:
         minutes = np.append(self.minutes, self.new_minutes(extra))
-        return LoadChange(minutes, np.append(-self.watts, self.watts), self.delays + extra)
+        return Shift(minutes, np.append(-self.watts, self.watts), self.delays + extra)
 
 
-def _delayable(history: LoadHistory, key: str, limit: int) -> Delayable:
+def _delayable(event_days: EventDays, key: str, limit: int) -> Delayable:
     """Cut each delay short of the data's end, and of any gap long enough to hide an activation."""
-    timing = Timing()
+    history, timing = event_days.history, Timing()
     spans, unknown = history.activity.activations(key, timing), history.activity.unknown[key]
+    # One just outside the event days cannot move, but may hold those that are tied to it.
+    days, reach = event_days.spans, timing.within + 1
+    spans = spans.only(days.meets(Spans(spans.starts - reach, spans.ends + reach)))
     gaps = np.append(unknown.starts[unknown.lengths > timing.pause], history.house.end)
     return Delayable(spans, np.minimum(limit, gaps[np.searchsorted(gaps, spans.ends)] - spans.ends))
 

@@ -23,26 +23,28 @@ def apply_strategy(kw: Floats, full_kw: float, window: EventWindow, strategy: St
     repeats, opens = SLOTS_A_DAY // kw.shape[1], window.start // SLOT_MINUTES
     from_opening = np.roll(kw.repeat(repeats, axis=1), -opens, axis=1)
     hours = np.isfinite(from_opening) * SLOT_MINUTES / 60
-    change_kwh = hold_back(
-        np.nan_to_num(from_opening) * hours,
-        full_kw * hours,
-        strategy.cycling / 100,
-        window.length,
-        strategy.stagger,
-    )
+    kwh = np.nan_to_num(from_opening) * hours
+    full_kwh = np.maximum(full_kw * hours, kwh)
+    allowed_kwh = strategy.running_share * full_kwh
+    change_kwh = hold_back(kwh, allowed_kwh, full_kwh, window.length, strategy.stagger)
     reduction_kw = 0 - np.roll(change_kwh, opens, axis=1) * 60 / SLOT_MINUTES
     return np.asarray(reduction_kw.reshape(*kw.shape, repeats).mean(axis=2))
 
 
 def hold_back(
-    kwh: Floats, full_kwh: Floats, off_share: float, minutes: int, stagger: int, payback: float = 1
+    kwh: Floats,
+    allowed_kwh: Floats,
+    full_kwh: Floats,
+    minutes: int,
+    stagger: int,
+    payback: float = 1,
 ) -> Floats:
     """Return the change in a load's kWh, as days × half hours from the window's start.
 
     Args:
         kwh: What it used in each of those half hours.
-        full_kwh: What it would use in each at full power.
-        off_share: The share of each half hour for which it is kept off, until it is released.
+        allowed_kwh: The most that it may use in each, until it is released.
+        full_kwh: What it would use in each at full power, which is no less than either.
         minutes: The window's length.
         stagger: The minutes after the window over which its release is equally likely.
         payback: The share of the missed energy that it makes up. Where the rest of a day has no
@@ -51,8 +53,7 @@ def hold_back(
     groups = RELEASE_GROUPS if stagger else 1
     releases = minutes + stagger * (np.arange(groups) + 0.5) / groups
     held = (releases[:, None] / SLOT_MINUTES - np.arange(kwh.shape[1])).clip(0, 1)
-    # Both are groups × days × half hours.
-    room = np.maximum(full_kwh, kwh) * (1 - off_share * held[:, None]) - kwh
+    room = full_kwh - held[:, None] * (full_kwh - allowed_kwh) - kwh  # groups × days × half hours
     shed, repaid = (-room).clip(0), np.zeros_like(room)
     owed = np.zeros(room.shape[:2])
     for slot in range(kwh.shape[1]):

@@ -12,6 +12,7 @@ from ..model.days import days_with_any
 from ..model.end_uses import FIXED, Flexibility, LoadClass
 from ..model.house import Appliance, House, Role
 from .load_history import LoadHistory
+from .rating import Rating
 
 LEAST_WATTS = 100  # while on; less is the controls of something that burns gas
 PROGRAMME_MINUTES = range(10, 12 * 60 + 1)  # how long a schedulable appliance's longer runs last
@@ -63,7 +64,7 @@ def _doubt(history: LoadHistory, appliance: Appliance, flexibility: Flexibility)
     own_days, house_days = len(days_with_any(observed[row : row + 1])), len(days_with_any(observed))
     if own_days < LEAST_METERED * house_days:
         return f"it is metered on only {own_days:,} of {house_days:,} days"
-    if (watts := history.shiftable_load(key).full_watts) < LEAST_WATTS:
+    if (watts := Rating.of(house, key).full_watts) < LEAST_WATTS:
         return f"it draws only {watts:.0f} W"
     lengths = history.activity.activations(key, Timing()).lengths
     # Weighted by length, so that the blips between programmes do not count.

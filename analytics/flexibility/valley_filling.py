@@ -45,10 +45,10 @@ def fill_valleys(level: Floats, room: Floats, owed: Floats) -> Floats:
     placed = np.zeros_like(room)
     for _ in range(_ROUNDS):
         order = np.argsort(level + placed.sum(axis=0), kind="stable")
-        placed[:, order] += fill_in_order((room - placed)[:, order], owed / _ROUNDS)
+        placed[:, order] += _fill_in_order((room - placed)[:, order], owed / _ROUNDS)
     return placed
 
 
-def fill_in_order(room: Floats, owed: Floats) -> Floats:
+def _fill_in_order(room: Floats, owed: Floats) -> Floats:
     """Place each day's `owed` energy in the first of its `room`, and return it as days × slots."""
     return np.diff(np.minimum(room.cumsum(axis=1), owed[:, None]), axis=1, prepend=0)

@@ -158,15 +158,17 @@ END_USES = (
     EndUse(
         "air_handler",
         "air handler",
-        r"air handl(er|ing)|ahu|(?<!electric\s)furnace",
+        r"air handl(er|ing)|ahu|fau|(?<!electric\s)furnace|(?<!leaf\s)(?<!snow\s)blower|fan coil"
+        "|(a c|hvac|heat pump) (fan|indoor)",
         named_like="an air handler, which runs when the heating or cooling does",
         is_seasonal=True,
     ),
     _seasonal(
         _flexible(
             "air conditioner",
-            "air con(ditioner|ditioning)?|a c|central air|air window unit|^air$|cooling$",
-            _pause(1),
+            "air con(ditioner|ditioning)?|a c|central air|air window unit|^air$|cooling$"
+            "|condens(er|ing unit)$",
+            _pause(4),
             "an air conditioner",
         )
     ),
@@ -176,7 +178,7 @@ END_USES = (
             "heat pump|ashp|gshp|hvac|mini split|baseboard|electric furnace|^heat(er|ing)$"
             "|(electric|space|storage) heat(er|ing)?|(under)?floor heating|wa(e)?rmepumpe"
             "|warmtepomp|pompe a chaleur",
-            _pause(1),
+            _pause(4),
             "heating or cooling",
         )
     ),

@@ -29,6 +29,7 @@ class PeakDays:
     count: int = USUAL_COUNT
     dates: tuple[date, ...] = ()
     window: tuple[int, int] = (17 * 60, 20 * 60)  # of "highest", in minutes after midnight
+    uncounted: tuple[str, ...] = ()  # the keys of loads that "highest" leaves out of the use
 
     @classmethod
     def parse(cls, text: str) -> "PeakDays":
@@ -60,7 +61,8 @@ class PeakDays:
         count, days = f"{found:,} " * (found != 1), f"day{'s' * (found != 1)}"
         if self.ranking == "highest":
             start, end = (f"{each // 60 % HOURS:02}:{each % 60:02}" for each in self.window)
-            return f"the {count}{days} of highest load from {start} to {end}"
+            other = ", not counting what can wait" * bool(self.uncounted)
+            return f"the {count}{days} of highest load from {start} to {end}{other}"
         if self.ranking:
             return f"the {count}{self.ranking} {days}"
         return (
@@ -88,7 +90,8 @@ class PeakDays:
         """Return what each of a house's days is ranked by: its mean °C, or its kW in the window."""
         if self.needs_temperature:
             return daily_celsius(house)
-        return window_mean(hourly_use(house), self.window) / 1000
+        uncounted = sum(np.nan_to_num(house.usage.mean_watts(key)) for key in self.uncounted)
+        return window_mean(hourly_use(house) - uncounted, self.window) / 1000
 
     def among(self, house: House, allowed: Mask) -> Mask:
         """Return which of a house's allowed days are peak days."""

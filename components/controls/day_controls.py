@@ -79,7 +79,7 @@ def date_controls(control: Bind, first: date, last: date) -> list[Component]:
 
 
 def period_controls(
-    control: Bind, first: date, last: date, with_window: bool = False
+    control: Bind, first: date, last: date, with_window: bool = False, with_auto: bool = False
 ) -> list[Component]:
     """Return `date_controls`, and controls for the day type, the season and the peak days."""
     return [
@@ -93,5 +93,5 @@ def period_controls(
             **clearable("Clear the season"),
             w=130,
         ),
-        peak_controls(control, (first, last), with_window),
+        peak_controls(control, (first, last), with_window, with_auto),
     ]

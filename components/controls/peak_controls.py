@@ -8,6 +8,7 @@ import dash_mantine_components as dmc
 from dash import dcc, html
 from dash.development.base_component import Component
 
+from analytics.analyses.peak_settings import AUTO
 from analytics.flexibility.plan import LONGEST_WINDOW
 from analytics.model.peak_days import MOST_DAYS, USUAL_COUNT, PeakDays
 from components.base.blocks import clearable, term
@@ -23,12 +24,19 @@ _ABOUT = (
 
 
 def peak_controls(
-    control: Bind, record: tuple[date, date] | None = None, with_window: bool = False
+    control: Bind,
+    record: tuple[date, date] | None = None,
+    with_window: bool = False,
+    with_auto: bool = False,
 ) -> Component:
-    """Return the controls, for a record's first and last day. `with_window` adds the peak's."""
+    """Return the controls, for a record's first and last day.
+
+    `with_window` adds the peak's, and `with_auto` offers the peak days that suit the house.
+    """
     field = control("peak_days")
-    peak = PeakDays.parse(field["value"]) if field["value"] else None
-    kind = (peak.ranking or "dates") if peak else None
+    peak = PeakDays.parse(field["value"]) if field["value"] not in (None, AUTO) else None
+    kind = (peak.ranking or "dates") if peak else field["value"]
+    kinds = {AUTO: "Automatic", **_KINDS} if with_auto else _KINDS
     first, last = map(str, record) if record else (None, None)
 
     def part(name: str) -> dict[str, str]:
@@ -39,7 +47,7 @@ def peak_controls(
         value=kind,
         label=term("Peak days", _ABOUT),
         placeholder="Any day",
-        data=[{"value": value, "label": label} for value, label in _KINDS.items()],
+        data=[{"value": value, "label": label} for value, label in kinds.items()],
         **clearable("Clear the peak days"),
         w=170,
     )

@@ -11,38 +11,78 @@ from analytics.flexibility.impact import LoadImpact
 from analytics.flexibility.plan import Plan, clock_time
 from analytics.flexibility.replay import Action, Replay
 from analytics.flexibility.tariffs import EXAMPLE_TARIFF
+from analytics.model.end_uses import LoadClass
 from components.base import words
 from components.base.blocks import notice, plain_table, stat, stats, term
 from components.base.units import kw, money
 
-FEW_DAYS = 20  # with fewer, the worst tenth of them is a single day
+FEW_DAYS = 10  # with fewer, even the worst of them may not hold on 9 days in 10
 NOTABLE_SHARE = 0.01
 SAID_TIES = 2
+SAID_HOURS = 4
 
 MEANINGS = {
     "Mean reduction": "The mean kW that the plan takes out of the window, over the replayed days.",
-    "Dependable": "The reduction reached on 9 days in 10, away days included. It is 0 where "
-    "nothing that can move is on in the window on a tenth of the days.",
-    "Rebound": "How much the highest half hour outside the window rises, on the average day. "
-    "It is negative where that half hour falls.",
+    "Dependable": "The reduction reached on at least 9 in 10 of the replayed days, away days "
+    "included.",
+    "Rebound": "How much the highest half hour outside the window rises as load snaps back, on the "
+    "average day. It is negative where that half hour falls.",
     "Saving": "What the plan saves on the replayed days, at the tariff's time-of-use prices.",
 }
 
 
 def sentence(replay: Replay, plan: Plan, names: Mapping[str, str]) -> str:
     """Return what the plan would have taken out of the peak, or why it takes nothing."""
-    impact = replay.impact
-    moved = [names[part.bundle.key] for part in replay.appliances if part.times]
+    impact, doing = replay.impact, _doing(replay, plan, names)
     if not replay.appliances:
         return f"Every appliance is fixed, so nothing leaves {plan.window}."
-    if not moved:
+    if not doing:
         why = _ties(replay, names) or "What could move has no load there to let go."
         return f"Nothing leaves {plan.window}. {why}"
-    return (
-        f"Moving {words.some(moved, 2)} would have taken {kw(impact.mean_kw)} out of "
-        f"{plan.window} on average, of the {kw(impact.window_kw)} metered there. "
-        f"{_ties(replay, names) or 'Nothing has to move together.'}"
+    days = words.counted(len(impact.days), "peak day" if plan.days.peak else "day")
+    taken = (
+        f"Over {days}, {doing} would have taken {kw(impact.mean_kw)} out of {plan.window}, of the "
+        f"{kw(impact.window_kw)} metered there."
     )
+    said = taken, _by_hour(impact), _undependable(replay), _ties(replay, names)
+    return " ".join(filter(None, said))
+
+
+def _doing(replay: Replay, plan: Plan, names: Mapping[str, str]) -> str:
+    """Such as "cycling AC with Furnace at 50% and delaying Dryer", the largest reduction first."""
+    moved: dict[Action, list[str]] = {}
+    for part in (each for each in replay.appliances if each.times):
+        system = " with ".join(names[key] for key in (part.bundle.key, *part.air_handlers))
+        moved.setdefault(part.action, []).append(system)
+    verbs = {
+        Action.DELAYED: "delaying {}",
+        Action.PAUSED: "pausing {}",
+        Action.CYCLED: f"cycling {{}} at {plan.strategy.cycling}%",
+    }
+    return words.listed([verbs[each].format(words.some(moved[each], 2)) for each in moved])
+
+
+def _by_hour(impact: LoadImpact) -> str:
+    means = [each.mean_kw for each in impact.hours() if each.in_window]
+    if len(means) > SAID_HOURS:
+        return f"By hour, that is from {_kw_range(min(means), max(means))}."
+    figures = words.listed([kw(each).removesuffix(" kW") for each in means])
+    return f"By hour, that is {figures} kW." if len(means) > 1 else ""
+
+
+def _undependable(replay: Replay) -> str:
+    if replay.impact.dependable_kw > 0:
+        return ""
+    idle = int((replay.impact.reduction_kw <= 0).sum())
+    is_cycled = any(part.action is Action.CYCLED for part in replay.appliances)
+    why = (
+        "too little ran for cycling to save any" if is_cycled else "nothing was on that could leave"
+    )
+    return f"None of it is dependable: on {idle:,} of those days, {why}."
+
+
+def _kw_range(low: float, high: float) -> str:
+    return f"{kw(low).removesuffix(' kW')} to {kw(high)}"
 
 
 def _ties(replay: Replay, names: Mapping[str, str]) -> str:
@@ -86,15 +126,37 @@ def figures(impact: LoadImpact, billing: Billing) -> Component:
     """Return cards for the mean and dependable reductions, the rebound and the saving."""
     rebound, tariff, days = impact.rebound, billing.tariff, len(impact.days)
     counted, above = words.counted(days, "day"), (impact.reduction_kw > 0).sum()
+    reached = (impact.reduction_kw >= impact.dependable_kw).sum()
+    dependably = (
+        f"Reached on {reached:,} of {counted}"
+        if impact.dependable_kw > 0
+        else f"Nothing on {days - above:,} of {counted}"
+    )
     saving = billing.savings(impact).sum()
     caveat = ", at made-up prices" if tariff == EXAMPLE_TARIFF else ""
     shown = {
         "Mean reduction": (kw(impact.mean_kw), f"Above 0 on {above:,} of {counted}"),
-        "Dependable": (kw(impact.dependable_kw), "On 9 days in 10"),
+        "Dependable": (kw(impact.dependable_kw), dependably),
         "Rebound": (kw(rebound.kw), f"To {kw(rebound.peak_kw)}, at {clock_time(rebound.at)}"),
         "Saving": (money(saving, tariff.currency), f"Over {counted}{caveat}"),
     }
     return stats(*(stat(term(name, MEANINGS[name]), *each) for name, each in shown.items()))
+
+
+def hours(impact: LoadImpact, zone: str) -> Component:
+    """Return a table of the reduction in each hour of the window and just after, with its range."""
+    rows = [
+        [
+            f"{clock_time(each.start)} to {clock_time(each.end)}"
+            + ", after" * (not each.in_window),
+            kw(each.load_kw),
+            kw(each.mean_kw),
+            _kw_range(each.low_kw, each.high_kw),
+        ]
+        for each in impact.hours()
+    ]
+    headings = [f"Hour ({zone})", "As it was", "Reduction", "Range on 8 days in 10"]
+    return plain_table("The reduction hour by hour", headings, rows)
 
 
 def peaks(impact: LoadImpact) -> str:
@@ -118,17 +180,22 @@ def warnings(replay: Replay, plan: Plan) -> list[Component]:
         else:
             said.append(notice(met if kept else f"{target} is met, with all that can move."))
     if rebound.is_new_peak:
-        cure = (
-            "Longer delays, shorter pauses or a target may lower it."
-            if plan.resume is None
-            else "Resume in the quiet hours to spread it out."
-        )
         peak = (
             f"The plan makes a new peak at {clock_time(rebound.at)}: {kw(rebound.peak_kw)} on "
             f"the average day, whose highest half hour was {kw(impact.peak_kw)}."
         )
-        said.append(notice(f"{peak} {cure}"))
+        said.append(notice(f"{peak} {_cure(plan)}"))
     return said
+
+
+def _cure(plan: Plan) -> str:
+    if plan.resume is not None:
+        return "Resume in the quiet hours to spread it out."
+    if plan.strategy.release == 0 and any(
+        each.load_class is LoadClass.INTERRUPTIBLE for each in plan.classes.values()
+    ):
+        return "A staggered release may lower it."
+    return "Longer delays, shorter pauses or a target may lower it."
 
 
 def no_day(plan: Plan) -> str:

@@ -15,6 +15,7 @@ from components.base.units import kw
 from components.charts.figures import ACCENT, CONTRAST, MUTED, figure, name_axis, tint
 
 HEIGHT = 320
+BAR_WIDTH = 0.8  # in rows. Plotly would widen bars to fill the rows between those of one colour.
 
 
 def profile_chart(impact: LoadImpact, zone: str) -> dict[str, Any]:
@@ -96,6 +97,7 @@ def load_chart(shown: pd.DataFrame) -> dict[str, Any]:
             y=rows.index.tolist(),
             customdata=rows[["appliance", "low_kw", "high_kw"]].to_numpy(),
             orientation="h",
+            width=BAR_WIDTH,
             name=name,
             marker={"color": colour},
             hovertemplate="%{customdata[0]}: %{x:.3f} kW on average<br>%{customdata[1]:.3f} to "

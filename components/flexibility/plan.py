@@ -79,9 +79,11 @@ def result(part: ApplianceResult, names: Names) -> list[Any]:
     alone = f"Alone it would give {kw(part.alone_kw)}."
     needs = words.listed([names[key] for key in part.bundle.needs])
     times = f"{words.counted(part.times, 'time')}, usually for {duration(part.median_wait)}."
+    system = "".join(f" {names[key]} pauses with it." for key in part.air_handlers)
     headline, detail = {
         Action.DELAYED: (kw(part.mean_kw), f"Delayed {times}"),
-        Action.PAUSED: (kw(part.mean_kw), f"Paused {times}"),
+        Action.PAUSED: (kw(part.mean_kw), f"Paused {times}{system}"),
+        Action.CYCLED: (kw(part.mean_kw), f"Cycled on {words.counted(part.times, 'day')}.{system}"),
         Action.HELD: ("Stays", f"It needs {needs}. {alone} Its tie is under Bundles."),
         Action.KEPT: ("Stays", "The target is met without it."),
         Action.IDLE: ("Stays", alone if part.alone_kw else "It has no load there to let go."),

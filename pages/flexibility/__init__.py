@@ -16,6 +16,7 @@ from components.base.blocks import (
 from components.base.units import HALF_HOURS
 from components.controls.day_controls import options, period_controls
 from components.flexibility.plan import PEAK_LENGTHS
+from components.flexibility.strategy import strategy_controls
 from pages.flexibility import plan, results, saving, tables, tariff
 from pages.flexibility.view import view
 from pages.framework.needs import unmet
@@ -26,8 +27,8 @@ from services.views.stored import lacking
 
 _TARGET = "Moves only as much as this needs, and keeps the bundles with the most confident ties."
 _RESUME = (
-    "By default, moved load is spread over the quietest half hours that its limits reach. Given a "
-    "time, delayed appliances all wait for it if they may, and paused ones catch up at once."
+    "By default, delayed appliances start in the quietest half hours that their limits reach. "
+    "Given a time, they all wait for it if they may."
 )
 
 
@@ -56,12 +57,13 @@ def _window(run: Run, query: FlexibilityQuery) -> list[Component]:
     return [
         dmc.Select(**control("peak"), label="Peak starts", data=list(HALF_HOURS.values()), w=110),
         dmc.Select(**control("hours", text=True), label="Lasts", data=options(PEAK_LENGTHS), w=130),
-        *period_controls(control, summary.first_day, summary.last_day),
+        *period_controls(control, summary.first_day, summary.last_day, with_auto=True),
     ]
 
 
 def _aims(query: FlexibilityQuery) -> list[Component]:
     return [
+        *strategy_controls(partial(view.control, query=query), query.strategy),
         dmc.Select(
             **view.control("resume", query),
             label=term("Resume", _RESUME),

@@ -35,7 +35,7 @@ def layout() -> list[Component]:
             "What can move",
             pending("flexibility-classes", 200),
             controls(other, reset),
-            about="A schedulable appliance starts later. An interruptible one pauses at the end of "
+            about="A schedulable appliance starts later. An interruptible one is held back through "
             "the window, and makes up the energy afterwards. Every other one is fixed.",
         ),
         card(

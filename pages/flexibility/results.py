@@ -8,24 +8,39 @@ from dash.development.base_component import Component
 from components.base import day_count
 from components.base.blocks import card, pending, side_by_side
 from components.charts.figures import graph
+from components.controls.downloads import download_buttons
 from components.flexibility import answer, charts
 from components.flexibility.bill import bill_parts
 from pages.flexibility.view import NO_DAY, priced_input, view
+from pages.framework.downloading import on_download
 from pages.framework.view import Stored
 from services.runs import Run
 from services.views.days import count_days
+from services.views.downloads import Download
 from services.views.flexibility import studies
 from services.views.query import house_path
+
+_HOURS = "flexibility-hours"
+
+on_download(view, _HOURS, lambda stored: Download.of("flexibility", *view.read(stored)))
 
 
 def layout(*controls: Component) -> list[Component]:
     answer_card = card("", pending("flexibility-answer", 76), *controls)
-    return [answer_card, pending("flexibility-figures", 538)]
+    hours_card = card(
+        "Hour by hour",
+        pending("flexibility-by-hour", 260),
+        about="Simulated. The reduction is negative where load returns. The download has each "
+        "appliance in all 24 hours.",
+        actions=download_buttons(_HOURS),
+    )
+    return [answer_card, pending("flexibility-figures", 538), hours_card]
 
 
 @callback(
     Output("flexibility-answer", "children"),
     Output("flexibility-figures", "children"),
+    Output("flexibility-by-hour", "children"),
     Output("flexibility-habits", "children"),
     Output("flexibility-bill", "children"),
     priced_input,
@@ -37,6 +52,7 @@ def draw_replay(stored: Stored) -> tuple[Any, ...]:
         return (
             _said("No day can be replayed.", _which_days(run, study) + answer.no_day(study.plan)),
             None,
+            NO_DAY,
             None,
             NO_DAY,
         )
@@ -69,7 +85,8 @@ def draw_replay(stored: Stored) -> tuple[Any, ...]:
         html.Div(bill_parts(billing, impact), className="stack"),
         graph("flexibility-prices", "Prices", drawn=prices),
     )
-    return said, figures, answer.habits(replay, billing) if replay.ties else None, bill
+    habits = answer.habits(replay, billing) if replay.ties else None
+    return said, figures, answer.hours(impact, zone), habits, bill
 
 
 def _which_days(run: Run, study: studies.Study) -> str:

@@ -5,17 +5,13 @@ from dash.development.base_component import Component
 
 from components.base.blocks import card, folded, pending
 from components.charts.figures import graph
-from components.controls.downloads import download_buttons
 from components.controls.grid import Column
 from components.flexibility import charts
 from pages.flexibility.view import PLAN_FIELDS, plan_input, view
-from pages.framework.downloading import on_download
 from pages.framework.table import Sheet, Table
 from pages.framework.view import Stored
-from services.views.downloads import Download
 from services.views.flexibility import studies
 
-_HOURS = "flexibility-hours"
 _LOAD = [
     Column("appliance", "Appliance", width=190, options={"tooltipField": "appliance"}),
     Column("mean_kw", "Mean kW", "number", 3, "Over the days on which it was observed", 90),
@@ -54,17 +50,10 @@ load_table = Table(view, "load", _load_sheet, follows=view.part("load", {*PLAN_F
 day_table = Table(
     view, "days", _day_sheet, "day_sort", view.part("days", {*PLAN_FIELDS, "tariff", "day_sort"})
 )
-on_download(view, _HOURS, lambda stored: Download.of("flexibility", *view.read(stored)))
 
 
 def layout() -> list[Component]:
     return [
-        card(
-            "Hour by hour",
-            about="Simulated. Each appliance’s mean kW in all 24 hours, and what the plan takes "
-            "out. The reduction is negative where load returns.",
-            actions=download_buttons(_HOURS),
-        ),
         card(
             "Load in the window",
             pending("flexibility-load-chart", 300),

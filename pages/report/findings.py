@@ -149,6 +149,7 @@ def flexibility(run: Run, query: FlexibilityQuery) -> Component:
         [*said, shift.figures(impact, billing)],
         chart("shift", "The average day, simulated", profile_chart(impact, run.house.timezone)),
         *shift.warnings(replay, study.plan),
+        html.Div(shift.hours(impact, run.house.timezone), className="whole"),
         html.Div(shift.habits(replay, billing), className="whole") if replay.ties else None,
         html.Div([html.H3("The bill, simulated"), *bill_parts(billing, impact)], className="whole"),
     )

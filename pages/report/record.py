@@ -12,6 +12,7 @@ from components.base.outages import outage_text
 from components.base.units import duration
 from components.clusters.cards import MEASURES
 from components.flexibility.plan import class_text, plan_clauses
+from components.flexibility.strategy import strategy_text
 from components.overview import charts
 from components.overview.shapes import peak_days
 from pages.framework import load_shape
@@ -127,6 +128,7 @@ def _plan(run: Run, query: ReportQuery) -> str:
         words.span(query.start or record.first_day, query.end or record.last_day),
         "" if query.days == "all" else query.days,
         query.season,
+        strategy_text(plan.strategy),
         *plan_clauses(plan, run.names),
         f"priced by the tariff “{studies.tariff_of(query).name}”",
     ]

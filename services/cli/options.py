@@ -126,7 +126,7 @@ _READING = {  # by the field of Choices that each sets
 FLAGS = {field: flag for field, (flag, _) in _READING.items()}
 
 # The options that are settings of analyses, which hold their defaults and their limits.
-SETTINGS = ("preset", "split", "models", "peak", "hours", "peak_days", "step")
+SETTINGS = ("preset", "split", "models", "peak", "hours", "peak_days", "cycling", "release", "step")
 
 
 def parser() -> ArgumentParser:
@@ -270,8 +270,13 @@ def _add_writing(command: ArgumentParser, models_help: str) -> None:
     add("--models", type=_models, action=_Together, metavar="NAME,NAME|none", help=models_help)
     add("--peak", metavar="HH:MM", help="when the peak starts (default 17:00)")
     add("--hours", metavar="N", help="how long the peak lasts (default 3)")
-    kinds = "hottest:N|coldest:N|highest:N|DATE,DATE"
-    add("--peak-days", metavar=kinds, help="count only these days; highest is by the peak's load")
+    add(
+        "--peak-days",
+        metavar="hottest:N|coldest:N|highest:N|DATE,DATE|all",
+        help="count only these days (default: all, but peak days for flexibility)",
+    )
+    add("--cycling", metavar="PERCENT", help="time off for heating and cooling (default 50)")
+    add("--release", metavar="MINUTES|quiet", help="stagger the snapback (default 0: at once)")
     add("--step", metavar="STEP", help="also write cleaned readings, at 1min to 1d, as in 15min")
 
 

@@ -28,6 +28,9 @@ _ALL_RULES = dict(NO_LIMITS, share=0, times=0, unproven=True, background=True, p
 def settings_of(options: Namespace) -> dict[str, Settings]:
     """Return the settings of each analysis that is to be written, by its name."""
     given = {name: value for name in SETTINGS if (value := getattr(options, name)) is not None}
+    for name, value in given.items():
+        if isinstance(value, str) and not value.strip():  # as from a variable that was not set
+            raise InputError(f"{_flag(name)} is empty. Give it a value, or leave it out.")
     given |= _ALL_RULES if options.all_rules else {}
     try:
         return {
@@ -39,9 +42,11 @@ def settings_of(options: Namespace) -> dict[str, Settings]:
         }
     except BadSetting as error:
         name = error.parameter
-        raise InputError(
-            str(error).replace(f"{name}=", f"--{name.replace('_', '-')} ", 1)
-        ) from None
+        raise InputError(str(error).replace(f"{name}=", f"{_flag(name)} ", 1)) from None
+
+
+def _flag(setting: str) -> str:
+    return f"--{setting.replace('_', '-')}"
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ def _compute(house: House, _: Defaults, progress: Progress) -> HouseSummary:
     return summarise(house, progress)
 
 
-SUMMARY = ResultKind("summary", 7, "Summary", Queue.MODELS, Defaults, _compute, HouseSummary.unpack)
+SUMMARY = ResultKind("summary", 8, "Summary", Queue.MODELS, Defaults, _compute, HouseSummary.unpack)
 RENEWAL = "renewal"  # the kind of job that queues houses' results after a change of events
 _STORED_AS = SUMMARY.name, SUMMARY.key(Defaults())
 _loading = Lock()  # A page's callbacks arrive together. One loads, and the rest wait for it.

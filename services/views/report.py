@@ -10,6 +10,7 @@ from analytics.analyses.follow_on import FollowOnSettings
 from analytics.analyses.models import ModelSettings
 from analytics.analyses.pair_settings import APPLIANCES
 from analytics.analyses.pairs import PairsSettings
+from analytics.analyses.peak_settings import AUTO, AutoPeakDays
 from analytics.analyses.rules import RulesSettings
 from analytics.analyses.settings import Settings
 from services.views.clusters import ClustersQuery
@@ -33,6 +34,8 @@ class ReportQuery(
     FlexibilityQuery,
 ):
     """The period is the plan's alone. Every other finding is of the whole house and record."""
+
+    peak_days: AutoPeakDays = AUTO  # the plan's, in place of that of the rules
 
     @field_validator(*_FILTERS)
     @classmethod

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from harness.browsers import choose, copied_link, settle
 from harness.files import write_table
-from tests.analytics.flexibility.made import habits
+from tests.analytics.flexibility.made import daily, habits
 from tests.pages.dialogs import answer, question
 
 CAR = "EV <b>%{x}"
@@ -30,6 +30,7 @@ def row(page, name):
 def test_a_plan_is_made_with_the_controls_and_comes_back_from_its_link(page, new_page, server, run):
     page.goto(server.address(run, "flexibility"))
     expect(stat(page, "Dependable")).to_have_text("1.00 kW")
+    expect(page.locator("#flexibility-by-hour")).to_contain_text("18:00 to 19:00")
     expect(page.locator("#flexibility-answer")).to_contain_text(
         "A simulation on past data: 84 days"
     )
@@ -52,7 +53,7 @@ def test_a_plan_is_made_with_the_controls_and_comes_back_from_its_link(page, new
     choose(page, f"Longest delay of {CAR}", "Delay up to 1 h 30 min")
     expect(row(page, CAR)).to_contain_text("0.50 kW")
     choose(page, f"Class of {CAR}", "Interruptible")
-    expect(row(page, CAR)).to_contain_text("It has no load there")
+    expect(row(page, CAR)).to_contain_text("0.33 kW")
     choose(page, f"Longest pause of {CAR}", "Pause up to 2 h")
     expect(row(page, CAR)).to_contain_text("Paused 84 times")
     choose(page, f"Energy made up of {CAR}", "50% made up")
@@ -163,3 +164,34 @@ def test_a_change_of_class_or_tie_is_saved_with_the_house(page, server):
     expect(page.get_by_label("Tie dryer and iron").first).to_be_checked()
     page.get_by_role("button", name="Discard").click()
     expect(page.get_by_label("Tie dryer and iron").first).not_to_be_checked()
+
+
+def test_cooling_is_cycled_on_the_peak_days_until_the_analyst_asks_otherwise(page, server):
+    """On the last 5 of 14 days the air conditioner runs through the window, with its furnace."""
+    cooling = daily(17, 180, 1, range(9, 14), 14)
+    series = {"AC": 3000 * cooling, "Oven": daily(17, 30, 2400, range(14), 14)}
+    series |= {"Furnace": 600 * cooling, "Dryer": daily(18, 30, 600, [13], 14)}
+    cooled = server.add(write_table(server.folder / "cooled.parquet", series), "Cooled")
+    page.goto(server.address(cooled, "flexibility", "?classes=dryer:schedulable:30"))
+    said, hours = page.locator("#flexibility-answer"), page.locator("#flexibility-by-hour")
+    expect(said).to_contain_text("Over 5 peak days, cycling AC with Furnace at 50%")
+    expect(said).to_contain_text("By hour, that is 1.80, 1.80 and 1.80 kW.")
+    expect(hours.locator("tr", has_text="20:00 to 21:00")).to_contain_text("−3.60 kW")
+
+    choose(page, "Heating and cooling", "Full pause")
+    expect(stat(page, "Dependable")).to_have_text("3.60 kW")
+    choose(page, "Release", "Staggered over 2 h")
+    expect(hours.locator("tr", has_text="20:00 to 21:00")).to_contain_text("−0.90 kW")
+    page.get_by_label("Clear the peak days").click()
+    expect(said).to_contain_text("None of it is dependable: on 9 of those days")
+    settle(page)
+    heights = page.locator("#flexibility-loads .bars .point path").evaluate_all(
+        "bars => bars.map(each => each.getBBox().height)"
+    )
+    assert len(heights) == 4 and max(heights) == pytest.approx(min(heights), abs=1)
+
+    page.reload()
+    expect(said).to_contain_text("Over 14 days, pausing AC with Furnace")
+    choose(page, "Peak days", "Automatic")
+    expect(said).to_contain_text("Over 5 peak days")
+    assert "&peak_days=2024-01-10,2024-01-11," in copied_link(page)

@@ -2,7 +2,7 @@
 
 from typing import Self
 
-from analytics.analyses.flexibility import every_class
+from analytics.analyses.flexibility import every_class, same_peak_days
 from analytics.analyses.plan_settings import FlexibilitySettings
 from analytics.analyses.plan_settings import pair_texts as pair_texts  # for the page
 from analytics.analyses.settings import Key
@@ -19,5 +19,8 @@ class FlexibilityQuery(FlexibilitySettings, ViewQuery):
     day_sort: Sort = None
 
     def resolved(self, run: Run) -> Self:
-        """Every appliance gets its class, since a later version may suggest another."""
-        return self.changed(classes=every_class(StoredRun(run), self))
+        """The days and every class are spelt out, since a later version may suggest others."""
+        stored = StoredRun(run)
+        return self.changed(
+            classes=every_class(stored, self), peak_days=same_peak_days(stored, self)
+        )

@@ -6,7 +6,8 @@ import pytest
 from analytics.associations.activations import Timing
 from analytics.flexibility.curtailment import curtail_load
 from analytics.flexibility.event_days import EventDays
-from analytics.flexibility.plan import EventWindow
+from analytics.flexibility.plan import EventWindow, Strategy
+from analytics.flexibility.rating import Rating
 from analytics.flexibility.shifting import shift_load
 from analytics.flexibility.ties import Tie
 from analytics.model.days import DaySelection
@@ -38,11 +39,11 @@ def random_event_days(rng):
 
 def minutes_after(event_days, key, move):
     """The appliance's watts before and after, having checked what every move must keep to."""
-    load = event_days.history.shiftable_load(key)
-    before = np.nan_to_num(load.watts).astype(np.float64)
-    after = before + np.bincount(move.minutes - load.start, move.watts, len(before))
+    minutes = event_days.spans.minutes()
+    assert np.isin(move.minutes, minutes).all()
+    before = event_days.shiftable_watts(key, minutes)
+    after = before + np.bincount(np.searchsorted(minutes, move.minutes), move.watts, len(before))
     assert after.min() > -1e-6
-    assert np.isin(move.minutes, event_days.spans.minutes()).all()
     return before, after
 
 
@@ -86,21 +87,18 @@ def test_pauses_keep_energy_limits_and_full_power(seed):
         key: pause(int(rng.integers(15, 400)), int(rng.choice([100, 100, 50, 200]))) for key in "ab"
     }
     event_days = random_event_days(rng)
-    for key, move in curtail_load(event_days, appliances, bool(seed % 2), rng.random(48)).items():
-        load, (before, after) = (
-            event_days.history.shiftable_load(key),
-            minutes_after(event_days, key, move),
-        )
-        taken, given = (
-            event_days.kwh(move.minutes, (sign * move.watts).clip(0)) for sign in (-1, 1)
-        )
-        assert given.sum(axis=1) == pytest.approx(
-            taken.sum(axis=1) * appliances[key].payback_percent / 100
-        )
-        assert not given[:, : event_days.window_slots.stop].any()
-        assert (after <= np.maximum(before, load.full_watts) + 1e-3).all()
-        assert not np.isnan(load.at(move.minutes)).any()
-        off = move.minutes[move.watts < 0]
-        day, past = event_days.windows.latest(off)
-        assert (day >= 0).all() and (past < 0).all()
-        assert (-past <= min(each.minutes for each in appliances.values())).all()
+    strategy = Strategy(release=[0, 0, 90, "quiet"][seed % 4])
+    history, inside = event_days.history, event_days.window_slots
+    share = min(1, *(each.minutes / event_days.window.length for each in appliances.values()))
+    for key, move in curtail_load(event_days, appliances, {}, strategy, rng.random(48)).items():
+        before, change = event_days.shiftable_kwh(key), move.kwh[key]
+        known_hours = event_days.half_hours[1][history.keys.index(key)] / 60
+        full = Rating.of(history.house, key).full_watts / 1000 * known_hours
+        taken, given = (-change).clip(0), change.clip(0)
+        owed = -change[:, : inside.stop].sum(axis=1) * appliances[key].payback_percent / 100
+        if appliances[key].payback_percent == 100 or not strategy.stagger:
+            assert change[:, inside.stop :].sum(axis=1) == pytest.approx(owed, abs=1e-9)
+        assert not given[:, : inside.stop].round(12).any() and not taken[:, : inside.start].any()
+        assert (taken <= share * before + 1e-9).all()
+        assert (before + change <= np.maximum(before, full) + 1e-9).all()
+        assert not change[known_hours == 0].any()

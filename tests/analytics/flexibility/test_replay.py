@@ -6,10 +6,13 @@ import pytest
 from analytics.flexibility.dependable import dependable
 from analytics.flexibility.event_days import EventDays
 from analytics.flexibility.load import window_load
-from analytics.flexibility.plan import EventWindow, Plan
+from analytics.flexibility.plan import EventWindow, Plan, Strategy
 from analytics.flexibility.replay import Action, replay
 from analytics.model.days import DaySelection
 from analytics.model.end_uses import FIXED
+from analytics.model.house import House
+from analytics.model.peak_days import PeakDays
+from analytics.model.spans import Spans
 from harness.houses import minute, real_house
 from tests.analytics.flexibility.made import DAY, daily, delay, habits, history_of, made, pause
 from tests.analytics.simulation.imported import sample_house
@@ -28,7 +31,7 @@ def test_a_week_worked_out_by_hand():
         "heat": daily(19, 60, 1000),
         "oven": daily(17, 30, 3000),
     }
-    plan = Plan(days=WEEK, classes={"dishes": delay(120), "heat": pause(30, 150)}, resume=1200)
+    plan = Plan(days=WEEK, classes={"dishes": delay(120), "heat": pause(90, 150)}, resume=1200)
     impact = replay(made(series), plan).impact
     assert impact.reduction_kw == pytest.approx([2.5 / 3] * 7)
     assert impact.window_kw == pytest.approx(4.5 / 3 + 0.005)
@@ -48,10 +51,10 @@ def test_a_delay_that_is_too_short_moves_what_it_can_and_resume_waits_longer():
 def test_moved_load_fills_the_quiet_hours_unless_it_is_told_when_to_resume():
     """A tv draws 1 kW until 22:00. The dishes fit after it, and the heat after them."""
     series = {"tv": daily(17, 300, 1000), "dishes": daily(19, 60, 900), "heat": daily(19, 60, 600)}
-    history, classes = made(series), {"dishes": delay(180), "heat": pause(60)}
+    history, classes = made(series), {"dishes": delay(180), "heat": pause(180)}
     quiet, at_once = (
-        replay(history, Plan(days=WEEK, classes=classes, resume=resume)).impact
-        for resume in (None, 20 * 60)
+        replay(history, Plan(days=WEEK, classes=classes, resume=resume, strategy=strategy)).impact
+        for resume, strategy in ((None, Strategy(100, "quiet")), (20 * 60, Strategy(100)))
     )
     assert quiet.mean_kw == at_once.mean_kw == pytest.approx(0.5)
     assert at_once.rebound.kw == pytest.approx(1.5)
@@ -62,8 +65,8 @@ def test_moved_load_fills_the_quiet_hours_unless_it_is_told_when_to_resume():
 @pytest.mark.parametrize(
     "name", ["eco/01_plugs_csv.zip", "eco/02_plugs_csv.zip", "exports/8C9E94-Barn-15MIN.csv"]
 )
-def test_the_default_plan_moves_load_in_real_houses_and_makes_no_new_peak(name):
-    replayed = replay(history_of(real_house(name)), Plan())
+def test_load_leaves_the_peak_of_real_houses_and_makes_no_new_one_in_the_quiet_hours(name):
+    replayed = replay(history_of(real_house(name)), Plan(strategy=Strategy(release="quiet")))
     assert replayed.impact.mean_kw > 0.85 * replayed.without_ties.mean_kw > 0
     assert not replayed.impact.rebound.is_new_peak
 
@@ -190,8 +193,14 @@ def test_the_sample_moves_its_large_loads():
         [result.bundle.key for result in replayed.appliances if result.times],
         replayed.impact,
     )
-    assert moved[:3] == ["ev_charger", "water_heater", "heat_pump"]
-    assert set(moved[3:]) == {"air_conditioner", "dishwasher", "dryer", "washing_machine"}
+    assert moved[:2] == ["ev_charger", "water_heater"]
+    assert set(moved[2:]) == {
+        "heat_pump",
+        "air_conditioner",
+        "dishwasher",
+        "dryer",
+        "washing_machine",
+    }
     alone_kw = replayed.without_ties.mean_kw
     assert 0 < impact.dependable_kw < impact.mean_kw < alone_kw < impact.window_kw
     assert len(impact.days) == 363 and not impact.rebound.is_new_peak  # two are in its outage
@@ -206,9 +215,13 @@ def test_emporia_pauses_its_heat_and_hot_water(step):
         "water_heater_water_heater",
         "clothes_dryer_dryer",
     }
-    assert actions["heat_pump_heat_pump"] is actions["water_heater_water_heater"] is Action.PAUSED
+    assert actions["heat_pump_heat_pump"] is Action.CYCLED
+    assert actions["water_heater_water_heater"] is Action.PAUSED
     impact = replayed.impact
     assert 0.2 < impact.mean_kw / impact.window_kw < 0.5
+    in_window = [each.mean_kw for each in impact.hours() if each.in_window]
+    assert len(in_window) == 3 and max(in_window) < 1.5 * min(in_window)
+    assert impact.rebound.is_new_peak and impact.rebound.at == 20 * 60 and impact.rebound.kw > 1
     assert impact.planned_kw.min() >= 0 and impact.change_kwh.sum() == pytest.approx(0, abs=1e-6)
 
 
@@ -216,3 +229,30 @@ def test_emporia_pauses_its_heat_and_hot_water(step):
 def test_nine_days_in_ten_reach_the_dependable_figure(days):
     kw = np.random.default_rng(days).random(days)
     assert 0.9 * days <= (kw >= dependable(kw)).sum() <= 0.9 * days + 1
+
+
+def test_each_hour_has_its_mean_and_its_range():
+    """On day d of 21, the tank draws d × 100 W from 17:00 to 18:00."""
+    watts = sum(daily(17, 60, 100 * day, [day], 22) for day in range(21))
+    days = DaySelection(end=np.datetime64("2024-01-21").item(), away=True)
+    plan = Plan(EventWindow(16 * 60 + 30, 19 * 60 + 30), days, {"tank": pause(180)})
+    hours = replay(made({"tank": watts}), plan).impact.hours()
+    assert [each.start / 60 for each in hours] == [16.5, 17, 18, 19, 19.5, 20, 21]
+    assert [each.in_window for each in hours] == [True] * 4 + [False] * 3
+    five = hours[1]
+    assert (five.load_kw, five.low_kw, five.mean_kw, five.high_kw) == pytest.approx(
+        (1, 0.2, 1, 1.8)
+    )
+    assert sum(each.mean_kw * (each.end - each.start) for each in hours) == pytest.approx(
+        0, abs=1e-6
+    )
+
+
+def test_only_the_minutes_around_the_replayed_days_are_read(monkeypatch):
+    history, read, watts = made(habits()), [], House.watts
+    plan = Plan(days=DaySelection(peak=PeakDays.parse("2024-01-10,2024-03-01"), away=True))
+    whole = replay(made(habits()), Plan()).impact
+    monkeypatch.setattr(House, "watts", lambda *asked: read.append(asked[2:]) or watts(*asked))
+    impact = replay(history, plan).impact
+    assert Spans.of(read).lengths.sum() == pytest.approx(2 * DAY, abs=2)
+    assert impact.reduction_kw.tolist() == whole.reduction_kw[[9, 60]].tolist()

@@ -76,4 +76,6 @@ def test_a_real_summers_days_are_those_that_pandas_finds():
     assert counted(found._subject.house, peak_days="hottest:10").dates == tuple(sorted(hottest))
     by_rank, by_date = (found.flexibility(peak_days=each) for each in ("hottest:10", hottest))
     assert by_rank.equals(by_date)
-    assert by_rank["reduction_kw"].max() > 2 * found.flexibility()["reduction_kw"].max()
+    assert by_rank.equals(found.flexibility())
+    every_day = found.flexibility(peak_days="all")
+    assert by_rank["reduction_kw"].max() > 2 * every_day["reduction_kw"].max()

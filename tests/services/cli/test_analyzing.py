@@ -54,14 +54,15 @@ def test_it_writes_readings_when_asked_and_says_what_made_each_file(coload, tmp_
     words = ["analyze", path, "--out", out, "--models", "none", "--timezone", "Asia/Kolkata"]
     coload(*words)
     assert not (out / "readings.csv").exists()
-    coload(*words, "--step", "1h", "--peak", "16:30")
+    coload(*words, "--step", "1h", "--peak", "16:30", "--cycling", "100", "--peak-days", "all")
     lines = (out / "readings.csv").read_text().splitlines()
     assert lines[0] == "time,tv (W),lamp (W),kettle (W),fridge (W)"
     assert lines[8].startswith("2024-01-01T12:00:00+05:30,0.0,0.0,100.0,")
     about = json.loads((out / "about.json").read_text())
     assert (about["files"], about["reading"]["timezone"]) == (["a.parquet"], "Asia/Kolkata")
     assert about["tables"].keys() == {each.name for each in out.glob("*.csv")}
-    assert about["tables"]["flexibility.csv"]["settings"]["peak"] == "16:30"
+    plan = about["tables"]["flexibility.csv"]["settings"]
+    assert (plan["peak"], plan["cycling"], plan["peak_days"]) == ("16:30", 100, "")
 
 
 def test_it_writes_follow_on_rules(coload, tmp_path):
@@ -145,6 +146,8 @@ def test_house_3_gives_the_papers_rules_and_clusters(coload, tmp_path):
         (["--models", "lstm"], "not one of spmm"),
         (["--peak", "17:20"], "--peak 17:20"),
         (["--hours", "13"], "--hours 13"),
+        (["--peak-days", ""], "--peak-days is empty"),
+        (["--release", "soon"], "--release soon"),
         (["--step", "30s"], "from 1min to 1d"),
         (["missing.csv"], "no file or folder missing.csv"),
     ],

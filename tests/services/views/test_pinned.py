@@ -134,12 +134,16 @@ def test_nor_do_new_suggestions_change_a_pinned_plan(sqlite_store, tmp_path, mon
     pinned = FlexibilityQuery.parse(values(short.resolved(run).pinned(run.id)))
     assert pinned.classes == ("*:fixed", "dryer:schedulable:240")
     assert studies.with_classes(run, pinned, {}) == ["washer:fixed"]
-    then = studies.study(run, short).plan
+    then = studies.study(run, short)
 
     pausing = Suggestion(Flexibility(LoadClass.INTERRUPTIBLE, 30), "")
     monkeypatch.setattr(flexibility, "suggest", lambda *_: pausing)
     forget_everything()
-    assert studies.study(run, short).plan != then == studies.study(run, pinned).plan
+    now = studies.study(run, pinned)
+    assert studies.study(run, short).plan.classes != then.plan.classes == now.plan.classes
+    assert pinned.peak_days != "auto" and list(now.replay.impact.days) == list(
+        then.replay.impact.days
+    )
 
 
 @pytest.mark.parametrize(
@@ -168,5 +172,6 @@ def test_the_migration_pins_what_a_stored_link_meant(page, kind, short):
     for field in ("ratio", "kw", "pair_q", "weak", "compare") if "q" in expected else ():
         expected.pop(field, None)  # These came with linked pairs, and change no hourly rule.
     expected.pop("retie", None)  # No run of that time has a saved tie.
-    expected.pop("accuracy", None)  # It is of a view that came later.
+    for field in ("accuracy", "cycling", "release"):
+        expected.pop(field, None)  # These came later: a view, and a plan's strategy.
     assert spelt == expected
