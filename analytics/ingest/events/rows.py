@@ -1,10 +1,12 @@
 """Finds the rows of an events file by their headings, in CSV, Excel or Parquet."""
 
 import csv
+import io
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 
 import polars as pl
@@ -23,6 +25,7 @@ from ..tables.workbooks import workbook_tabs
 
 _BLOCK_BYTES = 1_000_000
 _MOST_TITLE_ROWS = 50
+_LONGEST_HEADER = 10_000  # characters
 _MOST_LINES = 4 * MOST_EVENTS  # Blank and repeated rows are no events.
 _START = {"start", "starts", "starting", "begin", "begins", "from"}
 _END = {"end", "ends", "ending", "stop", "finish", "to", "until"}
@@ -95,17 +98,23 @@ def _tables(file: File) -> Iterator[tuple[str, list[Cells]]]:
         return
     for each in workbook_tabs(file) if magic in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0") else [file]:
         blocks = whole_lines(each, _BLOCK_BYTES)
-        lines = (line for block in blocks for line in block.decode().split("\n")[:-1])
-        yield each.name, _split(list(islice(lines, _MOST_LINES + 1)))
+        lines = (line for block in blocks for line in io.StringIO(block.decode()))
+        yield each.name, _split(each.name, list(islice(lines, _MOST_LINES + 1)))
 
 
-def _split(lines: list[str]) -> list[Cells]:
-    """The cells of each line, under the separator that gives the headings."""
+def _split(file: str, lines: list[str]) -> list[Cells]:
+    """The cells of each row, under the separator that gives the headings, if any does."""
     for separator in "\t;,|":
-        with suppress(csv.Error):  # as in a binary file
-            rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
-            if _header(rows) is not None:
-                return rows
+        read = partial(csv.reader, delimiter=separator, skipinitialspace=True)
+        rows = [next(read([each[:_LONGEST_HEADER]])) for each in lines[:_MOST_TITLE_ROWS]]
+        if (at := _header(rows)) is None:
+            continue
+        del rows[at + 1 :]
+        try:  # Unless it is strict, a stray quote would swallow the rows below it.
+            rows.extend(read(lines[at + 1 :], strict=True))
+        except csv.Error:
+            raise InputError(f"{file}, row {len(rows) + 1}: its quotes do not match.") from None
+        return rows
     return []
 
 

@@ -11,6 +11,9 @@ from analytics.model.clock import MINUTES_A_DAY, to_date
 from analytics.model.days import DayCount, DaySelection
 from analytics.model.events import Event
 from analytics.prediction.day_ahead.group import Member, group_outlook
+from analytics.prediction.forecaster.latest import train_and_forecast
+from analytics.prediction.settings import ForecastSettings
+from analytics.progress import silent
 from components.base import day_count
 from harness.files import four_appliances, laundry
 from harness.houses import MONDAY, house_of, minute
@@ -74,13 +77,24 @@ def twins():
         ("temperature_response", {}),
         ("flexibility", {}),
         ("day_ahead_scores", {}),
-        ("prediction", {"models": ["spmm", "forecaster"]}),
+        ("prediction", {"models": ["spmm"]}),
     ],
 )
 def test_what_happened_on_event_days_changes_nothing(twins, analysis, settings):
     usual, disturbed = (getattr(each, analysis)(**settings) for each in twins)
     assert len(usual)
     pd.testing.assert_frame_equal(usual, disturbed)
+
+
+def test_the_forecaster_leaves_out_event_days_but_forecasts_from_one():
+    evenings = (MONDAY + day * MINUTES_A_DAY + 17 * 60 for day in (1, 4))
+    events = tuple(Event(at, at + 60) for at in evenings)
+    usual = four_appliances(5)["fridge"]
+    disturbed = np.where(np.isin(np.arange(len(usual)) // MINUTES_A_DAY, (1, 4)), 90, usual)
+    houses = (replace(house_of({"fridge": each}), events=events) for each in (usual, disturbed))
+    first, second = (train_and_forecast(h, ForecastSettings(minutes=()), silent) for h in houses)
+    assert first.scores == second.scores and not first.note
+    assert [each.latest.appliances[0].is_on for each in (first, second)] == [False, True]
 
 
 def test_event_days_can_be_kept_and_are_still_forecast(twins):

@@ -50,11 +50,14 @@ def test_a_guest_keeps_the_shared_days_and_is_not_told_of_events(
     batch_id = events.add_event([house_id], "2024-01-09 17:00", "20:00", "zzcold").batch_id
     path = links.new_guest_link(open_run(house_id), RulesQuery(), 7)
 
-    def shown(client, path, search=""):
-        return "".join(each.text for each in DashClient(client).open(path, search))
+    def shown(client, *address):
+        return "".join(each.text for each in client.open(*address))
 
-    assert "leaving out 1 event day" in shown(signed_in("viewer"), f"/houses/{house_id}/rules")
+    viewer = DashClient(signed_in("viewer"))
+    assert "leaving out 1 event day" in shown(viewer, f"/houses/{house_id}/rules")
     events.take_back(batch_id)
-    seen = shown(app.test_client(), path, "?event_days=yes")
+    seen = shown(
+        DashClient(app.test_client(), path.removeprefix("/shared/")), path, "?event_days=yes"
+    )
     assert "Over 20 days." in seen
     assert not any(word in seen for word in ("event day", "zzcold", "2024-01-09"))

@@ -82,6 +82,7 @@ def test_names_are_kept_and_letter_case_makes_no_kind(read):
         ("2024-11-03 01:30,05:00", "row 2: .* twice"),
         ("2024-07-15 19:00,21:00\n2024-07-15 17:00,20:00", "row 2: .* overlaps .*row 3"),
         ("2024-07-15 17:00,20:00,hot", "row 2: it has more cells"),
+        ('2024-07-15 17:00,20:00\n"2024-07-16 17:00,20:00\n', "row 3: its quotes do not match"),
         pytest.param("1\n" * 5 * MOST_EVENTS, "more than 5,000 events", id="too many"),
     ],
 )
