@@ -99,13 +99,17 @@ def groups() -> Table:
     return Table(["Group", *COLUMNS], rows)
 
 
-def simulated_row(name: str, source: str, warmer: float, equipment: str, count: int) -> Any:
-    """A year of a source's weather, from its off season on, scored after the first 30 days."""
-    ranking: Ranking = "hottest" if equipment == "cooling" else "coldest"
+def simulated_year(source: str, warmer: float, equipment: str, count: int) -> Member:
+    """A group in a year of a source's weather, from its off season on."""
     hours = pd.Series(homes(source)[0].celsius[:365].ravel()).interpolate(limit_direction="both")
     celsius = np.roll(hours.to_numpy().reshape(-1, 24), -FIRST_DAYS[source], axis=0) + warmer
-    kw = simulated_group(celsius, [equipment], count)
-    group = [Member("UTC", to_day(MONDAY), kw, celsius)]
+    return Member("UTC", to_day(MONDAY), simulated_group(celsius, [equipment], count), celsius)
+
+
+def simulated_row(name: str, source: str, warmer: float, equipment: str, count: int) -> Any:
+    """It is scored after the first 30 days."""
+    ranking: Ranking = "hottest" if equipment == "cooling" else "coldest"
+    group = [simulated_year(source, warmer, equipment, count)]
     return group_row(f"{count} homes, {equipment}, {name}", group, ranking, MONDAY + timedelta(30))
 
 

@@ -30,6 +30,7 @@ PARTS = {name: f"{name}:tables" for name in (*USUAL, "billion", "scale")} | {
     "accuracy": "prediction:accuracy",
     "clusters": "clusters:tables",
     "day-ahead": "day_ahead:tables",
+    "events": "events:tables",
 }
 
 

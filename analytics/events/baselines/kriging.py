@@ -19,11 +19,11 @@ from ...prediction.day_ahead.expected import or_zero
 from .weather import Weather
 
 # The variance of each part of the load, where that of an hour's noise is 1.
-SPELL, SPELL_DAYS = 0.3, 1.5  # lasts a few days, as wind or visitors do
+SPELL, SPELL_DAYS = 0.5, 1.5  # lasts a few days, as wind or visitors do
 SEASON, SEASON_DAYS = 1.0, 20
 DAY_TYPE = 0.5
 WEEKDAY = 0.12
-LIKE_TEMPERATURE, LIKE_CELSIUS = 0.2, 5  # the response that the degrees miss
+LIKE_TEMPERATURE, LIKE_CELSIUS = 0.1, 5  # the response that the degrees miss
 PER_DEGREE = 0.08
 MEAN = 100.0  # wide, so that the data alone set it
 NO_TEMPERATURE = 4.0  # the noise of a day with no temperature, among days with one

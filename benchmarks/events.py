@@ -1,0 +1,219 @@
+"""Baselines on placebo peak days with a known cut, beside the operators' and OpenDSM's.
+
+The days are every second one of the most extreme seventh of weekdays with no event, all given at
+once. For OpenDSM, set OPENDSM_PYTHON to a Python that has `opendsm` and `multimethod<2`.
+"""
+
+import os
+import subprocess
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from analytics.events.baselines.estimate import METHODS, Baseline, Method, baselines
+from analytics.events.baselines.ranges import (
+    Reduction,
+    hourly_reductions,
+    mean_reduction,
+    reduction,
+)
+from analytics.events.baselines.record import Indices, Record, Window
+from analytics.model.arrays import Floats, known_mean
+from analytics.model.peak_days import Ranking
+from analytics.prediction.day_ahead.group import Member, summed_kw
+from benchmarks.day_ahead import homes, simulated_year
+from benchmarks.timing import Table, milliseconds
+from harness.real_data import FOLDER
+
+START, STOP = 17, 20
+ADJUSTMENT = slice(13, 16)
+CUT = 0.2  # of the window's mean load on the placebo days
+FIRST_DAY = 14  # so that the operators' baselines have their ten days
+FOLDS = 20  # For the ranges, every day is an event in one of so many runs.
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    name: str
+    record: Record  # with its real events
+    celsius: Floats
+    ranking: Ranking
+
+    @classmethod
+    def of(
+        cls, name: str, group: Sequence[Member], ranking: Ranking, events: Sequence[Window] = ()
+    ) -> "Case":
+        """A group's mean home, in the weather of its longest record."""
+        longest = max(group, key=lambda each: len(each.kw))
+        days = range(
+            min(each.first_day for each in group),
+            max(each.first_day + len(each.kw) for each in group),
+        )
+        celsius = pd.DataFrame(longest.celsius).reindex(np.array(days) - longest.first_day)
+        record = Record(summed_kw(group, days) / len(group), days, events)
+        return cls(name, record, celsius.to_numpy(), ranking)
+
+    @property
+    def free_days(self) -> Indices:
+        days = self.record.free_shifts(Window(ADJUSTMENT.start, STOP))
+        return days[days >= FIRST_DAY]
+
+    @property
+    def peak_days(self) -> Indices:
+        warmth, load = self.celsius.mean(axis=1), self.record.kw[:, START:STOP].mean(axis=1)
+        measure = {"hottest": warmth, "coldest": -warmth, "highest": load}[self.ranking]
+        days = self.record.free_shifts(Window(ADJUSTMENT.start, STOP))
+        days = days[~self.record.is_weekend[days] & ~np.isnan(measure[days])]
+        days = days[np.argsort(-measure[days], kind="stable")][: len(days) // 7 : 2]
+        return np.sort(days[days >= FIRST_DAY])
+
+    def with_events(self, days: Indices, cut_kw: float = 0) -> Record:
+        """Its record with more events, each of which gives its cut back in the next hour."""
+        kw = self.record.kw.copy()
+        kw[days, START:STOP] -= cut_kw
+        kw[days, STOP] += cut_kw * (STOP - START)
+        windows = [Window(24 * day + START, 24 * day + STOP) for day in days]
+        return replace(self.record, kw=kw, windows=[*windows, *self.record.windows])
+
+    def measured(
+        self, days: Indices, cut_kw: float = 0, methods: Sequence[Method] = METHODS
+    ) -> dict[Method, list[Baseline]]:
+        record = self.with_events(days, cut_kw)
+        found = baselines(
+            record.kw, record.days, record.windows, celsius=self.celsius, methods=methods
+        )
+        return {method: each[: len(days)] for method, each in found.items()}
+
+
+def london() -> Case:
+    home, events = homes("London")[0], pd.read_csv(FOLDER / "meters/london_events.csv")
+
+    def hours(times: "pd.Series[str]") -> "pd.Series[float]":
+        local = pd.to_datetime(times, utc=True).dt.tz_convert(home.timezone).dt.tz_localize(None)
+        return (local - pd.Timestamp(home.first_day, unit="D")) / pd.Timedelta(hours=1)
+
+    windows = list(map(Window.covering, hours(events["start"]), hours(events["end"])))
+    return Case.of("London's mean home", [home], "coldest", windows)
+
+
+def real_groups() -> list[Case]:
+    return [
+        london(),
+        Case.of("Fontana, 17 homes", homes("Fontana"), "hottest"),
+        Case.of("REFIT, 12 homes' appliances", homes("REFIT"), "coldest"),
+        Case.of("OPSD, 3 homes", [homes(f"OPSD {each}")[0] for each in (1, 2, 4)], "highest"),
+    ]
+
+
+def single_homes() -> list[Case]:
+    return [
+        *(Case.of("Fontana", [home], "hottest") for home in homes("Fontana")),
+        Case.of("Smart* B", homes("Smart* B"), "hottest"),
+        Case.of("REFIT 3", homes("REFIT 3"), "coldest"),
+    ]
+
+
+def simulated_groups() -> list[Case]:
+    return [
+        Case.of(
+            f"Simulated: {count} homes, {equipment}, {place}",
+            [simulated_year(source, 0, equipment, count)],
+            "coldest",
+        )
+        for count, equipment, place, source in (
+            (30, "resistance", "London", "London"),
+            (200, "heat pump", "Massachusetts", "Smart* B"),
+        )
+    ]
+
+
+def relative_rmse(made: Floats, actual: Floats) -> float:
+    return float(np.sqrt(np.nanmean((made - actual) ** 2)) / actual.mean())
+
+
+def in_window(found: Sequence[Baseline]) -> Floats:
+    return np.array([each.baseline_kw[each.hours_of("event")] for each in found])
+
+
+def holds(found: Reduction, truth: float = 0) -> bool:
+    return found.low_kw <= truth <= found.high_kw
+
+
+def error_row(name: str, cases: Sequence[Case]) -> list[object]:
+    """Each figure is the mean over the cases."""
+    figures = []
+    for case in cases:
+        days = case.peak_days
+        actual = case.record.kw[days, START:STOP]
+        found = case.measured(days, cut := CUT * actual.mean())
+        errors = [relative_rmse(in_window(found[method]), actual) for method in METHODS]
+        held = np.mean([holds(reduction(each), cut) for each in found["model"]])
+        recovered = CUT * mean_reduction(found["model"]).kw / cut
+        figures.append([len(days), *errors, errors[0] / errors[1], recovered, held])
+    count, *errors, ratio, recovered, held = np.mean(figures, axis=0)
+    shares = (f"{each:.1%}" for each in errors)
+    return [name, round(count), *shares, f"{ratio:.2f}", f"{recovered:.1%}", f"{held:.0%}"]
+
+
+def range_row(name: str, cases: Sequence[Case]) -> list[object]:
+    hours, events, snapbacks, means, cuts = [], [], [], [], []
+    for case in cases:
+        for fold in range(FOLDS):
+            found = case.measured(case.free_days[fold::FOLDS], methods=["model"])["model"]
+            for each in found:
+                hours += list(np.array(hourly_reductions(each))[each.hours_of("event")])
+            events += [reduction(each) for each in found]
+            snapbacks += [reduction(each, "snapback") for each in found]
+            means.append(mean_reduction(found))
+            cuts.append(means[-1].kw / case.record.kw[case.free_days, START:STOP].mean())
+    held = (
+        np.mean([holds(each) for each in kind if not np.isnan(each.low_kw)])
+        for kind in (hours, events, snapbacks, means)
+    )
+    return [name, len(events), f"{np.mean(cuts):+.1%}", *(f"{each:.0%}" for each in held)]
+
+
+def peer_row(case: Case, folder: Path) -> list[object]:
+    days = case.peak_days
+    record, asked, out = case.with_events(days), folder / "asked.npz", folder / "answer.npz"
+    np.savez(asked, kw=record.learnt_kw, celsius=case.celsius, first_day=record.days.start)
+    command = [os.environ["OPENDSM_PYTHON"], "-P", Path(__file__).with_name("opendsm_peer.py")]
+    one_thread = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    subprocess.run([*command, asked, out], check=True, env=one_thread)
+    with np.load(out) as saved:
+        theirs, their_ms = saved["kw"][days], 1000 * float(saved["seconds"])
+    adjusted = theirs + known_mean((record.kw[days] - theirs)[:, ADJUSTMENT], axis=1)[:, None]
+    ours = partial(case.measured, days, methods=["model"])
+    made = in_window(ours()["model"]), theirs[:, START:STOP], adjusted[:, START:STOP]
+    errors = (f"{relative_rmse(each, record.kw[days, START:STOP]):.1%}" for each in made)
+    our_ms = milliseconds(ours, runs=3)
+    return [case.name, *errors, our_ms, their_ms, round(their_ms / our_ms)]
+
+
+def tables(folder: Path) -> Iterator[Table]:
+    groups, singles = real_groups(), single_homes()
+    rows = [(each.name, [each]) for each in groups]
+    rows.append((f"{len(singles)} single homes", singles))
+    rows += [(each.name, [each]) for each in simulated_groups()]
+    methods = (f"`{each}`" for each in METHODS)
+    headings = ["Peak days of", "Days", *methods, "Ratio", f"A cut of {CUT:.0%}", "In range"]
+    yield Table(headings, [error_row(*each) for each in rows])
+    headings = [
+        "Every day of",
+        "Days",
+        "Bias",
+        "An hour",
+        "An event",
+        "Its snapback",
+        "A run's mean",
+    ]
+    yield Table(headings, [range_row(*each) for each in rows])
+    if "OPENDSM_PYTHON" in os.environ:
+        errors = "Coload", "OpenDSM", "OpenDSM, adjusted"
+        headings = ["Peak days of", *errors, "Coload, CPU ms", "OpenDSM, CPU ms", "Times as fast"]
+        with_weather = [*groups[:3], *singles[-2:]]
+        yield Table(headings, [peer_row(each, folder) for each in with_weather])
