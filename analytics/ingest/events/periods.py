@@ -107,7 +107,7 @@ def _periods(rows: Sequence[EventRow], zone: str, order: DateOrder) -> list[tupl
     given = np.array([(start, end) for start, end, _ in spans], np.int64).ravel()
     is_wall = np.repeat([is_wall for *_, is_wall in spans], 2).astype(np.bool_)
     early, late, exists = to_utc(given, zone)
-    for at in np.flatnonzero(is_wall & (~exists | (early != late))):
+    for at in np.flatnonzero(is_wall & (~exists | (early != late))).tolist():
         row, how = rows[at // 2], "twice" if exists[at] else "at no time"
         raise InputError(
             f"{row.place}: the clocks of {zone} changed, and showed "
