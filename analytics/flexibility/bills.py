@@ -12,8 +12,10 @@ import numpy as np
 from ..describe.use import metered_watts
 from ..model.arrays import Counts, Floats
 from ..model.days import Days, DaySelection
+from ..model.house import House
 from ..model.meters import Meters, meters_of
 from ..model.readings import sums_between
+from ..model.spans import Times
 from .impact import LoadImpact
 from .load_history import MARGIN_DAYS, LoadHistory
 from .plan import SLOT_MINUTES, SLOTS_A_DAY
@@ -41,11 +43,9 @@ class Supply:
         bought = np.einsum("as,as->s", kw[rows], known, dtype=np.float64) / 60
         known, exported, is_whole = known.max(axis=0, initial=0), np.zeros_like(bought), False
         if (meters := meters_of(house)).totals:
-            read = partial(metered_watts, house, _at_the_grid(meters))
-            net, total_known = sums_between(read, edges)
+            *_, total_known = grid = _through_the_grid(house, meters, edges)
             if is_whole := bool(total_known.sum() >= LEAST_TOTAL_SHARE * known.sum()):
-                drawn, known = sums_between(lambda *span: read(*span).clip(min=0), edges)
-                bought, exported = drawn / 60_000, (drawn - net) / 60_000
+                bought, exported, known = grid
         days = np.arange(len(known) // SLOTS_A_DAY) + house.usage.days.start - MARGIN_DAYS
         bought, exported, known = (x.reshape(-1, SLOTS_A_DAY) for x in (bought, exported, known))
         return cls(days, bought, exported, known, is_whole)
@@ -64,11 +64,18 @@ class Supply:
         return np.where(self.known_minutes.take(slots) > 0, more, impact.change_kwh)
 
 
-def _at_the_grid(meters: Meters) -> Meters:
-    """Return the meters whose sum is what the grid supplies: the house's use less generation."""
-    exports = {key: sign for key, sign in meters.others.items() if key not in meters.generation}
+def _through_the_grid(house: House, meters: Meters, edges: Times) -> tuple[Floats, Floats, Counts]:
+    """Return the kWh bought, the kWh exported and the minutes known, between each two edges."""
+    # A net total is without the generation already, and a total of use is not.
     made = {key: -sign for key, sign in meters.generation.items() if key not in meters.others}
-    return replace(meters, others=exports | made)
+    read = partial(metered_watts, house, replace(meters, others=made))
+    net, known = sums_between(read, edges)
+    bought, _ = sums_between(lambda *span: read(*span).clip(min=0), edges)
+    exported = bought - net
+    # A meter of exports takes nothing off the imports: one hour can have both.
+    for key in meters.others.keys() - meters.generation.keys():
+        exported -= meters.others[key] * sums_between(partial(house.watts, key), edges)[0]
+    return bought / 60_000, exported / 60_000, known
 
 
 @dataclass(frozen=True)

@@ -43,7 +43,8 @@ def bill_parts(billing: Billing, impact: LoadImpact) -> list[Component]:
 def _effect(saving: float, currency: str) -> str:
     if not round(saving, 2):
         return "save nothing"
-    return f"save {money(saving, currency)}" if saving > 0 else f"add {money(-saving, currency)}"
+    amount = money(abs(saving), currency)
+    return f"save {amount}" if saving > 0 else f"cost {amount} more"
 
 
 def _basis(billing: Billing, bill: Bill) -> str:

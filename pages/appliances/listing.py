@@ -16,9 +16,9 @@ from services.views import overview
 _COLUMNS = [
     Column("appliance", "Appliance", width=150, options={"cellClass": "link-cell"}),
     Column("role", "Role", width=100),
-    Column("end_use", "End use", width=130),
-    Column("part_of", "Part of", width=120),
+    Column("end_use", "End use", width=120),
     Column("threshold_w", "Threshold (W)", "number", 2, width=96),
+    Column("part_of", "Part of", width=120),
     Column("threshold_from", "Chosen", width=96, hint="An automatic threshold follows the data"),
 ]
 

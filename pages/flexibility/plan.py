@@ -9,7 +9,7 @@ from dash import ALL, Input, Output, callback, ctx, html
 from dash.development.base_component import Component
 
 from components.base import words
-from components.base.blocks import card, controls, pending
+from components.base.blocks import bullets, card, controls, folded, pending
 from components.controls.day_controls import options
 from components.flexibility import plan as parts
 from pages.flexibility import saving
@@ -35,6 +35,7 @@ def layout() -> list[Component]:
             "What can move",
             pending("flexibility-classes", 200),
             controls(other, reset),
+            folded("Why the others are fixed", html.Div(id="flexibility-fixed")),
             about="A schedulable appliance starts later. An interruptible one is held back through "
             "the window, and makes up the energy afterwards. Every other one is fixed.",
         ),
@@ -50,6 +51,7 @@ def layout() -> list[Component]:
 
 @callback(
     Output("flexibility-classes", "children"),
+    Output("flexibility-fixed", "children"),
     Output("flexibility-bundles", "children"),
     Output("flexibility-add", "data"),
     Output("flexibility-reset", "disabled"),
@@ -65,11 +67,20 @@ def draw_plan(stored: Stored) -> tuple[Any, ...]:
     nothing = dmc.Text("No appliance’s name and behaviour show that it can wait.")
     others = {key: run.names[key] for key in sorted(fixed, key=lambda k: run.names[k].casefold())}
     is_suggested = editing.is_suggested(run, study)
-    return html.Div(rows or nothing), _bundles(run, query, study), options(others), is_suggested
+    classes, bundles = html.Div(rows or nothing), _bundles(run, query, study)
+    return classes, _why_fixed(run, study), bundles, options(others), is_suggested
+
+
+def _why_fixed(run: Run, study: Study) -> Component:
+    lines = [
+        f"{', '.join(run.names[key] for key in keys)}: {reason}"
+        for reason, keys in editing.others_by_reason(run.house, study).items()
+    ]
+    return bullets(lines or ["There are no others."])
 
 
 def _class_row(run: Run, study: Study, key: str, is_fixed: bool) -> Component:
-    chosen, reason = study.plan.classes[key], studies.reason(study.plan, study.suggestions, key)
+    chosen, reason = study.plan.classes[key], editing.reason(study, key)
     result: list[Any] = []
     if study.replay and not is_fixed:
         part = next((each for each in study.replay.appliances if each.bundle.key == key), None)

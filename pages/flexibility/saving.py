@@ -58,7 +58,12 @@ def discard_plan(_: int) -> None:
     view.change(classes=[], untie=[], retie=[])
 
 
-@callback(Input(_SAVE, "n_clicks"), view.state, prevent_initial_call=True)
+@callback(
+    Input(_SAVE, "n_clicks"),
+    view.state,
+    running=[(Output(_SAVE, "loading"), True, False)],
+    prevent_initial_call=True,
+)
 def save_plan(_: int, stored: Stored) -> None:
     run, query = view.read(stored)
     job.start(editing.save_plan(run, studies.study(run, query)))

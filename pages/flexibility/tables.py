@@ -21,7 +21,6 @@ _LOAD = [
     Column("days_on", "Days on", "count", width=80),
     Column("days_observed", "Days observed", "count", hint="With 90% of the window known"),
     Column("kind", "Class", width=110),
-    Column("why", "Why", width=300, options={"tooltipField": "why"}),
 ]
 _PART_OF = Column("part_of", "Part of", hint="Its load is in that channel's too")
 _DAYS = [

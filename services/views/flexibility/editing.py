@@ -34,6 +34,21 @@ def editable_keys(house: House, study: Study) -> list[str]:
     return [each.key for each in house.loads if is_expected(each) or not classes[each.key].is_fixed]
 
 
+def reason(study: Study, key: str) -> str:
+    """Return why an appliance has the class that the plan gives it."""
+    usual = study.suggestions[key]
+    is_edited = study.plan.classes[key] != usual.suggested
+    return f"Edited, from {usual.suggested.load_class}." if is_edited else usual.reason
+
+
+def others_by_reason(house: House, study: Study) -> dict[str, list[str]]:
+    """Return the keys that are not among `editable_keys`, by the reason why they are fixed."""
+    editable, others = editable_keys(house, study), defaultdict(list)
+    for key in (each.key for each in house.loads if each.key not in editable):
+        others[reason(study, key)].append(key)
+    return others
+
+
 def tie_fields(house: House, broken: Collection[str]) -> dict[str, list[str]]:
     """Return the link's `untie` and `retie` under which just these pairs' ties are broken."""
     saved = set(pair_texts(house.broken_ties))

@@ -64,13 +64,6 @@ def study(run: Run, query: FlexibilityQuery) -> Study:
     return Study(plan, suggested, flexibility.replayed(stored, query))
 
 
-def reason(plan: Plan, suggestions: Mapping[str, Suggestion], key: str) -> str:
-    """Return why an appliance has the class that a plan gives it, in a sentence or two."""
-    usual = suggestions[key]
-    is_edited = plan.classes[key] != usual.suggested
-    return f"Edited, from {usual.suggested.load_class}." if is_edited else usual.reason
-
-
 def with_classes(run: Run, query: FlexibilityQuery, chosen: Mapping[str, Flexibility]) -> list[str]:
     """Return the link's classes after an edit. One that is as suggested is left out."""
     stored = StoredRun(run)
@@ -91,7 +84,7 @@ def letting_move(run: Run, query: FlexibilityQuery, key: str) -> list[str]:
 def load_table(run: Run, query: FlexibilityQuery) -> pd.DataFrame:
     """Return each appliance's load in the window as it was, with its class. Largest first."""
     stored = StoredRun(run)
-    plan, suggested = flexibility.whole_plan(stored, query), flexibility.suggestions(stored)
+    plan = flexibility.whole_plan(stored, query)
     table = stored.cached(
         ("window load", plan.window, plan.days),
         lambda: window_load(EventDays.of(stored.load_history(), plan.window, plan.days)),
@@ -101,7 +94,6 @@ def load_table(run: Run, query: FlexibilityQuery) -> pd.DataFrame:
         id=keys,
         appliance=keys.map(run.names),
         kind=[plan.classes[key].load_class.title() for key in keys],
-        why=[reason(plan, suggested, key) for key in keys],
         is_fixed=[plan.classes[key].is_fixed for key in keys],
         part_of=[run.names.get(run.house[key].part_of or "", "") for key in keys],
     )

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from analytics.flexibility.bills import Supply
 from analytics.flexibility.plan import Plan
 from analytics.flexibility.replay import replay
 from analytics.model.days import EVERY_DAY, DaySelection
@@ -78,3 +79,11 @@ def test_a_real_bill_agrees_with_one_worked_out_from_the_raw_file():
     history = history_of(real_house(name, "America/New_York"))
     bill = bill_of(history, DaySelection(day, day, away=True))
     assert (bill.flat, bill.time_of_use) == pytest.approx((kwh.sum() * 0.28, by_hand), abs=0.005)
+
+
+def test_a_real_meter_of_exports_takes_nothing_off_the_imports():
+    name = "opsd/residential_4.csv.gz"
+    raw = pd.read_csv(real_file(name), usecols=["grid_import (kWh)", "grid_export (kWh)"]).sum()
+    supply = Supply.of(history_of(real_house(name, "Europe/Berlin")))
+    assert supply.bought_kwh.sum() == pytest.approx(raw["grid_import (kWh)"], rel=1e-3)
+    assert supply.exported_kwh.sum() == pytest.approx(-raw["grid_export (kWh)"], rel=1e-3)

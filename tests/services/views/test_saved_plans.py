@@ -44,10 +44,11 @@ def test_saved_classes_and_ties_outlast_an_append_and_count_in_the_portfolio(
 def test_a_circuit_renamed_water_heater_becomes_interruptible(sqlite_store, tmp_path):
     series = {"circuit 7": daily(18, 60, 3000), "dryer": daily(9, 60, 40)}
     run = import_file(write_table(tmp_path / "a.parquet", series))
-    why = studies.load_table(run, DEFAULT).set_index("id").why
-    assert why["circuit_7"] == "Its name does not show that it can wait."
-    assert why["dryer"] == "Named like a dryer, but it draws only 40 W."
-    assert editing.editable_keys(run.house, studies.study(run, DEFAULT)) == ["dryer"]
+    study = studies.study(run, DEFAULT)
+    assert editing.editable_keys(run.house, study) == ["dryer"]
+    assert editing.reason(study, "dryer") == "Named like a dryer, but it draws only 40 W."
+    others = editing.others_by_reason(run.house, study)
+    assert others == {"Its name does not show that it can wait.": ["circuit_7"]}
 
     renamed = renamed_run(run, {"circuit_7": "Water heater"})
     assert studies.study(renamed, DEFAULT).plan.classes["circuit_7"].load_class == "interruptible"
