@@ -14,6 +14,7 @@ from ..errors import InputError
 from ..model import clock
 from ..model.channels import LONGEST_YEARS, Kind
 from ..model.end_uses import end_use_of
+from ..model.records import changed
 from ..model.spelling import listed
 from ..progress import Progress, silent
 from .base import limits
@@ -185,7 +186,7 @@ def _grid_house(
         )
     sensors = with_switches(sensors, all_series, ignored, buffer)
     sources = Counter(name for name, _ in {(each.name, each.series.source) for each in sensors})
-    sensors = [replace(each, is_summed=sources[each.name] > 1, logged=logged) for each in sensors]
+    sensors = [changed(each, is_summed=sources[each.name] > 1, logged=logged) for each in sensors]
     kept = [each for each in sensors if context.is_survey or is_included(each, context.choices)]
     grid = partial(_grid, buffer=buffer, context=context)
     is_large = buffer.size() > _THREADED_READINGS * len(all_series)

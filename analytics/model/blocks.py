@@ -7,6 +7,7 @@ rows: then it is the longest that divides an hour, those rows' length and their 
 import math
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,7 @@ from .packing import pack, unpack
 from .spans import Span, Spans, true_spans
 
 LONGEST_STEP = 60  # minutes. Every block's step divides it.
+_SMALL_BYTES = 16_000  # A month of quarter hours is smaller. Hashing larger blocks would cost more.
 
 Blocks = Mapping[tuple[str, int], bytes]
 """Packed Blocks by (channel, month). A month with no reading has no entry.
@@ -96,10 +98,11 @@ class Block:
         finest = float(self.weights.max())
         row_minutes = round(1 / finest) if finest else 1
         factor = math.gcd(LONGEST_STEP // self.step, row_minutes // self.step or 1)
-        if factor > 1:
-            bits = self._bits
-            changes = (bits[1:] != bits[:-1]) | (self.weights[1:] != self.weights[:-1])
-            factor = int(np.gcd.reduce(np.flatnonzero(changes) + 1, initial=factor))
+        if factor == 1:
+            return self
+        bits = self._bits
+        changes = (bits[1:] != bits[:-1]) | (self.weights[1:] != self.weights[:-1])
+        factor = int(np.gcd.reduce(np.flatnonzero(changes) + 1, initial=factor))
         return Block(self.means[::factor], self.weights[::factor], self.step * factor)
 
 
@@ -195,6 +198,17 @@ def _stored_months(blocks: Blocks, channel: str, months: range) -> Iterable[tupl
         blocks = several((channel, month) for month in months)
     for month in months:
         if (packed := blocks.get((channel, month))) is not None:
-            means = unpack(packed, count=1)["watts"]  # Their number tells the step.
+            means = (_remembered_means if len(packed) <= _SMALL_BYTES else _means)(packed)
             start, end = clock.month_start(month), clock.month_start(month + 1)
             yield start, (end - start) // len(means), means
+
+
+def _means(packed: bytes) -> Watts:
+    """Return a block's means, whose number tells its step. They are read-only."""
+    means = unpack(packed, count=1)["watts"]
+    means.flags.writeable = False
+    return means
+
+
+# Thresholds, usage and parts each read a house's months in turn.
+_remembered_means = lru_cache(maxsize=64)(_means)

@@ -8,7 +8,7 @@ import math
 from bisect import bisect_left
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -28,7 +28,12 @@ _LOOKED_UP = 200 * 365 * MINUTES_A_DAY  # either side of 1970
 
 def month_of(minute: int) -> int:
     """Return the month in which a minute falls."""
-    return int(np.datetime64(minute, "m").astype("datetime64[M]").astype(np.int64))
+    return _month_of_day(minute // MINUTES_A_DAY)
+
+
+@lru_cache(maxsize=4096)
+def _month_of_day(day: int) -> int:
+    return int(np.datetime64(int(day), "D").astype("datetime64[M]").astype(np.int64))
 
 
 @cache
@@ -73,7 +78,8 @@ def wall_minutes(minutes: NDArray[np.int64], zone: str) -> NDArray[np.int64]:
         return minutes
     # A stray date must neither overflow nor make every era up to it be searched.
     bounded = minutes.clip(-_LOOKED_UP, _LOOKED_UP)
-    eras = np.unique(bounded // _ERA).tolist()
+    era_of = bounded // _ERA
+    eras = (np.bincount(era_of - era_of.min()).nonzero()[0] + era_of.min()).tolist()
     since, offsets = np.array([change for era in eras for change in _offsets(era, zone)]).T
     return minutes + offsets[np.searchsorted(since, bounded, side="right") - 1]
 

@@ -2,6 +2,7 @@
 
 import io
 import math
+import threading
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, BinaryIO
@@ -11,6 +12,17 @@ import zstandard
 from numpy.typing import NDArray
 
 _PATCH_LEVEL = 3  # At lower levels, zstd finds no matches as far back as a month of minutes.
+
+
+class _Codecs(threading.local):
+    """Each thread's own, as making one takes longer than packing a month of coarse rows."""
+
+    def __init__(self) -> None:
+        self.compressor = zstandard.ZstdCompressor(level=1)
+        self.decompressor = zstandard.ZstdDecompressor()
+
+
+_CODECS = _Codecs()
 
 
 def pack(**arrays: NDArray[Any]) -> bytes:
@@ -23,7 +35,7 @@ def pack(**arrays: NDArray[Any]) -> bytes:
 
 def unpack(packed: bytes, count: int | None = None) -> dict[str, NDArray[Any]]:
     """Return the arrays by name, or only the first `count`, which saves decompressing the rest."""
-    with zstandard.ZstdDecompressor().stream_reader(packed) as stream:
+    with _CODECS.decompressor.stream_reader(packed) as stream:
         return {str(name): _read(stream) for name in _read(stream)[:count]}
 
 
@@ -69,4 +81,4 @@ def _as_dictionary(plain: bytes) -> zstandard.ZstdCompressionDict:
 
 def _compressed(plain: bytes) -> bytes:
     # Copied, or even a tiny result would keep the compressor's worst-case buffer alive.
-    return bytes(memoryview(zstandard.compress(plain, level=1)))
+    return bytes(memoryview(_CODECS.compressor.compress(plain)))

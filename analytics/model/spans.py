@@ -14,8 +14,9 @@ Span = tuple[int, int]
 
 def true_spans(mask: Mask) -> tuple[Times, Times]:
     """Return the start and stop indices of a mask's unbroken spans of True."""
-    padded = np.concatenate([[False], mask, [False]])
-    edges = np.flatnonzero(padded[1:] != padded[:-1])
+    padded = np.zeros(len(mask) + 2, np.bool_)
+    padded[1:-1] = mask
+    edges = (padded[1:] != padded[:-1]).nonzero()[0]
     return edges[::2], edges[1::2]
 
 
@@ -29,9 +30,15 @@ class Spans:
     @classmethod
     def of(cls, spans: Iterable[Span], pause: int = 0) -> "Spans":
         """Sort any spans, drop the empty ones, and join those at most `pause` minutes apart."""
-        ordered = sorted(span for span in spans if span[0] < span[1])
-        starts, ends = np.array(ordered, np.int64).reshape(-1, 2).T
-        return cls(starts, np.maximum.accumulate(ends)).joined(pause)
+        starts: list[int] = []
+        ends: list[int] = []
+        for start, end in sorted(span for span in spans if span[0] < span[1]):
+            if ends and start - ends[-1] <= pause:
+                ends[-1] = max(ends[-1], end)
+            else:
+                starts.append(start)
+                ends.append(end)
+        return cls(np.array(starts, np.int64), np.array(ends, np.int64))
 
     def __len__(self) -> int:
         return len(self.starts)

@@ -23,15 +23,17 @@ def matched(names: Collection[str], known: Mapping[str, T]) -> dict[str, T]:
     to a second name that way.
     """
     found = {name: known[name] for name in names if name in known}
-    for name in names:
+    for name in (each for each in names if each not in found):
         alike = (value for key, value in known.items() if _loosely(key) == _loosely(name))
-        if name not in found and (free := [each for each in alike if each not in found.values()]):
+        if free := [each for each in alike if each not in found.values()]:
             found[name] = free[0]
     return found
 
 
 def chosen(choices: Mapping[str, T], *known_as: str) -> T | None:
     """Return the choice made under the first of a channel's names that has one, in any case."""
+    if not choices:
+        return None
     loose = {key.strip().casefold(): value for key, value in choices.items()}
     found = (choices.get(name, loose.get(name.casefold())) for name in known_as)
     return next((each for each in found if each is not None), None)

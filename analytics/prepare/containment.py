@@ -4,6 +4,7 @@ Being used together is not enough. A container never draws less than its part, a
 switches, the container moves by the same number of watts.
 """
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 
@@ -11,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..model.arrays import Watts
+from ..model.blocks import LONGEST_STEP, repeated
 from ..model.clock import MINUTES_A_DAY
 from ..model.house import Appliance, House
 
@@ -56,8 +58,8 @@ def _search(house: House, end: int, only_clear: bool) -> dict[str, tuple[str, ..
     loads, end = sorted(house.loads_with_power, key=lambda each: each.key), min(end, house.end)
     if len(loads) < 2 or end <= house.start:
         return {}
-    table = np.stack([_sampled_watts(house, each.key, end) for each in loads])
-    found = {row: _containers(each, row, table) for row, each in enumerate(loads)}
+    table, step = _sampled_watts(house, loads, end)
+    found = {row: _containers(each, row, table, step) for row, each in enumerate(loads)}
     if only_clear:
         found = _clear(loads, table, found)
     return {
@@ -113,24 +115,31 @@ def _may_be_legs(one: Appliance, other: Appliance, watts: Watts, other_watts: Wa
     return any(map(_LEG.search, names)) or bool((np.abs(watts - other_watts) > 0).any())
 
 
-def _sampled_watts(house: House, key: str, end: int) -> Watts:
-    if end - house.start <= _WINDOWS * _WINDOW_MINUTES:
-        return house.watts(key, house.start, end)
-    starts = np.linspace(house.start, end - _WINDOW_MINUTES, _WINDOWS).astype(int).tolist()
-    seam = np.full(_LAG, np.nan, np.float32)
-    windows = [np.r_[house.watts(key, start, start + _WINDOW_MINUTES), seam] for start in starts]
-    return np.concatenate(windows)
+def _sampled_watts(house: House, loads: Sequence[Appliance], end: int) -> tuple[Watts, int]:
+    """Return a loads × steps table of windows of the record, and the step in minutes."""
+    longest, windows = math.gcd(house.step, LONGEST_STEP), [(house.start, end)]
+    if end - house.start > _WINDOWS * _WINDOW_MINUTES:
+        starts = np.linspace(house.start, end - _WINDOW_MINUTES, _WINDOWS).astype(int)
+        windows = [(at, at + _WINDOW_MINUTES) for at in (starts // longest * longest).tolist()]
+    read = [house.readings.in_steps(each.key, *at, longest) for each in loads for at in windows]
+    step, seam = math.gcd(*(own for _, own in read)), np.full(_LAG, np.nan, np.float32)
+    parts = [part for watts, own in read for part in (repeated(watts, own // step), seam)]
+    return np.concatenate(parts).reshape(len(loads), -1), step
 
 
-def _containers(part: Appliance, row: int, table: Watts) -> list[int]:
-    """Return the rows of a loads × minutes table that include the part in row `row`."""
+def _containers(part: Appliance, row: int, table: Watts, step: int) -> list[int]:
+    """Return the rows of the table that include the part in row `row`."""
     own, on = table[row], part.is_on(table[row])
-    working = table[:, _sampled_indices(on)]
+    working = table.take(_sampled_indices(on, step), axis=1)
     covers = _share(working >= (1 - _MARGIN) * working[row], working) >= _COVERED
+    covers[row] = False
+    if not covers.any():
+        return []
 
-    sizable = np.abs(own[_LAG:] - own[:-_LAG]) >= _SMALLEST_SWITCH_W
-    switches = _sampled_indices((on[_LAG:] != on[:-_LAG]) & sizable)
-    moves = table[:, switches + _LAG] - table[:, switches]
+    lag = math.ceil(_LAG / step)
+    sizable = np.abs(own[lag:] - own[:-lag]) >= _SMALLEST_SWITCH_W
+    switches = _sampled_indices((on[lag:] != on[:-lag]) & sizable, _LAG // lag)
+    moves = table[:, switches + lag] - table[:, switches]
     mirrored = np.abs(moves - moves[row]) <= _TOLERANCE * np.abs(moves[row])
     follows = _share(moves / moves[row] >= 1 - _MARGIN, moves) >= _FOLLOWED
     follows &= len(switches) >= _FEWEST_MIRRORED
@@ -139,8 +148,7 @@ def _containers(part: Appliance, row: int, table: Watts) -> list[int]:
     rows = [
         other
         for other in np.flatnonzero(covers & follows).tolist()
-        if other != row
-        and (mirrors[other] or _is_sum(working, other, row))
+        if (mirrors[other] or _is_sum(working, other, row))
         and _is_more_or_same(table[other], own, part.threshold_w)
     ]
     return sorted(rows, key=lambda other: np.nanmean(working[other]))
@@ -163,9 +171,11 @@ def _is_more_or_same(whole: Watts, part: Watts, threshold_w: float) -> bool:
     return bool(more > on / 10 or differs <= on / 100)
 
 
-def _sampled_indices(mask: NDArray[np.bool_]) -> NDArray[np.int64]:
+def _sampled_indices(mask: NDArray[np.bool_], minutes: int) -> NDArray[np.int64]:
+    """Return the columns of an even sample of minutes, where each True stands for `minutes`."""
     cases = np.flatnonzero(mask)
-    return cases[:: len(cases) // _MOST_CASES + 1]
+    count = len(cases) * minutes
+    return cases[np.arange(0, count, count // _MOST_CASES + 1) // minutes]
 
 
 def _share(holds: NDArray[np.bool_], values: Watts) -> NDArray[np.float64]:

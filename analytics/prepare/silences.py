@@ -10,7 +10,7 @@ import numpy as np
 
 from ..model import clock
 from ..model.arrays import Mask
-from ..model.blocks import read_minutes
+from ..model.blocks import read_minutes, read_steps
 from ..model.channels import LONGEST_REST_MINUTES, Channel, Gaps, Kind
 from ..model.house import Appliance, House
 from ..model.spans import Span, Spans, true_spans
@@ -96,12 +96,12 @@ def _is_unplugged(house: House, key: str, channel: Channel) -> bool:
     months = {month for each in channel.stretches for month in clock.months_in(*each[:2])}
     for month in sorted(months, reverse=True):  # The latest month rules out nearly every channel.
         first = clock.month_start(month)
-        watts = read_minutes(house.blocks, key, first, clock.month_start(month + 1))
-        starts, ends = true_spans(~np.isnan(watts))
+        watts, step = read_steps(house.blocks, key, first, clock.month_start(month + 1))
+        starts, ends = (each * step for each in true_spans(~np.isnan(watts)))
         if (ends - starts > _LONGEST_USE).any() or len(starts) > _MOST_USES:
             return False
         spans += Spans(first + starts, first + ends)
-        in_use += int((watts > _USE_WATTS).sum())
+        in_use += int((watts > _USE_WATTS).sum()) * step
     runs = Spans.of(spans).lengths
     return bool(
         len(runs) > 1

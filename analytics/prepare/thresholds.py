@@ -12,7 +12,7 @@ STATE_THRESHOLD = 0.0  # for on/off data: a minute is on if any of it is
 _FULL_POWER_QUANTILE = 0.999  # not the maximum, which may be a spike
 _MARGIN, _MARGIN_W = 1.25, 5  # A threshold is this many times a resting level, plus these watts.
 _LEVEL_SHARE = 0.02  # of minutes: a range of power with more is a level, and not a passage
-_CANDIDATES = 64  # thresholds tried, evenly spaced on a log scale
+_CANDIDATES = np.linspace(0, 1, 64)  # thresholds tried, evenly spaced on a log scale
 _WORKING_RATIO = 3  # A level within this factor of full power is work, and not rest.
 _NOISE_RATIO = 5  # Full power is at least this many times the upper quartile of noise.
 _NOISE_CEILING_W = 50  # A higher upper quartile is a small load that is often on.
@@ -74,7 +74,7 @@ def _clear_of_noise(power: _Distribution, lowest: float, highest: float) -> floa
 
     Many minutes between a threshold and its double are a noise floor or a second standby level.
     """
-    candidates = np.geomspace(lowest, highest, _CANDIDATES)
+    candidates = lowest * (highest / lowest) ** _CANDIDATES
     off, barely = power.minutes_up_to(np.outer([1, 2], candidates))
     crowding = np.maximum((barely - off) / power.minutes, _LEVEL_SHARE)
     best = float(candidates[crowding.argmin()])

@@ -137,12 +137,13 @@ class ReadingBuffer:
         found, count = {-1: (np.empty(0, np.int64), np.empty(0))}, 0
         for month in months[fullest:] + months[:fullest][::-1]:
             times, values = self.month(series, month)
-            known = np.flatnonzero(np.isfinite(values))[:size]
-            found[month] = times[known], values[known].astype(np.float64)
-            if (count := count + len(known)) >= size // 4:
+            if not (known := np.isfinite(values)).all():
+                times, values = times[known], values[known]
+            found[month] = times[:size], values[:size]
+            if (count := count + len(times)) >= size // 4:
                 break
         all_times, all_values = zip(*(found[month] for month in sorted(found)), strict=True)
-        return np.concatenate(all_times), np.concatenate(all_values)
+        return np.concatenate(all_times), np.concatenate(all_values, dtype=np.float64)
 
     def whole(self, series: RawSeries) -> tuple[Times, Values]:
         """Return all the times and values of a series that has some, in order and without NaN."""
@@ -156,7 +157,7 @@ class ReadingBuffer:
         Readings of equal time keep the order in which they were added.
         """
         pieces = self._pieces[series][month]
-        times, values = (self._joined(each) for each in zip(*pieces, strict=True))
+        times, values = map(self._joined, zip(*pieces, strict=True))
         if _is_sorted(times):
             return times, values
         # A month's milliseconds fit in 32 bits. Sorting them packed with their row numbers is

@@ -1,6 +1,6 @@
 """The state that the stages of one import or survey share."""
 
-from collections import ChainMap, Counter
+from collections import ChainMap, Counter, defaultdict
 from collections.abc import Callable, Mapping, MutableMapping, Sequence
 from dataclasses import dataclass, field, replace
 from threading import Event, Lock
@@ -42,7 +42,7 @@ class ImportContext:
     # The count of readings and the watt-hours of each series that is yielded as minute means.
     totals: dict[RawSeries, tuple[int, float]] = field(default_factory=dict)
     # The readings that were dropped before they reached the buffer.
-    dropped: Counter[tuple[RawSeries, Fault]] = field(default_factory=Counter)
+    dropped: dict[RawSeries, Counter[Fault]] = field(default_factory=lambda: defaultdict(Counter))
     unused: dict[str, None] = field(default_factory=dict)  # headings of columns that were not read
     assumptions: MutableMapping[str, None] = field(default_factory=dict)
     questions: dict[str, Question] = field(default_factory=dict)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ...model.arrays import ratio
 from ...model.channels import Gaps
 from ...model.records import changed
 from .api import Unit
@@ -97,4 +98,6 @@ def median_gap(gaps: Times) -> int:
 def regularity(gaps: Times, tolerance: float = 0.1) -> float:
     """Return the share of the gaps that are within `tolerance`, a fraction, of the median gap."""
     median = median_gap(gaps)
-    return float((np.abs(gaps - median) <= median * tolerance).mean()) if len(gaps) else 0
+    return ratio(
+        int(np.count_nonzero(np.abs(gaps - median) <= int(median * tolerance))), len(gaps), 0
+    )

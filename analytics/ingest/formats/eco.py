@@ -99,9 +99,9 @@ def _read(series: RawSeries, files: _Days, context: ImportContext) -> Iterator[R
         context.count_rows(file.name, lines, file.size)
         context.skip(file.name, "no number", bad + 1)
         context.check_skipped(file.name)
-        context.dropped[series, Fault.NOT_A_NUMBER] += len(bad)
+        context.dropped[series][Fault.NOT_A_NUMBER] += len(bad)
         missing = lines - len(bad) - int(sums_and_counts[1].sum())
-        context.dropped[series, Fault.MISSING_CODE] += missing
+        context.dropped[series][Fault.MISSING_CODE] += missing
         minutes.append(sums_and_counts)
     wall = (np.array(days)[:, None] * DAY + np.arange(0, DAY, MINUTE)).ravel()
     times, _, exists = to_utc(wall, _zone(context))

@@ -1,6 +1,6 @@
 """Checks a house's gridded sensors, sums them into channels, and writes the import report."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -10,6 +10,7 @@ from ...model import clock
 from ...model.blocks import Block, stretches_of
 from ...model.channels import Channel, Gaps, Kind, Stretch, merge_stretches
 from ...model.origins import Origin
+from ...model.records import changed
 from ...model.spans import Spans
 from ...model.spelling import chosen, listed, matched
 from ..base.api import ChannelReport, Recording, Report
@@ -75,7 +76,7 @@ def assemble(house: GriddedHouse, dataset: Dataset, context: ImportContext) -> R
         all_parts[each.sensor.name].append(each)
         if totals := context.totals.get(each.sensor.series):
             each.readings, each.watt_hours = totals
-        each.faults.update({fault: context.dropped[each.sensor.series, fault] for fault in Fault})
+        each.faults.update(context.dropped.get(each.sensor.series))
         each.faults[Fault.CONFLICTING] = each.conflicting
         _check(each, may_be_mixed, context)
         if each.blocks or each.sensor.stored:
@@ -193,7 +194,7 @@ def _to_channel(
     start, end = min(each.start for each in stretches), max(each.end for each in stretches)
     as_read = _as_read(name, main)
     has_one_unit = all(part.sensor.unit == sensor.unit for part in parts)
-    channel = replace(
+    channel = changed(
         as_read,
         start=start,
         end=end,
@@ -252,7 +253,10 @@ def _channel_report(
 
 
 def _faults(parts: Sequence[Gridded]) -> dict[Fault, int]:
-    return dict(sum((part.faults for part in parts), Counter[Fault]()))
+    faults: dict[Fault, int] = {}
+    for fault, count in (each for part in parts for each in part.faults.items() if each[1] > 0):
+        faults[fault] = faults.get(fault, 0) + count
+    return faults
 
 
 def _as_read(name: str, gridded: Gridded) -> Channel:

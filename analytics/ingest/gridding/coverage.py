@@ -2,14 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 
 from ...model import clock
-from ...model.blocks import Block, at_common_step, repeated
+from ...model.blocks import Block, at_common_step
 from ...model.channels import STRETCH_GAP_MINUTES
 from ...model.readings import FROZEN_MINUTES, HELD_MINUTES
 from ...model.spans import Span, Spans, true_spans
+
+_UNKNOWN = np.full(1, np.nan, np.float32)
 
 
 @dataclass(frozen=True)
@@ -29,18 +32,16 @@ def coverage(months: Mapping[int, Block]) -> Coverage:
     """Return the coverage of a channel's blocks, given by month. None of them may be empty."""
     if not months:
         return Coverage()
-    blocks = at_common_step(months.values())
-    step, means = blocks[0].step, dict(zip(months, (each.means for each in blocks), strict=True))
+    order = sorted(months)
+    blocks = at_common_step(months[month] for month in order)
+    step, parts, edges = blocks[0].step, [], []
     # Months with no readings take no room: one unknown step stands for them.
-    runs = Spans.of((month, month + 1) for month in months)
-    gap = np.full(1, np.nan, np.float32)
-    parts = [np.concatenate([*(means[month] for month in range(*run)), gap]) for run in runs]
-    edges = [
-        clock.month_start(first) + np.array(true_spans(~np.isnan(part))) * step
-        for (first, _), part in zip(runs, parts, strict=True)
-    ]
+    for _, run in groupby(range(len(order)), key=lambda n: order[n] - n):
+        own = list(run)
+        parts.append(np.concatenate([*(blocks[n].means for n in own), _UNKNOWN]))
+        first = clock.month_start(order[own[0]])
+        edges.append(first + np.array(true_spans(~np.isnan(parts[-1]))) * step)
     watts, known = np.concatenate(parts), Spans(*np.concatenate(edges, axis=1))
-    is_known = ~np.isnan(watts)
     silences = known.starts[1:] - known.ends[:-1]
     silences = silences[silences > HELD_MINUTES]
     starts, ends = true_spans((watts[1:] == watts[:-1]) & (watts[1:] != 0))
@@ -49,8 +50,7 @@ def coverage(months: Mapping[int, Block]) -> Coverage:
     return Coverage(
         spans=tuple(known.joined(STRETCH_GAP_MINUTES)),
         minutes=int(known.lengths.sum()),
-        # Summed by the minute, so that rounding does not depend on the blocks' step.
-        kwh=float(repeated(watts[is_known], step).sum(dtype=np.float64)) / 60_000,
+        kwh=float(watts[~np.isnan(watts)].sum(dtype=np.float64)) * step / 60_000,
         gaps=len(silences),
         gap_minutes=int(silences.sum()),
         frozen=len(still),

@@ -131,9 +131,10 @@ class _Gridder:
             is_frozen = frozen_samples(times, values, self.switch)
             self.result.faults[Fault.SWITCHED_OFF] += int(is_frozen.sum())
             values = np.where(is_frozen, 0, values)
+        if len(times) and self.sensor.time_is_end:
+            times = times - round(self.sensor.row_seconds * SECOND)
         if len(times):
-            sensor = self.sensor
-            self._sample(times - round(sensor.row_seconds * SECOND) * sensor.time_is_end, values)
+            self._sample(times, values)
 
     def _usable(self, times: Times, values: Values) -> tuple[Times, Values]:
         """The readings that can be true, scaled, with one for each time."""
@@ -241,15 +242,14 @@ class _Gridder:
     def _sample(self, times: Times, watts: Values) -> None:
         """Add samples or intervals: each minute's mean, or each row over the minutes it covers."""
         sensor, step = self.sensor, self.sensor.step
-        gaps = np.diff(times).astype(np.float32)
-        first = int(times[0]) // MINUTE
-        size = int(times[-1]) // MINUTE - first + 1
-        if step > 1:
+        gaps = (times[1:] - times[:-1]).astype(np.float32)
+        first = (int(times[0]) + _EARLY * (step > 1)) // MINUTE
+        if first % step == LONGEST_STEP % step == 0 and (gaps == step * MINUTE).all():
+            self.canvas.lay(first, watts, np.full(len(times), 1 / step, np.float32), step)
+        elif step > 1:
             self.canvas.lay(*_row_means(times + _EARLY, watts, step))
-        elif len(times) == size and (gaps == MINUTE).all():
-            self.canvas.lay(first, watts, np.ones(size, np.float32))
         else:
-            self.canvas.lay(first, *_minute_means(times, watts, first, size))
+            self.canvas.lay(first, *_minute_means(times, watts, first))
 
         # The source's own energy: each reading lasts until the next, or one step before a gap.
         usual = sensor.row_seconds * SECOND
@@ -267,8 +267,9 @@ def _within(times: Times, values: Values, span: Span) -> tuple[Times, Values]:
     return times[rows], values[rows]
 
 
-def _minute_means(times: Times, watts: Values, first: int, size: int) -> tuple[Values, Values]:
-    """The mean and the number of the readings in each minute."""
+def _minute_means(times: Times, watts: Values, first: int) -> tuple[Values, Values]:
+    """The mean and the number of the readings in each minute from `first`."""
+    size = int(times[-1]) // MINUTE - first + 1
     sums: NDArray[Any]
     if len(times) > 4 * size:
         edges = np.searchsorted(times, (first + np.arange(size + 1)) * MINUTE)
@@ -287,9 +288,10 @@ def _row_means(times: Times, watts: Values, step: int) -> tuple[int, Values, Val
     longest step on which they all begin.
     """
     minutes = times // MINUTE
-    starts = np.flatnonzero(np.diff(minutes, prepend=-1))
-    means = np.add.reduceat(watts, starts, dtype=np.float64) / np.diff(starts, append=len(times))
-    to_next = np.diff(minutes[starts], append=minutes[-1] + step)
+    to_next = np.append(minutes[1:] - minutes[:-1], step)
+    ends = to_next.nonzero()[0] + 1  # of the rows in each minute
+    starts, to_next = np.append(0, ends[:-1]), to_next[ends - 1]
+    means = np.add.reduceat(watts, starts, dtype=np.float64) / (ends - starts)
     # A row that comes a little late leaves no gap.
     covered = np.where(to_next <= step + max(1, step // 5), to_next, step)
     rows = np.column_stack([means, np.full(len(means), np.nan)]).astype(np.float32)

@@ -23,7 +23,7 @@ def changes_of_step(times: Times, values: Values, sensor: Sensor) -> Iterator[tu
     if sensor.row_seconds < _FINEST_SECONDS and not is_energy:
         return
     current = sensor.row_seconds * SECOND
-    strides = np.diff(times[::_STRIDE])  # enough to rule out most months
+    strides = times[_STRIDE::_STRIDE] - times[:-_STRIDE:_STRIDE]  # enough to rule out most months
     if not ((strides[1:] == strides[:-1]) & (strides[1:] != _STRIDE * current)).any():
         return
     known = times[~np.isnan(values)]

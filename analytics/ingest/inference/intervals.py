@@ -1,7 +1,7 @@
 """Infers the usual time between the rows of each series."""
 
-from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
@@ -26,21 +26,31 @@ def infer_row_seconds(samples: Sequence[SeriesSample], units: Sequence[Unit]) ->
 
     A series with few or irregular rows takes the step of the others of the same variant.
     """
-    gaps = [(every := np.diff(sample.times))[every > 0] for sample in samples]
-    pooled = defaultdict(list)
-    for sample, own in zip(samples, gaps, strict=True):
-        pooled[sample.series.variant].append(own[:_POOLED_GAPS])
-    shared = {variant: _shared_step(np.concatenate(each)) for variant, each in pooled.items()}
+    gaps = [(every := each.times[1:] - each.times[:-1])[every > 0] for each in samples]
+
+    @cache
+    def shared(variant: str) -> tuple[float, float]:
+        alike = (own for s, own in zip(samples, gaps, strict=True) if s.series.variant == variant)
+        return _shared_step(np.concatenate([each[:_POOLED_GAPS] for each in alike]))
+
     return [
-        sample.series.step_seconds or _step(sample, unit, own, *shared[sample.series.variant])
+        sample.series.step_seconds
+        or _own_step(own)
+        or _borrowed_step(sample, unit, own, *shared(sample.series.variant))
         for sample, unit, own in zip(samples, units, gaps, strict=True)
     ]
 
 
-def _step(sample: SeriesSample, unit: Unit, gaps: Times, shared: float, fitting: float) -> float:
-    """One series' step in seconds, from its own gaps or else from what `_shared_step` found."""
-    if len(gaps) >= _MIN_OWN_GAPS and regularity(gaps) >= REGULAR_SHARE:
-        return median_gap(gaps) / SECOND
+def _own_step(gaps: Times) -> float | None:
+    """The seconds between a series' rows, if they come on a timer."""
+    is_regular = len(gaps) >= _MIN_OWN_GAPS and regularity(gaps) >= REGULAR_SHARE
+    return median_gap(gaps) / SECOND if is_regular else None
+
+
+def _borrowed_step(
+    sample: SeriesSample, unit: Unit, gaps: Times, shared: float, fitting: float
+) -> float:
+    """An irregular series' step in seconds, from its earlier one and what `_shared_step` found."""
     if stored := sample.stored:
         return min(shared or np.inf, stored.row_seconds or stored.step * 60) or _DEFAULT_SECONDS
     is_lone_gap = len(gaps) < 2 and shared > limits.STEP_SECONDS

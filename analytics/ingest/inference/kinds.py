@@ -38,16 +38,18 @@ def decide_kinds(
 
     Raises OpenQuestion if a channel could as well be a total as a circuit.
     """
-    edges = slot_edges(sensors, samples)
-    hours = clock.wall_minutes(edges[:-1] // MINUTE, context.local_zone) // 60 % 24
-    verdicts = [
-        Verdict(s, slot_watts(s, own, edges)) for s, own in zip(sensors, samples, strict=True)
-    ]
+    verdicts = [Verdict(each, np.empty(0)) for each in sensors]
     if len(verdicts) == 1 and not context.previous and _is_any_export(sensors[0]):
         verdicts[0].meter = Meter.TOTAL
     for each in verdicts:
         each.kind = _given_kind(each, context)
         each.is_given = each.kind is not None
+    if all(each.is_given for each in verdicts):  # as in most appends
+        return verdicts
+    edges = slot_edges(sensors, samples)
+    hours = clock.wall_minutes(edges[:-1] // MINUTE, context.local_zone) // 60 % 24
+    for each, sample in zip(verdicts, samples, strict=True):
+        each.watts = slot_watts(each.sensor, sample, edges)
     named = [each for each in verdicts if not each.kind and each.sensor.series.is_mains]
     for each in named:
         each.kind = _meter_kind(each)

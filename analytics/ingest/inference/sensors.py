@@ -7,6 +7,7 @@ before, and last the values themselves. Whatever is inferred from the values goe
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import cast
 
 import numpy as np
@@ -15,6 +16,7 @@ from ...errors import InputError
 from ...model.channels import Channel, Kind
 from ...model.end_uses import end_use_of
 from ...model.meter_words import Meter
+from ...model.records import changed
 from ...model.spans import Span, Spans
 from ...model.spelling import chosen, is_among, matched
 from ..base import limits, names
@@ -69,7 +71,7 @@ def infer_sensors(
     is_log = is_shared_change_log(samples)
     sensors = [_sensor(*each, is_log, context) for each in zip(samples, units, steps, strict=True)]
     sensors = [
-        replace(sensor, is_unit_chosen=bool(unit))
+        replace(sensor, is_unit_chosen=True) if unit else sensor
         for sensor, unit in zip(sensors, chosen_units, strict=True)
     ]
     sensors = _without_coarse(_without_redundant(sensors, context, ignored), context, ignored)
@@ -204,7 +206,7 @@ def _with_kinds(
 def _with_kind(sensor: Sensor, verdict: Verdict) -> Sensor:
     kind, series = verdict.kind or Kind.LOAD, sensor.series
     is_own_meter = kind is Kind.LOAD and sensor.name == series.source and not sensor.stored
-    return replace(
+    return changed(
         sensor,
         name=(is_own_meter and series.meter_name) or sensor.name,
         kind=kind,
@@ -263,27 +265,32 @@ def _without_redundant(
 ) -> list[Sensor]:
     """Keeps the best of a plug's series: power, then energy, then daily energy, then state."""
 
-    def rank(unit: str, source: str) -> int:
-        restarts = bool(re.search(_PERIODS, names.subject(source)))
-        return 3 if unit == "state" else ("Wh" in unit) * (1 + restarts)
-
-    def appliance(source: str) -> str:
-        return re.sub(f"{_PERIODS}| (total|status|summation delivered)$", "", names.subject(source))
-
-    known = [(rank(sensor.unit, sensor.series.source), sensor.series.source) for sensor in sensors]
+    known = [(_rank(sensor.unit, sensor.series.source), sensor.series.source) for sensor in sensors]
     earlier = (each for channel in context.previous for each in _summed_sources(channel))
-    known += [(rank(each.unit, each.name), each.name) for each in earlier]
-    best = {appliance(source): (place, source) for place, source in sorted(known, reverse=True)}
+    known += [(_rank(each.unit, each.name), each.name) for each in earlier]
+    best = {_appliance(source): (place, source) for place, source in sorted(known, reverse=True)}
     kept, choices = [], context.choices
     for sensor in sensors:
         source = sensor.series.source
-        best_rank, best_source = best[appliance(source)]
+        best_rank, best_source = best[_appliance(source)]
         is_asked_for = chosen(choices.units, source) or source in choices.only or sensor.stored
-        if rank(sensor.unit, source) > best_rank and source != best_source and not is_asked_for:
+        if _rank(sensor.unit, source) > best_rank and source != best_source and not is_asked_for:
             ignored[source] = SAME_APPLIANCE + best_source
         else:
             kept.append(sensor)
     return kept
+
+
+@lru_cache(maxsize=4096)
+def _rank(unit: str, source: str) -> int:
+    """Lower is better, among the series of one plug."""
+    restarts = bool(re.search(_PERIODS, names.subject(source)))
+    return 3 if unit == "state" else ("Wh" in unit) * (1 + restarts)
+
+
+@lru_cache(maxsize=4096)
+def _appliance(source: str) -> str:
+    return re.sub(f"{_PERIODS}| (total|status|summation delivered)$", "", names.subject(source))
 
 
 def _without_coarse(
@@ -302,9 +309,9 @@ def _without_coarse(
 
 def _check_not_daily(samples: Sequence[SeriesSample], context: ImportContext) -> None:
     """Refuses daily totals, before the analyst is asked in vain for their unit."""
-    gaps = [np.diff(each.times) for each in samples if not each.series.change_only]
-    is_daily = {median_gap(each[each > 0]) for each in gaps} == {DAY}
-    if is_daily and len(gaps) == len(samples) and not context.is_sample:
+    gaps = (np.diff(each.times) for each in samples)
+    is_daily = bool(samples) and all(median_gap(each[each > 0]) == DAY for each in gaps)
+    if is_daily and not any(each.series.change_only for each in samples) and not context.is_sample:
         raise _too_coarse(DAY / SECOND)
 
 

@@ -27,6 +27,8 @@ def with_switches(
         if (why := ignored.get(series.source, "")).startswith(SAME_APPLIANCE)
         and _is_switch(series, buffer)
     }
+    if not switches:
+        return list(sensors)
     return [
         replace(each, switch=switches.get(each.series.source)) if each.unit.endswith("W") else each
         for each in sensors

@@ -9,14 +9,16 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, repeat
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
+import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from ..base import limits
 
-BATCH_ROWS = 2_000_000  # that are grouped at once
+BATCH_ROWS = 500_000  # that are grouped at once
+_DEALT_BATCHES = 4  # at once, so that each pile gets many rows
 PILE_HOUSES = 100  # whose rows are dealt together
 
 Columns = Mapping[str, NDArray[Any]]
@@ -52,20 +54,20 @@ def grouped(blocks: Iterable[tuple[pl.DataFrame, Columns]]) -> Iterator[list[Gro
         return frame
 
     frames = (coded(*block) for block in blocks if block[0].height)
-    for batch in _batches(_by_house(_batches(frames))):
+    for batch in _batches(_by_house(_batches(frames, BATCH_ROWS)), BATCH_ROWS):
         texts = {name: each.to_series() for name, each in categories.items() if name in batch}
         yield _groups(batch, texts)
 
 
 def _house_count(frame: pl.DataFrame) -> int:
     """The houses up to the last of those in a frame, as they are numbered in order of arrival."""
-    return int(frame["house"].to_numpy().max()) + 1 if "house" in frame else 1
+    return cast(int, frame["house"].max()) + 1 if "house" in frame else 1
 
 
-def _batches(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+def _batches(frames: Iterable[pl.DataFrame], rows: int) -> Iterator[pl.DataFrame]:
     held: list[pl.DataFrame] = []
     for frame in frames:
-        if held and sum(map(len, held)) + len(frame) > BATCH_ROWS:
+        if held and sum(map(len, held)) + len(frame) > rows:
             batch, held = _joined(held), []
             yield batch
         held.append(frame)
@@ -74,6 +76,8 @@ def _batches(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
 
 
 def _joined(frames: list[pl.DataFrame]) -> pl.DataFrame:
+    if len(frames) == 1:
+        return frames[0]
     return pl.concat(frames, how="diagonal_relaxed").fill_null(0)
 
 
@@ -81,7 +85,7 @@ def _by_house(batches: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
     """The same rows. From where many houses begin to take turns, they come pile by pile."""
     for batch in batches:
         if _house_count(batch) > PILE_HOUSES and not batch["house"].is_sorted():
-            yield from _dealt(chain([batch], batches))
+            yield from _dealt(_batches(chain([batch], batches), _DEALT_BATCHES * BATCH_ROWS))
         else:
             yield batch
 
@@ -106,7 +110,8 @@ def _groups(batch: pl.DataFrame, texts: Mapping[str, pl.Series]) -> list[Group]:
     rows = batch.lazy().select(*texts).with_row_index()
     found = rows.group_by(*texts, maintain_order=True).agg("index").collect(engine="in-memory")
     order, ends = found["index"].explode().to_numpy(), found["index"].list.len().cum_sum().to_list()
-    columns = {each.name: each.to_numpy()[order] for each in batch if each.name not in texts}
+    order = order.astype(np.intp)
+    columns = {each.name: each.to_numpy().take(order) for each in batch if each.name not in texts}
     cells = {name: each[found[name]].str.strip_chars().to_list() for name, each in texts.items()}
     keys = map(GroupKey, *(cells.get(name, repeat(None)) for name in GroupKey._fields))
     # Copied, so that a group which is kept does not keep its whole batch.

@@ -129,7 +129,7 @@ class TableReader:
             if is_garbled is not None and is_judged and not (is_lost := np.isnan(readings)).all():
                 is_lost &= kinds != cells.PLAIN
                 is_garbled |= is_lost
-                self.context.dropped[series, Fault.NOT_A_NUMBER] += int(is_lost.sum())
+                self.context.dropped[series][Fault.NOT_A_NUMBER] += int(is_lost.sum())
         late = times + columns["repeat"] if "repeat" in columns else None
         yield self.times.unambiguous(times, late, values)
         if is_garbled is not None:

@@ -24,7 +24,7 @@ from .vendors import columns_to_keep
 
 _HEAD_BYTES = 128_000
 _MIN_HEAD_LINES = 4  # however long they are
-_BLOCK_BYTES = 16_000_000
+_BLOCK_BYTES = 8_000_000
 
 
 def text_table(file: File, may_be_transposed: bool = True) -> RawTable:
