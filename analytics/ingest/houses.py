@@ -46,6 +46,7 @@ class FoundHouse:
     name: str
     dataset: Dataset
     grid: Callable[[ImportContext], GriddedHouse]  # given the house's own context
+    series: Sequence[RawSeries] = ()  # if they are known before it is gridded
 
 
 def find_houses(
@@ -80,7 +81,7 @@ def find_houses(
         fill = partial(_fill, buffer, context=context, is_wanted=is_wanted)
         [by_house] = threads.map(fill, dataset.readers)
         found += [
-            FoundHouse(name, dataset, partial(_grid_house, name, own, buffer, threads=threads))
+            FoundHouse(name, dataset, partial(_grid_house, name, own, buffer, threads=threads), own)
             for name, own in by_house.items()
         ]
     if not found:
@@ -90,7 +91,7 @@ def find_houses(
 
 def first_houses(sources: Sequence[Source], choices: Choices, count: int) -> list[str]:
     """Return the names of an upload's first few houses, from a sample and without any question."""
-    context, names = ImportContext(choices, is_survey=True), dict[str, None]()
+    context, names = ImportContext(choices, is_survey=True, most_houses=count), dict[str, None]()
     with ExitStack() as stack:
         for dataset in find_datasets(list_files(sources, stack), context):
             batches = (each for reader in dataset.readers for each in reader())
@@ -100,6 +101,11 @@ def first_houses(sources: Sequence[Source], choices: Choices, count: int) -> lis
                 if len(names) == count:
                     return list(names)
     return list(names)
+
+
+def of_house(name: str, refusal: InputError) -> InputError:
+    """Return the refusal, made to say which house it is of."""
+    return refusal if f"'{name}'" in str(refusal) else InputError(f"House '{name}': {refusal}")
 
 
 class _Threads:

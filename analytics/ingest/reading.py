@@ -10,7 +10,7 @@ from ..progress import Progress, silent
 from .base.api import Choices, OpenQuestion, Recording, Source
 from .base.context import ImportContext
 from .gridding.assembly import assemble
-from .houses import FoundHouse, find_houses
+from .houses import FoundHouse, find_houses, of_house
 
 
 def read(
@@ -60,7 +60,7 @@ def read(
             except InputError as refusal:  # One bad house does not stop the others.
                 if isinstance(refusal, OpenQuestion) or len(houses) == 1:
                     raise
-                refusals.append(_naming(each.name, refusal))
+                refusals.append(of_house(each.name, refusal))
                 continue
             if held:
                 yield held
@@ -85,11 +85,6 @@ def _chosen_houses(
     if missing := [name for folded, name in wanted.items() if folded not in known]:
         raise InputError(f"There is no house '{missing[0]}' here, only {listed(names, 20)}.")
     return [each for each in found if not wanted or each.name.casefold() in wanted]
-
-
-def _naming(house: str, refusal: InputError) -> InputError:
-    """The refusal, made to say which house it is of."""
-    return refusal if f"'{house}'" in str(refusal) else InputError(f"House '{house}': {refusal}")
 
 
 def _check_names(given: Sequence[str], names: Sequence[str], where: str) -> None:

@@ -33,6 +33,7 @@ class ImportContext:
     previous_of: Callable[[str], Sequence[Channel]] | None = None
     is_survey: bool = False
     is_sample: bool = False  # a survey has read only parts of the files
+    most_houses: int | None = None  # of a long table that a survey reads
     bytes_read: int = 0
     rows: dict[str, int] = field(default_factory=dict)  # read from each file
     skipped: dict[tuple[str, str], Skipped] = field(default_factory=dict)  # by file and reason

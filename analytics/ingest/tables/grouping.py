@@ -36,32 +36,43 @@ class GroupKey(NamedTuple):
 Group = tuple[GroupKey, Columns]
 
 
-def grouped(blocks: Iterable[tuple[pl.DataFrame, Columns]]) -> Iterator[list[Group]]:
-    """Yield the rows in batches of groups. A group's rows keep their order, also between batches.
+class Grouper:
+    """Groups one table's rows. It keeps only the first `most_houses`, if that is given."""
 
-    Each block has its key cells, under the names of GroupKey's fields, and its other columns.
-    Raises InputError if there are too many houses.
-    """
-    categories = {name: pl.Categories.random() for name in GroupKey._fields}
-    # polars forgets the codes once no series has them.
-    empty = {name: pl.Series(dtype=pl.Categorical(each)) for name, each in categories.items()}
+    def __init__(self, most_houses: int | None = None) -> None:
+        self.most_houses = most_houses
+        self.has_more_houses = False
+        self._categories = {name: pl.Categories.random() for name in GroupKey._fields}
+        # polars forgets the codes once no series has them.
+        self._empty = {n: pl.Series(dtype=pl.Categorical(c)) for n, c in self._categories.items()}
 
-    def coded(keys: pl.DataFrame, columns: Columns) -> pl.DataFrame:
-        texts = (each.cast(pl.String).fill_null("") for each in keys)
-        codes = [each.cast(empty[each.name].dtype).to_physical() for each in texts]
+    def groups(self, blocks: Iterable[tuple[pl.DataFrame, Columns]]) -> Iterator[list[Group]]:
+        """Yield the rows in batches of groups. A group's rows keep their order throughout.
+
+        Each block has its key cells, under the names of GroupKey's fields, and its other columns.
+        Raises InputError if there are too many houses.
+        """
+        frames = filter(len, (self._coded(*block) for block in blocks))
+        for batch in _batches(_by_house(_batches(frames, BATCH_ROWS)), BATCH_ROWS):
+            texts = {name: each.to_series() for name, each in self._categories.items()}
+            yield _groups(batch, {name: each for name, each in texts.items() if name in batch})
+
+    def _coded(self, keys: pl.DataFrame, columns: Columns) -> pl.DataFrame:
+        """The block as one frame, with each key's texts numbered in order of arrival."""
+        texts = (each.cast(pl.String) for each in keys)
+        filled = (each.fill_null("") if each.has_nulls() else each for each in texts)
+        codes = [each.cast(self._empty[each.name].dtype).to_physical() for each in filled]
         frame = pl.DataFrame([*codes, *(pl.Series(*each) for each in columns.items())])
-        limits.check_houses(_house_count(frame))
+        limits.check_houses(count := _house_count(frame))
+        if self.most_houses and count > self.most_houses:
+            self.has_more_houses = True
+            return frame.filter(pl.col("house") < self.most_houses)
         return frame
-
-    frames = (coded(*block) for block in blocks if block[0].height)
-    for batch in _batches(_by_house(_batches(frames, BATCH_ROWS)), BATCH_ROWS):
-        texts = {name: each.to_series() for name, each in categories.items() if name in batch}
-        yield _groups(batch, texts)
 
 
 def _house_count(frame: pl.DataFrame) -> int:
     """The houses up to the last of those in a frame, as they are numbered in order of arrival."""
-    return cast(int, frame["house"].max()) + 1 if "house" in frame else 1
+    return cast(int, frame["house"].max() or 0) + 1 if "house" in frame else 1
 
 
 def _batches(frames: Iterable[pl.DataFrame], rows: int) -> Iterator[pl.DataFrame]:
@@ -76,9 +87,8 @@ def _batches(frames: Iterable[pl.DataFrame], rows: int) -> Iterator[pl.DataFrame
 
 
 def _joined(frames: list[pl.DataFrame]) -> pl.DataFrame:
-    if len(frames) == 1:
-        return frames[0]
-    return pl.concat(frames, how="diagonal_relaxed").fill_null(0)
+    joined = pl.concat(frames, how="diagonal_relaxed")
+    return joined.fill_null(0) if any(each.has_nulls() for each in joined) else joined
 
 
 def _by_house(batches: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:

@@ -19,7 +19,7 @@ from ..base.faults import Fault
 from ..base.kind_words import clue
 from ..base.series import RawSeries, Readings
 from . import cells
-from .grouping import Columns, Group, GroupKey, grouped
+from .grouping import Columns, Group, Grouper, GroupKey
 from .raw import RowBlock
 from .row_times import RowTimes
 from .schema import TableSchema, ValueColumn
@@ -70,11 +70,13 @@ class TableReader:
         numeric = [] if may_group else [each.col for each in schema.values if each.is_numeric]
         blocks = self._parsed(_prefetched(schema.raw.blocks(numeric, sample)))
         is_long = any(col is not None for col in self._key_columns)
-        for groups in grouped(blocks) if is_long else ([(GroupKey(), own)] for _, own in blocks):
+        grouper, whole = Grouper(self.context.most_houses), GroupKey()
+        for groups in grouper.groups(blocks) if is_long else ([(whole, own)] for _, own in blocks):
             self._keep_apart(groups)
             for key, columns in groups:
                 yield from self._read_group(key, columns)
         yield from self.times.repeated_hours()
+        self.context.is_sample |= grouper.has_more_houses
 
     @property
     def _key_columns(self) -> tuple[int | None, ...]:
