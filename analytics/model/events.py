@@ -8,7 +8,7 @@ import numpy as np
 from .arrays import Mask
 from .clock import day_of, to_local
 
-SNAPBACK_MINUTES = 120  # Paused thermostats have mostly recovered so long after an event's end.
+SNAPBACK_HOURS = 3  # Paused thermostats have mostly recovered so long after an event's end.
 LONGEST_HOURS = 72  # Programmes call hours, and seldom days. Anything longer is a mistyped date.
 MOST_EVENTS = 5_000  # of one house
 
@@ -23,7 +23,8 @@ class Event:
 
     def days(self, zone: str) -> range:
         """Return the local days that it or its snapback reaches."""
-        return range(day_of(self.start, zone), day_of(self.end + SNAPBACK_MINUTES - 1, zone) + 1)
+        last = self.end + 60 * SNAPBACK_HOURS - 1
+        return range(day_of(self.start, zone), day_of(last, zone) + 1)
 
     def described(self, zone: str) -> str:
         """Return its times on a zone's clock, such as "2013-01-04 14:00 to 17:00"."""

@@ -13,11 +13,12 @@ from functools import cache
 from itertools import pairwise
 
 import db.events
+import db.results
 from analytics.errors import InputError
 from analytics.ingest import typed_event
 from analytics.model.events import MOST_EVENTS, Event
 from analytics.model.json_values import from_json
-from db.models import HouseRow, Queue, RunRow, new_id, now
+from db.models import HouseRow, Queue, new_id, now
 from db.store import Transaction
 from services.access import audit
 from services.calendars import Batch, Calendar, load_calendar
@@ -27,7 +28,7 @@ from services.houses.tags import houses_tagged
 from services.jobs.attempts import Attempt
 from services.jobs.records import submit
 from services.results import predictions, summaries
-from services.runs import RunInfo, RunSummary, open_run
+from services.runs import RunSummary, open_run
 from services.runtime.actor import Level, require
 from services.runtime.settings import store
 
@@ -155,7 +156,9 @@ def perform_renewal(attempt: Attempt) -> None:
         with store().writing(house_id) as session:
             if house := session.get(HouseRow, house_id):
                 summaries.queue(session, house)
-                if RunInfo.of(session.get_one(RunRow, house.latest_run_id)).summary.appliances:
+                stored = db.results.of_runs(session, [house.latest_run_id])
+                # A fleet's houses get no models until somebody opens them.
+                if any(each.kind == predictions.SPMM.name for each in stored):
                     predictions.queue_defaults(session, house, None)
     with attempt.finishing():
         pass

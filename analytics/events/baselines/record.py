@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from ...model.arrays import Floats, Mask
 from ...model.clock import HOURS
 from ...model.days import weekdays
+from ...model.events import SNAPBACK_HOURS as SNAPBACK_HOURS
 
 GAP_HOURS = 1  # between the last hour that a baseline sees and its event
-SNAPBACK_HOURS = 3
 MARGIN_HOURS = 6  # for which a baseline is also given, before and after its event
 ADJUSTMENT_HOURS = 3
 
