@@ -123,7 +123,7 @@ class FlexibilitySettings(StrategySettings, PeriodSettings):
         """The plan as written, with only the classes and days that it names. See `whole_plan`."""
         return Plan(
             window=self.window,
-            days=replace(self.selection, away=True),
+            days=replace(self.selection, away=True, events=False),
             classes=dict(map(_class_of, self.classes)),
             broken=frozenset(map(_pair_of, self.untie)),
             target_kw=self.target or None,

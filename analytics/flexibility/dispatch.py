@@ -10,7 +10,7 @@ from ..model.end_uses import Flexibility, LoadClass
 from .curtailment import LoadChange, curtail_load
 from .dependable import dependable
 from .event_days import EventDays
-from .plan import Plan
+from .plan import Plan, Strategy
 from .schedule import component_labels
 from .shifting import shift_load
 from .systems import Systems
@@ -50,7 +50,7 @@ def dispatch(
     those before it left, so the least flexible go first.
     """
     responses = []
-    for tied in sorted(_tied_sets(appliances, ties), key=lambda each: each.freedom):
+    for tied in sorted(_tied_sets(appliances, ties), key=lambda each: each.freedom(plan.strategy)):
         responses.append(response := tied.respond(event_days, systems, plan, load_kw))
         load_kw = load_kw + event_days.kw(response.change_kwh).mean(axis=0)
     return responses
@@ -83,10 +83,10 @@ class _TiedSet:
         is_closed = all(tie.pair <= self.members.keys() for tie in self.ties)
         return is_closed and classes == {LoadClass.INTERRUPTIBLE}
 
-    @property
-    def freedom(self) -> tuple[bool, int]:
-        """A sort key: sets that must be delayed come first, and then the shortest limits."""
-        return self.can_pause, min(each.minutes for each in self.members.values())
+    def freedom(self, strategy: Strategy) -> tuple[bool, bool, int]:
+        """A sort key: sets that snap back come first, then delayed ones, shortest limits first."""
+        snaps_back = self.can_pause and strategy.release != "quiet"
+        return not snaps_back, self.can_pause, min(each.minutes for each in self.members.values())
 
     def respond(
         self, event_days: EventDays, systems: Systems, plan: Plan, load_kw: Floats

@@ -56,9 +56,10 @@ class LoadHistory:
         is_wanted = np.zeros_like(self._is_read)
         is_wanted[slots] = True
         for first, last in Spans(*true_spans(is_wanted & ~self._is_read)).joined(READ_THROUGH):
+            edges = self.slot_edges[first : last + 1]
+            readings = self.house.readings.fetched(self.keys, int(edges[0]), int(edges[-1]))
             for row, each in enumerate(self.house.loads):
-                read = partial(self.house.watts, each.key)
-                watt_minutes, known = sums_between(read, self.slot_edges[first : last + 1])
+                watt_minutes, known = sums_between(partial(readings.watts, each.key), edges)
                 self._known_minutes[row, first:last] = known
                 if not each.channel.is_state:
                     self._kw[row, first:last] = watt_minutes / known.clip(1) / 1000

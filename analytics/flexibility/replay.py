@@ -7,7 +7,8 @@ from enum import StrEnum
 import numpy as np
 
 from ..model.arrays import Floats
-from ..model.end_uses import Flexibility, LoadClass
+from ..model.end_uses import FIXED, Flexibility, LoadClass
+from ..model.house import Appliance
 from .dispatch import Response, choose_for_target, dispatch
 from .event_days import EventDays
 from .impact import LoadImpact
@@ -109,15 +110,21 @@ def _flexible_appliances(history: LoadHistory, plan: Plan) -> dict[str, Flexibil
 def _habits(
     history: LoadHistory, plan: Plan, flexible: Mapping[str, Flexibility]
 ) -> tuple[Tie, ...]:
-    """Return the ties. A thermostat has no habits, so heating and cooling that pause have none."""
+    """Return the ties. A thermostat has no habits, so a load that has one and pauses has none."""
     thermostats = {
         key
         for key, each in flexible.items()
-        if each.load_class is LoadClass.INTERRUPTIBLE and heats_or_cools(history.house[key])
+        if each.load_class is LoadClass.INTERRUPTIBLE and _has_thermostat(history.house[key])
     }
     others = flexible.keys() - thermostats
     ties = find_ties(history, plan.window, others) if others else ()
     return tuple(tie for tie in ties if not tie.pair & thermostats)
+
+
+def _has_thermostat(load: Appliance) -> bool:
+    """Every end use that may pause by default has one, as a water heater does."""
+    usual = load.end_use.flexibility if load.end_use else FIXED
+    return usual.load_class is LoadClass.INTERRUPTIBLE or heats_or_cools(load)
 
 
 def _systems(history: LoadHistory, flexible: Mapping[str, Flexibility]) -> Systems:

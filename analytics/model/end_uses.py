@@ -160,7 +160,7 @@ END_USES = (
         "air handler",
         r"air handl(er|ing)|ahu|fau|(?<!electric\s)furnace|(?<!leaf\s)(?<!snow\s)blower|fan coil"
         "|(a c|hvac|heat pump) (fan|indoor)",
-        named_like="an air handler, which runs when the heating or cooling does",
+        named_like="an air handler, which pauses only with the heating or cooling that it serves",
         is_seasonal=True,
     ),
     _seasonal(

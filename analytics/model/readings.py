@@ -2,11 +2,13 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections import ChainMap
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, product
 from operator import itemgetter
+from typing import Any, cast
 
 import numpy as np
 
@@ -17,6 +19,7 @@ from .channels import Channel, Gaps, Kind
 from .spans import Span, Times
 
 HELD_MINUTES = 2  # A sample stands for so many empty minutes after it.
+FETCHED_MONTHS = 3  # of all channels at once. A longer span is worth a query for each.
 FROZEN_MINUTES = 6 * 60  # A working meter seldom shows one value for so long.
 
 Reader = Callable[[int, int], Watts]
@@ -40,6 +43,14 @@ class CleanedReadings:
     def watts(self, key: str, start: int, end: int) -> Watts:
         """Return the watts in each minute, NaN where unknown."""
         return self.in_steps(key, start, end, longest=1)[0]
+
+    def fetched(self, keys: Iterable[str], start: int, end: int) -> "CleanedReadings":
+        """Return the same readings, with a short span of these channels fetched in one query."""
+        several, months = getattr(self.blocks, "several", None), clock.months_in(start, end)
+        if several is None or len(months) > FETCHED_MONTHS:
+            return self
+        blocks = ChainMap(several(product(keys, months)), cast(Any, self.blocks))
+        return replace(self, blocks=blocks)
 
     def resolved(self, key: str, start: int, end: int, step: int) -> Watts:
         """Return the watts in each minute, but NaN under rows of more than `step` minutes."""

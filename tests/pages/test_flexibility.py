@@ -178,6 +178,8 @@ def test_cooling_is_cycled_on_the_peak_days_until_the_analyst_asks_otherwise(pag
     expect(said).to_contain_text("By hour, that is 1.80, 1.80 and 1.80 kW.")
     expect(hours.locator("tr", has_text="20:00 to 21:00")).to_contain_text("−3.60 kW")
 
+    expect(page.locator("#flexibility-load")).to_contain_text("With AC")
+
     choose(page, "Heating and cooling", "Full pause")
     expect(stat(page, "Dependable")).to_have_text("3.60 kW")
     choose(page, "Release", "Staggered over 2 h")

@@ -89,12 +89,16 @@ def load_table(run: Run, query: FlexibilityQuery) -> pd.DataFrame:
         ("window load", plan.window, plan.days),
         lambda: window_load(EventDays.of(stored.load_history(), plan.window, plan.days)),
     )
-    keys = table["appliance"]
+    keys, kinds = table["appliance"], {k: v.load_class.title() for k, v in plan.classes.items()}
+    for compressor, handlers in stored.load_history().systems.items():
+        if plan.classes[compressor].load_class is LoadClass.INTERRUPTIBLE:
+            following = (key for key in handlers if plan.classes[key].is_fixed)
+            kinds |= dict.fromkeys(following, f"With {run.names[compressor]}")
     return table.assign(
         id=keys,
         appliance=keys.map(run.names),
-        kind=[plan.classes[key].load_class.title() for key in keys],
-        is_fixed=[plan.classes[key].is_fixed for key in keys],
+        kind=keys.map(kinds),
+        is_fixed=keys.map(kinds) == LoadClass.FIXED.title(),
         part_of=[run.names.get(run.house[key].part_of or "", "") for key in keys],
     )
 

@@ -10,8 +10,8 @@ from analytics.flexibility.plan import EventWindow, Plan, Strategy
 from analytics.flexibility.replay import Action, replay
 from analytics.model.days import DaySelection
 from analytics.model.end_uses import FIXED
-from analytics.model.house import House
 from analytics.model.peak_days import PeakDays
+from analytics.model.readings import CleanedReadings
 from analytics.model.spans import Spans
 from harness.houses import minute, real_house
 from tests.analytics.flexibility.made import DAY, daily, delay, habits, history_of, made, pause
@@ -249,10 +249,26 @@ def test_each_hour_has_its_mean_and_its_range():
 
 
 def test_only_the_minutes_around_the_replayed_days_are_read(monkeypatch):
-    history, read, watts = made(habits()), [], House.watts
+    history, read, watts = made(habits()), [], CleanedReadings.watts
     plan = Plan(days=DaySelection(peak=PeakDays.parse("2024-01-10,2024-03-01"), away=True))
     whole = replay(made(habits()), Plan()).impact
-    monkeypatch.setattr(House, "watts", lambda *asked: read.append(asked[2:]) or watts(*asked))
+    monkeypatch.setattr(
+        CleanedReadings, "watts", lambda *asked: read.append(asked[2:]) or watts(*asked)
+    )
     impact = replay(history, plan).impact
     assert Spans.of(read).lengths.sum() == pytest.approx(2 * DAY, abs=2)
     assert impact.reduction_kw.tolist() == whole.reduction_kw[[9, 60]].tolist()
+
+
+def test_a_tank_that_reheats_after_each_shower_pauses_and_delayed_load_avoids_its_snapback():
+    rng = np.random.default_rng(0)
+    hour, on = rng.uniform(17, 18, 84), np.flatnonzero(rng.random(84) < 0.3)
+    series = {
+        "shower": daily(hour, 10, 300, on, 84),
+        "water heater": daily(hour + 0.1, 60, 3000, on, 84),
+        "ev": daily(19, 60, 3000, range(84), 84),
+    }
+    replayed = replay(made(series), Plan())
+    assert by_key(replayed)["water_heater"].action is Action.PAUSED
+    at_20h = [replayed.changes_kwh[key][:, 14:16].sum() for key in ("water_heater", "ev")]
+    assert at_20h[0] == pytest.approx(3 * len(on)) and at_20h[1] < 3 * 84 / 20
