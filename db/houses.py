@@ -12,6 +12,12 @@ NAMES_LOCK = "house names"
 """Held while a house gets a name, which must be its alone."""
 
 _FACTS = select(RunRow.house_id, RunRow.number, RunRow.facts).filter_by(id=bindparam("id"))
+_CONVENTIONS = select(RunRow.conventions).filter_by(id=bindparam("id"))
+_LATEST_READING = (
+    select(RunRow.id, RunRow.facts, RunRow.conventions)
+    .join(HouseRow, HouseRow.latest_run_id == RunRow.id)
+    .where(HouseRow.id == bindparam("id"))
+)
 
 
 def with_latest_runs(session: Session) -> Sequence[Row[str, str, str | None, bool, RunRow]]:
@@ -79,6 +85,27 @@ def run_before(session: Session, run_id: str) -> str | None:
 def facts(session: Session, run_id: str) -> Row[str, int, Json] | None:
     """A run's `house_id`, `number` and `facts`, or None if there is no such run."""
     return session.connection().execute(_FACTS, {"id": run_id}).first()
+
+
+def conventions(session: Session, run_id: str) -> Json:
+    """How a run's files were read."""
+    return session.connection().execute(_CONVENTIONS, {"id": run_id}).scalar_one()
+
+
+def source_ids(session: Session) -> Sequence[Row[str, str | None, str]]:
+    """Each house's id, source id and name."""
+    return session.execute(select(HouseRow.id, HouseRow.source_id, HouseRow.name)).all()
+
+
+def latest_reading(session: Session, house_id: str) -> Row[str, Json, Json] | None:
+    """The `id`, `facts` and `conventions` of a house's latest run."""
+    return session.connection().execute(_LATEST_READING, {"id": house_id}).first()
+
+
+def first_runs(session: Session, source_id: str | None) -> Sequence[RunRow]:
+    """The first run of each house that has this source id."""
+    query = select(RunRow).filter_by(number=1).join(HouseRow).filter_by(source_id=source_id)
+    return session.scalars(query).all() if source_id else []
 
 
 def locked(session: Session, house_ids: Collection[str]) -> dict[str, HouseRow]:

@@ -10,7 +10,11 @@ from sqlalchemy.orm import Session
 from db import queue
 from db.models import ACTIVE, JobRow, JobState, WorkerRow, now
 
-_WAITING = select(JobRow.queue).filter_by(state=JobState.QUEUED).distinct()
+LOCK = {"key_share": True}
+"""A lock on a job's row under which its batches can still add to its report."""
+
+_HAS_WORKFLOW = JobRow.workflow_id.is_not(None)
+_WAITING = select(JobRow.queue).filter_by(state=JobState.QUEUED).where(_HAS_WORKFLOW).distinct()
 
 
 def find(

@@ -6,6 +6,7 @@ patch against it: the latest run is read at once, and a month that grows nightly
 
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from copy import copy
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 from operator import itemgetter
@@ -61,9 +62,11 @@ class StoredBlocks(Mapping[Place, bytes]):
                 found |= read(session, self._house_id, self._number, lacking)
         return found
 
-    def hold(self, places: Iterable[Place]) -> None:
-        """Fetch these months now, and keep them in memory."""
-        self._held = self.several(places)
+    def holding(self, places: Iterable[Place]) -> "StoredBlocks":
+        """A copy that keeps these months in memory."""
+        held = copy(self)
+        held._held = self.several(places)
+        return held
 
     def __contains__(self, at: object) -> bool:
         return at in self.manifest

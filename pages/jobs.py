@@ -12,6 +12,7 @@ from components.base.messages import notify
 from components.controls import progress
 from pages.framework.poller import Poll, Poller
 from pages.framework.routing import page
+from pages.framework.uploads import job_path
 from services.jobs import records
 from services.jobs.board import Board, board
 from services.jobs.records import Job
@@ -79,7 +80,8 @@ def _section(title: str, about: str, jobs: list[Job], total: int) -> Component:
 
 def _row(job: Job) -> list[Any]:
     house = job.house_id and house_path(job.house_id, "overview")
-    title = dcc.Link(job.title, href=house) if house else job.title
+    target = job_path(job) if job.has_report and may(Level.ANALYST) else house
+    title = dcc.Link(job.title, href=target) if target else job.title
     queued = f"{words.day(job.created_at)}, {job.created_at:%H:%M}"
     return [title, _state(job), queued, _action(job)]
 

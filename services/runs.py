@@ -218,8 +218,19 @@ def report_of(run: Run) -> Report | None:
 
 def conventions_of(run: Run) -> Conventions:
     """How the house's files were being read when this run was made."""
+    return _conventions(run.id)
+
+
+@remembered(most=8)
+def _conventions(run_id: str) -> Conventions:
     with store().reading() as session:
-        return from_json(Conventions, session.get_one(RunRow, run.id).conventions)
+        return from_json(Conventions, db.houses.conventions(session, run_id))
+
+
+def holding(house: House, places: Iterable[months.Place]) -> House:
+    """A stored house with these months in memory, for work that reads them again and again."""
+    assert isinstance(house.blocks, months.StoredBlocks)
+    return replace(house, blocks=house.blocks.holding(places))
 
 
 @remembered(most=8)

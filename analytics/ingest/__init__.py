@@ -30,7 +30,7 @@ from .base.api import (
 )
 from .events.periods import read_events, typed_event
 from .fleets import Earlier, Fleet, open_fleet
-from .reading import read
+from .reading import Guard, read
 from .sorting import split_weather
 from .surveying import survey
 from .weather_files import WeatherFile, read_weather
@@ -39,6 +39,7 @@ __all__ = [
     "Choices",
     "Earlier",
     "Fleet",
+    "Guard",
     "OpenQuestion",
     "PlainUnit",
     "Question",

@@ -1,7 +1,7 @@
 """Imports an upload: one Recording for each of its houses."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 
 from ..errors import InputError
 from ..model.channels import Channel
@@ -12,6 +12,9 @@ from .base.context import ImportContext
 from .gridding.assembly import assemble
 from .houses import FoundHouse, find_houses, of_house
 
+Guard = Callable[[str], AbstractContextManager[object]]
+"""Given a house's name, a context that may suppress its error. That house is then passed over."""
+
 
 def read(
     sources: Sequence[Source],
@@ -20,6 +23,7 @@ def read(
     previous: Sequence[Channel] = (),
     is_typed: bool = True,
     choose: Callable[[Sequence[str]], str] | None = None,
+    guard_for: Callable[[int], Guard] = lambda _: nullcontext,
 ) -> Iterator[Recording]:
     """Read an upload, and yield a Recording for each of its houses, one at a time.
 
@@ -32,6 +36,7 @@ def read(
             If so, a name that matches no channel is refused.
         choose: Given the names of several houses, returns the only one to read. It is not asked
             if `choices` names the houses.
+        guard_for: Given the number of houses, returns the Guard within which each is read.
 
     Raises:
         InputError: The files cannot be read. It is an OpenQuestion if a choice would settle that.
@@ -46,25 +51,24 @@ def read(
             sources, context, stack, progress, lambda name: not asked or name.casefold() in asked
         )
         houses = _chosen_houses(found, choices.houses, choose)
+        guard = guard_for(len(houses))
         for each in houses:
-            own = context.for_house(context.choices, previous)
+            own, recording = context.for_house(context.choices, previous), None
             try:
-                house = each.grid(own)
-                if (
-                    each is houses[-1]
-                ):  # The caller goes on to later stages before it asks for more.
-                    progress("Reading files", 1)
-                named |= dict.fromkeys(house.names)
-                _check_names(() if previous else choices.only, house.names, house.name)
-                recording = assemble(house, each.dataset, own)
+                with guard(each.name):
+                    house = each.grid(own)
+                    if each is houses[-1]:  # The caller goes on to later stages before it asks.
+                        progress("Reading files", 1)
+                    named |= dict.fromkeys(house.names)
+                    _check_names(() if previous else choices.only, house.names, house.name)
+                    recording = assemble(house, each.dataset, own)
             except InputError as refusal:  # One bad house does not stop the others.
                 if isinstance(refusal, OpenQuestion) or len(houses) == 1:
                     raise
                 refusals.append(of_house(each.name, refusal))
-                continue
-            if held:
+            if held and recording:
                 yield held
-            held = recording
+            held = recording or held
     if held:
         yield held.with_notes(f"Left out: {each}" for each in refusals)
     if refusals and (choices.houses or not held):

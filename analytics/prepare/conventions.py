@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Protocol
 
 from ..errors import InputError
 from ..ingest import Choices, Recording
 from ..ingest.base.series import DAY
 from ..ingest.base.zones import has_offsets, zone_with_offsets
 from ..model import clock
-from ..model.house import House
+from ..model.house import Appliance, House
 from ..model.spelling import is_among
 
 # What was said of a house's first files holds for later ones, unless it is said otherwise.
@@ -38,6 +38,15 @@ class Conventions:
     offsets: Mapping[int, int] = field(default_factory=dict)
     removed: tuple[str, ...] = ()  # the source names of channels that the analyst removed
     source_id: str | None = None  # what the files call the house, such as a meter number
+
+
+class Outline(Protocol):
+    """A house, or as much of one as is known without its readings."""
+
+    @property
+    def timezone(self) -> str: ...
+    @property
+    def appliances(self) -> tuple[Appliance, ...]: ...
 
 
 @dataclass(frozen=True)
@@ -70,7 +79,7 @@ def extended(conventions: Conventions, choices: Choices, recording: Recording) -
 
 
 def choices_for(
-    house: House, conventions: Conventions, given: Choices, is_complete: bool
+    house: Outline, conventions: Conventions, given: Choices, is_complete: bool
 ) -> Choices:
     """Return the choices for an append: those given, and the house's own for the rest.
 
@@ -100,7 +109,7 @@ def choices_for(
     return replace(choices, leave_out=(*choices.leave_out, *removed))
 
 
-def wall_zones(house: House) -> list[str]:
+def wall_zones(house: Outline) -> list[str]:
     """Return the zones in which the house's times were read, where they carried none."""
     origins = (origin for each in house.appliances for origin in each.channel.origins)
     return sorted({origin.wall_zone for origin in origins if origin.wall_zone})

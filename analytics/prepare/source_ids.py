@@ -1,7 +1,9 @@
-"""Finds a stored house among those of an upload, by what its files call it."""
+"""Matches stored houses with those of an upload, by what the files call them."""
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 from ..ingest.tables.paths import HOUSE_IN_PATH
 
@@ -25,7 +27,27 @@ def own_house(names: Sequence[str], source_id: str | None, house_name: str) -> s
     return None
 
 
-def _plain(name: str) -> list[str]:
+class Directory:
+    """Stored houses, each given as its id, its source id if it has one, and its name."""
+
+    def __init__(self, houses: Iterable[Sequence[Any]]) -> None:
+        self._exact: dict[str, list[str]] = defaultdict(list)
+        self._alike: dict[tuple[str, ...], list[str]] = defaultdict(list)
+        self._named: dict[str, list[str]] = defaultdict(list)
+        for id_, source_id, name in houses:
+            if source_id:
+                self._exact[source_id].append(id_)
+                self._alike[_plain(source_id)].append(id_)
+            else:
+                self._named[name.casefold()].append(id_)
+
+    def find(self, name: str) -> list[str]:
+        """Return the ids of the houses with this source id, or else with none and this name."""
+        found = self._exact.get(name) or self._alike.get(_plain(name))
+        return found or self._named.get(name.casefold(), [])
+
+
+def _plain(name: str) -> tuple[str, ...]:
     in_path = HOUSE_IN_PATH.findall(name)
     text = _HOUSE_WORD.sub("", (in_path[-1] if in_path else name).casefold())
-    return [part.lstrip("0") for part in re.findall(r"\d+|[^\W\d_]+", text)] or [name]
+    return tuple(part.lstrip("0") for part in re.findall(r"\d+|[^\W\d_]+", text)) or (name,)

@@ -14,11 +14,18 @@ from pages.framework.confirmation import Confirmation
 from pages.framework.poller import Poll, Poller
 from pages.framework.routing import page
 from pages.framework.uploads import job_path, upload_path
-from pages.imports import form, review
-from services.intake import pending
+from pages.imports import fleet, form, review
+from services.intake import pending, reports
 from services.intake.imports import request_import, request_survey
 from services.intake.plans import ImportPlan
-from services.intake.review import check_answered, first_plan, is_as_checked, objections
+from services.intake.review import (
+    check_answered,
+    first_plan,
+    for_stored_houses,
+    is_as_checked,
+    objections,
+    stored_houses,
+)
 from services.jobs.records import Job, live_workers
 from services.runs import open_run
 from services.runtime.actor import Level
@@ -36,10 +43,17 @@ def layout(job_id: str, **_: Any) -> list[Any]:
     plan, survey = pending.plan_of(job), pending.survey_of(job)
     base = open_run(plan.house_id) if plan.house_id else None
     title = f"Add data to {base.house_name}" if base else "Import a house"
+    if plan.by_source_id or job.has_report:
+        title = "Add data to the stored houses" if plan.by_source_id else "Import houses"
     discard = dmc.Button("Discard", id="import-discard", variant="default")
     if survey:
         ask = dmc.Button("Add this data" if base else "Import", id="import-start")
         body, actions = review.layout(survey, plan, base, pending.preview_of(job)), [discard, ask]
+        if not base and (stored := stored_houses(survey)):
+            body.insert(0, fleet.offer(stored, len(survey.houses)))
+            actions[1] = dmc.Button("Import as new houses", id="import-start", variant="default")
+    elif job.has_report:
+        body, actions = fleet.report(job), [link_button("Open the Portfolio", "/portfolio")]
     elif job.is_active:
         body, actions = [card("", *_poller.layout(True, _stages(job), job.id))], [discard]
     elif job.is_done:
@@ -97,6 +111,12 @@ def start(*_: Any) -> None:
         go_to(job_path(request_import(job.upload_ids, plan)))  # The job checks it once more.
 
 
+@callback(Input("import-by-source-id", "n_clicks"), *form.STATES, prevent_initial_call=True)
+def add_to_stored_houses(*_: Any) -> None:
+    job, plan = form.read()
+    go_to(job_path(request_import(job.upload_ids, for_stored_houses(plan))))
+
+
 @_forcing.action(*form.STATES)
 def start_anyway(*_: Any) -> None:
     job, plan = form.read()
@@ -129,6 +149,8 @@ def _stages(job: Job) -> Component:
 
 
 def _result(job: Job) -> str:
+    if job.has_report:
+        return job_path(job)
     if house_id := pending.plan_of(job).house_id:
         return house_path(house_id, "data") + ("" if job.has_changed_data else "?unchanged=yes")
     if len(job.runs) != 1:
@@ -140,5 +162,7 @@ def _result(job: Job) -> str:
 def _failure(job: Job, plan: ImportPlan) -> list[Any]:
     cause = notice(job.error or "This import was cancelled.", problem=True)
     kept = "Nothing has been imported. The upload is kept, in case other settings would read it."
+    if counts := reports.counts(job.id):
+        kept = f"{reports.sentence(counts)} Those stay. The upload is kept for the others."
     again = dmc.Group(dmc.Button("Look at it again", id="import-again", variant="default"))
     return [cause, card("How the files are read", form.reading(plan, None), again, about=kept)]

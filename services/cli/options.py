@@ -150,8 +150,10 @@ def parser() -> ArgumentParser:
     store = command("import", "read meter files into the store", "importing", "import_files")
     _add_reading(store, paths="*")
     add = store.add_argument
-    add("--house", required=True, metavar="NAME", help="the house's name")
-    add("--append", action="store_true", help="add to a house that exists")
+    add("--house", metavar="NAME", help="the house's name")
+    meaning = "add to that house, or without --house to each stored house by its source id"
+    add("--append", action="store_true", help=meaning)
+    add("--report", type=Path, metavar="FILE", help="write a row for each house, as .csv or .json")
     add("--fresh-thresholds", action="store_true", help="on an append, derive thresholds again")
     add("--force", action="store_true", help="append even what does not seem to belong")
     tags: dict[str, Any] = {"metavar": "TAG,TAG", "default": (), **_NAMES}

@@ -1,7 +1,7 @@
 """An upload added to a stored house: this house's rows of it, the check, and the next run."""
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import db.houses
@@ -9,18 +9,20 @@ from analytics import ingest
 from analytics.errors import InputError
 from analytics.ingest import Recording, Source, Survey
 from analytics.model.channels import Channel
+from analytics.model.house import House
 from analytics.model.spelling import listed
 from analytics.prepare.appending import append_upload, match_keys
 from analytics.prepare.belonging import AppendCheck, Cause, check_append
-from analytics.prepare.conventions import check_zone, extended
+from analytics.prepare.conventions import Conventions, check_zone, extended
 from analytics.prepare.editing import Edits, apply_edits
 from analytics.prepare.named_roles import check_named
 from analytics.prepare.silences import unplugged_notes
 from analytics.prepare.source_ids import own_house
+from analytics.progress import Progress
 from services.houses.publishing import PendingRun, stage
 from services.intake.plans import ImportPlan, choices_of, with_settings
 from services.jobs.attempts import Attempt
-from services.runs import Run, conventions_of
+from services.runs import Run, conventions_of, holding
 from services.runtime.settings import store
 
 
@@ -45,6 +47,18 @@ class _WhichHouse(InputError):
         )
 
 
+class NotBelonging(InputError):
+    """The check objects to an append that was not forced."""
+
+    def __init__(self, check: AppendCheck, base: Run) -> None:
+        self.reasons = " ".join(each.text for each in check.objections)
+        super().__init__(
+            f"This does not seem to belong to {base.house_name}, so nothing was added. "
+            f"{self.reasons} "
+            "To add it anyway, give --force, or force=yes in the API, or confirm it in its review."
+        )
+
+
 def preview(
     attempt: Attempt, plan: ImportPlan, base: Run, sources: Sequence[Source], survey: Survey
 ) -> Preview:
@@ -61,48 +75,52 @@ def preview(
         chosen = next(iter(plan.choices.houses), None) or _own_house(base, houses)
         return Preview(base.id, tuple(dict.fromkeys(houses)), chosen, problem=problem)
     every = tuple(dict.fromkeys([*houses, recording.name]))
-    return Preview(base.id, every, recording.name, _check(attempt, base, recording))
+    names = [each.name for each in recording.channels]
+    keys = match_keys(base.house, names, _known_names(base, names))
+    check = _check(base.house, conventions_of(base), recording, keys, attempt.progress)
+    return Preview(base.id, every, recording.name, check)
+
+
+def read(attempt: Attempt, plan: ImportPlan, base: Run, sources: Sequence[Source]) -> Recording:
+    """Read this house's rows of an upload. Raises InputError if the plan names others' channels."""
+    recording = _read(attempt, plan, base, sources, [])
+    check_named(plan.roles, plan.end_uses, [each.name for each in recording.channels])
+    return recording
 
 
 def next_run(
-    attempt: Attempt, plan: ImportPlan, base: Run, sources: Sequence[Source]
-) -> Iterator[PendingRun]:
-    """Yield the run that an upload makes, unless the house already holds all of it.
+    job_id: str, plan: ImportPlan, base: Run, recording: Recording, progress: Progress
+) -> PendingRun | None:
+    """Return the run that an upload's readings make, or None if the house holds them all already.
 
-    Raises InputError, before anything is stored, if it does not belong and is not forced.
+    Raises NotBelonging, before anything is stored, if they do not belong and are not forced.
     """
-    recording = _read(attempt, plan, base, sources, [])
-    old, channels, blocks = base.house, recording.channels, recording.blocks
+    channels, blocks = recording.channels, recording.blocks
     arriving = [each.name for each in channels]
-    check_named(plan.roles, plan.end_uses, arriving)
-    check = _check(attempt, base, recording)
-    if check.objections and not plan.force:
-        raise InputError(
-            f"This does not seem to belong to {base.house_name}, so nothing was added. "
-            f"{' '.join(each.text for each in check.objections)} "
-            "To add it anyway, give --force, or force=yes in the API, or confirm it in its review."
-        )
+    known = _known_names(base, arriving)
+    keys = match_keys(base.house, arriving, known)
+    old = holding(base.house, ((keys[name], month) for name, month in blocks))
     conventions = conventions_of(base)
+    check = _check(old, conventions, recording, keys, progress)
+    if check.objections and not plan.force:
+        raise NotBelonging(check, base)
     times = check_zone(old, conventions, recording)
     recording = _reported(recording, check, times.note)
-    known = _known_names(base, arriving)
-    keys = match_keys(old, arriving, known)
-    house = append_upload(old, channels, blocks, known, plan.threshold_w, attempt.progress)
+    house = append_upload(old, channels, blocks, known, plan.threshold_w, progress)
     names = {key: name for name, key in keys.items()}
     recording = recording.with_notes(unplugged_notes(house, names))
-    house = with_settings(house, plan, names, attempt.progress)
+    house = with_settings(house, plan, names, progress)
     if times.zone != house.timezone:
-        house = apply_edits(house, Edits(timezone=times.zone), attempt.progress)
+        house = apply_edits(house, Edits(timezone=times.zone), progress)
         moved = replace(conventions.choices, timezone=times.zone)
         conventions = replace(conventions, choices=moved)
     months = [(keys[name], month) for name, month in blocks]
     changed = [at for at in months if house.blocks.get(at) != old.blocks.get(at)]
-    if changed or (house.appliances, house.timezone) != (old.appliances, old.timezone):
-        attempt.progress("Mining rules", 0)
-        conventions = extended(conventions, choices_of(plan, base), recording)
-        yield stage(
-            attempt.job.id, house, base, "Data added", conventions, changed, recording, names
-        )
+    if not changed and (house.appliances, house.timezone) == (old.appliances, old.timezone):
+        return None
+    progress("Mining rules", 0)
+    conventions = extended(conventions, choices_of(plan, base), recording)
+    return stage(job_id, house, base, "Data added", conventions, changed, recording, names)
 
 
 def matches(run: Run, names: Sequence[str]) -> dict[str, str]:
@@ -135,12 +153,15 @@ def _read(
     return first
 
 
-def _check(attempt: Attempt, base: Run, recording: Recording) -> AppendCheck:
-    attempt.progress("Comparing with the stored readings", 0)
-    names = [each.name for each in recording.channels]
-    keys = match_keys(base.house, names, _known_names(base, names))
-    now = int(time.time()) // 60
-    return check_append(base.house, conventions_of(base), recording, keys, now)
+def _check(
+    house: House,
+    conventions: Conventions,
+    recording: Recording,
+    keys: Mapping[str, str],
+    progress: Progress,
+) -> AppendCheck:
+    progress("Comparing with the stored readings", 0)
+    return check_append(house, conventions, recording, keys, int(time.time()) // 60)
 
 
 def _reported(recording: Recording, check: AppendCheck, zone_note: str | None) -> Recording:

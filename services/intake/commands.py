@@ -40,7 +40,7 @@ def run_here(job_id: str, task: Callable[[Attempt], None], watcher: Progress) ->
 
 def drop_killed() -> None:
     """Remove the job of each command that was killed, and whatever it had written."""
-    for job in list_jobs(queue=None, state=ACTIVE):
+    for job in list_jobs(queue=None, parent_id=None, state=ACTIVE):
         if job.updated_at < now() - SILENCE:
             _drop(job.id)
 

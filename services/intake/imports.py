@@ -3,31 +3,31 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import db.houses
 import db.jobs
 import db.tags
 import db.uploads
 from analytics import ingest
-from analytics.ingest import Recording, Source, Survey
+from analytics.ingest import Source, Survey
 from analytics.model.end_uses import end_use_name
 from analytics.model.json_values import from_json, to_json
-from analytics.prepare.appending import new_house
-from analytics.prepare.conventions import first_conventions
 from analytics.prepare.named_roles import check_named
-from analytics.prepare.silences import unplugged_notes
 from analytics.progress import Progress
-from db.models import HouseRow, JobRow, Priority, Queue
+from db.models import JobRow, Priority, Queue
 from db.store import Transaction
 from services.access import audit
 from services.houses import catalog
-from services.houses.publishing import PendingRun, outcome_of, publish, stage
+from services.houses.publishing import outcome_of, publish
 from services.houses.tags import tidy_tags
 from services.houses.weather import give
-from services.intake import appends, commands, uploads, weather
-from services.intake.plans import ImportPlan, base_of, choices_of, with_settings
+from services.intake import appends, commands, fleets, new_houses, uploads, weather
+from services.intake.dealing import Helpers
+from services.intake.plans import ImportPlan, base_of, choices_of
 from services.jobs.attempts import Attempt
 from services.jobs.records import Job, submit
+from services.jobs.turns import NIGHT
 from services.runs import Run
 from services.runtime.settings import store
 
@@ -36,7 +36,7 @@ BULK_BYTES = 100 * 10**6
 
 def request_survey(upload_ids: Sequence[str], plan: ImportPlan) -> Job:
     """Queue a quick look at uploads, for the review page."""
-    base = base_of(plan)
+    base, plan = base_of(plan), replace(plan, by_source_id=False)  # The review offers that again.
     with store().writing(plan.house_id) as session:
         files = uploads.complete(session, upload_ids)
         queue = Queue.BULK if base and _is_bulk(files) else Queue.QUICK  # An append is read whole.
@@ -54,23 +54,27 @@ def request_import(upload_ids: Sequence[str], plan: ImportPlan) -> Job:
         if twin := db.jobs.active(session, subject):  # so that it is not audited twice
             return Job.of(twin)
         queue = Queue.CHANGES if base else Queue.BULK if _is_bulk(files) else Queue.QUICK
+        queue = Queue.NIGHTS if plan.by_source_id else queue
         title = _announce(session, plan, base, _describe(files))
         # New houses come in hundreds, and must not keep a survey waiting.
-        priority = Priority.ASKED if base else Priority.BACKLOG
+        priority = Priority.ASKED if base or plan.by_source_id else Priority.BACKLOG
         return submit(
-            session, "import", title, queue, plan, plan.house_id, upload_ids, subject, priority
+            session, _kind(plan), title, queue, plan, plan.house_id, upload_ids, subject, priority
         )
 
 
-def import_now(sources: Sequence[Source], plan: ImportPlan, progress: Progress) -> Job:
+def import_now(
+    sources: Sequence[Source], plan: ImportPlan, progress: Progress, helpers: Helpers | None = None
+) -> Job:
     """Import in this process, for a command that need not wait for a worker."""
     base = base_of(plan)
     choices_of(plan, base)
     commands.drop_killed()
     with store().writing(plan.house_id) as session:
         title = _announce(session, plan, base, _describe(sources))
-        job = submit(session, "import", title, None, plan, plan.house_id)
-    return commands.run_here(job.id, lambda attempt: import_files(attempt, sources), progress)
+        job = submit(session, _kind(plan), title, None, plan, plan.house_id)
+    task = partial(import_files, sources=sources, helpers=helpers)
+    return commands.run_here(job.id, task, progress)
 
 
 def perform_survey(attempt: Attempt) -> None:
@@ -101,22 +105,35 @@ def perform_import(attempt: Attempt) -> None:
         import_files(attempt, sources)
 
 
-def import_files(attempt: Attempt, sources: Sequence[Source], is_simulated: bool = False) -> None:
-    """Read files under the job's plan. All their houses appear in one transaction, or none does."""
+def import_files(
+    attempt: Attempt,
+    sources: Sequence[Source],
+    is_simulated: bool = False,
+    helpers: Helpers | None = None,
+) -> None:
+    """Read files under the job's plan. All of a few houses appear at once, or none does."""
     plan = from_json(ImportPlan, attempt.job.params)
+    if plan.by_source_id:
+        return fleets.append(attempt, plan, sources, helpers)
     base = base_of(plan)
     meters, outdoors = weather.split(sources, plan)
     runs, file = [], None
     if base:
         file = weather.read(outdoors, plan, base, base.house.timezone) if outdoors else None
-        made = appends.next_run(attempt, plan, base, meters) if meters else ()
-        runs = [(base.house_name, run) for run in made]
+        if meters:
+            recording = appends.read(attempt, plan, base, meters)
+            made = appends.next_run(attempt.job.id, plan, base, recording, attempt.progress)
+            runs = [(base.house_name, made)] if made else []
     else:
-        is_typed = not plan.is_reviewed
-        for each in ingest.read(meters, plan.choices, attempt.progress, is_typed=is_typed):
+        recordings, dealer = fleets.read_new(attempt, plan, meters, helpers)
+        if dealer:
+            return fleets.add(attempt, plan, dealer, recordings, outdoors)
+        for each in recordings:
             if outdoors and not file:
                 file = weather.read(outdoors, plan, None, each.timezone)
-            runs.append((each.name, _first_run(attempt, plan, each)))
+            runs.append(
+                (each.name, new_houses.first_run(attempt.job.id, plan, each, attempt.progress))
+            )
         check_named(
             plan.roles,
             plan.end_uses,
@@ -132,7 +149,8 @@ def import_files(attempt: Attempt, sources: Sequence[Source], is_simulated: bool
             outcome |= said
         for name, run in runs:
             if base is None:
-                _add_house(session, run, _house_name(session, plan, name, len(runs)), is_simulated)
+                shown = new_houses.house_name(session, plan, name, len(runs) == 1)
+                new_houses.add_house(session, run, shown, is_simulated)
             publish(session, run)
         for tag in tidy_tags(plan.tags):
             db.tags.add(session, [base.house_id] if base else [r.house_id for _, r in runs], tag)
@@ -148,36 +166,14 @@ def _announce(session: Transaction, plan: ImportPlan, base: Run | None, files: s
         end_use_name(text)
     if base is None and plan.name:
         catalog.free_name(session, plan.name)
-    name = base.house_name if base else plan.name or "a new house"
+    stored = base.house_name if base else plan.by_source_id and "the stored houses"
+    name = stored or plan.name or "a new house"
     audit.record(session, "uploaded", f"{files}, for {name}")
-    return f"Add {files} to {name}" if base else f"Import {files}"
+    return f"Add {files} to {name}" if stored else f"Import {files}"
 
 
-def _first_run(attempt: Attempt, plan: ImportPlan, recording: Recording) -> PendingRun:
-    channels, blocks = recording.channels, recording.blocks
-    house = new_house(channels, blocks, recording.timezone, plan.threshold_w, attempt.progress)
-    names = {each.key: each.name for each in house.appliances}
-    recording = recording.with_notes(unplugged_notes(house, names))
-    house = with_settings(house, plan, names, attempt.progress)
-    attempt.progress("Mining rules", 0)
-    conventions = first_conventions(plan.choices, recording)
-    return stage(
-        attempt.job.id, house, None, "Imported", conventions, house.blocks, recording, names
-    )
-
-
-def _house_name(session: Transaction, plan: ImportPlan, own_name: str, among: int) -> str:
-    """The name asked for, or else one from the files, numbered if it is taken."""
-    if plan.name and among == 1:
-        return catalog.free_name(session, plan.name)
-    return catalog.numbered_name(session, f"{plan.name} {own_name}")
-
-
-def _add_house(session: Transaction, run: PendingRun, name: str, is_simulated: bool) -> None:
-    row = HouseRow(id=run.house_id, name=name, folded_name=name.casefold(), latest_run_id="")
-    row.is_simulated = is_simulated
-    session.add(row)
-    session.flush()
+def _kind(plan: ImportPlan) -> str:
+    return NIGHT if plan.by_source_id else "import"
 
 
 def _is_bulk(files: Sequence[uploads.Upload]) -> bool:

@@ -12,9 +12,10 @@ from services.intake import uploads
 from services.intake.appends import Preview
 from services.intake.plans import ImportPlan
 from services.jobs.records import Job, cancel, get_job, list_jobs
+from services.jobs.turns import NIGHT
 from services.runtime.settings import store
 
-_KINDS = ("survey", "import", "sample")
+_KINDS = ("survey", "import", NIGHT, "sample")
 _NOT_DONE = tuple(each for each in JobState if each is not JobState.DONE)
 
 

@@ -27,6 +27,7 @@ class ImportPlan:
     weather_files: int = 0  # how many of the files, at their end, are said to be weather
     end_uses: Mapping[str, str] = field(default_factory=dict)  # by channel name
     tags: tuple[str, ...] = ()  # for every house in the files
+    by_source_id: bool = False  # append each house in the files to the one with its source id
 
 
 def base_of(plan: ImportPlan) -> Run | None:

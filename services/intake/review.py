@@ -11,6 +11,7 @@ from analytics.model.channels import Kind
 from analytics.model.house import GivenRole, Role, given_role
 from analytics.model.json_values import from_json, to_json
 from services.intake.appends import Preview
+from services.intake.fleets import directory
 from services.intake.pending import plan_of, preview_of, survey_of
 from services.intake.plans import ImportPlan, base_of
 from services.jobs.records import Job
@@ -55,6 +56,23 @@ def surveyed_days(survey: Survey) -> tuple[date, date] | None:
     ends = min(house.start for house in read), max(house.end for house in read) - 1
     first, last = (clock.to_local(minute, survey.timezone).date() for minute in ends)
     return first, last
+
+
+def stored_houses(survey: Survey) -> int:
+    """Return how many of an upload's houses are stored, if it has several."""
+    houses = directory()
+    return (
+        sum(bool(houses.find(each.name)) for each in survey.houses) if len(survey.houses) > 1 else 0
+    )
+
+
+def for_stored_houses(plan: ImportPlan) -> ImportPlan:
+    """Return a reviewed plan for new houses as one that appends each to its stored house.
+
+    Each of those has its own name, time zone and choice of channels.
+    """
+    choices = replace(plan.choices, timezone=None, leave_out=())
+    return replace(plan, name="", choices=choices, is_reviewed=False, by_source_id=True)
 
 
 def check_answered(job: Job, plan: ImportPlan) -> None:

@@ -20,7 +20,7 @@ def split(sources: Sequence[Source], plan: ImportPlan) -> tuple[Sequence[Source]
         meters, outdoors = sources[: -plan.weather_files], sources[-plan.weather_files :]
     else:
         meters, outdoors = ingest.split_weather(sources)
-    if not meters and not plan.house_id:
+    if not meters and not (plan.house_id or plan.by_source_id):
         raise InputError(
             "This is weather, with no meter readings. Import it together with houses' files, "
             "or add it to a house that exists."

@@ -1,11 +1,12 @@
 """One try at a job. Only a job's latest attempt may write, so no job ever takes effect twice."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 import db.blobs
+import db.jobs
 from analytics.progress import Progress, silent
 from db.errors import StoreError
 from db.houses import NAMES_LOCK
@@ -83,16 +84,27 @@ class Attempt:
                 setattr(row, name, value)
 
     @contextmanager
-    def finishing(self, outcome: Json | None = None) -> Iterator[Transaction]:
-        """The one transaction in which the job takes effect and is marked as done."""
-        with self._writing(self.job.house_id or NAMES_LOCK) as (session, row):
+    def finishing(
+        self, outcome: Json | None = None, house_ids: Sequence[str] = ()
+    ) -> Iterator[Transaction]:
+        """The one transaction in which the job takes effect and is marked as done.
+
+        It holds the locks of these houses, or else of the job's own, or else of houses' names.
+        """
+        with self._writing(*house_ids or [self.job.house_id or NAMES_LOCK]) as (session, row):
             yield session
             row.state, row.done, row.outcome = JobState.DONE, 1.0, outcome or {}
 
     @contextmanager
-    def _writing(self, lock: str | None = None) -> Iterator[tuple[Transaction, JobRow]]:
-        with store().writing(lock) as session:
-            row = session.get(JobRow, self.job.id, with_for_update=True)
+    def writing(self) -> Iterator[Transaction]:
+        """A transaction before the last one. Raises Superseded unless this attempt is current."""
+        with self._writing() as (session, _):
+            yield session
+
+    @contextmanager
+    def _writing(self, *locks: str) -> Iterator[tuple[Transaction, JobRow]]:
+        with store().writing(*locks) as session:
+            row = session.get(JobRow, self.job.id, with_for_update=db.jobs.LOCK)
             if row is None or (row.state, row.attempt) != (JobState.RUNNING, self.job.attempt):
                 raise Superseded
             yield session, row
@@ -109,4 +121,7 @@ def patiently(action: Callable[[], T]) -> T:
 def tidy_after(job_id: str) -> None:
     """Drop what an ended job wrote and never published. Housekeeping gets what this misses."""
     with suppress(StoreError):
+        if list_jobs(1, parent_id=job_id) and not list_jobs(id=job_id, state=ACTIVE):
+            with store().writing() as session:
+                db.jobs.remove(session, db.jobs.find(session, parent_id=job_id))
         db.blobs.sweep(store(), job_id=job_id)

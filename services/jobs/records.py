@@ -25,6 +25,7 @@ class Job:
     queue: str | None
     priority: int
     house_id: str | None
+    parent_id: str | None
     params: Json
     upload_ids: list[str]
     state: str
@@ -46,8 +47,9 @@ class Job:
 
     @property
     def can_retry(self) -> bool:
-        """A command's job cannot be: only the command had its files."""
-        return self.state in (JobState.FAILED, JobState.CANCELLED) and bool(self.queue)
+        """A command's job cannot be: only the command had its files. Nor can a batch."""
+        is_stopped = self.state in (JobState.FAILED, JobState.CANCELLED)
+        return is_stopped and bool(self.queue) and not self.parent_id
 
     @property
     def stage(self) -> str:
@@ -62,6 +64,16 @@ class Job:
     def weather(self) -> list[str]:
         """Sentences on the weather that it read, and where that went."""
         return list(self.outcome.get("weather", []))
+
+    @property
+    def has_report(self) -> bool:
+        """Whether it has stored many houses in batches, and reported on each."""
+        return bool(self.outcome.get("has_report"))
+
+    @property
+    def problem(self) -> str | None:
+        """What it found wrong with its choices, only after it had begun to store houses."""
+        return self.outcome.get("problem")
 
     @property
     def has_changed_data(self) -> bool:
@@ -121,7 +133,7 @@ def get_job(job_id: str) -> Job:
         return Job.of(_row(session, job_id))
 
 
-def list_jobs(limit: int = 100, **wanted: Any) -> list[Job]:
+def list_jobs(limit: int | None = 100, **wanted: Any) -> list[Job]:
     """The newest jobs whose fields have the `wanted` values. A tuple allows any of its own."""
     with store().reading() as session:
         return [Job.of(row) for row in db.jobs.find(session, limit, **wanted)]
@@ -133,6 +145,7 @@ def cancel(job_id: str) -> None:
         if (row := _row(session, job_id, lock=True)).state in ACTIVE:
             row.state = JobState.CANCELLED
             db.queue.cancel(session, row)
+            db.jobs.remove(session, db.jobs.find(session, parent_id=job_id))
 
 
 def retry(job_id: str) -> Job:
@@ -157,6 +170,8 @@ def live_workers() -> int:
 
 
 def _row(session: Transaction, job_id: str, lock: bool = False) -> JobRow:
-    if job_id and (row := session.get(JobRow, job_id, with_for_update=lock)):
+    if job_id and (
+        row := session.get(JobRow, job_id, with_for_update=db.jobs.LOCK if lock else None)
+    ):
         return row
     raise NotFound("There is no such job. It may have been dismissed, or its house deleted.")

@@ -1,29 +1,36 @@
 """Each attempt runs in a child process, which can be killed and gives its memory back."""
 
 import hashlib
+import logging
 import multiprocessing
 import os
 import shutil
 import tempfile
 import threading
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from functools import cache, partial
 from pathlib import Path
 
 from analytics.errors import InputError
 from db.errors import StoreError
 from db.models import JobState, Priority, Queue
-from services.jobs.attempts import Attempt
+from services.jobs.attempts import Attempt, Superseded, patiently
 from services.jobs.records import Job, list_jobs
 from services.runtime import logs
 from services.runtime.settings import database_url
 
 NICENESS = dict.fromkeys(Queue, 10) | {Queue.CHANGES: 5, Queue.QUICK: 5}  # Pages come first.
+_MOST_HELPERS = 4  # One reader keeps no more of them busy.
 _IDLE = 19  # for training that nobody asked for
 IMPORT_PATH = {"PYTHONPATH": str(Path(__file__).parents[2]), "PYTHONSAFEPATH": "1"}
 """Lets a new Python find this code, and nothing in the folder that it was started in."""
 
 _can_fork = "forkserver" in multiprocessing.get_all_start_methods()
 _context = multiprocessing.get_context("forkserver") if _can_fork else multiprocessing.get_context()
+
+log = logging.getLogger(__name__)
 
 
 def prepare() -> None:
@@ -57,6 +64,14 @@ def kill_all() -> None:
 
 def supervise(attempt: Attempt, stop: threading.Event) -> str | None:
     """Run an attempt until it ends, is superseded or `stop` is set. Returns why, if it died."""
+    try:
+        return _supervise(attempt, stop)
+    except Exception as error:
+        log.exception("job=%s could not be run", attempt.job.id)
+        return f"Its process could not be run ({type(error).__name__})."
+
+
+def _supervise(attempt: Attempt, stop: threading.Event) -> str | None:
     prefix = _scratch_prefix(attempt.job)
     with tempfile.TemporaryDirectory(prefix=prefix, ignore_cleanup_errors=True) as scratch:
         arguments = attempt.job, scratch, logs.is_private()
@@ -70,6 +85,28 @@ def supervise(attempt: Attempt, stop: threading.Event) -> str | None:
     if not code:
         return None
     return "Its process " + ("was killed, perhaps for lack of memory." if code < 0 else "crashed.")
+
+
+@contextmanager
+def helpers() -> Iterator[Callable[[str], object]]:
+    """For a command: yield a function that has a child do the job with an id, one for each core."""
+    stop = threading.Event()
+    prepared = cache(prepare)
+
+    def see_through(job_id: str) -> None:
+        with suppress(Superseded):
+            while not stop.is_set() and (attempt := patiently(partial(Attempt.claim, job_id))):
+                patiently(partial(attempt.record, error=supervise(attempt, stop)))
+
+    def start(job_id: str) -> None:
+        prepared()
+        pool.submit(see_through, job_id)
+
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_HELPERS)) as pool:
+        try:
+            yield start
+        finally:
+            stop.set()
 
 
 def sweep_scratch() -> None:
@@ -96,7 +133,7 @@ def _is_wanted(attempt: Attempt) -> bool:
 
 def _perform(job: Job, scratch: str, is_private: bool) -> None:
     is_idle = (job.queue, job.priority) == (Queue.TRAINING, Priority.BACKLOG)
-    _settle_in(_IDLE if is_idle else NICENESS[Queue(str(job.queue))])
+    _settle_in(_IDLE if is_idle else NICENESS[Queue(job.queue or Queue.BATCHES)])
     logs.configure(is_private)
     os.environ["TMPDIR"] = tempfile.tempdir = scratch
     from services.worker import tasks  # The worker's own process starts without the analytics.

@@ -24,15 +24,16 @@ def _load() -> None:
 
     from analytics import ingest
     from analytics.model import clock, json_values
+    from analytics.prepare.conventions import Conventions
     from db import models
     from services import runs
-    from services.intake import imports
+    from services.intake import batches, imports
     from services.results import predictions
 
     for module in _MODULES:
         import_module(module)
     stored: list[type] = [imports.ImportPlan, ingest.Choices, ingest.Report, ingest.Survey]
-    stored += [runs.Facts, runs.RunSummary, predictions.SPMM.settings]
+    stored += [batches.Arrival, Conventions, runs.Facts, runs.RunSummary, predictions.SPMM.settings]
     for kind in stored:
         json_values.adapter(kind)
     models.Base.registry.configure()

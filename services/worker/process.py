@@ -16,6 +16,7 @@ from db.errors import StoreError
 from db.models import ACTIVE, JobState, Queue
 from db.queue import APPLICATION, WORKFLOW
 from services.intake import commands
+from services.jobs import turns
 from services.jobs.attempts import Attempt, Superseded, patiently, tidy_after
 from services.jobs.records import list_jobs
 from services.results import summaries
@@ -23,7 +24,15 @@ from services.runtime.settings import database_url, settings, store
 from services.worker import children, housekeeping
 from services.worker.heartbeat import BEATS, Heartbeat
 
-SLOTS = {Queue.CHANGES: 3, Queue.QUICK: 2, Queue.BULK: 1, Queue.MODELS: 1, Queue.TRAINING: 1}
+SLOTS = {
+    Queue.CHANGES: 3,
+    Queue.QUICK: 2,
+    Queue.BULK: 1,
+    Queue.NIGHTS: 1,
+    Queue.BATCHES: 2,
+    Queue.MODELS: 1,
+    Queue.TRAINING: 1,
+}
 WAKE_SECONDS = 0.1
 POLL_SECONDS = 2  # for recovered jobs, as a queue with a new one is woken
 CHORES = {
@@ -111,6 +120,7 @@ def _check(heartbeat: Heartbeat) -> None:
         stop.set()
         return
     heartbeat.recover(_at_work.copy())
+    turns.bring_back()
     children.sweep_scratch()
 
 
@@ -141,7 +151,9 @@ def _job(job_id: str) -> None:
     _at_work.add(workflow_id := DBOS.workflow_id or "")
     try:
         for job in patiently(lambda: list_jobs(id=job_id, workflow_id=workflow_id, state=ACTIVE)):
-            if patiently(partial(housekeeping.is_out_of_turn, job)):
+            if patiently(partial(turns.ahead_of, job)):
+                patiently(partial(turns.set_aside, job))
+            elif patiently(partial(housekeeping.is_out_of_turn, job)):
                 DBOS.run_step(
                     None, patiently, partial(housekeeping.restore_order, str(job.house_id))
                 )
@@ -161,11 +173,7 @@ def _see_through(attempt: Attempt) -> None:
     """Run an attempt. Raises Superseded unless the job needs another."""
     job, began = attempt.job, time.monotonic()
     log.info("job=%s kind=%s attempt=%d began", job.id, job.kind, job.attempt)
-    try:
-        death = children.supervise(attempt, stop)
-    except Exception as error:
-        log.exception("job=%s could not be run", job.id)
-        death = f"Its process could not be run ({type(error).__name__})."
+    death = children.supervise(attempt, stop)
     # The state alone is logged, as a job's cause of failure may quote its files.
     states = [each.state for each in patiently(lambda: list_jobs(id=job.id))]
     state = death or ", ".join(states) or "removed"

@@ -10,13 +10,16 @@ from analytics.model.json_values import to_json
 from db.errors import Full, Unavailable
 from db.models import JobState
 from services.houses import corrections, edits, events, weather
-from services.intake import imports, samples
+from services.intake import batches, imports, samples
+from services.jobs import turns
 from services.jobs.attempts import Attempt, Superseded, patiently
 from services.results import predictions, summaries
 
 TASKS: dict[str, Callable[[Attempt], None]] = {
     "survey": imports.perform_survey,
     "import": imports.perform_import,
+    turns.NIGHT: imports.perform_import,
+    batches.KIND: batches.perform,
     "sample": samples.perform,
     "edit": edits.perform_edit,
     "correction": corrections.perform_corrections,

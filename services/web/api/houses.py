@@ -6,7 +6,7 @@ from dataclasses import fields, replace
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
-from flask import request
+from flask import Response, request
 from pydantic import BaseModel, Field, Json
 
 from analytics.analyses.settings import Key, Many, Settings
@@ -18,13 +18,16 @@ from analytics.model.json_values import from_json
 from analytics.prepare.named_roles import mains_among
 from services.errors import NotFound
 from services.houses.catalog import list_houses
-from services.intake import uploads
+from services.intake import reports, uploads
 from services.intake.imports import request_import
+from services.intake.pending import import_job
 from services.intake.plans import ImportPlan
+from services.intake.reports import Outcome
 from services.jobs.records import Job, get_job
 from services.runs import RunInfo, open_run, report_of, runs_of
+from services.views.fleet_reports import report_file
 from services.views.query import ViewQuery
-from services.web.api.routes import endpoint
+from services.web.api.routes import MEDIA_TYPES, add_endpoint, endpoint
 
 Binary = list[Annotated[bytes, Field(json_schema_extra={"format": "binary"})]]
 _BY_CHANNEL: Any = Field(default_factory=dict, description="A JSON object, by channel")
@@ -94,17 +97,33 @@ class JobStatus(BaseModel):
     error: str | None
     question: Question | None = Field(description="What it failed for want of, if anything")
     runs: list[MadeRun] = Field(description="Empty after an append that held nothing new")
+    houses: dict[Outcome, int] = Field(
+        description="In an upload of many: how many so far, by outcome"
+    )
     weather: list[str] = Field(description="What was read of weather files, and where it went")
     updated_at: datetime
 
     @classmethod
     def of(cls, job: Job) -> "JobStatus":
-        own = {name: getattr(job, name) for name in cls.model_fields if name != "question"}
+        own = {
+            name: getattr(job, name)
+            for name in cls.model_fields
+            if name not in ("question", "houses")
+        }
         asked = job.outcome.get("question")
         own["question"] = question = from_json(Question, asked) if asked else None
         if question:  # The stored text is for the pages, which have a control for each field.
             own["error"] = with_field(question)
-        return cls(**own | {"runs": [MadeRun.of(*ids) for ids in job.runs]})
+        own["runs"] = [
+            MadeRun(house=house, run=run) if job.has_report else MadeRun.of(house, run)
+            for house, run in job.runs
+        ]
+        return cls(**own | {"error": own["error"] or job.problem}, houses=reports.counts(job.id))
+
+
+class HouseReport(BaseModel):
+    counts: dict[Outcome, int]
+    houses: list[reports.Line]
 
 
 class Files(Settings):
@@ -194,16 +213,34 @@ def post_house(form: NewHouse) -> JobStatus:
 @endpoint("POST", "/houses/<house_id>/data", status=202)
 def post_data(house_id: str, form: Append) -> JobStatus:
     """Append files to a house. What was said of its first files holds for these too."""
-    plan = ImportPlan(
-        "", house_id, form.choices(), form.threshold, form.fresh_thresholds, form.roles
-    )
-    return _import(form, replace(plan, force=form.force))
+    return _import(form, _appending(form, house_id))
 
 
 @endpoint("GET", "/jobs/<job_id>")
 def get_job_status(job_id: str) -> JobStatus:
     """How far a job has come, or how it ended."""
     return JobStatus.of(get_job(job_id))
+
+
+@endpoint("POST", "/data", status=202)
+def post_data_of_many(form: Append) -> JobStatus:
+    """Append files of many houses, each to the stored house with its source id."""
+    return _import(form, replace(_appending(form, None), by_source_id=True))
+
+
+def get_job_report(job_id: str, format: str) -> Response:
+    """What an upload of many houses has done to each of them so far."""
+    return Response(report_file(import_job(job_id), format), mimetype=MEDIA_TYPES[format])
+
+
+add_endpoint(
+    get_job_report, "GET", "/jobs/<job_id>/report.<any(json, csv):format>", {}, HouseReport
+)
+
+
+def _appending(form: Append, house_id: str | None) -> ImportPlan:
+    given = form.choices(), form.threshold, form.fresh_thresholds, form.roles
+    return ImportPlan("", house_id, *given, force=form.force)
 
 
 def _import(form: Files, plan: ImportPlan) -> JobStatus:
