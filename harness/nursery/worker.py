@@ -1,6 +1,7 @@
 """What sets the nursery's workers apart, once this is imported.
 
-They queue no models. A job whose title holds the text of the file $HOLD waits before it publishes.
+They queue no models, and make small batches.
+A job whose title holds the text of the file $HOLD waits before it publishes.
 """
 
 import multiprocessing
@@ -13,6 +14,7 @@ from pathlib import Path
 import services.worker.process  # noqa: F401
 from services.cli import running
 from services.houses import publishing
+from services.intake import dealing
 from services.jobs.attempts import Attempt
 from services.results import predictions
 from services.worker import children
@@ -29,6 +31,7 @@ def _held(attempt, *outcome):
 
 
 Attempt.finishing = _held
+dealing.FEWEST_HOUSES = 3
 publishing.WRITE_AHEAD_BYTES = 0
 predictions.queue_defaults = lambda *_: None
 running.new_id = lambda: multiprocessing.current_process().name

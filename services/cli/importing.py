@@ -60,7 +60,8 @@ def import_files(options: Namespace) -> None:
         with reading.shown_progress() as progress, children.helpers() as helpers:
             job = import_now([*sources, *weather], plan, progress, helpers)
         if job.has_report:
-            return _tell_of_fleet(job, options.report)
+            _tell_of_fleet(job, options.report)
+            return
         if options.report:
             say("No report was written, as only an upload of many houses has one.")
         for house_id, run_id in job.runs:

@@ -1,4 +1,4 @@
-"""An upload of many houses, new or stored: it is read once, and its houses are stored in batches."""
+"""An upload of many houses, new or stored: it is read once, and stored in batches."""
 
 import time
 from collections import Counter
@@ -44,10 +44,13 @@ def directory() -> Directory:
 
 
 def append(
-    attempt: Attempt, plan: ImportPlan, sources: Sequence[Source], helpers: Helpers | None = None
+    attempt: Attempt,
+    plan: ImportPlan,
+    meters: Sequence[Source],
+    outdoors: Sequence[Source],
+    helpers: Helpers | None,
 ) -> None:
     """Add each house in the files to the stored one with its source id, and report on each."""
-    meters, outdoors = weather.split(sources, plan)
     if outdoors:
         raise InputError(
             f"{outdoors[0].name} is weather, and these houses may be in different places. "

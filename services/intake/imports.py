@@ -1,7 +1,7 @@
 """Files into the store: a first look at them, then a new house or an append to one."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -10,7 +10,7 @@ import db.jobs
 import db.tags
 import db.uploads
 from analytics import ingest
-from analytics.ingest import Source, Survey
+from analytics.ingest import Recording, Source, Survey, WeatherFile
 from analytics.model.end_uses import end_use_name
 from analytics.model.json_values import from_json, to_json
 from analytics.prepare.named_roles import check_named
@@ -19,7 +19,7 @@ from db.models import JobRow, Priority, Queue
 from db.store import Transaction
 from services.access import audit
 from services.houses import catalog
-from services.houses.publishing import outcome_of, publish
+from services.houses.publishing import PendingRun, outcome_of, publish
 from services.houses.tags import tidy_tags
 from services.houses.weather import give
 from services.intake import appends, commands, fleets, new_houses, uploads, weather
@@ -111,34 +111,63 @@ def import_files(
     is_simulated: bool = False,
     helpers: Helpers | None = None,
 ) -> None:
-    """Read files under the job's plan. All of a few houses appear at once, or none does."""
+    """Read files under the job's plan, and store what they hold."""
     plan = from_json(ImportPlan, attempt.job.params)
-    if plan.by_source_id:
-        return fleets.append(attempt, plan, sources, helpers)
-    base = base_of(plan)
     meters, outdoors = weather.split(sources, plan)
-    runs, file = [], None
-    if base:
-        file = weather.read(outdoors, plan, base, base.house.timezone) if outdoors else None
-        if meters:
-            recording = appends.read(attempt, plan, base, meters)
-            made = appends.next_run(attempt.job.id, plan, base, recording, attempt.progress)
-            runs = [(base.house_name, made)] if made else []
+    if plan.by_source_id:
+        fleets.append(attempt, plan, meters, outdoors, helpers)
+    elif base := base_of(plan):
+        _append(attempt, plan, base, meters, outdoors)
     else:
         recordings, dealer = fleets.read_new(attempt, plan, meters, helpers)
         if dealer:
-            return fleets.add(attempt, plan, dealer, recordings, outdoors)
-        for each in recordings:
-            if outdoors and not file:
-                file = weather.read(outdoors, plan, None, each.timezone)
-            runs.append(
-                (each.name, new_houses.first_run(attempt.job.id, plan, each, attempt.progress))
-            )
-        check_named(
-            plan.roles,
-            plan.end_uses,
-            (name for _, run in runs for name in run.source_names.values()),
-        )
+            fleets.add(attempt, plan, dealer, recordings, outdoors)
+        else:
+            _add_few(attempt, plan, recordings, outdoors, is_simulated)
+
+
+def _append(
+    attempt: Attempt,
+    plan: ImportPlan,
+    base: Run,
+    meters: Sequence[Source],
+    outdoors: Sequence[Source],
+) -> None:
+    file = weather.read(outdoors, plan, base, base.house.timezone) if outdoors else None
+    run = None
+    if meters:
+        recording = appends.read(attempt, plan, base, meters)
+        run = appends.next_run(attempt.job.id, plan, base, recording, attempt.progress)
+    _finish(attempt, plan, base, [(base.house_name, run)] if run else [], file)
+
+
+def _add_few(
+    attempt: Attempt,
+    plan: ImportPlan,
+    recordings: Iterable[Recording],
+    outdoors: Sequence[Source],
+    is_simulated: bool,
+) -> None:
+    runs, file = [], None
+    for each in recordings:
+        if outdoors and not file:
+            file = weather.read(outdoors, plan, None, each.timezone)
+        run = new_houses.first_run(attempt.job.id, plan, each, attempt.progress)
+        runs.append((each.name, run))
+    channels = (name for _, run in runs for name in run.source_names.values())
+    check_named(plan.roles, plan.end_uses, channels)
+    _finish(attempt, plan, None, runs, file, is_simulated)
+
+
+def _finish(
+    attempt: Attempt,
+    plan: ImportPlan,
+    base: Run | None,
+    runs: Sequence[tuple[str, PendingRun]],
+    file: WeatherFile | None,
+    is_simulated: bool = False,
+) -> None:
+    """Publish the runs, which come with their houses' names: all in one transaction, or none."""
     outcome = outcome_of(run for _, run in runs)
     with attempt.finishing(outcome) as session:
         if file:

@@ -1,6 +1,9 @@
 import numpy as np
+import pandas as pd
+import pytest
 
 from harness.files import four_appliances, write_days, write_weather
+from harness.fleets import write_fleet
 from services.houses.catalog import list_houses
 from services.jobs.records import list_jobs
 
@@ -65,3 +68,20 @@ def test_a_load_that_went_flat_is_told_of(sqlite_store, coload, tmp_path):
     series["tv"] = 80.0 * (minutes // 60 % 24 == 20)
     said = coload("import", write_days(tmp_path / "a.parquet", series, 0, 20), "--house", "Flat")
     assert "fridge runs round the clock, but went flat for 5 days" in said
+
+
+def test_a_night_goes_to_each_house_and_the_exit_code_tells(
+    sqlite_store, coload, refusal, capsys, tmp_path
+):
+    coload("import", write_fleet(tmp_path / "first.csv", 2, range(3)), "--house", "F")
+    night, report = write_fleet(tmp_path / "night.csv", 2, range(3, 4)), tmp_path / "report.csv"
+    assert "Give --house" in refusal("import", night)
+    assert ".csv or .json" in refusal("import", night, "--append", "--report", "report.txt")
+    assert coload("import", night, "--append").startswith("Houses: 2 added.\n")
+    with pytest.raises(SystemExit, match="3"):
+        coload(
+            "import", write_fleet(night, range(1, 3), range(3, 4)), "--append", "--report", report
+        )
+    assert "  100002: unknown. No stored house" in capsys.readouterr().out
+    rows = pd.read_csv(report)[["source_id", "outcome"]].to_numpy().tolist()
+    assert rows == [[100000, "absent"], [100001, "held"], [100002, "unknown"]]

@@ -2,16 +2,24 @@
 
 import subprocess
 import sys
+from datetime import timedelta
 
 import pytest
 
 from analytics.prediction.settings import ForecastSettings, SpmmSettings
 from harness.files import four_appliances, write_days
+from harness.fleets import write_fleet
 from harness.servers import ROOT
 from harness.stores import import_file, run_jobs
+from services.houses.pruning import prune
+from services.intake import fleets
 from services.jobs.attempts import Attempt
 from services.jobs.records import list_jobs
-from services.results.predictions import FORECASTER, SPMM
+from services.results.predictions import FORECASTER, SPMM, train_on_opening
+from services.runtime.actor import Actor, Level, acting_as
+from services.views.prediction.forecasts import next_forecast
+from services.views.prediction.query import PredictionQuery
+from services.views.stored import StoredRun
 from services.worker.tasks import perform
 
 DEFAULT = ForecastSettings()
@@ -85,3 +93,36 @@ def test_the_web_process_starts_without_lightgbm():
     code = "import sys, app; print('lightgbm' in sys.modules)"
     done = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True)
     assert done.stdout == "False\n", done.stderr
+
+
+def test_a_model_is_kept_until_it_is_stale_and_forecasts_from_the_latest_data(
+    sqlite_store, tmp_path
+):
+    series = {"fridge": four_appliances(14)["fridge"]}
+
+    def add(first, last, to=None):
+        path = write_days(tmp_path / "a.parquet", series, first, last)
+        return import_file(path, to=to, threshold_w=10, models=True)
+
+    first = add(0, 12)
+    run_jobs("spmm"), run_jobs("forecaster")
+    kept = add(12, 13, first)
+    assert not list_jobs(kind=("spmm", "forecaster"), state="queued")
+    assert SPMM.source(kept, SpmmSettings()) == FORECASTER.source(kept, DEFAULT) == first.info
+    shown = next_forecast(kept, PredictionQuery(run=kept.id))
+    assert shown.latest == StoredRun(kept).forecaster(DEFAULT).latest
+    assert shown.latest.minute == kept.house.end > first.house.end
+
+    stale = add(13, 14, first)
+    assert SPMM.get(stale, SpmmSettings()) is None and SPMM.job(stale, SpmmSettings()).is_active
+    run_jobs("spmm"), run_jobs("forecaster")
+    assert prune(timedelta(0)) == []  # The run before the latest has the first one's models.
+
+
+def test_a_fleets_house_is_trained_when_a_viewer_opens_it(sqlite_store, tmp_path, monkeypatch):
+    monkeypatch.setattr(fleets, "FEW_HOUSES", 1)
+    run = import_file(write_fleet(tmp_path / "a.csv", 2, range(3)), models=True)
+    assert not list_jobs(kind="spmm")
+    with acting_as(Actor("a viewer", Level.VIEWER)):
+        train_on_opening(run), train_on_opening(run)
+    assert list_jobs(kind=("spmm", "forecaster")) == [SPMM.job(run, SpmmSettings())]

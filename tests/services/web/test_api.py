@@ -10,8 +10,10 @@ from openapi_spec_validator import validate
 from analytics.analyses import ANALYSES
 from db.models import UploadRow
 from harness.files import four_appliances, laundry, write_days, write_table, write_weather
+from harness.fleets import write_fleet
 from harness.stores import import_file, renamed_run, run_jobs
 from services.access import audit, tokens, users
+from services.intake import dealing
 from services.views import stored
 from tests.analytics.ingest.test_kinds import BASE, LOADS, TV, USE
 from tests.analytics.ingest.uploads import table
@@ -276,3 +278,18 @@ def test_a_program_gives_tags_and_end_uses(sqlite_store, api, tmp_path):
     assert {each["key"]: each["end_use"] for each in appliances}["tv"] == "dryer"
     changed = api.post("/api/v1/tags", data={"houses": made["house"], "add": "A", "remove": "ev"})
     assert changed.json == api.get("/api/v1/tags").json == {"tags": {"A": 1, "North": 1}}
+
+
+def test_a_night_for_many_houses_is_one_request_with_a_report(
+    sqlite_store, api, tmp_path, monkeypatch
+):
+    import_file(write_fleet(tmp_path / "first.csv", 2, range(3)), "F")
+    job = post(api, "/data", write_fleet(tmp_path / "night.csv", 3, range(3, 4))).json
+    monkeypatch.setattr(dealing.time, "sleep", lambda _: run_jobs("batch"))
+    run_jobs("night")
+    status = api.get(f"/api/v1/jobs/{job['id']}").json
+    assert (status["state"], status["houses"]) == ("done", {"added": 2, "unknown": 1})
+    first, _, last = api.get(f"/api/v1/jobs/{job['id']}/report.json").json["houses"]
+    assert (first["house_name"], last["source_id"]) == ("F 100000", "100002")
+    assert api.get(f"/api/v1/houses/{first['house']}").json["run"] == first["run"]
+    assert api.get(f"/api/v1/jobs/{job['id']}/report.csv").text.count("\n") == 4

@@ -12,13 +12,14 @@ from dbos import DBOSClient
 from sqlalchemy import func, select, text
 
 from analytics.prepare.editing import Edits
-from db.models import BlobRow, HouseRow, MonthRow, UploadRow, WorkerRow
+from db.models import ArrivalRow, BlobRow, HouseRow, JobRow, MonthRow, UploadRow, WorkerRow
 from harness.files import four_appliances, write_days
+from harness.fleets import write_fleet
 from harness.stores import import_file, using
 from harness.workers import Workers, ended, queue_import, results_of, send, staged, until
 from services.houses.catalog import delete_house, list_houses
 from services.houses.edits import request_edit
-from services.intake import imports
+from services.intake import imports, reports
 from services.intake.pending import discard
 from services.jobs.attempts import MAX_ATTEMPTS
 from services.jobs.records import cancel, get_job, live_workers, retry
@@ -317,3 +318,30 @@ def test_a_workflow_whose_end_was_not_recorded_frees_its_house(workers):
         undone = "UPDATE workflow_status SET status = 'PENDING' WHERE workflow_uuid LIKE :id"
         assert session.execute(text(undone), {"id": f"%{first.id}"}).rowcount == 1
     assert ended(request_edit(run, Edits())).is_done
+
+
+def held_night(workers, tmp_path):
+    """A night of five houses, of which a first batch of three is stored and the second is held."""
+    import_file(write_fleet(tmp_path / "first.csv", 5, range(3)))
+    workers.hold(": 2 houses")
+    night = staged(write_fleet(tmp_path / "night.csv", 5, range(3, 4)))
+    job = imports.request_import([night], imports.ImportPlan(by_source_id=True))
+    until(lambda: reports.counts(job.id) == {"added": 3})
+    return job
+
+
+def test_a_night_that_is_killed_in_the_middle_reaches_each_house_once_and_in_turn(
+    workers, tmp_path
+):
+    workers.start()
+    job = held_night(workers, tmp_path)
+    last = open_run(list_houses()[-1].id)
+    edit = request_edit(last, Edits({"oven": 50}))
+    until(lambda: count(select(JobRow).filter_by(id=edit.id, workflow_id=None)))
+    workers.kill_workers()
+    workers.start(), workers.start()
+    assert ended(job).attempt == 2 and reports.counts(job.id) == {"added": 5}
+    assert ended(edit).is_done
+    assert [each.cause for each in runs_of(last)] == ["Settings changed", "Data added", "Imported"]
+    assert [each.latest.number for each in list_houses()] == [2, 2, 2, 2, 3]
+    assert count(select(ArrivalRow.name)) == 0
