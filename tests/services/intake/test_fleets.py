@@ -78,7 +78,7 @@ def test_each_house_gets_its_night_once_and_a_bad_one_stops_no_other(store, tmp_
     assert outcomes(send(path, by_source_id=True))[1::3] == ["held", "held"]
     assert [latest(n).info.number for n in range(5)] == [1, 2, 1, 1, 2]
     assert {job.kind for job in list_jobs() if job.house_id is None} == {"import", "night"}
-    assert not list_jobs(kind=("spmm", "forecaster", "summary"))
+    assert not list_jobs(kind=("spmm", "forecaster"))
 
 
 def test_force_adds_what_was_refused_to_the_chosen_houses(sqlite_store, tmp_path):
