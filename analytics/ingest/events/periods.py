@@ -15,7 +15,7 @@ from ..base.api import Choices, OpenQuestion, Option, Question, Source
 from ..base.series import DAY, HOUR, MINUTE
 from ..base.zones import to_utc
 from ..tables.times import DateOrder, is_date_text, is_epoch, is_serial_date, parse_times
-from .rows import EventRow, Written, event_rows
+from .rows import WrittenEvent, WrittenTime, event_rows
 
 _LONGEST_NAME = 120
 _LONGEST_OVERNIGHT = 12 * HOUR  # With no date for the end, "11:00 to 2:00" is more likely a slip.
@@ -50,14 +50,14 @@ def read_events(source: Source, zone: str, choices: Choices | None = None) -> tu
 
 def typed_event(start: str, end: str, name: str, zone: str) -> Event:
     """Return an event as typed, such as "2024-07-15 17:00" to "20:00", or raise InputError."""
-    row = EventRow("This event", Written(start.strip()), Written(end.strip()), name)
+    row = WrittenEvent("This event", WrittenTime(start.strip()), WrittenTime(end.strip()), name)
     try:
         return _events([row], zone, None)[0]
     except OpenQuestion as error:
         raise InputError(f"{error.question.text} Write them as in 2024-07-15.") from None
 
 
-def _events(rows: Sequence[EventRow], zone: str, day_first: bool | None) -> tuple[Event, ...]:
+def _events(rows: Sequence[WrittenEvent], zone: str, day_first: bool | None) -> tuple[Event, ...]:
     places: dict[Event, str] = {}
     spellings: dict[str, str] = {}  # Kinds are told apart by name, and letter case makes no kind.
     for row, period in zip(rows, _in_likely_order(rows, zone, day_first), strict=True):
@@ -76,7 +76,7 @@ def _events(rows: Sequence[EventRow], zone: str, day_first: bool | None) -> tupl
 
 
 def _in_likely_order(
-    rows: Sequence[EventRow], zone: str, day_first: bool | None
+    rows: Sequence[WrittenEvent], zone: str, day_first: bool | None
 ) -> list[tuple[int, int]]:
     """The rows' periods, under the one order of day and month that makes sense of them all."""
     found = (_EITHER_ORDER.search(str(each)) for row in rows for each in (row.start, row.end))
@@ -99,7 +99,7 @@ def _in_likely_order(
     return readings[0]
 
 
-def _periods(rows: Sequence[EventRow], zone: str, order: DateOrder) -> list[tuple[int, int]]:
+def _periods(rows: Sequence[WrittenEvent], zone: str, order: DateOrder) -> list[tuple[int, int]]:
     """Each row's first minute, and the minute after its last."""
     starts = _times([row.start for row in rows], order)
     ends = _times([row.end for row in rows], order)
@@ -117,7 +117,7 @@ def _periods(rows: Sequence[EventRow], zone: str, order: DateOrder) -> list[tupl
     return [(start, end) for start, end in minutes.tolist()]
 
 
-def _span(row: EventRow, start: _Time | None, end: _Time | None) -> tuple[int, int, bool]:
+def _span(row: WrittenEvent, start: _Time | None, end: _Time | None) -> tuple[int, int, bool]:
     """A row's start and end in milliseconds, and whether they are on the house's clock."""
 
     def refusal(cause: str) -> InputError:
@@ -148,7 +148,7 @@ def _span(row: EventRow, start: _Time | None, end: _Time | None) -> tuple[int, i
     return start.value, start.value + length, start.is_wall
 
 
-def _times(written: Sequence[Written], order: DateOrder) -> list[_Time | None]:
+def _times(written: Sequence[WrittenTime], order: DateOrder) -> list[_Time | None]:
     """Each start or end to the nearest minute, or None if it cannot be read."""
     clocks = [_time_of_day(each.text) for each in written]
     texts = [

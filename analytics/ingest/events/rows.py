@@ -37,7 +37,7 @@ Cells = list[str]
 
 
 @dataclass(frozen=True)
-class Written:
+class WrittenTime:
     """A start or an end as it was written. `text` is a whole time, or a time of day."""
 
     text: str
@@ -49,12 +49,12 @@ class Written:
 
 
 @dataclass(frozen=True)
-class EventRow:
+class WrittenEvent:
     """An event as it was written. `place` starts a message about it, as in "a.csv, row 3"."""
 
     place: str
-    start: Written
-    end: Written
+    start: WrittenTime
+    end: WrittenTime
     name: str
 
 
@@ -66,11 +66,13 @@ class _Columns:
     date: int | None
     offset: int | None
 
-    def read(self, cells: Cells) -> Written:
-        return Written(cells[self.time], "" if self.date is None else cells[self.date], self.offset)
+    def read(self, cells: Cells) -> WrittenTime:
+        return WrittenTime(
+            cells[self.time], "" if self.date is None else cells[self.date], self.offset
+        )
 
 
-def event_rows(source: Source) -> list[EventRow]:
+def event_rows(source: Source) -> list[WrittenEvent]:
     """Return the rows of every table with a start and an end. Raise InputError if none has."""
     with ExitStack() as stack:
         tables = [
@@ -149,7 +151,7 @@ def _columns(file: str, header: Cells, side: set[str], other: set[str]) -> _Colu
     return _Columns(time, min(found, default=None), parse_offset(last))
 
 
-def _rows(file: str, lines: list[Cells], at: int) -> list[EventRow]:
+def _rows(file: str, lines: list[Cells], at: int) -> list[WrittenEvent]:
     if len(lines) > _MOST_LINES:
         raise InputError(f"{file} has more than {MOST_EVENTS:,} events, the limit.")
     header = [each.strip() for each in lines[at]]
@@ -173,7 +175,7 @@ def _rows(file: str, lines: list[Cells], at: int) -> list[EventRow]:
                 "the chosen houses. Give a file for each house or group, without that column."
             )
     return [
-        EventRow(
+        WrittenEvent(
             f"{file}, row {number}", start.read(row), end.read(row), row[names[0]] if names else ""
         )
         for number, row in table.items()
