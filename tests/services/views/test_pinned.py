@@ -172,6 +172,7 @@ def test_the_migration_pins_what_a_stored_link_meant(page, kind, short):
     for field in ("ratio", "kw", "pair_q", "weak", "compare") if "q" in expected else ():
         expected.pop(field, None)  # These came with linked pairs, and change no hourly rule.
     expected.pop("retie", None)  # No run of that time has a saved tie.
+    expected.pop("event_days", None)  # Nor has it events.
     for field in ("accuracy", "cycling", "release"):
         expected.pop(field, None)  # These came later: a view, and a plan's strategy.
     assert spelt == expected
