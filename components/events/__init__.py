@@ -1,0 +1,1 @@
+"""The sentences, charts and tables of the Events page."""

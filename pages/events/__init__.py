@@ -1,0 +1,3 @@
+"""Events: what demand-response events delivered, in a house or in a group."""
+
+from pages.events import house as house

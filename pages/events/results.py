@@ -1,0 +1,192 @@
+"""The answer, the charts and the tables, which a house's page and a group's share."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from math import nan
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Input, Output, callback, html
+from dash.development.base_component import Component
+
+from components.base.blocks import (
+    card,
+    changer,
+    chips,
+    clearable,
+    controls,
+    notice,
+    pending,
+    side_by_side,
+    term,
+)
+from components.charts.figures import graph
+from components.controls.day_controls import options
+from components.controls.downloads import download_buttons
+from components.events import answer, charts, tables
+from pages.framework.downloading import on_download
+from pages.framework.table import Sheet, Table
+from pages.framework.view import Stored, View
+from services.views.downloads import Download
+from services.views.events.shown import ALL, EventsQuery, Shown
+from services.views.query import in_order
+
+_GAPS = {"0": "The start", "1": "1 hour before"}
+_GAPS |= {str(hours): f"{hours} hours before" for hours in range(2, 13)} | {"none": "Not at all"}
+_GAP = (
+    "A baseline is adjusted to the use on the event’s own day. Pre-cooling or pre-heating would "
+    "raise it, and pass for a reduction: choose a time before that began."
+)
+_RANGES = (
+    "A range is the 10th to the 90th percentile, from the baseline’s errors on like days with no "
+    "event. Grey bars cannot be told from noise."
+)
+
+
+class Results:
+    """The cards of one view. `shown_of` gives what its state asks for."""
+
+    def __init__(
+        self, view: View[Any], shown_of: Callable[[Stored], Shown], is_group: bool, *refreshes: Input
+    ) -> None:
+        self._view, self._shown_of, self._is_group = view, shown_of, is_group
+        self._unit = "kW a participant" if is_group else "kW"
+        asked = view.query.model_fields.keys() - view.query.view_only()
+        follows, kind = view.part("figures", asked), view.control_id("kind")
+        listing = view.part("listing", (asked - {"event"}) | {"sort"})
+        self._events = Table(view, "table", self._event_sheet, "sort", listing, refreshes=refreshes)
+        self._shares = Table(view, "shares", self._share_sheet, "share_sort", refreshes=refreshes)
+        callback(
+            Output(self._id("answer"), "children"),
+            Output(self._id("baselines"), "children"),
+            Output(kind, "data"),
+            Output(kind, "placeholder"),
+            follows,
+            *refreshes,
+        )(self._draw)
+        callback(
+            Output(self._id("appliances"), "children"),
+            Output(self._id("appliance-card"), "hidden"),
+            follows,
+            *refreshes,
+        )(self._draw_appliances)
+        callback(Input(self._events.id, "cellClicked"), prevent_initial_call=True)(self._choose)
+        on_download(view, self._id("hours"), partial(self._download, "events"))
+        on_download(view, self._id("summary"), partial(self._download, "event_summary"))
+
+    def layout(self, query: EventsQuery, removal: Any, plan_controls: Any = None) -> list[Component]:
+        """Return the cards. `removal` stands by the table, and `plan_controls` by the appliances."""
+        control = partial(self._view.control, query=query)
+        kind = dmc.Select(
+            **control("kind"),
+            label="Events",
+            data=[query.kind] if query.kind else [],
+            searchable=True,
+            limit=100,
+            className="has-default",
+            **clearable("Clear the name"),
+            w=180,
+        )
+        baseline = dmc.Select(
+            **control("baseline"), label="Baseline", data=options(tables.BASELINES), w=170
+        )
+        gap = dmc.Select(
+            **control("gap", text=True), label=term("Sees its day until", _GAP), data=options(_GAPS)
+        )
+        return [
+            card(
+                "",
+                pending(self._id("answer"), charts.HEIGHT + 120),
+                dmc.Group(
+                    [controls(kind, baseline, gap), download_buttons(self._id("hours"))],
+                    justify="space-between",
+                    align="end",
+                ),
+            ),
+            card(
+                "Each event",
+                self._events.layout(clickable=True),
+                about="Choose one to see it above. One in five with no effect at all would still "
+                "fall outside its range, so trust the mean of many.",
+                actions=removal,
+            ),
+            card(
+                "Baselines side by side",
+                pending(self._id("baselines"), 160),
+                about="Coload’s model and the grid operators’ two. Trust the one that errs least.",
+                actions=download_buttons(self._id("summary")),
+            ),
+            card(
+                "By end use" if self._is_group else "By appliance",
+                pending(self._id("appliances"), 300),
+                self._shares.layout(),
+                about="Each against its own baseline, with parts counted once. The rest is "
+                "unmetered load, and the difference between their baselines and the total’s.",
+                actions=plan_controls,
+                id=self._id("appliance-card"),
+            ),
+        ]
+
+    def _id(self, part: str) -> str:
+        return f"{self._view.name}-{part}"
+
+    def _draw(self, stored: Stored, *_: object) -> tuple[Any, ...]:
+        shown, title = self._shown_of(stored), f"Reduction ({self._unit})"
+        query, names = shown.query, shown.by_name()
+        labels = {ALL: "All"} | {name: name for name in shown.names}
+        compared = [
+            tables.baselines(shown.by_baseline(), query.baseline, title),
+            tables.by_name(names, query.kind, title) if names else None,
+        ]
+        kinds = options(labels | ({kind: kind} if (kind := shown.asked.kind) not in (None, ALL) else {}))
+        return self._answer(shown), compared, kinds, labels[query.kind or ALL]
+
+    def _answer(self, shown: Shown) -> list[Any]:
+        if not shown.chosen:
+            return []
+        found, hours, is_group = shown.delivery(), shown.hours(), self._is_group
+        told = [
+            html.P(answer.answer(shown.chosen, found, shown.zone, is_group), className="answer"),
+            dmc.Text(answer.aftermath(found, is_group)) if found.events else None,
+            chips(changer("Back to the mean event", {"event": None})) if shown.query.event else None,
+            notice(" ".join(shown.notes)) if shown.notes and found.events else None,
+        ]
+        if not hours:
+            return told
+        load = charts.against_baseline(hours, shown.zone, self._unit)
+        cuts = charts.reductions(hours, shown.zone, self._unit)
+        both = side_by_side(
+            graph(self._id("load"), "Actual use against its baseline", drawn=load),
+            graph(self._id("reductions"), "Reduction by hour", drawn=cuts),
+        )
+        mean = "The mean event has the hours that at least half of them have. " * (found.events > 1)
+        return [*told, both, html.Div(mean + _RANGES, className="quiet")]
+
+    def _draw_appliances(self, stored: Stored, *_: object) -> tuple[list[Any], bool]:
+        shown = self._shown_of(stored)
+        if not (shares := shown.shares()):
+            return [], True
+        planned, name = shown.plan(shown.chosen), shown.study.name
+        sentence = answer.by_appliance(shares, name, planned.get(shares[0].key, nan))
+        chart = charts.by_appliance(shares, name, planned)
+        drawn = graph(self._id("shares-chart"), "Reduction by appliance", drawn=chart)
+        return [html.P(sentence, className="answer"), drawn], False
+
+    def _event_sheet(self, stored: Stored) -> Sheet:
+        shown = self._shown_of(stored)
+        columns = tables.event_columns(shown.zone, self._is_group)
+        export = partial(shown.download, "event_results")
+        return Sheet("events", columns, shown.event_rows(), export=export)
+
+    def _share_sheet(self, stored: Stored) -> Sheet:
+        shown = self._shown_of(stored)
+        columns = [each for each in tables.SHARES if each.field != "planned_kw" or not self._is_group]
+        export = partial(shown.download, "event_appliances")
+        return Sheet("appliances", columns, shown.share_rows(), export=export)
+
+    def _choose(self, clicked: dict[str, Any]) -> None:
+        self._view.change(event=clicked["rowId"].partition("/")[0])
+
+    def _download(self, analysis: str, stored: Stored) -> Download:
+        return self._shown_of(stored).download(analysis)

@@ -1,0 +1,1 @@
+"""What the Events page asks for, of a house or of a group."""
