@@ -69,7 +69,7 @@
     dash_clientside.set_props("notifications", { sendNotifications: [failed] });
   }
 
-  async function upload(files, house) {
+  async function upload(files, { value: house, dataset: { store } }) {
     if (busy || !files.length) return;
     busy = true;
     set("upload-problem", { hidden: true });
@@ -93,7 +93,7 @@
       await Promise.all(sent.map(forget));
       const ids = sent.map((each) => each.url.split("/").pop());
       const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
-      dash_clientside.set_props("uploaded", { data: { ids, house, zone } });
+      dash_clientside.set_props(store, { data: { ids, house, zone } });
     } catch (error) {
       showProblem(error.message);
     } finally {
@@ -108,7 +108,7 @@
     const zone = zoneOf(event);
     if (!zone) return;
     const picker = Object.assign(document.createElement("input"), { type: "file", multiple: true });
-    picker.onchange = () => upload([...picker.files], zone.value);
+    picker.onchange = () => upload([...picker.files], zone);
     picker.click();
   });
 
@@ -119,7 +119,7 @@
       if (!zone || !event.dataTransfer.types.includes("Files")) return;
       event.preventDefault();
       zone.classList.toggle("over", type === "dragover");
-      if (type === "drop") upload([...event.dataTransfer.files], zone.value);
+      if (type === "drop") upload([...event.dataTransfer.files], zone);
     });
   }
 

@@ -88,7 +88,7 @@ class EventSettings(Settings):
         """The gap, or None if baselines are not adjusted to their day."""
         return None if self.gap == "none" else self.gap
 
-    def chosen(self, study: Study) -> list[Measured]:
+    def events_of(self, study: Study) -> list[Measured]:
         """Return the events that are asked for. Raise BadSetting if that is none of them."""
         events = study.total()
         zone, kind = zone_of(events), self.kind
@@ -171,7 +171,7 @@ def planned_kw(
 
 def _notes(subject: Subject, settings: EventSettings) -> list[str]:
     method = ResultSettings.taken_from(settings).baseline
-    return notes(settings.chosen(study_of(subject, settings)), method)
+    return notes(settings.events_of(study_of(subject, settings)), method)
 
 
 @analysis(EventSettings, [_WATTS], _notes)
@@ -189,7 +189,7 @@ def events(subject: Subject, settings: EventSettings) -> pd.DataFrame:
         event that cannot be measured has no rows.
     """
     study = study_of(subject, settings)
-    return tables.hour_table(study, settings.chosen(study))
+    return tables.hour_table(study, settings.events_of(study))
 
 
 @analysis(ResultSettings, [_WATTS], _notes)
@@ -207,7 +207,7 @@ def event_results(subject: Subject, settings: ResultSettings) -> pd.DataFrame:
         the extra in the three hours before and after, from `net_low_kwh` to `net_high_kwh`.
         `verdict` is reduction, increase or within noise, or else says why there is no answer.
     """
-    return tables.result_table(settings.chosen(study_of(subject, settings)), settings.baseline)
+    return tables.result_table(settings.events_of(study_of(subject, settings)), settings.baseline)
 
 
 @analysis(EventSettings, [_WATTS], _notes)
@@ -222,7 +222,7 @@ def event_summary(subject: Subject, settings: EventSettings) -> pd.DataFrame:
         are like theirs but had none, the load was `placebo_mean_kw`, and the baseline's hourly
         errors have the root mean square `placebo_rmse_kw` and the mean `placebo_bias_kw`.
     """
-    return tables.summary_table(settings.chosen(study_of(subject, settings)))
+    return tables.summary_table(settings.events_of(study_of(subject, settings)))
 
 
 @analysis(ShareSettings, [_WATTS], _notes)
@@ -240,6 +240,6 @@ def event_appliances(subject: Subject, settings: ShareSettings) -> pd.DataFrame:
         appliances has no rows.
     """
     study = study_of(subject, settings)
-    chosen = settings.chosen(study)
+    chosen = settings.events_of(study)
     planned = planned_kw(subject, chosen, settings)
     return tables.share_table(study, chosen, settings.baseline, planned)

@@ -11,7 +11,7 @@ import numpy as np
 from ..model.arrays import Mask, ratio
 from ..model.clock import HOURS
 from .baselines.estimate import Method, Part
-from .baselines.ranges import Reduction, pooled_reduction
+from .baselines.ranges import Accuracy, Reduction, accuracy, pooled_reduction
 from .baselines.record import MARGIN_HOURS, SNAPBACK_HOURS
 from .measuring import Call, Measured
 from .timing import PARTS
@@ -56,6 +56,11 @@ def seen_whole(events: Sequence[Measured], method: Method) -> list[Measured]:
         return bool(in_event.all() and known[-MARGIN_HOURS:][:SNAPBACK_HOURS].all())
 
     return list(filter(is_whole, with_result(events, method)))
+
+
+def placebo_errors(events: Sequence[Measured], method: Method) -> Accuracy:
+    """Return a baseline's hourly errors in these events' windows, on their placebo days."""
+    return accuracy([each.baselines[method] for each in with_result(events, method)])
 
 
 @dataclass(frozen=True)

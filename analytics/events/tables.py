@@ -11,8 +11,8 @@ from ..describe.use import TOTAL
 from ..model import clock
 from ..prediction.day_ahead.tables import DECIMALS
 from .baselines.estimate import METHODS, Method
-from .baselines.ranges import accuracy, pooled_reduction
-from .delivery import Delivery, verdict, with_result
+from .baselines.ranges import pooled_reduction
+from .delivery import Delivery, placebo_errors, verdict
 from .measuring import NO_HISTORY, Measured
 from .study import Study, zone_of
 
@@ -58,7 +58,7 @@ def summary_table(events: Sequence[Measured]) -> pd.DataFrame:
     for name, own in ({ALL: events} | kinds(events) if events else {}).items():
         for method in METHODS:
             found = Delivery.of(own, method)
-            errors = accuracy([each.baselines[method] for each in with_result(own, method)])
+            errors = placebo_errors(own, method)
             placebos = errors.days, errors.rmse_kw, errors.bias_kw, errors.mean_kw
             rows.append((name, method, found.events, *_figures(found, NO_HISTORY), *placebos))
     errors_of = [f"placebo_{each}" for each in ("days", "rmse_kw", "bias_kw", "mean_kw")]

@@ -14,6 +14,10 @@ from analytics.events.measuring import Measured
 from components.base import words
 from components.base.units import kw
 
+NO_EVENTS = (
+    "An event is a time at which homes were asked, or priced, to change their use. Once an analyst "
+    "adds some, this page shows what each delivered against a baseline, and what came back after."
+)
 _NOISE = "That cannot be told from noise: days with no event stray as far from their baselines."
 _CLEAR = "That is more than the noise on days with no event."
 _NO_RANGE = "There are too few like days with no event to tell that from noise."

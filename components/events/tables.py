@@ -103,7 +103,9 @@ def _chip(label: str, field: str, value: str, is_chosen: bool) -> Component:
 def _result(found: Delivery) -> list[Any]:
     if not found.events:
         return [words.DASH, "not measured"]
-    reduction = html.Span(ranged(found.a_participant(found.reduction)), style={"textWrap": "nowrap"})
+    reduction = html.Span(
+        ranged(found.a_participant(found.reduction)), style={"textWrap": "nowrap"}
+    )
     return [reduction, verdict(found.reduction)]
 
 

@@ -60,7 +60,11 @@ class Editing:
         """Return the card that adds events, with what `batches` gave or a place for it."""
         boxes = [
             dmc.TextInput(id=self._id(label.lower()), label=label, placeholder=hint, **ON_ENTER)
-            for label, hint in {"Start": "2024-07-15 17:00", "End": "20:00", "Name": "Optional"}.items()
+            for label, hint in {
+                "Start": "2024-07-15 17:00",
+                "End": "20:00",
+                "Name": "Optional",
+            }.items()
         ]
         return card(
             "Add events",

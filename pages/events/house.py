@@ -37,7 +37,10 @@ def layout(run: Run, query: HouseEventsQuery) -> list[Any]:
     form = editing.layout(about, editing.batches([run.house_id])) if may_edit else None
     if need := lacking("events", run):
         group = link_button("Measure a group", "/events", "default")
-        return [empty_state(need.title, need.reason if run.house.events else NO_EVENTS, group), form]
+        return [
+            empty_state(need.title, need.reason if run.house.events else NO_EVENTS, group),
+            form,
+        ]
     shares = {str(each): f"{each}%" for each in sorted({*_CYCLING, query.cycling})}
     cycling = dmc.Select(
         **view.control("cycling", query, text=True),

@@ -1,7 +1,6 @@
 """The answer, the charts and the tables, which a house's page and a group's share."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from math import nan
 from typing import Any
@@ -30,7 +29,6 @@ from pages.framework.table import Sheet, Table
 from pages.framework.view import Stored, View
 from services.views.downloads import Download
 from services.views.events.shown import ALL, EventsQuery, Shown
-from services.views.query import in_order
 
 _GAPS = {"0": "The start", "1": "1 hour before"}
 _GAPS |= {str(hours): f"{hours} hours before" for hours in range(2, 13)} | {"none": "Not at all"}
@@ -48,7 +46,11 @@ class Results:
     """The cards of one view. `shown_of` gives what its state asks for."""
 
     def __init__(
-        self, view: View[Any], shown_of: Callable[[Stored], Shown], is_group: bool, *refreshes: Input
+        self,
+        view: View[Any],
+        shown_of: Callable[[Stored], Shown],
+        is_group: bool,
+        *refreshes: Input,
     ) -> None:
         self._view, self._shown_of, self._is_group = view, shown_of, is_group
         self._unit = "kW a participant" if is_group else "kW"
@@ -75,7 +77,9 @@ class Results:
         on_download(view, self._id("hours"), partial(self._download, "events"))
         on_download(view, self._id("summary"), partial(self._download, "event_summary"))
 
-    def layout(self, query: EventsQuery, removal: Any, plan_controls: Any = None) -> list[Component]:
+    def layout(
+        self, query: EventsQuery, removal: Any, plan_controls: Any = None
+    ) -> list[Component]:
         """Return the cards. `removal` stands by the table, and `plan_controls` by the appliances."""
         control = partial(self._view.control, query=query)
         kind = dmc.Select(
@@ -139,7 +143,9 @@ class Results:
             tables.baselines(shown.by_baseline(), query.baseline, title),
             tables.by_name(names, query.kind, title) if names else None,
         ]
-        kinds = options(labels | ({kind: kind} if (kind := shown.asked.kind) not in (None, ALL) else {}))
+        kinds = options(
+            labels | ({kind: kind} if (kind := shown.asked.kind) not in (None, ALL) else {})
+        )
         return self._answer(shown), compared, kinds, labels[query.kind or ALL]
 
     def _answer(self, shown: Shown) -> list[Any]:
@@ -149,7 +155,9 @@ class Results:
         told = [
             html.P(answer.answer(shown.chosen, found, shown.zone, is_group), className="answer"),
             dmc.Text(answer.aftermath(found, is_group)) if found.events else None,
-            chips(changer("Back to the mean event", {"event": None})) if shown.query.event else None,
+            chips(changer("Back to the mean event", {"event": None}))
+            if shown.query.event
+            else None,
             notice(" ".join(shown.notes)) if shown.notes and found.events else None,
         ]
         if not hours:
@@ -181,7 +189,9 @@ class Results:
 
     def _share_sheet(self, stored: Stored) -> Sheet:
         shown = self._shown_of(stored)
-        columns = [each for each in tables.SHARES if each.field != "planned_kw" or not self._is_group]
+        columns = [
+            each for each in tables.SHARES if each.field != "planned_kw" or not self._is_group
+        ]
         export = partial(shown.download, "event_appliances")
         return Sheet("appliances", columns, shown.share_rows(), export=export)
 

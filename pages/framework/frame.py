@@ -52,7 +52,7 @@ class App(dash.Dash):
     """A Dash app that preloads the charts' scripts on the pages that have charts."""
 
     def interpolate_index(self, *_: str, **parts: str) -> str:
-        if re.search(r"^/shared/|/(overview|rules|clusters|flexibility)$", request.path):
+        if re.search(r"^/shared/|/(overview|rules|clusters|flexibility|events)$", request.path):
             parts["css"] += _AHEAD
         return super().interpolate_index(**parts)
 

@@ -32,6 +32,7 @@ class Sheet:
     title: str  # names the exported file, after the house and the run
     columns: Sequence[Column]
     rows: pd.DataFrame
+    export: Callable[[], Download] | None = field(default=None, kw_only=True)  # in place of these
     analysis: str | None = None  # its name
     where: Mapping[str, str] = field(default_factory=dict)
 
@@ -92,6 +93,9 @@ class Table(Generic[Query]):
 
     def _download(self, stored: Stored) -> Download:
         sheet, rows, order = self._ordered(stored)
+        if sheet.export:
+            made = sheet.export()
+            return replace(made, frame=in_order(made.frame, order))
         run, query = self._view.run_of(stored), self._view.query_of(stored)
         if sheet.analysis is None or run is None:
             frame = pd.DataFrame({each.field: _exported(rows, each) for each in sheet.columns})

@@ -17,7 +17,7 @@ from analytics.events.baselines.ranges import Accuracy
 from analytics.events.delivery import Delivery, Hour, by_hour, placebo_errors
 from analytics.events.measuring import Measured
 from analytics.events.study import Study, notes, zone_of
-from analytics.events.tables import ALL
+from analytics.events.tables import ALL as ALL  # for the page
 from analytics.model.events import Event
 from services.views.downloads import Download
 from services.views.query import Sort, ViewQuery
@@ -60,13 +60,13 @@ class Shown:
         """The query, with the kind and the event that are really shown."""
         query = self.asked.among([each.event for each in self.study.total()])
         listed = query.model_copy(update={"event": None})
-        starts = {start_of(each, self.zone) for each in listed.chosen(self.study)}
+        starts = {start_of(each, self.zone) for each in listed.events_of(self.study)}
         return query if query.event in starts else listed
 
     @cached_property
     def chosen(self) -> list[Measured]:
         """The event that is chosen, or else all of the kind."""
-        return self.query.chosen(self.study)
+        return self.query.events_of(self.study)
 
     @property
     def names(self) -> list[str]:
@@ -112,7 +112,7 @@ class Shown:
 
     def event_rows(self) -> pd.DataFrame:
         """The frame of `event_results` for the kind. A row's id starts with its `event`."""
-        events = self._listing.chosen(self.study)
+        events = self._listing.events_of(self.study)
         rows = tables.result_table(events, self.query.baseline)
         ids = [f"{start_of(each, self.zone)}/{at}" for at, each in enumerate(events)]
         return rows.assign(id=ids, start=iso_times(rows["start"])).drop(columns="end")
