@@ -46,20 +46,21 @@ def house_with(events, series, **options):
 def write_cut_smartstar(folder, events=10, share=0.6):
     """Write the real Smart* home with a simulated cut in its AC, and the file of those events.
 
-    They last from 16:00 to 19:00 on every second one of the hottest weekdays. Half of what is cut
+    They last from 19:00 to 22:00 on every second one of the hottest weekdays. Half of what is cut
     returns in the two hours after. Returns both paths, and the mean kW that was cut.
     """
     rows = pd.read_csv(real_file("smartstar/HomeB-meter1_2014.csv.gz"))
     times = pd.to_datetime(rows["Date & Time"])
     days, hours, cooling = times.dt.normalize(), times.dt.hour, rows["AC [kW]"].copy()
-    daily = cooling[times.dt.weekday < 5].groupby(days).sum()
-    chosen = daily.nlargest(2 * events).index[::2].sort_values()
-    is_cut = days.isin(chosen) & hours.between(16, 18)
+    weather = pd.read_csv(real_file("smartstar/weather_2014.csv.gz"))
+    daily = weather.temperature.groupby(pd.to_datetime(weather.time, unit="s").dt.floor("D")).mean()
+    chosen = daily[daily.index.weekday < 5].nlargest(2 * events).index[::2].sort_values()
+    is_cut = days.isin(chosen) & hours.between(19, 21)
     cut = share * cooling * is_cut
-    returning = cut.groupby(days).transform("sum") / 2 / 4 * hours.between(19, 20)
+    returning = cut.groupby(days).transform("sum") / 2 / 4 * (hours >= 22)
     for column in ("AC [kW]", "Grid [kW]", "use [kW]"):
         rows[column] += returning - cut
     rows.to_csv(readings := folder / "smartstar.csv", index=False)
-    lines = (f"{day:%Y-%m-%d} 16:00,{day:%Y-%m-%d} 19:00,simulated cut\n" for day in chosen)
+    lines = (f"{day:%Y-%m-%d} 19:00,{day:%Y-%m-%d} 22:00,simulated cut\n" for day in chosen)
     (calendar := folder / "smartstar_events.csv").write_text("start,end,name\n" + "".join(lines))
     return readings, calendar, cut[is_cut].mean()

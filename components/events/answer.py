@@ -1,6 +1,7 @@
 """What events delivered, in sentences."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import astuple
 from math import isnan
 from typing import Any
 
@@ -25,10 +26,12 @@ _NO_RANGE = "There are too few like days with no event to tell that from noise."
 
 def ranged(amount: Reduction, unit: str = "kW") -> str:
     """Return an amount with its range, such as "1.20 kW (0.80 to 1.50)", or a dash."""
-    return words.DASH if isnan(amount.kw) else f"{_figure(amount.kw)} {unit}{_range(amount)}"
+    if isnan(amount.kw):
+        return words.DASH
+    return f"{_figure(amount.kw, amount)} {unit}{_range(amount)}"
 
 
-def subject(events: Sequence[Measured], found: Delivery, zone: str) -> str:
+def _subject(events: Sequence[Measured], found: Delivery, zone: str) -> str:
     """Return the words that open the answer, which say what events it is about."""
     names = {each.event.name for each in events}
     name = f" “{names.pop()}”" if len(names) == 1 and events[0].event.name else ""
@@ -48,8 +51,8 @@ def answer(events: Sequence[Measured], found: Delivery, zone: str, is_group: boo
     in_all = f" That is {ranged(change)} in all, from {_houses(found.participants)}." * is_group
     verdict = _NO_RANGE if isnan(own.low_kw) else _CLEAR if own.is_clear else _NOISE
     return [
-        f"{subject(events, found, zone)}, use was ",
-        html.Strong(f"{kw(own.kw)}{' a participant' * is_group} {side} its baseline"),
+        f"{_subject(events, found, zone)}, use was ",
+        html.Strong(f"{_figure(own.kw, own)} kW{' a participant' * is_group} {side} its baseline"),
         f"{_range(own)}{share}. {verdict}{in_all}",
     ]
 
@@ -65,11 +68,12 @@ def aftermath(found: Delivery, is_group: bool) -> str:
         )
     if found.whole_events:
         net, side = _sided(found.net)
-        among = f" (of the {found.whole_events:,} whose snapback is seen whole)"
+        among = f" That is over the {found.whole_events:,} events whose snapback is seen whole."
         told.append(
-            f"With the hours before and after, an event{among * (found.whole_events < found.events)}"
-            f" {'saved' if side == 'below' else 'added'} {ranged(net, 'kWh')}"
-            f"{' in all' * is_group}{_doubt(net)}."
+            f"With the hours before and after, an event {'saved' if side == 'below' else 'added'} "
+            f"{ranged(net, 'kWh')}{' in all' * is_group}{_doubt(net)}."
+            + among
+            * (found.whole_events < found.events)
         )
     return " ".join(told)
 
@@ -79,30 +83,26 @@ def by_appliance(shares: Sequence[Share], name: Callable[[str], str], planned: f
     total, *loads = shares
     plan = "" if isnan(planned) else f" The plan expected {kw(planned)} in all."
     sign = -1 if total.reduction.is_clear and total.reduction.kw < 0 else 1
-    clear = [
-        each
-        for each in loads
-        if each.key != REST and each.reduction.is_clear and sign * each.reduction.kw > 0
-    ]
-    if not clear:
-        return [f"No metered appliance’s share can be told from noise.{plan}"]
-    top = max(clear, key=lambda each: sign * each.reduction.kw)
-    amount, whole = times(top.reduction, sign), sign * total.reduction.kw
-    return [
-        html.Strong(name(top.key)),
-        f" {'delivered' if sign > 0 else 'added'} most: {ranged(amount)}, where all use "
-        f"{'fell' if total.reduction.kw > 0 else 'rose'} by {kw(abs(whole))}.{_went(top)}{plan}",
-    ]
+    top = max((each for each in loads if each.key != REST), key=lambda e: sign * e.reduction.kw)
+    amount, whose = times(top.reduction, sign), html.Strong(name(top.key))
+    if not amount.kw > 0:
+        return [f"No metered load used {'less' if sign > 0 else 'more'} than its baseline.{plan}"]
+    if not amount.is_clear:
+        doubt = f", {ranged(amount)}, but that cannot be told from noise.{plan}"
+        return ["The largest change was in ", whose, doubt]
+    moved = f"{'fell' if total.reduction.kw > 0 else 'rose'} by {kw(abs(total.reduction.kw))}"
+    told = f" most: {ranged(amount)}, where all use {moved}.{_went(top)}{plan}"
+    return [whose, f" {'delivered' if sign > 0 else 'added'}{told}"]
 
 
 def _went(share: Share) -> str:
     if not share.cut_kwh > 0:
         return ""
-    before, after = max(share.before_kwh, 0), max(share.after_kwh, 0)
-    return (
-        f" Of its {words.amount(share.cut_kwh)} kWh an event, it used {words.amount(before)} "
-        f"before and {words.amount(after)} after."
-    )
+    extra = {"before": share.before_kwh, "after": share.after_kwh}
+    parts = [f"{words.amount(kwh)} was used {when}" for when, kwh in extra.items() if kwh >= 0.005]
+    unseen = share.cut_kwh - sum(max(kwh, 0) for kwh in extra.values())
+    parts.append(f"{words.amount(unseen)} was not seen again" if unseen > 0 else "none was saved")
+    return f" Of its {words.amount(share.cut_kwh)} kWh an event, {words.listed(parts)}."
 
 
 def _sided(reduction: Reduction) -> tuple[Reduction, str]:
@@ -118,11 +118,13 @@ def _houses(mean: float) -> str:
     return f"{'about ' * (abs(mean - round(mean)) > 1e-6)}{words.counted(round(mean), 'house')}"
 
 
-def _figure(value: float) -> str:
-    return kw(value).removesuffix(" kW")
+def _figure(value: float, amount: Reduction) -> str:
+    """Write one end of an amount. All have the same decimals, and a tiny one keeps its sign."""
+    size = max(abs(each) for each in astuple(amount) if not isnan(each))
+    return f"{value:,.{2 if size >= 0.1 else 3 if size >= 0.02 else 4}f}".replace("-", "−")
 
 
 def _range(amount: Reduction) -> str:
     if isnan(amount.low_kw):
         return ""
-    return f" ({_figure(amount.low_kw)} to {_figure(amount.high_kw)})"
+    return f" ({_figure(amount.low_kw, amount)} to {_figure(amount.high_kw, amount)})"

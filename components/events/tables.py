@@ -47,21 +47,21 @@ SHARES = [
     _VERDICT,
     _kw("planned_kw", "The plan (kW)", "What Flexibility takes out of these hours on like days"),
     _kw("cut_kwh", "Cut (kWh)", "In the mean event whose snapback is seen whole"),
-    _kw("before_kwh", "Used before", "Extra kWh in the three hours before"),
-    _kw("after_kwh", "Used after", "Extra kWh in the three hours after"),
-    _kw("net_kwh", "Not seen again", "The kWh that was cut, less both of those"),
+    _kw("before_kwh", "Used before (kWh)", "Extra kWh in the three hours before"),
+    _kw("after_kwh", "Used after (kWh)", "Extra kWh in the three hours after"),
+    _kw("net_kwh", "Not seen again (kWh)", "The kWh that was cut, less both of those"),
 ]
 
 
 def event_columns(zone: str, is_group: bool) -> list[Column]:
     """Return the columns of the table of events."""
-    houses = [Column("participants", "Houses", "count", width=76)]
+    houses = Column("participants", "Houses", "count", width=76)
+    size = [houses, _kw("participant_kw", "kW a participant")]
     return [
-        Column("start", f"Start ({zone})", width=136, options=_LOCAL_TIME),
-        Column("name", "Name", width=100),
+        Column("start", f"Start ({zone})", width=156, options=_LOCAL_TIME),
+        Column("name", "Name", width=112),
         Column("hours", "Hours", "number", 1, "Those that could be measured", width=68),
-        *(houses + [_kw("participant_kw", "kW a participant")] if is_group else []),
-        *([] if is_group else [_kw("expected_kw", "Baseline (kW)")]),
+        *(size if is_group else [_kw("expected_kw", "Baseline (kW)")]),
         *_REDUCTION,
         _VERDICT,
         _kw("snapback_kw", "Snapback (kW)", "The mean extra use in the three hours after"),

@@ -80,7 +80,7 @@ class Results:
     def layout(
         self, query: EventsQuery, removal: Any, plan_controls: Any = None
     ) -> list[Component]:
-        """Return the cards. `removal` stands by the table, and `plan_controls` by the appliances."""
+        """Return the cards, with `removal` by the table and `plan_controls` by the appliances."""
         control = partial(self._view.control, query=query)
         kind = dmc.Select(
             **control("kind"),
@@ -96,7 +96,10 @@ class Results:
             **control("baseline"), label="Baseline", data=options(tables.BASELINES), w=170
         )
         gap = dmc.Select(
-            **control("gap", text=True), label=term("Sees its day until", _GAP), data=options(_GAPS)
+            **control("gap", text=True),
+            label=term("Sees its day until", _GAP),
+            data=options(_GAPS),
+            w=170,
         )
         return [
             card(
@@ -111,8 +114,8 @@ class Results:
             card(
                 "Each event",
                 self._events.layout(clickable=True),
-                about="Choose one to see it above. One in five with no effect at all would still "
-                "fall outside its range, so trust the mean of many.",
+                about="Choose one to see it above. By chance alone, one in five would seem to "
+                "have an effect.",
                 actions=removal,
             ),
             card(
