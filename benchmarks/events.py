@@ -7,7 +7,7 @@ once. For OpenDSM, set OPENDSM_PYTHON to a Python that has `opendsm` and `multim
 import os
 import subprocess
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -42,6 +42,7 @@ class Case:
     record: Record  # with its real events
     celsius: Floats
     ranking: Ranking
+    lag: int = 0  # A day is ranked by the measure of so many days before it.
 
     @classmethod
     def of(
@@ -65,28 +66,33 @@ class Case:
     @property
     def peak_days(self) -> Indices:
         warmth, load = self.celsius.mean(axis=1), self.record.kw[:, START:STOP].mean(axis=1)
-        measure = {"hottest": warmth, "coldest": -warmth, "highest": load}[self.ranking]
+        measures = {"hottest": warmth, "coldest": -warmth, "highest": load}
+        measure = np.roll(measures[self.ranking], self.lag)
         days = self.record.free_shifts(Window(ADJUSTMENT.start, STOP))
         days = days[~self.record.is_weekend[days] & ~np.isnan(measure[days])]
         days = days[np.argsort(-measure[days], kind="stable")][: len(days) // 7 : 2]
         return np.sort(days[days >= FIRST_DAY])
 
     def with_events(self, days: Indices, cut_kw: float = 0) -> Record:
-        """Its record with more events, each of which gives its cut back in the next hour."""
-        kw = self.record.kw.copy()
+        """Its record with these events alone, each of which gives its cut back in the next hour."""
+        kw = self.record.undisturbed_kw.copy()
         kw[days, START:STOP] -= cut_kw
         kw[days, STOP] += cut_kw * (STOP - START)
         windows = [Window(24 * day + START, 24 * day + STOP) for day in days]
-        return replace(self.record, kw=kw, windows=[*windows, *self.record.windows])
+        return Record(kw, self.record.days, windows, self.record.is_event_day)
 
     def measured(
         self, days: Indices, cut_kw: float = 0, methods: Sequence[Method] = METHODS
     ) -> dict[Method, list[Baseline]]:
         record = self.with_events(days, cut_kw)
-        found = baselines(
-            record.kw, record.days, record.windows, celsius=self.celsius, methods=methods
+        return baselines(
+            record.kw,
+            record.days,
+            record.windows,
+            celsius=self.celsius,
+            unlearnt=record.unlearnt,
+            methods=methods,
         )
-        return {method: each[: len(days)] for method, each in found.items()}
 
 
 def london() -> Case:
@@ -152,11 +158,12 @@ def error_row(name: str, cases: Sequence[Case]) -> list[object]:
         found = case.measured(days, cut := CUT * actual.mean())
         errors = [relative_rmse(in_window(found[method]), actual) for method in METHODS]
         held = np.mean([holds(reduction(each), cut) for each in found["model"]])
-        recovered = CUT * mean_reduction(found["model"]).kw / cut
-        figures.append([len(days), *errors, errors[0] / errors[1], recovered, held])
-    count, *errors, ratio, recovered, held = np.mean(figures, axis=0)
+        recovered = np.divide(astuple(mean_reduction(found["model"])), actual.mean())
+        figures.append([len(days), *errors, errors[0] / errors[1], *recovered, held])
+    count, *errors, ratio, middle, low, high, held = np.mean(figures, axis=0)
     shares = (f"{each:.1%}" for each in errors)
-    return [name, round(count), *shares, f"{ratio:.2f}", f"{recovered:.1%}", f"{held:.0%}"]
+    measured = f"{middle:.0%} ({low:.0%} to {high:.0%})"
+    return [name, round(count), *shares, f"{ratio:.2f}", measured, f"{held:.0%}"]
 
 
 def range_row(name: str, cases: Sequence[Case]) -> list[object]:
@@ -197,6 +204,7 @@ def peer_row(case: Case, folder: Path) -> list[object]:
 def tables(folder: Path) -> Iterator[Table]:
     groups, singles = real_groups(), single_homes()
     rows = [(each.name, [each]) for each in groups]
+    rows.append(("OPSD, by the day before's load", [replace(groups[-1], lag=1)]))
     rows.append((f"{len(singles)} single homes", singles))
     rows += [(each.name, [each]) for each in simulated_groups()]
     methods = (f"`{each}`" for each in METHODS)
@@ -211,9 +219,10 @@ def tables(folder: Path) -> Iterator[Table]:
         "Its snapback",
         "A run's mean",
     ]
-    yield Table(headings, [range_row(*each) for each in rows])
+    yield Table(headings, [range_row(name, cases) for name, cases in rows if not cases[0].lag])
     if "OPENDSM_PYTHON" in os.environ:
         errors = "Coload", "OpenDSM", "OpenDSM, adjusted"
         headings = ["Peak days of", *errors, "Coload, CPU ms", "OpenDSM, CPU ms", "Times as fast"]
         with_weather = [*groups[:3], *singles[-2:]]
+        peer_row(groups[1], folder)  # Its first run compiles code, which later ones reuse.
         yield Table(headings, [peer_row(each, folder) for each in with_weather])

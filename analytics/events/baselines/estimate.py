@@ -19,6 +19,10 @@ Method = Literal["model", "ten_in_ten", "high_4_of_5"]
 METHODS: tuple[Method, ...] = get_args(Method)
 Part = Literal["before", "event", "snapback"]
 
+# A fit's cost grows as the cube of its days, so a longer record is taken in overlapping parts.
+MOST_DAYS = 1096
+OVERLAP_DAYS = 183
+
 
 @dataclass(frozen=True, eq=False)
 class Baseline:
@@ -68,35 +72,58 @@ def baselines(
     are no days to make it from.
     """
     record = Record(np.where(np.isfinite(kw), kw, np.nan), days, windows, unlearnt, gap_hours)
-    weather, operators = Weather.of(celsius), Operators(record)
-    fitted = cache(partial(Model, record))
-    found: dict[Method, list[Baseline]] = {method: [] for method in methods}
-    for window in windows:
-        if not record.reaches(window):
-            for method in methods:
-                found[method].append(Baseline.unknown(window))
-            continue
+
+    @cache
+    def estimator(first: int) -> _Estimator:
+        rows = slice(first, first + MOST_DAYS)
+        weather = None if celsius is None else Weather.of(celsius[rows])
+        return _Estimator(record.part(rows), weather, first)
+
+    found = [
+        estimator(_first_row(each, len(kw))).baselines(each, methods)
+        if record.reaches(each)
+        else dict.fromkeys(methods, Baseline.unknown(each))
+        for each in windows
+    ]
+    return {method: [each[method] for each in found] for method in methods}
+
+
+def _first_row(window: Window, days: int) -> int:
+    """Return where the part of the table that a window's baselines come from starts."""
+    step = MOST_DAYS - 2 * OVERLAP_DAYS
+    return max(min(window.days.start // step * step - OVERLAP_DAYS, days - MOST_DAYS), 0)
+
+
+class _Estimator:
+    """Makes baselines from one part of a table. What it takes and gives is in the whole's hours."""
+
+    def __init__(self, record: Record, weather: Weather | None, first_row: int) -> None:
+        self.record, self.weather, self.first_row = record, weather, first_row
+        self.operators, self.model = Operators(record), cache(partial(Model, record))
+
+    def baselines(self, event: Window, methods: Sequence[Method]) -> dict[Method, Baseline]:
+        record, weather, window = self.record, self.weather, event.moved(-self.first_row)
         # An event with no temperature gets a model that never had one, whose range allows for that.
         has_weather = weather and weather.is_known.take(window.days, mode="clip").all()
-        model = fitted(weather if has_weather else None)
-        predictors = model.baseline, operators.ten_in_ten, operators.high_4_of_5
+        model = self.model(weather if has_weather else None)
+        predict = {
+            "model": model.baseline,
+            "ten_in_ten": self.operators.ten_in_ten,
+            "high_4_of_5": self.operators.high_4_of_5,
+        }
         placebos = Placebos.of(model, window)
-        for method in methods:
-            made = predictors[METHODS.index(method)](window, np.append(0, placebos.shifts))
-            found[method].append(_baseline(record, window, placebos, made))
-    return found
-
-
-def _baseline(record: Record, window: Window, placebos: Placebos, made: Floats) -> Baseline:
-    """`made` has the event's baseline in its first row, and then its placebos'."""
-    on_placebos = at(record.undisturbed_kw, shifted(window.span, placebos.shifts))
-    return Baseline(
-        window,
-        actual_kw=at(record.kw, window.span),
-        baseline_kw=made[0],
-        in_event=record.in_event.take(window.span, mode="clip"),
-        placebo_days=window.days.start + placebos.shifts,
-        placebo_actual_kw=on_placebos,
-        placebo_error_kw=made[1:] - on_placebos,
-        placebo_scale=placebos.scale,
-    )
+        on_placebos = at(record.undisturbed_kw, shifted(window.span, placebos.shifts))
+        made = {each: predict[each](window, np.append(0, placebos.shifts)) for each in methods}
+        return {
+            method: Baseline(
+                event,
+                actual_kw=at(record.kw, window.span),
+                baseline_kw=kw[0],
+                in_event=record.in_event.take(window.span, mode="clip"),
+                placebo_days=event.days.start + placebos.shifts,
+                placebo_actual_kw=on_placebos,
+                placebo_error_kw=kw[1:] - on_placebos,
+                placebo_scale=placebos.scale,
+            )
+            for method, kw in made.items()
+        }

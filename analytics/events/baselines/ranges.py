@@ -85,7 +85,7 @@ def pooled_reduction(baselines: Sequence[Baseline], hours: Sequence[Mask]) -> Re
         errors = share * each.errors
         bias, own_variance = bias + errors.mean(), own_variance + errors.var(ddof=1)
         by_day[days.searchsorted(each.days)] += (errors - errors.mean()) / len(errors)
-    reach = stdtrit(len(days) - 1, HIGH) * np.sqrt(own_variance + by_day @ by_day)
+    reach = float(stdtrit(len(days) - 1, HIGH) * np.sqrt(own_variance + by_day @ by_day))
     return _with_range(kw, bias - reach, bias + reach)
 
 

@@ -46,6 +46,10 @@ class Window:
         """The rows of the table that it touches."""
         return range(self.start // HOURS, (self.stop - 1) // HOURS + 1)
 
+    def moved(self, days: int) -> "Window":
+        """Return the same clock hours, so many days later."""
+        return Window(self.start + days * HOURS, self.stop + days * HOURS)
+
 
 def at(table: Floats, hours: Indices) -> Floats:
     """Return a table's values at hours of any shape, with NaN outside it."""
@@ -109,6 +113,12 @@ class Record:
     def reaches(self, window: Window) -> bool:
         """Return whether any of a window is within the table."""
         return window.stop > 0 and window.start < self.kw.size
+
+    def part(self, rows: slice) -> "Record":
+        """Return the record of some of its days."""
+        windows = [each.moved(-rows.start) for each in self.windows]
+        unlearnt = self.is_event_day[rows]
+        return Record(self.kw[rows], self.days[rows], windows, unlearnt, self.gap_hours)
 
     def _covered(self, before: int, after: int) -> Mask:
         hours = np.zeros(self.kw.size, bool)

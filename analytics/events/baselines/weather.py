@@ -16,9 +16,9 @@ class Weather:
     is_known: Mask  # by day
 
     @classmethod
-    def of(cls, celsius: Floats | None) -> "Weather | None":
+    def of(cls, celsius: Floats) -> "Weather | None":
         """Take it from a table of days × 24 °C. Return None if no day has a temperature."""
-        if celsius is None or not (degrees := Degrees.of(celsius)):
+        if not (degrees := Degrees.of(celsius)):
             return None
         known = np.flatnonzero(degrees.is_known)
         daily = np.interp(np.arange(len(celsius)), known, known_mean(celsius[known], axis=1))

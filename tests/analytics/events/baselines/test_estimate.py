@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from analytics.events.baselines import estimate
 from analytics.events.baselines.estimate import METHODS, baselines
 from analytics.events.baselines.ranges import accuracy, hourly_reductions, mean_reduction, reduction
 from analytics.events.baselines.record import Window
@@ -125,6 +126,19 @@ def test_an_event_with_no_temperature_gets_the_model_with_none(heated):
     holed[50] = np.nan
     found, without = (run(kw, [window(50)], each)["model"][0] for each in (holed, None))
     np.testing.assert_array_equal(found.baseline_kw, without.baseline_kw)
+
+
+def test_a_long_record_is_taken_in_parts(heated, monkeypatch):
+    monkeypatch.setattr(estimate, "MOST_DAYS", 60)
+    monkeypatch.setattr(estimate, "OVERLAP_DAYS", 15)
+    kw, celsius = heated
+    found = run(kw, [window(70), window(139)], celsius)["model"]
+    for whole, (day, first) in zip(found, [(70, 45), (139, 80)], strict=True):
+        rows, days = slice(first, first + 60), range(MONDAY + first, MONDAY + first + 60)
+        (part,) = baselines(kw[rows], days, [window(day - first)], celsius=celsius[rows])["model"]
+        assert whole.window == window(day)
+        np.testing.assert_array_equal(whole.baseline_kw, part.baseline_kw)
+        np.testing.assert_array_equal(whole.placebo_days, part.placebo_days + first)
 
 
 def test_the_next_event_is_no_snapback(heated):
