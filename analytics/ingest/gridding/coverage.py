@@ -42,6 +42,7 @@ def coverage(months: Mapping[int, Block]) -> Coverage:
         first = clock.month_start(order[own[0]])
         edges.append(first + np.array(true_spans(~np.isnan(parts[-1]))) * step)
     watts, known = np.concatenate(parts), Spans(*np.concatenate(edges, axis=1))
+    total = np.add.reduce(watts, dtype=np.float64, where=~np.isnan(watts))
     silences = known.starts[1:] - known.ends[:-1]
     silences = silences[silences > HELD_MINUTES]
     starts, ends = true_spans((watts[1:] == watts[:-1]) & (watts[1:] != 0))
@@ -50,7 +51,7 @@ def coverage(months: Mapping[int, Block]) -> Coverage:
     return Coverage(
         spans=tuple(known.joined(STRETCH_GAP_MINUTES)),
         minutes=int(known.lengths.sum()),
-        kwh=float(watts[~np.isnan(watts)].sum(dtype=np.float64)) * step / 60_000,
+        kwh=float(total) * step / 60_000,
         gaps=len(silences),
         gap_minutes=int(silences.sum()),
         frozen=len(still),

@@ -47,7 +47,8 @@ class SeriesSample:
 
 def is_rounded(values: Values, decimals: int) -> bool:
     """Return whether no value has more than this many decimals, to the precision of a float32."""
-    return bool(np.allclose(values, values.round(decimals), rtol=1e-7, atol=0))
+    rounded = values.round(decimals)
+    return bool((np.abs(values - rounded) <= 1e-7 * np.abs(rounded)).all())
 
 
 def is_identifier(sample: SeriesSample) -> bool:

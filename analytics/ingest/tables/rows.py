@@ -25,6 +25,7 @@ from .row_times import RowTimes
 from .schema import TableSchema, ValueColumn
 from .times import DateOrder
 
+_STRETCH_SAMPLES = 8  # A survey reads so many times as much where many houses take turns.
 _DECIMAL_MARK_CELLS = 20_000  # of a block, which are plenty to find one that is unambiguous
 
 
@@ -68,7 +69,7 @@ class TableReader:
         # Where a point may separate thousands, polars must not read it as a decimal point.
         may_group = self.decimal_comma or schema.raw.separator == ";"
         numeric = [] if may_group else [each.col for each in schema.values if each.is_numeric]
-        blocks = self._parsed(_prefetched(schema.raw.blocks(numeric, sample)))
+        blocks = self._parsed(_prefetched(self._blocks(numeric, sample)))
         is_long = any(col is not None for col in self._key_columns)
         grouper, whole = Grouper(self.context.most_houses), GroupKey()
         for groups in grouper.groups(blocks) if is_long else ([(whole, own)] for _, own in blocks):
@@ -82,6 +83,21 @@ class TableReader:
     def _key_columns(self) -> tuple[int | None, ...]:
         """The position of the column for each field of a GroupKey."""
         return self.schema.house, self.schema.name, self.schema.unit
+
+    def _blocks(self, numeric: Sequence[int], sample: int | None) -> Iterator[RowBlock]:
+        """The rows to read. Where many houses take turns, a sample is one long stretch of them.
+
+        Scattered parts would each hold one time, and make the rows seem far apart.
+        """
+        raw = self.schema.raw
+        if not sample or self.schema.house is None or raw.head.n_unique() > 1:
+            yield from raw.blocks(numeric, sample)
+            return
+        left = _STRETCH_SAMPLES * sample
+        for rows in raw.blocks(numeric, None):
+            yield rows
+            if (left := left - rows.size) <= 0:
+                return
 
     def _parsed(self, blocks: Iterable[RowBlock]) -> Iterator[tuple[pl.DataFrame, Columns]]:
         """The key cells and the parsed columns of each block's rows that have a time."""
