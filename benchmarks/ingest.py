@@ -67,14 +67,17 @@ def eco(path: Path) -> Race:
     return race("ECO 2 zip", path, rivals, runs=1)
 
 
-def sheets(days: int = 180) -> Iterator[Race]:
+def sheets(days: int = 730) -> Iterator[Race]:
     channels, blocks = large_upload(range(days))
     end = START + days * MINUTES_A_DAY
     time = pl.Series(np.arange(START, end) * 60_000).cast(pl.Datetime("ms"))
     columns = {each.name: read_minutes(blocks, each.name, START, end) for each in channels}
     wide = pl.DataFrame({"time": time, **columns}).fill_nan(None)
-    long = wide[: len(wide) // 3].unpivot(index="time", variable_name="appliance").drop_nulls()
-    short = wide[: len(wide) // 12].select("time", *NAMES[:20])
+    long = wide[: len(wide) // 6].unpivot(index="time", variable_name="appliance").drop_nulls()
+    short = wide[: len(wide) // 18].select("time", *NAMES[:20])
+    # Twice the days, so that it is large enough to time.
+    quarters = wide.gather_every(15)
+    later = quarters.with_columns(pl.col("time") + pl.duration(days=days))
     as_csv = partial(pl.DataFrame.write_csv, datetime_format="%Y-%m-%d %H:%M:%S")
     with tempfile.TemporaryDirectory() as folder:
         paths = [Path(folder, each) for each in ("w.csv", "l.csv", "w.parquet", "w.xlsx")]
@@ -82,12 +85,12 @@ def sheets(days: int = 180) -> Iterator[Race]:
         as_csv(long.sort("time"), paths[1])
         wide.write_parquet(paths[2])
         short.write_excel(paths[3])
-        yield race("Wide CSV", paths[0], {"pandas": peers.wide_pandas}, runs=7)
-        as_csv(wide.gather_every(15), paths[0])
-        yield race("Wide CSV, 15-minute rows", paths[0], {"pandas": peers.wide_pandas}, runs=7)
-        yield race("Long CSV", paths[1], {"pandas": peers.long_pandas}, runs=7)
-        yield race("Parquet", paths[2], {"pandas": peers.parquet_pandas}, runs=7)
-        yield race("Excel", paths[3], {"pandas": peers.excel_pandas}, runs=7)
+        yield race("Wide CSV", paths[0], {"pandas": peers.wide_pandas})
+        as_csv(pl.concat([quarters, later]), paths[0])
+        yield race("Wide CSV, 15-minute rows", paths[0], {"pandas": peers.wide_pandas})
+        yield race("Long CSV", paths[1], {"pandas": peers.long_pandas})
+        yield race("Parquet", paths[2], {"pandas": peers.parquet_pandas})
+        yield race("Excel", paths[3], {"pandas": peers.excel_pandas})
 
 
 def races() -> Iterator[Race]:

@@ -86,6 +86,13 @@ def long_pandas(path: Path) -> Means:
     return list(minutes.unstack().to_numpy())
 
 
+def fleet_pandas(path: Path) -> Means:
+    """Hourly means, and not those of minutes."""
+    rows = pd.read_csv(path, parse_dates=["time"], dtype={"circuit": "category"})
+    hours = rows.groupby(["house", "circuit", rows["time"].dt.floor("h")])["kW"].mean()
+    return [hours.to_numpy()]
+
+
 def parquet_pandas(path: Path) -> Means:
     return _resampled(pd.read_parquet(path).set_index("time"))
 

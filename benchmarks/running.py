@@ -26,6 +26,7 @@ USUAL = (
     "journeys",
 )
 PARTS = {name: f"{name}:tables" for name in (*USUAL, "billion", "scale")} | {
+    "ingest-fleets": "ingest_fleets:tables",
     "large-models": "prediction:large",
     "accuracy": "prediction:accuracy",
     "clusters": "clusters:tables",
