@@ -27,5 +27,6 @@ def appliances(subject: Subject, settings: Settings) -> pd.DataFrame:
         of its rows lasts. `kind` is load, total, net_total, generation or temperature. A net
         total's energy may be negative. An on/off channel or a temperature has neither threshold
         nor energy. `flat_days` are those on which a load that runs round the clock went flat.
+        `end_use` is what a load is for, such as water_heater, where that is known.
     """
     return appliance_table(subject.house, subject.names)

@@ -36,6 +36,7 @@ def appliance_table(house: House, names: Mapping[str, str]) -> pd.DataFrame:
                 "key": each.key,
                 "kind": each.kind.value,
                 "flat_days": sum(spell.days for spell in spells if spell.key == each.key),
+                "end_use": each.end_use.name if each.end_use and each.kind is Kind.LOAD else None,
             }
         )
     return pd.DataFrame(rows)

@@ -51,7 +51,7 @@ def _basis(billing: Billing, bill: Bill) -> str:
     what = "The whole house" if billing.supply.is_whole_house else "The metered appliances"
     days = words.counted(len(bill.days), "calendar day")
     first, last = (to_date(int(each)) for each in bill.days[[0, -1]])
-    said = [f"{what}: {bill.kwh:,.1f} kWh on {days}, from {first} to {last}."]
+    said = [f"{what}: {bill.kwh:,.1f} kWh on {days}, {words.span(first, last)}."]
     if (missing := HOURS * len(bill.days) - bill.hours) > NOTABLE_GAP_HOURS:
         said.append(f"Not metered, and so not billed: {missing:,.0f} hours of those days.")
     if round(bill.exported_kwh):

@@ -135,7 +135,13 @@ def test_several_houses_are_read_together_or_chosen():
 
 
 def test_every_option_and_column_is_described(house):
-    assert ReadOptions.__annotations__.keys() == {*FLAGS, "roles", "threshold", "weather"}
+    assert ReadOptions.__annotations__.keys() == {
+        *FLAGS,
+        "roles",
+        "end_uses",
+        "threshold",
+        "weather",
+    }
     assert all(name in read.__doc__ for name in ReadOptions.__annotations__)
     for name, analysis in ANALYSES.items():
         method, fields = getattr(House, name), analysis.settings.model_fields
@@ -144,3 +150,9 @@ def test_every_option_and_column_is_described(house):
         if name not in ("horizons", "event_summary", "readings"):  # another's columns, or channels
             frame = getattr(house, name)(**({"models": []} if "models" in fields else {}))
             assert [each for each in frame if f"`{each}`" not in method.__doc__] == []
+
+
+def test_an_end_use_can_be_given_in_place_of_what_a_name_shows():
+    table = read(WIDE[:1440], end_uses={"kettle": "Water heater", "lamp": "other"}).appliances()
+    end_uses = table.set_index("key").end_use.dropna().to_dict()
+    assert end_uses == {"tv_big": "tv", "kettle": "water_heater", "fridge": "fridge_or_freezer"}

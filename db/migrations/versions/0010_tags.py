@@ -17,9 +17,10 @@ def upgrade() -> None:
         sa.Column("folded_name", sa.String(), primary_key=True, index=True),
         sa.Column("name", sa.String(), nullable=False),
     )
-    flag = sa.Column("is_simulated", sa.Boolean(), nullable=False, server_default=sa.false())
-    op.add_column("houses", flag)
-    houses = sa.table("houses", sa.column("id"), sa.column("name"), sa.column(flag.name))
+    op.add_column(
+        "houses", sa.Column("is_simulated", sa.Boolean(), nullable=False, server_default=sa.false())
+    )
+    houses = sa.table("houses", sa.column("id"), sa.column("name"), sa.column("is_simulated"))
     jobs = sa.table("jobs", sa.column("house_id"), sa.column("kind"))
     # One that was renamed is still known by the job that made it.
     sampled = sa.select(jobs.c.house_id).where(jobs.c.kind == "sample")
