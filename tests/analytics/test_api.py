@@ -135,13 +135,8 @@ def test_several_houses_are_read_together_or_chosen():
 
 
 def test_every_option_and_column_is_described(house):
-    assert ReadOptions.__annotations__.keys() == {
-        *FLAGS,
-        "roles",
-        "end_uses",
-        "threshold",
-        "weather",
-    }
+    beside_flags = "roles", "end_uses", "threshold", "weather", "events"
+    assert ReadOptions.__annotations__.keys() == {*FLAGS, *beside_flags}
     assert all(name in read.__doc__ for name in ReadOptions.__annotations__)
     for name, analysis in ANALYSES.items():
         method, fields = getattr(House, name), analysis.settings.model_fields
