@@ -52,10 +52,12 @@ def plan_days(subject: Subject, settings: FlexibilitySettings) -> DaySelection:
     days, window = settings.plan.days, settings.window
     if settings.peak_days != AUTO:
         return days
-    peak = subject.cached(
-        ("usual peak days", days, window), lambda: usual_peak_days(subject.house, days, window)
-    )
-    return replace(days, peak=peak)
+
+    def compute() -> PeakDays | None:
+        moving = [key for key, each in suggestions(subject).items() if not each.suggested.is_fixed]
+        return usual_peak_days(subject.house, days, window, moving)
+
+    return replace(days, peak=subject.cached(("usual peak days", days, window), compute))
 
 
 def same_peak_days(subject: Subject, settings: FlexibilitySettings) -> str:

@@ -1,14 +1,15 @@
 """The peak days that a plan is replayed on, unless the analyst chooses others."""
 
 import math
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
 
-from ..model.arrays import Floats
+from ..model.arrays import Floats, Mask
 from ..model.days import DaySelection
 from ..model.house import House
-from ..model.peak_days import USUAL_COUNT, PeakDays
+from ..model.peak_days import MOST_DAYS, USUAL_COUNT, PeakDays, window_mean
 from ..model.temperature import daily_celsius
 from .plan import EventWindow
 from .systems import heats_or_cools
@@ -22,16 +23,33 @@ SAME_KW = 0.01  # Days that differ by less have no peak.
 MILD_CELSIUS = 18  # the usual base of degree days
 
 
-def usual_peak_days(house: House, days: DaySelection, window: EventWindow) -> PeakDays | None:
+def usual_peak_days(
+    house: House, days: DaySelection, window: EventWindow, moving: Collection[str] = ()
+) -> PeakDays | None:
     """Return the peak days among some days, or None if nothing marks any out.
 
     A grid peaks with the weather, so they are the hottest or the coldest, whichever load the house
     more. With no temperature, they are those of its highest load in the window. That leaves out
     what can wait, or they would be just the days when the dryer ran, and it would seem dependable.
+
+    A day on which one of the `moving` keys was not metered cannot be replayed, so one is added.
     """
+    counted = np.isin(np.arange(len(house.usage.days)), days.counted(house))
+    metered = counted.copy()
+    for key in moving:
+        metered &= np.isfinite(window_mean(house.usage.mean_watts(key), window.minutes))
+    if (peak := _ranking(house, metered, window)) is None:
+        return None
+    measure = peak.measure(house) * (-1 if peak.ranking == "coldest" else 1)
+    last = measure[peak.among(house, metered)].min()
+    passed_over = int((counted & ~metered & (measure >= last)).sum())
+    return replace(peak, count=min(peak.count + passed_over, MOST_DAYS))
+
+
+def _ranking(house: House, days: Mask, window: EventWindow) -> PeakDays | None:
     highest = PeakDays("highest", window=window.minutes, uncounted=_can_wait(house))
     kw, celsius = highest.measure(house), daily_celsius(house)
-    allowed = days.mask(house) & np.isfinite(kw)
+    allowed = days & np.isfinite(kw)
     if (total := int(allowed.sum())) <= FEWEST_DAYS:
         return None
     feels_weather = any(map(heats_or_cools, house.loads))

@@ -47,3 +47,12 @@ def test_a_dryer_does_not_make_its_own_days_the_peak_days():
     house = house_with({"Dryer": dryer, "Lamp": 20 + 100 * WARMING.repeat(DAY)})
     chosen = replace(EVERY_DAY, peak=usual(house)).counted(house)
     assert chosen.tolist() == list(range(90, 120))
+
+
+def test_days_that_cannot_be_replayed_are_made_up_for():
+    dryer = daily(18, 60, 3000, range(0, DAYS, 2), DAYS)
+    dryer[: 12 * DAY] = np.nan
+    house = house_with(
+        {"Dryer": dryer, "Heat pump": 20 + 2000 * (1 - WARMING.repeat(DAY))}, WARMING
+    )
+    assert str(usual_peak_days(house, EVERY_DAY, EventWindow(), ["dryer"])) == "coldest:22"
