@@ -37,7 +37,8 @@ def usual_peak_days(
     counted = np.isin(np.arange(len(house.usage.days)), days.counted(house))
     metered = counted.copy()
     for key in moving:
-        metered &= np.isfinite(window_mean(house.usage.mean_watts(key), window.minutes))
+        watts = house.usage.mean_watts(key).astype(np.float64)
+        metered &= np.isfinite(window_mean(watts, window.minutes))
     if (peak := _ranking(house, metered, window)) is None:
         return None
     measure = peak.measure(house) * (-1 if peak.ranking == "coldest" else 1)
