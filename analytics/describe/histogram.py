@@ -7,7 +7,7 @@ import numpy as np
 from ..model import clock
 from ..model.arrays import Counts, Floats, Watts
 from ..model.house import House
-from ..prepare.settling import settled_threshold
+from ..prepare.settling import settled_ends, settled_threshold
 
 MOST_MONTHS = 14  # enough for every season, and few enough to read while a page waits
 _BINS = 72
@@ -54,5 +54,7 @@ def histogram(house: House, key: str) -> Histogram:
         [house.watts(key, clock.month_start(at), clock.month_start(at + 1)) for at in chosen]
     )
     levels, minutes = np.unique(watts[np.isfinite(watts)], return_counts=True)
-    automatic_w = settled_threshold(house, key) if each.threshold_is_set else each.threshold_w
+    automatic_w = each.threshold_w
+    if each.threshold_is_set:
+        automatic_w = settled_threshold(house, key, settled_ends(house)[key])
     return Histogram(levels, minutes, automatic_w, len(chosen) < len(months))

@@ -42,7 +42,7 @@ class Usage:
         watts = self.energy_wh[row] * 60 / self.known_minutes[row].clip(1)
         return np.where(self.observed[row], watts, np.nan)
 
-    @property
+    @cached_property
     def tables(self) -> dict[str, NDArray[Any]]:
         """The four stored tables, by name."""
         return {field.name: getattr(self, field.name) for field in fields(self)[2:]}
@@ -57,12 +57,16 @@ class Usage:
             first, last = max(days.start, part.days.start), min(days.stop, part.days.stop)
             if first >= last:
                 continue
-            shared = [key for key in part.keys if key in keys]
-            to = [keys.index(key) for key in shared], slice(first - days.start, last - days.start)
-            rows = [part.keys.index(key) for key in shared]
+            rows: slice | list[int] = slice(None)
+            own_rows = rows
+            if part.keys != keys:
+                shared = [key for key in part.keys if key in keys]
+                rows, own_rows = ([each.index(key) for key in shared] for each in (keys, part.keys))
+            to = rows, slice(first - days.start, last - days.start)
             for name, table in part.tables.items():
-                taken = table[rows, first - part.days.start : last - part.days.start]
-                whole.tables[name][to] = taken
+                whole.tables[name][to] = table[
+                    own_rows, first - part.days.start : last - part.days.start
+                ]
         return whole
 
     def pack(self) -> bytes:

@@ -30,11 +30,12 @@ def house_factor(house: House, uploads: Mapping[str, Overlap]) -> float | None:
     if not uploads:
         return None
     stored = [_stored(house, key) for key in uploads]
-    uploaded = [(each.days, each.watts) for each in uploads.values()]
-    before, after = _levels(stored), _levels(uploaded)
+    days = np.unique(np.concatenate([each.days for each in uploads.values()]))
+    uploaded = [_uploaded(each, days) for each in uploads.values()]
+    before, after = _in_use(np.sum(stored, axis=0)), _in_use(np.sum(uploaded, axis=0))
     if (factor := _factor(before, after)) is None:
         return None
-    pairs = [(_levels([a]), _levels([b])) for a, b in zip(stored, uploaded, strict=True)]
+    pairs = [(_in_use(a), _in_use(b)) for a, b in zip(stored, uploaded, strict=True)]
     # A wrong unit scales every load, where a holiday stops some and leaves others as they were.
     regular = [(was, now) for was, now in pairs if 2 * was.shape[1] > before.shape[1]]
     if 2 * sum(_is_scaled(was, now, factor) for was, now in regular) <= len(regular):
@@ -47,14 +48,15 @@ def house_factor(house: House, uploads: Mapping[str, Overlap]) -> float | None:
 
 def single_factor(house: House, key: str, upload: Overlap) -> float | None:
     """Return the factor by which one channel is off, if that is about a thousand either way."""
-    before, after = _levels([_stored(house, key)]), _levels([(upload.days, upload.watts)])
+    after = _in_use(_uploaded(upload, np.unique(upload.days)))
+    if not after.size or _PLAUSIBLE_W[0] < (level := np.median(after[0])) < _PLAUSIBLE_W[1]:
+        return None
+    before = _in_use(_stored(house, key))
     factor = _factor(before, after) if before.shape[1] >= _LEAST_DAYS else None
     if not (factor and _KILO[0] < max(factor, 1 / factor) < _KILO[1]):
         return None
-    level = np.median(after[0])
     is_familiar = before[0].min() < level * _UNLIKE and level < before[0].max() * _UNLIKE
-    is_plausible = is_familiar or _PLAUSIBLE_W[0] < level < _PLAUSIBLE_W[1]
-    return factor if not is_plausible and _is_telling(before, after) else None
+    return factor if not is_familiar and _is_telling(before, after) else None
 
 
 def _is_scaled(stored: Floats, uploaded: Floats, factor: float) -> bool:
@@ -73,24 +75,31 @@ def _is_telling(*sides: Floats) -> bool:
     return is_steady or all(each.shape[1] >= _LEAST_DAYS for each in sides)
 
 
-def _stored(house: House, key: str) -> tuple[NDArray[np.int64], Floats]:
-    """Return the day and the mean watts of each hour that a channel has."""
+def _stored(house: House, key: str) -> Floats:
+    """Return a stored channel's `_levels` on each day of the record."""
     usage, row = house.usage, house.usage.keys.index(key)
     seen = usage.observed[row]
-    watts = usage.energy_wh[row][seen].astype(np.float64) * 60 / usage.known_minutes[row][seen]
-    return np.nonzero(seen)[0], watts
+    watts = (
+        abs(usage.energy_wh[row].astype(np.float64)) * seen * 60 / usage.known_minutes[row].clip(1)
+    )
+    ones = np.ones(clock.HOURS)
+    return _levels(seen @ ones, watts @ ones, watts**2 @ ones)
 
 
-def _levels(channels: list[tuple[NDArray[np.int64], Floats]]) -> Floats:
-    """Return the mean and the swing (2 × days) of each day with any use, summed over channels."""
-    every = np.unique(np.concatenate([days for days, _ in channels]))
-    levels = np.zeros((2, len(every)))
-    for days, watts in channels:
-        at = every.searchsorted(days)
-        hours, sums, squares = (np.bincount(at, abs(watts) ** n, len(every)) for n in range(3))
-        mean = sums / hours.clip(1)
-        swing = np.sqrt((squares / hours.clip(1) - mean**2).clip(0))
-        levels += np.array([mean, swing]) * (hours >= _LEAST_HOURS)
+def _uploaded(upload: Overlap, days: NDArray[np.int64]) -> Floats:
+    """Return an uploaded channel's `_levels` on each of these days, which include its own."""
+    at, watts = days.searchsorted(upload.days), abs(upload.watts)
+    return _levels(*(np.bincount(at, watts**n, len(days)).astype(np.float64) for n in range(3)))
+
+
+def _levels(hours: Floats, sums: Floats, squares: Floats) -> Floats:
+    """Return the mean and the swing (2 × days), from each day's sums over its hourly watts."""
+    mean = sums / hours.clip(1)
+    swing = np.sqrt((squares / hours.clip(1) - mean**2).clip(0))
+    return np.array([mean, swing]) * (hours >= _LEAST_HOURS)
+
+
+def _in_use(levels: Floats) -> Floats:
     return levels[:, levels[0] > 0]
 
 
@@ -101,8 +110,10 @@ def _factor(stored: Floats, uploaded: Floats) -> float | None:
     low, high = sorted((stored, uploaded), key=lambda levels: float(np.median(levels[0])))
     (low_mean, low_swing), (high_mean, high_swing) = (np.median(e, axis=1) for e in (low, high))
     factor = float(high_mean / low_mean)
+    if factor < _LEAST_FACTOR:
+        return None
     is_alike = low_swing * factor / _UNLIKE < high_swing < low_swing * factor * _UNLIKE
     is_beyond = np.quantile(high[0], 1 - _NEARLY_ALL) > _BEYOND * np.quantile(low[0], _NEARLY_ALL)
-    if factor < _LEAST_FACTOR or not (is_alike and is_beyond):
+    if not (is_alike and is_beyond):
         return None
     return factor if high is uploaded else 1 / factor

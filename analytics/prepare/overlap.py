@@ -60,7 +60,7 @@ def _month(house: House, key: str, channel: Channel, blocks: Blocks, month: int)
     stored = house[key].channel if key in house.usage.keys else channel
     stretches = [*_within(channel, start, end), *_within(stored, start, end)]
     known, both = ~np.isnan(new), ~np.isnan(new + old)
-    differs = both & _differs(old, new, start, stretches)
+    differs = both & _differs(old, new, start, stretches) if both.any() else both.copy()
     if channel.is_state and len({each.step for each in stretches}) > 1:
         differs[:] = False  # "On at some time" contradicts no finer row.
     replaced = differs.copy()
@@ -73,19 +73,22 @@ def _month(house: House, key: str, channel: Channel, blocks: Blocks, month: int)
     hours = (np.arange(end - start) + (start - origin) % 60) // 60
 
     def total(where: Mask, watts: Watts | int = 1) -> Floats:
+        if not where.any():  # A night overlaps nothing.
+            return np.zeros(hours[-1] + 1)
         return np.bincount(hours, np.where(where, watts, 0)).astype(np.float64)
 
     firsts = start + np.flatnonzero(np.diff(hours, prepend=-1))
+    known_minutes, shared_minutes = total(known), total(both)
     rows = [
         clock.wall_minutes(firsts, house.timezone) // clock.MINUTES_A_DAY,
-        ratio(total(known, new), total(known)),
-        total(known & ~both),
-        *(ratio(total(both, each), total(both)) for each in (old, new)),
+        ratio(total(known, new), known_minutes),
+        known_minutes - shared_minutes,
+        *(ratio(total(both, each), shared_minutes) for each in (old, new)),
         total(differs),
         total(replaced),
         *(total(replaced, each) / 60 for each in (old, new)),
     ]
-    return np.array(rows)[:, total(known) > 0]
+    return np.array(rows)[:, known_minutes > 0]
 
 
 def _within(channel: Channel, start: int, end: int) -> Iterator[Stretch]:
@@ -98,7 +101,7 @@ def _differs(old: Watts, new: Watts, start: int, stretches: list[Stretch]) -> Ma
     """Return whether each minute differs, once the finer side is averaged to the coarser's rows."""
     differs = ~np.isclose(old, new, _ROUNDING, _ROUNDING_W)
     both = ~np.isnan(old + new)
-    if len({each.step for each in stretches}) == 1 or not both.any():
+    if len({each.step for each in stretches}) == 1:
         return differs
     for first, last, step in (each for each in stretches if each.step > 1):
         at = np.arange(max(first - start, 0), min(last - start, len(new)))

@@ -14,7 +14,7 @@ from ..progress import Progress, silent
 from .outages import are_too_frequent, find_outages, replace_outages, summed_totals
 from .parts import parts_end, with_detected_parts
 from .roles import detect_role
-from .settling import settled_end, settled_threshold
+from .settling import settled_ends, settled_threshold
 
 
 def whole_record(house: House) -> Spans:
@@ -66,7 +66,7 @@ def rebuild_usage(house: House, stale: Mapping[str, Spans], progress: Progress) 
     `stale` has the minutes that may have changed, by key.
     """
     zone, stale = house.timezone, _with_weather(house, stale)
-    hours_of = cache(HourSlots.of)
+    hours_of, ends = cache(HourSlots.of), settled_ends(house)
     appliances, pieces = list(house.appliances), [house.usage]
     for row, each in enumerate(appliances):
         progress("Finding states", row / len(appliances))
@@ -74,7 +74,7 @@ def rebuild_usage(house: House, stale: Mapping[str, Spans], progress: Progress) 
             continue
         key, channel = each.key, each.channel
         spans = stale[key].within(channel.start, channel.end)
-        appliances[row] = _settled(house, each, spans)
+        appliances[row] = _settled(house, each, spans, ends[key])
         if (threshold_w := appliances[row].threshold_w) != each.threshold_w:
             spans = Spans.of([*spans, *channel.extent])
         for days in Spans.of(_local_days(start, end, zone) for start, end in spans):
@@ -100,14 +100,16 @@ def _with_weather(house: House, stale: Mapping[str, Spans]) -> Mapping[str, Span
     return {**stale, **dict.fromkeys(weather, whole_record(house))}
 
 
-def _settled(house: House, appliance: Appliance, stale: Spans) -> Appliance:
+def _settled(house: House, appliance: Appliance, stale: Spans, end: int) -> Appliance:
     """Return it with its automatic threshold found again, if the readings for that have changed."""
-    channel, end = appliance.channel, settled_end(appliance.channel)
+    channel = appliance.channel
     if end == appliance.settled_end and not stale.within(channel.start, end):
         return appliance
     if appliance.threshold_is_set or not channel.has_power:
         return replace(appliance, settled_end=end)
-    return replace(appliance, settled_end=end, threshold_w=settled_threshold(house, appliance.key))
+    return replace(
+        appliance, settled_end=end, threshold_w=settled_threshold(house, appliance.key, end)
+    )
 
 
 def _are_parts_stale(before: House, after: House, stale: Mapping[str, Spans]) -> bool:

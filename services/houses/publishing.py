@@ -10,7 +10,7 @@ import db.results
 import db.weather
 from analytics.analyses.analysis import LOADS
 from analytics.associations.presets import PRESETS
-from analytics.associations.rules import mine, rule_table, too_short
+from analytics.associations.rules import Rules, mine, too_short
 from analytics.describe.use import use_of
 from analytics.ingest import Recording, Report
 from analytics.model import clock
@@ -195,7 +195,7 @@ def summarise(house: House) -> RunSummary:
         last_day=clock.to_date(usage.days[-1]),
         appliances=len(house.loads),
         coverage=float(usage.observed[watched_rows(house)].mean()),
-        rules=len(rule_table(mine(house, preset.days), preset.limits)),
+        rules=len(Rules.passing(mine(house, preset.days), preset.limits).at),
         note=too_short(house) if house.loads else LOADS.reason,
         kwh=use_of(house).kwh,
     )

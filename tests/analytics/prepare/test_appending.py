@@ -127,11 +127,13 @@ def watched_house(days):
     return replace(house, blocks=Watched(house.blocks))
 
 
-def test_appending_a_day_reads_only_the_month_it_falls_in():
+def test_appending_a_day_reads_only_its_own_month_and_the_first():
     house = watched_house(days=102)
     day = dict.fromkeys(house.usage.keys, np.arange(DAY))
     append_upload(house, *upload_of(day, house.end, FACTS))
-    assert {month for _, month in house.blocks.read} == {clock.month_of(house.end)}
+    assert {month for _, month in house.blocks.read} == set(
+        map(clock.month_of, (house.start, house.end))
+    )
 
 
 def test_an_append_settles_an_automatic_threshold_and_leaves_the_old_house_as_it_was():

@@ -1,3 +1,4 @@
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -68,3 +69,9 @@ def test_a_house_rebuilt_without_a_channel_equals_one_imported_without_it():
 
 def test_a_real_small_load_that_is_on_for_half_the_year_is_no_noise():
     assert real_house("smartstar/HomeB-meter1_2014.csv.gz")["mbed_kbed_outlets"].threshold_w < 30
+
+
+def test_houses_of_one_age_settle_on_different_nights():
+    houses = (house_of({"pc": np.roll(spells(n, 900, 70), 97 * n)}) for n in range(16))
+    nights = Counter(each["pc"].settled_end for each in houses)
+    assert len(nights) >= 5 and all(0 <= MONDAY + 70 * DAY - end < 8 * DAY for end in nights)

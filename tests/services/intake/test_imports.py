@@ -78,7 +78,8 @@ def test_an_append_shares_old_months_reads_none_of_them_and_leaves_the_old_run(
 
         patch.setattr(months.StoredBlocks, "several", spy)
         second = import_file(write_days(tmp_path / "b.csv", SERIES, 69, 70), to=first)
-    assert months_read == {(2024 - 1970) * 12 + 2}
+    january = (2024 - 1970) * 12
+    assert months_read == {january, january + 2}  # The first week says when the house settles.
     assert count(store, BlobRow) == before  # March has grown, and its old version is a patch.
 
     forget_everything()
