@@ -45,7 +45,8 @@ class RowTimes:
         The two differ only in the hour that autumn repeats. Rows without a time are reported as
         skipped.
         """
-        parsed = parse_times(time_cells(rows.frame, self.schema.time.used), self.order)
+        cells = time_cells(rows.frame, self.schema.time.used)
+        parsed = parse_times(cells, self.order, has_houses=self.schema.house is not None)
         if self.new_year:
             parsed = replace(parsed, times=run_on(parsed.times, self.new_year))
         self.context.offsets |= parsed.offsets

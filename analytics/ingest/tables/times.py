@@ -60,6 +60,7 @@ _EXCEL_EPOCH = 25_569  # 1970-01-01 as a spreadsheet counts days
 _EPOCH_DIGITS = (9, 10, 12, 13, 14, 16, 19)  # seconds down to nanoseconds, or 202401312359(59)
 _MAX_PATTERNS = 24  # in one block of rows, as each takes a pass over those that are left
 _EXAMPLES = 50  # of the unread rows, among which the next pattern is sought
+_TESTED_ROWS = 100  # at the top, which show whether times repeat
 _MAX_LENGTH = 80  # No time is longer, so longer cells are spared the patterns.
 
 
@@ -98,18 +99,25 @@ def is_serial_date(text: str) -> bool:
     return bool(re.fullmatch(r"[3-6]\d{4}([.,]\d+)?|(19|20)\d{6}", text))
 
 
-def parse_times(column: pl.Series, order: DateOrder) -> ParsedTimes:
-    """Parse a column of datetimes, numbers or text, whose rows may be written in several ways."""
+def parse_times(column: pl.Series, order: DateOrder, has_houses: bool = False) -> ParsedTimes:
+    """Parse a column of datetimes, numbers or text, whose rows may be written in several ways.
+
+    `has_houses` says that the rows are of several houses, which makes no difference but to speed.
+    """
     if isinstance(column.dtype, pl.Datetime):
         times = _zero_implausible(column.dt.epoch("ms").fill_null(0).to_numpy())
         return ParsedTimes(times, np.full(len(times), not column.dtype.time_zone), {})
     if column.dtype.is_numeric():
         return _from_numbers(column)
     text = column.cast(pl.String)
-    if len(text) > 100 and text.head(100).n_unique() < 40:  # A long table repeats each time.
-        runs = text.rle().struct.unnest()
-        once, lengths = _from_text(runs["value"], order), runs["len"].to_numpy()
-        return ParsedTimes(once.times.repeat(lengths), once.is_wall.repeat(lengths), once.offsets)
+    # A long table repeats each time, for every house and appliance.
+    first = text.head(_TESTED_ROWS)
+    if len(text) > _TESTED_ROWS and (has_houses or 2 * first.n_unique() < len(first)):
+        distinct = pl.Categories.random()
+        coded = (text.fill_null("") if text.has_nulls() else text).cast(pl.Categorical(distinct))
+        once = _from_text(distinct.to_series(), order)
+        rows = coded.to_physical().to_numpy().astype(np.intp)
+        return ParsedTimes(once.times.take(rows), once.is_wall.take(rows), once.offsets)
     return _from_text(text, order)
 
 

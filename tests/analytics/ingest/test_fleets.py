@@ -5,8 +5,9 @@ import polars as pl
 import pytest
 
 from analytics.errors import InputError
-from analytics.ingest import Choices, Earlier, Source, fleets, open_fleet, read
+from analytics.ingest import Choices, Earlier, Source, fleets, open_fleet, read, survey, surveying
 from analytics.ingest.base import limits
+from analytics.ingest.formats import table
 from analytics.ingest.tables import grouping, text
 from analytics.model.blocks import read_steps
 from analytics.model.clock import MINUTES_A_DAY
@@ -132,3 +133,37 @@ def test_a_house_s_report_has_only_its_own_assumptions(tmp_path):
     path = edited(write_fleet(tmp_path / "a.csv", 2, range(1)), turned.alias("kW"))
     said = [" ".join(each.report.assumptions) for each in read(sources(path), Choices())]
     assert ["turned round" in each for each in said] == [True, False]
+
+
+def test_a_survey_lists_the_first_houses_and_previews_some(tmp_path, monkeypatch):
+    monkeypatch.setattr(surveying, "_LISTED_HOUSES", 4)
+    monkeypatch.setattr(surveying, "_PREVIEWED_HOUSES", 1)
+    pool = pl.when(house=IDS[2], circuit="car").then(pl.lit("pool")).otherwise("circuit")
+    path = edited(write_fleet(tmp_path / "a.csv", 5, range(1)), pool.alias("circuit"))
+    found = survey(sources(path), Choices())
+    assert found.is_sample
+    assert {each.name: len(each.channels) for each in found.houses} == dict(
+        zip(IDS, [8, 0, 8, 0], strict=False)
+    )
+
+
+def test_a_sample_of_houses_that_take_turns_shows_their_step(tmp_path, monkeypatch):
+    monkeypatch.setattr(table, "SAMPLE_BYTES", 10_000)
+    monkeypatch.setattr(text, "_BLOCK_BYTES", 20_000)
+    found = survey(sources(write_fleet(tmp_path / "a.csv", 30, range(1), by_time=True)), Choices())
+    assert found.is_sample
+    assert {each.step_seconds for house in found.houses for each in house.channels} == {900}
+
+
+@pytest.mark.parametrize("work", [survey, lambda *given: list(read(*given))])
+def test_too_many_houses_are_refused(tmp_path, monkeypatch, work):
+    monkeypatch.setattr(limits, "HOUSES", 4)
+    with pytest.raises(InputError, match="more than 4 houses, the limit"):
+        work(sources(write_fleet(tmp_path / "a.csv", 5, range(1))), Choices())
+
+
+def test_a_column_called_house_is_power_if_it_has_one_value_at_a_time(tmp_path):
+    rows = [f"2024-01-01 10:{n:02},{12_000 + 7 * n},{n % 3 * 60}" for n in range(60)]
+    (path := tmp_path / "a.csv").write_text("\n".join(["time,house,tv", *rows]))
+    [found] = read(sources(path), Choices())
+    assert [each.name for each in found.channels] == ["house", "tv"]
