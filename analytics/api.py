@@ -1,10 +1,8 @@
 """The Python API, which the package `coload` offers: read a house, and call its analyses."""
 
 import os
-import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any, Literal, TypeAlias, TypedDict, Unpack
@@ -13,19 +11,16 @@ import pandas as pd
 import polars as pl
 from pydantic import BeforeValidator, Field, create_model
 
-from .analyses import Analyses
-from .analyses.day_ahead import BacktestSettings
+from .analyses import Analyses, GroupAnalyses
 from .analyses.frames import to_polars
+from .analyses.group import GroupSubject
 from .analyses.loading import load, sources_at
 from .analyses.settings import Settings
 from .analyses.subject import Subject
-from .describe.use import TOTAL
 from .errors import InputError
 from .ingest import Choices, OpenQuestion, PlainUnit, Question, Recording, Report, Source, Unit
 from .model.house import given_role
 from .model.spelling import listed, numbered
-from .prediction.day_ahead.group import GroupOutlook, Member, group_outlook
-from .prediction.day_ahead.tables import hour_table, score_table
 
 __all__ = ["Group", "House", "InputError", "ReadOptions", "read", "read_houses"]
 
@@ -110,16 +105,22 @@ class House(Analyses):
         return f"<House {self.name!r}: {size}, {self.timezone}>"
 
 
-class Group:
-    """Several houses, whose summed use is forecast as one.
+class Group(GroupAnalyses):
+    """Several houses, for which a programme is sized, and whose summed use is forecast as one.
 
-    The houses are added up by their own clock hours. A short gap in one is filled with its recent
-    mean. One that fell silent long before the others is left out, with a warning.
+    Each analysis is a method, as on a `House`. A warning names any house that is left out.
 
     Parameters
     ----------
     houses : dict or list of House
-        Such as `read_houses` returns.
+        Such as `read_houses` returns. A dict's keys name the houses.
+
+    Examples
+    --------
+    >>> group = coload.Group(coload.read_houses("street.csv", house_column="home"))
+    >>> group.programme(peak="18:00", hours=2, enrolment=5000)[["end_use", "houses"]]
+       end_use  houses
+    0  (total)       2
     """
 
     def __init__(self, houses: Mapping[str, House] | Iterable[House]) -> None:
@@ -127,26 +128,10 @@ class Group:
         chosen = list(chosen) if isinstance(chosen, Iterable) else []
         if not chosen or not all(isinstance(each, House) for each in chosen):
             raise InputError("A group needs a list or a dict of houses, as read_houses returns.")
-        self._members = [Member.of(each._subject.house) for each in chosen]
-
-    def day_ahead(self, *, split: date | str | None = None) -> pd.DataFrame:
-        """Return the frame of `House.day_ahead`, with the group's use as its only appliance."""
-        found = self._outlook(split)
-        return hour_table([(TOTAL, found.outlook)], found.timezone)
-
-    def day_ahead_scores(self, *, split: date | str | None = None) -> pd.DataFrame:
-        """Return the frame of `House.day_ahead_scores` for the group's use."""
-        return score_table([(TOTAL, self._outlook(split).outlook)])
-
-    def _outlook(self, split: date | str | None) -> GroupOutlook:
-        found = group_outlook(self._members, BacktestSettings.parse({"split": split}).split)
-        if found is None:
-            raise InputError(
-                "None of these houses has power readings, so there is no kW to add up."
-            )
-        if found.left_out:
-            warnings.warn(found.left_out_note, stacklevel=3)
-        return found
+        given = houses if isinstance(houses, Mapping) else [each.name for each in chosen]
+        names = numbered(list(map(str, given)))
+        subjects = {name: each._subject for name, each in zip(names, chosen, strict=True)}
+        self._subject = GroupSubject({name: name for name in subjects}, subjects.__getitem__)
 
 
 def read(data: Data | Sequence[Data], **options: Unpack[ReadOptions]) -> House:

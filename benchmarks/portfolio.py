@@ -1,9 +1,12 @@
-"""The Portfolio page, for 1,000 houses with simulated summaries.
+"""The Portfolio page, for 10,000 simulated houses.
 
-The server's CPU time for everything that the browser asks of it to draw a page.
+The server's CPU time for everything that the browser asks of it to draw a page. Only the houses
+that a sample reads have readings. The rest have a summary and nothing else, as they need no more.
 """
 
+import time
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date
 from functools import partial
 from itertools import combinations
@@ -11,107 +14,88 @@ from pathlib import Path
 
 import numpy as np
 
-from analytics.flexibility.dependable import dependable
-from analytics.model.clock import to_date, to_day
-from analytics.model.json_values import to_json
-from analytics.portfolio.summary import HouseSummary, RecentHours, TypedLink
+from analytics.analyses.programme_settings import SizingSettings
+from analytics.ingest import Source
+from analytics.portfolio.shapes import SHAPES
+from analytics.portfolio.summary import Details, Figures, HouseSummary, TypedLink
+from analytics.progress import silent
 from benchmarks.meter import local_app
 from benchmarks.timing import Table
-from db.models import HouseRow, ResultRow, RunRow, new_id
+from db.models import HouseRow, RunRow, new_id
 from harness.dash_client import DashClient
+from harness.fleets import write_fleet
+from harness.stores import run_jobs
+from services.houses import groups, studies
+from services.intake.imports import import_now
+from services.intake.plans import ImportPlan
 from services.results import summaries
-from services.runs import RunSummary
 from services.runtime.cache import forget_everything
 from services.runtime.settings import store
+from services.views.groups import MOST_HOUSES
 
-HOUSES, DAYS = 1000, 365
-FIRST_DAY = to_day(date(2025, 1, 1))
+HOUSES, DAYS = 10_000, 90
 _TYPES = ("TV", "light", "kettle", "toaster", "cooker", "computer", "dryer", "washing machine")
 
 
-def simulated_summary(rng: np.random.Generator, days: int = DAYS, late: int = 60) -> HouseSummary:
-    """A house that joins up to `late` days late, shifts on some days, and may have an outage."""
-    joins = int(rng.integers(late + 1))
-    kw = rng.gamma(3, rng.uniform(0.05, 0.5), days - joins)
-    kw *= rng.random(len(kw)) < rng.uniform(0.3, 1)
-    kw[rng.integers(1, len(kw)) :][: int(rng.exponential(1.5))] = np.nan
-    types = [each for each in _TYPES if rng.random() < 0.8]
-    known = kw[~np.isnan(kw)]
-    return HouseSummary(
-        first_day=FIRST_DAY + joins,
-        reduction_kw=kw,
-        use_kw=2 * kw,
-        celsius=np.full_like(kw, np.nan),
-        dependable_kw=dependable(known),
-        mean_kw=float(known.mean()),
-        window_kw=float(known.mean()) + 0.4,
-        rebound_kw=rng.random(),
-        saving_a_day=float(known.mean()) * 0.5,
-        moved=["dryer", "washing machine"],
-        predictability=rng.random(),
-        predicted_days=len(known),
-        profile_kw=rng.random(24).round(4).tolist(),
-        types=types,
-        links=[
-            TypedLink(x, y, False, int(rng.integers(16)) << 18, rng.uniform(1, 4), 1.5, False)
-            for x, y in combinations(types, 2)
-            if rng.random() < 0.4
-        ],
-        recent=RecentHours(FIRST_DAY + joins, rng.gamma(2, 0.3, (len(kw), 24)), np.zeros((0, 24))),
-    )
+def simulated_summary(rng: np.random.Generator, **figures: float) -> HouseSummary:
+    """A summary with these figures, and random others."""
+    types, kw = [each for each in _TYPES if rng.random() < 0.8], rng.gamma(2, 0.2)
+    links = [
+        TypedLink(x, y, False, int(rng.integers(16)) << 18, rng.uniform(1, 4), 1.5, False)
+        for x, y in combinations(types, 2)
+        if rng.random() < 0.4
+    ]
+    record = date(2024, 1, 1), date(2024, 3, 30), "UTC", rng.uniform(0.8, 1), len(types)
+    shape = SHAPES[rng.integers(len(SHAPES))]
+    drawn = Figures(*record, len(links), shape, 20, kw, kw / 3, 2 * kw, "dryer", rng.random(), 83)
+    details = Details(rng.random(24).round(4).tolist(), types, links)
+    return HouseSummary(replace(drawn, **figures), details)  # type: ignore[arg-type]
 
 
-def store_summaries(houses: dict[str, HouseSummary], zone: str = "UTC") -> None:
-    """Houses that have a summary and no data at all, as the page must need none."""
+def store_summaries(houses: dict[str, HouseSummary]) -> None:
+    """Store houses with no readings. Their ids come last, so that no sample takes them."""
+    ids = {name: f"zzz{new_id()}" for name in houses}
+    empty = {"number": 1, "cause": "Made up", "summary": {}, "facts": {}, "conventions": {}}
     with store().writing() as session:
-        for name, summary in houses.items():
-            id_, run_id = new_id(), new_id()
-            span = (
-                to_date(summary.first_day),
-                to_date(summary.first_day + len(summary.reduction_kw)),
-            )
-            coverage = summary.days / max(len(summary.reduction_kw), 1)
-            record = to_json(RunSummary(zone, *span, 12, coverage, len(summary.links), None))
-            for row in (
-                HouseRow(id=id_, name=name, folded_name=name.casefold(), latest_run_id=run_id),
-                RunRow(
-                    id=run_id,
-                    house_id=id_,
-                    number=1,
-                    cause="Made up",
-                    summary=record,
-                    facts={},
-                    conventions={},
-                ),
-                ResultRow(
-                    run_id=run_id,
-                    kind="summary",
-                    key=summaries.SUMMARY.key(summaries.Defaults()),
-                    settings={},
-                    data=summary.pack(),
-                ),
-            ):
-                session.add(row)
-                session.flush()
+        session.add_all(
+            HouseRow(id=id_, name=name, folded_name=name.casefold(), latest_run_id=id_)
+            for name, id_ in ids.items()
+        )
+        session.flush()
+        session.add_all(RunRow(id=id_, house_id=id_, **empty) for id_ in ids.values())
+        session.add_all(summaries.row_of(id_, houses[name]) for name, id_ in ids.items())
 
 
-def tables(_folder: Path) -> Iterator[Table]:
-    rng = np.random.default_rng(0)
+def tables(folder: Path) -> Iterator[Table]:
     store().migrate()
-    store_summaries({f"House {number}": simulated_summary(rng) for number in range(HOUSES)})
+    fleet = write_fleet(folder / "fleet.parquet", MOST_HOUSES, range(DAYS))
+    import_now([Source(fleet, fleet.name)], ImportPlan(), silent)
+    summary_ms = _ms_a_house("summary")
+    studies.request(groups.members(groups.GroupChoice()), SizingSettings())
+    study_ms = _ms_a_house("study")
+    rng = np.random.default_rng(0)
+    store_summaries({f"House {n}": simulated_summary(rng) for n in range(HOUSES - MOST_HOUSES)})
     client = DashClient(meter := local_app())
 
-    def visit(path: str, search: str = "", is_cold: bool = False) -> float:
-        clear = forget_everything if is_cold else summaries.choose.cache_clear
-        return min(meter.milliseconds(partial(client.open, path, search), clear) for _ in range(5))
+    def visit(search: str, is_cold: bool = False) -> float:
+        clear = forget_everything if is_cold else lambda: None
+        opening = partial(client.open, "/portfolio", search)
+        return min(meter.milliseconds(opening, clear) for _ in range(2 if is_cold else 4))
 
     rows = [
-        ("Portfolio, summaries not yet read", visit("/portfolio", is_cold=True)),
-        ("Portfolio", visit("/portfolio")),
-        *(
-            (f"Portfolio, with a target of {kw} kW", visit("/portfolio", f"?target={kw}"))
-            for kw in (5, 50, 200)
-        ),
-        ("Houses, with the house switcher", visit("/")),
+        (f"Programme, from a sample of {MOST_HOUSES} not yet replayed", visit("", is_cold=True)),
+        ("Programme", visit("")),
+        ("Targeting", visit("?tab=targeting&target=5")),
+        ("Houses, page 50 by predictability", visit("?tab=houses&sort=-predictability&page=50")),
+        ("Houses, searched by name", visit("?tab=houses&name=123")),
+        ("Recurring links", visit("?tab=links")),
+        (f"A job's summary of one house, with 8 circuits for {DAYS} days", summary_ms),
+        ("A job's study of a whole group, for each such house", study_ms),
     ]
     yield Table([f"With {HOUSES:,} houses", "ms"], rows)
+
+
+def _ms_a_house(kind: str) -> float:
+    start = time.process_time()
+    run_jobs(kind)
+    return 1000 * (time.process_time() - start) / MOST_HOUSES

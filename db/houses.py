@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from sqlalchemy import Row, bindparam, delete, select, update
 from sqlalchemy.orm import Session
 
-from db import events, weather
+from db import events, groups, weather
 from db.models import ApplianceRow, CounterRow, HouseRow, Json, PrunedRunRow, RunRow
 
 NAMES_LOCK = "house names"
@@ -117,6 +117,7 @@ def locked(session: Session, house_ids: Collection[str]) -> dict[str, HouseRow]:
 
 def remove_house(session: Session, house_id: str) -> None:
     """Delete a house with its runs, results and links. Its blobs are left for `blobs.sweep`."""
+    groups.remove_studies(session, house_id)
     session.execute(delete(HouseRow).filter_by(id=house_id))
     weather.remove_unused(session)
     events.remove_unused(session)

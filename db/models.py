@@ -2,7 +2,7 @@
 
 import json
 import secrets
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from enum import IntEnum, StrEnum
 from typing import Any, ClassVar
 
@@ -11,6 +11,7 @@ from sqlalchemy import (
     JSON,
     BigInteger,
     DateTime,
+    Double,
     ForeignKey,
     Index,
     LargeBinary,
@@ -269,6 +270,66 @@ class ResultRow(Base):
     def source_id(self) -> str:
         """The id of the run that it was computed from."""
         return self.kept_from or self.run_id
+
+
+class SummaryRow(Base):
+    """A house's summary. It outlives runs, and one that is replaced stays while a group names it.
+
+    The columns from `first_day` to `predicted_days` are those of `portfolio.summary.Figures`.
+    """
+
+    __tablename__ = "summaries"
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
+    house_id: Mapped[str] = owned_by("houses.id", index=True)
+    version: Mapped[int]
+    is_latest: Mapped[bool] = mapped_column(default=True)
+    is_stale: Mapped[bool] = mapped_column(default=False)  # A new one has been asked for.
+    first_day: Mapped[date]
+    last_day: Mapped[date]
+    timezone: Mapped[str]
+    coverage: Mapped[float] = mapped_column(Double)
+    appliances: Mapped[int]
+    pairs: Mapped[int | None]
+    shape: Mapped[str | None]
+    daily_kwh: Mapped[float | None] = mapped_column(Double)
+    mean_kw: Mapped[float | None] = mapped_column(Double)
+    dependable_kw: Mapped[float | None] = mapped_column(Double)
+    window_kw: Mapped[float | None] = mapped_column(Double)
+    moved: Mapped[str | None]
+    predictability: Mapped[float | None] = mapped_column(Double)
+    predicted_days: Mapped[int]
+    details: Mapped[bytes] = mapped_column(deferred=True)
+
+
+class GroupRow(Base):
+    """A fixed list of houses and their runs, which links name. Its id is a digest of that list."""
+
+    __tablename__ = "groups"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    size: Mapped[int]  # when it was made, so that it can tell how many houses have been deleted
+    expires_at: Mapped[datetime | None]  # None once its link has been handed out
+
+
+class GroupMemberRow(Base):
+    __tablename__ = "group_members"
+
+    group_id: Mapped[str] = owned_by("groups.id", primary_key=True)
+    house_id: Mapped[str] = owned_by("houses.id", primary_key=True, index=True)
+    pin: Mapped[str]
+    run_id: Mapped[str]  # that of the pin, which pruning keeps
+    summary_id: Mapped[str | None] = mapped_column(index=True)
+
+
+class StudyRow(Base):
+    """What a job computed from all of a large group's houses, under given settings."""
+
+    __tablename__ = "studies"
+
+    group_id: Mapped[str] = owned_by("groups.id", primary_key=True)
+    key: Mapped[str] = mapped_column(primary_key=True)
+    data: Mapped[bytes] = mapped_column(deferred=True)
 
 
 class SavedViewRow(Base):

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import ColumnElement, Row, func, insert, literal, select
+from sqlalchemy import Row, func, insert, literal, select
 from sqlalchemy.orm import Session
 
-from db.models import HouseRow, Json, ResultRow, RunRow
+from db.models import ResultRow, RunRow
 
 
 def packed(session: Session, run_id: str, kind: str, key: str) -> bytes | None:
@@ -46,34 +46,3 @@ def size(session: Session, run_ids: Sequence[str]) -> int:
     """The bytes that these runs' results take."""
     query = select(func.sum(func.length(ResultRow.data))).where(ResultRow.run_id.in_(run_ids))
     return session.scalar(query) or 0
-
-
-def houses_without(session: Session, kind: str, key: str) -> Sequence[HouseRow]:
-    """The houses whose latest run lacks this result, in order of name."""
-    query = select(HouseRow).outerjoin(ResultRow, _of_latest_run(kind, key))
-    lacking = query.where(ResultRow.run_id.is_(None))
-    return session.scalars(lacking.order_by(HouseRow.folded_name)).all()
-
-
-def latest_version(session: Session, kind: str, key: str) -> frozenset[object]:
-    """A value that changes whenever `of_latest_runs` does, and costs far less."""
-    query = select(HouseRow.latest_run_id, HouseRow.name, HouseRow.event_key)
-    query = query.join(ResultRow, _of_latest_run(kind, key))
-    return frozenset(map(tuple, session.execute(query)))
-
-
-def of_latest_runs(
-    session: Session, kind: str, key: str
-) -> Sequence[Row[str, str, str, Json, bytes]]:
-    """The id, name, latest run's id and summary, and this result, of each house that has it."""
-    query = (
-        select(HouseRow.id, HouseRow.name, RunRow.id, RunRow.summary, ResultRow.data)
-        .join(RunRow, RunRow.id == HouseRow.latest_run_id)
-        .join(ResultRow, _of_latest_run(kind, key))
-    )
-    return session.execute(query.order_by(HouseRow.folded_name)).all()
-
-
-def _of_latest_run(kind: str, key: str) -> ColumnElement[bool]:
-    is_it = (ResultRow.kind == kind) & (ResultRow.key == key + HouseRow.event_key)
-    return is_it & (ResultRow.run_id == HouseRow.latest_run_id)

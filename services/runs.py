@@ -115,12 +115,8 @@ class Run:
     @property
     def pin(self) -> str:
         """What links and cache keys call it: its id, with any later weather and events."""
-        pin = self.id
-        if self.weather and self.has_later_weather:
-            pin += f"{_WEATHER}{self.weather.number}"
-        if self.calendar_id != self.info.calendar_id:
-            pin += f"{_EVENTS}{self.calendar_id or _NO_EVENTS}"
-        return pin
+        later = self.weather.number if self.weather and self.has_later_weather else None
+        return pin_of(self.id, later, self.info.calendar_id, self.calendar_id)
 
     @property
     def house(self) -> House:
@@ -136,6 +132,14 @@ class Run:
     @property
     def label(self) -> str:
         return f"{self.house_name} (run {self.info.number})"
+
+
+def pin_of(
+    run_id: str, later_weather: int | None, own_calendar: str | None, calendar: str | None
+) -> str:
+    """A run's pin, given any version of its weather after its own, and its events then and now."""
+    pin = run_id if later_weather is None else f"{run_id}{_WEATHER}{later_weather}"
+    return pin if calendar == own_calendar else f"{pin}{_EVENTS}{calendar or _NO_EVENTS}"
 
 
 def open_run(house_id: str, run_id: str | None = None) -> Run:

@@ -13,15 +13,18 @@ from . import (
     events,
     flexibility,
     follow_on,
+    group_load,
     load_shape,
     models,
     pairs,
+    programme,
     readings,
     routines,
     rules,
     temperature,
 )
 from .analysis import Analysis
+from .group import GroupAnalysis, GroupSubject
 from .method import Method
 from .subject import Subject
 
@@ -56,6 +59,25 @@ class Analyses:
     readings = Method(readings.readings)
 
 
-ANALYSES: dict[str, Analysis[..., Any]] = {
-    name: each.analysis for name, each in vars(Analyses).items() if isinstance(each, Method)
-}
+class GroupAnalyses:
+    """The same for several houses together."""
+
+    _subject: GroupSubject
+
+    programme_hours = Method(programme.programme_hours)
+    programme_shapes = Method(programme.programme_shapes)
+    programme_houses = Method(programme.programme_houses)
+    programme_target = Method(programme.programme_target)
+    programme = Method(programme.programme)
+    load_shape = Method(group_load.load_shape)
+    coincident_peak = Method(group_load.coincident_peak)
+    day_ahead = Method(group_load.day_ahead)
+    day_ahead_scores = Method(group_load.day_ahead_scores)
+
+
+def _table(owner: type) -> dict[str, Any]:
+    return {name: each.analysis for name, each in vars(owner).items() if isinstance(each, Method)}
+
+
+ANALYSES: dict[str, Analysis[..., Any]] = _table(Analyses)
+GROUP_ANALYSES: dict[str, GroupAnalysis[..., Any]] = _table(GroupAnalyses)

@@ -45,6 +45,7 @@ class Answer:
     frame: pd.DataFrame
     settings: Settings
     notes: tuple[str, ...] = ()
+    cautions: tuple[str, ...] = ()  # those of the notes that Python warns of even with rows
 
     @property
     def about(self) -> dict[str, Any]:

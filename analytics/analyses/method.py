@@ -16,7 +16,7 @@ from .subject import Subject
 
 
 class _HasSubject(Protocol):
-    _subject: Subject
+    _subject: Any  # a Subject, or for a group's analysis a GroupSubject
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,7 @@ class Method(Generic[P]):
             subject = house._subject
             settings = analysis.settings.parse(keywords, partial(_key, subject))
             answer = analysis.answer(subject, settings)
-            for note in answer.notes if answer.frame.empty else ():
+            for note in answer.notes if answer.frame.empty else answer.cautions:
                 warnings.warn(note, stacklevel=2)
             return answer.frame.copy()  # or an edit could reach a result that is kept
 

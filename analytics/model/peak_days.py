@@ -7,7 +7,7 @@ from typing import Literal, cast, get_args
 
 import numpy as np
 
-from .arrays import Floats, Mask
+from .arrays import Counts, Floats, Mask
 from .clock import HOURS, to_day
 from .house import House
 from .temperature import daily_celsius, has_temperature
@@ -100,12 +100,16 @@ class PeakDays:
         return allowed & np.isin(house.usage.days, [to_day(each) for each in self.dates])
 
     def leading(self, measure: Floats, allowed: Mask) -> Mask:
-        """Return the allowed days that lead by a measure. On a tie, the earlier day does."""
+        """Return the allowed days that lead by a measure."""
+        chosen = np.zeros_like(allowed)
+        chosen[self.ranked(measure, allowed)[: self.count]] = True
+        return chosen
+
+    def ranked(self, measure: Floats, allowed: Mask) -> Counts:
+        """Return the allowed days' indices, in order of a measure. On a tie, the earlier leads."""
         known = np.flatnonzero(allowed & np.isfinite(measure))
         signed = measure[known] if self.ranking == "coldest" else -measure[known]
-        chosen = np.zeros_like(allowed)
-        chosen[known[np.argsort(signed, kind="stable")[: self.count]]] = True
-        return chosen
+        return known[np.argsort(signed, kind="stable")]
 
 
 def window_mean(table: Floats, window: tuple[int, int]) -> Floats:

@@ -1,1 +1,1 @@
-"""Many houses at once, each known only by a small summary."""
+"""Many houses at once: each one's summary, their summed load, and a programme's size."""

@@ -1,44 +1,117 @@
-"""The peak days of several houses together, and their summaries cut down to those days."""
+"""A group's peak days. Houses that were metered at other times get those of their own time."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..model.arrays import Floats, ratio
+from ..model.arrays import Counts, Floats, Mask, ratio
 from ..model.clock import to_day
 from ..model.days import Days
 from ..model.peak_days import PeakDays
-from .summary import HouseSummary
 
-# With fewer of the houses metered than this share of the most at once, a day is not the group's.
-REPORTING_SHARE = 0.5
+FEWEST_DAYS = 28  # A shorter record has no peak days of its own, and ranks nowhere.
+REPORTING_SHARE = 0.5  # of the most houses at once, which a day needs in order to be ranked
+PRESENT_SHARE = 0.3  # of the peak days, on which a house must be metered to take part in them
+MOST_TRIAL_DAYS = 60
 
 
-def shared_peak_days(
-    peak: PeakDays, houses: Sequence[HouseSummary], measures: Sequence[Floats]
-) -> Days:
-    """Return the houses' peak days, in days since 1970, among those that were replayed.
+@dataclass(frozen=True, eq=False)
+class DailyLoad:
+    """What ranks one house's days. Both are NaN on a day that may not be a peak day."""
 
-    `measures` has each house's °C or kW on each day of its summary. Their mean over the houses
-    ranks a day, so that one with a silent meter does not count as low.
-    """
-    first = min((each.first_day for each in houses if each.days), default=0)
-    end = max((each.first_day + len(each.reduction_kw) for each in houses), default=0)
-    total, count, days = *np.zeros((2, end - first)), np.arange(first, end)
-    for house, measure in zip(houses, measures, strict=True):
-        known = np.flatnonzero(np.isfinite(house.reduction_kw + (measure if peak.ranking else 0)))
-        total[house.first_day - first + known] += measure[known]
-        count[house.first_day - first + known] += 1
+    first_day: int
+    kw: NDArray[np.float32]  # its use in the window
+    celsius: NDArray[np.float32]  # the day's mean; empty unless days are ranked by it
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    """Houses that were metered at the same time, and their peak days."""
+
+    days: Days
+    among: int  # the days that were ranked
+    own_days: dict[int, Days]  # those that each house is scored on, by its index
+    trial_days: Days  # twice as many, in order of rank: half choose houses, and half score them
+
+
+def cohorts(peak: PeakDays, houses: Sequence[DailyLoad]) -> Iterator[Cohort]:
+    """Yield the cohorts, the largest first. A house with too few days is in none."""
+    first = min((each.first_day for each in houses), default=0)
+    days = np.arange(first, max((each.first_day + len(each.kw) for each in houses), default=0))
+    kw, celsius = (_by_day(houses, name, days) for name in ("kw", "celsius"))
+    is_known = np.isfinite(kw)
     if not peak.ranking:
-        return days[(count > 0) & np.isin(days, [to_day(each) for each in peak.dates])]
-    return days[peak.leading(ratio(total, count), count >= REPORTING_SHARE * count.max(initial=0))]
+        is_listed = np.isin(days, [to_day(each) for each in peak.dates]) & is_known.any(axis=0)
+        listed, present = days[is_listed], np.flatnonzero(is_known[:, is_listed].any(axis=1))
+        if len(listed):
+            own_days = dict.fromkeys(present.tolist(), listed)
+            yield Cohort(listed, len(listed), own_days, _thinned(listed))
+        return
+    lengths = is_known.sum(axis=1)
+    may_lead = lengths >= (FEWEST_DAYS if lengths.max(initial=0) >= FEWEST_DAYS else 1)
+    is_left = lengths > 0
+    while (may_lead & is_left).any():
+        leaders, is_shared = _contemporaries(is_known, np.flatnonzero(may_lead & is_left))
+        rows = np.flatnonzero(is_left & is_known[:, is_shared].any(axis=1))
+        measure = _mean(celsius[rows], axis=0) if peak.needs_temperature else _excess(kw[rows])
+        ranked = peak.ranked(measure, is_shared)
+        if len(top := ranked[: peak.count]):
+            present = is_known[:, top].sum(axis=1) * is_left
+            joined = np.flatnonzero(present >= min(ceil(PRESENT_SHARE * len(top)), present.max()))
+            own_days = dict.fromkeys(joined.tolist(), np.sort(days[top]))
+            if peak.ranking == "highest" and len(joined) > 1:
+                # Days picked by a house's own load would be those on which it had most to shed.
+                for row in own_days:
+                    others = measure - _excess(kw[[row]])
+                    picked = peak.ranked(others, is_shared & is_known[row])[: present[row]]
+                    own_days[row] = np.sort(days[picked])
+            spells = _of_neighbours(measure, is_shared) if peak.ranking == "highest" else measure
+            trial_days = _thinned(days[peak.ranked(spells, is_shared)[: 2 * peak.count]])
+            yield Cohort(np.sort(days[top]), len(ranked), own_days, trial_days)
+            is_left[joined] = False
+        else:
+            is_left[leaders] = False
 
 
-def on_days(house: HouseSummary, days: Days) -> HouseSummary:
-    """Return a summary whose daily and mean reductions are those of these days alone."""
-    is_kept = np.isin(house.first_day + np.arange(len(house.reduction_kw)), days)
-    kw = np.where(is_kept, house.reduction_kw, np.nan)
-    return replace(
-        house, reduction_kw=kw, mean_kw=float(ratio(np.nansum(kw), np.isfinite(kw).sum()))
-    )
+def _by_day(houses: Sequence[DailyLoad], name: str, days: Days) -> NDArray[np.float32]:
+    table = np.full((len(houses), len(days)), np.nan, np.float32)
+    for row, house in zip(table, houses, strict=True):
+        values = getattr(house, name)
+        row[house.first_day - days[0] :][: len(values)] = values
+    return table
+
+
+def _contemporaries(is_known: Mask, rows: Counts) -> tuple[Counts, Mask]:
+    """Return the rows whose records span the best-metered day, and the days that most have."""
+    known = is_known[rows]
+    reporting = known.sum(axis=0)
+    longest_first = np.argsort(-known.sum(axis=1), kind="stable")
+    is_best = reporting == reporting.max()
+    day = next(np.argmax(own) for row in longest_first if (own := known[row] & is_best).any())
+    spans_it = known[:, : day + 1].any(axis=1) & known[:, day:].any(axis=1)
+    return rows[spans_it], known[spans_it].sum(axis=0) >= REPORTING_SHARE * reporting.max()
+
+
+def _mean(table: NDArray[np.float32], axis: int) -> Floats:
+    return ratio(np.nansum(table, axis, np.float64), np.isfinite(table).sum(axis))
+
+
+def _excess(kw: NDArray[np.float32]) -> Floats:
+    """Each day's summed kW above the houses' means, so that a silent meter is no dip."""
+    means = _mean(kw, axis=1).astype(np.float32)
+    return np.asarray(np.nansum(kw - means[:, None], 0, np.float64))
+
+
+def _of_neighbours(measure: Floats, is_shared: Mask) -> Floats:
+    """The mean of the shared days on either side, which tells a spell but not a day's own luck."""
+    padded = np.pad(measure[is_shared], 1)
+    spells = np.full(len(measure), np.nan)
+    spells[is_shared] = (padded[:-2] + padded[2:]) / 2
+    return spells
+
+
+def _thinned(days: Days) -> Days:
+    return days[:: ceil(len(days) / MOST_TRIAL_DAYS)]

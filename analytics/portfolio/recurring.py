@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..associations.factors import slots_text
 from ..model.clock import HOURS
-from .summary import HouseSummary, TypedLink
+from .summary import Details, TypedLink
 
 FEWEST_HOUSES = 2
 COLUMNS = (
@@ -27,7 +27,7 @@ COLUMNS = (
 )
 
 
-def recurring_links(houses: Sequence[HouseSummary]) -> pd.DataFrame:
+def recurring_links(houses: Sequence[Details]) -> pd.DataFrame:
     """Return a row for each link that two houses or more have.
 
     `houses` counts those with the link, `of_houses` those with both of its types, and `share` is

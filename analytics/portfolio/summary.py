@@ -1,15 +1,10 @@
-"""All that the portfolio knows of a house: under 100 kB, whatever its minutes take."""
+"""What lists know of a house without opening it: about 2 kB, whatever its minutes take."""
 
-import json
 from dataclasses import dataclass
+from datetime import date
 from typing import NamedTuple
 
-import numpy as np
-
-from ..model.arrays import Floats
-from ..model.clock import HOURS
-
-_DAILY = ("reduction_kw", "use_kw", "celsius")
+from .shapes import Shape
 
 
 class TypedLink(NamedTuple):
@@ -42,65 +37,43 @@ class Peak(NamedTuple):
     is_total: bool  # If not, it is the sum of the metered appliances.
 
 
-class RecentHours(NamedTuple):
-    """The end of a house's record, from which groups are forecast. It keeps three figures."""
+@dataclass(frozen=True)
+class Figures:
+    """What houses are filtered and sorted by. One that the data cannot give is None.
 
-    first_day: int
-    kw: Floats  # its use, days × 24
-    celsius: Floats  # by its own sensor, and on past the record; no rows with no sensor
-
-
-@dataclass(frozen=True, eq=False)
-class HouseSummary:
-    """A house's flexibility under the default plan, its load shape and its findings.
-
-    A figure that the data cannot give is NaN. The fields' names are the stored JSON's keys.
+    The kW are means over the usual window, under the default plan, on the house's own peak days.
     """
 
-    first_day: int  # of reduction_kw, in days since 1970
-    reduction_kw: Floats  # for each day from then on; NaN where it was not replayed
-    use_kw: Floats  # the house's use in the event window, on the same days
-    celsius: Floats  # their means by its own sensor, as stored weather changes with no new run
-    dependable_kw: float
-    mean_kw: float  # the mean reduction
-    window_kw: float  # the mean baseline in the event window
-    rebound_kw: float
-    saving_a_day: float  # at the example tariff's time-of-use prices
-    moved: list[str]  # the types of what moves, the largest reduction first
-    predictability: float  # from 0 to 1, of the day-ahead forecast in the event window
-    predicted_days: int  # on which that was scored
+    first_day: date
+    last_day: date
+    timezone: str
+    coverage: float  # the share of its watched meters' hours that were observed
+    appliances: int
+    pairs: int | None = None  # that are linked, under the default limits
+    shape: Shape | None = None
+    daily_kwh: float | None = None
+    mean_kw: float | None = None  # the reduction
+    dependable_kw: float | None = None
+    window_kw: float | None = None  # its use
+    moved: str | None = None  # the end uses that shed, the most first
+    predictability: float | None = None  # from 0 to 1, of the day-ahead forecast in the window
+    predicted_days: int = 0  # on which that was scored
+
+
+@dataclass(frozen=True)
+class Details:
+    """What is read only for the few houses that are on show."""
+
     profile_kw: list[float]  # the use on the average day, by the hour; empty with no watts
     types: list[str]  # one for each appliance that has a type and can be in a default rule
     links: list[TypedLink]
-    recent: RecentHours
     finding: MainFinding | None = None
     peak: Peak | None = None  # None with no watts
 
-    @property
-    def days(self) -> int:
-        """The number of days replayed."""
-        return int(np.count_nonzero(np.isfinite(self.reduction_kw)))
 
-    def pack(self) -> bytes:
-        """Return a line of JSON and then the tables' raw bytes, which read quickly."""
-        first_day, kw, celsius = self.recent
-        sizes = {"recent": [first_day, len(kw)], "daily_size": len(self.reduction_kw)}
-        head = json.dumps(vars(self) | dict.fromkeys(_DAILY) | sizes)
-        daily = np.array([getattr(self, name) for name in _DAILY], "<f8")
-        hourly = np.vstack([kw, celsius])
-        hourly = np.where(np.abs(hourly) <= np.finfo(np.float16).max, hourly, np.nan).astype("<f2")
-        return head.encode() + b"\n" + daily.tobytes() + hourly.tobytes()
+@dataclass(frozen=True)
+class HouseSummary:
+    """A house's flexibility, its load shape and its findings."""
 
-    @classmethod
-    def unpack(cls, packed: bytes) -> "HouseSummary":
-        """Return the summary that `pack` turned into these bytes."""
-        head, _, tables = packed.partition(b"\n")
-        fields = json.loads(head)
-        fields["links"] = list(map(TypedLink._make, fields["links"]))
-        for name, kind in (("finding", MainFinding), ("peak", Peak)):
-            fields[name] = fields[name] and kind(*fields[name])
-        daily = np.frombuffer(tables, "<f8", len(_DAILY) * fields.pop("daily_size"))
-        hourly = np.frombuffer(tables[daily.nbytes :], "<f2").reshape(-1, HOURS)
-        first_day, days = fields["recent"]
-        fields["recent"] = RecentHours(first_day, hourly[:days], hourly[days:])
-        return cls(**fields | dict(zip(_DAILY, np.split(daily, len(_DAILY)), strict=True)))
+    figures: Figures
+    details: Details

@@ -12,7 +12,7 @@ from components.base.blocks import aria, changer, clearable, term
 from components.controls.peak_controls import Bind as Bind
 from components.controls.peak_controls import peak_controls
 
-_DAY_TYPES = {"all": "Every day", "weekdays": "Weekdays", "weekends": "Weekends"}
+DAY_TYPES = {"all": "Every day", "weekdays": "Weekdays", "weekends": "Weekends"}
 _AWAY = (
     "Days on which nobody seems to be at home. Holidays make everything look associated, "
     "so they are left out. The paper keeps them."
@@ -84,7 +84,7 @@ def period_controls(
     """Return `date_controls`, and controls for the day type, the season and the peak days."""
     return [
         *date_controls(control, first, last),
-        dmc.Select(**control("days"), label="Days", data=options(_DAY_TYPES), w=130),
+        dmc.Select(**control("days"), label="Days", data=options(DAY_TYPES), w=130),
         dmc.Select(
             **control("season"),
             label="Season",

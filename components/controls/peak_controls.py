@@ -28,10 +28,12 @@ def peak_controls(
     record: tuple[date, date] | None = None,
     with_window: bool = False,
     with_auto: bool = False,
+    unset: str = "Any day",
 ) -> Component:
     """Return the controls, for a record's first and last day.
 
     `with_window` adds the peak's, and `with_auto` offers the peak days that suit the house.
+    `unset` says what counts when none are chosen.
     """
     field = control("peak_days")
     peak = PeakDays.parse(field["value"]) if field["value"] not in (None, AUTO) else None
@@ -46,7 +48,7 @@ def peak_controls(
         id=part("kind"),
         value=kind,
         label=term("Peak days", _ABOUT),
-        placeholder="Any day",
+        placeholder=unset,
         data=[{"value": value, "label": label} for value, label in kinds.items()],
         **clearable("Clear the peak days"),
         w=170,

@@ -3,33 +3,34 @@
 from dataclasses import replace
 
 from analytics.flexibility.plan import EventWindow
-from analytics.flexibility.tariffs import EXAMPLE_TARIFF
+from analytics.portfolio.shapes import SHAPES
 from components.controls.grid import Column
 
-WINDOW = EventWindow()
+SHAPE_NAMES = {each: each.title() for each in SHAPES}
+
+_OWN = f"from {EventWindow()} on its own peak days, under its default plan"
+_HIDDEN = {"hide": True}  # exported, but not shown
+_SHAPE = Column("shape", "Load shape", hint="When its average day is highest.", width=100)
 
 FIGURES = {
     each.field: each
     for each in (
-        Column("name", "House", width=190, options={"tooltipField": "name"}),
+        Column("name", "House", width=170, options={"tooltipField": "name"}),
         Column(
-            "dependable_kw",
-            "Dependable kW",
+            "mean_kw",
+            "Mean kW",
             "number",
-            2,
-            f"What the house takes out of {WINDOW} on 9 days in 10. It is often 0 for one house, "
-            "as few run a large load every evening.",
-            width=112,
+            3,
+            f"What the house sheds {_OWN}. It takes four weeks of data.",
+            width=80,
         ),
-        Column("mean_kw", "Mean kW", "number", 2, "What it takes out on the average day.", 76),
-        Column("days", "Days replayed", "count", hint="Those with all that moves known.", width=90),
+        Column("dependable_kw", "Dependable kW", "number", 3, "On 9 of those days in 10.", 112),
+        Column("moved", "What sheds", width=210, options={"tooltipField": "moved"}),
+        _SHAPE,
         Column(
-            "saving_a_day",
-            f"Saving a day ({EXAMPLE_TARIFF.currency})",
-            "number",
-            2,
-            "At the example time-of-use tariff, whose prices are made up.",
+            "daily_kwh", "Use a day (kWh)", "number", 1, "Its total, or else its loads’ sum.", 90
         ),
+        Column("pairs", "Linked pairs", "count", width=80),
         Column(
             "predictability",
             "Predictability",
@@ -46,40 +47,62 @@ FIGURES = {
             hint="Data quality: the share of its meters’ hours with at least 30 known minutes.",
             width=94,
         ),
-        Column("window_kw", "Load in the window (kW)", "number", 2, "As metered, on average."),
-        Column(
-            "rebound_kw",
-            "Rebound (kW)",
-            "number",
-            2,
-            "The rise in the highest half hour outside the window, on the average day.",
-        ),
-        Column("moved", "What moves", width=230, options={"tooltipField": "moved"}),
-        Column(
-            "daily_kwh", "Use a day (kWh)", "number", 1, "Its total, or else its loads’ sum.", 90
-        ),
+        Column("window_kw", "Load in the window (kW)", "number", 2, "On its own peak days."),
         Column("appliances", "Appliances", "count"),
-        Column("rules", "Proven rules", "count"),
         Column("first_day", "First day", "day", width=110),
-        Column("last_day", "Last day", "day", width=110),
+        Column("last_day", "Summarised to", "day", width=110),
         Column("timezone", "Time zone"),
     )
 }
 
-# The others would make the list scroll. They are exported, and shown side by side.
-_FACTS = ("name", "days", "coverage", "moved")
-_IN_LIST = (*_FACTS, "dependable_kw", "mean_kw", "saving_a_day", "predictability", "daily_kwh")
+# These would make the list scroll. They are shown side by side.
+_UNLISTED = ("predicted_days", "window_kw", "appliances", "first_day", "last_day", "timezone")
 LISTED = [
-    each if field in _IN_LIST else replace(each, options={"hide": True})
+    replace(each, options=_HIDDEN) if field in _UNLISTED else each
     for field, each in FIGURES.items()
 ]
 
-CHOSEN = [
-    FIGURES["name"],
-    Column("shared_kw", "Mean kW on the shared days", "number", 2, width=130),
-    Column("share", "Share of the total", "percent", 1),
-    FIGURES["dependable_kw"],
-    FIGURES["moved"],
+_REDUCTION = [
+    Column("reduction_kw", "kW a participant", "number", 3),
+    Column("low_kw", "Low", "number", 3, "Of the 90% interval.", 76),
+    Column("high_kw", "High", "number", 3, "Of the 90% interval.", 76),
+]
+_SNAPBACK = [
+    Column("snapback_kw", "Snapback (kW)", "number", 3, "The largest rise in an hour afterwards."),
+    Column("snapback_hour", "In the hour from", "count", width=90),
+]
+_ENROLLED = [
+    Column("enrolled_kw", "kW enrolled", "number", 1),
+    Column("enrolled_low_kw", "", options=_HIDDEN),
+    Column("enrolled_high_kw", "", options=_HIDDEN),
+]
+_END_USE = Column("end_use", "End use", width=170)
+
+END_USES = [
+    _END_USE,
+    Column("houses", "Houses", "count", hint="In which it sheds. The mean is over all.", width=80),
+    *_REDUCTION,
+    *_SNAPBACK,
+    *_ENROLLED,
+]
+HOURS = [_END_USE, Column("hour", "Hour from", "count"), *_REDUCTION, *_ENROLLED]
+BY_SHAPE = [_SHAPE, Column("houses", "Houses", "count"), *_REDUCTION, *_SNAPBACK]
+PARTICIPANTS = [
+    Column("house", "House", width=170, options={"tooltipField": "house"}),
+    Column("chosen", "Chosen", width=90, options={"cellDataType": "boolean"}),
+    Column("reduction_kw", "Sheds (kW)", "number", 3, "The mean in the window, on the peak days."),
+    Column("load_kw", "Of a load of (kW)", "number", 3),
+    _SHAPE,
+    Column("end_uses", "What sheds", width=230, options={"tooltipField": "end_uses"}),
+    Column("estimated", "", options=_HIDDEN),
+    Column("dates", "", options=_HIDDEN),
+]
+LOAD_SHAPE = [
+    Column("hour", "Hour from", "count"),
+    Column("mean_kw", "Mean (kW a house)", "number", 3),
+    Column("p10_kw", "Low", "number", 3, "The 10th percentile over days."),
+    Column("p90_kw", "High", "number", 3, "The 90th percentile over days."),
+    Column("peak_day_kw", "On peak days", "number", 3),
 ]
 
 TOMORROW = [

@@ -35,6 +35,9 @@ class Sheet:
     export: Callable[[], Download] | None = field(default=None, kw_only=True)  # in place of these
     analysis: str | None = None  # its name
     where: Mapping[str, str] = field(default_factory=dict)
+    # Where the rows are one page that the store has sorted: how many there are, and all of them.
+    total: int = 0
+    every_row: Callable[[], pd.DataFrame] | None = None
 
 
 class Table(Generic[Query]):
@@ -78,12 +81,12 @@ class Table(Generic[Query]):
     def _ordered(self, stored: Stored) -> tuple[Sheet, pd.DataFrame, str]:
         sheet = self._sheet(stored)
         order = getattr(self._view.query_of(stored), self._sort) or ""
-        return sheet, in_order(sheet.rows, order), order
+        return sheet, sheet.rows if sheet.every_row else in_order(sheet.rows, order), order
 
     def _draw(self, stored: Stored, *rest: object) -> tuple[Any, ...]:
         sheet, rows, order = self._ordered(stored)
         shown = rows.head(MAX_ROWS)
-        count = words.counted(len(rows), "row")
+        count = words.counted(sheet.total or len(rows), "row")
         if len(shown) < len(rows):
             count = f"The first {MAX_ROWS} of {count}. Sorting and exports cover them all."
         definitions = [column.definition(order) for column in sheet.columns]
@@ -98,6 +101,7 @@ class Table(Generic[Query]):
             return replace(made, frame=in_order(made.frame, order))
         run, query = self._view.run_of(stored), self._view.query_of(stored)
         if sheet.analysis is None or run is None:
+            rows = sheet.every_row() if sheet.every_row else rows
             frame = pd.DataFrame({each.field: _exported(rows, each) for each in sheet.columns})
             return Download(sheet.title, frame, query, run)
         whole = Download.of(sheet.analysis, run, query)

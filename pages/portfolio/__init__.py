@@ -1,44 +1,54 @@
-"""Portfolio: which houses can take load out of the peak, alone and together."""
+"""Portfolio: what a group of houses could shed in a demand-response programme."""
 
 from typing import Any
 
-from dash import html
+from dash import Output, callback, html
 
-from components.base.blocks import heading
-from components.portfolio.columns import WINDOW
+from components.base.blocks import heading, tabs
+from pages.framework.groups import GroupLink
 from pages.framework.routing import page
-from pages.framework.sharing import CopyLink
-from pages.portfolio import compare, listing, target, tomorrow, waiting
-from pages.portfolio.view import view
+from pages.framework.view import Stored
+from pages.portfolio import choosing, listing, load, programme, target, tomorrow, waiting
+from pages.portfolio.view import arrivals, view
 from services.houses.catalog import house_names
-from services.results.summaries import summarised
+from services.houses.groups import census
 from services.views.portfolio import PortfolioQuery
 from services.views.query import BadSetting
 
-ABOUT = (
-    f"A simulation on past data, under each house’s default plan for {WINDOW}. "
-    "It follows each house’s latest run, so a link’s numbers change as data arrives."
-)
+ABOUT = "What a group of houses could shed in a programme, simulated on their own past days."
 
-copy_link = CopyLink(view)
+_TABS = {
+    "programme": ("Programme", programme.layout),
+    "targeting": ("Targeting", target.layout),
+    "load": ("Load shape", load.layout),
+    "houses": ("Houses", listing.houses),
+    "tomorrow": ("Tomorrow", tomorrow.layout),
+    "links": ("Recurring links", listing.links),
+}
+
+copy_link = GroupLink(view, arrivals)
 
 
 @page("/portfolio", "Portfolio", icon="portfolio", order=5)
 def layout(**values: Any) -> list[Any]:
     query, names = PortfolioQuery.parse(values), house_names()
-    if not all(each in names for each in query.compare):
+    census(query)  # which refuses a group that is not here
+    if not (query.group or all(each in names for each in query.compare)):
         raise BadSetting("compare", "One of the houses to compare is not here. It may be deleted.")
     body = [
-        listing.filters(query),
-        target.layout(query),
-        listing.houses(),
-        tomorrow.layout(),
-        compare.layout(query, names),
-        listing.rules(),
+        *choosing.layout(query),
+        tabs(view.control("tab", query), {tab: title for tab, (title, _) in _TABS.items()}),
+        html.Div(_TABS[query.tab][1](query), id="portfolio-tab", className="stack"),
     ]
     return [
         *view.stores("/portfolio", query),
         heading("Portfolio", ABOUT, waiting.street_button(names), copy_link.button()),
         *waiting.layout(),
-        html.Div(body, id="portfolio-body", className="stack", hidden=not summarised()),
+        html.Div(body, id="portfolio-body", className="stack", hidden=not names),
     ]
+
+
+@callback(Output("portfolio-tab", "children"), view.part("tab", ["tab"]), prevent_initial_call=True)
+def open_tab(stored: Stored) -> list[Any]:
+    query = view.query_of(stored)
+    return _TABS[query.tab][1](query)

@@ -1,76 +1,69 @@
-"""The filters, the ranked houses and the links that recur among them."""
+"""The ranked houses, and the links that recur among them."""
 
+from functools import partial
 from typing import Any
 
 import dash_mantine_components as dmc
 from dash import Input, Output, callback
 from dash.development.base_component import Component
 
-from components.base.blocks import card, controls, term
-from components.portfolio.columns import FIGURES, LISTED, RECURRING
+from components.base.blocks import card
+from components.portfolio.columns import LISTED, RECURRING
 from pages.framework.table import Sheet, Table
 from pages.framework.view import Stored
+from pages.portfolio import compare
 from pages.portfolio.view import arrivals, view
+from services.houses.groups import GROUP_FIELDS, census
 from services.views import portfolio
-from services.views.portfolio import FILTER_FIELDS, LIMITS, MOST_COMPARED, PortfolioQuery
+from services.views.portfolio import MOST_COMPARED, MOST_FOR_LINKS, PAGE_SIZE, PortfolioQuery
 
 
 def _houses_sheet(stored: Stored) -> Sheet:
-    return Sheet("portfolio", LISTED, portfolio.ranking(view.query_of(stored)))
+    rows, total = portfolio.page_of(query := view.query_of(stored))
+    every_row = partial(portfolio.ranking, query)
+    return Sheet("portfolio", LISTED, rows, total=total, every_row=every_row)
 
 
 def _rules_sheet(stored: Stored) -> Sheet:
     return Sheet("recurring links", RECURRING, portfolio.recurring(view.query_of(stored)))
 
 
-def _table(name: str, sheet: Any, sort: str) -> Table[PortfolioQuery]:
-    follows = view.part(name, {*FILTER_FIELDS, sort})
+def _table(name: str, sheet: Any, sort: str, *fields: str) -> Table[PortfolioQuery]:
+    follows = view.part(name, {*GROUP_FIELDS, sort, *fields})
     return Table(view, name, sheet, sort, follows, refreshes=[arrivals])
 
 
-houses_table = _table("houses", _houses_sheet, "sort")
+houses_table = _table("houses", _houses_sheet, "sort", "page")
 rules_table = _table("rules", _rules_sheet, "rule_sort")
 
 
-def filters(query: PortfolioQuery) -> Component:
-    """Return the controls that filter the houses."""
-    name = dmc.TextInput(
-        **view.control("name", query), label="Name contains", placeholder="Any", debounce=300, w=170
+def houses(query: PortfolioQuery) -> list[Component]:
+    """Return the cards with the ranked houses, and with a few side by side."""
+    pages = dmc.Pagination(
+        **view.control("page", query), total=1, hideWithOnePage=True, withControls=False
     )
-    limits = [
-        dmc.NumberInput(
-            **view.control(field, query),
-            label=term(FIGURES[column].title, FIGURES[column].hint),
-            placeholder="Any",
-            leftSection="≥",
-            min=0,
-            debounce=400,
-            w=152,
-            **({"suffix": "%", "max": 100, "step": 5} if scale == 100 else {"step": 0.05}),
-        )
-        for field, (column, scale) in LIMITS.items()
-    ]
-    return card("", controls(name, *limits))
-
-
-def houses() -> Component:
-    """Return the card with the ranked houses."""
-    return card(
+    ranked = card(
         "Houses, ranked",
         houses_table.layout(clickable=True),
-        about="By dependable kW and then mean kW, until you click a heading. "
+        pages,
+        about="By what each sheds on its own peak days, until you click a heading. "
         "Click a house to set it beside others below.",
     )
+    return [ranked, compare.layout()]
 
 
-def rules() -> Component:
+def links(_: PortfolioQuery) -> list[Component]:
     """Return the card with the links that recur among the houses."""
-    return card(
-        "Links that recur",
-        rules_table.layout(),
-        about="Proven in at least two of these houses, by type of appliance. A type is read from "
-        "the name in a house’s files, and an appliance whose name does not tell is left out.",
+    about = (
+        "Proven in at least two of these houses, by end use. Of more than "
+        f"{MOST_FOR_LINKS:,} houses, a random {MOST_FOR_LINKS:,} are counted."
     )
+    return [card("Links that recur", rules_table.layout(), about=about)]
+
+
+@callback(Output(view.control_id("page"), "total"), view.part("pages", GROUP_FIELDS), arrivals)
+def count_pages(stored: Stored, _: str) -> int:
+    return max(-(-census(view.query_of(stored)).size // PAGE_SIZE), 1)
 
 
 @callback(

@@ -1,145 +1,66 @@
-"""What the houses can do together, and the few that reach a target."""
+"""Whom to enrol: the houses for a kW target, and what each load shape gives."""
 
-from functools import partial
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Output, callback, html
+from dash import Input, callback
 from dash.development.base_component import Component
 
-from components.base import words
-from components.base.blocks import card, controls, folded, notice, pending, term
+from components.base.blocks import card, pending
 from components.charts.figures import graph
-from components.controls.peak_controls import peak_controls
-from components.portfolio import charts
-from components.portfolio.columns import CHOSEN, WINDOW
-from pages.framework.table import Sheet, Table
+from components.portfolio import answers, charts
+from components.portfolio.columns import BY_SHAPE, PARTICIPANTS
 from pages.framework.view import Stored
-from pages.portfolio.view import arrivals, view
-from services.views import portfolio
-from services.views.portfolio import TARGET_FIELDS, HouseSet, PortfolioQuery
+from pages.portfolio.programme import settings
+from pages.portfolio.view import analysis_table, answer, drawn, view
+from services.houses import groups
+from services.views.groups import StoredGroup
+from services.views.portfolio import NO_TRIAL, PortfolioQuery, selection_of, subject_of
 
-_SHARED = (
-    "Houses are added up day by day, so only days that all of them have can count. "
-    "The fewer these are, the less they say about other days and seasons."
-)
-
-
-def _sheet(stored: Stored) -> Sheet:
-    return Sheet("chosen houses", CHOSEN, portfolio.house_set(view.query_of(stored)).table())
+shapes = analysis_table("programme_shapes", BY_SHAPE, "shape_sort")
+participants = analysis_table("programme_houses", PARTICIPANTS, "set_sort", ["target"])
 
 
-_follows = view.part("chosen", {*TARGET_FIELDS, "set_sort"})
-table = Table(view, "chosen", _sheet, "set_sort", _follows, refreshes=[arrivals])
-
-
-def layout(query: PortfolioQuery) -> Component:
+def layout(query: PortfolioQuery) -> list[Component]:
     target = dmc.NumberInput(
         **view.control("target", query),
         label="Target (kW)",
-        placeholder="The most",
+        placeholder="None",
         min=0.01,
         step=0.5,
-        debounce=400,
-        w=130,
-    )
-    shared = dmc.NumberInput(
-        **view.control("shared", query),
-        label=term("Shared days", _SHARED),
-        leftSection="≥",
-        min=10,
-        allowDecimal=False,
         debounce=600,
         w=130,
     )
-    return card(
-        "Together",
-        pending("portfolio-set", charts.HEIGHT + 78),
-        folded("The chosen houses", table.layout(), is_open=bool(query.target)),
-        about="Set a target to find a small set of houses that reaches it on 9 days in 10.",
-        actions=controls(target, shared, peak_controls(partial(view.control, query=query))),
-    )
-
-
-@callback(Output("portfolio-set", "children"), view.part("set", TARGET_FIELDS), arrivals)
-def draw_set(stored: Stored, _: str) -> list[Any]:
-    query = view.query_of(stored)
-    found = portfolio.house_set(query)
-    if not found.houses:
-        return [html.P(_why_none(query, found), className="answer")]
-    figure = charts.daily_total(found.selection)
     return [
-        html.Div([html.P(_answer(query, found), className="answer"), _detail(query, found)]),
-        *map(notice, _cautions(query, found)),
-        graph("portfolio-days", "Reduction on each shared day", drawn=figure),
+        card("", settings(query, target), pending("portfolio-set", 50)),
+        card("By load shape", shapes.layout()),
+        card("Participants", participants.layout()),
     ]
 
 
-def _why_none(query: PortfolioQuery, found: HouseSet) -> str:
-    if not found.offered:
-        return "No house passes these filters."
-    if found.peak and not found.peak_count:
-        if found.peak.needs_temperature:
-            return "No replayed day has a temperature. Give the houses weather, on a Data page."
-        return "None of these peak days was replayed."
-    if found.apart:
-        return (
-            f"Too few days to tell: no house with load to shift has {found.fewest_days:,} replayed "
-            f"days. That goes for {words.some(found.apart)}."
-        )
-    return (
-        "None of these houses has load that its default plan can shift. That takes watts for an "
-        "appliance that can wait, such as a dryer or a car charger."
-    )
-
-
-def _answer(query: PortfolioQuery, found: HouseSet) -> list[Any]:
-    chosen, count = found.selection, len(found.houses)
-    houses = html.Strong(f"{count:,} of {words.counted(len(found.offered), 'house')}")
-    level = html.Strong(f"{chosen.dependable_kw:,.2f} kW")
-    takes = [houses, " can take ", level, f" out of {WINDOW} on 9 days in 10."]
+@drawn("set", "target")
+def draw_set(group: StoredGroup, query: PortfolioQuery) -> list[Any]:
     if query.target is None:
-        return takes
-    if chosen.is_reached:
-        return [f"The target of {query.target:,g} kW is reached: ", *takes]
-    verdict = "is out of reach" if chosen.is_proven else "was not reached"
-    return [f"The target of {query.target:,g} kW {verdict}. At best, ", *takes]
-
-
-def _detail(query: PortfolioQuery, found: HouseSet) -> Component:
-    chosen = found.selection
-    level, days = query.target or chosen.dependable_kw, chosen.days
-    span = charts.day_span(chosen)
-    whose = "that they share" if len(found.houses) > 1 else "replayed"
-    facts = [
-        f"{words.some(found.table()['name'].tolist())}.",
-        f"{level:,.2f} kW is met on {chosen.reaches(level).sum():,} of the {len(days):,} days "
-        f"{whose}, {span}, and the mean is {chosen.total_kw.mean():,.2f} kW.",
+        return [answer("Set a target, to choose the houses that reach it on 9 peak days in 10.")]
+    cautions = group.answer("programme").cautions
+    if (selection := selection_of(group, query)) is None:
+        return [answer(NO_TRIAL, cautions=cautions)]
+    if not selection.houses:
+        return [answer(answers.chosen(selection), cautions=cautions)]
+    names = [group.names[each.id] for each in selection.houses]
+    figure = charts.scored_days(selection)
+    return [
+        answer(
+            answers.chosen(selection), answers.scored(selection, names, query.group_peak), cautions
+        ),
+        graph("portfolio-days", "Reduction on each scoring day", drawn=figure),
+        dmc.Group(dmc.Button("Show their tomorrow", id="portfolio-chosen", variant="default")),
     ]
-    if found.peak:
-        facts.append(f"They are among {found.peak.described(found.peak_count)}.")
-    if chosen.is_reached and len(found.houses) > 1:
-        facts.append("No smaller set does it." if chosen.is_proven else "A smaller set may exist.")
-    return html.Div(" ".join(facts), className="quiet")
 
 
-def _cautions(query: PortfolioQuery, found: HouseSet) -> list[str]:
-    cautions = []
-    if found.apart and not found.selection.is_reached:
-        count = words.counted(len(found.apart), "more house has", "more houses have")
-        cautions.append(
-            f"{count} load to shift, but under {found.fewest_days:,} days in common with this "
-            f"choice: {words.some(found.apart)}."
-        )
-    shared, longest = len(found.selection.days), max(each.summary.days for each in found.houses)
-    if shared < longest / 2 and not found.peak:
-        cautions.append(
-            f"These houses share only {shared:,} days, though one has {longest:,}, and other "
-            "seasons may give less. Ask for more shared days to get a safer figure."
-        )
-    if len(found.zones) > 1:
-        cautions.append(
-            f"These houses keep different clocks ({words.some(found.zones)}), so their windows "
-            "may not fall at the same moment."
-        )
-    return cautions
+@callback(Input("portfolio-chosen", "n_clicks"), view.state, prevent_initial_call=True)
+def keep_chosen(clicks: int | None, stored: Stored) -> None:
+    subject = subject_of(query := view.query_of(stored))
+    if clicks and (selection := selection_of(subject, query)):
+        chosen = subject.group.only(each.id for each in selection.houses)
+        view.change(group=groups.pin(chosen), tab="tomorrow")

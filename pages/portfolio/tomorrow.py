@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dash import Output, callback, html
+from dash import html
 from dash.development.base_component import Component
 
 from components.base import words
@@ -12,39 +12,35 @@ from components.charts.figures import graph
 from components.portfolio.columns import TOMORROW
 from pages.framework.table import Sheet, Table
 from pages.framework.view import Stored
-from pages.portfolio.view import arrivals, view
+from pages.portfolio.view import answer, drawn, refreshes, view
 from services.views import portfolio
-from services.views.portfolio import TARGET_FIELDS
-from services.views.portfolio_tomorrow import hours_of
+from services.views.groups import StoredGroup
+from services.views.portfolio import SIZING_FIELDS, PortfolioQuery
 
 
 def _sheet(stored: Stored) -> Sheet:
-    return Sheet("tomorrow", TOMORROW, hours_of(portfolio.tomorrow(view.query_of(stored))))
+    found = portfolio.tomorrow(portfolio.subject_of(view.query_of(stored)))
+    return Sheet("tomorrow", TOMORROW, portfolio.hours_of(found))
 
 
-_follows = view.part("hours", {*TARGET_FIELDS, "hour_sort"})
-table = Table(view, "hours", _sheet, "hour_sort", _follows, refreshes=[arrivals])
+_follows = view.part("hours", {*SIZING_FIELDS, "hour_sort"})
+table = Table(view, "hours", _sheet, "hour_sort", _follows, refreshes=refreshes)
 
 
-def layout() -> Component:
-    return card(
-        "Tomorrow",
-        pending("portfolio-tomorrow", day_ahead.HEIGHT + 200),
-        folded("Hour by hour", table.layout()),
-        about="The day after the data, for the houses that pass the filters, or with a target "
-        "for those that are chosen.",
-    )
+def layout(_: PortfolioQuery) -> list[Component]:
+    forecast = pending("portfolio-tomorrow", day_ahead.HEIGHT + 200)
+    return [card("", forecast, folded("Hour by hour", table.layout()))]
 
 
-@callback(Output("portfolio-tomorrow", "children"), view.part("tomorrow", TARGET_FIELDS), arrivals)
-def draw_tomorrow(stored: Stored, _: str) -> list[Any]:
-    found = portfolio.tomorrow(view.query_of(stored))
+@drawn("tomorrow")
+def draw_tomorrow(group: StoredGroup, _: PortfolioQuery) -> list[Any]:
+    found = portfolio.tomorrow(group)
     if found is None:
-        return [html.P("No house with power readings is chosen.", className="answer")]
+        return [answer("None of these houses has power readings.")]
     outlook, whose = found.outlook, words.counted(found.houses, "house")
     chart = day_ahead.last_days(outlook.forecast, found.timezone)
     return [
-        html.P(day_ahead.answer(outlook.tomorrow, whose), className="answer"),
+        answer(day_ahead.answer(outlook.tomorrow, whose)),
         notice(found.left_out_note) if found.left_out else None,
         graph("portfolio-forecast", "Tomorrow’s forecast, and the days before", drawn=chart),
         day_ahead.backtest_table(outlook.backtest),

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from itertools import pairwise
 
 import db.blobs
+import db.groups
 import db.houses
 import db.jobs
 import db.months
@@ -63,6 +64,7 @@ def _needless(session: Transaction, house: HouseRow, before: datetime) -> list[R
         *(job.params.get("run_id") for job in jobs),
         *(run.id for _, run in db.sharing.live_links(session, house.id)),
         *(view.run_id for view, _ in db.sharing.saved_views(session, house.id)),
+        *db.groups.run_ids(session, house.id),
     }
     # What a wanted run changed is found by comparing it with the one before.
     wanted |= {run.id for run, next_run in pairwise(runs) if next_run.id in wanted}

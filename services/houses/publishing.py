@@ -132,7 +132,7 @@ def publish(
     [house] = publish_all(session, [run])
     if copy_of:
         db.results.copy(session, copy_of, run.run_id, kinds)
-    summaries.queue(session, house, run.base_id)
+    summaries.queue(session, house)
     if run.summary.appliances:
         predictions.queue_defaults(session, house, run.base_id)
     return house

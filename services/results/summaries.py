@@ -1,122 +1,135 @@
-"""Each run's summary for the portfolio: made unasked, and read for all houses at once."""
+"""Each house's summary for lists. It is made unasked, and a fleet's is kept until it is stale."""
 
-from dataclasses import dataclass
-from threading import Lock
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from datetime import date
+from zlib import crc32
 
 import db.jobs
-import db.results
-from analytics.model.house import House
-from analytics.model.json_values import from_json
-from analytics.portfolio import target
-from analytics.portfolio.summary import HouseSummary
-from analytics.progress import Progress
-from db.models import ACTIVE, HouseRow, JobState, Queue
+import db.summaries
+from analytics.analyses.sizing import own_participation
+from analytics.analyses.subject import Subject
+from analytics.model.json_values import from_json, pack_json, unpack_json
+from analytics.portfolio.summarising import summarise
+from analytics.portfolio.summary import Details, HouseSummary
+from db.models import ACTIVE, HouseRow, JobState, Priority, Queue, SummaryRow
 from db.store import Transaction
-from services.results.kinds import Basis, ResultKind
-from services.runs import RunSummary
-from services.runtime.cache import remembered
+from services.jobs.attempts import Attempt
+from services.jobs.records import submit
+from services.runs import RunSummary, open_run
 from services.runtime.settings import store
+
+KIND = "summary"
+VERSION = 1  # Raise it when the numbers change, or their form does.
+RENEWAL = "renewal"  # the kind of job that queues houses' results after a change of events
+# A summary is stale once the record has grown by this share, or by this many days, at the latest.
+STALE_SHARE, STALE_DAYS = 0.1, 28
 
 
 @dataclass(frozen=True)
-class Defaults:
-    """A run has one summary, so there is nothing to set."""
-
-
-def _compute(house: House, _: Defaults, progress: Progress) -> HouseSummary:
-    from analytics.portfolio.summarising import summarise  # Reading summaries needs no numba.
-
-    return summarise(house, progress)
-
-
-SUMMARY = ResultKind("summary", 8, "Summary", Queue.MODELS, Defaults, _compute, HouseSummary.unpack)
-RENEWAL = "renewal"  # the kind of job that queues houses' results after a change of events
-_STORED_AS = SUMMARY.name, SUMMARY.key(Defaults())
-_loading = Lock()  # A page's callbacks arrive together. One loads, and the rest wait for it.
-
-
-@dataclass(frozen=True, eq=False)
-class Summarised:
-    """A house with its latest run's summary."""
-
-    id: str
-    name: str
+class _Order:
     run_id: str
-    record: RunSummary
-    summary: HouseSummary
 
 
 @dataclass(frozen=True)
 class Missing:
-    """A house whose latest run has no summary."""
+    """A house with no summary, or with one that is to be replaced."""
 
     name: str
     is_coming: bool
     error: str | None
 
 
-def queue(session: Transaction, house: HouseRow, earlier_run_id: str | None = None) -> None:
-    """Queue the summary of a house's latest run, in place of the run before's."""
-    if earlier_run_id:
-        earlier = Basis.earlier(session, house, earlier_run_id)
-        SUMMARY.withdraw(session, earlier, Defaults(), running=True)
-    if not SUMMARY.exists(session, Basis.latest(house), Defaults()):
-        SUMMARY.submit(session, house, Basis.latest(house), Defaults())
+def queue(session: Transaction, house: HouseRow, until_stale: bool = False) -> None:
+    """Queue a house's summary, in place of any job for it. The old one is shown meanwhile.
+
+    `until_stale` is for a night's append, which queues nothing while the old one will do.
+    """
+    if until_stale:
+        return queue_stale(session, [house])
+    unfinished = (*ACTIVE, JobState.FAILED, JobState.CANCELLED)
+    db.jobs.remove(session, db.jobs.find(session, house_id=house.id, kind=KIND, state=unfinished))
+    db.summaries.mark_stale(session, house.id)
+    title, order = f"Summary for {house.name}", _Order(house.latest_run_id)
+    submit(session, KIND, title, Queue.MODELS, order, house.id, priority=Priority.BACKLOG)
+    return None
+
+
+def queue_stale(session: Transaction, houses: Sequence[HouseRow]) -> None:
+    """Queue the summaries of those of these houses whose records have outgrown them."""
+    spans = db.summaries.spans(session, [each.id for each in houses], VERSION)
+    will_do = {
+        id_
+        for id_, record, *days in spans
+        if not _is_stale(id_, from_json(RunSummary, record), *days)
+    }
+    for house in (each for each in houses if each.id not in will_do):
+        if not db.jobs.find(session, house_id=house.id, kind=KIND, state=JobState.QUEUED):
+            queue(session, house)
+
+
+def _is_stale(house_id: str, record: RunSummary, first_day: date, last_day: date) -> bool:
+    days = (last_day - first_day).days + 1
+    grown = (record.last_day - record.first_day).days + 1 - days
+    # From a half to the whole, so that a fleet does not fall due on one night.
+    patience = (1 + crc32(house_id.encode()) / 2**32) / 2
+    return grown >= patience * min(STALE_SHARE * days, STALE_DAYS)
 
 
 def queue_outdated() -> None:
-    """Queue a summary for each house that lacks one and has no job for it, as after an upgrade."""
-    with store().reading() as session:
-        house_ids = [
-            house.id
-            for house in db.results.houses_without(session, *_STORED_AS)
-            if not db.jobs.find(session, subject=SUMMARY.subject(Basis.latest(house), Defaults()))
-        ]
-    _queue_each(house_ids)
+    """Queue a summary for each house that needs one and has no job for it, as after an upgrade."""
+    _queue_in_states(None)
 
 
 def queue_missing() -> None:
-    """Queue a summary for each house that lacks one, as its job failed or was cancelled."""
+    """Queue a summary for each house that needs one, also if its job failed or was cancelled."""
+    _queue_in_states(None, JobState.FAILED, JobState.CANCELLED)
+
+
+def _queue_in_states(*states: JobState | None) -> None:
     with store().reading() as session:
-        house_ids = [house.id for house in db.results.houses_without(session, *_STORED_AS)]
-    _queue_each(house_ids)
-
-
-def _queue_each(house_ids: list[str]) -> None:
-    for house_id in house_ids:
+        outdated = db.summaries.outdated(session, VERSION, KIND)
+    for house_id in (id_ for id_, _, state, _ in outdated if state in states):
         with store().writing(house_id) as session:
             if house := session.get(HouseRow, house_id):
                 queue(session, house)
 
 
 def missing() -> list[Missing]:
-    """The houses whose latest run has no summary, by name."""
+    """The houses that have no summary, or one that is to be replaced, by name."""
     with store().reading() as session:
-        unfinished = db.jobs.find(session, kind=SUMMARY.name, state=(*ACTIVE, JobState.FAILED))
-        jobs = {job.params["run_id"]: (job.state in ACTIVE, job.error) for job in unfinished}
-        is_renewing = bool(db.jobs.find(session, kind=RENEWAL, state=ACTIVE))
         return [
-            Missing(house.name, *jobs.get(house.latest_run_id, (is_renewing, None)))
-            for house in db.results.houses_without(session, *_STORED_AS)
+            Missing(name, state in ACTIVE, error)
+            for _, name, state, error in db.summaries.outdated(session, VERSION, KIND)
         ]
 
 
-def summarised() -> tuple[Summarised, ...]:
-    """Every house whose latest run has its summary, by name."""
+def perform(attempt: Attempt) -> None:
+    """The job's task: summarise the house as it is now."""
+    run = open_run(str(attempt.job.house_id))
+    subject = Subject(run.house, run.names, attempt.progress)
+    summary = summarise(subject.load_history(), own_participation(subject))
+    with attempt.finishing() as session:
+        db.summaries.replace(session, row_of(run.house_id, summary))
+
+
+def row_of(house_id: str, summary: HouseSummary) -> SummaryRow:
+    """A house's summary as it is stored."""
+    figures, details = asdict(summary.figures), pack_json(summary.details)
+    return SummaryRow(house_id=house_id, version=VERSION, details=details, **figures)
+
+
+def latest_details(house_ids: Sequence[str]) -> dict[str, Details]:
+    """The details of those of these houses that have a summary, by the house's id."""
     with store().reading() as session:
-        version = db.results.latest_version(session, *_STORED_AS)
-    with _loading:
-        return _load(version)
+        return _unpacked(db.summaries.latest_details(session, house_ids, VERSION))
 
 
-choose = remembered(4)(target.select)
-
-
-@remembered(1)
-def _load(_version: object) -> tuple[Summarised, ...]:
+def details(summary_ids: Sequence[str]) -> dict[str, Details]:
+    """The details of these summaries, by the house's id."""
     with store().reading() as session:
-        rows = db.results.of_latest_runs(session, *_STORED_AS)
-    return tuple(
-        Summarised(id_, name, run_id, from_json(RunSummary, record), HouseSummary.unpack(packed))
-        for id_, name, run_id, record, packed in rows
-    )
+        return _unpacked(db.summaries.details(session, summary_ids))
+
+
+def _unpacked(packed: Mapping[str, bytes]) -> dict[str, Details]:
+    return {house_id: unpack_json(Details, each) for house_id, each in packed.items()}

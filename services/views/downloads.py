@@ -1,6 +1,7 @@
 """A table as a file that says which house, run and settings made it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import pandas as pd
@@ -27,6 +28,7 @@ class Download:
     settings: Settings
     run: Run | None
     notes: tuple[str, ...] = ()
+    whose: Mapping[str, Any] = field(default_factory=dict)  # which houses, if it spans several
 
     @classmethod
     def of(cls, analysis: str, run: Run, query: Settings) -> "Download":
@@ -39,7 +41,7 @@ class Download:
         """What made it, as JSON values."""
         made = Answer(self.frame, self.settings, self.notes).about
         made["settings"].pop("run", None)  # which a page's query has, and may leave unset
-        return {"table": self.name, **(about_run(self.run) if self.run else {}), **made}
+        return {"table": self.name, **(about_run(self.run) if self.run else self.whose), **made}
 
     def file_name(self, format: Format) -> str:
         """Return a name with the house, the run, the table and the settings that were changed."""

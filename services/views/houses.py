@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pydantic import Field
 
 import db.houses
-from analytics.portfolio.summary import HouseSummary
+from analytics.portfolio.summary import Details
 from services.houses.catalog import Listed
 from services.results import summaries
 from services.runtime.settings import store
@@ -25,16 +25,16 @@ class HouseCard:
     """What the list shows of a house. No run is opened for it."""
 
     house: Listed
-    summary: HouseSummary | None  # None until a worker has made it
+    summary: Details | None  # None until a worker has made it
     names: Mapping[str, str]  # display names by key
 
 
 def cards(houses: Sequence[Listed]) -> list[HouseCard]:
     """Return a card for each of one page of houses."""
-    by_run = {each.run_id: each.summary for each in summaries.summarised()}
+    details = summaries.latest_details([each.id for each in houses])
     with store().reading() as session:
         return [
-            HouseCard(each, by_run.get(each.latest.id), db.houses.display_names(session, each.id))
+            HouseCard(each, details.get(each.id), db.houses.display_names(session, each.id))
             for each in houses
         ]
 

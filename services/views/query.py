@@ -71,7 +71,7 @@ class ViewQuery(Settings):
         """Return the query string to hand out or to store, which no change of a default alters.
 
         It names the run by its `pin`, and every field that is not ViewOnly, even those that are
-        unset. Only the Portfolio, which has no run, passes None.
+        unset. A page about a group, which names that instead, passes None.
         """
         unsaid = self.view_only() - self.values().keys()
         spelt = {name: each for name, each in self.all_values().items() if name not in unsaid}

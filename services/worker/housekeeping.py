@@ -6,6 +6,7 @@ from dbos import DBOS
 
 import db.accounts
 import db.blobs
+import db.groups
 import db.jobs
 import db.queue
 import db.sharing
@@ -18,12 +19,14 @@ JOB_HISTORY = timedelta(days=30)
 
 
 def sweep() -> None:
-    """Delete abandoned uploads, old jobs, expired sessions and links, and unused blobs."""
+    """Delete abandoned uploads, old jobs, expired sessions, links and groups, and unused blobs."""
     with store().writing() as session:
         db.uploads.discard_abandoned(session, now() - timedelta(hours=settings().upload_hours))
         db.jobs.remove_ended(session, now() - JOB_HISTORY)
         db.accounts.remove_expired_tokens(session)
         db.sharing.remove_expired_links(session)
+    with store().writing(db.groups.LOCK) as session:
+        db.groups.remove_expired(session)
     db.blobs.sweep(store())
 
 

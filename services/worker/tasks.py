@@ -9,7 +9,7 @@ from analytics.ingest import OpenQuestion
 from analytics.model.json_values import to_json
 from db.errors import Full, Unavailable
 from db.models import JobState
-from services.houses import corrections, edits, events, weather
+from services.houses import corrections, edits, events, studies, weather
 from services.intake import batches, imports, samples
 from services.jobs import turns
 from services.jobs.attempts import Attempt, Superseded, patiently
@@ -25,7 +25,9 @@ TASKS: dict[str, Callable[[Attempt], None]] = {
     "correction": corrections.perform_corrections,
     "weather": weather.perform_giving,
     summaries.RENEWAL: events.perform_renewal,
-    **{kind.name: kind.perform for kind in (*predictions.KINDS, summaries.SUMMARY)},
+    summaries.KIND: summaries.perform,
+    studies.KIND: studies.perform,
+    **{kind.name: kind.perform for kind in predictions.KINDS},
 }
 
 MAX_OUTAGES = 10  # in one attempt; a job that meets more may be their cause

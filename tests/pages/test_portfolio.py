@@ -1,20 +1,19 @@
 """The Portfolio page in Chromium, on a server of its own, as it shows every house."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from analytics.flexibility.dependable import dependable
-from analytics.portfolio.summary import RecentHours, TypedLink
-from benchmarks.portfolio import FIRST_DAY, simulated_summary, store_summaries
-from harness.browsers import choose, copied_link, settle
-from harness.files import four_appliances, laundry, write_table
+from benchmarks.portfolio import simulated_summary, store_summaries
+from harness.browsers import choose, copied_link, serious_findings, settle
+from harness.files import four_appliances, laundry, write_days, write_table
 from harness.servers import Server
+from harness.stores import import_file
+from services.houses.tags import change_tags
 from services.jobs.records import cancel, list_jobs
 from services.results.summaries import queue_missing
+from tests.analytics.portfolio.made import evenings
 
 
 @pytest.fixture
@@ -26,21 +25,6 @@ def own_server(tmp_path):
     assert "Traceback" not in started.log.read_text(), started.log.read_text()
 
 
-def house(kw, predictability, first_day=FIRST_DAY, rules=()):
-    return replace(
-        simulated_summary(np.random.default_rng(0)),
-        first_day=first_day,
-        reduction_kw=np.array(kw, float),
-        use_kw=np.array(kw, float),
-        celsius=np.full(len(kw), np.nan),
-        dependable_kw=dependable(kw),
-        mean_kw=float(np.mean(kw)),
-        predictability=predictability,
-        types=["TV", "light"],
-        links=list(rules),
-    )
-
-
 def column(page, table, field):
     page.locator(f"#portfolio-{table}").scroll_into_view_if_needed()
     return page.locator(f'#portfolio-{table} .ag-row [col-id="{field}"]')
@@ -50,100 +34,82 @@ def first(page, table, field):
     return column(page, table, field).and_(page.locator('[row-index="0"] > *'))
 
 
-def test_ranking_a_target_and_a_comparison_all_follow_the_link(own_server, page, new_page):
-    rules = [TypedLink("light", "TV", False, 0b11 << 20, 2.5, 0.2, False)]
-    houses = {
-        "Odd days": house([3, 0] * 50, 0.2, rules=rules),
-        "Even days": house([0, 2] * 20, 0.4, rules=rules),
-        "<b>Steady</b>": house([0.5] * 40, 0.9),
-        "=Long ago": house([1] * 40, 0.7, FIRST_DAY - 1000),
-    }
+def test_a_programme_is_sized_targeted_and_pinned(own_server, page, new_page, tmp_path):
+    def add(name, load, watts, first=0, to=None):
+        series = {load: evenings([watts] * 80)}
+        return import_file(write_days(tmp_path / "a.parquet", series, first, first + 40), name, to)
+
     with own_server.store():
-        store_summaries(houses)
+        runs = [add("<b>A</b>", "dryer", 3000), add("B", "dryer", 1500), add("C", "tv", 90)]
+        change_tags([each.house_id for each in runs[1:]], ["North"])
     page.goto(f"{own_server.url}/portfolio")
-    together = page.locator("#portfolio-set")
-    expect(together).to_contain_text("3 of 4 houses can take 2.50 kW out of 17:00 to 20:00")
-    expect(together).to_contain_text("under 28 days in common with this choice: =Long ago.")
-    expect(first(page, "houses", "name")).to_have_text("=Long ago")
-    expect(column(page, "rules", "share")).to_have_text(["50%"])
-    expect(column(page, "rules", "when")).to_have_text(["20–22 h"])
+    size = page.locator("#portfolio-size")
+    expect(size).to_contain_text("A participant sheds 0.50 kW (")
+    expect(size).to_contain_text("These 3 houses together shed 1.50 kW")
+    page.get_by_label("Enrolment").fill("4000")
+    expect(size).to_contain_text("If they are like these 3, 4,000 would shed 2.00 MW")
+    expect(page.locator("#portfolio-shed")).to_contain_text("may not be representative")
+    expect(column(page, "programme", "end_use")).to_have_text(["(total)", "dryer"])
+    choose(page, "Lasts", "2 h")
+    expect(size).to_contain_text("sheds 0.75 kW")
+    assert not serious_findings(page)
+    link = copied_link(page)
 
+    page.get_by_role("tab", name="Targeting").click()
     page.get_by_label("Target (kW)").fill("2")
-    expect(together).to_contain_text("is reached: 2 of 4 houses can take 2.00 kW")
-    expect(together).to_contain_text("Odd days and Even days. 2.00 kW is met on 40 of the 40 days")
-    expect(together).to_contain_text("share only 40 days, though one has 100")
-    page.get_by_text("The chosen houses").click()
-    expect(first(page, "chosen", "share")).to_have_text("60.0%")
-    page.get_by_label("Shared days").fill("101")
-    expect(together).to_contain_text("Too few days to tell")
-    page.get_by_label("Shared days").fill("28")
-    page.get_by_role("textbox", name="Predictability").fill("40")
-    expect(together).to_contain_text("is out of reach. At best, 1 of 3 houses can take 1.00 kW")
+    chosen = page.locator("#portfolio-set")
+    expect(chosen).to_contain_text("takes 2 of 3 houses. They meet it on 10 of 10 days")
+    expect(chosen).to_contain_text("<b>A</b> and B.")
+    page.get_by_role("button", name="Show their tomorrow").click()
+    expect(page.locator("#portfolio-tomorrow")).to_contain_text("2 houses should peak at 4.5 kW")
+    choose(page, "Tag", "North (2)")  # which lets go of the chosen houses
+    page.get_by_role("tab", name="Load shape").click()
+    expect(page.locator("#portfolio-load")).to_contain_text("peak of 2 houses is 1.6 kW")
 
-    page.get_by_role("columnheader", name="Predictability").click()
-    expect(first(page, "houses", "name")).to_have_text("<b>Steady</b>")
+    with own_server.store():
+        for run in runs[:2]:
+            add("", "dryer", 6000, 40, run)
+    colleague = new_page(width=390)
+    colleague.goto(link)
+    expect(colleague.locator("#portfolio-size")).to_contain_text("sheds 0.75 kW")
+    assert colleague.evaluate("document.documentElement.scrollWidth") == 390
+    colleague.get_by_role("button", name="Use the latest").click()
+    expect(colleague.locator("#portfolio-size")).to_contain_text("sheds 3.00 kW")
+
+
+def test_the_server_pages_sorts_and_searches_the_houses(own_server, page):
+    rng = np.random.default_rng(0)
+    with own_server.store():
+        store_summaries({f"House {n:03}": simulated_summary(rng, mean_kw=n) for n in range(150)})
+    page.goto(f"{own_server.url}/portfolio?tab=houses&shared=28")
+    expect(first(page, "houses", "name")).to_have_text("House 149")
+    page.get_by_role("button", name="2", exact=True).click()
+    expect(first(page, "houses", "name")).to_have_text("House 049")
     with page.expect_download() as download:
         page.locator("#portfolio-houses-csv").click()
-    exported = pd.read_csv(download.value.path())
-    assert exported["name"].tolist() == ["<b>Steady</b>", "'=Long ago", "Even days"]
-    assert exported["dependable_kw"].tolist() == [0.5, 1, 0]
-
+    assert pd.read_csv(download.value.path())["mean_kw"].tolist() == list(range(150))[::-1]
+    page.get_by_label("Name contains").fill("house 01")
+    expect(page.locator("#portfolio-houses-count")).to_have_text("10 rows")
+    page.get_by_role("columnheader", name="House", exact=True).click()
+    expect(first(page, "houses", "name")).to_have_text("House 010")
     first(page, "houses", "name").click()
-    heads = page.locator("#portfolio-compared th")
-    expect(heads).to_have_text(["Figure", "<b>Steady</b>"])
-    choose(page, "Houses to compare", "Odd days")
-    expect(heads).to_have_text(["Figure", "<b>Steady</b>", "Odd days"])
-    colleague = new_page(width=390)
-    colleague.goto(copied_link(page))
-    means = colleague.locator("#portfolio-compared tr", has_text="Mean kW").locator("td")
-    expect(means).to_have_text(["Mean kW", "0.50", "1.50"])
-    expect(colleague.locator("#portfolio-set")).to_contain_text("2 kW is out of reach")
-    expect(first(colleague, "houses", "name")).to_have_text("<b>Steady</b>")
-    assert colleague.evaluate("document.documentElement.scrollWidth") == 390
-
-
-def test_tomorrow_is_for_the_houses_that_pass_or_that_reach_the_target(own_server, page):
-    def using(kw, reduction_kw, first_day=FIRST_DAY):
-        hours = np.tile(np.where(np.arange(24) == 18, 2 * kw, kw), (40, 1))
-        recent = RecentHours(first_day, hours, np.zeros((0, 24)))
-        return replace(house([reduction_kw] * 40, 0.5, first_day), recent=recent)
-
-    with own_server.store():
-        store_summaries({"A": using(1, 2), "B": using(3, 1), "Old": using(9, 0, FIRST_DAY - 400)})
-    page.goto(f"{own_server.url}/portfolio")
-    card = page.locator("#portfolio-tomorrow")
-    expect(card).to_contain_text("On 10 Feb 2025, 2 houses should peak at 8.0 kW (")
-    expect(card).to_contain_text(" kW) in the hour from 18:00, and use 100 kWh.")
-    expect(card).to_contain_text("14 days before 2025-02-10: 1 of 3 houses.")
-    expect(card).to_contain_text("There is no outdoor temperature")
-    expect(card.locator("tr", has_text="All days").locator("td")).to_have_text(
-        ["All days (16)", "4.2 kW", "0.00 kW", "0.00 kW", "100% of 384"]
-    )
-    page.get_by_label("Target (kW)").fill("2")
-    expect(card).to_contain_text("1 house should peak at 2.0 kW")
-    page.get_by_text("Hour by hour").click()
-    with page.expect_download() as download:
-        page.locator("#portfolio-hours-csv").click()
-    exported = pd.read_csv(download.value.path(), index_col="time")["forecast_kw"]
-    assert (len(exported), exported["2025-02-10T18:00:00+00:00"]) == (24, 2)
-    page.get_by_label("Name contains").fill("nobody")
-    expect(card).to_have_text("No house with power readings is chosen.")
+    expect(page.locator("#portfolio-compared th")).to_have_text(["Figure", "House 010"])
+    page.get_by_role("tab", name="Recurring links").click()
+    expect(first(page, "rules", "kind")).to_have_text("Together")
 
 
 def test_houses_appear_as_they_are_summarised(own_server, page, tmp_path):
     own_server.add(write_table(tmp_path / "a.parquet", laundry()), "Laundry")  # cancels its jobs
-    page.goto(f"{own_server.url}/portfolio")
+    page.goto(f"{own_server.url}/portfolio?tab=houses")
     waiting = page.locator("#portfolio-waiting")
-    expect(waiting).to_contain_text("1 house has no summary: Laundry.")
-    expect(waiting).to_contain_text("No house to show yet")
+    expect(waiting).to_contain_text("1 house lacks a current summary: Laundry.")
     page.get_by_role("button", name="Summarise again").click()
-    expect(first(page, "houses", "days")).to_have_text("56", timeout=90_000)
-    expect(first(page, "houses", "moved")).to_contain_text("dryer")
+    expect(first(page, "houses", "moved")).to_contain_text("dryer", timeout=90_000)
     expect(waiting).to_be_empty()
 
     settle(page)
     page.get_by_role("button", name="Add a simulated street").click()
-    expect(waiting).to_contain_text("8 houses are still being summarised, and left out: 1 Example")
+    expect(waiting).to_contain_text("8 houses are still being summarised: 1 Example")
     with own_server.store():
         for job in list_jobs(kind="sample"):
             cancel(job.id)

@@ -16,7 +16,7 @@ from harness.stores import run_jobs, using
 from harness.workers import Command, ended
 from services.jobs.records import list_jobs
 from services.results.predictions import SWEEP
-from services.results.summaries import queue_outdated, summarised
+from services.results.summaries import latest_details, queue_outdated
 from services.runs import open_run, report_of, runs_of
 from services.sharing.links import guest_of, live_links
 from services.sharing.saved_views import saved_views
@@ -90,7 +90,7 @@ def test_all_else_is_there_and_a_waiting_append_is_carried_out(kept, tmp_path):
     assert SWEEP.get(run, SweepSettings()).points
     queue_outdated()  # as a worker does when it starts
     run_jobs("summary")
-    assert [each.run_id for each in summarised()] == [run.id]
+    assert latest_details([run.house_id])[run.house_id].peak
     assert [tariff_by_id(each).flat for each in tariff_names()] == [0.31]
     [waiting], worker = list_jobs(state="queued"), Command(tmp_path, "worker")
     try:

@@ -4,9 +4,10 @@ Adding up the houses' own ranges would give one far too wide, as their errors pa
 """
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from typing import ClassVar, TypeVar
 
 import numpy as np
 
@@ -21,6 +22,8 @@ from ..steps import TRAINING_SHARE
 from .expected import LIKE_DAYS, or_zero
 from .online import recent_mean
 from .outlook import Outdoors, Outlook, hourly_kw
+
+T = TypeVar("T")
 
 SILENT_DAYS = 14  # A house with no reading in so many days up to the group's last is left out.
 # A day is the group's event day if over this share of its houses have an event. Fewer are gaps.
@@ -77,51 +80,84 @@ class GroupOutlook:
         )
 
 
+@dataclass(frozen=True, eq=False)
+class SummedUse:
+    """Some houses as one, up to the last day on which over half as many report as ever do."""
+
+    PASSES: ClassVar = 3  # that `of` makes over the houses
+
+    whole: Member
+    houses: int
+    left_out: int  # as they fell silent
+
+    @classmethod
+    def of(cls, ids: Sequence[T], member_of: Callable[[T], Member]) -> "SummedUse | None":
+        """Add up houses, of which it holds one at a time. None if no house's use is known."""
+        facts = [
+            (each.reporting.astype(np.int32), each.first_day, each.timezone, each.event_days)
+            for each in map(member_of, ids)
+        ]
+        reporting = np.concatenate([np.zeros(0, np.int32), *(own for own, *_ in facts)])
+        days, counts = np.unique(reporting, return_counts=True)
+        if not len(days):
+            return None
+        last = int(days[counts > counts.max() / 2][-1])
+        kept, first_days, zones, event_days = zip(
+            *(
+                (id_, *rest)
+                for id_, (own, *rest) in zip(ids, facts, strict=True)
+                if ((own > last - SILENT_DAYS) & (own <= last)).any()
+            ),
+            strict=True,
+        )
+        span = range(min(first_days), last + 2)
+        called = Counter(day for own in event_days for day in own)
+        shared = {day for day, houses in called.items() if houses > EVENT_SHARE * len(kept)}
+        usual = (each.without(set(each.event_days) - shared) for each in map(member_of, kept))
+        kw, celsius = summed_kw(usual, span[:-1]), _mean_celsius(map(member_of, kept), span)
+        zone = Counter(zones).most_common(1)[0][0]
+        whole = Member(zone, span.start, kw, celsius, tuple(sorted(shared)))
+        return cls(whole, len(kept), len(ids) - len(kept))
+
+    def outlook(self, split: date | None = None) -> GroupOutlook:
+        """Return their outlook. The backtest starts at `split`, or after TRAINING_SHARE of it."""
+        whole = self.whole
+        span = range(whole.first_day, whole.first_day + len(whole.celsius))
+        first_scored = _first_scored(whole.kw, span[:-1], split)
+        weather, is_event_day = (
+            Outdoors.of(span, whole.celsius),
+            np.isin(span[:-1], whole.event_days),
+        )
+        outlook = Outlook.of(whole.kw, weather, first_scored, is_event_day)
+        return GroupOutlook(outlook, whole.timezone, self.houses, self.left_out)
+
+
 def group_outlook(members: Sequence[Member], split: date | None = None) -> GroupOutlook | None:
-    """Return a group's outlook, or None if no house's use is known.
-
-    Tomorrow follows the last day on which over half as many houses report as ever do at once.
-    The backtest starts at `split`, or after TRAINING_SHARE of the days on which the sum is known.
-    """
-    reporting = [each.reporting for each in members]
-    days, counts = np.unique(np.concatenate([[], *reporting]), return_counts=True)
-    if not len(days):
-        return None
-    last = int(days[counts > counts.max() / 2][-1])
-    kept = [
-        member
-        for member, own in zip(members, reporting, strict=True)
-        if ((own > last - SILENT_DAYS) & (own <= last)).any()
-    ]
-    span = range(min(each.first_day for each in kept), last + 2)
-    called = Counter(day for each in kept for day in each.event_days)
-    shared = {day for day, houses in called.items() if houses > EVENT_SHARE * len(kept)}
-    kw = summed_kw([each.without(set(each.event_days) - shared) for each in kept], span[:-1])
-    weather = Outdoors.of(span, _mean_celsius(kept, span))
-    zone = Counter(each.timezone for each in kept).most_common(1)[0][0]
-    first = _first_scored(kw, span[:-1], split)
-    outlook = Outlook.of(kw, weather, first, np.isin(span[:-1], list(shared)))
-    return GroupOutlook(outlook, zone, len(kept), len(members) - len(kept))
+    """Return the outlook of houses that are all at hand, or None if no house's use is known."""
+    summed = SummedUse.of(members, lambda each: each)
+    return summed.outlook(split) if summed else None
 
 
-def summed_kw(members: Sequence[Member], days: range) -> Floats:
+def summed_kw(members: Iterable[Member], days: range) -> Floats:
     """Return the houses' summed kW in each hour that over half of them report, and else NaN.
 
     So that a gap is no dip, a silent house counts at its recent mean for that hour, and one whose
     record has not begun counts as the mean of the others.
     """
     total, reporting, counted = np.zeros((3, len(days), clock.HOURS))
+    houses = 0
     for each in members:
+        houses += 1
         kw = _on_days(each.kw, each.first_day, days)
         is_known = ~np.isnan(kw)
         filled = kw if is_known.all() else np.where(is_known, kw, recent_mean(kw, LIKE_DAYS))
         total += or_zero(filled)
         reporting += is_known
         counted += ~np.isnan(filled)
-    return np.where(reporting > len(members) / 2, ratio(total * len(members), counted), np.nan)
+    return np.where(reporting > houses / 2, ratio(total * houses, counted), np.nan)
 
 
-def _mean_celsius(members: Sequence[Member], days: range) -> Floats:
+def _mean_celsius(members: Iterable[Member], days: range) -> Floats:
     total, counted = np.zeros((2, len(days), clock.HOURS))
     for each in (each for each in members if len(each.celsius)):
         celsius = _on_days(each.celsius, each.first_day, days)

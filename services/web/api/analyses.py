@@ -31,33 +31,40 @@ class Frame(BaseModel):
     rows: list[dict[str, Any]]
 
 
+def file_response(
+    made: Download, format: Literal["json", "csv", "parquet"], pin: dict[str, Any]
+) -> Response:
+    """Return a table as a file, with its notes, and its address under `pin` and every setting."""
+    response = send_file(
+        BytesIO(made.export(format)),
+        MEDIA_TYPES[format],
+        as_attachment=format != "json",
+        download_name=made.file_name(format),
+    )
+    response.direct_passthrough = False  # spectree reads the body
+    address = request.path + query_string(pin | made.settings.all_values())
+    notes = quote(" ".join(made.notes), safe=" ,:")
+    response.headers.update({"Content-Location": address, "Coload-Notes": notes})
+    return response
+
+
+def described(analysis: Analysis[..., Any]) -> str:
+    """Return an analysis's docstring as an endpoint's."""
+    description = analysis.description.replace("Returns\n-------\nDataFrame\n", "")
+    return description.replace("\n    ", "\n")
+
+
 def _serve(analysis: Analysis[..., Any]) -> None:
     def download(
         house_id: str, format: Literal["json", "csv", "parquet"], query: ViewQuery
     ) -> Response:
         run = open_run(house_id, query.run)
-        made = Download.of(analysis.name, run, query)
-        response = send_file(
-            BytesIO(made.export(format)),
-            MEDIA_TYPES[format],
-            as_attachment=format != "json",
-            download_name=made.file_name(format),
-        )
-        response.direct_passthrough = False  # spectree reads the body
-        settings = made.settings.all_values()
-        response.headers.update(
-            {
-                "Content-Location": request.path + query_string({"run": run.pin, **settings}),
-                "Coload-House": run.house_id,
-                "Coload-Run": run.pin,
-                "Coload-Notes": quote(" ".join(made.notes), safe=" ,:"),
-            }
-        )
+        response = file_response(Download.of(analysis.name, run, query), format, {"run": run.pin})
+        response.headers.update({"Coload-House": run.house_id, "Coload-Run": run.pin})
         return response
 
     download.__name__ = f"download_{analysis.name}"
-    description = analysis.description.replace("Returns\n-------\nDataFrame\n", "")
-    download.__doc__ = description.replace("\n    ", "\n")
+    download.__doc__ = described(analysis)
     query = create_model(f"{analysis.name}_query", __base__=(ViewQuery, analysis.settings))
     path = f"/houses/<house_id>/{analysis.name}.<any({', '.join(MEDIA_TYPES)}):format>"
     add_endpoint(download, "GET", path, {"query": query}, Frame)

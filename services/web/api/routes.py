@@ -71,7 +71,7 @@ def add_endpoint(
         answer = function(**arguments, **given)
         if isinstance(answer, BaseModel):
             answer = Response(answer.model_dump_json(), mimetype="application/json")
-        return answer, status
+        return answer, status if answer.status_code == 200 else answer.status_code
 
     answers: dict[str, Any] = {f"HTTP_{code}": Refusal for code in (400, 404, 413)}
     responses = Responses(**answers, **{f"HTTP_{status}": gives})

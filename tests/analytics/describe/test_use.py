@@ -11,10 +11,10 @@ from analytics.describe.use import metered_watts, use_of
 from analytics.errors import InputError
 from analytics.model.channels import Kind
 from analytics.model.house import Role
-from analytics.portfolio.summarising import summarise
 from analytics.prepare.appending import append_upload
 from analytics.prepare.editing import Edits, apply_edits
 from harness.houses import MONDAY, house_of, upload_of
+from tests.analytics.portfolio.made import summary_of
 
 MINUTES = np.arange(14 * 1440)
 HOUR = MINUTES // 60 % 24
@@ -88,7 +88,9 @@ def test_every_table_has_the_same_use():
     flexible = answer(house, "flexibility").frame.set_index(["appliance", "hour"]).load_kw
     readings = answer(house, "readings", step="1h").frame
     noons = flexible["(total)", 12], readings["(total) (W)"][12] / 1000
-    assert [*noons, summarise(house).profile_kw[12]] == pytest.approx([0.303] * 3, abs=0.001)
+    assert [*noons, summary_of(house).details.profile_kw[12]] == pytest.approx(
+        [0.303] * 3, abs=0.001
+    )
     assert answer(house, "appliances").frame.energy_kwh[0] == pytest.approx(NET.sum() / 60_000)
 
 
@@ -109,9 +111,10 @@ def test_an_analysis_that_needs_appliances_says_so(name):
 
 
 def test_a_total_alone_has_a_day_and_a_predictability_in_the_portfolio():
-    summary = summarise(house_with({"m:total": USE}))
-    assert summary.profile_kw[17:19] == pytest.approx([0.303, 1.204], abs=0.001)
-    assert (summary.predictability, summary.days) == (pytest.approx(1, abs=0.001), 0)
+    summary = summary_of(house_with({"m:total": USE}))
+    assert summary.details.profile_kw[17:19] == pytest.approx([0.303, 1.204], abs=0.001)
+    assert summary.figures.predictability == pytest.approx(1, abs=0.001)
+    assert summary.figures.mean_kw is None
 
 
 def test_a_temperature_is_in_degrees_and_does_not_widen_the_record():

@@ -1,54 +1,48 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
 from analytics.analyses import ANALYSES
 from analytics.analyses.day_ahead import DayAheadSettings
+from analytics.analyses.flexibility import replayed
+from analytics.analyses.plan_settings import FlexibilitySettings
 from analytics.analyses.subject import Subject
-from analytics.flexibility.plan import Plan
-from analytics.flexibility.replay import replay
+from analytics.model.json_values import pack_json, unpack_json
 from analytics.portfolio.recurring import recurring_links
-from analytics.portfolio.summarising import summarise
-from analytics.portfolio.summary import HouseSummary, TypedLink
-from benchmarks.portfolio import simulated_summary
+from analytics.portfolio.summary import Details, TypedLink
 from harness.files import four_appliances
 from harness.houses import MONDAY, house_of
-from tests.analytics.flexibility.made import billing_of, history_of
+from tests.analytics.portfolio.made import evenings, subject_of, summary_of
 from tests.analytics.simulation.imported import sample_house
 
 
-def test_the_sample_house_survives_packing_with_the_default_plans_figures():
+def test_the_sample_house_has_the_figures_of_its_flexibility_page_and_packs_small():
     house = sample_house()
-    summary = HouseSummary.unpack(summarise(house).pack())
-    impact, [days] = (
-        replay(history_of(house), Plan()).impact,
-        np.isfinite(summary.reduction_kw).nonzero(),
-    )
-    assert np.array_equal(days + summary.first_day, impact.days) and summary.days == len(days)
-    assert np.array_equal(summary.reduction_kw[days], impact.reduction_kw)
-    assert summary.dependable_kw == impact.dependable_kw
-    saving = billing_of(history_of(house)).bill(impact).shifting_saving
-    assert summary.saving_a_day * len(days) == pytest.approx(saving)
-    assert ("washing machine", "dryer", True) in [link[:3] for link in summary.links]
+    summary, impact = summary_of(house), replayed(subject_of(house), FlexibilitySettings()).impact
+    kw = summary.figures.mean_kw, summary.figures.dependable_kw
+    assert kw == pytest.approx((impact.mean_kw, impact.dependable_kw), abs=1e-5) and kw[0] > 0
+    packed = pack_json(summary.details)
+    assert len(packed) < 2000
+    links = unpack_json(Details, packed).links
+    assert ("washing machine", "dryer", True) in [link[:3] for link in links]
 
 
 def test_links_are_kept_by_type_with_their_hours():
-    summary = summarise(house_of(four_appliances()))
-    assert summary.links[0][:4] == ("light", "TV", False, 1 << 20 | 1 << 21)
-    assert summary.types == ["TV", "light", "kettle"] and summary.moved == []
+    summary = summary_of(house_of(four_appliances()))
+    assert summary.details.links[0][:4] == ("light", "TV", False, 1 << 20 | 1 << 21)
+    assert summary.details.types == ["TV", "light", "kettle"]
+    assert (summary.figures.pairs, summary.figures.mean_kw, summary.figures.moved) == (1, 0, "")
 
 
 def test_the_peak_hour_and_the_main_finding():
     series = four_appliances()
     series["kettle"][10 * 1440 + 20 * 60 :][:30] = 2000
-    summary = HouseSummary.unpack(summarise(house_of(series)).pack())
+    summary = summary_of(house_of(series)).details
     watts = sum(series.values())[10 * 1440 + 20 * 60 :][:60].mean()
     assert summary.peak == (pytest.approx(watts / 1000), MONDAY // 60 + 10 * 24 + 20, False)
     assert set(summary.finding.members) == {"tv", "lamp"} and not summary.finding.is_weak
     assert summary.finding.kw == pytest.approx(0.14)
     del series["lamp"]
-    assert summarise(house_of(series)).finding is None
+    assert summary_of(house_of(series)).details.finding is None
 
 
 @pytest.mark.parametrize(("spike", "peak_kw"), [(11_000, 11), (34_000, 2)])
@@ -56,14 +50,15 @@ def test_a_spike_that_no_supply_could_give_is_no_peak(spike, peak_kw):
     hourly = np.random.default_rng(0).uniform(200, 900, 60 * 24)
     hourly[[100, 500]] = 2000, spike
     house = house_of({"mains": hourly.repeat(60)}, facts={"mains": {"kind": "total"}})
-    summary = summarise(house)
+    summary = summary_of(house).details
     assert summary.peak.kw == pytest.approx(peak_kw) and summary.peak.is_total
     assert summary.finding is None
 
 
-def test_a_record_of_hours_has_no_figures():
-    summary = summarise(house_of({"dryer": [2000] * 60 + [0] * 120}))
-    assert summary.days == 0 and np.isnan([summary.mean_kw, summary.predictability]).all()
+@pytest.mark.parametrize("minutes", [180, 3 * 1440])
+def test_a_short_record_has_no_figure_to_rank_it_by(minutes):
+    figures = summary_of(house_of({"dryer": evenings([9000] * 3, 17)[-minutes:]})).figures
+    assert (figures.mean_kw, figures.dependable_kw, figures.predictability) == (None, None, None)
 
 
 def test_predictability_is_of_the_day_ahead_forecast_and_ignores_a_gap():
@@ -78,25 +73,13 @@ def test_predictability_is_of_the_day_ahead_forecast_and_ignores_a_gap():
     window = hours[(hours.appliance == "(total)") & hours.time.dt.hour.isin([17, 18, 19])]
     days = window.groupby(window.time.dt.date)[["actual_kw", "forecast_kw"]].mean()
     share = 1 - (days.actual_kw - days.forecast_kw).abs().sum() / days.actual_kw.sum()
-    summary = summarise(house)
+    summary = summary_of(house).figures
     assert (summary.predictability, summary.predicted_days) == (pytest.approx(share, abs=1e-5), 39)
-
-
-def test_the_last_hours_of_use_and_of_its_own_sensor_survive_packing(monkeypatch):
-    monkeypatch.setattr("analytics.portfolio.summarising.RECENT_DAYS", 3)
-    watts = np.random.default_rng(0).uniform(100, 900, 5 * 24)
-    series = {"mains": watts.repeat(60), "outside": np.arange(6 * 24.0).repeat(60) / 4}
-    kinds = {"mains": {"kind": "total"}, "outside": {"kind": "temperature"}}
-    recent = HouseSummary.unpack(summarise(house_of(series, facts=kinds)).pack()).recent
-    assert recent.first_day == MONDAY // 1440 + 2
-    assert recent.kw.ravel().tolist() == pytest.approx(watts[48:] / 1000, rel=1e-3)
-    assert recent.celsius[:4].ravel().tolist() == list(np.arange(48, 144) / 4)
 
 
 def test_recurring_links_are_counted_among_houses_with_both_types():
     def house(types, *links):
-        links = [TypedLink(*each) for each in links]
-        return replace(simulated_summary(np.random.default_rng(0)), types=types, links=links)
+        return Details([], types, [TypedLink(*each) for each in links])
 
     lights, tv = ("light", "light", False, 0, 4, 0.1, False), ("light", "TV", False)
     table = recurring_links(

@@ -111,14 +111,12 @@ def test_stored_results_follow_the_event_days_of_the_record(store, house, file):
 
     batch_id = add_file(file, [run.house_id]).batch_id
     assert SPMM.get(run, SpmmSettings()) and not SPMM.newest(now(run), SpmmSettings())
-    assert not summaries.summarised() and summaries.missing()[0].is_coming
     run_jobs(summaries.RENEWAL)
+    assert summaries.missing()[0].is_coming
     run_jobs("summary", "spmm")
-    assert SPMM.get(now(run), SpmmSettings()) and len(summaries.summarised()) == 1
+    assert SPMM.get(now(run), SpmmSettings()) and not summaries.missing()
 
     later = house(days=(21, 28), to=run, models=True)
     assert SPMM.newest(later, SpmmSettings())[0].number == 1
-    run_jobs("summary")
-    assert summaries.summarised()[0].run_id == later.id
     events.take_back(batch_id)
     assert SPMM.newest(now(run), SpmmSettings())[1].pack() == SPMM.get(run, SpmmSettings()).pack()

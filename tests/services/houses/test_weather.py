@@ -12,7 +12,7 @@ from analytics.model.temperature import daily_celsius
 from analytics.progress import silent
 from db.models import JobState, WeatherFileRow
 from harness.files import four_appliances, write_days, write_street, write_weather
-from harness.stores import import_file, run_jobs
+from harness.stores import import_file
 from services.errors import Conflict, Forbidden, NotFound
 from services.houses import weather
 from services.houses.catalog import delete_house, list_houses
@@ -27,7 +27,7 @@ from services.runtime.cache import forget_everything
 from services.sharing import links
 from services.sharing.saved_views import save_view, saved_views
 from services.views.days import count_days
-from services.views.portfolio import PortfolioQuery, house_set
+from services.views.portfolio import PortfolioQuery, subject_of
 from services.views.rules.query import RulesQuery
 
 HOTTEST = RulesQuery(peak_days="hottest:1", away=True)
@@ -157,17 +157,15 @@ def test_weather_alone_makes_no_house(sqlite_store, tmp_path):
 
 def test_the_portfolio_follows_its_houses_weather(sqlite_store, send, tmp_path):
     def days(peak_days):
-        found = house_set(PortfolioQuery(peak_days=peak_days))
-        return [to_date(each).day for each in found.selection.days]
+        query = PortfolioQuery(peak_days=peak_days)
+        return [to_date(each).day for each in subject_of(query).programme(query).days]
 
     dryer = np.zeros((14, 24, 60))
     dryer[:, 18] = 2000
     dryer[6, 18] = 3000
-    run = import_file(write_days(tmp_path / "a.csv", {"dryer": dryer.ravel()}, 0, 14), models=True)
-    run_jobs("summary")
+    run = import_file(write_days(tmp_path / "a.csv", {"dryer": dryer.ravel()}, 0, 14))
     assert (days("hottest:2"), days("highest:1"), days("2024-01-03")) == ([], [7], [3])
     send([1, 9, 2, 8], to=run)
-    run_jobs("summary")
     assert days("hottest:2") == [2, 4]
     send([20], 4, to=run)
     assert days("hottest:2") == [2, 5]

@@ -1,32 +1,51 @@
+from db.models import HouseRow
 from harness.files import four_appliances, write_days
 from harness.stores import import_file, run_jobs
 from services.houses.catalog import delete_house, rename_house
 from services.jobs.records import cancel, list_jobs
 from services.results import summaries
-from services.results.summaries import Missing, missing, summarised
+from services.results.summaries import Missing, missing
+from services.views.portfolio import PortfolioQuery, ranking
 
 
-def test_the_portfolio_follows_each_houses_latest_run(store, tmp_path):
-    def add(first, last, to=None):
-        path = write_days(tmp_path / "days.parquet", four_appliances(), first, last)
-        return import_file(path, "Home", to=to, models=True)
+def add(tmp_path, first, last, to=None, models=True):
+    path = write_days(tmp_path / "days.parquet", four_appliances(44), first, last)
+    return import_file(path, "Home", to=to, models=models)
 
-    first = add(0, 10)
-    assert (summarised(), missing()) == ((), [Missing("Home", True, None)])
+
+def listed():
+    rows = ranking(PortfolioQuery())
+    return [(name, day and day.day) for name, day in zip(rows.name, rows.last_day, strict=True)]
+
+
+def test_a_summary_follows_its_house_and_is_shown_until_the_next_is_made(store, tmp_path):
+    first = add(tmp_path, 0, 10)
+    assert (listed(), missing()) == ([("Home", None)], [Missing("Home", True, None)])
     run_jobs("summary")
-    assert ([each.run_id for each in summarised()], missing()) == ([first.id], [])
+    assert (listed(), missing()) == ([("Home", 10)], [])
 
-    add(10, 12, first)
-    third = add(12, 14, first)
+    add(tmp_path, 10, 12, first)
+    third = add(tmp_path, 12, 14, first)
     [job] = [each for each in list_jobs(kind="summary") if each.is_active]
-    assert summarised() == () and job.params["run_id"] == third.id
     cancel(job.id)
-    assert missing() == [Missing("Home", False, None)]
+    summaries.queue_outdated()
+    assert (listed(), missing()) == ([("Home", 10)], [Missing("Home", False, None)])
     summaries.queue_missing()
     run_jobs("summary")
-    assert [(each.run_id, each.summary.days) for each in summarised()] == [(third.id, 14)]
-
     rename_house(third, "Renamed")
-    assert summarised()[0].name == "Renamed"
+    assert (listed(), missing()) == ([("Renamed", 14)], [])
     delete_house(third)
-    assert (summarised(), missing()) == ((), [])
+    assert (listed(), missing()) == ([], [])
+
+
+def test_a_night_queues_a_summary_only_once_the_record_has_outgrown_it(sqlite_store, tmp_path):
+    def is_queued_after(first, last):
+        add(tmp_path, first, last, run, models=False)
+        with sqlite_store.writing(run.house_id) as session:
+            summaries.queue_stale(session, [session.get(HouseRow, run.house_id)])
+        return bool(list_jobs(kind="summary", state="queued"))
+
+    run = add(tmp_path, 0, 40)
+    run_jobs("summary")
+    assert not is_queued_after(40, 41)
+    assert is_queued_after(41, 44)

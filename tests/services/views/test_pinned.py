@@ -37,7 +37,7 @@ VIEW_ONLY = {
     ReportQuery: "involving when then among status by hour slot unproven",  # which it refuses
     AppliancesQuery: "appliance",
     DataQuery: "unchanged",
-    PortfolioQuery: "",
+    PortfolioQuery: "tab page",
 }
 
 
@@ -89,7 +89,7 @@ def test_a_pinned_link_can_still_switch_its_preset(kind):
         (FlexibilityQuery, {"peak": "16:00", "hours": 4, "resume": "23:00", "tariff": "own"}),
         (ReportQuery, {"peak": "16:00", "share": 0.9, "k": 3, "measure": "rhythm"}),
         (DataQuery, {"step": "1h"}),
-        (PortfolioQuery, {"shared": 60, "target": 5.0}),
+        (PortfolioQuery, {"cycling": 100, "target": 5.0}),
     ],
 )
 def test_new_defaults_change_a_short_link_but_not_a_pinned_one(kind, defaults):

@@ -1,0 +1,204 @@
+"""Groups of houses: choosing them by tag or filter, and pinning them for a link."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from functools import cached_property
+from operator import attrgetter
+from typing import Annotated, Literal, NamedTuple
+
+from pydantic import Field
+
+import db.groups
+from analytics.analyses.settings import BadSetting, Key, Settings
+from analytics.portfolio.shapes import Shape
+from db.groups import Filter
+from db.models import GroupRow, now
+from db.store import Transaction
+from services.results.summaries import VERSION
+from services.runs import pin_of
+from services.runtime.actor import as_admin
+from services.runtime.settings import store
+
+UNSHARED_LIFE = timedelta(days=7)  # of a pinned group whose link is never handed out
+
+Kilowatts = Annotated[float, Field(ge=0, le=1e9)]
+Percent = Annotated[float, Field(ge=0, le=100)]
+
+# Each lower limit, with its figure in the summary, and how many of its units make one there.
+LIMITS = {
+    "mean": ("mean_kw", 1),
+    "dependable": ("dependable_kw", 1),
+    "predictability": ("predictability", 100),
+    "observed": ("coverage", 100),
+}
+
+
+class GroupChoice(Settings):
+    """Which houses make a group."""
+
+    tag: str | None = Field(None, max_length=120, description="Only houses with this tag.")
+    name: str = Field("", max_length=120, description="Only houses whose name contains this.")
+    shape: Shape | None = Field(None, description="Only houses with this load shape.")
+    simulated: Literal["no", "only", "too"] | None = Field(
+        None, description="Whether simulated houses count. Unset, only if no real house is chosen."
+    )
+    mean: Kilowatts | None = Field(
+        None, description="The least kW shed on a house's own peak days."
+    )
+    dependable: Kilowatts | None = Field(None, description="The same, on 9 of those days in 10.")
+    predictability: Percent | None = Field(None, description="The least predictability, in %.")
+    observed: Percent | None = Field(None, description="The least share of hours observed, in %.")
+    group: Key | None = Field(
+        None, description="A pinned group, as answers name it. It overrides the other filters."
+    )
+
+
+GROUP_FIELDS = frozenset(GroupChoice.model_fields)
+
+
+class Member(NamedTuple):
+    """A house in a group. `open_run(house_id, pin)` opens it."""
+
+    house_id: str
+    name: str  # as it is now
+    summary_id: str | None
+    run_id: str
+    pin: str
+
+
+@dataclass(frozen=True)
+class Census:
+    """How many houses a choice comes to, which is quicker to tell than who they are."""
+
+    filter: Filter
+    real: int
+    simulated: int
+    passed_over: int = 0  # simulated houses that pass the filters, but are not mixed in
+    deleted: int = 0  # of a pinned group, since it was pinned
+
+    @property
+    def size(self) -> int:
+        return self.real + self.simulated
+
+    @property
+    def notes(self) -> list[str]:
+        """Sentences on deleted and on simulated houses."""
+        notes = {
+            f"Deleted since this group was pinned: {self.deleted:,} of its "
+            f"{self.size + self.deleted:,} houses. The figures are for the rest.": self.deleted,
+            f"Simulated houses left out: {self.passed_over:,}.": self.passed_over,
+            f"Simulated houses mixed in: {self.simulated:,}.": self.simulated and self.real,
+            "These houses are simulated.": self.simulated and not self.real,
+        }
+        return [text for text, applies in notes.items() if applies]
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """Houses by name, each at one run."""
+
+    members: tuple[Member, ...]
+    census: Census
+
+    @cached_property
+    def id(self) -> str:
+        """A digest of its runs and summaries, which is equal for equal groups."""
+        content = sorted(f"{each.pin} {each.summary_id}" for each in self.members)
+        return hashlib.sha256(",".join(content).encode()).hexdigest()[:16]
+
+    @property
+    def pin(self) -> str:
+        """What cache keys call it."""
+        return self.id
+
+    @property
+    def deleted(self) -> int:
+        return self.census.deleted
+
+    @property
+    def is_simulated(self) -> bool:
+        return bool(self.census.simulated)
+
+    @property
+    def notes(self) -> list[str]:
+        return self.census.notes
+
+    def sample(self, most: int | None = None) -> list[Member]:
+        """Some or all of its houses, in a random order that never changes: that of their ids."""
+        return sorted(self.members, key=attrgetter("house_id"))[:most]
+
+    def only(self, house_ids: Iterable[str]) -> "Group":
+        """These of its houses, in order to pin them."""
+        wanted = set(house_ids)
+        return replace(
+            self, members=tuple(each for each in self.members if each.house_id in wanted)
+        )
+
+
+def census(choice: GroupChoice) -> Census:
+    """Count the chosen houses. Raises BadSetting if the choice names no stored group."""
+    with store().reading() as session:
+        return _census(session, choice)
+
+
+def members(choice: GroupChoice) -> Group:
+    """The chosen houses: a pinned group's, or else those that pass, each at its latest run."""
+    with store().reading() as session:
+        counted = _census(session, choice)
+        if choice.group:
+            found = map(Member._make, db.groups.pinned_members(session, counted.filter))
+            return Group(tuple(found), counted)
+        rows = db.groups.latest_members(session, counted.filter)
+    latest = (
+        Member(id_, name, summary, run, pin_of(run, None if was == version else version, *events))
+        for id_, name, summary, run, was, version, *events in rows
+    )
+    return Group(tuple(latest), counted)
+
+
+def _census(session: Transaction, choice: GroupChoice) -> Census:
+    if choice.group:
+        if (row := session.get(GroupRow, choice.group)) is None:
+            raise BadSetting("group", "There is no such group. The link may have been cut short.")
+        which = Filter(VERSION, choice.group)
+        real, simulated = db.groups.counts(session, which)
+        return Census(which, real, simulated, deleted=row.size - real - simulated)
+    least = {
+        figure: limit / scale
+        for name, (figure, scale) in LIMITS.items()
+        if (limit := getattr(choice, name)) is not None
+    }
+    tags = [choice.tag] if choice.tag else []
+    which = Filter(VERSION, tags=tags, name=choice.name, shape=choice.shape, least=least)
+    real, simulated = db.groups.counts(session, which)
+    if choice.simulated == "too":
+        return Census(which, real, simulated)
+    if choice.simulated == "only" or not (real or choice.simulated):
+        return Census(replace(which, is_simulated=True), 0, simulated)
+    return Census(replace(which, is_simulated=False), real, 0, passed_over=simulated)
+
+
+def pin(group: Group) -> str:
+    """Store a group for a week, or for good once it is kept, and return its id. Viewers may."""
+    with store().reading() as session:
+        row = session.get(GroupRow, group.id)
+    if row and not (row.expires_at and row.expires_at < now() + UNSHARED_LIFE / 2):
+        return group.id
+    with as_admin(), store().writing(db.groups.LOCK) as session:
+        if (row := session.get(GroupRow, group.id)) is None:
+            columns = ("house_id", "summary_id", "run_id", "pin")
+            rows = [{name: getattr(each, name) for name in columns} for each in group.members]
+            row = GroupRow(id=group.id, size=len(rows), expires_at=now() + UNSHARED_LIFE)
+            db.groups.add(session, row, rows)
+        elif row.expires_at:
+            row.expires_at = now() + UNSHARED_LIFE
+    return group.id
+
+
+def keep(group_id: str) -> None:
+    """Keep a pinned group and its runs for good, as its link has been handed out. Viewers may."""
+    with as_admin(), store().writing(db.groups.LOCK) as session:
+        if row := session.get(GroupRow, group_id):
+            row.expires_at = None

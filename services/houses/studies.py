@@ -1,0 +1,138 @@
+"""Studies: the programme and the summed use of a group that is too large for a request."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+import db.jobs
+from analytics.analyses.group import GroupSubject
+from analytics.analyses.programme_settings import SizingSettings
+from analytics.analyses.settings import Settings
+from analytics.analyses.sizing import size_programme
+from analytics.analyses.subject import Subject
+from analytics.model.json_values import from_json, pack_json, unpack_json
+from analytics.portfolio.programme import Programme
+from analytics.prediction.day_ahead.group import Member as Hours
+from analytics.prediction.day_ahead.group import SummedUse
+from db.models import JobState, Json, Queue, StudyRow
+from services.errors import Conflict
+from services.houses import groups
+from services.houses.groups import Group, GroupChoice, Member
+from services.jobs.attempts import Attempt
+from services.jobs.records import Job, list_jobs, submit
+from services.runs import open_run
+from services.runtime.cache import remembered
+from services.runtime.settings import store
+
+KIND = "study"
+VERSION = 1  # Raise it when the numbers change, or their form does.
+
+
+@dataclass(frozen=True)
+class _Order:
+    group_id: str
+    settings: Json
+
+
+@dataclass(frozen=True)
+class _Summed:
+    """A SummedUse in plain values."""
+
+    timezone: str
+    first_day: int
+    kw: list[list[float]]
+    celsius: list[list[float]]
+    event_days: tuple[int, ...]
+    houses: int
+    left_out: int
+
+    @classmethod
+    def of(cls, use: SummedUse) -> "_Summed":
+        whole = use.whole
+        tables = whole.kw.tolist(), whole.celsius.tolist()
+        return cls(
+            whole.timezone, whole.first_day, *tables, whole.event_days, use.houses, use.left_out
+        )
+
+
+@dataclass(frozen=True)
+class Study:
+    """All that the Portfolio asks of a group's runs."""
+
+    programme: Programme
+    summed: _Summed | None
+
+    @property
+    def summed_use(self) -> SummedUse | None:
+        if (each := self.summed) is None:
+            return None
+        kw, celsius = np.array(each.kw), np.array(each.celsius)
+        hours = Hours(each.timezone, each.first_day, kw, celsius, each.event_days)
+        return SummedUse(hours, each.houses, each.left_out)
+
+
+def opener(members: Sequence[Member]) -> Callable[[str], Subject]:
+    """A function that opens one of these houses by its id, and keeps nothing of it."""
+    pins = {each.house_id: each.pin for each in members}
+
+    def subject_of(house_id: str) -> Subject:
+        run = open_run(house_id, pins[house_id])
+        return Subject(run.house, run.names)
+
+    return subject_of
+
+
+def key_of(settings: Settings) -> str:
+    """The version, and a digest of those of the settings that a study depends on."""
+    sizing = SizingSettings.taken_from(settings)
+    spelt = sizing.all_values() | {"peak_days": str(sizing.group_peak)}
+    return f"{VERSION}-{hashlib.sha256(repr(sorted(spelt.items())).encode()).hexdigest()[:16]}"
+
+
+def get(group: Group, settings: Settings) -> Study | None:
+    """The stored study, if there is one."""
+    with store().reading() as session:
+        is_stored = session.get(StudyRow, (group.id, key := key_of(settings))) is not None
+    return _load(group.id, key) if is_stored else None
+
+
+@remembered(most=4)
+def _load(group_id: str, key: str) -> Study:
+    with store().reading() as session:
+        return unpack_json(Study, session.get_one(StudyRow, (group_id, key)).data)
+
+
+def job(group: Group, settings: Settings) -> Job | None:
+    """The latest job for this study, whatever became of it."""
+    return next(iter(list_jobs(1, subject=_subject(group, settings))), None)
+
+
+def request(group: Group, settings: Settings) -> Job:
+    """Pin the group, and queue its study unless that is on its way."""
+    subject, title = _subject(group, settings), f"Programme for {len(group.members):,} houses"
+    order = _Order(groups.pin(group), SizingSettings.taken_from(settings).all_values())
+    with store().writing(subject) as session:
+        stopped = JobState.FAILED, JobState.CANCELLED
+        db.jobs.remove(session, db.jobs.find(session, subject=subject, state=stopped))
+        return submit(session, KIND, title, Queue.MODELS, order, subject=subject)
+
+
+def _subject(group: Group, settings: Settings) -> str:
+    return f"{group.id}/{KIND}/{key_of(settings)}"
+
+
+def perform(attempt: Attempt) -> None:
+    """The job's task. It holds one house at a time, and a few kB for each of the others."""
+    order = from_json(_Order, attempt.job.params)
+    choice, settings = GroupChoice(group=order.group_id), SizingSettings.parse(order.settings)
+    members = groups.members(choice).sample()
+    names, subject_of = {each.house_id: each.name for each in members}, opener(members)
+    programme = size_programme(list(names), subject_of, settings, attempt.progress)
+    use = GroupSubject(names, subject_of).summed_use(attempt.progress)
+    data = pack_json(Study(programme, _Summed.of(use) if use else None))
+    with attempt.finishing() as session:
+        if groups.census(choice).deleted:
+            raise Conflict("One of these houses was deleted meanwhile. Ask again for the rest.")
+        session.merge(StudyRow(group_id=order.group_id, key=key_of(settings), data=data))

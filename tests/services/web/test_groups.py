@@ -1,0 +1,119 @@
+"""Choosing and pinning groups, their studies, and their analyses over HTTP."""
+
+from datetime import timedelta
+
+import pytest
+
+from analytics.analyses import GROUP_ANALYSES
+from analytics.analyses.settings import BadSetting
+from db.models import HouseRow, StudyRow
+from harness.files import write_days
+from harness.stores import import_file, run_jobs
+from services.houses import groups
+from services.houses.catalog import delete_house
+from services.houses.events import add_event
+from services.houses.groups import GroupChoice, members
+from services.houses.pruning import prune
+from services.houses.tags import change_tags
+from services.results.summaries import queue_missing
+from services.runs import open_run
+from services.runtime.actor import Actor, Level, acting_as
+from services.views.portfolio import PortfolioQuery, page_of, ranking
+from services.worker.housekeeping import sweep
+from tests.analytics.portfolio.made import evenings
+
+
+@pytest.fixture
+def add(tmp_path):
+    def add(name, watts, first=0, last=30, to=None):
+        path = write_days(tmp_path / "a.parquet", {"dryer": evenings([watts] * 60)}, first, last)
+        return import_file(path, name, to=to)
+
+    return add
+
+
+def summarise():
+    queue_missing()
+    run_jobs("summary")
+
+
+def names(**choice):
+    return [each.name for each in members(GroupChoice(**choice)).members]
+
+
+def test_houses_are_chosen_and_ranked_in_sql(store, add, monkeypatch):
+    big, _, fake = add("Big 100%", 3000), add("small", 600), add("Fake", 6000)
+    add("Brief", 9000, last=3)
+    with store.writing() as session:
+        session.get(HouseRow, fake.house_id).is_simulated = True
+    change_tags([big.house_id, fake.house_id], ["Feeder 7"])
+    summarise()
+    assert names(tag="feeder7") == names(name="%") == names(mean=0.5) == ["Big 100%"]
+    assert members(GroupChoice()).notes == ["Simulated houses left out: 1."]
+    assert names(name="FAKE") == names(simulated="only") == ["Fake"]
+    assert names(name="fake", simulated="no") == names(shape="night") == []
+    assert names(tag="Feeder 7", simulated="too") == ["Big 100%", "Fake"]
+    assert ranking(PortfolioQuery())["name"].tolist() == ["Big 100%", "small", "Brief"]
+    monkeypatch.setattr("services.views.portfolio.PAGE_SIZE", 2)
+    rows, total = page_of(PortfolioQuery(sort="mean_kw", page=9))
+    assert (rows["name"].tolist(), total) == (["Brief"], 3)
+
+
+def test_a_kept_group_outlasts_appends_events_and_pruning_and_tells_of_a_deletion(
+    store, add, client, monkeypatch
+):
+    def sized(**query):
+        found = client.get("/api/v1/portfolio/programme.json", query_string=query).json
+        return found["rows"][0]["reduction_kw"], found["notes"][0]
+
+    a, b = add("A", 3000), add("B", 1500)
+    add_event([a.house_id], "2024-01-20 17:00", "20:00")
+    summarise()
+    monkeypatch.setattr(groups, "UNSHARED_LIFE", timedelta(0))
+    with acting_as(Actor("Vi", Level.VIEWER)):
+        kept, unshared = (groups.pin(members(GroupChoice(name=each))) for each in ("", "a"))
+        groups.keep(kept)
+    assert members(GroupChoice(group=kept)).members[0].pin == open_run(a.house_id).pin
+    before = sized(group=kept)
+    for first in (30, 40, 50):
+        add("A", 6000, first, first + 10, a)
+        add("B", 6000, first, first + 10, b)
+    add_event([b.house_id], "2024-01-02 17:00", "20:00")
+    summarise()
+    sweep()
+    assert prune(timedelta(0))
+    assert sized(group=kept) == before and (before[0], sized()[0]) == (0.75, 2)
+    assert ranking(PortfolioQuery(group=kept))["mean_kw"].tolist() == pytest.approx([1, 0.5])
+    with pytest.raises(BadSetting, match="no such group"):
+        names(group=unshared)
+    delete_house(b)
+    kw, note = sized(group=kept)
+    assert kw == 1 and note.startswith("Deleted since this group was pinned: 1 of its 2 houses.")
+
+
+def test_a_large_group_answers_from_a_sample_and_then_whole_by_one_job(
+    store, add, client, monkeypatch
+):
+    def get(analysis, **query):
+        return client.get(f"/api/v1/portfolio/{analysis}.json", query_string=query)
+
+    runs = [add(str(watts), watts) for watts in (600, 1200, 3600)]
+    direct = {name: get(name).json["rows"] for name in GROUP_ANALYSES}
+    monkeypatch.setattr("services.views.groups.MOST_HOUSES", 2)
+    summarise()  # which makes it another group
+    sampled = get("programme").json
+    assert (sampled["houses"], sampled["houses_read"]) == (3, 2)
+    assert "random sample of 2 of the 3 houses" in sampled["notes"][0]
+    assert sampled["rows"][0]["enrolled_kw"] == pytest.approx(
+        3 * sampled["rows"][0]["reduction_kw"]
+    )
+
+    waiting, again = (get(name, whole="yes") for name in ("programme", "day_ahead"))
+    assert waiting.status_code == 202 and waiting.json == again.json
+    run_jobs("study")
+    assert {name: get(name, whole="yes").json["rows"] for name in GROUP_ANALYSES} == direct
+    assert client.get(get("programme").headers["Content-Location"]).json == sampled
+    delete_house(runs[0])
+    with store.reading() as session:
+        assert not session.query(StudyRow).count()
+    assert get("programme", tag="none").status_code == 404
