@@ -109,7 +109,7 @@ def perform(attempt: Attempt) -> None:
         for house, run in zip(
             publish_all(session, list(runs.values())), runs.values(), strict=True
         ):
-            summaries.queue(session, house, run.base_id)
+            summaries.queue(session, house, until_stale=True)
         lines += [_added(name, run) for name, run in runs.items()]
         for tag in tidy_tags(plan.tags):
             db.tags.add(session, _taken(lines), tag)

@@ -75,13 +75,13 @@ def test_a_kept_group_outlasts_appends_events_and_pruning_and_tells_of_a_deletio
         groups.keep(kept)
     assert members(GroupChoice(group=kept)).members[0].pin == open_run(a.house_id).pin
     before = sized(group=kept)
-    for first in (30, 40, 50):
-        add("A", 6000, first, first + 10, a)
-        add("B", 6000, first, first + 10, b)
+    for first in (30, 35, 40, 45):
+        add("A", 6000, first, first + 5, a)
+        add("B", 6000, first, first + 5, b)
     add_event([b.house_id], "2024-01-02 17:00", "20:00")
     summarise()
     sweep()
-    assert prune(timedelta(0))
+    assert [each.numbers for each in prune(timedelta(0))] == [[2], [2]]
     assert sized(group=kept) == before and (before[0], sized()[0]) == (0.75, 2)
     assert ranking(PortfolioQuery(group=kept))["mean_kw"].tolist() == pytest.approx([1, 0.5])
     with pytest.raises(BadSetting, match="no such group"):
