@@ -7,7 +7,6 @@ from datetime import date, datetime
 import db.houses
 import db.weather
 from analytics.ingest import Report
-from analytics.model.events import Event
 from analytics.model.house import Appliance, House
 from analytics.model.json_values import from_json
 from analytics.model.usage import Usage
@@ -262,12 +261,7 @@ def house_with(
     house = load_house(run_id)
     if weather:
         house = replace(house, weather=load_weather(weather))
-    return replace(house, events=load_events(calendar_id)) if calendar_id else house
-
-
-def load_events(calendar_id: str | None) -> tuple[Event, ...]:
-    """The events in a stored calendar, in order."""
-    return load_calendar(calendar_id).events
+    return replace(house, events=load_calendar(calendar_id).events) if calendar_id else house
 
 
 @remembered(most=64)
