@@ -73,7 +73,8 @@ def test_a_plan_is_made_with_the_controls_and_comes_back_from_its_link(page, new
     assert link.endswith(
         "&classes=*:fixed,"
         "dryer:schedulable:240,ev_b_x:interruptible:120:50,iron:schedulable:240,"
-        "washer:schedulable:240&untie=dryer:iron&target=1.2&dependably=yes&resume=23:00&tariff="
+        "washer:schedulable:240&untie=dryer:iron&retie=&target=1.2"
+        "&dependably=yes&resume=23:00&tariff="
     )
 
     colleague = new_page(width=390)
