@@ -54,7 +54,7 @@ def write_cut_smartstar(folder, events=10, share=0.6):
     days, hours, cooling = times.dt.normalize(), times.dt.hour, rows["AC [kW]"].copy()
     weather = pd.read_csv(real_file("smartstar/weather_2014.csv.gz"))
     daily = weather.temperature.groupby(pd.to_datetime(weather.time, unit="s").dt.floor("D")).mean()
-    chosen = daily[daily.index.weekday < 5].nlargest(2 * events).index[::2].sort_values()
+    chosen = daily[daily.index.day_of_week < 5].nlargest(2 * events).index[::2].sort_values()
     is_cut = days.isin(chosen) & hours.between(19, 21)
     cut = share * cooling * is_cut
     returning = cut.groupby(days).transform("sum") / 2 / 4 * (hours >= 22)
