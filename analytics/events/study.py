@@ -11,9 +11,12 @@ from .appliances import Share, shares
 from .baselines.estimate import Method
 from .delivery import with_result
 from .measuring import Measured, measure
+from .packing import pack_series, unpack_series
 from .participants import Participant
 
 T = TypeVar("T")
+
+_LOADS = "loads"
 
 
 class Cache(Protocol):
@@ -29,7 +32,18 @@ class Study:
     cache: Cache | None = None  # that outlasts the study, such as `Subject.cached`
     names: Mapping[str, str] = field(default_factory=dict)  # of a house's loads, by key
     containers: Mapping[str, str] = field(default_factory=dict)  # by the key of each part
-    _kept: dict[tuple[object, ...], Any] = field(default_factory=dict, init=False, repr=False)
+    _kept: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
+
+    @classmethod
+    def unpack(cls, packed: bytes, gap_hours: int | None) -> "Study":
+        """Return the group's study that `pack` gave these bytes for."""
+        study, series = cls(list, gap_hours), unpack_series(packed)
+        study._kept.update({TOTAL: series.pop(TOTAL), _LOADS: series})
+        return study
+
+    def pack(self) -> bytes:
+        """Measure every series, and return the bytes to store."""
+        return pack_series({TOTAL: self.total(), **self.loads()})
 
     def total(self) -> list[Measured]:
         """Return every event, measured on the whole use against every baseline."""
@@ -45,7 +59,7 @@ class Study:
             limit = among if len(houses) > 1 else None
             return {key: measure(houses, key, self.gap_hours, limit) for key in keys}
 
-        return self._once("loads", compute)
+        return self._once(_LOADS, compute)
 
     def shares(self, events: Sequence[Measured], method: Method) -> list[Share]:
         """Return each load's share of some of the total's events."""
@@ -56,9 +70,10 @@ class Study:
         return self.names.get(key, key.replace("_", " "))
 
     def _once(self, what: str, compute: Callable[[], T]) -> T:
-        if (key := ("events", what, self.gap_hours)) not in self._kept:
-            self._kept[key] = self.cache(key, compute) if self.cache else compute()
-        return cast(T, self._kept[key])
+        if what not in self._kept:
+            key = "events", what, self.gap_hours
+            self._kept[what] = self.cache(key, compute) if self.cache else compute()
+        return cast(T, self._kept[what])
 
 
 def zone_of(events: Sequence[Measured]) -> str:

@@ -1,0 +1,54 @@
+"""Measured events as bytes to store, without pickle."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple, fields
+from typing import Any
+
+import numpy as np
+
+from ..model.events import Event
+from ..model.packing import pack, unpack
+from .baselines.estimate import METHODS, Baseline
+from .baselines.record import Window
+from .measuring import Measured
+from .timing import PARTS, Timing
+
+_TABLES = [each.name for each in fields(Baseline) if each.name != "window"]
+
+
+def pack_series(series: Mapping[str, Sequence[Measured]]) -> bytes:
+    """Return the bytes of each series' events: their facts as JSON, then their arrays in turn."""
+    arrays: list[Any] = []
+
+    def facts_of(each: Measured) -> list[Any]:
+        window = astuple(each.baselines["model"].window) if each.baselines else None
+        if window:
+            arrays.extend(getattr(each.baselines[by], name) for by in METHODS for name in _TABLES)
+            arrays.extend(table[part] for table in vars(each.timing).values() for part in PARTS)
+        days, houses = (each.days.start, each.days.stop), sorted(each.houses)
+        return [astuple(each.event), each.call[1], days, each.called, houses, each.why_not, window]
+
+    facts = json.dumps({key: list(map(facts_of, own)) for key, own in series.items()})
+    numbered = {str(at): each for at, each in enumerate(arrays)}
+    return pack(facts=np.frombuffer(facts.encode(), np.uint8), **numbered)
+
+
+def unpack_series(packed: bytes) -> dict[str, list[Measured]]:
+    """Return what `pack_series` gave these bytes for."""
+    arrays = iter(unpack(packed).values())
+    facts = json.loads(next(arrays).tobytes())
+
+    def measured(facts: list[Any]) -> Measured:
+        event, zone, days, called, houses, why_not, window = facts
+        known = (Event(*event), zone), range(*days), called, frozenset(houses)
+        if not window:
+            return Measured(*known, why_not=why_not)
+        baselines = {
+            method: Baseline(Window(*window), **{name: next(arrays) for name in _TABLES})
+            for method in METHODS
+        }
+        timing = Timing(*({part: next(arrays) for part in PARTS} for _ in fields(Timing)))
+        return Measured(*known, baselines, timing, why_not)
+
+    return {key: list(map(measured, own)) for key, own in facts.items()}
