@@ -11,7 +11,7 @@ import pandas as pd
 import polars as pl
 from pydantic import BeforeValidator, Field, create_model
 
-from .analyses import Analyses, GroupAnalyses
+from .analyses import Analyses, GroupAnalyses, GroupEventAnalyses
 from .analyses.frames import to_polars
 from .analyses.group import GroupSubject
 from .analyses.loading import load, sources_at
@@ -105,7 +105,7 @@ class House(Analyses):
         return f"<House {self.name!r}: {size}, {self.timezone}>"
 
 
-class Group(GroupAnalyses):
+class Group(GroupAnalyses, GroupEventAnalyses):
     """Several houses, for which a programme is sized, and whose summed use is forecast as one.
 
     Each analysis is a method, as on a `House`. A warning names any house that is left out.

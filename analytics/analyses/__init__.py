@@ -13,6 +13,7 @@ from . import (
     events,
     flexibility,
     follow_on,
+    group_events,
     group_load,
     load_shape,
     models,
@@ -75,9 +76,21 @@ class GroupAnalyses:
     day_ahead_scores = Method(group_load.day_ahead_scores)
 
 
+class GroupEventAnalyses:
+    """Those of their events, which the app never answers from a sample of the houses."""
+
+    _subject: GroupSubject
+
+    event_results = Method(group_events.event_results)
+    event_summary = Method(group_events.event_summary)
+    event_appliances = Method(group_events.event_appliances)
+    events = Method(group_events.events)
+
+
 def _table(owner: type) -> dict[str, Any]:
     return {name: each.analysis for name, each in vars(owner).items() if isinstance(each, Method)}
 
 
 ANALYSES: dict[str, Analysis[..., Any]] = _table(Analyses)
 GROUP_ANALYSES: dict[str, GroupAnalysis[..., Any]] = _table(GroupAnalyses)
+GROUP_EVENT_ANALYSES: dict[str, GroupAnalysis[..., Any]] = _table(GroupEventAnalyses)

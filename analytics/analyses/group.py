@@ -1,12 +1,15 @@
 """What an analysis of several houses runs on, and its entry in the table of analyses."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import count
 from typing import Any, cast
 
 import pandas as pd
 
+from ..events.participants import Participant
+from ..events.study import Study
 from ..portfolio.programme import Programme
 from ..prediction.day_ahead.group import Member, SummedUse
 from ..progress import Progress, silent
@@ -28,6 +31,7 @@ class GroupSubject:
     subject_of: Callable[[str], Subject]
     scale: float = 1  # how many houses each stands for, where they are a sample
     _latest: dict[SizingSettings, Programme] = field(default_factory=dict, init=False)
+    _events: Study | None = field(default=None, init=False)
 
     def programme(self, settings: Settings) -> Programme:
         """Return the programme under those of these settings that it depends on."""
@@ -44,6 +48,19 @@ class GroupSubject:
             return Member.of(self.subject_of(id_).house)
 
         return SummedUse.of(list(self.names), member_of)
+
+    def event_study(self, gap_hours: int | None, progress: Progress = silent) -> Study:
+        """Return the study of the houses' events, which reads them when it is first asked."""
+
+        def participants() -> Iterator[Participant]:
+            for done, id_ in enumerate(self.names):
+                progress("Reading the houses", done / len(self.names))
+                if (house := self.subject_of(id_).house).events:
+                    yield Participant.of(house, by_end_use=True)
+
+        if self._events is None or self._events.gap_hours != gap_hours:
+            self._events = Study(cache(lambda: list(participants())), gap_hours)
+        return self._events
 
 
 @dataclass(frozen=True, eq=False)

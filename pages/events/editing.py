@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ALL, Input, Output, State, callback, ctx, dcc, html, set_props
+from dash import ALL, Input, Output, State, callback, ctx, dcc, set_props
 from dash.development.base_component import Component
 
 from components.base import words
@@ -94,7 +94,7 @@ class Editing:
             ]
             for batch in events.list_batches(house_ids)[:BATCHES_SHOWN]
         ]
-        headings = ["Added", "On", "Events", html.Span("Remove", hidden=True)]
+        headings = ["Added", "On", "Events", "Action"]
         return plain_table("Added", headings, rows) if rows else None
 
     def _id(self, part: str) -> str:

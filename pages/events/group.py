@@ -92,7 +92,9 @@ def follow_study(_was_waiting: bool, stored: Stored) -> Poll:
     job = event_studies.job(chosen.group, query.gap_hours)
     if job and (job.is_active or job.is_done):  # One that is done ended just now.
         return Poll(True, card(job.title, bar(job.stage, job.done)), True, outputs=(True,))
-    why = (job and job.error) or "An analyst can have a job measure them all, which keeps the result."
+    why = (
+        job and job.error
+    ) or "An analyst can have a job measure them all, which keeps the result."
     start = dmc.Button("Measure them", id="group-events-measure") if may(Level.ANALYST) else None
     return Poll(False, empty_state("These houses take a while", why, start), False, outputs=(True,))
 

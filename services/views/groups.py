@@ -50,7 +50,7 @@ class StoredGroup(GroupSubject):
     def __init__(self, group: Group, query: Settings) -> None:
         """`query` holds the settings of the analyses, and of Extent."""
         self.group, self._query = group, query
-        affordable = cached(group, ("affordable",), lambda: _affordable(group))
+        affordable = _affordable(group)
         wants_study = affordable < len(group.members) and Extent.taken_from(query).whole
         self._study = studies.get(group, query) if wants_study else None
         read = group.sample(None if self._study else affordable)
@@ -88,9 +88,17 @@ class StoredGroup(GroupSubject):
         return GROUP_ANALYSES[analysis].answer(self, self._query)
 
 
+def fits_a_request(group: Group) -> bool:
+    """Whether a request may read all of a group's houses."""
+    return _affordable(group) >= len(group.members)
+
+
 def _affordable(group: Group) -> int:
-    costs = accumulate(map(_channel_days, group.sample(MOST_HOUSES)))
-    return max(sum(each <= MOST_CHANNEL_DAYS for each in costs), 1)
+    def count() -> int:
+        costs = accumulate(map(_channel_days, group.sample(MOST_HOUSES)))
+        return max(sum(each <= MOST_CHANNEL_DAYS for each in costs), 1)
+
+    return cached(group, ("affordable",), count)
 
 
 def _channel_days(member: Member) -> int:

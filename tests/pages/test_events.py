@@ -7,6 +7,7 @@ from harness.browsers import cell, choose, copied_link, serious_findings, settle
 from harness.event_houses import changed, event_on, steady
 from harness.files import write_table
 from harness.real_data import real_file
+from services.houses.tags import change_tags
 
 MARKUP = '<a href="/x"><img src=/x>heat</a>'
 
@@ -75,3 +76,20 @@ def test_events_are_typed_chosen_pinned_and_removed(page, new_page, server, tmp_
     assert not phone.locator('a[href="/x"], img[src="/x"], .dropzone').count()
     assert not phone.evaluate("document.documentElement.scrollWidth > innerWidth")
     assert serious_findings(phone) == []
+
+
+def test_a_tagged_group_is_given_events_and_measured(page, server, tmp_path):
+    runs = [cut_house(server, tmp_path, f"Saver {watts}", watts) for watts in (500, 1500)]
+    with server.store():
+        change_tags([each.house_id for each in runs], ["Savers"])
+    page.goto(f"{server.url}/events?tag=Savers")
+    expect(page.get_by_text("No events yet")).to_be_visible()
+    (path := tmp_path / "events.csv").write_text("start,end\n2024-01-30 17:00,noon-ish\n")
+    upload(page, path)
+    expect(page.locator("#upload-problem")).to_contain_text("noon-ish")
+    path.write_text("start,end\n2024-01-30 17:00,20:00\n2024-02-06 17:00,20:00\n")
+    upload(page, path)
+    expect(answer(page)).to_contain_text(re.compile(r"(0\.9|1\.0)\d kW a participant below"))
+    expect(answer(page)).to_contain_text("in all, from 2 houses")
+    expect(answer(page, 1)).to_contain_text("water heater delivered most")
+    assert "group=" in copied_link(page)

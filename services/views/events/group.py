@@ -3,14 +3,13 @@
 from dataclasses import replace
 from functools import partial
 
-import db.events
 from analytics.analyses import GROUP_EVENT_ANALYSES
 from analytics.analyses.events import EventSettings
 from analytics.analyses.group import GroupSubject
 from analytics.events.study import Study
 from analytics.progress import Progress, silent
 from services.houses import event_studies, groups
-from services.houses.groups import Group, GroupChoice
+from services.houses.groups import GroupChoice
 from services.houses.studies import opener
 from services.runtime.cache import cached
 from services.views.downloads import Download

@@ -1,6 +1,16 @@
 """The HTTP API, over the same services as the pages."""
 
-from services.web.api import analyses, changes, events, groups, houses, results, tags, weather
+from services.web.api import (
+    analyses,
+    changes,
+    events,
+    group_events,
+    groups,
+    houses,
+    results,
+    tags,
+    weather,
+)
 from services.web.api.routes import blueprint, no_api
 
 __all__ = [
@@ -8,6 +18,7 @@ __all__ = [
     "blueprint",
     "changes",
     "events",
+    "group_events",
     "groups",
     "houses",
     "no_api",

@@ -37,7 +37,7 @@ def _serve(analysis: Analysis[..., Any]) -> None:
             raise NotFound(" ".join(["No house passes these filters.", *group.notes]))
         subject, group_id = StoredGroup(group, query), query.group or groups.pin(group)
         if query.whole and subject.is_sample:
-            return _waiting(studies.request(group, query).id, group_id)
+            return waiting(studies.request(group, query).id, group_id)
         answer = subject.answer(analysis.name)
         notes = *group.notes, *[subject.sample_note] * subject.is_sample, *answer.notes
         whose = {"group": group_id, "houses": len(group.members), "houses_read": len(subject.names)}
@@ -54,7 +54,8 @@ def _serve(analysis: Analysis[..., Any]) -> None:
     add_endpoint(download, "GET", path, {"query": query}, GroupFrame)
 
 
-def _waiting(job_id: str, group_id: str) -> Response:
+def waiting(job_id: str, group_id: str) -> Response:
+    """Return the answer that tells a client to ask again once this job is done."""
     response = jsonify(job=job_id, group=group_id)
     response.status_code, response.headers["Retry-After"] = 202, str(RETRY_SECONDS)
     return response
