@@ -25,7 +25,7 @@ USUAL = (
     "portfolio",
     "journeys",
 )
-PARTS = {name: f"{name}:tables" for name in (*USUAL, "billion", "scale")} | {
+PARTS = {name: f"{name}:tables" for name in (*USUAL, "billion", "scale", "fleet")} | {
     "ingest-fleets": "ingest_fleets:tables",
     "large-models": "prediction:large",
     "accuracy": "prediction:accuracy",
@@ -48,11 +48,11 @@ def hardware() -> Table:
     return Table(["Processor", "Cores", "Memory, GB", "System", "Python"], [row])
 
 
-def measure(part: str) -> list[Table]:
+def measure(part: str, size: dict[str, int]) -> list[Table]:
     """With a scratch folder, and a store of its own in it."""
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(COLOAD_HOME=str(Path(folder, "home")), DATABASE_URL="")
-        return list(resolve_name(f"benchmarks.{PARTS[part]}")(Path(folder)))
+        return list(resolve_name(f"benchmarks.{PARTS[part]}")(Path(folder), **size))
 
 
 def with_table(page: str, table: Table) -> str:
@@ -69,6 +69,8 @@ def main() -> None:
         "parts", nargs="*", metavar="PART", help=f"by default {', '.join(USUAL)}; also {long}"
     )
     parser.add_argument("--write", action="store_true", help="also put the tables into that page")
+    parser.add_argument("--houses", type=int, default=10_000, help="in the part fleet")
+    parser.add_argument("--days", type=int, default=100, help="of history, in the part fleet")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"there is no part {min(unknown)}; choose from {', '.join(PARTS)}")
@@ -83,4 +85,5 @@ def main() -> None:
     for part in options.parts or USUAL:
         # A new process, so that no part gains from another's caches or counts its memory.
         with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-            show(pool.submit(measure, part).result())
+            size = {"houses": options.houses, "days": options.days} if part == "fleet" else {}
+            show(pool.submit(measure, part, size).result())
