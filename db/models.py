@@ -32,7 +32,9 @@ _IS_WHOLE = text("blob_id IS NOT NULL")
 
 def new_id() -> str:
     """A random id of 12 characters, which is safe in a link."""
-    return "".join(secrets.choice(_ID_LETTERS) for _ in range(12))
+    base = len(_ID_LETTERS)
+    number = secrets.randbelow(base**12)  # in one call to the system
+    return "".join(_ID_LETTERS[number // base**place % base] for place in range(12))
 
 
 def now() -> datetime:

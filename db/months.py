@@ -25,6 +25,7 @@ Place = tuple[str, int]
 Manifest = dict[Place, str | None]
 """A run's blob ids. A month that is now a patch has None."""
 
+_HELD_BYTES = 2**26
 _OF_HOUSE = MonthRow.house_id == bindparam("house")
 _AT = _OF_HOUSE, MonthRow.series == bindparam("of"), MonthRow.month == bindparam("in")
 _STARTS_WITH = MonthRow.first_run == bindparam("number")
@@ -49,6 +50,7 @@ class StoredBlocks(Mapping[Place, bytes]):
         self._store, self._house_id, self._number = store, house_id, number
         self.manifest = manifest
         self._held: dict[Place, bytes] = {}
+        self._room = 0  # bytes, for more to be held
 
     def __getitem__(self, at: Place) -> bytes:
         return self.several([at])[at]
@@ -59,13 +61,17 @@ class StoredBlocks(Mapping[Place, bytes]):
         found = {at: self._held[at] for at in ids if at in self._held}
         if lacking := {at: id_ for at, id_ in ids.items() if at not in found}:
             with self._store.reading() as session:
-                found |= read(session, self._house_id, self._number, lacking)
+                fetched = read(session, self._house_id, self._number, lacking)
+            if (size := sum(map(len, fetched.values()))) <= self._room:
+                self._held, self._room = self._held | fetched, self._room - size
+            found |= fetched
         return found
 
     def holding(self, places: Iterable[Place]) -> "StoredBlocks":
-        """A copy that keeps these months in memory."""
+        """A copy that keeps what it fetches, up to a limit, and starts with these months."""
         held = copy(self)
-        held._held = self.several(places)
+        held._held, held._room = {}, _HELD_BYTES
+        held.several(places)
         return held
 
     def __contains__(self, at: object) -> bool:

@@ -3,10 +3,14 @@
 from collections.abc import Sequence
 from datetime import date
 
-from sqlalchemy import ColumnElement, Row, and_, delete, exists, select, update
+from sqlalchemy import ColumnElement, Row, and_, bindparam, delete, exists, select, update
 from sqlalchemy.orm import Session
 
-from db.models import GroupMemberRow, HouseRow, JobRow, JobState, Json, RunRow, SummaryRow
+from db.models import GroupMemberRow, HouseRow, JobRow, JobState, SummaryRow
+
+_EXTENT = select(
+    SummaryRow.first_day, SummaryRow.last_day, SummaryRow.appliances, SummaryRow.timezone
+).filter_by(house_id=bindparam("house"), version=bindparam("of"), is_latest=True)
 
 
 def is_latest(version: int) -> ColumnElement[bool]:
@@ -27,14 +31,9 @@ def mark_stale(session: Session, house_id: str) -> None:
     session.execute(update(SummaryRow).filter_by(house_id=house_id).values(is_stale=True))
 
 
-def spans(
-    session: Session, house_ids: Sequence[str], version: int
-) -> Sequence[Row[str, Json, date, date]]:
-    """Of the houses with a summary: the id, the latest run's record, and the summary's days."""
-    query = select(HouseRow.id, RunRow.summary, SummaryRow.first_day, SummaryRow.last_day)
-    query = query.select_from(HouseRow).join(RunRow, RunRow.id == HouseRow.latest_run_id)
-    query = query.join(SummaryRow, is_latest(version)).where(HouseRow.id.in_(house_ids))
-    return session.execute(query).all()
+def extent(session: Session, house_id: str, version: int) -> Row[date, date, int, str] | None:
+    """The first and last day, the appliances and the zone of a house's summary, if it has one."""
+    return session.connection().execute(_EXTENT, {"house": house_id, "of": version}).first()
 
 
 def outdated(

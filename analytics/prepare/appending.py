@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import ChainMap, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -26,6 +26,16 @@ from .silences import with_silences_judged
 from .thresholds import STATE_THRESHOLD
 
 _LONGEST_KEY = 60  # characters, before any number that tells two keys apart
+
+
+class _Overlaid(ChainMap[tuple[str, int], bytes]):
+    """Changed blocks over a house's own, which are still fetched several at a time."""
+
+    def several(self, places: Iterable[tuple[str, int]]) -> Blocks:
+        changed, stored = self.maps
+        if fetch := getattr(stored, "several", None):
+            return ChainMap(changed, fetch(at for at in places if at not in changed))
+        return self
 
 
 def new_house(
@@ -75,7 +85,7 @@ def append_upload(
             new = Appliance(key, channel, threshold or 0.0, initial_role(channel.kind))
             appliances[key] = replace(new, threshold_is_set=threshold is not None)
 
-    merged = ChainMap(changed, house.blocks)  # type: ignore[arg-type]  # It is only read.
+    merged = _Overlaid(changed, house.blocks)  # type: ignore[arg-type]  # It is only read.
     grown = replace(house, appliances=_with_parents(appliances.values(), house), blocks=merged)
     _check_length(grown)
     logged = (span for each in channels for span in _newly_logged(each, house))

@@ -51,6 +51,7 @@ class PendingRun:
     report: Report | None = None
     source_names: Mapping[str, str] = field(default_factory=dict)  # the upload's, by key
     weather: WeatherVersion | None = None
+    house: House | None = None  # as `stage` was given it, for work that need not load it again
     run_id: str = field(default_factory=new_id)
 
 
@@ -82,6 +83,7 @@ def stage(
     if sum(map(len, new.values())) > WRITE_AHEAD_BYTES:
         blobs.write(store(), blobs.rows_of(house_id, job_id, unwritten))
         unwritten = {}
+    house = replace(house, events=base.house.events) if base else house
     days = house.usage.days
     facts = Facts(house.timezone, house.appliances, house.outages, (days.start, days.stop))
     base_id = base.id if base else None
@@ -91,13 +93,14 @@ def stage(
         base.info.number + 1 if base else 1,
         cause,
         facts,
-        summarise(replace(house, events=base.house.events) if base else house),
+        summarise(house),
         conventions,
         months.Changes(added, ended, patches, unwritten),
         base.info.number if base else None,
         recording.report if recording else None,
         source_names or {},
         base.weather if base else None,
+        house,
     )
 
 

@@ -14,6 +14,7 @@ import numpy as np
 
 import db.batches
 import db.houses
+import db.summaries
 import db.tags
 from analytics.errors import InputError
 from analytics.ingest import Recording
@@ -21,6 +22,7 @@ from analytics.model.json_values import adapter, from_json
 from analytics.model.packing import pack, unpack
 from analytics.progress import silent
 from db.errors import StoreError
+from db.models import SummaryRow
 from db.store import Transaction
 from services.houses.publishing import PendingRun, publish_all
 from services.houses.tags import tidy_tags
@@ -29,7 +31,7 @@ from services.intake.plans import ImportPlan
 from services.intake.reports import Line, Outcome
 from services.jobs.attempts import Attempt, Superseded
 from services.results import summaries
-from services.runs import RunInfo, WeatherVersion, open_run
+from services.runs import RunInfo, WeatherVersion, load_weather, open_run
 from services.runtime.settings import store
 
 KIND = "batch"
@@ -70,6 +72,13 @@ class Arrival:
         return replace(bare, recording=replace(bare.recording, blocks=blocks))
 
 
+@dataclass(frozen=True)
+class _Ready:
+    run: PendingRun
+    is_summary_due: bool
+    summary: SummaryRow | None
+
+
 @contextmanager
 def reporting(lines: list[Line], name: str, house_id: str | None = None) -> Iterator[None]:
     """Make whatever goes wrong with one house a line of the report, so that it stops no other."""
@@ -89,42 +98,59 @@ def reporting(lines: list[Line], name: str, house_id: str | None = None) -> Iter
 
 def perform(attempt: Attempt) -> None:
     """The task of a batch."""
-    job, lines, runs = attempt.job, list[Line](), dict[str, PendingRun]()
-    plan = from_json(ImportPlan, job.params)
+    job, plan = attempt.job, from_json(ImportPlan, attempt.job.params)
+    lines: list[Line] = []
+    ready: dict[str, _Ready] = {}
     with store().reading() as session:
         arrivals = db.batches.arrivals(session, job.id)
     for done, (name, packed) in enumerate(arrivals.items()):
         attempt.progress("Adding readings", done / len(arrivals))
         arrival = Arrival.unpack(packed)
         with reporting(lines, name, arrival.house_id):
-            if run := _next_run(job.id, plan, arrival):
-                runs[name] = run
+            if made := _prepare(job.id, plan, arrival):
+                ready[name] = made
             else:
                 lines.append(Line(name, Outcome.HELD, house=arrival.house_id))
-    locks = [run.house_id for run in runs.values()] if plan.by_source_id else []
+    locks = [each.run.house_id for each in ready.values() if each.run.base_id]
     with attempt.finishing(None, locks) as session:
-        for line in list(_obstacles(session, plan, runs)):
+        for line in list(_obstacles(session, plan, {n: each.run for n, each in ready.items()})):
             lines.append(line)
-            del runs[str(line.source_id)]
-        for house, run in zip(
-            publish_all(session, list(runs.values())), runs.values(), strict=True
-        ):
-            summaries.queue(session, house, until_stale=True)
-        lines += [_added(name, run) for name, run in runs.items()]
+            del ready[str(line.source_id)]
+        _publish(session, list(ready.values()))
+        lines += [_added(name, each.run) for name, each in ready.items()]
         for tag in tidy_tags(plan.tags):
             db.tags.add(session, _taken(lines), tag)
         reports.record(session, str(job.parent_id), lines)
         db.batches.empty(session, job.id)
 
 
-def _next_run(job_id: str, plan: ImportPlan, arrival: Arrival) -> PendingRun | None:
-    if arrival.house_id is None:
+def _prepare(job_id: str, plan: ImportPlan, arrival: Arrival) -> _Ready | None:
+    """Do all of a house's work while it is in memory. Returns None if it has nothing new."""
+    base = open_run(arrival.house_id) if arrival.house_id else None
+    if base is None:
         run = new_houses.first_run(job_id, plan, arrival.recording, silent)
-        return replace(run, weather=arrival.weather)
-    base = open_run(arrival.house_id)
-    if base.id != arrival.run_id:
+        run = replace(run, weather=arrival.weather)
+    elif base.id != arrival.run_id:
         raise InputError(_CHANGED)
-    return appends.next_run(job_id, plan, base, arrival.recording, silent)
+    elif made := appends.next_run(job_id, plan, base, arrival.recording, silent):
+        run = made
+    else:
+        return None
+    is_due, summary = summaries.is_due(run.house_id, run.summary), None
+    if is_due and run.house:
+        house = replace(run.house, weather=load_weather(run.weather) if run.weather else None)
+        names = {**run.source_names, **(base.names if base else {})}
+        with reporting([], ""):  # The readings count for more. A job will tell what went wrong.
+            summary = summaries.computed(run.house_id, house, names, silent)
+    return _Ready(replace(run, house=None), is_due, summary)
+
+
+def _publish(session: Transaction, ready: Sequence[_Ready]) -> None:
+    for each, house in zip(ready, publish_all(session, [each.run for each in ready]), strict=True):
+        if each.summary:
+            db.summaries.replace(session, each.summary)
+        elif each.is_summary_due:
+            summaries.queue(session, house)
 
 
 def _obstacles(

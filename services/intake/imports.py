@@ -153,7 +153,7 @@ def _add_few(
         if outdoors and not file:
             file = weather.read(outdoors, plan, None, each.timezone)
         run = new_houses.first_run(attempt.job.id, plan, each, attempt.progress)
-        runs.append((each.name, run))
+        runs.append((each.name, replace(run, house=None)))  # Twenty would fill the memory.
     channels = (name for _, run in runs for name in run.source_names.values())
     check_named(plan.roles, plan.end_uses, channels)
     _finish(attempt, plan, None, runs, file, is_simulated)

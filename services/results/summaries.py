@@ -1,17 +1,19 @@
 """Each house's summary for lists. It is made unasked, and a fleet's is kept until it is stale."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from datetime import date
 from zlib import crc32
 
 import db.jobs
 import db.summaries
 from analytics.analyses.sizing import own_participation
 from analytics.analyses.subject import Subject
-from analytics.model.json_values import from_json, pack_json, unpack_json
+from analytics.model.house import House
+from analytics.model.json_values import pack_json, unpack_json
 from analytics.portfolio.summarising import summarise
 from analytics.portfolio.summary import Details, HouseSummary
+from analytics.progress import Progress
 from db.models import ACTIVE, HouseRow, JobState, Priority, Queue, SummaryRow
 from db.store import Transaction
 from services.jobs.attempts import Attempt
@@ -40,40 +42,31 @@ class Missing:
     error: str | None
 
 
-def queue(session: Transaction, house: HouseRow, until_stale: bool = False) -> None:
-    """Queue a house's summary, in place of any job for it. The old one is shown meanwhile.
-
-    `until_stale` is for a night's append, which queues nothing while the old one will do.
-    """
-    if until_stale:
-        return queue_stale(session, [house])
+def queue(session: Transaction, house: HouseRow) -> None:
+    """Queue a house's summary, in place of any job for it. The old one is shown meanwhile."""
     unfinished = (*ACTIVE, JobState.FAILED, JobState.CANCELLED)
     db.jobs.remove(session, db.jobs.find(session, house_id=house.id, kind=KIND, state=unfinished))
     db.summaries.mark_stale(session, house.id)
     title, order = f"Summary for {house.name}", _Order(house.latest_run_id)
     submit(session, KIND, title, Queue.MODELS, order, house.id, priority=Priority.BACKLOG)
-    return None
 
 
-def queue_stale(session: Transaction, houses: Sequence[HouseRow]) -> None:
-    """Queue the summaries of those of these houses whose records have outgrown them."""
-    spans = db.summaries.spans(session, [each.id for each in houses], VERSION)
-    will_do = {
-        id_
-        for id_, record, *days in spans
-        if not _is_stale(id_, from_json(RunSummary, record), *days)
-    }
-    for house in (each for each in houses if each.id not in will_do):
-        if not db.jobs.find(session, house_id=house.id, kind=KIND, state=JobState.QUEUED):
-            queue(session, house)
-
-
-def _is_stale(house_id: str, record: RunSummary, first_day: date, last_day: date) -> bool:
-    days = (last_day - first_day).days + 1
+def is_due(house_id: str, record: RunSummary) -> bool:
+    """Whether a house with this record lacks a summary, or has outgrown the one that it has."""
+    with store().reading() as session:
+        if (old := db.summaries.extent(session, house_id, VERSION)) is None:
+            return True
+    days = (old.last_day - old.first_day).days + 1
     grown = (record.last_day - record.first_day).days + 1 - days
+    is_alike = (old.appliances, old.timezone) == (record.appliances, record.timezone)
+    return grown >= days_kept(house_id, days) or not is_alike
+
+
+def days_kept(house_id: str, days: int) -> int:
+    """The days by which a record may grow until a summary of so many days is stale."""
     # From a half to the whole, so that a fleet does not fall due on one night.
     patience = (1 + crc32(house_id.encode()) / 2**32) / 2
-    return grown >= patience * min(STALE_SHARE * days, STALE_DAYS)
+    return math.ceil(patience * min(STALE_SHARE * days, STALE_DAYS))
 
 
 def queue_outdated() -> None:
@@ -107,10 +100,17 @@ def missing() -> list[Missing]:
 def perform(attempt: Attempt) -> None:
     """The job's task: summarise the house as it is now."""
     run = open_run(str(attempt.job.house_id))
-    subject = Subject(run.house, run.names, attempt.progress)
-    summary = summarise(subject.load_history(), own_participation(subject))
+    row = computed(run.house_id, run.house, run.names, attempt.progress)
     with attempt.finishing() as session:
-        db.summaries.replace(session, row_of(run.house_id, summary))
+        db.summaries.replace(session, row)
+
+
+def computed(
+    house_id: str, house: House, names: Mapping[str, str], progress: Progress
+) -> SummaryRow:
+    """Summarise a house, whose display `names` are by key. This reads every stored minute."""
+    subject = Subject(house, names, progress)
+    return row_of(house_id, summarise(subject.load_history(), own_participation(subject)))
 
 
 def row_of(house_id: str, summary: HouseSummary) -> SummaryRow:

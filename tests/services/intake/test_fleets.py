@@ -19,6 +19,7 @@ from services.intake.imports import import_now
 from services.intake.plans import ImportPlan
 from services.jobs.attempts import Attempt
 from services.jobs.records import list_jobs
+from services.results import summaries
 from services.runs import open_run
 from services.runtime.cache import forget_everything
 from services.worker import tasks
@@ -78,7 +79,7 @@ def test_each_house_gets_its_night_once_and_a_bad_one_stops_no_other(store, tmp_
     assert outcomes(send(path, by_source_id=True))[1::3] == ["held", "held"]
     assert [latest(n).info.number for n in range(5)] == [1, 2, 1, 1, 2]
     assert {job.kind for job in list_jobs() if job.house_id is None} == {"import", "night"}
-    assert not list_jobs(kind=("spmm", "forecaster"))
+    assert not list_jobs(kind=("spmm", "forecaster", "summary")) and not summaries.missing()
 
 
 def test_force_adds_what_was_refused_to_the_chosen_houses(sqlite_store, tmp_path):
@@ -155,7 +156,7 @@ def test_a_broken_import_goes_on_when_it_is_run_again(sqlite_store, tmp_path, mo
     monkeypatch.setattr(batches, "perform", first_only)
     with pytest.raises(KeyboardInterrupt):
         fleet(tmp_path, 4)
-    assert (len(list_houses()), list_jobs(queue=None)) == (2, [])
+    assert (len(list_houses()), list_jobs()) == (2, [])
     monkeypatch.setattr(batches, "perform", perform)
     assert outcomes(fleet(tmp_path, 4)) == ["held", "held", "added", "added"]
     assert len(list_houses()) == 4

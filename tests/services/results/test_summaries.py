@@ -1,7 +1,10 @@
-from db.models import HouseRow
+from analytics.ingest import Source
+from analytics.progress import silent
 from harness.files import four_appliances, write_days
+from harness.fleets import write_fleet
 from harness.stores import import_file, run_jobs
 from services.houses.catalog import delete_house, rename_house
+from services.intake.imports import ImportPlan, import_now
 from services.jobs.records import cancel, list_jobs
 from services.results import summaries
 from services.results.summaries import Missing, missing
@@ -38,14 +41,13 @@ def test_a_summary_follows_its_house_and_is_shown_until_the_next_is_made(store, 
     assert (listed(), missing()) == ([], [])
 
 
-def test_a_night_queues_a_summary_only_once_the_record_has_outgrown_it(sqlite_store, tmp_path):
-    def is_queued_after(first, last):
-        add(tmp_path, first, last, run, models=False)
-        with sqlite_store.writing(run.house_id) as session:
-            summaries.queue_stale(session, [session.get(HouseRow, run.house_id)])
-        return bool(list_jobs(kind="summary", state="queued"))
+def test_a_night_renews_a_summary_only_once_the_record_has_outgrown_it(sqlite_store, tmp_path):
+    def after_night(first, last):
+        path = write_fleet(tmp_path / "night.csv", 1, range(first, last), "meters")
+        import_now([Source(path, path.name)], ImportPlan(by_source_id=True), silent)
+        return listed(), missing()
 
-    run = add(tmp_path, 0, 40)
+    import_file(write_fleet(tmp_path / "first.csv", 1, range(40), "meters"), "Home", models=True)
     run_jobs("summary")
-    assert not is_queued_after(40, 41)
-    assert is_queued_after(41, 44)
+    assert after_night(40, 41) == ([("Home", 9)], [])
+    assert after_night(41, 44) == ([("Home", 13)], [])
