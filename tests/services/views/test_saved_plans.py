@@ -1,12 +1,13 @@
 import pytest
 
-from analytics.portfolio.summarising import summarise
+from analytics.analyses.sizing import own_participation
 from harness.files import write_days, write_table
 from harness.stores import import_file, renamed_run, run_jobs
 from services.houses.undoing import undo
 from services.runs import open_run
 from services.views.flexibility import editing, studies
 from services.views.flexibility.query import FlexibilityQuery
+from services.views.stored import StoredRun
 from tests.analytics.flexibility.made import daily, habits
 
 DEFAULT = FlexibilityQuery()
@@ -33,8 +34,10 @@ def test_saved_classes_and_ties_outlast_an_append_and_count_in_the_portfolio(
     assert not editing.has_unsaved(run, study) and not editing.is_suggested(run, study)
     assert studies.study(open_run(first.house_id, first.id), DEFAULT).plan == suggested
     # With the car fixed and the iron untied, all of the washer's and the dryer's load leaves.
-    in_window = (series["washer"] + series["dryer"]).reshape(84, 24, 60)[:, 17:20].mean()
-    assert summarise(run.house).mean_kw == pytest.approx(in_window / 1000, rel=0.01)
+    own = own_participation(StoredRun(run))
+    watts = (series["washer"] + series["dryer"]).reshape(84, 24, 60)[:, 17:20]
+    in_window = watts[[day - run.house.usage.days.start for day in own.days]].mean()
+    assert 0 < own.mean_kw == pytest.approx(in_window / 1000, rel=0.01)
 
     back = saved(run, **editing.as_suggested(run))
     assert back.house["ev"].chosen_flexibility is None and not back.house.broken_ties
