@@ -64,8 +64,10 @@ def counts(session: Session, which: Filter) -> tuple[int, int]:
     return found.get(False, 0), found.get(True, 0)
 
 
-def latest_members(session: Session, which: Filter) -> Sequence[Row[*tuple[Any, ...]]]:
-    """By name, each house's id, name, summary's id and latest run's id, and what its pin needs.
+def latest_members(
+    session: Session, which: Filter, most: int | None
+) -> Sequence[Row[*tuple[Any, ...]]]:
+    """Each house's id, name, summary's id and latest run's id, and what its pin needs.
 
     That is the version of its weather then and now, and the id of its calendar then and now.
     """
@@ -77,20 +79,30 @@ def latest_members(session: Session, which: Filter) -> Sequence[Row[*tuple[Any, 
         .outerjoin(RunWeatherRow, RunWeatherRow.run_id == RunRow.id)
         .outerjoin(WeatherRow, WeatherRow.id == RunWeatherRow.weather_id)
     )
-    return session.connection().execute(query.order_by(HouseRow.folded_name)).all()
+    return _some(session, query, most)
 
 
-def pinned_members(session: Session, which: Filter) -> Sequence[Row[*tuple[Any, ...]]]:
-    """By name, the id, name, summary's id, run's id and pin of each house of a pinned group."""
+def pinned_members(
+    session: Session, which: Filter, most: int | None
+) -> Sequence[Row[*tuple[Any, ...]]]:
+    """The id, name, summary's id, run's id and pin of each house of a pinned group."""
     member = GroupMemberRow.summary_id, GroupMemberRow.run_id, GroupMemberRow.pin
     query = _chosen(which, HouseRow.id, HouseRow.name, *member)
-    return session.connection().execute(query.order_by(HouseRow.folded_name)).all()
+    return _some(session, query, most)
+
+
+def _some(
+    session: Session, query: Select[*tuple[Any, ...]], most: int | None
+) -> Sequence[Row[*tuple[Any, ...]]]:
+    """All rows by name, or the first so many by the house's id, which is random."""
+    order = HouseRow.id if most else HouseRow.folded_name
+    return session.connection().execute(query.order_by(order).limit(most)).all()
 
 
 def listed(
     session: Session, which: Filter, figures: Sequence[str], sort: str, rows: slice
 ) -> Sequence[Row[*tuple[Any, ...]]]:
-    """Some of the houses' ids, names and summaries' figures. Those that lack the `sort` come last.
+    """Some houses' ids, names, and summaries' ids and figures. Any that lack the `sort` come last.
 
     `sort` is "name" or one of the figures, with a minus sign for the largest first.
     """
@@ -98,7 +110,7 @@ def listed(
     column = HouseRow.folded_name if name == "name" else getattr(SummaryRow, name)
     order = (column.asc() if name == sort else column.desc()).nulls_last()
     columns = (getattr(SummaryRow, each) for each in figures)
-    query = _chosen(which, HouseRow.id, HouseRow.name, *columns)
+    query = _chosen(which, HouseRow.id, HouseRow.name, SummaryRow.id, *columns)
     query = query.order_by(order, HouseRow.folded_name).slice(rows.start, rows.stop)
     return session.connection().execute(query).all()
 

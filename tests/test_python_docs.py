@@ -16,7 +16,9 @@ PAGE = (ROOT / "docs" / "python.md").read_text()
 
 
 @pytest.mark.parametrize(
-    "text", [PAGE, coload.read.__doc__, coload.read_houses.__doc__], ids=range(3)
+    "text",
+    [PAGE, coload.read.__doc__, coload.read_houses.__doc__, coload.Group.__doc__],
+    ids=range(4),
 )
 def test_the_examples_run(text, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -35,11 +35,18 @@ def _by_end_use(found: Programme) -> list[Reduction]:
 
 def _sizes(parts: list[Reduction], name: str, settings: SizingSettings) -> pd.DataFrame:
     rows = [
-        (each.name, each.houses, *astuple(each.mean), rise.kw, hour)
+        (
+            each.name,
+            each.houses,
+            *astuple(each.mean),
+            max(rise.kw, 0),
+            hour if rise.kw > 0 else None,
+        )
         for each in parts
         for hour, rise in [each.snapback(settings.window)]
     ]
-    return pd.DataFrame(rows, columns=[name, "houses", *_INTERVAL, "snapback_kw", "snapback_hour"])
+    columns = [name, "houses", *_INTERVAL, "snapback_kw", "snapback_hour"]
+    return pd.DataFrame(rows, columns=columns).astype({"snapback_hour": "Int64"})
 
 
 def _enrolled(frame: pd.DataFrame, count: int) -> pd.DataFrame:

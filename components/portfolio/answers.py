@@ -1,5 +1,6 @@
 """A programme, a target and a group's peak, in words."""
 
+from dataclasses import astuple
 from typing import Any
 
 from dash import html
@@ -28,7 +29,7 @@ def shed(
 ) -> list[Any]:
     """Return the sentences that size a programme, for one participant and for all."""
     houses = programme.participants
-    days = PeakDays(peak.ranking, peak.count).described(len(programme.days)).partition(" from")[0]
+    days = peak.described(len(programme.days)).partition(" from")[0]
     if not programme.end_uses:
         whose = words.counted(len(houses), "house")
         return [f"Nothing would be shed from {window} on {days}, in {whose}."]
@@ -37,7 +38,7 @@ def shed(
     how = "an estimated " if is_all else "a partly estimated " if estimated else ""
     one, every = _with_interval(total.mean), _with_interval(total.mean.times(enrolment))
     scaled = (
-        [f" These {words.counted(enrolment, 'house')} together shed ", *every, "."]
+        [f" {enrolment:,} such houses would shed ", *every, "."]
         if enrolment == len(houses)
         else [f" If they are like these {len(houses):,}, {enrolment:,} would shed ", *every, "."]
     )
@@ -61,7 +62,7 @@ def snapback(programme: Programme, total: Reduction, window: EventWindow) -> str
 
 def _with_interval(estimate: Estimate) -> list[Any]:
     is_large = estimate.kw >= KW_A_MW
-    values = [*vars(estimate.times(1 / KW_A_MW if is_large else 1)).values()]
+    values = astuple(estimate.times(1 / KW_A_MW if is_large else 1))
     digits = 3 if values[0] < 0.2 else 2 if values[0] < 10 else 1 if values[0] < 100 else 0
     mean, low, high = (f"{each:z,.{digits}f}".replace("-", "−") for each in values)
     return [html.Strong(f"{mean} {'MW' if is_large else 'kW'}"), f" ({low} to {high})"]
@@ -74,15 +75,10 @@ def chosen(selection: Selection) -> list[Any]:
         return [f"The target of {target} is out of reach: no house sheds anything."]
     houses = html.Strong(f"{len(selection.houses):,} of {selection.candidates:,} houses")
     met = html.Strong(f"{selection.is_met.sum()} of {days} days")
-    lead = (
-        [f"The target of {target} takes ", houses, "."]
-        if selection.is_reached
-        else [
-            f"The target of {target} is out of reach on 9 days in 10, with the ",
-            houses,
-            " that shed.",
-        ]
-    )
+    if selection.is_reached:
+        lead = [f"The target of {target} takes ", houses, "."]
+    else:
+        lead = [f"The target of {target} is not dependable, even with the ", houses, " that shed."]
     return [*lead, " They meet it on ", met, " that had no part in choosing them."]
 
 

@@ -1,6 +1,7 @@
 """A programme's hours, the chosen houses' days, and load shapes."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import astuple
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from components.charts.figures import ACCENT, CONTRAST, MUTED, figure, hour_axis
 
 HEIGHT = 300
 _HOURS_BEFORE = 2  # of the window, at which a programme's chart begins
+_FEWEST_HOURS = 12  # It ends once nothing more returns.
 
 
 def reductions(
@@ -23,6 +25,8 @@ def reductions(
 ) -> dict[str, Any]:
     """Return each hour's kW a participant, stacked by end use, with the total's interval."""
     hours = [(window.hours[0] - _HOURS_BEFORE + each) % HOURS for each in range(HOURS)]
+    while len(hours) > _FEWEST_HOURS and not any(total.hours[each].kw for each in hours[-2:]):
+        hours.pop()
     labels = list(map(words.hour, hours))
     bars = [
         go.Bar(
@@ -34,7 +38,7 @@ def reductions(
         )
         for part in end_uses
     ]
-    kw, low, high = np.array([[*vars(total.hours[each]).values()] for each in hours]).T
+    kw, low, high = np.array([astuple(total.hours[each]) for each in hours]).T
     interval = {"array": high - kw, "arrayminus": kw - low, "color": MUTED, "thickness": 1.5}
     means = go.Scatter(
         x=labels,

@@ -15,7 +15,7 @@ _SHAPE = Column("shape", "Load shape", hint="When its average day is highest.", 
 FIGURES = {
     each.field: each
     for each in (
-        Column("name", "House", width=170, options={"tooltipField": "name"}),
+        Column("name", "House", width=140, options={"tooltipField": "name"}),
         Column(
             "mean_kw",
             "Mean kW",
@@ -25,7 +25,7 @@ FIGURES = {
             width=80,
         ),
         Column("dependable_kw", "Dependable kW", "number", 3, "On 9 of those days in 10.", 112),
-        Column("moved", "What sheds", width=210, options={"tooltipField": "moved"}),
+        Column("moved", "What sheds", width=160, options={"tooltipField": "moved"}),
         _SHAPE,
         Column(
             "daily_kwh", "Use a day (kWh)", "number", 1, "Its total, or else its loads’ sum.", 90

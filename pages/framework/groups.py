@@ -15,7 +15,8 @@ class GroupLink(CopyLink):
 
     def __init__(self, view: View[Any], *refreshes: Input) -> None:
         def path_of(stored: Stored) -> str:
-            return stored["path"] + view.query_of(stored).pinned_to_group().pinned(None)
+            query = view.query_of(stored).pinned_to_group(groups.BUTTON_LIFE)
+            return stored["path"] + query.pinned(None)
 
         super().__init__(view, path_of, refreshes)
         clicked = Input(self.id, "n_clicks"), State(self.id, "value")

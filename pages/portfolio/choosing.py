@@ -8,7 +8,7 @@ from dash import Input, Output, callback, html
 from dash.development.base_component import Component
 
 from components.base import words
-from components.base.blocks import card, changer, clearable, controls, folded, notice, term
+from components.base.blocks import changer, clearable, controls, folded, notice, term
 from components.controls.day_controls import options
 from components.controls.group_controls import group_controls
 from components.controls.progress import bar
@@ -20,13 +20,14 @@ from services.houses import groups, studies
 from services.houses.groups import GROUP_FIELDS, LIMITS
 from services.houses.tags import tag_counts
 from services.runtime.actor import Level, may
-from services.views.portfolio import SIZING_FIELDS, PortfolioQuery, subject_of
+from services.views.groups import StoredGroup
+from services.views.portfolio import SIZING_FIELDS, PortfolioQuery
 
 _UNSAMPLED_TABS = ("houses", "links")
 
 
 def layout(query: PortfolioQuery) -> list[Component]:
-    """Return the filters, with a line on the houses that pass them."""
+    """Return the filters, with any notes on the houses that pass them."""
     shape = dmc.Select(
         **view.control("shape", query),
         label=term(FIGURES["shape"].title, FIGURES["shape"].hint),
@@ -49,41 +50,40 @@ def layout(query: PortfolioQuery) -> list[Component]:
         for field, (column, scale) in LIMITS.items()
     ]
     is_limited = any(getattr(query, each) is not None for each in LIMITS)
-    filters = card(
-        "",
-        controls(*group_controls(partial(view.control, query=query), tag_counts()), shape),
-        folded("More filters", controls(*limits), is_open=is_limited),
-        html.Div(_count(query), id="portfolio-count"),
+    chosen = controls(*group_controls(partial(view.control, query=query), tag_counts()), shape)
+    notes = html.Div(_notes(query), id="portfolio-notes")
+    filters = dmc.Stack(
+        [chosen, folded("More filters", controls(*limits), is_open=is_limited), notes], gap="xs"
     )
     return [filters, *study_poller.layout(False, state=False)]
 
 
-def _count(query: PortfolioQuery) -> Component:
+def _notes(query: PortfolioQuery) -> Component | None:
     found = groups.census(query)
     houses = words.counted(found.size, "house")
     if not query.group:
-        return html.Div(" ".join([f"{houses}.", *found.notes]), className="quiet")
+        return notice(" ".join(found.notes)) if found.notes else None
     text = " ".join([f"{houses}, with their data as it was when they were pinned.", *found.notes])
     return notice(text, changer("Use the latest", {"group": None}), problem=bool(found.deleted))
 
 
 @callback(
-    Output("portfolio-count", "children"),
-    view.part("count", GROUP_FIELDS),
+    Output("portfolio-notes", "children"),
+    view.part("notes", GROUP_FIELDS),
     arrivals,
     prevent_initial_call=True,
 )
-def draw_count(stored: Stored, _: str) -> Component:
-    return _count(view.query_of(stored))
+def draw_notes(stored: Stored, _: str) -> Component | None:
+    return _notes(view.query_of(stored))
 
 
 @study_poller.check(view.part("study", {*SIZING_FIELDS, "tab"}), arrivals, on_load=True)
 def follow_study(_was_waiting: bool, stored: Stored, _: str) -> Poll:
     """The state tells whether a job is awaited, so that its end draws the answers anew."""
     query = view.query_of(stored)
-    if query.tab in _UNSAMPLED_TABS or not (subject := subject_of(query)).is_sample:
+    if query.tab in _UNSAMPLED_TABS or not (subject := StoredGroup(query)).is_sample:
         return Poll(False, None, False)
-    job = studies.job(subject.group, query) if query.whole else None
+    job = studies.job(groups.members(query), query) if query.whole else None
     if job and (job.is_active or job.is_done):  # One that is done ended just now.
         return Poll(True, [notice(subject.sample_note), bar(job.stage, job.done)], True)
     button = dmc.Button("Read them all", id="portfolio-whole", size="xs")

@@ -24,8 +24,7 @@ def layout() -> Component:
     return card(
         "Side by side",
         pending("portfolio-compared", 800),
-        about="The first in the list, until you click others. "
-        "Each is over its own days, and its name opens its plan.",
+        about="The first in the list, until you click others. Each is over its own days.",
         actions=changer("Clear", {"compare": []}),
     )
 
@@ -40,7 +39,7 @@ def draw_compared(stored: Stored, _: str) -> list[Any]:
     if (table := found.figures).empty:
         return [dmc.Text("There is no house to show.", className="quiet")]
     links: list[Any] = [
-        dcc.Link(name, href=house_path(id_, "flexibility"))
+        dcc.Link(name, href=house_path(id_, "overview"))
         for id_, name in zip(table["id"], table["name"], strict=True)
     ]
     rows = [

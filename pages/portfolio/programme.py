@@ -31,7 +31,7 @@ def peak_settings(query: PortfolioQuery) -> list[Component]:
     return [
         dmc.Select(**control("peak"), label="Peak starts", data=_STARTS, w=100),
         dmc.Select(**control("hours", text=True), label="Lasts", data=options(_LENGTHS), w=84),
-        peak_controls(control, unset="10 of highest load"),
+        peak_controls(control, unset="Highest load"),
         dmc.Select(**control("days"), label="Days", data=options(DAY_TYPES), w=120),
     ]
 
@@ -46,7 +46,7 @@ def layout(query: PortfolioQuery) -> list[Component]:
     enrolment = dmc.NumberInput(
         **view.control("enrolment", query),
         label="Enrolment",
-        placeholder="These houses",
+        placeholder="These",
         min=1,
         step=100,
         allowDecimal=False,

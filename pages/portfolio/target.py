@@ -15,7 +15,7 @@ from pages.portfolio.programme import settings
 from pages.portfolio.view import analysis_table, answer, drawn, view
 from services.houses import groups
 from services.views.groups import StoredGroup
-from services.views.portfolio import NO_TRIAL, PortfolioQuery, selection_of, subject_of
+from services.views.portfolio import NO_TRIAL, PortfolioQuery, selection_of
 
 shapes = analysis_table("programme_shapes", BY_SHAPE, "shape_sort")
 participants = analysis_table("programme_houses", PARTICIPANTS, "set_sort", ["target"])
@@ -60,7 +60,7 @@ def draw_set(group: StoredGroup, query: PortfolioQuery) -> list[Any]:
 
 @callback(Input("portfolio-chosen", "n_clicks"), view.state, prevent_initial_call=True)
 def keep_chosen(clicks: int | None, stored: Stored) -> None:
-    subject = subject_of(query := view.query_of(stored))
+    subject = StoredGroup(query := view.query_of(stored))
     if clicks and (selection := selection_of(subject, query)):
         chosen = subject.group.only(each.id for each in selection.houses)
         view.change(group=groups.pin(chosen), tab="tomorrow")

@@ -19,7 +19,7 @@ from services.views.portfolio import SIZING_FIELDS, PortfolioQuery
 
 
 def _sheet(stored: Stored) -> Sheet:
-    found = portfolio.tomorrow(portfolio.subject_of(view.query_of(stored)))
+    found = portfolio.tomorrow(StoredGroup(view.query_of(stored)))
     return Sheet("tomorrow", TOMORROW, portfolio.hours_of(found))
 
 

@@ -11,7 +11,7 @@ from pages.framework.poller import Poller
 from pages.framework.table import Sheet, Table
 from pages.framework.view import Stored, View
 from services.views.groups import StoredGroup
-from services.views.portfolio import SIZING_FIELDS, PortfolioQuery, subject_of
+from services.views.portfolio import SIZING_FIELDS, PortfolioQuery
 
 view = View("portfolio", PortfolioQuery)
 poller = Poller("portfolio-waiting", every_ms=1500)
@@ -33,7 +33,7 @@ def drawn(name: str, *fields: str) -> Callable[[Draw], None]:
 
         @callback(Output(f"portfolio-{name}", "children"), follows, *refreshes)
         def fill(stored: Stored, *_: object) -> list[Any]:
-            group = subject_of(query := view.query_of(stored))
+            group = StoredGroup(query := view.query_of(stored))
             return draw(group, query) if group.names else [answer("No house passes these filters.")]
 
     return register
@@ -45,7 +45,7 @@ def analysis_table(
     """Return a table of one of the group's analyses, which follows these further fields."""
 
     def sheet(stored: Stored) -> Sheet:
-        return Sheet(analysis, columns, subject_of(view.query_of(stored)).answer(analysis).frame)
+        return Sheet(analysis, columns, StoredGroup(view.query_of(stored)).answer(analysis).frame)
 
     follows = view.part(analysis, {*SIZING_FIELDS, *fields, sort})
     return Table(view, analysis, sheet, sort, follows, refreshes=refreshes)
@@ -54,4 +54,6 @@ def analysis_table(
 def answer(text: Any, detail: str = "", cautions: Sequence[str] = ()) -> html.Div:
     """Return a tab's answer, with a quieter line and any cautions below it."""
     lines = [html.P(text, className="answer"), html.Div(detail, className="quiet")]
-    return html.Div([html.Div(lines), *map(notice, cautions)], className="stack")
+    return html.Div(
+        [html.Div(lines), notice(" ".join(cautions)) if cautions else None], className="stack"
+    )

@@ -1,6 +1,5 @@
 """Houses that have no summary yet, and the simulated street."""
 
-import math
 from collections.abc import Mapping
 
 import dash_mantine_components as dmc
@@ -18,8 +17,6 @@ from services.jobs.records import live_workers
 from services.results import summaries
 from services.runtime.actor import Level, may
 
-REDRAW_EVERY = 100  # summaries, as each redraw replays the houses
-
 
 def street_button(names: Mapping[str, str]) -> Component | None:
     """Return the button that adds the simulated street, unless `names` has it already."""
@@ -35,7 +32,7 @@ def layout() -> list[Component]:
 
 
 def follow_summaries(_shown: str = "") -> Poll:
-    """The state changes as houses arrive, and as each hundred of their summaries does."""
+    """The state changes, and so the page is redrawn, each time that the wait is halved."""
     # In the order in which a house passes through, so that none is missed as it moves on.
     importing = [plan_of(job).name for job in pending_jobs() if job.kind == "sample"]
     missing, houses = summaries.missing(), census(GroupChoice(simulated="too")).size
@@ -56,7 +53,7 @@ def follow_summaries(_shown: str = "") -> Poll:
         why = "The portfolio sizes a demand-response programme on a group of houses."
         upload = link_button("Upload a house", "/") if may(Level.ANALYST) else None
         shown.append(empty_state("No house to show yet", why, upload))
-    state = f"{houses} {math.ceil(len(missing) / REDRAW_EVERY)}"
+    state = f"{len(coming).bit_length()} coming" if coming else f"{houses} {len(stalled)}"
     return Poll(bool(coming), shown, state, outputs=(not houses,))
 
 

@@ -21,7 +21,8 @@ from services.runs import pin_of
 from services.runtime.actor import as_admin
 from services.runtime.settings import store
 
-UNSHARED_LIFE = timedelta(days=7)  # of a pinned group whose link is never handed out
+# How long a group lasts unless it is kept: while an address names it, and while only a button does.
+ADDRESS_LIFE, BUTTON_LIFE = timedelta(days=90), timedelta(days=7)
 
 Kilowatts = Annotated[float, Field(ge=0, le=1e9)]
 Percent = Annotated[float, Field(ge=0, le=100)]
@@ -105,13 +106,12 @@ class Group:
     @cached_property
     def id(self) -> str:
         """A digest of its runs and summaries, which is equal for equal groups."""
-        content = sorted(f"{each.pin} {each.summary_id}" for each in self.members)
-        return hashlib.sha256(",".join(content).encode()).hexdigest()[:16]
+        return _digest(f"{each.pin} {each.summary_id}" for each in self.members)
 
-    @property
+    @cached_property
     def pin(self) -> str:
-        """What cache keys call it."""
-        return self.id
+        """What cache keys call it: a digest of its runs alone."""
+        return _digest(each.pin for each in self.members)
 
     @property
     def deleted(self) -> int:
@@ -137,20 +137,27 @@ class Group:
         )
 
 
+def _digest(texts: Iterable[str]) -> str:
+    return hashlib.sha256(",".join(sorted(texts)).encode()).hexdigest()[:16]
+
+
 def census(choice: GroupChoice) -> Census:
     """Count the chosen houses. Raises BadSetting if the choice names no stored group."""
     with store().reading() as session:
         return _census(session, choice)
 
 
-def members(choice: GroupChoice) -> Group:
-    """The chosen houses: a pinned group's, or else those that pass, each at its latest run."""
+def members(choice: GroupChoice, most: int | None = None) -> Group:
+    """The chosen houses: a pinned group's, or else those that pass, each at its latest run.
+
+    With `most`, only that many are fetched, as in `Group.sample`. The census still counts all.
+    """
     with store().reading() as session:
         counted = _census(session, choice)
         if choice.group:
-            found = map(Member._make, db.groups.pinned_members(session, counted.filter))
+            found = map(Member._make, db.groups.pinned_members(session, counted.filter, most))
             return Group(tuple(found), counted)
-        rows = db.groups.latest_members(session, counted.filter)
+        rows = db.groups.latest_members(session, counted.filter, most)
     latest = (
         Member(id_, name, summary, run, pin_of(run, None if was == version else version, *events))
         for id_, name, summary, run, was, version, *events in rows
@@ -180,20 +187,21 @@ def _census(session: Transaction, choice: GroupChoice) -> Census:
     return Census(replace(which, is_simulated=False), real, 0, passed_over=simulated)
 
 
-def pin(group: Group) -> str:
-    """Store a group for a week, or for good once it is kept, and return its id. Viewers may."""
+def pin(group: Group, life: timedelta = ADDRESS_LIFE) -> str:
+    """Store a group for about this long, unless it is kept, and return its id. Viewers may."""
     with store().reading() as session:
         row = session.get(GroupRow, group.id)
-    if row and not (row.expires_at and row.expires_at < now() + UNSHARED_LIFE / 2):
+    if row and not (row.expires_at and row.expires_at < now() + life / 2):
         return group.id
     with as_admin(), store().writing(db.groups.LOCK) as session:
         if (row := session.get(GroupRow, group.id)) is None:
             columns = ("house_id", "summary_id", "run_id", "pin")
             rows = [{name: getattr(each, name) for name in columns} for each in group.members]
-            row = GroupRow(id=group.id, size=len(rows), expires_at=now() + UNSHARED_LIFE)
-            db.groups.add(session, row, rows)
+            db.groups.add(
+                session, GroupRow(id=group.id, size=len(rows), expires_at=now() + life), rows
+            )
         elif row.expires_at:
-            row.expires_at = now() + UNSHARED_LIFE
+            row.expires_at = now() + life
     return group.id
 
 

@@ -1,5 +1,6 @@
 """A link that chooses a group, and the stored group as the subject of analyses."""
 
+from datetime import timedelta
 from itertools import accumulate
 from typing import Any, Self
 
@@ -13,7 +14,7 @@ from analytics.portfolio.programme import Programme
 from analytics.prediction.day_ahead.group import SummedUse
 from analytics.progress import Progress, silent
 from services.houses import groups, studies
-from services.houses.groups import GROUP_FIELDS, Group, GroupChoice, Member
+from services.houses.groups import ADDRESS_LIFE, GROUP_FIELDS, Group, GroupChoice, Member
 from services.runs import open_run
 from services.runtime.cache import cached
 from services.views.query import ViewQuery
@@ -30,9 +31,9 @@ class GroupQuery(ViewQuery, GroupChoice):
         is_filtered = not GROUP_FIELDS.isdisjoint(values)
         return super().changed(**({"group": None} if is_filtered else {}) | values)
 
-    def pinned_to_group(self) -> Self:
+    def pinned_to_group(self, life: timedelta = ADDRESS_LIFE) -> Self:
         """Return this query with its houses stored as a group, unless it names one already."""
-        return self if self.group else self.changed(group=groups.pin(groups.members(self)))
+        return self if self.group else self.changed(group=groups.pin(groups.members(self), life))
 
 
 class Extent(Settings):
@@ -47,28 +48,29 @@ class Extent(Settings):
 class StoredGroup(GroupSubject):
     """A group for analyses: all of a small one, and a large one's study, or else a sample of it."""
 
-    def __init__(self, group: Group, query: Settings) -> None:
-        """`query` holds the settings of the analyses, and of Extent."""
-        self.group, self._query = group, query
-        affordable = _affordable(group)
-        wants_study = affordable < len(group.members) and Extent.taken_from(query).whole
-        self._study = studies.get(group, query) if wants_study else None
-        read = group.sample(None if self._study else affordable)
+    def __init__(self, query: Settings) -> None:
+        """`query` holds the settings of GroupChoice, of Extent and of the analyses."""
+        choice, self._query = GroupChoice.taken_from(query), query
+        first = groups.members(choice, MOST_HOUSES)
+        self.group = first.only(_affordable(first))
+        self._study = None
+        if self.is_sample and Extent.taken_from(query).whole:
+            self._study = studies.get(whole := groups.members(choice), query)
+            self.group = whole if self._study else self.group
+        read = self.group.sample()
         names = {each.house_id: each.name for each in read}
-        super().__init__(names, studies.opener(read), len(group.members) / max(len(read), 1))
+        super().__init__(names, studies.opener(read), first.census.size / max(len(read), 1))
 
     @property
     def is_sample(self) -> bool:
-        """Whether only some of the houses are read."""
-        return len(self.names) < len(self.group.members)
+        """Whether `group` has only some of the chosen houses."""
+        return len(self.group.members) < self.group.census.size
 
     @property
     def sample_note(self) -> str:
         """A sentence that says so."""
-        whole = len(self.group.members)
-        return (
-            f"These figures are from a random sample of {len(self.names)} of the {whole:,} houses."
-        )
+        share = f"{len(self.names)} of the {self.group.census.size:,}"
+        return f"These figures are from a random sample of {share} houses."
 
     def programme(self, settings: Settings) -> Programme:
         if self._study:
@@ -90,15 +92,18 @@ class StoredGroup(GroupSubject):
 
 def fits_a_request(group: Group) -> bool:
     """Whether a request may read all of a group's houses."""
-    return _affordable(group) >= len(group.members)
+    return len(_affordable(group)) == len(group.members)
 
 
-def _affordable(group: Group) -> int:
-    def count() -> int:
-        costs = accumulate(map(_channel_days, group.sample(MOST_HOUSES)))
-        return max(sum(each <= MOST_CHANNEL_DAYS for each in costs), 1)
+def _affordable(group: Group) -> list[str]:
+    """The ids of as many of a group's first houses as a request can read, and at least one."""
 
-    return cached(group, ("affordable",), count)
+    def compute() -> list[str]:
+        costs = accumulate(map(_channel_days, members := group.sample(MOST_HOUSES)))
+        count = max(sum(each <= MOST_CHANNEL_DAYS for each in costs), 1)
+        return [each.house_id for each in members[:count]]
+
+    return cached(group, ("affordable",), compute)
 
 
 def _channel_days(member: Member) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
+from datetime import timedelta
 from typing import Annotated, Any, Literal, Self
 
 import pandas as pd
@@ -21,7 +22,7 @@ from analytics.prediction.day_ahead.group import GroupOutlook
 from analytics.prediction.day_ahead.tables import hour_table
 from db.groups import Filter
 from services.houses import groups
-from services.houses.groups import GROUP_FIELDS
+from services.houses.groups import ADDRESS_LIFE, GROUP_FIELDS
 from services.results import summaries
 from services.runtime.cache import cached
 from services.runtime.settings import store
@@ -58,8 +59,9 @@ class PortfolioQuery(GroupQuery, Extent, ProgrammeSettings, TargetSettings):
         """Links of version 0.1.0 set how many days houses must share, which none need now."""
         return {name: each for name, each in given.items() if name != "shared"}
 
-    def pinned_to_group(self) -> Self:
-        return super().pinned_to_group().changed(peak_days=str(self.group_peak))
+    def pinned_to_group(self, life: timedelta = ADDRESS_LIFE) -> Self:
+        """It spells out the usual peak days too."""
+        return super().pinned_to_group(life).changed(peak_days=str(self.group_peak))
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,11 +70,6 @@ class Compared:
 
     figures: pd.DataFrame
     profiles_kw: dict[str, list[float]]
-
-
-def subject_of(query: PortfolioQuery) -> StoredGroup:
-    """Return the chosen houses, ready for analyses."""
-    return StoredGroup(groups.members(query), query)
 
 
 def page_of(query: PortfolioQuery) -> tuple[pd.DataFrame, int]:
@@ -92,8 +89,8 @@ def compared(query: PortfolioQuery) -> Compared:
     which = groups.census(query).filter
     if query.compare:
         which = Filter(which.version, which.group_id, house_ids=query.compare)
-    rows = _listed(which, query.sort, slice(0, len(query.compare) or USUALLY_COMPARED), "id")
-    details = summaries.details(rows.pop("summary_id").dropna().tolist())
+    rows = _listed(which, query.sort, slice(0, len(query.compare) or USUALLY_COMPARED))
+    details = summaries.details(rows["summary_id"].dropna().tolist())
     profiles = {
         name: details[id_].profile_kw
         for id_, name in zip(rows["id"], rows["name"], strict=True)
@@ -102,23 +99,23 @@ def compared(query: PortfolioQuery) -> Compared:
     return Compared(rows, profiles)
 
 
-def _listed(which: Filter, sort: str | None, rows: slice, *more: str) -> pd.DataFrame:
+def _listed(which: Filter, sort: str | None, rows: slice) -> pd.DataFrame:
     order = sort if sort and sort.lstrip("-") in ("name", *_FIGURES) else "-mean_kw"
     with store().reading() as session:
-        found = db.groups.listed(session, which, [*_FIGURES, *more], order, rows)
-    columns = ["id", "name", *_FIGURES, *(f"summary_{each}" for each in more)]
+        found = db.groups.listed(session, which, _FIGURES, order, rows)
+    columns = ["id", "name", "summary_id", *_FIGURES]
     return pd.DataFrame(map(tuple, found), columns=columns)
 
 
 def recurring(query: PortfolioQuery) -> pd.DataFrame:
     """Return the links that recur among the chosen houses, or in a sample of a great many."""
-    group = groups.members(query)
+    group = groups.members(query, MOST_FOR_LINKS)
 
     def compute() -> pd.DataFrame:
-        ids = [each.summary_id for each in group.sample(MOST_FOR_LINKS) if each.summary_id]
+        ids = [each.summary_id for each in group.members if each.summary_id]
         return recurring_links(list(summaries.details(ids).values()))
 
-    return cached(group, ("recurring links",), compute)
+    return cached(group, ("recurring links", group.id), compute)
 
 
 def tomorrow(subject: StoredGroup) -> GroupOutlook | None:
@@ -128,7 +125,7 @@ def tomorrow(subject: StoredGroup) -> GroupOutlook | None:
         summed = subject.summed_use()
         return summed.outlook() if summed else None
 
-    return cached(subject.group, ("tomorrow", subject.is_sample), compute)
+    return cached(subject.group, ("tomorrow",), compute)
 
 
 def hours_of(found: GroupOutlook | None) -> pd.DataFrame:

@@ -45,7 +45,7 @@ def test_a_programme_is_sized_targeted_and_pinned(own_server, page, new_page, tm
     page.goto(f"{own_server.url}/portfolio")
     size = page.locator("#portfolio-size")
     expect(size).to_contain_text("A participant sheds 0.50 kW (")
-    expect(size).to_contain_text("These 3 houses together shed 1.50 kW")
+    expect(size).to_contain_text("3 such houses would shed 1.50 kW")
     page.get_by_label("Enrolment").fill("4000")
     expect(size).to_contain_text("If they are like these 3, 4,000 would shed 2.00 MW")
     expect(page.locator("#portfolio-shed")).to_contain_text("may not be representative")
@@ -74,7 +74,7 @@ def test_a_programme_is_sized_targeted_and_pinned(own_server, page, new_page, tm
     expect(colleague.locator("#portfolio-size")).to_contain_text("sheds 0.75 kW")
     assert colleague.evaluate("document.documentElement.scrollWidth") == 390
     colleague.get_by_role("button", name="Use the latest").click()
-    expect(colleague.locator("#portfolio-size")).to_contain_text("sheds 3.00 kW")
+    expect(colleague.locator("#portfolio-size")).to_contain_text("sheds 2.00 kW")
 
 
 def test_the_server_pages_sorts_and_searches_the_houses(own_server, page):

@@ -35,7 +35,7 @@ def _serve(analysis: Analysis[..., Any]) -> None:
     def download(format: Literal["json", "csv", "parquet"], query: Any) -> Response:
         if not (group := groups.members(query)).members:
             raise NotFound(" ".join(["No house passes these filters.", *group.notes]))
-        subject, group_id = StoredGroup(group, query), query.group or groups.pin(group)
+        subject, group_id = StoredGroup(query), query.group or groups.pin(group)
         if query.whole and subject.is_sample:
             return waiting(studies.request(group, query).id, group_id)
         answer = subject.answer(analysis.name)

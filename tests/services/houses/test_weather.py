@@ -27,7 +27,8 @@ from services.runtime.cache import forget_everything
 from services.sharing import links
 from services.sharing.saved_views import save_view, saved_views
 from services.views.days import count_days
-from services.views.portfolio import PortfolioQuery, subject_of
+from services.views.groups import StoredGroup
+from services.views.portfolio import PortfolioQuery
 from services.views.rules.query import RulesQuery
 
 HOTTEST = RulesQuery(peak_days="hottest:1", away=True)
@@ -158,7 +159,7 @@ def test_weather_alone_makes_no_house(sqlite_store, tmp_path):
 def test_the_portfolio_follows_its_houses_weather(sqlite_store, send, tmp_path):
     def days(peak_days):
         query = PortfolioQuery(peak_days=peak_days)
-        return [to_date(each).day for each in subject_of(query).programme(query).days]
+        return [to_date(each).day for each in StoredGroup(query).programme(query).days]
 
     dryer = np.zeros((14, 24, 60))
     dryer[:, 18] = 2000

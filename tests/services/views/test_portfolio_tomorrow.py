@@ -6,7 +6,8 @@ from analytics.progress import silent
 from harness.files import four_appliances, write_days, write_weather
 from services.intake.imports import import_now
 from services.intake.plans import ImportPlan
-from services.views.portfolio import PortfolioQuery, subject_of, tomorrow
+from services.views.groups import StoredGroup
+from services.views.portfolio import PortfolioQuery, tomorrow
 
 
 def test_a_temperature_forecast_counts_at_once(store, tmp_path):
@@ -15,10 +16,10 @@ def test_a_temperature_forecast_counts_at_once(store, tmp_path):
 
     readings = write_days(tmp_path / "a.parquet", four_appliances(4), 0, 4)
     job = send(ImportPlan("A"), readings, write_weather(tmp_path / "weather.csv", [1, 9, 2, 4]))
-    assert np.isfinite(tomorrow(subject_of(PortfolioQuery())).outlook.celsius).tolist() == [
+    assert np.isfinite(tomorrow(StoredGroup(PortfolioQuery())).outlook.celsius).tolist() == [
         True,
         True,
         False,
     ]
     send(ImportPlan("", job.runs[0][0]), write_weather(tmp_path / "weather.csv", [20], 4))
-    assert tomorrow(subject_of(PortfolioQuery())).outlook.celsius == pytest.approx([2, 4, 20])
+    assert tomorrow(StoredGroup(PortfolioQuery())).outlook.celsius == pytest.approx([2, 4, 20])

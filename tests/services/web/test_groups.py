@@ -60,7 +60,7 @@ def test_houses_are_chosen_and_ranked_in_sql(store, add, monkeypatch):
 
 
 def test_a_kept_group_outlasts_appends_events_and_pruning_and_tells_of_a_deletion(
-    store, add, client, monkeypatch
+    store, add, client
 ):
     def sized(**query):
         found = client.get("/api/v1/portfolio/programme.json", query_string=query).json
@@ -69,9 +69,10 @@ def test_a_kept_group_outlasts_appends_events_and_pruning_and_tells_of_a_deletio
     a, b = add("A", 3000), add("B", 1500)
     add_event([a.house_id], "2024-01-20 17:00", "20:00")
     summarise()
-    monkeypatch.setattr(groups, "UNSHARED_LIFE", timedelta(0))
     with acting_as(Actor("Vi", Level.VIEWER)):
-        kept, unshared = (groups.pin(members(GroupChoice(name=each))) for each in ("", "a"))
+        kept, unshared = (
+            groups.pin(members(GroupChoice(name=each)), timedelta(0)) for each in ("", "a")
+        )
         groups.keep(kept)
     assert members(GroupChoice(group=kept)).members[0].pin == open_run(a.house_id).pin
     before = sized(group=kept)
@@ -100,7 +101,6 @@ def test_a_large_group_answers_from_a_sample_and_then_whole_by_one_job(
     runs = [add(str(watts), watts) for watts in (600, 1200, 3600)]
     direct = {name: get(name).json["rows"] for name in GROUP_ANALYSES}
     monkeypatch.setattr("services.views.groups.MOST_HOUSES", 2)
-    summarise()  # which makes it another group
     sampled = get("programme").json
     assert (sampled["houses"], sampled["houses_read"]) == (3, 2)
     assert "random sample of 2 of the 3 houses" in sampled["notes"][0]
