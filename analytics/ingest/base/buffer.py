@@ -28,7 +28,7 @@ _STRAY_RATIO = 5  # In a small upload, the rest must also be this many times as 
 _MONTH_OF_DAY = np.arange(LATEST // DAY + 1).astype("M8[D]").astype("M8[M]").astype(np.uint16)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class _Spilled:
     """Where an array lies in the temporary file."""
 

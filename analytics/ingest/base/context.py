@@ -15,9 +15,10 @@ from ...model.clock import find_zone
 from . import limits
 from .api import Choices, OpenQuestion, Option, Question, Skipped
 from .faults import Fault
-from .series import RawSeries
+from .series import DAY, Dataset, RawSeries
 
 _LINES_SHOWN = 10
+_WEEK = 7 * DAY
 
 
 @dataclass
@@ -48,6 +49,7 @@ class ImportContext:
     assumptions: MutableMapping[str, None] = field(default_factory=dict)
     questions: dict[str, Question] = field(default_factory=dict)
     stopped: Event = field(default_factory=Event)  # the caller has failed or lost interest
+    _summed: dict[Dataset, tuple[int, int, tuple[Skipped, ...]]] = field(default_factory=dict)
     _lock: Lock = field(default_factory=Lock)
 
     def __post_init__(self) -> None:
@@ -78,6 +80,15 @@ class ImportContext:
         """Record a guess for the import report. A sentence that is repeated is shown once."""
         self.assumptions[sentence] = None
 
+    def note_offsets(self, offsets: Mapping[int, int]) -> None:
+        """Add to `offsets`. Only each week's first and last time with each offset is kept."""
+        weeks = defaultdict(list)
+        for time, offset in {**self.offsets, **offsets}.items():
+            weeks[time // _WEEK, offset].append(time)
+        self.offsets = {
+            time: offset for (_, offset), own in weeks.items() for time in (min(own), max(own))
+        }
+
     def ask(self, name: str, text: str, options: Mapping[Any, str]) -> Any:
         """Raise OpenQuestion, or in a survey record the question and return its first option.
 
@@ -102,6 +113,15 @@ class ImportContext:
                 old = self.skipped.get((file, reason), Skipped(file, reason, 0, ()))
                 shown = tuple(sorted([*old.lines, *lines[:_LINES_SHOWN].tolist()])[:_LINES_SHOWN])
                 self.skipped[file, reason] = Skipped(file, reason, old.rows + len(lines), shown)
+
+    def rows_of(self, dataset: Dataset) -> tuple[int, int, tuple[Skipped, ...]]:
+        """Return a finished dataset's numbers of files and rows, and its skipped rows."""
+        if dataset not in self._summed:  # Thousands of houses may share thousands of files.
+            files = set(dataset.files)
+            skipped = tuple(each for _, each in sorted(self.skipped.items()) if each.file in files)
+            rows = sum(self.rows.get(file, 0) for file in files)
+            self._summed[dataset] = len(files), rows, skipped
+        return self._summed[dataset]
 
     def check_skipped(self, file: str) -> None:
         """Raise InputError if too many of a file's rows were skipped."""

@@ -67,7 +67,7 @@ Reader = Callable[[], Iterator[Readings]]
 """Yields every reading of some series. Several run at once, and need not fit in memory."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Dataset:
     """The files that one format recognised, and the readers of their series.
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -115,6 +116,12 @@ def zone_with_offsets(offsets: Mapping[int, int], preferred: str) -> str | None:
     """Return a zone that `has_offsets`, or None. Times in UTC alone suggest no zone."""
     if not any(offsets.values()):
         return None
+    return _fitting_zone(tuple(offsets.items()), preferred)
+
+
+@lru_cache(maxsize=16)  # Every house of an upload asks.
+def _fitting_zone(pairs: tuple[tuple[int, int], ...], preferred: str) -> str | None:
+    offsets = dict(pairs)
     hours, rest = divmod(next(iter(offsets.values())), 60 * MINUTE)
     fixed = [f"Etc/GMT{-hours:+}"] if not rest and -12 <= hours <= 14 else []
     zones = (preferred, *_COMMON_ZONES.split(), *fixed, *clock.zone_names().values())

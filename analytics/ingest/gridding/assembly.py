@@ -99,13 +99,11 @@ def assemble(house: GriddedHouse, dataset: Dataset, context: ImportContext) -> R
     }
     blocks |= {(name, at): packed for name in months for at, packed in months[name].items()}
 
-    files = set(dataset.files)
-    skipped = tuple(each for _, each in sorted(context.skipped.items()) if each.file in files)
+    files, rows, skipped = context.rows_of(dataset)
     repeats = [each.repeated for each in gridded]
     readings = sum(each.readings for each in gridded)
-    rows = sum(context.rows.get(file, 0) for file in files)
     report = Report(
-        files=len(files),
+        files=files,
         rows_read=rows,
         rows_skipped=sum(each.rows for each in skipped),
         rows_repeated=max(repeats) if readings > rows else sum(repeats),  # a wide row has many

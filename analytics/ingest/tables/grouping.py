@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from ..base import limits
 
 BATCH_ROWS = 500_000  # that are grouped at once
-_DEALT_BATCHES = 4  # at once, so that each pile gets many rows
+_DEALT_BATCHES = 4  # at once, so that each pile and each group still gets many rows
 PILE_HOUSES = 100  # whose rows are dealt together
 
 Columns = Mapping[str, NDArray[Any]]
@@ -53,7 +53,7 @@ class Grouper:
         Raises InputError if there are too many houses.
         """
         frames = filter(len, (self._coded(*block) for block in blocks))
-        for batch in _batches(_by_house(_batches(frames, BATCH_ROWS)), BATCH_ROWS):
+        for batch in _by_house(_batches(frames, BATCH_ROWS)):
             texts = {name: each.to_series() for name, each in self._categories.items()}
             yield _groups(batch, {name: each for name, each in texts.items() if name in batch})
 
@@ -95,7 +95,8 @@ def _by_house(batches: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
     """The same rows. From where many houses begin to take turns, they come pile by pile."""
     for batch in batches:
         if _house_count(batch) > PILE_HOUSES and not batch["house"].is_sorted():
-            yield from _dealt(_batches(chain([batch], batches), _DEALT_BATCHES * BATCH_ROWS))
+            rows = _DEALT_BATCHES * BATCH_ROWS
+            yield from _batches(_dealt(_batches(chain([batch], batches), rows)), rows)
         else:
             yield batch
 

@@ -49,7 +49,7 @@ class RowTimes:
         parsed = parse_times(cells, self.order, has_houses=self.schema.house is not None)
         if self.new_year:
             parsed = replace(parsed, times=run_on(parsed.times, self.new_year))
-        self.context.offsets |= parsed.offsets
+        self.context.note_offsets(parsed.offsets)
         is_timed = parsed.times > 0
         self._count_rows(rows, is_timed)
         self._check_half_days(parsed.times)
