@@ -54,10 +54,10 @@ class Fleet:
         self._parsed: dict[_Parsing, _Parsed | str] = {self._first: (context, houses)}  # or why not
         are_tables = all(each.dataset.time_columns for each in houses.values())
         self._needs_zone = bool(context.wall_zones) or not are_tables
-        self.houses = list(houses)  # what the files call them, wanted or not
+        self.houses = list(houses)  # what the files call them
 
     def read(self, name: str) -> Recording:
-        """Return the Recording of one of the wanted `houses`.
+        """Return the Recording of one of `houses`.
 
         Raises InputError if that house cannot be read, which has no effect on the others.
         """
@@ -88,7 +88,6 @@ def open_fleet(
     choices: Choices,
     look_up: LookUp,
     progress: Progress = silent,
-    wanted: Callable[[str], bool] = lambda _: True,
 ) -> Iterator[Fleet]:
     """Parse an upload of many houses, and give the Fleet from which each can be read.
 
@@ -99,7 +98,6 @@ def open_fleet(
         choices: How a house that is not stored is read.
         look_up: Finds a stored house. It is called as each house is read, and for a few more.
         progress: Called with a stage's name and the share of it that is done.
-        wanted: Says which houses will be read, such as one worker's share. No others are kept.
 
     Raises:
         InputError: The files cannot be read for any house.
@@ -116,7 +114,7 @@ def open_fleet(
         def parse(parsing: _Parsing) -> _Parsed:
             own = replace(first.choices, **parsing._asdict())
             context = ImportContext(own, first.channels, lambda name: earlier(name).channels)
-            found = find_houses(sources, context, stack, progress, wanted)
+            found = find_houses(sources, context, stack, progress)
             return context, {each.name: each for each in found}
 
         yield Fleet(parse, earlier, first.choices)

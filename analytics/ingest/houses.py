@@ -62,13 +62,8 @@ def find_houses(
     """
     progress("Reading files", 0)
     datasets = find_datasets(list_files(sources, stack), context)
-
-    def size() -> int:
-        return max(
-            sum(each.size for each in datasets if not each.house or is_wanted(each.house)), 1
-        )
-
-    threads = _Threads(lambda: progress("Reading files", min(context.bytes_read / size(), 1)))
+    size = max(sum(each.size for each in datasets if not each.house or is_wanted(each.house)), 1)
+    threads = _Threads(lambda: progress("Reading files", min(context.bytes_read / size, 1)))
     stack.callback(threads.pool.shutdown, cancel_futures=True)
     stack.callback(context.stopped.set)
 

@@ -139,16 +139,17 @@ def _house_column(table: TablePreview, columns: list[int], time: TimeColumns) ->
         if match := _HOUSE.fullmatch(table.words[col]):
             ids = set(table.cells[col])
             is_few = len(ids) <= _MAX_HOUSES and all(re.fullmatch(r"\d\d?", each) for each in ids)
-            if match[3] or match[1].endswith("id") or is_few or table.is_text(col):
-                return col
-            if ids and all(map(str.isdigit, ids)) and _are_ids(table, col, time):
+            is_named_id = match[3] or match[1].endswith("id")
+            if is_named_id or is_few or table.is_text(col) or _are_ids(table, col, time):
                 return col
     return None
 
 
 def _are_ids(table: TablePreview, col: int, time: TimeColumns) -> bool:
-    """Whether whole numbers cannot be power, which has one value at a time and does not stay."""
-    head, ids = table.raw.head, set(table.cells[col])
+    """Whether it has whole numbers that cannot be power: several at a time, or one for long."""
+    head, ids = table.raw.head, {each.removesuffix(".0") for each in table.cells[col]}
+    if not ids or not all(map(str.isdigit, ids)):
+        return False
     times = head[:, list(time.used)].n_unique()
     if len(ids) == 1:
         return 2 * times <= head.height or len(min(ids)) >= _ID_DIGITS

@@ -1,4 +1,4 @@
-"""Files of many houses: in any order, in shares, and each house by its own conventions."""
+"""Files of many houses: in any order, and each house by its own conventions."""
 
 import numpy as np
 import polars as pl
@@ -71,7 +71,7 @@ def test_a_night_is_parsed_once_and_read_as_each_house_alone(tmp_path, shape, pa
     earlier = stored(write_fleet(tmp_path / "a.csv", 5, range(2), shape), zone)
     night = write_fleet(tmp_path / "b.csv", 5, range(2, 3), shape)
     edited(night, pl.nth(1).str.strip_suffix("Z"))
-    with open_fleet(sources(night), Choices(), earlier.get, wanted=IDS[1::2].__contains__) as fleet:
+    with open_fleet(sources(night), Choices(), earlier.get) as fleet:
         assert fleet.houses == IDS
         for name in IDS[1::2]:
             alone = Choices(timezone=zone.timezone, houses=(name,))
@@ -167,3 +167,8 @@ def test_a_column_called_house_is_power_if_it_has_one_value_at_a_time(tmp_path):
     (path := tmp_path / "a.csv").write_text("\n".join(["time,house,tv", *rows]))
     [found] = read(sources(path), Choices())
     assert [each.name for each in found.channels] == ["house", "tv"]
+
+
+def test_house_numbers_may_be_written_as_decimals(tmp_path):
+    path = edited(write_fleet(tmp_path / "a.csv", 2, range(1)), pl.col("house") + ".0")
+    assert [len(each.channels) for each in read(sources(path), Choices())] == [8, 8]
