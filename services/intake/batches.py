@@ -67,7 +67,7 @@ class Arrival:
         names, months, sizes, parts = unpack(packed).values()
         edges = pairwise(accumulate(sizes.tolist(), initial=0))
         head, *blobs = (parts[start:end].tobytes() for start, end in edges)
-        bare: Arrival = adapter(cls).validate_json(head)
+        bare: Arrival = adapter(Arrival).validate_json(head)
         blocks = dict(zip(zip(names.tolist(), months.tolist(), strict=True), blobs, strict=True))
         return replace(bare, recording=replace(bare.recording, blocks=blocks))
 

@@ -56,7 +56,7 @@ def lines(
     """A job's report so far, in order of source id."""
     with store().reading() as session:
         rows = db.batches.lines(session, job_id, outcomes, limit)
-    return [Line(source_id, Outcome(outcome), *rest) for source_id, outcome, *rest in rows]
+    return [Line(row[0], Outcome(row[1]), *row[2:]) for row in rows]
 
 
 def counts(job_id: str) -> dict[Outcome, int]:

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from harness.browsers import cell, choose, settle, upload
 from harness.files import four_appliances, write_days, write_street, write_table
+from harness.fleets import write_fleet
 from services.houses.catalog import find_house
 from services.runs import open_run
 from tests.analytics.ingest.uploads import table, to_bytes
@@ -335,3 +336,17 @@ def test_kinds_are_shown_asked_about_and_changed(page, server, tmp_path):
 
     _, appliances, _ = imported(page, server, "Kinds")
     assert [appliances[name].kind for name in ("Z", "pv", "lamp")] == ["load", "load", "generation"]
+
+
+def test_a_night_of_stored_houses_is_added_to_each_and_reported(page, server, tmp_path):
+    server.add(write_fleet(tmp_path / "first.csv", 2, range(3), "meters"), "Fleet")
+    page.goto(server.url)
+    upload(page, write_fleet(tmp_path / "night.csv", 3, range(3, 4), "meters"))
+    expect(page.get_by_text("2 of 3 houses are stored already")).to_be_visible()
+    page.get_by_role("button", name="Add to the stored houses").dblclick()
+    report = page.locator("#import-report")
+    expect(report).to_contain_text("2 added, 1 with an unknown id", timeout=90_000)
+    expect(page.get_by_role("row", name="100002")).to_contain_text("No stored house")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Whole report as CSV").click()
+    assert download.value.path().read_text().count(",added,") == 2

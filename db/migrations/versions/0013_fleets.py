@@ -86,8 +86,8 @@ def _pack_runs() -> None:
     for name in _PACKED:
         required = {} if name == "report" else {"nullable": False, "server_default": ""}
         op.add_column("runs", sa.Column("packed", sa.LargeBinary, **required))  # type: ignore[arg-type]
-        columns = sa.column("id"), sa.column(name, sa.JSON), sa.column("packed", sa.LargeBinary)
-        runs = sa.table("runs", *columns)
+        types = {"id": sa.String, name: sa.JSON, "packed": sa.LargeBinary}
+        runs = sa.table("runs", *map(sa.column, types, types.values()))
         for run_id in connection.scalars(sa.select(runs.c.id)).all():
             is_this_run = runs.c.id == run_id
             if (value := connection.scalar(sa.select(runs.c[name]).where(is_this_run))) is not None:
