@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from sqlalchemy import Row, delete, func, insert, literal, select, update
+from sqlalchemy import Row, delete, exists, func, insert, literal, select, update
 from sqlalchemy.orm import Session
 
 from db.models import ArrivalRow, HouseReportRow, HouseRow, JobRow, Json
@@ -55,10 +55,11 @@ def report(session: Session, job_id: str, lines: Iterable[Json]) -> None:
 
 def report_others(session: Session, job_id: str, outcome: str) -> None:
     """Add a line for each stored house that the job's report lacks."""
-    named = select(HouseReportRow.house_id).filter_by(job_id=job_id)
-    others = select(literal(job_id), literal(outcome), HouseRow.id, literal("")).where(
-        HouseRow.id.not_in(named.where(HouseReportRow.house_id.is_not(None)))
+    is_named = exists().where(
+        HouseReportRow.job_id == job_id, HouseReportRow.house_id == HouseRow.id
     )
+    lines = select(literal(job_id), literal(outcome), HouseRow.id, literal(""))
+    others = lines.where(~is_named).with_for_update(read=True, key_share=True)
     columns = ["job_id", "outcome", "house_id", "detail"]
     session.execute(insert(HouseReportRow).from_select(columns, others))
 

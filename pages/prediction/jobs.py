@@ -100,7 +100,7 @@ def kept_note(run: Run, query: PredictionQuery) -> Component | None:
     if not said:
         return None
     why = "A model is kept until the record has grown by a tenth, or by 30 days."
-    return html.P(" ".join([*said, why]), id="prediction-kept", className="quiet")
+    return html.P(" ".join([*said, why]), id="prediction-trained-on", className="quiet")
 
 
 def _shown(kind: str, found: dict[str, Status], tab: str) -> Status:

@@ -30,7 +30,7 @@ class Dealer:
     """Deals the houses of one job. A later attempt at the job goes on where the last one ended."""
 
     def __init__(self, attempt: Attempt, houses: int, helpers: Helpers | None = None) -> None:
-        self._attempt, self._houses = attempt, houses
+        self._attempt, self._houses, self._done = attempt, houses, 0
         self._size = min(max(houses // _BATCHES, FEWEST_HOUSES), MOST_HOUSES)
         self._helpers = helpers if helpers and houses > _HELPED_HOUSES else _do_here
         self._arrivals: dict[str, bytes] = {}
@@ -68,16 +68,15 @@ class Dealer:
 
     def _wait(self, most: int) -> None:
         """Clear away the batches that have ended, until at most so many are left."""
-        job_id = self._attempt.job.id
         while True:
-            found = list_jobs(None, parent_id=job_id)
+            found = list_jobs(None, parent_id=self._attempt.job.id)
             if ended := [each for each in found if not each.is_active]:
                 with self._attempt.writing() as session:
                     made = [half for each in ended for half in self._clear(session, each)]
                 self._start(made)
+                self._done = sum(reports.counts(self._attempt.job.id).values())
                 continue
-            done = sum(reports.counts(job_id).values()) / self._houses
-            self._attempt.progress("Storing houses", done)
+            self._attempt.progress("Storing houses", min(self._done / self._houses, 1))
             if len(found) <= most:
                 return
             time.sleep(_POLL_SECONDS)

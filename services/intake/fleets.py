@@ -175,11 +175,9 @@ def _matched(names: Sequence[str], houses: Directory, dealer: Dealer) -> Iterato
             dealer.lines.append(Line(name, Outcome.UNKNOWN, "No stored house has this source id."))
         elif len(ids) > 1:
             said = f"{len(ids)} stored houses have this source id. Append to one of them by name."
-            dealer.lines.append(Line(name, Outcome.FAILED, said))
+            dealer.lines += [Line(name, Outcome.FAILED, said, each) for each in ids]
         elif claims[ids[0]] > 1:
-            said = (
-                "The files spell this source id in several ways, so it is unclear which is meant."
-            )
+            said = "The files spell this source id in several ways, as if of several houses."
             dealer.lines.append(Line(name, Outcome.FAILED, said, ids[0]))
         else:
             yield name, ids[0]

@@ -287,3 +287,14 @@ def test_coarse_states_with_odd_names_and_a_record_that_is_too_short(page, serve
 
     page.goto(server.address(run, "prediction", short.search()))
     expect(page.locator(".empty")).to_contain_text("too short for prediction", **TRAINING)
+
+
+def test_kept_models_say_what_they_were_trained_on(page, server, tmp_path):
+    series = {"fridge": four_appliances(13)["fridge"]}
+    first = server.add(write_days(tmp_path / "a.parquet", series, 0, 12), "Kept", models=True)
+    page.goto(server.address(first, "prediction") + "?tab=next")
+    expect(page.locator("#prediction-latest")).to_be_visible(**TRAINING)
+    server.add(write_days(tmp_path / "b.parquet", series, 12, 13), "", to=first, models=True)
+    page.reload()
+    expect(page.locator("#prediction-trained-on")).to_contain_text("up to 12 Jan 2024 (run 1)")
+    expect(page.get_by_role("heading", name="After 14 Jan 2024")).to_be_visible()

@@ -113,9 +113,7 @@ def test_a_source_id_must_name_one_house_on_each_side(sqlite_store, tmp_path):
     import_file(write_fleet(tmp_path / "twin.csv", 1, range(2)), "Twin")
     path = changed(night(tmp_path, 4), 3, house=pl.lit(f"House {house_id(1)}"))
     report = send(changed(path, 2, house=pl.lit(f"home_0{house_id(2)}")), by_source_id=True)
-    assert "2 stored houses" in next(
-        each.detail for each in reports.lines(list_jobs(kind="night")[0].id) if not each.house
-    )
+    assert "2 stored houses" in report[house_id(0)][1]
     assert "several ways" in report[house_id(1)][1] == report[f"House {house_id(1)}"][1]
     assert [latest(n).info.number for n in range(3)] == [1, 1, 2]
 
