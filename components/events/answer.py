@@ -53,7 +53,7 @@ def answer(events: Sequence[Measured], found: Delivery, zone: str, is_group: boo
     return [
         f"{_subject(events, found, zone)}, use was ",
         html.Strong(f"{_figure(own.kw, own)} kW{' a participant' * is_group} {side} its baseline"),
-        f"{_range(own)}{share}. {verdict}{in_all}",
+        f"{_range(own)}{share}.{in_all} {verdict}",
     ]
 
 

@@ -31,6 +31,7 @@ def against_baseline(hours: Sequence[Hour], zone: str, unit: str) -> dict[str, A
     """Return a chart of the actual load, and of the baseline with its range."""
     actual = np.array([each.actual_kw for each in hours])
     baseline, low, high = actual + _columns([each.reduction for each in hours])
+    low = np.where(np.minimum(actual, baseline) >= 0, low.clip(0), low)  # Only exports are under 0.
 
     def line(kw: Any, name: str, colour: str, **more: Any) -> Any:
         style = {"color": colour, "width": 2}

@@ -1,11 +1,9 @@
 """The columns of the events and of the appliances, and the baselines side by side."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from math import isnan
 from typing import Any
 
-from dash import html
 from dash.development.base_component import Component
 
 from analytics.events.baselines.estimate import Method
@@ -31,25 +29,35 @@ _BIAS = "Its mean error on those days. A baseline that runs high overstates ever
 
 
 def _kw(field: str, title: str, hint: str = "") -> Column:
-    return Column(field, title, "number", 3, hint, width=92)
+    return Column(field, title, "number", 3, hint, width=98)
+
+
+def _kwh(field: str, title: str, hint: str) -> Column:
+    return Column(field, f"{title} (kWh)", "number", 3, hint, width=80)
+
+
+def _range(low: str, high: str) -> list[Column]:
+    return [
+        Column(low, "Low", "number", 3, "Its 10th percentile", width=72),
+        Column(high, "High", "number", 3, "Its 90th percentile", width=72),
+    ]
 
 
 _REDUCTION = [
     _kw("reduction_kw", "Reduction (kW)", "The baseline less the actual use"),
-    replace(_kw("low_kw", "Low", "Its 10th percentile"), width=72),
-    replace(_kw("high_kw", "High", "Its 90th percentile"), width=72),
+    *_range("low_kw", "high_kw"),
 ]
-_VERDICT = Column("verdict", "Verdict", width=128)
+_VERDICT = Column("verdict", "Verdict", width=136)
 
 SHARES = [
     Column("appliance", "Appliance", width=160),
     *_REDUCTION,
     _VERDICT,
     _kw("planned_kw", "The plan (kW)", "What Flexibility takes out of these hours on like days"),
-    _kw("cut_kwh", "Cut (kWh)", "In the mean event whose snapback is seen whole"),
-    _kw("before_kwh", "Used before (kWh)", "Extra kWh in the three hours before"),
-    _kw("after_kwh", "Used after (kWh)", "Extra kWh in the three hours after"),
-    _kw("net_kwh", "Not seen again (kWh)", "The kWh that was cut, less both of those"),
+    _kwh("cut_kwh", "Cut", "In the mean event whose snapback is seen whole"),
+    _kwh("before_kwh", "Before", "The extra in the three hours before"),
+    _kwh("after_kwh", "After", "The extra in the three hours after"),
+    _kwh("net_kwh", "Net", "What was cut and not seen again"),
 ]
 
 
@@ -58,14 +66,16 @@ def event_columns(zone: str, is_group: bool) -> list[Column]:
     houses = Column("participants", "Houses", "count", width=76)
     size = [houses, _kw("participant_kw", "kW a participant")]
     return [
-        Column("start", f"Start ({zone})", width=156, options=_LOCAL_TIME),
+        Column("start", f"Start ({zone})", width=172, options=_LOCAL_TIME),
         Column("name", "Name", width=112),
         Column("hours", "Hours", "number", 1, "Those that could be measured", width=68),
         *(size if is_group else [_kw("expected_kw", "Baseline (kW)")]),
         *_REDUCTION,
         _VERDICT,
         _kw("snapback_kw", "Snapback (kW)", "The mean extra use in the three hours after"),
-        _kw("net_kwh", "Net saved (kWh)", "Less the extra in the three hours before and after"),
+        *_range("snapback_low_kw", "snapback_high_kw"),
+        _kwh("net_kwh", "Net", "Saved, less the extra in the three hours before and after"),
+        *_range("net_low_kwh", "net_high_kwh"),
     ]
 
 
@@ -103,10 +113,7 @@ def _chip(label: str, field: str, value: str, is_chosen: bool) -> Component:
 def _result(found: Delivery) -> list[Any]:
     if not found.events:
         return [words.DASH, "not measured"]
-    reduction = html.Span(
-        ranged(found.a_participant(found.reduction)), style={"textWrap": "nowrap"}
-    )
-    return [reduction, verdict(found.reduction)]
+    return [ranged(found.a_participant(found.reduction)), verdict(found.reduction)]
 
 
 def _errors(errors: Accuracy, participants: float) -> list[str]:

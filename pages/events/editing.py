@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ALL, Input, Output, State, callback, ctx, dcc, set_props
+from dash import ALL, Input, Output, State, callback, ctx, dcc, html, set_props
 from dash.development.base_component import Component
 
 from components.base import words
@@ -13,10 +13,12 @@ from components.base.messages import go_to, notify
 from components.controls.dropzone import dropzone
 from pages.framework.confirmation import Confirmation
 from pages.framework.view import Stored, View
+from services.calendars import Batch
 from services.errors import InputError
 from services.houses import events
 from services.houses.events import Change
 from services.intake.events import add_uploaded
+from services.runs import open_run
 from services.views.events.shown import Shown
 
 BATCHES_SHOWN = 10
@@ -50,7 +52,7 @@ class Editing:
             (Input({self._id("batch"): ALL}, "n_clicks"), self._ask_to_take_back),
         ):
             callback(trigger, view.state, prevent_initial_call=True)(function)
-        callback(Output(self._id("remove"), "disabled"), view.part("chosen", {"event"}))(
+        callback(Output(self._id("removing"), "hidden"), view.part("chosen", {"event"}))(
             lambda stored: not view.query_of(stored).event
         )
         self._removal.action(view.state)(self._remove)
@@ -78,24 +80,27 @@ class Editing:
         )
 
     def remove_button(self) -> Component:
-        """Return the button that removes the chosen event."""
-        look: dict[str, Any] = {"variant": "default", "size": "xs", "disabled": True}
-        return dmc.Button("Remove the chosen event", id=self._id("remove"), **look)
+        """Return the button that removes the chosen event, which shows while there is one."""
+        button = dmc.Button("Remove this event", id=self._id("remove"), variant="default")
+        return html.Div(button, id=self._id("removing"), hidden=True)
 
     def batches(self, house_ids: Sequence[str]) -> Component | None:
         """Return the latest uploads and entries, each with a button that removes its events."""
         stored = events.list_events(house_ids)
-        rows = [
-            [
-                batch.name,
-                words.day(batch.added_at),
-                f"{len({each.event for each in stored if each.batch == batch}):,}",
-                dmc.Button("Remove", id={self._id("batch"): batch.id}, variant="subtle", size="xs"),
-            ]
-            for batch in events.list_batches(house_ids)[:BATCHES_SHOWN]
-        ]
-        headings = ["Added", "On", "Events", "Action"]
-        return plain_table("Added", headings, rows) if rows else None
+
+        def row(batch: Batch) -> list[Any]:
+            own = sorted({each.event for each in stored if each.batch == batch})
+            what = own[0].described(zone) if len(own) == 1 else words.counted(len(own), "event")
+            button = dmc.Button(
+                "Remove", id={self._id("batch"): batch.id}, variant="subtle", size="xs"
+            )
+            return [batch.name, words.day(batch.added_at), what, button]
+
+        if not stored:
+            return None
+        zone = open_run(house_ids[0]).info.summary.timezone
+        rows = list(map(row, events.list_batches(house_ids)[:BATCHES_SHOWN]))
+        return plain_table("Added", ["Added", "On", f"Events ({zone})", "Action"], rows)
 
     def _id(self, part: str) -> str:
         return f"{self._view.name}-{part}"

@@ -6,7 +6,7 @@ from math import nan
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Input, Output, callback, html
+from dash import ClientsideFunction, Input, Output, callback, clientside_callback, html
 from dash.development.base_component import Component
 
 from components.base.blocks import (
@@ -73,14 +73,17 @@ class Results:
             follows,
             *refreshes,
         )(self._draw_appliances)
-        callback(Input(self._events.id, "cellClicked"), prevent_initial_call=True)(self._choose)
+        clicked = Input(self._events.id, "cellClicked")
+        callback(clicked, prevent_initial_call=True)(self._choose)
+        scroll = ClientsideFunction("events", "showAnswer")
+        clientside_callback(scroll, clicked, prevent_initial_call=True)
         on_download(view, self._id("hours"), partial(self._download, "events"))
         on_download(view, self._id("summary"), partial(self._download, "event_summary"))
 
     def layout(
         self, query: EventsQuery, removal: Any, plan_controls: Any = None
     ) -> list[Component]:
-        """Return the cards, with `removal` by the table and `plan_controls` by the appliances."""
+        """Return the cards, with `removal` by the answer and `plan_controls` by the appliances."""
         control = partial(self._view.control, query=query)
         kind = dmc.Select(
             **control("kind"),
@@ -106,7 +109,7 @@ class Results:
                 "",
                 pending(self._id("answer"), charts.HEIGHT + 120),
                 dmc.Group(
-                    [controls(kind, baseline, gap), download_buttons(self._id("hours"))],
+                    [controls(kind, baseline, gap, removal), download_buttons(self._id("hours"))],
                     justify="space-between",
                     align="end",
                 ),
@@ -116,16 +119,15 @@ class Results:
                 self._events.layout(clickable=True),
                 about="Choose one to see it above. By chance alone, one in five would seem to "
                 "have an effect.",
-                actions=removal,
             ),
             card(
                 "Baselines side by side",
-                pending(self._id("baselines"), 160),
+                html.Div(pending(self._id("baselines"), 160), className="unwrapped"),
                 about="Coload’s model and the grid operators’ two. Trust the one that errs least.",
                 actions=download_buttons(self._id("summary")),
             ),
             card(
-                "By end use" if self._is_group else "By appliance",
+                "By end use, in all" if self._is_group else "By appliance",
                 pending(self._id("appliances"), 300),
                 self._shares.layout(),
                 about="Each against its own baseline, with parts counted once. The rest is "

@@ -61,7 +61,7 @@ def test_events_are_typed_chosen_pinned_and_removed(page, new_page, server, tmp_
 
     cell(page, "events-table", "2024-02-06T17:00/1", "hours").click()
     expect(answer(page)).to_contain_text("event of 2024-02-06 17:00")
-    page.get_by_role("button", name="Remove the chosen event").click()
+    page.get_by_role("button", name="Remove this event").click()
     page.get_by_role("dialog").get_by_role("button", name="Remove").click()
     expect(answer(page)).to_contain_text("event of 2024-01-30 17:00")
     settle(page)
