@@ -5,6 +5,7 @@ event is left out of both, where a zero or an estimate in its place would pass f
 """
 
 from collections.abc import Collection, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from .participants import Participant
 
 FEWEST_DAYS = FEWEST_PLACEBOS  # with readings and no event, for a meter to have a baseline
 # The share of a cohort's usual load that may be filled in, for an hour of its sum to be known
-MOST_FILLED, MOST_FILLED_ON_EVENT_DAYS = 0.5, 0.02
+MOST_FILLED, MOST_FILLED_ON_EVENT_DAYS = 0.5, 0.2
 _LEAST_KW = 1e-9  # so that a meter that never drew anything still counts when it is alone
 
 
@@ -34,16 +35,16 @@ class Pool:
         self.owners = np.array([at for at, _ in owned], np.int64)
         self._meters = [each for _, each in owned]
         self._known = np.zeros((len(owned), len(days), HOURS), bool)
-        self._filled = np.zeros(self._known.shape)
+        self._usual_kw, self._unusual_kw = np.zeros((2, *self._known.shape))
         self.has_history = np.zeros(len(owned), bool)
+        event_mask = cache(lambda events: event_days(events, days, houses[0].timezone))
         for row, (at, meter) in enumerate(owned):
             kw = self._placed(row, meter.kw)
-            is_event_day = event_days(houses[at].events, days, houses[at].timezone)
-            free_kw = np.where(is_event_day[:, None], np.nan, kw)
-            self._known[row] = ~np.isnan(kw)
-            self._filled[row] = kw if self._known[row].all() else _filled(kw, free_kw)
+            free_kw = np.where(event_mask(houses[at].events)[:, None], np.nan, kw)
+            self._known[row], self._usual_kw[row] = ~np.isnan(kw), _usual_kw(free_kw)
+            self._unusual_kw[row] = or_zero(kw - self._usual_kw[row])
             self.has_history[row] = np.isfinite(free_kw).any(axis=1).sum() >= FEWEST_DAYS
-        self._usual_kw = np.abs(self._filled).mean(axis=(1, 2)) + _LEAST_KW
+        self._size_kw = np.abs(self._usual_kw).mean(axis=(1, 2)) + _LEAST_KW
 
     def reporting(self, window: Window, houses: Collection[int]) -> Mask:
         """Return which of these houses' meters know each hour of a window that most do."""
@@ -60,11 +61,17 @@ class Pool:
         return set().union(*calendars)
 
     def summed_kw(self, cohort: Indices, is_event_day: Mask) -> Floats:
-        """Return days × 24 of a cohort's kW, with NaN where too much of it would be filled in."""
-        usual = self._usual_kw[cohort]
-        filled = np.tensordot(usual / usual.sum(), ~self._known[cohort], 1)
+        """Return days × 24 of a cohort's kW, with NaN where too much of it would be filled in.
+
+        In a gap, a meter strays from its usual load as those that report do, for its size. So a
+        gap is no dip, even on a hot day or in a snapback.
+        """
+        size = self._size_kw[cohort]
+        filled = np.tensordot(size / size.sum(), ~self._known[cohort], 1)
         most = np.where(is_event_day, MOST_FILLED_ON_EVENT_DAYS, MOST_FILLED)[:, None]
-        return np.where(filled < most, self._filled[cohort].sum(axis=0), np.nan)
+        reporting = np.where(filled < most, 1 - filled, np.nan)
+        usual, unusual = (each[cohort].sum(axis=0) for each in (self._usual_kw, self._unusual_kw))
+        return np.asarray(usual + unusual / reporting)
 
     def lead_kwh(self, cohort: Indices, minute: int) -> Floats | None:
         """Return the sum of a cohort's `Meter.leads`, or None if any meter is too coarse."""
@@ -77,8 +84,7 @@ class Pool:
         return self._houses[self.owners[row]].placed(table, self._days)
 
 
-def _filled(kw: Floats, free_kw: Floats) -> Floats:
-    """Fill gaps with the meter's recent mean for the hour, or before it began, its whole mean."""
+def _usual_kw(free_kw: Floats) -> Floats:
+    """Return a meter's recent mean for each hour, or before it began, its whole mean."""
     recent = recent_mean(free_kw, LIKE_DAYS)
-    usual = np.where(np.isnan(recent), or_zero(known_mean(free_kw, axis=0)), recent)
-    return np.where(np.isnan(kw), usual, kw)
+    return np.where(np.isnan(recent), or_zero(known_mean(free_kw, axis=0)), recent)

@@ -178,6 +178,14 @@ def test_a_group_counts_only_houses_that_had_the_event_and_reported():
     assert list(found.participant_kw) == approx([2.5 / 3, 0, 5.5 / 4], abs=1e-3)
 
 
+def test_a_gap_in_one_house_does_not_shrink_a_groups_snapback():
+    watts = changed(steady(2000), EVENTS, -1000, after=900)
+    gappy = watts.copy()
+    gappy[29 * DAY + 20 * 60 : 29 * DAY + 21 * 60] = np.nan
+    found = Group([metered(EVENTS, each) for each in [watts] * 6 + [gappy]]).event_results()
+    assert list(found.snapback_kw) == approx([7 * 0.9 / 3] * 2, abs=1e-2)
+
+
 def test_a_group_tells_its_loads_by_end_use_in_each_zone():
     def house(name, zone):
         load = changed(steady(2000), EVENTS, -1000)
