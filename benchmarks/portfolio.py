@@ -70,9 +70,11 @@ def tables(folder: Path) -> Iterator[Table]:
     store().migrate()
     fleet = write_fleet(folder / "fleet.parquet", MOST_HOUSES, range(DAYS))
     import_now([Source(fleet, fleet.name)], ImportPlan(), silent)
-    summary_ms = _ms_a_house("summary")
+    run_jobs("summary")
     studies.request(groups.members(groups.GroupChoice()), SizingSettings())
-    study_ms = _ms_a_house("study")
+    start = time.process_time()
+    run_jobs("study")
+    study_ms = 1000 * (time.process_time() - start) / MOST_HOUSES
     rng = np.random.default_rng(0)
     store_summaries({f"House {n}": simulated_summary(rng) for n in range(HOUSES - MOST_HOUSES)})
     client = DashClient(meter := local_app())
@@ -89,13 +91,6 @@ def tables(folder: Path) -> Iterator[Table]:
         ("Houses, page 50 by predictability", visit("?tab=houses&sort=-predictability&page=50")),
         ("Houses, searched by name", visit("?tab=houses&name=123")),
         ("Recurring links", visit("?tab=links")),
-        (f"A job's summary of one house, with 8 circuits for {DAYS} days", summary_ms),
-        ("A job's study of a whole group, for each such house", study_ms),
+        (f"The job for a whole group, for each house of 8 circuits and {DAYS} days", study_ms),
     ]
     yield Table([f"With {HOUSES:,} houses", "ms"], rows)
-
-
-def _ms_a_house(kind: str) -> float:
-    start = time.process_time()
-    run_jobs(kind)
-    return 1000 * (time.process_time() - start) / MOST_HOUSES

@@ -16,7 +16,7 @@ from components.base import words
 from components.charts.figures import ACCENT, CONTRAST, MUTED, figure, hour_axis, tint
 
 HEIGHT = 300
-_HOURS_BEFORE = 2  # of the window, at which a programme's chart begins
+_HOURS_BEFORE = 4  # of the window, at which a replayed day and its chart begin
 _FEWEST_HOURS = 12  # It ends once nothing more returns.
 
 
@@ -50,7 +50,7 @@ def reductions(
         customdata=np.column_stack([low, high]),
         hovertemplate="%{y:,.3f} kW (%{customdata[0]:,.3f} to %{customdata[1]:,.3f})",
     )
-    ticks = {"type": "category", "tickvals": labels[_HOURS_BEFORE::3], "tickangle": 0}
+    ticks = {"type": "category", "tickvals": labels[::2]}
     return figure(
         *bars,
         means,

@@ -9,7 +9,7 @@ from dash.development.base_component import Component
 from components.base import words
 from components.base.blocks import empty_state, link_button, notice
 from pages.framework.poller import Poll
-from pages.portfolio.view import poller
+from pages.portfolio.view import poller, view
 from services.houses.groups import GroupChoice, census
 from services.intake.pending import pending_jobs, plan_of
 from services.intake.samples import has_street, request_street
@@ -68,6 +68,7 @@ poller.check(Output("portfolio-body", "hidden"))(follow_summaries)
 def add_street(clicks: int | None) -> bool:
     if clicks:
         request_street()
+        view.change(simulated="only")
         poller.start()
     return bool(clicks)
 

@@ -114,14 +114,6 @@ class Group:
         return _digest(each.pin for each in self.members)
 
     @property
-    def deleted(self) -> int:
-        return self.census.deleted
-
-    @property
-    def is_simulated(self) -> bool:
-        return bool(self.census.simulated)
-
-    @property
     def notes(self) -> list[str]:
         return self.census.notes
 

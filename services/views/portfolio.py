@@ -40,6 +40,13 @@ _FIGURES = [each.name for each in fields(Figures)]
 Tab = Literal["programme", "targeting", "load", "houses", "tomorrow", "links"]
 
 
+def _tab_for(values: Mapping[str, Any]) -> Tab:
+    """Return the tab that a link opens if it names none."""
+    if values.get("target"):
+        return "targeting"
+    return "houses" if values.get("compare") else "programme"
+
+
 class PortfolioQuery(GroupQuery, Extent, ProgrammeSettings, TargetSettings):
     """The Portfolio page's link. With no `group`, it follows each house's latest run."""
 
@@ -55,9 +62,16 @@ class PortfolioQuery(GroupQuery, Extent, ProgrammeSettings, TargetSettings):
 
     @model_validator(mode="before")
     @classmethod
-    def _without_shared(cls, given: Mapping[str, Any]) -> dict[str, Any]:
-        """Links of version 0.1.0 set how many days houses must share, which none need now."""
-        return {name: each for name, each in given.items() if name != "shared"}
+    def _with_tab(cls, given: Mapping[str, Any]) -> dict[str, Any]:
+        """Links of version 0.1.0 have no tab, and set `shared` days, which houses need no more."""
+        kept = {name: each for name, each in given.items() if name != "shared"}
+        return {"tab": _tab_for(given)} | kept
+
+    def defaults(self) -> dict[str, Any]:
+        return super().defaults() | {"tab": _tab_for(dict(self))}
+
+    def changed(self, **values: Any) -> Self:
+        return super().changed(**{"tab": self.tab} | values)
 
     def pinned_to_group(self, life: timedelta = ADDRESS_LIFE) -> Self:
         """It spells out the usual peak days too."""

@@ -117,3 +117,9 @@ def test_a_large_group_answers_from_a_sample_and_then_whole_by_one_job(
     with store.reading() as session:
         assert not session.query(StudyRow).count()
     assert get("programme", tag="none").status_code == 404
+
+
+def test_a_link_with_no_tab_opens_the_one_that_it_is_for_and_keeps_any_other():
+    old = PortfolioQuery.parse({"target": "5", "shared": "28"})
+    assert old.tab == old.changed(target="").tab == "targeting"
+    assert old.changed(tab="programme").search() == "?target=5&tab=programme"
