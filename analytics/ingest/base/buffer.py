@@ -134,7 +134,8 @@ class ReadingBuffer:
         """
         months = self.months(series)
         fullest = max(range(len(months)), key=lambda i: self._size(series, months[i]), default=0)
-        found, count = {-1: (np.empty(0, np.int64), np.empty(0))}, 0
+        found: dict[int, tuple[Times, Values]] = {-1: (np.empty(0, np.int64), np.empty(0))}
+        count = 0
         for month in months[fullest:] + months[:fullest][::-1]:
             times, values = self.month(series, month)
             if not (known := np.isfinite(values)).all():
