@@ -22,7 +22,7 @@ from sqlalchemy import (
     text,
 )
 from sqlalchemy.engine import Dialect
-from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, validates
 
 Json = dict[str, Any]
 
@@ -108,11 +108,17 @@ class HouseRow(Base):
     name: Mapped[str]
     folded_name: Mapped[str] = mapped_column(unique=True)
     source_id: Mapped[str | None] = mapped_column(index=True)  # such as a meter number
+    folded_source_id: Mapped[str | None]  # for searches, as SQL may fold only the case of ASCII
     latest_run_id: Mapped[str]
     calendar_id: Mapped[str | None]  # its events now
     event_key: Mapped[str] = mapped_column(server_default="")  # ends its latest results' keys
     is_simulated: Mapped[bool] = mapped_column(default=False, server_default=false())
     created_at: Mapped[datetime] = mapped_column(default=now)
+
+    @validates("source_id")
+    def _fold(self, _: str, source_id: str | None) -> str | None:
+        self.folded_source_id = source_id and source_id.casefold()
+        return source_id
 
 
 class TagRow(Base):
@@ -410,6 +416,7 @@ class JobRow(Base):
     """What users see of a job. DBOS decides when and where its workflow runs."""
 
     __tablename__ = "jobs"
+    __table_args__ = (Index(None, "state", "created_at"), Index(None, "kind", "state"))
 
     id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
     kind: Mapped[str]
@@ -422,7 +429,7 @@ class JobRow(Base):
     subject: Mapped[str | None] = mapped_column(index=True)  # equal for jobs that make one result
     params: Mapped[Json]
     upload_ids: Mapped[list[str]] = mapped_column(default=list)
-    state: Mapped[str] = mapped_column(default=JobState.QUEUED, index=True)
+    state: Mapped[str] = mapped_column(default=JobState.QUEUED)
     attempt: Mapped[int] = mapped_column(default=0)  # only the latest attempt may write
     stages: Mapped[list[str]] = mapped_column(default=list)
     done: Mapped[float] = mapped_column(default=0.0)  # the share of the last stage

@@ -8,7 +8,7 @@ from pathlib import Path
 from sqlalchemy import URL, Connection, create_engine, event, exc, inspect, make_url, text
 from sqlalchemy.orm import Session
 
-from db import queue
+from db import queue, views
 from db.errors import Full, StoreError, Unavailable
 from db.models import CounterRow
 
@@ -94,7 +94,7 @@ class Store:
         self.revision()  # refuses a newer store
         settings = config.Config()
         settings.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-        with self.writing("migrations") as session:
+        with self.writing("migrations") as session, views.renewed(session.connection()):
             settings.attributes["connection"] = session.connection()
             command.upgrade(settings, "head")
         with _plain_errors():

@@ -14,7 +14,6 @@ import numpy as np
 
 import db.batches
 import db.houses
-import db.summaries
 import db.tags
 from analytics.errors import InputError
 from analytics.ingest import Recording
@@ -22,7 +21,6 @@ from analytics.model.json_values import adapter, from_json
 from analytics.model.packing import pack, unpack
 from analytics.progress import silent
 from db.errors import StoreError
-from db.models import SummaryRow
 from db.store import Transaction
 from services.houses.publishing import PendingRun, publish_all
 from services.houses.tags import tidy_tags
@@ -76,7 +74,7 @@ class Arrival:
 class _Ready:
     run: PendingRun
     is_summary_due: bool
-    summary: SummaryRow | None
+    summary: summaries.Summarised | None
 
 
 @contextmanager
@@ -148,7 +146,7 @@ def _prepare(job_id: str, plan: ImportPlan, arrival: Arrival) -> _Ready | None:
 def _publish(session: Transaction, ready: Sequence[_Ready]) -> None:
     for each, house in zip(ready, publish_all(session, [each.run for each in ready]), strict=True):
         if each.summary:
-            db.summaries.replace(session, each.summary)
+            each.summary.save(session)
         elif each.is_summary_due:
             summaries.queue(session, house)
 

@@ -112,6 +112,18 @@ class ResultKind(Generic[Settings, Result]):
         key = self.key(settings, Basis.of(source, run.calendar_id).event_key)
         return _load(self, source.id, key)
 
+    def of_latest(
+        self, session: Transaction, house: HouseRow, settings: Settings
+    ) -> tuple[RunInfo, Result] | None:
+        """The latest run's result as this transaction sees it, with the run that it is from."""
+        at = house.latest_run_id, self.name, self.key(settings, house.event_key)
+        if (row := session.get(ResultRow, at)) is None:
+            return None
+        source = RunInfo.of(session.get_one(RunRow, row.source_id))
+        key = self.key(settings, Basis.of(source, house.calendar_id).event_key)
+        packed = db.results.packed(session, source.id, self.name, key)
+        return (source, self.unpack(packed)) if packed else None
+
     def newest(self, run: Run, settings: Settings) -> tuple[RunInfo, Result] | None:
         """This run's result, or else the latest earlier one that left out the same events.
 

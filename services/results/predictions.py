@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from math import isclose
 from typing import Any
 
+import db.findings
 import db.houses
 import db.results
 from analytics.model.json_values import from_json
@@ -16,6 +17,7 @@ from analytics.prediction.forecaster.latest import (
 from analytics.prediction.settings import ForecastSettings, SpmmSettings, SweepSettings
 from analytics.prediction.spmm import SpmmResult, evaluate
 from analytics.prediction.spmm.sweep import SweepResult, sweep
+from analytics.prediction.tables import prediction_table
 from db.models import HouseRow, Queue, RunRow
 from db.store import Transaction
 from services.results.kinds import Basis, ResultKind
@@ -120,8 +122,32 @@ def _queue_forecaster(
         FORECASTER.submit(session, house, basis, ForecastSettings())
 
 
+def renew_scores(session: Transaction, house: HouseRow) -> None:
+    """Give the SQL views the scores of the latest run's default models, or none if it has none."""
+    stored = (kind.of_latest(session, house, settings) for kind, settings in _DEFAULTS)
+    models = list(filter(None, stored))
+    scores = prediction_table([result for _, result in models], {})
+    last_day = min((str(source.summary.last_day) for source, _ in models), default=None)
+    db.findings.replace(session, house.id, {"prediction": scores.assign(data_until=last_day)})
+
+
+def _after_spmm(
+    session: Transaction, house: HouseRow, basis: Basis, settings: SpmmSettings
+) -> None:
+    _queue_forecaster(session, house, basis, settings)
+    if settings == SpmmSettings():
+        renew_scores(session, house)
+
+
+def _after_forecaster(
+    session: Transaction, house: HouseRow, _: Basis, settings: ForecastSettings
+) -> None:
+    if settings == ForecastSettings():
+        renew_scores(session, house)
+
+
 SPMM = ResultKind(
-    "spmm", 1, "SPMM", Queue.MODELS, SpmmSettings, evaluate, SpmmResult.unpack, _queue_forecaster
+    "spmm", 1, "SPMM", Queue.MODELS, SpmmSettings, evaluate, SpmmResult.unpack, _after_spmm
 )
 FORECASTER = ResultKind(
     "forecaster",
@@ -131,6 +157,7 @@ FORECASTER = ResultKind(
     ForecastSettings,
     train_and_forecast,
     TrainedForecaster.unpack,
+    _after_forecaster,
 )
 SWEEP = ResultKind("sweep", 1, "SPMM sweep", Queue.MODELS, SweepSettings, sweep, SweepResult.unpack)
 KINDS: tuple[ResultKind[Any, Any], ...] = (SPMM, FORECASTER, SWEEP)

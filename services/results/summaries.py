@@ -5,8 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from zlib import crc32
 
+import pandas as pd
+
+import db.findings
 import db.jobs
 import db.summaries
+from analytics.analyses.findings import findings
 from analytics.analyses.sizing import own_participation
 from analytics.analyses.subject import Subject
 from analytics.model.house import House
@@ -18,6 +22,7 @@ from db.models import ACTIVE, HouseRow, JobState, Priority, Queue, SummaryRow
 from db.store import Transaction
 from services.jobs.attempts import Attempt
 from services.jobs.records import submit
+from services.results.predictions import renew_scores
 from services.runs import RunSummary, open_run
 from services.runtime.settings import store
 
@@ -31,6 +36,19 @@ STALE_SHARE, STALE_DAYS = 0.1, 28
 @dataclass(frozen=True)
 class _Order:
     run_id: str
+
+
+@dataclass(frozen=True, eq=False)
+class Summarised:
+    """A house's summary, and the findings that the SQL views show with it."""
+
+    row: SummaryRow
+    findings: dict[str, pd.DataFrame]
+
+    def save(self, session: Transaction) -> None:
+        """Store both in place of the house's last. The caller holds the house's lock."""
+        db.summaries.replace(session, self.row)
+        db.findings.replace(session, self.row.house_id, self.findings)
 
 
 @dataclass(frozen=True)
@@ -100,17 +118,19 @@ def missing() -> list[Missing]:
 def perform(attempt: Attempt) -> None:
     """The job's task: summarise the house as it is now."""
     run = open_run(str(attempt.job.house_id))
-    row = computed(run.house_id, run.house, run.names, attempt.progress)
+    made = computed(run.house_id, run.house, run.names, attempt.progress)
     with attempt.finishing() as session:
-        db.summaries.replace(session, row)
+        made.save(session)
+        renew_scores(session, session.get_one(HouseRow, run.house_id))
 
 
 def computed(
     house_id: str, house: House, names: Mapping[str, str], progress: Progress
-) -> SummaryRow:
+) -> Summarised:
     """Summarise a house, whose display `names` are by key. This reads every stored minute."""
     subject = Subject(house, names, progress)
-    return row_of(house_id, summarise(subject.load_history(), own_participation(subject)))
+    summary = summarise(subject.load_history(), own_participation(subject))
+    return Summarised(row_of(house_id, summary), findings(subject))
 
 
 def row_of(house_id: str, summary: HouseSummary) -> SummaryRow:

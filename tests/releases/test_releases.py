@@ -7,6 +7,7 @@ from pathlib import Path
 
 import psycopg
 import pytest
+from sqlalchemy import text
 
 from analytics.prediction.settings import SweepSettings
 from app import server
@@ -18,6 +19,7 @@ from services.jobs.records import list_jobs
 from services.results.predictions import SWEEP
 from services.results.summaries import latest_details, queue_outdated
 from services.runs import open_run, report_of, runs_of
+from services.runtime.settings import store
 from services.sharing.links import guest_of, live_links
 from services.sharing.saved_views import saved_views
 from services.views.flexibility.tariffs import tariff_by_id, tariff_names
@@ -91,6 +93,9 @@ def test_all_else_is_there_and_a_waiting_append_is_carried_out(kept, tmp_path):
     queue_outdated()  # as a worker does when it starts
     run_jobs("summary")
     assert latest_details([run.house_id])[run.house_id].peak
+    with store().engine.connect() as connection:
+        for view in ("coload_load_shape", "coload_prediction"):
+            assert "Telly" in set(connection.scalars(text(f"SELECT appliance FROM {view}")))
     assert [tariff_by_id(each).flat for each in tariff_names()] == [0.31]
     [waiting], worker = list_jobs(state="queued"), Command(tmp_path, "worker")
     try:
