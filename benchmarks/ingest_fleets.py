@@ -1,4 +1,4 @@
-"""Simulated files of many houses: a night's, and 90 days of new ones. It needs 6 GB of disk."""
+"""Simulated files of many houses: a night's, and 90 days of new ones. It needs 10 GB of disk."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack
