@@ -21,7 +21,9 @@ _FIGURES = "daily_kwh", "mean_kw", "dependable_kw", "window_kw", "predictability
 
 
 def upgrade() -> None:
-    op.execute("DELETE FROM results WHERE kind = 'summary'")  # A worker makes them anew.
+    # A worker makes summaries anew, but not for a house whose job came to nothing.
+    op.execute("DELETE FROM results WHERE kind = 'summary'")
+    op.execute("DELETE FROM jobs WHERE kind = 'summary' AND state IN ('failed', 'cancelled')")
     op.create_table(
         "summaries",
         sa.Column("id", sa.String(), primary_key=True),

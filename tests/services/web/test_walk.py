@@ -30,6 +30,8 @@ from tests.services.web.conftest import PASSWORD
 OTHER, SHARED, COLLEAGUE = "zzother", "zzshared", "zzcolleague"
 VIEWERS_OWN = {
     "audit_log",
+    "groups",
+    "group_members",
     "links",
     "logins",
     "tokens",
