@@ -3,6 +3,7 @@
 Nothing here may compute with polars, LightGBM or BLAS: a fork would lose their pools of threads.
 """
 
+import gc
 import signal
 from importlib import import_module
 
@@ -39,6 +40,7 @@ def _load() -> None:
     models.Base.registry.configure()
     clock.zone_names()
     numba.njit(lambda: 0)()  # Numba sets itself up. After that, a cached kernel loads at once.
+    gc.freeze()  # Or each job would search all of this for garbage, and so copy its pages.
 
 
 # A deploy signals every process. The worker alone answers, by handing its jobs back.
