@@ -76,7 +76,7 @@ class Results:
         clicked = Input(self._events.id, "cellClicked")
         callback(clicked, prevent_initial_call=True)(self._choose)
         scroll = ClientsideFunction("events", "showAnswer")
-        clientside_callback(scroll, clicked, prevent_initial_call=True)
+        clientside_callback(scroll, view.part("scroll", {"event"}), prevent_initial_call=True)
         on_download(view, self._id("hours"), partial(self._download, "events"))
         on_download(view, self._id("summary"), partial(self._download, "event_summary"))
 
