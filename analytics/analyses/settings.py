@@ -17,6 +17,7 @@ from pydantic import (
 
 from ..errors import InputError
 from ..model.house import House
+from .refusals import plain_reason
 
 T = TypeVar("T")
 
@@ -137,13 +138,11 @@ class Settings(BaseModel):
 
 def _first_of(errors: ValidationError, given: Mapping[str, Any]) -> BadSetting:
     error = errors.errors()[0]
-    reason = error["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    reason = plain_reason(error)
     if not error["loc"]:
         return BadSetting("", reason)
     name = str(error["loc"][0])
-    if error["type"] == "extra_forbidden":
-        reason = "there is no such setting"
-    shown = f"{name}={given.get(name)}"[:80]
+    shown = f"{name}={as_text(given.get(name, ''))}"[:80]
     return BadSetting(name, f"“{shown}” cannot be used: {reason}.")
 
 
@@ -155,7 +154,7 @@ def check_keys(parameter: str, keys: Iterable[str], known: Collection[str]) -> N
 
 def as_text(value: object) -> str:
     """Write a JSON value as a link does: lists with commas, yes and no, and 3 for 3.0."""
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return ",".join(map(as_text, value))
     if isinstance(value, bool):
         return "yes" if value else "no"

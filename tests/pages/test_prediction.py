@@ -175,7 +175,7 @@ def test_settings_go_into_the_link_and_are_computed_when_asked(page, server, hou
     page.goto(server.address(house, "prediction", "?tab=sweep"))
     page.get_by_text("Settings").click()
     page.get_by_label("Window m").fill("61")
-    expect(page.get_by_text("less than or equal to 60")).to_be_visible()
+    expect(page.get_by_text("at most 60")).to_be_visible()
     page.get_by_label("Window m").fill("10")
     page.wait_for_url("**?m=10&tab=sweep")
     page.get_by_label("Longest sequence k").fill("9")

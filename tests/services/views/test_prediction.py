@@ -56,7 +56,7 @@ def test_bands_are_read_as_they_are_typed(typed):
 def test_a_link_is_refused_for_the_part_that_is_wrong(add):
     run = add(four_appliances(3))
     for field, value, reason in [
-        ("m", "61", "less than or equal to 60"),
+        ("m", "61", "at most 60"),
         ("r", "1", "less than 1"),
         ("bands", "tv:low", "numbers of watts"),
         ("bands", "oven:0:5", "oven"),
