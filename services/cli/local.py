@@ -44,7 +44,7 @@ def _serve_pages(listener: socket.socket, sample: bool) -> None:
     logging.getLogger("werkzeug").setLevel(logging.WARNING)
     server.config[LOCAL] = True
     if sample:
-        samples.add_if_store_is_empty()
+        samples.add_if_store_is_new()
     upkeep.start()
     print(f"Coload is at http://{host}:{port} (Ctrl+C stops it)", flush=True)
     http.serve_forever()

@@ -6,21 +6,26 @@ from pathlib import Path
 
 from analytics.ingest import Choices, Source
 from analytics.simulation import SAMPLE_NAME, SAMPLE_TIMEZONE, STREET, write_house, write_sample
-from db.houses import NAMES_LOCK, id_named
-from db.models import Priority, Queue
+from db.houses import NAMES_LOCK, id_named, removals
+from db.models import JobState, Priority, Queue
 from services.houses.catalog import house_names
 from services.intake.imports import import_files
 from services.intake.plans import ImportPlan
 from services.jobs.attempts import Attempt
-from services.jobs.records import submit
+from services.jobs.records import list_jobs, submit
 from services.runtime.settings import store
 
 _STREET_NAMES = [name for name, _ in STREET]
 
 
-def add_if_store_is_empty() -> None:
-    """Queue the simulated sample house, so that a first visit has something to show."""
-    if not house_names():
+def add_if_store_is_new() -> None:
+    """Queue the simulated sample house, so that a first visit has something to show.
+
+    A store is not new once a house has been deleted from it, or the sample's import cancelled.
+    """
+    with store().reading() as session:
+        has_lost_houses = removals(session) > 0
+    if not (house_names() or has_lost_houses or list_jobs(kind="sample", state=JobState.CANCELLED)):
         request_sample_house()
 
 

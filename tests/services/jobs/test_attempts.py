@@ -22,8 +22,8 @@ from services.worker import housekeeping, tasks
 
 @pytest.fixture
 def job(store):
-    samples.add_if_store_is_empty()
-    samples.add_if_store_is_empty()
+    samples.add_if_store_is_new()
+    samples.add_if_store_is_new()
     [only] = list_jobs()
     return only
 

@@ -107,7 +107,7 @@ def test_the_jobs_page_misses_a_worker_and_lets_viewers_only_look(sqlite_store, 
     def shown(client):
         return DashClient(client).open("/jobs")[0].text
 
-    samples.add_if_store_is_empty()
+    samples.add_if_store_is_new()
     analyst, viewer = signed_in("analyst"), signed_in("viewer")
     assert "No worker is alive" in shown(analyst) and "Cancel" in shown(analyst)
     Heartbeat("worker").beat()
