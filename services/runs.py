@@ -48,6 +48,7 @@ class RunSummary:
     rules: int  # under the default preset
     note: str | None  # why there are none, if the record is too short
     kwh: float | None = None  # the house's use. Version 0.1.0 did not record it.
+    pairs: int | None = None  # linked, without weak links. Nor did it record these.
 
     @property
     def contents(self) -> str:

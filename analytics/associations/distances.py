@@ -3,7 +3,10 @@
 import numpy as np
 
 from ..model.arrays import Floats, ratio
-from .pairs.table import LINKED
+from .pairs.table import LINKED, WEAK_SIZE, is_weak_link
+
+# The suggested cut of "linked": a mean link size of 0.08. See benchmarks/clusters.py.
+LINKED_CUT = 0.92
 
 
 def euclidean(profiles: Floats) -> Floats:
@@ -35,6 +38,10 @@ def jaccard(together: Floats, alone: Floats) -> Floats:
     return ratio(alone + alone.T, alone + alone.T + together, empty=1)
 
 
-def unlinked(size: Floats, q_value: Floats) -> Floats:
-    """Return 1 − the size of each pair's link, or 1 where chance may explain the link."""
-    return 1 - np.where(q_value <= LINKED.max_q, size.clip(0), 0)
+def unlinked(size: Floats, times_chance: Floats, q_value: Floats) -> Floats:
+    """Return 1 − the size of each pair's link, or 1 where chance may explain the link.
+
+    Weak links are scaled to lie beyond LINKED_CUT: they shape the tree, but make no group alone.
+    """
+    scale = np.where(is_weak_link(times_chance, size), (1 - LINKED_CUT) / WEAK_SIZE, 1)
+    return 1 - np.where(q_value <= LINKED.max_q, scale * size.clip(0), 0)

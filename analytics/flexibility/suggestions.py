@@ -57,7 +57,7 @@ def _doubt(history: LoadHistory, appliance: Appliance, flexibility: Flexibility)
     if appliance.channel.is_state:
         return "its meter gives only on and off"
     if appliance.role is Role.UNUSED or not len(history.activity.on[key]):
-        return "it is never on"
+        return "its power is steady" if appliance.role is Role.BACKGROUND else "it is never on"
     if _includes_others(house, key):
         return "it includes other appliances"
     observed, row = house.usage.observed, house.usage.keys.index(key)

@@ -23,7 +23,7 @@ SHOWN_MEMBERS = 8
 STABLE, UNSTABLE = 0.8, 0.5  # shares of resamples
 _LEAST_KW = 0.01  # that two decimals can show
 _MEASURE_HINTS = {
-    "linked": "Alike when they are on together more often than chance explains.",
+    "linked": "Alike when they are on together clearly more often than chance explains.",
     "ftu": "Alike in how often they are on at each hour, as the paper measures it. So the "
     "rarely used are all alike.",
     "rhythm": "Alike in the shape of their day, however often they are used.",
@@ -90,7 +90,7 @@ def _where_cut(found: Clustering) -> str:
 
 def _use(use: ClusterUse) -> str:
     if not use.hours:
-        return "never on in these days"
+        return "always on, at a steady level" if use.is_steady else "never on in these days"
     when = slots_text("hour", use.hours)
     when = when if len(use.hours) == HOURS else f"mostly {when}"
     if use.kw is None:

@@ -42,11 +42,11 @@ def runs(run: Run) -> Component:
             words.day(each.created_at),
             each.cause,
             words.span(each.summary.first_day, each.summary.last_day),
-            f"{each.summary.rules:,}",
+            words.DASH if each.summary.pairs is None else f"{each.summary.pairs:,}",
         ]
         for each in runs_of(run)[:SHOWN_RUNS]
     ]
-    table = plain_table("Runs", ["Run", "Made", "Why", "Data", "Rules"], rows)
+    table = plain_table("Runs", ["Run", "Made", "Why", "Data", "Linked pairs"], rows)
     about = "Each is a fixed version of the house, so links keep their numbers."
     return card("Runs", table, about=f"{about} Open one to go back to it.")
 

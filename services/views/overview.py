@@ -11,7 +11,7 @@ from pydantic import Field, NaiveDatetime, PlainSerializer, field_validator
 
 from analytics.analyses.pairs import pair_counts
 from analytics.analyses.settings import Key, Many, check_keys
-from analytics.associations.pairs.table import LINKED, Pairs
+from analytics.associations.pairs.table import clear_links
 from analytics.associations.utility import Utilities, utilities, utility_table
 from analytics.describe import energy
 from analytics.describe.appliance_table import appliance_table
@@ -128,8 +128,7 @@ def flat_loads(run: Run) -> list[str]:
 
 def linked_pairs(run: Run) -> int:
     """Return how many linked pairs the Rules page has by default, without weak links."""
-    found = Pairs.passing(pair_counts(StoredRun(run), DaysQuery().selection), LINKED)
-    return int((~found.is_weak).sum())
+    return clear_links(pair_counts(StoredRun(run), DaysQuery().selection))
 
 
 def coverage(run: Run) -> NDArray[np.uint8]:

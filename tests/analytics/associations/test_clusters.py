@@ -16,6 +16,7 @@ from analytics.associations.pairs.table import LINKED, Pairs
 from analytics.associations.presets import Linkage, Measure
 from analytics.model.days import EVERY_DAY, DaySelection
 from analytics.model.house import Role
+from harness.houses import real_house
 from tests.analytics.associations.hourly import at_hours, hourly_house, random_house
 
 
@@ -172,3 +173,12 @@ def test_groups_are_numbered_first():
     cut = cluster(hourly_house({"fridge": np.ones((10, 24)), **rare}), EVERY_DAY, "ftu").cut_into(2)
     sizes = [len(each.members) for each in cut.clusters]
     assert sorted(zip(cut.numbers, sizes, strict=True)) == [(1, 3), (2, 1)]
+
+
+def test_every_group_has_a_link_that_is_not_weak():
+    house, days = real_house("refit/house_3_hourly.csv.gz"), DaySelection()
+    found = groups(cluster(house, days, "linked").suggested_cut())
+    links = Pairs.passing(mine_pairs(house, days, mine(house, days)), LINKED).table()
+    weak = {frozenset((each.first, each.second)): each.weak for each in links.itertuples()}
+    assert weak[frozenset({"kettle", "television"})]
+    assert [weak[frozenset(each)] for each in found if len(each) > 1] == [False, False]
