@@ -37,7 +37,6 @@
 
   window.dashAgGridFunctions = {
     ...window.dashAgGridFunctions,
-    named: (value, names) => names[value],
     statusClass: (status) => `status ${status?.replaceAll(" ", "-")}`,
     span(format, low, high, digits) {
       const [from, to] = [low, high].map((value) => format(value, digits));

@@ -13,7 +13,9 @@ from .presets import Limits
 from .rules import RuleCounts, Rules, iso_dates
 
 _REPEAT_WEIGHT = 0.3  # on a pair's strength, each time that one of its appliances is listed
-_SUMMED = ("days_together", "days_antecedent", "days_observed", "energy_kwh", "strength")
+# Each summed column, with the name of its sum. A day counts once in each hour, so these are hours.
+SUMMED = {f"days_{each}": f"hours_{each}" for each in ("together", "antecedent", "observed")}
+SUMMED |= {"energy_kwh": "energy_kwh", "strength": "strength"}
 RANGED = ("confidence", "lift", "q_value", "ftu", "utility_confidence")
 
 
@@ -105,7 +107,7 @@ def folded_table(counts: RuleCounts, limits: Limits) -> pd.DataFrame:
         values = rules.column(name)
         columns[f"min_{name}"] = by_pair.reduce(np.minimum, values)
         columns[f"max_{name}"] = by_pair.reduce(np.maximum, values)
-    columns |= {name: by_pair.reduce(np.add, rules.column(name)) for name in _SUMMED}
+    columns |= {total: by_pair.reduce(np.add, rules.column(each)) for each, total in SUMMED.items()}
     columns["first_day"] = iso_dates(by_pair.reduce(np.minimum, rules.take(counts.first_day)))
     columns["last_day"] = iso_dates(by_pair.reduce(np.maximum, rules.take(counts.last_day)))
     return pd.DataFrame(columns | {"status": best.column("status")})

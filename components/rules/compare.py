@@ -40,13 +40,18 @@ def verdict(tally: Mapping[Change, int], versus: str, hours: str, thing: str = "
     return f"{when}, {words.listed(told) or f'no {thing} clearly changed'}"
 
 
-def period(days: DayCount) -> str:
-    """Return a period in words, such as "90 days of winter"."""
-    chosen, count = days.selection, words.counted(days.counted, "day")
-    if chosen.season or chosen.but_season:
-        return f"{count} of {chosen.season or 'other seasons'}"
-    first, last = days.record
-    return f"{count} from {words.span(chosen.start or first, chosen.end or last)}"
+def periods(before: DayCount, after: DayCount) -> dict[str, str]:
+    """Return each period in words, such as "90 days of winter", by its side."""
+
+    def told(days: DayCount) -> str:
+        chosen, count = days.selection, words.counted(days.counted, "day")
+        if before.selection.but_season:
+            return f"{count} of {chosen.season or 'other seasons'}"
+        first, last = days.record
+        season = f" of {chosen.season}" if chosen.season else ""
+        return f"{count}{season} from {words.span(chosen.start or first, chosen.end or last)}"
+
+    return {"before": told(before), "after": told(after)}
 
 
 def change_row(
@@ -73,7 +78,8 @@ def change_row(
     if rule["change"] in (Change.MORE_OFTEN, Change.LESS_OFTEN):  # The sentence cannot show that.
         now, was = (f"{together[side]:,} of {observed[side]:,}" for side in (lead, other))
         about.append(f"{now} observed, against {was}")
-    return row(text, about, rule["confidence_after"], {"rule": f"{x},{y},{slot}"}, "brief")
+    opens = {"rule": f"{x},{y},{slot}", "period": lead}
+    return row(text, about, rule[f"confidence_{lead}"], opens, "brief")
 
 
 def choices(opposite: Callable[[Season], Season | None]) -> dict[str, str]:

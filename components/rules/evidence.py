@@ -26,28 +26,18 @@ _WEEKS = 54  # the most that a year touches
 _BAND = 9  # rows for each year: its seven weekdays, and a gap
 _TRACES = ACCENT, CONTRAST, "#009e73", "#cc79a7", "#56b4e9", MUTED
 _GAP = 0.15  # of each trace's room, which is left empty below it
-_OUTCOMES = {
-    DayOutcome.HELD: ("Held", ACCENT),
-    DayOutcome.PARTLY: ("Partly held", tint(ACCENT, 0.5)),
-    DayOutcome.FAILED: ("Failed", CONTRAST),
-    DayOutcome.CONSEQUENT_ONLY: ("Only the second on", tint(MUTED, 0.65)),
-    DayOutcome.NEITHER: ("Neither on", tint(MUTED, 0.3)),
-    DayOutcome.AWAY: ("Away", tint("#009e73", 0.3)),
-    DayOutcome.EVENT: ("Event day", tint("#cc79a7", 0.4)),
-    DayOutcome.UNOBSERVED: ("Not observed", tint(MUTED, 0.08)),
-    DayOutcome.NOT_SELECTED: ("Not selected", tint(MUTED, 0.08)),
+_COLOURS = {
+    DayOutcome.HELD: ACCENT,
+    DayOutcome.PARTLY: tint(ACCENT, 0.5),
+    DayOutcome.FAILED: CONTRAST,
+    DayOutcome.CONSEQUENT_ONLY: tint(MUTED, 0.65),
+    DayOutcome.NEITHER: tint(MUTED, 0.3),
+    DayOutcome.AWAY: tint("#009e73", 0.3),
+    DayOutcome.EVENT: tint("#cc79a7", 0.4),
+    DayOutcome.UNOBSERVED: tint(MUTED, 0.08),
+    DayOutcome.NOT_SELECTED: tint(MUTED, 0.08),
 }
-_OF_MEMBERS = {  # A pair or a routine has no first and second.
-    DayOutcome.HELD: "Together",
-    DayOutcome.FAILED: "Each on, but apart",
-    DayOutcome.CONSEQUENT_ONLY: "Not all on",
-    DayOutcome.NEITHER: "None on",
-}
-
-
-def outcome_name(outcome: DayOutcome, is_joint: bool = False) -> str:
-    """Return what one day's outcome is called, for a rule or else for a pair or a routine."""
-    return (is_joint and _OF_MEMBERS.get(outcome)) or _OUTCOMES[outcome][0]
+_KEY_LETTERS = 30  # The key has several columns while no label is longer.
 
 
 def four_counts(x: str, y: str, counts: Sequence[int], factor: Factor) -> Component:
@@ -86,8 +76,10 @@ def history_text(history: RuleHistory, names: Mapping[str, str]) -> str:
 def over_time(found: Evidence | FollowOnEvidence | JointEvidence, factor: Factor) -> Figure:
     """Return a figure of a rule's confidence in each week or month, with its interval."""
     periods = found.over_time
-    counted = "uses" if isinstance(found, FollowOnEvidence) else unit(factor)
     measure = "Share of days" if isinstance(found, JointEvidence) else "Confidence"
+    counted = unit(factor)
+    if isinstance(found, FollowOnEvidence):
+        measure, counted = "Share", "uses"
     start, share = periods["start"].to_numpy(), periods["confidence"].to_numpy()
     when = "%{x|%b %Y}" if found.period == "month" else "Week of %{x|%-d %b %Y}"
     points = go.Scatter(
@@ -129,7 +121,7 @@ def over_time(found: Evidence | FollowOnEvidence | JointEvidence, factor: Factor
     )
 
 
-def calendar(days: pd.DataFrame, narrow: bool, is_joint: bool = False) -> Figure:
+def calendar(days: pd.DataFrame, narrow: bool, names: Mapping[DayOutcome, str]) -> Figure:
     """Return a calendar of each day's outcome. A long record has a band for each year."""
     dates = pd.DatetimeIndex(days["day"])
     weekday, is_long = dates.day_of_week.to_numpy(), len(dates) > 7 * (_WEEKS - 1)
@@ -138,9 +130,8 @@ def calendar(days: pd.DataFrame, narrow: bool, is_joint: bool = False) -> Figure
     at = band * _BAND + weekday, (into - weekday + 6) // 7
     codes = np.full((band[-1] * _BAND + 7, max(at[1].max() + 1, 26)), np.nan)
     ids, hovers = np.full((2, *codes.shape), None)
-    outcomes = pd.Categorical(days["outcome"], [each.value for each in _OUTCOMES]).codes
-    labels = [outcome_name(each, is_joint) for each in _OUTCOMES]
-    colours = [colour for _, colour in _OUTCOMES.values()]
+    outcomes = pd.Categorical(days["outcome"], [each.value for each in _COLOURS]).codes
+    labels, colours = [names[each] for each in _COLOURS], list(_COLOURS.values())
     codes[at], ids[at], hovers[at] = outcomes, days["day"], np.array(labels)[outcomes]
     cells = go.Heatmap(
         z=codes,
@@ -160,7 +151,7 @@ def calendar(days: pd.DataFrame, narrow: bool, is_joint: bool = False) -> Figure
             x=[None],
             y=[None],
             mode="markers",
-            name=f"{labels[code]} ({count:,})",
+            name=f"{labels[code]} ({words.counted(count, 'day')})",
             marker={"symbol": "square", "size": 10, "color": colours[code]},
         )
         for code, count in zip(*np.unique(outcomes, return_counts=True), strict=True)
@@ -172,10 +163,11 @@ def calendar(days: pd.DataFrame, narrow: bool, is_joint: bool = False) -> Figure
     else:
         rows = {"Mon": 0, "Wed": 2, "Fri": 4, "Sun": 6}
     fixed = {"fixedrange": True, "showgrid": False, "tickangle": 0}
+    is_listed = narrow or max(map(len, labels)) > _KEY_LETTERS
     return figure(
         cells,
         *key,
-        height=len(codes) * (11 if is_long else 14) + (50 + 20 * len(key) if narrow else 90),
+        height=len(codes) * (11 if is_long else 14) + (50 + 20 * len(key) if is_listed else 90),
         showlegend=True,
         legend={"itemclick": False, "itemdoubleclick": False, "maxheight": 1},
         xaxis=fixed | {"tickvals": list(months.values()), "ticktext": list(months)},

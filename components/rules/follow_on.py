@@ -1,6 +1,7 @@
 """Follow-on rules as sentences, as columns, and as a chart of their delays."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -65,6 +66,16 @@ COLUMNS = {
 }
 
 
+def named_columns(x: str, y: str) -> dict[str, Column]:
+    """Return COLUMNS for one rule, with titles that say whose uses each share counts."""
+    titles = {
+        "consequent_share": f"{y}’s uses that follow",
+        "chance": f"{y}’s uses, by chance",
+        "antecedent_share": f"{x}’s uses that are followed",
+    }
+    return COLUMNS | {field: replace(COLUMNS[field], title=each) for field, each in titles.items()}
+
+
 def _is_proven(rule: Rule) -> bool:
     return bool(rule["q_value"] <= FollowOnLimits().max_q)
 
@@ -96,11 +107,11 @@ def _other_side(rule: Rule, names: Names) -> str:
     )
 
 
-def usual_delay(rule: Rule) -> str:
-    """Return a rule's median delay as a phrase, such as "5 min after the first ends"."""
+def usual_delay(rule: Rule, x: str) -> str:
+    """Return a rule's median delay as a phrase, such as "5 min after the Washer ends"."""
     if 0 <= (delay := rule["median_delay"]) < 1:
-        return "as the first ends"
-    return "while the first is on" if delay < 0 else f"{duration(delay)} after the first ends"
+        return f"as the {x} ends"
+    return f"while the {x} is on" if delay < 0 else f"{duration(delay)} after the {x} ends"
 
 
 def finding_row(rule: Rule, names: Names, within: int) -> Component:
@@ -108,15 +119,15 @@ def finding_row(rule: Rule, names: Names, within: int) -> Component:
     about = [
         None if _is_proven(rule) else tag("unproven"),
         notable_tag(rule["status"]),
-        f"{_other_side(rule, names)} · typically {usual_delay(rule)}",
+        f"{_other_side(rule, names)} · typically {usual_delay(rule, names[rule['antecedent']])}",
     ]
     change = {"follow": [rule["antecedent"], rule["consequent"]]}
     look = "" if _is_proven(rule) else "candidate"
     return row(sentence(rule, names, within), about, rule["confidence"], change, look)
 
 
-def delay_chart(delays: Times, within: int) -> dict[str, Any]:
-    """Return a histogram of delays in minutes, up to `within`. Negative ones share a bar."""
+def delay_chart(delays: Times, within: int, x: str) -> dict[str, Any]:
+    """Return a histogram of minutes after `x` ends, up to `within`. Negative ones share a bar."""
     width = next((each for each in _WIDTHS if each * _BINS >= within), _WIDTHS[-1])
     counts = np.bincount(delays[delays >= 0] // width, minlength=within // width + 1)
     starts = width * np.arange(len(counts))
@@ -133,7 +144,7 @@ def delay_chart(delays: Times, within: int) -> dict[str, Any]:
         x=[-width],
         y=[int((delays < 0).sum())],
         width=0.9 * width,
-        name="While the first was on",
+        name=f"While the {x} was on",
         marker={"color": MUTED},
         hovertemplate="While it was on: %{y:,} uses<extra></extra>",
     )
@@ -142,6 +153,6 @@ def delay_chart(delays: Times, within: int) -> dict[str, Any]:
         after,
         height=210,
         barmode="overlay",
-        xaxis={"title": "Minutes from the end of the first", "fixedrange": True, "showgrid": False},
+        xaxis={"title": f"Minutes after the {x} ends", "fixedrange": True, "showgrid": False},
         yaxis={"title": "Uses", "fixedrange": True, "dtick": 1 if len(delays) < 12 else None},
     )

@@ -1,12 +1,11 @@
 """Each measure's name, format and explanation, and the tables' columns made of them."""
 
-import json
 from dataclasses import replace
 
 import pandas as pd
 
 from analytics.associations.factors import SLOTS, Factor, slots_text, unit
-from analytics.associations.folding import RANGED
+from analytics.associations.folding import RANGED, SUMMED
 from analytics.associations.presets import Status
 from components.controls.grid import Column
 
@@ -82,8 +81,7 @@ MEASURES = {
             "History",
             hint="Its last 28 observed days, set against those before.",
             width=128,
-            options=_COLOURED
-            | {"valueFormatter": {"function": f"named(params.value, {json.dumps(STATUS_NAMES)})"}},
+            options=_COLOURED | {"refData": STATUS_NAMES},
         ),
         Column("first_day", "Exhibited from", "day", hint="The first day together.", width=110),
         Column("last_day", "Exhibited to", "day", hint="The last day together.", width=110),
@@ -104,7 +102,10 @@ _PAPER = ("ftu", "utility_confidence", "first_day", "last_day", *_PLAIN, "energy
 
 def measure(field: str, factor: Factor) -> Column:
     """Return a measure's column. Its title speaks of hours where the factor counts hours."""
-    column, counted = MEASURES[field], unit(factor)
+    return _counting(MEASURES[field], unit(factor))
+
+
+def _counting(column: Column, counted: str) -> Column:
     title = column.title.replace("Days", counted.title()).replace("days", counted)
     return replace(column, title=title)
 
@@ -135,9 +136,9 @@ def folded_columns(factor: Factor, zone: str, paper: bool) -> list[Column]:
     title = f"Hours ({zone})" if factor == "hour" else f"{factor.title()}s"
     columns = [*pair_columns(), Column("when", title, width=150, options={"tooltipField": "when"})]
     for field in _PAPER if paper else _STANDARD:
-        each = measure(field, factor)
+        each = _counting(MEASURES[field], "hours")
         if field not in RANGED:
-            columns.append(each)
+            columns.append(replace(each, field=SUMMED.get(field, field)))
             continue
         span = f"span({each.format}, params.value, params.data.max_{field}, {each.digits})"
         shown = {"headerName": each.title, "valueFormatter": {"function": span}, "minWidth": 116}

@@ -58,16 +58,21 @@ def finding_row(use: JointUse, names: Names, is_all_day: bool) -> Component:
     facts = " · ".join(filter(None, [use.counts(), days if is_all_day else "", order(use, names)]))
     about = [tag("routine") if use.is_routine else None, notable_tag(use.status), facts]
     text, look = [*_claim(use, names), "."], "weak" if use.is_weak else ""
-    return _row(text, about, use.members, use.kw, use.when(), look)
+    return _row(text, about, {"members": ",".join(use.members)}, use.kw, use.when(), look)
 
 
 def _row(
-    text: list[Any], about: list[Any], members: Any, kw: float, when: str = "", look: str = ""
+    text: list[Any],
+    about: list[Any],
+    opens: dict[str, str],
+    kw: float,
+    when: str = "",
+    look: str = "",
 ) -> Component:
     told = html.Span([html.Span(text, className="claim"), html.Span(about, className="quiet")])
     figures = [html.Span(kilowatts(kw), className="power"), html.Span(when, className="quiet")]
     beside = html.Span(figures, className="beside")
-    return changer([told, beside], {"members": ",".join(members)}, f"finding {look}")
+    return changer([told, beside], opens, f"finding {look}")
 
 
 def tally(found: Linked) -> str:
@@ -107,5 +112,6 @@ def change_row(pair: Any, names: Names, endings: tuple[str, str]) -> Component:
     text = [x, " and ", y, f" were on together {lead} ", now, f" {unit} {endings[1]}. "]
     text += [f"{endings[0].capitalize()}, ", was, "."]
     tags = [tag(pair["change"]), tag("weak link") if pair["weak"] else None]
-    kw = pair[f"kw_together_{SIDES[int(pair['days_together_after'] > 0)]}"]
-    return _row(text, [*tags, facts.format_map(pair)], (pair["first"], pair["second"]), kw)
+    side = SIDES[int(pair["days_together_after"] > 0)]
+    opens = {"members": f"{pair['first']},{pair['second']}", "period": side}
+    return _row(text, [*tags, facts.format_map(pair)], opens, pair[f"kw_together_{side}"])

@@ -96,22 +96,30 @@ class Table(Generic[Query]):
 
     def _download(self, stored: Stored) -> Download:
         sheet, rows, order = self._ordered(stored)
+        run, query = self._view.run_of(stored), self._view.query_of(stored)
+        shares = tuple(each.field for each in sheet.columns if each.format == "percent")
         if sheet.export:
             made = sheet.export()
-            return replace(made, frame=in_order(made.frame, order))
-        run, query = self._view.run_of(stored), self._view.query_of(stored)
-        if sheet.analysis is None or run is None:
+        elif sheet.analysis and run:
+            made = replace(Download.of(sheet.analysis, run, query), name=sheet.title)
+        else:
             rows = sheet.every_row() if sheet.every_row else rows
             frame = pd.DataFrame({each.field: _exported(rows, each) for each in sheet.columns})
-            return Download(sheet.title, frame, query, run)
-        whole = Download.of(sheet.analysis, run, query)
-        frame = whole.frame
+            return Download(sheet.title, frame, query, run, shares=shares)
+        frame = made.frame
         for column, value in sheet.where.items():
             frame = frame[frame[column] == value]
-        return replace(whole, name=sheet.title, frame=in_order(frame, order))
+        return replace(made, frame=_in_words(in_order(frame, order), sheet.columns), shares=shares)
 
 
 def _exported(rows: pd.DataFrame, column: Column) -> "pd.Series[Any]":
     """A weekday, say, is a number in order to sort, and is exported by the name that is shown."""
     labels = (column.options or {}).get("refData")
-    return rows[column.field].astype(str).map(labels) if labels else rows[column.field]
+    return rows[column.field].astype(str).replace(labels) if labels else rows[column.field]
+
+
+def _in_words(frame: pd.DataFrame, columns: Sequence[Column]) -> pd.DataFrame:
+    """An analysis's frame keeps its numbers, but its words become those on screen."""
+    texts = frame.select_dtypes(exclude="number").columns
+    shown = {each.field: _exported(frame, each) for each in columns if each.field in texts}
+    return frame.assign(**shown)

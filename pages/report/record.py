@@ -5,10 +5,11 @@ from typing import Any
 from dash import dcc, html
 from dash.development.base_component import Component
 
+from analytics.model.days import EVERY_DAY
 from components.appliances.settings import role_text, threshold_text
 from components.base import day_count, words
 from components.base.blocks import bullets, plain_table
-from components.base.outages import outage_text
+from components.base.outages import missing_text, outage_text
 from components.base.units import duration
 from components.clusters.cards import MEASURES
 from components.flexibility.plan import class_text, plan_clauses
@@ -51,7 +52,9 @@ def opening(run: Run, query: ReportQuery) -> Component:
 def quality(run: Run, query: ReportQuery) -> Component:
     """Return the section on outages, flat loads, skipped rows and coverage."""
     keys, report = run.house.usage.keys, report_of(run)
-    facts = [outage_text(gaps) if (gaps := outages(run)) else "No outage was found."]
+    facts = [missing_text(count_days(run, EVERY_DAY))]
+    if gaps := outages(run):  # Finding none says little: without mains, none can be found.
+        facts.append(outage_text(gaps))
     facts += overview.flat_loads(run)
     if report:
         facts.append(

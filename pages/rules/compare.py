@@ -6,6 +6,7 @@ import dash_mantine_components as dmc
 from dash import Output, callback, html
 from dash.development.base_component import Component
 
+from analytics.associations.compare import Change
 from components.base import words
 from components.base.blocks import aria, card, changer, controls, folded, pending, term
 from components.controls.day_controls import ALL_DAYS, date_control, options
@@ -120,12 +121,16 @@ def _verdict(query: RulesQuery, found: Comparison) -> Any:
         halves = ALL_DAYS | dict.fromkeys(PERIOD_FIELDS)
         instead = changer("Compare its two halves", halves, "link-button filled xs")
         return no_days(empty[0], None if is_guest() else instead)
-    about = f"{told.period(found.after)}, against {told.period(found.before)}."
+    about = "{after}, against {before}.".format_map(told.periods(found.before, found.after))
     if found.overlap:
         about += " The two share days, which hides differences."
     when, thing = at_slots(query.by, query.slots), "pair" if query.is_of_pairs else "rule"
+    if not found.is_tested:
+        return _untested(query, about, thing)
     if found.tally and may_loosen("unchanged"):  # Otherwise the tally lacks the unchanged rules.
-        about += f" {words.counted(sum(found.tally.values()), thing)} compared."
+        untested = found.tally.get(Change.NO_DATA, 0)
+        about += f" {words.counted(sum(found.tally.values()) - untested, thing)} compared"
+        about += f", and {untested:,} with too little data in one period." if untested else "."
     if query.is_of_pairs and (weak := int(found.rules["weak"].sum())):
         about += f" The table also lists {words.counted(weak, 'weak link')}."
     if found.tally or is_guest():
@@ -136,3 +141,14 @@ def _verdict(query: RulesQuery, found: Comparison) -> Any:
     weaker = changer("Compare weaker rules too", _WEAKER, "link-button filled xs")
     title = f"No rule passes the filters{when} in either period"
     return headline(title, about, None if is_loose else weaker)
+
+
+def _untested(query: RulesQuery, about: str, thing: str) -> Component:
+    is_dated = query.by in ("week", "month", "season")
+    if is_dated:
+        about += f" No {query.by} that has a {thing} is in both periods."
+    else:
+        about += f" Each {thing} of one period was hardly observed in the other."
+    by_hour = changer("Split by hour", {"by": "hour"}, "link-button filled xs")
+    way_out = by_hour if is_dated and not is_guest() else None
+    return headline("Nothing could be compared", about, way_out)

@@ -11,6 +11,7 @@ from components.base import words
 from components.base.blocks import changer, chips
 from components.charts.figures import graph
 from components.rules import evidence as draw
+from components.rules.day_words import DayWords, rule_words
 from components.rules.findings import status_tag
 from pages.framework.screen import is_narrow
 from pages.framework.view import Stored
@@ -21,7 +22,7 @@ from services.views.rules.follow_on import FollowOnEvidence
 from services.views.rules.pairs import JointEvidence
 from services.views.rules.query import RulesQuery
 
-_STEPS = {"earlier": "Earlier", "later": "Later", "failure": "A day it failed"}
+_STEPS = "earlier", "later", "failure"
 
 
 def layout(run: Run, query: RulesQuery) -> Component:
@@ -37,7 +38,8 @@ def draw_history(stored: Stored) -> list[Any]:
 def _history(run: Run, query: RulesQuery) -> list[Any]:
     if (rule := query.opened) is None:
         return []
-    return sections("rules", run, query, day_by_day(run, query, rule))
+    called = rule_words(run.names[rule.consequent])
+    return sections("rules", run, query, day_by_day(run, query, rule), called)
 
 
 def sections(
@@ -45,19 +47,21 @@ def sections(
     run: Run,
     query: RulesQuery,
     found: Evidence | FollowOnEvidence | JointEvidence,
+    called: DayWords,
     key: str = "",
+    trend: str = "",
 ) -> list[Any]:
     """Return a rule's history, its calendar and a place for one day's power.
 
-    `place` begins their ids, as other findings have these too. `key` explains the calendar.
+    `place` begins their ids, as other findings have these too. `key` explains the calendar, and
+    `trend` the chart of the history.
     """
-    is_joint = isinstance(found, JointEvidence)
-    labels = _STEPS | ({"failure": "A day apart"} if is_joint else {})
-    steps = [changer(label, {}, id=f"{place}-{name}") for name, label in labels.items()]
+    labels = zip(_STEPS, ("Earlier", "Later", called.failure), strict=True)
+    steps = [changer(label, {}, id=f"{place}-{name}") for name, label in labels]
     history = ["History ", status_tag(found.history.status)]
-    calendar = draw.calendar(found.calendar, is_narrow(), is_joint)
+    calendar = draw.calendar(found.calendar, is_narrow(), called.outcomes)
     return [
-        section(history, draw.history_text(found.history, run.names)),
+        section(history, draw.history_text(found.history, run.names) + trend),
         graph(f"{place}-over-time", "Confidence over time", drawn=draw.over_time(found, query.by)),
         section("Day by day", f"{key}Click a day to see its power."),
         graph(f"{place}-calendar", "Calendar of the rule", drawn=calendar),
@@ -73,23 +77,23 @@ def day_outputs(place: str) -> list[Output]:
     return [Output(f"{place}-day", "children"), Output(f"{place}-traces", "figure"), *steps]
 
 
-@callback(*day_outputs("rules"), view.part("day", ["rule", "day"]))
+@callback(*day_outputs("rules"), view.part("day", ["rule", "period", "day"]))
 def draw_day(stored: Stored) -> list[Any]:
     run, query = view.read(stored)
     if (rule := query.opened) is None:
         raise PreventUpdate
-    return one_day(run, traces(run, query, rule), rule.slot if query.by == "hour" else None)
+    hour = rule.slot if query.by == "hour" else None
+    return one_day(run, traces(run, query, rule), hour, rule_words(run.names[rule.consequent]))
 
 
-def one_day(run: Run, found: DayTraces, hour: int | None, is_joint: bool = False) -> list[Any]:
+def one_day(run: Run, found: DayTraces, hour: int | None, called: DayWords) -> list[Any]:
     """Return the values of `day_outputs`: the title, the figure and the buttons to other days."""
     shown = [
         (run.names[each.key], each, watts)
         for each, watts in zip(found.appliances, found.watts, strict=True)
     ]
     figure = draw.traces(found.day, found.clock, shown, hour, run.house.timezone)
-    outcome = draw.outcome_name(found.outcome, is_joint).lower()
-    title = f"{found.day:%A} {words.day(found.day)}: {outcome}"
+    title = f"{found.day:%A} {words.day(found.day)}: {called.outcomes[found.outcome]}"
     days = [getattr(found, name) for name in _STEPS]
     steps = [each for day in days for each in (json.dumps({"day": day}, default=str), not day)]
     return [title, figure, *steps]

@@ -17,6 +17,7 @@ from components.rules.measures import MEASURES, slot_labels
 from pages.framework.guests import for_guests
 from pages.framework.view import Stored
 from pages.rules import daily
+from pages.rules.period_choice import period_choice
 from pages.rules.view import follows_link, is_guest, not_shared, opened, view
 from services.runs import Run
 from services.views.rules import shared
@@ -32,7 +33,7 @@ def layout(run: Run, query: RulesQuery) -> Component:
     return drawer("rules-drawer", query.rule is not None, totals, days)
 
 
-follows_link("rules-drawer", opened)
+follows_link("rules-drawer", "rule")
 
 
 @callback(Output("rules-figures", "children"), opened, prevent_initial_call=True)
@@ -51,6 +52,7 @@ def _figures(run: Run, query: RulesQuery) -> Any:
     x, y = run.names[rule.antecedent], run.names[rule.consequent]
     counts = found.both, found.antecedent_only, found.consequent_only, found.neither
     return [
+        period_choice(run, query),
         html.P(sentence(found.finding, run.names), className="answer"),
         _standing(found),
         measures(MEASURES, _measures(query, found)),

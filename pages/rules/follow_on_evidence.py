@@ -12,6 +12,7 @@ from components.base.blocks import changer, chips
 from components.base.units import duration
 from components.charts.figures import graph
 from components.rules import follow_on as draw
+from components.rules.day_words import follow_on_words
 from components.rules.drawer import drawer, interval_text, measures, q_value_text
 from pages.framework.guests import for_guests
 from pages.framework.view import Stored
@@ -23,9 +24,8 @@ from services.views.rules.follow_on import FollowOnEvidence
 from services.views.rules.query import RulesQuery
 
 _PLACE = "rules-follow"
-_FAILED = "On a failed day the first ran, and the second did not follow. "
 opened = view.part("followed", ["follow"])
-follows_link(f"{_PLACE}-drawer", opened)
+follows_link(f"{_PLACE}-drawer", "follow")
 
 
 def layout(run: Run, query: RulesQuery) -> Component:
@@ -46,22 +46,25 @@ def _evidence(run: Run, query: RulesQuery) -> Any:
     if not may_open(query.follow):
         return not_shared()
     rule, found = follow_on.rule(run, query), follow_on.evidence(run, query)
+    x, y = (run.names[key] for key in query.follow)
     totals: list[Component]
     if rule is None:
-        x, y = (run.names[key] for key in query.follow)
         none = f"No use of the {y} starts within {duration(query.delay)} of the {x}"
         totals = [html.P(f"{none}: 0 of {found.consequents:,}.", className="answer")]
     else:
-        delays = draw.delay_chart(found.delays, query.delay)
+        delays = draw.delay_chart(found.delays, query.delay, x)
         totals = [
             html.P(draw.sentence(rule, run.names, query.delay), className="answer"),
-            measures(draw.COLUMNS, _measures(rule, found)),
-            daily.section("Delays", f"The second typically starts {draw.usual_delay(rule)}."),
+            measures(draw.named_columns(x, y), _measures(rule, found)),
+            daily.section("Delays", f"The {y} typically starts {draw.usual_delay(rule, x)}."),
             graph(f"{_PLACE}-delays", "Delays", drawn=delays),
         ]
     if may_open(reverse := query.follow[::-1]):
         totals.append(chips(changer("The other way round", {"follow": reverse})))
-    return totals if is_guest() else totals + daily.sections(_PLACE, run, query, found, _FAILED)
+    if is_guest():
+        return totals
+    trend = f" The chart has the share of the {y}’s uses that follow the {x}."
+    return totals + daily.sections(_PLACE, run, query, found, follow_on_words(x, y), trend=trend)
 
 
 def _measures(rule: draw.Rule, found: FollowOnEvidence) -> dict[str, tuple[str, str]]:
@@ -74,7 +77,7 @@ def _measures(rule: draw.Rule, found: FollowOnEvidence) -> dict[str, tuple[str, 
         "chance": (words.percent(rule["chance"]), lift),
         "antecedent_share": (
             words.percent(rule["antecedent_share"]),
-            f"{rule['followed']:,} of the first’s {rule['antecedent_activations']:,}",
+            f"{rule['followed']:,} of {rule['antecedent_activations']:,}",
         ),
         "q_value": q_value_text(rule["q_value"]),
     }
@@ -85,7 +88,8 @@ def draw_follow_on_day(stored: Stored) -> list[Any]:
     run, query = view.read(stored)
     if not query.follow:
         raise PreventUpdate
-    return daily.one_day(run, follow_on.traces(run, query), None)
+    called = follow_on_words(*(run.names[key] for key in query.follow))
+    return daily.one_day(run, follow_on.traces(run, query), None, called)
 
 
 opens_on_click(f"{_PLACE}-calendar", "clickData", "openDay")

@@ -12,6 +12,7 @@ from components.base import words
 from components.base.blocks import changer, chips, plain_table
 from components.charts.figures import graph
 from components.rules import pairs as draw
+from components.rules.day_words import JOINT_WORDS
 from components.rules.drawer import drawer, measures, q_value_text
 from components.rules.findings import at_slots, tag
 from components.rules.measures import slot_labels
@@ -20,6 +21,7 @@ from components.rules.pair_columns import PAIR_MEASURES
 from pages.framework.guests import for_guests
 from pages.framework.view import Stored
 from pages.rules import daily
+from pages.rules.period_choice import period_choice
 from pages.rules.view import follows_link, is_guest, not_shared, opens_on_click, view
 from services.runs import Run
 from services.views.rules import pairs, shared
@@ -28,8 +30,8 @@ from services.views.rules.query import RulesQuery
 
 MOST_RULES = 8
 
-_opened = view.part("members", ["members"])
-follows_link("rules-pair-drawer", _opened)
+_opened = view.part("members", ["members", "period"])
+follows_link("rules-pair-drawer", "members")
 opens_on_click("rules-pair-calendar", "clickData", "openDay")
 
 
@@ -59,6 +61,7 @@ def _figures(run: Run, query: RulesQuery) -> Any:
     chart = against_chance(found.all_day, run.house.timezone)
     order = draw.order(found.chosen, run.names)
     return [
+        period_choice(run, query),
         html.P(draw.sentence(found.chosen, run.names), className="answer"),
         _standing(query, found),
         html.Div(f"The usual order: {order}.") if order else None,
@@ -114,7 +117,8 @@ def _history(run: Run, query: RulesQuery) -> list[Any]:
     if not query.members:
         return []
     key = "Over all 24 hours. " if query.hour else ""
-    days = daily.sections("rules-pair", run, query, pairs.day_by_day(run, query), key)
+    found = pairs.day_by_day(run, query)
+    days = daily.sections("rules-pair", run, query, found, JOINT_WORDS, key)
     return [*(_hourly_rules(run, query) if query.by == "hour" else ()), *days]
 
 
@@ -137,14 +141,16 @@ def _hourly_rules(run: Run, query: RulesQuery) -> list[Component]:
     if len(rules) > MOST_RULES:
         only = dict.fromkeys(("members", "hour", "involving", "when", "then", "status"))
         every = only | {"tab": "same-hour", "among": query.members}
-        buttons.append(changer(f"All {len(rules):,} rules", every))
+        # That tab counts all the days, and so has other rules than one period.
+        label = "Its rules over all days" if query.tab == "compare" else f"All {len(rules):,} rules"
+        buttons.append(changer(label, every))
     about = "When the first is on in that hour, so is the second."
     return [daily.section("Hourly rules", about), chips(*buttons)]
 
 
-@callback(*daily.day_outputs("rules-pair"), view.part("pair-day", ["members", "day"]))
+@callback(*daily.day_outputs("rules-pair"), view.part("pair-day", ["members", "period", "day"]))
 def draw_day(stored: Stored) -> list[Any]:
     run, query = view.read(stored)
     if not query.members:
         raise PreventUpdate
-    return daily.one_day(run, pairs.traces(run, query), None, is_joint=True)
+    return daily.one_day(run, pairs.traces(run, query), None, JOINT_WORDS)

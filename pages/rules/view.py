@@ -17,7 +17,8 @@ from services.views.rules.query import FILTER_FIELDS, RulesQuery
 
 view = HouseView("rules", RulesQuery, for_guests=True)
 filtered = view.part("filtered", FILTER_FIELDS)
-opened = view.part("opened", ["rule"])  # The drawer covers the filters, so they cannot change.
+# The drawer covers the filters, so they cannot change.
+opened = view.part("opened", ["rule", "period"])
 
 
 def opens_on_click(id_: str, event: str, handler: str = "openPoint") -> None:
@@ -80,12 +81,12 @@ def with_power(run: Run, columns: list[Column]) -> list[Column]:
     return [each for each in columns if run.house.loads_with_power or "kw_" not in each.field]
 
 
-def follows_link(id_: str, part: Input) -> None:
-    """Keep a drawer open while the part's one field is set. Closing it clears that field."""
+def follows_link(id_: str, field: str) -> None:
+    """Keep a drawer open while a field of the link is set. Closing it clears that field."""
     clientside_callback(
         ClientsideFunction("rules", "followDrawer"),
         Output(id_, "opened"),
         Input(id_, "opened"),
-        part,
+        view.part(f"has-{field}", [field]),
         prevent_initial_call=True,
     )

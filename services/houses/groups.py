@@ -12,6 +12,7 @@ from pydantic import Field
 
 import db.groups
 from analytics.analyses.settings import BadSetting, Key, Settings
+from analytics.model.rounding import slack
 from analytics.portfolio.shapes import Shape
 from db.groups import Filter
 from db.models import GroupRow, now
@@ -34,6 +35,8 @@ LIMITS = {
     "predictability": ("predictability", 100),
     "observed": ("coverage", 100),
 }
+# The decimals with which the list shows each. A house that is shown at a limit passes it.
+_SHOWN_DIGITS = {"mean": 3, "dependable": 3, "predictability": 0, "observed": 0}
 
 
 class GroupChoice(Settings):
@@ -165,7 +168,7 @@ def _census(session: Transaction, choice: GroupChoice) -> Census:
         real, simulated = db.groups.counts(session, which)
         return Census(which, real, simulated, deleted=row.size - real - simulated)
     least = {
-        figure: limit / scale
+        figure: (limit - slack(limit, _SHOWN_DIGITS[name])) / scale
         for name, (figure, scale) in LIMITS.items()
         if (limit := getattr(choice, name)) is not None
     }

@@ -12,6 +12,7 @@ from analytics.analyses.settings import Settings, as_text
 from services.access import audit
 from services.runs import Run
 from services.views import exports
+from services.views.rules.limits import ShownLimits
 from services.views.stored import StoredRun
 
 Format = Literal["csv", "xlsx", "parquet", "json"]
@@ -29,11 +30,13 @@ class Download:
     run: Run | None
     notes: tuple[str, ...] = ()
     whose: Mapping[str, Any] = field(default_factory=dict)  # which houses, if it spans several
+    shares: tuple[str, ...] = ()  # the columns that a page shows as percentages
 
     @classmethod
     def of(cls, analysis: str, run: Run, query: Settings) -> "Download":
         """Run the analysis of this name, under those of its settings that a query holds."""
-        answer = ANALYSES[analysis].answer(StoredRun(run), query)
+        asked = query.as_applied() if isinstance(query, ShownLimits) else query
+        answer = ANALYSES[analysis].answer(StoredRun(run), asked)
         return cls(analysis, answer.frame, answer.settings, run, answer.notes)
 
     @property
@@ -57,7 +60,7 @@ class Download:
             case "csv":
                 return exports.to_csv(self.frame).encode()
             case "xlsx":
-                return exports.to_excel(self.frame, self.about)
+                return exports.to_excel(self.frame, self.about, self.shares)
             case "parquet":
                 return exports.to_parquet(self.frame, self.about)
             case "json":

@@ -3,13 +3,15 @@
 import io
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import pandas as pd
+import xlsxwriter
 
 from analytics.analyses.frames import iso_times, to_polars
 from analytics.analyses.settings import as_text
+from services.views import excel
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _SHEET_ROWS = 2**20 - 1  # Excel's limit, less the headings
@@ -23,32 +25,29 @@ def to_csv(table: pd.DataFrame) -> str:
     return _times_as_text(safe).rename(columns=_inert).to_csv(index=False, lineterminator="\n")
 
 
-def to_excel(table: pd.DataFrame, about: Mapping[str, Any]) -> bytes:
+def to_excel(table: pd.DataFrame, about: Mapping[str, Any], shares: Collection[str] = ()) -> bytes:
     """Return a workbook with the table on its first sheet, and `about` on one called About.
 
-    Rows that do not fit go on further sheets.
+    Rows that do not fit go on further sheets. `shares` names columns to show as percentages,
+    beside those whose names say so.
     """
     facts = {name: each for name, each in about.items() if name != "settings"}
     facts["notes"] = " ".join(about.get("notes", ()))
     facts |= {f"setting: {name}": each for name, each in about.get("settings", {}).items()}
     rows = [(name, as_text(each)) for name, each in facts.items()]
-    texts, starts = _times_as_text(table), range(0, max(len(table), 1), _SHEET_ROWS)
+    cells, starts = (
+        excel.with_dates(_times_as_text(table)),
+        range(0, max(len(table), 1), _SHEET_ROWS),
+    )
     sheets = {
-        f"Coload {number}" if first else "Coload": texts[first : first + _SHEET_ROWS]
+        f"Coload {number}" if first else "Coload": cells[first : first + _SHEET_ROWS]
         for number, first in enumerate(starts, 1)
     }
     sheets["About"] = pd.DataFrame(rows, columns=["name", "value"])
     buffer = io.BytesIO()
-    options = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}
-    with pd.ExcelWriter(buffer, engine="xlsxwriter", engine_kwargs={"options": options}) as book:
+    with xlsxwriter.Workbook(buffer, {"in_memory": True}) as book:
         for name, frame in sheets.items():
-            sheet = book.book.add_worksheet(name)
-            # Even with formulas off, xlsxwriter takes {=...} for an array formula.
-            sheet.add_write_handler(
-                str, lambda sheet, *cell: sheet.write_string(*cell) if cell[2] else None
-            )
-            frame.to_excel(book, sheet_name=name, index=False, freeze_panes=(1, 0))
-            sheet.set_column(0, len(frame.columns), 18)
+            excel.add_sheet(book, name, frame, shares)
     return buffer.getvalue()
 
 

@@ -251,7 +251,7 @@ def test_the_sample_houses_ended_habit_is_expired_and_its_evidence_shows_why(pag
     expect(drawer).to_contain_text("Together on 0 of the last 28 observed days")
     expect(drawer.locator(".four-counts td")).to_have_text(["152", "0", "7", "190"])
     drawer.get_by_role("button", name="The other way round").click()
-    expect(drawer.locator(".legendtext", has_text="Failed")).to_have_text("Failed (7)")
+    expect(drawer.locator(".legendtext", has_text="Failed")).to_have_text("Failed (7 days)")
     drawer.get_by_role("button", name="A day it failed").click()
     expect(page.locator("#rules-day")).to_contain_text(": failed")
     click_point(page, "calendar", "2025-12-24")
@@ -337,7 +337,7 @@ def test_a_house_of_two_on_a_phone_has_no_dead_end(new_page, server, tmp_path, f
     expect(headline(page)).to_have_text("4 proven rules, in 1 pair of appliances")
     expect(page.locator("#rules-map .annotation")).to_have_text(["tv → lamp", "lamp → tv"])
     click_point(page, "map", "lamp,tv,21")
-    expect(page.locator("#rules-calendar .legendtext").first).to_have_text("Held (37)")
+    expect(page.locator("#rules-calendar .legendtext").first).to_have_text("Held (37 days)")
     assert serious_findings(page) == []
     close_evidence(page, "37 of 37 days")
 

@@ -15,6 +15,7 @@ from analytics.model.arrays import Watts
 from analytics.model.house import Appliance
 from services.runs import Run
 from services.views.rules.found import counts_over, is_proven
+from services.views.rules.periods import evidence_days
 from services.views.rules.query import RuleId, RulesQuery
 
 
@@ -53,12 +54,13 @@ class DayTraces:
 def figures(run: Run, query: RulesQuery, rule: RuleId) -> Figures:
     """Return one rule's totals and measures, whether or not it passes the limits."""
     query.check(run)
-    mined = counts_over(run, query.selection, query.by)
+    mined = counts_over(run, evidence_days(run, query), query.by)
     x, y = rule.antecedent, rule.consequent
     one = Rules.named(mined, x, y, rule.slot)
     pair = replace(query.limits, antecedents=(x,), consequents=(y,), slots=())
     row = one.table().iloc[0]
     days = day_by_day(run, query, rule)
+    fails = why_not(row, query.limits, query.typed_limits)
     return Figures(
         finding=Finding.of(one, tuple(Rules.passing(mined, pair).column(query.by).tolist())),
         both=days.both,
@@ -70,7 +72,7 @@ def figures(run: Run, query: RulesQuery, rule: RuleId) -> Figures:
         ftu=row["ftu"],
         utility_confidence=row["utility_confidence"],
         energy_kwh=row["energy_kwh"],
-        fails=why_not(row, query.limits) if days.both else "the two were never on together",
+        fails=fails if days.both else "the two were never on together",
         is_proven=is_proven(row),
     )
 
@@ -78,9 +80,8 @@ def figures(run: Run, query: RulesQuery, rule: RuleId) -> Figures:
 def day_by_day(run: Run, query: RulesQuery, rule: RuleId) -> Evidence:
     """Return what became of a rule on each day of the record."""
     query.check(run)
-    return evidence(
-        run.house, query.selection, rule.antecedent, rule.consequent, rule.slot, query.by
-    )
+    days = evidence_days(run, query)
+    return evidence(run.house, days, rule.antecedent, rule.consequent, rule.slot, query.by)
 
 
 def traces(run: Run, query: RulesQuery, rule: RuleId) -> DayTraces:

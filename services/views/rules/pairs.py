@@ -21,7 +21,8 @@ from services.runs import Run
 from services.runtime.actor import as_admin
 from services.views.rules import follow_on
 from services.views.rules.evidence import DayTraces, traces_on
-from services.views.rules.found import counts
+from services.views.rules.found import counts_over
+from services.views.rules.periods import evidence_days
 from services.views.rules.query import DAY_FIELDS, RulesQuery
 from services.views.stored import StoredRun
 
@@ -96,14 +97,15 @@ def figures(run: Run, query: RulesQuery) -> Figures | None:
     query.check(run)
     hours, shared = query.clock_hours, RulesQuery.granted()
     whole = shared.clock_hours if shared else ()
-    spread = kw_range(run.house, query.selection, query.members, hours)
+    days = evidence_days(run, query)
+    spread = kw_range(run.house, days, query.members, hours)
     if len(query.members) == 2:
-        mined = pair_counts(StoredRun(run), query.selection)
+        mined = pair_counts(StoredRun(run), days)
         a, b = (np.array([mined.hourly.keys.index(key)]) for key in query.members)
         chosen, day = (Pairs.of(mined, a, b, each) for each in (hours, whole))
         uses = *JointUse.of_pairs(chosen), *JointUse.of_pairs(day)
         return Figures(uses[0], uses[1], spread, day.linked_hours()[0], None)
-    if (routine := _routine(run, query.selection, query.members)) is None:
+    if (routine := _routine(run, days, query.members)) is None:
         return None
     return Figures(
         chosen=JointUse.of_routine(routine.at(hours)),
@@ -116,17 +118,20 @@ def figures(run: Run, query: RulesQuery) -> Figures | None:
 
 def hourly_rules(run: Run, query: RulesQuery) -> pd.DataFrame:
     """Return the hourly rules between the open members, at any hour, strongest first."""
+    query.check(run)
+    mined = counts_over(run, evidence_days(run, query), query.by)
     limits = replace(query.limits, among=query.members, slots=(), background=True, part_of=True)
     limits = replace(limits, involving=(), antecedents=(), consequents=(), statuses=())
-    return Rules.passing(counts(run, query), limits).strongest_first().table()
+    return Rules.passing(mined, limits).strongest_first().table()
 
 
 def day_by_day(run: Run, query: RulesQuery) -> JointEvidence:
     """Return what became of the open pair or routine on each day of the record."""
     query.check(run)
-    routine = _routine(run, query.selection, query.members) if len(query.members) > 2 else None
+    days = evidence_days(run, query)
+    routine = _routine(run, days, query.members) if len(query.members) > 2 else None
     held_on = routine.days_together if routine else None
-    return joint_evidence(run.house, query.selection, query.members, held_on)
+    return joint_evidence(run.house, days, query.members, held_on)
 
 
 def traces(run: Run, query: RulesQuery) -> DayTraces:

@@ -1,7 +1,7 @@
 """Two periods of one run, set side by side."""
 
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import date, timedelta
 
 import numpy as np
 import pandas as pd
@@ -9,8 +9,9 @@ import pandas as pd
 from analytics.analyses.pairs import pair_counts
 from analytics.associations.compare import REAL_CHANGES, Change, compare, leading_changes
 from analytics.associations.factors import SLOTS
-from analytics.associations.pairs.compare import compare_pairs
+from analytics.associations.pairs.compare import SIDES, compare_pairs
 from analytics.associations.pairs.table import Pairs
+from analytics.model.clock import to_date
 from analytics.model.days import SEASONS, DayCount, DaySelection, Season
 from services.runs import Run
 from services.runtime.cache import cached
@@ -30,6 +31,7 @@ class Comparison:
     before: DayCount
     after: DayCount
     overlap: bool  # whether the two share a day
+    is_tested: bool  # False if all that passes in one period was hardly observed in the other
     by_slot: list[int]  # the real changes of rules, or the linked pairs, in each slot of all
     tally: dict[Change, int]  # without weak links
     rules: pd.DataFrame  # from `compare` or `compare_pairs`: real changes, unless all are asked for
@@ -70,8 +72,22 @@ def periods(run: Run, query: RulesQuery) -> tuple[DaySelection, DaySelection]:
     elif query.after_start:
         turn = max(query.after_start, summary.first_day) - _DAY
     else:
-        turn = first + (last - first) // 2
+        turn = _middle_of_season(run, whole) or first + (last - first) // 2
     return replace(whole, end=turn), replace(whole, start=query.after_start or turn + _DAY)
+
+
+def _middle_of_season(run: Run, days: DaySelection) -> date | None:
+    """A chosen season may lie wholly in one half of the dates, so its own days are halved."""
+    if days.season is None or not len(counted := replace(days, peak=None).counted(run.house)):
+        return None
+    return to_date(run.house.usage.days[counted[(len(counted) - 1) // 2]])
+
+
+def evidence_days(run: Run, query: RulesQuery) -> DaySelection:
+    """Return the days that an open finding's evidence counts: in a comparison, one period's."""
+    if query.tab != "compare":
+        return query.selection
+    return periods(run, query)[SIDES.index(query.period)]
 
 
 def comparison(run: Run, query: RulesQuery) -> Comparison:
@@ -84,6 +100,7 @@ def comparison(run: Run, query: RulesQuery) -> Comparison:
         return compare(before, after, limits), bool(np.isin(before.days, after.days).any())
 
     rules, overlap = cached(run, ("comparison", sides, query.by, limits), compute)
+    is_tested = _is_tested(rules[rules[query.by].isin(query.slots or slots)])
     if shared := RulesQuery.shared_tab("compare"):
         is_listed = rules["change"].isin(REAL_CHANGES) | shared.unchanged
         rules = rules[is_listed & rules[query.by].isin(shared.slots or slots)]
@@ -94,6 +111,7 @@ def comparison(run: Run, query: RulesQuery) -> Comparison:
         before=count_days(run, sides[0]),
         after=count_days(run, sides[1]),
         overlap=overlap,
+        is_tested=is_tested,
         by_slot=np.bincount(rules[query.by][is_real] - slots.start, minlength=len(slots)).tolist(),
         tally={change: int(tally[change]) for change in Change if change in tally},
         rules=rules[is_picked & (is_real | query.unchanged)],
@@ -122,7 +140,12 @@ def pair_comparison(run: Run, query: RulesQuery) -> Comparison:
         before=count_days(run, sides[0]),
         after=count_days(run, sides[1]),
         overlap=overlap,
+        is_tested=_is_tested(pairs),
         by_slot=[] if shared else by_hour,
         tally={change: int(tally[change]) for change in Change if change in tally},
         rules=pairs[is_real | query.unchanged],
     )
+
+
+def _is_tested(rows: pd.DataFrame) -> bool:
+    return rows.empty or bool((rows["change"] != Change.NO_DATA).any())

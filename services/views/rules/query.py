@@ -20,6 +20,7 @@ from services.errors import Forbidden
 from services.runs import Run
 from services.views.days import DaysQuery
 from services.views.query import Sort, ViewOnly, query_string
+from services.views.rules.limits import ShownLimits
 
 Colour = Literal["confidence", "lift", "days_together", "energy_kwh", "utility_confidence"]
 Tab = Literal["pairs", "same-hour", "follow-on", "compare"]
@@ -53,6 +54,8 @@ _RESETS = {
     "rule": ("day",),
     "follow": ("day",),
     "members": ("day",),
+    "period": ("day",),
+    "tab": ("period",),
     "compare": ("compare_sort",),
 }
 
@@ -61,9 +64,9 @@ _RESETS = {
 _PAIR_FIELDS = {*APPLIANCES, "status", "background", "parts"}
 _GUEST_FIELDS = {
     "pairs": {*_PAIR_FIELDS, *PAIR_LIMITS, "hour", "more", "pair_sort", "routine_sort", "members"},
-    "compare-pairs": {"unchanged", "compare_sort", "members"},
+    "compare-pairs": {"unchanged", "compare_sort", "members", "period"},
     "same-hour": {*_PAIR_FIELDS, *NO_LIMITS, "colour", "fold", "view", "more", "sort", "rule"},
-    "compare": {"unchanged", "compare_sort", "rule"},
+    "compare": {"unchanged", "compare_sort", "rule", "period"},
     "follow-on": {
         *_PAIR_FIELDS,
         *("share", "times", "follow_count", "follow_q", "unproven", "follow_sort", "follow"),
@@ -109,7 +112,7 @@ class RuleId:
         return cls(found[1], found[2], int(found[3]))
 
 
-class RulesQuery(FollowOnSettings, PairsSettings, RulesSettings, DaysQuery):
+class RulesQuery(ShownLimits, DaysQuery):
     """The settings of pairs and rules, the periods to compare, and what is shown."""
 
     before_start: date | None = None
@@ -134,6 +137,7 @@ class RulesQuery(FollowOnSettings, PairsSettings, RulesSettings, DaysQuery):
     rule: ViewOnly[str | None] = None  # whose evidence is open
     follow: ViewOnly[Many[Key]] = ()  # the same for a follow-on rule: its two appliances
     members: ViewOnly[Many[Key]] = ()  # and for a pair or a routine
+    period: ViewOnly[Literal["before", "after"]] = "after"  # of the evidence, in a comparison
     day: ViewOnly[date | None] = None  # of its power traces
 
     @model_validator(mode="before")

@@ -1,5 +1,7 @@
 import io
 import zipfile
+from datetime import date
+from xml.etree import ElementTree
 
 import fastexcel
 import pandas as pd
@@ -42,3 +44,32 @@ def test_rows_past_a_sheets_limit_go_on_further_sheets(monkeypatch):
     sheets = pl.read_excel(book, sheet_id=0)
     assert list(sheets) == ["Coload", "Coload 2", "Coload 3", "About"]
     assert [each["n"].to_list() for each in list(sheets.values())[:3]] == [[0, 1], [2, 3], [4]]
+
+
+def test_excel_cells_have_formats_and_room():
+    table = pd.DataFrame(
+        {
+            "appliance": ["The dishwasher in the utility room", "2024-01-01"],
+            "first_day": ["2024-01-31", None],
+            "days": [1735, 2],
+            "confidence": [0.75, None],
+            "gain": [0.1, float("inf")],
+            "kw": [1 / 3, 2],
+            "q_value": [1e-9, 0.5],
+        }
+    )
+    book = to_excel(table, {}, shares=["gain"])
+    assert pl.read_excel(io.BytesIO(book)).row(0)[1:4] == (date(2024, 1, 31), 1735, 0.75)
+    files = zipfile.ZipFile(io.BytesIO(book))
+    sheet, styles = (
+        ElementTree.fromstring(files.read(f"xl/{each}.xml"))
+        for each in ("worksheets/sheet1", "styles")
+    )
+    codes = {"0": "General", "3": "#,##0"}  # built in
+    codes |= {each.get("numFmtId"): each.get("formatCode") for each in styles.find("{*}numFmts")}
+    looks = [codes[each.get("numFmtId")] for each in styles.find("{*}cellXfs")]
+    assert [looks[int(each.get("s", 0))] for each in sheet.find("{*}sheetData")[1]] == [
+        *("General", "yyyy-mm-dd", "#,##0", "0.0%", "0.0%", "#,##0.000", "[<0.001]0.0E+00;0.000")
+    ]
+    assert float(sheet.find("{*}cols")[0].get("width")) > len(table["appliance"][0])
+    assert sheet.find(".//{*}pane").get("state") == "frozen"

@@ -6,7 +6,7 @@ import pytest
 
 from analytics.analyses import GROUP_ANALYSES
 from analytics.analyses.settings import BadSetting
-from db.models import HouseRow, StudyRow
+from db.models import HouseRow, StudyRow, SummaryRow
 from harness.files import write_days
 from harness.stores import import_file, run_jobs
 from services.houses import groups
@@ -50,6 +50,9 @@ def test_houses_are_chosen_and_ranked_in_sql(store, add, monkeypatch):
     summarise()
     assert names(tag="feeder7") == names(name="%") == names(mean=0.5) == ["Big 100%"]
     assert members(GroupChoice()).notes == ["Simulated houses left out: 1."]
+    with store.writing() as session:
+        session.query(SummaryRow).filter_by(house_id=big.house_id).one().mean_kw = 1.1496
+    assert [len(names(name="big", mean=each)) for each in (1.15, 1.1497, 1.151)] == [1, 0, 0]
     assert names(name="FAKE") == names(simulated="only") == ["Fake"]
     assert names(name="fake", simulated="no") == names(shape="night") == []
     assert names(tag="Feeder 7", simulated="too") == ["Big 100%", "Fake"]
