@@ -98,7 +98,7 @@ def test_from_a_linked_pair_to_its_evidence_its_rules_and_its_changes(page, serv
     click_point(page, "pair-map", "tv,lamp")
     close_evidence(page, "tv and lamp are on together")
     cell(page, 0, "first", "pairs").click()
-    expect(drawer.locator(".legendtext", has_text="Together")).to_have_text("Together (37)")
+    expect(drawer.locator(".legendtext", has_text="Together")).to_have_text("Together (37 days)")
     click_point(page, "pair-calendar", "2024-01-04")
     expect(page.locator("#rules-pair-day")).to_have_text("Thursday 4 Jan 2024: none on")
     assert serious_findings(page) == []
@@ -253,7 +253,7 @@ def test_the_sample_houses_ended_habit_is_expired_and_its_evidence_shows_why(pag
     drawer.get_by_role("button", name="The other way round").click()
     expect(drawer.locator(".legendtext", has_text="Failed")).to_have_text("Failed (7 days)")
     drawer.get_by_role("button", name="A day it failed").click()
-    expect(page.locator("#rules-day")).to_contain_text(": failed")
+    expect(page.locator("#rules-day")).to_contain_text(": Failed")
     click_point(page, "calendar", "2025-12-24")
     expect(page.locator("#rules-day")).to_have_text("Wednesday 24 Dec 2025: neither on")
     minutes = plotted(page, "traces").evaluate("(plot) => plot.data.map((each) => each.x.length)")
