@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import Row, func, insert, literal, select
+from sqlalchemy import Row, delete, func, insert, literal, select
 from sqlalchemy.orm import Session
 
-from db.models import ResultRow, RunRow
+from db.models import HouseRow, ResultRow, RunRow
 
 
 def packed(session: Session, run_id: str, kind: str, key: str) -> bytes | None:
@@ -21,6 +21,20 @@ def newest_first(
     query = select(RunRow, ResultRow.key).join(ResultRow).where(is_it)
     query = query.where(RunRow.house_id == house_id, RunRow.number <= up_to)
     return session.execute(query.order_by(RunRow.number.desc())).all()
+
+
+def of_house(session: Session, house_id: str, kind: str, key: str) -> bytes | None:
+    """The bytes that `replace_of_house` stored, unless their run has been pruned."""
+    query = select(ResultRow.data).filter_by(kind=kind, key=key).join(RunRow)
+    return session.scalar(query.where(RunRow.house_id == house_id).limit(1))
+
+
+def replace_of_house(session: Session, house_id: str, kind: str, key: str, data: bytes) -> None:
+    """Store, with a house's latest run, a result of which the house keeps only one."""
+    runs = select(RunRow.id).filter_by(house_id=house_id)
+    session.execute(delete(ResultRow).where(ResultRow.kind == kind, ResultRow.run_id.in_(runs)))
+    run_id = session.get_one(HouseRow, house_id).latest_run_id
+    session.add(ResultRow(run_id=run_id, kind=kind, key=key, settings={}, data=data))
 
 
 def of_runs(session: Session, run_ids: Collection[str]) -> Sequence[ResultRow]:

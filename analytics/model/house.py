@@ -155,12 +155,12 @@ class House:
         pairs = (frozenset((each.key, other)) for each in self.loads for other in each.untied)
         return frozenset(filter({each.key for each in self.loads}.issuperset, pairs))
 
-    @property
+    @cached_property
     def start(self) -> int:
         """The first minute with a reading on any meter."""
         return min(each.channel.start for each in self.meters)
 
-    @property
+    @cached_property
     def end(self) -> int:
         """The minute after the last reading on any meter."""
         return max(each.channel.end for each in self.meters)

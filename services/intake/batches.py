@@ -15,6 +15,7 @@ import numpy as np
 import db.batches
 import db.houses
 import db.tags
+from analytics.analyses.subject import Subject
 from analytics.errors import InputError
 from analytics.ingest import Recording
 from analytics.model.json_values import adapter, from_json
@@ -139,7 +140,7 @@ def _prepare(job_id: str, plan: ImportPlan, arrival: Arrival) -> _Ready | None:
         house = replace(run.house, weather=load_weather(run.weather) if run.weather else None)
         names = {**run.source_names, **(base.names if base else {})}
         with reporting([], ""):  # The readings count for more. A job will tell what went wrong.
-            summary = summaries.computed(run.house_id, house, names, silent)
+            summary = summaries.computed(run.house_id, Subject(house, names))
     return _Ready(replace(run, house=None), is_due, summary)
 
 

@@ -13,15 +13,14 @@ import db.summaries
 from analytics.analyses.findings import findings
 from analytics.analyses.sizing import own_participation
 from analytics.analyses.subject import Subject
-from analytics.model.house import House
 from analytics.model.json_values import pack_json, unpack_json
 from analytics.portfolio.summarising import summarise
 from analytics.portfolio.summary import Details, HouseSummary
-from analytics.progress import Progress
 from db.models import ACTIVE, HouseRow, JobState, Priority, Queue, SummaryRow
 from db.store import Transaction
 from services.jobs.attempts import Attempt
 from services.jobs.records import submit
+from services.results import activity
 from services.results.predictions import renew_scores
 from services.runs import RunSummary, open_run
 from services.runtime.settings import store
@@ -118,17 +117,18 @@ def missing() -> list[Missing]:
 def perform(attempt: Attempt) -> None:
     """The job's task: summarise the house as it is now."""
     run = open_run(str(attempt.job.house_id))
-    made = computed(run.house_id, run.house, run.names, attempt.progress)
+    subject = Subject(run.house, run.names, attempt.progress)
+    made = computed(run.house_id, subject)
+    packed = activity.packed_to_keep(run.house, subject.activity())
     with attempt.finishing() as session:
         made.save(session)
         renew_scores(session, session.get_one(HouseRow, run.house_id))
+        if packed:
+            activity.keep(session, run.house_id, packed)
 
 
-def computed(
-    house_id: str, house: House, names: Mapping[str, str], progress: Progress
-) -> Summarised:
-    """Summarise a house, whose display `names` are by key. This reads every stored minute."""
-    subject = Subject(house, names, progress)
+def computed(house_id: str, subject: Subject) -> Summarised:
+    """Summarise a house. This reads every stored minute."""
     summary = summarise(subject.load_history(), own_participation(subject))
     return Summarised(row_of(house_id, summary), findings(subject))
 
