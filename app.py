@@ -1,7 +1,6 @@
 """Builds the Dash app. `python app.py` runs everything; `gunicorn app:server` serves the pages."""
 
 import sys
-from pathlib import Path
 
 if __name__ == "__main__":  # The command starts the worker first, and then imports this module.
     from services.cli import main
@@ -10,17 +9,17 @@ if __name__ == "__main__":  # The command starts the worker first, and then impo
     sys.exit()
 
 import pages
-from pages.framework import frame
+from pages.framework import frame, index
 from pages.framework.guests import is_for_guests
 from services.web import api, guard, health, responses, tus
 
-app = frame.App(
+app = index.App(
     __name__,
     title="Coload",
     update_title=None,
-    assets_folder=str(Path(__file__).parent / "assets"),
+    assets_folder=str(index.ASSETS),
     assets_path_ignore=["vendor"],  # These scripts are loaded only when they are needed.
-    index_string=frame.INDEX,
+    index_string=index.INDEX,
     use_pages=True,
     pages_folder="",
     include_pages_meta=False,

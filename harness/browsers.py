@@ -9,6 +9,8 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
+BUSY = "._dash-loading-callback,.dash-graph--pending,.waiting-grid"
+
 expect.set_options(timeout=30_000)
 
 
@@ -48,14 +50,15 @@ def settle(page):
     """Wait until the page is drawn and Dash has nothing left to do."""
     page.wait_for_selector("h1")
     page.evaluate(
-        """() => new Promise((resolve) => {
+        """(selector) => new Promise((resolve) => {
             let quiet = 0;
             const timer = setInterval(() => {
-                const busy = document.querySelector("._dash-loading-callback,.dash-graph--pending");
+                const busy = document.querySelector(selector);
                 quiet = busy ? 0 : quiet + 1;
                 if (quiet > 4) resolve(clearInterval(timer));
             }, 30);
-        })"""
+        })""",
+        BUSY,
     )
 
 

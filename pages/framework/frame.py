@@ -9,7 +9,6 @@ import dash
 from dash import ClientsideFunction, Input, Output, State, callback, clientside_callback, dcc
 from dash.development.base_component import Component
 from dash.types import RendererHooks
-from flask import request
 
 from components import shell
 from components.base.messages import notify
@@ -20,13 +19,6 @@ from services.errors import InputError
 from services.houses.catalog import house_names
 from services.runtime.actor import Level, may
 
-INDEX = """<!DOCTYPE html>
-<html lang="en">
-<head>{%metas%}<title>{%title%}</title>
-<link rel="icon" href="/assets/icons/logo.svg" type="image/svg+xml">{%css%}</head>
-<body>{%app_entry%}<footer>{%config%}{%scripts%}{%renderer%}</footer></body>
-</html>"""
-
 ROUTING_INPUTS: dict[str, Input | State] = {"_visit": Input("visit", "data")}
 """Draws the page again when the router would see no change: see assets/navigation.js."""
 
@@ -34,27 +26,7 @@ HOOKS: RendererHooks = {
     "request_pre": "(request) => dash_clientside.navigation.describeVisitor(request)"
 }
 
-# Dash would ask for these only once a page's layout has come, and call nothing until it has them.
-_AHEAD = "".join(
-    f'<link rel="preload" as="script" fetchpriority="low" href="/_dash-component-suites/{each}">'
-    for each in (
-        "plotly/package_data/plotly.min.js",
-        "dash_ag_grid/async-community.js",
-        "dash/dcc/async-graph.js",
-        "dash/dcc/async-datepicker.js",  # The graph's script needs it.
-    )
-)
-
 log = logging.getLogger(__name__)
-
-
-class App(dash.Dash):
-    """A Dash app that preloads the charts' scripts on the pages that have charts."""
-
-    def interpolate_index(self, *_: str, **parts: str) -> str:
-        if re.search(r"^/shared/|/(overview|rules|clusters|flexibility|events)$", request.path):
-            parts["css"] += _AHEAD
-        return super().interpolate_index(**parts)
 
 
 def layout() -> Component:

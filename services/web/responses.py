@@ -47,8 +47,9 @@ def install(server: Flask, script_hashes: Callable[[], Sequence[str]]) -> None:
     @server.after_request
     def hint_compiler(response: Response) -> Response:
         """Chromium then compiles plotly.js in the background, which halves the page's wait."""
-        is_plotly = request.endpoint in FILES and request.path.endswith("/plotly.min.js")
+        is_plotly = request.endpoint in FILES and request.path.endswith("/plotly-cartesian.min.js")
         if is_plotly and response.status_code == 200:
+            response.direct_passthrough = False
             response.set_data(b"//# allFunctionsCalledOnLoad\n" + response.get_data())
         return response
 
