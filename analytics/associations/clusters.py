@@ -17,7 +17,7 @@ from .bits import day_bits
 from .counts import mine
 from .kernels import pair_counts
 from .pairs.counts import PairCounts, mine_pairs
-from .pairs.table import Pairs
+from .pairs.table import LINKED, Pairs
 from .presets import Linkage, Measure
 from .utility import utilities
 
@@ -171,7 +171,7 @@ def cluster(
         x, y = np.indices(pairs.q_value.shape).reshape(2, -1)
         every = Pairs.of(pairs, x, y)
         size, times_chance = np.reshape([every.size, every.ratio], (2, *pairs.q_value.shape))
-        matrix = distances.unlinked(size, times_chance, pairs.q_value)
+        matrix = distances.unlinked(size, times_chance, pairs.q_value <= LINKED.max_q)
     elif measure == "together":
         together, x_on, _ = pair_counts(day_bits(house).select(slice(HOURS), days.mask(house)))
         matrix = distances.jaccard(together.astype(float), (x_on - together).astype(float))

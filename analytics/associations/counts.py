@@ -19,6 +19,12 @@ from .seasons import seasonal_loads
 from .significance import benjamini_hochberg, cmh_p_value
 
 TESTED_DAYS = 5  # each of a pair must be on this often for the pair to be tested
+_CELLS_AT_ONCE = (
+    2**17
+)  # of slots × pairs. A status needs some 200 bytes for each while it is found.
+
+# The matrix products are small. Shared among threads on a busy machine, they take 50 times as long.
+one_blas_thread = ThreadpoolController().wrap(limits=1, user_api="blas")
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +43,8 @@ class RuleCounts:
     together: Counts  # days with both on; its diagonal is IU
     antecedent: Counts  # days with x on and y observed; transposed, it counts the consequent
     observed: Counts  # days with both observed
+    expected: Floats  # the days together that chance explains
+    variance: Floats  # of the days together, by chance
     q_value: Floats
     first_day: Counts  # together, in days since 1970, like the next
     last_day: Counts
@@ -54,38 +62,43 @@ class RuleCounts:
         return self.together.diagonal(axis1=1, axis2=2).astype(np.int64)
 
 
-# The matrix products are small. Shared among threads on a busy machine, they take 50 times as long.
-@ThreadpoolController().wrap(limits=1, user_api="blas")
+@one_blas_thread
 def mine(house: House, days: DaySelection, factor: Factor = "hour") -> RuleCounts:
     """Count every pair of a house's appliances in every slot, over the selected days.
 
     The slots are the clock hours, or those of another time `factor`. No limit is applied yet: pass
     the result to `rule_table`.
     """
-    bits, selected = day_bits(house), days.mask(house)
+    bits, selected, slots = day_bits(house), days.mask(house), SLOTS[factor]
     keys = tuple(each.key for each in house.loads)
-    shape = (len(SLOTS[factor]), len(keys), len(keys))
+    shape = (len(slots), len(keys), len(keys))
     counts, status = np.zeros((3, *shape), np.int32), np.zeros(shape, np.int8)
-    timelines = np.zeros((kernels.TIMELINE_ROWS, *shape), np.int32)
+    first_and_last = np.zeros((2, *shape), np.int32)
     states = LoadStates.of(house, days, selected)
     moments, energy_wh = np.zeros((2, *shape)), np.zeros(shape, np.float32)
     once = np.tri(len(keys), k=-1, dtype=np.bool_)  # each unordered pair
     together, antecedent, observed = counts
+    effects, waiting = np.ones((len(slots), 1, 1) if factor == "hour" else shape), []
 
-    for at, slot in enumerate(SLOTS[factor]):
+    for at, slot in enumerate(slots):
         hours, in_slot = partition(house, factor, slot)
         part = bits.select(hours, selected & in_slot)
         counts[:, at] = kernels.pair_counts(part)
-        often = antecedent[at] >= TESTED_DAYS
-        moments[:, at] = kernels.chance(part, once & often & often.T)
-        moments[0, at] = together[at] - moments[0, at]
-        timelines[:, at] = kernels.timelines(part, once & (together[at] > 0))
-        if factor != "hour":
-            moments[:, at] /= design_effect(house, selected & in_slot)
-            in_this = LoadStates(states.stopped, *seasonal_loads(house, selected & in_slot))
-            status[at] = in_this.pair_statuses(timelines[:, at])
+        is_used = antecedent[at] > 0
+        moments[:, at] = mirrored(np.array(kernels.chance(part, once & is_used & is_used.T)))
         energy_wh[at] = bits.energy_with(hours, selected & in_slot)
+        waiting.append(kernels.timelines(part, once & (together[at] > 0)))
+        first_and_last[:, at] = mirrored(waiting[-1][:2])
+        if factor != "hour":
+            effects[at] = design_effect(house, selected & in_slot)
+            states = LoadStates(states.stopped, *seasonal_loads(house, selected & in_slot))
+        # Hours share their states, so several can be judged at once, which is quicker.
+        if factor != "hour" or slot == slots[-1] or len(waiting) * once.size >= _CELLS_AT_ONCE:
+            status[at + 1 - len(waiting) : at + 1] = states.pair_statuses(np.stack(waiting, axis=1))
+            waiting.clear()
 
+    is_often = antecedent >= TESTED_DAYS
+    q_value = _q_values(together, moments, effects, once & is_often & is_often.mT)
     contains = containment(house)
     energy_wh[:, contains.T] = 0  # a part's energy is already in its container's
     energy_wh[:, [each.channel.is_state for each in house.loads]] = np.nan
@@ -99,11 +112,13 @@ def mine(house: House, days: DaySelection, factor: Factor = "hour") -> RuleCount
         together=together,
         antecedent=antecedent,
         observed=observed,
-        q_value=_q_values(*moments),
-        first_day=mirrored(timelines[0]),
-        last_day=mirrored(timelines[1]),
+        expected=moments[0],
+        variance=moments[1],
+        q_value=q_value,
+        first_day=first_and_last[0],
+        last_day=first_and_last[1],
         energy_wh=mirrored(energy_wh),
-        status=states.pair_statuses(timelines) if factor == "hour" else status,
+        status=status,
     )
 
 
@@ -113,11 +128,18 @@ def record_days(house: House) -> int:
     return int(np.bitwise_count(observed).sum(axis=1).max(initial=0))
 
 
-def _q_values(excess: Floats, variance: Floats) -> Floats:
-    """Test each unordered pair's days together beyond chance. An untested pair's q-value is 1."""
-    tested, q_value = variance > 0, np.ones(variance.shape)
-    q_value[tested] = benjamini_hochberg(cmh_p_value(excess[tested], variance[tested]))
-    return np.minimum(q_value, q_value.swapaxes(1, 2))
+def _q_values(together: Counts, moments: Floats, effects: Floats, wanted: Mask) -> Floats:
+    """Test each wanted pair's days together beyond chance. An untested pair's q-value is 1.
+
+    `effects` are the design effects, where hours are pooled.
+    """
+    at, x, y = tested = np.nonzero(wanted & (moments[1] > 0))
+    excess, variance = together[tested] - moments[0][tested], moments[1][tested]
+    effect = np.broadcast_to(effects, together.shape)[tested]
+    found = benjamini_hochberg(cmh_p_value(excess / effect, variance / effect))
+    q_value = np.ones(together.shape)
+    q_value[at, x, y] = q_value[at, y, x] = found.clip(max=1)
+    return q_value
 
 
 def mirrored(table: NDArray[Any]) -> NDArray[Any]:

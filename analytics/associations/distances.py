@@ -1,9 +1,12 @@
 """Four measures of distance. Each returns a table of appliances × appliances."""
 
-import numpy as np
+from itertools import product
 
-from ..model.arrays import Floats, ratio
-from .pairs.table import LINKED, WEAK_SIZE, is_weak_link
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from ..model.arrays import Floats, Mask, ratio
+from .pairs.table import WEAK_SIZE, is_weak_link
 
 # The suggested cut of "linked": a mean link size of 0.08. See benchmarks/clusters.py.
 LINKED_CUT = 0.92
@@ -11,7 +14,7 @@ LINKED_CUT = 0.92
 
 def euclidean(profiles: Floats) -> Floats:
     """Return the associations paper's distance (§3.3), from appliances × 24 values of FTU."""
-    return np.linalg.norm(profiles[:, None] - profiles, axis=-1)
+    return cdist(profiles, profiles)
 
 
 def correlation(profiles: Floats) -> Floats:
@@ -20,14 +23,23 @@ def correlation(profiles: Floats) -> Floats:
     It runs from 0 to 2, and is 1 where either profile is flat.
     """
     known = ~np.isnan(profiles)
-    shared = known[:, None] & known
-    values = np.where(shared, profiles[:, None], 0)
+    found = np.ones((len(profiles), len(profiles)))
+    groups: dict[bytes, list[int]] = {}  # Nearly always, all have the same hours.
+    for row, hours in enumerate(known):
+        groups.setdefault(hours.tobytes(), []).append(row)
+    for xs, ys in product(groups.values(), repeat=2):
+        if (shared := known[xs[0]] & known[ys[0]]).any():
+            x, y = (_standardised(profiles[rows][:, shared]) for rows in (xs, ys))
+            found[np.ix_(xs, ys)] = 1 - x @ y.T
+    return found.clip(0, 2)
+
+
+def _standardised(profiles: Floats) -> Floats:
+    """Each row with a mean of 0 and a length of 1, or all 0 if it is flat."""
     # Measuring from the peak first leaves a flat profile exactly zero, whatever its level.
-    values = (values - values.max(axis=-1, keepdims=True)) * shared
-    x = (values - ratio(values.sum(axis=-1), shared.sum(axis=-1), empty=0)[..., None]) * shared
-    y = x.swapaxes(0, 1)
-    spread = np.sqrt((x * x).sum(axis=-1) * (y * y).sum(axis=-1))
-    return np.clip(1 - ratio((x * y).sum(axis=-1), spread, empty=0), 0, 2)
+    values = profiles - profiles.max(axis=1, keepdims=True)
+    values -= values.mean(axis=1, keepdims=True)
+    return ratio(values, np.linalg.norm(values, axis=1, keepdims=True), empty=0)
 
 
 def jaccard(together: Floats, alone: Floats) -> Floats:
@@ -38,10 +50,10 @@ def jaccard(together: Floats, alone: Floats) -> Floats:
     return ratio(alone + alone.T, alone + alone.T + together, empty=1)
 
 
-def unlinked(size: Floats, times_chance: Floats, q_value: Floats) -> Floats:
+def unlinked(size: Floats, times_chance: Floats, is_linked: Mask) -> Floats:
     """Return 1 − the size of each pair's link, or 1 where chance may explain the link.
 
     Weak links are scaled to lie beyond LINKED_CUT: they shape the tree, but make no group alone.
     """
     scale = np.where(is_weak_link(times_chance, size), (1 - LINKED_CUT) / WEAK_SIZE, 1)
-    return 1 - np.where(q_value <= LINKED.max_q, scale * size.clip(0), 0)
+    return 1 - np.where(is_linked, scale * size.clip(0), 0)

@@ -41,7 +41,10 @@ class JointUse:
     def of_pairs(cls, pairs: Pairs) -> list["JointUse"]:
         """Return one for each of the pairs, in their order."""
         counts, keys = pairs.counts, pairs.counts.hourly.keys
-        by_hour, expected = pairs.by_hour(counts.hourly.together), pairs.by_hour(counts.expected)
+        by_hour, expected = (
+            pairs.by_hour(counts.hourly.together),
+            pairs.by_hour(counts.hourly.expected),
+        )
         is_weak, strength = pairs.is_weak, pairs.strength
         return [
             cls(

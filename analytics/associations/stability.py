@@ -5,7 +5,7 @@ resample is only a weighted sum of the blocks.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -17,9 +17,10 @@ from ..model.days import DaySelection, load_rows
 from ..model.house import House
 from . import distances, measures
 from .clusters import HEIGHT_DIGITS, Cut
+from .counts import one_blas_thread
 from .pairs.counts import PairCounts
 from .pairs.shuffling import StratifiedDays
-from .pairs.table import link_size
+from .pairs.table import LINKED, link_size
 from .presets import Linkage, Measure
 
 RESAMPLES = 100
@@ -67,6 +68,7 @@ class Resamples:
         return labels
 
 
+@one_blas_thread
 def resample(
     house: House, days: DaySelection, measure: Measure, linkage: Linkage, pairs: PairCounts | None
 ) -> Resamples | None:
@@ -109,26 +111,25 @@ def block_distances(
         return lambda drawn: distances.jaccard(_weighted(drawn, together), _weighted(drawn, alone))
 
     centred = _centred(house, on, observed, np.concatenate(blocks))
-    excesses = _products(centred, centred, blocks)
+    excesses = _products(centred, centred, blocks).astype(float)
     # The test centres on the hours that both meters observed. Where their gaps differ, that is
     # slightly another sum, and the difference is spread over the blocks.
     test = pairs.test
     missing = test.excess + test.excess.T - excesses.sum(axis=0)
     excesses += missing / len(blocks)
+    is_linked = test.judge(LINKED.max_q)
 
     def linked(drawn: Floats) -> Floats:
         excess = _weighted(drawn, excesses)
         room = _weighted(drawn, alone) + excess
         size, both = link_size(excess, room, room.T), _weighted(drawn, together)
-        return distances.unlinked(
-            size, ratio(both, both - excess), replace(test, excess=excess).q_values()
-        )
+        return distances.unlinked(size, ratio(both, both - excess), is_linked(excess))
 
     return linked
 
 
 def _weighted(drawn: Floats, sums: NDArray[Any]) -> Floats:
-    return np.tensordot(drawn, sums, 1)
+    return np.tensordot(drawn.astype(sums.dtype), sums, 1).astype(float)
 
 
 def _between_profiles(measure: Measure, iu: Any, observed: Any) -> Floats:
@@ -137,13 +138,13 @@ def _between_profiles(measure: Measure, iu: Any, observed: Any) -> Floats:
     return distances.correlation(ratio(iu, observed))
 
 
-def _products(x: NDArray[Any], y: NDArray[Any], blocks: list[Counts]) -> Floats:
+def _products(x: NDArray[Any], y: NDArray[Any], blocks: list[Counts]) -> NDArray[np.float32]:
     """Blocks × x × y: the sums of products over a block's hours, from appliances × days × 24."""
 
     def hours(table: NDArray[Any], rows: Counts) -> NDArray[np.float32]:
         return table[:, rows].reshape(len(table), -1).astype(np.float32)
 
-    return np.array([hours(x, rows) @ hours(y, rows).T for rows in blocks], float)
+    return np.array([hours(x, rows) @ hours(y, rows).T for rows in blocks])
 
 
 def _centred(house: House, on: Mask, observed: Mask, counted: Counts) -> NDArray[np.float32]:

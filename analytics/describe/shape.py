@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..model.arrays import Floats, Mask, ratio
 from ..model.days import DaySelection
 from ..model.house import House
-from .energy import average_day, counted_once
+from .energy import AverageDay, average_day, counted_once
 from .response import Side
 from .use import Use
 
@@ -67,13 +67,14 @@ def load_shape(
     `groups` are the keys of loads that are told as one. By default each load stands alone, largest
     first. `estimated` is from `estimated_load`, and splits a total that has no loads beside it.
     """
-    chosen, loads = days.mask(house), _Loads.of(house, days)
+    chosen, day = days.mask(house), average_day(house, days)
+    loads = _Loads.of(house, chosen, day)
     groups = [(key,) for key in loads.rows] if groups is None else groups
     bands = {keys: Band.of(*loads.summed(keys)) for keys in groups}
-    whole, rest = use_shape(house, use, days), {}
     if not use.meters.totals:
-        return LoadShape(whole, bands, {}, None)
+        return LoadShape(_sum_of_loads(house, use, chosen, day), bands, {}, None)
     watts, net = use.watts[chosen], net_watts(house, use)
+    whole, rest = Band.of(watts), {}
     if loads.rows:
         metered, metered_mean = loads.summed(tuple(loads.rows))
         rest[UNMETERED] = Band.of(watts - metered, whole.mean - metered_mean)
@@ -90,7 +91,10 @@ def use_shape(house: House, use: Use, days: DaySelection) -> Band:
     chosen = days.mask(house)
     if use.meters.totals:
         return Band.of(use.watts[chosen])
-    day = average_day(house, days)
+    return _sum_of_loads(house, use, chosen, average_day(house, days))
+
+
+def _sum_of_loads(house: House, use: Use, chosen: Mask, day: AverageDay) -> Band:
     gaps = np.einsum("ldh,lh->dh", _gaps(house, day.keys, chosen), day.watts)
     return Band.of(use.watts[chosen] + gaps, day.watts.sum(axis=0))
 
@@ -128,8 +132,8 @@ class _Loads:
     observed: Mask
 
     @classmethod
-    def of(cls, house: House, days: DaySelection) -> "_Loads":
-        usage, chosen, day = house.usage, days.mask(house), average_day(house, days)
+    def of(cls, house: House, chosen: Mask, day: AverageDay) -> "_Loads":
+        usage = house.usage
         energy_wh, minutes, observed = (
             table.compress(chosen, axis=1)
             for table in (usage.energy_wh, usage.known_minutes, usage.observed)

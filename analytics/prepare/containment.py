@@ -7,6 +7,7 @@ switches, the container moves by the same number of watts.
 import math
 import re
 from collections.abc import Mapping, Sequence
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,7 @@ from ..model.house import Appliance, House
 
 _WINDOWS, _WINDOW_MINUTES = 6, 14 * MINUTES_A_DAY
 _MOST_CASES = 2000  # of a part's on minutes, and of its switches, that are looked at
+_GLANCE = 8  # One case in so many is looked at first.
 _LAG = 2  # minutes, as a switch is spread over two minutes' means
 _TOLERANCE = 0.15  # the share by which two meters of one load may differ
 _SUM_TOLERANCE = 0.05  # of the smaller part, so that a sum by chance is rare
@@ -121,7 +123,12 @@ def _sampled_watts(house: House, loads: Sequence[Appliance], end: int) -> tuple[
     if end - house.start > _WINDOWS * _WINDOW_MINUTES:
         starts = np.linspace(house.start, end - _WINDOW_MINUTES, _WINDOWS).astype(int)
         windows = [(at, at + _WINDOW_MINUTES) for at in (starts // longest * longest).tolist()]
-    read = [house.readings.in_steps(each.key, *at, longest) for each in loads for at in windows]
+    keys = [each.key for each in loads]
+    by_window = []
+    for window in windows:
+        readings = house.readings.fetched(keys, *window)
+        by_window.append([readings.in_steps(key, *window, longest) for key in keys])
+    read = list(chain(*zip(*by_window, strict=True)))
     step, seam = math.gcd(*(own for _, own in read)), np.full(_LAG, np.nan, np.float32)
     parts = [part for watts, own in read for part in (repeated(watts, own // step), seam)]
     return np.concatenate(parts).reshape(len(loads), -1), step
@@ -130,28 +137,38 @@ def _sampled_watts(house: House, loads: Sequence[Appliance], end: int) -> tuple[
 def _containers(part: Appliance, row: int, table: Watts, step: int) -> list[int]:
     """Return the rows of the table that include the part in row `row`."""
     own, on = table[row], part.is_on(table[row])
-    working = table.take(_sampled_indices(on, step), axis=1)
-    covers = _share(working >= (1 - _MARGIN) * working[row], working) >= _COVERED
-    covers[row] = False
-    if not covers.any():
+    cases = _sampled_indices(on, step)
+    if not len(larger := _covering(table, row, cases)):
         return []
 
     lag = math.ceil(_LAG / step)
     sizable = np.abs(own[lag:] - own[:-lag]) >= _SMALLEST_SWITCH_W
     switches = _sampled_indices((on[lag:] != on[:-lag]) & sizable, _LAG // lag)
-    moves = table[:, switches + lag] - table[:, switches]
-    mirrored = np.abs(moves - moves[row]) <= _TOLERANCE * np.abs(moves[row])
-    follows = _share(moves / moves[row] >= 1 - _MARGIN, moves) >= _FOLLOWED
+    moves = table[np.ix_(larger, switches + lag)] - table[np.ix_(larger, switches)]
+    own_moves = own[switches + lag] - own[switches]
+    mirrored = np.abs(moves - own_moves) <= _TOLERANCE * np.abs(own_moves)
+    follows = _share(moves / own_moves >= 1 - _MARGIN, moves) >= _FOLLOWED
     follows &= len(switches) >= _FEWEST_MIRRORED
     mirrors = (_share(mirrored, moves) >= _MIRRORED) & (mirrored.sum(axis=1) >= _FEWEST_MIRRORED)
 
     rows = [
         other
-        for other in np.flatnonzero(covers & follows).tolist()
-        if (mirrors[other] or _is_sum(working, other, row))
+        for other, does_mirror in zip(larger[follows].tolist(), mirrors[follows], strict=True)
+        if (does_mirror or _is_sum(table.take(cases, axis=1), other, row))
         and _is_more_or_same(table[other], own, part.threshold_w)
     ]
-    return sorted(rows, key=lambda other: np.nanmean(working[other]))
+    return sorted(rows, key=lambda other: np.nanmean(table[other, cases]))
+
+
+def _covering(table: Watts, row: int, cases: NDArray[np.int64]) -> NDArray[np.intp]:
+    """Return the other rows that draw about as much as this one, or more, in these columns."""
+    # Most fall short so often in a few of the columns that the rest cannot save them.
+    few = table.take(cases[::_GLANCE], axis=1)
+    misses = (few < (1 - _MARGIN) * few[row]).sum(axis=1)
+    rows = np.flatnonzero(misses <= (1 - _COVERED) * len(cases) + 1)
+    working = table[np.ix_(rows, cases)]
+    covers = _share(working >= (1 - _MARGIN) * table[row, cases], working) >= _COVERED
+    return rows[covers & (rows != row)]
 
 
 def _is_sum(working: Watts, whole: int, part: int) -> bool:

@@ -1,11 +1,13 @@
 """What a process keeps in order not to compute it twice. Runs never change, so none goes stale.
 
 Computed views go through Flask-Caching, wherever COLOAD_CACHE says. Houses and models are too large
-to copy on each use, so they stay in the process. All of it is dropped when a house is deleted.
+to copy on each use, so they stay in the process, as do the last few large views. All of it is
+dropped when a house is deleted.
 """
 
 import functools
 import logging
+import pickle
 from collections.abc import Callable
 from importlib.metadata import version
 from importlib.util import find_spec
@@ -22,7 +24,12 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+LARGE_BYTES = 2**25  # The counts of every pair in every hour pass this at about 150 appliances.
+MOST_LARGE = 4  # the hourly and the daily counts of two periods, which a comparison needs at once
+
 _remembered: list[Any] = []
+_large: dict[str, tuple[Any]] = {}  # the least recently used first
+_large_lock = Lock()
 # One change of a filter starts several callbacks at once. One computes, and the rest wait for it.
 _turns: WeakValueDictionary[str, Lock] = WeakValueDictionary()
 _turns_lock = Lock()
@@ -67,9 +74,12 @@ def cached(run: _Run, key: tuple[object, ...], compute: Callable[[], T]) -> T:
     with _turns_lock:
         turn = _turns.setdefault(full_key, Lock())
     with turn:
-        if (found := _tried(views().get, full_key)) is None:
+        if not (found := _large_view(full_key) or _tried(views().get, full_key)):
             found = (compute(),)
-            _tried(views().set, full_key, found)
+            if _size(found) < LARGE_BYTES:
+                _tried(views().set, full_key, found)
+            else:
+                _large_view(full_key, found)
     return found[0]
 
 
@@ -86,8 +96,27 @@ def remembered(most: int) -> Callable[[Function], Function]:
 def forget_everything() -> None:
     """Drop every view, house and model, so that no household's data outlives its deletion."""
     _tried(views().clear)
+    with _large_lock:
+        _large.clear()
     for function in _remembered:
         function.cache_clear()
+
+
+def _large_view(key: str, new: tuple[Any] | None = None) -> tuple[Any] | None:
+    """The large view that is kept under a key, if any, or the `new` one, which is then kept."""
+    with _large_lock:
+        if found := _large.pop(key, new):
+            _large[key] = found
+        if len(_large) > MOST_LARGE:
+            del _large[next(iter(_large))]
+    return found
+
+
+def _size(value: object) -> int:
+    """Its bytes when pickled. Arrays are measured, and not copied."""
+    arrays: list[pickle.PickleBuffer] = []
+    rest = pickle.dumps(value, protocol=5, buffer_callback=arrays.append)
+    return len(rest) + sum(each.raw().nbytes for each in arrays)
 
 
 @functools.cache

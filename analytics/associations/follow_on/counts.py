@@ -88,7 +88,10 @@ def mine_follow_on(
     tested &= np.count_nonzero(tried, axis=-1) >= FEWEST_SHIFTS
     np.fill_diagonal(tested, False)
     p_value, q_value = np.ones((2, *tested.shape))
-    p_value[tested] = _p_value(following[tested], consequents[tested], held[tested], tried[tested])
+    for first in range(0, len(tested), kernels.WIDTH):  # All at once would fill the memory.
+        rows = slice(first, first + kernels.WIDTH)
+        tables = (each[rows][tested[rows]] for each in (following, consequents, held, tried))
+        p_value[rows][tested[rows]] = _p_value(*tables)
     q_value[tested] = benjamini_hochberg(p_value[tested])
     chance = ratio(held_in_all, tried_in_all)
     return FollowOnCounts(scope, consequents.T, followed.T, following, chance, p_value, q_value)
@@ -125,10 +128,10 @@ def _count(scope: FollowOnScope) -> tuple[Counts, Counts, Counts]:
         nothing = np.zeros((0, 0, shifts.shape[1]), np.int64)
         return np.zeros((3, 0, 0), np.int64), nothing, nothing
     start, end, activations = scope.house.start, scope.house.end, _day_by_day(scope)
-    batches = range(0, len(keys), kernels.WIDTH)
-    shape = len(batches), len(keys), 3 + 2 * shifts.shape[1], kernels.WIDTH
-    tallies = np.zeros(shape, np.int64)
-    for first, tally in zip(batches, tallies, strict=True):
+    questions = 3 + 2 * shifts.shape[1]
+    by_pair = np.zeros((len(keys), len(keys), questions), np.int32)
+    for first in range(0, len(keys), kernels.WIDTH):
+        tally = np.zeros((len(keys), questions, kernels.WIDTH), np.int64)
         batch = keys[first : first + kernels.WIDTH]
         others = [scope.activations[key] for key in batch]
         unknown = [scope.unknown[key] for key in batch]
@@ -136,9 +139,9 @@ def _count(scope: FollowOnScope) -> tuple[Counts, Counts, Counts]:
         begins = [Spans(each.starts, each.starts + 1) for each in others]
         tracks = tuple(kernels.track(spans, start, end) for spans in (unknown, reach, begins))
         kernels.count(activations, shifts, within, tracks, tally)
-    by_pair = np.concatenate(tallies.transpose(0, 3, 1, 2))[: len(keys)]
+        by_pair[first : first + len(batch)] = tally.transpose(2, 0, 1)[: len(batch)]
     tried, held = np.split(by_pair[..., 3:], 2, axis=-1)
-    return np.moveaxis(by_pair[..., :3], -1, 0), tried, held
+    return np.moveaxis(by_pair[..., :3], -1, 0).astype(np.int64), tried, held
 
 
 def _day_by_day(scope: FollowOnScope) -> Times:

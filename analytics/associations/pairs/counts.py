@@ -1,5 +1,6 @@
 """Every pair's test over the whole day, and its hours. No limit is applied yet."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +20,7 @@ from .shuffling import StratifiedDays, moments, p_value
 TESTED_HOURS = 5  # A pair with fewer hours together has a p-value of 1.
 HOUR_Q = 0.05  # the false discovery rate among one pair's hours
 LEAST_VARIANCE = 1e-9  # Less is rounding: no shuffle changes the count.
+_SCREENED_Z = 1.5  # standard deviations. Most pairs' p-values are still over 0.05 there.
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,13 +42,33 @@ class PairTest:
         q_value[self.eligible] = benjamini_hochberg(p_values[self.eligible]).clip(max=1)
         return np.minimum(q_value, q_value.T)
 
+    def judge(self, max_q: float) -> Callable[[Floats], Mask]:
+        """Return a function that says which q-values would be at most `max_q` with another excess.
+
+        It is for many resamples. An excess whose p-value is surely over `max_q` is not tested.
+        """
+        x, y = np.nonzero(self.eligible & (self.variance > LEAST_VARIANCE))
+        variance, third, tests = self.variance[x, y], self.third_moment[x, y], self.eligible.sum()
+        floor = _SCREENED_Z * np.sqrt(variance)
+        floor[p_value(floor, variance, third) <= max_q] = -np.inf
+
+        def is_linked(excess: Floats) -> Mask:
+            own = excess[x, y]
+            at = np.flatnonzero(own > floor)
+            q_values = benjamini_hochberg(p_value(own[at], variance[at], third[at]))
+            at = at[q_values * tests <= max_q * len(at)]
+            found = np.zeros_like(self.eligible)
+            found[x[at], y[at]] = True
+            return mirrored(found)
+
+        return is_linked
+
 
 @dataclass(frozen=True, eq=False)
 class PairCounts:
     """Symmetric tables of appliances × appliances, with the 24 hours first where that is said."""
 
-    hourly: RuleCounts  # the days together, and each one's days on, in every hour
-    expected: Floats  # hours first: the days together that chance explains
+    hourly: RuleCounts  # in every hour: the days together, those expected, and each one's days on
     is_linked_hour: Mask  # hours first: more than chance explains. It holds only in a linked pair
     test: PairTest
     q_value: Floats
@@ -72,14 +94,15 @@ def mine_pairs(house: House, days: DaySelection, hourly: RuleCounts) -> PairCoun
     eligible = once & (np.minimum(hours_on, hours_on.T) >= TESTED_HOURS)
     test = PairTest(excess, variance, third, eligible)
 
-    by_hour = [kernels.chance(bits.select(slice(h, h + 1), selected), met) for h in range(HOURS)]
-    expected, hour_variance = np.swapaxes(by_hour, 0, 1)
+    is_linked_hour = np.zeros(hourly.together.shape, np.bool_)
+    is_linked_hour[:, met] = _linked_hours(
+        hourly.together[:, met] - hourly.expected[:, met], hourly.variance[:, met]
+    )
     timeline = kernels.timelines(bits.select(slice(0, HOURS), selected), met)
     first_day, last_day, days_observed, days_together = mirrored(timeline[:4])
     return PairCounts(
         hourly=hourly,
-        expected=mirrored(expected),
-        is_linked_hour=mirrored(_linked_hours(hourly.together - expected, hour_variance)),
+        is_linked_hour=mirrored(is_linked_hour),
         test=test,
         q_value=test.q_values(),
         days_together=days_together,
@@ -96,6 +119,6 @@ def _linked_hours(excess: Floats, variance: Floats) -> Mask:
     p_values = np.full(variance.shape, np.inf)
     p_values[tested] = cmh_p_value(excess[tested], variance[tested])
     ordered = np.sort(p_values, axis=0)
-    ranks = np.arange(1, HOURS + 1)[:, None, None]
+    ranks = np.arange(1, HOURS + 1)[:, None]
     passes = ordered <= HOUR_Q * ranks / tested.sum(axis=0).clip(1)
     return p_values <= np.where(passes, ordered, -1).max(axis=0)

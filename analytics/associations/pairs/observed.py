@@ -14,21 +14,10 @@ from .counts import PairCounts
 from .table import PairLimits, Pairs
 
 
-def mean_kw(house: House, days: Mask) -> Floats:
-    """Return the mean kW of the metered loads in each clock hour, with each part counted once."""
-    usage, rows = house.usage, [house.usage.keys.index(key) for key in house.top_level_keys]
-    energy, known = (
-        table[rows][:, days].sum(axis=1, dtype=np.float64)
-        for table in (usage.energy_wh, usage.known_minutes)
-    )
-    return ratio(60 * energy / 1000, known, empty=0).sum(axis=0)
-
-
-def busiest_hour(house: House, days: Mask) -> int:
-    """Return the clock hour with the most kW, or for on/off data that with the most on."""
-    if house.loads_with_power:
-        return int(mean_kw(house, days).argmax())
-    return int(house.usage.on[load_rows(house)][:, days].sum(axis=(0, 1)).argmax())
+def busiest_hour(house: House, days: Mask, kw: Floats | None) -> int:
+    """Return the clock hour with the most `kw`, or for on/off data that with the most on."""
+    load = house.usage.on[load_rows(house)][:, days].sum(axis=(0, 1)) if kw is None else kw
+    return int(load.argmax())
 
 
 def on_table(house: House, days: Mask, hours: Sequence[int]) -> pd.DataFrame:

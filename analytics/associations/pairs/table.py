@@ -96,7 +96,7 @@ class Pairs:
     @cached_property
     def expected(self) -> Floats:
         """The hours together that chance explains, given the hour, the day type and the season."""
-        return self.by_hour(self.counts.expected).sum(axis=0)
+        return self.by_hour(self.counts.hourly.expected).sum(axis=0)
 
     @cached_property
     def hours_on(self) -> tuple[Counts, Counts]:
@@ -154,7 +154,7 @@ class Pairs:
     def table(self) -> pd.DataFrame:
         """Return a row for each pair. docs/associations.md has the columns."""
         counts, at, keys = self.counts, (self.x, self.y), self.counts.hourly.keys
-        excess = self.by_hour(counts.hourly.together) - self.by_hour(counts.expected)
+        excess = self.by_hour(counts.hourly.together) - self.by_hour(counts.hourly.expected)
         when = [slots_text("hour", each) if each else "" for each in self.linked_hours()]
         columns = {
             "first": texts(keys, self.x),

@@ -101,5 +101,4 @@ def hourly_kw(house: House, key: str) -> Floats:
     """Return days × 24 kW of a load, or of the house's use for TOTAL. NaN is unknown."""
     if key == TOTAL:
         return hourly_use(house) / 1000
-    usage, row = house.usage, house.usage.keys.index(key)
-    return ratio(60 * usage.energy_wh[row], 1000.0 * usage.known_minutes[row] * usage.observed[row])
+    return house.usage.mean_watts(key).astype(np.float64) / 1000

@@ -8,6 +8,7 @@ from analytics.analyses.coincidence import coincidence
 from analytics.analyses.hours import HourSettings
 from analytics.analyses.pairs import pair_counts
 from analytics.associations.pairs import observed
+from analytics.describe.energy import average_day
 from services.errors import Forbidden
 from services.runs import Run
 from services.views.rules.query import RulesQuery
@@ -32,8 +33,10 @@ def hours_of(run: Run, query: RulesQuery) -> Hours:
     """Return what was observed in the query's hours, or else in the busiest."""
     _check(run, query)
     house, days = run.house, query.selection.mask(run.house)
-    hours = query.clock_hours or (observed.busiest_hour(house, days),)
-    kw = observed.mean_kw(house, days)[list(hours)].mean() if house.loads_with_power else None
+    watts = average_day(house, query.selection).watts
+    by_hour = watts.sum(axis=0) / 1000 if house.loads_with_power else None
+    hours = query.clock_hours or (observed.busiest_hour(house, days, by_hour),)
+    kw = None if by_hour is None else by_hour[list(hours)].mean()
     counts, limits = pair_counts(StoredRun(run), query.selection), query.link_limits
     together = observed.together_table(counts, replace(limits, hours=hours), SHOWN_PAIRS)
     return Hours(hours, not query.clock_hours, kw, observed.on_table(house, days, hours), together)

@@ -8,6 +8,7 @@ from analytics.associations.counts import mine
 from analytics.associations.pairs import observed
 from analytics.associations.pairs.counts import mine_pairs
 from analytics.associations.pairs.table import LINKED
+from analytics.describe.energy import average_day
 from analytics.model.days import EVERY_DAY
 from harness.houses import house_of
 from tests.analytics.associations.hourly import at_hours, hourly_house
@@ -49,7 +50,7 @@ def test_any_hour_shows_what_is_on_and_marks_only_what_is_proven():
     tv, kettle = (at_hours(rng.random(70) < 0.5, 20) for _ in range(2))
     house = hourly_house({"tv": tv, "amp": tv, "kettle": kettle})
     days, counts = EVERY_DAY.mask(house), mine_pairs(house, EVERY_DAY, mine(house, EVERY_DAY))
-    assert observed.busiest_hour(house, days) == 20
+    assert observed.busiest_hour(house, days, average_day(house, EVERY_DAY).watts.sum(axis=0)) == 20
 
     row = observed.on_table(house, days, (20,)).set_index("appliance").loc["tv"]
     assert (row["hours_on"], row["hours_observed"]) == (tv.sum(), 70)

@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from analytics.associations.counts import mine
-from analytics.associations.pairs.counts import mine_pairs
+from analytics.associations.pairs.counts import PairTest, mine_pairs
 from analytics.associations.pairs.shuffling import StratifiedDays, moments, p_value
 from analytics.associations.pairs.table import LINKED, Pairs
 from analytics.ingest import Choices, Source, read
@@ -153,3 +153,14 @@ def test_the_twelve_refit_homes_have_links_and_lose_them_when_their_days_are_shu
     rng = np.random.default_rng(0)
     trials = [with_days_shuffled(each, rng) for each in twelve_homes() for _ in range(10)]
     assert np.mean([len(linked(each)) > 0 for each in trials]) <= 0.07
+
+
+def test_the_quick_judge_of_resamples_agrees_with_the_q_values():
+    rng, once = np.random.default_rng(0), np.tri(40, k=-1, dtype=bool)
+    variance = rng.uniform(0.1, 9, once.shape) * (rng.random(once.shape) < 0.9)
+    third = rng.choice([-3, 0, 1, 30], once.shape) * variance**1.5
+    test = PairTest(variance, variance, third, once & (rng.random(once.shape) < 0.9))
+    for mean in (0, 2, 6):
+        excess = rng.normal(mean, 2, once.shape) * np.sqrt(variance)
+        expected = replace(test, excess=excess).q_values() <= 0.05
+        assert expected.any() and np.array_equal(test.judge(0.05)(excess), expected)

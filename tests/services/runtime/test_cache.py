@@ -2,6 +2,7 @@ import shutil
 import subprocess
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 import redis
 
@@ -69,3 +70,19 @@ def test_views_are_computed_while_the_cache_is_out_of_reach(start_process, redis
     assert view(1) == 1
     redis.from_url(redis_url).shutdown(nosave=True)
     assert view(2) == 2
+
+
+def test_only_the_last_large_views_are_kept_and_none_is_copied(start_process, monkeypatch):
+    start_process("memory")
+    monkeypatch.setattr(cache, "LARGE_BYTES", 1000)
+
+    def large(number):
+        return cache.cached(RUN, (number,), lambda: np.zeros(1000))
+
+    first, second, *_ = map(large, range(cache.MOST_LARGE))
+    assert large(0) is first
+    large("one more")
+    assert large(0) is first and large(1) is not second
+    cache.forget_everything()
+    assert large(0) is not first
+    cache.forget_everything()
