@@ -1,14 +1,17 @@
 """What an analyst waits for in Chromium, which shares this computer with the server."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Any
 
-from benchmarks.timing import Table
-from harness.browsers import chromium, settle, watched_page
+from benchmarks.timing import Table, timed
+from harness.browsers import BUSY, chromium, settle, watched_page
 from harness.servers import Server
 from services.runs import Run
+from services.sharing.links import new_guest_link
+from services.views.rules.query import RulesQuery
 
 # Runs before the page's own scripts. It notes when each part of Rules has first been painted.
 _WATCH = """
@@ -29,7 +32,7 @@ const parts = {
 })();
 """
 # Makes a change, and waits for the frame after the last alteration of the page.
-_CHANGE = """([id, data]) => new Promise((resolve) => {
+_CHANGE = """([id, data, selector]) => new Promise((resolve) => {
   let drawn = 0;
   const painted = () => requestAnimationFrame(() => setTimeout(() => (drawn = performance.now())));
   const observer = new MutationObserver(painted);
@@ -38,7 +41,7 @@ _CHANGE = """([id, data]) => new Promise((resolve) => {
   const began = performance.now();
   dash_clientside.set_props(id, { data });
   const timer = setInterval(() => {
-    const busy = document.querySelector("._dash-loading-callback,.dash-graph--pending");
+    const busy = document.querySelector(selector);
     if (busy || !drawn || performance.now() - drawn < 300) return;
     clearInterval(timer);
     observer.disconnect();
@@ -58,22 +61,31 @@ _FILTERS: dict[str, list[dict[str, Any]]] = {
 }
 
 
-def first_view(browser: Any, address: str, faults: list[str]) -> dict[str, float]:
-    """Seconds until each part is painted, in a new profile."""
+def first_view(browser: Any, address: str, faults: list[str]) -> list[float]:
+    """Seconds until each part is painted, in a new profile, and its main thread's in all."""
     page = watched_page(browser, faults)
+    tools = page.context.new_cdp_session(page)
+    tools.send("Performance.enable", {"timeDomain": "threadTicks"})
     page.add_init_script(_WATCH)
     page.goto(address)
     page.wait_for_function("() => Object.values(painted).filter(Boolean).length === 3", polling=200)
     seconds = {part: ms / 1000 for part, ms in page.evaluate("painted").items()}
     settle(page)
+    metrics = {
+        each["name"]: each["value"] for each in tools.send("Performance.getMetrics")["metrics"]
+    }
     page.context.close()
-    return seconds
+    return [*(seconds[part] for part in ("findings", "map", "table")), metrics["TaskDuration"]]
+
+
+def usual_view(browser: Any, address: str, faults: list[str]) -> list[float]:
+    views = [first_view(browser, address, faults) for _ in range(3)]
+    return [median(each) for each in zip(*views, strict=True)]
 
 
 def filtering(page: Any, address: str, name: str) -> list[float]:
-    page.goto(address)
-    settle(page)
-    times = [page.evaluate(_CHANGE, [f"{name}-change", each]) for each in _FILTERS[name]]
+    _open(page, address)
+    times = [page.evaluate(_CHANGE, [f"{name}-change", each, BUSY]) for each in _FILTERS[name]]
     after_answer, in_all = zip(*times, strict=True)
     return [median(after_answer), max(after_answer), median(in_all)]
 
@@ -83,7 +95,12 @@ def in_chromium(folder: Path, run: Run) -> Iterator[Table]:
     try:
         with chromium() as browser:
             link = server.address(run, "rules", f"?run={run.id}&tab=pairs&hour=21")
-            first, *later = (first_view(browser, link, faults) for _ in range(4))
+            shared = new_guest_link(run, RulesQuery.parse({"tab": "pairs", "hour": "21"}), days=1)
+            links = [
+                ["The server has just started", *first_view(browser, link, faults)],
+                ["It has shown the house before", *usual_view(browser, link, faults)],
+                ["A guest's", *usual_view(browser, server.url + shared, faults)],
+            ]
             page = watched_page(browser, faults)
             changes = [
                 [name.title(), *filtering(page, server.address(run, name), name)]
@@ -93,17 +110,8 @@ def in_chromium(folder: Path, run: Run) -> Iterator[Table]:
         server.stop()
     if faults:
         raise RuntimeError(faults)
-    parts = ("findings", "map", "table")
-    yield Table(
-        ["A shared link, with an empty browser cache", "Findings, s", "Map, s", "Table, s"],
-        [
-            ["The server has just started", *(first[part] for part in parts)],
-            [
-                "It has shown the house before",
-                *(median(each[part] for each in later) for part in parts),
-            ],
-        ],
-    )
+    parts = "Findings, s", "Map, s", "Table, s", "Main thread, CPU s"
+    yield Table(["A shared link, with an empty browser cache", *parts], links)
     yield Table(
         [
             "A filter on",
@@ -113,3 +121,33 @@ def in_chromium(folder: Path, run: Run) -> Iterator[Table]:
         ],
         changes,
     )
+
+
+def crowded_pages(folder: Path, run: Run) -> Table:
+    """Each page of a house of many channels, from a server that has shown nothing else."""
+    rows, faults = [], list[str]()
+    with chromium() as browser:
+        page = watched_page(browser, faults)
+        for name in ("rules", "overview", "clusters", "flexibility", "appliances", "report"):
+            server = Server(folder)
+            try:
+                _open(page, server.url)
+                times = [timed(partial(_open, page, server.address(run, name))) for _ in range(2)]
+                rows.append([name.title(), *(each.seconds for each in times), _peak_gb(server)])
+                page.goto("about:blank")
+            finally:
+                server.stop()
+    if faults:
+        raise RuntimeError(faults)
+    title = f"With {run.info.summary.appliances} channels"
+    return Table([title, "First open, s", "Again, s", "Web process, peak GB"], rows)
+
+
+def _open(page: Any, address: str) -> None:
+    page.goto(address)
+    settle(page)
+
+
+def _peak_gb(server: Server) -> float:
+    status = Path(f"/proc/{server.process.pid}/status").read_text()
+    return int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e9

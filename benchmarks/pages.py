@@ -13,14 +13,18 @@ from urllib.parse import urlencode
 
 import numpy as np
 
-from benchmarks.browser import in_chromium
+from benchmarks.browser import crowded_pages, in_chromium
+from benchmarks.commands import coload
 from benchmarks.controls import Change, Changes, changes
 from benchmarks.meter import Meter, local_app
 from benchmarks.timing import Table
+from db.models import JobState
 from harness.dash_client import DashClient
-from harness.files import write_large
+from harness.files import write_crowded, write_large
 from harness.large_house import DAYS, TIMEZONE
 from harness.stores import import_file, run_jobs
+from services.jobs.records import cancel, list_jobs
+from services.results import summaries
 from services.runs import Run
 from services.runtime.cache import forget_everything, views
 from services.runtime.settings import store
@@ -164,3 +168,17 @@ def tables(folder: Path) -> Iterator[Table]:
     tenth, whole = (stored_house(folder, days) for days in (DAYS // 10, DAYS))
     yield from at_the_server(tenth, whole)
     yield from in_chromium(folder, whole)
+    yield from crowded(folder)
+
+
+def crowded(folder: Path) -> Iterator[Table]:
+    """A year of 500 channels, on the pages and by the command."""
+    path = write_crowded(folder / "crowded.parquet", channels=500, days=365)
+    run = import_file(path, "Crowded", models=True, timezone=TIMEZONE)
+    run_jobs(summaries.KIND)
+    for job in list_jobs(state=JobState.QUEUED):  # or the server would train while it is timed
+        cancel(job.id)
+    yield crowded_pages(folder, run)
+    ended = coload("analyze", path, "--models", "none", "--out", folder / "crowded")
+    row = ["`analyze --models none`", ended.seconds, ended.cpu, ended.peak_gb]
+    yield Table(["With 500 channels", "Seconds", "CPU seconds", "Peak GB"], [row])

@@ -1,12 +1,14 @@
 """Small simulated meter files whose answers are known."""
 
+import math
+
 import numpy as np
 import polars as pl
 
 from analytics.model.blocks import read_minutes
 from analytics.model.clock import MINUTES_A_DAY
 from harness.houses import MONDAY
-from harness.large_house import large_upload
+from harness.large_house import LAST_ADDED, LOADS, START, large_upload
 
 
 def write_table(path, series, start=MONDAY):
@@ -78,3 +80,16 @@ def write_weather(path, daily_celsius, first_day=0, heading="temperature (°C)")
     time = pl.Series(minutes * 60_000).cast(pl.Datetime("ms", "UTC"))
     pl.DataFrame({"time": time, heading: celsius}).write_csv(path)
     return path
+
+
+def write_crowded(path, channels, days):
+    """Write so many loads: the large house's, and then those of its later days under new names."""
+    series = {}
+    for copy in range(math.ceil(channels / len(LOADS))):
+        first = copy * 7 * math.ceil(days / 7)  # whole weeks, so that weekdays agree
+        _, blocks = large_upload(range(LAST_ADDED + first, LAST_ADDED + first + days))
+        start = START + (LAST_ADDED + first) * MINUTES_A_DAY
+        for name in LOADS[: channels - len(series)]:
+            minutes = read_minutes(blocks, name, start, start + days * MINUTES_A_DAY)
+            series[f"{name}_{copy + 1}"] = minutes
+    return write_table(path, series, START)

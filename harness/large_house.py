@@ -75,7 +75,9 @@ def _plan() -> tuple[list[_Plug], NDArray[np.float64]]:
 
 
 _PLUGS, _CHANCES = _plan()
-NAMES = ("aggregate", *(plug.name for plug in _PLUGS))
+LOADS = tuple(plug.name for plug in _PLUGS)
+NAMES = ("aggregate", *LOADS)
+LAST_ADDED = max(plug.first_day for plug in _PLUGS)  # the day from which every plug is there
 
 
 @lru_cache(maxsize=1)
