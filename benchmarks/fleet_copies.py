@@ -5,7 +5,7 @@ from datetime import timedelta
 from itertools import cycle
 from typing import Any
 
-from sqlalchemy import insert, select
+from sqlalchemy import insert, inspect, select
 
 from db import findings
 from db.models import ApplianceRow, BlobRow, HouseRow, MonthRow, RunRow, SummaryRow, new_id
@@ -53,7 +53,9 @@ def copy_houses(total: int, is_whole: bool = True) -> None:
 def _rows_of(house: str, tables: Sequence[Any]) -> _Rows:
     with store().engine.connect() as connection:
         queries = (
-            select(each).filter_by(**{"id" if each is HouseRow else "house_id": house})
+            select(inspect(each).selectable).filter_by(
+                **{"id" if each is HouseRow else "house_id": house}
+            )
             for each in tables
         )
         found = (list(map(dict, connection.execute(each).mappings())) for each in queries)
