@@ -9,10 +9,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..describe.use import TOTAL, metered_watts
-from ..flexibility.event_days import EventDays
 from ..flexibility.hourly import HourlyReplay
 from ..flexibility.plan import Plan
 from ..flexibility.replay import Replay, replay
+from ..flexibility.replay_days import ReplayDays
 from ..flexibility.suggestions import Suggestion, suggest
 from ..flexibility.usual_days import usual_peak_days
 from ..model.arrays import Floats, ratio
@@ -107,7 +107,7 @@ def replayed_by_hour(
     if (result := replay(history := subject.load_history(), plan)) is None:
         return None
     indices = result.impact.days - subject.house.usage.days.start
-    return HourlyReplay.of(EventDays(history, plan.window, indices), result)
+    return HourlyReplay.of(ReplayDays(history, plan.window, indices), result)
 
 
 def _notes(subject: Subject, settings: FlexibilitySettings) -> list[str]:
@@ -139,7 +139,7 @@ def flexibility(subject: Subject, settings: FlexibilitySettings) -> pd.DataFrame
     if not subject.house.loads_with_power or (result := replayed(subject, settings)) is None:
         return pd.DataFrame(columns=columns)
     history, impact = subject.load_history(), result.impact
-    days = EventDays(history, settings.plan.window, impact.days - subject.house.usage.days.start)
+    days = ReplayDays(history, settings.plan.window, impact.days - subject.house.usage.days.start)
 
     def reduction_kw(change_kwh: Floats) -> Floats:
         return -ratio(_by_hour(days, change_kwh), _by_hour(days, days.slot_hours), empty=0)
@@ -156,16 +156,16 @@ def flexibility(subject: Subject, settings: FlexibilitySettings) -> pd.DataFrame
     return pd.DataFrame(dict(zip(columns, (*labels, *figures), strict=True)))
 
 
-def _by_hour(days: EventDays, table: NDArray[Any]) -> Floats:
+def _by_hour(days: ReplayDays, table: NDArray[Any]) -> Floats:
     """Sum a table of days × 48 half hours into the 24 clock hours."""
     return days.by_hour(table.sum(axis=0, dtype=np.float64))
 
 
-def _mean_kw(days: EventDays, kw: Floats, weights: Floats) -> Floats:
+def _mean_kw(days: ReplayDays, kw: Floats, weights: Floats) -> Floats:
     return ratio(_by_hour(days, kw.astype(np.float64) * weights), _by_hour(days, weights))
 
 
-def _total_kw(subject: Subject, days: EventDays, summed_kw: Floats) -> Floats:
+def _total_kw(subject: Subject, days: ReplayDays, summed_kw: Floats) -> Floats:
     """Return the house's use in each hour, or the loads' sum if its meters missed one."""
     meters = subject.use().meters
     if meters.totals:

@@ -51,7 +51,7 @@ class Supply:
         return cls(days, bought, exported, known, is_whole)
 
     def bought_more(self, impact: LoadImpact) -> Floats:
-        """Return what a plan adds to the kWh bought, as its event days × 48.
+        """Return what a plan adds to the kWh bought, as its replay days × 48.
 
         Load that moves into a surplus of generation is free, and leaving one saves nothing.
         """
@@ -124,16 +124,16 @@ class Billing:
         return cls(supply, tariff, billed[is_metered], history.house.is_southern)
 
     def prices(self, impact: LoadImpact) -> Floats:
-        """Return the time-of-use price per kWh, as a plan's event days × 48."""
+        """Return the time-of-use price per kWh, as a plan's replay days × 48."""
         return self.tariff.prices(impact.days[:, None], impact.slot_starts, self.is_southern)
 
     def savings(self, impact: LoadImpact) -> Floats:
-        """Return the money that a plan saves on each of its event days, at time-of-use prices."""
+        """Return the money that a plan saves on each of its replay days, at time-of-use prices."""
         costs = self.supply.bought_more(impact) * self.prices(impact)
         return 0 - costs.sum(axis=1).round(9)  # A shift between equal prices is exactly nothing.
 
     def bill(self, impact: LoadImpact) -> Bill:
-        """Return the bill, with the plan carried out on its event days."""
+        """Return the bill, with the plan carried out on its replay days."""
         supply, billed = self.supply, self.billed
         starts = SLOT_MINUTES * np.arange(SLOTS_A_DAY)
         prices = self.tariff.prices(supply.days[:, None], starts, self.is_southern)

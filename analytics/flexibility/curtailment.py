@@ -8,9 +8,9 @@ import numpy as np
 from ..model.arrays import Floats, ratio
 from ..model.end_uses import Flexibility
 from ..model.spans import Times
-from .event_days import EventDays
 from .plan import SLOT_MINUTES, Strategy
 from .rating import Rating
+from .replay_days import ReplayDays
 from .strategy import hold_back
 from .systems import Systems, heats_or_cools
 from .valley_filling import fill_valleys
@@ -28,7 +28,7 @@ class LoadChange:
 
 
 def curtail_load(
-    event_days: EventDays,
+    replay_days: ReplayDays,
     appliances: Mapping[str, Flexibility],
     systems: Systems,
     strategy: Strategy,
@@ -40,19 +40,19 @@ def curtail_load(
     Heating and cooling are cycled as well, so they may give up less.
 
     Args:
-        event_days: The days to replay.
+        replay_days: The days to replay.
         appliances: Those that pause, each with its longest pause and its payback.
         systems: The air handlers that pause with them.
         strategy: The cycling and the release.
         load_kw: The average day's 48 slots, in which any valleys are found.
     """
-    window, opens = event_days.window, event_days.window_slots.start
+    window, opens = replay_days.window, replay_days.window_slots.start
     pause_share = min(1, *(each.minutes / window.length for each in appliances.values()))
     changes = {}
     for key, each in appliances.items():
-        running_share = strategy.running_share * heats_or_cools(event_days.history.house[key])
+        running_share = strategy.running_share * heats_or_cools(replay_days.history.house[key])
         by_key = {}
-        for member, (kwh, full_kwh) in _system(event_days, key, systems).items():
+        for member, (kwh, full_kwh) in _system(replay_days, key, systems).items():
             allowed_kwh = np.maximum(running_share * full_kwh, (1 - pause_share) * kwh)
             change = hold_back(
                 kwh[:, opens:],
@@ -64,43 +64,47 @@ def curtail_load(
             )
             by_key[member] = np.pad(change, ((0, 0), (opens, 0)))
             if strategy.release == "quiet":
-                by_key[member] = _in_valleys(event_days, by_key[member], full_kwh - kwh, load_kw)
-                load_kw = load_kw + event_days.kw(by_key[member]).mean(axis=0)
+                by_key[member] = _in_valleys(replay_days, by_key[member], full_kwh - kwh, load_kw)
+                load_kw = load_kw + replay_days.kw(by_key[member]).mean(axis=0)
         minutes_off = round(window.length * min(pause_share, 1 - running_share))
         days_held = np.count_nonzero((by_key[key] < 0).any(axis=1))
         changes[key] = LoadChange(by_key, np.full(days_held, minutes_off), running_share > 0)
     return changes
 
 
-def _system(event_days: EventDays, key: str, systems: Systems) -> dict[str, tuple[Floats, Floats]]:
+def _system(
+    replay_days: ReplayDays, key: str, systems: Systems
+) -> dict[str, tuple[Floats, Floats]]:
     """Return the shiftable kWh and that at full power, of a load and of its air handlers.
 
     Of an air handler it is only the part that goes with this load. The rest is gas heat, a fan
     that is left on, or another compressor's.
     """
-    history = event_days.history
-    kwh, full_kw = event_days.shiftable_kwh(key), Rating.of(history.house, key).full_watts / 1000
+    history = replay_days.history
+    kwh, full_kw = replay_days.shiftable_kwh(key), Rating.of(history.house, key).full_watts / 1000
 
     def with_full(member: str, kwh: Floats, full_kw: float) -> tuple[Floats, Floats]:
-        known_hours = event_days.half_hours[1][history.keys.index(member)] / 60
+        known_hours = replay_days.half_hours[1][history.keys.index(member)] / 60
         return kwh, np.maximum(full_kw * known_hours, kwh)
 
     members = {key: with_full(key, kwh, full_kw)}
     for handler, per_watt in systems.get(key, {}).items():
         expected = sum(
-            handlers[handler] * event_days.shiftable_kwh(compressor)
+            handlers[handler] * replay_days.shiftable_kwh(compressor)
             for compressor, handlers in systems.items()
             if handler in handlers
         )
-        metered_share = ratio(event_days.shiftable_kwh(handler), expected, empty=0).clip(max=1)
+        metered_share = ratio(replay_days.shiftable_kwh(handler), expected, empty=0).clip(max=1)
         members[handler] = with_full(handler, per_watt * kwh * metered_share, per_watt * full_kw)
     return members
 
 
-def _in_valleys(event_days: EventDays, change_kwh: Floats, room: Floats, load_kw: Floats) -> Floats:
+def _in_valleys(
+    replay_days: ReplayDays, change_kwh: Floats, room: Floats, load_kw: Floats
+) -> Floats:
     """Return the change with its snapback moved to the quietest slots that have room for it."""
-    closes = event_days.window_slots.stop
-    level = load_kw[closes:] * SLOT_MINUTES / 60 * len(event_days)  # kWh of all the days
+    closes = replay_days.window_slots.stop
+    level = load_kw[closes:] * SLOT_MINUTES / 60 * len(replay_days)  # kWh of all the days
     level[QUIET_SLOTS:] = np.inf
     repaid = fill_valleys(level, room[:, closes:], change_kwh[:, closes:].sum(axis=1))
     return np.hstack([change_kwh[:, :closes], repaid])

@@ -9,8 +9,8 @@ from ..model.arrays import Floats
 from ..model.end_uses import Flexibility, LoadClass
 from .curtailment import LoadChange, curtail_load
 from .dependable import dependable
-from .event_days import EventDays
 from .plan import Plan, Strategy
+from .replay_days import ReplayDays
 from .schedule import component_labels
 from .shifting import shift_load
 from .systems import Systems
@@ -37,7 +37,7 @@ class Response:
 
 
 def dispatch(
-    event_days: EventDays,
+    replay_days: ReplayDays,
     appliances: Mapping[str, Flexibility],
     ties: Sequence[Tie],
     systems: Systems,
@@ -51,8 +51,8 @@ def dispatch(
     """
     responses = []
     for tied in sorted(_tied_sets(appliances, ties), key=lambda each: each.freedom(plan.strategy)):
-        responses.append(response := tied.respond(event_days, systems, plan, load_kw))
-        load_kw = load_kw + event_days.kw(response.change_kwh).mean(axis=0)
+        responses.append(response := tied.respond(replay_days, systems, plan, load_kw))
+        load_kw = load_kw + replay_days.kw(response.change_kwh).mean(axis=0)
     return responses
 
 
@@ -89,21 +89,21 @@ class _TiedSet:
         return not snaps_back, self.can_pause, min(each.minutes for each in self.members.values())
 
     def respond(
-        self, event_days: EventDays, systems: Systems, plan: Plan, load_kw: Floats
+        self, replay_days: ReplayDays, systems: Systems, plan: Plan, load_kw: Floats
     ) -> Response:
         if self.can_pause:
-            changes = curtail_load(event_days, self.members, systems, plan.strategy, load_kw)
+            changes = curtail_load(replay_days, self.members, systems, plan.strategy, load_kw)
         else:
-            shifts = shift_load(event_days, self.members, self.ties, plan.resume_after, load_kw)
+            shifts = shift_load(replay_days, self.members, self.ties, plan.resume_after, load_kw)
             changes = {
-                key: LoadChange({key: event_days.kwh(each.minutes, each.watts)}, each.waits)
+                key: LoadChange({key: replay_days.kwh(each.minutes, each.watts)}, each.waits)
                 for key, each in shifts.items()
             }
         kwh = {key: np.sum(list(each.kwh.values()), axis=0) for key, each in changes.items()}
-        known = dict(zip(event_days.history.keys, event_days.known_minutes, strict=True))
+        known = dict(zip(replay_days.history.keys, replay_days.known_minutes, strict=True))
         # Rounding keeps a day on which load only moved within the window at exactly nothing.
         reductions = {
-            key: 0 - (each[:, event_days.window_slots].sum(axis=1) * 60 / known[key]).round(9)
+            key: 0 - (each[:, replay_days.window_slots].sum(axis=1) * 60 / known[key]).round(9)
             for key, each in kwh.items()
         }
         confidence = max((tie.confidence for tie in self.ties), default=0)

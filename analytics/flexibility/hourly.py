@@ -6,15 +6,15 @@ import numpy as np
 
 from ..model.arrays import Floats, ratio
 from ..model.days import Days
-from .event_days import EventDays
 from .replay import Replay
+from .replay_days import ReplayDays
 
 
 @dataclass(frozen=True, eq=False)
 class HourlyReplay:
     """Each appliance's load and reduction, as appliances × days × 24 clock hours, in kW.
 
-    A day is an event day: the 24 hours from four before its window opens. So with a window from
+    A day is a replay day: the 24 hours from four before its window opens. So with a window from
     17:00, hours 0 to 12 are those of the next morning.
     """
 
@@ -24,18 +24,18 @@ class HourlyReplay:
     reduction_kw: Floats  # negative where load returns. The appliances' add up to the house's.
 
     @classmethod
-    def of(cls, event_days: EventDays, replay: Replay) -> "HourlyReplay":
-        """Sum a replay's half hours into hours. `event_days` are the days that it replayed."""
-        history = event_days.history
+    def of(cls, replay_days: ReplayDays, replay: Replay) -> "HourlyReplay":
+        """Sum a replay's half hours into hours. `replay_days` are the days that it replayed."""
+        history = replay_days.history
         keys = tuple(each.key for each in history.house.loads_with_power)
         rows = [history.keys.index(key) for key in keys]
-        kw, known = (table[rows] for table in event_days.half_hours)
+        kw, known = (table[rows] for table in replay_days.half_hours)
         unchanged = np.zeros(kw.shape[1:])
         change_kwh = np.array([replay.changes_kwh.get(key, unchanged) for key in keys])
-        hours = event_days.by_hour(event_days.slot_hours)
+        hours = replay_days.by_hour(replay_days.slot_hours)
         return cls(
-            event_days.days,
+            replay_days.days,
             keys,
-            ratio(event_days.by_hour(kw * known), event_days.by_hour(known)),
-            0 - ratio(event_days.by_hour(change_kwh), hours, empty=0),
+            ratio(replay_days.by_hour(kw * known), replay_days.by_hour(known)),
+            0 - ratio(replay_days.by_hour(change_kwh), hours, empty=0),
         )

@@ -44,7 +44,7 @@ class HourImpact:
 
 @dataclass(frozen=True, eq=False)
 class LoadImpact:
-    """The load without and with a plan, over each replayed event day's 48 half-hour slots."""
+    """The load without and with a plan, over each replay day's 48 half-hour slots."""
 
     days: Days  # on which each window opens, in days since 1970
     slot_starts: Times  # 48, in minutes from that day's midnight; some lie in another day

@@ -5,19 +5,19 @@ import pandas as pd
 
 from ..model.arrays import Floats, ratio
 from .dependable import dependable_rank
-from .event_days import EventDays
+from .replay_days import ReplayDays
 
 
-def window_load(event_days: EventDays) -> pd.DataFrame:
+def window_load(replay_days: ReplayDays) -> pd.DataFrame:
     """Return each appliance's load in the event window, over the days on which it was observed.
 
     There is a row for each appliance key, largest first. Nine days in ten reach `low_kw`, and
     nine stay within `high_kw`. `share_on` is `days_on` over `days_observed`. An appliance that is
     metered only as on or off has NaN for its kW and kWh.
     """
-    history, observed, windows = event_days.history, event_days.observed, event_days.windows
-    tables = (table[..., event_days.window_slots] for table in event_days.half_hours)
-    kw = ratio(np.einsum("ads,ads->ad", *tables), event_days.known_minutes)
+    history, observed, windows = replay_days.history, replay_days.observed, replay_days.windows
+    tables = (table[..., replay_days.window_slots] for table in replay_days.half_hours)
+    kw = ratio(np.einsum("ads,ads->ad", *tables), replay_days.known_minutes)
     kw[~observed | [[each.channel.is_state] for each in history.house.loads]] = np.nan
     days = observed.sum(axis=1)
     # The extra column is for a selection with no days at all.
@@ -40,13 +40,13 @@ def window_load(event_days: EventDays) -> pd.DataFrame:
     return table.sort_values("mean_kw", ascending=False, kind="stable", ignore_index=True)
 
 
-def baseline_load(event_days: EventDays) -> tuple[Floats, float]:
+def baseline_load(replay_days: ReplayDays) -> tuple[Floats, float]:
     """Return the appliances' total kW as days × 48, and the share of its energy that is estimated.
 
     Where an appliance is unknown for a whole slot, its mean in that slot on the other days is used.
     """
-    rows, hours = event_days.history.summed_rows, event_days.slot_hours
-    kw, known = (table[rows] for table in event_days.half_hours)
+    rows, hours = replay_days.history.summed_rows, replay_days.slot_hours
+    kw, known = (table[rows] for table in replay_days.half_hours)
     usual = ratio(kw.sum(axis=1, dtype=np.float64), np.count_nonzero(known, axis=1), empty=0)
     estimated = np.einsum("ads,as->ds", known == 0, usual)
     total = kw.sum(axis=0, dtype=np.float64) + estimated

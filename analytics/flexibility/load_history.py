@@ -22,7 +22,7 @@ from ..model.spans import Spans, Times, true_spans
 from .plan import SLOT_MINUTES, SLOTS_A_DAY
 from .systems import Systems, find_systems
 
-MARGIN_DAYS = 2  # of unknown minutes at either end, so that no event day runs off the tables
+MARGIN_DAYS = 2  # of unknown minutes at either end, so that no replay day runs off the tables
 READ_THROUGH = 7 * SLOTS_A_DAY  # Minutes are stored by month, so a shorter skip saves nothing.
 
 

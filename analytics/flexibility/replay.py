@@ -10,11 +10,11 @@ from ..model.arrays import Floats
 from ..model.end_uses import FIXED, Flexibility, LoadClass
 from ..model.house import Appliance
 from .dispatch import Response, choose_for_target, dispatch
-from .event_days import EventDays
 from .impact import LoadImpact
 from .load import baseline_load
 from .load_history import LoadHistory
 from .plan import Plan
+from .replay_days import ReplayDays
 from .suggestions import suggest
 from .systems import Systems, heats_or_cools
 from .ties import Bundle, Tie, find_bundles, find_ties
@@ -66,8 +66,8 @@ def replay(history: LoadHistory, plan: Plan) -> Replay | None:
     is None if there is no such day, or if the house has no watts.
     """
     flexible = _flexible_appliances(history, plan)
-    event_days, days_with_data, days_missing = _replayable_days(history, plan, flexible)
-    if not len(event_days):
+    replay_days, days_with_data, days_missing = _replayable_days(history, plan, flexible)
+    if not len(replay_days):
         return None
 
     ties, systems = _habits(history, plan, flexible), _systems(history, flexible)
@@ -75,10 +75,10 @@ def replay(history: LoadHistory, plan: Plan) -> Replay | None:
     bundles = find_bundles(flexible, unbroken)
     free = {key: each for key, each in flexible.items() if not bundles[key].needs}
 
-    baseline = _baseline(event_days)
+    baseline = _baseline(replay_days)
     load_kw = baseline.baseline_kw.mean(axis=0)
-    tied = dispatch(event_days, free, unbroken, systems, plan, load_kw)
-    untied = dispatch(event_days, flexible, [], systems, plan, load_kw) if unbroken else tied
+    tied = dispatch(replay_days, free, unbroken, systems, plan, load_kw)
+    untied = dispatch(replay_days, flexible, [], systems, plan, load_kw) if unbroken else tied
     chosen, reaches_target = choose_for_target(tied, plan)
 
     alone_kw = {key: float(each.reduction_kw.mean()) for each in untied for key in each.changes}
@@ -141,9 +141,9 @@ def _systems(history: LoadHistory, flexible: Mapping[str, Flexibility]) -> Syste
 
 def _replayable_days(
     history: LoadHistory, plan: Plan, flexible: Mapping[str, Flexibility]
-) -> tuple[EventDays, int, dict[str, int]]:
+) -> tuple[ReplayDays, int, dict[str, int]]:
     """Return the days to replay, how many had any data, and how many each appliance missed."""
-    selected = EventDays.of(history, plan.window, plan.days)
+    selected = ReplayDays.of(history, plan.window, plan.days)
     observed = dict(zip(history.keys, selected.observed, strict=True))
     has_data = selected.observed[history.summed_rows].any(axis=0)
     is_complete = np.all([has_data, *(observed[key] for key in flexible)], axis=0)
@@ -155,17 +155,17 @@ def _replayable_days(
     )
 
 
-def _baseline(event_days: EventDays) -> LoadImpact:
+def _baseline(replay_days: ReplayDays) -> LoadImpact:
     """Return the impact of moving nothing."""
-    baseline_kw, estimated_share = baseline_load(event_days)
+    baseline_kw, estimated_share = baseline_load(replay_days)
     return LoadImpact(
-        days=event_days.days,
-        slot_starts=event_days.slot_starts,
-        window_slots=event_days.window_slots,
-        slot_hours=event_days.slot_hours,
+        days=replay_days.days,
+        slot_starts=replay_days.slot_starts,
+        window_slots=replay_days.window_slots,
+        slot_hours=replay_days.slot_hours,
         baseline_kw=baseline_kw,
         change_kwh=np.zeros_like(baseline_kw),
-        reduction_kw=np.zeros(len(event_days)),
+        reduction_kw=np.zeros(len(replay_days)),
         estimated_share=estimated_share,
     )
 

@@ -55,7 +55,7 @@ def schedule(
     Args:
         appliances: The activations and their limits, by key. Both ends of each tie are here.
         ties: When tied appliances run together, they are all delayed by the same time.
-        days: The event days. Nothing leaves the one in which it began.
+        days: The replay days. Nothing leaves the one in which it began.
         windows: The event window of each of those days.
         resume_after: The minutes past its window that load waits, as far as its limit allows.
     """

@@ -7,9 +7,9 @@ from ..associations.activations import Timing
 from ..associations.pairs.table import LINKED, Pairs
 from ..associations.presets import PRESETS
 from ..model.spans import Spans, Times
-from .event_days import EventDays
 from .load_history import LoadHistory
 from .plan import EventWindow
+from .replay_days import ReplayDays
 
 OVERLAP_SHARE = 0.75  # of x's on minutes in the window: sharing a clock hour is not enough
 DEPENDENT_SHARE = 0.75  # an appliance needs another if their tie holds for this share of its uses
@@ -96,7 +96,7 @@ def _same_hour_ties(
     history: LoadHistory, window: EventWindow, flexible: Collection[str]
 ) -> Iterator[Tie]:
     hours, activity = window.hours, history.activity
-    windows = EventDays.of(history, window, PRESETS["default"].days).windows
+    windows = ReplayDays.of(history, window, PRESETS["default"].days).windows
     rules, keys = history.same_hour_rules, history.keys
     # A TV that is on most evenings is on with the dishwasher too, and is no reason to run it then.
     pairs = Pairs.passing(history.pair_counts, replace(LINKED, weak=False))

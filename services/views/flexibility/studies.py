@@ -11,10 +11,10 @@ from analytics.analyses.plan_settings import class_texts
 from analytics.analyses.settings import BadSetting, check_keys
 from analytics.associations.rules import iso_dates
 from analytics.flexibility.bills import Billing, Supply
-from analytics.flexibility.event_days import EventDays
 from analytics.flexibility.load import window_load
 from analytics.flexibility.plan import DEFAULT_FLEXIBILITY, Plan
 from analytics.flexibility.replay import Replay
+from analytics.flexibility.replay_days import ReplayDays
 from analytics.flexibility.suggestions import Suggestion
 from analytics.flexibility.tariffs import Tariff
 from analytics.flexibility.ties import Tie
@@ -87,7 +87,7 @@ def load_table(run: Run, query: FlexibilityQuery) -> pd.DataFrame:
     plan = flexibility.whole_plan(stored, query)
     table = stored.cached(
         ("window load", plan.window, plan.days),
-        lambda: window_load(EventDays.of(stored.load_history(), plan.window, plan.days)),
+        lambda: window_load(ReplayDays.of(stored.load_history(), plan.window, plan.days)),
     )
     keys, kinds = table["appliance"], {k: v.load_class.title() for k, v in plan.classes.items()}
     for compressor, handlers in stored.load_history().systems.items():

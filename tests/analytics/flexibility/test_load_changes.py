@@ -5,9 +5,9 @@ import pytest
 
 from analytics.associations.activations import Timing
 from analytics.flexibility.curtailment import curtail_load
-from analytics.flexibility.event_days import EventDays
 from analytics.flexibility.plan import EventWindow, Strategy
 from analytics.flexibility.rating import Rating
+from analytics.flexibility.replay_days import ReplayDays
 from analytics.flexibility.shifting import shift_load
 from analytics.flexibility.ties import Tie
 from analytics.model.days import DaySelection
@@ -18,7 +18,7 @@ TIES = [Tie("a", "b", None, 1, 1, "b", ()), Tie("c", "b", 18, 1, 1, "c", ())]
 STARTS = ["2024-01-01T00:00Z", "2024-03-28T00:00Z", "2024-10-24T00:00Z"]  # two meet a clock change
 
 
-def random_event_days(rng):
+def random_replay_days(rng):
     series, step = {}, rng.choice([1, 1, 15, 60])
     for name in "abc":
         watts = np.zeros(7 * DAY)
@@ -34,14 +34,14 @@ def random_event_days(rng):
     start = 30 * int(rng.integers(48))
     window = EventWindow(start, (start + 30 * int(rng.integers(1, 25))) % DAY)
     days = DaySelection(day_type=rng.choice(["all", "weekends"]), away=True)
-    return EventDays.of(history, window, days)
+    return ReplayDays.of(history, window, days)
 
 
-def minutes_after(event_days, key, move):
+def minutes_after(replay_days, key, move):
     """The appliance's watts before and after, having checked what every move must keep to."""
-    minutes = event_days.spans.minutes()
+    minutes = replay_days.spans.minutes()
     assert np.isin(move.minutes, minutes).all()
-    before = event_days.shiftable_watts(key, minutes)
+    before = replay_days.shiftable_watts(key, minutes)
     after = before + np.bincount(np.searchsorted(minutes, move.minutes), move.watts, len(before))
     assert after.min() > -1e-6
     return before, after
@@ -50,17 +50,19 @@ def minutes_after(event_days, key, move):
 @pytest.mark.parametrize("seed", range(60))
 def test_delays_keep_energy_bundles_limits_and_order(seed):
     rng = np.random.default_rng(seed)
-    event_days, appliances = (
-        random_event_days(rng),
+    replay_days, appliances = (
+        random_replay_days(rng),
         {key: delay(int(rng.integers(30, 721))) for key in "ab"},
     )
-    history = event_days.history
-    moves = shift_load(event_days, appliances, TIES, [None, None, 0, 180][seed % 4], rng.random(48))
+    history = replay_days.history
+    moves = shift_load(
+        replay_days, appliances, TIES, [None, None, 0, 180][seed % 4], rng.random(48)
+    )
     runs = {key: history.activity.activations(key, Timing()) for key in "abc"}
     delays = {"c": np.zeros(len(runs["c"]))}
     for key, move in moves.items():
-        before, after = minutes_after(event_days, key, move)
-        assert event_days.kwh(move.minutes, move.watts).sum(axis=1) == pytest.approx(0, abs=1e-9)
+        before, after = minutes_after(replay_days, key, move)
+        assert replay_days.kwh(move.minutes, move.watts).sum(axis=1) == pytest.approx(0, abs=1e-9)
         left, reached = np.split(move.minutes, 2)
         shift = dict(zip(left, reached - left, strict=True))
         delays[key] = np.array([shift.get(start, 0) for start in runs[key].starts])
@@ -73,11 +75,11 @@ def test_delays_keep_energy_bundles_limits_and_order(seed):
         if len(led := np.flatnonzero(runs["a"].starts <= start)):
             assert start > runs["a"].ends[led[-1]] + 120 or wait == delays["a"][led[-1]]
         assert not wait or not ((runs["c"].starts < end) & (runs["c"].ends > start)).any()
-    change = sum(event_days.kwh(move.minutes, move.watts) for move in moves.values())
-    assert change[:, event_days.window_slots].sum(axis=1).max() < 1e-9
-    at_once = shift_load(event_days, appliances, TIES, 0, np.zeros(48)).values()
-    most = sum(event_days.kwh(move.minutes, move.watts) for move in at_once)
-    assert (change - most)[:, event_days.window_slots].sum(axis=1) == pytest.approx(0, abs=1e-9)
+    change = sum(replay_days.kwh(move.minutes, move.watts) for move in moves.values())
+    assert change[:, replay_days.window_slots].sum(axis=1).max() < 1e-9
+    at_once = shift_load(replay_days, appliances, TIES, 0, np.zeros(48)).values()
+    most = sum(replay_days.kwh(move.minutes, move.watts) for move in at_once)
+    assert (change - most)[:, replay_days.window_slots].sum(axis=1) == pytest.approx(0, abs=1e-9)
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -86,13 +88,13 @@ def test_pauses_keep_energy_limits_and_full_power(seed):
     appliances = {
         key: pause(int(rng.integers(15, 400)), int(rng.choice([100, 100, 50, 200]))) for key in "ab"
     }
-    event_days = random_event_days(rng)
+    replay_days = random_replay_days(rng)
     strategy = Strategy(release=[0, 0, 90, "quiet"][seed % 4])
-    history, inside = event_days.history, event_days.window_slots
-    share = min(1, *(each.minutes / event_days.window.length for each in appliances.values()))
-    for key, move in curtail_load(event_days, appliances, {}, strategy, rng.random(48)).items():
-        before, change = event_days.shiftable_kwh(key), move.kwh[key]
-        known_hours = event_days.half_hours[1][history.keys.index(key)] / 60
+    history, inside = replay_days.history, replay_days.window_slots
+    share = min(1, *(each.minutes / replay_days.window.length for each in appliances.values()))
+    for key, move in curtail_load(replay_days, appliances, {}, strategy, rng.random(48)).items():
+        before, change = replay_days.shiftable_kwh(key), move.kwh[key]
+        known_hours = replay_days.half_hours[1][history.keys.index(key)] / 60
         full = Rating.of(history.house, key).full_watts / 1000 * known_hours
         taken, given = (-change).clip(0), change.clip(0)
         owed = -change[:, : inside.stop].sum(axis=1) * appliances[key].payback_percent / 100

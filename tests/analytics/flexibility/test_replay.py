@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from analytics.flexibility.dependable import dependable
-from analytics.flexibility.event_days import EventDays
 from analytics.flexibility.load import window_load
 from analytics.flexibility.plan import EventWindow, Plan, Strategy
 from analytics.flexibility.replay import Action, replay
+from analytics.flexibility.replay_days import ReplayDays
 from analytics.model.days import DaySelection
 from analytics.model.end_uses import FIXED
 from analytics.model.peak_days import PeakDays
@@ -81,7 +81,7 @@ def test_a_window_past_midnight_belongs_to_the_day_it_opens_on():
 def test_a_clock_change_makes_the_window_shorter_or_longer(start, hours):
     history = made({"a": np.full(5 * DAY, 1000)}, start=minute(start), timezone="Europe/London")
     sunday = DaySelection(day_type="weekends", away=True)
-    frames = EventDays.of(history, EventWindow(0, 180), sunday).only(np.array([False, True]))
+    frames = ReplayDays.of(history, EventWindow(0, 180), sunday).only(np.array([False, True]))
     [row] = window_load(frames).itertuples()
     assert (row.mean_kw, row.mean_kwh) == pytest.approx((1, hours))
 
@@ -95,7 +95,7 @@ def test_unknown_minutes_are_never_read_as_no_load():
     assert replayed.impact.reduction_kw == pytest.approx([1] * 6)
     assert (replayed.days_with_data, replayed.appliances[0].days_missing) == (7, 1)
     assert replayed.impact.window_kw == pytest.approx(1.1) and replayed.impact.estimated_share > 0.1
-    load = window_load(EventDays.of(history, plan.window, plan.days))
+    load = window_load(ReplayDays.of(history, plan.window, plan.days))
     assert load.mean_kw.tolist() == pytest.approx([1, 0.1])
     assert load.days_observed.tolist() == [6, 5]
 
@@ -103,10 +103,10 @@ def test_unknown_minutes_are_never_read_as_no_load():
 def test_an_appliance_stays_within_its_range_on_eight_days_in_ten():
     watts = np.repeat(np.random.default_rng(0).permutation(21) * 100, DAY)
     history = made({"heater": watts})
-    [row] = window_load(EventDays.of(history, EventWindow(), Plan().days)).itertuples()
+    [row] = window_load(ReplayDays.of(history, EventWindow(), Plan().days)).itertuples()
     assert (row.low_kw, row.mean_kw, row.high_kw) == pytest.approx((0.2, 1, 1.8))
     assert window_load(
-        EventDays.of(history, EventWindow(), DaySelection(season="summer"))
+        ReplayDays.of(history, EventWindow(), DaySelection(season="summer"))
     ).low_kw.isna()[0]
 
 
@@ -134,7 +134,7 @@ def test_on_and_off_channels_have_no_kw():
     history = made({"dryer": daily(18, 60, 1), "oven": daily(18, 60, 3000)}, states)
     impact = replay(history, Plan(days=WEEK, classes={"dryer": delay(240)})).impact
     assert (impact.window_kw, impact.mean_kw) == pytest.approx((1, 0))
-    assert np.isnan(window_load(EventDays.of(history, EventWindow(), WEEK)).mean_kw[1])
+    assert np.isnan(window_load(ReplayDays.of(history, EventWindow(), WEEK)).mean_kw[1])
     assert replay(made({"dryer": daily(18, 60, 1)}, states), Plan()) is None
 
 

@@ -28,7 +28,7 @@ TARIFF = Tariff(
         ("2024-01-05", 19.5, True, 25),
         ("2024-01-06", 19.5, False, 25),
         ("2024-07-05", 23.5, False, 10),
-        ("2024-07-05", 24, False, -1),  # Friday's event day has reached Saturday
+        ("2024-07-05", 24, False, -1),  # Friday's replay day has reached Saturday
         ("2024-07-08", -0.5, False, -1),
     ],
 )

@@ -1,6 +1,6 @@
-"""Event days: the 24 hours around each selected day's event window, as 48 half-hour slots.
+"""Replay days: the 24 hours around each selected day's event window, as 48 half-hour slots.
 
-No load leaves its event day, so each one is replayed by itself.
+No load leaves its replay day, so each one is replayed by itself.
 """
 
 from dataclasses import dataclass, replace
@@ -18,12 +18,12 @@ from .load_history import MARGIN_DAYS, READ_THROUGH, LoadHistory
 from .plan import SLOT_MINUTES, SLOTS_A_DAY, EventWindow
 from .rating import Rating
 
-LEAD_MINUTES = 4 * 60  # from an event day's start to its window's
+LEAD_MINUTES = 4 * 60  # from a replay day's start to its window's
 OBSERVED_SHARE = 0.9  # of a window's minutes, which must be known
 
 
 @dataclass(frozen=True, eq=False)
-class EventDays:
+class ReplayDays:
     """Some days of a load history, each beginning four hours before its event window."""
 
     history: LoadHistory
@@ -31,12 +31,12 @@ class EventDays:
     day_indices: Days  # into house.usage.days
 
     @classmethod
-    def of(cls, history: LoadHistory, window: EventWindow, days: DaySelection) -> "EventDays":
-        """Return the event days whose window opens on one of the selected days."""
+    def of(cls, history: LoadHistory, window: EventWindow, days: DaySelection) -> "ReplayDays":
+        """Return the replay days whose window opens on one of the selected days."""
         return cls(history, window, np.flatnonzero(days.mask(history.house)))
 
-    def only(self, which: Mask) -> "EventDays":
-        """Return the event days that a mask selects."""
+    def only(self, which: Mask) -> "ReplayDays":
+        """Return the replay days that a mask selects."""
         return replace(self, day_indices=self.day_indices[which])
 
     def __len__(self) -> int:
@@ -76,7 +76,7 @@ class EventDays:
 
     @cached_property
     def spans(self) -> Spans:
-        """The minutes that each event day covers."""
+        """The minutes that each replay day covers."""
         return self._spans_of(self.slot_indices)
 
     @cached_property
