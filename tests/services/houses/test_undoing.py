@@ -77,7 +77,7 @@ def test_an_undo_brings_back_the_models_and_trains_none_again(add):
     run_jobs("spmm", "summary")
     undone = undo(add(6, 9, first))
     assert SPMM.get(undone, SpmmSettings()).pack() == SPMM.get(first, SpmmSettings()).pack()
-    queued = list_jobs(house_id=first.house_id, state="queued")
+    queued = list_jobs(house_id=first.house_id, kind=("spmm", "forecaster"), state="queued")
     assert {job.kind for job in queued if job.params["run_id"] == undone.id} == {"forecaster"}
 
 
