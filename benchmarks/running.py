@@ -25,7 +25,7 @@ USUAL = (
     "portfolio",
     "journeys",
 )
-PARTS = {name: f"{name}:tables" for name in (*USUAL, "billion", "scale", "fleet")} | {
+PARTS = {name: f"{name}:tables" for name in (*USUAL, "billion", "scale", "fleet", "lists")} | {
     "ingest-fleets": "ingest_fleets:tables",
     "large-models": "prediction:large",
     "accuracy": "prediction:accuracy",
@@ -33,6 +33,7 @@ PARTS = {name: f"{name}:tables" for name in (*USUAL, "billion", "scale", "fleet"
     "day-ahead": "day_ahead:tables",
     "events": "events:tables",
 }
+SIZED_BY = {"fleet": ("houses", "days"), "lists": ("houses",)}
 
 
 def hardware() -> Table:
@@ -69,7 +70,7 @@ def main() -> None:
         "parts", nargs="*", metavar="PART", help=f"by default {', '.join(USUAL)}; also {long}"
     )
     parser.add_argument("--write", action="store_true", help="also put the tables into that page")
-    parser.add_argument("--houses", type=int, default=10_000, help="in the part fleet")
+    parser.add_argument("--houses", type=int, default=10_000, help="in the parts fleet and lists")
     parser.add_argument("--days", type=int, default=100, help="of history, in the part fleet")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
@@ -85,5 +86,5 @@ def main() -> None:
     for part in options.parts or USUAL:
         # A new process, so that no part gains from another's caches or counts its memory.
         with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-            size = {"houses": options.houses, "days": options.days} if part == "fleet" else {}
+            size = {name: getattr(options, name) for name in SIZED_BY.get(part, ())}
             show(pool.submit(measure, part, size).result())

@@ -8,6 +8,7 @@ from dash.development.base_component import Component
 
 from components.base.blocks import aria, icon
 from components.charts.figures import FONT
+from components.controls.lists import SEARCHED_AT_SERVER
 
 THEME = {
     "primaryColor": "indigo",
@@ -80,13 +81,13 @@ def _header() -> Component:
             dmc.Select(
                 id="house-switcher",
                 placeholder="Open a house",
-                searchable=True,
-                limit=50,
+                **SEARCHED_AT_SERVER,
                 nothingFoundMessage="No house found",
                 className="house-switcher",
                 classNames={"option": "house-switcher-option"},  # for assets/appliances.js
                 **aria("House"),
             ),
+            dcc.Store("house-search"),
             dmc.ColorSchemeToggle(
                 lightIcon=icon("sun"),
                 darkIcon=icon("moon"),

@@ -1,22 +1,23 @@
 """Queries on calendars of demand-response events, and on the houses that have them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from sqlalchemy import Row, delete, exists, insert, select, update
 from sqlalchemy.orm import Session
 
+from db.chunks import chunked
 from db.models import CalendarRow, HouseCalendarRow, HouseRow, Json, RunRow
 
 LOCK = "events"
 """Held while houses' events change, as one change may lock the rows of many houses."""
 
-_IDS_A_QUERY = 10_000  # Both databases limit a statement's parameters.
 
-
-def by_house(session: Session) -> dict[str, str]:
-    """The id of each house's present calendar, by the house's id. One with no events has none."""
+def by_house(session: Session, house_ids: Iterable[str] | None) -> dict[str, str]:
+    """The id of the present calendar of these houses, or of all. One with no events has none."""
     query = select(HouseRow.id, HouseRow.calendar_id).where(HouseRow.calendar_id.is_not(None))
-    return {house_id: str(calendar_id) for house_id, calendar_id in session.execute(query)}
+    parts = (query.where(HouseRow.id.in_(some)) for some in chunked(house_ids or ()))
+    queries = [query] if house_ids is None else parts
+    return {id_: str(calendar) for each in queries for id_, calendar in session.execute(each)}
 
 
 def locked_houses(
@@ -29,8 +30,8 @@ def locked_houses(
     columns = HouseRow.id, HouseRow.name, HouseRow.calendar_id, HouseRow.event_key, RunRow.summary
     latest = select(*columns).join(RunRow, RunRow.id == HouseRow.latest_run_id)
     found: list[Row[str, str, str | None, str, Json]] = []
-    for start in range(0, len(house_ids), _IDS_A_QUERY):
-        is_chosen = HouseRow.id.in_(house_ids[start : start + _IDS_A_QUERY])
+    for some in chunked(house_ids):
+        is_chosen = HouseRow.id.in_(some)
         # A join that had waited for the lock would miss the run that it waited for.
         session.execute(
             select(HouseRow.id)

@@ -86,7 +86,7 @@ def replace(session: Session, house_id: str, frames: Mapping[str, pd.DataFrame])
 
 def _values(frame: pd.DataFrame, column: Column[object]) -> list[object]:
     """Frames have NaN for NULL, and ISO text for dates."""
-    values = frame[column.name].to_numpy(object, na_value=None).tolist()
+    values = [None if pd.isna(each) else each for each in frame[column.name].tolist()]
     if isinstance(column.type, Date):
         return [each and date.fromisoformat(each) for each in values]
     return values

@@ -1,12 +1,13 @@
 """Queries on houses and their runs."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
-from sqlalchemy import Row, bindparam, delete, select, update
+from sqlalchemy import ColumnElement, Row, bindparam, delete, func, or_, select, true, update
 from sqlalchemy.orm import Session
 
-from db import events, groups, weather
-from db.models import ApplianceRow, CounterRow, HouseRow, Json, PrunedRunRow, RunRow
+from db import events, groups, tags, weather
+from db.chunks import chunked
+from db.models import ApplianceRow, CounterRow, HouseRow, Json, PrunedRunRow, RunRow, TagRow
 
 NAMES_LOCK = "house names"
 """Held while a house gets a name, which must be its alone."""
@@ -20,17 +21,46 @@ _LATEST_READING = (
 )
 
 
-def with_latest_runs(session: Session) -> Sequence[Row[str, str, str | None, bool, RunRow]]:
-    """Each house's id, name, source id, whether it is simulated, and latest run, by name."""
+def matching(text: str) -> ColumnElement[bool]:
+    """A condition: the house's name, source id or a tag holds this plain text, in any case."""
+    if not (wanted := " ".join(text.casefold().split())):
+        return true()
+    in_tag = TagRow.folded_name.contains(tags.folded(text), autoescape=True)
+    return or_(
+        HouseRow.folded_name.contains(wanted, autoescape=True),
+        HouseRow.folded_source_id.contains(wanted, autoescape=True),
+        HouseRow.id.in_(select(TagRow.house_id).where(in_tag)),
+    )
+
+
+def count(session: Session, text: str) -> int:
+    """How many houses match a search."""
+    return session.execute(select(func.count(HouseRow.id)).where(matching(text))).scalar_one()
+
+
+def with_latest_runs(
+    session: Session, text: str, rows: slice
+) -> Sequence[Row[str, str, str | None, bool, RunRow]]:
+    """Some matches by name: each one's id, name, source id, whether simulated, and latest run."""
+    # Chosen first, so that no run is read for the houses of earlier pages.
+    chosen = select(HouseRow.id).where(matching(text)).order_by(HouseRow.folded_name)
     query = select(HouseRow.id, HouseRow.name, HouseRow.source_id, HouseRow.is_simulated, RunRow)
-    latest = query.join(RunRow, RunRow.id == HouseRow.latest_run_id)
-    return session.execute(latest.order_by(HouseRow.folded_name)).all()
+    query = query.join(RunRow, RunRow.id == HouseRow.latest_run_id)
+    query = query.where(HouseRow.id.in_(chosen.slice(rows.start, rows.stop).correlate(None)))
+    return session.execute(query.order_by(HouseRow.folded_name)).all()
 
 
-def names(session: Session) -> dict[str, str]:
-    """Each house's name by its id, in order of name."""
-    query = select(HouseRow.id, HouseRow.name).order_by(HouseRow.folded_name)
-    return dict(session.execute(query).all())
+def names(session: Session, house_ids: Iterable[str]) -> dict[str, str]:
+    """The names of those of these houses that exist, by id."""
+    query = select(HouseRow.id, HouseRow.name)
+    parts = (session.execute(query.where(HouseRow.id.in_(some))) for some in chunked(house_ids))
+    return {id_: name for rows in parts for id_, name in rows}
+
+
+def matching_names(session: Session, text: str, most: int) -> dict[str, str]:
+    """The first names of the houses that match a search, in order, by id."""
+    query = select(HouseRow.id, HouseRow.name).where(matching(text))
+    return dict(session.execute(query.order_by(HouseRow.folded_name).limit(most)).all())
 
 
 def identities(session: Session) -> Sequence[Row[str, str, str | None]]:

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from typing import Any
 
-from sqlalchemy import delete, func, select
+from sqlalchemy import ColumnElement, delete, func, select, true
 from sqlalchemy.orm import Session
 
-from db import queue
-from db.models import ACTIVE, JobRow, JobState, WorkerRow, now
+from db import houses, queue
+from db.models import ACTIVE, HouseRow, JobRow, JobState, WorkerRow, now
 
 LOCK = {"key_share": True}
 """A lock on a job's row under which its batches can still add to its report."""
@@ -34,10 +35,35 @@ def active(session: Session, subject: str) -> JobRow | None:
     return session.scalar(query.with_for_update())
 
 
-def count_by_state(session: Session) -> Counter[str]:
-    """How many jobs are in each state."""
-    query = select(JobRow.state, func.count()).group_by(JobRow.state).order_by(JobRow.state)
-    return Counter(dict(session.execute(query).all()))
+def exists(session: Session, kind: str, states: Sequence[str]) -> bool:
+    """Whether any job of a kind is in one of these states."""
+    query = select(JobRow.id).where(JobRow.kind == kind, JobRow.state.in_(states))
+    return session.scalar(query.limit(1)) is not None
+
+
+def count_by_state(session: Session, search: str = "") -> Counter[str]:
+    """How many of the jobs that match a search are in each state."""
+    query = select(JobRow.state, func.count()).where(_matching(search)).group_by(JobRow.state)
+    return Counter(dict(session.execute(query.order_by(JobRow.state)).all()))
+
+
+def listed(session: Session, states: Sequence[str], search: str, rows: slice) -> Sequence[JobRow]:
+    """Some of the jobs that match a search. Active ones are in their turn, others newest first."""
+    order: list[Any] = [JobRow.created_at.desc(), JobRow.id]
+    if states == ACTIVE:
+        order = [JobRow.state != JobState.RUNNING, JobRow.created_at, JobRow.id]
+    # Only ids are sorted, as a job's parameters and outcome may be large.
+    query = select(JobRow.id).where(JobRow.state.in_(states), _matching(search)).order_by(*order)
+    is_chosen = JobRow.id.in_(query.slice(rows.start, rows.stop).correlate(None))
+    return session.scalars(select(JobRow).where(is_chosen).order_by(*order)).all()
+
+
+def _matching(search: str) -> ColumnElement[bool]:
+    """The job's title holds this plain text, or its house matches it."""
+    if not (text := search.strip()):
+        return true()
+    found = select(HouseRow.id).where(houses.matching(text))
+    return JobRow.title.icontains(text, autoescape=True) | JobRow.house_id.in_(found)
 
 
 def waiting_queues(session: Session) -> list[str]:

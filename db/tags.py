@@ -2,14 +2,12 @@
 
 import unicodedata
 from collections.abc import Iterable, Sequence
-from itertools import islice
 
 from sqlalchemy import ColumnElement, and_, delete, func, insert, select, true
 from sqlalchemy.orm import Session
 
+from db.chunks import chunked
 from db.models import HouseRow, TagRow
-
-_IDS_A_STATEMENT = 10_000  # Both databases limit a statement's parameters.
 
 
 def folded(tag: str) -> str:
@@ -37,12 +35,13 @@ def counts(session: Session) -> dict[str, int]:
     return dict(session.execute(query.order_by(TagRow.folded_name)).all())
 
 
-def by_house(session: Session, house_id: str | None = None) -> dict[str, list[str]]:
-    """The tags of one house or of all, by its id. A house with none is left out."""
+def by_house(session: Session, ids: Iterable[str]) -> dict[str, list[str]]:
+    """The tags of these houses, by id. A house with none is left out."""
     query = select(TagRow.house_id, TagRow.name).order_by(TagRow.folded_name)
     tags: dict[str, list[str]] = {}
-    for id_, name in session.execute(query.filter_by(house_id=house_id) if house_id else query):
-        tags.setdefault(id_, []).append(name)
+    for some in chunked(ids):
+        for id_, name in session.execute(query.where(TagRow.house_id.in_(some))):
+            tags.setdefault(id_, []).append(name)
     return tags
 
 
@@ -50,7 +49,7 @@ def add(session: Session, ids: Iterable[str], tag: str) -> None:
     """Give a tag to those of these houses that exist and lack it, spelt as on any other house."""
     key = folded(tag)
     name = session.scalar(select(TagRow.name).filter_by(folded_name=key).limit(1)) or tag
-    for some in _batches(ids):
+    for some in chunked(ids):
         has_it = select(TagRow).filter_by(house_id=HouseRow.id, folded_name=key).exists()
         lacking = session.scalars(select(HouseRow.id).where(HouseRow.id.in_(some), ~has_it))
         if rows := [{"house_id": id_, "folded_name": key, "name": name} for id_ in lacking]:
@@ -60,10 +59,5 @@ def add(session: Session, ids: Iterable[str], tag: str) -> None:
 def remove(session: Session, ids: Iterable[str], tag: str) -> None:
     """Take a tag from those of these houses that have it."""
     rows = delete(TagRow).filter_by(folded_name=folded(tag))
-    for some in _batches(ids):
+    for some in chunked(ids):
         session.execute(rows.where(TagRow.house_id.in_(some)))
-
-
-def _batches(ids: Iterable[str]) -> Iterable[list[str]]:
-    rest = iter(ids)
-    return iter(lambda: list(islice(rest, _IDS_A_STATEMENT)), [])

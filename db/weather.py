@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import Row, delete, exists, func, select
 from sqlalchemy.orm import Session, defer
 
-from db.models import HouseRow, RunWeatherRow, WeatherFileRow, WeatherRow
+from db.models import HouseRow, RunRow, RunWeatherRow, WeatherFileRow, WeatherRow
 
 _OF_LATEST_RUN = RunWeatherRow.run_id == HouseRow.latest_run_id
 
@@ -38,11 +38,12 @@ def house_counts(session: Session) -> dict[str, int]:
     return dict(session.execute(query.group_by(RunWeatherRow.weather_id)).all())
 
 
-def by_house(session: Session) -> dict[str, tuple[str, int]]:
-    """The id and the present version of each house's weather, by the house's id."""
-    query = select(HouseRow.id, WeatherRow.id, WeatherRow.version).select_from(HouseRow)
-    rows = session.execute(query.join(RunWeatherRow, _OF_LATEST_RUN).join(WeatherRow))
-    return {house_id: (weather_id, version) for house_id, weather_id, version in rows}
+def houses_lacking(session: Session, zone: str) -> Sequence[str]:
+    """The ids of the houses in a time zone that have no weather, in order of name."""
+    query = select(HouseRow.id).join(RunRow, RunRow.id == HouseRow.latest_run_id)
+    is_in_zone = RunRow.summary["timezone"].as_string() == zone
+    query = query.where(is_in_zone, ~exists().where(_OF_LATEST_RUN))
+    return session.scalars(query.order_by(HouseRow.folded_name)).all()
 
 
 def locked(session: Session, weather_id: str) -> WeatherRow | None:

@@ -7,21 +7,20 @@ from dash import Input, Output, callback, dcc, html
 from dash.development.base_component import Component
 
 from components.base import words
-from components.base.blocks import aria, empty_state, heading, pending
+from components.base.blocks import empty_state, heading, pending
 from components.base.messages import go_to
+from components.controls.lists import pager, search_box
 from components.portfolio.house_card import finding_text, peak_figure
 from pages.framework import uploads
 from pages.framework.poller import Poll, Poller
 from pages.framework.routing import page
 from pages.framework.view import Stored, View
-from services.houses.catalog import list_houses
+from services.houses.catalog import count_houses
 from services.intake.pending import pending_jobs
 from services.intake.samples import request_sample_house
 from services.runtime.actor import Level, may
-from services.views.houses import HouseCard, HousesQuery, cards, summaries_coming
+from services.views.houses import HouseCard, HousesQuery, are_summaries_coming, cards, summary_ids
 from services.views.query import house_path
-
-PAGE_SIZE = 24
 
 view = View("houses", HousesQuery)
 poller = Poller("house-summaries", every_ms=2000)
@@ -29,27 +28,22 @@ poller = Poller("house-summaries", every_ms=2000)
 
 @page("/", "Houses", icon="house")
 def layout(**values: Any) -> list[Any]:
-    query, coming = HousesQuery.parse(values), summaries_coming()
-    search = dmc.TextInput(
-        **view.control("name", query), placeholder="Find a house", debounce=200, **aria("Find")
-    )
+    query = HousesQuery.parse(values)
+    search = search_box(view.control("name", query), "Find a house")
     start = "Upload a house's meter data" if may(Level.ANALYST) else "Open a house"
     return [
         *view.stores("/", query),
         heading("Houses", f"{start} to see which appliances go together.", search),
         *uploads.layout("Drop a house's files here, or choose them"),
         pending("house-list", 130),
-        dmc.Pagination(
-            **view.control("page", query), total=1, hideWithOnePage=True, withControls=False
-        ),
-        *poller.layout(coming > 0, state=coming),
+        pager(view.control("page", query), "houses"),
+        *poller.layout(are_summaries_coming(), state=summary_ids(query)),
     ]
 
 
-@poller.check()
-def check_summaries(_: int) -> Poll:
-    coming = summaries_coming()
-    return Poll(coming > 0, state=coming)
+@poller.check(view.state)
+def check_summaries(_: list[str], stored: Stored) -> Poll:
+    return Poll(are_summaries_coming(), state=summary_ids(view.query_of(stored)))
 
 
 @callback(
@@ -58,22 +52,22 @@ def check_summaries(_: int) -> Poll:
     view.input,
     poller.changed,
 )
-def draw(stored: Stored, _: int) -> tuple[Component, int]:
-    query, houses = view.query_of(stored), list_houses()
-    found = [each for each in houses if query.name.casefold() in each.name.casefold()]
-    pages = max(-(-len(found) // PAGE_SIZE), 1)
-    shown = found[(min(query.page, pages) - 1) * PAGE_SIZE :][:PAGE_SIZE]
-    if not houses and pending_jobs():
-        return html.Div(), 1
-    if not houses and not may(Level.ANALYST):
-        return empty_state("No houses yet", "They appear here once an analyst has added them."), 1
-    if not houses:
-        why = "Drop some files above, or look round a year of simulated life first."
-        sample = dmc.Button("Add the sample house", id="add-sample")
-        return empty_state("No houses yet", why, sample), 1
+def draw(stored: Stored, _: list[str]) -> tuple[Component, int]:
+    shown, pages = cards(query := view.query_of(stored))
     if not shown:
-        return empty_state("No house has that name", f"None contains “{query.name}”."), 1
-    return html.Div([_card(each) for each in cards(shown)], className="house-list"), pages
+        return _nothing(query.name), 1
+    return html.Div([_card(each, query.name) for each in shown], className="house-list"), pages
+
+
+def _nothing(search: str) -> Component:
+    if count_houses():
+        return empty_state("No house found", f"No name, source id or tag contains “{search}”.")
+    if pending_jobs():
+        return html.Div()
+    if not may(Level.ANALYST):
+        return empty_state("No houses yet", "They appear here once an analyst has added them.")
+    why = "Drop some files above, or look round a year of simulated life first."
+    return empty_state("No houses yet", why, dmc.Button("Add the sample house", id="add-sample"))
 
 
 @callback(Input("add-sample", "n_clicks"), prevent_initial_call=True)
@@ -83,7 +77,7 @@ def add_sample(clicks: int | None) -> None:
         go_to("/")
 
 
-def _card(card: HouseCard) -> Component:
+def _card(card: HouseCard, search: str) -> Component:
     house, record, summary = card.house, card.house.latest.summary, card.summary
     facts = [record.contents.capitalize(), f"{words.percent(record.coverage)} of hours observed"]
     if not record.appliances and record.kwh is not None:
@@ -93,6 +87,9 @@ def _card(card: HouseCard) -> Component:
         dmc.Text(words.span(record.first_day, record.last_day), className="quiet"),
         dmc.Text(" · ".join(facts), className="quiet"),
     ]
+    if search.strip().casefold() not in house.name.casefold():  # so show why it was found
+        found_by = filter(None, [house.source_id, *house.tags])
+        content.insert(1, dmc.Text(" · ".join(found_by), className="quiet"))
     if summary and summary.peak:
         kw, label = peak_figure(summary.peak)
         figure = [html.Strong(kw), html.Span(label, className="quiet")]

@@ -3,38 +3,54 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ALL, Input, callback, ctx, dcc, html
+from dash import ALL, Input, Output, callback, ctx, dcc, html, no_update
 from dash.development.base_component import Component
 
 from components.base import words
 from components.base.blocks import aria, card, empty_state, heading, notice, plain_table
 from components.base.messages import notify
 from components.controls import progress
+from components.controls.lists import pager, search_box
 from pages.framework.poller import Poll, Poller
 from pages.framework.routing import page
 from pages.framework.uploads import job_path
+from pages.framework.view import Stored, View
 from services.jobs import records
-from services.jobs.board import Board, board
 from services.jobs.records import Job
 from services.runtime.actor import Level, may
+from services.views.jobs import PAGE_SIZE, SECTIONS, Board, JobsQuery, board
 from services.views.query import house_path
 
+ABOUT = "Imports, changes of settings and models, which run in the background."
+
+view = View("jobs", JobsQuery)
 _poller = Poller("jobs", every_ms=1000)
+_OUTPUTS = (
+    *(Output(f"jobs-{name}", "children") for name in SECTIONS),
+    *(Output(view.control_id(name), "total") for name in SECTIONS),
+)
 
 
 @page("/jobs", "Jobs", icon="jobs", order=88)
-def layout(**_: Any) -> list[Any]:
-    found = board()
-    return [
-        heading("Jobs", "Imports, changes of settings and models, which run in the background."),
-        *_poller.layout(True, _draw(found), found.version),
-    ]
+def layout(**values: Any) -> list[Any]:
+    found = board(query := JobsQuery.parse(values))
+    is_long = query.find or found.counts.total() > PAGE_SIZE
+    search = [search_box(view.control("find", query), "Find a job or a house")] if is_long else []
+    parts = [*view.stores("/jobs", query), heading("Jobs", ABOUT, *search)]
+    parts += _poller.layout(True, _no_worker(found), found.version)
+    for name, section in zip(SECTIONS, _sections(found), strict=True):
+        parts.append(html.Div(section, id=f"jobs-{name}", className="stack"))
+        parts.append(pager(view.control(name, query), f"{name} jobs", found.pages[name]))
+    return parts
 
 
-@_poller.check()
-def follow_jobs(shown_version: str) -> Poll:
-    found = board()
-    return Poll(True) if found.version == shown_version else Poll(True, _draw(found), found.version)
+@_poller.check(*_OUTPUTS, view.input)
+def follow_jobs(shown_version: str, stored: Stored) -> Poll:
+    found = board(view.query_of(stored))
+    if found.version == shown_version:
+        return Poll(True, outputs=(no_update,) * len(_OUTPUTS))
+    outputs = *_sections(found), *found.pages.values()
+    return Poll(True, _no_worker(found), found.version, outputs)
 
 
 @callback(Input({"job": ALL, "do": ALL}, "n_clicks"), prevent_initial_call=True)
@@ -49,33 +65,34 @@ def act(_: list[int | None]) -> None:
         notify("The job is queued again.")
 
 
-def _draw(found: Board) -> list[Component]:
-    running, waiting = found.counts["running"], found.counts["queued"]
-    workers = words.counted(found.workers, "worker")
-    state = f"{running:,} running and {waiting:,} waiting, with {workers}."
-    no_worker = (
+def _no_worker(found: Board) -> Component | None:
+    text = (
         "No worker is alive. Jobs are safe, and will go on as soon as one starts "
         "(the command is “coload worker”)."
     )
-    parts = [] if found.workers else [notice(no_worker, problem=True)]
-    if found.active:
-        parts.append(_section("In progress", state, found.active, running + waiting))
-    else:
-        parts.append(empty_state("Nothing is running", "Jobs appear here when data is uploaded."))
-    if found.failed:
-        about = "A job that fails changes nothing. Its files are kept for a while, for a retry."
-        parts.append(_section("Failed", about, found.failed, found.counts["failed"]))
-    if found.ended:
-        total = found.counts["done"] + found.counts["cancelled"]
-        parts.append(_section("Ended", "Newest first.", found.ended, total))
-    return parts
+    return None if found.workers else notice(text, problem=True)
 
 
-def _section(title: str, about: str, jobs: list[Job], total: int) -> Component:
+def _sections(found: Board) -> list[Component | None]:
+    running, waiting = found.counts["running"], found.counts["queued"]
+    workers = words.counted(found.workers, "worker")
+    state = f"{running:,} running and {waiting:,} waiting, with {workers}."
+    about = "A job that fails changes nothing. Its files are kept for a while, for a retry."
+    active = _section("In progress", state, found.jobs["active"])
+    if active is None and not found.search:
+        active = empty_state("Nothing is running", "Jobs appear here when data is uploaded.")
+    elif not found.counts:
+        active = empty_state("No job found", "No job’s title or house matches that.")
+    return [
+        active,
+        _section("Failed", about, found.jobs["failed"]),
+        _section("Ended", "Newest first.", found.jobs["ended"]),
+    ]
+
+
+def _section(title: str, about: str, jobs: list[Job]) -> Component | None:
     table = plain_table(title, ["Job", "State", "Queued (UTC)", "Action"], [*map(_row, jobs)])
-    rest = total - len(jobs)
-    more = dmc.Text(f"And {rest:,} more.", className="quiet") if rest > 0 else None
-    return card(title, html.Div(table, className="jobs"), more, about=about)
+    return card(title, html.Div(table, className="jobs"), about=about) if jobs else None
 
 
 def _row(job: Job) -> list[Any]:

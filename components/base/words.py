@@ -46,7 +46,10 @@ def shortened(name: str, most: int = 26) -> str:
     return name if len(name) <= most else f"{name[: most - 9]}…{name[-8:]}"
 
 
-def some(names: list[str], most: int = 4) -> str:
-    """Return about `most` of the names and a count of the rest, such as "a, b and 3 more"."""
-    more = len(names) - most
+def some(names: list[str], most: int = 4, total: int = 0) -> str:
+    """Return about `most` of the names and a count of the rest, such as "a, b and 3 more".
+
+    With a `total`, the names need only be the first `most` + 1 of so many.
+    """
+    more = (total or len(names)) - most
     return listed([*names[:most], f"{more:,} more"] if more > 1 else names)

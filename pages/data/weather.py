@@ -1,5 +1,7 @@
 """The house's outdoor temperature: where it comes from, and choosing stored weather for houses."""
 
+from typing import Any
+
 import dash_mantine_components as dmc
 from dash import Input, Output, State, callback, html
 from dash.development.base_component import Component
@@ -8,11 +10,12 @@ from components.base import words
 from components.base.blocks import card, controls, folded
 from components.base.messages import go_to, notify
 from components.controls.day_controls import options
+from components.controls.lists import SEARCHED_AT_SERVER
 from pages.data.corrections import job
 from pages.data.view import view
+from pages.framework.house_search import house_offers
 from pages.framework.view import Stored
 from services.houses import weather
-from services.houses.catalog import house_names
 from services.runs import Run, open_run
 from services.runtime.actor import Level, may
 from services.views.query import house_path
@@ -62,7 +65,6 @@ def _picker(run: Run) -> Component | None:
         return None
     zone, own = run.house.timezone, run.weather.id if run.weather else _NONE
     labels = {each.id: f"{each.name} ({words.span(*each.celsius.dates(zone))})" for each in stored}
-    others = {id_: name for id_, name in house_names().items() if id_ != run.house_id}
     which = dmc.Select(
         id="weather-choice",
         label="Stored weather",
@@ -76,10 +78,9 @@ def _picker(run: Run) -> Component | None:
         id="weather-houses",
         label="Also for",
         placeholder="No other house",
-        data=options(others),
+        data=house_offers("", [], but=run.house_id),
         value=[],
-        searchable=True,
-        limit=60,
+        **SEARCHED_AT_SERVER,
         w=280,
     )
     lacking = dmc.Checkbox(
@@ -88,6 +89,17 @@ def _picker(run: Run) -> Component | None:
     button = dmc.Button("Use it", id="weather-use", variant="default")
     form = dmc.Stack([controls(which, also, button), lacking], gap="sm")
     return folded("Choose stored weather, for this house or for many", form)
+
+
+@callback(
+    Output("weather-houses", "data"),
+    Input("weather-houses", "searchValue"),
+    State("weather-houses", "value"),
+    view.state,
+    prevent_initial_call=True,
+)
+def search_houses(text: str | None, chosen: list[str], stored: Stored) -> list[Any]:
+    return house_offers(text, chosen, but=view.run_of(stored).house_id)
 
 
 @callback(

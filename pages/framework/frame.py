@@ -12,8 +12,8 @@ from dash.types import RendererHooks
 
 from components import shell
 from components.base.messages import notify
-from components.controls.day_controls import options
 from pages.framework.guests import for_guests
+from pages.framework.house_search import house_offers
 from pages.framework.routing import TABS
 from services.errors import InputError
 from services.houses.catalog import house_names
@@ -54,9 +54,9 @@ def show_error(error: Exception) -> None:
 )
 @for_guests
 def draw_navigation(path: str, search: str | None, _visit: object) -> tuple[Any, ...]:
-    names = house_names() if may(Level.VIEWER) else {}
-    match = re.match(r"/houses/([^/]+)/", path)
-    house_id = match[1] if match and match[1] in names else None
+    may_list = may(Level.VIEWER)
+    names = house_names(re.findall(r"^/houses/([^/]+)/", path)) if may_list else {}
+    house_id = next(iter(names), None)
     runs = parse_qs((search or "").lstrip("?")).get("run")
     pinned = f"?{urlencode({'run': runs[0]})}" if runs else ""
     general, of_house = [], []
@@ -68,7 +68,8 @@ def draw_navigation(path: str, search: str | None, _visit: object) -> tuple[Any,
             # With a run and no tab, Rules opens the hourly rules, as in the links of 0.1.0.
             link = target + pinned + ("&tab=pairs" if pinned and target.endswith("/rules") else "")
             of_house.append(shell.tab(tab.title, tab.icon, link, path == target))
-    return shell.side_bar(general, names.get(house_id or ""), of_house), options(names), house_id
+    houses = house_offers("", names) if may_list else []
+    return shell.side_bar(general, names.get(house_id or ""), of_house), houses, house_id
 
 
 clientside_callback(

@@ -12,7 +12,6 @@ from components.base.blocks import controls
 from components.controls.day_controls import options
 from components.controls.zones import zone_names, zone_select
 from services.intake import pending
-from services.intake.appends import Preview
 from services.intake.pending import Survey
 from services.intake.plans import ImportPlan
 from services.intake.review import AUTOMATIC, Correction, corrected
@@ -82,20 +81,6 @@ def zone(survey: Survey) -> Component:
     """Return the select for the house's time zone."""
     label, why = "Time zone of the house", "Rules are found by its clock."
     return zone_select({"reading": "timezone"}, label, survey.timezone, why)
-
-
-def house(preview: Preview) -> Component:
-    """Return the select for which of the files' houses is appended."""
-    return dmc.Select(
-        id={"reading": "houses"},
-        label="House to take",
-        placeholder=f"One of {len(preview.houses):,}",
-        data=list(preview.houses),
-        value=preview.house,
-        searchable=True,
-        limit=60,
-        w=280,
-    )
 
 
 def read() -> tuple[Job, ImportPlan]:

@@ -13,7 +13,7 @@ from components.charts.sparkline import sparkline
 from components.controls.channels import KIND_LABELS, UNITS
 from components.controls.day_controls import options
 from components.controls.tags import tags_input
-from pages.imports import check, form
+from pages.imports import check, form, house_choice
 from services.houses.catalog import suggest_name
 from services.houses.tags import tag_counts
 from services.intake.appends import Preview, matches
@@ -46,7 +46,7 @@ def layout(
         return [
             card("", html.P("This is weather.", className="answer"), bullets(survey.assumptions))
         ]
-    which = form.house(preview) if preview and len(preview.houses) > 1 else None
+    which = house_choice.to_take(preview) if preview and len(preview.houses) > 1 else None
     if which and preview and not preview.house:
         questions, which = [which, *questions], None
     merges = [
@@ -109,18 +109,7 @@ def _house_controls(survey: Survey, plan: ImportPlan, base: Run | None) -> list[
         value=plan.name or ("" if several else suggest_name(names[0])),
         w=280,
     )
-    # A sample may have met only some of the houses, so the others can be typed.
-    which = (dmc.TagsInput if survey.is_sample else dmc.MultiSelect)(
-        id={"plan": "houses"},
-        label="Houses to import",
-        data=names,
-        value=list(plan.choices.houses),
-        placeholder="All in the files" if survey.is_sample else f"All {len(names):,}",
-        **({} if survey.is_sample else {"searchable": True}),
-        limit=60,
-        w=280,
-    )
-    return [name, which if several else None, form.zone(survey)]
+    return [name, house_choice.to_import(survey, plan) if several else None, form.zone(survey)]
 
 
 def _channels(rows: list[Row], base: Run | None) -> Component:

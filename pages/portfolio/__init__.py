@@ -10,7 +10,7 @@ from pages.framework.routing import page
 from pages.framework.view import Stored
 from pages.portfolio import choosing, listing, load, programme, target, tomorrow, waiting
 from pages.portfolio.view import arrivals, view
-from services.houses.catalog import house_names
+from services.houses.catalog import count_houses, house_names
 from services.houses.groups import census
 from services.views.portfolio import PortfolioQuery
 from services.views.query import BadSetting
@@ -31,9 +31,9 @@ copy_link = GroupLink(view, arrivals)
 
 @page("/portfolio", "Portfolio", icon="portfolio", order=5)
 def layout(**values: Any) -> list[Any]:
-    query, names = PortfolioQuery.parse(values), house_names()
+    query = PortfolioQuery.parse(values)
     census(query)  # which refuses a group that is not here
-    if not (query.group or all(each in names for each in query.compare)):
+    if not (query.group or set(query.compare).issubset(house_names(query.compare))):
         raise BadSetting("compare", "One of the houses to compare is not here. It may be deleted.")
     body = [
         *choosing.layout(query),
@@ -42,9 +42,9 @@ def layout(**values: Any) -> list[Any]:
     ]
     return [
         *view.stores("/portfolio", query),
-        heading("Portfolio", ABOUT, waiting.street_button(names), copy_link.button()),
+        heading("Portfolio", ABOUT, waiting.street_button(), copy_link.button()),
         *waiting.layout(),
-        html.Div(body, id="portfolio-body", className="stack", hidden=not names),
+        html.Div(body, id="portfolio-body", className="stack", hidden=not count_houses()),
     ]
 
 

@@ -3,17 +3,18 @@
 from functools import partial
 from typing import Any
 
-import dash_mantine_components as dmc
 from dash import Input, Output, callback
 from dash.development.base_component import Component
 
 from components.base.blocks import card
+from components.controls.lists import pager
 from components.portfolio.columns import LISTED, RECURRING
 from pages.framework.table import Sheet, Table
 from pages.framework.view import Stored
 from pages.portfolio import compare
 from pages.portfolio.view import arrivals, view
 from services.houses.groups import GROUP_FIELDS, census
+from services.runtime.paging import Paging
 from services.views import portfolio
 from services.views.portfolio import MOST_COMPARED, MOST_FOR_LINKS, PAGE_SIZE, PortfolioQuery
 
@@ -39,13 +40,10 @@ rules_table = _table("rules", _rules_sheet, "rule_sort")
 
 def houses(query: PortfolioQuery) -> list[Component]:
     """Return the cards with the ranked houses, and with a few side by side."""
-    pages = dmc.Pagination(
-        **view.control("page", query), total=1, hideWithOnePage=True, withControls=False
-    )
     ranked = card(
         "Houses, ranked",
         houses_table.layout(clickable=True),
-        pages,
+        pager(view.control("page", query), "Houses"),
         about="By what each sheds on its own peak days, until you click a heading. "
         "Click a house to set it beside others below.",
     )
@@ -63,7 +61,7 @@ def links(_: PortfolioQuery) -> list[Component]:
 
 @callback(Output(view.control_id("page"), "total"), view.part("pages", GROUP_FIELDS), arrivals)
 def count_pages(stored: Stored, _: str) -> int:
-    return max(-(-census(view.query_of(stored)).size // PAGE_SIZE), 1)
+    return Paging(census(view.query_of(stored)).size, PAGE_SIZE).pages
 
 
 @callback(

@@ -1,7 +1,5 @@
 """Houses that have no summary yet, and the simulated street."""
 
-from collections.abc import Mapping
-
 import dash_mantine_components as dmc
 from dash import Input, Output, callback
 from dash.development.base_component import Component
@@ -10,7 +8,7 @@ from components.base import words
 from components.base.blocks import empty_state, link_button, notice
 from pages.framework.poller import Poll
 from pages.portfolio.view import poller, view
-from services.houses.groups import GroupChoice, census
+from services.houses.catalog import count_houses
 from services.intake.pending import pending_jobs, plan_of
 from services.intake.samples import has_street, request_street
 from services.jobs.records import live_workers
@@ -18,9 +16,9 @@ from services.results import summaries
 from services.runtime.actor import Level, may
 
 
-def street_button(names: Mapping[str, str]) -> Component | None:
-    """Return the button that adds the simulated street, unless `names` has it already."""
-    if not may(Level.ANALYST) or has_street(names.values()):
+def street_button() -> Component | None:
+    """Return the button that adds the simulated street, unless it is there already."""
+    if not may(Level.ANALYST) or has_street():
         return None
     return dmc.Button("Add a simulated street", id="portfolio-street", variant="default")
 
@@ -35,25 +33,31 @@ def follow_summaries(_shown: str = "") -> Poll:
     """The state changes, and so the page is redrawn, each time that the wait is halved."""
     # In the order in which a house passes through, so that none is missed as it moves on.
     importing = [plan_of(job).name for job in pending_jobs() if job.kind == "sample"]
-    missing, houses = summaries.missing(), census(GroupChoice(simulated="too")).size
-    coming = sorted({*filter(None, importing), *(each.name for each in missing if each.is_coming)})
-    stalled = [each for each in missing if not each.is_coming]
-    shown = []
+    coming, stalled = summaries.count_missing()
+    missing = summaries.missing() if coming or stalled else []
+    houses, shown = count_houses(), []
+    summarising = {each.name for each in missing if each.is_coming}
+    names = sorted({*filter(None, importing), *summarising})
+    coming += len(names) - len(summarising)
     if coming:
         idle = "" if live_workers() else " No worker is running: start one with “coload worker”."
-        count = words.counted(len(coming), "house is", "houses are")
-        shown.append(notice(f"{count} still being summarised: {words.some(coming)}.{idle}"))
+        count, which = (
+            words.counted(coming, "house is", "houses are"),
+            words.some(names, total=coming),
+        )
+        shown.append(notice(f"{count} still being summarised: {which}.{idle}"))
     if stalled:
-        why = next((each.error for each in stalled if each.error), "")
-        count = words.counted(len(stalled), "house lacks", "houses lack")
+        why = next((each.error for each in missing if each.error), "")
+        count = words.counted(stalled, "house lacks", "houses lack")
+        which = words.some([each.name for each in missing if not each.is_coming], total=stalled)
         again = dmc.Button("Summarise again", id="portfolio-again", size="xs")
-        text = f"{count} a current summary: {words.some([each.name for each in stalled])}. {why}"
+        text = f"{count} a current summary: {which}. {why}"
         shown.append(notice(text, *([again] if may(Level.ANALYST) else []), problem=bool(why)))
     if not houses:
         why = "The portfolio sizes a demand-response programme on a group of houses."
         upload = link_button("Upload a house", "/") if may(Level.ANALYST) else None
         shown.append(empty_state("No house to show yet", why, upload))
-    state = f"{len(coming).bit_length()} coming" if coming else f"{houses} {len(stalled)}"
+    state = f"{coming.bit_length()} coming" if coming else f"{houses} {stalled}"
     return Poll(bool(coming), shown, state, outputs=(not houses,))
 
 

@@ -1,6 +1,6 @@
 """Houses by name: list, find, rename and delete them."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import db.blobs
@@ -32,20 +32,27 @@ class Listed:
     latest: RunInfo
 
 
-def list_houses() -> list[Listed]:
-    """Every house, in order of name."""
+def list_houses(search: str = "", rows: slice = slice(None)) -> list[Listed]:
+    """These rows, in order of name, of the houses whose name, source id or a tag holds a text."""
     with store().reading() as session:
-        tags = db.tags.by_house(session)
+        found = db.houses.with_latest_runs(session, search, rows)
+        tags = db.tags.by_house(session, [each.id for each in found])
         return [
             Listed(id_, name, source_id, is_simulated, tags.get(id_, []), RunInfo.of(run))
-            for id_, name, source_id, is_simulated, run in db.houses.with_latest_runs(session)
+            for id_, name, source_id, is_simulated, run in found
         ]
 
 
-def house_names() -> dict[str, str]:
-    """Each house's name by its id, in order of name."""
+def count_houses(search: str = "") -> int:
+    """How many houses `list_houses` finds."""
     with store().reading() as session:
-        return db.houses.names(session)
+        return db.houses.count(session, search)
+
+
+def house_names(house_ids: Iterable[str]) -> dict[str, str]:
+    """The names of those of these houses that exist, by id."""
+    with store().reading() as session:
+        return db.houses.names(session, house_ids)
 
 
 def find_house(name: str) -> str:

@@ -64,7 +64,7 @@ class _Renewal:
 
 def chosen_houses(house_ids: Sequence[str], tags: Sequence[str]) -> list[str] | None:
     """These houses, and those that have all the tags. None if neither is given."""
-    if unknown := set(house_ids).difference(house_names() if house_ids else ()):
+    if unknown := set(house_ids).difference(house_names(house_ids)):
         raise NotFound(f"There is no house '{min(unknown)}'. It may have been deleted.")
     tagged = houses_tagged(tags) if tags else ()
     if tags and not tagged:
@@ -205,8 +205,7 @@ def _apply(session: Transaction, house_ids: Sequence[str], edit: _Edit) -> tuple
 
 def _calendar_ids(house_ids: Collection[str] | None) -> dict[str, str]:
     with store().reading() as session:
-        found = db.events.by_house(session)
-    return found if house_ids is None else {key: found[key] for key in house_ids if key in found}
+        return db.events.by_house(session, house_ids)
 
 
 def _counted(events: int) -> str:

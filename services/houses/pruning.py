@@ -14,7 +14,7 @@ import db.sharing
 from db.models import ACTIVE, HouseRow, RunRow, now
 from db.store import Transaction
 from services.access import audit
-from services.houses.catalog import house_names
+from services.houses.tags import houses_tagged
 from services.runtime.settings import store
 
 
@@ -28,7 +28,7 @@ class Pruned:
 def prune(older_than: timedelta, dry_run: bool = False) -> list[Pruned]:
     """Remove the runs of this age that nothing needs, and list them. A dry run only lists."""
     pruned = []
-    for house_id in house_names():
+    for house_id in houses_tagged(()):
         # Under the house's lock, no link can be made between choosing runs and removing them.
         with store().writing(house_id) as session:
             house = session.get(HouseRow, house_id)

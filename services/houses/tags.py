@@ -32,7 +32,7 @@ def tag_counts() -> dict[str, int]:
 def tags_of(house_id: str) -> list[str]:
     """A house's tags, in order."""
     with store().reading() as session:
-        return db.tags.by_house(session, house_id).get(house_id, [])
+        return db.tags.by_house(session, [house_id]).get(house_id, [])
 
 
 def houses_tagged(tags: Iterable[str], is_simulated: bool | None = None) -> Sequence[str]:

@@ -22,7 +22,6 @@ from db.models import HouseRow, Queue, RunRow, WeatherFileRow, WeatherRow, new_i
 from db.store import Transaction
 from services.access import audit
 from services.errors import Conflict, NotFound
-from services.houses.catalog import list_houses
 from services.houses.publishing import PendingRun, copied, outcome_of, publish
 from services.jobs.attempts import Attempt
 from services.jobs.records import Job, submit
@@ -198,7 +197,7 @@ def request_giving(weather_id: str | None, house_ids: Sequence[str]) -> Job:
     if not (ids := tuple(dict.fromkeys(house_ids))):
         raise InputError("Choose at least one house.")
     with store().writing(ids[0]) as session:
-        names = db.houses.names(session)
+        names = db.houses.names(session, ids)
         if unknown := [each for each in ids if each not in names]:
             raise NotFound(f"There is no house '{unknown[0]}'. It may have been deleted.")
         others = f" and {len(ids) - 1:,} more" * (len(ids) > 1)
@@ -217,9 +216,7 @@ def perform_giving(attempt: Attempt) -> None:
 def lacking_weather(zone: str) -> list[str]:
     """The ids of the houses in a time zone that have no stored weather."""
     with store().reading() as session:
-        served = db.weather.by_house(session)
-    in_zone = (each.id for each in list_houses() if each.latest.summary.timezone == zone)
-    return [each for each in in_zone if each not in served]
+        return list(db.weather.houses_lacking(session, zone))
 
 
 def _is_same_station(gaps: Floats) -> bool:

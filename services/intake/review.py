@@ -60,10 +60,10 @@ def surveyed_days(survey: Survey) -> tuple[date, date] | None:
 
 def stored_houses(survey: Survey) -> int:
     """Return how many of an upload's houses are stored, if it has several."""
+    if len(survey.houses) < 2:
+        return 0
     houses = directory()
-    return (
-        sum(bool(houses.find(each.name)) for each in survey.houses) if len(survey.houses) > 1 else 0
-    )
+    return sum(bool(houses.find(each.name)) for each in survey.houses)
 
 
 def for_stored_houses(plan: ImportPlan) -> ImportPlan:

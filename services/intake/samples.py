@@ -1,14 +1,13 @@
 """Simulated houses, imported through the same path as anybody's files."""
 
 import tempfile
-from collections.abc import Iterable
 from pathlib import Path
 
 from analytics.ingest import Choices, Source
 from analytics.simulation import SAMPLE_NAME, SAMPLE_TIMEZONE, STREET, write_house, write_sample
 from db.houses import NAMES_LOCK, id_named, removals
 from db.models import JobState, Priority, Queue
-from services.houses.catalog import house_names
+from services.houses.catalog import count_houses
 from services.intake.imports import import_files
 from services.intake.plans import ImportPlan
 from services.jobs.attempts import Attempt
@@ -25,7 +24,9 @@ def add_if_store_is_new() -> None:
     """
     with store().reading() as session:
         has_lost_houses = removals(session) > 0
-    if not (house_names() or has_lost_houses or list_jobs(kind="sample", state=JobState.CANCELLED)):
+    if not (
+        count_houses() or has_lost_houses or list_jobs(kind="sample", state=JobState.CANCELLED)
+    ):
         request_sample_house()
 
 
@@ -39,9 +40,10 @@ def request_street() -> None:
     _request(_STREET_NAMES)
 
 
-def has_street(house_names: Iterable[str]) -> bool:
-    """Return whether these names include the whole simulated street."""
-    return set(_STREET_NAMES).issubset(house_names)
+def has_street() -> bool:
+    """Return whether the whole simulated street is stored."""
+    with store().reading() as session:
+        return all(id_named(session, name) for name in _STREET_NAMES)
 
 
 def _request(names: list[str]) -> None:

@@ -99,19 +99,26 @@ def queue_missing() -> None:
 def _queue_in_states(*states: JobState | None) -> None:
     with store().reading() as session:
         outdated = db.summaries.outdated(session, VERSION, KIND)
-    for house_id in (id_ for id_, _, state, _ in outdated if state in states):
+    for house_id in (id_ for id_, state in outdated if state in states):
         with store().writing(house_id) as session:
             if house := session.get(HouseRow, house_id):
                 queue(session, house)
 
 
-def missing() -> list[Missing]:
-    """The houses that have no summary, or one that is to be replaced, by name."""
+def missing(most: int = 5) -> list[Missing]:
+    """Houses that need a summary: the first few whose job is under way, and as many others."""
     with store().reading() as session:
         return [
-            Missing(name, state in ACTIVE, error)
-            for _, name, state, error in db.summaries.outdated(session, VERSION, KIND)
+            Missing(name, is_coming, error)
+            for is_coming in (True, False)
+            for name, error in db.summaries.first_outdated(session, VERSION, KIND, is_coming, most)
         ]
+
+
+def count_missing() -> tuple[int, int]:
+    """How many houses' summaries are under way, and how many other houses need one."""
+    with store().reading() as session:
+        return db.summaries.count_outdated(session, VERSION, KIND)
 
 
 def perform(attempt: Attempt) -> None:

@@ -25,6 +25,7 @@ from services.houses import groups
 from services.houses.groups import ADDRESS_LIFE, GROUP_FIELDS
 from services.results import summaries
 from services.runtime.cache import cached
+from services.runtime.paging import Paging
 from services.runtime.settings import store
 from services.views.groups import Extent, GroupQuery, StoredGroup
 from services.views.query import Sort, ViewOnly
@@ -89,8 +90,8 @@ class Compared:
 def page_of(query: PortfolioQuery) -> tuple[pd.DataFrame, int]:
     """Return one page of the ranked houses, and how many there are. Beyond the last is the last."""
     census = groups.census(query)
-    first = min(query.page - 1, max(census.size - 1, 0) // PAGE_SIZE) * PAGE_SIZE
-    return _listed(census.filter, query.sort, slice(first, first + PAGE_SIZE)), census.size
+    rows = Paging(census.size, PAGE_SIZE).rows(query.page)
+    return _listed(census.filter, query.sort, rows), census.size
 
 
 def ranking(query: PortfolioQuery) -> pd.DataFrame:

@@ -17,7 +17,7 @@ from analytics.model.house import GivenRole, Role
 from analytics.model.json_values import from_json
 from analytics.prepare.named_roles import mains_among
 from services.errors import NotFound
-from services.houses.catalog import list_houses
+from services.houses.catalog import count_houses, list_houses
 from services.intake import reports, uploads
 from services.intake.imports import request_import
 from services.intake.pending import import_job
@@ -42,7 +42,14 @@ class HouseEntry(BaseModel):
     latest: RunInfo
 
 
+class HouseSearch(Settings):
+    search: str = Field("", max_length=120, description="Text in the name, source id or a tag")
+    limit: int | None = Field(None, ge=0, le=10**9, description="The most houses. Unset, all")
+    offset: int = Field(0, ge=0, le=10**9, description="How many to pass over, in order of name")
+
+
 class Houses(BaseModel):
+    total: int = Field(description="How many match, whatever the limit and the offset")
     houses: list[HouseEntry]
 
 
@@ -172,9 +179,12 @@ class Append(Files):
 
 
 @endpoint("GET", "/houses")
-def get_houses() -> Houses:
+def get_houses(query: HouseSearch) -> Houses:
     """List the houses, each with its latest run."""
-    return Houses(houses=[HouseEntry(**vars(each)) for each in list_houses()])
+    end = None if query.limit is None else query.offset + query.limit
+    found = list_houses(query.search, slice(query.offset, end))
+    entries = [HouseEntry(**vars(each)) for each in found]
+    return Houses(total=count_houses(query.search), houses=entries)
 
 
 @endpoint("GET", "/houses/<house_id>")

@@ -230,7 +230,7 @@ def test_a_table_of_several_houses_makes_them_all(sqlite_store, tmp_path):
     ]
     (path := tmp_path / "street.csv").write_text("\n".join(["house,time,appliance,watts", *rows]))
     import_file(path, "Street")
-    assert list(catalog.house_names().values()) == ["Street a", "Street b"]
+    assert [each.name for each in catalog.list_houses()] == ["Street a", "Street b"]
 
 
 def test_deleting_a_house_removes_all_that_is_its_own(store, tmp_path):
