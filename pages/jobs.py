@@ -78,29 +78,30 @@ def _sections(found: Board) -> list[Component | None]:
     workers = words.counted(found.workers, "worker")
     state = f"{running:,} running and {waiting:,} waiting, with {workers}."
     about = "A job that fails changes nothing. Its files are kept for a while, for a retry."
-    active = _section("In progress", state, found.jobs["active"])
+    active = _section("In progress", state, found, "active")
     if active is None and not found.search:
         active = empty_state("Nothing is running", "Jobs appear here when data is uploaded.")
     elif not found.counts:
         active = empty_state("No job found", "No job’s title or house matches that.")
     return [
         active,
-        _section("Failed", about, found.jobs["failed"]),
-        _section("Ended", "Newest first.", found.jobs["ended"]),
+        _section("Failed", about, found, "failed"),
+        _section("Ended", "Newest first.", found, "ended"),
     ]
 
 
-def _section(title: str, about: str, jobs: list[Job]) -> Component | None:
-    table = plain_table(title, ["Job", "State", "Queued (UTC)", "Action"], [*map(_row, jobs)])
-    return card(title, html.Div(table, className="jobs"), about=about) if jobs else None
+def _section(title: str, about: str, found: Board, name: str) -> Component | None:
+    rows = [_row(job, found.can_retry(job)) for job in found.jobs[name]]
+    table = plain_table(title, ["Job", "State", "Queued (UTC)", "Action"], rows)
+    return card(title, html.Div(table, className="jobs"), about=about) if rows else None
 
 
-def _row(job: Job) -> list[Any]:
+def _row(job: Job, can_retry: bool) -> list[Any]:
     house = job.house_id and house_path(job.house_id, "overview")
     target = job_path(job) if job.has_report and may(Level.ANALYST) else house
     title = dcc.Link(job.title, href=target) if target else job.title
     queued = f"{words.day(job.created_at)}, {job.created_at:%H:%M}"
-    return [title, _state(job), queued, _action(job)]
+    return [title, _state(job), queued, _action(job, can_retry)]
 
 
 def _state(job: Job) -> Component | str:
@@ -112,8 +113,8 @@ def _state(job: Job) -> Component | str:
     return "Waiting" if job.is_active else job.state.capitalize()
 
 
-def _action(job: Job) -> Component | None:
-    if not (may(Level.ANALYST) and (job.is_active or job.can_retry)):
+def _action(job: Job, can_retry: bool) -> Component | None:
+    if not (may(Level.ANALYST) and (job.is_active or can_retry)):
         return None
     do = "Cancel" if job.is_active else "Retry"
     return dmc.Button(

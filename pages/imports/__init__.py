@@ -58,8 +58,12 @@ def layout(job_id: str, **_: Any) -> list[Any]:
         body, actions = [card("", *_poller.layout(True, _stages(job), job.id))], [discard]
     elif job.is_done:
         body, actions = [notice("This import is done.", link_button("Open it", _result(job)))], []
-    else:
+    elif pending.is_staged(job):
         body, actions = _failure(job, plan), [discard]
+    else:
+        again = link_button("Upload files", upload_path(plan.house_id))
+        gone = "Coload no longer has its files. To import them, upload them again."
+        body, actions = [_cause(job), notice(gone, again) if job.upload_ids else None], []
     hidden = dcc.Store("import-job", data=job.id), _discarding.layout(), _forcing.layout()
     return [*hidden, heading(title, job.title, *actions), *body]
 
@@ -159,10 +163,16 @@ def _result(job: Job) -> str:
     return house_path(run.house_id, "overview" if lacking("rules", run) else "rules")
 
 
+def _cause(job: Job) -> Component:
+    return notice(job.error or "This import was cancelled.", problem=True)
+
+
 def _failure(job: Job, plan: ImportPlan) -> list[Any]:
-    cause = notice(job.error or "This import was cancelled.", problem=True)
     kept = "Nothing has been imported. The upload is kept, in case other settings would read it."
     if counts := reports.counts(job.id):
         kept = f"{reports.sentence(counts)} Those stay. The upload is kept for the others."
     again = dmc.Group(dmc.Button("Look at it again", id="import-again", variant="default"))
-    return [cause, card("How the files are read", form.reading(plan, None), again, about=kept)]
+    return [
+        _cause(job),
+        card("How the files are read", form.reading(plan, None), again, about=kept),
+    ]

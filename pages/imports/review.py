@@ -4,8 +4,9 @@ from collections import Counter
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import html
+from dash import MATCH, Input, Output, State, callback, ctx, html
 from dash.development.base_component import Component
+from dash.exceptions import PreventUpdate
 
 from components.base import words
 from components.base.blocks import aria, bullets, card, controls, folded, plain_table
@@ -16,6 +17,7 @@ from components.controls.tags import tags_input
 from pages.imports import check, form, house_choice
 from services.houses.catalog import suggest_name
 from services.houses.tags import tag_counts
+from services.intake import pending
 from services.intake.appends import Preview, matches
 from services.intake.plans import ImportPlan
 from services.intake.review import (
@@ -24,6 +26,7 @@ from services.intake.review import (
     Survey,
     SurveyedChannel,
     merges_of,
+    preview_in,
     rows_of,
     surveyed_days,
 )
@@ -140,17 +143,40 @@ def _cells(place: int, row: Row) -> list[Any]:
         dmc.Select(**field("unit"), data=UNITS, placeholder="Not read", w=120),
         dmc.Select(**field("role"), data=_KINDS, w=140),
     ]
-    if row.channel is None:
-        return [*cells, "", html.Span(f"Not read: {row.why_ignored}", className="quiet")]
-    known = [value for value in row.channel.preview if value is not None]
-    peak = max(known, key=abs, default=0)
-    unit = "°C" if row.channel.kind == "temperature" else "W"
+    step = dmc.Text(_step(row.channel), size="xs", miw=100) if row.channel else ""
+    return [
+        *cells,
+        step,
+        html.Div(_first_look(row, row.now.unit), id={"channel": place, "shows": "first look"}),
+    ]
+
+
+@callback(
+    Output({"channel": MATCH, "shows": "first look"}, "children"),
+    Input({"channel": MATCH, "part": "unit"}, "value"),
+    State("import-job", "data"),
+    prevent_initial_call=True,
+)
+def draw_first_look(unit: str | None, job_id: str) -> Component:
+    job = pending.import_job(job_id)
+    if (survey := pending.survey_of(job)) is None:
+        raise PreventUpdate
+    return _first_look(
+        rows_of(survey, pending.plan_of(job))[ctx.outputs_list["id"]["channel"]], unit
+    )
+
+
+def _first_look(row: Row, unit: str | None) -> Component:
+    if unit is None:
+        return html.Span(f"Not read: {row.why_ignored}", className="quiet")
+    if row.channel is None or (preview := preview_in(row.channel, unit)) is None:
+        return html.Span(f"It will be read as {unit}.", className="quiet")
+    peak = max((each for each in preview if each is not None), key=abs, default=0)
+    shown_in = "°C" if row.channel.kind == "temperature" else "W"
     way = "down" if peak < 0 else "up"
-    height = "" if row.channel.unit == "state" else f"averages {way} to {peak:,.0f} {unit}"
-    line = sparkline(row.channel.preview, f"A plot of {row.source}")
-    plot = [line, html.Span(height, className="quiet")]
-    step = dmc.Text(_step(row.channel), size="xs", miw=100)
-    return [*cells, step, dmc.Group(plot, style={"gap": "0 10px"})]
+    height = "" if unit == "state" else f"averages {way} to {peak:,.0f} {shown_in}"
+    plot = [sparkline(preview, f"A plot of {row.source}"), html.Span(height, className="quiet")]
+    return dmc.Group(plot, style={"gap": "0 10px"})
 
 
 def _step(channel: SurveyedChannel) -> str:

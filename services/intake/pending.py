@@ -28,10 +28,16 @@ def pending_jobs(house_id: str | None = None) -> list[Job]:
     )
     latest: dict[object, Job] = {}
     for job in sorted(jobs, key=lambda job: job.created_at):
-        is_staged = bool(job.upload_ids) and staged.issuperset(job.upload_ids)
-        if (is_staged or job.is_active) and house_id in (None, plan_of(job).house_id):
+        has_files = bool(job.upload_ids) and staged.issuperset(job.upload_ids)
+        if (has_files or job.is_active) and house_id in (None, plan_of(job).house_id):
             latest[tuple(job.upload_ids) or job.id] = job
     return list(latest.values())
+
+
+def is_staged(job: Job) -> bool:
+    """Whether the job has files, and they have been neither discarded nor imported."""
+    with store().reading() as session:
+        return bool(job.upload_ids) and db.uploads.staged_ids(session).issuperset(job.upload_ids)
 
 
 def import_job(job_id: str) -> Job:

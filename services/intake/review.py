@@ -158,3 +158,20 @@ def corrected(
 def _kind(role: str) -> Kind:
     """Return the kind that a Correction's `role` stands for."""
     return Kind(role) if role in set(Kind) else Kind.TOTAL if role == Role.MAINS else Kind.LOAD
+
+
+def preview_in(channel: SurveyedChannel, unit: str) -> tuple[float | None, ...] | None:
+    """Return a channel's preview as it would be in another unit.
+
+    None if that takes more than a factor, as between a counter and power.
+    """
+    if unit == channel.unit:
+        return channel.preview
+    watts = {"W": 1.0, "kW": 1000.0}
+    if (hours := channel.step_seconds / 3600) > 0:
+        watts |= {"Wh": 1 / hours, "kWh": 1000 / hours}
+    for sizes in (watts, {"Wh counter": 1, "kWh counter": 1000}):
+        if unit in sizes and channel.unit in sizes:
+            factor = sizes[unit] / sizes[channel.unit]
+            return tuple(None if each is None else each * factor for each in channel.preview)
+    return None

@@ -8,6 +8,7 @@ from typing import Any, Self
 from pydantic import Field
 
 import db.jobs
+import db.uploads
 from db.models import ACTIVE, JobState
 from services.jobs.records import Job, live_workers
 from services.runtime.paging import Paging
@@ -45,11 +46,20 @@ class Board:
     counts: Counter[str]  # of the jobs that were found, by state
     jobs: dict[str, list[Job]]  # by section
     pages: dict[str, int]  # the same
+    staged: frozenset[str]  # the uploads that are still kept
+
+    def can_retry(self, job: Job) -> bool:
+        """Return whether a job can be tried again, which takes its files."""
+        return job.can_retry and self.staged.issuperset(job.upload_ids)
 
     @property
     def version(self) -> str:
         """Changes when anything does, so that a page is not drawn again for nothing."""
-        jobs = [(job.id, job.updated_at) for each in self.jobs.values() for job in each]
+        jobs = [
+            (job.id, job.updated_at, self.can_retry(job))
+            for each in self.jobs.values()
+            for job in each
+        ]
         shown = self.search, self.workers, self.counts, jobs
         return hashlib.sha256(repr(shown).encode()).hexdigest()
 
@@ -59,9 +69,10 @@ def board(query: JobsQuery) -> Board:
     jobs, pages = {}, {}
     with store().reading() as session:
         counts = db.jobs.count_by_state(session, query.find)
+        staged = frozenset(db.uploads.staged_ids(session))
         for name, states in SECTIONS.items():
             paging = Paging(sum(counts[each] for each in states), PAGE_SIZE)
             rows = paging.rows(getattr(query, name))
             found = db.jobs.listed(session, states, query.find, rows) if paging.total else []
             jobs[name], pages[name] = [*map(Job.of, found)], paging.pages
-    return Board(query.find, live_workers(), counts, jobs, pages)
+    return Board(query.find, live_workers(), counts, jobs, pages, staged)

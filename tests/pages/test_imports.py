@@ -33,7 +33,12 @@ def test_a_corrected_mapping_is_what_gets_imported(page, server, tmp_path):
     page.get_by_role("option", name="Europe/Zurich").click()
     expect(page.locator(".answer")).to_contain_text("to 8 Jan 2024")
     expect(page.get_by_label("Name of tv")).to_have_value("<b>Telly</b>")
+    kettle = page.get_by_role("row").filter(has=page.get_by_label("Name of kettle"))
+    expect(kettle).to_contain_text("averages up to 0 W")
+    choose(page, "Unit of kettle", "kWh counter")
+    expect(kettle).to_contain_text("It will be read as kWh counter.")
     choose(page, "Unit of kettle", "kW")
+    expect(kettle).to_contain_text(re.compile(r"averages up to [1-9]\d+ W"))
     choose(page, "Kind of lamp", "Load: background")
     page.get_by_label("Use spare").uncheck()
 

@@ -35,4 +35,9 @@ def test_jobs_are_watched_cancelled_and_retried(server, page, tmp_path):
         expect(page.get_by_text("The job is queued again.")).to_be_visible()
         [again] = list_jobs(title=failed.title)
         assert again.id != failed.id and ended(again).error == failed.error
+        expect(page.get_by_role("button", name="Retry: Import <b>broken.csv")).to_be_visible()
         discard(again)
+        expect(page.get_by_role("button", name="Retry: Import <b>broken.csv")).to_have_count(0)
+        page.goto(f"{server.url}/imports/{again.id}")
+        expect(page.get_by_text("Coload no longer has its files.")).to_be_visible()
+        expect(page.get_by_text("The upload is kept")).to_have_count(0)
