@@ -16,6 +16,7 @@ from components.controls.downloads import download_buttons
 ROW_HEIGHT = 36
 HEADER_HEIGHT = 48
 VISIBLE_ROWS = 13
+LETTER_WIDTH, CELL_PADDING = 7, 20  # pixels, by which a heading's longest word is given room
 
 Format = Literal["text", "day", "count", "percent", "number", "small"]
 """Each but text is a function in assets/grid.js. `small` suits q-values."""
@@ -41,11 +42,12 @@ class Column:
         """Return the column as AG Grid takes it. `order` is the sorted field, or "-field"."""
         is_number = self.format not in ("text", "day")
         width = self.width or (104 if is_number else 140)
+        longest_word = max(map(len, self.title.split()), default=0)
         definition = {
             "field": self.field,
             "headerName": self.title,
             "headerTooltip": self.hint,
-            "minWidth": width,
+            "minWidth": max(width, LETTER_WIDTH * longest_word + CELL_PADDING),
             "flex": width,
             "sort": {self.field: "asc", f"-{self.field}": "desc"}.get(order),
         }

@@ -181,4 +181,4 @@ def _slot_column(factor: Factor, zone: str) -> Column:
     """It holds the slot's number, which is what sorts."""
     labels = {str(slot): label for slot, label in slot_labels(factor).items()}
     title = f"Hour ({zone})" if factor == "hour" else factor.title()
-    return Column(factor, title, width=max(104, 7 * len(zone) + 32), options={"refData": labels})
+    return Column(factor, title, width=104, options={"refData": labels})

@@ -24,25 +24,29 @@ SHOWN_REPLACED = 8
 SHOWN_OUTAGES = 20
 
 
+# Their widths add up to what a screen of 1280 pixels has room for.
 _CHANNELS = [
-    Column("name", "Channel", width=170),
-    Column("unit", "Unit", width=80),
-    Column("readings", "Readings", "count"),
+    Column("name", "Channel", width=200, options={"tooltipField": "name", "minWidth": 110}),
+    Column("unit", "Unit", width=80, options={"tooltipField": "unit"}),
+    Column("readings", "Readings", "count", width=100),
     Column(
-        "repeated", "Repeated", "count", hint="Readings at a time that already had one", width=90
+        "repeated", "Repeated", "count", hint="Readings at a time that already had one", width=80
     ),
-    Column("implausible", "Dropped", "count", hint="Readings that could not be true"),
-    Column("gaps", "Gaps", "count", hint="Silences of over two minutes", width=70),
-    Column("gap_minutes", "Minutes in gaps", "count"),
+    Column("implausible", "Dropped", "count", hint="Readings that could not be true", width=76),
+    Column("gaps", "Gaps", "count", hint="Silences of over two minutes", width=64),
+    Column("gap_minutes", "Minutes in gaps", "count", width=84),
     Column(
         "frozen_minutes",
         "Minutes at one value",
         "count",
         hint="For six hours or more, and not at 0: a steady standby, or a frozen meter",
+        width=90,
     ),
-    Column("resets", "Counter resets", "count", width=90),
-    Column("source_kwh", "kWh in the files", "number", 2, "Summed from the readings themselves"),
-    Column("grid_kwh", "kWh stored", "number", 2, "Summed from the stored minutes"),
+    Column("resets", "Counter resets", "count", width=76),
+    Column(
+        "source_kwh", "kWh in the files", "number", 2, "Summed from the readings themselves", 96
+    ),
+    Column("grid_kwh", "kWh stored", "number", 2, "Summed from the stored minutes", 96),
 ]
 
 

@@ -99,7 +99,7 @@ def clusters(run: Run, query: ClustersQuery) -> Component | None:
     tree = chart("clusters", "Dendrogram", figure, len(result.tree.leaves))
     answer = cut_answer(result, run.names, day_count.over(days))
     groups = [group_line(each, run.names) for each in result.described if each.is_group]
-    return section("What behaves alike", [answer, bullets(groups) if groups else None], tree)
+    return section("What behaves alike", answer, tree, bullets(groups) if groups else None)
 
 
 def forecast(run: Run, query: PredictionQuery) -> Component | None:

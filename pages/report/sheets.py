@@ -7,7 +7,7 @@ from dash.development.base_component import Component
 
 from components.charts.figures import graph
 
-TALLEST = 780  # pixels: with its heading, this still fits a sheet of Letter
+TALLEST = 740  # pixels: with its section's heading and lead, this still fits a sheet of Letter
 MOST_ROWS = 56  # whose names can be read at that height
 
 

@@ -11,6 +11,17 @@ from harness.files import laundry, write_table
 LETTER_HEIGHT = (279.4 - 2 * 14) / 25.4 * 96  # pixels within the margins; A4 is taller
 A4_WIDTH = (210 - 2 * 14) / 25.4 * 96  # and Letter is wider
 
+# A PDF is hard to look into, but columns break by the same rules as its sheets.
+PARTED = """(height) => {
+    const { style } = document.querySelector(".report");
+    style.cssText = `height: ${height}px; width: 680px; columns: 680px; column-fill: auto`;
+    const left = (each) => Math.round(each.getBoundingClientRect().left);
+    return [...document.querySelectorAll(".report section:has(h2) > :nth-child(2) > .chart")]
+        .map((chart) => [chart, chart.closest("section").querySelector("h2")])
+        .filter(([chart, heading]) => left(chart) !== left(heading))
+        .map(([, heading]) => heading.textContent);
+}"""
+
 
 def test_it_tells_what_the_other_pages_find_under_the_links_plan(page, server, tmp_path):
     run = server.add(write_table(tmp_path / "a.parquet", laundry()), "Reported")
@@ -36,7 +47,7 @@ def test_it_tells_what_the_other_pages_find_under_the_links_plan(page, server, t
     assert page.evaluate("window.printed") == "Reported report"
 
 
-@pytest.mark.parametrize(("house", "most_pages"), [("four", 5), ("fifty-two", 11)])
+@pytest.mark.parametrize(("house", "most_pages"), [("four", 5), ("fifty-two", 12)])
 def test_it_prints_light_and_every_chart_fits_a_sheet(new_page, server, house, most_pages):
     page = new_page(color_scheme="dark")
     page.goto(server.address(server.house(house), "report"))
@@ -54,3 +65,4 @@ def test_it_prints_light_and_every_chart_fits_a_sheet(new_page, server, house, m
         assert each.bounding_box()["height"] < LETTER_HEIGHT
         assert each.locator(".main-svg").first.bounding_box()["width"] < A4_WIDTH
     assert 3 <= len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) <= most_pages
+    assert page.evaluate(PARTED, LETTER_HEIGHT) == []

@@ -372,3 +372,17 @@ def test_a_guest_on_a_phone_gets_totals_but_no_single_days(new_page, server):
     page.locator(".finding").first.click()
     expect(page.locator(".four-counts td")).to_have_text(["27", "0", "0", "13"])
     expect(page.locator("#rules-calendar")).to_have_count(0)
+
+
+def test_a_comparisons_evidence_names_its_period_and_offers_the_other(page, server):
+    run = server.house("four")
+    page.goto(server.address(run, "rules", "?tab=compare&unchanged=yes&before_end=2024-01-18"))
+    page.locator('#rules-compare [row-id="tv,lamp,20"] [col-id="change"]').click()
+    drawer = page.get_by_role("dialog")
+    expect(drawer.get_by_role("button", pressed=True)).to_contain_text("from 19 Jan 2024")
+    expect(drawer.locator(".answer")).to_contain_text("25 of 25 days")
+    drawer.get_by_role("button", name="to 18 Jan 2024").click()
+    expect(drawer.locator(".answer")).to_contain_text("12 of 12 days")
+    expect(drawer.locator(".legendtext", has_text="Held")).to_have_text("Held (12 days)")
+    drawer.get_by_label("Close the evidence").click()
+    expect(drawer).to_be_hidden()
