@@ -90,6 +90,16 @@ def upload(page, *paths):
     chooser.value.set_files(paths)
 
 
+def drop(page, *paths):
+    """Drop files or folders on the page, as from a file manager."""
+    box = page.locator(".dropzone").bounding_box()
+    data = {"items": [], "files": [str(each) for each in paths], "dragOperationsMask": 1}
+    event = {"x": box["x"] + 20, "y": box["y"] + 20, "data": data}
+    session = page.context.new_cdp_session(page)
+    for step in ("dragEnter", "dragOver", "drop"):
+        session.send("Input.dispatchDragEvent", event | {"type": step})
+
+
 def drag_line(page, graph, to, axis="xaxis"):
     """Drag a chart's line with the mouse, to a value on its axis."""
     settle(page)

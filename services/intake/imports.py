@@ -210,4 +210,5 @@ def _is_bulk(files: Sequence[uploads.Upload]) -> bool:
 
 
 def _describe(files: Sequence[uploads.Upload | Source]) -> str:
-    return files[0].name + (f" and {len(files) - 1} more" if len(files) > 1 else "")
+    names = list(dict.fromkeys(each.name.partition("/")[0] for each in files))  # a folder is one
+    return names[0] + (f" and {len(names) - 1} more" if len(names) > 1 else "")

@@ -3,7 +3,7 @@ import re
 import numpy as np
 from playwright.sync_api import expect
 
-from harness.browsers import cell, choose, settle, upload
+from harness.browsers import cell, choose, drop, settle, upload
 from harness.files import four_appliances, write_days, write_street, write_table
 from harness.fleets import write_fleet
 from services.houses.catalog import find_house
@@ -47,6 +47,27 @@ def test_a_corrected_mapping_is_what_gets_imported(page, server, tmp_path):
     assert appliances["lamp"].role == "background"
     assert house.timezone == "Europe/Zurich"
     assert house.usage.energy_wh[house.usage.keys.index("kettle")].sum() == 7 * 100
+
+
+def test_a_dropped_folder_keeps_its_paths_and_a_second_drop_joins_it(page, server, tmp_path):
+    for name, watts in four_appliances(days=3).items():
+        folder = tmp_path / ("later" if name == "fridge" else "plugs") / name
+        folder.mkdir(parents=True)
+        write_table(folder / "2024-01-01.csv", {"power": watts})
+    (tmp_path / "plugs" / "README.txt").write_text("Three plugs")
+    held = []
+    page.route("**/uploads", lambda route: held.append(route), times=1)
+    page.goto(server.url)
+    drop(page, tmp_path / "plugs")
+    while not held:
+        page.wait_for_timeout(50)
+    drop(page, tmp_path / "later", tmp_path / "plugs")
+    page.wait_for_timeout(300)
+    held[0].continue_()
+    expect(page.locator(".answer")).to_contain_text("4 channels")
+    expect(page.locator(".heading").first).to_contain_text("Upload of plugs and 1 more")
+    expect(page.get_by_label("Name of fridge")).to_be_visible()
+    expect(page.get_by_text("README")).to_have_count(0)
 
 
 def test_a_house_with_only_a_total_opens_on_its_use(page, server, tmp_path):

@@ -121,9 +121,11 @@ def _on_disk(source: Source) -> Iterator[File]:
     if not source.path.exists():
         raise InputError(f"{source.name} does not exist.")
     for path in source.path.rglob("*") if source.path.is_dir() else [source.path]:
-        inner = PurePosixPath(path.relative_to(source.path).as_posix())
+        label = root / path.relative_to(source.path).as_posix()
+        # A browser sends a folder as single files, each named by its path.
+        inner = label.relative_to(root if source.path.is_dir() else label.parts[0])
         if path.is_file() and not _is_clutter(inner):
-            yield File(root / inner, path.stat().st_size, partial(_open, path), can_seek=True)
+            yield File(label, path.stat().st_size, partial(_open, path), can_seek=True)
 
 
 def _unpacked(file: File, stack: ExitStack, depth: int) -> Iterator[File]:
