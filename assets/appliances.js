@@ -3,8 +3,9 @@ window.dash_clientside = {
   ...window.dash_clientside,
   appliances: {
     remember(name, role, end_use, part_of, watts, saved, draft) {
-      // An empty box asks for the automatic threshold, and one half typed ("12.") holds text.
-      const threshold = Number.isFinite(parseFloat(watts)) ? parseFloat(watts) : null;
+      // An empty box asks for the automatic threshold. Text that is no number leaves it as it was.
+      const typed = boxes.read("appliances-threshold");
+      const threshold = typed === undefined ? { ...saved.form, ...draft[saved.key] }.threshold : typed;
       const held = Object.entries({ name, role, end_use, part_of: part_of ?? null, threshold });
       const changes = held.filter(([field, value]) => value !== saved.form[field]);
       const old = draft[saved.key] ?? {};
@@ -16,7 +17,7 @@ window.dash_clientside = {
     },
 
     choose({ rowId }) {
-      window.dash_clientside.set_props("appliances-change", { data: { appliance: rowId } });
+      window.dash_clientside.view.change({ appliance: rowId });
       document.getElementById("appliances-editor-card").scrollIntoView({ block: "nearest" });
     },
   },

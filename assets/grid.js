@@ -24,7 +24,7 @@
       if (source !== "uiColumnSorted") return; // The server has told the grid its order.
       const column = api.getColumnState().find((each) => each.sort);
       const order = column ? (column.sort === "desc" ? "-" : "") + column.colId : null;
-      window.dash_clientside.navigation.change({ [field]: order });
+      window.dash_clientside.view.change({ [field]: order });
     },
     clickOnEnter({ event, node }, id) {
       if (event.key !== "Enter") return;

@@ -1,4 +1,4 @@
-// The address bar: it follows a view's controls, and the page follows it.
+// Going from page to page. Within a page, view.js keeps the address bar.
 (() => {
   const here = () => location.pathname + location.search;
   const set = (id, props) => window.dash_clientside.set_props(id, props);
@@ -14,8 +14,13 @@
     set("burger", { opened: false });
     if (offered.delete(location.pathname)) set("notifications", { hideNotifications: [location.pathname] });
   }
-  addEventListener("popstate", arrived);
-  addEventListener(LINK_EVENT, arrived);
+  for (const type of ["popstate", LINK_EVENT]) {
+    addEventListener(type, (event) => {
+      // This listener is older than the router's, which would draw the whole page again.
+      if (window.dash_clientside.view.returnTo(event.state)) event.stopImmediatePropagation();
+      else arrived();
+    });
+  }
 
   // Dash says nothing of a callback that fails, and would leave stale figures beside new controls.
   const UNANSWERED = {
@@ -53,42 +58,18 @@
     set("notifications", { sendNotifications: [message] });
   }
 
-  // Sets fields of the open page's view, as does a click on a `changer` of components/blocks.py.
-  let changes = null;
-  const change = (data) => set(changes, { data });
-  addEventListener("click", ({ target }) => {
-    const data = target.closest("[data-change]")?.dataset.change;
-    if (data) change(JSON.parse(data));
-    if (target.matches(".skip")) document.getElementById("content").focus();
-  });
-
-  // Hands the view to each part whose fields have changed. Dash tells every component of every
-  // step of every callback, so one callback for all the parts is much quicker than one each.
-  function passOn(view, { parts, values }) {
-    const differs = (field) => JSON.stringify(view.values[field]) !== JSON.stringify(values[field]);
-    for (const [id, fields] of Object.entries(parts)) {
-      if (fields.some(differs)) set(id, { data: { ...view, fields } });
-    }
-  }
+  addEventListener("click", ({ target }) => target.matches(".skip") && document.getElementById("content").focus());
 
   window.dash_clientside = {
     ...window.dash_clientside,
     navigation: {
       goTo,
-      change,
 
       describeVisitor(request) {
         request.narrow = matchMedia("(max-width: 48em)").matches;
         // The link's secret is all that a guest has.
         request.guest = location.pathname.match(/^\/shared\/(.+)/)?.[1];
-      },
-
-      showView(view, gates) {
-        // Otherwise the visitor has moved on.
-        if (view.path === location.pathname) history.replaceState(history.state, "", view.address);
-        changes = gates.changes;
-        passOn(view, gates);
-        return { ...gates, values: view.values };
+        window.dash_clientside.view.addChanges(request);
       },
 
       pinnedLink: (view) => location.origin + view.link,

@@ -6,7 +6,7 @@
   // The link has changed, or has refused a change: the controls show what it holds.
   function show(text, kind, count) {
     const [, ranking, number] = text?.match(/^([a-z]+):(\d+)$/) ?? [];
-    if (ranking) return [ranking, Number(number), []];
+    if (ranking) return [ranking, number, []];
     return text && text !== AUTO ? [DATES, count, text.split(",")] : [text || null, count, []];
   }
 
@@ -21,8 +21,9 @@
     }
     const isRanked = kind && kind !== DATES && kind !== AUTO;
     const unranked = kind === DATES ? [...(dates ?? [])].sort().join(",") : kind;
-    const asked = isRanked ? `${kind}:${count}` : unranked;
-    const isBeingTyped = isRanked && !count;
+    const number = boxes.read({ view: field.view, peak: "count" });
+    const asked = isRanked ? `${kind}:${number}` : unranked;
+    const isBeingTyped = isRanked && !number;
     if (!isBeingTyped && (asked || "") !== (text || "")) set(field, { value: asked || "" });
     return [same, same, same, `peak-days ${kind ?? ""}`];
   }

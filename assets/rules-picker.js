@@ -13,7 +13,6 @@
   let slots = null; // see pages/rules/picker.py
   let picked = null; // the first and last place, which may go round the end; null for all
   let anchor = null; // where a drag began
-  let awaited = null; // the span last sent, until the link has it
 
   const size = () => slots.ticks.length;
   const round = (place) => (place + size()) % size();
@@ -47,9 +46,9 @@
     // The findings above must not shrink, or the picker would move from under the pointer.
     holdFindings(true);
     picked = places;
-    awaited = ends().map((place) => place + slots.first).join("-");
+    const span = ends().map((place) => place + slots.first).join("-");
     paint();
-    window.dash_clientside.navigation.change({ [slots.field]: awaited });
+    window.dash_clientside.view.change({ [slots.field]: span });
   }
 
   function step(by) {
@@ -115,23 +114,16 @@
     else step(by);
   });
 
-  // Another button may change the hours too, as "Clear the filters" does.
-  addEventListener("click", ({ target }) => target.closest("[data-change]") && (awaited = null));
-
   function draw(sent, view) {
     if (!sent || !byId("rules-picker")) return;
     const isNew = JSON.stringify(sent) !== JSON.stringify(slots);
     slots = sent;
-    if (isNew || !byId("rules-picker").firstChild) {
-      awaited = null;
-      build();
-    }
+    if (isNew || document.querySelector("#rules-picker:empty, #rules-stepper:empty")) build();
     const span = view.values[slots.field] ?? "";
     // An answer to an earlier key press must not undo a later one.
-    if (awaited === null || awaited === span) {
+    if (isNew || window.dash_clientside.view.isAnswered(view)) {
       const places = span.split("-").map((each) => each - slots.first);
       picked = span ? [places[0], places.at(-1)] : null;
-      awaited = null;
     }
     paint();
   }

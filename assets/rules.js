@@ -1,6 +1,8 @@
 // The Rules page: clicks that open evidence, and the formats of its controls and tables.
 (() => {
-  const change = (data) => window.dash_clientside.navigation.change(data);
+  const change = (data) => window.dash_clientside.view.change(data);
+
+  const hasEvidence = ({ shown }, { fields: [field] }) => Boolean(shown[field]?.length);
 
   // Each of these clears the event that it was called with.
   const opens = (toChange) => (event) => {
@@ -20,12 +22,12 @@
         customdata ? { involving: [customdata] } : { rule: text },
       ),
 
-      followDrawer(isOpen, view) {
-        const { triggered_id } = window.dash_clientside.callback_context;
-        const [field] = view.fields;
-        if (!triggered_id.endsWith("-drawer")) return Boolean(view.values[field]);
-        if (!isOpen) change({ [field]: null });
-        return window.dash_clientside.no_update;
+      openDrawer(answer, part, id) {
+        if (!window.dash_clientside.view.isAnswered(answer)) return;
+        window.dash_clientside.set_props(id, { opened: hasEvidence(answer, part) });
+      },
+      closeDrawer(isOpen, answer, part) {
+        if (!isOpen && hasEvidence(answer, part)) change({ [part.fields[0]]: null });
       },
     },
   };

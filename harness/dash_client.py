@@ -69,7 +69,12 @@ class DashClient:
         return self._names(self.callbacks[at]["inputs"])
 
     def _pass_on(self) -> None:
-        """The gates of a view's parts: see passOn in assets/navigation.js."""
+        """What assets/view.js does: number a view's changes, and hand it to its parts."""
+        for name in [each for each in self._changed if each.endswith("-change.data")]:
+            view = name.removesuffix("-change.data")
+            number = self.components[f"{view}-answered"]["data"]["done"] + 1
+            change = {"number": number, "values": self.components[f"{view}-change"]["data"]}
+            self._update(f"{view}-asked", {"data": [change]})
         for name in [each for each in self._changed if each.endswith("-view.data")]:
             view = self.components[name.removesuffix(".data")]["data"]
             gates = self.components[name.replace("-view.data", "-gates")]["data"]

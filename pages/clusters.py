@@ -19,6 +19,7 @@ from components.base.blocks import (
 from components.charts.figures import dragged_to, graph, rows_height
 from components.clusters import dendrogram
 from components.clusters.cards import MEASURES, cut_answer, group_card, lone_card
+from components.controls.boxes import number_box
 from components.controls.day_controls import day_controls, every_day_button, options, preset_control
 from components.controls.grid import Column
 from pages.framework.house_view import HouseView
@@ -82,7 +83,6 @@ def layout(run: Run, query: ClustersQuery) -> list[Any]:
 
 def _controls(run: Run, query: ClustersQuery) -> list[Component]:
     control, switch = partial(view.control, query=query), partial(view.switch, query=query)
-    number: dict[str, Any] = {"allowNegative": False, "debounce": 400, "w": 110}
     linkage = dmc.Select(
         **control("linkage"), label=term("Linkage", _LINKAGE_HINT), data=options(_LINKAGES), w=130
     )
@@ -93,8 +93,8 @@ def _controls(run: Run, query: ClustersQuery) -> list[Component]:
     return [
         controls(
             dmc.Select(**control("measure"), label="Measure", data=options(MEASURES), w=170),
-            dmc.NumberInput(**control("cut"), label="Cut height", hideControls=True, **number),
-            dmc.NumberInput(**control("k"), label="Clusters", min=1, allowDecimal=False, **number),
+            number_box(**control("cut"), label="Cut height", step=0.1, w=110),
+            number_box(**control("k"), label="Clusters", least=1, whole=True, w=110),
             suggest,
             preset_control(control),
         ),
@@ -115,7 +115,6 @@ def _controls(run: Run, query: ClustersQuery) -> list[Component]:
     Output("clusters-suggest", "disabled"),
     Output(view.control_id("cut"), "placeholder"),
     Output(view.control_id("k"), "placeholder"),
-    Output(view.control_id("k"), "startValue"),
     view.part("tree", ClustersQuery.model_fields.keys() - {"sort"}),
 )
 def draw_clusters(stored: Stored) -> tuple[Any, ...]:
@@ -123,9 +122,8 @@ def draw_clusters(stored: Stored) -> tuple[Any, ...]:
     days = count_days(run, query.selection)
     if not days.counted:
         nothing = html.P(day_count.why_none(days), className="answer")
-        return [nothing, html.Div(every_day_button())], True, *[no_update] * 7
+        return [nothing, html.Div(every_day_button())], True, *[no_update] * 6
     found = clusters.clustering(run, query)
-    count = len(found.cut.clusters)
     return (
         cut_answer(found, run.names, day_count.over(days)),
         False,
@@ -133,8 +131,7 @@ def draw_clusters(stored: Stored) -> tuple[Any, ...]:
         *_cards(run, query, found),
         query.cut is None and query.k is None,
         "" if found.cut.parts_a_tie else str(found.tree.rounded(found.cut.height)),
-        str(count),
-        count,
+        str(len(found.cut.clusters)),
     )
 
 

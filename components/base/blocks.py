@@ -111,13 +111,14 @@ def link_button(label: Any, href: str, variant: str = "filled", size: str = "sm"
     return dcc.Link(label, href=href, className=f"link-button {variant} {size}")
 
 
-def changer(content: Any, change: Mapping[str, Any], look: str = "chip", **props: Any) -> Component:
-    """Return a button that sets the fields in `change` of the page's link.
+def changing(change: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the property by which a click makes a change of the page's link: see view.js."""
+    return {"data-change": json.dumps(change)}
 
-    `look` is its CSS class. assets/navigation.js handles the click.
-    """
-    data: dict[str, Any] = {"data-change": json.dumps(change)}
-    return html.Button(content, className=look, **data, **props)
+
+def changer(content: Any, change: Mapping[str, Any], look: str = "chip", **props: Any) -> Component:
+    """Return a button that sets the fields in `change` of the link. `look` is its CSS class."""
+    return html.Button(content, className=look, **changing(change), **props)
 
 
 def chips(*children: Any) -> Component:

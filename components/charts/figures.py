@@ -110,8 +110,8 @@ def colour_key(title: str, **settings: Any) -> dict[str, Any]:
 
 def draggable_line(x: float, axis: str = "x") -> dict[str, Any]:
     """Return a vertical line at `x`, for a graph with `edits={"shapePosition": True}`."""
-    # Its ends lie far outside the chart, so that it can be moved but never tilted.
-    place = {"xref": axis, "x0": x, "x1": x, "yref": "paper", "y0": -1, "y1": 2}
+    # Its ends lie far outside the chart, so that no drag can tilt it or lift it out of sight.
+    place = {"xref": axis, "x0": x, "x1": x, "yref": "paper", "y0": -10, "y1": 11}
     return {"type": "line", "line": {"color": "#e03131", "width": 2, "dash": "dash"}} | place
 
 

@@ -9,6 +9,7 @@ from dash.development.base_component import Component
 
 from analytics.model.days import SEASONS
 from components.base.blocks import aria, changer, clearable, term
+from components.controls.boxes import date_box
 from components.controls.peak_controls import Bind as Bind
 from components.controls.peak_controls import peak_controls
 
@@ -42,23 +43,6 @@ def preset_control(control: Bind) -> Component:
     return dmc.SegmentedControl(**control("preset"), data=options(labels), **aria("Method"))
 
 
-def date_control(
-    bound: dict[str, Any], label: str, placeholder: str, first: date, last: date
-) -> Component:
-    """Return a date field from `first` to `last`, bound to the link by `View.control`."""
-    return dmc.DateInput(
-        **bound,
-        label=label,
-        placeholder=placeholder,
-        minDate=first.isoformat(),
-        maxDate=last.isoformat(),
-        valueFormat="YYYY-MM-DD",
-        debounce=400,
-        **clearable(f"Clear the {label.lower()}"),
-        w=140,
-    )
-
-
 def day_controls(
     control: Bind, switch: Bind, first: date, last: date, has_events: bool
 ) -> list[Component]:
@@ -73,7 +57,7 @@ def day_controls(
 def date_controls(control: Bind, first: date, last: date) -> list[Component]:
     """Return controls for the first and the last day, for a record from `first` to `last`."""
     return [
-        date_control(control(field), label, f"{shown:%Y-%m-%d}", first, last)
+        date_box(first, last, **control(field), label=label, placeholder=f"{shown:%Y-%m-%d}")
         for field, label, shown in (("start", "First day", first), ("end", "Last day", last))
     ]
 

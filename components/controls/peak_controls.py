@@ -13,6 +13,7 @@ from analytics.flexibility.plan import LONGEST_WINDOW
 from analytics.model.peak_days import MOST_DAYS, USUAL_COUNT, PeakDays
 from components.base.blocks import clearable, term
 from components.base.units import HALF_HOURS
+from components.controls.boxes import number_box
 
 Bind = Callable[[str], dict[str, Any]]
 
@@ -53,15 +54,13 @@ def peak_controls(
         **clearable("Clear the peak days"),
         w=170,
     )
-    count = dmc.NumberInput(
+    count = number_box(
         id=part("count"),
         value=peak.count if peak and peak.ranking else USUAL_COUNT,
         label="How many",
-        min=1,
-        max=MOST_DAYS,
-        allowDecimal=False,
-        allowNegative=False,
-        debounce=600,
+        least=1,
+        most=MOST_DAYS,
+        whole=True,
         w=90,
         className="peak-count",
     )
@@ -86,8 +85,8 @@ def peak_controls(
 
 
 def _window(control: Bind) -> list[Component]:
-    length: dict[str, Any] = {"min": 0.5, "max": LONGEST_WINDOW // 60, "step": 0.5}
+    length: dict[str, Any] = {"least": 0.5, "most": LONGEST_WINDOW // 60, "step": 0.5}
     return [
         dmc.Select(**control("peak"), label="Peak starts", data=list(HALF_HOURS.values()), w=110),
-        dmc.NumberInput(**control("hours"), label="Lasts (hours)", **length, debounce=600, w=110),
+        number_box(**control("hours"), label="Lasts (hours)", **length, w=110),
     ]

@@ -11,6 +11,7 @@ from analytics.flexibility.tariffs import LONGEST_CURRENCY, NO_CURRENCY, Tariff
 from analytics.model.days import DAY_TYPES, SEASONS
 from components.base.blocks import aria, clearable, icon
 from components.base.units import HALF_HOURS
+from components.controls.boxes import number_box
 from components.controls.day_controls import options
 
 NEW_RATE = {"start": 0, "end": 0, "price": None, "days": "all", "season": None}
@@ -19,6 +20,7 @@ ABOUT = (
     "Prices are per kWh. The time-of-use price is the standard one, except where a rate below "
     "applies; of two, the lower row does. A rate may pass midnight, and equal times mean all day."
 )
+_PRICE: dict[str, Any] = {"least": None, "step": 0.01}
 
 
 def field_id(field: Any) -> dict[str, Any]:
@@ -48,8 +50,8 @@ def fields(tariff: Tariff, name: str) -> list[Component]:
     return [
         dmc.TextInput(id=field_id("name"), value=name, label="Name", w=260),
         dmc.TextInput(**unit, label="Currency", inputProps=currency, w=100),
-        dmc.NumberInput(**bound("flat"), label="Flat price", hideControls=True, w=130),
-        dmc.NumberInput(**bound("standard"), label="Standard price", hideControls=True, w=130),
+        number_box(**bound("flat"), label="Flat price", **_PRICE, w=130),
+        number_box(**bound("standard"), label="Standard price", **_PRICE, w=130),
     ]
 
 
@@ -74,9 +76,7 @@ def _rate_row(row: int, rate: Mapping[str, Any]) -> Component:
         select("end", "To", HALF_HOURS, w=96),
         select("days", "On", _DAYS, w=130),
         select("season", "In", seasons, w=140, placeholder="All year", **clearable("All year")),
-        dmc.NumberInput(
-            id=rate_id(row, "price"), value=rate["price"], label="Price", hideControls=True, w=110
-        ),
+        number_box(id=rate_id(row, "price"), value=rate["price"], label="Price", **_PRICE, w=110),
         dmc.ActionIcon(
             icon("trash"),
             id=remove_id(row),

@@ -18,7 +18,8 @@ from components.appliances.settings import (
 )
 from components.base import words
 from components.base.blocks import aria, card, clearable, pending, term
-from components.charts.figures import dragged_to, graph
+from components.charts.figures import draggable_line, dragged_to, graph
+from components.controls.boxes import number_box
 from components.controls.day_controls import options
 from pages.appliances.view import (
     DRAFT,
@@ -35,6 +36,7 @@ from services.runs import Run
 from services.runtime.names import MAX_NAME
 from services.views import appliances
 from services.views.appliances import Appliance, AppliancesQuery
+from services.views.query import as_text
 
 _ROLE = (
     "Only loads are mined. Background runs round the clock, and is hidden from the default rules. "
@@ -122,16 +124,15 @@ def _fields(run: Run, each: Appliance, form: Form) -> list[Component]:
             disabled=is_weather(each),
             **clearable("Make it part of no other channel"),
         ),
-        dmc.NumberInput(
+        number_box(
             id="appliances-threshold",
             label=term("Threshold (W)", _THRESHOLD),
             value=form.threshold,
             placeholder="Automatic"
             if each.threshold_is_set or not each.has_threshold
             else f"Automatic ({each.threshold_w:g})",
-            allowNegative=False,
-            hideControls=True,
             disabled=not each.has_threshold,
+            debounce=False,
         ),
     ]
 
@@ -173,10 +174,20 @@ def draw_histogram(stored: Stored, changes: Changes) -> tuple[Any, bool, str]:
     return histogram.chart(found, threshold), False, effect + hint
 
 
-@callback(Input("appliances-histogram", "relayoutData"), prevent_initial_call=True)
-def drag_threshold(moved: dict[str, Any] | None) -> None:
-    if (place := dragged_to(moved)) is not None:
-        dash.set_props("appliances-threshold", {"value": histogram.watts_at(place)})
+@callback(
+    Output("appliances-histogram", "figure", allow_duplicate=True),
+    Input("appliances-histogram", "relayoutData"),
+    prevent_initial_call=True,
+)
+def drag_threshold(moved: dict[str, Any] | None) -> Any:
+    if (place := dragged_to(moved)) is None:
+        return dash.no_update
+    typed = {"value": as_text(histogram.watts_at(place)), "error": None}
+    dash.set_props("appliances-threshold", typed)
+    # If the threshold was 0 already, nothing else would bring the line back into sight.
+    figure = dash.Patch()
+    figure["layout"]["shapes"] = [draggable_line(max(place, 0))]
+    return figure
 
 
 @callback(

@@ -8,6 +8,7 @@ from dash.development.base_component import Component
 
 from components.base import words
 from components.base.blocks import bullets, folded
+from components.controls.boxes import READS_BOXES
 from pages.appliances.view import draft_input, draft_state, is_editable, set_draft, view
 from pages.framework.edit_job import EditJob
 from pages.framework.view import Stored
@@ -24,7 +25,10 @@ def layout(run: Run, editable: bool) -> Component:
     buttons = [
         dmc.Button("Discard", id="appliances-discard", variant="default", disabled=True),
         dmc.Button(
-            "Save changes", id="appliances-apply", className="guards-leaving", disabled=True
+            "Save changes",
+            id="appliances-apply",
+            className=f"guards-leaving {READS_BOXES}",
+            disabled=True,
         ),
     ]
     changes = html.Div(id="appliances-changes", role="status")

@@ -9,6 +9,7 @@ from dash.development.base_component import Component
 
 from components.base import words
 from components.base.blocks import card, clearable, controls, folded, plain_table
+from components.controls.boxes import READS_BOXES, date_box
 from components.controls.day_controls import options
 from components.controls.zones import zone_select
 from pages.data.view import view
@@ -56,10 +57,10 @@ def _form(run: Run) -> Component:
     )
     unit = dmc.Select(id="correct-unit", label="Their true unit", data=options(_UNITS), w=150)
     zone = zone_select("correct-zone", "True zone of the files’ times", (zones or ["UTC"])[-1])
+    record = run.info.summary.first_day, run.info.summary.last_day
     days = [
-        dmc.DateInput(id=f"correct-{end}", label=label, valueFormat="YYYY-MM-DD", w=150, **blank)
+        date_box(*record, id=f"correct-{end}", label=label, placeholder="All days")
         for end, label in {"start": "Only from", "end": "Only until"}.items()
-        for blank in [{"placeholder": "All days", **clearable(f"Clear “{label}”")}]
     ]
     by_zone = controls(zone, _button("fix-zone", "Correct the zone"))
     return folded(
@@ -85,7 +86,9 @@ def _form(run: Run) -> Component:
 
 
 def _button(name: str, label: str) -> Component:
-    return dmc.Button(label, id=f"correct-{name}", variant="default", disabled=True)
+    return dmc.Button(
+        label, id=f"correct-{name}", variant="default", disabled=True, className=READS_BOXES
+    )
 
 
 @callback(
@@ -109,7 +112,7 @@ def draw_buttons(
 )
 def correct(*values: Any) -> None:
     keys, unit, zone, *ends, stored = values[len(_BUTTONS) :]
-    start, end = (date.fromisoformat(each[:10]) if each else None for each in ends)
+    start, end = (date.fromisoformat(each.strip()) if each.strip() else None for each in ends)
     run = view.run_of(stored)
     units = dict.fromkeys(keys or keys_with_power(run), unit)
     asked = {

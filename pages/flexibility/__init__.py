@@ -14,6 +14,7 @@ from components.base.blocks import (
     term,
 )
 from components.base.units import HALF_HOURS
+from components.controls.boxes import number_box
 from components.controls.day_controls import options, period_controls
 from components.flexibility.plan import PEAK_LENGTHS
 from components.flexibility.strategy import strategy_controls
@@ -72,14 +73,11 @@ def _aims(query: FlexibilityQuery) -> list[Component]:
             **clearable("Resume in the quiet hours"),
             w=180,
         ),
-        dmc.NumberInput(
+        number_box(
             **view.control("target", query),
             label=term("Target (kW)", _TARGET),
             placeholder="All that can move",
-            min=0,
             step=0.1,
-            debounce=600,
-            hideControls=True,
             w=160,
         ),
         dmc.Switch(**view.switch("dependably", query), label="Meet the target on 9 days in 10"),

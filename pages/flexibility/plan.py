@@ -110,7 +110,7 @@ def _bundles(run: Run, query: FlexibilityQuery, study: Study) -> Component:
 )
 def edit_plan(_values: list[str], _ties: list[bool], stored: Stored) -> None:
     """Drawing the controls calls this too, and then they agree with the link."""
-    run, query = view.read(stored)
+    run, query = view.read(stored | {"asked": ()})  # They were drawn without unanswered changes.
     plan, (selects, switches) = studies.study(run, query).plan, ctx.inputs_list
     classes, broken = plan.classes, pair_texts(plan.broken)
     rows: dict[str, dict[str, str]] = defaultdict(dict)

@@ -9,6 +9,7 @@ from dash.development.base_component import Component
 
 from components.base.blocks import aria, clearable, controls
 from components.base.messages import notify
+from components.controls.boxes import READS_BOXES
 from components.controls.day_controls import options
 from components.flexibility import tariff_form
 from components.flexibility.tariff_form import NEW_RATE, field_id, rate_id, remove_id
@@ -41,7 +42,7 @@ def layout(query: FlexibilityQuery) -> Component:
     buttons = [
         dmc.Button("Add a rate", id="flexibility-rate-add", variant="default"),
         dmc.Button("Delete tariff", id="flexibility-tariff-delete", variant="default", ml="auto"),
-        dmc.Button("Save tariff", id="flexibility-tariff-save"),
+        dmc.Button("Save tariff", id="flexibility-tariff-save", className=READS_BOXES),
     ]
     form = [
         html.Div(id="flexibility-tariff-form", className="controls"),

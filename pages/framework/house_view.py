@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
-from dash import html
+import dash_mantine_components as dmc
+from dash import Input, callback, html
 from dash.development.base_component import Component
 
 from components.base import words
-from components.base.blocks import heading, link_button, notice
+from components.base.blocks import heading, notice
+from components.base.messages import go_to
 from pages.framework.routing import page
 from pages.framework.sharing import Sharing
 from pages.framework.view import Query, Stored, View
@@ -30,6 +32,9 @@ class HouseView(View[Query]):
         super().__init__(name, query, for_guests)
         QUERIES[name] = query
         self._sharing = Sharing(self, self.read, for_guests) if is_shareable else None
+        self._latest = f"{name}-open-latest"
+        click = Input(self._latest, "n_clicks")
+        callback(click, self.state, prevent_initial_call=True)(self._open_latest)
 
     def page(
         self, title: str, icon: str = "", order: int = 0
@@ -47,7 +52,7 @@ class HouseView(View[Query]):
                 return [
                     *self.stores(path, query, house=house_id, run=run.pin),
                     heading(title, _about(run), *buttons),
-                    None if run.pin == latest.pin else self._newer(run, latest, query),
+                    None if run.pin == latest.pin else self._newer(run, latest),
                     *body(run, query),
                 ]
 
@@ -77,15 +82,17 @@ class HouseView(View[Query]):
         """Return the run and the query that a callback was given."""
         return self.run_of(stored), self.query_of(stored)
 
-    def _newer(self, run: Run, latest: Run, query: Query) -> Component:
-        target = house_path(run.house_id, self.name, query.changed(run=None))
+    def _open_latest(self, _: int, stored: Stored) -> None:
+        go_to(house_path(stored["house"], self.name, self.query_of(stored).changed(run=None)))
+
+    def _newer(self, run: Run, latest: Run) -> Component:
         newer = (
             f"A newer one exists: run {latest.info.number}, of {words.day(latest.info.created_at)}."
         )
         return notice(
             f"This is run {run.info.number}, and its numbers never change. "
             f"{'Its weather or events have changed since.' if run.is_latest else newer}",
-            link_button("Open the latest", target, size="xs", variant="light"),
+            dmc.Button("Open the latest", id=self._latest, size="xs", variant="light"),
         )
 
 

@@ -1,12 +1,12 @@
 """Ties a page's controls, its query class and the address bar together.
 
-One store holds the page's state. Controls and `change` write to it, callbacks that draw take it as
-their input, and the address bar follows it.
+One store holds the page's state, and callbacks that draw take it as their input. assets/view.js
+numbers each change, and sends all that are unanswered with each request. So none is lost when Dash
+drops a request that a later one has overtaken.
 """
 
-from collections.abc import Collection, Mapping
-from secrets import token_hex
-from typing import Any, Generic, TypeVar, get_args
+from collections.abc import Callable, Collection, Iterable
+from typing import Any, Generic, TypeVar
 
 from dash import (
     ALL,
@@ -16,7 +16,6 @@ from dash import (
     State,
     callback,
     clientside_callback,
-    ctx,
     dcc,
     no_update,
     set_props,
@@ -31,6 +30,11 @@ from services.views.query import BadSetting, ViewQuery, as_text, query_string
 
 Query = TypeVar("Query", bound=ViewQuery)
 Stored = dict[str, Any]
+Change = dict[str, Any]
+"""Its `number`, and the `values` to set. They were `typed`, or are `whole`, as after Back."""
+Move = Callable[[Stored, Any], dict[str, Any]]
+
+_PLACES = ("tab", "rule", "follow", "members")  # A change of these is a step that Back undoes.
 
 
 class View(Generic[Query]):
@@ -40,39 +44,54 @@ class View(Generic[Query]):
         self.name = name
         self.query = query
         self.for_guests = for_guests
-        self._store, self.changes = f"{name}-view", f"{name}-change"
+        self._store, self._inbox, self._asked, self.answer, self._gates = (
+            f"{name}-{each}" for each in ("view", "change", "asked", "answered", "gates")
+        )
         self.input, self.state = Input(self._store, "data"), State(self._store, "data")
-        self._gates = f"{name}-gates"
         self._parts: dict[str, list[str]] = {}
-        values = {"view": name, "field": ALL, "text": ALL}
-        switches = {"view": name, "switch": ALL}
+        self._moves: dict[str, Move] = {}
         callback(
             Output(self._store, "data"),
-            Output(self.changes, "data"),
-            Output(values, "value"),
-            Output(switches, "checked"),
-            Input(self.changes, "data"),
-            Input(values, "value"),
-            Input(switches, "checked"),
+            Output(self.answer, "data"),
+            Input(self._asked, "data"),
             self.state,
             prevent_initial_call=True,
         )(guests.for_guests(self._follow) if for_guests else self._follow)
+        # These two write nothing, but Dash makes no first call of a callback with no Output.
         clientside_callback(
-            ClientsideFunction("navigation", "showView"),
+            ClientsideFunction("view", "show"),
             Output(self._gates, "data"),
-            self.input,
+            Input(self.answer, "data"),
+            self.state,
             State(self._gates, "data"),
+        )
+        clientside_callback(
+            ClientsideFunction("view", "readControls"),
+            Output(self._gates, "clear_data"),
+            Input({"view": name, "field": ALL, "text": ALL}, "value"),
+            Input({"view": name, "switch": ALL}, "checked"),
+        )
+        clientside_callback(
+            ClientsideFunction("view", "change"),
+            Input(self._inbox, "data"),
+            prevent_initial_call=True,
         )
 
     def stores(self, path: str, query: Query, **context: str) -> list[Component]:
         """Return what a layout must include. `context` is handed back to callbacks, unchecked."""
-        stored = self._with_query({"path": path, **context}, query)
+        stored = self._with_query({"path": path, "done": 0, **context}, query)
         parts = [
             dcc.Store(id_, data=stored | {"fields": each}) for id_, each in self._parts.items()
         ]
-        wiring = {"changes": self.changes, "parts": self._parts, "values": stored["values"]}
-        gates = dcc.Store(self._gates, data=wiring)
-        return [dcc.Store(self._store, data=stored), dcc.Store(self.changes), gates, *parts]
+        wiring = {"name": self.name, "parts": self._parts, "values": stored["values"]}
+        return [
+            dcc.Store(self._store, data=stored),
+            dcc.Store(self._inbox),
+            dcc.Store(self._asked, data=[]),
+            dcc.Store(self.answer, data=_answer(query, 0, {})),
+            dcc.Store(self._gates, data=wiring),
+            *parts,
+        ]
 
     def part(self, name: str, fields: Collection[str]) -> Input:
         """Return an `input` that is silent until one of these fields changes. Others go stale."""
@@ -81,9 +100,11 @@ class View(Generic[Query]):
         return Input(id_, "data")
 
     def query_of(self, stored: Stored) -> Query:
-        """Return the query that a callback was given, less what a guest may not change."""
-        query, shared = self.query.parse(stored["values"]), self.query.granted()
-        return shared.narrowed(query.all_values()) if shared else query
+        """Return the query that a callback was given, less what a guest may not change.
+
+        Given `state`, that includes the changes that are still on their way.
+        """
+        return self._after(stored, stored.get("asked", ()))[0]
 
     def run_of(self, stored: Stored) -> Run | None:
         """Return the run that the page shows, if it is about one."""
@@ -94,8 +115,9 @@ class View(Generic[Query]):
 
         `text` is for a control that holds strings only.
         """
-        id_ = self.control_id(field, text)
-        return {"id": id_, "value": _shown(id_, query)}
+        value = query.model_dump(mode="json", include={field})[field]
+        shown = as_text(value) if text and value is not None else value
+        return {"id": self.control_id(field, text), "value": shown}
 
     def control_id(self, field: str, text: bool = False) -> dict[str, Any]:
         """Return the id of the control that is bound to a field."""
@@ -107,38 +129,58 @@ class View(Generic[Query]):
 
     def change(self, **values: Any) -> None:
         """From within a callback, set fields to JSON values. Controls and charts follow."""
-        set_props(self.changes, {"data": values})
+        set_props(self._inbox, {"data": values})
 
-    def _follow(self, change: Stored | None, _: Any, __: Any, stored: Stored) -> tuple[Any, ...]:
-        old = new = self.query_of(stored)
-        controls, switches = ctx.inputs_list[1:]
-        # Read every control, not just the one that fired: Dash drops an overtaken request.
-        edits = {
-            _field(each["id"]): each.get("value")
-            for each in [*controls, *switches]
-            if not _agrees(each, old)
-        }
-        asked, shared = edits | (change or {}), self.query.granted()
-        try:
-            wanted = shared.narrowed(old.all_values() | asked) if shared else old.changed(**asked)
-            if "peak_days" in asked and (run := self.run_of(stored)):
-                wanted.check_house(run.house)
-            new = wanted
-        except BadSetting as error:
-            notify(str(error), problem=True)
-        for each in controls if change else ():
-            # A number box that is given a value and then its old one again, within its debounce,
-            # keeps the first and reports it as typed. A new key remounts it, with no such memory.
-            if _is_number(each["id"], new) and not _agrees(each, new):
-                set_props(each["id"], {"key": token_hex(4)})
-        return (
-            no_update if new == old else self._with_query(stored, new),
-            None if change else no_update,
-            *(
-                [no_update if _agrees(each, new) else _shown(each["id"], new) for each in group]
-                for group in (controls, switches)
-            ),
-        )
+    def move(self, function: Move) -> Move:
+        """Register a change that depends on the state, such as a step to the next day.
+
+        The change {its name: argument} then sets what `function(stored, argument)` returns. It
+        starts from where the changes before it lead, so two quick clicks are two steps.
+        """
+        self._moves[function.__name__] = function
+        return function
+
+    def _follow(self, asked: list[Change], stored: Stored) -> tuple[Any, Stored]:
+        new, refusals = self._after(stored, asked)
+        refused = {}
+        for change, reason in refusals:
+            if not change.get("typed"):
+                notify(reason, problem=True)
+            else:
+                refused[change["number"]] = reason
+        done = max((each["number"] for each in asked), default=0)
+        is_same = new == self._parsed(stored["values"])
+        after = {name: each for name, each in stored.items() if name != "asked"} | {"done": done}
+        return no_update if is_same else self._with_query(after, new), _answer(new, done, refused)
+
+    def _after(
+        self, stored: Stored, asked: Iterable[Change]
+    ) -> tuple[Query, list[tuple[Change, str]]]:
+        """The query after the changes that it does not have yet, and those refused, with why."""
+        query, refusals = self._parsed(stored["values"]), []
+        for change in asked:
+            try:
+                if change["number"] > stored["done"]:
+                    query = self._changed(stored, query, change)
+            except BadSetting as error:
+                refusals.append((change, str(error)))
+        return query, refusals
+
+    def _changed(self, stored: Stored, query: Query, change: Change) -> Query:
+        values, shared = change["values"], self.query.granted()
+        if change.get("whole"):
+            return self._parsed(values)
+        for name in values.keys() & self._moves:
+            now = stored | {"values": query.values(), "asked": ()}
+            values = self._moves[name](now, values[name])
+        new = shared.narrowed(query.all_values() | values) if shared else query.changed(**values)
+        if "peak_days" in values and (run := self.run_of(stored)):
+            new.check_house(run.house)
+        return new
+
+    def _parsed(self, values: dict[str, Any]) -> Query:
+        query, shared = self.query.parse(values), self.query.granted()
+        return shared.narrowed(query.all_values()) if shared else query
 
     def _with_query(self, stored: Stored, query: Query) -> Stored:
         return stored | {
@@ -148,27 +190,8 @@ class View(Generic[Query]):
         }
 
 
-def _field(control: Mapping[str, Any]) -> str:
-    return control.get("field") or control["switch"]
-
-
-def _is_number(control: Mapping[str, Any], query: ViewQuery) -> bool:
-    kind = type(query).model_fields[_field(control)].annotation
-    return not control.get("text") and _holds_numbers(kind)
-
-
-def _holds_numbers(kind: object) -> bool:
-    return kind in (int, float) or any(map(_holds_numbers, get_args(kind)))
-
-
-def _shown(control: Mapping[str, Any], query: ViewQuery) -> Any:
-    field = _field(control)
-    value = query.model_dump(mode="json", include={field})[field]
-    if value is None:  # A number box that is given None keeps its text.
-        return "" if _is_number(control, query) else None
-    return as_text(value) if control.get("text") else value
-
-
-def _agrees(control: Mapping[str, Any], query: ViewQuery) -> bool:
-    held, shown = control.get("value"), _shown(control["id"], query)
-    return held == shown or (held in (None, "") and shown in (None, ""))
+def _answer(query: ViewQuery, done: int, refused: dict[int, str]) -> Stored:
+    """What the controls should show once the changes up to number `done` are made."""
+    shown = query.told().model_dump(mode="json")
+    place = [shown.get(each) for each in _PLACES]
+    return {"done": done, "shown": shown, "place": place, "refused": refused}

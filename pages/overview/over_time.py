@@ -5,19 +5,17 @@ from typing import Any
 
 import dash_mantine_components as dmc
 from dash import (
-    ALL,
     ClientsideFunction,
     Input,
     Output,
     callback,
     clientside_callback,
-    ctx,
     dcc,
     set_props,
 )
 from dash.development.base_component import Component
 
-from components.base.blocks import card, controls
+from components.base.blocks import card, changing, controls
 from components.charts.figures import graph, rows_height
 from components.controls.day_controls import options
 from components.overview import charts, trace
@@ -47,7 +45,7 @@ def layout(run: Run, query: OverviewQuery) -> Component:
         w=320,
     )
     buttons = [
-        dmc.Button(label, id={"move_trace": label}, variant="default", px="sm")
+        dmc.Button(label, **changing({"move_trace": label}), variant="default", px="sm")
         for label in (*_MOVES, "Whole record")
     ]
     height = trace.chart_height(len(overview.traced(run, query)))
@@ -103,11 +101,11 @@ def drag_trace(moved: dict[str, Any] | None, stored: Stored) -> None:
             set_props("overview-trace", {"figure": draw_trace(stored)[0]})
 
 
-@callback(Input({"move_trace": ALL}, "n_clicks"), view.state, prevent_initial_call=True)
-def move_trace(_: list[int | None], stored: Stored) -> None:
+@view.move
+def move_trace(stored: Stored, label: str) -> dict[str, Any]:
     run, query = view.read(stored)
-    move = _MOVES.get(ctx.triggered_id["move_trace"])
-    view.change(zoom=move and overview.zoom_to(run, overview.window(run, query).moved(*move)))
+    move = _MOVES.get(label)
+    return {"zoom": move and overview.zoom_to(run, overview.window(run, query).moved(*move))}
 
 
 @callback(

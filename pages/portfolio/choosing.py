@@ -9,6 +9,7 @@ from dash.development.base_component import Component
 
 from components.base import words
 from components.base.blocks import changer, clearable, controls, folded, notice, term
+from components.controls.boxes import number_box
 from components.controls.day_controls import options
 from components.controls.group_controls import group_controls
 from components.controls.progress import bar
@@ -37,15 +38,13 @@ def layout(query: PortfolioQuery) -> list[Component]:
         w=140,
     )
     limits = [
-        dmc.NumberInput(
+        number_box(
             **view.control(field, query),
             label=term(FIGURES[column].title, FIGURES[column].hint),
             placeholder="Any",
             leftSection="≥",
-            min=0,
-            debounce=600,
             w=152,
-            **({"suffix": "%", "max": 100, "step": 5} if scale == 100 else {"step": 0.05}),
+            **({"unit": "%", "most": 100, "step": 5} if scale == 100 else {"step": 0.05}),
         )
         for field, (column, scale) in LIMITS.items()
     ]

@@ -9,6 +9,7 @@ from dash.development.base_component import Component
 from components.base import words
 from components.base.blocks import bullets, card, controls, folded, pending
 from components.charts.figures import graph
+from components.controls.boxes import number_box
 from components.controls.day_controls import DAY_TYPES, options
 from components.controls.peak_controls import peak_controls
 from components.flexibility.strategy import strategy_controls
@@ -43,14 +44,13 @@ def settings(query: PortfolioQuery, first: Component) -> Component:
 
 
 def layout(query: PortfolioQuery) -> list[Component]:
-    enrolment = dmc.NumberInput(
+    enrolment = number_box(
         **view.control("enrolment", query),
         label="Enrolment",
         placeholder="These",
-        min=1,
+        least=1,
         step=100,
-        allowDecimal=False,
-        debounce=600,
+        whole=True,
         w=130,
     )
     return [

@@ -8,6 +8,7 @@ from dash.development.base_component import Component
 
 from components.base.blocks import card, pending
 from components.charts.figures import graph
+from components.controls.boxes import number_box
 from components.portfolio import answers, charts
 from components.portfolio.columns import BY_SHAPE, PARTICIPANTS
 from pages.framework.view import Stored
@@ -22,13 +23,12 @@ participants = analysis_table("programme_houses", PARTICIPANTS, "set_sort", ["ta
 
 
 def layout(query: PortfolioQuery) -> list[Component]:
-    target = dmc.NumberInput(
+    target = number_box(
         **view.control("target", query),
         label="Target (kW)",
         placeholder="None",
-        min=0.01,
+        least=0.01,
         step=0.5,
-        debounce=600,
         w=130,
     )
     return [

@@ -8,7 +8,8 @@ from dash.development.base_component import Component
 
 from components.base import words
 from components.base.blocks import ON_ENTER, changer, controls, term
-from components.controls.day_controls import date_control, options
+from components.controls.boxes import date_box, number_box
+from components.controls.day_controls import options
 from components.prediction.settings import SPMM_SETTINGS
 from pages.framework.view import Stored
 from pages.prediction.jobs import READY
@@ -20,21 +21,21 @@ from services.views.prediction.scores import run_scores
 
 def layout(run: Run, query: PredictionQuery) -> Component:
     numbers = [
-        dmc.NumberInput(
+        number_box(
             **view.control(field, query),
             label=term(label, about),
             step=step,
-            allowDecimal=step < 1,
-            allowNegative=False,
+            whole=step >= 1,
             placeholder=str(getattr(PredictionQuery(), field)),
-            debounce=500,
             w=140,
         )
         for field, (label, about, step) in SPMM_SETTINGS.items()
     ]
     summary = run.info.summary
     bound = view.control("split", query)
-    split = date_control(bound, "Split", "At 60%", summary.first_day, summary.last_day)
+    split = date_box(
+        summary.first_day, summary.last_day, **bound, label="Split", placeholder="At 60%"
+    )
     means = {"wavg": "wavg: weighted by length", "avg": "avg: plain mean"}
     certainty = select("certainty", query, "Certainty", means, w=220)
     reset = changer("Restore the defaults", dict.fromkeys(SETTINGS), "link-button default")

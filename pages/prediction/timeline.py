@@ -3,13 +3,14 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ALL, Input, Output, callback, ctx, html, no_update
+from dash import Input, Output, callback, html, no_update
 from dash.development.base_component import Component
 
 from components.base import words
-from components.base.blocks import aria, card, controls
+from components.base.blocks import aria, card, changing, controls
 from components.base.messages import notify
 from components.charts.figures import graph
+from components.controls.boxes import date_box
 from components.prediction.terms import MODELS, SUBJECTS, moment, share
 from components.prediction.timeline import HEIGHT, chart
 from pages.framework.table import Sheet
@@ -40,15 +41,12 @@ def layout(run: Run, query: PredictionQuery) -> list[Any] | None:
     if not run_scores(run, query).results:
         return None
     period = "day" if timeline.days_shown(run.house) == 1 else "week"
-    day = dmc.DateInput(
+    day = date_box(
+        run.info.summary.first_day,
+        run.info.summary.last_day,
         **view.control("day", query),
         label="Day" if period == "day" else "Week from",
-        minDate=run.info.summary.first_day.isoformat(),
-        maxDate=run.info.summary.last_day.isoformat(),
-        valueFormat="YYYY-MM-DD",
-        debounce=400,
         className="has-default",
-        w=130,
     )
     choices = controls(
         appliance_select(run, query),
@@ -77,8 +75,8 @@ def layout(run: Run, query: PredictionQuery) -> list[Any] | None:
 
 def _moves(**labels: str) -> Component:
     buttons = [
-        dmc.Button(label, id={"prediction-move": move}, variant="default", px="sm")
-        for move, label in labels.items()
+        dmc.Button(label, **changing({"move": to}), variant="default", px="sm")
+        for to, label in labels.items()
     ]
     return dmc.ButtonGroup(buttons, **aria("Move"))
 
@@ -119,21 +117,20 @@ def choose_step(click: dict[str, Any] | None, stored: Stored) -> None:
         view.change(**shown.at(click["points"][0]["pointNumber"]))
 
 
-@callback(Input({"prediction-move": ALL}, "n_clicks"), view.state, prevent_initial_call=True)
-def move(clicks: list[int | None], stored: Stored) -> None:
+@view.move
+def move(stored: Stored, to: str) -> dict[str, Any]:
     run, query = view.read(stored)
-    if not any(clicks) or (shown := timeline.shown_timeline(run, query)) is None:
-        return
-    to = ctx.triggered_id["prediction-move"]
+    if (shown := timeline.shown_timeline(run, query)) is None:
+        return {}
     if to in ("back", "on"):
-        view.change(day=str(timeline.moved(run, query, 1 if to == "on" else -1)))
-    elif to in ("earlier", "later"):
+        return {"day": str(timeline.moved(run, query, 1 if to == "on" else -1))}
+    if to in ("earlier", "later"):
         by = 1 if to == "later" else -1
-        view.change(**shown.at(0 if shown.chosen is None else shown.chosen + by))
-    elif (place := shown.next_wrong()) is None:
+        return shown.at(0 if shown.chosen is None else shown.chosen + by)
+    if (place := shown.next_wrong()) is None:
         notify("No prediction in this timeline is wrong.")
-    else:
-        view.change(**shown.at(place))
+        return {}
+    return shown.at(place)
 
 
 def _summary(run: Run, shown: ShownTimeline, model: str) -> str:

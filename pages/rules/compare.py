@@ -9,7 +9,8 @@ from dash.development.base_component import Component
 from analytics.associations.compare import Change
 from components.base import words
 from components.base.blocks import aria, card, changer, controls, folded, pending, term
-from components.controls.day_controls import ALL_DAYS, date_control, options
+from components.controls.boxes import date_box
+from components.controls.day_controls import ALL_DAYS, options
 from components.rules import compare as told
 from components.rules.findings import at_slots, headline, no_days
 from components.rules.measures import comparison_columns
@@ -88,7 +89,8 @@ def layout(run: Run, query: RulesQuery) -> list[Any]:
 def _periods(run: Run, query: RulesQuery) -> Component:
     record = run.info.summary.first_day, run.info.summary.last_day
     dates = [
-        date_control(view.control(field, query), *text, *record) for field, text in _DATES.items()
+        date_box(*record, **view.control(field, query), label=label, placeholder=unset)
+        for field, (label, unset) in _DATES.items()
     ]
     choices = told.choices(lambda season: opposite(run, season))
     has_dates = any(getattr(query, field) for field in _DATES)

@@ -9,6 +9,7 @@ from dash.development.base_component import Component
 
 from components.base import words
 from components.base.blocks import card, changer, controls, folded, term
+from components.controls.boxes import number_box
 from components.controls.day_controls import day_controls, options, preset_control
 from components.rules.measures import MEASURES, STATUS_NAMES
 from components.rules.pair_columns import PAIR_MEASURES
@@ -83,12 +84,10 @@ def _more(run: Run, names: dict[str, str], query: RulesQuery) -> Component:
     ]
     number = partial(_number, query)
     numbers = [
-        number(
-            "together", "days_together", "Times together, at least", 1, min=1, allowDecimal=False
-        ),
+        number("together", "days_together", "Times together, at least", 1, least=1, whole=True),
         number("lift", "lift", "Lift, at least", 0.1),
-        number("q", "q_value", "q-value, at most", 0.01, max=1),
-        number("ftu", "ftu", "Support (FTU), above", 0.01, max=1),
+        number("q", "q_value", "q-value, at most", 0.01, most=1),
+        number("ftu", "ftu", "Support (FTU), above", 0.01, most=1),
     ]
     if run.house.loads_with_power:
         numbers.append(number("kwh", "energy_kwh", "Energy (kWh), at least", 1))
@@ -113,7 +112,7 @@ def _pair_limits(run: Run, query: RulesQuery) -> list[Component | None]:
     return [
         number("ratio", "ratio", "Times chance, from", 0.5),
         number("kw", "kw_together", "kW together, from", 0.1) if has_watts else None,
-        number("pair_q", "q_value", "A link’s q, up to", 0.01, max=1),
+        number("pair_q", "q_value", "A link’s q, up to", 0.01, most=1),
         dmc.Switch(**view.switch("weak", query), label=weak) if may_loosen("weak") else None,
     ]
 
@@ -140,14 +139,13 @@ def _number(
     query: RulesQuery, field: str, measure: str, label: str, step: float, **props: Any
 ) -> Component:
     if shared := RulesQuery.granted():
-        props["max" if measure == "q_value" else "min"] = getattr(shared, field)
-    return dmc.NumberInput(
+        props["most" if measure == "q_value" else "least"] = getattr(shared, field)
+    return number_box(
         **view.control(field, query),
         label=term(label, (PAIR_MEASURES if field in PAIR_LIMITS else MEASURES)[measure].hint),
         step=step,
-        debounce=400,
         w=162,
-        **{"min": 0, **props},
+        **props,
     )
 
 

@@ -8,6 +8,7 @@ from dash.development.base_component import Component
 
 from components.base import day_count, words
 from components.base.blocks import card, changer, controls, folded, notice, pending, term
+from components.controls.boxes import number_box
 from components.controls.day_controls import every_day_button
 from components.rules import follow_on as draw
 from components.rules.findings import headline, no_days
@@ -54,13 +55,13 @@ def layout(run: Run, query: RulesQuery) -> list[Any]:
 
     def number(field: str, text: tuple[str, str], **props: Any) -> Component:
         bound, least = view.control(field, query), getattr(shared, field, 0)
-        return dmc.NumberInput(**bound, label=term(*text), min=least, debounce=500, w=160, **props)
+        return number_box(**bound, label=term(*text), least=least, w=160, **props)
 
-    minutes = {"suffix": " min", "allowDecimal": False, "max": LONGEST_MINUTES, "step": 5}
+    minutes = {"unit": "min", "whole": True, "most": LONGEST_MINUTES, "step": 5}
     unproven = dmc.Switch(**view.switch("unproven", query), label=term("Unproven too", _UNPROVEN))
     settings = controls(
         *(number(field, text, **minutes) for field, text in _MINUTES.items() if not shared),
-        number("share", _SHARES["share"], max=1, step=0.05),
+        number("share", _SHARES["share"], most=1, step=0.05),
         number("times", _SHARES["times"], step=0.5),
         unproven if may_loosen("unproven") else None,
     )

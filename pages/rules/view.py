@@ -3,7 +3,7 @@
 from collections.abc import Set
 
 import pandas as pd
-from dash import ClientsideFunction, Input, Output, clientside_callback, html
+from dash import ClientsideFunction, Input, Output, State, clientside_callback, html
 from dash.development.base_component import Component
 
 from components.base.blocks import changer
@@ -83,10 +83,11 @@ def with_power(run: Run, columns: list[Column]) -> list[Column]:
 
 def follows_link(id_: str, field: str) -> None:
     """Keep a drawer open while a field of the link is set. Closing it clears that field."""
-    clientside_callback(
-        ClientsideFunction("rules", "followDrawer"),
-        Output(id_, "opened"),
-        Input(id_, "opened"),
-        view.part(f"has-{field}", [field]),
-        prevent_initial_call=True,
-    )
+    part = view.part(f"has-{field}", [field])
+    opening = Input(view.answer, "data"), part, State(id_, "id")
+    closing = Input(id_, "opened"), State(view.answer, "data"), State(part.component_id, "data")
+    # With no Output, as Dash would hold back a closing until the server had answered.
+    for function, arguments in ("openDrawer", opening), ("closeDrawer", closing):
+        clientside_callback(
+            ClientsideFunction("rules", function), *arguments, prevent_initial_call=True
+        )

@@ -20,6 +20,12 @@ def test_a_misread_house_is_corrected_and_each_change_is_taken_back_once(page, s
     card.get_by_text("Correct a unit or the zone").click()
     card.get_by_label("True zone").and_(page.locator("input")).fill("Berlin")
     page.get_by_role("option", name="Europe/Berlin").click()
+    only_from = card.get_by_label("Only from")
+    only_from.fill("2024-01-32")  # This must not pass for all days.
+    page.get_by_role("button", name="Correct the zone").click()
+    expect(card).to_contain_text("Not a date")
+    expect(only_from).to_be_focused()
+    only_from.fill("")
     page.get_by_role("button", name="Correct the zone").click()
     expect(heading).to_contain_text("hours in Europe/Berlin · run 2", timeout=60_000)
 

@@ -49,8 +49,10 @@ def test_a_copied_link_pins_its_run_and_tells_of_a_newer_one(page, new_page, ser
     colleague = new_page()
     colleague.goto(link)
     expect(colleague.get_by_text("10,080 rows read")).to_be_visible()
-    colleague.get_by_role("link", name="Open the latest").click()
+    sort_by_energy(colleague)
+    colleague.get_by_role("button", name="Open the latest").click()
     expect(colleague.get_by_text("2,880 rows read")).to_be_visible()
+    assert colleague.url.endswith("/data?channel_sort=grid_kwh")
 
 
 def test_a_saved_view_keeps_its_run_and_filters(page, server, tmp_path):

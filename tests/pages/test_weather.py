@@ -44,7 +44,7 @@ def test_weather_is_dropped_on_a_house_and_its_hottest_days_are_counted(page, se
     expect(page.locator("#weather")).to_contain_text("Last added: later.csv")
     page.goto(link)
     expect(page.get_by_text(said)).to_be_visible()
-    page.get_by_role("link", name="Open the latest").click()
+    page.get_by_role("button", name="Open the latest").click()
     expect(page.get_by_text("1, 14 Jan 2024")).to_be_visible()
 
 

@@ -124,7 +124,8 @@ def guest_of(app, run, query):
 
 def parts(tree):
     """Every branch and leaf of an answer, but for the view's state, which echoes the question."""
-    if isinstance(tree, dict) and {"address", "parts"} & tree.keys() and "values" in tree:
+    echoes = {"address", "values"}, {"parts", "values"}, {"shown", "done"}
+    if isinstance(tree, dict) and any(each <= tree.keys() for each in echoes):
         return
     yield tree
     branches = tree.values() if isinstance(tree, dict) else tree if isinstance(tree, list) else ()
@@ -302,7 +303,11 @@ def test_a_guest_is_offered_only_what_was_shared(app, run):
     }
     assert [each["value"] for each in bound["involving"]["data"]] == ["kettle", "toaster"]
     assert [each["value"] for each in bound["when"]["data"]] == ["kettle"]
-    assert (bound["lift"]["min"], bound["confidence"]["min"], bound["q"]["max"]) == (
+    assert (
+        float(bound["lift"]["data-min"]),
+        bound["confidence"]["min"],
+        float(bound["q"]["data-max"]),
+    ) == (
         1.2,
         0.75,
         0.05,
