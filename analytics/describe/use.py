@@ -73,6 +73,8 @@ def daily_kwh(watts: Floats) -> Floats:
 
 def metered_watts(house: House, meters: Meters, start: int, end: int) -> Watts:
     """Return the sum of the meters in each minute from `start` to `end`, NaN where unknown."""
-    hours = clock.wall_minutes(np.arange(start, end), house.timezone) // 60 % clock.HOURS
-    total = added(meters, lambda key: house.watts(key, start, end), meters.is_sunny[hours])
+    lead = start % clock.QUARTER  # Every zone's hours begin on a quarter.
+    wall = clock.wall_minutes(np.arange(start - lead, end, clock.QUARTER), house.timezone)
+    is_sunny = meters.is_sunny[wall // 60 % clock.HOURS].repeat(clock.QUARTER)[lead:][: end - start]
+    total = added(meters, lambda key: house.watts(key, start, end), is_sunny)
     return total.astype(np.float32)

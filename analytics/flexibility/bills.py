@@ -5,7 +5,7 @@ exports earn nothing.
 """
 
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -37,15 +37,15 @@ class Supply:
     @classmethod
     def of(cls, history: LoadHistory) -> "Supply":
         """Return the supply through the house's total, or with none the sum of its appliances."""
-        house, rows, edges = history.house, history.summed_rows, history.slot_edges
-        kw, minutes = history.half_hours(np.arange(len(edges) - 1))
-        known: Counts = minutes[rows]
-        bought = np.einsum("as,as->s", kw[rows], known, dtype=np.float64) / 60
-        known, exported, is_whole = known.max(axis=0, initial=0), np.zeros_like(bought), False
+        house, edges, usage = history.house, history.slot_edges, history.house.usage
+        is_whole = False
         if (meters := meters_of(house)).totals:
-            *_, total_known = grid = _through_the_grid(house, meters, edges)
-            if is_whole := bool(total_known.sum() >= LEAST_TOTAL_SHARE * known.sum()):
-                bought, exported, known = grid
+            bought, exported, known = _through_the_grid(house, meters, edges)
+            rows = [usage.keys.index(key) for key in house.top_level_keys]
+            metered = usage.known_minutes[rows].max(axis=0, initial=0).sum()
+            is_whole = bool(known.sum() >= LEAST_TOTAL_SHARE * metered)
+        if not is_whole:
+            bought, exported, known = _of_the_loads(history)
         days = np.arange(len(known) // SLOTS_A_DAY) + house.usage.days.start - MARGIN_DAYS
         bought, exported, known = (x.reshape(-1, SLOTS_A_DAY) for x in (bought, exported, known))
         return cls(days, bought, exported, known, is_whole)
@@ -64,12 +64,20 @@ class Supply:
         return np.where(self.known_minutes.take(slots) > 0, more, impact.change_kwh)
 
 
+def _of_the_loads(history: LoadHistory) -> tuple[Floats, Floats, Counts]:
+    """As `_through_the_grid`, for the sum of the appliances. This reads all of their minutes."""
+    slots, rows = np.arange(len(history.slot_edges) - 1), history.summed_rows
+    kw, minutes = (table[rows] for table in history.half_hours(slots))
+    bought = np.einsum("as,as->s", kw, minutes, dtype=np.float64) / 60
+    return bought, np.zeros_like(bought), minutes.max(axis=0, initial=0)
+
+
 def _through_the_grid(house: House, meters: Meters, edges: Times) -> tuple[Floats, Floats, Counts]:
     """Return the kWh bought, the kWh exported and the minutes known, between each two edges."""
     # A net total is without the generation already, and a total of use is not.
     made = {key: -sign for key, sign in meters.generation.items() if key not in meters.others}
-    read = partial(metered_watts, house, replace(meters, others=made))
-    net, known = sums_between(read, edges)
+    read = cache(partial(metered_watts, house, replace(meters, others=made)))
+    net, known = sums_between(lambda *span: read(*span).copy(), edges)
     bought, _ = sums_between(lambda *span: read(*span).clip(min=0), edges)
     exported = bought - net
     # A meter of exports takes nothing off the imports: one hour can have both.
