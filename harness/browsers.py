@@ -9,7 +9,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
-BUSY = "._dash-loading-callback,.dash-graph--pending,.waiting-grid"
+BUSY = "._dash-loading-callback,.dash-graph--pending,.unbuilt"
 
 expect.set_options(timeout=30_000)
 

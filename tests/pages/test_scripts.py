@@ -45,7 +45,7 @@ def test_a_grid_out_of_sight_waits_for_the_charts_but_not_for_scrolling(page, se
     page.route("**/plotly-cartesian*", lambda route: held.append(route))
     page.set_viewport_size({"width": 1440, "height": 500})
     page.goto(server.address(server.house("four"), "rules"), wait_until="domcontentloaded")
-    expect(page.locator("#rules-pairs.waiting-grid")).to_be_attached()
+    expect(page.locator("#rules-pairs.unbuilt")).to_be_attached()
     held[0].continue_()
     expect(page.locator("#rules-pairs .ag-row")).not_to_have_count(0)
     assert page.evaluate("scrollY") == 0
