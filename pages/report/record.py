@@ -5,7 +5,6 @@ from typing import Any
 from dash import dcc, html
 from dash.development.base_component import Component
 
-from analytics.model.days import EVERY_DAY
 from components.appliances.settings import role_text, threshold_text
 from components.base import day_count, words
 from components.base.blocks import bullets, plain_table
@@ -23,7 +22,7 @@ from pages.report.sheets import chart, note, section
 from services.runs import Run, report_of
 from services.views import overview, shapes
 from services.views.data import outages
-from services.views.days import count_days
+from services.views.days import count_days, every_day
 from services.views.flexibility import studies
 from services.views.query import house_path
 from services.views.report import ReportQuery
@@ -52,7 +51,7 @@ def opening(run: Run, query: ReportQuery) -> Component:
 def quality(run: Run, query: ReportQuery) -> Component:
     """Return the section on outages, flat loads, skipped rows and coverage."""
     keys, report = run.house.usage.keys, report_of(run)
-    facts = [missing_text(count_days(run, EVERY_DAY))]
+    facts = [missing_text(every_day(run))]
     if gaps := outages(run):  # Finding none says little: without mains, none can be found.
         facts.append(outage_text(gaps))
     facts += overview.flat_loads(run)

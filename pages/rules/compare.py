@@ -6,7 +6,6 @@ import dash_mantine_components as dmc
 from dash import Output, callback, html
 from dash.development.base_component import Component
 
-from analytics.associations.compare import Change
 from components.base import words
 from components.base.blocks import aria, card, changer, controls, folded, pending, term
 from components.controls.boxes import date_box
@@ -130,7 +129,7 @@ def _verdict(query: RulesQuery, found: Comparison) -> Any:
     if not found.is_tested:
         return _untested(query, about, thing)
     if found.tally and may_loosen("unchanged"):  # Otherwise the tally lacks the unchanged rules.
-        untested = found.tally.get(Change.NO_DATA, 0)
+        untested = found.untested
         about += f" {words.counted(sum(found.tally.values()) - untested, thing)} compared"
         about += f", and {untested:,} with too little data in one period." if untested else "."
     if query.is_of_pairs and (weak := int(found.rules["weak"].sum())):

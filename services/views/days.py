@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any, Self
 
 from analytics.analyses.days import DaysSettings
-from analytics.model.days import DayCount, DaySelection
+from analytics.model.days import EVERY_DAY, DayCount, DaySelection
 from services.runs import Run
 from services.runtime.actor import actor
 from services.runtime.cache import cached
@@ -43,3 +43,8 @@ def count_days(run: Run, selection: DaySelection) -> DayCount:
         # Weather is public, so even the days' temperatures would date those that were passed over.
         return replace(count, dates=(), span=None, away=0, silent=0, unranked=0)
     return count
+
+
+def every_day(run: Run) -> DayCount:
+    """Return the count of all of a run's days, with away days and event days."""
+    return count_days(run, EVERY_DAY)

@@ -1,6 +1,6 @@
 """Two periods of one run, set side by side."""
 
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from datetime import date, timedelta
 
 import numpy as np
@@ -11,6 +11,7 @@ from analytics.associations.compare import REAL_CHANGES, Change, compare, leadin
 from analytics.associations.factors import SLOTS
 from analytics.associations.pairs.compare import SIDES, compare_pairs
 from analytics.associations.pairs.table import Pairs
+from analytics.associations.rules import Rules
 from analytics.model.clock import to_date
 from analytics.model.days import SEASONS, DayCount, DaySelection, Season
 from services.runs import Run
@@ -35,6 +36,11 @@ class Comparison:
     by_slot: list[int]  # the real changes of rules, or the linked pairs, in each slot of all
     tally: dict[Change, int]  # without weak links
     rules: pd.DataFrame  # from `compare` or `compare_pairs`: real changes, unless all are asked for
+
+    @property
+    def untested(self) -> int:
+        """How many of the tally had too little data in one period."""
+        return self.tally.get(Change.NO_DATA, 0)
 
     def leading(self, most: int) -> pd.DataFrame:
         """Return up to `most` of the rules, all of them changes beyond chance, and none weak."""
@@ -87,7 +93,15 @@ def evidence_days(run: Run, query: RulesQuery) -> DaySelection:
     """Return the days that an open finding's evidence counts: in a comparison, one period's."""
     if query.tab != "compare":
         return query.selection
-    return periods(run, query)[SIDES.index(query.period)]
+    return periods(run, query)[SIDES.index(open_period(run, query))]
+
+
+def open_period(run: Run, query: RulesQuery) -> str:
+    """Return the link's period, or else the later one, unless the open rule has no case in it."""
+    if query.period or (rule := query.opened) is None:
+        return query.period or "after"
+    later = counts_over(run, periods(run, query)[1], query.by)
+    return "after" if Rules.named(later, *astuple(rule)).column("days_antecedent") else "before"
 
 
 def comparison(run: Run, query: RulesQuery) -> Comparison:

@@ -137,7 +137,7 @@ class RulesQuery(ShownLimits, DaysQuery):
     rule: ViewOnly[str | None] = None  # whose evidence is open
     follow: ViewOnly[Many[Key]] = ()  # the same for a follow-on rule: its two appliances
     members: ViewOnly[Many[Key]] = ()  # and for a pair or a routine
-    period: ViewOnly[Literal["before", "after"]] = "after"  # of the evidence, in a comparison
+    period: ViewOnly[Literal["before", "after"] | None] = None  # of the evidence, in a comparison
     day: ViewOnly[date | None] = None  # of its power traces
 
     @model_validator(mode="before")

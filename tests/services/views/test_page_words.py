@@ -75,6 +75,12 @@ def test_a_comparisons_evidence_counts_one_of_its_periods(run, period, days):
     assert (pairs.day_by_day(run, asked).calendar["outcome"] == "held").sum() == days[0]
 
 
+def test_evidence_opens_on_a_period_in_which_the_rule_has_cases(run):
+    search = "tab=compare&versus=spring&rule="
+    assert periods.open_period(run, query(f"{search}tv,lamp,20")) == "after"
+    assert periods.open_period(run, query(f"{search}lamp,tv,20")) == "before"
+
+
 def test_a_chosen_season_is_halved(run):
     said = told(opened(run, "rules", "tab=compare&season=winter"), "rules-compared")
     assert "30 days of winter from 31 Jan 2024" in said

@@ -30,7 +30,7 @@ from services.views.rules.query import RulesQuery
 # Beside the orders of tables, all that a pinned link may leave out. None of it changes a number.
 VIEW_ONLY = {
     OverviewQuery: "trace zoom",
-    RulesQuery: "view more rule follow members day",
+    RulesQuery: "view more rule follow members period day",
     ClustersQuery: "",
     PredictionQuery: "columns day at",
     FlexibilityQuery: "",
