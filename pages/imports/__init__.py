@@ -64,7 +64,7 @@ def layout(job_id: str, **_: Any) -> list[Any]:
         again = link_button("Upload files", upload_path(plan.house_id))
         gone = "Coload no longer has its files. To import them, upload them again."
         body, actions = [_cause(job), notice(gone, again) if job.upload_ids else None], []
-    hidden = dcc.Store("import-job", data=job.id), _discarding.layout(), _forcing.layout()
+    hidden = *form.stores(job), _discarding.layout(), _forcing.layout()
     return [*hidden, heading(title, job.title, *actions), *body]
 
 

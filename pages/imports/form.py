@@ -5,7 +5,7 @@ from datetime import date
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ALL, State, ctx
+from dash import ALL, State, ctx, dcc
 from dash.development.base_component import Component
 
 from components.base.blocks import controls
@@ -14,7 +14,7 @@ from components.controls.zones import zone_names, zone_select
 from services.intake import pending
 from services.intake.pending import Survey
 from services.intake.plans import ImportPlan
-from services.intake.review import AUTOMATIC, Correction, corrected
+from services.intake.review import AUTOMATIC, Correction, Row, corrected, rows_of
 from services.jobs.records import Job
 
 _ANSWERS = {"yes": True, "no": False, AUTOMATIC: None, "": None}
@@ -42,8 +42,14 @@ STATES = (
     State({"channel": ALL, "part": ALL}, "value"),
     State({"included": ALL}, "checked"),
     State({"merge": ALL}, "checked"),
+    State("import-corrections", "data"),  # by row, for those that are on other pages
 )
 """A control with a `reading` id changes how the files are read, and so has them looked at again."""
+
+
+def stores(job: Job) -> list[Component]:
+    """Return what a layout must include for STATES."""
+    return [dcc.Store("import-job", data=job.id), dcc.Store("import-corrections")]
 
 
 def reading(plan: ImportPlan, survey: Survey | None) -> Component:
@@ -85,7 +91,7 @@ def zone(survey: Survey) -> Component:
 
 def read() -> tuple[Job, ImportPlan]:
     """Return the job on screen, and its plan as the controls have it. The callback takes STATES."""
-    job_id, _, of_plan, switches, parts, included, merges = _states()
+    job_id, _, of_plan, switches, _, _, merges, _ = _states()
     job = pending.import_job(job_id["value"])
     plan, survey = pending.plan_of(job), pending.survey_of(job)
     choices = replace(plan.choices, **reading_changes(job))
@@ -96,13 +102,18 @@ def read() -> tuple[Job, ImportPlan]:
     plan = replace(plan, choices=choices, force=False, **given)
     if survey is None:
         return job, plan
-    cells = {(each["id"]["channel"], each["id"]["part"]): each.get("value") for each in parts}
-    corrections = [
-        Correction(cells[row, "name"], cells[row, "unit"], cells[row, "role"], is_in)
-        for row, is_in in _values(included, "included").items()
-    ]
     merged = [place for place, is_on in _values(merges, "merge").items() if is_on]
-    return job, corrected(plan, survey, corrections, merged)
+    return job, corrected(plan, survey, corrections(rows_of(survey, plan)), merged)
+
+
+def corrections(rows: list[Row]) -> list[Correction]:
+    """Return what the analyst has made of each row, on screen or not. The callback takes STATES."""
+    *_, parts, included, _, kept = _states()
+    made = {int(row): Correction(**each) for row, each in (kept.get("value") or {}).items()}
+    cells = {(each["id"]["channel"], each["id"]["part"]): each.get("value") for each in parts}
+    for row, is_in in _values(included, "included").items():
+        made[row] = Correction(cells[row, "name"], cells[row, "unit"], cells[row, "role"], is_in)
+    return [made.get(place, row.now) for place, row in enumerate(rows)]
 
 
 def reading_changes(job: Job) -> dict[str, Any]:

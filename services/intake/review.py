@@ -126,8 +126,6 @@ def corrected(
     Only what the analyst changed becomes a choice. The rest is still left to the files.
     """
     rows, choices = rows_of(survey, plan), plan.choices
-    if len(rows) != len(corrections):
-        raise InputError("This page is out of date. Reload it.")
     names = {
         row.source: new.name if new.name == row.now.name else tidy_name(new.name)
         for row, new in zip(rows, corrections, strict=True)

@@ -1,7 +1,10 @@
+import re
+
 from playwright.sync_api import expect
 
 from benchmarks.fleet_copies import copy_houses
-from harness.browsers import settle
+from harness.browsers import choose, settle
+from harness.files import four_appliances, write_table
 from harness.fleets import write_fleet
 from harness.many_jobs import add_summary_jobs
 from harness.servers import Server
@@ -9,7 +12,9 @@ from harness.workers import ended, staged
 from services.houses.catalog import find_house
 from services.houses.tags import change_tags
 from services.intake.imports import request_survey
+from services.intake.pending import discard, plan_of
 from services.intake.plans import ImportPlan
+from services.jobs.records import get_job
 
 
 def test_many_houses_and_jobs_are_searched_and_paged_at_the_server(page, tmp_path):
@@ -61,3 +66,28 @@ def test_many_houses_and_jobs_are_searched_and_paged_at_the_server(page, tmp_pat
         expect(page.get_by_text("100599", exact=True)).to_be_visible()
     finally:
         server.stop()
+
+
+def test_a_long_review_keeps_the_corrections_of_its_other_pages(page, server, tmp_path):
+    tv = four_appliances(2)["tv"]
+    wide = write_table(tmp_path / "wide.csv", {f"plug {n}": tv + n for n in range(65)})
+    with server.store():
+        survey = ended(request_survey([staged(wide)], ImportPlan()))
+    page.goto(f"{server.url}/imports/{survey.id}")
+    names = page.get_by_label(re.compile("^Name of plug"))
+    expect(names).to_have_count(60)
+    names.nth(3).fill("Telly")
+    page.get_by_label("Pages of channels").get_by_role("button", name="2").click()
+    expect(names).to_have_count(5)
+    page.get_by_label("Use plug 64").uncheck()
+    page.get_by_placeholder("Find a channel").fill("TELLY")
+    expect(names).to_have_count(1)
+    page.get_by_text("Correct how the files are read").click()
+    choose(page, "Decimal mark", "Point")
+    page.wait_for_url(lambda url: survey.id not in url)
+    with server.store():
+        again = ended(get_job(page.url.rpartition("/")[2]))
+        choices = plan_of(again).choices
+        discard(again)
+    assert list(choices.names.values()) == ["Telly"]
+    assert [each.split(" (")[0] for each in choices.leave_out] == ["plug 64"]
