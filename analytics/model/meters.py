@@ -27,6 +27,7 @@ _NIGHT, _MIDDAY, _EVENING = [23, 0, 1, 2], slice(10, 15), slice(18, 21)  # clock
 _DARK_SHARE = 0.01  # of their midday power, which solar panels stay under all night
 _HIGH_USE = 0.99  # the quantile of hourly use in the dark that a house seldom passes by day
 _DEAD_HOURS = 24
+_RARE_ZERO_DAYS = 0.2  # the share of days with an hour of exactly 0, up to which those are outages
 _SURPLUS_SHARE = 0.05  # of the hours with generation. Fewer exports hardly change the sum.
 
 
@@ -98,12 +99,18 @@ def hourly_total(house: House, meters: Meters) -> Floats:
         return ratio(60 * usage.energy_wh[row].astype(np.float64), minutes)
 
     total = added(meters, means, meters.is_sunny)
-    if (
-        meters.totals and meters.is_dark.all()
-    ):  # With no generation, no house uses nothing for a day.
+    if not meters.totals:
+        return total
+    if meters.is_dark.all():  # With no generation, no house uses nothing for a day.
         for start, end in zip(*true_spans(total.ravel() == 0), strict=True):
             if end - start >= _DEAD_HOURS:
                 total.flat[start:end] = np.nan
+    # Solar, a battery or coarse rounding gives zeros day after day. Rarer ones are outages, unless
+    # the total only adds up the loads.
+    is_metered = not any(house[key].channel.is_sum for key in meters.totals)
+    days_with_zero, days_known = (each.any(axis=1).sum() for each in (total == 0, total > 0))
+    if is_metered and days_with_zero <= _RARE_ZERO_DAYS * days_known:
+        total[total == 0] = np.nan
     return total
 
 
