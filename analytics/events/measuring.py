@@ -15,8 +15,6 @@ from .cohorts import Pool
 from .participants import Participant
 from .timing import Timing, clock_minutes, window_of
 
-NEAR_HOURS = 3 * HOURS  # An event further from another cannot disturb the hours that it looks at.
-
 OUTSIDE, SILENT, NO_HISTORY = "outside the record", "no readings", "too little history"
 
 Call = tuple[Event, str]
@@ -85,33 +83,23 @@ def _in_one_zone(
             yield blank if reporting.any() else replace(blank, why_not=SILENT)
 
     for rows, blanks in cohorts.items():
-        cohort, own = np.array(rows), [windows[each.event] for each in blanks]
-        had = sorted(pool.events(cohort))
-        near = [
-            event
-            for event in had
-            if any(
-                each.start - NEAR_HOURS < windows[event].stop
-                and windows[event].start < each.stop + NEAR_HOURS
-                for each in own
-            )
-        ]
-        is_event_day = event_days(had, days, zone)
+        cohort, own = np.array(rows), [each.event for each in blanks]
+        had = pool.events(cohort)
         made = baselines(
-            pool.summed_kw(cohort, is_event_day),
+            pool.summed_kw(cohort, event_days(had, days, zone)),
             days,
-            [windows[event] for event in near],
+            [windows[event] for event in own],
+            others=[windows[event] for event in had.difference(own)],
             celsius=celsius,
-            unlearnt=is_event_day,
             gap_hours=gap_hours,
         )
         owners, leads = (
             frozenset(pool.owners[cohort].tolist()),
             cache(partial(pool.lead_kwh, cohort)),
         )
-        for blank in blanks:
-            by_method = {method: each[near.index(blank.event)] for method, each in made.items()}
-            others = [windows[event] for event in near if event != blank.event]
+        for at, blank in enumerate(blanks):
+            by_method = {method: each[at] for method, each in made.items()}
+            others = [windows[event] for event in had if event != blank.event]
             minutes = clock_minutes(blank.event, zone, days)
             timing = Timing.of(minutes, by_method["model"], others, leads)
             yield replace(blank, houses=owners, baselines=by_method, timing=timing)

@@ -69,6 +69,8 @@ class Timing:
             elif minute:
                 weights["event"][column] = np.ceil(weights["event"][column])
         for other in others:
+            if other.start > span[-1] or other.stop + SNAPBACK_HOURS <= span[0]:
+                continue
             reach: dict[Part, int] = {"before": other.stop + SNAPBACK_HOURS, "snapback": other.stop}
             for part, stop in reach.items():
                 hours[part][(span >= other.start) & (span < stop)] = 0

@@ -60,6 +60,7 @@ def baselines(
     days: range,
     windows: Sequence[Window],
     *,
+    others: Sequence[Window] = (),
     celsius: Floats | None = None,
     unlearnt: Mask | None = None,
     gap_hours: int | None = GAP_HOURS,
@@ -67,11 +68,12 @@ def baselines(
 ) -> dict[Method, list[Baseline]]:
     """Return each method's baseline for each window, from tables of days × 24 kW and °C.
 
-    Nothing is learnt from a day that a window touches or that `unlearnt` marks. A baseline sees its
-    own day until `gap_hours` before the event, or not at all if that is None. It is NaN where there
-    are no days to make it from.
+    Nothing is learnt from a day that `unlearnt` marks, or that any window touches, `others`
+    too. A baseline sees its own day until `gap_hours` before the event, or not at all if that
+    is None. It is NaN where there are no days to make it from.
     """
-    record = Record(np.where(np.isfinite(kw), kw, np.nan), days, windows, unlearnt, gap_hours)
+    known_kw = np.where(np.isfinite(kw), kw, np.nan)
+    record = Record(known_kw, days, [*windows, *others], unlearnt, gap_hours)
 
     @cache
     def estimator(first: int) -> _Estimator:

@@ -222,5 +222,31 @@ def test_a_london_event_agrees_with_a_calculation_from_the_raw_file():
         real_file("meters/london_mean_home.csv.gz"), events=real_file("meters/london_events.csv")
     )
     found = house.event_results(event="2013-02-11 17:00", baseline="ten_in_ten").iloc[0]
-    # The last ten weekdays with no event had 0.471326 kW, and the day's ratio to them is 0.990073.
-    assert (found.expected_kw, found.actual_kw) == approx((0.471326 * 0.990073, 0.422113), abs=1e-5)
+    # The last ten weekdays with no event had 0.465923 kW, and the day's ratio to them is 0.997327.
+    assert (found.expected_kw, found.actual_kw) == approx((0.465923 * 0.997327, 0.422113), abs=1e-5)
+
+
+def test_the_operators_count_the_day_after_a_late_event():
+    events = [event_on(28, 19), event_on(30)]
+    watts = steady(1000)
+    watts[29 * DAY + 17 * 60 :][:180] += 1000  # on one of the ten days, and of the highest four
+    rows = metered(events, watts).events().groupby("baseline").expected_kw.last()
+    assert (rows.ten_in_ten, rows.high_4_of_5) == approx((1.1, 1.25), abs=1e-3)
+
+
+@pytest.mark.parametrize("beside", [{}, {"fridge": steady(80)}], ids=["alone", "beside a plug"])
+def test_outages_written_as_zeros_are_neither_learnt_nor_a_reduction(beside):
+    watts = steady(1000, noise=10)
+    for day, hour in [(22, 17), (23, 17), (24, 17), (29, 13), (29, 18)]:
+        watts[day * DAY + hour * 60 :][:120] = 0
+    house = public(house_with([event_on(29)], {"mains": watts} | beside))
+    found = house.event_summary()
+    assert list(found.hours) == [1] * 3
+    assert list(found.reduction_kw) == approx([0] * 3, abs=0.03)
+
+
+def test_zeros_that_come_day_after_day_are_readings():
+    watts = steady(1000, noise=10)
+    watts.reshape(-1, DAY)[:, 11 * 60 : 14 * 60] = 0  # a meter of imports, behind solar panels
+    found = metered([event_on(29, 12)], watts).event_results().iloc[0]
+    assert (found.hours, found.actual_kw) == approx((3, 1 / 3), abs=0.01)
