@@ -9,10 +9,11 @@ from ..model.arrays import Floats, ratio
 from ..model.end_uses import Flexibility
 from ..model.spans import Times
 from .plan import SLOT_MINUTES, Strategy
-from .rating import Rating
+from .rating import full_watts
 from .replay_days import ReplayDays
 from .strategy import hold_back
-from .systems import Systems, heats_or_cools
+from .systems import Systems
+from .thermostats import heats_or_cools
 from .valley_filling import fill_valleys
 
 QUIET_SLOTS = 6 * 60 // SLOT_MINUTES  # after the window, in which valleys are looked for
@@ -81,7 +82,7 @@ def _system(
     that is left on, or another compressor's.
     """
     history = replay_days.history
-    kwh, full_kw = replay_days.shiftable_kwh(key), Rating.of(history.house, key).full_watts / 1000
+    kwh, full_kw = replay_days.shiftable_kwh(key), full_watts(history.house, key) / 1000
 
     def with_full(member: str, kwh: Floats, full_kw: float) -> tuple[Floats, Floats]:
         known_hours = replay_days.half_hours[1][history.keys.index(member)] / 60

@@ -1,33 +1,86 @@
-"""An appliance's standby and full power, from the hourly usage matrix of its whole record."""
+"""An appliance's standby, running and full power, from its whole record."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from ..model import clock
+from ..model.arrays import Floats, ratio
+from ..model.channels import usual_step
 from ..model.house import House
+from .thermostats import AIR_HANDLER, has_thermostat
 
-# Of its time on. A long reading is a mean over some time off too, so few show the full power.
-FULL_POWER_QUANTILE = 0.95
+RUNNING_QUANTILE = 0.95  # of its time on
+TOP_QUANTILE = 0.995  # not the maximum, which may be a spike
+# Many hours are at the running power if this lower quantile still has this share of it.
+FLAT_OUT_QUANTILE, FLAT_OUT_SHARE = 0.9, 0.95
+HOURS_READ = 3  # so that one odd reading does not decide
+MOST_STANDBY_WATTS = 150  # of a crankcase heater and the controls
 
 
 @dataclass(frozen=True)
 class Rating:
-    """What an appliance draws while it is off, and what it draws above that when flat out."""
+    """What an appliance draws while it is off, and what it draws above that while it runs."""
 
     standby_watts: float
-    full_watts: float
+    running_watts: float
+    never_rests: bool = False  # Its lowest readings, which count as off, are work too.
 
     @classmethod
     def of(cls, house: House, key: str) -> "Rating":
-        """Return an appliance's rating. One with no watts has 0 for both."""
-        usage, row = house.usage, house.usage.keys.index(key)
-        watt_minutes = usage.energy_wh[row] * 60.0
-        known, on_minutes = usage.known_minutes[row], usage.on_minutes[row]
-        on, off = on_minutes > 0, (on_minutes == 0) & (known > 0)
-        standby = max(float(np.median(watt_minutes[off] / known[off])), 0) if off.any() else 0.0
-        if not on.any():
-            return cls(standby, 0)
-        watts = (watt_minutes[on] - standby * known[on]) / on_minutes[on]
-        weights = on_minutes[on].astype(np.float64)
-        full = np.quantile(watts, FULL_POWER_QUANTILE, weights=weights, method="inverted_cdf")
-        return cls(standby, float(full))
+        """Return an appliance's rating, from the usage matrix. One with no watts has 0 for both."""
+        standby = _resting_watts(house, key)
+        load = house[key]
+        is_fan = load.end_use is not None and load.end_use.name == AIR_HANDLER
+        # A compressor may run in every reading of a coarse or a wintry record.
+        never_rests = has_thermostat(load) and not is_fan and standby > MOST_STANDBY_WATTS
+        standby = 0 if never_rests else standby
+        watts, minutes = _hours_on(house, key, standby, never_rests)
+        return cls(standby, _quantile(watts, minutes, RUNNING_QUANTILE), never_rests)
+
+
+def full_watts(house: House, key: str) -> float:
+    """Return what an appliance draws above its standby when it is flat out.
+
+    An hour's mean may hide some time off, by which cycling would seem to save too much. So it is
+    the top reading of hours at the running power, or of the highest hours if few are at that.
+    """
+    rating = Rating.of(house, key)
+    watts, minutes = _hours_on(house, key, rating.standby_watts, rating.never_rests)
+    level = rating.running_watts
+    if _quantile(watts, minutes, FLAT_OUT_QUANTILE) < FLAT_OUT_SHARE * level:
+        level = _quantile(watts, minutes, TOP_QUANTILE)
+    elif not level or usual_step([house[key].channel.stretches]) == 1:
+        return level  # Readings by the minute hide no time off.
+    nearest = np.argsort(np.abs(watts - level), axis=None, kind="stable")[:HOURS_READ]
+    tops = [_top_reading(house, key, *divmod(int(each), clock.HOURS)) for each in nearest]
+    return max(float(np.median(tops)) - rating.standby_watts, level)
+
+
+def _top_reading(house: House, key: str, row: int, hour: int) -> float:
+    day, zone = house.usage.days[row], house.timezone
+    start, end = clock.day_start(day, zone), clock.day_start(day + 1, zone)
+    in_hour = clock.wall_minutes(np.arange(start, end), zone) // 60 % clock.HOURS == hour
+    return float(np.fmax.reduce(house.watts(key, start, end)[in_hour], initial=0))
+
+
+def _resting_watts(house: House, key: str) -> float:
+    usage, row = house.usage, house.usage.keys.index(key)
+    known = usage.known_minutes[row]
+    if not (off := (usage.on_minutes[row] == 0) & (known > 0)).any():
+        return 0
+    return max(float(np.median(usage.energy_wh[row][off] * 60.0 / known[off])), 0)
+
+
+def _hours_on(house: House, key: str, standby: float, never_rests: bool) -> tuple[Floats, Floats]:
+    """Return the mean watts above standby while on, and the minutes on, each as days × 24."""
+    usage, row = house.usage, house.usage.keys.index(key)
+    known = usage.known_minutes[row].astype(np.float64)
+    minutes = known if never_rests else usage.on_minutes[row].astype(np.float64)
+    return ratio(usage.energy_wh[row] * 60.0 - standby * known, minutes), minutes
+
+
+def _quantile(watts: Floats, minutes: Floats, share: float) -> float:
+    if not (on := minutes > 0).any():
+        return 0
+    return float(np.quantile(watts[on], share, weights=minutes[on], method="inverted_cdf"))

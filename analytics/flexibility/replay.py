@@ -7,8 +7,7 @@ from enum import StrEnum
 import numpy as np
 
 from ..model.arrays import Floats
-from ..model.end_uses import FIXED, Flexibility, LoadClass
-from ..model.house import Appliance
+from ..model.end_uses import Flexibility, LoadClass
 from .dispatch import Response, choose_for_target, dispatch
 from .impact import LoadImpact
 from .load import baseline_load
@@ -16,7 +15,8 @@ from .load_history import LoadHistory
 from .plan import Plan
 from .replay_days import ReplayDays
 from .suggestions import suggest
-from .systems import Systems, heats_or_cools
+from .systems import Systems
+from .thermostats import has_thermostat
 from .ties import Bundle, Tie, find_bundles, find_ties
 
 
@@ -114,17 +114,11 @@ def _habits(
     thermostats = {
         key
         for key, each in flexible.items()
-        if each.load_class is LoadClass.INTERRUPTIBLE and _has_thermostat(history.house[key])
+        if each.load_class is LoadClass.INTERRUPTIBLE and has_thermostat(history.house[key])
     }
     others = flexible.keys() - thermostats
     ties = find_ties(history, plan.window, others) if others else ()
     return tuple(tie for tie in ties if not tie.pair & thermostats)
-
-
-def _has_thermostat(load: Appliance) -> bool:
-    """Every end use that may pause by default has one, as a water heater does."""
-    usual = load.end_use.flexibility if load.end_use else FIXED
-    return usual.load_class is LoadClass.INTERRUPTIBLE or heats_or_cools(load)
 
 
 def _systems(history: LoadHistory, flexible: Mapping[str, Flexibility]) -> Systems:

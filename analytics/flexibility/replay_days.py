@@ -117,6 +117,9 @@ class ReplayDays:
 
     def shiftable_kwh(self, key: str) -> Floats:
         """Return the same as energy, for days × 48."""
+        if Rating.of(self.history.house, key).never_rests:
+            kw, known = (table[self.history.keys.index(key)] for table in self.half_hours)
+            return np.asarray(kw.clip(0).astype(np.float64) * known / 60)
         minutes = self.history.activity.on[key].shared(self.spans).minutes()
         return self.kwh(minutes, self.shiftable_watts(key, minutes))
 

@@ -56,7 +56,8 @@ def _doubt(history: LoadHistory, appliance: Appliance, flexibility: Flexibility)
     house, key = history.house, appliance.key
     if appliance.channel.is_state:
         return "its meter gives only on and off"
-    if appliance.role is Role.UNUSED or not len(history.activity.on[key]):
+    rating = Rating.of(house, key)
+    if appliance.role is Role.UNUSED or not (len(history.activity.on[key]) or rating.never_rests):
         return "its power is steady" if appliance.role is Role.BACKGROUND else "it is never on"
     if _includes_others(house, key):
         return "it includes other appliances"
@@ -64,14 +65,14 @@ def _doubt(history: LoadHistory, appliance: Appliance, flexibility: Flexibility)
     own_days, house_days = len(days_with_any(observed[row : row + 1])), len(days_with_any(observed))
     if own_days < LEAST_METERED * house_days:
         return f"it is metered on only {own_days:,} of {house_days:,} days"
-    if (watts := Rating.of(house, key).full_watts) < LEAST_WATTS:
-        return f"it draws only {watts:.0f} W"
+    if rating.running_watts < LEAST_WATTS:
+        return f"it draws only {rating.running_watts:.0f} W"
+    if flexibility.load_class is not LoadClass.SCHEDULABLE:
+        return None
     lengths = history.activity.activations(key, Timing()).lengths
     # Weighted by length, so that the blips between programmes do not count.
     usual = int(np.quantile(lengths, 0.5, weights=lengths, method="inverted_cdf"))
-    if flexibility.load_class is LoadClass.SCHEDULABLE and usual not in PROGRAMME_MINUTES:
-        return f"it runs for {usual:,} minutes at a time"
-    return None
+    return None if usual in PROGRAMME_MINUTES else f"it runs for {usual:,} minutes at a time"
 
 
 def _includes_others(house: House, key: str) -> bool:

@@ -10,22 +10,16 @@ import numpy as np
 from scipy.optimize import nnls
 
 from ..model.arrays import Floats
-from ..model.house import Appliance, House
+from ..model.house import House
 from .rating import Rating
+from .thermostats import AIR_HANDLER, HEATING_AND_COOLING
 
 Systems = Mapping[str, Mapping[str, float]]
 """By the keys of a compressor and then of its air handlers, their watts for each watt of its."""
 
-HEATING_AND_COOLING = "air_conditioner", "heating_or_cooling"  # end uses
-AIR_HANDLER = "air_handler"
-RUNNING_SHARE = 0.1  # of full power, over an hour. Less is a crankcase heater, or the controls.
+RUNNING_SHARE = 0.1  # of running power, over an hour. Less is a crankcase heater, or the controls.
 LEAST_EXPLAINED = 0.5  # of the variance in an air handler's hours, on the compressor's days
 LEAST_OWN_SHARE = 0.2  # of what is explained. Less is another system that feels the same weather.
-
-
-def heats_or_cools(load: Appliance) -> bool:
-    """Return whether a load is heating or cooling, or its air handler."""
-    return bool(load.end_use and load.end_use.name in (*HEATING_AND_COOLING, AIR_HANDLER))
 
 
 def find_systems(house: House) -> Systems:
@@ -52,7 +46,7 @@ def _following(house: House, handler: str, compressor: str, compressors: list[st
     """
     own, handler_watts = house.usage.mean_watts(compressor), house.usage.mean_watts(handler)
     rating = Rating.of(house, compressor)
-    is_running = own > rating.standby_watts + RUNNING_SHARE * rating.full_watts
+    is_running = own > rating.standby_watts + RUNNING_SHARE * rating.running_watts
     hours = is_running.any(axis=1, keepdims=True) & np.isfinite(own + handler_watts)
     watts: Floats = handler_watts[hours].astype(np.float64)
     if not hours.any() or not np.ptp(watts):

@@ -12,7 +12,7 @@ from ..model.house import House
 from ..model.peak_days import MOST_DAYS, USUAL_COUNT, PeakDays, window_mean
 from ..model.temperature import daily_celsius
 from .plan import EventWindow
-from .systems import heats_or_cools
+from .thermostats import heats_or_cools
 
 FEWEST_DAYS = 5
 STEADY_COUNT = 30  # with no heating or cooling: a few uses of a dryer in ten days are only luck

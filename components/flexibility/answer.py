@@ -23,8 +23,8 @@ SAID_HOURS = 4
 
 MEANINGS = {
     "Mean reduction": "The mean kW that the plan takes out of the window, over the replayed days.",
-    "Dependable": "The reduction reached on at least 9 in 10 of the replayed days, away days "
-    "included.",
+    "Dependable": "The reduction to count on for 9 in 10 such days: the worst of ten replayed "
+    "days, or the third worst of thirty. Away days are included.",
     "Rebound": "How much the highest half hour outside the window rises as load snaps back, on the "
     "average day. It is negative where that half hour falls.",
     "Saving": "What the plan saves on the replayed days, at the tariff's time-of-use prices.",

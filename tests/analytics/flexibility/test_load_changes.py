@@ -6,7 +6,7 @@ import pytest
 from analytics.associations.activations import Timing
 from analytics.flexibility.curtailment import curtail_load
 from analytics.flexibility.plan import EventWindow, Strategy
-from analytics.flexibility.rating import Rating
+from analytics.flexibility.rating import full_watts
 from analytics.flexibility.replay_days import ReplayDays
 from analytics.flexibility.shifting import shift_load
 from analytics.flexibility.ties import Tie
@@ -95,7 +95,7 @@ def test_pauses_keep_energy_limits_and_full_power(seed):
     for key, move in curtail_load(replay_days, appliances, {}, strategy, rng.random(48)).items():
         before, change = replay_days.shiftable_kwh(key), move.kwh[key]
         known_hours = replay_days.half_hours[1][history.keys.index(key)] / 60
-        full = Rating.of(history.house, key).full_watts / 1000 * known_hours
+        full = full_watts(history.house, key) / 1000 * known_hours
         taken, given = (-change).clip(0), change.clip(0)
         owed = -change[:, : inside.stop].sum(axis=1) * appliances[key].payback_percent / 100
         if appliances[key].payback_percent == 100 or not strategy.stagger:

@@ -221,7 +221,7 @@ def test_emporia_pauses_its_heat_and_hot_water(step):
     assert 0.2 < impact.mean_kw / impact.window_kw < 0.5
     in_window = [each.mean_kw for each in impact.hours() if each.in_window]
     assert len(in_window) == 3 and max(in_window) < 1.5 * min(in_window)
-    assert impact.rebound.is_new_peak and impact.rebound.at == 20 * 60 and impact.rebound.kw > 1
+    assert impact.rebound.is_new_peak and impact.rebound.at == 20 * 60 and impact.rebound.kw > 0.8
     assert impact.planned_kw.min() >= 0 and impact.change_kwh.sum() == pytest.approx(0, abs=1e-6)
 
 
