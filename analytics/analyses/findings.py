@@ -4,7 +4,6 @@ from copy import copy
 
 import pandas as pd
 
-from ..associations.pairs.table import LINKED, Pairs
 from .day_ahead import DayAheadSettings, day_ahead_scores
 from .days import DaysSettings
 from .load_shape import load_shape
@@ -28,8 +27,8 @@ def findings(subject: Subject) -> dict[str, pd.DataFrame]:
     return {
         "appliances": pd.DataFrame(appliances, columns=["key", "kind", "role", "end_use"]),
         # The summary has mined these already.
-        "pairs": Pairs.passing(history.pair_counts, LINKED).table().head(MOST_LINKS),
-        "rules": history.same_hour_rules.head(MOST_LINKS),
+        "pairs": history.linked_pairs.table()[:MOST_LINKS],
+        "rules": history.same_hour_rules[:MOST_LINKS],
         "load_shape": shapes[~shapes["appliance"].isin(loads[MOST_SHAPES:])],
         # To backtest each load too would add half to the cost of a summary.
         "day_ahead_scores": day_ahead_scores.frame(by_key, DayAheadSettings(loads=False)),

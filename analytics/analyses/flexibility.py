@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ..describe.use import TOTAL, metered_watts
 from ..flexibility.hourly import HourlyReplay
 from ..flexibility.plan import Plan
-from ..flexibility.replay import Replay, replay
+from ..flexibility.replay import Replay, hourly_replay, replay
 from ..flexibility.replay_days import ReplayDays
 from ..flexibility.suggestions import Suggestion, suggest
 from ..flexibility.usual_days import usual_peak_days
@@ -104,10 +104,7 @@ def replayed_by_hour(
     listed = PeakDays(count=len(days), dates=tuple(map(to_date, days)))
     any_day = settings.model_copy(update={"peak_days": None})
     plan = replace(whole_plan(subject, any_day), days=replace(REPLAYABLE_DAYS, peak=listed))
-    if (result := replay(history := subject.load_history(), plan)) is None:
-        return None
-    indices = result.impact.days - subject.house.usage.days.start
-    return HourlyReplay.of(ReplayDays(history, plan.window, indices), result)
+    return hourly_replay(subject.load_history(), plan)
 
 
 def _notes(subject: Subject, settings: FlexibilitySettings) -> list[str]:

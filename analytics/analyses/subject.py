@@ -22,6 +22,7 @@ if TYPE_CHECKING:  # The models take a second to import, which `analyze --models
 T = TypeVar("T")
 
 MOST_KEPT = 32  # results: enough for every analysis, yet a loop over settings cannot fill memory
+_NOT_KEPT: Any = object()
 
 
 @dataclass(eq=False)
@@ -42,10 +43,11 @@ class Subject:
         The app pickles the value, so it must hold neither the house nor its names.
         """
         at = repr(key)
-        value = self._kept.pop(at) if at in self._kept else compute()
+        # Two requests may share a subject, so no step here counts on what the last one saw.
+        value = found if (found := self._kept.pop(at, _NOT_KEPT)) is not _NOT_KEPT else compute()
         self._kept[at] = value  # last, so that the least recently used is first
-        if len(self._kept) > MOST_KEPT:
-            del self._kept[next(iter(self._kept))]
+        for old in list(self._kept)[:-MOST_KEPT]:
+            self._kept.pop(old, None)
         return value
 
     def use(self) -> Use:

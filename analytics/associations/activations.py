@@ -40,9 +40,9 @@ class Activity:
         readings = house.readings.fetched(keys, start, house.end)
         for done, each in enumerate(house.loads):
             progress("Finding activations", done / len(house.loads))
-            watts = readings.resolved(each.key, start, house.end, house.step)
+            watts, step = readings.resolved_in_steps(each.key, start, house.end, house.step)
             for found, mask in ((on, each.is_on(watts)), (unknown, np.isnan(watts))):
-                found[each.key] = Spans(*(edges + start for edges in true_spans(mask)))
+                found[each.key] = Spans(*(edges * step + start for edges in true_spans(mask)))
         return cls(on, unknown)
 
     def continued(self, house: House, since: int) -> "Activity":

@@ -4,7 +4,6 @@ Selecting days is then an AND, and counting them a population count.
 """
 
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 from ..model.arrays import Mask
 from ..model.days import FIRST_MONDAY, load_rows
 from ..model.house import House
+from ..model.keeping import kept_with_house
 
 Words = NDArray[np.uint16]
 
@@ -81,11 +81,7 @@ class SelectedBits:
     block_starts: NDArray[np.int64]  # each block's Monday, in days since 1970
 
 
-_BITS: WeakKeyDictionary[House, DayBits] = WeakKeyDictionary()
-
-
+@kept_with_house()
 def day_bits(house: House) -> DayBits:
-    """Return a house's bits, which are packed once and kept for as long as the house is."""
-    if house not in _BITS:
-        _BITS[house] = DayBits.of(house)
-    return _BITS[house]
+    """Return a house's bits."""
+    return DayBits.of(house)

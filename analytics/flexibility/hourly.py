@@ -1,12 +1,12 @@
 """A replay by appliance, day and clock hour."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..model.arrays import Floats, ratio
 from ..model.days import Days
-from .replay import Replay
 from .replay_days import ReplayDays
 
 
@@ -24,14 +24,14 @@ class HourlyReplay:
     reduction_kw: Floats  # negative where load returns. The appliances' add up to the house's.
 
     @classmethod
-    def of(cls, replay_days: ReplayDays, replay: Replay) -> "HourlyReplay":
-        """Sum a replay's half hours into hours. `replay_days` are the days that it replayed."""
+    def of(cls, replay_days: ReplayDays, changes_kwh: Mapping[str, Floats]) -> "HourlyReplay":
+        """Sum half hours into hours. `changes_kwh` has days × 48 for each key that moved."""
         history = replay_days.history
         keys = tuple(each.key for each in history.house.loads_with_power)
         rows = [history.keys.index(key) for key in keys]
         kw, known = (table[rows] for table in replay_days.half_hours)
         unchanged = np.zeros(kw.shape[1:])
-        change_kwh = np.array([replay.changes_kwh.get(key, unchanged) for key in keys])
+        change_kwh = np.array([changes_kwh.get(key, unchanged) for key in keys])
         hours = replay_days.by_hour(replay_days.slot_hours)
         return cls(
             replay_days.days,

@@ -1,7 +1,9 @@
 """A house's past load, which is read from its minutes only for the days that are replayed."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,15 +11,19 @@ from numpy.typing import NDArray
 
 from ..associations.activations import Activity, Timing
 from ..associations.follow_on.counts import FollowOnCounts, mine_follow_on
-from ..associations.follow_on.rules import FollowOnLimits, clear_rules, follow_on_table
-from ..associations.pairs.counts import PairCounts, mine_pairs
+from ..associations.follow_on.rules import (
+    FollowOnLimits,
+    clear_rules,
+    passing_follow_on,
+)
+from ..associations.pairs.counts import PairCounts, default_pair_counts
+from ..associations.pairs.table import LINKED, Pairs
 from ..associations.presets import PRESETS
-from ..associations.rules import mine, rule_table
+from ..associations.rules import rule_table
 from ..model import clock
 from ..model.arrays import Mask
 from ..model.clock import MINUTES_A_DAY
 from ..model.house import House
-from ..model.readings import sums_between
 from ..model.spans import Spans, Times, true_spans
 from .plan import SLOT_MINUTES, SLOTS_A_DAY
 from .systems import Systems, find_systems
@@ -59,7 +65,7 @@ class LoadHistory:
             edges = self.slot_edges[first : last + 1]
             readings = self.house.readings.fetched(self.keys, int(edges[0]), int(edges[-1]))
             for row, each in enumerate(self.house.loads):
-                watt_minutes, known = sums_between(partial(readings.watts, each.key), edges)
+                watt_minutes, known = readings.sums(each.key, edges)
                 self._known_minutes[row, first:last] = known
                 if not each.channel.is_state:
                     self._kw[row, first:last] = watt_minutes / known.clip(1) / 1000
@@ -85,8 +91,12 @@ class LoadHistory:
     @cached_property
     def pair_counts(self) -> PairCounts:
         """Every pair's test, with its counts in each hour."""
-        days = PRESETS["default"].days
-        return mine_pairs(self.house, days, mine(self.house, days))
+        return default_pair_counts(self.house)
+
+    @cached_property
+    def linked_pairs(self) -> Pairs:
+        """The pairs that pass the default limits, the strongest first."""
+        return Pairs.passing(self.pair_counts, LINKED)
 
     @cached_property
     def follow_on_counts(self) -> FollowOnCounts:
@@ -99,9 +109,10 @@ class LoadHistory:
         return rule_table(self.pair_counts.hourly, PRESETS["default"].limits)
 
     @cached_property
-    def clear_follow_on_rules(self) -> pd.DataFrame:
-        """The table of follow-on rules that pass the default limits, and are of real size."""
-        return clear_rules(self.house, follow_on_table(self.follow_on_counts, FollowOnLimits()))
+    def clear_follow_on_rules(self) -> list[dict[Hashable, Any]]:
+        """The rows of the follow-on rules that pass the default limits, and are of real size."""
+        rules = passing_follow_on(self.follow_on_counts, FollowOnLimits())
+        return clear_rules(self.house, rules).to_dict("records")
 
 
 def _slot_edges(house: House) -> Times:

@@ -3,12 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import cached_property
 
 import numpy as np
 
 from ..model.arrays import Floats
 from ..model.end_uses import Flexibility, LoadClass
 from .dispatch import Response, choose_for_target, dispatch
+from .hourly import HourlyReplay
 from .impact import LoadImpact
 from .load import baseline_load
 from .load_history import LoadHistory
@@ -65,35 +67,74 @@ def replay(history: LoadHistory, plan: Plan) -> Replay | None:
     A selected day is replayed if every flexible appliance was observed in its window. The result
     is None if there is no such day, or if the house has no watts.
     """
-    flexible = _flexible_appliances(history, plan)
-    replay_days, days_with_data, days_missing = _replayable_days(history, plan, flexible)
-    if not len(replay_days):
+    if (setup := _Setup.of(history, plan)) is None:
         return None
-
-    ties, systems = _habits(history, plan, flexible), _systems(history, flexible)
-    unbroken = [tie for tie in ties if tie.pair not in plan.broken]
-    bundles = find_bundles(flexible, unbroken)
-    free = {key: each for key, each in flexible.items() if not bundles[key].needs}
-
-    baseline = _baseline(replay_days)
-    load_kw = baseline.baseline_kw.mean(axis=0)
-    tied = dispatch(replay_days, free, unbroken, systems, plan, load_kw)
-    untied = dispatch(replay_days, flexible, [], systems, plan, load_kw) if unbroken else tied
+    flexible, baseline, bundles = setup.flexible, setup.baseline, setup.bundles
+    tied = setup.with_ties()
+    untied = setup.responses(flexible, []) if setup.unbroken else tied
     chosen, reaches_target = choose_for_target(tied, plan)
 
     alone_kw = {key: float(each.reduction_kw.mean()) for each in untied for key in each.changes}
-    idle = [ApplianceResult(bundles[key], alone_kw[key], days_missing[key]) for key in flexible]
+    missing = setup.days_missing
+    idle = [ApplianceResult(bundles[key], alone_kw[key], missing[key]) for key in flexible]
     results = [_with_action(each, tied, chosen) for each in idle]
     return Replay(
-        ties=ties,
+        ties=setup.ties,
         appliances=tuple(sorted(results, key=lambda each: (-each.mean_kw, -each.alone_kw))),
         impact=_impact(baseline, chosen),
         changes_kwh=_changes_kwh(chosen),
         with_ties=_impact(baseline, tied),
         without_ties=_impact(baseline, untied),
-        days_with_data=days_with_data,
+        days_with_data=setup.days_with_data,
         reaches_target=reaches_target,
     )
+
+
+def hourly_replay(history: LoadHistory, plan: Plan) -> HourlyReplay | None:
+    """Return what `replay` changes in each hour. It skips the cost of habits, a second dispatch."""
+    if (setup := _Setup.of(history, plan)) is None:
+        return None
+    chosen, _ = choose_for_target(setup.with_ties(), plan)
+    return HourlyReplay.of(setup.days, _changes_kwh(chosen))
+
+
+@dataclass(frozen=True, eq=False)
+class _Setup:
+    """What is settled before any load moves: the days, the appliances and their ties."""
+
+    plan: Plan
+    flexible: dict[str, Flexibility]
+    days: ReplayDays
+    days_with_data: int
+    days_missing: dict[str, int]
+    ties: tuple[Tie, ...]
+    baseline: LoadImpact
+
+    @classmethod
+    def of(cls, history: LoadHistory, plan: Plan) -> "_Setup | None":
+        flexible = _flexible_appliances(history, plan)
+        days, with_data, missing = _replayable_days(history, plan, flexible)
+        if not len(days):
+            return None
+        ties = _habits(history, plan, flexible)
+        return cls(plan, flexible, days, with_data, missing, ties, _baseline(days))
+
+    @cached_property
+    def unbroken(self) -> list[Tie]:
+        return [tie for tie in self.ties if tie.pair not in self.plan.broken]
+
+    @cached_property
+    def bundles(self) -> Mapping[str, Bundle]:
+        return find_bundles(self.flexible, self.unbroken)
+
+    def with_ties(self) -> list[Response]:
+        free = {key: each for key, each in self.flexible.items() if not self.bundles[key].needs}
+        return self.responses(free, self.unbroken)
+
+    def responses(self, moving: Mapping[str, Flexibility], ties: Sequence[Tie]) -> list[Response]:
+        systems = _systems(self.days.history, self.flexible)
+        load_kw = self.baseline.baseline_kw.mean(axis=0)
+        return dispatch(self.days, moving, ties, systems, self.plan, load_kw)
 
 
 def _flexible_appliances(history: LoadHistory, plan: Plan) -> dict[str, Flexibility]:

@@ -111,7 +111,8 @@ class ReplayDays:
         edges = self.history.slot_edges
         for start, end in Spans(edges[self.slot_runs.starts], edges[self.slot_runs.ends]):
             if len(inside := minutes[(at := slice(*np.searchsorted(minutes, (start, end))))]):
-                watts[at] = house.watts(key, start, end)[inside - start]
+                values, step = house.readings.in_steps(key, start, end, SLOT_MINUTES)
+                watts[at] = values[(inside - start) // step]
         is_on = house[key].is_on(watts.astype(np.float32))
         return np.where(is_on, watts - Rating.of(house, key).standby_watts, 0).clip(0)
 

@@ -39,6 +39,8 @@ class Schedule:
 def component_labels(count: int, links: Sequence[tuple[Times, Times]]) -> Labels:
     """Label `count` nodes so that connected ones are equal. A link is two arrays of indices."""
     pairs = np.concatenate([np.zeros((2, 0), np.int64), *map(np.stack, links)], axis=1)
+    if not pairs.size:
+        return np.arange(count, dtype=np.int32)
     graph = coo_array((np.ones(pairs.shape[1], np.bool_), tuple(pairs)), shape=(count, count))
     return connected_components(graph, directed=False)[1]
 

@@ -1,10 +1,9 @@
 """Ties: the rules that make appliances move together, and the bundles that they form."""
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ..associations.activations import Timing
-from ..associations.pairs.table import LINKED, Pairs
 from ..associations.presets import PRESETS
 from ..model.spans import Spans, Times
 from .load_history import LoadHistory
@@ -80,7 +79,7 @@ def find_bundles(flexible: Collection[str], ties: Collection[Tie]) -> Mapping[st
 
 
 def _follow_on_ties(history: LoadHistory, flexible: Collection[str]) -> Iterator[Tie]:
-    for rule in history.clear_follow_on_rules.to_dict("records"):
+    for rule in history.clear_follow_on_rules:
         x, y = rule["antecedent"], rule["consequent"]
         if x not in flexible and y not in flexible:
             continue
@@ -95,12 +94,14 @@ def _follow_on_ties(history: LoadHistory, flexible: Collection[str]) -> Iterator
 def _same_hour_ties(
     history: LoadHistory, window: EventWindow, flexible: Collection[str]
 ) -> Iterator[Tie]:
-    hours, activity = window.hours, history.activity
-    windows = ReplayDays.of(history, window, PRESETS["default"].days).windows
-    rules, keys = history.same_hour_rules, history.keys
+    keys = history.keys
     # A TV that is on most evenings is on with the dishwasher too, and is no reason to run it then.
-    pairs = Pairs.passing(history.pair_counts, replace(LINKED, weak=False))
+    pairs = history.linked_pairs.only(~history.linked_pairs.is_weak)
     linked = {frozenset((keys[x], keys[y])) for x, y in zip(pairs.x, pairs.y, strict=True)}
+    if all(pair.isdisjoint(flexible) for pair in linked):
+        return
+    hours, activity, rules = window.hours, history.activity, history.same_hour_rules
+    windows = ReplayDays.of(history, window, PRESETS["default"].days).windows
     columns = "antecedent", "consequent", "hour", "days_together", "days_antecedent"
     strongest: dict[tuple[str, str], Tie] = {}
     for x, y, hour, held, cases in zip(*(rules[each].tolist() for each in columns), strict=True):

@@ -5,8 +5,8 @@ is placed in rounds, since each round changes where the valleys are.
 """
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
+from ..compiling import kernel
 from ..model.arrays import Floats
 from ..model.spans import Times
 
@@ -22,17 +22,29 @@ def stagger(load_kw: Floats, moved_kw: Floats, slack: Times) -> Times:
         moved_kw: What each day's moved load adds to the average day, as days × slots.
         slack: The most slots that each day's load may wait.
     """
-    most, later = int(slack.max(initial=0)), np.zeros_like(slack)
-    padded = np.pad(moved_kw, ((0, 0), (most, 0)))
-    shifted = sliding_window_view(padded, len(load_kw), axis=1)[:, ::-1]  # days × shifts × slots
-    load_kw = load_kw + moved_kw[slack == 0].sum(axis=0)
     [free] = slack.nonzero()
-    for days in np.array_split(free[np.argsort(slack[free], kind="stable")], _ROUNDS):
-        # A steep cost, so that missing a peak counts for more than finding the deepest valley.
-        cost = np.square(np.square(load_kw + shifted[days])).sum(axis=2)
-        cost[np.arange(most + 1) > slack[days, None]] = np.inf
-        later[days] = np.argmax(cost <= cost.min(axis=1, keepdims=True) * _SAME_COST, axis=1)
-        load_kw = load_kw + shifted[days, later[days]].sum(axis=0)
+    days = free[np.argsort(slack[free], kind="stable")]
+    load_kw = load_kw + moved_kw[slack == 0].sum(axis=0)
+    return np.asarray(_placed(load_kw, moved_kw, slack, days))
+
+
+@kernel()
+def _placed(load_kw: Floats, moved_kw: Floats, slack: Times, days: Times) -> Times:
+    """Place these days' load in rounds of equal size, and return each day's shift in slots."""
+    later, slots = np.zeros_like(slack), len(load_kw)
+    for round_ in np.array_split(days, _ROUNDS):
+        added = np.zeros(slots)
+        for day in round_:
+            cost = np.zeros(slack[day] + 1)
+            for shift in range(len(cost)):
+                for slot in range(slots):
+                    # A steep cost: missing a peak counts for more than finding the deepest valley.
+                    moved = moved_kw[day, slot - shift] if slot >= shift else 0.0
+                    cost[shift] += (load_kw[slot] + moved) ** 4
+            later[day] = np.argmax(cost <= cost.min() * _SAME_COST)
+            for slot in range(later[day], slots):
+                added[slot] += moved_kw[day, slot - later[day]]
+        load_kw = load_kw + added
     return later
 
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal, get_args
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +11,7 @@ from .away import absences, quiet_days
 from .channels import Kind
 from .clock import to_date, to_day
 from .house import House
+from .keeping import kept_with_house
 from .peak_days import PeakDays
 
 DayType = Literal["all", "weekdays", "weekends"]
@@ -152,16 +152,15 @@ def days_with_any(flags: NDArray[np.bool_]) -> Days:
     return np.flatnonzero(np.logical_or.reduce(flags).any(axis=1))
 
 
-_AWAY: WeakKeyDictionary[House, dict[AwayRule, NDArray[np.bool_]]] = WeakKeyDictionary()
-
-
 def away_mask(house: House, rule: AwayRule = "evidence") -> NDArray[np.bool_]:
-    """Return whether the home seems to be away on each day. It is kept as long as the house is."""
-    found = _AWAY.setdefault(house, {})
-    if rule not in found:
-        is_weekend = weekdays(all_days(house)) > 5
-        found[rule] = absences(house, is_weekend) if rule == "evidence" else quiet_days(house)
-    return found[rule].copy()
+    """Return whether the home seems to be away on each day."""
+    return _away_mask(house, rule).copy()
+
+
+@kept_with_house()
+def _away_mask(house: House, rule: AwayRule) -> NDArray[np.bool_]:
+    is_weekend = weekdays(all_days(house)) > 5
+    return absences(house, is_weekend) if rule == "evidence" else quiet_days(house)
 
 
 def weekdays(days: Days) -> Days:

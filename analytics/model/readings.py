@@ -14,12 +14,13 @@ import numpy as np
 
 from . import clock
 from .arrays import Counts, Floats, Mask, Watts
-from .blocks import Blocks, coarser_minutes, read_minutes, read_steps
+from .blocks import LONGEST_STEP, Blocks, coarser_minutes, read_minutes, read_steps
 from .channels import Channel, Gaps, Kind
 from .spans import Span, Times
 
 HELD_MINUTES = 2  # A sample stands for so many empty minutes after it.
 FETCHED_MONTHS = 3  # of all channels at once. A longer span is worth a query for each.
+COARSE_MONTHS = 24  # the same, where rows are of a quarter hour or more
 FROZEN_MINUTES = 6 * 60  # A working meter seldom shows one value for so long.
 
 Reader = Callable[[int, int], Watts]
@@ -47,7 +48,8 @@ class CleanedReadings:
     def fetched(self, keys: Iterable[str], start: int, end: int) -> "CleanedReadings":
         """Return the same readings, with a short span of these channels fetched in one query."""
         several, months = getattr(self.blocks, "several", None), clock.months_in(start, end)
-        if several is None or len(months) > FETCHED_MONTHS:
+        is_coarse = all(each.step >= clock.QUARTER for each in self.channels.values())
+        if several is None or len(months) > (COARSE_MONTHS if is_coarse else FETCHED_MONTHS):
             return self
         blocks = ChainMap(several(product(keys, months)), cast(Any, self.blocks))
         return replace(self, blocks=blocks)
@@ -61,6 +63,19 @@ class CleanedReadings:
                 coarser = coarser_minutes(self.blocks, key, first, last, step)
                 watts[first - start : last - start][coarser] = np.nan
         return watts
+
+    def resolved_in_steps(self, key: str, start: int, end: int, step: int) -> tuple[Watts, int]:
+        """Return the same as `resolved` in the form of `in_steps`, which is shorter."""
+        if any(each.step > step for each in self.channels[key].stretches):
+            return self.resolved(key, start, end, step), 1
+        return self.in_steps(key, start, end, LONGEST_STEP)
+
+    def sums(self, key: str, edges: Times) -> tuple[Floats, Counts]:
+        """Return `sums_between` for one channel, without spreading coarse rows over minutes."""
+        longest = int(np.gcd.reduce(edges, initial=LONGEST_STEP))
+        watts, step = self.in_steps(key, int(edges[0]), int(edges[-1]) + longest, longest)
+        total, known = sums_between(lambda start, end: watts[: end - start], edges // step)
+        return total * step, known * step
 
     def in_steps(self, key: str, start: int, end: int, longest: int) -> tuple[Watts, int]:
         """Return the watts in each step, NaN where unknown, and the step in minutes.

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-from ..associations.pairs.table import LINKED, Pairs
+from ..associations.history import STATUSES
+from ..associations.pairs.table import LINKED
 from ..associations.presets import Status
 from ..associations.routines.mining import mine_routines
 from ..associations.routines.table import pairs_left, passing
@@ -33,7 +34,7 @@ def main_finding(history: LoadHistory) -> MainFinding | None:
     follow-on rule comes before them.
     """
     routines = passing(mine_routines(history.pair_counts, history.follow_on_counts), LINKED)
-    pairs = pairs_left(Pairs.passing(history.pair_counts, LINKED), routines).table()
+    pairs = pairs_left(history.linked_pairs, routines)
     ranked = [
         (
             (True, each.status not in _ENDED, each.strength),
@@ -41,10 +42,13 @@ def main_finding(history: LoadHistory) -> MainFinding | None:
         )
         for each in routines
     ]
-    for pair in pairs.to_dict("records"):
-        members, is_weak = [pair["first"], pair["second"]], pair["weak"]
-        finding = MainFinding(members, False, pair["ratio"], pair["kw_together"], is_weak)
-        ranked.append(((not is_weak, pair["status"] not in _ENDED, pair["strength"]), finding))
+    statuses = history.pair_counts.status[pairs.x, pairs.y]
+    columns = pairs.x, pairs.y, pairs.ratio, pairs.kw, pairs.is_weak, statuses, pairs.strength
+    for x, y, ratio, kw, is_weak, status, strength in zip(
+        *(each.tolist() for each in columns), strict=True
+    ):
+        finding = MainFinding([history.keys[x], history.keys[y]], False, ratio, kw, is_weak)
+        ranked.append(((not is_weak, STATUSES[status] not in _ENDED, strength), finding))
     best = max(ranked, key=lambda each: each[0])[1] if ranked else None
     if best is None or best.is_weak:
         for link in _follow_on_links(history):
@@ -54,7 +58,7 @@ def main_finding(history: LoadHistory) -> MainFinding | None:
 
 def _links(history: LoadHistory) -> Iterator[TypedLink]:
     """Linked pairs and then follow-on rules, by key, the strongest first."""
-    pairs, keys = Pairs.passing(history.pair_counts, LINKED), history.keys
+    pairs, keys = history.linked_pairs, history.keys
     figures = (each.tolist() for each in (pairs.ratio.round(3), pairs.kw.round(3), pairs.is_weak))
     for x, y, hours, *rest in zip(pairs.x, pairs.y, pairs.linked_hours(), *figures, strict=True):
         yield TypedLink(keys[x], keys[y], False, sum(1 << hour for hour in hours), *rest)
@@ -62,6 +66,6 @@ def _links(history: LoadHistory) -> Iterator[TypedLink]:
 
 
 def _follow_on_links(history: LoadHistory) -> Iterator[TypedLink]:
-    for rule in history.clear_follow_on_rules.to_dict("records"):
+    for rule in history.clear_follow_on_rules:
         x, y = rule["antecedent"], rule["consequent"]
         yield TypedLink(x, y, True, 0, round(rule["lift"], 3), float("nan"), False)

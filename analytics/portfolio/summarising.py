@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ..associations.pairs.table import LINKED, Pairs
 from ..describe.use import TOTAL, Use, average_use, peak_hour, use_of
 from ..flexibility.load_history import LoadHistory
 from ..model.clock import HOURS, to_date
@@ -33,7 +32,7 @@ def summarise(history: LoadHistory, own: Participant | None) -> HouseSummary:
         timezone=house.timezone,
         coverage=float(usage.observed[watched_rows(house)].mean()),
         appliances=len(house.loads),
-        pairs=len(Pairs.passing(history.pair_counts, LINKED).x) if house.loads else None,
+        pairs=len(history.linked_pairs.x) if house.loads else None,
         shape=shape,
         daily_kwh=float(profile_kw.sum()) if shape else None,
         mean_kw=own.mean_kw if own else None,

@@ -10,7 +10,7 @@ from db.models import JobState, Queue, StudyRow
 from services.errors import Conflict
 from services.houses import groups
 from services.houses.groups import Group, GroupChoice
-from services.houses.studies import opener
+from services.houses.opening import opener, pins_of
 from services.jobs.attempts import Attempt
 from services.jobs.records import Job, list_jobs, submit
 from services.runtime.cache import remembered
@@ -66,7 +66,7 @@ def perform(attempt: Attempt) -> None:
     order = from_json(_Order, attempt.job.params)
     choice = GroupChoice(group=order.group_id)
     members = groups.members(choice).members
-    subject = GroupSubject({each.house_id: each.name for each in members}, opener(members))
+    subject = GroupSubject({each.house_id: each.name for each in members}, opener(pins_of(members)))
     data = subject.event_study(order.gap_hours, attempt.progress).pack()
     with attempt.finishing() as session:
         if groups.census(choice).deleted:

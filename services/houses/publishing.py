@@ -9,10 +9,10 @@ import db.houses
 import db.results
 import db.weather
 from analytics.analyses.analysis import LOADS
-from analytics.associations.pairs.counts import mine_pairs
+from analytics.associations.pairs.counts import default_pair_counts
 from analytics.associations.pairs.table import clear_links
 from analytics.associations.presets import PRESETS
-from analytics.associations.rules import Rules, mine, too_short
+from analytics.associations.rules import Rules, too_short
 from analytics.describe.use import use_of
 from analytics.ingest import Recording, Report
 from analytics.model import clock
@@ -194,17 +194,17 @@ def outcome_of(runs: Iterable[PendingRun]) -> Json:
 def summarise(house: House) -> RunSummary:
     """What lists show of a house, under the default preset."""
     preset, usage = PRESETS["default"], house.usage
-    mined = mine(house, preset.days)
+    counts = default_pair_counts(house) if len(house.loads) > 1 else None
     return RunSummary(
         timezone=house.timezone,
         first_day=clock.to_date(usage.days[0]),
         last_day=clock.to_date(usage.days[-1]),
         appliances=len(house.loads),
         coverage=float(usage.observed[watched_rows(house)].mean()),
-        rules=len(Rules.passing(mined, preset.limits).at),
+        rules=len(Rules.passing(counts.hourly, preset.limits).at) if counts else 0,
         note=too_short(house) if house.loads else LOADS.reason,
         kwh=use_of(house).kwh,
-        pairs=clear_links(mine_pairs(house, preset.days, mined)) if len(house.loads) > 1 else 0,
+        pairs=clear_links(counts) if counts else 0,
     )
 
 

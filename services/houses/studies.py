@@ -1,7 +1,6 @@
 """Studies: the programme and the summed use of a group that is too large for a request."""
 
 import hashlib
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +10,6 @@ from analytics.analyses.group import GroupSubject
 from analytics.analyses.programme_settings import SizingSettings
 from analytics.analyses.settings import Settings
 from analytics.analyses.sizing import size_programme
-from analytics.analyses.subject import Subject
 from analytics.model.json_values import from_json, pack_json, unpack_json
 from analytics.portfolio.programme import Programme
 from analytics.prediction.day_ahead.group import Member as Hours
@@ -19,10 +17,10 @@ from analytics.prediction.day_ahead.group import SummedUse
 from db.models import JobState, Json, Queue, StudyRow
 from services.errors import Conflict
 from services.houses import groups
-from services.houses.groups import Group, GroupChoice, Member
+from services.houses.groups import Group, GroupChoice
+from services.houses.opening import opener, pins_of
 from services.jobs.attempts import Attempt
 from services.jobs.records import Job, list_jobs, submit
-from services.runs import open_run
 from services.runtime.cache import remembered
 from services.runtime.settings import store
 
@@ -73,17 +71,6 @@ class Study:
         return SummedUse(hours, each.houses, each.left_out)
 
 
-def opener(members: Sequence[Member]) -> Callable[[str], Subject]:
-    """A function that opens one of these houses by its id, and keeps nothing of it."""
-    pins = {each.house_id: each.pin for each in members}
-
-    def subject_of(house_id: str) -> Subject:
-        run = open_run(house_id, pins[house_id])
-        return Subject(run.house, run.names)
-
-    return subject_of
-
-
 def key_of(settings: Settings) -> str:
     """The version, and a digest of those of the settings that a study depends on."""
     sizing = SizingSettings.taken_from(settings)
@@ -128,7 +115,7 @@ def perform(attempt: Attempt) -> None:
     order = from_json(_Order, attempt.job.params)
     choice, settings = GroupChoice(group=order.group_id), SizingSettings.parse(order.settings)
     members = groups.members(choice).sample()
-    names, subject_of = {each.house_id: each.name for each in members}, opener(members)
+    names, subject_of = {each.house_id: each.name for each in members}, opener(pins_of(members))
     programme = size_programme(list(names), subject_of, settings, attempt.progress)
     use = GroupSubject(names, subject_of).summed_use(attempt.progress)
     data = pack_json(Study(programme, _Summed.of(use) if use else None))

@@ -15,6 +15,7 @@ from analytics.prediction.day_ahead.group import SummedUse
 from analytics.progress import Progress, silent
 from services.houses import groups, studies
 from services.houses.groups import ADDRESS_LIFE, GROUP_FIELDS, Group, GroupChoice, Member
+from services.houses.opening import keeping_opener
 from services.runs import open_run
 from services.runtime.cache import cached
 from services.views.query import ViewQuery
@@ -59,7 +60,7 @@ class StoredGroup(GroupSubject):
             self.group = whole if self._study else self.group
         read = self.group.sample()
         names = {each.house_id: each.name for each in read}
-        super().__init__(names, studies.opener(read), first.census.size / max(len(read), 1))
+        super().__init__(names, keeping_opener(read), first.census.size / max(len(read), 1))
 
     @property
     def is_sample(self) -> bool:

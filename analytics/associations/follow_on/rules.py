@@ -38,6 +38,14 @@ def follow_on_table(counts: FollowOnCounts, limits: FollowOnLimits) -> pd.DataFr
 
     Shares run from 0 to 1, `median_delay` is in minutes, and dates are ISO text.
     """
+    table = _with_timelines(counts, passing_follow_on(counts, limits))
+    if limits.statuses:
+        table = table[table["status"].isin(limits.statuses)].reset_index(drop=True)
+    return table
+
+
+def passing_follow_on(counts: FollowOnCounts, limits: FollowOnLimits) -> pd.DataFrame:
+    """Return `follow_on_table` without delays, dates and statuses, or the limit on statuses."""
     house = counts.scope.house
     shown = pairs_shown(counts.keys, is_background(house), containment(house), limits)
     x, y = np.nonzero(shown & (counts.following > 0))
@@ -60,16 +68,13 @@ def follow_on_table(counts: FollowOnCounts, limits: FollowOnLimits) -> pd.DataFr
         "q_value": counts.q_value[x, y],
         "strength": beyond_chance * wilson_interval(following, consequents)[0],
     }
-    table = pd.DataFrame(columns)
-    table["confidence"] = np.fmax(share, table["antecedent_share"])
-    passes = (table["confidence"] >= limits.min_share) & (table["q_value"] <= limits.max_q)
+    columns["confidence"] = np.fmax(share, columns["antecedent_share"])
+    passes = (columns["confidence"] >= limits.min_share) & (columns["q_value"] <= limits.max_q)
     # What never happens by chance has no lift, and passes any limit on it.
-    passes &= ~(table["lift"] < limits.min_lift)
+    passes &= ~(columns["lift"] < limits.min_lift)
     passes &= np.minimum(following, followed.clip(1)) >= limits.min_count
-    table = _with_timelines(counts, table[passes])
-    if limits.statuses:
-        table = table[table["status"].isin(limits.statuses)]
-    return table.sort_values("strength", ascending=False, kind="stable", ignore_index=True)
+    rows = np.flatnonzero(passes)[np.argsort(-columns["strength"][passes], kind="stable")]
+    return pd.DataFrame({name: each[rows] for name, each in columns.items()}, copy=False)
 
 
 def clear_rules(house: House, rules: pd.DataFrame) -> pd.DataFrame:
@@ -78,13 +83,14 @@ def clear_rules(house: House, rules: pd.DataFrame) -> pd.DataFrame:
     The larger share must surely (at 95%) lie a third of the way from its chance to 1. A fridge or a
     freezer follows only its thermostat, so its rules are left out.
     """
-    is_of_y = rules["consequent_share"] >= rules["antecedent_share"]
-    held = rules["following"].where(is_of_y, rules["followed"])
-    cases = rules["consequent_activations"].where(is_of_y, rules["antecedent_activations"])
-    chance = (rules["confidence"] / rules["lift"]).fillna(0)
+    of = {name: each.to_numpy() for name, each in rules.items()}
+    is_of_y = of["consequent_share"] >= of["antecedent_share"]
+    held = np.where(is_of_y, of["following"], of["followed"])
+    cases = np.where(is_of_y, of["consequent_activations"], of["antecedent_activations"])
+    chance = np.nan_to_num(ratio(of["confidence"], of["lift"]))
     is_clear = wilson_interval(held, cases)[0] - chance >= CLEAR_SIZE * (1 - chance)
     cold = [each.key for each in house.loads if each.end_use and each.end_use.never_stops]
-    return rules[is_clear & ~rules["antecedent"].isin(cold) & ~rules["consequent"].isin(cold)]
+    return rules[is_clear & ~np.isin([of["antecedent"], of["consequent"]], cold).any(axis=0)]
 
 
 def leading_rules(rules: pd.DataFrame, most: int) -> pd.DataFrame:

@@ -10,10 +10,12 @@ from ...model.arrays import Counts, Floats, Mask
 from ...model.clock import HOURS
 from ...model.days import DaySelection
 from ...model.house import House
+from ...model.keeping import kept_with_house
 from .. import kernels
 from ..bits import day_bits
-from ..counts import RuleCounts, mirrored
+from ..counts import RuleCounts, mine, mirrored
 from ..history import LoadStates
+from ..presets import PRESETS
 from ..significance import benjamini_hochberg, cmh_p_value
 from .shuffling import StratifiedDays, moments, p_value
 
@@ -111,6 +113,13 @@ def mine_pairs(house: House, days: DaySelection, hourly: RuleCounts) -> PairCoun
         last_day=last_day,
         status=LoadStates.of(house, days, selected).pair_statuses(timeline),
     )
+
+
+@kept_with_house(latest_only=True)
+def default_pair_counts(house: House) -> PairCounts:
+    """Return `mine_pairs` over the default days, which a run and its summary both start from."""
+    days = PRESETS["default"].days
+    return mine_pairs(house, days, mine(house, days))
 
 
 def _linked_hours(excess: Floats, variance: Floats) -> Mask:

@@ -10,6 +10,7 @@ from ...describe.use import TOTAL
 from ...model import clock
 from ...model.arrays import Floats, Mask, ratio
 from ...model.house import House
+from ...model.keeping import kept_with_house
 from ...model.temperature import outdoor_celsius
 from ...model.use import hourly_use
 from ..steps import Steps
@@ -32,8 +33,13 @@ class Outlook:
         """Forecast a table of kW. It and the mask cover all of the weather's days but the last."""
         with_tomorrow = np.vstack([kw, np.full(clock.HOURS, np.nan)])
         unlearnt = np.append(is_event_day, False)
-        kept = forecast(with_tomorrow, weather.days, weather.degrees, unlearnt).since(first_scored)
-        return cls(kept, weather.celsius[-len(kept.days) :])
+        made = forecast(with_tomorrow, weather.days, weather.degrees, unlearnt)
+        return cls(made, weather.celsius).since(first_scored)
+
+    def since(self, day: int) -> "Outlook":
+        """Return the part from a day on."""
+        kept = self.forecast.since(day)
+        return Outlook(kept, self.celsius[-len(kept.days) :])
 
     @property
     def tomorrow(self) -> Forecast:
@@ -89,12 +95,27 @@ def first_scored_day(house: House, split: date | None) -> int:
 
 def house_outlooks(house: House, keys: Sequence[str], first_scored: int) -> dict[str, Outlook]:
     """Return the outlook of each of these `series_of` a house from a day on, by its key."""
-    days = range(house.usage.days.start, house.usage.days.stop + 1)
-    weather = Outdoors.of(days, outdoor_celsius(house, days))
-    first = min(first_scored, days[-1])
+    first = min(first_scored, house.usage.days.stop)
     return {
-        key: Outlook.of(hourly_kw(house, key), weather, first, house.is_event_day) for key in keys
+        key: _total_outlook(house).since(first) if key == TOTAL else _outlook(house, key, first)
+        for key in keys
     }
+
+
+@kept_with_house()
+def _total_outlook(house: House) -> Outlook:
+    """A house's summary scores it from two different days."""
+    return _outlook(house, TOTAL, house.usage.days.start)
+
+
+def _outlook(house: House, key: str, first_scored: int) -> Outlook:
+    return Outlook.of(hourly_kw(house, key), _outdoors(house), first_scored, house.is_event_day)
+
+
+@kept_with_house()
+def _outdoors(house: House) -> Outdoors:
+    days = range(house.usage.days.start, house.usage.days.stop + 1)
+    return Outdoors.of(days, outdoor_celsius(house, days))
 
 
 def hourly_kw(house: House, key: str) -> Floats:

@@ -10,7 +10,7 @@ from analytics.events.study import Study
 from analytics.progress import Progress, silent
 from services.houses import event_studies, groups
 from services.houses.groups import GroupChoice
-from services.houses.studies import opener
+from services.houses.opening import keeping_opener
 from services.runtime.cache import cached
 from services.views.downloads import Download
 from services.views.events.shown import EventsQuery, Shown
@@ -27,7 +27,7 @@ class EventGroup(GroupSubject):
     def __init__(self, choice: GroupChoice) -> None:
         self.group = groups.members(choice)
         members = self.group.members
-        super().__init__({each.house_id: each.name for each in members}, opener(members))
+        super().__init__({each.house_id: each.name for each in members}, keeping_opener(members))
 
     def is_ready(self, gap_hours: int | None) -> bool:
         """Whether their study needs no job, or its job is done."""
