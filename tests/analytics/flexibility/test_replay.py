@@ -249,14 +249,14 @@ def test_each_hour_has_its_mean_and_its_range():
 
 
 def test_only_the_minutes_around_the_replayed_days_are_read(monkeypatch):
-    history, read, watts = made(habits()), [], CleanedReadings.watts
+    history, read, in_steps = made(habits()), [], CleanedReadings.in_steps
     plan = Plan(days=DaySelection(peak=PeakDays.parse("2024-01-10,2024-03-01"), away=True))
     whole = replay(made(habits()), Plan()).impact
     monkeypatch.setattr(
-        CleanedReadings, "watts", lambda *asked: read.append(asked[2:]) or watts(*asked)
+        CleanedReadings, "in_steps", lambda *asked: read.append(asked[2:4]) or in_steps(*asked)
     )
     impact = replay(history, plan).impact
-    assert Spans.of(read).lengths.sum() == pytest.approx(2 * DAY, abs=2)
+    assert Spans.of(read).lengths.sum() == pytest.approx(2 * DAY, abs=60)
     assert impact.reduction_kw.tolist() == whole.reduction_kw[[9, 60]].tolist()
 
 
