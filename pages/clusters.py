@@ -7,7 +7,7 @@ import dash_mantine_components as dmc
 from dash import Input, Output, Patch, callback, html, no_update
 from dash.development.base_component import Component
 
-from components.base import day_count
+from components.base import day_count, words
 from components.base.blocks import (
     card,
     changer,
@@ -36,6 +36,7 @@ from services.views.stored import lacking
 
 view = HouseView("clusters", ClustersQuery)
 
+MOST_CARDS = 24  # The rest are folded, so that the dendrogram stays within reach.
 _LINKAGES = {"average": "Average", "single": "Single", "complete": "Complete"}
 _LINKAGE_HINT = (
     "How far apart two clusters are: the mean over their members’ pairs (average), the nearest "
@@ -164,4 +165,7 @@ def _cards(
             groups.append(group_card(each, run.names, colour, query.measure, link))
         else:
             alone.append((each, link))
+    if rest := groups[MOST_CARDS:]:
+        more = html.Div(rest, className="cluster-cards")
+        groups[MOST_CARDS:] = [folded(words.counted(len(rest), "more group"), more)]
     return groups, lone_card(alone, run.names) if alone else None

@@ -30,6 +30,7 @@ def tint(colour: str, opacity: float) -> str:
 
 SEQUENTIAL = [[0, tint(ACCENT, 0.08)], [1, tint(ACCENT, 1)]]  # by opacity, to suit both themes
 
+_TALLEST = 1800  # pixels, or about 100 named rows. A taller chart scrolls within its card.
 _AXIS = {
     "automargin": True,
     "gridcolor": "#eceef2",
@@ -97,7 +98,10 @@ def graph(
         **config,
     }
     shown = drawn or figure(height=height, xaxis={"visible": False}, yaxis={"visible": False})
-    return Figure(dcc.Graph(id_, figure=shown, config=options), className="chart", **aria(label))
+    look: Any = {"className": "chart", **aria(label)}
+    if shown["layout"]["height"] > _TALLEST:
+        look |= {"className": "chart scrolling", "tabIndex": 0}
+    return Figure(dcc.Graph(id_, figure=shown, config=options), **look)
 
 
 def colour_key(title: str, **settings: Any) -> dict[str, Any]:
