@@ -9,6 +9,7 @@ from analytics.associations.pairs.shuffling import StratifiedDays
 from analytics.associations.presets import PRESETS
 from analytics.associations.routines.parts import expected_by_hour
 from analytics.associations.rules import mine
+from analytics.flexibility.valley_filling import stagger
 from analytics.model.blocks import to_blocks
 from analytics.model.channels import Channel
 from analytics.model.clock import MINUTES_A_DAY
@@ -43,6 +44,11 @@ def pair_kernels() -> None:
     expected_by_hour(words, words.on[0], words.on[1], words.observed[0])
 
 
+def flexibility_kernels() -> None:
+    """Load what a replay needs, beyond rules and pairs."""
+    stagger(np.zeros(2), np.zeros((1, 2)), np.ones(1, np.int64))
+
+
 def reader_kernels() -> None:
     """Load the research formats' scanners."""
     from analytics.ingest.formats import scanners
@@ -56,4 +62,5 @@ if __name__ == "__main__":  # `make install` fills the cache, so that no first c
     rule_kernels()
     follow_on_kernels()
     pair_kernels()
+    flexibility_kernels()
     reader_kernels()

@@ -34,6 +34,7 @@ def warm_up() -> None:
     warming.rule_kernels()
     warming.follow_on_kernels()
     warming.pair_kernels()
+    warming.flexibility_kernels()
     gc.freeze()  # What is loaded by now stays. Walking it made each full collection a pause.
 
 
