@@ -1,14 +1,16 @@
 """A simulated fleet's night: on SQLite by the command, and on Postgres by the API with two workers.
 
-Each store takes two nights. The first is killed in the middle, and the second is measured.
+The night is killed part of the way through, and is measured with its recovery.
 """
 
 import secrets
+import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 import psutil
@@ -30,6 +32,8 @@ from services.runtime.settings import store
 IMPORTED = 250  # houses. The others are copies of them, which is a hundred times as quick.
 LIMIT_SECONDS = 3600  # for any wait
 _SAMPLE_SECONDS = 0.25
+_POLL_SECONDS = 1
+_MEMORY_EVERY = 4  # samples, as reading it takes CPU from the work
 
 
 @dataclass
@@ -43,38 +47,45 @@ class Used:
 
 @contextmanager
 def watching(*pids: int) -> Iterator[Used]:
-    def sample() -> tuple[float, float]:
-        cpu = size = 0.0
-        for pid in pids:
+    """Follow all that this process starts, and these others, also through a kill."""
+    roots = [psutil.Process(pid) for pid in pids]
+    cpu: dict[psutil.Process, float] = {}
+
+    def sample(with_memory: bool) -> None:
+        size = 0
+        children = [one for each in (psutil.Process(), *roots) for one in each.children(True)]
+        for each in roots + children:
             with suppress(psutil.Error):
-                for each in [root := psutil.Process(pid), *root.children(recursive=True)]:
-                    cpu += sum(each.cpu_times()[:4])  # with its children that have ended
-                    size += each.memory_full_info().pss
-        return cpu, size / 1e9
+                cpu[each] = sum(each.cpu_times()[:2])
+                size += each.memory_full_info().pss if with_memory else 0
+        used.peak_gb = max(used.peak_gb, size / 1e9)
 
     def follow() -> None:
-        while not ended.wait(_SAMPLE_SECONDS):
-            cpu, size = sample()
-            used.cpu, used.peak_gb = max(used.cpu, cpu - before), max(used.peak_gb, size)
+        for number in count():
+            if ended.wait(_SAMPLE_SECONDS):
+                return
+            sample(number % _MEMORY_EVERY == 0)
 
-    used, ended, began, (before, _) = Used(), threading.Event(), time.perf_counter(), sample()
-    threading.Thread(target=follow, daemon=True).start()
+    used, ended, began = Used(), threading.Event(), time.perf_counter()
+    sample(False)
+    before = sum(cpu.values())
+    (follower := threading.Thread(target=follow, daemon=True)).start()
     yield used
     used.seconds = time.perf_counter() - began
     ended.set()
+    follower.join()
+    used.cpu = sum(cpu.values()) - before
 
 
-def coload(folder: Path, *words: object) -> Used:
+def coload(folder: Path, *words: object) -> None:
     command = Command(folder, *words)
-    with watching(command.process.pid) as used:
-        if command.process.wait():
-            raise RuntimeError(f"The command failed:\n{command.log.read_text()}")
-    return used
+    if command.process.wait():
+        raise RuntimeError(f"The command failed:\n{command.log.read_text()}")
 
 
-def build(folder: Path, houses: int, days: int) -> Used:
-    file = write_fleet(folder / "history.parquet", min(houses, IMPORTED), range(days))
-    used = coload(folder, "import", file, "--house", "Home")
+def build(folder: Path, history: Path, houses: int) -> Used:
+    with watching() as used:
+        coload(folder, "import", history, "--house", "Home")
     copy_houses(houses)
     return used
 
@@ -88,14 +99,18 @@ def nights_had() -> dict[int, int]:
         return dict(session.execute(latest.group_by(RunRow.number)).all())
 
 
-def await_middle(houses: int) -> None:
-    until(lambda: time.sleep(0.1) or nights_had().get(1, 0) >= houses // 8, LIMIT_SECONDS)
+def await_middle(houses: int, is_going: Callable[[], bool]) -> None:
+    def has_come() -> bool:
+        time.sleep(_POLL_SECONDS)
+        return not is_going() or nights_had().get(1, 0) >= houses // 8
+
+    until(has_come, LIMIT_SECONDS)
 
 
-def check_once(houses: int, nights: int) -> None:
-    """Each house has one run for each night, and a summary that needs no job."""
-    if nights_had() != {nights: houses} or summaries.missing() or list_jobs(state=ACTIVE):
-        raise RuntimeError(f"Not every house had {nights} nights, and no more: {nights_had()}")
+def check_once(houses: int) -> None:
+    """Each house has one run for the night, and a summary that needs no job."""
+    if nights_had() != {1: houses} or summaries.missing() or list_jobs(state=ACTIVE):
+        raise RuntimeError(f"Not every house had its night exactly once: {nights_had()}")
 
 
 def store_bytes() -> int:
@@ -106,32 +121,30 @@ def store_bytes() -> int:
         query = "SELECT pg_database_size(current_database())"
     with store().engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
         if not store().is_sqlite:
-            connection.exec_driver_sql("VACUUM")
+            connection.exec_driver_sql("VACUUM ANALYZE")
         return int(connection.exec_driver_sql(query).scalar_one())
 
 
-def by_command(folder: Path, houses: int, nights: list[Path]) -> tuple[int, Used, int]:
-    """Returns the houses that were done at the kill, and the second night's use and bytes."""
-    killed = Command(folder, "import", nights[0], "--append")
-    await_middle(houses)
-    killed.kill()
-    done = nights_had().get(1, 0)
-    with store().writing() as session:  # The next command would wait a minute for a sign of life.
-        for job in list_jobs(None, state=ACTIVE):
-            session.get_one(JobRow, job.id).updated_at = now() - commands.SILENCE
-    coload(folder, "import", nights[0], "--append")
-    check_once(houses, 1)
-    before = store_bytes()
-    return done, coload(folder, "import", nights[1], "--append"), before
+def by_command(folder: Path, houses: int, night: Path) -> tuple[int, Used]:
+    """Returns the houses that were done at the kill, and what the whole night used."""
+    with watching() as used:
+        killed = Command(folder, "import", night, "--append")
+        await_middle(houses, lambda: killed.process.poll() is None)
+        killed.kill()
+        done = nights_had().get(1, 0)
+        with store().writing() as session:  # Or the next would wait a minute for a sign of life.
+            for job in list_jobs(None, state=ACTIVE):
+                session.get_one(JobRow, job.id).updated_at = now() - commands.SILENCE
+        coload(folder, "import", night, "--append")
+    return done, used
 
 
-def by_workers(
-    folder: Path, houses: int, nights: list[Path], postgres: Postgres
-) -> tuple[int, Used, int]:
+def by_workers(folder: Path, houses: int, night: Path, postgres: Postgres) -> tuple[int, Used]:
+    """As `by_command`. A new worker takes the place of the one that is killed."""
     users.add_user("feed", "analyst", secrets.token_urlsafe())
     token = {"Authorization": f"Bearer {tokens.new_api_token('nights', 'feed')}"}
 
-    def send(night: Path) -> str:
+    def send() -> str:
         with night.open("rb") as file:
             answer = requests.post(
                 f"{web.url}/api/v1/data", files={"file": file}, headers=token, timeout=600
@@ -139,43 +152,35 @@ def by_workers(
         answer.raise_for_status()
         return str(answer.json()["id"])
 
-    def await_end(job_id: str) -> None:
-        until(lambda: time.sleep(0.2) or not get_job(job_id).is_active, LIMIT_SECONDS)
-
+    server = int(Path(postgres.folder, "postmaster.pid").read_text().split()[0])
     with ExitStack() as stack:
         web, workers = Gunicorn(folder, 1), [Command(folder, "worker") for _ in range(2)]
         stack.callback(lambda: [each.kill() for each in (web, *workers)])
         until(lambda: live_workers() == 2)
-        job_id = send(nights[0])
-        await_middle(houses)
-        reader = next(each for each in workers if each.says(f"job={job_id}"))
-        reader.kill()  # The worst to lose: it has the file open, as well as batches.
-        done = nights_had().get(1, 0)
-        workers[workers.index(reader)] = Command(folder, "worker")
-        await_end(job_id)
-        check_once(houses, 1)
-        before, server = store_bytes(), Path(postgres.folder, "postmaster.pid").read_text()
-        pids = int(server.split()[0]), *(each.process.pid for each in (web, *workers))
-        with watching(*pids) as used:
-            await_end(send(nights[1]))
-    return done, used, before
+        with watching(server) as used:
+            job_id = send()
+            await_middle(houses, lambda: get_job(job_id).is_active)
+            reader = next(each for each in workers if each.says(f"job={job_id}"))
+            reader.kill()  # The worst to lose: it has the file open, as well as batches.
+            done = nights_had().get(1, 0)
+            workers[workers.index(reader)] = Command(folder, "worker")
+            until(lambda: time.sleep(_POLL_SECONDS) or not get_job(job_id).is_active, LIMIT_SECONDS)
+    return done, used
 
 
 def tables(folder: Path, houses: int, days: int) -> Iterator[Table]:
-    nights = [
-        write_fleet(folder / f"night{day}.csv", houses, range(day, day + 1), "circuits")
-        for day in (days, days + 1)
-    ]
+    history = write_fleet(folder / "history.parquet", min(houses, IMPORTED), range(days))
+    night = write_fleet(folder / "night.csv", houses, range(days, days + 1), "circuits")
     postgres, columns = Postgres(), []
     try:
         for url in "", postgres.new_database():
             with using({"DATABASE_URL": url}):
-                built = build(folder, houses, days)
+                built, before = build(folder, history, houses), store_bytes()
                 if url:
-                    done, used, before = by_workers(folder, houses, nights, postgres)
+                    done, used = by_workers(folder, houses, night, postgres)
                 else:
-                    done, used, before = by_command(folder, houses, nights)
-                check_once(houses, 2)
+                    done, used = by_command(folder, houses, night)
+                check_once(houses)
                 columns.append(
                     {
                         "Houses × days of 8 circuits": f"{houses:,} × {days:,}",
@@ -187,6 +192,7 @@ def tables(folder: Path, houses: int, days: int) -> Iterator[Table]:
                         "Done at the kill / had that night once": f"{done:,} / {houses:,}",
                     }
                 )
+                print(columns[-1], file=sys.stderr, flush=True)  # The next takes minutes more.
     finally:
         postgres.close()
     rows = [[name, *(each[name] for each in columns)] for name in columns[0]]

@@ -9,6 +9,7 @@ from sqlalchemy import insert, inspect, select
 
 from db import findings
 from db.models import ApplianceRow, BlobRow, HouseRow, MonthRow, RunRow, SummaryRow, new_id
+from db.store import Transaction
 from harness.fleets import house_id
 from services.results.summaries import days_kept
 from services.runtime.settings import store
@@ -33,21 +34,34 @@ def copy_houses(total: int, is_whole: bool = True) -> None:
     Summaries are given the ages that they would have in a fleet that has been fed for months.
     Unless `is_whole`, a copy has only what lists show of it.
     """
-    tables = (*_LISTED, BlobRow, MonthRow, *_FOUND) if is_whole else _LISTED
+    tables = (*_LISTED, BlobRow, MonthRow) if is_whole else _LISTED
     with store().reading() as session:
         ids = session.scalars(select(HouseRow.id).order_by(HouseRow.source_id)).all()
     originals = cycle([_rows_of(each, tables) for each in ids])
+    made: list[str] = []
     for first in range(len(ids), total, _AT_ONCE):
         numbers = range(first, min(first + _AT_ONCE, total))
         copies = [_copied(next(originals), house_id(number)) for number in numbers]
+        made += [each[HouseRow][0]["id"] for each in copies]
         with store().writing() as session:
             for table in tables:
                 if rows := [row for each in copies for row in each[table]]:
                     session.connection().execute(insert(table), rows)
     with store().writing() as session:
+        for number, original in enumerate(ids if is_whole else ()):
+            _copy_findings(session, original, made[number :: len(ids)])
         for number, row in enumerate(session.scalars(select(SummaryRow)).all()):
             age = number % days_kept(row.house_id, (row.last_day - row.first_day).days + 1)
             row.last_day -= timedelta(age)
+
+
+def _copy_findings(session: Transaction, original: str, copies: Sequence[str]) -> None:
+    """Within the database, as they are most of a house's rows."""
+    for table in _FOUND:
+        own = [each for each in table.c if each.name != "house_id"]
+        rows = select(HouseRow.id, *own).join(table, table.c.house_id == original)
+        names = ["house_id", *(each.name for each in own)]
+        session.execute(insert(table).from_select(names, rows.where(HouseRow.id.in_(copies))))
 
 
 def _rows_of(house: str, tables: Sequence[Any]) -> _Rows:
