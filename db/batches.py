@@ -53,12 +53,12 @@ def report(session: Session, job_id: str, lines: Iterable[Json]) -> None:
         session.connection().execute(insert(HouseReportRow), rows)
 
 
-def report_others(session: Session, job_id: str, outcome: str) -> None:
+def report_others(session: Session, job_id: str, outcome: str, detail: str) -> None:
     """Add a line for each stored house that the job's report lacks."""
     is_named = exists().where(
         HouseReportRow.job_id == job_id, HouseReportRow.house_id == HouseRow.id
     )
-    lines = select(literal(job_id), literal(outcome), HouseRow.id, literal(""))
+    lines = select(literal(job_id), literal(outcome), HouseRow.id, literal(detail))
     others = lines.where(~is_named).with_for_update(read=True, key_share=True)
     columns = ["job_id", "outcome", "house_id", "detail"]
     session.execute(insert(HouseReportRow).from_select(columns, others))

@@ -42,6 +42,18 @@ def of_runs(session: Session, run_ids: Collection[str]) -> Sequence[ResultRow]:
     return session.scalars(select(ResultRow).where(ResultRow.run_id.in_(run_ids))).all()
 
 
+def by_run(session: Session, house_id: str, kind: str, key: str) -> dict[str, list[ResultRow]]:
+    """The id of each of a house's runs, oldest first, with this result of it under any events."""
+    is_it = (ResultRow.run_id == RunRow.id) & (ResultRow.kind == kind)
+    query = select(RunRow.id, ResultRow).outerjoin(ResultRow, is_it & ResultRow.key.startswith(key))
+    found: dict[str, list[ResultRow]] = {}
+    for id_, row in session.execute(
+        query.where(RunRow.house_id == house_id).order_by(RunRow.number)
+    ):
+        found.setdefault(id_, []).extend([row] if row else [])
+    return found
+
+
 def share(session: Session, result: ResultRow, run_id: str, key: str) -> None:
     """Let a later run use a result, whose bytes stay with the run that it was computed from."""
     at = {"run_id": run_id, "kind": result.kind, "key": key}

@@ -38,6 +38,12 @@ def house_counts(session: Session) -> dict[str, int]:
     return dict(session.execute(query.group_by(RunWeatherRow.weather_id)).all())
 
 
+def of_houses(session: Session) -> Sequence[Row[str, str]]:
+    """The id of each house that has weather now, with that of its weather."""
+    query = select(HouseRow.id, RunWeatherRow.weather_id).join(RunWeatherRow, _OF_LATEST_RUN)
+    return session.execute(query).all()
+
+
 def houses_lacking(session: Session, zone: str) -> Sequence[str]:
     """The ids of the houses in a time zone that have no weather, in order of name."""
     query = select(HouseRow.id).join(RunRow, RunRow.id == HouseRow.latest_run_id)

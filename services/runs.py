@@ -51,6 +51,16 @@ class RunSummary:
     pairs: int | None = None  # linked, without weak links. Nor did it record these.
 
     @property
+    def days(self) -> int:
+        """From the first to the last."""
+        return (self.last_day - self.first_day).days + 1
+
+    @property
+    def observed_days(self) -> float:
+        """As many whole days as there are observed hours."""
+        return self.coverage * self.days
+
+    @property
     def contents(self) -> str:
         """What the house has, such as "4 appliances"."""
         if not self.appliances:

@@ -1,5 +1,6 @@
 """Reads one upload for many stored houses, each as its own earlier files were read."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -7,6 +8,7 @@ from typing import NamedTuple
 
 from ..errors import InputError
 from ..model.channels import Channel
+from ..model.spelling import listed
 from ..progress import Progress, silent
 from .base.api import Choices, Recording, Source
 from .base.context import ImportContext
@@ -55,6 +57,7 @@ class Fleet:
         are_tables = all(each.dataset.time_columns for each in houses.values())
         self._needs_zone = bool(context.wall_zones) or not are_tables
         self.houses = list(houses)  # what the files call them
+        self.unread = _unread(context)  # such as "96 rows of a.csv", or empty
 
     def read(self, name: str) -> Recording:
         """Return the Recording of one of `houses`.
@@ -103,18 +106,37 @@ def open_fleet(
         InputError: The files cannot be read for any house.
     """
     new = Earlier(choices, ())
-    stored = map(look_up, first_houses(sources, choices, _FIRST_HOUSES))
-    first = next(filter(None, stored), new)
 
     def earlier(name: str) -> Earlier:
         return look_up(name) or new
 
+    def channels_of(name: str) -> Sequence[Channel]:
+        return earlier(name).channels
+
+    sampled = first_houses(sources, ImportContext(choices, (), channels_of), _FIRST_HOUSES)
+    first = next(filter(None, map(look_up, sampled)), new)
     with ExitStack() as stack:
 
         def parse(parsing: _Parsing) -> _Parsed:
             own = replace(first.choices, **parsing._asdict())
-            context = ImportContext(own, first.channels, lambda name: earlier(name).channels)
+            context = ImportContext(own, first.channels, channels_of)
             found = find_houses(sources, context, stack, progress)
+            _check_mostly_read(context)
             return context, {each.name: each for each in found}
 
         yield Fleet(parse, earlier, first.choices)
+
+
+def _check_mostly_read(context: ImportContext) -> None:
+    """Bad rows cost only their own houses, unless they are so many that the reading is wrong."""
+    if 2 * sum(each.rows for each in context.skipped.values()) > sum(context.rows.values()):
+        for file in context.rows:
+            context.check_skipped(file)
+
+
+def _unread(context: ImportContext) -> str:
+    rows = Counter[str]()
+    for each in context.skipped.values():
+        rows[each.file] += each.rows
+    parts = [*context.left_out, *(f"{n:,} row{'s' * (n > 1)} of {f}" for f, n in rows.items())]
+    return listed(parts) if parts else ""

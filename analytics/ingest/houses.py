@@ -18,7 +18,7 @@ from ..model.records import changed
 from ..model.spelling import listed
 from ..progress import Progress, silent
 from .base import limits
-from .base.api import Choices, Source
+from .base.api import Source
 from .base.buffer import ReadingBuffer
 from .base.context import ImportContext
 from .base.series import Dataset, RawSeries, Reader, Readings
@@ -84,9 +84,9 @@ def find_houses(
     return found
 
 
-def first_houses(sources: Sequence[Source], choices: Choices, count: int) -> list[str]:
+def first_houses(sources: Sequence[Source], context: ImportContext, count: int) -> list[str]:
     """Return the names of an upload's first few houses, from a sample and without any question."""
-    context, names = ImportContext(choices, is_survey=True, most_houses=count), dict[str, None]()
+    context, names = replace(context, is_survey=True, most_houses=count), dict[str, None]()
     with ExitStack() as stack:
         for dataset in find_datasets(list_files(sources, stack), context):
             batches = (each for reader in dataset.readers for each in reader())

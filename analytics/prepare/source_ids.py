@@ -8,6 +8,7 @@ from typing import Any
 from ..ingest.tables.paths import HOUSE_IN_PATH
 
 _HOUSE_WORD = re.compile(r"^(house(hold)?|home|building)")
+_AS_FLOAT = re.compile(r"(?<=\d)\.0$")  # as pandas writes a column of ids that has a blank
 
 
 def is_same_id(one: str, other: str) -> bool:
@@ -48,6 +49,7 @@ class Directory:
 
 
 def _plain(name: str) -> tuple[str, ...]:
+    name = _AS_FLOAT.sub("", name)
     in_path = HOUSE_IN_PATH.findall(name)
     text = _HOUSE_WORD.sub("", (in_path[-1] if in_path else name).casefold())
     return tuple(part.lstrip("0") for part in re.findall(r"\d+|[^\W\d_]+", text)) or (name,)

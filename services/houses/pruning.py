@@ -5,16 +5,15 @@ from datetime import datetime, timedelta
 from itertools import pairwise
 
 import db.blobs
-import db.groups
 import db.houses
 import db.jobs
 import db.months
 import db.results
-import db.sharing
 from db.models import ACTIVE, HouseRow, RunRow, now
 from db.store import Transaction
 from services.access import audit
 from services.houses.tags import houses_tagged
+from services.results.superseded import linked_run_ids
 from services.runtime.settings import store
 
 
@@ -62,9 +61,7 @@ def _needless(session: Transaction, house: HouseRow, before: datetime) -> list[R
         *(run.id for run in runs if run.number == runs[-1].undo_number),
         *(run.id for run in runs if run.created_at >= before),
         *(job.params.get("run_id") for job in jobs),
-        *(run.id for _, run in db.sharing.live_links(session, house.id)),
-        *(view.run_id for view, _ in db.sharing.saved_views(session, house.id)),
-        *db.groups.run_ids(session, house.id),
+        *linked_run_ids(session, house.id),
     }
     # What a wanted run changed is found by comparing it with the one before.
     wanted |= {run.id for run, next_run in pairwise(runs) if next_run.id in wanted}

@@ -8,6 +8,7 @@ import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from datetime import date
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -18,6 +19,7 @@ import db.tags
 from analytics.analyses.subject import Subject
 from analytics.errors import InputError
 from analytics.ingest import Recording
+from analytics.model.house import Appliance
 from analytics.model.json_values import adapter, from_json
 from analytics.model.packing import pack, unpack
 from analytics.progress import silent
@@ -30,7 +32,7 @@ from services.intake.plans import ImportPlan
 from services.intake.reports import Line, Outcome
 from services.jobs.attempts import Attempt, Superseded
 from services.results import summaries
-from services.runs import RunInfo, WeatherVersion, load_weather, open_run
+from services.runs import Run, RunInfo, WeatherVersion, load_weather, open_run
 from services.runtime.settings import store
 
 KIND = "batch"
@@ -47,6 +49,7 @@ class Arrival:
     house_id: str | None = None
     run_id: str | None = None
     weather: WeatherVersion | None = None  # for a new house
+    is_one_of_few: bool = False  # whose summaries are cheap enough to renew every night
 
     def pack(self) -> bytes:
         """Return the bytes to store."""
@@ -135,13 +138,31 @@ def _prepare(job_id: str, plan: ImportPlan, arrival: Arrival) -> _Ready | None:
         run = made
     else:
         return None
-    is_due, summary = summaries.is_due(run.house_id, run.summary), None
+    is_due, summary = arrival.is_one_of_few or _is_summary_due(base, run), None
     if is_due and run.house:
         house = replace(run.house, weather=load_weather(run.weather) if run.weather else None)
         names = {**run.source_names, **(base.names if base else {})}
         with reporting([], ""):  # The readings count for more. A job will tell what went wrong.
             summary = summaries.computed(run.house_id, Subject(house, names))
     return _Ready(replace(run, house=None), is_due, summary)
+
+
+def _is_summary_due(base: Run | None, run: PendingRun) -> bool:
+    """A summary may lag behind new days, but must not go on showing what has been put right."""
+    if base is None or _setup(base.house.appliances) != _setup(run.facts.appliances):
+        return True
+    was, now = base.info.summary, run.summary
+    filled = now.observed_days - was.observed_days - (now.days - was.days)
+    corrected = (each.first_day for each in (run.report.replaced if run.report else ()))
+    return summaries.is_due(run.house_id, now, max(filled, 0), min(corrected, default=date.max))
+
+
+def _setup(appliances: Sequence[Appliance]) -> list[object]:
+    """The channels and what the analyst has set for them. Automatic values drift."""
+    return [
+        (a.key, a.end_use, a.role_is_set and a.role, a.threshold_is_set and a.threshold_w)
+        for a in appliances
+    ]
 
 
 def _publish(session: Transaction, ready: Sequence[_Ready]) -> None:

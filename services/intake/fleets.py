@@ -51,10 +51,9 @@ def append(
     helpers: Helpers | None,
 ) -> None:
     """Add each house in the files to the stored one with its source id, and report on each."""
-    if outdoors:
+    if not meters:
         raise InputError(
-            f"{outdoors[0].name} is weather, and these houses may be in different places. "
-            "Add it to one house that has that weather, and all that share it will have it."
+            "This is weather alone. Add it to one house, and all that share it get it."
         )
     waiting, houses = _await_turn(attempt), directory()
     earlier = lru_cache(1)(partial(_earlier, plan))
@@ -70,16 +69,20 @@ def append(
         names = [each for each in fleet.houses if not asked or each.casefold() in asked]
         if missing := asked - {each.casefold() for each in names}:
             raise InputError(f"There is no house {listed(sorted(missing))} in these files.")
-        dealer = Dealer(attempt, len(names), helpers)
+        ids = {house_id for name in names for house_id in houses.find(name)}
+        outcome = weather.keep_for_stored(attempt, outdoors, plan, ids) if outdoors else {}
+        dealer, is_one_of_few = Dealer(attempt, len(names), helpers), len(names) <= FEW_HOUSES
         for name, house_id in _matched(names, houses, dealer):
             with reporting(dealer.lines, name, house_id):
                 if house_id in waiting:
                     raise InputError(_WAITING)
                 run_id, _ = earlier(house_id)
-                dealer.add(name, Arrival(fleet.read(name), house_id, run_id))
-    with _finishing(attempt, dealer, {}) as session:
+                arrival = Arrival(fleet.read(name), house_id, run_id, is_one_of_few=is_one_of_few)
+                dealer.add(name, arrival)
+    with _finishing(attempt, dealer, outcome) as session:
         if not asked:
-            db.batches.report_others(session, attempt.job.id, Outcome.ABSENT)
+            why = fleet.unread and f"It may be in what could not be read: {fleet.unread}."
+            db.batches.report_others(session, attempt.job.id, Outcome.ABSENT, why)
 
 
 def read_new(

@@ -1,16 +1,19 @@
 """The weather among an upload's files: its part of the review, and of the import."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
+import db.weather
 from analytics import ingest
 from analytics.errors import InputError
 from analytics.ingest import Source, Survey, WeatherFile
+from db.errors import StoreError
 from db.models import Json
 from db.store import Transaction
 from services.houses import weather
 from services.intake.plans import ImportPlan, choices_of
-from services.runs import Run, WeatherVersion
+from services.jobs.attempts import Attempt
+from services.runs import Run, WeatherVersion, open_run
 from services.runtime.settings import store
 
 
@@ -53,3 +56,43 @@ def keep(
     placing = weather.place(session, file, base.weather if base else None, plan.force)
     said = {"weather": [*file.assumptions, placing.sentence], "has_new_weather": placing.is_new}
     return weather.add_file(session, file, placing), said
+
+
+def keep_for_stored(
+    attempt: Attempt, files: Sequence[Source], plan: ImportPlan, house_ids: Collection[str]
+) -> Json:
+    """Add a night's weather to that of its houses, and return what the job records of it.
+
+    Where they have several, each file must agree with one. A file that fits none stops nothing.
+    """
+    with store().reading() as session:
+        pairs = db.weather.of_houses(session)
+    owners = {weather_id: house_id for house_id, weather_id in pairs if house_id in house_ids}
+    said, problems, is_new = [], [], False
+    for group in [files] if len(owners) == 1 else [[each] for each in files]:
+        try:
+            file, placing = _add_to_own(attempt, group, plan, owners)
+        except InputError as error:
+            if isinstance(error, StoreError):
+                raise
+            problems.append(f"The weather in {group[0].name} was not stored. {error}")
+        else:
+            said += [*file.assumptions, placing.sentence]
+            is_new |= placing.is_new
+    return {"weather": said, "has_new_weather": is_new, "problem": " ".join(problems) or None}
+
+
+def _add_to_own(
+    attempt: Attempt, files: Sequence[Source], plan: ImportPlan, owners: Mapping[str, str]
+) -> tuple[WeatherFile, weather.Placing]:
+    """`owners` has the id of one house for that of each weather that the files may join."""
+    if not owners:
+        raise InputError("These houses have none to add it to. Give them some on a Data page.")
+    base = open_run(next(iter(owners.values())))
+    file = read(files, plan, base, base.house.timezone)
+    with attempt.writing() as session:
+        own = base.weather if len(owners) == 1 else None
+        if (placing := weather.place(session, file, own, plan.force)).weather_id not in owners:
+            raise InputError("It is not clear which weather it continues. Add it to one house.")
+        weather.add_file(session, file, placing)
+    return file, placing

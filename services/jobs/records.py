@@ -72,7 +72,7 @@ class Job:
 
     @property
     def problem(self) -> str | None:
-        """What it found wrong with its choices, only after it had begun to store houses."""
+        """What was wrong with its choices or its weather, though it stored houses."""
         return self.outcome.get("problem")
 
     @property

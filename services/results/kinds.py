@@ -85,7 +85,7 @@ class ResultKind(Generic[Settings, Result]):
 
     def subject(self, basis: Basis, settings: Settings) -> str:
         """What every job for this result is about."""
-        return f"{basis.run_id}/{self.name}/{self.key(settings, basis.event_key)}"
+        return subject_of(basis.run_id, self.name, self.key(settings, basis.event_key))
 
     def exists(self, session: Transaction, basis: Basis, settings: Settings) -> bool:
         """Whether the result is stored."""
@@ -187,6 +187,11 @@ class ResultKind(Generic[Settings, Result]):
                 session.add(ResultRow(**at, settings=order.settings, data=packed))
             if self.then:
                 self.then(session, session.get_one(HouseRow, attempt.job.house_id), basis, settings)
+
+
+def subject_of(run_id: str, kind: str, key: str) -> str:
+    """What every job for one stored result is about."""
+    return f"{run_id}/{kind}/{key}"
 
 
 def _basis(run: Run) -> Basis:

@@ -20,8 +20,9 @@ from analytics.prediction.spmm.sweep import SweepResult, sweep
 from analytics.prediction.tables import prediction_table
 from db.models import HouseRow, Queue, RunRow
 from db.store import Transaction
+from services.results import superseded
 from services.results.kinds import Basis, ResultKind
-from services.runs import Facts, Run, RunInfo, RunSummary
+from services.runs import Facts, Run, RunInfo
 from services.runtime.actor import as_admin
 from services.runtime.cache import cached
 
@@ -59,12 +60,8 @@ def _is_stale(trained_on: RunRow, run: RunRow) -> bool:
         not is_alike
         or old.timezone != new.timezone
         or (new.last_day - old.last_day).days > STALE_DAYS
-        or _observed_days(new) > (1 + STALE_SHARE) * _observed_days(old)
+        or new.observed_days > (1 + STALE_SHARE) * old.observed_days
     )
-
-
-def _observed_days(record: RunSummary) -> float:
-    return record.coverage * ((record.last_day - record.first_day).days + 1)
 
 
 def train_on_opening(run: Run) -> None:
@@ -75,9 +72,8 @@ def train_on_opening(run: Run) -> None:
     if not (run.is_latest and run.info.summary.appliances):
         return
     for kind, settings in _DEFAULTS:
-        job = kind.job(
-            run, settings
-        )  # Read first, so that one that ends meanwhile is not repeated.
+        # Read first, so that one that ends meanwhile is not repeated.
+        job = kind.job(run, settings)
         if not kind.is_ready(run, settings):
             if job is None:
                 with as_admin():
@@ -136,14 +132,24 @@ def _after_spmm(
 ) -> None:
     _queue_forecaster(session, house, basis, settings)
     if settings == SpmmSettings():
-        renew_scores(session, house)
+        _after_default(session, house, basis, SPMM.name, SPMM.key(settings))
 
 
 def _after_forecaster(
-    session: Transaction, house: HouseRow, _: Basis, settings: ForecastSettings
+    session: Transaction, house: HouseRow, basis: Basis, settings: ForecastSettings
 ) -> None:
     if settings == ForecastSettings():
-        renew_scores(session, house)
+        _after_default(session, house, basis, FORECASTER.name, FORECASTER.key(settings))
+
+
+def _after_default(
+    session: Transaction, house: HouseRow, basis: Basis, kind: str, key: str
+) -> None:
+    renew_scores(session, house)
+    if (
+        basis.run_id == house.latest_run_id
+    ):  # An older run's was asked for, or is the best there is.
+        superseded.drop(session, house, kind, key)
 
 
 SPMM = ResultKind(

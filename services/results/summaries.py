@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
+from datetime import date
 from zlib import crc32
 
 import pandas as pd
@@ -68,15 +69,18 @@ def queue(session: Transaction, house: HouseRow) -> None:
     submit(session, KIND, title, Queue.MODELS, order, house.id, priority=Priority.BACKLOG)
 
 
-def is_due(house_id: str, record: RunSummary) -> bool:
-    """Whether a house with this record lacks a summary, or has outgrown the one that it has."""
+def is_due(house_id: str, record: RunSummary, filled_days: float, corrected_from: date) -> bool:
+    """Whether a house with this record lacks a summary, or has outgrown the one that it has.
+
+    An append has just filled gaps of so many days, and has replaced readings from this day on.
+    """
     with store().reading() as session:
         if (old := db.summaries.extent(session, house_id, VERSION)) is None:
             return True
     days = (old.last_day - old.first_day).days + 1
-    grown = (record.last_day - record.first_day).days + 1 - days
+    grown = record.days - days + filled_days
     is_alike = (old.appliances, old.timezone) == (record.appliances, record.timezone)
-    return grown >= days_kept(house_id, days) or not is_alike
+    return grown >= days_kept(house_id, days) or not is_alike or corrected_from <= old.last_day
 
 
 def days_kept(house_id: str, days: int) -> int:

@@ -45,6 +45,7 @@ class ImportContext:
     totals: dict[RawSeries, tuple[int, float]] = field(default_factory=dict)
     # The readings that were dropped before they reached the buffer.
     dropped: dict[RawSeries, Counter[Fault]] = field(default_factory=lambda: defaultdict(Counter))
+    left_out: dict[str, None] = field(default_factory=dict)  # files that hold no table
     unused: dict[str, None] = field(default_factory=dict)  # headings of columns that were not read
     assumptions: MutableMapping[str, None] = field(default_factory=dict)
     questions: dict[str, Question] = field(default_factory=dict)

@@ -36,7 +36,7 @@ from ..tables.file_names import MAX_PLUG_COLUMNS, first_times, named_by_file
 from ..tables.meters import with_houses
 from ..tables.namesakes import with_namesakes_apart
 from ..tables.opening import open_tables
-from ..tables.paths import HOUSE_IN_PATH, appliances_in_paths
+from ..tables.paths import HOUSE_IN_PATH, appliances_in_paths, stored_house_in, without_endings
 from ..tables.raw import NoTable
 from ..tables.rows import HouseTable, TableReader
 from ..tables.schema import TableSchema, infer_schema
@@ -70,7 +70,7 @@ def find(files: Sequence[File], context: ImportContext) -> list[Dataset]:
     usual = next(filter(None, steps), 0)
     tables = [
         HouseTable(each, house, appliances[each.raw.file.path], step or usual)
-        for each, house, step in zip(schemas, _house_names(schemas), steps, strict=True)
+        for each, house, step in zip(schemas, _house_names(schemas, context), steps, strict=True)
     ]
     first, own_files = schemas[0], [each.raw.file for each in schemas]
     default_houses = {each.house for each in tables if each.schema.house is None}
@@ -110,6 +110,7 @@ def _find_tables(files: Sequence[File], context: ImportContext) -> list[TableSch
         others |= {each.raw.file.name for each in schemas} - kept_names
         schemas = kept
     if others:
+        context.left_out |= dict.fromkeys(sorted(others))
         context.assume(f"Left out (no table of readings): {listed(sorted(others))}.")
     schemas.sort(key=lambda each: each.raw.file.path)
     for note in (note for each in schemas for note in each.raw.notes):
@@ -144,15 +145,16 @@ def _is_notes_or_summary(table: TableSchema) -> bool:
     return may_hold_notes and is_sparse and is_short and (has_text or has_few_times)
 
 
-def _house_names(schemas: Sequence[TableSchema]) -> list[str]:
+def _house_names(schemas: Sequence[TableSchema], context: ImportContext) -> list[str]:
     """Each table's house: as its path names it if the paths name several, or else the upload."""
     paths = [each.raw.file.path for each in schemas]
+    if channels_of := context.previous_of:
+        return [stored_house_in(path, lambda name: bool(channels_of(name))) for path in paths]
     named = [HOUSE_IN_PATH.findall(str(path))[-1:] for path in paths]
     first = {re.sub(r"[\W_]", "", each[0].lower()): each[0] for each in reversed(named) if each}
     if len(first) > 1:
         return [first[re.sub(r"[\W_]", "", each[0].lower())] if each else "other" for each in named]
-    upload = re.sub(r"(\.[A-Za-z]\w{1,6})+$", "", paths[0].parts[0])
-    return [upload or "house"] * len(schemas)
+    return [without_endings(paths[0].parts[0]) or "house"] * len(schemas)
 
 
 def _step_minutes(table: TableSchema, order: times.DateOrder) -> int:
@@ -180,7 +182,8 @@ def _read(
         context.is_sample |= bool(sample)
         readings = TableReader(table, order, spellings, context).read(sample)
         yield from _with_zeros(list(readings)) if table.schema.vendor.omits_zeros else readings
-        context.check_skipped(file.name)
+        if not context.previous_of:  # One house's file must not stop a fleet's others.
+            context.check_skipped(file.name)
 
 
 def _with_zeros(readings: Sequence[Readings]) -> Iterator[Readings]:

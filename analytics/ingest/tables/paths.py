@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import PurePosixPath
 
 from ..base import names
@@ -25,6 +25,23 @@ HOUSE_IN_PATH = re.compile(  # house_2 or HomeC, but not house_2024, houses or g
     r"(?<![a-z])(?i:house(?:hold)?|home|building)"
     r"(?:[ _-]?(?!(?:19|20)\d\d)\d+|(?:[ _-][a-z]|[ _-]?[A-Z])(?![^\W_]))"
 )
+
+
+def without_endings(name: str) -> str:
+    """Return a file's name less such as ".csv.gz"."""
+    return re.sub(r"(\.[A-Za-z]\w{1,6})+$", "", name)
+
+
+def stored_house_in(path: PurePosixPath, is_stored: Callable[[str], bool]) -> str:
+    """Return the house of a file that is for stored ones. No other file has a say in that.
+
+    It is named as house_2 is, or by the upload, or by a file directly in that, less any date.
+    """
+    if named := HOUSE_IN_PATH.findall(str(path)):
+        return str(named[-1])
+    parts = [without_endings(each) for each in path.parts[: 1 if len(path.parts) > 2 else 2]]
+    spellings = (each for part in parts for each in (part, _PERIOD.sub("", part).strip(" _-.")))
+    return next(filter(is_stored, filter(None, spellings)), "/".join(parts) or "house")
 
 
 def appliances_in_paths(paths: Iterable[PurePosixPath]) -> dict[PurePosixPath, str]:

@@ -5,6 +5,7 @@ import pytest
 
 from analytics.errors import InputError
 from analytics.ingest import Choices, Source
+from analytics.model.json_values import pack_json
 from analytics.prepare.editing import Edits
 from analytics.progress import silent
 from harness.files import write_weather
@@ -14,6 +15,7 @@ from harness.workers import results_of
 from services.houses.catalog import delete_house, find_house, list_houses
 from services.houses.edits import request_edit
 from services.houses.undoing import undo
+from services.houses.weather import give_to_all
 from services.intake import appends, batches, dealing, fleets, reports
 from services.intake.imports import import_now
 from services.intake.plans import ImportPlan
@@ -182,3 +184,79 @@ def test_a_batch_that_fails_whole_is_halved_down_to_the_house_at_fault(
     monkeypatch.setattr(dealing, "_do_here", lambda id_: tasks.perform(Attempt.claim(id_)))
     report = send(night(tmp_path, 4), by_source_id=True)
     assert outcomes(report) == ["added", "failed", "added", "added"]
+
+
+def test_files_are_found_by_their_names_and_a_bad_one_stops_no_other(sqlite_store, tmp_path):
+    fleet(tmp_path, 4)
+    table = pl.read_csv(night(tmp_path, 4), infer_schema=False)
+    parts = table.partition_by("house", include_key=False)
+    parts[3] = parts[3].with_columns(time=pl.when(pl.int_range(pl.len()) < 700).then("time"))
+    parts[2] = parts[2].with_columns(time=pl.lit("never"))
+    names = house_id(0), f"{house_id(1)}_2024-01-10", house_id(2), "stranger"
+    for name, part in zip(names, parts, strict=True):
+        part.fill_null("never").write_csv(tmp_path / f"{name}.csv")
+    report = send(*(tmp_path / f"{name}.csv" for name in names), by_source_id=True)
+    assert outcomes(report) == ["added", "added", "absent", "absent", "unknown"]
+    assert f"{house_id(2)}.csv" in report[house_id(2)][1]
+    whole = write_fleet(tmp_path / "whole.csv", 1, range(DAYS + 1))
+    assert results_of(latest(0)) == results_of(import_file(whole, "Whole"))
+
+
+def test_bad_rows_cost_only_their_house_unless_they_are_most(sqlite_store, tmp_path):
+    fleet(tmp_path, 3)
+    path = changed(night(tmp_path, 3), 2, time=pl.lit("never"))
+    report = send(changed(path, 1, house=pl.lit(f"{house_id(1)}.0")), by_source_id=True)
+    assert outcomes(report) == ["added", "added", "absent"]
+    assert "768 rows of night.csv" in report[house_id(2)][1]
+    with pytest.raises(InputError, match="rows cannot be read"):
+        send(
+            changed(changed(night(tmp_path, 3), 2, time=pl.lit("x")), 1, time=pl.lit("x")),
+            by_source_id=True,
+        )
+
+
+def test_a_nights_weather_joins_that_of_its_houses_or_stops_nothing(sqlite_store, tmp_path):
+    def with_weather(day):
+        files = night(tmp_path, 2, day), write_weather(tmp_path / "weather.csv", [30], day)
+        sources = [Source(each, each.name) for each in files]
+        job = import_now(sources, ImportPlan(by_source_id=True), silent)
+        assert reports.counts(job.id) == {"added": 2}
+        return job
+
+    fleet(tmp_path, 2)
+    assert "have none" in with_weather(DAYS).problem
+    own = import_file(write_weather(tmp_path / "past.csv", range(DAYS)), to=latest(0)).weather
+    give_to_all(own.id, [latest(1).house_id])
+    job = with_weather(DAYS + 1)
+    assert job.problem is None and "adds 24 hours" in job.weather[-1]
+    assert {(latest(n).weather.number, latest(n).has_later_weather) for n in range(2)} == {
+        (2, False)
+    }
+
+    import_file(write_weather(tmp_path / "far.csv", range(20)), to=latest(0))
+    import_file(write_weather(tmp_path / "other.csv", [-9] * 20), to=latest(1))
+    assert "not clear which" in with_weather(DAYS + 2).problem
+
+
+def test_a_summary_lags_behind_new_days_but_not_behind_a_correction(
+    sqlite_store, tmp_path, monkeypatch
+):
+    def summarised():
+        return summaries.latest_details([latest(0).house_id])[latest(0).house_id]
+
+    def is_renewed_by(path, **plan):
+        before = summarised()
+        assert send(path, by_source_id=True, **plan)[house_id(0)][0] == "added"
+        return pack_json(summarised()) != pack_json(before)
+
+    def doubled(day):
+        return changed(night(tmp_path, 2, day), 0, kW=(pl.col("kW").cast(float) * 2).cast(str))
+
+    fleet(tmp_path, 2)
+    monkeypatch.setattr(summaries, "days_kept", lambda *_: 5)
+    assert not is_renewed_by(night(tmp_path, 2))
+    assert not is_renewed_by(doubled(DAYS), force=True)  # The summary had none of that day.
+    assert is_renewed_by(doubled(2), force=True)
+    assert is_renewed_by(night(tmp_path, 2, DAYS + 9))
+    assert is_renewed_by(write_fleet(tmp_path / "gap.csv", 2, range(DAYS + 1, DAYS + 9)))
+    assert is_renewed_by(night(tmp_path, 1, DAYS + 10))  # as one of few

@@ -15,6 +15,7 @@ from services.houses.pruning import prune
 from services.intake import fleets
 from services.jobs.attempts import Attempt
 from services.jobs.records import list_jobs
+from services.results import superseded
 from services.results.predictions import FORECASTER, SPMM, train_on_opening
 from services.runtime.actor import Actor, Level, acting_as
 from services.views.prediction.forecasts import next_forecast
@@ -114,9 +115,11 @@ def test_a_model_is_kept_until_it_is_stale_and_forecasts_from_the_latest_data(
     assert shown.latest.minute == kept.house.end > first.house.end
 
     stale = add(13, 14, first)
+    assert prune(timedelta(0)) == []  # The run before the latest has the first one's models.
     assert SPMM.get(stale, SpmmSettings()) is None and SPMM.job(stale, SpmmSettings()).is_active
     run_jobs("spmm"), run_jobs("forecaster")
-    assert prune(timedelta(0)) == []  # The run before the latest has the first one's models.
+    assert [FORECASTER.source(each, DEFAULT) for each in (first, kept)] == [None, None]
+    assert FORECASTER.job(first, DEFAULT) is None and FORECASTER.is_ready(stale, DEFAULT)
 
 
 def test_a_fleets_house_is_trained_when_a_viewer_opens_it(sqlite_store, tmp_path, monkeypatch):
@@ -126,3 +129,13 @@ def test_a_fleets_house_is_trained_when_a_viewer_opens_it(sqlite_store, tmp_path
     with acting_as(Actor("a viewer", Level.VIEWER)):
         train_on_opening(run), train_on_opening(run)
     assert list_jobs(kind=("spmm", "forecaster")) == [SPMM.job(run, SpmmSettings())]
+
+
+def test_a_new_model_replaces_all_but_those_that_links_show(add_day, monkeypatch):
+    first, linked = add_day(), add_day()
+    monkeypatch.setattr(superseded, "linked_run_ids", lambda *_: {linked.id})
+    runs = first, linked, add_day(), add_day()
+    assert [SPMM.is_ready(each, SpmmSettings()) for each in runs] == [False, True, False, True]
+    SPMM.request(first, SpmmSettings())
+    run_jobs("spmm")
+    assert SPMM.is_ready(first, SpmmSettings())
