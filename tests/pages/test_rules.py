@@ -100,7 +100,7 @@ def test_from_a_linked_pair_to_its_evidence_its_rules_and_its_changes(page, serv
     cell(page, 0, "first", "pairs").click()
     expect(drawer.locator(".legendtext", has_text="Together")).to_have_text("Together (37 days)")
     click_point(page, "pair-calendar", "2024-01-04")
-    expect(page.locator("#rules-pair-day")).to_have_text("Thursday 4 Jan 2024: none on")
+    expect(page.locator("#rules-pair-day")).to_have_text("Thursday 4 Jan 2024: None on")
     assert serious_findings(page) == []
     drawer.get_by_role("button", name=re.compile("^21–22 h.*lamp → tv")).click()
     page.wait_for_url("**/rules?tab=pairs&rule=lamp,tv,21")
