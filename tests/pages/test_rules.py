@@ -255,7 +255,7 @@ def test_the_sample_houses_ended_habit_is_expired_and_its_evidence_shows_why(pag
     drawer.get_by_role("button", name="A day it failed").click()
     expect(page.locator("#rules-day")).to_contain_text(": Failed")
     click_point(page, "calendar", "2025-12-24")
-    expect(page.locator("#rules-day")).to_have_text("Wednesday 24 Dec 2025: neither on")
+    expect(page.locator("#rules-day")).to_have_text("Wednesday 24 Dec 2025: Neither on")
     minutes = plotted(page, "traces").evaluate("(plot) => plot.data.map((each) => each.x.length)")
     assert minutes == [1440, 1440]
     with page.expect_download() as download:
