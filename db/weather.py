@@ -2,18 +2,22 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import Row, delete, exists, func, select
+from sqlalchemy import Row, bindparam, delete, exists, func, select
 from sqlalchemy.orm import Session, defer
 
 from db.models import HouseRow, RunRow, RunWeatherRow, WeatherFileRow, WeatherRow
 
 _OF_LATEST_RUN = RunWeatherRow.run_id == HouseRow.latest_run_id
+_OF_RUN = (
+    select(WeatherRow.id, RunWeatherRow.version, WeatherRow.version)
+    .join(RunWeatherRow)
+    .where(RunWeatherRow.run_id == bindparam("run"))
+)
 
 
 def of_run(session: Session, run_id: str) -> Row[str, int, int] | None:
     """The id of a run's weather, its version when the run was made, and its version now."""
-    query = select(WeatherRow.id, RunWeatherRow.version, WeatherRow.version).join(RunWeatherRow)
-    return session.execute(query.where(RunWeatherRow.run_id == run_id)).first()
+    return session.execute(_OF_RUN, {"run": run_id}).first()
 
 
 def files(

@@ -11,6 +11,7 @@ from ..ingest.base.zones import has_offsets, zone_with_offsets
 from ..model import clock
 from ..model.house import Appliance, House
 from ..model.spelling import is_among
+from .source_ids import is_same_id
 
 # What was said of a house's first files holds for later ones, unless it is said otherwise.
 # What is said of an append holds for it alone, but for what it says of single channels.
@@ -69,10 +70,12 @@ def extended(conventions: Conventions, choices: Choices, recording: Recording) -
     """Return the conventions after an append that was read with `choices_for`'s answer."""
     by_channel = {name: getattr(choices, name) for name in _BY_CHANNEL}
     arrived = [each.name for channel in recording.channels for each in (channel, *channel.sources)]
+    own, uploaded = conventions.source_id, recording.source_id
     return replace(
         conventions,
         choices=replace(conventions.choices, **by_channel),
-        source_id=recording.source_id or conventions.source_id,
+        # Other tools join on it, so it keeps its first spelling.
+        source_id=own if not uploaded or (own and is_same_id(own, uploaded)) else uploaded,
         offsets=_thinned({**conventions.offsets, **recording.offsets}),
         removed=tuple(each for each in conventions.removed if not is_among(arrived, each)),
     )

@@ -22,7 +22,7 @@ from services.intake.plans import ImportPlan
 from services.jobs.attempts import Attempt
 from services.jobs.records import list_jobs
 from services.results import summaries
-from services.runs import open_run
+from services.runs import conventions_of, open_run
 from services.runtime.cache import forget_everything
 from services.worker import tasks
 
@@ -207,6 +207,7 @@ def test_bad_rows_cost_only_their_house_unless_they_are_most(sqlite_store, tmp_p
     path = changed(night(tmp_path, 3), 2, time=pl.lit("never"))
     report = send(changed(path, 1, house=pl.lit(f"{house_id(1)}.0")), by_source_id=True)
     assert outcomes(report) == ["added", "added", "absent"]
+    assert conventions_of(latest(1)).source_id == house_id(1)
     assert "768 rows of night.csv" in report[house_id(2)][1]
     with pytest.raises(InputError, match="rows cannot be read"):
         send(
