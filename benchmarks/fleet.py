@@ -114,14 +114,14 @@ def check_once(houses: int) -> None:
 
 
 def store_bytes() -> int:
-    """With Postgres's dead rows cleared, as its autovacuum would have by the next night."""
+    """Without the room of Postgres's dead rows, which the next night uses again."""
     if store().is_sqlite:
         query = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
     else:
         query = "SELECT pg_database_size(current_database())"
     with store().engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
         if not store().is_sqlite:
-            connection.exec_driver_sql("VACUUM ANALYZE")
+            connection.exec_driver_sql("VACUUM (FULL, ANALYZE)")
         return int(connection.exec_driver_sql(query).scalar_one())
 
 
