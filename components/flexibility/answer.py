@@ -114,7 +114,7 @@ def basis(replay: Replay, names: Mapping[str, str]) -> str:
         )
     if estimated >= NOTABLE_SHARE:
         said.append(
-            f"Where other meters were silent, their usual load stands in: "
+            "Where other meters were silent or the record ends, their usual load stands in: "
             f"{words.percent(estimated)} of the energy."
         )
     if days < FEW_DAYS:
