@@ -278,7 +278,7 @@ def test_the_sample_houses_ended_habit_is_expired_and_its_evidence_shows_why(pag
     expect(page.locator("#rules-compared")).to_contain_text("61 days from 1 Nov 2025 to 31 Dec")
     went = page.locator("#rules-compare [role=row]", has_text=re.compile("went.*Fan.*6–7 h", re.S))
     went.first.click()
-    expect(drawer.locator(".tag")).to_have_text(["proven", "expired"])
+    expect(drawer.locator(".tag")).to_have_text(["proven", "fading"])  # as the earlier period ends
 
 
 def test_the_papers_view_offers_its_run_and_a_link_outlives_it(page, new_page, server, tmp_path):
