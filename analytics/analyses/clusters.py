@@ -10,6 +10,7 @@ from ..associations.cluster_use import ClusterUse, cluster_use
 from ..associations.clusters import Cluster, Cut, Dendrogram, cluster, merge_table
 from ..associations.factors import slots_text
 from ..associations.pairs.counts import PairCounts
+from ..associations.pairs.table import PairLimits, Pairs
 from ..associations.presets import PRESETS, Linkage, Measure, Preset
 from ..associations.stability import resample
 from .analysis import LOADS, Need, analysis
@@ -70,6 +71,7 @@ class DescribedCluster:
     cluster: Cluster
     use: ClusterUse
     stability: float | None  # the share of resamples that have it, or None with too few days
+    is_weak: bool  # a group of the "linked" measure in which no link is more than weak
 
     @property
     def is_group(self) -> bool:
@@ -97,6 +99,12 @@ def _pairs(subject: Subject, settings: DendrogramSettings) -> PairCounts | None:
     return pair_counts(subject, settings.selection) if is_needed else None
 
 
+def _is_weak(pairs: PairCounts | None, members: tuple[str, ...]) -> bool:
+    if pairs is None or len(members) < 2:
+        return False
+    return not len(Pairs.passing(pairs, PairLimits(among=members, weak=False)).x)
+
+
 def tree_of(subject: Subject, settings: DendrogramSettings) -> Dendrogram:
     """Return the dendrogram that the settings ask for."""
     how = settings.selection, settings.measure, settings.linkage
@@ -118,13 +126,18 @@ def clustering(subject: Subject, settings: ClustersSettings) -> Clustering:
         by_height = settings.measure == "linked"
 
     def describe() -> tuple[DescribedCluster, ...]:
-        resamples = subject.cached(
-            ("resampled trees", *how), lambda: resample(house, *how, _pairs(subject, settings))
-        )
+        pairs = _pairs(subject, settings)
+        resamples = subject.cached(("resampled trees", *how), lambda: resample(house, *how, pairs))
         shares = resamples.stability(cut, by_height) if resamples else [None] * len(cut.clusters)
         selected = settings.selection.mask(house)
         return tuple(
-            DescribedCluster(number, each, cluster_use(house, selected, each.members), share)
+            DescribedCluster(
+                number,
+                each,
+                cluster_use(house, selected, each.members),
+                share,
+                _is_weak(pairs, each.members),
+            )
             for number, each, share in zip(cut.numbers, cut.clusters, shares, strict=True)
         )
 

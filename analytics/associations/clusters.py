@@ -21,6 +21,8 @@ from .pairs.table import LINKED, Pairs
 from .presets import Linkage, Measure
 from .utility import utilities
 
+# The suggested cut of "linked": a mean link size of 0.08. See benchmarks/clusters.py.
+LINKED_CUT = 0.92
 _ABOVE_TOP = 1.1  # a cut into one cluster is drawn between the top merge and this multiple of it
 HEIGHT_DIGITS = 12  # heights are rounded, so that a cut at 0.3 joins a merge at 0.1 + 0.2
 
@@ -95,7 +97,7 @@ class Dendrogram:
         house, so they are cut at a fixed height, which may well leave no group at all.
         """
         if self.measure == "linked":
-            return self.cut(distances.LINKED_CUT)
+            return self.cut(LINKED_CUT)
         gaps = self._gaps()
 
         def score(starts: Counts) -> tuple[bool, float]:
@@ -169,9 +171,8 @@ def cluster(
     if measure == "linked":
         pairs = pairs or mine_pairs(house, days, mine(house, days))
         x, y = np.indices(pairs.q_value.shape).reshape(2, -1)
-        every = Pairs.of(pairs, x, y)
-        size, times_chance = np.reshape([every.size, every.ratio], (2, *pairs.q_value.shape))
-        matrix = distances.unlinked(size, times_chance, pairs.q_value <= LINKED.max_q)
+        size = Pairs.of(pairs, x, y).size.reshape(pairs.q_value.shape)
+        matrix = distances.unlinked(size, pairs.q_value <= LINKED.max_q)
     elif measure == "together":
         together, x_on, _ = pair_counts(day_bits(house).select(slice(HOURS), days.mask(house)))
         matrix = distances.jaccard(together.astype(float), (x_on - together).astype(float))

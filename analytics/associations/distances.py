@@ -6,10 +6,6 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from ..model.arrays import Floats, Mask, ratio
-from .pairs.table import WEAK_SIZE, is_weak_link
-
-# The suggested cut of "linked": a mean link size of 0.08. See benchmarks/clusters.py.
-LINKED_CUT = 0.92
 
 
 def euclidean(profiles: Floats) -> Floats:
@@ -50,10 +46,6 @@ def jaccard(together: Floats, alone: Floats) -> Floats:
     return ratio(alone + alone.T, alone + alone.T + together, empty=1)
 
 
-def unlinked(size: Floats, times_chance: Floats, is_linked: Mask) -> Floats:
-    """Return 1 − the size of each pair's link, or 1 where chance may explain the link.
-
-    Weak links are scaled to lie beyond LINKED_CUT: they shape the tree, but make no group alone.
-    """
-    scale = np.where(is_weak_link(times_chance, size), (1 - LINKED_CUT) / WEAK_SIZE, 1)
-    return 1 - np.where(is_linked, scale * size.clip(0), 0)
+def unlinked(size: Floats, is_linked: Mask) -> Floats:
+    """Return 1 − the size of each pair's link, or 1 where chance may explain the link."""
+    return 1 - np.where(is_linked, size.clip(0), 0)

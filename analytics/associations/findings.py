@@ -56,15 +56,12 @@ def main_findings(counts: RuleCounts, limits: Limits, most: int = 5) -> tuple[Fi
     return tuple(map(finding, by_pair.leading(most)))
 
 
-def candidates(
-    counts: RuleCounts, limits: Limits, most: int = 10, quoted: Limits | None = None
-) -> pd.DataFrame:
+def candidates(counts: RuleCounts, limits: Limits, most: int = 10) -> pd.DataFrame:
     """Return the rule table of the `most` strongest pairs that fail the limits, with a `reason`.
 
     They keep to the appliances and slots asked for, and are together more often than chance or
     never apart. Two that are on every evening have a lift of 1, and are still worth showing. Two
-    that met only once or twice are no near miss, whatever their confidence. See `why_not` for
-    `quoted`.
+    that met only once or twice are no near miss, whatever their confidence.
     """
     passed = np.zeros(counts.together.shape, np.bool_)
     passing = Rules.passing(counts, limits)
@@ -77,17 +74,14 @@ def candidates(
     best = RulesByPair.of(rules).best.strongest_first()
     pairs = np.minimum(best.x, best.y) * len(counts.keys) + np.maximum(best.x, best.y)
     table = best.only(np.sort(np.unique(pairs, return_index=True)[1])[:most]).table()
-    reasons = [why_not(row, limits, quoted) for _, row in table.iterrows()]
+    reasons = [why_not(row, limits) for _, row in table.iterrows()]
     return table.assign(reason=pd.array(reasons, dtype="str"))
 
 
-def why_not(rule: "pd.Series[float]", limits: Limits, quoted: Limits | None = None) -> str:
-    """Return in words each limit that a row of the rule table fails, or "" if it fails none.
-
-    `quoted` has the limits as they were asked for, if they were widened to allow for rounding.
-    """
+def why_not(rule: "pd.Series[float]", limits: Limits) -> str:
+    """Return in words each limit that a row of the rule table fails, or "" if it fails none."""
     return "; ".join(
-        bound.complaint.format(rule[bound.column], getattr(quoted or limits, bound.limit))
+        bound.complaint.format(rule[bound.column], limit)
         for bound in BOUNDS
         if (limit := getattr(limits, bound.limit)) is not None
         and not bound.passes(rule[bound.column], limit)

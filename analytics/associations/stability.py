@@ -106,8 +106,8 @@ def block_distances(
         return lambda drawn: _between_profiles(measure, *_weighted(drawn, sums))
 
     alone = _products(on, observed & ~on, blocks)  # the hours with x on and y off
-    together = _products(on, on, blocks)
     if pairs is None:
+        together = _products(on, on, blocks)
         return lambda drawn: distances.jaccard(_weighted(drawn, together), _weighted(drawn, alone))
 
     centred = _centred(house, on, observed, np.concatenate(blocks))
@@ -122,8 +122,7 @@ def block_distances(
     def linked(drawn: Floats) -> Floats:
         excess = _weighted(drawn, excesses)
         room = _weighted(drawn, alone) + excess
-        size, both = link_size(excess, room, room.T), _weighted(drawn, together)
-        return distances.unlinked(size, ratio(both, both - excess), is_linked(excess))
+        return distances.unlinked(link_size(excess, room, room.T), is_linked(excess))
 
     return linked
 

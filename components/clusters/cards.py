@@ -23,7 +23,7 @@ SHOWN_MEMBERS = 8
 STABLE, UNSTABLE = 0.8, 0.5  # shares of resamples
 _LEAST_KW = 0.01  # that two decimals can show
 _MEASURE_HINTS = {
-    "linked": "Alike when they are on together clearly more often than chance explains.",
+    "linked": "Alike when they are on together more often than chance explains.",
     "ftu": "Alike in how often they are on at each hour, as the paper measures it. So the "
     "rarely used are all alike.",
     "rhythm": "Alike in the shape of their day, however often they are used.",
@@ -70,14 +70,15 @@ def _answer(found: Clustering, names: Mapping[str, str]) -> str:
         return f"Each of the {count} appliances stands alone{why}."
     sentence = f"The {count} appliances form {words.counted(len(groups), 'group')}"
     sentence += f", and {alone} {'stands' if alone == 1 else 'stand'} alone." if alone else "."
-    # The answer should not rest on a group that other days would not have given.
+    # The answer should not rest on weak links, or on a group that other days would not have given.
     firm = [each for each in groups if each.stability is None or each.stability >= UNSTABLE]
     main = max(
-        firm or groups, key=lambda each: (each.use.kwh_a_day or 0, len(each.cluster.members))
+        firm or groups,
+        key=lambda each: (not each.is_weak, each.use.kwh_a_day or 0, len(each.cluster.members)),
     )
     members = words.some([names[key] for key in main.cluster.members])
     which = "group" if len(groups) == 1 else "main group"
-    return f"{sentence} The {which} is {members}: {_use(main.use)}."
+    return f"{sentence} The {which} is {members}: {_group_use(main)}."
 
 
 def _where_cut(found: Clustering) -> str:
@@ -99,6 +100,11 @@ def _use(use: ClusterUse) -> str:
     return f"{draw} in an hour of use, {when}"
 
 
+def _group_use(group: DescribedCluster) -> str:
+    weak = ". Its links are weak, and may mean only that somebody is at home"
+    return _use(group.use) + weak * group.is_weak
+
+
 def _stability(share: float | None) -> str:
     if share is None:
         return "Too few days to tell how stable it is"
@@ -109,7 +115,7 @@ def _stability(share: float | None) -> str:
 def group_line(group: DescribedCluster, names: Mapping[str, str]) -> str:
     """Return a group's members, use and stability, in a line for the report."""
     members = words.some([names[key] for key in group.cluster.members], SHOWN_MEMBERS)
-    return f"{members}: {_use(group.use)}. {_stability(group.stability)}."
+    return f"{members}: {_group_use(group)}. {_stability(group.stability)}."
 
 
 def group_card(
@@ -118,7 +124,7 @@ def group_card(
     """Return a group's card, with its members, profile, use and stability, and a link."""
     members, number = [names[key] for key in group.cluster.members], group.number
     values = [None if np.isnan(each) else each for each in group.cluster.profile]
-    rest, use = members[SHOWN_MEMBERS:], _use(group.use)
+    rest, use = members[SHOWN_MEMBERS:], _group_use(group)
     content = [
         dmc.Title(f"Cluster {number} · {words.counted(len(members), 'appliance')}", order=3),
         html.P(", ".join(members[:SHOWN_MEMBERS]), className="members"),

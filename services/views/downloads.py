@@ -12,7 +12,6 @@ from analytics.analyses.settings import Settings, as_text
 from services.access import audit
 from services.runs import Run
 from services.views import exports
-from services.views.rules.limits import ShownLimits
 from services.views.stored import StoredRun
 
 Format = Literal["csv", "xlsx", "parquet", "json"]
@@ -35,8 +34,7 @@ class Download:
     @classmethod
     def of(cls, analysis: str, run: Run, query: Settings) -> "Download":
         """Run the analysis of this name, under those of its settings that a query holds."""
-        asked = query.as_applied() if isinstance(query, ShownLimits) else query
-        answer = ANALYSES[analysis].answer(StoredRun(run), asked)
+        answer = ANALYSES[analysis].answer(StoredRun(run), query)
         return cls(analysis, answer.frame, answer.settings, run, answer.notes)
 
     @property

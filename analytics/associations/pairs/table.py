@@ -42,11 +42,6 @@ def link_size(excess: Floats, x_excess: Floats, y_excess: Floats) -> Floats:
     return ratio(excess, np.sqrt((x_excess * y_excess).clip(0)), empty=0).clip(-1, 1)
 
 
-def is_weak_link(times_chance: Floats, size: Floats) -> Mask:
-    """Return whether links of these ratios and sizes are weak."""
-    return (times_chance < WEAK_RATIO) & (size < WEAK_SIZE)
-
-
 @dataclass(frozen=True, eq=False)
 class Pairs:
     """Some pairs, as indices into the counts' keys. `x` is the one that is on less often."""
@@ -132,7 +127,7 @@ class Pairs:
         One that is weak over the day is weak at any hour. Where both are nearly always on, chance
         leaves little room, and the slightest excess has a large size.
         """
-        is_weak = is_weak_link(self.ratio, self.size)
+        is_weak = (self.ratio < WEAK_RATIO) & (self.size < WEAK_SIZE)
         return is_weak | Pairs(self.counts, self.x, self.y).is_weak if self.hours else is_weak
 
     @property

@@ -60,7 +60,7 @@ def figures(run: Run, query: RulesQuery, rule: RuleId) -> Figures:
     pair = replace(query.limits, antecedents=(x,), consequents=(y,), slots=())
     row = one.table().iloc[0]
     days = day_by_day(run, query, rule)
-    fails = why_not(row, query.limits, query.typed_limits)
+    fails = why_not(row, query.limits)
     return Figures(
         finding=Finding.of(one, tuple(Rules.passing(mined, pair).column(query.by).tolist())),
         both=days.both,

@@ -113,7 +113,7 @@ def folded_table(run: Run, query: RulesQuery) -> pd.DataFrame:
 
 def candidate_table(run: Run, query: RulesQuery) -> pd.DataFrame:
     """Return the rules that come closest to passing, with the reason that each fails."""
-    return findings.candidates(counts(run, query), query.limits, quoted=query.typed_limits)
+    return findings.candidates(counts(run, query), query.limits)
 
 
 def pair_table(run: Run, query: RulesQuery) -> pd.DataFrame:
@@ -156,7 +156,7 @@ def _all_day(run: Run, query: RulesQuery) -> Rules:
 
 
 def _candidates(mined: RuleCounts, query: RulesQuery) -> tuple[Candidate, ...]:
-    rows = findings.candidates(mined, query.limits, CANDIDATES, query.typed_limits)
+    rows = findings.candidates(mined, query.limits, CANDIDATES)
     return tuple(
         Candidate(
             Finding.of(Rules.named(mined, row["antecedent"], row["consequent"], row[query.by])),

@@ -20,7 +20,6 @@ from services.errors import Forbidden
 from services.runs import Run
 from services.views.days import DaysQuery
 from services.views.query import Sort, ViewOnly, query_string
-from services.views.rules.limits import ShownLimits
 
 Colour = Literal["confidence", "lift", "days_together", "energy_kwh", "utility_confidence"]
 Tab = Literal["pairs", "same-hour", "follow-on", "compare"]
@@ -112,7 +111,7 @@ class RuleId:
         return cls(found[1], found[2], int(found[3]))
 
 
-class RulesQuery(ShownLimits, DaysQuery):
+class RulesQuery(FollowOnSettings, PairsSettings, RulesSettings, DaysQuery):
     """The settings of pairs and rules, the periods to compare, and what is shown."""
 
     before_start: date | None = None

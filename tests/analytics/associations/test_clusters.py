@@ -8,6 +8,8 @@ from typing import get_args
 import numpy as np
 import pytest
 
+from analytics.analyses.clusters import ClustersSettings, clustering
+from analytics.analyses.subject import Subject
 from analytics.associations.clusters import cluster, merge_table
 from analytics.associations.counts import mine
 from analytics.associations.network import network_order, ring
@@ -175,10 +177,10 @@ def test_groups_are_numbered_first():
     assert sorted(zip(cut.numbers, sizes, strict=True)) == [(1, 3), (2, 1)]
 
 
-def test_every_group_has_a_link_that_is_not_weak():
-    house, days = real_house("refit/house_3_hourly.csv.gz"), DaySelection()
-    found = groups(cluster(house, days, "linked").suggested_cut())
-    links = Pairs.passing(mine_pairs(house, days, mine(house, days)), LINKED).table()
-    weak = {frozenset((each.first, each.second)): each.weak for each in links.itertuples()}
-    assert weak[frozenset({"kettle", "television"})]
-    assert [weak[frozenset(each)] for each in found if len(each) > 1] == [False, False]
+def test_a_group_of_weak_links_is_called_weak():
+    house = real_house("refit/house_3_hourly.csv.gz")
+    subject = Subject(house, {each.key: each.name for each in house.appliances})
+    found = clustering(subject, ClustersSettings()).described
+    weak = {frozenset(each.cluster.members): each.is_weak for each in found if each.is_group}
+    assert weak.pop(frozenset({"kettle", "television"}))
+    assert list(weak.values()) == [False, False]

@@ -15,8 +15,7 @@ from components.base.outages import outage_text
 from harness.dash_client import DashClient, is_fault
 from harness.files import four_appliances, laundry, write_table
 from harness.stores import import_file, using
-from services.views.downloads import Download
-from services.views.rules import evidence, found, pairs, periods
+from services.views.rules import evidence, pairs, periods
 from services.views.rules.query import RulesQuery
 from services.web import guard
 from tests.services.views.test_pairs import text_of
@@ -111,17 +110,6 @@ def test_a_follow_on_rules_labels_say_whose_uses_they_count(run):
     key = json.dumps(client.components["rules-follow-calendar"]["figure"]["data"][1:])
     assert "Every use of Dryer followed Washer (111 days)" in key
     assert "Washer ran, and Dryer did not follow (36 days)" in key
-
-
-def test_a_rule_that_is_shown_at_a_limit_passes_it(run):
-    lift = found.rule_table(run, query("when=lamp"))[0]["lift"].max()
-    shown = round(lift, 2)
-    assert lift < shown
-    passing, failing = (query(f"when=lamp&lift={each:.2f}") for each in (shown, shown + 0.01))
-    assert found.rule_table(run, passing)[1] == len(Download.of("rules", run, passing).frame) == 2
-    assert found.rule_table(run, failing)[1] == 0
-    assert found.candidate_table(run, failing)["reason"][0].endswith(f"under {failing.lift:g}")
-    assert query("").limits.min_confidence == 0.75
 
 
 def test_the_report_counts_missing_days_and_claims_nothing_of_outages(run):
