@@ -31,7 +31,7 @@ from services.intake import appends, new_houses, reports
 from services.intake.plans import ImportPlan
 from services.intake.reports import Line, Outcome
 from services.jobs.attempts import Attempt, Superseded
-from services.results import summaries
+from services.results import predictions, summaries
 from services.runs import Run, RunInfo, WeatherVersion, load_weather, open_run
 from services.runtime.settings import store
 
@@ -169,6 +169,8 @@ def _publish(session: Transaction, ready: Sequence[_Ready]) -> None:
     for each, house in zip(ready, publish_all(session, [each.run for each in ready]), strict=True):
         if each.summary:
             each.summary.save(session)
+            if each.run.base_id:  # Its models may have gone stale.
+                predictions.renew_scores(session, house)
         elif each.is_summary_due:
             summaries.queue(session, house)
 

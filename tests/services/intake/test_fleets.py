@@ -10,7 +10,7 @@ from analytics.prepare.editing import Edits
 from analytics.progress import silent
 from harness.files import write_weather
 from harness.fleets import house_id, write_fleet
-from harness.stores import import_file
+from harness.stores import import_file, run_jobs
 from harness.workers import results_of
 from services.houses.catalog import delete_house, find_house, list_houses
 from services.houses.edits import request_edit
@@ -22,6 +22,7 @@ from services.intake.plans import ImportPlan
 from services.jobs.attempts import Attempt
 from services.jobs.records import list_jobs
 from services.results import summaries
+from services.results.predictions import train_on_opening
 from services.runs import conventions_of, open_run
 from services.runtime.cache import forget_everything
 from services.worker import tasks
@@ -261,3 +262,16 @@ def test_a_summary_lags_behind_new_days_but_not_behind_a_correction(
     assert is_renewed_by(night(tmp_path, 2, DAYS + 9))
     assert is_renewed_by(write_fleet(tmp_path / "gap.csv", 2, range(DAYS + 1, DAYS + 9)))
     assert is_renewed_by(night(tmp_path, 1, DAYS + 10))  # as one of few
+
+
+def test_a_correction_takes_its_stale_models_scores_out_of_the_views(sqlite_store, tmp_path):
+    def scores():
+        with sqlite_store.engine.connect() as connection:
+            return connection.exec_driver_sql("SELECT count(*) FROM coload_prediction").scalar()
+
+    fleet(tmp_path, 2)
+    train_on_opening(latest(0))
+    run_jobs("spmm")
+    assert scores()
+    send(changed(night(tmp_path, 2, 3), 0, kW=pl.lit("0.1")), by_source_id=True, force=True)
+    assert not scores()
