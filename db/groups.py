@@ -129,6 +129,15 @@ def run_ids(session: Session, house_id: str) -> Sequence[str]:
     return session.scalars(select(GroupMemberRow.run_id).filter_by(house_id=house_id)).all()
 
 
+def kept(session: Session, house_id: str) -> Sequence[Row[str, int, int]]:
+    """The id and size of each kept group that a house is in, and the number of its run there."""
+    member = GroupMemberRow
+    query = select(GroupRow.id, GroupRow.size, RunRow.number).select_from(GroupRow).join(member)
+    own = query.join(RunRow, RunRow.id == member.run_id).where(member.house_id == house_id)
+    newest_first = own.order_by(RunRow.number.desc(), GroupRow.id)
+    return session.execute(newest_first.where(GroupRow.expires_at.is_(None))).all()
+
+
 def remove_studies(session: Session, house_id: str) -> None:
     """Delete the studies that a house is in, so that its figures do not outlive it."""
     groups = select(GroupMemberRow.group_id).filter_by(house_id=house_id)

@@ -400,7 +400,8 @@ class Queue(StrEnum):
     QUICK = "quick"  # surveys of uploads, and small new houses
     BULK = "bulk"  # large new houses
     NIGHTS = "nights"  # reading the files of an append to many houses
-    BATCHES = "batches"  # storing some of the houses of such an append, or of a large import
+    STUDIES = "studies"  # the programme or the events of a large group
+    BATCHES = "batches"  # some of the houses of such an append, of a large import or of a study
     MODELS = "models"  # summaries, SPMMs and sweeps
     TRAINING = "training"  # forecasters
 

@@ -14,6 +14,8 @@ from components.base.messages import go_to
 from pages.framework.confirmation import Confirmation
 from pages.framework.house_view import QUERIES, HouseView
 from pages.framework.view import Stored
+from services.houses import groups
+from services.houses.groups import KeptGroup
 from services.runs import Run
 from services.runtime.actor import Level, may
 from services.sharing import links
@@ -26,15 +28,17 @@ _FOR_GUESTS = (
     "Anybody who has one sees the rules that were shared, until it expires or is withdrawn."
 )
 _FOR_COLLEAGUES = "They work for whoever can sign in. While one is listed, its run is never pruned."
+_FOR_GROUPS = "Each opens a group that this house is in, and keeps all of its houses' runs."
 
 view = HouseView("links", ViewQuery, is_shareable=False)
 withdrawal = Confirmation("links-withdrawal", "Withdraw")
+group_withdrawal = Confirmation("group-withdrawal", "Withdraw")
 
 
 @view.page("Links", icon="link", order=85)
 def layout(run: Run, _: ViewQuery) -> list[Any]:
-    live = links.live_links(run)
-    if not live:
+    live, kept = links.live_links(run), groups.kept_with(run.house_id)[:SHOWN]
+    if not (live or kept):
         why = "Links appear here when somebody copies one, or makes one for a guest."
         return [empty_state("No links yet", why)]
     guests = [
@@ -47,7 +51,9 @@ def layout(run: Run, _: ViewQuery) -> list[Any]:
     return [
         _card("For guests", _FOR_GUESTS, ["For", *headings, "Expires", "Action"], guests),
         _card("For colleagues", _FOR_COLLEAGUES, [*headings, "Action"], colleagues),
+        _card("For groups", _FOR_GROUPS, ["Opens", "Run", "Action"], list(map(_group_row, kept))),
         withdrawal.layout(),
+        group_withdrawal.layout(),
     ]
 
 
@@ -70,19 +76,40 @@ def withdraw(link_id: str, stored: Stored) -> None:
 withdrawal.action(view.state)(withdraw)
 
 
+@callback(Input({"withdraw-group": ALL}, "n_clicks"), prevent_initial_call=True)
+def ask_about_group(_: list[int | None]) -> None:
+    losses = "Every link and saved view of this group stops working, and its runs may be pruned."
+    group_withdrawal.ask("Withdraw this group?", losses, ctx.triggered_id["withdraw-group"])
+
+
+@group_withdrawal.action(view.state)
+def withdraw_group(group_id: str, stored: Stored) -> None:
+    groups.withdraw(group_id)
+    go_to(stored["address"])
+
+
 def _card(title: str, about: str, headings: list[str], rows: list[Any]) -> Component | None:
     return card(title, plain_table(title, headings, rows), about=about) if rows else None
 
 
 def _row(link: Link, *expires: str) -> list[Any]:
     label = "Withdraw" if expires else "Forget"
-    action = dmc.Button(label, id={"withdraw": link.id}, variant="subtle", size="compact-xs")
     opens = [
         dcc.Link(link.page.capitalize(), href=link.path),
         dmc.Text(", ".join(_settings(link)), className="quiet"),
     ]
     made = link.made_by, words.day(link.created_at)
-    return [opens, link.run_number, *made, *expires, action if may(Level.ANALYST) else ""]
+    return [opens, link.run_number, *made, *expires, _action(label, {"withdraw": link.id})]
+
+
+def _group_row(group: KeptGroup) -> list[Any]:
+    opens = dcc.Link(words.counted(group.size, "house"), href=f"/portfolio?group={group.id}")
+    return [opens, group.run_number, _action("Withdraw", {"withdraw-group": group.id})]
+
+
+def _action(label: str, id_: dict[str, str]) -> Component | str:
+    button = dmc.Button(label, id=id_, variant="subtle", size="compact-xs")
+    return button if may(Level.ANALYST) else ""
 
 
 def _settings(link: Link) -> list[str]:

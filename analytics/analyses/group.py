@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import count
 from typing import Any, cast
 
 import pandas as pd
@@ -39,15 +38,9 @@ class GroupSubject:
             self._latest = {sizing: size_programme(list(self.names), self.subject_of, sizing)}
         return self._latest[sizing]
 
-    def summed_use(self, progress: Progress = silent) -> SummedUse | None:
+    def summed_use(self) -> SummedUse | None:
         """Return the houses' use as one, or None if none has power readings."""
-        opened = count()
-
-        def member_of(id_: str) -> Member:
-            progress("Adding up their use", next(opened) / (SummedUse.PASSES * len(self.names)))
-            return Member.of(self.subject_of(id_).house)
-
-        return SummedUse.of(list(self.names), member_of)
+        return SummedUse.of(list(self.names), lambda id_: Member.of(self.subject_of(id_).house))
 
     def event_study(self, gap_hours: int | None, progress: Progress = silent) -> Study:
         """Return the study of the houses' events, which reads them when it is first asked."""

@@ -8,6 +8,7 @@ from ..model import clock
 from ..model.arrays import Floats, ratio
 from ..model.channels import usual_step
 from ..model.house import House
+from ..model.keeping import kept_with_house
 from .thermostats import AIR_HANDLER, has_thermostat
 
 RUNNING_QUANTILE = 0.95  # of its time on
@@ -26,8 +27,9 @@ class Rating:
     running_watts: float
     never_rests: bool = False  # Its lowest readings, which count as off, are work too.
 
-    @classmethod
-    def of(cls, house: House, key: str) -> "Rating":
+    @staticmethod
+    @kept_with_house()
+    def of(house: House, key: str) -> "Rating":
         """Return an appliance's rating, from the usage matrix. One with no watts has 0 for both."""
         standby = _resting_watts(house, key)
         load = house[key]
@@ -36,9 +38,10 @@ class Rating:
         never_rests = has_thermostat(load) and not is_fan and standby > MOST_STANDBY_WATTS
         standby = 0 if never_rests else standby
         watts, minutes = _hours_on(house, key, standby, never_rests)
-        return cls(standby, _quantile(watts, minutes, RUNNING_QUANTILE), never_rests)
+        return Rating(standby, _quantile(watts, minutes, RUNNING_QUANTILE), never_rests)
 
 
+@kept_with_house()
 def full_watts(house: House, key: str) -> float:
     """Return what an appliance draws above its standby when it is flat out.
 

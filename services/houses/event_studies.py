@@ -58,7 +58,7 @@ def request(group: Group, gap_hours: int | None) -> Job:
     with store().writing(order.subject) as session:
         stopped = JobState.FAILED, JobState.CANCELLED
         db.jobs.remove(session, db.jobs.find(session, subject=order.subject, state=stopped))
-        return submit(session, KIND, title, Queue.MODELS, order, subject=order.subject)
+        return submit(session, KIND, title, Queue.STUDIES, order, subject=order.subject)
 
 
 def perform(attempt: Attempt) -> None:

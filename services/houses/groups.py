@@ -17,6 +17,8 @@ from analytics.portfolio.shapes import Shape
 from db.groups import Filter
 from db.models import GroupRow, now
 from db.store import Transaction
+from services.access import audit
+from services.errors import NotFound
 from services.results.summaries import VERSION
 from services.runs import pin_of
 from services.runtime.actor import as_admin
@@ -70,6 +72,14 @@ class Member(NamedTuple):
     summary_id: str | None
     run_id: str
     pin: str
+
+
+class KeptGroup(NamedTuple):
+    """A group whose link was handed out, as one of its houses lists it."""
+
+    id: str
+    size: int
+    run_number: int  # of that house
 
 
 @dataclass(frozen=True)
@@ -163,7 +173,9 @@ def members(choice: GroupChoice, most: int | None = None) -> Group:
 def _census(session: Transaction, choice: GroupChoice) -> Census:
     if choice.group:
         if (row := session.get(GroupRow, choice.group)) is None:
-            raise BadSetting("group", "There is no such group. The link may have been cut short.")
+            raise BadSetting(
+                "group", "There is no such group. Its link may be withdrawn, or cut short."
+            )
         which = Filter(VERSION, choice.group)
         real, simulated = db.groups.counts(session, which)
         return Census(which, real, simulated, deleted=row.size - real - simulated)
@@ -205,3 +217,18 @@ def keep(group_id: str) -> None:
     with as_admin(), store().writing(db.groups.LOCK) as session:
         if row := session.get(GroupRow, group_id):
             row.expires_at = None
+
+
+def kept_with(house_id: str) -> list[KeptGroup]:
+    """The kept groups that a house is in, those with its newest runs first."""
+    with store().reading() as session:
+        return [KeptGroup(*row) for row in db.groups.kept(session, house_id)]
+
+
+def withdraw(group_id: str) -> None:
+    """Delete a pinned group, so that its links stop working and its runs can be pruned."""
+    with store().writing(db.groups.LOCK) as session:
+        if (row := session.get(GroupRow, group_id)) is None:
+            raise NotFound("That link has been withdrawn already.")
+        session.delete(row)
+        audit.record(session, "withdrew link", f"a group of {row.size:,}, {row.id}")

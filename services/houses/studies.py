@@ -1,22 +1,28 @@
 """Studies: the programme and the summed use of a group that is too large for a request."""
 
 import hashlib
+import os
+import pickle
 from dataclasses import dataclass
+from functools import partial
+from tempfile import TemporaryFile
+from typing import IO, cast
 
 import numpy as np
 
 import db.jobs
-from analytics.analyses.group import GroupSubject
 from analytics.analyses.programme_settings import SizingSettings
 from analytics.analyses.settings import Settings
 from analytics.analyses.sizing import size_programme
+from analytics.analyses.subject import Subject
+from analytics.model.house import House
 from analytics.model.json_values import from_json, pack_json, unpack_json
 from analytics.portfolio.programme import Programme
 from analytics.prediction.day_ahead.group import Member as Hours
 from analytics.prediction.day_ahead.group import SummedUse
 from db.models import JobState, Json, Queue, StudyRow
 from services.errors import Conflict
-from services.houses import groups
+from services.houses import groups, study_batches
 from services.houses.groups import Group, GroupChoice
 from services.houses.opening import opener, pins_of
 from services.jobs.attempts import Attempt
@@ -71,6 +77,22 @@ class Study:
         return SummedUse(hours, each.houses, each.left_out)
 
 
+class _SpooledHours:
+    """Houses' hourly use, kept in a file. Adding it up takes passes that then open no house."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file, self._offsets = file, dict[str, int]()
+
+    def add(self, house_id: str, house: House) -> None:
+        if house_id not in self._offsets:
+            self._offsets[house_id] = self._file.seek(0, os.SEEK_END)
+            pickle.dump(Hours.of(house), self._file)
+
+    def get(self, house_id: str) -> Hours:
+        self._file.seek(self._offsets[house_id])
+        return cast(Hours, pickle.load(self._file))
+
+
 def key_of(settings: Settings) -> str:
     """The version, and a digest of those of the settings that a study depends on."""
     sizing = SizingSettings.taken_from(settings)
@@ -103,7 +125,7 @@ def request(group: Group, settings: Settings) -> Job:
     with store().writing(subject) as session:
         stopped = JobState.FAILED, JobState.CANCELLED
         db.jobs.remove(session, db.jobs.find(session, subject=subject, state=stopped))
-        return submit(session, KIND, title, Queue.MODELS, order, subject=subject)
+        return submit(session, KIND, title, Queue.STUDIES, order, subject=subject)
 
 
 def _subject(group: Group, settings: Settings) -> str:
@@ -114,10 +136,20 @@ def perform(attempt: Attempt) -> None:
     """The job's task. It holds one house at a time, and a few kB for each of the others."""
     order = from_json(_Order, attempt.job.params)
     choice, settings = GroupChoice(group=order.group_id), SizingSettings.parse(order.settings)
-    members = groups.members(choice).sample()
-    names, subject_of = {each.house_id: each.name for each in members}, opener(pins_of(members))
-    programme = size_programme(list(names), subject_of, settings, attempt.progress)
-    use = GroupSubject(names, subject_of).summed_use(attempt.progress)
+    pins = pins_of(groups.members(choice).sample())
+    subject_of = opener(pins)
+    in_batches = partial(study_batches.replayed, attempt, pins, settings)
+    replayer = in_batches if len(pins) > study_batches.HOUSES else None
+    with TemporaryFile() as file:
+        hours = _SpooledHours(file)
+
+        def noted(house_id: str) -> Subject:
+            hours.add(house_id, (subject := subject_of(house_id)).house)
+            return subject
+
+        programme = size_programme(list(pins), noted, settings, attempt.progress, replayer)
+        attempt.progress("Adding up their use", 0)
+        use = SummedUse.of(list(pins), hours.get)
     data = pack_json(Study(programme, _Summed.of(use) if use else None))
     with attempt.finishing() as session:
         if groups.census(choice).deleted:

@@ -130,8 +130,7 @@ def _prepare(job_id: str, plan: ImportPlan, arrival: Arrival) -> _Ready | None:
     """Do all of a house's work while it is in memory. Returns None if it has nothing new."""
     base = open_run(arrival.house_id) if arrival.house_id else None
     if base is None:
-        run = new_houses.first_run(job_id, plan, arrival.recording, silent)
-        run = replace(run, weather=arrival.weather)
+        run = new_houses.first_run(job_id, plan, arrival.recording, silent, arrival.weather)
     elif base.id != arrival.run_id:
         raise InputError(_CHANGED)
     elif made := appends.next_run(job_id, plan, base, arrival.recording, silent):
@@ -140,7 +139,9 @@ def _prepare(job_id: str, plan: ImportPlan, arrival: Arrival) -> _Ready | None:
         return None
     is_due, summary = arrival.is_one_of_few or _is_summary_due(base, run), None
     if is_due and run.house:
-        house = replace(run.house, weather=load_weather(run.weather) if run.weather else None)
+        weather = load_weather(run.weather) if run.weather else None
+        # The very same house still has the pairs that were mined for its run.
+        house = run.house if run.house.weather is weather else replace(run.house, weather=weather)
         names = {**run.source_names, **(base.names if base else {})}
         with reporting([], ""):  # The readings count for more. A job will tell what went wrong.
             summary = summaries.computed(run.house_id, Subject(house, names))

@@ -1,5 +1,7 @@
 """A new house: its first run from what was read, and its place in the catalog."""
 
+from dataclasses import replace
+
 from analytics.ingest import Recording
 from analytics.prepare.appending import new_house
 from analytics.prepare.conventions import first_conventions
@@ -10,10 +12,15 @@ from db.store import Transaction
 from services.houses import catalog
 from services.houses.publishing import PendingRun, stage
 from services.intake.plans import ImportPlan, with_settings
+from services.runs import WeatherVersion, load_weather
 
 
 def first_run(
-    job_id: str, plan: ImportPlan, recording: Recording, progress: Progress
+    job_id: str,
+    plan: ImportPlan,
+    recording: Recording,
+    progress: Progress,
+    weather: WeatherVersion | None = None,
 ) -> PendingRun:
     """Return the run with which a house begins."""
     channels, blocks = recording.channels, recording.blocks
@@ -23,7 +30,9 @@ def first_run(
     house = with_settings(house, plan, names, progress)
     progress("Mining rules", 0)
     conventions = first_conventions(plan.choices, recording)
-    return stage(job_id, house, None, "Imported", conventions, house.blocks, recording, names)
+    house = replace(house, weather=load_weather(weather)) if weather else house
+    run = stage(job_id, house, None, "Imported", conventions, house.blocks, recording, names)
+    return replace(run, weather=weather)
 
 
 def house_name(session: Transaction, plan: ImportPlan, own_name: str, is_alone: bool) -> str:

@@ -12,7 +12,6 @@ from analytics.analyses.group import GroupSubject
 from analytics.analyses.settings import Settings
 from analytics.portfolio.programme import Programme
 from analytics.prediction.day_ahead.group import SummedUse
-from analytics.progress import Progress, silent
 from services.houses import groups, studies
 from services.houses.groups import ADDRESS_LIFE, GROUP_FIELDS, Group, GroupChoice, Member
 from services.houses.opening import keeping_opener
@@ -81,7 +80,7 @@ class StoredGroup(GroupSubject):
             self.group, ("programme", studies.key_of(settings)), lambda: compute(settings)
         )
 
-    def summed_use(self, progress: Progress = silent) -> SummedUse | None:
+    def summed_use(self) -> SummedUse | None:
         if self._study:
             return self._study.summed_use
         return cached(self.group, ("summed use",), super().summed_use)

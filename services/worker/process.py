@@ -29,6 +29,7 @@ SLOTS = {
     Queue.QUICK: 2,
     Queue.BULK: 1,
     Queue.NIGHTS: 1,
+    Queue.STUDIES: 1,
     Queue.BATCHES: 2,
     Queue.MODELS: 1,
     Queue.TRAINING: 1,

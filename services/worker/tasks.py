@@ -9,7 +9,15 @@ from analytics.ingest import OpenQuestion
 from analytics.model.json_values import to_json
 from db.errors import Full, Unavailable
 from db.models import JobState
-from services.houses import corrections, edits, event_studies, events, studies, weather
+from services.houses import (
+    corrections,
+    edits,
+    event_studies,
+    events,
+    studies,
+    study_batches,
+    weather,
+)
 from services.intake import batches, imports, samples
 from services.jobs import turns
 from services.jobs.attempts import Attempt, Superseded, patiently
@@ -27,6 +35,7 @@ TASKS: dict[str, Callable[[Attempt], None]] = {
     summaries.RENEWAL: events.perform_renewal,
     summaries.KIND: summaries.perform,
     studies.KIND: studies.perform,
+    study_batches.KIND: study_batches.perform,
     event_studies.KIND: event_studies.perform,
     **{kind.name: kind.perform for kind in predictions.KINDS},
 }

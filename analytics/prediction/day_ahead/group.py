@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import ClassVar, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -83,8 +83,6 @@ class GroupOutlook:
 @dataclass(frozen=True, eq=False)
 class SummedUse:
     """Some houses as one, up to the last day on which over half as many report as ever do."""
-
-    PASSES: ClassVar = 3  # that `of` makes over the houses
 
     whole: Member
     houses: int

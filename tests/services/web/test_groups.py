@@ -1,23 +1,31 @@
 """Choosing and pinning groups, their studies, and their analyses over HTTP."""
 
 from datetime import timedelta
+from types import SimpleNamespace
+from unittest.mock import Mock
 
+import numpy as np
 import pytest
 
 from analytics.analyses import GROUP_ANALYSES
+from analytics.analyses.programme_settings import SizingSettings
 from analytics.analyses.settings import BadSetting
-from db.models import HouseRow, StudyRow, SummaryRow
+from db.models import HouseRow, JobState, StudyRow, SummaryRow
 from harness.files import write_days
 from harness.stores import import_file, run_jobs
-from services.houses import groups
+from services.errors import Forbidden
+from services.houses import groups, studies, study_batches
 from services.houses.catalog import delete_house
 from services.houses.events import add_event
 from services.houses.groups import GroupChoice, members
 from services.houses.pruning import prune
 from services.houses.tags import change_tags
+from services.jobs.records import get_job, list_jobs
 from services.results.summaries import queue_missing
 from services.runs import open_run
 from services.runtime.actor import Actor, Level, acting_as
+from services.runtime.cache import forget_everything
+from services.views.groups import StoredGroup
 from services.views.portfolio import PortfolioQuery, page_of, ranking
 from services.worker.housekeeping import sweep
 from tests.analytics.portfolio.made import evenings
@@ -120,6 +128,59 @@ def test_a_large_group_answers_from_a_sample_and_then_whole_by_one_job(
     with store.reading() as session:
         assert not session.query(StudyRow).count()
     assert get("programme", tag="none").status_code == 404
+
+
+def test_a_study_in_batches_gives_the_same_and_a_failed_batch_fails_it(store, add, monkeypatch):
+    def study(settings):
+        job = studies.request(group, settings)
+        run_jobs("study")
+        assert not list_jobs(kind=study_batches.KIND)
+        return get_job(job.id)
+
+    def work_meanwhile(_):
+        queued.append(len(list_jobs(kind=study_batches.KIND, state=JobState.QUEUED)))
+        run_jobs(study_batches.KIND)
+
+    for watts in (600, 1200, 2400, 3600):
+        add(str(watts), watts)
+    add("Too brief", 900, 50, 52)
+    group, settings, queued = members(GroupChoice()), SizingSettings(), []
+    direct = StoredGroup(PortfolioQuery())
+    monkeypatch.setattr(study_batches, "HOUSES", 1)
+    monkeypatch.setattr(study_batches, "time", SimpleNamespace(sleep=work_meanwhile))
+    assert study(settings).state == JobState.DONE and queued == [3, 1]
+    stored = studies.get(group, settings)
+    assert stored.programme == direct.programme(settings) and stored.programme.absent
+    np.testing.assert_array_equal(stored.summed_use.whole.kw, direct.summed_use().whole.kw)
+
+    monkeypatch.setattr(study_batches, "performance", Mock(side_effect=MemoryError))
+    assert study(SizingSettings(cycling=80)).error == "The worker ran out of memory."
+
+
+def test_a_new_setting_opens_no_house_again_and_gives_what_fresh_ones_do(store, add, monkeypatch):
+    add("A", 3000), add("B", 1500)
+    later = PortfolioQuery.parse({"peak": "18", "hours": "1"})
+    fresh = StoredGroup(later).programme(later)
+    forget_everything()
+    assert StoredGroup(PortfolioQuery()).programme(PortfolioQuery()) != fresh
+    monkeypatch.delattr("services.houses.opening.open_run")
+    assert StoredGroup(later).programme(later) == fresh
+
+
+def test_a_withdrawn_group_lets_its_runs_be_pruned(store, add):
+    a = add("A", 3000)
+    groups.keep(kept := groups.pin(members(GroupChoice())))
+    for first in (30, 35, 40, 45):
+        add("A", 6000, first, first + 5, a)
+    groups.pin(members(GroupChoice()))  # Its link is never copied.
+    assert groups.kept_with(a.house_id) == [(kept, 1, 1)]
+    assert [each.numbers for each in prune(timedelta(0))] == [[2]]
+    with acting_as(Actor("Vi", Level.VIEWER)), pytest.raises(Forbidden):
+        groups.withdraw(kept)
+    groups.withdraw(kept)
+    assert [each.numbers for each in prune(timedelta(0))] == [[1]]
+    with pytest.raises(BadSetting, match="withdrawn"):
+        names(group=kept)
 
 
 def test_a_link_with_no_tab_opens_the_one_that_it_is_for_and_keeps_any_other():
