@@ -132,6 +132,7 @@ def name_axis(names: Sequence[str], letters: int = 26) -> dict[str, Any]:
         "range": [len(names) - 0.5, -0.5],
         "ticks": "",
         "ticklabelstandoff": 6,
+        "ticklabeloverflow": "allow",  # Or Plotly measures every label anew as it adds each one.
         "fixedrange": True,
         "showgrid": False,
     }
