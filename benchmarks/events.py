@@ -1,6 +1,6 @@
 """Baselines on placebo peak days with a known cut, beside the operators' and OpenDSM's.
 
-The days are every second one of the most extreme seventh of weekdays with no event, all given at
+The days are the most extreme weekdays with no event, or every second one of them, all given at
 once. For OpenDSM, set OPENDSM_PYTHON to a Python that has `opendsm` and `multimethod<2`.
 """
 
@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from analytics.api import read
 from analytics.events.baselines.estimate import METHODS, Baseline, Method, baselines
 from analytics.events.baselines.ranges import (
     Reduction,
@@ -22,11 +23,14 @@ from analytics.events.baselines.ranges import (
     reduction,
 )
 from analytics.events.baselines.record import Indices, Record, Window
+from analytics.events.timing import window_of
 from analytics.model.arrays import Floats, known_mean
 from analytics.model.peak_days import Ranking
 from analytics.prediction.day_ahead.group import Member, summed_kw
-from benchmarks.day_ahead import homes, simulated_year
+from analytics.prediction.day_ahead.outlook import hourly_kw
+from benchmarks.day_ahead import SOURCES, homes, simulated_year
 from benchmarks.timing import Table, milliseconds
+from harness.event_houses import write_realigned_london
 from harness.real_data import FOLDER
 
 START, STOP = 17, 20
@@ -34,6 +38,8 @@ ADJUSTMENT = slice(13, 16)
 CUT = 0.2  # of the window's mean load on the placebo days
 FIRST_DAY = 14  # so that the operators' baselines have their ten days
 FOLDS = 20  # For the ranges, every day is an event in one of so many runs.
+LONDON_EVENTS = "meters/london_events.csv"
+MOST_EXTREME = (5, 10, 15, 20)  # days, all of which are events
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,13 +70,18 @@ class Case:
         return days[days >= FIRST_DAY]
 
     @property
-    def peak_days(self) -> Indices:
+    def ranked_days(self) -> Indices:
+        """Its weekdays with no event, the most extreme first."""
         warmth, load = self.celsius.mean(axis=1), self.record.kw[:, START:STOP].mean(axis=1)
         measures = {"hottest": warmth, "coldest": -warmth, "highest": load}
         measure = np.roll(measures[self.ranking], self.lag)
         days = self.record.free_shifts(Window(ADJUSTMENT.start, STOP))
         days = days[~self.record.is_weekend[days] & ~np.isnan(measure[days])]
-        days = days[np.argsort(-measure[days], kind="stable")][: len(days) // 7 : 2]
+        return days[np.argsort(-measure[days], kind="stable")]
+
+    @property
+    def peak_days(self) -> Indices:
+        days = self.ranked_days[: len(self.ranked_days) // 7 : 2]
         return np.sort(days[days >= FIRST_DAY])
 
     def with_events(self, days: Indices, cut_kw: float = 0) -> Record:
@@ -95,20 +106,15 @@ class Case:
         )
 
 
-def london() -> Case:
-    home, events = homes("London")[0], pd.read_csv(FOLDER / "meters/london_events.csv")
-
-    def hours(times: "pd.Series[str]") -> "pd.Series[float]":
-        local = pd.to_datetime(times, utc=True).dt.tz_convert(home.timezone).dt.tz_localize(None)
-        return (local - pd.Timestamp(home.first_day, unit="D")) / pd.Timedelta(hours=1)
-
-    windows = list(map(Window.covering, hours(events["start"]), hours(events["end"])))
-    return Case.of("London's mean home", [home], "coldest", windows)
+def london(name: str, readings: Path, calendar: Path) -> Case:
+    house = read(readings, timezone="Europe/London", events=calendar)._subject.house
+    windows = [window_of(each, house.timezone, house.usage.days) for each in house.events]
+    return Case.of(name, [Member.of(house)], "coldest", windows)
 
 
 def real_groups() -> list[Case]:
     return [
-        london(),
+        london("London's mean home", FOLDER / SOURCES["London"][0], FOLDER / LONDON_EVENTS),
         Case.of("Fontana, 17 homes", homes("Fontana"), "hottest"),
         Case.of("REFIT, 12 homes' appliances", homes("REFIT"), "coldest"),
         Case.of("OPSD, 3 homes", [homes(f"OPSD {each}")[0] for each in (1, 2, 4)], "highest"),
@@ -121,6 +127,13 @@ def single_homes() -> list[Case]:
         Case.of("Smart* B", homes("Smart* B"), "hottest"),
         Case.of("REFIT 3", homes("REFIT 3"), "coldest"),
     ]
+
+
+def air_conditioner() -> Case:
+    file, options = SOURCES["Smart* B"]
+    house = read(FOLDER / file, only=["AC"], **options)._subject.house
+    home = replace(Member.of(house), kw=hourly_kw(house, house.loads_with_power[0].key))
+    return Case.of("Smart* B's air conditioner", [home], "hottest")
 
 
 def simulated_groups() -> list[Case]:
@@ -164,6 +177,20 @@ def error_row(name: str, cases: Sequence[Case]) -> list[object]:
     shares = (f"{each:.1%}" for each in errors)
     measured = f"{middle:.0%} ({low:.0%} to {high:.0%})"
     return [name, round(count), *shares, f"{ratio:.2f}", measured, f"{held:.0%}"]
+
+
+def extreme_row(name: str, cases: Sequence[Case]) -> list[object]:
+    biases, events, means = [], [], []
+    for count in MOST_EXTREME:
+        errors = []
+        for case in cases:
+            days = case.ranked_days[:count]
+            found = case.measured(days, methods=["model"])["model"]
+            events += [holds(reduction(each)) for each in found]
+            means.append(holds(mean := mean_reduction(found)))
+            errors.append((mean.kw, case.record.kw[days, START:STOP].mean()))
+        biases.append(f"{np.divide(*np.sum(errors, axis=0)):+.0%}")
+    return [name, *biases, f"{np.mean(events):.0%}", f"{sum(means)} of {len(means)}"]
 
 
 def range_row(name: str, cases: Sequence[Case]) -> list[object]:
@@ -210,6 +237,11 @@ def tables(folder: Path) -> Iterator[Table]:
     methods = (f"`{each}`" for each in METHODS)
     headings = ["Peak days of", "Days", *methods, "Ratio", f"A cut of {CUT:.0%}", "In range"]
     yield Table(headings, [error_row(*each) for each in rows])
+    realigned = london("London, realigned", *write_realigned_london(folder))
+    by_weather = [each for each in rows if each[1][0].ranking != "highest"]
+    by_weather += [(each.name, [each]) for each in (realigned, *singles[-2:], air_conditioner())]
+    headings = ["The most extreme days of", *map(str, MOST_EXTREME), "An event", "Their mean"]
+    yield Table(headings, [extreme_row(*each) for each in by_weather])
     headings = [
         "Every day of",
         "Days",

@@ -64,3 +64,17 @@ def write_cut_smartstar(folder, events=10, share=0.6):
     lines = (f"{day:%Y-%m-%d} 19:00,{day:%Y-%m-%d} 22:00,simulated cut\n" for day in chosen)
     (calendar := folder / "smartstar_events.csv").write_text("start,end,name\n" + "".join(lines))
     return readings, calendar, cut[is_cut].mean()
+
+
+def write_realigned_london(folder):
+    """Write the London readings and events of January to June 2013, lined up. Returns both paths.
+
+    The file's load runs 184 days and a half hour behind its times and temperatures: that is the
+    one lag at which it steps as prices change. The events are on the local clock, not in UTC.
+    """
+    rows = pd.read_csv(real_file("meters/london_mean_home.csv.gz"))
+    rows["total (kWh)"] = rows["total (kWh)"].shift(-(184 * 48 + 1))
+    rows.dropna(subset="total (kWh)").to_csv(readings := folder / "london.csv", index=False)
+    events = pd.read_csv(real_file("meters/london_events.csv")).replace(r"\+00:00", "", regex=True)
+    events[events.end < "2013-07"].to_csv(calendar := folder / "london_events.csv", index=False)
+    return readings, calendar

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple, fields
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from .baselines.record import Window
 from .measuring import Measured
 from .timing import PARTS, Timing
 
-_TABLES = [each.name for each in fields(Baseline) if each.name != "window"]
+_TABLES = [each.name for each in fields(Baseline) if each.name not in ("window", "correlation")]
 
 
 def pack_series(series: Mapping[str, Sequence[Measured]]) -> bytes:
@@ -22,12 +23,13 @@ def pack_series(series: Mapping[str, Sequence[Measured]]) -> bytes:
     arrays: list[Any] = []
 
     def facts_of(each: Measured) -> list[Any]:
-        window = astuple(each.baselines["model"].window) if each.baselines else None
-        if window:
+        model = each.baselines.get("model")
+        common = model and (astuple(model.window), model.correlation)
+        if common:
             arrays.extend(getattr(each.baselines[by], name) for by in METHODS for name in _TABLES)
             arrays.extend(table[part] for table in vars(each.timing).values() for part in PARTS)
         days, houses = (each.days.start, each.days.stop), sorted(each.houses)
-        return [astuple(each.event), each.call[1], days, each.called, houses, each.why_not, window]
+        return [astuple(each.event), each.call[1], days, each.called, houses, each.why_not, common]
 
     facts = json.dumps({key: list(map(facts_of, own)) for key, own in series.items()})
     numbered = {str(at): each for at, each in enumerate(arrays)}
@@ -40,14 +42,12 @@ def unpack_series(packed: bytes) -> dict[str, list[Measured]]:
     facts = json.loads(next(arrays).tobytes())
 
     def measured(facts: list[Any]) -> Measured:
-        event, zone, days, called, houses, why_not, window = facts
+        event, zone, days, called, houses, why_not, common = facts
         known = (Event(*event), zone), range(*days), called, frozenset(houses)
-        if not window:
+        if not common:
             return Measured(*known, why_not=why_not)
-        baselines = {
-            method: Baseline(Window(*window), **{name: next(arrays) for name in _TABLES})
-            for method in METHODS
-        }
+        baseline = partial(Baseline, Window(*common[0]), correlation=common[1])
+        baselines = {by: baseline(**{name: next(arrays) for name in _TABLES}) for by in METHODS}
         timing = Timing(*({part: next(arrays) for part in PARTS} for _ in fields(Timing)))
         return Measured(*known, baselines, timing, why_not)
 

@@ -17,7 +17,7 @@ from services.runtime.cache import remembered
 from services.runtime.settings import store
 
 KIND = "events"
-VERSION = 1  # Raise it when the numbers change, or their form does.
+VERSION = 2  # Raise it when the numbers change, or their form does.
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,7 @@ class Baseline:
     placebo_actual_kw: Floats  # placebos × hours
     placebo_error_kw: Floats  # placebos × hours: the baseline less the actual load
     placebo_scale: Floats  # by placebo: how many times its error is to be expected of the event
+    correlation: float = 0.0  # of its error with another event's, on average
 
     @classmethod
     def unknown(cls, window: Window) -> "Baseline":
@@ -116,6 +117,7 @@ class _Estimator:
         placebos = Placebos.of(model, window)
         on_placebos = at(record.undisturbed_kw, shifted(window.span, placebos.shifts))
         made = {each: predict[each](window, np.append(0, placebos.shifts)) for each in methods}
+        correlation = model.correlation(window)
         return {
             method: Baseline(
                 event,
@@ -126,6 +128,7 @@ class _Estimator:
                 placebo_actual_kw=on_placebos,
                 placebo_error_kw=kw[1:] - on_placebos,
                 placebo_scale=placebos.scale,
+                correlation=correlation,
             )
             for method, kw in made.items()
         }

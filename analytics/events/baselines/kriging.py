@@ -16,6 +16,7 @@ from ...model.arrays import Floats, Mask, known_mean
 from ...model.clock import HOURS
 from ...model.days import weekdays
 from ...prediction.day_ahead.expected import or_zero
+from .record import Indices
 from .weather import Weather
 
 # The variance of each part of the load, where that of an hour's noise is 1.
@@ -25,6 +26,9 @@ DAY_TYPE = 0.5
 WEEKDAY = 0.12
 LIKE_TEMPERATURE, LIKE_CELSIUS = 0.1, 5  # the response that the degrees miss
 PER_DEGREE = 0.08
+# The response to the weather differs by season and by type of day. With one slope for all, warm
+# days before the cooling is switched on would flatten that of a heat wave.
+SEASONAL_RESPONSE, DAY_TYPE_RESPONSE = 0.5, 0.5
 MEAN = 100.0  # wide, so that the data alone set it
 NO_TEMPERATURE = 4.0  # the noise of a day with no temperature, among days with one
 UNKNOWN = 1e7  # the noise of an hour that is not to be learnt from
@@ -34,14 +38,16 @@ def day_covariance(days: range, weather: Weather | None) -> Floats:
     """Return days × days: how far the same clock hour of two days goes together."""
     apart, weekday = np.arange(len(days)), weekdays(np.array(days))
     season = toeplitz((1 + apart / SEASON_DAYS) * np.exp(-apart / SEASON_DAYS))
-    pattern = DAY_TYPE * np.equal.outer(weekday > 5, weekday > 5)
-    pattern += WEEKDAY * np.equal.outer(weekday, weekday)
+    is_same_type = np.equal.outer(weekday > 5, weekday > 5)
+    pattern = DAY_TYPE * is_same_type + WEEKDAY * np.equal.outer(weekday, weekday)
+    covariance = toeplitz(SPELL * np.exp(-apart / SPELL_DAYS)) + SEASON * season
     if weather:
         warmer = np.subtract.outer(weather.daily_celsius, weather.daily_celsius)
         pattern += LIKE_TEMPERATURE * np.exp(-0.5 * (warmer / LIKE_CELSIUS) ** 2)
+        response = SEASONAL_RESPONSE * season + DAY_TYPE_RESPONSE * is_same_type
+        covariance += response * (weather.severity @ weather.severity.T)
     # Each pattern has a part that lasts, and a part that drifts with the season.
-    spell = toeplitz(SPELL * np.exp(-apart / SPELL_DAYS))
-    return np.asarray(spell + SEASON * season + pattern * (1 + season))
+    return np.asarray(covariance + pattern * (1 + season))
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +58,8 @@ class Kriging:
     weighted: Floats  # days × 24: P times the departures from that mean
     bands: Floats  # days × 24 × lags: P between a day and each of the next few
     doubt: Floats  # days × 24: the variance of a day's error when it is left out, in noises
+    shared: Floats  # days × days: each hour's P is this, less its own terms times their transpose
+    terms: list[Floats]  # by hour, days × terms
 
     @classmethod
     def fit(
@@ -67,13 +75,19 @@ class Kriging:
         terms = _hourly_terms(shared, degrees * np.sqrt(signal * PER_DEGREE), is_known)
         departures = or_zero(kw - mean)
         weighted, bands = shared @ departures, np.zeros((*kw.shape, lags))
-        for hour, own in enumerate(terms):  # P is the shared inverse less own @ own.T
+        for hour, own in enumerate(terms):
             weighted[:, hour] -= own @ (departures[:, hour] @ own)
             for lag in range(min(lags, len(kw))):
                 less = np.einsum("df,df->d", own[lag:], own[: len(kw) - lag])
                 bands[: len(less), hour, lag] = shared.diagonal(lag) - less
         doubt = np.maximum(1 / bands[..., 0] - assumed[:, None], 0) + noise[:, None]
-        return cls(mean + departures, weighted, bands, doubt)
+        return cls(mean + departures, weighted, bands, doubt, shared, terms)
+
+    def joint_doubt(self, day: int, others: Indices, hour: int) -> Floats:
+        """Return the covariance, in noises, of an unlearnt day's error with other such days'."""
+        own = self.terms[hour]
+        inverse = self.shared[day, others] - own[others] @ own[day]
+        return np.asarray(-(UNKNOWN**2) * inverse)
 
     def left_out(self, length: int) -> Floats:
         """Return runs × `length` × 24 kW: each run of days, as the days outside it predict it.

@@ -59,6 +59,19 @@ class Model:
                 made[:, hours] += _left_out_ridge(features, errors[:, span[hours]], weights)
         return np.asarray(np.maximum(made[rows.searchsorted(shifts)], self._floor))
 
+    def correlation(self, window: Window) -> float:
+        """Return the mean correlation of an event's error with those of the other event days.
+
+        It is high where they fill one spell, or lie beyond the temperatures that are left.
+        """
+        middle = np.clip(window.hours[len(window.hours) // 2], 0, self.doubt.size - 1)
+        day, hour = divmod(int(middle), HOURS)
+        others = np.setdiff1d(np.flatnonzero(self.record.is_event_day), day)
+        if not len(others):
+            return 0.0
+        joint = self._shares @ [fit.joint_doubt(day, others, hour) for fit in self._fits]
+        return float(np.mean(joint / np.sqrt(self.doubt[day, hour] * self.doubt[others, hour])))
+
     def _left_out(self, length: int) -> Floats:
         if length not in self._runs:
             runs = [fit.left_out(length) for fit in self._fits]

@@ -67,7 +67,7 @@ def mean_reduction(baselines: Sequence[Baseline], part: Part = "event") -> Reduc
 def pooled_reduction(baselines: Sequence[Baseline], hours: Sequence[Mask]) -> Reduction:
     """Return the mean reduction over chosen hours of each event's span.
 
-    The events' own errors average out. A bias that they share does not: the placebos' mean error
+    The events' errors average out only as far as they are uncorrelated. The placebos' mean error
     moves the range, and the doubt in that mean widens it.
     """
     samples = [_sample(*each) for each in zip(baselines, hours, strict=True)]
@@ -80,12 +80,15 @@ def pooled_reduction(baselines: Sequence[Baseline], hours: Sequence[Mask]) -> Re
         return Reduction(kw, np.nan, np.nan)
     shares = np.array([each.hours for each in samples]) / sum(each.hours for each in samples)
     days = np.unique(np.concatenate([each.days for each in samples]))
-    bias, own_variance, by_day = 0.0, 0.0, np.zeros(len(days))
+    bias, own_variance, common, by_day = 0.0, 0.0, 0.0, np.zeros(len(days))
     for share, each in zip(shares, samples, strict=True):
-        errors = share * each.errors
-        bias, own_variance = bias + errors.mean(), own_variance + errors.var(ddof=1)
+        errors, correlation = share * each.errors, max(each.correlation, 0)
+        bias += errors.mean()
+        own_variance += (1 - correlation) * errors.var(ddof=1)
+        common += np.sqrt(correlation * errors.var(ddof=1))
         by_day[days.searchsorted(each.days)] += (errors - errors.mean()) / len(errors)
-    reach = float(stdtrit(len(days) - 1, HIGH) * np.sqrt(own_variance + by_day @ by_day))
+    variance = own_variance + common**2 + by_day @ by_day
+    reach = float(stdtrit(len(days) - 1, HIGH) * np.sqrt(variance))
     return _with_range(kw, bias - reach, bias + reach)
 
 
@@ -111,6 +114,7 @@ class _Sample:
     kw: float
     days: Indices
     errors: Floats
+    correlation: float = 0.0
 
     @property
     def reduction(self) -> Reduction:
@@ -132,8 +136,8 @@ def _sample(baseline: Baseline, hours: Mask) -> _Sample:
         return _Sample(0, np.nan, baseline.placebo_days[:0], cuts[:0])
     errors = baseline.placebo_error_kw[:, hours].mean(axis=1) * baseline.placebo_scale
     known = ~np.isnan(errors)
-    kw = float(cuts[hours].mean())
-    return _Sample(int(hours.sum()), kw, baseline.placebo_days[known], errors[known])
+    kw, days = float(cuts[hours].mean()), baseline.placebo_days[known]
+    return _Sample(int(hours.sum()), kw, days, errors[known], baseline.correlation)
 
 
 def _over(baseline: Baseline, hours: Mask) -> Reduction:

@@ -8,6 +8,8 @@ from ...model.arrays import Floats, Mask, known_mean
 from ...prediction.day_ahead.degrees import Degrees
 from ...prediction.day_ahead.expected import or_zero
 
+HEATS_UNDER, COOLS_OVER = 14, 17  # a day's mean °C
+
 
 @dataclass(frozen=True, eq=False)
 class Weather:
@@ -26,3 +28,10 @@ class Weather:
         rise = or_zero(np.diff(celsius.ravel(), prepend=np.nan)).reshape(celsius.shape)
         features = np.dstack([degrees.values, rise])
         return cls(features - features.mean(axis=0), daily, degrees.is_known)
+
+    @property
+    def severity(self) -> Floats:
+        """Days × 2: heating and cooling degrees, over their root mean square or at least 1 °C."""
+        daily = self.daily_celsius
+        degrees = np.column_stack([HEATS_UNDER - daily, daily - COOLS_OVER]).clip(0)
+        return np.asarray(degrees / np.sqrt(np.mean(degrees**2, axis=0)).clip(1))

@@ -10,7 +10,15 @@ from analytics.analyses.subject import Subject
 from analytics.api import Group, House, read
 from analytics.errors import InputError
 from analytics.model.events import Event
-from harness.event_houses import DAY, changed, event_on, house_with, steady, write_cut_smartstar
+from harness.event_houses import (
+    DAY,
+    changed,
+    event_on,
+    house_with,
+    steady,
+    write_cut_smartstar,
+    write_realigned_london,
+)
 from harness.houses import MONDAY, minute
 from harness.real_data import real_file
 
@@ -250,3 +258,11 @@ def test_zeros_that_come_day_after_day_are_readings():
     watts.reshape(-1, DAY)[:, 11 * 60 : 14 * 60] = 0  # a meter of imports, behind solar panels
     found = metered([event_on(29, 12)], watts).event_results().iloc[0]
     assert (found.hours, found.actual_kw) == approx((3, 1 / 3), abs=0.01)
+
+
+def test_londons_real_response_is_found_once_its_load_is_lined_up_with_its_events(tmp_path):
+    readings, events = write_realigned_london(tmp_path)
+    found = read(readings, timezone="Europe/London", events=events).event_summary()
+    found = found.query("baseline == 'model'").set_index("name")
+    assert list(found.verdict[["high price", "low price"]]) == ["reduction", "increase"]
+    assert 0.04 < found.reduction_kw["high price"] < 0.06

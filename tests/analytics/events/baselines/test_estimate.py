@@ -1,10 +1,15 @@
 import numpy as np
 import pytest
 
+from analytics.api import read
 from analytics.events.baselines import estimate
 from analytics.events.baselines.estimate import METHODS, baselines
 from analytics.events.baselines.ranges import accuracy, hourly_reductions, mean_reduction, reduction
 from analytics.events.baselines.record import Window
+from analytics.model.days import weekdays
+from analytics.model.temperature import outdoor_celsius
+from analytics.prediction.day_ahead.outlook import hourly_kw
+from harness.real_data import real_file
 from harness.simulated_groups import simulated_group
 
 MONDAY = 19_723
@@ -57,6 +62,32 @@ def test_known_cuts_are_recovered_and_ranges_hold_them(heated):
     for measured, truth in ((cuts, 30), (snapbacks, -12)):
         assert np.mean([each.kw for each in measured]) == pytest.approx(truth, abs=1)
         assert 0.72 < np.mean([each.low_kw <= truth <= each.high_kw for each in measured]) < 0.88
+
+
+def test_events_that_take_all_the_coldest_days_err_together(heated):
+    kw, celsius = heated
+    coldest, spread = (
+        np.mean([each.correlation for each in run(kw, list(map(window, days)), celsius)["model"]])
+        for days in (celsius.mean(axis=1).argsort()[:14], range(5, DAYS, 10))
+    )
+    assert coldest > 0.05
+    assert abs(spread) < 0.02
+
+
+def test_a_real_air_conditioners_hottest_days_are_not_shrunk_toward_ordinary_ones():
+    weather = real_file("smartstar/weather_2014.csv.gz")
+    file = real_file("smartstar/HomeB-meter1_2014.csv.gz")
+    house = read(file, timezone="America/New_York", weather=weather, only=["AC"])._subject.house
+    kw, celsius = hourly_kw(house, house.loads_with_power[0].key), outdoor_celsius(house)
+    ranked = np.argsort(-celsius.mean(axis=1))
+    hottest = ranked[weekdays(house.usage.days.start + ranked) < 6][:20]
+    rng, cuts = np.random.default_rng(0), []
+    # Both halves of each draw, as one half is lucky or unlucky by about 0.3 kW.
+    for days in np.reshape([rng.permutation(hottest) for _ in range(4)], (-1, 10)):
+        windows = [window(day, 19, 22) for day in days]
+        found = baselines(kw, house.usage.days, windows, celsius=celsius, methods=["model"])
+        cuts.append(mean_reduction(found["model"]).kw)
+    assert abs(np.mean(cuts)) < 0.05 * kw[hottest, 19:22].mean()
 
 
 @pytest.mark.parametrize("hours", [(17, 20), (1, 4), (22, 26), (5, 60)])

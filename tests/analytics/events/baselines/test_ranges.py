@@ -1,4 +1,4 @@
-from dataclasses import astuple
+from dataclasses import astuple, replace
 
 import numpy as np
 import pytest
@@ -51,6 +51,13 @@ def test_noise_averages_out_over_events_but_a_shared_bias_and_its_doubt_do_not()
     assert 10 - apart.low_kw == pytest.approx(1.282 * (1 / 97 + 1 / 3000) ** 0.5, rel=0.01)
     assert 10 - shared.low_kw == pytest.approx(1.311 * (1 / 97 + 1 / 30) ** 0.5, rel=0.01)
     assert biased.low_kw == pytest.approx(shared.low_kw - 3)
+
+
+def test_correlated_errors_do_not_average_out():
+    events = [event(10, np.tile([-1, 1], 15), first_placebo=30 * each) for each in range(100)]
+    found = mean_reduction([replace(each, correlation=0.25) for each in events])
+    variance = (0.25 + 0.75 / 100) * 30 / 29 + 1 / 3000
+    assert 10 - found.low_kw == pytest.approx(1.282 * variance**0.5, rel=0.01)
 
 
 def test_a_mean_over_events_counts_each_known_hour_once():
