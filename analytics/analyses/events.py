@@ -235,9 +235,9 @@ def event_appliances(subject: Subject, settings: ShareSettings) -> pd.DataFrame:
         The (total), each `appliance` less its parts, and the (rest), which add up to the total.
         `reduction_kw` lies between `low_kw` and `high_kw`. Of the `cut_kwh` in an event,
         `before_kwh` was used in the three hours before and `after_kwh` in the three after, and
-        `net_kwh` was not seen again. `planned_kw` is what the plan of `flexibility` takes out of
-        the same window on like days. `verdict` is as in `event_results`. A house with no
-        appliances has no rows.
+        `net_kwh` was not seen again, from `net_low_kwh` to `net_high_kwh`. `planned_kw` is what the
+        plan of `flexibility` takes out of the same window on like days. `verdict` is as in
+        `event_results`. A house with no appliances has no rows.
     """
     study = study_of(subject, settings)
     chosen = settings.events_of(study)

@@ -29,11 +29,7 @@ class Share:
     cut_kwh: float
     before_kwh: float  # the extra in the hours before
     after_kwh: float
-
-    @property
-    def net_kwh(self) -> float:
-        """What was cut and not seen again."""
-        return self.cut_kwh - self.before_kwh - self.after_kwh
+    net: Reduction  # the kWh that was cut and not seen again
 
 
 def shares(
@@ -49,9 +45,9 @@ def shares(
     """
     series = {TOTAL: total, **loads}
 
-    def saved_kwh(events: Sequence[Measured], part: Part) -> dict[str, Reduction]:
-        within = {each.call: known_hours(each, method, [part]) for each in events}
-        whole = {key: Energy.of(each, method, [part], within) for key, each in series.items()}
+    def saved_kwh(events: Sequence[Measured], *parts: Part) -> dict[str, Reduction]:
+        within = {each.call: known_hours(each, method, parts) for each in events}
+        whole = {key: Energy.of(each, method, parts, within) for key, each in series.items()}
         return _counted_once({key: each.saved_kwh for key, each in whole.items()}, containers)
 
     measured, whole = with_result(total, method), seen_whole(total, method)
@@ -59,11 +55,13 @@ def shares(
         return []
     during, hours = saved_kwh(measured, "event"), Energy.of(measured, method, ["event"]).hours
     before, cut, after = (saved_kwh(whole, part) for part in PARTS)
+    net = saved_kwh(whole, *PARTS)
     return [
         Share(
             key,
             times(during[key], 1 / hours),
             *(ratio(kwh, len(whole)) for kwh in (cut[key].kw, -before[key].kw, -after[key].kw)),
+            times(net[key], ratio(1, len(whole))),
         )
         for key in (TOTAL, *sorted(loads, key=lambda key: -during[key].kw), REST)
     ]

@@ -73,13 +73,13 @@ def share_table(
         (
             study.name(each.key),
             *astuple(each.reduction),
-            *(each.cut_kwh, each.before_kwh, each.after_kwh, each.net_kwh),
+            *(each.cut_kwh, each.before_kwh, each.after_kwh, *astuple(each.net)),
             planned_kw.get(each.key, np.nan),
             verdict(each.reduction),
         )
         for each in (study.shares(events, method) if events else ())
     ]
-    energies = ["cut_kwh", "before_kwh", "after_kwh", "net_kwh"]
+    energies = ["cut_kwh", "before_kwh", "after_kwh", "net_kwh", "net_low_kwh", "net_high_kwh"]
     return _frame(rows, ["appliance", *_RANGE, *energies, "planned_kw", "verdict"])
 
 

@@ -58,6 +58,7 @@ SHARES = [
     _kwh("before_kwh", "Before", "The extra in the three hours before"),
     _kwh("after_kwh", "After", "The extra in the three hours after"),
     _kwh("net_kwh", "Net", "What was cut and not seen again"),
+    *_range("net_low_kwh", "net_high_kwh"),
 ]
 
 

@@ -9,6 +9,7 @@ from ...prediction.day_ahead.degrees import Degrees
 from ...prediction.day_ahead.expected import or_zero
 
 HEATS_UNDER, COOLS_OVER = 14, 17  # a day's mean °C
+SEVERITIES = 0.5, 1.0  # Heating follows the weather more steadily than cooling, which is optional.
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +32,7 @@ class Weather:
 
     @property
     def severity(self) -> Floats:
-        """Days × 2: heating and cooling degrees, over their root mean square or at least 1 °C."""
+        """Days × 2: heating and cooling degrees, with root mean squares of up to SEVERITIES."""
         daily = self.daily_celsius
         degrees = np.column_stack([HEATS_UNDER - daily, daily - COOLS_OVER]).clip(0)
-        return np.asarray(degrees / np.sqrt(np.mean(degrees**2, axis=0)).clip(1))
+        return np.asarray(degrees * SEVERITIES / np.sqrt(np.mean(degrees**2, axis=0)).clip(1))

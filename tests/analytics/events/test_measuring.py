@@ -162,6 +162,7 @@ def test_shares_count_a_part_once_and_add_up():
     assert list(found.reduction_kw) == approx([1.3, 1, 0.2, 0.1], abs=1e-3)
     went = found.loc[1, ["cut_kwh", "before_kwh", "after_kwh", "net_kwh"]]
     assert list(went) == approx([3, 0.3, 1.2, 1.5], abs=1e-2)
+    assert 1.49 < found.net_low_kwh[1] < found.net_kwh[1] < found.net_high_kwh[1] < 1.51
 
 
 def test_the_plan_is_replayed_on_like_days_and_not_on_the_cut_load():
