@@ -26,10 +26,10 @@ class Share:
 
     key: str
     reduction: Reduction  # kW
+    net: Reduction  # the kWh that was cut and not seen again
     cut_kwh: float
     before_kwh: float  # the extra in the hours before
     after_kwh: float
-    net: Reduction  # the kWh that was cut and not seen again
 
 
 def shares(
@@ -60,8 +60,8 @@ def shares(
         Share(
             key,
             times(during[key], 1 / hours),
-            *(ratio(kwh, len(whole)) for kwh in (cut[key].kw, -before[key].kw, -after[key].kw)),
             times(net[key], ratio(1, len(whole))),
+            *(ratio(kwh, len(whole)) for kwh in (cut[key].kw, -before[key].kw, -after[key].kw)),
         )
         for key in (TOTAL, *sorted(loads, key=lambda key: -during[key].kw), REST)
     ]

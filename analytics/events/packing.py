@@ -3,7 +3,6 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple, fields
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -46,8 +45,11 @@ def unpack_series(packed: bytes) -> dict[str, list[Measured]]:
         known = (Event(*event), zone), range(*days), called, frozenset(houses)
         if not common:
             return Measured(*known, why_not=why_not)
-        baseline = partial(Baseline, Window(*common[0]), correlation=common[1])
-        baselines = {by: baseline(**{name: next(arrays) for name in _TABLES}) for by in METHODS}
+        window, correlation = Window(*common[0]), common[1]
+        baselines = {
+            by: Baseline(window, correlation=correlation, **{at: next(arrays) for at in _TABLES})
+            for by in METHODS
+        }
         timing = Timing(*({part: next(arrays) for part in PARTS} for _ in fields(Timing)))
         return Measured(*known, baselines, timing, why_not)
 
