@@ -84,9 +84,16 @@ def tables(folder: Path) -> Iterator[Table]:
         opening = partial(client.open, "/portfolio", search)
         return min(meter.milliseconds(opening, clear) for _ in range(2 if is_cold else 4))
 
+    def new_setting() -> float:
+        openings = (partial(client.open, "/portfolio", f"?peak={hour}") for hour in (15, 16, 18))
+        return min(meter.milliseconds(each, lambda: None) for each in openings)
+
     rows = [
         (f"Programme, from a sample of {MOST_HOUSES} not yet replayed", visit("", is_cold=True)),
+        ("Programme, with a new setting", new_setting()),
         ("Programme", visit("")),
+        ("Load shape", visit("?tab=load")),
+        ("Tomorrow", visit("?tab=tomorrow")),
         ("Targeting", visit("?tab=targeting&target=5")),
         ("Houses, page 50 by predictability", visit("?tab=houses&sort=-predictability&page=50")),
         ("Houses, searched by name", visit("?tab=houses&name=123")),

@@ -76,6 +76,12 @@ def test_a_programme_is_sized_targeted_and_pinned(own_server, page, new_page, tm
     colleague.get_by_role("button", name="Use the latest").click()
     expect(colleague.locator("#portfolio-size")).to_contain_text("sheds 2.00 kW")
 
+    page.goto(own_server.address(runs[0], "links"))
+    expect(page.get_by_role("link", name="3 houses")).to_be_visible()
+    page.get_by_role("button", name="Withdraw").click()
+    page.get_by_role("dialog").get_by_role("button", name="Withdraw").click()
+    expect(page.get_by_text("No links yet")).to_be_visible()
+
 
 def test_the_server_pages_sorts_and_searches_the_houses(own_server, page):
     rng = np.random.default_rng(0)
