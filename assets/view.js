@@ -26,6 +26,12 @@
     if (data) change(JSON.parse(data));
   });
 
+  // A select empties itself when its choice leaves its list, which is not the visitor's doing.
+  function isWithdrawn({ id, value }) {
+    const options = propsOf(id)?.data?.flatMap((each) => each.items ?? each);
+    return options?.every((each) => (each.value ?? each) !== value);
+  }
+
   // Dash calls this when a control changes, comes or goes. One that has just come is no change.
   function readControls() {
     const known = controls;
@@ -36,7 +42,9 @@
       const control = known.get(key) ?? { id, property, value };
       controls.set(key, control);
       if (same(value, control.value)) continue;
+      const isEdit = value != null || !isWithdrawn(control);
       Object.assign(control, { value, isOverruled: false });
+      if (!isEdit) continue;
       const typed = boxes.isBox(id);
       const meant = typed ? boxes.read(id) : (value ?? null);
       if (meant !== undefined) ask({ values: { [fieldOf(control)]: typed ? (meant ?? "") : meant }, typed });

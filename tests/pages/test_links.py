@@ -49,7 +49,7 @@ def test_a_copied_link_pins_its_run_and_tells_of_a_newer_one(page, new_page, ser
     colleague = new_page()
     colleague.goto(link)
     expect(colleague.get_by_text("10,080 rows read")).to_be_visible()
-    sort_by_energy(colleague)
+    colleague.get_by_role("columnheader", name="kWh stored").click()
     colleague.get_by_role("button", name="Open the latest").click()
     expect(colleague.get_by_text("2,880 rows read")).to_be_visible()
     assert colleague.url.endswith("/data?channel_sort=grid_kwh")
