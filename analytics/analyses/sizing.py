@@ -4,14 +4,12 @@ The first finds the peak days, and the second replays each house on them.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from zlib import crc32
 
 import numpy as np
 
-from ..describe.estimate import estimated_load
-from ..describe.response import Side, response_of
 from ..describe.use import TOTAL, average_use
 from ..flexibility.dependable import dependable
 from ..model.arrays import Floats
@@ -25,6 +23,7 @@ from ..portfolio.shapes import shape_of
 from ..portfolio.shedding import Shedding
 from ..portfolio.tally import Performance, Tally
 from ..progress import Progress, silent
+from . import temperature
 from .flexibility import plan_days, replayed_by_hour
 from .plan_settings import FlexibilitySettings
 from .programme_settings import SizingSettings
@@ -123,8 +122,8 @@ def performance(subject: Subject, call: Call, settings: SizingSettings) -> Perfo
         if (replay := replayed_by_hour(subject, plan, wanted)) is None:
             return Absence.NO_DAYS
         shed = Shedding.metered(house, replay)
-    elif estimate := subject.cached(("estimated load",), lambda: _estimate(subject)):
-        watts, r_squared = estimate
+    elif fitted := temperature.response(subject):
+        watts, r_squared = temperature.estimated(subject), fitted.r_squared
         shed = Shedding.estimated(house, watts, wanted, settings.window, settings.strategy)
     else:
         return Absence.NO_ESTIMATE
@@ -150,13 +149,6 @@ def performance(subject: Subject, call: Call, settings: SizingSettings) -> Perfo
     )
     seed = crc32(load.kw[np.isfinite(load.kw)].tobytes(), load.first_day % 2**32)
     return Performance(participant, seed, {name: each.tolist() for name, each in tables.items()})
-
-
-def _estimate(subject: Subject) -> tuple[Mapping[Side, Floats], float] | None:
-    """Return a house's estimated heating and cooling in watts, and the R² of its response."""
-    house, use = subject.house, subject.use()
-    response = response_of(house, use)
-    return (estimated_load(house, use, response), response.r_squared) if response else None
 
 
 def _sound_kw(subject: Subject) -> Floats:

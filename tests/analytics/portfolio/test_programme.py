@@ -8,6 +8,7 @@ import pytest
 
 import coload
 from analytics.analyses.settings import BadSetting
+from analytics.analyses.temperature import estimated
 from analytics.model.events import Event
 from analytics.portfolio.resampling import ResampledMeans
 from harness.houses import MONDAY, house_of
@@ -63,6 +64,12 @@ def test_a_whole_house_meter_sheds_its_estimated_cooling():
     assert (cycled["estimated"], cycled["reduction_kw"]) == (True, pytest.approx(1, abs=0.02))
     mild = group.programme(peak_days="2024-01-04").iloc[0]  # It ran for only half of the time.
     assert mild["reduction_kw"] == pytest.approx(0, abs=0.02)
+
+
+def test_a_programme_shares_a_houses_estimate_with_its_own_analysis():
+    group = group_of(meter=cooled())
+    group.programme(peak_days="hottest:5")
+    assert list(estimated(group._subject.subject_of("meter"))) == ["cooling"]
 
 
 def test_houses_whose_answer_is_unknown_are_named_and_are_not_zeros():

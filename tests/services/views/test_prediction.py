@@ -57,7 +57,7 @@ def test_a_link_is_refused_for_the_part_that_is_wrong(add):
     run = add(four_appliances(3))
     for field, value, reason in [
         ("m", "61", "at most 60"),
-        ("r", "1", "less than 1"),
+        ("r", "1", "below 1"),
         ("bands", "tv:low", "numbers of watts"),
         ("bands", "oven:0:5", "oven"),
         ("appliance", "oven", "oven"),
