@@ -3,6 +3,7 @@
 import pandas as pd
 from pydantic import Field
 
+from ..associations.counts import DEFAULT_DAYS
 from ..associations.pairs.counts import PairCounts, mine_pairs
 from ..associations.pairs.table import LINKED, PairLimits, Pairs
 from ..associations.rules import too_short
@@ -37,10 +38,13 @@ class PairsSettings(HourSettings):
 
 def pair_counts(subject: Subject, days: DaySelection) -> PairCounts:
     """Return every pair's test over these days, which any limits can then be applied to."""
-    return subject.cached(
-        ("pair counts", days),
-        lambda: mine_pairs(subject.house, days, rule_counts(subject, days, "hour")),
-    )
+
+    def test() -> PairCounts:
+        if days == DEFAULT_DAYS:
+            return subject.groundwork().pair_counts(subject.house)
+        return mine_pairs(subject.house, days, rule_counts(subject, days, "hour"))
+
+    return subject.cached(("pair counts", days), test)
 
 
 def _notes(subject: Subject, _: PairsSettings) -> list[str | None]:

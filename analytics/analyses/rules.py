@@ -5,6 +5,7 @@ from typing import Annotated, Any
 import pandas as pd
 from pydantic import Field, ValidationInfo, field_validator
 
+from ..associations.counts import DEFAULT_DAYS, default_counts
 from ..associations.factors import Factor
 from ..associations.presets import PRESETS, Limits, Preset
 from ..associations.rules import RuleCounts, mine, rule_table, too_short
@@ -88,7 +89,12 @@ class RulesSettings(PairSettings):
 
 def rule_counts(subject: Subject, days: DaySelection, factor: Factor) -> RuleCounts:
     """Return every pair's counts over these days, which any limits can then be applied to."""
-    return subject.cached(("rule counts", days, factor), lambda: mine(subject.house, days, factor))
+
+    def count() -> RuleCounts:
+        is_default = (days, factor) == (DEFAULT_DAYS, "hour")
+        return default_counts(subject.house) if is_default else mine(subject.house, days, factor)
+
+    return subject.cached(("rule counts", days, factor), count)
 
 
 def _notes(subject: Subject, settings: RulesSettings) -> list[str | None]:

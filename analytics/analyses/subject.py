@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import pandas as pd
 
 from ..associations.activations import Activity, Timing
+from ..associations.counts import DEFAULT_DAYS
 from ..associations.follow_on.counts import FollowOnCounts, mine_follow_on
+from ..associations.groundwork import NO_GROUNDWORK, Groundwork
 from ..describe.use import Use, use_of
 from ..flexibility.load_history import LoadHistory
 from ..model.days import DaySelection
@@ -58,8 +60,17 @@ class Subject:
         """Return when each appliance was on."""
         return self.cached(("activity",), lambda: Activity.of(self.house, self.progress))
 
+    def groundwork(self) -> Groundwork:
+        """Return what another process has found in this house already. Here, that is nothing."""
+        return NO_GROUNDWORK
+
     def follow_on_counts(self, days: DaySelection, timing: Timing) -> FollowOnCounts:
         """Return how often each appliance follows each other one on these days."""
+        if (days, timing) == (DEFAULT_DAYS, Timing()):
+            return self.load_history().follow_on_counts
+        return self._mine_follow_on(days, timing)
+
+    def _mine_follow_on(self, days: DaySelection, timing: Timing) -> FollowOnCounts:
         return self.cached(
             ("follow-on counts", days, timing),
             lambda: mine_follow_on(self.house, self.activity(), days, timing),

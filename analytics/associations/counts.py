@@ -10,14 +10,17 @@ from threadpoolctl import ThreadpoolController
 from ..model.arrays import Counts, Floats, Mask
 from ..model.days import Days, DaySelection, all_days
 from ..model.house import House, Role
+from ..model.keeping import kept_with_house
 from . import kernels
 from .bits import day_bits
 from .factors import SLOTS, Factor, partition
 from .history import LoadStates
 from .pooling import design_effect
+from .presets import PRESETS
 from .seasons import seasonal_loads
 from .significance import benjamini_hochberg, cmh_p_value
 
+DEFAULT_DAYS = PRESETS["default"].days
 TESTED_DAYS = 5  # each of a pair must be on this often for the pair to be tested
 _CELLS_AT_ONCE = (
     2**17
@@ -120,6 +123,12 @@ def mine(house: House, days: DaySelection, factor: Factor = "hour") -> RuleCount
         energy_wh=mirrored(energy_wh),
         status=status,
     )
+
+
+@kept_with_house(latest_only=True)
+def default_counts(house: House) -> RuleCounts:
+    """Return `mine` over the default days. It is large, so rules and flexibility share one."""
+    return mine(house, DEFAULT_DAYS)
 
 
 def record_days(house: House) -> int:

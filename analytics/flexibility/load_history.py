@@ -9,14 +9,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..associations.activations import Activity, Timing
-from ..associations.follow_on.counts import FollowOnCounts, mine_follow_on
+from ..associations.activations import Activity
+from ..associations.follow_on.counts import FollowOnCounts
 from ..associations.follow_on.rules import (
     FollowOnLimits,
     clear_rules,
     passing_follow_on,
 )
-from ..associations.pairs.counts import PairCounts, default_pair_counts
+from ..associations.groundwork import NO_GROUNDWORK, Groundwork
+from ..associations.pairs.counts import PairCounts
 from ..associations.pairs.table import LINKED, Pairs
 from ..associations.presets import PRESETS
 from ..associations.rules import rule_table
@@ -45,14 +46,27 @@ class LoadHistory:
     _kw: NDArray[np.float32]
     _known_minutes: NDArray[np.uint8]
     _is_read: Mask  # for each slot
+    _earlier: Groundwork
 
     @classmethod
-    def of(cls, house: House, activity: Activity) -> "LoadHistory":
+    def of(
+        cls, house: House, activity: Activity, earlier: Groundwork = NO_GROUNDWORK
+    ) -> "LoadHistory":
         """Return the history of a house and its activity. No minute is read yet."""
         edges = _slot_edges(house)
         shape = len(house.loads), len(edges) - 1
-        tables = np.zeros(shape, np.float32), np.zeros(shape, np.uint8), np.zeros(shape[1], bool)
-        return cls(house, activity, edges, *tables)
+        kw, known = np.zeros(shape, np.float32), np.zeros(shape, np.uint8)
+        is_read = np.zeros(shape[1], bool)
+        if read := earlier.part("read"):
+            slots = read["slots"]
+            kw[:, slots], known[:, slots], is_read[slots] = read["kw"], read["known"], True
+        return cls(house, activity, edges, kw, known, is_read, earlier)
+
+    def groundwork(self) -> Groundwork:
+        """Return its tests and the half hours read so far, which `of` takes as `earlier`."""
+        kw, known = self.half_hours(slots := np.flatnonzero(self._is_read))
+        read = {"slots": slots, "kw": kw, "known": known}
+        return Groundwork.of(self.pair_counts, self.follow_on_counts, read)
 
     def half_hours(self, slots: Times) -> tuple[NDArray[np.float32], NDArray[np.uint8]]:
         """Return the mean kW and the known minutes, each as appliances × the shape of `slots`.
@@ -91,7 +105,7 @@ class LoadHistory:
     @cached_property
     def pair_counts(self) -> PairCounts:
         """Every pair's test, with its counts in each hour."""
-        return default_pair_counts(self.house)
+        return self._earlier.pair_counts(self.house)
 
     @cached_property
     def linked_pairs(self) -> Pairs:
@@ -101,7 +115,7 @@ class LoadHistory:
     @cached_property
     def follow_on_counts(self) -> FollowOnCounts:
         """Every follow-on rule's counts, under the default timing."""
-        return mine_follow_on(self.house, self.activity, PRESETS["default"].days, Timing())
+        return self._earlier.follow_on_counts(self.house, self.activity)
 
     @cached_property
     def same_hour_rules(self) -> pd.DataFrame:

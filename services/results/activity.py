@@ -34,9 +34,7 @@ def activity_of(run: Run) -> Activity:
 
 def packed_to_keep(house: House, activity: Activity) -> bytes | None:
     """A stored house's activity as `keep` takes it, or None if it is quick to find again."""
-    return (
-        pack(digests=np.array(_digests(house)), **activity.arrays()) if _is_large(house) else None
-    )
+    return pack(digests=np.array(_digests(house)), **activity.arrays()) if is_large(house) else None
 
 
 def keep(session: Transaction, house_id: str, packed: bytes) -> None:
@@ -46,7 +44,7 @@ def keep(session: Transaction, house_id: str, packed: bytes) -> None:
 
 @remembered(most=8)
 def _activity(house_id: str, house: House) -> Activity:
-    if not _is_large(house):
+    if not is_large(house):
         return Activity.of(house)
     with store().reading() as session:
         packed = db.results.of_house(session, house_id, *_STORED_AS)
@@ -60,7 +58,8 @@ def _activity(house_id: str, house: House) -> Activity:
     return Activity.from_arrays(arrays).continued(house, since)
 
 
-def _is_large(house: House) -> bool:
+def is_large(house: House) -> bool:
+    """Whether a house takes long enough to read that what was found in it is worth storing."""
     return len(house.loads) * (house.end - house.start) >= LEAST_MINUTES
 
 

@@ -21,7 +21,7 @@ from db.models import ACTIVE, HouseRow, JobState, Priority, Queue, SummaryRow
 from db.store import Transaction
 from services.jobs.attempts import Attempt
 from services.jobs.records import submit
-from services.results import activity
+from services.results import activity, groundwork
 from services.results.predictions import renew_scores
 from services.runs import RunSummary, open_run
 from services.runtime.settings import store
@@ -131,11 +131,14 @@ def perform(attempt: Attempt) -> None:
     subject = Subject(run.house, run.names, attempt.progress)
     made = computed(run.house_id, subject)
     packed = activity.packed_to_keep(run.house, subject.activity())
+    tested = groundwork.packed_to_keep(subject.load_history())
     with attempt.finishing() as session:
         made.save(session)
         renew_scores(session, session.get_one(HouseRow, run.house_id))
         if packed:
             activity.keep(session, run.house_id, packed)
+        if tested:
+            groundwork.keep(session, run, tested)
 
 
 def computed(house_id: str, subject: Subject) -> Summarised:

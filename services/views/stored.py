@@ -12,6 +12,7 @@ from analytics.analyses.analysis import Need as Need
 from analytics.analyses.subject import Subject
 from analytics.associations.activations import Activity, Timing
 from analytics.associations.follow_on.counts import FollowOnCounts, mine_follow_on
+from analytics.associations.groundwork import NO_GROUNDWORK, Groundwork
 from analytics.flexibility.load_history import LoadHistory
 from analytics.model.days import DaySelection
 from analytics.model.events import Event
@@ -20,6 +21,7 @@ from analytics.prediction.settings import ForecastSettings, SpmmSettings
 from analytics.prediction.spmm import SpmmResult
 from services.errors import TooLarge
 from services.results.activity import activity_of
+from services.results.groundwork import groundwork_of
 from services.results.predictions import FORECASTER, SPMM, forecast_of
 from services.runs import Run
 from services.runtime.cache import cached, remembered
@@ -57,12 +59,15 @@ class StoredRun(Subject):
     def activity(self) -> Activity:
         return activity_of(self.run)
 
-    def follow_on_counts(self, days: DaySelection, timing: Timing) -> FollowOnCounts:
+    def groundwork(self) -> Groundwork:
+        return groundwork_of(self.run)
+
+    def _mine_follow_on(self, days: DaySelection, timing: Timing) -> FollowOnCounts:
         return follow_on_counts(self.house, self.activity(), days, timing)
 
     def load_history(self) -> LoadHistory:
         with _reading:
-            return _load_history(self.house, self.activity())
+            return _load_history(self.house, self.activity(), self.groundwork())
 
     def spmm(self, settings: SpmmSettings) -> SpmmResult | None:
         return SPMM.get(self.run, settings)
@@ -94,6 +99,9 @@ class WithOtherEvents(StoredRun):
 
     def cached(self, key: tuple[object, ...], compute: Callable[[], T]) -> T:
         return Subject.cached(self, key, compute)
+
+    def groundwork(self) -> Groundwork:
+        return NO_GROUNDWORK
 
     def spmm(self, settings: SpmmSettings) -> SpmmResult | None:
         return super().spmm(settings) if self._models_fit else None

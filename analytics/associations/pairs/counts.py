@@ -13,9 +13,8 @@ from ...model.house import House
 from ...model.keeping import kept_with_house
 from .. import kernels
 from ..bits import day_bits
-from ..counts import RuleCounts, mine, mirrored
+from ..counts import DEFAULT_DAYS, RuleCounts, default_counts, mirrored
 from ..history import LoadStates
-from ..presets import PRESETS
 from ..significance import benjamini_hochberg, cmh_p_value
 from .shuffling import StratifiedDays, moments, p_value
 
@@ -118,8 +117,7 @@ def mine_pairs(house: House, days: DaySelection, hourly: RuleCounts) -> PairCoun
 @kept_with_house(latest_only=True)
 def default_pair_counts(house: House) -> PairCounts:
     """Return `mine_pairs` over the default days, which a run and its summary both start from."""
-    days = PRESETS["default"].days
-    return mine_pairs(house, days, mine(house, days))
+    return mine_pairs(house, DEFAULT_DAYS, default_counts(house))
 
 
 def _linked_hours(excess: Floats, variance: Floats) -> Mask:
