@@ -115,6 +115,18 @@ def listed(
     return session.connection().execute(query).all()
 
 
+def one_of_each_calendar(session: Session, which: Filter) -> Sequence[str]:
+    """For each calendar of events that the chosen houses have, the id of one that has it."""
+    query = _chosen(which, func.min(HouseRow.id)).where(HouseRow.calendar_id.is_not(None))
+    return session.scalars(query.group_by(HouseRow.calendar_id)).all()
+
+
+def any_has(session: Session, size: int, house_id: str, pin: str) -> bool:
+    """Whether a stored group of this size has this house at this pin."""
+    query = select(GroupMemberRow.group_id).filter_by(house_id=house_id, pin=pin).join(GroupRow)
+    return session.scalar(query.where(GroupRow.size == size).limit(1)) is not None
+
+
 def add(session: Session, row: GroupRow, members: Sequence[Mapping[str, Any]]) -> None:
     """Store a group. Each member has the columns of GroupMemberRow, but for the group's id."""
     session.add(row)

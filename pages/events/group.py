@@ -18,7 +18,6 @@ from pages.framework.poller import Poll, Poller
 from pages.framework.routing import page
 from pages.framework.view import Stored, View
 from services.houses import event_studies, groups
-from services.houses.events import list_events
 from services.houses.groups import GROUP_FIELDS
 from services.houses.tags import tag_counts
 from services.runtime.actor import Level, may
@@ -73,7 +72,7 @@ def draw_count(stored: Stored) -> Any:
 
 @callback(Output("group-events-batches", "children"), view.part("batches", GROUP_FIELDS))
 def draw_batches(stored: Stored) -> Any:
-    return editing.batches(_house_ids(stored))
+    return editing.batches(groups.with_every_event(view.query_of(stored)))
 
 
 @poller.check(
@@ -87,9 +86,9 @@ def follow_study(_was_waiting: bool, stored: Stored) -> Poll:
     is_ready, nothing = chosen.is_ready(query.gap_hours), empty_state("No events yet", NO_EVENTS)
     if is_ready and chosen.event_study(query.gap_hours).total():
         return Poll(False, None, False, outputs=(False,))
-    if is_ready or not (query.group or list_events(chosen.names)):
+    if is_ready or not (query.group or groups.with_every_event(query)):
         return Poll(False, nothing, False, outputs=(True,))
-    job = event_studies.job(chosen.group, query.gap_hours)
+    job = chosen.job(query.gap_hours)
     if job and (job.is_active or job.is_done):  # One that is done ended just now.
         return Poll(True, card(job.title, bar(job.stage, job.done)), True, outputs=(True,))
     why = (

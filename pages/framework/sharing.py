@@ -1,6 +1,6 @@
 """Passing a view on: copy its link, save it under a name, or make a link for a guest."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -24,20 +24,15 @@ _LIFETIMES = {"1": "A day", "7": "A week", "30": "30 days", "90": "90 days"}
 class CopyLink:
     """A button that copies a view's pinned link. `path_of` makes it, if the view cannot."""
 
-    def __init__(
-        self,
-        view: View[Any],
-        path_of: Callable[[Stored], str] | None = None,
-        refreshes: Sequence[Input] = (),
-    ) -> None:
+    def __init__(self, view: View[Any], path_of: Callable[[Stored], str] | None = None) -> None:
         self.id = f"{view.name}-copy"
         link = Output(self.id, "value")
         if path_of is None:
             clientside_callback(ClientsideFunction("navigation", "pinnedLink"), link, view.input)
         else:
             waiting = [(Output(self.id, "disabled"), True, False)]
-            follow = callback(link, view.input, *refreshes, running=waiting)
-            follow(lambda stored, *_: address(path_of(stored)))
+            follow = callback(link, view.input, running=waiting)
+            follow(lambda stored: address(path_of(stored)))
 
     def button(self) -> Component:
         """Return the button, for the page's heading."""

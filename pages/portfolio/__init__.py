@@ -9,7 +9,7 @@ from pages.framework.groups import GroupLink
 from pages.framework.routing import page
 from pages.framework.view import Stored
 from pages.portfolio import choosing, listing, load, programme, target, tomorrow, waiting
-from pages.portfolio.view import arrivals, view
+from pages.portfolio.view import view
 from services.houses.catalog import count_houses, house_names
 from services.houses.groups import census
 from services.views.portfolio import PortfolioQuery
@@ -26,7 +26,7 @@ _TABS = {
     "links": ("Recurring links", listing.links),
 }
 
-copy_link = GroupLink(view, arrivals)
+copy_link = GroupLink(view)
 
 
 @page("/portfolio", "Portfolio", icon="portfolio", order=5)

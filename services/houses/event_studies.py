@@ -34,10 +34,10 @@ class _Order:
         return "/".join(self.row)
 
 
-def get(group: Group, gap_hours: int | None) -> Study | None:
+def get(group_id: str, gap_hours: int | None) -> Study | None:
     """The stored study, if there is one."""
     with store().reading() as session:
-        is_stored = session.get(StudyRow, (order := _Order(group.id, gap_hours)).row) is not None
+        is_stored = session.get(StudyRow, (order := _Order(group_id, gap_hours)).row) is not None
     return _load(order) if is_stored else None
 
 
@@ -47,9 +47,9 @@ def _load(order: _Order) -> Study:
         return Study.unpack(session.get_one(StudyRow, order.row).data, order.gap_hours)
 
 
-def job(group: Group, gap_hours: int | None) -> Job | None:
+def job(group_id: str, gap_hours: int | None) -> Job | None:
     """The latest job for this study, whatever became of it."""
-    return next(iter(list_jobs(1, subject=_Order(group.id, gap_hours).subject)), None)
+    return next(iter(list_jobs(1, subject=_Order(group_id, gap_hours).subject)), None)
 
 
 def request(group: Group, gap_hours: int | None) -> Job:

@@ -24,8 +24,7 @@ from services.runs import pin_of
 from services.runtime.actor import as_admin
 from services.runtime.settings import store
 
-# How long a group lasts unless it is kept: while an address names it, and while only a button does.
-ADDRESS_LIFE, BUTTON_LIFE = timedelta(days=90), timedelta(days=7)
+ADDRESS_LIFE = timedelta(days=90)  # of a group that only an address names, and that is not kept
 
 Kilowatts = Annotated[float, Field(ge=0, le=1e9)]
 Percent = Annotated[float, Field(ge=0, le=100)]
@@ -168,6 +167,29 @@ def members(choice: GroupChoice, most: int | None = None) -> Group:
         for id_, name, summary, run, was, version, *events in rows
     )
     return Group(tuple(latest), counted)
+
+
+def stored_id(choice: GroupChoice) -> str | None:
+    """The id of the chosen houses, or None where it is clear that they have not been pinned.
+
+    It is `members(choice).id`, but seldom has to fetch them all.
+    """
+    some = members(choice, 1)
+    if choice.group and not some.census.deleted:
+        return choice.group
+    with store().reading() as session:
+        size = some.census.size
+        may_be = any(db.groups.any_has(session, size, m.house_id, m.pin) for m in some.members)
+    return members(choice).id if may_be else None
+
+
+def with_every_event(choice: GroupChoice) -> list[str]:
+    """The ids of a few chosen houses that have all of their events, led by the first by name."""
+    with store().reading() as session:
+        which = _census(session, choice).filter
+        if not (ids := db.groups.one_of_each_calendar(session, which)):
+            return []
+        return [db.groups.listed(session, which, (), "name", slice(0, 1))[0][0], *ids]
 
 
 def _census(session: Transaction, choice: GroupChoice) -> Census:

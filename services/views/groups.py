@@ -1,6 +1,5 @@
 """A link that chooses a group, and the stored group as the subject of analyses."""
 
-from datetime import timedelta
 from itertools import accumulate
 from typing import Any, Self
 
@@ -13,7 +12,7 @@ from analytics.analyses.settings import Settings
 from analytics.portfolio.programme import Programme
 from analytics.prediction.day_ahead.group import SummedUse
 from services.houses import groups, studies
-from services.houses.groups import ADDRESS_LIFE, GROUP_FIELDS, Group, GroupChoice, Member
+from services.houses.groups import GROUP_FIELDS, Group, GroupChoice, Member
 from services.houses.opening import keeping_opener
 from services.runs import open_run
 from services.runtime.cache import cached
@@ -31,9 +30,9 @@ class GroupQuery(ViewQuery, GroupChoice):
         is_filtered = not GROUP_FIELDS.isdisjoint(values)
         return super().changed(**({"group": None} if is_filtered else {}) | values)
 
-    def pinned_to_group(self, life: timedelta = ADDRESS_LIFE) -> Self:
+    def pinned_to_group(self) -> Self:
         """Return this query with its houses stored as a group, unless it names one already."""
-        return self if self.group else self.changed(group=groups.pin(groups.members(self), life))
+        return self if self.group else self.changed(group=groups.pin(groups.members(self)))
 
 
 class Extent(Settings):

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
-from datetime import timedelta
 from typing import Annotated, Any, Literal, Self
 
 import pandas as pd
@@ -22,7 +21,7 @@ from analytics.prediction.day_ahead.group import GroupOutlook
 from analytics.prediction.day_ahead.tables import hour_table
 from db.groups import Filter
 from services.houses import groups
-from services.houses.groups import ADDRESS_LIFE, GROUP_FIELDS
+from services.houses.groups import GROUP_FIELDS
 from services.results import summaries
 from services.runtime.cache import cached
 from services.runtime.paging import Paging
@@ -74,9 +73,9 @@ class PortfolioQuery(GroupQuery, Extent, ProgrammeSettings, TargetSettings):
     def changed(self, **values: Any) -> Self:
         return super().changed(**{"tab": self.tab} | values)
 
-    def pinned_to_group(self, life: timedelta = ADDRESS_LIFE) -> Self:
+    def pinned_to_group(self) -> Self:
         """It spells out the usual peak days too."""
-        return super().pinned_to_group(life).changed(peak_days=str(self.group_peak))
+        return super().pinned_to_group().changed(peak_days=str(self.group_peak))
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,7 @@
 """A group's events. Every house that had one is measured, and never a sample of them."""
 
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 
 from analytics.analyses import GROUP_EVENT_ANALYSES
 from analytics.analyses.events import EventSettings
@@ -9,12 +9,13 @@ from analytics.analyses.group import GroupSubject
 from analytics.events.study import Study
 from analytics.progress import Progress, silent
 from services.houses import event_studies, groups
-from services.houses.groups import GroupChoice
+from services.houses.groups import Group, GroupChoice
 from services.houses.opening import keeping_opener
+from services.jobs.records import Job
 from services.runtime.cache import cached
 from services.views.downloads import Download
 from services.views.events.shown import EventsQuery, Shown
-from services.views.groups import GroupQuery, fits_a_request
+from services.views.groups import MOST_HOUSES, GroupQuery, fits_a_request
 
 
 class GroupEventsQuery(GroupQuery, EventsQuery):
@@ -25,24 +26,41 @@ class EventGroup(GroupSubject):
     """The chosen houses, for the analyses of events. A job measures them if they are many."""
 
     def __init__(self, choice: GroupChoice) -> None:
-        self.group = groups.members(choice)
-        members = self.group.members
+        self._choice = choice
+        self._fits = groups.census(choice).size <= MOST_HOUSES and fits_a_request(self.group)
+        members = self.group.members if self._fits else ()
         super().__init__({each.house_id: each.name for each in members}, keeping_opener(members))
+
+    @cached_property
+    def group(self) -> Group:
+        """Every house. A page does without them where they are many."""
+        return groups.members(self._choice)
+
+    @cached_property
+    def _stored_id(self) -> str | None:
+        return groups.stored_id(self._choice)
 
     def is_ready(self, gap_hours: int | None) -> bool:
         """Whether their study needs no job, or its job is done."""
-        return fits_a_request(self.group) or event_studies.get(self.group, gap_hours) is not None
+        return self._fits or self._stored_study(gap_hours) is not None
+
+    def job(self, gap_hours: int | None) -> Job | None:
+        """Return the latest job for their study, whatever became of it."""
+        return event_studies.job(self._stored_id, gap_hours) if self._stored_id else None
 
     def event_study(self, gap_hours: int | None, progress: Progress = silent) -> Study:
         """Return their study, which is empty until it `is_ready`."""
-        if fits_a_request(self.group):
+        if self._fits:
             return replace(super().event_study(gap_hours), cache=partial(cached, self.group))
-        return event_studies.get(self.group, gap_hours) or Study(list, gap_hours)
+        return self._stored_study(gap_hours) or Study(list, gap_hours)
+
+    def _stored_study(self, gap_hours: int | None) -> Study | None:
+        return event_studies.get(self._stored_id, gap_hours) if self._stored_id else None
 
     def download(self, analysis: str, settings: EventSettings) -> Download:
         """Run the analysis of this name."""
         answer = GROUP_EVENT_ANALYSES[analysis].answer(self, settings)
-        houses = len(self.names)
+        houses = len(self.group.members)
         whose = {"group": groups.pin(self.group), "houses": houses, "houses_read": houses}
         notes = *self.group.notes, *answer.notes
         return Download(analysis, answer.frame, answer.settings, None, notes, whose)

@@ -187,3 +187,16 @@ def test_a_link_with_no_tab_opens_the_one_that_it_is_for_and_keeps_any_other():
     old = PortfolioQuery.parse({"target": "5", "shared": "28"})
     assert old.tab == old.changed(target="").tab == "targeting"
     assert old.changed(tab="programme").search() == "?target=5&tab=programme"
+
+
+def test_a_groups_id_and_events_are_told_without_fetching_every_house(store, add):
+    a, b, c = (add(name, 3000).house_id for name in "ABC")
+    everyone = GroupChoice()
+    assert (groups.stored_id(everyone), groups.with_every_event(everyone)) == (None, [])
+    pinned = groups.pin(members(everyone))
+    assert groups.stored_id(everyone) == groups.stored_id(GroupChoice(group=pinned)) == pinned
+    add_event([b, c], "2024-01-20 17:00", "20:00")
+    assert groups.with_every_event(everyone) == [a, min(b, c)]
+    assert groups.stored_id(everyone) != pinned
+    delete_house(c)
+    assert groups.stored_id(GroupChoice(group=pinned)) != pinned
