@@ -33,9 +33,11 @@ def add(store, tmp_path, monkeypatch):
 def first_minute_read(run):
     """Check a run's activity against all of its minutes, and say where finding it began to read."""
     forget_everything()
-    starts, resolved = [], CleanedReadings.resolved
+    starts, resolved = [], CleanedReadings.resolved_in_steps
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(CleanedReadings, "resolved", lambda *a: starts.append(a[2]) or resolved(*a))
+        patch.setattr(
+            CleanedReadings, "resolved_in_steps", lambda *a: starts.append(a[2]) or resolved(*a)
+        )
         found = activity.activity_of(run)
     expected = Activity.of(run.house)
     for got, wanted in (found.on, expected.on), (found.unknown, expected.unknown):

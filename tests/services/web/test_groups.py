@@ -198,5 +198,5 @@ def test_a_groups_id_and_events_are_told_without_fetching_every_house(store, add
     add_event([b, c], "2024-01-20 17:00", "20:00")
     assert groups.with_every_event(everyone) == [a, min(b, c)]
     assert groups.stored_id(everyone) != pinned
-    delete_house(c)
+    delete_house(open_run(c))
     assert groups.stored_id(GroupChoice(group=pinned)) != pinned
