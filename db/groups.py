@@ -37,15 +37,16 @@ class Filter:
     house_ids: Sequence[str] | None = None
 
 
-def _chosen(which: Filter, *columns: Any) -> Select[*tuple[Any, ...]]:
-    """Select from the houses, each with its summary if it has one."""
+def _chosen(which: Filter, *columns: Any, summarised: bool = True) -> Select[*tuple[Any, ...]]:
+    """Select from the houses, each with any summary, unless no column or filter needs that."""
     query = select(*columns).select_from(HouseRow)
     if which.house_ids is not None:
         query = query.where(HouseRow.id.in_(which.house_ids))
     if which.group_id:
         is_its = SummaryRow.id == GroupMemberRow.summary_id
         query = query.join(GroupMemberRow).where(GroupMemberRow.group_id == which.group_id)
-        return query.outerjoin(SummaryRow, is_its & (SummaryRow.version == which.version))
+        is_its &= SummaryRow.version == which.version
+        return query.outerjoin(SummaryRow, is_its) if summarised else query
     conditions = [tags.has_all(which.tags)]
     conditions += [getattr(SummaryRow, name) >= least for name, least in which.least.items()]
     if which.name:
@@ -54,14 +55,16 @@ def _chosen(which: Filter, *columns: Any) -> Select[*tuple[Any, ...]]:
         conditions.append(SummaryRow.shape == which.shape)
     if which.is_simulated is not None:
         conditions.append(HouseRow.is_simulated == which.is_simulated)
-    return query.outerjoin(SummaryRow, summaries.is_latest(which.version)).where(*conditions)
+    if summarised or which.shape or which.least:
+        query = query.outerjoin(SummaryRow, summaries.is_latest(which.version))
+    return query.where(*conditions)
 
 
 def counts(session: Session, which: Filter) -> tuple[int, int]:
     """How many real and how many simulated houses are chosen."""
-    query = _chosen(which, HouseRow.is_simulated, func.count()).group_by(HouseRow.is_simulated)
-    found: dict[bool, int] = dict(map(tuple, session.execute(query)))
-    return found.get(False, 0), found.get(True, 0)
+    columns = func.count(), func.count().filter(HouseRow.is_simulated)
+    every, simulated = session.execute(_chosen(which, *columns, summarised=False)).one()
+    return every - simulated, simulated
 
 
 def latest_members(
@@ -117,7 +120,8 @@ def listed(
 
 def one_of_each_calendar(session: Session, which: Filter) -> Sequence[str]:
     """For each calendar of events that the chosen houses have, the id of one that has it."""
-    query = _chosen(which, func.min(HouseRow.id)).where(HouseRow.calendar_id.is_not(None))
+    query = _chosen(which, func.min(HouseRow.id), summarised=False)
+    query = query.where(HouseRow.calendar_id.is_not(None))
     return session.scalars(query.group_by(HouseRow.calendar_id)).all()
 
 

@@ -31,6 +31,7 @@ def tint(colour: str, opacity: float) -> str:
 SEQUENTIAL = [[0, tint(ACCENT, 0.08)], [1, tint(ACCENT, 1)]]  # by opacity, to suit both themes
 
 _TALLEST = 1800  # pixels, or about 100 named rows. A taller chart scrolls within its card.
+_SCALE_HEIGHT = 34  # pixels of an x-axis's labels
 _AXIS = {
     "automargin": True,
     "gridcolor": "#eceef2",
@@ -74,6 +75,8 @@ def figure(*traces: BaseTraceType, height: int, **layout: Any) -> dict[str, Any]
     """
     data = [trace.to_plotly_json() for trace in traces]
     settings = go.Layout(height=height, **layout).to_plotly_json()
+    if height > _TALLEST:
+        _put_scales_on_top(data, settings)
     return {"data": _escaped(data), "layout": _escaped(settings) | {"template": _TEMPLATE}}
 
 
@@ -147,6 +150,16 @@ def hour_axis(zone: str) -> dict[str, Any]:
     """Return an axis for the hours at x = 0 to 23, titled with their time zone."""
     ticks = {"tick0": 0, "dtick": 3, "tickformat": "02d", "tickangle": 0}
     return {"title": f"Hour ({zone})", "range": [-0.5, 23.5], "fixedrange": True, **ticks}
+
+
+def _put_scales_on_top(data: list[dict[str, Any]], layout: dict[str, Any]) -> None:
+    """At the foot of a chart that scrolls, they would be out of sight."""
+    for name, axis in layout.items():
+        if name.startswith("xaxis"):
+            axis["side"] = "top"
+    for trace in data:
+        if key := trace.get("colorbar"):
+            key["y"] = 1 + _SCALE_HEIGHT / layout["height"]
 
 
 def _escaped(value: Any) -> Any:
