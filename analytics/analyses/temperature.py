@@ -44,7 +44,7 @@ def estimated(subject: Subject) -> dict[Side, Floats]:
         return {}
     use = subject.use()
     return subject.cached(
-        ("estimated sides",), lambda: estimate.estimated_load(subject.house, use, fitted)
+        ("estimated load",), lambda: estimate.estimated_load(subject.house, use, fitted)
     )
 
 

@@ -23,6 +23,7 @@ from services.intake import imports, reports
 from services.intake.pending import discard
 from services.jobs.attempts import MAX_ATTEMPTS
 from services.jobs.records import cancel, get_job, live_workers, retry
+from services.results.kinds import Basis
 from services.results.predictions import FORECASTER, SPMM, SWEEP
 from services.runs import open_run, runs_of
 from services.runtime import settings
@@ -268,7 +269,7 @@ def test_work_that_is_asked_for_goes_before_unasked_training(workers, tmp_path):
     def unasked(kind, run):
         with settings.store().writing() as session:
             house = session.get(HouseRow, run.house_id)
-            return kind.submit(session, house, run.id, kind.settings())
+            return kind.submit(session, house, Basis.latest(house), kind.settings())
 
     first, second, third = (unasked(FORECASTER, run) for run in runs)
     workers.hold("Forecaster")
