@@ -31,7 +31,7 @@ def tint(colour: str, opacity: float) -> str:
 SEQUENTIAL = [[0, tint(ACCENT, 0.08)], [1, tint(ACCENT, 1)]]  # by opacity, to suit both themes
 
 _TALLEST = 1800  # pixels, or about 100 named rows. A taller chart scrolls within its card.
-_SCALE_HEIGHT = 34  # pixels of an x-axis's labels
+_SCALE_HEIGHT = 44  # pixels of an x-axis's labels
 _AXIS = {
     "automargin": True,
     "gridcolor": "#eceef2",
