@@ -9,6 +9,7 @@
   let asked = []; // the changes that the server has not answered, oldest first
   let count = 0;
   let controls = new Map(); // by id, each with the value that it was last known to hold
+  let movers = new Map(); // the same for the controls of `View.mover`
 
   function ask(change) {
     if (!open || !propsOf(`${open.name}-asked`)) return;
@@ -26,6 +27,25 @@
     if (data) change(JSON.parse(data));
   });
 
+  // For `View.move_on`. The first input names the move.
+  function move(...given) {
+    const inputs = window.dash_clientside.callback_context.inputs_list;
+    if (inputs.some(({ value }) => value)) change({ [`${inputs[0].id}.${inputs[0].property}`]: given });
+  }
+
+  // Drawing a mover again can alter its value too. Only that gives it a new object as its id.
+  function readMovers(inputs) {
+    const known = movers;
+    movers = new Map();
+    for (const { id, property } of inputs) {
+      const key = window.dash_component_api.stringifyId(id);
+      const [before, now] = [known.get(key), propsOf(id)];
+      movers.set(key, now);
+      const isEdit = before && before.id === now?.id && before[property] !== now[property];
+      if (isEdit) change({ [id.move]: [id.about, now[property]] });
+    }
+  }
+
   // A select empties itself when its choice leaves its list, which is not the visitor's doing.
   function isWithdrawn({ id, value }) {
     const options = propsOf(id)?.data?.flatMap((each) => each.items ?? each);
@@ -34,9 +54,11 @@
 
   // Dash calls this when a control changes, comes or goes. One that has just come is no change.
   function readControls() {
+    const inputs = window.dash_clientside.callback_context.inputs_list.flat();
+    readMovers(inputs.filter(({ id }) => id.move));
     const known = controls;
     controls = new Map();
-    for (const { id, property } of window.dash_clientside.callback_context.inputs_list.flat()) {
+    for (const { id, property } of inputs.filter(({ id }) => !id.move)) {
       const key = window.dash_component_api.stringifyId(id);
       const value = propsOf(id)?.[property];
       const control = known.get(key) ?? { id, property, value };
@@ -134,6 +156,6 @@
 
   window.dash_clientside = {
     ...window.dash_clientside,
-    view: { change, readControls, show, returnTo, addChanges, isAnswered },
+    view: { change, move, readControls, show, returnTo, addChanges, isAnswered },
   };
 })();

@@ -77,6 +77,29 @@ def choose(page, label, option):
     page.get_by_role("option", name=option, exact=True).click()
 
 
+@contextmanager
+def held_answers(page):
+    """No change is answered until the end of this, and then the last is answered first."""
+    held, is_holding = [], True
+
+    def hold(route):
+        if is_holding and "-asked" in route.request.post_data:
+            held.append(route)
+        else:
+            route.continue_()
+
+    settle(page)
+    page.route("**/_dash-update-component*", hold)
+    yield
+    page.wait_for_timeout(200)
+    is_holding = False
+    assert held
+    for route in reversed(held):
+        with page.expect_response(lambda response, sent=route.request: response.request == sent):
+            route.continue_()
+    settle(page)
+
+
 def copied_link(page):
     settle(page)
     page.get_by_role("button", name="Copy link").click()

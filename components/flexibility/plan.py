@@ -18,6 +18,7 @@ from components.base.units import duration, kw
 from components.controls.day_controls import options
 
 Names = Mapping[str, str]
+Bind = Callable[..., dict[str, Any]]
 
 PEAK_LENGTHS = {
     f"{each / 60:g}": duration(each)
@@ -27,21 +28,13 @@ WAITS = (15, 30, 45, 60, 90, 120, 180, 240, 300, 360, 480, 600, 720)
 SHARES_MADE_UP = (0, 25, 50, 75, 90, 100, 110, 125, 150)
 
 
-def class_id(key: Any, field: Any) -> dict[str, Any]:
-    """Return the id of the select for one field of an appliance's class."""
-    return {"flexibility-class": key, "field": field}
-
-
-def tie_id(pair: Any, bundle: Any) -> dict[str, Any]:
-    """Return the id of the switch for a pair's tie, in the box of one bundle."""
-    return {"flexibility-tie": pair, "bundle": bundle}
-
-
 def class_row(
-    key: str, chosen: Flexibility, reason: str, result: list[Any], names: Names
+    key: str, chosen: Flexibility, reason: str, result: list[Any], names: Names, bind: Bind
 ) -> Component:
-    """Return the row that edits an appliance's class, with its reason and its `result`."""
+    """Return the row that edits an appliance's class, with its reason and its `result`.
 
+    `bind` gives a select its id and value, from "key/field".
+    """
     values = {
         "kind": chosen.load_class,
         "minutes": chosen.minutes,
@@ -50,8 +43,7 @@ def class_row(
 
     def select(field: str, label: str, choices: dict[str, str], shown: bool = True) -> Component:
         box = dmc.Select(
-            id=class_id(key, field),
-            value=str(values[field]),
+            **bind(f"{key}/{field}", value=str(values[field])),
             data=options(choices),
             **aria(f"{label} of {names[key]}"),
         )
@@ -97,11 +89,13 @@ def bundle_box(
     untied: Collection[str],
     link: Callable[[Tie], str],
     names: Names,
+    bind: Bind,
 ) -> Component:
     """Return a bundle's box, with a switch and links for each tie.
 
     `ties` holds each pair's rules by the pair's name in a link, `untied` names the pairs that
-    are switched off, and `link` gives the address of a tie's rule.
+    are switched off, and `link` gives the address of a tie's rule. `bind` gives a switch its id
+    and state, from "pair/bundle".
     """
     bundle = part.bundle
     title = " + ".join(names[key] for key in (bundle.key, *bundle.members))
@@ -125,7 +119,7 @@ def bundle_box(
     for pair, rules in ties.items():
         both = words.listed(sorted(names[key] for key in rules[0].pair))
         switch = dmc.Switch(
-            id=tie_id(pair, bundle.key), checked=pair not in untied, **aria(f"Tie {both}")
+            **bind(f"{pair}/{bundle.key}", checked=pair not in untied), **aria(f"Tie {both}")
         )
         links = [dcc.Link(_rule(tie, names), href=link(tie)) for tie in rules]
         ignored = html.Div("Broken, so the plan ignores this:", className="quiet")

@@ -73,8 +73,7 @@ class Results:
             follows,
             *refreshes,
         )(self._draw_appliances)
-        clicked = Input(self._events.id, "cellClicked")
-        callback(clicked, prevent_initial_call=True)(self._choose)
+        view.move_on(Input(self._events.id, "cellClicked"))(self._choose)
         scroll = ClientsideFunction("events", "showAnswer")
         clientside_callback(scroll, view.part("scroll", {"event"}), prevent_initial_call=True)
         on_download(view, self._id("hours"), partial(self._download, "events"))
@@ -200,8 +199,8 @@ class Results:
         export = partial(shown.download, "event_appliances")
         return Sheet("appliances", columns, shown.share_rows(), export=export)
 
-    def _choose(self, clicked: dict[str, Any]) -> None:
-        self._view.change(event=clicked["rowId"].partition("/")[0])
+    def _choose(self, _: Stored, clicked: dict[str, Any]) -> dict[str, Any]:
+        return {"event": clicked["rowId"].partition("/")[0]}
 
     def _download(self, analysis: str, stored: Stored) -> Download:
         return self._shown_of(stored).download(analysis)

@@ -1,11 +1,10 @@
 """The plan's editors: each appliance's class, and the ties."""
 
-from collections import defaultdict
 from functools import partial
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ALL, Input, Output, callback, ctx, html
+from dash import Input, Output, callback, html, set_props
 from dash.development.base_component import Component
 
 from components.base import words
@@ -86,15 +85,15 @@ def _class_row(run: Run, study: Study, key: str, is_fixed: bool) -> Component:
         part = next((each for each in study.replay.appliances if each.bundle.key == key), None)
         containers = words.listed([run.names[each] for each in run.house.containers(key)])
         result = parts.result(part, run.names) if part else [f"Moves as part of {containers}."]
-    return parts.class_row(key, chosen, reason, result, run.names)
+    return parts.class_row(key, chosen, reason, result, run.names, partial(view.mover, edit_class))
 
 
 def _bundles(run: Run, query: FlexibilityQuery, study: Study) -> Component:
     if (replay := study.replay) is None:
         return NO_DAY
-    link = partial(studies.rule_link, run, query)
+    link, bind = partial(studies.rule_link, run, query), partial(view.mover, switch_tie)
     boxes = [
-        parts.bundle_box(part, ties, pair_texts(study.plan.broken), link, run.names)
+        parts.bundle_box(part, ties, pair_texts(study.plan.broken), link, run.names, bind)
         for part, ties in editing.tied_bundles(replay)
     ]
     if not boxes:
@@ -102,42 +101,25 @@ def _bundles(run: Run, query: FlexibilityQuery, study: Study) -> Component:
     return html.Div(boxes, className="bundles")
 
 
-@callback(
-    Input(parts.class_id(ALL, ALL), "value"),
-    Input(parts.tie_id(ALL, ALL), "checked"),
-    view.state,
-    prevent_initial_call=True,
-)
-def edit_plan(_values: list[str], _ties: list[bool], stored: Stored) -> None:
-    """Drawing the controls calls this too, and then they agree with the link."""
-    run, query = view.read(stored | {"asked": ()})  # They were drawn without unanswered changes.
-    plan, (selects, switches) = studies.study(run, query).plan, ctx.inputs_list
-    classes, broken = plan.classes, pair_texts(plan.broken)
-    rows: dict[str, dict[str, str]] = defaultdict(dict)
-    for each in selects:
-        rows[each["id"]["flexibility-class"]][each["id"]["field"]] = each["value"]
-    chosen = {key: editing.edited_class(classes[key], row) for key, row in rows.items()}
-    shown = [(each["id"]["flexibility-tie"], each["value"]) for each in switches]
-    flipped = {pair for pair, is_tied in shown if is_tied == (pair in broken)}
-    if flipped or any(each != classes[key] for key, each in chosen.items()):
-        ties = editing.tie_fields(run.house, flipped.symmetric_difference(broken))
-        saving.change(classes=studies.with_classes(run, query, chosen), **ties)
+@view.move
+def edit_class(stored: Stored, edit: list[str]) -> dict[str, Any]:
+    about, text = edit
+    key, _, field = about.rpartition("/")
+    return saving.guarded(classes=editing.with_class_field(*view.read(stored), key, field, text))
 
 
-@callback(
-    Output("flexibility-add", "value"),
-    Output("flexibility-add", "searchValue"),
-    Input("flexibility-add", "value"),
-    view.state,
-    prevent_initial_call=True,
-)
-def let_move(key: str | None, stored: Stored) -> tuple[None, str]:
-    run, query = view.read(stored)
-    if key:
-        saving.change(classes=studies.letting_move(run, query, key))
-    return None, ""
+@view.move
+def switch_tie(stored: Stored, edit: tuple[str, bool]) -> dict[str, Any]:
+    about, is_tied = edit
+    return saving.guarded(**editing.with_tie(*view.read(stored), about.split("/")[0], is_tied))
 
 
-@callback(Input("flexibility-reset", "n_clicks"), view.state, prevent_initial_call=True)
-def reset_plan(_: int, stored: Stored) -> None:
-    saving.change(**editing.as_suggested(view.run_of(stored)))
+@view.move_on(Input("flexibility-add", "value"))
+def let_move(stored: Stored, key: str) -> dict[str, Any]:
+    set_props("flexibility-add", {"value": None, "searchValue": ""})
+    return saving.guarded(classes=studies.letting_move(*view.read(stored), key))
+
+
+@view.move_on(Input("flexibility-reset", "n_clicks"))
+def reset_plan(stored: Stored, _: int) -> dict[str, Any]:
+    return saving.guarded(**editing.as_suggested(view.run_of(stored)))

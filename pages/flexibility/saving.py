@@ -36,10 +36,10 @@ def layout(run: Run, query: FlexibilityQuery) -> Component:
     return html.Div([bar, *job.layout(run)], className="unsaved-bar")
 
 
-def change(**values: Any) -> None:
-    """From a callback, change the plan's classes or ties. Leaving them unsaved then asks first."""
+def guarded(**values: Any) -> dict[str, Any]:
+    """Return a move's changes to the classes or ties. Leaving them unsaved then asks first."""
     set_props(_SAVE, {"className": "guards-leaving"})
-    view.change(**values)
+    return values
 
 
 def _may_save(run: Run, query: FlexibilityQuery) -> bool:
@@ -53,9 +53,9 @@ def draw_bar(stored: Stored, job_id: str | None) -> tuple[bool, bool]:
     return is_idle, is_idle or not _may_save(run, query)
 
 
-@callback(Input(_DISCARD, "n_clicks"), prevent_initial_call=True)
-def discard_plan(_: int) -> None:
-    view.change(classes=[], untie=[], retie=[])
+@view.move_on(Input(_DISCARD, "n_clicks"))
+def discard_plan(_stored: Stored, _clicks: int) -> dict[str, Any]:
+    return {"classes": [], "untie": [], "retie": []}
 
 
 @callback(

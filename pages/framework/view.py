@@ -33,6 +33,7 @@ Stored = dict[str, Any]
 Change = dict[str, Any]
 """Its `number`, and the `values` to set. They were `typed`, or are `whole`, as after Back."""
 Move = Callable[[Stored, Any], dict[str, Any]]
+Handler = Callable[..., dict[str, Any]]
 
 _PLACES = ("tab", "rule", "follow", "members")  # A change of these is a step that Back undoes.
 
@@ -70,6 +71,10 @@ class View(Generic[Query]):
             Output(self._gates, "clear_data"),
             Input({"view": name, "field": ALL, "text": ALL}, "value"),
             Input({"view": name, "switch": ALL}, "checked"),
+            *(
+                Input({"view": name, "move": ALL, "about": ALL, "holds": each}, each)
+                for each in ("value", "checked")
+            ),
         )
         clientside_callback(
             ClientsideFunction("view", "change"),
@@ -139,6 +144,29 @@ class View(Generic[Query]):
         """
         self._moves[function.__name__] = function
         return function
+
+    def move_on(self, first: Input, *others: Input | State) -> Callable[[Handler], Handler]:
+        """Register a move that these inputs set off, as `function(stored, *their values)`.
+
+        A callback that called `change` would be dropped when the next click overtook it.
+        """
+
+        def register(function: Handler) -> Handler:
+            self._moves[str(first)] = lambda stored, given: function(stored, *given)
+            in_browser = ClientsideFunction("view", "move")
+            clientside_callback(in_browser, first, *others, prevent_initial_call=True)
+            return function
+
+        return register
+
+    def mover(self, move: Move, about: str, **held: Any) -> dict[str, Any]:
+        """Return the id, and the `value` or `checked`, of a control that a callback draws.
+
+        An edit makes the registered `move`, with [`about`, what the control then holds].
+        """
+        [holds] = held
+        id_ = {"view": self.name, "move": move.__name__, "about": about, "holds": holds}
+        return {"id": id_, **held}
 
     def _follow(self, asked: list[Change], stored: Stored) -> tuple[Any, Stored]:
         new, refusals = self._after(stored, asked)

@@ -87,18 +87,16 @@ def draw_coverage(stored: Stored) -> dict[str, Any]:
     return charts.coverage(overview.coverage(run), names, run.info.summary.first_day)
 
 
-@callback(Input("overview-trace", "relayoutData"), view.state, prevent_initial_call=True)
-def drag_trace(moved: dict[str, Any] | None, stored: Stored) -> None:
-    moved = moved or {}
-    if moved.get("xaxis.autorange"):
-        view.change(zoom=None)
-    elif any(ends := [moved.get(f"xaxis.range[{end}]") for end in (0, 1)]):
-        # Dragging one end of the axis reports only that end.
-        times = [datetime.fromisoformat(each) if each else None for each in ends]
-        zoom, is_unmoved = overview.dragged_zoom(*view.read(stored), times)
-        view.change(zoom=zoom)
-        if is_unmoved:  # It was dragged past an end of the record, so put it back.
-            set_props("overview-trace", {"figure": draw_trace(stored)[0]})
+@view.move_on(Input("overview-trace", "relayoutData"))
+def drag_trace(stored: Stored, moved: dict[str, Any]) -> dict[str, Any]:
+    if not any(ends := [moved.get(f"xaxis.range[{end}]") for end in (0, 1)]):
+        return {"zoom": None} if moved.get("xaxis.autorange") else {}
+    # Dragging one end of the axis reports only that end.
+    times = [datetime.fromisoformat(each) if each else None for each in ends]
+    zoom, is_unmoved = overview.dragged_zoom(*view.read(stored), times)
+    if is_unmoved:  # It was dragged past an end of the record, so put it back.
+        set_props("overview-trace", {"figure": draw_trace(stored)[0]})
+    return {"zoom": zoom}
 
 
 @view.move

@@ -64,13 +64,7 @@ def count_pages(stored: Stored, _: str) -> int:
     return Paging(census(view.query_of(stored)).size, PAGE_SIZE).pages
 
 
-@callback(
-    Output(houses_table.id, "cellClicked"),
-    Input(houses_table.id, "cellClicked"),
-    view.state,
-    prevent_initial_call=True,
-)
-def compare_row(clicked: dict[str, Any] | None, stored: Stored) -> None:
-    if clicked:
-        others = [each for each in view.query_of(stored).compare if each != clicked["rowId"]]
-        view.change(compare=[*others, clicked["rowId"]][-MOST_COMPARED:])
+@view.move_on(Input(houses_table.id, "cellClicked"))
+def compare_row(stored: Stored, clicked: dict[str, Any]) -> dict[str, Any]:
+    others = [each for each in view.query_of(stored).compare if each != clicked["rowId"]]
+    return {"compare": [*others, clicked["rowId"]][-MOST_COMPARED:]}

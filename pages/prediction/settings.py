@@ -96,16 +96,16 @@ def show_bands_in_force(key: str, stored: Stored, _: Any) -> str:
     return _written(tuple(round(each, 1) for each in bands)) or "Watts, such as 0, 5, 30"
 
 
-@callback(
+@view.move_on(
     Input("prediction-set-bands", "n_clicks"),
     Input("prediction-watts", "n_submit"),
     State("prediction-banded", "value"),
     State("prediction-watts", "value"),
-    view.state,
-    prevent_initial_call=True,
 )
-def set_bands(_clicks: int, _submits: int, key: str, typed: str | None, stored: Stored) -> None:
-    view.change(bands=view.query_of(stored).bands_with(key, typed or ""))
+def set_bands(
+    stored: Stored, _clicks: int, _submits: int, key: str, typed: str | None
+) -> dict[str, Any]:
+    return {"bands": view.query_of(stored).bands_with(key, typed or "")}
 
 
 def _written(watts: tuple[float, ...]) -> str:

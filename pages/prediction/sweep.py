@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dash import Input, callback, html
+from dash import Input, html
 
 from components.base.blocks import card
 from components.charts.figures import graph
@@ -61,8 +61,7 @@ def layout(run: Run, query: PredictionQuery) -> list[Any] | None:
     ]
 
 
-@callback(Input(_TABLE.id, "cellClicked"), prevent_initial_call=True)
-def take_setting(cell: dict[str, Any] | None) -> None:
-    if cell:
-        field, _, value = cell["rowId"].partition("=")
-        view.change(**{field: value}, tab="scores")
+@view.move_on(Input(_TABLE.id, "cellClicked"))
+def take_setting(_: Stored, cell: dict[str, Any]) -> dict[str, Any]:
+    field, _equals, value = cell["rowId"].partition("=")
+    return {field: value, "tab": "scores"}

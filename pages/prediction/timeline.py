@@ -111,10 +111,10 @@ def draw(stored: Stored) -> tuple[Any, ...]:
     )
 
 
-@callback(Input("prediction-line", "clickData"), view.state, prevent_initial_call=True)
-def choose_step(click: dict[str, Any] | None, stored: Stored) -> None:
-    if click and (shown := timeline.shown_timeline(*view.read(stored))):
-        view.change(**shown.at(click["points"][0]["pointNumber"]))
+@view.move_on(Input("prediction-line", "clickData"))
+def choose_step(stored: Stored, click: dict[str, Any]) -> dict[str, Any]:
+    shown = timeline.shown_timeline(*view.read(stored))
+    return shown.at(click["points"][0]["pointNumber"]) if shown else {}
 
 
 @view.move

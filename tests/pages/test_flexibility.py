@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from harness.browsers import choose, copied_link, settle
+from harness.browsers import choose, copied_link, held_answers, settle
 from harness.files import write_table
 from tests.analytics.flexibility.made import daily, habits
 from tests.pages.dialogs import answer, question
@@ -137,6 +137,25 @@ def test_a_tariff_is_edited_into_a_new_one_and_old_links_keep_their_bill(page, s
         page.locator("#flexibility-days-csv").click()
     lines = download.value.path().read_text("utf-8-sig").splitlines()
     assert len(lines) == 85 and lines[1].startswith("2024-01-01,") and lines[1].endswith(",1.2")
+
+
+def test_quick_edits_all_count_and_drawing_their_controls_is_no_edit(page, server, run):
+    page.goto(server.address(run, "flexibility"))
+    tie = page.get_by_label("Tie dryer and iron").first
+    expect(tie).to_be_checked()
+    with held_answers(page):
+        choose(page, "Let a fixed appliance move", "iron")
+        choose(page, f"Class of {CAR}", "Interruptible")
+        choose(page, f"Longest delay of {CAR}", "Delay up to 2 h")
+        tie.press("Space")
+    for change in "iron:schedulable:240", ":interruptible:120", "untie=dryer:iron":
+        assert change in page.url
+    expect(page.get_by_placeholder("Choose one")).to_have_value("")
+    with held_answers(page):
+        choose(page, "Class of dryer", "Fixed")
+        page.get_by_role("button", name="Discard").click()
+    expect(tie).to_be_checked()
+    assert page.url.endswith("/flexibility")
 
 
 def test_a_change_of_class_or_tie_is_saved_with_the_house(page, server):

@@ -1,36 +1,12 @@
 """What is typed and clicked is neither lost nor changed, however slow the server is."""
 
 import re
-from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect
 
-from harness.browsers import cell, drawn, settle
+from harness.browsers import cell, drawn, held_answers, settle
 from harness.servers import ROOT
-
-
-@contextmanager
-def held_answers(page):
-    """No change is answered until the end of this, and then the last is answered first."""
-    held, is_holding = [], True
-
-    def hold(route):
-        if is_holding and "-asked" in route.request.post_data:
-            held.append(route)
-        else:
-            route.continue_()
-
-    settle(page)
-    page.route("**/_dash-update-component*", hold)
-    yield
-    page.wait_for_timeout(200)
-    is_holding = False
-    assert held
-    for route in reversed(held):
-        with page.expect_response(lambda response, sent=route.request: response.request == sent):
-            route.continue_()
-    settle(page)
 
 
 def type_slowly(page, box, *pieces):

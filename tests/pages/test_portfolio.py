@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.portfolio import simulated_summary, store_summaries
-from harness.browsers import choose, copied_link, serious_findings, settle
+from harness.browsers import choose, copied_link, held_answers, serious_findings, settle
 from harness.files import four_appliances, laundry, write_days, write_table
 from harness.servers import Server
 from harness.stores import import_file
@@ -26,7 +26,7 @@ def own_server(tmp_path):
 
 
 def column(page, table, field):
-    page.locator(f"#portfolio-{table}").scroll_into_view_if_needed()
+    page.locator(f"#portfolio-{table}").evaluate("grid => grid.scrollIntoView()")
     return page.locator(f'#portfolio-{table} .ag-row [col-id="{field}"]')
 
 
@@ -98,8 +98,11 @@ def test_the_server_pages_sorts_and_searches_the_houses(own_server, page):
     expect(page.locator("#portfolio-houses-count")).to_have_text("10 rows")
     page.get_by_role("columnheader", name="House", exact=True).click()
     expect(first(page, "houses", "name")).to_have_text("House 010")
-    first(page, "houses", "name").click()
-    expect(page.locator("#portfolio-compared th")).to_have_text(["Figure", "House 010"])
+    clicked = ["House 012", "House 010"]
+    with held_answers(page):
+        for name in clicked:
+            page.get_by_role("gridcell", name=name).click()
+    expect(page.locator("#portfolio-compared th")).to_have_text(["Figure", *clicked])
     page.get_by_role("tab", name="Recurring links").click()
     expect(first(page, "rules", "kind")).to_have_text("Together")
 

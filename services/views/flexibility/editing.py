@@ -1,9 +1,12 @@
 """What the editors of a plan show, and what an edit in them means."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
+from dataclasses import replace
 
+from analytics.analyses.flexibility import whole_plan
 from analytics.analyses.plan_settings import class_texts
+from analytics.analyses.settings import check_keys
 from analytics.flexibility.plan import DEFAULT_FLEXIBILITY
 from analytics.flexibility.replay import ApplianceResult, Replay
 from analytics.flexibility.suggestions import suggest_by_end_use
@@ -14,8 +17,8 @@ from analytics.prepare.editing import Edits
 from services.houses.edits import request_edit
 from services.jobs.records import Job
 from services.runs import Run
-from services.views.flexibility.query import pair_texts
-from services.views.flexibility.studies import Study
+from services.views.flexibility.query import FlexibilityQuery, pair_texts
+from services.views.flexibility.studies import Study, with_classes
 from services.views.stored import StoredRun
 
 
@@ -102,14 +105,29 @@ def _by_end_use(run: Run, key: str) -> Flexibility:
     return suggest_by_end_use(StoredRun(run).load_history(), run.house[key]).suggested
 
 
-def edited_class(before: Flexibility, form: Mapping[str, str]) -> Flexibility:
-    """Return the class that a form's `kind`, `minutes` and `made_up` give.
+def with_class_field(
+    run: Run, query: FlexibilityQuery, key: str, field: str, text: str
+) -> list[str]:
+    """Return the link's classes once an appliance's `kind`, `minutes` or `made_up` is chosen.
 
-    A change of kind brings that kind's usual limits.
+    A change of kind brings that kind's usual limits. A limit that its kind lacks is passed over.
     """
-    if (kind := LoadClass(form["kind"])) is not before.load_class:
-        return DEFAULT_FLEXIBILITY[kind]
-    return Flexibility(kind, int(form["minutes"]), int(form["made_up"]))
+    classes = whole_plan(StoredRun(run), query).classes
+    check_keys("classes", [key], classes)
+    chosen = classes[key]
+    if field == "kind" and text != chosen.load_class:
+        chosen = DEFAULT_FLEXIBILITY[LoadClass(text)]
+    elif field == "minutes" and not chosen.is_fixed:
+        chosen = replace(chosen, minutes=int(text))
+    elif field == "made_up" and chosen.load_class is LoadClass.INTERRUPTIBLE:
+        chosen = replace(chosen, payback_percent=int(text))
+    return with_classes(run, query, {key: chosen})
+
+
+def with_tie(run: Run, query: FlexibilityQuery, pair: str, is_tied: bool) -> dict[str, list[str]]:
+    """Return the link's `untie` and `retie` once a pair's tie is switched on or off."""
+    broken = set(pair_texts(query.broken_in(run.house)))
+    return tie_fields(run.house, broken - {pair} if is_tied else broken | {pair})
 
 
 def tied_bundles(replay: Replay) -> list[tuple[ApplianceResult, dict[str, list[Tie]]]]:
