@@ -1,4 +1,4 @@
-// For pages/framework/groups.py. A browser copies only in the moment of a click, but it takes a
+// For pages/framework/sharing.py. A browser copies only in the moment of a click, but it takes a
 // promise of the text, which the server's answer then keeps.
 (() => {
   const SHOWN_MS = 1500;

@@ -72,7 +72,6 @@
         window.dash_clientside.view.addChanges(request);
       },
 
-      pinnedLink: (view) => location.origin + view.link,
       forgetLink: () => null,
 
       switchHouse(id) {

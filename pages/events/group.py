@@ -7,13 +7,13 @@ import dash_mantine_components as dmc
 from dash import Input, Output, callback, html
 
 from components.base import words
-from components.base.blocks import card, changer, controls, empty_state, heading, notice
+from components.base.blocks import card, controls, empty_state, heading
 from components.controls.group_controls import group_controls
 from components.controls.progress import bar
 from components.events.answer import NO_EVENTS
 from pages.events.editing import Editing
 from pages.events.results import Results
-from pages.framework.groups import GroupLink
+from pages.framework.groups import group_link, pinned_notice
 from pages.framework.poller import Poll, Poller
 from pages.framework.routing import page
 from pages.framework.view import Stored, View
@@ -29,7 +29,7 @@ _ADDING = "They go to every house that is chosen above. Times with no offset are
 
 view = View("group-events", GroupEventsQuery)
 poller = Poller("group-events-study", every_ms=1000)
-copy_link = GroupLink(view)
+copy_link = group_link(view)
 
 
 def _shown(stored: Stored) -> Shown:
@@ -63,11 +63,10 @@ def layout(**values: Any) -> list[Any]:
 @callback(Output("group-events-count", "children"), view.part("count", GROUP_FIELDS))
 def draw_count(stored: Stored) -> Any:
     found = groups.census(query := view.query_of(stored))
-    as_pinned = ", with their data and events as they were when pinned" * bool(query.group)
-    text = " ".join([f"{words.counted(found.size, 'house')}{as_pinned}.", *found.notes])
-    if not query.group:
-        return html.Div(text, className="quiet")
-    return notice(text, changer("Use the latest", {"group": None}), problem=bool(found.deleted))
+    if query.group:
+        return pinned_notice(found)
+    text = " ".join([f"{words.counted(found.size, 'house')}.", *found.notes])
+    return html.Div(text, className="quiet")
 
 
 @callback(Output("group-events-batches", "children"), view.part("batches", GROUP_FIELDS))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ClientsideFunction, Input, Output, State, callback, clientside_callback, html
+from dash import ClientsideFunction, Input, Output, State, callback, clientside_callback, dcc, html
 from dash.development.base_component import Component
 from flask import request
 
@@ -22,27 +22,38 @@ _LIFETIMES = {"1": "A day", "7": "A week", "30": "30 days", "90": "90 days"}
 
 
 class CopyLink:
-    """A button that copies a view's pinned link. `path_of` makes it, if the view cannot."""
+    """A button that copies the pinned link which `path_of` makes of the view at each click.
 
-    def __init__(self, view: View[Any], path_of: Callable[[Stored], str] | None = None) -> None:
-        self.id = f"{view.name}-copy"
-        link = Output(self.id, "value")
-        if path_of is None:
-            clientside_callback(ClientsideFunction("navigation", "pinnedLink"), link, view.input)
-        else:
-            waiting = [(Output(self.id, "disabled"), True, False)]
-            follow = callback(link, view.input, running=waiting)
-            follow(lambda stored: address(path_of(stored)))
+    So the link holds the changes that are still on their way, and no page waits for pinning.
+    """
+
+    def __init__(self, view: View[Any], path_of: Callable[[Stored], str]) -> None:
+        self._path_of = path_of
+        self._id, self._link, self._label = (
+            f"{view.name}-{part}" for part in ("copy", "copy-link", "copy-label")
+        )
+        callback(
+            Output(self._link, "data"),
+            Input(self._id, "n_clicks"),
+            view.state,
+            running=[(Output(self._id, "loading"), True, False)],
+            prevent_initial_call=True,
+        )(self._pin)
+        clientside_callback(
+            ClientsideFunction("copying", "deliver"),
+            Input(self._link, "data"),
+            prevent_initial_call=True,
+        )
 
     def button(self) -> Component:
         """Return the button, for the page's heading."""
-        return dmc.CopyButton(
-            [icon("link"), html.Span("Copy link", className="after-icon")],
-            id=self.id,
-            value="",  # set by the callback
-            copiedChildren=[icon("check"), html.Span("Copied", className="after-icon")],
-            miw=140,  # so that it does not shrink when it says "Copied"
-        )
+        label = html.Span("Copy link", id=self._label, className="after-icon")
+        button = dmc.Button([icon("link"), label], id=self._id, className="copies-later", miw=140)
+        return html.Div([button, dcc.Store(self._link)])
+
+    def _pin(self, clicks: int, stored: Stored) -> dict[str, Any]:
+        # The count tells a second click from the first, whose link may be the same.
+        return {"link": address(self._path_of(stored)), "label": self._label, "clicks": clicks}
 
 
 class Sharing:
@@ -52,11 +63,7 @@ class Sharing:
         self, view: View[Any], read: Callable[[Stored], tuple[Run, ViewQuery]], with_guests: bool
     ) -> None:
         self._name, self._read_as_shown, self._with_guests = view.name, read, with_guests
-        # Suggestions can take seconds, which drawing the page's controls must not wait for.
-        has_suggestions = view.query.resolved is not ViewQuery.resolved
-        self._copy = CopyLink(view, self._path if has_suggestions else None)
-        copied = Input(self._copy.id, "n_clicks")
-        callback(copied, view.state, prevent_initial_call=True)(self._copied)
+        self._copy = CopyLink(view, self._copied_path)
         callback(
             Output(self._id("saving"), "opened"),
             Input(self._id("save"), "n_clicks"),
@@ -98,8 +105,9 @@ class Sharing:
         run, query = self._read_as_shown(stored)
         return run, query.resolved(run)
 
-    def _path(self, stored: Stored) -> str:
+    def _copied_path(self, stored: Stored) -> str:
         run, query = self._read(stored)
+        links.note_copied(run, self._name, query)
         return house_path(run.house_id, self._name) + query.pinned(run.pin)
 
     def _id(self, part: str) -> str:
@@ -130,10 +138,6 @@ class Sharing:
             html.Div(id=self._id("guest-link"), className="stack"),
         ]
         return _popover(self._id("inviting"), "Share", "team", dmc.Stack(form, gap="xs", w=320))
-
-    def _copied(self, _: int, stored: Stored) -> None:
-        run, query = self._read(stored)
-        links.note_copied(run, self._name, query)
 
     def _save(self, _clicks: int, _submits: int, name: str | None, stored: Stored) -> bool:
         run, query = self._read(stored)

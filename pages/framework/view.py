@@ -214,7 +214,6 @@ class View(Generic[Query]):
         return stored | {
             "values": query.told().values(),
             "address": stored["path"] + query_string(query.chosen()),
-            "link": stored["path"] + query.told().pinned(stored.get("run")),
         }
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from dash import Output, callback, html
 
 from components.base.blocks import heading, tabs
-from pages.framework.groups import GroupLink
+from pages.framework.groups import group_link
 from pages.framework.routing import page
 from pages.framework.view import Stored
 from pages.portfolio import choosing, listing, load, programme, target, tomorrow, waiting
@@ -26,7 +26,7 @@ _TABS = {
     "links": ("Recurring links", listing.links),
 }
 
-copy_link = GroupLink(view)
+copy_link = group_link(view)
 
 
 @page("/portfolio", "Portfolio", icon="portfolio", order=5)

@@ -7,13 +7,13 @@ import dash_mantine_components as dmc
 from dash import Input, Output, callback, html
 from dash.development.base_component import Component
 
-from components.base import words
-from components.base.blocks import changer, clearable, controls, folded, notice, term
+from components.base.blocks import clearable, controls, folded, notice, term
 from components.controls.boxes import number_box
 from components.controls.day_controls import options
 from components.controls.group_controls import group_controls
 from components.controls.progress import bar
 from components.portfolio.columns import FIGURES, SHAPE_NAMES
+from pages.framework.groups import pinned_notice
 from pages.framework.poller import Poll
 from pages.framework.view import Stored
 from pages.portfolio.view import arrivals, study_poller, view
@@ -59,11 +59,9 @@ def layout(query: PortfolioQuery) -> list[Component]:
 
 def _notes(query: PortfolioQuery) -> Component | None:
     found = groups.census(query)
-    houses = words.counted(found.size, "house")
-    if not query.group:
-        return notice(" ".join(found.notes)) if found.notes else None
-    text = " ".join([f"{houses}, with their data as it was when they were pinned.", *found.notes])
-    return notice(text, changer("Use the latest", {"group": None}), problem=bool(found.deleted))
+    if query.group:
+        return pinned_notice(found)
+    return notice(" ".join(found.notes)) if found.notes else None
 
 
 @callback(

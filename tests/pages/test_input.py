@@ -117,6 +117,15 @@ def test_no_click_is_dropped_and_back_retraces_tabs_and_evidence(page, server):
     expect(tab).to_have_attribute("aria-selected", "true")
 
 
+def test_a_link_that_is_copied_straight_after_a_change_holds_it(page, server):
+    page.goto(server.address(server.house("four"), "rules"))
+    with held_answers(page):
+        page.get_by_text("Keep away days").click()
+        page.get_by_role("button", name="Copy link").click()
+        expect(page.get_by_role("button", name="Copied")).to_be_visible()
+    assert "away=yes" in page.evaluate("navigator.clipboard.readText()")
+
+
 def test_two_quick_steps_are_two_steps(page, server):
     page.goto(server.address(server.house("four"), "overview"))
     zoom_in = page.get_by_role("button", name="Zoom in", exact=True).first
