@@ -10,7 +10,6 @@ from typing import IO, cast
 
 import numpy as np
 
-import db.jobs
 from analytics.analyses.programme_settings import SizingSettings
 from analytics.analyses.settings import Settings
 from analytics.analyses.sizing import size_programme
@@ -20,15 +19,14 @@ from analytics.model.json_values import from_json, pack_json, unpack_json
 from analytics.portfolio.programme import Programme
 from analytics.prediction.day_ahead.group import Member as Hours
 from analytics.prediction.day_ahead.group import SummedUse
-from db.models import JobState, Json, Queue, StudyRow
-from services.errors import Conflict
+from db.models import Json
 from services.houses import groups, study_batches
 from services.houses.groups import Group, GroupChoice
 from services.houses.opening import opener, pins_of
+from services.houses.study_slots import Slot
 from services.jobs.attempts import Attempt
-from services.jobs.records import Job, list_jobs, submit
+from services.jobs.records import Job
 from services.runtime.cache import remembered
-from services.runtime.settings import store
 
 KIND = "study"
 VERSION = 1  # Raise it when the numbers change, or their form does.
@@ -102,34 +100,25 @@ def key_of(settings: Settings) -> str:
 
 def get(group: Group, settings: Settings) -> Study | None:
     """The stored study, if there is one."""
-    with store().reading() as session:
-        is_stored = session.get(StudyRow, (group.id, key := key_of(settings))) is not None
-    return _load(group.id, key) if is_stored else None
+    slot = Slot(group.id, key_of(settings))
+    return _load(slot) if slot.is_filled() else None
 
 
 @remembered(most=4)
-def _load(group_id: str, key: str) -> Study:
-    with store().reading() as session:
-        return unpack_json(Study, session.get_one(StudyRow, (group_id, key)).data)
+def _load(slot: Slot) -> Study:
+    return unpack_json(Study, slot.read())
 
 
 def job(group: Group, settings: Settings) -> Job | None:
     """The latest job for this study, whatever became of it."""
-    return next(iter(list_jobs(1, subject=_subject(group, settings))), None)
+    return Slot(group.id, key_of(settings)).job()
 
 
 def request(group: Group, settings: Settings) -> Job:
     """Pin the group, and queue its study unless that is on its way."""
-    subject, title = _subject(group, settings), f"Programme for {len(group.members):,} houses"
     order = _Order(groups.pin(group), SizingSettings.taken_from(settings).all_values())
-    with store().writing(subject) as session:
-        stopped = JobState.FAILED, JobState.CANCELLED
-        db.jobs.remove(session, db.jobs.find(session, subject=subject, state=stopped))
-        return submit(session, KIND, title, Queue.STUDIES, order, subject=subject)
-
-
-def _subject(group: Group, settings: Settings) -> str:
-    return f"{group.id}/{KIND}/{key_of(settings)}"
+    title = f"Programme for {len(group.members):,} houses"
+    return Slot(group.id, key_of(settings)).request(KIND, title, order)
 
 
 def perform(attempt: Attempt) -> None:
@@ -151,7 +140,4 @@ def perform(attempt: Attempt) -> None:
         attempt.progress("Adding up their use", 0)
         use = SummedUse.of(list(pins), hours.get)
     data = pack_json(Study(programme, _Summed.of(use) if use else None))
-    with attempt.finishing() as session:
-        if groups.census(choice).deleted:
-            raise Conflict("One of these houses was deleted meanwhile. Ask again for the rest.")
-        session.merge(StudyRow(group_id=order.group_id, key=key_of(settings), data=data))
+    Slot(order.group_id, key_of(settings)).fill(attempt, data)
