@@ -98,7 +98,7 @@ def test_the_server_pages_sorts_and_searches_the_houses(own_server, page):
     expect(page.locator("#portfolio-houses-count")).to_have_text("10 rows")
     page.get_by_role("columnheader", name="House", exact=True).click()
     expect(first(page, "houses", "name")).to_have_text("House 010")
-    clicked = ["House 012", "House 010"]
+    clicked = ["House 010", "House 012"]
     with held_answers(page):
         for name in clicked:
             page.get_by_role("gridcell", name=name).click()
