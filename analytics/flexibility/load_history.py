@@ -16,7 +16,7 @@ from ..associations.follow_on.rules import (
     clear_rules,
     passing_follow_on,
 )
-from ..associations.groundwork import NO_GROUNDWORK, Groundwork
+from ..associations.groundwork import NO_GROUNDWORK, Arrays, Groundwork
 from ..associations.pairs.counts import PairCounts
 from ..associations.pairs.table import LINKED, Pairs
 from ..associations.presets import PRESETS
@@ -65,7 +65,7 @@ class LoadHistory:
     def groundwork(self) -> Groundwork:
         """Return its tests and the half hours read so far, which `of` takes as `earlier`."""
         kw, known = self.half_hours(slots := np.flatnonzero(self._is_read))
-        read = {"slots": slots, "kw": kw, "known": known}
+        read: Arrays = {"slots": slots, "kw": kw, "known": known}
         return Groundwork.of(self.pair_counts, self.follow_on_counts, read)
 
     def half_hours(self, slots: Times) -> tuple[NDArray[np.float32], NDArray[np.uint8]]:
