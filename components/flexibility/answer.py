@@ -31,20 +31,27 @@ MEANINGS = {
 }
 
 
-def sentence(replay: Replay, plan: Plan, names: Mapping[str, str]) -> str:
+def sentence(replay: Replay, plan: Plan, names: Mapping[str, str]) -> list[Any]:
     """Return what the plan would have taken out of the peak, or why it takes nothing."""
     impact, doing = replay.impact, _doing(replay, plan, names)
     if not replay.appliances:
-        return f"Every appliance is fixed, so nothing leaves {plan.window}."
+        return [f"Every appliance is fixed, so nothing leaves {plan.window}."]
     if not doing:
         why = _ties(replay, names) or "What could move has no load there to let go."
-        return f"Nothing leaves {plan.window}. {why}"
+        return [f"Nothing leaves {plan.window}. {why}"]
     days = words.counted(len(impact.days), "peak day" if plan.days.peak else "day")
-    taken = (
-        f"Over {days}, {doing} would have taken {kw(impact.mean_kw)} out of {plan.window}, of the "
-        f"{kw(impact.window_kw)} metered there."
-    )
-    said = taken, _by_hour(impact), _undependable(replay), _ties(replay, names)
+    return [
+        f"Over {days}, {doing} would have taken ",
+        html.Strong(kw(impact.mean_kw)),
+        f" out of {plan.window}, of the {kw(impact.window_kw)} metered there.",
+    ]
+
+
+def details(replay: Replay, names: Mapping[str, str]) -> str:
+    """Return the reduction by hour, why none is dependable, and the ties, if anything moves."""
+    if not any(each.times for each in replay.appliances):
+        return ""
+    said = _by_hour(replay.impact), _undependable(replay), _ties(replay, names)
     return " ".join(filter(None, said))
 
 
@@ -160,10 +167,9 @@ def hours(impact: LoadImpact, zone: str) -> Component:
 
 
 def peaks(impact: LoadImpact) -> str:
-    """Return whether the plan makes a new peak, on the average day and on single days."""
+    """Return on how many single days the plan makes a new peak."""
     rebound, days = impact.rebound, words.counted(len(impact.days), "day")
-    average = "A new peak on average" if rebound.is_new_peak else "No new peak on average"
-    return f"{average}. Day by day, there is one on {rebound.days_with_new_peak:,} of {days}."
+    return f"The plan makes a new peak on {rebound.days_with_new_peak:,} of {days}."
 
 
 def warnings(replay: Replay, plan: Plan) -> list[Component]:
@@ -227,4 +233,5 @@ def habits(replay: Replay, billing: Billing) -> list[Any]:
             f"{kw(abs(cost[0]))}, against moving its appliances one by one."
         )
     headings = ["Moved", "Mean reduction", "Dependable", "Saving"]
-    return [html.P(text, className="answer"), plain_table("The cost of habits", headings, rows)]
+    table = plain_table("The cost of habits", headings, rows) if any(cost) else None
+    return [html.P(text, className="answer"), table]

@@ -10,6 +10,7 @@ from components.base.blocks import (
     card,
     clearable,
     controls,
+    folded,
     pending,
     term,
 )
@@ -31,6 +32,7 @@ _RESUME = (
     "By default, delayed appliances start in the quietest half hours that their limits reach. "
     "Given a time, they all wait for it if they may."
 )
+_FOLDED = {"start", "end", "days", "season", "release", "resume", "dependably"}
 
 
 @view.page("Flexibility", icon="flexibility", order=50)
@@ -39,7 +41,7 @@ def layout(run: Run, query: FlexibilityQuery) -> list[Any]:
     if need := lacking("flexibility", run):
         return [unmet(need, run, query)]
     return [
-        *results.layout(controls(*_window(run, query)), controls(*_aims(query))),
+        *results.layout(*_settings(run, query)),
         *plan.layout(),
         card(
             "The bill",
@@ -48,37 +50,39 @@ def layout(run: Run, query: FlexibilityQuery) -> list[Any]:
             about="Every day of the chosen dates and season, with no standing charge. The plan’s "
             "part is simulated.",
         ),
-        *tables.layout(),
+        *tables.layout(query),
         saving.layout(run, query),
     ]
 
 
-def _window(run: Run, query: FlexibilityQuery) -> list[Component]:
+def _settings(run: Run, query: FlexibilityQuery) -> list[Component]:
     control, summary = partial(view.control, query=query), run.info.summary
-    return [
+    *days, peak_days = period_controls(control, summary.first_day, summary.last_day, with_auto=True)
+    cycling, release = strategy_controls(control, query.strategy)
+    main = controls(
         dmc.Select(**control("peak"), label="Peak starts", data=list(HALF_HOURS.values()), w=110),
         dmc.Select(**control("hours", text=True), label="Lasts", data=options(PEAK_LENGTHS), w=130),
-        *period_controls(control, summary.first_day, summary.last_day, with_auto=True),
-    ]
-
-
-def _aims(query: FlexibilityQuery) -> list[Component]:
-    return [
-        *strategy_controls(partial(view.control, query=query), query.strategy),
+        peak_days,
+        cycling,
+        number_box(
+            **control("target"),
+            label=term("Target (kW)", _TARGET),
+            placeholder="All that can move",
+            step=0.1,
+            w=160,
+        ),
+    )
+    aims = controls(
+        release,
         dmc.Select(
-            **view.control("resume", query),
+            **control("resume"),
             label=term("Resume", _RESUME),
             placeholder="In the quiet hours",
             data=list(HALF_HOURS.values()),
             **clearable("Resume in the quiet hours"),
             w=180,
         ),
-        number_box(
-            **view.control("target", query),
-            label=term("Target (kW)", _TARGET),
-            placeholder="All that can move",
-            step=0.1,
-            w=160,
-        ),
         dmc.Switch(**view.switch("dependably", query), label="Meet the target on 9 days in 10"),
-    ]
+    )
+    is_set = not _FOLDED.isdisjoint(query.values())
+    return [main, folded("More settings", aims, controls(*days), is_open=is_set)]

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import dash_mantine_components as dmc
 from dash import Output, callback, dcc, html
 from dash.development.base_component import Component
 
@@ -30,8 +31,7 @@ def layout(*controls: Component) -> list[Component]:
     hours_card = card(
         "Hour by hour",
         pending("flexibility-by-hour", 260),
-        about="Simulated. The reduction is negative where load returns. The download has each "
-        "appliance in all 24 hours.",
+        about="Simulated. The reduction is negative where load returns.",
         actions=download_buttons(_HOURS),
     )
     return [answer_card, pending("flexibility-figures", 538), hours_card]
@@ -57,33 +57,33 @@ def draw_replay(stored: Stored) -> tuple[Any, ...]:
             NO_DAY,
         )
     impact, zone = replay.impact, run.house.timezone
-    profile = charts.profile_chart(impact, zone)
-    spread, prices = charts.spread_chart(impact), charts.price_chart(impact, billing, zone)
     report = dcc.Link("Report with this plan", href=house_path(run.house_id, "report", query))
     advice = "" if replay.appliances else " Let one move below."
     said = _said(
-        answer.sentence(replay, study.plan, run.names) + advice,
+        [*answer.sentence(replay, study.plan, run.names), advice],
         [_which_days(run, study), answer.basis(replay, run.names), " ", report],
+        answer.details(replay, run.names),
     )
-    figures = [
-        answer.figures(impact, billing),
-        *answer.warnings(replay, study.plan),
-        side_by_side(
-            card(
-                "The average day",
-                graph("flexibility-profile", "Simulated load before and after", drawn=profile),
-                about=f"Simulated. {answer.peaks(impact)}",
-            ),
-            card(
-                "From day to day",
-                graph("flexibility-spread", "Simulated reduction over the days", drawn=spread),
-                about="Simulated. Each day’s reduction, from the best day to the worst.",
-            ),
-        ),
-    ]
+    profile = charts.profile_chart(impact, zone)
+    average_day = card(
+        "The average day",
+        graph("flexibility-profile", "Simulated load before and after", drawn=profile),
+        about=f"Simulated. {answer.peaks(impact)}",
+    )
+    warnings = answer.warnings(replay, study.plan)
+    if impact.reduction_kw.any():
+        spread = charts.spread_chart(impact)
+        by_day = card(
+            "From day to day",
+            graph("flexibility-spread", "Simulated reduction over the days", drawn=spread),
+            about="Simulated. Each day’s reduction, from the best day to the worst.",
+        )
+        figures = [answer.figures(impact, billing), *warnings, side_by_side(average_day, by_day)]
+    else:
+        figures = [*warnings, average_day]
     bill = side_by_side(
         html.Div(bill_parts(billing, impact), className="stack"),
-        graph("flexibility-prices", "Prices", drawn=prices),
+        graph("flexibility-prices", "Prices", drawn=charts.price_chart(impact, billing, zone)),
     )
     habits = answer.habits(replay, billing) if replay.ties else None
     return said, figures, answer.hours(impact, zone), habits, bill
@@ -94,5 +94,6 @@ def _which_days(run: Run, study: studies.Study) -> str:
     return f"{day_count.over(days)} " if days.selection.peak or days.events else ""
 
 
-def _said(sentence: str, basis: Any) -> list[Component]:
-    return [html.P(sentence, className="answer"), html.Div(basis, className="quiet")]
+def _said(sentence: Any, basis: Any, details: str = "") -> list[Any]:
+    more = dmc.Text(details) if details else None
+    return [html.P(sentence, className="answer"), more, html.Div(basis, className="quiet")]

@@ -15,7 +15,7 @@ from services.runtime.actor import Level, may
 from services.views.flexibility import editing, studies
 from services.views.flexibility.query import FlexibilityQuery
 
-_BAR, _SAVE, _DISCARD = "flexibility-unsaved", "flexibility-save", "flexibility-discard"
+_BAR, _SAVE, _DISCARD = "flexibility-unsaved", "flexibility-keep", "flexibility-discard"
 
 job = EditJob(view)
 

@@ -11,6 +11,7 @@ from pages.flexibility.view import PLAN_FIELDS, plan_input, view
 from pages.framework.table import Sheet, Table
 from pages.framework.view import Stored
 from services.views.flexibility import studies
+from services.views.flexibility.query import FlexibilityQuery
 
 _LOAD = [
     Column("appliance", "Appliance", width=190, options={"tooltipField": "appliance"}),
@@ -51,15 +52,18 @@ day_table = Table(
 )
 
 
-def layout() -> list[Component]:
+def layout(query: FlexibilityQuery) -> list[Component]:
     return [
         card(
             "Load in the window",
             pending("flexibility-load-chart", 300),
-            load_table.layout(),
-            about="As it was metered. The chart has the largest loads, and the table has all.",
+            folded("Every appliance", load_table.layout(), is_open=bool(query.sort)),
+            about="The largest loads, as they were metered.",
         ),
-        card("", folded("The simulation, day by day", day_table.layout())),
+        card(
+            "",
+            folded("The simulation, day by day", day_table.layout(), is_open=bool(query.day_sort)),
+        ),
     ]
 
 

@@ -8,6 +8,11 @@ from services.runtime.actor import Level, may
 from services.views.query import ViewQuery, house_path
 from services.views.stored import Need
 
+_FROM_A_TOTAL = (
+    " Its total gives a load shape, tomorrow’s kW and what events delivered. With weather, the "
+    "Portfolio estimates what its heating and cooling could shed."
+)
+
 
 def unmet(need: Need, run: Run, query: ViewQuery) -> Component:
     """Return the need's reason, with links to what the house does show and to how to meet it."""
@@ -18,4 +23,4 @@ def unmet(need: Need, run: Run, query: ViewQuery) -> Component:
     onward = [link("See its use", "overview", "filled")] if may(Level.VIEWER) else []
     if not run.house.loads and may(Level.ANALYST):
         onward += [link("Add data", "data"), link("Make a channel a load", "appliances")]
-    return empty_state(need.title, need.reason, *onward)
+    return empty_state(need.title, need.reason + _FROM_A_TOTAL * (not run.house.loads), *onward)

@@ -135,9 +135,9 @@ def flexibility(run: Run, query: FlexibilityQuery) -> Component:
     study, billing = studies.study(run, query), studies.billing(run, query)
     if (replay := study.replay) is None:
         return section(title, html.P(f"No day has {study.plan.window} metered for all that moves."))
-    impact = replay.impact
+    impact, details = replay.impact, shift.details(replay, run.names)
     said = [
-        html.P(shift.sentence(replay, study.plan, run.names)),
+        html.P([*shift.sentence(replay, study.plan, run.names), " ", details]),
         note(shift.basis(replay, run.names)),
     ]
     if study.plan.days.peak:

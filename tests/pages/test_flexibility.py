@@ -34,6 +34,7 @@ def test_a_plan_is_made_with_the_controls_and_comes_back_from_its_link(page, new
     expect(page.locator("#flexibility-answer")).to_contain_text(
         "A simulation on past data: 84 days"
     )
+    page.get_by_text("Every appliance", exact=True).click()
     expect(page.locator('#flexibility-load [row-index="0"]')).to_contain_text(f"{CAR}1.000")
     page.locator("#flexibility-load").scroll_into_view_if_needed()  # A grid draws once it is seen.
     expect(page.locator('#flexibility-load [row-index="0"]')).to_be_visible()
@@ -62,6 +63,7 @@ def test_a_plan_is_made_with_the_controls_and_comes_back_from_its_link(page, new
     expect(row(page, "iron")).to_contain_text("Edited, from fixed.")
     choose(page, "Lasts", "2 h")
     choose(page, "Peak starts", "17:30")
+    page.get_by_text("More settings").click()
     choose(page, "Days", "Weekdays")
     choose(page, "Season", "Winter")
     choose(page, "Resume", "23:00")
@@ -161,6 +163,11 @@ def test_quick_edits_all_count_and_drawing_their_controls_is_no_edit(page, serve
 def test_a_change_of_class_or_tie_is_saved_with_the_house(page, server):
     run = server.add(write_table(server.folder / "saved.parquet", habits()), "Saved plan")
     page.goto(server.address(run, "flexibility"))
+    settle(page)
+    page.get_by_role("button", name="Save view").click()
+    page.get_by_label("Name this view").fill("As suggested")
+    page.get_by_role("button", name="Save", exact=True).click()  # which is not the plan's button
+    expect(page.get_by_text("saved views are on its Overview")).to_be_visible()
     page.get_by_label("Tie dryer and iron").first.press("Space")
     expect(page.locator("#flexibility-bundles")).to_contain_text("Broken, so the plan ignores")
     choose(page, "Class of ev", "Fixed")
@@ -202,6 +209,7 @@ def test_cooling_is_cycled_on_the_peak_days_until_the_analyst_asks_otherwise(pag
 
     choose(page, "Heating and cooling", "Full pause")
     expect(stat(page, "Dependable")).to_have_text("3.60 kW")
+    page.get_by_text("More settings").click()
     choose(page, "Release", "Staggered over 2 h")
     expect(hours.locator("tr", has_text="20:00 to 21:00")).to_contain_text("−0.90 kW")
     page.get_by_label("Clear the peak days").click()
