@@ -15,6 +15,7 @@
     number: shown((value, digits) => fixed(value, digits)),
     percent: shown((value, digits) => fixed(value, digits, "percent")),
     small: shown((value) => (value < 0.001 ? "< 0.001" : fixed(value, 3))),
+    hour: shown((value) => `${String(value).padStart(2, "0")}:00`),
     day: shown((value) => {
       const [year, month, day] = value.slice(0, 10).split("-").map(Number);
       return `${day} ${MONTHS[month - 1]} ${year}`;

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import dash_ag_grid as dag
@@ -18,7 +18,7 @@ HEADER_HEIGHT = 48
 VISIBLE_ROWS = 13
 LETTER_WIDTH, CELL_PADDING = 7, 20  # pixels, by which a heading's longest word is given room
 
-Format = Literal["text", "day", "count", "percent", "number", "small"]
+Format = Literal["text", "day", "hour", "count", "percent", "number", "small"]
 """Each but text is a function in assets/grid.js. `small` suits q-values."""
 
 
@@ -57,6 +57,15 @@ class Column:
             call = f"{self.format}(params.value, {self.digits})"
             definition["valueFormatter"] = {"function": call}
         return definition | dict(self.options or {})
+
+
+def out_of(part: Column, whole: Column) -> list[Column]:
+    """Return two counts' columns, which show as one ("39 of 41") and export as two."""
+    told = f"count(params.value) + ' of ' + count(params.data.{whole.field})"
+    return [
+        replace(part, options={"valueFormatter": {"function": told}}),
+        replace(whole, options={"hide": True}),
+    ]
 
 
 def grid(id_: str, sort: str, clickable: bool, exports: bool) -> Component:

@@ -19,7 +19,7 @@ NO_EVENTS = (
     "An event is a time at which homes were asked, or priced, to change their use. Once an analyst "
     "adds some, this page shows what each delivered against a baseline, and what came back after."
 )
-_NOISE = "That cannot be told from noise: days with no event stray as far from their baselines."
+_NOISE = "That is within noise: days with no event stray as far."
 _CLEAR = "That is more than the noise on days with no event."
 _NO_RANGE = "There are too few like days with no event to tell that from noise."
 
@@ -48,7 +48,8 @@ def answer(events: Sequence[Measured], found: Delivery, zone: str, is_group: boo
     change, side = _sided(found.reduction)
     own, expected = found.a_participant(change), found.expected_kw / found.participants
     share = f", or {own.kw / expected:.1%} of {kw(expected)}" if expected > 0 else ""
-    in_all = f" That is {ranged(change)} in all, from {_houses(found.participants)}." * is_group
+    in_all = f" That is {ranged(change)} in all, from {_houses(found.participants)}."
+    in_all *= found.participants > 1
     verdict = _NO_RANGE if isnan(own.low_kw) else _CLEAR if own.is_clear else _NOISE
     return [
         f"{_subject(events, found, zone)}, use was ",
@@ -62,8 +63,9 @@ def aftermath(found: Delivery, is_group: bool) -> str:
     each, told = " a participant" * is_group, []
     if not isnan(found.snapback.kw):
         change, side = _sided(times(found.a_participant(found.snapback), -1))
+        lead = "Snapback" if side == "above" else "No snapback is seen"
         told.append(
-            f"Snapback: in the {SNAPBACK_HOURS} hours after, use was {ranged(change)}{each} {side} "
+            f"{lead}: in the {SNAPBACK_HOURS} hours after, use was {ranged(change)}{each} {side} "
             f"its baseline{_doubt(change)}."
         )
     if found.whole_events:
@@ -88,8 +90,8 @@ def by_appliance(shares: Sequence[Share], name: Callable[[str], str], planned: f
     if not amount.kw > 0:
         return [f"No metered load used {'less' if sign > 0 else 'more'} than its baseline.{plan}"]
     if not amount.is_clear:
-        doubt = f", {ranged(amount)}, but that cannot be told from noise.{plan}"
-        return ["The largest change was in ", whose, doubt]
+        doubt = f", {ranged(amount)}, but that is within noise.{plan}"
+        return [f"The largest {'reduction' if sign > 0 else 'increase'} was in ", whose, doubt]
     moved = f"{'fell' if total.reduction.kw > 0 else 'rose'} by {kw(abs(total.reduction.kw))}"
     told = f" most: {ranged(amount)}, where all use {moved}.{_went(top)}{plan}"
     return [whose, f" {'delivered' if sign > 0 else 'added'}{told}"]

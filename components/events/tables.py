@@ -29,54 +29,49 @@ _BIAS = "Its mean error on those days. A baseline that runs high overstates ever
 
 
 def _kw(field: str, title: str, hint: str = "") -> Column:
-    return Column(field, title, "number", 3, hint, width=98)
+    return Column(field, title, "number", 3, hint, width=88)
 
 
 def _kwh(field: str, title: str, hint: str) -> Column:
-    return Column(field, f"{title} (kWh)", "number", 3, hint, width=80)
-
-
-def _range(low: str, high: str) -> list[Column]:
-    return [
-        Column(low, "Low", "number", 3, "Its 10th percentile", width=72),
-        Column(high, "High", "number", 3, "Its 90th percentile", width=72),
-    ]
+    return Column(field, f"{title} (kWh)", "number", 3, hint, width=72)
 
 
 _REDUCTION = [
     _kw("reduction_kw", "Reduction (kW)", "The baseline less the actual use"),
-    *_range("low_kw", "high_kw"),
+    Column("low_kw", "Low", "number", 3, "Its 10th percentile", width=72),
+    Column("high_kw", "High", "number", 3, "Its 90th percentile", width=72),
+    Column("verdict", "Verdict", width=120, options={"tooltipField": "verdict"}),
 ]
-_VERDICT = Column("verdict", "Verdict", width=136)
 
-SHARES = [
-    Column("appliance", "Appliance", width=160),
-    *_REDUCTION,
-    _VERDICT,
-    _kw("planned_kw", "The plan (kW)", "What Flexibility takes out of these hours on like days"),
-    _kwh("cut_kwh", "Cut", "In the mean event whose snapback is seen whole"),
-    _kwh("before_kwh", "Before", "The extra in the three hours before"),
-    _kwh("after_kwh", "After", "The extra in the three hours after"),
-    _kwh("net_kwh", "Net", "What was cut and not seen again"),
-    *_range("net_low_kwh", "net_high_kwh"),
-]
+
+def share_columns(is_group: bool) -> list[Column]:
+    """Return the columns of the table of appliances, or of a group's end uses."""
+    plan = _kw("planned_kw", "The plan (kW)", "What Flexibility takes out on like days")
+    name = "End use" if is_group else "Appliance"
+    return [
+        Column("appliance", name, width=180, options={"tooltipField": "appliance"}),
+        *_REDUCTION,
+        *([] if is_group else [plan]),
+        _kwh("cut_kwh", "Cut", "In the mean event whose snapback is seen whole"),
+        _kwh("before_kwh", "Before", "The extra in the three hours before"),
+        _kwh("after_kwh", "After", "The extra in the three hours after"),
+        _kwh("net_kwh", "Net", "What was cut and not seen again. Downloads have its range"),
+    ]
 
 
 def event_columns(zone: str, is_group: bool) -> list[Column]:
     """Return the columns of the table of events."""
-    houses = Column("participants", "Houses", "count", width=76)
+    houses = Column("participants", "Houses", "count", width=72)
     size = [houses, _kw("participant_kw", "kW a participant")]
+    ranged_above = "Choose the event for its range"
     return [
-        Column("start", f"Start ({zone})", width=172, options=_LOCAL_TIME),
-        Column("name", "Name", width=112),
-        Column("hours", "Hours", "number", 1, "Those that could be measured", width=68),
+        Column("start", f"Start ({zone})", width=150, options=_LOCAL_TIME),
+        Column("name", "Name", width=88, options={"tooltipField": "name"}),
+        Column("hours", "Hours", "number", 1, "Those that could be measured", width=60),
         *(size if is_group else [_kw("expected_kw", "Baseline (kW)")]),
         *_REDUCTION,
-        _VERDICT,
-        _kw("snapback_kw", "Snapback (kW)", "The mean extra use in the three hours after"),
-        *_range("snapback_low_kw", "snapback_high_kw"),
-        _kwh("net_kwh", "Net", "Saved, less the extra in the three hours before and after"),
-        *_range("net_low_kwh", "net_high_kwh"),
+        _kw("snapback_kw", "Snapback (kW)", f"Extra use in the three hours after. {ranged_above}"),
+        _kwh("net_kwh", "Net", f"Saved, less the extra before and after. {ranged_above}"),
     ]
 
 

@@ -78,8 +78,9 @@ def chosen(selection: Selection) -> list[Any]:
     if selection.is_reached:
         lead = [f"The target of {target} takes ", houses, "."]
     else:
-        lead = [f"The target of {target} is not dependable, even with the ", houses, " that shed."]
-    return [*lead, " They meet it on ", met, " that had no part in choosing them."]
+        most = f" that shed promise only {kw(selection.promised_kw)} on 9 days in 10."
+        lead = [f"The target of {target} cannot be promised: the ", houses, most]
+    return [*lead, " Tested on other peak days, they meet it on ", met, "."]
 
 
 def scored(selection: Selection, names: list[str], peak: PeakDays) -> str:
@@ -88,23 +89,23 @@ def scored(selection: Selection, names: list[str], peak: PeakDays) -> str:
     days = f"{count} {peak.ranking or 'listed'} days"
     if peak.ranking == "highest":
         days = f"{count} days in the spells of highest load"
+    promise = f", against a promise of {kw(selection.promised_kw)}" * selection.is_reached
     return (
-        f"{words.some(names)}. On those days they shed {kw(selection.kw.mean())} on average, and "
-        f"{kw(selection.dependable_kw)} on 9 days in 10, against {kw(selection.promised_kw)} on "
-        f"the days that chose them. The {days} choose and score by turns."
+        f"{words.some(names)}. In the test they shed {kw(selection.kw.mean())} on average, and "
+        f"{kw(selection.dependable_kw)} on 9 days in 10{promise}. Of the {days}, half choose the "
+        "houses and half test them."
     )
 
 
 def coincident_peak(demand: GroupDemand) -> list[Any]:
     """Return the sentences on a group's highest hour."""
     day, hour = divmod(demand.peak_hour, HOURS)
-    metered = demand.peak_houses < demand.houses
-    whose = f"{demand.peak_houses:,} metered of " * metered + words.counted(demand.houses, "house")
+    metered = f", with {demand.peak_houses:,} metered" * (demand.peak_houses < demand.houses)
     factor = words.percent(ratio(demand.peak_kw, demand.own_peaks_kw))
     return [
-        f"The coincident peak of {whose} is ",
+        f"The coincident peak of {words.counted(demand.houses, 'house')} is ",
         html.Strong(f"{words.amount(demand.peak_kw)} kW"),
-        f", in the hour from {words.hour(hour)} on {words.day(to_date(day))}. That is "
+        f", in the hour from {words.hour(hour)} on {words.day(to_date(day))}{metered}. That is "
         f"{kw(demand.peak_kw / demand.peak_houses)} a house, and {factor} of their own peaks "
         f"added up ({words.amount(demand.own_peaks_kw)} kW).",
     ]

@@ -4,13 +4,14 @@ from dataclasses import replace
 
 from analytics.flexibility.plan import EventWindow
 from analytics.portfolio.shapes import SHAPES
-from components.controls.grid import Column
+from components.controls.grid import Column, out_of
 
 SHAPE_NAMES = {each: each.title() for each in SHAPES}
 
 _OWN = f"from {EventWindow()} on its own peak days, under its default plan"
 _HIDDEN = {"hide": True}  # exported, but not shown
-_SHAPE = Column("shape", "Load shape", hint="When its average day is highest.", width=100)
+_YES = "params.value ? 'yes' : ''"
+_SHAPE = Column("shape", "Load shape", hint="When its average day is highest.", width=88)
 
 FIGURES = {
     each.field: each
@@ -18,26 +19,26 @@ FIGURES = {
         Column("name", "House", width=140, options={"tooltipField": "name"}),
         Column(
             "mean_kw",
-            "Mean kW",
+            "Sheds (kW)",
             "number",
             3,
             f"What the house sheds {_OWN}. It takes four weeks of data.",
             width=80,
         ),
-        Column("dependable_kw", "Dependable kW", "number", 3, "On 9 of those days in 10.", 112),
-        Column("moved", "What sheds", width=160, options={"tooltipField": "moved"}),
+        Column("dependable_kw", "Dependable (kW)", "number", 3, "On 9 of those days in 10.", 100),
+        Column("moved", "What sheds", width=200, options={"tooltipField": "moved"}),
         _SHAPE,
         Column(
-            "daily_kwh", "Use a day (kWh)", "number", 1, "Its total, or else its loads’ sum.", 90
+            "daily_kwh", "Use a day (kWh)", "number", 1, "Its total, or else its loads’ sum.", 84
         ),
-        Column("pairs", "Linked pairs", "count", width=80),
+        Column("pairs", "Linked pairs", "count", width=68),
         Column(
             "predictability",
             "Predictability",
             "percent",
             hint="How close the window’s load came to its day-ahead forecast: 100% less the "
             "error, as a share of the load.",
-            width=120,
+            width=104,
         ),
         Column("predicted_days", "Days predicted", "count", width=94),
         Column(
@@ -69,7 +70,7 @@ _REDUCTION = [
 ]
 _SNAPBACK = [
     Column("snapback_kw", "Snapback (kW)", "number", 3, "The largest rise in an hour afterwards."),
-    Column("snapback_hour", "In the hour from", "count", width=90),
+    Column("snapback_hour", "In the hour from", "hour", width=90),
 ]
 _ENROLLED = [
     Column("enrolled_kw", "kW enrolled", "number", 1),
@@ -80,16 +81,16 @@ _END_USE = Column("end_use", "End use", width=170)
 
 END_USES = [
     _END_USE,
-    Column("houses", "Houses", "count", hint="In which it sheds. The mean is over all.", width=80),
+    Column("houses", "Houses", "count", hint="In which it sheds. For the total, all.", width=80),
     *_REDUCTION,
     *_SNAPBACK,
     *_ENROLLED,
 ]
-HOURS = [_END_USE, Column("hour", "Hour from", "count"), *_REDUCTION, *_ENROLLED]
+HOURS = [_END_USE, Column("hour", "Hour from", "hour"), *_REDUCTION, *_ENROLLED]
 BY_SHAPE = [_SHAPE, Column("houses", "Houses", "count"), *_REDUCTION, *_SNAPBACK]
 PARTICIPANTS = [
     Column("house", "House", width=170, options={"tooltipField": "house"}),
-    Column("chosen", "Chosen", width=90, options={"cellDataType": "boolean"}),
+    Column("chosen", "Chosen", width=90, options={"valueFormatter": {"function": _YES}}),
     Column("reduction_kw", "Sheds (kW)", "number", 3, "The mean in the window, on the peak days."),
     Column("load_kw", "Of a load of (kW)", "number", 3),
     _SHAPE,
@@ -98,7 +99,7 @@ PARTICIPANTS = [
     Column("dates", "", options=_HIDDEN),
 ]
 LOAD_SHAPE = [
-    Column("hour", "Hour from", "count"),
+    Column("hour", "Hour from", "hour"),
     Column("mean_kw", "Mean (kW a house)", "number", 3),
     Column("p10_kw", "Low", "number", 3, "The 10th percentile over days."),
     Column("p90_kw", "High", "number", 3, "The 90th percentile over days."),
@@ -117,8 +118,10 @@ RECURRING = [
     Column("first", "Appliance", width=130),
     Column("second", "With, or followed by", width=130),
     Column("kind", "Kind", width=100),
-    Column("houses", "Houses", "count", hint="Those in which the link is proven.", width=80),
-    Column("of_houses", "Of houses with both", "count", width=96),
+    *out_of(
+        Column("houses", "Houses", "count", hint="Proven in, of those with both.", width=100),
+        Column("of_houses", "Of houses with both", "count"),
+    ),
     Column("share", "Share", "percent", width=76),
     Column(
         "clear",
@@ -130,6 +133,6 @@ RECURRING = [
     Column(
         "ratio", "Times chance", "number", digits=1, hint="The median over the houses.", width=80
     ),
-    Column("kw", "kW together", "number", digits=2, hint="The median over the houses.", width=88),
-    Column("when", "Usual hours (local)", width=150, options={"tooltipField": "when"}),
+    Column("kw", "Together (kW)", "number", digits=2, hint="The median over the houses.", width=88),
+    Column("when", "Usual hours (local)", width=190, options={"tooltipField": "when"}),
 ]

@@ -14,7 +14,7 @@ from analytics.model.spans import Times
 from components.base import words
 from components.base.units import duration
 from components.charts.figures import ACCENT, MUTED, figure
-from components.controls.grid import Column
+from components.controls.grid import Column, out_of
 from components.rules.findings import notable_tag, row, tag
 from components.rules.measures import MEASURES, pair_columns
 
@@ -64,6 +64,14 @@ COLUMNS = {
         MEASURES["status"],
     )
 }
+
+LISTED = [
+    *(COLUMNS[each] for each in ("antecedent", "consequent", "consequent_share")),
+    *out_of(replace(COLUMNS["following"], width=112), COLUMNS["consequent_activations"]),
+    *(COLUMNS[each] for each in ("chance", "antecedent_share")),
+    *out_of(replace(COLUMNS["followed"], width=112), COLUMNS["antecedent_activations"]),
+    *(COLUMNS[each] for each in ("median_delay", "q_value", "status")),
+]
 
 
 def named_columns(x: str, y: str) -> dict[str, Column]:

@@ -7,7 +7,7 @@ import pandas as pd
 from analytics.associations.factors import SLOTS, Factor, slots_text, unit
 from analytics.associations.folding import RANGED, SUMMED
 from analytics.associations.presets import Status
-from components.controls.grid import Column
+from components.controls.grid import Column, out_of
 
 # A rule that is `new` in the data may have held for years.
 STATUS_NAMES = {each: each.value for each in Status} | {Status.NEW: "more frequent"}
@@ -135,13 +135,19 @@ def folded_columns(factor: Factor, zone: str, paper: bool) -> list[Column]:
     """
     title = f"Hours ({zone})" if factor == "hour" else f"{factor.title()}s"
     columns = [*pair_columns(), Column("when", title, width=150, options={"tooltipField": "when"})]
+    together, of = (
+        replace(_counting(MEASURES[each], "hours"), field=SUMMED[each], width=104)
+        for each in ("days_together", "days_antecedent")
+    )
     for field in _PAPER if paper else _STANDARD:
-        each = _counting(MEASURES[field], "hours")
+        each = MEASURES[field]
         if field not in RANGED:
-            columns.append(replace(each, field=SUMMED.get(field, field)))
+            joined = {"days_together": out_of(together, of), "days_antecedent": []}
+            columns += joined.get(field, [each])
             continue
         span = f"span({each.format}, params.value, params.data.max_{field}, {each.digits})"
-        shown = {"headerName": each.title, "valueFormatter": {"function": span}, "minWidth": 116}
+        width = 116 if each.format == "small" else 92
+        shown = {"headerName": each.title, "valueFormatter": {"function": span}, "minWidth": width}
         lowest = replace(each, field=f"min_{field}", title=f"{each.title}, lowest")
         highest = replace(each, field=f"max_{field}", title=f"{each.title}, highest")
         columns += [replace(lowest, options=shown), replace(highest, options={"hide": True})]
@@ -156,13 +162,7 @@ def comparison_columns(factor: Factor, zone: str, sides: tuple[str, str] = SIDES
             replace(each, field=f"{each.field}_{side}", title=f"{each.title} {ending}", width=124)
             for each in (measure(field, factor) for field in _PLAIN)
         )
-        # The two counts show as one, and export as two.
-        told = f"count(params.value) + ' of ' + count(params.data.{of.field})"
-        counts += [
-            confidence,
-            replace(together, options={"valueFormatter": {"function": told}}),
-            replace(of, options={"hide": True}),
-        ]
+        counts += [confidence, *out_of(together, of)]
     return [CHANGE, *pair_columns(), _slot_column(factor, zone), *counts]
 
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from analytics.associations.pairs.compare import SIDES
-from components.controls.grid import Column
+from components.controls.grid import Column, out_of
 from components.rules.measures import CHANGE, MEASURES
 
 _BY_CHANCE = "allowing for the hour, the day of the week and the season"
@@ -78,17 +78,9 @@ def compared_columns(endings: tuple[str, str]) -> list[Column]:
     """Return the columns that compare two periods' pairs, whose headings end with `endings`."""
     columns = [CHANGE, *_NAMES]
     for side, ending in zip(SIDES, endings, strict=True):
-        # The two counts show as one, and export as two.
-        told = f"count(params.value) + ' of ' + count(params.data.days_observed_{side})"
+        together = Column(f"days_together_{side}", f"Days together {ending}", "count", width=116)
         columns += [
-            Column(
-                f"days_together_{side}",
-                f"Days together {ending}",
-                "count",
-                width=116,
-                options={"valueFormatter": {"function": told}},
-            ),
-            Column(f"days_observed_{side}", f"Of days {ending}", "count", options={"hide": True}),
+            *out_of(together, Column(f"days_observed_{side}", f"Of days {ending}", "count")),
             Column(f"agreement_{side}", f"Link {ending}", "number", 2, _AGREEMENT, width=84),
             Column(f"kw_together_{side}", f"kW {ending}", "number", 2, width=84),
         ]

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dash import dcc, html
+from dash import dcc
 
 from components.base.blocks import notice
 from pages.appliances import editor, house, listing, saving, suggestions
@@ -22,7 +22,8 @@ def layout(run: Run, query: AppliancesQuery) -> list[Any]:
         dcc.Store(REFILL),
         None if run.is_latest else notice(older),
         saving.layout(run, editable),
-        html.Div([editor.layout(run, query), listing.layout(editable)], className="side-by-side"),
+        editor.layout(run, query),
+        listing.layout(editable),
         suggestions.layout() if editable and run.house.loads else None,
         house.layout(run, editable) if may(Level.ANALYST) else None,
     ]

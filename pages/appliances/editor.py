@@ -17,7 +17,7 @@ from components.appliances.settings import (
     why_no_threshold,
 )
 from components.base import words
-from components.base.blocks import aria, card, clearable, pending, term
+from components.base.blocks import aria, card, clearable, pending, side_by_side, term
 from components.charts.figures import draggable_line, dragged_to, graph
 from components.controls.boxes import number_box
 from components.controls.day_controls import options
@@ -68,14 +68,16 @@ def layout(run: Run, query: AppliancesQuery) -> Component:
     edits = {"shapePosition": editable}
     chart = graph("appliances-histogram", "Power histogram", histogram.HEIGHT, edits=edits)
     reset = dmc.Button("Back to automatic", id="appliances-automatic", variant="default", size="xs")
-    parts = [
+    settings = [
         pending("appliances-form", 204),
-        html.Div(chart, id="appliances-chart"),
         dmc.Text(id="appliances-effect", className="quiet", mih=40),
         html.Div(reset, hidden=not editable),
     ]
+    both = side_by_side(
+        html.Div(settings, className="stack"), html.Div(chart, id="appliances-chart")
+    )
     form = html.Fieldset(
-        parts, id="appliances-fields", className="stack bare", disabled=not editable
+        both, id="appliances-fields", className="stack bare", disabled=not editable
     )
     return card("Settings", form, actions=chooser, id="appliances-editor-card")
 
@@ -113,6 +115,7 @@ def _fields(run: Run, each: Appliance, form: Form) -> list[Component]:
             data=options({AUTOMATIC: named} | END_USE_LABELS),
             searchable=True,
             disabled=each not in run.house.loads,
+            className="whole-row",
         ),
         dmc.Select(
             id="appliances-part_of",

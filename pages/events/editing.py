@@ -90,7 +90,9 @@ class Editing:
 
         def row(batch: Batch) -> list[Any]:
             own = sorted({each.event for each in stored if each.batch == batch})
-            what = own[0].described(zone) if len(own) == 1 else words.counted(len(own), "event")
+            what = words.counted(len(own), "event")
+            if len(own) == 1:
+                what = f"{own[0].described(zone)} ({zone})"
             button = dmc.Button(
                 "Remove", id={self._id("batch"): batch.id}, variant="subtle", size="xs"
             )
@@ -100,7 +102,7 @@ class Editing:
             return None
         zone = open_run(house_ids[0]).info.summary.timezone
         rows = list(map(row, events.list_batches(house_ids)[:BATCHES_SHOWN]))
-        return plain_table("Added", ["Added", "On", f"Events ({zone})", "Action"], rows)
+        return plain_table("Added", ["Added", "On", "Events", "Action"], rows)
 
     def _id(self, part: str) -> str:
         return f"{self._view.name}-{part}"
@@ -121,7 +123,7 @@ class Editing:
     def _ask_to_remove(self, _: int, stored: Stored) -> None:
         if (shown := self._shown_of(stored)).query.event:
             event = shown.chosen[0].event
-            question = f"Remove the event of {event.described(shown.zone)}?"
+            question = f"Remove the event of {event.described(shown.chosen_zone)}?"
             self._removal.ask(question, self._losses(stored), str(event.start))
 
     def _ask_to_take_back(self, _: object, stored: Stored) -> None:

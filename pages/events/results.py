@@ -15,6 +15,7 @@ from components.base.blocks import (
     chips,
     clearable,
     controls,
+    folded,
     notice,
     pending,
     side_by_side,
@@ -30,15 +31,15 @@ from pages.framework.view import Stored, View
 from services.views.downloads import Download
 from services.views.events.shown import ALL, EventsQuery, Shown
 
-_GAPS = {"0": "The start", "1": "1 hour before"}
-_GAPS |= {str(hours): f"{hours} hours before" for hours in range(2, 13)} | {"none": "Not at all"}
+_GAPS = {"0": "Up to the start"} | {str(each): f"Up to {each} h before" for each in range(1, 13)}
+_GAPS |= {"none": "None"}
 _GAP = (
     "A baseline is adjusted to the use on the event’s own day. Pre-cooling or pre-heating would "
     "raise it, and pass for a reduction: choose a time before that began."
 )
 _RANGES = (
-    "A range is the 10th to the 90th percentile, from the baseline’s errors on like days with no "
-    "event. Grey bars cannot be told from noise."
+    "Ranges cover 8 in 10 of the baseline’s errors on like days with no event. Grey bars are "
+    "within noise."
 )
 
 
@@ -99,7 +100,7 @@ class Results:
         )
         gap = dmc.Select(
             **control("gap", text=True),
-            label=term("Sees its day until", _GAP),
+            label=term("Same-day adjustment", _GAP),
             data=options(_GAPS),
             w=170,
         )
@@ -128,9 +129,9 @@ class Results:
             card(
                 "By end use, in all" if self._is_group else "By appliance",
                 pending(self._id("appliances"), 300),
-                self._shares.layout(),
-                about="Each against its own baseline, with parts counted once. The rest is "
-                "unmetered load, and the difference between their baselines and the total’s.",
+                folded("As a table", self._shares.layout(), is_open=bool(query.share_sort)),
+                about="Each against its own baseline. The rest is unmetered load, and the "
+                "baselines’ disagreement.",
                 actions=plan_controls,
                 id=self._id("appliance-card"),
             ),
@@ -156,8 +157,9 @@ class Results:
         if not shown.chosen:
             return []
         found, hours, is_group = shown.delivery(), shown.hours(), self._is_group
+        zone = shown.chosen_zone
         told = [
-            html.P(answer.answer(shown.chosen, found, shown.zone, is_group), className="answer"),
+            html.P(answer.answer(shown.chosen, found, zone, is_group), className="answer"),
             dmc.Text(answer.aftermath(found, is_group)) if found.events else None,
             chips(changer("Back to the mean event", {"event": None}))
             if shown.query.event
@@ -166,14 +168,14 @@ class Results:
         ]
         if not hours:
             return told
-        load = charts.against_baseline(hours, shown.zone, self._unit)
-        cuts = charts.reductions(hours, shown.zone, self._unit)
+        load = charts.against_baseline(hours, zone, self._unit)
+        cuts = charts.reductions(hours, zone, self._unit)
         both = side_by_side(
             graph(self._id("load"), "Actual use against its baseline", drawn=load),
             graph(self._id("reductions"), "Reduction by hour", drawn=cuts),
         )
-        mean = "The mean event has the hours that at least half of them have. " * (found.events > 1)
-        return [*told, both, html.Div(mean + _RANGES, className="quiet")]
+        mean = "Hours that under half of the events have are left out." * (found.events > 1)
+        return [*told, both, html.Div(f"{_RANGES} {mean}", className="quiet")]
 
     def _draw_appliances(self, stored: Stored, *_: object) -> tuple[list[Any], bool]:
         shown = self._shown_of(stored)
@@ -187,17 +189,16 @@ class Results:
 
     def _event_sheet(self, stored: Stored) -> Sheet:
         shown = self._shown_of(stored)
-        columns = tables.event_columns(shown.zone, self._is_group)
+        columns = tables.event_columns("local" if self._is_group else shown.zone, self._is_group)
         export = partial(shown.download, "event_results")
         return Sheet("events", columns, shown.event_rows(), export=export)
 
     def _share_sheet(self, stored: Stored) -> Sheet:
         shown = self._shown_of(stored)
-        columns = [
-            each for each in tables.SHARES if each.field != "planned_kw" or not self._is_group
-        ]
         export = partial(shown.download, "event_appliances")
-        return Sheet("appliances", columns, shown.share_rows(), export=export)
+        return Sheet(
+            "appliances", tables.share_columns(self._is_group), shown.share_rows(), export=export
+        )
 
     def _choose(self, _: Stored, clicked: dict[str, Any]) -> dict[str, Any]:
         return {"event": clicked["rowId"].partition("/")[0]}

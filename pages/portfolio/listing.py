@@ -44,8 +44,8 @@ def houses(query: PortfolioQuery) -> list[Component]:
         "Houses, ranked",
         houses_table.layout(clickable=True),
         pager(view.control("page", query), "Houses"),
-        about="By what each sheds on its own peak days, until you click a heading. "
-        "Click a house to set it beside others below.",
+        about="By what each sheds on its own peak days, which differ from the group’s. "
+        "Click houses to compare them below.",
     )
     return [ranked, compare.layout()]
 
@@ -53,8 +53,8 @@ def houses(query: PortfolioQuery) -> list[Component]:
 def links(_: PortfolioQuery) -> list[Component]:
     """Return the card with the links that recur among the houses."""
     about = (
-        "Proven in at least two of these houses, by end use. Of more than "
-        f"{MOST_FOR_LINKS:,} houses, a random {MOST_FOR_LINKS:,} are counted."
+        "Appliances that are linked in at least two of these houses, by end use. Whole-house "
+        f"meters show none. At most {MOST_FOR_LINKS:,} houses are counted, at random."
     )
     return [card("Links that recur", rules_table.layout(), about=about)]
 

@@ -27,7 +27,7 @@ hours = analysis_table("programme_hours", HOURS, "hour_sort", ["enrolment"])
 
 
 def peak_settings(query: PortfolioQuery) -> list[Component]:
-    """Return the controls for the window and the peak days."""
+    """Return the controls for the window, the peak days and, last, the kind of days."""
     control = partial(view.control, query=query)
     return [
         dmc.Select(**control("peak"), label="Peak starts", data=_STARTS, w=100),
@@ -37,27 +37,30 @@ def peak_settings(query: PortfolioQuery) -> list[Component]:
     ]
 
 
-def settings(query: PortfolioQuery, first: Component) -> Component:
-    """Return a row of a tab's own control, and those of the peak and the strategy."""
-    strategy = strategy_controls(partial(view.control, query=query), query.strategy)
-    return controls(first, *peak_settings(query), *strategy)
+def settings(query: PortfolioQuery, first: Component) -> list[Component]:
+    """Return a tab's own control, and those of the peak and the strategy."""
+    cycling, release = strategy_controls(partial(view.control, query=query), query.strategy)
+    *peak, days = peak_settings(query)
+    is_set = not {"release", "days"}.isdisjoint(query.values())
+    more = folded("More settings", controls(release, days), is_open=is_set)
+    return [controls(first, *peak, cycling), more]
 
 
 def layout(query: PortfolioQuery) -> list[Component]:
     enrolment = number_box(
         **view.control("enrolment", query),
         label="Enrolment",
-        placeholder="These",
+        placeholder="These houses",
         least=1,
         step=100,
         whole=True,
-        w=130,
+        w=150,
     )
     return [
         card(
             "",
             pending("portfolio-size", 78),
-            settings(query, enrolment),
+            *settings(query, enrolment),
             pending("portfolio-shed", charts.HEIGHT),
         ),
         card("By end use", end_uses.layout(), folded("Hour by hour", hours.layout())),
@@ -81,5 +84,6 @@ def draw_hours(group: StoredGroup, query: PortfolioQuery) -> list[Any]:
     notes = bullets(each for each in said.notes if each not in said.cautions)
     if not (found.total and found.end_uses):
         return [notes]
+    basis = folded("Which days, and what the interval covers", notes)
     figure = charts.reductions(found.total, found.end_uses, query.window, answers.zone_of(found))
-    return [graph("portfolio-reductions", "Reduction hour by hour", drawn=figure), notes]
+    return [graph("portfolio-reductions", "Reduction hour by hour", drawn=figure), basis]

@@ -32,9 +32,9 @@ def layout(query: PortfolioQuery) -> list[Component]:
         w=130,
     )
     return [
-        card("", settings(query, target), pending("portfolio-set", 50)),
-        card("By load shape", shapes.layout()),
+        card("", *settings(query, target), pending("portfolio-set", 50)),
         card("Participants", participants.layout()),
+        card("By load shape", shapes.layout()),
     ]
 
 
@@ -53,7 +53,7 @@ def draw_set(group: StoredGroup, query: PortfolioQuery) -> list[Any]:
         answer(
             answers.chosen(selection), answers.scored(selection, names, query.group_peak), cautions
         ),
-        graph("portfolio-days", "Reduction on each scoring day", drawn=figure),
+        graph("portfolio-days", "Reduction on each test day", drawn=figure),
         dmc.Group(dmc.Button("Show their tomorrow", id="portfolio-chosen", variant="default")),
     ]
 

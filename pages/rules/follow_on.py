@@ -42,7 +42,7 @@ def _sheet(stored: Stored) -> Sheet:
     x, y = rules["antecedent"], rules["consequent"]
     shown = rules[list(draw.COLUMNS)]  # The others tell of single days, which no guest may see.
     named = shown.assign(id=x + "," + y, antecedent=x.map(run.names), consequent=y.map(run.names))
-    return Sheet("follow_on", list(draw.COLUMNS.values()), named, analysis="follow_on")
+    return Sheet("follow_on", draw.LISTED, named, analysis="follow_on")
 
 
 _follows = view.part("follow-table", {*FOLLOW_ON_FIELDS, "follow_sort"})

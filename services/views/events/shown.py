@@ -69,6 +69,11 @@ class Shown:
         return self.query.events_of(self.study)
 
     @property
+    def chosen_zone(self) -> str:
+        """The zone of the chosen events' hours. A group's other events may be elsewhere."""
+        return zone_of(self.chosen)
+
+    @property
     def names(self) -> list[str]:
         """The events' names."""
         return sorted({each.event.name or UNNAMED for each in self.study.total()})
