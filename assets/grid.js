@@ -4,7 +4,8 @@
   const formats = {}; // Making one takes far longer than using it.
   function fixed(value, digits, style = "decimal") {
     const places = { minimumFractionDigits: digits, maximumFractionDigits: digits };
-    const options = { style, signDisplay: "negative", ...places };
+    // Ties go to the even digit, as in the sentences that Python writes.
+    const options = { style, signDisplay: "negative", roundingMode: "halfEven", ...places };
     return (formats[style + digits] ??= new Intl.NumberFormat("en", options)).format(value);
   }
   const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");

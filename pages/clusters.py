@@ -167,5 +167,5 @@ def _cards(
             alone.append((each, link))
     if rest := groups[MOST_CARDS:]:
         more = html.Div(rest, className="cluster-cards")
-        groups[MOST_CARDS:] = [folded(words.counted(len(rest), "more group"), more)]
+        groups[MOST_CARDS:] = [folded(words.counted(len(rest), "more cluster"), more)]
     return groups, lone_card(alone, run.names) if alone else None

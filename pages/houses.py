@@ -33,7 +33,7 @@ def layout(**values: Any) -> list[Any]:
     start = "Upload a house's meter data" if may(Level.ANALYST) else "Open a house"
     return [
         *view.stores("/", query),
-        heading("Houses", f"{start} to see which appliances go together.", search),
+        heading("Houses", f"{start} to see its load, and what could leave the peak.", search),
         *uploads.layout("Drop a house's files here, or choose them"),
         pending("house-list", 130),
         pager(view.control("page", query), "houses"),

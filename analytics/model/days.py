@@ -13,6 +13,7 @@ from .clock import to_date, to_day
 from .house import House
 from .keeping import kept_with_house
 from .peak_days import PeakDays
+from .temperature import degree_unit, in_degrees
 
 DayType = Literal["all", "weekdays", "weekends"]
 Season = Literal["winter", "spring", "summer", "autumn"]
@@ -90,6 +91,7 @@ class DayCount:
     span: tuple[float, float] | None = None  # of the °C or kW that they were ranked by
     unranked: int = 0  # the days that would be counted but for the peak, and lack that figure
     events: int = 0  # the event days that the other filters let through
+    zone: str = "UTC"  # the house's, which settles the unit of its temperatures
 
     @property
     def peak_text(self) -> str | None:
@@ -98,8 +100,10 @@ class DayCount:
             return None
         if self.span is None:
             return peak.described(self.counted)
-        digits, unit = (1, "°C") if peak.needs_temperature else (2, "kW")
-        ends = " to ".join(dict.fromkeys(f"{each:.{digits}f}" for each in self.span))
+        span, digits, unit = np.array(self.span), 2, "kW"
+        if peak.needs_temperature:
+            span, digits, unit = in_degrees(span, self.zone), 1, degree_unit(self.zone)
+        ends = " to ".join(dict.fromkeys(f"{each:.{digits}f}" for each in span))
         return f"{peak.described(self.counted)} (averaging {ends} {unit})"
 
     @property
@@ -129,6 +133,7 @@ class DayCount:
             span=(float(measure.min()), float(measure.max())) if len(measure) else None,
             unranked=unranked,
             events=int(selection.event_days(house)[EVERY_DAY.counted(house)].sum()),
+            zone=house.timezone,
         )
 
 

@@ -4,10 +4,21 @@ import numpy as np
 
 from .arrays import Floats, ratio
 from .channels import Kind
-from .clock import HOURS, HourSlots
+from .clock import HOURS, HourSlots, is_in_us
 from .house import House
 
 DAY_HOURS = 18  # With fewer known, a day's mean leans too far toward its night or its afternoon.
+F_PER_C, FREEZING_F = 1.8, 32
+
+
+def degree_unit(zone: str) -> str:
+    """Return the unit in which temperatures are told in a time zone: "°F" or "°C"."""
+    return "°F" if is_in_us(zone) else "°C"
+
+
+def in_degrees(celsius: Floats, zone: str) -> Floats:
+    """Return temperatures in a time zone's `degree_unit`."""
+    return celsius * F_PER_C + FREEZING_F if is_in_us(zone) else celsius
 
 
 def has_temperature(house: House) -> bool:

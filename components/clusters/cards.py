@@ -35,7 +35,7 @@ _SILHOUETTE_HINT = (
 )
 _STABILITY_HINT = (
     f"The days were drawn again at random {RESAMPLES} times, and clustered each time. This is how "
-    "often the same group came out, or nearly the same."
+    "often the same cluster came out, or nearly the same."
 )
 MEASURES = {
     "linked": "Linked use",
@@ -68,7 +68,7 @@ def _answer(found: Clustering, names: Mapping[str, str]) -> str:
         is_finding = found.is_suggested and found.tree.measure == "linked"
         why = ": no two are clearly used together in these days" if is_finding else ""
         return f"Each of the {count} appliances stands alone{why}."
-    sentence = f"The {count} appliances form {words.counted(len(groups), 'group')}"
+    sentence = f"The {count} appliances form {words.counted(len(groups), 'cluster')}"
     sentence += f", and {alone} {'stands' if alone == 1 else 'stand'} alone." if alone else "."
     # The answer should not rest on weak links, or on a group that other days would not have given.
     firm = [each for each in groups if each.stability is None or each.stability >= UNSTABLE]
@@ -77,7 +77,7 @@ def _answer(found: Clustering, names: Mapping[str, str]) -> str:
         key=lambda each: (not each.is_weak, each.use.kwh_a_day or 0, len(each.cluster.members)),
     )
     members = words.some([names[key] for key in main.cluster.members])
-    which = "group" if len(groups) == 1 else "main group"
+    which = "cluster" if len(groups) == 1 else "main cluster"
     return f"{sentence} The {which} is {members}: {_group_use(main)}."
 
 
@@ -86,7 +86,8 @@ def _where_cut(found: Clustering) -> str:
     count = words.counted(len(found.cut.clusters), "cluster")
     if found.cut.parts_a_tie:
         return f"No height gives {count}: merges tie at {height}, and only some of them are made."
-    return f"A cut at {height} gives {count}."
+    has_lone = not all(each.is_group for each in found.described)
+    return f"A cut at {height} gives {count}{', counting those alone' * has_lone}."
 
 
 def _use(use: ClusterUse) -> str:

@@ -9,7 +9,7 @@ from dash.development.base_component import Component
 from components.base.blocks import aria, icon
 
 _READINGS = (
-    "A reading for each appliance, hourly or finer. CSV, Excel or Parquet, plain or zipped; "
+    "Appliances or a whole house, hourly or finer. CSV, Excel or Parquet, plain or zipped; "
     "UK-DALE, REDD, ECO, REFIT, Emporia, Home Assistant and others."
 )
 

@@ -21,11 +21,11 @@ _A_DAY = "The sum of the mean day’s 24 hours."
 def answer(shape: Band, subject: str, zone: str) -> Component:
     """Return a sentence on when the mean day peaks. `subject` is what the shape is of."""
     hour = int(np.nanargmax(shape.mean))
-    usual = _usually((shape.low[hour] / 1000, shape.high[hour] / 1000), "kW")
+    span = _span((shape.low[hour] / 1000, shape.high[hour] / 1000), "kW")
     peak = html.Strong(f"{kw(shape.mean[hour] / 1000)} from {_hour_span(hour)}")
     opening = f"On the average day, {subject} peaks at "
     return html.P(
-        [opening, peak, f" ({zone}). That hour is {usual}, on 8 days in 10."], className="answer"
+        [opening, peak, f" ({zone}). On 8 days in 10, that hour is {span}."], className="answer"
     )
 
 
@@ -67,9 +67,11 @@ def _hour_span(hour: int) -> str:
 
 
 def _usually(ends: Range, unit: str) -> str:
-    if math.isnan(ends[0]):
-        return ""
+    return "" if math.isnan(ends[0]) else f"usually {_span(ends, unit)}"
+
+
+def _span(ends: Range, unit: str) -> str:
     low, high = (
         kw(each).removesuffix(" kW") if unit == "kW" else words.amount(each) for each in ends
     )
-    return f"usually {low if low == high else f'{low} to {high}'} {unit}"
+    return f"{low if low == high else f'{low} to {high}'} {unit}"

@@ -6,24 +6,23 @@ import numpy as np
 import plotly.graph_objects as go
 
 from analytics.describe.response import Daily, Response, Slope
-from analytics.model.arrays import Floats, Mask
+from analytics.model.arrays import Mask
 from analytics.model.clock import is_in_us
+from analytics.model.temperature import F_PER_C, degree_unit, in_degrees
 from components.base import words
 from components.charts.figures import ACCENT, CONTRAST, MUTED, figure, tint
 from components.overview.shapes import SMALL_HEIGHT
 
-_F_PER_C, _FREEZING_F = 1.8, 32
-
 
 def chart(daily: Daily, chosen: Mask, response: Response | None, zone: str) -> dict[str, Any]:
     """Return a point for each day, with those not `chosen` in grey, and the response's line."""
-    unit, dates = _unit(zone), daily.days.astype("datetime64[D]").astype(str)
+    unit, dates = degree_unit(zone), daily.days.astype("datetime64[D]").astype(str)
     is_known = np.isfinite(daily.kwh + daily.celsius)
     hover = f"%{{customdata}}<br>%{{y:,.1f}} kWh at %{{x:.1f}} {unit}<extra></extra>"
     kinds = ("Other days", ~chosen, tint(MUTED, 0.45)), ("Chosen days", chosen, tint(ACCENT, 0.6))
     traces = [
         go.Scatter(
-            x=_shown(daily.celsius[days & is_known], zone),
+            x=in_degrees(daily.celsius[days & is_known], zone),
             y=daily.kwh[days & is_known],
             customdata=dates[days & is_known],
             name=name,
@@ -37,7 +36,7 @@ def chart(daily: Daily, chosen: Mask, response: Response | None, zone: str) -> d
     if response and response.slopes:
         balances = [each.balance_c for each in response.slopes]
         corners = np.array([response.celsius.min(), *balances, response.celsius.max()])
-        x, kwh = _shown(corners, zone), response.kwh(corners)
+        x, kwh = in_degrees(corners, zone), response.kwh(corners)
         swing = {"mode": "lines", "line": {"width": 0}, "hoverinfo": "skip"}
         if response.darkness_kwh:
             fill = {"fill": "tonexty", "fillcolor": tint(CONTRAST, 0.18), "name": "By day length"}
@@ -70,22 +69,14 @@ def sentences(response: Response | None, zone: str) -> list[str]:
 
 
 def _slope(slope: Slope, response: Response, zone: str) -> str:
-    unit, per_degree = _unit(zone), _F_PER_C if is_in_us(zone) else 1
+    unit, per_degree = degree_unit(zone), F_PER_C if is_in_us(zone) else 1
     mean, low, high = (
         f"{each / per_degree:.2f}" for each in (slope.kwh_per_degree, *slope.interval)
     )
-    balance = _shown(np.array(slope.balance_c), zone)
+    balance = in_degrees(np.array(slope.balance_c), zone)
     share = slope.kwh(response.celsius).mean() / response.mean_kwh
     return (
         f"Estimated {slope.side} is {words.percent(share)} of the energy: {mean} kWh a day "
         f"({low} to {high}) for each {unit} {'below' if slope.side == 'heating' else 'above'} "
         f"{round(float(balance), 0 if is_in_us(zone) else 1):g} {unit}."
     )
-
-
-def _unit(zone: str) -> str:
-    return "°F" if is_in_us(zone) else "°C"
-
-
-def _shown(celsius: Floats, zone: str) -> Floats:
-    return celsius * _F_PER_C + _FREEZING_F if is_in_us(zone) else celsius

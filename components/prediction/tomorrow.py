@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 from dash import html
 from dash.development.base_component import Component
 
+from analytics.model.temperature import degree_unit, in_degrees
 from analytics.prediction.day_ahead.backtest import Score
 from analytics.prediction.day_ahead.outlook import Outlook
 from analytics.prediction.day_ahead.ten_day import WITHIN_DAYS
@@ -48,10 +49,12 @@ def sentence(name: str, hours: pd.DataFrame) -> str:
     return f"{said}, and to use {words.amount(expected.sum())} kWh."
 
 
-def basis(outlook: Outlook) -> str:
+def basis(outlook: Outlook, zone: str) -> str:
     """Return which day is forecast, and whether a temperature forecast was used."""
-    if np.isfinite(mean := outlook.celsius[-1]):
-        weather = f"It uses the temperature forecast, whose mean is {mean:z.0f} °C."
+    if np.isfinite(mean := in_degrees(outlook.celsius, zone)[-1]):
+        weather = (
+            f"It uses the temperature forecast, whose mean is {mean:z.0f} {degree_unit(zone)}."
+        )
     elif np.isfinite(outlook.celsius).any():
         weather = "The weather ends before it, so no temperature forecast is used."
     else:

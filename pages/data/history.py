@@ -46,7 +46,7 @@ def runs(run: Run) -> Component:
         ]
         for each in runs_of(run)[:SHOWN_RUNS]
     ]
-    table = plain_table("Runs", ["Run", "Made", "Why", "Data", "Linked pairs"], rows)
+    table = plain_table("Runs", ["Run", "Made", "Why", "Data", "Linked pairs then"], rows)
     about = "Each is a fixed version of the house, so links keep their numbers."
     return card("Runs", table, about=f"{about} Open one to go back to it.")
 

@@ -30,7 +30,7 @@ def layout(run: Run, query: PredictionQuery) -> Component:
         drawn.title(found.hours),
         html.P(id="prediction-tomorrow", className="answer"),
         side_by_side(_exported(hourly, "day_ahead"), _exported(backtest, "day_ahead_scores")),
-        about=drawn.basis(found.outlook),
+        about=drawn.basis(found.outlook, run.house.timezone),
         actions=_appliance_select(run, query),
     )
 

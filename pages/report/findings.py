@@ -109,7 +109,10 @@ def forecast(run: Run, query: PredictionQuery) -> Component | None:
     hours, outlook = ahead.hours, ahead.outlook
     return section(
         day_ahead.title(hours),
-        [html.P(day_ahead.sentence(ahead.name, hours)), note(day_ahead.basis(outlook))],
+        [
+            html.P(day_ahead.sentence(ahead.name, hours)),
+            note(day_ahead.basis(outlook, run.house.timezone)),
+        ],
         chart("tomorrow", "Hourly load", day_ahead.chart(hours, run.house.timezone)),
         html.Div(day_ahead.backtest(outlook), className="whole"),
     )

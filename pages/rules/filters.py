@@ -13,7 +13,6 @@ from components.controls.boxes import number_box
 from components.controls.day_controls import day_controls, options, preset_control
 from components.rules.measures import MEASURES, STATUS_NAMES
 from components.rules.pair_columns import PAIR_MEASURES
-from pages.framework.screen import is_narrow
 from pages.rules.view import may_loosen, view
 from services.runs import Run
 from services.views.days import count_days
@@ -43,14 +42,11 @@ def layout(run: Run, query: RulesQuery) -> Component:
             "", controls(involving, _what_was_shared(run, shared)), more, id="rules-filters"
         )
     control, switch = partial(view.control, query=query), partial(view.switch, query=query)
-    main = [preset_control(control), involving]
+    main = controls(preset_control(control), involving)
     days = day_controls(control, switch, summary.first_day, summary.last_day, run.has_events)
-    if is_narrow():  # Unfolded, they would push the answer off the first screen.
-        is_chosen = query.selection != query.method.days
-        rows = [controls(*main), folded("Choose the days", controls(*days), is_open=is_chosen)]
-    else:
-        rows = [controls(*main, *days)]
-    return card("", *rows, more, id="rules-filters")
+    is_chosen = query.selection != query.method.days
+    chosen_days = folded("Choose the days", controls(*days), is_open=is_chosen)
+    return card("", main, html.Div([chosen_days, more], className="folds"), id="rules-filters")
 
 
 def _what_was_shared(run: Run, query: RulesQuery) -> Component:

@@ -66,7 +66,7 @@ def test_the_cut_is_dragged_typed_and_shared(page, new_page, server):
 
 def test_the_standard_view_its_ties_and_a_line_dragged_too_far(page, new_page, server):
     page.goto(server.address(server.house("four"), "clusters"))
-    expect(answer(page)).to_contain_text("The 4 appliances form 1 group, and 2 stand alone.")
+    expect(answer(page)).to_contain_text("The 4 appliances form 1 cluster, and 2 stand alone.")
     expect(answer(page)).to_contain_text("0.14 kW in an hour of use, mostly 20–22 h")
     expect(page.locator(".cluster")).to_contain_text("Stable: found in 100% of resamples")
 

@@ -33,6 +33,7 @@ def test_from_the_tab_through_the_controls_to_a_failed_day(page, server, run):
     page.get_by_label("Within").fill("30")
     expect(found.locator(".headline")).to_have_text("No proven follow-on rule")
     page.get_by_label("Within").fill("45")
+    page.get_by_text("Choose the days").click()
     choose(page, "Days", "Weekdays")
     expect(found).to_contain_text("within 45 min of the Washer: 30 of 30")
     assert page.url.endswith("?days=weekdays&delay=45&tab=follow-on")

@@ -33,6 +33,7 @@ def test_a_box_keeps_what_is_typed_or_says_why_it_cannot_be_used(page, server):
     type_slowly(page, q, "0.0", "1")
     page.wait_for_url("**/rules?lift=1.5&q=0.01")
 
+    page.get_by_text("Choose the days").click()
     first, last = page.get_by_label("First day"), page.get_by_label("Last day")
     day = first.get_attribute("placeholder")
     for box, text, why in [
@@ -77,6 +78,7 @@ def test_no_click_is_dropped_and_back_retraces_tabs_and_evidence(page, server):
     tab = page.get_by_role("tab", name="Hourly rules")
     tab.click()
     settle(page)
+    page.get_by_text("Choose the days").click()
     entries = page.evaluate("history.length")
     with held_answers(page):
         page.locator(".slot").nth(21).click()

@@ -52,3 +52,20 @@ def test_the_import_reports_energy_is_in_sight(page, server, run):
     expect(last).to_be_visible()
     column, grid = last.bounding_box(), page.locator("#data-channels").bounding_box()
     assert column["x"] + column["width"] <= grid["x"] + grid["width"] + 1
+
+
+@pytest.mark.parametrize(
+    ("address", "table"),
+    [
+        ("rules?tab=same-hour&fold=yes", "rules-table"),
+        ("rules?tab=follow-on", "rules-follow-table"),
+        ("appliances", "appliances-list"),
+    ],
+)
+def test_wide_tables_need_no_sideways_scrolling(page, server, run, address, table):
+    page.goto(server.address(run, address))
+    expect(page.locator(f"#{table}-count")).to_contain_text("row")
+    page.locator(f"#{table}").scroll_into_view_if_needed()
+    settle(page)
+    rows = page.locator(f"#{table} .ag-body-horizontal-scroll-viewport")
+    assert rows.evaluate("(rows) => rows.scrollWidth <= rows.clientWidth + 1")

@@ -216,6 +216,7 @@ def test_filters_fold_sort_split_and_export(page, server):
     shows(page, "sort=-energy_kwh", "4 proven rules, in 1 pair of appliances")
     expect(page.get_by_label("q-value, at most")).to_have_value("0.05")
 
+    page.get_by_text("Choose the days").click()
     choose(page, "Days", "Weekdays")
     expect(page.locator(".finding")).to_contain_text("27 of 27 days")
     slot(page, "21–22 h").click()
@@ -232,6 +233,7 @@ def test_filters_fold_sort_split_and_export(page, server):
 def test_the_sample_houses_ended_habit_is_expired_and_its_evidence_shows_why(page, server):
     page.goto(server.address(server.house("sample"), "rules", HOURLY))
     expect(page.locator("#rules-findings")).to_contain_text("350 days, leaving out 14 away days")
+    page.get_by_text("Choose the days").click()
     page.get_by_text("Keep away days").hover()
     expect(page.get_by_role("tooltip")).to_contain_text("Holidays")
     press(page, "Keep away days")
@@ -291,7 +293,7 @@ def test_the_papers_view_offers_its_run_and_a_link_outlives_it(page, new_page, s
     expect(page.locator("#rules-threshold")).to_contain_text("thresholds are in force: 5 to 20 W")
     expect(page.locator("#rules-findings")).to_contain_text("Of 4 rules, 2 could be chance")
     expect(page.get_by_role("columnheader", name="Utility confidence")).to_be_visible()
-    expect(page.get_by_role("switch", name="Keep away days")).to_be_checked()
+    expect(page.get_by_label("Keep away days")).to_be_checked()
     link = copied_link(page)
 
     page.get_by_role("button", name="Make a 5 W run").click()

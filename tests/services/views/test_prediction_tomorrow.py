@@ -69,4 +69,6 @@ def test_it_says_whether_a_temperature_forecast_was_used(add):
         (np.append(past, np.nan), "no temperature forecast is used"),
         (np.append(past, -0.2), "uses the temperature forecast, whose mean is 0 °C"),
     ]:
-        assert expected in told.basis(replace(outlook, celsius=celsius))
+        assert expected in told.basis(replace(outlook, celsius=celsius), "UTC")
+    boiling = replace(outlook, celsius=np.append(past, 100))
+    assert "whose mean is 212 °F" in told.basis(boiling, "America/New_York")
