@@ -19,8 +19,8 @@ NO_EVENTS = (
     "An event is a time at which homes were asked, or priced, to change their use. Once an analyst "
     "adds some, this page shows what each delivered against a baseline, and what came back after."
 )
-_NOISE = "That is within noise: days with no event stray as far."
-_CLEAR = "That is more than the noise on days with no event."
+_NOISE = "It is within noise: days with no event stray as far."
+_CLEAR = "It is more than the noise on days with no event."
 _NO_RANGE = "There are too few like days with no event to tell that from noise."
 
 
@@ -48,8 +48,8 @@ def answer(events: Sequence[Measured], found: Delivery, zone: str, is_group: boo
     change, side = _sided(found.reduction)
     own, expected = found.a_participant(change), found.expected_kw / found.participants
     share = f", or {own.kw / expected:.1%} of {kw(expected)}" if expected > 0 else ""
-    in_all = f" That is {ranged(change)} in all, from {_houses(found.participants)}."
-    in_all *= found.participants > 1
+    total = f"{ranged(change)} in all, " * (found.participants > 1)
+    in_all = f" That is {total}from {_houses(found.participants)}." * is_group
     verdict = _NO_RANGE if isnan(own.low_kw) else _CLEAR if own.is_clear else _NOISE
     return [
         f"{_subject(events, found, zone)}, use was ",

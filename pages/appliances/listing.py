@@ -18,8 +18,8 @@ _COLUMNS = [
     Column("role", "Role", width=100),
     Column("end_use", "End use", width=120),
     Column("threshold_w", "Threshold (W)", "number", 2, width=96),
-    Column("part_of", "Part of", width=120),
     Column("threshold_from", "Chosen", width=96, hint="An automatic threshold follows the data"),
+    Column("part_of", "Part of", width=120),
 ]
 
 
