@@ -121,6 +121,7 @@ def test_no_click_is_dropped_and_back_retraces_tabs_and_evidence(page, server):
 
 def test_a_link_that_is_copied_straight_after_a_change_holds_it(page, server):
     page.goto(server.address(server.house("four"), "rules"))
+    page.get_by_text("Choose the days").click()
     with held_answers(page):
         page.get_by_text("Keep away days").click()
         page.get_by_role("button", name="Copy link").click()
