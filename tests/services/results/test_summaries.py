@@ -4,6 +4,7 @@ from harness.files import four_appliances, write_days
 from harness.fleets import write_fleet
 from harness.stores import import_file, run_jobs
 from services.houses.catalog import delete_house, rename_house
+from services.intake import fleets
 from services.intake.imports import ImportPlan, import_now
 from services.jobs.records import cancel, list_jobs
 from services.results import summaries
@@ -41,7 +42,9 @@ def test_a_summary_follows_its_house_and_is_shown_until_the_next_is_made(store, 
     assert (listed(), missing()) == ([], [])
 
 
-def test_a_night_renews_a_summary_only_once_the_record_has_outgrown_it(sqlite_store, tmp_path):
+def test_a_night_renews_a_summary_only_once_the_record_has_outgrown_it(
+    sqlite_store, tmp_path, monkeypatch
+):
     def after_night(first, last):
         path = write_fleet(tmp_path / "night.csv", 1, range(first, last), "meters")
         import_now([Source(path, path.name)], ImportPlan(by_source_id=True), silent)
@@ -49,5 +52,6 @@ def test_a_night_renews_a_summary_only_once_the_record_has_outgrown_it(sqlite_st
 
     import_file(write_fleet(tmp_path / "first.csv", 1, range(40), "meters"), "Home", models=True)
     run_jobs("summary")
+    monkeypatch.setattr(fleets, "FEW_HOUSES", 0)
     assert after_night(40, 41) == ([("Home", 9)], [])
     assert after_night(41, 44) == ([("Home", 13)], [])
