@@ -10,16 +10,38 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 BUSY = "._dash-loading-callback,.dash-graph--pending,.unbuilt"
+UNTIL_QUIET = """(selector) => new Promise((resolve) => {
+    let quiet = 0;
+    const timer = setInterval(() => {
+        const busy = document.querySelector(selector);
+        quiet = busy ? 0 : quiet + 1;
+        if (quiet > 4) resolve(clearInterval(timer));
+    }, 30);
+})"""
+LINE_PATH = """(plot, [to, name]) => {
+    const box = plot.getBoundingClientRect(), axis = plot._fullLayout[name];
+    const place = (value) => box.x + axis._offset + axis.l2p(value);
+    return [place(plot.layout.shapes[0].x0), place(to), box.y + box.height / 2];
+}"""
 
 expect.set_options(timeout=30_000)
 
 
+def program(title, *names):
+    """The path of a program that goes by one of these names. Without it, the test is skipped."""
+    variable = f"COLOAD_TEST_{title.upper()}"
+    path = os.environ.get(variable) or next(filter(None, map(shutil.which, names)), None)
+    return path or pytest.skip(f"needs {title} (none on PATH, and {variable} is not set)")
+
+
+def is_outside(url):
+    parts = urlsplit(url)
+    return parts.scheme not in ("data", "blob") and parts.hostname != "127.0.0.1"
+
+
 @contextmanager
 def chromium():
-    names = ("chromium", "chromium-browser", "google-chrome")
-    path = os.environ.get("COLOAD_TEST_CHROMIUM") or next(filter(None, map(shutil.which, names)), 0)
-    if not path:
-        pytest.skip("needs Chromium (none on PATH, and COLOAD_TEST_CHROMIUM is not set)")
+    path = program("Chromium", "chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=path)
         yield browser
@@ -36,8 +58,7 @@ def watched_page(browser, faults, width=1440, **options):
     page = context.new_page()
 
     def check_origin(request):
-        url = urlsplit(request.url)
-        if url.scheme not in ("data", "blob") and url.hostname != "127.0.0.1":
+        if is_outside(request.url):
             faults.append(f"outside request to {request.url}")
 
     context.on("request", check_origin)
@@ -49,17 +70,19 @@ def watched_page(browser, faults, width=1440, **options):
 def settle(page):
     """Wait until the page is drawn and Dash has nothing left to do."""
     page.wait_for_selector("h1")
-    page.evaluate(
-        """(selector) => new Promise((resolve) => {
-            let quiet = 0;
-            const timer = setInterval(() => {
-                const busy = document.querySelector(selector);
-                quiet = busy ? 0 : quiet + 1;
-                if (quiet > 4) resolve(clearInterval(timer));
-            }, 30);
-        })""",
-        BUSY,
-    )
+    page.evaluate(UNTIL_QUIET, BUSY)
+
+
+def side_bar_pages(page):
+    """Open each page that the side bar lists, and yield its path once it is drawn."""
+    settle(page)
+    paths = page.locator("#side-bar a").evaluate_all("(all) => all.map((each) => each.pathname)")
+    assert len(paths) > 10
+    for path in paths:
+        page.evaluate("(path) => dash_clientside.navigation.goTo(path)", path)
+        page.locator(f'#side-bar a[href="{path}"][data-active]').wait_for(state="attached")
+        settle(page)
+        yield path
 
 
 def serious_findings(page):
@@ -128,14 +151,7 @@ def drag_line(page, graph, to, axis="xaxis"):
     settle(page)
     plot = page.locator(f"#{graph} .js-plotly-plot")
     plot.scroll_into_view_if_needed()
-    start, end, y = plot.evaluate(
-        """(plot, [to, name]) => {
-            const box = plot.getBoundingClientRect(), axis = plot._fullLayout[name];
-            const place = (value) => box.x + axis._offset + axis.l2p(value);
-            return [place(plot.layout.shapes[0].x0), place(to), box.y + box.height / 2];
-        }""",
-        [to, axis],
-    )
+    start, end, y = plot.evaluate(LINE_PATH, [to, axis])
     drag(page, start, end, y)
 
 

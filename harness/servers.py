@@ -15,9 +15,11 @@ ROOT = Path(__file__).parents[1]
 
 
 class Server:
-    def __init__(self, folder, command=(sys.executable, ROOT / "app.py"), sample=False):
+    def __init__(
+        self, folder, command=(sys.executable, ROOT / "app.py"), sample=False, settings=None
+    ):
         self.folder = folder
-        self.environment = {"COLOAD_HOME": str(folder / "home")}
+        self.environment = {"COLOAD_HOME": str(folder / "home")} | (settings or {})
         self.command = [*command, *([] if sample else ["--no-sample"])]
         self.port = 0
         self.house = cache(self._shared_house)
@@ -41,6 +43,9 @@ class Server:
     def stop(self):
         self.process.terminate()
         self.process.communicate(timeout=30)
+
+    def logged(self):
+        return self.log.read_text()
 
     def store(self):
         """Within this, the test's own calls to services reach the server's store."""

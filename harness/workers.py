@@ -138,7 +138,7 @@ def send(number, *processes):
 class Gunicorn(Command):
     """The Procfile's web process, on loopback."""
 
-    def __init__(self, folder, processes=2):
-        words = "app:server", "--bind", "127.0.0.1:0", "--workers", processes
+    def __init__(self, folder, processes=2, port=0):
+        words = "app:server", "--bind", f"127.0.0.1:{port}", "--workers", processes
         super().__init__(folder, *words, module="gunicorn")
         self.url = until(lambda: re.search(r"http://127.0.0.1:\d+", self.log.read_text()))[0]

@@ -1,7 +1,25 @@
+import os
+from contextlib import contextmanager
+
 import pytest
 
 from harness.browsers import chromium, watched_page
 from harness.servers import Server
+from harness.team_server import TeamServer
+
+AS_TEAM = bool(os.environ.get("COLOAD_TEST_TEAM"))
+"""Whether the pages are served from Postgres to a signed-in analyst, not by the local command."""
+
+
+@contextmanager
+def serving(request, folder):
+    if AS_TEAM:
+        started = TeamServer(folder, request.getfixturevalue("postgres").new_database())
+    else:
+        started = Server(folder)
+    yield started
+    started.stop()
+    assert "Traceback" not in started.logged(), started.logged()
 
 
 @pytest.fixture(scope="session")
@@ -11,11 +29,16 @@ def browser():
 
 
 @pytest.fixture(scope="session")
-def server(tmp_path_factory, browser):
-    started = Server(tmp_path_factory.mktemp("server"))
-    yield started
-    started.stop()
-    assert "Traceback" not in started.log.read_text(), started.log.read_text()
+def server(request, tmp_path_factory, browser):
+    with serving(request, tmp_path_factory.mktemp("server")) as started:
+        yield started
+
+
+@pytest.fixture
+def own_server(request, tmp_path, browser):
+    """For a test that needs an empty store. Ask for it before any page, so it outlasts them."""
+    with serving(request, tmp_path) as started:
+        yield started
 
 
 @pytest.fixture
@@ -27,12 +50,15 @@ def faults():
 
 
 @pytest.fixture
-def new_page(browser, faults):
-    """Makes pages that share nothing: no cookies, no storage and no cache."""
+def new_page(request, browser, faults):
+    """Makes pages that share nothing: no storage, no cache and no cookie but a sign-in."""
     pages = []
+    used = next((name for name in ("own_server", "server") if name in request.fixturenames), None)
 
     def make(**options):
         pages.append(watched_page(browser, faults, **options))
+        if AS_TEAM and used:
+            request.getfixturevalue(used).sign_in(pages[-1])
         return pages[-1]
 
     yield make

@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness.browsers import serious_findings, settle
+from harness.browsers import serious_findings, side_bar_pages
 from harness.files import four_appliances, write_table
 from harness.stores import run_jobs
 
@@ -27,13 +27,7 @@ def house(server, tmp_path_factory):
 def test_every_page_in_the_side_bar(new_page, server, house, scheme, width):
     page, problems = new_page(width=width, color_scheme=scheme, reduced_motion="reduce"), []
     page.goto(server.address(house, "links"))
-    settle(page)
-    tabs = page.locator("#side-bar a").evaluate_all("(links) => links.map((each) => each.pathname)")
-    assert len(tabs) > 10
-    for path in tabs:
-        page.evaluate("(path) => dash_clientside.navigation.goTo(path)", path)
-        page.locator(f'#side-bar a[href="{path}"][data-active]').wait_for(state="attached")
-        settle(page)
+    for path in side_bar_pages(page):
         if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
             problems.append((path, "scrolls sideways"))
         if page.locator('a[href="/x"], a[*|href="/x"], img[src="/x"]').count():

@@ -7,24 +7,20 @@ from playwright.sync_api import expect
 
 from harness.browsers import cell, choose, copied_link, drag_line, upload
 from harness.real_data import real_file
-from harness.servers import Server
 
 LONG = 180_000
 
 
-@pytest.fixture
-def own_server(tmp_path):
-    real_file("eco/02_plugs_csv.zip")
-    server = Server(tmp_path)
-    yield server
-    server.stop()
+@pytest.fixture(scope="module")
+def plugs():
+    return real_file("eco/02_plugs_csv.zip")
 
 
-def test_from_a_zip_to_a_link_that_outlasts_a_restart(own_server, new_page):
+def test_from_a_zip_to_a_link_that_outlasts_a_restart(plugs, own_server, new_page):
     analyst = new_page()
     analyst.goto(own_server.url)
     expect(analyst.get_by_text("No houses yet")).to_be_visible()
-    upload(analyst, real_file("eco/02_plugs_csv.zip"))
+    upload(analyst, plugs)
     expect(analyst.locator(".answer")).to_contain_text("12 channels, 1 Jun 2012", timeout=LONG)
     analyst.get_by_role("button", name="Import", exact=True).click()
     expect(analyst.locator(".stages")).to_contain_text("Reading files")

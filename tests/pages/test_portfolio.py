@@ -2,27 +2,16 @@
 
 import numpy as np
 import pandas as pd
-import pytest
 from playwright.sync_api import expect
 
 from benchmarks.portfolio import simulated_summary, store_summaries
 from harness.browsers import choose, copied_link, held_answers, serious_findings, settle
 from harness.files import four_appliances, laundry, write_days, write_table
-from harness.servers import Server
 from harness.stores import import_file
 from services.houses.tags import change_tags
 from services.jobs.records import cancel, list_jobs
 from services.results.summaries import queue_missing
 from tests.analytics.portfolio.made import evenings
-
-
-@pytest.fixture
-def own_server(tmp_path):
-    """Ask for it before any page, so that it outlasts them."""
-    started = Server(tmp_path)
-    yield started
-    started.stop()
-    assert "Traceback" not in started.log.read_text(), started.log.read_text()
 
 
 def column(page, table, field):

@@ -7,11 +7,10 @@ from playwright.sync_api import expect
 from harness.browsers import choose, copied_link, serious_findings, settle
 from harness.files import four_appliances, write_table
 from harness.stores import import_file
+from harness.team_server import PASSWORD
 from harness.workers import Gunicorn
 from services.access import passwords, tokens, users
 from tests.pages.dialogs import answer, question
-
-PASSWORD = "a long enough password"
 
 
 @pytest.fixture
