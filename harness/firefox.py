@@ -83,7 +83,7 @@ class Firefox(webdriver.Firefox):
     def reach(self, pattern):
         """Wait until the address has this pattern in it, and its page is drawn."""
         self.until(lambda: re.search(pattern, self.current_url), f"{pattern} in the address")
-        self.find("h1")
+        self.until(lambda: self.find_elements(By.TAG_NAME, "h1"), "a heading")
         self.execute_script(f"return ({UNTIL_QUIET})(arguments[0])", BUSY)
 
     def click(self, place):
