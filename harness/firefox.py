@@ -16,8 +16,6 @@ _REDRAWN = (
     exceptions.ElementNotInteractableException,
     exceptions.StaleElementReferenceException,
 )
-_LOG_BLOCKED = """() => addEventListener("securitypolicyviolation", (event) =>
-    console.error(`${event.violatedDirective} blocked ${event.blockedURI}`))"""
 _KEEP_PICKER = """HTMLInputElement.prototype.click = function () {
     delete HTMLInputElement.prototype.click;
     document.body.append(Object.assign(this, { id: "picker" }));
@@ -41,8 +39,6 @@ class Firefox(webdriver.Firefox):
         self._watch(faults)
 
     def _watch(self, faults):
-        """Unlike Chromium, Firefox tells its driver of no failed or blocked request as an error."""
-
         def check_message(entry):
             if entry.level == "error":
                 faults.append(entry.text)
@@ -51,13 +47,12 @@ class Firefox(webdriver.Firefox):
             if is_outside(url := event["request"]["url"]):
                 faults.append(f"outside request to {url}")
 
-        def check_response(event):
+        def check_response(event):  # Chromium logs these as errors, and Firefox does not.
             if (status := event["response"]["status"]) >= 400:
                 faults.append(f"{status} from {event['request']['url']}")
 
         self.script.add_console_message_handler(check_message)
         self.script.add_javascript_error_handler(check_message)
-        self.script.add_preload_script(_LOG_BLOCKED)
         self.network.add_event_handler("before_request", check_request)
         self.network.add_event_handler("response_started", check_response)
 

@@ -88,8 +88,13 @@ def copied_link(firefox):
     """Firefox lets no script read the clipboard, so paste it into a box."""
     firefox.reach("/events")
     firefox.press("Copy link")
-    (box := firefox.box("Name")).send_keys(Keys.CONTROL, "v")
-    return firefox.until(lambda: box.get_property("value"), "the pasted link")
+    box = firefox.box("Name")
+
+    def paste():
+        box.send_keys(Keys.CONTROL, "v")
+        return box.get_property("value")
+
+    return firefox.until(paste, "the server's link to reach the clipboard")
 
 
 def export_the_portfolio(firefox, downloads):
