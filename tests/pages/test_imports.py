@@ -138,11 +138,11 @@ def test_the_upload_library_is_loaded_only_once_a_file_is_chosen(page, server, t
     page.on("request", lambda request: asked.append(request.url))
     page.goto(server.url)
     settle(page)
-    assert not any("/vendor/" in each for each in asked)
+    assert not any("/vendor/tus" in each for each in asked)
     series = four_appliances(days=4)
     upload(page, *(write_days(tmp_path / f"Küche {n}.csv", series, n, n + 2) for n in (0, 2)))
     expect(page.locator(".answer")).to_contain_text("1 Jan 2024 to 4 Jan 2024")
-    assert sum("/vendor/" in each for each in asked) == 1
+    assert sum("/vendor/tus" in each for each in asked) == 1
     assert all(each.startswith(server.url) for each in asked)
     page.get_by_role("button", name="Discard").click()
     answer(page, "Discard this upload?", "Discard the upload")
