@@ -28,7 +28,9 @@ def test_several_edits_are_saved_as_one_run_and_the_old_run_is_left_alone(page, 
     expect(threshold).to_have_value(re.compile(r"^(18|19)"))
     press(page, "Discard")
     expect(threshold).to_have_value("")
-    threshold.press_sequentially("1,500")
+    threshold.press_sequentially("1")
+    expect(changes).to_contain_text("lamp: threshold 1 W")  # or there is nothing to save
+    threshold.press_sequentially(",500")
     press(page, "Save changes")
     expect(page.get_by_text("Use no comma")).to_be_visible()
     expect(threshold).to_be_focused()
