@@ -107,6 +107,7 @@ def _rules(days: list[Change], early: date, late: date) -> Changes:
     return [
         ({}, [*days, *_SHOWN, *of_pairs, *linked]),
         ({"members": ["tv", "amp"]}, [{"day": f"{late}"}]),
+        ({"tab": "compare", "rule": "tv,amp,21"}, [{"period": "before"}]),
         ({"tab": "compare", "compare": "pairs"}, [*periods, *of_pairs, {"compare": "rules"}]),
         ({"tab": "same-hour"}, filters + page),
         *(({"view": view}, filters[::4]) for view in ("matrix", "network", "scatter")),
