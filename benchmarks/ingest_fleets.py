@@ -9,6 +9,7 @@ from typing import get_args
 from analytics.ingest import Choices, Earlier, Source, open_fleet, read, survey
 from benchmarks.commands import coload, python
 from benchmarks.timing import Table, timed
+from benchmarks.watching import watching
 from harness.fleets import Shape, write_fleet
 
 DAYS, SEED = 90, 41
@@ -39,9 +40,8 @@ def night(folder: Path, houses: int, shape: Shape, by_time: bool) -> list[object
 
 def new_houses(folder: Path, houses: int, by_time: bool, with_pandas: bool) -> list[object]:
     path = write_fleet(folder / "new.csv", houses, range(DAYS), "long", by_time, SEED)
-    ours = coload(
-        "import", path, "--house", "Fleet", COLOAD_HOME=str(folder / f"{houses}{by_time}")
-    )
+    with watching() as ours:
+        coload("import", path, "--house", "Fleet", COLOAD_HOME=str(folder / f"{houses}{by_time}"))
     theirs = python("-c", _PANDAS, path) if with_pandas else None
     peer = [theirs.cpu, theirs.peak_gb] if theirs else [None, None]
     return [f"{houses:,}, by {'time' if by_time else 'house'}", ours.cpu, ours.peak_gb, *peer]
