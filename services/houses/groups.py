@@ -12,7 +12,6 @@ from pydantic import Field
 
 import db.groups
 from analytics.analyses.settings import BadSetting, Key, Settings
-from analytics.model.rounding import slack
 from analytics.portfolio.shapes import Shape
 from db.groups import Filter
 from db.models import GroupRow, now
@@ -202,7 +201,7 @@ def _census(session: Transaction, choice: GroupChoice) -> Census:
         real, simulated = db.groups.counts(session, which)
         return Census(which, real, simulated, deleted=row.size - real - simulated)
     least = {
-        figure: (limit - slack(limit, _SHOWN_DIGITS[name])) / scale
+        figure: (limit - _slack(limit, _SHOWN_DIGITS[name])) / scale
         for name, (figure, scale) in LIMITS.items()
         if (limit := getattr(choice, name)) is not None
     }
@@ -214,6 +213,14 @@ def _census(session: Transaction, choice: GroupChoice) -> Census:
     if choice.simulated == "only" or not (real or choice.simulated):
         return Census(replace(which, is_simulated=True), 0, simulated)
     return Census(replace(which, is_simulated=False), real, 0, passed_over=simulated)
+
+
+def _slack(limit: float, digits: int) -> float:
+    """Return how far a figure may miss a limit, and still be shown as it with `digits` decimals.
+
+    A limit with more decimals than are shown was not read off the screen, and has none.
+    """
+    return 0.5 * 10**-digits if limit and round(limit, digits) == limit else 0
 
 
 def pin(group: Group, life: timedelta = ADDRESS_LIFE) -> str:
