@@ -1,5 +1,6 @@
 """Every analysis in the table, as a download in JSON, CSV or Parquet."""
 
+from collections.abc import Callable
 from io import BytesIO
 from typing import Any, Literal
 from urllib.parse import quote
@@ -48,10 +49,24 @@ def file_response(
     return response
 
 
-def described(analysis: Analysis[..., Any]) -> str:
-    """Return an analysis's docstring as an endpoint's."""
+def add_download(
+    view: Callable[..., Response],
+    analysis: Analysis[..., Any],
+    folder: str,
+    bases: tuple[type[BaseModel], ...],
+    frame: type[BaseModel],
+    prefix: str = "",
+) -> None:
+    """Serve an analysis under a path. Its query has the fields of `bases`, then its own settings.
+
+    The `prefix` keeps its names in the OpenAPI document apart from those of a namesake.
+    """
+    name = prefix + analysis.name
     description = analysis.description.replace("Returns\n-------\nDataFrame\n", "")
-    return description.replace("\n    ", "\n")
+    view.__name__, view.__doc__ = f"download_{name}", description.replace("\n    ", "\n")
+    query = create_model(f"{name}_query", __base__=(*bases, analysis.settings))
+    path = f"{folder}/{analysis.name}.<any({', '.join(MEDIA_TYPES)}):format>"
+    add_endpoint(view, "GET", path, {"query": query}, frame)
 
 
 def _serve(analysis: Analysis[..., Any]) -> None:
@@ -63,11 +78,7 @@ def _serve(analysis: Analysis[..., Any]) -> None:
         response.headers.update({"Coload-House": run.house_id, "Coload-Run": run.pin})
         return response
 
-    download.__name__ = f"download_{analysis.name}"
-    download.__doc__ = described(analysis)
-    query = create_model(f"{analysis.name}_query", __base__=(ViewQuery, analysis.settings))
-    path = f"/houses/<house_id>/{analysis.name}.<any({', '.join(MEDIA_TYPES)}):format>"
-    add_endpoint(download, "GET", path, {"query": query}, Frame)
+    add_download(download, analysis, "/houses/<house_id>", (ViewQuery,), Frame)
 
 
 for _analysis in ANALYSES.values():

@@ -3,7 +3,6 @@
 from typing import Any, Literal
 
 from flask import Response
-from pydantic import create_model
 
 from analytics.analyses import GROUP_EVENT_ANALYSES
 from analytics.analyses.analysis import Analysis
@@ -11,9 +10,8 @@ from services.errors import NotFound
 from services.houses import event_studies, groups
 from services.houses.groups import GroupChoice
 from services.views.events.group import EventGroup
-from services.web.api.analyses import described, file_response
+from services.web.api.analyses import add_download, file_response
 from services.web.api.groups import GroupFrame, waiting
-from services.web.api.routes import MEDIA_TYPES, add_endpoint
 
 
 def _serve(analysis: Analysis[..., Any]) -> None:
@@ -27,11 +25,7 @@ def _serve(analysis: Analysis[..., Any]) -> None:
         response.headers["Coload-Group"] = group_id
         return response
 
-    download.__name__ = f"download_group_{analysis.name}"
-    download.__doc__ = described(analysis)
-    query = create_model(f"group_{analysis.name}_query", __base__=(GroupChoice, analysis.settings))
-    path = f"/portfolio/{analysis.name}.<any({', '.join(MEDIA_TYPES)}):format>"
-    add_endpoint(download, "GET", path, {"query": query}, GroupFrame)
+    add_download(download, analysis, "/portfolio", (GroupChoice,), GroupFrame, "group_")
 
 
 for _analysis in GROUP_EVENT_ANALYSES.values():

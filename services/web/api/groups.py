@@ -3,7 +3,7 @@
 from typing import Any, Literal
 
 from flask import Response, jsonify
-from pydantic import BaseModel, Field, create_model
+from pydantic import BaseModel, Field
 
 from analytics.analyses import GROUP_ANALYSES
 from analytics.analyses.analysis import Analysis
@@ -12,8 +12,7 @@ from services.houses import groups, studies
 from services.houses.groups import GroupChoice
 from services.views.downloads import Download
 from services.views.groups import Extent, StoredGroup
-from services.web.api.analyses import described, file_response
-from services.web.api.routes import MEDIA_TYPES, add_endpoint
+from services.web.api.analyses import add_download, file_response
 
 RETRY_SECONDS = 5
 
@@ -46,12 +45,7 @@ def _serve(analysis: Analysis[..., Any]) -> None:
         response.headers["Coload-Group"] = group_id
         return response
 
-    download.__name__ = f"download_group_{analysis.name}"
-    download.__doc__ = described(analysis)
-    bases = GroupChoice, Extent, analysis.settings
-    query = create_model(f"group_{analysis.name}_query", __base__=bases)
-    path = f"/portfolio/{analysis.name}.<any({', '.join(MEDIA_TYPES)}):format>"
-    add_endpoint(download, "GET", path, {"query": query}, GroupFrame)
+    add_download(download, analysis, "/portfolio", (GroupChoice, Extent), GroupFrame, "group_")
 
 
 def waiting(job_id: str, group_id: str) -> Response:
