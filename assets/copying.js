@@ -4,13 +4,14 @@
   const SHOWN_MS = 1500;
   let keep, written;
 
-  addEventListener("click", ({ target }) => {
-    if (!target.closest?.(".copies-later")) return;
+  function promiseCopy({ target, isTrusted }) {
+    if (!isTrusted || !target.closest?.(".copies-later:not(.held-back)")) return;
     const text = new Promise((resolve) => (keep = resolve));
     const blob = text.then((link) => new Blob([link], { type: "text/plain" }));
     const write = async () => navigator.clipboard.write([new ClipboardItem({ "text/plain": blob })]);
     written = write().then(() => true, () => false);
-  });
+  }
+  addEventListener("click", promiseCopy, true);
 
   async function deliver({ link, label }) {
     const say = (children) => window.dash_clientside.set_props(label, { children });

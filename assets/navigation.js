@@ -70,6 +70,7 @@
         // The link's secret is all that a guest has.
         request.guest = location.pathname.match(/^\/shared\/(.+)/)?.[1];
         window.dash_clientside.view.addChanges(request);
+        window.dash_clientside.settling.noteRequest(request);
       },
 
       forgetLink: () => null,

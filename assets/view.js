@@ -153,9 +153,10 @@
   }
 
   const isAnswered = ({ done }) => asked.every(({ number }) => number <= done);
+  const hasUnanswered = () => asked.length > 0;
 
   window.dash_clientside = {
     ...window.dash_clientside,
-    view: { change, move, readControls, show, returnTo, addChanges, isAnswered },
+    view: { change, move, readControls, show, returnTo, addChanges, isAnswered, hasUnanswered },
   };
 })();

@@ -9,7 +9,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
-BUSY = "._dash-loading-callback,.dash-graph--pending,.unbuilt"
+BUSY = "._dash-loading-callback,.dash-graph--pending,.unbuilt,.held-back"
 UNTIL_QUIET = """(selector) => new Promise((resolve) => {
     let quiet = 0;
     const timer = setInterval(() => {
@@ -101,12 +101,15 @@ def choose(page, label, option):
 
 
 @contextmanager
-def held_answers(page):
-    """No change is answered until the end of this, and then the last is answered first."""
+def held_answers(page, mark="-asked"):
+    """No change is answered until the end of this, and then the last is answered first.
+
+    A change is a request with `mark` in it.
+    """
     held, is_holding = [], True
 
     def hold(route):
-        if is_holding and "-asked" in route.request.post_data:
+        if is_holding and mark in route.request.post_data:
             held.append(route)
         else:
             route.continue_()

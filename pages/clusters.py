@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Input, Output, Patch, callback, html, no_update
+from dash import Input, Output, Patch, callback, html, no_update, set_props
 from dash.development.base_component import Component
 
 from components.base import day_count, words
@@ -136,22 +136,17 @@ def draw_clusters(stored: Stored) -> tuple[Any, ...]:
     )
 
 
-@callback(
-    Output("clusters-tree", "figure", allow_duplicate=True),
-    Input("clusters-tree", "relayoutData"),
-    view.state,
-    prevent_initial_call=True,
-)
-def drag_cut(moved: dict[str, Any] | None, stored: Stored) -> Any:
+@view.move_on(Input("clusters-tree", "relayoutData"))
+def drag_cut(stored: Stored, moved: dict[str, Any]) -> dict[str, Any]:
     if (dropped := dragged_to(moved)) is None:
-        return no_update
+        return {}
     top = clusters.tree_height(*view.read(stored))
     height = float(f"{dendrogram.within_sight(dropped, top):.3g}")
-    view.change(cut=height)
     # If the cut is the same as before, nothing else would bring the line back into sight.
     figure = Patch()
     figure["layout"]["shapes"] = [dendrogram.cut_line(height, top)]
-    return figure
+    set_props("clusters-tree", {"figure": figure})
+    return {"cut": height}
 
 
 def _cards(

@@ -11,6 +11,9 @@ from dash.development.base_component import Component
 ON_ENTER: dict[str, Any] = {"debounce": True}
 """For a box that Enter submits. Its text would otherwise reach Dash a moment after the key."""
 
+PASSES_ON = "passes-on"
+"""The class of a control that copies, saves or exports the view. It waits for earlier changes."""
+
 
 def aria(label: str) -> dict[str, Any]:
     """Return the property that names a component with no visible label for screen readers."""

@@ -6,7 +6,7 @@ import dash_mantine_components as dmc
 from dash import dcc
 from dash.development.base_component import Component
 
-from components.base.blocks import icon
+from components.base.blocks import PASSES_ON, icon
 
 SPREADSHEETS = ("CSV", "Excel")
 
@@ -19,6 +19,7 @@ def download_buttons(id_: str, labels: Sequence[str] = SPREADSHEETS) -> Componen
             id=f"{id_}-{label.lower()}",
             variant="subtle",
             size="xs",
+            className=PASSES_ON,
             leftSection=icon("download"),
         )
         for label in labels

@@ -7,7 +7,7 @@ from dash import Output, callback, dcc, html
 from dash.development.base_component import Component
 
 from components.base import day_count
-from components.base.blocks import card, pending, side_by_side
+from components.base.blocks import PASSES_ON, card, pending, side_by_side
 from components.charts.figures import graph
 from components.controls.downloads import download_buttons
 from components.flexibility import answer, charts
@@ -57,7 +57,8 @@ def draw_replay(stored: Stored) -> tuple[Any, ...]:
             NO_DAY,
         )
     impact, zone = replay.impact, run.house.timezone
-    report = dcc.Link("Report with this plan", href=house_path(run.house_id, "report", query))
+    path = house_path(run.house_id, "report", query)
+    report = dcc.Link("Report with this plan", path, id="flexibility-report", className=PASSES_ON)
     advice = "" if replay.appliances else " Let one move below."
     said = _said(
         [*answer.sentence(replay, study.plan, run.names), advice],

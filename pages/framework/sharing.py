@@ -8,7 +8,7 @@ from dash import ClientsideFunction, Input, Output, State, callback, clientside_
 from dash.development.base_component import Component
 from flask import request
 
-from components.base.blocks import ON_ENTER, icon, secret
+from components.base.blocks import ON_ENTER, PASSES_ON, icon, secret
 from components.base.messages import notify
 from components.controls.day_controls import options
 from pages.framework.view import Stored, View
@@ -24,7 +24,7 @@ _LIFETIMES = {"1": "A day", "7": "A week", "30": "30 days", "90": "90 days"}
 class CopyLink:
     """A button that copies the pinned link which `path_of` makes of the view at each click.
 
-    So the link holds the changes that are still on their way, and no page waits for pinning.
+    So no page waits for pinning.
     """
 
     def __init__(self, view: View[Any], path_of: Callable[[Stored], str]) -> None:
@@ -48,7 +48,8 @@ class CopyLink:
     def button(self) -> Component:
         """Return the button, for the page's heading."""
         label = html.Span("Copy link", id=self._label, className="after-icon")
-        button = dmc.Button([icon("link"), label], id=self._id, className="copies-later", miw=140)
+        classes = f"copies-later {PASSES_ON}"
+        button = dmc.Button([icon("link"), label], id=self._id, className=classes, miw=140)
         return html.Div([button, dcc.Store(self._link)])
 
     def _pin(self, clicks: int, stored: Stored) -> dict[str, Any]:
@@ -114,8 +115,15 @@ class Sharing:
         return f"{self._name}-{part}"
 
     def _saving(self) -> Component:
-        name = dmc.TextInput(id=self._id("save-name"), label="Name this view", w=220, **ON_ENTER)
-        form = dmc.Group([name, dmc.Button("Save", id=self._id("save"))], align="end", gap="xs")
+        name = dmc.TextInput(
+            id=self._id("save-name"),
+            label="Name this view",
+            classNames={"input": PASSES_ON},
+            w=220,
+            **ON_ENTER,
+        )
+        save = dmc.Button("Save", id=self._id("save"), className=PASSES_ON)
+        form = dmc.Group([name, save], align="end", gap="xs")
         return _popover(self._id("saving"), "Save view", "bookmark", form)
 
     def _inviting(self) -> Component:
@@ -134,7 +142,7 @@ class Sharing:
                 placeholder="Optional. It tells links apart.",
             ),
             lifetime,
-            dmc.Button("Make a guest link", id=self._id("invite")),
+            dmc.Button("Make a guest link", id=self._id("invite"), className=PASSES_ON),
             html.Div(id=self._id("guest-link"), className="stack"),
         ]
         return _popover(self._id("inviting"), "Share", "team", dmc.Stack(form, gap="xs", w=320))

@@ -16,6 +16,7 @@ from dash import (
     State,
     callback,
     clientside_callback,
+    ctx,
     dcc,
     no_update,
     set_props,
@@ -133,7 +134,11 @@ class View(Generic[Query]):
         return {"id": {"view": self.name, "switch": field}, "checked": getattr(query, field)}
 
     def change(self, **values: Any) -> None:
-        """From within a callback, set fields to JSON values. Controls and charts follow."""
+        """From within a callback, set fields to JSON values. Controls and charts follow.
+
+        The callback must have no Output: links and exports wait only for those, and for moves.
+        """
+        assert not ctx.outputs_list
         set_props(self._inbox, {"data": values})
 
     def move(self, function: Move) -> Move:

@@ -106,19 +106,14 @@ def move_trace(stored: Stored, label: str) -> dict[str, Any]:
     return {"zoom": move and overview.zoom_to(run, overview.window(run, query).moved(*move))}
 
 
-@callback(
-    Output("overview-traced-day", "data"),
-    Input("overview-coverage", "clickData"),
-    view.state,
-    prevent_initial_call=True,
-)
-def trace_day(clicked: dict[str, Any], stored: Stored) -> str:
+@view.move_on(Input("overview-coverage", "clickData"))
+def trace_day(stored: Stored, clicked: dict[str, Any]) -> dict[str, Any]:
     run = view.run_of(stored)
     point = clicked["points"][0]
     day = point["x"][:10]
+    set_props("overview-traced-day", {"data": day})
     zoom = overview.day_zoom(run, datetime.fromisoformat(day))
-    view.change(trace=[run.house.usage.keys[int(point["y"])]], zoom=zoom)
-    return day
+    return {"trace": [run.house.usage.keys[int(point["y"])]], "zoom": zoom}
 
 
 clientside_callback(

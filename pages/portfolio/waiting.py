@@ -1,7 +1,7 @@
 """Houses that have no summary yet, and the simulated street."""
 
 import dash_mantine_components as dmc
-from dash import Input, Output, callback
+from dash import Input, Output, callback, set_props
 from dash.development.base_component import Component
 
 from components.base import words
@@ -64,17 +64,13 @@ def follow_summaries(_shown: str = "") -> Poll:
 poller.check(Output("portfolio-body", "hidden"))(follow_summaries)
 
 
-@callback(
-    Output("portfolio-street", "disabled"),
-    Input("portfolio-street", "n_clicks"),
-    prevent_initial_call=True,
-)
-def add_street(clicks: int | None) -> bool:
+@callback(Input("portfolio-street", "n_clicks"), prevent_initial_call=True)
+def add_street(clicks: int | None) -> None:
     if clicks:
         request_street()
+        set_props("portfolio-street", {"disabled": True})
         view.change(simulated="only")
         poller.start()
-    return bool(clicks)
 
 
 @callback(Input("portfolio-again", "n_clicks"), prevent_initial_call=True)

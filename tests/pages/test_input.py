@@ -5,8 +5,12 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from harness.browsers import cell, drawn, held_answers, settle
+from harness.browsers import cell, choose, drag_line, drawn, held_answers, settle
+from harness.files import laundry, write_table
 from harness.servers import ROOT
+from harness.workers import until
+from services.sharing.saved_views import saved_views
+from tests.pages.dialogs import answer
 
 
 def type_slowly(page, box, *pieces):
@@ -119,14 +123,51 @@ def test_no_click_is_dropped_and_back_retraces_tabs_and_evidence(page, server):
     expect(tab).to_have_attribute("aria-selected", "true")
 
 
-def test_a_link_that_is_copied_straight_after_a_change_holds_it(page, server):
-    page.goto(server.address(server.house("four"), "rules"))
-    page.get_by_text("Choose the days").click()
+def test_what_is_passed_on_straight_after_a_change_holds_it(page, server, tmp_path):
+    def press(name):
+        page.get_by_role("button", name=name, exact=True).first.click()
+
+    def copied():
+        link = until(lambda: page.evaluate("navigator.clipboard.readText()"), seconds=30)
+        page.evaluate("navigator.clipboard.writeText('')")
+        return link
+
+    run = server.add(write_table(tmp_path / "a.parquet", laundry(14)), "Passed on")
+    page.goto(server.address(run, "clusters"))
+    with held_answers(page, "relayoutData"):
+        drag_line(page, "clusters-tree", -0.1, "xaxis2")
+        press("Copy link")
+        press("Save view")
+        page.get_by_label("Name this view").fill("Uncut")
+        page.keyboard.press("Enter")
+    assert "&cut=0&" in copied()
+    expect(page.get_by_text("Saved.")).to_be_visible()
+    with server.store():
+        [saved] = saved_views(run)
+    assert "&cut=0&" in saved.link
+
+    page.goto(server.address(run, "flexibility"))
+    page.get_by_text("The simulation, day by day").click()
+    press("Edit prices")
+    page.get_by_label("Name", exact=True).fill("Passed on")
+    page.get_by_label("Currency").fill("£")
+    with page.expect_download() as download, held_answers(page, "tariff-save"):
+        press("Save tariff")
+        page.keyboard.press("Escape")
+        press("Copy link")
+        page.locator("#flexibility-days-csv").click()
+    tariff = page.url.partition("?tariff=")[2]
+    assert tariff and f"&tariff={tariff}" in copied()
+    assert f"tariff-{tariff}" in download.value.suggested_filename
+    press("Edit prices")
+    press("Delete tariff")  # All houses share the list.
+    answer(page, "Delete the tariff “Passed on”?", "Delete it")
+
+    page.on("dialog", lambda unsaved: unsaved.accept())
     with held_answers(page):
-        page.get_by_text("Keep away days").click()
-        page.get_by_role("button", name="Copy link").click()
-        expect(page.get_by_role("button", name="Copied")).to_be_visible()
-    assert "away=yes" in page.evaluate("navigator.clipboard.readText()")
+        choose(page, "Class of Dryer", "Fixed")
+        page.get_by_role("link", name="Report with this plan").click()
+    page.wait_for_url("**/report?classes=dryer:fixed")
 
 
 def test_two_quick_steps_are_two_steps(page, server):
