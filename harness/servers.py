@@ -7,6 +7,8 @@ import sys
 from functools import cache
 from pathlib import Path
 
+import requests
+
 from analytics.simulation import SAMPLE_NAME, SAMPLE_TIMEZONE, write_sample
 from harness.files import four_appliances, write_large, write_table
 from harness.stores import import_file, using
@@ -55,6 +57,13 @@ class Server:
         """Import a file (see import_file), and give its run."""
         with self.store():
             return import_file(path, name, **options)
+
+    def api(self, path):
+        """The answer to a GET of /api/v1/`path`."""
+        return requests.get(f"{self.url}/api/v1/{path}", headers=self._api_headers())
+
+    def _api_headers(self):
+        return {}
 
     def address(self, run, page, query=""):
         return f"{self.url}/houses/{run.house_id}/{page}{query}"

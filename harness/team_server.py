@@ -6,7 +6,7 @@ import requests
 
 from harness.servers import Server
 from harness.workers import Command, Gunicorn
-from services.access import users
+from services.access import tokens, users
 
 PASSWORD = "a long enough password"
 
@@ -34,6 +34,10 @@ class TeamServer(Server):
 
     def logged(self):
         return "".join(each.log.read_text() for each in self._commands)
+
+    def _api_headers(self):
+        with self.store():
+            return {"Authorization": f"Bearer {tokens.new_api_token('Tests', 'viewer')}"}
 
     def sign_in(self, page, role="analyst"):
         """Each role fills in the form once, and its pages share that session."""

@@ -4,7 +4,6 @@ import codecs
 
 import fastexcel
 import pytest
-import requests
 from playwright.sync_api import expect
 
 from harness.browsers import choose, copied_link, settle
@@ -127,7 +126,7 @@ def test_a_pages_export_is_the_apis_table(page, server, path, button, analysis):
     page.goto(server.address(run, name, f"?{search}"))
     with page.expect_download() as download:
         page.locator(f"#{button}-csv").click()
-    served = requests.get(f"{server.url}/api/v1/houses/{run.house_id}/{analysis}.csv?{search}")
+    served = server.api(f"houses/{run.house_id}/{analysis}.csv?{search}")
     assert download.value.path().read_bytes() == codecs.BOM_UTF8 + served.content
     assert download.value.suggested_filename in served.headers["Content-Disposition"]
 

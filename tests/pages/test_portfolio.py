@@ -98,7 +98,9 @@ def test_the_server_pages_sorts_and_searches_the_houses(own_server, page):
 
 
 def test_houses_appear_as_they_are_summarised(own_server, page, tmp_path):
-    own_server.add(write_table(tmp_path / "a.parquet", laundry()), "Laundry")  # cancels its jobs
+    own_server.stop()  # or its worker could start on the summary before `add` cancels it
+    own_server.add(write_table(tmp_path / "a.parquet", laundry()), "Laundry")
+    own_server.start()
     page.goto(f"{own_server.url}/portfolio?tab=houses")
     waiting = page.locator("#portfolio-waiting")
     expect(waiting).to_contain_text("1 house lacks a current summary: Laundry.")
