@@ -105,7 +105,7 @@ class Channel:
 
     # The rest says how the source was read, so that a short append is read alike.
     unit: str = ""
-    stated_unit: str = ""  # what the file said, if anything
+    stated_unit: str | None = ""  # what the file said, if anything; None if that was not recorded
     is_unit_chosen: bool = False  # by the analyst, over what the file said or seemed to hold
     change_only: bool = False  # each value holds until the next row
     row_seconds: float = 0  # the interval of each row's energy; 0 for other units

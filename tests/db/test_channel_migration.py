@@ -5,8 +5,9 @@ from contextlib import closing
 from dataclasses import replace
 from importlib import import_module
 
+from harness.files import four_appliances, write_days
 from harness.servers import ROOT
-from harness.stores import using
+from harness.stores import import_file, using
 from services.runs import open_run
 
 RELEASES = ROOT / "tests" / "releases"
@@ -29,6 +30,24 @@ def test_the_channels_of_0_1_0_get_kinds_and_stretches(tmp_path):
     assert [each.kind for each in channels] == ["total", "generation", "load"]
     assert channels[0].stretches == ((total["start"], total["end"], 15),)
     assert channels[2].sources == (replace(channels[0], origins=()),)
+
+
+def test_a_unit_that_was_corrected_in_0_1_0_holds_for_later_files(tmp_path):
+    path = tmp_path / "coload.sqlite"
+    path.write_bytes(gzip.decompress((RELEASES / "0.1.0.sqlite.gz").read_bytes()))
+    with closing(sqlite3.connect(path)) as connection, connection:
+        connection.execute("UPDATE houses SET choices = json_set(choices, '$.units.tv', 'kW')")
+        unit = "$.appliances[0].channel.unit"
+        connection.execute("UPDATE runs SET facts = json_set(facts, ?, 'kW')", [unit])
+        connection.execute("DELETE FROM jobs")
+        [(house_id,)] = connection.execute("SELECT id FROM houses")
+    series = four_appliances()
+    series["tv"] /= 1000  # under a heading that says W
+    with using({"COLOAD_HOME": str(tmp_path)}):
+        later = write_days(tmp_path / "later.csv", series, 43, 44)
+        house = import_file(later, to=open_run(house_id)).house
+        assert house.usage.on_minutes[house.usage.keys.index("tv"), -1].sum() == 100
+    assert (house["tv"].channel.unit, house["tv"].channel.stated_unit) == ("kW", "W")
 
 
 def test_thresholds_of_0_1_0_are_automatic_only_where_its_runs_prove_that():

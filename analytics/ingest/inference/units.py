@@ -39,7 +39,7 @@ def analysts_units(samples: Sequence[SeriesSample], context: ImportContext) -> l
         stored, stated = sample.stored, sample.series.unit
         if not (stored and stored.is_unit_chosen and stored.unit):
             return None
-        if stated and stated != stored.stated_unit:
+        if stated and stored.stated_unit not in (stated, None):
             return None
         # The heading is the same, but it may have been the values that were put right.
         if _is_watts_or_kw(sample) and stored.unit == "kW" and peak >= _SURELY_WATTS:

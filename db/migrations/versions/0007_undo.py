@@ -51,6 +51,7 @@ def _convert_house(connection: sa.Connection, house_id: str, choices: dict[str, 
             channel["origins"] = [[channel["start"], channel["end"], channel["unit"], wall_zone]]
             for each in (channel, *channel["sources"]):
                 each["is_unit_chosen"] = each["name"].casefold() in corrected
+                each["stated_unit"] = None
         _mark_thresholds(facts["appliances"], automatic, is_history_whole=run.number == place)
         is_chosen |= run.cause.startswith("Hours moved")
         values = {
