@@ -49,6 +49,8 @@ def _spelt_out(page: str, search: str) -> str:
     preset = _PAPER.get(page, "") if given.get("preset") == "paper" else ""
     run = {name: value for name, value in given.items() if name == "run"}
     values = run | _values(_DEFAULTS.get(page, "")) | _values(preset) | given
+    if "resume" in values:  # It also said when paused load returns.
+        values["release"] = "0" if values["resume"] else "quiet"
     return f"?{urlencode(values, safe=',:')}" if values else ""
 
 

@@ -155,6 +155,7 @@ def test_nor_do_new_suggestions_change_a_pinned_plan(sqlite_store, tmp_path, mon
         ("overview", OverviewQuery, "&preset=paper"),
         ("prediction", PredictionQuery, "&bands=tv:0:5&at=2024-01-01T00:00:00%2B01:00"),
         ("flexibility", FlexibilityQuery, "&peak=16:30"),
+        ("flexibility", FlexibilityQuery, "&resume=20:00"),
         ("report", ReportQuery, ""),
         ("appliances", AppliancesQuery, "&appliance=tv"),
     ],
@@ -164,6 +165,8 @@ def test_the_migration_pins_what_a_stored_link_meant(page, kind, short):
     migration = import_module("db.migrations.versions.0005_pinned_links")
     stored = f"?run=r1{short}"
     former = {"measure": "ftu"} if "measure" in kind.model_fields else {}
+    if "release" in kind.model_fields and "resume" not in short:
+        former["release"] = "quiet"
     expected = kind.parse(former | values(stored)).pinned("r1")
     spelt, expected = values(migration._spelt_out(page, stored)), values(expected)
     # Later migrations add two of these, and the peak's window matters only to peak days.
@@ -173,6 +176,6 @@ def test_the_migration_pins_what_a_stored_link_meant(page, kind, short):
         expected.pop(field, None)  # These came with linked pairs, and change no hourly rule.
     expected.pop("retie", None)  # No run of that time has a saved tie.
     expected.pop("event_days", None)  # Nor has it events.
-    for field in ("accuracy", "cycling", "release"):
+    for field in ("accuracy", "cycling"):
         expected.pop(field, None)  # These came later: a view, and a plan's strategy.
     assert spelt == expected
