@@ -63,9 +63,7 @@ class PortfolioQuery(GroupQuery, Extent, ProgrammeSettings, TargetSettings):
     @model_validator(mode="before")
     @classmethod
     def _with_tab(cls, given: Mapping[str, Any]) -> dict[str, Any]:
-        """Links of version 0.1.0 have no tab, and set `shared` days, which houses need no more."""
-        kept = {name: each for name, each in given.items() if name != "shared"}
-        return {"tab": _tab_for(given)} | kept
+        return {"tab": _tab_for(given), **given}
 
     def defaults(self) -> dict[str, Any]:
         return super().defaults() | {"tab": _tab_for(dict(self))}

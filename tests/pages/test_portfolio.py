@@ -77,7 +77,7 @@ def test_the_server_pages_sorts_and_searches_the_houses(own_server, page):
     rng = np.random.default_rng(0)
     with own_server.store():
         store_summaries({f"House {n:03}": simulated_summary(rng, mean_kw=n) for n in range(150)})
-    page.goto(f"{own_server.url}/portfolio?tab=houses&shared=28")
+    page.goto(f"{own_server.url}/portfolio?tab=houses")
     expect(first(page, "houses", "name")).to_have_text("House 149")
     page.get_by_role("button", name="2", exact=True).click()
     expect(first(page, "houses", "name")).to_have_text("House 049")

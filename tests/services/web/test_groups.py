@@ -184,9 +184,9 @@ def test_a_withdrawn_group_lets_its_runs_be_pruned(store, add):
 
 
 def test_a_link_with_no_tab_opens_the_one_that_it_is_for_and_keeps_any_other():
-    old = PortfolioQuery.parse({"target": "5", "shared": "28"})
-    assert old.tab == old.changed(target="").tab == "targeting"
-    assert old.changed(tab="programme").search() == "?target=5&tab=programme"
+    query = PortfolioQuery.parse({"target": "5"})
+    assert query.tab == query.changed(target="").tab == "targeting"
+    assert query.changed(tab="programme").search() == "?target=5&tab=programme"
 
 
 def test_a_groups_id_and_events_are_told_without_fetching_every_house(store, add):
