@@ -7,15 +7,12 @@ import pandas as pd
 from ..model.clock import to_date
 from ..portfolio.programme import Programme, Reduction
 from ..portfolio.resampling import DECIMALS
-from ..portfolio.target import FEWEST_DAYS_A_SIDE, Selection, select
+from ..portfolio.target import FEWEST_DAYS, Selection, select
 from .group import GroupSubject, Notes, group_analysis
 from .programme_notes import notes_of
 from .programme_settings import ProgrammeSettings, SizingSettings, TargetSettings
 
-NO_TRIAL = (
-    f"A target needs a house with {2 * FEWEST_DAYS_A_SIDE} of the peak days or more: half to "
-    "choose it, and half to score it."
-)
+NO_TRIAL = f"A target needs a house with readings on {FEWEST_DAYS} of the peak days or more."
 _INTERVAL = ["reduction_kw", "low_kw", "high_kw"]
 
 
@@ -146,17 +143,17 @@ def _target_notes(group: GroupSubject, settings: TargetSettings) -> Notes:
 
 @group_analysis(TargetSettings, _target_notes)
 def programme_target(group: GroupSubject, settings: TargetSettings) -> pd.DataFrame:
-    """Choose houses for a kW target on some peak days, and score them on as many others.
+    """Test the choice of houses for a kW target, on each peak day in turn.
 
     Returns
     -------
     DataFrame
-        A row for each `date` that had no part in the choice. `reduction_kw` is what the chosen
-        `houses` shed together in the window, and `met` tells whether that reaches the target.
+        A row for each peak `date`. The `houses` are chosen without that day, `reduction_kw` is what
+        they shed together in its window, and `met` tells whether that reaches the target.
     """
     columns = ["date", "houses", "reduction_kw", "met"]
     if (found := selection_of(group, settings)) is None:
         return pd.DataFrame(columns=columns)
     dates = [str(to_date(each)) for each in found.days]
-    values = dates, len(found.houses), found.kw.round(DECIMALS), found.is_met
+    values = dates, found.test_houses, found.test_kw.round(DECIMALS), found.is_met
     return pd.DataFrame(dict(zip(columns, values, strict=True)))

@@ -24,7 +24,7 @@ def notes_of(group: GroupSubject, settings: GroupDaysSettings) -> Notes:
         lacks_weather = settings.group_peak.needs_temperature
         why = "No day has a temperature." if lacks_weather else "None of these days was metered."
         return [], [f"There are no peak days. {why}"]
-    if later := [each.id for each in found.participants if not each.trial_kw]:
+    if later := [each.id for each in found.participants if not each.daily_kw]:
         cautions.append(
             "Metered at other times, and so scored on the peak days of their own time: "
             f"{_houses(group, later)}."

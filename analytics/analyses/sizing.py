@@ -17,7 +17,7 @@ from ..model.days import EVERY_DAY, DayCount
 from ..model.peak_days import window_mean
 from ..model.temperature import daily_celsius, has_temperature
 from ..portfolio.demand import SummedDemand, sound_kw
-from ..portfolio.peak_days import FEWEST_DAYS, DailyLoad, cohorts
+from ..portfolio.peak_days import FEWEST_DAYS, DailyLoad, cohorts, standing_in
 from ..portfolio.programme import Absence, Participant, Programme
 from ..portfolio.shapes import shape_of
 from ..portfolio.shedding import Shedding
@@ -36,7 +36,7 @@ class Call:
 
     id: str
     days: list[int]  # that it is scored on
-    trial_days: list[int]
+    peak_days: list[int]  # the programme's, or none for a house of another period
 
 
 Replayer = Callable[[Sequence[Call]], Iterable[Performance | Absence]]
@@ -65,11 +65,11 @@ def size_programme(
         zones.add(subject.house.timezone)
 
     found = list(cohorts(settings.group_peak, loads))
-    trial_days = found[0].trial_days.tolist() if found else []
+    days = found[0].days if found else np.zeros(0, np.int64)
     called = {
-        ids[at]: Call(ids[at], days.tolist(), trial_days if cohort is found[0] else [])
+        ids[at]: Call(ids[at], own.tolist(), days.tolist() if cohort is found[0] else [])
         for cohort in found
-        for at, days in cohort.own_days.items()
+        for at, own in cohort.own_days.items()
     }
     calls = [called[id_] for id_ in ids if id_ in called and not lacks[id_]]
     here = (performance(subject_of(each.id), each, settings) for each in calls)
@@ -83,12 +83,10 @@ def size_programme(
         else:
             tally.add(outcome)
 
-    days = found[0].days if found else np.zeros(0, np.int64)
     total, end_uses, shapes = tally.reductions()
     return Programme(
         days=days.tolist(),
         among=found[0].among if found else 0,
-        trial_days=trial_days,
         participants=tally.participants,
         absent=dict(absent),
         total=total,
@@ -108,7 +106,7 @@ def own_participation(subject: Subject) -> Participant | None:
     settings = SizingSettings.parse({"peak_days": dates or None})
     if (own := next(cohorts(settings.group_peak, [_daily_load(subject, settings)]), None)) is None:
         return None
-    outcome = performance(subject, Call("", own.days.tolist(), own.trial_days.tolist()), settings)
+    outcome = performance(subject, Call("", own.days.tolist(), []), settings)
     return None if isinstance(outcome, Absence) else outcome.participant
 
 
@@ -116,7 +114,7 @@ def performance(subject: Subject, call: Call, settings: SizingSettings) -> Perfo
     """Replay a house on the days of a call, or return why that cannot be done."""
     house, use, load = subject.house, subject.use(), _daily_load(subject, settings)
     metered_days = load.first_day + np.flatnonzero(np.isfinite(load.kw))
-    wanted, r_squared = np.intersect1d(call.days + call.trial_days, metered_days), None
+    wanted, r_squared = np.intersect1d(call.days, metered_days), None
     if house.loads_with_power:
         plan = FlexibilitySettings.taken_from(settings)
         if (replay := replayed_by_hour(subject, plan, wanted)) is None:
@@ -127,25 +125,26 @@ def performance(subject: Subject, call: Call, settings: SizingSettings) -> Perfo
         shed = Shedding.estimated(house, watts, wanted, settings.window, settings.strategy)
     else:
         return Absence.NO_ESTIMATE
-    if not len((own := shed.on(np.array(call.days))).days):
+    if not len(shed.days):
         return Absence.NO_DAYS
 
     hours = list(settings.window.hours)
     tables = {
         name: np.column_stack([kw, kw[:, hours].mean(axis=1)])
-        for name, kw in {TOTAL: own.kw, **own.end_uses}.items()
+        for name, kw in {TOTAL: shed.kw, **shed.end_uses}.items()
     }
-    by_day = dict(zip(shed.days, shed.kw[:, hours].mean(axis=1).tolist(), strict=True))
+    by_day = dict(zip(shed.days.tolist(), tables[TOTAL][:, -1].tolist(), strict=True))
+    scored = standing_in(np.intersect1d(call.peak_days, metered_days), wanted)
     participant = Participant(
         call.id,
         subject.cached(("usual shape",), lambda: shape_of(average_use(house, use, EVERY_DAY))),
-        own.days.tolist(),
-        window_kw=float(load.kw[own.days - load.first_day].mean()),
+        shed.days.tolist(),
+        window_kw=float(load.kw[shed.days - load.first_day].mean()),
         mean_kw=float(tables[TOTAL][:, -1].mean()),
         dependable_kw=dependable(tables[TOTAL][:, -1]),
-        moved=sorted(own.end_uses, key=lambda name: -tables[name][:, -1].sum()),
+        moved=sorted(shed.end_uses, key=lambda name: -tables[name][:, -1].sum()),
         r_squared=r_squared,
-        trial_kw=[by_day.get(day, np.nan) for day in call.trial_days],
+        daily_kw=[by_day.get(scored.get(day), np.nan) for day in call.peak_days],
     )
     seed = crc32(load.kw[np.isfinite(load.kw)].tobytes(), load.first_day % 2**32)
     return Performance(participant, seed, {name: each.tolist() for name, each in tables.items()})

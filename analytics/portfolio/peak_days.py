@@ -15,7 +15,6 @@ from ..model.peak_days import PeakDays
 FEWEST_DAYS = 28  # A shorter record has no peak days of its own, and ranks nowhere.
 REPORTING_SHARE = 0.5  # of the most houses at once, which a day needs in order to be ranked
 PRESENT_SHARE = 0.3  # of the peak days, on which a house must be metered to take part in them
-MOST_TRIAL_DAYS = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +33,6 @@ class Cohort:
     days: Days
     among: int  # the days that were ranked
     own_days: dict[int, Days]  # those that each house is scored on, by its index
-    trial_days: Days  # twice as many, in order of rank: half choose houses, and half score them
 
 
 def cohorts(peak: PeakDays, houses: Sequence[DailyLoad]) -> Iterator[Cohort]:
@@ -48,7 +46,7 @@ def cohorts(peak: PeakDays, houses: Sequence[DailyLoad]) -> Iterator[Cohort]:
         listed, present = days[is_listed], np.flatnonzero(is_known[:, is_listed].any(axis=1))
         if len(listed):
             own_days = dict.fromkeys(present.tolist(), listed)
-            yield Cohort(listed, len(listed), own_days, _thinned(listed))
+            yield Cohort(listed, len(listed), own_days)
         return
     lengths = is_known.sum(axis=1)
     may_lead = lengths >= (FEWEST_DAYS if lengths.max(initial=0) >= FEWEST_DAYS else 1)
@@ -68,12 +66,19 @@ def cohorts(peak: PeakDays, houses: Sequence[DailyLoad]) -> Iterator[Cohort]:
                     others = measure - _excess(kw[[row]])
                     picked = peak.ranked(others, is_shared & is_known[row])[: present[row]]
                     own_days[row] = np.sort(days[picked])
-            spells = _of_neighbours(measure, is_shared) if peak.ranking == "highest" else measure
-            trial_days = _thinned(days[peak.ranked(spells, is_shared)[: 2 * peak.count]])
-            yield Cohort(np.sort(days[top]), len(ranked), own_days, trial_days)
+            yield Cohort(np.sort(days[top]), len(ranked), own_days)
             is_left[joined] = False
         else:
             is_left[leaders] = False
+
+
+def standing_in(peak_days: Days, own_days: Days) -> dict[int, int]:
+    """Return the day that a house is scored on for each peak day on which it was metered.
+
+    It is that same day, unless only the house's own load made it a peak.
+    """
+    others = np.setdiff1d(peak_days, own_days).tolist(), np.setdiff1d(own_days, peak_days).tolist()
+    return {day: day for day in own_days.tolist()} | dict(zip(*others, strict=False))
 
 
 def _by_day(houses: Sequence[DailyLoad], name: str, days: Days) -> NDArray[np.float32]:
@@ -103,15 +108,3 @@ def _excess(kw: NDArray[np.float32]) -> Floats:
     """Each day's summed kW above the houses' means, so that a silent meter is no dip."""
     means = _mean(kw, axis=1).astype(np.float32)
     return np.asarray(np.nansum(kw - means[:, None], 0, np.float64))
-
-
-def _of_neighbours(measure: Floats, is_shared: Mask) -> Floats:
-    """The mean of the shared days on either side, which tells a spell but not a day's own luck."""
-    padded = np.pad(measure[is_shared], 1)
-    spells = np.full(len(measure), np.nan)
-    spells[is_shared] = (padded[:-2] + padded[2:]) / 2
-    return spells
-
-
-def _thinned(days: Days) -> Days:
-    return days[:: ceil(len(days) / MOST_TRIAL_DAYS)]

@@ -34,7 +34,7 @@ class Participant:
     dependable_kw: float
     moved: list[str]  # the end uses that shed, the most first
     r_squared: float | None  # of its response to temperature, if its reduction is estimated
-    trial_kw: list[float]  # on each of the programme's trial days, or NaN. Empty in another period
+    daily_kw: list[float]  # for each of the programme's days, or NaN. Empty in another period
 
     @property
     def is_estimated(self) -> bool:
@@ -64,7 +64,6 @@ class Programme:
 
     days: list[int]  # the peak days of its largest cohort, since 1970
     among: int  # the days that those were picked from
-    trial_days: list[int]  # for a target: see `Cohort`
     participants: list[Participant]
     absent: dict[Absence, list[str]]  # the ids of the other houses
     total: Reduction | None  # None with no participant

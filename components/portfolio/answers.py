@@ -80,21 +80,20 @@ def chosen(selection: Selection) -> list[Any]:
     else:
         most = f" that shed promise only {kw(selection.promised_kw)} on 9 days in 10."
         lead = [f"The target of {target} cannot be promised: the ", houses, most]
-    return [*lead, " Tested on other peak days, they meet it on ", met, "."]
+    return [*lead, " In a test, the choice meets it on ", met, "."]
 
 
 def scored(selection: Selection, names: list[str], peak: PeakDays) -> str:
-    """Return sentences on what the chosen houses gave on each half of the days."""
-    count = len(selection.days) + len(selection.choosing_days)
-    days = f"{count} {peak.ranking or 'listed'} days"
-    if peak.ranking == "highest":
-        days = f"{count} days in the spells of highest load"
-    promise = f", against a promise of {kw(selection.promised_kw)}" * selection.is_reached
-    return (
-        f"{words.some(names)}. In the test they shed {kw(selection.kw.mean())} on average, and "
-        f"{kw(selection.dependable_kw)} on 9 days in 10{promise}. Of the {days}, half choose the "
-        "houses and half test them."
+    """Return sentences on what the chosen houses shed, and on how the choice is tested."""
+    days = peak.described(len(selection.days)).partition(" from")[0]
+    promise = f", and {kw(selection.promised_kw)} on 9 days in 10" * selection.is_reached
+    text = (
+        f"{words.some(names)}. On {days} they shed {kw(selection.mean_kw)} on average{promise}. "
+        "The test scores each day on the houses that would be chosen without it."
     )
+    stand_in = " Where a house’s own load made a day a peak, another of its days stands in."
+    is_shared = all(set(each.days) <= set(selection.days.tolist()) for each in selection.houses)
+    return text if is_shared else text + stand_in
 
 
 def coincident_peak(demand: GroupDemand) -> list[Any]:

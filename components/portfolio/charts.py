@@ -71,13 +71,13 @@ def end_use_name(name: str) -> str:
 
 
 def scored_days(selection: Selection) -> dict[str, Any]:
-    """Return bars of the chosen houses' total kW on each scoring day, against the target."""
+    """Return bars of the kW in each day's test of the chosen houses, against the target."""
     days = np.array([words.day(to_date(each)) for each in selection.days])
     met, level = selection.is_met, selection.target_kw
     bars = [
         go.Bar(
             x=days[which],
-            y=selection.kw[which],
+            y=selection.test_kw[which],
             name=f"{name} ({which.sum():,})",
             marker={"color": colour, "line": {"width": 0}},
             hovertemplate="%{x}: %{y:,.2f} kW<extra></extra>",

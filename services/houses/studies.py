@@ -29,7 +29,7 @@ from services.jobs.records import Job
 from services.runtime.cache import remembered
 
 KIND = "study"
-VERSION = 1  # Raise it when the numbers change, or their form does.
+VERSION = 2  # Raise it when the numbers change, or their form does.
 
 
 @dataclass(frozen=True)

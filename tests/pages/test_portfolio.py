@@ -48,7 +48,7 @@ def test_a_programme_is_sized_targeted_and_pinned(own_server, page, new_page, tm
     page.get_by_label("Target (kW)").fill("2")
     chosen = page.locator("#portfolio-set")
     expect(chosen).to_contain_text("takes 2 of 3 houses.")
-    expect(chosen).to_contain_text("they meet it on 10 of 10 days")
+    expect(chosen).to_contain_text("meets it on 10 of 10 days")
     expect(chosen).to_contain_text("<b>A</b> and B.")
     page.get_by_role("button", name="Show their tomorrow").click()
     expect(page.locator("#portfolio-tomorrow")).to_contain_text("2 houses should peak at 4.5 kW")

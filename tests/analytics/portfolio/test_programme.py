@@ -103,15 +103,26 @@ def test_a_houses_own_luck_picks_neither_its_days_nor_those_that_score_a_target(
     assert group.load_shape()["peak_day_kw"][18] / 3 > 0.45  # what hindsight would promise
 
 
-def test_a_target_is_scored_on_days_that_did_not_choose_it():
-    group = group_of(lucky=dryer([0, 9000] * 20), steady=dryer(3000), idle=dryer(0))
-    settings = {"peak_days": [f"2024-01-{day:02}" for day in range(1, 9)], "target": 2}
-    assert group.programme_houses(**settings).query("chosen")["house"].tolist() == ["lucky"]
+@pytest.mark.parametrize("seed", range(3))
+def test_a_target_that_takes_every_house_sheds_what_the_programme_does(seed):
+    rng = np.random.default_rng(seed)
+    watts = rng.choice([600, 900, 3000, np.nan], (5, DAYS)) + rng.uniform(0, 99, (5, DAYS))
+    group = group_of(idle=dryer(0), **{str(n): dryer(each) for n, each in enumerate(watts)})
+    houses = group.programme_houses(target=99)
+    assert houses["dates"].nunique() > 1 and houses["chosen"].tolist() == [True] * 5 + [False]
+    assert group.programme_target(target=99)["reduction_kw"].mean() == pytest.approx(
+        group.programme()["enrolled_kw"][0], abs=1e-4
+    )
+
+
+def test_a_target_is_tested_on_days_that_did_not_choose_it():
+    group = group_of(lucky=dryer([15_000] + [0] * 39), steady=dryer(1500), idle=dryer(0))
+    settings = {"peak_days": [f"2024-01-{day:02}" for day in range(1, 9)], "target": 0.5}
+    assert group.programme_houses(**settings)["chosen"].tolist() == [True, True, False]
     days = group.programme_target(**settings)
-    assert days["date"].str[-1].tolist() == list("1357") and not days["reduction_kw"].any()
-    beyond = group.programme_target(**settings | {"target": 5})
-    assert beyond.iloc[0, 1:].tolist() == [2, 1, False]
-    with pytest.warns(UserWarning, match="half to choose"):
+    assert days["houses"].tolist() == [1] + [2] * 7 and days["reduction_kw"].tolist() == [0.5] * 8
+    assert days["met"].all() and not group.programme_target(**settings | {"target": 5})["met"].any()
+    with pytest.warns(UserWarning, match="3 of the peak days"):
         assert group.programme_target(peak_days="2024-01-01", target=1).empty
 
 
