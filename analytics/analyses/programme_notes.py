@@ -2,6 +2,7 @@
 
 from statistics import median
 
+from ..describe.response import WEAK_FIT
 from ..model.clock import to_date
 from ..model.spelling import listed
 from ..portfolio.peak_days import FEWEST_DAYS
@@ -10,7 +11,6 @@ from .group import GroupSubject, Notes
 from .programme_settings import GroupDaysSettings
 
 FEW_HOUSES = 5  # With fewer, resampling says little about other homes.
-WEAK_FIT = 0.5  # the share of daily use that temperature explains
 NAMED = 4  # houses in a sentence
 
 
@@ -67,7 +67,8 @@ def _estimates(found: Programme) -> list[str]:
     text = (
         f"Estimated for {count:,} of {len(found.participants):,} houses, which have only a "
         "whole-house meter: their heating and cooling are inferred from the temperature, and "
-        "nothing else of theirs is counted."
+        "nothing else of theirs is counted. The interval is widened where that fit is weak, or "
+        "rests on one season."
     )
     return [text + f" With none to shed, and so at 0 kW: {idle:,}." * bool(idle)]
 
@@ -78,8 +79,8 @@ def _weak_fit(found: Programme) -> list[str]:
         return []
     return [
         "The estimate of heating and cooling is weak, and may be far too low: weather and season "
-        f"explain only {median(fits):.0%} of how the median house’s daily use varies. The interval "
-        "does not cover that doubt. Check that the weather is theirs."
+        f"explain only {median(fits):.0%} of how the median house’s daily use varies. Check that "
+        "the weather is theirs."
     ]
 
 

@@ -119,35 +119,44 @@ def performance(subject: Subject, call: Call, settings: SizingSettings) -> Perfo
         plan = FlexibilitySettings.taken_from(settings)
         if (replay := replayed_by_hour(subject, plan, wanted)) is None:
             return Absence.NO_DAYS
-        shed = Shedding.metered(house, replay)
+        versions = [Shedding.metered(house, replay)]
     elif fitted := temperature.response(subject):
-        watts, r_squared = temperature.estimated(subject), fitted.r_squared
-        shed = Shedding.estimated(house, watts, wanted, settings.window, settings.strategy)
+        r_squared = fitted.r_squared
+        versions = [
+            Shedding.estimated(house, watts, wanted, settings.window, settings.strategy)
+            for watts in (temperature.estimated(subject), *temperature.bounds(subject))
+        ]
     else:
         return Absence.NO_ESTIMATE
-    if not len(shed.days):
+    if not len((shed := versions[0]).days):
         return Absence.NO_DAYS
 
-    hours = list(settings.window.hours)
-    tables = {
-        name: np.column_stack([kw, kw[:, hours].mean(axis=1)])
-        for name, kw in {TOTAL: shed.kw, **shed.end_uses}.items()
-    }
-    by_day = dict(zip(shed.days.tolist(), tables[TOTAL][:, -1].tolist(), strict=True))
+    tables = _tables(versions, list(settings.window.hours))
+    shed_kw = {name: each[0, :, -1] for name, each in tables.items()}
+    by_day = dict(zip(shed.days.tolist(), shed_kw[TOTAL].tolist(), strict=True))
     scored = standing_in(np.intersect1d(call.peak_days, metered_days), wanted)
     participant = Participant(
         call.id,
         subject.cached(("usual shape",), lambda: shape_of(average_use(house, use, EVERY_DAY))),
         shed.days.tolist(),
         window_kw=float(load.kw[shed.days - load.first_day].mean()),
-        mean_kw=float(tables[TOTAL][:, -1].mean()),
-        dependable_kw=dependable(tables[TOTAL][:, -1]),
-        moved=sorted(shed.end_uses, key=lambda name: -tables[name][:, -1].sum()),
+        mean_kw=float(shed_kw[TOTAL].mean()),
+        dependable_kw=dependable(shed_kw[TOTAL]),
+        moved=sorted(shed.end_uses, key=lambda name: -shed_kw[name].sum()),
         r_squared=r_squared,
         daily_kw=[by_day.get(scored.get(day), np.nan) for day in call.peak_days],
     )
     seed = crc32(load.kw[np.isfinite(load.kw)].tobytes(), load.first_day % 2**32)
     return Performance(participant, seed, {name: each.tolist() for name, each in tables.items()})
+
+
+def _tables(versions: Sequence[Shedding], hours: list[int]) -> dict[str, Floats]:
+    """Return `Performance.kw`, for a window of these clock hours."""
+    tables = {TOTAL: np.array([each.kw for each in versions])} | {
+        name: np.array([each.end_uses.get(name, 0 * kw) for each in versions])
+        for name, kw in versions[0].end_uses.items()
+    }
+    return {name: np.dstack([kw, kw[..., hours].mean(axis=2)]) for name, kw in tables.items()}
 
 
 def _sound_kw(subject: Subject) -> Floats:

@@ -26,9 +26,17 @@ TEMPERATURE = Need(
 )
 
 _RESPONSE_COLUMNS = ["term", "kwh_a_day", "balance_c", "kwh_per_degree", "low", "high"]
+_UNKNOWN = (
+    f"A response needs {FEWEST_DAYS} whole days with both use and temperature, in weather that "
+    "varies from day to day."
+)
 _SEASONAL = (
     "The cooling slope rests on the season alone, as this weather has no warm spells to test it "
     "by. Other summer use would count as cooling."
+)
+_ASSUMED = (
+    "Too few days are mild enough to show the base, so the balance point is assumed. A record that "
+    "reaches into spring or autumn would measure it."
 )
 
 
@@ -48,16 +56,26 @@ def estimated(subject: Subject) -> dict[Side, Floats]:
     )
 
 
+def bounds(subject: Subject) -> list[dict[Side, Floats]]:
+    """Return the least and the most that `estimated` might be, or nothing if it is sound."""
+    if not (fitted := response(subject)):
+        return []
+    use = subject.use()
+    return subject.cached(
+        ("estimate bounds",), lambda: estimate.estimate_bounds(subject.house, use, fitted)
+    )
+
+
 def caveat(subject: Subject, _: Settings | None = None) -> list[str]:
     """Return why a house with temperature has no slope, or why one is in doubt, if either is so."""
     if subject.use().hides_generation:
         return ["No response is fitted to a net meter, on which sunshine would pass for weather."]
     if not (fitted := response(subject)):
-        return [f"A response needs {FEWEST_DAYS} whole days with both use and temperature."]
+        return [_UNKNOWN]
     if not fitted.slopes:
         return ["No heating or cooling is clear: use does not follow cold or warm spells."]
-    short = "With under half a year of days, the base may hold some heating or cooling."
-    return [_SEASONAL] * any(each.is_seasonal for each in fitted.slopes) + [short] * fitted.is_short
+    is_seasonal = any(each.is_seasonal for each in fitted.slopes)
+    return [_SEASONAL] * is_seasonal + [_ASSUMED] * fitted.is_assumed
 
 
 @analysis(Settings, [TEMPERATURE], caveat)

@@ -6,6 +6,7 @@ T is the day's mean temperature. Lights burn longer in winter, which would pass 
 base may rise as the days shorten. docs/overview.md gives the reason for each constant.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Literal
@@ -13,6 +14,7 @@ from typing import Literal
 import numpy as np
 
 from ..model.arrays import Floats, Mask, ratio
+from ..model.clock import HOURS
 from ..model.days import Days, DaySelection, all_days
 from ..model.house import House
 from ..model.temperature import daily_celsius
@@ -24,18 +26,25 @@ BALANCES_C: dict[Side, Floats] = {
     "heating": np.arange(-10, 20.5, 0.5),
     "cooling": np.arange(14, 34.5, 0.5),
 }
+USUAL_BALANCE_C: dict[Side, float] = {"heating": 15.0, "cooling": 18.0}  # as for degree days
 FEWEST_DAYS = 28
 FEWEST_DAYS_A_SIDE = 10  # of a balance point
 CLEAR_T = 3.0  # standard errors by which a slope must stand out among neighbouring days
 LEAST_SHARE = 0.1  # of the mean day, that a slope must add on its most extreme days
 NEIGHBOURING_DAYS = 28
 SPELL_C = 1.25  # Daily means with a smaller standard deviation have no spells.
+WEAK_FIT = 0.5  # the share of the variance in daily use that is explained
 
 _EXTREME = 0.98  # the quantile of degrees that stands for the most extreme days
+_LOWEST = 0.05  # the quantile of the days' lowest hours that stands for what is always on
 _SUMMER_BLOCKS = 3
 _YEAR_DAYS = 365.2422
 _SOLSTICE = 354.5  # the day number of the December solstice of 1970
 _Z_95 = 1.96
+_STEP_C = 0.5
+# A heat pump's slope is slight until its backup heat comes on. So use has not levelled off if it
+# still rises by a standard error, and by this share of the steeper slope.
+_SLIGHT_SHARE = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +55,7 @@ class Daily:
     kwh: Floats
     celsius: Floats
     darkness: Floats  # 1 on the shortest day of the year, and -1 on the longest
+    lowest_watts: Floats  # in any hour
 
     @classmethod
     def of(cls, house: House, use: Use) -> "Daily":
@@ -53,7 +63,13 @@ class Daily:
         days = all_days(house)
         winter = np.cos(2 * np.pi * (days - _SOLSTICE) / _YEAR_DAYS)
         darkness = -winter if house.is_southern else winter
-        return cls(days, daily_kwh(use.watts), daily_celsius(house), darkness)
+        lowest = np.fmin.reduce(use.watts, axis=1)
+        return cls(days, daily_kwh(use.watts), daily_celsius(house), darkness, lowest)
+
+    @property
+    def always_on_watts(self) -> float:
+        """The power in the lowest hours, below which the base cannot be."""
+        return max(float(np.nanquantile(self.lowest_watts, _LOWEST)), 0)
 
 
 @dataclass(frozen=True)
@@ -65,6 +81,7 @@ class Slope:
     kwh_per_degree: float  # a day, for each °C beyond the balance point
     margin: float  # half of that slope's 95% interval, given the balance point
     is_seasonal: bool  # It rests on the season alone, for want of spells to test it by.
+    is_assumed: bool  # No days show the base, so the balance point is a usual one.
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -98,9 +115,9 @@ class Response:
         return float(self.daily.kwh[self.is_fitted].mean())
 
     @property
-    def is_short(self) -> bool:
-        """Whether they are too few to be sure of holding days with no heating or cooling."""
-        return bool(self.is_fitted.sum() < _YEAR_DAYS / 2)
+    def is_assumed(self) -> bool:
+        """Whether they hold none without heating or cooling, so that its balance is assumed."""
+        return any(each.is_assumed for each in self.slopes)
 
     def kwh(self, celsius: Floats) -> Floats:
         """Return the kWh of days with these mean temperatures, at an equinox."""
@@ -117,7 +134,7 @@ def degrees(side: Side, balance_c: float, celsius: Floats) -> Floats:
 def response_of(house: House, use: Use) -> Response | None:
     """Return a house's response over all but its away days and event days.
 
-    It is None with too few days, and for a net meter, on which sunshine would pass for weather.
+    It is None where `fit` is, and for a net meter, on which sunshine would pass for weather.
     """
     if use.hides_generation:
         return None
@@ -125,7 +142,7 @@ def response_of(house: House, use: Use) -> Response | None:
 
 
 def fit(daily: Daily, chosen: Mask) -> Response | None:
-    """Fit the chosen days, or return None if too few have both energy and temperature.
+    """Fit the chosen days, or return None if they are too few, or their weather too steady to tell.
 
     The best fit is found with every term. One that is not clear is dropped, until all are.
     Beside heating, darkness stays even so, as it is what keeps the lights out of that slope.
@@ -137,12 +154,15 @@ def fit(daily: Daily, chosen: Mask) -> Response | None:
     sides, is_steady = list(BALANCES_C), _has_steady_summer(known)
     while True:
         balances, has_darkness = _best_terms(known, sides)
-        terms = [degrees(side, at, known.celsius) for side, at in balances.items()]
-        design = np.column_stack([*terms, np.ones(len(known.kwh)), known.darkness * has_darkness])
+        if assumed := _assumed_balance(known, balances):
+            balances, has_darkness = assumed, False
+        design = np.column_stack([_design(known, balances.items()), known.darkness * has_darkness])
         weights, errors = _regression(design, known.kwh)
         slopes = tuple(
-            Slope(side, at, float(weight), float(_Z_95 * error), is_steady and side == "cooling")
-            for (side, at), weight, error in zip(balances.items(), weights, errors, strict=False)
+            Slope(side, at, weight, _Z_95 * error, is_steady and side == "cooling", bool(assumed))
+            for (side, at), weight, error in zip(
+                balances.items(), weights.tolist(), errors.tolist(), strict=False
+            )
         )
         clarity = _clarity(known, slopes)
         if min(clarity, default=1) < 1:
@@ -151,6 +171,8 @@ def fit(daily: Daily, chosen: Mask) -> Response | None:
             known = replace(known, darkness=np.zeros_like(known.darkness))
         else:
             break
+    if not slopes and known.celsius.std() < SPELL_C:
+        return None
     unexplained = ratio(float(np.var(known.kwh - design @ weights)), float(np.var(known.kwh)), 1)
     return Response(
         float(weights[-2]), float(weights[-1]), slopes, 1 - unexplained, daily, is_fitted
@@ -190,6 +212,37 @@ def _best_terms(daily: Daily, sides: list[Side]) -> tuple[dict[Side, float], boo
         if explained.max() > most:
             best, most = sets[explained.argmax()].tolist(), explained.max()
     return dict(hinges[at] for at in best if at < len(hinges)), len(hinges) in best
+
+
+def _assumed_balance(daily: Daily, fitted: dict[Side, float]) -> dict[Side, float]:
+    """Return the balance point to take in place of a fitted one, if no days show the base.
+
+    In one winter or one summer, the best fit puts it among the mildest days, whose heating or
+    cooling then passes for base. So unless use clearly levels off there, it is the usual one, or
+    the nearest to that which leaves a base of what is always on.
+    """
+    if len(fitted) != 1:
+        return {}
+    [(side, at)] = fitted.items()
+    usual = USUAL_BALANCE_C[side]
+    mild_days = np.count_nonzero(degrees(side, usual, daily.celsius) == 0)
+    if mild_days >= FEWEST_DAYS_A_SIDE:
+        return {}
+    design = _design(daily, [(side, at), (side, usual)])
+    (bend, slight, _), errors = _regression(design, daily.kwh)
+    if bend > CLEAR_T * errors[0] and slight < max(errors[1], _SLIGHT_SHARE * (bend + slight)):
+        return {}
+    for balance in np.linspace(usual, at, round(abs(usual - at) / _STEP_C), endpoint=False):
+        (_, base_kwh), _ = _regression(_design(daily, [(side, balance)]), daily.kwh)
+        if base_kwh >= daily.always_on_watts * HOURS / 1000:
+            return {side: float(balance)}
+    return {}
+
+
+def _design(daily: Daily, balances: Iterable[tuple[Side, float]]) -> Floats:
+    """Return a column of degrees for each balance point, and one for the base."""
+    terms = [degrees(side, at, daily.celsius) for side, at in balances]
+    return np.column_stack([*terms, np.ones(len(daily.kwh))])
 
 
 def _clarity(daily: Daily, slopes: tuple[Slope, ...]) -> list[float]:

@@ -15,6 +15,10 @@ RUNNING_QUANTILE = 0.95  # of its time on
 TOP_QUANTILE = 0.995  # not the maximum, which may be a spike
 # Many hours are at the running power if this lower quantile still has this share of it.
 FLAT_OUT_QUANTILE, FLAT_OUT_SHARE = 0.9, 0.95
+RAREST_QUANTILE = 0.999  # Readings that still rise from the top quantile to this are not flat out.
+HOURLY_HEADROOM = (
+    0.3  # by which full power then exceeds an hourly reading, in simulated thermostats
+)
 HOURS_READ = 3  # so that one odd reading does not decide
 MOST_STANDBY_WATTS = 150  # of a crankcase heater and the controls
 
@@ -46,18 +50,27 @@ def full_watts(house: House, key: str) -> float:
     """Return what an appliance draws above its standby when it is flat out.
 
     An hour's mean may hide some time off, by which cycling would seem to save too much. So it is
-    the top reading of hours at the running power, or of the highest hours if few are at that.
+    the top reading of hours at the running power, or of the highest hours if few are at that. If
+    even those do not level off, each holds a rest, and the longer a reading the more it hides.
     """
-    rating = Rating.of(house, key)
+    rating, step = Rating.of(house, key), usual_step([house[key].channel.stretches])
     watts, minutes = _hours_on(house, key, rating.standby_watts, rating.never_rests)
-    level = rating.running_watts
-    if _quantile(watts, minutes, FLAT_OUT_QUANTILE) < FLAT_OUT_SHARE * level:
-        level = _quantile(watts, minutes, TOP_QUANTILE)
-    elif not level or usual_step([house[key].channel.stretches]) == 1:
-        return level  # Readings by the minute hide no time off.
-    nearest = np.argsort(np.abs(watts - level), axis=None, kind="stable")[:HOURS_READ]
-    tops = [_top_reading(house, key, *divmod(int(each), clock.HOURS)) for each in nearest]
-    return max(float(np.median(tops)) - rating.standby_watts, level)
+
+    def top_of_hours_at(level: float) -> float:
+        nearest = np.argsort(np.abs(watts - level), axis=None, kind="stable")[:HOURS_READ]
+        tops = [_top_reading(house, key, *divmod(int(each), clock.HOURS)) for each in nearest]
+        return max(float(np.median(tops)) - rating.standby_watts, level)
+
+    running = rating.running_watts
+    if _quantile(watts, minutes, FLAT_OUT_QUANTILE) >= FLAT_OUT_SHARE * running:
+        # Readings by the minute hide no time off.
+        return top_of_hours_at(running) if running and step > 1 else running
+    top = top_of_hours_at(_quantile(watts, minutes, TOP_QUANTILE))
+    if step == 1:
+        return top
+    rarest = top_of_hours_at(_quantile(watts, minutes, RAREST_QUANTILE))
+    is_flat_out = top >= FLAT_OUT_SHARE * rarest
+    return top if is_flat_out else top * (1 + HOURLY_HEADROOM * min(step / 60, 1))
 
 
 def _top_reading(house: House, key: str, row: int, hour: int) -> float:

@@ -18,7 +18,7 @@ class Absence(StrEnum):
 
     NO_WATTS = "no power readings"
     NO_WEATHER = "a whole-house meter and no outdoor temperature"
-    NO_ESTIMATE = "a whole-house meter that is net of generation, or has too few days"
+    NO_ESTIMATE = "a whole-house meter that is net of generation, or saw too little weather"
     NO_DAYS = "too few readings on the peak days"
 
 

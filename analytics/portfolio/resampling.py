@@ -42,7 +42,11 @@ class ResampledMeans:
         self._weight = np.zeros((1 + RESAMPLES, 1))
 
     def add(self, seed: int, days: Days, tables: dict[str, Floats]) -> None:
-        """Add a home, whose tables have a row for each of its days. `seed` tells it from others."""
+        """Add a home, whose tables are versions × its days × columns. `seed` tells it from others.
+
+        The first version is the figure itself. Where that is in doubt, the least and the most that
+        it might be follow, and the interval covers them too.
+        """
         weight = _weights("home", seed)[:, None]
         by_day = np.column_stack([_weights("day", day) for day in days.tolist()])
         by_day *= weight / by_day.sum(axis=1, keepdims=True)
@@ -54,7 +58,8 @@ class ResampledMeans:
     def estimates(self, name: str) -> list[Estimate]:
         """Return the mean of each column of a table."""
         means = self._sums[name] / self._weight
-        figures = np.vstack([means[0], np.quantile(means[1:], INTERVAL, axis=0)])
+        low, high = np.quantile(means[:, 1:], INTERVAL, axis=1)
+        figures = np.vstack([means[0, 0], low.min(axis=0), high.max(axis=0)])
         return [Estimate(*each) for each in (figures.round(DECIMALS) + 0).T.tolist()]
 
 

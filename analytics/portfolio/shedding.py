@@ -16,8 +16,10 @@ from ..model.days import Days
 from ..model.house import House
 
 OTHER = "other"  # the end use of a load that moves, but has no type
-# An hour's mean hides the minutes off, so only the very highest hours show full power.
-FULL_POWER_QUANTILE = 0.995
+# An estimate's highest hours hold other loads too, so full power is the level that it passes in
+# this share of a year's hours. A shorter record has as many such hours, down to one season.
+FULL_POWER_SHARE = 0.005
+YEAR_DAYS, SEASON_DAYS = 365, 91
 _NOISE = 1e-6  # kW
 
 
@@ -55,8 +57,7 @@ class Shedding:
             # Hours before the window's are the next day's, into which the snapback may run.
             kw = np.roll(np.append(table, np.full(HOURS, np.nan))[hours], opens, axis=1) / 1000
             is_known &= np.isfinite(kw[:, window.hours]).all(axis=1)
-            full_kw = float(np.nanquantile(table, FULL_POWER_QUANTILE)) / 1000
-            end_uses[ESTIMATED[side]] = apply_strategy(kw, full_kw, window, strategy)
+            end_uses[ESTIMATED[side]] = apply_strategy(kw, _full_kw(table), window, strategy)
         return cls(days, end_uses).on(days[is_known])
 
     @property
@@ -69,3 +70,8 @@ class Shedding:
         rows = np.isin(self.days, days)
         kept = {name: kw[rows] for name, kw in self.end_uses.items() if (kw[rows] > _NOISE).any()}
         return Shedding(self.days[rows], kept)
+
+
+def _full_kw(watts: Floats) -> float:
+    days = np.clip(np.isfinite(watts).any(axis=1).sum(), SEASON_DAYS, YEAR_DAYS)
+    return float(np.nanquantile(watts, 1 - FULL_POWER_SHARE * YEAR_DAYS / days)) / 1000

@@ -16,8 +16,9 @@ class Performance:
 
     participant: Participant
     seed: int  # of its weights in the resamples
-    # For TOTAL and each end use, a row a day: the 24 clock hours, then the mean in the window.
-    kw: dict[str, list[list[float]]]
+    # For TOTAL and each end use, the versions that `ResampledMeans.add` takes. Each has a row a
+    # day: the 24 clock hours, then the mean in the window.
+    kw: dict[str, list[list[list[float]]]]
 
 
 class Tally:

@@ -35,7 +35,7 @@ def chart(daily: Daily, chosen: Mask, response: Response | None, zone: str) -> d
     ]
     if response and response.slopes:
         balances = [each.balance_c for each in response.slopes]
-        corners = np.array([response.celsius.min(), *balances, response.celsius.max()])
+        corners = np.sort([response.celsius.min(), *balances, response.celsius.max()])
         x, kwh = in_degrees(corners, zone), response.kwh(corners)
         swing = {"mode": "lines", "line": {"width": 0}, "hoverinfo": "skip"}
         if response.darkness_kwh:
@@ -74,9 +74,10 @@ def _slope(slope: Slope, response: Response, zone: str) -> str:
         f"{each / per_degree:.2f}" for each in (slope.kwh_per_degree, *slope.interval)
     )
     balance = in_degrees(np.array(slope.balance_c), zone)
+    assumed = "an assumed " * slope.is_assumed
     share = slope.kwh(response.celsius).mean() / response.mean_kwh
     return (
         f"Estimated {slope.side} is {words.percent(share)} of the energy: {mean} kWh a day "
         f"({low} to {high}) for each {unit} {'below' if slope.side == 'heating' else 'above'} "
-        f"{round(float(balance), 0 if is_in_us(zone) else 1):g} {unit}."
+        f"{assumed}{round(float(balance), 0 if is_in_us(zone) else 1):g} {unit}."
     )

@@ -27,7 +27,7 @@ from services.runs import RunSummary, open_run
 from services.runtime.settings import store
 
 KIND = "summary"
-VERSION = 1  # Raise it when the numbers change, or their form does.
+VERSION = 2  # Raise it when the numbers change, or their form does.
 RENEWAL = "renewal"  # the kind of job that queues houses' results after a change of events
 # A summary is stale once the record has grown by this share, or by this many days, at the latest.
 STALE_SHARE, STALE_DAYS = 0.1, 28

@@ -25,7 +25,7 @@ def year(seed, heating=0.0, cooling=0.0, other=0.0, spells=2.4):
     celsius = 12 - 11 * WINTER + lfilter([spells], [1, -0.7], rng.normal(size=365))
     weather = heating * (15 - celsius).clip(0) + cooling * (celsius - 19).clip(0)
     kwh = 15 + weather + other + lfilter([2], [1, -0.4], rng.normal(size=365))
-    return Daily(DAYS, kwh, celsius, DARKNESS)
+    return Daily(DAYS, kwh, celsius, DARKNESS, np.full(365, 200.0))
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -68,11 +68,34 @@ def test_cooling_rests_on_the_season_only_where_summer_has_no_spells():
     assert (steady.side, steady.is_seasonal, varied.is_seasonal) == ("cooling", True, False)
 
 
-def test_too_few_days_give_no_fit_and_constant_ones_no_slope():
+def test_too_few_days_or_steady_weather_give_no_fit_and_constant_use_no_slope():
     daily = year(0, heating=2)
     assert fit(daily, np.arange(365) < 27) is None
-    for field in "kwh", "celsius":
-        assert fit(replace(daily, **{field: np.full(365, 7.0)}), EVERY).slopes == ()
+    assert fit(replace(daily, celsius=np.full(365, 30.0)), EVERY) is None
+    assert fit(replace(daily, kwh=np.full(365, 7.0)), EVERY).slopes == ()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_one_winter_gives_the_base_that_a_year_does(seed):
+    daily = year(seed, heating=2)
+    winter, whole = fit(daily, WINTER > 0.7), fit(daily, EVERY)
+    assert winter.is_assumed and not whole.is_assumed
+    assert winter.base_kwh == pytest.approx(whole.base_kwh, abs=4)  # of 40 kWh a day
+
+
+def test_a_balance_point_that_one_winter_shows_is_kept():
+    daily = year(0)
+    frost = replace(daily, kwh=daily.kwh + 4 * (3 - daily.celsius).clip(0))
+    [slope] = fit(frost, WINTER > 0.5).slopes
+    assert (slope.balance_c, slope.is_assumed) == (pytest.approx(3, abs=0.5), False)
+
+
+def test_an_assumed_balance_point_leaves_what_is_always_on():
+    daily = year(0)
+    celsius = daily.celsius.clip(max=10)
+    found = fit(replace(daily, celsius=celsius, kwh=daily.kwh + 4 * (10 - celsius)), WINTER > 0.9)
+    assert found.is_assumed and found.slopes[0].balance_c < 13
+    assert 4.8 <= found.base_kwh < 4.8 + 2.1  # 200 W, and at most half a degree's heating more
 
 
 def test_smart_stars_cooling_is_estimated_from_its_total_alone():

@@ -27,6 +27,15 @@ def test_cycling_saves_what_it_does_by_the_minute_where_a_reading_shows_full_pow
     )
 
 
+@pytest.mark.parametrize("busiest", [0.9, 1.5], ids=["never flat out", "at times flat out"])
+def test_hourly_readings_give_the_full_power_of_a_unit_of_any_size(busiest):
+    minutes = np.arange(120 * DAY)
+    heat = np.random.default_rng(0).normal(0.6, 0.13, 120 * 24).repeat(60)
+    duty = busiest * heat * np.sin(minutes % DAY / DAY * np.pi) ** 2
+    watts = 3000.0 * (duty * 20 > minutes % 20)
+    assert full_watts(metered("ac", watts, 60).house, "ac") == pytest.approx(3000, rel=0.15)
+
+
 def test_a_rare_second_stage_is_not_full_power():
     watts = np.where(MINUTES < DAY // 4, 4000.0, 2700) * (MINUTES % DAY < DAY // 2)
     assert full_watts(metered("ac", watts, 30).house, "ac") == pytest.approx(2700)

@@ -5,14 +5,18 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.signal import lfilter
 
 import coload
 from analytics.analyses.settings import BadSetting
 from analytics.analyses.temperature import estimated
+from analytics.flexibility.plan import EventWindow, Strategy
 from analytics.model.events import Event
 from analytics.portfolio.resampling import ResampledMeans
+from analytics.portfolio.shedding import Shedding
 from harness.houses import MONDAY, house_of
 from harness.real_data import real_file
+from harness.simulated_groups import simulated_group
 from tests.analytics.portfolio.made import evenings, group_of
 
 DAYS = 40
@@ -55,15 +59,61 @@ def test_a_house_with_nothing_to_shed_counts_as_0_kw_and_energy_is_conserved():
 
 def test_a_whole_house_meter_sheds_its_estimated_cooling():
     group = group_of(meter=cooled(), dryer=dryer(0))
-    paused = group.programme(peak_days="hottest:5", cycling=100).set_index("end_use")
-    assert paused["reduction_kw"].to_dict() == pytest.approx(
+    pause = group.programme(peak_days="hottest:5", cycling=100).set_index("end_use")
+    assert pause["reduction_kw"].to_dict() == pytest.approx(
         {"(total)": 1, "(estimated cooling)": 1}, abs=0.02
     )
-    assert paused["snapback_hour"].tolist() == [20, 20]
+    assert pause["snapback_hour"].tolist() == [20, 20]
     cycled = group.programme_houses(peak_days="hottest:5").iloc[0]
     assert (cycled["estimated"], cycled["reduction_kw"]) == (True, pytest.approx(1, abs=0.02))
     mild = group.programme(peak_days="2024-01-04").iloc[0]  # It ran for only half of the time.
     assert mild["reduction_kw"] == pytest.approx(0, abs=0.02)
+
+
+def paused(house, days):
+    """The kW that pausing a house's heating and cooling sheds, with its interval."""
+    total = group_of(meter=house).programme(peak_days=days, cycling=100).iloc[0]
+    return total["low_kw"], total["reduction_kw"], total["high_kw"]
+
+
+@pytest.mark.parametrize(
+    ("equipment", "mean_c", "days"), [("resistance", 2, "coldest"), ("cooling", 28, "hottest")]
+)
+def test_one_season_of_a_whole_house_meter_gives_its_heating_or_cooling(equipment, mean_c, days):
+    spells = lfilter([2], [1, -0.6], np.random.default_rng(0).normal(size=90))
+    celsius = mean_c + spells[:, None] + 4 * np.cos((np.arange(24) - 15) * np.pi / 12)
+    kw, base_kw = (simulated_group(celsius, each, 10) / 10 for each in ([equipment], []))
+    series = {"mains": 1000 * kw.ravel().repeat(60), "outside": celsius.ravel().repeat(60)}
+    low, mean, high = paused(house_of(series, facts=TOTAL), days)
+    truth = (kw - base_kw)[np.argsort(-abs(celsius.mean(axis=1) - 15))[:10], 17:20].mean()
+    assert low < truth < high and mean == pytest.approx(truth, rel=0.35)
+
+
+@pytest.mark.parametrize("first", [0, 151, 181], ids=["from January", "June", "July"])
+def test_the_interval_holds_smart_stars_cooling_though_the_weather_explains_little(first):
+    def hours(values):
+        return values.to_numpy()[: 24 * 243].reshape(-1, 24)[first:]
+
+    raw = pd.read_csv(real_file("smartstar/HomeB-meter1_2014.csv.gz"), index_col=0, parse_dates=[0])
+    raw = raw.resample("h").mean().ffill()
+    weather = pd.read_csv(real_file("smartstar/weather_2014.csv.gz"))
+    celsius = (hours(weather["temperature"]) - 32) / 1.8
+    series = {"mains": 1000 * hours(raw["Grid [kW]"]), "outside": celsius}
+    house = house_of({name: each.ravel().repeat(60) for name, each in series.items()}, facts=TOTAL)
+    with pytest.warns(UserWarning, match="is weak"):
+        low, _, high = paused(house, "hottest")
+    metered = hours(raw["AC [kW]"] + raw["Furnace [kW]"])
+    assert low < metered[np.argsort(-celsius.mean(axis=1))[:10], 17:20].mean() < high
+
+
+def test_mild_months_beside_the_summer_do_not_change_what_cycling_saves():
+    summer = np.random.default_rng(0).uniform(0, 3000, (100, 24))
+    house, days = house_of({"mains": np.ones(365 * 1440)}), MONDAY // 1440 + np.arange(10)
+    alone, in_a_year = (
+        Shedding.estimated(house, {"cooling": watts}, days, EventWindow(), Strategy()).kw
+        for watts in (summer, np.pad(summer, ((0, 265), (0, 0))))
+    )
+    assert alone.any() and alone == pytest.approx(in_a_year, abs=0.002)
 
 
 def test_a_programme_shares_a_houses_estimate_with_its_own_analysis():
@@ -155,7 +205,7 @@ def test_the_interval_holds_the_truth_about_nine_times_in_ten_in_any_order():
     def estimate(table, order):
         means = ResampledMeans()
         for home in order:
-            means.add(home, np.arange(10), {"kw": table[home][:, None]})
+            means.add(home, np.arange(10), {"kw": table[home][None, :, None]})
         return means.estimates("kw")[0]
 
     rng, held = np.random.default_rng(0), 0
