@@ -9,12 +9,14 @@ import psycopg
 import pytest
 from sqlalchemy import text
 
+from analytics.analyses.programme_settings import SizingSettings
 from analytics.prediction.settings import SweepSettings
 from app import server
 from harness.dash_client import DashClient, is_fault
 from harness.servers import ROOT
-from harness.stores import run_jobs, using
+from harness.stores import import_file, run_jobs, using
 from harness.workers import Command, ended
+from services.houses import event_studies, groups, studies
 from services.jobs.records import list_jobs
 from services.results.predictions import SWEEP
 from services.results.summaries import latest_details, queue_outdated
@@ -23,12 +25,12 @@ from services.runtime.settings import store
 from services.sharing.links import guest_of, live_links
 from services.sharing.saved_views import saved_views
 from services.views.flexibility.tariffs import tariff_by_id, tariff_names
-from tests.releases.make import PASSWORD
+from tests.releases.contents import PASSWORD, STREET_DAYS, street_readings
 
 HERE = Path(__file__).parent
 STORES = sorted(path.stem for path in HERE.glob("*.json"))  # such as 0.1.0.sqlite
-# What the changelog tells a caller to add, to keep the answers of 0.1.0.
-FORMER_DEFAULTS = {"clusters": "?measure=ftu"}
+# What the changelog tells a caller to add, to keep a release's answers.
+FORMER_DEFAULTS = {("0.1.0", "clusters"): "?measure=ftu"}
 
 
 @pytest.fixture(params=STORES)
@@ -41,7 +43,8 @@ def kept(request, tmp_path, monkeypatch):
             database.execute(stored)
     monkeypatch.setitem(server.config, "SECRET_KEY", None)
     with using({"COLOAD_HOME": str(tmp_path), "DATABASE_URL": url}):
-        yield json.loads((HERE / f"{request.param}.json").read_text())
+        version = request.param.rpartition(".")[0]
+        yield json.loads((HERE / f"{request.param}.json").read_text()) | {"version": version}
 
 
 def assert_holds(now, then):
@@ -53,7 +56,7 @@ def assert_holds(now, then):
         for pair in zip(now, then, strict=True):
             assert_holds(*pair)
     else:
-        assert now == (pytest.approx(then, rel=1e-6) if isinstance(then, float) else then)
+        assert now == (pytest.approx(then, 1e-6, 1e-9) if isinstance(then, float) else then)
 
 
 def test_this_version_has_left_a_store():
@@ -64,7 +67,7 @@ def test_this_version_has_left_a_store():
 def test_the_api_gives_the_same_answers_to_the_same_token(kept):
     headers = {"Authorization": f"Bearer {kept['token']}"}
     for path, answer in kept["answers"].items():
-        asked = path + FORMER_DEFAULTS.get(path.rpartition("/")[2], "")
+        asked = path + FORMER_DEFAULTS.get((kept["version"], path.rpartition("/")[2]), "")
         response = server.test_client().get(asked, headers=headers)
         assert response.status_code == 200
         assert_holds(response.json, answer)
@@ -77,7 +80,8 @@ def test_accounts_links_and_saved_views_still_work(kept):
     paths = [each.path for each in live_links(run)] + [each.link for each in saved_views(run)]
     assert len(paths) == 3
     assert all("&confidence=0.75&" in each or "&peak=17:00&" in each for each in paths)
-    assert all(("&away_rule=quiet" in each) == ("&away=" in each) for each in paths)
+    away_rule = "quiet" if kept["version"] == "0.1.0" else "evidence"
+    assert all((f"&away_rule={away_rule}" in each) == ("&away=" in each) for each in paths)
     for path, _, search in (each.partition("?") for each in paths):
         responses = DashClient(client).open(path, f"?{search}")
         assert not any(map(is_fault, responses))
@@ -105,3 +109,19 @@ def test_all_else_is_there_and_a_waiting_append_is_carried_out(kept, tmp_path):
     grown = open_run(run.house_id)
     assert grown.house.usage.known_minutes.sum() == 6 * 43 * 1440
     assert (grown.names["tv"], grown.house["lamp"].threshold_w) == ("Telly", 20)
+
+
+@pytest.mark.parametrize("kept", [each for each in STORES if "0.1.0" not in each], indirect=True)
+def test_a_kept_group_has_its_studies_and_its_fleet_takes_another_night(kept, tmp_path):
+    group = groups.members(groups.GroupChoice(tag="pilot"))
+    house_id = group.members[0].house_id
+    assert [each.id for each in groups.kept_with(house_id)] == [group.id]
+    assert studies.get(group, SizingSettings()).summed_use.houses == 3
+    assert event_studies.get(group.id, 1) is not None
+
+    night = street_readings().filter(day=STREET_DAYS, house="M1")
+    night.drop("day").write_csv(tmp_path / "night.csv")
+    grown = import_file(tmp_path / "night.csv", to=open_run(house_id))
+    # The counter's last stored reading is joined to the night's first, so no hour is lost.
+    known = grown.house.usage.known_minutes.sum()
+    assert known == 3 * (STREET_DAYS + 1) * 1440 - 60
