@@ -129,5 +129,5 @@ def test_a_tariff_that_cannot_be_used_is_refused(sqlite_store, change, reason):
 
 
 def test_every_parameter_is_documented():
-    manual = (Path(__file__).parents[3] / "docs/flexibility.md").read_text()
+    manual = (Path(__file__).parents[3] / "docs/links.md").read_text()
     assert [name for name in FlexibilityQuery.model_fields if f"`{name}`" not in manual] == []

@@ -253,5 +253,5 @@ def test_a_viewer_sees_what_is_missing_but_cannot_start_or_stop_it(add):
 
 
 def test_every_parameter_of_the_link_is_documented():
-    manual = (ROOT / "docs/prediction.md").read_text()
+    manual = "".join((ROOT / f"docs/{each}.md").read_text() for each in ("links", "prediction"))
     assert [name for name in PredictionQuery.model_fields if f"`{name}`" not in manual] == []

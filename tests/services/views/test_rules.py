@@ -220,7 +220,7 @@ def test_the_papers_view_points_to_the_rule_that_it_overstates_most(tmp_path, sq
 
 
 def test_every_link_parameter_is_documented():
-    manual = (ROOT / "docs/rules.md").read_text()
+    manual = (ROOT / "docs/links.md").read_text()
     assert [field for field in RulesQuery.model_fields if f"`{field}`" not in manual] == []
 
 
