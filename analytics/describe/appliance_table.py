@@ -8,7 +8,6 @@ import pandas as pd
 from ..model import clock
 from ..model.channels import Kind
 from ..model.house import House
-from .flat import flat_spells
 
 
 def appliance_table(house: House, names: Mapping[str, str]) -> pd.DataFrame:
@@ -16,7 +15,7 @@ def appliance_table(house: House, names: Mapping[str, str]) -> pd.DataFrame:
 
     `names` has the name to show for each key. A channel without power has no threshold or energy.
     """
-    usage, spells, rows = house.usage, flat_spells(house), []
+    usage, rows = house.usage, []
     for row, each in enumerate(house.appliances):
         known_days = usage.days.start + np.flatnonzero(usage.known_minutes[row].any(axis=1))
         has_power, is_weather = each.channel.has_power, each.kind is Kind.TEMPERATURE
@@ -35,7 +34,7 @@ def appliance_table(house: House, names: Mapping[str, str]) -> pd.DataFrame:
                 "step_minutes": each.channel.step,
                 "key": each.key,
                 "kind": each.kind.value,
-                "flat_days": sum(spell.days for spell in spells if spell.key == each.key),
+                "flat_days": sum(spell.days for spell in each.flat),
                 "end_use": each.end_use.name if each.end_use and each.kind is Kind.LOAD else None,
             }
         )

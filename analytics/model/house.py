@@ -1,6 +1,7 @@
 """A house ready for analysis: its channels, their readings and their usage matrix."""
 
 from dataclasses import dataclass, replace
+from datetime import date
 from enum import StrEnum
 from functools import cached_property
 
@@ -37,6 +38,17 @@ def given_role(text: str) -> GivenRole:
     return Role(text) if text in set(Role) else Kind(text)
 
 
+@dataclass(frozen=True, order=True)
+class FlatSpell:
+    """Days on which a load's meter had failed but still reported, so that the load is unknown."""
+
+    start: int  # the minute at which it went flat, perhaps before its first whole day
+    end: int
+    first_day: date
+    last_day: date
+    days: int  # those observed
+
+
 @dataclass(frozen=True)
 class Appliance:
     """A channel of any kind, with the settings that it has in its house."""
@@ -56,6 +68,7 @@ class Appliance:
     chosen_end_use: str | None = None  # by the analyst, over the one that its name shows
     chosen_flexibility: Flexibility | None = None  # by the analyst, over the suggested class
     untied: tuple[str, ...] = ()  # the keys of those whose ties to it the analyst has broken
+    flat: tuple[FlatSpell, ...] = ()  # in order
 
     @property
     def name(self) -> str:
@@ -96,6 +109,11 @@ class Appliance:
     def is_kept_apart(self) -> bool:
         """Whether the analyst has said that it is part of no other channel."""
         return self.part_is_set and self.part_of is None
+
+    @property
+    def flat_spans(self) -> tuple[Span, ...]:
+        """The minutes of its flat spells."""
+        return tuple((spell.start, spell.end) for spell in self.flat)
 
     def is_on(self, watts: Watts) -> Mask:
         """Return whether each value is above the threshold. An unknown one is not."""
@@ -186,7 +204,8 @@ class House:
     def readings(self) -> CleanedReadings:
         """Every channel's readings, each taken as the kind that the analyst has left it."""
         channels = {each.key: replace(each.channel, kind=each.kind) for each in self.appliances}
-        return CleanedReadings(self.blocks, channels, self.outages)
+        flat = {each.key: each.flat_spans for each in self.appliances if each.flat}
+        return CleanedReadings(self.blocks, channels, self.outages, flat)
 
     def watts(self, key: str, start: int, end: int) -> Watts:
         """Return a channel's watts in each minute from `start` to `end`, NaN where unknown."""

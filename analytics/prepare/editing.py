@@ -30,17 +30,19 @@ class Edits:
     untie: tuple[tuple[str, str], ...] = ()  # pairs whose ties are broken
     retie: tuple[tuple[str, str], ...] = ()  # pairs whose ties hold again
 
-    @property
-    def leaves_states(self) -> bool:
-        """Whether the usage matrix stays as it is, and with it all that was trained on it."""
-        return not (self.thresholds or self.roles or self.part_of or self.timezone)
-
 
 def apply_edits(house: House, edits: Edits, progress: Progress = silent) -> House:
-    """Return the house with the edits made, and all that depends on them computed again."""
+    """Return the house with the edits made, and all that depends on them computed again.
+
+    If no state changes, it has the very same usage matrix, and what was trained on that stands.
+    """
     changed, whole = check_edits(house, edits), whole_record(house)
-    if edits.leaves_states:
-        return changed
+    if not (edits.thresholds or edits.roles or edits.part_of or edits.timezone):
+        if not (edits.names or edits.end_uses):
+            return changed
+        # A heater may rightly go flat, where a fridge may not.
+        judged = rebuild_usage(changed, {}, progress)
+        return changed if judged.readings.flat == changed.readings.flat else judged
     stale = {key for key in edits.thresholds if house[key].channel.has_power}
     # Mains decide what is an outage and what is off at the wall, for every appliance.
     if changed.readings.mains != house.readings.mains:

@@ -25,6 +25,8 @@ def with_parents(house: House, part_of: Mapping[str, str | None]) -> House:
 
 def without_detected_parts(house: House) -> House:
     """Return the house with only the parts that its source or the analyst gave."""
+    if not any(each.part_is_detected for each in house.appliances):
+        return house
     appliances = (
         replace(each, part_of=_source_parent(house, each), part_is_detected=False)
         if each.part_is_detected

@@ -1,4 +1,4 @@
-"""Computing outages, thresholds, usage, roles and parts, only where a change can reach."""
+"""Computing outages, thresholds, usage, roles, flat spells and parts, where a change can reach."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -7,12 +7,13 @@ from functools import cache
 from ..model import clock
 from ..model.channels import Kind
 from ..model.clock import HourSlots
-from ..model.house import Appliance, House
+from ..model.house import Appliance, FlatSpell, House
 from ..model.spans import Spans
 from ..model.usage import Usage, channel_usage
 from ..progress import Progress, silent
+from .flat import flat_spells
 from .outages import are_too_frequent, find_outages, replace_outages, summed_totals
-from .parts import parts_end, with_detected_parts
+from .parts import parts_end, with_detected_parts, without_detected_parts
 from .roles import detect_role
 from .settling import settled_ends, settled_threshold
 
@@ -61,12 +62,44 @@ def rebuild_outages(house: House, spans: Spans) -> House:
 
 
 def rebuild_usage(house: House, stale: Mapping[str, Spans], progress: Progress) -> House:
-    """Return the house with its automatic thresholds, usage matrix, roles and parts up to date.
+    """Return the house with its thresholds, usage matrix, roles, flat spells and parts up to date.
 
     `stale` has the minutes that may have changed, by key.
     """
-    zone, stale = house.timezone, _with_weather(house, stale)
-    hours_of, ends = cache(HourSlots.of), settled_ends(house)
+    stale, ends = _with_weather(house, stale), settled_ends(house)
+    # Flat spells are judged on the days as they were read, so no earlier verdict sways a later one.
+    as_read = _with_flat(house, {})
+    after = _counted(as_read, _with_flat_changes(stale, house, as_read), ends, progress)
+    if spells := flat_spells(without_detected_parts(after)):
+        masked = _with_flat(after, spells)
+        after = _counted(masked, _with_flat_changes({}, after, masked), ends, silent)
+    stale = _with_flat_changes(stale, house, after)
+    return with_detected_parts(after) if _are_parts_stale(house, after, stale) else after
+
+
+def _with_flat(house: House, spells: Mapping[str, tuple[FlatSpell, ...]]) -> House:
+    """Return the house with these flat spells, by key, and no others."""
+    if not spells and not any(each.flat for each in house.appliances):
+        return house
+    appliances = (replace(each, flat=spells.get(each.key, ())) for each in house.appliances)
+    return replace(house, appliances=tuple(appliances))
+
+
+def _with_flat_changes(stale: Mapping[str, Spans], before: House, after: House) -> dict[str, Spans]:
+    """Return `stale` with the minutes that are flat in only one of two houses."""
+    found = dict(stale)
+    for was, now in zip(before.appliances, after.appliances, strict=True):
+        if was.flat != now.flat:
+            changes = Spans.of(was.flat_spans).differing(Spans.of(now.flat_spans))
+            found[now.key] = Spans.of([*stale.get(now.key, ()), *changes])
+    return found
+
+
+def _counted(
+    house: House, stale: Mapping[str, Spans], ends: Mapping[str, int], progress: Progress
+) -> House:
+    """Return the house with its automatic thresholds, usage matrix and roles up to date."""
+    zone, hours_of = house.timezone, cache(HourSlots.of)
     appliances, pieces = list(house.appliances), [house.usage]
     for row, each in enumerate(appliances):
         progress("Finding states", row / len(appliances))
@@ -88,8 +121,7 @@ def rebuild_usage(house: House, stale: Mapping[str, Spans], progress: Progress) 
         each if each.role_is_set else replace(each, role=detect_role(each, usage, row))
         for row, each in enumerate(appliances)
     ]
-    after = replace(house, appliances=tuple(appliances), usage=usage)
-    return with_detected_parts(after) if _are_parts_stale(house, after, stale) else after
+    return replace(house, appliances=tuple(appliances), usage=usage)
 
 
 def _with_weather(house: House, stale: Mapping[str, Spans]) -> Mapping[str, Spans]:

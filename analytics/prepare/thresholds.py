@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..model.arrays import Counts, Watts
+from ..model.arrays import Counts, Floats, Watts
 
 STANDBY_CEILING_W = 30  # An appliance that often draws less rests below this.
 STATE_THRESHOLD = 0.0  # for on/off data: a minute is on if any of it is
@@ -17,6 +17,13 @@ _WORKING_RATIO = 3  # A level within this factor of full power is work, and not 
 _NOISE_RATIO = 5  # Full power is at least this many times the upper quartile of noise.
 _NOISE_CEILING_W = 50  # A higher upper quartile is a small load that is often on.
 _TUKEY_FENCE = 1.5  # interquartile ranges above the upper quartile
+_NOISE_REACH = 3  # Noise ends within this many times a threshold that cuts through it.
+_GAP_RATIO = 1.5  # A gap between noise and work reaches from some power to this many times it,
+_GAP_SHARE = 0.1  # and has at most this share of the minutes that lie above it.
+_PEAK_QUANTILE = 0.9998  # shows work that is too rare to count as full power
+_RARE_WORK_RATIO = 10  # of that peak to full power, where there is such work
+_SMALL_LOAD_W, _SMALLEST_STEP_W = 10, 1.5  # Many plugs resolve 1 W, so a step of 1 W is noise.
+_SMALL_LEVELS = np.array([0.2, 0.7, 1])  # of its step: where rest ends, and work begins and ends
 
 
 @dataclass(frozen=True)
@@ -36,6 +43,9 @@ class _Distribution:
     def minutes_up_to(self, watts: ArrayLike) -> Counts:
         return np.searchsorted(self.ordered, np.asarray(watts, np.float32), "right") * self.step
 
+    def share_between(self, low: ArrayLike, high: ArrayLike) -> Floats:
+        return (self.minutes_up_to(high) - self.minutes_up_to(low)) / self.minutes
+
 
 def automatic_threshold(watts: Watts, step: int = 1) -> float:
     """Return a threshold in watts, just above an appliance's standby level and noise.
@@ -50,7 +60,12 @@ def automatic_threshold(watts: Watts, step: int = 1) -> float:
     full_power = power.quantile(_FULL_POWER_QUANTILE)
     lowest = max(_just_above(_standby(power, full_power)), full_power / 100)
     threshold = _clear_of_noise(power, lowest, highest=max(lowest, full_power / 10))
-    return round(_clear_of_wide_noise(power, threshold, full_power), 2)
+    threshold = _clear_of_wide_noise(power, threshold, full_power)
+    if full_power < _MARGIN * threshold and (small := _below_small_load(power, full_power)):
+        threshold = small
+    elif power.share_between(threshold / _MARGIN, threshold) >= _LEVEL_SHARE:
+        threshold = _clear_of_level(power, threshold, full_power)
+    return round(threshold, 2)
 
 
 def _standby(power: _Distribution, full_power: float) -> float:
@@ -75,8 +90,7 @@ def _clear_of_noise(power: _Distribution, lowest: float, highest: float) -> floa
     Many minutes between a threshold and its double are a noise floor or a second standby level.
     """
     candidates = lowest * (highest / lowest) ** _CANDIDATES
-    off, barely = power.minutes_up_to(np.outer([1, 2], candidates))
-    crowding = np.maximum((barely - off) / power.minutes, _LEVEL_SHARE)
+    crowding = np.maximum(power.share_between(candidates, 2 * candidates), _LEVEL_SHARE)
     best = float(candidates[crowding.argmin()])
     # That is the very edge of the noise, so leave the same kind of margin as above standby.
     return lowest if best == candidates[0] else min(_MARGIN * best, highest)
@@ -90,12 +104,44 @@ def _clear_of_wide_noise(power: _Distribution, threshold: float, full_power: flo
     far below full power.
     """
     lower, median, upper = (power.quantile(share) for share in (0.25, 0.5, 0.75))
-    off, low = power.minutes_up_to([threshold, 0.75 * median])
-    is_spread = low - off > _LEVEL_SHARE * power.minutes and 2 * lower < upper
+    is_spread = power.share_between(threshold, 0.75 * median) > _LEVEL_SHARE and 2 * lower < upper
     is_small = median < STANDBY_CEILING_W and upper < _NOISE_CEILING_W
     if is_small and is_spread and full_power > _NOISE_RATIO * upper:
         return upper + _TUKEY_FENCE * (upper - lower)
     return threshold
+
+
+def _below_small_load(power: _Distribution, full_power: float) -> float | None:
+    """Return the watts half way between rest and work, if a load of a few watts shows both.
+
+    Noise fills the levels in between. A larger load may show its standby being switched off.
+    """
+    rest = max(power.quantile(0.05), 0)
+    if full_power - rest < _SMALLEST_STEP_W or power.quantile(_PEAK_QUANTILE) > _SMALL_LOAD_W:
+        return None
+    edges = rest + (full_power - rest) * _SMALL_LEVELS
+    between, working = power.share_between(edges[:-1], edges[1:])
+    return (rest + full_power) / 2 if 2 * between < working else None
+
+
+def _clear_of_level(power: _Distribution, threshold: float, full_power: float) -> float:
+    """Return a better threshold for one that has many minutes just below it.
+
+    Where a gap parts their level from work, it is noise. Where nothing lies above it, it is the
+    work of a load that never rests for a whole row, as a freezer does not in an hour.
+    """
+    if (peak := power.quantile(_PEAK_QUANTILE)) > _RARE_WORK_RATIO * full_power:
+        full_power = peak
+    edges = threshold * _NOISE_REACH**_CANDIDATES
+    gap = power.share_between(edges, _GAP_RATIO * edges)
+    work = power.share_between(_GAP_RATIO * edges, np.inf)
+    if len(clear := edges[(gap <= _GAP_SHARE * work) & (_GAP_RATIO * edges < full_power)]):
+        edge = float(clear[0])
+        is_cut = power.share_between(threshold, edge) >= _LEVEL_SHARE
+        return _MARGIN * edge if is_cut and power.quantile(0.5) < edge else threshold
+    is_one_level = gap[0] >= work[0] and full_power < _WORKING_RATIO * threshold
+    wanders = _just_above(0) < power.quantile(0.1) < power.quantile(0.9) / _MARGIN
+    return _just_above(0) if is_one_level and wanders else threshold
 
 
 def _just_above(level: float) -> float:

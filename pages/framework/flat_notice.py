@@ -1,4 +1,4 @@
-"""The warning that a load which runs round the clock went flat."""
+"""The warning that a meter failed, so that its loads went flat."""
 
 from dash.development.base_component import Component
 
@@ -8,7 +8,7 @@ from services.views.overview import flat_loads
 
 
 def flat_notice(run: Run) -> Component | None:
-    """Return a notice with a sentence for each such load, or None if there is none."""
+    """Return a notice with a sentence for each such meter, or None if there is none."""
     if not (notes := flat_loads(run)):
         return None
     return notice(bullets(notes) if len(notes) > 1 else notes[0])

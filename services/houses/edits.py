@@ -56,7 +56,7 @@ def perform_edit(attempt: Attempt) -> None:
     run = stage(attempt.job.id, house, base, cause, conventions)
     with attempt.finishing(outcome_of([run])) as session:
         models = [kind.name for kind in predictions.KINDS]
-        publish(session, run, base.id if edits.leaves_states else None, models)
+        publish(session, run, base.id if house.usage is base.house.usage else None, models)
         write_names(session, base.house_id, house.appliances)
 
 

@@ -15,13 +15,13 @@ from analytics.associations.pairs.table import clear_links
 from analytics.associations.utility import Utilities, utilities, utility_table
 from analytics.describe import energy
 from analytics.describe.appliance_table import appliance_table
-from analytics.describe.flat import flat_notes, flat_spells
 from analytics.describe.mains import MeteredShare, metered_share
 from analytics.describe.trace import Trace, Window, trace, wall_minute, wall_time
 from analytics.describe.use import Use
 from analytics.model.arrays import ratio
 from analytics.model.channels import Kind
 from analytics.model.days import watched_rows
+from analytics.prepare.flat import flat_notes
 from services.runs import Run
 from services.runtime.cache import cached
 from services.views.days import DaysQuery
@@ -122,8 +122,8 @@ def use(run: Run) -> Use:
 
 
 def flat_loads(run: Run) -> list[str]:
-    """Return a sentence for each load that runs round the clock, but went flat."""
-    return flat_notes(cached(run, ("flat spells",), lambda: flat_spells(run.house)), run.names)
+    """Return a sentence for each meter that failed, so that its loads went flat."""
+    return flat_notes(run.house, run.names)
 
 
 def linked_pairs(run: Run) -> int:

@@ -14,6 +14,16 @@ def levels(*shares_and_watts):
 # In each case, the last level alone is on.
 CASES = {
     "a small lamp": [(0.9, 0, 0), (0.1, 7, 8)],
+    "a lamp of 3 W": [(0.9, 0, 0), (0.1, 2.9, 3.1)],
+    "a lamp of 3 W that is mostly lit": [(0.3, 0, 0), (0.7, 3, 3)],
+    "a lamp of about 5 W": [(0.9, 0, 0), (0.1, 4.5, 5.5)],
+    "a charger that rests at 1 W": [(0.8, 0.8, 1.1), (0.2, 3.5, 4.5)],
+    "a kettle's standby that is switched off": [(0.5, 0, 0), (0.4995, 3, 3), (0.0005, 2e3, 2e3)],
+    "a noisy clamp on a dryer": [(0.96, 40, 60), (0.04, 3000, 4000)],
+    "a noisy clamp on a dryer that is hardly used": [(0.9995, 40, 60), (0.0005, 3000, 4000)],
+    "noise of a fifth of a pump's power": [(0.9, 20, 90), (0.1, 400, 450)],
+    "a noisy standby under a small load": [(0.95, 10, 21), (0.05, 40, 60)],
+    "hourly means of a freezer that never rests": [(0.001, 0, 0), (0.999, 20, 45)],
     "a high standby": [(0.85, 13, 15), (0.15, 60, 110)],
     "a standby above 30 W": [(0.8, 60, 66), (0.2, 300, 500)],
     "two standby levels": [(0.7, 1, 1), (0.25, 9, 10), (0.05, 400, 700)],
@@ -45,6 +55,11 @@ def test_a_constant_load_is_never_on():
     assert automatic_threshold(watts) > watts.max()
 
 
+@pytest.mark.parametrize("rest", [[(1, 0, 4)], [(0.7, 0, 0), (0.3, 1, 1)]])
+def test_noise_of_a_few_watts_is_no_small_load(rest):
+    assert automatic_threshold(levels(*rest)) > levels(*rest).max()
+
+
 def test_unknown_minutes_and_a_lone_spike_change_nothing():
     watts = levels((0.9, 2, 2), (0.1, 40, 40))
     spoiled = np.concatenate([watts, np.float32([np.nan] * 50_000 + [65_535])])
@@ -64,6 +79,8 @@ def test_unknown_minutes_and_a_lone_spike_change_nothing():
         ("exports/8C9E94-Barn-15MIN.csv", "well", 0.01, 0.2),
         ("exports/8C9E94-Barn-1H.csv", "well", 0.01, 0.2),
         ("exports/8C9E94-Barn-15MIN.csv", "stove", 0.01, 0.1),
+        ("redd/house_5.zip", "washer_dryer_1", 0, 0.01),  # crosstalk of 5 W from the furnace
+        ("opsd/residential_4.csv.gz", "freezer", 0.9, 1),
     ],
 )
 def test_share_of_minutes_on_in_real_houses(file, name, least, most):

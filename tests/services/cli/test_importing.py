@@ -67,7 +67,7 @@ def test_a_load_that_went_flat_is_told_of(sqlite_store, coload, tmp_path):
     series = {"fridge": 90.0 * (minutes % 70 < 25) * (minutes < 15 * 1440)}
     series["tv"] = 80.0 * (minutes // 60 % 24 == 20)
     said = coload("import", write_days(tmp_path / "a.parquet", series, 0, 20), "--house", "Flat")
-    assert "fridge runs round the clock, but went flat for 5 days" in said
+    assert "fridge went flat for 5 days" in said
 
 
 def test_a_night_goes_to_each_house_and_the_exit_code_tells(
