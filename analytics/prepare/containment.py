@@ -29,10 +29,13 @@ _COVERED = 0.95  # the share of the part's on minutes in which the container mus
 _FOLLOWED = 0.7  # the share of its switches at which the container must move at least as far
 _MIRRORED = 0.15  # and exactly as far, which it does not where its other parts switch too
 _FEWEST_MIRRORED = 12  # fewer switches can agree by chance
+_SIGN_TEST_Z = 2  # standard errors
+# A container draws clearly more than its part for at least these shares of the part's on time.
+_MORE, _CLEARLY_MORE = 0.002, 0.1
 _SAME_METER = 0.01  # how far apart two records of the very same meter may be
-# A clear container is known, and within this margin, in this share of the part's on minutes.
-_CLEAR_MARGIN, _CLEARLY_COVERED = 0.2, 0.9
-_ALIKE = 0.9  # of the minutes in which a lookalike draws more, it draws the part's usual power
+# A clear container is known in a share of the part's on minutes, and within a margin in most.
+_CLEARLY_KNOWN, _CLEAR_MARGIN, _CLEARLY_COVERED = 0.75, 0.2, 0.9
+_WORKING_QUANTILE = 0.75  # of on rows. Lower ones were often on for only some of the row.
 _LEG = re.compile(
     r"(?<![a-z0-9])(l[123]|(leg|phase|line)[\W_]*[123abc]|(?<=.)[ab]\W?$)(?![a-z0-9])"
 )
@@ -61,7 +64,7 @@ def _search(house: House, end: int, only_clear: bool) -> dict[str, tuple[str, ..
     if len(loads) < 2 or end <= house.start:
         return {}
     table, step = _sampled_watts(house, loads, end)
-    found = {row: _containers(each, row, table, step) for row, each in enumerate(loads)}
+    found = {row: _containers(each, row, table, step, house.step) for row, each in enumerate(loads)}
     if only_clear:
         found = _clear(loads, table, found)
     return {
@@ -85,6 +88,7 @@ def _clear(
         watts = table[whole], table[part]
         return not (
             _misses_much(*watts, loads[part])
+            or not _is_more_or_same(*watts, loads[part].threshold_w, _CLEARLY_MORE)
             or _may_be_lookalike(*watts, loads[part])
             or _may_be_legs(loads[whole], loads[part], *watts)
         )
@@ -95,15 +99,18 @@ def _clear(
 def _misses_much(whole: Watts, own: Watts, part: Appliance) -> bool:
     """Whether the whole is often unknown or too low while the part is on."""
     on = part.is_on(own)
-    return bool(np.mean(whole[on] >= (1 - _CLEAR_MARGIN) * own[on]) < _CLEARLY_COVERED)
+    known = on & ~np.isnan(whole)
+    covered = np.mean(whole[known] >= (1 - _CLEAR_MARGIN) * own[known])
+    return bool(known.sum() < _CLEARLY_KNOWN * on.sum() or covered < _CLEARLY_COVERED)
 
 
 def _may_be_lookalike(whole: Watts, own: Watts, part: Appliance) -> bool:
     """Whether the whole could be one appliance of the same power, which is also used alone."""
-    level = np.median(own[part.is_on(own)])
-    more = whole[whole - own > np.maximum(_MARGIN * own, part.threshold_w)]
-    alike = np.count_nonzero(np.abs(more - level) <= _TOLERANCE * level)
-    return bool(alike > _ALIKE * len(more))
+    if not len(more := whole[_is_more(whole, own, part.threshold_w)]):
+        return False
+    level = np.quantile(own[part.is_on(own)], _WORKING_QUANTILE)
+    usual_and_highest = np.quantile(more, [_WORKING_QUANTILE, 0.99])
+    return bool((np.abs(usual_and_highest - level) <= _MARGIN * level).all())
 
 
 def _may_be_legs(one: Appliance, other: Appliance, watts: Watts, other_watts: Watts) -> bool:
@@ -134,8 +141,11 @@ def _sampled_watts(house: House, loads: Sequence[Appliance], end: int) -> tuple[
     return np.concatenate(parts).reshape(len(loads), -1), step
 
 
-def _containers(part: Appliance, row: int, table: Watts, step: int) -> list[int]:
-    """Return the rows of the table that include the part in row `row`."""
+def _containers(part: Appliance, row: int, table: Watts, step: int, row_step: int) -> list[int]:
+    """Return the rows of the table that include the part in row `row`.
+
+    A column is `step` minutes, and a reading lasts for `row_step`.
+    """
     own, on = table[row], part.is_on(table[row])
     cases = _sampled_indices(on, step)
     if not len(larger := _covering(table, row, cases)):
@@ -151,13 +161,33 @@ def _containers(part: Appliance, row: int, table: Watts, step: int) -> list[int]
     follows &= len(switches) >= _FEWEST_MIRRORED
     mirrors = (_share(mirrored, moves) >= _MIRRORED) & (mirrored.sum(axis=1) >= _FEWEST_MIRRORED)
 
+    includes = follows & mirrors
+    if row_step > _LAG:
+        readings = slice(None, None, row_step // step)
+        includes |= _moves_alike(table[larger, readings], own[readings])
+
     rows = [
         other
-        for other, does_mirror in zip(larger[follows].tolist(), mirrors[follows], strict=True)
-        if (does_mirror or _is_sum(table.take(cases, axis=1), other, row))
-        and _is_more_or_same(table[other], own, part.threshold_w)
+        for other, does_follow, does_include in zip(larger.tolist(), follows, includes, strict=True)
+        if (does_include or (does_follow and _is_sum(table.take(cases, axis=1), other, row)))
+        and _is_more_or_same(table[other], own, part.threshold_w, _MORE)
     ]
     return sorted(rows, key=lambda other: np.nanmean(table[other, cases]))
+
+
+def _moves_alike(wholes: Watts, own: Watts) -> NDArray[np.bool_]:
+    """Whether each row moves, at the median, by as many watts as the part does.
+
+    In coarse rows, the rest of a busy circuit has nearly always moved too, but as often up as down.
+    """
+    own_moves = np.diff(own)
+    at = np.flatnonzero(np.abs(own_moves) >= _SMALLEST_SWITCH_W)
+    ratios = (wholes[:, at + 1] - wholes[:, at]) / own_moves[at]
+    count = np.count_nonzero(~np.isnan(ratios), axis=1)
+    # A sign test at each end of the range in which the median must lie.
+    most = count / 2 - _SIGN_TEST_Z * np.sqrt(count) / 2
+    below, above = (ratios < 1 - _TOLERANCE).sum(axis=1), (ratios > 1 + _TOLERANCE).sum(axis=1)
+    return (np.maximum(below, above) <= most) & (count >= _FEWEST_MIRRORED)
 
 
 def _covering(table: Watts, row: int, cases: NDArray[np.int64]) -> NDArray[np.intp]:
@@ -179,13 +209,17 @@ def _is_sum(working: Watts, whole: int, part: int) -> bool:
     return bool((_share(fits, misses) >= _COVERED).any())
 
 
-def _is_more_or_same(whole: Watts, part: Watts, threshold_w: float) -> bool:
+def _is_more_or_same(whole: Watts, part: Watts, threshold_w: float, share: float) -> bool:
     """Tells a container, or a second meter, from a twin such as the other lamp of a pair."""
     rest = whole - part
     on = np.count_nonzero((part > threshold_w) & ~np.isnan(rest))
-    more = np.count_nonzero(rest > np.maximum(_MARGIN * part, threshold_w))
+    more = np.count_nonzero(_is_more(whole, part, threshold_w))
     differs = np.count_nonzero(np.abs(rest) > _SAME_METER * np.maximum(part, threshold_w))
-    return bool(more > on / 10 or differs <= on / 100)
+    return bool(more > share * on or differs <= on / 100)
+
+
+def _is_more(whole: Watts, part: Watts, threshold_w: float) -> NDArray[np.bool_]:
+    return whole - part > np.maximum(_MARGIN * part, threshold_w)
 
 
 def _sampled_indices(mask: NDArray[np.bool_], minutes: int) -> NDArray[np.int64]:

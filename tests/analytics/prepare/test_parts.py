@@ -41,12 +41,44 @@ def test_a_clear_part_counts_once_whichever_channel_came_first(series, expected)
         {"furnace": LOAD, "furnace 2": 1.005 * LOAD},
         {"dishwasher": LOAD, "kitchen": (LOAD + OTHER) * PATCHY},
         {"porch": spells(0, 60), "hall": np.maximum(spells(0, 60), spells(1, 60))},
+        {"fan": spells(0, 300), "cellar": spells(0, 300) + LOAD * (np.arange(len(LOAD)) < 720)},
     ],
-    ids=["unequal legs", "equal legs", "numbered legs", "half metered", "lamps of equal power"],
+    ids=[
+        "unequal legs",
+        "equal legs",
+        "numbered legs",
+        "half metered",
+        "equal lamps",
+        "seldom more",
+    ],
 )
 def test_a_doubtful_part_is_only_suggested(series):
     house = house_of(series)
     assert likely_containers(house) and not parts(house)
+
+
+def hourly(series):
+    means = {name: watts.reshape(-1, 60).mean(axis=1).repeat(60) for name, watts in series.items()}
+    return house_of(means, threshold_w=None, facts={name: {"step": 60} for name in means})
+
+
+def test_a_freezer_that_is_on_in_every_hour_is_found_in_its_circuit():
+    freezer = np.where(np.arange(len(LOAD)) % 43 < 18, 90.0, 0)
+    series = {"freezer": freezer, "cellar": freezer + spells(1, 100), "heater": 100 + OTHER}
+    assert parts(hourly(series)) == {"freezer": "cellar"}
+
+
+@pytest.mark.parametrize(
+    ("file", "expected"),
+    [
+        ("ukdale/house_1_month.csv.gz", {"kitchen_lights": "lighting_circuit"}),
+        ("ukdale/house_2_month.zip", {}),
+    ],
+)
+def test_hourly_copies_of_real_houses_have_the_parts_that_their_minutes_have(file, expected):
+    house = real_house(file)
+    span = house.start // 60 * 60, house.end // 60 * 60
+    assert parts(hourly({a.key: house.watts(a.key, *span) for a in house.loads})) == expected
 
 
 def test_the_analyst_may_turn_two_meters_round_or_keep_them_apart():
