@@ -55,10 +55,7 @@ def flat_spells(house: House) -> dict[str, tuple[FlatSpell, ...]]:
 
     The house must have none yet, so that its usage matrix holds those days as they were read.
     """
-    usage, loads = house.usage, house.loads_with_power
-    parts = usage.on.reshape(*usage.on.shape[:2], _PARTS_OF_DAY, HOURS // _PARTS_OF_DAY)
-    runs = dict(zip(usage.keys, parts.any(axis=3).all(axis=2), strict=True))
-    found = {each.key: list(_own_spells(house, each, runs[each.key])) for each in loads}
+    found = {each.key: list(_own_spells(house, each)) for each in house.loads_with_power}
     if failures := {(each.first_day, each.last_day) for own in found.values() for each in own}:
         for key, own in found.items():
             own += [
@@ -87,8 +84,11 @@ def flat_notes(house: House, names: Mapping[str, str]) -> list[str]:
     ]
 
 
-def _own_spells(house: House, load: Appliance, runs: Mask) -> Iterator[FlatSpell]:
-    """Yield a load's flat spells, if it runs round the clock. `runs` has the days when it did."""
+def _own_spells(house: House, load: Appliance) -> Iterator[FlatSpell]:
+    """Yield a load's flat spells, if it runs round the clock."""
+    on = house.usage.on[house.usage.keys.index(load.key)]
+    parts = on.reshape(len(on), _PARTS_OF_DAY, HOURS // _PARTS_OF_DAY)
+    runs = parts.max(axis=2).all(axis=1)
     if runs.sum() < _FEWEST_RUNNING_DAYS or (load.end_use and load.end_use.is_seasonal):
         return
     daily = _Daily.of(house, load.key)
@@ -158,8 +158,8 @@ def _spell(house: House, daily: _Daily, first: int, last: int) -> FlatSpell:
     starts, ends = true_spans(is_stuck)
     at = np.searchsorted(ends, whole_days.start, "right")
     start, end = (_hour_start(house, int(each[at])) for each in (starts, ends))
-    dates = (to_date(house.usage.days[day]) for day in (first_day, last_day))
-    return FlatSpell(start, end, *dates, days=last - first)
+    days = house.usage.days
+    return FlatSpell(start, end, to_date(days[first_day]), to_date(days[last_day]), last - first)
 
 
 def _hour_start(house: House, hour: int) -> int:
