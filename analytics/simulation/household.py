@@ -53,7 +53,8 @@ def living_room(year: Year, habits: Habits) -> Loads:
 
 
 def breakfast(year: Year, habits: Habits) -> Loads:
-    meals = year.daily(0.92, habits.breakfast + 1.6 * WEEKEND, 0.35, 20)
+    # At much the same time on nearly every day, the hour alone would explain these three.
+    meals = year.daily(0.92, habits.breakfast + 1.6 * WEEKEND, 0.7, 20)
     boils = year.during(meals, 0.95, 4, 3)
     boils += year.daily(0.5, 15.8, 1.1, 3) + year.daily(0.35, 21, 0.8, 3)
     return {

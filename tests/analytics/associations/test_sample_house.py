@@ -1,5 +1,7 @@
 """What the simulated house's rules and clusters lead an analyst to."""
 
+from analytics.analyses.routines import all_routines
+from analytics.analyses.subject import Subject
 from analytics.associations.clusters import cluster
 from analytics.associations.findings import main_findings
 from analytics.associations.folding import folded_table
@@ -27,3 +29,9 @@ def test_the_main_findings_are_of_different_habits():
 def test_the_suggested_cut_finds_breakfast():
     clusters = cluster(sample_house(), DEFAULT.days, DEFAULT.measure).suggested_cut().clusters
     assert {"kettle", "toaster", "coffee_machine"} in [set(each.members) for each in clusters]
+
+
+def test_breakfast_is_a_routine_and_what_only_follows_the_tv_is_not():
+    [found] = all_routines(Subject(sample_house(), {}), DEFAULT.days)
+    assert {*found.members} == {"kettle", "toaster", "coffee_machine"}
+    assert 7 in found.usual_hours
