@@ -56,7 +56,10 @@ def layout(run: Run, query: PredictionQuery) -> list[Any] | None:
     if latest.note:
         return [standing_in, empty_state("No forecast can be made", latest.note)]
     until = moment(found.learnt_until, zone)
-    about = f"That is where the data ends. The forecaster learnt from the data before {until}."
+    about = (
+        f"That is where the data ends. The forecaster learnt from the data before {until}. "
+        "Where a baseline has clearly beaten it since, the baseline is used."
+    )
     if latest.untrained:
         about += f" It has never seen {words.listed([run.names[key] for key in latest.untrained])}."
     title = f"After {moment(latest.minute, zone)} ({zone})"

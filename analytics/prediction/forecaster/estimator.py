@@ -69,6 +69,7 @@ class EstimatorInfo:
     # Whether a spell off that is longer than any in training is expected to stay off in watts too.
     # Estimators that 0.1.0 stored were scored without this, and must predict as they were scored.
     holds_watts_off: bool = False
+    beaten_by: Model | None = None  # a baseline that was clearly better on the test part
 
     @property
     def name(self) -> str:

@@ -1,7 +1,7 @@
 """Forecasts each appliance from the end of a house's data."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from ...progress import Progress
 from ..scores import Task
 from ..settings import ForecastSettings
 from ..steps import Steps
+from .estimator import Estimator, EstimatorInfo
 from .features import ChannelSeries, warm_up_steps
 from .training import ForecastResult, train
 
@@ -92,7 +93,7 @@ def _forecast_appliance(
 ) -> ApplianceForecast:
     def predict(task: Task, horizon: int | None = None) -> float | None:
         info = result.estimator(key, task, horizon)
-        return float(result.predict(info, steps, channels, now)[0]) if info else None
+        return _predict(result, info, steps, channels, now) if info else None
 
     own = channels[key]
     if not own.states.known[now]:
@@ -106,3 +107,24 @@ def _forecast_appliance(
     since = (now + 1 - switched) * steps.step if switched else None
     is_on = bool(own.states.on[now])
     return ApplianceForecast(key, is_on, since, probabilities, predict(Task.ENERGY))
+
+
+def _predict(
+    result: ForecastResult,
+    info: EstimatorInfo,
+    steps: Steps,
+    channels: Mapping[str, ChannelSeries],
+    now: int,
+) -> float:
+    """An estimator's forecast, or that of the baseline that beat it, as when habits changed.
+
+    A baseline's probability is the share on, of the scored steps at which it said the same.
+    """
+    if info.beaten_by is None or info.task is Task.ENERGY:
+        best = replace(info, chosen=info.beaten_by or info.chosen)
+        return float(result.predict(best, steps, channels, now)[0])
+    estimator = Estimator.unpack(info, result.packed_models[info.name])
+    says_on = estimator.baselines(info.features(steps, channels), now)[info.beaten_by][0]
+    score = result.scores.of_state(info.key, info.task, info.horizon)[info.beaten_by]
+    on, off = (score.true_on, score.false_on) if says_on else (score.false_off, score.true_off)
+    return on / (on + off) if on + off else float(says_on)

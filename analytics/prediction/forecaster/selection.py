@@ -1,8 +1,14 @@
-"""Model selection: whether the trees or a baseline should predict, from the training part alone."""
+"""Model selection: whether the trees or a baseline should predict.
+
+What is scored is chosen on the training part alone. Only a forecast from the end of the data may
+also go by the scores.
+"""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...model.arrays import Floats, Mask
 from ..scores import Model
@@ -11,6 +17,7 @@ from .features import Rows
 Errors = Mapping[Model, Floats]  # each model's weighted error at each sample
 
 _BLOCKS = 16  # errors are summed in blocks of time, as neighbouring steps' are not independent
+_BEATEN_MARGIN = 3.0  # standard errors. A smaller lead often ends with the spell that caused it.
 
 
 def best_naive_baseline(default: Model, errors: Errors, rows: Rows, margin: float) -> Model:
@@ -30,6 +37,20 @@ def candidate_baselines(naive: Model, errors: Errors, is_validation: Mask) -> di
     """
     limit = errors[naive].sum()
     return {model: each[is_validation] for model, each in errors.items() if each.sum() <= limit}
+
+
+def clearly_better_baseline(errors: Mapping[Model, NDArray[Any]], scored: Mask) -> Model | None:
+    """Return the best baseline that clearly beat the forecaster on the `scored` steps, if any.
+
+    `errors` has each model's at every step of the test part, and 0 at those that are not scored.
+    """
+    totals = {model: each.sum(dtype=np.float64) for model, each in errors.items()}
+    ranked = sorted(totals, key=totals.__getitem__)
+    if totals[ranked[0]] == totals[Model.FORECASTER]:
+        return None
+    kept = {model: errors[model][scored].astype(np.float64) for model in ranked}
+    best = select_model(Model.FORECASTER, kept, np.flatnonzero(scored), _BEATEN_MARGIN)
+    return best if best.is_baseline else None
 
 
 def select_model(default: Model, errors: Errors, rows: Rows, margin: float) -> Model:

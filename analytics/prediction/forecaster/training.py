@@ -19,6 +19,7 @@ from ..steps import Steps, why_too_short
 from .estimator import ON_PROBABILITY, Estimator, EstimatorInfo, calibration_curve
 from .features import ChannelSeries
 from .planning import plan_estimators
+from .selection import clearly_better_baseline
 
 _MAX_THREADS = 4  # each holds one estimator's samples and predictions in memory
 
@@ -110,17 +111,21 @@ def _score(
     channels: Mapping[str, ChannelSeries],
     m: int,
 ) -> EstimatorInfo:
-    """Score the test part beside the baselines. Return the info, with any calibration curve."""
+    """Score the test part beside the baselines. Return the info, with what that showed."""
     info, split = estimator.info, steps.split
     own = channels[info.key]
     if info.task is Task.ENERGY:
-        watts = own.watts[split:]
+        watts, scored = own.watts[split:], own.states.scored(m, m)[split:]
         power = {Model.FORECASTER: predicted} | energy_baselines(watts, info.off_w)
-        card.add_energy(info.key, power, watts, own.states.scored(m, m)[split:])
-        return info
+        card.add_energy(info.key, power, watts, scored)
+        actual = np.roll(watts, -1)
+        errors = {model: np.where(scored, abs(each - actual), 0) for model, each in power.items()}
+        return replace(info, beaten_by=clearly_better_baseline(errors, scored))
     truth = own.states.truth(info.horizon)[split:]
     scored = own.states.scored(m, info.horizon)[split:]
     baselines = estimator.baselines(info.features(steps, channels), split)
     predictions = {Model.FORECASTER: predicted > ON_PROBABILITY} | baselines
     card.add_state(info.key, info.task, info.horizon, predictions, truth, scored)
-    return replace(info, calibration=calibration_curve(predicted[scored], truth[scored]))
+    errors = {model: (each != truth) & scored for model, each in predictions.items()}
+    curve = calibration_curve(predicted[scored], truth[scored])
+    return replace(info, calibration=curve, beaten_by=clearly_better_baseline(errors, scored))

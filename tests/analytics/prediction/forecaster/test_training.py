@@ -74,6 +74,37 @@ def test_a_cycle_that_stops_for_good_is_no_longer_predicted_on():
     assert result.scores.of_state("heat_pump", horizon=60)[Model.FORECASTER].correct > 0.99
 
 
+def test_the_latest_forecast_drops_a_habit_that_the_scores_show_has_ended():
+    minutes = np.arange(4000)
+    pump = np.where(minutes % 50 < np.where(minutes < 2400, 48, 6), 900.0, 0)
+    pump[-30:] = np.nan
+    house = house_of({"pump": pump, "router": np.full(4000, 20.0)})
+    result = train(house, ForecastSettings(minutes=()))
+    failed = result.estimator("pump", Task.FAILED_SENSOR)
+    assert (failed.chosen, failed.beaten_by) == (Model.ALWAYS_ON, Model.ALWAYS_OFF)
+    silent, router = forecast_latest(house, result).appliances
+    # Six minutes in fifty are on, so ten have one within the next five.
+    assert (silent.is_on, silent.probability) == (None, pytest.approx(0.2, abs=0.01))
+    assert router.probability > 0.99
+
+
+def test_the_latest_power_is_a_baselines_once_the_trees_have_clearly_lost():
+    minutes = np.arange(4000)
+    rising = np.where(minutes < 2400, 100 + 50 * (minutes % 10), 100)
+    house = house_of({"lamp": np.where(minutes % 10 < 8, rising, 0)[:-9]})
+    result = train(house, ForecastSettings(minutes=()))
+    assert result.estimator("lamp", Task.ENERGY).chosen is Model.FORECASTER
+    assert forecast_latest(house, result).appliances[0].next_watts == 100
+    of_0_1_0 = tuple(replace(each, beaten_by=None) for each in result.estimators)
+    assert (
+        forecast_latest(house, replace(result, estimators=of_0_1_0)).appliances[0].next_watts > 120
+    )
+
+
+def test_a_forecaster_that_is_as_good_as_the_baselines_keeps_the_forecast():
+    assert not any(each.beaten_by for each in trained()[1].estimators)
+
+
 def test_a_spell_longer_than_any_in_training_is_expected_to_go_on():
     _, result = trained()
     series = wired()
