@@ -14,13 +14,23 @@ def meetings_of(subject: Subject) -> tuple[Meetings, ...]:
     return subject.cached(("meetings",), lambda: find_meetings(subject.house))
 
 
-@analysis(HourSettings, [A_PAIR])
+def coarseness(step: int) -> str | None:
+    """Say what readings that are `step` minutes long cannot show, if they are over a minute."""
+    if step == 1:
+        return None
+    return (
+        f"Readings are means over {step} minutes, which hide short bursts such as a kettle's. "
+        "So more large loads may meet than are listed, and their true peaks are higher."
+    )
+
+
+@analysis(HourSettings, [A_PAIR], lambda subject, _: [coarseness(subject.house.step)])
 def coincidence(subject: Subject, settings: HourSettings) -> pd.DataFrame:
     """Find how often two large loads run at the same time, and the peak that they then make.
 
     A load is large if its full power is 1 kW or more, and runs while it draws at least half of
-    that. The same time is the same minute, or the same row of coarser data. The two need not be
-    linked.
+    that. The two need not be linked. The same time is the same minute, or the same row of coarser
+    data. Powers are then that row's means, which miss short bursts and are below the true peak.
 
     Returns
     -------

@@ -1,6 +1,7 @@
 """How often two large loads run at the very same time, and the peak that they then make.
 
 They need not be linked: an oven and a dryer that meet by chance load a feeder just the same.
+Coarse readings are means, in which real homes' loads meet less often, and at lower peaks.
 """
 
 from collections.abc import Sequence

@@ -91,18 +91,24 @@ def together_table(
     return plain_table("What is on together", headings, rows)
 
 
-def meeting_sentence(table: pd.DataFrame, hours: Sequence[int]) -> str:
+def meeting_title(step: int) -> str:
+    """Return the heading of the large loads, for readings that are `step` minutes long."""
+    return f"Large loads {_at_once(step)}"
+
+
+def meeting_sentence(table: pd.DataFrame, hours: Sequence[int], step: int) -> str:
     """Return the likeliest high peak of two large loads, from the table of `coincidence`."""
     first = table.iloc[0]
     if not first["days_together"]:
-        return f"{when(hours)}, no two large loads ran at the same time."
+        return f"{when(hours)}, no two large loads were seen to run {_at_once(step)}."
+    kw, reach = words.amount(first["peak_kw"]), "reach" if step == 1 else "average"
     return (
-        f"{when(hours)}, {first['first']} and {first['second']} run at the same time on "
-        f"{_days(first)}, and then reach {words.amount(first['peak_kw'])}\N{NO-BREAK SPACE}kW."
+        f"{when(hours)}, {first['first']} and {first['second']} run {_at_once(step)} on "
+        f"{_days(first)}, and then {reach} {kw}\N{NO-BREAK SPACE}kW."
     )
 
 
-def meeting_table(table: pd.DataFrame) -> Component | None:
+def meeting_table(table: pd.DataFrame, step: int) -> Component | None:
     """Return the leading rows of that table, or None if no two loads met."""
     rows = [
         [
@@ -116,8 +122,15 @@ def meeting_table(table: pd.DataFrame) -> Component | None:
         ]
         for row in table[table["days_together"] > 0].head(SHOWN_MEETINGS).to_dict("records")
     ]
-    headings = ["Loads", "Meet on", "95% interval", "Peak kW (8 days in 10)", "Highest kW"]
-    return plain_table("Large loads at the same time", headings, rows) if rows else None
+    kw = "Peak kW" if step == 1 else f"{step}-minute kW"
+    headings = ["Loads", "Meet on", "95% interval", f"{kw} (8 days in 10)", "Highest kW"]
+    return plain_table(meeting_title(step), headings, rows) if rows else None
+
+
+def _at_once(step: int) -> str:
+    if step == 1:
+        return "at the same time"
+    return "in the same " + {30: "half hour", 60: "hour"}.get(step, f"{step} minutes")
 
 
 def _known(table: pd.DataFrame, headings: Mapping[str, str]) -> dict[str, str]:

@@ -5,6 +5,7 @@ from typing import Any
 from dash import Output, callback, html
 from dash.development.base_component import Component
 
+from analytics.analyses.coincidence import coarseness
 from components.base.blocks import card, pending, side_by_side
 from components.controls.downloads import download_buttons
 from components.rules import hours as draw
@@ -54,11 +55,11 @@ def draw_meetings(stored: Stored) -> Any:
     if (table := hours.large_loads(run, query)).empty:
         return None
     step = run.house.step
-    same = "minute" if step == 1 else "hour" if step == 60 else f"{step} minutes"
+    about = "Loads of 1 kW or more, linked or by chance."
     return card(
-        "Large loads at the same time",
-        html.P(draw.meeting_sentence(table, query.clock_hours), className="answer"),
-        draw.meeting_table(table),
-        about=f"Loads of 1 kW or more that run in the same {same}, linked or by chance.",
+        draw.meeting_title(step),
+        html.P(draw.meeting_sentence(table, query.clock_hours, step), className="answer"),
+        draw.meeting_table(table, step),
+        about=f"{about} {coarseness(step) or 'They must run in the same minute.'}",
         actions=download_buttons(_MEETINGS, _FORMATS),
     )

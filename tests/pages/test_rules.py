@@ -132,7 +132,7 @@ def test_the_hour_cards_show_what_is_on_and_the_large_loads_that_meet(page, serv
     expect(hours).to_contain_text("At 20–21 h the metered appliances draw")
     together = hours.get_by_role("row", name=re.compile("tv with lamp"))
     expect(together).to_contain_text(re.compile(r"18\sof\s28.*0\.14Proven"))
-    expect(meetings).to_contain_text("no two large loads ran at the same time")
+    expect(meetings).to_contain_text("no two large loads were seen to run at the same time")
     hours.get_by_role("button", name="← 19–20 h").click()
     expect(hours).to_contain_text("No two appliances were on together")
     slot(page, "7–8 h").click()

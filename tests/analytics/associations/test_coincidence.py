@@ -3,6 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from analytics.analyses.coincidence import coincidence
+from analytics.analyses.hours import HourSettings
+from analytics.analyses.subject import Subject
 from analytics.associations.coincidence import coincidence_table, find_meetings
 from analytics.associations.counts import mine
 from analytics.associations.pairs import observed
@@ -10,7 +13,7 @@ from analytics.associations.pairs.counts import mine_pairs
 from analytics.associations.pairs.table import LINKED
 from analytics.describe.energy import average_day
 from analytics.model.days import EVERY_DAY
-from harness.houses import house_of
+from harness.houses import house_of, real_house
 from tests.analytics.associations.hourly import at_hours, hourly_house
 
 
@@ -43,6 +46,22 @@ def test_sharing_an_hour_or_only_a_washers_motor_is_no_meeting():
     washer[:, 600:680], washer[:, 600:615], kettle[:, 640:643] = 150, 2000, 2500
     [row] = table(house_of({"washer": washer.ravel(), "kettle": kettle.ravel()})).itertuples()
     assert (row.days_together, row.days_observed, np.isnan(row.peak_kw)) == (0, 5, True)
+
+
+def test_half_hours_miss_meetings_and_peaks_of_a_real_barn_and_the_answer_says_so():
+    barn = real_house("exports/8C9E94-Barn-1MIN.csv")
+    start = barn.start // 1440 * 1440 + 1440
+    watts = {each.key: barn.watts(each.key, start, start + 5 * 1440) for each in barn.loads}
+
+    def answer(step):
+        means = {key: on.reshape(-1, step).mean(axis=1).repeat(step) for key, on in watts.items()}
+        house = house_of(means, start, "UTC", None, {key: {"step": step} for key in means})
+        return coincidence.answer(Subject(house, {key: key for key in means}), HourSettings())
+
+    fine, coarse = answer(1), answer(30)
+    assert coarse.frame.days_together.sum() < 0.5 * fine.frame.days_together.sum()
+    assert coarse.frame.highest_kw.max() < 0.8 * fine.frame.highest_kw.max()
+    assert not fine.notes and "means over 30 minutes" in coarse.notes[0]
 
 
 def test_any_hour_shows_what_is_on_and_marks_only_what_is_proven():
