@@ -34,7 +34,9 @@ class PairSettings(DaysSettings):
     then: Appliances = Field(default=(), description="The consequent is one of these.")
     among: Appliances = Field(default=(), description="Both sides are among these.")
     status: Many[Status] = Field(
-        default=(), description=f"The rule's history is one of these: {', '.join(Status)}."
+        default=(),
+        description=f"The rule's history is one of these: {', '.join(Status)}. "
+        "Pages call new “more frequent”, as it may have held for years.",
     )
     background: bool = Field(
         default=PRESETS["default"].limits.background,
