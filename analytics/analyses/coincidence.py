@@ -1,5 +1,7 @@
 """The analysis `coincidence`: how often two large loads run at once."""
 
+from collections.abc import Iterator
+
 import pandas as pd
 
 from ..associations.coincidence import Meetings, coincidence_table, find_meetings
@@ -14,17 +16,15 @@ def meetings_of(subject: Subject) -> tuple[Meetings, ...]:
     return subject.cached(("meetings",), lambda: find_meetings(subject.house))
 
 
-def coarseness(step: int) -> str | None:
-    """Say what readings that are `step` minutes long cannot show, if they are over a minute."""
-    if step == 1:
-        return None
-    return (
-        f"Readings are means over {step} minutes, which hide short bursts such as a kettle's. "
-        "So more large loads may meet than are listed, and their true peaks are higher."
-    )
+def _coarseness(subject: Subject, _: HourSettings) -> Iterator[str]:
+    if (step := subject.house.step) > 1 and subject.house.loads_with_power:
+        yield (
+            f"Readings are means over {step} minutes, which hide short bursts such as a kettle's. "
+            "So large loads may meet more often than is shown, and their true peaks are higher."
+        )
 
 
-@analysis(HourSettings, [A_PAIR], lambda subject, _: [coarseness(subject.house.step)])
+@analysis(HourSettings, [A_PAIR], _coarseness)
 def coincidence(subject: Subject, settings: HourSettings) -> pd.DataFrame:
     """Find how often two large loads run at the same time, and the peak that they then make.
 

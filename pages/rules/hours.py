@@ -5,7 +5,6 @@ from typing import Any
 from dash import Output, callback, html
 from dash.development.base_component import Component
 
-from analytics.analyses.coincidence import coarseness
 from components.base.blocks import card, pending, side_by_side
 from components.controls.downloads import download_buttons
 from components.rules import hours as draw
@@ -52,14 +51,14 @@ def draw_hours(stored: Stored) -> Component:
 @callback(Output(_MEETINGS, "children"), _follows)
 def draw_meetings(stored: Stored) -> Any:
     run, query = view.read(stored)
-    if (table := hours.large_loads(run, query)).empty:
+    found = hours.large_loads(run, query)
+    if (table := found.frame).empty:
         return None
     step = run.house.step
-    about = "Loads of 1 kW or more, linked or by chance."
     return card(
         draw.meeting_title(step),
         html.P(draw.meeting_sentence(table, query.clock_hours, step), className="answer"),
         draw.meeting_table(table, step),
-        about=f"{about} {coarseness(step) or 'They must run in the same minute.'}",
+        about=" ".join(["Loads of 1 kW or more, linked or by chance.", *found.notes]),
         actions=download_buttons(_MEETINGS, _FORMATS),
     )

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from analytics.analyses.analysis import Answer
 from analytics.analyses.coincidence import coincidence
 from analytics.analyses.hours import HourSettings
 from analytics.analyses.pairs import pair_counts
@@ -42,10 +43,10 @@ def hours_of(run: Run, query: RulesQuery) -> Hours:
     return Hours(hours, not query.clock_hours, kw, observed.on_table(house, days, hours), together)
 
 
-def large_loads(run: Run, query: RulesQuery) -> pd.DataFrame:
-    """Return the table of the analysis `coincidence`, with appliances by name."""
+def large_loads(run: Run, query: RulesQuery) -> Answer:
+    """Return the answer of the analysis `coincidence`, with appliances by name."""
     _check(run, query)
-    return coincidence.answer(StoredRun(run), query).frame
+    return coincidence.answer(StoredRun(run), query)
 
 
 def _check(run: Run, query: RulesQuery) -> None:
