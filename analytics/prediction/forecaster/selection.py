@@ -17,7 +17,7 @@ from .features import Rows
 Errors = Mapping[Model, Floats]  # each model's weighted error at each sample
 
 _BLOCKS = 16  # errors are summed in blocks of time, as neighbouring steps' are not independent
-_BEATEN_MARGIN = 3.0  # standard errors. A smaller lead often ends with the spell that caused it.
+_BEATEN_MARGIN = 2.0  # standard errors. A smaller lead seldom lasts.
 
 
 def best_naive_baseline(default: Model, errors: Errors, rows: Rows, margin: float) -> Model:

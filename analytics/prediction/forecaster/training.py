@@ -119,6 +119,7 @@ def _score(
         power = {Model.FORECASTER: predicted} | energy_baselines(watts, info.off_w)
         card.add_energy(info.key, power, watts, scored)
         actual = np.roll(watts, -1)
+        del power[Model.ALWAYS_OFF]  # It wins an idle spell, and would then deny the next use.
         errors = {model: np.where(scored, abs(each - actual), 0) for model, each in power.items()}
         return replace(info, beaten_by=clearly_better_baseline(errors, scored))
     truth = own.states.truth(info.horizon)[split:]
