@@ -47,6 +47,7 @@ def test_a_stored_forecaster_keeps_every_value_and_still_predicts(tmp_path):
     assert result.packed_models == parts
     estimators = [to_json(each) for each in result.estimators]
     assert {each.pop("holds_watts_off") for each in estimators} == {False}
+    assert {each.pop("beaten_by") for each in estimators} == {None}
     assert values(estimators) == values(then["forecasts"])
     assert values(to_json(result.latest)) == values(then["outlook"])
     assert values(to_json(afresh)) == pytest.approx(values(then["outlook"]))
