@@ -6,6 +6,7 @@ import sys
 import sysconfig
 import time
 import venv
+from pathlib import Path
 
 import pytest
 import requests
@@ -93,6 +94,19 @@ def test_a_wheel_serves_the_app_and_its_worker_makes_the_sample(wheel, tmp_path)
     finally:
         server.stop()
     assert "simulated" in house.name and house.latest.summary.rules > 0
+
+
+def test_a_checkout_runs_with_only_its_libraries_installed(tmp_path):
+    """As on a host that installs requirements.txt, and then runs the Procfile."""
+    venv.create(tmp_path / "venv")
+    site = next(tmp_path.glob("venv/lib/*/site-packages"))
+    for library in Path(sysconfig.get_path("purelib")).iterdir():
+        if "coload" not in library.name:
+            (site / library.name).symlink_to(library)
+    python = ["env", f"COLOAD_HOME={tmp_path}", "DATABASE_URL=", tmp_path / "venv/bin/python"]
+    table = write_table(tmp_path / "a.csv", four_appliances(14))
+    said = run(ROOT, *python, "-m", "services.cli", "import", table, "--house", "Elm")
+    assert "Elm, run 1: 4 appliances" in said
 
 
 def test_a_wheel_is_typed(wheel, tmp_path):

@@ -3,8 +3,6 @@
 It serves only the run that was summarised, under the same events and release.
 """
 
-from importlib.metadata import version
-
 import db.results
 from analytics.associations.groundwork import NO_GROUNDWORK, Groundwork
 from analytics.flexibility.load_history import LoadHistory
@@ -13,6 +11,7 @@ from db.store import Transaction
 from services.results.activity import is_large
 from services.runs import Run
 from services.runtime.cache import remembered
+from services.runtime.release import release
 from services.runtime.settings import store
 
 _KIND = "groundwork"
@@ -41,4 +40,4 @@ def _stored(house_id: str, pin: str) -> Groundwork:
 
 
 def _key(pin: str) -> str:
-    return f"{version('coload')} {pin}"
+    return f"{release()} {pin}"

@@ -9,13 +9,13 @@ import functools
 import logging
 import pickle
 from collections.abc import Callable
-from importlib.metadata import version
 from importlib.util import find_spec
 from threading import Lock
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
 from weakref import WeakValueDictionary
 
 from analytics.errors import InputError
+from services.runtime.release import release
 from services.runtime.settings import REDIS, settings
 
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ def cached(run: _Run, key: tuple[object, ...], compute: Callable[[], T]) -> T:
     The key is the view's name and settings, and never holds display names, which can change.
     Having a Run means that the caller is allowed to see the house.
     """
-    full_key = repr((_release(), run.pin, *key))
+    full_key = repr((release(), run.pin, *key))  # A shared cache outlives an upgrade.
     with _turns_lock:
         turn = _turns.setdefault(full_key, Lock())
     with turn:
@@ -117,12 +117,6 @@ def _size(value: object) -> int:
     arrays: list[pickle.PickleBuffer] = []
     rest = pickle.dumps(value, protocol=5, buffer_callback=arrays.append)
     return len(rest) + sum(each.raw().nbytes for each in arrays)
-
-
-@functools.cache
-def _release() -> str:
-    """A shared cache outlives an upgrade, whose views may differ."""
-    return version("coload")
 
 
 def _tried(action: Callable[..., Any], *arguments: object) -> Any:
