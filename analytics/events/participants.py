@@ -8,13 +8,14 @@ import numpy as np
 
 from ..describe.use import TOTAL, metered_watts
 from ..model import clock
-from ..model.arrays import Floats, Watts
+from ..model.arrays import Floats, Mask, Watts
 from ..model.channels import usual_step
 from ..model.events import Event
 from ..model.house import House
 from ..model.meters import meters_of
 from ..model.temperature import outdoor_celsius
 from ..prediction.day_ahead.outlook import hourly_kw
+from .power_cuts import power_cut_hours
 
 OTHER = "other"  # the end use of a load that has none
 
@@ -45,11 +46,12 @@ class Participant:
     def of(cls, house: House, by_end_use: bool = False) -> "Participant":
         """Take it from a house, with loads by their keys or, for a group, by their end uses."""
         keys = house.top_level_keys if by_end_use else [each.key for each in house.loads_with_power]
-        loads = {key: _meter(house, key, [key], partial(house.watts, key)) for key in keys}
         meters = meters_of(house)
+        meter_of = partial(_meter, house, power_cut_hours(house, meters.totals))
+        loads = {key: meter_of(key, [key], partial(house.watts, key)) for key in keys}
         # With no total, each load stays a meter of its own, so that a silent one is not read as 0.
         series = {
-            TOTAL: [_meter(house, TOTAL, meters.totals, partial(metered_watts, house, meters))]
+            TOTAL: [meter_of(TOTAL, meters.totals, partial(metered_watts, house, meters))]
             if meters.totals
             else [loads[key] for key in house.top_level_keys]
         }
@@ -64,9 +66,11 @@ class Participant:
         return np.pad(table.astype(float), (rows, (0, 0)), constant_values=np.nan)
 
 
-def _meter(house: House, key: str, keys: Sequence[str], read: Callable[[int, int], Watts]) -> Meter:
+def _meter(
+    house: House, is_unknown: Mask, key: str, keys: Sequence[str], read: Callable[[int, int], Watts]
+) -> Meter:
     """Return the meter of a load or of TOTAL, whose watts `read` takes from the channels `keys`."""
-    kw, zone = hourly_kw(house, key), house.timezone
+    kw, zone = np.where(is_unknown, np.nan, hourly_kw(house, key)), house.timezone
     edges = np.array([edge for each in house.events for edge in (each.start, each.end)], np.int64)
     step = usual_step(house[each].channel.stretches for each in keys)
     cuts = {int(cut) for cut in clock.wall_minutes(edges, zone) % 60 if cut and not cut % step}
