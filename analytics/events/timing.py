@@ -96,5 +96,5 @@ class Timing:
             baseline,
             actual_kw=expected - (weights * cut_kw + usual - leads[0]),
             baseline_kw=expected,
-            placebo_error_kw=weights * baseline.placebo_error_kw + usual - leads[1:],
+            likely_error_kw=weights * baseline.likely_error_kw + usual - leads[1:],
         )

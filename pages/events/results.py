@@ -38,7 +38,7 @@ _GAP = (
     "raise it, and pass for a reduction: choose a time before that began."
 )
 _RANGES = (
-    "Ranges cover 8 in 10 of the baseline’s errors on like days with no event. Grey bars are "
+    "Ranges hold the truth 8 times in 10, judged by like days with no event. Grey bars are "
     "within noise."
 )
 

@@ -14,7 +14,7 @@ from services.jobs.records import Job
 from services.runtime.cache import remembered
 
 KIND = "events"
-VERSION = 2  # Raise it when the numbers change, or their form does.
+VERSION = 3  # Raise it when the numbers change, or their form does.
 
 
 @dataclass(frozen=True)

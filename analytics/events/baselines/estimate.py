@@ -8,11 +8,11 @@ from typing import Literal, get_args
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from ...model.arrays import Floats, Mask
+from ...model.arrays import Floats, Mask, ratio
 from .model import Model
 from .operators import Operators
 from .placebos import Placebos
-from .record import GAP_HOURS, SNAPBACK_HOURS, Indices, Record, Window, at, shifted
+from .record import GAP_HOURS, MARGIN_HOURS, SNAPBACK_HOURS, Indices, Record, Window, at, shifted
 from .weather import Weather
 
 Method = Literal["model", "ten_in_ten", "high_4_of_5"]
@@ -35,7 +35,7 @@ class Baseline:
     placebo_days: Indices  # the rows of the table on which the placebos start
     placebo_actual_kw: Floats  # placebos × hours
     placebo_error_kw: Floats  # placebos × hours: the baseline less the actual load
-    placebo_scale: Floats  # by placebo: how many times its error is to be expected of the event
+    likely_error_kw: Floats  # placebos × hours: the error that each suggests for the event
     correlation: float = 0.0  # of its error with another event's, on average
 
     @classmethod
@@ -43,7 +43,7 @@ class Baseline:
         """Return that of an event outside the record."""
         hours, none = np.full(len(window.span), np.nan), np.empty((0, len(window.span)))
         in_event = np.isin(window.span, window.hours)
-        return cls(window, hours, hours, in_event, np.arange(0), none, none, np.ones(0))
+        return cls(window, hours, hours, in_event, np.arange(0), none, none, none)
 
     def hours_of(self, part: Part) -> Mask:
         """Return the event's hours, or those of the three before or after it in no other event."""
@@ -116,19 +116,39 @@ class _Estimator:
         }
         placebos = Placebos.of(model, window)
         on_placebos = at(record.undisturbed_kw, shifted(window.span, placebos.shifts))
-        made = {each: predict[each](window, np.append(0, placebos.shifts)) for each in methods}
-        correlation = model.correlation(window)
+        shifts = np.append(0, placebos.shifts)
+        made = {each: predict[each](window, shifts) for each in {"model", *methods}}
+        errors = {each: kw[1:] - on_placebos for each, kw in made.items()}
+        # No placebo has the error that the events share, so theirs are widened to include it.
+        own_variance = _mean_square(errors["model"] * placebos.scale[:, None])
+        shared = ratio(model.shared_variance, own_variance, empty=0)
+        scale = placebos.scale[:, None] * np.sqrt(1 + shared)
+        correlation = (model.correlation(window) + shared) / (1 + shared)
+
+        def likely_error_kw(method: Method) -> Floats:
+            if not placebos.is_extreme:
+                return np.asarray(errors[method] * scale)
+            # An operator's baseline misses such a day by more than it misses any placebo. So its
+            # error is taken as the model's, plus its own difference from the model.
+            return np.asarray(errors["model"] * scale + made[method][0] - made["model"][0])
+
         return {
             method: Baseline(
                 event,
                 actual_kw=at(record.kw, window.span),
-                baseline_kw=kw[0],
+                baseline_kw=made[method][0],
                 in_event=record.in_event.take(window.span, mode="clip"),
                 placebo_days=event.days.start + placebos.shifts,
                 placebo_actual_kw=on_placebos,
-                placebo_error_kw=kw[1:] - on_placebos,
-                placebo_scale=placebos.scale,
+                placebo_error_kw=errors[method],
+                likely_error_kw=likely_error_kw(method),
                 correlation=correlation,
             )
-            for method, kw in made.items()
+            for method in methods
         }
+
+
+def _mean_square(errors: Floats) -> float:
+    """Return that of the placebos' mean errors in the window, from placebos × its span's hours."""
+    means = errors[:, MARGIN_HOURS:-MARGIN_HOURS].mean(axis=1)
+    return float(ratio(means @ means, len(means), empty=0))

@@ -1,10 +1,11 @@
 """Coload's baseline: the load that other days predict, adjusted by how unusual its own day was."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from ...model.arrays import Floats, Mask, ratio
+from ...model.arrays import Floats, Mask, known_mean, ratio
 from ...model.clock import HOURS
 from ...prediction.day_ahead.expected import or_zero
 from .kriging import Kriging, day_covariance
@@ -19,6 +20,13 @@ SHARPNESS = 15
 HALF_LIVES = (0.5, 2, 8)  # in hours, of the means of the errors before the event
 PENALTY = 12.0  # in days: the adjustment's ridge
 NEAR_DAYS, FAR_WEIGHT = 40, 0.15  # It learns most from the event's own season.
+
+# The Gaussian process knows only the responses that it assumes. So on extreme days, errors go
+# together further than it says, and it may be wrong in a way that no other day shows.
+CORRELATION_FACTOR = 1.5
+EARLY_HOURS = 6  # before each event's gap, in which such an error can be seen
+CHANCE_VARIANCES = 2  # The square of their mean error counts beyond so many of its variances.
+CARRY_DOUBT = 0.4  # the standard deviation of the share of it that carries on into an event
 
 
 class Model:
@@ -70,7 +78,23 @@ class Model:
         if not len(others):
             return 0.0
         joint = self._shares @ [fit.joint_doubt(day, others, hour) for fit in self._fits]
-        return float(np.mean(joint / np.sqrt(self.doubt[day, hour] * self.doubt[others, hour])))
+        assumed = np.mean(joint / np.sqrt(self.doubt[day, hour] * self.doubt[others, hour]))
+        return float(np.clip(CORRELATION_FACTOR * assumed, 0, 1))
+
+    @cached_property
+    def shared_variance(self) -> float:
+        """The kW² of an error that all events may share, from the one they share before the gap.
+
+        The adjustment carries on as much of that as on ordinary days, which may be wrong here.
+        """
+        record = self.record
+        ends = np.array([each.start - (record.gap_hours or 0) for each in record.windows])
+        hours = ends[:, None] + np.arange(-EARLY_HOURS, 0)
+        errors = known_mean(at(self.expected_kw - record.undisturbed_kw, hours), axis=1)
+        if len(errors := errors[~np.isnan(errors)]) < 2:
+            return 0.0
+        by_chance = CHANCE_VARIANCES * errors.var(ddof=1) / len(errors)
+        return float(CARRY_DOUBT**2 * max(errors.mean() ** 2 - by_chance, 0))
 
     def _left_out(self, length: int) -> Floats:
         if length not in self._runs:

@@ -18,12 +18,14 @@ FEWEST_OF_TYPE = 9  # With fewer weekdays or weekend days, the other type makes 
 SEASON_DAYS = 90  # So many days apart is as unlike as one standard deviation of load or of °C.
 LOAD_POWER = 0.5  # Errors grow as the root of the load, as a sum of independent appliances' do.
 LOAD_RATIOS = (0.25, 4)  # beyond which an all but idle load's would be chance
+ORDINARY = (0.1, 0.9)  # quantiles of the placebos' expected loads
 
 
 @dataclass(frozen=True, eq=False)
 class Placebos:
     shifts: Indices  # how many days after the event each is, the most alike first
     scale: Floats  # how many times its error is to be expected of the event
+    is_extreme: bool  # whether the event's expected load is outside the ORDINARY ones
 
     @classmethod
     def of(cls, model: Model, window: Window) -> "Placebos":
@@ -42,7 +44,9 @@ class Placebos:
         larger = np.ones(len(chosen))
         if not model.is_net:
             larger = ratio(load[0], load[chosen], empty=1).clip(*LOAD_RATIOS)
-        return cls(shifts[chosen], larger**LOAD_POWER * np.sqrt(doubt[0] / doubt[chosen]))
+        scale = larger**LOAD_POWER * np.sqrt(doubt[0] / doubt[chosen])
+        least, most = np.quantile(load[chosen], ORDINARY) if len(chosen) else (-np.inf, np.inf)
+        return cls(shifts[chosen], scale, bool(load[0] < least or load[0] > most))
 
 
 def _from_first(values: Floats) -> Floats:

@@ -82,7 +82,7 @@ def pooled_reduction(baselines: Sequence[Baseline], hours: Sequence[Mask]) -> Re
     days = np.unique(np.concatenate([each.days for each in samples]))
     bias, own_variance, common, by_day = 0.0, 0.0, 0.0, np.zeros(len(days))
     for share, each in zip(shares, samples, strict=True):
-        errors, correlation = share * each.errors, max(each.correlation, 0)
+        errors, correlation = share * each.errors, each.correlation
         bias += errors.mean()
         own_variance += (1 - correlation) * errors.var(ddof=1)
         common += np.sqrt(correlation * errors.var(ddof=1))
@@ -134,7 +134,7 @@ def _sample(baseline: Baseline, hours: Mask) -> _Sample:
     hours = hours & ~np.isnan(cuts)
     if not hours.any():
         return _Sample(0, np.nan, baseline.placebo_days[:0], cuts[:0])
-    errors = baseline.placebo_error_kw[:, hours].mean(axis=1) * baseline.placebo_scale
+    errors = baseline.likely_error_kw[:, hours].mean(axis=1)
     known = ~np.isnan(errors)
     kw, days = float(cuts[hours].mean()), baseline.placebo_days[known]
     return _Sample(int(hours.sum()), kw, days, errors[known], baseline.correlation)

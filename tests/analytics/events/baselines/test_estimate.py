@@ -74,6 +74,28 @@ def test_events_that_take_all_the_coldest_days_err_together(heated):
     assert abs(spread) < 0.02
 
 
+def test_a_response_that_only_event_days_show_widens_the_range_of_their_mean(heated):
+    kw, celsius = heated
+    coldest, steeper = celsius.mean(axis=1).argsort()[:14], kw.copy()
+    steeper[coldest] *= 1.25  # as where backup heat comes on
+    usual, found = (
+        mean_reduction(run(each, list(map(window, coldest)), celsius)["model"])
+        for each in (kw, steeper)
+    )
+    assert found.high_kw - found.low_kw > 2 * (usual.high_kw - usual.low_kw)
+
+
+def test_ten_in_tens_range_allows_for_its_shortfall_on_the_coldest_days(heated):
+    kw, celsius = heated
+    coldest = celsius.mean(axis=1).argsort()[:14]
+    windows = [window(day) for day in coldest[coldest > 14]]
+    found = run(kw, windows, celsius, gap_hours=None)["ten_in_ten"]
+    mean = mean_reduction(found)
+    assert mean.kw < -0.15 * kw[coldest, 17:20].mean()
+    assert not mean.is_clear
+    assert np.mean([reduction(each).is_clear for each in found]) < 0.25
+
+
 def test_a_real_air_conditioners_hottest_days_are_not_shrunk_toward_ordinary_ones():
     weather = real_file("smartstar/weather_2014.csv.gz")
     file = real_file("smartstar/HomeB-meter1_2014.csv.gz")
@@ -102,7 +124,7 @@ def test_no_baseline_uses_an_events_hours_its_gap_or_its_snapback(heated, hours)
         for one, other in zip(first[method], second[method], strict=True):
             assert not np.isnan(one.baseline_kw[one.hours_of("event")]).any()
             np.testing.assert_array_equal(one.baseline_kw, other.baseline_kw)
-            np.testing.assert_array_equal(one.placebo_error_kw, other.placebo_error_kw)
+            np.testing.assert_array_equal(one.likely_error_kw, other.likely_error_kw)
 
 
 def test_the_model_learns_nothing_from_event_days(heated):

@@ -12,10 +12,10 @@ def event(cut, errors, scale=1.0, first_placebo=0):
     """A three-hour event, whose placebos each have one error in all hours."""
     window = Window(17, 20)
     hours, table = np.ones(len(window.span)), np.outer(errors, np.ones(len(window.span)))
-    days, scales = first_placebo + np.arange(len(table)), np.full(len(table), scale)
+    days = first_placebo + np.arange(len(table))
     in_event = np.isin(window.span, window.hours)
     return Baseline(
-        window, 50 * hours, (50 + cut) * hours, in_event, days, 50 + 0 * table, table, scales
+        window, 50 * hours, (50 + cut) * hours, in_event, days, 50 + 0 * table, table, scale * table
     )
 
 
@@ -38,7 +38,7 @@ def test_a_range_by_hand(errors, scale, low, high):
 
 def test_errors_that_cancel_between_hours_leave_an_events_mean_sure():
     found = event(10, np.arange(-9, 10))
-    found.placebo_error_kw[:, 7] *= -2
+    found.likely_error_kw[:, 7] *= -2
     assert astuple(reduction(found)) == (10, 10, 10)
     assert astuple(hourly_reductions(found)[6]) == (10, 2, 18)
 
