@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analytics.api import read_houses
+from analytics.api import read, read_houses
 from analytics.model.arrays import Floats
 from analytics.model.clock import to_day
 from analytics.model.peak_days import PeakDays, Ranking, window_mean
@@ -29,6 +29,7 @@ from analytics.prediction.day_ahead.model import Forecast, forecast
 from analytics.prediction.day_ahead.ranges import LEVELS
 from analytics.prediction.steps import TRAINING_SHARE
 from benchmarks.timing import Table, milliseconds
+from harness.event_houses import write_realigned_london
 from harness.real_data import FOLDER
 from harness.simulated_groups import simulated_group
 
@@ -38,13 +39,15 @@ CONTEXT_HOURS = 2048  # the most that it takes
 ERRORS = "Error, all days", "Peak days", "Peak days, 17:00 to 20:00"
 COLUMNS = "Days", "Of which peak", *ERRORS, "In range", "On peak days"
 MONDAY = date(2024, 1, 1)  # on which a simulated record starts
-FIRST_DAYS = {"London": 200, "Smart* B": 200, "Fontana": 150}  # of its weather: July, or December
+# The first day of its weather, which is in July, or in December for cooling
+FIRST_DAYS = {"London": 200, "Smart* B": 200, "REFIT 3": 290, "Fontana": 150}
 
 SOURCES: dict[str, tuple[str, dict[str, Any]]] = {
     "Fontana": (
         "meters/fontana_17_homes.csv.gz",
         {"weather": FOLDER / "meters/fontana_weather.csv.gz", "meters_are_houses": True},
     ),
+    # Only its weather is taken from here, as its load is out of step with that.
     "London": ("meters/london_mean_home.csv.gz", {"timezone": "Europe/London"}),
     "REFIT": (
         "refit/twelve_homes.zip",
@@ -85,25 +88,28 @@ def group_row(name: str, members: list[Member], ranking: Ranking, split: date | 
     return [name, every.days, f"{peak.days} {ranking}", *ratios, *held]
 
 
-def groups() -> Table:
+def groups(folder: Path) -> Table:
+    realigned = read(write_realigned_london(folder)[0], timezone="Europe/London")
+    london = [Member.of(realigned._subject.house)]
     fontana, opsd = homes("Fontana"), [homes(f"OPSD {each}")[0] for each in (1, 2, 4)]
     rows = [
         group_row("Fontana, 17 homes", fontana, "hottest"),
         group_row("Fontana, the first 8", fontana[:8], "hottest"),
         group_row("Fontana, the last 9", fontana[8:], "hottest"),
-        group_row("London's mean home", homes("London"), "coldest"),
-        group_row("London's mean home", homes("London"), "hottest"),
+        group_row("London's mean home", london, "coldest", date(2013, 2, 5)),
+        group_row("London's mean home", london, "hottest", date(2013, 2, 5)),
         group_row("REFIT, 12 homes' appliances", homes("REFIT"), "coldest", date(2014, 12, 25)),
         group_row("OPSD, 3 homes, no temperature", opsd, "highest", date(2016, 8, 17)),
     ]
     return Table(["Group", *COLUMNS], rows)
 
 
-def simulated_year(source: str, warmer: float, equipment: str, count: int) -> Member:
+def simulated_year(source: str, warmer: float, equipment: str, count: int, seed: int = 0) -> Member:
     """A group in a year of a source's weather, from its off season on."""
     hours = pd.Series(homes(source)[0].celsius[:365].ravel()).interpolate(limit_direction="both")
     celsius = np.roll(hours.to_numpy().reshape(-1, 24), -FIRST_DAYS[source], axis=0) + warmer
-    return Member("UTC", to_day(MONDAY), simulated_group(celsius, [equipment], count), celsius)
+    kw = simulated_group(celsius, [equipment], count, seed)
+    return Member("UTC", to_day(MONDAY), kw, celsius)
 
 
 def simulated_row(name: str, source: str, warmer: float, equipment: str, count: int) -> Any:
@@ -189,7 +195,7 @@ def single_homes(folder: Path) -> Table:
 
 
 def tables(folder: Path) -> Iterator[Table]:
-    yield groups()
+    yield groups(folder)
     yield simulated_groups()
     if "CHRONOS_PYTHON" in os.environ:
         yield single_homes(folder)

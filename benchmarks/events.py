@@ -38,8 +38,9 @@ ADJUSTMENT = slice(13, 16)
 CUT = 0.2  # of the window's mean load on the placebo days
 FIRST_DAY = 14  # so that the operators' baselines have their ten days
 FOLDS = 20  # For the ranges, every day is an event in one of so many runs.
-LONDON_EVENTS = "meters/london_events.csv"
 MOST_EXTREME = (5, 10, 15, 20)  # days, all of which are events
+# Few sets of days are extreme, so their ranges are also tried on events that start at these hours.
+OTHER_STARTS = {"hottest": (14, 19), "coldest": (6, 12), "highest": (6, 12)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,18 +85,22 @@ class Case:
         days = self.ranked_days[: len(self.ranked_days) // 7 : 2]
         return np.sort(days[days >= FIRST_DAY])
 
-    def with_events(self, days: Indices, cut_kw: float = 0) -> Record:
+    def with_events(self, days: Indices, cut_kw: float = 0, start: int = START) -> Record:
         """Its record with these events alone, each of which gives its cut back in the next hour."""
-        kw = self.record.undisturbed_kw.copy()
-        kw[days, START:STOP] -= cut_kw
-        kw[days, STOP] += cut_kw * (STOP - START)
-        windows = [Window(24 * day + START, 24 * day + STOP) for day in days]
+        kw, stop = self.record.undisturbed_kw.copy(), start + STOP - START
+        kw[days, start:stop] -= cut_kw
+        kw[days, stop] += cut_kw * (stop - start)
+        windows = [Window(24 * day + start, 24 * day + stop) for day in days]
         return Record(kw, self.record.days, windows, self.record.is_event_day)
 
     def measured(
-        self, days: Indices, cut_kw: float = 0, methods: Sequence[Method] = METHODS
+        self,
+        days: Indices,
+        cut_kw: float = 0,
+        methods: Sequence[Method] = METHODS,
+        start: int = START,
     ) -> dict[Method, list[Baseline]]:
-        record = self.with_events(days, cut_kw)
+        record = self.with_events(days, cut_kw, start)
         return baselines(
             record.kw,
             record.days,
@@ -106,15 +111,16 @@ class Case:
         )
 
 
-def london(name: str, readings: Path, calendar: Path) -> Case:
+def london(folder: Path) -> Case:
+    readings, calendar = write_realigned_london(folder)
     house = read(readings, timezone="Europe/London", events=calendar)._subject.house
     windows = [window_of(each, house.timezone, house.usage.days) for each in house.events]
-    return Case.of(name, [Member.of(house)], "coldest", windows)
+    return Case.of("London's mean home", [Member.of(house)], "coldest", windows)
 
 
-def real_groups() -> list[Case]:
+def real_groups(folder: Path) -> list[Case]:
     return [
-        london("London's mean home", FOLDER / SOURCES["London"][0], FOLDER / LONDON_EVENTS),
+        london(folder),
         Case.of("Fontana, 17 homes", homes("Fontana"), "hottest"),
         Case.of("REFIT, 12 homes' appliances", homes("REFIT"), "coldest"),
         Case.of("OPSD, 3 homes", [homes(f"OPSD {each}")[0] for each in (1, 2, 4)], "highest"),
@@ -150,6 +156,29 @@ def simulated_groups() -> list[Case]:
     ]
 
 
+def held_out() -> list[tuple[str, list[Case]]]:
+    """Records that had no part in choosing how ranges allow for extreme days."""
+    fontana, opsd = homes("Fontana")[8:], [homes(f"OPSD {each}")[0] for each in (1, 2, 4)]
+    heated = [
+        simulated_year("REFIT 3", 0, "resistance", 50, seed=11),
+        simulated_year("REFIT 3", -6, "heat pump", 150, seed=12),
+        simulated_year("Fontana", -10, "heat pump", 80, seed=13),
+    ]
+    cooled = [
+        simulated_year("REFIT 3", 9, "cooling", 120, seed=14),
+        simulated_year("Smart* B", 7, "cooling", 60, seed=15),
+        simulated_year("Fontana", 3, "cooling", 200, seed=16),
+    ]
+    by_load = [Case.of("OPSD", each, "highest") for each in (opsd, *([home] for home in opsd))]
+    return [
+        ("Fontana's last 9 homes, together", [Case.of("Fontana", fontana, "hottest")]),
+        ("The same, singly", [Case.of("Fontana", [home], "hottest") for home in fontana]),
+        ("OPSD's 3 homes and their sum", [replace(each, lag=1) for each in by_load]),
+        ("Simulated: 3 heated groups", [Case.of("", [each], "coldest") for each in heated]),
+        ("Simulated: 3 cooled groups", [Case.of("", [each], "hottest") for each in cooled]),
+    ]
+
+
 def relative_rmse(made: Floats, actual: Floats) -> float:
     return float(np.sqrt(np.nanmean((made - actual) ** 2)) / actual.mean())
 
@@ -180,17 +209,20 @@ def error_row(name: str, cases: Sequence[Case]) -> list[object]:
 
 
 def extreme_row(name: str, cases: Sequence[Case]) -> list[object]:
-    biases, events, means = [], [], []
+    biases, sets = [], []
     for count in MOST_EXTREME:
         errors = []
         for case in cases:
             days = case.ranked_days[:count]
-            found = case.measured(days, methods=["model"])["model"]
-            events += [holds(reduction(each)) for each in found]
-            means.append(holds(mean := mean_reduction(found)))
-            errors.append((mean.kw, case.record.kw[days, START:STOP].mean()))
+            sets += [case.measured(days, start=each) for each in OTHER_STARTS[case.ranking]]
+            sets.append(found := case.measured(days))
+            actual = case.record.kw[days, START:STOP].mean()
+            errors.append((mean_reduction(found["model"]).kw, actual))
         biases.append(f"{np.divide(*np.sum(errors, axis=0)):+.0%}")
-    return [name, *biases, f"{np.mean(events):.0%}", f"{sum(means)} of {len(means)}"]
+    events = [reduction(each) for found in sets for each in found["model"]]
+    held = np.mean([holds(each) for each in events if not np.isnan(each.low_kw)])
+    means = (sum(holds(mean_reduction(found[each])) for found in sets) for each in METHODS)
+    return [name, *biases, f"{held:.0%}", *(f"{each} of {len(sets)}" for each in means)]
 
 
 def range_row(name: str, cases: Sequence[Case]) -> list[object]:
@@ -229,7 +261,7 @@ def peer_row(case: Case, folder: Path) -> list[object]:
 
 
 def tables(folder: Path) -> Iterator[Table]:
-    groups, singles = real_groups(), single_homes()
+    groups, singles = real_groups(folder), single_homes()
     rows = [(each.name, [each]) for each in groups]
     rows.append(("OPSD, by the day before's load", [replace(groups[-1], lag=1)]))
     rows.append((f"{len(singles)} single homes", singles))
@@ -237,11 +269,12 @@ def tables(folder: Path) -> Iterator[Table]:
     methods = (f"`{each}`" for each in METHODS)
     headings = ["Peak days of", "Days", *methods, "Ratio", f"A cut of {CUT:.0%}", "In range"]
     yield Table(headings, [error_row(*each) for each in rows])
-    realigned = london("London, realigned", *write_realigned_london(folder))
     by_weather = [each for each in rows if each[1][0].ranking != "highest"]
-    by_weather += [(each.name, [each]) for each in (realigned, *singles[-2:], air_conditioner())]
-    headings = ["The most extreme days of", *map(str, MOST_EXTREME), "An event", "Their mean"]
-    yield Table(headings, [extreme_row(*each) for each in by_weather])
+    by_weather += [(each.name, [each]) for each in (*singles[-2:], air_conditioner())]
+    means = (f"Their mean, `{each}`" for each in METHODS)
+    headings = [*map(str, MOST_EXTREME), "An event", *means]
+    for title, chosen in (("The most extreme days of", by_weather), ("Held out", held_out())):
+        yield Table([title, *headings], [extreme_row(*each) for each in chosen])
     headings = [
         "Every day of",
         "Days",
