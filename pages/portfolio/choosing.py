@@ -46,7 +46,7 @@ def layout(query: PortfolioQuery) -> list[Component]:
             w=152,
             **({"unit": "%", "most": 100, "step": 5} if scale == 100 else {"step": 0.05}),
         )
-        for field, (column, scale) in LIMITS.items()
+        for field, (column, scale, _) in LIMITS.items()
     ]
     is_limited = any(getattr(query, each) is not None for each in LIMITS)
     chosen = controls(*group_controls(partial(view.control, query=query), tag_counts()), shape)

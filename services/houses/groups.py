@@ -28,15 +28,29 @@ ADDRESS_LIFE = timedelta(days=90)  # of a group that only an address names, and 
 Kilowatts = Annotated[float, Field(ge=0, le=1e9)]
 Percent = Annotated[float, Field(ge=0, le=100)]
 
-# Each lower limit, with its figure in the summary, and how many of its units make one there.
+
+class Limit(NamedTuple):
+    """A lower limit on a figure of the summary."""
+
+    figure: str
+    scale: int  # how many of the limit's units make one of the figure's
+    digits: int  # the decimals with which the list shows it
+
+    def least(self, limit: float) -> float:
+        """Return the least figure that passes. A house that is shown at the limit does.
+
+        A limit with more decimals than are shown was not read off the screen, and is exact.
+        """
+        is_as_shown = limit and round(limit, self.digits) == limit
+        return (limit - (0.5 * 10.0**-self.digits if is_as_shown else 0)) / self.scale
+
+
 LIMITS = {
-    "mean": ("mean_kw", 1),
-    "dependable": ("dependable_kw", 1),
-    "predictability": ("predictability", 100),
-    "observed": ("coverage", 100),
+    "mean": Limit("mean_kw", 1, 3),
+    "dependable": Limit("dependable_kw", 1, 3),
+    "predictability": Limit("predictability", 100, 0),
+    "observed": Limit("coverage", 100, 0),
 }
-# The decimals with which the list shows each. A house that is shown at a limit passes it.
-_SHOWN_DIGITS = {"mean": 3, "dependable": 3, "predictability": 0, "observed": 0}
 
 
 class GroupChoice(Settings):
@@ -201,9 +215,9 @@ def _census(session: Transaction, choice: GroupChoice) -> Census:
         real, simulated = db.groups.counts(session, which)
         return Census(which, real, simulated, deleted=row.size - real - simulated)
     least = {
-        figure: (limit - _slack(limit, _SHOWN_DIGITS[name])) / scale
-        for name, (figure, scale) in LIMITS.items()
-        if (limit := getattr(choice, name)) is not None
+        limit.figure: limit.least(given)
+        for name, limit in LIMITS.items()
+        if (given := getattr(choice, name)) is not None
     }
     tags = [choice.tag] if choice.tag else []
     which = Filter(VERSION, tags=tags, name=choice.name, shape=choice.shape, least=least)
@@ -213,14 +227,6 @@ def _census(session: Transaction, choice: GroupChoice) -> Census:
     if choice.simulated == "only" or not (real or choice.simulated):
         return Census(replace(which, is_simulated=True), 0, simulated)
     return Census(replace(which, is_simulated=False), real, 0, passed_over=simulated)
-
-
-def _slack(limit: float, digits: int) -> float:
-    """Return how far a figure may miss a limit, and still be shown as it with `digits` decimals.
-
-    A limit with more decimals than are shown was not read off the screen, and has none.
-    """
-    return 0.5 * 10**-digits if limit and round(limit, digits) == limit else 0
 
 
 def pin(group: Group, life: timedelta = ADDRESS_LIFE) -> str:

@@ -10,7 +10,7 @@ from analytics.events.study import Study
 from analytics.progress import Progress, silent
 from services.houses import event_studies, groups
 from services.houses.groups import Group, GroupChoice
-from services.houses.opening import keeping_opener
+from services.houses.opening import keeping_opener, opener
 from services.jobs.records import Job
 from services.runtime.cache import cached
 from services.views.downloads import Download
@@ -29,7 +29,8 @@ class EventGroup(GroupSubject):
         self._choice = choice
         self._fits = groups.census(choice).size <= MOST_HOUSES and fits_a_request(self.group)
         members = self.group.members if self._fits else ()
-        super().__init__({each.house_id: each.name for each in members}, keeping_opener(members))
+        subject_of = keeping_opener(members) if members else opener({})  # Few openers are kept.
+        super().__init__({each.house_id: each.name for each in members}, subject_of)
 
     @cached_property
     def group(self) -> Group:
