@@ -40,7 +40,7 @@ def estimated_load(house: House, use: Use, response: Response | None = None) -> 
             weights[:, hour] = np.linalg.lstsq(design[known], watts[known])[0]
             floor[hour] = max(np.quantile(watts[known], _FLOOR), 0)
     if response.is_assumed:  # An hour may then be heated or cooled on every day.
-        floor = floor.clip(max=daily.always_on_watts)
+        floor = floor.clip(max=daily.floor_watts)
     sides = len(added_kwh)
     profiles = weights[:sides].clip(0)
     profiles = 1000 * ratio(profiles, profiles.sum(axis=1, keepdims=True), 0)  # W for each kWh
@@ -68,7 +68,7 @@ def estimate_bounds(house: House, use: Use, response: Response) -> list[dict[Sid
     doubt = BALANCE_DOUBT_C * response.is_assumed
     least, most = (estimated_load(house, use, _widened(response, by)) for by in (-doubt, doubt))
     if is_weak:
-        varying = (use.watts - response.daily.always_on_watts).clip(0)
+        varying = (use.watts - response.daily.floor_watts).clip(0)
         most = {side: np.sign(watts) * varying for side, watts in most.items()}
     return [least, most]
 

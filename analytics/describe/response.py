@@ -67,7 +67,7 @@ class Daily:
         return cls(days, daily_kwh(use.watts), daily_celsius(house), darkness, lowest)
 
     @property
-    def always_on_watts(self) -> float:
+    def floor_watts(self) -> float:
         """The power in the lowest hours, below which the base cannot be."""
         return max(float(np.nanquantile(self.lowest_watts, _LOWEST)), 0)
 
@@ -234,7 +234,7 @@ def _assumed_balance(daily: Daily, fitted: dict[Side, float]) -> dict[Side, floa
         return {}
     for balance in np.linspace(usual, at, round(abs(usual - at) / _STEP_C), endpoint=False):
         (_, base_kwh), _ = _regression(_design(daily, [(side, balance)]), daily.kwh)
-        if base_kwh >= daily.always_on_watts * HOURS / 1000:
+        if base_kwh >= daily.floor_watts * HOURS / 1000:
             return {side: float(balance)}
     return {}
 
