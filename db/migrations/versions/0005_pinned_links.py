@@ -42,6 +42,11 @@ def upgrade() -> None:
         for id_, page, search in connection.execute(sa.select(table)).all():
             spelt = {column: _spelt_out(page, search)}
             connection.execute(table.update().where(table.c.id == id_).values(spelt))
+    # A guest saw the hourly rules, whatever tab the link named. The others were never shared.
+    links = sa.table("links", sa.column("digest"), sa.column("search"))
+    for tab in ("follow-on", "compare"):
+        closed = sa.func.replace(links.c.search, f"&tab={tab}&", "&tab=same-hour&")
+        connection.execute(links.update().where(links.c.digest.is_not(None)).values(search=closed))
 
 
 def _spelt_out(page: str, search: str) -> str:
