@@ -148,7 +148,8 @@ def read(data: Data | Sequence[Data], **options: Unpack[ReadOptions]) -> House:
         of names. Its time may be a column or its index, with or without a zone. NaN is unknown.
     timezone : str, optional
         The zone whose hours are shown, and that of times which carry none. By default, the zone
-        that the data suggests, or else UTC.
+        that the data suggests. Times that all carry none are shown as written, and called UTC.
+        Times in UTC suggest no zone, so they need this.
     source_timezone : str, optional
         The zone of times that carry none, if it is not `timezone`.
     unit : {"W", "kW", "Wh", "kWh"}, optional
@@ -245,7 +246,9 @@ def read_houses(data: Data | Sequence[Data], **options: Unpack[ReadOptions]) -> 
             files = [] if weather is None else stack.enter_context(_as_sources(weather))
             calls = None if events is None else stack.enter_context(_as_sources([events]))[0]
             states = threshold_w, roles, end_uses
-            loaded = load(sources, Choices(**given), *states, weather=files, events=calls)
+            loaded = load(
+                sources, Choices(**given, own_timezone=None), *states, weather=files, events=calls
+            )
             houses = [House(*each) for each in loaded]
     except OpenQuestion as error:
         raise InputError(_with_keyword(error.question)) from None

@@ -122,6 +122,12 @@ def conventions(session: Session, run_id: str) -> Json:
     return session.connection().execute(_CONVENTIONS, {"id": run_id}).scalar_one()
 
 
+def in_zone(session: Session, zone: str) -> Sequence[str]:
+    """The ids of the houses that show their hours in a time zone."""
+    query = select(HouseRow.id).join(RunRow, RunRow.id == HouseRow.latest_run_id)
+    return session.scalars(query.where(RunRow.summary["timezone"].as_string() == zone)).all()
+
+
 def source_ids(session: Session) -> Sequence[Row[str, str | None, str]]:
     """Each house's id, source id and name."""
     return session.execute(select(HouseRow.id, HouseRow.source_id, HouseRow.name)).all()

@@ -11,7 +11,7 @@ from analytics.model.house import Appliance, House
 from analytics.model.json_values import from_json
 from analytics.model.usage import Usage
 from analytics.model.weather import Weather
-from analytics.prepare.conventions import Conventions
+from analytics.prepare.conventions import Conventions, known_zone
 from db import months
 from db.models import HouseCalendarRow, HouseRow, PrunedRunRow, RunRow, WeatherFileRow
 from db.store import Transaction
@@ -233,6 +233,11 @@ def report_of(run: Run) -> Report | None:
 def conventions_of(run: Run) -> Conventions:
     """How the house's files were being read when this run was made."""
     return _conventions(run.id)
+
+
+def zone_of(run: Run) -> str | None:
+    """The house's time zone, or None if its hours are only those that its files wrote."""
+    return known_zone(run.house, conventions_of(run))
 
 
 @remembered(most=8)

@@ -19,7 +19,7 @@ LIBRARY = """
 import sys
 path = list(sys.path)
 import coload
-rules = coload.read("a.csv").rules()
+rules = coload.read("a.csv", timezone="UTC").rules()
 assert coload.__file__.startswith(sys.prefix) and sys.path == path
 others = {"analytics", "components", "db", "pages", "services", "dash", "flask", "sqlalchemy"}
 assert not others & sys.modules.keys()
@@ -73,7 +73,7 @@ def run(folder, *words):
 
 
 def by_command(command, folder):
-    run(folder, command, "analyze", "a.csv", "--out", ".", "--models", "none")
+    run(folder, command, "analyze", "a.csv", "--timezone=UTC", "--out", ".", "--models", "none")
     return (folder / "rules.csv").read_text()
 
 

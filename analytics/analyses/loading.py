@@ -11,6 +11,7 @@ from ..ingest import Choices, Recording, Source
 from ..model.house import GivenRole, House
 from ..model.temperature import days_with_temperature
 from ..prepare.appending import new_house
+from ..prepare.conventions import first_zone
 from ..prepare.editing import Edits, apply_edits
 from ..prepare.named_roles import by_key, check_named, mains_among
 from ..prepare.silences import unplugged_notes
@@ -56,15 +57,16 @@ def load(
         names = {each.key: each.name for each in house.appliances}
         edits = Edits(roles=by_key(roles, names), end_uses=by_key(end_uses, names))
         house = apply_edits(house, edits, progress)
+        zone = first_zone(choices, recording)
         if weather:
-            outdoors = weather_in(recording.timezone)
+            outdoors = weather_in(zone)
             house = replace(house, weather=outdoors.weather)
             known, days = days_with_temperature(house)
             gap = [f"Days with no temperature: {days - known:,} of {days:,}."] * (known < days)
             said = (*recording.report.assumptions, *outdoors.assumptions, *gap)
             recording = replace(recording, report=replace(recording.report, assumptions=said))
         if events_in:
-            house = replace(house, events=events_in(recording.timezone))
+            house = replace(house, events=events_in(zone))
             recording = recording.with_notes([events_note(house)])
         channels += names.values()
         yield recording.with_notes(unplugged_notes(house, names)), Subject(house, names, progress)

@@ -118,7 +118,8 @@ def open_fleet(
     with ExitStack() as stack:
 
         def parse(parsing: _Parsing) -> _Parsed:
-            own = replace(first.choices, **parsing._asdict())
+            # A house that has no zone must not take that of the first one's analyst.
+            own = replace(first.choices, **parsing._asdict(), own_timezone="UTC")
             context = ImportContext(own, first.channels, channels_of)
             found = find_houses(sources, context, stack, progress)
             _check_mostly_read(context)

@@ -9,6 +9,7 @@ from ..model.spelling import is_among, listed
 from ..progress import Progress, silent
 from .base.api import Choices, OpenQuestion, Recording, Source
 from .base.context import ImportContext
+from .base.zones import check_clock_changes, check_zone_is_known
 from .gridding.assembly import assemble
 from .houses import FoundHouse, find_houses, of_house
 
@@ -51,12 +52,15 @@ def read(
             sources, context, stack, progress, lambda name: not asked or name.casefold() in asked
         )
         houses = _chosen_houses(found, choices.houses, choose)
+        for dataset in {each.dataset for each in houses}:
+            check_zone_is_known(dataset, context)
         guard = guard_for(len(houses))
         for each in houses:
             own, recording = context.for_house(context.choices, previous), None
             try:
                 with guard(each.name):
                     house = each.grid(own)
+                    check_clock_changes(house.conflicting_hours, own)
                     if each is houses[-1]:  # The caller goes on to later stages before it asks.
                         progress("Reading files", 1)
                     named |= dict.fromkeys(house.names)

@@ -19,6 +19,7 @@ from .base.api import Choices, OpenQuestion, Source
 from .base.buffer import ReadingBuffer
 from .base.context import ImportContext
 from .base.series import DAY, HOUR, MINUTE, RawSeries, Times, median_gap
+from .base.zones import unknown_zone
 from .files.listing import list_files
 from .formats import table
 from .inference.weather import HOTTEST_CELSIUS, HOTTEST_MEDIAN
@@ -40,14 +41,15 @@ class WeatherFile:
     assumptions: tuple[str, ...]
 
 
-def read_weather(sources: Sequence[Source], choices: Choices, zone: str) -> WeatherFile:
+def read_weather(sources: Sequence[Source], choices: Choices, zone: str | None) -> WeatherFile:
     """Return the outdoor temperature in some files, which may be in °C or °F and at any step.
 
     Args:
         sources: The files, archives and folders of one place's weather.
         choices: Those of the meter files. `source_timezone` and `weather_unit` hold here too,
             and the others only if they answer a question that the weather leaves open.
-        zone: The house's time zone, in which times that carry none are read.
+        zone: The house's time zone, in which times that carry none are read. If it has none,
+            times that carry one are refused.
 
     Raises:
         InputError: There is no temperature. It is an OpenQuestion if a choice would settle that.
@@ -71,6 +73,8 @@ def _read(sources: Sequence[Source], context: ImportContext) -> WeatherFile:
         for reader in dataset.readers:
             for readings in reader():
                 buffer.add(readings)
+        if context.has_instants and not context.choices.timezone:
+            raise unknown_zone(f"The times in {name}")
         buffer.drop_strays()
         column = _outdoor_series(list(buffer.all_series), name)
         times, values = map(np.concatenate, zip(*map(buffer.take, column), strict=True))

@@ -164,6 +164,11 @@ def is_southern(zone: str) -> bool:
     return _place(zone)[1].startswith("-")
 
 
+def has_place(zone: str) -> bool:
+    """Return whether a zone is that of some place, as UTC and fixed offsets are not."""
+    return bool(_place(zone)[1])
+
+
 def is_in_us(zone: str) -> bool:
     """Return whether a zone is in the United States, where temperatures are told in °F."""
     return _place(zone)[0] == "US"

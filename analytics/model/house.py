@@ -17,7 +17,7 @@ from .meter_words import Meter, meter_named
 from .readings import CleanedReadings
 from .spans import Span
 from .usage import Usage
-from .weather import Weather
+from .weather import Weather, has_southern_seasons
 
 
 class Role(StrEnum):
@@ -188,10 +188,21 @@ class House:
         """The minutes that one row covers, at most, on all watched in over half of the record."""
         return usual_step(each.channel.stretches for each in self.watched)
 
-    @property
+    @cached_property
     def is_southern(self) -> bool:
-        """Whether its time zone lies south of the equator, where the seasons are reversed."""
-        return clock.is_southern(self.timezone)
+        """Whether it lies south of the equator, where the seasons are reversed.
+
+        Its time zone tells, or for one such as UTC its outdoor temperature.
+        """
+        if clock.has_place(self.timezone):
+            return clock.is_southern(self.timezone)
+        if self.weather:
+            return has_southern_seasons(self.weather.start, 60, self.weather.celsius)
+        for each in (each for each in self.appliances if each.kind is Kind.TEMPERATURE):
+            start, end = each.channel.start, each.channel.end
+            if has_southern_seasons(start, 1, self.watts(each.key, start, end)):
+                return True
+        return False
 
     @cached_property
     def is_event_day(self) -> Mask:

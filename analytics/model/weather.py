@@ -9,10 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .arrays import Floats
-from .clock import HourSlots, to_local
+from .clock import MINUTES_A_DAY, HourSlots, to_local
 from .packing import pack, unpack
 
 FORECAST_HOURS = 16 * 24  # Files that disagree for longer are not a forecast and its outcome.
+_SEASON_MINUTES = 14 * MINUTES_A_DAY  # of summer and of winter, which tell the two apart
+_SEASON_CELSIUS = 3  # The tropics' seasons differ by less.
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,3 +76,16 @@ class Weather:
     def _hour_of(self, minute: int) -> int:
         """The index of the hour that starts nearest to a minute. Some zones are off the hour."""
         return (minute - self.start + 30) // 60
+
+
+def has_southern_seasons(start: int, step: int, celsius: NDArray[np.float32]) -> bool:
+    """Return whether December to February is clearly warmer than June to August.
+
+    `celsius` has a value for each `step` minutes from the minute `start`, NaN where unknown.
+    """
+    known = np.flatnonzero(np.isfinite(celsius))
+    months = (start + step * known).astype("M8[m]").astype("M8[M]").astype(np.int64) % 12 + 1
+    january, july = (celsius[known[months // 3 % 4 == season]] for season in (0, 2))
+    if min(len(january), len(july)) * step < _SEASON_MINUTES:
+        return False
+    return bool(january.mean() > july.mean() + _SEASON_CELSIUS)

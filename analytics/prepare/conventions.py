@@ -1,6 +1,6 @@
 """What a house remembers of how its files are read, so that later ones are read alike."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
@@ -9,6 +9,7 @@ from ..ingest import Choices, Recording
 from ..ingest.base.series import DAY
 from ..ingest.base.zones import has_offsets, zone_with_offsets
 from ..model import clock
+from ..model.channels import Channel
 from ..model.house import Appliance, House
 from ..model.spelling import is_among
 from .source_ids import is_same_id
@@ -108,26 +109,53 @@ def choices_for(
     lasting |= {name: {**getattr(first, name), **getattr(given, name)} for name in _BY_CHANNEL}
     # Times that carry no zone are read as the first were, also once hours are shown in another.
     choices = replace(given, timezone=first.timezone, **lasting)
+    if not (known_zone(house, conventions) or given.timezone):
+        choices = replace(choices, timezone=None, own_timezone="UTC")
     removed = () if selects else conventions.removed
     return replace(choices, leave_out=(*choices.leave_out, *removed))
 
 
 def wall_zones(house: Outline) -> list[str]:
     """Return the zones in which the house's times were read, where they carried none."""
-    origins = (origin for each in house.appliances for origin in each.channel.origins)
-    return sorted({origin.wall_zone for origin in origins if origin.wall_zone})
+    return sorted(filter(None, _read_in(each.channel for each in house.appliances)))
+
+
+def known_zone(house: Outline, conventions: Conventions) -> str | None:
+    """Return the house's zone, or None if "UTC" only stands for the hours that its files wrote.
+
+    Times with an offset cannot be lined up with those of such a house.
+    """
+    return _known_zone(house.timezone, (each.channel for each in house.appliances), conventions)
+
+
+def first_zone(choices: Choices, recording: Recording) -> str | None:
+    """Return the `known_zone` of a new house that was read with these choices."""
+    conventions = first_conventions(choices, recording)
+    return _known_zone(recording.timezone, recording.channels, conventions)
+
+
+def _known_zone(zone: str, channels: Iterable[Channel], conventions: Conventions) -> str | None:
+    is_unknown = zone == "UTC" and not conventions.is_zone_chosen and zone in _read_in(channels)
+    return None if is_unknown else zone
+
+
+def _read_in(channels: Iterable[Channel]) -> set[str | None]:
+    """Return the zones in which their times were read, with None for times that had their own."""
+    return {origin.wall_zone for each in channels for origin in each.origins}
 
 
 def check_zone(house: House, conventions: Conventions, recording: Recording) -> ZoneCheck:
     """Return what an append's times say of the house's zone, beside those that it has."""
     zone = house.timezone
     is_guessed = not conventions.is_zone_chosen and zone in wall_zones(house)
-    read_in = {origin.wall_zone for each in recording.channels for origin in each.origins}
+    read_in = _read_in(recording.channels)
     if is_guessed and (other := next(iter(read_in - {zone, None}), None)):
         return ZoneCheck(zone, conflict=_two_clocks(zone, f"are read as {other}", other))
 
     offsets = {**conventions.offsets, **recording.offsets}
     local = {time: offset for time, offset in offsets.items() if offset}  # UTC is nobody's clock.
+    if not local and None in read_in and not known_zone(house, conventions):
+        return ZoneCheck(zone, conflict=_two_clocks(zone, "are truly in UTC", None))
     if not recording.offsets or not local or has_offsets(zone, offsets):
         return ZoneCheck(zone)
     own = conventions.choices.own_timezone

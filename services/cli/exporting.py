@@ -8,7 +8,7 @@ from services.access import audit
 from services.cli import reading, writing
 from services.cli.running import open_store
 from services.houses.catalog import find_house
-from services.runs import find_run, open_run
+from services.runs import find_run, open_run, zone_of
 from services.views.downloads import about_run
 from services.views.stored import StoredRun, WithOtherEvents
 
@@ -21,7 +21,7 @@ def export(options: Namespace) -> None:
         run = find_run(latest, options.run) if options.run else latest
         subject, about, note = StoredRun(run, is_limited=False), about_run(run), None
         if file := reading.events_of(options):
-            events = read_events(file, run.house.timezone, Choices(day_first=options.day_first))
+            events = read_events(file, zone_of(run), Choices(day_first=options.day_first))
             subject, about = WithOtherEvents(run, events), about | {"events": file.name}
         if subject.house.events:
             note = events_note(subject.house)

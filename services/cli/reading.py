@@ -28,7 +28,7 @@ def choices_of(options: Namespace) -> Choices:
     """Return how the options say that the files are read."""
     given = {field: value for field in FLAGS if (value := getattr(options, field)) is not None}
     given |= {field: dict(pairs) for field, pairs in given.items() if isinstance(pairs, list)}
-    return Choices(**given, mains=mains_among(roles_of(options)))
+    return Choices(**given, own_timezone=None, mains=mains_among(roles_of(options)))
 
 
 def roles_of(options: Namespace) -> dict[str, GivenRole]:

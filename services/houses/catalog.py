@@ -14,7 +14,7 @@ from db.models import HouseRow
 from db.store import Transaction
 from services.access import audit
 from services.errors import Conflict, NotFound
-from services.runs import Run, RunInfo
+from services.runs import Run, RunInfo, open_run, zone_of
 from services.runtime.cache import forget_everything
 from services.runtime.names import MAX_NAME, numbered, tidy_name
 from services.runtime.settings import store
@@ -129,3 +129,10 @@ def delete_house(run: Run) -> None:
         audit.record(session, "deleted", run.house_name)
     forget_everything()
     db.blobs.sweep(store(), house_id=run.house_id)
+
+
+def any_without_zone(house_ids: Iterable[str]) -> bool:
+    """Whether any of these houses has only the hours that its files wrote, and no time zone."""
+    with store().reading() as session:
+        in_utc = set(db.houses.in_zone(session, "UTC")).intersection(house_ids)
+    return any(zone_of(open_run(each)) is None for each in in_utc)

@@ -23,7 +23,7 @@ from db.store import Transaction
 from services.access import audit
 from services.calendars import Batch, Calendar, load_calendar
 from services.errors import Conflict, NotFound
-from services.houses.catalog import house_names
+from services.houses.catalog import any_without_zone, house_names
 from services.houses.tags import houses_tagged
 from services.jobs.attempts import Attempt
 from services.jobs.records import submit
@@ -101,7 +101,7 @@ def add_event(house_ids: Sequence[str], start: str, end: str, name: str = "") ->
 
 
 def add_events(
-    house_ids: Sequence[str], batch_name: str, in_zone: Callable[[str], Sequence[Event]]
+    house_ids: Sequence[str], batch_name: str, in_zone: Callable[[str | None], Sequence[Event]]
 ) -> Change:
     """Add the events that `in_zone` gives for each house's time zone, unless it has them already.
 
@@ -111,6 +111,11 @@ def add_events(
     require(Level.ANALYST)
     for house_id in house_ids[:1]:  # A file is read, or refused, before any lock is held.
         in_zone(open_run(house_id).info.summary.timezone)
+    try:
+        in_zone(None)
+    except InputError:  # Times with an offset are only for houses whose zone is known.
+        if any_without_zone(house_ids):
+            raise
 
     def with_them(calendar: Calendar, zone: str) -> Calendar:
         joined = Calendar(dict.fromkeys(in_zone(zone), batch) | dict(calendar.batches))

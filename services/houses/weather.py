@@ -22,6 +22,7 @@ from db.models import HouseRow, Queue, RunRow, WeatherFileRow, WeatherRow, new_i
 from db.store import Transaction
 from services.access import audit
 from services.errors import Conflict, NotFound
+from services.houses.catalog import any_without_zone
 from services.houses.publishing import PendingRun, copied, outcome_of, publish
 from services.jobs.attempts import Attempt
 from services.jobs.records import Job, submit
@@ -184,6 +185,7 @@ def give_to_all(
     weather_id: str | None, house_ids: Sequence[str], progress: Progress = silent
 ) -> list[PendingRun]:
     """Give each house a weather, or none, and return the runs. Each can be undone by itself."""
+    _check_clocks(weather_id, house_ids)
     runs = []
     for done, house_id in enumerate(house_ids):
         progress("Setting the weather", done / len(house_ids))
@@ -217,6 +219,18 @@ def lacking_weather(zone: str) -> list[str]:
     """The ids of the houses in a time zone that have no stored weather."""
     with store().reading() as session:
         return list(db.weather.houses_lacking(session, zone))
+
+
+def _check_clocks(weather_id: str | None, house_ids: Sequence[str]) -> None:
+    """Refuse to share weather between houses that have a time zone and houses that have none."""
+    with store().reading() as session:
+        owners = [house for house, own in db.weather.of_houses(session) if own == weather_id]
+    if owners and any_without_zone(owners) != any_without_zone(house_ids):
+        raise InputError(
+            "Some of the houses that would share this weather have no time zone, so its hours "
+            "cannot be lined up with them all. Give them theirs, on the Data page or with "
+            "`coload correct --source-timezone`, or give each house the weather's file."
+        )
 
 
 def _is_same_station(gaps: Floats) -> bool:

@@ -13,7 +13,7 @@ from services.runtime.settings import store
 def add_file(source: Source, house_ids: Sequence[str], choices: Choices | None = None) -> Change:
     """Add a file's events to these houses. Times with no offset are on each one's own clock."""
 
-    def in_zone(zone: str) -> tuple[Event, ...]:
+    def in_zone(zone: str | None) -> tuple[Event, ...]:
         if events := read_events(source, zone, choices):
             return events
         raise InputError(f"{source.name} has headings, but no events.")

@@ -128,7 +128,7 @@ def add(
     try:
         for each in recordings:
             if outdoors and not version:
-                file = weather.read(outdoors, plan, None, each.timezone)
+                file = weather.read_for_new(outdoors, plan, each)
                 with attempt.writing() as session:
                     version, outcome = weather.keep(session, file, plan, None)
             channels.update(channel.name for channel in each.channels)

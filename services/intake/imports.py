@@ -133,7 +133,7 @@ def _append(
     meters: Sequence[Source],
     outdoors: Sequence[Source],
 ) -> None:
-    file = weather.read(outdoors, plan, base, base.house.timezone) if outdoors else None
+    file = weather.read(outdoors, plan, base) if outdoors else None
     run = None
     if meters:
         recording = appends.read(attempt, plan, base, meters)
@@ -151,7 +151,7 @@ def _add_few(
     runs, file = [], None
     for each in recordings:
         if outdoors and not file:
-            file = weather.read(outdoors, plan, None, each.timezone)
+            file = weather.read_for_new(outdoors, plan, each)
         run = new_houses.first_run(attempt.job.id, plan, each, attempt.progress)
         runs.append((each.name, replace(run, house=None)))  # Twenty would fill the memory.
     channels = (name for _, run in runs for name in run.source_names.values())

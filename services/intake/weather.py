@@ -6,14 +6,15 @@ from dataclasses import replace
 import db.weather
 from analytics import ingest
 from analytics.errors import InputError
-from analytics.ingest import Source, Survey, WeatherFile
+from analytics.ingest import Recording, Source, Survey, WeatherFile
+from analytics.prepare.conventions import first_zone
 from db.errors import StoreError
 from db.models import Json
 from db.store import Transaction
 from services.houses import weather
 from services.intake.plans import ImportPlan, choices_of
 from services.jobs.attempts import Attempt
-from services.runs import Run, WeatherVersion, open_run
+from services.runs import Run, WeatherVersion, open_run, zone_of
 from services.runtime.settings import store
 
 
@@ -31,15 +32,21 @@ def split(sources: Sequence[Source], plan: ImportPlan) -> tuple[Sequence[Source]
     return meters, outdoors
 
 
-def read(files: Sequence[Source], plan: ImportPlan, base: Run | None, zone: str) -> WeatherFile:
-    """Read weather files for houses in this time zone."""
-    return ingest.read_weather(files, choices_of(plan, base), zone)
+def read(files: Sequence[Source], plan: ImportPlan, base: Run) -> WeatherFile:
+    """Read weather files for a stored house."""
+    return ingest.read_weather(files, choices_of(plan, base), zone_of(base))
+
+
+def read_for_new(files: Sequence[Source], plan: ImportPlan, recording: Recording) -> WeatherFile:
+    """Read weather files for a house that the same upload brings."""
+    return ingest.read_weather(files, plan.choices, first_zone(plan.choices, recording))
 
 
 def surveyed(survey: Survey, files: Sequence[Source], plan: ImportPlan, base: Run | None) -> Survey:
     """Return a survey with what would be made of the weather, or what it leaves open."""
     try:
-        file = read(files, plan, base, base.house.timezone if base else survey.timezone)
+        zone = zone_of(base) if base else survey.timezone
+        file = ingest.read_weather(files, choices_of(plan, base), zone)
     except ingest.OpenQuestion as error:
         is_asked = error.question.field in [each.field for each in survey.questions]
         return replace(survey, questions=survey.questions + (error.question,) * (not is_asked))
@@ -89,7 +96,7 @@ def _add_to_own(
     if not owners:
         raise InputError("These houses have none to add it to. Give them some on a Data page.")
     base = open_run(next(iter(owners.values())))
-    file = read(files, plan, base, base.house.timezone)
+    file = read(files, plan, base)
     with attempt.writing() as session:
         own = base.weather if len(owners) == 1 else None
         if (placing := weather.place(session, file, own, plan.force)).weather_id not in owners:

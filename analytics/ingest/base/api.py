@@ -38,7 +38,8 @@ class Choices:
 
     timezone: str | None = None  # whose hours are shown; also the zone of times that carry none
     source_timezone: str | None = None  # the zone of times that carry none, if different
-    own_timezone: str = "UTC"  # the analyst's, for files that suggest none
+    # The analyst's, for files that suggest none. With None, files that need one are asked about.
+    own_timezone: str | None = "UTC"
     unit: PlainUnit | None = None  # where the file does not say
     only: tuple[str, ...] = ()  # mains are kept too, as they reveal outages
     leave_out: tuple[str, ...] = ()

@@ -41,6 +41,8 @@ class ImportContext:
     # The offset from UTC at some of the times that gave one, both in milliseconds.
     offsets: dict[int, int] = field(default_factory=dict)
     wall_zones: dict[str, None] = field(default_factory=dict)  # of the times that gave none
+    has_instants: bool = False  # Some of a table's times have an offset, or a zone that is named.
+    has_plain_times: bool = False  # Some have neither, and so were read in `local_zone`.
     # The count of readings and the watt-hours of each series that is yielded as minute means.
     totals: dict[RawSeries, tuple[int, float]] = field(default_factory=dict)
     # The readings that were dropped before they reached the buffer.
@@ -56,9 +58,8 @@ class ImportContext:
     def __post_init__(self) -> None:
         """Spell the chosen zones as IANA does, or raise InputError for one that it lacks."""
         choices = self.choices
-        zones = choices.timezone, choices.source_timezone
-        shown, source = (find_zone(zone) if zone else None for zone in zones)
-        own = find_zone(choices.own_timezone)
+        zones = choices.timezone, choices.source_timezone, choices.own_timezone
+        shown, source, own = (find_zone(zone) if zone else None for zone in zones)
         self.choices = replace(choices, timezone=shown, source_timezone=source, own_timezone=own)
 
     def for_house(self, choices: Choices, previous: Sequence[Channel]) -> "ImportContext":
@@ -69,7 +70,7 @@ class ImportContext:
     @property
     def local_zone(self) -> str:
         """The house's zone, where the files say nothing of it."""
-        return self.choices.timezone or self.choices.own_timezone
+        return self.choices.timezone or self.choices.own_timezone or "UTC"
 
     @property
     def wall_zone(self) -> str | None:

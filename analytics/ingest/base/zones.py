@@ -1,6 +1,7 @@
 """Time zones: converting wall-clock times to UTC, and choosing the zone in which to show hours."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from zoneinfo import ZoneInfo
@@ -9,12 +10,15 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from ...errors import InputError
 from ...model import clock
 from .context import ImportContext
 from .series import MINUTE, Dataset, Times, Values
 
 _QUARTER = clock.QUARTER * MINUTE
 _STEP_BACK = 10 * MINUTE  # A smaller step back in time is rows a little out of order.
+_SOUTHERN_CLOCK_CHANGE = 4, True, 7, 2  # in April, its first week, on Sunday, from 02:00
+_UTC_NAMES = re.compile(r"(Etc/)?(UTC|UCT|GMT([+-]?0)?|Universal|Zulu|Greenwich)")
 _COMMON_ZONES = (
     "America/New_York America/Chicago America/Denver America/Los_Angeles Europe/London "
     "Europe/Berlin Europe/Athens Australia/Sydney Australia/Adelaide Pacific/Auckland Asia/Kolkata "
@@ -72,22 +76,62 @@ def is_second_pass(times: Times, values: Values, opens_file: bool) -> NDArray[np
 
 def display_zone(dataset: Dataset, context: ImportContext) -> str:
     """Return the zone in which to show hours: as chosen, as the files suggest, or the analyst's."""
-    choices = context.choices
-    return choices.timezone or _suggested_zone(dataset, context) or choices.own_timezone
+    return context.choices.timezone or _suggested_zone(dataset, context) or context.local_zone
+
+
+def check_zone_is_known(dataset: Dataset, context: ImportContext) -> None:
+    """Raise OpenQuestion if the hours of the house's clock take a zone that nobody has given.
+
+    Times that all carry no zone need none, as they are shown as they are written.
+    """
+    if context.has_plain_times:
+        if context.has_instants:
+            _ask_zone("Some times are in UTC or have an offset from it, and others do not", context)
+    elif not _suggested_zone(dataset, context):
+        how = "have offsets that fit no one zone" if any(context.offsets.values()) else "are in UTC"
+        _ask_zone(f"The times {how}", context)
+
+
+def check_clock_changes(repeated: Collection[int], context: ImportContext) -> None:
+    """Raise OpenQuestion if times with no zone repeat as those of Australia and New Zealand do.
+
+    `repeated` has the hours since 1970 in which one time has several readings. Such a house's
+    seasons are not the northern ones that go with UTC.
+    """
+    hours = (datetime.fromtimestamp(3600 * each, UTC) for each in repeated)
+    when = {(each.month, each.day <= 7, each.isoweekday(), each.hour) for each in hours}
+    if context.has_plain_times and when == {_SOUTHERN_CLOCK_CHANGE}:
+        _ask_zone("The clocks go back in April, as they do south of the equator", context)
+
+
+def _ask_zone(cause: str, context: ImportContext) -> None:
+    if not (context.choices.timezone or context.choices.own_timezone):
+        text = f"{cause}. Peak hours, rules and seasons need the house's own time zone."
+        options = {"America/Chicago": "a house there (or any other zone)", "UTC": "hours in UTC"}
+        context.ask("timezone", text, options)
+
+
+def unknown_zone(what: str) -> InputError:
+    """Return the refusal of `what` for a house whose hours are only those that its files wrote."""
+    return InputError(
+        f"{what} are in UTC or have an offset from it, but the house's carry no zone, so the two "
+        "cannot be lined up. Give the house's zone: with --timezone or `timezone` as its files are "
+        "read, or later on its Data page or with `coload correct --source-timezone`."
+    )
 
 
 def zone_assumptions(dataset: Dataset, context: ImportContext) -> list[str]:
     """Return the import report's sentences on how times were read and how hours are shown."""
-    shown, choices = display_zone(dataset, context), context.choices
+    shown = display_zone(dataset, context)
     sentences = [f"Times that carry no zone are read as {zone}." for zone in context.wall_zones]
-    if choices.timezone:
+    if context.choices.timezone:
         return sentences
     if _suggested_zone(dataset, context):
         return [*sentences, f"Hours are shown in {shown}, as no time zone was chosen."]
     if shown != "UTC":
         why = "your computer's time zone, as the files suggest none"
         return [*sentences, f"Hours are shown in {shown}, {why}."]
-    if list(context.wall_zones) == ["UTC"] and not (dataset.timezone or choices.source_timezone):
+    if context.has_plain_times and not context.has_instants:
         return ["The times carry no zone, so hours are shown as the files write them, called UTC."]
     return [*sentences, "Hours are shown in UTC, as no time zone was chosen."]
 
@@ -95,7 +139,7 @@ def zone_assumptions(dataset: Dataset, context: ImportContext) -> list[str]:
 def _suggested_zone(dataset: Dataset, context: ImportContext) -> str | None:
     """The zone that the format or the times suggest. UTC does not say where a house is."""
     named = (dataset.timezone, context.choices.source_timezone)
-    if zone := next((each for each in named if each and each != "UTC"), None):
+    if zone := next((each for each in named if each and not _UTC_NAMES.fullmatch(each)), None):
         return zone
     return zone_with_offsets(context.offsets, context.choices.own_timezone)
 
@@ -112,7 +156,7 @@ def has_offsets(zone: str, offsets: Mapping[int, int]) -> bool:
     )
 
 
-def zone_with_offsets(offsets: Mapping[int, int], preferred: str) -> str | None:
+def zone_with_offsets(offsets: Mapping[int, int], preferred: str | None) -> str | None:
     """Return a zone that `has_offsets`, or None. Times in UTC alone suggest no zone."""
     if not any(offsets.values()):
         return None
@@ -120,9 +164,9 @@ def zone_with_offsets(offsets: Mapping[int, int], preferred: str) -> str | None:
 
 
 @lru_cache(maxsize=16)  # Every house of an upload asks.
-def _fitting_zone(pairs: tuple[tuple[int, int], ...], preferred: str) -> str | None:
+def _fitting_zone(pairs: tuple[tuple[int, int], ...], preferred: str | None) -> str | None:
     offsets = dict(pairs)
     hours, rest = divmod(next(iter(offsets.values())), 60 * MINUTE)
     fixed = [f"Etc/GMT{-hours:+}"] if not rest and -12 <= hours <= 14 else []
-    zones = (preferred, *_COMMON_ZONES.split(), *fixed, *clock.zone_names().values())
+    zones = (preferred or "UTC", *_COMMON_ZONES.split(), *fixed, *clock.zone_names().values())
     return next((zone for zone in zones if has_offsets(zone, offsets)), None)

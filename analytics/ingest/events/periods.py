@@ -13,7 +13,7 @@ from ...errors import InputError
 from ...model.events import LONGEST_HOURS, MOST_EVENTS, Event
 from ..base.api import Choices, OpenQuestion, Option, Question, Source
 from ..base.series import DAY, HOUR, MINUTE
-from ..base.zones import to_utc
+from ..base.zones import to_utc, unknown_zone
 from ..tables.times import DateOrder, is_date_text, is_epoch, is_serial_date, parse_times
 from .rows import WrittenEvent, WrittenTime, event_rows
 
@@ -33,12 +33,15 @@ class _Time(NamedTuple):
     has_date: bool
 
 
-def read_events(source: Source, zone: str, choices: Choices | None = None) -> tuple[Event, ...]:
+def read_events(
+    source: Source, zone: str | None, choices: Choices | None = None
+) -> tuple[Event, ...]:
     """Return the events in a file, in order and without repeats.
 
     Args:
         source: A table with the columns `start` and `end`, and perhaps `name`.
-        zone: The house's time zone, in which times that carry no offset are read.
+        zone: The house's time zone, in which times that carry no offset are read. If it has none,
+            times that carry one are refused.
         choices: Only `day_first` counts.
 
     Raises:
@@ -48,7 +51,7 @@ def read_events(source: Source, zone: str, choices: Choices | None = None) -> tu
     return _events(event_rows(source), zone, choices.day_first if choices else None)
 
 
-def typed_event(start: str, end: str, name: str, zone: str) -> Event:
+def typed_event(start: str, end: str, name: str, zone: str | None) -> Event:
     """Return an event as typed, such as "2024-07-15 17:00" to "20:00", or raise InputError."""
     row = WrittenEvent("This event", WrittenTime(start.strip()), WrittenTime(end.strip()), name)
     try:
@@ -57,7 +60,14 @@ def typed_event(start: str, end: str, name: str, zone: str) -> Event:
         raise InputError(f"{error.question.text} Write them as in 2024-07-15.") from None
 
 
-def _events(rows: Sequence[WrittenEvent], zone: str, day_first: bool | None) -> tuple[Event, ...]:
+def _events(
+    rows: Sequence[WrittenEvent], zone: str | None, day_first: bool | None
+) -> tuple[Event, ...]:
+    if zone is None:
+        starts = (each for order in _ORDERS for each in _times([r.start for r in rows], order))
+        if any(each and not each.is_wall for each in starts):
+            raise unknown_zone("The events' times")
+        zone = "UTC"
     places: dict[Event, str] = {}
     spellings: dict[str, str] = {}  # Kinds are told apart by name, and letter case makes no kind.
     for row, period in zip(rows, _in_likely_order(rows, zone, day_first), strict=True):

@@ -45,6 +45,11 @@ class GriddedHouse:
         sources = [sensor.series.source for sensor in sensors]
         return [*(sensor.name for sensor in sensors), *self.ignored, *sources]
 
+    @property
+    def conflicting_hours(self) -> set[int]:
+        """The hours since 1970 in which a sensor has different readings for one time."""
+        return {hour for each in self.gridded for hour in each.conflicting_hours}
+
 
 def check_readings(house: GriddedHouse) -> None:
     """Raise InputError if a house has no usable readings."""

@@ -55,6 +55,7 @@ class Gridded:
     readings: int = 0
     repeated: int = 0
     conflicting: int = 0  # repeats that disagree
+    conflicting_hours: set[int] = field(default_factory=set)  # since 1970, in which those are
     changes: int = 0  # from one reading to the next, in the months that have repeats
     steps: set[int] = field(default_factory=set)  # that its rows had, where the sensor's changed
     resets: int = 0
@@ -232,7 +233,9 @@ class _Gridder:
         self.result.repeated += int(repeats.sum())
         differs = np.abs(np.diff(values)) > 0
         self.result.changes += int(differs.sum())
-        self.result.conflicting += int((repeats & differs).sum())
+        conflicts = times[1:][repeats & differs]
+        self.result.conflicting += len(conflicts)
+        self.result.conflicting_hours.update(np.unique(conflicts // HOUR).tolist())
         starts = np.flatnonzero(np.append(True, ~repeats))
         counts = np.diff(starts, append=len(times))
         if self.sensor.change_only:

@@ -32,7 +32,8 @@ class RowTimes:
     def __init__(self, schema: TableSchema, order: DateOrder, context: ImportContext) -> None:
         self.schema, self.order, self.context = schema, order, context
         self.file = schema.raw.file.name
-        self.zone = context.choices.source_timezone or schema.time.zone or context.local_zone
+        self.named_zone = context.choices.source_timezone or schema.time.zone
+        self.zone = self.named_zone or context.local_zone
         self.new_year = new_year_before(schema, order)
         # Rows in the hour that the clocks repeat wait here until their order is known.
         self.repeated: dict[RawSeries, list[tuple[Times, Times, Values]]] = defaultdict(list)
@@ -54,6 +55,9 @@ class RowTimes:
         self._count_rows(rows, is_timed)
         self._check_half_days(parsed.times)
         is_wall = is_timed & self._is_wall(parsed)
+        is_plain = is_wall & (not self.named_zone)
+        self.context.has_plain_times |= bool(is_plain.any())
+        self.context.has_instants |= bool((is_timed & ~is_plain).any())
         if is_wall.any() or (self.schema.vendor.utc_until and parsed.is_wall.any()):
             self.context.wall_zones[self.zone] = None
         if self.zone == "UTC" or not is_wall.any():

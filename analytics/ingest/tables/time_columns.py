@@ -44,8 +44,11 @@ def find_time_columns(table: TablePreview, choices: Choices, zone: str | None) -
             f"{name} has a column for each time of day, which is read only from text or Excel, "
             "and with the times side by side. Export it with a row for each time instead."
         )
-    has_zone = bool(choices.timezone) or choices.own_timezone != "UTC"
-    candidates, all_columns = _candidates(table, prefer_exact=has_zone and not zone)
+    has_zone = bool(choices.timezone) or choices.own_timezone not in (None, "UTC")
+    is_given = choices.source_timezone or zone
+    candidates, all_columns = _candidates(
+        table, prefer_exact=has_zone and not zone, avoid_utc=not (has_zone or is_given)
+    )
     labels = {" + ".join(table.labels[col] for col in each): each for each in candidates}
     if choices.time_column:
         used = labels.get(choices.time_column) or (table.find(choices.time_column),)
@@ -76,10 +79,13 @@ def check_not_side_by_side(table: TablePreview, time: TimeColumns, values: list[
             )
 
 
-def _candidates(table: TablePreview, prefer_exact: bool) -> tuple[list[Positions], set[int]]:
+def _candidates(
+    table: TablePreview, prefer_exact: bool, avoid_utc: bool
+) -> tuple[list[Positions], set[int]]:
     """The ways to read a row's time, best first, and every column that holds part of one.
 
-    If `prefer_exact`, times that fix an instant come before wall-clock times.
+    If `prefer_exact`, times that fix an instant come before wall-clock times. If `avoid_utc`,
+    times that show the house's own clock come before those in UTC.
     """
 
     def holding(test: Callable[[str], object], columns: Iterable[int]) -> list[int]:
@@ -98,7 +104,9 @@ def _candidates(table: TablePreview, prefer_exact: bool) -> tuple[list[Positions
         is_constant = len(columns) == 1 and len(set(table.cells[col])) == 1
         is_exact = col in epochs or bool(re.search(r":\d\d(\.\d+)? ?(Z|[+-][\d:]+)$", first))
         is_end = bool(_END.search(words[col]))
-        return lacks_clock, is_constant, prefer_exact and not is_exact, is_end
+        is_utc = col in epochs or first.endswith("Z") or _zone_in_heading(words[col]) == "UTC"
+        is_worse = (prefer_exact and not is_exact) or (avoid_utc and is_utc)
+        return lacks_clock, is_constant, is_worse, is_end
 
     date_parts, clock_parts = _part_columns(table)
     dates: list[Positions] = [(col,) for col in texts + serials if _is_date_only(table, col)]

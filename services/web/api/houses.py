@@ -166,7 +166,7 @@ class Files(Settings):
     def choices(self) -> Choices:
         shared = {each.name for each in fields(Choices)} & Files.model_fields.keys()
         given = {name: getattr(self, name) for name in shared}
-        return Choices(**given, mains=mains_among(self.roles))
+        return Choices(**given, own_timezone=None, mains=mains_among(self.roles))
 
 
 class NewHouse(Files):

@@ -167,3 +167,54 @@ def test_refits_seconds_since_1970_are_on_the_wall_clock_too():
     for column in ("Time", "Unix"):
         start = channel(read_one(lines, time_column=column), "Appliance1").start
         assert start == summer.timestamp() // 60 - 60
+
+
+def read_with_no_zone(content, name="data.csv", **choices):
+    """As the command line and the APIs read, which have no browser to ask."""
+    return read_one(content, name, own_timezone=None, **choices)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        table(spelling="%FT%TZ"),
+        table(spelling="%FT%T+00:00"),
+        table(spelling=SPELLINGS["epoch"]),
+        table(time="time (UTC)"),
+        table(time="time,tz", spelling="%F %T,Etc/UTC"),
+        table()[:60] + table(spelling="%FT%T-05:00")[60:],
+    ],
+    ids=["Z", "no offset", "epoch", "heading", "column", "mixed"],
+)
+def test_times_that_do_not_tell_the_houses_clock_are_asked_about(lines):
+    with pytest.raises(OpenQuestion, match="in UTC") as caught:
+        read_with_no_zone(lines)
+    assert caught.value.question.field == "timezone"
+    assert read_with_no_zone(lines, timezone="America/Denver").timezone == "America/Denver"
+
+
+@pytest.mark.parametrize(
+    ("time", "spelling", "zone", "hours_late"),
+    [
+        ("time", "%F %T", "UTC", 0),
+        ("time", "%FT%T-05:00", "America/New_York", 5),
+        ("utc_time,local_time", "2023-03-03T%TZ,%FT%T+01:00", "Europe/Berlin", -1),
+        ("unix,time", lambda t: f"{t.timestamp() + 18_000:.0f},{t:%F %T}", "UTC", 0),
+    ],
+)
+def test_times_that_show_the_houses_clock_need_no_zone(time, spelling, zone, hours_late):
+    recording = read_with_no_zone(table(time=time, spelling=spelling))
+    assert recording.timezone == zone
+    assert channel(recording, "kettle").start == FIRST + 60 * hours_late
+
+
+def test_only_a_southern_clock_change_needs_a_zone():
+    def through_autumn(zone, *day):
+        def spelling(when):
+            return f"{when.astimezone(ZoneInfo(zone)):%F %R}"
+
+        return table({"a (W)": range(100, 148)}, 60, spelling, datetime(*day, tzinfo=UTC))
+
+    assert read_with_no_zone(through_autumn("America/Denver", 2024, 11, 2)).timezone == "UTC"
+    with pytest.raises(OpenQuestion, match="go back in April"):
+        read_with_no_zone(through_autumn("Australia/Sydney", 2024, 4, 6))
