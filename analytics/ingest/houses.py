@@ -35,8 +35,6 @@ T = TypeVar("T")
 _THREADS = 2  # Each may hold a buffer, so more would cost memory.
 _THREADED_READINGS = 50_000  # in a series. With fewer, threads only wait for each other.
 _PROGRESS_SECONDS = 0.25
-# A net meter has at least so many negative readings, and this share. Fewer are faults.
-_NET_READINGS, _NET_SHARE = 3, 0.01
 
 
 @dataclass(frozen=True)
@@ -204,8 +202,7 @@ def _grid_house(
 def _grid(sensor: Sensor, buffer: ReadingBuffer, context: ImportContext) -> Gridded:
     """Grids a sensor, as a net total if it flows both ways. A winter's sample may not show that."""
     gridded = grid_readings(sensor, buffer)
-    least = max(_NET_READINGS, _NET_SHARE * gridded.readings)
-    if not sensor.is_kind_open or not gridded.dips or gridded.below_zero < least:
+    if not sensor.is_kind_open or not gridded.flows.are_net(gridded.readings):
         return gridded
     if sensor.kind not in (Kind.LOAD, Kind.TOTAL) or (
         not sensor.is_mains and end_use_of(sensor.name)

@@ -15,7 +15,9 @@ from analytics.prepare.appending import append_upload, match_keys
 from analytics.prepare.belonging import AppendCheck, Cause, check_append
 from analytics.prepare.conventions import Conventions, check_zone, extended
 from analytics.prepare.editing import Edits, apply_edits
+from analytics.prepare.loose_ends import with_disproved_cleared
 from analytics.prepare.named_roles import check_named
+from analytics.prepare.net_totals import newly_net, with_net_totals
 from analytics.prepare.silences import unplugged_notes
 from analytics.prepare.source_ids import own_house
 from analytics.progress import Progress
@@ -77,6 +79,7 @@ def preview(
     every = tuple(dict.fromkeys([*houses, recording.name]))
     names = [each.name for each in recording.channels]
     keys = match_keys(base.house, names, _known_names(base, names))
+    recording = with_disproved_cleared(base.house, recording, keys)
     check = _check(base.house, conventions_of(base), recording, keys, attempt.progress)
     return Preview(base.id, every, recording.name, check)
 
@@ -95,10 +98,11 @@ def next_run(
 
     Raises NotBelonging, before anything is stored, if they do not belong and are not forced.
     """
-    channels, blocks = recording.channels, recording.blocks
-    arriving = [each.name for each in channels]
+    arriving = [each.name for each in recording.channels]
     known = _known_names(base, arriving)
     keys = match_keys(base.house, arriving, known)
+    recording = with_disproved_cleared(base.house, recording, keys)
+    channels, blocks = recording.channels, recording.blocks
     old = holding(base.house, ((keys[name], month) for name, month in blocks))
     conventions = conventions_of(base)
     check = _check(old, conventions, recording, keys, progress)
@@ -110,6 +114,9 @@ def next_run(
     names = {key: name for name, key in keys.items()}
     recording = recording.with_notes(unplugged_notes(house, names))
     house = with_settings(house, plan, names, progress)
+    totals = list(newly_net(house, recording, keys, conventions.choices.kinds))
+    house = with_net_totals(house, totals, progress)
+    recording = recording.with_notes(f"{each.name} is now a net total." for each in totals)
     if times.zone != house.timezone:
         house = apply_edits(house, Edits(timezone=times.zone), progress)
         moved = replace(conventions.choices, timezone=times.zone)

@@ -11,7 +11,7 @@ from typing import Literal
 
 from ...errors import InputError
 from ...model.blocks import Blocks
-from ...model.channels import Channel, Kind
+from ...model.channels import Channel, Kind, RawReadings
 from .faults import Fault
 
 PlainUnit = Literal["W", "kW", "Wh", "kWh"]
@@ -216,6 +216,9 @@ class Recording:
     source_id: str | None = None  # the house's id in the files, such as a dataid or a meter number
     # The offset from UTC at some of the times that gave one, both in milliseconds.
     offsets: Mapping[int, int] = field(default_factory=dict)
+    # By channel, a counter's or a change log's readings that end among stored ones whose raw
+    # neighbours are forgotten. A log's come with the watts that hold after them.
+    loose_ends: Mapping[str, RawReadings] = field(default_factory=dict)
 
     def with_notes(self, notes: Iterable[str]) -> "Recording":
         """Return it with these sentences added to its report's assumptions."""

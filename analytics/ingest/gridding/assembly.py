@@ -119,7 +119,10 @@ def assemble(house: GriddedHouse, dataset: Dataset, context: ImportContext) -> R
     )
     zone, source_id = display_zone(dataset, context), dataset.source_id(house.name)
     offsets = dict(context.offsets)
-    return Recording(house.name, dataset.format, zone, channels, blocks, report, source_id, offsets)
+    ends = {name: sum((p.loose_ends for p in parts), ()) for name, parts in by_name.items()}
+    return Recording(
+        house.name, dataset.format, zone, channels, blocks, report, source_id, offsets, ends
+    )
 
 
 def assumptions(

@@ -22,6 +22,7 @@ from ..base import limits
 from ..base.buffer import ReadingBuffer
 from ..base.faults import Fault
 from ..base.series import HOUR, MINUTE, SECOND, Times, Values
+from ..inference.net_totals import Flows
 from ..inference.sensor import Sensor
 from .canvas import Canvas
 from .coverage import Coverage, coverage
@@ -62,8 +63,8 @@ class Gridded:
     faults: Counter[Fault] = field(default_factory=Counter)  # readings dropped or changed
     watt_hours: float = 0
     sign: int = 0  # -1 for a reversed clamp, and 0 until a load is seen
-    below_zero: int = 0  # readings that are clearly negative, after any turning round
-    dips: int = 0  # times that they went from positive to negative and back
+    flows: Flows = field(default_factory=Flows)  # after any turning round
+    loose_ends: RawReadings = ()  # as in a Recording
 
 
 def grid_readings(sensor: Sensor, buffer: ReadingBuffer) -> Gridded:
@@ -121,7 +122,7 @@ class _Gridder:
         for piece in pieces:
             holder.add_piece(piece, batches(*piece), is_last=piece == pieces[-1])
         result.head, result.seams, result.tail = holder.finish()
-        result.rewritten = tuple(holder.rewritten)
+        result.rewritten, result.loose_ends = tuple(holder.rewritten), tuple(holder.loose_ends)
         result.watt_hours, result.resets = holder.watt_hours, holder.resets
         result.faults += holder.faults
 
@@ -187,7 +188,9 @@ class _Gridder:
         if sensor.direction:  # An inverter's standby is no generation.
             kept[(kept < 0) & (kept > -_NOISE_WATTS)] = 0
         self._count_faults(values, kept, is_code)
-        self._count_dips(values[~is_code & (np.abs(values) <= most)])
+        self.result.flows = self.result.flows.with_readings(
+            values[~is_code & (abs(values) <= most)]
+        )
         return kept
 
     def _count_faults(self, values: Values, kept: Values, is_code: NDArray[np.bool_]) -> None:
@@ -203,12 +206,6 @@ class _Gridder:
         wrong = (degrees < _CELSIUS[0]) | (degrees > _CELSIUS[1])
         self.result.faults[Fault.MISSING_CODE] += int(wrong.sum())
         return np.where(wrong, np.nan, degrees)
-
-    def _count_dips(self, watts: Values) -> None:
-        """Count the signs of a net meter. A clamp that is refitted changes its sign only once."""
-        is_negative = watts[(watts < -_NOISE_WATTS) | (watts > _LOAD_WATTS)] < 0
-        self.result.below_zero += int(is_negative.sum())
-        self.result.dips += int(np.count_nonzero(np.diff(is_negative))) // 2
 
     def _find_flow(self, watts: Values) -> None:
         """Files write generation and exports with either sign. A night's standby shows neither."""

@@ -32,6 +32,7 @@ class Holder:
         is_alike = stored and stored.unit.endswith("counter") == sensor.is_counter
         self.edges = stored_edges(stored if is_alike or not stored else stored.without_edges())
         self.rewritten: list[Span] = []  # minutes that earlier readings had seemed to settle
+        self.loose_ends: list[tuple[float, float | None]] = []  # as in a Recording
         self.watt_hours, self.resets, self.faults = 0.0, 0, Counter[Fault]()
         self._logged = Spans.of(sensor.logged if sensor.change_only else ())
         self._gridded_until = stored.end if stored else 0
@@ -62,6 +63,7 @@ class Holder:
             needed = max(int(np.searchsorted(tail.times, self._times[0], "right")) - 1, 0)
             tail = tail.within(int(tail.times[needed]), inf)
         if head and tail:
+            self._note_loose_ends(head, tail)
             self._end(self._edge_at(tail, -1), tail.end, piece)
             if is_news:
                 self.edges = with_upload(self.edges, self._shortened(head), tail)
@@ -78,6 +80,17 @@ class Holder:
         """Return the head, seams and tail to store."""
         poll_ms = 0 if self.sensor.change_only else self.sensor.row_seconds * SECOND
         return edges_to_store(self.edges, poll_ms, len(self._times))
+
+    def _note_loose_ends(self, head: Edge, tail: Edge) -> None:
+        """Note where a piece cannot be joined on. A log's first row changes nothing before it."""
+        if self.sensor.is_counter:
+            ends = (head, 0), (tail, -1)
+            loose = (each.times[row] for each, row in ends if not self._edge_at(each, row))
+            self.loose_ends += [(int(time) / SECOND, None) for time in loose]
+        elif not self._edge_at(tail, -1):
+            watts = float(switched(self._times, self._values).watts[-1])
+            watts *= self.sensor.direction or 1
+            self.loose_ends.append((tail.end / SECOND, None if np.isnan(watts) else watts))
 
     def _edge_at(self, own: Edge, row: int) -> Edge | None:
         """The edge that one of the upload's readings falls in, if it can be joined to it."""

@@ -24,6 +24,7 @@ from .totals import find_net, find_registers, find_total
 from .verdicts import RUNNING_WATTS, Verdict, slot_edges, slot_watts, summed_sizes
 
 _SOLAR_NOON = (10.5, 14.5)  # on a local clock
+_SIGNS_OF_SOLAR = Kind.GENERATION, Kind.NET_TOTAL  # A new one may make a stored total a net one.
 _KINDS = {
     Meter.EXPORT: Kind.NET_TOTAL,
     Meter.GENERATION: Kind.GENERATION,
@@ -66,6 +67,10 @@ def decide_kinds(
     _find_exports(verdicts)
     find_registers(verdicts, hours, context)
     find_total(verdicts, context)
+    if any(each.kind in _SIGNS_OF_SOLAR and not each.sensor.stored for each in verdicts):
+        named += [
+            each for each in verdicts if each.sensor.stored and not _chosen_kind(each, context)
+        ]
     find_net(verdicts, named, context)
     for each in verdicts:
         each.kind = each.kind or Kind.LOAD
@@ -83,10 +88,14 @@ def _is_called_mains(verdict: Verdict, context: ImportContext) -> bool | None:
     return chosen(context.choices.mains, verdict.sensor.series.source, verdict.sensor.name)
 
 
+def _chosen_kind(verdict: Verdict, context: ImportContext) -> Kind | None:
+    return chosen(context.choices.kinds, verdict.sensor.series.source, verdict.sensor.name)
+
+
 def _given_kind(verdict: Verdict, context: ImportContext) -> Kind | None:
     """The kind that the analyst chose or that the house has. States are always of loads."""
     sensor, is_mains = verdict.sensor, _is_called_mains(verdict, context)
-    kind = chosen(context.choices.kinds, sensor.series.source, sensor.name)
+    kind = _chosen_kind(verdict, context)
     if kind and kind is not Kind.TEMPERATURE:
         return kind
     if sensor.stored and is_mains in (None, sensor.stored.is_mains):

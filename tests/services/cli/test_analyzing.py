@@ -167,7 +167,7 @@ def test_house_3_gives_the_papers_rules_and_clusters(coload, tmp_path):
 )
 def test_a_bad_option_gets_one_line_and_writes_nothing(refusal, tmp_path, options, cause):
     path = write_days(tmp_path / "a.csv", four_appliances(), 0, 3)
-    assert cause in refusal("analyze", path, "--timezone=UTC", *options, "--out", tmp_path / "out")
+    assert cause in refusal("analyze", "--timezone=UTC", path, *options, "--out", tmp_path / "out")
     assert not (tmp_path / "out").exists()
 
 

@@ -1,8 +1,11 @@
 from datetime import date
+from itertools import pairwise
 
+import numpy as np
 import pytest
 
 from analytics.errors import InputError
+from analytics.model.channels import Kind
 from harness.files import four_appliances, write_days, write_street, write_table
 from harness.houses import MONDAY
 from harness.stores import import_file, run_jobs
@@ -15,6 +18,9 @@ from services.jobs.records import get_job
 from services.results.changes import changes_since_last_run
 from services.runs import open_run
 from services.views.data import use_table
+from tests.analytics.ingest.test_seams import log, watts
+from tests.analytics.ingest.uploads import table, to_bytes
+from tests.services.intake.test_any_order import assert_same
 from tests.services.intake.test_imports import staged
 
 SERIES = four_appliances(30)
@@ -114,3 +120,64 @@ def test_an_undo_has_lost_days_and_channels_and_nothing_to_compare(sqlite_store,
     assert (changes.growth.days, changes.growth.lost_days, changes.turn) == ((), 27, None)
     assert set(changes.rules["change"]) == {"no longer shown"}
     assert set(changes.rules["antecedent"]) <= set(undone.names) and use_table(undone).empty
+
+
+def in_pieces(folder, lines, cuts, order, **choices):
+    """The house that a table's rows make, when they are cut at these rows and sent in an order."""
+    header, *rows = lines
+    pieces, run = [rows[first:last] for first, last in pairwise([0, *cuts, None])], None
+    for each in order:
+        (path := folder / "piece.csv").write_bytes(to_bytes([header, *pieces[each]]))
+        run = import_file(path, f"In {len(order)}", run, **{} if run else choices)
+    return run.house
+
+
+HOURS = np.arange(20 * 24)
+USE = 300.0 + HOURS % 7 * 40
+SUN = 3000 * np.sin((HOURS % 24 - 6) * np.pi / 12).clip(0).round(2) * (HOURS >= 10 * 24)
+GLITCHES = np.where(np.isin(HOURS, [460, 465, 470]), -500, USE)
+
+
+@pytest.mark.parametrize(
+    ("columns", "choices", "kind"),
+    [
+        ({"mains (W)": USE - SUN}, {}, "net_total"),
+        (
+            {"mains (W)": (USE - SUN).clip(0), "solar (W)": np.where(HOURS < 240, "", SUN)},
+            {},
+            "net_total",
+        ),
+        ({"mains (W)": USE, "solar (W)": np.where(HOURS < 240, "", SUN)}, {}, "total"),
+        ({"mains (W)": GLITCHES}, {}, "total"),
+        ({"mains (W)": USE - SUN}, {"kinds": {"mains": Kind.TOTAL}}, "total"),
+    ],
+    ids=["exports", "imports beside solar", "use beside solar", "a faulty night", "chosen"],
+)
+def test_a_home_that_gets_solar_has_the_total_of_one_import(
+    sqlite_store, tmp_path, columns, choices, kind
+):
+    lines = table(columns, 60)
+    whole = in_pieces(tmp_path, lines, [], [0], **choices)
+    grown = in_pieces(tmp_path, lines, [240, 456], [0, 1, 2], **choices)
+    assert grown["mains"].kind == whole["mains"].kind == kind
+    assert_same(grown, whole)
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "known_kwh"),
+    [
+        # It was held at 2 kW through the hole, and on until the next row, at 23:00.
+        ("power", [2000, 0] * 50, 10),
+        # The hole's whole rise was put just before the next row.
+        ("energy", 50 + np.arange(100) / 10, 0.8),
+    ],
+)
+def test_what_fills_a_forgotten_hole_leaves_no_false_energy(
+    sqlite_store, tmp_path, monkeypatch, name, values, known_kwh
+):
+    monkeypatch.setattr("analytics.ingest.gridding.edges._NARROW_SEAMS", 0)
+    times = [60 * (n - 50 + 13 * (n >= 60)) for n in range(100)]  # none from 9:00 to 23:00
+    lines = log(*((f"heater_{name}", *row) for row in zip(values, times, strict=True)))
+    heater = watts(in_pieces(tmp_path, lines, [51, 60], [0, 2, 1, 1]), "heater")[: 23 * 60]
+    assert np.isnan(heater[9 * 60 : -1]).all()
+    assert np.nansum(heater) / 60_000 == pytest.approx(known_kwh, abs=0.01)
