@@ -29,7 +29,8 @@ def with_disproved_cleared(
 
     `keys` has the key of each uploaded channel by its name.
     """
-    channels, empty = [], {}
+    channels: list[Channel] = []
+    empty: dict[tuple[str, int], bytes] = {}
     for each in recording.channels:
         if spans := list(_disproved(house, keys[each.name], recording, each)):
             each = replace(each, rewritten=tuple(Spans.of([*each.rewritten, *spans])))

@@ -166,7 +166,7 @@ def test_a_home_that_gets_solar_has_the_total_of_one_import(
 @pytest.mark.parametrize(
     ("name", "values", "known_kwh"),
     [
-        # It was held at 2 kW through the hole, and on until the next row, at 23:00.
+        # It was held at 2 kW through the hole, and on until the next row, 14 hours later.
         ("power", [2000, 0] * 50, 10),
         # The hole's whole rise was put just before the next row.
         ("energy", 50 + np.arange(100) / 10, 0.8),
@@ -176,8 +176,8 @@ def test_what_fills_a_forgotten_hole_leaves_no_false_energy(
     sqlite_store, tmp_path, monkeypatch, name, values, known_kwh
 ):
     monkeypatch.setattr("analytics.ingest.gridding.edges._NARROW_SEAMS", 0)
-    times = [60 * (n - 50 + 13 * (n >= 60)) for n in range(100)]  # none from 9:00 to 23:00
+    times = [1 + 60 * (n - 50 + 13 * (n >= 60)) for n in range(100)]  # none from 9:01 to 23:01
     lines = log(*((f"heater_{name}", *row) for row in zip(values, times, strict=True)))
-    heater = watts(in_pieces(tmp_path, lines, [51, 60], [0, 2, 1, 1]), "heater")[: 23 * 60]
+    heater = watts(in_pieces(tmp_path, lines, [51, 60], [0, 2, 1, 1]), "heater")[1 : 1 + 23 * 60]
     assert np.isnan(heater[9 * 60 : -1]).all()
     assert np.nansum(heater) / 60_000 == pytest.approx(known_kwh, abs=0.01)
