@@ -28,6 +28,7 @@ _PLUGS = {
 }
 _PART_OF = {(2, "tv"): "entertainment", (2, "stereo"): "entertainment"}
 _PATH = re.compile(r"(?:(?:^|/)(\d\d)(?:_plugs[^/]*)?)?/(\d\d)/(\d{4}-\d\d-\d\d)\.csv$")
+_NUMBER_LINE = re.compile(rb"\s*-?[\d.]+([eE][+-]?\d+)? *[\r\n]")
 _SECONDS_A_DAY = DAY // 1000
 _LINE_BYTES = 40  # more than any one number takes
 
@@ -42,7 +43,7 @@ def find(files: Sequence[File], context: ImportContext) -> list[Dataset]:
             folders[int(match[1] or 0), int(match[2])][day] = file
     houses: dict[int, dict[int, _Days]] = defaultdict(dict)
     for (house, plug), days in folders.items():
-        if any(re.match(rb"\s*-?[\d.]+ *[\r\n]", file.head(_LINE_BYTES)) for file in days.values()):
+        if any(_NUMBER_LINE.match(file.head(_LINE_BYTES)) for file in days.values()):
             houses[house][plug] = days
     if not houses:
         return []

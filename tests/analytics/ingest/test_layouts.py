@@ -98,9 +98,9 @@ def test_eco_rows_follow_the_swiss_wall_clock():
     assert reported(recording, "tv").readings == 2 * (86_400 - 90)
 
 
-def test_eco_lines_may_end_in_any_way():
-    for end in ("\r", "\r\n"):
-        recording = read_one({"01/01/2012-06-01.csv": f"60{end}" * 86_400})
+def test_eco_lines_may_be_written_in_several_ways():
+    for line in ("60\r", "60\r\n", "6.0E+01\n"):
+        recording = read_one({"01/01/2012-06-01.csv": line * 86_400})
         assert stored(recording, "fridge").tolist() == [60] * 1440
 
 
