@@ -105,7 +105,9 @@ def test_a_checkout_runs_with_only_its_libraries_installed(tmp_path):
             (site / library.name).symlink_to(library)
     python = ["env", f"COLOAD_HOME={tmp_path}", "DATABASE_URL=", tmp_path / "venv/bin/python"]
     table = write_table(tmp_path / "a.csv", four_appliances(14))
-    said = run(ROOT, *python, "-m", "services.cli", "import", table, "--house", "Elm")
+    said = run(
+        ROOT, *python, "-m", "services.cli", "import", table, "--house", "Elm", "--timezone=UTC"
+    )
     assert "Elm, run 1: 4 appliances" in said
 
 
