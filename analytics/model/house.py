@@ -161,6 +161,12 @@ class House:
         """The loads that give watts, and not just on and off."""
         return tuple(each for each in self.loads if each.channel.has_power)
 
+    @cached_property
+    def steady_keys(self) -> frozenset[str]:
+        """The keys of the background loads, such as a router, that are always on at one level."""
+        background = (each.key for each in self.loads_with_power if each.role is Role.BACKGROUND)
+        return frozenset(filter(self.usage.is_steady, background))
+
     @property
     def top_level_keys(self) -> tuple[str, ...]:
         """The keys of the loads with power that are part of no other, and so may be added up."""

@@ -13,6 +13,9 @@ from .packing import pack, unpack
 
 OBSERVED_MINUTES = 30  # An hour with fewer known minutes is not counted.
 IDLE_WATTS = 5  # Time spent under this tells a quiet appliance from a small constant load.
+# A router is seldom idle, and seldom above its threshold: at most these percentages of minutes.
+_STEADY_IDLE_PERCENT, _STEADY_ON_PERCENT = 5, 1
+_STEADY_RATIO, _STEADY_HIGH_SHARE = 1.5, 0.005  # So few of its hours are so far above its mean.
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +38,21 @@ class Usage:
     def on(self) -> NDArray[np.bool_]:
         """Whether each hour is observed and has a minute above the threshold."""
         return self.observed & (self.on_minutes > 0)
+
+    def is_steady(self, key: str) -> bool:
+        """Return whether a load always draws about the same, which is under its threshold."""
+        row = self.keys.index(key)
+        known, on, idle = (
+            int(table[row].sum())
+            for table in (self.known_minutes, self.on_minutes, self.idle_minutes)
+        )
+        if 100 * idle > _STEADY_IDLE_PERCENT * known or 100 * on >= _STEADY_ON_PERCENT * known:
+            return False
+        # A microwave on a noisy clamp is seldom on too, but then draws far more.
+        hours = self.mean_watts(key)[self.on[row]]
+        usual_w = 60 * self.energy_wh[row].sum(dtype=np.float64) / known
+        high = np.count_nonzero(hours > _STEADY_RATIO * usual_w)
+        return bool(high <= _STEADY_HIGH_SHARE * self.observed[row].sum())
 
     def mean_watts(self, key: str) -> Watts:
         """Return a channel's mean watts as days × 24, NaN in the hours that were not observed."""

@@ -5,8 +5,6 @@ from ..model.house import Appliance, Role
 from ..model.usage import Usage
 
 _BACKGROUND_DAYS = 0.5  # A fridge is on at every clock hour on at least this share of days.
-# A router is seldom idle, and seldom above its threshold: at most these percentages of minutes.
-_CONSTANT_IDLE_PERCENT, _CONSTANT_ON_PERCENT = 5, 1
 
 
 def initial_role(kind: Kind) -> Role:
@@ -20,13 +18,8 @@ def detect_role(appliance: Appliance, usage: Usage, row: int) -> Role:
     """Return a channel's role, judging a load by its row of the usage matrix."""
     if (kind := appliance.chosen_kind or appliance.channel.kind) is not Kind.LOAD:
         return initial_role(kind)
-    known, on, idle = (
-        int(table[row].sum())
-        for table in (usage.known_minutes, usage.on_minutes, usage.idle_minutes)
-    )
     days_observed, days_on = usage.observed[row].sum(axis=0), usage.on[row].sum(axis=0)
     round_the_clock = days_observed.all() and (days_on >= _BACKGROUND_DAYS * days_observed).all()
-    seldom_idle = 100 * idle <= _CONSTANT_IDLE_PERCENT * known
-    if round_the_clock or (seldom_idle and 100 * on < _CONSTANT_ON_PERCENT * known):
+    if round_the_clock or usage.is_steady(appliance.key):
         return Role.BACKGROUND
-    return Role.APPLIANCE if on else Role.UNUSED
+    return Role.APPLIANCE if usage.on_minutes[row].any() else Role.UNUSED

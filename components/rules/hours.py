@@ -1,7 +1,7 @@
 """The hour-by-hour explorer and the large loads that meet, as sentences and short tables."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -54,14 +54,21 @@ def load_sentence(
     )
 
 
-def on_table(on: pd.DataFrame, hours: Sequence[int], names: Mapping[str, str]) -> list[Any]:
-    """Return the table of what is on. All but the largest loads are folded away."""
+def on_table(
+    on: pd.DataFrame, hours: Sequence[int], names: Mapping[str, str], steady: Collection[str]
+) -> list[Any]:
+    """Return the table of what is on. All but the largest loads are folded away.
+
+    `steady` has the keys of the loads that are always on at one level.
+    """
     powers = _known(on, {"kw_when_on": "kW when on", "mean_kw": "Mean kW"})
     headings = ["On", _unit(hours), *powers.values()]
     rows = [
         [
             names[row["appliance"]],
-            _share(row["hours_on"], row["hours_observed"]),
+            "Always, steady"
+            if row["appliance"] in steady
+            else _share(row["hours_on"], row["hours_observed"]),
             *(_kw(row[each]) for each in powers),
         ]
         for row in on.to_dict("records")

@@ -173,6 +173,11 @@ def draw_histogram(stored: Stored, changes: Changes) -> tuple[Any, bool, str]:
         f"({words.percent(on / found.known if found.known else None, 1)}). The automatic "
         f"threshold is {found.automatic_w:g} W."
     )
+    if each.key in run.house.steady_keys and threshold == each.threshold_w:
+        effect = (
+            f"It is always on, at a steady level, so only a rise above {threshold:g} W counts as a "
+            f"use. The automatic threshold is {found.automatic_w:g} W."
+        )
     hint = " Drag the red line to try another." if is_editable(run, query) else ""
     return histogram.chart(found, threshold), False, effect + hint
 

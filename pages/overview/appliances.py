@@ -28,7 +28,14 @@ _COLUMNS = [
     Column("own_kwh", "Own (kWh)", "number", 1, "Less its parts, so that these add up", 90),
     Column("share", "Share", "percent", 1, "Of all the appliances’ own kWh", 76),
     Column("mean_w", "Mean (W)", "number", 1, "Over its known minutes, so fair to gaps", 84),
-    Column("hours_on", "Hours on", "number", 1, "The time above its threshold", 84),
+    Column(
+        "hours_on",
+        "Hours on",
+        "number",
+        1,
+        "The time above its threshold, or all of it for a steady load",
+        84,
+    ),
     Column("hours_observed", "Hours observed", "count", width=96),
     Column("coverage", "Coverage", "percent", 0, "The share of the record’s hours observed", 96),
 ]

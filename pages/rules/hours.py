@@ -36,7 +36,7 @@ def draw_hours(stored: Stored) -> Component:
     found, names = hours.hours_of(run, query), run.names
     sentence = draw.load_sentence(found.hours, found.is_busiest, found.kw, found.on, names)
     tables = side_by_side(
-        html.Div(draw.on_table(found.on, found.hours, names)),
+        html.Div(draw.on_table(found.on, found.hours, names, run.house.steady_keys)),
         html.Div(draw.together_table(found.together, found.hours, names)),
     )
     return card(

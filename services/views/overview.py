@@ -62,12 +62,13 @@ def channels(run: Run) -> pd.DataFrame:
         table = appliance_table(house, {key: key for key in house.usage.keys})
         is_load = table.kind == Kind.LOAD
         own = pd.Series(energy.own_kwh(house)).where(is_load & table.energy_kwh.notna())
+        on_minutes = table.on_minutes.mask(table.key.isin(house.steady_keys), table.known_minutes)
         return table.assign(
             id=table.key,
             own_kwh=own,
             share=ratio(own, own.sum()),
             mean_w=ratio(table.energy_kwh * 60_000, table.known_minutes),
-            hours_on=table.on_minutes.where(is_load) / 60,
+            hours_on=on_minutes.where(is_load) / 60,
             threshold_w=table.threshold_w.where(is_load),
             role=table.role.where(is_load, table.kind.str.replace("_", " ")),
             hours_observed=house.usage.observed.sum(axis=(1, 2)),

@@ -18,8 +18,10 @@ CYCLING = 90.0 * (MINUTE % 60 < 20)
         pytest.param(CYCLING[:600], Role.APPLIANCE, id="seen for part of a day"),
         pytest.param(np.where(MINUTE < 720, 0, 5), Role.BACKGROUND, id="router"),
         pytest.param(np.where(MINUTE < 721, 0, 5), Role.UNUSED, id="too often unplugged"),
-        pytest.param(np.where(MINUTE < 143, 90, 8), Role.BACKGROUND, id="on under 1%"),
-        pytest.param(np.where(MINUTE < 144, 90, 8), Role.APPLIANCE, id="on 1%"),
+        pytest.param(np.where(MINUTE < 143, 11, 8), Role.BACKGROUND, id="on under 1%"),
+        pytest.param(np.where(MINUTE < 144, 11, 8), Role.APPLIANCE, id="on 1%"),
+        pytest.param(np.where(MINUTE == 9, 900, 8), Role.BACKGROUND, id="one spike"),
+        pytest.param(np.where(MINUTE % 1440 < 3, 900, 8), Role.APPLIANCE, id="a microwave"),
         pytest.param(MINUTE * 0, Role.UNUSED, id="never on"),
     ],
 )

@@ -15,6 +15,7 @@ from components.base.outages import outage_text
 from harness.dash_client import DashClient, is_fault
 from harness.files import four_appliances, laundry, write_table
 from harness.stores import import_file, using
+from services.views import overview
 from services.views.rules import evidence, pairs, periods
 from services.views.rules.query import RulesQuery
 from services.web import guard
@@ -121,6 +122,9 @@ def test_the_report_counts_missing_days_and_claims_nothing_of_outages(run):
 def test_a_router_is_always_on(run):
     said = told(opened(run, "clusters"), "clusters-alone")
     assert "routeralways on" in said and "never on" not in said
+    assert "routerAlways, steady" in told(opened(run, "rules"), "rules-hours")
+    assert "always on" in told(opened(run, "appliances", "appliance=router"), "appliances-effect")
+    assert round(overview.channels(run).set_index("key").hours_on["router"]) == (DAYS - 5) * 24
 
 
 def test_a_run_records_its_linked_pairs(run):
