@@ -141,7 +141,8 @@ def upload(page, *paths):
 
 def drop(page, *paths):
     """Drop files or folders on the page, as from a file manager."""
-    box = page.locator(".dropzone").bounding_box()
+    (zone := page.locator(".dropzone")).scroll_into_view_if_needed()
+    box = zone.bounding_box()
     data = {"items": [], "files": [str(each) for each in paths], "dragOperationsMask": 1}
     event = {"x": box["x"] + 20, "y": box["y"] + 20, "data": data}
     session = page.context.new_cdp_session(page)

@@ -6,7 +6,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from components.base import words
-from components.base.blocks import card, folded, notice, pending
+from components.base.blocks import card, folded, notice, pending, side_by_side
 from components.charts import day_ahead
 from components.charts.figures import graph
 from components.portfolio.columns import TOMORROW
@@ -28,7 +28,7 @@ table = Table(view, "hours", _sheet, "hour_sort", _follows, refreshes=refreshes)
 
 
 def layout(_: PortfolioQuery) -> list[Component]:
-    forecast = pending("portfolio-tomorrow", day_ahead.HEIGHT + 200)
+    forecast = pending("portfolio-tomorrow", day_ahead.HEIGHT + 80)
     return [card("", forecast, folded("Hour by hour", table.layout()))]
 
 
@@ -37,16 +37,12 @@ def draw_tomorrow(group: StoredGroup, _: PortfolioQuery) -> list[Any]:
     found = portfolio.tomorrow(group)
     if found is None:
         return [answer("None of these houses has power readings.")]
-    outlook, whose = found.outlook, words.counted(found.houses, "house")
-    chart = day_ahead.last_days(outlook.forecast, found.timezone)
+    hours, outlook, zone = found.hours, found.outlook, found.timezone
+    name = f"The load of {words.counted(found.houses, 'house')}"
+    basis = f"{day_ahead.title(hours)}. {day_ahead.basis(outlook, zone)}"
+    chart = graph("portfolio-forecast", "Tomorrow’s load", drawn=day_ahead.chart(hours, zone))
     return [
-        answer(day_ahead.answer(outlook.tomorrow, whose)),
+        answer(day_ahead.sentence(name, hours), basis),
         notice(found.left_out_note) if found.left_out else None,
-        graph("portfolio-forecast", "Tomorrow’s forecast, and the days before", drawn=chart),
-        day_ahead.backtest_table(outlook.backtest),
-        html.Div(
-            "The range is the 10th to the 90th percentile, and an error is a root mean square. "
-            + outlook.temperature_note,
-            className="quiet",
-        ),
+        side_by_side(chart, html.Div(day_ahead.backtest(outlook))),
     ]

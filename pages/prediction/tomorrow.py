@@ -8,10 +8,10 @@ from dash import Output, callback, html, no_update
 from dash.development.base_component import Component
 
 from components.base.blocks import aria, card, clearable, pending, side_by_side
+from components.charts import day_ahead
 from components.charts.figures import graph
 from components.controls.day_controls import options
 from components.controls.downloads import download_buttons
-from components.prediction import tomorrow as drawn
 from pages.framework.downloading import on_download
 from pages.framework.view import Stored
 from pages.prediction.view import part, view
@@ -24,13 +24,13 @@ from services.views.prediction.tomorrow import download, tomorrow, whole_name
 def layout(run: Run, query: PredictionQuery) -> Component:
     if isinstance(found := tomorrow(run, query), str):
         return card("Tomorrow", dmc.Text(found, className="quiet"))
-    hourly = graph("prediction-tomorrow-chart", "Tomorrow’s load", drawn.HEIGHT)
+    hourly = graph("prediction-tomorrow-chart", "Tomorrow’s load", day_ahead.HEIGHT)
     backtest = pending("prediction-backtest", 220)
     return card(
-        drawn.title(found.hours),
+        day_ahead.title(found.hours),
         html.P(id="prediction-tomorrow", className="answer"),
         side_by_side(_exported(hourly, "day_ahead"), _exported(backtest, "day_ahead_scores")),
-        about=drawn.basis(found.outlook, run.house.timezone),
+        about=day_ahead.basis(found.outlook, run.house.timezone),
         actions=_appliance_select(run, query),
     )
 
@@ -65,9 +65,9 @@ def draw(stored: Stored) -> Any:
     if isinstance(found := tomorrow(run, query), str):
         return no_update
     return (
-        drawn.sentence(found.name, found.hours),
-        drawn.chart(found.hours, run.house.timezone),
-        drawn.backtest(found.outlook),
+        day_ahead.sentence(found.name, found.hours),
+        day_ahead.chart(found.hours, run.house.timezone),
+        day_ahead.backtest(found.outlook),
     )
 
 

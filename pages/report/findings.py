@@ -5,6 +5,7 @@ from dash.development.base_component import Component
 
 from components.base import day_count, words
 from components.base.blocks import bullets
+from components.charts import day_ahead
 from components.clusters.cards import cut_answer, group_line
 from components.clusters.dendrogram import dendrogram
 from components.flexibility import answer as shift
@@ -12,7 +13,6 @@ from components.flexibility.bill import bill_parts
 from components.flexibility.charts import profile_chart
 from components.overview import charts
 from components.prediction import accuracy
-from components.prediction import tomorrow as day_ahead
 from components.rules import follow_on as followed
 from components.rules import pairs as linked
 from components.rules.findings import sentence

@@ -1,7 +1,7 @@
 """The Portfolio page's link, and what its tabs ask for."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from typing import Annotated, Any, Literal, Self
 
 import pandas as pd
@@ -14,7 +14,6 @@ from analytics.analyses.programme import enrolment_of as enrolment_of
 from analytics.analyses.programme import selection_of as selection_of
 from analytics.analyses.programme_settings import ProgrammeSettings, SizingSettings, TargetSettings
 from analytics.analyses.settings import Key, Many
-from analytics.describe.use import TOTAL
 from analytics.portfolio.recurring import recurring_links
 from analytics.portfolio.summary import Figures
 from analytics.prediction.day_ahead.group import GroupOutlook
@@ -142,6 +141,5 @@ def tomorrow(subject: StoredGroup) -> GroupOutlook | None:
 
 def hours_of(found: GroupOutlook | None) -> pd.DataFrame:
     """Return tomorrow's rows of the frame `day_ahead`, with their times as ISO text."""
-    named = [(TOTAL, replace(found.outlook, forecast=found.outlook.tomorrow))] if found else []
-    rows = hour_table(named, found.timezone if found else "UTC")
+    rows = found.hours if found else hour_table([], "UTC")
     return rows.assign(time=iso_times(rows["time"]))

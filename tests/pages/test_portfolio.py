@@ -51,7 +51,8 @@ def test_a_programme_is_sized_targeted_and_pinned(own_server, page, new_page, tm
     expect(chosen).to_contain_text("meets it on 10 of 10 days")
     expect(chosen).to_contain_text("<b>A</b> and B.")
     page.get_by_role("button", name="Show their tomorrow").click()
-    expect(page.locator("#portfolio-tomorrow")).to_contain_text("2 houses should peak at 4.5 kW")
+    tomorrow = page.locator("#portfolio-tomorrow")
+    expect(tomorrow).to_contain_text("2 houses is expected to peak at 4.50 kW")
     choose(page, "Tag", "North (2)")  # which lets go of the chosen houses
     page.get_by_role("tab", name="Load shape").click()
     expect(page.locator("#portfolio-load")).to_contain_text("peak of 2 houses is 1.6 kW")

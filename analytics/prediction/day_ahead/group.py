@@ -10,6 +10,7 @@ from datetime import date
 from typing import TypeVar
 
 import numpy as np
+import pandas as pd
 
 from ...describe.use import TOTAL
 from ...errors import InputError
@@ -22,6 +23,7 @@ from ..steps import TRAINING_SHARE
 from .expected import LIKE_DAYS, or_zero
 from .online import recent_mean
 from .outlook import Outdoors, Outlook, hourly_kw
+from .tables import tomorrow_table
 
 T = TypeVar("T")
 
@@ -69,6 +71,11 @@ class GroupOutlook:
     timezone: str  # that of most of them. Houses are added up by their own clock hours.
     houses: int
     left_out: int
+
+    @property
+    def hours(self) -> pd.DataFrame:
+        """Tomorrow's rows of the frame `day_ahead`."""
+        return tomorrow_table(TOTAL, self.outlook, self.timezone)
 
     @property
     def left_out_note(self) -> str:

@@ -38,6 +38,11 @@ def hour_table(outlooks: Named, zone: str) -> pd.DataFrame:
     return frame.round(dict.fromkeys(KW_COLUMNS, DECIMALS))
 
 
+def tomorrow_table(name: str, outlook: Outlook, zone: str) -> pd.DataFrame:
+    """Return the rows of the day after the data: 24, or 23 or 25 when the clocks change."""
+    return hour_table([(name, outlook.since(outlook.forecast.days[-1]))], zone)
+
+
 def score_table(outlooks: Named) -> pd.DataFrame:
     """Return two rows for each series: its scores on all days, and on its peak days."""
     rows = []

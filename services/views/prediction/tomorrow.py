@@ -7,7 +7,7 @@ import pandas as pd
 from analytics.analyses.day_ahead import DayAheadSettings, outlooks
 from analytics.errors import InputError
 from analytics.prediction.day_ahead.outlook import Outlook, series_of
-from analytics.prediction.day_ahead.tables import hour_table
+from analytics.prediction.day_ahead.tables import tomorrow_table
 from services.runs import Run
 from services.views.downloads import Download
 from services.views.prediction.query import PredictionQuery
@@ -20,7 +20,7 @@ class Tomorrow:
 
     name: str
     outlook: Outlook
-    hours: pd.DataFrame  # its rows of `day_ahead`: 24, or 23 or 25 when the clocks change
+    hours: pd.DataFrame  # its rows of `day_ahead`
 
 
 def whole_name(run: Run) -> str:
@@ -37,9 +37,8 @@ def tomorrow(run: Run, query: PredictionQuery) -> Tomorrow | str:
         outlook = outlooks(StoredRun(run), [key], query.split)[key]
     except InputError as error:  # The split lies outside the record.
         return str(error)
-    name, last_day = run.names.get(key, whole_name(run)), outlook.celsius[-1:]
-    hours = hour_table([(name, Outlook(outlook.tomorrow, last_day))], run.house.timezone)
-    return Tomorrow(name, outlook, hours)
+    name = run.names.get(key, whole_name(run))
+    return Tomorrow(name, outlook, tomorrow_table(name, outlook, run.house.timezone))
 
 
 def download(analysis: str, run: Run, query: PredictionQuery) -> Download:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from components.prediction import tomorrow as told
+from components.charts import day_ahead as told
 from harness.files import write_table
 from harness.houses import minute
 from harness.stores import import_file
