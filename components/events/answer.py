@@ -43,7 +43,8 @@ def _subject(events: Sequence[Measured], found: Delivery, zone: str) -> str:
 def answer(events: Sequence[Measured], found: Delivery, zone: str, is_group: bool) -> list[Any]:
     """Return the reduction with its range, and whether it can be told from noise."""
     if not found.events:
-        which = "This event cannot be" if len(events) == 1 else "None of these events can be"
+        one = f"The event of {events[0].event.described(zone)} cannot be"
+        which = one if len(events) == 1 else "None of these events can be"
         return [f"{which} measured: {words.listed(sorted({each.why_not for each in events}))}."]
     change, side = _sided(found.reduction)
     own, expected = found.a_participant(change), found.expected_kw / found.participants
@@ -83,7 +84,7 @@ def aftermath(found: Delivery, is_group: bool) -> str:
 def by_appliance(shares: Sequence[Share], name: Callable[[str], str], planned: float) -> list[Any]:
     """Return which load delivered most, where its load went, and what the plan expected."""
     total, *loads = shares
-    plan = "" if isnan(planned) else f" The plan expected {kw(planned)} in all."
+    plan = f" The plan expected {kw(planned)} in all." if abs(planned) > 0 else ""
     sign = -1 if total.reduction.is_clear and total.reduction.kw < 0 else 1
     top = max((each for each in loads if each.key != REST), key=lambda e: sign * e.reduction.kw)
     amount, whose = times(top.reduction, sign), html.Strong(name(top.key))

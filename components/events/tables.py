@@ -40,7 +40,7 @@ _REDUCTION = [
     _kw("reduction_kw", "Reduction (kW)", "The baseline less the actual use"),
     Column("low_kw", "Low", "number", 3, "Its 10th percentile", width=72),
     Column("high_kw", "High", "number", 3, "Its 90th percentile", width=72),
-    Column("verdict", "Verdict", width=120, options={"tooltipField": "verdict"}),
+    Column("verdict", "Verdict", width=136, options={"tooltipField": "verdict"}),
 ]
 
 

@@ -19,7 +19,7 @@ from services.houses import events
 from services.houses.events import Change
 from services.intake.events import add_uploaded
 from services.runs import open_run
-from services.views.events.shown import Shown
+from services.views.events.shown import Shown, kind_after
 
 BATCHES_SHOWN = 10
 _FILE = "CSV, Excel or Parquet, with the columns start and end, and perhaps name."
@@ -68,9 +68,10 @@ class Editing:
                 "Name": "Optional",
             }.items()
         ]
+        add = dmc.Button("Add the event", id=self._id("add"), className="acts-once")
         return card(
             "Add events",
-            controls(*boxes, dmc.Button("Add the event", id=self._id("add"))),
+            controls(*boxes, add),
             dropzone("Or drop a file of events", formats=_FILE, store=self._id("uploaded")),
             dcc.Store(self._id("uploaded")),
             batches,
@@ -113,12 +114,15 @@ class Editing:
         self._show(events.add_event(self._houses_of(stored), start, end, name or ""), stored)
 
     def _add_files(self, uploaded: dict[str, Any], stored: Stored) -> None:
+        problems = []
         for upload_id in uploaded["ids"]:
             try:
                 self._show(add_uploaded(upload_id, self._houses_of(stored)), stored)
-            except InputError as error:  # It stays on show, as it names a row to mend.
-                set_props("upload-problem", {"hidden": False, "children": str(error)})
-                raise
+            except InputError as error:
+                problems.append(str(error))
+        if said := " ".join(problems):  # It stays on show, as it names a row to mend.
+            set_props("upload-problem", {"hidden": False, "children": said})
+            notify(said, problem=True)
 
     def _ask_to_remove(self, _: int, stored: Stored) -> None:
         if (shown := self._shown_of(stored)).query.event:
@@ -144,5 +148,7 @@ class Editing:
     def _show(self, change: Change, stored: Stored) -> None:
         """Open the page afresh, on the latest events."""
         notify(change.sentence)
-        pins = {"run", "group", "kind", "event"} & self._view.query.model_fields.keys()
-        go_to(stored["path"] + self._view.query_of(stored).changed(**dict.fromkeys(pins)).search())
+        query = self._view.query_of(stored)
+        pins = {"run", "group", "event"} & self._view.query.model_fields.keys()
+        kind = kind_after(change, self._houses_of(stored), query.kind)
+        go_to(stored["path"] + query.changed(**dict.fromkeys(pins), kind=kind).search())

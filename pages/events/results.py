@@ -189,7 +189,7 @@ class Results:
 
     def _event_sheet(self, stored: Stored) -> Sheet:
         shown = self._shown_of(stored)
-        columns = tables.event_columns("local" if self._is_group else shown.zone, self._is_group)
+        columns = tables.event_columns(shown.listed_zone, self._is_group)
         export = partial(shown.download, "event_results")
         return Sheet("events", columns, shown.event_rows(), export=export)
 
@@ -200,8 +200,11 @@ class Results:
             "appliances", tables.share_columns(self._is_group), shown.share_rows(), export=export
         )
 
-    def _choose(self, _: Stored, clicked: dict[str, Any]) -> dict[str, Any]:
-        return {"event": clicked["rowId"].partition("/")[0]}
+    def _choose(self, stored: Stored, clicked: dict[str, Any]) -> dict[str, Any]:
+        # A link with an event and no kind lists every kind, which is not the table on show.
+        shown = self._shown_of(stored)
+        kind = shown.asked.kind if shown.query.kind == ALL else shown.query.kind
+        return {"event": clicked["rowId"].partition("/")[0], "kind": kind}
 
     def _download(self, analysis: str, stored: Stored) -> Download:
         return self._shown_of(stored).download(analysis)

@@ -36,7 +36,7 @@ Change = dict[str, Any]
 Move = Callable[[Stored, Any], dict[str, Any]]
 Handler = Callable[..., dict[str, Any]]
 
-_PLACES = ("tab", "rule", "follow", "members")  # A change of these is a step that Back undoes.
+_PLACES = ("tab", "rule", "follow", "members", "event")  # Back undoes a change of these.
 
 
 class View(Generic[Query]):

@@ -19,7 +19,7 @@ def answer(page, number=0):
 def type_event(page, start, end, name=""):
     for label, text in {"Start": start, "End": end, "Name": name}.items():
         page.get_by_label(label, exact=True).fill(text)
-    page.get_by_role("button", name="Add the event").click()
+    page.get_by_role("button", name="Add the event").dblclick()
 
 
 def cut_house(server, folder, name, watts=1000):
@@ -61,6 +61,10 @@ def test_events_are_typed_chosen_pinned_and_removed(page, new_page, server, tmp_
 
     cell(page, "events-table", "2024-02-06T17:00/1", "hours").click()
     expect(answer(page)).to_contain_text("event of 2024-02-06 17:00")
+    page.go_back()
+    expect(answer(page)).to_have_text(told)
+    page.go_forward()
+    expect(page.get_by_text("The plan’s cycling")).to_have_count(0)  # Nothing heats or cools.
     page.get_by_role("button", name="Remove this event").click()
     page.get_by_role("dialog").get_by_role("button", name="Remove").click()
     expect(answer(page)).to_contain_text("event of 2024-01-30 17:00")
@@ -93,3 +97,13 @@ def test_a_tagged_group_is_given_events_and_measured(page, server, tmp_path):
     expect(answer(page)).to_contain_text("in all, from 2 houses")
     expect(answer(page, 1)).to_contain_text("water heater delivered most")
     assert "group=" in copied_link(page)
+
+    (other := tmp_path / "other.csv").write_text(
+        "start,end,name\n2024-02-01 17:00,20:00,test\n2024-02-08 17:00,20:00,test\n"
+    )
+    path.write_text("from,to\n")
+    upload(page, path, other)  # The wrong file does not stop the right one, whose events show.
+    expect(answer(page)).to_contain_text("Over 2 “test” events")
+    page.locator('#group-events-table [row-index="0"] [col-id="hours"]').click()
+    page.wait_for_url(re.compile("event=2024-02-01"))
+    assert "kind=test" in page.url

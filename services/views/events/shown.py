@@ -19,6 +19,7 @@ from analytics.events.measuring import Measured
 from analytics.events.study import Study, notes, zone_of
 from analytics.events.tables import ALL as ALL  # for the page
 from analytics.model.events import Event
+from services.houses.events import Change, list_events
 from services.views.downloads import Download
 from services.views.query import Sort, ViewQuery
 
@@ -40,6 +41,19 @@ class EventsQuery(ViewQuery, ResultSettings):
             return self
         has_kinds = len(names) > 1 and min(names.values()) > 1 and not self.event
         return self.model_copy(update={"kind": min(names) if has_kinds else ALL})
+
+
+def kind_after(change: Change, house_ids: Sequence[str], kind: str | None) -> str | None:
+    """Return the `kind` that shows the events just added or, with none, keeps this one on show.
+
+    It is None where the page opens on them anyway.
+    """
+    stored = list_events(house_ids)
+    events = sorted({each.event for each in stored})
+    added = {each.event.name or UNNAMED for each in stored if each.batch.id == change.batch_id}
+    wanted = added or {kind} & {each.name or UNNAMED for each in events}
+    opening = EventsQuery().among(events).kind
+    return None if opening in (ALL, *wanted) else min(filter(None, wanted), default=None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +86,11 @@ class Shown:
     def chosen_zone(self) -> str:
         """The zone of the chosen events' hours. A group's other events may be elsewhere."""
         return zone_of(self.chosen)
+
+    @property
+    def listed_zone(self) -> str:
+        """The zone of the times in `event_rows`."""
+        return zone_of(self._listing.events_of(self.study))
 
     @property
     def names(self) -> list[str]:
