@@ -1,5 +1,7 @@
 """Every page and tab of a team's server, on Postgres, as an analyst and as a viewer."""
 
+import re
+
 import pandas as pd
 import pytest
 
@@ -52,12 +54,22 @@ def page(browser, faults, team, house, role):
 def every_tab(page):
     """Open each tab of each page, and yield where that is. None may show a problem."""
     for path in side_bar_pages(page):
-        for name in page.get_by_role("tab").all_inner_texts() or [""]:
-            if name:
-                page.get_by_role("tab", name=name).click()
-                settle(page)
-            yield (place := f"{path.rpartition('/')[2]} {name}".strip())
+        title = re.sub("^/houses/[^/]+/", "", path)
+        for name in tabs_of(page, title):
+            yield (place := f"{title} {name}".strip())
             assert page.locator(PROBLEMS).all_inner_texts() == [], place
+
+
+def tabs_of(page, title):
+    if not page.get_by_role("tab").count():
+        yield ""
+    if title == "prediction":  # Its tabs are behind links.
+        page.get_by_role("link", name="What comes on next").click()
+        page.get_by_role("tablist").wait_for()
+    for name in page.get_by_role("tab").all_inner_texts():
+        page.get_by_role("tab", name=name).click()
+        settle(page)
+        yield name
 
 
 def press_each_button(page, pressed):
@@ -74,17 +86,21 @@ def press_each_button(page, pressed):
 @pytest.mark.parametrize("role", ["analyst"])
 def test_an_analyst_opens_every_tab_and_may_add_data(page):
     editable = {place for place in every_tab(page) if page.locator(EDITORS).count()}
-    assert editable >= {"", "data", "events"}
+    assert editable >= {"/", "data", "events", "/events"}
 
 
 @pytest.mark.parametrize("role", ["viewer"])
 def test_a_viewer_is_refused_nothing_that_is_offered(page, team, house):
-    pressed, exports = set(), []
+    pressed, exports, answers = set(), [], {}
     page.on("download", lambda download: exports.append(download))
     for place in every_tab(page):
         assert not page.locator(EDITORS).count(), place
-        if place != "account":  # Its forms are a viewer's own: see test_team.py.
+        if place != "/account":  # Its forms are a viewer's own: see test_team.py.
             press_each_button(page, pressed)
+        answers[place] = " ".join(page.locator(".answer:visible").all_inner_texts())
+    assert answers.keys() >= {"/portfolio Recurring links", "prediction Sweep", "rules Follow-on"}
+    assert all("below its baseline" in answers[each] for each in ("events", "/events"))
+    assert "expected to peak" in answers["/portfolio Tomorrow"]
     assert len(exports) >= sum(name.endswith("-csv") for name in pressed) > 10
     tables = [each.path() for each in exports if each.suggested_filename.endswith(".csv")]
     assert all(len(pd.read_csv(each).columns) > 1 for each in tables)
