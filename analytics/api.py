@@ -148,8 +148,7 @@ def read(data: Data | Sequence[Data], **options: Unpack[ReadOptions]) -> House:
         of names. Its time may be a column or its index, with or without a zone. NaN is unknown.
     timezone : str, optional
         The zone whose hours are shown, and that of times which carry none. By default, the zone
-        that the data suggests. Times that all carry none are shown as written, and called UTC.
-        Times in UTC suggest no zone, so they need this.
+        that the data suggests, or else UTC, in which times that carry none stay as written.
     source_timezone : str, optional
         The zone of times that carry none, if it is not `timezone`.
     unit : {"W", "kW", "Wh", "kWh"}, optional

@@ -13,7 +13,7 @@ from harness.large_house import DAYS, write_ukdale
 
 def _imported(name: str, path: Path, rows: int) -> list[object]:
     look = timed(partial(survey, [Source(path, path.name)], Choices()))
-    ended = coload("import", path, "--house", name, "--timezone=Europe/London")
+    ended = coload("import", path, "--house", name)
     if f"Read {rows:,} rows; skipped 0;" not in ended.said or "Rules: " not in ended.said:
         raise RuntimeError(f"The import did not read {rows:,} rows and find rules:\n{ended.said}")
     return [name, rows, ended.seconds, ended.cpu, ended.peak_gb, look.seconds]

@@ -39,7 +39,7 @@ def coload(folder: Path, *words: object) -> None:
 
 def build(folder: Path, history: Path, houses: int) -> Used:
     with watching() as used:
-        coload(folder, "import", history, "--timezone=UTC", "--house", "Home")
+        coload(folder, "import", history, "--house", "Home")
     copy_houses(houses)
     return used
 

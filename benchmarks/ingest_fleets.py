@@ -41,14 +41,7 @@ def night(folder: Path, houses: int, shape: Shape, by_time: bool) -> list[object
 def new_houses(folder: Path, houses: int, by_time: bool, with_pandas: bool) -> list[object]:
     path = write_fleet(folder / "new.csv", houses, range(DAYS), "long", by_time, SEED)
     with watching() as ours:
-        coload(
-            "import",
-            path,
-            "--timezone=UTC",
-            "--house",
-            "Fleet",
-            COLOAD_HOME=str(folder / f"{houses}{by_time}"),
-        )
+        coload("import", path, "--house", "Fleet", COLOAD_HOME=str(folder / f"{houses}{by_time}"))
     theirs = python("-c", _PANDAS, path) if with_pandas else None
     peer = [theirs.cpu, theirs.peak_gb] if theirs else [None, None]
     return [f"{houses:,}, by {'time' if by_time else 'house'}", ours.cpu, ours.peak_gb, *peer]

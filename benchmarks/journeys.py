@@ -35,7 +35,7 @@ def commands(folder: Path) -> Iterator[list[object]]:
     if (eco := FOLDER / "eco/02_plugs_csv.zip").exists():
         cases["`analyze --models spmm`, the ECO 2 zip"] = eco, "spmm"
     for name, (path, models) in cases.items():
-        words = "analyze", path, "--timezone=Europe/Zurich", "--out", folder, "--models", models
+        words = "analyze", path, "--out", folder, "--models", models
         compiled = str(folder / f"compiled {path.stem}")
         first, later = (coload(*words, NUMBA_CACHE_DIR=compiled) for _ in range(2))
         yield [name, first.seconds, *_figures(later)]

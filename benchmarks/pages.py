@@ -179,8 +179,6 @@ def crowded(folder: Path) -> Iterator[Table]:
     for job in list_jobs(state=JobState.QUEUED):  # or the server would train while it is timed
         cancel(job.id)
     yield crowded_pages(folder, run)
-    ended = coload(
-        "analyze", path, "--timezone=UTC", "--models", "none", "--out", folder / "crowded"
-    )
+    ended = coload("analyze", path, "--models", "none", "--out", folder / "crowded")
     row = ["`analyze --models none`", ended.seconds, ended.cpu, ended.peak_gb]
     yield Table(["With 500 channels", "Seconds", "CPU seconds", "Peak GB"], [row])

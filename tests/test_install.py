@@ -19,7 +19,7 @@ LIBRARY = """
 import sys
 path = list(sys.path)
 import coload
-rules = coload.read("a.csv", timezone="UTC").rules()
+rules = coload.read("a.csv").rules()
 assert coload.__file__.startswith(sys.prefix) and sys.path == path
 others = {"analytics", "components", "db", "pages", "services", "dash", "flask", "sqlalchemy"}
 assert not others & sys.modules.keys()
@@ -73,7 +73,7 @@ def run(folder, *words):
 
 
 def by_command(command, folder):
-    run(folder, command, "analyze", "a.csv", "--timezone=UTC", "--out", ".", "--models", "none")
+    run(folder, command, "analyze", "a.csv", "--out", ".", "--models", "none")
     return (folder / "rules.csv").read_text()
 
 
@@ -105,9 +105,7 @@ def test_a_checkout_runs_with_only_its_libraries_installed(tmp_path):
             (site / library.name).symlink_to(library)
     python = ["env", f"COLOAD_HOME={tmp_path}", "DATABASE_URL=", tmp_path / "venv/bin/python"]
     table = write_table(tmp_path / "a.csv", four_appliances(14))
-    said = run(
-        ROOT, *python, "-m", "services.cli", "import", table, "--house", "Elm", "--timezone=UTC"
-    )
+    said = run(ROOT, *python, "-m", "services.cli", "import", table, "--house", "Elm")
     assert "Elm, run 1: 4 appliances" in said
 
 

@@ -23,8 +23,6 @@ PAGE = (ROOT / "docs" / "python.md").read_text()
 def test_the_examples_run(text, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     house = pd.read_csv(write_table(tmp_path / "house.csv", four_appliances()), index_col="time")
-    house.index = house.index.str.removesuffix("+0000")
-    house.to_csv("house.csv")
     pd.concat({"north": house, "south": house}, names=["home"]).to_csv("street.csv")
     examples = doctest.DocTestParser().get_doctest(text, {"coload": coload}, "examples", None, 0)
     results = doctest.DocTestRunner().run(examples)

@@ -9,7 +9,7 @@ from ..model.spelling import is_among, listed
 from ..progress import Progress, silent
 from .base.api import Choices, OpenQuestion, Recording, Source
 from .base.context import ImportContext
-from .base.zones import check_clock_changes, check_zone_is_known
+from .base.zones import check_clock_changes, check_one_clock
 from .gridding.assembly import assemble
 from .houses import FoundHouse, find_houses, of_house
 
@@ -52,8 +52,7 @@ def read(
             sources, context, stack, progress, lambda name: not asked or name.casefold() in asked
         )
         houses = _chosen_houses(found, choices.houses, choose)
-        for dataset in {each.dataset for each in houses}:
-            check_zone_is_known(dataset, context)
+        check_one_clock(context)
         guard = guard_for(len(houses))
         for each in houses:
             own, recording = context.for_house(context.choices, previous), None

@@ -49,7 +49,7 @@ def test_the_views_hold_the_frames_and_answer_the_examples(store, tmp_path):
     runs = [import_file(each, each.stem, models=True) for each in (path, four)]
     change_tags([each.house_id for each in runs], ["Feeder 7"])
     run_jobs("summary")
-    houses = [api.read(path, timezone="UTC"), api.read(four, timezone="UTC")]
+    houses = [api.read(path), api.read(four)]
     frames = {}
     for name, settings in ANALYSES.items():
         frames[name] = [getattr(each, name)(**settings) for each in houses]
@@ -75,7 +75,7 @@ def test_they_follow_models_names_an_undo_and_deletion(store, tmp_path):
     run_jobs("summary")
     assert asked(store, "SELECT * FROM coload_prediction").empty
     run_jobs("spmm")
-    scores, before = api.read(path, timezone="UTC").prediction(models=["spmm"]), names()
+    scores, before = api.read(path).prediction(models=["spmm"]), names()
     assert_agrees(store, run, "prediction", scores)
 
     run = renamed_run(run, {"kettle": "Dryer"})
@@ -110,7 +110,7 @@ def test_a_fleet_gets_its_rows_in_its_batches_and_a_night_leaves_them(sqlite_sto
 def test_a_large_house_keeps_its_strongest_links_and_largest_loads(tmp_path, monkeypatch):
     monkeypatch.setattr(findings, "MOST_LINKS", 1)
     monkeypatch.setattr(findings, "MOST_SHAPES", 1)
-    house = api.read(write_table(tmp_path / "four.csv", four_appliances(40)), timezone="UTC")
+    house = api.read(write_table(tmp_path / "four.csv", four_appliances(40)))
     found = findings.findings(Subject(house._subject.house, house._subject.names))
     assert list(found["rules"]["strength"]) == [house.rules()["strength"].max()]
     kw = house.load_shape().groupby("appliance")["mean_kw"].sum().nlargest(2)

@@ -79,17 +79,10 @@ def display_zone(dataset: Dataset, context: ImportContext) -> str:
     return context.choices.timezone or _suggested_zone(dataset, context) or context.local_zone
 
 
-def check_zone_is_known(dataset: Dataset, context: ImportContext) -> None:
-    """Raise OpenQuestion if the hours of the house's clock take a zone that nobody has given.
-
-    Times that all carry no zone need none, as they are shown as they are written.
-    """
-    if context.has_plain_times:
-        if context.has_instants:
-            _ask_zone("Some times are in UTC or have an offset from it, and others do not", context)
-    elif not _suggested_zone(dataset, context):
-        how = "have offsets that fit no one zone" if any(context.offsets.values()) else "are in UTC"
-        _ask_zone(f"The times {how}", context)
+def check_one_clock(context: ImportContext) -> None:
+    """Raise OpenQuestion if times with and without a zone cannot be lined up, as none was given."""
+    if context.has_plain_times and context.has_instants:
+        _ask_zone("Some times are in UTC or have an offset from it, and others do not", context)
 
 
 def check_clock_changes(repeated: Collection[int], context: ImportContext) -> None:

@@ -228,9 +228,7 @@ def test_a_cut_in_a_real_air_conditioner_is_put_down_to_it(tmp_path):
 
 def test_a_london_event_agrees_with_a_calculation_from_the_raw_file():
     house = read(
-        real_file("meters/london_mean_home.csv.gz"),
-        events=real_file("meters/london_events.csv"),
-        timezone="Europe/London",
+        real_file("meters/london_mean_home.csv.gz"), events=real_file("meters/london_events.csv")
     )
     found = house.event_results(event="2013-02-11 17:00", baseline="ten_in_ten").iloc[0]
     # The last ten weekdays with no event had 0.465923 kW, and the day's ratio to them is 0.997327.

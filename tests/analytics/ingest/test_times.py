@@ -174,19 +174,8 @@ def read_with_no_zone(content, name="data.csv", **choices):
     return read_one(content, name, own_timezone=None, **choices)
 
 
-@pytest.mark.parametrize(
-    "lines",
-    [
-        table(spelling="%FT%TZ"),
-        table(spelling="%FT%T+00:00"),
-        table(spelling=SPELLINGS["epoch"]),
-        table(time="time (UTC)"),
-        table(time="time,tz", spelling="%F %T,Etc/UTC"),
-        table()[:60] + table(spelling="%FT%T-05:00")[60:],
-    ],
-    ids=["Z", "no offset", "epoch", "heading", "column", "mixed"],
-)
-def test_times_that_do_not_tell_the_houses_clock_are_asked_about(lines):
+def test_times_with_and_without_an_offset_are_asked_about():
+    lines = table()[:60] + table(spelling="%FT%T-05:00")[60:]
     with pytest.raises(OpenQuestion, match="in UTC") as caught:
         read_with_no_zone(lines)
     assert caught.value.question.field == "timezone"
@@ -197,12 +186,14 @@ def test_times_that_do_not_tell_the_houses_clock_are_asked_about(lines):
     ("time", "spelling", "zone", "hours_late"),
     [
         ("time", "%F %T", "UTC", 0),
+        ("time", "%FT%TZ", "UTC", 0),
+        ("time", SPELLINGS["epoch"], "UTC", 0),
         ("time", "%FT%T-05:00", "America/New_York", 5),
         ("utc_time,local_time", "2023-03-03T%TZ,%FT%T+01:00", "Europe/Berlin", -1),
         ("unix,time", lambda t: f"{t.timestamp() + 18_000:.0f},{t:%F %T}", "UTC", 0),
     ],
 )
-def test_times_that_show_the_houses_clock_need_no_zone(time, spelling, zone, hours_late):
+def test_times_on_one_clock_need_no_zone(time, spelling, zone, hours_late):
     recording = read_with_no_zone(table(time=time, spelling=spelling))
     assert recording.timezone == zone
     assert channel(recording, "kettle").start == FIRST + 60 * hours_late

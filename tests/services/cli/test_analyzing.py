@@ -67,7 +67,7 @@ def test_it_writes_readings_when_asked_and_says_what_made_each_file(coload, tmp_
 
 def test_it_writes_follow_on_rules(coload, tmp_path):
     path = write_table(tmp_path / "a.parquet", laundry())
-    coload("analyze", path, "--timezone=UTC", "--out", tmp_path, "--models", "none")
+    coload("analyze", path, "--out", tmp_path, "--models", "none")
     [rule] = tables(tmp_path)["follow_on"].to_dict("records")
     assert list(rule.values())[:5] == ["Washer", "Dryer", 42, 42, 1]
     assert (rule["followed"], rule["antecedent_activations"], rule["median_delay"]) == (42, 56, 40)
@@ -75,17 +75,7 @@ def test_it_writes_follow_on_rules(coload, tmp_path):
 
 def test_an_option_overrides_its_preset(coload, tmp_path):
     path = write_table(tmp_path / "a.csv", four_appliances(days=14))
-    common = (
-        "analyze",
-        path,
-        "--timezone=UTC",
-        "--out",
-        tmp_path,
-        "--models",
-        "none",
-        "--preset",
-        "paper",
-    )
+    common = "analyze", path, "--out", tmp_path, "--models", "none", "--preset", "paper"
     coload(*common)
     found = tables(tmp_path)
     assert set(found["appliances"].threshold_w) == {5} and "fridge" in set(
@@ -104,9 +94,7 @@ def test_an_option_overrides_its_preset(coload, tmp_path):
 
 def test_a_short_record_says_so_and_has_empty_results(coload, tmp_path):
     series = {name: watts[:8] for name, watts in four_appliances().items()}
-    said = coload(
-        "analyze", write_table(tmp_path / "a.csv", series), "--timezone=UTC", "--out", tmp_path
-    )
+    said = coload("analyze", write_table(tmp_path / "a.csv", series), "--out", tmp_path)
     assert "too short for rules" in said and said.count("too short") > 1
     found = tables(tmp_path)
     assert len(found["appliances"]) == 4 and found["rules"].empty and found["prediction"].empty
@@ -118,7 +106,6 @@ def test_away_days_are_counted_aloud_unless_they_are_kept(coload, tmp_path):
         watts[20 * 1440 : 32 * 1440] = 0
     words = (
         "analyze",
-        "--timezone=UTC",
         write_table(tmp_path / "a.csv", series),
         "--out",
         tmp_path,
@@ -167,7 +154,7 @@ def test_house_3_gives_the_papers_rules_and_clusters(coload, tmp_path):
 )
 def test_a_bad_option_gets_one_line_and_writes_nothing(refusal, tmp_path, options, cause):
     path = write_days(tmp_path / "a.csv", four_appliances(), 0, 3)
-    assert cause in refusal("analyze", "--timezone=UTC", path, *options, "--out", tmp_path / "out")
+    assert cause in refusal("analyze", path, *options, "--out", tmp_path / "out")
     assert not (tmp_path / "out").exists()
 
 

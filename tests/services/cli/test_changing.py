@@ -5,7 +5,7 @@ from services.runs import open_run
 
 def test_changes_are_made_and_taken_back(sqlite_store, coload, refusal, tmp_path):
     series, house = four_appliances(days=4), ("--house", "Flat")
-    coload("import", write_days(tmp_path / "a.csv", series, 0, 2), *house, "--timezone=UTC")
+    coload("import", write_days(tmp_path / "a.csv", series, 0, 2), *house)
     assert "nothing to undo" in refusal("undo", *house)
     coload("import", write_days(tmp_path / "b.csv", series, 2, 4), *house, "--append")
 

@@ -43,6 +43,6 @@ def test_analyze_and_export_leave_out_a_files_event_days(sqlite_store, coload, f
         return set(rules["days_observed"]), not scores.empty, "reach: 3 of 21" in said
 
     export, given = ("export", "--house", "A"), ("--events", calls, "--day-first")
-    assert written("analyze", meter, "--timezone=UTC", *given) == ({18}, True, True)
+    assert written("analyze", meter, *given) == ({18}, True, True)
     assert written(*export, *given) == ({18}, False, True)  # The stored model learnt from them.
     assert written(*export) == ({21}, True, False)

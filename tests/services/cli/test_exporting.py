@@ -15,16 +15,7 @@ def test_it_writes_the_files_of_analyze_with_the_models_that_are_stored(store, c
     run_jobs("spmm")
     options = ["--step", "45min", "--peak", "16:30", "--hours", "2"]
     said = coload("export", "--house", "flat", "--out", tmp_path / "stored", *options)
-    coload(
-        "analyze",
-        path,
-        "--timezone=UTC",
-        "--out",
-        tmp_path / "read",
-        "--models",
-        "spmm,day_ahead",
-        *options,
-    )
+    coload("analyze", path, "--out", tmp_path / "read", "--models", "spmm,day_ahead", *options)
     stored, read = (
         {each.name: each.read_bytes() for each in (tmp_path / folder).glob("*.csv")}
         for folder in ("stored", "read")

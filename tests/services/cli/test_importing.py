@@ -14,7 +14,7 @@ def test_import_then_append(sqlite_store, coload, refusal, tmp_path):
         for days in ((0, 3), (3, 56))
     )
     assert "no house called 'Flat'" in refusal("import", first, "--house", "Flat", "--append")
-    said = coload("import", first, "--house", "Flat", "--timezone=UTC")
+    said = coload("import", first, "--house", "Flat")
     assert "Read 4,320 rows" in said and "too short for rules" in said and "UTC" in said
     assert "exists" in refusal("import", rest, "--house", "FLAT")
 
@@ -28,9 +28,7 @@ def test_import_then_append(sqlite_store, coload, refusal, tmp_path):
 
 def test_an_append_that_does_not_belong_needs_force(sqlite_store, coload, refusal, tmp_path):
     series = four_appliances(3)
-    coload(
-        "import", write_days(tmp_path / "a.csv", series, 0, 3), "--house", "Flat", "--timezone=UTC"
-    )
+    coload("import", write_days(tmp_path / "a.csv", series, 0, 3), "--house", "Flat")
     doubled = write_days(tmp_path / "b.csv", {name: 2 * w for name, w in series.items()}, 0, 3)
     words = "import", doubled, "--house", "Flat"
     assert "--force goes with --append" in refusal(*words, "--force")
@@ -51,14 +49,10 @@ def test_a_refused_file_leaves_nothing(sqlite_store, refusal, tmp_path):
 def test_weather_for_houses_old_and_new(sqlite_store, coload, refusal, tmp_path):
     meters = write_days(tmp_path / "a.csv", four_appliances(), 0, 4)
     weather = write_weather(tmp_path / "w.csv", [1, 9, 2, 3], heading="temp")
-    assert "--weather-unit F for °F" in refusal(
-        "import", meters, "--house=A", "--timezone=UTC", "--weather", weather
-    )
+    assert "--weather-unit F for °F" in refusal("import", meters, "--house=A", "--weather", weather)
     given = "--weather", weather, "--weather-unit", "c"
-    assert "stored as new weather" in coload(
-        "import", meters, "--house", "A", "--timezone=UTC", *given
-    )
-    coload("import", meters, "--house", "B", "--timezone=UTC")
+    assert "stored as new weather" in coload("import", meters, "--house", "A", *given)
+    coload("import", meters, "--house", "B")
     export = "export", "--house", "B", "--out", tmp_path, "--peak-days", "hottest:1"
     assert "no outdoor temperature" in refusal(*export)
     assert "B, run 2" in coload("import", "--house", "B", *given)
@@ -72,22 +66,14 @@ def test_a_load_that_went_flat_is_told_of(sqlite_store, coload, tmp_path):
     minutes = np.arange(20 * 1440)
     series = {"fridge": 90.0 * (minutes % 70 < 25) * (minutes < 15 * 1440)}
     series["tv"] = 80.0 * (minutes // 60 % 24 == 20)
-    said = coload(
-        "import",
-        write_days(tmp_path / "a.parquet", series, 0, 20),
-        "--house",
-        "Flat",
-        "--timezone=UTC",
-    )
+    said = coload("import", write_days(tmp_path / "a.parquet", series, 0, 20), "--house", "Flat")
     assert "fridge went flat for 5 days" in said
 
 
 def test_a_night_goes_to_each_house_and_the_exit_code_tells(
     sqlite_store, coload, refusal, capsys, tmp_path
 ):
-    coload(
-        "import", write_fleet(tmp_path / "first.csv", 2, range(3)), "--house", "F", "--timezone=UTC"
-    )
+    coload("import", write_fleet(tmp_path / "first.csv", 2, range(3)), "--house", "F")
     night, report = write_fleet(tmp_path / "night.csv", 2, range(3, 4)), tmp_path / "report.csv"
     assert "Give --house" in refusal("import", night)
     assert ".csv or .json" in refusal("import", night, "--append", "--report", "report.txt")

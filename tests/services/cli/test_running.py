@@ -101,7 +101,7 @@ def test_an_interrupted_import_leaves_nothing(sqlite_store, coload, file, monkey
     monkeypatch.setattr(publishing, "WRITE_AHEAD_BYTES", 0)
     monkeypatch.setattr(publishing, "summarise", interrupt)
     with pytest.raises(SystemExit, match="130"):
-        coload("import", file, "--timezone=UTC", "--house", "A")
+        coload("import", file, "--house", "A")
     assert (list_houses(), list_jobs(), blobs_in(sqlite_store)) == ([], [], 0)
 
 

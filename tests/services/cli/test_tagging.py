@@ -5,10 +5,8 @@ from services.runs import open_run
 
 def test_houses_are_tagged_at_import_and_then_in_bulk(sqlite_store, coload, refusal, tmp_path):
     path, names = write_days(tmp_path / "a.csv", four_appliances(2), 0, 2), tmp_path / "names.txt"
-    coload(
-        "import", path, "--timezone=UTC", "--house", "Flat", "--tag", "Feeder 1,EV", "--tag", "ev"
-    )
-    coload("import", path, "--timezone=UTC", "--house", "Barn")
+    coload("import", path, "--house", "Flat", "--tag", "Feeder 1,EV", "--tag", "ev")
+    coload("import", path, "--house", "Barn")
     names.write_text("barn\n\nFLAT\n")
     said = coload("tag", "--houses-in", names, "--add", "feeder1")
     assert "1  EV" in said and "2  Feeder 1" in said
@@ -20,7 +18,7 @@ def test_houses_are_tagged_at_import_and_then_in_bulk(sqlite_store, coload, refu
 
 def test_an_end_use_given_at_import_outlasts_an_append(sqlite_store, coload, refusal, tmp_path):
     first, rest = (write_days(tmp_path / f"{n}.csv", four_appliances(2), n, n + 1) for n in (0, 1))
-    words = "import", first, "--timezone=UTC", "--house", "Flat", "--end-use"
+    words = "import", first, "--house", "Flat", "--end-use"
     assert "'yacht' is not an end use" in refusal(*words, "tv=yacht")
     assert "An end use was given for 'telly'" in refusal(*words, "telly=dryer")
     coload(*words, "Kettle=Water heater")

@@ -22,8 +22,9 @@ def write(tmp_path):
     return written
 
 
-def test_times_in_utc_stop_a_command_until_it_has_a_zone(coload, refusal, write, tmp_path):
-    words = "analyze", write("a.csv", table(spelling=UTC)), "--out", tmp_path, "--models", "none"
+def test_times_on_two_clocks_stop_a_command_until_it_has_a_zone(coload, refusal, write, tmp_path):
+    lines = table(spelling=UTC)[:60] + table(start=START + timedelta(days=1))[60:]
+    words = "analyze", write("a.csv", lines), "--out", tmp_path, "--models", "none"
     assert "Give --timezone America/Chicago for" in refusal(*words)
     coload(*words, "--timezone", "America/Chicago", "--step", "1h")
     assert "\n2024-01-14T18:00:00-06:00," in (tmp_path / "readings.csv").read_text()

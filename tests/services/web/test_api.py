@@ -250,7 +250,7 @@ def test_a_program_feeds_weather_and_asks_for_peak_days(sqlite_store, api, tmp_p
 
     path = write_days(tmp_path / "a.csv", SERIES, 0, 4)
     with path.open("rb") as file:
-        [made] = send("/houses", [1, 9, 2], file=file, timezone="UTC")["runs"]
+        [made] = send("/houses", [1, 9, 2], file=file)["runs"]
     house, other = made["house"], import_file(path, "Other").house_id
     assert "no outdoor temperature" in hottest(other)["error"]
     job = send(f"/houses/{house}/data", [20], 3)
@@ -271,7 +271,7 @@ def test_a_program_feeds_weather_and_asks_for_peak_days(sqlite_store, api, tmp_p
 
 
 def test_a_program_gives_tags_and_end_uses(sqlite_store, api, tmp_path):
-    form = {"name": "Flat", "timezone": "UTC", "tags": "North,EV", "end_uses": '{"tv": "dryer"}'}
+    form = {"name": "Flat", "tags": "North,EV", "end_uses": '{"tv": "dryer"}'}
     path = write_days(tmp_path / "a.csv", SERIES, 0, 1)
     [made] = finished(api, post(api, "/houses", path, **form))["runs"]
     appliances = api.get(f"/api/v1/houses/{made['house']}").json["appliances"]

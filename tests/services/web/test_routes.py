@@ -18,7 +18,7 @@ def test_a_mistyped_path_is_not_blamed_on_a_valid_token(sqlite_store, app, metho
 def test_a_repeated_list_is_joined_and_any_other_repeat_refused(sqlite_store, client, tmp_path):
     path = write_table(tmp_path / "a.csv", four_appliances(days=1))
     form = {"file": path.open("rb"), "leave_out": ["tv", "lamp"]}
-    job = client.post("/api/v1/houses?timezone=UTC&leave_out=kettle", data=form).json
+    job = client.post("/api/v1/houses?leave_out=kettle", data=form).json
     run_jobs("import")
     [made] = client.get(f"/api/v1/jobs/{job['id']}").json["runs"]
     appliances = client.get(f"/api/v1/houses/{made['house']}").json["appliances"]
