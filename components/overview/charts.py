@@ -26,7 +26,7 @@ from components.charts.figures import (
 
 MOST_BARS = 12
 DAY_MS = 86_400_000
-_UTILITY_KEYS = {"iu": "IU (days on)", "eu": "EU (share of days on)", "u": "U (days)", "ftu": "FTU"}
+_UTILITY_KEYS = {"iu": "IU (days on)", "eu": "Share of days on", "u": "U (days)", "ftu": "FTU"}
 
 
 def bars_height(bars: int) -> int:
@@ -86,6 +86,7 @@ def coverage(hours: NDArray[np.uint8], names: Sequence[str], first: date) -> dic
 def utility(found: Utilities, measure: str, names: Mapping[str, str], zone: str) -> dict[str, Any]:
     """Return a heat map of one utility measure (iu, eu, u or ftu), by appliance and hour."""
     days = np.broadcast_to(found.days[:, None], found.iu.shape)
+    symbols = "<br>EU %{customdata[2]:.3f} · U %{customdata[3]:.2f} · FTU %{customdata[4]:.3f}"
     cells = go.Heatmap(
         z=np.where(found.observed > 0, getattr(found, measure), np.nan).T,
         customdata=np.stack([found.iu, days, found.eu, found.u, found.ftu]).T.round(4),
@@ -97,9 +98,8 @@ def utility(found: Utilities, measure: str, names: Mapping[str, str], zone: str)
         colorbar=colour_key(_UTILITY_KEYS[measure], nticks=4),
         hoverongaps=False,
         hovertemplate="%{y}, in the hour from %{x:02d}:00"
-        "<br>IU: on for %{customdata[0]} of %{customdata[1]} days"
-        "<br>EU %{customdata[2]:.3f} · U %{customdata[3]:.2f} · FTU %{customdata[4]:.3f}"
-        "<extra></extra>",
+        "<br>On for %{customdata[0]} of %{customdata[1]} days"
+        f"{'' if measure == 'eu' else symbols}<extra></extra>",
     )
     return figure(
         cells,

@@ -13,19 +13,19 @@ from components.base.blocks import stat, stats, term
 from components.base.units import kw
 
 _PEAK = "The highest mean of one clock hour. A spike that no supply could give is passed over."
-_LOAD_FACTOR = "The mean load over the peak. The lower it is, the more the peak stands out."
+_LOAD_FACTOR = "The mean load over the highest hour. The lower it is, the more the peak stands out."
 _ALWAYS_ON = "The lowest hour of the median day: what runs even when nothing is in use."
 _A_DAY = "The sum of the mean day’s 24 hours."
 
 
-def answer(shape: Band, subject: str, zone: str) -> Component:
+def answer(shape: Band, subject: str) -> Component:
     """Return a sentence on when the mean day peaks. `subject` is what the shape is of."""
     hour = int(np.nanargmax(shape.mean))
-    span = _span((shape.low[hour] / 1000, shape.high[hour] / 1000), "kW")
+    low, high = shape.low[hour] / 1000, shape.high[hour] / 1000
     peak = html.Strong(f"{kw(shape.mean[hour] / 1000)} from {_hour_span(hour)}")
-    opening = f"On the average day, {subject} peaks at "
+    spread = f" On 8 days in 10, that hour is {_span((low, high), 'kW')}." if low < high else ""
     return html.P(
-        [opening, peak, f" ({zone}). On 8 days in 10, that hour is {span}."], className="answer"
+        [f"On the average day, {subject} peaks at ", peak, f".{spread}"], className="answer"
     )
 
 
@@ -36,14 +36,14 @@ def figures(demand: Demand, is_net: bool) -> Component:
     has_floor = not math.isnan(demand.always_on_kw)
     return stats(
         stat(
-            term("Peak hour", _PEAK),
+            term("Highest hour", _PEAK),
             kw(demand.peak_kw),
             f"{when}. A day’s peak is {daily}" if daily else when,
         ),
         stat(
             term("Load factor", _LOAD_FACTOR),
             words.percent(demand.load_factor),
-            f"The mean, {kw(demand.mean_kw)}, over the peak",
+            f"The mean, {kw(demand.mean_kw)}, over the highest hour",
         ),
         stat(
             term("Always on", _ALWAYS_ON),

@@ -16,7 +16,7 @@ def lead(run: Run, query: DaysQuery) -> list[Component]:
     if not (figures := found.demand(run, query)):
         return []
     use, shape = overview.use(run), found.of_use(run, query.selection)
-    answer = demand.answer(shape, _whole(run).lower(), run.house.timezone)
+    answer = demand.answer(shape, _whole(run).lower())
     return [answer, demand.figures(figures, use.hides_generation)]
 
 

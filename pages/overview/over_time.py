@@ -15,7 +15,7 @@ from dash import (
 )
 from dash.development.base_component import Component
 
-from components.base.blocks import card, changing, controls
+from components.base.blocks import card, changing, controls, folded
 from components.charts.figures import graph, rows_height
 from components.controls.day_controls import options
 from components.overview import charts, trace
@@ -60,12 +60,13 @@ def layout(run: Run, query: OverviewQuery) -> Component:
 
 
 def coverage(run: Run) -> Component:
-    return card(
-        "Coverage",
-        dcc.Store("overview-traced-day"),
+    about = "The hours observed on each day. Click a day to see it in the trace above."
+    fold = folded(
+        "Gaps in the record, day by day",
+        dmc.Text(about, className="quiet"),
         graph("overview-coverage", "Coverage", rows_height(len(run.house.usage.keys))),
-        about="The hours observed on each day. Click a day to see it in the trace above.",
     )
+    return card("", dcc.Store("overview-traced-day"), fold)
 
 
 @callback(

@@ -1,4 +1,4 @@
-"""The paper's utility measures, over the chosen days."""
+"""When each appliance is on, with the paper's utility measures folded away below."""
 
 from typing import Any
 
@@ -6,6 +6,7 @@ import dash_mantine_components as dmc
 from dash import Output, callback
 from dash.development.base_component import Component
 
+from components.base import words
 from components.base.blocks import aria, card, folded
 from components.charts.figures import graph, rows_height
 from components.controls.day_controls import options
@@ -54,14 +55,21 @@ def layout(run: Run, query: OverviewQuery, *days: Component) -> Component:
         data=options({each: each.upper() for each in _HINTS}),
         **aria("Utility measure"),
     )
-    return card(
-        "When each appliance is on",
-        *days,
-        dmc.Text(id="overview-utility-hint", className="quiet"),
-        graph("overview-utility", "Utility by hour", rows_height(len(run.house.loads))),
-        folded("As a table", table.layout(), is_open=bool(query.utility_sort)),
-        actions=measure,
+    paper = folded(
+        "The research paper’s measures",
+        dmc.Group([measure, dmc.Text(id="overview-utility-hint", className="quiet")]),
+        table.layout(),
+        is_open=bool({"utility", "utility_sort"} & query.chosen().keys()),
     )
+    title = "When each appliance is on"
+    chart = graph("overview-utility", title, rows_height(len(run.house.loads)))
+    return card(title, *days, chart, paper, about=_steady(run))
+
+
+def _steady(run: Run) -> str:
+    """Their rows are blank, which would otherwise read as never on."""
+    names = words.some(sorted(run.names[key] for key in run.house.steady_keys))
+    return names and f"Always on at a steady level, and shaded only when above it: {names}."
 
 
 @callback(
@@ -71,7 +79,5 @@ def layout(run: Run, query: OverviewQuery, *days: Component) -> Component:
 )
 def draw_utility(stored: Stored) -> tuple[dict[str, Any], str]:
     run, query = view.read(stored)
-    found = overview.utility(run, query)
-    return charts.utility(found, query.utility, run.names, run.house.timezone), _HINTS[
-        query.utility
-    ]
+    found, measure = overview.utility(run, query), query.utility
+    return charts.utility(found, measure, run.names, run.house.timezone), _HINTS[measure]

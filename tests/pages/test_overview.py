@@ -33,6 +33,8 @@ def test_the_figures_count_a_part_once_and_lead_to_its_settings(page, server, tm
     assert drawn(page, "overview-day", "data.find((each) => each.name == 'Unmetered').y[20]") > 0.1
     expect(page.locator("#overview-no-weather")).to_contain_text("add a weather file")
 
+    assert not re.search(r"\b(IU|EU|FTU|[Uu]tility)\b", page.locator("main").inner_text())
+    page.get_by_text("The research paper’s measures").click()
     page.get_by_text("IU", exact=True).first.click()
     page.wait_for_url("**/overview?utility=iu")
     assert drawn(page, "overview-utility", "data[0].z[0][20]") == 14
@@ -40,7 +42,6 @@ def test_the_figures_count_a_part_once_and_lead_to_its_settings(page, server, tm
     choose(page, "Days", "Weekends")
     expect(page.locator("#overview-days")).to_have_text("Over 6 days.")
     assert drawn(page, "overview-utility", "data[0].z[0][20]") == 4
-    page.get_by_text("As a table").click()
     expect(cell(page, "overview-utilities", 0, "days")).to_have_text("6")
 
     page.get_by_role("button", name="Save view").click()
@@ -48,6 +49,7 @@ def test_the_figures_count_a_part_once_and_lead_to_its_settings(page, server, tm
     page.get_by_label("Name this view").press("Enter")
     page.get_by_role("link", name="<b>Weekends</b>").click()
     page.wait_for_url(f"**/overview?run={run.id}&days=weekends&utility=iu")
+    expect(page.get_by_text("Internal utility")).to_be_visible()
     settle(page)
     page.get_by_role("button", name="Delete the view <b>Weekends</b>").click()
     answer(page, "Delete the view “<b>Weekends</b>”?", "Delete the view")
@@ -75,8 +77,8 @@ def test_a_lone_total_opens_on_its_shape_with_cooling_estimated_in_fahrenheit(
     )
     run = server.add(table, "Cooled", timezone="America/Phoenix")
     page.goto(server.address(run, "overview"))
-    expect(page.locator(".answer")).to_contain_text("1.38 kW from 17:00 to 18:00 (America/Phoenix)")
-    expect(figure(page, "Peak hour")).to_contain_text("2.61 kWSat 4 May 2024, 17:00 to 18:00")
+    expect(page.locator(".answer")).to_contain_text("1.38 kW from 17:00 to 18:00.")
+    expect(figure(page, "Highest hour")).to_contain_text("2.61 kWSat 4 May 2024, 17:00 to 18:00")
     expect(figure(page, "Always on")).to_contain_text("0.30 kW")
     expect(page.locator("#overview-response")).to_contain_text("0.10 kWh a day")
     expect(page.locator("#overview-response")).to_contain_text("for each °F above 68 °F")
@@ -107,6 +109,8 @@ def test_the_trace_zooms_from_a_year_to_minutes(page, server):
     page.get_by_role("button", name="Whole record").click()
     page.wait_for_url("**/overview")
 
+    page.get_by_text("Gaps in the record").click()
+    settle(page)
     coverage = page.locator("#overview-coverage .nsewdrag")
     row = coverage.bounding_box()["height"] / 27
     coverage.click(position={"x": coverage.bounding_box()["width"] * 31.5 / 365, "y": 1.5 * row})
