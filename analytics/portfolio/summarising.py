@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..associations.pairs.table import clear_links
 from ..describe.use import TOTAL, Use, average_use, peak_hour, use_of
 from ..flexibility.load_history import LoadHistory
 from ..model.clock import HOURS, to_date
@@ -32,7 +33,7 @@ def summarise(history: LoadHistory, own: Participant | None) -> HouseSummary:
         timezone=house.timezone,
         coverage=float(usage.observed[watched_rows(house)].mean()),
         appliances=len(house.loads),
-        pairs=len(history.linked_pairs.x) if house.loads else None,
+        pairs=clear_links(history.pair_counts) if house.loads else None,
         shape=shape,
         daily_kwh=float(profile_kw.sum()) if shape else None,
         mean_kw=own.mean_kw if own else None,

@@ -49,7 +49,7 @@ class Figures:
     timezone: str
     coverage: float  # the share of its watched meters' hours that were observed
     appliances: int
-    pairs: int | None = None  # that are linked, under the default limits
+    pairs: int | None = None  # that are linked under the default limits, without weak links
     shape: Shape | None = None
     daily_kwh: float | None = None
     mean_kw: float | None = None  # the reduction

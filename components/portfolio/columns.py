@@ -26,12 +26,12 @@ FIGURES = {
             width=80,
         ),
         Column("dependable_kw", "Dependable (kW)", "number", 3, "On 9 of those days in 10.", 100),
-        Column("moved", "What sheds", width=200, options={"tooltipField": "moved"}),
+        Column("moved", "What can move", width=200, options={"tooltipField": "moved"}),
         _SHAPE,
         Column(
             "daily_kwh", "Use a day (kWh)", "number", 1, "Its total, or else its loads’ sum.", 84
         ),
-        Column("pairs", "Linked pairs", "count", width=68),
+        Column("pairs", "Linked pairs", "count", hint="Without weak links.", width=68),
         Column(
             "predictability",
             "Predictability",
@@ -125,9 +125,9 @@ RECURRING = [
     Column("share", "Share", "percent", width=76),
     Column(
         "clear",
-        "Not weak in",
+        "Clear in",
         "count",
-        hint="A weak link may show no more than that somebody was at home.",
+        hint="Houses in which it is not weak. A weak link may only show that somebody was at home.",
         width=84,
     ),
     Column(

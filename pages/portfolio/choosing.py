@@ -24,6 +24,7 @@ from services.runtime.actor import Level, may
 from services.views.groups import StoredGroup
 from services.views.portfolio import SIZING_FIELDS, PortfolioQuery
 
+_FOLDED = {"simulated", "shape", *LIMITS}
 _UNSAMPLED_TABS = ("houses", "links")
 
 
@@ -48,12 +49,11 @@ def layout(query: PortfolioQuery) -> list[Component]:
         )
         for field, (column, scale, _) in LIMITS.items()
     ]
-    is_limited = any(getattr(query, each) is not None for each in LIMITS)
-    chosen = controls(*group_controls(partial(view.control, query=query), tag_counts()), shape)
+    tag, name, simulated = group_controls(partial(view.control, query=query), tag_counts())
+    is_set = not _FOLDED.isdisjoint(query.chosen())
+    more = folded("More filters", controls(simulated, shape, *limits), is_open=is_set)
     notes = html.Div(_notes(query), id="portfolio-notes")
-    filters = dmc.Stack(
-        [chosen, folded("More filters", controls(*limits), is_open=is_limited), notes], gap="xs"
-    )
+    filters = dmc.Stack([controls(tag, name), more, notes], gap="xs")
     return [filters, *study_poller.layout(False, state=False)]
 
 

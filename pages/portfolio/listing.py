@@ -3,12 +3,14 @@
 from functools import partial
 from typing import Any
 
-from dash import Input, Output, callback
+import dash_mantine_components as dmc
+from dash import Input, Output, callback, html
 from dash.development.base_component import Component
 
 from components.base.blocks import card
 from components.controls.lists import pager
 from components.portfolio.columns import LISTED, RECURRING
+from components.portfolio.recurring import recurring_text
 from pages.framework.table import Sheet, Table
 from pages.framework.view import Stored
 from pages.portfolio import compare
@@ -53,10 +55,16 @@ def houses(query: PortfolioQuery) -> list[Component]:
 def links(_: PortfolioQuery) -> list[Component]:
     """Return the card with the links that recur among the houses."""
     about = (
-        "Appliances that are linked in at least two of these houses, by end use. Whole-house "
-        f"meters show none. At most {MOST_FOR_LINKS:,} houses are counted, at random."
+        "Each link is in at least two of these houses. Whole-house meters show none. "
+        f"At most {MOST_FOR_LINKS:,} houses are counted, at random."
     )
-    return [card("Links that recur", rules_table.layout(), about=about)]
+    answer = html.P(id="portfolio-recurring", className="answer")
+    return [card("", answer, dmc.Text(about, className="quiet"), rules_table.layout())]
+
+
+@callback(Output("portfolio-recurring", "children"), view.part("recurring", GROUP_FIELDS), arrivals)
+def draw_recurring(stored: Stored, _: str) -> str:
+    return recurring_text(portfolio.recurring(view.query_of(stored)))
 
 
 @callback(Output(view.control_id("page"), "total"), view.part("pages", GROUP_FIELDS), arrivals)

@@ -96,6 +96,7 @@ def test_the_server_pages_sorts_and_searches_the_houses(own_server, page):
     expect(page.locator("#portfolio-compared th")).to_have_text(["Figure", *clicked])
     page.get_by_role("tab", name="Recurring links").click()
     expect(first(page, "rules", "kind")).to_have_text("Together")
+    expect(page.locator("#portfolio-recurring")).to_contain_text("The most widespread link is")
 
 
 def test_houses_appear_as_they_are_summarised(own_server, page, tmp_path):

@@ -10,7 +10,7 @@ from analytics.model.json_values import pack_json, unpack_json
 from analytics.portfolio.recurring import recurring_links
 from analytics.portfolio.summary import Details, TypedLink
 from harness.files import four_appliances
-from harness.houses import MONDAY, house_of
+from harness.houses import MONDAY, house_of, real_house
 from tests.analytics.portfolio.made import evenings, subject_of, summary_of
 from tests.analytics.simulation.imported import sample_house
 
@@ -31,6 +31,12 @@ def test_links_are_kept_by_type_with_their_hours():
     assert summary.details.links[0][:4] == ("light", "TV", False, 1 << 20 | 1 << 21)
     assert summary.details.types == ["TV", "light", "kettle"]
     assert (summary.figures.pairs, summary.figures.mean_kw, summary.figures.moved) == (1, 0, "")
+
+
+def test_weak_links_are_not_counted_as_linked_pairs():
+    summary = summary_of(real_house("eco/01_plugs_csv.zip"))
+    assert any(link.is_weak for link in summary.details.links)
+    assert summary.figures.pairs == 1
 
 
 def test_the_peak_hour_and_the_main_finding():
