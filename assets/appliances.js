@@ -3,9 +3,10 @@ window.dash_clientside = {
   ...window.dash_clientside,
   appliances: {
     remember(name, role, end_use, part_of, watts, saved, draft) {
-      // An empty box asks for the automatic threshold. Text that is no number leaves it as it was.
+      // An empty box asks for the automatic threshold. Text that is no number asks for no change,
+      // or the "1" of "1,500" would stay in the draft.
       const typed = boxes.read("appliances-threshold");
-      const threshold = typed === undefined ? { ...saved.form, ...draft[saved.key] }.threshold : typed;
+      const threshold = typed === undefined ? saved.form.threshold : typed;
       const held = Object.entries({ name, role, end_use, part_of: part_of ?? null, threshold });
       const changes = held.filter(([field, value]) => value !== saved.form[field]);
       const old = draft[saved.key] ?? {};

@@ -28,12 +28,15 @@ def test_several_edits_are_saved_as_one_run_and_the_old_run_is_left_alone(page, 
     expect(threshold).to_have_value(re.compile(r"^(18|19)"))
     press(page, "Discard")
     expect(threshold).to_have_value("")
+    name.fill("lantern")  # or there is nothing to save
     threshold.press_sequentially("1")
-    expect(changes).to_contain_text("lamp: threshold 1 W")  # or there is nothing to save
+    expect(changes).to_contain_text("threshold 1 W")
     threshold.press_sequentially(",500")
+    expect(changes).not_to_contain_text("threshold")
     press(page, "Save changes")
     expect(page.get_by_text("Use no comma")).to_be_visible()
     expect(threshold).to_be_focused()
+    name.fill("lamp")
     threshold.fill("45")
     expect(effect).to_contain_text("Above 45 W it is on for 0 of")
     cell(page, "appliances-list", "kettle", "appliance").click()
