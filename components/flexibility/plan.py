@@ -140,10 +140,10 @@ def _rule(tie: Tie, names: Names) -> str:
     return f"{y} starts during or soon after {x}: {count} uses of {names[tie.counted]}"
 
 
-def class_text(chosen: Flexibility | None) -> str:
-    """Return what a plan lets an appliance do, such as "waits up to 2 h". None gives a dash."""
-    if chosen is None or chosen.is_fixed:
-        return "fixed" if chosen else words.DASH
+def class_text(chosen: Flexibility) -> str:
+    """Return what a plan lets an appliance do, such as "waits up to 2 h"."""
+    if chosen.is_fixed:
+        return "fixed"
     if chosen.load_class is LoadClass.SCHEDULABLE:
         return f"waits up to {duration(chosen.minutes)}"
     return f"pauses up to {duration(chosen.minutes)}, makes up {chosen.payback_percent}%"

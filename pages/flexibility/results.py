@@ -7,7 +7,7 @@ from dash import Output, callback, dcc, html
 from dash.development.base_component import Component
 
 from components.base import day_count
-from components.base.blocks import PASSES_ON, card, pending, side_by_side
+from components.base.blocks import PASSES_ON, card, folded, pending, side_by_side
 from components.charts.figures import graph
 from components.controls.downloads import download_buttons
 from components.flexibility import answer, charts
@@ -62,9 +62,12 @@ def draw_replay(stored: Stored) -> tuple[Any, ...]:
     advice = "" if replay.appliances else " Let one move below."
     said = _said(
         [*answer.sentence(replay, study.plan, run.names), advice],
-        [_which_days(run, study), answer.basis(replay, run.names), " ", report],
+        [answer.basis(replay, run.names), " ", report],
         answer.details(replay, run.names),
     )
+    if days := _which_days(run, study):
+        is_chosen = "peak_days" in query.chosen()
+        said.append(folded("Which days", dmc.Text(days, className="quiet"), is_open=is_chosen))
     profile = charts.profile_chart(impact, zone)
     average_day = card(
         "The average day",
@@ -87,7 +90,8 @@ def draw_replay(stored: Stored) -> tuple[Any, ...]:
         graph("flexibility-prices", "Prices", drawn=charts.price_chart(impact, billing, zone)),
     )
     habits = answer.habits(replay, billing) if replay.ties else None
-    return said, figures, answer.hours(impact, zone), habits, bill
+    by_hour = answer.hours(impact, zone) if replay.appliances else dmc.Text("Nothing moves.")
+    return said, figures, by_hour, habits, bill
 
 
 def _which_days(run: Run, study: studies.Study) -> str:

@@ -40,7 +40,10 @@ def energy(run: Run) -> Component:
     """Return the section on each appliance's use."""
     amounts, unit = overview.largest(run)
     label = "Energy by appliance" if unit == "kWh" else "Time on by appliance"
-    return section("Use", chart("energy", label, charts.largest(amounts, unit)))
+    return section(
+        "What is used most",
+        chart("energy", label, charts.largest(amounts, unit)),
+    )
 
 
 def linked_pairs(run: Run, query: RulesQuery) -> Component:

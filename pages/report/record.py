@@ -79,14 +79,14 @@ def settings(run: Run, query: ReportQuery) -> Component:
         f"Prediction: an SPMM with m = {query.m}, k = {query.k} and r = {query.r:g}.",
         *([_plan(run, query)] if has_watts else []),
     ]
-    classes = studies.study(run, query).plan.classes if has_watts else {}
+    in_plan = _in_the_plan(run, query) if has_watts else {}
     rows = [
         [
             row["appliance"],
             role_text(run.house[row["key"]], run.names),
             threshold_text(run.house[row["key"]]),
             words.percent(row["coverage"]),
-            class_text(classes.get(row["key"])),
+            in_plan.get(row["key"], words.DASH),
         ]
         for _, row in overview.channels(run).iterrows()
     ]
@@ -99,6 +99,15 @@ def settings(run: Run, query: ReportQuery) -> Component:
     channels = plain_table("Channels", headings, rows)
     lead = [bullets(facts), channels] if run.house.loads else [channels]
     return section("Settings", *lead, html.P(link, className="quiet"))
+
+
+def _in_the_plan(run: Run, query: ReportQuery) -> dict[str, str]:
+    """What the plan does with each load. An air handler is classed as fixed, yet it pauses."""
+    study = studies.study(run, query)
+    told = {key: class_text(each) for key, each in study.plan.classes.items()}
+    for part in study.replay.appliances if study.replay else ():
+        told |= dict.fromkeys(part.air_handlers, f"pauses with {run.names[part.bundle.key]}")
+    return told
 
 
 def _rules(run: Run, query: ReportQuery) -> str:

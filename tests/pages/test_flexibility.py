@@ -225,3 +225,5 @@ def test_cooling_is_cycled_on_the_peak_days_until_the_analyst_asks_otherwise(pag
     choose(page, "Peak days", "Automatic")
     expect(said).to_contain_text("Over 5 peak days")
     assert "&peak_days=2024-01-10,2024-01-11," in copied_link(page)
+    page.get_by_role("link", name="Report with this plan").click()
+    expect(page.locator(".report tr", has_text="Furnace")).to_contain_text("pauses with AC")
