@@ -60,7 +60,7 @@ def layout(
             halves,
             *merges,
             channels.layout(rows, base),
-            about="Channels given the same name are summed. A load's role comes from the data.",
+            about="Channels given the same name are summed. The first look is of a few days only.",
         ),
     ]
 
