@@ -59,7 +59,7 @@ def history_text(history: RuleHistory, names: Mapping[str, str]) -> str:
     """Return when a rule was seen and how it has fared lately, in sentences."""
     if history.first_day is None or history.last_day is None:
         return "They were never on together."
-    period = f"Exhibition period: {words.span(history.first_day, history.last_day)}."
+    period = f"Seen together: {words.span(history.first_day, history.last_day)}."
     if history.status is Status.METER_STOPPED:
         stopped = words.listed([names[key] for key in history.stopped])
         return f"{period} Readings of {stopped} have stopped, so the habit may well go on unseen."

@@ -21,20 +21,21 @@ MEASURES = {
             "Confidence",
             "percent",
             hint="When the first appliance is on, how often the second is on in the same hour.",
+            width=92,
         ),
         Column(
             "days_together",
             "Days together",
             "count",
             hint="How often both were on in the same hour.",
-            width=88,
+            width=76,
         ),
         Column(
             "days_antecedent",
             "Of days",
             "count",
             hint="How often the first was on, while both were observed.",
-            width=70,
+            width=60,
         ),
         Column(
             "lift",
@@ -42,7 +43,7 @@ MEASURES = {
             "number",
             2,
             "Confidence over how often the second is on anyway. At 1, the first tells you nothing.",
-            width=70,
+            width=60,
         ),
         Column(
             "q_value",
@@ -50,7 +51,7 @@ MEASURES = {
             "small",
             hint="The share of chance findings to expect among rules this strong, allowing for "
             "seasons and weekends. At 0.05 or less, a rule counts as proven.",
-            width=84,
+            width=76,
         ),
         Column(
             "energy_kwh",
@@ -58,7 +59,7 @@ MEASURES = {
             "number",
             1,
             "What both appliances used in the hours when they were on together.",
-            width=84,
+            width=72,
         ),
         Column(
             "ftu",
@@ -80,7 +81,7 @@ MEASURES = {
             "status",
             "History",
             hint="Its last 28 observed days, set against those before.",
-            width=128,
+            width=122,
             options=_COLOURED | {"refData": STATUS_NAMES},
         ),
         Column("first_day", "Exhibited from", "day", hint="The first day together.", width=110),

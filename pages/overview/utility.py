@@ -63,7 +63,7 @@ def layout(run: Run, query: OverviewQuery, *days: Component) -> Component:
     )
     title = "When each appliance is on"
     chart = graph("overview-utility", title, rows_height(len(run.house.loads)))
-    return card(title, *days, chart, paper, about=_steady(run))
+    return card(title, *days, chart, paper, about=_steady(run), id="overview-hours-on")
 
 
 def _steady(run: Run) -> str:

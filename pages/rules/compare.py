@@ -126,8 +126,8 @@ def _verdict(query: RulesQuery, found: Comparison) -> Any:
     if found.overlap:
         about += " The two share days, which hides differences."
     when, thing = at_slots(query.by, query.slots), "pair" if query.is_of_pairs else "rule"
-    if not found.is_tested:
-        return _untested(query, about, thing)
+    if not found.is_tested or (may_loosen("unchanged") and found.is_inconclusive):
+        return _untested(query, found, about, thing)
     if found.tally and may_loosen("unchanged"):  # Otherwise the tally lacks the unchanged rules.
         untested = found.untested
         about += f" {words.counted(sum(found.tally.values()) - untested, thing)} compared"
@@ -144,12 +144,16 @@ def _verdict(query: RulesQuery, found: Comparison) -> Any:
     return headline(title, about, None if is_loose else weaker)
 
 
-def _untested(query: RulesQuery, about: str, thing: str) -> Component:
+def _untested(query: RulesQuery, found: Comparison, about: str, thing: str) -> Component:
     is_dated = query.by in ("week", "month", "season")
-    if is_dated:
+    title = "Too little could be compared" if found.is_tested else "Nothing could be compared"
+    if found.is_tested:
+        about += f" {found.untested:,} of {words.counted(sum(found.tally.values()), thing)} had "
+        about += "too little data in one period. The rest did not clearly change."
+    elif is_dated:
         about += f" No {query.by} that has a {thing} is in both periods."
     else:
         about += f" Each {thing} of one period was hardly observed in the other."
     by_hour = changer("Split by hour", {"by": "hour"}, "link-button filled xs")
     way_out = by_hour if is_dated and not is_guest() else None
-    return headline("Nothing could be compared", about, way_out)
+    return headline(title, about, way_out)

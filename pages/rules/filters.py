@@ -21,6 +21,7 @@ from services.views.rules.shared import appliances
 
 _SIDES = {"when": "When this is on", "then": "so is this", "among": "Both sides among"}
 _FOLDED = {*_SIDES, *LIMITS, *PAIR_LIMITS, "status"}
+_PAPER = "The paper ranks hourly rules by its own measures, and does not test them against chance."
 _SWITCHES = {
     "background": (
         "Background appliances",
@@ -42,11 +43,13 @@ def layout(run: Run, query: RulesQuery) -> Component:
             "", controls(involving, _what_was_shared(run, shared)), more, id="rules-filters"
         )
     control, switch = partial(view.control, query=query), partial(view.switch, query=query)
-    main = controls(preset_control(control), involving)
     days = day_controls(control, switch, summary.first_day, summary.last_day, run.has_events)
     is_chosen = query.selection != query.method.days
     chosen_days = folded("Choose the days", controls(*days), is_open=is_chosen)
-    return card("", main, html.Div([chosen_days, more], className="folds"), id="rules-filters")
+    method = dmc.Group([preset_control(control), dmc.Text(_PAPER, className="quiet")])
+    paper = folded("The research paper’s method", method, is_open=query.paper)
+    folds = html.Div([chosen_days, more, paper], className="folds")
+    return card("", controls(involving), folds, id="rules-filters")
 
 
 def _what_was_shared(run: Run, query: RulesQuery) -> Component:

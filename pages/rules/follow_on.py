@@ -7,7 +7,8 @@ from dash import Output, callback, html
 from dash.development.base_component import Component
 
 from components.base import day_count, words
-from components.base.blocks import card, changer, controls, folded, notice, pending, term
+from components.base.blocks import card, changer, controls, folded, pending, term
+from components.base.units import duration
 from components.controls.boxes import number_box
 from components.controls.day_controls import every_day_button
 from components.rules import follow_on as draw
@@ -65,14 +66,11 @@ def layout(run: Run, query: RulesQuery) -> list[Any]:
         number("times", _SHARES["times"], step=0.5),
         unproven if may_loosen("unproven") else None,
     )
-    step = run.house.step
-    coarse = f"This data comes in steps of {step} minutes, so delays are no finer than that."
     is_set = any(field in query.chosen() for field in (*_MINUTES, *_SHARES, "unproven"))
     return [
         card(
             "",
             folded("Limits" if shared else "Timing and limits", settings, is_open=is_set),
-            notice(coarse) if step > 1 else None,
             html.Div(pending("rules-follow-on", 240), className="findings"),
         ),
         card("Every follow-on rule", table.layout(clickable=True)),
@@ -99,6 +97,8 @@ def draw_follow_on(stored: Stored) -> list[Any]:
         about += (
             " One appliance starts during another’s use, or soon after. Click one for its evidence."
         )
+    if (step := run.house.step) > 1:
+        about += f" Delays are no finer than the readings, which are {duration(step)} apart."
     title = f"No {kind}" if rules.empty else words.counted(len(rules), kind)
     rows = [
         draw.finding_row(each, run.names, query.delay)

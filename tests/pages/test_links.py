@@ -138,6 +138,7 @@ def test_a_pinned_link_opens_as_the_short_one(page, server):
     page.wait_for_url(f"**/rules?run={run.id}&tab=pairs")
     settle(page)
     expect(page.get_by_role("button", name="Clear the filters")).to_have_count(0)
+    page.get_by_text("The research paper’s method").click()
     page.get_by_text("Paper’s view").click()
     page.wait_for_url(f"**/rules?run={run.id}&preset=paper")
 

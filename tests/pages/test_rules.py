@@ -118,6 +118,7 @@ def test_from_a_linked_pair_to_its_evidence_its_rules_and_its_changes(page, serv
     expect(cell(page, 0, "hour", "compare")).to_be_visible()
     page.get_by_role("tab", name="Linked pairs").click()
     expect(headline(page)).to_have_text("1 linked pair")
+    press(page, "The research paper’s method")
     press(page, "Paper’s view")
     expect(page.locator("#rules-findings")).to_contain_text("Utility confidence is not")
 
@@ -289,6 +290,7 @@ def test_the_papers_view_offers_its_run_and_a_link_outlives_it(page, new_page, s
     run = server.add(write_table(tmp_path / "a.parquet", series), "Standby")
     page.goto(server.address(run, "rules", "?hour=21&rule=lamp,tv,21"))
     close_evidence(page, "37 of 37 days")
+    press(page, "The research paper’s method")
     press(page, "Paper’s view")
     expect(page.locator("#rules-threshold")).to_contain_text("thresholds are in force: 5 to 20 W")
     expect(page.locator("#rules-findings")).to_contain_text("Of 4 rules, 2 could be chance")

@@ -42,6 +42,12 @@ class Comparison:
         """How many of the tally had too little data in one period."""
         return self.tally.get(Change.NO_DATA, 0)
 
+    @property
+    def is_inconclusive(self) -> bool:
+        """Whether no change was found, but most of the tally could not be tested for one."""
+        is_changed = any(each in REAL_CHANGES for each in self.tally)
+        return not is_changed and 2 * self.untested > sum(self.tally.values())
+
     def leading(self, most: int) -> pd.DataFrame:
         """Return up to `most` of the rules, all of them changes beyond chance, and none weak."""
         rows = self.rules[~self.rules["weak"]] if "weak" in self.rules else self.rules

@@ -93,6 +93,12 @@ def test_periods_that_share_no_month_are_not_called_unchanged(run):
     assert said.startswith("Nothing could be compared") and "changed" not in said
 
 
+def test_periods_that_share_one_month_of_five_are_not_called_unchanged(run):
+    search = "tab=compare&by=month&before_end=2024-02-14"
+    said = told(opened(run, "rules", search), "rules-compared")
+    assert said.startswith("Too little could be compared")
+
+
 def test_exports_have_the_screens_words(run):
     rows = exported(opened(run, "rules", "tab=same-hour&involving=amp"), "rules-table")
     assert set(rows["status"]) == {"more frequent"} and set(rows["hour"]) == {20, 21}
@@ -125,6 +131,7 @@ def test_a_router_is_always_on(run):
     assert "routerAlways, steady" in told(opened(run, "rules"), "rules-hours")
     assert "always on" in told(opened(run, "appliances", "appliance=router"), "appliances-effect")
     assert round(overview.channels(run).set_index("key").hours_on["router"]) == (DAYS - 5) * 24
+    assert "only when above it: router." in told(opened(run, "overview"), "overview-hours-on")
 
 
 def test_a_run_records_its_linked_pairs(run):
