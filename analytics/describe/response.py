@@ -3,7 +3,7 @@
     kWh = base + heating slope × (heating balance − T)⁺ + cooling slope × (T − cooling balance)⁺
 
 T is the day's mean temperature. Lights burn longer in winter, which would pass for heating, so the
-base may rise as the days shorten. docs/overview.md gives the reason for each constant.
+base may rise as the days shorten.
 """
 
 from collections.abc import Iterable
