@@ -36,6 +36,8 @@ def test_buttons_and_headings_fit_their_words(page, server, run):
     page.goto(server.address(run, "rules", "?tab=same-hour"))
     expect(page.get_by_role("columnheader", name="Hour (America/New_York)")).to_be_visible()
     settle(page)
+    for side in ("antecedent", "consequent"):  # room for a name such as "First Floor lights"
+        assert page.locator(f'.ag-header-cell[col-id="{side}"]').bounding_box()["width"] >= 130
     loaded = "[...document.fonts].filter((each) => each.status === 'loaded').map((e) => e.family)"
     assert "Inter" in page.evaluate(loaded)
     expect(page.locator(".chart .modebar-btn svg").first).to_have_css(
