@@ -51,7 +51,8 @@ def test_buttons_and_headings_fit_their_words(page, server, run):
 def test_the_import_reports_energy_is_in_sight(page, server, run):
     page.goto(server.address(run, "data"))
     last = page.locator("#data-channels").get_by_role("columnheader", name="kWh stored")
-    expect(last).to_be_visible()
+    settle(page)
+    last.element_handle().wait_for_element_state("stable")  # Columns slide into place.
     column, grid = last.bounding_box(), page.locator("#data-channels").bounding_box()
     assert column["x"] + column["width"] <= grid["x"] + grid["width"] + 1
 
