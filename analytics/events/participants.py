@@ -8,14 +8,14 @@ import numpy as np
 
 from ..describe.use import TOTAL, metered_watts
 from ..model import clock
-from ..model.arrays import Floats, Mask, Watts
+from ..model.arrays import Floats, Watts
 from ..model.channels import usual_step
 from ..model.events import Event
 from ..model.house import House
 from ..model.meters import meters_of
 from ..model.temperature import outdoor_celsius
 from ..prediction.day_ahead.outlook import hourly_kw
-from .power_cuts import power_cut_hours
+from .power_cuts import PowerCuts
 
 OTHER = "other"  # the end use of a load that has none
 
@@ -47,7 +47,7 @@ class Participant:
         """Take it from a house, with loads by their keys or, for a group, by their end uses."""
         keys = house.top_level_keys if by_end_use else [each.key for each in house.loads_with_power]
         meters = meters_of(house)
-        meter_of = partial(_meter, house, power_cut_hours(house, meters.totals))
+        meter_of = partial(_meter, house, PowerCuts.of(house, meters.totals))
         loads = {key: meter_of(key, [key], partial(house.watts, key)) for key in keys}
         # With no total, each load stays a meter of its own, so that a silent one is not read as 0.
         series = {
@@ -67,17 +67,23 @@ class Participant:
 
 
 def _meter(
-    house: House, is_unknown: Mask, key: str, keys: Sequence[str], read: Callable[[int, int], Watts]
+    house: House, power: PowerCuts, key: str, keys: Sequence[str], read: Callable[[int, int], Watts]
 ) -> Meter:
     """Return the meter of a load or of TOTAL, whose watts `read` takes from the channels `keys`."""
-    kw, zone = np.where(is_unknown, np.nan, hourly_kw(house, key)), house.timezone
+    kw, zone = np.where(power.hours, np.nan, hourly_kw(house, key)), house.timezone
     edges = np.array([edge for each in house.events for edge in (each.start, each.end)], np.int64)
     step = usual_step(house[each].channel.stretches for each in keys)
     cuts = {int(cut) for cut in clock.wall_minutes(edges, zone) % 60 if cut and not cut % step}
-    if not cuts:
+    has_pauses = key == TOTAL and len(power.pauses) > 0
+    if not (cuts or has_pauses):
         return Meter(kw, {})
     hours = clock.HourSlots.of(house.usage.days, zone)
     watts = read(hours.start, hours.end)
+    if has_pauses:  # Elsewhere, a total's rare zeros are unknown.
+        is_paused = np.zeros(len(watts), bool)
+        is_paused[power.pauses.minutes() - hours.start] = True
+        watts = np.where(is_paused, np.nan_to_num(watts), watts)
+        kw = np.where((hours.total(is_paused) > 0) & ~power.hours, hours.mean(watts) / 1000, kw)
     past = clock.wall_minutes(np.arange(hours.start, hours.end), zone) % 60
     early_kw = {cut: hours.mean(np.where(past < cut, watts, np.nan)) / 1000 for cut in cuts}
     return Meter(kw, {cut: (each - kw) * cut / 60 for cut, each in early_kw.items()})

@@ -27,7 +27,7 @@ _NIGHT, _MIDDAY, _EVENING = [23, 0, 1, 2], slice(10, 15), slice(18, 21)  # clock
 _DARK_SHARE = 0.01  # of their midday power, which solar panels stay under all night
 _HIGH_USE = 0.99  # the quantile of hourly use in the dark that a house seldom passes by day
 _DEAD_HOURS = 24
-_RARE_ZERO_DAYS = 0.2  # the share of days with an hour of exactly 0, up to which those are outages
+RARE_ZERO_DAYS = 0.2  # the share of days with an hour of exactly 0, up to which those are outages
 _SURPLUS_SHARE = 0.05  # of the hours with generation. Fewer exports hardly change the sum.
 
 
@@ -109,7 +109,7 @@ def hourly_total(house: House, meters: Meters) -> Floats:
     # the total only adds up the loads.
     is_metered = not any(house[key].channel.is_sum for key in meters.totals)
     days_with_zero, days_known = (each.any(axis=1).sum() for each in (total == 0, total > 0))
-    if is_metered and days_with_zero <= _RARE_ZERO_DAYS * days_known:
+    if is_metered and days_with_zero <= RARE_ZERO_DAYS * days_known:
         total[total == 0] = np.nan
     return total
 

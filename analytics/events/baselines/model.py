@@ -86,9 +86,12 @@ class Model:
         """The kW² of an error that all events may share, from the one they share before the gap.
 
         The adjustment carries on as much of that as on ordinary days, which may be wrong here.
+        With no adjustment, those hours may hold pre-cooling, and so tell nothing.
         """
         record = self.record
-        ends = np.array([each.start - (record.gap_hours or 0) for each in record.windows])
+        if record.gap_hours is None:
+            return 0.0
+        ends = np.array([each.start - record.gap_hours for each in record.windows])
         hours = ends[:, None] + np.arange(-EARLY_HOURS, 0)
         errors = known_mean(at(self.expected_kw - record.undisturbed_kw, hours), axis=1)
         if len(errors := errors[~np.isnan(errors)]) < 2:

@@ -69,3 +69,36 @@ def test_plugs_that_are_mostly_off_are_no_outage():
     washing = np.tile(np.repeat([0.0, 2000, 0], [1020, 30, 390]), 21)
     found = delivered(house_with([EVENT], {"washer": washing, "dryer": np.roll(washing, 60)}))
     assert (found.hours, found.actual_kw) == pytest.approx((3, 2 / 3))
+
+
+@pytest.mark.parametrize("step", [1, 60])
+@pytest.mark.parametrize(
+    "shares",
+    [{"ac": 0.8, "air handler": 0.2}, {"mains": 1}, {"mains": 1, "lights": None}],
+    ids=["two loads", "a battery", "a battery and a load"],
+)
+def test_zeros_from_the_start_of_one_event_to_its_end_are_a_reduction(shares, step):
+    series = {
+        name: load(2000 * share, [(17, 20)]) if share else load(200)
+        for name, share in shares.items()
+    }
+    rows = {name: each.reshape(-1, step).mean(axis=1).repeat(step) for name, each in series.items()}
+    found = delivered(house_with([EVENT], rows, facts={name: {"step": step} for name in rows}))
+    assert (found.hours, found.reduction.kw) == pytest.approx((3, 2), abs=0.01)
+
+
+def test_zeros_that_outlast_an_event_or_that_every_meter_shows_are_an_outage():
+    lasting = {"mains": load(2000, [(17, 22)])}
+    everywhere = {"mains": load(2000, [(17, 20)]), "fridge": load(80, [(17, 20)])}
+    for series in (lasting, everywhere):
+        assert not delivered(house_with([EVENT], series)).events
+
+
+@pytest.mark.parametrize(
+    ("step", "lost", "hours"), [(60, (18, 19), 2), (60, (16, 17), 3), (15, (18, 18.25), 3)]
+)
+def test_a_lost_reading_takes_no_other_with_it(step, lost, hours):
+    watts = changed(load(2000, events=()), [EVENT], -1500)
+    watts[15 * DAY + round(60 * lost[0]) : 15 * DAY + round(60 * lost[1])] = np.nan
+    found = delivered(in_rows(watts, step))
+    assert (found.hours, found.reduction.kw) == pytest.approx((hours, 1.5), abs=0.01)

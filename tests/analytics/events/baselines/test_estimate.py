@@ -85,6 +85,17 @@ def test_a_response_that_only_event_days_show_widens_the_range_of_their_mean(hea
     assert found.high_kw - found.low_kw > 2 * (usual.high_kw - usual.low_kw)
 
 
+def test_pre_heating_widens_no_range_once_the_adjustment_is_dropped(heated):
+    kw, celsius = heated
+    days, warmed = np.arange(20, 60, 5), kw.copy()
+    warmed[days, 13:17] *= 2
+    usual, found = (
+        mean_reduction(run(each, list(map(window, days)), celsius, gap_hours=None)["model"])
+        for each in (kw, warmed)
+    )
+    assert found == usual
+
+
 def test_ten_in_tens_range_allows_for_its_shortfall_on_the_coldest_days(heated):
     kw, celsius = heated
     coldest = celsius.mean(axis=1).argsort()[:14]
