@@ -16,10 +16,10 @@ TOP_QUANTILE = 0.995  # not the maximum, which may be a spike
 # Many hours are at the running power if this lower quantile still has this share of it.
 FLAT_OUT_QUANTILE, FLAT_OUT_SHARE = 0.9, 0.95
 RAREST_QUANTILE = 0.999  # Readings that still rise from the top quantile to this are not flat out.
-HOURLY_HEADROOM = (
-    0.3  # by which full power then exceeds an hourly reading, in simulated thermostats
-)
+# Full power then exceeds an hourly reading by this share, as it does in simulated thermostats.
+HOURLY_HEADROOM = 0.3
 HOURS_READ = 3  # so that one odd reading does not decide
+SAME_POWER, NEAR_POWER = 0.01, 0.1  # as shares of it
 MOST_STANDBY_WATTS = 150  # of a crankcase heater and the controls
 
 
@@ -52,6 +52,7 @@ def full_watts(house: House, key: str) -> float:
     An hour's mean may hide some time off, by which cycling would seem to save too much. So it is
     the top reading of hours at the running power, or of the highest hours if few are at that. If
     even those do not level off, each holds a rest, and the longer a reading the more it hides.
+    But it is never more than a power at which hours pile up.
     """
     rating, step = Rating.of(house, key), usual_step([house[key].channel.stretches])
     watts, minutes = _hours_on(house, key, rating.standby_watts, rating.never_rests)
@@ -65,12 +66,31 @@ def full_watts(house: House, key: str) -> float:
     if _quantile(watts, minutes, FLAT_OUT_QUANTILE) >= FLAT_OUT_SHARE * running:
         # Readings by the minute hide no time off.
         return top_of_hours_at(running) if running and step > 1 else running
-    top = top_of_hours_at(_quantile(watts, minutes, TOP_QUANTILE))
+    ranked = np.sort(watts[minutes > 0])[::-1]
+    # In a short record the top quantile is the very highest hour, which may be a spike.
+    level = min(_quantile(watts, minutes, TOP_QUANTILE), float(ranked[:HOURS_READ][-1]))
+    top = top_of_hours_at(level)
     if step == 1:
         return top
-    rarest = top_of_hours_at(_quantile(watts, minutes, RAREST_QUANTILE))
-    is_flat_out = top >= FLAT_OUT_SHARE * rarest
-    return top if is_flat_out else top * (1 + HOURLY_HEADROOM * min(step / 60, 1))
+    rarest = min(_quantile(watts, minutes, RAREST_QUANTILE), float(ranked[:2][-1]))
+    if top >= FLAT_OUT_SHARE * top_of_hours_at(rarest):
+        return top
+    most = top * (1 + HOURLY_HEADROOM * min(step / 60, 1))
+    return min(most, max(top, _ceiling(ranked, level)))
+
+
+def _ceiling(ranked: Floats, level: float) -> float:
+    """Return the least watts from `level` up at which hours pile up, or infinity if they do not.
+
+    A pile has more hours than all above it, and than the powers just under it. `ranked` falls.
+    """
+    candidates = ranked[ranked >= level]
+    above, down_to, near = (
+        np.searchsorted(-ranked, -candidates * (1 + each))
+        for each in (SAME_POWER, -SAME_POWER, -NEAR_POWER)
+    )
+    is_pile = down_to - above >= np.maximum(above, near - down_to).clip(HOURS_READ)
+    return float(candidates[is_pile].min(initial=np.inf))
 
 
 def _top_reading(house: House, key: str, row: int, hour: int) -> float:

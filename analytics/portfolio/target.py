@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..flexibility.dependable import dependable, dependable_rank
+from ..flexibility.dependable import dependable_rank
 from ..model.arrays import Counts, Floats, Mask, known_mean
 from ..model.days import Days
 from .programme import Participant, Programme
 
 FEWEST_DAYS = 3  # of the peak days, on which a house must be replayed to be chosen
-FOLDS = 10  # into which the days are dealt, each to be held out in its turn
+FOLDS = 10
 LEAST_KW = 0.001  # A house whose mean is less sheds nothing worth recruiting.
 _ROUNDING = 1e-9  # kW
 
@@ -22,15 +22,10 @@ class Selection:
     target_kw: float
     houses: list[Participant]  # the highest mean first
     candidates: int  # the houses that had enough of the days
-    promised_kw: float  # what they shed together on 9 peak days in 10
+    promised_kw: float  # what they shed together on 9 peak days in 10, without their luck
     days: Days  # the peak days, in order
     test_kw: Floats  # on each, from the houses that are chosen without that day
     test_houses: Counts  # how many those are
-
-    @property
-    def mean_kw(self) -> float:
-        """The chosen houses' part of the programme: the sum of their means."""
-        return sum(each.mean_kw for each in self.houses)
 
     @property
     def is_reached(self) -> bool:
@@ -55,29 +50,47 @@ def select(programme: Programme, target_kw: float) -> Selection | None:
     if not houses:
         return None
     table = np.array([each.daily_kw for each in houses])
-    kw, folds = _filled(table), np.arange(len(programme.days)) % FOLDS
-    test_kw, test_houses = np.zeros(len(folds)), np.zeros(len(folds), np.int64)
-    for held in (folds == each for each in np.unique(folds)):
-        rows = _recruited(_filled(table[:, ~held]), target_kw)
-        test_kw[held], test_houses[held] = kw[rows][:, held].sum(axis=0), len(rows)
-    chosen = _recruited(kw, target_kw)
+    kw, days = _filled(table), np.array(programme.days)
+    test_kw, test_houses = np.zeros(len(days)), np.zeros(len(days), np.int64)
+    for held in _folds(len(days)):
+        rows, _ = _recruited(_filled(table[:, ~held]), target_kw)
+        test_kw[held], test_houses[held] = kw[:, held][rows].sum(axis=0), len(rows)
+    chosen, promised_kw = _recruited(kw, target_kw)
     return Selection(
         target_kw,
         houses=[houses[row] for row in chosen],
         candidates=len(houses),
-        promised_kw=dependable(kw[chosen].sum(axis=0)),
-        days=np.array(programme.days),
+        promised_kw=promised_kw,
+        days=days,
         test_kw=test_kw,
         test_houses=test_houses,
     )
 
 
-def _recruited(kw: Floats, target_kw: float) -> Counts:
-    """Return the rows of houses × days that a target takes, the highest mean first."""
-    means = kw.mean(axis=1)
-    order = np.argsort(-means, kind="stable")[: np.count_nonzero(means >= LEAST_KW)]
-    levels = np.sort(kw[order].cumsum(axis=0), axis=1)[:, dependable_rank(np.array(kw.shape[1]))]
-    return order[: min(np.flatnonzero(levels >= target_kw - _ROUNDING) + 1, default=None)]
+def _recruited(kw: Floats, target_kw: float) -> tuple[Counts, float]:
+    """Return the rows of houses × days that a target takes, and their kW on 9 days in 10.
+
+    The highest means are partly luck. So as many of the best must also reach the target on each
+    day when they are ranked without it.
+    """
+    sums = kw.sum(axis=1)
+    order = np.argsort(-sums, kind="stable")[: np.count_nonzero(sums >= LEAST_KW * kw.shape[1])]
+    if not len(order):
+        return order, 0
+    kw, sums = kw[order], sums[order]
+    unseen = np.zeros(kw.shape)
+    for held in _folds(kw.shape[1]):
+        on_held = kw[:, held]
+        unseen[:, held] = on_held[np.argsort(on_held.sum(axis=1) - sums, kind="stable")]
+    rank = dependable_rank(np.array(kw.shape[1]))
+    levels = np.minimum(*(np.sort(each.cumsum(axis=0), axis=1)[:, rank] for each in (kw, unseen)))
+    count = min(np.flatnonzero(levels >= target_kw - _ROUNDING) + 1, default=len(order))
+    return order[:count], float(levels[count - 1])
+
+
+def _folds(days: int) -> list[Mask]:
+    """Deal the days into sets, each of which is held out in its turn."""
+    return [np.arange(days) % FOLDS == each for each in range(min(FOLDS, days))]
 
 
 def _filled(table: Floats) -> Floats:

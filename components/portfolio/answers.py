@@ -86,10 +86,10 @@ def chosen(selection: Selection) -> list[Any]:
 def scored(selection: Selection, names: list[str], peak: PeakDays) -> str:
     """Return sentences on what the chosen houses shed, and on how the choice is tested."""
     days = peak.described(len(selection.days)).partition(" from")[0]
-    promise = f", and {kw(selection.promised_kw)} on 9 days in 10" * selection.is_reached
+    promise = f" They promise {kw(selection.promised_kw)} on 9 days in 10." * selection.is_reached
     text = (
-        f"{words.some(names)}. On {days} they shed {kw(selection.mean_kw)} on average{promise}. "
-        "The test scores each day on the houses that would be chosen without it."
+        f"{words.some(names)}.{promise} The test scores each of {days} on the houses that would be "
+        f"chosen without it, which shed {kw(selection.test_kw.mean())} on average."
     )
     stand_in = " Where a house’s own load made a day a peak, another of its days stands in."
     is_shared = all(set(each.days) <= set(selection.days.tolist()) for each in selection.houses)

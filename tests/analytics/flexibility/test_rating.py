@@ -36,6 +36,17 @@ def test_hourly_readings_give_the_full_power_of_a_unit_of_any_size(busiest):
     assert full_watts(metered("ac", watts, 60).house, "ac") == pytest.approx(3000, rel=0.15)
 
 
+@pytest.mark.parametrize(("days", "hot_days"), [(14, 2), (28, 1), (60, 1), (120, 12)])
+@pytest.mark.parametrize("spikes", [(), (9000,), (9000, 7000)])
+def test_some_hours_flat_out_give_full_power_whatever_the_spikes(days, hot_days, spikes):
+    watts = np.zeros((days, 24))
+    watts[:, 10:23] = np.geomspace(300, 2400, 13 * days).reshape(13, days).T
+    watts[:hot_days, 17:20], watts[: len(spikes), 4] = 3000, spikes
+    assert full_watts(metered("ac", watts.ravel().repeat(60), 60).house, "ac") == pytest.approx(
+        3000
+    )
+
+
 def test_a_rare_second_stage_is_not_full_power():
     watts = np.where(MINUTES < DAY // 4, 4000.0, 2700) * (MINUTES % DAY < DAY // 2)
     assert full_watts(metered("ac", watts, 30).house, "ac") == pytest.approx(2700)

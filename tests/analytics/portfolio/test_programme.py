@@ -1,6 +1,7 @@
 """Programmes on made-up houses whose answers can be worked out by hand, and on real ones."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from analytics.flexibility.plan import EventWindow, Strategy
 from analytics.model.events import Event
 from analytics.portfolio.resampling import ResampledMeans
 from analytics.portfolio.shedding import Shedding
+from analytics.portfolio.target import select
 from harness.houses import MONDAY, house_of
 from harness.real_data import real_file
 from harness.simulated_groups import simulated_group
@@ -163,6 +165,15 @@ def test_a_target_that_takes_every_house_sheds_what_the_programme_does(seed):
     assert group.programme_target(target=99)["reduction_kw"].mean() == pytest.approx(
         group.programme()["enrolled_kw"][0], abs=1e-4
     )
+
+
+def test_houses_that_shed_by_chance_are_recruited_for_other_days_not_for_their_luck():
+    kw = np.random.default_rng(0).choice([0, 1.0], (500, 110), p=[0.7, 0.3])
+    houses = [SimpleNamespace(daily_kw=row[:10], later_kw=row[10:]) for row in kw]
+    found = select(SimpleNamespace(days=list(range(10)), participants=houses), 20)
+    later_kw = sum(each.later_kw for each in found.houses)
+    assert 0.75 < (later_kw >= 20).mean() and len(found.houses) < 110
+    assert found.test_kw.mean() == pytest.approx(later_kw.mean(), rel=0.15)
 
 
 def test_a_target_is_tested_on_days_that_did_not_choose_it():
