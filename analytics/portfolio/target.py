@@ -8,6 +8,7 @@ from ..flexibility.dependable import dependable_rank
 from ..model.arrays import Counts, Floats, Mask, known_mean
 from ..model.days import Days
 from .programme import Participant, Programme
+from .resampling import DECIMALS
 
 FEWEST_DAYS = 3  # of the peak days, on which a house must be replayed to be chosen
 FOLDS = 10
@@ -74,18 +75,21 @@ def _recruited(kw: Floats, target_kw: float) -> tuple[Counts, float]:
     day when they are ranked without it.
     """
     sums = kw.sum(axis=1)
-    order = np.argsort(-sums, kind="stable")[: np.count_nonzero(sums >= LEAST_KW * kw.shape[1])]
-    if not len(order):
-        return order, 0
-    kw, sums = kw[order], sums[order]
-    unseen = np.zeros(kw.shape)
+    if not len(rows := np.flatnonzero(sums >= LEAST_KW * kw.shape[1])):
+        return rows, 0
+    kw, sums = kw[rows], sums[rows]
+    order, unseen = _best_first(sums), np.zeros(kw.shape)
     for held in _folds(kw.shape[1]):
-        on_held = kw[:, held]
-        unseen[:, held] = on_held[np.argsort(on_held.sum(axis=1) - sums, kind="stable")]
-    rank = dependable_rank(np.array(kw.shape[1]))
-    levels = np.minimum(*(np.sort(each.cumsum(axis=0), axis=1)[:, rank] for each in (kw, unseen)))
-    count = min(np.flatnonzero(levels >= target_kw - _ROUNDING) + 1, default=len(order))
-    return order[:count], float(levels[count - 1])
+        unseen[:, held] = kw[:, held][_best_first(sums - kw[:, held].sum(axis=1))]
+    by_day = np.sort(np.cumsum([kw[order], unseen], axis=1), axis=2)
+    levels = by_day[..., dependable_rank(np.array(kw.shape[1]))].min(axis=0)
+    count = min(np.flatnonzero(levels >= target_kw - _ROUNDING) + 1, default=len(rows))
+    return rows[order[:count]], float(levels[count - 1])
+
+
+def _best_first(sums: Floats) -> Counts:
+    """Ties keep the houses' order, which rounding must not decide."""
+    return np.argsort(-sums.round(DECIMALS), kind="stable")
 
 
 def _folds(days: int) -> list[Mask]:

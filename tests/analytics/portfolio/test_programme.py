@@ -172,7 +172,7 @@ def test_houses_that_shed_by_chance_are_recruited_for_other_days_not_for_their_l
     houses = [SimpleNamespace(daily_kw=row[:10], later_kw=row[10:]) for row in kw]
     found = select(SimpleNamespace(days=list(range(10)), participants=houses), 20)
     later_kw = sum(each.later_kw for each in found.houses)
-    assert 0.75 < (later_kw >= 20).mean() and len(found.houses) < 110
+    assert (later_kw >= 20).mean() > 0.75 and len(found.houses) < 110
     assert found.test_kw.mean() == pytest.approx(later_kw.mean(), rel=0.15)
 
 
