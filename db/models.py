@@ -231,6 +231,7 @@ class WeatherFileRow(Base):
     name: Mapped[str]
     created_at: Mapped[datetime] = mapped_column(default=now)
     data: Mapped[bytes]
+    wall_zone: Mapped[str | None]  # in which its times were read, if they carried no zone
 
 
 class RunWeatherRow(Base):

@@ -33,6 +33,7 @@ class Batch:
 @dataclass(frozen=True)
 class _Stored:
     batches: tuple[tuple[Batch, tuple[Event, ...]], ...]
+    wall_zones: Mapping[str, str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +41,8 @@ class Calendar:
     """Events that do not overlap, each with the batch that brought it."""
 
     batches: Mapping[Event, Batch]
+    # By the id of each batch whose times carried no zone, the one in which they were read
+    wall_zones: Mapping[str, str] = field(default_factory=dict)
     _days: dict[str, list[int]] = field(default_factory=dict, init=False)  # event days, by zone
 
     @cached_property
@@ -53,7 +56,8 @@ class Calendar:
         brought: dict[Batch, list[Event]] = {}
         for each in self.events:
             brought.setdefault(self.batches[each], []).append(each)
-        return to_json(_Stored(tuple((batch, tuple(own)) for batch, own in brought.items())))
+        zones = {each.id: zone for each in brought if (zone := self.wall_zones.get(each.id))}
+        return to_json(_Stored(tuple((batch, tuple(own)) for batch, own in brought.items()), zones))
 
     @cached_property
     def id(self) -> str | None:
@@ -81,7 +85,8 @@ def load_calendar(calendar_id: str | None) -> Calendar:
         if (row := session.get(CalendarRow, calendar_id)) is None:
             raise NotFound("These events have been deleted, with the last house that had them.")
         stored = from_json(_Stored, row.content)
-    return Calendar({event: batch for batch, events in stored.batches for event in events})
+    batches = {event: batch for batch, events in stored.batches for event in events}
+    return Calendar(batches, stored.wall_zones)
 
 
 def _digest(value: object) -> str:

@@ -39,6 +39,7 @@ class WeatherFile:
     name: str
     weather: Weather
     assumptions: tuple[str, ...]
+    wall_zone: str | None = None  # in which its times were read, if none had a zone
 
 
 def read_weather(sources: Sequence[Source], choices: Choices, zone: str | None) -> WeatherFile:
@@ -101,7 +102,7 @@ def _read(sources: Sequence[Source], context: ImportContext) -> WeatherFile:
         f"Rows of it skipped for {each.reason}: {each.rows:,}." for each in context.skipped.values()
     ]
     said += [f"The weather's times are read as {each}." for each in context.wall_zones]
-    return WeatherFile(name, weather, (*said, *context.assumptions))
+    return WeatherFile(name, weather, (*said, *context.assumptions), context.wall_zone)
 
 
 def _outdoor_series(found: Sequence[RawSeries], name: str) -> list[RawSeries]:

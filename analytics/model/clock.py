@@ -62,6 +62,11 @@ def to_local(minute: int, zone: str) -> datetime:
     return datetime.fromtimestamp(int(minute) * 60, ZoneInfo(zone))
 
 
+def same_time(minute: int, zone: str, other: str) -> int:
+    """Return the minute at which the `other` zone's clock shows what `zone`'s does at this one."""
+    return int(to_local(minute, zone).replace(tzinfo=ZoneInfo(other)).timestamp()) // 60
+
+
 def day_of(minute: int, zone: str) -> int:
     """Return the local day in which a minute falls."""
     return to_day(to_local(minute, zone).date())

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .arrays import Mask
-from .clock import day_of, to_local
+from .clock import day_of, same_time, to_local
 
 SNAPBACK_HOURS = 3  # Paused thermostats have mostly recovered so long after an event's end.
 LONGEST_HOURS = 72  # Programmes call hours, and seldom days. Anything longer is a mistyped date.
@@ -25,6 +25,11 @@ class Event:
         """Return the local days that it or its snapback reaches."""
         last = self.end + 60 * SNAPBACK_HOURS - 1
         return range(day_of(self.start, zone), day_of(last, zone) + 1)
+
+    def moved(self, read_in: str, zone: str) -> "Event":
+        """Return it as if the times that were read in one zone had been read in another."""
+        start, end = (same_time(each, read_in, zone) for each in (self.start, self.end))
+        return Event(start, end, self.name)
 
     def described(self, zone: str) -> str:
         """Return its times on a zone's clock, such as "2013-01-04 14:00 to 17:00"."""

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .arrays import Floats
-from .clock import MINUTES_A_DAY, HourSlots, to_local
+from .clock import MINUTES_A_DAY, HourSlots, same_time, to_local
 from .packing import pack, unpack
 
 FORECAST_HOURS = 16 * 24  # Files that disagree for longer are not a forecast and its outcome.
@@ -50,6 +50,12 @@ class Weather:
         own = np.append(self.celsius.astype(np.float64), np.nan)[at.clip(-1, len(self.celsius))]
         found = other.celsius - own
         return found[np.isfinite(found)]
+
+    def moved(self, read_in: str, zone: str) -> "Weather":
+        """Return it as if the times that were read in one zone had been read in another."""
+        start, last = (same_time(each, read_in, zone) for each in (self.start, self.end - 60))
+        at = [self._hour_of(same_time(each, zone, read_in)) for each in range(start, last + 1, 60)]
+        return Weather(start, self.celsius.take(at, mode="clip"))
 
     @classmethod
     def overlaid(cls, parts: Sequence["Weather"]) -> "Weather":

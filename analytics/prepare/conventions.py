@@ -120,6 +120,11 @@ def wall_zones(house: Outline) -> list[str]:
     return sorted(filter(None, _read_in(each.channel for each in house.appliances)))
 
 
+def dropped_zones(before: Outline, after: Outline) -> set[str]:
+    """Return the zones in which a house's times were read, and which it no longer uses at all."""
+    return set(wall_zones(before)) - {*wall_zones(after), after.timezone}
+
+
 def known_zone(house: Outline, conventions: Conventions) -> str | None:
     """Return the house's zone, or None if "UTC" only stands for the hours that its files wrote.
 

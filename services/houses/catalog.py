@@ -9,12 +9,14 @@ import db.jobs
 import db.tags
 import db.uploads
 from analytics.model.house import Appliance
+from analytics.model.json_values import from_json
+from analytics.prepare.conventions import Conventions, known_zone
 from db.houses import NAMES_LOCK, id_named
 from db.models import HouseRow
 from db.store import Transaction
 from services.access import audit
 from services.errors import Conflict, NotFound
-from services.runs import Run, RunInfo, open_run, zone_of
+from services.runs import Facts, Run, RunInfo
 from services.runtime.cache import forget_everything
 from services.runtime.names import MAX_NAME, numbered, tidy_name
 from services.runtime.settings import store
@@ -135,4 +137,8 @@ def any_without_zone(house_ids: Iterable[str]) -> bool:
     """Whether any of these houses has only the hours that its files wrote, and no time zone."""
     with store().reading() as session:
         in_utc = set(db.houses.in_zone(session, "UTC")).intersection(house_ids)
-    return any(zone_of(open_run(each)) is None for each in in_utc)
+        rows = filter(None, (db.houses.latest_reading(session, each) for each in in_utc))
+        return not all(
+            known_zone(from_json(Facts, row.facts), from_json(Conventions, row.conventions))
+            for row in rows
+        )

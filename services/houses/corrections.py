@@ -9,6 +9,7 @@ from analytics.model.spelling import chosen, listed
 from analytics.prepare.correcting import Corrections, apply_corrections, check_corrections
 from db.models import Queue
 from services.access import audit
+from services.houses import clocks
 from services.houses.publishing import outcome_of, publish, stage
 from services.jobs.attempts import Attempt
 from services.jobs.records import Job, submit
@@ -54,7 +55,8 @@ def perform_corrections(attempt: Attempt) -> None:
         runs.append(stage(attempt.job.id, new.house, base, cause, conventions, new.changed))
     with attempt.finishing(outcome_of(runs)) as session:
         for run in runs:
-            publish(session, run)
+            publish(session, clocks.with_weather_moved(session, run, base.house))
+            clocks.move_events(session, run, base.house)
 
 
 def _source_names(run: Run, keys: tuple[str, ...]) -> list[str]:

@@ -5,7 +5,7 @@ Links keep the calendar that they were made with.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -111,25 +111,17 @@ def add_events(
     require(Level.ANALYST)
     for house_id in house_ids[:1]:  # A file is read, or refused, before any lock is held.
         in_zone(open_run(house_id).info.summary.timezone)
+    has_offsets = False
     try:
         in_zone(None)
     except InputError:  # Times with an offset are only for houses whose zone is known.
         if any_without_zone(house_ids):
             raise
+        has_offsets = True
 
     def with_them(calendar: Calendar, zone: str) -> Calendar:
-        joined = Calendar(dict.fromkeys(in_zone(zone), batch) | dict(calendar.batches))
-        if len(joined.events) > MOST_EVENTS:
-            raise InputError(f"A house may have {MOST_EVENTS:,} events. Remove some old ones.")
-        for earlier, later in pairwise(joined.events):
-            if later.start < earlier.end:
-                old, new = (earlier, later) if earlier in calendar.batches else (later, earlier)
-                name = f" '{old.name}'" * bool(old.name)
-                raise Conflict(
-                    f"{new.described(zone)} overlaps the stored event{name} of "
-                    f"{old.described(zone)} ({calendar.batches[old].name}). Remove that one first."
-                )
-        return joined
+        zones = {**calendar.wall_zones, **({} if has_offsets else {batch.id: zone})}
+        return _joined(calendar, dict.fromkeys(in_zone(zone), batch), zones, zone)
 
     with store().writing(db.events.LOCK) as session:
         events, names = _apply(session, house_ids, with_them)
@@ -153,6 +145,27 @@ def take_back(batch_id: str, house_ids: Sequence[str] | None = None) -> Change:
     return _remove(chosen, lambda _, batch: batch.id == batch_id)
 
 
+def move(session: Transaction, house_id: str, wrong_zones: Collection[str]) -> str | None:
+    """Read by a house's own clock the events that were read in these zones.
+
+    Returns the id of its calendar. The caller holds the house's lock.
+    """
+
+    def moved(calendar: Calendar, zone: str) -> Calendar:
+        wrong = {id_: own for id_, own in calendar.wall_zones.items() if own in wrong_zones}
+        kept, new = {}, {}
+        for event, batch in calendar.batches.items():
+            if batch.id in wrong:
+                new[event.moved(wrong[batch.id], zone)] = batch
+            else:
+                kept[event] = batch
+        zones = {**calendar.wall_zones, **dict.fromkeys(wrong, zone)}
+        return _joined(Calendar(kept), new, zones, zone)
+
+    _apply(session, [house_id], moved)
+    return db.events.by_house(session, [house_id]).get(house_id)
+
+
 def perform_renewal(attempt: Attempt) -> None:
     """The task that queues the summaries and models of houses whose event days have changed."""
     house_ids = from_json(_Renewal, attempt.job.params).house_ids
@@ -169,9 +182,28 @@ def perform_renewal(attempt: Attempt) -> None:
         pass
 
 
+def _joined(
+    calendar: Calendar, added: Mapping[Event, Batch], wall_zones: Mapping[str, str], zone: str
+) -> Calendar:
+    """Return a calendar with more events, or raise if they are too many or overlap its own."""
+    joined = Calendar({**added, **calendar.batches}, wall_zones)
+    if len(joined.events) > MOST_EVENTS:
+        raise InputError(f"A house may have {MOST_EVENTS:,} events. Remove some old ones.")
+    for earlier, later in pairwise(joined.events):
+        if later.start < earlier.end:
+            old, new = (earlier, later) if earlier in calendar.batches else (later, earlier)
+            name = f" '{old.name}'" * bool(old.name)
+            raise Conflict(
+                f"{new.described(zone)} overlaps the stored event{name} of "
+                f"{old.described(zone)} ({joined.batches[old].name}). Remove that one first."
+            )
+    return joined
+
+
 def _remove(house_ids: Sequence[str], is_removed: Callable[[Event, Batch], bool]) -> Change:
     def without_them(calendar: Calendar, _zone: str) -> Calendar:
-        return Calendar(dict(each for each in calendar.batches.items() if not is_removed(*each)))
+        kept = dict(each for each in calendar.batches.items() if not is_removed(*each))
+        return Calendar(kept, calendar.wall_zones)
 
     with store().writing(db.events.LOCK) as session:
         events, names = _apply(session, house_ids, without_them)

@@ -5,6 +5,7 @@ import db.results
 from services.access import audit
 from services.errors import Conflict, NotFound
 from services.houses.catalog import write_names
+from services.houses.clocks import move_events
 from services.houses.publishing import copied, publish
 from services.jobs.attempts import StaleBase
 from services.runs import Run, open_run
@@ -35,6 +36,7 @@ def go_back(latest: Run, number: int) -> Run:
 
 
 def _restore(latest: Run, number: int, is_undo: bool) -> Run:
+    before = latest.house
     with store().writing(latest.house_id) as session:
         if (row := db.houses.run_numbered(session, latest.house_id, number)) is None:
             why = "was old, and has been pruned" if 0 < number < latest.info.number else None
@@ -48,6 +50,7 @@ def _restore(latest: Run, number: int, is_undo: bool) -> Run:
                 f"{latest.house_name} has changed since run {latest.info.number}, so nothing was "
                 "taken back. Look at its latest run first."
             ) from None
+        move_events(session, run, before)
         write_names(session, latest.house_id, run.facts.appliances)
         audit.record(session, "took back", f"{latest.label}, to run {number}")
     return open_run(latest.house_id, run.run_id)

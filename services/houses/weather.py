@@ -141,7 +141,7 @@ def add_file(session: Transaction, file: WeatherFile, placing: Placing) -> Weath
         session.flush()
     if placing.is_new:
         row.version += 1
-        at = {"weather_id": row.id, "added_in": row.version}
+        at = {"weather_id": row.id, "added_in": row.version, "wall_zone": file.wall_zone}
         session.add(WeatherFileRow(**at, name=file.name, data=file.weather.pack()))
     return WeatherVersion(row.id, row.version)
 

@@ -24,6 +24,7 @@ def upgrade() -> None:
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.Column("wall_zone", sa.String()),
     )
     op.create_table(
         "run_weathers",
