@@ -84,6 +84,19 @@ def counter_head(times: Times, raw: Values, at_least: int, sensor: Sensor) -> in
     return int(later[0]) if len(later) else len(raw) - 1
 
 
+def without_repeated_hour(times: Times, totals: Values, conflicts: Times) -> tuple[Times, Values]:
+    """Drop the hour that autumn repeats from readings whose zone is unknown.
+
+    `conflicts` are the times that have several totals. The mean of two passes would leap as the
+    hour begins and ends, where without them the energy is spread over the hour.
+    """
+    if len(hours := np.unique(conflicts // HOUR)) != 1:
+        return times, totals
+    inside = times // HOUR == hours[0]
+    has_two_passes = (np.diff(totals[inside]) < 0).sum() > 1 and not inside.all()
+    return (times[~inside], totals[~inside]) if has_two_passes else (times, totals)
+
+
 def _tail_start(
     edges: Times, rows: NDArray[np.intp], settled: int, is_no_start: Mask, sensor: Sensor
 ) -> int:

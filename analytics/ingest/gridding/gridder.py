@@ -25,6 +25,7 @@ from ..base.series import HOUR, MINUTE, SECOND, Times, Values
 from ..inference.net_totals import Flows
 from ..inference.sensor import Sensor
 from .canvas import Canvas
+from .counters import without_repeated_hour
 from .coverage import Coverage, coverage
 from .holding import Holder
 from .steps import changes_of_step
@@ -233,7 +234,9 @@ class _Gridder:
         conflicts = times[1:][repeats & differs]
         self.result.conflicting += len(conflicts)
         self.result.conflicting_hours.update(np.unique(conflicts // HOUR).tolist())
-        starts = np.flatnonzero(np.append(True, ~repeats))
+        if self.sensor.is_counter:
+            times, values = without_repeated_hour(times, values, conflicts)
+        starts = np.flatnonzero(np.diff(times, prepend=times[:1] - 1))
         counts = np.diff(starts, append=len(times))
         if self.sensor.change_only:
             return times[starts], values[starts + counts - 1]

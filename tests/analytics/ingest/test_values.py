@@ -200,6 +200,16 @@ def test_a_counter_does_not_smear_a_long_silence_into_load():
     assert (report.source_kwh, report.grid_kwh) == pytest.approx((8.01, 0.04))
 
 
+@pytest.mark.parametrize("step", [1, 15])
+def test_a_counter_with_no_zone_makes_no_peak_when_the_clocks_go_back(step):
+    minutes = [*range(0, 120, step), *range(60, 300, step)]
+    rows = (f"{at(minute)},{9 + n * step / 50:.2f}" for n, minute in enumerate(minutes))
+    recording = read_one(["time,heater (kWh)", *rows])
+    watts = stored(recording, "heater")
+    assert watts.min() == pytest.approx(1200) and watts.max() < 2400
+    assert watts.sum() / 60 == pytest.approx((len(minutes) - 1) * step * 20)
+
+
 def test_states_may_be_words_or_digits():
     for on, off in (("ON", "off"), (True, False), (1, 0)):
         recording = read_one(table({"tv": [on, off, off] * 4, "pc": [off] * 12}, step=60))
