@@ -22,6 +22,9 @@ _GAP_RATIO = 1.5  # A gap between noise and work reaches from some power to this
 _GAP_SHARE = 0.1  # and has at most this share of the minutes that lie above it.
 _PEAK_QUANTILE = 0.9998  # shows work that is too rare to count as full power
 _RARE_WORK_RATIO = 10  # of that peak to full power, where there is such work
+_FLOOR_RATIO = 1.15  # A load whose median is nearer than this to its lowest tenth rests there.
+# The lower quartile and the median of a cycling load's moves in an hour, as shares of its power
+_CYCLE_MOVES = np.array([0.015, 0.07])
 _SMALL_LOAD_W, _SMALLEST_STEP_W = 10, 1.5  # Many plugs resolve 1 W, so a step of 1 W is noise.
 _SMALL_LEVELS = np.array([0.2, 0.7, 1])  # of its step: where rest ends, and work begins and ends
 
@@ -64,7 +67,10 @@ def automatic_threshold(watts: Watts, step: int = 1) -> float:
     if full_power < _MARGIN * threshold and (small := _below_small_load(power, full_power)):
         threshold = small
     elif power.share_between(threshold / _MARGIN, threshold) >= _LEVEL_SHARE:
-        threshold = _clear_of_level(power, threshold, full_power)
+        if (clear := _clear_of_level(power, threshold, full_power)) is not None:
+            threshold = clear
+        elif _is_one_level(power, threshold, full_power) and _cycles(watts, step):
+            threshold = _just_above(0)
     return round(threshold, 2)
 
 
@@ -124,24 +130,40 @@ def _below_small_load(power: _Distribution, full_power: float) -> float | None:
     return (rest + full_power) / 2 if 2 * between < working else None
 
 
-def _clear_of_level(power: _Distribution, threshold: float, full_power: float) -> float:
-    """Return a better threshold for one that has many minutes just below it.
-
-    Where a gap parts their level from work, it is noise. Where nothing lies above it, it is the
-    work of a load that never rests for a whole row, as a freezer does not in an hour.
-    """
+def _clear_of_level(power: _Distribution, threshold: float, full_power: float) -> float | None:
+    """Return a threshold clear of the resting level just below this one, if a gap follows it."""
     if (peak := power.quantile(_PEAK_QUANTILE)) > _RARE_WORK_RATIO * full_power:
         full_power = peak
     edges = threshold * _NOISE_REACH**_CANDIDATES
     gap = power.share_between(edges, _GAP_RATIO * edges)
     work = power.share_between(_GAP_RATIO * edges, np.inf)
-    if len(clear := edges[(gap <= _GAP_SHARE * work) & (_GAP_RATIO * edges < full_power)]):
-        edge = float(clear[0])
-        is_cut = power.share_between(threshold, edge) >= _LEVEL_SHARE
-        return _MARGIN * edge if is_cut and power.quantile(0.5) < edge else threshold
-    is_one_level = gap[0] >= work[0] and full_power < _WORKING_RATIO * threshold
-    wanders = _just_above(0) < power.quantile(0.1) < power.quantile(0.9) / _MARGIN
-    return _just_above(0) if is_one_level and wanders else threshold
+    if not len(clear := edges[(gap <= _GAP_SHARE * work) & (_GAP_RATIO * edges < full_power)]):
+        return None
+    edge = float(clear[0])
+    is_cut = power.share_between(threshold, edge) >= _LEVEL_SHARE
+    rests_there = threshold / _GAP_RATIO < power.quantile(0.5) < edge
+    return _MARGIN * edge if is_cut and rests_there else threshold
+
+
+def _is_one_level(power: _Distribution, threshold: float, full_power: float) -> bool:
+    """Whether the threshold cuts through the only level that a load has, with no rest below."""
+    near, far = power.share_between(threshold * np.array([1, _GAP_RATIO]), np.inf)
+    is_cut = bool(near - far >= max(far, _LEVEL_SHARE))
+    low, median = power.quantile(0.1), power.quantile(0.5)
+    never_rests = _just_above(0) < low < median / _FLOOR_RATIO
+    return is_cut and never_rests and full_power < _WORKING_RATIO * threshold
+
+
+def _cycles(watts: Watts, step: int) -> bool:
+    """Whether its power differs in nearly every hour, as when long rows blur a freezer's cycles.
+
+    A load that really rests at that level, such as a server, stays there for hours.
+    """
+    lag = max(60 // step, 1)
+    moves = np.abs(watts[lag:] - watts[:-lag])
+    if not len(moves := moves[np.isfinite(moves)]):
+        return False
+    return bool((np.quantile(moves, [0.25, 0.5]) > _CYCLE_MOVES * np.nanmedian(watts)).all())
 
 
 def _just_above(level: float) -> float:

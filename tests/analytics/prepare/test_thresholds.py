@@ -23,7 +23,7 @@ CASES = {
     "a noisy clamp on a dryer that is hardly used": [(0.9995, 40, 60), (0.0005, 3000, 4000)],
     "noise of a fifth of a pump's power": [(0.9, 20, 90), (0.1, 400, 450)],
     "a noisy standby under a small load": [(0.95, 10, 21), (0.05, 40, 60)],
-    "hourly means of a freezer that never rests": [(0.001, 0, 0), (0.999, 20, 45)],
+    "a cycling load on a circuit that draws 105 W": [(0.65, 100, 108), (0.35, 141, 149)],
     "a high standby": [(0.85, 13, 15), (0.15, 60, 110)],
     "a standby above 30 W": [(0.8, 60, 66), (0.2, 300, 500)],
     "two standby levels": [(0.7, 1, 1), (0.25, 9, 10), (0.05, 400, 700)],
@@ -48,6 +48,22 @@ def test_the_threshold_parts_rest_from_work(case):
 def test_a_small_load_beside_a_rare_large_one_is_no_noise():
     watts = levels((0.4, 0, 0), (0.58, 15, 16), (0.02, 150, 200))
     assert (watts > automatic_threshold(watts)).mean() == pytest.approx(0.6)
+
+
+def test_hourly_means_of_a_freezer_are_always_on_but_not_those_of_a_drifting_base():
+    drifting = levels((0.001, 0, 0), (0.999, 20, 45))
+    cycling = np.random.default_rng(0).permutation(drifting)
+    assert automatic_threshold(cycling, 60) == automatic_threshold(cycling.repeat(60)) == 5
+    assert automatic_threshold(drifting, 60) > 20
+
+
+@pytest.mark.parametrize("step", [1, 15, 30, 60])
+def test_a_servers_busy_hours_stand_out_from_its_noisy_base(step):
+    rng = np.random.default_rng(step)
+    is_busy = rng.random(700) < 0.1
+    watts = (rng.normal(100, 9, 700) + 70 * is_busy).astype(np.float32).repeat(60 // step)
+    is_on = watts[:: 60 // step] > automatic_threshold(watts, step)
+    assert (is_on == is_busy).mean() > 0.94
 
 
 def test_a_constant_load_is_never_on():
