@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..model.arrays import Mask, ratio
-from ..model.house import House, Role
+from ..model.house import House
 
 MAIN_HOUR = 0.6  # of the busiest hour's share of days on
-STEADY_SHARE = 0.9  # of its observed hours, in which a steady load draws power
 
 
 @dataclass(frozen=True)
@@ -28,10 +27,7 @@ def cluster_use(house: House, selected: Mask, members: Sequence[str]) -> Cluster
     rows = [usage.keys.index(key) for key in members]
     on, observed = (table[rows].compress(selected, axis=1) for table in (usage.on, usage.observed))
     if not on.any():
-        is_background = all(house[key].role is Role.BACKGROUND for key in members)
-        draws = usage.energy_wh[rows].compress(selected, axis=1)[observed] > 0
-        is_steady = is_background and draws.size > 0 and draws.mean() >= STEADY_SHARE
-        return ClusterUse((), None, None, bool(is_steady))
+        return ClusterUse((), None, None, house.steady_keys.issuperset(members))
     share_on = ratio(on.sum(axis=1), observed.sum(axis=1), empty=0).mean(axis=0)
     hours = tuple(np.flatnonzero(share_on >= MAIN_HOUR * share_on.max()).tolist())
 

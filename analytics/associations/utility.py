@@ -1,7 +1,7 @@
 """Each appliance's utility by hour (the associations paper, §3.2), and its daily rhythm."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -46,6 +46,10 @@ class Utilities:
     def share_on(self) -> Floats:
         """The share of its own observed days on which an appliance was on, or NaN with none."""
         return ratio(self.iu, self.observed)
+
+    def always_on(self, keys: Collection[str]) -> "Utilities":
+        """Return the same with these appliances on whenever they were observed."""
+        return replace(self, iu=np.where([k in keys for k in self.keys], self.observed, self.iu))
 
 
 def utilities(house: House, days: DaySelection) -> Utilities:

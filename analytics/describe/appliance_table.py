@@ -34,7 +34,7 @@ def appliance_table(house: House, names: Mapping[str, str]) -> pd.DataFrame:
                 "step_minutes": each.channel.step,
                 "key": each.key,
                 "kind": each.kind.value,
-                "flat_days": sum(spell.days for spell in each.flat),
+                "flat_days": sum(spell.days for spell in each.flat if spell.is_failure),
                 "end_use": each.end_use.name if each.end_use and each.kind is Kind.LOAD else None,
             }
         )

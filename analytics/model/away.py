@@ -21,7 +21,7 @@ RARE_SPELLS = 0.05  # Where spells begin on more of the days, they are part of t
 
 def absences(house: House, is_weekend: Mask) -> Mask:
     """Return whether there is evidence that the home was away, for each of its days."""
-    by_hand = [each for each in house.loads if _is_used_by_hand(each)]
+    by_hand = [each for each in house.loads if is_used_by_hand(each)]
     on, observed = _hours(house, by_hand)
     is_judged = observed.max(axis=0, initial=0) >= JUDGED_HOURS
     if not is_judged.any():
@@ -54,8 +54,8 @@ def quiet_days(house: House) -> Mask:
     return quiet
 
 
-def _is_used_by_hand(load: Appliance) -> bool:
-    """Heating, cooling and fridges run in an empty house too."""
+def is_used_by_hand(load: Appliance) -> bool:
+    """Return whether it shows that someone is in. Heating, cooling and fridges do not."""
     end_use = load.end_use
     runs_itself = end_use is not None and (end_use.is_seasonal or end_use.never_stops)
     return load.role is Role.APPLIANCE and not runs_itself

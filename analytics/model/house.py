@@ -40,13 +40,14 @@ def given_role(text: str) -> GivenRole:
 
 @dataclass(frozen=True, order=True)
 class FlatSpell:
-    """Days on which a load's meter had failed but still reported, so that the load is unknown."""
+    """Days on which a load that runs round the clock read nothing, or one value."""
 
     start: int  # the minute at which it went flat, perhaps before its first whole day
     end: int
     first_day: date
     last_day: date
     days: int  # those observed
+    is_failure: bool = True  # of its meter, so that it is unknown. Otherwise the readings stand.
 
 
 @dataclass(frozen=True)
@@ -111,9 +112,9 @@ class Appliance:
         return self.part_is_set and self.part_of is None
 
     @property
-    def flat_spans(self) -> tuple[Span, ...]:
-        """The minutes of its flat spells."""
-        return tuple((spell.start, spell.end) for spell in self.flat)
+    def failed_spans(self) -> tuple[Span, ...]:
+        """The minutes in which its meter had failed."""
+        return tuple((spell.start, spell.end) for spell in self.flat if spell.is_failure)
 
     def is_on(self, watts: Watts) -> Mask:
         """Return whether each value is above the threshold. An unknown one is not."""
@@ -221,8 +222,8 @@ class House:
     def readings(self) -> CleanedReadings:
         """Every channel's readings, each taken as the kind that the analyst has left it."""
         channels = {each.key: replace(each.channel, kind=each.kind) for each in self.appliances}
-        flat = {each.key: each.flat_spans for each in self.appliances if each.flat}
-        return CleanedReadings(self.blocks, channels, self.outages, flat)
+        failed = {each.key: each.failed_spans for each in self.appliances if each.failed_spans}
+        return CleanedReadings(self.blocks, channels, self.outages, failed)
 
     def watts(self, key: str, start: int, end: int) -> Watts:
         """Return a channel's watts in each minute from `start` to `end`, NaN where unknown."""

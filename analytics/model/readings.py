@@ -34,7 +34,7 @@ class CleanedReadings:
     blocks: Blocks
     channels: Mapping[str, Channel]
     outages: tuple[Span, ...] = ()  # in order
-    flat: Mapping[str, tuple[Span, ...]] = field(default_factory=dict)  # one channel's outages
+    failed: Mapping[str, tuple[Span, ...]] = field(default_factory=dict)  # one meter's outages
     _known: dict[tuple[bool, int], Mask] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
@@ -88,7 +88,7 @@ class CleanedReadings:
         outages = self.outages[ended : bisect_left(self.outages, end, key=itemgetter(0))]
         if channel.kind is Kind.TEMPERATURE:
             outages = tuple(each for each in outages if self._is_stuck(key, *each))
-        outages += tuple((a, b) for a, b in self.flat.get(key, ()) if a < end and b > start)
+        outages += tuple((a, b) for a, b in self.failed.get(key, ()) if a < end and b > start)
         if (
             longest > 1
             and channel.step > 1

@@ -12,7 +12,7 @@ from ..model.house import Appliance, GivenRole, House, Role
 from ..model.usage import Usage
 from ..progress import Progress, silent
 from .parts import with_detected_parts, with_parents, without_detected_parts
-from .rebuilding import rebuild_outages, rebuild_usage, whole_record
+from .rebuilding import rebuild_outages, rebuild_usage, whole_record, with_flat
 from .roles import initial_role
 
 
@@ -42,7 +42,9 @@ def apply_edits(house: House, edits: Edits, progress: Progress = silent) -> Hous
             return changed
         # A heater may rightly go flat, where a fridge may not.
         judged = rebuild_usage(changed, {}, progress)
-        return changed if judged.readings.flat == changed.readings.flat else judged
+        if judged.readings.failed != changed.readings.failed:
+            return judged
+        return with_flat(changed, {each.key: each.flat for each in judged.appliances})
     stale = {key for key in edits.thresholds if house[key].channel.has_power}
     # Mains decide what is an outage and what is off at the wall, for every appliance.
     if changed.readings.mains != house.readings.mains:

@@ -1,22 +1,25 @@
 """Finds the days on which a load's meter had failed, though it went on reporting.
 
-A load that runs round the clock, such as a fridge, shows this by going flat. But heating stops
-with the season, and things are switched off for a holiday, so those readings must stand.
+A load that runs round the clock, such as a fridge, shows this by going flat. But things are also
+unplugged, shed and switched off for the season, so readings stand unless something contradicts
+them.
 """
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import chain, product
 
 import numpy as np
 
 from ..model.arrays import Floats, Mask
+from ..model.away import is_used_by_hand
 from ..model.clock import HOURS, HourSlots, to_date
 from ..model.days import Days, away_mask
-from ..model.house import Appliance, FlatSpell, House
-from ..model.meters import meters_of
+from ..model.house import Appliance, FlatSpell, House, Role
 from ..model.spans import Span, true_spans
 from ..model.spelling import listed
-from ..model.use import hourly_use
+from ..model.usage import IDLE_WATTS
+from .witness import Witness
 
 _FEWEST_FLAT_DAYS = 3
 _FEWEST_RUNNING_DAYS = 7
@@ -27,8 +30,18 @@ _FLAT_SHARE = 0.1  # of a running day's mean power
 _STUCK_SHARE = 0.01  # of a running day's swing from hour to hour
 _LEAST_SWING = 0.1  # of its mean power. A steadier load cannot be seen to stick.
 _STEADY_RATIO = 2  # between its high and low days. A load that follows the weather has more.
-_ROOM_SHARE = 0.75  # of the power that a failed meter misses, which the total must have room for
 _STILL_W = 0.01  # A smaller swing is rounding.
+_IN_USE_SHARE = 0.25  # of a spell's days, on which another load is on
+_REST_QUANTILE, _WORKING_RATIO = 0.05, 2  # Over twice the power of its quietest hours is work.
+
+_FAILED = (
+    "The meter seems to have failed, so those days count as unknown. If it really was off, set {} "
+    "to appliance."
+)
+_DOUBTED = (
+    "Those days count as they were read. Set {} to appliance if it really was off, or to "
+    "background if the meter failed."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,41 +64,45 @@ class _Daily:
 
 
 def flat_spells(house: House) -> dict[str, tuple[FlatSpell, ...]]:
-    """Return, by key, the spells in which loads' meters had failed, in order of time.
+    """Return, by key, the spells in which loads' meters had or may have failed, in order of time.
 
     The house must have none yet, so that its usage matrix holds those days as they were read.
     """
-    found = {each.key: list(_own_spells(house, each)) for each in house.loads_with_power}
-    if failures := {(each.first_day, each.last_day) for own in found.values() for each in own}:
+    # The analyst has said that it comes and goes.
+    loads = [each for each in house.loads_with_power if each.given_role is not Role.APPLIANCE]
+    found = {each.key: list(_own_spells(house, each)) for each in loads}
+    spells = chain(*found.values())
+    if failures := {(each.first_day, each.last_day) for each in spells if each.is_failure}:
         for key, own in found.items():
-            own += [
-                spell
-                for spell in _still_spells(house, key)
-                if (spell.first_day, spell.last_day) in failures
-                and not any(each.start < spell.end and spell.start < each.end for each in own)
-            ]
+            shared = [a for a in _still_spells(house, key) if (a.first_day, a.last_day) in failures]
+            own[:] = [a for a in own if a.is_failure or not _overlaps(a, shared)]
+            own += [each for each in shared if not _overlaps(each, own)]
     return {key: tuple(sorted(own)) for key, own in found.items() if own}
 
 
 def flat_notes(house: House, names: Mapping[str, str]) -> list[str]:
-    """Return a sentence for each meter's failures. `names` has the name to show for each key."""
-    together: dict[str, list[str]] = {}
-    for load in house.loads:
-        if load.flat:
-            longest = max(load.flat, key=lambda spell: spell.days)
-            others = sum(spell.days for spell in load.flat) - longest.days
+    """Return a sentence for each meter's flat spells. `names` has the name to show for each key."""
+    together: dict[tuple[str, bool], list[str]] = {}
+    for is_failure, load in product((True, False), house.loads):
+        if spells := [each for each in load.flat if each.is_failure == is_failure]:
+            longest = max(spells, key=lambda spell: spell.days)
+            others = sum(spell.days for spell in spells) - longest.days
             when = f"for {longest.days:,} days, from {longest.first_day} to {longest.last_day}"
             when += f", and on {others:,} other days" if others else ""
-            together.setdefault(when, []).append(names[load.key])
+            together.setdefault((when, is_failure), []).append(names[load.key])
     return [
-        f"{listed(which)} went flat {when}. The meter seems to have failed, so those days count "
-        f"as unknown for {'them' if len(which) > 1 else 'it'}, and not as off."
-        for when, which in together.items()
+        f"{listed(which)} went flat {when}. "
+        + (_FAILED if is_failure else _DOUBTED).format("their roles" if which[1:] else "its role")
+        for (when, is_failure), which in together.items()
     ]
 
 
+def _overlaps(spell: FlatSpell, others: Iterable[FlatSpell]) -> bool:
+    return any(each.start < spell.end and spell.start < each.end for each in others)
+
+
 def _own_spells(house: House, load: Appliance) -> Iterator[FlatSpell]:
-    """Yield a load's flat spells, if it runs round the clock."""
+    """Yield the flat spells of a load that runs round the clock, unless it clearly was off."""
     on = house.usage.on[house.usage.keys.index(load.key)]
     parts = on.reshape(len(on), _PARTS_OF_DAY, HOURS // _PARTS_OF_DAY)
     runs = parts.max(axis=2).all(axis=1)
@@ -107,13 +124,49 @@ def _own_spells(house: House, load: Appliance) -> Iterator[FlatSpell]:
         return
     low, high = np.quantile(daily.mean[live], [0.1, 0.9])
     may_be_seasonal = high > _STEADY_RATIO * low or is_flat.mean() > 0.5
-    if may_be_seasonal and not (load.end_use and load.end_use.never_stops):
+    if may_be_seasonal and not _keeps_food(load):
         return
+    witness = Witness.of(house, load.key, daily.days[live])
     for first, last in spells:
-        is_holiday = at_home[first:last].sum() < max(_FEWEST_FLAT_DAYS, (last - first) / 2)
-        missed_w = usual - daily.mean[first:last].mean()
-        if not (is_holiday or _was_off(house, daily.days[first:last], daily.days[live], missed_w)):
-            yield _spell(house, daily, first, last)
+        if at_home[first:last].sum() < max(_FEWEST_FLAT_DAYS, (last - first) / 2):
+            continue
+        days = daily.days[first:last]
+        verdict = witness.shows_failure(days) if witness else None
+        is_failure = (
+            verdict
+            or load.given_role is Role.BACKGROUND
+            or _is_frozen_at_work(daily, days, live)
+            or _is_needed(house, load, days)
+        )
+        if verdict is not False:
+            yield replace(_spell(house, daily, first, last), is_failure=is_failure)
+
+
+def _is_frozen_at_work(daily: _Daily, days: Days, live: Mask) -> bool:
+    """Whether it shows one working power for days on end, as no real load does."""
+    by_day = daily.hourly.reshape(-1, HOURS)
+    rest_w = max(np.nanquantile(by_day[daily.days[live]], _REST_QUANTILE), IDLE_WATTS)
+    low, high = np.nanmin(by_day[days]), np.nanmax(by_day[days])
+    return bool(high - low <= _STILL_W and low > _WORKING_RATIO * rest_w)
+
+
+def _is_needed(house: House, load: Appliance, days: Days) -> bool:
+    """Whether it is a fridge or freezer that a lived-in home had no spare for."""
+    usage = house.usage
+    days_on = dict(zip(usage.keys, usage.on[:, days].any(axis=2).mean(axis=1), strict=True))
+    others = [a for a in house.loads if a is not load and days_on[a.key] >= _IN_USE_SHARE]
+    # A home can do with a fridge alone, but not with a freezer.
+    spares = [a for a in others if _keeps_food(a) and (_is_freezer(load) or not _is_freezer(a))]
+    return _keeps_food(load) and not spares and any(map(is_used_by_hand, others))
+
+
+def _keeps_food(load: Appliance) -> bool:
+    return bool(load.end_use and load.end_use.never_stops)
+
+
+def _is_freezer(load: Appliance) -> bool:
+    name = (load.given_name or load.name).lower()
+    return "freezer" in name and "fridge" not in name
 
 
 def _still_spells(house: House, key: str) -> Iterator[FlatSpell]:
@@ -131,22 +184,6 @@ def _still_spells(house: House, key: str) -> Iterator[FlatSpell]:
 def _long_spans(is_flat: Mask) -> list[Span]:
     spans = zip(*(each.tolist() for each in true_spans(is_flat)), strict=True)
     return [(first, last) for first, last in spans if last - first >= _FEWEST_FLAT_DAYS]
-
-
-def _was_off(house: House, flat_days: Days, live_days: Days, missed_w: float) -> bool:
-    """Whether the house's total leaves no room for the power that a failed meter would miss."""
-    meters = meters_of(house)
-    if not meters.totals or meters.is_net or missed_w <= 0:
-        return False
-    metered = np.nansum([house.usage.mean_watts(a.key) for a in house.loads_with_power], axis=0)
-    unmetered = hourly_use(house, meters) - metered
-    during, besides = (
-        unmetered[days][~np.isnan(unmetered[days])] for days in (flat_days, live_days)
-    )
-    if not (during.size and besides.size):
-        return False
-    # Loads that include one another add up to more than the total.
-    return bool(during.mean() - min(besides.mean(), 0) < _ROOM_SHARE * missed_w)
 
 
 def _spell(house: House, daily: _Daily, first: int, last: int) -> FlatSpell:

@@ -54,7 +54,7 @@ def _month(house: House, key: str, channel: Channel, blocks: Blocks, month: int)
         for each, name in ((blocks, channel.name), (house.blocks, key))
     )
     # What fills an outage, or a seam that a value was held across, is new and replaces nothing.
-    for first, last in (*house.outages, *house.readings.flat.get(key, ()), *channel.rewritten):
+    for first, last in (*house.outages, *house.readings.failed.get(key, ()), *channel.rewritten):
         span = slice(max(first - start, 0), max(last - start, 0))
         old[span][old[span] != new[span]] = np.nan
     stored = house[key].channel if key in house.usage.keys else channel

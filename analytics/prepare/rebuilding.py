@@ -68,16 +68,17 @@ def rebuild_usage(house: House, stale: Mapping[str, Spans], progress: Progress) 
     """
     stale, ends = _with_weather(house, stale), settled_ends(house)
     # Flat spells are judged on the days as they were read, so no earlier verdict sways a later one.
-    as_read = _with_flat(house, {})
-    after = _counted(as_read, _with_flat_changes(stale, house, as_read), ends, progress)
+    as_read = with_flat(house, {})
+    after = _counted(as_read, _with_failures(stale, house, as_read), ends, progress)
     if spells := flat_spells(without_detected_parts(after)):
-        masked = _with_flat(after, spells)
-        after = _counted(masked, _with_flat_changes({}, after, masked), ends, silent)
-    stale = _with_flat_changes(stale, house, after)
+        judged = with_flat(after, spells)
+        failed = _with_failures({}, after, judged)
+        after = _counted(judged, failed, ends, silent) if failed else judged
+    stale = _with_failures(stale, house, after)
     return with_detected_parts(after) if _are_parts_stale(house, after, stale) else after
 
 
-def _with_flat(house: House, spells: Mapping[str, tuple[FlatSpell, ...]]) -> House:
+def with_flat(house: House, spells: Mapping[str, tuple[FlatSpell, ...]]) -> House:
     """Return the house with these flat spells, by key, and no others."""
     if not spells and not any(each.flat for each in house.appliances):
         return house
@@ -85,12 +86,12 @@ def _with_flat(house: House, spells: Mapping[str, tuple[FlatSpell, ...]]) -> Hou
     return replace(house, appliances=tuple(appliances))
 
 
-def _with_flat_changes(stale: Mapping[str, Spans], before: House, after: House) -> dict[str, Spans]:
-    """Return `stale` with the minutes that are flat in only one of two houses."""
+def _with_failures(stale: Mapping[str, Spans], before: House, after: House) -> dict[str, Spans]:
+    """Return `stale` with the minutes in which a meter had failed in only one of two houses."""
     found = dict(stale)
     for was, now in zip(before.appliances, after.appliances, strict=True):
-        if was.flat != now.flat:
-            changes = Spans.of(was.flat_spans).differing(Spans.of(now.flat_spans))
+        if was.failed_spans != now.failed_spans:
+            changes = Spans.of(was.failed_spans).differing(Spans.of(now.failed_spans))
             found[now.key] = Spans.of([*stale.get(now.key, ()), *changes])
     return found
 

@@ -1,4 +1,4 @@
-"""The warning that a meter failed, so that its loads went flat."""
+"""The warning that loads went flat, as when their meter fails."""
 
 from dash.development.base_component import Component
 

@@ -67,9 +67,11 @@ def layout(run: Run, query: OverviewQuery, *days: Component) -> Component:
 
 
 def _steady(run: Run) -> str:
-    """Their rows are blank, which would otherwise read as never on."""
+    """Their rows are full under one measure and blank under the others."""
     names = words.some(sorted(run.names[key] for key in run.house.steady_keys))
-    return names and f"Always on at a steady level, and shaded only when above it: {names}."
+    return (
+        names and f"Always on, at a steady level: {names}. The paper’s measures count only rises."
+    )
 
 
 @callback(
@@ -80,4 +82,6 @@ def _steady(run: Run) -> str:
 def draw_utility(stored: Stored) -> tuple[dict[str, Any], str]:
     run, query = view.read(stored)
     found, measure = overview.utility(run, query), query.utility
+    if measure == "eu":
+        found = found.always_on(run.house.steady_keys)
     return charts.utility(found, measure, run.names, run.house.timezone), _HINTS[measure]

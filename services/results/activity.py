@@ -75,7 +75,7 @@ def _digests(house: House) -> list[str]:
         channel = each.channel
         spans.append((channel.start, channel.end, f"{each.key} record"))
         spans += [(*span, f"{each.key} missed") for span in channel.missed]
-        spans += [(*span, f"{each.key} flat") for span in each.flat_spans]
+        spans += [(*span, f"{each.key} flat") for span in each.failed_spans]
         spans += [
             (*own[:2], f"{each.key} coarse") for own in channel.stretches if own.step > house.step
         ]

@@ -123,7 +123,7 @@ def use(run: Run) -> Use:
 
 
 def flat_loads(run: Run) -> list[str]:
-    """Return a sentence for each meter that failed, so that its loads went flat."""
+    """Return a sentence for each meter whose loads went flat."""
     return flat_notes(run.house, run.names)
 
 

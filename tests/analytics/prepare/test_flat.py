@@ -22,11 +22,19 @@ MAINS = {"mains": {"kind": "total"}}
 
 
 def flat_days(house):
-    return {each.key: sum(s.days for s in each.flat) for each in house.appliances if each.flat}
+    """The days on which each load is unknown."""
+    days = {a.key: sum(s.days for s in a.flat if s.is_failure) for a in house.appliances}
+    return {key: count for key, count in days.items() if count}
 
 
-@pytest.mark.parametrize("name", ["fridge", "plug"])
-@pytest.mark.parametrize("stuck_at", [0, 2, 100])
+def with_total(series, real):
+    """The house whose total has the `real` watts of these loads, and noisy unmetered use."""
+    rng = np.random.default_rng(0)
+    unmetered = (200 + rng.exponential(300, 40 * 24) * (rng.random(40 * 24) < 0.4)).repeat(60)
+    return house_of(series | {"mains": real + unmetered}, facts=MAINS)
+
+
+@pytest.mark.parametrize(("name", "stuck_at"), [("fridge", 0), ("fridge", 2), ("plug", 100)])
 def test_a_load_that_runs_round_the_clock_is_unknown_from_the_hour_when_it_sticks(name, stuck_at):
     failed = (MINUTES >= 19 * 1440 + 14 * 60) & (MINUTES < 30 * 1440 + 9 * 60)
     house = house_of({name: np.where(failed, stuck_at, CYCLING + 1), "kettle": KETTLE})
@@ -53,12 +61,54 @@ def test_a_load_that_runs_round_the_clock_is_unknown_from_the_hour_when_it_stick
     ],
 )
 def test_what_is_no_fault(series):
-    assert flat_days(house_of({"kettle": KETTLE} | series)) == {}
+    assert not any(each.flat for each in house_of({"kettle": KETTLE} | series).loads)
 
 
-def test_a_load_really_was_off_if_the_total_has_no_room_for_it():
-    series = {"fridge": CYCLING * ~SPELL, "kettle": KETTLE}
-    assert not flat_days(house_of(series | {"mains": sum(series.values()) + 10}, facts=MAINS))
+@pytest.mark.parametrize(
+    "series",
+    [
+        pytest.param({"fridge 2": CYCLING * ~SPELL, "fridge": CYCLING}, id="a second fridge"),
+        pytest.param({"freezer": CYCLING * ~SPELL, "fridge": CYCLING}, id="a spare freezer"),
+        pytest.param({"water heater": 30 * CYCLING * ~SPELL}, id="shed for days"),
+        pytest.param({"aquarium": CYCLING * ~SPELL + 20}, id="a pump without its heater"),
+        pytest.param({"circuit": (CYCLING + 50) * ~SPELL, "nas": CYCLING * ~SPELL}, id="a breaker"),
+        pytest.param(
+            {"fridge": CYCLING * ~SPELL, "freezer": CYCLING[::-1] * ~SPELL, "kettle": 0 * KETTLE},
+            id="a holiday that no other load shows",
+        ),
+    ],
+)
+def test_readings_stand_where_nothing_contradicts_them(series):
+    house = house_of({"kettle": KETTLE} | series)
+    assert house.usage.observed.all()
+    notes = flat_notes(house, {key: key for key in house.usage.keys})
+    assert notes and all("count as they were read" in each for each in notes)
+
+
+def test_a_freezer_is_no_spare_for_a_fridge():
+    series = {"fridge": CYCLING * ~SPELL, "freezer": CYCLING[::-1], "kettle": KETTLE}
+    assert flat_days(house_of(series)) == {"fridge": 10}
+
+
+@pytest.mark.parametrize(("name", "scale"), [("fridge", 1), ("plug", 1), ("water heater", 30)])
+@pytest.mark.parametrize("in_circuit", [False, True])
+def test_the_total_tells_a_failed_meter_from_a_load_that_was_off(name, scale, in_circuit):
+    read = scale * CYCLING * ~SPELL
+    for real, expected in (read, []), (scale * CYCLING, [True]):
+        series = {name: read, "kettle": KETTLE} | ({"room": real + KETTLE} if in_circuit else {})
+        house = with_total(series, real + KETTLE)
+        assert [spell.is_failure for each in house.loads for spell in each.flat] == expected
+
+
+@pytest.mark.parametrize(("name", "role"), [("fridge", Role.APPLIANCE), ("plug", Role.BACKGROUND)])
+def test_the_role_that_the_note_names_overrules_the_verdict(name, role):
+    house = house_of({name: CYCLING * ~SPELL, "kettle": KETTLE})
+    assert f"to {role}" in flat_notes(house, {name: name})[0]
+    edited = apply_edits(house, Edits(roles={name: role}))
+    assert house.usage.observed.all() != edited.usage.observed.all()
+    undone = apply_edits(edited, Edits(roles={name: None}))
+    assert undone.appliances == house.appliances
+    assert (undone.usage.known_minutes == house.usage.known_minutes).all()
 
 
 def test_a_failed_meters_load_is_not_taken_for_unmetered_use():
@@ -76,11 +126,13 @@ def test_loads_that_stop_and_start_with_it_share_its_meter():
     assert flat_days(house_of(series)) == {"fridge": 10, "microwave": 10}
 
 
-def test_an_end_use_that_follows_the_seasons_gives_the_days_back():
+def test_a_name_or_an_end_use_changes_the_verdict():
     house = house_of({"plug": CYCLING * ~SPELL, "kettle": KETTLE})
     assert apply_edits(house, Edits(names={"plug": "Cellar"})).usage is house.usage
-    edited = apply_edits(house, Edits(end_uses={"plug": "dehumidifier"}))
-    assert flat_days(house) and not flat_days(edited) and edited.usage.observed.all()
+    assert not apply_edits(house, Edits(end_uses={"plug": "dehumidifier"}))["plug"].flat
+    fridge = apply_edits(house, Edits(names={"plug": "Fridge"}))
+    edited = apply_edits(fridge, Edits(end_uses={"plug": "dehumidifier"}))
+    assert flat_days(fridge) and not flat_days(edited) and edited.usage.observed.all()
 
 
 @pytest.mark.parametrize("seed", range(4))

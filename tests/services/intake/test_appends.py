@@ -181,3 +181,16 @@ def test_what_fills_a_forgotten_hole_leaves_no_false_energy(
     heater = watts(in_pieces(tmp_path, lines, [51, 60], [0, 2, 1, 1]), "heater")[1 : 1 + 23 * 60]
     assert np.isnan(heater[9 * 60 : -1]).all()
     assert np.nansum(heater) / 60_000 == pytest.approx(known_kwh, abs=0.01)
+
+
+def test_a_failed_meter_is_found_by_an_append_and_leaves_earlier_runs_alone(sqlite_store, tmp_path):
+    minutes = np.arange(20 * 1440)
+    series = {"fridge": 90.0 * (minutes % 70 < 25) * (minutes < 15 * 1440)}
+    series["tv"] = 80.0 * (minutes // 60 % 24 == 20)
+    first = import_file(write_days(tmp_path / "a.parquet", series, 0, 17))
+    second = import_file(write_days(tmp_path / "b.parquet", series, 17, 20), to=first)
+    whole = import_file(write_days(tmp_path / "c.parquet", series, 0, 20), "Whole")
+    assert_same(open_run(first.house_id).house, whole.house)
+    assert not second.house.usage.observed[0, 15:].any()
+    for run in (open_run(first.house_id, first.id), undo(second)):
+        assert run.house.usage.observed.all() and not run.house["fridge"].flat
