@@ -65,7 +65,8 @@ def is_counter(sample: SeriesSample, timezone: str) -> bool | None:
         return False
     if sample.series.change_only:
         return True
-    values = np.abs(sample.values)
+    # One reading for each time, or the two passes of autumn's repeated hour would zigzag.
+    values = np.abs(sample.values[np.unique(sample.times, return_index=True)[1]])
     changes = np.diff(values)
     rises, falls = np.count_nonzero(changes > 0), np.count_nonzero(changes < 0)
     if not rises and not falls:
