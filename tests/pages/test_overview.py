@@ -75,7 +75,7 @@ def test_a_lone_total_opens_on_its_shape_with_cooling_estimated_in_fahrenheit(
     pd.DataFrame({"mains (kW)": kw, "outdoor temperature (°F)": fahrenheit}, time).to_csv(
         table, index_label="time"
     )
-    run = server.add(table, "Cooled", timezone="America/Phoenix")
+    run = server.add(table, "Phoenix", timezone="America/Phoenix")
     page.goto(server.address(run, "overview"))
     expect(page.locator(".answer")).to_contain_text("1.38 kW from 17:00 to 18:00.")
     expect(figure(page, "Highest hour")).to_contain_text("2.61 kWSat 4 May 2024, 17:00 to 18:00")

@@ -168,12 +168,14 @@ def test_a_target_that_takes_every_house_sheds_what_the_programme_does(seed):
 
 
 def test_houses_that_shed_by_chance_are_recruited_for_other_days_not_for_their_luck():
-    kw = np.random.default_rng(0).choice([0, 1.0], (500, 110), p=[0.7, 0.3])
-    houses = [SimpleNamespace(daily_kw=row[:10], later_kw=row[10:]) for row in kw]
-    found = select(SimpleNamespace(days=list(range(10)), participants=houses), 20)
-    later_kw = sum(each.later_kw for each in found.houses)
-    assert (later_kw >= 20).mean() > 0.75 and len(found.houses) < 110
-    assert found.test_kw.mean() == pytest.approx(later_kw.mean(), rel=0.15)
+    tested_kw, later_kw = [], []
+    for kw in np.random.default_rng(0).choice([0, 1.0], (30, 500, 110), p=[0.7, 0.3]):
+        houses = [SimpleNamespace(daily_kw=row[:10], later_kw=row[10:]) for row in kw]
+        found = select(SimpleNamespace(days=list(range(10)), participants=houses), 20)
+        tested_kw.append(found.test_kw)
+        later_kw.append(sum(each.later_kw for each in found.houses))
+    assert 0.8 < (np.array(later_kw) >= 20).mean() < 0.95
+    assert np.mean(tested_kw) == pytest.approx(np.mean(later_kw), rel=0.08)
 
 
 def test_a_target_is_tested_on_days_that_did_not_choose_it():

@@ -131,7 +131,7 @@ def test_a_router_is_always_on(run):
     assert "routerAlways, steady" in told(opened(run, "rules"), "rules-hours")
     assert "always on" in told(opened(run, "appliances", "appliance=router"), "appliances-effect")
     assert round(overview.channels(run).set_index("key").hours_on["router"]) == (DAYS - 5) * 24
-    assert "only when above it: router." in told(opened(run, "overview"), "overview-hours-on")
+    assert "at a steady level: router." in told(opened(run, "overview"), "overview-hours-on")
 
 
 def test_a_run_records_its_linked_pairs(run):
