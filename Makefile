@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+IS_RECENT := -c 'import sys; sys.exit(sys.version_info < (3, 15) and \
+	"Coload needs Python 3.15 or newer. Name it, as in: make run PYTHON=python3.15")'
 
 .PHONY: run test install requirements
 
@@ -16,7 +18,8 @@ test: .venv/.dev
 install: .venv/.installed
 
 .venv/.installed: pyproject.toml requirements.txt
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	@test -x $(BIN)/pip && $(BIN)/python $(IS_RECENT) 2>/dev/null \
+		|| { $(PYTHON) $(IS_RECENT) && $(PYTHON) -m venv --clear .venv; }
 	$(BIN)/pip install --quiet --no-deps --requirement requirements.txt --editable .
 	$(BIN)/python -m services.runtime.warming
 	touch $@
@@ -25,8 +28,8 @@ install: .venv/.installed
 	$(BIN)/pip install --quiet --no-deps --requirement requirements-dev.txt
 	touch $@
 
-# Pins what pyproject.toml declares, so that pip has nothing to resolve. Needs uv.
-PIN := uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-annotate \
+# Pins the latest of what pyproject.toml declares, so that pip has nothing to resolve. Needs uv.
+PIN := uv pip compile pyproject.toml --quiet --universal --upgrade --no-annotate \
 	--custom-compile-command 'make requirements'
 requirements:
 	$(PIN) --output-file requirements.txt

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated, Any, Literal, TypeAlias, TypedDict, Unpack
+from typing import Annotated, Any, Literal, TypedDict, Unpack
 
 import pandas as pd
 import polars as pl
@@ -24,7 +24,7 @@ from .model.spelling import listed, numbered
 
 __all__ = ["Group", "House", "InputError", "ReadOptions", "read", "read_houses"]
 
-Data: TypeAlias = str | os.PathLike[str] | pd.DataFrame | pl.DataFrame
+type Data = str | os.PathLike[str] | pd.DataFrame | pl.DataFrame
 
 # An unnamed index of smaller whole numbers counts rows. Larger ones are seconds since 1970.
 _LEAST_EPOCH = 10**8
@@ -292,5 +292,5 @@ def _as_polars(frame: object) -> pl.DataFrame:
     return to_polars(pd.concat([*index, table.reset_index(drop=True)], axis=1))
 
 
-def _is_row_number(index: "pd.Index[Any]") -> bool:
+def _is_row_number(index: pd.Index[Any]) -> bool:
     return index.name is None and index.dtype.kind in "iu" and not (index >= _LEAST_EPOCH).any()

@@ -54,7 +54,7 @@ class Case:
     @classmethod
     def of(
         cls, name: str, group: Sequence[Member], ranking: Ranking, events: Sequence[Window] = ()
-    ) -> "Case":
+    ) -> Case:
         """A group's mean home, in the weather of its longest record."""
         longest = max(group, key=lambda each: len(each.kw))
         days = range(

@@ -4,19 +4,16 @@ import resource
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from time import perf_counter, process_time
-from typing import Generic, TypeVar
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Timed(Generic[T]):
+class Timed[T]:
     seconds: float
     cpu: float  # of this process, which other work on the machine disturbs less than the clock
     result: T
 
 
-def timed(work: Callable[[], T], runs: int = 1) -> Timed[T]:
+def timed[T](work: Callable[[], T], runs: int = 1) -> Timed[T]:
     """The least times of some runs, and the last result."""
     seconds = cpu = float("inf")
     for _ in range(runs):

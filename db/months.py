@@ -67,7 +67,7 @@ class StoredBlocks(Mapping[Place, bytes]):
             found |= fetched
         return found
 
-    def holding(self, places: Iterable[Place]) -> "StoredBlocks":
+    def holding(self, places: Iterable[Place]) -> StoredBlocks:
         """A copy that keeps what it fetches, up to a limit, and starts with these months."""
         held = copy(self)
         held._held, held._room = {}, _HELD_BYTES

@@ -6,16 +6,13 @@ DBOS is imported on first use, which spares a process that only reads.
 import time
 from contextlib import suppress
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from sqlalchemy import Engine, inspect, text
 from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.orm import Session
+lazy from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions, error
 
 from db.models import CounterRow, JobRow, Queue
-
-if TYPE_CHECKING:
-    from dbos import DBOSClient, EnqueueOptions
 
 APPLICATION, WORKFLOW = "coload", "job"
 
@@ -37,15 +34,11 @@ def version(session: Session) -> int:
 
 def migrate(engine: Engine) -> None:
     """Make or upgrade the queue's tables."""
-    from dbos import DBOS
-
     DBOS.migrate(engine.url.render_as_string(hide_password=False))
 
 
 def enqueue(session: Session, job: JobRow, deduplication_id: str | None = None) -> bool:
     """Give a job a new workflow, unless an unfinished one has this id. Returns whether it did."""
-    from dbos import error
-
     options: EnqueueOptions = {
         "workflow_name": WORKFLOW,
         # Workflows of the same second go by their id, on a SQLite that has no finer clock.
@@ -81,9 +74,7 @@ def send_cancellations(session: Session) -> None:
 
 
 @lru_cache(1)
-def _client(engine: Engine) -> "DBOSClient":
-    from dbos import DBOSClient, DBOSPortableJSONSerializer
-
+def _client(engine: Engine) -> DBOSClient:
     return DBOSClient(
         system_database_engine=engine,
         application_name=APPLICATION,

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from sqlalchemy import URL, Connection, create_engine, event, exc, inspect, make_url, text
 from sqlalchemy.orm import Session
+lazy from alembic import command, config  # slow to import, and seldom needed
 
 from db import queue, views
 from db.errors import Full, StoreError, Unavailable
@@ -89,8 +90,6 @@ class Store:
 
     def migrate(self) -> None:
         """Bring the schema and the job queue's own tables up to date."""
-        from alembic import command, config  # slow to import, and seldom needed
-
         self.revision()  # refuses a newer store
         settings = config.Config()
         settings.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))

@@ -91,7 +91,7 @@ class RunInfo:
     calendar_id: str | None = None  # of the events that its house had when it was made
 
     @classmethod
-    def of(cls, row: RunRow) -> "RunInfo":
+    def of(cls, row: RunRow) -> RunInfo:
         summary = from_json(RunSummary, row.summary)
         made = row.number, row.cause, row.created_at
         return cls(row.id, *made, summary, row.undo_number, row.calendar_id)

@@ -3,16 +3,13 @@
 import inspect
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, ParamSpec, TypeVar, cast
+from typing import Any, cast
 
 import pandas as pd
 
 from ..model.house import House
 from .settings import Settings
 from .subject import Subject
-
-P = ParamSpec("P")
-S = TypeVar("S", bound=Settings)
 
 
 @dataclass(frozen=True)
@@ -22,9 +19,9 @@ class Need:
     is_met: Callable[[House], bool]
     title: str
     reason: str
-    rests_on: "Need | None" = None  # a plainer need, which a house that lacks both is told of
+    rests_on: Need | None = None  # a plainer need, which a house that lacks both is told of
 
-    def unmet(self, house: House) -> "Need | None":
+    def unmet(self, house: House) -> Need | None:
         """Return the need that a house does not meet, of this one and those that it rests on."""
         plainer = self.rests_on.unmet(house) if self.rests_on else None
         return plainer or (None if self.is_met(house) else self)
@@ -54,7 +51,7 @@ class Answer:
 
 
 @dataclass(frozen=True, eq=False)
-class Analysis(Generic[P, S]):
+class Analysis[**P, S: Settings]:
     """One analysis. `P` holds its settings as keyword arguments, for the method that it becomes.
 
     `frame` computes it. That function's name and docstring are the analysis's own. For a house
@@ -94,7 +91,7 @@ class Analysis(Generic[P, S]):
         return Answer(frame, settings, tuple(dict.fromkeys(filter(None, notes))))
 
 
-def analysis(
+def analysis[**P, S: Settings](
     settings: Callable[P, S],
     needs: Sequence[Need] = (),
     notes: Callable[[Subject, S], Iterable[str | None]] | None = None,

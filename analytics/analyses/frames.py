@@ -30,7 +30,7 @@ def to_polars(frame: pd.DataFrame) -> pl.DataFrame:
     return pl.DataFrame(dict(zip(numbered(labels), columns, strict=True)))
 
 
-def iso_times(times: "pd.Series[Any]") -> "pd.Series[Any]":
+def iso_times(times: pd.Series[Any]) -> pd.Series[Any]:
     """Write times that have a zone as ISO 8601 with their offset: 2024-03-31T02:00:00+01:00."""
     wall = times.dt.tz_localize(None)
     seconds = (wall - times.dt.tz_convert(None)).dt.total_seconds()
@@ -43,7 +43,7 @@ def iso_times(times: "pd.Series[Any]") -> "pd.Series[Any]":
     return clock + seconds.map(offsets).astype("str")
 
 
-def _series(column: "pd.Series[Any]") -> pl.Series:
+def _series(column: pd.Series[Any]) -> pl.Series:
     if isinstance(column.dtype, pd.CategoricalDtype):
         column = column.astype(object)
     column = column.infer_objects()
@@ -66,6 +66,6 @@ def _series(column: "pd.Series[Any]") -> pl.Series:
     return pl.Series(values, dtype=kind or pl.String, strict=False)
 
 
-def _fine(times: "pd.Series[Any]") -> Any:
+def _fine(times: pd.Series[Any]) -> Any:
     """polars takes times in milliseconds or finer, and pandas may hold them in seconds."""
     return times.dt.as_unit("us").to_numpy()

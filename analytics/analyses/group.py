@@ -12,7 +12,7 @@ from ..events.study import Study
 from ..portfolio.programme import Programme
 from ..prediction.day_ahead.group import Member, SummedUse
 from ..progress import Progress, silent
-from .analysis import Analysis, Answer, P, S
+from .analysis import Analysis, Answer
 from .programme_settings import SizingSettings
 from .settings import Settings
 from .sizing import size_programme
@@ -57,7 +57,7 @@ class GroupSubject:
 
 
 @dataclass(frozen=True, eq=False)
-class GroupAnalysis(Analysis[P, S]):
+class GroupAnalysis[**P, S: Settings](Analysis[P, S]):
     """An analysis whose functions take a GroupSubject. It has no needs, as houses differ."""
 
     frame: Callable[[Any, S], pd.DataFrame]
@@ -70,7 +70,7 @@ class GroupAnalysis(Analysis[P, S]):
         return Answer(frame, settings, tuple(said), tuple(cautions))
 
 
-def group_analysis(
+def group_analysis[**P, S: Settings](
     settings: Callable[P, S], notes: Callable[[GroupSubject, S], Notes]
 ) -> Callable[[Callable[[GroupSubject, S], pd.DataFrame]], GroupAnalysis[P, S]]:
     """Make a GroupAnalysis of the decorated function, as `analysis` does for one house."""

@@ -5,12 +5,12 @@ import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any, Generic, Protocol
+from typing import Any, Protocol
 
 import pandas as pd
 
 from ..model.spelling import listed, matched
-from .analysis import Analysis, P
+from .analysis import Analysis
 from .settings import Settings
 from .subject import Subject
 
@@ -20,7 +20,7 @@ class _HasSubject(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class Method(Generic[P]):
+class Method[**P]:
     """A descriptor. A type checker takes its keywords from the analysis's settings class."""
 
     analysis: Analysis[P, Any]

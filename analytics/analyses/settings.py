@@ -19,8 +19,6 @@ from ..errors import InputError
 from ..model.house import House
 from .refusals import plain_reason
 
-T = TypeVar("T")
-
 _TRACKERS = ("utm_", "fbclid", "gclid")  # Mail and chat programs add these to links.
 
 
@@ -40,6 +38,8 @@ def _keys_of(value: object, info: ValidationInfo) -> object:
     names = split_list([value] if info.context and isinstance(value, str) else value)
     return tuple(key_of(str(name), info) for name in names) if isinstance(names, tuple) else names
 
+
+T = TypeVar("T")  # Pydantic would not look into a `type` alias for a field's metadata.
 
 Key = Annotated[str, StringConstraints(pattern=r"^[a-z0-9_]{1,80}$")]
 """An appliance's key or a row's id."""
@@ -109,7 +109,7 @@ class Settings(BaseModel):
         return {name: ()} if cls.is_list(name) else {}
 
     @classmethod
-    def taken_from(cls, other: "Settings") -> Self:
+    def taken_from(cls, other: Settings) -> Self:
         """Return these settings out of wider ones, such as a page's. Any others are defaults."""
         shared = cls.model_fields.keys() & type(other).model_fields
         return cast(Self, cls.model_construct(**{name: getattr(other, name) for name in shared}))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
 import pandas as pd
 
@@ -17,14 +17,12 @@ from ..model.house import House
 from ..prediction.settings import ForecastSettings, SpmmSettings
 from ..progress import Progress, silent
 
-if TYPE_CHECKING:  # The models take a second to import, which `analyze --models none` is spared.
-    from ..prediction.forecaster.latest import TrainedForecaster
-    from ..prediction.spmm import SpmmResult
-
-T = TypeVar("T")
+# The models take a second to import, which `analyze --models none` is spared.
+lazy from ..prediction.forecaster.latest import TrainedForecaster, train_and_forecast
+lazy from ..prediction.spmm import SpmmResult, evaluate
 
 MOST_KEPT = 32  # results: enough for every analysis, yet a loop over settings cannot fill memory
-_NOT_KEPT: Any = object()
+_NOT_KEPT = sentinel("_NOT_KEPT")
 
 
 @dataclass(eq=False)
@@ -39,7 +37,7 @@ class Subject:
     progress: Progress = silent
     _kept: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
 
-    def cached(self, key: tuple[object, ...], compute: Callable[[], T]) -> T:
+    def cached[T](self, key: tuple[object, ...], compute: Callable[[], T]) -> T:
         """Return `compute()`, kept under a key that holds all that it depends on but the house.
 
         The app pickles the value, so it must hold neither the house nor its names.
@@ -80,16 +78,12 @@ class Subject:
         """Return the half-hourly load that every flexibility plan is replayed on."""
         return self.cached(("load history",), lambda: LoadHistory.of(self.house, self.activity()))
 
-    def spmm(self, settings: SpmmSettings) -> "SpmmResult | None":
+    def spmm(self, settings: SpmmSettings) -> SpmmResult | None:
         """Return the scored SPMM, or None if a stored run has none."""
-        from ..prediction.spmm import evaluate
-
         return self.cached((settings,), lambda: evaluate(self.house, settings, self.progress))
 
-    def forecaster(self, settings: ForecastSettings) -> "TrainedForecaster | None":
+    def forecaster(self, settings: ForecastSettings) -> TrainedForecaster | None:
         """Return the scored forecaster and its forecast, or None if a stored run has none."""
-        from ..prediction.forecaster.latest import train_and_forecast
-
         return self.cached(
             (settings,), lambda: train_and_forecast(self.house, settings, self.progress)
         )

@@ -32,7 +32,7 @@ class Activity:
     unknown: Mapping[str, Spans]  # between the house's first and last minute
 
     @classmethod
-    def of(cls, house: House, progress: Progress = silent, since: int | None = None) -> "Activity":
+    def of(cls, house: House, progress: Progress = silent, since: int | None = None) -> Activity:
         """Find a house's activity. This reads every minute, or those `since` one."""
         on: dict[str, Spans] = {}
         unknown: dict[str, Spans] = {}
@@ -45,7 +45,7 @@ class Activity:
                 found[each.key] = Spans(*(edges * step + start for edges in true_spans(mask)))
         return cls(on, unknown)
 
-    def continued(self, house: House, since: int) -> "Activity":
+    def continued(self, house: House, since: int) -> Activity:
         """Return the activity of a house that agrees with this one before a minute."""
         later = Activity.of(house, since=since)
         on = _spliced(self.on, later.on, since)
@@ -62,7 +62,7 @@ class Activity:
         }
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "Activity":
+    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> Activity:
         """Return the activity that gave these `arrays`."""
         keys, edges = arrays["keys"].tolist(), arrays["steps"].cumsum(dtype=np.int64)
         parts = np.split(edges.reshape(-1, 2).T.copy(), arrays["counts"].cumsum()[:-1], axis=1)

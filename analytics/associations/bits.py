@@ -41,7 +41,7 @@ class DayBits:
     energy_wh: NDArray[np.float32]  # the same, and 0 in the hours that are not on
 
     @classmethod
-    def of(cls, house: House) -> "DayBits":
+    def of(cls, house: House) -> DayBits:
         """Pack a house's usage matrix. `day_bits` does so only once."""
         rows, usage = load_rows(house), house.usage
         on = to_words(usage.on[rows].swapaxes(1, 2), usage.days.start)
@@ -62,7 +62,7 @@ class DayBits:
         energy_wh = self.energy_wh[hours].compress(days, axis=1).reshape(is_on.shape)
         return energy_wh.T @ is_on.astype(np.float32)
 
-    def select(self, hours: slice, days: Mask) -> "SelectedBits":
+    def select(self, hours: slice, days: Mask) -> SelectedBits:
         """Return the bits of some clock hours, on the days in a mask over the house's days."""
         wanted = to_words(days, self.first_day)
         blocks = np.flatnonzero(wanted)

@@ -194,7 +194,7 @@ def confidence_over_time(
     starts, firsts = np.unique(starts, return_index=True)
     held, tried = (np.add.reduceat(each[span], firsts) for each in (together, antecedent))
     by_period = (np.split(each[span], firsts)[1:] for each in (together, antecedent))
-    low, high = np.reshape([*map(measures.interval_over_days, *by_period)], (-1, 2)).T
+    low, high = np.reshape([*map(measures.interval_over_days, *by_period, strict=True)], (-1, 2)).T
     columns = {"start": iso_dates(starts), "together": held, "antecedent": tried}
     columns |= {"confidence": measures.confidence(held, tried), "low": low, "high": high}
     return period, pd.DataFrame(columns)

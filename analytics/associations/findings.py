@@ -31,7 +31,7 @@ class Finding:
     status: Status
 
     @classmethod
-    def of(cls, rule: Rules, slots: tuple[int, ...] = (), both_ways: bool = False) -> "Finding":
+    def of(cls, rule: Rules, slots: tuple[int, ...] = (), both_ways: bool = False) -> Finding:
         """Return the finding for a `Rules` that holds exactly one rule."""
         factor, column = rule.counts.factor, rule.column
         pair, slot = (column("antecedent")[0], column("consequent")[0]), column(factor).item()
@@ -78,7 +78,7 @@ def candidates(counts: RuleCounts, limits: Limits, most: int = 10) -> pd.DataFra
     return table.assign(reason=pd.array(reasons, dtype="str"))
 
 
-def why_not(rule: "pd.Series[float]", limits: Limits) -> str:
+def why_not(rule: pd.Series[float], limits: Limits) -> str:
     """Return in words each limit that a row of the rule table fails, or "" if it fails none."""
     return "; ".join(
         bound.complaint.format(rule[bound.column], limit)

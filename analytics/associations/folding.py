@@ -29,7 +29,7 @@ class RulesByPair:
     best: Rules  # each pair's strongest rule, in that order
 
     @classmethod
-    def of(cls, rules: Rules) -> "RulesByPair":
+    def of(cls, rules: Rules) -> RulesByPair:
         """Group some rules by antecedent and consequent."""
         pairs = rules.x * len(rules.counts.keys) + rules.y
         grouped = np.argsort(pairs, kind="stable")

@@ -23,7 +23,7 @@ class Groundwork:
     arrays: Arrays  # each named "part.field"
 
     @classmethod
-    def of(cls, pairs: PairCounts, follow_on: FollowOnCounts, read: Arrays) -> "Groundwork":
+    def of(cls, pairs: PairCounts, follow_on: FollowOnCounts, read: Arrays) -> Groundwork:
         """Gather the tests, and the half hours that were `read`.
 
         The counts of every hour are left out: they are many times as large, and quicker to find.

@@ -34,7 +34,7 @@ class Timeline(NamedTuple):
     together_through_then: Counts
 
     @classmethod
-    def of(cls, days: Days, held: Mask) -> "Timeline":
+    def of(cls, days: Days, held: Mask) -> Timeline:
         """Return one rule's, from its jointly observed days and whether it `held` on each."""
         since, until = (days[-RECENT_DAYS:][0], days[-1] + 1) if len(days) else (0, 0)
         counts = [len(days), held.sum(), held[-RECENT_DAYS:].sum()]
@@ -42,7 +42,7 @@ class Timeline(NamedTuple):
             counts += [end, held[:end].sum()]
         return cls(*np.array(counts)[:, None])
 
-    def only(self, which: Mask) -> "Timeline":
+    def only(self, which: Mask) -> Timeline:
         """Return the timeline of the rules that a mask selects."""
         return Timeline(*(each[which] for each in self))
 
@@ -56,7 +56,7 @@ class LoadStates:
     back: Mask  # it had come back with its season
 
     @classmethod
-    def of(cls, house: House, days: DaySelection, selected: Mask) -> "LoadStates":
+    def of(cls, house: House, days: DaySelection, selected: Mask) -> LoadStates:
         """Return the states over `selected`: the mask of `days`, or of one slot's days in it."""
         return cls(stopped_meters(house, days), *seasonal_loads(house, selected))
 

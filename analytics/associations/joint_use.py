@@ -38,7 +38,7 @@ class JointUse:
     days_observed: int
 
     @classmethod
-    def of_pairs(cls, pairs: Pairs) -> list["JointUse"]:
+    def of_pairs(cls, pairs: Pairs) -> list[JointUse]:
         """Return one for each of the pairs, in their order."""
         counts, keys = pairs.counts, pairs.counts.hourly.keys
         by_hour, expected = (
@@ -67,7 +67,7 @@ class JointUse:
         ]
 
     @classmethod
-    def of_routine(cls, routine: Routine) -> "JointUse":
+    def of_routine(cls, routine: Routine) -> JointUse:
         """Return a routine at its chosen hours."""
         is_chosen = np.isin(range(HOURS), routine.hours or range(HOURS))
         return cls(

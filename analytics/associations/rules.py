@@ -64,7 +64,7 @@ class Rules:
     y: Counts
 
     @classmethod
-    def in_view(cls, counts: RuleCounts, limits: Limits) -> "Rules":
+    def in_view(cls, counts: RuleCounts, limits: Limits) -> Rules:
         """Return the rules with a day together, in the slots, pairs and statuses asked for."""
         pairs = pairs_shown(counts.keys, counts.background, counts.contains, limits)
         shown = (counts.together > 0) & pairs
@@ -74,7 +74,7 @@ class Rules:
         return cls(counts, *np.nonzero(shown & (counts.record_days >= FEWEST_DAYS)))
 
     @classmethod
-    def passing(cls, counts: RuleCounts, limits: Limits) -> "Rules":
+    def passing(cls, counts: RuleCounts, limits: Limits) -> Rules:
         """Return the rules that pass every limit."""
         rules = cls.in_view(counts, limits)
         for bound in BOUNDS:
@@ -83,12 +83,12 @@ class Rules:
         return rules
 
     @classmethod
-    def named(cls, counts: RuleCounts, antecedent: str, consequent: str, slot: int) -> "Rules":
+    def named(cls, counts: RuleCounts, antecedent: str, consequent: str, slot: int) -> Rules:
         """Return one rule by its keys and slot, whatever its counts."""
         x, y = map(counts.keys.index, (antecedent, consequent))
         return cls(counts, *np.array([[counts.slots.index(slot)], [x], [y]]))
 
-    def only(self, which: NDArray[Any]) -> "Rules":
+    def only(self, which: NDArray[Any]) -> Rules:
         """Return the rules that a mask or an array of indices selects."""
         return Rules(self.counts, self.at[which], self.x[which], self.y[which])
 
@@ -147,7 +147,7 @@ class Rules:
             "status": lambda: texts([each.value for each in STATUSES], take(counts.status)),
         }
 
-    def strongest_first(self) -> "Rules":
+    def strongest_first(self) -> Rules:
         """Return the same rules, sorted by `measures.strength`."""
         return self.only(np.argsort(-self.column("strength"), kind="stable"))
 

@@ -6,7 +6,7 @@ from scipy.special import ndtr
 from ..model.arrays import Counts, Floats
 
 
-def cmh_p_value(excess: Floats, variance: Floats) -> Floats:
+def cmh_p_value(excess: Floats | float, variance: Floats | float) -> Floats:
     """Return the one-sided Cochran-Mantel-Haenszel p-value, with its continuity correction.
 
     `excess` is the count less its mean under independence, and `variance` is that count's.

@@ -47,7 +47,7 @@ class Utilities:
         """The share of its own observed days on which an appliance was on, or NaN with none."""
         return ratio(self.iu, self.observed)
 
-    def always_on(self, keys: Collection[str]) -> "Utilities":
+    def always_on(self, keys: Collection[str]) -> Utilities:
         """Return the same with these appliances on whenever they were observed."""
         return replace(self, iu=np.where([k in keys for k in self.keys], self.observed, self.iu))
 

@@ -58,7 +58,7 @@ class Daily:
     lowest_watts: Floats  # in any hour
 
     @classmethod
-    def of(cls, house: House, use: Use) -> "Daily":
+    def of(cls, house: House, use: Use) -> Daily:
         """Return a house's daily use, with its mean outdoor temperature."""
         days = all_days(house)
         winter = np.cos(2 * np.pi * (days - _SOLSTICE) / _YEAR_DAYS)

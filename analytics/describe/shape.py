@@ -31,7 +31,7 @@ class Band:
     high: Floats
 
     @classmethod
-    def of(cls, table: Floats, mean: Floats | None = None) -> "Band":
+    def of(cls, table: Floats, mean: Floats | None = None) -> Band:
         """Summarise each column of a table with a row for each day. A given `mean` is kept."""
         known = np.isfinite(table).sum(axis=0)
         if mean is None:
@@ -132,7 +132,7 @@ class _Loads:
     observed: Mask
 
     @classmethod
-    def of(cls, house: House, chosen: Mask, day: AverageDay) -> "_Loads":
+    def of(cls, house: House, chosen: Mask, day: AverageDay) -> _Loads:
         usage = house.usage
         energy_wh, minutes, observed = (
             table.compress(chosen, axis=1)

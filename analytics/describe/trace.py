@@ -40,7 +40,7 @@ class Window:
     end: int
 
     @classmethod
-    def whole(cls, house: House) -> "Window":
+    def whole(cls, house: House) -> Window:
         """Return the window that shows all of a house's record."""
         first, last = clock.wall_minutes(np.array([house.start, house.end - 1]), house.timezone)
         return cls(int(first), max(int(last) + 1, int(first) + SHORTEST))
@@ -50,12 +50,12 @@ class Window:
         """Its length in minutes."""
         return self.end - self.start
 
-    def moved(self, shift: float = 0, scale: float = 1) -> "Window":
+    def moved(self, shift: float = 0, scale: float = 1) -> Window:
         """Return it shifted by a share of its length, and scaled about its middle."""
         middle, half = self.start + self.length * (0.5 + shift), self.length * scale / 2
         return Window(round(middle - half), round(middle + half))
 
-    def within(self, whole: "Window") -> "Window":
+    def within(self, whole: Window) -> Window:
         """Return it slid back inside `whole`, keeping its length if it can."""
         length = min(max(self.length, SHORTEST), whole.length)
         start = min(max(self.start, whole.start), whole.end - length)

@@ -79,7 +79,7 @@ class Energy:
         method: Method,
         parts: Sequence[Part],
         within: Mapping[Call, Mask] | None = None,
-    ) -> "Energy":
+    ) -> Energy:
         """Add it up. `within` keeps to the events and the hours that another series knows."""
         energies, masks, actual, hours, house_hours = [], [], 0.0, 0.0, 0.0
         for each in events:
@@ -113,7 +113,7 @@ class Delivery:
     net: Reduction  # the kWh that one of those saved, less the extra before it and after
 
     @classmethod
-    def of(cls, events: Sequence[Measured], method: Method) -> "Delivery":
+    def of(cls, events: Sequence[Measured], method: Method) -> Delivery:
         """Take the mean of one event or of many."""
         events, whole = with_result(events, method), seen_whole(events, method)
         during = Energy.of(events, method, ["event"])

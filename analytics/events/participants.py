@@ -43,7 +43,7 @@ class Participant:
     series: Mapping[str, Sequence[Meter]]  # the meters that add up to TOTAL, and to each load
 
     @classmethod
-    def of(cls, house: House, by_end_use: bool = False) -> "Participant":
+    def of(cls, house: House, by_end_use: bool = False) -> Participant:
         """Take it from a house, with loads by their keys or, for a group, by their end uses."""
         keys = house.top_level_keys if by_end_use else [each.key for each in house.loads_with_power]
         meters = meters_of(house)

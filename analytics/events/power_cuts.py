@@ -30,7 +30,7 @@ class PowerCuts:
     pauses: Spans  # of zeros that began and ended with an event, and so are its reduction
 
     @classmethod
-    def of(cls, house: House, totals: Sequence[str]) -> "PowerCuts":
+    def of(cls, house: House, totals: Sequence[str]) -> PowerCuts:
         """Look for where all of the `totals` read 0, or with none all of the loads.
 
         Where rows are longer than a minute, the row on either side of the zeros is off too, and so
@@ -47,7 +47,7 @@ class PowerCuts:
         has_zero = usage.idle_minutes[rows].min(axis=0) > 0
         has_gap = usage.known_minutes[rows].max(axis=0) < 60
         # Zeros in most events are the house's answer to them, as with a battery that runs down.
-        events = min(len(house.events), house.is_event_day.sum())
+        events = min(len(house.events), int(house.is_event_day.sum()))
         is_answer = _days_with(has_zero & on_event_days) > max(events / 2, 1)
         zero_is_cut = not is_answer and _days_with(has_zero) <= most_days
         gap_is_cut = step > 1 and _days_with(has_gap & ~np.roll(has_gap, 1)) <= most_days

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol, TypeVar, cast
+from typing import Any, Protocol, cast
 
 from ..describe.use import TOTAL
 from ..model.spelling import listed
@@ -14,13 +14,11 @@ from .measuring import Measured, measure
 from .packing import pack_series, unpack_series
 from .participants import Participant
 
-T = TypeVar("T")
-
 _LOADS = "loads"
 
 
 class Cache(Protocol):
-    def __call__(self, key: tuple[object, ...], compute: Callable[[], T]) -> T: ...
+    def __call__[T](self, key: tuple[object, ...], compute: Callable[[], T]) -> T: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +33,7 @@ class Study:
     _kept: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
-    def unpack(cls, packed: bytes, gap_hours: int | None) -> "Study":
+    def unpack(cls, packed: bytes, gap_hours: int | None) -> Study:
         """Return the group's study that `pack` gave these bytes for."""
         study, series = cls(list, gap_hours), unpack_series(packed)
         study._kept.update({TOTAL: series.pop(TOTAL), _LOADS: series})
@@ -69,7 +67,7 @@ class Study:
         """Return what tables call a series."""
         return self.names.get(key, key.replace("_", " "))
 
-    def _once(self, what: str, compute: Callable[[], T]) -> T:
+    def _once[T](self, what: str, compute: Callable[[], T]) -> T:
         if what not in self._kept:
             key = "events", what, self.gap_hours
             self._kept[what] = self.cache(key, compute) if self.cache else compute()

@@ -45,7 +45,7 @@ class Timing:
         baseline: Baseline,
         others: Iterable[Window],
         lead_kwh: Callable[[int], Floats | None],
-    ) -> "Timing":
+    ) -> Timing:
         """Lay out an event's `clock_minutes`. Hours that `others` disturb are no part of it."""
         window, span = baseline.window, baseline.window.span
         hours = {part: baseline.hours_of(part).astype(float) for part in PARTS}

@@ -35,7 +35,7 @@ class Supply:
     is_whole_house: bool  # or else it is the sum of the appliances
 
     @classmethod
-    def of(cls, history: LoadHistory) -> "Supply":
+    def of(cls, history: LoadHistory) -> Supply:
         """Return the supply through the house's total, or with none the sum of its appliances."""
         house, edges, usage = history.house, history.slot_edges, history.house.usage
         is_whole = False
@@ -121,7 +121,7 @@ class Billing:
     @classmethod
     def of(
         cls, history: LoadHistory, supply: Supply, tariff: Tariff, days: DaySelection
-    ) -> "Billing":
+    ) -> Billing:
         """Return the billing of every day in a selection's dates and season.
 
         A tariff is paid on all days, so peak days or weekdays alone would misjudge it.

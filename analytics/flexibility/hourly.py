@@ -24,7 +24,7 @@ class HourlyReplay:
     reduction_kw: Floats  # negative where load returns. The appliances' add up to the house's.
 
     @classmethod
-    def of(cls, replay_days: ReplayDays, changes_kwh: Mapping[str, Floats]) -> "HourlyReplay":
+    def of(cls, replay_days: ReplayDays, changes_kwh: Mapping[str, Floats]) -> HourlyReplay:
         """Sum half hours into hours. `changes_kwh` has days × 48 for each key that moved."""
         history = replay_days.history
         keys = tuple(each.key for each in history.house.loads_with_power)

@@ -51,7 +51,7 @@ class LoadHistory:
     @classmethod
     def of(
         cls, house: House, activity: Activity, earlier: Groundwork = NO_GROUNDWORK
-    ) -> "LoadHistory":
+    ) -> LoadHistory:
         """Return the history of a house and its activity. No minute is read yet."""
         edges = _slot_edges(house)
         shape = len(house.loads), len(edges) - 1

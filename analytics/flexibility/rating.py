@@ -33,7 +33,7 @@ class Rating:
 
     @staticmethod
     @kept_with_house()
-    def of(house: House, key: str) -> "Rating":
+    def of(house: House, key: str) -> Rating:
         """Return an appliance's rating, from the usage matrix. One with no watts has 0 for both."""
         standby = _resting_watts(house, key)
         load = house[key]

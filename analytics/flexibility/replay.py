@@ -111,7 +111,7 @@ class _Setup:
     baseline: LoadImpact
 
     @classmethod
-    def of(cls, history: LoadHistory, plan: Plan) -> "_Setup | None":
+    def of(cls, history: LoadHistory, plan: Plan) -> _Setup | None:
         flexible = _flexible_appliances(history, plan)
         days, with_data, missing = _replayable_days(history, plan, flexible)
         if not len(days):

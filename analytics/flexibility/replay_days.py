@@ -31,11 +31,11 @@ class ReplayDays:
     day_indices: Days  # into house.usage.days
 
     @classmethod
-    def of(cls, history: LoadHistory, window: EventWindow, days: DaySelection) -> "ReplayDays":
+    def of(cls, history: LoadHistory, window: EventWindow, days: DaySelection) -> ReplayDays:
         """Return the replay days whose window opens on one of the selected days."""
         return cls(history, window, np.flatnonzero(days.mask(history.house)))
 
-    def only(self, which: Mask) -> "ReplayDays":
+    def only(self, which: Mask) -> ReplayDays:
         """Return the replay days that a mask selects."""
         return replace(self, day_indices=self.day_indices[which])
 

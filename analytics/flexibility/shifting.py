@@ -68,7 +68,7 @@ class _Delayed:
     watts: Floats
 
     @classmethod
-    def of(cls, replay_days: ReplayDays, key: str, activations: Spans, delays: Times) -> "_Delayed":
+    def of(cls, replay_days: ReplayDays, key: str, activations: Spans, delays: Times) -> _Delayed:
         moved = activations.only(delays > 0)
         minutes = moved.minutes()
         return cls(moved, delays[delays > 0], minutes, replay_days.shiftable_watts(key, minutes))

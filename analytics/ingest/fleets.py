@@ -38,7 +38,7 @@ class _Parsing(NamedTuple):
     decimal_comma: bool | None
 
     @classmethod
-    def of(cls, choices: Choices) -> "_Parsing":
+    def of(cls, choices: Choices) -> _Parsing:
         return cls(*(getattr(choices, name) for name in cls._fields))
 
 

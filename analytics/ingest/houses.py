@@ -8,7 +8,7 @@ from contextvars import copy_context
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import chain
-from typing import Any, TypeVar
+from typing import Any
 
 from ..errors import InputError
 from ..model import clock
@@ -31,7 +31,6 @@ from .inference.sensor import Sensor
 from .inference.sensors import infer_sensors, is_included, logged_spans, unchanged_sensors
 from .inference.switches import with_switches
 
-T = TypeVar("T")
 _THREADS = 2  # Each may hold a buffer, so more would cost memory.
 _THREADED_READINGS = 50_000  # in a series. With fewer, threads only wait for each other.
 _PROGRESS_SECONDS = 0.25
@@ -107,7 +106,7 @@ class _Threads:
     def __init__(self, report: Callable[[], None]) -> None:
         self.pool, self._report = ThreadPoolExecutor(_THREADS), report
 
-    def map(self, function: Callable[[Any], T], items: Iterable[object]) -> list[T]:
+    def map[T](self, function: Callable[[Any], T], items: Iterable[object]) -> list[T]:
         futures = [self.pool.submit(copy_context().run, function, each) for each in items]
         for future in futures:
             while wait([future], _PROGRESS_SECONDS).not_done:

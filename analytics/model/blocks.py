@@ -53,22 +53,22 @@ class Block:
         return pack(watts=block.means, weight=block.weights, **step)
 
     @classmethod
-    def unpack(cls, packed: bytes) -> "Block":
+    def unpack(cls, packed: bytes) -> Block:
         """Return the block that `pack` gave these bytes for."""
         arrays = unpack(packed)
         return cls(arrays["watts"], arrays["weight"], int(arrays.get("step", [1])[0]))
 
     @classmethod
-    def empty(cls, month: int) -> "Block":
+    def empty(cls, month: int) -> Block:
         """Return a month with no readings."""
         size = (clock.month_start(month + 1) - clock.month_start(month)) // LONGEST_STEP
         return cls(np.full(size, np.nan, "f4"), np.zeros(size, "f4"), LONGEST_STEP)
 
-    def by_minute(self) -> "Block":
+    def by_minute(self) -> Block:
         """Return a copy with a value for each minute."""
         return Block(self.means.repeat(self.step), self.weights.repeat(self.step))
 
-    def without(self, month: int, spans: Iterable[Span]) -> "Block":
+    def without(self, month: int, spans: Iterable[Span]) -> Block:
         """Return the block, which is of this month, with some spans of minutes unknown."""
         offset = clock.month_start(month)
         if not (inside := Spans.of(spans).within(offset, clock.month_start(month + 1))):
@@ -77,13 +77,13 @@ class Block:
         block.means[minutes], block.weights[minutes] = np.nan, 0
         return block
 
-    def overlaid(self, newer: "Block") -> "Block":
+    def overlaid(self, newer: Block) -> Block:
         """Return both as one. The greater weight wins each minute, and on a tie the newer block."""
         old, new = at_common_step([self, newer])
         means = np.where(old.weights > new.weights, old.means, new.means)
         return Block(means, np.maximum(old.weights, new.weights), old.step)
 
-    def equals(self, other: "Block") -> bool:
+    def equals(self, other: Block) -> bool:
         """Return whether both have the same mean and weight in every minute."""
         one, two = at_common_step([self, other])
         return np.array_equal(one._bits, two._bits) and np.array_equal(one.weights, two.weights)
@@ -93,7 +93,7 @@ class Block:
         """The means as integers, among which one NaN equals another."""
         return self.means.view(np.uint32)
 
-    def _coarsened(self) -> "Block":
+    def _coarsened(self) -> Block:
         """Return the same minutes at the longest step that loses nothing."""
         finest = float(self.weights.max())
         row_minutes = round(1 / finest) if finest else 1

@@ -113,7 +113,7 @@ class Channel:
     # Of its loads, generation or exports in the source: -1 if negative. Other totals have none,
     # and a load has 0 until one is seen.
     sign: int = 0
-    sources: tuple["Channel", ...] = ()  # how each was read, if this is the sum of several
+    sources: tuple[Channel, ...] = ()  # how each was read, if this is the sum of several
     # A counter or a change log keeps the raw readings that other uploads are joined to: its first,
     # those around each place where one may be missing, and its last.
     head: RawReadings = ()
@@ -159,7 +159,7 @@ class Channel:
         """Whether its readings are watts, and not on/off states or degrees."""
         return not self.is_state and self.kind is not Kind.TEMPERATURE
 
-    def scaled(self, factor: float) -> "Channel":
+    def scaled(self, factor: float) -> Channel:
         """Return the channel with the raw values that it keeps multiplied by a factor."""
 
         def times_factor(readings: RawReadings) -> RawReadings:
@@ -174,7 +174,7 @@ class Channel:
             sources=tuple(each.scaled(factor) for each in self.sources),
         )
 
-    def without_edges(self) -> "Channel":
+    def without_edges(self) -> Channel:
         """Return the channel without raw readings, so that no later upload is joined to them."""
         sources = tuple(each.without_edges() for each in self.sources)
         return replace(self, head=(), seams=(), tail=(), logged=(), sources=sources)

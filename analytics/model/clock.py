@@ -118,7 +118,7 @@ class HourSlots:
     slots: NDArray[np.int64]  # that hour's index in the flattened days × 24 table
 
     @classmethod
-    def of(cls, days: range, zone: str) -> "HourSlots":
+    def of(cls, days: range, zone: str) -> HourSlots:
         """Return the hours of these local days in a time zone."""
         start, end = day_start(days.start, zone), day_start(days.stop, zone)
         hours = wall_minutes(np.arange(start, end, QUARTER), zone) // 60 - days.start * HOURS
@@ -140,8 +140,8 @@ class HourSlots:
         """
         exact = np.uint8 if values.dtype == np.bool_ else np.float64
         sums = np.add.reduceat(values, self.edges // step, dtype=exact) * exact(step)
-        table = np.bincount(self.slots, sums, len(self.days) * HOURS).astype(np.float64)
-        return table.reshape(-1, HOURS)
+        table = np.bincount(self.slots, sums.astype(np.float64), len(self.days) * HOURS)
+        return table.astype(np.float64).reshape(-1, HOURS)
 
     def mean(self, values: NDArray[np.float32], step: int = 1) -> NDArray[np.float64]:
         """Return a days × 24 table of the mean of each hour's known values, as for `total`."""

@@ -114,7 +114,7 @@ class DayCount:
         return f"Days not ranked, with {why}: {self.unranked:,}." if self.unranked else ""
 
     @classmethod
-    def of(cls, house: House, selection: DaySelection) -> "DayCount":
+    def of(cls, house: House, selection: DaySelection) -> DayCount:
         """Count a house's days under a selection."""
         at_home, with_away = (replace(selection, away=away) for away in (False, True))
         home, every = at_home.counted(house), with_away.counted(house)

@@ -26,7 +26,7 @@ class Event:
         last = self.end + 60 * SNAPBACK_HOURS - 1
         return range(day_of(self.start, zone), day_of(last, zone) + 1)
 
-    def moved(self, read_in: str, zone: str) -> "Event":
+    def moved(self, read_in: str, zone: str) -> Event:
         """Return it as if the times that were read in one zone had been read in another."""
         start, end = (same_time(each, read_in, zone) for each in (self.start, self.end))
         return Event(start, end, self.name)

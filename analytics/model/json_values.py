@@ -4,11 +4,9 @@ import json
 import zlib
 from dataclasses import asdict
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import TypeAdapter
-
-T = TypeVar("T")
 
 
 @cache
@@ -22,7 +20,7 @@ def to_json(value: object) -> dict[str, Any]:
     return adapter(type(value)).dump_python(value, mode="json")  # type: ignore[arg-type]
 
 
-def from_json(kind: type[T], data: object) -> T:
+def from_json[T](kind: type[T], data: object) -> T:
     """Return the instance of `kind` that JSON values describe, or raise ValidationError."""
     return adapter(kind).validate_python(data)  # type: ignore[arg-type]
 
@@ -32,6 +30,6 @@ def pack_json(value: Any) -> bytes:
     return zlib.compress(json.dumps(asdict(value)).encode())
 
 
-def unpack_json(kind: type[T], packed: bytes) -> T:
+def unpack_json[T](kind: type[T], packed: bytes) -> T:
     """Return the instance of `kind` that `pack_json` turned into these bytes."""
     return from_json(kind, json.loads(zlib.decompress(packed)))

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 from weakref import WeakKeyDictionary
 
 from .house import House
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 
-
-def kept_with_house(latest_only: bool = False) -> Callable[[Function], Function]:
+def kept_with_house[Function: Callable[..., Any]](
+    latest_only: bool = False,
+) -> Callable[[Function], Function]:
     """A decorator that keeps `function(house, *arguments)` for as long as the house lives.
 
     Callers share the result, so they must not change it. It must not hold the house, which would

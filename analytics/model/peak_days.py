@@ -32,7 +32,7 @@ class PeakDays:
     uncounted: tuple[str, ...] = ()  # the keys of loads that "highest" leaves out of the use
 
     @classmethod
-    def parse(cls, text: str) -> "PeakDays":
+    def parse(cls, text: str) -> PeakDays:
         """Read "hottest:10" or "2014-07-02,2014-07-23". Raise ValueError for anything else."""
         if found := _RANKED.fullmatch(re.sub(r"\s", "", text).lower()):
             peak = cls(cast(Ranking, found[1]), int(found[2] or USUAL_COUNT))

@@ -46,7 +46,7 @@ class CleanedReadings:
         """Return the watts in each minute, NaN where unknown."""
         return self.in_steps(key, start, end, longest=1)[0]
 
-    def fetched(self, keys: Iterable[str], start: int, end: int) -> "CleanedReadings":
+    def fetched(self, keys: Iterable[str], start: int, end: int) -> CleanedReadings:
         """Return the same readings, with a short span of these channels fetched in one query."""
         several, months = getattr(self.blocks, "several", None), clock.months_in(start, end)
         is_coarse = all(each.step >= clock.QUARTER for each in self.channels.values())

@@ -28,7 +28,7 @@ class Spans:
     ends: Times
 
     @classmethod
-    def of(cls, spans: Iterable[Span], pause: int = 0) -> "Spans":
+    def of(cls, spans: Iterable[Span], pause: int = 0) -> Spans:
         """Sort any spans, drop the empty ones, and join those at most `pause` minutes apart."""
         starts: list[int] = []
         ends: list[int] = []
@@ -51,16 +51,16 @@ class Spans:
         """The minutes that each span lasts."""
         return self.ends - self.starts
 
-    def only(self, which: Mask) -> "Spans":
+    def only(self, which: Mask) -> Spans:
         """Return the spans for which the mask is True."""
         return Spans(self.starts[which], self.ends[which])
 
-    def within(self, start: int, end: int) -> "Spans":
+    def within(self, start: int, end: int) -> Spans:
         """Return the parts of the spans that lie from `start` to `end`."""
         clipped = Spans(np.maximum(self.starts, start), np.minimum(self.ends, end))
         return clipped.only(clipped.lengths > 0)
 
-    def joined(self, pause: int) -> "Spans":
+    def joined(self, pause: int) -> Spans:
         """Return the spans with those at most `pause` minutes apart made one."""
         if len(self) < 2:
             return self
@@ -71,7 +71,7 @@ class Spans:
         """For each other span, return the start and stop index of those here that overlap it."""
         return np.searchsorted(self.ends, starts, "right"), np.searchsorted(self.starts, ends)
 
-    def meets(self, other: "Spans") -> Mask:
+    def meets(self, other: Spans) -> Mask:
         """Return whether each of the other spans overlaps one of these."""
         first, last = self.meeting(other.starts, other.ends)
         return last > first
@@ -81,18 +81,18 @@ class Spans:
         lengths = self.lengths
         return np.repeat(self.ends - lengths.cumsum(), lengths) + np.arange(lengths.sum())
 
-    def pairs(self, other: "Spans") -> tuple[Times, Times]:
+    def pairs(self, other: Spans) -> tuple[Times, Times]:
         """Return the indices of each two spans that overlap: among these, and among the others."""
         met = Spans(*self.meeting(other.starts, other.ends))
         return met.minutes(), np.repeat(np.arange(len(other)), met.lengths)
 
-    def shared(self, other: "Spans") -> "Spans":
+    def shared(self, other: Spans) -> Spans:
         """Return the minutes that both these and the other spans cover."""
         own, others = self.pairs(other)
         starts = np.maximum(self.starts[own], other.starts[others])
         return Spans(starts, np.minimum(self.ends[own], other.ends[others]))
 
-    def differing(self, other: "Spans") -> "Spans":
+    def differing(self, other: Spans) -> Spans:
         """Return the minutes that only these, or only the others, cover. Both must be joined."""
         edges = np.setxor1d(np.append(self.starts, self.ends), np.append(other.starts, other.ends))
         return Spans(edges[::2], edges[1::2])

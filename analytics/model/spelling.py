@@ -4,10 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
-from typing import TypeVar
 from unicodedata import normalize
-
-T = TypeVar("T")
 
 
 @lru_cache(maxsize=4096)
@@ -16,7 +13,7 @@ def _loosely(name: str) -> tuple[str, ...]:
     return tuple(re.findall(r"[^\s_.,:/()-]+", normalize("NFKC", name).casefold()))
 
 
-def matched(names: Collection[str], known: Mapping[str, T]) -> dict[str, T]:
+def matched[T](names: Collection[str], known: Mapping[str, T]) -> dict[str, T]:
     """Return the value in `known` of each name that has one.
 
     An exact spelling comes first. Otherwise case and separators are ignored, but no value is given
@@ -30,7 +27,7 @@ def matched(names: Collection[str], known: Mapping[str, T]) -> dict[str, T]:
     return found
 
 
-def chosen(choices: Mapping[str, T], *known_as: str) -> T | None:
+def chosen[T](choices: Mapping[str, T], *known_as: str) -> T | None:
     """Return the choice made under the first of a channel's names that has one, in any case."""
     if not choices:
         return None

@@ -66,7 +66,7 @@ class Usage:
         return {field.name: getattr(self, field.name) for field in fields(self)[2:]}
 
     @classmethod
-    def joined(cls, keys: tuple[str, ...], days: range, parts: "list[Usage]") -> "Usage":
+    def joined(cls, keys: tuple[str, ...], days: range, parts: list[Usage]) -> Usage:
         """Return a matrix of these keys and days, filled from the parts. A later part wins."""
         shape = (len(keys), len(days), HOURS)
         known, on, idle = (np.zeros(shape, np.uint8) for _ in range(3))
@@ -93,7 +93,7 @@ class Usage:
         return pack(keys=np.array(self.keys), days=span, **self.tables)
 
     @classmethod
-    def unpack(cls, packed: bytes) -> "Usage":
+    def unpack(cls, packed: bytes) -> Usage:
         """Return the matrix that `pack` gave these bytes for."""
         tables = unpack(packed)
         keys, days = tables.pop("keys"), tables.pop("days")

@@ -44,21 +44,21 @@ class Weather:
         celsius = np.append(self.celsius, np.float32("nan"))[at.clip(-1, len(self.celsius))]
         return hours.mean(celsius, step)
 
-    def differences(self, other: "Weather") -> Floats:
+    def differences(self, other: Weather) -> Floats:
         """Return the other's °C less this one's, in each hour that both know."""
         at = self._hour_of(other.start) + np.arange(len(other.celsius))
         own = np.append(self.celsius.astype(np.float64), np.nan)[at.clip(-1, len(self.celsius))]
         found = other.celsius - own
         return found[np.isfinite(found)]
 
-    def moved(self, read_in: str, zone: str) -> "Weather":
+    def moved(self, read_in: str, zone: str) -> Weather:
         """Return it as if the times that were read in one zone had been read in another."""
         start, last = (same_time(each, read_in, zone) for each in (self.start, self.end - 60))
         at = [self._hour_of(same_time(each, zone, read_in)) for each in range(start, last + 1, 60)]
         return Weather(start, self.celsius.take(at, mode="clip"))
 
     @classmethod
-    def overlaid(cls, parts: Sequence["Weather"]) -> "Weather":
+    def overlaid(cls, parts: Sequence[Weather]) -> Weather:
         """Return all the parts as one. Where several know an hour, the last of them wins."""
         starts = [parts[0]._hour_of(each.start) for each in parts]
         first = min(starts)
@@ -74,7 +74,7 @@ class Weather:
         return pack(start=np.array([self.start], np.int64), celsius=self.celsius)
 
     @classmethod
-    def unpack(cls, packed: bytes) -> "Weather":
+    def unpack(cls, packed: bytes) -> Weather:
         """Return the weather that `pack` gave these bytes for."""
         arrays = unpack(packed)
         return cls(int(arrays["start"][0]), arrays["celsius"])

@@ -27,7 +27,7 @@ class Estimate:
     low_kw: float
     high_kw: float
 
-    def times(self, factor: float) -> "Estimate":
+    def times(self, factor: float) -> Estimate:
         """Return it scaled. A negative factor swaps the interval's ends."""
         low, high = sorted([self.low_kw * factor + 0, self.high_kw * factor + 0])
         return Estimate(self.kw * factor + 0, low, high)

@@ -31,7 +31,7 @@ class Shedding:
     end_uses: dict[str, Floats]  # only those that shed anything
 
     @classmethod
-    def metered(cls, house: House, replay: HourlyReplay) -> "Shedding":
+    def metered(cls, house: House, replay: HourlyReplay) -> Shedding:
         """Add up a replay's appliances by their end use."""
         end_uses: dict[str, Floats] = {}
         for key, kw in zip(replay.keys, replay.reduction_kw, strict=True):
@@ -48,7 +48,7 @@ class Shedding:
         days: Days,
         window: EventWindow,
         strategy: Strategy,
-    ) -> "Shedding":
+    ) -> Shedding:
         """Apply a strategy to `estimated_load`, on those of the days for which it is known."""
         opens, end_uses = window.start // 60, {}
         hours = (days[:, None] - house.usage.days.start) * HOURS + opens + np.arange(HOURS)
@@ -65,7 +65,7 @@ class Shedding:
         """The whole house's reduction."""
         return sum(self.end_uses.values(), np.zeros((len(self.days), HOURS)))
 
-    def on(self, days: Days) -> "Shedding":
+    def on(self, days: Days) -> Shedding:
         """Return the reductions on those of its days that are among these."""
         rows = np.isin(self.days, days)
         kept = {name: kw[rows] for name, kw in self.end_uses.items() if (kw[rows] > _NOISE).any()}

@@ -75,7 +75,7 @@ class SweepSettings:
     k: tuple[int, ...] = (2, 3, 4, 5, 6)
 
     @classmethod
-    def around(cls, base: SpmmSettings, house: House) -> "SweepSettings":
+    def around(cls, base: SpmmSettings, house: House) -> SweepSettings:
         """Return the default sweep with the values of `base` added.
 
         The largest values of k, and then of m, are dropped until it is within the house's limits.

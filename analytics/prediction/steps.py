@@ -30,7 +30,7 @@ class Steps:
     timezone: str
 
     @classmethod
-    def of(cls, house: House, split: date | None = None) -> "Steps":
+    def of(cls, house: House, split: date | None = None) -> Steps:
         """Return the steps that cover a house's appliances.
 
         The test part begins at local midnight on `split`, or by default after TRAINING_SHARE of the
@@ -80,7 +80,7 @@ class Steps:
         """The local time of each step, in minutes since midnight."""
         return self.minute_of_week % clock.MINUTES_A_DAY
 
-    def covering(self, start: int, end: int, before: int = 0, after: int = 0) -> "Steps":
+    def covering(self, start: int, end: int, before: int = 0, after: int = 0) -> Steps:
         """Return the steps that overlap the minutes `start` to `end`, aligned with these ones.
 
         `before` and `after` add that many steps at each side.
@@ -124,7 +124,7 @@ class States:
     known: Mask
 
     @classmethod
-    def of(cls, watts: Watts, threshold_w: float) -> "States":
+    def of(cls, watts: Watts, threshold_w: float) -> States:
         """Return the states of a series of watts: on above `threshold_w`, and unknown at NaN."""
         return cls(watts > np.float32(threshold_w), ~np.isnan(watts))
 

@@ -1,7 +1,7 @@
 """Scores as the tables that are shown and exported. A ratio with no cases is NaN."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 import pandas as pd
 
@@ -14,7 +14,6 @@ STATE_COLUMNS = (
     *("true_on", "false_on", "false_off", "true_off"),
 )
 ENERGY_COLUMNS = ("mae_w", "average_w", "mape", "steps")
-Score = TypeVar("Score", StateScore, EnergyScore)
 
 
 class ScoredResult(Protocol):
@@ -86,7 +85,9 @@ def _state_table(
     return pd.DataFrame(rows, columns=["appliance", "task", "model", *STATE_COLUMNS, *extra])
 
 
-def _cells(result: ScoredResult, score: Score, columns: tuple[str, ...]) -> tuple[object, ...]:
+def _cells[Score: (StateScore, EnergyScore)](
+    result: ScoredResult, score: Score, columns: tuple[str, ...]
+) -> tuple[object, ...]:
     flag = result.scores.no_better_than_baseline(score)
     return (*(getattr(score, name) for name in columns), flag, score.key)
 

@@ -54,7 +54,7 @@ class _Daily:
     swing: Floats  # the standard deviation of its hours
 
     @classmethod
-    def of(cls, house: House, key: str) -> "_Daily":
+    def of(cls, house: House, key: str) -> _Daily:
         hourly = house.usage.mean_watts(key).astype(np.float64)
         known = ~np.isnan(hourly)
         days = np.flatnonzero(known.sum(axis=1) >= _JUDGED_HOURS)

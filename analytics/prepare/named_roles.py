@@ -1,16 +1,13 @@
 """Roles and end uses that an analyst gives by channel name, before the channels have keys."""
 
 from collections.abc import Iterable, Mapping
-from typing import TypeVar
 
 from ..errors import InputError
 from ..model.house import GivenRole, Role
 from .roles import initial_role
 
-T = TypeVar("T")
 
-
-def by_key(given: Mapping[str, T], names: Mapping[str, str]) -> dict[str, T]:
+def by_key[T](given: Mapping[str, T], names: Mapping[str, str]) -> dict[str, T]:
     """Return what was given by channel name, by the keys of one house, which has these `names`.
 
     A name that it lacks is passed over, as that may be meant for another house.

@@ -60,7 +60,7 @@ def find_outages(readings: CleanedReadings, start: int, end: int) -> Spans:
 
     is_net = all(readings.channels[key].kind is Kind.NET_TOTAL for key in totals)
     zeros = _zero_outages(mains_zero, live, fine_moves, witnessed, is_net)
-    steps = np.max([readings.channels[key].steps(first, last) for key in totals], axis=0)
+    steps = np.stack([readings.channels[key].steps(first, last) for key in totals]).max(axis=0)
     frozen = _frozen_outages(reports & live & ~moves, fine_moves, steps)
     found = (np.concatenate([zeros, frozen], axis=1) + first).clip(start, end)
     return Spans.of(found.T.tolist())

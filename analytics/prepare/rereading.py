@@ -30,7 +30,7 @@ class Record:
     weights: NDArray[np.float32]
 
     @classmethod
-    def of(cls, key: str, channel: Channel, blocks: Blocks) -> "Record":
+    def of(cls, key: str, channel: Channel, blocks: Blocks) -> Record:
         """Return the channel's whole record, with room on either side to move it."""
         months = clock.months_in(channel.start - _MARGIN, channel.end + _MARGIN)
         first = clock.month_start(months.start)

@@ -29,7 +29,7 @@ class Witness:
     live: Days  # on which it was not flat
 
     @classmethod
-    def of(cls, house: House, key: str, live: Days) -> "Witness | None":
+    def of(cls, house: House, key: str, live: Days) -> Witness | None:
         """Return the witness for the load `key`, or None if no meter measures the whole house."""
         meters, own = meters_of(house), house.usage.mean_watts(key).astype(np.float64)
         if not meters.totals or any(house[each].channel.is_sum for each in meters.totals):

@@ -31,7 +31,7 @@ class Habits:
     size: float = 1.0  # scales the heating, the hot water and the driving
 
     @classmethod
-    def drawn(cls, rng: np.random.Generator) -> "Habits":
+    def drawn(cls, rng: np.random.Generator) -> Habits:
         """Return random habits."""
         lowest, highest = (6, 17.2, 19, 0.2, 0.1, 0.6), (8.2, 19.6, 21.2, 0.8, 0.9, 1.5)
         return cls(*rng.uniform(lowest, highest).tolist())

@@ -30,10 +30,10 @@ class Uses:
     starts: NDArray[np.int64]
     lengths: NDArray[np.int64]
 
-    def __add__(self, other: "Uses") -> "Uses":
+    def __add__(self, other: Uses) -> Uses:
         return Uses(np.r_[self.starts, other.starts], np.r_[self.lengths, other.lengths])
 
-    def where(self, keep: Mask) -> "Uses":
+    def where(self, keep: Mask) -> Uses:
         """Return the uses that a mask selects."""
         return Uses(self.starts[keep], self.lengths[keep])
 

@@ -34,7 +34,7 @@ def bars_height(bars: int) -> int:
     return 70 + 26 * min(bars, MOST_BARS)
 
 
-def largest(amounts: "pd.Series[float]", unit: str) -> dict[str, Any]:
+def largest(amounts: pd.Series[float], unit: str) -> dict[str, Any]:
     """Return bars of amounts by name, given largest first. The smallest share the last bar."""
     names, values = list(amounts.index), amounts.tolist()
     colours = [ACCENT] * len(names)

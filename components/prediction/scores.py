@@ -98,7 +98,7 @@ def with_verdicts(rows: pd.DataFrame) -> pd.DataFrame:
             return "Better than all"
         return f"{'Worse than' if gain else 'Equal to'} {MODELS[best].lower()}"
 
-    verdicts = list(map(verdict, rows["gain"], rows["best_baseline"], rows["steps"]))
+    verdicts = list(map(verdict, rows["gain"], rows["best_baseline"], rows["steps"], strict=True))
     return rows.assign(verdict=pd.Series(verdicts, rows.index, object), is_worse=rows["gain"] < 0)
 
 

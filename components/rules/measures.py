@@ -167,7 +167,7 @@ def comparison_columns(factor: Factor, zone: str, sides: tuple[str, str] = SIDES
     return [CHANGE, *pair_columns(), _slot_column(factor, zone), *counts]
 
 
-def rule_ids(rules: pd.DataFrame, factor: Factor) -> "pd.Series[str]":
+def rule_ids(rules: pd.DataFrame, factor: Factor) -> pd.Series[str]:
     """Return each row's rule as a link names it: "antecedent,consequent,slot"."""
     slots = pd.array([f",{each}" for each in range(SLOTS[factor].stop)], dtype="str")
     return rules["antecedent"] + "," + rules["consequent"] + slots.take(rules[factor].to_numpy())

@@ -1,7 +1,5 @@
 """Shows how far a change of settings has come, and then opens the run that it made."""
 
-from typing import Generic
-
 from dash.development.base_component import Component
 
 from components.base.blocks import notice
@@ -9,14 +7,14 @@ from components.base.messages import go_on, notify
 from components.controls import progress
 from pages.framework.house_view import HouseView
 from pages.framework.poller import Poll, Poller
-from pages.framework.view import Query, Stored
+from pages.framework.view import Stored
 from services.houses.edits import edit_job, pending_edit
 from services.jobs.records import Job
 from services.runs import Run
-from services.views.query import house_path
+from services.views.query import ViewQuery, house_path
 
 
-class EditJob(Generic[Query]):
+class EditJob[Query: ViewQuery]:
     """Follows the job that makes a new run, on the page of `view`."""
 
     def __init__(self, view: HouseView[Query]) -> None:

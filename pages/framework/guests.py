@@ -1,17 +1,15 @@
 """The allow-list of callbacks that a guest may call. All others are refused before they run."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from dash import get_app
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 _ROUTER = ".._pages_content.children..._pages_store.data.."  # Each page then makes its own check.
 _allowed: set[Callable[..., Any]] = set()
 
 
-def for_guests(function: Function) -> Function:
+def for_guests[Function: Callable[..., Any]](function: Function) -> Function:
     """Let guests call a callback that shows nothing of single days. It goes below @callback."""
     _allowed.add(function)
     return function

@@ -12,18 +12,18 @@ from components.base.blocks import heading, notice
 from components.base.messages import go_to
 from pages.framework.routing import page
 from pages.framework.sharing import Sharing
-from pages.framework.view import Query, Stored, View
+from pages.framework.view import Stored, View
 from services.errors import NotFound
 from services.runs import Run, open_run
 from services.runtime.actor import Level, actor, may
 from services.views.query import ViewQuery, house_path
 
-Body = Callable[[Run, Query], list[Any]]
+type Body[Query: ViewQuery] = Callable[[Run, Query], list[Any]]
 
 QUERIES: dict[str, type[ViewQuery]] = {}  # by the name of each page
 
 
-class HouseView(View[Query]):
+class HouseView[Query: ViewQuery](View[Query]):
     """The page at /houses/<house_id>/<name> and, if it is for guests, at /shared/<secret>."""
 
     def __init__(

@@ -8,10 +8,10 @@ from dash.development.base_component import Component
 from components.base import words
 from components.base.blocks import link_button, notice
 from pages.framework.house_view import HouseView
-from pages.framework.view import Query, Stored
+from pages.framework.view import Stored
 from services.runs import Run
 from services.views.appliances import AppliancesQuery, counted_once, suggestions
-from services.views.query import house_path
+from services.views.query import ViewQuery, house_path
 
 NAMED = 3
 
@@ -19,7 +19,9 @@ NAMED = 3
 class PartsHint:
     """A notice of likely parts on the page of `view`. `effect` says how they skew its figures."""
 
-    def __init__(self, view: HouseView[Query], effect: str, shows_counted: bool = False) -> None:
+    def __init__[Query: ViewQuery](
+        self, view: HouseView[Query], effect: str, shows_counted: bool = False
+    ) -> None:
         self._shows_counted = shows_counted
         self._id, self._run_of, self._effect = f"{view.name}-parts-hint", view.run_of, effect
         callback(Output(self._id, "children"), view.part("parts-hint", ["run"]))(self._draw)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Generic
+from typing import Any
 
 import pandas as pd
 from dash import Input, Output, State, callback, no_update
@@ -13,10 +13,10 @@ from components.controls import grid
 from components.controls.grid import Column
 from pages.framework import guests
 from pages.framework.downloading import on_download
-from pages.framework.view import Query, Stored, View
+from pages.framework.view import Stored, View
 from services.runtime.actor import Level, may
 from services.views.downloads import Download
-from services.views.query import in_order
+from services.views.query import ViewQuery, in_order
 
 MAX_ROWS = 500
 
@@ -40,7 +40,7 @@ class Sheet:
     every_row: Callable[[], pd.DataFrame] | None = None
 
 
-class Table(Generic[Query]):
+class Table[Query: ViewQuery]:
     """A grid that shows what `sheet` gives, with buttons to export it.
 
     `sort` names the query's field that holds this table's order.
@@ -112,7 +112,7 @@ class Table(Generic[Query]):
         return replace(made, frame=_in_words(in_order(frame, order), sheet.columns), shares=shares)
 
 
-def _exported(rows: pd.DataFrame, column: Column) -> "pd.Series[Any]":
+def _exported(rows: pd.DataFrame, column: Column) -> pd.Series[Any]:
     """A weekday, say, is a number in order to sort, and is exported by the name that is shown."""
     labels = (column.options or {}).get("refData")
     return rows[column.field].astype(str).replace(labels) if labels else rows[column.field]

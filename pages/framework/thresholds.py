@@ -1,7 +1,5 @@
 """The paper's view has a threshold of its own: say which is in force, and offer the other run."""
 
-from typing import Generic, TypeVar
-
 import dash_mantine_components as dmc
 from dash import Input, Output, callback, html
 from dash.development.base_component import Component
@@ -16,10 +14,8 @@ from services.views import thresholds
 from services.views.days import DaysQuery
 from services.views.thresholds import PAPER_WATTS, InForce
 
-Query = TypeVar("Query", bound=DaysQuery)
 
-
-class ThresholdOffer(Generic[Query]):
+class ThresholdOffer[Query: DaysQuery]:
     """A notice of the thresholds in force on the page of `view`, with a button to switch."""
 
     def __init__(self, view: HouseView[Query]) -> None:

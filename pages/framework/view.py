@@ -6,7 +6,7 @@ drops a request that a later one has overtaken.
 """
 
 from collections.abc import Callable, Collection, Iterable
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from dash import (
     ALL,
@@ -29,7 +29,6 @@ from pages.framework import peak_days as peak_days  # for its callback
 from services.runs import Run
 from services.views.query import BadSetting, ViewQuery, as_text, query_string
 
-Query = TypeVar("Query", bound=ViewQuery)
 Stored = dict[str, Any]
 Change = dict[str, Any]
 """Its `number`, and the `values` to set. They were `typed`, or are `whole`, as after Back."""
@@ -39,7 +38,7 @@ Handler = Callable[..., dict[str, Any]]
 _PLACES = ("tab", "rule", "follow", "members", "event")  # Back undoes a change of these.
 
 
-class View(Generic[Query]):
+class View[Query: ViewQuery]:
     """A page's state. Callbacks take it as `input` or `state`, and read it with `query_of`."""
 
     def __init__(self, name: str, query: type[Query], for_guests: bool = False) -> None:

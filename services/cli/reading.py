@@ -5,6 +5,9 @@ from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+lazy from rich.console import Console
+lazy from rich.progress import Progress as Bars
+
 from analytics.analyses.loading import sources_at
 from analytics.associations.presets import PRESETS
 from analytics.ingest import Choices, Report, Source
@@ -71,9 +74,6 @@ def shown_progress() -> Iterator[Progress]:
     if not sys.stderr.isatty():
         yield silent
         return
-    from rich.console import Console
-    from rich.progress import Progress as Bars
-
     with Bars(console=Console(stderr=True), transient=True, redirect_stdout=False) as bars:
         bar = bars.add_task("", total=1)
         yield lambda stage, done: bars.update(bar, description=stage, completed=done)

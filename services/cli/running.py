@@ -14,19 +14,18 @@ from db.models import new_id
 from services.runtime import logs
 from services.runtime.settings import settings, store
 from services.runtime.signals import on_stop
+lazy from services.cli import local
+lazy from services.houses import pruning
+lazy from services.worker import children
 
 
 def serve(options: Namespace) -> None:
-    from services.cli import local
-
     logs.configure(is_private=True)
     with open_store():
         local.serve(options.port, options.sample)
 
 
 def work(options: Namespace) -> None:
-    from services.worker import children
-
     logs.configure(is_private=bool(options.attached))
     with open_store():
         children.prepare()
@@ -66,8 +65,6 @@ def backup(options: Namespace) -> None:
 
 
 def prune(options: Namespace) -> None:
-    from services.houses import pruning
-
     with open_store():
         pruned = pruning.prune(timedelta(days=options.older_than), options.dry_run)
     for house in pruned:

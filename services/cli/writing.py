@@ -60,7 +60,7 @@ class Results:
     @classmethod
     def of(
         cls, subject: Subject, settings: Mapping[str, Settings], about: Mapping[str, Any]
-    ) -> "Results":
+    ) -> Results:
         """Run each analysis that has settings, but none of events for a house with none."""
         answers = {}
         for done, (name, each) in enumerate(settings.items()):

@@ -146,7 +146,7 @@ class Group:
         """Some or all of its houses, in a random order that never changes: that of their ids."""
         return sorted(self.members, key=attrgetter("house_id"))[:most]
 
-    def only(self, house_ids: Iterable[str]) -> "Group":
+    def only(self, house_ids: Iterable[str]) -> Group:
         """These of its houses, in order to pin them."""
         wanted = set(house_ids)
         return replace(

@@ -51,7 +51,7 @@ class _Summed:
     left_out: int
 
     @classmethod
-    def of(cls, use: SummedUse) -> "_Summed":
+    def of(cls, use: SummedUse) -> _Summed:
         whole = use.whole
         tables = whole.kw.tolist(), whole.celsius.tolist()
         return cls(

@@ -69,7 +69,7 @@ def preview(
     recording, problem = None, None
     try:
         recording = _read(attempt, plan, base, sources, houses)
-    except (_WhichHouse, ingest.OpenQuestion):
+    except _WhichHouse, ingest.OpenQuestion:
         pass  # The review asks.
     except InputError as error:  # The review's corrections may put it right.
         problem = str(error)

@@ -64,7 +64,7 @@ class Arrival:
         )
 
     @classmethod
-    def unpack(cls, packed: bytes) -> "Arrival":
+    def unpack(cls, packed: bytes) -> Arrival:
         """Return the arrival that `pack` gave these bytes for."""
         names, months, sizes, parts = unpack(packed).values()
         edges = pairwise(accumulate(sizes.tolist(), initial=0))
@@ -86,7 +86,7 @@ def reporting(lines: list[Line], name: str, house_id: str | None = None) -> Iter
     """Make whatever goes wrong with one house a line of the report, so that it stops no other."""
     try:
         yield
-    except (StoreError, Superseded, MemoryError, OSError):
+    except StoreError, Superseded, MemoryError, OSError:
         raise
     except appends.NotBelonging as error:
         lines.append(Line(name, Outcome.REFUSED, error.reasons, house_id))

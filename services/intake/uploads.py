@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import IO
 
 import db.uploads
 from analytics.errors import InputError
@@ -15,9 +15,7 @@ from db.store import Transaction
 from services.errors import Conflict, NotFound, TooLarge
 from services.runtime.actor import Level, require
 from services.runtime.settings import settings, store
-
-if TYPE_CHECKING:
-    from analytics.ingest import Source
+lazy from analytics.ingest import Source  # A worker's main process starts without the readers.
 
 CHUNK_BYTES = 8 * 2**20
 _READ_BYTES = 2**16  # at a time, which is the most that a broken connection loses
@@ -33,7 +31,7 @@ class Upload:
     received: int
 
     @classmethod
-    def of(cls, row: UploadRow) -> "Upload":
+    def of(cls, row: UploadRow) -> Upload:
         return cls(row.id, row.name, row.size, row.received)
 
 
@@ -126,15 +124,13 @@ def discard(upload_ids: Sequence[str]) -> None:
 
 
 @contextmanager
-def on_disk(upload_ids: Sequence[str]) -> Iterator[list["Source"]]:
+def on_disk(upload_ids: Sequence[str]) -> Iterator[list[Source]]:
     """The uploads as temporary files. Their paths come from our ids, never from users' names."""
     with tempfile.TemporaryDirectory(prefix="coload-") as folder:
         yield [_write_out(get_upload(each), Path(folder)) for each in upload_ids]
 
 
-def _write_out(upload: Upload, folder: Path) -> "Source":
-    from analytics.ingest import Source  # A worker's main process starts without the readers.
-
+def _write_out(upload: Upload, folder: Path) -> Source:
     path = folder / upload.id
     with path.open("wb") as file:
         while file.tell() < upload.size:

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import TypeVar
 
 import db.blobs
 import db.jobs
@@ -14,8 +13,6 @@ from db.models import ACTIVE, JobRow, JobState, Json, now
 from db.store import Transaction
 from services.jobs.records import Job, list_jobs
 from services.runtime.settings import store
-
-T = TypeVar("T")
 
 MAX_ATTEMPTS = 3
 _REPORT_SECONDS = 0.25
@@ -41,7 +38,7 @@ class Attempt:
     @classmethod
     def claim(
         cls, job_id: str, workflow_id: str | None = None, watcher: Progress = silent
-    ) -> "Attempt | None":
+    ) -> Attempt | None:
         """The job's next attempt. None if it has ended, died too often or has another workflow."""
         with store().writing() as session:
             row = session.get(JobRow, job_id, with_for_update=True)
@@ -56,7 +53,7 @@ class Attempt:
             row.stages, row.done = [], 0
             return cls(Job.of(row), watcher)
 
-    def carry_out(self, task: "Callable[[Attempt], None]") -> None:
+    def carry_out(self, task: Callable[[Attempt], None]) -> None:
         """Run the task, and again if a command, which skips the queue, changes the house first."""
         while True:
             with suppress(StaleBase):
@@ -110,7 +107,7 @@ class Attempt:
             yield session, row
 
 
-def patiently(action: Callable[[], T]) -> T:
+def patiently[T](action: Callable[[], T]) -> T:
     """Repeat an action until the database takes it, and return its result."""
     while True:
         with suppress(StoreError):

@@ -81,7 +81,7 @@ class Job:
         return bool(self.runs or self.outcome.get("has_new_weather"))
 
     @classmethod
-    def of(cls, row: JobRow) -> "Job":
+    def of(cls, row: JobRow) -> Job:
         return cls(**{field.name: getattr(row, field.name) for field in fields(cls)})
 
 

@@ -84,7 +84,7 @@ def changes_since_last_run(run: Run) -> Changes | None:
     return Changes(before, rules, growth(earlier.house, run.house), is_upload)
 
 
-def _statuses(counts: RuleCounts, rules: pd.DataFrame) -> "pd.Series[str]":
+def _statuses(counts: RuleCounts, rules: pd.DataFrame) -> pd.Series[str]:
     """Each rule's status, whether or not it passes. It is empty where the run lacks a load."""
     sides = (pd.Index(rules[side]) for side in ("antecedent", "consequent"))
     x, y = map(pd.Index(counts.keys).get_indexer, sides)

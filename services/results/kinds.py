@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Protocol
 
 import db.jobs
 import db.results
@@ -26,10 +26,6 @@ class Packable(Protocol):
     def pack(self) -> bytes: ...
 
 
-Settings = TypeVar("Settings")
-Result = TypeVar("Result", bound=Packable)
-
-
 @dataclass(frozen=True)
 class Basis:
     """What a result is computed from: a run, less the event days of a calendar."""
@@ -39,16 +35,16 @@ class Basis:
     event_key: str  # equal for calendars with the same event days in the run's record
 
     @classmethod
-    def of(cls, run: RunInfo, calendar_id: str | None) -> "Basis":
+    def of(cls, run: RunInfo, calendar_id: str | None) -> Basis:
         return cls(run.id, calendar_id, run.summary.event_key(load_calendar(calendar_id)))
 
     @classmethod
-    def latest(cls, house: HouseRow) -> "Basis":
+    def latest(cls, house: HouseRow) -> Basis:
         """A house's latest run, with its present events."""
         return cls(house.latest_run_id, house.calendar_id, house.event_key)
 
     @classmethod
-    def earlier(cls, session: Transaction, house: HouseRow, run_id: str) -> "Basis":
+    def earlier(cls, session: Transaction, house: HouseRow, run_id: str) -> Basis:
         """Any run of a house, with its present events."""
         return cls.of(RunInfo.of(session.get_one(RunRow, run_id)), house.calendar_id)
 
@@ -62,7 +58,7 @@ class _Order:
 
 
 @dataclass(frozen=True)
-class ResultKind(Generic[Settings, Result]):
+class ResultKind[Settings, Result: Packable]:
     """An analysis that is too slow for a request, so a job computes it and the store keeps it."""
 
     name: str
@@ -199,7 +195,7 @@ def _basis(run: Run) -> Basis:
 
 
 @remembered(most=12)
-def _load(kind: ResultKind[Any, Result], run_id: str, key: str) -> Result:
+def _load[Result: Packable](kind: ResultKind[Any, Result], run_id: str, key: str) -> Result:
     with store().reading() as session:
         if (packed := db.results.packed(session, run_id, kind.name, key)) is None:
             raise NotFound("This run has been deleted.")

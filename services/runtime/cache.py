@@ -11,18 +11,16 @@ import pickle
 from collections.abc import Callable
 from importlib.util import find_spec
 from threading import Lock
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
+from typing import Any, Protocol, cast
 from weakref import WeakValueDictionary
+
+lazy from flask import Flask
+lazy from flask_caching import Cache
+lazy from flask_caching.backends.base import BaseCache
 
 from analytics.errors import InputError
 from services.runtime.release import release
 from services.runtime.settings import REDIS, settings
-
-if TYPE_CHECKING:
-    from flask_caching.backends.base import BaseCache
-
-T = TypeVar("T")
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 LARGE_BYTES = 2**25  # The counts of every pair in every hour pass this at about 150 appliances.
 MOST_LARGE = 4  # the hourly and the daily counts of two periods, which a comparison needs at once
@@ -43,11 +41,8 @@ class _Run(Protocol):
 
 
 @functools.cache
-def views() -> "BaseCache":
+def views() -> BaseCache:
     """The configured cache of views. It has a Flask app of its own, so commands can use it too."""
-    from flask import Flask
-    from flask_caching import Cache
-
     chosen = settings()
     kind = "RedisCache" if chosen.cache.startswith(REDIS) else "FileSystemCache"
     if kind == "RedisCache" and not find_spec("redis"):
@@ -64,7 +59,7 @@ def views() -> "BaseCache":
         return Cache(context.app, config=config).cache
 
 
-def cached(run: _Run, key: tuple[object, ...], compute: Callable[[], T]) -> T:
+def cached[T](run: _Run, key: tuple[object, ...], compute: Callable[[], T]) -> T:
     """`compute()`, or what it gave before for the same run, weather and key.
 
     The key is the view's name and settings, and never holds display names, which can change.
@@ -83,7 +78,7 @@ def cached(run: _Run, key: tuple[object, ...], compute: Callable[[], T]) -> T:
     return found[0]
 
 
-def remembered(most: int) -> Callable[[Function], Function]:
+def remembered[Function: Callable[..., Any]](most: int) -> Callable[[Function], Function]:
     """A decorator like `lru_cache(most)`, whose entries `forget_everything` drops."""
 
     def decorate(function: Function) -> Function:

@@ -8,7 +8,7 @@ STOPS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "
 
 
 @contextmanager
-def on_stop(handler: "signal._HANDLER") -> Iterator[None]:
+def on_stop(handler: signal._HANDLER) -> Iterator[None]:
     """Within the block, call `handler` on any signal that asks the process to stop."""
     before = {each: signal.getsignal(each) for each in STOPS}
     for each in STOPS:

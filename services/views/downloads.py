@@ -32,7 +32,7 @@ class Download:
     shares: tuple[str, ...] = ()  # the columns that a page shows as percentages
 
     @classmethod
-    def of(cls, analysis: str, run: Run, query: Settings) -> "Download":
+    def of(cls, analysis: str, run: Run, query: Settings) -> Download:
         """Run the analysis of this name, under those of its settings that a query holds."""
         answer = ANALYSES[analysis].answer(StoredRun(run), query)
         return cls(analysis, answer.frame, answer.settings, run, answer.notes)

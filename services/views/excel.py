@@ -46,7 +46,7 @@ def add_sheet(book: Any, name: str, table: pd.DataFrame, shares: Collection[str]
         sheet.write_column(1, at, _cells(column), look)
 
 
-def _format(title: str, column: "pd.Series[Any]", is_share: bool) -> str:
+def _format(title: str, column: pd.Series[Any], is_share: bool) -> str:
     kind = column.dtype.kind
     if kind == "M":
         is_timed = (column.dropna() != column.dropna().dt.normalize()).any()
@@ -62,7 +62,7 @@ def _format(title: str, column: "pd.Series[Any]", is_share: bool) -> str:
     return "#,##0.0" if column.abs().max() >= _ROUNDED_FROM else "#,##0.000"
 
 
-def _width(title: str, column: "pd.Series[Any]") -> int:
+def _width(title: str, column: pd.Series[Any]) -> int:
     if column.dtype.kind in "iuf":
         longest = _NUMBER_WIDTH
     else:
@@ -70,7 +70,7 @@ def _width(title: str, column: "pd.Series[Any]") -> int:
     return int(np.clip(max(len(title), longest) + 2, *_WIDTHS))
 
 
-def _cells(column: "pd.Series[Any]") -> list[Any]:
+def _cells(column: pd.Series[Any]) -> list[Any]:
     """Excel has no NaN, infinity or list. The first is left empty, and the others become text."""
     cells = column.astype(object).where(column.notna(), None).tolist()
     return [str(each) if _is_foreign(each) else each for each in cells]

@@ -80,7 +80,7 @@ def channels(run: Run) -> pd.DataFrame:
     return table.assign(appliance=table.key.map(run.names), part_of=table.part_of.map(run.names))
 
 
-def largest(run: Run) -> tuple["pd.Series[float]", str]:
+def largest(run: Run) -> tuple[pd.Series[float], str]:
     """Return each appliance's own kWh by name (hours on, with no watts), and that unit."""
     table = channels(run)
     mined = table[table.is_load]

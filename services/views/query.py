@@ -13,9 +13,8 @@ from analytics.analyses.settings import query_string as query_string
 from services.runs import Run
 from services.runtime.actor import actor
 
-T = TypeVar("T")
-
-_VIEW_ONLY = object()
+T = TypeVar("T")  # Pydantic would not look into a `type` alias for a field's metadata.
+_VIEW_ONLY = sentinel("_VIEW_ONLY")
 ViewOnly = Annotated[T, _VIEW_ONLY]
 """Marks a field that changes no number, so that a pinned link need not spell out its default."""
 

@@ -1,6 +1,6 @@
 """The Report page's link, which holds a plan and the settings of every finding."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import field_validator
 
@@ -19,8 +19,6 @@ from services.views.overview import OverviewQuery
 from services.views.prediction.query import PredictionQuery
 from services.views.query import ViewQuery
 from services.views.rules.query import RulesQuery
-
-Query = TypeVar("Query", bound=ViewQuery)
 
 _FILTERS = (*APPLIANCES, "status", "by", "hour", "slot", "unproven")
 
@@ -68,7 +66,7 @@ class ReportQuery(
             self.model_dump(include={"preset", "away", "away_rule", "event_days"}) | _WHOLE_RECORD
         )
 
-    def _query(self, query: type[Query], *settings: type[Settings]) -> Query:
+    def _query[Query: ViewQuery](self, query: type[Query], *settings: type[Settings]) -> Query:
         names = {name for each in settings for name in each.model_fields}
         values = self.all_values() | _WHOLE_RECORD
         return query.parse({name: values[name] for name in names})

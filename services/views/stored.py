@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 from threading import Lock
-from typing import TypeVar
 
 import numpy as np
 
@@ -25,8 +24,6 @@ from services.results.groundwork import groundwork_of
 from services.results.predictions import FORECASTER, SPMM, forecast_of
 from services.runs import Run
 from services.runtime.cache import cached, remembered
-
-T = TypeVar("T")
 
 MOST_VALUES = 5_000_000  # in one download: about 30 MB of CSV, and a few seconds of a request
 
@@ -53,7 +50,7 @@ class StoredRun(Subject):
         super().__init__(run.house, run.names)
         self.run, self._is_limited = run, is_limited
 
-    def cached(self, key: tuple[object, ...], compute: Callable[[], T]) -> T:
+    def cached[T](self, key: tuple[object, ...], compute: Callable[[], T]) -> T:
         return cached(self.run, key, compute)
 
     def activity(self) -> Activity:
@@ -97,7 +94,7 @@ class WithOtherEvents(StoredRun):
         self.house = replace(run.house, events=events)
         self._models_fit = np.array_equal(self.house.is_event_day, run.house.is_event_day)
 
-    def cached(self, key: tuple[object, ...], compute: Callable[[], T]) -> T:
+    def cached[T](self, key: tuple[object, ...], compute: Callable[[], T]) -> T:
         return Subject.cached(self, key, compute)
 
     def groundwork(self) -> Groundwork:

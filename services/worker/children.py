@@ -20,6 +20,8 @@ from services.jobs.attempts import Attempt, Superseded, patiently
 from services.jobs.records import Job, list_jobs
 from services.runtime import logs
 from services.runtime.settings import database_url
+lazy from services.runtime import warming
+lazy from services.worker import tasks  # The worker's own process starts without the analytics.
 
 NICENESS = dict.fromkeys(Queue, 10) | {Queue.CHANGES: 5, Queue.QUICK: 5}  # Pages come first.
 _MOST_HELPERS = 4  # One reader keeps no more of them busy.
@@ -136,15 +138,11 @@ def _perform(job: Job, scratch: str, is_private: bool) -> None:
     _settle_in(_IDLE if is_idle else NICENESS[Queue(job.queue or Queue.BATCHES)])
     logs.configure(is_private)
     os.environ["TMPDIR"] = tempfile.tempdir = scratch
-    from services.worker import tasks  # The worker's own process starts without the analytics.
-
     tasks.perform(Attempt(job))
 
 
 def _compile_kernels() -> None:
     _settle_in(_IDLE)
-    from services.runtime import warming
-
     warming.rule_kernels()
     warming.pair_kernels()
     warming.reader_kernels()

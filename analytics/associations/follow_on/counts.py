@@ -34,7 +34,7 @@ class FollowOnScope:
     @classmethod
     def of(
         cls, house: House, activity: Activity, days: DaySelection, timing: Timing
-    ) -> "FollowOnScope":
+    ) -> FollowOnScope:
         """Find the activations that `timing` makes of a house's activity."""
         activations = {each.key: activity.activations(each.key, timing) for each in house.loads}
         midnights = np.array([clock.day_start(day, house.timezone) for day in house.usage.days])

@@ -88,7 +88,7 @@ class _Daily:
     @classmethod
     def of(
         cls, house: House, days: DaySelection, x: Counts, y: Counts, hours: tuple[int, ...]
-    ) -> "_Daily":
+    ) -> _Daily:
         strata, chosen = StratifiedDays.of(house, days.mask(house)), list(hours or range(HOURS))
         seen = strata.observed[x] & strata.observed[y] & np.uint32(sum(1 << h for h in chosen))
         x_on, y_on = strata.on[x] & seen, strata.on[y] & seen

@@ -41,7 +41,7 @@ class StratifiedDays:
     rows: NDArray[np.intp]  # each day's index among the house's days
 
     @classmethod
-    def of(cls, house: House, selected: Mask) -> "StratifiedDays":
+    def of(cls, house: House, selected: Mask) -> StratifiedDays:
         """Return the days that a mask over the house's days selects."""
         days = all_days(house)
         strata = 2 * ((days - FIRST_MONDAY) // BLOCK_DAYS) + (weekdays(days) > 5)

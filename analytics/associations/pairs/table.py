@@ -52,7 +52,7 @@ class Pairs:
     hours: tuple[int, ...] = ()
 
     @classmethod
-    def passing(cls, counts: PairCounts, limits: PairLimits) -> "Pairs":
+    def passing(cls, counts: PairCounts, limits: PairLimits) -> Pairs:
         """Return the pairs that pass every limit, strongest first."""
         hourly = counts.hourly
         shown = pairs_shown(hourly.keys, hourly.background, hourly.contains, limits)
@@ -68,13 +68,13 @@ class Pairs:
         return pairs.only(np.argsort(-pairs.strength, kind="stable"))
 
     @classmethod
-    def of(cls, counts: PairCounts, a: Counts, b: Counts, hours: tuple[int, ...] = ()) -> "Pairs":
+    def of(cls, counts: PairCounts, a: Counts, b: Counts, hours: tuple[int, ...] = ()) -> Pairs:
         """Return the pairs of these indices, linked or not, each in its proper order."""
         hours_on = counts.hourly.iu.sum(axis=0)
         in_order = hours_on[a] <= hours_on[b]
         return cls(counts, np.where(in_order, a, b), np.where(in_order, b, a), hours)
 
-    def only(self, which: NDArray[Any]) -> "Pairs":
+    def only(self, which: NDArray[Any]) -> Pairs:
         """Return the pairs that a mask or an array of indices selects."""
         return Pairs(self.counts, self.x[which], self.y[which], self.hours)
 

@@ -37,7 +37,7 @@ class Runs:
     ends: Times
 
     @classmethod
-    def of(cls, scope: FollowOnScope, members: Sequence[int]) -> "Runs":
+    def of(cls, scope: FollowOnScope, members: Sequence[int]) -> Runs:
         """Find the runs: each member starts after the one before, and soon after that one ends."""
         keys, step = [scope.house.loads[each].key for each in members], step_of(scope, members)
         first = scope.activations[keys[0]]

@@ -45,7 +45,7 @@ class Contrast:
     share: float  # of the hours compared, those with the others on
 
     @classmethod
-    def pooled(cls, own: Words, others: Words, among: Words) -> "Contrast":
+    def pooled(cls, own: Words, others: Words, among: Words) -> Contrast:
         """Compare all the hours `among`, whatever their time and day."""
         n, x, y, both = hours_in(np.stack([among, own, others, own & others]) & among).tolist()
         weight = y * (n - y) / n
@@ -54,11 +54,11 @@ class Contrast:
     @classmethod
     def like_for_like(
         cls, days: StratifiedDays, own: Words, others: Words, among: Words
-    ) -> "Contrast":
+    ) -> Contrast:
         """Compare the hours `among` only within one clock hour of one stratum."""
         return cls(*_compare(own, others, among, days.edges, np.zeros(HOURS)))
 
-    def __add__(self, other: "Contrast") -> "Contrast":
+    def __add__(self, other: Contrast) -> Contrast:
         """Join two contrasts of different hours. The share is this one's."""
         excess, variance = self.excess + other.excess, self.variance + other.variance
         return Contrast(excess, variance, self.weight + other.weight, self.share)

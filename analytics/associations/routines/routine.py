@@ -36,7 +36,7 @@ class Routine:
     energy_wh: Floats  # by clock hour: the members' total while it was active. NaN for on/off data
     hours: tuple[int, ...] = ()  # none means all
 
-    def at(self, hours: tuple[int, ...]) -> "Routine":
+    def at(self, hours: tuple[int, ...]) -> Routine:
         """Return the routine with its figures counted in these clock hours."""
         return replace(self, hours=hours)
 

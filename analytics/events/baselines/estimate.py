@@ -39,7 +39,7 @@ class Baseline:
     correlation: float = 0.0  # of its error with another event's, on average
 
     @classmethod
-    def unknown(cls, window: Window) -> "Baseline":
+    def unknown(cls, window: Window) -> Baseline:
         """Return that of an event outside the record."""
         hours, none = np.full(len(window.span), np.nan), np.empty((0, len(window.span)))
         in_event = np.isin(window.span, window.hours)

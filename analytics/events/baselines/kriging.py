@@ -64,7 +64,7 @@ class Kriging:
     @classmethod
     def fit(
         cls, kw: Floats, covariance: Floats, weather: Weather | None, signal: float, lags: int
-    ) -> "Kriging":
+    ) -> Kriging:
         """Fit it with every variance but the noise's times `signal`, for runs under `lags` days."""
         is_known = ~np.isnan(kw)
         is_learnt, mean = is_known.any(axis=1), known_mean(kw, axis=0)

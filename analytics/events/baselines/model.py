@@ -128,7 +128,7 @@ class _Frame:
     hours: Indices
 
     @classmethod
-    def around(cls, window: Window) -> "_Frame":
+    def around(cls, window: Window) -> _Frame:
         days = window.days
         return cls(window, np.arange((days.start - 1) * HOURS, (days.stop + 1) * HOURS))
 

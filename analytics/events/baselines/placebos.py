@@ -28,7 +28,7 @@ class Placebos:
     is_extreme: bool  # whether the event's expected load is outside the ORDINARY ones
 
     @classmethod
-    def of(cls, model: Model, window: Window) -> "Placebos":
+    def of(cls, model: Model, window: Window) -> Placebos:
         """Choose an event's placebos."""
         record, shifts = model.record, np.append(0, model.record.free_shifts(window))
         hours, days = shifted(window.hours, shifts), (window.days.start + shifts).clip(0)

@@ -28,7 +28,7 @@ class Window:
     stop: int
 
     @classmethod
-    def covering(cls, start: float, end: float) -> "Window":
+    def covering(cls, start: float, end: float) -> Window:
         """Return every hour that an event touches: 17.5 to 19.5 gives 17 to 20."""
         return cls(math.floor(start), math.ceil(end))
 
@@ -46,7 +46,7 @@ class Window:
         """The rows of the table that it touches."""
         return range(self.start // HOURS, (self.stop - 1) // HOURS + 1)
 
-    def moved(self, days: int) -> "Window":
+    def moved(self, days: int) -> Window:
         """Return the same clock hours, so many days later."""
         return Window(self.start + days * HOURS, self.stop + days * HOURS)
 
@@ -114,7 +114,7 @@ class Record:
         """Return whether any of a window is within the table."""
         return window.stop > 0 and window.start < self.kw.size
 
-    def part(self, rows: slice) -> "Record":
+    def part(self, rows: slice) -> Record:
         """Return the record of some of its days."""
         windows = [each.moved(-rows.start) for each in self.windows]
         unlearnt = self.is_event_day[rows]

@@ -19,7 +19,7 @@ class Weather:
     is_known: Mask  # by day
 
     @classmethod
-    def of(cls, celsius: Floats) -> "Weather | None":
+    def of(cls, celsius: Floats) -> Weather | None:
         """Take it from a table of days × 24 °C. Return None if no day has a temperature."""
         if not (degrees := Degrees.of(celsius)):
             return None

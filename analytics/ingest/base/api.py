@@ -220,7 +220,7 @@ class Recording:
     # neighbours are forgotten. A log's come with the watts that hold after them.
     loose_ends: Mapping[str, RawReadings] = field(default_factory=dict)
 
-    def with_notes(self, notes: Iterable[str]) -> "Recording":
+    def with_notes(self, notes: Iterable[str]) -> Recording:
         """Return it with these sentences added to its report's assumptions."""
         said = (*self.report.assumptions, *notes)
         return replace(self, report=replace(self.report, assumptions=said))

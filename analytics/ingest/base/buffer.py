@@ -74,7 +74,7 @@ class ReadingBuffer:
                 piece = times, self._store(values[rows])
                 self._pieces[series].setdefault(month, []).append(piece)
 
-    def only(self, all_series: Sequence[RawSeries]) -> "ReadingBuffer":
+    def only(self, all_series: Sequence[RawSeries]) -> ReadingBuffer:
         """Return a buffer of some of the series. It can be changed without changing this one."""
         view = copy(self)
         view.all_series = {each: each for each in all_series}

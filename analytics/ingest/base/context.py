@@ -62,7 +62,7 @@ class ImportContext:
         shown, source, own = (find_zone(zone) if zone else None for zone in zones)
         self.choices = replace(choices, timezone=shown, source_timezone=source, own_timezone=own)
 
-    def for_house(self, choices: Choices, previous: Sequence[Channel]) -> "ImportContext":
+    def for_house(self, choices: Choices, previous: Sequence[Channel]) -> ImportContext:
         """Return the context of one house. It shares all that is found but its assumptions."""
         said = ChainMap[str, None]({}, self.assumptions)
         return replace(self, choices=choices, previous=previous, assumptions=said)

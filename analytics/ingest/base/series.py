@@ -50,7 +50,7 @@ class RawSeries:
         """Hash the few fields that tell most series apart, as each is looked up many times."""
         return hash((self.house, self.source, self.variant))
 
-    def in_house(self, house: str) -> "RawSeries":
+    def in_house(self, house: str) -> RawSeries:
         """Return the same series in another house."""
         return changed(self, house=house)
 

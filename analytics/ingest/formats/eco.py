@@ -15,6 +15,7 @@ from ..base.faults import Fault
 from ..base.series import DAY, EARLIEST, LATEST, MINUTE, Dataset, RawSeries, Readings
 from ..base.zones import to_utc
 from ..files.listing import File
+lazy from .scanners import minute_sums
 
 ZONE = "Europe/Zurich"
 _PLUGS = {
@@ -81,8 +82,6 @@ def _house_dataset(number: int, plugs: dict[int, _Days], context: ImportContext)
 
 def _read(series: RawSeries, files: _Days, context: ImportContext) -> Iterator[Readings]:
     """One plug's mean watts in each minute."""
-    from .scanners import minute_sums
-
     days = sorted(files)
     if context.is_survey and len(days) > 4:
         days, context.is_sample = [days[0], *days[len(days) // 2 :][:2], days[-1]], True

@@ -33,7 +33,7 @@ class Entry:
     links: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # by relation
     fields: dict[str, str] = field(default_factory=dict)
     # For each reading: its start and duration in seconds, its value and its line. NaN is missing.
-    readings: "array[float]" = field(default_factory=lambda: array("d"))
+    readings: array[float] = field(default_factory=lambda: array("d"))
 
     @property
     def address(self) -> str:

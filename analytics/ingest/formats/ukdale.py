@@ -21,6 +21,7 @@ from ..base.series import EARLIEST, LATEST, SAMPLE_BYTES, Dataset, RawSeries, Re
 from ..files.lines import first_lines, sampled_lines, whole_lines
 from ..files.listing import File
 from ..tables.paths import HOUSE_IN_PATH
+lazy from .scanners import timed_values
 
 _BLOCK_BYTES = 3_000_000
 _CHANNEL = re.compile(r"channel_(\d{1,6})\.dat|mains\.dat", re.IGNORECASE)
@@ -90,8 +91,6 @@ def _house_dataset(
 def _read(
     series: RawSeries, file: File, context: ImportContext, sample_bytes: int
 ) -> Iterator[Readings]:
-    from .scanners import timed_values
-
     line, blocks = 1, whole_lines(file, _BLOCK_BYTES)
     if context.is_survey and file.size > sample_bytes:
         blocks, context.is_sample = sampled_lines(file, sample_bytes), True

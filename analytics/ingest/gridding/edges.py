@@ -29,22 +29,22 @@ class Edge:
     end: float  # inf at its tail
 
     @classmethod
-    def of(cls, times: Times, values: Values) -> "Edge":
+    def of(cls, times: Times, values: Values) -> Edge:
         """Return the edge from the first of some readings to the last."""
         return cls(times, values, int(times[0]), int(times[-1]))
 
-    def within(self, start: float, end: float) -> "Edge":
+    def within(self, start: float, end: float) -> Edge:
         """Return the part from `start` to `end`."""
         rows = slice(np.searchsorted(self.times, start), np.searchsorted(self.times, end, "right"))
         return Edge(self.times[rows], self.values[rows], max(self.start, start), min(self.end, end))
 
-    def followed_by(self, later: "Edge") -> "Edge":
+    def followed_by(self, later: Edge) -> Edge:
         """Return both as one. Where they overlap, the later one's readings are taken."""
         own = self.within(-inf, later.start - 1)
         times, values = np.append(own.times, later.times), np.append(own.values, later.values)
         return Edge(times, values, min(self.start, later.start), later.end)
 
-    def agrees(self, other: "Edge") -> bool:
+    def agrees(self, other: Edge) -> bool:
         """Return whether both have the same readings in the time that they share."""
         one, two = self.within(other.start, other.end), other.within(self.start, self.end)
         is_alike = np.array_equal(one.times, two.times)

@@ -81,7 +81,7 @@ def merged(parts: Sequence[Gridded], stored: Channel | None) -> Months:
 
 
 def _added(blocks: Sequence[Block]) -> Block:
-    weights = np.min([each.weights for each in blocks], axis=0)
+    weights = np.stack([each.weights for each in blocks]).min(axis=0)
     return Block(np.sum([each.means for each in blocks], axis=0), weights, blocks[0].step)
 
 

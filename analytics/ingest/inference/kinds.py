@@ -137,7 +137,7 @@ def _is_generation(verdict: Verdict, hours: Times) -> bool:
     elif (noon := patterns.solar_noon(watts, hours)) is not None:
         # Times in UTC put noon at any hour, which is believed only with other evidence.
         is_timely = _SOLAR_NOON[0] <= noon <= _SOLAR_NOON[1] or verdict.known.sum() < 0
-        found = is_hinted or is_timely
+        found = bool(is_hinted or is_timely)
         why = "its power, which follows the sun"
     else:
         return False

@@ -16,7 +16,7 @@ class Flows(NamedTuple):
     exports: int = 0  # readings that are clearly negative
     reversals: int = 0  # times that they went from positive to negative and back
 
-    def with_readings(self, watts: Values) -> "Flows":
+    def with_readings(self, watts: Values) -> Flows:
         """Return the counts with those of some more readings, which are in order."""
         is_export = watts[(watts < _EXPORT_WATTS) | (watts > _IMPORT_WATTS)] < 0
         reversals = int(np.count_nonzero(np.diff(is_export))) // 2

@@ -124,7 +124,9 @@ def _groups(batch: pl.DataFrame, texts: Mapping[str, pl.Series]) -> list[Group]:
     order = order.astype(np.intp)
     columns = {each.name: each.to_numpy().take(order) for each in batch if each.name not in texts}
     cells = {name: each[found[name]].str.strip_chars().to_list() for name, each in texts.items()}
-    keys = map(GroupKey, *(cells.get(name, repeat(None)) for name in GroupKey._fields))
+    keys = map(
+        GroupKey, *(cells.get(name, repeat(None)) for name in GroupKey._fields), strict=False
+    )
     # Copied, so that a group which is kept does not keep its whole batch.
     return [
         (key, {name: each[start:end].copy() for name, each in columns.items()})

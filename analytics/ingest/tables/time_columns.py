@@ -72,7 +72,7 @@ def check_not_side_by_side(table: TablePreview, time: TimeColumns, values: list[
     beside = [col - 1 for col in values if col - 1 in time.all_columns]
     for first, second in pairwise(table.cells[col] for col in beside):
         is_alike = len({re.sub(r"\d+", "0", each[0]) for each in (first, second)}) == 1
-        if is_alike and len(set(second)) > 1 and any(map(str.__ne__, first, second)):
+        if is_alike and len(set(second)) > 1 and any(map(str.__ne__, first, second, strict=False)):
             raise InputError(
                 f"{table.raw.file.name} has tables side by side, each with its own times. "
                 "Save each as its own file, and upload them together."

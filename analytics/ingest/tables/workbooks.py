@@ -6,6 +6,7 @@ import zipfile
 from functools import partial
 
 import polars as pl
+lazy import fastexcel
 
 from ...errors import InputError
 from ..base import limits
@@ -17,8 +18,6 @@ _EXCEL_COLUMNS = 16_384  # the most that a sheet can have
 
 def workbook_tabs(file: File) -> list[File]:
     """Return a CSV file in memory for each sheet of a workbook that is not empty."""
-    import fastexcel
-
     content = file.read_whole()
     with reporting_damage(file, "an Excel workbook", fastexcel.FastExcelError, *DAMAGE):
         if content.startswith(b"PK"):

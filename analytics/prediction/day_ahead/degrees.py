@@ -24,7 +24,7 @@ class Degrees:
     is_known: Mask  # by day
 
     @classmethod
-    def of(cls, celsius: Floats) -> "Degrees | None":
+    def of(cls, celsius: Floats) -> Degrees | None:
         """Return the degrees for a table of days × 24 °C, or None if no day has a temperature."""
         is_known = days_with_temperature(celsius)
         if not is_known.any():

@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -25,8 +24,6 @@ from .online import recent_mean
 from .outlook import Outdoors, Outlook, hourly_kw
 from .tables import tomorrow_table
 
-T = TypeVar("T")
-
 SILENT_DAYS = 14  # A house with no reading in so many days up to the group's last is left out.
 # A day is the group's event day if over this share of its houses have an event. Fewer are gaps.
 EVENT_SHARE = 0.1
@@ -43,14 +40,14 @@ class Member:
     event_days: tuple[int, ...] = ()  # their numbers
 
     @classmethod
-    def of(cls, house: House) -> "Member":
+    def of(cls, house: House) -> Member:
         """Take it from a house."""
         days = range(house.usage.days.start, house.usage.days.stop + SILENT_DAYS + 1)
         tables = hourly_kw(house, TOTAL), outdoor_celsius(house, days)
         event_days = tuple(all_days(house)[house.is_event_day].tolist())
         return cls(house.timezone, days.start, *tables, event_days)
 
-    def without(self, days: Collection[int]) -> "Member":
+    def without(self, days: Collection[int]) -> Member:
         """Return it with its use unknown on these of its days."""
         kw = self.kw.copy() if days else self.kw
         for day in days:
@@ -96,7 +93,7 @@ class SummedUse:
     left_out: int  # as they fell silent
 
     @classmethod
-    def of(cls, ids: Sequence[T], member_of: Callable[[T], Member]) -> "SummedUse | None":
+    def of[T](cls, ids: Sequence[T], member_of: Callable[[T], Member]) -> SummedUse | None:
         """Add up houses, of which it holds one at a time. None if no house's use is known."""
         facts = [
             (each.reporting.astype(np.int32), each.first_day, each.timezone, each.event_days)

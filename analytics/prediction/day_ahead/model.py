@@ -25,7 +25,7 @@ class Forecast:
     ten_day_kw: Floats
     unlearnt: Mask  # for each day: it is forecast, but neither learnt from nor scored
 
-    def since(self, day: int) -> "Forecast":
+    def since(self, day: int) -> Forecast:
         """Return the part from a day on."""
         at = max(day - self.days.start, 0)
         tables = {name: each[at:].copy() for name, each in vars(self).items() if name != "days"}

@@ -27,16 +27,14 @@ class Outlook:
     celsius: Floats  # each of those days' mean, NaN where it was forecast without a temperature
 
     @classmethod
-    def of(
-        cls, kw: Floats, weather: "Outdoors", first_scored: int, is_event_day: Mask
-    ) -> "Outlook":
+    def of(cls, kw: Floats, weather: Outdoors, first_scored: int, is_event_day: Mask) -> Outlook:
         """Forecast a table of kW. It and the mask cover all of the weather's days but the last."""
         with_tomorrow = np.vstack([kw, np.full(clock.HOURS, np.nan)])
         unlearnt = np.append(is_event_day, False)
         made = forecast(with_tomorrow, weather.days, weather.degrees, unlearnt)
         return cls(made, weather.celsius).since(first_scored)
 
-    def since(self, day: int) -> "Outlook":
+    def since(self, day: int) -> Outlook:
         """Return the part from a day on."""
         kept = self.forecast.since(day)
         return Outlook(kept, self.celsius[-len(kept.days) :])
@@ -72,7 +70,7 @@ class Outdoors:
     celsius: Floats  # each day's mean, NaN where the model has no temperature
 
     @classmethod
-    def of(cls, days: range, celsius: Floats) -> "Outdoors":
+    def of(cls, days: range, celsius: Floats) -> Outdoors:
         """Prepare a table of days × 24 °C."""
         means = ratio(np.nansum(celsius, axis=1), np.isfinite(celsius).sum(axis=1))
         known = np.where(days_with_temperature(celsius), means, np.nan)

@@ -4,7 +4,7 @@ LightGBM is slow to import, so this module is loaded only when trees are fitted 
 """
 
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,7 +23,7 @@ except OSError as error:
         f"Fedora, or libomp from Homebrew. ({error})"
     ) from None
 
-Trees: TypeAlias = lightgbm.Booster
+type Trees = lightgbm.Booster
 
 _COMMON = {
     "num_threads": 1,  # appliances train side by side instead, so any machine gives the same trees
@@ -71,7 +71,7 @@ class Samples:
     weights: Floats  # how many steps each stands for
     base_scores: Floats  # the raw score that the trees add to
 
-    def subset(self, kept: Mask) -> "Samples":
+    def subset(self, kept: Mask) -> Samples:
         """Return the samples at which `kept` is True."""
         return Samples(*(each[kept] for each in vars(self).values()))
 

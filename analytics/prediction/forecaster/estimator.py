@@ -13,6 +13,7 @@ from ..baselines import energy_baselines, state_baselines
 from ..scores import Model, Task
 from ..steps import Steps, any_behind
 from .features import ChannelSeries, FeatureGroup, Features
+lazy from .boosting import load_trees, predict_trees  # LightGBM is slow to import
 
 ON_PROBABILITY = 0.5  # a probability above this predicts on
 _BARELY_ON, _BARELY_OFF = 0.501, 0.499  # keep a probability on the side that a baseline chose
@@ -117,7 +118,7 @@ class Estimator:
         return pack(trees=np.frombuffer(self.trees.encode(), np.uint8), usual=self.usual)
 
     @classmethod
-    def unpack(cls, info: EstimatorInfo, packed: bytes) -> "Estimator":
+    def unpack(cls, info: EstimatorInfo, packed: bytes) -> Estimator:
         """Rebuild an estimator from its `info` and the bytes that `pack` returned."""
         arrays = unpack(packed)
         return cls(info, arrays["trees"].tobytes().decode(), arrays["usual"])
@@ -176,8 +177,6 @@ class Estimator:
         steps = features.steps
         if not self.trees:
             return np.zeros(steps.count - first, np.float32)
-        from .boosting import load_trees, predict_trees  # LightGBM is slow to import
-
         evaluated = features.active_steps()
         if hold or stride == 1:
             # Counted from the epoch, so that any period picks the same steps.

@@ -65,7 +65,7 @@ class ChannelSeries:
     jumps: Rows  # in power
 
     @classmethod
-    def of(cls, watts: Watts, threshold_w: float) -> "ChannelSeries":
+    def of(cls, watts: Watts, threshold_w: float) -> ChannelSeries:
         """Find the changes in a series of watts, which is on above `threshold_w`."""
         states = States.of(watts, threshold_w)
         on = states.on.copy()

@@ -52,7 +52,7 @@ class TrainingBudget:
     stride: int  # steps between predictions while nothing changes
 
     @classmethod
-    def of(cls, appliances: int, steps: int) -> "TrainingBudget":
+    def of(cls, appliances: int, steps: int) -> TrainingBudget:
         """Return the budget for a house with this many appliances and steps."""
         stride = min(appliances * steps // _READINGS_PER_STRIDE + 1, _MAX_STRIDE)
         samples = min(max(_HOUSE_SAMPLES // appliances, _MIN_SAMPLES), _MAX_SAMPLES)
@@ -71,7 +71,7 @@ class _TrainingPart:
     trainable: Mask
 
     @classmethod
-    def of(cls, steps: Steps, target: ChannelSeries, m: int, horizon: int) -> "_TrainingPart":
+    def of(cls, steps: Steps, target: ChannelSeries, m: int, horizon: int) -> _TrainingPart:
         own, split = target.states, steps.split
         masks = own.on, own.truth(horizon), own.trainable(m, horizon, split)
         return cls(steps, target, *(each[:split] for each in masks))

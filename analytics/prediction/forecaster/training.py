@@ -20,6 +20,7 @@ from .estimator import ON_PROBABILITY, Estimator, EstimatorInfo, calibration_cur
 from .features import ChannelSeries
 from .planning import plan_estimators
 from .selection import clearly_better_baseline
+lazy from .fitting import TrainingBudget, fit  # LightGBM is slow to import
 
 _MAX_THREADS = 4  # each holds one estimator's samples and predictions in memory
 
@@ -78,8 +79,6 @@ def train(house: House, settings: ForecastSettings, progress: Progress = silent)
     states = {each.key: channels[each.key].states for each in house.loads}
     if note := why_too_short(states, steps, m):
         return ForecastResult(settings, steps, Scores(m), note=note)
-
-    from .fitting import TrainingBudget, fit  # LightGBM is slow to import
 
     budget = TrainingBudget.of(len(house.loads), steps.count)
 

@@ -34,7 +34,7 @@ class BandModel:
     likeliest: NDArray[np.uint8]  # the index of the next band, for each code of a history
 
     @classmethod
-    def fit(cls, watts: Watts, levels: tuple[float, ...]) -> "BandModel":
+    def fit(cls, watts: Watts, levels: tuple[float, ...]) -> BandModel:
         """Count the transitions in the training `watts`, rounded to the bands `levels`.
 
         Of equally likely bands, the lowest wins. An unseen history repeats its last band.

@@ -62,7 +62,7 @@ class Experiment:
     states: dict[str, States]
 
     @classmethod
-    def of(cls, house: House, settings: SpmmSettings, progress: Progress) -> "Experiment":
+    def of(cls, house: House, settings: SpmmSettings, progress: Progress) -> Experiment:
         """Read a house's states, split as the settings say."""
         steps, states = Steps.of(house, settings.split), {}
         for done, each in enumerate(house.loads):

@@ -36,7 +36,7 @@ class Windows:
     at: Indices  # each step's row of `distinct`
 
     @classmethod
-    def of(cls, on: Sequence[Mask], m: int, start: int, end: int) -> "Windows":
+    def of(cls, on: Sequence[Mask], m: int, start: int, end: int) -> Windows:
         """Return the windows of `m` steps that end at each of the steps `start` to `end`.
 
         `on` holds each appliance's state at every step. Nothing is on before step 0.
@@ -85,7 +85,7 @@ class SequenceCounts:
         """The number of sequences with any support."""
         return int(np.count_nonzero(self.followed))
 
-    def pruned(self, r: float) -> "SequenceCounts":
+    def pruned(self, r: float) -> SequenceCounts:
         """Return a copy in which the sequences with support of `r` or less count 0 (§2.1)."""
         kept = self.support > r
         windows, followed = self.windows * kept, self.followed * kept
@@ -222,6 +222,6 @@ def _occurrences(moves: Indices, m: int, longest: int) -> Iterator[_Batch]:
     return extend((np.zeros(1, np.int32), np.array([0, len(starts)], np.int32), starts), longest)
 
 
-def _incidence(bounds: Indices, columns: Indices, width: int) -> "csr_array[np.float64]":
+def _incidence(bounds: Indices, columns: Indices, width: int) -> csr_array[np.float64]:
     """A matrix with a row for each code of a batch, and ones in that code's `columns`."""
     return csr_array((np.ones(len(columns)), columns, bounds), shape=(len(bounds) - 1, width))

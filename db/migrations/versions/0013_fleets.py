@@ -87,7 +87,7 @@ def _pack_runs() -> None:
         required = {} if name == "report" else {"nullable": False, "server_default": ""}
         op.add_column("runs", sa.Column("packed", sa.LargeBinary, **required))  # type: ignore[arg-type]
         types = {"id": sa.String, name: sa.JSON, "packed": sa.LargeBinary}
-        runs = sa.table("runs", *map(sa.column, types, types.values()))
+        runs = sa.table("runs", *map(sa.column, types, types.values(), strict=True))
         for run_id in connection.scalars(sa.select(runs.c.id)).all():
             is_this_run = runs.c.id == run_id
             if (value := connection.scalar(sa.select(runs.c[name]).where(is_this_run))) is not None:

@@ -38,7 +38,7 @@ def leading(run: Run, query: RulesQuery, most: int) -> pd.DataFrame:
     return leading_rules(table(run, query), most)
 
 
-def rule(run: Run, query: RulesQuery) -> "pd.Series[float] | None":
+def rule(run: Run, query: RulesQuery) -> pd.Series[float] | None:
     """Return the row of the open rule, whatever the limits, or None if `table` has none."""
     x, y = query.follow
     rows = table(run, query, replace(EVERY_FOLLOW_ON, antecedents=(x,), consequents=(y,)))

@@ -146,7 +146,7 @@ def nodes(run: Run, query: RulesQuery) -> tuple[Node, ...]:
     return ring(linked_appliances(run, query))
 
 
-def is_proven(rule: "pd.Series[float]") -> bool:
+def is_proven(rule: pd.Series[float]) -> bool:
     """Return whether a row of the rule table passes the default limits."""
     return not findings.why_not(rule, PRESETS["default"].limits)
 

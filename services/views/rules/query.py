@@ -104,7 +104,7 @@ class RuleId:
         return f"{self.antecedent},{self.consequent},{self.slot}"
 
     @classmethod
-    def parse(cls, text: str) -> "RuleId":
+    def parse(cls, text: str) -> RuleId:
         """Read text such as tv,amplifier,21, or raise ValueError."""
         if not (found := re.fullmatch(r"(\w+),(\w+),(\d{1,2})", text, re.ASCII)):
             raise ValueError("a rule is two appliances and an hour, as in tv,amplifier,21")

@@ -26,7 +26,7 @@ class EventEntry(BaseModel):
     houses: int = Field(description="How many of the chosen houses have it")
 
     @classmethod
-    def of(cls, stored: events.StoredEvent) -> "EventEntry":
+    def of(cls, stored: events.StoredEvent) -> EventEntry:
         event = stored.event
         start, end = (datetime.fromtimestamp(60 * each, UTC) for each in (event.start, event.end))
         return cls(start=start, end=end, name=event.name, batch=stored.batch, houses=stored.houses)

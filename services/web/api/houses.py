@@ -80,7 +80,7 @@ class MadeRun(BaseModel):
     )
 
     @classmethod
-    def of(cls, house_id: str, run_id: str) -> "MadeRun":
+    def of(cls, house_id: str, run_id: str) -> MadeRun:
         report = None
         with suppress(NotFound):  # It has been pruned or deleted since.
             report = report_of(open_run(house_id, run_id))
@@ -111,7 +111,7 @@ class JobStatus(BaseModel):
     updated_at: datetime
 
     @classmethod
-    def of(cls, job: Job) -> "JobStatus":
+    def of(cls, job: Job) -> JobStatus:
         own = {
             name: getattr(job, name)
             for name in cls.model_fields

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import wraps
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, get_type_hints
 
 from flask import Blueprint, Response, current_app, jsonify, request
 from pydantic import BaseModel
@@ -15,8 +15,6 @@ from analytics.analyses.settings import BadSetting, Settings
 from services.errors import NotFound
 from services.intake import uploads
 from services.runtime.actor import Level, require
-
-Endpoint = TypeVar("Endpoint", bound=Callable[..., BaseModel])
 
 MEDIA_TYPES = {
     "json": "application/json",
@@ -43,7 +41,9 @@ class Refusal(BaseModel):
     error: str
 
 
-def endpoint(method: str, path: str, status: int = 200) -> Callable[[Endpoint], Endpoint]:
+def endpoint[Endpoint: Callable[..., BaseModel]](
+    method: str, path: str, status: int = 200
+) -> Callable[[Endpoint], Endpoint]:
     """Serve a function, whose `query` or `form` and whose return are annotated with models."""
 
     def register(function: Endpoint) -> Endpoint:
@@ -104,7 +104,7 @@ def _parsed(part: str, kind: type[Settings]) -> Settings:
     return _settings(kind, request.values)
 
 
-def _settings(kind: type[Settings], given: "MultiDict[str, str]") -> Settings:
+def _settings(kind: type[Settings], given: MultiDict[str, str]) -> Settings:
     """A list may be given as a,b or by repeating its name. Any other setting has one value."""
     values = {name: list(dict.fromkeys(each)) for name, each in given.lists()}
     for name, each in values.items():

@@ -22,7 +22,7 @@ class WeatherEntry(BaseModel):
     files: list[StoredFile]
 
     @classmethod
-    def of(cls, stored: StoredWeather) -> "WeatherEntry":
+    def of(cls, stored: StoredWeather) -> WeatherEntry:
         first, last = stored.celsius.dates("UTC")
         return cls(**vars(stored), first_day=first, last_day=last)
 

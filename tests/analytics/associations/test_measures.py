@@ -34,5 +34,5 @@ def test_the_interval_covers_the_truth_however_much_a_days_hours_agree(agreement
     trials = rng.integers(0, 12, (500, 40))
     whole_days = trials * (rng.random(trials.shape) < truth)
     held = np.where(rng.random(trials.shape) < agreement, whole_days, rng.binomial(trials, truth))
-    low, high = np.array([*map(interval_over_days, held, trials)]).T
+    low, high = np.array([*map(interval_over_days, held, trials, strict=True)]).T
     assert np.mean((low <= truth) & (truth <= high)) > 0.93
