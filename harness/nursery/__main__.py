@@ -5,12 +5,15 @@ Workers are forked from the process that their jobs are forked from, which outli
 
 import multiprocessing
 import sys
+from multiprocessing import forkserver
 
-from services.cli import main
+from harness.nursery.forked import work
 
 context = multiprocessing.get_context("forkserver")
 context.set_forkserver_preload(["services.worker.preload", "harness.nursery.worker"])
+forkserver.ensure_running()
+key = forkserver._forkserver._forkserver_authkey
 for line in sys.stdin:
-    worker = context.Process(target=main, args=[["worker"]], name=line.strip())
+    worker = context.Process(target=work, args=[key], name=line.strip())
     worker.start()
     print(worker.pid, flush=True)
