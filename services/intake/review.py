@@ -142,8 +142,8 @@ def corrected(
         if (kind := _kind(new.role)) is not _kind(row.now.role):
             kinds[row.source] = kind
         is_role = kind is Kind.LOAD and new.role != AUTOMATIC
-        # An append keeps a stored channel's kind, unless it is given another as its role.
-        is_new_kind = plan.house_id and row.source in kinds and kind is not Kind.TEMPERATURE
+        # A kind is given as the role too, so that neither a stored kind nor a guess overrules it.
+        is_new_kind = row.source in kinds and kind is not Kind.TEMPERATURE
         if (is_role or is_new_kind) and new.included and new.unit:
             roles[names[row.source]] = given_role(new.role) if is_role else kind
     leave_out = [row.source for row, new in zip(rows, corrections, strict=True) if not new.included]

@@ -8,6 +8,7 @@ from sqlalchemy import func, select
 from analytics.errors import InputError
 from analytics.ingest import Choices, Source, read
 from analytics.model.house import Role
+from analytics.model.meters import meters_of
 from analytics.prepare.appending import new_house
 from analytics.prepare.editing import Edits
 from analytics.prepare.named_roles import by_key
@@ -276,6 +277,20 @@ def test_a_review_can_bring_back_a_channel_that_was_left_out(sqlite_store, tmp_p
     request_import(upload, review.corrected(plan, survey, ticked, []))
     run_jobs("import")
     assert "fridge" in open_run(first.house_id).names
+
+
+def test_a_channel_made_a_total_in_a_review_is_not_taken_for_solar(sqlite_store, tmp_path):
+    hour = np.arange(7 * 1440) // 60 % 24
+    series = {"barn": np.where((hour >= 10) & (hour < 15), 800.0, 0), "fridge": SERIES["fridge"]}
+    upload = staged(write_days(tmp_path / "a.csv", series, 0, 7))
+    job = request_survey(upload, plan := ImportPlan())
+    run_jobs("survey")
+    survey = pending.survey_of(get_job(job.id))
+    totals = [replace(row.now, role="total") for row in review.rows_of(survey, plan)]
+    job = request_import(upload, review.corrected(plan, survey, totals, []))
+    run_jobs("import")
+    meters = meters_of(open_run(*get_job(job.id).runs[0]).house)
+    assert meters.totals == ("barn", "fridge") and not meters.generation
 
 
 def test_a_new_channel_with_a_display_name_does_not_overwrite_its_bearer(sqlite_store, tmp_path):
