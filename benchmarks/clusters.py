@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import combinations
 from pathlib import Path
@@ -75,7 +75,8 @@ def _row(homes: list[dict[str, Any]], measure: Measure, linkage: Linkage) -> lis
 
 def _times(house: House, measure: Measure) -> list[object]:
     settings, subject = ClustersSettings(measure=measure), Subject(house, {})
-    first = milliseconds(lambda: clustering(Subject(house, {}), settings), runs=3)
+    # A copy each time, as a house keeps what has been counted for it.
+    first = milliseconds(lambda: clustering(Subject(replace(house), {}), settings), runs=3)
     clustering(subject, settings)
     another = milliseconds(lambda: clustering(subject, ClustersSettings(measure=measure, k=5)), 1)
     return [f"`{measure}`", first, another]
