@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -12,6 +13,8 @@ import requests
 from analytics.simulation import SAMPLE_NAME, SAMPLE_TIMEZONE, write_sample
 from harness.files import four_appliances, write_large, write_table
 from harness.stores import import_file, using
+from services.errors import NotFound
+from services.jobs.records import cancel, list_jobs
 
 ROOT = Path(__file__).parents[1]
 
@@ -57,6 +60,12 @@ class Server:
         """Import a file (see import_file), and give its run."""
         with self.store():
             return import_file(path, name, **options)
+
+    def cancel_jobs(self, **which):
+        with self.store():
+            for job in list_jobs(**which):
+                with suppress(NotFound):  # A job that nobody asked for is forgotten as it ends.
+                    cancel(job.id)
 
     def api(self, path):
         """The answer to a GET of /api/v1/`path`."""

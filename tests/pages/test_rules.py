@@ -7,7 +7,6 @@ from playwright.sync_api import expect
 
 from harness.browsers import choose, copied_link, serious_findings, settle
 from harness.files import four_appliances, write_table
-from services.jobs.records import cancel, list_jobs
 from services.sharing.links import new_guest_link
 from services.views.rules.query import RulesQuery
 
@@ -310,9 +309,7 @@ def test_the_papers_view_offers_its_run_and_a_link_outlives_it(page, new_page, s
 
     page.get_by_role("button", name="Back to its own thresholds").click()
     expect(page.locator("#rules-threshold")).to_contain_text("thresholds are in force: 5 to 20 W")
-    with server.store():  # Each run has queued its models, which no test needs.
-        for job in list_jobs(house_id=run.house_id):
-            cancel(job.id)
+    server.cancel_jobs(house_id=run.house_id)  # Each run has queued models that no test needs.
 
 
 def test_short_records_and_odd_names(page, server, tmp_path):
