@@ -64,7 +64,7 @@ class Server:
     def cancel_jobs(self, **which):
         with self.store():
             for job in list_jobs(**which):
-                with suppress(NotFound):  # A job that nobody asked for is forgotten as it ends.
+                with suppress(NotFound):  # A newer run's job may have replaced it.
                     cancel(job.id)
 
     def api(self, path):

@@ -6,6 +6,7 @@ Nothing here may compute with polars, LightGBM or BLAS: a fork would lose their 
 import gc
 import signal
 from importlib import import_module
+from multiprocessing import forkserver
 
 from services.runtime.signals import STOPS
 
@@ -46,4 +47,7 @@ def _load() -> None:
 # A deploy signals every process. The worker alone answers, by handing its jobs back.
 for each in STOPS:
     signal.signal(each, signal.SIG_IGN)
+# A worker may stop in the middle of asking for a child. Python's fork server expects a broken pipe
+# then, but dies of a reset connection.
+vars(forkserver)["BrokenPipeError"] = ConnectionError
 _load()

@@ -9,7 +9,6 @@ from harness.browsers import choose, copied_link, held_answers, serious_findings
 from harness.files import four_appliances, laundry, write_days, write_table
 from harness.stores import import_file
 from services.houses.tags import change_tags
-from services.jobs.records import cancel, list_jobs
 from services.results.summaries import queue_missing
 from tests.analytics.portfolio.made import evenings
 
@@ -113,9 +112,7 @@ def test_houses_appear_as_they_are_summarised(own_server, page, tmp_path):
     settle(page)
     page.get_by_role("button", name="Add a simulated street").click()
     expect(waiting).to_contain_text("8 houses are still being summarised: 1 Example")
-    with own_server.store():
-        for job in list_jobs(kind="sample"):
-            cancel(job.id)
+    own_server.cancel_jobs(kind="sample")
 
 
 def test_a_card_gives_the_peak_and_the_main_finding(own_server, page, tmp_path):
