@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
+from db.errors import StoreError
 from harness.stores import Postgres, using
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -43,8 +44,10 @@ def sqlite_store(tmp_path):
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport():
+def pytest_runtest_makereport(call):
     report = yield
+    if call.excinfo and isinstance(error := call.excinfo.value, StoreError):
+        report.sections.append(("What the database said", error.detail))
     if report.skipped and os.environ.get("COLOAD_TEST_NO_SKIPS"):
         report.outcome, report.longrepr = "failed", f"No test may skip here: {report.longrepr}"
     return report

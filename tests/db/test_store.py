@@ -7,12 +7,14 @@ from alembic.migration import MigrationContext
 from sqlalchemy import create_engine, func, inspect, select, text
 
 from db import blobs, queue
+from db.errors import Unavailable
 from db.models import Base, BlobRow, UploadRow
 from harness.files import four_appliances, write_table
 from harness.stores import import_file
 from services.access import passwords, users
 from services.houses.catalog import delete_house, list_houses
 from services.runtime.settings import home
+from services.worker import housekeeping
 
 
 def test_the_migrations_give_the_models(store, tmp_path):
@@ -79,6 +81,36 @@ def test_a_deleted_houses_readings_go_in_batches_that_others_can_write_between(s
     blobs.sweep(store, house_id="house")
     write_between(0)
     assert left == [150, 86, 22, 0]
+
+
+@pytest.mark.parametrize("environment", ["postgres"], indirect=True)
+def test_sweeps_never_wait_for_each_other(store):
+    blobs.write(store, blobs.rows_of("house", "job", {"a": b"x", "b": b"x"}))
+    with ThreadPoolExecutor() as pool, store.writing() as other:
+        blobs.remove_unnamed(other, ["b"])
+        pool.submit(blobs.sweep, store, house_id="house").result(20)
+        blobs.remove_unnamed(other, ["a"])  # A sweep that held "a" and waited would be a deadlock.
+    with store.reading() as session:
+        assert session.scalar(select(func.count(BlobRow.id))) == 0
+
+
+def test_a_deletion_stands_if_the_database_goes_before_its_sweep(
+    sqlite_store, tmp_path, monkeypatch, caplog
+):
+    def lost(*_):
+        raise Unavailable("Away.", "connection lost")
+
+    def left():
+        with sqlite_store.reading() as session:
+            return session.scalar(select(func.count(BlobRow.id)))
+
+    run = import_file(write_table(tmp_path / "a.parquet", four_appliances(2)))
+    with monkeypatch.context() as patch:
+        patch.setattr(blobs, "remove_unnamed", lost)
+        delete_house(run)
+    assert list_houses() == [] and left() and "connection lost" in caplog.text
+    housekeeping.sweep()
+    assert left() == 0
 
 
 def test_a_queue_whose_migration_was_cut_short_is_not_current(store):
