@@ -3,25 +3,31 @@ BIN := .venv/bin
 IS_RECENT := -c 'import sys; sys.exit(sys.version_info < (3, 15) and \
 	"Coload needs Python 3.15 or newer. Name it, as in: make run PYTHON=python3.15")'
 
-.PHONY: run test install requirements
+.PHONY: run test lint install requirements
 
 run: install
 	$(BIN)/python app.py
 
 test: .venv/.dev
+	$(MAKE) --no-print-directory --jobs 2 lint install
+	$(BIN)/pytest -n 2 --dist loadfile
+
+lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/mypy
-	$(BIN)/pytest -n 2 --dist loadfile
 
-install: .venv/.installed
+install: .venv/.compiled
+
+.venv/.compiled: .venv/.installed
+	$(BIN)/python -m services.runtime.warming
+	touch $@
 
 .venv/.installed: pyproject.toml requirements.txt
 	@test -x $(BIN)/pip && $(BIN)/python $(IS_RECENT) 2>/dev/null \
 		|| { $(PYTHON) $(IS_RECENT) && $(PYTHON) -m venv --clear .venv; }
 	$(BIN)/pip install --quiet --no-deps --requirement requirements.txt --editable .
-	$(BIN)/python -m services.runtime.warming
 	touch $@
 
 .venv/.dev: .venv/.installed requirements-dev.txt

@@ -24,7 +24,8 @@ def serving(request, folder):
 
 @pytest.fixture(scope="session")
 def browser():
-    with chromium() as launched:
+    # The whole browser would draw a toolbar of its own for every test.
+    with chromium("chromium-headless-shell") as launched:
         yield launched
 
 
