@@ -14,6 +14,7 @@ from analytics.simulation import SAMPLE_NAME, SAMPLE_TIMEZONE, write_sample
 from harness.files import four_appliances, write_large, write_table
 from harness.stores import import_file, using
 from services.errors import NotFound
+from services.houses.catalog import list_houses
 from services.jobs.records import cancel, list_jobs
 
 ROOT = Path(__file__).parents[1]
@@ -60,6 +61,10 @@ class Server:
         """Import a file (see import_file), and give its run."""
         with self.store():
             return import_file(path, name, **options)
+
+    def house_ids(self):
+        with self.store():
+            return {each.id for each in list_houses()}
 
     def cancel_jobs(self, **which):
         with self.store():

@@ -35,6 +35,19 @@ def server(request, tmp_path_factory, browser):
         yield started
 
 
+@pytest.fixture(autouse=True)
+def _no_training_left_behind(request):
+    """The models that a test's own houses have queued would slow every later test."""
+    if "server" not in request.fixturenames:
+        yield
+        return
+    server = request.getfixturevalue("server")
+    earlier = server.house_ids()
+    yield
+    for kind in ("spmm", "forecaster"):  # in this order, as one queues the other
+        server.cancel_jobs(kind=kind, house_id=tuple(server.house_ids() - earlier))
+
+
 @pytest.fixture
 def own_server(request, tmp_path, browser):
     """For a test that needs an empty store. Ask for it before any page, so it outlasts them."""

@@ -48,7 +48,6 @@ def test_several_edits_are_saved_as_one_run_and_the_old_run_is_left_alone(page, 
     press(page, "Save changes")
     expect(page.get_by_text("Making a new run")).to_be_visible()
     expect(page.get_by_text("· run 2")).to_be_visible(timeout=90_000)
-    server.cancel_jobs(house_id=run.house_id)  # The new run's models would slow later tests.
     expect(cell(page, "appliances-list", "lamp", "role")).to_have_text("unused")
     expect(cell(page, "appliances-list", "tv", "part_of")).not_to_have_text("lounge")
     expect(cell(page, "appliances-list", "lamp", "threshold_from")).to_have_text("by hand")

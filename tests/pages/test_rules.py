@@ -309,7 +309,6 @@ def test_the_papers_view_offers_its_run_and_a_link_outlives_it(page, new_page, s
 
     page.get_by_role("button", name="Back to its own thresholds").click()
     expect(page.locator("#rules-threshold")).to_contain_text("thresholds are in force: 5 to 20 W")
-    server.cancel_jobs(house_id=run.house_id)  # Each run has queued models that no test needs.
 
 
 def test_short_records_and_odd_names(page, server, tmp_path):
