@@ -55,10 +55,11 @@ class Postgres:
         """Run one of the programs that come with this server, and give its output."""
         return subprocess.check_output([Path(self.pg_ctl).resolve().parent / name, *words])
 
-    def new_database(self):
+    def new_database(self, like="template1"):
+        """The address of a new database, which copies the one with this name or address."""
         name, server = f"test_{new_id()}", f"postgres://coload@127.0.0.1:{self.port}"
         with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {like.rpartition('/')[2]}")
         return f"{server}/{name}"
 
     def close(self):

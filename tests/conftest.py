@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 from hypothesis import settings
@@ -23,11 +24,32 @@ def postgres():
     server.close()
 
 
+@pytest.fixture(scope="session")
+def migrated_home(tmp_path_factory):
+    """Tests copy their empty stores, which is far quicker than migrating each."""
+    home = tmp_path_factory.mktemp("migrated") / "home"
+    with using({"COLOAD_HOME": str(home), "DATABASE_URL": ""}):
+        pass
+    return home
+
+
+@pytest.fixture(scope="session")
+def migrated_database(postgres):
+    with using({"DATABASE_URL": (url := postgres.new_database())}):
+        pass
+    return url
+
+
 @pytest.fixture(params=["sqlite", "postgres"])
-def environment(request, tmp_path):
+def environment(request, tmp_path, migrated_home):
     """The settings of an empty store, once on each database."""
-    url = request.getfixturevalue("postgres").new_database() if request.param == "postgres" else ""
-    return {"COLOAD_HOME": str(tmp_path / "home"), "DATABASE_URL": url}
+    home, url = tmp_path / "home", ""
+    if request.param == "postgres":
+        like = request.getfixturevalue("migrated_database")
+        url = request.getfixturevalue("postgres").new_database(like)
+    else:
+        shutil.copytree(migrated_home, home)
+    return {"COLOAD_HOME": str(home), "DATABASE_URL": url}
 
 
 @pytest.fixture
@@ -37,9 +59,9 @@ def store(environment):
 
 
 @pytest.fixture
-def sqlite_store(tmp_path):
+def sqlite_store(tmp_path, migrated_home):
     """For tests in which the kind of database plays no part."""
-    with using({"COLOAD_HOME": str(tmp_path / "home")}) as opened:
+    with using({"COLOAD_HOME": str(shutil.copytree(migrated_home, tmp_path / "home"))}) as opened:
         yield opened
 
 
