@@ -40,8 +40,8 @@ def is_outside(url):
 
 
 @contextmanager
-def chromium(*preferred):
-    path = program("Chromium", *preferred, "chromium", "chromium-browser", "google-chrome")
+def chromium():
+    path = program("Chromium", "chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=path)
         yield browser

@@ -24,8 +24,7 @@ def serving(request, folder):
 
 @pytest.fixture(scope="session")
 def browser():
-    # The whole browser would draw a toolbar of its own for every test.
-    with chromium("chromium-headless-shell") as launched:
+    with chromium() as launched:
         yield launched
 
 
